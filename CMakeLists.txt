@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS core/include/tickyard/base.h version_line REGEX "#define TYD_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(tickyard VERSION ${version} LANGUAGES C)
+
+option(TICKYARD_RUNTIME "Build the runtime; off leaves the wheel alone" ON)
+option(TICKYARD_ADMIN "Build the console, the command and the example modules"
+       ${PROJECT_IS_TOP_LEVEL})
+option(TICKYARD_TESTS "Build the tests" OFF)
+option(TICKYARD_BENCH "Build the benchmarks and their peers" OFF)
+option(TICKYARD_WERROR "Treat warnings as errors" OFF)
+set(TICKYARD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/Build.cmake)
+include(cmake/TickyardModule.cmake)
+
+add_subdirectory(core)
+if(TICKYARD_RUNTIME AND TICKYARD_ADMIN)
+  add_subdirectory(modules)
+  foreach(part admin/console admin/cli)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endif()
+if(TICKYARD_TESTS OR TICKYARD_BENCH)
+  enable_testing()
+endif()
+if(TICKYARD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(TICKYARD_BENCH)
+  add_subdirectory(tests/bench)
+endif()
+
+include(cmake/Package.cmake)

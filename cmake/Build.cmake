@@ -1,0 +1,46 @@
+# Compiler settings and output folders for everything in this project.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree is laid out as an installed one, so the command finds its modules in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(TICKYARD_MODULE_DIR tickyard/modules) # beside the runtime library
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -Wall -Wextra -Wno-unused-parameter
+  "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wshadow;-Wconversion;-Wvla;-Wformat=2>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(TICKYARD_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(TICKYARD_SANITIZE)
+  add_compile_options(-fsanitize=${TICKYARD_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TICKYARD_SANITIZE})
+endif()
+
+# Makes a shared library that users link as tickyard::NAME, and installs it.
+function(tickyard_add_library name file_name)
+  add_library(tickyard_${name} SHARED ${ARGN})
+  add_library(tickyard::${name} ALIAS tickyard_${name})
+  set_target_properties(tickyard_${name} PROPERTIES
+    EXPORT_NAME ${name} OUTPUT_NAME ${file_name} VERSION ${PROJECT_VERSION} SOVERSION 0)
+  target_include_directories(tickyard_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  install(TARGETS tickyard_${name} EXPORT tickyard)
+endfunction()

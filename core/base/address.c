@@ -1,0 +1,61 @@
+/* IPv4 addresses written as "HOST:PORT". */
+#include "base/address.h"
+
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+static bool parse_port(const char *text, in_port_t *port) {
+    size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 5 || text[digits] != '\0') return false;
+    unsigned long number = strtoul(text, NULL, 10);
+    *port = htons((uint16_t)number);
+    return number <= UINT16_MAX;
+}
+
+static tyd_status resolve(const char *host, struct in_addr *address, tyd_error *error) {
+    if (inet_pton(AF_INET, host, address) == 1) return TYD_OK;
+    /* The resolver would read "127.1" or "010.0.0.1" as some other address. */
+    if (host[strspn(host, "0123456789.")] == '\0') {
+        return FAIL(error, TYD_INVALID, "\"%s\" is not an IPv4 address, such as 127.0.0.1", host);
+    }
+
+    struct addrinfo *found;
+    struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+    int failure = getaddrinfo(host, NULL, &hints, &found);
+    if (failure) {
+        return FAIL(error, TYD_INVALID, "can't find the host \"%s\": %s", host,
+                    gai_strerror(failure));
+    }
+    *address = ((const struct sockaddr_in *)(const void *)found->ai_addr)->sin_addr;
+    freeaddrinfo(found);
+    return TYD_OK;
+}
+
+tyd_status address_parse(const char *text, struct sockaddr_in *address, tyd_error *error) {
+    const char *colon = strchr(text, ':');
+    if (strstr(text, "://") || !colon || colon == text || colon - text >= NI_MAXHOST) {
+        return FAIL(error, TYD_INVALID, "\"%s\" is not HOST:PORT, such as 127.0.0.1:7100", text);
+    }
+    if (strchr(colon + 1, ':')) {
+        return FAIL(error, TYD_INVALID, "\"%s\" looks like IPv6; give an IPv4 address", text);
+    }
+
+    *address = (struct sockaddr_in){.sin_family = AF_INET};
+    if (!parse_port(colon + 1, &address->sin_port)) {
+        return FAIL(error, TYD_INVALID, "the port in \"%s\" must be from 0 to 65535", text);
+    }
+    char host[NI_MAXHOST];
+    snprintf(host, sizeof host, "%.*s", (int)(colon - text), text);
+    return resolve(host, &address->sin_addr, error);
+}
+
+void address_format(const struct sockaddr_in *address, char text[ADDRESS_TEXT_SIZE]) {
+    char host[INET_ADDRSTRLEN];
+    inet_ntop(AF_INET, &address->sin_addr, host, sizeof host);
+    snprintf(text, ADDRESS_TEXT_SIZE, "%s:%u", host, ntohs(address->sin_port));
+}

@@ -1,0 +1,62 @@
+/* One table of every limit: its configuration key, default and range. */
+#include "base/limits.h"
+
+#include "base/check.h"
+#include "base/error.h"
+
+#define KI(n) (INT64_C(n) << 10)
+#define MI(n) (INT64_C(n) << 20)
+#define AMOUNT(field, ...) \
+    { #field, offsetof(tyd_limits, field), false, __VA_ARGS__ }
+#define DURATION(field, ...) \
+    { #field "_ms", offsetof(tyd_limits, field), true, __VA_ARGS__ }
+
+/* Room for a frame's header, rounded up. */
+enum { FRAME_ALLOWANCE = 64 };
+
+static const limit_info table[] = {
+    DURATION(tick, TYD_MS(1), TYD_US(10), TYD_SEC(1)),
+    AMOUNT(mailbox, 1000, 1, MI(1024)),
+    AMOUNT(turn, 200, 1, MI(1)),
+    AMOUNT(actors, MI(4), 1, MI(16)),
+    AMOUNT(timers, MI(16), 1, MI(48)),
+    AMOUNT(requests, MI(1), 1, MI(16)),
+    DURATION(request_timeout, TYD_SEC(5), TYD_MS(1), TYD_FOREVER),
+    AMOUNT(names, KI(128), 1, MI(16)),
+    AMOUNT(crossing, KI(64), 1, MI(16)),
+    AMOUNT(posts, KI(4), 2, MI(1)),
+    AMOUNT(clients, KI(64), 1, MI(16)),
+    AMOUNT(client_requests, KI(1), 1, MI(1)),
+    AMOUNT(frame_bytes, KI(64), 1, (int64_t)TYD_BODY_MAX),
+    AMOUNT(input_bytes, KI(32), 1, MI(64)),
+    AMOUNT(output_bytes, MI(1), KI(1), MI(1024)),
+    DURATION(idle_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
+    DURATION(frame_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
+    DURATION(shutdown_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
+    DURATION(spin, TYD_US(20), TYD_US(1), TYD_MS(1)),
+};
+
+_Static_assert(COUNT_OF(table) == sizeof(tyd_limits) / sizeof(int64_t), "a limit has no row");
+
+const limit_info *limit_at(size_t index) {
+    return index < COUNT_OF(table) ? &table[index] : NULL;
+}
+
+tyd_status limits_resolve(tyd_limits *limits, tyd_error *error) {
+    bool output_is_default = limits->output_bytes == 0;
+    for (const limit_info *info = table; info < table + COUNT_OF(table); info++) {
+        int64_t *value = limit_field(limits, info);
+        if (*value == 0) *value = info->fallback;
+        if (*value >= info->min && *value <= info->max) continue;
+
+        double unit = info->is_duration ? (double)TYD_MS(1) : 1;
+        return FAIL(error, TYD_INVALID, "the limit %s is %.15g; it must be from %.15g to %.15g",
+                    info->key, (double)*value / unit, (double)info->min / unit,
+                    (double)info->max / unit);
+    }
+    if (output_is_default) {
+        limits->output_bytes =
+            MAX(limits->output_bytes, 2 * (limits->frame_bytes + FRAME_ALLOWANCE));
+    }
+    return TYD_OK;
+}

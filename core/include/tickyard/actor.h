@@ -1,0 +1,96 @@
+/* Actor types, and the life of an actor: spawn, find, stop. */
+#ifndef TICKYARD_ACTOR_H
+#define TICKYARD_ACTOR_H
+
+#include <tickyard/message.h>
+
+/* The longest name of an actor, type, module, setting or export, in bytes. */
+#define TYD_NAME_MAX 55
+
+/* For `max_size`: as large as the frame limit allows. */
+#define TYD_ANY_SIZE UINT32_MAX
+
+/* An error that a handler returns ends that message alone. It is counted and logged, and it is
+ * the answer to a request that has none yet. */
+typedef tyd_status tyd_handler_fn(tyd_ctx *ctx, void *state, const tyd_msg *msg);
+
+/* State the body's `size`, or a range. With neither, a handler that is open to clients takes only
+ * an empty body, and any other handler takes any body. */
+typedef struct tyd_handler_def {
+    uint16_t opcode;  /* within the module's ranges */
+    bool from_client; /* clients may send it */
+    uint32_t size;
+    uint32_t min_size;
+    uint32_t max_size;
+    tyd_handler_fn *fn;
+} tyd_handler_def;
+
+#define TYD_HANDLERS(...) TYD_ITEMS(tyd_handler_def, __VA_ARGS__)
+
+/* Which actor of a type gets a client's frame. */
+typedef enum tyd_route {
+    TYD_NO_ROUTE = 0, /* none: game code spawns these, and clients can't reach them */
+    TYD_PER_CLIENT,   /* the client's own, spawned on first use and stopped when it leaves */
+    TYD_SERVICE,      /* the only one, spawned at start-up under the type's name */
+    TYD_BOUND,        /* the one chosen with tyd_client_bind */
+} tyd_route;
+
+typedef struct tyd_actor_def {
+    const char *name;  /* unique among all modules */
+    size_t state_size; /* the state starts zeroed, aligned for any type, and never moves */
+    tyd_route route;
+    uint32_t mailbox; /* messages; default: the `mailbox` limit */
+    TYD_LIST_OF(tyd_handler_def) handlers;
+
+    /* Runs before the first message. An error stops the actor, without `on_stop`. */
+    tyd_status (*on_start)(tyd_ctx *ctx, void *state);
+    /* Runs last. It may still send, and answer kept requests. */
+    void (*on_stop)(tyd_ctx *ctx, void *state);
+    /* Without this hook, lost messages are counted and logged. */
+    void (*on_undelivered)(tyd_ctx *ctx, void *state, const tyd_notice *notice);
+} tyd_actor_def;
+
+typedef enum tyd_place {
+    TYD_HERE = 0, /* on the caller's core */
+    TYD_ON_CORE,  /* on `core` */
+    TYD_BY_KEY,   /* on the core that `key` hashes to: equal keys share a core */
+} tyd_place;
+
+typedef struct tyd_spawn_def {
+    const char *type;
+    const char *name; /* optional, for tyd_find. It is free again once the actor has stopped */
+    tyd_bytes state;  /* optional: copied over the start of the new actor's state */
+    tyd_place place;
+    uint32_t core;
+    uint64_t key;
+} tyd_spawn_def;
+
+/* Makes an actor. Its id and name work at once, from any core; `on_start` runs later, on its own.
+ * If it can't start, the spawner gets a notice. `actor` may be NULL.
+ *
+ * TYD_NOT_FOUND for an unknown type, TYD_EXISTS, TYD_LIMIT, TYD_FULL, TYD_NO_MEMORY, TYD_INVALID,
+ * and TYD_STOPPED once shutdown is stopping actors. */
+TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
+                                   tyd_actor *actor);
+
+static inline tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
+    return tyd_spawn_sized(ctx, def, sizeof *def, actor);
+}
+
+/* Stops an actor, this one included, before its next message. Its timers end, and whoever sent
+ * what is left in its mailbox is told TYD_STOPPED.
+ *
+ * TYD_NOT_FOUND for an actor of this core that has gone. TYD_FULL or TYD_NO_MEMORY if the order
+ * can't cross to another core. */
+TYD_API tyd_status tyd_stop(tyd_ctx *ctx, tyd_actor actor);
+
+/* The running actor, or none in a module's hook. */
+TYD_API tyd_actor tyd_self(const tyd_ctx *ctx);
+
+/* The actor with this name on any core, or none. */
+TYD_API tyd_actor tyd_find(const tyd_ctx *ctx, const char *name);
+
+/* The core that an actor lives on for its whole life. Any thread. */
+TYD_API uint32_t tyd_actor_core(tyd_actor actor);
+
+#endif

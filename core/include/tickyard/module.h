@@ -1,0 +1,88 @@
+/* A module: one descriptor that declares everything a piece of game code offers. */
+#ifndef TICKYARD_MODULE_H
+#define TICKYARD_MODULE_H
+
+#include <tickyard/actor.h>
+
+/* The layout of descriptors. Structs that only grow at the end keep this number. */
+#define TYD_ABI 1
+
+/* Inclusive. 0-99 are the runtime's, 100-299 the examples', 300-999 the gameplay library's. */
+typedef struct tyd_opcode_range {
+    uint16_t first;
+    uint16_t last;
+} tyd_opcode_range;
+
+/* Something that other code finds by name. `kind` says what struct `value` points to. */
+typedef struct tyd_export_def {
+    const char *kind;
+    const char *name; /* unique within the kind, among all modules */
+    const void *value;
+    size_t size; /* of *value */
+} tyd_export_def;
+
+typedef enum tyd_setting_kind {
+    TYD_TEXT = 0,
+    TYD_INTEGER,
+    TYD_BOOLEAN, /* "true" or "false"; read as the integer 1 or 0 */
+} tyd_setting_kind;
+
+/* A key that the configuration may give this module. It is checked when the module loads. */
+typedef struct tyd_setting_def {
+    const char *name;
+    tyd_setting_kind kind;
+    const char *fallback; /* as text; without one the setting is required */
+    int64_t min;          /* an integer's range; default: any */
+    int64_t max;
+} tyd_setting_def;
+
+typedef struct tyd_module_def {
+    uint32_t abi; /* the macros below fill in these two */
+    uint32_t size;
+    const char *name;
+    const char *version; /* free text, optional */
+    TYD_LIST_OF(tyd_opcode_range) opcodes;
+    TYD_LIST_OF(const tyd_actor_def *) actors; /* item_size is that of a tyd_actor_def */
+    TYD_LIST_OF(tyd_export_def) exports;
+    TYD_LIST_OF(tyd_setting_def) settings;
+
+    /* Each core has its own zeroed state of this size, and runs each hook once with it: `on_start`
+     * in load order before any actor runs, `on_stop` in reverse after all have stopped. An error
+     * from `on_start` fails the runtime's start. */
+    size_t state_size;
+    tyd_status (*on_start)(tyd_ctx *ctx, void *state);
+    void (*on_stop)(tyd_ctx *ctx, void *state);
+} tyd_module_def;
+
+#define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)
+#define TYD_EXPORTS(...) TYD_ITEMS(tyd_export_def, __VA_ARGS__)
+#define TYD_SETTINGS(...) TYD_ITEMS(tyd_setting_def, __VA_ARGS__)
+
+/* `actors`, from a named array of pointers, or from pointers written in place. */
+#define TYD_ACTOR_LIST(array) \
+    { (array), sizeof(array) / sizeof(void *), sizeof(tyd_actor_def) }
+#define TYD_ACTORS(...) TYD_ACTOR_LIST(((const tyd_actor_def *const[]){__VA_ARGS__}))
+
+/* The initialiser of a descriptor, for a module that is linked into a program. */
+#define TYD_MODULE_DEF(...) \
+    { .abi = TYD_ABI, .size = sizeof(tyd_module_def), __VA_ARGS__ }
+
+/* Defines the one symbol that a module's shared object exports. */
+#define TYD_MODULE(...)                                                                 \
+    TYD_LINKAGE __attribute__((visibility("default"))) const tyd_module_def tyd_module; \
+    const tyd_module_def tyd_module = TYD_MODULE_DEF(__VA_ARGS__)
+
+/* This core's state of the module whose code is running, or NULL if it has none. */
+TYD_API void *tyd_module_state(const tyd_ctx *ctx);
+
+/* A setting of the module whose code is running: NULL or 0 if it declares none of that name. The
+ * text lasts as long as the module. */
+TYD_API const char *tyd_setting_text(const tyd_ctx *ctx, const char *name);
+TYD_API int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name);
+
+/* Copies an export of any module into `value`, zeroing what the exporter's struct lacks. Use the
+ * pointers in it only until the handler returns. TYD_NOT_FOUND, TYD_INVALID. */
+TYD_API tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *name,
+                                   void *value, size_t size);
+
+#endif

@@ -1,0 +1,118 @@
+/* The runtime from outside: create it, load modules, start it, post to it, stop it.
+ * One thread makes those calls in that order. Calls marked "any thread" may overlap all of them
+ * but tyd_runtime_destroy. A process may hold several runtimes. */
+#ifndef TICKYARD_RUNTIME_H
+#define TICKYARD_RUNTIME_H
+
+#include <tickyard/module.h>
+
+#define TYD_CORES_MAX 256
+
+typedef struct tyd_runtime tyd_runtime;
+
+typedef enum tyd_backend {
+    TYD_BACKEND_AUTO = 0, /* io_uring, or epoll if the system refuses that */
+    TYD_BACKEND_IO_URING,
+    TYD_BACKEND_EPOLL,
+} tyd_backend;
+
+/* Zero takes the default. A timeout may be TYD_FOREVER. The manual gives each one's range. */
+typedef struct tyd_limits {
+    tyd_duration tick;            /* 1 ms; timers round up to it */
+    int64_t mailbox;              /* 1,000 messages, unless the actor's type says otherwise */
+    int64_t turn;                 /* 200 messages before the next actor runs */
+    int64_t actors;               /* 4,194,304 a core */
+    int64_t timers;               /* 16,777,216 a core */
+    int64_t requests;             /* 1,048,576 asked or kept, a core */
+    tyd_duration request_timeout; /* 5 s */
+    int64_t names;                /* 131,072 named actors in all */
+    int64_t crossing;             /* 65,536 messages on their way from one core to another */
+    int64_t posts;                /* 4,096 on their way from other threads to one core */
+    int64_t clients;              /* 65,536 in all, or what the file limit allows */
+    int64_t client_requests;      /* 1,024 open requests, then reading pauses */
+    int64_t frame_bytes;          /* 64 KiB of body in one frame from a client */
+    int64_t input_bytes;          /* 32 KiB of one client's frames unhandled, then reading pauses */
+    int64_t output_bytes;         /* 1 MiB unsent to one client, or two frames if that is more */
+    tyd_duration idle_timeout;    /* 60 s of silence from a client that is owed nothing */
+    tyd_duration frame_timeout;   /* 10 s to finish a frame */
+    tyd_duration shutdown_timeout; /* 10 s */
+    tyd_duration spin;             /* 20 us awake for more, after a message from another core */
+} tyd_limits;
+
+typedef struct tyd_runtime_def {
+    uint32_t cores; /* default: the CPUs that the process may use. More than that run unpinned */
+    tyd_backend backend;
+    const char *listen; /* "HOST:PORT" for clients, port 0 to pick one; default: no listener */
+    const tyd_limits *limits;
+    tyd_log_level log_level; /* lines below it are dropped; the rest go to standard error */
+    uint64_t seed;           /* for tyd_random; default: from the system */
+} tyd_runtime_def;
+
+/* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
+ * TYD_UNSUPPORTED. */
+TYD_API tyd_status tyd_runtime_create_sized(const tyd_runtime_def *def, size_t def_size,
+                                            size_t limits_size, tyd_runtime **runtime,
+                                            tyd_error *error);
+
+static inline tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **runtime,
+                                            tyd_error *error) {
+    return tyd_runtime_create_sized(def, sizeof *def, sizeof(tyd_limits), runtime, error);
+}
+
+typedef struct tyd_setting {
+    const char *name;
+    const char *value;  /* as text, whatever its kind */
+    const char *origin; /* optional: where it was written, such as "game.json:7", for errors */
+} tyd_setting;
+
+/* Give `path` or `module`. */
+typedef struct tyd_load_def {
+    const char *path; /* a shared object; a name with no '/' or ".so" is an installed module */
+    const tyd_module_def *module; /* linked into the program; it must outlive the runtime */
+    TYD_LIST_OF(tyd_setting) settings;
+} tyd_load_def;
+
+/* Checks a module and adds it, before the start. A failure leaves the runtime as it was.
+ * TYD_NOT_FOUND, TYD_INVALID, TYD_EXISTS, TYD_UNSUPPORTED, TYD_LIMIT, TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *def,
+                                          size_t def_size, tyd_error *error);
+
+static inline tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def,
+                                          tyd_error *error) {
+    return tyd_runtime_load_sized(runtime, def, sizeof *def, error);
+}
+
+/* Starts the cores, and returns once modules and services have started and clients are served.
+ * The runtime's threads block asynchronous signals. After a failure, only destroy is left.
+ * TYD_FAILED if the system refuses something, or the status of a hook. */
+TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
+
+/* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what
+ * clients are owed. TYD_TIMEOUT if that took more than the `shutdown_timeout` limit. */
+TYD_API tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error);
+
+/* Stops the runtime if it is running, and frees it. NULL is allowed. If a handler never returns,
+ * its runtime is left allocated. */
+TYD_API void tyd_runtime_destroy(tyd_runtime *runtime);
+
+/* Sends an actor a copy of a message, from any thread. One thread's posts to one actor keep their
+ * order, and wait for room in its mailbox. One that can't be handled is counted and logged.
+ *
+ * TYD_FULL at the `posts` limit, TYD_STOPPED unless running, TYD_NOT_FOUND for none, TYD_INVALID,
+ * TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_bytes body);
+
+/* As tyd_find and tyd_log, from any thread. */
+TYD_API tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name);
+TYD_API void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const char *format, ...)
+    TYD_PRINTF(3, 4);
+
+/* Facts about a started runtime, from any thread. The strings last as long as it does. */
+TYD_API uint32_t tyd_runtime_cores(const tyd_runtime *runtime);
+TYD_API const char *tyd_runtime_backend(const tyd_runtime *runtime); /* such as "io_uring" */
+TYD_API const char *tyd_runtime_address(const tyd_runtime *runtime); /* "IP:PORT", or "" */
+
+/* The library's version, which may be newer than the TYD_VERSION a program was built with. */
+TYD_API const char *tyd_version(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* Everything that a module or a program with a runtime needs. */
+#ifndef TICKYARD_TICKYARD_H
+#define TICKYARD_TICKYARD_H
+
+#include <tickyard/actor.h>
+#include <tickyard/client.h>
+#include <tickyard/context.h>
+#include <tickyard/message.h>
+#include <tickyard/metrics.h>
+#include <tickyard/module.h>
+#include <tickyard/runtime.h>
+#include <tickyard/timer.h>
+
+#endif

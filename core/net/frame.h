@@ -1,0 +1,30 @@
+/* The wire format: a 12-byte big-endian header, then the body. */
+#pragma once
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { FRAME_HEADER_SIZE = 12, OPCODE_PING = 1 };
+
+typedef struct {
+    uint32_t body_size;
+    uint16_t opcode;
+    uint16_t status;
+    uint32_t request; /* 0 wants no reply, and marks a push */
+} frame_header;
+
+_Static_assert(sizeof(frame_header) == FRAME_HEADER_SIZE, "the struct is the wire's layout");
+
+static inline frame_header frame_header_read(const void *bytes) {
+    frame_header wire;
+    memcpy(&wire, bytes, sizeof wire);
+    return (frame_header){be32toh(wire.body_size), be16toh(wire.opcode), be16toh(wire.status),
+                          be32toh(wire.request)};
+}
+
+static inline void frame_header_write(void *bytes, frame_header header) {
+    frame_header wire = {htobe32(header.body_size), htobe16(header.opcode), htobe16(header.status),
+                         htobe32(header.request)};
+    memcpy(bytes, &wire, sizeof wire);
+}

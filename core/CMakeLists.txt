@@ -1,4 +1,12 @@
 # Internal code is linked statically and hidden; each shared library exports only its tyd_ calls.
 add_library(tickyard_base STATIC
-  base/address.c base/check.c base/error.c base/histogram.c base/limits.c base/spelling.c)
+  base/address.c base/check.c base/error.c base/histogram.c base/limits.c base/log.c base/map.c
+  base/pages.c base/pool.c base/queue.c base/slab.c base/spelling.c base/thread.c)
 target_include_directories(tickyard_base PUBLIC . include)
+
+add_library(tickyard_timers STATIC
+  wheel/deadline.c wheel/groups.c wheel/slots.c wheel/timers.c wheel/wheel.c)
+target_link_libraries(tickyard_timers PUBLIC tickyard_base)
+
+tickyard_add_library(wheel tickyard-wheel base/status.c wheel/standalone.c)
+target_link_libraries(tickyard_wheel PRIVATE tickyard_timers)

@@ -4,6 +4,9 @@
 
 #include <tickyard/base.h>
 
+/* The most steps in one chain. */
+#define TYD_STEPS_MAX 256
+
 /* What a repeating timer does about periods that went by while it could not fire. Either way they
  * count toward `count`, and later firings keep to the original schedule. */
 typedef enum tyd_missed_policy {

@@ -11,7 +11,7 @@ typedef struct tyd_wheel tyd_wheel;
 typedef struct tyd_wheel_def {
     tyd_duration tick; /* deadlines round up to a multiple of this; default 1 ms */
     tyd_time now;      /* the clock's reading now, 0 or more */
-    uint32_t timers;   /* the most at once; default 16,777,216, at most 67,108,864 */
+    uint32_t timers;   /* the most at once; default 16,777,216, at most 50,331,648 */
     uint32_t budget;   /* the most firings in one tyd_wheel_advance; default: all that are due */
 } tyd_wheel_def;
 
@@ -21,10 +21,23 @@ typedef struct tyd_firing {
     tyd_timer timer;
     tyd_time due;    /* when this firing was asked for, before rounding */
     uint32_t missed; /* periods skipped before it */
+    uint32_t step;   /* of its chain, from 0 */
 } tyd_firing;
 
 /* A callback may start and change timers, its own included. It must not destroy the wheel. */
 typedef void tyd_wheel_fn(tyd_wheel *wheel, const tyd_firing *firing);
+
+/* One link of a chain, timed from when the last firing of the link before was due. Only the last
+ * may repeat for ever. */
+typedef struct tyd_wheel_step {
+    tyd_duration after;
+    tyd_duration every;
+    uint32_t count;
+    tyd_missed_policy missed;
+    tyd_wheel_fn *fn; /* default: the timer's */
+} tyd_wheel_step;
+
+#define TYD_WHEEL_STEPS(...) TYD_ITEMS(tyd_wheel_step, __VA_ARGS__)
 
 typedef struct tyd_wheel_timer_def {
     tyd_duration after; /* until the first firing; default: `every`, or else the next tick */
@@ -32,7 +45,9 @@ typedef struct tyd_wheel_timer_def {
     uint32_t count;     /* periods in all; default: for ever */
     tyd_missed_policy missed;
     tyd_wheel_fn *fn;
-    void *user; /* never read, but fetched into the cache just before `fn` runs */
+    void *user;     /* never read, but fetched into the cache just before `fn` runs */
+    uint64_t group; /* any key but 0, such as its owner's id */
+    TYD_LIST_OF(tyd_wheel_step) steps; /* a chain, in place of the first four fields; copied */
 } tyd_wheel_timer_def;
 
 /* Makes a wheel, which the caller destroys. TYD_INVALID, TYD_NO_MEMORY. */
@@ -72,7 +87,21 @@ static inline tyd_status tyd_wheel_start(tyd_wheel *wheel, const tyd_wheel_timer
 
 TYD_API tyd_status tyd_wheel_cancel(tyd_wheel *wheel, tyd_timer timer);
 
-/* Moves the next firing to `after` from now. A repeat goes on from there. */
+/* Moves the next firing to `after` from now. A repeat or chain goes on from there. A paused timer
+ * stays paused, with that much remaining. */
 TYD_API tyd_status tyd_wheel_rearm(tyd_wheel *wheel, tyd_timer timer, tyd_duration after);
+
+/* A paused timer keeps the time that remains. Pausing or resuming twice changes nothing. */
+TYD_API tyd_status tyd_wheel_pause(tyd_wheel *wheel, tyd_timer timer);
+TYD_API tyd_status tyd_wheel_resume(tyd_wheel *wheel, tyd_timer timer);
+
+/* The time until the next firing, before rounding to a tick; 0 if it is due. */
+TYD_API tyd_status tyd_wheel_remaining(const tyd_wheel *wheel, tyd_timer timer,
+                                       tyd_duration *remaining);
+
+/* Each acts on the timers that are in the group now, and returns how many those are. */
+TYD_API size_t tyd_wheel_cancel_group(tyd_wheel *wheel, uint64_t group);
+TYD_API size_t tyd_wheel_pause_group(tyd_wheel *wheel, uint64_t group);
+TYD_API size_t tyd_wheel_resume_group(tyd_wheel *wheel, uint64_t group);
 
 #endif

@@ -1,0 +1,48 @@
+/* How an id packs its core, its slot and that slot's generation. Generations start at 1, so no id
+ * is zero. */
+#pragma once
+
+#include <stdint.h>
+
+/* Actors and clients, which other cores address: node 10, core 8, generation 22, index 24. */
+enum { ADDRESS_INDEX_BITS = 24, ADDRESS_GENERATION_BITS = 22 };
+#define ADDRESS_INDEXES (UINT32_C(1) << ADDRESS_INDEX_BITS)
+#define ADDRESS_GENERATIONS (UINT32_C(1) << ADDRESS_GENERATION_BITS)
+
+static inline uint64_t address_id(uint32_t core, uint32_t generation, uint32_t index) {
+    return (((uint64_t)core << ADDRESS_GENERATION_BITS | generation) << ADDRESS_INDEX_BITS) | index;
+}
+
+/* With the node above it, so that another node's id matches no core here. */
+static inline uint32_t address_core(uint64_t id) {
+    return (uint32_t)(id >> (ADDRESS_INDEX_BITS + ADDRESS_GENERATION_BITS));
+}
+
+static inline uint32_t address_generation(uint64_t id) {
+    return (uint32_t)(id >> ADDRESS_INDEX_BITS) & (ADDRESS_GENERATIONS - 1);
+}
+
+static inline uint32_t address_index(uint64_t id) {
+    return (uint32_t)id & (ADDRESS_INDEXES - 1);
+}
+
+/* Timers and kept requests, which only their own core uses: core 8, generation 30, index 26. */
+enum { HANDLE_INDEX_BITS = 26, HANDLE_GENERATION_BITS = 30 };
+#define HANDLE_INDEXES (UINT32_C(1) << HANDLE_INDEX_BITS)
+#define HANDLE_GENERATIONS (UINT32_C(1) << HANDLE_GENERATION_BITS)
+
+static inline uint64_t handle_id(uint32_t core, uint32_t generation, uint32_t index) {
+    return (((uint64_t)core << HANDLE_GENERATION_BITS | generation) << HANDLE_INDEX_BITS) | index;
+}
+
+static inline uint32_t handle_core(uint64_t id) {
+    return (uint32_t)(id >> (HANDLE_INDEX_BITS + HANDLE_GENERATION_BITS));
+}
+
+static inline uint32_t handle_generation(uint64_t id) {
+    return (uint32_t)(id >> HANDLE_INDEX_BITS) & (HANDLE_GENERATIONS - 1);
+}
+
+static inline uint32_t handle_index(uint64_t id) {
+    return (uint32_t)id & (HANDLE_INDEXES - 1);
+}

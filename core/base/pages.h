@@ -1,0 +1,13 @@
+/* Zeroed memory straight from the kernel, which costs nothing until it is touched. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+/* Maps `size` bytes, a multiple of HUGE_PAGE, or returns NULL. They come in huge pages, which spare
+ * the TLB, except the start of an owner's first region: a small server stays small. */
+void *pages_map(size_t size, bool is_first);
+
+void pages_unmap(void *pages, size_t size);

@@ -1,0 +1,105 @@
+/* Grows, shrinks, searches and sweeps the wheel's slots. */
+#include "wheel/slots.h"
+
+enum { WORDS = WHEEL_SLOTS / 64 };
+
+_Static_assert(WORDS == 8, "occupied_words has one bit for each");
+_Static_assert(sizeof(wheel_chunk) == 1024, "a pool's blocks are a power of two");
+
+static void mark_occupied(wheel *self, const wheel_slot *slot, bool is_occupied) {
+    size_t at = (size_t)(slot - self->slots);
+    size_t level = at / WHEEL_SLOTS;
+    size_t word = at % WHEEL_SLOTS / 64;
+    uint64_t *bits = &self->occupied[level][word];
+    uint64_t bit = UINT64_C(1) << at % 64;
+
+    *bits = is_occupied ? *bits | bit : *bits & ~bit;
+    unsigned others = self->occupied_words[level] & ~(1U << word);
+    self->occupied_words[level] = (uint8_t)(others | (unsigned)(*bits != 0) << word);
+}
+
+wheel_chunk *slot_extend(wheel *self, wheel_slot *slot) {
+    wheel_chunk *chunk = pool_take(&self->chunks);
+    CHECK(chunk);
+    chunk->next = NULL;
+    chunk->begin = chunk->end = 0;
+    if (slot->tail) {
+        slot->tail->next = chunk;
+    } else {
+        slot->head = chunk;
+        slot->earliest = NO_TICK;
+        mark_occupied(self, slot, true);
+    }
+    slot->tail = chunk;
+    return chunk;
+}
+
+void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before) {
+    wheel_chunk **link = before ? &before->next : &slot->head;
+    wheel_chunk *chunk = *link;
+    *link = chunk->next;
+    if (slot->tail == chunk) slot->tail = before;
+    if (self->swept == chunk) self->swept = before;
+    if (!slot->head) mark_occupied(self, slot, false);
+    pool_give(&self->chunks, chunk);
+}
+
+/* The first occupied place on a level from `from` on, or WHEEL_SLOTS. */
+static unsigned occupied_from(const wheel *self, unsigned level, unsigned from) {
+    unsigned word = from / 64;
+    uint64_t bits = self->occupied[level][word] >> from % 64;
+    if (bits) return from + (unsigned)__builtin_ctzll(bits);
+
+    unsigned later_words = (unsigned)self->occupied_words[level] >> (word + 1);
+    if (!later_words) return WHEEL_SLOTS;
+    word += 1 + (unsigned)__builtin_ctz(later_words);
+    return word * 64 + (unsigned)__builtin_ctzll(self->occupied[level][word]);
+}
+
+uint64_t slots_first_occupied(const wheel *self, unsigned level) {
+    if (!self->occupied_words[level]) return NO_TICK;
+    uint64_t current = slot_number(level, counter_get(&self->cursor));
+    unsigned from = current % WHEEL_SLOTS;
+    unsigned found = occupied_from(self, level, from);
+    if (found == WHEEL_SLOTS) found += occupied_from(self, level, 0);
+    return current + (found - from);
+}
+
+/* Moves the sweep to the next slot that has entries. There is at least one. */
+static void sweep_next_slot(wheel *self) {
+    self->swept = NULL;
+    do {
+        unsigned next = (self->sweep_slot + 1) % (WHEEL_LEVELS * WHEEL_SLOTS);
+        unsigned level = next / WHEEL_SLOTS;
+        unsigned found = occupied_from(self, level, next % WHEEL_SLOTS);
+        self->sweep_slot = level * WHEEL_SLOTS + MIN(found, WHEEL_SLOTS - 1);
+    } while (!self->slots[self->sweep_slot].head);
+}
+
+/* Live entries close up in order, into the chunk before where that has room. */
+void slots_sweep(wheel *self) {
+    bool slot_is_done = self->swept ? !self->swept->next : !self->slots[self->sweep_slot].head;
+    if (slot_is_done) sweep_next_slot(self);
+
+    wheel_slot *slot = &self->slots[self->sweep_slot];
+    wheel_chunk *before = self->swept;
+    wheel_chunk *chunk = before ? before->next : slot->head;
+    chunk_prefetch_timers(self, chunk);
+
+    uint32_t kept = 0;
+    for (uint32_t i = chunk->begin; i < chunk->end; i++) {
+        wheel_entry entry = chunk->entries[i];
+        if (entry_is_dead(self, entry)) {
+            slot->count--;
+            self->dead_entries--;
+        } else if (before && before->end < WHEEL_CHUNK_ENTRIES) {
+            before->entries[before->end++] = entry;
+        } else {
+            chunk->entries[kept++] = entry;
+        }
+    }
+    chunk->begin = 0;
+    chunk->end = kept;
+    self->swept = chunk;
+    if (kept == 0) slot_drop_chunk(self, slot, before);
+}

@@ -1,0 +1,32 @@
+/* One timer, as the wheel and the rules above it share it. */
+#pragma once
+
+#include <tickyard/base.h>
+
+typedef enum {
+    TIMER_ARMED,
+    TIMER_DUE,    /* out of the wheel, waiting for its owner to take the firing */
+    TIMER_PAUSED, /* `due` holds the time that remains */
+} timer_state;
+
+typedef struct timer_plan timer_plan;
+
+/* Each is followed by its owner's part, which starts with what to fetch before a firing. */
+typedef struct {
+    uint32_t generation;
+    uint32_t sequence; /* an entry in the wheel counts only while it matches */
+    tyd_time due;      /* exact, so that a repeat does not drift as ticks round it */
+    union {
+        tyd_duration period; /* 0 fires once */
+        timer_plan *plan;    /* if has_plan: whatever does not fit here */
+    };
+    uint32_t periods_left; /* 0 for ever */
+    uint16_t tally;        /* which of the wheel's tallies counts it */
+    uint8_t label;
+    unsigned state : 2;
+    unsigned has_plan : 1;
+    unsigned catches_up : 1;
+    unsigned is_untallied : 1;
+} timer;
+
+_Static_assert(sizeof(timer) == 32, "a timer and its owner's part share one cache line");

@@ -1,0 +1,147 @@
+/* When a timer fires, and what follows a firing. */
+#include "wheel/timers.h"
+
+#include "base/clock.h"
+#include "wheel/groups.h"
+
+void timers_init(timers *self, uint32_t core, tyd_duration tick, tyd_time now, size_t timer_size) {
+    self->core = core;
+    wheel_init(&self->wheel, tick, now, timer_size);
+}
+
+void timers_free(timers *self) {
+    for (uint32_t index = 1; index <= self->wheel.timers.highest; index++) {
+        timer *item = registry_live(&self->wheel.timers, index);
+        if (item && item->has_plan) timers_discard_plan(self, item->plan);
+    }
+    heap_free(&self->plans);
+    map_free(&self->groups);
+    wheel_free(&self->wheel);
+}
+
+static size_t plan_size(size_t step_count, size_t action_size) {
+    return sizeof(timer_plan) + step_count * (sizeof(timer_step) + action_size);
+}
+
+timer_plan *timers_plan(timers *self, size_t step_count, size_t action_size) {
+    timer_plan *plan = heap_take(&self->plans, plan_size(step_count, action_size));
+    if (plan) *plan = (timer_plan){.step_count = (uint16_t)step_count, .action_size = action_size};
+    return plan;
+}
+
+void timers_discard_plan(timers *self, timer_plan *plan) {
+    heap_give(&self->plans, plan, plan_size(plan->step_count, plan->action_size));
+}
+
+void timers_end_plan(timers *self, timer *item, uint32_t index) {
+    if (item->plan->group) group_leave(self, item->plan, index);
+    timers_discard_plan(self, item->plan);
+}
+
+/* Even a delay of 0 ends after `start`, so a callback that starts itself again waits for a tick. */
+static tyd_time due_after(tyd_time start, tyd_duration delay) {
+    return time_after(start, MAX(delay, TYD_NEXT_TICK));
+}
+
+static void arm(timers *self, timer *item, uint32_t index, tyd_time due) {
+    item->due = due;
+    item->state = TIMER_ARMED;
+    wheel_insert(&self->wheel, item, index);
+}
+
+static void begin_step(timers *self, timer *item, uint32_t index, const timer_step *step,
+                       tyd_time start) {
+    item->periods_left = step->count;
+    item->catches_up = step->missed == TYD_CATCH_UP;
+    arm(self, item, index, due_after(start, step->after ? step->after : step->every));
+}
+
+static timer *allocate(timers *self, uint32_t *index) {
+    bool has_room = self->wheel.timers.highest < self->wheel.room;
+    if (UNLIKELY(!has_room) && !wheel_make_room(&self->wheel)) return NULL;
+    timer *item = registry_add(&self->wheel.timers, index);
+    if (item) *item = (timer){.generation = item->generation, .sequence = item->sequence};
+    return item;
+}
+
+timer *timers_start(timers *self, const timer_step *step, bool is_untallied, uint32_t *index) {
+    timer *item = allocate(self, index);
+    if (!item) return NULL;
+    item->period = step->every;
+    item->is_untallied = is_untallied;
+    begin_step(self, item, *index, step, self->wheel.now);
+    return item;
+}
+
+timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index) {
+    timer *item = allocate(self, index);
+    if (item) item->plan = plan;
+    if (!item || (plan->group && !group_join(self, plan, *index))) {
+        if (item) registry_remove(&self->wheel.timers, item, *index);
+        timers_discard_plan(self, plan);
+        return NULL;
+    }
+    item->has_plan = true;
+    begin_step(self, item, *index, &plan->steps[0], self->wheel.now);
+    return item;
+}
+
+/* The periods after this one whose ticks have come too. */
+static uint64_t periods_missed(const timers *self, const timer *item, tyd_duration period) {
+    tyd_duration late = (tyd_time)self->wheel.now_tick * self->wheel.tick - item->due;
+    if (LIKELY(late < period) || item->catches_up) return 0;
+    uint64_t missed = (uint64_t)(late / period);
+    return item->periods_left ? MIN(missed, item->periods_left - 1) : missed;
+}
+
+timer_firing timers_settle_slowly(timers *self, timer *item, uint32_t index) {
+    timer_plan *plan = item->has_plan ? item->plan : NULL;
+    tyd_duration period = plan ? plan->steps[plan->step].every : item->period;
+    timer_firing firing = {.due = item->due, .step = plan ? plan->step : 0};
+
+    if (period > 0) {
+        uint64_t missed = periods_missed(self, item, period);
+        firing.missed = (uint32_t)MIN(missed, UINT32_MAX);
+        firing.due += (tyd_duration)missed * period;
+        bool is_endless = item->periods_left == 0;
+        if (!is_endless) item->periods_left -= firing.missed + 1;
+        if (is_endless || item->periods_left > 0) {
+            arm(self, item, index, time_after(firing.due, period));
+            return firing;
+        }
+    }
+    firing.is_last = !plan || plan->step + 1 == plan->step_count;
+    if (!firing.is_last) begin_step(self, item, index, &plan->steps[++plan->step], firing.due);
+    return firing;
+}
+
+void timers_rearm(timers *self, timer *item, uint32_t index, tyd_duration after) {
+    if (item->state == TIMER_PAUSED) {
+        item->due = MAX(after, 0);
+        return;
+    }
+    tyd_time due = due_after(self->wheel.now, after);
+    if (item->state == TIMER_ARMED) {
+        if (due >= item->due) {
+            item->due = due;
+            return;
+        }
+        wheel_remove(&self->wheel, item);
+    }
+    arm(self, item, index, due);
+}
+
+tyd_duration timers_remaining(const timers *self, const timer *item) {
+    if (item->state == TIMER_PAUSED || item->due == TYD_FOREVER) return item->due;
+    return MAX(item->due - self->wheel.now, 0);
+}
+
+void timers_pause(timers *self, timer *item) {
+    if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
+    item->due = timers_remaining(self, item);
+    item->state = TIMER_PAUSED;
+}
+
+void timers_resume(timers *self, timer *item, uint32_t index) {
+    if (item->state == TIMER_PAUSED) arm(self, item, index, due_after(self->wheel.now, item->due));
+}

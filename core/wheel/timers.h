@@ -1,0 +1,116 @@
+/* The rules of timers, over a wheel: repeats, chains, groups and pauses. The stand-alone wheel and
+ * actors' timers both use this, and differ only in what a firing does: its action. */
+#pragma once
+
+#include <tickyard/schedule.h>
+#include <tickyard/status.h>
+
+#include "base/heap.h"
+#include "base/id.h"
+#include "base/map.h"
+#include "wheel/wheel.h"
+
+typedef struct {
+    tyd_duration after;
+    tyd_duration every;
+    uint32_t count;
+    tyd_missed_policy missed;
+} timer_step;
+
+/* A timer with several steps, a group, or a large action keeps them here. */
+struct timer_plan {
+    uint64_t group; /* 0 for none */
+    uint32_t scope; /* of the group's key */
+    uint32_t group_previous;
+    uint32_t group_next;
+    uint16_t step;
+    uint16_t step_count;
+    size_t action_size;
+    timer_step steps[]; /* and after them, an action for each */
+};
+
+typedef struct {
+    uint32_t core; /* goes into ids */
+    heap plans;
+    map groups; /* to the first of a ring of timers */
+    wheel wheel;
+} timers;
+
+/* What timers_settle says of a firing. */
+typedef struct {
+    tyd_time due;
+    uint32_t missed;
+    uint32_t step;
+    bool is_last; /* the caller then ends the timer */
+} timer_firing;
+
+/* `self` is zeroed already. */
+void timers_init(timers *self, uint32_t core, tyd_duration tick, tyd_time now, size_t timer_size);
+void timers_free(timers *self);
+
+static inline bool timer_step_is_valid(const timer_step *step, bool is_last) {
+    if (step->every < 0 || (unsigned)step->missed > TYD_CATCH_UP) return false;
+    return step->every == 0 ? step->count <= 1 : is_last || step->count > 0;
+}
+
+/* A plan for the caller to fill with steps and actions, then to start or discard. NULL if memory
+ * runs out. `action_size` is a multiple of 8. */
+timer_plan *timers_plan(timers *self, size_t step_count, size_t action_size);
+void timers_discard_plan(timers *self, timer_plan *plan);
+
+static inline void *timer_plan_action(timer_plan *plan, size_t step) {
+    return (char *)&plan->steps[plan->step_count] + step * plan->action_size;
+}
+
+/* Both start a timer from valid steps, and leave its owner's part to the caller. They return NULL
+ * if memory runs out. The plan is theirs either way. */
+timer *timers_start(timers *self, const timer_step *step, bool is_untallied, uint32_t *index);
+timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index);
+
+static inline tyd_timer timers_id(const timers *self, const timer *item, uint32_t index) {
+    return (tyd_timer){handle_id(self->core, item->generation, index)};
+}
+
+static inline timer *timers_find(const timers *self, tyd_timer id) {
+    if (handle_core(id.bits) != self->core) return NULL;
+    return registry_find(&self->wheel.timers, handle_index(id.bits), handle_generation(id.bits));
+}
+
+/* The next timer whose time has come, or NULL. It waits for timers_settle. */
+static inline timer *timers_pop(timers *self, uint32_t *index, size_t *visits) {
+    timer *item = wheel_pop(&self->wheel, index, visits);
+    if (item) item->state = TIMER_DUE;
+    return item;
+}
+
+timer_firing timers_settle_slowly(timers *self, timer *item, uint32_t index);
+
+/* Takes a due timer's firing, and arms it for the next. Read the action first. */
+static inline timer_firing timers_settle(timers *self, timer *item, uint32_t index) {
+    if (item->has_plan || item->period != 0) return timers_settle_slowly(self, item, index);
+    return (timer_firing){.due = item->due, .is_last = true};
+}
+
+void timers_end_plan(timers *self, timer *item, uint32_t index);
+
+/* Frees a timer in any state. */
+static inline void timers_end(timers *self, timer *item, uint32_t index) {
+    if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
+    if (item->has_plan) timers_end_plan(self, item, index);
+    registry_remove(&self->wheel.timers, item, index);
+}
+
+/* A paused timer stays paused, with `after` remaining. */
+void timers_rearm(timers *self, timer *item, uint32_t index, tyd_duration after);
+
+/* Each does nothing to a timer that is that way already. */
+void timers_pause(timers *self, timer *item);
+void timers_resume(timers *self, timer *item, uint32_t index);
+
+tyd_duration timers_remaining(const timers *self, const timer *item);
+
+/* Calls `visit`, which may end the timer, for each of a group in the order they started. Returns
+ * how many there were. */
+typedef void timer_visitor(void *context, timer *item, uint32_t index);
+size_t timers_visit_group(timers *self, uint32_t scope, uint64_t group, timer_visitor *visit,
+                          void *context);

@@ -1,0 +1,94 @@
+/* A hierarchical timing wheel that orders timers by tick.
+ *
+ * A slot is a chain of arrays of entries, so moving entries down a level touches no timer. Each
+ * level spans two slots of the one above: the next upper slot has somewhere to go early, and is
+ * drained a little on every tick. Cancelling and postponing leave the entry where it is. */
+#pragma once
+
+#include "base/counter.h"
+#include "base/pool.h"
+#include "base/registry.h"
+#include "wheel/timer.h"
+
+enum {
+    WHEEL_LEVELS = 8,
+    WHEEL_LEVEL_BITS = 8, /* a slot of level n is 256^n ticks wide */
+    WHEEL_SLOTS = 2 << WHEEL_LEVEL_BITS,
+    WHEEL_CHUNK_ENTRIES = 63,
+    /* Levels 0 and 1 are tallied by level 1's slots, since the move between them is blind. */
+    WHEEL_UNTALLIED = WHEEL_SLOTS + WHEEL_LEVELS,
+};
+
+typedef struct {
+    uint32_t index;
+    uint32_t sequence;
+    uint64_t tick;
+} wheel_entry;
+
+typedef struct wheel_chunk {
+    struct wheel_chunk *next;
+    uint32_t begin;
+    uint32_t end;
+    wheel_entry entries[WHEEL_CHUNK_ENTRIES];
+} wheel_chunk;
+
+typedef struct {
+    wheel_chunk *head; /* NULL while the slot is empty; no chunk is ever empty */
+    wheel_chunk *tail;
+    uint64_t earliest; /* no entry is due before this tick */
+    uint32_t count;
+} wheel_slot;
+
+typedef struct {
+    tyd_duration tick;
+    tyd_time now;
+    uint64_t now_tick;
+    counter cursor; /* the tick being fired; it trails now_tick while firings are left over */
+
+    size_t live_entries;
+    size_t dead_entries;
+    unsigned sweep_slot;
+    wheel_chunk *swept; /* the last chunk that the sweep has done in sweep_slot */
+
+    const slab *owners; /* if set, an owner's part starts with an index in this, else a pointer */
+    pool chunks;
+    uint32_t room; /* timers that the chunks are reserved for */
+    registry timers;
+
+    uint8_t occupied_words[WHEEL_LEVELS]; /* a bit for each word below that is not 0 */
+    uint64_t occupied[WHEEL_LEVELS][WHEEL_SLOTS / 64];
+    counter tallies[WHEEL_UNTALLIED + 1];
+    wheel_slot slots[WHEEL_LEVELS * WHEEL_SLOTS];
+} wheel;
+
+/* `self` is zeroed already. `timer_size` includes the owner's part. */
+void wheel_init(wheel *self, tyd_duration tick, tyd_time now, size_t timer_size);
+void wheel_free(wheel *self);
+
+/* Reserves more chunks, so that nothing below can fail. */
+bool wheel_make_room(wheel *self);
+
+static inline timer *wheel_timer(const wheel *self, uint32_t index) {
+    return registry_at(&self->timers, index);
+}
+
+/* Never moves the clock back, nor as far as TYD_FOREVER. */
+static inline void wheel_set_time(wheel *self, tyd_time now) {
+    if (now <= self->now) return;
+    self->now = MIN(now, TYD_FOREVER - 1);
+    self->now_tick = (uint64_t)(self->now / self->tick);
+}
+
+/* Enters a timer at its `due`. While it is in the wheel, `due` may be moved later. */
+void wheel_insert(wheel *self, timer *item, uint32_t index);
+void wheel_remove(wheel *self, timer *item);
+
+/* Takes the next timer that is due, or NULL. Each entry looked at, live or not, spends one visit.
+ */
+timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits);
+
+/* When wheel_pop next has work, or TYD_FOREVER. */
+tyd_time wheel_next_deadline(wheel *self);
+
+/* The live timers on a level. Any thread. */
+uint64_t wheel_level_count(const wheel *self, unsigned level);

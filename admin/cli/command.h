@@ -1,0 +1,31 @@
+/* A subcommand: what it takes, and the function that does it. */
+#pragma once
+
+#include <stdlib.h>
+
+/* Beside EXIT_SUCCESS and EXIT_FAILURE: a bad flag, file or module. */
+enum { EXIT_BAD_INPUT = 2 };
+
+/* Every flag takes a value. A list of flags ends with one that has no name. */
+typedef struct {
+    const char *name;  /* with its dashes */
+    const char *value; /* what help calls the value */
+    const char *help;
+} flag;
+
+typedef struct arguments arguments;
+
+enum { FLAG_LISTS_MAX = 2 };
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *operands; /* as help shows them */
+    size_t operands_max;
+    const flag *flags[FLAG_LISTS_MAX];
+    int (*run)(const arguments *given); /* returns the exit status */
+} command;
+
+extern const command run_command;
+extern const command demo_command;
+extern const command bots_command;

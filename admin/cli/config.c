@@ -1,0 +1,187 @@
+/* A server's configuration: the defaults, then a file, then flags. */
+#include "config.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/address.h"
+#include "base/check.h"
+#include "base/error.h"
+#include "config_file.h"
+#include "input/hint.h"
+#include "must.h"
+
+const flag config_flags[] = {
+    {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
+    {"--listen", "HOST:PORT", "Where clients connect; port 0 picks one (" DEFAULT_LISTEN ")"},
+    {"--admin", "HOST:PORT", "Where the console is served (" DEFAULT_ADMIN ")"},
+    {"--cores", "N", "How many cores to run (one for each CPU available)"},
+    {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
+    {"--data", "DIR", "A folder for data; nothing uses it yet"},
+    {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
+    {0},
+};
+
+/* A list of these ends with one that has no name. */
+typedef struct {
+    const char *name;
+    int value;
+} choice;
+
+static tyd_status choose(const choice *choices, const char *text, int *value, tyd_error *error) {
+    hint advice = hint_for(text);
+    for (const choice *each = choices; each->name; each++) {
+        if (strcasecmp(each->name, text) == 0) {
+            *value = each->value;
+            return TYD_OK;
+        }
+        hint_offer(&advice, each->name);
+    }
+    return FAIL(error, TYD_INVALID, "unknown value \"%.80s\"; %s", text, hint_text(&advice));
+}
+
+/* A path in a file starts from that file's folder. */
+static char *resolve_path(const char *path, place where) {
+    const char *slash = where.file && path[0] != '/' ? strrchr(where.file, '/') : NULL;
+    if (!slash) return must_format("%s", path);
+    return must_format("%.*s/%s", (int)(slash - where.file), where.file, path);
+}
+
+static tyd_status set_address(char **field, const char *text, tyd_error *error) {
+    free(*field);
+    *field = must_format("%s", text);
+    return address_parse(text, &(struct sockaddr_in){0}, error);
+}
+
+static tyd_status set_listen(config *self, const char *text, place where, tyd_error *error) {
+    return set_address(&self->listen, text, error);
+}
+
+static tyd_status set_admin(config *self, const char *text, place where, tyd_error *error) {
+    return set_address(&self->admin, text, error);
+}
+
+static tyd_status set_cores(config *self, const char *text, place where, tyd_error *error) {
+    double cores = 0;
+    tyd_status status =
+        number_parse(text, (number_range){.min = 1, .max = TYD_CORES_MAX}, &cores, error);
+    self->cores = (uint32_t)cores;
+    return status;
+}
+
+static tyd_status set_backend(config *self, const char *text, place where, tyd_error *error) {
+    static const choice backends[] = {
+        {"auto", TYD_BACKEND_AUTO},
+        {"io_uring", TYD_BACKEND_IO_URING},
+        {"epoll", TYD_BACKEND_EPOLL},
+        {0},
+    };
+    int backend = TYD_BACKEND_AUTO;
+    tyd_status status = choose(backends, text, &backend, error);
+    self->backend = (tyd_backend)backend;
+    return status;
+}
+
+static tyd_status set_data(config *self, const char *text, place where, tyd_error *error) {
+    if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a folder's path");
+    free(self->data);
+    self->data = resolve_path(text, where);
+    return TYD_OK;
+}
+
+static tyd_status set_log_level(config *self, const char *text, place where, tyd_error *error) {
+    static const choice levels[] = {
+        {"debug", TYD_LOG_DEBUG},
+        {"info", TYD_LOG_INFO},
+        {"warning", TYD_LOG_WARNING},
+        {"error", TYD_LOG_ERROR},
+        {0},
+    };
+    int level = TYD_LOG_INFO;
+    tyd_status status = choose(levels, text, &level, error);
+    self->log_level = (tyd_log_level)level;
+    return status;
+}
+
+static const config_option options[] = {
+    {.key = "listen", .flag = "--listen", .set = set_listen},
+    {.key = "admin", .flag = "--admin", .set = set_admin},
+    {.key = "cores", .flag = "--cores", .set = set_cores, .is_number = true},
+    {.key = "backend", .flag = "--backend", .set = set_backend},
+    {.key = "data", .flag = "--data", .set = set_data},
+    {.key = "log_level", .flag = "--log-level", .set = set_log_level},
+};
+
+const config_option *config_option_at(size_t index) {
+    return index < COUNT_OF(options) ? &options[index] : NULL;
+}
+
+config_module *config_add_module(config *self, const char *name, place where, problems *faults) {
+    if (*name == '\0') {
+        problems_add(faults, where, "a module's name is empty; give a name or a path");
+        return NULL;
+    }
+    bool is_path = strchr(name, '/') || strstr(name, ".so");
+    self->modules = must_resize(self->modules, (self->module_count + 1) * sizeof *self->modules);
+    config_module *module = &self->modules[self->module_count++];
+    *module = (config_module){
+        .path = is_path ? resolve_path(name, where) : must_format("%s", name),
+        .where = where,
+    };
+    return module;
+}
+
+void config_add_setting(config_module *module, const char *name, const char *value, place where) {
+    module->settings =
+        must_resize(module->settings, (module->setting_count + 1) * sizeof *module->settings);
+    module->settings[module->setting_count++] = (tyd_setting){
+        .name = must_format("%s", name),
+        .value = must_format("%s", value),
+        .origin = must_format("%s:%d", where.file, where.line),
+    };
+}
+
+static void free_module(config_module *module) {
+    for (size_t i = 0; i < module->setting_count; i++) {
+        free((void *)module->settings[i].name);
+        free((void *)module->settings[i].value);
+        free((void *)module->settings[i].origin);
+    }
+    free(module->settings);
+    free(module->path);
+}
+
+static void drop_modules(config *self) {
+    while (self->module_count > 0) free_module(&self->modules[--self->module_count]);
+}
+
+static void read_flags(config *self, const arguments *given, problems *faults) {
+    for (const config_option *option = options; option < options + COUNT_OF(options); option++) {
+        const char *text = arguments_text(given, option->flag, NULL);
+        tyd_error error;
+        if (text && option->set(self, text, COMMAND_LINE, &error) != TYD_OK) {
+            problems_add(faults, COMMAND_LINE, "%s: %s", option->flag, error.message);
+        }
+    }
+    size_t module_count = arguments_count(given, "--module");
+    if (module_count > 0) drop_modules(self);
+    for (size_t i = 0; i < module_count; i++) {
+        config_add_module(self, arguments_at(given, "--module", i), COMMAND_LINE, faults);
+    }
+}
+
+config config_read(const arguments *given, problems *faults) {
+    config self = {.listen = must_format(DEFAULT_LISTEN), .admin = must_format(DEFAULT_ADMIN)};
+    const char *path = arguments_at(given, NULL, 0);
+    if (path) config_file_read(&self, path, faults);
+    read_flags(&self, given, faults);
+    return self;
+}
+
+void config_free(config *self) {
+    drop_modules(self);
+    free(self->modules);
+    free(self->listen);
+    free(self->admin);
+    free(self->data);
+}

@@ -1,0 +1,52 @@
+/* A server's configuration: the defaults, then a file, then flags. */
+#pragma once
+
+#include <tickyard/runtime.h>
+
+#include "arguments.h"
+
+#define DEFAULT_LISTEN "127.0.0.1:7100"
+#define DEFAULT_ADMIN "127.0.0.1:7180"
+
+/* A module to load. It owns its strings, and those of its settings. */
+typedef struct {
+    char *path;
+    place where;
+    tyd_setting *settings;
+    size_t setting_count;
+} config_module;
+
+typedef struct {
+    char *listen;
+    char *admin;
+    char *data; /* or NULL */
+    uint32_t cores;
+    tyd_backend backend;
+    tyd_log_level log_level;
+    tyd_limits limits;
+    config_module *modules;
+    size_t module_count;
+} config;
+
+/* One value that both a key and a flag can give. */
+typedef struct {
+    const char *key;
+    const char *flag;
+    bool is_number;
+    tyd_status (*set)(config *self, const char *text, place where, tyd_error *error);
+} config_option;
+
+/* NULL past the last. */
+const config_option *config_option_at(size_t index);
+
+extern const flag config_flags[];
+
+/* Reads the file that the operand names, if there is one, and config_flags. Free the result,
+ * problems or not. */
+config config_read(const arguments *given, problems *faults);
+void config_free(config *self);
+
+/* Adds a module by name, or by a path from the folder of `where`. The result lasts until the next
+ * is added. NULL after adding a problem. */
+config_module *config_add_module(config *self, const char *name, place where, problems *faults);
+void config_add_setting(config_module *module, const char *name, const char *value, place where);

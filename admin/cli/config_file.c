@@ -1,0 +1,223 @@
+/* Reads a configuration's JSON file. */
+#include "config_file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/limits.h"
+#include "input/hint.h"
+#include "input/json.h"
+
+/* The most milliseconds that a tyd_duration holds, rounded down. */
+#define TIMEOUT_MAX_MS 9e12
+
+enum { MODULES_MAX = 1024, SETTINGS_MAX = 1024 };
+
+typedef struct {
+    config *into;
+    const char *path;
+    problems *faults;
+} reader;
+
+static place place_of(const reader *self, const cJSON *value) {
+    return (place){self->path, json_line(value)};
+}
+
+#define COMPLAIN(self, value, ...) problems_add((self)->faults, place_of(self, value), __VA_ARGS__)
+
+static bool has_key(const cJSON *member, const char *key) {
+    return strcmp(member->string, key) == 0;
+}
+
+/* Yields `is_right`, after a complaint if it is false. */
+static bool expect(reader *self, const cJSON *member, bool is_right, const char *expected) {
+    if (is_right) return true;
+    if (cJSON_IsString(member)) {
+        COMPLAIN(self, member, "%.80s: found the quoted text \"%.80s\"; expected %s",
+                 member->string, json_text(member), expected);
+    } else {
+        COMPLAIN(self, member, "%.80s: found %s; expected %s", member->string, json_kind(member),
+                 expected);
+    }
+    return false;
+}
+
+static bool expect_at_most(reader *self, const cJSON *member, int most) {
+    bool fits = cJSON_GetArraySize(member) <= most;
+    if (!fits) COMPLAIN(self, member, "%s: there may be %d at most", member->string, most);
+    return fits;
+}
+
+static const limit_info *find_limit(const char *key, hint *advice) {
+    const limit_info *limit;
+    for (size_t i = 0; (limit = limit_at(i)) && strcmp(limit->key, key) != 0; i++) {
+        hint_offer(advice, limit->key);
+    }
+    return limit;
+}
+
+static void read_limit_number(reader *self, const cJSON *member, const limit_info *limit) {
+    bool can_be_never = limit->max == TYD_FOREVER;
+    double unit = limit->is_duration ? (double)TYD_MS(1) : 1;
+    number_range range = {
+        .min = (double)limit->min / unit,
+        .max = can_be_never ? TIMEOUT_MAX_MS : (double)limit->max / unit,
+        .allows_fractions = limit->is_duration,
+    };
+    double number;
+    tyd_error error;
+    if (number_parse(json_text(member), range, &number, &error) == TYD_OK) {
+        *limit_field(&self->into->limits, limit) = llround(number * unit);
+    } else {
+        COMPLAIN(self, member, "%s: %s%s", limit->key, error.message,
+                 can_be_never ? ", or \"never\"" : "");
+    }
+}
+
+static const char *limit_form(const limit_info *limit) {
+    if (limit->max == TYD_FOREVER) return "a number of milliseconds, or \"never\"";
+    return limit->is_duration ? "a number of milliseconds" : "a number";
+}
+
+static void read_limit(reader *self, const cJSON *member) {
+    hint advice = hint_for(member->string);
+    const limit_info *limit = find_limit(member->string, &advice);
+    bool says_never = cJSON_IsString(member) && strcmp(json_text(member), "never") == 0;
+    if (!limit) {
+        COMPLAIN(self, member, "unknown limit \"%.80s\"; %s", member->string, hint_text(&advice));
+    } else if (says_never && limit->max == TYD_FOREVER) {
+        *limit_field(&self->into->limits, limit) = TYD_FOREVER;
+    } else if (expect(self, member, cJSON_IsNumber(member), limit_form(limit))) {
+        read_limit_number(self, member, limit);
+    }
+}
+
+static void read_limits(reader *self, const cJSON *limits) {
+    if (!expect(self, limits, cJSON_IsObject(limits), "an object, such as {\"clients\": 500}"))
+        return;
+    for (const cJSON *member = limits->child; member; member = member->next)
+        read_limit(self, member);
+}
+
+/* Other programs write 5000 as 5000.0 or 5e3, which a module's integer should still accept. */
+static bool is_exact_integer(const cJSON *value) {
+    return cJSON_IsNumber(value) && fabs(value->valuedouble) < 0x1p53 &&
+           value->valuedouble == trunc(value->valuedouble);
+}
+
+static void read_setting(reader *self, const cJSON *member, config_module *module) {
+    const char *text = json_text(member);
+    char digits[sizeof "-9007199254740992"];
+    if (is_exact_integer(member)) {
+        snprintf(digits, sizeof digits, "%.0f", member->valuedouble);
+        text = digits;
+    }
+    if (!expect(self, member, text != NULL, "text, a number, true or false")) return;
+    if (cJSON_IsNumber(member) && isinf(member->valuedouble)) {
+        COMPLAIN(self, member, "%.80s: the number %s is too large", member->string, text);
+    } else if (module) {
+        config_add_setting(module, member->string, text, place_of(self, member));
+    }
+}
+
+/* `module` is NULL if its name was wrong; the settings are still checked. */
+static void read_settings(reader *self, const cJSON *settings, config_module *module) {
+    if (!expect(self, settings, cJSON_IsObject(settings), "an object")) return;
+    if (!expect_at_most(self, settings, SETTINGS_MAX)) return;
+    for (const cJSON *member = settings->child; member; member = member->next) {
+        read_setting(self, member, module);
+    }
+}
+
+static config_module *add_module(reader *self, const cJSON *name) {
+    return config_add_module(self->into, json_text(name), place_of(self, name), self->faults);
+}
+
+static void refuse_module_key(reader *self, const cJSON *member) {
+    hint advice = hint_for(member->string);
+    hint_offer(&advice, "name");
+    hint_offer(&advice, "settings");
+    COMPLAIN(self, member, "unknown key \"%.80s\" in a module; %s", member->string,
+             hint_text(&advice));
+}
+
+static void read_module_object(reader *self, const cJSON *entry) {
+    config_module *module = NULL;
+    const cJSON *name = cJSON_GetObjectItemCaseSensitive(entry, "name");
+    if (!name) {
+        COMPLAIN(self, entry, "modules: this entry needs a \"name\": a module's name or path");
+    } else if (expect(self, name, cJSON_IsString(name), "text in quotes")) {
+        module = add_module(self, name);
+    }
+    for (const cJSON *member = entry->child; member; member = member->next) {
+        if (has_key(member, "settings")) {
+            read_settings(self, member, module);
+        } else if (!has_key(member, "name")) {
+            refuse_module_key(self, member);
+        }
+    }
+}
+
+static void read_modules(reader *self, const cJSON *modules) {
+    if (!expect(self, modules, cJSON_IsArray(modules), "a list, such as [\"echo\"]")) return;
+    if (!expect_at_most(self, modules, MODULES_MAX)) return;
+    for (const cJSON *entry = modules->child; entry; entry = entry->next) {
+        if (cJSON_IsString(entry)) {
+            add_module(self, entry);
+        } else if (cJSON_IsObject(entry)) {
+            read_module_object(self, entry);
+        } else {
+            COMPLAIN(self, entry, "modules: found %s; expected a name, a path or an object",
+                     json_kind(entry));
+        }
+    }
+}
+
+static void read_option(reader *self, const cJSON *member, const config_option *option) {
+    bool is_right = option->is_number ? cJSON_IsNumber(member) : cJSON_IsString(member);
+    if (!expect(self, member, is_right, option->is_number ? "a number" : "text in quotes")) return;
+    tyd_error error;
+    if (option->set(self->into, json_text(member), place_of(self, member), &error) != TYD_OK) {
+        COMPLAIN(self, member, "%s: %s", option->key, error.message);
+    }
+}
+
+static const config_option *find_option(const char *key, hint *advice) {
+    const config_option *option;
+    for (size_t i = 0; (option = config_option_at(i)) && strcmp(option->key, key) != 0; i++) {
+        hint_offer(advice, option->key);
+    }
+    return option;
+}
+
+static void read_member(reader *self, const cJSON *member) {
+    hint advice = hint_for(member->string);
+    hint limit_advice = advice;
+    const config_option *option = find_option(member->string, &advice);
+    if (option) {
+        read_option(self, member, option);
+    } else if (has_key(member, "modules")) {
+        read_modules(self, member);
+    } else if (has_key(member, "limits")) {
+        read_limits(self, member);
+    } else if (find_limit(member->string, &limit_advice)) {
+        COMPLAIN(self, member, "\"%s\" is a limit; move it inside \"limits\": {}", member->string);
+    } else {
+        hint_offer(&advice, "modules");
+        hint_offer(&advice, "limits");
+        COMPLAIN(self, member, "unknown key \"%.80s\"; %s", member->string, hint_text(&advice));
+    }
+}
+
+void config_file_read(config *into, const char *path, problems *faults) {
+    reader self = {into, path, faults};
+    cJSON *root = json_read(path, faults);
+    if (cJSON_IsObject(root)) {
+        for (const cJSON *each = root->child; each; each = each->next) read_member(&self, each);
+    } else if (root) {
+        COMPLAIN(&self, root, "found %s; expected an object, such as {\"modules\": [\"echo\"]}",
+                 json_kind(root));
+    }
+    cJSON_Delete(root);
+}

@@ -1,0 +1,9 @@
+/* Reads UTF-8 strictly. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The size of the first character of a zero-terminated text, or 0 if it is cut short, overlong, a
+ * surrogate or beyond Unicode. */
+size_t utf8_decode(const char *text, uint32_t *character);

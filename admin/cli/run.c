@@ -1,0 +1,19 @@
+/* tickyard run: serves modules until it is told to stop. */
+#include "server.h"
+
+static int run(const arguments *given) {
+    problems faults = {0};
+    config settings = config_read(given, &faults);
+    int status = problems_finish(&faults) ? server_run(&settings, NULL, NULL) : EXIT_BAD_INPUT;
+    config_free(&settings);
+    return status;
+}
+
+const command run_command = {
+    .name = "run",
+    .summary = "Run a server until SIGINT or SIGTERM",
+    .operands = "[CONFIG.json]",
+    .operands_max = 1,
+    .flags = {config_flags},
+    .run = run,
+};

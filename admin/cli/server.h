@@ -1,0 +1,20 @@
+/* A server's life: load, start, announce, serve until a signal, stop. */
+#pragma once
+
+#include <tickyard/console.h>
+
+#include "config.h"
+#include "stop_signal.h"
+
+typedef struct {
+    tyd_runtime *runtime;
+    tyd_console *console;
+    stop_signal stop;
+} server;
+
+/* What the calling thread does while the server runs. It returns an exit status, once `stop` has
+ * fired or to end the server early. */
+typedef int server_pastime(const server *self, void *argument);
+
+/* Returns the exit status. With no pastime, it waits. */
+int server_run(const config *settings, server_pastime *pastime, void *argument);

@@ -1,0 +1,50 @@
+# End-to-end tests: node:test drives the real command over real sockets.
+find_program(NODE_EXECUTABLE NAMES node nodejs REQUIRED)
+
+set(fixtures ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${fixtures})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${fixtures})
+
+# Builds fixtures/SOURCE as NAME.so, with the compile definitions that follow.
+function(add_fixture_module name source)
+  tickyard_add_module(e2e_${name} fixtures/${source})
+  set_target_properties(e2e_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_definitions(e2e_${name} PRIVATE ${ARGN})
+endfunction()
+
+add_fixture_module(inn inn.c)
+add_fixture_module(settings settings.c)
+add_fixture_module(plain_library plain_library.c)
+add_fixture_module(combat claim.c NAME="combat" FIRST=1000 LAST=2002 ABI=TYD_ABI)
+add_fixture_module(character claim.c NAME="character" FIRST=2000 LAST=2999 ABI=TYD_ABI)
+add_fixture_module(future claim.c NAME="future" FIRST=3000 LAST=3999 ABI=999)
+
+foreach(program probe_io_uring refuse_io_uring)
+  add_executable(e2e_${program} fixtures/${program}.c)
+  set_target_properties(e2e_${program} PROPERTIES OUTPUT_NAME ${program})
+endforeach()
+
+# Runs SUITE.test.mjs, with the environment variables that follow.
+function(add_e2e_test name suite)
+  add_test(NAME e2e.${name}
+           COMMAND ${NODE_EXECUTABLE} --test-reporter=spec
+                   ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.test.mjs)
+  set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=${fixtures}
+                  TICKYARD_SANITIZE=${TICKYARD_SANITIZE} ${ARGN})
+  set_tests_properties(e2e.${name} PROPERTIES
+    LABELS e2e TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+endfunction()
+
+add_e2e_test(command command)
+add_e2e_test(configuration configuration)
+add_e2e_test(bots bots)
+foreach(backend io_uring epoll)
+  foreach(cores 1 2 8)
+    add_e2e_test(server.${backend}.${cores} server
+                 TICKYARD_BACKEND=${backend} TICKYARD_CORES=${cores})
+  endforeach()
+endforeach()
+foreach(refusal EPERM ENOSYS)
+  add_e2e_test(server.refused.${refusal} server
+               TICKYARD_BACKEND=auto TICKYARD_CORES=2 TICKYARD_REFUSAL=${refusal})
+endforeach()

@@ -1,0 +1,129 @@
+// The bots and demo commands, against the real server and against ones that answer wrongly.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { describe, test } from "node:test";
+import { ANY_PORTS, Command, complaintOf, fixture } from "./support/command.mjs";
+import { decoder, encode, frame, Op } from "./support/protocol.mjs";
+import { Server } from "./support/server.mjs";
+import { until } from "./support/wait.mjs";
+
+const ECHO_SERVER = ["run", ...ANY_PORTS, "--module", "echo"];
+
+function botsFor(port, clients, seconds) {
+  return ["bots", "--connect", `127.0.0.1:${port}`, "--clients", clients, "--seconds", seconds];
+}
+
+function numbersIn(text, pattern) {
+  assert.match(text, pattern);
+  return text.match(pattern).slice(1).map(Number);
+}
+
+/** Listens, and answers each request with the frames that `answer` gives. Returns the port. */
+async function startImpostor(t, answer) {
+  const impostor = createServer((socket) => {
+    const reply = (request) => socket.write(Buffer.concat(answer(request).map(encode)));
+    socket.on("error", () => {}).on("data", decoder(reply));
+  });
+  await once(impostor.listen(0, "127.0.0.1"), "listening");
+  t.after(() => impostor.close());
+  return impostor.address().port;
+}
+
+function rightReplyTo(request) {
+  return request.opcode === Op.remind ? frame(Op.remind, request.id) : request;
+}
+
+describe("bots", { concurrency: 4 }, () => {
+  test("give up on a server that never answers", async (t) => {
+    const bots = await new Command(t, botsFor(await startImpostor(t, () => []), 2, 60)).exits(1);
+    assert.match(bots.stdout, /^errors +2$/m);
+    assert.match(bots.stderr, /no answer came within 5 s/);
+  });
+
+  test("report as many requests as the server answered", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const { stdout } = await new Command(t, botsFor(server.port, 500, 0.5)).exits(0);
+    const [requests, echoes, reminders] = numbersIn(
+      stdout,
+      /^requests +(\d+) \((\d+) echo, (\d+) remind\)$/m,
+    );
+    assert.equal(requests, echoes + reminders);
+    assert.ok(echoes >= 500 && reminders > 0);
+    await server.reaches("frames_sent", requests);
+    await server.reaches("timers_fired", reminders);
+    await server.reaches("clients_accepted", 500);
+
+    const [seconds] = numbersIn(stdout, /^clients +500 for (\S+) s$/m);
+    const [throughput] = numbersIn(stdout, /^throughput +(\d+) a second$/m);
+    assert.ok(seconds >= 0.5 && Math.abs((throughput * seconds) / requests - 1) < 0.02);
+    assert.match(stdout, /^errors +0$/m);
+    const latency = numbersIn(stdout, /p50=(\S+) p90=(\S+) p99=(\S+) p99\.9=(\S+) max=(\S+)/);
+    assert.ok(latency.every((ms, i) => (i === 0 ? ms > 0 : ms >= latency[i - 1])));
+  });
+
+  test("stop early on SIGINT, and still report", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const bots = new Command(t, botsFor(server.port, 2, 60));
+    await server.reaches("messages", (messages) => messages > 0);
+    bots.child.kill("SIGINT");
+    assert.match((await bots.exits(0)).stdout, /^errors +0$/m);
+  });
+
+  test("exit 1 when the server goes away", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const bots = new Command(t, botsFor(server.port, 3, 60));
+    await server.reaches("actors", 3);
+    await server.stop();
+    assert.match((await bots.exits(1)).stdout, /^errors +3$/m);
+  });
+
+  test("exit 1 when they can't connect", async (t) => {
+    // A client's own port is taken, and nothing listens on it.
+    const { localPort } = (await (await Server.start(t, ECHO_SERVER)).connect()).socket;
+    const complaint = await complaintOf(t, 1, botsFor(localPort, 3, 1));
+    assert.match(complaint, /can't connect to 127\.0\.0\.1:\d+: Connection refused/);
+  });
+
+  test("say so when the server lacks the echo module", async (t) => {
+    const server = await Server.start(t, ["run", ...ANY_PORTS]);
+    const bots = await new Command(t, botsFor(server.port, 2, 60)).exits(1);
+    assert.match(bots.stderr, /unknown_opcode.*--module echo/);
+  });
+
+  for (const [fault, spoil, expected] of [
+    ["id", (reply) => [{ ...reply, id: reply.id + 1000 }], /match no open request/],
+    ["status", (reply) => [{ ...reply, status: 1234 }], /status 1234/],
+    ["body", (reply) => [{ ...reply, body: reply.body.map((byte) => ~byte) }], /wrong body/],
+    ["size", (reply) => [{ ...reply, body: Buffer.alloc(1000) }], /a body of 1000 bytes/],
+    ["count", (reply) => [reply, reply], /match no open request/],
+  ]) {
+    test(`catch replies with the wrong ${fault}`, async (t) => {
+      const port = await startImpostor(t, (request) => spoil(rightReplyTo(request)));
+      assert.match((await new Command(t, botsFor(port, 1, 60)).exits(1)).stderr, expected);
+    });
+  }
+});
+
+describe("demo", { concurrency: 4 }, () => {
+  test("has bots that come, talk, wait on timers and go, and says where to watch", async (t) => {
+    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--bots", 500]);
+    await server.logs(new RegExp(`Open ${server.url} `));
+    for (const name of ["actors", "messages", "timers"]) {
+      await server.reaches(name, (value) => value > 20);
+    }
+    await until("a bot to leave", async () => {
+      const { cores } = await server.api("cores");
+      return cores.some((core) => core.actors_spawned > core.actors + 5);
+    });
+    await server.stop("SIGINT");
+    assert.doesNotMatch(server.stderr, /a bot failed| warning | error /);
+  });
+
+  test("loads only the modules that are named, and reports its bots' trouble once", async (t) => {
+    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--module", fixture("inn.so")]);
+    await server.reaches("frames_refused", (refused) => refused > 20);
+    await server.stop();
+    assert.equal(server.stderr.match(/a bot failed.*--module echo/g).length, 1);
+  });
+});

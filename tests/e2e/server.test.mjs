@@ -1,0 +1,6 @@
+// The server suite. CTest runs it once for each variant: see support/variant.mjs.
+import "./server/wire.mjs";
+import "./server/routes.mjs";
+import "./server/pressure.mjs";
+import "./server/limits.mjs";
+import "./server/lifetime.mjs";

@@ -1,0 +1,73 @@
+// A game client on a real socket.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { decoder, encode, frame, Status } from "./protocol.mjs";
+import { until } from "./wait.mjs";
+
+export class Client {
+  /** Frames that have arrived and are not yet taken. */
+  inbox = [];
+  isClosed = false;
+  #lastId = 0;
+
+  static async connect(port) {
+    const client = new Client(connect({ host: "127.0.0.1", port, noDelay: true }));
+    await once(client.socket, "connect");
+    return client;
+  }
+
+  constructor(socket) {
+    this.socket = socket;
+    socket.on(
+      "data",
+      decoder((received) => this.inbox.push(received)),
+    );
+    // A reset is one of the ways that a server closes, and "close" follows it.
+    socket.on("error", () => {});
+    socket.on("close", () => {
+      this.isClosed = true;
+    });
+  }
+
+  /** Resolves once the system has taken the bytes, to whether it did. */
+  write(bytes) {
+    return new Promise((resolve) => this.socket.write(bytes, (error) => resolve(!error)));
+  }
+
+  /** Sends frames in one write. */
+  send(frames) {
+    return this.write(Buffer.concat([frames].flat().map(encode)));
+  }
+
+  async take(count) {
+    const progress = () => `${count} frames, with ${this.inbox.length} here`;
+    await until(progress, () => this.inbox.length >= count || this.isClosed);
+    assert.ok(this.inbox.length >= count, `closed while waiting for ${progress()}`);
+    return this.inbox.splice(0, count);
+  }
+
+  /** Sends a request, and returns the next frame, which must be its reply. */
+  async ask(opcode, body) {
+    const id = ++this.#lastId;
+    this.send(frame(opcode, id, body));
+    const [reply] = await this.take(1);
+    assert.deepEqual({ opcode: reply.opcode, id: reply.id }, { opcode, id });
+    return reply;
+  }
+
+  async statusOf(opcode, body) {
+    return (await this.ask(opcode, body)).status;
+  }
+
+  /** As `ask`, for a request that must succeed. Returns the reply's body. */
+  async call(opcode, body) {
+    const reply = await this.ask(opcode, body);
+    assert.equal(reply.status, Status.ok, `opcode ${opcode} got status ${reply.status}`);
+    return reply.body;
+  }
+
+  closed() {
+    return until("the server to close the connection", () => this.isClosed);
+  }
+}

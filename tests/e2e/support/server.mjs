@@ -1,0 +1,100 @@
+// A running server. When its test ends it is stopped, and fails the test unless it exits cleanly.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { get } from "node:http";
+import { json } from "node:stream/consumers";
+import { Client } from "./client.mjs";
+import { Command } from "./command.mjs";
+import { Op } from "./protocol.mjs";
+import { PATIENCE_MS, range, until } from "./wait.mjs";
+
+const READY = /^ready game=127\.0\.0\.1:(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+)\n$/;
+
+export class Server extends Command {
+  #clients = [];
+  #isJudged = false;
+
+  static async start(t, args, options) {
+    const server = new Server(t, args, options);
+    await until(
+      () => `the ready line:\n${server.stderr}`,
+      () => server.stdout.includes("\n") || server.hasEnded,
+    );
+    const ready = server.stdout.match(READY);
+    assert.ok(ready, `no ready line in "${server.stdout}":\n${server.stderr}`);
+    const [, port, url, backend, cores] = ready;
+    return Object.assign(server, { port: Number(port), url, backend, cores: Number(cores) });
+  }
+
+  exits(expected) {
+    this.#isJudged = true;
+    return super.exits(expected);
+  }
+
+  async stop(signal = "SIGTERM") {
+    this.child.kill(signal);
+    await this.exits(0);
+  }
+
+  async end() {
+    for (const client of this.#clients) client.socket.destroy();
+    try {
+      if (!this.#isJudged) await this.stop();
+    } catch (error) {
+      // If the test has failed already, this error is dropped, though it may hold the cause.
+      console.error(error.message);
+      throw error;
+    } finally {
+      super.end();
+    }
+  }
+
+  /** A client that the system has connected, which the server may not have accepted yet. */
+  async dial() {
+    const client = await Client.connect(this.port);
+    this.#clients.push(client);
+    return client;
+  }
+
+  /** A client that the server has answered. */
+  async connect() {
+    const client = await this.dial();
+    await client.call(Op.ping);
+    return client;
+  }
+
+  connectMany(count) {
+    return Promise.all(range(count).map(() => this.connect()));
+  }
+
+  async api(route) {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const request = get(`${this.url}/api/v1/${route}`, { agent: false, signal });
+    const [response] = await once(request, "response");
+    assert.equal(response.statusCode, 200);
+    return json(response);
+  }
+
+  async metricByCore(name) {
+    const values = (await this.api("cores")).cores.map((core) => core[name]);
+    assert.ok(values.every(Number.isInteger), `there is no metric ${name}`);
+    return values;
+  }
+
+  async metric(name) {
+    return (await this.metricByCore(name)).reduce((sum, value) => sum + value);
+  }
+
+  /** Waits until a metric's total is `wanted`, or passes it if that is a function. */
+  async reaches(name, wanted) {
+    let value;
+    await until(
+      () => `${name} to go from ${value} to ${wanted}`,
+      async () => {
+        value = await this.metric(name);
+        return typeof wanted === "function" ? wanted(value) : value === wanted;
+      },
+    );
+    return value;
+  }
+}

@@ -1,0 +1,33 @@
+// The back end, number of cores and seccomp filter that this run of the server suite is for.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { ANY_PORTS, fixture, folderWith } from "./command.mjs";
+import { Server } from "./server.mjs";
+
+const SKIPPED = 77;
+
+export const backend = process.env.TICKYARD_BACKEND;
+export const cores = Number(process.env.TICKYARD_CORES);
+export const refusal = process.env.TICKYARD_REFUSAL;
+export const launcher = refusal ? [fixture("refuse_io_uring"), refusal] : [];
+
+if (backend === "io_uring") {
+  const probe = spawnSync(fixture("probe_io_uring"), { encoding: "utf8" });
+  if (probe.status === 1 && probe.stderr.startsWith("io_uring_setup:")) {
+    console.log(`Skipped, as this machine refuses io_uring: ${probe.stderr}`);
+    process.exit(SKIPPED);
+  }
+}
+
+/** Starts a server of this variant, with the echo and inn modules. */
+export async function serve(t, { limits = {}, args = [], through = [] } = {}) {
+  const config = { backend, cores, limits, modules: ["echo", fixture("inn.so")] };
+  const file = join(folderWith(t, { "game.json": JSON.stringify(config) }), "game.json");
+  const server = await Server.start(t, ["run", file, ...ANY_PORTS, ...args], {
+    through: [...through, ...launcher],
+  });
+  assert.equal(server.backend, refusal ? "epoll" : backend);
+  assert.equal(server.cores, cores);
+  return server;
+}

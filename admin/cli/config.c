@@ -173,7 +173,11 @@ static void read_flags(config *self, const arguments *given, problems *faults) {
 config config_read(const arguments *given, problems *faults) {
     config self = {.listen = must_format(DEFAULT_LISTEN), .admin = must_format(DEFAULT_ADMIN)};
     const char *path = arguments_at(given, NULL, 0);
-    if (path) config_file_read(&self, path, faults);
+    if (path && *path == '\0') {
+        problems_add(faults, COMMAND_LINE, "the configuration's path is empty");
+    } else if (path) {
+        config_file_read(&self, path, faults);
+    }
     read_flags(&self, given, faults);
     return self;
 }

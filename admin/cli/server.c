@@ -84,8 +84,8 @@ static int serve(server *self, server_pastime *pastime, void *argument) {
     }
     tyd_runtime_log(self->runtime, TYD_LOG_INFO, "stopping; a second signal exits at once");
     tyd_error error;
-    if (tyd_runtime_stop(self->runtime, &error) != TYD_OK) return fail(EXIT_FAILURE, &error);
-    return exit_status;
+    self->is_stuck = tyd_runtime_stop(self->runtime, &error) != TYD_OK;
+    return self->is_stuck ? fail(EXIT_FAILURE, &error) : exit_status;
 }
 
 int server_run(const config *settings, server_pastime *pastime, void *argument) {
@@ -98,5 +98,7 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     tyd_console_stop(self.console);
     tyd_runtime_destroy(self.runtime);
     stop_signal_close(&self.stop);
+    /* A normal exit would run a module's destructors under its handler that is still running. */
+    if (self.is_stuck) _Exit(exit_status);
     return exit_status;
 }

@@ -10,6 +10,7 @@ typedef struct {
     tyd_runtime *runtime;
     tyd_console *console;
     stop_signal stop;
+    bool is_stuck; /* the runtime did not stop in time */
 } server;
 
 /* What the calling thread does while the server runs. It returns an exit status, once `stop` has

@@ -71,6 +71,7 @@ describe("bad usage exits 2", { concurrency: 4 }, () => {
     [["run", "--data="], /--data: it is empty/],
     [["run", "--module="], /a module's name is empty/],
     [["run", "a.json", "b.json"], /"b.json" is an argument too many/],
+    [["run", ""], /the configuration's path is empty/],
     [["run", "--", "--odd.json"], /^--odd.json: can't read the file/],
     [["run", "--cores", "0", "--backend", "x"], /--cores: .*\n.*--backend: /],
     [["demo", "--bots", "1.5"], /--bots: found 1.5; expected a whole number/],

@@ -1,7 +1,8 @@
 # Internal code is linked statically and hidden; each shared library exports only its tyd_ calls.
 add_library(tickyard_base STATIC
-  base/address.c base/check.c base/error.c base/histogram.c base/limits.c base/log.c base/map.c
-  base/pages.c base/pool.c base/queue.c base/slab.c base/spelling.c base/thread.c)
+  base/address.c base/buffer.c base/check.c base/error.c base/histogram.c base/limits.c
+  base/log.c base/map.c base/pages.c base/pool.c base/queue.c base/slab.c
+  base/spelling.c base/thread.c)
 target_include_directories(tickyard_base PUBLIC . include)
 
 add_library(tickyard_timers STATIC
@@ -10,3 +11,17 @@ target_link_libraries(tickyard_timers PUBLIC tickyard_base)
 
 tickyard_add_library(wheel tickyard-wheel base/status.c wheel/standalone.c)
 target_link_libraries(tickyard_wheel PRIVATE tickyard_timers)
+
+if(NOT TICKYARD_RUNTIME)
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS reactor/*.c actor/*.c net/*.c host/*.c)
+tickyard_add_library(tickyard tickyard base/status.c ${runtime_sources})
+target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
+target_link_libraries(tickyard_tickyard PRIVATE
+  tickyard_timers PkgConfig::liburing Threads::Threads ${CMAKE_DL_LIBS})

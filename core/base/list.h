@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct list {
     struct list *next;
@@ -15,6 +16,12 @@ static inline void list_init(list *self) {
 
 static inline bool list_is_empty(const list *self) {
     return self->next == self;
+}
+
+static inline size_t list_length(const list *self) {
+    size_t length = 0;
+    for (const list *item = self->next; item != self; item = item->next) length++;
+    return length;
 }
 
 static inline void list_append(list *self, list *item) {

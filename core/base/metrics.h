@@ -43,6 +43,7 @@
     X(limit_idle_timeout, TYD_COUNTER, "Clients closed for silence")                             \
     X(limit_frame_timeout, TYD_COUNTER, "Clients closed for an unfinished frame")                \
     X(clients_accepted, TYD_COUNTER, "Connections served")                                       \
+    X(clients_closed, TYD_COUNTER, "Connections that have ended")                                \
     X(accept_pauses, TYD_COUNTER, "Pauses in accepting, for want of files or memory")            \
     X(frames_received, TYD_COUNTER, "Frames read from clients")                                  \
     X(frames_refused, TYD_COUNTER, "Frames with no route, a closed opcode or a wrong size")      \

@@ -34,13 +34,14 @@ bool queue_push(queue *self, const void *item) {
 }
 
 void *queue_peek(const queue *self) {
-    if (atomic_load(&self->claimed) == self->taken) return NULL;
-    size_t at = self->taken % self->capacity;
+    if (queue_is_empty(self)) return NULL;
+    size_t at = counter_get(&self->taken) % self->capacity;
     return atomic_load(&self->phases[at]) & 1 ? self->items + at * self->item_size : NULL;
 }
 
 void queue_pop(queue *self) {
-    uint64_t position = self->taken++;
+    uint64_t position = counter_get(&self->taken);
+    atomic_store(&self->taken.value, position + 1);
     atomic_store_explicit(&self->phases[position % self->capacity], empty_phase(self, position) + 2,
                           memory_order_release);
 }

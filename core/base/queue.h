@@ -8,10 +8,11 @@
 #include <stdint.h>
 
 #include "base/check.h"
+#include "base/counter.h"
 
 typedef struct {
     alignas(CACHE_LINE) _Atomic uint64_t claimed; /* by writers */
-    alignas(CACHE_LINE) uint64_t taken;           /* by the reader */
+    alignas(CACHE_LINE) counter taken;            /* by the reader */
     alignas(CACHE_LINE) char *items;
     _Atomic uint64_t
         *phases; /* for each item: twice the laps it has done, plus 1 while it is full */
@@ -24,6 +25,11 @@ void queue_free(queue *self);
 
 /* Any thread. False if the queue is full. */
 bool queue_push(queue *self, const void *item);
+
+/* Any thread. */
+static inline bool queue_is_empty(const queue *self) {
+    return atomic_load(&self->claimed) == atomic_load(&self->taken.value);
+}
 
 /* The reader's: the oldest item or NULL, and then its removal. */
 void *queue_peek(const queue *self);

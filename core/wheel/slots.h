@@ -23,7 +23,8 @@ static inline bool entry_is_dead(const wheel *self, wheel_entry entry) {
 }
 
 /* False if the timer has been postponed past its entry. */
-static inline bool entry_is_on_time(const wheel *self, const timer *item, wheel_entry entry) {
+static inline bool entry_is_on_time(const wheel *self, const struct timer *item,
+                                    wheel_entry entry) {
     return (uint64_t)item->due <= entry.tick * (uint64_t)self->tick;
 }
 
@@ -63,4 +64,4 @@ void slots_sweep(wheel *self);
 
 /* Takes a live entry out of the tallies. True if its timer had been postponed, and has now been
  * entered again where it belongs. */
-bool wheel_release_entry(wheel *self, timer *item, wheel_entry entry);
+bool wheel_release_entry(wheel *self, struct timer *item, wheel_entry entry);

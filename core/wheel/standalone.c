@@ -7,7 +7,7 @@
 enum { DEFAULT_TIMERS = 16 << 20, MOST_TIMERS = 48 << 20 };
 
 typedef struct {
-    timer base;
+    struct timer base;
     void *user;
     tyd_wheel_fn *fn; /* unless there is a plan, whose actions are these */
 } callback_timer;
@@ -44,13 +44,13 @@ void tyd_wheel_destroy(tyd_wheel *self) {
     free(self);
 }
 
-static void end(void *context, timer *item, uint32_t index) {
+static void end(void *context, struct timer *item, uint32_t index) {
     tyd_wheel *self = context;
     timers_end(&self->timers, item, index);
     self->count--;
 }
 
-static void fire(tyd_wheel *self, timer *item, uint32_t index) {
+static void fire(tyd_wheel *self, struct timer *item, uint32_t index) {
     const callback_timer *callback = (callback_timer *)item;
     tyd_wheel_fn *fn = callback->fn;
     if (item->has_plan) fn = *(tyd_wheel_fn **)timer_plan_action(item->plan, item->plan->step);
@@ -71,7 +71,7 @@ size_t tyd_wheel_advance(tyd_wheel *self, tyd_time now) {
     size_t visits = SIZE_MAX;
     for (; fired < self->budget; fired++) {
         uint32_t index;
-        timer *item = timers_pop(&self->timers, &index, &visits);
+        struct timer *item = timers_pop(&self->timers, &index, &visits);
         if (!item) break;
         fire(self, item, index);
     }
@@ -103,7 +103,7 @@ static tyd_status fill_plan(timer_plan *plan, const tyd_wheel_timer_def *def) {
 }
 
 static NOINLINE tyd_status start_planned(tyd_wheel *self, const tyd_wheel_timer_def *def,
-                                         timer **item, uint32_t *index) {
+                                         struct timer **item, uint32_t *index) {
     if (!LIST_IS_SOUND(def->steps) || def->steps.count > TYD_STEPS_MAX) return TYD_INVALID;
     bool has_own_timing = def->after || def->every || def->count || def->missed;
     if (def->steps.count > 0 && has_own_timing) return TYD_INVALID;
@@ -129,7 +129,7 @@ tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *giv
     if (!self) return TYD_INVALID;
     if (self->count == self->limit) return TYD_LIMIT;
 
-    timer *item;
+    struct timer *item;
     uint32_t index;
     if (def->group || def->steps.count) {
         tyd_status status = start_planned(self, def, &item, &index);
@@ -149,20 +149,20 @@ tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *giv
     return TYD_OK;
 }
 
-static void pause_one(void *context, timer *item, uint32_t index) {
+static void pause_one(void *context, struct timer *item, uint32_t index) {
     timers_pause(&((tyd_wheel *)context)->timers, item);
 }
 
-static void resume_one(void *context, timer *item, uint32_t index) {
+static void resume_one(void *context, struct timer *item, uint32_t index) {
     timers_resume(&((tyd_wheel *)context)->timers, item, index);
 }
 
-static timer *find(const tyd_wheel *self, tyd_timer id) {
+static struct timer *find(const tyd_wheel *self, tyd_timer id) {
     return self ? timers_find(&self->timers, id) : NULL;
 }
 
 static tyd_status apply(tyd_wheel *self, tyd_timer id, timer_visitor *visit) {
-    timer *item = find(self, id);
+    struct timer *item = find(self, id);
     if (!item) return TYD_NOT_FOUND;
     visit(self, item, handle_index(id.bits));
     return TYD_OK;
@@ -185,7 +185,7 @@ tyd_status tyd_wheel_resume(tyd_wheel *self, tyd_timer id) {
 }
 
 tyd_status tyd_wheel_rearm(tyd_wheel *self, tyd_timer id, tyd_duration after) {
-    timer *item = find(self, id);
+    struct timer *item = find(self, id);
     if (!item) return TYD_NOT_FOUND;
     timers_rearm(&self->timers, item, handle_index(id.bits), after);
     return TYD_OK;
@@ -193,7 +193,7 @@ tyd_status tyd_wheel_rearm(tyd_wheel *self, tyd_timer id, tyd_duration after) {
 
 tyd_status tyd_wheel_remaining(const tyd_wheel *self, tyd_timer id, tyd_duration *remaining) {
     if (!remaining) return TYD_INVALID;
-    const timer *item = find(self, id);
+    const struct timer *item = find(self, id);
     *remaining = item ? timers_remaining(&self->timers, item) : 0;
     return item ? TYD_OK : TYD_NOT_FOUND;
 }

@@ -12,7 +12,7 @@ typedef enum {
 typedef struct timer_plan timer_plan;
 
 /* Each is followed by its owner's part, which starts with what to fetch before a firing. */
-typedef struct {
+struct timer {
     uint32_t generation;
     uint32_t sequence; /* an entry in the wheel counts only while it matches */
     tyd_time due;      /* exact, so that a repeat does not drift as ticks round it */
@@ -27,6 +27,6 @@ typedef struct {
     unsigned has_plan : 1;
     unsigned catches_up : 1;
     unsigned is_untallied : 1;
-} timer;
+};
 
-_Static_assert(sizeof(timer) == 32, "a timer and its owner's part share one cache line");
+_Static_assert(sizeof(struct timer) == 32, "a timer and its owner's part share one cache line");

@@ -11,7 +11,7 @@ void timers_init(timers *self, uint32_t core, tyd_duration tick, tyd_time now, s
 
 void timers_free(timers *self) {
     for (uint32_t index = 1; index <= self->wheel.timers.highest; index++) {
-        timer *item = registry_live(&self->wheel.timers, index);
+        struct timer *item = registry_live(&self->wheel.timers, index);
         if (item && item->has_plan) timers_discard_plan(self, item->plan);
     }
     heap_free(&self->plans);
@@ -33,7 +33,7 @@ void timers_discard_plan(timers *self, timer_plan *plan) {
     heap_give(&self->plans, plan, plan_size(plan->step_count, plan->action_size));
 }
 
-void timers_end_plan(timers *self, timer *item, uint32_t index) {
+void timers_end_plan(timers *self, struct timer *item, uint32_t index) {
     if (item->plan->group) group_leave(self, item->plan, index);
     timers_discard_plan(self, item->plan);
 }
@@ -43,29 +43,30 @@ static tyd_time due_after(tyd_time start, tyd_duration delay) {
     return time_after(start, MAX(delay, TYD_NEXT_TICK));
 }
 
-static void arm(timers *self, timer *item, uint32_t index, tyd_time due) {
+static void arm(timers *self, struct timer *item, uint32_t index, tyd_time due) {
     item->due = due;
     item->state = TIMER_ARMED;
     wheel_insert(&self->wheel, item, index);
 }
 
-static void begin_step(timers *self, timer *item, uint32_t index, const timer_step *step,
+static void begin_step(timers *self, struct timer *item, uint32_t index, const timer_step *step,
                        tyd_time start) {
     item->periods_left = step->count;
     item->catches_up = step->missed == TYD_CATCH_UP;
     arm(self, item, index, due_after(start, step->after ? step->after : step->every));
 }
 
-static timer *allocate(timers *self, uint32_t *index) {
+static struct timer *allocate(timers *self, uint32_t *index) {
     bool has_room = self->wheel.timers.highest < self->wheel.room;
     if (UNLIKELY(!has_room) && !wheel_make_room(&self->wheel)) return NULL;
-    timer *item = registry_add(&self->wheel.timers, index);
-    if (item) *item = (timer){.generation = item->generation, .sequence = item->sequence};
+    struct timer *item = registry_add(&self->wheel.timers, index);
+    if (item) *item = (struct timer){.generation = item->generation, .sequence = item->sequence};
     return item;
 }
 
-timer *timers_start(timers *self, const timer_step *step, bool is_untallied, uint32_t *index) {
-    timer *item = allocate(self, index);
+struct timer *timers_start(timers *self, const timer_step *step, bool is_untallied,
+                           uint32_t *index) {
+    struct timer *item = allocate(self, index);
     if (!item) return NULL;
     item->period = step->every;
     item->is_untallied = is_untallied;
@@ -73,8 +74,8 @@ timer *timers_start(timers *self, const timer_step *step, bool is_untallied, uin
     return item;
 }
 
-timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index) {
-    timer *item = allocate(self, index);
+struct timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index) {
+    struct timer *item = allocate(self, index);
     if (item) item->plan = plan;
     if (!item || (plan->group && !group_join(self, plan, *index))) {
         if (item) registry_remove(&self->wheel.timers, item, *index);
@@ -87,14 +88,14 @@ timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index) {
 }
 
 /* The periods after this one whose ticks have come too. */
-static uint64_t periods_missed(const timers *self, const timer *item, tyd_duration period) {
+static uint64_t periods_missed(const timers *self, const struct timer *item, tyd_duration period) {
     tyd_duration late = (tyd_time)self->wheel.now_tick * self->wheel.tick - item->due;
     if (LIKELY(late < period) || item->catches_up) return 0;
     uint64_t missed = (uint64_t)(late / period);
     return item->periods_left ? MIN(missed, item->periods_left - 1) : missed;
 }
 
-timer_firing timers_settle_slowly(timers *self, timer *item, uint32_t index) {
+timer_firing timers_settle_slowly(timers *self, struct timer *item, uint32_t index) {
     timer_plan *plan = item->has_plan ? item->plan : NULL;
     tyd_duration period = plan ? plan->steps[plan->step].every : item->period;
     timer_firing firing = {.due = item->due, .step = plan ? plan->step : 0};
@@ -115,7 +116,7 @@ timer_firing timers_settle_slowly(timers *self, timer *item, uint32_t index) {
     return firing;
 }
 
-void timers_rearm(timers *self, timer *item, uint32_t index, tyd_duration after) {
+void timers_rearm(timers *self, struct timer *item, uint32_t index, tyd_duration after) {
     if (item->state == TIMER_PAUSED) {
         item->due = MAX(after, 0);
         return;
@@ -131,17 +132,17 @@ void timers_rearm(timers *self, timer *item, uint32_t index, tyd_duration after)
     arm(self, item, index, due);
 }
 
-tyd_duration timers_remaining(const timers *self, const timer *item) {
+tyd_duration timers_remaining(const timers *self, const struct timer *item) {
     if (item->state == TIMER_PAUSED || item->due == TYD_FOREVER) return item->due;
     return MAX(item->due - self->wheel.now, 0);
 }
 
-void timers_pause(timers *self, timer *item) {
+void timers_pause(timers *self, struct timer *item) {
     if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
     item->due = timers_remaining(self, item);
     item->state = TIMER_PAUSED;
 }
 
-void timers_resume(timers *self, timer *item, uint32_t index) {
+void timers_resume(timers *self, struct timer *item, uint32_t index) {
     if (item->state == TIMER_PAUSED) arm(self, item, index, due_after(self->wheel.now, item->due));
 }

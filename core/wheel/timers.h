@@ -64,53 +64,54 @@ static inline void *timer_plan_action(timer_plan *plan, size_t step) {
 
 /* Both start a timer from valid steps, and leave its owner's part to the caller. They return NULL
  * if memory runs out. The plan is theirs either way. */
-timer *timers_start(timers *self, const timer_step *step, bool is_untallied, uint32_t *index);
-timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index);
+struct timer *timers_start(timers *self, const timer_step *step, bool is_untallied,
+                           uint32_t *index);
+struct timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index);
 
-static inline tyd_timer timers_id(const timers *self, const timer *item, uint32_t index) {
+static inline tyd_timer timers_id(const timers *self, const struct timer *item, uint32_t index) {
     return (tyd_timer){handle_id(self->core, item->generation, index)};
 }
 
-static inline timer *timers_find(const timers *self, tyd_timer id) {
+static inline struct timer *timers_find(const timers *self, tyd_timer id) {
     if (handle_core(id.bits) != self->core) return NULL;
     return registry_find(&self->wheel.timers, handle_index(id.bits), handle_generation(id.bits));
 }
 
 /* The next timer whose time has come, or NULL. It waits for timers_settle. */
-static inline timer *timers_pop(timers *self, uint32_t *index, size_t *visits) {
-    timer *item = wheel_pop(&self->wheel, index, visits);
+static inline struct timer *timers_pop(timers *self, uint32_t *index, size_t *visits) {
+    struct timer *item = wheel_pop(&self->wheel, index, visits);
     if (item) item->state = TIMER_DUE;
     return item;
 }
 
-timer_firing timers_settle_slowly(timers *self, timer *item, uint32_t index);
+timer_firing timers_settle_slowly(timers *self, struct timer *item, uint32_t index);
 
 /* Takes a due timer's firing, and arms it for the next. Read the action first. */
-static inline timer_firing timers_settle(timers *self, timer *item, uint32_t index) {
+static inline timer_firing timers_settle(timers *self, struct timer *item, uint32_t index) {
     if (item->has_plan || item->period != 0) return timers_settle_slowly(self, item, index);
     return (timer_firing){.due = item->due, .is_last = true};
 }
 
-void timers_end_plan(timers *self, timer *item, uint32_t index);
+void timers_end_plan(timers *self, struct timer *item, uint32_t index);
 
 /* Frees a timer in any state. */
-static inline void timers_end(timers *self, timer *item, uint32_t index) {
+static inline void timers_end(timers *self, struct timer *item, uint32_t index) {
     if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
     if (item->has_plan) timers_end_plan(self, item, index);
     registry_remove(&self->wheel.timers, item, index);
 }
 
 /* A paused timer stays paused, with `after` remaining. */
-void timers_rearm(timers *self, timer *item, uint32_t index, tyd_duration after);
+void timers_rearm(timers *self, struct timer *item, uint32_t index, tyd_duration after);
 
 /* Each does nothing to a timer that is that way already. */
-void timers_pause(timers *self, timer *item);
-void timers_resume(timers *self, timer *item, uint32_t index);
+void timers_pause(timers *self, struct timer *item);
+void timers_resume(timers *self, struct timer *item, uint32_t index);
 
-tyd_duration timers_remaining(const timers *self, const timer *item);
+tyd_duration timers_remaining(const timers *self, const struct timer *item);
 
 /* Calls `visit`, which may end the timer, for each of a group in the order they started. Returns
  * how many there were. */
-typedef void timer_visitor(void *context, timer *item, uint32_t index);
+typedef void timer_visitor(void *context, struct timer *item, uint32_t index);
 size_t timers_visit_group(timers *self, uint32_t scope, uint64_t group, timer_visitor *visit,
                           void *context);

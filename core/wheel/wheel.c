@@ -48,7 +48,8 @@ static ALWAYS_INLINE unsigned level_for(wheel *self, uint64_t tick, unsigned cei
     return level;
 }
 
-static ALWAYS_INLINE void place(wheel *self, timer *item, wheel_entry entry, unsigned ceiling) {
+static ALWAYS_INLINE void place(wheel *self, struct timer *item, wheel_entry entry,
+                                unsigned ceiling) {
     unsigned level = level_for(self, entry.tick, ceiling);
     slot_append(self, slot_at(self, level, slot_number(level, entry.tick)), entry);
 
@@ -57,21 +58,21 @@ static ALWAYS_INLINE void place(wheel *self, timer *item, wheel_entry entry, uns
     counter_add(&self->tallies[item->tally], 1);
 }
 
-void wheel_insert(wheel *self, timer *item, uint32_t index) {
+void wheel_insert(wheel *self, struct timer *item, uint32_t index) {
     uint64_t tick = ((uint64_t)item->due + (uint64_t)self->tick - 1) / (uint64_t)self->tick;
     wheel_entry entry = {index, item->sequence, MAX(tick, counter_get(&self->cursor))};
     place(self, item, entry, WHEEL_LEVELS);
     self->live_entries++;
 }
 
-void wheel_remove(wheel *self, timer *item) {
+void wheel_remove(wheel *self, struct timer *item) {
     item->sequence++;
     counter_subtract(&self->tallies[item->tally], 1);
     self->live_entries--;
     if (++self->dead_entries > self->live_entries + DEAD_ENTRY_SLACK) slots_sweep(self);
 }
 
-bool wheel_release_entry(wheel *self, timer *item, wheel_entry entry) {
+bool wheel_release_entry(wheel *self, struct timer *item, wheel_entry entry) {
     counter_subtract(&self->tallies[item->tally], 1);
     self->live_entries--;
     if (LIKELY(entry_is_on_time(self, item, entry))) return false;
@@ -96,7 +97,7 @@ static void cascade(wheel *self, unsigned level, wheel_slot *slot, uint64_t coun
             self->dead_entries--;
             continue;
         }
-        timer *item = wheel_timer(self, entry.index);
+        struct timer *item = wheel_timer(self, entry.index);
         counter_subtract(&self->tallies[item->tally], 1);
         place(self, item, entry, level);
     }
@@ -144,7 +145,7 @@ static NOINLINE void prefetch_ahead(wheel *self, const wheel_chunk *chunk) {
     }
 }
 
-timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
+struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
     while (*visits > 0) {
         uint64_t cursor = counter_get(&self->cursor);
         wheel_slot *slot = slot_at(self, 0, cursor);
@@ -157,7 +158,7 @@ timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
 
         --*visits;
         wheel_entry entry = slot_take(self, slot);
-        timer *item = wheel_timer(self, entry.index);
+        struct timer *item = wheel_timer(self, entry.index);
         if (item->sequence != entry.sequence) {
             self->dead_entries--;
         } else if (!wheel_release_entry(self, item, entry)) {

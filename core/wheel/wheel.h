@@ -68,7 +68,7 @@ void wheel_free(wheel *self);
 /* Reserves more chunks, so that nothing below can fail. */
 bool wheel_make_room(wheel *self);
 
-static inline timer *wheel_timer(const wheel *self, uint32_t index) {
+static inline struct timer *wheel_timer(const wheel *self, uint32_t index) {
     return registry_at(&self->timers, index);
 }
 
@@ -80,12 +80,12 @@ static inline void wheel_set_time(wheel *self, tyd_time now) {
 }
 
 /* Enters a timer at its `due`. While it is in the wheel, `due` may be moved later. */
-void wheel_insert(wheel *self, timer *item, uint32_t index);
-void wheel_remove(wheel *self, timer *item);
+void wheel_insert(wheel *self, struct timer *item, uint32_t index);
+void wheel_remove(wheel *self, struct timer *item);
 
 /* Takes the next timer that is due, or NULL. Each entry looked at, live or not, spends one visit.
  */
-timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits);
+struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits);
 
 /* When wheel_pop next has work, or TYD_FOREVER. */
 tyd_time wheel_next_deadline(wheel *self);

@@ -1,0 +1,31 @@
+/* Looks things up in the catalog by name. */
+#include "actor/catalog.h"
+
+#include <string.h>
+
+static bool is_named(const char *known, const char *name) {
+    return name && known[0] == name[0] && strcmp(known, name) == 0;
+}
+
+const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        if (is_named(catalog->types[i]->def.name, name)) return catalog->types[i];
+    }
+    return NULL;
+}
+
+const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
+                                          const char *name) {
+    for (size_t i = 0; i < catalog->export_count; i++) {
+        const tyd_export_def *export = &catalog->exports[i];
+        if (is_named(export->name, name) && is_named(export->kind, kind)) return export;
+    }
+    return NULL;
+}
+
+const struct setting *module_find_setting(const struct module *module, const char *name) {
+    for (size_t i = 0; i < module->setting_count; i++) {
+        if (is_named(module->settings[i].name, name)) return &module->settings[i];
+    }
+    return NULL;
+}

@@ -1,0 +1,77 @@
+/* Everything that the loaded modules declare, in the form that cores look it up in. The host builds
+ * it before the cores start, and they only read it. */
+#pragma once
+
+#include <tickyard/module.h>
+
+struct setting {
+    const char *name;
+    char *text;
+    int64_t integer;
+};
+
+struct module {
+    tyd_module_def def;
+    uint32_t index;
+    void *library; /* from dlopen, or NULL */
+    struct setting *settings;
+    size_t setting_count;
+};
+
+struct handler {
+    tyd_handler_fn *fn;
+    const struct module *module;
+    uint32_t min_size;
+    uint32_t max_size;
+    uint16_t opcode;
+    bool from_client;
+};
+
+enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
+
+struct actor_type {
+    uint32_t first_opcode;
+    uint32_t opcode_span;
+    uint16_t *handlers; /* for each opcode of the span, an index in the catalog's */
+    uint32_t mailbox;
+    uint16_t index;
+    uint16_t route_slot; /* where a client keeps its actor of this type */
+    const struct module *module;
+    tyd_actor_def def;
+};
+
+struct catalog {
+    struct module **modules;
+    size_t module_count;
+    struct actor_type **types; /* the first is NO_TYPE */
+    size_t type_count;
+    struct handler *handlers; /* the first is NO_HANDLER */
+    size_t handler_count;
+    tyd_export_def *exports;
+    size_t export_count;
+    uint16_t route_slots;
+    uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
+};
+
+static inline uint16_t type_handler(const struct actor_type *type, uint16_t opcode) {
+    uint32_t offset = opcode - type->first_opcode;
+    return offset < type->opcode_span ? type->handlers[offset] : NO_HANDLER;
+}
+
+static inline bool handler_accepts(const struct handler *handler, size_t size) {
+    return size >= handler->min_size && size <= handler->max_size;
+}
+
+/* Finds the handler for a message to an actor of this type, or says why there is none. */
+static inline tyd_status catalog_match(const struct catalog *catalog, const struct actor_type *type,
+                                       uint16_t opcode, size_t size, uint16_t *handler) {
+    *handler = type_handler(type, opcode);
+    if (*handler == NO_HANDLER) return TYD_UNKNOWN_OPCODE;
+    return handler_accepts(&catalog->handlers[*handler], size) ? TYD_OK : TYD_BAD_SIZE;
+}
+
+/* Each returns NULL if there is none. */
+const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name);
+const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
+                                          const char *name);
+const struct setting *module_find_setting(const struct module *module, const char *name);

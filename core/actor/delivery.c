@@ -1,0 +1,177 @@
+/* Gets an envelope to its actor or client, or tells its sender why not. */
+#include "actor/delivery.h"
+
+#include <inttypes.h>
+
+#include "actor/life.h"
+#include "actor/links.h"
+#include "actor/mailbox.h"
+#include "actor/requests.h"
+
+static tyd_status deliver_message(struct shard *shard, struct actor *actor,
+                                  struct envelope *envelope) {
+    tyd_status status = catalog_match(&shard->commons->catalog, actor->type, envelope->opcode,
+                                      envelope_body(envelope).size, &envelope->handler);
+    if (envelope->kind == KIND_FRAME && !shard->handlers[envelope->handler].from_client) {
+        return TYD_UNKNOWN_OPCODE;
+    }
+    if (UNLIKELY(status != TYD_OK)) return status;
+    if (UNLIKELY(mailbox_is_full(actor))) {
+        bool can_wait = envelope->kind == KIND_FRAME || envelope->kind == KIND_POST;
+        return can_wait ? mailbox_park(shard, actor, envelope) : TYD_FULL;
+    }
+    mailbox_put(shard, actor, envelope);
+    return TYD_OK;
+}
+
+static tyd_status deliver_notice(struct shard *shard, struct actor *actor,
+                                 struct envelope *notice) {
+    struct actor_extras *extras =
+        actor->type->def.on_undelivered ? actor_need_extras(shard, actor) : NULL;
+    if (!extras) {
+        shard_warn(shard, actor->type->module,
+                   "opcode %u from %s %" PRIu64 " did not reach %" PRIu64 ": %s", notice->opcode,
+                   actor->type->def.name, actor->id, notice->from, tyd_status_text(notice->status));
+        envelope_free(shard, notice);
+    } else if (extras->notice) {
+        extras->notice->token += notice->token;
+        envelope_free(shard, notice);
+    } else {
+        extras->notice = notice;
+        mailbox_put(shard, actor, notice);
+    }
+    return TYD_OK;
+}
+
+/* The spawn is still on its way from another core. */
+static tyd_status hold_for_unborn(struct shard *shard, struct envelope *envelope) {
+    struct actor *slot = roster_unborn(&shard->roster, envelope->to);
+    if (!slot) return TYD_NOT_FOUND;
+    if (envelope->kind == KIND_STOP) {
+        slot->flags |= ACTOR_STOPPING;
+        envelope_free(shard, envelope);
+        return TYD_OK;
+    }
+    if (envelope->kind == KIND_POST) {
+        shard->parked_posts++;
+    } else if (envelope->kind != KIND_FRAME && slot->depth++ >= shard_limits(shard)->mailbox) {
+        return TYD_FULL;
+    }
+    envelopes_append(&slot->mailbox, envelope);
+    return TYD_OK;
+}
+
+/* The envelope stays the caller's if this fails. */
+static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *envelope) {
+    if (envelope->kind >= KIND_FIRST_FOR_CLIENT) {
+        return shard->to_client(shard->to_client_context, envelope);
+    }
+    if (envelope->kind == KIND_SPAWN) return life_receive_spawn(shard, envelope);
+
+    struct actor *actor = roster_find(&shard->roster, envelope->to);
+    if (UNLIKELY(!actor)) return hold_for_unborn(shard, envelope);
+    if (UNLIKELY(actor->flags & ACTOR_STOPPING)) return TYD_NOT_FOUND;
+    if (LIKELY(kind_is_counted(envelope->kind))) return deliver_message(shard, actor, envelope);
+    if (envelope->kind == KIND_REPLY) return request_receive_reply(shard, actor, envelope);
+    if (envelope->kind == KIND_NOTICE) return deliver_notice(shard, actor, envelope);
+
+    CHECK(envelope->kind == KIND_STOP);
+    life_stop(shard, actor);
+    envelope_free(shard, envelope);
+    return TYD_OK;
+}
+
+void deliver_or_return(struct shard *shard, struct envelope *envelope) {
+    tyd_status status = deliver(shard, envelope);
+    if (UNLIKELY(status != TYD_OK)) return_to_sender(shard, envelope, status);
+}
+
+void dispatch(struct shard *shard, struct envelope *envelope) {
+    uint32_t core = address_core(envelope->to);
+    if (core == shard->core) {
+        deliver_or_return(shard, envelope);
+    } else {
+        link_send(shard, core, envelope);
+    }
+}
+
+static tyd_status cross(struct shard *shard, uint32_t core, struct envelope *envelope) {
+    if (core >= shard->commons->core_count || envelope->to == 0) return TYD_NOT_FOUND;
+    if (UNLIKELY(!link_has_credit(shard, core))) {
+        counter_add(&shard->metrics.limit_crossing, 1);
+        return TYD_FULL;
+    }
+    link_send(shard, core, envelope);
+    return TYD_OK;
+}
+
+tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope) {
+    if (UNLIKELY(!envelope)) return count_undelivered(shard, TYD_NO_MEMORY);
+    uint32_t core = address_core(envelope->to);
+    tyd_status status =
+        core == shard->core ? deliver(shard, envelope) : cross(shard, core, envelope);
+    if (LIKELY(status == TYD_OK)) return TYD_OK;
+    if (envelope->kind != KIND_STOP) count_undelivered(shard, status);
+    envelope_free(shard, envelope);
+    return status;
+}
+
+tyd_status count_undelivered(struct shard *shard, tyd_status reason) {
+    metrics *figures = &shard->metrics;
+    switch (reason) {
+    case TYD_FULL: counter_add(&figures->undelivered_full, 1); break;
+    case TYD_NOT_FOUND: counter_add(&figures->undelivered_not_found, 1); break;
+    case TYD_STOPPED: counter_add(&figures->undelivered_stopped, 1); break;
+    case TYD_UNKNOWN_OPCODE: counter_add(&figures->undelivered_unknown_opcode, 1); break;
+    case TYD_BAD_SIZE: counter_add(&figures->undelivered_bad_size, 1); break;
+    default: counter_add(&figures->undelivered_other, 1); break;
+    }
+    return reason;
+}
+
+static void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason) {
+    uint64_t sender = envelope->from;
+    bool was_for_client = envelope->kind >= KIND_FIRST_FOR_CLIENT;
+    bool was_spawn = envelope->kind == KIND_SPAWN || envelope->kind == KIND_START;
+    if (sender == 0) {
+        shard_warn(shard, NULL, "opcode %u from outside any actor did not reach %" PRIu64 ": %s",
+                   was_spawn ? 0 : envelope->opcode, envelope->to, tyd_status_text(reason));
+        envelope_free(shard, envelope);
+        return;
+    }
+    envelope_drop_body(shard, envelope);
+    *envelope = (struct envelope){
+        .kind = KIND_NOTICE,
+        .to = sender,
+        .from = was_for_client ? 0 : envelope->to,
+        .opcode = was_spawn ? 0 : envelope->opcode,
+        .status = status_on_wire(reason),
+        .token = 1,
+    };
+    dispatch(shard, envelope);
+}
+
+void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status reason) {
+    switch ((envelope_kind)envelope->kind) {
+    case KIND_ASK:
+    case KIND_FRAME:
+        request_finish(shard, envelope, count_undelivered(shard, reason), false);
+        break;
+    case KIND_SEND:
+    case KIND_POST:
+    case KIND_PUSH:
+    case KIND_BIND:
+    case KIND_SPAWN:
+    case KIND_START: send_notice(shard, envelope, count_undelivered(shard, reason)); break;
+    case KIND_REPLY:
+    case KIND_RESPONSE:
+        if ((uint32_t)envelope->token != 0) counter_add(&shard->metrics.late_replies, 1);
+        envelope_free(shard, envelope);
+        break;
+    case KIND_TIMER:
+    case KIND_NOTICE:
+    case KIND_RETIRE:
+    case KIND_STOP:
+    case KIND_ADOPT: envelope_free(shard, envelope); break;
+    }
+}

@@ -1,0 +1,120 @@
+/* An envelope is one message on its way: one cache line, with a small body inside. */
+#pragma once
+
+#include <stdalign.h>
+#include <string.h>
+#include <tickyard/base.h>
+
+#include "base/check.h"
+
+/* Each kind says what `from` and `token` hold. */
+typedef enum {
+    /* These count against a mailbox's limit. */
+    KIND_SEND,  /* from an actor or none */
+    KIND_ASK,   /* from an actor; token: its deadline timer */
+    KIND_FRAME, /* from a client; token: its request id */
+    KIND_POST,
+    KIND_LAST_COUNTED = KIND_POST,
+
+    /* These have room of their own. */
+    KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
+    KIND_TIMER,  /* token: the timer */
+    KIND_NOTICE, /* from the actor that was not reached; token: how many messages */
+    KIND_START,  /* from the spawner */
+    KIND_RETIRE, /* stops the actor once it has handled what came before */
+
+    /* These are for the actor's core, not its mailbox. */
+    KIND_SPAWN, /* from the spawner; opcode: the type; body: state, then `token` bytes of name */
+    KIND_STOP,
+
+    /* These are for a client. */
+    KIND_RESPONSE, /* token: see response_token */
+    KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
+    KIND_PUSH,  /* from an actor or none */
+    KIND_BIND,  /* from an actor or none; token: the actor to bind; handler: its type */
+    KIND_ADOPT, /* token: a new connection's file descriptor */
+} envelope_kind;
+
+enum { INLINE_BODY_MAX = 24, BODY_IS_OUTSIDE = UINT8_MAX };
+
+struct envelope {
+    struct envelope *next;
+    uint64_t to;
+    union {
+        char inside[INLINE_BODY_MAX];
+        struct {
+            void *data; /* from a heap */
+            size_t size;
+        } outside;
+    } body;
+    uint64_t from;
+    uint64_t token;
+    uint8_t kind;
+    uint8_t size; /* of body.inside, or BODY_IS_OUTSIDE */
+    uint16_t opcode;
+    uint16_t status;
+    uint16_t handler; /* found on delivery */
+};
+
+_Static_assert(sizeof(struct envelope) == CACHE_LINE, "an envelope is one cache line");
+_Static_assert(offsetof(struct envelope, body) % alignof(max_align_t) == 0, "bodies are aligned");
+
+static inline tyd_bytes envelope_body(const struct envelope *envelope) {
+    if (LIKELY(envelope->size != BODY_IS_OUTSIDE)) {
+        return (tyd_bytes){envelope->body.inside, envelope->size};
+    }
+    return (tyd_bytes){envelope->body.outside.data, envelope->body.outside.size};
+}
+
+/* Copies up to INLINE_BODY_MAX bytes without a call, in pieces that may overlap. */
+static ALWAYS_INLINE void envelope_fill_inside(struct envelope *envelope, tyd_bytes body) {
+    char *to = envelope->body.inside;
+    const char *from = body.data;
+    size_t size = body.size;
+    envelope->size = (uint8_t)size;
+    if (size >= 8) {
+        memcpy(to, from, 8);
+        if (size > 16) memcpy(to + 8, from + 8, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+}
+
+/* A frame holds this much of its client's credit until it has been handled. */
+static inline uint32_t frame_cost(size_t body_size) {
+    return (uint32_t)(sizeof(struct envelope) + body_size);
+}
+
+/* A response may answer a request, return a frame's credit, or both. */
+static inline uint64_t response_token(uint32_t request, uint32_t credit) {
+    return (uint64_t)credit << 32 | request;
+}
+
+/* Envelopes in order. Zero is empty. */
+struct envelope_list {
+    struct envelope *first;
+    struct envelope *last;
+};
+
+static inline void envelopes_append(struct envelope_list *list, struct envelope *envelope) {
+    envelope->next = NULL;
+    if (list->first) {
+        list->last->next = envelope;
+    } else {
+        list->first = envelope;
+    }
+    list->last = envelope;
+}
+
+/* NULL if the list is empty. */
+static inline struct envelope *envelopes_take(struct envelope_list *list) {
+    struct envelope *envelope = list->first;
+    if (envelope) list->first = envelope->next;
+    return envelope;
+}

@@ -1,0 +1,31 @@
+/* An actor's life: spawn, start, stop. */
+#pragma once
+
+#include "actor/shard.h"
+
+/* Spawns an actor on this core for the runtime. `name` may be NULL. */
+tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
+                      uint64_t *id);
+
+/* Takes a KIND_SPAWN from another core, unless it returns an error. */
+tyd_status life_receive_spawn(struct shard *shard, struct envelope *envelope);
+
+/* Runs `on_start` for a KIND_START, which it takes. */
+tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope);
+
+/* Has the actor stop before its next message, or after those that it has now. */
+void life_stop(struct shard *shard, struct actor *actor);
+void life_retire(struct shard *shard, struct actor *actor);
+
+/* Runs `on_stop` and frees a stopping actor, in its turn. */
+void life_end(tyd_ctx *ctx);
+
+/* Frees an actor's slot and id, after telling the senders of what is in it. */
+void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
+                 tyd_status reason);
+
+/* Stops every service, or every actor that is not one. Spawns are refused from then on. */
+void life_stop_all(struct shard *shard, bool services);
+
+/* The core that a key belongs to. */
+uint32_t core_for_key(const struct commons *commons, uint64_t key);

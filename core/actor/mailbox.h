@@ -1,0 +1,51 @@
+/* Mailboxes, and the queue of actors that have something in theirs. */
+#pragma once
+
+#include "actor/shard.h"
+
+static inline void ready_append(struct shard *shard, struct actor *actor) {
+    actor->next = NULL;
+    if (shard->first_ready) {
+        shard->last_ready->next = actor;
+    } else {
+        shard->first_ready = actor;
+    }
+    shard->last_ready = actor;
+}
+
+static inline void actor_schedule(struct shard *shard, struct actor *actor) {
+    if (actor->flags & ACTOR_SCHEDULED) return;
+    actor->flags |= ACTOR_SCHEDULED;
+    ready_append(shard, actor);
+}
+
+static inline bool kind_is_counted(uint8_t kind) {
+    return kind <= KIND_LAST_COUNTED;
+}
+
+static inline bool mailbox_is_full(const struct actor *actor) {
+    return actor->depth >= actor->type->mailbox;
+}
+
+static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
+                                      struct envelope *envelope) {
+    actor->depth += kind_is_counted(envelope->kind);
+    envelopes_append(&actor->mailbox, envelope);
+    counter_add(&shard->metrics.mailbox_depth, 1);
+    actor_schedule(shard, actor);
+}
+
+/* Holds an envelope until those parked before it are in, and there is room. */
+tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope);
+
+void mailbox_admit_parked(struct shard *shard, struct actor *actor);
+
+/* The mailbox is not empty. */
+static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct actor *actor) {
+    struct envelope *envelope = actor->mailbox.first;
+    actor->mailbox.first = envelope->next;
+    actor->depth -= kind_is_counted(envelope->kind);
+    counter_subtract(&shard->metrics.mailbox_depth, 1);
+    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED)) mailbox_admit_parked(shard, actor);
+    return envelope;
+}

@@ -1,0 +1,57 @@
+/* A core's actor slots and their ids.
+ *
+ * A spawn on another core returns its id at once, so other cores can claim ids here without a lock:
+ * a fresh index, or an id that was lent before and has come back. A message may then arrive before
+ * the spawn does, and waits in the mailbox of the vacant slot. */
+#pragma once
+
+#include "actor/actor.h"
+#include "base/id.h"
+#include "base/slab.h"
+
+/* A vacant slot holds this with its next id, or 0 if it has never been used. */
+#define ID_IS_VACANT (UINT64_C(1) << 63)
+
+struct roster {
+    uint32_t core;
+    uint32_t own_next; /* a run of fresh indexes that this core has claimed */
+    uint32_t own_end;
+    struct actor *first_vacant;
+    slab slots;
+
+    alignas(CACHE_LINE) _Atomic uint64_t fresh;
+    _Atomic uint64_t first_spare; /* a stack of ids; each push has a new generation, so no ABA */
+    slab spare_links;
+};
+
+bool roster_init(struct roster *self, uint32_t core);
+void roster_free(struct roster *self);
+
+static inline struct actor *roster_at(const struct roster *self, uint32_t index) {
+    struct actor *page = (struct actor *)(void *)self->slots.pages[index >> SLAB_PAGE_BITS];
+    return &page[index & (SLAB_PAGE_ITEMS - 1)];
+}
+
+/* The live actor with an id of this core, or NULL. */
+static inline struct actor *roster_find(const struct roster *self, uint64_t id) {
+    if (UNLIKELY(address_index(id) >= self->slots.capacity)) return NULL;
+    struct actor *actor = roster_at(self, address_index(id));
+    return actor->id == id ? actor : NULL;
+}
+
+/* Every slot in use has an index below this. */
+uint32_t roster_end(const struct roster *self);
+
+static inline bool actor_is_live(const struct actor *slot) {
+    return slot->id != 0 && !(slot->id & ID_IS_VACANT);
+}
+
+/* Each claims an id for a new actor, or returns 0. Only the second may be called by other cores. */
+uint64_t roster_claim(struct roster *self);
+uint64_t roster_lend(struct roster *self);
+
+/* The vacant slot of a claimed id. NULL if the id is stale or memory runs out. */
+struct actor *roster_unborn(struct roster *self, uint64_t id);
+
+/* Ends an id. The slot's mailbox is empty. */
+void roster_release(struct roster *self, struct actor *slot, uint64_t id, bool was_lent);

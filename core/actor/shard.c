@@ -1,0 +1,86 @@
+/* Makes and frees a shard. */
+#include "actor/shard.h"
+
+#include <sys/mman.h>
+
+#include "actor/links.h"
+#include "actor/requests.h"
+#include "actor/timers.h"
+
+enum { WARNINGS_PER_SECOND = 10 };
+
+struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed, tyd_time now) {
+    /* Mapped, so that its pages are aligned, and are first touched by the core that uses them. */
+    struct shard *shard =
+        mmap(NULL, sizeof *shard, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (shard == MAP_FAILED) return NULL;
+
+    shard->core = core;
+    shard->commons = commons;
+    shard->ctx.shard = shard;
+    shard->clock_stride = 1;
+    shard->random.state = hash_mix(seed + core);
+    shard->envelopes.block_size = sizeof(struct envelope);
+    registry_init(&shard->extras, sizeof(struct actor_extras), 0);
+    registry_init(&shard->kept, sizeof(struct kept_request), HANDLE_GENERATIONS);
+    timers_init(&shard->timers, core, commons->limits.tick, now, sizeof(struct actor_timer));
+    shard->timers.wheel.owners = &shard->roster.slots;
+
+    if (roster_init(&shard->roster, core) && links_init(shard) &&
+        queue_init(&shard->posts, sizeof(struct envelope), (size_t)commons->limits.posts)) {
+        return shard;
+    }
+    shard_destroy(shard);
+    return NULL;
+}
+
+static void drop_bodies(struct shard *shard, struct envelope_list list) {
+    for (struct envelope *each = list.first; each; each = each->next)
+        envelope_drop_body(shard, each);
+}
+
+void shard_destroy(struct shard *shard) {
+    for (uint32_t index = 1; index < roster_end(&shard->roster); index++) {
+        struct actor *slot = roster_at(&shard->roster, index);
+        drop_bodies(shard, slot->mailbox);
+        if (slot->extras) drop_bodies(shard, actor_extras(shard, slot)->parked);
+        free(slot->state);
+    }
+    for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
+        envelope_drop_body(shard, post);
+    }
+    links_free(shard);
+    queue_free(&shard->posts);
+    timers_free(&shard->timers);
+    roster_free(&shard->roster);
+    slab_free(&shard->kept.items);
+    slab_free(&shard->extras.items);
+    pool_free(&shard->envelopes);
+    heap_free(&shard->heap);
+    munmap(shard, sizeof *shard);
+}
+
+void shard_warn(struct shard *shard, const struct module *module, const char *format, ...) {
+    if (shard_now(shard) - shard->warnings_since >= TYD_SEC(1)) {
+        shard->warnings_since = shard_now(shard);
+        shard->warnings = 0;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    log_source source = {(int)shard->core, module ? module->def.name : NULL};
+    if (shard->warnings++ >= WARNINGS_PER_SECOND ||
+        !logger_write(&shard->commons->log, TYD_LOG_WARNING, source, format, arguments)) {
+        counter_add(&shard->metrics.log_lines_dropped, 1);
+    }
+    va_end(arguments);
+}
+
+struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor) {
+    if (actor->extras) return actor_extras(shard, actor);
+    uint32_t index;
+    struct actor_extras *extras = registry_add(&shard->extras, &index);
+    if (!extras) return NULL;
+    *extras = (struct actor_extras){.generation = extras->generation};
+    actor->extras = index;
+    return extras;
+}

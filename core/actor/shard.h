@@ -1,0 +1,176 @@
+/* A shard is one core's actors, with everything that they use. Only that core's thread touches it,
+ * apart from the fields under "shared". */
+#pragma once
+
+#include <tickyard/runtime.h>
+
+#include "actor/roster.h"
+#include "base/heap.h"
+#include "base/log.h"
+#include "base/metrics.h"
+#include "base/pool.h"
+#include "base/random.h"
+#include "reactor/reactor.h"
+#include "wheel/timers.h"
+
+/* What all of a runtime's shards have in common. */
+struct commons {
+    uint32_t core_count;
+    tyd_limits limits;
+    struct shard *shards[TYD_CORES_MAX];
+    struct names names;
+    logger log;
+    struct catalog catalog;
+};
+
+struct tyd_ctx {
+    struct shard *shard;
+    struct actor *actor;         /* NULL in a module's hook */
+    uint64_t self;               /* its id, or 0 */
+    const struct module *module; /* whose code is running */
+    struct envelope *request;    /* the message being handled, if its sender wants an answer */
+    bool is_answered;            /* or kept */
+};
+
+/* Takes an envelope for a client, unless it returns an error. */
+typedef tyd_status client_door(void *context, struct envelope *envelope);
+
+struct shard {
+    uint32_t core;
+    struct actor *first_ready;
+    struct actor *last_ready;
+    const struct handler *handlers; /* the catalog's */
+    pool envelopes;
+    struct tyd_ctx ctx;
+    uint32_t clock_stride; /* messages between readings of the clock */
+    bool is_behind;        /* the last step left actors ready */
+    bool refuses_spawns;
+
+    struct commons *commons;
+    struct reactor *reactor;
+    struct link *links; /* to each core */
+    uint64_t outgoing;  /* envelopes in their outboxes */
+    uint64_t parked_posts;
+    client_door *to_client;
+    void *to_client_context;
+    void **module_states;
+    random_source random;
+    tyd_time warnings_since;
+    uint32_t warnings;
+    heap heap;
+    registry extras;
+    registry kept;
+
+    /* Shared. */
+    alignas(CACHE_LINE) metrics metrics;
+    alignas(CACHE_LINE) _Atomic bool is_asleep;
+    alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
+    queue posts;
+    struct roster roster;
+
+    timers timers;
+};
+
+/* NULL if memory runs out. */
+struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed, tyd_time now);
+
+/* Frees what is left without running any hook. Every core has stopped. */
+void shard_destroy(struct shard *shard);
+
+static inline const tyd_limits *shard_limits(const struct shard *shard) {
+    return &shard->commons->limits;
+}
+
+static inline tyd_time shard_now(const struct shard *shard) {
+    return shard->timers.wheel.now;
+}
+
+static inline void shard_read_clock(struct shard *shard) {
+    wheel_set_time(&shard->timers.wheel, shard->reactor->ops->now(shard->reactor));
+}
+
+/* Any thread, after giving the shard work with a sequentially consistent write. */
+static inline void shard_wake(struct shard *shard) {
+    if (atomic_load(&shard->is_asleep) && atomic_exchange(&shard->is_asleep, false)) {
+        shard->reactor->ops->wake(shard->reactor);
+    }
+}
+
+/* Logs something that may happen for every message, at a bounded rate. `module` may be NULL. */
+void shard_warn(struct shard *shard, const struct module *module, const char *format, ...)
+    TYD_PRINTF(3, 4);
+
+/* Whether a gauge is at its limit, which is then counted. */
+static inline bool limit_is_hit(const counter *gauge, int64_t limit, counter *hits) {
+    if (LIKELY(counter_get(gauge) < (uint64_t)limit)) return false;
+    counter_add(hits, 1);
+    return true;
+}
+
+static inline bool body_is_valid(tyd_bytes body) {
+    return body.size <= TYD_BODY_MAX && (body.data || body.size == 0);
+}
+
+/* An envelope with no body and nothing else set, or NULL if memory runs out. */
+static inline struct envelope *envelope_new(struct shard *shard, envelope_kind kind, uint64_t to) {
+    struct envelope *envelope = pool_take(&shard->envelopes);
+    if (envelope) *envelope = (struct envelope){.kind = (uint8_t)kind, .to = to};
+    return envelope;
+}
+
+/* Gives an envelope without a body room for one. NULL if memory runs out. */
+static inline char *envelope_make_body(struct shard *shard, struct envelope *envelope,
+                                       size_t size) {
+    if (size <= INLINE_BODY_MAX) {
+        envelope->size = (uint8_t)size;
+        return envelope->body.inside;
+    }
+    void *data = heap_take(&shard->heap, size);
+    if (!data) return NULL;
+    envelope->size = BODY_IS_OUTSIDE;
+    envelope->body.outside.data = data;
+    envelope->body.outside.size = size;
+    return data;
+}
+
+static inline bool envelope_set_body(struct shard *shard, struct envelope *envelope,
+                                     tyd_bytes body) {
+    if (body.size <= INLINE_BODY_MAX) {
+        envelope_fill_inside(envelope, body);
+        return true;
+    }
+    char *room = envelope_make_body(shard, envelope, body.size);
+    if (room) memcpy(room, body.data, body.size);
+    return room != NULL;
+}
+
+static inline void envelope_drop_body(struct shard *shard, struct envelope *envelope) {
+    if (UNLIKELY(envelope->size == BODY_IS_OUTSIDE)) {
+        heap_give(&shard->heap, envelope->body.outside.data, envelope->body.outside.size);
+    }
+    envelope->size = 0;
+}
+
+static inline void envelope_free(struct shard *shard, struct envelope *envelope) {
+    envelope_drop_body(shard, envelope);
+    pool_give(&shard->envelopes, envelope);
+}
+
+/* An envelope with a copy of `body`, or NULL if memory runs out. */
+static inline struct envelope *envelope_with(struct shard *shard, envelope_kind kind, uint64_t to,
+                                             uint16_t opcode, tyd_bytes body) {
+    struct envelope *envelope = envelope_new(shard, kind, to);
+    if (!envelope) return NULL;
+    envelope->opcode = opcode;
+    if (envelope_set_body(shard, envelope, body)) return envelope;
+    envelope_free(shard, envelope);
+    return NULL;
+}
+
+/* The actor's extras: NULL if it has none yet, and for the second, if memory runs out. */
+static inline struct actor_extras *actor_extras(const struct shard *shard,
+                                                const struct actor *actor) {
+    return actor->extras ? registry_at(&shard->extras, actor->extras) : NULL;
+}
+
+struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor);

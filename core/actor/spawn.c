@@ -1,0 +1,205 @@
+/* Makes actors, on this core or another. */
+#include "actor/delivery.h"
+#include "actor/life.h"
+#include "actor/links.h"
+#include "actor/mailbox.h"
+#include "base/sized.h"
+
+struct birth {
+    const struct actor_type *type;
+    const actor_name *name; /* or NULL */
+    tyd_bytes state;
+    uint64_t spawner;
+};
+
+static tyd_status admit(struct shard *shard) {
+    if (shard->refuses_spawns) return TYD_STOPPED;
+    metrics *figures = &shard->metrics;
+    bool is_full =
+        limit_is_hit(&figures->actors, shard_limits(shard)->actors, &figures->limit_actors);
+    return is_full ? TYD_LIMIT : TYD_OK;
+}
+
+static tyd_status take_name(struct shard *shard, const struct birth *birth, uint64_t id) {
+    tyd_status status = birth->name ? names_add(&shard->commons->names, birth->name, id) : TYD_OK;
+    if (status == TYD_LIMIT) counter_add(&shard->metrics.limit_names, 1);
+    return status;
+}
+
+static bool make_state(struct shard *shard, struct actor *slot, const struct birth *birth) {
+    size_t size = birth->type->def.state_size;
+    if (size == 0) return true;
+    slot->state = heap_take(&shard->heap, size);
+    if (!slot->state) return false;
+    memset(slot->state, 0, size);
+    if (birth->state.size > 0) memcpy(slot->state, birth->state.data, birth->state.size);
+    return true;
+}
+
+/* Brings a vacant slot to life, and hands it what arrived early. On failure, vacate the slot. */
+static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_t id,
+                                const struct birth *birth) {
+    slot->type = birth->type;
+    if (!make_state(shard, slot, birth)) return TYD_NO_MEMORY;
+    if (birth->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
+    struct envelope *start = NULL;
+    if (birth->type->def.on_start && !(start = envelope_new(shard, KIND_START, id))) {
+        return TYD_NO_MEMORY;
+    }
+
+    struct envelope_list early = slot->mailbox;
+    bool was_stopped = slot->flags & ACTOR_STOPPING;
+    slot->id = id;
+    slot->mailbox.first = NULL;
+    slot->depth = 0;
+    slot->flags = start ? 0 : ACTOR_STARTED;
+    if (birth->name) actor_extras(shard, slot)->name = *birth->name;
+    counter_add(&shard->metrics.actors, 1);
+    counter_add(&shard->metrics.actors_spawned, 1);
+
+    if (start) {
+        start->from = birth->spawner;
+        mailbox_put(shard, slot, start);
+    }
+    for (struct envelope *envelope; (envelope = envelopes_take(&early));) {
+        shard->parked_posts -= envelope->kind == KIND_POST;
+        deliver_or_return(shard, envelope);
+    }
+    if (was_stopped) life_stop(shard, slot);
+    return TYD_OK;
+}
+
+/* Undoes a spawn whose id is claimed, and whose name is taken if `name` is set. */
+static void abandon(struct shard *shard, uint64_t id, const actor_name *name, bool was_lent) {
+    if (name) names_remove(&shard->commons->names, name);
+    struct actor *slot = roster_unborn(&shard->roster, id);
+    if (slot) life_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
+}
+
+static tyd_status spawn_here(struct shard *shard, const struct birth *birth, uint64_t *id) {
+    tyd_status status = admit(shard);
+    if (status != TYD_OK) return status;
+    uint64_t claimed = roster_claim(&shard->roster);
+    if (!claimed) return TYD_NO_MEMORY;
+
+    status = take_name(shard, birth, claimed);
+    const actor_name *taken = status == TYD_OK ? birth->name : NULL;
+    struct actor *slot = roster_at(&shard->roster, address_index(claimed));
+    if (status == TYD_OK) status = bring_to_life(shard, slot, claimed, birth);
+    if (status == TYD_OK) {
+        *id = claimed;
+    } else {
+        abandon(shard, claimed, taken, false);
+    }
+    return status;
+}
+
+static struct envelope *spawn_order(struct shard *shard, const struct birth *birth) {
+    struct envelope *order = envelope_new(shard, KIND_SPAWN, 0);
+    if (!order) return NULL;
+    order->from = birth->spawner;
+    order->opcode = birth->type->index;
+    order->token = birth->name ? sizeof *birth->name : 0;
+
+    char *body = envelope_make_body(shard, order, birth->state.size + order->token);
+    if (!body) {
+        envelope_free(shard, order);
+        return NULL;
+    }
+    if (birth->state.size > 0) memcpy(body, birth->state.data, birth->state.size);
+    if (birth->name) memcpy(body + birth->state.size, birth->name, sizeof *birth->name);
+    return order;
+}
+
+static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct birth *birth,
+                              uint64_t *id) {
+    if (shard->refuses_spawns) return TYD_STOPPED;
+    if (!link_has_credit(shard, core)) {
+        counter_add(&shard->metrics.limit_crossing, 1);
+        return TYD_FULL;
+    }
+    struct envelope *order = spawn_order(shard, birth);
+    if (!order) return TYD_NO_MEMORY;
+    order->to = roster_lend(&shard->commons->shards[core]->roster);
+    if (!order->to) {
+        envelope_free(shard, order);
+        return TYD_LIMIT;
+    }
+    /* If the name is refused the order still goes, with that status, to give the id back. */
+    tyd_status status = take_name(shard, birth, order->to);
+    order->status = (uint16_t)status;
+    if (status == TYD_OK) *id = order->to;
+    link_send(shard, core, order);
+    return status;
+}
+
+tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
+    if (order->status != TYD_OK) {
+        abandon(shard, order->to, NULL, true);
+        envelope_free(shard, order);
+        return TYD_OK;
+    }
+    actor_name name;
+    struct birth birth = {shard->commons->catalog.types[order->opcode], order->token ? &name : NULL,
+                          envelope_body(order), order->from};
+    birth.state.size -= order->token;
+    memcpy(&name, (const char *)birth.state.data + birth.state.size, order->token);
+
+    struct actor *slot = roster_unborn(&shard->roster, order->to);
+    tyd_status status = slot ? admit(shard) : TYD_NO_MEMORY;
+    if (status == TYD_OK) status = bring_to_life(shard, slot, order->to, &birth);
+    if (status != TYD_OK) {
+        abandon(shard, order->to, birth.name, true);
+        return status;
+    }
+    slot->flags |= ACTOR_ID_IS_LENT;
+    envelope_free(shard, order);
+    return TYD_OK;
+}
+
+tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
+                      uint64_t *id) {
+    actor_name padded;
+    struct birth birth = {.type = type, .name = name_from_text(&padded, name) ? &padded : NULL};
+    return spawn_here(shard, &birth, id);
+}
+
+uint32_t core_for_key(const struct commons *commons, uint64_t key) {
+    return (uint32_t)(hash_mix(key) % commons->core_count);
+}
+
+/* The core that a definition asks for, which may not exist. */
+static uint32_t chosen_core(const struct shard *shard, const tyd_spawn_def *def) {
+    bool has_stray_field =
+        (def->core && def->place != TYD_ON_CORE) || (def->key && def->place != TYD_BY_KEY);
+    if (has_stray_field) return UINT32_MAX;
+    switch (def->place) {
+    case TYD_HERE: return shard->core;
+    case TYD_ON_CORE: return def->core;
+    case TYD_BY_KEY: return core_for_key(shard->commons, def->key);
+    }
+    return UINT32_MAX;
+}
+
+tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_size,
+                           tyd_actor *actor) {
+    tyd_actor unwanted;
+    if (!actor) actor = &unwanted;
+    actor->bits = 0;
+    tyd_spawn_def spare;
+    const tyd_spawn_def *def = sized_view(&spare, sizeof spare, given, def_size);
+    if (!def) return sized_failure(given);
+
+    struct shard *shard = ctx->shard;
+    actor_name name;
+    struct birth birth = {catalog_find_type(&shard->commons->catalog, def->type),
+                          def->name ? &name : NULL, def->state, ctx->self};
+    if (!birth.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
+    uint32_t core = chosen_core(shard, def);
+    if (core >= shard->commons->core_count || (def->name && !name_from_text(&name, def->name)) ||
+        !body_is_valid(def->state) || def->state.size > birth.type->def.state_size) {
+        return TYD_INVALID;
+    }
+    if (core == shard->core) return spawn_here(shard, &birth, &actor->bits);
+    return spawn_there(shard, core, &birth, &actor->bits);
+}

@@ -1,0 +1,99 @@
+/* One step of a core. */
+#include "host/core.h"
+
+#include "actor/links.h"
+#include "actor/posts.h"
+#include "actor/run.h"
+#include "actor/timers.h"
+#include "host/phases.h"
+
+void core_attach(struct core *core, struct reactor *reactor) {
+    core->shard->reactor = reactor;
+    gateway_init(&core->gateway, core->shard, reactor);
+}
+
+void core_destroy(struct core *core) {
+    struct shard *shard = core->shard;
+    if (!shard) return;
+    if (shard->reactor) gateway_destroy(&core->gateway);
+    for (size_t i = 0; shard->module_states && i < shard->commons->catalog.module_count; i++) {
+        free(shard->module_states[i]);
+    }
+    free(shard->module_states);
+    shard_destroy(shard);
+}
+
+static bool others_have_work_for(struct shard *shard) {
+    return links_have_work(shard) || posts_have_work(shard);
+}
+
+static inline void relax_cpu(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/* Waking a core costs microseconds on both sides, and one message often follows another. */
+static bool spin_for_work(struct shard *shard, tyd_time deadline) {
+    struct reactor *reactor = shard->reactor;
+    tyd_time until = MIN(deadline, shard_now(shard) + shard_limits(shard)->spin);
+    do {
+        if (others_have_work_for(shard)) return true;
+        relax_cpu();
+    } while (reactor->ops->now(reactor) < until);
+    return false;
+}
+
+/* Does the step's work, and returns when there will be more, short of news from outside. */
+static tyd_time work(struct core *core) {
+    struct shard *shard = core->shard;
+    bool heard_from_cores = links_receive(shard) > 0;
+    posts_receive(shard);
+    actor_timers_fire(shard);
+    shard_run(shard);
+    gateway_flush(&core->gateway);
+    links_flush(shard);
+
+    if (shard->first_ready) return DO_NOT_WAIT;
+    tyd_time for_clients = gateway_deadline(&core->gateway);
+    tyd_time for_timers = wheel_next_deadline(&shard->timers.wheel);
+    tyd_time deadline = MIN(for_clients, for_timers);
+    if (deadline <= shard_now(shard)) return DO_NOT_WAIT;
+
+    /* Sends that are queued in the reactor go out with its wait, and must not sit through a spin.
+     */
+    bool may_spin = heard_from_cores && core->runtime->is_pinned && !core->gateway.has_written;
+    return may_spin && spin_for_work(shard, deadline) ? DO_NOT_WAIT : deadline;
+}
+
+/* Says that the core sleeps, then looks once more: whoever gave it work before that saw no need to
+ * wake it. */
+static bool fall_asleep(struct core *core) {
+    struct shard *shard = core->shard;
+    atomic_store(&shard->is_asleep, true);
+    bool has_news = atomic_load(&core->runtime->phase) != core->phase ||
+                    (core->phase >= PHASE_RUNNING && others_have_work_for(shard));
+    if (has_news) atomic_store_explicit(&shard->is_asleep, false, memory_order_relaxed);
+    return !has_news;
+}
+
+tyd_time core_step(struct core *core, tyd_time deadline) {
+    struct shard *shard = core->shard;
+    struct reactor *reactor = shard->reactor;
+    reactor->ops->wait(reactor, deadline);
+    if (deadline != DO_NOT_WAIT) {
+        atomic_store_explicit(&shard->is_asleep, false, memory_order_relaxed);
+        counter_add(&shard->metrics.wakeups, 1);
+    }
+    counter_add(&shard->metrics.steps, 1);
+    shard_read_clock(shard);
+
+    phases_catch_up(core);
+    reactor->ops->dispatch(reactor);
+    deadline = core->phase >= PHASE_RUNNING ? work(core) : TYD_FOREVER;
+    if (deadline == DO_NOT_WAIT || !fall_asleep(core)) return DO_NOT_WAIT;
+    phases_report_quiet(core);
+    return deadline;
+}

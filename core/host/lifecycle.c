@@ -1,0 +1,158 @@
+/* Starts and stops a runtime, by leading its cores from one phase to the next. */
+#include "actor/life.h"
+#include "actor/links.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "host/phases.h"
+#include "net/listener.h"
+
+/* The sum of the cores' marks, or 0 if one has work. */
+static uint64_t quiet_marks(const tyd_runtime *runtime, runtime_phase phase) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
+        uint64_t mark = phases_quiet_mark(&runtime->cores[i], phase);
+        if (mark == 0) return 0;
+        sum += mark;
+    }
+    return sum;
+}
+
+static bool has_mail_in_transit(const struct shard *shard) {
+    return atomic_load(&shard->posting) > 0 || !queue_is_empty(&shard->posts) ||
+           !links_are_drained(shard);
+}
+
+/* No core took a step while the queues between them were seen empty, so none has work coming. */
+static bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
+    uint64_t marks = quiet_marks(runtime, phase);
+    for (uint32_t i = 0; marks && phase > PHASE_RUNNING && i < runtime->commons.core_count; i++) {
+        if (has_mail_in_transit(runtime->commons.shards[i])) return false;
+    }
+    return marks && marks == quiet_marks(runtime, phase);
+}
+
+static void announce(tyd_runtime *runtime, runtime_phase phase) {
+    atomic_store(&runtime->phase, phase);
+    for (uint32_t i = 0; i < runtime->commons.core_count; i++)
+        shard_wake(runtime->commons.shards[i]);
+}
+
+/* False if the cores are not through the phase by the deadline. */
+static bool go_through(tyd_runtime *runtime, runtime_phase phase, tyd_time deadline) {
+    announce(runtime, phase);
+    while (!all_are_quiet(runtime, phase)) {
+        if (!runtime->driver->await_news(runtime, deadline)) return all_are_quiet(runtime, phase);
+    }
+    return true;
+}
+
+static const struct {
+    runtime_phase phase;
+    int percent; /* of the timeout, by when it should be over: later phases get their turn too */
+    const char *task;
+} shutdown_plan[] = {
+    {PHASE_DRAIN, 50, "draining mailboxes"},        {PHASE_STOP_ACTORS, 80, "stopping actors"},
+    {PHASE_STOP_SERVICES, 90, "stopping services"}, {PHASE_STOP_MODULES, 93, "stopping modules"},
+    {PHASE_CLOSE_CLIENTS, 100, "closing clients"},
+};
+
+static uint32_t first_straggler(const tyd_runtime *runtime, runtime_phase phase) {
+    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
+        if (!phases_quiet_mark(&runtime->cores[i], phase)) return i;
+    }
+    return 0;
+}
+
+static tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error) {
+    tyd_status status = TYD_OK;
+    tyd_time began = runtime->driver->now(runtime);
+    tyd_duration timeout = runtime->commons.limits.shutdown_timeout;
+    for (size_t i = 0; i < COUNT_OF(shutdown_plan); i++) {
+        runtime_phase phase = shutdown_plan[i].phase;
+        tyd_time deadline = time_after(began, timeout / 100 * shutdown_plan[i].percent);
+        if (phase < first || go_through(runtime, phase, deadline) || status != TYD_OK) continue;
+        status = FAIL(error, TYD_TIMEOUT, "shutdown ran out of time: core %u was still %s",
+                      first_straggler(runtime, phase), shutdown_plan[i].task);
+    }
+    announce(runtime, PHASE_DONE);
+    runtime->is_abandoned = !runtime->driver->join(runtime, status == TYD_OK);
+    return status;
+}
+
+tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error) {
+    if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
+    if (atomic_load(&runtime->phase) != PHASE_RUNNING) return TYD_OK;
+    return shut_down(runtime, PHASE_DRAIN, error);
+}
+
+/* Services exist before any hook runs, so that every hook can find them. */
+static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
+    const struct catalog *catalog = &commons->catalog;
+    for (uint32_t i = 0; i < commons->core_count; i++) {
+        commons->shards[i]->handlers = catalog->handlers;
+        commons->shards[i]->module_states = calloc(catalog->module_count + 1, sizeof(void *));
+        if (!commons->shards[i]->module_states) return FAIL_NO_MEMORY(error);
+    }
+    uint32_t services = 0;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        const struct actor_type *type = catalog->types[i];
+        if (type->def.route != TYD_SERVICE) continue;
+        uint64_t id;
+        struct shard *home = commons->shards[services++ % commons->core_count];
+        tyd_status status = life_spawn(home, type, type->def.name, &id);
+        if (status != TYD_OK) {
+            return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
+                        tyd_status_text(status));
+        }
+    }
+    return TYD_OK;
+}
+
+static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
+    runtime->client_limit = (uint64_t)runtime->commons.limits.clients;
+    if (!runtime->listens) return TYD_OK;
+    uint64_t capacity = listener_capacity(runtime->commons.core_count);
+    if (capacity < runtime->client_limit) {
+        runtime->client_limit = capacity;
+        tyd_runtime_log(runtime, TYD_LOG_INFO, "the file limit leaves room for %llu clients",
+                        (unsigned long long)capacity);
+    }
+    tyd_status status = listener_open(&runtime->address, &runtime->listener, error);
+    address_format(&runtime->address, runtime->address_text);
+    return status;
+}
+
+static tyd_status start_phase(tyd_runtime *runtime, runtime_phase phase, tyd_error *error) {
+    go_through(runtime, phase, TYD_FOREVER);
+    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
+        const struct core *core = &runtime->cores[i];
+        if (core->start_status != TYD_OK) {
+            return FAIL(error, core->start_status, "%s", core->start_error.message);
+        }
+    }
+    return TYD_OK;
+}
+
+tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
+    if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
+    if (atomic_load(&runtime->phase) != PHASE_CREATED) {
+        return FAIL(error, TYD_INVALID, "a runtime can be started only once");
+    }
+    tyd_status status = prepare_listener(runtime, error);
+    if (status == TYD_OK) status = prepare_shards(&runtime->commons, error);
+    if (status == TYD_OK) status = runtime->driver->launch(runtime, error);
+    if (status != TYD_OK) {
+        atomic_store(&runtime->phase, PHASE_DONE);
+        return status;
+    }
+
+    status = start_phase(runtime, PHASE_START_MODULES, error);
+    if (status == TYD_OK) status = start_phase(runtime, PHASE_START_SERVICES, error);
+    if (status == TYD_OK) {
+        announce(runtime, PHASE_RUNNING);
+    } else {
+        atomic_store(&runtime->start_has_failed, true);
+        shut_down(runtime, PHASE_STOP_SERVICES, NULL);
+    }
+    return status;
+}

@@ -1,0 +1,115 @@
+/* What a core does on entering each phase of start-up and shutdown. */
+#include "host/phases.h"
+
+#include "actor/life.h"
+#include "actor/run.h"
+#include "base/error.h"
+
+enum { PHASE_BITS = 8 };
+
+/* For a client to take its last replies. */
+#define CLIENT_PATIENCE TYD_SEC(1)
+
+static void fail_start(struct core *core, const char *what, const char *name, tyd_status status) {
+    core->start_status = FAIL(&core->start_error, status,
+                              "the %s \"%s\" failed to start on core %u, with status %d: %s", what,
+                              name, core->shard->core, status, tyd_status_text(status));
+}
+
+static tyd_status start_module(struct shard *shard, const struct module *module) {
+    void **state = &shard->module_states[module->index];
+    if (module->def.state_size > 0 && !(*state = calloc(1, module->def.state_size))) {
+        return TYD_NO_MEMORY;
+    }
+    if (!module->def.on_start) return TYD_OK;
+    return module->def.on_start(shard_module_context(shard, module), *state);
+}
+
+static void start_modules(struct core *core) {
+    const struct catalog *catalog = &core->shard->commons->catalog;
+    for (; core->modules_started < catalog->module_count; core->modules_started++) {
+        const struct module *module = catalog->modules[core->modules_started];
+        tyd_status status = start_module(core->shard, module);
+        if (status != TYD_OK) {
+            fail_start(core, "module", module->def.name, status);
+            return;
+        }
+    }
+}
+
+static void stop_modules(struct core *core) {
+    struct shard *shard = core->shard;
+    while (core->modules_started > 0) {
+        const struct module *module = shard->commons->catalog.modules[--core->modules_started];
+        if (!module->def.on_stop) continue;
+        module->def.on_stop(shard_module_context(shard, module),
+                            shard->module_states[module->index]);
+    }
+}
+
+static void start_services(struct core *core) {
+    struct shard *shard = core->shard;
+    const struct catalog *catalog = &shard->commons->catalog;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count && core->start_status == TYD_OK; i++) {
+        const tyd_actor_def *def = &catalog->types[i]->def;
+        uint64_t id =
+            def->route == TYD_SERVICE ? names_find(&shard->commons->names, def->name).bits : 0;
+        struct actor *service = roster_find(&shard->roster, id);
+        tyd_status status = service ? shard_start_actor(shard, service) : TYD_OK;
+        if (status != TYD_OK) fail_start(core, "service", def->name, status);
+    }
+}
+
+static void serve(struct core *core) {
+    tyd_runtime *runtime = core->runtime;
+    if (core->shard->core != 0 || runtime->listener < 0) return;
+    acceptor_open(&core->gateway.acceptor, runtime->listener, runtime->client_limit);
+    runtime->listener = -1;
+}
+
+static void enter(struct core *core) {
+    bool has_failed = atomic_load(&core->runtime->start_has_failed);
+    tyd_duration patience = MIN(CLIENT_PATIENCE, shard_limits(core->shard)->shutdown_timeout / 10);
+    switch (core->phase) {
+    case PHASE_START_MODULES:
+        if (!has_failed) start_modules(core);
+        break;
+    case PHASE_START_SERVICES:
+        if (!has_failed) start_services(core);
+        break;
+    case PHASE_RUNNING:
+        if (!has_failed) serve(core);
+        break;
+    case PHASE_DRAIN: gateway_stop_input(&core->gateway); break;
+    case PHASE_STOP_ACTORS: life_stop_all(core->shard, false); break;
+    case PHASE_STOP_SERVICES: life_stop_all(core->shard, true); break;
+    case PHASE_STOP_MODULES: stop_modules(core); break;
+    case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
+    case PHASE_CREATED:
+    case PHASE_DONE: break;
+    }
+}
+
+void phases_catch_up(struct core *core) {
+    runtime_phase target = atomic_load(&core->runtime->phase);
+    if (LIKELY(target == PHASE_RUNNING && core->phase == PHASE_RUNNING)) return;
+    atomic_store(&core->quiet_mark, 0);
+    while (core->phase < target) {
+        core->phase++;
+        enter(core);
+    }
+}
+
+void phases_report_quiet(struct core *core) {
+    if (LIKELY(core->phase == PHASE_RUNNING)) return;
+    const struct shard *shard = core->shard;
+    if (core->phase > PHASE_RUNNING && shard->outgoing > 0) return;
+    if (core->phase == PHASE_CLOSE_CLIENTS && counter_get(&shard->metrics.clients) > 0) return;
+    atomic_store(&core->quiet_mark, counter_get(&shard->metrics.steps) << PHASE_BITS | core->phase);
+    sem_post(&core->runtime->news);
+}
+
+uint64_t phases_quiet_mark(const struct core *core, runtime_phase phase) {
+    uint64_t mark = atomic_load(&core->quiet_mark);
+    return mark % (1 << PHASE_BITS) == phase ? mark : 0;
+}

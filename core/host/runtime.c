@@ -1,0 +1,162 @@
+/* Makes and frees a runtime, and answers other threads' calls to it. */
+#include "host/runtime.h"
+
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "actor/links.h"
+#include "actor/posts.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/sized.h"
+#include "host/core.h"
+#include "host/cpus.h"
+#include "host/modules.h"
+#include "host/threads.h"
+
+static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, size_t limits_size,
+                            tyd_error *error) {
+    if (def->cores > TYD_CORES_MAX) {
+        return FAIL(error, TYD_INVALID, "%u cores are too many; the most is %d", def->cores,
+                    TYD_CORES_MAX);
+    }
+    if ((unsigned)def->backend > TYD_BACKEND_EPOLL) {
+        return FAIL(error, TYD_INVALID, "there is no back end %u", def->backend);
+    }
+    tyd_limits *limits = &runtime->commons.limits;
+    if (def->limits && !sized_copy(limits, sizeof *limits, def->limits, limits_size)) {
+        return FAIL(error, TYD_UNSUPPORTED, "a limit is set that this release does not have");
+    }
+    runtime->commons.core_count = def->cores ? def->cores : cpus_usable();
+    runtime->backend = def->backend;
+    runtime->listens = def->listen != NULL;
+    tyd_status status = limits_resolve(limits, error);
+    if (status == TYD_OK && def->listen)
+        status = address_parse(def->listen, &runtime->address, error);
+    return status;
+}
+
+static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
+    struct commons *commons = &runtime->commons;
+    size_t size = commons->core_count * sizeof *runtime->cores;
+    runtime->cores = aligned_alloc(CACHE_LINE, size);
+    if (!runtime->cores) return false;
+    memset(runtime->cores, 0, size);
+
+    for (uint32_t i = 0; i < commons->core_count; i++) {
+        runtime->cores[i].runtime = runtime;
+        runtime->cores[i].shard = commons->shards[i] = shard_create(commons, i, seed, now);
+        if (!commons->shards[i]) return false;
+    }
+    links_connect(commons);
+    return true;
+}
+
+static uint64_t any_seed(void) {
+    uint64_t seed;
+    if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed) return seed;
+    return (uint64_t)clock_read(CLOCK_REALTIME);
+}
+
+tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
+                          const struct driver *driver, const tyd_time *virtual_now,
+                          tyd_runtime **made, tyd_error *error) {
+    tyd_runtime *runtime =
+        mmap(NULL, sizeof *runtime, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (runtime == MAP_FAILED) return FAIL_NO_MEMORY(error);
+    struct commons *commons = &runtime->commons;
+    if (logger_open(&commons->log, def->log_level, virtual_now) != TYD_OK) {
+        munmap(runtime, sizeof *runtime);
+        return FAIL_NO_MEMORY(error);
+    }
+    runtime->driver = driver;
+    runtime->listener = -1;
+    atomic_init(&runtime->backend_name, "");
+    sem_init(&runtime->news, 0, 0);
+
+    tyd_status status = configure(runtime, def, limits_size, error);
+    uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
+    if (status == TYD_OK &&
+        !(names_init(&commons->names, (size_t)commons->limits.names) &&
+          modules_init(&commons->catalog) &&
+          make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic()))) {
+        status = FAIL_NO_MEMORY(error);
+    }
+    if (status == TYD_OK) {
+        *made = runtime;
+    } else {
+        tyd_runtime_destroy(runtime);
+    }
+    return status;
+}
+
+tyd_status tyd_runtime_create_sized(const tyd_runtime_def *given, size_t def_size,
+                                    size_t limits_size, tyd_runtime **made, tyd_error *error) {
+    if (!given || !made) return FAIL(error, TYD_INVALID, "an argument is NULL");
+    *made = NULL;
+    tyd_runtime_def def;
+    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
+    return runtime_create(&def, limits_size, &thread_driver, NULL, made, error);
+}
+
+void tyd_runtime_destroy(tyd_runtime *runtime) {
+    if (!runtime) return;
+    tyd_runtime_stop(runtime, NULL);
+    struct commons *commons = &runtime->commons;
+    bool log_is_closed = logger_close(&commons->log);
+    if (runtime->is_abandoned || !log_is_closed) return;
+
+    for (uint32_t i = 0; runtime->cores && i < commons->core_count; i++) {
+        core_destroy(&runtime->cores[i]);
+    }
+    if (runtime->listens && runtime->listener >= 0) close(runtime->listener);
+    free(runtime->cores);
+    modules_free(&commons->catalog);
+    names_free(&commons->names);
+    sem_destroy(&runtime->news);
+    munmap(runtime, sizeof *runtime);
+}
+
+tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_bytes body) {
+    if (!runtime || !body_is_valid(body)) return TYD_INVALID;
+    if (to.bits == 0 || address_core(to.bits) >= runtime->commons.core_count) return TYD_NOT_FOUND;
+    struct shard *shard = runtime->commons.shards[address_core(to.bits)];
+
+    /* Shutdown waits for a post that has passed this check, so that none is lost. */
+    atomic_fetch_add(&shard->posting, 1);
+    bool is_running = atomic_load(&runtime->phase) == PHASE_RUNNING;
+    tyd_status status = is_running ? posts_add(shard, to, opcode, body) : TYD_STOPPED;
+    atomic_fetch_sub(&shard->posting, 1);
+    if (atomic_load(&runtime->phase) == PHASE_DRAIN) sem_post(&runtime->news);
+    return status;
+}
+
+tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name) {
+    return runtime ? names_find(&runtime->commons.names, name) : (tyd_actor){0};
+}
+
+void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const char *format, ...) {
+    if (!runtime || !format) return;
+    va_list arguments;
+    va_start(arguments, format);
+    logger_write(&runtime->commons.log, level, (log_source){LOG_NO_CORE, NULL}, format, arguments);
+    va_end(arguments);
+}
+
+uint32_t tyd_runtime_cores(const tyd_runtime *runtime) {
+    return runtime ? runtime->commons.core_count : 0;
+}
+
+const char *tyd_runtime_backend(const tyd_runtime *runtime) {
+    return runtime ? atomic_load(&runtime->backend_name) : "";
+}
+
+const char *tyd_runtime_address(const tyd_runtime *runtime) {
+    return runtime && atomic_load(&runtime->phase) >= PHASE_RUNNING ? runtime->address_text : "";
+}
+
+const char *tyd_version(void) {
+    return TYD_VERSION;
+}

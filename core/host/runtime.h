@@ -1,0 +1,69 @@
+/* A runtime: its cores, the phases that they go through together, and what drives them. */
+#pragma once
+
+#include <semaphore.h>
+
+#include "base/address.h"
+#include "net/gateway.h"
+
+typedef enum {
+    PHASE_CREATED,
+    PHASE_START_MODULES,
+    PHASE_START_SERVICES,
+    PHASE_RUNNING,
+    PHASE_DRAIN,
+    PHASE_STOP_ACTORS, /* before services, which their stop hooks may still need */
+    PHASE_STOP_SERVICES,
+    PHASE_STOP_MODULES,
+    PHASE_CLOSE_CLIENTS,
+    PHASE_DONE,
+} runtime_phase;
+
+struct core {
+    alignas(CACHE_LINE) tyd_runtime *runtime;
+    struct shard *shard;
+    runtime_phase phase;
+    size_t modules_started;
+    tyd_status start_status;
+    tyd_error start_error;
+    /* Outside PHASE_RUNNING: 0 while it has work, else its phase and its count of steps. */
+    _Atomic uint64_t quiet_mark;
+    struct gateway gateway;
+};
+
+/* Runs the cores: on threads, or in a simulation. */
+struct driver {
+    /* Gives each core a reactor with core_attach, and sets it stepping. */
+    tyd_status (*launch)(tyd_runtime *runtime, tyd_error *error);
+    tyd_time (*now)(const tyd_runtime *runtime);
+    /* Returns once a core may have gone quiet, or false at the deadline. */
+    bool (*await_news)(tyd_runtime *runtime, tyd_time deadline);
+    /* In PHASE_DONE. Unless the shutdown was clean a core may never end, and this returns false. */
+    bool (*join)(tyd_runtime *runtime, bool is_clean);
+};
+
+struct tyd_runtime {
+    _Atomic runtime_phase phase;
+    _Atomic bool start_has_failed;
+    _Atomic(const char *) backend_name;
+    bool is_abandoned; /* a core never ended, so nothing can be freed */
+    const struct driver *driver;
+    void *driver_state;
+    sem_t news; /* posted by each core that goes quiet */
+    struct core *cores;
+
+    tyd_backend backend;
+    bool is_pinned;
+    bool listens;
+    struct sockaddr_in address;
+    char address_text[ADDRESS_TEXT_SIZE];
+    int listener; /* -1 once core 0 has it */
+    uint64_t client_limit;
+
+    struct commons commons;
+};
+
+/* `virtual_now` is a simulation's clock, or NULL. */
+tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
+                          const struct driver *driver, const tyd_time *virtual_now,
+                          tyd_runtime **made, tyd_error *error);

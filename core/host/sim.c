@@ -1,0 +1,153 @@
+/* Drives a runtime's cores on one thread, in an order drawn from the seed. */
+#include "host/sim.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/sized.h"
+#include "host/core.h"
+
+enum { FREE_STEPS = 4096, STALL_ONE_IN = 16 };
+
+/* What a step costs after those, so that endless work can't hold the clock still. */
+#define STEP_COST TYD_US(50)
+
+/* When a core would take its next step, if nothing else happened. */
+static tyd_time next_step_at(const tyd_sim *sim, const struct simulated_core *core) {
+    tyd_time at = simulated_reactor_has_events(&core->reactor) ? DO_NOT_WAIT : core->deadline;
+    return MAX(MAX(at, core->stalled_until), sim->world.now);
+}
+
+static void step(tyd_sim *sim, uint32_t index) {
+    struct simulated_core *core = &sim->cores[index];
+    random_source *random = &sim->world.random;
+    if (sim->stalls > 0 && random_below(random, STALL_ONE_IN) == 0) {
+        tyd_sim_stall(sim, index, 1 + (tyd_duration)random_below(random, (uint64_t)sim->stalls));
+        return;
+    }
+    sim->is_stepping = true;
+    core->deadline = core_step(&sim->runtime->cores[index], core->deadline);
+    sim->is_stepping = false;
+
+    const metrics *figures = &sim->runtime->commons.shards[index]->metrics;
+    uint64_t facts[] = {index, (uint64_t)sim->world.now, counter_get(&figures->messages),
+                        counter_get(&figures->crossings), counter_get(&figures->bytes_sent)};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) sim->trace = hash_mix(sim->trace + facts[i] + 1);
+    if (++sim->steps_without_pause > FREE_STEPS) tyd_sim_spend(sim, STEP_COST);
+}
+
+/* Steps one of the cores that are next, unless that would be after `limit`. */
+static bool step_any(tyd_sim *sim, tyd_time limit) {
+    uint32_t next[TYD_CORES_MAX];
+    uint32_t count = 0;
+    tyd_time earliest = TYD_FOREVER;
+    for (uint32_t i = 0; i < sim->running_cores; i++) {
+        tyd_time at = next_step_at(sim, &sim->cores[i]);
+        if (at < earliest) count = 0;
+        earliest = MIN(earliest, at);
+        if (at == earliest) next[count++] = i;
+    }
+    if (earliest > sim->world.now) sim->steps_without_pause = 0;
+    if (earliest > limit || earliest == TYD_FOREVER) return false;
+    sim->world.now = earliest;
+    step(sim, next[random_below(&sim->world.random, count)]);
+    return true;
+}
+
+static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
+    tyd_sim *sim = runtime->driver_state;
+    sim->running_cores = runtime->commons.core_count;
+    for (uint32_t i = 0; i < sim->running_cores; i++) {
+        simulated_reactor_init(&sim->cores[i].reactor, &sim->world);
+        core_attach(&runtime->cores[i], &sim->cores[i].reactor.reactor);
+    }
+    runtime->listener = SIMULATED_LISTENER;
+    atomic_store(&runtime->backend_name, sim->cores[0].reactor.reactor.ops->name);
+    return TYD_OK;
+}
+
+static tyd_time now(const tyd_runtime *runtime) {
+    return tyd_sim_now(runtime->driver_state);
+}
+
+static bool await_news(tyd_runtime *runtime, tyd_time deadline) {
+    tyd_sim *sim = runtime->driver_state;
+    if (step_any(sim, deadline)) return true;
+    sim->world.now = MAX(sim->world.now, deadline);
+    return false;
+}
+
+static bool join(tyd_runtime *runtime, bool is_clean) {
+    tyd_sim *sim = runtime->driver_state;
+    sim->running_cores = 0;
+    return true;
+}
+
+static const struct driver simulation_driver = {launch, now, await_news, join};
+
+tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_t limits_size,
+                                tyd_sim **made, tyd_error *error) {
+    if (!given || !made) return FAIL(error, TYD_INVALID, "an argument is NULL");
+    *made = NULL;
+    tyd_sim_def def;
+    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
+    tyd_sim *sim = calloc(1, sizeof *sim);
+    if (!sim) return FAIL_NO_MEMORY(error);
+    sim->world.random.state = def.seed;
+    sim->stalls = def.stalls;
+
+    tyd_runtime_def runtime_def = {.cores = MAX(def.cores, 1),
+                                   .limits = def.limits,
+                                   .log_level = def.log_level,
+                                   .seed = def.seed};
+    tyd_status status = runtime_create(&runtime_def, limits_size, &simulation_driver,
+                                       &sim->world.now, &sim->runtime, error);
+    if (status == TYD_OK) {
+        sim->runtime->driver_state = sim;
+        sim->cores = calloc(runtime_def.cores, sizeof *sim->cores);
+        if (!sim->cores) status = FAIL_NO_MEMORY(error);
+    }
+    if (status == TYD_OK) {
+        *made = sim;
+    } else {
+        tyd_sim_destroy(sim);
+    }
+    return status;
+}
+
+void tyd_sim_destroy(tyd_sim *sim) {
+    if (!sim) return;
+    tyd_runtime_destroy(sim->runtime);
+    sim_free_clients(sim);
+    simulated_world_free(&sim->world);
+    free(sim->cores);
+    free(sim);
+}
+
+tyd_runtime *tyd_sim_runtime(tyd_sim *sim) {
+    return sim ? sim->runtime : NULL;
+}
+
+void tyd_sim_advance(tyd_sim *sim, tyd_duration duration) {
+    if (!sim || sim->is_stepping) return;
+    tyd_time until = MIN(time_after(sim->world.now, MAX(duration, 0)), TYD_FOREVER - 1);
+    while (step_any(sim, until)) continue;
+    sim->world.now = MAX(sim->world.now, until);
+}
+
+tyd_time tyd_sim_now(const tyd_sim *sim) {
+    return sim ? sim->world.now : 0;
+}
+
+void tyd_sim_spend(tyd_sim *sim, tyd_duration duration) {
+    if (sim) sim->world.now = MIN(time_after(sim->world.now, MAX(duration, 0)), TYD_FOREVER - 1);
+}
+
+tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration duration) {
+    if (!sim || core >= sim->runtime->commons.core_count) return TYD_INVALID;
+    sim->cores[core].stalled_until = time_after(sim->world.now, MAX(duration, 0));
+    return TYD_OK;
+}
+
+uint64_t tyd_sim_trace(const tyd_sim *sim) {
+    return sim ? sim->trace : 0;
+}

@@ -1,0 +1,27 @@
+/* The state of a simulation. */
+#pragma once
+
+#include <tickyard/sim.h>
+
+#include "host/runtime.h"
+#include "reactor/simulated.h"
+
+struct simulated_core {
+    struct simulated_reactor reactor;
+    tyd_time deadline; /* from its last step */
+    tyd_time stalled_until;
+};
+
+struct tyd_sim {
+    struct simulated_world world;
+    tyd_runtime *runtime;
+    struct simulated_core *cores;
+    uint32_t running_cores; /* 0 before the start and after the stop */
+    tyd_duration stalls;
+    uint64_t steps_without_pause;
+    uint64_t trace;
+    bool is_stepping;
+    tyd_sim_client *clients;
+};
+
+void sim_free_clients(tyd_sim *sim);

@@ -1,0 +1,23 @@
+/* Accepts connections on one core, and deals each to the core that has the fewest. */
+#pragma once
+
+#include "actor/shard.h"
+
+struct acceptor {
+    struct shard *shard;
+    int listener;       /* -1 if this core has none */
+    uint64_t limit;     /* clients on all cores */
+    tyd_time resume_at; /* TYD_FOREVER unless accepting is paused */
+    uint64_t dealt[TYD_CORES_MAX];
+};
+
+void acceptor_init(struct acceptor *acceptor, struct shard *shard);
+
+/* Takes over a listener, and starts accepting. */
+void acceptor_open(struct acceptor *acceptor, int listener, uint64_t limit);
+void acceptor_close(struct acceptor *acceptor);
+
+/* The reactor's `accepted` event. */
+void acceptor_take(struct acceptor *acceptor, int fd);
+
+void acceptor_resume_if_due(struct acceptor *acceptor);

@@ -1,0 +1,11 @@
+/* Opens the socket that clients connect to. */
+#pragma once
+
+#include "base/address.h"
+
+/* Fills in the port of `address` if it was 0. TYD_FAILED. */
+tyd_status listener_open(struct sockaddr_in *address, int *listener, tyd_error *error);
+
+/* The clients that the file limit leaves room for, with some files kept back for everything else.
+ */
+uint64_t listener_capacity(uint32_t cores);

@@ -1,0 +1,55 @@
+/* What the io_uring and epoll back ends share. */
+#include "reactor/system.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "base/check.h"
+#include "base/clock.h"
+
+int system_reactor_open(struct system_reactor *self, const struct reactor_ops *ops) {
+    self->reactor.ops = ops;
+    self->armed_for = TYD_FOREVER;
+    self->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    self->wake_fd = self->timer_fd < 0 ? -1 : eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    return self->wake_fd < 0 ? errno : 0;
+}
+
+void system_reactor_close(struct system_reactor *self) {
+    if (self->timer_fd >= 0) close(self->timer_fd);
+    if (self->wake_fd >= 0) close(self->wake_fd);
+}
+
+void system_arm_timer(struct system_reactor *self, tyd_time deadline) {
+    if (deadline == self->armed_for) return;
+    struct itimerspec setting = {0};
+    if (deadline != TYD_FOREVER) setting.it_value = time_to_timespec(deadline);
+    CHECK(timerfd_settime(self->timer_fd, TFD_TIMER_ABSTIME, &setting, NULL) == 0);
+    self->armed_for = deadline;
+}
+
+tyd_time system_now(struct reactor *self) {
+    return clock_monotonic();
+}
+
+void system_wake(struct reactor *self) {
+    eventfd_write(CONTAINER_OF(self, struct system_reactor, reactor)->wake_fd, 1);
+}
+
+/* io_uring holds a file a while after its close: the shutdown frees a listener's port at once. */
+void system_discard(struct reactor *self, int fd) {
+    shutdown(fd, SHUT_RDWR);
+    close(fd);
+}
+
+void system_drop_unsent(int fd) {
+    struct linger none = {.l_onoff = 1};
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &none, sizeof none);
+}
+
+bool system_accept_can_go_on(int failure) {
+    return failure == ECONNABORTED || failure == EPROTO || failure == EINTR || failure == EAGAIN;
+}

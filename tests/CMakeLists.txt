@@ -1,0 +1,38 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+
+# Builds every .c file of a folder into one Criterion program.
+function(add_criterion_suite name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE PkgConfig::criterion ${ARGN})
+  # Criterion's macros are not written for these.
+  target_compile_options(${name}_tests PRIVATE
+    -Wno-pedantic -Wno-conversion -Wno-format-nonliteral -Wno-missing-prototypes)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+  set_tests_properties(${name} PROPERTIES LABELS criterion TIMEOUT 600)
+endfunction()
+
+add_library(chaos STATIC support/chaos.c)
+target_include_directories(chaos PUBLIC .)
+target_link_libraries(chaos PUBLIC tickyard::tickyard)
+
+add_criterion_suite(unit tickyard::wheel tickyard_timers)
+target_sources(unit_tests PRIVATE ../core/actor/names.c ../core/actor/roster.c ../core/host/cpus.c)
+add_criterion_suite(sim chaos)
+
+# Criterion's runner crashes under ThreadSanitizer, so tests on real threads are plain programs.
+file(GLOB programs CONFIGURE_DEPENDS threads/*.c)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(threads_${name} ${source})
+  target_link_libraries(threads_${name} PRIVATE chaos)
+  add_test(NAME threads_${name} COMMAND threads_${name})
+  set_tests_properties(threads_${name} PROPERTIES LABELS threads TIMEOUT 300)
+endforeach()
+
+if(TICKYARD_ADMIN)
+  foreach(folder e2e console browser)
+    add_subdirectory(${folder})
+  endforeach()
+endif()

@@ -1,0 +1,211 @@
+/* Clients' frames, routes and limits, in virtual time. */
+#include "stage.h"
+
+TestSuite(clients, .fini = close_stage);
+
+static tyd_sim_client *connect_client(void) {
+    tyd_sim_client *client;
+    OK(tyd_sim_connect(stage.sim, &client));
+    advance_ms(0);
+    return client;
+}
+
+static void send_frame(tyd_sim_client *client, uint16_t opcode, uint32_t request, tyd_bytes body) {
+    OK(tyd_sim_send(client, (tyd_frame){opcode, 0, request, body}));
+}
+
+static tyd_frame next_frame(tyd_sim_client *client) {
+    tyd_frame frame;
+    advance_ms(0);
+    OK(tyd_sim_receive(client, &frame));
+    return frame;
+}
+
+static tyd_status call(tyd_sim_client *client, uint16_t opcode, tyd_bytes body) {
+    send_frame(client, opcode, 5, body);
+    tyd_frame reply = next_frame(client);
+    cr_assert(reply.opcode == opcode && reply.request == 5);
+    return reply.status;
+}
+
+static bool is_closed(tyd_sim_client *client) {
+    advance_ms(0);
+    return tyd_sim_write(client, TYD_NO_BODY) == TYD_STOPPED;
+}
+
+static const entry *last_entry(void) {
+    return &stage.journal[stage.entries - 1];
+}
+
+Test(clients, a_bad_frame_gets_its_status_and_the_connection_stays_open) {
+    OPEN_STAGE();
+    tyd_sim_client *client = connect_client();
+    EXPECT(call(client, 9999, TYD_NO_BODY), TYD_UNKNOWN_OPCODE);
+    EXPECT(call(client, OP_NOTE, TYD_NO_BODY), TYD_UNKNOWN_OPCODE);
+    EXPECT(call(client, OP_SESSION_NUMBER, TYD_NO_BODY), TYD_BAD_SIZE);
+    EXPECT(call(client, OP_SESSION_EMPTY, NUMBER(1)), TYD_BAD_SIZE);
+    EXPECT(call(client, OP_AVATAR_ECHO, TYD_NO_BODY), TYD_NOT_BOUND);
+    send_frame(client, 9999, 0, TYD_NO_BODY);
+    EXPECT(call(client, OP_SESSION_EMPTY, TYD_NO_BODY), TYD_NO_REPLY);
+    EXPECT(metric("frames_refused"), 6);
+    EXPECT(stage.entries, 1);
+}
+
+Test(clients, each_has_its_own_actor_on_its_own_core_until_it_leaves) {
+    OPEN_STAGE(.cores = 3);
+    tyd_sim_client *clients[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        clients[i] = connect_client();
+        OK(call(clients[i], OP_SESSION_ECHO, TYD_NO_BODY));
+        OK(call(clients[i], OP_SESSION_ECHO, TYD_NO_BODY));
+        EXPECT(tyd_actor_core(last_entry()->actor), i);
+    }
+    EXPECT(metric("actors"), 4);
+    tyd_client gone = last_entry()->msg.client;
+    tyd_sim_disconnect(clients[2]);
+    advance_ms(0);
+    EXPECT(metric("actors"), 3);
+
+    tyd_sim_client *newer = connect_client();
+    AS(stage.director) OK(tyd_client_push(ctx, gone, 7, TYD_NO_BODY));
+    EXPECT(last_entry()->notice.reason, TYD_NOT_FOUND);
+    EXPECT(tyd_sim_receive(newer, &(tyd_frame){0}), TYD_NOT_FOUND);
+}
+
+Test(clients, frames_follow_a_binding_to_another_core) {
+    OPEN_STAGE(.cores = 3);
+    tyd_sim_client *client = connect_client();
+    OK(call(client, OP_SERVICE_ECHO, TYD_NO_BODY));
+    tyd_client id = last_entry()->msg.client;
+    tyd_actor avatar = spawn_on(2, "avatar");
+    AS(PUPPET(1)) {
+        EXPECT(tyd_client_bind(ctx, id, "session", avatar), TYD_INVALID);
+        OK(tyd_client_bind(ctx, id, "avatar", avatar));
+    }
+    OK(call(client, OP_AVATAR_ECHO, NUMBER(3)));
+    EXPECT(last_entry()->actor.bits, avatar.bits);
+    AS(avatar) OK(tyd_stop(ctx, avatar));
+    EXPECT(call(client, OP_AVATAR_ECHO, TYD_NO_BODY), TYD_NOT_FOUND);
+}
+
+Test(clients, a_burst_for_one_actor_with_pings_and_errors_is_answered_in_order) {
+    static const uint16_t opcodes[] = {OP_SESSION_ECHO, OP_SESSION_ECHO, 1, OP_SESSION_ECHO, 9999};
+    OPEN_STAGE();
+    tyd_sim_client *client = connect_client();
+    for (uint32_t i = 1; i <= 1000; i++) send_frame(client, opcodes[i % 5], i, NUMBER(i));
+    tyd_sim_finish(client);
+    for (uint32_t i = 1; i <= 1000; i++) EXPECT(next_frame(client).request, i);
+    EXPECT(tyd_sim_receive(client, &(tyd_frame){0}), TYD_STOPPED);
+}
+
+Test(clients, a_full_mailbox_on_another_core_pauses_the_socket_and_loses_nothing) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 4, .input_bytes = 720});
+    connect_client();
+    tyd_sim_client *client = connect_client();
+    tyd_sim_stall(stage.sim, 0, TYD_MINUTES(5));
+    for (int i = 0; i < 5000; i++) send_frame(client, OP_SERVICE_ECHO, 0, NUMBER(i));
+    advance_ms(299000);
+    EXPECT(metric("frames_received"), 10);
+    EXPECT(metric("limit_input_bytes"), 1);
+    advance_ms(2000);
+    EXPECT(stage.entries, 5000);
+    for (int i = 0; i < 5000; i++) EXPECT(stage.journal[i].value, i);
+    EXPECT(metric("mailbox_peak"), 4);
+}
+
+Test(clients, reading_pauses_at_the_limit_of_open_requests) {
+    OPEN_STAGE(.limits = &(tyd_limits){.client_requests = 3});
+    tyd_sim_client *client = connect_client();
+    for (uint32_t i = 1; i <= 5; i++) send_frame(client, OP_SESSION_KEEP, i, TYD_NO_BODY);
+    advance_ms(600000);
+    EXPECT(stage.entries, 3);
+    AS(stage.journal[1].actor) OK(tyd_request_answer(ctx, stage.journal[1].kept, 1234, NUMBER(8)));
+    tyd_frame reply = next_frame(client);
+    cr_assert(reply.request == 2 && reply.status == 1234 && reply.body.size == 8);
+    EXPECT(stage.entries, 4);
+}
+
+Test(clients, silence_closes_a_client_unless_it_is_owed_a_reply) {
+    OPEN_STAGE();
+    tyd_sim_client *silent = connect_client();
+    tyd_sim_client *owed = connect_client();
+    send_frame(owed, OP_SESSION_KEEP, 1, TYD_NO_BODY);
+    advance_ms(30000);
+    OK(call(silent, 1, TYD_NO_BODY));
+    advance_ms(59999);
+    cr_assert(!is_closed(silent));
+    advance_ms(1);
+    cr_assert(is_closed(silent) && !is_closed(owed));
+
+    AS(stage.journal[0].actor)
+    OK(tyd_request_answer(ctx, stage.journal[0].kept, TYD_OK, TYD_NO_BODY));
+    advance_ms(59999);
+    cr_assert(!is_closed(owed));
+    advance_ms(1);
+    EXPECT(metric("limit_idle_timeout"), 2);
+}
+
+Test(clients, a_frame_that_trickles_in_is_cut_off_at_its_deadline) {
+    OPEN_STAGE();
+    tyd_sim_client *client = connect_client();
+    for (int second = 0; second < 10; second++) {
+        OK(tyd_sim_write(client, tyd_bytes_of("", 1)));
+        advance_ms(1000);
+    }
+    cr_assert(is_closed(client));
+    EXPECT(metric("limit_frame_timeout"), 1);
+}
+
+Test(clients, a_header_that_declares_too_much_closes_the_connection) {
+    OPEN_STAGE();
+    tyd_sim_client *client = connect_client();
+    OK(tyd_sim_write(client, tyd_bytes_of("\0\1\0\1\0\1\0\0\0\0\0\1", 12)));
+    cr_assert(is_closed(client));
+    EXPECT(metric("limit_frame_bytes"), 1);
+}
+
+Test(clients, one_that_never_reads_is_closed_and_others_are_unharmed) {
+    static const char block[60000];
+    OPEN_STAGE();
+    tyd_sim_client *deaf = connect_client();
+    tyd_sim_client *healthy = connect_client();
+    int sent = 0;
+    for (; !is_closed(deaf); sent++) send_frame(deaf, OP_SESSION_ECHO, 1, TYD_BODY(block));
+    EXPECT(sent, ((1 << 20) + (256 << 10)) / (12 + sizeof block) + 1);
+    EXPECT(metric("limit_output_bytes"), 1);
+    OK(call(healthy, OP_SESSION_ECHO, TYD_BODY(block)));
+}
+
+Test(clients, five_thousand_pushes_in_one_step_go_in_one_write) {
+    OPEN_STAGE();
+    tyd_sim_client *client = connect_client();
+    OK(call(client, OP_SERVICE_ECHO, TYD_NO_BODY));
+    uint64_t writes = metric("writes");
+    AS(stage.director) {
+        for (int i = 0; i < 5000; i++)
+            OK(tyd_client_push(ctx, last_entry()->msg.client, 7, NUMBER(i)));
+    }
+    for (int i = 0; i < 5000; i++) EXPECT(*(const int64_t *)next_frame(client).body.data, i);
+    EXPECT(metric("writes"), writes + 1);
+}
+
+Test(clients, one_past_the_limit_is_refused_until_another_leaves) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.clients = 2});
+    connect_client();
+    tyd_sim_client *second = connect_client();
+    cr_assert(is_closed(connect_client()));
+    tyd_sim_finish(second);
+    advance_ms(0);
+    OK(call(connect_client(), 1, TYD_NO_BODY));
+    EXPECT(metric("limit_clients"), 1);
+}
+
+Test(clients, shutdown_answers_what_is_open_then_closes) {
+    OPEN_STAGE(.cores = 2);
+    tyd_sim_client *client = connect_client();
+    send_frame(client, OP_SESSION_KEEP, 1, TYD_NO_BODY);
+    advance_ms(0);
+    OK(tyd_runtime_stop(stage.runtime, NULL));
+    EXPECT(next_frame(client).status, TYD_STOPPED);
+    cr_assert(is_closed(client) && is_closed(connect_client()));
+}

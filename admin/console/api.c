@@ -1,0 +1,95 @@
+/* The JSON routes under /api/v1/. Their field names are public, and never change. */
+#include "api.h"
+
+#include <string.h>
+#include <tickyard/metrics.h>
+
+#include "base/check.h"
+#include "base/clock.h"
+#include "json.h"
+
+api_source api_source_of(tyd_runtime *runtime) {
+    return (api_source){
+        .runtime = runtime,
+        .started = clock_monotonic(),
+        .started_unix_ms = (uint64_t)(clock_read(CLOCK_REALTIME) / TYD_MS(1)),
+    };
+}
+
+/* Sends `body` if it was built whole, and frees it. */
+static void respond(const http_request *request, cJSON *body, bool whole) {
+    char *text = whole ? cJSON_PrintUnformatted(body) : NULL;
+    cJSON_Delete(body);
+    if (!text) {
+        http_refuse(request, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
+        return;
+    }
+    http_respond(request, HTTP_OK, "application/json", tyd_bytes_of(text, strlen(text)));
+    cJSON_free(text);
+}
+
+/* Which run the figures are from, and when: what a reader needs to turn counters into rates. */
+static bool add_times(cJSON *object, const api_source *source) {
+    tyd_duration uptime = clock_monotonic() - source->started;
+    return json_add_integer(object, "started_unix_ms", source->started_unix_ms) &&
+           json_add_integer(object, "uptime_ms", (uint64_t)(uptime / TYD_MS(1)));
+}
+
+static bool add_metric(cJSON *object, const tyd_runtime *runtime, uint32_t core, const char *name) {
+    uint64_t value;
+    return tyd_metric_read(runtime, core, name, &value) == TYD_OK &&
+           json_add_integer(object, name, value);
+}
+
+static bool add_identity(cJSON *object, const tyd_runtime *runtime) {
+    return cJSON_AddStringToObject(object, "version", tyd_version()) &&
+           cJSON_AddStringToObject(object, "backend", tyd_runtime_backend(runtime)) &&
+           json_add_optional_string(object, "game_address", tyd_runtime_address(runtime)) &&
+           json_add_integer(object, "cores", tyd_runtime_cores(runtime));
+}
+
+static bool add_totals(cJSON *object, const tyd_runtime *runtime) {
+    static const char *const names[] = {"actors", "timers", "clients", "messages", "mailbox_depth"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!add_metric(object, runtime, TYD_ALL_CORES, names[i])) return false;
+    }
+    return true;
+}
+
+void api_status(const http_request *request, const api_source *source) {
+    cJSON *body = cJSON_CreateObject();
+    bool whole = add_identity(body, source->runtime) && add_times(body, source) &&
+                 add_totals(body, source->runtime);
+    respond(request, body, whole);
+}
+
+static bool append_core(cJSON *array, const tyd_runtime *runtime, uint32_t core) {
+    cJSON *object = json_append_object(array);
+    if (!json_add_integer(object, "index", core)) return false;
+    for (size_t i = 0; tyd_metric_at(i); i++) {
+        if (!add_metric(object, runtime, core, tyd_metric_at(i)->name)) return false;
+    }
+    return true;
+}
+
+static bool add_cores(cJSON *object, const tyd_runtime *runtime, uint64_t limit) {
+    uint32_t total = tyd_runtime_cores(runtime);
+    if (!json_add_integer(object, "total", total)) return false;
+
+    cJSON *array = cJSON_AddArrayToObject(object, "cores");
+    for (uint32_t core = 0; core < MIN(total, limit); core++) {
+        if (!append_core(array, runtime, core)) return false;
+    }
+    return array;
+}
+
+void api_cores(const http_request *request, const api_source *source) {
+    uint64_t limit = TYD_CORES_MAX;
+    if (!http_query_number(request, "limit", &limit)) {
+        http_refuse(request, HTTP_BAD_REQUEST, "bad_parameter",
+                    "The limit must be a whole number, such as limit=10.");
+        return;
+    }
+    cJSON *body = cJSON_CreateObject();
+    respond(request, body, add_times(body, source) && add_cores(body, source->runtime, limit));
+}

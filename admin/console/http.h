@@ -1,0 +1,51 @@
+/* A small HTTP server: one handler sees every request. The only code that knows civetweb. */
+#pragma once
+
+#include <netinet/in.h>
+#include <tickyard/runtime.h>
+
+typedef enum {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_METHOD_NOT_ALLOWED = 405,
+    HTTP_INTERNAL_ERROR = 500,
+} http_status;
+
+/* Lasts while its handler runs. The strings are as the client sent them, with nothing decoded. */
+typedef struct {
+    struct mg_connection *connection;
+    const char *method;
+    const char *path;
+    const char *query; /* "" if there is none */
+} http_request;
+
+/* Runs on any of the server's threads, and responds exactly once. */
+typedef void http_handler(const http_request *request, const void *user);
+
+/* The caller fills in all but `context`, and keeps the struct in place until it has stopped. */
+typedef struct {
+    struct sockaddr_in address; /* starting replaces port 0 with the port picked */
+    http_handler *handler;
+    const void *user;
+    tyd_runtime *log;
+    struct mg_context *context;
+} http_server;
+
+/* TYD_FAILED. */
+tyd_status http_start(http_server *server, tyd_error *error);
+void http_stop(http_server *server);
+
+/* NULL if the request has no such header. */
+const char *http_header(const http_request *request, const char *name);
+
+/* Leaves `*value` alone if the query lacks `name`. False if it is not a whole number. */
+bool http_query_number(const http_request *request, const char *name, uint64_t *value);
+
+void http_respond(const http_request *request, http_status status, const char *type,
+                  tyd_bytes body);
+
+/* Responds with a JSON error. `code` and `message` are literals that need no escaping. */
+void http_refuse(const http_request *request, http_status status, const char *code,
+                 const char *message);

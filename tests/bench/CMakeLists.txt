@@ -1,0 +1,61 @@
+# The benchmark programs and their peers. They go to bench/ in the build tree, where run.mjs looks.
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
+find_package(Threads REQUIRED)
+find_program(NODE node REQUIRED)
+find_program(ERLC erlc REQUIRED)
+find_library(LIBEV ev REQUIRED)
+find_library(LIBUV uv REQUIRED)
+find_library(LIBEVENT event_core REQUIRED)
+find_library(LIBCAF caf_core REQUIRED)
+
+add_library(bench_common STATIC common/bench.c net/client.c net/server.c)
+target_include_directories(bench_common PUBLIC .)
+target_link_libraries(bench_common PUBLIC tickyard_base Threads::Threads)
+
+function(bench_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  add_executable(bench_${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(bench_${name} PRIVATE bench_common ${arg_LIBRARIES})
+endfunction()
+
+function(bench_module name)
+  tickyard_add_module(bench_${name} modules/${name}.c ${ARGN})
+  target_link_libraries(bench_${name} PRIVATE bench_common)
+endfunction()
+
+set(timer_workloads timers/workloads.c timers/population.c)
+bench_program(timers_tickyard timers/tickyard.c ${timer_workloads} LIBRARIES tickyard::wheel)
+foreach(peer libev libuv libevent)
+  string(TOUPPER ${peer} library)
+  bench_program(timers_${peer} timers/${peer}.c timers/virtual_system.c ${timer_workloads}
+                LIBRARIES ${${library}} ${CMAKE_DL_LIBS})
+endforeach()
+bench_program(timerfd timers/timerfd.c)
+
+bench_program(host modules/host.c LIBRARIES tickyard::tickyard)
+bench_module(rings modules/director.c)
+bench_module(fanin modules/director.c)
+bench_module(spawn)
+bench_module(lateness)
+
+bench_program(actors_floor actors/floor.c)
+bench_program(actors_caf actors/caf.cpp LIBRARIES ${LIBCAF})
+set(beam ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_erlang.beam)
+add_custom_command(
+  OUTPUT ${beam} DEPENDS actors/bench_erlang.erl
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+  COMMAND ${ERLC} -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -Werror
+          ${CMAKE_CURRENT_SOURCE_DIR}/actors/bench_erlang.erl)
+add_custom_target(bench_erlang ALL DEPENDS ${beam})
+
+bench_program(net_floor net/floor.c)
+bench_program(net_libuv net/libuv.c LIBRARIES ${LIBUV})
+bench_program(echo_client net/echo_client.c)
+
+add_test(NAME bench_tiny
+         COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs --build ${PROJECT_BINARY_DIR} --tiny)
+set_tests_properties(bench_tiny PROPERTIES LABELS bench TIMEOUT 300)

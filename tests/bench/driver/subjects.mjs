@@ -1,0 +1,118 @@
+// The command that runs each subject, with the settings that suit it best.
+import { join } from "node:path";
+
+/** @typedef {import("./types.mjs").Settings} Settings */
+/** @typedef {import("./types.mjs").Subject} Subject */
+
+/** @param {Settings} settings */
+function toArguments(settings) {
+  return Object.entries(settings).map(([name, value]) => `${name}=${value}`);
+}
+
+/**
+ * One of the programs in this folder's CMakeLists.txt.
+ * @param {string} name
+ * @param {string} workload
+ * @returns {Subject}
+ */
+export function program(name, workload) {
+  return (build, settings) => ({
+    command: [join(build, "bench", `bench_${name}`), workload, ...toArguments(settings)],
+    cores: Number(settings.cores ?? 1),
+  });
+}
+
+/**
+ * One of the modules in modules/, in a real runtime.
+ * @param {string} name
+ * @returns {Subject}
+ */
+export function hosted(name) {
+  return (build, settings) => {
+    const module = join(build, "bench", `bench_${name}.so`);
+    return program("host", module)(build, { cores: 1, ...settings });
+  };
+}
+
+/**
+ * @param {string} workload
+ * @returns {Record<string, Subject>}
+ */
+export function timerSubjects(workload) {
+  const names = ["tickyard", "libev", "libuv", "libevent"];
+  return Object.fromEntries(names.map((name) => [name, program(`timers_${name}`, workload)]));
+}
+
+/**
+ * @param {string} workload
+ * @param {string[]} flags for the virtual machine
+ * @returns {Subject}
+ */
+function erlang(workload, flags) {
+  return (build, settings) => ({
+    command: [
+      ...["erl", "-noinput", "-env", "ERL_CRASH_DUMP_SECONDS", "0", "-pa", join(build, "bench")],
+      ...["+S", String(settings.cores), "+P", "2000000", ...flags],
+      ...["-run", "bench_erlang", "main", workload, ...toArguments(settings)],
+    ],
+    cores: Number(settings.cores),
+  });
+}
+
+/**
+ * @param {string} workload
+ * @param {string[]} [erlangFlags]
+ * @returns {Record<string, Subject>}
+ */
+export function actorSubjects(workload, erlangFlags = []) {
+  return {
+    tickyard: hosted(workload),
+    erlang: erlang(workload, erlangFlags),
+    caf: program("actors_caf", workload),
+  };
+}
+
+/**
+ * As actorSubjects, with the floor.
+ * @type {typeof actorSubjects}
+ */
+export function messagingSubjects(workload, erlangFlags) {
+  return { ...actorSubjects(workload, erlangFlags), floor: program("actors_floor", workload) };
+}
+
+/**
+ * @param {string} module
+ * @param {string} asked
+ * @param {string} backend what that should come to
+ * @returns {Subject}
+ */
+function tickyardServer(module, asked, backend) {
+  return (build) => ({
+    command: [
+      ...[join(build, "bin", "tickyard"), "run", "--module", module, "--cores", "1"],
+      ...["--backend", asked, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
+    ],
+    backend,
+  });
+}
+
+/**
+ * Each server under the load of the program `bench_WORKLOAD_client`.
+ * @param {string} workload
+ * @param {string} module what `tickyard run` loads
+ * @returns {Record<string, Subject>}
+ */
+export function serverSubjects(workload, module) {
+  const client = program(`${workload}_client`, workload);
+  /** @type {(server: Subject) => Subject} */
+  const loaded = (server) => (build, settings) => ({
+    ...server(build, {}),
+    client: client(build, settings).command,
+  });
+  return {
+    tickyard: loaded(tickyardServer(module, "auto", "io_uring")),
+    "tickyard-epoll": loaded(tickyardServer(module, "epoll", "epoll")),
+    libuv: loaded(program("net_libuv", workload)),
+    floor: loaded(program("net_floor", workload)),
+  };
+}

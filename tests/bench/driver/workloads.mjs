@@ -1,0 +1,174 @@
+// The table of workloads: their sizes, their subjects, and what Tickyard must reach.
+import {
+  actorSubjects,
+  hosted,
+  messagingSubjects,
+  program,
+  serverSubjects,
+  timerSubjects,
+} from "./subjects.mjs";
+
+/** @typedef {import("./types.mjs").Workload} Workload */
+
+/** The most that each setting is under --tiny. `ms` is how long a subject repeats its rounds. */
+export const TINY = {
+  ms: 20,
+  timers: 2000,
+  span_ms: 200,
+  rings: 20,
+  members: 100,
+  laps: 20,
+  senders: 20,
+  each: 100,
+  actors: 2500,
+  connections: 8,
+};
+
+const MILLION = 1_000_000;
+const TIMERS = { timers: MILLION, span_ms: 60_000 };
+const PAIRS = { cores: 1, rings: 1000, members: 2, laps: 100, placement: "together", ms: 300 };
+const ACTOR_PEERS = ["erlang", "caf"];
+
+/**
+ * A timer workload at 1M timers, and at the other sizes.
+ * @param {string} workload
+ * @param {string} about
+ * @param {number} faster
+ * @returns {Workload[]}
+ */
+function timerSizes(workload, about, faster) {
+  const name = `timers.${workload}`;
+  /** @type {(suffix: string, timers: number, ms: number) => Workload} */
+  const sized = (suffix, timers, ms) => ({
+    name: `${name}.${suffix}`,
+    about: `The same with ${suffix} timers`,
+    unit: "ns",
+    settings: { ...TIMERS, timers, ms },
+    subjects: timerSubjects(workload),
+    runs: { libuv: 1, libevent: 1 },
+  });
+  return [
+    { ...sized("1M", MILLION, 400), name, about, target: { faster, against: ["libev"] } },
+    sized("1k", 1000, 100),
+    sized("100k", 100_000, 150),
+    {
+      ...sized("10M", 10 * MILLION, 400),
+      target: { atMost: 1.5, against: ["tickyard"], workload: name },
+      runs: { libev: 0, libuv: 0, libevent: 0, ...(workload !== "fire" && { tickyard: 1 }) },
+    },
+  ];
+}
+
+/** @type {Workload[]} */
+export const WORKLOADS = [
+  ...timerSizes("fire", "Start 1M timers due within a minute, then expire them all", 7),
+  ...timerSizes("cancel", "Cancel 1M timers in random order", 1.5),
+  ...timerSizes("rearm", "Push 1M timers later, in random order", 1.5),
+  {
+    name: "timers.stall",
+    about: "The worst tick over the mean firing tick, with 1M timers due within 4 s",
+    unit: "ratio",
+    settings: { ...TIMERS, span_ms: 4000 },
+    subjects: timerSubjects("stall"),
+    target: { atMost: 10 },
+    runs: { libev: 1, libuv: 0, libevent: 0 },
+  },
+  {
+    name: "timers.bytes",
+    about: "Memory for each of 1M timers, with the handle that its owner keeps",
+    unit: "B",
+    settings: TIMERS,
+    subjects: timerSubjects("bytes"),
+    target: { atMost: 72 },
+    runs: { libev: 1, libuv: 1, libevent: 1 },
+  },
+  {
+    name: "timers.lateness",
+    about: "p99 past the due tick, with 1M live actor timers on the real clock",
+    unit: "us",
+    settings: { ...TIMERS, ms: 1500 },
+    subjects: { tickyard: hosted("lateness"), floor: program("timerfd", "lateness") },
+    target: { atMost: 3, against: ["floor"] },
+  },
+  {
+    name: "actors.pingpong",
+    about: "A message between one pair of actors",
+    unit: "ns",
+    settings: { ...PAIRS, rings: 1, laps: 50_000 },
+    subjects: messagingSubjects("rings"),
+    target: { faster: 18, against: ACTOR_PEERS },
+  },
+  {
+    name: "actors.pairs",
+    about: "A message, with 1,000 pairs at once",
+    unit: "ns",
+    settings: PAIRS,
+    subjects: messagingSubjects("rings"),
+    target: { faster: 18, against: ACTOR_PEERS },
+  },
+  {
+    name: "actors.pairs.2cores",
+    about: "The same with each pair on one of two cores",
+    unit: "ns",
+    settings: { ...PAIRS, cores: 2 },
+    subjects: { tickyard: hosted("rings"), floor: program("actors_floor", "rings") },
+    target: { faster: 1.7, against: ["tickyard"], workload: "actors.pairs" },
+  },
+  {
+    name: "actors.split",
+    about: "The same with each pair split over two cores; the peers have two threads",
+    unit: "ns",
+    settings: { ...PAIRS, cores: 2, placement: "split" },
+    subjects: messagingSubjects("rings", ["+sbt", "db"]),
+    target: { faster: 10, against: ACTOR_PEERS },
+  },
+  {
+    name: "actors.ring",
+    about: "A hop of one token round 100k actors",
+    unit: "ns",
+    settings: { ...PAIRS, rings: 1, members: 100_000, laps: 2 },
+    subjects: messagingSubjects("rings", ["+hms", "1"]),
+    target: { faster: 10, against: ACTOR_PEERS },
+  },
+  {
+    name: "actors.fanin",
+    about: "A message, when 1,000 actors each send 500 to one sink",
+    unit: "ns",
+    settings: { cores: 1, senders: 1000, each: 500, ms: 300 },
+    subjects: messagingSubjects("fanin"),
+    target: { faster: 7, against: ACTOR_PEERS },
+  },
+  {
+    name: "actors.spawn",
+    about: "Spawn 1M actors, until all have started and are idle",
+    unit: "ns",
+    settings: { cores: 1, actors: MILLION, measure: "time" },
+    subjects: actorSubjects("spawn"),
+    target: { faster: 10, against: ACTOR_PEERS },
+  },
+  {
+    name: "actors.bytes",
+    about: "Memory for each of 1M idle actors",
+    unit: "B",
+    settings: { cores: 1, actors: MILLION, measure: "bytes" },
+    subjects: actorSubjects("spawn"),
+    target: { atMost: 256 },
+    runs: { erlang: 1, caf: 1 },
+  },
+  {
+    name: "net.echo",
+    about: "Server CPU for a 64-byte echo, with one in flight on each of 100 connections",
+    unit: "ns",
+    settings: { connections: 100, depth: 1, ms: 500 },
+    subjects: serverSubjects("echo", "echo"),
+    target: { atMost: 1.15, against: ["floor"] },
+  },
+  {
+    name: "net.pipelined",
+    about: "The same with 16 in flight on each",
+    unit: "ns",
+    settings: { connections: 100, depth: 16, ms: 500 },
+    subjects: serverSubjects("echo", "echo"),
+    target: { atMost: 1.3, against: ["floor"] },
+  },
+];

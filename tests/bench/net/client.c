@@ -1,0 +1,35 @@
+/* What load clients share: connections to the server, and its CPU time. */
+#include "net/client.h"
+
+#include <netinet/tcp.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/address.h"
+#include "base/clock.h"
+#include "common/bench.h"
+
+enum { SETTLING_US = 2000 };
+
+int client_connect(int poller, void *user) {
+    struct sockaddr_in address;
+    tyd_error error;
+    if (address_parse(bench_text("address"), &address, &error) != TYD_OK) {
+        bench_fail("%s", error.message);
+    }
+    int file = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(file >= 0);
+    REQUIRE(setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
+    REQUIRE(connect(file, (struct sockaddr *)&address, sizeof address) == 0);
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = user};
+    REQUIRE(epoll_ctl(poller, EPOLL_CTL_ADD, file, &event) == 0);
+    return file;
+}
+
+tyd_duration client_server_cpu(void) {
+    clockid_t clock;
+    REQUIRE(clock_getcpuclockid((pid_t)bench_number("server"), &clock) == 0);
+    usleep(SETTLING_US);
+    return clock_read(clock);
+}

@@ -11,4 +11,5 @@ set_target_properties(tickyard_cli PROPERTIES OUTPUT_NAME tickyard)
 target_include_directories(tickyard_cli PRIVATE . ${CJSON_INCLUDE_DIR})
 target_link_libraries(tickyard_cli PRIVATE
   tickyard::tickyard tickyard::console tickyard_base ${CJSON_LIBRARY} Threads::Threads m)
+add_dependencies(tickyard_cli tickyard_examples)
 install(TARGETS tickyard_cli)

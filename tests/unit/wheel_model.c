@@ -263,10 +263,14 @@ static void run(uint64_t seed) {
         operate();
         if (below(advance_one_in) == 0) advance(budget);
     }
-    cr_assert_gt(m.fired, 1000, "seed %lu fired too few to show anything", seed);
     tyd_wheel_destroy(m.wheel);
 }
 
 Test(wheel, agrees_with_a_sorted_list_over_three_million_operations) {
-    for (uint64_t seed = 0; seed < 60; seed++) run(seed);
+    uint64_t fired = 0;
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        run(seed);
+        fired += m.fired;
+    }
+    cr_assert_gt(fired, 500000, "only %lu firings were compared", fired);
 }

@@ -23,7 +23,7 @@ add_compile_options(
   -Wall -Wextra -Wno-unused-parameter
   "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wshadow;-Wconversion;-Wvla;-Wformat=2>"
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  -fno-semantic-interposition -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(TICKYARD_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -31,6 +31,10 @@ if(TICKYARD_SANITIZE)
   add_compile_options(-fsanitize=${TICKYARD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TICKYARD_SANITIZE})
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  # The hot paths cross files.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
 endif()
 
 # Makes a shared library that users link as tickyard::NAME, and installs it.

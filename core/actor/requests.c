@@ -178,11 +178,9 @@ tyd_status tyd_request_answer(tyd_ctx *ctx, tyd_request request, tyd_status stat
     if (request.bits == 0) return TYD_OK;
     struct shard *shard = ctx->shard;
     uint32_t index = handle_index(request.bits);
-    struct kept_request *kept = registry_find(&shard->kept, index, handle_generation(request.bits));
-    if (!kept || handle_core(request.bits) != shard->core ||
-        kept->keeper != address_index(ctx->self)) {
-        return TYD_NOT_FOUND;
-    }
+    uint64_t generation = handle_generation(request.bits ^ handle_id(shard->core, 0, 0));
+    struct kept_request *kept = registry_find(&shard->kept, index, generation);
+    if (!kept || kept->keeper != address_index(ctx->self)) return TYD_NOT_FOUND;
     if (!envelope_set_body(shard, kept->answer, body)) return TYD_NO_MEMORY;
     answer_kept(shard, ctx->actor, index, status);
     return TYD_OK;

@@ -53,8 +53,8 @@ void shard_destroy(struct shard *shard) {
     queue_free(&shard->posts);
     timers_free(&shard->timers);
     roster_free(&shard->roster);
-    slab_free(&shard->kept.items);
-    slab_free(&shard->extras.items);
+    registry_free(&shard->kept);
+    registry_free(&shard->extras);
     pool_free(&shard->envelopes);
     heap_free(&shard->heap);
     munmap(shard, sizeof *shard);

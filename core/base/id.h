@@ -35,12 +35,9 @@ static inline uint64_t handle_id(uint32_t core, uint32_t generation, uint32_t in
     return (((uint64_t)core << HANDLE_GENERATION_BITS | generation) << HANDLE_INDEX_BITS) | index;
 }
 
-static inline uint32_t handle_core(uint64_t id) {
-    return (uint32_t)(id >> (HANDLE_INDEX_BITS + HANDLE_GENERATION_BITS));
-}
-
-static inline uint32_t handle_generation(uint64_t id) {
-    return (uint32_t)(id >> HANDLE_INDEX_BITS) & (HANDLE_GENERATIONS - 1);
+/* Given an id XOR a core's handle_id(core, 0, 0). Another core's id then matches no generation. */
+static inline uint64_t handle_generation(uint64_t id) {
+    return id >> HANDLE_INDEX_BITS;
 }
 
 static inline uint32_t handle_index(uint64_t id) {

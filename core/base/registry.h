@@ -1,17 +1,23 @@
 /* A slab of objects that ids name by index and generation. Index 0 is never used: it means none. */
 #pragma once
 
-#include <string.h>
-
 #include "base/check.h"
 #include "base/slab.h"
 
-/* Each item starts with a uint32_t generation, which is odd while the item is live. A free item
- * links to the next through its bytes 8-11; the rest keep their values. */
-enum { REGISTRY_LINK_OFFSET = 8 };
+enum { REGISTRY_RUN = 64 };
 
+/* Free items are bits apart from the items. A list through them would make each allocation wait
+ * for a cache miss, where this one gives out neighbours together. */
 typedef struct {
-    uint32_t first_free;
+    uint64_t free;
+    uint32_t next; /* as first_run */
+} registry_run;
+
+/* Each item starts with a uint32_t generation, which is odd while the item is live. A free item
+ * keeps its contents. */
+typedef struct {
+    registry_run *runs;
+    uint32_t first_run;   /* 1 more than the number of the top of a stack of runs with free items */
     uint32_t highest;     /* index given out so far */
     uint32_t generations; /* an item that has used this many retires */
     slab items;
@@ -21,33 +27,61 @@ static inline void registry_init(registry *self, size_t item_size, uint32_t gene
     *self = (registry){.generations = generations, .items.item_size = (uint32_t)item_size};
 }
 
+void registry_free(registry *self);
+
+/* Makes room for the index after `highest`. */
+bool registry_grow(registry *self);
+
 static inline void *registry_at(const registry *self, uint32_t index) {
     return slab_at(&self->items, index);
 }
 
+/* Whether the next item will be one that has been used before. */
+static inline bool registry_can_reuse(const registry *self) {
+    return self->first_run != 0;
+}
+
 /* NULL if memory or indexes have run out. */
-static inline void *registry_add(registry *self, uint32_t *index) {
-    char *item;
-    if (self->first_free) {
-        *index = self->first_free;
-        item = registry_at(self, *index);
-        memcpy(&self->first_free, item + REGISTRY_LINK_OFFSET, sizeof self->first_free);
+static ALWAYS_INLINE void *registry_add(registry *self, uint32_t *index) {
+    if (registry_can_reuse(self)) {
+        registry_run *run = &self->runs[self->first_run - 1];
+        uint32_t place = (uint32_t)__builtin_ctzll(run->free);
+        *index = (self->first_run - 1) * REGISTRY_RUN + place;
+        if (run->next) __builtin_prefetch(registry_at(self, (run->next - 1) * REGISTRY_RUN + place));
+        run->free &= run->free - 1;
+        if (!run->free) self->first_run = run->next;
     } else {
-        *index = self->highest + 1;
-        if (UNLIKELY(*index >= self->items.capacity) && !slab_reach(&self->items, *index)) {
-            return NULL;
-        }
-        self->highest = *index;
-        item = registry_at(self, *index);
+        if (UNLIKELY(self->highest + 1 >= self->items.capacity) && !registry_grow(self)) return NULL;
+        *index = ++self->highest;
     }
-    ++*(uint32_t *)(void *)item;
+    uint32_t *item = registry_at(self, *index);
+    ++*item;
     return item;
 }
 
-static inline void registry_remove(registry *self, void *item, uint32_t index) {
-    if (UNLIKELY(++*(uint32_t *)item == self->generations)) return;
-    memcpy((char *)item + REGISTRY_LINK_OFFSET, &self->first_free, sizeof self->first_free);
-    self->first_free = index;
+/* The two halves of registry_remove: the item's id goes stale, and its index can be used again. */
+static inline void registry_invalidate(void *item) {
+    ++*(uint32_t *)item;
+}
+
+static ALWAYS_INLINE void registry_recycle(registry *self, const void *item, uint32_t index) {
+    if (UNLIKELY(*(const uint32_t *)item == self->generations)) return;
+    registry_run *run = &self->runs[index / REGISTRY_RUN];
+    if (!run->free) {
+        run->next = self->first_run;
+        self->first_run = index / REGISTRY_RUN + 1;
+    }
+    run->free |= UINT64_C(1) << index % REGISTRY_RUN;
+}
+
+static ALWAYS_INLINE void registry_remove(registry *self, void *item, uint32_t index) {
+    registry_invalidate(item);
+    registry_recycle(self, item, index);
+}
+
+/* Whether an index up to `highest` waits to be used again. It does not touch the item. */
+static inline bool registry_is_free(const registry *self, uint32_t index) {
+    return self->runs[index / REGISTRY_RUN].free >> index % REGISTRY_RUN & 1;
 }
 
 /* The item at an index from 1 to `highest`, or NULL if it is not live. */
@@ -57,8 +91,8 @@ static inline void *registry_live(const registry *self, uint32_t index) {
 }
 
 /* NULL unless both parts of an id, which may be anything, name a live item. */
-static inline void *registry_find(const registry *self, uint32_t index, uint32_t generation) {
-    if (index - 1 >= self->highest) return NULL;
-    uint32_t *item = registry_live(self, index);
-    return item && *item == generation ? item : NULL;
+static inline void *registry_find(const registry *self, uint32_t index, uint64_t generation) {
+    if (UNLIKELY(index - 1 >= self->highest || generation % 2 == 0)) return NULL;
+    uint32_t *item = registry_at(self, index);
+    return LIKELY(*item == generation) ? item : NULL;
 }

@@ -58,7 +58,7 @@ static tyd_time work(struct core *core) {
 
     if (shard->first_ready) return DO_NOT_WAIT;
     tyd_time for_clients = gateway_deadline(&core->gateway);
-    tyd_time for_timers = wheel_next_deadline(&shard->timers.wheel);
+    tyd_time for_timers = timers_next_deadline(&shard->timers);
     tyd_time deadline = MIN(for_clients, for_timers);
     if (deadline <= shard_now(shard)) return DO_NOT_WAIT;
 

@@ -78,7 +78,7 @@ void gateway_destroy(struct gateway *gateway) {
     for_each_client(gateway, discard_socket);
     gateway->reactor->ops->destroy(gateway->reactor);
     for_each_client(gateway, client_free);
-    slab_free(&gateway->clients.items);
+    registry_free(&gateway->clients);
 }
 
 /* Dooms the clients that are out of time, and returns when the next will be. */

@@ -33,35 +33,37 @@ static wheel_slot *most_urgent(wheel *self, uint64_t *tick) {
     return urgent;
 }
 
-static bool will_fire(const wheel *self, wheel_entry entry) {
-    return !entry_is_dead(self, entry) &&
-           entry_is_on_time(self, wheel_timer(self, entry.index), entry);
-}
-
 static bool earliest_will_fire(const wheel *self, const wheel_slot *slot) {
     for (const wheel_chunk *chunk = slot->head; chunk; chunk = chunk->next) {
         for (uint32_t i = chunk->begin; i < chunk->end; i++) {
-            wheel_entry entry = chunk->entries[i];
-            if (entry.tick == slot->earliest && will_fire(self, entry)) return true;
+            if (entry_place(chunk->entries[i]) != (uint8_t)slot->earliest) continue;
+            const struct timer *item = entry_timer(self, chunk->entries[i]);
+            if (item && timer_tick(self, item) == slot->earliest) return true;
         }
     }
     return false;
 }
 
-/* Rebuilds a small slot from the entries that will fire, in their order. */
+/* Rebuilds a small slot from the timers that will fire within it, in their order. */
 static void tidy(wheel *self, wheel_slot *slot) {
+    unsigned level = (unsigned)(slot - self->slots) / WHEEL_SLOTS;
+    uint64_t number = slot_number(level, slot->earliest);
     wheel_entry entries[SMALL_SLOT];
     uint32_t count = slot->count;
     for (uint32_t i = 0; i < count; i++) entries[i] = slot_take(self, slot);
 
     for (uint32_t i = 0; i < count; i++) {
-        wheel_entry entry = entries[i];
-        if (will_fire(self, entry)) {
-            slot_append(self, slot, entry);
-        } else if (entry_is_dead(self, entry)) {
+        struct timer *item = entry_timer(self, entries[i]);
+        if (!item) {
             self->dead_entries--;
+            continue;
+        }
+        uint64_t tick = timer_tick(self, item);
+        if (slot_number(level, tick) == number) {
+            slot_append(self, slot, entry_for(item, entry_index(entries[i]), tick), tick);
         } else {
-            wheel_release_entry(self, wheel_timer(self, entry.index), entry);
+            wheel_release(self, item);
+            wheel_insert(self, item, entry_index(entries[i]));
         }
     }
 }

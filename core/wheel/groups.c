@@ -32,6 +32,7 @@ void group_leave(timers *self, timer_plan *plan, uint32_t index) {
 
 size_t timers_visit_group(timers *self, uint32_t scope, uint64_t group, timer_visitor *visit,
                           void *context) {
+    timers_free_cancelled(self);
     uint32_t index = map_get(&self->groups, scope, group);
     if (!index) return 0;
     uint32_t last = plan_at(self, index)->group_previous;

@@ -4,7 +4,7 @@
 enum { WORDS = WHEEL_SLOTS / 64 };
 
 _Static_assert(WORDS == 8, "occupied_words has one bit for each");
-_Static_assert(sizeof(wheel_chunk) == 1024, "a pool's blocks are a power of two");
+_Static_assert(sizeof(wheel_chunk) == 512, "a pool's blocks are a power of two");
 
 static void mark_occupied(wheel *self, const wheel_slot *slot, bool is_occupied) {
     size_t at = (size_t)(slot - self->slots);
@@ -21,6 +21,7 @@ static void mark_occupied(wheel *self, const wheel_slot *slot, bool is_occupied)
 wheel_chunk *slot_extend(wheel *self, wheel_slot *slot) {
     wheel_chunk *chunk = pool_take(&self->chunks);
     CHECK(chunk);
+    if (self->chunks.free) chunk_prefetch((const wheel_chunk *)self->chunks.free);
     chunk->next = NULL;
     chunk->begin = chunk->end = 0;
     if (slot->tail) {
@@ -41,6 +42,7 @@ void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before) {
     if (slot->tail == chunk) slot->tail = before;
     if (self->swept == chunk) self->swept = before;
     if (!slot->head) mark_occupied(self, slot, false);
+    if (*link && (*link)->next) chunk_prefetch((*link)->next);
     pool_give(&self->chunks, chunk);
 }
 
@@ -89,7 +91,7 @@ void slots_sweep(wheel *self) {
     uint32_t kept = 0;
     for (uint32_t i = chunk->begin; i < chunk->end; i++) {
         wheel_entry entry = chunk->entries[i];
-        if (entry_is_dead(self, entry)) {
+        if (!entry_timer(self, entry)) {
             slot->count--;
             self->dead_entries--;
         } else if (before && before->end < WHEEL_CHUNK_ENTRIES) {

@@ -1,6 +1,7 @@
 /* The wheel's slots: where an entry belongs, and the chains that hold them. */
 #pragma once
 
+#include "base/id.h"
 #include "wheel/wheel.h"
 
 #define NO_TICK UINT64_MAX
@@ -18,19 +19,49 @@ static inline wheel_slot *slot_at(wheel *self, unsigned level, uint64_t number) 
     return &self->slots[level * WHEEL_SLOTS + number % WHEEL_SLOTS];
 }
 
-static inline bool entry_is_dead(const wheel *self, wheel_entry entry) {
-    return wheel_timer(self, entry.index)->sequence != entry.sequence;
+enum { ENTRY_SEQUENCE_SHIFT = HANDLE_INDEX_BITS + WHEEL_LEVEL_BITS };
+
+static inline wheel_entry entry_for(const struct timer *item, uint32_t index, uint64_t tick) {
+    return (wheel_entry){(uint64_t)item->sequence << ENTRY_SEQUENCE_SHIFT |
+                         (uint64_t)index << WHEEL_LEVEL_BITS | (uint8_t)tick};
 }
 
-/* False if the timer has been postponed past its entry. */
-static inline bool entry_is_on_time(const wheel *self, const struct timer *item,
-                                    wheel_entry entry) {
-    return (uint64_t)item->due <= entry.tick * (uint64_t)self->tick;
+static inline uint32_t entry_index(wheel_entry entry) {
+    return handle_index(entry.bits >> WHEEL_LEVEL_BITS);
+}
+
+static inline uint8_t entry_place(wheel_entry entry) {
+    return (uint8_t)entry.bits;
+}
+
+/* The entry's timer, or NULL if the entry is dead. */
+static inline struct timer *entry_timer(const wheel *self, wheel_entry entry) {
+    if (registry_is_free(&self->timers, entry_index(entry))) return NULL;
+    struct timer *item = wheel_timer(self, entry_index(entry));
+    return (entry_for(item, 0, 0).bits ^ entry.bits) >> ENTRY_SEQUENCE_SHIFT ? NULL : item;
+}
+
+/* The tick at which a timer fires. One that has been postponed has an entry before that. */
+static inline uint64_t timer_tick(const wheel *self, const struct timer *item) {
+    uint64_t tick = ((uint64_t)item->due + (uint64_t)self->tick - 1) / (uint64_t)self->tick;
+    return MAX(tick, counter_get(&self->cursor));
+}
+
+static inline void chunk_prefetch(const wheel_chunk *chunk) {
+    for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE) {
+        __builtin_prefetch((const char *)chunk + at);
+    }
+}
+
+/* A free timer is not needed, and fetching the first in its place costs less than a branch. */
+static inline const struct timer *timer_to_fetch(const wheel *self, wheel_entry entry) {
+    uint32_t index = entry_index(entry);
+    return wheel_timer(self, index * !registry_is_free(&self->timers, index));
 }
 
 static inline void chunk_prefetch_timers(const wheel *self, const wheel_chunk *chunk) {
     for (uint32_t i = chunk->begin; i < chunk->end; i++) {
-        __builtin_prefetch(wheel_timer(self, chunk->entries[i].index), 1);
+        __builtin_prefetch(timer_to_fetch(self, chunk->entries[i]));
     }
 }
 
@@ -40,12 +71,12 @@ wheel_chunk *slot_extend(wheel *self, wheel_slot *slot);
 /* Frees the chunk that follows `before`, or the head if that is NULL. */
 void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before);
 
-static inline void slot_append(wheel *self, wheel_slot *slot, wheel_entry entry) {
+static inline void slot_append(wheel *self, wheel_slot *slot, wheel_entry entry, uint64_t tick) {
     wheel_chunk *chunk = slot->tail;
     if (UNLIKELY(!chunk || chunk->end == WHEEL_CHUNK_ENTRIES)) chunk = slot_extend(self, slot);
     chunk->entries[chunk->end++] = entry;
     slot->count++;
-    slot->earliest = MIN(slot->earliest, entry.tick);
+    slot->earliest = MIN(slot->earliest, tick);
 }
 
 static inline wheel_entry slot_take(wheel *self, wheel_slot *slot) {
@@ -62,6 +93,8 @@ uint64_t slots_first_occupied(const wheel *self, unsigned level);
 /* Drops the dead entries of one more chunk, going round the whole wheel. */
 void slots_sweep(wheel *self);
 
-/* Takes a live entry out of the tallies. True if its timer had been postponed, and has now been
- * entered again where it belongs. */
-bool wheel_release_entry(wheel *self, struct timer *item, wheel_entry entry);
+/* Takes a timer whose entry has died or left its slot out of the counts. */
+static inline void wheel_release(wheel *self, const struct timer *item) {
+    counter_subtract(&self->tallies[item->tally], 1);
+    self->live_entries--;
+}

@@ -46,8 +46,8 @@ void tyd_wheel_destroy(tyd_wheel *self) {
 
 static void end(void *context, struct timer *item, uint32_t index) {
     tyd_wheel *self = context;
-    timers_end(&self->timers, item, index);
     self->count--;
+    timers_end(&self->timers, item, index);
 }
 
 static void fire(tyd_wheel *self, struct timer *item, uint32_t index) {
@@ -84,7 +84,7 @@ tyd_time tyd_wheel_now(const tyd_wheel *self) {
 }
 
 tyd_time tyd_wheel_next_deadline(tyd_wheel *self) {
-    return self ? wheel_next_deadline(&self->timers.wheel) : TYD_FOREVER;
+    return self ? timers_next_deadline(&self->timers) : TYD_FOREVER;
 }
 
 static tyd_status fill_plan(timer_plan *plan, const tyd_wheel_timer_def *def) {
@@ -173,7 +173,11 @@ static size_t apply_to_group(tyd_wheel *self, uint64_t group, timer_visitor *vis
 }
 
 tyd_status tyd_wheel_cancel(tyd_wheel *self, tyd_timer id) {
-    return apply(self, id, end);
+    struct timer *item = find(self, id);
+    if (!item) return TYD_NOT_FOUND;
+    self->count--;
+    timers_cancel(&self->timers, item, handle_index(id.bits));
+    return TYD_OK;
 }
 
 tyd_status tyd_wheel_pause(tyd_wheel *self, tyd_timer id) {

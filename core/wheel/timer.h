@@ -11,22 +11,22 @@ typedef enum {
 
 typedef struct timer_plan timer_plan;
 
-/* Each is followed by its owner's part, which starts with what to fetch before a firing. */
+/* Each is followed by its owner's part, which starts with what to fetch before a firing. All that
+ * cancelling needs is in the first 16 bytes, which never span two cache lines. */
 struct timer {
     uint32_t generation;
-    uint32_t sequence; /* an entry in the wheel counts only while it matches */
-    tyd_time due;      /* exact, so that a repeat does not drift as ticks round it */
+    uint32_t sequence;     /* an entry in the wheel counts only while it matches */
+    uint32_t periods_left; /* 0 for ever */
+    uint16_t tally;        /* which of the wheel's tallies counts it */
+    uint8_t state;
+    bool has_plan : 1;
+    bool catches_up : 1;
+    bool is_untallied : 1;
+    tyd_time due; /* exact, so that a repeat does not drift as ticks round it */
     union {
         tyd_duration period; /* 0 fires once */
         timer_plan *plan;    /* if has_plan: whatever does not fit here */
     };
-    uint32_t periods_left; /* 0 for ever */
-    uint16_t tally;        /* which of the wheel's tallies counts it */
-    uint8_t label;
-    unsigned state : 2;
-    unsigned has_plan : 1;
-    unsigned catches_up : 1;
-    unsigned is_untallied : 1;
 };
 
 _Static_assert(sizeof(struct timer) == 32, "a timer and its owner's part share one cache line");

@@ -5,11 +5,12 @@
 #include "wheel/groups.h"
 
 void timers_init(timers *self, uint32_t core, tyd_duration tick, tyd_time now, size_t timer_size) {
-    self->core = core;
+    self->core_bits = handle_id(core, 0, 0);
     wheel_init(&self->wheel, tick, now, timer_size);
 }
 
 void timers_free(timers *self) {
+    timers_free_cancelled(self);
     for (uint32_t index = 1; index <= self->wheel.timers.highest; index++) {
         struct timer *item = registry_live(&self->wheel.timers, index);
         if (item && item->has_plan) timers_discard_plan(self, item->plan);
@@ -33,9 +34,25 @@ void timers_discard_plan(timers *self, timer_plan *plan) {
     heap_give(&self->plans, plan, plan_size(plan->step_count, plan->action_size));
 }
 
-void timers_end_plan(timers *self, struct timer *item, uint32_t index) {
-    if (item->plan->group) group_leave(self, item->plan, index);
-    timers_discard_plan(self, item->plan);
+static ALWAYS_INLINE void free_timer(timers *self, struct timer *item, uint32_t index) {
+    if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
+    if (UNLIKELY(item->has_plan)) {
+        if (item->plan->group) group_leave(self, item->plan, index);
+        timers_discard_plan(self, item->plan);
+    }
+    registry_recycle(&self->wheel.timers, item, index);
+}
+
+void timers_end(timers *self, struct timer *item, uint32_t index) {
+    registry_invalidate(item);
+    free_timer(self, item, index);
+}
+
+NOINLINE void timers_free_cancelled(timers *self) {
+    for (size_t i = 0; i < self->cancelled_count; i++) {
+        free_timer(self, wheel_timer(&self->wheel, self->cancelled[i]), self->cancelled[i]);
+    }
+    self->cancelled_count = 0;
 }
 
 /* Even a delay of 0 ends after `start`, so a callback that starts itself again waits for a tick. */
@@ -43,20 +60,20 @@ static tyd_time due_after(tyd_time start, tyd_duration delay) {
     return time_after(start, MAX(delay, TYD_NEXT_TICK));
 }
 
-static void arm(timers *self, struct timer *item, uint32_t index, tyd_time due) {
+static ALWAYS_INLINE void arm(timers *self, struct timer *item, uint32_t index, tyd_time due) {
     item->due = due;
     item->state = TIMER_ARMED;
     wheel_insert(&self->wheel, item, index);
 }
 
-static void begin_step(timers *self, struct timer *item, uint32_t index, const timer_step *step,
+static ALWAYS_INLINE void begin_step(timers *self, struct timer *item, uint32_t index, const timer_step *step,
                        tyd_time start) {
     item->periods_left = step->count;
     item->catches_up = step->missed == TYD_CATCH_UP;
     arm(self, item, index, due_after(start, step->after ? step->after : step->every));
 }
 
-static struct timer *allocate(timers *self, uint32_t *index) {
+static ALWAYS_INLINE struct timer *allocate(timers *self, uint32_t *index) {
     bool has_room = self->wheel.timers.highest < self->wheel.room;
     if (UNLIKELY(!has_room) && !wheel_make_room(&self->wheel)) return NULL;
     struct timer *item = registry_add(&self->wheel.timers, index);

@@ -29,8 +29,12 @@ struct timer_plan {
     timer_step steps[]; /* and after them, an action for each */
 };
 
+enum { CANCEL_BATCH = 64 };
+
 typedef struct {
-    uint32_t core; /* goes into ids */
+    uint64_t core_bits; /* of its ids */
+    size_t cancelled_count;
+    uint32_t cancelled[CANCEL_BATCH]; /* their ids are stale, and the rest is still to do */
     heap plans;
     map groups; /* to the first of a ring of timers */
     wheel wheel;
@@ -69,16 +73,33 @@ struct timer *timers_start(timers *self, const timer_step *step, bool is_untalli
 struct timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index);
 
 static inline tyd_timer timers_id(const timers *self, const struct timer *item, uint32_t index) {
-    return (tyd_timer){handle_id(self->core, item->generation, index)};
+    return (tyd_timer){self->core_bits | handle_id(0, item->generation, index)};
 }
 
 static inline struct timer *timers_find(const timers *self, tyd_timer id) {
-    if (handle_core(id.bits) != self->core) return NULL;
-    return registry_find(&self->wheel.timers, handle_index(id.bits), handle_generation(id.bits));
+    return registry_find(&self->wheel.timers, handle_index(id.bits),
+                         handle_generation(id.bits ^ self->core_bits));
+}
+
+void timers_free_cancelled(timers *self);
+
+/* Ends a timer in any state. It is seldom in the cache, so all that can wait is left for a batch:
+ * with less waiting on each miss, the CPU overlaps more of them. */
+static ALWAYS_INLINE void timers_cancel(timers *self, struct timer *item, uint32_t index) {
+    registry_invalidate(item);
+    self->cancelled[self->cancelled_count++] = index;
+    if (UNLIKELY(self->cancelled_count == CANCEL_BATCH)) timers_free_cancelled(self);
+}
+
+/* When timers_pop next has work, or TYD_FOREVER. */
+static inline tyd_time timers_next_deadline(timers *self) {
+    timers_free_cancelled(self);
+    return wheel_next_deadline(&self->wheel);
 }
 
 /* The next timer whose time has come, or NULL. It waits for timers_settle. */
 static inline struct timer *timers_pop(timers *self, uint32_t *index, size_t *visits) {
+    if (UNLIKELY(self->cancelled_count > 0)) timers_free_cancelled(self);
     struct timer *item = wheel_pop(&self->wheel, index, visits);
     if (item) item->state = TIMER_DUE;
     return item;
@@ -92,14 +113,8 @@ static inline timer_firing timers_settle(timers *self, struct timer *item, uint3
     return (timer_firing){.due = item->due, .is_last = true};
 }
 
-void timers_end_plan(timers *self, struct timer *item, uint32_t index);
-
-/* Frees a timer in any state. */
-static inline void timers_end(timers *self, struct timer *item, uint32_t index) {
-    if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
-    if (item->has_plan) timers_end_plan(self, item, index);
-    registry_remove(&self->wheel.timers, item, index);
-}
+/* Ends a timer in any state, at once. It is the quicker way for one that is in the cache. */
+void timers_end(timers *self, struct timer *item, uint32_t index);
 
 /* A paused timer stays paused, with `after` remaining. */
 void timers_rearm(timers *self, struct timer *item, uint32_t index, tyd_duration after);

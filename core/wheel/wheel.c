@@ -1,11 +1,11 @@
 /* Enters timers in the wheel, moves them down its levels, and takes them out when due. */
 #include "wheel/wheel.h"
 
-#include "base/id.h"
 #include "wheel/slots.h"
 
 enum {
-    DEAD_ENTRY_SLACK = 1024, /* the sweep runs while the dead outnumber the live by this */
+    DEAD_FOR_EACH_LIVE = 3, /* entries; the sweep runs while there are more, beyond the slack */
+    DEAD_ENTRY_SLACK = 1024,
     PACE_TICKS_MAX = 32,     /* a long jump does the early draining of only this many ticks */
     ROOM_STEP = 4096,
 };
@@ -20,14 +20,14 @@ void wheel_init(wheel *self, tyd_duration tick, tyd_time now, size_t timer_size)
 
 void wheel_free(wheel *self) {
     pool_free(&self->chunks);
-    slab_free(&self->timers.items);
+    registry_free(&self->timers);
 }
 
-/* The sweep holds entries to little over twice the timers, and a slot has at most two chunks that
- * are not full. Only address space is taken: an unused chunk is never touched. */
+/* The sweep holds dead entries close to their bound, and a slot has at most two chunks that are
+ * not full. Only address space is taken: an unused chunk is never touched. */
 bool wheel_make_room(wheel *self) {
     uint32_t room = self->room + ROOM_STEP;
-    size_t full_chunks = 3 * (size_t)room / WHEEL_CHUNK_ENTRIES;
+    size_t full_chunks = (DEAD_FOR_EACH_LIVE + 2) * (size_t)room / WHEEL_CHUNK_ENTRIES;
     if (!pool_reserve(&self->chunks, full_chunks + 2 * COUNT_OF(self->slots) + DEAD_ENTRY_SLACK)) {
         return false;
     }
@@ -48,58 +48,53 @@ static ALWAYS_INLINE unsigned level_for(wheel *self, uint64_t tick, unsigned cei
     return level;
 }
 
-static ALWAYS_INLINE void place(wheel *self, struct timer *item, wheel_entry entry,
+static ALWAYS_INLINE void place(wheel *self, struct timer *item, uint32_t index, uint64_t tick,
                                 unsigned ceiling) {
-    unsigned level = level_for(self, entry.tick, ceiling);
-    slot_append(self, slot_at(self, level, slot_number(level, entry.tick)), entry);
+    unsigned level = level_for(self, tick, ceiling);
+    wheel_slot *slot = slot_at(self, level, slot_number(level, tick));
+    slot_append(self, slot, entry_for(item, index, tick), tick);
 
-    uint64_t tally = level <= 1 ? slot_number(1, entry.tick) % WHEEL_SLOTS : WHEEL_SLOTS + level;
+    uint64_t tally = level <= 1 ? slot_number(1, tick) % WHEEL_SLOTS : WHEEL_SLOTS + level;
     item->tally = (uint16_t)(item->is_untallied ? WHEEL_UNTALLIED : tally);
     counter_add(&self->tallies[item->tally], 1);
+    self->live_entries++;
 }
 
 void wheel_insert(wheel *self, struct timer *item, uint32_t index) {
-    uint64_t tick = ((uint64_t)item->due + (uint64_t)self->tick - 1) / (uint64_t)self->tick;
-    wheel_entry entry = {index, item->sequence, MAX(tick, counter_get(&self->cursor))};
-    place(self, item, entry, WHEEL_LEVELS);
-    self->live_entries++;
+    place(self, item, index, timer_tick(self, item), WHEEL_LEVELS);
 }
 
 void wheel_remove(wheel *self, struct timer *item) {
     item->sequence++;
-    counter_subtract(&self->tallies[item->tally], 1);
-    self->live_entries--;
-    if (++self->dead_entries > self->live_entries + DEAD_ENTRY_SLACK) slots_sweep(self);
-}
-
-bool wheel_release_entry(wheel *self, struct timer *item, wheel_entry entry) {
-    counter_subtract(&self->tallies[item->tally], 1);
-    self->live_entries--;
-    if (LIKELY(entry_is_on_time(self, item, entry))) return false;
-    wheel_insert(self, item, entry.index);
-    return true;
+    wheel_release(self, item);
+    size_t most_dead = DEAD_FOR_EACH_LIVE * self->live_entries + DEAD_ENTRY_SLACK;
+    if (++self->dead_entries > most_dead) slots_sweep(self);
 }
 
 /* Moves the first `count` entries of a slot to the levels below. */
-static void cascade(wheel *self, unsigned level, wheel_slot *slot, uint64_t count) {
+static void cascade(wheel *self, unsigned level, uint64_t number, uint64_t count) {
+    wheel_slot *slot = slot_at(self, level, number);
     if (level == 1) {
         while (count--) {
             wheel_entry entry = slot_take(self, slot);
-            slot_append(self, slot_at(self, 0, entry.tick), entry);
+            uint64_t tick = slot_start(1, number) + entry_place(entry);
+            slot_append(self, slot_at(self, 0, tick), entry, tick);
         }
         return;
     }
-    /* Timers this far off are moved seldom, so their tallies are worth a visit. */
+    /* Timers this far off are moved seldom, so each is worth a visit. */
     while (count--) {
         if (slot->head->begin == 0) chunk_prefetch_timers(self, slot->head);
         wheel_entry entry = slot_take(self, slot);
-        if (entry_is_dead(self, entry)) {
+        struct timer *item = entry_timer(self, entry);
+        if (!item) {
             self->dead_entries--;
             continue;
         }
-        struct timer *item = wheel_timer(self, entry.index);
-        counter_subtract(&self->tallies[item->tally], 1);
-        place(self, item, entry, level);
+        wheel_release(self, item);
+        uint64_t tick = timer_tick(self, item);
+        bool was_postponed = slot_number(level, tick) != number;
+        place(self, item, entry_index(entry), tick, was_postponed ? WHEEL_LEVELS : level);
     }
 }
 
@@ -110,13 +105,13 @@ static void cascade_all(wheel *self, uint64_t cursor, uint64_t ticks_moved) {
         if (!self->occupied_words[level]) continue;
         uint64_t number = slot_number(level, cursor);
         wheel_slot *current = slot_at(self, level, number);
-        if (current->head) cascade(self, level, current, current->count);
+        if (current->head) cascade(self, level, number, current->count);
 
         wheel_slot *next = slot_at(self, level, number + 1);
         if (!next->head) continue;
         uint64_t ticks_left = slot_start(level, number + 1) - cursor;
         uint64_t share = (next->count * MIN(ticks_moved, PACE_TICKS_MAX) - 1) / ticks_left + 1;
-        cascade(self, level, next, MIN(share, next->count));
+        cascade(self, level, number + 1, MIN(share, next->count));
     }
 }
 
@@ -132,16 +127,25 @@ static NOINLINE void move_cursor(wheel *self) {
     cascade_all(self, to, to - from);
 }
 
-/* Fetches this chunk's owners and the next chunk's timers, which then have time to arrive. */
-static NOINLINE void prefetch_ahead(wheel *self, const wheel_chunk *chunk) {
-    const wheel_chunk *next = chunk->next;
-    if (!next) next = slot_at(self, 0, counter_get(&self->cursor) + 1)->head;
-    if (next) chunk_prefetch_timers(self, next);
+/* The chunk that fires after one that fires at `*tick`, if that is no later than the next tick. */
+static const wheel_chunk *chunk_after(wheel *self, const wheel_chunk *chunk, uint64_t *tick) {
+    return chunk && chunk->next ? chunk->next : slot_at(self, 0, ++*tick)->head;
+}
 
-    for (uint32_t i = 0; i < chunk->end; i++) {
-        const void *owner = wheel_timer(self, chunk->entries[i].index) + 1;
+/* Fetches the next chunk's owners, and the timers of the one after, so each has time to arrive. */
+static NOINLINE void prefetch_ahead(wheel *self, const wheel_chunk *chunk) {
+    uint64_t tick = counter_get(&self->cursor);
+    const wheel_chunk *next = chunk_after(self, chunk, &tick);
+    for (uint32_t i = 0; next && i < next->end; i++) {
+        const void *owner = timer_to_fetch(self, next->entries[i]) + 1;
         __builtin_prefetch(self->owners ? slab_at(self->owners, *(const uint32_t *)owner)
                                         : *(void *const *)owner);
+    }
+    next = chunk_after(self, next, &tick);
+    for (uint32_t i = 0; next && i < next->end; i++) {
+        const struct timer *item = timer_to_fetch(self, next->entries[i]);
+        __builtin_prefetch(item);
+        __builtin_prefetch(item + 1);
     }
 }
 
@@ -158,13 +162,15 @@ struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
 
         --*visits;
         wheel_entry entry = slot_take(self, slot);
-        struct timer *item = wheel_timer(self, entry.index);
-        if (item->sequence != entry.sequence) {
+        struct timer *item = entry_timer(self, entry);
+        if (!item) {
             self->dead_entries--;
-        } else if (!wheel_release_entry(self, item, entry)) {
-            *index = entry.index;
-            return item;
+            continue;
         }
+        wheel_release(self, item);
+        *index = entry_index(entry);
+        if (LIKELY((uint64_t)item->due <= cursor * (uint64_t)self->tick)) return item;
+        wheel_insert(self, item, *index); /* it was postponed */
     }
     return NULL;
 }

@@ -14,15 +14,15 @@ enum {
     WHEEL_LEVELS = 8,
     WHEEL_LEVEL_BITS = 8, /* a slot of level n is 256^n ticks wide */
     WHEEL_SLOTS = 2 << WHEEL_LEVEL_BITS,
-    WHEEL_CHUNK_ENTRIES = 63,
+    WHEEL_CHUNK_ENTRIES = 62,
     /* Levels 0 and 1 are tallied by level 1's slots, since the move between them is blind. */
     WHEEL_UNTALLIED = WHEEL_SLOTS + WHEEL_LEVELS,
 };
 
+/* From the top: its timer's sequence and index, and the tick's place within a slot of level 1. On
+ * higher levels, the rest of the tick is worked out from the timer. */
 typedef struct {
-    uint32_t index;
-    uint32_t sequence;
-    uint64_t tick;
+    uint64_t bits;
 } wheel_entry;
 
 typedef struct wheel_chunk {
@@ -83,8 +83,7 @@ static inline void wheel_set_time(wheel *self, tyd_time now) {
 void wheel_insert(wheel *self, struct timer *item, uint32_t index);
 void wheel_remove(wheel *self, struct timer *item);
 
-/* Takes the next timer that is due, or NULL. Each entry looked at, live or not, spends one visit.
- */
+/* Takes the next timer that is due, or NULL. Each entry looked at spends one visit. */
 struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits);
 
 /* When wheel_pop next has work, or TYD_FOREVER. */

@@ -27,7 +27,7 @@ Test(registry, a_slot_retires_when_its_generations_run_out) {
     for (uint32_t generation = 0; generation < 8; generation++) {
         cr_assert_null(registry_find(&items, 1, generation));
     }
-    slab_free(&items.items);
+    registry_free(&items);
 }
 
 Test(roster, no_id_is_given_twice_though_its_slot_is_used_until_it_retires) {

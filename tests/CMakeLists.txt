@@ -1,14 +1,18 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+find_package(Threads REQUIRED)
+
+add_library(criterion_suite INTERFACE)
+target_link_libraries(criterion_suite INTERFACE PkgConfig::criterion)
+# Criterion's macros are not written for these.
+target_compile_options(criterion_suite INTERFACE
+  -Wno-pedantic -Wno-conversion -Wno-format-nonliteral -Wno-missing-prototypes)
 
 # Builds every .c file of a folder into one Criterion program.
 function(add_criterion_suite name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
   add_executable(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE PkgConfig::criterion ${ARGN})
-  # Criterion's macros are not written for these.
-  target_compile_options(${name}_tests PRIVATE
-    -Wno-pedantic -Wno-conversion -Wno-format-nonliteral -Wno-missing-prototypes)
+  target_link_libraries(${name}_tests PRIVATE criterion_suite ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests)
   set_tests_properties(${name} PROPERTIES LABELS criterion TIMEOUT 600)
 endfunction()
@@ -31,8 +35,9 @@ foreach(source ${programs})
   set_tests_properties(threads_${name} PROPERTIES LABELS threads TIMEOUT 300)
 endforeach()
 
+add_subdirectory(sanitizers)
 if(TICKYARD_ADMIN)
-  foreach(folder e2e console browser)
+  foreach(folder e2e console browser package)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -8,7 +8,7 @@ tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const 
                       uint64_t *id);
 
 /* Takes a KIND_SPAWN from another core, unless it returns an error. */
-tyd_status life_receive_spawn(struct shard *shard, struct envelope *envelope);
+tyd_status life_receive_spawn(struct shard *shard, struct envelope *order);
 
 /* Runs `on_start` for a KIND_START, which it takes. */
 tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope);

@@ -8,7 +8,8 @@
 /* A core's incoming rings share about this many slots, 256 KiB. */
 enum { SLOTS_PER_CORE = 4096, RING_SLOTS_MIN = 128, PREFETCH_DISTANCE = 8 };
 
-#define FOR_EACH_LINK(link, shard)                                                                 \
+/* Declares `link`, for each of the other cores. */
+#define FOR_EACH_LINK(shard)                                                                       \
     for (struct link *link = (shard)->links; link < (shard)->links + (shard)->commons->core_count; \
          link++)                                                                                   \
         if (link->in)
@@ -49,13 +50,13 @@ bool links_init(struct shard *shard) {
 void links_connect(struct commons *commons) {
     for (uint32_t core = 0; core < commons->core_count; core++) {
         struct shard *shard = commons->shards[core];
-        FOR_EACH_LINK(link, shard) link->out = peer_of(shard, link)->links[core].in;
+        FOR_EACH_LINK(shard) link->out = peer_of(shard, link)->links[core].in;
     }
 }
 
 void links_free(struct shard *shard) {
     if (!shard->links) return;
-    FOR_EACH_LINK(link, shard) {
+    FOR_EACH_LINK(shard) {
         for (uint64_t written = atomic_load(&link->in->written); link->read < written;
              link->read++) {
             envelope_drop_body(shard, slot_at(link, link->in, link->read));
@@ -94,7 +95,7 @@ static void flush(struct shard *shard, struct link *link) {
 
 void links_flush(struct shard *shard) {
     if (shard->outgoing == 0) return;
-    FOR_EACH_LINK(link, shard) {
+    FOR_EACH_LINK(shard) {
         if (link->outbox.first) flush(shard, link);
     }
 }
@@ -125,13 +126,13 @@ static size_t receive(struct shard *shard, struct link *link) {
 
 size_t links_receive(struct shard *shard) {
     size_t count = 0;
-    FOR_EACH_LINK(link, shard) count += receive(shard, link);
+    FOR_EACH_LINK(shard) count += receive(shard, link);
     counter_add(&shard->metrics.crossings, count);
     return count;
 }
 
 bool links_have_work(struct shard *shard) {
-    FOR_EACH_LINK(link, shard) {
+    FOR_EACH_LINK(shard) {
         if (atomic_load(&link->in->written) != link->read) return true;
         if (!link->outbox.first) continue;
         atomic_store(&link->out->writer_wants_room, true);
@@ -141,7 +142,7 @@ bool links_have_work(struct shard *shard) {
 }
 
 bool links_are_drained(const struct shard *shard) {
-    FOR_EACH_LINK(link, shard) {
+    FOR_EACH_LINK(shard) {
         if (atomic_load(&link->in->written) != atomic_load(&link->in->read)) return false;
     }
     return true;

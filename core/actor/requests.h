@@ -26,7 +26,7 @@ void request_finish(struct shard *shard, struct envelope *request, tyd_status st
 tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struct envelope *reply);
 
 /* Ends the asker's record, fills in the rest of `msg`, and returns the handler for it. */
-uint16_t request_conclude(struct shard *shard, tyd_timer deadline, tyd_msg *msg);
+uint16_t request_conclude(struct shard *shard, tyd_timer id, tyd_msg *msg);
 
 /* Answers everything that a stopping actor has kept. */
 void requests_end_kept(struct shard *shard, struct actor *actor);

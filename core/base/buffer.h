@@ -19,7 +19,7 @@ static inline size_t buffer_size(const buffer *self) {
 }
 
 static inline tyd_bytes buffer_bytes(const buffer *self) {
-    return (tyd_bytes){self->memory ? self->memory + self->begin : NULL, buffer_size(self)};
+    return self->memory ? (tyd_bytes){self->memory + self->begin, buffer_size(self)} : TYD_NO_BODY;
 }
 
 static inline void buffer_clear(buffer *self, heap *source) {

@@ -47,11 +47,13 @@ static ALWAYS_INLINE void *registry_add(registry *self, uint32_t *index) {
         registry_run *run = &self->runs[self->first_run - 1];
         uint32_t place = (uint32_t)__builtin_ctzll(run->free);
         *index = (self->first_run - 1) * REGISTRY_RUN + place;
-        if (run->next) __builtin_prefetch(registry_at(self, (run->next - 1) * REGISTRY_RUN + place));
+        if (run->next)
+            __builtin_prefetch(registry_at(self, (run->next - 1) * REGISTRY_RUN + place));
         run->free &= run->free - 1;
         if (!run->free) self->first_run = run->next;
     } else {
-        if (UNLIKELY(self->highest + 1 >= self->items.capacity) && !registry_grow(self)) return NULL;
+        if (UNLIKELY(self->highest + 1 >= self->items.capacity) && !registry_grow(self))
+            return NULL;
         *index = ++self->highest;
     }
     uint32_t *item = registry_at(self, *index);

@@ -93,6 +93,7 @@ static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
         commons->shards[i]->module_states = calloc(catalog->module_count + 1, sizeof(void *));
         if (!commons->shards[i]->module_states) return FAIL_NO_MEMORY(error);
     }
+    CHECK(commons->core_count > 0);
     uint32_t services = 0;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];

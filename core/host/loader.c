@@ -16,7 +16,9 @@
 static void find_module_folder(char folder[PATH_MAX]) {
     static const char anchor = 0;
     Dl_info library;
-    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder)) strcpy(folder, "./");
+    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder)) {
+        snprintf(folder, PATH_MAX, "./");
+    }
     char *name = strrchr(folder, '/') + 1;
     snprintf(name, (size_t)(folder + PATH_MAX - name), "%s", MODULE_FOLDER);
 }

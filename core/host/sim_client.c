@@ -67,7 +67,7 @@ static tyd_status read_up_to(tyd_sim_client *client, size_t size) {
     if (!buffer_append(&client->received, client->heap, part)) return TYD_NO_MEMORY;
     buffer_consume(&connection->to_client, client->heap, part.size);
     simulated_notify(connection);
-    if (buffer_size(&client->received) >= size) return TYD_OK;
+    if (buffer_bytes(&client->received).size >= size) return TYD_OK;
     return connection->server_has_closed ? TYD_STOPPED : TYD_NOT_FOUND;
 }
 

@@ -56,6 +56,7 @@ static void *run_core(void *argument) {
 /* Every core gets this kind of reactor, or none does. Returns 0 or an errno value. */
 static int launch_with(tyd_runtime *runtime, reactor_maker *make_reactor) {
     struct core_thread *threads = runtime->driver_state;
+    CHECK(runtime->commons.core_count > 0);
     int failure = 0;
     uint32_t started = 0;
     while (started < runtime->commons.core_count && !failure) {

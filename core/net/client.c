@@ -9,7 +9,8 @@ void client_adopt(struct gateway *gateway, int fd) {
     metrics *figures = &gateway->shard->metrics;
     struct reactor *reactor = gateway->reactor;
     uint32_t index;
-    bool has_index = registry_can_reuse(&gateway->clients) || gateway->clients.highest + 1 < ADDRESS_INDEXES;
+    bool has_index =
+        registry_can_reuse(&gateway->clients) || gateway->clients.highest + 1 < ADDRESS_INDEXES;
     struct client *client = has_index ? registry_add(&gateway->clients, &index) : NULL;
     if (client) {
         *client =

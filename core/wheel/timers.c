@@ -66,8 +66,8 @@ static ALWAYS_INLINE void arm(timers *self, struct timer *item, uint32_t index, 
     wheel_insert(&self->wheel, item, index);
 }
 
-static ALWAYS_INLINE void begin_step(timers *self, struct timer *item, uint32_t index, const timer_step *step,
-                       tyd_time start) {
+static ALWAYS_INLINE void begin_step(timers *self, struct timer *item, uint32_t index,
+                                     const timer_step *step, tyd_time start) {
     item->periods_left = step->count;
     item->catches_up = step->missed == TYD_CATCH_UP;
     arm(self, item, index, due_after(start, step->after ? step->after : step->every));

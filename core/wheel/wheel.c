@@ -6,7 +6,7 @@
 enum {
     DEAD_FOR_EACH_LIVE = 3, /* entries; the sweep runs while there are more, beyond the slack */
     DEAD_ENTRY_SLACK = 1024,
-    PACE_TICKS_MAX = 32,     /* a long jump does the early draining of only this many ticks */
+    PACE_TICKS_MAX = 32, /* a long jump does the early draining of only this many ticks */
     ROOM_STEP = 4096,
 };
 

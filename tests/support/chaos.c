@@ -121,7 +121,8 @@ static void play_with_timer(tyd_ctx *ctx, imp *self) {
 }
 
 static void spawn(tyd_ctx *ctx, imp *self, tyd_actor *peer) {
-    tyd_spawn_def def = {.type = "imp", .state = TYD_BODY(self->chaos), .place = TYD_BY_KEY};
+    tyd_spawn_def def = {
+        .type = "imp", .state = {&self->chaos, sizeof(void *)}, .place = TYD_BY_KEY};
     char name[16];
     snprintf(name, sizeof name, "imp %d", (int)tyd_random(ctx, 20));
     def.name = tyd_random(ctx, 2) ? name : NULL;

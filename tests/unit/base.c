@@ -21,6 +21,7 @@ Test(registry, a_slot_retires_when_its_generations_run_out) {
     uint32_t indexes[4];
     for (int i = 0; i < 4; i++) {
         void *item = registry_add(&items, &indexes[i]);
+        CHECK(item);
         registry_remove(&items, item, indexes[i]);
     }
     cr_assert_arr_eq(indexes, ((uint32_t[]){1, 1, 1, 2}), sizeof indexes);

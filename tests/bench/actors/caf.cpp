@@ -29,8 +29,8 @@ struct member_state {
     uint64_t sum = 0;
 };
 
-behavior member(caf::stateful_actor<member_state> *self, actor director, actor next) {
-    self->state.next = next;
+behavior member(caf::stateful_actor<member_state> *self, const actor &director, actor next) {
+    self->state.next = std::move(next);
     return {
         [=](start_atom, uint64_t hops_left) {
             self->state.sum += hops_left;
@@ -38,17 +38,17 @@ behavior member(caf::stateful_actor<member_state> *self, actor director, actor n
                 return self->send(self->state.next, start_atom::value, hops_left - 1);
             self->send(director, report_atom::value, std::exchange(self->state.sum, 0));
         },
-        [=](caf::link_atom, actor last) { self->state.next = last; },
+        [=](caf::link_atom, actor last) { self->state.next = std::move(last); },
     };
 }
 
-behavior sender(self_pointer self, actor to) {
+behavior sender(self_pointer self, const actor &to) {
     return {[=](start_atom, uint64_t each) {
         for (uint64_t value = 1; value <= each; value++) self->send(to, item_atom::value, value);
     }};
 }
 
-behavior sink(self_pointer self, actor director, uint64_t expected) {
+behavior sink(self_pointer self, const actor &director, uint64_t expected) {
     return {[=, received = uint64_t{0}, sum = uint64_t{0}](item_atom, uint64_t value) mutable {
         sum += value;
         if (++received < expected) return;
@@ -58,7 +58,8 @@ behavior sink(self_pointer self, actor director, uint64_t expected) {
 }
 
 /* Runs rounds, each begun by sending `value` to every starter. */
-behavior direct(self_pointer self, round_plan plan, std::vector<actor> starters, uint64_t value) {
+behavior direct(self_pointer self, round_plan plan, const std::vector<actor> &starters,
+                uint64_t value) {
     auto launch = [=] {
         for (const actor &starter : starters) self->send(starter, start_atom::value, value);
     };
@@ -160,7 +161,7 @@ int main(int argc, char **argv) {
     /* A spawner that never gave way would make every actor before the first had started. */
     if (director == spawn) config.set("scheduler.max-throughput", 1);
     caf::actor_system system{config};
-    actor running = system.spawn(director);
+    [[maybe_unused]] actor running = system.spawn(director);
     system.await_all_actors_done();
     bench_fail("every actor ended before the workload did");
 }

@@ -2,7 +2,6 @@
 #include "common/bench.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,10 +64,10 @@ int64_t bench_resident_bytes(void) {
     /* statm is cheaper, but only approximate. */
     FILE *file = fopen("/proc/self/smaps_rollup", "r");
     REQUIRE(file);
-    int64_t kibibytes;
-    REQUIRE(fscanf(file, "%*[^\n] Rss: %" SCNd64, &kibibytes) == 1);
+    char kibibytes[20];
+    REQUIRE(fscanf(file, "%*[^\n] Rss: %19[0-9]", kibibytes) == 1);
     fclose(file);
-    return kibibytes * 1024;
+    return strtoll(kibibytes, NULL, 10) * 1024;
 }
 
 static int compare_samples(const void *left, const void *right) {

@@ -19,6 +19,7 @@ static int read_real_clock(clockid_t clock, struct timespec *now) {
     return real.call(clock, now);
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
 INTERPOSED int clock_gettime(clockid_t clock, struct timespec *now) {
     if (clock == STOPWATCH_CLOCK) return read_real_clock(clock, now);
     *now = time_to_timespec(TYD_MS(virtual_now_ms));
@@ -28,3 +29,4 @@ INTERPOSED int clock_gettime(clockid_t clock, struct timespec *now) {
 INTERPOSED int epoll_wait(int poller, struct epoll_event *events, int capacity, int timeout_ms) {
     return 0;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,119 @@
+// Installs the build into an empty prefix, and builds and runs the manual's code against that.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { after, test } from "node:test";
+import { startServer } from "../console/server.mjs";
+import { Client } from "../e2e/support/client.mjs";
+import { cFiles, codeBlocks, PAGES } from "./pages.mjs";
+
+const { CMAKE, TICKYARD_BUILD } = process.env;
+const WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wno-unused-parameter", "-Werror"];
+
+const scratch = mkdtempSync(join(tmpdir(), "tickyard-install-"));
+after(() => rmSync(scratch, { recursive: true }));
+
+function run(program, args, input = "") {
+  try {
+    return execFileSync(program, args, {
+      input,
+      encoding: "utf8",
+      stdio: "pipe",
+      timeout: 120_000,
+    });
+  } catch (error) {
+    assert.fail(`${error.message}\n${error.stdout}`);
+  }
+}
+
+const prefix = join(scratch, "a prefix");
+run(CMAKE, ["--install", TICKYARD_BUILD, "--prefix", prefix]);
+process.env.TICKYARD = join(prefix, "bin/tickyard");
+
+/** Builds a CMake project from `{path: content}`, and returns its build folder. */
+function buildProject(name, files) {
+  const [source, build] = [join(scratch, name), join(scratch, name, "build")];
+  mkdirSync(source);
+  for (const [path, content] of Object.entries(files)) writeFileSync(join(source, path), content);
+  const options = [`-DCMAKE_PREFIX_PATH=${prefix}`, `-DCMAKE_C_FLAGS=${WARNINGS.join(" ")}`];
+  run(CMAKE, ["-S", source, "-B", build, ...options]);
+  run(CMAKE, ["--build", build]);
+  return build;
+}
+
+test("each header compiles alone, as C11 and as C++17", () => {
+  const include = join(prefix, "include");
+  const headers = readdirSync(join(include, "tickyard"));
+  assert.ok(headers.includes("tickyard.h"));
+  for (const header of headers) {
+    const args = [...WARNINGS, "-fsyntax-only", "-I", include, "-"];
+    run("cc", ["-xc", "-std=c11", ...args], `#include <tickyard/${header}>`);
+    run("c++", ["-xc++", "-std=c++17", ...args], `#include <tickyard/${header}>`);
+  }
+});
+
+test("the libraries export only tyd_ names, and the wheel needs only libc", () => {
+  const libraries = run("find", [prefix, "-name", "libtickyard*.so"]).trim().split("\n");
+  assert.equal(libraries.length, 3);
+  for (const library of libraries) {
+    const names = run("nm", ["-D", "--defined-only", "-j", library]).trim().split("\n");
+    assert.deepEqual(
+      names.filter((name) => !name.startsWith("tyd_")),
+      [],
+    );
+  }
+  const wheel = libraries.find((library) => library.endsWith("-wheel.so"));
+  assert.deepEqual(run("readelf", ["-d", wheel]).match(/(?<=Shared library: \[).*(?=])/g), [
+    "libc.so.6",
+  ]);
+});
+
+test("the first module builds as the manual says, and answers a client", async (t) => {
+  const build = buildProject("scout", {
+    "CMakeLists.txt": codeBlocks("docs/modules.md", "cmake")[0],
+    "scout.c": cFiles("docs/modules.md")[0],
+  });
+  const flags = ["--module", join(build, "scout.so"), "--module", "echo"];
+  const server = await startServer("run", { flags });
+  t.after(server.stop);
+  const client = await Client.connect(Number(server.game.split(":")[1]));
+  assert.deepEqual([...(await client.call(4000))], [90]);
+  client.socket.destroy();
+});
+
+test("the manual's code builds, its programs succeed, and its modules start", async () => {
+  const examples = PAGES.flatMap((page) =>
+    cFiles(page).map((code, index) => ({
+      name: `${basename(page, ".md")}_${index + 1}`,
+      code,
+      isProgram: code.includes("int main("),
+    })),
+  );
+  const targets = examples.map(({ name, isProgram }) =>
+    isProgram
+      ? `add_executable(${name} ${name}.c)
+         target_link_libraries(${name} tickyard::console tickyard::wheel)`
+      : `tickyard_add_module(${name} ${name}.c)`,
+  );
+  const build = buildProject("manual", {
+    "CMakeLists.txt": `cmake_minimum_required(VERSION 3.21)
+      project(manual C)
+      find_package(tickyard REQUIRED)
+      ${targets.join("\n")}`,
+    ...Object.fromEntries(examples.map(({ name, code }) => [`${name}.c`, code])),
+  });
+
+  assert.ok(examples.length > 0);
+  for (const { name, isProgram } of examples) {
+    if (isProgram) {
+      run(join(build, name), []);
+    } else {
+      const server = await startServer("run", { flags: ["--module", join(build, `${name}.so`)] });
+      const { cores } = await (await fetch(`${server.admin}/api/v1/cores`)).json();
+      await server.stop();
+      for (const core of cores) assert.equal(core.handler_errors, 0, name);
+    }
+  }
+});

@@ -1,0 +1,63 @@
+// Checks the manual's links, and its reference tables against the code.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { startServer } from "../console/server.mjs";
+import { PAGES, ROOT, read } from "./pages.mjs";
+
+function captures(text, pattern) {
+  return [...text.matchAll(pattern)].map((match) => match.slice(1).join(" "));
+}
+
+function firstColumn(page) {
+  return captures(read(page), /^\| `(\w+)` \|/gm);
+}
+
+function anchors(page) {
+  return captures(read(page), /^#+ (.*)$/gm).map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+test("every link leads to a file and a heading that exist", () => {
+  for (const page of PAGES) {
+    for (const link of captures(read(page), /]\((?!https?:)([^)\s]+)\)/g)) {
+      const [path, anchor] = link.split("#");
+      const target = path ? join(dirname(page), path) : page;
+      assert.ok(existsSync(join(ROOT, target)), `${page} links to ${link}`);
+      assert.ok(!anchor || anchors(target).includes(anchor), `${page} links to ${link}`);
+    }
+  }
+});
+
+test("the README lists every page", () => {
+  for (const page of PAGES.slice(1)) assert.ok(read("README.md").includes(`](${page})`), page);
+});
+
+test("every metric that the server reports is listed", async (t) => {
+  const server = await startServer("run");
+  t.after(server.stop);
+  const { cores } = await (await fetch(`${server.admin}/api/v1/cores`)).json();
+  assert.deepEqual(["index", ...firstColumn("docs/metrics.md")], Object.keys(cores[0]));
+});
+
+test("every limit is listed", () => {
+  const fields = read("core/include/tickyard/runtime.h").match(/struct tyd_limits {(.*?)}/s)[1];
+  const keys = captures(fields, /^ +(\w+) (\w+);/gm).map((field) =>
+    field.replace(/^tyd_duration (.*)/, "$1_ms").replace("int64_t ", ""),
+  );
+  assert.deepEqual(firstColumn("docs/limits.md"), keys);
+});
+
+test("every status is listed with its number", () => {
+  assert.deepEqual(
+    captures(read("docs/wire.md"), /^\| (\d+) \| `(TYD_\w+)` \|/gm),
+    captures(read("core/include/tickyard/status.h"), /X\((TYD_\w+), (\d+),/g).map((pair) =>
+      pair.split(" ").reverse().join(" "),
+    ),
+  );
+});

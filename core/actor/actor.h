@@ -10,7 +10,8 @@ enum {
     ACTOR_STOPPING = 1 << 1,
     ACTOR_STARTED = 1 << 2,
     ACTOR_HAS_PARKED = 1 << 3,
-    ACTOR_ID_IS_LENT = 1 << 4, /* another core chose its id */
+    ACTOR_ID_IS_LENT = 1 << 4,  /* another core chose its id */
+    ACTOR_OWES_PARKED = 1 << 5, /* the next place to come free is for one that is parked */
 };
 
 struct actor {

@@ -25,6 +25,7 @@ struct handler {
     uint32_t max_size;
     uint16_t opcode;
     bool from_client;
+    bool is_slow; /* in a core's own copy: the clock is read after each call */
 };
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };

@@ -16,10 +16,9 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
         return TYD_UNKNOWN_OPCODE;
     }
     if (UNLIKELY(status != TYD_OK)) return status;
-    if (UNLIKELY(mailbox_is_full(actor))) {
-        bool can_wait = envelope->kind == KIND_FRAME || envelope->kind == KIND_POST;
-        return can_wait ? mailbox_park(shard, actor, envelope) : TYD_FULL;
-    }
+    bool can_wait = envelope->kind == KIND_FRAME || envelope->kind == KIND_POST;
+    if (can_wait && mailbox_must_park(actor)) return mailbox_park(shard, actor, envelope);
+    if (UNLIKELY(mailbox_is_full(actor))) return TYD_FULL;
     mailbox_put(shard, actor, envelope);
     return TYD_OK;
 }
@@ -45,7 +44,7 @@ static tyd_status deliver_notice(struct shard *shard, struct actor *actor,
 
 /* The spawn is still on its way from another core. */
 static tyd_status hold_for_unborn(struct shard *shard, struct envelope *envelope) {
-    struct actor *slot = roster_unborn(&shard->roster, envelope->to);
+    struct actor *slot = roster_on_loan(&shard->roster, envelope->to);
     if (!slot) return TYD_NOT_FOUND;
     if (envelope->kind == KIND_STOP) {
         slot->flags |= ACTOR_STOPPING;
@@ -168,8 +167,14 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
         if ((uint32_t)envelope->token != 0) counter_add(&shard->metrics.late_replies, 1);
         envelope_free(shard, envelope);
         break;
-    case KIND_TIMER:
     case KIND_NOTICE:
+        shard_warn(shard, NULL,
+                   "opcode %u from %" PRIu64 ", which has stopped, did not reach %" PRIu64 ": %s",
+                   envelope->opcode, envelope->to, envelope->from,
+                   tyd_status_text(envelope->status));
+        envelope_free(shard, envelope);
+        break;
+    case KIND_TIMER:
     case KIND_RETIRE:
     case KIND_STOP:
     case KIND_ADOPT: envelope_free(shard, envelope); break;

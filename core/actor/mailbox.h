@@ -27,6 +27,15 @@ static inline bool mailbox_is_full(const struct actor *actor) {
     return actor->depth >= actor->type->mailbox;
 }
 
+/* What can wait fills only half, which leaves room for sends that would be lost. */
+static inline bool mailbox_is_half_full(const struct actor *actor) {
+    return 2 * (uint64_t)actor->depth >= actor->type->mailbox;
+}
+
+static inline bool mailbox_must_park(const struct actor *actor) {
+    return actor->flags & ACTOR_HAS_PARKED || mailbox_is_half_full(actor);
+}
+
 static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
                                       struct envelope *envelope) {
     actor->depth += kind_is_counted(envelope->kind);
@@ -46,6 +55,8 @@ static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct a
     actor->mailbox.first = envelope->next;
     actor->depth -= kind_is_counted(envelope->kind);
     counter_subtract(&shard->metrics.mailbox_depth, 1);
-    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED)) mailbox_admit_parked(shard, actor);
+    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind)) {
+        mailbox_admit_parked(shard, actor);
+    }
     return envelope;
 }

@@ -110,7 +110,7 @@ static struct envelope *new_answer(const tyd_ctx *ctx) {
 }
 
 tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body) {
-    if (!msg || !body_is_valid(body)) return TYD_INVALID;
+    if (!msg || msg != ctx->msg || !body_is_valid(body)) return TYD_INVALID;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;
 
@@ -130,7 +130,7 @@ static struct kept_request *kept_at(const struct shard *shard, uint32_t index) {
 }
 
 tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *request) {
-    if (!msg || !request) return TYD_INVALID;
+    if (!msg || msg != ctx->msg || !request) return TYD_INVALID;
     request->bits = 0;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;

@@ -37,7 +37,10 @@ static uint64_t take_spare(struct roster *self) {
 
 uint64_t roster_lend(struct roster *self) {
     uint64_t id = take_spare(self);
-    if (id) return id;
+    if (id) {
+        atomic_store(spare_link(self, id), id); /* a link to itself marks the loan */
+        return id;
+    }
     uint64_t index = atomic_fetch_add(&self->fresh, 1);
     return index < ADDRESS_INDEXES ? address_id(self->core, FIRST_GENERATION, (uint32_t)index) : 0;
 }
@@ -64,6 +67,15 @@ struct actor *roster_unborn(struct roster *self, uint64_t id) {
     struct actor *slot = roster_at(self, index);
     bool is_first = slot->id == 0 && address_generation(id) == FIRST_GENERATION;
     return is_first || slot->id == (id | ID_IS_VACANT) ? slot : NULL;
+}
+
+struct actor *roster_on_loan(struct roster *self, uint64_t id) {
+    struct actor *slot = roster_unborn(self, id);
+    uint32_t index = address_index(id);
+    if (!slot) return NULL;
+    if (slot->id == 0) return index >= self->own_next && index < self->own_end ? NULL : slot;
+    return index < self->spare_links.capacity && atomic_load(spare_link(self, id)) == id ? slot
+                                                                                         : NULL;
 }
 
 void roster_release(struct roster *self, struct actor *slot, uint64_t id, bool was_lent) {

@@ -53,5 +53,8 @@ uint64_t roster_lend(struct roster *self);
 /* The vacant slot of a claimed id. NULL if the id is stale or memory runs out. */
 struct actor *roster_unborn(struct roster *self, uint64_t id);
 
+/* The same, but only if another core has claimed the id: not for one that is yet to be given. */
+struct actor *roster_on_loan(struct roster *self, uint64_t id);
+
 /* Ends an id. The slot's mailbox is empty. */
 void roster_release(struct roster *self, struct actor *slot, uint64_t id, bool was_lent);

@@ -20,8 +20,9 @@ static NOINLINE void report_error(tyd_ctx *ctx, uint16_t opcode, tyd_status stat
 }
 
 static ALWAYS_INLINE tyd_status call_handler(tyd_ctx *ctx, uint16_t index, tyd_msg *msg) {
-    const struct handler *handler = &ctx->shard->handlers[index];
+    struct handler *handler = ctx->shard->last_handler = &ctx->shard->handlers[index];
     ctx->module = handler->module;
+    ctx->msg = msg;
     msg->opcode = handler->opcode;
     counter_add(&ctx->shard->metrics.messages, 1);
     tyd_status status = handler->fn(ctx, ctx->actor->state, msg);
@@ -54,7 +55,10 @@ static void handle_timer(tyd_ctx *ctx, const struct envelope *envelope) {
 static void handle_notice(tyd_ctx *ctx, const struct envelope *envelope) {
     struct actor *actor = ctx->actor;
     actor_extras(ctx->shard, actor)->notice = NULL;
-    tyd_notice notice = {{envelope->from}, envelope->token, envelope->status, envelope->opcode};
+    tyd_notice notice = {.to = {envelope->from},
+                         .count = envelope->token,
+                         .reason = envelope->status,
+                         .opcode = envelope->opcode};
     ctx->module = actor->type->module;
     actor->type->def.on_undelivered(ctx, actor->state, &notice);
 }
@@ -84,15 +88,19 @@ static ALWAYS_INLINE void handle(struct shard *shard, tyd_ctx *ctx, struct envel
 }
 
 /* Reads the clock, as seldom as the handlers' speed allows, and lets other cores see what has been
- * sent so far. Returns the messages until next time, or 0 if the step is over. */
-static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_t *handled) {
+ * sent so far. Returns the messages until next time, or 0 if the step is over.
+ *
+ * The last handler takes the blame for a slow stride. The more of it was that handler's, the
+ * likelier that is to be right, and if it is wrong, the handler's next call clears it. */
+static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_t *handled,
+                                    uint32_t stride_left) {
     links_flush(shard);
     tyd_time before = shard_now(shard);
     shard_read_clock(shard);
-    *handled += shard->clock_stride;
-    bool is_slow = shard_now(shard) - before > TIME_PER_STRIDE;
+    *handled += shard->clock_stride - stride_left;
+    bool is_slow = shard->last_handler->is_slow = shard_now(shard) - before > TIME_PER_STRIDE;
     shard->clock_stride = is_slow ? MAX(shard->clock_stride / 8, 1)
-                                  : MIN(shard->clock_stride * 2, (uint32_t)CLOCK_STRIDE_MAX);
+                                  : MIN(shard->clock_stride * 4, (uint32_t)CLOCK_STRIDE_MAX);
     bool is_over = *handled >= MESSAGES_PER_STEP || shard_now(shard) - began >= TIME_PER_STEP;
     return is_over ? 0 : shard->clock_stride;
 }
@@ -107,6 +115,7 @@ void shard_run(struct shard *shard) {
     const int64_t turn = shard_limits(shard)->turn;
     const tyd_time began = shard_now(shard);
     uint32_t handled = 0;
+    if (!shard->is_behind) shard->clock_stride = 1; /* nothing is known of the work to come */
     uint32_t stride = shard->clock_stride;
 
     for (struct actor *actor; stride > 0 && (actor = shard->first_ready);) {
@@ -129,11 +138,13 @@ void shard_run(struct shard *shard) {
             }
             handle(shard, ctx, mailbox_take(shard, actor));
             left--;
-            if (UNLIKELY(--stride == 0)) stride = checkpoint(shard, began, &handled);
+            if (UNLIKELY(--stride == 0 || shard->last_handler->is_slow)) {
+                stride = checkpoint(shard, began, &handled, stride);
+            }
         }
         if (UNLIKELY(actor->flags & ACTOR_STOPPING)) {
             life_end(ctx);
-            if (stride > 0 && --stride == 0) stride = checkpoint(shard, began, &handled);
+            if (stride > 0 && --stride == 0) stride = checkpoint(shard, began, &handled, 0);
         }
     }
     shard->is_behind = shard->first_ready != NULL;

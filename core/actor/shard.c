@@ -34,6 +34,15 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     return NULL;
 }
 
+bool shard_take_catalog(struct shard *shard) {
+    const struct catalog *catalog = &shard->commons->catalog;
+    shard->module_states = calloc(catalog->module_count + 1, sizeof(void *));
+    size_t size = catalog->handler_count * sizeof *shard->handlers;
+    shard->last_handler = shard->handlers = malloc(size);
+    if (shard->handlers) memcpy(shard->handlers, catalog->handlers, size);
+    return shard->module_states && shard->handlers;
+}
+
 static void drop_bodies(struct shard *shard, struct envelope_list list) {
     for (struct envelope *each = list.first; each; each = each->next)
         envelope_drop_body(shard, each);
@@ -49,6 +58,11 @@ void shard_destroy(struct shard *shard) {
     for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
         envelope_drop_body(shard, post);
     }
+    for (size_t i = 0; shard->module_states && i < shard->commons->catalog.module_count; i++) {
+        free(shard->module_states[i]);
+    }
+    free(shard->module_states);
+    free(shard->handlers);
     links_free(shard);
     queue_free(&shard->posts);
     timers_free(&shard->timers);

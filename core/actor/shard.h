@@ -28,6 +28,7 @@ struct tyd_ctx {
     struct actor *actor;         /* NULL in a module's hook */
     uint64_t self;               /* its id, or 0 */
     const struct module *module; /* whose code is running */
+    const tyd_msg *msg;          /* the latest given to a handler; only to compare */
     struct envelope *request;    /* the message being handled, if its sender wants an answer */
     bool is_answered;            /* or kept */
 };
@@ -39,10 +40,12 @@ struct shard {
     uint32_t core;
     struct actor *first_ready;
     struct actor *last_ready;
-    const struct handler *handlers; /* the catalog's */
+    struct handler *handlers; /* a copy of the catalog's */
+    struct handler *last_handler;
     pool envelopes;
     struct tyd_ctx ctx;
     uint32_t clock_stride; /* messages between readings of the clock */
+    uint32_t timers_taken; /* from mailboxes, in this step */
     bool is_behind;        /* the last step left actors ready */
     bool refuses_spawns;
 
@@ -63,6 +66,7 @@ struct shard {
 
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
+    counter clients_released; /* they no longer count against the limit */
     alignas(CACHE_LINE) _Atomic bool is_asleep;
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
     queue posts;
@@ -73,6 +77,9 @@ struct shard {
 
 /* NULL if memory runs out. */
 struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed, tyd_time now);
+
+/* Once the catalog is complete. False if memory runs out. */
+bool shard_take_catalog(struct shard *shard);
 
 /* Frees what is left without running any hook. Every core has stopped. */
 void shard_destroy(struct shard *shard);

@@ -195,6 +195,7 @@ tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_
     struct birth birth = {catalog_find_type(&shard->commons->catalog, def->type),
                           def->name ? &name : NULL, def->state, ctx->self};
     if (!birth.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
+    if (birth.type->def.route == TYD_SERVICE) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->commons->core_count || (def->name && !name_from_text(&name, def->name)) ||
         !body_is_valid(def->state) || def->state.size > birth.type->def.state_size) {

@@ -5,9 +5,9 @@
 #include "actor/requests.h"
 #include "base/sized.h"
 
-/* Entries that one step looks at: fewer while the actors are behind, so that I/O is not left to
- * queue behind a burst of firings. */
-enum { VISITS_PER_STEP = 1024, VISITS_WHEN_BEHIND = 64 };
+/* A step's firings. While actors are behind, they follow how many were handled in the last step, so
+ * that I/O is not left to queue behind a burst of them. */
+enum { FIRINGS_MIN = 64, FIRINGS_MAX = 1024, VISITS_PER_STEP = 4096 };
 
 struct planned_action {
     alignas(8) struct timer_action action;
@@ -52,9 +52,12 @@ void actor_timers_end_all(struct shard *shard, struct actor *actor) {
 }
 
 void actor_timers_fire(struct shard *shard) {
-    size_t visits = shard->is_behind ? VISITS_WHEN_BEHIND : VISITS_PER_STEP;
+    size_t visits = VISITS_PER_STEP;
+    uint32_t budget = shard->is_behind ? 2 * shard->timers_taken : FIRINGS_MAX;
+    budget = MIN(MAX(budget, FIRINGS_MIN), FIRINGS_MAX);
+    shard->timers_taken = 0;
     /* The envelope comes first: without one, the timer must stay in the wheel. */
-    for (struct envelope *envelope; (envelope = pool_take(&shard->envelopes));) {
+    for (struct envelope *envelope; budget-- > 0 && (envelope = pool_take(&shard->envelopes));) {
         uint32_t index;
         struct timer *item = timers_pop(&shard->timers, &index, &visits);
         if (!item) {
@@ -71,6 +74,7 @@ void actor_timers_fire(struct shard *shard) {
 
 uint16_t actor_timer_take(struct shard *shard, const struct envelope *envelope, tyd_msg *msg,
                           char body[TYD_TIMER_BODY_MAX]) {
+    shard->timers_taken++;
     tyd_timer id = {envelope->token};
     uint32_t index = handle_index(id.bits);
     struct actor_timer *own = (struct actor_timer *)timers_find(&shard->timers, id);

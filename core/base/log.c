@@ -105,10 +105,13 @@ bool logger_close(logger *self) {
     atomic_store(&self->is_closing, true);
     sem_post(&self->pending);
     struct timespec deadline = time_to_timespec(clock_read(CLOCK_REALTIME) + CLOSE_PATIENCE);
-    if (pthread_timedjoin_np(self->writer, NULL, &deadline) != 0) return false;
+    return pthread_timedjoin_np(self->writer, NULL, &deadline) == 0;
+}
+
+void logger_free(logger *self) {
+    if (self->virtual_now) return;
     sem_destroy(&self->pending);
     queue_free(&self->lines);
-    return true;
 }
 
 bool logger_write(logger *self, tyd_log_level level, log_source source, const char *format,

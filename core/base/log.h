@@ -29,9 +29,10 @@ typedef struct {
 /* With `virtual_now`, lines carry that time and are written at once. */
 tyd_status logger_open(logger *self, tyd_log_level level, const tyd_time *virtual_now);
 
-/* Writes what is queued. False if standard error stays blocked: then the logger must not be freed.
- */
+/* Writes what is queued; later lines are dropped. False if standard error stays blocked: then the
+ * logger must not be freed. */
 bool logger_close(logger *self);
+void logger_free(logger *self);
 
 /* False if the line was dropped. */
 bool logger_write(logger *self, tyd_log_level level, log_source source, const char *format,

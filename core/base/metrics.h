@@ -6,6 +6,7 @@
 #define METRIC_TABLE(X)                                                                          \
     X(messages, TYD_COUNTER, "Messages handled")                                                 \
     X(mailbox_depth, TYD_GAUGE, "Messages waiting in all mailboxes")                             \
+    X(mailbox_parked, TYD_GAUGE, "Messages waiting for room in a mailbox")                       \
     X(mailbox_peak, TYD_PEAK, "The most messages that one actor has begun a turn with")          \
     X(actors, TYD_GAUGE, "Live actors")                                                          \
     X(timers, TYD_GAUGE, "Live timers")                                                          \

@@ -8,10 +8,26 @@ typedef struct {
     const char *text;
 } words;
 
+static const words table[] = {
+    [TYD_OK] = {"ok", "success"},
+    [TYD_FAILED] = {"failed", "the operation failed"},
+    [TYD_INVALID] = {"invalid", "an argument or definition is not valid"},
+    [TYD_NO_MEMORY] = {"no_memory", "memory ran out"},
+    [TYD_LIMIT] = {"limit", "a configured limit is reached"},
+    [TYD_FULL] = {"full", "the mailbox or queue is full"},
+    [TYD_NOT_FOUND] = {"not_found", "nothing has that id or name"},
+    [TYD_EXISTS] = {"exists", "the name is taken"},
+    [TYD_REFUSED] = {"refused", "the handler refused the request"},
+    [TYD_UNKNOWN_OPCODE] = {"unknown_opcode", "no handler takes that opcode"},
+    [TYD_BAD_SIZE] = {"bad_size", "the handler does not accept a body of that size"},
+    [TYD_NOT_BOUND] = {"not_bound", "the client is bound to no actor for that opcode"},
+    [TYD_NO_REPLY] = {"no_reply", "the handler neither replied nor kept the request"},
+    [TYD_STOPPED] = {"stopped", "the actor or the runtime has stopped"},
+    [TYD_TIMEOUT] = {"timeout", "the deadline passed"},
+    [TYD_UNSUPPORTED] = {"unsupported", "this release or system does not support that"},
+};
+
 static words words_for(tyd_status status) {
-#define ROW(constant, number, name, text) [number] = {name, text},
-    static const words table[] = {TYD_STATUS_TABLE(ROW)};
-#undef ROW
     if (status >= 0 && (size_t)status < COUNT_OF(table)) return table[status];
     if (status >= TYD_FIRST_GAME_STATUS) return (words){"game", "a status of the game's own"};
     return (words){"unknown", "an unknown status"};

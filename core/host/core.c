@@ -16,10 +16,6 @@ void core_destroy(struct core *core) {
     struct shard *shard = core->shard;
     if (!shard) return;
     if (shard->reactor) gateway_destroy(&core->gateway);
-    for (size_t i = 0; shard->module_states && i < shard->commons->catalog.module_count; i++) {
-        free(shard->module_states[i]);
-    }
-    free(shard->module_states);
     shard_destroy(shard);
 }
 

@@ -89,9 +89,7 @@ tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error) {
 static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
     const struct catalog *catalog = &commons->catalog;
     for (uint32_t i = 0; i < commons->core_count; i++) {
-        commons->shards[i]->handlers = catalog->handlers;
-        commons->shards[i]->module_states = calloc(catalog->module_count + 1, sizeof(void *));
-        if (!commons->shards[i]->module_states) return FAIL_NO_MEMORY(error);
+        if (!shard_take_catalog(commons->shards[i])) return FAIL_NO_MEMORY(error);
     }
     CHECK(commons->core_count > 0);
     uint32_t services = 0;

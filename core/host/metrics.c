@@ -8,7 +8,7 @@ typedef struct {
     size_t offset;
 } metric;
 
-#define ROW(name, kind, help) {{#name, help, kind}, offsetof(metrics, name)},
+#define ROW(name, kind, help) {{#name, help, kind, 0}, offsetof(metrics, name)},
 static const metric table[] = {METRIC_TABLE(ROW)};
 
 const tyd_metric_info *tyd_metric_at(size_t index) {

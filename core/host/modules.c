@@ -64,7 +64,7 @@ static tyd_status check_range(const struct catalog *catalog, const struct module
 
 static tyd_status read_descriptor(const struct catalog *catalog, struct module *module,
                                   const tyd_module_def *descriptor, tyd_error *error) {
-    if (descriptor->abi != TYD_ABI) {
+    if (descriptor->abi == 0 || descriptor->abi > TYD_ABI) {
         return FAIL(error, TYD_UNSUPPORTED,
                     "the module was built for ABI %u, and this runtime has ABI %d; rebuild it "
                     "against this release, with TYD_MODULE",

@@ -39,6 +39,8 @@ static void start_modules(struct core *core) {
 
 static void stop_modules(struct core *core) {
     struct shard *shard = core->shard;
+    /* Shutdown is out of time, and actors still to stop may need what the hooks would free. */
+    if (counter_get(&shard->metrics.actors) > 0) return;
     while (core->modules_started > 0) {
         const struct module *module = shard->commons->catalog.modules[--core->modules_started];
         if (!module->def.on_stop) continue;

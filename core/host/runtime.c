@@ -115,6 +115,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     free(runtime->cores);
     modules_free(&commons->catalog);
     names_free(&commons->names);
+    logger_free(&commons->log);
     sem_destroy(&runtime->news);
     munmap(runtime, sizeof *runtime);
 }
@@ -123,13 +124,14 @@ tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_byt
     if (!runtime || !body_is_valid(body)) return TYD_INVALID;
     if (to.bits == 0 || address_core(to.bits) >= runtime->commons.core_count) return TYD_NOT_FOUND;
     struct shard *shard = runtime->commons.shards[address_core(to.bits)];
+    if (atomic_load(&runtime->phase) != PHASE_RUNNING) return TYD_STOPPED;
 
-    /* Shutdown waits for a post that has passed this check, so that none is lost. */
+    /* Shutdown waits for a post that passes the second check, so that none is lost. */
     atomic_fetch_add(&shard->posting, 1);
     bool is_running = atomic_load(&runtime->phase) == PHASE_RUNNING;
     tyd_status status = is_running ? posts_add(shard, to, opcode, body) : TYD_STOPPED;
     atomic_fetch_sub(&shard->posting, 1);
-    if (atomic_load(&runtime->phase) == PHASE_DRAIN) sem_post(&runtime->news);
+    if (atomic_load(&runtime->phase) != PHASE_RUNNING) sem_post(&runtime->news);
     return status;
 }
 

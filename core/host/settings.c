@@ -33,8 +33,8 @@ static tyd_status parse_value(struct setting *setting, const tyd_setting_def *de
         return FAIL(error, TYD_INVALID, "%s: the setting \"%s\" must be true or false, not \"%s\"",
                     where.text, def->name, text);
     }
-    int64_t min = def->min || def->max ? def->min : INT64_MIN;
-    int64_t max = def->max || def->min < 0 ? def->max : INT64_MAX;
+    int64_t min = def->min;
+    int64_t max = def->max ? def->max : INT64_MAX;
     char *end;
     errno = 0;
     setting->integer = strtoll(text, &end, 10);

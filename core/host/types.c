@@ -15,6 +15,7 @@ static void set_sizes(struct handler *handler, const tyd_handler_def *def) {
     handler->max_size = def->size ? def->size : def->max_size;
     if (handler->max_size == 0 && !(states_none && def->from_client))
         handler->max_size = TYD_ANY_SIZE;
+    if (def->size == TYD_EMPTY) handler->min_size = handler->max_size = 0;
 }
 
 /* What is wrong with a handler, or NULL. */

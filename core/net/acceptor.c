@@ -42,8 +42,8 @@ static bool choose_core(const struct acceptor *acceptor, uint32_t *chosen) {
     uint64_t total = 0;
     uint64_t fewest = UINT64_MAX;
     for (uint32_t core = 0; core < commons->core_count; core++) {
-        uint64_t closed = counter_get(&commons->shards[core]->metrics.clients_closed);
-        uint64_t clients = acceptor->dealt[core] - closed;
+        uint64_t released = counter_get(&commons->shards[core]->clients_released);
+        uint64_t clients = acceptor->dealt[core] - released;
         total += clients;
         if (clients < fewest) {
             fewest = clients;

@@ -27,6 +27,7 @@ void client_adopt(struct gateway *gateway, int fd) {
     if (client) registry_remove(&gateway->clients, client, index);
     reactor->ops->discard(reactor, fd);
     counter_add(&figures->clients_closed, 1);
+    counter_add(&gateway->shard->clients_released, 1);
 }
 
 void client_doom(struct gateway *gateway, struct client *client, counter *reason) {
@@ -138,7 +139,15 @@ void client_free(struct gateway *gateway, struct client *client) {
     buffer_clear(&client->output, &shard->heap);
     buffer_clear(&client->sending, &shard->heap);
     free(client->actors);
-    registry_remove(&gateway->clients, client, client->index);
     counter_subtract(&shard->metrics.clients, 1);
     counter_add(&shard->metrics.clients_closed, 1);
+    client->state = CLIENT_GONE;
+    client_return_credit(gateway, client, 0);
+}
+
+void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit) {
+    client->credit_used -= credit;
+    if (LIKELY(client->state != CLIENT_GONE) || client->credit_used > 0) return;
+    registry_remove(&gateway->clients, client, client->index);
+    counter_add(&gateway->shard->clients_released, 1);
 }

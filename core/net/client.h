@@ -9,6 +9,7 @@ typedef enum {
     CLIENT_OPEN,
     CLIENT_DOOMED,  /* to be closed at the end of the step; game code no longer finds it */
     CLIENT_CLOSING, /* the reactor has yet to let go of it */
+    CLIENT_GONE,    /* it counts against the limit until the frames that it left are handled */
 } client_state;
 
 /* A registry's item. */
@@ -52,8 +53,10 @@ void client_doom(struct gateway *gateway, struct client *client, counter *reason
 /* Brings the socket into line with the client's state. */
 void client_flush(struct gateway *gateway, struct client *client);
 
-/* Frees a client whose socket is closed. */
+/* Frees a client whose socket is closed, apart from its slot while frames hold its credit. */
 void client_free(struct gateway *gateway, struct client *client);
+
+void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit);
 
 /* Queues a frame for the next write. */
 void client_queue(struct gateway *gateway, struct client *client, frame_header header,

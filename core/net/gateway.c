@@ -66,7 +66,7 @@ static void for_each_client(struct gateway *gateway,
                             void (*visit)(struct gateway *, struct client *)) {
     for (uint32_t index = 1; index <= gateway->clients.highest; index++) {
         struct client *client = registry_live(&gateway->clients, index);
-        if (client) visit(gateway, client);
+        if (client && client->state != CLIENT_GONE) visit(gateway, client);
     }
 }
 

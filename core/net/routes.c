@@ -91,7 +91,6 @@ static void queue_envelope(struct gateway *gateway, struct client *client,
 static void take_response(struct gateway *gateway, struct client *client,
                           const struct envelope *response) {
     uint32_t request = (uint32_t)response->token;
-    client->credit_used -= (uint32_t)(response->token >> 32);
     client_mark_dirty(gateway, client);
     if (!request) return;
     client->open_requests--;
@@ -102,7 +101,11 @@ static tyd_status take_for_client(struct gateway *gateway, const struct envelope
     struct shard *shard = gateway->shard;
     struct client *client = registry_find(&gateway->clients, address_index(envelope->to),
                                           address_generation(envelope->to));
-    if (!client || client->state != CLIENT_OPEN) return TYD_NOT_FOUND;
+    bool is_open = client && client->state == CLIENT_OPEN;
+    if (client && envelope->kind == KIND_RESPONSE) {
+        client_return_credit(gateway, client, (uint32_t)(envelope->token >> 32));
+    }
+    if (!is_open) return TYD_NOT_FOUND;
 
     if (envelope->kind == KIND_RESPONSE) {
         take_response(gateway, client, envelope);

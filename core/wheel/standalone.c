@@ -56,8 +56,11 @@ static void fire(tyd_wheel *self, struct timer *item, uint32_t index) {
     if (item->has_plan) fn = *(tyd_wheel_fn **)timer_plan_action(item->plan, item->plan->step);
 
     timer_firing settled = timers_settle(&self->timers, item, index);
-    tyd_firing firing = {callback->user, timers_id(&self->timers, item, index), settled.due,
-                         settled.missed, settled.step};
+    tyd_firing firing = {callback->user,
+                         {timers_id(&self->timers, item, index).bits},
+                         settled.due,
+                         settled.missed,
+                         settled.step};
     if (settled.is_last) end(self, item, index);
     fn(self, &firing);
 }
@@ -121,7 +124,7 @@ static NOINLINE tyd_status start_planned(tyd_wheel *self, const tyd_wheel_timer_
 }
 
 tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *given, size_t def_size,
-                                 tyd_timer *id) {
+                                 tyd_wheel_timer *id) {
     if (id) id->bits = 0;
     tyd_wheel_timer_def spare;
     const tyd_wheel_timer_def *def = sized_view(&spare, sizeof spare, given, def_size);
@@ -145,7 +148,7 @@ tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *giv
     callback->user = def->user;
     callback->fn = def->fn;
     self->count++;
-    if (id) *id = timers_id(&self->timers, item, index);
+    if (id) id->bits = timers_id(&self->timers, item, index).bits;
     return TYD_OK;
 }
 
@@ -157,11 +160,11 @@ static void resume_one(void *context, struct timer *item, uint32_t index) {
     timers_resume(&((tyd_wheel *)context)->timers, item, index);
 }
 
-static struct timer *find(const tyd_wheel *self, tyd_timer id) {
-    return self ? timers_find(&self->timers, id) : NULL;
+static struct timer *find(const tyd_wheel *self, tyd_wheel_timer id) {
+    return self ? timers_find(&self->timers, (tyd_timer){id.bits}) : NULL;
 }
 
-static tyd_status apply(tyd_wheel *self, tyd_timer id, timer_visitor *visit) {
+static tyd_status apply(tyd_wheel *self, tyd_wheel_timer id, timer_visitor *visit) {
     struct timer *item = find(self, id);
     if (!item) return TYD_NOT_FOUND;
     visit(self, item, handle_index(id.bits));
@@ -172,7 +175,7 @@ static size_t apply_to_group(tyd_wheel *self, uint64_t group, timer_visitor *vis
     return self ? timers_visit_group(&self->timers, 0, group, visit, self) : 0;
 }
 
-tyd_status tyd_wheel_cancel(tyd_wheel *self, tyd_timer id) {
+tyd_status tyd_wheel_cancel(tyd_wheel *self, tyd_wheel_timer id) {
     struct timer *item = find(self, id);
     if (!item) return TYD_NOT_FOUND;
     self->count--;
@@ -180,22 +183,22 @@ tyd_status tyd_wheel_cancel(tyd_wheel *self, tyd_timer id) {
     return TYD_OK;
 }
 
-tyd_status tyd_wheel_pause(tyd_wheel *self, tyd_timer id) {
+tyd_status tyd_wheel_pause(tyd_wheel *self, tyd_wheel_timer id) {
     return apply(self, id, pause_one);
 }
 
-tyd_status tyd_wheel_resume(tyd_wheel *self, tyd_timer id) {
+tyd_status tyd_wheel_resume(tyd_wheel *self, tyd_wheel_timer id) {
     return apply(self, id, resume_one);
 }
 
-tyd_status tyd_wheel_rearm(tyd_wheel *self, tyd_timer id, tyd_duration after) {
+tyd_status tyd_wheel_rearm(tyd_wheel *self, tyd_wheel_timer id, tyd_duration after) {
     struct timer *item = find(self, id);
     if (!item) return TYD_NOT_FOUND;
     timers_rearm(&self->timers, item, handle_index(id.bits), after);
     return TYD_OK;
 }
 
-tyd_status tyd_wheel_remaining(const tyd_wheel *self, tyd_timer id, tyd_duration *remaining) {
+tyd_status tyd_wheel_remaining(const tyd_wheel *self, tyd_wheel_timer id, tyd_duration *remaining) {
     if (!remaining) return TYD_INVALID;
     const struct timer *item = find(self, id);
     *remaining = item ? timers_remaining(&self->timers, item) : 0;

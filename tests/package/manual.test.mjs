@@ -54,10 +54,10 @@ test("every limit is listed", () => {
 });
 
 test("every status is listed with its number", () => {
+  const header = read("core/include/tickyard/status.h");
+  const listed = captures(read("docs/wire.md"), /^\| (\d+) \| `(TYD_\w+)` \|/gm);
   assert.deepEqual(
-    captures(read("docs/wire.md"), /^\| (\d+) \| `(TYD_\w+)` \|/gm),
-    captures(read("core/include/tickyard/status.h"), /X\((TYD_\w+), (\d+),/g).map((pair) =>
-      pair.split(" ").reverse().join(" "),
-    ),
+    listed.map((pair) => pair.split(" ").reverse().join(" ")),
+    captures(header, /(TYD_\w+) = (\d+),/g),
   );
 });

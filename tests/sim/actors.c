@@ -218,7 +218,7 @@ Test(actors, posts_wait_for_room_and_are_refused_only_at_their_limit) {
     advance_ms(0);
     EXPECT(stage.entries, 50);
     for (int i = 0; i < 50; i++) EXPECT(stage.journal[i].value, i);
-    EXPECT(metric("mailbox_peak"), 3);
+    EXPECT(metric("mailbox_peak"), 2);
     EXPECT(metric("limit_posts"), 1);
 }
 
@@ -229,4 +229,31 @@ Test(actors, an_idle_runtime_takes_no_steps) {
     uint64_t steps = metric("steps");
     tyd_sim_advance(stage.sim, TYD_DAYS(1));
     EXPECT(metric("steps"), steps);
+}
+
+static void expect_next_id_is_unknown(tyd_actor next) {
+    AS(stage.director) tyd_send(ctx, next, OP_NOTE, TYD_NO_BODY);
+    EXPECT(metric("undelivered_not_found"), 1);
+}
+
+Test(actors, an_id_that_is_yet_to_be_given_reaches_nobody) {
+    OPEN_STAGE();
+    tyd_actor next = {PUPPET(0).bits + 1};
+    expect_next_id_is_unknown(next);
+    EXPECT(PUPPET(0).bits, next.bits);
+}
+
+Test(actors, nor_does_the_next_id_of_a_slot_that_another_core_has_used) {
+    OPEN_STAGE(.cores = 2);
+    tyd_actor first = PUPPET(1);
+    AS(first) OK(tyd_stop(ctx, first));
+    tyd_actor next = {first.bits + (1 << 24)};
+    expect_next_id_is_unknown(next);
+    EXPECT(PUPPET(1).bits, next.bits);
+}
+
+Test(actors, a_service_is_the_only_one_of_its_type) {
+    OPEN_STAGE();
+    AS(stage.director)
+    EXPECT(tyd_spawn(ctx, &(tyd_spawn_def){.type = "director"}, NULL), TYD_INVALID);
 }

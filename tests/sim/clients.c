@@ -110,7 +110,7 @@ Test(clients, a_full_mailbox_on_another_core_pauses_the_socket_and_loses_nothing
     advance_ms(2000);
     EXPECT(stage.entries, 5000);
     for (int i = 0; i < 5000; i++) EXPECT(stage.journal[i].value, i);
-    EXPECT(metric("mailbox_peak"), 4);
+    EXPECT(metric("mailbox_peak"), 2);
 }
 
 Test(clients, reading_pauses_at_the_limit_of_open_requests) {
@@ -208,4 +208,52 @@ Test(clients, shutdown_answers_what_is_open_then_closes) {
     OK(tyd_runtime_stop(stage.runtime, NULL));
     EXPECT(next_frame(client).status, TYD_STOPPED);
     cr_assert(is_closed(client) && is_closed(connect_client()));
+}
+
+static void flood_service(tyd_sim_client *client) {
+    for (int i = 0; i < 600; i++) send_frame(client, OP_SERVICE_ECHO, 0, TYD_NO_BODY);
+}
+
+Test(clients, one_that_has_left_counts_against_the_limit_until_its_frames_are_handled) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.clients = 2});
+    connect_client();
+    tyd_sim_client *leaver = connect_client();
+    tyd_sim_stall(stage.sim, 0, TYD_MS(10));
+    flood_service(leaver);
+    advance_ms(1);
+    tyd_sim_disconnect(leaver);
+    advance_ms(1);
+    EXPECT(metric("clients"), 1);
+
+    tyd_sim_client *early = connect_client();
+    advance_ms(20);
+    cr_assert(is_closed(early));
+    cr_assert_not(is_closed(connect_client()));
+}
+
+static void send_to_self(tyd_ctx *ctx, const entry *last) {
+    if (last->opcode == OP_SERVICE_ECHO) OK(tyd_send(ctx, stage.director, OP_NOTE, TYD_NO_BODY));
+}
+
+Test(clients, a_flood_of_frames_leaves_a_service_room_for_actors) {
+    OPEN_STAGE();
+    tyd_sim_client *clients[] = {connect_client(), connect_client(), connect_client()};
+    stage.hook = send_to_self;
+    for (int i = 0; i < 3; i++) flood_service(clients[i]);
+    advance_ms(100);
+    EXPECT(stage.entries, 2 * 3 * 600);
+}
+
+static void keep_own_mailbox_full(tyd_ctx *ctx, const entry *last) {
+    if (last->opcode == OP_SERVICE_ECHO) stage.hook = NULL;
+    while (tyd_send(ctx, stage.director, OP_NOTE, TYD_NO_BODY) == TYD_OK) continue;
+}
+
+Test(clients, a_frame_gets_into_a_mailbox_that_actors_keep_full) {
+    OPEN_STAGE(.limits = &(tyd_limits){.mailbox = 8});
+    tyd_sim_client *client = connect_client();
+    stage.hook = keep_own_mailbox_full;
+    OK(tyd_post(stage.runtime, stage.director, OP_NOTE, TYD_NO_BODY));
+    EXPECT(call(client, OP_SERVICE_ECHO, TYD_NO_BODY), TYD_OK);
+    cr_assert_lt(stage.entries, 100000);
 }

@@ -144,3 +144,24 @@ Test(modules, shutdown_drains_then_stops_actors_then_services) {
     EXPECT_JOURNAL({0, OP_NOTE, 1}, {0, STOPPED, 0}, {0, OP_NOTE, 99}, {0, STOPPED, 0});
     EXPECT(tyd_post(stage.runtime, actor, OP_NOTE, TYD_NO_BODY), TYD_STOPPED);
 }
+
+static void stop_slowly(tyd_ctx *ctx, const entry *last) {
+    EXPECT(cores_stopped & 1, 0);
+    tyd_sim_spend(stage.sim, TYD_MS(10));
+}
+
+static void stop_core_0(tyd_ctx *ctx, void *state) {
+    cores_stopped += tyd_core_index(ctx) == 0;
+}
+
+Test(modules, a_stop_hook_never_runs_before_its_cores_actors_though_time_runs_out) {
+    static const tyd_module_def module = TYD_MODULE_DEF(.name = "last", .on_stop = stop_core_0);
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &module}, NULL));
+    OK(tyd_runtime_start(stage.runtime, NULL));
+    AS(tyd_runtime_find(stage.runtime, "director")) {
+        for (int i = 0; i < 1000; i++) OK(tyd_spawn(ctx, &(tyd_spawn_def){.type = "puppet"}, NULL));
+    }
+    stage.notes_lives = true;
+    stage.hook = stop_slowly;
+    EXPECT(tyd_runtime_stop(stage.runtime, NULL), TYD_TIMEOUT);
+}

@@ -95,3 +95,12 @@ Test(requests, one_that_is_refused_at_once_has_no_outcome) {
     EXPECT(stage.entries, 5);
     EXPECT(metric("limit_requests"), 1);
 }
+
+Test(requests, a_saved_copy_of_a_message_can_not_be_answered) {
+    OPEN_STAGE();
+    AS(stage.director) {
+        tyd_msg saved = *stage.lent;
+        EXPECT(tyd_reply(ctx, &saved, TYD_NO_BODY), TYD_INVALID);
+        EXPECT(tyd_request_keep(ctx, &saved, &(tyd_request){0}), TYD_INVALID);
+    }
+}

@@ -17,6 +17,7 @@ static struct {
 
 static tyd_status lend(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     loan.ctx = ctx;
+    stage.lent = msg;
     sem_post(&loan.lent);
     sem_wait(&loan.returned);
     return TYD_OK;

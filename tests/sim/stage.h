@@ -43,6 +43,7 @@ extern struct stage {
     entry *journal;
     size_t entries;
     bool notes_lives;                              /* STARTED and STOPPED go in the journal */
+    const tyd_msg *lent;                           /* the message that an AS block handles */
     void (*hook)(tyd_ctx *ctx, const entry *last); /* runs after each entry */
 } stage;
 

@@ -175,3 +175,34 @@ Test(timers, bad_definitions_and_the_limit_are_refused) {
     EXPECT(metric("timers"), 1);
     EXPECT(metric("limit_timers"), 1);
 }
+
+static void stay_busy(tyd_ctx *ctx, const entry *last) {
+    stage.entries = 0;
+    if (last->opcode != OP_NUMBER || tyd_now(ctx) > TYD_SEC(2)) return;
+    tyd_sim_spend(stage.sim, TYD_MS(1));
+    OK(tyd_send(ctx, tyd_self(ctx), OP_NUMBER, NUMBER(0)));
+}
+
+Test(timers, an_actor_that_is_always_busy_does_not_starve_them) {
+    OPEN_STAGE();
+    tyd_actor busy = PUPPET(0);
+    AS(stage.director) {
+        for (int i = 0; i < 10000; i++) START(.every = TYD_MS(100), .count = 20);
+    }
+    stage.hook = stay_busy;
+    OK(tyd_post(stage.runtime, busy, OP_NUMBER, NUMBER(0)));
+    advance_ms(3000);
+    EXPECT(metric("timers_fired"), 200000);
+}
+
+Test(timers, the_clock_keeps_up_with_slow_handlers_after_a_burst_of_quick_ones) {
+    OPEN_STAGE();
+    AS(stage.director) {
+        for (int i = 0; i < 900; i++) OK(tyd_send(ctx, stage.director, OP_NOTE, TYD_NO_BODY));
+    }
+    stage.entries = 0;
+    stage.hook = take_30_ms;
+    for (int i = 0; i < 3; i++) OK(tyd_post(stage.runtime, stage.director, OP_NOTE, TYD_NO_BODY));
+    advance_ms(100);
+    EXPECT_JOURNAL(AT(0), AT(30), AT(60));
+}

@@ -36,9 +36,9 @@ static void tear_down(void) {
 
 TestSuite(wheel_alone, .init = set_up, .fini = tear_down);
 
-static tyd_timer start(tyd_wheel_timer_def def) {
+static tyd_wheel_timer start(tyd_wheel_timer_def def) {
     if (!def.fn) def.fn = record;
-    tyd_timer timer;
+    tyd_wheel_timer timer;
     if (tyd_wheel_start(wheel, &def, &timer) != TYD_OK) cr_assert_fail("the timer was refused");
     return timer;
 }
@@ -95,7 +95,7 @@ Test(wheel_alone, long_delays_are_exact_and_cost_one_wakeup_each) {
 
 Test(wheel_alone, the_largest_delay_never_fires_and_holds_nothing_up) {
     create((tyd_wheel_def){.now = TYD_SEC(5)});
-    tyd_timer never = START(.after = TYD_FOREVER);
+    tyd_wheel_timer never = START(.after = TYD_FOREVER);
     START(.after = TYD_MS(1));
     run_until(TYD_SEC(6));
     cr_assert_eq(tyd_wheel_next_deadline(wheel), TYD_FOREVER);
@@ -148,14 +148,14 @@ Test(wheel_alone, timers_for_one_tick_keep_their_order_while_their_slot_drains) 
 }
 
 Test(wheel_alone, a_stale_id_is_not_found_and_spares_the_slots_new_timer) {
-    tyd_timer old = START(.after = TYD_MS(5));
+    tyd_wheel_timer old = START(.after = TYD_MS(5));
     cr_assert_eq(tyd_wheel_cancel(wheel, old), TYD_OK);
     cr_assert_eq(tyd_wheel_cancel(wheel, old), TYD_NOT_FOUND);
     START(.after = TYD_MS(7));
     cr_assert_eq(tyd_wheel_cancel(wheel, old), TYD_NOT_FOUND);
     cr_assert_eq(tyd_wheel_rearm(wheel, old, 1), TYD_NOT_FOUND);
-    cr_assert_eq(tyd_wheel_cancel(wheel, (tyd_timer){0}), TYD_NOT_FOUND);
-    cr_assert_eq(tyd_wheel_cancel(wheel, (tyd_timer){UINT64_MAX}), TYD_NOT_FOUND);
+    cr_assert_eq(tyd_wheel_cancel(wheel, (tyd_wheel_timer){0}), TYD_NOT_FOUND);
+    cr_assert_eq(tyd_wheel_cancel(wheel, (tyd_wheel_timer){UINT64_MAX}), TYD_NOT_FOUND);
     cr_assert_eq(run_until(TYD_SEC(1)), 1);
     EXPECT_MS(7);
 }
@@ -191,7 +191,7 @@ Test(wheel_alone, bad_definitions_and_the_limit_are_refused) {
         {.fn = record, .group = 1, .steps = TYD_WHEEL_STEPS({.every = 1}, {.after = 1})},
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
-        tyd_timer timer = {1};
+        tyd_wheel_timer timer = {1};
         cr_assert_eq(tyd_wheel_start(wheel, &bad[i], &timer), TYD_INVALID, "definition %zu", i);
         cr_assert_eq(timer.bits, 0);
     }

@@ -9,8 +9,8 @@
 enum { TIMERS = 6000, STEPS = 3, GROUPS = 40 };
 
 typedef struct {
-    tyd_timer id;
-    tyd_timer stale_id;
+    tyd_wheel_timer id;
+    tyd_wheel_timer stale_id;
     enum { FREE, ARMED, PAUSED } state;
     tyd_time due; /* or what remains */
     uint64_t tick;

@@ -10,6 +10,9 @@
 /* For `max_size`: as large as the frame limit allows. */
 #define TYD_ANY_SIZE UINT32_MAX
 
+/* For `size`: no body. */
+#define TYD_EMPTY (UINT32_MAX - 1)
+
 /* An error that a handler returns ends that message alone. It is counted and logged, and it is
  * the answer to a request that has none yet. */
 typedef tyd_status tyd_handler_fn(tyd_ctx *ctx, void *state, const tyd_msg *msg);
@@ -42,7 +45,8 @@ typedef struct tyd_actor_def {
     uint32_t mailbox; /* messages; default: the `mailbox` limit */
     TYD_LIST_OF(tyd_handler_def) handlers;
 
-    /* Runs before the first message. An error stops the actor, without `on_stop`. */
+    /* Runs before the first message, unless the actor is stopped even sooner. `on_stop` runs only
+     * if this has succeeded, or there is none; an error stops the actor. */
     tyd_status (*on_start)(tyd_ctx *ctx, void *state);
     /* Runs last. It may still send, and answer kept requests. */
     void (*on_stop)(tyd_ctx *ctx, void *state);
@@ -58,7 +62,7 @@ typedef enum tyd_place {
 
 typedef struct tyd_spawn_def {
     const char *type;
-    const char *name; /* optional, for tyd_find. It is free again once the actor has stopped */
+    const char *name; /* optional, for tyd_find. It is free again after `on_stop` */
     tyd_bytes state;  /* optional: copied over the start of the new actor's state */
     tyd_place place;
     uint32_t core;
@@ -69,7 +73,7 @@ typedef struct tyd_spawn_def {
  * If it can't start, the spawner gets a notice. `actor` may be NULL.
  *
  * TYD_NOT_FOUND for an unknown type, TYD_EXISTS, TYD_LIMIT, TYD_FULL, TYD_NO_MEMORY, TYD_INVALID,
- * and TYD_STOPPED once shutdown is stopping actors. */
+ * and TYD_STOPPED once shutdown is stopping actors. A service can't be spawned. */
 TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
                                    tyd_actor *actor);
 
@@ -77,8 +81,8 @@ static inline tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_a
     return tyd_spawn_sized(ctx, def, sizeof *def, actor);
 }
 
-/* Stops an actor, this one included, before its next message. Its timers end, and whoever sent
- * what is left in its mailbox is told TYD_STOPPED.
+/* Has an actor, this one included, stop in place of its next message. Until then it keeps its name.
+ * Its timers end, and whoever sent what is left in its mailbox is told TYD_STOPPED.
  *
  * TYD_NOT_FOUND for an actor of this core that has gone. TYD_FULL or TYD_NO_MEMORY if the order
  * can't cross to another core. */

@@ -8,7 +8,8 @@
  * TYD_NOT_FOUND if the client was on this core and has gone; from another core, that comes as a
  * notice. TYD_FULL or TYD_NO_MEMORY if the call can't cross to the client's core. */
 
-/* Sends the client a frame with request id 0 and a copy of `body`. */
+/* Sends the client a frame with request id 0 and a copy of `body`. If that puts it over the
+ * `output_bytes` limit, the client is closed instead. */
 TYD_API tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode,
                                    tyd_bytes body);
 

@@ -18,15 +18,17 @@ typedef struct tyd_msg {
     uint32_t missed;   /* a repeating timer: the periods skipped before this firing */
     tyd_status status; /* a reply: how the request ended. Unless it is TYD_OK, expect no body */
     uint16_t opcode;
+    uint16_t reserved[3];
 } tyd_msg;
 
 /* Tells an actor that something it sent to another core, or that waited in the mailbox of an actor
  * that stopped, was not handled. Losses merge while the notice waits: it describes the first. */
 typedef struct tyd_notice {
-    tyd_actor to;   /* none for a push to a client */
+    tyd_actor to;   /* none for a push or a bind */
     uint64_t count; /* messages lost, at least 1 */
     tyd_status reason;
-    uint16_t opcode; /* 0 if `to` is an actor that this one spawned, and that failed to start */
+    uint16_t opcode; /* 0 for a bind, or if `to` was spawned by this actor and failed to start */
+    uint16_t reserved;
 } tyd_notice;
 
 /* Copies a message into an actor's mailbox. Messages from one sender to one receiver arrive in
@@ -58,14 +60,15 @@ static inline tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
 /* Answers the message being handled with success and a copy of `body`. To answer with an error,
  * return it from the handler. If the sender wants no reply, this does nothing.
  *
- * TYD_NO_MEMORY. TYD_INVALID if the request is already answered or kept. */
+ * TYD_NO_MEMORY. TYD_INVALID if it is answered or kept already, or is another message. */
 TYD_API tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body);
 
 /* Keeps the request being handled, so that the same actor can answer it from a later handler. If
  * the actor stops first, the answer is TYD_STOPPED. If the sender wants no reply, `*request` is
  * none, which tyd_request_answer accepts.
  *
- * TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID if the request is already answered or kept. */
+ * TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID if it is answered or kept already, or is another message.
+ */
 TYD_API tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *request);
 
 /* Answers a kept request, which ends it.

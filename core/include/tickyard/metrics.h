@@ -16,6 +16,7 @@ typedef struct tyd_metric_info {
     const char *name;
     const char *help;
     tyd_metric_kind kind;
+    uint32_t reserved;
 } tyd_metric_info;
 
 /* Lists the metrics: static descriptions from index 0, then NULL. Names stay the same from one

@@ -4,7 +4,8 @@
 
 #include <tickyard/actor.h>
 
-/* The layout of descriptors. Structs that only grow at the end keep this number. */
+/* Rises with each release that adds to what a module is handed. A runtime loads the modules built
+ * for its own number or a lower one. */
 #define TYD_ABI 1
 
 /* Inclusive. 0-99 are the runtime's, 100-299 the examples', 300-999 the gameplay library's. */
@@ -32,8 +33,8 @@ typedef struct tyd_setting_def {
     const char *name;
     tyd_setting_kind kind;
     const char *fallback; /* as text; without one the setting is required */
-    int64_t min;          /* an integer's range; default: any */
-    int64_t max;
+    int64_t min;          /* of an integer; default 0 */
+    int64_t max;          /* default: none */
 } tyd_setting_def;
 
 typedef struct tyd_module_def {

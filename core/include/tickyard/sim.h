@@ -46,6 +46,7 @@ TYD_API tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration durat
 /* A hash of every step so far: its core, its time, and the work that it did. */
 TYD_API uint64_t tyd_sim_trace(const tyd_sim *sim);
 
+/* As fixed as the wire format is. */
 typedef struct tyd_frame {
     uint16_t opcode;
     uint16_t status;

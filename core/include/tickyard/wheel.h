@@ -8,6 +8,12 @@
 
 typedef struct tyd_wheel tyd_wheel;
 
+/* Means something only to the wheel that gave it. Zero bits are none, and it never comes to name a
+ * newer timer. */
+typedef struct tyd_wheel_timer {
+    uint64_t bits;
+} tyd_wheel_timer;
+
 typedef struct tyd_wheel_def {
     tyd_duration tick; /* deadlines round up to a multiple of this; default 1 ms */
     tyd_time now;      /* the clock's reading now, 0 or more */
@@ -18,7 +24,7 @@ typedef struct tyd_wheel_def {
 /* Valid until the callback returns. */
 typedef struct tyd_firing {
     void *user;
-    tyd_timer timer;
+    tyd_wheel_timer timer;
     tyd_time due;    /* when this firing was asked for, before rounding */
     uint32_t missed; /* periods skipped before it */
     uint32_t step;   /* of its chain, from 0 */
@@ -75,28 +81,28 @@ TYD_API tyd_time tyd_wheel_next_deadline(tyd_wheel *wheel);
 
 /* Starts a timer. `timer` may be NULL. TYD_INVALID, TYD_LIMIT, TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_wheel_start_sized(tyd_wheel *wheel, const tyd_wheel_timer_def *def,
-                                         size_t def_size, tyd_timer *timer);
+                                         size_t def_size, tyd_wheel_timer *timer);
 
 static inline tyd_status tyd_wheel_start(tyd_wheel *wheel, const tyd_wheel_timer_def *def,
-                                         tyd_timer *timer) {
+                                         tyd_wheel_timer *timer) {
     return tyd_wheel_start_sized(wheel, def, sizeof *def, timer);
 }
 
 /* The calls below return TYD_NOT_FOUND if the timer has ended, which it has once the callback of
  * its last firing begins. */
 
-TYD_API tyd_status tyd_wheel_cancel(tyd_wheel *wheel, tyd_timer timer);
+TYD_API tyd_status tyd_wheel_cancel(tyd_wheel *wheel, tyd_wheel_timer timer);
 
 /* Moves the next firing to `after` from now. A repeat or chain goes on from there. A paused timer
  * stays paused, with that much remaining. */
-TYD_API tyd_status tyd_wheel_rearm(tyd_wheel *wheel, tyd_timer timer, tyd_duration after);
+TYD_API tyd_status tyd_wheel_rearm(tyd_wheel *wheel, tyd_wheel_timer timer, tyd_duration after);
 
 /* A paused timer keeps the time that remains. Pausing or resuming twice changes nothing. */
-TYD_API tyd_status tyd_wheel_pause(tyd_wheel *wheel, tyd_timer timer);
-TYD_API tyd_status tyd_wheel_resume(tyd_wheel *wheel, tyd_timer timer);
+TYD_API tyd_status tyd_wheel_pause(tyd_wheel *wheel, tyd_wheel_timer timer);
+TYD_API tyd_status tyd_wheel_resume(tyd_wheel *wheel, tyd_wheel_timer timer);
 
 /* The time until the next firing, before rounding to a tick; 0 if it is due. */
-TYD_API tyd_status tyd_wheel_remaining(const tyd_wheel *wheel, tyd_timer timer,
+TYD_API tyd_status tyd_wheel_remaining(const tyd_wheel *wheel, tyd_wheel_timer timer,
                                        tyd_duration *remaining);
 
 /* Each acts on the timers that are in the group now, and returns how many those are. */

@@ -4,12 +4,12 @@
 #include "common/bench.h"
 #include "timers/subject.h"
 
-const size_t subject_handle_size = sizeof(tyd_timer);
+const size_t subject_handle_size = sizeof(tyd_wheel_timer);
 
 static tyd_wheel *wheel;
 
-static tyd_timer *timer_of(owner *self) {
-    return (tyd_timer *)self->handle;
+static tyd_wheel_timer *timer_of(owner *self) {
+    return (tyd_wheel_timer *)self->handle;
 }
 
 static void fire(tyd_wheel *from, const tyd_firing *firing) {
@@ -25,7 +25,7 @@ void subject_close(void) {
 }
 
 void subject_prepare(owner *self) {
-    *timer_of(self) = (tyd_timer){0};
+    *timer_of(self) = (tyd_wheel_timer){0};
 }
 
 void subject_start(owner *self, uint32_t delay_ms) {

@@ -6,7 +6,8 @@ add_library(tickyard_base STATIC
 target_include_directories(tickyard_base PUBLIC . include)
 
 add_library(tickyard_timers STATIC
-  wheel/deadline.c wheel/groups.c wheel/slots.c wheel/timers.c wheel/wheel.c)
+  wheel/deadline.c wheel/groups.c wheel/slots.c wheel/timers.c wheel/wheel.c
+  wheel/atlas.c wheel/calendar.c wheel/civil.c wheel/zone.c wheel/zone_rule.c)
 target_link_libraries(tickyard_timers PUBLIC tickyard_base)
 
 tickyard_add_library(wheel tickyard-wheel base/status.c wheel/standalone.c)

@@ -6,7 +6,10 @@
 
 #include "base/check.h"
 #include "base/clock.h"
+#include "figures.h"
 #include "json.h"
+
+enum { DEFAULT_LABELS = 100 };
 
 api_source api_source_of(tyd_runtime *runtime) {
     return (api_source){
@@ -35,12 +38,6 @@ static bool add_times(cJSON *object, const api_source *source) {
            json_add_integer(object, "uptime_ms", (uint64_t)(uptime / TYD_MS(1)));
 }
 
-static bool add_metric(cJSON *object, const tyd_runtime *runtime, uint32_t core, const char *name) {
-    uint64_t value;
-    return tyd_metric_read(runtime, core, name, &value) == TYD_OK &&
-           json_add_integer(object, name, value);
-}
-
 static bool add_identity(cJSON *object, const tyd_runtime *runtime) {
     return cJSON_AddStringToObject(object, "version", tyd_version()) &&
            cJSON_AddStringToObject(object, "backend", tyd_runtime_backend(runtime)) &&
@@ -51,7 +48,7 @@ static bool add_identity(cJSON *object, const tyd_runtime *runtime) {
 static bool add_totals(cJSON *object, const tyd_runtime *runtime) {
     static const char *const names[] = {"actors", "timers", "clients", "messages", "mailbox_depth"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!add_metric(object, runtime, TYD_ALL_CORES, names[i])) return false;
+        if (!figures_add_metric(object, runtime, TYD_ALL_CORES, names[i])) return false;
     }
     return true;
 }
@@ -63,33 +60,52 @@ void api_status(const http_request *request, const api_source *source) {
     respond(request, body, whole);
 }
 
-static bool append_core(cJSON *array, const tyd_runtime *runtime, uint32_t core) {
-    cJSON *object = json_append_object(array);
-    if (!json_add_integer(object, "index", core)) return false;
+static bool add_metrics(cJSON *object, const tyd_runtime *runtime, uint32_t core, uint64_t unused) {
     for (size_t i = 0; tyd_metric_at(i); i++) {
-        if (!add_metric(object, runtime, core, tyd_metric_at(i)->name)) return false;
+        if (!figures_add_metric(object, runtime, core, tyd_metric_at(i)->name)) return false;
     }
     return true;
 }
 
-static bool add_cores(cJSON *object, const tyd_runtime *runtime, uint64_t limit) {
+/* Adds an object for each of the first `count` cores, which `describe` fills. */
+typedef bool core_describer(cJSON *object, const tyd_runtime *runtime, uint32_t core,
+                            uint64_t limit);
+
+static bool add_cores(cJSON *object, const tyd_runtime *runtime, uint64_t count,
+                      core_describer *describe, uint64_t limit) {
     uint32_t total = tyd_runtime_cores(runtime);
     if (!json_add_integer(object, "total", total)) return false;
 
     cJSON *array = cJSON_AddArrayToObject(object, "cores");
-    for (uint32_t core = 0; core < MIN(total, limit); core++) {
-        if (!append_core(array, runtime, core)) return false;
+    for (uint32_t core = 0; core < MIN(total, count); core++) {
+        cJSON *item = json_append_object(array);
+        if (!json_add_integer(item, "index", core) || !describe(item, runtime, core, limit))
+            return false;
     }
     return array;
 }
 
+/* Leaves `limit` as it is if the request has none. False if it has been refused. */
+static bool read_limit(const http_request *request, uint64_t *limit) {
+    if (http_query_number(request, "limit", limit)) return true;
+    http_refuse(request, HTTP_BAD_REQUEST, "bad_parameter",
+                "The limit must be a whole number, such as limit=10.");
+    return false;
+}
+
 void api_cores(const http_request *request, const api_source *source) {
     uint64_t limit = TYD_CORES_MAX;
-    if (!http_query_number(request, "limit", &limit)) {
-        http_refuse(request, HTTP_BAD_REQUEST, "bad_parameter",
-                    "The limit must be a whole number, such as limit=10.");
-        return;
-    }
+    if (!read_limit(request, &limit)) return;
     cJSON *body = cJSON_CreateObject();
-    respond(request, body, add_times(body, source) && add_cores(body, source->runtime, limit));
+    respond(request, body,
+            add_times(body, source) && add_cores(body, source->runtime, limit, add_metrics, 0));
+}
+
+void api_timers(const http_request *request, const api_source *source) {
+    uint64_t limit = DEFAULT_LABELS;
+    if (!read_limit(request, &limit)) return;
+    cJSON *body = cJSON_CreateObject();
+    respond(request, body,
+            add_times(body, source) &&
+                add_cores(body, source->runtime, TYD_CORES_MAX, figures_add_timers, limit));
 }

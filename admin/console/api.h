@@ -15,3 +15,4 @@ api_source api_source_of(tyd_runtime *runtime);
 
 void api_status(const http_request *request, const api_source *source);
 void api_cores(const http_request *request, const api_source *source);
+void api_timers(const http_request *request, const api_source *source);

@@ -22,6 +22,7 @@ static const route routes[] = {
     {"/healthz", health},
     {"/api/v1/status", api_status},
     {"/api/v1/cores", api_cores},
+    {"/api/v1/timers", api_timers},
 };
 
 static const route *find_route(const char *path) {

@@ -23,6 +23,13 @@ const tyd_export_def *catalog_find_export(const struct catalog *catalog, const c
     return NULL;
 }
 
+const struct work *catalog_find_work(const struct catalog *catalog, const char *name) {
+    for (size_t i = 0; i < catalog->work_count; i++) {
+        if (is_named(catalog->works[i].name, name)) return &catalog->works[i];
+    }
+    return NULL;
+}
+
 const struct setting *module_find_setting(const struct module *module, const char *name) {
     for (size_t i = 0; i < module->setting_count; i++) {
         if (is_named(module->settings[i].name, name)) return &module->settings[i];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tickyard/module.h>
+#include <tickyard/work.h>
 
 struct setting {
     const char *name;
@@ -28,6 +29,12 @@ struct handler {
     bool is_slow; /* in a core's own copy: the clock is read after each call */
 };
 
+struct work {
+    const char *name;
+    tyd_work_fn *fn;
+    const struct module *module;
+};
+
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
 struct actor_type {
@@ -50,6 +57,8 @@ struct catalog {
     size_t handler_count;
     tyd_export_def *exports;
     size_t export_count;
+    struct work *works;
+    size_t work_count;
     uint16_t route_slots;
     uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
 };
@@ -75,4 +84,5 @@ static inline tyd_status catalog_match(const struct catalog *catalog, const stru
 const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name);
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name);
+const struct work *catalog_find_work(const struct catalog *catalog, const char *name);
 const struct setting *module_find_setting(const struct module *module, const char *name);

@@ -60,6 +60,15 @@ tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *nam
     if (!kind || !name || !value) return TYD_INVALID;
     const tyd_export_def *export = catalog_find_export(&ctx->shard->commons->catalog, kind, name);
     if (!export) return TYD_NOT_FOUND;
-    sized_copy(value, size, export->value, MIN(export->size, size));
+    sized_fill(value, size, export->value, export->size);
     return TYD_OK;
+}
+
+const struct work *context_find_work(tyd_ctx *ctx, const char *name) {
+    const struct work *work = catalog_find_work(&ctx->shard->commons->catalog, name);
+    if (!work) {
+        shard_warn(ctx->shard, ctx->module, "no module exports the work \"%s\"; add a TYD_WORK",
+                   name ? name : "");
+    }
+    return work;
 }

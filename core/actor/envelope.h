@@ -3,9 +3,9 @@
 
 #include <stdalign.h>
 #include <string.h>
-#include <tickyard/base.h>
+#include <tickyard/status.h>
 
-#include "base/check.h"
+#include "base/heap.h"
 
 /* Each kind says what `from` and `token` hold. */
 typedef enum {
@@ -84,6 +84,24 @@ static ALWAYS_INLINE void envelope_fill_inside(struct envelope *envelope, tyd_by
         to[size / 2] = from[size / 2];
         to[size - 1] = from[size - 1];
     }
+}
+
+/* For a thread that has no heap. False if memory runs out, which leaves the envelope as it was. */
+static inline bool envelope_fill_off_core(struct envelope *envelope, tyd_bytes body) {
+    if (body.size <= INLINE_BODY_MAX) {
+        envelope_fill_inside(envelope, body);
+        return true;
+    }
+    void *outside = malloc(heap_round(body.size));
+    if (!outside) return false;
+    envelope->size = BODY_IS_OUTSIDE;
+    envelope->body.outside.data = memcpy(outside, body.data, body.size);
+    envelope->body.outside.size = body.size;
+    return true;
+}
+
+static inline uint16_t status_on_wire(tyd_status status) {
+    return (uint16_t)(status >= 0 && status <= UINT16_MAX ? status : TYD_FAILED);
 }
 
 /* A frame holds this much of its client's credit until it has been handled. */

@@ -7,18 +7,9 @@ enum { POSTS_PER_STEP = 1024 };
 
 tyd_status posts_add(struct shard *shard, tyd_actor to, uint16_t opcode, tyd_bytes body) {
     struct envelope post = {.kind = KIND_POST, .to = to.bits, .opcode = opcode};
-    void *outside = NULL;
-    if (body.size <= INLINE_BODY_MAX) {
-        envelope_fill_inside(&post, body);
-    } else {
-        outside = malloc(heap_round(body.size));
-        if (!outside) return TYD_NO_MEMORY;
-        post.size = BODY_IS_OUTSIDE;
-        post.body.outside.data = memcpy(outside, body.data, body.size);
-        post.body.outside.size = body.size;
-    }
+    if (!envelope_fill_off_core(&post, body)) return TYD_NO_MEMORY;
     if (!queue_push(&shard->posts, &post)) {
-        free(outside);
+        if (post.size == BODY_IS_OUTSIDE) free(post.body.outside.data);
         atomic_fetch_add_explicit(&shard->metrics.limit_posts.value, 1, memory_order_relaxed);
         return TYD_FULL;
     }

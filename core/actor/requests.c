@@ -6,48 +6,59 @@
 #include "actor/timers.h"
 #include "base/sized.h"
 
-/* The body of a deadline timer. */
-struct request_details {
-    uint64_t asked;
-    uint64_t tag;
-};
-
-_Static_assert(sizeof(struct request_details) <= INLINE_ACTION_BODY_MAX, "it fits in the timer");
-
 static bool has_room_for_request(struct shard *shard) {
     metrics *figures = &shard->metrics;
     return !limit_is_hit(&figures->requests, shard_limits(shard)->requests,
                          &figures->limit_requests);
 }
 
-tyd_status tyd_ask_sized(tyd_ctx *ctx, const tyd_ask_def *given, size_t def_size) {
-    tyd_ask_def spare;
-    const tyd_ask_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (!ctx->actor || def->timeout < 0 || !body_is_valid(def->body)) return TYD_INVALID;
-    uint16_t handler = type_handler(ctx->actor->type, def->reply_opcode);
+tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
+                        struct actor_timer **deadline, tyd_timer *id) {
+    if (!ctx->actor || timeout < 0) return TYD_INVALID;
+    uint16_t handler = type_handler(ctx->actor->type, reply_opcode);
     if (handler == NO_HANDLER) return TYD_UNKNOWN_OPCODE;
     struct shard *shard = ctx->shard;
     if (!has_room_for_request(shard)) return TYD_LIMIT;
 
     uint32_t index;
-    timer_step step = {.after = def->timeout ? def->timeout : shard_limits(shard)->request_timeout};
+    timer_step step = {.after = timeout ? timeout : shard_limits(shard)->request_timeout};
     struct timer *item = timers_start(&shard->timers, &step, true, &index);
     if (!item) return TYD_NO_MEMORY;
-    struct actor_timer *deadline = actor_timer_adopt(shard, ctx->actor, item, index);
-    deadline->action = (struct timer_action){.handler = handler, .is_deadline = true};
-    struct request_details details = {def->to.bits, def->tag};
-    memcpy(deadline->body, &details, sizeof details);
+    item->role = ROLE_DEADLINE;
+    *deadline = actor_timer_adopt(shard, ctx->actor, item, index);
+    (*deadline)->handler = handler;
+    *id = timers_id(&shard->timers, item, index);
     counter_add(&shard->metrics.requests, 1);
+    return TYD_OK;
+}
 
+tyd_status tyd_ask_sized(tyd_ctx *ctx, const tyd_ask_def *given, size_t def_size) {
+    tyd_ask_def spare;
+    const tyd_ask_def *def = sized_view(&spare, sizeof spare, given, def_size);
+    if (!def) return sized_failure(given);
+    if (!body_is_valid(def->body)) return TYD_INVALID;
+    struct actor_timer *deadline;
+    tyd_timer id;
+    tyd_status status = request_open(ctx, def->reply_opcode, def->timeout, &deadline, &id);
+    if (status != TYD_OK) return status;
+    deadline->request.asked = def->to.bits;
+    deadline->request.tag = def->tag;
+
+    struct shard *shard = ctx->shard;
     struct envelope *request = envelope_with(shard, KIND_ASK, def->to.bits, def->opcode, def->body);
     if (request) {
         request->from = ctx->self;
-        request->token = timers_id(&shard->timers, item, index).bits;
+        request->token = id.bits;
     }
-    tyd_status status = dispatch_or_refuse(shard, request);
-    if (status != TYD_OK) actor_timer_end(shard, deadline, index);
+    status = dispatch_or_refuse(shard, request);
+    if (status != TYD_OK) actor_timer_end(shard, deadline, handle_index(id.bits));
     return status;
+}
+
+void request_forget_job(struct shard *shard, tyd_timer id) {
+    struct actor_timer *deadline = actor_timer_find(shard, id);
+    deadline->base.role = ROLE_DEADLINE;
+    deadline->request.asked = 0;
 }
 
 tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struct envelope *reply) {
@@ -59,18 +70,12 @@ tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struc
 }
 
 uint16_t request_conclude(struct shard *shard, tyd_timer id, tyd_msg *msg) {
-    struct actor_timer *deadline = (struct actor_timer *)timers_find(&shard->timers, id);
-    uint16_t handler = deadline->action.handler;
-    struct request_details details;
-    memcpy(&details, deadline->body, sizeof details);
+    struct actor_timer *deadline = actor_timer_find(shard, id);
+    uint16_t handler = deadline->handler;
+    msg->sender.bits = deadline->base.role == ROLE_DEADLINE ? deadline->request.asked : 0;
+    msg->tag = deadline->request.tag;
     actor_timer_end(shard, deadline, handle_index(id.bits));
-
-    msg->sender.bits = details.asked;
-    msg->tag = details.tag;
-    if (!handler_accepts(&shard->handlers[handler], msg->body.size)) {
-        if (msg->status == TYD_OK) msg->status = TYD_BAD_SIZE;
-        msg->body = TYD_NO_BODY;
-    }
+    outcome_check_size(&shard->handlers[handler], msg);
     return handler;
 }
 

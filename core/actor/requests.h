@@ -2,7 +2,7 @@
  * whichever of the answer and the deadline takes that timer first ends the request. */
 #pragma once
 
-#include "actor/shard.h"
+#include "actor/timers.h"
 
 /* A registry's item: a request that an actor will answer later. */
 struct kept_request {
@@ -13,9 +13,19 @@ struct kept_request {
     struct envelope *answer; /* addressed already, so that it can always be sent */
 };
 
-static inline uint16_t status_on_wire(tyd_status status) {
-    return (uint16_t)(status >= 0 && status <= UINT16_MAX ? status : TYD_FAILED);
+/* A handler never gets a body of a size that it does not take. */
+static inline void outcome_check_size(const struct handler *handler, tyd_msg *msg) {
+    if (handler_accepts(handler, msg->body.size)) return;
+    if (msg->status == TYD_OK) msg->status = TYD_BAD_SIZE;
+    msg->body = TYD_NO_BODY;
 }
+
+/* Starts the deadline of a request by the running actor. The caller fills in its `request`. */
+tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
+                        struct actor_timer **deadline, tyd_timer *id);
+
+/* For a request whose job has come back. */
+void request_forget_job(struct shard *shard, tyd_timer id);
 
 /* Ends a KIND_ASK or KIND_FRAME, which it takes. Unless it has an answer already, it gets `status`,
  * or TYD_NO_REPLY for TYD_OK. A frame's credit goes back to its client. */

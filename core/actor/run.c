@@ -45,7 +45,7 @@ static void handle_reply(tyd_ctx *ctx, const struct envelope *envelope) {
     call_handler(ctx, request_conclude(ctx->shard, (tyd_timer){envelope->token}, &msg), &msg);
 }
 
-static void handle_timer(tyd_ctx *ctx, const struct envelope *envelope) {
+static void handle_timer(tyd_ctx *ctx, struct envelope *envelope) {
     alignas(max_align_t) char body[TYD_TIMER_BODY_MAX];
     tyd_msg msg = {0};
     uint16_t handler = actor_timer_take(ctx->shard, envelope, &msg, body);

@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include "actor/appointments.h"
+#include "actor/jobs.h"
 #include "actor/links.h"
 #include "actor/requests.h"
 #include "actor/timers.h"
@@ -24,6 +26,8 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     registry_init(&shard->extras, sizeof(struct actor_extras), 0);
     registry_init(&shard->kept, sizeof(struct kept_request), HANDLE_GENERATIONS);
     timers_init(&shard->timers, core, commons->limits.tick, now, sizeof(struct actor_timer));
+    list_init(&shard->appointments);
+    jobs_init(shard);
     shard->timers.wheel.owners = &shard->roster.slots;
 
     if (roster_init(&shard->roster, core) && links_init(shard) &&
@@ -40,11 +44,11 @@ bool shard_take_catalog(struct shard *shard) {
     size_t size = catalog->handler_count * sizeof *shard->handlers;
     shard->last_handler = shard->handlers = malloc(size);
     if (shard->handlers) memcpy(shard->handlers, catalog->handlers, size);
-    return shard->module_states && shard->handlers;
+    return shard->module_states && shard->handlers && labels_init(&shard->labels, catalog);
 }
 
-static void drop_bodies(struct shard *shard, struct envelope_list list) {
-    for (struct envelope *each = list.first; each; each = each->next)
+static void drop_bodies(struct shard *shard, struct envelope_list envelopes) {
+    for (struct envelope *each = envelopes.first; each; each = each->next)
         envelope_drop_body(shard, each);
 }
 
@@ -63,6 +67,9 @@ void shard_destroy(struct shard *shard) {
     }
     free(shard->module_states);
     free(shard->handlers);
+    labels_free(&shard->labels);
+    appointments_free(shard);
+    jobs_free(shard);
     links_free(shard);
     queue_free(&shard->posts);
     timers_free(&shard->timers);

@@ -4,13 +4,17 @@
 
 #include <tickyard/runtime.h>
 
+#include "actor/labels.h"
 #include "actor/roster.h"
+#include "actor/workers.h"
 #include "base/heap.h"
+#include "base/histogram.h"
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/pool.h"
 #include "base/random.h"
 #include "reactor/reactor.h"
+#include "wheel/atlas.h"
 #include "wheel/timers.h"
 
 /* What all of a runtime's shards have in common. */
@@ -20,6 +24,8 @@ struct commons {
     struct shard *shards[TYD_CORES_MAX];
     struct names names;
     logger log;
+    struct workers workers;
+    atlas zones;
     struct catalog catalog;
 };
 
@@ -63,12 +69,22 @@ struct shard {
     heap heap;
     registry extras;
     registry kept;
+    list appointments;
+    tyd_duration wall_offset; /* the wall clock less tyd_now, kept up while there are any */
 
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
     counter clients_released; /* they no longer count against the limit */
     alignas(CACHE_LINE) _Atomic bool is_asleep;
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
+    struct {
+        job_stack returned;
+        list waiting;       /* timers' jobs, past the limit */
+        list begun;         /* all the others */
+        uint64_t offloaded; /* at the pool, from handlers */
+    } jobs;
+    struct labels labels;
+    histogram timer_lateness;
     queue posts;
     struct roster roster;
 
@@ -106,6 +122,9 @@ static inline void shard_wake(struct shard *shard) {
 /* Logs something that may happen for every message, at a bounded rate. `module` may be NULL. */
 void shard_warn(struct shard *shard, const struct module *module, const char *format, ...)
     TYD_PRINTF(3, 4);
+
+/* NULL, with a warning, if no module exports it. */
+const struct work *context_find_work(tyd_ctx *ctx, const char *name);
 
 /* Whether a gauge is at its limit, which is then counted. */
 static inline bool limit_is_hit(const counter *gauge, int64_t limit, counter *hits) {

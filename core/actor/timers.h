@@ -5,37 +5,76 @@
 
 #include "actor/shard.h"
 
-enum { INLINE_ACTION_BODY_MAX = 16 };
+enum { INLINE_TIMER_BODY_MAX = 16 };
 
-/* What a firing does. In a plan, the body goes on to TYD_TIMER_BODY_MAX bytes. */
-struct timer_action {
-    uint16_t handler;
-    uint8_t size;
-    bool is_deadline; /* then the body is a request_details */
-};
+/* A timer's `role`. Up to INLINE_TIMER_BODY_MAX it is the size of a plain timer's body. */
+enum { ROLE_PLANNED = INLINE_TIMER_BODY_MAX + 1, ROLE_DEADLINE, ROLE_JOB_DEADLINE };
 
 struct actor_timer {
     struct timer base;
     uint32_t owner; /* its slot in the roster */
     uint32_t previous;
     uint32_t next; /* among the owner's timers */
-    struct timer_action action;
-    char body[INLINE_ACTION_BODY_MAX];
+    uint16_t handler;
+    uint16_t label;
+    union {
+        char body[INLINE_TIMER_BODY_MAX];
+        struct {
+            tyd_job *job; /* from its firing until the actor takes the result */
+            struct appointment *appointment;
+        } planned;
+        struct {
+            union {
+                uint64_t asked;
+                tyd_job *job;
+            };
+            uint64_t tag;
+        } request;
+    };
 };
 
 _Static_assert(sizeof(struct actor_timer) == CACHE_LINE, "a timer is one cache line");
+
+/* What a step of a plan does. */
+struct timer_action {
+    const struct work *work; /* or NULL */
+    uint16_t handler;
+    uint8_t size;
+    char body[TYD_TIMER_BODY_MAX];
+};
+
+static inline bool timer_is_deadline(const struct actor_timer *own) {
+    return own->base.role >= ROLE_DEADLINE;
+}
+
+static inline struct actor_timer *actor_timer_find(const struct shard *shard, tyd_timer id) {
+    return (struct actor_timer *)timers_find(&shard->timers, id);
+}
+
+/* Keeps the running actor's groups apart from every other's. */
+static inline uint32_t context_group_scope(const tyd_ctx *ctx) {
+    return address_index(ctx->self);
+}
 
 /* Adds a timer that has just started to the actor's own. */
 struct actor_timer *actor_timer_adopt(struct shard *shard, struct actor *actor, struct timer *item,
                                       uint32_t index);
 
 void actor_timer_end(struct shard *shard, struct actor_timer *own, uint32_t index);
+void actor_timer_cancel(struct shard *shard, struct actor_timer *own, uint32_t index);
 void actor_timers_end_all(struct shard *shard, struct actor *actor);
+
+/* Drops the work of a timer's present firing, if it has any. */
+void actor_timer_drop_job(struct shard *shard, struct actor_timer *own);
 
 /* Puts a bounded number of the timers that are due into their actors' mailboxes. */
 void actor_timers_fire(struct shard *shard);
 
-/* Turns a KIND_TIMER into a message whose body is in `body`, and returns its handler. NO_HANDLER if
- * the timer has been cancelled or changed since. */
-uint16_t actor_timer_take(struct shard *shard, const struct envelope *envelope, tyd_msg *msg,
+/* Turns a KIND_TIMER into a message, whose body is in `body` or the envelope, and returns its
+ * handler. NO_HANDLER if the timer has been cancelled or changed since, or waits for its work. */
+uint16_t actor_timer_take(struct shard *shard, struct envelope *envelope, tyd_msg *msg,
                           char body[TYD_TIMER_BODY_MAX]);
+
+/* Starts the running actor's timer, as tyd_timer_start does. */
+tyd_status actor_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, bool needs_plan,
+                             tyd_timer *id);

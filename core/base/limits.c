@@ -25,6 +25,8 @@ static const limit_info table[] = {
     AMOUNT(names, KI(128), 1, MI(16)),
     AMOUNT(crossing, KI(64), 1, MI(16)),
     AMOUNT(posts, KI(4), 2, MI(1)),
+    AMOUNT(workers, 4, 1, KI(1)),
+    AMOUNT(jobs, KI(4), 1, MI(1)),
     AMOUNT(clients, KI(64), 1, MI(16)),
     AMOUNT(client_requests, KI(1), 1, MI(1)),
     AMOUNT(frame_bytes, KI(64), 1, (int64_t)TYD_BODY_MAX),

@@ -3,55 +3,59 @@
 
 #include "base/counter.h"
 
-#define METRIC_TABLE(X)                                                                          \
-    X(messages, TYD_COUNTER, "Messages handled")                                                 \
-    X(mailbox_depth, TYD_GAUGE, "Messages waiting in all mailboxes")                             \
-    X(mailbox_parked, TYD_GAUGE, "Messages waiting for room in a mailbox")                       \
-    X(mailbox_peak, TYD_PEAK, "The most messages that one actor has begun a turn with")          \
-    X(actors, TYD_GAUGE, "Live actors")                                                          \
-    X(timers, TYD_GAUGE, "Live timers")                                                          \
-    X(requests, TYD_GAUGE, "Requests asked or kept, and not yet ended")                          \
-    X(clients, TYD_GAUGE, "Connected clients")                                                   \
-    X(steps, TYD_COUNTER, "Steps of the core's loop")                                            \
-    X(wakeups, TYD_COUNTER, "Times that the core slept and woke")                                \
-    X(actors_spawned, TYD_COUNTER, "Actors made")                                                \
-    X(handler_errors, TYD_COUNTER, "Handlers and start hooks that returned an error")            \
-    X(turns_cut, TYD_COUNTER, "Turns that ended at the turn limit")                              \
-    X(crossings, TYD_COUNTER, "Messages of any kind taken from other cores")                     \
-    X(timers_started, TYD_COUNTER, "Timers started")                                             \
-    X(timers_fired, TYD_COUNTER, "Timer firings handled")                                        \
-    X(timers_cancelled, TYD_COUNTER, "Timers cancelled, or ended by their actor's stop")         \
-    X(timers_missed, TYD_COUNTER, "Periods that repeating timers skipped")                       \
-    X(request_timeouts, TYD_COUNTER, "Requests that ended at their deadline")                    \
-    X(late_replies, TYD_COUNTER, "Replies dropped because the request or its asker had ended")   \
-    X(undelivered_full, TYD_COUNTER, "Messages refused by a full mailbox or crossing")           \
-    X(undelivered_not_found, TYD_COUNTER, "Messages for an actor or client that had gone")       \
-    X(undelivered_stopped, TYD_COUNTER, "Messages left in the mailbox of an actor that stopped") \
-    X(undelivered_unknown_opcode, TYD_COUNTER, "Messages that the receiver has no handler for")  \
-    X(undelivered_bad_size, TYD_COUNTER, "Messages with a body size that the handler refuses")   \
-    X(undelivered_other, TYD_COUNTER, "Messages lost for another reason, such as memory")        \
-    X(limit_actors, TYD_COUNTER, "Spawns refused at the actors limit")                           \
-    X(limit_timers, TYD_COUNTER, "Timers refused at the timers limit")                           \
-    X(limit_requests, TYD_COUNTER, "Requests refused at the requests limit")                     \
-    X(limit_names, TYD_COUNTER, "Spawns refused at the names limit")                             \
-    X(limit_crossing, TYD_COUNTER, "Messages refused at the crossing limit")                     \
-    X(limit_posts, TYD_COUNTER, "Posts refused at the posts limit")                              \
-    X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                    \
-    X(limit_client_requests, TYD_COUNTER, "Pauses of a client at its open requests limit")       \
-    X(limit_input_bytes, TYD_COUNTER, "Pauses of a client whose frames were still unhandled")    \
-    X(limit_frame_bytes, TYD_COUNTER, "Clients closed for a frame that was too large")           \
-    X(limit_output_bytes, TYD_COUNTER, "Clients closed for leaving too much unread")             \
-    X(limit_idle_timeout, TYD_COUNTER, "Clients closed for silence")                             \
-    X(limit_frame_timeout, TYD_COUNTER, "Clients closed for an unfinished frame")                \
-    X(clients_accepted, TYD_COUNTER, "Connections served")                                       \
-    X(clients_closed, TYD_COUNTER, "Connections that have ended")                                \
-    X(accept_pauses, TYD_COUNTER, "Pauses in accepting, for want of files or memory")            \
-    X(frames_received, TYD_COUNTER, "Frames read from clients")                                  \
-    X(frames_refused, TYD_COUNTER, "Frames with no route, a closed opcode or a wrong size")      \
-    X(frames_sent, TYD_COUNTER, "Replies and pushes queued for clients")                         \
-    X(bytes_received, TYD_COUNTER, "Bytes read from clients")                                    \
-    X(bytes_sent, TYD_COUNTER, "Bytes written to clients")                                       \
-    X(writes, TYD_COUNTER, "Writes to clients' sockets")                                         \
+#define METRIC_TABLE(X)                                                                           \
+    X(messages, TYD_COUNTER, "Messages handled")                                                  \
+    X(mailbox_depth, TYD_GAUGE, "Messages waiting in all mailboxes")                              \
+    X(mailbox_parked, TYD_GAUGE, "Messages waiting for room in a mailbox")                        \
+    X(mailbox_peak, TYD_PEAK, "The most messages that one actor has begun a turn with")           \
+    X(actors, TYD_GAUGE, "Live actors")                                                           \
+    X(timers, TYD_GAUGE, "Live timers")                                                           \
+    X(requests, TYD_GAUGE, "Requests asked or kept, and not yet ended")                           \
+    X(jobs, TYD_GAUGE, "Jobs queued for workers, or running")                                     \
+    X(clients, TYD_GAUGE, "Connected clients")                                                    \
+    X(steps, TYD_COUNTER, "Steps of the core's loop")                                             \
+    X(wakeups, TYD_COUNTER, "Times that the core slept and woke")                                 \
+    X(actors_spawned, TYD_COUNTER, "Actors made")                                                 \
+    X(handler_errors, TYD_COUNTER, "Handlers and start hooks that returned an error")             \
+    X(turns_cut, TYD_COUNTER, "Turns that ended at the turn limit")                               \
+    X(crossings, TYD_COUNTER, "Messages of any kind taken from other cores")                      \
+    X(timers_started, TYD_COUNTER, "Timers started")                                              \
+    X(timers_fired, TYD_COUNTER, "Timer firings handled")                                         \
+    X(timers_cancelled, TYD_COUNTER, "Timers cancelled, or ended by their actor's stop")          \
+    X(timers_missed, TYD_COUNTER, "Periods that repeating timers skipped")                        \
+    X(jobs_done, TYD_COUNTER, "Jobs that have come back from workers")                            \
+    X(request_timeouts, TYD_COUNTER, "Requests that ended at their deadline")                     \
+    X(late_replies, TYD_COUNTER, "Replies dropped because the request or its asker had ended")    \
+    X(undelivered_full, TYD_COUNTER, "Messages refused by a full mailbox or crossing")            \
+    X(undelivered_not_found, TYD_COUNTER, "Messages for an actor or client that had gone")        \
+    X(undelivered_stopped, TYD_COUNTER, "Messages left in the mailbox of an actor that stopped")  \
+    X(undelivered_unknown_opcode, TYD_COUNTER, "Messages that the receiver has no handler for")   \
+    X(undelivered_bad_size, TYD_COUNTER, "Messages with a body size that the handler refuses")    \
+    X(undelivered_other, TYD_COUNTER, "Messages lost for another reason, such as memory")         \
+    X(limit_actors, TYD_COUNTER, "Spawns refused at the actors limit")                            \
+    X(limit_timers, TYD_COUNTER, "Timers refused at the timers limit")                            \
+    X(limit_requests, TYD_COUNTER, "Requests refused at the requests limit")                      \
+    X(limit_names, TYD_COUNTER, "Spawns refused at the names limit")                              \
+    X(limit_crossing, TYD_COUNTER, "Messages refused at the crossing limit")                      \
+    X(limit_posts, TYD_COUNTER, "Posts refused at the posts limit")                               \
+    X(limit_jobs, TYD_COUNTER, "Offloads refused, and timers' jobs held back, at the jobs limit") \
+    X(limit_labels, TYD_COUNTER, "Timers counted without their label, as a core had too many")    \
+    X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                     \
+    X(limit_client_requests, TYD_COUNTER, "Pauses of a client at its open requests limit")        \
+    X(limit_input_bytes, TYD_COUNTER, "Pauses of a client whose frames were still unhandled")     \
+    X(limit_frame_bytes, TYD_COUNTER, "Clients closed for a frame that was too large")            \
+    X(limit_output_bytes, TYD_COUNTER, "Clients closed for leaving too much unread")              \
+    X(limit_idle_timeout, TYD_COUNTER, "Clients closed for silence")                              \
+    X(limit_frame_timeout, TYD_COUNTER, "Clients closed for an unfinished frame")                 \
+    X(clients_accepted, TYD_COUNTER, "Connections served")                                        \
+    X(clients_closed, TYD_COUNTER, "Connections that have ended")                                 \
+    X(accept_pauses, TYD_COUNTER, "Pauses in accepting, for want of files or memory")             \
+    X(frames_received, TYD_COUNTER, "Frames read from clients")                                   \
+    X(frames_refused, TYD_COUNTER, "Frames with no route, a closed opcode or a wrong size")       \
+    X(frames_sent, TYD_COUNTER, "Replies and pushes queued for clients")                          \
+    X(bytes_received, TYD_COUNTER, "Bytes read from clients")                                     \
+    X(bytes_sent, TYD_COUNTER, "Bytes written to clients")                                        \
+    X(writes, TYD_COUNTER, "Writes to clients' sockets")                                          \
     X(log_lines_dropped, TYD_COUNTER, "Log lines dropped because too many came at once")
 
 #define METRIC_FIELD(name, kind, help) counter name;

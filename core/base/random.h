@@ -13,6 +13,12 @@ static inline uint64_t hash_mix(uint64_t value) {
     return value ^ (value >> 31);
 }
 
+static inline uint64_t hash_text(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++) hash = hash * 131 + (unsigned char)*text;
+    return hash_mix(hash);
+}
+
 static inline uint64_t random_next(random_source *source) {
     source->state += UINT64_C(0x9e3779b97f4a7c15);
     return hash_mix(source->state);

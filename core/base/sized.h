@@ -29,6 +29,11 @@ static inline tyd_status sized_failure(const void *theirs) {
     return theirs ? TYD_UNSUPPORTED : TYD_INVALID;
 }
 
+/* Fills in a caller's struct: as much as it has, and zero for what this release lacks. */
+static inline void sized_fill(void *theirs, size_t their_size, const void *ours, size_t our_size) {
+    sized_copy(theirs, their_size, ours, MIN(our_size, their_size));
+}
+
 /* Copies item `index` of a TYD_LIST_OF into `*out`, as sized_copy does. */
 #define LIST_ITEM(list, index, out)                                                         \
     sized_copy(out, sizeof *(out), (const char *)(list).items + (index) * (list).item_size, \

@@ -1,6 +1,7 @@
 /* Starts the runtime's threads. */
 #include "base/thread.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -22,4 +23,12 @@ int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void
     snprintf(short_name, sizeof short_name, "%s", name);
     pthread_setname_np(*thread, short_name);
     return 0;
+}
+
+bool thread_join(pthread_t thread, const struct timespec *until) {
+    return (until ? pthread_timedjoin_np(thread, NULL, until) : pthread_join(thread, NULL)) == 0;
+}
+
+void semaphore_wait(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0 && errno == EINTR) continue;
 }

@@ -1,6 +1,8 @@
 /* One step of a core. */
 #include "host/core.h"
 
+#include "actor/appointments.h"
+#include "actor/jobs.h"
 #include "actor/links.h"
 #include "actor/posts.h"
 #include "actor/run.h"
@@ -20,7 +22,7 @@ void core_destroy(struct core *core) {
 }
 
 static bool others_have_work_for(struct shard *shard) {
-    return links_have_work(shard) || posts_have_work(shard);
+    return links_have_work(shard) || posts_have_work(shard) || jobs_have_returned(shard);
 }
 
 static inline void relax_cpu(void) {
@@ -47,6 +49,8 @@ static tyd_time work(struct core *core) {
     struct shard *shard = core->shard;
     bool heard_from_cores = links_receive(shard) > 0;
     posts_receive(shard);
+    jobs_receive(shard);
+    if (!list_is_empty(&shard->appointments)) appointments_follow_clock(shard);
     actor_timers_fire(shard);
     shard_run(shard);
     gateway_flush(&core->gateway);

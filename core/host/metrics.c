@@ -1,6 +1,7 @@
 /* Reads the cores' figures by name. */
 #include <tickyard/metrics.h>
 
+#include "base/sized.h"
 #include "host/runtime.h"
 
 typedef struct {
@@ -36,6 +37,55 @@ tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, const char
         const char *figures = (const char *)&commons->shards[i]->metrics;
         uint64_t own = counter_get((const counter *)(const void *)(figures + found->offset));
         *value = found->info.kind == TYD_PEAK ? MAX(*value, own) : *value + own;
+    }
+    return TYD_OK;
+}
+
+/* NULL unless the runtime has started, and has such a core. */
+static const struct shard *started_shard(const tyd_runtime *runtime, uint32_t core) {
+    bool is_there = runtime && core < runtime->commons.core_count &&
+                    atomic_load(&runtime->phase) > PHASE_CREATED;
+    return is_there ? runtime->commons.shards[core] : NULL;
+}
+
+tyd_status tyd_level_read_sized(const tyd_runtime *runtime, uint32_t core, size_t level,
+                                tyd_level_figures *figures, size_t size) {
+    const struct shard *shard = started_shard(runtime, core);
+    if (!shard || !figures) return TYD_INVALID;
+    if (level >= WHEEL_LEVELS) return TYD_NOT_FOUND;
+    const wheel *read = &shard->timers.wheel;
+    tyd_level_figures own = {wheel_level_count(read, (unsigned)level), 0};
+    if (__builtin_mul_overflow(read->tick, INT64_C(1) << WHEEL_LEVEL_BITS * level, &own.slot)) {
+        own.slot = TYD_FOREVER;
+    }
+    sized_fill(figures, size, &own, sizeof own);
+    return TYD_OK;
+}
+
+tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_t index,
+                                tyd_label_figures *figures, size_t size) {
+    const struct shard *shard = started_shard(runtime, core);
+    if (!shard || !figures) return TYD_INVALID;
+    if (index >= atomic_load(&shard->labels.count)) return TYD_NOT_FOUND;
+    const struct label *label = &shard->labels.items[index];
+    tyd_label_figures own = {label->module->def.name, label->text, counter_get(&label->live),
+                             counter_get(&label->started), counter_get(&label->fired)};
+    sized_fill(figures, size, &own, sizeof own);
+    return TYD_OK;
+}
+
+_Static_assert(HISTOGRAM_BUCKETS <= TYD_BUCKETS_MAX, "callers make room for this many");
+
+tyd_status tyd_histogram_read(const tyd_runtime *runtime, uint32_t core, const char *name,
+                              tyd_bucket buckets[TYD_BUCKETS_MAX], size_t *count) {
+    const struct shard *shard = started_shard(runtime, core);
+    if (!shard || !name || !buckets || !count) return TYD_INVALID;
+    *count = 0;
+    if (strcmp(name, "timer_lateness") != 0) return TYD_NOT_FOUND;
+    for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
+        uint64_t values = counter_get(&shard->timer_lateness.buckets[i]);
+        if (values)
+            buckets[(*count)++] = (tyd_bucket){(tyd_duration)histogram_bucket_max(i), values};
     }
     return TYD_OK;
 }

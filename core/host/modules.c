@@ -9,7 +9,7 @@
 #include "host/settings.h"
 #include "host/types.h"
 
-enum { FIRST_MODULE_OPCODE = 100 };
+enum { FIRST_MODULE_OPCODE = 100, MODULES_MAX = 1024 };
 
 bool name_is_valid(const char *name) {
     if (!name || !name[0] || strlen(name) > TYD_NAME_MAX) return false;
@@ -94,8 +94,24 @@ static tyd_status read_descriptor(const struct catalog *catalog, struct module *
     return status;
 }
 
-static tyd_status add_exports(struct catalog *catalog, const tyd_module_def *def,
+static tyd_status add_work(struct catalog *catalog, const struct module *module,
+                           const tyd_export_def *export, tyd_error *error) {
+    tyd_work_def def;
+    if (!sized_copy(&def, sizeof def, export->value, export->size)) return FAIL_TOO_NEW(error);
+    if (!def.fn) {
+        return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
+                    module->def.name, export->name);
+    }
+    if (!array_grow(&catalog->works, catalog->work_count, sizeof(struct work))) {
+        return FAIL_NO_MEMORY(error);
+    }
+    catalog->works[catalog->work_count++] = (struct work){export->name, def.fn, module};
+    return TYD_OK;
+}
+
+static tyd_status add_exports(struct catalog *catalog, const struct module *module,
                               tyd_error *error) {
+    const tyd_module_def *def = &module->def;
     for (size_t i = 0; i < def->exports.count; i++) {
         tyd_export_def export;
         if (!LIST_ITEM(def->exports, i, &export)) return FAIL_TOO_NEW(error);
@@ -114,6 +130,9 @@ static tyd_status add_exports(struct catalog *catalog, const tyd_module_def *def
             return FAIL_NO_MEMORY(error);
         }
         catalog->exports[catalog->export_count++] = export;
+        bool is_work = strcmp(export.kind, "work") == 0;
+        tyd_status status = is_work ? add_work(catalog, module, &export, error) : TYD_OK;
+        if (status != TYD_OK) return status;
     }
     return TYD_OK;
 }
@@ -125,6 +144,10 @@ static void module_free(struct module *module) {
 
 tyd_status modules_add(struct catalog *catalog, const tyd_module_def *descriptor, void *library,
                        const tyd_load_def *load, const tyd_limits *limits, tyd_error *error) {
+    if (catalog->module_count == MODULES_MAX) {
+        return FAIL(error, TYD_LIMIT, "there are %d modules already, which is the limit",
+                    MODULES_MAX);
+    }
     if (!array_grow(&catalog->modules, catalog->module_count, sizeof(void *))) {
         return FAIL_NO_MEMORY(error);
     }
@@ -134,14 +157,16 @@ tyd_status modules_add(struct catalog *catalog, const tyd_module_def *descriptor
     module->library = library;
 
     size_t export_count = catalog->export_count;
+    size_t work_count = catalog->work_count;
     tyd_status status = read_descriptor(catalog, module, descriptor, error);
     if (status == TYD_OK) status = settings_resolve(module, load, error);
-    if (status == TYD_OK) status = add_exports(catalog, &module->def, error);
+    if (status == TYD_OK) status = add_exports(catalog, module, error);
     if (status == TYD_OK) status = types_add(catalog, module, limits, error);
     if (status == TYD_OK) {
         catalog->modules[catalog->module_count++] = module;
     } else {
         catalog->export_count = export_count;
+        catalog->work_count = work_count;
         types_remove(catalog, module);
         module_free(module);
     }
@@ -169,4 +194,5 @@ void modules_free(struct catalog *catalog) {
     free(catalog->types);
     free(catalog->handlers);
     free(catalog->exports);
+    free(catalog->works);
 }

@@ -39,8 +39,8 @@ static void start_modules(struct core *core) {
 
 static void stop_modules(struct core *core) {
     struct shard *shard = core->shard;
-    /* Shutdown is out of time, and actors still to stop may need what the hooks would free. */
-    if (counter_get(&shard->metrics.actors) > 0) return;
+    /* Shutdown is out of time, and what is still running may need what the hooks would free. */
+    if (counter_get(&shard->metrics.actors) > 0 || counter_get(&shard->metrics.jobs) > 0) return;
     while (core->modules_started > 0) {
         const struct module *module = shard->commons->catalog.modules[--core->modules_started];
         if (!module->def.on_stop) continue;
@@ -106,6 +106,9 @@ void phases_report_quiet(struct core *core) {
     if (LIKELY(core->phase == PHASE_RUNNING)) return;
     const struct shard *shard = core->shard;
     if (core->phase > PHASE_RUNNING && shard->outgoing > 0) return;
+    /* Timers go on firing through the drain, so their jobs are waited for only once they end. */
+    if (core->phase > PHASE_RUNNING && shard->jobs.offloaded > 0) return;
+    if (core->phase == PHASE_STOP_SERVICES && counter_get(&shard->metrics.jobs) > 0) return;
     if (core->phase == PHASE_CLOSE_CLIENTS && counter_get(&shard->metrics.clients) > 0) return;
     atomic_store(&core->quiet_mark, counter_get(&shard->metrics.steps) << PHASE_BITS | core->phase);
     sem_post(&core->runtime->news);

@@ -75,6 +75,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     runtime->listener = -1;
     atomic_init(&runtime->backend_name, "");
     sem_init(&runtime->news, 0, 0);
+    workers_init(&commons->workers);
 
     tyd_status status = configure(runtime, def, limits_size, error);
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
@@ -115,6 +116,8 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     free(runtime->cores);
     modules_free(&commons->catalog);
     names_free(&commons->names);
+    atlas_free(&commons->zones);
+    workers_free(&commons->workers);
     logger_free(&commons->log);
     sem_destroy(&runtime->news);
     munmap(runtime, sizeof *runtime);

@@ -51,6 +51,8 @@ struct tyd_runtime {
     void *driver_state;
     sem_t news; /* posted by each core that goes quiet */
     struct core *cores;
+    pthread_t *worker_threads;
+    size_t worker_count;
 
     tyd_backend backend;
     bool is_pinned;

@@ -6,7 +6,10 @@
 #include "base/sized.h"
 #include "host/core.h"
 
-enum { FREE_STEPS = 4096, STALL_ONE_IN = 16 };
+enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };
+
+/* 1 January 2030, at midnight UTC. */
+#define FIRST_WALL_TIME TYD_SEC(1893456000)
 
 /* What a step costs after those, so that endless work can't hold the clock still. */
 #define STEP_COST TYD_US(50)
@@ -24,9 +27,7 @@ static void step(tyd_sim *sim, uint32_t index) {
         tyd_sim_stall(sim, index, 1 + (tyd_duration)random_below(random, (uint64_t)sim->stalls));
         return;
     }
-    sim->is_stepping = true;
     core->deadline = core_step(&sim->runtime->cores[index], core->deadline);
-    sim->is_stepping = false;
 
     const metrics *figures = &sim->runtime->commons.shards[index]->metrics;
     uint64_t facts[] = {index, (uint64_t)sim->world.now, counter_get(&figures->messages),
@@ -35,11 +36,42 @@ static void step(tyd_sim *sim, uint32_t index) {
     if (++sim->steps_without_pause > FREE_STEPS) tyd_sim_spend(sim, STEP_COST);
 }
 
-/* Steps one of the cores that are next, unless that would be after `limit`. */
-static bool step_any(tyd_sim *sim, tyd_time limit) {
-    uint32_t next[TYD_CORES_MAX];
-    uint32_t count = 0;
+/* The worker that has something to do first, and when; TYD_FOREVER if none has. */
+static tyd_time next_worker(tyd_sim *sim, struct simulated_worker **next) {
+    struct commons *commons = &sim->runtime->commons;
+    bool has_jobs = commons->workers.in_order || atomic_load(&commons->workers.submitted);
     tyd_time earliest = TYD_FOREVER;
+    for (int64_t i = 0; sim->running_cores && i < commons->limits.workers; i++) {
+        struct simulated_worker *worker = &sim->workers[i];
+        tyd_time at = worker->job || has_jobs ? MAX(worker->done_at, sim->world.now) : TYD_FOREVER;
+        if (at < earliest) *next = worker;
+        earliest = MIN(earliest, at);
+    }
+    return earliest;
+}
+
+static void step_worker(tyd_sim *sim, struct simulated_worker *worker) {
+    if (worker->job) {
+        job_return(worker->job);
+        worker->job = NULL;
+        return;
+    }
+    struct workers *workers = &sim->runtime->commons.workers;
+    sem_wait(&workers->pending);
+    worker->job = workers_take(workers);
+    worker->done_at = sim->world.now;
+    sim->running_worker = worker;
+    job_run(worker->job);
+    sim->running_worker = NULL;
+}
+
+/* Steps one of the cores or workers that are next, unless that would be after `limit`. */
+static bool step_any(tyd_sim *sim, tyd_time limit) {
+    struct simulated_worker *worker = NULL;
+    tyd_time earliest = next_worker(sim, &worker);
+    uint32_t next[TYD_CORES_MAX + 1];
+    uint32_t count = 0;
+    next[count++] = A_WORKER;
     for (uint32_t i = 0; i < sim->running_cores; i++) {
         tyd_time at = next_step_at(sim, &sim->cores[i]);
         if (at < earliest) count = 0;
@@ -49,7 +81,14 @@ static bool step_any(tyd_sim *sim, tyd_time limit) {
     if (earliest > sim->world.now) sim->steps_without_pause = 0;
     if (earliest > limit || earliest == TYD_FOREVER) return false;
     sim->world.now = earliest;
-    step(sim, next[random_below(&sim->world.random, count)]);
+    uint32_t chosen = next[random_below(&sim->world.random, count)];
+    sim->is_stepping = true;
+    if (chosen == A_WORKER) {
+        step_worker(sim, worker);
+    } else {
+        step(sim, chosen);
+    }
+    sim->is_stepping = false;
     return true;
 }
 
@@ -93,6 +132,7 @@ tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_
     tyd_sim *sim = calloc(1, sizeof *sim);
     if (!sim) return FAIL_NO_MEMORY(error);
     sim->world.random.state = def.seed;
+    sim->world.wall_offset = FIRST_WALL_TIME;
     sim->stalls = def.stalls;
 
     tyd_runtime_def runtime_def = {.cores = MAX(def.cores, 1),
@@ -104,7 +144,8 @@ tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_
     if (status == TYD_OK) {
         sim->runtime->driver_state = sim;
         sim->cores = calloc(runtime_def.cores, sizeof *sim->cores);
-        if (!sim->cores) status = FAIL_NO_MEMORY(error);
+        sim->workers = calloc((size_t)sim->runtime->commons.limits.workers, sizeof *sim->workers);
+        if (!sim->cores || !sim->workers) status = FAIL_NO_MEMORY(error);
     }
     if (status == TYD_OK) {
         *made = sim;
@@ -120,6 +161,7 @@ void tyd_sim_destroy(tyd_sim *sim) {
     sim_free_clients(sim);
     simulated_world_free(&sim->world);
     free(sim->cores);
+    free(sim->workers);
     free(sim);
 }
 
@@ -139,7 +181,15 @@ tyd_time tyd_sim_now(const tyd_sim *sim) {
 }
 
 void tyd_sim_spend(tyd_sim *sim, tyd_duration duration) {
-    if (sim) sim->world.now = MIN(time_after(sim->world.now, MAX(duration, 0)), TYD_FOREVER - 1);
+    if (!sim) return;
+    tyd_time *clock = sim->running_worker ? &sim->running_worker->done_at : &sim->world.now;
+    *clock = MIN(time_after(*clock, MAX(duration, 0)), TYD_FOREVER - 1);
+}
+
+void tyd_sim_set_wall_time(tyd_sim *sim, tyd_wall_time time) {
+    if (!sim) return;
+    sim->world.wall_offset = MAX(time, 0) - sim->world.now;
+    for (uint32_t i = 0; i < sim->running_cores; i++) sim->cores[i].reactor.is_woken = true;
 }
 
 tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration duration) {

@@ -12,11 +12,19 @@ struct simulated_core {
     tyd_time stalled_until;
 };
 
+/* A job's function runs at once, and its result comes back after the time that it has spent. */
+struct simulated_worker {
+    tyd_job *job; /* or NULL */
+    tyd_time done_at;
+};
+
 struct tyd_sim {
     struct simulated_world world;
     tyd_runtime *runtime;
     struct simulated_core *cores;
-    uint32_t running_cores; /* 0 before the start and after the stop */
+    struct simulated_worker *workers;
+    struct simulated_worker *running_worker; /* while a job's function runs */
+    uint32_t running_cores;                  /* 0 before the start and after the stop */
     tyd_duration stalls;
     uint64_t steps_without_pause;
     uint64_t trace;

@@ -1,7 +1,6 @@
 /* Runs each core on a pinned thread of its own. */
 #include "host/threads.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -9,6 +8,7 @@
 #include "base/thread.h"
 #include "host/core.h"
 #include "host/cpus.h"
+#include "host/worker_threads.h"
 #include "reactor/system.h"
 
 /* For a core to notice that the runtime is done. */
@@ -26,10 +26,6 @@ struct core_thread {
     bool may_run;
 };
 
-static void wait_for(sem_t *semaphore) {
-    while (sem_wait(semaphore) != 0 && errno == EINTR) continue;
-}
-
 static void *run_core(void *argument) {
     struct core_thread *self = argument;
     struct core *core = self->core;
@@ -41,7 +37,7 @@ static void *run_core(void *argument) {
     /* A ring must be made by the thread that will use it. */
     self->failure = self->make_reactor(&self->reactor);
     sem_post(&core->runtime->news);
-    wait_for(&self->verdict);
+    semaphore_wait(&self->verdict);
 
     if (self->may_run) {
         for (tyd_time deadline = DO_NOT_WAIT; core->phase != PHASE_DONE;) {
@@ -69,7 +65,7 @@ static int launch_with(tyd_runtime *runtime, reactor_maker *make_reactor) {
         failure = thread_start(&self->thread, name, run_core, self);
         if (failure) break;
         started++;
-        wait_for(&runtime->news);
+        semaphore_wait(&runtime->news);
         failure = self->failure;
     }
     for (uint32_t i = 0; i < started && !failure; i++)
@@ -110,10 +106,15 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
         tyd_runtime_log(runtime, TYD_LOG_WARNING,
                         "%u cores on %u CPUs: they run unpinned, and take turns", cores, cpus);
     }
+    if (!atlas_load(&runtime->commons.zones, atlas_folder())) return FAIL_NO_MEMORY(error);
     runtime->driver_state = calloc(cores, sizeof(struct core_thread));
     if (!runtime->driver_state) return FAIL_NO_MEMORY(error);
-    tyd_status status = launch_backend(runtime, error);
-    if (status != TYD_OK) free(runtime->driver_state);
+    tyd_status status = worker_threads_start(runtime, error);
+    if (status == TYD_OK) status = launch_backend(runtime, error);
+    if (status != TYD_OK) {
+        worker_threads_join(runtime, NULL);
+        free(runtime->driver_state);
+    }
     return status;
 }
 
@@ -138,10 +139,9 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
     struct timespec until = on_wall_clock(clock_monotonic() + JOIN_PATIENCE);
     bool all_ended = true;
     for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
-        int failure = is_clean ? pthread_join(threads[i].thread, NULL)
-                               : pthread_timedjoin_np(threads[i].thread, NULL, &until);
-        all_ended = all_ended && !failure;
+        all_ended &= thread_join(threads[i].thread, is_clean ? NULL : &until);
     }
+    all_ended &= worker_threads_join(runtime, is_clean ? NULL : &until);
     if (all_ended) free(threads);
     return all_ended;
 }

@@ -10,7 +10,7 @@
 #include "base/check.h"
 #include "base/error.h"
 
-enum { BACKLOG = 65535, FILES_KEPT_BACK = 64, FILES_PER_CORE = 4 };
+enum { BACKLOG = 65535, FILES_KEPT_BACK = 64, FILES_PER_CORE = 5 };
 
 /* Connections inherit these. Keep-alive finds a peer that died while it was owed a reply, when the
  * idle limit does not apply. */

@@ -134,6 +134,7 @@ static void destroy(struct reactor *reactor) {
 static const struct reactor_ops epoll_ops = {
     .name = "epoll",
     .now = system_now,
+    .wall_now = system_wall_now,
     .wait = wait_for_events,
     .dispatch = dispatch,
     .wake = system_wake,
@@ -153,6 +154,7 @@ static int set_up(struct epoll_reactor *self) {
     self->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     bool is_ready = self->epoll_fd >= 0 &&
                     watch(self, EPOLL_CTL_ADD, self->system.timer_fd, EPOLLIN | EPOLLET, NULL) &&
+                    watch(self, EPOLL_CTL_ADD, self->system.jump_fd, EPOLLIN | EPOLLET, NULL) &&
                     watch(self, EPOLL_CTL_ADD, self->system.wake_fd, EPOLLIN | EPOLLET, NULL);
     return is_ready ? 0 : errno;
 }

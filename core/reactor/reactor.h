@@ -38,8 +38,10 @@ struct reactor;
 struct reactor_ops {
     const char *name;
     tyd_time (*now)(struct reactor *self);
+    tyd_wall_time (*wall_now)(struct reactor *self);
 
-    /* Sleeps until there are events, `wake` is called, or the deadline comes. It may end early. */
+    /* Sleeps until there are events, `wake` is called, the wall clock is set, or the deadline
+     * comes. It may end early. */
     void (*wait)(struct reactor *self, tyd_time deadline);
     /* Reports a bounded number of the events that `wait` found. */
     void (*dispatch)(struct reactor *self);

@@ -1,6 +1,8 @@
 /* The simulated back end. It never sleeps: the simulator steps a core only once it would wake. */
 #include "reactor/simulated.h"
 
+#include "base/clock.h"
+
 enum { READ_SIZE = 16384, CUT_ONE_IN = 4 };
 
 static struct simulated_reactor *self_of(struct reactor *reactor) {
@@ -85,6 +87,11 @@ static void dispatch(struct reactor *reactor) {
     }
 }
 
+static tyd_wall_time wall_now(struct reactor *reactor) {
+    const struct simulated_world *world = self_of(reactor)->world;
+    return time_after(world->wall_offset, world->now);
+}
+
 static tyd_time now(struct reactor *reactor) {
     return self_of(reactor)->world->now;
 }
@@ -141,6 +148,7 @@ static void destroy(struct reactor *reactor) {}
 static const struct reactor_ops simulated_ops = {
     .name = "simulated",
     .now = now,
+    .wall_now = wall_now,
     .wait = wait_for_events,
     .dispatch = dispatch,
     .wake = wake,

@@ -25,6 +25,7 @@ struct simulated_connection {
 /* Zero it, and set `now` and `random`. */
 struct simulated_world {
     tyd_time now;
+    tyd_duration wall_offset; /* the wall clock less `now` */
     random_source random;
     heap heap;
     struct simulated_connection **connections; /* a connection's fd is its index + 1 */

@@ -13,13 +13,21 @@
 int system_reactor_open(struct system_reactor *self, const struct reactor_ops *ops) {
     self->reactor.ops = ops;
     self->armed_for = TYD_FOREVER;
-    self->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-    self->wake_fd = self->timer_fd < 0 ? -1 : eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-    return self->wake_fd < 0 ? errno : 0;
+    self->jump_fd = self->wake_fd = -1;
+    if ((self->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC)) < 0 ||
+        (self->jump_fd = timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC)) < 0 ||
+        (self->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0) {
+        return errno;
+    }
+    /* A sandbox may lack the flag. Then a core notices a jump only at its next step. */
+    struct itimerspec never = {.it_value = time_to_timespec(TYD_FOREVER)};
+    timerfd_settime(self->jump_fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, NULL);
+    return 0;
 }
 
 void system_reactor_close(struct system_reactor *self) {
     if (self->timer_fd >= 0) close(self->timer_fd);
+    if (self->jump_fd >= 0) close(self->jump_fd);
     if (self->wake_fd >= 0) close(self->wake_fd);
 }
 
@@ -33,6 +41,10 @@ void system_arm_timer(struct system_reactor *self, tyd_time deadline) {
 
 tyd_time system_now(struct reactor *self) {
     return clock_monotonic();
+}
+
+tyd_wall_time system_wall_now(struct reactor *self) {
+    return clock_read(CLOCK_REALTIME);
 }
 
 void system_wake(struct reactor *self) {

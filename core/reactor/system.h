@@ -1,5 +1,6 @@
-/* The back ends that use the kernel, and what they share: a timerfd for the next deadline, and an
- * eventfd for wake-ups. Both are watched for edges, so neither is ever read. */
+/* The back ends that use the kernel, and what they share: a timerfd for the next deadline,
+ * another that tells when the wall clock is set, and an eventfd for wake-ups. All are watched for
+ * edges, so none is ever read. */
 #pragma once
 
 #include "reactor/reactor.h"
@@ -7,6 +8,7 @@
 struct system_reactor {
     struct reactor reactor;
     int timer_fd;
+    int jump_fd;
     int wake_fd;
     tyd_time armed_for;
 };
@@ -22,6 +24,7 @@ void system_reactor_close(struct system_reactor *self);
 void system_arm_timer(struct system_reactor *self, tyd_time deadline);
 
 tyd_time system_now(struct reactor *self);
+tyd_wall_time system_wall_now(struct reactor *self);
 void system_wake(struct reactor *self);
 void system_discard(struct reactor *self, int fd);
 

@@ -279,6 +279,7 @@ static void destroy(struct reactor *reactor) {
 static const struct reactor_ops uring_ops = {
     .name = "io_uring",
     .now = system_now,
+    .wall_now = system_wall_now,
     .wait = wait_for_events,
     .dispatch = dispatch,
     .wake = system_wake,
@@ -322,6 +323,7 @@ static int set_up(struct uring_reactor *self) {
     if (failure) return failure;
 
     arm_poll(self, self->system.timer_fd);
+    arm_poll(self, self->system.jump_fd);
     arm_poll(self, self->system.wake_fd);
     arm_poll(self, self->hangup_fd);
     /* A filter may allow the set-up, and refuse only this. */

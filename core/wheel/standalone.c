@@ -97,7 +97,7 @@ static tyd_status fill_plan(timer_plan *plan, const tyd_wheel_timer_def *def) {
 
         plan->steps[i] = (timer_step){step.after, step.every, step.count, step.missed};
         tyd_wheel_fn *fn = step.fn ? step.fn : def->fn;
-        if (!fn || !timer_step_is_valid(&plan->steps[i], i + 1 == plan->step_count)) {
+        if (!fn || timer_step_fault(&plan->steps[i], i + 1 == plan->step_count)) {
             return TYD_INVALID;
         }
         *(tyd_wheel_fn **)timer_plan_action(plan, i) = fn;
@@ -139,7 +139,7 @@ tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *giv
         if (status != TYD_OK) return status;
     } else {
         timer_step step = {def->after, def->every, def->count, def->missed};
-        if (!def->fn || !timer_step_is_valid(&step, true)) return TYD_INVALID;
+        if (!def->fn || timer_step_fault(&step, true)) return TYD_INVALID;
         item = timers_start(&self->timers, &step, false, &index);
     }
     if (!item) return TYD_NO_MEMORY;

@@ -12,13 +12,14 @@ typedef enum {
 typedef struct timer_plan timer_plan;
 
 /* Each is followed by its owner's part, which starts with what to fetch before a firing. All that
- * cancelling needs is in the first 16 bytes, which never span two cache lines. */
+ * freeing it needs is in the first 16 bytes, which never span two cache lines. */
 struct timer {
     uint32_t generation;
     uint32_t sequence;     /* an entry in the wheel counts only while it matches */
     uint32_t periods_left; /* 0 for ever */
     uint16_t tally;        /* which of the wheel's tallies counts it */
-    uint8_t state;
+    uint8_t role;          /* its owner's to use */
+    unsigned state : 2;
     bool has_plan : 1;
     bool catches_up : 1;
     bool is_untallied : 1;

@@ -70,7 +70,7 @@ static ALWAYS_INLINE void begin_step(timers *self, struct timer *item, uint32_t 
                                      const timer_step *step, tyd_time start) {
     item->periods_left = step->count;
     item->catches_up = step->missed == TYD_CATCH_UP;
-    arm(self, item, index, due_after(start, step->after ? step->after : step->every));
+    arm(self, item, index, due_after(start, timer_step_delay(step)));
 }
 
 static ALWAYS_INLINE struct timer *allocate(timers *self, uint32_t *index) {

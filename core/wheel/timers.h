@@ -52,9 +52,17 @@ typedef struct {
 void timers_init(timers *self, uint32_t core, tyd_duration tick, tyd_time now, size_t timer_size);
 void timers_free(timers *self);
 
-static inline bool timer_step_is_valid(const timer_step *step, bool is_last) {
-    if (step->every < 0 || (unsigned)step->missed > TYD_CATCH_UP) return false;
-    return step->every == 0 ? step->count <= 1 : is_last || step->count > 0;
+/* What is wrong with a step, or NULL. */
+static inline const char *timer_step_fault(const timer_step *step, bool is_last) {
+    if (step->every < 0) return "`every` is negative";
+    if ((unsigned)step->missed > TYD_CATCH_UP) return "`missed` is unknown";
+    if (step->every == 0) return step->count > 1 ? "`count` needs `every`" : NULL;
+    return is_last || step->count > 0 ? NULL : "it repeats for ever, so no step can follow it";
+}
+
+/* Until a step's first firing. */
+static inline tyd_duration timer_step_delay(const timer_step *step) {
+    return step->after ? step->after : step->every;
 }
 
 /* A plan for the caller to fill with steps and actions, then to start or discard. NULL if memory

@@ -22,6 +22,7 @@ static tyd_status remind(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         .after = TYD_MS(delay_ms),
         .opcode = OP_REMINDER_DUE,
         .body = TYD_BODY(request),
+        .label = "reminder",
     };
     status = tyd_timer_start(ctx, &reminder, NULL);
     if (status != TYD_OK) tyd_request_answer(ctx, request, status, TYD_NO_BODY);

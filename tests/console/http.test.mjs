@@ -4,6 +4,8 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
+import { Client } from "../e2e/support/client.mjs";
+import { frame as frameOf, Op, u32 } from "../e2e/support/protocol.mjs";
 import { startServer } from "./server.mjs";
 
 let server;
@@ -196,5 +198,24 @@ describe("the console", () => {
     await Promise.all(silent.map((socket) => once(socket, "connect")));
     assert.equal((await request("/healthz")).status, 200);
     await Promise.all(closed);
+  });
+
+  test("timers are listed by level and label, with their lateness", async () => {
+    const client = await Client.connect(Number(server.game.split(":")[1]));
+    client.send(frameOf(Op.remind, 99, u32(3_600_000)));
+    await client.call(Op.remind, u32(1));
+    const core = (await json("/api/v1/timers?limit=1")).cores.find((one) => one.timers === 1);
+    client.socket.destroy();
+
+    assert.deepEqual(core.levels[2], { slot_ns: 65_536_000_000, timers: 1 });
+    assert.deepEqual(core.labels, [
+      { module: "echo", label: "reminder", timers: 1, started: 2, fired: 1 },
+    ]);
+    assert.deepEqual([core.label_total, core.timers_fired], [2, 1]);
+    assert.deepEqual(
+      core.timer_lateness.map((bucket) => bucket.count),
+      [1],
+    );
+    assertRefused(await request("/api/v1/timers?limit=x"), 400, "bad_parameter");
   });
 });

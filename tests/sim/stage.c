@@ -2,6 +2,7 @@
  * is reached, and waits there: the two threads never run at once. */
 #include "stage.h"
 
+#include <criterion/redirect.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
@@ -124,8 +125,21 @@ static const tyd_actor_def types[] = {
                 {.opcode = OP_SESSION_EMPTY, .fn = note, .from_client = true})},
 };
 
+/* Takes as many milliseconds as its input says, or fails with the negative as its status. Its
+ * result is twice the input, followed by whatever came after that. */
+static tyd_status twice(tyd_job *job, tyd_bytes input) {
+    int64_t result[16] = {0};
+    memcpy(result, input.data, input.size);
+    stage.jobs_run++;
+    if (result[0] < 0) return (tyd_status)-result[0];
+    tyd_sim_spend(stage.sim, TYD_MS(result[0]));
+    result[0] *= 2;
+    return tyd_job_reply(job, tyd_bytes_of(result, input.size));
+}
+
 static const tyd_module_def puppets =
     TYD_MODULE_DEF(.name = "puppets", .opcodes = TYD_OPCODES({1000, 1999}),
+                   .exports = TYD_EXPORTS(TYD_WORK("twice", twice)),
                    .actors = TYD_ACTORS(&types[0], &types[1], &types[2], &types[3], &types[4]));
 
 void build_stage(tyd_sim_def def) {
@@ -143,6 +157,11 @@ void open_stage(tyd_sim_def def) {
     stage.director = tyd_runtime_find(stage.runtime, "director");
 }
 
+void open_logged_stage(tyd_sim_def def) {
+    cr_redirect_stderr();
+    open_stage(def);
+}
+
 void close_stage(void) {
     stage.hook = NULL;
     tyd_sim_destroy(stage.sim);
@@ -157,6 +176,21 @@ tyd_actor spawn_on(uint32_t core, const char *type) {
                      &actor));
     }
     return actor;
+}
+
+tyd_timer start_timer(tyd_ctx *ctx, tyd_timer_def def) {
+    tyd_timer timer;
+    if (!def.opcode) def.opcode = OP_NOTE;
+    OK(tyd_timer_start(ctx, &def, &timer));
+    return timer;
+}
+
+void expect_log(const char *text) {
+    static char log[1 << 16];
+    static size_t size;
+    size += fread(log + size, 1, sizeof log - 1 - size, cr_get_redirected_stderr());
+    clearerr(cr_get_redirected_stderr());
+    cr_assert(strstr(log, text), "no \"%s\" in the log:\n%s", text, log);
 }
 
 void advance_ms(int64_t ms) {

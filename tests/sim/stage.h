@@ -42,6 +42,7 @@ extern struct stage {
     tyd_actor director; /* a service, on core 0 */
     entry *journal;
     size_t entries;
+    size_t jobs_run;                               /* of the work "twice" */
     bool notes_lives;                              /* STARTED and STOPPED go in the journal */
     const tyd_msg *lent;                           /* the message that an AS block handles */
     void (*hook)(tyd_ctx *ctx, const entry *last); /* runs after each entry */
@@ -53,6 +54,10 @@ void open_stage(tyd_sim_def def);
 void close_stage(void);
 #define OPEN_STAGE(...) open_stage((tyd_sim_def){.log_level = TYD_LOG_ERROR, __VA_ARGS__})
 
+/* Keeps the log, which must then hold this text somewhere. */
+void open_logged_stage(tyd_sim_def def);
+void expect_log(const char *text);
+
 /* Runs the block as one handler of the actor, with its `ctx`, then everything else at that instant.
  */
 #define AS(actor) for (tyd_ctx *ctx = borrow_context(actor); ctx; ctx = return_context())
@@ -61,6 +66,12 @@ tyd_ctx *return_context(void);
 
 tyd_actor spawn_on(uint32_t core, const char *type);
 #define PUPPET(core) spawn_on(core, "puppet")
+
+/* Its opcode is OP_NOTE unless it has another. */
+tyd_timer start_timer(tyd_ctx *ctx, tyd_timer_def def);
+#define START(...) start_timer(ctx, (tyd_timer_def){__VA_ARGS__})
+#define AT(ms) \
+    { ms, OP_NOTE, 0 }
 
 void advance_ms(int64_t ms);
 uint64_t metric(const char *name);

@@ -3,16 +3,6 @@
 
 TestSuite(timers, .fini = close_stage);
 
-static tyd_timer start(tyd_ctx *ctx, tyd_timer_def def) {
-    tyd_timer timer;
-    if (!def.opcode) def.opcode = OP_NOTE;
-    OK(tyd_timer_start(ctx, &def, &timer));
-    return timer;
-}
-#define START(...) start(ctx, (tyd_timer_def){__VA_ARGS__})
-#define AT(ms) \
-    { ms, OP_NOTE, 0 }
-
 Test(timers, a_firing_carries_its_id_and_a_body_of_any_allowed_size) {
     OPEN_STAGE();
     const int64_t body[5] = {11};
@@ -159,6 +149,56 @@ Test(timers, a_ping_is_answered_amid_a_million_due_in_one_tick) {
     advance_ms(1000);
     EXPECT(fired, 1000000);
     cr_assert(fired_before_pong > 0 && fired_before_pong < 10000);
+}
+
+Test(timers, delays_of_any_length_are_exact_and_the_longest_never_fires) {
+    OPEN_STAGE(.limits = &(tyd_limits){.tick = TYD_MS(10)});
+    const int64_t day = 86400000;
+    const int64_t delays[] = {
+        INT64_MAX / 1000000, 3650 * day, 30 * day, 90000, 3000, 1000, 640, -5};
+    AS(stage.director) {
+        START(.after = TYD_FOREVER);
+        for (size_t i = 0; i < 8; i++) START(.after = TYD_MS(delays[i]));
+    }
+    tyd_sim_advance(stage.sim, TYD_DAYS(200 * 365));
+    EXPECT_JOURNAL(AT(10), AT(640), AT(1000), AT(3000), AT(90000), AT(30 * day), AT(3650 * day));
+    EXPECT(metric("timers"), 2);
+}
+
+static void start_again_at_once(tyd_ctx *ctx, const entry *last) {
+    START(.after = 0);
+}
+
+Test(timers, one_that_starts_again_with_no_delay_waits_a_tick_and_lets_clients_be_served) {
+    OPEN_STAGE();
+    OK(tyd_sim_connect(stage.sim, &pinger));
+    stage.hook = start_again_at_once;
+    AS(stage.director) START(.after = 0);
+    advance_ms(2);
+    tyd_frame frame = {.opcode = 1, .request = 1};
+    OK(tyd_sim_send(pinger, frame));
+    advance_ms(1);
+    OK(tyd_sim_receive(pinger, &frame));
+    EXPECT_JOURNAL(AT(1), AT(2), AT(3));
+}
+
+Test(timers, a_paused_one_keeps_the_time_that_remains) {
+    OPEN_STAGE();
+    AS(stage.director) victim = START(.after = TYD_SEC(10));
+    advance_ms(4000);
+    for (int i = 0; i < 3; i++) {
+        AS(stage.director) {
+            tyd_duration remaining;
+            OK(tyd_timer_pause(ctx, victim));
+            OK(tyd_timer_remaining(ctx, victim, &remaining));
+            EXPECT(remaining, TYD_SEC(6));
+        }
+        advance_ms(32000);
+    }
+    AS(stage.director) OK(tyd_timer_resume(ctx, victim));
+    advance_ms(100000);
+    EXPECT_JOURNAL(AT(106000));
+    AS(stage.director) EXPECT(tyd_timer_remaining(ctx, victim, &(tyd_duration){0}), TYD_NOT_FOUND);
 }
 
 Test(timers, bad_definitions_and_the_limit_are_refused) {

@@ -29,6 +29,9 @@ typedef int64_t tyd_duration;
 /* An instant on a monotonic clock, in nanoseconds. Only differences have a meaning. */
 typedef int64_t tyd_time;
 
+/* An instant on the wall clock, in nanoseconds from 1970 UTC: TYD_SEC(unix_time). */
+typedef int64_t tyd_wall_time;
+
 #define TYD_US(n) ((tyd_duration)((n)*INT64_C(1000)))
 #define TYD_MS(n) ((tyd_duration)((n)*INT64_C(1000000)))
 #define TYD_SEC(n) ((tyd_duration)((n)*INT64_C(1000000000)))

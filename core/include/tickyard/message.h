@@ -16,9 +16,10 @@ typedef struct tyd_msg {
     tyd_timer timer;   /* the timer that fired */
     uint64_t tag;      /* a reply: the tag of its request */
     uint32_t missed;   /* a repeating timer: the periods skipped before this firing */
-    tyd_status status; /* a reply: how the request ended. Unless it is TYD_OK, expect no body */
+    tyd_status status; /* a reply or work: how it ended. Unless it is TYD_OK, expect no body */
     uint16_t opcode;
-    uint16_t reserved[3];
+    uint16_t step; /* a chain: which of its steps fired, from 0 */
+    uint32_t reserved;
 } tyd_msg;
 
 /* Tells an actor that something it sent to another core, or that waited in the mailbox of an actor

@@ -28,4 +28,53 @@ TYD_API const tyd_metric_info *tyd_metric_at(size_t index);
 TYD_API tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, const char *name,
                                    uint64_t *value);
 
+/* Each call below reads one core. TYD_INVALID for an unknown one, or before the start. */
+
+/* A level of a core's timing wheel. A paused timer, or one whose firing is under way, is on none.
+ */
+typedef struct tyd_level_figures {
+    uint64_t timers;
+    tyd_duration slot; /* the time that each of the level's 512 slots covers, or TYD_FOREVER */
+} tyd_level_figures;
+
+/* From level 0. TYD_NOT_FOUND past the last. */
+TYD_API tyd_status tyd_level_read_sized(const tyd_runtime *runtime, uint32_t core, size_t level,
+                                        tyd_level_figures *figures, size_t size);
+
+static inline tyd_status tyd_level_read(const tyd_runtime *runtime, uint32_t core, size_t level,
+                                        tyd_level_figures *figures) {
+    return tyd_level_read_sized(runtime, core, level, figures, sizeof *figures);
+}
+
+/* The timers that one module has started with one label. The strings last as the runtime does. */
+typedef struct tyd_label_figures {
+    const char *module;
+    const char *label; /* "" for those with none */
+    uint64_t timers;   /* live now */
+    uint64_t started;
+    uint64_t fired;
+} tyd_label_figures;
+
+/* From index 0. Each core has its own order, and only adds to it. TYD_NOT_FOUND past the last. */
+TYD_API tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_t index,
+                                        tyd_label_figures *figures, size_t size);
+
+static inline tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t core, size_t index,
+                                        tyd_label_figures *figures) {
+    return tyd_label_read_sized(runtime, core, index, figures, sizeof *figures);
+}
+
+/* Room for every bucket of a histogram. */
+#define TYD_BUCKETS_MAX 1024
+
+typedef struct tyd_bucket {
+    tyd_duration max; /* at most 1/16 above any value in it */
+    uint64_t count;
+} tyd_bucket;
+
+/* Lists a histogram's buckets that are not empty, lowest first. "timer_lateness" is the time from
+ * a timer's tick to its handler, or to the queueing of its work. TYD_NOT_FOUND for another name. */
+TYD_API tyd_status tyd_histogram_read(const tyd_runtime *runtime, uint32_t core, const char *name,
+                                      tyd_bucket buckets[TYD_BUCKETS_MAX], size_t *count);
+
 #endif

@@ -28,6 +28,8 @@ typedef struct tyd_limits {
     int64_t names;                /* 131,072 named actors in all */
     int64_t crossing;             /* 65,536 messages on their way from one core to another */
     int64_t posts;                /* 4,096 on their way from other threads to one core */
+    int64_t workers;              /* 4 threads, started only if a module exports work */
+    int64_t jobs;                 /* 4,096 from one core, queued for workers or running */
     int64_t clients;              /* 65,536 in all, or what the file limit allows */
     int64_t client_requests;      /* 1,024 open requests, then reading pauses */
     int64_t frame_bytes;          /* 64 KiB of body in one frame from a client */

@@ -37,8 +37,11 @@ TYD_API void tyd_sim_advance(tyd_sim *sim, tyd_duration duration);
 TYD_API tyd_time tyd_sim_now(const tyd_sim *sim);
 
 /* Moves the clock with no core running: a pause of the whole process, or from a handler, the time
- * that it takes. */
+ * that it takes. From a work function it holds up only that worker. */
 TYD_API void tyd_sim_spend(tyd_sim *sim, tyd_duration duration);
+
+/* Makes the wall clock jump. It starts at midnight UTC on 1 January 2030. */
+TYD_API void tyd_sim_set_wall_time(tyd_sim *sim, tyd_wall_time time);
 
 /* Freezes one core, while the others go on. TYD_INVALID for an unknown core. */
 TYD_API tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration duration);

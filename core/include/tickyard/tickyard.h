@@ -3,6 +3,7 @@
 #define TICKYARD_TICKYARD_H
 
 #include <tickyard/actor.h>
+#include <tickyard/calendar.h>
 #include <tickyard/client.h>
 #include <tickyard/context.h>
 #include <tickyard/message.h>
@@ -10,5 +11,6 @@
 #include <tickyard/module.h>
 #include <tickyard/runtime.h>
 #include <tickyard/timer.h>
+#include <tickyard/work.h>
 
 #endif

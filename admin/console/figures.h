@@ -1,0 +1,11 @@
+/* Writes a core's figures as JSON. Each call fails if memory runs out. */
+#pragma once
+
+#include <tickyard/metrics.h>
+
+#include "json.h"
+
+bool figures_add_metric(cJSON *object, const tyd_runtime *runtime, uint32_t core, const char *name);
+
+/* Lists the `limit` labels with the most live timers. */
+bool figures_add_timers(cJSON *object, const tyd_runtime *runtime, uint32_t core, uint64_t limit);

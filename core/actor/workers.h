@@ -1,0 +1,54 @@
+/* The pool that runs jobs. A job goes to it and back on stacks that take no lock, so a core never
+ * waits for a worker. The host gives the pool its threads. */
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <tickyard/work.h>
+
+#include "actor/envelope.h"
+#include "base/list.h"
+
+struct tyd_job {
+    tyd_job *next; /* on the way to a worker, or back */
+    const struct work *work;
+    struct shard *home;
+    _Atomic bool is_wanted;
+    struct envelope result; /* only its body and status. The worker writes them */
+
+    /* Its core's own. */
+    list link;
+    enum { JOB_WAITING, JOB_AT_POOL, JOB_DONE } stage;
+    bool is_for_timer;
+    struct envelope *herald; /* will tell the actor. Its token is the timer or the deadline */
+
+    size_t input_size;
+    alignas(max_align_t) char input[];
+};
+
+/* Any thread pushes; one at a time takes all. */
+typedef _Atomic(tyd_job *) job_stack;
+
+/* The oldest first, linked by `next`. */
+tyd_job *job_stack_take_all(job_stack *stack);
+
+struct workers {
+    job_stack submitted;
+    sem_t pending;          /* posted once for each job */
+    pthread_mutex_t taking; /* among workers alone */
+    tyd_job *in_order;
+};
+
+void workers_init(struct workers *self);
+void workers_free(struct workers *self);
+
+void workers_submit(struct workers *self, tyd_job *job);
+
+/* The oldest job, or NULL. */
+tyd_job *workers_take(struct workers *self);
+
+void job_run(tyd_job *job);
+
+/* Hands the job back to its core. */
+void job_return(tyd_job *job);

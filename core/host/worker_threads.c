@@ -1,0 +1,44 @@
+/* Runs jobs on threads that are pinned to no core. */
+#include "host/worker_threads.h"
+
+#include "base/error.h"
+#include "base/thread.h"
+
+static void *run_worker(void *argument) {
+    struct workers *workers = argument;
+    for (;;) {
+        semaphore_wait(&workers->pending);
+        tyd_job *job = workers_take(workers);
+        if (!job) return NULL;
+        job_run(job);
+        job_return(job);
+    }
+}
+
+tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
+    struct commons *commons = &runtime->commons;
+    if (commons->catalog.work_count == 0) return TYD_OK;
+    size_t wanted = (size_t)commons->limits.workers;
+    runtime->worker_threads = calloc(wanted, sizeof *runtime->worker_threads);
+    if (!runtime->worker_threads) return FAIL_NO_MEMORY(error);
+
+    for (; runtime->worker_count < wanted; runtime->worker_count++) {
+        int failure = thread_start(&runtime->worker_threads[runtime->worker_count], "tyd-worker",
+                                   run_worker, &commons->workers);
+        if (failure) {
+            return FAIL(error, TYD_FAILED, "can't start %zu workers: %s", wanted,
+                        strerrordesc_np(failure));
+        }
+    }
+    return TYD_OK;
+}
+
+bool worker_threads_join(tyd_runtime *runtime, const struct timespec *until) {
+    for (size_t i = 0; i < runtime->worker_count; i++) sem_post(&runtime->commons.workers.pending);
+    bool all_ended = true;
+    for (size_t i = 0; i < runtime->worker_count; i++) {
+        all_ended &= thread_join(runtime->worker_threads[i], until);
+    }
+    free(runtime->worker_threads);
+    return all_ended;
+}

@@ -1,0 +1,10 @@
+/* The threads of the worker pool. */
+#pragma once
+
+#include "host/runtime.h"
+
+/* Starts none unless a module exports work. Join them whether or not this fails. */
+tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error);
+
+/* Each ends once no job is queued. False if one has not by `until`, as in thread_join. */
+bool worker_threads_join(tyd_runtime *runtime, const struct timespec *until);

@@ -17,7 +17,7 @@ function(add_criterion_suite name)
   set_tests_properties(${name} PROPERTIES LABELS criterion TIMEOUT 600)
 endfunction()
 
-add_library(chaos STATIC support/chaos.c)
+add_library(chaos STATIC support/chaos.c support/wild.c)
 target_include_directories(chaos PUBLIC .)
 target_link_libraries(chaos PUBLIC tickyard::tickyard)
 
@@ -34,6 +34,8 @@ foreach(source ${programs})
   add_test(NAME threads_${name} COMMAND threads_${name})
   set_tests_properties(threads_${name} PROPERTIES LABELS threads TIMEOUT 300)
 endforeach()
+
+target_sources(threads_coroutine PRIVATE ../core/base/coroutine.c)
 
 add_subdirectory(sanitizers)
 if(TICKYARD_ADMIN)

@@ -19,6 +19,7 @@ const flag config_flags[] = {
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
     {"--data", "DIR", "A folder for data; nothing uses it yet"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
+    {"--log-format", "FORMAT", "text or json (text)"},
     {0},
 };
 
@@ -103,6 +104,14 @@ static tyd_status set_log_level(config *self, const char *text, place where, tyd
     return status;
 }
 
+static tyd_status set_log_format(config *self, const char *text, place where, tyd_error *error) {
+    static const choice formats[] = {{"text", TYD_LOG_TEXT}, {"json", TYD_LOG_JSON}, {0}};
+    int format = TYD_LOG_TEXT;
+    tyd_status status = choose(formats, text, &format, error);
+    self->log_format = (tyd_log_format)format;
+    return status;
+}
+
 static const config_option options[] = {
     {.key = "listen", .flag = "--listen", .set = set_listen},
     {.key = "admin", .flag = "--admin", .set = set_admin},
@@ -110,6 +119,7 @@ static const config_option options[] = {
     {.key = "backend", .flag = "--backend", .set = set_backend},
     {.key = "data", .flag = "--data", .set = set_data},
     {.key = "log_level", .flag = "--log-level", .set = set_log_level},
+    {.key = "log_format", .flag = "--log-format", .set = set_log_format},
 };
 
 const config_option *config_option_at(size_t index) {

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t cores;
     tyd_backend backend;
     tyd_log_level log_level;
+    tyd_log_format log_format;
     tyd_limits limits;
     config_module *modules;
     size_t module_count;

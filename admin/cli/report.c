@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "input/utf8.h"
+#include "base/utf8.h"
 
 enum { MESSAGE_SIZE = 2048, PROBLEMS_SHOWN = 50 };
 

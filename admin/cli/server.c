@@ -54,6 +54,7 @@ static int start(server *self, const config *settings) {
         .listen = settings->listen,
         .limits = &settings->limits,
         .log_level = settings->log_level,
+        .log_format = settings->log_format,
     };
     tyd_error error;
     tyd_status status = tyd_runtime_create(&def, &self->runtime, &error);
@@ -85,7 +86,8 @@ static int serve(server *self, server_pastime *pastime, void *argument) {
     tyd_runtime_log(self->runtime, TYD_LOG_INFO, "stopping; a second signal exits at once");
     tyd_error error;
     self->is_stuck = tyd_runtime_stop(self->runtime, &error) != TYD_OK;
-    return self->is_stuck ? fail(EXIT_FAILURE, &error) : exit_status;
+    if (self->is_stuck) tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", error.message);
+    return self->is_stuck ? EXIT_FAILURE : exit_status;
 }
 
 int server_run(const config *settings, server_pastime *pastime, void *argument) {

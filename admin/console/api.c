@@ -64,7 +64,7 @@ static bool add_metrics(cJSON *object, const tyd_runtime *runtime, uint32_t core
     for (size_t i = 0; tyd_metric_at(i); i++) {
         if (!figures_add_metric(object, runtime, core, tyd_metric_at(i)->name)) return false;
     }
-    return true;
+    return figures_add_stuck(object, runtime, core);
 }
 
 /* Adds an object for each of the first `count` cores, which `describe` fills. */

@@ -13,6 +13,20 @@ bool figures_add_metric(cJSON *object, const tyd_runtime *runtime, uint32_t core
            json_add_integer(object, name, value);
 }
 
+bool figures_add_stuck(cJSON *object, const tyd_runtime *runtime, uint32_t core) {
+    tyd_stuck stuck;
+    if (tyd_stuck_read(runtime, core, &stuck) != TYD_OK)
+        return cJSON_AddNullToObject(object, "stuck");
+    cJSON *item = cJSON_AddObjectToObject(object, "stuck");
+    return cJSON_AddStringToObject(item, "module", stuck.module) &&
+           json_add_optional_string(item, "actor_type", stuck.actor_type) &&
+           json_add_id(item, "actor", stuck.actor.bits) &&
+           json_add_optional_string(item, "hook", stuck.hook) &&
+           (stuck.hook[0] ? cJSON_AddNullToObject(item, "opcode") != NULL
+                          : json_add_integer(item, "opcode", stuck.opcode)) &&
+           json_add_integer(item, "duration_ms", (uint64_t)(stuck.duration / TYD_MS(1)));
+}
+
 static bool add_levels(cJSON *object, const tyd_runtime *runtime, uint32_t core) {
     cJSON *array = cJSON_AddArrayToObject(object, "levels");
     tyd_level_figures level;

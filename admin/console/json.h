@@ -12,5 +12,8 @@ bool json_add_integer(cJSON *object, const char *name, uint64_t value);
 /* Adds null for "". */
 bool json_add_optional_string(cJSON *object, const char *name, const char *text);
 
+/* Adds a string, since JavaScript would round so large a number, or null for 0. */
+bool json_add_id(cJSON *object, const char *name, uint64_t id);
+
 /* A new, empty object that the array owns. */
 cJSON *json_append_object(cJSON *array);

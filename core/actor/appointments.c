@@ -80,7 +80,7 @@ static void report_unknown_zone(tyd_ctx *ctx, const char *name) {
     spelling guess = {.typed = name};
     for (size_t i = 0; i < zones->count; i++) spelling_consider(&guess, zones->entries[i].name);
     const char *hint = zones->count ? "" : "; the system has none, so install tzdata";
-    shard_warn(ctx->shard, ctx->module, "there is no time zone \"%s\"%s%s%s", name,
+    shard_warn(ctx->shard, ctx->handler->module, "there is no time zone \"%s\"%s%s%s", name,
                guess.nearest ? "; did you mean \"" : hint, guess.nearest ? guess.nearest : "",
                guess.nearest ? "\"?" : "");
 }
@@ -95,7 +95,8 @@ static tyd_status read_rule(tyd_ctx *ctx, const tyd_calendar_def *def, calendar_
         return TYD_NOT_FOUND;
     }
     const char *fault = calendar_rule_init(rule, def, in);
-    if (fault) shard_warn(ctx->shard, ctx->module, "a calendar rule is not valid: %s", fault);
+    if (fault)
+        shard_warn(ctx->shard, ctx->handler->module, "a calendar rule is not valid: %s", fault);
     return fault ? TYD_INVALID : TYD_OK;
 }
 

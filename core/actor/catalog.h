@@ -14,19 +14,29 @@ struct setting {
 struct module {
     tyd_module_def def;
     uint32_t index;
-    void *library; /* from dlopen, or NULL */
+    uint16_t hooks; /* the first of its HOOKS entries among the handlers */
+    void *library;  /* from dlopen, or NULL */
     struct setting *settings;
     size_t setting_count;
 };
 
+typedef enum { HOOK_START, HOOK_STOP, HOOK_UNDELIVERED, HOOKS } hook_kind;
+
+/* A piece of game code that a core runs. Hooks have entries too, with no `fn`, so that whatever is
+ * running can be named in one way. */
 struct handler {
     tyd_handler_fn *fn;
-    const struct module *module;
     uint32_t min_size;
     uint32_t max_size;
+    uint32_t state_offset;
     uint16_t opcode;
+    uint8_t part;
     bool from_client;
+    bool awaits;
     bool is_slow; /* in a core's own copy: the clock is read after each call */
+    const struct module *module;
+    const struct actor_type *type; /* NULL for a module's hook */
+    const char *hook;              /* its name, or NULL */
 };
 
 struct work {
@@ -37,6 +47,16 @@ struct work {
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
+enum { PARTS_MAX = UINT8_MAX };
+
+/* What one module brings to an actor type. */
+struct actor_part {
+    const struct module *module;
+    tyd_actor_def def;
+    uint32_t state_offset;
+    uint16_t hooks; /* the first of its HOOKS entries among the handlers */
+};
+
 struct actor_type {
     uint32_t first_opcode;
     uint32_t opcode_span;
@@ -44,8 +64,17 @@ struct actor_type {
     uint32_t mailbox;
     uint16_t index;
     uint16_t route_slot; /* where a client keeps its actor of this type */
+
+    struct actor_part *parts; /* its own, then each that extends it */
+    uint8_t part_count;
+    /* Over all the parts. */
+    bool has_hook[HOOKS];
+    bool hook_awaits[HOOKS];
+    bool may_await; /* for some message */
+    size_t state_size;
+
     const struct module *module;
-    tyd_actor_def def;
+    tyd_actor_def def; /* with the defaults filled in */
 };
 
 struct catalog {

@@ -22,10 +22,8 @@ void tyd_log(tyd_ctx *ctx, tyd_log_level level, const char *format, ...) {
     struct shard *shard = ctx->shard;
     va_list arguments;
     va_start(arguments, format);
-    log_source source = {(int)shard->core, ctx->module->def.name};
-    if (!logger_write(&shard->commons->log, level, source, format, arguments)) {
-        counter_add(&shard->metrics.log_lines_dropped, 1);
-    }
+    log_source source = {(int)shard->core, ctx->handler->module->def.name, ctx->self};
+    shard_log_list(shard, level, source, format, arguments);
     va_end(arguments);
 }
 
@@ -42,16 +40,16 @@ uint32_t tyd_actor_core(tyd_actor actor) {
 }
 
 void *tyd_module_state(const tyd_ctx *ctx) {
-    return ctx->shard->module_states[ctx->module->index];
+    return ctx->shard->module_states[ctx->handler->module->index];
 }
 
 const char *tyd_setting_text(const tyd_ctx *ctx, const char *name) {
-    const struct setting *setting = module_find_setting(ctx->module, name);
+    const struct setting *setting = module_find_setting(ctx->handler->module, name);
     return setting ? setting->text : NULL;
 }
 
 int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name) {
-    const struct setting *setting = module_find_setting(ctx->module, name);
+    const struct setting *setting = module_find_setting(ctx->handler->module, name);
     return setting ? setting->integer : 0;
 }
 
@@ -67,8 +65,8 @@ tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *nam
 const struct work *context_find_work(tyd_ctx *ctx, const char *name) {
     const struct work *work = catalog_find_work(&ctx->shard->commons->catalog, name);
     if (!work) {
-        shard_warn(ctx->shard, ctx->module, "no module exports the work \"%s\"; add a TYD_WORK",
-                   name ? name : "");
+        shard_warn(ctx->shard, ctx->handler->module,
+                   "no module exports the work \"%s\"; add a TYD_WORK", name ? name : "");
     }
     return work;
 }

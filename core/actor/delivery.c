@@ -3,10 +3,24 @@
 
 #include <inttypes.h>
 
+#include "actor/drains.h"
+#include "actor/events.h"
 #include "actor/life.h"
 #include "actor/links.h"
 #include "actor/mailbox.h"
 #include "actor/requests.h"
+#include "actor/waits.h"
+#include "actor/watch.h"
+
+/* Whether something holds back its sender, so that it needs no limit of its own. */
+static bool can_wait(const struct envelope *envelope) {
+    switch (envelope->kind) {
+    case KIND_SEND:
+    case KIND_EVENT:
+    case KIND_ASK: return envelope->is_patient;
+    default: return true;
+    }
+}
 
 static tyd_status deliver_message(struct shard *shard, struct actor *actor,
                                   struct envelope *envelope) {
@@ -16,17 +30,22 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
         return TYD_UNKNOWN_OPCODE;
     }
     if (UNLIKELY(status != TYD_OK)) return status;
-    bool can_wait = envelope->kind == KIND_FRAME || envelope->kind == KIND_POST;
-    if (can_wait && mailbox_must_park(actor)) return mailbox_park(shard, actor, envelope);
+
+    bool must_park = mailbox_is_half_full(actor) && can_wait(envelope);
+    if (envelope->kind == KIND_CALL || (envelope->kind == KIND_SEND_WAITING && must_park)) {
+        status = waits_depend(shard, actor, envelope);
+        if (UNLIKELY(status != TYD_OK)) return status;
+    }
+    if (UNLIKELY(must_park)) return mailbox_park(shard, actor, envelope);
     if (UNLIKELY(mailbox_is_full(actor))) return TYD_FULL;
-    mailbox_put(shard, actor, envelope);
+    mailbox_admit(shard, actor, envelope);
     return TYD_OK;
 }
 
 static tyd_status deliver_notice(struct shard *shard, struct actor *actor,
                                  struct envelope *notice) {
     struct actor_extras *extras =
-        actor->type->def.on_undelivered ? actor_need_extras(shard, actor) : NULL;
+        actor->type->has_hook[HOOK_UNDELIVERED] ? actor_need_extras(shard, actor) : NULL;
     if (!extras) {
         shard_warn(shard, actor->type->module,
                    "opcode %u from %s %" PRIu64 " did not reach %" PRIu64 ": %s", notice->opcode,
@@ -51,33 +70,49 @@ static tyd_status hold_for_unborn(struct shard *shard, struct envelope *envelope
         envelope_free(shard, envelope);
         return TYD_OK;
     }
-    if (envelope->kind == KIND_POST) {
-        shard->parked_posts++;
-    } else if (envelope->kind != KIND_FRAME && slot->depth++ >= shard_limits(shard)->mailbox) {
-        return TYD_FULL;
-    }
+    if (!can_wait(envelope) && slot->depth++ >= shard_limits(shard)->mailbox) return TYD_FULL;
+    shard->parked_posts += envelope->kind == KIND_POST;
     envelopes_append(&slot->mailbox, envelope);
+    return TYD_OK;
+}
+
+/* A stopping actor takes no more messages, but its stop hook may wait, and be waited for. */
+static tyd_status deliver_other(struct shard *shard, struct actor *actor,
+                                struct envelope *envelope) {
+    bool is_stopping = actor->flags & ACTOR_STOPPING;
+    switch (envelope->kind) {
+    case KIND_RETURN: return waits_receive_return(shard, actor, envelope);
+    case KIND_WATCH: return watch_receive(shard, actor, envelope);
+    case KIND_DRAIN: return drains_receive(shard, actor, envelope);
+    case KIND_REPLY:
+        return is_stopping ? TYD_NOT_FOUND : request_receive_reply(shard, actor, envelope);
+    case KIND_NOTICE: return is_stopping ? TYD_NOT_FOUND : deliver_notice(shard, actor, envelope);
+    case KIND_UNWATCH: watch_withdraw(shard, envelope->token); break;
+    case KIND_WITHDRAW:
+        if (!drains_withdraw(shard, envelope)) mailbox_withdraw(shard, actor, envelope);
+        break;
+    case KIND_STOP:
+        if (is_stopping) return TYD_NOT_FOUND;
+        life_stop(shard, actor);
+        break;
+    default: check_failed(__FILE__, __LINE__, "no other kind is sent to an actor");
+    }
+    envelope_free(shard, envelope);
     return TYD_OK;
 }
 
 /* The envelope stays the caller's if this fails. */
 static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *envelope) {
-    if (envelope->kind >= KIND_FIRST_FOR_CLIENT) {
+    if (envelope->kind >= KIND_FIRST_FOR_CORE) {
+        if (envelope->kind == KIND_SPAWN) return life_receive_spawn(shard, envelope);
+        if (envelope->kind == KIND_PUBLISH) return events_receive(shard, envelope);
         return shard->to_client(shard->to_client_context, envelope);
     }
-    if (envelope->kind == KIND_SPAWN) return life_receive_spawn(shard, envelope);
-
     struct actor *actor = roster_find(&shard->roster, envelope->to);
     if (UNLIKELY(!actor)) return hold_for_unborn(shard, envelope);
+    if (!kind_is_counted(envelope->kind)) return deliver_other(shard, actor, envelope);
     if (UNLIKELY(actor->flags & ACTOR_STOPPING)) return TYD_NOT_FOUND;
-    if (LIKELY(kind_is_counted(envelope->kind))) return deliver_message(shard, actor, envelope);
-    if (envelope->kind == KIND_REPLY) return request_receive_reply(shard, actor, envelope);
-    if (envelope->kind == KIND_NOTICE) return deliver_notice(shard, actor, envelope);
-
-    CHECK(envelope->kind == KIND_STOP);
-    life_stop(shard, actor);
-    envelope_free(shard, envelope);
-    return TYD_OK;
+    return deliver_message(shard, actor, envelope);
 }
 
 void deliver_or_return(struct shard *shard, struct envelope *envelope) {
@@ -96,10 +131,7 @@ void dispatch(struct shard *shard, struct envelope *envelope) {
 
 static tyd_status cross(struct shard *shard, uint32_t core, struct envelope *envelope) {
     if (core >= shard->commons->core_count || envelope->to == 0) return TYD_NOT_FOUND;
-    if (UNLIKELY(!link_has_credit(shard, core))) {
-        counter_add(&shard->metrics.limit_crossing, 1);
-        return TYD_FULL;
-    }
+    if (UNLIKELY(!envelope->is_patient && link_is_full(shard, core))) return TYD_FULL;
     link_send(shard, core, envelope);
     return TYD_OK;
 }
@@ -153,16 +185,23 @@ static void send_notice(struct shard *shard, struct envelope *envelope, tyd_stat
 void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status reason) {
     switch ((envelope_kind)envelope->kind) {
     case KIND_ASK:
+    case KIND_CALL:
+    case KIND_SEND_WAITING:
     case KIND_FRAME:
         request_finish(shard, envelope, count_undelivered(shard, reason), false);
         break;
+    case KIND_DRAIN:
+    case KIND_WATCH: request_finish(shard, envelope, reason, false); break;
     case KIND_SEND:
     case KIND_POST:
+    case KIND_EVENT:
+    case KIND_PUBLISH:
     case KIND_PUSH:
     case KIND_BIND:
     case KIND_SPAWN:
     case KIND_START: send_notice(shard, envelope, count_undelivered(shard, reason)); break;
     case KIND_REPLY:
+    case KIND_RETURN:
     case KIND_RESPONSE:
         if ((uint32_t)envelope->token != 0) counter_add(&shard->metrics.late_replies, 1);
         envelope_free(shard, envelope);
@@ -177,6 +216,8 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
     case KIND_TIMER:
     case KIND_RETIRE:
     case KIND_STOP:
+    case KIND_WITHDRAW:
+    case KIND_UNWATCH:
     case KIND_ADOPT: envelope_free(shard, envelope); break;
     }
 }

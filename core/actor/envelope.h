@@ -10,11 +10,15 @@
 /* Each kind says what `from` and `token` hold. */
 typedef enum {
     /* These count against a mailbox's limit. */
-    KIND_SEND,  /* from an actor or none */
-    KIND_ASK,   /* from an actor; token: its deadline timer */
-    KIND_FRAME, /* from a client; token: its request id */
+    KIND_SEND, /* from an actor or none */
     KIND_POST,
-    KIND_LAST_COUNTED = KIND_POST,
+    KIND_LAST_PLAIN = KIND_POST,
+    KIND_EVENT,        /* from an actor or none; token: the topic's key */
+    KIND_ASK,          /* from an actor; token: its deadline timer */
+    KIND_CALL,         /* from an actor; token: its wait */
+    KIND_SEND_WAITING, /* the same. It becomes a KIND_SEND once it has room */
+    KIND_FRAME,        /* from a client; token: its request id */
+    KIND_LAST_COUNTED = KIND_FRAME,
 
     /* These have room of their own. */
     KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
@@ -24,8 +28,17 @@ typedef enum {
     KIND_RETIRE, /* stops the actor once it has handled what came before */
 
     /* These are for the actor's core, not its mailbox. */
-    KIND_SPAWN, /* from the spawner; opcode: the type; body: state, then `token` bytes of name */
     KIND_STOP,
+    KIND_RETURN,   /* ends a wait, which is its token */
+    KIND_DRAIN,    /* from an actor; token: its wait */
+    KIND_WITHDRAW, /* takes back what its `from` and `token` are waiting with */
+    KIND_WATCH,    /* as KIND_ASK */
+    KIND_UNWATCH,  /* token: that of the watch */
+
+    /* These are for a core, and no actor that is there yet. */
+    KIND_SPAWN, /* from the spawner; opcode: the type; body: state, then `token` bytes of name */
+    KIND_FIRST_FOR_CORE = KIND_SPAWN,
+    KIND_PUBLISH, /* as KIND_EVENT; opcode: the topic's event */
 
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
@@ -35,7 +48,7 @@ typedef enum {
     KIND_ADOPT, /* token: a new connection's file descriptor */
 } envelope_kind;
 
-enum { INLINE_BODY_MAX = 24, BODY_IS_OUTSIDE = UINT8_MAX };
+enum { INLINE_BODY_MAX = 24, BODY_IS_SHARED = UINT8_MAX - 1, BODY_IS_OUTSIDE = UINT8_MAX };
 
 struct envelope {
     struct envelope *next;
@@ -43,16 +56,26 @@ struct envelope {
     union {
         char inside[INLINE_BODY_MAX];
         struct {
-            void *data; /* from a heap */
+            void *data; /* from a heap, unless it is shared */
             size_t size;
+            struct body_share *share;
         } outside;
     } body;
     uint64_t from;
     uint64_t token;
     uint8_t kind;
-    uint8_t size; /* of body.inside, or BODY_IS_OUTSIDE */
+    uint8_t size; /* of body.inside, or else BODY_IS_OUTSIDE or BODY_IS_SHARED */
     uint16_t opcode;
-    uint16_t status;
+    union {
+        uint16_t status; /* of an answer or a notice */
+        struct {
+            uint8_t callers; /* awaited: the handlers that wait for it, one on another */
+            uint8_t tier;    /* and how far into the reserve of stacks it may go */
+        };
+        /* Not 0 if it may wait for room and pass the `crossing` limit: it is awaited, or comes from
+         * a stop hook at shutdown, which can't try again. */
+        uint8_t is_patient;
+    };
     uint16_t handler; /* found on delivery */
 };
 
@@ -60,7 +83,7 @@ _Static_assert(sizeof(struct envelope) == CACHE_LINE, "an envelope is one cache 
 _Static_assert(offsetof(struct envelope, body) % alignof(max_align_t) == 0, "bodies are aligned");
 
 static inline tyd_bytes envelope_body(const struct envelope *envelope) {
-    if (LIKELY(envelope->size != BODY_IS_OUTSIDE)) {
+    if (LIKELY(envelope->size <= INLINE_BODY_MAX)) {
         return (tyd_bytes){envelope->body.inside, envelope->size};
     }
     return (tyd_bytes){envelope->body.outside.data, envelope->body.outside.size};
@@ -120,19 +143,34 @@ struct envelope_list {
     struct envelope *last;
 };
 
-static inline void envelopes_append(struct envelope_list *list, struct envelope *envelope) {
+static inline void envelopes_append(struct envelope_list *envelopes, struct envelope *envelope) {
     envelope->next = NULL;
-    if (list->first) {
-        list->last->next = envelope;
+    if (envelopes->first) {
+        envelopes->last->next = envelope;
     } else {
-        list->first = envelope;
+        envelopes->first = envelope;
     }
-    list->last = envelope;
+    envelopes->last = envelope;
 }
 
 /* NULL if the list is empty. */
-static inline struct envelope *envelopes_take(struct envelope_list *list) {
-    struct envelope *envelope = list->first;
-    if (envelope) list->first = envelope->next;
+static inline struct envelope *envelopes_take(struct envelope_list *envelopes) {
+    struct envelope *envelope = envelopes->first;
+    if (envelope) envelopes->first = envelope->next;
     return envelope;
+}
+
+/* Removes the first envelope that `from` is waiting with under `token`, or returns NULL. */
+static inline struct envelope *envelopes_withdraw(struct envelope_list *envelopes, uint64_t from,
+                                                  uint64_t token) {
+    struct envelope *before = NULL;
+    for (struct envelope *each = envelopes->first; each; before = each, each = each->next) {
+        bool is_awaited =
+            each->kind == KIND_CALL || each->kind == KIND_SEND_WAITING || each->kind == KIND_DRAIN;
+        if (!is_awaited || each->from != from || each->token != token) continue;
+        *(before ? &before->next : &envelopes->first) = each->next;
+        if (envelopes->last == each) envelopes->last = before;
+        return each;
+    }
+    return NULL;
 }

@@ -20,7 +20,7 @@ static void job_free(struct shard *shard, tyd_job *job) {
 }
 
 static tyd_job *first_of(const list *jobs) {
-    return list_is_empty(jobs) ? NULL : CONTAINER_OF(jobs->next, tyd_job, link);
+    return LIST_FIRST(jobs, tyd_job, link);
 }
 
 void jobs_free(struct shard *shard) {
@@ -41,11 +41,11 @@ static void submit_waiting(struct shard *shard) {
     }
 }
 
-tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input, uint64_t actor,
-                   tyd_timer timer, bool is_for_timer) {
-    struct envelope *herald = envelope_new(shard, is_for_timer ? KIND_TIMER : KIND_REPLY, actor);
+tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input,
+                   envelope_kind kind, uint64_t actor, uint64_t token) {
+    struct envelope *herald = envelope_new(shard, kind, actor);
     if (!herald) return NULL;
-    herald->token = timer.bits;
+    herald->token = token;
     tyd_job *job = heap_take(&shard->heap, sizeof *job + input.size);
     if (!job) {
         envelope_free(shard, herald);
@@ -54,7 +54,7 @@ tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input
     *job = (tyd_job){.work = work,
                      .home = shard,
                      .is_wanted = true,
-                     .is_for_timer = is_for_timer,
+                     .is_for_timer = kind == KIND_TIMER,
                      .herald = herald,
                      .input_size = input.size};
     if (input.size > 0) memcpy(job->input, input.data, input.size);
@@ -88,7 +88,7 @@ static void announce(struct shard *shard, tyd_job *job) {
         mailbox_put(shard, roster_at(&shard->roster, address_index(herald->to)), herald);
         return;
     }
-    request_forget_job(shard, (tyd_timer){herald->token});
+    if (herald->kind == KIND_REPLY) request_forget_job(shard, (tyd_timer){herald->token});
     job_conclude(shard, job, herald);
     deliver_or_return(shard, herald);
 }
@@ -128,7 +128,7 @@ tyd_status tyd_offload_sized(tyd_ctx *ctx, const tyd_offload_def *given, size_t 
     tyd_timer id;
     tyd_status status = request_open(ctx, def->reply_opcode, def->timeout, &deadline, &id);
     if (status != TYD_OK) return status;
-    tyd_job *job = job_start(shard, work, def->body, ctx->self, id, false);
+    tyd_job *job = job_start(shard, work, def->body, KIND_REPLY, ctx->self, id.bits);
     if (!job) {
         actor_timer_end(shard, deadline, handle_index(id.bits));
         return TYD_NO_MEMORY;

@@ -8,10 +8,10 @@ void jobs_init(struct shard *shard);
 /* Once no worker is running. */
 void jobs_free(struct shard *shard);
 
-/* Makes a job for an actor's timer or deadline, and queues it. At the limit it waits on this core.
- * NULL if memory runs out. */
-tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input, uint64_t actor,
-                   tyd_timer timer, bool is_for_timer);
+/* Makes a job and queues it. At the limit it waits on this core. The actor is told of its end by a
+ * KIND_TIMER, KIND_REPLY or KIND_RETURN with this token. NULL if memory runs out. */
+tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input,
+                   envelope_kind kind, uint64_t actor, uint64_t token);
 
 /* Lets go of a job in any stage. */
 void job_abandon(struct shard *shard, tyd_job *job);

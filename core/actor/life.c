@@ -1,38 +1,62 @@
 /* Starts and stops actors. */
 #include "actor/life.h"
 
-#include <inttypes.h>
-
 #include "actor/delivery.h"
+#include "actor/events.h"
+#include "actor/kept.h"
 #include "actor/mailbox.h"
-#include "actor/requests.h"
-#include "actor/timers.h"
+#include "actor/restart.h"
+#include "actor/waits.h"
+#include "actor/watch.h"
+
+static tyd_status run_start_hooks(tyd_ctx *ctx) {
+    struct actor *actor = ctx->actor;
+    while (actor->parts_started < actor->type->part_count && !(actor->flags & ACTOR_ENDING)) {
+        const struct actor_part *part = &actor->type->parts[actor->parts_started];
+        tyd_status status = TYD_OK;
+        if (part->def.on_start)
+            status = part->def.on_start(ctx, life_enter_hook(ctx, part, HOOK_START));
+        if (status != TYD_OK) return status;
+        actor->parts_started++;
+    }
+    return TYD_OK;
+}
 
 tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope) {
     struct shard *shard = ctx->shard;
     struct actor *actor = ctx->actor;
-    ctx->module = actor->type->module;
-    tyd_status status = actor->type->def.on_start(ctx, actor->state);
-    if (status == TYD_OK) {
-        actor->flags |= ACTOR_STARTED;
-        envelope_free(shard, envelope);
-        return TYD_OK;
+    tyd_status status = run_start_hooks(ctx);
+    if (status == TYD_CANCELLED && ctx->fiber && !actor->failure) {
+        life_stop(shard, actor); /* it was told to unwind, which is no failure */
+    } else if (status != TYD_OK) {
+        counter_add(&shard->metrics.handler_errors, 1);
+        restart_fail(shard, actor, status);
+    } else if (!actor->failure) {
+        restart_note_success(shard, actor);
     }
-    counter_add(&shard->metrics.handler_errors, 1);
-    shard_warn(shard, ctx->module, "%s %" PRIu64 " failed to start, with status %d: %s",
-               actor->type->def.name, actor->id, status, tyd_status_text(status));
-    life_stop(shard, actor);
-    if (envelope->from) {
-        return_to_sender(shard, envelope, status);
+    if (actor->failure && actor->flags & ACTOR_STOPPING && envelope->from) {
+        return_to_sender(shard, envelope, actor->failure);
     } else {
         envelope_free(shard, envelope);
     }
-    return status;
+    return actor->failure;
+}
+
+static void end_hold(struct shard *shard, struct actor *actor) {
+    struct fiber *fiber = waiting_fiber(shard, actor);
+    if (fiber) {
+        if (!fiber->runs_stop_hooks) wait_end(shard, fiber, TYD_CANCELLED);
+    } else if (fiber_leave_queue(shard, actor)) {
+        actor_release(shard, actor);
+    } else {
+        restart_wake(shard, actor);
+    }
 }
 
 void life_stop(struct shard *shard, struct actor *actor) {
     actor->flags |= ACTOR_STOPPING;
     actor_schedule(shard, actor);
+    if (actor->flags & ACTOR_HELD) end_hold(shard, actor);
 }
 
 void life_retire(struct shard *shard, struct actor *actor) {
@@ -48,8 +72,11 @@ void life_retire(struct shard *shard, struct actor *actor) {
 
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason) {
-    if (slot->state) heap_give(&shard->heap, slot->state, slot->type->def.state_size);
-    if (slot->extras) registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);
+    if (slot->state) heap_give(&shard->heap, slot->state, slot->type->state_size);
+    if (slot->extras) {
+        free(actor_extras(shard, slot)->rebirth);
+        registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);
+    }
     struct envelope_list early = slot->mailbox;
     roster_release(&shard->roster, slot, id, was_lent);
 
@@ -59,18 +86,33 @@ void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_
     }
 }
 
-void life_end(tyd_ctx *ctx) {
-    struct shard *shard = ctx->shard;
+void life_run_stop_hooks(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
-    if (actor->flags & ACTOR_STARTED && actor->type->def.on_stop) {
-        ctx->module = actor->type->module;
-        actor->type->def.on_stop(ctx, actor->state);
+    for (; actor->parts_started > 0; actor->parts_started--) {
+        const struct actor_part *part = &actor->type->parts[actor->parts_started - 1];
+        if (part->def.on_stop) part->def.on_stop(ctx, life_enter_hook(ctx, part, HOOK_STOP));
     }
+}
 
+/* Ends what one run of the actor has started or taken on. */
+static void let_go(struct shard *shard, struct actor *actor) {
     actor_timers_end_all(shard, actor);
+    struct actor_extras *extras = actor_extras(shard, actor);
+    if (!extras) return;
+    events_unsubscribe_all(shard, extras);
+    for (struct kept_request *kept;
+         (kept = LIST_FIRST(&extras->kept, struct kept_request, link));) {
+        kept_answer(shard, kept, TYD_STOPPED);
+    }
+}
+
+void life_end(struct shard *shard, struct actor *actor) {
+    let_go(shard, actor);
+    if (!(actor->flags & ACTOR_STOPPING) && restart_schedule(shard, actor)) return;
+    actor->flags |= ACTOR_STOPPING;
+
     const struct actor_extras *extras = actor_extras(shard, actor);
     if (extras && extras->name.text[0]) names_remove(&shard->commons->names, &extras->name);
-    requests_end_kept(shard, actor);
     while (actor->mailbox.first) {
         struct envelope *envelope = mailbox_take(shard, actor);
         if (envelope->kind == KIND_START) {
@@ -79,6 +121,7 @@ void life_end(tyd_ctx *ctx) {
             return_to_sender(shard, envelope, TYD_STOPPED);
         }
     }
+    if (extras) watches_answer(shard, actor);
     counter_subtract(&shard->metrics.actors, 1);
     life_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);
 }

@@ -10,15 +10,24 @@ tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const 
 /* Takes a KIND_SPAWN from another core, unless it returns an error. */
 tyd_status life_receive_spawn(struct shard *shard, struct envelope *order);
 
-/* Runs `on_start` for a KIND_START, which it takes. */
+/* Notes that a part's hook is about to run, and returns the state for it. */
+static inline void *life_enter_hook(tyd_ctx *ctx, const struct actor_part *part, hook_kind hook) {
+    context_enter(ctx, &ctx->shard->handlers[part->hooks + hook]);
+    ctx->msg = NULL;
+    return actor_state(ctx->actor, ctx->handler);
+}
+
+/* Runs each `on_start` for a KIND_START, which it takes. */
 tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope);
 
 /* Has the actor stop before its next message, or after those that it has now. */
 void life_stop(struct shard *shard, struct actor *actor);
 void life_retire(struct shard *shard, struct actor *actor);
 
-/* Runs `on_stop` and frees a stopping actor, in its turn. */
-void life_end(tyd_ctx *ctx);
+/* In the turn of an actor that is stopping or failing: runs each `on_stop` that it is owed, and
+ * then frees it, or holds it for its restart. */
+void life_run_stop_hooks(tyd_ctx *ctx);
+void life_end(struct shard *shard, struct actor *actor);
 
 /* Frees an actor's slot and id, after telling the senders of what is in it. */
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,

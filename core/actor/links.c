@@ -96,7 +96,7 @@ static void flush(struct shard *shard, struct link *link) {
 void links_flush(struct shard *shard) {
     if (shard->outgoing == 0) return;
     FOR_EACH_LINK(shard) {
-        if (link->outbox.first) flush(shard, link);
+        if (link->outbox.first && !link->is_stalled) flush(shard, link);
     }
 }
 
@@ -134,7 +134,7 @@ size_t links_receive(struct shard *shard) {
 bool links_have_work(struct shard *shard) {
     FOR_EACH_LINK(shard) {
         if (atomic_load(&link->in->written) != link->read) return true;
-        if (!link->outbox.first) continue;
+        if (!link->outbox.first || link->is_stalled) continue;
         atomic_store(&link->out->writer_wants_room, true);
         if (room_in(link) > 0) return true;
     }

@@ -25,6 +25,7 @@ struct link {
     uint64_t read;
     uint64_t credit_given;
     uint64_t ring_slots; /* a power of two */
+    bool is_stalled;     /* a simulation holds back its outbox */
     struct ring *out;
     struct ring *in; /* this end owns it */
 };
@@ -35,12 +36,15 @@ void links_free(struct shard *shard);
 /* Joins the ends, once every shard exists. */
 void links_connect(struct commons *commons);
 
-static inline bool link_has_credit(struct shard *shard, uint32_t core) {
+/* Whether the `crossing` limit is hit, which is then counted. */
+static inline bool link_is_full(struct shard *shard, uint32_t core) {
     struct link *link = &shard->links[core];
     uint64_t limit = (uint64_t)shard_limits(shard)->crossing;
-    if (LIKELY(link->sent - link->credited < limit)) return true;
+    if (LIKELY(link->sent - link->credited < limit)) return false;
     link->credited = atomic_load_explicit(&link->out->credited, memory_order_relaxed);
-    return link->sent - link->credited < limit;
+    bool is_full = link->sent - link->credited >= limit;
+    counter_add(&shard->metrics.limit_crossing, is_full);
+    return is_full;
 }
 
 static inline void link_send(struct shard *shard, uint32_t core, struct envelope *envelope) {

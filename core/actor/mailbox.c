@@ -1,5 +1,48 @@
-/* Parks the frames and posts that find no room in a mailbox. */
+/* The seldom-used ways into and out of a mailbox. */
 #include "actor/mailbox.h"
+
+#include "actor/delivery.h"
+#include "actor/requests.h"
+
+void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *envelope) {
+    mailbox_put(shard, actor, envelope);
+    if (LIKELY(envelope->kind != KIND_SEND_WAITING) || actor->flags & ACTOR_STOPPING) return;
+    struct envelope *receipt = request_new_answer(shard, envelope);
+    envelope->kind = KIND_SEND;
+    if (receipt) dispatch(shard, receipt);
+}
+
+void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope) {
+    envelope->next = actor->mailbox.first;
+    actor->mailbox.first = envelope;
+    if (!envelope->next) actor->mailbox.last = envelope;
+    counter_add(&shard->metrics.mailbox_depth, 1);
+}
+
+void mailbox_purge(struct shard *shard, struct actor *actor,
+                   bool (*is_stale)(const struct shard *, const struct envelope *)) {
+    struct envelope_list all = actor->mailbox;
+    actor->mailbox.first = NULL;
+    for (struct envelope *envelope; (envelope = envelopes_take(&all));) {
+        if (!is_stale(shard, envelope)) {
+            envelopes_append(&actor->mailbox, envelope);
+            continue;
+        }
+        counter_subtract(&shard->metrics.mailbox_depth, 1);
+        envelope_free(shard, envelope);
+    }
+}
+
+void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order) {
+    if (!(actor->flags & ACTOR_HAS_PARKED)) return;
+    struct envelope_list *parked = &actor_extras(shard, actor)->parked;
+    struct envelope *envelope = envelopes_withdraw(parked, order->from, order->token);
+    if (!envelope) return;
+    counter_subtract(&shard->metrics.mailbox_parked, 1);
+    count_undelivered(shard, TYD_FULL);
+    envelope_free(shard, envelope);
+    if (!parked->first) actor_clear_flags(actor, ACTOR_HAS_PARKED);
+}
 
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope) {
     struct actor_extras *extras = actor_need_extras(shard, actor);
@@ -20,7 +63,7 @@ void mailbox_admit_parked(struct shard *shard, struct actor *actor) {
         struct envelope *envelope = envelopes_take(parked);
         counter_subtract(&shard->metrics.mailbox_parked, 1);
         shard->parked_posts -= envelope->kind == KIND_POST;
-        mailbox_put(shard, actor, envelope);
+        mailbox_admit(shard, actor, envelope);
     }
-    if (!parked->first) actor->flags &= ~(uint32_t)ACTOR_HAS_PARKED;
+    if (!parked->first) actor_clear_flags(actor, ACTOR_HAS_PARKED);
 }

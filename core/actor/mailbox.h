@@ -19,6 +19,16 @@ static inline void actor_schedule(struct shard *shard, struct actor *actor) {
     ready_append(shard, actor);
 }
 
+/* For the running actor, which leaves its turn until actor_release. */
+static inline void actor_hold(struct actor *actor) {
+    actor->flags |= ACTOR_HELD;
+}
+
+static inline void actor_release(struct shard *shard, struct actor *actor) {
+    actor_clear_flags(actor, ACTOR_HELD);
+    ready_append(shard, actor);
+}
+
 static inline bool kind_is_counted(uint8_t kind) {
     return kind <= KIND_LAST_COUNTED;
 }
@@ -32,10 +42,6 @@ static inline bool mailbox_is_half_full(const struct actor *actor) {
     return 2 * (uint64_t)actor->depth >= actor->type->mailbox;
 }
 
-static inline bool mailbox_must_park(const struct actor *actor) {
-    return actor->flags & ACTOR_HAS_PARKED || mailbox_is_half_full(actor);
-}
-
 static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
                                       struct envelope *envelope) {
     actor->depth += kind_is_counted(envelope->kind);
@@ -44,7 +50,20 @@ static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
     actor_schedule(shard, actor);
 }
 
-/* Holds an envelope until those parked before it are in, and there is room. */
+/* As mailbox_put, and lets go a sender that waits for room. */
+void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *envelope);
+
+/* For an envelope that does not count against the limit. */
+void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope);
+
+/* Frees the envelopes that are stale. None of those counts against the limit. */
+void mailbox_purge(struct shard *shard, struct actor *actor,
+                   bool (*is_stale)(const struct shard *, const struct envelope *));
+
+/* Frees what a KIND_WITHDRAW names, if that is still parked. */
+void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order);
+
+/* Holds an envelope until those parked before it are in. The mailbox is at least half full. */
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope);
 
 void mailbox_admit_parked(struct shard *shard, struct actor *actor);

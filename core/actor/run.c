@@ -1,91 +1,14 @@
-/* Gives ready actors their turns, and calls the handler of each message. */
+/* Gives ready actors their turns. */
 #include "actor/run.h"
 
-#include <inttypes.h>
-
+#include "actor/handling.h"
 #include "actor/life.h"
 #include "actor/links.h"
 #include "actor/mailbox.h"
-#include "actor/requests.h"
-#include "actor/timers.h"
 
 enum { MESSAGES_PER_STEP = 4096, CLOCK_STRIDE_MAX = 128 };
 #define TIME_PER_STEP TYD_US(250)
 #define TIME_PER_STRIDE TYD_US(50)
-
-static NOINLINE void report_error(tyd_ctx *ctx, uint16_t opcode, tyd_status status) {
-    counter_add(&ctx->shard->metrics.handler_errors, 1);
-    shard_warn(ctx->shard, ctx->module, "%s %" PRIu64 " failed on opcode %u, with status %d: %s",
-               ctx->actor->type->def.name, ctx->self, opcode, status, tyd_status_text(status));
-}
-
-static ALWAYS_INLINE tyd_status call_handler(tyd_ctx *ctx, uint16_t index, tyd_msg *msg) {
-    struct handler *handler = ctx->shard->last_handler = &ctx->shard->handlers[index];
-    ctx->module = handler->module;
-    ctx->msg = msg;
-    msg->opcode = handler->opcode;
-    counter_add(&ctx->shard->metrics.messages, 1);
-    tyd_status status = handler->fn(ctx, ctx->actor->state, msg);
-    if (UNLIKELY(status != TYD_OK)) report_error(ctx, msg->opcode, status);
-    return status;
-}
-
-static void handle_request(tyd_ctx *ctx, struct envelope *envelope) {
-    tyd_msg msg = {.body = envelope_body(envelope)};
-    *(envelope->kind == KIND_ASK ? &msg.sender.bits : &msg.client.bits) = envelope->from;
-    ctx->request = envelope->token ? envelope : NULL;
-    ctx->is_answered = false;
-    tyd_status status = call_handler(ctx, envelope->handler, &msg);
-    ctx->request = NULL;
-    request_finish(ctx->shard, envelope, status, ctx->is_answered);
-}
-
-static void handle_reply(tyd_ctx *ctx, const struct envelope *envelope) {
-    tyd_msg msg = {.body = envelope_body(envelope), .status = envelope->status};
-    call_handler(ctx, request_conclude(ctx->shard, (tyd_timer){envelope->token}, &msg), &msg);
-}
-
-static void handle_timer(tyd_ctx *ctx, struct envelope *envelope) {
-    alignas(max_align_t) char body[TYD_TIMER_BODY_MAX];
-    tyd_msg msg = {0};
-    uint16_t handler = actor_timer_take(ctx->shard, envelope, &msg, body);
-    if (handler != NO_HANDLER) call_handler(ctx, handler, &msg);
-}
-
-static void handle_notice(tyd_ctx *ctx, const struct envelope *envelope) {
-    struct actor *actor = ctx->actor;
-    actor_extras(ctx->shard, actor)->notice = NULL;
-    tyd_notice notice = {.to = {envelope->from},
-                         .count = envelope->token,
-                         .reason = envelope->status,
-                         .opcode = envelope->opcode};
-    ctx->module = actor->type->module;
-    actor->type->def.on_undelivered(ctx, actor->state, &notice);
-}
-
-static NOINLINE void handle_other(tyd_ctx *ctx, struct envelope *envelope) {
-    switch (envelope->kind) {
-    case KIND_ASK:
-    case KIND_FRAME: handle_request(ctx, envelope); return;
-    case KIND_START: life_start(ctx, envelope); return;
-    case KIND_REPLY: handle_reply(ctx, envelope); break;
-    case KIND_TIMER: handle_timer(ctx, envelope); break;
-    case KIND_NOTICE: handle_notice(ctx, envelope); break;
-    case KIND_RETIRE: life_stop(ctx->shard, ctx->actor); break;
-    default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
-    }
-    envelope_free(ctx->shard, envelope);
-}
-
-static ALWAYS_INLINE void handle(struct shard *shard, tyd_ctx *ctx, struct envelope *envelope) {
-    if (UNLIKELY(envelope->kind != KIND_SEND && envelope->kind != KIND_POST)) {
-        handle_other(ctx, envelope);
-        return;
-    }
-    tyd_msg msg = {.body = envelope_body(envelope), .sender = {envelope->from}};
-    call_handler(ctx, envelope->handler, &msg);
-    envelope_free(shard, envelope);
-}
 
 /* Reads the clock, as seldom as the handlers' speed allows, and lets other cores see what has been
  * sent so far. Returns the messages until next time, or 0 if the step is over.
@@ -98,11 +21,61 @@ static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_
     tyd_time before = shard_now(shard);
     shard_read_clock(shard);
     *handled += shard->clock_stride - stride_left;
-    bool is_slow = shard->last_handler->is_slow = shard_now(shard) - before > TIME_PER_STRIDE;
+    bool is_slow = shard->ctx.handler->is_slow = shard_now(shard) - before > TIME_PER_STRIDE;
     shard->clock_stride = is_slow ? MAX(shard->clock_stride / 8, 1)
                                   : MIN(shard->clock_stride * 4, (uint32_t)CLOCK_STRIDE_MAX);
     bool is_over = *handled >= MESSAGES_PER_STEP || shard_now(shard) - began >= TIME_PER_STEP;
     return is_over ? 0 : shard->clock_stride;
+}
+
+/* These do one thing for the actor in `ctx`, and return whether its turn can go on. */
+
+static ALWAYS_INLINE bool run_fiber(tyd_ctx *ctx) {
+    struct shard *shard = ctx->shard;
+    struct fiber *fiber = shard->fibers.running = actor_extras(shard, ctx->actor)->fiber;
+    coroutine_resume(&fiber->coroutine);
+    shard->fibers.running = NULL;
+    ctx->handler = fiber->ctx.handler;
+    if (!fiber->is_finished) return false;
+    fiber_return(shard, ctx->actor);
+    return true;
+}
+
+static NOINLINE bool end_actor(tyd_ctx *ctx) {
+    struct actor *actor = ctx->actor;
+    if (actor->parts_started > 0 && actor->type->hook_awaits[HOOK_STOP]) {
+        fiber_borrow(ctx->shard, actor, STOP_HOOK_TIER);
+        if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
+    }
+    life_run_stop_hooks(ctx);
+    life_end(ctx->shard, actor);
+    return false;
+}
+
+static NOINLINE bool take_message(tyd_ctx *ctx) {
+    struct actor *actor = ctx->actor;
+    const struct envelope *next = actor->mailbox.first;
+    if (actor->type->may_await && handling_awaits(ctx->shard, actor, next)) {
+        fiber_borrow(ctx->shard, actor, next->kind == KIND_CALL ? next->tier : 0);
+        if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
+    }
+    handle(ctx, mailbox_take(ctx->shard, actor));
+    return true;
+}
+
+/* A one-way message to a handler that does not wait is spelled out, since most are that. */
+static ALWAYS_INLINE bool take_message_quickly(struct shard *shard, tyd_ctx *ctx,
+                                               struct actor *actor) {
+    struct envelope *envelope = actor->mailbox.first;
+    if (UNLIKELY(envelope->kind > KIND_LAST_PLAIN)) return take_message(ctx);
+    struct handler *handler = &shard->handlers[envelope->handler];
+    if (UNLIKELY(handler->awaits)) return take_message(ctx);
+
+    mailbox_take(shard, actor);
+    tyd_msg msg = {.body = envelope_body(envelope), .sender = {envelope->from}};
+    handler_call(ctx, handler, &msg);
+    envelope_free(shard, envelope);
+    return true;
 }
 
 static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
@@ -117,6 +90,7 @@ void shard_run(struct shard *shard) {
     uint32_t handled = 0;
     if (!shard->is_behind) shard->clock_stride = 1; /* nothing is known of the work to come */
     uint32_t stride = shard->clock_stride;
+    activity_set_running(&shard->activity, true);
 
     for (struct actor *actor; stride > 0 && (actor = shard->first_ready);) {
         shard->first_ready = actor->next;
@@ -125,38 +99,44 @@ void shard_run(struct shard *shard) {
             counter_set(&shard->metrics.mailbox_peak, actor->depth);
         }
 
-        int64_t left = turn;
-        while (LIKELY(!(actor->flags & ACTOR_STOPPING))) {
-            if (!actor->mailbox.first) {
-                actor->flags &= ~(uint32_t)ACTOR_SCHEDULED;
+        bool goes_on = true;
+        for (int64_t left = turn; goes_on;) {
+            bool is_plain = !(actor->flags & (ACTOR_HAS_FIBER | ACTOR_ENDING));
+            if (is_plain && !actor->mailbox.first) {
+                actor_clear_flags(actor, ACTOR_SCHEDULED);
                 break;
             }
-            if (UNLIKELY(left == 0 || stride == 0)) {
-                counter_add(&shard->metrics.turns_cut, left == 0);
+            if (UNLIKELY(left <= 0 && is_plain) || UNLIKELY(stride == 0)) {
+                counter_add(&shard->metrics.turns_cut, left <= 0);
                 ready_append(shard, actor);
                 break;
             }
-            handle(shard, ctx, mailbox_take(shard, actor));
-            left--;
-            if (UNLIKELY(--stride == 0 || shard->last_handler->is_slow)) {
+            if (LIKELY(is_plain)) {
+                left--;
+                goes_on = take_message_quickly(shard, ctx, actor);
+            } else {
+                goes_on = actor->flags & ACTOR_HAS_FIBER ? run_fiber(ctx) : end_actor(ctx);
+            }
+            if (UNLIKELY(--stride == 0 || ctx->handler->is_slow)) {
                 stride = checkpoint(shard, began, &handled, stride);
             }
         }
-        if (UNLIKELY(actor->flags & ACTOR_STOPPING)) {
-            life_end(ctx);
-            if (stride > 0 && --stride == 0) stride = checkpoint(shard, began, &handled, 0);
-        }
     }
+    activity_set_running(&shard->activity, false);
     shard->is_behind = shard->first_ready != NULL;
 }
 
 tyd_status shard_start_actor(struct shard *shard, struct actor *actor) {
-    if (actor->flags & (ACTOR_STARTED | ACTOR_STOPPING)) return TYD_OK;
+    const struct actor_type *type = actor->type;
+    bool can_start_now = actor->parts_started == 0 && !(actor->flags & ACTOR_STOPPING) &&
+                         !type->hook_awaits[HOOK_START] && type->def.restarts == 0;
+    if (!can_start_now) return TYD_OK;
     enter(&shard->ctx, actor);
     return life_start(&shard->ctx, mailbox_take(shard, actor));
 }
 
-tyd_ctx *shard_module_context(struct shard *shard, const struct module *module) {
-    shard->ctx = (tyd_ctx){.shard = shard, .module = module};
+tyd_ctx *shard_module_context(struct shard *shard, const struct module *module, hook_kind hook) {
+    shard->ctx = (tyd_ctx){.shard = shard};
+    context_enter(&shard->ctx, &shard->handlers[module->hooks + hook]);
     return &shard->ctx;
 }

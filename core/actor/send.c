@@ -8,8 +8,7 @@ static NOINLINE tyd_status send_any(tyd_ctx *ctx, envelope_kind kind, uint64_t t
                                     tyd_bytes body) {
     if (!body_is_valid(body)) return TYD_INVALID;
     struct envelope *envelope = envelope_with(ctx->shard, kind, to, opcode, body);
-    if (envelope) envelope->from = ctx->self;
-    return dispatch_or_refuse(ctx->shard, envelope);
+    return dispatch_or_refuse(ctx->shard, context_sign(ctx, envelope));
 }
 
 /* The actor, if it is on this core and can take the message now. */
@@ -17,7 +16,9 @@ static ALWAYS_INLINE struct actor *local_receiver(struct shard *shard, tyd_actor
                                                   uint16_t opcode, size_t size, uint16_t *handler) {
     if (address_core(to.bits) != shard->core) return NULL;
     struct actor *actor = roster_find(&shard->roster, to.bits);
-    if (!actor || actor->flags & ACTOR_STOPPING || mailbox_is_full(actor)) return NULL;
+    if (!actor || actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED) || mailbox_is_full(actor)) {
+        return NULL;
+    }
     *handler = type_handler(actor->type, opcode);
     return handler_accepts(&shard->handlers[*handler], size) ? actor : NULL;
 }

@@ -4,9 +4,10 @@
 #include <sys/mman.h>
 
 #include "actor/appointments.h"
+#include "actor/events.h"
 #include "actor/jobs.h"
+#include "actor/kept.h"
 #include "actor/links.h"
-#include "actor/requests.h"
 #include "actor/timers.h"
 
 enum { WARNINGS_PER_SECOND = 10 };
@@ -28,6 +29,8 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     timers_init(&shard->timers, core, commons->limits.tick, now, sizeof(struct actor_timer));
     list_init(&shard->appointments);
     jobs_init(shard);
+    fibers_init(shard);
+    events_init(shard);
     shard->timers.wheel.owners = &shard->roster.slots;
 
     if (roster_init(&shard->roster, core) && links_init(shard) &&
@@ -42,7 +45,7 @@ bool shard_take_catalog(struct shard *shard) {
     const struct catalog *catalog = &shard->commons->catalog;
     shard->module_states = calloc(catalog->module_count + 1, sizeof(void *));
     size_t size = catalog->handler_count * sizeof *shard->handlers;
-    shard->last_handler = shard->handlers = malloc(size);
+    shard->ctx.handler = shard->handlers = malloc(size);
     if (shard->handlers) memcpy(shard->handlers, catalog->handlers, size);
     return shard->module_states && shard->handlers && labels_init(&shard->labels, catalog);
 }
@@ -56,7 +59,10 @@ void shard_destroy(struct shard *shard) {
     for (uint32_t index = 1; index < roster_end(&shard->roster); index++) {
         struct actor *slot = roster_at(&shard->roster, index);
         drop_bodies(shard, slot->mailbox);
-        if (slot->extras) drop_bodies(shard, actor_extras(shard, slot)->parked);
+        if (slot->extras) {
+            drop_bodies(shard, actor_extras(shard, slot)->parked);
+            free(actor_extras(shard, slot)->rebirth);
+        }
         free(slot->state);
     }
     for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
@@ -67,6 +73,9 @@ void shard_destroy(struct shard *shard) {
     }
     free(shard->module_states);
     free(shard->handlers);
+    fibers_free(shard);
+    events_free(shard);
+    map_free(&shard->watches);
     labels_free(&shard->labels);
     appointments_free(shard);
     jobs_free(shard);
@@ -81,18 +90,37 @@ void shard_destroy(struct shard *shard) {
     munmap(shard, sizeof *shard);
 }
 
+void shard_log_list(struct shard *shard, tyd_log_level level, log_source source, const char *format,
+                    va_list arguments) {
+    if (!logger_write(&shard->commons->log, level, source, format, arguments)) {
+        counter_add(&shard->metrics.log_lines_dropped, 1);
+    }
+}
+
+static log_source source_of(const struct shard *shard, const struct module *module) {
+    return (log_source){.core = (int)shard->core, .module = module ? module->def.name : NULL};
+}
+
+void shard_log(struct shard *shard, tyd_log_level level, const struct module *module,
+               const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    shard_log_list(shard, level, source_of(shard, module), format, arguments);
+    va_end(arguments);
+}
+
 void shard_warn(struct shard *shard, const struct module *module, const char *format, ...) {
     if (shard_now(shard) - shard->warnings_since >= TYD_SEC(1)) {
         shard->warnings_since = shard_now(shard);
         shard->warnings = 0;
     }
+    if (shard->warnings++ >= WARNINGS_PER_SECOND) {
+        counter_add(&shard->metrics.log_lines_dropped, 1);
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
-    log_source source = {(int)shard->core, module ? module->def.name : NULL};
-    if (shard->warnings++ >= WARNINGS_PER_SECOND ||
-        !logger_write(&shard->commons->log, TYD_LOG_WARNING, source, format, arguments)) {
-        counter_add(&shard->metrics.log_lines_dropped, 1);
-    }
+    shard_log_list(shard, TYD_LOG_WARNING, source_of(shard, module), format, arguments);
     va_end(arguments);
 }
 
@@ -101,7 +129,11 @@ struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor)
     uint32_t index;
     struct actor_extras *extras = registry_add(&shard->extras, &index);
     if (!extras) return NULL;
-    *extras = (struct actor_extras){.generation = extras->generation};
+    *extras = (struct actor_extras){.generation = extras->generation, .actor = actor};
+    list_init(&extras->starved);
+    list_init(&extras->kept);
+    list_init(&extras->watchers);
+    list_init(&extras->subscriptions);
     actor->extras = index;
     return extras;
 }

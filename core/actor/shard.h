@@ -4,8 +4,12 @@
 
 #include <tickyard/runtime.h>
 
+#include "actor/activity.h"
+#include "actor/drain_desk.h"
+#include "actor/fibers.h"
 #include "actor/labels.h"
 #include "actor/roster.h"
+#include "actor/shared_body.h"
 #include "actor/workers.h"
 #include "base/heap.h"
 #include "base/histogram.h"
@@ -25,18 +29,10 @@ struct commons {
     struct names names;
     logger log;
     struct workers workers;
+    struct drain_desk drains;
+    _Atomic uint32_t *topic_counts; /* see events.c */
     atlas zones;
     struct catalog catalog;
-};
-
-struct tyd_ctx {
-    struct shard *shard;
-    struct actor *actor;         /* NULL in a module's hook */
-    uint64_t self;               /* its id, or 0 */
-    const struct module *module; /* whose code is running */
-    const tyd_msg *msg;          /* the latest given to a handler; only to compare */
-    struct envelope *request;    /* the message being handled, if its sender wants an answer */
-    bool is_answered;            /* or kept */
 };
 
 /* Takes an envelope for a client, unless it returns an error. */
@@ -47,7 +43,6 @@ struct shard {
     struct actor *first_ready;
     struct actor *last_ready;
     struct handler *handlers; /* a copy of the catalog's */
-    struct handler *last_handler;
     pool envelopes;
     struct tyd_ctx ctx;
     uint32_t clock_stride; /* messages between readings of the clock */
@@ -69,11 +64,25 @@ struct shard {
     heap heap;
     registry extras;
     registry kept;
+    map watches; /* from a watch's token to its place in `kept` */
+    struct fibers fibers;
+    struct {
+        registry topics;
+        registry subscriptions;
+        map by_name;       /* topics, by event and key */
+        map by_subscriber; /* subscriptions, by actor and part, and topic */
+    } bus;
+    struct {
+        struct envelope_list waiting; /* each KIND_DRAIN for an actor here */
+        uint64_t news_seen;
+        bool has_seats; /* an outside thread waits for an actor here */
+    } drains;
     list appointments;
     tyd_duration wall_offset; /* the wall clock less tyd_now, kept up while there are any */
 
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
+    struct activity activity;
     counter clients_released; /* they no longer count against the limit */
     alignas(CACHE_LINE) _Atomic bool is_asleep;
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
@@ -123,6 +132,32 @@ static inline void shard_wake(struct shard *shard) {
 void shard_warn(struct shard *shard, const struct module *module, const char *format, ...)
     TYD_PRINTF(3, 4);
 
+void shard_log(struct shard *shard, tyd_log_level level, const struct module *module,
+               const char *format, ...) TYD_PRINTF(4, 5);
+
+void shard_log_list(struct shard *shard, tyd_log_level level, log_source source, const char *format,
+                    va_list arguments) TYD_PRINTF(4, 0);
+
+/* Notes that a handler or hook is about to run. */
+static ALWAYS_INLINE void context_enter(tyd_ctx *ctx, struct handler *handler) {
+    ctx->handler = handler;
+    activity_record(&ctx->shard->activity, ctx->self, handler);
+}
+
+/* Marks an envelope as the running code's. It may be NULL. */
+static inline struct envelope *context_sign(const tyd_ctx *ctx, struct envelope *envelope) {
+    if (!envelope) return NULL;
+    envelope->from = ctx->self;
+    envelope->is_patient =
+        ctx->shard->refuses_spawns && ctx->actor && ctx->actor->flags & ACTOR_STOPPING;
+    return envelope;
+}
+
+/* Keeps what one module has done in the running actor apart from what others have. */
+static inline uint32_t context_scope(const tyd_ctx *ctx) {
+    return (uint32_t)ctx->handler->part << ADDRESS_INDEX_BITS | address_index(ctx->self);
+}
+
 /* NULL, with a warning, if no module exports it. */
 const struct work *context_find_work(tyd_ctx *ctx, const char *name);
 
@@ -171,8 +206,12 @@ static inline bool envelope_set_body(struct shard *shard, struct envelope *envel
 }
 
 static inline void envelope_drop_body(struct shard *shard, struct envelope *envelope) {
-    if (UNLIKELY(envelope->size == BODY_IS_OUTSIDE)) {
-        heap_give(&shard->heap, envelope->body.outside.data, envelope->body.outside.size);
+    if (UNLIKELY(envelope->size > INLINE_BODY_MAX)) {
+        if (envelope->size == BODY_IS_SHARED) {
+            body_share_release(envelope->body.outside.share);
+        } else {
+            heap_give(&shard->heap, envelope->body.outside.data, envelope->body.outside.size);
+        }
     }
     envelope->size = 0;
 }

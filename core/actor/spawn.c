@@ -3,6 +3,7 @@
 #include "actor/life.h"
 #include "actor/links.h"
 #include "actor/mailbox.h"
+#include "actor/restart.h"
 #include "base/sized.h"
 
 struct birth {
@@ -27,7 +28,7 @@ static tyd_status take_name(struct shard *shard, const struct birth *birth, uint
 }
 
 static bool make_state(struct shard *shard, struct actor *slot, const struct birth *birth) {
-    size_t size = birth->type->def.state_size;
+    size_t size = birth->type->state_size;
     if (size == 0) return true;
     slot->state = heap_take(&shard->heap, size);
     if (!slot->state) return false;
@@ -42,8 +43,11 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
     slot->type = birth->type;
     if (!make_state(shard, slot, birth)) return TYD_NO_MEMORY;
     if (birth->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
+    if (birth->type->def.restarts && !restart_prepare(shard, slot, birth->state, birth->spawner)) {
+        return TYD_NO_MEMORY;
+    }
     struct envelope *start = NULL;
-    if (birth->type->def.on_start && !(start = envelope_new(shard, KIND_START, id))) {
+    if (birth->type->has_hook[HOOK_START] && !(start = envelope_new(shard, KIND_START, id))) {
         return TYD_NO_MEMORY;
     }
 
@@ -52,7 +56,8 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
     slot->id = id;
     slot->mailbox.first = NULL;
     slot->depth = 0;
-    slot->flags = start ? 0 : ACTOR_STARTED;
+    slot->flags = 0;
+    slot->parts_started = start ? 0 : birth->type->part_count;
     if (birth->name) actor_extras(shard, slot)->name = *birth->name;
     counter_add(&shard->metrics.actors, 1);
     counter_add(&shard->metrics.actors_spawned, 1);
@@ -114,10 +119,7 @@ static struct envelope *spawn_order(struct shard *shard, const struct birth *bir
 static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct birth *birth,
                               uint64_t *id) {
     if (shard->refuses_spawns) return TYD_STOPPED;
-    if (!link_has_credit(shard, core)) {
-        counter_add(&shard->metrics.limit_crossing, 1);
-        return TYD_FULL;
-    }
+    if (link_is_full(shard, core)) return TYD_FULL;
     struct envelope *order = spawn_order(shard, birth);
     if (!order) return TYD_NO_MEMORY;
     order->to = roster_lend(&shard->commons->shards[core]->roster);

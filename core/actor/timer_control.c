@@ -5,7 +5,7 @@
 /* The running actor's timer with this id, or NULL. */
 static struct actor_timer *find_own(const tyd_ctx *ctx, tyd_timer id) {
     struct actor_timer *own = actor_timer_find(ctx->shard, id);
-    return own && own->owner == address_index(ctx->self) && !timer_is_deadline(own) ? own : NULL;
+    return own && own->owner == address_index(ctx->self) && !timer_is_internal(own) ? own : NULL;
 }
 
 static void cancel_one(void *shard, struct timer *item, uint32_t index) {
@@ -32,7 +32,7 @@ static tyd_status apply(tyd_ctx *ctx, tyd_timer id, timer_visitor *visit) {
 
 static size_t apply_to_group(tyd_ctx *ctx, uint64_t group, timer_visitor *visit) {
     struct shard *shard = ctx->shard;
-    return timers_visit_group(&shard->timers, context_group_scope(ctx), group, visit, shard);
+    return timers_visit_group(&shard->timers, context_scope(ctx), group, visit, shard);
 }
 
 tyd_status tyd_timer_cancel(tyd_ctx *ctx, tyd_timer id) {

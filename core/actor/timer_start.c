@@ -9,7 +9,7 @@ enum { NO_STEP = -1 };
 static NOINLINE tyd_status refuse(tyd_ctx *ctx, tyd_status status, int step, const char *fault) {
     char place[sizeof ": step -2147483648"] = "";
     if (step != NO_STEP) snprintf(place, sizeof place, ": step %d", step);
-    shard_warn(ctx->shard, ctx->module, "can't start a timer%s: %s", place, fault);
+    shard_warn(ctx->shard, ctx->handler->module, "can't start a timer%s: %s", place, fault);
     return status;
 }
 
@@ -70,7 +70,7 @@ static NOINLINE tyd_status start_planned(tyd_ctx *ctx, const tyd_timer_def *def,
     timer_plan *plan = timers_plan(all, MAX(def->steps.count, 1), sizeof(struct timer_action));
     if (!plan) return TYD_NO_MEMORY;
     plan->group = def->group;
-    plan->scope = context_group_scope(ctx);
+    plan->scope = context_scope(ctx);
 
     for (size_t i = 0; i < plan->step_count; i++) {
         tyd_status status = fill_step(ctx, plan, i, def);
@@ -104,8 +104,9 @@ static tyd_status start_plain(tyd_ctx *ctx, const tyd_timer_def *def, struct act
 
 static void count_started(tyd_ctx *ctx, struct actor_timer *own, const char *label) {
     struct shard *shard = ctx->shard;
-    own->label = (uint16_t)ctx->module->index;
-    if (label && label[0] && !labels_find(&shard->labels, ctx->module, label, &own->label)) {
+    own->label = (uint16_t)ctx->handler->module->index;
+    if (label && label[0] &&
+        !labels_find(&shard->labels, ctx->handler->module, label, &own->label)) {
         counter_add(&shard->metrics.limit_labels, 1);
     }
     counter_add(&shard->labels.items[own->label].live, 1);

@@ -5,6 +5,9 @@
 #include "actor/jobs.h"
 #include "actor/mailbox.h"
 #include "actor/requests.h"
+#include "actor/restart.h"
+#include "actor/waits.h"
+#include "actor/watch.h"
 
 /* A step's firings. While actors are behind, they follow how many were handled in the last step, so
  * that I/O is not left to queue behind a burst of them. */
@@ -25,6 +28,17 @@ struct actor_timer *actor_timer_adopt(struct shard *shard, struct actor *actor, 
     return own;
 }
 
+struct actor_timer *actor_timer_start_internal(struct shard *shard, struct actor *actor,
+                                               uint8_t role, tyd_duration after, tyd_timer *id) {
+    uint32_t index;
+    struct timer *item = timers_start(&shard->timers, &(timer_step){.after = after}, true, &index);
+    if (!item) return NULL;
+    item->role = role;
+    *id = timers_id(&shard->timers, item, index);
+    counter_add(&shard->metrics.requests, role != ROLE_ALARM);
+    return actor_timer_adopt(shard, actor, item, index);
+}
+
 void actor_timer_drop_job(struct shard *shard, struct actor_timer *own) {
     if (own->base.role != ROLE_PLANNED || !own->planned.job) return;
     job_abandon(shard, own->planned.job);
@@ -38,8 +52,9 @@ void actor_timer_end(struct shard *shard, struct actor_timer *own, uint32_t inde
     } else {
         roster_at(&shard->roster, own->owner)->first_timer = own->next;
     }
-    if (timer_is_deadline(own)) {
-        counter_subtract(&shard->metrics.requests, 1);
+    if (timer_is_internal(own)) {
+        counter_subtract(&shard->metrics.requests, own->base.role != ROLE_ALARM);
+        if (own->base.role == ROLE_WATCH) watch_give_up(shard, own, index);
         if (own->base.role == ROLE_JOB_DEADLINE) job_abandon(shard, own->request.job);
     } else {
         counter_subtract(&shard->metrics.timers, 1);
@@ -51,7 +66,7 @@ void actor_timer_end(struct shard *shard, struct actor_timer *own, uint32_t inde
 }
 
 void actor_timer_cancel(struct shard *shard, struct actor_timer *own, uint32_t index) {
-    counter_add(&shard->metrics.timers_cancelled, !timer_is_deadline(own));
+    counter_add(&shard->metrics.timers_cancelled, !timer_is_internal(own));
     actor_timer_end(shard, own, index);
 }
 
@@ -59,6 +74,16 @@ void actor_timers_end_all(struct shard *shard, struct actor *actor) {
     while (actor->first_timer) {
         actor_timer_cancel(shard, timer_at(shard, actor->first_timer), actor->first_timer);
     }
+}
+
+static void sound_alarm(struct shard *shard, struct actor_timer *alarm, uint32_t index) {
+    struct actor *actor = roster_at(&shard->roster, alarm->owner);
+    if (actor->flags & ACTOR_HAS_FIBER) {
+        waits_expire(shard, actor);
+        return;
+    }
+    actor_timer_end(shard, alarm, index);
+    restart_wake(shard, actor);
 }
 
 void actor_timers_fire(struct shard *shard) {
@@ -70,9 +95,12 @@ void actor_timers_fire(struct shard *shard) {
     for (struct envelope *envelope; budget-- > 0 && (envelope = pool_take(&shard->envelopes));) {
         uint32_t index;
         struct timer *item = timers_pop(&shard->timers, &index, &visits);
-        if (!item) {
+        if (UNLIKELY(!item || item->role == ROLE_ALARM)) {
             pool_give(&shard->envelopes, envelope);
-            return;
+            if (!item) return;
+            shard->timers_taken++;
+            sound_alarm(shard, (struct actor_timer *)item, index);
+            continue;
         }
         envelope->kind = KIND_TIMER;
         envelope->size = 0;
@@ -107,7 +135,7 @@ static bool take_work(struct shard *shard, struct actor_timer *own,
         record_lateness(shard, &own->base);
         uint64_t actor = roster_at(&shard->roster, own->owner)->id;
         own->planned.job = job_start(shard, action->work, tyd_bytes_of(action->body, action->size),
-                                     actor, msg->timer, true);
+                                     KIND_TIMER, actor, msg->timer.bits);
         msg->status = TYD_NO_MEMORY;
         return !own->planned.job;
     }
@@ -143,13 +171,21 @@ static NOINLINE uint16_t take_planned(struct shard *shard, struct actor_timer *o
     return handler;
 }
 
+uint16_t actor_timer_handler(const struct shard *shard, const struct envelope *envelope) {
+    const struct actor_timer *own = actor_timer_find(shard, (tyd_timer){envelope->token});
+    if (!own || (envelope->kind == KIND_TIMER && own->base.state != TIMER_DUE)) return NO_HANDLER;
+    if (own->base.role != ROLE_PLANNED) return own->handler;
+    const struct timer_action *action = timer_plan_action(own->base.plan, own->base.plan->step);
+    return action->handler;
+}
+
 uint16_t actor_timer_take(struct shard *shard, struct envelope *envelope, tyd_msg *msg,
                           char body[TYD_TIMER_BODY_MAX]) {
     shard->timers_taken++;
     tyd_timer id = {envelope->token};
     struct actor_timer *own = actor_timer_find(shard, id);
     if (!own || own->base.state != TIMER_DUE) return NO_HANDLER;
-    if (timer_is_deadline(own)) {
+    if (timer_is_internal(own)) {
         counter_add(&shard->metrics.request_timeouts, 1);
         msg->status = TYD_TIMEOUT;
         return request_conclude(shard, id, msg);

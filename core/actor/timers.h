@@ -8,7 +8,14 @@
 enum { INLINE_TIMER_BODY_MAX = 16 };
 
 /* A timer's `role`. Up to INLINE_TIMER_BODY_MAX it is the size of a plain timer's body. */
-enum { ROLE_PLANNED = INLINE_TIMER_BODY_MAX + 1, ROLE_DEADLINE, ROLE_JOB_DEADLINE };
+enum {
+    ROLE_PLANNED = INLINE_TIMER_BODY_MAX + 1,
+    /* Game code does not know these as timers. */
+    ROLE_DEADLINE,
+    ROLE_JOB_DEADLINE,
+    ROLE_WATCH, /* a deadline that never comes */
+    ROLE_ALARM, /* wakes an actor that is held */
+};
 
 struct actor_timer {
     struct timer base;
@@ -43,7 +50,7 @@ struct timer_action {
     char body[TYD_TIMER_BODY_MAX];
 };
 
-static inline bool timer_is_deadline(const struct actor_timer *own) {
+static inline bool timer_is_internal(const struct actor_timer *own) {
     return own->base.role >= ROLE_DEADLINE;
 }
 
@@ -51,10 +58,9 @@ static inline struct actor_timer *actor_timer_find(const struct shard *shard, ty
     return (struct actor_timer *)timers_find(&shard->timers, id);
 }
 
-/* Keeps the running actor's groups apart from every other's. */
-static inline uint32_t context_group_scope(const tyd_ctx *ctx) {
-    return address_index(ctx->self);
-}
+/* Starts a timer of one of the runtime's own roles. NULL if memory runs out. */
+struct actor_timer *actor_timer_start_internal(struct shard *shard, struct actor *actor,
+                                               uint8_t role, tyd_duration after, tyd_timer *id);
 
 /* Adds a timer that has just started to the actor's own. */
 struct actor_timer *actor_timer_adopt(struct shard *shard, struct actor *actor, struct timer *item,
@@ -69,6 +75,9 @@ void actor_timer_drop_job(struct shard *shard, struct actor_timer *own);
 
 /* Puts a bounded number of the timers that are due into their actors' mailboxes. */
 void actor_timers_fire(struct shard *shard);
+
+/* The handler that a KIND_TIMER or KIND_REPLY is for, or NO_HANDLER if it is stale. */
+uint16_t actor_timer_handler(const struct shard *shard, const struct envelope *envelope);
 
 /* Turns a KIND_TIMER into a message, whose body is in `body` or the envelope, and returns its
  * handler. NO_HANDLER if the timer has been cancelled or changed since, or waits for its work. */

@@ -21,7 +21,7 @@ struct tyd_job {
     list link;
     enum { JOB_WAITING, JOB_AT_POOL, JOB_DONE } stage;
     bool is_for_timer;
-    struct envelope *herald; /* will tell the actor. Its token is the timer or the deadline */
+    struct envelope *herald; /* will tell the actor */
 
     size_t input_size;
     alignas(max_align_t) char input[];

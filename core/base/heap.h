@@ -5,18 +5,13 @@
 #include <stdlib.h>
 
 #include "base/check.h"
+#include "base/sanitizers.h"
 
 /* Classes go up by 16 bytes to 256, then double to 64 KiB. Larger blocks are not cached. */
 enum { HEAP_STEP = 16, HEAP_SMALL = 256, HEAP_LARGEST = 65536, HEAP_CLASSES = 25 };
 
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-#define HEAP_CACHE_BYTES 0 /* so that the sanitizer sees every free */
-#else
-#define HEAP_CACHE_BYTES (4 << 20)
-#endif
+#define HEAP_CACHE_BYTES \
+    (HAS_ADDRESS_SANITIZER ? 0 : 4 << 20) /* the sanitizer must see every free */
 
 /* Zero is an empty heap. */
 typedef struct {

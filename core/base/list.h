@@ -2,7 +2,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "base/check.h"
 
 typedef struct list {
     struct list *next;
@@ -37,3 +38,7 @@ static inline void list_remove(list *item) {
     item->next->previous = item->previous;
     list_init(item);
 }
+
+/* The struct that holds the first item in its `member`, or NULL if the list is empty. */
+#define LIST_FIRST(self, type, member) \
+    (list_is_empty(self) ? NULL : CONTAINER_OF((self)->next, type, member))

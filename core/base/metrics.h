@@ -10,12 +10,20 @@
     X(mailbox_peak, TYD_PEAK, "The most messages that one actor has begun a turn with")           \
     X(actors, TYD_GAUGE, "Live actors")                                                           \
     X(timers, TYD_GAUGE, "Live timers")                                                           \
-    X(requests, TYD_GAUGE, "Requests asked or kept, and not yet ended")                           \
+    X(requests, TYD_GAUGE, "Requests and watches made or kept, and not yet ended")                \
     X(jobs, TYD_GAUGE, "Jobs queued for workers, or running")                                     \
+    X(awaits, TYD_GAUGE, "Handlers that hold a stack, to wait on")                                \
+    X(awaits_queued, TYD_GAUGE, "Actors that wait for a stack")                                   \
+    X(subscriptions, TYD_GAUGE, "Subscriptions to topics")                                        \
+    X(actors_restarting, TYD_GAUGE, "Actors that have failed, and wait to start again")           \
     X(clients, TYD_GAUGE, "Connected clients")                                                    \
     X(steps, TYD_COUNTER, "Steps of the core's loop")                                             \
     X(wakeups, TYD_COUNTER, "Times that the core slept and woke")                                 \
     X(actors_spawned, TYD_COUNTER, "Actors made")                                                 \
+    X(actors_failed, TYD_COUNTER, "Failures of actors, from tyd_fail or a start hook")            \
+    X(actors_restarted, TYD_COUNTER, "Failures that were followed by a restart")                  \
+    X(events_published, TYD_COUNTER, "Events published, with or without subscribers")             \
+    X(deadlocks, TYD_COUNTER, "Waits refused because they would never have ended")                \
     X(handler_errors, TYD_COUNTER, "Handlers and start hooks that returned an error")             \
     X(turns_cut, TYD_COUNTER, "Turns that ended at the turn limit")                               \
     X(crossings, TYD_COUNTER, "Messages of any kind taken from other cores")                      \
@@ -40,6 +48,9 @@
     X(limit_posts, TYD_COUNTER, "Posts refused at the posts limit")                               \
     X(limit_jobs, TYD_COUNTER, "Offloads refused, and timers' jobs held back, at the jobs limit") \
     X(limit_labels, TYD_COUNTER, "Timers counted without their label, as a core had too many")    \
+    X(limit_awaits, TYD_COUNTER, "Times that an actor had to wait for a stack")                   \
+    X(limit_subscriptions, TYD_COUNTER, "Subscriptions refused at the subscriptions limit")       \
+    X(limit_handler_timeout, TYD_COUNTER, "Handlers and hooks reported for not returning")        \
     X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                     \
     X(limit_client_requests, TYD_COUNTER, "Pauses of a client at its open requests limit")        \
     X(limit_input_bytes, TYD_COUNTER, "Pauses of a client whose frames were still unhandled")     \

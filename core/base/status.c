@@ -25,6 +25,11 @@ static const words table[] = {
     [TYD_STOPPED] = {"stopped", "the actor or the runtime has stopped"},
     [TYD_TIMEOUT] = {"timeout", "the deadline passed"},
     [TYD_UNSUPPORTED] = {"unsupported", "this release or system does not support that"},
+    [TYD_CANCELLED] = {"cancelled",
+                       "the wait was cancelled, because the actor or the runtime is stopping"},
+    [TYD_DEADLOCK] = {"deadlock", "the actors would wait for each other"},
+    [TYD_CANNOT_AWAIT] = {"cannot_await", "this code can't wait; mark its handler `.awaits = "
+                                          "true`, or its hook `.start_awaits` or `.stop_awaits`"},
 };
 
 static words words_for(tyd_status status) {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/check.h"
+#include "base/clock.h"
 
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};
@@ -25,10 +26,28 @@ int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void
     return 0;
 }
 
-bool thread_join(pthread_t thread, const struct timespec *until) {
-    return (until ? pthread_timedjoin_np(thread, NULL, until) : pthread_join(thread, NULL)) == 0;
+/* ThreadSanitizer knows only the waits on the wall clock, which can jump: so each is kept short. */
+static struct timespec next_slice(tyd_time deadline) {
+    tyd_duration left = MAX(deadline - clock_monotonic(), 0);
+    return time_to_timespec(clock_read(CLOCK_REALTIME) + MIN(left, TYD_SEC(1)));
+}
+
+bool thread_join(pthread_t thread, tyd_time deadline) {
+    do {
+        struct timespec until = next_slice(deadline);
+        if (pthread_timedjoin_np(thread, NULL, &until) == 0) return true;
+    } while (clock_monotonic() < deadline);
+    return false;
 }
 
 void semaphore_wait(sem_t *semaphore) {
     while (sem_wait(semaphore) != 0 && errno == EINTR) continue;
+}
+
+bool semaphore_wait_until(sem_t *semaphore, tyd_time deadline) {
+    do {
+        struct timespec until = next_slice(deadline);
+        if (sem_timedwait(semaphore, &until) == 0) return true;
+    } while (clock_monotonic() < deadline);
+    return false;
 }

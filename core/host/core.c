@@ -2,12 +2,15 @@
 #include "host/core.h"
 
 #include "actor/appointments.h"
+#include "actor/drains.h"
 #include "actor/jobs.h"
 #include "actor/links.h"
 #include "actor/posts.h"
 #include "actor/run.h"
 #include "actor/timers.h"
+#include "actor/waits.h"
 #include "host/phases.h"
+#include "host/quiet.h"
 
 void core_attach(struct core *core, struct reactor *reactor) {
     core->shard->reactor = reactor;
@@ -22,7 +25,8 @@ void core_destroy(struct core *core) {
 }
 
 static bool others_have_work_for(struct shard *shard) {
-    return links_have_work(shard) || posts_have_work(shard) || jobs_have_returned(shard);
+    return links_have_work(shard) || posts_have_work(shard) || jobs_have_returned(shard) ||
+           drains_have_news(shard);
 }
 
 static inline void relax_cpu(void) {
@@ -53,6 +57,8 @@ static tyd_time work(struct core *core) {
     if (!list_is_empty(&shard->appointments)) appointments_follow_clock(shard);
     actor_timers_fire(shard);
     shard_run(shard);
+    drains_serve(shard);
+    waits_arm(shard);
     gateway_flush(&core->gateway);
     links_flush(shard);
 
@@ -75,7 +81,7 @@ static bool fall_asleep(struct core *core) {
     atomic_store(&shard->is_asleep, true);
     bool has_news = atomic_load(&core->runtime->phase) != core->phase ||
                     (core->phase >= PHASE_RUNNING && others_have_work_for(shard));
-    if (has_news) atomic_store_explicit(&shard->is_asleep, false, memory_order_relaxed);
+    if (has_news) atomic_store(&shard->is_asleep, false);
     return !has_news;
 }
 
@@ -84,9 +90,11 @@ tyd_time core_step(struct core *core, tyd_time deadline) {
     struct reactor *reactor = shard->reactor;
     reactor->ops->wait(reactor, deadline);
     if (deadline != DO_NOT_WAIT) {
-        atomic_store_explicit(&shard->is_asleep, false, memory_order_relaxed);
+        atomic_store(&shard->is_asleep, false);
         counter_add(&shard->metrics.wakeups, 1);
     }
+    watchdog_rouse(&core->runtime->watchdog);
+    quiet_retract(core);
     counter_add(&shard->metrics.steps, 1);
     shard_read_clock(shard);
 
@@ -94,6 +102,6 @@ tyd_time core_step(struct core *core, tyd_time deadline) {
     reactor->ops->dispatch(reactor);
     deadline = core->phase >= PHASE_RUNNING ? work(core) : TYD_FOREVER;
     if (deadline == DO_NOT_WAIT || !fall_asleep(core)) return DO_NOT_WAIT;
-    phases_report_quiet(core);
+    quiet_report(core);
     return deadline;
 }

@@ -1,35 +1,9 @@
 /* Starts and stops a runtime, by leading its cores from one phase to the next. */
 #include "actor/life.h"
-#include "actor/links.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "host/phases.h"
+#include "host/quiet.h"
 #include "net/listener.h"
-
-/* The sum of the cores' marks, or 0 if one has work. */
-static uint64_t quiet_marks(const tyd_runtime *runtime, runtime_phase phase) {
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
-        uint64_t mark = phases_quiet_mark(&runtime->cores[i], phase);
-        if (mark == 0) return 0;
-        sum += mark;
-    }
-    return sum;
-}
-
-static bool has_mail_in_transit(const struct shard *shard) {
-    return atomic_load(&shard->posting) > 0 || !queue_is_empty(&shard->posts) ||
-           !links_are_drained(shard);
-}
-
-/* No core took a step while the queues between them were seen empty, so none has work coming. */
-static bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
-    uint64_t marks = quiet_marks(runtime, phase);
-    for (uint32_t i = 0; marks && phase > PHASE_RUNNING && i < runtime->commons.core_count; i++) {
-        if (has_mail_in_transit(runtime->commons.shards[i])) return false;
-    }
-    return marks && marks == quiet_marks(runtime, phase);
-}
 
 static void announce(tyd_runtime *runtime, runtime_phase phase) {
     atomic_store(&runtime->phase, phase);
@@ -39,9 +13,11 @@ static void announce(tyd_runtime *runtime, runtime_phase phase) {
 
 /* False if the cores are not through the phase by the deadline. */
 static bool go_through(tyd_runtime *runtime, runtime_phase phase, tyd_time deadline) {
+    atomic_store(&runtime->phase_deadline, deadline);
     announce(runtime, phase);
     while (!all_are_quiet(runtime, phase)) {
-        if (!runtime->driver->await_news(runtime, deadline)) return all_are_quiet(runtime, phase);
+        if (!runtime->driver->await(runtime, &runtime->news, deadline))
+            return all_are_quiet(runtime, phase);
     }
     return true;
 }
@@ -56,11 +32,21 @@ static const struct {
     {PHASE_CLOSE_CLIENTS, 100, "closing clients"},
 };
 
-static uint32_t first_straggler(const tyd_runtime *runtime, runtime_phase phase) {
-    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
-        if (!phases_quiet_mark(&runtime->cores[i], phase)) return i;
-    }
-    return 0;
+/* Each core names its own stragglers as it goes on. One that is stuck can't, so this names its
+ * code. */
+static tyd_status overrun(tyd_runtime *runtime, runtime_phase phase, const char *task,
+                          tyd_error *error) {
+    atomic_store(&runtime->overran, phase);
+    uint32_t index = 0;
+    while (index + 1 < runtime->commons.core_count && core_is_quiet(&runtime->cores[index], phase))
+        index++;
+    const struct activity *activity = &runtime->commons.shards[index]->activity;
+    activity_entry last = activity_recall(activity, 0);
+    bool is_running = atomic_load(&activity->is_running) && last.handler;
+    char text[ACTIVITY_TEXT_SIZE];
+    return FAIL(error, TYD_TIMEOUT, "shutdown ran out of time: core %u was still %s%s%s", index,
+                task, is_running ? ", during " : "",
+                is_running ? activity_describe(last, text) : "");
 }
 
 static tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error) {
@@ -71,10 +57,10 @@ static tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error
         runtime_phase phase = shutdown_plan[i].phase;
         tyd_time deadline = time_after(began, timeout / 100 * shutdown_plan[i].percent);
         if (phase < first || go_through(runtime, phase, deadline) || status != TYD_OK) continue;
-        status = FAIL(error, TYD_TIMEOUT, "shutdown ran out of time: core %u was still %s",
-                      first_straggler(runtime, phase), shutdown_plan[i].task);
+        status = overrun(runtime, phase, shutdown_plan[i].task, error);
     }
     announce(runtime, PHASE_DONE);
+    for (size_t i = 0; i < DRAIN_SEATS; i++) sem_post(&runtime->commons.drains.seats[i].answered);
     runtime->is_abandoned = !runtime->driver->join(runtime, status == TYD_OK);
     return status;
 }
@@ -137,6 +123,7 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
     if (atomic_load(&runtime->phase) != PHASE_CREATED) {
         return FAIL(error, TYD_INVALID, "a runtime can be started only once");
     }
+    if (!runtime->leaves_signals) signals_install();
     tyd_status status = prepare_listener(runtime, error);
     if (status == TYD_OK) status = prepare_shards(&runtime->commons, error);
     if (status == TYD_OK) status = runtime->driver->launch(runtime, error);

@@ -74,6 +74,28 @@ tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_
     return TYD_OK;
 }
 
+tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
+                                size_t size) {
+    const struct shard *shard = started_shard(runtime, core);
+    if (!shard || !stuck) return TYD_INVALID;
+    const struct vigil *vigil = &runtime->cores[core].vigil;
+    uint64_t duration = counter_get(&vigil->stuck_for);
+    activity_entry last = activity_recall(&shard->activity, 0);
+    if (!duration || !last.handler || !atomic_load(&shard->activity.is_running) ||
+        counter_get(&shard->activity.count) != counter_get(&vigil->activity)) {
+        return TYD_NOT_FOUND;
+    }
+    const struct handler *handler = last.handler;
+    tyd_stuck own = {.module = handler->module->def.name,
+                     .actor_type = handler->type ? handler->type->def.name : "",
+                     .hook = handler->hook ? handler->hook : "",
+                     .actor = {last.actor},
+                     .opcode = handler->opcode,
+                     .duration = (tyd_duration)duration};
+    sized_fill(stuck, size, &own, sizeof own);
+    return TYD_OK;
+}
+
 _Static_assert(HISTOGRAM_BUCKETS <= TYD_BUCKETS_MAX, "callers make room for this many");
 
 tyd_status tyd_histogram_read(const tyd_runtime *runtime, uint32_t core, const char *name,

@@ -3,9 +3,9 @@
 
 #include "actor/life.h"
 #include "actor/run.h"
+#include "actor/waits.h"
 #include "base/error.h"
-
-enum { PHASE_BITS = 8 };
+#include "host/stragglers.h"
 
 /* For a client to take its last replies. */
 #define CLIENT_PATIENCE TYD_SEC(1)
@@ -22,7 +22,7 @@ static tyd_status start_module(struct shard *shard, const struct module *module)
         return TYD_NO_MEMORY;
     }
     if (!module->def.on_start) return TYD_OK;
-    return module->def.on_start(shard_module_context(shard, module), *state);
+    return module->def.on_start(shard_module_context(shard, module, HOOK_START), *state);
 }
 
 static void start_modules(struct core *core) {
@@ -44,7 +44,7 @@ static void stop_modules(struct core *core) {
     while (core->modules_started > 0) {
         const struct module *module = shard->commons->catalog.modules[--core->modules_started];
         if (!module->def.on_stop) continue;
-        module->def.on_stop(shard_module_context(shard, module),
+        module->def.on_stop(shard_module_context(shard, module, HOOK_STOP),
                             shard->module_states[module->index]);
     }
 }
@@ -69,6 +69,13 @@ static void serve(struct core *core) {
     runtime->listener = -1;
 }
 
+/* Leaves handlers whose waits are cancelled the last fifth of the phase to unwind in. */
+static void limit_waits(struct core *core) {
+    tyd_time now = shard_now(core->shard);
+    waits_set_horizon(core->shard,
+                      now + (atomic_load(&core->runtime->phase_deadline) - now) / 5 * 4);
+}
+
 static void enter(struct core *core) {
     bool has_failed = atomic_load(&core->runtime->start_has_failed);
     tyd_duration patience = MIN(CLIENT_PATIENCE, shard_limits(core->shard)->shutdown_timeout / 10);
@@ -82,8 +89,14 @@ static void enter(struct core *core) {
     case PHASE_RUNNING:
         if (!has_failed) serve(core);
         break;
-    case PHASE_DRAIN: gateway_stop_input(&core->gateway); break;
-    case PHASE_STOP_ACTORS: life_stop_all(core->shard, false); break;
+    case PHASE_DRAIN:
+        gateway_stop_input(&core->gateway);
+        limit_waits(core);
+        break;
+    case PHASE_STOP_ACTORS:
+        life_stop_all(core->shard, false);
+        limit_waits(core);
+        break;
     case PHASE_STOP_SERVICES: life_stop_all(core->shard, true); break;
     case PHASE_STOP_MODULES: stop_modules(core); break;
     case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
@@ -94,27 +107,13 @@ static void enter(struct core *core) {
 
 void phases_catch_up(struct core *core) {
     runtime_phase target = atomic_load(&core->runtime->phase);
-    if (LIKELY(target == PHASE_RUNNING && core->phase == PHASE_RUNNING)) return;
-    atomic_store(&core->quiet_mark, 0);
-    while (core->phase < target) {
+    while (UNLIKELY(core->phase < target)) {
+        bool has_overrun =
+            core->phase > PHASE_RUNNING && core->phase == atomic_load(&core->runtime->overran);
+        if (has_overrun) stragglers_report(core->shard);
         core->phase++;
+        activity_set_running(&core->shard->activity, true);
         enter(core);
+        activity_set_running(&core->shard->activity, false);
     }
-}
-
-void phases_report_quiet(struct core *core) {
-    if (LIKELY(core->phase == PHASE_RUNNING)) return;
-    const struct shard *shard = core->shard;
-    if (core->phase > PHASE_RUNNING && shard->outgoing > 0) return;
-    /* Timers go on firing through the drain, so their jobs are waited for only once they end. */
-    if (core->phase > PHASE_RUNNING && shard->jobs.offloaded > 0) return;
-    if (core->phase == PHASE_STOP_SERVICES && counter_get(&shard->metrics.jobs) > 0) return;
-    if (core->phase == PHASE_CLOSE_CLIENTS && counter_get(&shard->metrics.clients) > 0) return;
-    atomic_store(&core->quiet_mark, counter_get(&shard->metrics.steps) << PHASE_BITS | core->phase);
-    sem_post(&core->runtime->news);
-}
-
-uint64_t phases_quiet_mark(const struct core *core, runtime_phase phase) {
-    uint64_t mark = atomic_load(&core->quiet_mark);
-    return mark % (1 << PHASE_BITS) == phase ? mark : 0;
 }

@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "actor/events.h"
 #include "actor/links.h"
 #include "actor/posts.h"
 #include "base/clock.h"
@@ -25,12 +26,16 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, si
     if ((unsigned)def->backend > TYD_BACKEND_EPOLL) {
         return FAIL(error, TYD_INVALID, "there is no back end %u", def->backend);
     }
+    if ((unsigned)def->log_format > TYD_LOG_JSON) {
+        return FAIL(error, TYD_INVALID, "there is no log format %u", def->log_format);
+    }
     tyd_limits *limits = &runtime->commons.limits;
     if (def->limits && !sized_copy(limits, sizeof *limits, def->limits, limits_size)) {
         return FAIL(error, TYD_UNSUPPORTED, "a limit is set that this release does not have");
     }
     runtime->commons.core_count = def->cores ? def->cores : cpus_usable();
     runtime->backend = def->backend;
+    runtime->leaves_signals = def->leaves_signals;
     runtime->listens = def->listen != NULL;
     tyd_status status = limits_resolve(limits, error);
     if (status == TYD_OK && def->listen)
@@ -47,6 +52,7 @@ static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
 
     for (uint32_t i = 0; i < commons->core_count; i++) {
         runtime->cores[i].runtime = runtime;
+        sem_init(&runtime->cores[i].stack_request.filled, 0, 0);
         runtime->cores[i].shard = commons->shards[i] = shard_create(commons, i, seed, now);
         if (!commons->shards[i]) return false;
     }
@@ -67,7 +73,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
         mmap(NULL, sizeof *runtime, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (runtime == MAP_FAILED) return FAIL_NO_MEMORY(error);
     struct commons *commons = &runtime->commons;
-    if (logger_open(&commons->log, def->log_level, virtual_now) != TYD_OK) {
+    if (logger_open(&commons->log, def->log_level, def->log_format, virtual_now) != TYD_OK) {
         munmap(runtime, sizeof *runtime);
         return FAIL_NO_MEMORY(error);
     }
@@ -75,13 +81,14 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     runtime->listener = -1;
     atomic_init(&runtime->backend_name, "");
     sem_init(&runtime->news, 0, 0);
+    for (size_t i = 0; i < DRAIN_SEATS; i++) sem_init(&commons->drains.seats[i].answered, 0, 0);
     workers_init(&commons->workers);
 
     tyd_status status = configure(runtime, def, limits_size, error);
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&commons->names, (size_t)commons->limits.names) &&
-          modules_init(&commons->catalog) &&
+          modules_init(&commons->catalog) && events_share(commons) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic()))) {
         status = FAIL_NO_MEMORY(error);
     }
@@ -116,6 +123,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     free(runtime->cores);
     modules_free(&commons->catalog);
     names_free(&commons->names);
+    free(commons->topic_counts);
     atlas_free(&commons->zones);
     workers_free(&commons->workers);
     logger_free(&commons->log);
@@ -146,7 +154,8 @@ void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const char *form
     if (!runtime || !format) return;
     va_list arguments;
     va_start(arguments, format);
-    logger_write(&runtime->commons.log, level, (log_source){LOG_NO_CORE, NULL}, format, arguments);
+    logger_write(&runtime->commons.log, level, (log_source){.core = LOG_NO_CORE}, format,
+                 arguments);
     va_end(arguments);
 }
 

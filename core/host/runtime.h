@@ -4,6 +4,8 @@
 #include <semaphore.h>
 
 #include "base/address.h"
+#include "host/signals.h"
+#include "host/watchdog.h"
 #include "net/gateway.h"
 
 typedef enum {
@@ -26,8 +28,12 @@ struct core {
     size_t modules_started;
     tyd_status start_status;
     tyd_error start_error;
-    /* Outside PHASE_RUNNING: 0 while it has work, else its phase and its count of steps. */
+    /* While anyone waits for quiet: 0 if it has work, else its phase and its count of steps. */
     _Atomic uint64_t quiet_mark;
+    _Atomic int64_t held_actors; /* as of that mark */
+    pthread_t thread;
+    struct vigil vigil;
+    struct stack_request stack_request;
     struct gateway gateway;
 };
 
@@ -36,14 +42,16 @@ struct driver {
     /* Gives each core a reactor with core_attach, and sets it stepping. */
     tyd_status (*launch)(tyd_runtime *runtime, tyd_error *error);
     tyd_time (*now)(const tyd_runtime *runtime);
-    /* Returns once a core may have gone quiet, or false at the deadline. */
-    bool (*await_news)(tyd_runtime *runtime, tyd_time deadline);
+    /* Returns once a core may have posted the semaphore, or false at the deadline. */
+    bool (*await)(tyd_runtime *runtime, sem_t *semaphore, tyd_time deadline);
     /* In PHASE_DONE. Unless the shutdown was clean a core may never end, and this returns false. */
     bool (*join)(tyd_runtime *runtime, bool is_clean);
 };
 
 struct tyd_runtime {
     _Atomic runtime_phase phase;
+    _Atomic tyd_time phase_deadline;
+    _Atomic runtime_phase overran; /* the first phase of shutdown to do so */
     _Atomic bool start_has_failed;
     _Atomic(const char *) backend_name;
     bool is_abandoned; /* a core never ended, so nothing can be freed */
@@ -53,9 +61,11 @@ struct tyd_runtime {
     struct core *cores;
     pthread_t *worker_threads;
     size_t worker_count;
+    struct watchdog watchdog;
 
     tyd_backend backend;
     bool is_pinned;
+    bool leaves_signals;
     bool listens;
     struct sockaddr_in address;
     char address_text[ADDRESS_TEXT_SIZE];

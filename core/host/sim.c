@@ -1,6 +1,7 @@
 /* Drives a runtime's cores on one thread, in an order drawn from the seed. */
 #include "host/sim.h"
 
+#include "actor/links.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/sized.h"
@@ -17,17 +18,40 @@ enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };
 /* When a core would take its next step, if nothing else happened. */
 static tyd_time next_step_at(const tyd_sim *sim, const struct simulated_core *core) {
     tyd_time at = simulated_reactor_has_events(&core->reactor) ? DO_NOT_WAIT : core->deadline;
+    if (core->stalled_link) at = MIN(at, core->link_stalled_until);
     return MAX(MAX(at, core->stalled_until), sim->world.now);
+}
+
+/* How long something stalls for, which is usually 0. */
+static tyd_duration draw_stall(tyd_sim *sim) {
+    random_source *random = &sim->world.random;
+    if (sim->stalls <= 0 || random_below(random, STALL_ONE_IN) != 0) return 0;
+    return 1 + (tyd_duration)random_below(random, (uint64_t)sim->stalls);
+}
+
+/* Holds back what a core sends to one other, so that messages by other paths overtake it. */
+static void stall_a_link(tyd_sim *sim, struct simulated_core *core, struct shard *shard) {
+    if (core->stalled_link && core->link_stalled_until > sim->world.now) return;
+    if (core->stalled_link) core->stalled_link->is_stalled = false;
+    core->stalled_link = NULL;
+    tyd_duration stall = draw_stall(sim);
+    if (!stall) return;
+    core->stalled_link = &shard->links[random_below(&sim->world.random, sim->running_cores)];
+    core->stalled_link->is_stalled = true;
+    core->link_stalled_until = time_after(sim->world.now, stall);
 }
 
 static void step(tyd_sim *sim, uint32_t index) {
     struct simulated_core *core = &sim->cores[index];
-    random_source *random = &sim->world.random;
-    if (sim->stalls > 0 && random_below(random, STALL_ONE_IN) == 0) {
-        tyd_sim_stall(sim, index, 1 + (tyd_duration)random_below(random, (uint64_t)sim->stalls));
+    tyd_duration stall = draw_stall(sim);
+    if (stall) {
+        tyd_sim_stall(sim, index, stall);
         return;
     }
-    core->deadline = core_step(&sim->runtime->cores[index], core->deadline);
+    stall_a_link(sim, core, sim->runtime->commons.shards[index]);
+    thread_role.core = &sim->runtime->cores[index];
+    core->deadline = core_step(thread_role.core, core->deadline);
+    thread_role.core = NULL;
 
     const metrics *figures = &sim->runtime->commons.shards[index]->metrics;
     uint64_t facts[] = {index, (uint64_t)sim->world.now, counter_get(&figures->messages),
@@ -61,7 +85,9 @@ static void step_worker(tyd_sim *sim, struct simulated_worker *worker) {
     worker->job = workers_take(workers);
     worker->done_at = sim->world.now;
     sim->running_worker = worker;
+    thread_role.job = worker->job;
     job_run(worker->job);
+    thread_role.job = NULL;
     sim->running_worker = NULL;
 }
 
@@ -108,10 +134,10 @@ static tyd_time now(const tyd_runtime *runtime) {
     return tyd_sim_now(runtime->driver_state);
 }
 
-static bool await_news(tyd_runtime *runtime, tyd_time deadline) {
+static bool await(tyd_runtime *runtime, sem_t *semaphore, tyd_time deadline) {
     tyd_sim *sim = runtime->driver_state;
     if (step_any(sim, deadline)) return true;
-    sim->world.now = MAX(sim->world.now, deadline);
+    if (deadline != TYD_FOREVER) sim->world.now = MAX(sim->world.now, deadline);
     return false;
 }
 
@@ -121,7 +147,7 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
     return true;
 }
 
-static const struct driver simulation_driver = {launch, now, await_news, join};
+static const struct driver simulation_driver = {launch, now, await, join};
 
 tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_t limits_size,
                                 tyd_sim **made, tyd_error *error) {

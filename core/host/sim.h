@@ -10,6 +10,8 @@ struct simulated_core {
     struct simulated_reactor reactor;
     tyd_time deadline; /* from its last step */
     tyd_time stalled_until;
+    struct link *stalled_link; /* or NULL */
+    tyd_time link_stalled_until;
 };
 
 /* A job's function runs at once, and its result comes back after the time that it has spent. */

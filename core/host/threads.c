@@ -18,13 +18,20 @@ typedef int reactor_maker(struct reactor **made);
 
 struct core_thread {
     struct core *core;
-    pthread_t thread;
     reactor_maker *make_reactor;
     struct reactor *reactor;
     int failure;
     sem_t verdict; /* posted once every thread has tried to make its reactor */
     bool may_run;
 };
+
+static void step_until_done(void *argument) {
+    struct core *core = thread_role.core = argument;
+    for (tyd_time deadline = DO_NOT_WAIT; core->phase != PHASE_DONE;) {
+        deadline = core_step(core, deadline);
+    }
+    thread_role.core = NULL;
+}
 
 static void *run_core(void *argument) {
     struct core_thread *self = argument;
@@ -40,9 +47,7 @@ static void *run_core(void *argument) {
     semaphore_wait(&self->verdict);
 
     if (self->may_run) {
-        for (tyd_time deadline = DO_NOT_WAIT; core->phase != PHASE_DONE;) {
-            deadline = core_step(core, deadline);
-        }
+        signals_run_guarded(step_until_done, core);
     } else if (self->reactor) {
         self->reactor->ops->destroy(self->reactor);
     }
@@ -62,7 +67,7 @@ static int launch_with(tyd_runtime *runtime, reactor_maker *make_reactor) {
         sem_init(&self->verdict, 0, 0);
         char name[sizeof "tyd-core-4294967295"];
         snprintf(name, sizeof name, "tyd-core-%u", started);
-        failure = thread_start(&self->thread, name, run_core, self);
+        failure = thread_start(&self->core->thread, name, run_core, self);
         if (failure) break;
         started++;
         semaphore_wait(&runtime->news);
@@ -75,7 +80,7 @@ static int launch_with(tyd_runtime *runtime, reactor_maker *make_reactor) {
     for (uint32_t i = 0; i < started; i++) {
         threads[i].may_run = !failure;
         sem_post(&threads[i].verdict);
-        if (failure) pthread_join(threads[i].thread, NULL);
+        if (failure) pthread_join(threads[i].core->thread, NULL);
     }
     return failure;
 }
@@ -112,38 +117,35 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
     tyd_status status = worker_threads_start(runtime, error);
     if (status == TYD_OK) status = launch_backend(runtime, error);
     if (status != TYD_OK) {
-        worker_threads_join(runtime, NULL);
+        worker_threads_join(runtime, TYD_FOREVER);
         free(runtime->driver_state);
+        return status;
     }
-    return status;
+    int failure = watchdog_start(runtime);
+    if (failure)
+        tyd_runtime_log(runtime, TYD_LOG_WARNING, "can't start the watchdog: %s",
+                        strerrordesc_np(failure));
+    return TYD_OK;
 }
 
 static tyd_time now(const tyd_runtime *runtime) {
     return clock_monotonic();
 }
 
-/* The waits on CLOCK_MONOTONIC are unknown to ThreadSanitizer, so deadlines are translated. */
-static struct timespec on_wall_clock(tyd_time deadline) {
-    tyd_duration left = MAX(deadline - clock_monotonic(), 0);
-    return time_to_timespec(clock_read(CLOCK_REALTIME) + MIN(left, TYD_SEC(1)));
-}
-
-static bool await_news(tyd_runtime *runtime, tyd_time deadline) {
-    struct timespec until = on_wall_clock(deadline);
-    sem_timedwait(&runtime->news, &until);
-    return clock_monotonic() < deadline;
+static bool await(tyd_runtime *runtime, sem_t *semaphore, tyd_time deadline) {
+    return semaphore_wait_until(semaphore, deadline) && clock_monotonic() < deadline;
 }
 
 static bool join(tyd_runtime *runtime, bool is_clean) {
-    struct core_thread *threads = runtime->driver_state;
-    struct timespec until = on_wall_clock(clock_monotonic() + JOIN_PATIENCE);
+    watchdog_stop(&runtime->watchdog);
+    tyd_time deadline = is_clean ? TYD_FOREVER : clock_monotonic() + JOIN_PATIENCE;
     bool all_ended = true;
     for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
-        all_ended &= thread_join(threads[i].thread, is_clean ? NULL : &until);
+        all_ended &= thread_join(runtime->cores[i].thread, deadline);
     }
-    all_ended &= worker_threads_join(runtime, is_clean ? NULL : &until);
-    if (all_ended) free(threads);
+    all_ended &= worker_threads_join(runtime, deadline);
+    if (all_ended) free(runtime->driver_state);
     return all_ended;
 }
 
-const struct driver thread_driver = {launch, now, await_news, join};
+const struct driver thread_driver = {launch, now, await, join};

@@ -1,6 +1,7 @@
 /* Checks a module's actor types, and builds their dispatch tables and routes. */
 #include "host/types.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -8,6 +9,10 @@
 #include "host/modules.h"
 
 enum { STATE_SIZE_MAX = 1 << 30 };
+
+#define DEFAULT_RESTART_DELAY TYD_MS(100)
+#define DEFAULT_RESTART_DELAY_MAX TYD_SEC(30)
+#define DEFAULT_RESTART_RESET TYD_SEC(60)
 
 static void set_sizes(struct handler *handler, const tyd_handler_def *def) {
     bool states_none = !def->size && !def->min_size && !def->max_size;
@@ -33,7 +38,7 @@ static const char *handler_fault(const struct catalog *catalog, const struct act
     if (def->from_client && catalog->routes[def->opcode] != NO_TYPE) {
         return "is open to clients in another type too";
     }
-    return catalog->handler_count > UINT16_MAX ? "is past the limit of 65,535 handlers" : NULL;
+    return NULL;
 }
 
 /* Widens the type's table to reach an opcode. */
@@ -53,47 +58,130 @@ static bool cover(struct actor_type *type, uint32_t opcode) {
     return true;
 }
 
-static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
-                              const struct module *module, const tyd_handler_def *def,
-                              tyd_error *error) {
-    const char *fault = handler_fault(catalog, type, module, def);
-    if (fault) {
-        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
-                    module->def.name, type->def.name, def->opcode, fault);
+static tyd_status append_handler(struct catalog *catalog, struct handler handler,
+                                 tyd_error *error) {
+    if (catalog->handler_count > UINT16_MAX) {
+        return FAIL(error, TYD_LIMIT,
+                    "module \"%s\" goes past the limit of 65,535 handlers and hooks",
+                    handler.module->def.name);
     }
-    if (!cover(type, def->opcode) ||
-        !array_grow(&catalog->handlers, catalog->handler_count, sizeof(struct handler))) {
+    if (!array_grow(&catalog->handlers, catalog->handler_count, sizeof handler)) {
         return FAIL_NO_MEMORY(error);
     }
-    struct handler handler = {
-        .fn = def->fn, .module = module, .opcode = def->opcode, .from_client = def->from_client};
-    set_sizes(&handler, def);
-    type->handlers[def->opcode - type->first_opcode] = (uint16_t)catalog->handler_count;
     catalog->handlers[catalog->handler_count++] = handler;
+    return TYD_OK;
+}
+
+/* Adds an entry like `model` for each kind of hook. */
+static tyd_status append_hooks(struct catalog *catalog, struct handler model,
+                               const bool awaits[HOOKS], uint16_t *first, tyd_error *error) {
+    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered"};
+    *first = (uint16_t)catalog->handler_count;
+    tyd_status status = TYD_OK;
+    for (size_t hook = 0; hook < HOOKS && status == TYD_OK; hook++) {
+        model.hook = names[hook];
+        model.awaits = awaits[hook];
+        status = append_handler(catalog, model, error);
+    }
+    return status;
+}
+
+static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
+                              struct handler handler, const tyd_handler_def *def,
+                              tyd_error *error) {
+    const char *fault = handler_fault(catalog, type, handler.module, def);
+    if (fault) {
+        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
+                    handler.module->def.name, type->def.name, def->opcode, fault);
+    }
+    handler.fn = def->fn;
+    handler.opcode = def->opcode;
+    handler.from_client = def->from_client;
+    handler.awaits = def->awaits;
+    set_sizes(&handler, def);
+    if (!cover(type, def->opcode)) return FAIL_NO_MEMORY(error);
+    tyd_status status = append_handler(catalog, handler, error);
+    if (status != TYD_OK) return status;
+
+    type->handlers[def->opcode - type->first_opcode] = (uint16_t)(catalog->handler_count - 1);
     if (def->from_client) catalog->routes[def->opcode] = type->index;
     return TYD_OK;
 }
 
-static tyd_status check_type(const struct catalog *catalog, const struct module *module,
-                             const tyd_actor_def *def, tyd_error *error) {
+/* Works out what the type knows of all its parts together. */
+static void summarise(const struct catalog *catalog, struct actor_type *type) {
+    memset(type->has_hook, 0, sizeof type->has_hook);
+    memset(type->hook_awaits, 0, sizeof type->hook_awaits);
+    for (const struct actor_part *part = type->parts; part < type->parts + type->part_count;
+         part++) {
+        type->has_hook[HOOK_START] |= part->def.on_start != NULL;
+        type->has_hook[HOOK_STOP] |= part->def.on_stop != NULL;
+        type->has_hook[HOOK_UNDELIVERED] |= part->def.on_undelivered != NULL;
+        type->hook_awaits[HOOK_START] |= part->def.on_start && part->def.start_awaits;
+        type->hook_awaits[HOOK_STOP] |= part->def.on_stop && part->def.stop_awaits;
+        type->state_size = part->state_offset + part->def.state_size;
+    }
+    type->may_await = type->hook_awaits[HOOK_START];
+    for (uint32_t i = 0; i < type->opcode_span; i++) {
+        type->may_await |= catalog->handlers[type->handlers[i]].awaits;
+    }
+}
+
+/* What is wrong with one more part of a type, or NULL. */
+static const char *part_fault(const struct actor_type *type, const tyd_actor_def *def) {
+    if (def->state_size > STATE_SIZE_MAX - type->state_size) return "its state is over 1 GiB";
+    if (!LIST_IS_SOUND(def->handlers)) return "write its handlers with TYD_HANDLERS";
+    if (type->part_count == PARTS_MAX) return "it has been extended 254 times, which is the limit";
+    if (!def->extends) {
+        bool is_negative =
+            def->restart_delay < 0 || def->restart_delay_max < 0 || def->restart_reset < 0;
+        if (is_negative) return "a time for its restarts is negative";
+        return (unsigned)def->route > TYD_BOUND ? "its route is unknown" : NULL;
+    }
+    bool sets_more = def->name || def->route || def->mailbox || def->restarts ||
+                     def->restart_delay || def->restart_delay_max || def->restart_reset;
+    return sets_more ? "an extension has no name, route, mailbox or restarts of its own" : NULL;
+}
+
+static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
+                           const struct module *module, const tyd_actor_def *def,
+                           tyd_error *error) {
+    const char *fault = part_fault(type, def);
+    if (fault) {
+        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->def.name,
+                    type->def.name, fault);
+    }
+    if (!array_grow(&type->parts, type->part_count, sizeof *type->parts))
+        return FAIL_NO_MEMORY(error);
+    size_t align = alignof(max_align_t);
+    uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
+    struct handler model = {
+        .module = module, .type = type, .part = type->part_count, .state_offset = offset};
+    struct actor_part *part = &type->parts[type->part_count++];
+    *part = (struct actor_part){.module = module, .def = *def, .state_offset = offset};
+
+    tyd_status status = append_hooks(
+        catalog, model, (bool[HOOKS]){def->start_awaits, def->stop_awaits}, &part->hooks, error);
+    for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
+        tyd_handler_def handler;
+        if (!LIST_ITEM(def->handlers, i, &handler)) return FAIL_TOO_NEW(error);
+        status = add_handler(catalog, type, model, &handler, error);
+    }
+    summarise(catalog, type);
+    return status;
+}
+
+static tyd_status check_name(const struct catalog *catalog, const struct module *module,
+                             const char *name, tyd_error *error) {
     const char *owner = module->def.name;
-    if (!name_is_valid(def->name)) {
+    if (!name_is_valid(name)) {
         return FAIL(error, TYD_INVALID, "module \"%s\": each actor type needs a name of " NAME_RULE,
                     owner);
     }
-    const struct actor_type *namesake = catalog_find_type(catalog, def->name);
-    if (namesake) {
-        return FAIL(error, TYD_EXISTS, "modules \"%s\" and \"%s\" both have an actor type \"%s\"",
-                    namesake->module->def.name, owner, def->name);
-    }
-    const char *fault = NULL;
-    if ((unsigned)def->route > TYD_BOUND) fault = "its route is unknown";
-    if (def->state_size > STATE_SIZE_MAX) fault = "its state is over 1 GiB";
-    if (!LIST_IS_SOUND(def->handlers)) fault = "write its handlers with TYD_HANDLERS";
-    if (catalog->type_count > UINT16_MAX) fault = "it is past the limit of 65,535 types";
-    if (!fault) return TYD_OK;
-    return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", owner, def->name,
-                fault);
+    const struct actor_type *namesake = catalog_find_type(catalog, name);
+    if (!namesake) return TYD_OK;
+    return FAIL(error, TYD_EXISTS, "modules \"%s\" and \"%s\" both have an actor type \"%s\"",
+                namesake->module->def.name, owner, name);
 }
 
 static bool has_route_slot(const struct actor_type *type) {
@@ -102,7 +190,7 @@ static bool has_route_slot(const struct actor_type *type) {
 
 static tyd_status add_type(struct catalog *catalog, const struct module *module,
                            const tyd_actor_def *def, const tyd_limits *limits, tyd_error *error) {
-    tyd_status status = check_type(catalog, module, def, error);
+    tyd_status status = check_name(catalog, module, def->name, error);
     if (status != TYD_OK) return status;
     if (!array_grow(&catalog->types, catalog->type_count, sizeof(void *)))
         return FAIL_NO_MEMORY(error);
@@ -110,30 +198,39 @@ static tyd_status add_type(struct catalog *catalog, const struct module *module,
     if (!type) return FAIL_NO_MEMORY(error);
 
     type->def = *def;
+    if (!def->restart_delay) type->def.restart_delay = DEFAULT_RESTART_DELAY;
+    if (!def->restart_delay_max) type->def.restart_delay_max = DEFAULT_RESTART_DELAY_MAX;
+    if (!def->restart_reset) type->def.restart_reset = DEFAULT_RESTART_RESET;
     type->module = module;
     type->mailbox = def->mailbox ? def->mailbox : (uint32_t)limits->mailbox;
-    type->index = (uint16_t)catalog->type_count;
+    type->index = (uint16_t)catalog->type_count; /* the limit on hooks comes first */
     if (has_route_slot(type)) type->route_slot = catalog->route_slots++;
     catalog->types[catalog->type_count++] = type;
-
-    for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
-        tyd_handler_def handler;
-        if (!LIST_ITEM(def->handlers, i, &handler)) return FAIL_TOO_NEW(error);
-        status = add_handler(catalog, type, module, &handler, error);
-    }
-    return status;
+    return add_part(catalog, type, module, def, error);
 }
 
-tyd_status types_add(struct catalog *catalog, const struct module *module, const tyd_limits *limits,
+static tyd_status extend_type(struct catalog *catalog, const struct module *module,
+                              const tyd_actor_def *def, tyd_error *error) {
+    const struct actor_type *base = catalog_find_type(catalog, def->extends);
+    if (base) return add_part(catalog, catalog->types[base->index], module, def, error);
+    return FAIL(error, TYD_NOT_FOUND,
+                "module \"%s\" extends the actor type \"%.55s\", which no module has; load that "
+                "type's module first",
+                module->def.name, def->extends);
+}
+
+tyd_status types_add(struct catalog *catalog, struct module *module, const tyd_limits *limits,
                      tyd_error *error) {
-    tyd_status status = TYD_OK;
+    tyd_status status = append_hooks(catalog, (struct handler){.module = module}, (bool[HOOKS]){0},
+                                     &module->hooks, error);
     for (size_t i = 0; i < module->def.actors.count && status == TYD_OK; i++) {
         tyd_actor_def def = {0};
         const tyd_actor_def *given = module->def.actors.items[i];
         if (given && !sized_copy(&def, sizeof def, given, module->def.actors.item_size)) {
             return FAIL_TOO_NEW(error);
         }
-        status = add_type(catalog, module, &def, limits, error);
+        status = def.extends ? extend_type(catalog, module, &def, error)
+                             : add_type(catalog, module, &def, limits, error);
     }
     return status;
 }
@@ -142,12 +239,21 @@ void types_remove(struct catalog *catalog, const struct module *module) {
     while (catalog->handlers[catalog->handler_count - 1].module == module) {
         const struct handler *handler = &catalog->handlers[--catalog->handler_count];
         if (handler->from_client) catalog->routes[handler->opcode] = NO_TYPE;
+        if (handler->fn)
+            handler->type->handlers[handler->opcode - handler->type->first_opcode] = NO_HANDLER;
     }
     for (struct actor_type *type; (type = catalog->types[catalog->type_count - 1]);) {
         if (type->module != module) break;
         catalog->type_count--;
         if (has_route_slot(type)) catalog->route_slots--;
+        free(type->parts);
         free(type->handlers);
         free(type);
+    }
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        struct actor_type *type = catalog->types[i];
+        if (type->parts[type->part_count - 1].module != module) continue;
+        while (type->parts[type->part_count - 1].module == module) type->part_count--;
+        summarise(catalog, type);
     }
 }

@@ -4,15 +4,22 @@
 #include "base/error.h"
 #include "base/thread.h"
 
-static void *run_worker(void *argument) {
+static void run_jobs(void *argument) {
     struct workers *workers = argument;
     for (;;) {
         semaphore_wait(&workers->pending);
         tyd_job *job = workers_take(workers);
-        if (!job) return NULL;
+        if (!job) return;
+        thread_role.job = job;
         job_run(job);
+        thread_role.job = NULL;
         job_return(job);
     }
+}
+
+static void *run_worker(void *workers) {
+    signals_run_guarded(run_jobs, workers);
+    return NULL;
 }
 
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
@@ -33,11 +40,11 @@ tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
     return TYD_OK;
 }
 
-bool worker_threads_join(tyd_runtime *runtime, const struct timespec *until) {
+bool worker_threads_join(tyd_runtime *runtime, tyd_time deadline) {
     for (size_t i = 0; i < runtime->worker_count; i++) sem_post(&runtime->commons.workers.pending);
     bool all_ended = true;
     for (size_t i = 0; i < runtime->worker_count; i++) {
-        all_ended &= thread_join(runtime->worker_threads[i], until);
+        all_ended &= thread_join(runtime->worker_threads[i], deadline);
     }
     free(runtime->worker_threads);
     return all_ended;

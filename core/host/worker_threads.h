@@ -6,5 +6,5 @@
 /* Starts none unless a module exports work. Join them whether or not this fails. */
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error);
 
-/* Each ends once no job is queued. False if one has not by `until`, as in thread_join. */
-bool worker_threads_join(tyd_runtime *runtime, const struct timespec *until);
+/* Each ends once no job is queued. False if one has not by the deadline. */
+bool worker_threads_join(tyd_runtime *runtime, tyd_time deadline);

@@ -17,7 +17,8 @@ const char *atlas_folder(void) {
     return folder && folder[0] ? folder : "/usr/share/zoneinfo";
 }
 
-static bool add_file(atlas *self, int fd, const char *name) {
+/* Apart from its caller, so that the buffer is not on the stack once for each level. */
+static NOINLINE bool add_file(atlas *self, int fd, const char *name) {
     char file[FILE_SIZE_MAX];
     ssize_t size = read(fd, file, sizeof file);
     if (size <= 0 || self->count == ZONES_MAX) return true;

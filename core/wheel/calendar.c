@@ -2,7 +2,7 @@
 #include "wheel/calendar.h"
 
 #include "base/check.h"
-#include "wheel/civil.h"
+#include "base/civil.h"
 
 /* The years that a tyd_wall_time holds whole. */
 enum { FIRST_YEAR = 1970, LAST_YEAR = 2261 };

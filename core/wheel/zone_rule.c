@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "wheel/civil.h"
+#include "base/civil.h"
 
 enum { OFFSET_HOURS_MAX = 24, CHANGE_HOURS_MAX = 167, DEFAULT_CHANGE_TIME = 2 * SECONDS_IN_HOUR };
 

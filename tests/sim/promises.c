@@ -1,4 +1,5 @@
-/* Runs the chaos module from many seeds, with stalling cores and clients that come and go. */
+/* Runs the chaos module from many seeds, with stalling cores and rings, and clients that come and
+ * go. */
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <tickyard/sim.h>
@@ -44,10 +45,13 @@ typedef struct {
     uint64_t trace;
     uint64_t crossing_hits;
     uint64_t notices;
+    uint64_t stack_hits;
+    uint64_t deadlocks;
+    uint64_t restarts;
 } summary;
 
 static summary run(uint64_t seed) {
-    struct chaos chaos = {.seed = seed, .actions_left = 3000};
+    struct chaos chaos = {.seed = seed, .is_wild = seed / 24 % 3 > 0, .actions_left = 3000};
     tyd_sim_def def = {seed, 1 + seed % 8, TYD_LOG_ERROR, &chaos_limits, seed % 3 ? TYD_MS(3) : 0};
     tyd_sim *sim;
     PROMISE(&chaos, tyd_sim_create(&def, &sim, NULL) == TYD_OK);
@@ -73,8 +77,12 @@ static summary run(uint64_t seed) {
     PROMISE(&chaos, tyd_runtime_stop(runtime, NULL) == TYD_OK && chaos.posts == post[1]);
     chaos_check(runtime, &chaos);
 
-    summary result = {tyd_sim_trace(sim) ^ chaos.handled, chaos_metric(runtime, "limit_crossing"),
-                      chaos.anchor_noticed};
+    summary result = {tyd_sim_trace(sim) ^ chaos.handled,
+                      chaos_metric(runtime, "limit_crossing"),
+                      chaos.anchor_noticed,
+                      chaos_metric(runtime, "limit_awaits"),
+                      chaos_metric(runtime, "deadlocks"),
+                      chaos_metric(runtime, "actors_restarted")};
     tyd_sim_destroy(sim);
     return result;
 }
@@ -87,12 +95,17 @@ Test(promises, hold_from_every_seed) {
         summary result = run(seed);
         total.crossing_hits += result.crossing_hits;
         total.notices += result.notices;
+        total.stack_hits += result.stack_hits;
+        total.deadlocks += result.deadlocks;
+        total.restarts += result.restarts;
     }
-    cr_assert(total.crossing_hits > 0 && total.notices > 0, "the limits were never reached");
+    cr_assert(total.crossing_hits && total.notices && total.stack_hits && total.deadlocks &&
+                  total.restarts,
+              "a hard case was never reached");
 }
 
 Test(promises, one_seed_always_gives_one_trace) {
-    for (uint64_t seed = 1; seed <= 8; seed++) {
+    for (uint64_t seed = 19; seed <= 30; seed++) {
         uint64_t trace = run(seed).trace;
         cr_assert_eq(run(seed).trace, trace);
         cr_assert_neq(run(seed + 24).trace, trace);

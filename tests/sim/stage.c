@@ -62,6 +62,7 @@ static void write_down(tyd_ctx *ctx, entry new) {
 static entry entry_for(const tyd_msg *msg) {
     entry new = {.opcode = msg->opcode, .msg = *msg};
     if (msg->body.size >= sizeof new.value) new.value = *(const int64_t *)msg->body.data;
+    stage.body = msg->body.data;
     new.msg.body.data = NULL;
     return new;
 }
@@ -88,6 +89,36 @@ static tyd_status keep(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return status;
 }
 
+static tyd_status follow_script(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    stage.lent = msg;
+    tyd_status status = (*(script *const *)msg->body.data)(ctx);
+    return status == TYD_OK ? tyd_reply(ctx, msg, TYD_NO_BODY) : status;
+}
+
+void run_script(tyd_actor actor, script *function) {
+    OK(tyd_post(stage.runtime, actor, OP_SCRIPT, TYD_BODY(function)));
+    advance_ms(0);
+}
+
+tyd_status say(tyd_ctx *ctx, int64_t value) {
+    write_down(ctx, (entry){.opcode = SAID, .value = value});
+    return TYD_OK;
+}
+
+void post(tyd_actor to, uint16_t opcode, int64_t value) {
+    OK(tyd_post(stage.runtime, to, opcode, TYD_BODY(value)));
+}
+
+static tyd_status doze(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_status status = tyd_sleep(ctx, TYD_MS(entry_for(msg).value));
+    return status == TYD_OK ? echo(ctx, state, msg) : status;
+}
+
+static tyd_status die(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    *(int64_t *)state = -1; /* which a restart must undo */
+    return tyd_fail(ctx, (tyd_status)entry_for(msg).value);
+}
+
 /* A puppet's state is the status that it starts with. */
 static tyd_status on_start(tyd_ctx *ctx, void *state) {
     int64_t status = *(int64_t *)state;
@@ -96,7 +127,7 @@ static tyd_status on_start(tyd_ctx *ctx, void *state) {
 }
 
 static void on_stop(tyd_ctx *ctx, void *state) {
-    if (stage.notes_lives) write_down(ctx, (entry){.opcode = STOPPED});
+    if (stage.notes_lives) write_down(ctx, (entry){.opcode = STOPPED, .value = tyd_failure(ctx)});
 }
 
 static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
@@ -110,12 +141,16 @@ static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) 
     .on_undelivered = on_undelivered,                                                          \
     .handlers = TYD_HANDLERS({.opcode = OP_LEND, .fn = lend}, {.opcode = OP_NOTE, .fn = note}, \
                              {.opcode = OP_ECHO, .fn = echo}, {.opcode = OP_FAIL, .fn = fail}, \
-                             {.opcode = OP_KEEP, .fn = keep},                                  \
+                             {.opcode = OP_KEEP, .fn = keep}, {.opcode = OP_DIE, .fn = die},   \
+                             {.opcode = OP_SCRIPT, .fn = follow_script, .awaits = true},       \
+                             {.opcode = OP_DOZE, .fn = doze, .awaits = true},                  \
                              {.opcode = OP_NUMBER, .fn = note, .size = 8}, __VA_ARGS__)
 
 static const tyd_actor_def types[] = {
     {.name = "puppet", PUPPET_DEF()},
     {.name = "roomy", .mailbox = 200000, PUPPET_DEF()},
+    {.name = "phoenix", .restarts = 3, PUPPET_DEF()},
+    {.name = "patient", .start_awaits = true, .stop_awaits = true, PUPPET_DEF()},
     {.name = "director", .route = TYD_SERVICE, PUPPET_DEF(OPEN(OP_SERVICE_ECHO, echo))},
     {.name = "avatar", .route = TYD_BOUND, PUPPET_DEF(OPEN(OP_AVATAR_ECHO, echo))},
     {.name = "session",
@@ -140,7 +175,8 @@ static tyd_status twice(tyd_job *job, tyd_bytes input) {
 static const tyd_module_def puppets =
     TYD_MODULE_DEF(.name = "puppets", .opcodes = TYD_OPCODES({1000, 1999}),
                    .exports = TYD_EXPORTS(TYD_WORK("twice", twice)),
-                   .actors = TYD_ACTORS(&types[0], &types[1], &types[2], &types[3], &types[4]));
+                   .actors = TYD_ACTORS(&types[0], &types[1], &types[2], &types[3], &types[4],
+                                        &types[5], &types[6]));
 
 void build_stage(tyd_sim_def def) {
     tyd_error error;

@@ -15,6 +15,9 @@ enum {
     OP_FAIL,                /* returns the value as its status */
     OP_KEEP,                /* keeps the request */
     OP_NUMBER,              /* takes exactly one int64_t */
+    OP_SCRIPT,              /* awaits: see RUN */
+    OP_DOZE,                /* awaits: sleeps for as many milliseconds, and then echoes */
+    OP_DIE,                 /* fails the actor, with the value as its status */
     OP_SESSION_ECHO = 1100, /* these are open to clients */
     OP_SESSION_KEEP,
     OP_SESSION_NUMBER,
@@ -23,7 +26,8 @@ enum {
     OP_AVATAR_ECHO,
     NOTICE = 2000, /* in the journal only; its value is the count */
     STARTED,
-    STOPPED,
+    STOPPED, /* its value is the status that it failed with */
+    SAID,    /* by a script */
 };
 
 typedef struct {
@@ -45,6 +49,7 @@ extern struct stage {
     size_t jobs_run;                               /* of the work "twice" */
     bool notes_lives;                              /* STARTED and STOPPED go in the journal */
     const tyd_msg *lent;                           /* the message that an AS block handles */
+    const void *body;                              /* of the latest message */
     void (*hook)(tyd_ctx *ctx, const entry *last); /* runs after each entry */
 } stage;
 
@@ -53,6 +58,9 @@ void build_stage(tyd_sim_def def);
 void open_stage(tyd_sim_def def);
 void close_stage(void);
 #define OPEN_STAGE(...) open_stage((tyd_sim_def){.log_level = TYD_LOG_ERROR, __VA_ARGS__})
+
+/* Runs the block, which opens a stage, with `core` at 0 and then at 1. */
+#define ON_EACH_CORE for (uint32_t core = 0; core < 2; close_stage(), core++)
 
 /* Keeps the log, which must then hold this text somewhere. */
 void open_logged_stage(tyd_sim_def def);
@@ -64,6 +72,16 @@ void expect_log(const char *text);
 tyd_ctx *borrow_context(tyd_actor actor);
 tyd_ctx *return_context(void);
 
+/* Has the actor run a function in a handler that may await, and runs everything at that instant. */
+typedef tyd_status script(tyd_ctx *ctx);
+void run_script(tyd_actor actor, script *function);
+#define RUN(actor, function) run_script(actor, function)
+#define SCRIPT_BODY(function) tyd_bytes_of(&(script *){function}, sizeof(script *))
+
+/* Writes a value in the journal, and returns TYD_OK. */
+tyd_status say(tyd_ctx *ctx, int64_t value);
+
+/* The types: "puppet", "roomy", "phoenix" with 3 restarts, and "patient", whose hooks may await. */
 tyd_actor spawn_on(uint32_t core, const char *type);
 #define PUPPET(core) spawn_on(core, "puppet")
 
@@ -75,6 +93,8 @@ tyd_timer start_timer(tyd_ctx *ctx, tyd_timer_def def);
 
 void advance_ms(int64_t ms);
 uint64_t metric(const char *name);
+
+void post(tyd_actor to, uint16_t opcode, int64_t value);
 
 #define NUMBER(n) tyd_bytes_of(&(int64_t){n}, sizeof(int64_t))
 

@@ -1,47 +1,14 @@
-/* The chaos module. Comments give the number of the promise that each check is for. */
-#include "support/chaos.h"
+/* The chaos module, and what its actors do in every run. */
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OP_TELL = CHAOS_POST + 1, OP_ASK, OP_OUTCOME, OP_TIMER, OP_BEAT };
-enum { PEERS = 8, TIMERS = 6, ASKS = 8, SENDERS = 64, POSTERS = 8, PADDING_MAX = 80 };
+#include "support/imp.h"
 
-const tyd_limits chaos_limits = {.mailbox = 6, .turn = 3, .crossing = 12, .posts = 16};
-
-typedef struct {
-    tyd_actor to;
-    tyd_actor gossip;
-    uint64_t sequence;
-    uint64_t is_from_anchor;
-    unsigned char padding[PADDING_MAX];
-} letter;
-
-typedef struct {
-    tyd_timer id;
-    tyd_timer ended_id;
-    tyd_time due;
-    tyd_duration every;
-    uint32_t left;
-    uint64_t order; /* 0 once it has been re-armed or has fired */
-} timer_record;
-
-typedef struct {
-    struct chaos *chaos;
-    bool is_anchor;
-    uint64_t sequence;
-    tyd_actor peers[PEERS];
-    struct {
-        tyd_actor sender;
-        uint64_t sequence;
-    } heard[SENDERS];
-    timer_record timers[TIMERS];
-    uint64_t open_asks[ASKS];
-    tyd_request kept;
-    uint32_t posts_seen[POSTERS];
-} imp;
+const tyd_limits chaos_limits = {
+    .mailbox = 6, .turn = 3, .crossing = 12, .posts = 16, .jobs = 3, .awaits = 8};
 
 void chaos_fail(const struct chaos *chaos, const char *what, const char *file, int line) {
     fprintf(stderr, "%s:%d: seed %" PRIu64 " broke: %s\n", file, line, chaos->seed, what);
@@ -52,13 +19,14 @@ static tyd_time tick_of(tyd_time time) {
     return (time + TYD_MS(1) - 1) / TYD_MS(1);
 }
 
-static void count_sent(imp *self, tyd_status status) {
+void count_sent(imp *self, tyd_status status) {
     PROMISE(self->chaos, status == TYD_OK || status == TYD_FULL || status == TYD_NOT_FOUND);
     atomic_fetch_add(status == TYD_OK ? &self->chaos->accepted : &self->chaos->refused, 1);
 }
 
-static tyd_bytes write_letter(tyd_ctx *ctx, imp *self, letter *mail, tyd_actor to) {
-    *mail = (letter){to, self->peers[tyd_random(ctx, PEERS)], ++self->sequence, false, {0}};
+tyd_bytes write_letter(tyd_ctx *ctx, imp *self, letter *mail, tyd_actor to) {
+    *mail = (letter){to, self->peers[tyd_random(ctx, PEERS)], ++self->chaos->sequence, false, false,
+                     {0}};
     size_t padding = tyd_random(ctx, PADDING_MAX);
     memset(mail->padding, (int)(mail->sequence & 0xff), padding);
     return tyd_bytes_of(mail, offsetof(letter, padding) + padding);
@@ -108,7 +76,7 @@ static void play_with_timer(tyd_ctx *ctx, imp *self) {
         *record = (timer_record){.due = tyd_now(ctx) + after,
                                  .every = def.every,
                                  .left = def.count,
-                                 .order = ++self->sequence};
+                                 .order = ++self->chaos->sequence};
         PROMISE(self->chaos, tyd_timer_start(ctx, &def, &record->id) == TYD_OK);
     } else if (tyd_random(ctx, 2)) {
         PROMISE(self->chaos, tyd_timer_cancel(ctx, record->id) == TYD_OK);
@@ -138,11 +106,13 @@ static tyd_actor any_anchor(tyd_ctx *ctx) {
     return tyd_find(ctx, name);
 }
 
-static void act(tyd_ctx *ctx, imp *self) {
+void act(tyd_ctx *ctx, imp *self) {
     if (atomic_fetch_sub(&self->chaos->actions_left, 1) <= 0) return;
     tyd_actor *peer = &self->peers[tyd_random(ctx, PEERS)];
     uint64_t choice = tyd_random(ctx, 100);
-    if (choice < 30) {
+    if (self->chaos->is_wild && tyd_random(ctx, 3) == 0) {
+        act_wildly(ctx, self, *peer);
+    } else if (choice < 30) {
         tell(ctx, self, *peer);
     } else if (choice < 35) {
         tell(ctx, self, any_anchor(ctx));
@@ -157,9 +127,10 @@ static void act(tyd_ctx *ctx, imp *self) {
     }
 }
 
-static void read_letter(tyd_ctx *ctx, imp *self, const tyd_msg *msg) {
+void read_letter(tyd_ctx *ctx, imp *self, const tyd_msg *msg) {
     const letter *mail = msg->body.data;
-    PROMISE(self->chaos, mail->to.bits == tyd_self(ctx).bits); /* 6 */
+    PROMISE(self->chaos, !self->is_waiting);
+    PROMISE(self->chaos, mail->to.bits == (mail->is_event ? 0 : tyd_self(ctx).bits)); /* 6 */
     for (size_t i = 0; i < msg->body.size - offsetof(letter, padding); i++) {
         PROMISE(self->chaos, mail->padding[i] == (mail->sequence & 0xff));
     }
@@ -175,9 +146,12 @@ static void read_letter(tyd_ctx *ctx, imp *self, const tyd_msg *msg) {
 }
 
 static tyd_status on_tell(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    read_letter(ctx, state, msg);
-    act(ctx, state);
-    return TYD_OK;
+    imp *self = state;
+    read_letter(ctx, self, msg);
+    act(ctx, self);
+    if (tyd_random(ctx, 10) > 0) return TYD_OK;
+    self->chaos->errors++; /* 8: nothing else may be the worse for it */
+    return TYD_REFUSED;
 }
 
 static tyd_status on_ask(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -245,8 +219,11 @@ static tyd_status on_start(tyd_ctx *ctx, void *state) {
     imp *self = state;
     if (!self->is_anchor) {
         act(ctx, self);
+        self->has_started = true;
         return TYD_OK;
     }
+    PROMISE(self->chaos, tyd_subscribe(ctx, ANCHORS_TOPIC, OP_TELL) == TYD_OK);
+    self->chaos->anchors_subscribed++;
     return tyd_timer_start(ctx, &(tyd_timer_def){.every = TYD_MS(1), .opcode = OP_BEAT}, NULL);
 }
 
@@ -272,11 +249,16 @@ static const tyd_actor_def imp_type = {
     .name = "imp",
     .state_size = sizeof(imp),
     .on_start = on_start,
+    .on_stop = stop_slowly,
     .on_undelivered = on_undelivered,
-    .handlers =
-        TYD_HANDLERS({.opcode = OP_TELL, .fn = on_tell}, {.opcode = OP_ASK, .fn = on_ask},
-                     {.opcode = OP_OUTCOME, .fn = on_outcome}, {.opcode = OP_TIMER, .fn = on_timer},
-                     {.opcode = OP_BEAT, .fn = on_beat}, {.opcode = CHAOS_POST, .fn = on_post}),
+    .stop_awaits = true,
+    .restarts = 2,
+    .restart_delay = TYD_MS(1),
+    .handlers = TYD_HANDLERS(
+        {.opcode = OP_TELL, .fn = on_tell}, {.opcode = OP_ASK, .fn = on_ask},
+        {.opcode = OP_OUTCOME, .fn = on_outcome}, {.opcode = OP_TIMER, .fn = on_timer},
+        {.opcode = OP_BEAT, .fn = on_beat}, {.opcode = CHAOS_POST, .fn = on_post},
+        {.opcode = OP_WAIT, .fn = on_wait, .awaits = true}, {.opcode = OP_ENDED, .fn = on_ended}),
 };
 
 #define ECHO_TYPE(type_name, type_route, op)                                             \
@@ -288,6 +270,7 @@ static const tyd_actor_def imp_type = {
 
 static const tyd_module_def module =
     TYD_MODULE_DEF(.name = "chaos", .opcodes = TYD_OPCODES({5000, 5099}), .on_start = start_module,
+                   .exports = TYD_EXPORTS(TYD_WORK("mirror", mirror)),
                    .settings = TYD_SETTINGS({.name = "totals", .kind = TYD_INTEGER}),
                    .actors = TYD_ACTORS(&imp_type, ECHO_TYPE("own", TYD_PER_CLIENT, CHAOS_OWN_ECHO),
                                         ECHO_TYPE("shared", TYD_SERVICE, CHAOS_SERVICE_ECHO)));
@@ -318,16 +301,22 @@ static uint64_t undelivered(tyd_runtime *runtime) {
 
 bool chaos_is_over(tyd_runtime *runtime, const struct chaos *chaos) {
     return chaos->anchors_done == CHAOS_ANCHORS && chaos->anchor_asks_open == 0 &&
-           chaos_metric(runtime, "timers") == 0;
+           chaos_metric(runtime, "timers") == 0 && chaos_metric(runtime, "awaits") == 0;
 }
 
 void chaos_check(tyd_runtime *runtime, const struct chaos *chaos) {
     PROMISE(chaos, chaos->handled > 0 && chaos->timers_fired > 0 && chaos->outcomes > 0);
-    PROMISE(chaos,
-            chaos->accepted + chaos->refused == chaos->handled + undelivered(runtime));      /* 2 */
+    /* 2. A wild run can't count all that it sends: a wait may end before it has, and an event goes
+     * to any number. */
+    uint64_t sent = chaos->accepted + chaos->refused, ended = chaos->handled + undelivered(runtime);
+    PROMISE(chaos, chaos->is_wild ? sent <= ended : sent == ended);
+    PROMISE(chaos, chaos->errors == chaos_metric(runtime, "handler_errors"));                /* 8 */
+    PROMISE(chaos, chaos->waits_begun == chaos->waits_ended);                                /* 3 */
     PROMISE(chaos, chaos->anchor_sent == chaos->anchor_handled + chaos->anchor_noticed);     /* 2 */
     PROMISE(chaos, chaos_metric(runtime, "mailbox_peak") <= (uint64_t)chaos_limits.mailbox); /* 7 */
-    const char *gauges[] = {"actors", "timers", "requests", "mailbox_depth", "clients"};
+    const char *gauges[] = {
+        "actors", "timers", "requests",      "mailbox_depth", "mailbox_parked",   "clients",
+        "jobs",   "awaits", "awaits_queued", "subscriptions", "actors_restarting"};
     for (size_t i = 0; i < sizeof gauges / sizeof *gauges; i++)
         PROMISE(chaos, chaos_metric(runtime, gauges[i]) == 0);
 }

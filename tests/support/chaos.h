@@ -10,7 +10,11 @@ enum { CHAOS_OWN_ECHO = 5000, CHAOS_SERVICE_ECHO, CHAOS_POST, CHAOS_ANCHORS = 6 
 /* Totals over one run. */
 struct chaos {
     uint64_t seed; /* for the report */
+    bool is_wild;  /* actors also await, publish, watch and fail */
     _Atomic int64_t actions_left;
+    _Atomic uint64_t sequence;
+    _Atomic int anchors_subscribed;
+    _Atomic uint64_t errors, waits_begun, waits_ended;
     _Atomic int anchors_done;
     _Atomic uint64_t accepted, refused, handled, timers_fired, outcomes, posts;
     /* Anchors never stop before shutdown, so each of their messages is handled or noticed. */

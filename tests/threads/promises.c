@@ -41,6 +41,7 @@ static void *run(void *argument) {
     for (int i = 0; i < POSTERS; i++) pthread_create(&posters[i], NULL, post_many, self);
     for (int i = 0; i < POSTERS; i++) pthread_join(posters[i], NULL);
     while (!chaos_is_over(self->runtime, chaos)) usleep(1000);
+    PROMISE(chaos, tyd_runtime_drain_all(self->runtime, TYD_SEC(60)) == TYD_OK);
 
     PROMISE(chaos, tyd_runtime_stop(self->runtime, NULL) == TYD_OK);
     PROMISE(chaos, chaos->posts == (uint64_t)POSTERS * POSTS);
@@ -52,9 +53,11 @@ static void *run(void *argument) {
 }
 
 int main(void) {
-    for (uint32_t cores = 1; cores <= 8; cores *= 2) {
-        trial trials[2] = {{.def = {.cores = cores}},
-                           {.def = {.cores = cores, .backend = TYD_BACKEND_EPOLL}}};
+    for (uint32_t round = 0; round < 8; round++) {
+        uint32_t cores = 1U << round / 2;
+        trial trials[2] = {{.def = {.cores = cores}, .chaos.is_wild = round % 2 == 0},
+                           {.def = {.cores = cores, .backend = TYD_BACKEND_EPOLL},
+                            .chaos.is_wild = round % 2 == 1}};
         pthread_t other;
         pthread_create(&other, NULL, run, &trials[0]);
         run(&trials[1]);

@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "base/check.h"
+#include "base/civil.h"
 #include "wheel/atlas.h"
-#include "wheel/civil.h"
 
 static const int64_t year = 365 * (int64_t)SECONDS_IN_DAY;
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "input/utf8.h"
+#include "base/utf8.h"
 #include "must.h"
 
 enum {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/check.h"
-#include "input/utf8.h"
+#include "base/utf8.h"
 #include "must.h"
 
 enum { FILE_MAX_MIB = 64, FILE_MAX = FILE_MAX_MIB << 20, FIRST_READ = 4096 };

@@ -22,6 +22,7 @@ typedef tyd_status tyd_handler_fn(tyd_ctx *ctx, void *state, const tyd_msg *msg)
 typedef struct tyd_handler_def {
     uint16_t opcode;  /* within the module's ranges */
     bool from_client; /* clients may send it */
+    bool awaits;      /* it may use the calls of await.h */
     uint32_t size;
     uint32_t min_size;
     uint32_t max_size;
@@ -46,12 +47,25 @@ typedef struct tyd_actor_def {
     TYD_LIST_OF(tyd_handler_def) handlers;
 
     /* Runs before the first message, unless the actor is stopped even sooner. `on_stop` runs only
-     * if this has succeeded, or there is none; an error stops the actor. */
+     * if this has succeeded, or there is none; an error fails the actor. */
     tyd_status (*on_start)(tyd_ctx *ctx, void *state);
     /* Runs last. It may still send, and answer kept requests. */
     void (*on_stop)(tyd_ctx *ctx, void *state);
     /* Without this hook, lost messages are counted and logged. */
     void (*on_undelivered)(tyd_ctx *ctx, void *state, const tyd_notice *notice);
+    bool start_awaits; /* as a handler's `awaits` */
+    bool stop_awaits;
+
+    /* After tyd_fail or an error from `on_start`, the actor starts again, with its first state and
+     * its present id, name and mailbox. */
+    uint32_t restarts;              /* in a row, before it stops for good; default: none */
+    tyd_duration restart_delay;     /* default 100 ms. It doubles with each in a row */
+    tyd_duration restart_delay_max; /* default 30 s */
+    tyd_duration restart_reset;     /* a run this long ends the row; default 60 s */
+
+    /* In place of `name`: adds handlers, hooks and state to the type of a module loaded earlier.
+     * They get only their own state. The route, mailbox and restarts are that type's to set. */
+    const char *extends;
 } tyd_actor_def;
 
 typedef enum tyd_place {
@@ -82,11 +96,34 @@ static inline tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_a
 }
 
 /* Has an actor, this one included, stop in place of its next message. Until then it keeps its name.
- * Its timers end, and whoever sent what is left in its mailbox is told TYD_STOPPED.
+ * A wait is cancelled, its timers end, and whoever sent what is left in its mailbox is told
+ * TYD_STOPPED.
  *
  * TYD_NOT_FOUND for an actor of this core that has gone. TYD_FULL or TYD_NO_MEMORY if the order
  * can't cross to another core. */
 TYD_API tyd_status tyd_stop(tyd_ctx *ctx, tyd_actor actor);
+
+/* Has the running actor stop once its handler returns, and restart if its type says so. Returns
+ * `status`, or TYD_FAILED in place of TYD_OK, for the handler to return. TYD_INVALID outside an
+ * actor. */
+TYD_API tyd_status tyd_fail(tyd_ctx *ctx, tyd_status status);
+
+/* In `on_stop`: the status that the actor has failed with, or TYD_OK if it has not. */
+TYD_API tyd_status tyd_failure(const tyd_ctx *ctx);
+
+/* Asks to be told when an actor has stopped for good. It is a request with no deadline: one message
+ * with `opcode` follows, full mailbox or not. Its status is TYD_STOPPED, what the actor failed
+ * with, TYD_NOT_FOUND if it had gone already, or why its core refused the watch. `watch` may be
+ * NULL.
+ *
+ * TYD_UNKNOWN_OPCODE, TYD_FULL, TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID for none, or outside an
+ * actor. */
+TYD_API tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode,
+                                   tyd_watch *watch);
+
+/* After this the message does not come. TYD_NOT_FOUND if it has, or the watch is another actor's.
+ */
+TYD_API tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch);
 
 /* The running actor, or none in a module's hook. */
 TYD_API tyd_actor tyd_self(const tyd_ctx *ctx);

@@ -78,6 +78,10 @@ typedef struct tyd_request {
     uint64_t bits;
 } tyd_request;
 
+typedef struct tyd_watch {
+    uint64_t bits;
+} tyd_watch;
+
 /* An array that carries the size of its items, so that they can grow in a later release. */
 #define TYD_LIST_OF(type)  \
     struct {               \

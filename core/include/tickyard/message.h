@@ -11,10 +11,10 @@
  * apply to a message are zero. */
 typedef struct tyd_msg {
     tyd_bytes body;    /* aligned for any type */
-    tyd_actor sender;  /* who sent it, or who was asked if this is a reply */
+    tyd_actor sender;  /* who sent it, or who was asked or watched */
     tyd_client client; /* whose frame this is */
     tyd_timer timer;   /* the timer that fired */
-    uint64_t tag;      /* a reply: the tag of its request */
+    uint64_t tag;      /* a reply: the tag of its request. An event: its topic's key */
     uint32_t missed;   /* a repeating timer: the periods skipped before this firing */
     tyd_status status; /* a reply or work: how it ended. Unless it is TYD_OK, expect no body */
     uint16_t opcode;

@@ -64,6 +64,26 @@ static inline tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t cor
     return tyd_label_read_sized(runtime, core, index, figures, sizeof *figures);
 }
 
+/* Game code that has run for longer than the `handler_timeout` limit, and is running still. The
+ * strings last as the runtime does. */
+typedef struct tyd_stuck {
+    const char *module;
+    const char *actor_type; /* "" in a module's hook */
+    const char *hook;       /* such as "on_stop", or "" in a handler */
+    tyd_actor actor;
+    uint64_t opcode;
+    tyd_duration duration; /* at least */
+} tyd_stuck;
+
+/* TYD_NOT_FOUND if the core is not stuck. */
+TYD_API tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
+                                        size_t size);
+
+static inline tyd_status tyd_stuck_read(const tyd_runtime *runtime, uint32_t core,
+                                        tyd_stuck *stuck) {
+    return tyd_stuck_read_sized(runtime, core, stuck, sizeof *stuck);
+}
+
 /* Room for every bucket of a histogram. */
 #define TYD_BUCKETS_MAX 1024
 

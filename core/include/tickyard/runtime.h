@@ -30,6 +30,9 @@ typedef struct tyd_limits {
     int64_t posts;                /* 4,096 on their way from other threads to one core */
     int64_t workers;              /* 4 threads, started only if a module exports work */
     int64_t jobs;                 /* 4,096 from one core, queued for workers or running */
+    int64_t awaits;               /* 16,384 handlers waiting at once, split among the cores */
+    int64_t stack_bytes;          /* 256 KiB for each of those */
+    int64_t subscriptions;        /* 4,194,304 a core */
     int64_t clients;              /* 65,536 in all, or what the file limit allows */
     int64_t client_requests;      /* 1,024 open requests, then reading pauses */
     int64_t frame_bytes;          /* 64 KiB of body in one frame from a client */
@@ -37,9 +40,15 @@ typedef struct tyd_limits {
     int64_t output_bytes;         /* 1 MiB unsent to one client, or two frames if that is more */
     tyd_duration idle_timeout;    /* 60 s of silence from a client that is owed nothing */
     tyd_duration frame_timeout;   /* 10 s to finish a frame */
+    tyd_duration handler_timeout; /* 1 s, then a handler that has not returned is reported */
     tyd_duration shutdown_timeout; /* 10 s */
     tyd_duration spin;             /* 20 us awake for more, after a message from another core */
 } tyd_limits;
+
+typedef enum tyd_log_format {
+    TYD_LOG_TEXT = 0,
+    TYD_LOG_JSON, /* one object on each line */
+} tyd_log_format;
 
 typedef struct tyd_runtime_def {
     uint32_t cores; /* default: the CPUs that the process may use. More than that run unpinned */
@@ -47,7 +56,12 @@ typedef struct tyd_runtime_def {
     const char *listen; /* "HOST:PORT" for clients, port 0 to pick one; default: no listener */
     const tyd_limits *limits;
     tyd_log_level log_level; /* lines below it are dropped; the rest go to standard error */
-    uint64_t seed;           /* for tyd_random; default: from the system */
+    tyd_log_format log_format;
+    /* By default, handlers are installed for SIGURG and the signals of a crash, which report on the
+     * runtime's own threads and then call the program's. This leaves them out, and those reports.
+     */
+    bool leaves_signals;
+    uint64_t seed; /* for tyd_random; default: from the system */
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
@@ -90,7 +104,8 @@ static inline tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_d
 TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what
- * clients are owed. TYD_TIMEOUT if that took more than the `shutdown_timeout` limit. */
+ * clients are owed. TYD_TIMEOUT if that took more than the `shutdown_timeout` limit; the log names
+ * the stragglers. */
 TYD_API tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops the runtime if it is running, and frees it. NULL is allowed. If a handler never returns,
@@ -103,6 +118,14 @@ TYD_API void tyd_runtime_destroy(tyd_runtime *runtime);
  * TYD_FULL at the `posts` limit, TYD_STOPPED unless running, TYD_NOT_FOUND for none, TYD_INVALID,
  * TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_bytes body);
+
+/* As tyd_drain and tyd_drain_all, from any thread but the runtime's own. They cover every post that
+ * has returned, and the thread sleeps meanwhile.
+ *
+ * TYD_TIMEOUT, TYD_NOT_FOUND, TYD_STOPPED unless running, TYD_LIMIT if 64 threads are in these
+ * calls, TYD_CANNOT_AWAIT on a core or a worker, TYD_INVALID. */
+TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout);
+TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
 
 /* As tyd_find and tyd_log, from any thread. */
 TYD_API tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name);

@@ -13,7 +13,7 @@ typedef struct tyd_sim_def {
     uint32_t cores; /* default 1 */
     tyd_log_level log_level;
     const tyd_limits *limits;
-    tyd_duration stalls; /* cores freeze at random for up to this long; default: never */
+    tyd_duration stalls; /* cores and rings freeze at random for up to this long; default: never */
 } tyd_sim_def;
 
 /* Makes a simulation at time 0, which the caller destroys. The errors of tyd_runtime_create. */

@@ -3,9 +3,11 @@
 #define TICKYARD_TICKYARD_H
 
 #include <tickyard/actor.h>
+#include <tickyard/await.h>
 #include <tickyard/calendar.h>
 #include <tickyard/client.h>
 #include <tickyard/context.h>
+#include <tickyard/event.h>
 #include <tickyard/message.h>
 #include <tickyard/metrics.h>
 #include <tickyard/module.h>

@@ -1,5 +1,5 @@
 /* Converts between dates and day numbers. */
-#include "wheel/civil.h"
+#include "base/civil.h"
 
 enum { DAYS_IN_400_YEARS = 146097, EPOCH_YEAR = 1970, EPOCH_WEEKDAY = 4 };
 

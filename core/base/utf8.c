@@ -1,5 +1,5 @@
 /* Reads UTF-8 strictly. */
-#include "input/utf8.h"
+#include "base/utf8.h"
 
 size_t utf8_decode(const char *text, uint32_t *character) {
     static const uint32_t least_of_size[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};

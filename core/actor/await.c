@@ -1,0 +1,105 @@
+/* The things that a handler can wait for. */
+#include "actor/delivery.h"
+#include "actor/drains.h"
+#include "actor/jobs.h"
+#include "actor/links.h"
+#include "actor/waits.h"
+
+tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration) {
+    tyd_status status = wait_begin(ctx, WAIT_FOR_TIME, MAX(duration, TYD_NEXT_TICK));
+    return status == TYD_OK ? wait_for_outcome(ctx->fiber) : status;
+}
+
+/* Nothing tells a core when credit comes back, so it looks again on each tick. Takes the time that
+ * this lasts from `*timeout`. */
+static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_duration *timeout) {
+    struct shard *shard = ctx->shard;
+    if (core >= shard->commons->core_count || *timeout < 0) return TYD_OK;
+    if (*timeout == 0) *timeout = shard_limits(shard)->request_timeout;
+    while (link_is_full(shard, core)) {
+        tyd_time began = shard_now(shard);
+        tyd_status status = tyd_sleep(ctx, TYD_NEXT_TICK);
+        if (status != TYD_OK) return status;
+        if (*timeout != TYD_FOREVER) *timeout -= shard_now(shard) - began;
+        if (*timeout <= 0) return TYD_TIMEOUT;
+    }
+    return TYD_OK;
+}
+
+static ALWAYS_INLINE tyd_status take_outcome(struct fiber *fiber, tyd_bytes *reply) {
+    tyd_status status = wait_for_outcome(fiber);
+    if (reply) *reply = fiber->wait.reply;
+    return status;
+}
+
+/* Sends something that is answered with a KIND_RETURN, and waits for that. */
+static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_actor to,
+                                         uint16_t opcode, tyd_bytes body, tyd_duration timeout,
+                                         tyd_bytes *reply) {
+    struct shard *shard = ctx->shard;
+    bool is_local = address_core(to.bits) == shard->core;
+    tyd_status status = body_is_valid(body) ? TYD_OK : TYD_INVALID;
+    if (status == TYD_OK && !is_local)
+        status = wait_for_credit(ctx, address_core(to.bits), &timeout);
+    if (status == TYD_OK) status = wait_begin(ctx, WAIT_FOR_ACTOR, timeout);
+    if (UNLIKELY(status != TYD_OK)) {
+        if (reply) *reply = TYD_NO_BODY;
+        return status;
+    }
+
+    struct fiber *fiber = ctx->fiber;
+    struct envelope *envelope = envelope_with(shard, kind, to.bits, opcode, body);
+    if (envelope) {
+        envelope->from = ctx->self;
+        envelope->token = fiber->wait.token;
+        envelope->callers = (uint8_t)MIN(fiber->callers + 1, UINT8_MAX);
+        envelope->tier = (uint8_t)MIN(fiber->tier + 1, TIERS - 1);
+    }
+    status = dispatch_or_refuse(shard, envelope);
+    if (UNLIKELY(status != TYD_OK)) wait_end(shard, fiber, status);
+    if (fiber->wait.kind != WAIT_NONE) {
+        fiber->wait.target = to.bits;
+        /* On another core there may be room, which it gets whatever the actor is doing. */
+        fiber->wait.is_blocked = is_local || kind != KIND_SEND_WAITING;
+    }
+    return take_outcome(fiber, reply);
+}
+
+tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                           tyd_duration timeout, tyd_bytes *reply) {
+    return exchange(ctx, KIND_CALL, to, opcode, body, timeout, reply);
+}
+
+tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                            tyd_duration timeout) {
+    return exchange(ctx, KIND_SEND_WAITING, to, opcode, body, timeout, NULL);
+}
+
+tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout) {
+    return exchange(ctx, KIND_DRAIN, actor, 0, TYD_NO_BODY, timeout, NULL);
+}
+
+tyd_status tyd_call_work(tyd_ctx *ctx, const char *name, tyd_bytes body, tyd_duration timeout,
+                         tyd_bytes *result) {
+    if (result) *result = TYD_NO_BODY;
+    if (!body_is_valid(body)) return TYD_INVALID;
+    const struct work *work = context_find_work(ctx, name);
+    tyd_status status = work ? wait_begin(ctx, WAIT_FOR_JOB, timeout) : TYD_NOT_FOUND;
+    if (status != TYD_OK) return status;
+
+    struct fiber *fiber = ctx->fiber;
+    fiber->wait.job = job_start(ctx->shard, work, body, KIND_RETURN, ctx->self, fiber->wait.token);
+    if (!fiber->wait.job) wait_end(ctx->shard, fiber, TYD_NO_MEMORY);
+    return take_outcome(fiber, result);
+}
+
+tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {
+    tyd_status status = wait_begin(ctx, WAIT_FOR_ALL, timeout);
+    if (status != TYD_OK) return status;
+    struct fiber *fiber = ctx->fiber;
+    fiber->wait.excused = 1U + (ctx->is_answered ? 0 : fiber->callers);
+    ctx->shard->fibers.excused += fiber->wait.excused;
+    fiber->wait.drain = atomic_fetch_add(&ctx->shard->commons->drains.asked, 1) + 1;
+    drains_announce(ctx->shard->commons);
+    return wait_for_outcome(fiber);
+}

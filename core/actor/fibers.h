@@ -1,0 +1,76 @@
+/* A fiber is a stack that an actor borrows for one message, so that its handler can wait.
+ *
+ * Handlers that hold stacks may be waiting for others that need one, so part of the pool is kept
+ * back. Each tier reaches half of what the tier below leaves, and the last reaches all. A message
+ * is of tier 0, a stop hook of tier 1, and a call is one above its caller. */
+#pragma once
+
+#include <tickyard/await.h>
+
+#include "actor/actor.h"
+#include "actor/context.h"
+#include "base/coroutine.h"
+
+enum { TIERS = 4, STOP_HOOK_TIER = 1 };
+
+typedef enum { WAIT_NONE, WAIT_FOR_ACTOR, WAIT_FOR_JOB, WAIT_FOR_TIME, WAIT_FOR_ALL } wait_kind;
+
+struct fiber {
+    coroutine coroutine;
+    struct tyd_ctx ctx;
+    struct fiber *next_made;
+    list link;                 /* among the free, or those whose deadline is not in the wheel yet */
+    struct envelope *envelope; /* that it is handling */
+    uint8_t callers;           /* as in that envelope, if it is a call */
+    uint8_t tier;
+    bool runs_stop_hooks;
+    bool is_finished;
+
+    struct {
+        wait_kind kind;
+        tyd_status outcome; /* once it is over; until then, what its deadline would give */
+        uint64_t token;
+        tyd_time deadline;
+        tyd_timer alarm; /* none until the step ends */
+        uint64_t target; /* the actor that it has sent something to */
+        bool is_blocked; /* it can't end until that actor runs */
+        tyd_job *job;
+        tyd_bytes reply;
+        uint64_t drain;   /* its number at the desk */
+        uint32_t excused; /* handlers that this drain does not wait for */
+    } wait;
+    uint32_t wait_count;
+    uint32_t reply_count;
+    struct envelope *replies[TYD_REPLIES_KEPT];
+};
+
+struct fibers {
+    list free;
+    list unarmed;
+    list starved[TIERS];
+    struct fiber *last_made;
+    struct fiber *running; /* or NULL */
+    uint64_t made;
+    uint64_t most;
+    uint64_t last_token;
+    uint64_t excused;
+    tyd_time horizon; /* in shutdown, no wait but a stop hook's goes past this */
+};
+
+void fibers_init(struct shard *shard);
+void fibers_free(struct shard *shard);
+
+/* Gives the running actor a fiber, or holds it until there is one. With no memory, does neither. */
+void fiber_borrow(struct shard *shard, struct actor *actor, unsigned tier);
+
+/* Takes back a fiber that has finished. */
+void fiber_return(struct shard *shard, struct actor *actor);
+
+/* Lets an actor that is held for want of a stack into a higher tier. Any other is left alone. */
+void fiber_promote(struct shard *shard, struct actor *actor, unsigned tier);
+
+/* Takes an actor out of its queue for a stack. False if it was in none. */
+bool fiber_leave_queue(struct shard *shard, struct actor *actor);
+
+/* Holds on to a reply's body for the handler, in place of the oldest. */
+void fiber_keep_reply(struct shard *shard, struct fiber *fiber, struct envelope *reply);

@@ -1,0 +1,103 @@
+/* Decides whether and when a failed actor starts again. */
+#include "actor/restart.h"
+
+#include <inttypes.h>
+
+#include "actor/mailbox.h"
+#include "actor/timers.h"
+
+struct rebirth {
+    uint32_t restarts; /* in a row */
+    tyd_time started_at;
+    uint64_t spawner; /* until a start has succeeded */
+    size_t state_size;
+    char state[]; /* as it was spawned with */
+};
+
+bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, uint64_t spawner) {
+    struct actor_extras *extras = actor_need_extras(shard, slot);
+    struct rebirth *self = extras ? malloc(sizeof *self + state.size) : NULL;
+    if (!self) return false;
+    *self = (struct rebirth){0, shard_now(shard), slot->type->has_hook[HOOK_START] ? spawner : 0,
+                             state.size};
+    if (state.size > 0) memcpy(self->state, state.data, state.size);
+    extras->rebirth = self;
+    return true;
+}
+
+static struct rebirth *rebirth_of(const struct shard *shard, const struct actor *actor) {
+    return actor->extras ? actor_extras(shard, actor)->rebirth : NULL;
+}
+
+void restart_note_success(struct shard *shard, struct actor *actor) {
+    if (rebirth_of(shard, actor)) rebirth_of(shard, actor)->spawner = 0;
+}
+
+void restart_fail(struct shard *shard, struct actor *actor, tyd_status status) {
+    if (actor->failure) return;
+    actor->failure = status_on_wire(status);
+    counter_add(&shard->metrics.actors_failed, 1);
+
+    const tyd_actor_def *def = &actor->type->def;
+    struct rebirth *self = rebirth_of(shard, actor);
+    if (self && shard_now(shard) - self->started_at >= def->restart_reset) self->restarts = 0;
+    bool restarts = self && self->restarts < def->restarts && !shard->refuses_spawns &&
+                    !(actor->flags & ACTOR_STOPPING);
+    actor->flags |= restarts ? ACTOR_FAILING : ACTOR_STOPPING;
+    shard_warn(shard, actor->type->module, "%s %" PRIu64 " has failed%s, and %s. Status %d: %s",
+               def->name, actor->id,
+               actor->parts_started < actor->type->part_count ? " to start" : "",
+               restarts ? "will restart" : "stops", status, tyd_status_text(status));
+}
+
+static tyd_duration back_off(const tyd_actor_def *def, uint32_t restarts) {
+    tyd_duration delay = def->restart_delay;
+    for (; restarts > 0 && delay < def->restart_delay_max; restarts--) {
+        delay += MIN(delay, def->restart_delay_max - delay);
+    }
+    return delay;
+}
+
+/* What the failed run had asked for means nothing to the next. */
+static bool is_for_last_run(const struct shard *shard, const struct envelope *envelope) {
+    return envelope->kind == KIND_REPLY || envelope->kind == KIND_TIMER;
+}
+
+bool restart_schedule(struct shard *shard, struct actor *actor) {
+    struct rebirth *self = rebirth_of(shard, actor);
+    struct envelope *start = envelope_new(shard, KIND_START, actor->id);
+    if (!start) return false;
+    start->from = self->spawner;
+    mailbox_purge(shard, actor, is_for_last_run);
+    mailbox_put_first(shard, actor, start);
+    tyd_duration delay = back_off(&actor->type->def, self->restarts++);
+    if (!actor_timer_start_internal(shard, actor, ROLE_ALARM, delay, &(tyd_timer){0})) return false;
+
+    if (actor->state) memset(actor->state, 0, actor->type->state_size);
+    if (actor->state) memcpy(actor->state, self->state, self->state_size);
+    actor_clear_flags(actor, ACTOR_FAILING);
+    actor_hold(actor);
+    counter_add(&shard->metrics.actors_restarting, 1);
+    return true;
+}
+
+void restart_wake(struct shard *shard, struct actor *actor) {
+    if (!(actor->flags & ACTOR_HELD)) return;
+    counter_subtract(&shard->metrics.actors_restarting, 1);
+    actor_release(shard, actor);
+    if (actor->flags & ACTOR_STOPPING) return;
+    actor->failure = 0;
+    rebirth_of(shard, actor)->started_at = shard_now(shard);
+    counter_add(&shard->metrics.actors_restarted, 1);
+}
+
+tyd_status tyd_fail(tyd_ctx *ctx, tyd_status status) {
+    if (!ctx->actor) return TYD_INVALID;
+    if (status == TYD_OK) status = TYD_FAILED;
+    restart_fail(ctx->shard, ctx->actor, status);
+    return status;
+}
+
+tyd_status tyd_failure(const tyd_ctx *ctx) {
+    return ctx->actor ? ctx->actor->failure : TYD_OK;
+}

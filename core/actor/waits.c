@@ -1,0 +1,171 @@
+/* Opens, suspends and ends fibers' waits. */
+#include "actor/waits.h"
+
+#include <inttypes.h>
+
+#include "actor/delivery.h"
+#include "actor/jobs.h"
+#include "actor/mailbox.h"
+#include "actor/timers.h"
+#include "base/clock.h"
+
+enum { DEADLOCK_HOPS = 16, WAITS_BETWEEN_PURGES = 256 };
+
+static NOINLINE tyd_status refuse_to_wait(tyd_ctx *ctx) {
+    if (ctx->handler->awaits) return TYD_NO_MEMORY; /* for a stack */
+    char text[ACTIVITY_TEXT_SIZE];
+    activity_describe((activity_entry){ctx->self, ctx->handler}, text);
+    shard_warn(ctx->shard, NULL, "%s: %s", text, tyd_status_text(TYD_CANNOT_AWAIT));
+    return TYD_CANNOT_AWAIT;
+}
+
+/* False if the wait is not worth going on with. */
+static bool fit_horizon(const struct shard *shard, struct fiber *fiber, wait_kind kind) {
+    tyd_time horizon = shard->fibers.horizon;
+    if (kind == WAIT_FOR_ALL) return false;
+    if (fiber->runs_stop_hooks || fiber->wait.deadline <= horizon) return true;
+    fiber->wait.deadline = horizon;
+    fiber->wait.outcome = TYD_CANCELLED;
+    return kind != WAIT_FOR_TIME && horizon > shard_now(shard);
+}
+
+static bool is_stale_timer(const struct shard *shard, const struct envelope *envelope) {
+    bool is_timed = envelope->kind == KIND_TIMER || envelope->kind == KIND_REPLY;
+    return is_timed && actor_timer_handler(shard, envelope) == NO_HANDLER;
+}
+
+tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
+    struct shard *shard = ctx->shard;
+    struct fiber *fiber = ctx->fiber;
+    if (UNLIKELY(!fiber || !ctx->handler->awaits)) return refuse_to_wait(ctx);
+    if (UNLIKELY(timeout < 0)) return TYD_INVALID;
+    if (UNLIKELY(ctx->actor->flags & ACTOR_ENDING) && !fiber->runs_stop_hooks) return TYD_CANCELLED;
+    /* A handler that goes on for long could fill its own mailbox with timers that it has cancelled.
+     */
+    if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0)) {
+        mailbox_purge(shard, ctx->actor, is_stale_timer);
+    }
+
+    if (timeout == 0) timeout = shard_limits(shard)->request_timeout;
+    fiber->wait.deadline = time_after(shard_now(shard), timeout);
+    fiber->wait.outcome = kind == WAIT_FOR_TIME ? TYD_OK : TYD_TIMEOUT;
+    if (UNLIKELY(shard->fibers.horizon != TYD_FOREVER) && !fit_horizon(shard, fiber, kind)) {
+        return TYD_CANCELLED;
+    }
+    fiber->wait.kind = kind;
+    fiber->wait.reply = TYD_NO_BODY;
+    fiber->wait.token = ++shard->fibers.last_token;
+    return TYD_OK;
+}
+
+static void disarm(struct shard *shard, struct fiber *fiber) {
+    list_remove(&fiber->link);
+    if (!fiber->wait.alarm.bits) return;
+    tyd_timer alarm = fiber->wait.alarm;
+    actor_timer_end(shard, actor_timer_find(shard, alarm), handle_index(alarm.bits));
+    fiber->wait.alarm.bits = 0;
+}
+
+/* What the wait had sent may be parked, and nothing else would bound how many of those there are.
+ */
+static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber) {
+    struct envelope *order = envelope_new(shard, KIND_WITHDRAW, fiber->wait.target);
+    if (!order) return;
+    order->from = fiber->ctx.self;
+    order->token = fiber->wait.token;
+    dispatch(shard, order);
+}
+
+void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
+    fiber->wait.kind = WAIT_NONE;
+    fiber->wait.outcome = outcome;
+    disarm(shard, fiber);
+    if (UNLIKELY(fiber->wait.target)) withdraw(shard, fiber);
+    if (UNLIKELY(fiber->wait.job)) job_abandon(shard, fiber->wait.job);
+    shard->fibers.excused -= fiber->wait.excused;
+    fiber->wait.target = fiber->wait.excused = 0;
+    fiber->wait.is_blocked = false;
+    fiber->wait.job = NULL;
+    if (fiber->ctx.actor->flags & ACTOR_HELD) actor_release(shard, fiber->ctx.actor);
+}
+
+tyd_status wait_for_outcome(struct fiber *fiber) {
+    tyd_ctx *ctx = &fiber->ctx;
+    if (fiber->wait.kind != WAIT_NONE) {
+        list_append(&ctx->shard->fibers.unarmed, &fiber->link);
+        actor_hold(ctx->actor);
+        coroutine_yield(&fiber->coroutine);
+        context_enter(ctx, ctx->handler);
+    }
+    return fiber->wait.outcome;
+}
+
+/* Follows who waits for whom as far as this core can know it. A cycle through more than one actor
+ * of other cores is left to its deadlines. */
+static bool waits_for(const struct shard *shard, const struct actor *actor, uint64_t other) {
+    for (int hop = 0; actor && hop < DEADLOCK_HOPS; hop++) {
+        const struct fiber *fiber = waiting_fiber(shard, actor);
+        if (!fiber || !fiber->wait.is_blocked) return false;
+        if (fiber->wait.target == other) return true;
+        actor = roster_find(&shard->roster, fiber->wait.target);
+    }
+    return false;
+}
+
+tyd_status waits_depend(struct shard *shard, struct actor *actor, const struct envelope *envelope) {
+    if (LIKELY(!(actor->flags & ACTOR_HELD) && actor->id != envelope->from)) return TYD_OK;
+    if (actor->id != envelope->from && !waits_for(shard, actor, envelope->from)) {
+        fiber_promote(shard, actor, envelope->tier);
+        return TYD_OK;
+    }
+    counter_add(&shard->metrics.deadlocks, 1);
+    shard_warn(shard, actor->type->module, "%" PRIu64 " can't wait for %s %" PRIu64 ": %s",
+               envelope->from, actor->type->def.name, actor->id, tyd_status_text(TYD_DEADLOCK));
+    return TYD_DEADLOCK;
+}
+
+tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct envelope *answer) {
+    struct fiber *fiber = waiting_fiber(shard, actor);
+    if (!fiber || fiber->wait.token != answer->token) return TYD_TIMEOUT;
+    fiber->wait.target = 0;
+    fiber->wait.job = NULL;
+    wait_end(shard, fiber, answer->status);
+    if (answer->size == 0) {
+        envelope_free(shard, answer);
+    } else {
+        fiber_keep_reply(shard, fiber, answer);
+        fiber->wait.reply = envelope_body(answer);
+    }
+    return TYD_OK;
+}
+
+void waits_arm(struct shard *shard) {
+    for (struct fiber *fiber; (fiber = LIST_FIRST(&shard->fibers.unarmed, struct fiber, link));) {
+        list_remove(&fiber->link);
+        if (fiber->wait.deadline == TYD_FOREVER) continue;
+        if (!actor_timer_start_internal(shard, fiber->ctx.actor, ROLE_ALARM,
+                                        fiber->wait.deadline - shard_now(shard),
+                                        &fiber->wait.alarm)) {
+            wait_end(shard, fiber, TYD_NO_MEMORY);
+        }
+    }
+}
+
+void waits_expire(struct shard *shard, struct actor *actor) {
+    struct fiber *fiber = actor_extras(shard, actor)->fiber;
+    counter_add(&shard->metrics.request_timeouts, fiber->wait.outcome == TYD_TIMEOUT);
+    wait_end(shard, fiber, fiber->wait.outcome);
+}
+
+void waits_set_horizon(struct shard *shard, tyd_time horizon) {
+    shard->fibers.horizon = MIN(horizon, TYD_FOREVER - 1);
+    for (struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
+        if (fiber->wait.kind == WAIT_NONE) continue;
+        if (fit_horizon(shard, fiber, fiber->wait.kind)) {
+            disarm(shard, fiber);
+            list_append(&shard->fibers.unarmed, &fiber->link);
+        } else {
+            wait_end(shard, fiber, TYD_CANCELLED);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+/* A wait holds a fiber until an answer, its deadline or a cancellation, whichever is first. */
+#pragma once
+
+#include "actor/shard.h"
+
+/* Checks that the running code may wait, and opens a wait for the caller to set going. */
+tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout);
+
+/* Ends an open wait. */
+void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome);
+
+/* Suspends the fiber unless its wait has ended already, and returns the outcome. */
+tyd_status wait_for_outcome(struct fiber *fiber);
+
+/* The actor's fiber, if that has a wait open. */
+static inline struct fiber *waiting_fiber(const struct shard *shard, const struct actor *actor) {
+    if (!(actor->flags & ACTOR_HAS_FIBER)) return NULL;
+    struct fiber *fiber = actor_extras(shard, actor)->fiber;
+    return fiber->wait.kind != WAIT_NONE ? fiber : NULL;
+}
+
+/* Notes that an envelope's sender can't go on until `actor` has run. TYD_DEADLOCK. */
+tyd_status waits_depend(struct shard *shard, struct actor *actor, const struct envelope *envelope);
+
+/* Takes a KIND_RETURN, unless it returns an error. */
+tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct envelope *answer);
+
+/* Enters the deadlines of the waits that have outlasted the step. Most calls never need one. */
+void waits_arm(struct shard *shard);
+
+/* For an actor whose wait's alarm has fired. */
+void waits_expire(struct shard *shard, struct actor *actor);
+
+/* For shutdown: cancels every wait but stop hooks' by then, or now if only time could end it. */
+void waits_set_horizon(struct shard *shard, tyd_time horizon);

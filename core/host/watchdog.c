@@ -1,0 +1,87 @@
+/* Looks at each core a few times within the `handler_timeout` limit. */
+#include "host/watchdog.h"
+
+#include "base/clock.h"
+#include "base/thread.h"
+#include "host/crash.h"
+
+/* Looks are counted rather than time, so a pause of the whole process blames no handler. */
+enum { LOOKS_IN_TIMEOUT = 4 };
+
+static void report(struct core *core, tyd_duration duration) {
+    struct shard *shard = core->shard;
+    char text[ACTIVITY_TEXT_SIZE];
+    bool has_stack =
+        !core->runtime->leaves_signals && signals_fetch_stack(core->thread, &core->stack_request);
+    counter_add(&shard->metrics.limit_handler_timeout, 1);
+    tyd_runtime_log(core->runtime, TYD_LOG_ERROR, "core %u is stuck: %s, has run for over %g s",
+                    shard->core, activity_describe(core->vigil.culprit, text),
+                    (double)duration / TYD_SEC(1));
+    if (has_stack)
+        stack_log(&shard->commons->log, logger_write, (int)shard->core, &core->stack_request.trace);
+}
+
+static void look_at(struct core *core, tyd_duration period) {
+    const struct activity *activity = &core->shard->activity;
+    struct vigil *vigil = &core->vigil;
+    uint64_t count = counter_get(&activity->count);
+    activity_entry last = activity_recall(activity, 0);
+    if (atomic_load(&activity->is_running) && count == counter_get(&vigil->activity) &&
+        last.handler) {
+        vigil->culprit = last;
+        tyd_duration duration = (tyd_duration)++vigil->looks * period;
+        if (vigil->looks >= LOOKS_IN_TIMEOUT) counter_set(&vigil->stuck_for, (uint64_t)duration);
+        if (vigil->looks == LOOKS_IN_TIMEOUT) report(core, duration);
+        return;
+    }
+    if (vigil->looks >= LOOKS_IN_TIMEOUT) {
+        tyd_runtime_log(core->runtime, TYD_LOG_WARNING, "core %u is running again, after over %g s",
+                        core->shard->core, (double)counter_get(&vigil->stuck_for) / TYD_SEC(1));
+    }
+    vigil->looks = 0;
+    counter_set(&vigil->stuck_for, 0);
+    counter_set(&vigil->activity, count);
+}
+
+static bool all_are_asleep(const struct commons *commons) {
+    for (uint32_t i = 0; i < commons->core_count; i++) {
+        if (!atomic_load(&commons->shards[i]->is_asleep)) return false;
+    }
+    return true;
+}
+
+static void *keep_watch(void *argument) {
+    tyd_runtime *runtime = argument;
+    struct watchdog *self = &runtime->watchdog;
+    tyd_duration period = runtime->commons.limits.handler_timeout / LOOKS_IN_TIMEOUT;
+    while (!atomic_load(&self->is_closing)) {
+        /* A ring of the bell that was left over must not cut the period short. */
+        tyd_time until = time_after(clock_monotonic(), period);
+        while (!atomic_load(&self->is_closing) && semaphore_wait_until(&self->bell, until))
+            continue;
+
+        atomic_store(&self->is_parked, true);
+        bool may_park = all_are_asleep(&runtime->commons);
+        for (uint32_t i = 0; i < runtime->commons.core_count; i++)
+            look_at(&runtime->cores[i], period);
+        if (may_park && !atomic_load(&self->is_closing)) semaphore_wait(&self->bell);
+        atomic_store(&self->is_parked, false);
+    }
+    return NULL;
+}
+
+int watchdog_start(tyd_runtime *runtime) {
+    struct watchdog *self = &runtime->watchdog;
+    if (runtime->commons.limits.handler_timeout == TYD_FOREVER) return 0;
+    sem_init(&self->bell, 0, 0);
+    int failure = thread_start(&self->thread, "tyd-watchdog", keep_watch, runtime);
+    self->is_started = !failure;
+    return failure;
+}
+
+void watchdog_stop(struct watchdog *self) {
+    if (!self->is_started) return;
+    atomic_store(&self->is_closing, true);
+    sem_post(&self->bell);
+    thread_join(self->thread, TYD_FOREVER);
+}

@@ -1,0 +1,106 @@
+/* The event bus. */
+#include "stage.h"
+
+TestSuite(events, .fini = close_stage);
+
+static const tyd_topic news = {1000, 7};
+static const int64_t large[12] = {42};
+
+static tyd_actor subscriber_on(uint32_t core) {
+    tyd_actor actor = PUPPET(core);
+    AS(actor) OK(tyd_subscribe(ctx, news, OP_NOTE));
+    return actor;
+}
+
+static void expect_one_copy(tyd_ctx *ctx, const entry *last) {
+    static const void *first;
+    if (!first) first = stage.body;
+    EXPECT(stage.body == first && (uintptr_t)first % 16 == 0, true);
+}
+
+Test(events, each_subscriber_gets_one_shared_copy_for_one_crossing_a_core) {
+    OPEN_STAGE(.cores = 4);
+    for (int i = 0; i < 30; i++) subscriber_on(i % 3);
+    AS(PUPPET(1)) {
+        OK(tyd_subscribe(ctx, tyd_topic_of(1000, 8), OP_NOTE));
+        OK(tyd_subscribe(ctx, tyd_topic_of(1001, 7), OP_NOTE));
+    }
+    uint64_t crossings = metric("crossings");
+    stage.hook = expect_one_copy;
+    AS(stage.director) OK(tyd_publish(ctx, news, TYD_BODY(large)));
+    EXPECT(metric("crossings") - crossings, 2);
+    EXPECT(stage.entries, 30);
+    for (const entry *each = stage.journal; each < stage.journal + 30; each++) {
+        cr_assert(each->value == 42 && each->msg.body.size == sizeof large && each->msg.tag == 7);
+        EXPECT(each->msg.sender.bits, stage.director.bits);
+    }
+}
+
+Test(events, they_keep_their_order_with_the_publishers_other_messages) {
+    OPEN_STAGE(.cores = 2);
+    tyd_actor actor = subscriber_on(1);
+    AS(stage.director) {
+        OK(tyd_publish(ctx, news, NUMBER(1)));
+        OK(tyd_send(ctx, actor, OP_NOTE, NUMBER(2)));
+        OK(tyd_publish(ctx, news, NUMBER(3)));
+    }
+    EXPECT_JOURNAL({0, OP_NOTE, 1}, {0, OP_NOTE, 2}, {0, OP_NOTE, 3});
+}
+
+static tyd_actor leaver;
+
+static void leave_during_publish(tyd_ctx *ctx, const entry *last) {
+    if (last->opcode != OP_NOTE) return;
+    OK(tyd_unsubscribe(ctx, news));
+    EXPECT(tyd_unsubscribe(ctx, news), TYD_NOT_FOUND);
+    tyd_stop(ctx, leaver);
+}
+
+Test(events, subscribers_that_stop_or_leave_during_a_publish_cost_the_others_nothing) {
+    OPEN_STAGE();
+    subscriber_on(0);
+    leaver = subscriber_on(0);
+    subscriber_on(0);
+    stage.hook = leave_during_publish;
+    for (int i = 0; i < 2; i++) AS(stage.director) OK(tyd_publish(ctx, news, TYD_BODY(large)));
+    EXPECT_JOURNAL({0, OP_NOTE, 42}, {0, OP_NOTE, 42}, {0, NOTICE, 1});
+    EXPECT(metric("subscriptions"), 0);
+}
+
+Test(events, a_subscriber_with_no_room_is_reported_to_the_publisher) {
+    ON_EACH_CORE {
+        OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 2});
+        tyd_actor slow = subscriber_on(core);
+        post(slow, OP_DOZE, 10);
+        advance_ms(0);
+        AS(stage.director) {
+            for (int i = 0; i < 5; i++) OK(tyd_publish(ctx, news, TYD_BODY(large)));
+        }
+        EXPECT_JOURNAL({0, NOTICE, 3});
+        cr_assert(stage.journal[0].notice.to.bits == slow.bits);
+    }
+}
+
+Test(events, with_no_room_between_two_cores_nobody_gets_it) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.crossing = 1});
+    subscriber_on(0);
+    subscriber_on(1);
+    AS(stage.director) {
+        OK(tyd_publish(ctx, news, NUMBER(1)));
+        EXPECT(tyd_publish(ctx, news, TYD_BODY(large)), TYD_FULL);
+    }
+    EXPECT_JOURNAL({0, OP_NOTE, 1}, {0, OP_NOTE, 1});
+}
+
+Test(events, bad_subscriptions_and_the_limit_are_refused) {
+    OPEN_STAGE(.limits = &(tyd_limits){.subscriptions = 1});
+    AS(stage.director) {
+        OK(tyd_publish(ctx, news, TYD_BODY(large)));
+        EXPECT(tyd_subscribe(ctx, news, 1999), TYD_UNKNOWN_OPCODE);
+        OK(tyd_subscribe(ctx, news, OP_NOTE));
+        EXPECT(tyd_subscribe(ctx, news, OP_ECHO), TYD_EXISTS);
+        EXPECT(tyd_subscribe(ctx, tyd_topic_of(1000, 8), OP_NOTE), TYD_LIMIT);
+    }
+    EXPECT(stage.entries, 0);
+    EXPECT(metric("limit_subscriptions"), 1);
+}

@@ -39,6 +39,7 @@ bench_program(timerfd timers/timerfd.c)
 bench_program(host modules/host.c LIBRARIES tickyard::tickyard)
 bench_module(rings modules/director.c)
 bench_module(fanin modules/director.c)
+bench_module(call modules/director.c)
 bench_module(spawn)
 bench_module(lateness)
 

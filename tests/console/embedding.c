@@ -116,7 +116,8 @@ static void a_core_has_its_index_and_every_metric(tyd_runtime *runtime) {
         CHECK(cJSON_IsNumber(cJSON_GetObjectItem(core, tyd_metric_at(count)->name)));
         CHECK(strcmp(tyd_metric_at(count)->name, "index") != 0);
     }
-    CHECK((size_t)cJSON_GetArraySize(core) == count + 1);
+    CHECK(cJSON_IsNull(cJSON_GetObjectItem(core, "stuck")));
+    CHECK((size_t)cJSON_GetArraySize(core) == count + 2);
     cJSON_Delete(body);
     tyd_console_stop(console);
 }

@@ -28,7 +28,16 @@ describe("help", { concurrency: 4 }, () => {
     assert.equal(await complaintOf(t, 2, []), help);
   });
 
-  const serverFlags = ["module", "listen", "admin", "cores", "backend", "data", "log-level"];
+  const serverFlags = [
+    "module",
+    "listen",
+    "admin",
+    "cores",
+    "backend",
+    "data",
+    "log-level",
+    "log-format",
+  ];
   for (const [name, flags] of Object.entries({
     run: serverFlags,
     demo: [...serverFlags, "bots"],
@@ -179,7 +188,7 @@ describe("run", { concurrency: 4 }, () => {
     const server = await startHung(t, { shutdown_timeout_ms: 100 });
     server.child.kill("SIGTERM");
     await server.exits(1);
-    assert.match(server.stderr, /^tickyard: .*core/m);
+    assert.match(server.stderr, /error shutdown ran out of time: core 0 .*opcode 4004 of guest/);
   });
 
   test("exits 1 at once on a second signal", async (t) => {

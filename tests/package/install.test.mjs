@@ -119,7 +119,9 @@ test("the manual's code builds, its programs succeed, and its modules start", as
     if (isProgram) {
       run(join(build, name), []);
     } else {
-      const server = await startServer("run", { flags: ["--module", join(build, `${name}.so`)] });
+      const server = await startServer("run", {
+        flags: ["--module", "echo", "--module", join(build, `${name}.so`)],
+      });
       const { cores } = await (await fetch(`${server.admin}/api/v1/cores`)).json();
       await server.stop();
       for (const core of cores) assert.equal(core.handler_errors, 0, name);

@@ -42,7 +42,7 @@ test("every metric that the server reports is listed", async (t) => {
   const server = await startServer("run");
   t.after(server.stop);
   const { cores } = await (await fetch(`${server.admin}/api/v1/cores`)).json();
-  assert.deepEqual(["index", ...firstColumn("docs/metrics.md")], Object.keys(cores[0]));
+  assert.deepEqual(["index", ...firstColumn("docs/metrics.md"), "stuck"], Object.keys(cores[0]));
 });
 
 test("every limit is listed", () => {

@@ -139,6 +139,14 @@ export const WORKLOADS = [
     target: { faster: 7, against: ACTOR_PEERS },
   },
   {
+    name: "actors.call",
+    about: "An awaited request and its reply",
+    unit: "ns",
+    settings: { cores: 1, laps: 50_000, ms: 300 },
+    subjects: { tickyard: hosted("call") },
+    target: { atMost: 6, against: ["tickyard"], workload: "actors.pingpong" },
+  },
+  {
     name: "actors.spawn",
     about: "Spawn 1M actors, until all have started and are idle",
     unit: "ns",

@@ -26,6 +26,9 @@ tickyard_add_library(tickyard tickyard base/status.c base/coroutine.c base/symbo
                      ${runtime_sources})
 # Its signal handlers stay installed, so its code must stay loaded.
 target_link_options(tickyard_tickyard PRIVATE LINKER:-z,nodelete)
+# A handler's frame, however large, then meets its stack's guard. Clang has this on x86 alone.
+target_compile_options(tickyard_tickyard INTERFACE
+  $<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fstack-clash-protection>)
 target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing Threads::Threads ${CMAKE_DL_LIBS})

@@ -52,7 +52,7 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
     if (envelope) {
         envelope->from = ctx->self;
         envelope->token = fiber->wait.token;
-        envelope->callers = (uint8_t)MIN(fiber->callers + 1, UINT8_MAX);
+        envelope->is_patient = true;
         envelope->tier = (uint8_t)MIN(fiber->tier + 1, TIERS - 1);
     }
     status = dispatch_or_refuse(shard, envelope);
@@ -97,8 +97,11 @@ tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {
     tyd_status status = wait_begin(ctx, WAIT_FOR_ALL, timeout);
     if (status != TYD_OK) return status;
     struct fiber *fiber = ctx->fiber;
-    fiber->wait.excused = 1U + (ctx->is_answered ? 0 : fiber->callers);
-    ctx->shard->fibers.excused += fiber->wait.excused;
+    ctx->shard->fibers.drainers++;
+    if (ctx->request && ctx->request->kind == KIND_CALL && !ctx->is_answered) {
+        wait_end(ctx->shard, fiber, TYD_DEADLOCK); /* its caller's handler is under way */
+        return TYD_DEADLOCK;
+    }
     fiber->wait.drain = atomic_fetch_add(&ctx->shard->commons->drains.asked, 1) + 1;
     drains_announce(ctx->shard->commons);
     return wait_for_outcome(fiber);

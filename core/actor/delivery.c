@@ -160,7 +160,8 @@ tyd_status count_undelivered(struct shard *shard, tyd_status reason) {
     return reason;
 }
 
-static void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason) {
+void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason,
+                 uint64_t count) {
     uint64_t sender = envelope->from;
     bool was_for_client = envelope->kind >= KIND_FIRST_FOR_CLIENT;
     bool was_spawn = envelope->kind == KIND_SPAWN || envelope->kind == KIND_START;
@@ -177,7 +178,7 @@ static void send_notice(struct shard *shard, struct envelope *envelope, tyd_stat
         .from = was_for_client ? 0 : envelope->to,
         .opcode = was_spawn ? 0 : envelope->opcode,
         .status = status_on_wire(reason),
-        .token = 1,
+        .token = count,
     };
     dispatch(shard, envelope);
 }
@@ -199,7 +200,7 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
     case KIND_PUSH:
     case KIND_BIND:
     case KIND_SPAWN:
-    case KIND_START: send_notice(shard, envelope, count_undelivered(shard, reason)); break;
+    case KIND_START: send_notice(shard, envelope, count_undelivered(shard, reason), 1); break;
     case KIND_REPLY:
     case KIND_RETURN:
     case KIND_RESPONSE:

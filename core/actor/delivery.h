@@ -19,3 +19,6 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
 
 /* Counts a message that was not delivered, and returns `reason`. */
 tyd_status count_undelivered(struct shard *shard, tyd_status reason);
+
+/* Turns a one-way envelope into the notice that it and others like it were lost. */
+void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason, uint64_t count);

@@ -26,7 +26,8 @@ struct drain_seat {
 struct drain_desk {
     alignas(CACHE_LINE) _Atomic uint64_t news; /* rises with every change below */
     _Atomic uint64_t asked;                    /* drains of the whole runtime, which this numbers */
-    _Atomic uint64_t settled;                  /* of those, the last that is over */
+    _Atomic uint64_t settled;                  /* of those, the last that is over for a handler */
+    _Atomic uint64_t settled_outside; /* and for an outside thread, which waits for those too */
     _Atomic uint64_t waits;
     struct drain_seat seats[DRAIN_SEATS];
 };

@@ -69,11 +69,12 @@ void drains_serve(struct shard *shard) {
     struct drain_desk *desk = &shard->commons->drains;
     if (has_news) shard->drains.news_seen = atomic_load(&desk->news);
     uint64_t settled = atomic_load(&desk->settled);
+    uint64_t settled_outside = atomic_load(&desk->settled_outside);
     shard->drains.has_seats = false;
     for (size_t i = 0; i < DRAIN_SEATS; i++) {
-        shard->drains.has_seats |= serve_seat(shard, &desk->seats[i], settled);
+        shard->drains.has_seats |= serve_seat(shard, &desk->seats[i], settled_outside);
     }
-    if (!has_news || shard->fibers.excused == 0) return;
+    if (!has_news || shard->fibers.drainers == 0) return;
     for (struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
         if (fiber->wait.kind == WAIT_FOR_ALL && fiber->wait.drain <= settled) {
             wait_end(shard, fiber, TYD_OK);

@@ -69,12 +69,11 @@ struct envelope {
     union {
         uint16_t status; /* of an answer or a notice */
         struct {
-            uint8_t callers; /* awaited: the handlers that wait for it, one on another */
-            uint8_t tier;    /* and how far into the reserve of stacks it may go */
+            /* It may wait for room and pass the `crossing` limit: it is awaited, or comes from a
+             * stop hook at shutdown, which can't try again. */
+            bool is_patient;
+            uint8_t tier; /* awaited: how far into the reserve of stacks it may go */
         };
-        /* Not 0 if it may wait for room and pass the `crossing` limit: it is awaited, or comes from
-         * a stop hook at shutdown, which can't try again. */
-        uint8_t is_patient;
     };
     uint16_t handler; /* found on delivery */
 };
@@ -123,6 +122,11 @@ static inline bool envelope_fill_off_core(struct envelope *envelope, tyd_bytes b
     return true;
 }
 
+static inline bool is_awaited(const struct envelope *envelope) {
+    return envelope->kind == KIND_CALL || envelope->kind == KIND_SEND_WAITING ||
+           envelope->kind == KIND_DRAIN;
+}
+
 static inline uint16_t status_on_wire(tyd_status status) {
     return (uint16_t)(status >= 0 && status <= UINT16_MAX ? status : TYD_FAILED);
 }
@@ -165,9 +169,7 @@ static inline struct envelope *envelopes_withdraw(struct envelope_list *envelope
                                                   uint64_t token) {
     struct envelope *before = NULL;
     for (struct envelope *each = envelopes->first; each; before = each, each = each->next) {
-        bool is_awaited =
-            each->kind == KIND_CALL || each->kind == KIND_SEND_WAITING || each->kind == KIND_DRAIN;
-        if (!is_awaited || each->from != from || each->token != token) continue;
+        if (!is_awaited(each) || each->from != from || each->token != token) continue;
         *(before ? &before->next : &envelopes->first) = each->next;
         if (envelopes->last == each) envelopes->last = before;
         return each;

@@ -148,24 +148,40 @@ void events_unsubscribe_all(struct shard *shard, struct actor_extras *extras) {
     }
 }
 
-/* No game code runs in here, so the subscriptions can't change under it. */
+static struct envelope *copy_for(struct shard *shard, const struct envelope *published,
+                                 const struct subscription *subscription) {
+    struct envelope *event = pool_take(&shard->envelopes);
+    if (UNLIKELY(!event)) return NULL;
+    *event = *published;
+    event->kind = KIND_EVENT;
+    event->to = subscription->actor;
+    event->opcode = subscription->opcode;
+    if (event->size == BODY_IS_SHARED) event->body.outside.share->envelopes++;
+    return event;
+}
+
+/* No game code runs in here, so the subscriptions can't change under it. Losses make one notice,
+ * since the event held only one place on its way here. */
 tyd_status events_receive(struct shard *shard, struct envelope *published) {
     struct topic *topic = find_topic(shard, (tyd_topic){published->opcode, published->token});
+    tyd_status reason = TYD_OK;
+    uint64_t lost = 0;
     for (list *each = topic ? topic->subscriptions.next : NULL;
          topic && each != &topic->subscriptions; each = each->next) {
         const struct subscription *subscription = CONTAINER_OF(each, struct subscription, in_topic);
         const struct actor *actor = roster_at(&shard->roster, address_index(subscription->actor));
         if (actor->flags & ACTOR_ENDING) continue;
-        struct envelope *event = pool_take(&shard->envelopes);
-        if (UNLIKELY(!event)) return TYD_NO_MEMORY;
-        *event = *published;
-        event->kind = KIND_EVENT;
-        event->to = subscription->actor;
-        event->opcode = subscription->opcode;
-        if (event->size == BODY_IS_SHARED) event->body.outside.share->envelopes++;
-        deliver_or_return(shard, event);
+        tyd_status status = dispatch_or_refuse(shard, copy_for(shard, published, subscription));
+        if (LIKELY(status == TYD_OK) || lost++ > 0) continue;
+        reason = status;
+        published->to = subscription->actor;
+        published->opcode = subscription->opcode;
     }
-    envelope_free(shard, published);
+    if (lost > 0) {
+        send_notice(shard, published, reason, lost);
+    } else {
+        envelope_free(shard, published);
+    }
     return TYD_OK;
 }
 

@@ -2,7 +2,7 @@
 #include "actor/handling.h"
 #include "actor/mailbox.h"
 
-enum { FEWEST_FIBERS = 8 };
+enum { FEWEST_FIBERS = 2 * TIERS };
 
 void fibers_init(struct shard *shard) {
     struct fibers *self = &shard->fibers;
@@ -71,18 +71,22 @@ static bool lend(struct shard *shard, struct actor_extras *extras, unsigned tier
     fiber->ctx.self = extras->actor->id;
     fiber->ctx.handler = &shard->handlers[NO_HANDLER];
     fiber->tier = (uint8_t)tier;
-    fiber->is_finished = false;
+    fiber->is_finished = fiber->was_cancelled = false;
     extras->fiber = fiber;
     extras->actor->flags |= ACTOR_HAS_FIBER;
     counter_add(&shard->metrics.awaits, 1);
     return true;
 }
 
-/* The highest tier of the calls that are stuck behind the actor's next message. */
-static unsigned tier_of_callers(const struct envelope_list *envelopes, unsigned tier) {
-    for (const struct envelope *each = envelopes->first; each; each = each->next) {
-        if (each->kind == KIND_CALL || each->kind == KIND_SEND_WAITING)
-            tier = MAX(tier, each->tier);
+/* The highest tier of the handlers that are stuck behind the actor's next message. */
+static unsigned tier_of_callers(const struct shard *shard, const struct actor_extras *extras,
+                                unsigned tier) {
+    const struct envelope *lists[] = {extras->actor->mailbox.first, extras->parked.first,
+                                      shard->drains.waiting.first};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const struct envelope *each = lists[i]; each; each = each->next) {
+            if (is_awaited(each) && each->to == extras->actor->id) tier = MAX(tier, each->tier);
+        }
     }
     return tier;
 }
@@ -90,9 +94,7 @@ static unsigned tier_of_callers(const struct envelope_list *envelopes, unsigned 
 void fiber_borrow(struct shard *shard, struct actor *actor, unsigned tier) {
     struct actor_extras *extras = actor_need_extras(shard, actor);
     if (UNLIKELY(!extras)) return;
-    if (UNLIKELY(!has_room(shard, tier))) {
-        tier = tier_of_callers(&extras->parked, tier_of_callers(&actor->mailbox, tier));
-    }
+    if (UNLIKELY(!has_room(shard, tier))) tier = tier_of_callers(shard, extras, tier);
     if (LIKELY(has_room(shard, tier) && lend(shard, extras, tier))) return;
     if (counter_get(&shard->metrics.awaits) == 0) return; /* none will come back */
 

@@ -11,7 +11,7 @@
 #include "actor/context.h"
 #include "base/coroutine.h"
 
-enum { TIERS = 4, STOP_HOOK_TIER = 1 };
+enum { TIERS = 8, STOP_HOOK_TIER = 1 };
 
 typedef enum { WAIT_NONE, WAIT_FOR_ACTOR, WAIT_FOR_JOB, WAIT_FOR_TIME, WAIT_FOR_ALL } wait_kind;
 
@@ -21,9 +21,9 @@ struct fiber {
     struct fiber *next_made;
     list link;                 /* among the free, or those whose deadline is not in the wheel yet */
     struct envelope *envelope; /* that it is handling */
-    uint8_t callers;           /* as in that envelope, if it is a call */
     uint8_t tier;
     bool runs_stop_hooks;
+    bool was_cancelled; /* it has been told to unwind */
     bool is_finished;
 
     struct {
@@ -36,8 +36,7 @@ struct fiber {
         bool is_blocked; /* it can't end until that actor runs */
         tyd_job *job;
         tyd_bytes reply;
-        uint64_t drain;   /* its number at the desk */
-        uint32_t excused; /* handlers that this drain does not wait for */
+        uint64_t drain; /* its number at the desk */
     } wait;
     uint32_t wait_count;
     uint32_t reply_count;
@@ -53,8 +52,8 @@ struct fibers {
     uint64_t made;
     uint64_t most;
     uint64_t last_token;
-    uint64_t excused;
-    tyd_time horizon; /* in shutdown, no wait but a stop hook's goes past this */
+    uint64_t drainers; /* that wait for the whole runtime */
+    tyd_time horizon;  /* in shutdown, no sleep but a stop hook's goes past this */
 };
 
 void fibers_init(struct shard *shard);

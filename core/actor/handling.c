@@ -7,10 +7,10 @@
 #include "actor/mailbox.h"
 #include "actor/requests.h"
 #include "actor/timers.h"
+#include "actor/waits.h"
 
 NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
-    /* A handler that is told to unwind, and does, has done nothing wrong. */
-    if (status == TYD_CANCELLED && ctx->fiber) return;
+    if (is_unwinding(ctx, status)) return;
     counter_add(&ctx->shard->metrics.handler_errors, 1);
     shard_warn(ctx->shard, ctx->handler->module,
                "%s %" PRIu64 " failed on opcode %u, with status %d: %s", ctx->actor->type->def.name,
@@ -34,6 +34,7 @@ static void handle_request(tyd_ctx *ctx, struct envelope *envelope) {
     ctx->is_answered = false;
     tyd_status status = call(ctx, envelope->handler, &msg);
     ctx->request = NULL;
+    if (UNLIKELY(is_unwinding(ctx, status))) status = TYD_STOPPED;
     request_finish(ctx->shard, envelope, status, ctx->is_answered);
 }
 
@@ -92,14 +93,12 @@ bool handling_awaits(const struct shard *shard, const struct actor *actor,
 static ALWAYS_INLINE void do_one_task(struct fiber *fiber) {
     tyd_ctx *ctx = &fiber->ctx;
     fiber->runs_stop_hooks = ctx->actor->flags & ACTOR_ENDING;
-    fiber->callers = 0;
     if (UNLIKELY(fiber->runs_stop_hooks)) {
         life_run_stop_hooks(ctx);
         return;
     }
-    struct envelope *envelope = fiber->envelope = mailbox_take(ctx->shard, ctx->actor);
-    if (envelope->kind == KIND_CALL) fiber->callers = envelope->callers;
-    handle(ctx, envelope);
+    fiber->envelope = mailbox_take(ctx->shard, ctx->actor);
+    handle(ctx, fiber->envelope);
     fiber->envelope = NULL;
 }
 

@@ -36,7 +36,7 @@ static void submit_waiting(struct shard *shard) {
         list_append(&shard->jobs.begun, &job->link);
         job->stage = JOB_AT_POOL;
         counter_add(&shard->metrics.jobs, 1);
-        shard->jobs.offloaded += !job->is_for_timer;
+        shard->jobs.offloaded += job->kind == KIND_REPLY;
         workers_submit(&shard->commons->workers, job);
     }
 }
@@ -54,7 +54,7 @@ tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input
     *job = (tyd_job){.work = work,
                      .home = shard,
                      .is_wanted = true,
-                     .is_for_timer = kind == KIND_TIMER,
+                     .kind = kind,
                      .herald = herald,
                      .input_size = input.size};
     if (input.size > 0) memcpy(job->input, input.data, input.size);
@@ -84,7 +84,7 @@ void job_conclude(struct shard *shard, tyd_job *job, struct envelope *into) {
 static void announce(struct shard *shard, tyd_job *job) {
     struct envelope *herald = job->herald;
     job->herald = NULL;
-    if (job->is_for_timer) {
+    if (job->kind == KIND_TIMER) {
         mailbox_put(shard, roster_at(&shard->roster, address_index(herald->to)), herald);
         return;
     }
@@ -100,11 +100,11 @@ void jobs_receive(struct shard *shard) {
         job->stage = JOB_DONE;
         counter_subtract(&shard->metrics.jobs, 1);
         counter_add(&shard->metrics.jobs_done, 1);
-        shard->jobs.offloaded -= !job->is_for_timer;
+        shard->jobs.offloaded -= job->kind == KIND_REPLY;
         if (tyd_job_is_wanted(job)) {
             announce(shard, job);
         } else {
-            counter_add(&shard->metrics.late_replies, !job->is_for_timer);
+            counter_add(&shard->metrics.late_replies, job->kind != KIND_TIMER);
             job_free(shard, job);
         }
     }

@@ -22,11 +22,11 @@ static tyd_status run_start_hooks(tyd_ctx *ctx) {
     return TYD_OK;
 }
 
-tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope) {
+void life_start(tyd_ctx *ctx, struct envelope *envelope) {
     struct shard *shard = ctx->shard;
     struct actor *actor = ctx->actor;
     tyd_status status = run_start_hooks(ctx);
-    if (status == TYD_CANCELLED && ctx->fiber && !actor->failure) {
+    if (is_unwinding(ctx, status) && !actor->failure) {
         life_stop(shard, actor); /* it was told to unwind, which is no failure */
     } else if (status != TYD_OK) {
         counter_add(&shard->metrics.handler_errors, 1);
@@ -34,18 +34,21 @@ tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope) {
     } else if (!actor->failure) {
         restart_note_success(shard, actor);
     }
+    if (actor->failure && actor->type->def.route == TYD_SERVICE && !shard->failed_service.type) {
+        shard->failed_service.type = actor->type;
+        shard->failed_service.status = actor->failure;
+    }
     if (actor->failure && actor->flags & ACTOR_STOPPING && envelope->from) {
         return_to_sender(shard, envelope, actor->failure);
     } else {
         envelope_free(shard, envelope);
     }
-    return actor->failure;
 }
 
 static void end_hold(struct shard *shard, struct actor *actor) {
     struct fiber *fiber = waiting_fiber(shard, actor);
     if (fiber) {
-        if (!fiber->runs_stop_hooks) wait_end(shard, fiber, TYD_CANCELLED);
+        if (!fiber->runs_stop_hooks) wait_cancel(shard, fiber);
     } else if (fiber_leave_queue(shard, actor)) {
         actor_release(shard, actor);
     } else {
@@ -106,13 +109,7 @@ static void let_go(struct shard *shard, struct actor *actor) {
     }
 }
 
-void life_end(struct shard *shard, struct actor *actor) {
-    let_go(shard, actor);
-    if (!(actor->flags & ACTOR_STOPPING) && restart_schedule(shard, actor)) return;
-    actor->flags |= ACTOR_STOPPING;
-
-    const struct actor_extras *extras = actor_extras(shard, actor);
-    if (extras && extras->name.text[0]) names_remove(&shard->commons->names, &extras->name);
+void life_return_mail(struct shard *shard, struct actor *actor) {
     while (actor->mailbox.first) {
         struct envelope *envelope = mailbox_take(shard, actor);
         if (envelope->kind == KIND_START) {
@@ -121,6 +118,16 @@ void life_end(struct shard *shard, struct actor *actor) {
             return_to_sender(shard, envelope, TYD_STOPPED);
         }
     }
+}
+
+void life_end(struct shard *shard, struct actor *actor) {
+    let_go(shard, actor);
+    if (!(actor->flags & ACTOR_STOPPING) && restart_schedule(shard, actor)) return;
+    actor->flags |= ACTOR_STOPPING;
+
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    if (extras && extras->name.text[0]) names_remove(&shard->commons->names, &extras->name);
+    life_return_mail(shard, actor);
     if (extras) watches_answer(shard, actor);
     counter_subtract(&shard->metrics.actors, 1);
     life_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);

@@ -18,7 +18,7 @@ static inline void *life_enter_hook(tyd_ctx *ctx, const struct actor_part *part,
 }
 
 /* Runs each `on_start` for a KIND_START, which it takes. */
-tyd_status life_start(tyd_ctx *ctx, struct envelope *envelope);
+void life_start(tyd_ctx *ctx, struct envelope *envelope);
 
 /* Has the actor stop before its next message, or after those that it has now. */
 void life_stop(struct shard *shard, struct actor *actor);
@@ -28,6 +28,9 @@ void life_retire(struct shard *shard, struct actor *actor);
  * then frees it, or holds it for its restart. */
 void life_run_stop_hooks(tyd_ctx *ctx);
 void life_end(struct shard *shard, struct actor *actor);
+
+/* Tells the senders of what a stopping actor will never handle. */
+void life_return_mail(struct shard *shard, struct actor *actor);
 
 /* Frees an actor's slot and id, after telling the senders of what is in it. */
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,

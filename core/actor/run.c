@@ -44,6 +44,8 @@ static ALWAYS_INLINE bool run_fiber(tyd_ctx *ctx) {
 static NOINLINE bool end_actor(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
     if (actor->parts_started > 0 && actor->type->hook_awaits[HOOK_STOP]) {
+        /* The hook may wait for one of those who wait for this actor. */
+        if (actor->flags & ACTOR_STOPPING) life_return_mail(ctx->shard, actor);
         fiber_borrow(ctx->shard, actor, STOP_HOOK_TIER);
         if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
     }
@@ -126,13 +128,11 @@ void shard_run(struct shard *shard) {
     shard->is_behind = shard->first_ready != NULL;
 }
 
-tyd_status shard_start_actor(struct shard *shard, struct actor *actor) {
-    const struct actor_type *type = actor->type;
-    bool can_start_now = actor->parts_started == 0 && !(actor->flags & ACTOR_STOPPING) &&
-                         !type->hook_awaits[HOOK_START] && type->def.restarts == 0;
-    if (!can_start_now) return TYD_OK;
+void shard_start_actor(struct shard *shard, struct actor *actor) {
+    if (actor->parts_started > 0 || actor->flags & ACTOR_STOPPING) return;
+    if (actor->type->hook_awaits[HOOK_START]) return;
     enter(&shard->ctx, actor);
-    return life_start(&shard->ctx, mailbox_take(shard, actor));
+    life_start(&shard->ctx, mailbox_take(shard, actor));
 }
 
 tyd_ctx *shard_module_context(struct shard *shard, const struct module *module, hook_kind hook) {

@@ -77,6 +77,10 @@ struct shard {
         uint64_t news_seen;
         bool has_seats; /* an outside thread waits for an actor here */
     } drains;
+    struct {
+        const struct actor_type *type;
+        tyd_status status;
+    } failed_service; /* the first whose `on_start` has */
     list appointments;
     tyd_duration wall_offset; /* the wall clock less tyd_now, kept up while there are any */
 
@@ -90,7 +94,7 @@ struct shard {
         job_stack returned;
         list waiting;       /* timers' jobs, past the limit */
         list begun;         /* all the others */
-        uint64_t offloaded; /* at the pool, from handlers */
+        uint64_t offloaded; /* at the pool, from tyd_offload */
     } jobs;
     struct labels labels;
     histogram timer_lateness;

@@ -19,14 +19,12 @@ static NOINLINE tyd_status refuse_to_wait(tyd_ctx *ctx) {
     return TYD_CANNOT_AWAIT;
 }
 
-/* False if the wait is not worth going on with. */
-static bool fit_horizon(const struct shard *shard, struct fiber *fiber, wait_kind kind) {
+/* Whether shutdown has no time for a wait that it would otherwise have to sit through. */
+static bool is_past_horizon(const struct shard *shard, const struct fiber *fiber, wait_kind kind) {
     tyd_time horizon = shard->fibers.horizon;
-    if (kind == WAIT_FOR_ALL) return false;
-    if (fiber->runs_stop_hooks || fiber->wait.deadline <= horizon) return true;
-    fiber->wait.deadline = horizon;
-    fiber->wait.outcome = TYD_CANCELLED;
-    return kind != WAIT_FOR_TIME && horizon > shard_now(shard);
+    if (LIKELY(horizon == TYD_FOREVER)) return false;
+    return kind == WAIT_FOR_ALL ||
+           (kind == WAIT_FOR_TIME && !fiber->runs_stop_hooks && fiber->wait.deadline > horizon);
 }
 
 static bool is_stale_timer(const struct shard *shard, const struct envelope *envelope) {
@@ -39,9 +37,7 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     struct fiber *fiber = ctx->fiber;
     if (UNLIKELY(!fiber || !ctx->handler->awaits)) return refuse_to_wait(ctx);
     if (UNLIKELY(timeout < 0)) return TYD_INVALID;
-    if (UNLIKELY(ctx->actor->flags & ACTOR_ENDING) && !fiber->runs_stop_hooks) return TYD_CANCELLED;
-    /* A handler that goes on for long could fill its own mailbox with timers that it has cancelled.
-     */
+    /* A long handler could fill its own mailbox with timers that it has cancelled. */
     if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0)) {
         mailbox_purge(shard, ctx->actor, is_stale_timer);
     }
@@ -49,7 +45,9 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     if (timeout == 0) timeout = shard_limits(shard)->request_timeout;
     fiber->wait.deadline = time_after(shard_now(shard), timeout);
     fiber->wait.outcome = kind == WAIT_FOR_TIME ? TYD_OK : TYD_TIMEOUT;
-    if (UNLIKELY(shard->fibers.horizon != TYD_FOREVER) && !fit_horizon(shard, fiber, kind)) {
+    bool must_unwind = ctx->actor->flags & ACTOR_ENDING && !fiber->runs_stop_hooks;
+    if (UNLIKELY(must_unwind || is_past_horizon(shard, fiber, kind))) {
+        fiber->was_cancelled = true;
         return TYD_CANCELLED;
     }
     fiber->wait.kind = kind;
@@ -77,16 +75,21 @@ static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber) {
 }
 
 void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
+    shard->fibers.drainers -= fiber->wait.kind == WAIT_FOR_ALL;
     fiber->wait.kind = WAIT_NONE;
     fiber->wait.outcome = outcome;
     disarm(shard, fiber);
     if (UNLIKELY(fiber->wait.target)) withdraw(shard, fiber);
     if (UNLIKELY(fiber->wait.job)) job_abandon(shard, fiber->wait.job);
-    shard->fibers.excused -= fiber->wait.excused;
-    fiber->wait.target = fiber->wait.excused = 0;
+    fiber->wait.target = 0;
     fiber->wait.is_blocked = false;
     fiber->wait.job = NULL;
     if (fiber->ctx.actor->flags & ACTOR_HELD) actor_release(shard, fiber->ctx.actor);
+}
+
+void wait_cancel(struct shard *shard, struct fiber *fiber) {
+    fiber->was_cancelled = true;
+    wait_end(shard, fiber, TYD_CANCELLED);
 }
 
 tyd_status wait_for_outcome(struct fiber *fiber) {
@@ -160,12 +163,22 @@ void waits_expire(struct shard *shard, struct actor *actor) {
 void waits_set_horizon(struct shard *shard, tyd_time horizon) {
     shard->fibers.horizon = MIN(horizon, TYD_FOREVER - 1);
     for (struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
-        if (fiber->wait.kind == WAIT_NONE) continue;
-        if (fit_horizon(shard, fiber, fiber->wait.kind)) {
-            disarm(shard, fiber);
-            list_append(&shard->fibers.unarmed, &fiber->link);
-        } else {
-            wait_end(shard, fiber, TYD_CANCELLED);
-        }
+        if (is_past_horizon(shard, fiber, fiber->wait.kind)) wait_cancel(shard, fiber);
     }
+}
+
+/* An actor that is waited for shows for itself whether it has anything left to do. Timers go on
+ * firing, so their handlers might never all be done. */
+static bool holds_up_shutdown(const struct fiber *fiber) {
+    if (fiber->wait.kind == WAIT_NONE) return false;
+    if (fiber->runs_stop_hooks || fiber->ctx.actor->depth > 0) return true;
+    return fiber->wait.kind != WAIT_FOR_ACTOR && fiber->envelope->kind != KIND_TIMER;
+}
+
+bool waits_hold_up_shutdown(const struct shard *shard) {
+    if (counter_get(&shard->metrics.awaits_queued) > 0) return true;
+    for (const struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
+        if (holds_up_shutdown(fiber)) return true;
+    }
+    return false;
 }

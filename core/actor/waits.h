@@ -9,6 +9,14 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout);
 /* Ends an open wait. */
 void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome);
 
+/* Ends it, and so tells the handler to unwind. */
+void wait_cancel(struct shard *shard, struct fiber *fiber);
+
+/* Whether the running code has been told to unwind, and is doing so with this status. */
+static inline bool is_unwinding(const tyd_ctx *ctx, tyd_status status) {
+    return status == TYD_CANCELLED && ctx->fiber && ctx->fiber->was_cancelled;
+}
+
 /* Suspends the fiber unless its wait has ended already, and returns the outcome. */
 tyd_status wait_for_outcome(struct fiber *fiber);
 
@@ -31,5 +39,7 @@ void waits_arm(struct shard *shard);
 /* For an actor whose wait's alarm has fired. */
 void waits_expire(struct shard *shard, struct actor *actor);
 
-/* For shutdown: cancels every wait but stop hooks' by then, or now if only time could end it. */
+/* For shutdown: cancels the sleeps that end after `horizon`, and drains of the whole runtime. */
 void waits_set_horizon(struct shard *shard, tyd_time horizon);
+
+bool waits_hold_up_shutdown(const struct shard *shard);

@@ -42,7 +42,7 @@ tyd_job *workers_take(struct workers *self) {
 }
 
 void job_run(tyd_job *job) {
-    if (job->is_for_timer && !tyd_job_is_wanted(job)) return;
+    if (job->kind == KIND_TIMER && !tyd_job_is_wanted(job)) return;
     job->result.status =
         status_on_wire(job->work->fn(job, tyd_bytes_of(job->input, job->input_size)));
 }

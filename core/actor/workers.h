@@ -20,8 +20,8 @@ struct tyd_job {
     /* Its core's own. */
     list link;
     enum { JOB_WAITING, JOB_AT_POOL, JOB_DONE } stage;
-    bool is_for_timer;
     struct envelope *herald; /* will tell the actor */
+    envelope_kind kind;      /* the herald's */
 
     size_t input_size;
     alignas(max_align_t) char input[];

@@ -3,9 +3,9 @@
 
 #include <sys/mman.h>
 
-/* The guard is a whole number of pages of any size, and too wide for most frames to step over. The
- * tops of stacks are staggered, or they would all fall in one set of the cache. */
-enum { GUARD_SIZE = 64 << 10, STAGGER_STEP = 128, STAGGERS = 16 };
+/* Code that is built without stack probes can step over a guard that is narrower than its frame.
+ * The tops of stacks are staggered, or they would all fall in one set of the cache. */
+enum { LARGEST_PAGE = 64 << 10, GUARD_SIZE = 1 << 20, STAGGER_STEP = 128, STAGGERS = 16 };
 
 static _Noreturn void begin(resume_point *caller, resume_point *own) {
     finish_switch(own, caller);
@@ -15,7 +15,7 @@ static _Noreturn void begin(resume_point *caller, resume_point *own) {
 }
 
 bool coroutine_init(coroutine *self, size_t stack_size, size_t stagger, void (*run)(coroutine *)) {
-    stack_size = (stack_size + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE;
+    stack_size = (stack_size + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE;
     *self = (coroutine){.run = run, .mapping_size = GUARD_SIZE + stack_size};
     self->mapping = mmap(NULL, self->mapping_size, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);

@@ -27,7 +27,7 @@ static const limit_info table[] = {
     AMOUNT(posts, KI(4), 2, MI(1)),
     AMOUNT(workers, 4, 1, KI(1)),
     AMOUNT(jobs, KI(4), 1, MI(1)),
-    AMOUNT(awaits, KI(16), 8, MI(1)),
+    AMOUNT(awaits, KI(16), 16, MI(1)),
     AMOUNT(stack_bytes, KI(256), KI(64), MI(64)),
     AMOUNT(subscriptions, MI(4), 1, MI(16)),
     AMOUNT(clients, KI(64), 1, MI(16)),
@@ -38,6 +38,7 @@ static const limit_info table[] = {
     DURATION(idle_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(frame_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(handler_timeout, TYD_SEC(1), TYD_MS(10), TYD_FOREVER),
+    DURATION(start_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(shutdown_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(spin, TYD_US(20), TYD_US(1), TYD_MS(1)),
 };

@@ -79,7 +79,7 @@ static tyd_time work(struct core *core) {
 static bool fall_asleep(struct core *core) {
     struct shard *shard = core->shard;
     atomic_store(&shard->is_asleep, true);
-    bool has_news = atomic_load(&core->runtime->phase) != core->phase ||
+    bool has_news = atomic_load(&core->runtime->phase) != core->phase || phases_may_listen(core) ||
                     (core->phase >= PHASE_RUNNING && others_have_work_for(shard));
     if (has_news) atomic_store(&shard->is_asleep, false);
     return !has_news;
@@ -101,6 +101,7 @@ tyd_time core_step(struct core *core, tyd_time deadline) {
     phases_catch_up(core);
     reactor->ops->dispatch(reactor);
     deadline = core->phase >= PHASE_RUNNING ? work(core) : TYD_FOREVER;
+    if (UNLIKELY(core->is_cold || core->is_to_listen)) phases_warm_up(core);
     if (deadline == DO_NOT_WAIT || !fall_asleep(core)) return DO_NOT_WAIT;
     quiet_report(core);
     return deadline;

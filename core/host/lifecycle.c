@@ -107,13 +107,31 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     return status;
 }
 
-static tyd_status start_phase(tyd_runtime *runtime, runtime_phase phase, tyd_error *error) {
-    go_through(runtime, phase, TYD_FOREVER);
+static tyd_status first_failure(const tyd_runtime *runtime, tyd_error *error) {
     for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
         const struct core *core = &runtime->cores[i];
-        if (core->start_status != TYD_OK) {
-            return FAIL(error, core->start_status, "%s", core->start_error.message);
-        }
+        tyd_status status = atomic_load(&core->start_status);
+        if (status != TYD_OK) return FAIL(error, status, "%s", core->start_error.message);
+    }
+    return TYD_OK;
+}
+
+static tyd_status start_phase(tyd_runtime *runtime, runtime_phase phase, tyd_error *error) {
+    go_through(runtime, phase, TYD_FOREVER);
+    return first_failure(runtime, error);
+}
+
+static tyd_status warm_up(tyd_runtime *runtime, tyd_error *error) {
+    tyd_time deadline =
+        time_after(runtime->driver->now(runtime), runtime->commons.limits.start_timeout);
+    announce(runtime, PHASE_RUNNING);
+    while (atomic_load(&runtime->cold_cores) > 0) {
+        if (atomic_load(&runtime->start_has_failed)) return first_failure(runtime, error);
+        if (runtime->driver->await(runtime, &runtime->news, deadline)) continue;
+        atomic_store(&runtime->overran, PHASE_RUNNING);
+        return FAIL(error, TYD_TIMEOUT,
+                    "a service's on_start took longer than the limit start_timeout_ms; the log "
+                    "names what it awaits");
     }
     return TYD_OK;
 }
@@ -134,11 +152,12 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
 
     status = start_phase(runtime, PHASE_START_MODULES, error);
     if (status == TYD_OK) status = start_phase(runtime, PHASE_START_SERVICES, error);
-    if (status == TYD_OK) {
-        announce(runtime, PHASE_RUNNING);
-    } else {
+    if (status != TYD_OK) {
         atomic_store(&runtime->start_has_failed, true);
         shut_down(runtime, PHASE_STOP_SERVICES, NULL);
+        return status;
     }
+    status = warm_up(runtime, error);
+    if (status != TYD_OK) shut_down(runtime, PHASE_DRAIN, NULL);
     return status;
 }

@@ -11,9 +11,10 @@
 #define CLIENT_PATIENCE TYD_SEC(1)
 
 static void fail_start(struct core *core, const char *what, const char *name, tyd_status status) {
-    core->start_status = FAIL(&core->start_error, status,
-                              "the %s \"%s\" failed to start on core %u, with status %d: %s", what,
-                              name, core->shard->core, status, tyd_status_text(status));
+    atomic_store(&core->start_status,
+                 FAIL(&core->start_error, status,
+                      "the %s \"%s\" failed to start on core %u, with status %d: %s", what, name,
+                      core->shard->core, status, tyd_status_text(status)));
 }
 
 static tyd_status start_module(struct shard *shard, const struct module *module) {
@@ -49,27 +50,64 @@ static void stop_modules(struct core *core) {
     }
 }
 
+/* The service of this type, if it lives on this core. */
+static struct actor *own_service(struct shard *shard, const struct actor_type *type) {
+    if (type->def.route != TYD_SERVICE) return NULL;
+    return roster_find(&shard->roster, names_find(&shard->commons->names, type->def.name).bits);
+}
+
+static bool has_failed_service(struct core *core) {
+    const struct shard *shard = core->shard;
+    if (!shard->failed_service.type) return false;
+    fail_start(core, "service", shard->failed_service.type->def.name, shard->failed_service.status);
+    return true;
+}
+
+static bool has_cold_service(struct shard *shard) {
+    const struct catalog *catalog = &shard->commons->catalog;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        const struct actor *service = own_service(shard, catalog->types[i]);
+        if (service && service->type->hook_awaits[HOOK_START] &&
+            service->parts_started < service->type->part_count) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void start_services(struct core *core) {
     struct shard *shard = core->shard;
     const struct catalog *catalog = &shard->commons->catalog;
-    for (size_t i = NO_TYPE + 1; i < catalog->type_count && core->start_status == TYD_OK; i++) {
-        const tyd_actor_def *def = &catalog->types[i]->def;
-        uint64_t id =
-            def->route == TYD_SERVICE ? names_find(&shard->commons->names, def->name).bits : 0;
-        struct actor *service = roster_find(&shard->roster, id);
-        tyd_status status = service ? shard_start_actor(shard, service) : TYD_OK;
-        if (status != TYD_OK) fail_start(core, "service", def->name, status);
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        struct actor *service = own_service(shard, catalog->types[i]);
+        if (service) shard_start_actor(shard, service);
+        if (has_failed_service(core)) return;
     }
+    core->is_cold = has_cold_service(shard);
+    core->is_to_listen = shard->core == 0 && core->runtime->listener >= 0;
+    atomic_fetch_add(&core->runtime->cold_cores, core->is_cold);
 }
 
-static void serve(struct core *core) {
+void phases_warm_up(struct core *core) {
     tyd_runtime *runtime = core->runtime;
-    if (core->shard->core != 0 || runtime->listener < 0) return;
+    if (core->phase != PHASE_RUNNING) return;
+    if (core->is_cold && has_failed_service(core)) {
+        core->is_cold = false;
+        atomic_store(&runtime->start_has_failed, true);
+        sem_post(&runtime->news);
+    } else if (core->is_cold && !has_cold_service(core->shard)) {
+        core->is_cold = false;
+        atomic_fetch_sub(&runtime->cold_cores, 1);
+        sem_post(&runtime->news);
+        shard_wake(runtime->commons.shards[0]);
+    }
+    if (!phases_may_listen(core)) return;
+    core->is_to_listen = false;
     acceptor_open(&core->gateway.acceptor, runtime->listener, runtime->client_limit);
     runtime->listener = -1;
 }
 
-/* Leaves handlers whose waits are cancelled the last fifth of the phase to unwind in. */
+/* Leaves handlers whose sleeps are cancelled the last fifth of the phase to unwind in. */
 static void limit_waits(struct core *core) {
     tyd_time now = shard_now(core->shard);
     waits_set_horizon(core->shard,
@@ -86,9 +124,6 @@ static void enter(struct core *core) {
     case PHASE_START_SERVICES:
         if (!has_failed) start_services(core);
         break;
-    case PHASE_RUNNING:
-        if (!has_failed) serve(core);
-        break;
     case PHASE_DRAIN:
         gateway_stop_input(&core->gateway);
         limit_waits(core);
@@ -101,6 +136,7 @@ static void enter(struct core *core) {
     case PHASE_STOP_MODULES: stop_modules(core); break;
     case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
     case PHASE_CREATED:
+    case PHASE_RUNNING:
     case PHASE_DONE: break;
     }
 }
@@ -109,7 +145,7 @@ void phases_catch_up(struct core *core) {
     runtime_phase target = atomic_load(&core->runtime->phase);
     while (UNLIKELY(core->phase < target)) {
         bool has_overrun =
-            core->phase > PHASE_RUNNING && core->phase == atomic_load(&core->runtime->overran);
+            core->phase >= PHASE_RUNNING && core->phase == atomic_load(&core->runtime->overran);
         if (has_overrun) stragglers_report(core->shard);
         core->phase++;
         activity_set_running(&core->shard->activity, true);

@@ -3,6 +3,7 @@
 
 #include "actor/drains.h"
 #include "actor/links.h"
+#include "actor/waits.h"
 
 enum { PHASE_BITS = 8 };
 
@@ -34,14 +35,17 @@ static bool has_mail_in_transit(const struct shard *shard, runtime_phase phase) 
 }
 
 /* No core took a step while the queues between them were seen empty, so none has work coming. */
-bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
+static bool find_quiet(const tyd_runtime *runtime, runtime_phase phase, bool *has_drainers) {
     uint64_t marks = all_marks(runtime, phase);
-    int64_t held = 0;
     for (uint32_t i = 0; marks && phase >= PHASE_RUNNING && i < runtime->commons.core_count; i++) {
         if (has_mail_in_transit(runtime->commons.shards[i], phase)) return false;
-        held += atomic_load(&runtime->cores[i].held_actors);
+        *has_drainers |= atomic_load(&runtime->cores[i].has_drainers);
     }
-    return marks && (phase != PHASE_RUNNING || held <= 0) && marks == all_marks(runtime, phase);
+    return marks && marks == all_marks(runtime, phase);
+}
+
+bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
+    return find_quiet(runtime, phase, &(bool){false});
 }
 
 static bool is_waiting_for_something(const struct core *core) {
@@ -49,36 +53,39 @@ static bool is_waiting_for_something(const struct core *core) {
     const metrics *figures = &shard->metrics;
     if (core->phase < PHASE_RUNNING) return false;
     if (shard->outgoing > 0 || shard->jobs.offloaded > 0) return true;
-    if (core->phase > PHASE_RUNNING && counter_get(&figures->awaits) > 0) return true;
+    if (core->phase == PHASE_RUNNING) {
+        return counter_get(&figures->awaits) > shard->fibers.drainers ||
+               counter_get(&figures->awaits_queued) + counter_get(&figures->actors_restarting) > 0;
+    }
+    if (waits_hold_up_shutdown(shard)) return true;
     /* Timers go on firing through the drain, so their jobs are waited for only once they end. */
     if (core->phase == PHASE_STOP_SERVICES) return counter_get(&figures->jobs) > 0;
     return core->phase == PHASE_CLOSE_CLIENTS && counter_get(&figures->clients) > 0;
 }
 
-static void settle_drains(tyd_runtime *runtime, uint64_t asked) {
-    struct drain_desk *desk = &runtime->commons.drains;
-    uint64_t settled = atomic_load(&desk->settled);
-    while (settled < asked && !atomic_compare_exchange_weak(&desk->settled, &settled, asked))
-        continue;
-    drains_announce(&runtime->commons);
+/* False if it was there already. */
+static bool raise_to(_Atomic uint64_t *number, uint64_t target) {
+    uint64_t seen = atomic_load(number);
+    while (seen < target && !atomic_compare_exchange_weak(number, &seen, target)) continue;
+    return seen < target;
 }
 
 void quiet_report(struct core *core) {
     tyd_runtime *runtime = core->runtime;
-    uint64_t asked = atomic_load(&runtime->commons.drains.asked);
+    struct drain_desk *desk = &runtime->commons.drains;
+    uint64_t asked = atomic_load(&desk->asked);
     bool is_running = core->phase == PHASE_RUNNING;
-    if (LIKELY(is_running && asked == atomic_load(&runtime->commons.drains.settled))) return;
+    if (LIKELY(is_running && asked == atomic_load(&desk->settled_outside))) return;
     if (is_waiting_for_something(core)) return;
 
-    /* A drain excuses its callers, which may be on other cores: only the sum has a meaning. */
-    const metrics *figures = &core->shard->metrics;
-    uint64_t held = counter_get(&figures->awaits) + counter_get(&figures->awaits_queued) +
-                    counter_get(&figures->actors_restarting);
-    atomic_store(&core->held_actors, (int64_t)held - (int64_t)core->shard->fibers.excused);
-    atomic_store(&core->quiet_mark, counter_get(&figures->steps) << PHASE_BITS | core->phase);
+    atomic_store(&core->has_drainers, core->shard->fibers.drainers > 0);
+    atomic_store(&core->quiet_mark,
+                 counter_get(&core->shard->metrics.steps) << PHASE_BITS | core->phase);
+    bool has_drainers = false;
     if (!is_running) {
         sem_post(&runtime->news);
-    } else if (all_are_quiet(runtime, PHASE_RUNNING)) {
-        settle_drains(runtime, asked);
+    } else if (find_quiet(runtime, PHASE_RUNNING, &has_drainers) &&
+               raise_to(has_drainers ? &desk->settled : &desk->settled_outside, asked)) {
+        drains_announce(&runtime->commons);
     }
 }

@@ -26,11 +26,13 @@ struct core {
     struct shard *shard;
     runtime_phase phase;
     size_t modules_started;
-    tyd_status start_status;
+    bool is_cold;      /* one of its services has yet to start */
+    bool is_to_listen; /* once no core is cold */
+    _Atomic tyd_status start_status;
     tyd_error start_error;
     /* While anyone waits for quiet: 0 if it has work, else its phase and its count of steps. */
     _Atomic uint64_t quiet_mark;
-    _Atomic int64_t held_actors; /* as of that mark */
+    _Atomic bool has_drainers; /* as of that mark */
     pthread_t thread;
     struct vigil vigil;
     struct stack_request stack_request;
@@ -51,8 +53,9 @@ struct driver {
 struct tyd_runtime {
     _Atomic runtime_phase phase;
     _Atomic tyd_time phase_deadline;
-    _Atomic runtime_phase overran; /* the first phase of shutdown to do so */
+    _Atomic runtime_phase overran; /* the first phase to run out of time */
     _Atomic bool start_has_failed;
+    _Atomic uint32_t cold_cores;
     _Atomic(const char *) backend_name;
     bool is_abandoned; /* a core never ended, so nothing can be freed */
     const struct driver *driver;

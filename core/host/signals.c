@@ -18,6 +18,7 @@ enum { SPARE_STACK_SIZE = 128 << 10, OWN_FRAMES_MAX = 8 };
 _Thread_local struct thread_role thread_role;
 
 static struct sigaction earlier[NSIG];
+static _Atomic bool is_spent[NSIG];
 
 static void *interrupted_at(const ucontext_t *context) {
 #if defined(__x86_64__)
@@ -41,6 +42,8 @@ static void take_trace(stack_trace *trace, const ucontext_t *context) {
 static bool pass_on(int number, siginfo_t *info, void *context) {
     const struct sigaction *action = &earlier[number];
     if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) return false;
+    bool is_one_shot = (unsigned)action->sa_flags & SA_RESETHAND;
+    if (is_one_shot && atomic_exchange(&is_spent[number], true)) return false;
     if (action->sa_flags & SA_SIGINFO) {
         action->sa_sigaction(number, info, context);
     } else {

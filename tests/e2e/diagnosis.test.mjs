@@ -10,6 +10,7 @@ import { range, until } from "./support/wait.mjs";
 
 const [SAY, SPIN, RELEASE, SCRIBBLE, SCRIBBLE_IN_WORK, RECURSE, RECURSE_AWAITING, ABORT, SAVE] =
   range(9).map((offset) => 5000 + offset);
+const LEAP = 5009;
 
 async function serve(t, config = {}) {
   const folder = folderWith(t, {});
@@ -109,6 +110,10 @@ describe("a crash", { skip: isSanitized, concurrency: 4 }, () => {
   test("from an overflow of a borrowed stack names its limit", async (t) => {
     const report = await reportOf(t, RECURSE_AWAITING, "SIGSEGV");
     assert.match(report, new RegExp(`${during(RECURSE_AWAITING)}\n.*overflowed.*stack_bytes`));
+  });
+
+  test("from one frame that is wider than the guard is caught too", async (t) => {
+    assert.match(await reportOf(t, LEAP, "SIGSEGV"), /overflowed.*stack_bytes/);
   });
 
   test("keeps to the log's format", async (t) => {

@@ -275,7 +275,7 @@ Test(await, hooks_can_wait_if_they_are_marked) {
 }
 
 Test(await, past_the_limit_of_stacks_messages_wait_in_their_mailboxes) {
-    OPEN_STAGE(.limits = &(tyd_limits){.awaits = 16});
+    OPEN_STAGE(.limits = &(tyd_limits){.awaits = 19});
     tyd_actor last = {0};
     for (int i = 0; i < 25; i++) post(last = PUPPET(0), OP_DOZE, 10);
     advance_ms(5);
@@ -299,7 +299,7 @@ static tyd_status doze_then_call_b(tyd_ctx *ctx) {
 }
 
 Test(await, callers_that_hold_every_stack_leave_some_for_their_callees) {
-    OPEN_STAGE(.limits = &(tyd_limits){.awaits = 8});
+    OPEN_STAGE(.limits = &(tyd_limits){.awaits = 16});
     b = PUPPET(0), c = PUPPET(0);
     for (int i = 0; i < 50; i++) RUN(PUPPET(0), doze_then_call_b);
     /* The callees themselves now wait for a stack, ahead of any call. */
@@ -308,6 +308,69 @@ Test(await, callers_that_hold_every_stack_leave_some_for_their_callees) {
     advance_ms(1000);
     EXPECT(stage.entries, 102);
     EXPECT(metric("request_timeouts"), 0);
+}
+
+static tyd_actor chain[7];
+
+static tyd_status call_down_the_chain(tyd_ctx *ctx) {
+    size_t next = 0;
+    for (size_t i = 0; i < 7; i++) next = chain[i].bits == tyd_self(ctx).bits ? i + 1 : next;
+    OK(tyd_sleep(ctx, TYD_MS(1)));
+    if (next < 7) OK(tyd_call(ctx, chain[next], OP_SCRIPT, SCRIPT_BODY(call_down_the_chain), NULL));
+    return next == 0 ? say(ctx, 0) : TYD_OK;
+}
+
+static tyd_status drain_b(tyd_ctx *ctx) {
+    OK(tyd_drain(ctx, b, 0));
+    return say(ctx, 0);
+}
+
+Test(await, calls_seven_deep_and_drains_get_stacks_too) {
+    OPEN_STAGE(.limits = &(tyd_limits){.awaits = 16});
+    for (size_t i = 0; i < 7; i++) chain[i] = PUPPET(0);
+    for (int i = 0; i < 20; i++) RUN(PUPPET(0), call_down_the_chain);
+    advance_ms(1000);
+    EXPECT(stage.entries, 20);
+
+    b = PUPPET(0);
+    for (int i = 0; i < 3; i++) post(b, OP_DOZE, 1);
+    for (int i = 0; i < 20; i++) RUN(PUPPET(0), drain_b);
+    advance_ms(100);
+    EXPECT(stage.entries, 43);
+}
+
+static tyd_status call_b_and_pass_it_on(tyd_ctx *ctx) {
+    tyd_status status = tyd_call(ctx, b, OP_DOZE, NUMBER(1000), NULL);
+    say(ctx, status);
+    return tyd_call(ctx, c, OP_FAIL, NUMBER(TYD_CANCELLED), NULL);
+}
+
+Test(await, a_cancellation_is_the_stopping_actors_alone) {
+    OPEN_STAGE();
+    b = PUPPET(0), c = PUPPET(0);
+    RUN(PUPPET(0), call_b_and_pass_it_on);
+    AS(stage.director) OK(tyd_stop(ctx, b));
+    EXPECT_JOURNAL({0, SAID, TYD_STOPPED}, {0, OP_FAIL, TYD_CANCELLED});
+    EXPECT(metric("handler_errors"), 2);
+}
+
+static void call_a_on_stop(tyd_ctx *ctx, const entry *last) {
+    if (last->opcode == STOPPED) say(ctx, tyd_call(ctx, a, OP_ECHO, TYD_NO_BODY, NULL));
+}
+
+static tyd_status call_b(tyd_ctx *ctx) {
+    return say(ctx, tyd_call(ctx, b, OP_ECHO, TYD_NO_BODY, NULL));
+}
+
+Test(await, a_stop_hook_can_call_an_actor_whose_call_was_still_in_its_mailbox) {
+    OPEN_STAGE();
+    a = PUPPET(0), b = spawn_on(0, "patient");
+    post(b, OP_DOZE, 1000);
+    RUN(a, call_b);
+    stage.notes_lives = true;
+    stage.hook = call_a_on_stop;
+    AS(stage.director) OK(tyd_stop(ctx, b));
+    EXPECT_JOURNAL({0, STOPPED, 0}, {0, SAID, TYD_STOPPED}, {0, OP_ECHO, 0}, {0, SAID, TYD_OK});
 }
 
 static tyd_status cancel_timers_for_long(tyd_ctx *ctx) {

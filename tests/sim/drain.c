@@ -41,12 +41,23 @@ static tyd_status have_worker_drain_all(tyd_ctx *ctx) {
     return say(ctx, tyd_call(ctx, worker, OP_SCRIPT, SCRIPT_BODY(drain_all), NULL));
 }
 
-Test(drain, that_of_everything_does_not_wait_for_its_own_callers) {
+Test(drain, that_of_everything_is_refused_while_a_caller_waits) {
     open_with_workers(1);
-    post(helper, OP_DOZE, 20);
     RUN(stage.director, have_worker_drain_all);
-    advance_ms(100);
-    EXPECT_JOURNAL({20, OP_DOZE, 20}, {20, SAID, TYD_OK});
+    EXPECT_JOURNAL({0, SAID, TYD_DEADLOCK});
+}
+
+static tyd_status drain_all_then_delegate(tyd_ctx *ctx) {
+    OK(drain_all(ctx));
+    return delegate(ctx);
+}
+
+Test(drain, an_outside_thread_waits_for_handlers_that_drain_too) {
+    open_with_workers(1);
+    post(helper, OP_DOZE, 5);
+    RUN(worker, drain_all_then_delegate);
+    OK(tyd_runtime_drain_all(stage.runtime, 0));
+    EXPECT_JOURNAL({5, OP_DOZE, 5}, {35, OP_DOZE, 20});
 }
 
 Test(drain, an_outside_thread_waits_for_one_actor_or_for_all_that_follows) {

@@ -81,6 +81,18 @@ Test(events, a_subscriber_with_no_room_is_reported_to_the_publisher) {
     }
 }
 
+Test(events, the_losses_of_one_event_cross_back_as_one_notice) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 1});
+    for (int i = 0; i < 100; i++) subscriber_on(1);
+    uint64_t before = metric("crossings");
+    AS(stage.director) {
+        for (int i = 0; i < 2; i++) OK(tyd_publish(ctx, news, TYD_BODY(large)));
+    }
+    EXPECT(metric("crossings") - before, 3);
+    EXPECT(stage.entries, 101);
+    EXPECT(metric("undelivered_full"), 100);
+}
+
 Test(events, with_no_room_between_two_cores_nobody_gets_it) {
     OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.crossing = 1});
     subscriber_on(0);

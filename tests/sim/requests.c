@@ -97,7 +97,6 @@ Test(requests, one_that_is_refused_at_once_has_no_outcome) {
 }
 
 Test(requests, a_saved_copy_of_a_message_can_not_be_answered) {
-    OPEN_STAGE();
     AS(stage.director) {
         tyd_msg saved = *stage.lent;
         EXPECT(tyd_reply(ctx, &saved, TYD_NO_BODY), TYD_INVALID);

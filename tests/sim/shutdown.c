@@ -64,7 +64,7 @@ static tyd_status wait_for_no_answer(tyd_ctx *ctx) {
     return say(ctx, tyd_call_within(ctx, stage.director, OP_KEEP, TYD_NO_BODY, TYD_FOREVER, NULL));
 }
 
-Test(shutdown, short_waits_finish_and_long_ones_are_cancelled_so_that_mailboxes_drain) {
+Test(shutdown, short_sleeps_finish_and_long_ones_are_cancelled_so_that_mailboxes_drain) {
     OPEN_STAGE();
     tyd_actor short_nap = PUPPET(0), long_nap = PUPPET(0);
     post(short_nap, OP_DOZE, 20);
@@ -76,8 +76,37 @@ Test(shutdown, short_waits_finish_and_long_ones_are_cancelled_so_that_mailboxes_
     stage.entries = 0;
     OK(tyd_runtime_stop(stage.runtime, NULL));
     EXPECT_JOURNAL({0, OP_NOTE, 2}, {20, OP_DOZE, 20}, {20, OP_NOTE, 1},
-                   {3000, SAID, TYD_CANCELLED}, {4000, SAID, TYD_CANCELLED});
+                   {3000, SAID, TYD_CANCELLED}, {3000, SAID, TYD_CANCELLED});
     EXPECT(metric("handler_errors"), 0);
+}
+
+static tyd_status work_for_long(tyd_ctx *ctx) {
+    return say(ctx, tyd_call_work(ctx, "twice", NUMBER(4500), 0, NULL));
+}
+
+static tyd_status work_for_too_long(tyd_ctx *ctx) {
+    return tyd_call_work(ctx, "twice", NUMBER(7000), TYD_FOREVER, NULL);
+}
+
+Test(shutdown, awaited_work_has_the_whole_phase_and_is_never_cut_short_in_silence) {
+    OPEN_STAGE();
+    RUN(PUPPET(0), work_for_long);
+    OK(tyd_runtime_stop(stage.runtime, NULL));
+    EXPECT_JOURNAL({4500, SAID, TYD_OK});
+    close_stage();
+
+    open_logged_stage((tyd_sim_def){0});
+    RUN(PUPPET(0), work_for_too_long);
+    EXPECT(tyd_runtime_stop(stage.runtime, NULL), TYD_TIMEOUT);
+    expect_log("awaits the work \"twice\"");
+}
+
+Test(shutdown, a_timer_whose_handler_always_waits_does_not_hold_it_up) {
+    OPEN_STAGE();
+    AS(PUPPET(0)) START(.every = TYD_MS(5), .opcode = OP_DOZE, .body = NUMBER(20));
+    advance_ms(10);
+    OK(tyd_runtime_stop(stage.runtime, NULL));
+    EXPECT(tyd_sim_now(stage.sim), TYD_MS(10));
 }
 
 static void dawdle(tyd_ctx *ctx, const entry *last) {

@@ -8,7 +8,7 @@
 #include "support/imp.h"
 
 const tyd_limits chaos_limits = {
-    .mailbox = 6, .turn = 3, .crossing = 12, .posts = 16, .jobs = 3, .awaits = 8};
+    .mailbox = 6, .turn = 3, .crossing = 12, .posts = 16, .jobs = 3, .awaits = 16};
 
 void chaos_fail(const struct chaos *chaos, const char *what, const char *file, int line) {
     fprintf(stderr, "%s:%d: seed %" PRIu64 " broke: %s\n", file, line, chaos->seed, what);

@@ -56,8 +56,9 @@ typedef struct tyd_actor_def {
     bool start_awaits; /* as a handler's `awaits` */
     bool stop_awaits;
 
-    /* After tyd_fail or an error from `on_start`, the actor starts again, with its first state and
-     * its present id, name and mailbox. */
+    /* After tyd_fail or an error from `on_start`, the actor starts again with its id, name and
+     * mailbox. Its state is a byte copy of what it was spawned with: if `on_stop` frees what that
+     * points to, the pointers dangle. */
     uint32_t restarts;              /* in a row, before it stops for good; default: none */
     tyd_duration restart_delay;     /* default 100 ms. It doubles with each in a row */
     tyd_duration restart_delay_max; /* default 30 s */

@@ -1,11 +1,13 @@
 /* Waiting, written top to bottom, in a handler that is marked `.awaits = true`. The core runs other
  * actors meanwhile. This actor's mailbox is held, so its state can't change.
  *
- * A `timeout` of 0 is the `request_timeout` limit, and TYD_FOREVER is none. Every call can return:
- *   TYD_CANNOT_AWAIT  the handler is not marked
- *   TYD_CANCELLED     the actor is stopping, or shutdown can wait no longer: return from the
- * handler TYD_TIMEOUT       what was asked for may still happen TYD_DEADLOCK      the other actor
- * is waiting for this one TYD_INVALID, TYD_NO_MEMORY */
+ * The handler runs on a stack of `stack_bytes`, by default 256 KiB. A `timeout` of 0 is the
+ * `request_timeout` limit, and TYD_FOREVER is none. Every call can return:
+ * - TYD_CANNOT_AWAIT: the handler is not marked.
+ * - TYD_CANCELLED: the actor or the runtime is stopping. Return it from the handler.
+ * - TYD_TIMEOUT: what was asked for may still happen.
+ * - TYD_DEADLOCK: the other actor is waiting for this one.
+ * - TYD_INVALID, TYD_NO_MEMORY. */
 #ifndef TICKYARD_AWAIT_H
 #define TICKYARD_AWAIT_H
 
@@ -26,8 +28,8 @@ static inline tyd_status tyd_call(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, t
     return tyd_call_within(ctx, to, opcode, body, 0, reply);
 }
 
-/* As tyd_send, but where that would find no room, this waits for some. It returns once the message
- * is in the mailbox. */
+/* As tyd_send, but while the mailbox is half full, this waits. It returns once the message is in.
+ */
 TYD_API tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
                                     tyd_duration timeout);
 
@@ -43,8 +45,9 @@ TYD_API tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration);
  * TYD_NOT_FOUND if it has stopped. */
 TYD_API tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout);
 
-/* Waits for a moment when no message, handler or offload is under way on any core, apart from this
- * actor's own and its callers'. Timers that are not yet due don't count. */
+/* Waits for a moment when no message, handler or offload is under way on any core, apart from
+ * those of the actors that are in this call. Timers that are not yet due don't count.
+ * TYD_DEADLOCK while a handler awaits this one's answer. */
 TYD_API tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout);
 
 #endif

@@ -21,11 +21,11 @@ static inline tyd_topic tyd_topic_of(uint16_t event, uint64_t key) {
  * TYD_NO_MEMORY. TYD_INVALID outside an actor. */
 TYD_API tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic topic, uint16_t opcode);
 
-/* Events that are already in the mailbox still come. TYD_NOT_FOUND. */
+/* Ends this module's subscription. Events already in the mailbox still come. TYD_NOT_FOUND. */
 TYD_API tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic topic);
 
 /* Gives each subscriber the event once, in order with this actor's other messages to it. They share
- * one copy of `body`. The publisher gets a notice for each that can't take it.
+ * one copy of `body`. The publisher gets a notice that counts those that can't take it.
  *
  * After TYD_FULL, TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. */
 TYD_API tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);

@@ -49,7 +49,8 @@ typedef struct tyd_ask_def {
 } tyd_ask_def;
 
 /* Sends a request. After TYD_OK, exactly one message with `reply_opcode` follows, full mailbox or
- * not: the reply, an error, TYD_TIMEOUT or TYD_STOPPED. After any other status, none does.
+ * not: the reply, an error, TYD_TIMEOUT or TYD_STOPPED. After any other status, or once the
+ * asker stops or fails, none does.
  *
  * The errors of tyd_send, and TYD_LIMIT. TYD_INVALID outside an actor. */
 TYD_API tyd_status tyd_ask_sized(tyd_ctx *ctx, const tyd_ask_def *def, size_t def_size);

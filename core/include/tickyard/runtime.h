@@ -41,6 +41,7 @@ typedef struct tyd_limits {
     tyd_duration idle_timeout;    /* 60 s of silence from a client that is owed nothing */
     tyd_duration frame_timeout;   /* 10 s to finish a frame */
     tyd_duration handler_timeout; /* 1 s, then a handler that has not returned is reported */
+    tyd_duration start_timeout;   /* 60 s for the services whose `on_start` awaits */
     tyd_duration shutdown_timeout; /* 10 s */
     tyd_duration spin;             /* 20 us awake for more, after a message from another core */
 } tyd_limits;
@@ -57,9 +58,9 @@ typedef struct tyd_runtime_def {
     const tyd_limits *limits;
     tyd_log_level log_level; /* lines below it are dropped; the rest go to standard error */
     tyd_log_format log_format;
-    /* By default, handlers are installed for SIGURG and the signals of a crash, which report on the
-     * runtime's own threads and then call the program's. This leaves them out, and those reports.
-     */
+    /* By default, handlers are installed for SIGURG and the signals of a crash. They report on the
+     * runtime's own threads, and then call the program's. SIGURG is sent to a stuck core, where a
+     * system call may then fail with EINTR. This leaves out the handlers, and those reports. */
     bool leaves_signals;
     uint64_t seed; /* for tyd_random; default: from the system */
 } tyd_runtime_def;
@@ -100,7 +101,7 @@ static inline tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_d
 
 /* Starts the cores, and returns once modules and services have started and clients are served.
  * The runtime's threads block asynchronous signals. After a failure, only destroy is left.
- * TYD_FAILED if the system refuses something, or the status of a hook. */
+ * TYD_FAILED if the system refuses something, TYD_TIMEOUT, or the status of a hook. */
 TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what

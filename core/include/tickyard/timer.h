@@ -32,7 +32,7 @@ typedef struct tyd_timer_def {
      * its status and result. The timer goes on once that has come. */
     const char *work;
     const char *label;                 /* optional, for the console; copied */
-    uint64_t group;                    /* any key but 0. Each actor has its own groups */
+    uint64_t group;                    /* any key but 0. Each module has its own in each actor */
     TYD_LIST_OF(tyd_timer_step) steps; /* a chain, in place of `work` and the first four; copied */
 } tyd_timer_def;
 
@@ -68,7 +68,8 @@ TYD_API tyd_status tyd_timer_resume(tyd_ctx *ctx, tyd_timer timer);
 /* The time until the next firing, before rounding to a tick; 0 if it is due. */
 TYD_API tyd_status tyd_timer_remaining(tyd_ctx *ctx, tyd_timer timer, tyd_duration *remaining);
 
-/* Each acts on the timers that are in one of this actor's groups now, and returns how many. */
+/* Each acts on the timers that are in one of this module's groups in this actor, and returns how
+ * many. */
 TYD_API size_t tyd_timer_cancel_group(tyd_ctx *ctx, uint64_t group);
 TYD_API size_t tyd_timer_pause_group(tyd_ctx *ctx, uint64_t group);
 TYD_API size_t tyd_timer_resume_group(tyd_ctx *ctx, uint64_t group);

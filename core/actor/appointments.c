@@ -21,8 +21,9 @@ void appointment_free(struct shard *shard, struct appointment *self) {
 }
 
 void appointments_free(struct shard *shard) {
-    while (!list_is_empty(&shard->appointments)) {
-        appointment_free(shard, CONTAINER_OF(shard->appointments.next, struct appointment, link));
+    for (list *each = shard->appointments.next, *next; each != &shard->appointments; each = next) {
+        next = each->next;
+        appointment_free(shard, CONTAINER_OF(each, struct appointment, link));
     }
 }
 

@@ -5,6 +5,8 @@
 #include <tickyard/module.h>
 #include <tickyard/work.h>
 
+#include "base/check.h"
+
 struct setting {
     const char *name;
     char *text;
@@ -37,6 +39,7 @@ struct handler {
     const struct module *module;
     const struct actor_type *type; /* NULL for a module's hook */
     const char *hook;              /* its name, or NULL */
+    uint64_t unused;               /* at 64 bytes, a shift finds one */
 };
 
 struct work {
@@ -94,7 +97,7 @@ struct catalog {
 
 static inline uint16_t type_handler(const struct actor_type *type, uint16_t opcode) {
     uint32_t offset = opcode - type->first_opcode;
-    return offset < type->opcode_span ? type->handlers[offset] : NO_HANDLER;
+    return LIKELY(offset < type->opcode_span) ? type->handlers[offset] : NO_HANDLER;
 }
 
 static inline bool handler_accepts(const struct handler *handler, size_t size) {

@@ -94,7 +94,7 @@ static ALWAYS_INLINE void envelope_fill_inside(struct envelope *envelope, tyd_by
     const char *from = body.data;
     size_t size = body.size;
     envelope->size = (uint8_t)size;
-    if (size >= 8) {
+    if (LIKELY(size >= 8)) {
         memcpy(to, from, 8);
         if (size > 16) memcpy(to + 8, from + 8, 8);
         memcpy(to + size - 8, from + size - 8, 8);
@@ -149,10 +149,10 @@ struct envelope_list {
 
 static inline void envelopes_append(struct envelope_list *envelopes, struct envelope *envelope) {
     envelope->next = NULL;
-    if (envelopes->first) {
-        envelopes->last->next = envelope;
-    } else {
+    if (LIKELY(!envelopes->first)) {
         envelopes->first = envelope;
+    } else {
+        envelopes->last->next = envelope;
     }
     envelopes->last = envelope;
 }

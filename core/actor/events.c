@@ -29,7 +29,8 @@ struct subscription {
 };
 
 bool events_share(struct commons *commons) {
-    commons->topic_counts = calloc((size_t)TOPIC_BUCKETS * commons->core_count, sizeof(uint32_t));
+    commons->topic_counts =
+        calloc((size_t)TOPIC_BUCKETS * commons->core_count, sizeof *commons->topic_counts);
     return commons->topic_counts != NULL;
 }
 

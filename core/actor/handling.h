@@ -5,12 +5,15 @@
 
 void handler_report_error(tyd_ctx *ctx, tyd_status status);
 
-static ALWAYS_INLINE tyd_status handler_call(tyd_ctx *ctx, struct handler *handler, tyd_msg *msg) {
-    context_enter(ctx, handler);
+/* `shard` and `actor` are the context's, which the caller has at hand. */
+static ALWAYS_INLINE tyd_status handler_call(struct shard *shard, tyd_ctx *ctx, struct actor *actor,
+                                             struct handler *handler, tyd_msg *msg) {
+    ctx->handler = handler;
     ctx->msg = msg;
     msg->opcode = handler->opcode;
-    counter_add(&ctx->shard->metrics.messages, 1);
-    tyd_status status = handler->fn(ctx, actor_state(ctx->actor, handler), msg);
+    activity_record(&shard->activity, actor->id, handler);
+    counter_add(&shard->metrics.messages, 1);
+    tyd_status status = handler->fn(ctx, actor_state(actor, handler), msg);
     if (UNLIKELY(status != TYD_OK)) handler_report_error(ctx, status);
     return status;
 }

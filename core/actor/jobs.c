@@ -23,9 +23,16 @@ static tyd_job *first_of(const list *jobs) {
     return LIST_FIRST(jobs, tyd_job, link);
 }
 
+static void free_each(struct shard *shard, list *jobs) {
+    for (list *each = jobs->next, *next; each != jobs; each = next) {
+        next = each->next;
+        job_free(shard, CONTAINER_OF(each, tyd_job, link));
+    }
+}
+
 void jobs_free(struct shard *shard) {
-    for (tyd_job *job; (job = first_of(&shard->jobs.waiting));) job_free(shard, job);
-    for (tyd_job *job; (job = first_of(&shard->jobs.begun));) job_free(shard, job);
+    free_each(shard, &shard->jobs.waiting);
+    free_each(shard, &shard->jobs.begun);
 }
 
 static void submit_waiting(struct shard *shard) {

@@ -5,11 +5,7 @@
 
 static inline void ready_append(struct shard *shard, struct actor *actor) {
     actor->next = NULL;
-    if (shard->first_ready) {
-        shard->last_ready->next = actor;
-    } else {
-        shard->first_ready = actor;
-    }
+    *(shard->first_ready ? &shard->last_ready->next : &shard->first_ready) = actor;
     shard->last_ready = actor;
 }
 

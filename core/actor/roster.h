@@ -36,7 +36,7 @@ static inline struct actor *roster_at(const struct roster *self, uint32_t index)
 static inline struct actor *roster_find(const struct roster *self, uint64_t id) {
     if (UNLIKELY(address_index(id) >= self->slots.capacity)) return NULL;
     struct actor *actor = roster_at(self, address_index(id));
-    return actor->id == id ? actor : NULL;
+    return LIKELY(actor->id == id) ? actor : NULL;
 }
 
 /* Every slot in use has an index below this. */

@@ -65,17 +65,19 @@ static NOINLINE bool take_message(tyd_ctx *ctx) {
     return true;
 }
 
-/* A one-way message to a handler that does not wait is spelled out, since most are that. */
-static ALWAYS_INLINE bool take_message_quickly(struct shard *shard, tyd_ctx *ctx,
-                                               struct actor *actor) {
+/* A one-way message to a handler that does not wait is spelled out, since most are that. `msg` is
+ * the step's own, and only these fields of it ever change. */
+static ALWAYS_INLINE bool take_message_quickly(struct shard *shard, struct actor *actor,
+                                               tyd_msg *msg) {
     struct envelope *envelope = actor->mailbox.first;
-    if (UNLIKELY(envelope->kind > KIND_LAST_PLAIN)) return take_message(ctx);
+    if (UNLIKELY(envelope->kind > KIND_LAST_PLAIN)) return take_message(&shard->ctx);
     struct handler *handler = &shard->handlers[envelope->handler];
-    if (UNLIKELY(handler->awaits)) return take_message(ctx);
+    if (UNLIKELY(handler->awaits)) return take_message(&shard->ctx);
 
     mailbox_take(shard, actor);
-    tyd_msg msg = {.body = envelope_body(envelope), .sender = {envelope->from}};
-    handler_call(ctx, handler, &msg);
+    msg->body = envelope_body(envelope);
+    msg->sender.bits = envelope->from;
+    handler_call(shard, &shard->ctx, actor, handler, msg);
     envelope_free(shard, envelope);
     return true;
 }
@@ -85,43 +87,49 @@ static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
     ctx->self = actor->id;
 }
 
-void shard_run(struct shard *shard) {
-    tyd_ctx *ctx = &shard->ctx;
-    const int64_t turn = shard_limits(shard)->turn;
+static NOINLINE bool resume_or_end(tyd_ctx *ctx) {
+    return ctx->actor->flags & ACTOR_HAS_FIBER ? run_fiber(ctx) : end_actor(ctx);
+}
+
+NOINLINE void shard_run(struct shard *shard) {
+    const uint32_t turn = (uint32_t)shard_limits(shard)->turn;
     const tyd_time began = shard_now(shard);
     uint32_t handled = 0;
     if (!shard->is_behind) shard->clock_stride = 1; /* nothing is known of the work to come */
     uint32_t stride = shard->clock_stride;
+    tyd_msg plain = {0};
     activity_set_running(&shard->activity, true);
 
     for (struct actor *actor; stride > 0 && (actor = shard->first_ready);) {
         shard->first_ready = actor->next;
-        enter(ctx, actor);
+        enter(&shard->ctx, actor);
         if (UNLIKELY(actor->depth > counter_get(&shard->metrics.mailbox_peak))) {
             counter_set(&shard->metrics.mailbox_peak, actor->depth);
         }
 
-        bool goes_on = true;
-        for (int64_t left = turn; goes_on;) {
-            bool is_plain = !(actor->flags & (ACTOR_HAS_FIBER | ACTOR_ENDING));
-            if (is_plain && !actor->mailbox.first) {
+        for (uint32_t left = turn;;) {
+            bool goes_on;
+            if (UNLIKELY(actor->flags & (ACTOR_HAS_FIBER | ACTOR_ENDING))) {
+                if (stride == 0) {
+                    ready_append(shard, actor);
+                    break;
+                }
+                goes_on = resume_or_end(&shard->ctx);
+            } else if (!actor->mailbox.first) {
                 actor_clear_flags(actor, ACTOR_SCHEDULED);
                 break;
-            }
-            if (UNLIKELY(left <= 0 && is_plain) || UNLIKELY(stride == 0)) {
-                counter_add(&shard->metrics.turns_cut, left <= 0);
+            } else if (UNLIKELY(left == 0) || UNLIKELY(stride == 0)) {
+                counter_add(&shard->metrics.turns_cut, left == 0);
                 ready_append(shard, actor);
                 break;
-            }
-            if (LIKELY(is_plain)) {
-                left--;
-                goes_on = take_message_quickly(shard, ctx, actor);
             } else {
-                goes_on = actor->flags & ACTOR_HAS_FIBER ? run_fiber(ctx) : end_actor(ctx);
+                left--;
+                goes_on = take_message_quickly(shard, actor, &plain);
             }
-            if (UNLIKELY(--stride == 0 || ctx->handler->is_slow)) {
+            if (UNLIKELY(--stride == 0) || UNLIKELY(shard->ctx.handler->is_slow)) {
                 stride = checkpoint(shard, began, &handled, stride);
             }
+            if (UNLIKELY(!goes_on)) break;
         }
     }
     activity_set_running(&shard->activity, false);

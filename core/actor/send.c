@@ -11,25 +11,23 @@ static NOINLINE tyd_status send_any(tyd_ctx *ctx, envelope_kind kind, uint64_t t
     return dispatch_or_refuse(ctx->shard, context_sign(ctx, envelope));
 }
 
-/* The actor, if it is on this core and can take the message now. */
-static ALWAYS_INLINE struct actor *local_receiver(struct shard *shard, tyd_actor to,
-                                                  uint16_t opcode, size_t size, uint16_t *handler) {
-    if (address_core(to.bits) != shard->core) return NULL;
-    struct actor *actor = roster_find(&shard->roster, to.bits);
-    if (!actor || actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED) || mailbox_is_full(actor)) {
-        return NULL;
-    }
-    *handler = type_handler(actor->type, opcode);
-    return handler_accepts(&shard->handlers[*handler], size) ? actor : NULL;
+/* The handler that an actor of this core can take the message for now, or NO_HANDLER. */
+static ALWAYS_INLINE uint16_t willing_handler(const struct shard *shard, const struct actor *actor,
+                                              uint16_t opcode, size_t size) {
+    if (UNLIKELY(actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED))) return NO_HANDLER;
+    if (UNLIKELY(mailbox_is_full(actor))) return NO_HANDLER;
+    uint16_t handler = type_handler(actor->type, opcode);
+    return LIKELY(handler_accepts(&shard->handlers[handler], size)) ? handler : NO_HANDLER;
 }
 
-/* The common case is spelled out, so that it makes no call and saves no register. */
+/* The common case is spelled out, so that it makes no call and takes few jumps. */
 tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body) {
     struct shard *shard = ctx->shard;
-    uint16_t handler;
-    struct actor *actor = local_receiver(shard, to, opcode, body.size, &handler);
-    bool fits_inside = body.size <= INLINE_BODY_MAX && (body.data || body.size == 0);
-    if (UNLIKELY(!actor || !fits_inside || !shard->envelopes.free)) {
+    bool fits_inside = LIKELY(body.size <= INLINE_BODY_MAX) && (LIKELY(body.data) || !body.size);
+    struct actor *actor = LIKELY(fits_inside) ? roster_find(&shard->roster, to.bits) : NULL;
+    uint16_t handler =
+        LIKELY(actor) ? willing_handler(shard, actor, opcode, body.size) : NO_HANDLER;
+    if (UNLIKELY(handler == NO_HANDLER) || UNLIKELY(!shard->envelopes.free)) {
         return send_any(ctx, KIND_SEND, to.bits, opcode, body);
     }
     struct envelope *envelope = pool_take(&shard->envelopes);

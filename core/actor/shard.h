@@ -142,7 +142,7 @@ void shard_log(struct shard *shard, tyd_log_level level, const struct module *mo
 void shard_log_list(struct shard *shard, tyd_log_level level, log_source source, const char *format,
                     va_list arguments) TYD_PRINTF(4, 0);
 
-/* Notes that a handler or hook is about to run. */
+/* Notes that a hook is about to run, or a handler to go on. */
 static ALWAYS_INLINE void context_enter(tyd_ctx *ctx, struct handler *handler) {
     ctx->handler = handler;
     activity_record(&ctx->shard->activity, ctx->self, handler);

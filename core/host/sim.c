@@ -93,7 +93,7 @@ static void step_worker(tyd_sim *sim, struct simulated_worker *worker) {
 
 /* Steps one of the cores or workers that are next, unless that would be after `limit`. */
 static bool step_any(tyd_sim *sim, tyd_time limit) {
-    struct simulated_worker *worker = NULL;
+    struct simulated_worker *worker = sim->workers;
     tyd_time earliest = next_worker(sim, &worker);
     uint32_t next[TYD_CORES_MAX + 1];
     uint32_t count = 0;

@@ -1,9 +1,10 @@
 # Internal code is linked statically and hidden; each shared library exports only its tyd_ calls.
 add_library(tickyard_base STATIC
-  base/address.c base/buffer.c base/check.c base/civil.c base/error.c base/histogram.c base/limits.c
-  base/log.c base/log_line.c base/map.c base/pages.c base/pool.c base/queue.c base/registry.c base/slab.c
-  base/spelling.c base/thread.c base/utf8.c)
-target_include_directories(tickyard_base PUBLIC . include)
+  base/address.c base/buffer.c base/civil.c base/histogram.c base/limits.c base/log.c
+  base/log_line.c base/map.c base/pages.c base/pool.c base/queue.c base/registry.c base/slab.c
+  base/thread.c)
+target_include_directories(tickyard_base PUBLIC .)
+target_link_libraries(tickyard_base PUBLIC tickyard_common)
 
 add_library(tickyard_timers STATIC
   wheel/deadline.c wheel/groups.c wheel/slots.c wheel/timers.c wheel/wheel.c
@@ -22,7 +23,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS reactor/*.c actor/*.c net/*.c host/*.c)
-tickyard_add_library(tickyard tickyard base/status.c base/coroutine.c base/symbols.c
+tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c base/symbols.c
                      ${runtime_sources})
 # Its signal handlers stay installed, so its code must stay loaded.
 target_link_options(tickyard_tickyard PRIVATE LINKER:-z,nodelete)

@@ -1,7 +1,24 @@
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB game_sources CONFIGURE_DEPENDS table/*.c buff/*.c unit/*.c game/*.c)
+list(FILTER game_sources EXCLUDE REGEX loadable)
+tickyard_add_library(game tickyard-game ${game_sources})
+target_include_directories(tickyard_game PRIVATE . PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(tickyard_game PUBLIC tickyard::tickyard PRIVATE tickyard_input ${CSV_LIBRARY} m)
+install(DIRECTORY include/tickyard TYPE INCLUDE)
+
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${TICKYARD_MODULE_DIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")
 
-tickyard_add_module(echo echo/echo.c)
+tickyard_add_module(tickyard_game_module game/loadable.c)
+set_target_properties(tickyard_game_module PROPERTIES OUTPUT_NAME game)
+target_link_libraries(tickyard_game_module PRIVATE tickyard::game)
+set(installed tickyard_game_module)
 
-set(examples echo)
-install(TARGETS ${examples} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR})
-add_custom_target(tickyard_examples DEPENDS ${examples})
+if(TICKYARD_ADMIN)
+  tickyard_add_module(echo echo/echo.c)
+  list(APPEND installed echo)
+endif()
+
+install(TARGETS ${installed} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR})
+add_custom_target(tickyard_modules DEPENDS ${installed})

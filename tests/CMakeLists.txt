@@ -24,6 +24,11 @@ target_link_libraries(chaos PUBLIC tickyard::tickyard)
 add_criterion_suite(unit tickyard::wheel tickyard_timers)
 target_sources(unit_tests PRIVATE ../core/actor/names.c ../core/actor/roster.c ../core/host/cpus.c)
 add_criterion_suite(sim chaos)
+if(TICKYARD_GAME)
+  add_criterion_suite(game tickyard::game m)
+  target_sources(game_tests PRIVATE sim/stage.c)
+  target_include_directories(game_tests PRIVATE .)
+endif()
 
 # Criterion's runner crashes under ThreadSanitizer, so tests on real threads are plain programs.
 file(GLOB programs CONFIGURE_DEPENDS threads/*.c)

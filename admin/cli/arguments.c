@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "input/hint.h"
+#include "common/input/hint.h"
 #include "must.h"
 
 const flag *command_flag_at(const command *self, size_t index) {
@@ -116,4 +116,13 @@ double arguments_number(const arguments *self, const char *flag_name, number_ran
         problems_add(faults, COMMAND_LINE, "%s: %s", flag_name, error.message);
     }
     return number;
+}
+
+bool arguments_want_json(const arguments *self, bool by_default, problems *faults) {
+    const char *format = arguments_text(self, "--format", by_default ? "json" : "text");
+    if (strcmp(format, "json") != 0 && strcmp(format, "text") != 0) {
+        problems_add(faults, COMMAND_LINE, "--format: found \"%.80s\"; expected text or json",
+                     format);
+    }
+    return strcmp(format, "json") == 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.h"
-#include "input/number.h"
+#include "number.h"
 #include "report.h"
 
 typedef struct {
@@ -33,3 +33,6 @@ size_t arguments_count(const arguments *self, const char *flag_name);
 const char *arguments_text(const arguments *self, const char *flag_name, const char *fallback);
 double arguments_number(const arguments *self, const char *flag_name, number_range range,
                         double fallback, problems *faults);
+
+/* Whether --format is json, and not text. */
+bool arguments_want_json(const arguments *self, bool by_default, problems *faults);

@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "base/address.h"
-#include "base/check.h"
 #include "base/clock.h"
 #include "bots/swarm.h"
+#include "common/check.h"
 #include "config.h"
 #include "stop_signal.h"
 

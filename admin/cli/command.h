@@ -28,4 +28,6 @@ typedef struct {
 
 extern const command run_command;
 extern const command demo_command;
+extern const command check_command;
+extern const command sim_command;
 extern const command bots_command;

@@ -3,12 +3,14 @@
 
 #include <string.h>
 #include <strings.h>
+#include <tickyard/table.h>
 
 #include "base/address.h"
-#include "base/check.h"
-#include "base/error.h"
+#include "common/check.h"
+#include "common/error.h"
+#include "common/input/hint.h"
+#include "common/input/text_file.h"
 #include "config_file.h"
-#include "input/hint.h"
 #include "must.h"
 
 const flag config_flags[] = {
@@ -42,7 +44,7 @@ static tyd_status choose(const choice *choices, const char *text, int *value, ty
 }
 
 /* A path in a file starts from that file's folder. */
-static char *resolve_path(const char *path, place where) {
+char *resolve_path(const char *path, place where) {
     const char *slash = where.file && path[0] != '/' ? strrchr(where.file, '/') : NULL;
     if (!slash) return must_format("%s", path);
     return must_format("%.*s/%s", (int)(slash - where.file), where.file, path);
@@ -173,6 +175,10 @@ static void read_flags(config *self, const arguments *given, problems *faults) {
             problems_add(faults, COMMAND_LINE, "%s: %s", option->flag, error.message);
         }
     }
+    config_take_module_flags(self, given, faults);
+}
+
+void config_take_module_flags(config *self, const arguments *given, problems *faults) {
     size_t module_count = arguments_count(given, "--module");
     if (module_count > 0) drop_modules(self);
     for (size_t i = 0; i < module_count; i++) {
@@ -186,10 +192,21 @@ config config_read(const arguments *given, problems *faults) {
     if (path && *path == '\0') {
         problems_add(faults, COMMAND_LINE, "the configuration's path is empty");
     } else if (path) {
-        config_file_read(&self, path, faults);
+        char *text = text_read((text_source){.path = path}, faults);
+        cJSON *root = json_parse(text, path, faults);
+        config_file_read(&self, &(document){path, faults}, root);
+        cJSON_Delete(root);
+        free(text);
     }
     read_flags(&self, given, faults);
     return self;
+}
+
+bool config_names_game(const config *self) {
+    for (size_t i = 0; i < self->module_count; i++) {
+        if (strcmp(self->modules[i].path, TYD_GAME_MODULE) == 0) return true;
+    }
+    return false;
 }
 
 void config_free(config *self) {

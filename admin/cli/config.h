@@ -47,6 +47,14 @@ extern const flag config_flags[];
 config config_read(const arguments *given, problems *faults);
 void config_free(config *self);
 
+bool config_names_game(const config *self);
+
+/* If there are any, they replace its modules. */
+void config_take_module_flags(config *self, const arguments *given, problems *faults);
+
+/* A path from the folder of `where`, for the caller to free. */
+char *resolve_path(const char *path, place where);
+
 /* Adds a module by name, or by a path from the folder of `where`. The result lasts until the next
  * is added. NULL after adding a problem. */
 config_module *config_add_module(config *self, const char *name, place where, problems *faults);

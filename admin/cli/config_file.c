@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "input/hint.h"
-#include "input/json.h"
+#include "common/input/hint.h"
+#include "document.h"
 
 /* The most milliseconds that a tyd_duration holds, rounded down. */
 #define TIMEOUT_MAX_MS 9e12
@@ -15,39 +15,9 @@
 enum { MODULES_MAX = 1024, SETTINGS_MAX = 1024 };
 
 typedef struct {
+    document file;
     config *into;
-    const char *path;
-    problems *faults;
 } reader;
-
-static place place_of(const reader *self, const cJSON *value) {
-    return (place){self->path, json_line(value)};
-}
-
-#define COMPLAIN(self, value, ...) problems_add((self)->faults, place_of(self, value), __VA_ARGS__)
-
-static bool has_key(const cJSON *member, const char *key) {
-    return strcmp(member->string, key) == 0;
-}
-
-/* Yields `is_right`, after a complaint if it is false. */
-static bool expect(reader *self, const cJSON *member, bool is_right, const char *expected) {
-    if (is_right) return true;
-    if (cJSON_IsString(member)) {
-        COMPLAIN(self, member, "%.80s: found the quoted text \"%.80s\"; expected %s",
-                 member->string, json_text(member), expected);
-    } else {
-        COMPLAIN(self, member, "%.80s: found %s; expected %s", member->string, json_kind(member),
-                 expected);
-    }
-    return false;
-}
-
-static bool expect_at_most(reader *self, const cJSON *member, int most) {
-    bool fits = cJSON_GetArraySize(member) <= most;
-    if (!fits) COMPLAIN(self, member, "%s: there may be %d at most", member->string, most);
-    return fits;
-}
 
 static const limit_info *find_limit(const char *key, hint *advice) {
     const limit_info *limit;
@@ -70,7 +40,7 @@ static void read_limit_number(reader *self, const cJSON *member, const limit_inf
     if (number_parse(json_text(member), range, &number, &error) == TYD_OK) {
         *limit_field(&self->into->limits, limit) = llround(number * unit);
     } else {
-        COMPLAIN(self, member, "%s: %s%s", limit->key, error.message,
+        COMPLAIN(&self->file, member, "%s: %s%s", limit->key, error.message,
                  can_be_never ? ", or \"never\"" : "");
     }
 }
@@ -85,16 +55,18 @@ static void read_limit(reader *self, const cJSON *member) {
     const limit_info *limit = find_limit(member->string, &advice);
     bool says_never = cJSON_IsString(member) && strcmp(json_text(member), "never") == 0;
     if (!limit) {
-        COMPLAIN(self, member, "unknown limit \"%.80s\"; %s", member->string, hint_text(&advice));
+        COMPLAIN(&self->file, member, "unknown limit \"%.80s\"; %s", member->string,
+                 hint_text(&advice));
     } else if (says_never && limit->max == TYD_FOREVER) {
         *limit_field(&self->into->limits, limit) = TYD_FOREVER;
-    } else if (expect(self, member, cJSON_IsNumber(member), limit_form(limit))) {
+    } else if (expect(&self->file, member, cJSON_IsNumber(member), limit_form(limit))) {
         read_limit_number(self, member, limit);
     }
 }
 
 static void read_limits(reader *self, const cJSON *limits) {
-    if (!expect(self, limits, cJSON_IsObject(limits), "an object, such as {\"clients\": 500}"))
+    if (!expect(&self->file, limits, cJSON_IsObject(limits),
+                "an object, such as {\"clients\": 500}"))
         return;
     for (const cJSON *member = limits->child; member; member = member->next)
         read_limit(self, member);
@@ -113,62 +85,56 @@ static void read_setting(reader *self, const cJSON *member, config_module *modul
         snprintf(digits, sizeof digits, "%.0f", member->valuedouble);
         text = digits;
     }
-    if (!expect(self, member, text != NULL, "text, a number, true or false")) return;
+    if (!expect(&self->file, member, text != NULL, "text, a number, true or false")) return;
     if (cJSON_IsNumber(member) && isinf(member->valuedouble)) {
-        COMPLAIN(self, member, "%.80s: the number %s is too large", member->string, text);
+        COMPLAIN(&self->file, member, "%.80s: the number %s is too large", member->string, text);
     } else if (module) {
-        config_add_setting(module, member->string, text, place_of(self, member));
+        config_add_setting(module, member->string, text, place_of(&self->file, member));
     }
 }
 
 /* `module` is NULL if its name was wrong; the settings are still checked. */
 static void read_settings(reader *self, const cJSON *settings, config_module *module) {
-    if (!expect(self, settings, cJSON_IsObject(settings), "an object")) return;
-    if (!expect_at_most(self, settings, SETTINGS_MAX)) return;
+    if (!expect(&self->file, settings, cJSON_IsObject(settings), "an object")) return;
+    if (!expect_at_most(&self->file, settings, SETTINGS_MAX)) return;
     for (const cJSON *member = settings->child; member; member = member->next) {
         read_setting(self, member, module);
     }
 }
 
 static config_module *add_module(reader *self, const cJSON *name) {
-    return config_add_module(self->into, json_text(name), place_of(self, name), self->faults);
-}
-
-static void refuse_module_key(reader *self, const cJSON *member) {
-    hint advice = hint_for(member->string);
-    hint_offer(&advice, "name");
-    hint_offer(&advice, "settings");
-    COMPLAIN(self, member, "unknown key \"%.80s\" in a module; %s", member->string,
-             hint_text(&advice));
+    return config_add_module(self->into, json_text(name), place_of(&self->file, name),
+                             self->file.faults);
 }
 
 static void read_module_object(reader *self, const cJSON *entry) {
     config_module *module = NULL;
     const cJSON *name = cJSON_GetObjectItemCaseSensitive(entry, "name");
     if (!name) {
-        COMPLAIN(self, entry, "modules: this entry needs a \"name\": a module's name or path");
-    } else if (expect(self, name, cJSON_IsString(name), "text in quotes")) {
+        COMPLAIN(&self->file, entry,
+                 "modules: this entry needs a \"name\": a module's name or path");
+    } else if (expect(&self->file, name, cJSON_IsString(name), "text in quotes")) {
         module = add_module(self, name);
     }
     for (const cJSON *member = entry->child; member; member = member->next) {
         if (has_key(member, "settings")) {
             read_settings(self, member, module);
         } else if (!has_key(member, "name")) {
-            refuse_module_key(self, member);
+            refuse_key(&self->file, member, "name|settings", " in a module");
         }
     }
 }
 
 static void read_modules(reader *self, const cJSON *modules) {
-    if (!expect(self, modules, cJSON_IsArray(modules), "a list, such as [\"echo\"]")) return;
-    if (!expect_at_most(self, modules, MODULES_MAX)) return;
+    if (!expect(&self->file, modules, cJSON_IsArray(modules), "a list, such as [\"echo\"]")) return;
+    if (!expect_at_most(&self->file, modules, MODULES_MAX)) return;
     for (const cJSON *entry = modules->child; entry; entry = entry->next) {
         if (cJSON_IsString(entry)) {
             add_module(self, entry);
         } else if (cJSON_IsObject(entry)) {
             read_module_object(self, entry);
         } else {
-            COMPLAIN(self, entry, "modules: found %s; expected a name, a path or an object",
+            COMPLAIN(&self->file, entry, "modules: found %s; expected a name, a path or an object",
                      json_kind(entry));
         }
     }
@@ -176,10 +142,12 @@ static void read_modules(reader *self, const cJSON *modules) {
 
 static void read_option(reader *self, const cJSON *member, const config_option *option) {
     bool is_right = option->is_number ? cJSON_IsNumber(member) : cJSON_IsString(member);
-    if (!expect(self, member, is_right, option->is_number ? "a number" : "text in quotes")) return;
+    if (!expect(&self->file, member, is_right, option->is_number ? "a number" : "text in quotes"))
+        return;
     tyd_error error;
-    if (option->set(self->into, json_text(member), place_of(self, member), &error) != TYD_OK) {
-        COMPLAIN(self, member, "%s: %s", option->key, error.message);
+    if (option->set(self->into, json_text(member), place_of(&self->file, member), &error) !=
+        TYD_OK) {
+        COMPLAIN(&self->file, member, "%s: %s", option->key, error.message);
     }
 }
 
@@ -202,22 +170,26 @@ static void read_member(reader *self, const cJSON *member) {
     } else if (has_key(member, "limits")) {
         read_limits(self, member);
     } else if (find_limit(member->string, &limit_advice)) {
-        COMPLAIN(self, member, "\"%s\" is a limit; move it inside \"limits\": {}", member->string);
+        COMPLAIN(&self->file, member, "\"%s\" is a limit; move it inside \"limits\": {}",
+                 member->string);
     } else {
         hint_offer(&advice, "modules");
         hint_offer(&advice, "limits");
-        COMPLAIN(self, member, "unknown key \"%.80s\"; %s", member->string, hint_text(&advice));
+        COMPLAIN(&self->file, member, "unknown key \"%.80s\"; %s", member->string,
+                 hint_text(&advice));
     }
 }
 
-void config_file_read(config *into, const char *path, problems *faults) {
-    reader self = {into, path, faults};
-    cJSON *root = json_read(path, faults);
+void config_file_read(config *into, const document *file, const cJSON *root) {
+    reader self = {*file, into};
     if (cJSON_IsObject(root)) {
         for (const cJSON *each = root->child; each; each = each->next) read_member(&self, each);
     } else if (root) {
-        COMPLAIN(&self, root, "found %s; expected an object, such as {\"modules\": [\"echo\"]}",
+        COMPLAIN(file, root, "found %s; expected an object, such as {\"modules\": [\"echo\"]}",
                  json_kind(root));
     }
-    cJSON_Delete(root);
+}
+
+void config_file_read_modules(config *into, const document *file, const cJSON *modules) {
+    read_modules(&(reader){*file, into}, modules);
 }

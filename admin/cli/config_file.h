@@ -1,7 +1,11 @@
-/* Reads a configuration's JSON file. */
+/* Reads a configuration's JSON. */
 #pragma once
 
 #include "config.h"
+#include "document.h"
 
-/* `path` must outlive the configuration. */
-void config_file_read(config *into, const char *path, problems *faults);
+/* `root` may be NULL. */
+void config_file_read(config *into, const document *file, const cJSON *root);
+
+/* The value of a "modules" key, which a scenario may have too. */
+void config_file_read_modules(config *into, const document *file, const cJSON *modules);

@@ -4,11 +4,12 @@
 #include <tickyard/runtime.h>
 
 #include "arguments.h"
-#include "base/check.h"
-#include "input/hint.h"
+#include "common/check.h"
+#include "common/input/hint.h"
 #include "process.h"
 
-static const command *const commands[] = {&run_command, &demo_command, &bots_command};
+static const command *const commands[] = {&run_command, &demo_command, &check_command, &sim_command,
+                                          &bots_command};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: tickyard COMMAND [ARGUMENT]...\n\nCommands:\n", stream);

@@ -2,7 +2,8 @@
 #include "server.h"
 
 #include <stdio.h>
-#include <string.h>
+
+#include "loading.h"
 
 static int fail(int exit_status, const tyd_error *error) {
     report("%s", error->message);
@@ -11,40 +12,6 @@ static int fail(int exit_status, const tyd_error *error) {
 
 static int exit_status_of(tyd_status status) {
     return status == TYD_INVALID ? EXIT_BAD_INPUT : EXIT_FAILURE;
-}
-
-/* An error about one setting begins with that setting's origin, "FILE:LINE: ", which is nearer
- * than its module's. Moves it to `where`, and returns the rest. */
-static const char *take_origin(const char *message, place *where) {
-    size_t size = where->file ? strlen(where->file) : 0;
-    if (size == 0 || strncmp(message, where->file, size) != 0 || message[size] != ':') {
-        return message;
-    }
-    char *rest;
-    long line = strtol(message + size + 1, &rest, 10);
-    if (line <= 0 || strncmp(rest, ": ", 2) != 0) return message;
-    where->line = (int)line;
-    return rest + 2;
-}
-
-static void load_module(tyd_runtime *runtime, const config_module *module, problems *faults) {
-    tyd_load_def def = {
-        .path = module->path,
-        .settings = {module->settings, module->setting_count, sizeof(tyd_setting)},
-    };
-    tyd_error error;
-    if (tyd_runtime_load(runtime, &def, &error) == TYD_OK) return;
-    place where = module->where;
-    const char *message = take_origin(error.message, &where);
-    problems_add(faults, where, "%s", message);
-}
-
-static bool load_modules(tyd_runtime *runtime, const config *settings) {
-    problems faults = {0};
-    for (size_t i = 0; i < settings->module_count; i++) {
-        load_module(runtime, &settings->modules[i], &faults);
-    }
-    return problems_finish(&faults);
 }
 
 static int start(server *self, const config *settings) {
@@ -59,7 +26,8 @@ static int start(server *self, const config *settings) {
     tyd_error error;
     tyd_status status = tyd_runtime_create(&def, &self->runtime, &error);
     if (status != TYD_OK) return fail(exit_status_of(status), &error);
-    if (!load_modules(self->runtime, settings)) return EXIT_BAD_INPUT;
+    problems faults = {0};
+    if (!loading_run(self->runtime, settings, NULL, &faults)) return EXIT_BAD_INPUT;
     if (tyd_runtime_start(self->runtime, &error) != TYD_OK) return fail(EXIT_FAILURE, &error);
 
     tyd_console_def console = {.listen = settings->admin};

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <tickyard/metrics.h>
 
-#include "base/check.h"
 #include "base/clock.h"
+#include "common/check.h"
 #include "figures.h"
 #include "json.h"
 

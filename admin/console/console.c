@@ -5,8 +5,8 @@
 
 #include "api.h"
 #include "base/address.h"
-#include "base/error.h"
-#include "base/sized.h"
+#include "common/error.h"
+#include "common/sized.h"
 #include "guard.h"
 #include "routes.h"
 

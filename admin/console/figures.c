@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 bool figures_add_metric(cJSON *object, const tyd_runtime *runtime, uint32_t core,
                         const char *name) {

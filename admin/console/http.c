@@ -10,9 +10,9 @@
 #include <string.h>
 
 #include "base/address.h"
-#include "base/check.h"
-#include "base/error.h"
 #include "base/thread.h"
+#include "common/check.h"
+#include "common/error.h"
 #include "port.h"
 
 /* Every response has these: nothing is cached, framed, or shared with another origin. */

@@ -5,7 +5,7 @@
 
 #include "api.h"
 #include "assets.h"
-#include "base/check.h"
+#include "common/check.h"
 #include "guard.h"
 
 typedef struct {

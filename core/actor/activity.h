@@ -2,8 +2,8 @@
 #pragma once
 
 #include "actor/catalog.h"
-#include "base/check.h"
 #include "base/counter.h"
+#include "common/check.h"
 
 enum { ACTIVITY_RECORDS = 8, ACTIVITY_TEXT_SIZE = 200 };
 

@@ -4,7 +4,7 @@
 #include "actor/catalog.h"
 #include "actor/envelope.h"
 #include "actor/names.h"
-#include "base/list.h"
+#include "common/list.h"
 
 enum {
     ACTOR_SCHEDULED = 1 << 0, /* in the ready queue, running, or held */

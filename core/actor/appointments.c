@@ -1,8 +1,8 @@
 /* Starts calendar timers, and keeps them on the wall clock. */
 #include "actor/appointments.h"
 
-#include "base/sized.h"
-#include "base/spelling.h"
+#include "common/sized.h"
+#include "common/spelling.h"
 
 /* A clock set from 1970 to today must not hold up the core while each day is counted. */
 enum { MISSED_MAX = 1000 };
@@ -158,5 +158,5 @@ tyd_status tyd_calendar_next_sized(tyd_ctx *ctx, const tyd_calendar_def *given, 
 
 tyd_wall_time tyd_wall_now(const tyd_ctx *ctx) {
     struct reactor *reactor = ctx->shard->reactor;
-    return reactor->ops->wall_now(reactor);
+    return reactor ? reactor->ops->wall_now(reactor) : 0;
 }

@@ -7,6 +7,21 @@ static bool is_named(const char *known, const char *name) {
     return name && known[0] == name[0] && strcmp(known, name) == 0;
 }
 
+const struct module *catalog_find_module(const struct catalog *catalog, const char *name) {
+    for (size_t i = 0; i < catalog->module_count; i++) {
+        if (is_named(catalog->modules[i]->def.name, name)) return catalog->modules[i];
+    }
+    return NULL;
+}
+
+const struct actor_part *type_find_part(const struct actor_type *type,
+                                        const struct module *module) {
+    for (size_t i = 0; i < type->part_count; i++) {
+        if (type->parts[i].module == module) return &type->parts[i];
+    }
+    return NULL;
+}
+
 const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         if (is_named(catalog->types[i]->def.name, name)) return catalog->types[i];
@@ -17,7 +32,7 @@ const struct actor_type *catalog_find_type(const struct catalog *catalog, const 
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name) {
     for (size_t i = 0; i < catalog->export_count; i++) {
-        const tyd_export_def *export = &catalog->exports[i];
+        const tyd_export_def *export = &catalog->exports[i].def;
         if (is_named(export->name, name) && is_named(export->kind, kind)) return export;
     }
     return NULL;

@@ -5,7 +5,7 @@
 #include <tickyard/module.h>
 #include <tickyard/work.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 struct setting {
     const char *name;
@@ -22,7 +22,8 @@ struct module {
     size_t setting_count;
 };
 
-typedef enum { HOOK_START, HOOK_STOP, HOOK_UNDELIVERED, HOOKS } hook_kind;
+/* HOOK_GUEST stands for a module's code that runs outside its own handlers and hooks. */
+typedef enum { HOOK_START, HOOK_STOP, HOOK_UNDELIVERED, HOOK_GUEST, HOOKS } hook_kind;
 
 /* A piece of game code that a core runs. Hooks have entries too, with no `fn`, so that whatever is
  * running can be named in one way. */
@@ -50,7 +51,7 @@ struct work {
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
-enum { PARTS_MAX = UINT8_MAX };
+enum { PARTS_MAX = UINT8_MAX, NO_PART = PARTS_MAX };
 
 /* What one module brings to an actor type. */
 struct actor_part {
@@ -87,7 +88,7 @@ struct catalog {
     size_t type_count;
     struct handler *handlers; /* the first is NO_HANDLER */
     size_t handler_count;
-    tyd_export_def *exports;
+    tyd_export *exports;
     size_t export_count;
     struct work *works;
     size_t work_count;
@@ -113,6 +114,8 @@ static inline tyd_status catalog_match(const struct catalog *catalog, const stru
 }
 
 /* Each returns NULL if there is none. */
+const struct module *catalog_find_module(const struct catalog *catalog, const char *name);
+const struct actor_part *type_find_part(const struct actor_type *type, const struct module *module);
 const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name);
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name);

@@ -1,6 +1,10 @@
 /* What running game code can ask of its context. */
+#include <stdio.h>
+
 #include "actor/shard.h"
-#include "base/sized.h"
+#include "common/sized.h"
+
+enum { REPORT_SIZE = 2048 };
 
 tyd_time tyd_now(const tyd_ctx *ctx) {
     return shard_now(ctx->shard);
@@ -22,8 +26,14 @@ void tyd_log(tyd_ctx *ctx, tyd_log_level level, const char *format, ...) {
     struct shard *shard = ctx->shard;
     va_list arguments;
     va_start(arguments, format);
-    log_source source = {(int)shard->core, ctx->handler->module->def.name, ctx->self};
-    shard_log_list(shard, level, source, format, arguments);
+    if (UNLIKELY(shard->preparation.report) && level >= TYD_LOG_WARNING) {
+        char text[REPORT_SIZE];
+        vsnprintf(text, sizeof text, format, arguments);
+        shard->preparation.report(shard->preparation.context, level, text);
+    } else {
+        log_source source = {(int)shard->core, ctx->handler->module->def.name, ctx->self};
+        shard_log_list(shard, level, source, format, arguments);
+    }
     va_end(arguments);
 }
 
@@ -41,6 +51,40 @@ uint32_t tyd_actor_core(tyd_actor actor) {
 
 void *tyd_module_state(const tyd_ctx *ctx) {
     return ctx->shard->module_states[ctx->handler->module->index];
+}
+
+void *tyd_state_of(const tyd_ctx *ctx, tyd_actor id) {
+    const struct actor *actor = id.bits ? roster_find(&ctx->shard->roster, id.bits) : NULL;
+    const struct actor_part *part =
+        actor ? type_find_part(actor->type, ctx->handler->module) : NULL;
+    if (!part || part->def.state_size == 0) return NULL;
+    bool is_started = part - actor->type->parts < actor->parts_started;
+    return is_started || actor == ctx->actor ? (char *)actor->state + part->state_offset : NULL;
+}
+
+tyd_bytes tyd_start_argument(const tyd_ctx *ctx) {
+    return ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
+}
+
+tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {
+    struct shard *shard = ctx->shard;
+    const struct module *module = catalog_find_module(&shard->commons->catalog, name);
+    if (!module) return (tyd_scope){0};
+    tyd_scope outer = {(uint64_t)(ctx->handler - shard->handlers)};
+    const struct actor_part *part = ctx->actor ? type_find_part(ctx->actor->type, module) : NULL;
+    ctx->handler = &shard->handlers[(part ? part->hooks : module->hooks) + HOOK_GUEST];
+    return outer;
+}
+
+void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope) {
+    if (scope.bits == NO_HANDLER || scope.bits >= ctx->shard->commons->catalog.handler_count)
+        return;
+    ctx->handler = &ctx->shard->handlers[scope.bits];
+}
+
+const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index) {
+    const struct catalog *catalog = &ctx->shard->commons->catalog;
+    return index < catalog->export_count ? &catalog->exports[index] : NULL;
 }
 
 const char *tyd_setting_text(const tyd_ctx *ctx, const char *name) {

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 enum { DRAIN_SEATS = 64 };
 

@@ -24,7 +24,7 @@ typedef enum {
     KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
     KIND_TIMER,  /* token: the timer */
     KIND_NOTICE, /* from the actor that was not reached; token: how many messages */
-    KIND_START,  /* from the spawner */
+    KIND_START,  /* from the spawner; body: the argument */
     KIND_RETIRE, /* stops the actor once it has handled what came before */
 
     /* These are for the actor's core, not its mailbox. */
@@ -36,7 +36,7 @@ typedef enum {
     KIND_UNWATCH,  /* token: that of the watch */
 
     /* These are for a core, and no actor that is there yet. */
-    KIND_SPAWN, /* from the spawner; opcode: the type; body: state, then `token` bytes of name */
+    KIND_SPAWN, /* from the spawner; opcode: the type; see spawn.c for the rest */
     KIND_FIRST_FOR_CORE = KIND_SPAWN,
     KIND_PUBLISH, /* as KIND_EVENT; opcode: the topic's event */
 

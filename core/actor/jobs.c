@@ -5,7 +5,7 @@
 #include "actor/mailbox.h"
 #include "actor/requests.h"
 #include "actor/timers.h"
-#include "base/sized.h"
+#include "common/sized.h"
 
 void jobs_init(struct shard *shard) {
     list_init(&shard->jobs.waiting);

@@ -25,7 +25,9 @@ static tyd_status run_start_hooks(tyd_ctx *ctx) {
 void life_start(tyd_ctx *ctx, struct envelope *envelope) {
     struct shard *shard = ctx->shard;
     struct actor *actor = ctx->actor;
+    ctx->start = envelope;
     tyd_status status = run_start_hooks(ctx);
+    ctx->start = NULL;
     if (is_unwinding(ctx, status) && !actor->failure) {
         life_stop(shard, actor); /* it was told to unwind, which is no failure */
     } else if (status != TYD_OK) {

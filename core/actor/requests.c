@@ -4,7 +4,7 @@
 #include "actor/delivery.h"
 #include "actor/mailbox.h"
 #include "actor/timers.h"
-#include "base/sized.h"
+#include "common/sized.h"
 
 tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
                         struct actor_timer **deadline, tyd_timer *id) {

@@ -11,15 +11,18 @@ struct rebirth {
     tyd_time started_at;
     uint64_t spawner; /* until a start has succeeded */
     size_t state_size;
-    char state[]; /* as it was spawned with */
+    size_t argument_size;
+    char state[]; /* as it was spawned with, and then the argument */
 };
 
-bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, uint64_t spawner) {
+bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, tyd_bytes argument,
+                     uint64_t spawner) {
     struct actor_extras *extras = actor_need_extras(shard, slot);
-    struct rebirth *self = extras ? malloc(sizeof *self + state.size) : NULL;
+    struct rebirth *self = extras ? malloc(sizeof *self + state.size + argument.size) : NULL;
     if (!self) return false;
     *self = (struct rebirth){0, shard_now(shard), slot->type->has_hook[HOOK_START] ? spawner : 0,
-                             state.size};
+                             state.size, argument.size};
+    if (argument.size > 0) memcpy(self->state + state.size, argument.data, argument.size);
     if (state.size > 0) memcpy(self->state, state.data, state.size);
     extras->rebirth = self;
     return true;
@@ -65,7 +68,8 @@ static bool is_for_last_run(const struct shard *shard, const struct envelope *en
 
 bool restart_schedule(struct shard *shard, struct actor *actor) {
     struct rebirth *self = rebirth_of(shard, actor);
-    struct envelope *start = envelope_new(shard, KIND_START, actor->id);
+    tyd_bytes argument = {self->state + self->state_size, self->argument_size};
+    struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, argument);
     if (!start) return false;
     start->from = self->spawner;
     mailbox_purge(shard, actor, is_for_last_run);

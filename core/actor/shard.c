@@ -21,6 +21,7 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     shard->core = core;
     shard->commons = commons;
     shard->ctx.shard = shard;
+    shard->last_edition = &commons->first_edition;
     shard->clock_stride = 1;
     shard->random.state = hash_mix(seed + core);
     shard->envelopes.block_size = sizeof(struct envelope);
@@ -44,10 +45,12 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
 bool shard_take_catalog(struct shard *shard) {
     const struct catalog *catalog = &shard->commons->catalog;
     shard->module_states = calloc(catalog->module_count + 1, sizeof(void *));
+    shard->editions = calloc(catalog->module_count + 1, sizeof *shard->editions);
     size_t size = catalog->handler_count * sizeof *shard->handlers;
     shard->ctx.handler = shard->handlers = malloc(size);
     if (shard->handlers) memcpy(shard->handlers, catalog->handlers, size);
-    return shard->module_states && shard->handlers && labels_init(&shard->labels, catalog);
+    return shard->module_states && shard->editions && shard->handlers &&
+           labels_init(&shard->labels, catalog);
 }
 
 static void drop_bodies(struct shard *shard, struct envelope_list envelopes) {
@@ -72,6 +75,7 @@ void shard_destroy(struct shard *shard) {
         free(shard->module_states[i]);
     }
     free(shard->module_states);
+    editions_free(shard);
     free(shard->handlers);
     fibers_free(shard);
     events_free(shard);

@@ -6,6 +6,7 @@
 
 #include "actor/activity.h"
 #include "actor/drain_desk.h"
+#include "actor/editions.h"
 #include "actor/fibers.h"
 #include "actor/labels.h"
 #include "actor/roster.h"
@@ -31,6 +32,7 @@ struct commons {
     struct workers workers;
     struct drain_desk drains;
     _Atomic uint32_t *topic_counts; /* see events.c */
+    struct edition first_edition;
     atlas zones;
     struct catalog catalog;
 };
@@ -58,6 +60,12 @@ struct shard {
     client_door *to_client;
     void *to_client_context;
     void **module_states;
+    struct edition *last_edition;  /* that it has followed */
+    struct edition_view *editions; /* for each module */
+    struct {
+        tyd_report_fn *report;
+        void *context;
+    } preparation; /* while that is under way */
     random_source random;
     tyd_time warnings_since;
     uint32_t warnings;
@@ -87,6 +95,7 @@ struct shard {
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
     struct activity activity;
+    counter editions_followed;
     counter clients_released; /* they no longer count against the limit */
     alignas(CACHE_LINE) _Atomic bool is_asleep;
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
@@ -130,6 +139,10 @@ static inline void shard_wake(struct shard *shard) {
     if (atomic_load(&shard->is_asleep) && atomic_exchange(&shard->is_asleep, false)) {
         shard->reactor->ops->wake(shard->reactor);
     }
+}
+
+static inline bool editions_have_news(const struct shard *shard) {
+    return atomic_load(&shard->last_edition->next) != NULL;
 }
 
 /* Logs something that may happen for every message, at a bounded rate. `module` may be NULL. */

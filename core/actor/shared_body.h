@@ -8,7 +8,7 @@
 #include <string.h>
 #include <tickyard/base.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 struct body_share {
     alignas(CACHE_LINE) size_t envelopes;

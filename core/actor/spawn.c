@@ -1,17 +1,23 @@
 /* Makes actors, on this core or another. */
+#include <tickyard/body.h>
+
 #include "actor/delivery.h"
 #include "actor/life.h"
 #include "actor/links.h"
 #include "actor/mailbox.h"
 #include "actor/restart.h"
-#include "base/sized.h"
+#include "common/sized.h"
 
 struct birth {
     const struct actor_type *type;
     const actor_name *name; /* or NULL */
     tyd_bytes state;
     uint64_t spawner;
+    tyd_bytes argument;
 };
+
+/* A KIND_SPAWN's token: the sizes of what follows the state in its body. */
+enum { NAME_SIZE_BITS = 8 };
 
 static tyd_status admit(struct shard *shard) {
     if (shard->refuses_spawns) return TYD_STOPPED;
@@ -43,11 +49,13 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
     slot->type = birth->type;
     if (!make_state(shard, slot, birth)) return TYD_NO_MEMORY;
     if (birth->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
-    if (birth->type->def.restarts && !restart_prepare(shard, slot, birth->state, birth->spawner)) {
+    if (birth->type->def.restarts &&
+        !restart_prepare(shard, slot, birth->state, birth->argument, birth->spawner)) {
         return TYD_NO_MEMORY;
     }
     struct envelope *start = NULL;
-    if (birth->type->has_hook[HOOK_START] && !(start = envelope_new(shard, KIND_START, id))) {
+    if (birth->type->has_hook[HOOK_START] &&
+        !(start = envelope_with(shard, KIND_START, id, 0, birth->argument))) {
         return TYD_NO_MEMORY;
     }
 
@@ -104,15 +112,19 @@ static struct envelope *spawn_order(struct shard *shard, const struct birth *bir
     if (!order) return NULL;
     order->from = birth->spawner;
     order->opcode = birth->type->index;
-    order->token = birth->name ? sizeof *birth->name : 0;
+    size_t name_size = birth->name ? sizeof *birth->name : 0;
+    order->token = birth->argument.size << NAME_SIZE_BITS | name_size;
 
-    char *body = envelope_make_body(shard, order, birth->state.size + order->token);
+    size_t size = birth->state.size + birth->argument.size + name_size;
+    char *body = envelope_make_body(shard, order, size);
     if (!body) {
         envelope_free(shard, order);
         return NULL;
     }
-    if (birth->state.size > 0) memcpy(body, birth->state.data, birth->state.size);
-    if (birth->name) memcpy(body + birth->state.size, birth->name, sizeof *birth->name);
+    tyd_writer writer = tyd_writer_of(body, size);
+    tyd_write_bytes(&writer, birth->state);
+    tyd_write_bytes(&writer, birth->argument);
+    tyd_write_bytes(&writer, tyd_bytes_of(birth->name, name_size));
     return order;
 }
 
@@ -141,11 +153,14 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
         envelope_free(shard, order);
         return TYD_OK;
     }
+    size_t name_size = order->token % (1 << NAME_SIZE_BITS);
+    size_t argument_size = order->token >> NAME_SIZE_BITS;
+    tyd_reader reader = tyd_reader_of(envelope_body(order));
+    struct birth birth = {shard->commons->catalog.types[order->opcode], .spawner = order->from};
+    birth.state = tyd_read_bytes(&reader, reader.left - argument_size - name_size);
+    birth.argument = tyd_read_bytes(&reader, argument_size);
     actor_name name;
-    struct birth birth = {shard->commons->catalog.types[order->opcode], order->token ? &name : NULL,
-                          envelope_body(order), order->from};
-    birth.state.size -= order->token;
-    memcpy(&name, (const char *)birth.state.data + birth.state.size, order->token);
+    if (name_size > 0) birth.name = memcpy(&name, reader.at, sizeof name);
 
     struct actor *slot = roster_unborn(&shard->roster, order->to);
     tyd_status status = slot ? admit(shard) : TYD_NO_MEMORY;
@@ -195,12 +210,13 @@ tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_
     struct shard *shard = ctx->shard;
     actor_name name;
     struct birth birth = {catalog_find_type(&shard->commons->catalog, def->type),
-                          def->name ? &name : NULL, def->state, ctx->self};
+                          def->name ? &name : NULL, def->state, ctx->self, def->argument};
     if (!birth.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
     if (birth.type->def.route == TYD_SERVICE) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->commons->core_count || (def->name && !name_from_text(&name, def->name)) ||
-        !body_is_valid(def->state) || def->state.size > birth.type->def.state_size) {
+        !body_is_valid(def->state) || !body_is_valid(def->argument) ||
+        def->state.size > birth.type->def.state_size) {
         return TYD_INVALID;
     }
     if (core == shard->core) return spawn_here(shard, &birth, &actor->bits);

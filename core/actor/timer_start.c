@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "actor/timers.h"
-#include "base/sized.h"
+#include "common/sized.h"
 
 enum { NO_STEP = -1 };
 

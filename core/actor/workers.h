@@ -8,7 +8,7 @@
 #include <tickyard/work.h>
 
 #include "actor/envelope.h"
-#include "base/list.h"
+#include "common/list.h"
 
 struct tyd_job {
     tyd_job *next; /* on the way to a worker, or back */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "common/error.h"
 
 static bool parse_port(const char *text, in_port_t *port) {
     size_t digits = strspn(text, "0123456789");

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/check.h"
 #include "base/sanitizers.h"
+#include "common/check.h"
 
 /* Where a stack left off. */
 typedef struct {

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "base/check.h"
 #include "base/sanitizers.h"
+#include "common/check.h"
 
 /* Classes go up by 16 bytes to 256, then double to 64 KiB. Larger blocks are not cached. */
 enum { HEAP_STEP = 16, HEAP_SMALL = 256, HEAP_LARGEST = 65536, HEAP_CLASSES = 25 };

@@ -1,8 +1,8 @@
 /* One table of every limit: its configuration key, default and range. */
 #include "base/limits.h"
 
-#include "base/check.h"
-#include "base/error.h"
+#include "common/check.h"
+#include "common/error.h"
 
 #define KI(n) (INT64_C(n) << 10)
 #define MI(n) (INT64_C(n) << 20)

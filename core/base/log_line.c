@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/check.h"
 #include "base/civil.h"
-#include "base/utf8.h"
+#include "common/check.h"
+#include "common/utf8.h"
 
 static const char *level_name(tyd_log_level level) {
     static const char *const names[] = {"debug", "info", "warning", "error"};

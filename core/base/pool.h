@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 typedef struct pool_block {
     struct pool_block *next;

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/check.h"
 #include "base/counter.h"
+#include "common/check.h"
 
 typedef struct {
     alignas(CACHE_LINE) _Atomic uint64_t claimed; /* by writers */

@@ -1,8 +1,8 @@
 /* A slab of objects that ids name by index and generation. Index 0 is never used: it means none. */
 #pragma once
 
-#include "base/check.h"
 #include "base/slab.h"
+#include "common/check.h"
 
 enum { REGISTRY_RUN = 64 };
 

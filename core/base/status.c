@@ -1,7 +1,7 @@
 /* Statuses in words. */
 #include <tickyard/status.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 typedef struct {
     const char *name;

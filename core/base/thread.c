@@ -5,8 +5,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "base/check.h"
 #include "base/clock.h"
+#include "common/check.h"
 
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};

@@ -26,7 +26,7 @@ void core_destroy(struct core *core) {
 
 static bool others_have_work_for(struct shard *shard) {
     return links_have_work(shard) || posts_have_work(shard) || jobs_have_returned(shard) ||
-           drains_have_news(shard);
+           drains_have_news(shard) || editions_have_news(shard);
 }
 
 static inline void relax_cpu(void) {
@@ -54,6 +54,7 @@ static tyd_time work(struct core *core) {
     bool heard_from_cores = links_receive(shard) > 0;
     posts_receive(shard);
     jobs_receive(shard);
+    editions_follow(shard); /* after the mail, whose senders may have seen them */
     if (!list_is_empty(&shard->appointments)) appointments_follow_clock(shard);
     actor_timers_fire(shard);
     shard_run(shard);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <tickyard/runtime.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 /* Up to two numbers from a file's first line. What is missing, or is no number, is 0. */
 static void read_numbers(const char *folder, const char *name, long long numbers[2]) {

@@ -1,7 +1,6 @@
 /* Starts and stops a runtime, by leading its cores from one phase to the next. */
-#include "actor/life.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "common/error.h"
 #include "host/quiet.h"
 #include "net/listener.h"
 
@@ -71,28 +70,6 @@ tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error) {
     return shut_down(runtime, PHASE_DRAIN, error);
 }
 
-/* Services exist before any hook runs, so that every hook can find them. */
-static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
-    const struct catalog *catalog = &commons->catalog;
-    for (uint32_t i = 0; i < commons->core_count; i++) {
-        if (!shard_take_catalog(commons->shards[i])) return FAIL_NO_MEMORY(error);
-    }
-    CHECK(commons->core_count > 0);
-    uint32_t services = 0;
-    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
-        const struct actor_type *type = catalog->types[i];
-        if (type->def.route != TYD_SERVICE) continue;
-        uint64_t id;
-        struct shard *home = commons->shards[services++ % commons->core_count];
-        tyd_status status = life_spawn(home, type, type->def.name, &id);
-        if (status != TYD_OK) {
-            return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
-                        tyd_status_text(status));
-        }
-    }
-    return TYD_OK;
-}
-
 static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     runtime->client_limit = (uint64_t)runtime->commons.limits.clients;
     if (!runtime->listens) return TYD_OK;
@@ -142,8 +119,9 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
         return FAIL(error, TYD_INVALID, "a runtime can be started only once");
     }
     if (!runtime->leaves_signals) signals_install();
-    tyd_status status = prepare_listener(runtime, error);
-    if (status == TYD_OK) status = prepare_shards(&runtime->commons, error);
+    tyd_status status =
+        runtime->is_prepared ? TYD_OK : tyd_runtime_prepare(runtime, NULL, NULL, error);
+    if (status == TYD_OK) status = prepare_listener(runtime, error);
     if (status == TYD_OK) status = runtime->driver->launch(runtime, error);
     if (status != TYD_OK) {
         atomic_store(&runtime->phase, PHASE_DONE);

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/error.h"
-#include "base/sized.h"
-#include "base/spelling.h"
+#include "common/error.h"
+#include "common/sized.h"
+#include "common/spelling.h"
 #include "host/modules.h"
 #include "host/runtime.h"
 
@@ -95,8 +95,9 @@ tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *give
     if (!def.path == !def.module) {
         return FAIL(error, TYD_INVALID, "give either a module's path or its descriptor");
     }
-    if (atomic_load(&runtime->phase) != PHASE_CREATED) {
-        return FAIL(error, TYD_INVALID, "modules are loaded before the runtime starts");
+    if (runtime->is_prepared) {
+        return FAIL(error, TYD_INVALID,
+                    "modules are loaded before the runtime is prepared or started");
     }
     struct commons *commons = &runtime->commons;
     if (def.path) return load_file(commons, &def, error);

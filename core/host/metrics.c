@@ -1,7 +1,7 @@
 /* Reads the cores' figures by name. */
 #include <tickyard/metrics.h>
 
-#include "base/sized.h"
+#include "common/sized.h"
 #include "host/runtime.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "base/error.h"
-#include "base/sized.h"
+#include "common/error.h"
+#include "common/sized.h"
 #include "host/settings.h"
 #include "host/types.h"
 
@@ -82,10 +82,8 @@ static tyd_status read_descriptor(const struct catalog *catalog, struct module *
                     "TYD_OPCODES({1000, 1999})",
                     def->name);
     }
-    for (size_t i = 0; i < catalog->module_count; i++) {
-        if (strcmp(catalog->modules[i]->def.name, def->name) == 0) {
-            return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
-        }
+    if (catalog_find_module(catalog, def->name)) {
+        return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
     }
     tyd_status status = TYD_OK;
     for (size_t i = 0; i < def->opcodes.count && status == TYD_OK; i++) {
@@ -126,10 +124,10 @@ static tyd_status add_exports(struct catalog *catalog, const struct module *modu
             return FAIL(error, TYD_EXISTS, "module \"%s\": the %s \"%s\" is exported already",
                         def->name, export.kind, export.name);
         }
-        if (!array_grow(&catalog->exports, catalog->export_count, sizeof export)) {
+        if (!array_grow(&catalog->exports, catalog->export_count, sizeof(tyd_export))) {
             return FAIL_NO_MEMORY(error);
         }
-        catalog->exports[catalog->export_count++] = export;
+        catalog->exports[catalog->export_count++] = (tyd_export){def->name, export};
         bool is_work = strcmp(export.kind, "work") == 0;
         tyd_status status = is_work ? add_work(catalog, module, &export, error) : TYD_OK;
         if (status != TYD_OK) return status;

@@ -4,7 +4,7 @@
 #include "actor/life.h"
 #include "actor/run.h"
 #include "actor/waits.h"
-#include "base/error.h"
+#include "common/error.h"
 #include "host/stragglers.h"
 
 /* For a client to take its last replies. */
@@ -148,6 +148,7 @@ void phases_catch_up(struct core *core) {
             core->phase >= PHASE_RUNNING && core->phase == atomic_load(&core->runtime->overran);
         if (has_overrun) stragglers_report(core->shard);
         core->phase++;
+        editions_follow(core->shard);
         activity_set_running(&core->shard->activity, true);
         enter(core);
         activity_set_running(&core->shard->activity, false);

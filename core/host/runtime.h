@@ -57,6 +57,7 @@ struct tyd_runtime {
     _Atomic bool start_has_failed;
     _Atomic uint32_t cold_cores;
     _Atomic(const char *) backend_name;
+    bool is_prepared;
     bool is_abandoned; /* a core never ended, so nothing can be freed */
     const struct driver *driver;
     void *driver_state;

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/error.h"
-#include "base/sized.h"
-#include "base/spelling.h"
+#include "common/error.h"
+#include "common/sized.h"
+#include "common/spelling.h"
 #include "host/modules.h"
 
 typedef struct {
@@ -26,7 +26,7 @@ static place place_of(const struct module *module, const char *origin) {
 static tyd_status parse_value(struct setting *setting, const tyd_setting_def *def, place where,
                               tyd_error *error) {
     const char *text = setting->text;
-    if (def->kind == TYD_TEXT) return TYD_OK;
+    if (def->kind == TYD_TEXT || def->kind == TYD_PATH) return TYD_OK;
     if (def->kind == TYD_BOOLEAN) {
         setting->integer = strcmp(text, "true") == 0;
         if (setting->integer || strcmp(text, "false") == 0) return TYD_OK;
@@ -47,6 +47,12 @@ static tyd_status parse_value(struct setting *setting, const tyd_setting_def *de
                 where.text, def->name, min, max, text);
 }
 
+static char *copy_value(const tyd_setting_def *def, const char *value, const char *folder) {
+    if (def->kind != TYD_PATH || !folder || !value[0] || value[0] == '/') return strdup(value);
+    char *path;
+    return asprintf(&path, "%s/%s", folder, value) < 0 ? NULL : path;
+}
+
 static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
                               const tyd_load_def *load, tyd_error *error) {
     tyd_setting chosen = {.value = def->fallback};
@@ -60,7 +66,8 @@ static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
         return FAIL(error, TYD_INVALID, "%s needs the setting \"%s\"", where.text, def->name);
     }
     struct setting *setting = &module->settings[module->setting_count];
-    *setting = (struct setting){.name = def->name, .text = strdup(chosen.value)};
+    *setting =
+        (struct setting){.name = def->name, .text = copy_value(def, chosen.value, load->folder)};
     if (!setting->text) return FAIL_NO_MEMORY(error);
     module->setting_count++;
     return parse_value(setting, def, where, error);
@@ -70,7 +77,7 @@ static tyd_status check_declared(const struct module *module, tyd_error *error) 
     for (size_t i = 0; i < module->def.settings.count; i++) {
         tyd_setting_def def;
         if (!LIST_ITEM(module->def.settings, i, &def)) return FAIL_TOO_NEW(error);
-        if (name_is_valid(def.name) && (unsigned)def.kind <= TYD_BOOLEAN) continue;
+        if (name_is_valid(def.name) && (unsigned)def.kind <= TYD_PATH) continue;
         return FAIL(error, TYD_INVALID,
                     "module \"%s\": setting %zu needs a known kind, and a name of " NAME_RULE,
                     module->def.name, i + 1);

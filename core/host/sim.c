@@ -3,8 +3,8 @@
 
 #include "actor/links.h"
 #include "base/clock.h"
-#include "base/error.h"
-#include "base/sized.h"
+#include "common/error.h"
+#include "common/sized.h"
 #include "host/core.h"
 
 enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };

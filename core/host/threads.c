@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/error.h"
 #include "base/thread.h"
+#include "common/error.h"
 #include "host/core.h"
 #include "host/cpus.h"
 #include "host/worker_threads.h"

@@ -4,8 +4,8 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-#include "base/error.h"
-#include "base/sized.h"
+#include "common/error.h"
+#include "common/sized.h"
 #include "host/modules.h"
 
 enum { STATE_SIZE_MAX = 1 << 30 };
@@ -75,7 +75,7 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
 /* Adds an entry like `model` for each kind of hook. */
 static tyd_status append_hooks(struct catalog *catalog, struct handler model,
                                const bool awaits[HOOKS], uint16_t *first, tyd_error *error) {
-    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered"};
+    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered", "code"};
     *first = (uint16_t)catalog->handler_count;
     tyd_status status = TYD_OK;
     for (size_t hook = 0; hook < HOOKS && status == TYD_OK; hook++) {
@@ -221,8 +221,8 @@ static tyd_status extend_type(struct catalog *catalog, const struct module *modu
 
 tyd_status types_add(struct catalog *catalog, struct module *module, const tyd_limits *limits,
                      tyd_error *error) {
-    tyd_status status = append_hooks(catalog, (struct handler){.module = module}, (bool[HOOKS]){0},
-                                     &module->hooks, error);
+    tyd_status status = append_hooks(catalog, (struct handler){.module = module, .part = NO_PART},
+                                     (bool[HOOKS]){0}, &module->hooks, error);
     for (size_t i = 0; i < module->def.actors.count && status == TYD_OK; i++) {
         tyd_actor_def def = {0};
         const tyd_actor_def *given = module->def.actors.items[i];

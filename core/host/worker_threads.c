@@ -1,8 +1,8 @@
 /* Runs jobs on threads that are pinned to no core. */
 #include "host/worker_threads.h"
 
-#include "base/error.h"
 #include "base/thread.h"
+#include "common/error.h"
 
 static void run_jobs(void *argument) {
     struct workers *workers = argument;

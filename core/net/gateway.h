@@ -2,7 +2,7 @@
 #pragma once
 
 #include "actor/shard.h"
-#include "base/list.h"
+#include "common/list.h"
 #include "net/acceptor.h"
 
 /* Clients that run out of time a fixed while after they joined, so the first is always next. */

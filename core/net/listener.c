@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/check.h"
-#include "base/error.h"
+#include "common/check.h"
+#include "common/error.h"
 
 enum { BACKLOG = 65535, FILES_KEPT_BACK = 64, FILES_PER_CORE = 5 };
 

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/check.h"
+#include "common/check.h"
 #include "reactor/system.h"
 
 enum { EVENTS_PER_STEP = 256, ACCEPTS_PER_STEP = 64, READ_SIZE = 16384 };

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/list.h"
 #include "base/random.h"
+#include "common/list.h"
 #include "reactor/reactor.h"
 
 /* What a connection holds in each direction before its writer must wait, as a kernel would. */

@@ -7,8 +7,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "base/check.h"
 #include "base/clock.h"
+#include "common/check.h"
 
 int system_reactor_open(struct system_reactor *self, const struct reactor_ops *ops) {
     self->reactor.ops = ops;

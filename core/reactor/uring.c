@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/check.h"
+#include "common/check.h"
 #include "reactor/system.h"
 
 enum {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 enum { ZONES_MAX = 4096, FILE_SIZE_MAX = 32 << 10, DEPTH_MAX = 3 };
 

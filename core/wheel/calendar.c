@@ -1,8 +1,8 @@
 /* Checks a calendar rule, and finds its next time. */
 #include "wheel/calendar.h"
 
-#include "base/check.h"
 #include "base/civil.h"
+#include "common/check.h"
 
 /* The years that a tyd_wall_time holds whole. */
 enum { FIRST_YEAR = 1970, LAST_YEAR = 2261 };

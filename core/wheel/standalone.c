@@ -1,7 +1,7 @@
 /* The public wheel: timers whose action is a callback. */
 #include <tickyard/wheel.h>
 
-#include "base/sized.h"
+#include "common/sized.h"
 #include "wheel/timers.h"
 
 enum { DEFAULT_TIMERS = 16 << 20, MOST_TIMERS = 48 << 20 };

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/check.h"
 #include "base/civil.h"
+#include "common/check.h"
 
 enum { OFFSET_HOURS_MAX = 24, CHANGE_HOURS_MAX = 167, DEFAULT_CHANGE_TIME = 2 * SECONDS_IN_HOUR };
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/address.h"
-#include "base/check.h"
+#include "common/check.h"
 #include "json.h"
 
 static const char *address_of(const tyd_console *console) {

@@ -205,8 +205,8 @@ describe("a bad configuration", { concurrency: 4 }, () => {
   test("with a great many faults has only the first ones shown", async (t) => {
     const keys = range(100_000).map((i) => `"key${i}": 0`);
     const complaints = await complaintsAbout(t, `{${keys}}`);
-    assert.equal(complaints.length, 51);
-    assert.match(complaints.at(-1), /only the first 50 of 100000 problems/);
+    assert.equal(complaints.length, 1001);
+    assert.match(complaints.at(-1), /only the first 1000 of 100000 problems/);
   });
 
   test("that is missing, a folder, too large or endless is refused", async (t) => {

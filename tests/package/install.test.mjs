@@ -65,7 +65,7 @@ test("no public struct ends in padding, where a later field could not be told fr
 
 test("the libraries export only tyd_ names, and the wheel needs only libc", () => {
   const libraries = run("find", [prefix, "-name", "libtickyard*.so"]).trim().split("\n");
-  assert.equal(libraries.length, 3);
+  assert.equal(libraries.length, 4);
   for (const library of libraries) {
     const names = run("nm", ["-D", "--defined-only", "-j", library]).trim().split("\n");
     assert.deepEqual(

@@ -180,7 +180,7 @@ Test(actors, an_actor_that_fails_to_start_tells_its_spawner_and_frees_its_name) 
         OPEN_STAGE(.cores = 2);
         stage.notes_lives = true;
         tyd_actor actor = {0};
-        tyd_spawn_def def = {"puppet", "doomed", NUMBER(1234), TYD_ON_CORE, core, 0};
+        tyd_spawn_def def = {"puppet", "doomed", NUMBER(1234), .place = TYD_ON_CORE, .core = core};
         AS(stage.director) OK(tyd_spawn(ctx, &def, &actor));
         EXPECT_JOURNAL({0, STARTED, 1234}, {0, NOTICE, 1});
         cr_assert(stage.journal[1].notice.to.bits == actor.bits);

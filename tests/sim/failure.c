@@ -9,7 +9,8 @@ static void open_with_phoenix(uint32_t core, int64_t start_status) {
     OPEN_STAGE(.cores = 2);
     stage.notes_lives = true;
     AS(stage.director) {
-        tyd_spawn_def def = {"phoenix", "ember", NUMBER(start_status), TYD_ON_CORE, core, 0};
+        tyd_spawn_def def = {"phoenix", "ember", NUMBER(start_status), .place = TYD_ON_CORE,
+                             .core = core};
         OK(tyd_spawn(ctx, &def, &phoenix));
         OK(tyd_watch_start(ctx, phoenix, OP_NOTE, NULL));
     }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <tickyard/tickyard.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 enum { OP_LINGER = 1000 };
 

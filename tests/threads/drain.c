@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <tickyard/tickyard.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 enum { OP_HIT = 1000, OP_RELAY };
 enum { THREADS = 4, HITS = 1000, DAMAGE = 10, FULL_HP = 100, ROUNDS = 50 };

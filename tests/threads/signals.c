@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <tickyard/tickyard.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 static volatile sig_atomic_t calls;
 

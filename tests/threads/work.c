@@ -5,7 +5,7 @@
 #include <string.h>
 #include <tickyard/tickyard.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 enum { OP_RESULT = 1000, OP_GATE_PASSED, OP_OPEN_GATE, OP_INSTANT };
 enum { CORES = 4, JOBS = 2000, SIZE_MAX_OF_JOB = 200 };

@@ -12,7 +12,7 @@
 #include "base/queue.h"
 #include "base/random.h"
 #include "base/registry.h"
-#include "base/spelling.h"
+#include "common/spelling.h"
 #include "host/cpus.h"
 
 Test(registry, a_slot_retires_when_its_generations_run_out) {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <tickyard/wheel.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 static tyd_wheel *wheel;
 static struct {

@@ -2,9 +2,9 @@
 #include <criterion/criterion.h>
 #include <tickyard/wheel.h>
 
-#include "base/check.h"
 #include "base/clock.h"
 #include "base/random.h"
+#include "common/check.h"
 
 enum { TIMERS = 6000, STEPS = 3, GROUPS = 40 };
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "base/check.h"
 #include "base/civil.h"
+#include "common/check.h"
 #include "wheel/atlas.h"
 
 static const int64_t year = 365 * (int64_t)SECONDS_IN_DAY;

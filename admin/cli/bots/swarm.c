@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "common/error.h"
 #include "must.h"
 
 enum { EVENTS_MAX = 256 };

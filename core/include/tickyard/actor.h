@@ -82,6 +82,7 @@ typedef struct tyd_spawn_def {
     tyd_place place;
     uint32_t core;
     uint64_t key;
+    tyd_bytes argument; /* optional: copied, for tyd_start_argument */
 } tyd_spawn_def;
 
 /* Makes an actor. Its id and name work at once, from any core; `on_start` runs later, on its own.
@@ -95,6 +96,10 @@ TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_
 static inline tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
     return tyd_spawn_sized(ctx, def, sizeof *def, actor);
 }
+
+/* In `on_start`, restarts included: the spawn's `argument`, aligned for any type. Otherwise empty.
+ */
+TYD_API tyd_bytes tyd_start_argument(const tyd_ctx *ctx);
 
 /* Has an actor, this one included, stop in place of its next message. Until then it keeps its name.
  * A wait is cancelled, its timers end, and whoever sent what is left in its mailbox is told

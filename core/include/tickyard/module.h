@@ -26,6 +26,7 @@ typedef enum tyd_setting_kind {
     TYD_TEXT = 0,
     TYD_INTEGER,
     TYD_BOOLEAN, /* "true" or "false"; read as the integer 1 or 0 */
+    TYD_PATH, /* text; unless it is empty or absolute, it starts from the configuration's folder */
 } tyd_setting_kind;
 
 /* A key that the configuration may give this module. It is checked when the module loads. */
@@ -53,6 +54,13 @@ typedef struct tyd_module_def {
     size_t state_size;
     tyd_status (*on_start)(tyd_ctx *ctx, void *state);
     void (*on_stop)(tyd_ctx *ctx, void *state);
+
+    /* Runs once, in load order, when all modules are loaded and before any core starts. It may
+     * block, to read files for tyd_module_share. It has no state, and its wall clock reads 0. An
+     * error means that the module's input is bad: log why. */
+    tyd_status (*on_prepare)(tyd_ctx *ctx);
+    /* Frees what was shared, on any thread, once no core can see it. */
+    void (*free_shared)(void *data);
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)
@@ -76,6 +84,22 @@ typedef struct tyd_module_def {
 /* This core's state of the module whose code is running, or NULL if it has none. */
 TYD_API void *tyd_module_state(const tyd_ctx *ctx);
 
+/* The running module's state in an actor of this core, its own type's or an extension's. NULL if it
+ * has none there, or that has not started or has stopped. The running actor's is always there. Use
+ * it until the handler returns or awaits. */
+TYD_API void *tyd_state_of(const tyd_ctx *ctx, tyd_actor actor);
+
+/* Gives every core data to read, in place of what the running module last shared. Each core changes
+ * over between two handlers, and before it handles any message sent by code that saw the new data.
+ * After TYD_OK the runtime owns `data`, and nobody may change it.
+ *
+ * TYD_REFUSED if another core has shared something that this one has yet to see, TYD_FULL while a
+ * core is 64 changes behind, TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_module_share(tyd_ctx *ctx, void *data);
+
+/* What the running module has shared, or NULL. Use it until the handler returns or awaits. */
+TYD_API const void *tyd_module_shared(const tyd_ctx *ctx);
+
 /* A setting of the module whose code is running: NULL or 0 if it declares none of that name. The
  * text lasts as long as the module. */
 TYD_API const char *tyd_setting_text(const tyd_ctx *ctx, const char *name);
@@ -85,5 +109,26 @@ TYD_API int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name);
  * pointers in it only until the handler returns. TYD_NOT_FOUND, TYD_INVALID. */
 TYD_API tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *name,
                                    void *value, size_t size);
+
+typedef struct tyd_export {
+    const char *module;
+    tyd_export_def def; /* last, as it may grow */
+} tyd_export;
+
+/* Lists the exports of all modules, from index 0, then NULL. An index names the same export on
+ * every core for the whole run. Use the result only until the handler returns. */
+TYD_API const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index);
+
+typedef struct tyd_scope {
+    uint64_t bits;
+} tyd_scope;
+
+/* For a library's functions and for exports, which run inside other modules' handlers. Until
+ * tyd_module_leave, the named module is the running one: its state, settings, shared data, timer
+ * groups, subscriptions and name in the log. It can't await. None if there is no such module. */
+TYD_API tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *module);
+
+/* Call it before the handler returns, innermost first. None is allowed. */
+TYD_API void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope);
 
 #endif

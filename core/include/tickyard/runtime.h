@@ -87,6 +87,7 @@ typedef struct tyd_load_def {
     const char *path; /* a shared object; a name with no '/' or ".so" is an installed module */
     const tyd_module_def *module; /* linked into the program; it must outlive the runtime */
     TYD_LIST_OF(tyd_setting) settings;
+    const char *folder; /* that settings' relative paths start from; default: the working one */
 } tyd_load_def;
 
 /* Checks a module and adds it, before the start. A failure leaves the runtime as it was.
@@ -98,6 +99,14 @@ static inline tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_d
                                           tyd_error *error) {
     return tyd_runtime_load_sized(runtime, def, sizeof *def, error);
 }
+
+typedef void tyd_report_fn(void *context, tyd_log_level level, const char *text);
+
+/* Ends the loading, and runs each module's `on_prepare`. The start does this if it has not been
+ * done. If there is a `report`, it gets the warnings and errors that the hooks log, in place of the
+ * log. The status of the first hook that fails, after which only destroy is left. */
+TYD_API tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void *context,
+                                       tyd_error *error);
 
 /* Starts the cores, and returns once modules and services have started and clients are served.
  * The runtime's threads block asynchronous signals. After a failure, only destroy is left.

@@ -4,6 +4,7 @@
 
 #include <tickyard/actor.h>
 #include <tickyard/await.h>
+#include <tickyard/body.h>
 #include <tickyard/calendar.h>
 #include <tickyard/client.h>
 #include <tickyard/context.h>

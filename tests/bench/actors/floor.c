@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "actors/plan.h"
-#include "base/check.h"
+#include "common/check.h"
 
 enum { CORES_MAX = 2, BATCH = 128, SPINS_BEFORE_YIELD = 1000 };
 

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/check.h"
+#include "common/check.h"
 
 enum { TIME_LIMIT_SECONDS = 120 };
 

@@ -25,12 +25,13 @@ export function program(name, workload) {
 /**
  * One of the modules in modules/, in a real runtime.
  * @param {string} name
+ * @param {Settings} [own] settings of this subject alone
  * @returns {Subject}
  */
-export function hosted(name) {
+export function hosted(name, own = {}) {
   return (build, settings) => {
     const module = join(build, "bench", `bench_${name}.so`);
-    return program("host", module)(build, { cores: 1, ...settings });
+    return program("host", module)(build, { cores: 1, ...settings, ...own });
   };
 }
 

@@ -22,11 +22,14 @@ export const TINY = {
   each: 100,
   actors: 2500,
   connections: 8,
+  units: 200,
+  seconds: 1,
 };
 
 const MILLION = 1_000_000;
 const TIMERS = { timers: MILLION, span_ms: 60_000 };
 const PAIRS = { cores: 1, rings: 1000, members: 2, laps: 100, placement: "together", ms: 300 };
+const BUFFS = { after: "game", units: 100_000, seconds: 2, subject: "buffs" };
 const ACTOR_PEERS = ["erlang", "caf"];
 
 /**
@@ -178,5 +181,22 @@ export const WORKLOADS = [
     settings: { connections: 100, depth: 16, ms: 500 },
     subjects: serverSubjects("echo", "echo"),
     target: { atMost: 1.3, against: ["floor"] },
+  },
+  {
+    name: "world.buff_tick",
+    about: "CPU for a tick, of 100k units with 10 buffs each; the floor is as many actor timers",
+    unit: "ns",
+    settings: { ...BUFFS, measure: "time" },
+    subjects: { tickyard: hosted("buffs"), floor: hosted("buffs", { subject: "floor" }) },
+    target: { atMost: 3, against: ["floor"] },
+  },
+  {
+    name: "world.buff_bytes",
+    about: "Memory for each of those buffs, with its share of a timer",
+    unit: "B",
+    settings: { ...BUFFS, measure: "bytes" },
+    subjects: { tickyard: hosted("buffs") },
+    target: { atMost: 160 },
+    runs: { tickyard: 1 },
   },
 ];

@@ -8,14 +8,16 @@
 enum { SETTINGS_MAX = 16 };
 
 static tyd_setting settings[SETTINGS_MAX];
+static tyd_load_def first_module;
 
-/* Every argument but `cores` is the module's. */
+/* Every argument but `cores` and `after`, a module to load first, is the module's. */
 static size_t gather_settings(char **arguments) {
     size_t count = 0;
     for (; *arguments; arguments++) {
         char *name = strndup(*arguments, strcspn(*arguments, "="));
         REQUIRE(name && count < SETTINGS_MAX);
-        if (strcmp(name, "cores") == 0) {
+        if (strcmp(name, "after") == 0) first_module.path = bench_text(name);
+        if (strcmp(name, "cores") == 0 || strcmp(name, "after") == 0) {
             free(name);
         } else {
             settings[count++] = (tyd_setting){.name = name, .value = bench_text(name)};
@@ -41,6 +43,7 @@ int main(int argc, char **argv) {
     tyd_runtime *runtime;
     tyd_error error;
     require_ok(tyd_runtime_create(&def, &runtime, &error), &error);
+    if (first_module.path) require_ok(tyd_runtime_load(runtime, &first_module, &error), &error);
     require_ok(tyd_runtime_load(runtime, &module, &error), &error);
     require_ok(tyd_runtime_start(runtime, &error), &error);
     int received;

@@ -1,8 +1,8 @@
 /* The timer workloads on a virtual clock, the same for whichever library is linked in. */
 #include <string.h>
 
-#include "base/check.h"
 #include "common/bench.h"
+#include "common/check.h"
 #include "common/stopwatch.h"
 #include "timers/population.h"
 

@@ -1,0 +1,154 @@
+/* tickyard check: reads configurations, tables and scenarios as a server would, and runs nothing.
+ */
+#include <string.h>
+#include <tickyard/sim.h>
+
+#include "common/input/text_file.h"
+#include "config_file.h"
+#include "loading.h"
+#include "must.h"
+#include "sim/director.h"
+#include "table_json.h"
+
+enum { FILES_MAX = 1024 };
+
+static const flag check_flags[] = {
+    {"--module", "NAME|PATH", "Load a module, for its tables and effects; repeat for more"},
+    {"--format", "FORMAT", "text, or json to print each table as it was read (text)"},
+    {0},
+};
+
+/* The tables are checked together, and with the modules of each configuration. */
+static struct {
+    bool prints_json;
+    tyd_table_source *tables;
+    size_t table_count;
+} checking;
+
+static void show_table(const tyd_export_def *export, const tyd_table *table) {
+    size_t rows = tyd_table_count(table);
+    if (checking.prints_json) {
+        table_print_json(stdout, export, table);
+    } else {
+        printf("%s: ok, %zu row%s of %s\n", tyd_table_path(table), rows, rows == 1 ? "" : "s",
+               export->name);
+    }
+}
+
+static tyd_status check_tables(tyd_ctx *ctx) {
+    tyd_status status = tyd_tables_load(ctx, checking.tables, checking.table_count);
+    const tyd_export *each;
+    for (size_t i = 0; status == TYD_OK && (each = tyd_export_at(ctx, i)); i++) {
+        const tyd_table *table =
+            strcmp(each->def.kind, "table") ? NULL : tyd_table_get(ctx, each->def.name);
+        if (tyd_table_path(table)) show_table(&each->def, table);
+    }
+    return status;
+}
+
+static const tyd_module_def checker =
+    TYD_MODULE_DEF(.name = "tickyard check", .on_prepare = check_tables);
+
+static bool check_modules(const config *settings, place where, problems *faults) {
+    tyd_sim *sim;
+    tyd_error error;
+    tyd_sim_def def = {.log_level = TYD_LOG_WARNING, .limits = &settings->limits};
+    if (tyd_sim_create(&def, &sim, &error) != TYD_OK) {
+        problems_add(faults, where, "%s", error.message);
+        return false;
+    }
+    bool has_tables = checking.table_count > 0 || config_names_game(settings);
+    bool is_sound =
+        loading_run(tyd_sim_runtime(sim), settings, has_tables ? &checker : NULL, faults);
+    tyd_sim_destroy(sim);
+    return is_sound;
+}
+
+static void approve(const char *path, const char *what) {
+    if (!checking.prints_json) printf("%s: ok, %s\n", path, what);
+}
+
+typedef struct {
+    const char *path;
+    char *text;
+    cJSON *root; /* of a configuration or a scenario */
+} input;
+
+static void check_configuration(const input *file, const arguments *given, problems *faults) {
+    size_t earlier_faults = faults->count;
+    config settings = {0};
+    config_file_read(&settings, &(document){file->path, faults}, file->root);
+    config_take_module_flags(&settings, given, faults);
+    if (faults->count == earlier_faults &&
+        check_modules(&settings, (place){file->path, 0}, faults)) {
+        approve(file->path, "a configuration");
+    }
+    config_free(&settings);
+}
+
+static void check_scenario(const input *file, const arguments *given, problems *faults) {
+    scenario story;
+    bool is_read = scenario_read(&story, &(document){file->path, faults}, file->text, file->root);
+    config_take_module_flags(&story.modules, given, faults);
+    if (director_check(&story, faults) && is_read) approve(file->path, "a scenario");
+    scenario_free(&story);
+}
+
+static input sort_file(const char *path, problems *faults) {
+    input file = {path, text_read((text_source){.path = path, .guesses_encoding = true}, faults),
+                  NULL};
+    if (!file.text) return file;
+    if (json_is_likely(file.text, path) && !json_is_list(file.text)) {
+        file.root = json_parse(file.text, path, faults);
+    } else {
+        checking.tables[checking.table_count++] =
+            (tyd_table_source){.path = path, .text = {file.text, strlen(file.text)}};
+    }
+    return file;
+}
+
+static void check_files(const input *files, size_t count, const arguments *given,
+                        problems *faults) {
+    bool has_configuration = false;
+    for (const input *each = files; each < files + count; each++) {
+        if (!each->root) continue;
+        bool is_scenario = scenario_is_likely(each->root);
+        has_configuration |= !is_scenario;
+        (is_scenario ? check_scenario : check_configuration)(each, given, faults);
+    }
+    if (has_configuration || checking.table_count == 0) return;
+    config settings = {0};
+    config_take_module_flags(&settings, given, faults);
+    check_modules(&settings, COMMAND_LINE, faults);
+    config_free(&settings);
+}
+
+static int check(const arguments *given) {
+    problems faults = {0};
+    size_t count = arguments_count(given, NULL);
+    checking.prints_json = arguments_want_json(given, false, &faults);
+    if (count == 0)
+        problems_add(&faults, COMMAND_LINE, "check needs a file: tickyard check FILE...");
+    checking.tables = must_allocate(count, sizeof *checking.tables);
+    input *files = must_allocate(count, sizeof *files);
+    for (size_t i = 0; i < count; i++) files[i] = sort_file(arguments_at(given, NULL, i), &faults);
+    check_files(files, count, given, &faults);
+
+    for (size_t i = 0; i < count; i++) {
+        free(files[i].text);
+        cJSON_Delete(files[i].root);
+    }
+    free(files);
+    free(checking.tables);
+    if (!report_flush_output()) return EXIT_FAILURE;
+    return problems_finish(&faults) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+}
+
+const command check_command = {
+    .name = "check",
+    .summary = "Check configurations, tables and scenarios",
+    .operands = "FILE...",
+    .operands_max = FILES_MAX,
+    .flags = {check_flags},
+    .run = check,
+};

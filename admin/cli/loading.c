@@ -1,0 +1,64 @@
+/* Loads and prepares modules, and reports what goes wrong at the place that asked for it. */
+#include "loading.h"
+
+#include <string.h>
+#include <tickyard/game.h>
+
+/* An error about one setting begins with that setting's origin, "FILE:LINE: ", which is nearer
+ * than its module's. Moves it to `where`, and returns the rest. */
+static const char *take_origin(const char *message, place *where) {
+    size_t size = where->file ? strlen(where->file) : 0;
+    if (size == 0 || strncmp(message, where->file, size) != 0 || message[size] != ':') {
+        return message;
+    }
+    char *rest;
+    long line = strtol(message + size + 1, &rest, 10);
+    if (line <= 0 || strncmp(rest, ": ", 2) != 0) return message;
+    where->line = (int)line;
+    return rest + 2;
+}
+
+static void load_module(tyd_runtime *runtime, const config_module *module, problems *faults) {
+    char *folder = resolve_path("", module->where);
+    if (folder[0]) folder[strlen(folder) - 1] = '\0';
+    tyd_load_def def = {
+        .path = module->path,
+        .settings = {module->settings, module->setting_count, sizeof(tyd_setting)},
+        .folder = module->where.file && strchr(module->where.file, '/') ? folder : NULL,
+    };
+    tyd_error error;
+    tyd_status status = tyd_runtime_load(runtime, &def, &error);
+    free(folder);
+    if (status == TYD_OK) return;
+    place where = module->where;
+    const char *message = take_origin(error.message, &where);
+    problems_add(faults, where, "%s", message);
+}
+
+static void load_linked(tyd_runtime *runtime, const tyd_module_def *module, problems *faults) {
+    tyd_error error;
+    if (tyd_runtime_load(runtime, &(tyd_load_def){.module = module}, &error) == TYD_OK) return;
+    problems_add(faults, COMMAND_LINE, "%s", error.message);
+}
+
+static void print_report(void *context, tyd_log_level level, const char *text) {
+    ((problems *)context)->count += level == TYD_LOG_ERROR;
+    problems_print(NULL, level != TYD_LOG_ERROR, text);
+}
+
+bool loading_run(tyd_runtime *runtime, const config *settings, const tyd_module_def *own,
+                 problems *faults) {
+    size_t earlier_faults = faults->count;
+    if (own && !config_names_game(settings)) load_linked(runtime, tyd_game_module(), faults);
+    for (size_t i = 0; i < settings->module_count; i++)
+        load_module(runtime, &settings->modules[i], faults);
+    if (own) load_linked(runtime, own, faults);
+    if (faults->count > earlier_faults) return false;
+
+    tyd_error error;
+    problems logged = {0};
+    if (tyd_runtime_prepare(runtime, print_report, &logged, &error) == TYD_OK) return true;
+    if (logged.count == 0) report("%s", error.message);
+    faults->count++;
+    return false;
+}

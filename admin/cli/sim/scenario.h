@@ -1,0 +1,65 @@
+/* A scenario: tables, units, and what happens to them when. */
+#pragma once
+
+#include <tickyard/game.h>
+
+#include "common/input/words.h"
+#include "config.h"
+#include "document.h"
+
+typedef struct {
+    const char *id;
+    int line;
+    int64_t hp; /* 0 for the default */
+    tyd_stat *stats;
+    size_t stat_count;
+    tyd_actor actor; /* once it runs */
+} scenario_unit;
+
+typedef enum {
+    DO_APPLY,
+    DO_REMOVE,
+    DO_DISPEL,
+    DO_DAMAGE,
+    DO_HEAL,
+    DO_REVIVE,
+    DO_LEAVE,
+    DO_STAT
+} verb;
+
+typedef struct {
+    tyd_time at;
+    size_t position; /* in the file */
+    int line;
+    verb action;
+    const scenario_unit *from; /* or NULL */
+    const scenario_unit *to;
+    const char *name; /* of a buff, a dispel's type or a stat */
+    int64_t amount;
+    int64_t count;
+    tyd_duration duration;
+} scenario_step;
+
+enum { SCENARIO_TABLES_MAX = 2 };
+
+/* Its texts are those of the document that it was read from. */
+typedef struct {
+    const char *path;
+    uint64_t seed;
+    tyd_time until;
+    config modules;
+    tyd_table_source tables[SCENARIO_TABLES_MAX];
+    size_t table_count;
+    scenario_unit *units;
+    size_t unit_count;
+    word_index units_by_id;
+    scenario_step *steps; /* in order of time */
+    size_t step_count;
+} scenario;
+
+/* Whether an object is a scenario, and not a configuration. */
+bool scenario_is_likely(const cJSON *root);
+
+/* False after adding problems. Free it either way. */
+bool scenario_read(scenario *self, const document *file, const char *text, const cJSON *root);
+void scenario_free(scenario *self);

@@ -1,0 +1,113 @@
+/* Reads each step with the keys that its verb takes, and sorts them by time. */
+#include "sim/steps.h"
+
+#include <stdio.h>
+
+#include "common/input/hint.h"
+#include "must.h"
+#include "sim/values.h"
+
+enum { STEPS_MAX = 1 << 20 };
+
+/* In the order of the enum. A step's target may be called "to" or "unit". */
+#define VERBS "apply|remove|dispel|damage|heal|revive|leave|stat"
+
+static const struct {
+    const char *required;
+    const char *optional;
+} keys_of[] = {
+    [DO_APPLY] = {"buff", "from|stacks|duration_ms|amount"},
+    [DO_REMOVE] = {"buff", "from|stacks"},
+    [DO_DISPEL] = {"type", "count|from"},
+    [DO_DAMAGE] = {"amount", "from"},
+    [DO_HEAL] = {"amount", "from"},
+    [DO_REVIVE] = {"", "amount"},
+    [DO_LEAVE] = {"", ""},
+    [DO_STAT] = {"stat", ""},
+};
+
+static void read_member(const scenario *story, const document *file, const cJSON *member,
+                        scenario_step *step) {
+    if (is_among(member, "t")) {
+        step->at = read_ms(file, member, 0);
+    } else if (is_among(member, "from")) {
+        step->from = cJSON_IsNull(member) ? NULL : read_unit_id(file, member, story);
+    } else if (is_among(member, "to|unit")) {
+        step->to = read_unit_id(file, member, story);
+    } else if (is_among(member, "buff|type|stat")) {
+        step->name = read_name(file, member);
+    } else if (is_among(member, "amount")) {
+        step->amount = read_number(file, member, 0, 0, TYD_AMOUNT_LIMIT);
+    } else if (is_among(member, "count|stacks")) {
+        step->count = read_number(file, member, 0, 1, TYD_BUFFS_MAX * TYD_STACKS_MAX);
+    } else if (is_among(member, "duration_ms|ms")) {
+        step->duration = read_ms(file, member, 1);
+    }
+}
+
+static bool read_verb(const document *file, const cJSON *entry, verb *action) {
+    const cJSON *member = cJSON_GetObjectItem(entry, "do");
+    const char *name = member ? read_name(file, member) : "";
+    int position = name ? list_position(VERBS, span_of(name)) : -1;
+    hint advice = hint_for(name ? name : "");
+    if (position < 0) hint_offer_list(&advice, VERBS);
+    if (!member) {
+        COMPLAIN(file, entry, "this step needs \"do\"; %s", hint_text(&advice));
+    } else if (name && position < 0) {
+        COMPLAIN(file, member, "do: found \"%s\"; %s", name, hint_text(&advice));
+    }
+    *action = position < 0 ? DO_LEAVE : (verb)position;
+    return position >= 0;
+}
+
+static void check_presence(const document *file, const cJSON *entry, const char *required) {
+    for (span rest = span_of(required), key; list_next(&rest, &key);) {
+        const cJSON *member = entry->child;
+        while (member && !span_is(key, member->string)) member = member->next;
+        if (!member) COMPLAIN(file, entry, "this step needs \"%.*s\"", QUOTED(key));
+    }
+    if (!cJSON_HasObjectItem(entry, "t"))
+        COMPLAIN(file, entry, "this step needs \"t\", its time in milliseconds");
+    if (cJSON_HasObjectItem(entry, "to") == cJSON_HasObjectItem(entry, "unit")) {
+        COMPLAIN(file, entry, "this step needs a unit's id, under either \"to\" or \"unit\"");
+    }
+}
+
+static void read_step(const scenario *story, const document *file, const cJSON *entry,
+                      scenario_step *step) {
+    if (!cJSON_IsObject(entry)) {
+        COMPLAIN(file, entry, "steps: found %s; expected an object", json_kind(entry));
+        return;
+    }
+    if (!read_verb(file, entry, &step->action)) return;
+    char known[100];
+    snprintf(known, sizeof known, "t|do|to|unit|%s|%s", keys_of[step->action].required,
+             keys_of[step->action].optional);
+    for (const cJSON *member = entry->child; member; member = member->next) {
+        if (is_among(member, known)) {
+            read_member(story, file, member, step);
+        } else if (!is_note(member)) {
+            refuse_key(file, member, known, " in this step");
+        }
+    }
+    check_presence(file, entry, keys_of[step->action].required);
+}
+
+static int by_time_then_position(const void *left, const void *right) {
+    const scenario_step *a = left, *b = right;
+    if (a->at != b->at) return a->at < b->at ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
+}
+
+void steps_read(scenario *story, const document *file, const cJSON *steps) {
+    if (!expect(file, steps, cJSON_IsArray(steps), "a list") ||
+        !expect_at_most(file, steps, STEPS_MAX))
+        return;
+    story->steps = must_allocate((size_t)cJSON_GetArraySize(steps), sizeof *story->steps);
+    for (const cJSON *entry = steps->child; entry; entry = entry->next) {
+        scenario_step *step = &story->steps[story->step_count];
+        *step = (scenario_step){.position = story->step_count++, .line = json_line(entry)};
+        read_step(story, file, entry, step);
+    }
+    qsort(story->steps, story->step_count, sizeof *story->steps, by_time_then_position);
+}

@@ -1,0 +1,156 @@
+/* Makes a JSON object of each event, and prints that or a sentence made from it. */
+#include "sim/timeline.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/check.h"
+#include "common/input/decimal.h"
+#include "json_output.h"
+#include "must.h"
+
+enum { EXPLANATION_SIZE = 2048, ID_WIDTH_MAX = 20 };
+
+/* In a sentence, {key} is that value, and a [part] is left out if its value is missing or 0. */
+typedef struct {
+    uint16_t event;
+    const char *name;
+    const char *sentence;
+    const char *name_key; /* what these two of the event's fields are called, if they are shown */
+    const char *other_key;
+    const char *numbers; /* and which of the others are */
+} event_form;
+
+static const event_form forms[] = {
+    {TYD_BUFF_APPLIED, "buff_applied",
+     "gains {buff}[ from {source}][, for {remaining_ms} ms], stacks {stacks}", "buff", "source",
+     "stacks|remaining_ms"},
+    {TYD_BUFF_RESISTED, "buff_resisted", "resists {buff}[ from {source}]: {reason}", "buff",
+     "source", "reason"},
+    {TYD_BUFF_TICKED, "buff_tick", "{buff} ticks[ for {amount}]", "buff", "source",
+     "amount|stacks"},
+    {TYD_BUFF_SHRANK, "buff_shrank", "{buff} is down to {stacks}: {reason}", "buff", "source",
+     "stacks|reason"},
+    {TYD_BUFF_ENDED, "buff_ended", "loses {buff}: {reason}", "buff", "source", "reason"},
+    {TYD_UNIT_DAMAGED, "damaged",
+     "loses {amount} hp[ to {source}][, and shields take {absorbed}]; {hp} left", "buff", "source",
+     "amount|absorbed|hp"},
+    {TYD_UNIT_HEALED, "healed", "gains {amount} hp[ from {source}]; {hp} now", NULL, "source",
+     "amount|hp"},
+    {TYD_UNIT_DIED, "died", "dies[, killed by {killer}]", NULL, "killer", ""},
+    {TYD_UNIT_REVIVED, "revived", "revives with {hp} hp", NULL, NULL, "hp"},
+};
+
+static int by_actor(const void *left, const void *right) {
+    uint64_t a = (*(const scenario_unit *const *)left)->actor.bits;
+    uint64_t b = (*(const scenario_unit *const *)right)->actor.bits;
+    return (a > b) - (a < b);
+}
+
+void timeline_open(timeline *self, const scenario *story) {
+    self->count = story->unit_count;
+    self->by_actor = must_allocate(self->count, sizeof(scenario_unit *));
+    for (size_t i = 0; i < self->count; i++) {
+        self->by_actor[i] = &story->units[i];
+        self->id_width = MIN(MAX(self->id_width, (int)strlen(story->units[i].id)), ID_WIDTH_MAX);
+    }
+    qsort(self->by_actor, self->count, sizeof(scenario_unit *), by_actor);
+}
+
+void timeline_close(timeline *self) {
+    free(self->by_actor);
+}
+
+/* A unit that a module has made has no id of the scenario's, so it goes by its actor's. */
+static cJSON *id_of(const timeline *self, tyd_actor actor) {
+    if (!actor.bits) return cJSON_CreateNull();
+    const scenario_unit *wanted = &(scenario_unit){.actor = actor};
+    const scenario_unit **found =
+        bsearch(&wanted, self->by_actor, self->count, sizeof(scenario_unit *), by_actor);
+    char digits[sizeof "#18446744073709551615"];
+    snprintf(digits, sizeof digits, "#%" PRIu64, actor.bits);
+    return cJSON_CreateString(found ? (*found)->id : digits);
+}
+
+static cJSON *begin_line(const timeline *self, tyd_time at, const char *event, tyd_actor unit) {
+    cJSON *line = must_have(cJSON_CreateObject());
+    json_put(line, "t", json_integer(at / TYD_MS(1)));
+    json_put(line, "event", cJSON_CreateString(event));
+    json_put(line, "unit", id_of(self, unit));
+    return line;
+}
+
+/* The value that the first {key} in a sentence stands for, or NULL. */
+static const cJSON *first_value(const cJSON *line, const char *sentence) {
+    const char *key = strchr(sentence, '{') + 1;
+    const cJSON *value = line->child;
+    while (value && !span_is((span){key, strcspn(key, "}")}, value->string)) value = value->next;
+    return value && value->valuestring ? value : NULL;
+}
+
+static void print_sentence(const cJSON *line, const char *sentence) {
+    for (const char *at = sentence; *at; at++) {
+        const cJSON *value = *at == '[' || *at == '{' ? first_value(line, at) : NULL;
+        if (*at == '[' &&
+            (!value || (cJSON_IsRaw(value) && strcmp(value->valuestring, "0") == 0))) {
+            at = strchr(at, ']');
+        } else if (*at == '{') {
+            fputs(value ? value->valuestring : "nobody", stdout);
+            at = strchr(at, '}');
+        } else if (*at != '[' && *at != ']') {
+            putchar(*at);
+        }
+    }
+}
+
+static void end_line(const timeline *self, cJSON *line, tyd_time at, const char *sentence) {
+    if (self->prints_json) {
+        json_print(stdout, line);
+    } else {
+        printf("%5" PRId64 ".%03d s  %-*s  ", at / TYD_SEC(1), (int)(at / TYD_MS(1) % 1000),
+               self->id_width, cJSON_GetObjectItem(line, "unit")->valuestring);
+        print_sentence(line, sentence);
+        cJSON_Delete(line);
+    }
+    putchar('\n');
+}
+
+static void put_if_shown(cJSON *line, const event_form *form, const char *key, int64_t value) {
+    if (list_position(form->numbers, span_of(key)) >= 0) json_put(line, key, json_integer(value));
+}
+
+void timeline_event(const timeline *self, const tyd_unit_event *event) {
+    const event_form *form = forms;
+    while (form < forms + COUNT_OF(forms) && form->event != event->event) form++;
+    if (form == forms + COUNT_OF(forms)) return;
+
+    cJSON *line = begin_line(self, event->at, form->name, event->unit);
+    if (form->name_key && event->name[0])
+        json_put(line, form->name_key, cJSON_CreateString(event->name));
+    if (form->other_key) json_put(line, form->other_key, id_of(self, event->other));
+    put_if_shown(line, form, "amount", event->amount);
+    put_if_shown(line, form, "absorbed", event->shield);
+    put_if_shown(line, form, "hp", event->hp);
+    put_if_shown(line, form, "stacks", event->stacks);
+    if (event->remaining != TYD_FOREVER)
+        put_if_shown(line, form, "remaining_ms", event->remaining / TYD_MS(1));
+    if (event->reason)
+        json_put(line, "reason", cJSON_CreateString(tyd_buff_reason_name(event->reason)));
+    end_line(self, line, event->at, form->sentence);
+}
+
+void timeline_stat(const timeline *self, tyd_time at, tyd_actor id, const tyd_unit *unit,
+                   const char *stat) {
+    cJSON *line = begin_line(self, at, "stat", id);
+    json_put(line, "stat", cJSON_CreateString(stat));
+    if (words_match(stat, "hp")) {
+        json_put(line, "value", json_integer(tyd_unit_hp(unit)));
+        end_line(self, line, at, "{stat} is {value}");
+        return;
+    }
+    char text[EXPLANATION_SIZE];
+    json_put(line, "value", cJSON_CreateRaw(decimal_format(tyd_unit_stat(unit, stat)).text));
+    json_put(line, "explanation",
+             cJSON_CreateString(tyd_unit_explain(unit, stat, text, sizeof text)));
+    end_line(self, line, at, "{stat} is {explanation}");
+}

@@ -1,0 +1,59 @@
+/* Reads a scenario's numbers, names and references. */
+#include "sim/values.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/input/decimal.h"
+#include "common/input/hint.h"
+
+enum { UNITS_SUGGESTED = 1000 };
+
+int64_t read_number(const document *file, const cJSON *member, int places, int64_t min,
+                    int64_t max) {
+    if (!expect(file, member, cJSON_IsNumber(member), "a number")) return 0;
+    int64_t value = 0, unit = places ? TYD_FIXED(1) : 1;
+    const char *fault =
+        decimal_read(span_of(json_text(member)), (decimal_style){places, true}, &value);
+    if (fault) {
+        COMPLAIN(file, member, "%.80s: found %s; %s", member->string, json_text(member), fault);
+    } else if (value < min || value > max) {
+        COMPLAIN(file, member, "%.80s: found %s; expected from %s to %" PRId64, member->string,
+                 json_text(member), decimal_format(places ? min : TYD_FIXED(1) * min).text,
+                 max / unit);
+    } else {
+        return value;
+    }
+    return 0;
+}
+
+const char *read_name(const document *file, const cJSON *member) {
+    bool is_text = cJSON_IsString(member) || cJSON_IsNumber(member);
+    if (!expect(file, member, is_text && json_text(member)[0], "a name in quotes")) return NULL;
+    const char *name = json_text(member);
+    const char *fault = name_fault((span){name, strlen(name)});
+    if (!fault && span_of(name).size != strlen(name)) fault = "it starts or ends with a space";
+    if (fault) COMPLAIN(file, member, "%s: found \"%.80s\"; %s", member->string, name, fault);
+    return fault ? NULL : name;
+}
+
+const scenario_unit *read_unit_id(const document *file, const cJSON *member,
+                                  const scenario *story) {
+    const char *id = read_name(file, member);
+    uint32_t number = id ? word_index_get(&story->units_by_id, id) : 0;
+    if (number || !id) return number ? &story->units[number - 1] : NULL;
+    hint advice = hint_for(id);
+    for (size_t i = 0;
+         i < story->unit_count && i < UNITS_SUGGESTED && file->faults->count < UNITS_SUGGESTED;
+         i++) {
+        if (story->units[i].id) hint_offer(&advice, story->units[i].id);
+    }
+    COMPLAIN(file, member, "%s: no unit has the id \"%s\"; %s", member->string, id,
+             story->unit_count ? hint_text(&advice) : "list it under \"units\"");
+    return NULL;
+}
+
+bool is_note(const cJSON *member) {
+    const char *key = member->string;
+    return (key[0] && strchr("#_$/", key[0])) || is_among(member, "comment|note|notes");
+}

@@ -1,0 +1,138 @@
+/* Reads and writes decimal numbers, without floating point. */
+#include "common/input/decimal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/check.h"
+#include "common/utf8.h"
+
+enum { TEXT_MAX = 63, DIGITS_MAX = 30, EXPONENT_MAX = 99 };
+
+#define DIGITS "0123456789"
+#define NOT_A_NUMBER "expected a number"
+#define TOO_LARGE "the number is too large"
+
+/* 0 for what has no place in a number. A space stands for each mark that can only group digits. */
+static char plain_form(uint32_t character) {
+    enum { FIRST_WIDE = 0xff01, LAST_WIDE = 0xff5e };
+    if (character >= FIRST_WIDE && character <= LAST_WIDE) character -= FIRST_WIDE - '!';
+    switch (character) {
+    case '\'':
+    case '_':
+    case 0xa0:
+    case 0x2009:
+    case 0x2019:
+    case 0x202f: return ' ';
+    case 0x2013:
+    case 0x2212: return '-';
+    case 'E': return 'e';
+    default: return (char)(character < 0x80 ? character : 0);
+    }
+}
+
+static bool make_plain(span text, char plain[TEXT_MAX + 1]) {
+    size_t size = 0;
+    for (size_t at = 0, step; at < text.size; at += step) {
+        uint32_t character;
+        step = utf8_decode(text.at + at, &character);
+        if (step == 0 || size == TEXT_MAX || !(plain[size++] = plain_form(character))) return false;
+    }
+    plain[size] = '\0';
+    return true;
+}
+
+/* Whether every mark in a whole number splits off thousands, or lakhs. */
+static bool is_grouped(const char *digits, size_t size) {
+    size_t first = strspn(digits, DIGITS), run = 0;
+    if (first >= size) return true;
+    for (size_t at = first; at < size; at += 1 + run) {
+        if (digits[at] != digits[first]) return false;
+        run = strspn(digits + at + 1, DIGITS);
+        if (run != 3 && (run != 2 || at + 1 + run >= size)) return false;
+    }
+    return first >= 1 && first <= 3 && digits[0] != '0';
+}
+
+/* Finds where the whole part ends. In 12,000 or 1.250 the mark could be either kind. */
+static const char *find_point(const char *digits, size_t size, decimal_style style, size_t *point) {
+    size_t after = size;
+    while (after > 0 && !strchr(".,", digits[after - 1])) after--;
+    *point = after > 0 ? after - 1 : size;
+    if (after == 0 || !is_grouped(digits, size)) return NULL;
+
+    bool is_lone = strspn(digits, DIGITS) == *point;
+    if (is_lone && digits[*point] == '.' && style.point_is_decimal) return NULL;
+    bool could_be_whole = strncmp(digits + after, "000", 3) == 0 && !style.point_is_decimal;
+    if (is_lone && (style.places > 0 || could_be_whole)) {
+        return "its mark could be a decimal point or split off thousands; write thousands without "
+               "one, and decimals with fewer or more than three digits";
+    }
+    *point = size;
+    return NULL;
+}
+
+static const char *scale(wide_integer digits, int exponent, int places, int64_t *value) {
+    for (; exponent > 0 && digits <= INT64_MAX; exponent--) digits *= 10;
+    wide_integer divisor = 1;
+    for (int i = 0; i < MIN(-exponent, DIGITS_MAX + 1); i++) divisor *= 10;
+    wide_integer rounded = (digits + divisor / 2) / divisor;
+    wide_integer error = MAX(rounded * divisor - digits, digits - rounded * divisor);
+    /* What a formula leaves in the last digits of a double, as in 11999.999999999998. */
+    bool is_noise = exponent <= -6 && error <= digits / INT64_C(100000000000000);
+    if (error > 0 && !is_noise) {
+        return places > 0 ? "a number may have three decimals at most" : "expected a whole number";
+    }
+    *value = (int64_t)rounded;
+    return rounded > INT64_MAX ? TOO_LARGE : NULL;
+}
+
+static bool read_exponent(const char *text, long *exponent) {
+    if (*text == '\0') return true;
+    const char *digits = text + 1 + (text[1] == '+' || text[1] == '-');
+    if (*text != 'e' || !*digits || digits[strspn(digits, DIGITS)]) return false;
+    *exponent = MAX(MIN(strtol(text + 1, NULL, 10), EXPONENT_MAX), -EXPONENT_MAX);
+    return true;
+}
+
+const char *decimal_read(span text, decimal_style style, int64_t *value) {
+    char plain[TEXT_MAX + 1];
+    if (!make_plain(text, plain)) return NOT_A_NUMBER;
+    const char *number = plain + (plain[0] == '-' || plain[0] == '+');
+    size_t size = strspn(number, DIGITS "., "), point;
+    long exponent = 0;
+    if (!read_exponent(number + size, &exponent)) return NOT_A_NUMBER;
+    bool has_exponent = number[size] != '\0';
+    style.point_is_decimal |= has_exponent;
+    const char *fault = find_point(number, size, style, &point);
+    if (fault) return fault;
+    size_t decimals = point < size ? size - point - 1 : 0;
+    if (!is_grouped(number, point) || point + decimals == 0) return NOT_A_NUMBER;
+    if (decimals > 0 && strspn(number + point + 1, DIGITS) != decimals) return NOT_A_NUMBER;
+
+    wide_integer digits = 0;
+    int count = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (!strchr(DIGITS, number[i])) continue;
+        digits = 10 * digits + (number[i] - '0');
+        if (digits > 0 && ++count > DIGITS_MAX) return "the number has too many digits";
+    }
+    if (exponent >= 11 && decimals >= 4 && (long)decimals < exponent) {
+        return "the spreadsheet has dropped digits of this number; format the column as text";
+    }
+    fault = scale(digits, (int)exponent + style.places - (int)decimals, style.places, value);
+    if (!fault && plain[0] == '-') *value = -*value;
+    return fault;
+}
+
+decimal_text decimal_format(int64_t thousandths) {
+    decimal_text out;
+    uint64_t size = thousandths < 0 ? -(uint64_t)thousandths : (uint64_t)thousandths;
+    int end = snprintf(out.text, sizeof out.text, "%s%" PRIu64 ".%03u", thousandths < 0 ? "-" : "",
+                       size / 1000, (unsigned)(size % 1000));
+    while (out.text[end - 1] == '0') end--;
+    out.text[end - (out.text[end - 1] == '.')] = '\0';
+    return out;
+}

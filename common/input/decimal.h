@@ -1,0 +1,21 @@
+/* Numbers as spreadsheets write them, read exactly. */
+#pragma once
+
+#include "common/input/words.h"
+
+__extension__ typedef __int128 wide_integer;
+
+typedef struct {
+    int places;            /* 0, or 3 for thousandths */
+    bool point_is_decimal; /* known from the file: JSON, or cells split by commas */
+} decimal_style;
+
+/* Gives the number times 10 to the `places`. Returns why it can't, or NULL. */
+const char *decimal_read(span text, decimal_style style, int64_t *value);
+
+typedef struct {
+    char text[24];
+} decimal_text;
+
+/* Thousandths, with no zeros at the end: "2.8". */
+decimal_text decimal_format(int64_t thousandths);

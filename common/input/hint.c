@@ -1,0 +1,32 @@
+/* Words the advice that follows an unknown name: the nearest known one, or else all of them. */
+#include "common/input/hint.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/input/words.h"
+
+void hint_offer(hint *self, const char *known) {
+    spelling_consider(&self->guess, known);
+    size_t used = strlen(self->text);
+    if (used + strlen(known) + 2 >= sizeof self->text) return;
+    snprintf(self->text + used, sizeof self->text - used, "%s %s", used ? "," : "the choices are",
+             known);
+}
+
+void hint_offer_list(hint *self, const char *known) {
+    for (span rest = span_of(known ? known : ""), item; list_next(&rest, &item);) {
+        char name[sizeof self->nearest];
+        snprintf(name, sizeof name, "%.*s", QUOTED(item));
+        hint_offer(self, name);
+        if (self->guess.nearest == name)
+            self->guess.nearest = memcpy(self->nearest, name, sizeof name);
+    }
+}
+
+const char *hint_text(hint *self) {
+    if (self->guess.nearest) {
+        snprintf(self->text, sizeof self->text, "did you mean \"%s\"?", self->guess.nearest);
+    }
+    return self->text;
+}

@@ -1,0 +1,197 @@
+/* Reads a text file as any editor may have saved it. */
+#include "common/input/text_file.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/check.h"
+#include "common/utf8.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+enum { FILE_MAX_MIB = 64, FILE_MAX = FILE_MAX_MIB << 20, FIRST_READ = 4096 };
+
+typedef struct {
+    const char *path;
+    problems *faults;
+    char *bytes; /* a zero follows the last */
+    size_t size;
+} text_file;
+
+typedef struct {
+    const char *name; /* iconv's */
+    const char *mark;
+    size_t mark_size;
+} encoding;
+
+/* UTF-32LE comes first, as its mark begins with UTF-16LE's. */
+static const encoding encodings[] = {
+    {"UTF-32LE", "\xff\xfe\0\0", 4},
+    {"UTF-32BE", "\0\0\xfe\xff", 4},
+    {"UTF-16LE", "\xff\xfe", 2},
+    {"UTF-16BE", "\xfe\xff", 2},
+};
+
+static place whole(const text_file *self) {
+    return (place){self->path, 0};
+}
+
+static bool ends_line(const char *at) {
+    return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
+static place place_of(const text_file *self, const char *fault) {
+    place where = {self->path, 1};
+    for (const char *at = self->bytes; at < fault; at++) where.line += ends_line(at);
+    return where;
+}
+
+static bool make_room(text_file *self, size_t room) {
+    char *grown = problems_need(self->faults, whole(self), realloc(self->bytes, room + 1));
+    if (grown) self->bytes = grown;
+    return grown != NULL;
+}
+
+/* A pipe has no size to ask for, so this reads until the end, or one byte past the bound. */
+static bool read_stream(text_file *self, FILE *stream) {
+    for (size_t room = 0; self->size == room && room <= FILE_MAX;) {
+        room = MIN(2 * room + FIRST_READ, FILE_MAX + 1);
+        if (!make_room(self, room)) return false;
+        self->size += fread(self->bytes + self->size, 1, room - self->size, stream);
+    }
+    return true;
+}
+
+static bool read_file(text_file *self) {
+    FILE *stream = fopen(self->path, "rbe");
+    bool is_read = stream && read_stream(self, stream);
+    if (!stream || ferror(stream)) {
+        problems_add(self->faults, whole(self), "can't read the file: %s", strerror(errno));
+        is_read = false;
+    }
+    if (stream) fclose(stream);
+    return is_read;
+}
+
+static bool copy_bytes(text_file *self, tyd_bytes bytes) {
+    self->size = MIN(bytes.size, FILE_MAX + 1);
+    return make_room(self, self->size) && memcpy(self->bytes, bytes.data, self->size);
+}
+
+static bool read_bytes(text_file *self, tyd_bytes given) {
+    if (!(given.data ? copy_bytes(self, given) : read_file(self))) return false;
+    self->bytes[self->size] = '\0';
+    bool is_workbook =
+        strncmp(self->bytes, "PK\3\4", 4) == 0 || strncmp(self->bytes, "\xd0\xcf\x11\xe0", 4) == 0;
+    if (is_workbook) {
+        problems_add(self->faults, whole(self),
+                     "this is a workbook or an archive, not text; save a sheet as CSV");
+    } else if (self->size > FILE_MAX) {
+        problems_add(self->faults, whole(self), "the file is over the limit of %d MiB",
+                     FILE_MAX_MIB);
+    }
+    return !is_workbook && self->size <= FILE_MAX;
+}
+
+static const char *marked_encoding(const text_file *self) {
+    for (const encoding *each = encodings; each < encodings + COUNT_OF(encodings); each++) {
+        if (self->size < each->mark_size) continue;
+        if (memcmp(self->bytes, each->mark, each->mark_size) == 0) return each->name;
+    }
+    return NULL;
+}
+
+/* The first byte that is not UTF-8 text, or NULL. */
+static const char *first_fault(const text_file *self) {
+    for (const char *at = self->bytes; at < self->bytes + self->size;) {
+        uint32_t character;
+        size_t size = utf8_decode(at, &character);
+        if (size == 0 || character == 0) return at;
+        at += size;
+    }
+    return NULL;
+}
+
+/* Chinese puts its high bytes side by side. Western text has them one by one among letters, where
+ * GB18030 would swallow the next. */
+static const char *guessed_encoding(const text_file *self) {
+    size_t zeros[2] = {0}, high = 0, paired = 0;
+    for (size_t i = 0; i < self->size; i++) {
+        zeros[i % 2] += self->bytes[i] == 0;
+        high += (self->bytes[i] & 0x80) != 0;
+        paired += (self->bytes[i] & self->bytes[i + 1] & 0x80) != 0;
+    }
+    if (MAX(zeros[0], zeros[1]) > self->size / 8)
+        return zeros[0] > zeros[1] ? "UTF-16BE" : "UTF-16LE";
+    if (high == 0 || strncmp(self->bytes, UTF8_MARK, 3) == 0) return NULL;
+    return 3 * paired >= high ? "GB18030" : "Windows-1252";
+}
+
+static bool convert(text_file *self, const char *from) {
+    iconv_t converter = iconv_open("UTF-8", from);
+    if ((intptr_t)converter == -1) {
+        problems_add(self->faults, whole(self), "this system can't read %s; save the file as UTF-8",
+                     from);
+        return false;
+    }
+    size_t room = 3 * self->size;
+    char *converted = problems_need(self->faults, whole(self), calloc(room + 1, 1));
+    char *in = self->bytes;
+    char *out = converted;
+    bool is_valid = out && iconv(converter, &in, &self->size, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    if (!converted) return false;
+
+    free(self->bytes);
+    self->bytes = converted;
+    self->size = (size_t)(out - converted);
+    if (!is_valid) {
+        problems_add(self->faults, place_of(self, out),
+                     "this is not valid %s; save the file as UTF-8", from);
+    }
+    return is_valid;
+}
+
+/* Drops byte-order marks from the start and DOS's mark from the end, and makes every line end in
+ * "\n". */
+static void normalise(char *text) {
+    const char *in = text;
+    while (strncmp(in, UTF8_MARK, 3) == 0) in += 3;
+    for (; *in && strcmp(in, "\x1a") != 0; in++) {
+        if (ends_line(in)) {
+            *text++ = '\n';
+        } else if (*in != '\r') {
+            *text++ = *in;
+        }
+    }
+    *text = '\0';
+}
+
+static bool decode(text_file *self, bool guesses) {
+    const char *from = marked_encoding(self);
+    if (!from && guesses && first_fault(self) && (from = guessed_encoding(self))) {
+        problems_warn(self->faults, whole(self),
+                      "this is not UTF-8, so it is read as %s; save it as UTF-8 to be sure", from);
+    }
+    if (from && !convert(self, from)) return false;
+    const char *fault = first_fault(self);
+    if (fault) {
+        problems_add(self->faults, place_of(self, fault),
+                     "the byte 0x%02x is not UTF-8 text; save the file as UTF-8",
+                     (unsigned char)*fault);
+    }
+    return !fault;
+}
+
+char *text_read(text_source source, problems *faults) {
+    text_file file = {.path = source.path, .faults = faults};
+    if (!read_bytes(&file, source.bytes) || !decode(&file, source.guesses_encoding)) {
+        free(file.bytes);
+        return NULL;
+    }
+    normalise(file.bytes);
+    return file.bytes;
+}

@@ -1,0 +1,21 @@
+/* Reads UTF-8 strictly. */
+#include "common/utf8.h"
+
+size_t utf8_decode(const char *text, uint32_t *character) {
+    static const uint32_t least_of_size[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *character = bytes[0];
+    if (bytes[0] < 0x80) return 1;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8) return 0;
+
+    size_t size = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    uint32_t value = bytes[0] & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) return 0;
+        value = value << 6 | (bytes[i] & 0x3fU);
+    }
+    if (value < least_of_size[size] || value > 0x10ffff) return 0;
+    if (value >= 0xd800 && value <= 0xdfff) return 0;
+    *character = value;
+    return size;
+}

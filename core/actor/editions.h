@@ -1,0 +1,28 @@
+/* The data that modules share among the cores. Each change is an edition, appended to one list that
+ * every core follows, so a single write makes it visible to all of them. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "actor/catalog.h"
+
+struct shard;
+
+struct edition {
+    _Atomic(struct edition *) next;
+    _Atomic uint32_t holds; /* each core has one until it moves on, and one until it is replaced */
+    const struct module *module; /* NULL in the list's head, which is never freed */
+    void *data;
+};
+
+/* What a core sees of one module's. */
+struct edition_view {
+    struct edition *held;
+    const void *data; /* ahead of `held`, in the step that has shared it */
+};
+
+/* Between handlers: takes up every new edition. */
+void editions_follow(struct shard *shard);
+
+/* Lets go of them all, once every core has stopped. */
+void editions_free(struct shard *shard);

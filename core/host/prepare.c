@@ -1,0 +1,60 @@
+/* Readies a runtime whose modules are all loaded, on the thread that will start it. */
+#include "actor/life.h"
+#include "actor/run.h"
+#include "common/error.h"
+#include "host/runtime.h"
+
+/* Services exist before any hook runs, so that every hook can find them. */
+static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
+    const struct catalog *catalog = &commons->catalog;
+    for (uint32_t i = 0; i < commons->core_count; i++) {
+        if (!shard_take_catalog(commons->shards[i])) return FAIL_NO_MEMORY(error);
+    }
+    CHECK(commons->core_count > 0);
+    uint32_t services = 0;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        const struct actor_type *type = catalog->types[i];
+        if (type->def.route != TYD_SERVICE) continue;
+        uint64_t id;
+        struct shard *home = commons->shards[services++ % commons->core_count];
+        tyd_status status = life_spawn(home, type, type->def.name, &id);
+        if (status != TYD_OK) {
+            return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
+                        tyd_status_text(status));
+        }
+    }
+    return TYD_OK;
+}
+
+static tyd_status prepare_modules(struct commons *commons, tyd_error *error) {
+    for (size_t i = 0; i < commons->catalog.module_count; i++) {
+        const struct module *module = commons->catalog.modules[i];
+        if (!module->def.on_prepare) continue;
+        tyd_ctx *ctx = shard_module_context(commons->shards[0], module, HOOK_GUEST);
+        tyd_status status = module->def.on_prepare(ctx);
+        for (uint32_t core = 0; core < commons->core_count; core++) {
+            editions_follow(commons->shards[core]);
+        }
+        if (status != TYD_OK) {
+            return FAIL(error, status,
+                        "the module \"%s\" could not be prepared, with status %d: %s",
+                        module->def.name, status, tyd_status_text(status));
+        }
+    }
+    return TYD_OK;
+}
+
+tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void *context,
+                               tyd_error *error) {
+    if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
+    if (runtime->is_prepared) return FAIL(error, TYD_INVALID, "a runtime is prepared only once");
+    runtime->is_prepared = true;
+    struct shard *first = runtime->commons.shards[0];
+    first->preparation.report = report;
+    first->preparation.context = context;
+    tyd_status status = prepare_shards(&runtime->commons, error);
+    if (status == TYD_OK) status = prepare_modules(&runtime->commons, error);
+    first->preparation.report = NULL;
+    if (status != TYD_OK) atomic_store(&runtime->phase, PHASE_DONE);
+    return status;
+}

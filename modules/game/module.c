@@ -1,0 +1,44 @@
+/* The descriptor of the module "game". */
+#include <tickyard/game.h>
+
+#include "game/unit_actor.h"
+#include "table/library.h"
+#include "table/tables.h"
+#include "unit/unit.h"
+
+#define DIMINISH_SETTING "diminish_reset_ms"
+
+static void stop(tyd_ctx *ctx, void *state) {
+    struct buff_core *core = state;
+    kinds_free(&core->kinds);
+    glossary_free(&core->names);
+}
+
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    struct buff_core *core = state;
+    core->bearer = &unit_bearer;
+    core->diminish_reset = TYD_MS(tyd_setting_integer(ctx, DIMINISH_SETTING));
+    if (glossary_init(&core->names)) return TYD_OK;
+    stop(ctx, state);
+    return TYD_NO_MEMORY;
+}
+
+static const tyd_module_def game =
+    TYD_MODULE_DEF(.name = TYD_GAME_MODULE, .version = TYD_VERSION,
+                   .opcodes = TYD_OPCODES({300, 999}),
+                   .actors = TYD_ACTORS(&tables_actor, &unit_actor),
+                   .exports = TYD_EXPORTS(
+                       TYD_TABLE(BUFFS_TABLE, buffs_table),
+                       {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
+                   .settings =
+                       TYD_SETTINGS({.name = TABLES_SETTING, .kind = TYD_PATH, .fallback = ""},
+                                    {.name = DIMINISH_SETTING,
+                                     .kind = TYD_INTEGER,
+                                     .fallback = "15000",
+                                     .max = TYD_DAYS(1) / TYD_MS(1)}),
+                   .state_size = sizeof(struct buff_core), .on_start = start, .on_stop = stop,
+                   .on_prepare = tables_prepare, .free_shared = library_free);
+
+const tyd_module_def *tyd_game_module(void) {
+    return &game;
+}

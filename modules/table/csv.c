@@ -1,0 +1,167 @@
+/* Reads a table from a sheet that was saved as text. */
+#include <stdio.h>
+#include <string.h>
+
+#include "common/check.h"
+#include "table/cell.h"
+#include "table/formats.h"
+#include "table/records.h"
+
+enum { ROWS_SURVEYED = 100, LABEL_SIZE = 100 };
+
+typedef struct {
+    const struct schema *schema;
+    csv_layout best;
+    char delimiter;
+    int rows_seen;
+} survey;
+
+static int fit_of(const struct schema *schema, const record *row) {
+    bool is_present[COLUMNS_MAX] = {0};
+    int fit = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        int column = schema_column(schema, row->cells[i]);
+        if (column == NO_COLUMN) continue;
+        fit += !is_present[column];
+        is_present[column] = true;
+    }
+    return is_present[0] ? fit : 0;
+}
+
+static bool survey_row(void *context, const record *row) {
+    survey *self = context;
+    int fit = fit_of(self->schema, row);
+    if (fit > self->best.fit) self->best = (csv_layout){self->delimiter, row->row, fit};
+    return ++self->rows_seen < ROWS_SURVEYED;
+}
+
+csv_layout csv_survey(const char *text, const struct schema *schema) {
+    survey self = {.schema = schema, .best.delimiter = ','};
+    for (const char *each = ",;\t|"; *each; each++) {
+        self.delimiter = *each;
+        self.rows_seen = 0;
+        records_split(text, *each, survey_row, &self);
+    }
+    return self.best;
+}
+
+typedef struct {
+    char text[sizeof "XFD"];
+} column_letters;
+
+static column_letters letters_of(size_t position) {
+    column_letters out = {0};
+    size_t size = position < 26 ? 1 : position < 26 + 26 * 26 ? 2 : 3;
+    for (position++; size > 0; position = (position - 1) / 26) {
+        out.text[--size] = (char)('A' + (position - 1) % 26);
+    }
+    return out;
+}
+
+typedef struct {
+    builder *into;
+    csv_layout layout;
+    size_t width; /* of the headings */
+    bool is_present[COLUMNS_MAX];
+    size_t positions[COLUMNS_MAX];
+} sheet;
+
+static place place_of(const sheet *self, int row) {
+    return (place){self->into->table->path, row};
+}
+
+static void take_heading(sheet *self, const record *row, size_t position) {
+    int column = schema_column(self->into->schema, row->cells[position]);
+    if (column == NO_COLUMN) return;
+    const char *name = self->into->schema->columns[column].name;
+    if (self->is_present[column]) {
+        problems_add(self->into->faults, place_of(self, row->row),
+                     "column %s: \"%s\" is column %s already; keep one of them",
+                     letters_of(position).text, name, letters_of(self->positions[column]).text);
+        return;
+    }
+    self->is_present[column] = true;
+    self->positions[column] = position;
+    char label[LABEL_SIZE];
+    snprintf(label, sizeof label, "column %s (%s)", letters_of(position).text, name);
+    builder_label(self->into, column, label);
+}
+
+/* False if a column is missing that every row would be refused for. */
+static bool take_headings(sheet *self, const record *row) {
+    const struct schema *schema = self->into->schema;
+    self->width = row->count;
+    for (size_t i = 0; i < row->count; i++) take_heading(self, row, i);
+    for (size_t i = 0; i < row->count; i++) {
+        if (schema_column(schema, row->cells[i]) != NO_COLUMN) continue;
+        char label[LABEL_SIZE];
+        snprintf(label, sizeof label, "column %s: ", letters_of(i).text);
+        builder_doubt_heading(self->into, row->cells[i], row->row, label, self->is_present);
+    }
+    bool is_complete = true;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (!schema->columns[i].is_required || self->is_present[i]) continue;
+        problems_add(self->into->faults, place_of(self, row->row), "the column \"%s\" is missing",
+                     schema->columns[i].name);
+        is_complete = false;
+    }
+    return is_complete;
+}
+
+/* Luban's ##type, ##group and ## rows are comments too. A failed formula is not. */
+static bool is_comment(span first) {
+    if (strncmp(first.at, "//", 2) == 0) return true;
+    return first.at[0] == '#' && !cell_is_formula_error(first);
+}
+
+static bool repeats_headings(const sheet *self, const record *row) {
+    const struct schema *schema = self->into->schema;
+    return self->positions[0] < row->count &&
+           schema_column(schema, row->cells[self->positions[0]]) == 0 &&
+           fit_of(schema, row) == self->layout.fit;
+}
+
+static bool overflows(const sheet *self, const record *row) {
+    for (size_t i = self->width; i < row->count; i++) {
+        if (row->cells[i].size == 0) continue;
+        problems_add(self->into->faults, place_of(self, row->row),
+                     "column %s: \"%.*s\" is past the last heading; a cell that holds the "
+                     "delimiter needs double quotes round it",
+                     letters_of(i).text, QUOTED(row->cells[i]));
+        return true;
+    }
+    return false;
+}
+
+static bool take_row(void *context, const record *row) {
+    sheet *self = context;
+    if (row->row < self->layout.heading_row) return true;
+    if (row->row == self->layout.heading_row) return take_headings(self, row);
+    if (is_comment(row->cells[0]) || repeats_headings(self, row) || overflows(self, row))
+        return true;
+
+    for (size_t i = 0; i < self->into->schema->column_count; i++) {
+        if (!self->is_present[i] || self->positions[i] >= row->count) continue;
+        self->into->cells[i].text = row->cells[self->positions[i]];
+    }
+    builder_add_row(self->into, row->row);
+    return !self->into->is_over;
+}
+
+void csv_read(builder *into, const char *text, csv_layout layout) {
+    sheet self = {.into = into, .layout = layout};
+    into->point_is_decimal = layout.delimiter == ',';
+    if (layout.fit == 0) self.layout.heading_row = INT32_MAX;
+    records_outcome outcome = records_split(text, layout.delimiter, take_row, &self);
+    if (outcome.lacked_memory) {
+        builder_need(into, NULL);
+    } else if (outcome.fault) {
+        problems_add(into->faults, place_of(&self, outcome.row), "column %s: %s",
+                     letters_of(outcome.column).text, outcome.fault);
+    } else if (layout.fit == 0) {
+        problems_add(into->faults, place_of(&self, 0),
+                     "no row of headings has the column \"%s\", with commas, semicolons or tabs "
+                     "between the columns",
+                     into->schema->columns[0].name);
+    }
+}

@@ -1,0 +1,22 @@
+/* The two formats of a table's file. Each can say how well its headings fit a schema: 0 without the
+ * key's column, or else how many of the columns it has. */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "table/builder.h"
+
+typedef struct {
+    char delimiter;
+    int heading_row;
+    int fit;
+} csv_layout;
+
+/* Finds the delimiter, and the row of headings among the first 100 that are not blank. */
+csv_layout csv_survey(const char *text, const struct schema *schema);
+void csv_read(builder *into, const char *text, csv_layout layout);
+
+/* The list of rows in a document, or NULL. */
+const cJSON *json_rows(const cJSON *root, const struct schema *schema);
+int json_fit(const cJSON *rows, const struct schema *schema);
+void json_read_rows(builder *into, const cJSON *rows);

@@ -1,0 +1,148 @@
+/* Drafts, fills and checks a library. */
+#include "table/library.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/spelling.h"
+#include "table/reader.h"
+
+/* Each suggestion is a pass over a table's keys. */
+enum { COMPARISONS_MAX = 1 << 20 };
+
+struct library *library_draft(const struct library *base, const struct schemas *schemas,
+                              problems *faults) {
+    struct library *self = calloc(1, sizeof *self + schemas->count * sizeof(tyd_table *));
+    if (!problems_need(faults, COMMAND_LINE, self)) return NULL;
+    self->edition = base ? base->edition + 1 : 1;
+    for (; self->count < schemas->count; self->count++) {
+        const struct schema *schema = &schemas->items[self->count];
+        tyd_table *table = base ? table_retain(base->tables[self->count])
+                                : table_create(schema->name, NULL, schema->def.row_size);
+        if (!problems_need(faults, COMMAND_LINE, table)) {
+            library_free(self);
+            return NULL;
+        }
+        self->tables[self->count] = table;
+    }
+    return self;
+}
+
+void library_free(void *library) {
+    struct library *self = library;
+    for (size_t i = 0; self && i < self->count; i++) table_release(self->tables[i]);
+    free(self);
+}
+
+static size_t position_of(const struct library *self, const char *name) {
+    size_t i = 0;
+    while (i < self->count && !words_match(self->tables[i]->name, name)) i++;
+    return i;
+}
+
+const tyd_table *library_find(const struct library *self, const char *name) {
+    if (!self || !name) return NULL;
+    size_t position = position_of(self, name);
+    return position < self->count ? self->tables[position] : NULL;
+}
+
+void library_read(struct library *draft, const struct schemas *schemas,
+                  const tyd_table_source *sources, size_t count, problems *faults) {
+    for (size_t i = 0; i < count; i++) {
+        tyd_table *table = source_read(schemas, &sources[i], faults);
+        if (!table) continue;
+        table->edition = draft->edition;
+        tyd_table **slot = &draft->tables[position_of(draft, table->name)];
+        if ((*slot)->edition == draft->edition) {
+            problems_add(faults, (place){table->path, 0},
+                         "the table \"%s\" is in %s too; keep one of them", table->name,
+                         (*slot)->path);
+        }
+        table_release(*slot);
+        *slot = table;
+    }
+}
+
+static bool is_file_of(const char *file, const char *table) {
+    const char *dot = strrchr(file, '.');
+    return dot && span_is((span){file, (size_t)(dot - file)}, table) &&
+           list_position("csv|tsv|txt|json|jsonc", span_of(dot + 1)) >= 0;
+}
+
+/* Returns how many files it found. */
+static size_t read_from_folder(struct library *draft, const struct schemas *schemas, DIR *listing,
+                               const char *folder, const char *table, problems *faults) {
+    size_t found = 0;
+    rewinddir(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (!is_file_of(entry->d_name, table)) continue;
+        char path[PATH_MAX + NAME_MAX + 2];
+        snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
+        library_read(draft, schemas, &(tyd_table_source){.table = table, .path = path}, 1, faults);
+        found++;
+    }
+    return found;
+}
+
+void library_read_files(struct library *draft, const struct schemas *schemas, const char *folder,
+                        const char *only, problems *faults) {
+    DIR *listing = folder[0] ? opendir(folder) : NULL;
+    if (folder[0] && !listing) {
+        problems_add(faults, (place){folder, 0}, "can't open the tables' folder: %s",
+                     strerrordesc_np(errno));
+        return;
+    }
+    size_t found = 0;
+    for (size_t i = 0; i < schemas->count; i++) {
+        const struct schema *schema = &schemas->items[i];
+        if (only && !words_match(only, schema->name)) continue;
+        if (listing && read_from_folder(draft, schemas, listing, folder, schema->name, faults)) {
+            found++;
+        } else if (draft->tables[i]->is_from_file) {
+            tyd_table_source source = {.table = schema->name, .path = draft->tables[i]->path};
+            library_read(draft, schemas, &source, 1, faults);
+        } else if (listing && !schema->def.is_optional && !draft->tables[i]->path) {
+            problems_add(faults, (place){folder, 0},
+                         "the table \"%s\" needs a file here: %s.csv or %s.json", schema->name,
+                         schema->name, schema->name);
+        }
+    }
+    if (!listing) return;
+    closedir(listing);
+    if (found == 0 && !only) {
+        problems_warn(faults, (place){folder, 0},
+                      "no file here is named after a table, as %s.csv would be",
+                      schemas->items[0].name);
+    }
+}
+
+static void refuse_reference(const tyd_table *from, const struct reference *reference,
+                             const tyd_table *target, size_t *comparisons, problems *faults) {
+    spelling guess = {.typed = reference->key};
+    for (size_t i = 0; i < target->count && *comparisons < COMPARISONS_MAX; i++, ++*comparisons) {
+        spelling_consider(&guess, tyd_table_key(target, i));
+    }
+    char advice[100] = "";
+    if (guess.nearest) snprintf(advice, sizeof advice, "; did you mean \"%s\"?", guess.nearest);
+    problems_add(faults, (place){from->path, reference->line},
+                 "%s: \"%s\" is not in the table \"%s\"%s", from->labels[reference->column],
+                 reference->key, target->name, target->path ? advice : ", which has no file");
+}
+
+void library_check(const struct library *self, const struct schemas *schemas, problems *faults) {
+    size_t comparisons = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        const tyd_table *from = self->tables[i];
+        for (size_t r = 0; r < from->reference_count; r++) {
+            const struct reference *reference = &from->references[r];
+            const tyd_table *target =
+                library_find(self, schemas->items[i].columns[reference->column].table);
+            if (tyd_table_find(target, reference->key)) continue;
+            refuse_reference(from, reference, target, &comparisons, faults);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+/* The tables of a running server. These are for the game module's descriptor. */
+#pragma once
+
+#include <tickyard/table.h>
+#include <tickyard/work.h>
+
+#define TABLES_SETTING "tables"
+#define READ_TABLES_WORK "read_tables"
+
+tyd_status tables_prepare(tyd_ctx *ctx);
+
+extern const tyd_actor_def tables_actor;
+extern const tyd_work_def read_tables_work;

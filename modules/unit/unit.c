@@ -1,0 +1,85 @@
+/* A unit's hp: damage, healing, death and revival. */
+#include "unit/unit.h"
+
+#include <tickyard/event.h>
+
+#include "unit/stats.h"
+
+void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event) {
+    event->at = tyd_now(ctx);
+    event->unit = self->id;
+    event->hp = self->hp;
+    const uint64_t keys[] = {self->id.bits, 0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        tyd_status status = tyd_publish(ctx, tyd_topic_of(event->event, keys[i]), TYD_BODY(*event));
+        if (LIKELY(status == TYD_OK)) continue;
+        buff_core_warn(ctx, self->buffs.core, "a unit's event %u is lost: %s", event->event,
+                       tyd_status_text(status));
+    }
+}
+
+static void announce_hp(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor other,
+                        int64_t amount) {
+    unit_announce(ctx, self, &(tyd_unit_event){.event = event, .other = other, .amount = amount});
+}
+
+void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
+    struct buffs *buffs = &self->buffs;
+    if (!buffs->is_dead && buffs->traits & TRAIT_HOOKS) buffs_hook_damage(ctx, buffs, &damage);
+    if (buffs->is_dead) return;
+    int64_t amount = MIN(MAX(damage.amount, 0), TYD_AMOUNT_LIMIT);
+    int64_t absorbed = buffs->traits & TRAIT_SHIELD ? buffs_absorb(buffs, amount) : 0;
+    tyd_unit_event news = {.event = TYD_UNIT_DAMAGED,
+                           .other = damage.source,
+                           .amount = MIN(amount - absorbed, self->hp),
+                           .shield = absorbed};
+    if (damage.buff) name_copy(news.name, damage.buff);
+    self->hp -= news.amount;
+    bool dies = buffs->is_dead = self->hp == 0;
+    unit_announce(ctx, self, &news);
+    if (dies) announce_hp(ctx, self, TYD_UNIT_DIED, damage.source, 0);
+    if (absorbed > 0) buffs_end_spent(ctx, buffs);
+    if (dies) buffs_mourn(ctx, buffs);
+}
+
+void unit_heal(tyd_ctx *ctx, tyd_unit *self, int64_t amount, tyd_actor source) {
+    amount = MIN(amount, self->max_hp - self->hp);
+    if (self->buffs.is_dead || amount <= 0) return;
+    self->hp += amount;
+    announce_hp(ctx, self, TYD_UNIT_HEALED, source, amount);
+}
+
+void unit_revive(tyd_ctx *ctx, tyd_unit *self, int64_t hp) {
+    if (!self->buffs.is_dead) return;
+    self->buffs.is_dead = false;
+    self->hp = hp > 0 ? MIN(hp, self->max_hp) : self->max_hp;
+    announce_hp(ctx, self, TYD_UNIT_REVIVED, (tyd_actor){0}, self->hp);
+}
+
+static bool make_room(struct buffs *buffs, const struct kind *kind) {
+    for (size_t i = 0; i < kind->modifier_count; i++) {
+        if (!stat_need(unit_bearing(buffs), kind->modifiers[i].stat)) return false;
+    }
+    return true;
+}
+
+static void restat(tyd_ctx *ctx, struct buffs *buffs, const struct kind *changed) {
+    tyd_unit *self = unit_bearing(buffs);
+    for (size_t i = 0; i < changed->modifier_count; i++) {
+        stat_update(ctx, self, stat_find(self, changed->modifiers[i].stat));
+    }
+}
+
+static void damage(tyd_ctx *ctx, struct buffs *buffs, tyd_damage dealt) {
+    unit_damage(ctx, unit_bearing(buffs), dealt);
+}
+
+static void heal(tyd_ctx *ctx, struct buffs *buffs, int64_t amount, tyd_actor source) {
+    unit_heal(ctx, unit_bearing(buffs), amount, source);
+}
+
+static void announce(tyd_ctx *ctx, struct buffs *buffs, tyd_unit_event *event) {
+    unit_announce(ctx, unit_bearing(buffs), event);
+}
+
+const struct bearer_ops unit_bearer = {make_room, restat, damage, heal, announce};

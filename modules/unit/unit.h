@@ -1,0 +1,44 @@
+/* A unit's state. */
+#pragma once
+
+#include "buff/buffs.h"
+#include "common/check.h"
+
+struct stat {
+    tyd_fixed base;
+    tyd_fixed value; /* with the buffs */
+    term name;
+};
+
+/* The first field of the game module's state in each of its types of actor. */
+typedef enum { ROLE_NONE, ROLE_UNIT } actor_role;
+
+struct tyd_unit {
+    actor_role role;
+    uint16_t stat_count;
+    int64_t hp;
+    int64_t max_hp;
+    tyd_actor id;
+    struct buffs buffs;
+    struct stat *stats;
+};
+
+extern const struct bearer_ops unit_bearer;
+
+static inline tyd_unit *unit_bearing(struct buffs *buffs) {
+    return CONTAINER_OF(buffs, tyd_unit, buffs);
+}
+
+/* As tyd_unit_of, for the game module's own code. */
+static inline tyd_unit *unit_find(const tyd_ctx *ctx, tyd_actor actor) {
+    tyd_unit *unit = tyd_state_of(ctx, actor);
+    return unit && unit->role == ROLE_UNIT ? unit : NULL;
+}
+
+/* Fills in who and when, and publishes it. */
+void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event);
+
+/* These go between buffs_open and buffs_close. */
+void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage);
+void unit_heal(tyd_ctx *ctx, tyd_unit *self, int64_t amount, tyd_actor source);
+void unit_revive(tyd_ctx *ctx, tyd_unit *self, int64_t hp);

@@ -1,0 +1,237 @@
+// Tables as people save them, through `tickyard check`.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
+import { Server } from "./support/server.mjs";
+import { range } from "./support/wait.mjs";
+
+const SHOP = ["--module", fixture("shop.so")];
+
+async function check(t, files, status, flags = []) {
+  const cwd = folderWith(t, files);
+  const args = ["check", "--format", "json", ...Object.keys(files), ...flags];
+  const { stdout, stderr } = await new Command(t, args, { cwd }).exits(status);
+  const tables = Object.assign({}, ...stdout.split("\n").filter(Boolean).map(JSON.parse));
+  return { ...tables, said: stderr.split("\n").filter(Boolean) };
+}
+
+const HEAD = ["name", "duration_ms", "period_ms", "effect", "amount", "tick_on_apply", "tags"];
+const ROWS = [
+  ["中毒", 12000, 3000, "damage", 100, "true", "poison|dot"],
+  ["shell", "", "", "shield", 1500, "", ""],
+];
+const sheet = (rows, between = ",", end = "\n") =>
+  rows.map((row) => row.join(between) + end).join("");
+const CLEAN = sheet([HEAD, ...ROWS]);
+const encode = (text, to) => execFileSync("iconv", ["-f", "UTF-8", "-t", to], { input: text });
+const edited = (from, to) => {
+  assert.ok(CLEAN.includes(from));
+  return CLEAN.replace(from, to);
+};
+
+const SAME = {
+  "a BOM and CRLF": `\ufeff${sheet([HEAD, ...ROWS], ",", "\r\n")}`,
+  "old Mac line ends": sheet([HEAD, ...ROWS], ",", "\r"),
+  semicolons: sheet([HEAD, ...ROWS], ";"),
+  "a line that names the delimiter": `sep=;\n${sheet([HEAD, ...ROWS], ";")}`,
+  "tabs in UTF-16": encode(sheet([HEAD, ...ROWS], "\t", "\r\n"), "UTF-16"),
+  "UTF-16 with no mark": encode(CLEAN, "UTF-16BE"),
+  GB18030: encode(CLEAN, "GB18030"),
+  "every cell in quotes": sheet([HEAD, ...ROWS].map((row) => row.map((cell) => `"${cell}"`))),
+  "spaces round cells": sheet([HEAD, ...ROWS], " ,\u00a0"),
+  "titles and blank rows": sheet([
+    ["[Buffs]"],
+    [],
+    ["Name", "draft"],
+    HEAD,
+    ROWS[0],
+    ["", ""],
+    [],
+    ROWS[1],
+  ]),
+  "other cases": edited("duration_ms", "Duration (ms)")
+    .replace("name", "NAME")
+    .replace("true", "TRUE"),
+  "another order": sheet([HEAD, ...ROWS].map((row) => [...row].reverse())),
+  notes: sheet([[...HEAD, "备注", ""], [...ROWS[0], '"a, ""b""\nc"', "x"], ROWS[1], ["# the end"]]),
+  "headings repeated": sheet([HEAD, ROWS[0], HEAD, ROWS[1]]),
+  "12000.0": edited("12000", "12000.0"),
+  "1.2E+04": edited("12000", "1.2E+04"),
+  "thousands marked": edited("12000", '"12,000"').replace("1500", "1 500"),
+  "a formula's noise": edited("12000", "11999.999999999998"),
+  "wide characters": edited("12000", "１２０００").replace("|", "｜"),
+  "a decimal comma": sheet([HEAD, ...ROWS], ";")
+    .replace("12000", "12000,0")
+    .replace("1500", "1.500"),
+  placeholders: edited("shell,,", "shell,NULL,-"),
+  Luban: sheet([
+    ["##var", ...HEAD.map((name) => (name === "tags" ? "tags#sep=|" : name))],
+    ["##type", "string", "int", "int", "string", "int", "bool", "list"],
+    ["##", "名称", "时长"],
+    ["", ...ROWS[0]],
+    ["##", "retired", 5],
+    ["", ...ROWS[1]],
+  ]),
+  JSON: `\ufeff// all\n[{"name": "中毒", "Duration_ms": 12e3, "period_ms": "3000", "effect": "damage",
+    "amount": 100, "tick_on_apply": true, "tags": ["poison", "dot"], "why": {"a": 1}},
+    {"name": "shell", "duration_ms": null, "effect": "shield", "amount": 1500,},]`,
+};
+
+describe("a table", { concurrency: 2 }, () => {
+  test("that is clean is read as it stands", async (t) => {
+    const { buffs, said } = await check(t, { "sheet.csv": CLEAN }, 0);
+    assert.deepEqual(said, []);
+    assert.deepEqual(
+      buffs.map((row) => HEAD.map((name) => row[name])),
+      [
+        ["中毒", 12000, 3000, "damage", 100, true, ["poison", "dot"]],
+        ["shell", null, 0, "shield", 1500, false, []],
+      ],
+    );
+  });
+
+  for (const [form, content] of Object.entries(SAME)) {
+    test(`with ${form} is the same`, async (t) => {
+      const clean = await check(t, { "sheet.csv": CLEAN }, 0);
+      const { buffs, said } = await check(t, { "sheet.txt": content }, 0);
+      assert.deepEqual(buffs, clean.buffs);
+      assert.deepEqual(
+        said.filter((line) => !line.includes("so it is read as")),
+        [],
+      );
+    });
+  }
+
+  test("in a Western code page is not taken for Chinese", async (t) => {
+    const { buffs } = await check(
+      t,
+      { "a.csv": encode("name,tags\nÉlan,gelé|dot\n", "CP1252") },
+      0,
+    );
+    assert.deepEqual([buffs[0].name, buffs[0].tags], ["Élan", ["gelé", "dot"]]);
+  });
+
+  const REFUSED = [
+    [
+      "name;duration_ms\na;12.000\n",
+      ':2: column B (duration_ms): found "12.000"; its mark could be',
+    ],
+    ["name,duration_ms\na,12.5\n", "expected a whole number"],
+    ["name,duration_ms\na,12s\n", "expected a number"],
+    ["name,duration_ms\na,0\n", "or a blank for no end"],
+    ["name,amount\na,1.23457E+11\n", "dropped digits"],
+    ["name,amount\na,1e30\n", "too large"],
+    ["name,group\na,#REF!\n", "a formula has failed"],
+    ['name,tags\na,"stun,root"\n', "with | between them"],
+    ["name,tags\na,stun,root\n", ':2: column C: "root" is past the last heading'],
+    ['name,note\na,"open\nb,\n', ":2: column B: a double quote is never closed"],
+    ['name,note\na,"open\nb,"x"\n', ":2: column B: a double quote is out of place"],
+    ["name,amount,Amount\n", ':1: column C: "amount" is column B already'],
+    ["name,amount\n,5\n", ":2: column A (name): it is blank"],
+    [`name\n${"x".repeat(56)}\n`, "55 bytes at most"],
+    ["name,modifiers\na,attack\n", "expected a stat and a change"],
+    ["name,modifiers\na,hp+5\n", "change max_hp"],
+    ["name,modifiers\na,speed*50%\n", "a percentage goes with + or -"],
+    ['name,modifiers\na,"attack+5, speed+1"\n', "put | between modifiers"],
+    ["name,modifiers\na,speed*0.1234\n", "three decimals at most"],
+    ["name,diminish\na,fear\n", "a buff that diminishes needs one"],
+    ["title,cost\na,1\n", "not clear which table it is"],
+    ["", "not clear which table it is"],
+    ["PK\x03\x04", "save a sheet as CSV"],
+    ['[{"name": "a",\n"amount": {}}]', ":2: amount: found an object"],
+    ['[{"name": "a"}, 7]', "found a number; expected a row"],
+  ];
+  for (const [content, cause] of REFUSED) {
+    test(`is refused with: ${cause}`, async (t) => {
+      const { said } = await check(t, { "sheet.csv": content }, 2);
+      assert.equal(said.length, 1, said.join("\n"));
+      assert.ok(said[0].startsWith("sheet.csv") && said[0].includes(cause), said[0]);
+    });
+  }
+
+  test("has all its faults reported at once, by row and column", async (t) => {
+    const { said } = await check(
+      t,
+      {
+        "b.csv": `Buffs
+name,durration_ms,refresh,max_stacks,effect,blocked_by
+a,1,reste,0,,
+A,1,,,damge,
+c,1,,,,imune
+`,
+      },
+      2,
+    );
+    assert.deepEqual(said, [
+      'b.csv:2: warning: column B: "durration_ms" is ignored; did you mean "duration_ms"?',
+      'b.csv:3: column C (refresh): found "reste"; did you mean "reset"?',
+      "b.csv:3: column D (max_stacks): found 0; expected from 1 to 1000",
+      'b.csv:4: column A (name): "A" is in row 3 already; keep one of them',
+      'b.csv:4: column E (effect): no loaded module has the effect "damge"; did you mean "damage"?',
+      'b.csv:5: warning: column F (blocked_by): no row has "imune" in its tags',
+    ]);
+  });
+
+  test("of 100,000 rows is read, and one with a fault in each is reported in part", async (t) => {
+    const rows = (amount) =>
+      sheet([["name", "amount"], ...range(100_000).map((i) => [`b${i}`, amount])]);
+    const cwd = folderWith(t, { "good.csv": rows(1), "bad.csv": rows("x") });
+    const { stdout } = await new Command(t, ["check", "good.csv"], { cwd }).exits(0);
+    assert.equal(stdout, "good.csv: ok, 100000 rows of buffs\n");
+    assert.match(
+      await complaintOf(t, 2, ["check", "bad.csv"], { cwd }),
+      /first 1000 of 100000 problems/,
+    );
+  });
+});
+
+describe("a game's own table", { concurrency: 2 }, () => {
+  const BUFFS = "name,effect\nglow,sparkle\n";
+
+  test("is told by its columns, and refers to other tables", async (t) => {
+    const files = { "a.csv": "id;weight;grants\n1001;2,5;Glow\n", "b.csv": BUFFS };
+    const { items } = await check(t, files, 0, SHOP);
+    assert.deepEqual(items, [
+      { id: 1001, weight: 2.5, grants: "Glow", rarity: "common", upgrade: 0 },
+    ]);
+  });
+
+  test("has its references checked", async (t) => {
+    const files = { "a.csv": "id,weight,grants,upgrade\n1,1,glo,\n2,1,,3\n", "b.csv": BUFFS };
+    assert.deepEqual((await check(t, files, 2, SHOP)).said, [
+      'a.csv:2: column C (grants): "glo" is not in the table "buffs"; did you mean "glow"?',
+      'a.csv:3: column D (upgrade): "3" is not in the table "items"',
+    ]);
+  });
+
+  const configured = (t, files) => {
+    const modules = [{ name: "game", settings: { tables: "data" } }, fixture("shop.so")];
+    return join(folderWith(t, { "game.json": JSON.stringify({ modules }), ...files }), "game.json");
+  };
+
+  test("is found in the folder that the configuration names", async (t) => {
+    const path = configured(t, { "data/Items.CSV": "id,weight\n7,1\n", "data/buffs.json": "[]" });
+    const { stdout } = await new Command(t, ["check", path]).exits(0);
+    assert.match(
+      stdout,
+      /buffs.json: ok, 0 rows.*\n.*Items.CSV: ok, 1 row of items\n.*a configuration/,
+    );
+    await Server.start(t, ["run", path, ...ANY_PORTS]);
+  });
+
+  test("that is missing, wrong or there twice keeps the server from starting", async (t) => {
+    const run = (files) => complaintOf(t, 2, ["run", configured(t, files), ...ANY_PORTS]);
+    assert.match(await run({}), /data: can't open the tables' folder: No such/);
+    assert.match(await run({ "data/buffs.csv": "name" }), /needs a file here: items.csv/);
+    assert.match(
+      await run({ "data/items.csv": "id\n1\n" }),
+      /items.csv:1: the column "weight" is missing/,
+    );
+    assert.match(
+      await run({ "data/items.csv": "id,weight", "data/items.json": "[]" }),
+      /too; keep one/,
+    );
+  });
+});

@@ -81,7 +81,8 @@ int list_position(const char *list, span word) {
 const char *name_fault(span text) {
     if (text.size > TYD_NAME_MAX) return "a name may have 55 bytes at most";
     for (size_t i = 0; i < text.size; i++) {
-        if ((unsigned char)text.at[i] < ' ') return "a name can't hold a tab or a line break";
+        if ((unsigned char)text.at[i] < ' ')
+            return "a name can't hold a tab, a line break or any control character";
         if (text.at[i] == '|') return "expected one name, not a list";
     }
     return NULL;

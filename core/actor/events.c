@@ -69,12 +69,14 @@ static struct topic *add_topic(struct shard *shard, tyd_topic name) {
     topic->index = index;
     topic->name = name;
     list_init(&topic->subscriptions);
+    atomic_fetch_add(&shard->commons->topics_by_event[name.event], 1);
     atomic_fetch_add(&topic_counts(shard->commons, name)[shard->core], 1);
     return topic;
 }
 
 static void drop_topic_if_unused(struct shard *shard, struct topic *topic) {
     if (!list_is_empty(&topic->subscriptions)) return;
+    atomic_fetch_sub(&shard->commons->topics_by_event[topic->name.event], 1);
     atomic_fetch_sub(&topic_counts(shard->commons, topic->name)[shard->core], 1);
     map_remove(&shard->bus.by_name, topic->name.event, topic->name.key);
     registry_remove(&shard->bus.topics, topic, topic->index);
@@ -220,6 +222,10 @@ static bool give_body(const struct envelope_list *envelopes, size_t count, tyd_b
         each->body.outside.share = &shared->shares[--count];
     }
     return true;
+}
+
+bool tyd_event_is_heard(const tyd_ctx *ctx, uint16_t event) {
+    return atomic_load(&ctx->shard->commons->topics_by_event[event]) > 0;
 }
 
 tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body) {

@@ -22,10 +22,15 @@ void labels_free(struct labels *self) {
 
 bool labels_find(struct labels *self, const struct module *module, const char *text,
                  uint16_t *index) {
+    const struct label *last = &self->items[self->last_found];
+    if (last->module == module && strcmp(last->text, text) == 0) {
+        *index = self->last_found;
+        return true;
+    }
     uint64_t key = hash_text(text);
     for (uint32_t found; (found = map_get(&self->by_hash, module->index, key)); key++) {
         if (strcmp(self->items[found].text, text) != 0) continue;
-        *index = (uint16_t)found;
+        *index = self->last_found = (uint16_t)found;
         return true;
     }
     uint32_t count = atomic_load_explicit(&self->count, memory_order_relaxed);

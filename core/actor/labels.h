@@ -21,6 +21,7 @@ struct labels {
     struct label *items;
     _Atomic uint32_t count; /* listed */
     uint32_t capacity;
+    uint16_t last_found;
     map by_hash; /* of the text, within the module */
 };
 

@@ -31,7 +31,8 @@ struct commons {
     logger log;
     struct workers workers;
     struct drain_desk drains;
-    _Atomic uint32_t *topic_counts; /* see events.c */
+    _Atomic uint32_t *topic_counts;            /* see events.c */
+    _Atomic uint32_t topics_by_event[OPCODES]; /* over all cores */
     struct edition first_edition;
     atlas zones;
     struct catalog catalog;
@@ -47,9 +48,9 @@ struct shard {
     struct handler *handlers; /* a copy of the catalog's */
     pool envelopes;
     struct tyd_ctx ctx;
-    uint32_t clock_stride; /* messages between readings of the clock */
-    uint32_t timers_taken; /* from mailboxes, in this step */
-    bool is_behind;        /* the last step left actors ready */
+    uint32_t clock_stride;   /* messages between readings of the clock */
+    uint32_t timers_waiting; /* roughly, in the mailboxes of actors that are ready */
+    bool is_behind;          /* the last step left actors ready */
     bool refuses_spawns;
 
     struct commons *commons;

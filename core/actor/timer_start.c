@@ -4,7 +4,7 @@
 #include "actor/timers.h"
 #include "common/sized.h"
 
-enum { NO_STEP = -1 };
+enum { NO_STEP = -1, PREFETCH_MAX = 1024 };
 
 static NOINLINE tyd_status refuse(tyd_ctx *ctx, tyd_status status, int step, const char *fault) {
     char place[sizeof ": step -2147483648"] = "";
@@ -99,6 +99,10 @@ static tyd_status start_plain(tyd_ctx *ctx, const tyd_timer_def *def, struct act
     (*own)->base.role = (uint8_t)def->body.size;
     (*own)->handler = handler;
     if (def->body.size > 0) memcpy((*own)->body, def->body.data, def->body.size);
+    if (def->prefetch > 0 && def->body.size == sizeof(void *)) {
+        (*own)->base.role = ROLE_PREFETCHING;
+        (*own)->prefetch.size = MIN(def->prefetch, PREFETCH_MAX);
+    }
     return TYD_OK;
 }
 

@@ -9,9 +9,9 @@
 #include "actor/waits.h"
 #include "actor/watch.h"
 
-/* A step's firings. While actors are behind, they follow how many were handled in the last step, so
- * that I/O is not left to queue behind a burst of them. */
-enum { FIRINGS_MIN = 64, FIRINGS_MAX = 1024, VISITS_PER_STEP = 4096 };
+/* A step's firings, less those that still wait for their turn. Under overload timers then queue in
+ * the wheel, where they hold up no I/O, and what is fetched for a firing stays in the cache. */
+enum { FIRINGS_MIN = 32, FIRINGS_MAX = 256, STATE_PREFETCHED = 128, VISITS_PER_STEP = 4096 };
 
 static struct actor_timer *timer_at(const struct shard *shard, uint32_t index) {
     return (struct actor_timer *)wheel_timer(&shard->timers.wheel, index);
@@ -86,11 +86,18 @@ static void sound_alarm(struct shard *shard, struct actor_timer *alarm, uint32_t
     restart_wake(shard, actor);
 }
 
+static inline void prefetch(tyd_bytes memory) {
+    uintptr_t end = (uintptr_t)memory.data + memory.size;
+    for (uintptr_t line = (uintptr_t)memory.data / CACHE_LINE * CACHE_LINE; line < end;
+         line += CACHE_LINE) {
+        __builtin_prefetch((const void *)line);
+    }
+}
+
 void actor_timers_fire(struct shard *shard) {
     size_t visits = VISITS_PER_STEP;
-    uint32_t budget = shard->is_behind ? 2 * shard->timers_taken : FIRINGS_MAX;
-    budget = MIN(MAX(budget, FIRINGS_MIN), FIRINGS_MAX);
-    shard->timers_taken = 0;
+    if (!shard->is_behind) shard->timers_waiting = 0;
+    uint32_t budget = FIRINGS_MAX - MIN(shard->timers_waiting, FIRINGS_MAX - FIRINGS_MIN);
     /* The envelope comes first: without one, the timer must stay in the wheel. */
     for (struct envelope *envelope; budget-- > 0 && (envelope = pool_take(&shard->envelopes));) {
         uint32_t index;
@@ -98,15 +105,18 @@ void actor_timers_fire(struct shard *shard) {
         if (UNLIKELY(!item || item->role == ROLE_ALARM)) {
             pool_give(&shard->envelopes, envelope);
             if (!item) return;
-            shard->timers_taken++;
             sound_alarm(shard, (struct actor_timer *)item, index);
             continue;
         }
         envelope->kind = KIND_TIMER;
         envelope->size = 0;
         envelope->token = timers_id(&shard->timers, item, index).bits;
-        mailbox_put(shard, roster_at(&shard->roster, ((struct actor_timer *)item)->owner),
-                    envelope);
+        struct actor *owner = roster_at(&shard->roster, ((struct actor_timer *)item)->owner);
+        mailbox_put(shard, owner, envelope);
+        shard->timers_waiting += !(owner->flags & ACTOR_HELD);
+        /* It has been idle, so its memory is cold. Here the misses of many firings overlap. */
+        prefetch(tyd_bytes_of(owner->state, MIN(owner->type->state_size, STATE_PREFETCHED)));
+        if (item->role == ROLE_PREFETCHING) prefetch(((struct actor_timer *)item)->prefetch);
     }
 }
 
@@ -181,7 +191,7 @@ uint16_t actor_timer_handler(const struct shard *shard, const struct envelope *e
 
 uint16_t actor_timer_take(struct shard *shard, struct envelope *envelope, tyd_msg *msg,
                           char body[TYD_TIMER_BODY_MAX]) {
-    shard->timers_taken++;
+    shard->timers_waiting -= shard->timers_waiting > 0;
     tyd_timer id = {envelope->token};
     struct actor_timer *own = actor_timer_find(shard, id);
     if (!own || own->base.state != TIMER_DUE) return NO_HANDLER;
@@ -194,7 +204,8 @@ uint16_t actor_timer_take(struct shard *shard, struct envelope *envelope, tyd_ms
     if (own->base.role == ROLE_PLANNED) return take_planned(shard, own, envelope, msg, body);
 
     uint16_t handler = own->handler;
-    msg->body = tyd_bytes_of(memcpy(body, own->body, sizeof own->body), own->base.role);
+    msg->body = tyd_bytes_of(memcpy(body, own->body, sizeof own->body),
+                             own->base.role == ROLE_PREFETCHING ? sizeof(void *) : own->base.role);
     record_lateness(shard, &own->base);
     conclude(shard, own, timers_settle(&shard->timers, &own->base, handle_index(id.bits)), msg);
     return handler;

@@ -9,7 +9,8 @@ enum { INLINE_TIMER_BODY_MAX = 16 };
 
 /* A timer's `role`. Up to INLINE_TIMER_BODY_MAX it is the size of a plain timer's body. */
 enum {
-    ROLE_PLANNED = INLINE_TIMER_BODY_MAX + 1,
+    ROLE_PREFETCHING = INLINE_TIMER_BODY_MAX + 1, /* plain, and its body is a pointer */
+    ROLE_PLANNED,
     /* Game code does not know these as timers. */
     ROLE_DEADLINE,
     ROLE_JOB_DEADLINE,
@@ -26,6 +27,7 @@ struct actor_timer {
     uint16_t label;
     union {
         char body[INLINE_TIMER_BODY_MAX];
+        tyd_bytes prefetch;
         struct {
             tyd_job *job; /* from its firing until the actor takes the result */
             struct appointment *appointment;

@@ -90,7 +90,8 @@ static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const ty
     if (starts_ticks && rules->period > 0) buff->next_tick = tyd_now(ctx) + rules->period;
     buff->has_own_amount = def->amount != 0;
     buff->amount = def->amount ? def->amount : rules->amount;
-    if (buff->kind->effect == EFFECT_SHIELD) buff->shield = MAX(buff_total(buff), 0);
+    buff_set_shield(buff, INT64_MAX);
+    buff_reschedule(ctx, buff);
     buff_set_source(ctx, self, index, def->source);
 
     buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_NO_REASON);
@@ -103,6 +104,8 @@ static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const ty
 }
 
 tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def) {
+    /* Timers that are due may be behind this order in the mailbox. */
+    if (self->nesting == 1) buffs_catch_up(ctx, self);
     struct kind *kind;
     tyd_status status = kinds_find(ctx, &self->core->kinds, &self->core->names, def->name, &kind);
     if (status != TYD_OK) return status;
@@ -118,8 +121,8 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
     tyd_duration duration = def->duration ? def->duration : kind->rules.duration;
     if (duration != TYD_FOREVER) duration = MAX(duration >> level, 1);
 
-    if (duration != TYD_FOREVER || kind->rules.period > 0) status = buffs_need_timer(ctx, self);
-    if (status == TYD_OK && index == NOT_LIVE) status = buff_add(ctx, self, kind);
+    status = index == NOT_LIVE ? buff_add(ctx, self, kind, duration)
+                               : buff_need_timer(ctx, &self->items[index], duration);
     if (status != TYD_OK) {
         resist(ctx, self, kind, def->source, TYD_BUFF_NO_ROOM);
         return status;

@@ -3,11 +3,12 @@
 
 #include <stdlib.h>
 #include <tickyard/event.h>
+#include <tickyard/timer.h>
 
 #include "buff/hooks.h"
 #include "common/sized.h"
 
-enum { ROOM_STEP = 4 };
+enum { ROOM_STEP = 2 };
 
 _Static_assert(sizeof(struct buff) == CACHE_LINE, "a buff is one cache line");
 
@@ -24,6 +25,11 @@ int64_t buff_total(const struct buff *self) {
     return MAX(MIN(self->amount * self->stacks, TYD_AMOUNT_LIMIT), -TYD_AMOUNT_LIMIT);
 }
 
+void buff_set_shield(struct buff *self, int64_t shield) {
+    if (self->kind->effect == EFFECT_SHIELD)
+        self->extras->shield = MIN(shield, MAX(buff_total(self), 0));
+}
+
 static tyd_duration remaining(const struct buff *self, tyd_time now) {
     tyd_time end = buff_last_end(self);
     return end == TYD_FOREVER ? TYD_FOREVER : MAX(end - now, 0);
@@ -34,14 +40,14 @@ tyd_buff buff_view(const tyd_ctx *ctx, const struct buff *self) {
                       .id = self->id,
                       .source = self->source,
                       .amount = self->amount,
-                      .shield = self->shield,
+                      .shield = buff_shield(self),
                       .remaining = remaining(self, tyd_now(ctx)),
                       .stacks = self->stacks};
 }
 
 static bool make_room(struct buffs *all) {
     if (all->count < all->room) return true;
-    size_t room = all->room + MAX(all->room / 2U, ROOM_STEP);
+    size_t room = all->room + MAX(all->room / 4U, ROOM_STEP);
     struct buff *grown = realloc(all->items, room * sizeof *grown);
     if (!grown) return false;
     all->items = grown;
@@ -49,7 +55,7 @@ static bool make_room(struct buffs *all) {
     return true;
 }
 
-tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind) {
+tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind, tyd_duration duration) {
     size_t live = 0;
     for (size_t i = 0; i < all->count; i++) live += buff_is_live(&all->items[i]);
     /* The ended keep their places while hooks run, so there is a bound on those too. */
@@ -59,7 +65,7 @@ tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind) {
 
     struct buff_extras *extras = NULL;
     size_t ends = kind->rules.expiry == EXPIRE_EACH ? (size_t)kind->rules.max_stacks : 0;
-    if ((ends > 0 || kind->rules.ends_with_source) &&
+    if ((ends > 0 || kind->rules.ends_with_source || kind->effect == EFFECT_SHIELD) &&
         !(extras = calloc(1, sizeof *extras + ends * sizeof *extras->ends))) {
         return TYD_NO_MEMORY;
     }
@@ -71,7 +77,9 @@ tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind) {
                                              .amount = kind->rules.amount,
                                              .extras = extras,
                                              .id = ++all->last_id % (UINT64_C(1) << 47)};
-    return TYD_OK;
+    tyd_status status = buff_need_timer(ctx, &all->items[all->count - 1], duration);
+    all->has_ended_ones |= status != TYD_OK;
+    return status;
 }
 
 void buff_push_stack(struct buff *self, tyd_time end) {
@@ -122,9 +130,10 @@ void buff_set_source(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_actor so
 
 static void announce(tyd_ctx *ctx, struct buffs *all, const struct buff *self, uint16_t event,
                      tyd_buff_reason reason) {
+    if (!tyd_event_is_heard(ctx, event)) return;
     tyd_unit_event news = {.other = self->source,
                            .amount = buff_total(self),
-                           .shield = self->shield,
+                           .shield = buff_shield(self),
                            .remaining = remaining(self, tyd_now(ctx)),
                            .stacks = self->stacks,
                            .event = event,
@@ -136,7 +145,7 @@ static void announce(tyd_ctx *ctx, struct buffs *all, const struct buff *self, u
 void buff_announce_change(tyd_ctx *ctx, struct buffs *all, size_t index, uint16_t event,
                           tyd_buff_reason reason) {
     struct buff *self = &all->items[index];
-    self->shield = MIN(self->shield, MAX(buff_total(self), 0));
+    buff_set_shield(self, buff_shield(self));
     announce(ctx, all, self, event, reason);
     all->core->bearer->restat(ctx, all, self->kind);
 }
@@ -149,7 +158,7 @@ void buff_tick(tyd_ctx *ctx, struct buffs *all, size_t index) {
     struct buff *self = &all->items[index];
     const struct kind *kind = self->kind;
     int64_t total = MAX(buff_total(self), 0);
-    if (kind->effect == EFFECT_SHIELD) self->shield = total;
+    buff_set_shield(self, total);
     announce(ctx, all, self, TYD_BUFF_TICKED, TYD_NO_REASON);
     if (kind->effect == EFFECT_DAMAGE) {
         all->core->bearer->damage(ctx, all, (tyd_damage){total, self->source, .buff = kind->text});
@@ -167,8 +176,10 @@ void buff_end(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_buff_reason rea
     last.reason = reason;
     announce(ctx, all, self, TYD_BUFF_ENDED, reason);
     unbind(ctx, all, self);
+    if (self->timer.bits) tyd_timer_cancel(ctx, self->timer);
+    self->timer.bits = 0;
     self->stacks = 0;
-    self->shield = 0;
+    buff_set_shield(self, 0);
     self->next_tick = self->end = TYD_FOREVER;
 
     all->has_ended_ones = true;

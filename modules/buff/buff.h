@@ -11,6 +11,13 @@ static inline tyd_time time_plus(tyd_time time, tyd_duration duration) {
     return duration >= TYD_FOREVER - time ? TYD_FOREVER : time + duration;
 }
 
+static inline int64_t buff_shield(const struct buff *self) {
+    return self->extras ? self->extras->shield : 0;
+}
+
+/* If it is a shield: up to this, or to its total if that is less. */
+void buff_set_shield(struct buff *self, int64_t shield);
+
 /* Of its last stack. */
 tyd_time buff_last_end(const struct buff *self);
 
@@ -21,7 +28,7 @@ tyd_buff buff_view(const tyd_ctx *ctx, const struct buff *self);
 
 /* Adds a buff with no stacks yet, and all that it will need. It is the last of the items.
  * TYD_LIMIT, TYD_NO_MEMORY. */
-tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind);
+tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind, tyd_duration duration);
 
 /* Adds a stack with its own end, or with EXPIRE_TOGETHER, with the end of them all. */
 void buff_push_stack(struct buff *self, tyd_time end);
@@ -49,5 +56,13 @@ struct tolerance *tolerance_need(struct buffs *all, term category);
 /* The level that the next buff of the category would meet. */
 uint32_t tolerance_level(const struct buffs *all, const struct tolerance *self, tyd_time now);
 
-/* Makes sure that the timer exists, so that it can't be refused later. */
-tyd_status buffs_need_timer(tyd_ctx *ctx, struct buffs *self);
+/* In schedule.c. */
+
+/* Gives it a timer, for about then, if it will need one and has none. */
+tyd_status buff_need_timer(tyd_ctx *ctx, struct buff *self, tyd_duration duration);
+
+/* After a change to its next tick or its end. */
+void buff_reschedule(tyd_ctx *ctx, const struct buff *self);
+
+/* Does all that has fallen due, in order of time. */
+void buffs_catch_up(tyd_ctx *ctx, struct buffs *self);

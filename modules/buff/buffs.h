@@ -1,5 +1,4 @@
-/* The buffs on one bearer. They share one timer, for whatever is due first, so they tick and end in
- * order of time however late that fires.
+/* The buffs on one bearer. Each that has a duration or a period has one timer.
  *
  * Hooks may change them at any call that takes a context. So a buff that ends keeps its place until
  * the outermost buffs_close, and code holds an index across such calls, never a pointer. */
@@ -7,7 +6,7 @@
 
 #include "buff/kinds.h"
 
-enum { OP_BUFFS_DUE = 310, OP_SOURCE_GONE };
+enum { OP_BUFF_DUE = 310, OP_SOURCE_GONE };
 
 struct buffs;
 
@@ -34,6 +33,7 @@ struct buff_core {
 
 /* What few buffs need. */
 struct buff_extras {
+    int64_t shield;
     tyd_watch watch; /* on the source that it ends with */
     tyd_time ends[]; /* with EXPIRE_EACH: of each stack, the earliest first */
 };
@@ -44,7 +44,7 @@ struct buff {
     struct kind *kind;
     tyd_actor source;
     int64_t amount;
-    int64_t shield;
+    tyd_timer timer;
     struct buff_extras *extras;
     uint64_t id : 47;
     uint64_t has_own_amount : 1;
@@ -62,8 +62,6 @@ struct tolerance {
 struct buffs {
     struct buff_core *core;
     struct buff *items; /* the oldest first */
-    tyd_timer timer;
-    tyd_time timer_due;
     uint16_t count;
     uint16_t room;
     uint8_t traits; /* of all that are live */
@@ -76,12 +74,15 @@ struct buffs {
     uint64_t last_id;
 };
 
-/* Every change goes between these two, which nest. The first does what has fallen due. */
-void buffs_open(tyd_ctx *ctx, struct buffs *self);
-void buffs_close(tyd_ctx *ctx, struct buffs *self);
+/* Every change goes between these two, which nest. */
+static inline void buffs_open(struct buffs *self) {
+    self->nesting++;
+}
 
-/* For OP_BUFFS_DUE. */
-void buffs_wake(tyd_ctx *ctx, struct buffs *self);
+void buffs_close(struct buffs *self);
+
+/* For OP_BUFF_DUE. */
+void buffs_wake(tyd_ctx *ctx, struct buffs *self, const tyd_msg *firing);
 
 /* TYD_REFUSED if it is resisted, TYD_NOT_FOUND, TYD_LIMIT, TYD_NO_MEMORY. */
 tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def);

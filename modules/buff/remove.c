@@ -49,10 +49,10 @@ void buffs_mourn(tyd_ctx *ctx, struct buffs *self) {
 
 void buffs_leave(tyd_ctx *ctx, struct buffs *self) {
     self->is_leaving = true;
-    self->nesting++;
+    buffs_open(self);
     for (size_t i = 0; i < self->count; i++)
         buff_end(ctx, self, i, TYD_BUFF_UNIT_GONE, tyd_now(ctx));
-    buffs_close(ctx, self);
+    buffs_close(self);
     free(self->items);
     free(self->tolerances);
     *self = (struct buffs){.core = self->core, .is_leaving = true};
@@ -61,8 +61,8 @@ void buffs_leave(tyd_ctx *ctx, struct buffs *self) {
 int64_t buffs_absorb(struct buffs *self, int64_t amount) {
     int64_t left = amount;
     for (struct buff *each = self->items; left > 0 && each < self->items + self->count; each++) {
-        int64_t taken = MIN(left, each->shield);
-        each->shield -= taken;
+        int64_t taken = MIN(left, buff_shield(each));
+        if (taken > 0) each->extras->shield -= taken;
         left -= taken;
     }
     return amount - left;
@@ -72,7 +72,8 @@ int64_t buffs_absorb(struct buffs *self, int64_t amount) {
 void buffs_end_spent(tyd_ctx *ctx, struct buffs *self) {
     for (size_t i = 0, count = self->count; i < count; i++) {
         const struct buff *buff = &self->items[i];
-        if (buff->kind->effect != EFFECT_SHIELD || buff->shield > 0 || buff->kind->rules.period)
+        if (buff->kind->effect != EFFECT_SHIELD || buff_shield(buff) > 0 ||
+            buff->kind->rules.period)
             continue;
         buff_end(ctx, self, i, TYD_BUFF_SPENT, tyd_now(ctx));
     }

@@ -30,7 +30,7 @@ static void write_buff(const struct buff *buff, tyd_actor bearer, bool is_passag
                                    (buff->source.bits == bearer.bits ? IS_FROM_BEARER : 0)));
     if (is_passage) tyd_write_u64(writer, buff->source.bits);
     tyd_write_i64(writer, buff->amount);
-    tyd_write_i64(writer, buff->shield);
+    tyd_write_i64(writer, buff_shield(buff));
     write_time_until(writer, buff->next_tick, now);
     tyd_write_u16(writer, buff->stacks);
     uint16_t ends = buff->kind->rules.expiry == EXPIRE_EACH ? buff->stacks : 1;
@@ -120,8 +120,7 @@ static tyd_status restore(tyd_ctx *ctx, struct buffs *self, const saved_buff *sa
     bool has_run = !is_passage && kind->rules.offline == OFFLINE_RUN;
     tyd_duration left = saved->until_ends[saved->end_count - 1];
     if (has_run && left != TYD_FOREVER && left <= elapsed) return TYD_OK;
-    status = buffs_need_timer(ctx, self);
-    if (status == TYD_OK) status = buff_add(ctx, self, kind);
+    status = buff_add(ctx, self, kind, saved->until_ends[0]);
     if (status != TYD_OK) return status;
 
     size_t index = self->count - 1U;
@@ -130,7 +129,8 @@ static tyd_status restore(tyd_ctx *ctx, struct buffs *self, const saved_buff *sa
                    has_run);
     buff->has_own_amount = (saved->flags & HAS_OWN_AMOUNT) != 0;
     if (buff->has_own_amount) buff->amount = saved->amount;
-    if (kind->effect == EFFECT_SHIELD) buff->shield = saved->shield;
+    buff_set_shield(buff, saved->shield);
+    buff_reschedule(ctx, buff);
     buff_set_source(ctx, self, index,
                     saved->flags & IS_FROM_BEARER ? tyd_self(ctx) : saved->source);
     buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_NO_REASON);

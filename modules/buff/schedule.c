@@ -1,4 +1,5 @@
-/* Keeps a bearer's timer, and does what falls due. */
+/* Keeps buffs' timers, and does what falls due. A timer repeats with its buff's period, so a tick
+ * that is on time touches no other buff and sets nothing. */
 #include <stdlib.h>
 #include <tickyard/timer.h>
 
@@ -8,12 +9,42 @@
 /* After a long stall the rest waits for the next tick, so that other actors get their turns. */
 enum { INSTANTS_PER_CALL = 1000 };
 
-static tyd_time first_due(const struct buffs *self) {
-    tyd_time due = TYD_FOREVER;
-    for (const struct buff *each = self->items; each < self->items + self->count; each++) {
-        due = MIN(due, MIN(each->next_tick, each->end));
-    }
-    return due;
+static tyd_time next_due(const struct buff *self) {
+    return MIN(self->next_tick, self->end);
+}
+
+/* Even with no period it repeats, so that it is never lost at a limit. */
+static tyd_status start_timer(tyd_ctx *ctx, struct buff *self, tyd_duration after) {
+    tyd_duration period = self->kind->rules.period;
+    tyd_timer_def def = {.after = MIN(MAX(after, TYD_NEXT_TICK), BUFF_TIME_MAX),
+                         .every = period ? period : BUFF_TIME_MAX,
+                         .opcode = OP_BUFF_DUE,
+                         .body = tyd_bytes_of(&self, sizeof(void *)),
+                         .label = "buff",
+                         .prefetch = sizeof *self};
+    tyd_timer started;
+    tyd_status status = tyd_timer_start(ctx, &def, &started);
+    if (status != TYD_OK) return status;
+    if (self->timer.bits) tyd_timer_cancel(ctx, self->timer);
+    self->timer = started;
+    return TYD_OK;
+}
+
+tyd_status buff_need_timer(tyd_ctx *ctx, struct buff *self, tyd_duration duration) {
+    if (self->kind->rules.period) duration = MIN(duration, self->kind->rules.period);
+    return self->timer.bits || duration == TYD_FOREVER ? TYD_OK : start_timer(ctx, self, duration);
+}
+
+void buff_reschedule(tyd_ctx *ctx, const struct buff *self) {
+    if (!self->timer.bits) return;
+    tyd_timer_rearm(ctx, self->timer,
+                    MIN(MAX(next_due(self) - tyd_now(ctx), TYD_NEXT_TICK), BUFF_TIME_MAX));
+}
+
+static void tick(tyd_ctx *ctx, struct buffs *self, size_t index) {
+    self->items[index].next_tick += self->items[index].kind->rules.period;
+    self->core->triggered = 0;
+    if (!self->is_dead) buff_tick(ctx, self, index);
 }
 
 static void expire(tyd_ctx *ctx, struct buffs *self, size_t index, tyd_time at) {
@@ -26,25 +57,64 @@ static void expire(tyd_ctx *ctx, struct buffs *self, size_t index, tyd_time at) 
     buff_announce_change(ctx, self, index, TYD_BUFF_SHRANK, TYD_BUFF_EXPIRED);
 }
 
-static void settle(tyd_ctx *ctx, struct buffs *self, tyd_time at) {
+/* Returns when something is next due. */
+static tyd_time settle(tyd_ctx *ctx, struct buffs *self, tyd_time at) {
     for (size_t i = 0; i < self->count; i++) {
-        if (self->items[i].next_tick <= at) {
-            self->items[i].next_tick += self->items[i].kind->rules.period;
-            self->core->triggered = 0;
-            if (!self->is_dead) buff_tick(ctx, self, i);
-        }
+        if (next_due(&self->items[i]) > at) continue;
+        if (self->items[i].next_tick <= at) tick(ctx, self, i);
         if (self->items[i].end <= at) expire(ctx, self, i, at);
+        buff_reschedule(ctx, &self->items[i]);
     }
+    tyd_time due = TYD_FOREVER;
+    for (size_t i = 0; i < self->count; i++) due = MIN(due, next_due(&self->items[i]));
+    return due;
 }
 
-void buffs_open(tyd_ctx *ctx, struct buffs *self) {
-    if (self->nesting++ > 0 || self->count == 0) return;
-    tyd_time now = tyd_now(ctx), due = self->timer_due;
-    for (int left = INSTANTS_PER_CALL; due <= now && left > 0; left--) {
-        settle(ctx, self, due);
-        if (due == now) break;
-        due = first_due(self);
+void buffs_catch_up(tyd_ctx *ctx, struct buffs *self) {
+    tyd_time due = INT64_MIN;
+    for (int left = INSTANTS_PER_CALL; due <= tyd_now(ctx) && left > 0; left--)
+        due = settle(ctx, self, due);
+}
+
+/* The body says where the buff was when its timer started, and it may have moved since. */
+static size_t find_fired(tyd_ctx *ctx, struct buffs *self, const tyd_msg *firing) {
+    size_t index =
+        (*(const uintptr_t *)firing->body.data - (uintptr_t)self->items) / sizeof *self->items;
+    bool has_moved = index >= self->count ||
+                     (uintptr_t)&self->items[index] != *(const uintptr_t *)firing->body.data ||
+                     self->items[index].timer.bits != firing->timer.bits;
+    if (LIKELY(!has_moved)) return index;
+    for (index = 0; index < self->count && self->items[index].timer.bits != firing->timer.bits;
+         index++)
+        continue;
+    if (index == self->count) return index;
+    struct buff *found = &self->items[index];
+    tyd_time next = found->kind->rules.period
+                        ? time_plus(found->next_tick, found->kind->rules.period)
+                        : found->end;
+    start_timer(ctx, found, next - tyd_now(ctx)); /* if that fails, the old one does as well */
+    return index;
+}
+
+/* Timers fire in order of time, so while none has missed a period, their buffs tick in that order.
+ */
+static bool has_one_tick_due(const struct buff *self, tyd_time now) {
+    if (self->next_tick > now) return false;
+    tyd_time following = self->next_tick + self->kind->rules.period;
+    return following > now && following <= self->end;
+}
+
+void buffs_wake(tyd_ctx *ctx, struct buffs *self, const tyd_msg *firing) {
+    size_t index = find_fired(ctx, self, firing);
+    if (index == self->count) return;
+    buffs_open(self);
+    if (LIKELY(has_one_tick_due(&self->items[index], tyd_now(ctx)))) {
+        tick(ctx, self, index);
+    } else {
+        buffs_catch_up(ctx, self);
+        buff_reschedule(ctx, &self->items[index]);
     }
+    buffs_close(self);
 }
 
 static void drop_ended(struct buffs *self) {
@@ -65,37 +135,6 @@ static void drop_ended(struct buffs *self) {
     self->room = 0;
 }
 
-static tyd_status start_timer(tyd_ctx *ctx, struct buffs *self, tyd_duration after) {
-    tyd_timer_def def = {.after = after, .opcode = OP_BUFFS_DUE, .label = "buffs"};
-    return tyd_timer_start(ctx, &def, &self->timer);
-}
-
-tyd_status buffs_need_timer(tyd_ctx *ctx, struct buffs *self) {
-    if (self->timer.bits) return TYD_OK;
-    self->timer_due = tyd_now(ctx);
-    return start_timer(ctx, self, TYD_NEXT_TICK);
-}
-
-void buffs_close(tyd_ctx *ctx, struct buffs *self) {
-    if (--self->nesting > 0 || (self->count == 0 && !self->timer.bits)) return;
-    if (self->has_ended_ones) drop_ended(self);
-    tyd_time due = first_due(self);
-    bool is_set = self->timer.bits && due == self->timer_due;
-    self->timer_due = due;
-    tyd_duration after = MAX(due - tyd_now(ctx), TYD_NEXT_TICK);
-    if (due == TYD_FOREVER) {
-        if (self->timer.bits) tyd_timer_cancel(ctx, self->timer);
-        self->timer.bits = 0;
-    } else if (self->timer.bits) {
-        if (!is_set) tyd_timer_rearm(ctx, self->timer, after);
-    } else if (start_timer(ctx, self, after) != TYD_OK) {
-        buff_core_warn(ctx, self->core,
-                       "a unit has no timer, so its buffs wait for its next order");
-    }
-}
-
-void buffs_wake(tyd_ctx *ctx, struct buffs *self) {
-    self->timer.bits = 0;
-    buffs_open(ctx, self);
-    buffs_close(ctx, self);
+void buffs_close(struct buffs *self) {
+    if (--self->nesting == 0 && self->has_ended_ones) drop_ended(self);
 }

@@ -50,7 +50,7 @@ const tyd_actor_def unit_actor = {
     .on_stop = stop,
     .handlers = TYD_HANDLERS(
         {.opcode = TYD_OP_SAVE_UNIT, .fn = unit_on_save, .size = TYD_EMPTY},
-        {.opcode = OP_BUFFS_DUE, .fn = unit_on_buffs_due},
+        {.opcode = OP_BUFF_DUE, .size = sizeof(void *), .fn = unit_on_buff_due},
         {.opcode = OP_SOURCE_GONE, .fn = unit_on_source_gone},
         ORDER(OP_APPLY, unit_on_order, named_order), ORDER(OP_REMOVE, unit_on_order, remove_order),
         ORDER(OP_DAMAGE, unit_on_order, order), ORDER(OP_HEAL, unit_on_order, order),

@@ -95,6 +95,10 @@ static void add_key(builder *self, const char *key) {
                       table->origins[earlier].line);
         return;
     }
+    if (list_position("total|totals|sum|合计|总计", span_of(key)) >= 0) {
+        tyd_row_warning(self, NULL,
+                        "\"%s\" is read as a row; if it is a row of totals, start it with #", key);
+    }
     table->origins[table->count - 1].key = key;
     if (!word_index_add(&table->by_key, key, (uint32_t)table->count)) builder_need(self, NULL);
 }

@@ -11,7 +11,7 @@
 enum { NAMES_MAX = 64 };
 
 /* What people and exporters put in a cell that has no value. */
-#define PLACEHOLDERS "-|--|\u2013|\u2014|null|none|nan|n/a|na|\\N"
+#define PLACEHOLDERS "-|--|\u2013|\u2014|null|none|n/a|na|\\N"
 
 /* Excel writes these two in its own language. */
 #define TRUTHS "true|yes|y|t|on|x|1|1.0|1,0|wahr|vrai|verdadero|verdadeiro|vero|ja|oui|是|真|√|✓"
@@ -167,7 +167,11 @@ static void read_milliseconds(const reading *self) {
     } else if (may_be_never && self->def->min > 0 && list_position("0|-1", self->text) >= 0) {
         refuse(self, self->text, "expected 1 or more, or a blank for no end");
     } else {
-        read_integer(self);
+        reading bare = *self;
+        bool has_unit =
+            bare.text.size > 2 && span_is((span){bare.text.at + bare.text.size - 2, 2}, "ms");
+        if (has_unit) bare.text = span_trim((span){bare.text.at, bare.text.size - 2});
+        read_integer(&bare);
     }
 }
 

@@ -110,7 +110,7 @@ static bool take_headings(sheet *self, const record *row) {
 
 /* Luban's ##type, ##group and ## rows are comments too. A failed formula is not. */
 static bool is_comment(span first) {
-    if (strncmp(first.at, "//", 2) == 0) return true;
+    if (strncmp(first.at, "//", 2) == 0 || strncmp(first.at, "```", 3) == 0) return true;
     return first.at[0] == '#' && !cell_is_formula_error(first);
 }
 

@@ -106,11 +106,11 @@ static void restore_buffs(tyd_ctx *ctx, tyd_unit *self, tyd_reader *saved, save_
                           bool is_passage) {
     self->buffs.is_dead = head.hp == 0;
     self->hp = MIN(head.hp, self->max_hp);
-    buffs_open(ctx, &self->buffs);
+    buffs_open(&self->buffs);
     buffs_read(ctx, &self->buffs, saved, (is_passage ? tyd_now(ctx) : tyd_wall_now(ctx)) - head.at,
                is_passage);
     if (!self->buffs.is_dead) self->hp = MIN(head.hp, self->max_hp);
-    buffs_close(ctx, &self->buffs);
+    buffs_close(&self->buffs);
 }
 
 tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth) {

@@ -7,12 +7,12 @@
 static tyd_status carry_out_now(tyd_ctx *ctx, tyd_unit *unit, order_fn *carry_out,
                                 const order *given) {
     struct buff_core *core = unit->buffs.core;
-    buffs_open(ctx, &unit->buffs);
+    buffs_open(&unit->buffs);
     uint32_t outer_depth = core->depth;
     core->depth = given->depth;
     tyd_status status = carry_out(ctx, unit, given);
     core->depth = outer_depth;
-    buffs_close(ctx, &unit->buffs);
+    buffs_close(&unit->buffs);
     return status;
 }
 
@@ -80,8 +80,8 @@ tyd_status unit_on_order(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return order_obey(ctx, state, msg, by_opcode[msg->opcode - OP_APPLY]);
 }
 
-tyd_status unit_on_buffs_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    buffs_wake(ctx, &((tyd_unit *)state)->buffs);
+tyd_status unit_on_buff_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    buffs_wake(ctx, &((tyd_unit *)state)->buffs, msg);
     return TYD_OK;
 }
 
@@ -89,9 +89,9 @@ tyd_status unit_on_buffs_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 tyd_status unit_on_source_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     struct buffs *buffs = &((tyd_unit *)state)->buffs;
     buffs->core->triggered = 0;
-    buffs_open(ctx, buffs);
+    buffs_open(buffs);
     buffs_lose_source(ctx, buffs, msg->sender);
-    buffs_close(ctx, buffs);
+    buffs_close(buffs);
     return TYD_OK;
 }
 

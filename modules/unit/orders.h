@@ -38,7 +38,7 @@ tyd_status order_obey(tyd_ctx *ctx, tyd_unit *unit, const tyd_msg *msg, order_fn
 
 /* The handler of the opcodes above. */
 tyd_handler_fn unit_on_order;
-tyd_handler_fn unit_on_buffs_due;
+tyd_handler_fn unit_on_buff_due;
 tyd_handler_fn unit_on_source_gone;
 
 static inline bool amount_is_valid(int64_t amount) {

@@ -6,6 +6,7 @@
 #include "unit/stats.h"
 
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event) {
+    if (!tyd_event_is_heard(ctx, event->event)) return;
     event->at = tyd_now(ctx);
     event->unit = self->id;
     event->hp = self->hp;
@@ -29,14 +30,15 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     if (buffs->is_dead) return;
     int64_t amount = MIN(MAX(damage.amount, 0), TYD_AMOUNT_LIMIT);
     int64_t absorbed = buffs->traits & TRAIT_SHIELD ? buffs_absorb(buffs, amount) : 0;
-    tyd_unit_event news = {.event = TYD_UNIT_DAMAGED,
-                           .other = damage.source,
-                           .amount = MIN(amount - absorbed, self->hp),
-                           .shield = absorbed};
-    if (damage.buff) name_copy(news.name, damage.buff);
-    self->hp -= news.amount;
+    int64_t lost = MIN(amount - absorbed, self->hp);
+    self->hp -= lost;
     bool dies = buffs->is_dead = self->hp == 0;
-    unit_announce(ctx, self, &news);
+    if (tyd_event_is_heard(ctx, TYD_UNIT_DAMAGED)) {
+        tyd_unit_event news = {
+            .event = TYD_UNIT_DAMAGED, .other = damage.source, .amount = lost, .shield = absorbed};
+        name_copy(news.name, damage.buff);
+        unit_announce(ctx, self, &news);
+    }
     if (dies) announce_hp(ctx, self, TYD_UNIT_DIED, damage.source, 0);
     if (absorbed > 0) buffs_end_spent(ctx, buffs);
     if (dies) buffs_mourn(ctx, buffs);

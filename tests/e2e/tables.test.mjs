@@ -59,6 +59,7 @@ const SAME = {
   "headings repeated": sheet([HEAD, ROWS[0], HEAD, ROWS[1]]),
   "12000.0": edited("12000", "12000.0"),
   "1.2E+04": edited("12000", "1.2E+04"),
+  "a unit": edited("12000", "12000 ms"),
   "thousands marked": edited("12000", '"12,000"').replace("1500", "1 500"),
   "a formula's noise": edited("12000", "11999.999999999998"),
   "wide characters": edited("12000", "１２０００").replace("|", "｜"),
@@ -120,6 +121,7 @@ describe("a table", { concurrency: 2 }, () => {
     ],
     ["name,duration_ms\na,12.5\n", "expected a whole number"],
     ["name,duration_ms\na,12s\n", "expected a number"],
+    ["name,duration_ms\na,NaN\n", '"NaN"; expected a number'],
     ["name,duration_ms\na,0\n", "or a blank for no end"],
     ["name,amount\na,1.23457E+11\n", "dropped digits"],
     ["name,amount\na,1e30\n", "too large"],
@@ -160,6 +162,7 @@ name,durration_ms,refresh,max_stacks,effect,blocked_by
 a,1,reste,0,,
 A,1,,,damge,
 c,1,,,,imune
+Total,3
 `,
       },
       2,
@@ -170,6 +173,7 @@ c,1,,,,imune
       "b.csv:3: column D (max_stacks): found 0; expected from 1 to 1000",
       'b.csv:4: column A (name): "A" is in row 3 already; keep one of them',
       'b.csv:4: column E (effect): no loaded module has the effect "damge"; did you mean "damage"?',
+      'b.csv:6: warning: column A (name): "Total" is read as a row; if it is a row of totals, start it with #',
       'b.csv:5: warning: column F (blocked_by): no row has "imune" in its tags',
     ]);
   });

@@ -44,18 +44,34 @@ Test(buffs, overlapping_stuns_tag_until_the_last_ends) {
     cr_assert(!tyd_unit_has_tag(peek(unit), "stun"));
 }
 
-Test(buffs, a_unit_has_one_timer_while_something_is_due_and_then_none) {
+Test(buffs, only_what_will_fall_due_has_a_timer) {
     open_world(1, POISON);
     tyd_actor unit = UNIT(.hp = 1000);
     apply(unit, "drain", NOBODY);
     EXPECT(metric("timers"), 0);
     apply(unit, "poison", NOBODY);
     apply(unit, "bash", NOBODY);
-    EXPECT(metric("timers"), 1);
+    EXPECT(metric("timers"), 2);
     advance_ms(12000);
     uint64_t steps = metric("steps");
     tyd_sim_advance(stage.sim, TYD_DAYS(1));
     EXPECT(metric("timers") + metric("steps"), steps);
+}
+
+Test(buffs, ticks_keep_their_times_as_others_come_and_go) {
+    open_world(1, "name,duration_ms,period_ms,stack_by\nshort,150,,source\nbeat,2950,100\n");
+    tyd_actor unit = UNIT(0);
+    apply(unit, "short", NOBODY);
+    apply(unit, "beat", NOBODY);
+    for (uint64_t i = 1; i <= 400; i++, advance_ms(10))
+        apply(unit, "short", (tyd_actor){i / 20 % 2 ? i : 1});
+    int64_t ticks = 0;
+    for (const tyd_unit_event *each = world.events; each < world.events + world.event_count;
+         each++) {
+        if (each->event == TYD_BUFF_TICKED) EXPECT(each->at, TYD_MS(100 * ++ticks));
+        if (each->event == TYD_BUFF_ENDED && each->name[0] == 'b') EXPECT(each->at, TYD_MS(2950));
+    }
+    EXPECT(ticks, 29);
 }
 
 Test(buffs, orders_and_a_sources_end_cross_cores) {

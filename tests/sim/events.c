@@ -110,6 +110,10 @@ Test(events, bad_subscriptions_and_the_limit_are_refused) {
         OK(tyd_publish(ctx, news, TYD_BODY(large)));
         EXPECT(tyd_subscribe(ctx, news, 1999), TYD_UNKNOWN_OPCODE);
         OK(tyd_subscribe(ctx, news, OP_NOTE));
+        OK(tyd_unsubscribe(ctx, news));
+        EXPECT(tyd_event_is_heard(ctx, news.event), false);
+        OK(tyd_subscribe(ctx, news, OP_NOTE));
+        EXPECT(tyd_event_is_heard(ctx, news.event), true);
         EXPECT(tyd_subscribe(ctx, news, OP_ECHO), TYD_EXISTS);
         EXPECT(tyd_subscribe(ctx, tyd_topic_of(1000, 8), OP_NOTE), TYD_LIMIT);
     }

@@ -246,3 +246,14 @@ Test(timers, the_clock_keeps_up_with_slow_handlers_after_a_burst_of_quick_ones) 
     advance_ms(100);
     EXPECT_JOURNAL(AT(0), AT(30), AT(60));
 }
+
+Test(timers, a_prefetch_is_only_a_hint) {
+    OPEN_STAGE();
+    AS(stage.director) {
+        START(.after = TYD_MS(1), .prefetch = 64);
+        START(.after = TYD_MS(2), .body = NUMBER(7), .prefetch = SIZE_MAX);
+    }
+    advance_ms(5);
+    EXPECT_JOURNAL(AT(1), {2, OP_NOTE, 7});
+    EXPECT(stage.journal[1].msg.body.size, 8);
+}

@@ -30,4 +30,8 @@ TYD_API tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic topic);
  * After TYD_FULL, TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. */
 TYD_API tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);
 
+/* False if no actor on any core subscribes to the event, with any key. It costs one read, so a
+ * publisher can skip the making of a body. */
+TYD_API bool tyd_event_is_heard(const tyd_ctx *ctx, uint16_t event);
+
 #endif

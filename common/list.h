@@ -42,3 +42,12 @@ static inline void list_remove(list *item) {
 /* The struct that holds the first item in its `member`, or NULL if the list is empty. */
 #define LIST_FIRST(self, type, member) \
     (list_is_empty(self) ? NULL : CONTAINER_OF((self)->next, type, member))
+
+/* Declares `each`, and runs the statement that follows for each item. That may remove its own item.
+ * To leave early, return: a break only goes on to the next. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define LIST_FOR_EACH(each, self, type, member)                                             \
+    for (list *each##_link = (self)->next, *each##_next = each##_link->next;                \
+         each##_link != (self); each##_link = each##_next, each##_next = each##_next->next) \
+        for (type *each = CONTAINER_OF(each##_link, type, member); each; each = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -9,6 +9,7 @@
 /* Fields that the caller lacks become zero, which is their default. False if it has set a field
  * that this release lacks. */
 static inline bool sized_copy(void *ours, size_t our_size, const void *theirs, size_t their_size) {
+    if (LIKELY(our_size == their_size)) return memcpy(ours, theirs, our_size) != NULL;
     memset(ours, 0, our_size);
     memcpy(ours, theirs, MIN(our_size, their_size));
     for (size_t i = our_size; i < their_size; i++) {

@@ -1,10 +1,12 @@
 find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB game_sources CONFIGURE_DEPENDS table/*.c buff/*.c unit/*.c game/*.c)
+file(GLOB game_sources CONFIGURE_DEPENDS table/*.c buff/*.c unit/*.c zone/*.c ai/*.c game/*.c)
 list(FILTER game_sources EXCLUDE REGEX loadable)
 tickyard_add_library(game tickyard-game ${game_sources})
 target_include_directories(tickyard_game PRIVATE . PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tickyard_game PUBLIC tickyard::tickyard PRIVATE tickyard_input ${CSV_LIBRARY} m)
+# A seed gives the same positions on every machine.
+target_compile_options(tickyard_game PRIVATE -ffp-contract=off -fno-math-errno)
 install(DIRECTORY include/tickyard TYPE INCLUDE)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${TICKYARD_MODULE_DIR})
@@ -17,7 +19,9 @@ set(installed tickyard_game_module)
 
 if(TICKYARD_ADMIN)
   tickyard_add_module(echo echo/echo.c)
-  list(APPEND installed echo)
+  tickyard_add_module(caster caster/caster.c)
+  target_link_libraries(caster PRIVATE tickyard::game)
+  list(APPEND installed echo caster)
 endif()
 
 install(TARGETS ${installed} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR})

@@ -1,12 +1,20 @@
 /* The descriptor of the module "game". */
 #include <tickyard/game.h>
 
+#include "ai/thought.h"
+#include "game/state.h"
 #include "game/unit_actor.h"
+#include "game/zone_actor.h"
 #include "table/library.h"
 #include "table/tables.h"
 #include "unit/unit.h"
 
 #define DIMINISH_SETTING "diminish_reset_ms"
+
+static tyd_status prepare(tyd_ctx *ctx) {
+    tyd_status status = brains_check(ctx);
+    return status == TYD_OK ? tables_prepare(ctx) : status;
+}
 
 static void stop(tyd_ctx *ctx, void *state) {
     struct buff_core *core = state;
@@ -26,9 +34,11 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 static const tyd_module_def game =
     TYD_MODULE_DEF(.name = TYD_GAME_MODULE, .version = TYD_VERSION,
                    .opcodes = TYD_OPCODES({300, 999}),
-                   .actors = TYD_ACTORS(&tables_actor, &unit_actor),
+                   .actors = TYD_ACTORS(&tables_actor, &unit_actor, &zone_actor),
                    .exports = TYD_EXPORTS(
                        TYD_TABLE(BUFFS_TABLE, buffs_table),
+                       TYD_TABLE(MONSTERS_TABLE, monsters_table),
+                       TYD_BRAIN("melee", .memory_size = 0),
                        {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
                    .settings =
                        TYD_SETTINGS({.name = TABLES_SETTING, .kind = TYD_PATH, .fallback = ""},
@@ -36,8 +46,8 @@ static const tyd_module_def game =
                                      .kind = TYD_INTEGER,
                                      .fallback = "15000",
                                      .max = TYD_DAYS(1) / TYD_MS(1)}),
-                   .state_size = sizeof(struct buff_core), .on_start = start, .on_stop = stop,
-                   .on_prepare = tables_prepare, .free_shared = library_free);
+                   .state_size = sizeof(struct game_core), .on_start = start, .on_stop = stop,
+                   .on_prepare = prepare, .free_shared = library_free);
 
 const tyd_module_def *tyd_game_module(void) {
     return &game;

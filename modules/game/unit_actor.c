@@ -1,11 +1,64 @@
-/* Spawns units, and routes their messages. */
+/* Spawns, starts and stops units, and routes their messages. */
 #include "game/unit_actor.h"
 
+#include <inttypes.h>
+#include <stdalign.h>
 #include <stdlib.h>
 
+#include "ai/drive.h"
+#include "ai/thought.h"
+#include "ai/threat.h"
 #include "common/sized.h"
+#include "game/passage.h"
 #include "unit/birth.h"
-#include "unit/orders.h"
+#include "zone/movement.h"
+#include "zone/orders.h"
+
+/* The spawn's argument is this, the game's own argument, and then what birth_write writes. */
+typedef struct {
+    alignas(max_align_t) tyd_actor zone;
+    tyd_point at;
+    double sight;
+    size_t argument_size;
+    char monster[TYD_NAME_MAX + 1];
+} placement;
+
+static void write_argument(const tyd_unit_def *def, const tyd_monster *row, bool is_passage,
+                           tyd_writer *writer) {
+    placement where = {def->zone, def->at, def->sight, def->argument.size, ""};
+    name_copy(where.monster, def->monster);
+    tyd_write_bytes(writer, TYD_BODY(where));
+    tyd_write_bytes(writer, def->argument);
+    tyd_stat stats[MONSTER_STATS];
+    if (row) row_stats(row, stats);
+    birth_write(def, stats, row ? MONSTER_STATS - (def->hp > 0) : 0, is_passage, writer);
+}
+
+tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster *row,
+                       bool is_passage, tyd_actor *unit) {
+    tyd_writer writer = tyd_writer_of(NULL, 0);
+    write_argument(def, row, is_passage, &writer);
+    if (writer.size > TYD_BODY_MAX) return TYD_INVALID;
+    writer = tyd_writer_of(malloc(writer.size), writer.size);
+    if (!writer.data) return TYD_NO_MEMORY;
+    write_argument(def, row, is_passage, &writer);
+    tyd_spawn_def spawn = {.type = TYD_UNIT_TYPE,
+                           .name = def->name,
+                           .place = TYD_ON_CORE,
+                           .core = def->zone.bits ? tyd_actor_core(def->zone) : tyd_core_index(ctx),
+                           .argument = tyd_written(&writer)};
+    tyd_status status = tyd_spawn(ctx, &spawn, unit);
+    free(writer.data);
+    return status;
+}
+
+static bool is_placed_well(tyd_ctx *ctx, const tyd_unit_def *def) {
+    tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
+    const struct zone *near = outer.bits ? zone_find(ctx, def->zone) : NULL;
+    tyd_module_leave(ctx, outer);
+    return is_inside(def->at, near ? near->def.half_size : TYD_LENGTH_MAX) && def->sight >= 0 &&
+           def->sight <= TYD_LENGTH_MAX && (def->zone.bits || !def->monster);
+}
 
 tyd_status tyd_unit_spawn_sized(tyd_ctx *ctx, const tyd_unit_def *given, size_t def_size,
                                 tyd_actor *unit) {
@@ -14,30 +67,70 @@ tyd_status tyd_unit_spawn_sized(tyd_ctx *ctx, const tyd_unit_def *given, size_t 
     const tyd_unit_def *def = sized_view(&spare, sizeof spare, given, def_size);
     tyd_status status = def ? birth_check(ctx, def) : sized_failure(given);
     if (status != TYD_OK) return status;
+    if (!is_placed_well(ctx, def) || (def->argument.size > 0 && !def->argument.data))
+        return TYD_INVALID;
+    const tyd_monster *row =
+        def->monster ? tyd_table_find(tyd_table_get(ctx, MONSTERS_TABLE), def->monster) : NULL;
+    return def->monster && !row ? TYD_NOT_FOUND : unit_launch(ctx, def, row, false, unit);
+}
 
-    tyd_writer writer = tyd_writer_of(NULL, 0);
-    birth_write(def, false, &writer);
-    writer = tyd_writer_of(malloc(writer.size), writer.size);
-    if (!writer.data) return TYD_NO_MEMORY;
-    birth_write(def, false, &writer);
-    tyd_spawn_def spawn = {
-        .type = TYD_UNIT_TYPE, .name = def->name, .argument = tyd_written(&writer)};
-    status = tyd_spawn(ctx, &spawn, unit);
-    free(writer.data);
-    return status;
+tyd_bytes tyd_unit_argument(const tyd_ctx *ctx) {
+    tyd_reader reader = tyd_reader_of(tyd_start_argument(ctx));
+    const placement *where = tyd_read_bytes(&reader, sizeof *where).data;
+    return where ? tyd_read_bytes(&reader, where->argument_size) : TYD_NO_BODY;
+}
+
+static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *where,
+                             bool is_passage) {
+    if (!where->zone.bits && where->sight == 0) return TYD_OK;
+    tyd_status status = where->monster[0]
+                            ? monster_create(ctx, unit, where->monster, where->at, where->sight)
+                            : player_create(unit, where->sight);
+    if (status != TYD_OK || !where->zone.bits) return status;
+    struct zone *zone = zone_find(ctx, where->zone);
+    status = zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND;
+    if (status == TYD_OK || !is_passage) return status;
+    body_announce(ctx, unit->body, TYD_UNIT_STRANDED, (tyd_actor){0}); /* its old self has gone */
+    return TYD_OK;
 }
 
 static void stop(tyd_ctx *ctx, void *state) {
+    fighter_destroy(ctx, state);
     unit_stop(ctx, state);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
+    tyd_unit *unit = state;
     tyd_reader birth = tyd_reader_of(tyd_start_argument(ctx));
-    if (birth.left == 0)
+    const placement *where = tyd_read_bytes(&birth, sizeof *where).data;
+    if (!where) {
         tyd_log(ctx, TYD_LOG_WARNING, "make a unit with tyd_unit_spawn, not tyd_spawn");
-    tyd_status status = unit_start(ctx, state, &birth);
-    if (status != TYD_OK) stop(ctx, state);
-    return status;
+        return TYD_INVALID;
+    }
+    tyd_read_bytes(&birth, where->argument_size);
+    birth_rest rest;
+    tyd_status status = unit_start(ctx, unit, &birth, &rest);
+    if (status == TYD_OK) status = take_place(ctx, unit, where, rest.is_passage);
+    if (status != TYD_OK) {
+        stop(ctx, unit);
+        return status;
+    }
+    struct monster *monster = monster_of(unit->body);
+    if (monster && unit->buffs.is_dead) {
+        unit->observer->died(ctx, unit);
+    } else if (monster) {
+        monster_begin_life(ctx, monster);
+    }
+    unit_restore_buffs(ctx, unit, &rest);
+    return TYD_OK;
+}
+
+/* Units come and go, so it is no fault that an order finds one gone. */
+void game_on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
+    bool is_own = notice->opcode >= OP_BUFF_DUE && notice->opcode < TYD_BUFF_APPLIED;
+    if (is_own && (notice->reason == TYD_STOPPED || notice->reason == TYD_NOT_FOUND)) return;
+    buff_core_warn(ctx, tyd_module_state(ctx), "opcode %u did not reach %" PRIu64 ": %s",
+                   notice->opcode, notice->to.bits, tyd_status_text(notice->reason));
 }
 
 #define ORDER(code, handler, body) \
@@ -48,11 +141,24 @@ const tyd_actor_def unit_actor = {
     .state_size = sizeof(tyd_unit),
     .on_start = start,
     .on_stop = stop,
+    .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = TYD_OP_SAVE_UNIT, .fn = unit_on_save, .size = TYD_EMPTY},
         {.opcode = OP_BUFF_DUE, .size = sizeof(void *), .fn = unit_on_buff_due},
         {.opcode = OP_SOURCE_GONE, .fn = unit_on_source_gone},
         ORDER(OP_APPLY, unit_on_order, named_order), ORDER(OP_REMOVE, unit_on_order, remove_order),
         ORDER(OP_DAMAGE, unit_on_order, order), ORDER(OP_HEAL, unit_on_order, order),
-        ORDER(OP_REVIVE, unit_on_order, order), ORDER(OP_SET_BASE, unit_on_order, named_order)),
+        ORDER(OP_REVIVE, unit_on_order, order), ORDER(OP_SET_BASE, unit_on_order, named_order),
+        ORDER(OP_STEP, body_on_step, void *), ORDER(OP_WALK, body_on_order, move_order),
+        ORDER(OP_HALT, body_on_order, move_order), ORDER(OP_TELEPORT, body_on_order, move_order),
+        {.opcode = OP_PASS,
+         .fn = passage_on_order,
+         .min_size = offsetof(pass_order, argument),
+         .max_size = sizeof(pass_order)},
+        {.opcode = OP_ADMITTED, .fn = passage_on_admitted},
+        {.opcode = OP_NUDGE, .fn = drive_on_message},
+        {.opcode = OP_HEARTBEAT, .fn = drive_on_message},
+        {.opcode = OP_ALARM, .fn = drive_on_message},
+        {.opcode = OP_OBEY, .fn = drive_on_message, .min_size = offsetof(commands, items)},
+        ORDER(OP_THREAT, threat_on_order, order), ORDER(OP_TAUNT, threat_on_order, order)),
 };

@@ -87,33 +87,22 @@ tyd_status birth_check(tyd_ctx *ctx, const tyd_unit_def *def) {
     return status == TYD_BAD_SIZE ? TYD_INVALID : status;
 }
 
-void birth_write(const tyd_unit_def *def, bool is_passage, tyd_writer *writer) {
+void birth_write(const tyd_unit_def *def, const tyd_stat *defaults, size_t default_count,
+                 bool is_passage, tyd_writer *writer) {
     tyd_write_u8(writer, is_passage);
     tyd_write_u64(writer, def->saved.size);
     tyd_write_bytes(writer, def->saved);
     tyd_write_i64(writer, def->hp);
-    tyd_write_u16(writer, (uint16_t)def->stats.count);
-    for (size_t i = 0; i < def->stats.count; i++) {
-        tyd_stat stat;
-        LIST_ITEM(def->stats, i, &stat);
+    tyd_write_u16(writer, (uint16_t)(default_count + def->stats.count));
+    for (size_t i = 0; i < default_count + def->stats.count; i++) {
+        tyd_stat stat = i < default_count ? defaults[i] : (tyd_stat){0};
+        if (i >= default_count) LIST_ITEM(def->stats, i - default_count, &stat);
         tyd_write_text(writer, stat.name);
         tyd_write_i64(writer, stat.value);
     }
 }
 
-/* The saved hp may be above the base of max_hp, so it waits for the buffs that allow that. */
-static void restore_buffs(tyd_ctx *ctx, tyd_unit *self, tyd_reader *saved, save_head head,
-                          bool is_passage) {
-    self->buffs.is_dead = head.hp == 0;
-    self->hp = MIN(head.hp, self->max_hp);
-    buffs_open(&self->buffs);
-    buffs_read(ctx, &self->buffs, saved, (is_passage ? tyd_now(ctx) : tyd_wall_now(ctx)) - head.at,
-               is_passage);
-    if (!self->buffs.is_dead) self->hp = MIN(head.hp, self->max_hp);
-    buffs_close(&self->buffs);
-}
-
-tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth) {
+tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth, birth_rest *rest) {
     self->role = ROLE_UNIT;
     self->id = tyd_self(ctx);
     self->buffs.core = tyd_module_state(ctx);
@@ -131,13 +120,21 @@ tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth) {
     if (saved.status != TYD_OK || birth->status != TYD_OK)
         return saved.status ? saved.status : birth->status;
 
-    if (hp > 0) head.hp = hp;
-    if (is_saved) {
-        restore_buffs(ctx, self, &saved, head, is_passage);
-    } else {
-        self->hp = hp > 0 ? MIN(hp, self->max_hp) : self->max_hp;
-    }
+    if (hp == 0) hp = is_saved ? head.hp : self->max_hp;
+    *rest = (birth_rest){saved, head.at, hp, is_passage};
+    self->hp = MIN(hp, self->max_hp);
+    self->buffs.is_dead = hp == 0;
     return TYD_OK;
+}
+
+/* The saved hp may be above the base of max_hp, so it waits for the buffs that allow that. */
+void unit_restore_buffs(tyd_ctx *ctx, tyd_unit *self, birth_rest *rest) {
+    if (rest->buffs.left == 0) return;
+    tyd_duration elapsed = (rest->is_passage ? tyd_now(ctx) : tyd_wall_now(ctx)) - rest->saved_at;
+    buffs_open(&self->buffs);
+    buffs_read(ctx, &self->buffs, &rest->buffs, elapsed, rest->is_passage);
+    if (!self->buffs.is_dead && rest->hp > 0) self->hp = MIN(rest->hp, self->max_hp);
+    buffs_close(&self->buffs);
 }
 
 void unit_stop(tyd_ctx *ctx, tyd_unit *self) {

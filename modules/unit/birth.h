@@ -11,11 +11,23 @@ void unit_write(const tyd_ctx *ctx, const tyd_unit *self, bool is_passage, tyd_w
 /* TYD_INVALID, TYD_UNSUPPORTED, TYD_LIMIT. */
 tyd_status birth_check(tyd_ctx *ctx, const tyd_unit_def *def);
 
-/* For a definition that has passed that. */
-void birth_write(const tyd_unit_def *def, bool is_passage, tyd_writer *writer);
+/* For a definition that has passed that. Its stats go over the defaults. */
+void birth_write(const tyd_unit_def *def, const tyd_stat *defaults, size_t default_count,
+                 bool is_passage, tyd_writer *writer);
 
-/* Brings a zeroed unit to life from what birth_write wrote. Stop it even if this fails. */
-tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth);
+/* What is left to restore once a unit has its stats. */
+typedef struct {
+    tyd_reader buffs; /* empty without a save */
+    int64_t saved_at;
+    int64_t hp;
+    bool is_passage;
+} birth_rest;
+
+/* These bring a zeroed unit to life from what birth_write wrote. Stop it even if the first fails.
+ */
+tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth, birth_rest *rest);
+void unit_restore_buffs(tyd_ctx *ctx, tyd_unit *self, birth_rest *rest);
+
 void unit_stop(tyd_ctx *ctx, tyd_unit *self);
 
 tyd_handler_fn unit_on_save;

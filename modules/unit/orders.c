@@ -72,7 +72,9 @@ static tyd_status revive(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
 }
 
 static tyd_status set_base(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
-    return stat_set_base(ctx, unit, ((const named_order *)given)->name, given->amount);
+    tyd_status status = stat_set_base(ctx, unit, ((const named_order *)given)->name, given->amount);
+    if (unit->observer) unit->observer->changed(ctx, unit);
+    return status;
 }
 
 tyd_status unit_on_order(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

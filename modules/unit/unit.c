@@ -10,8 +10,9 @@ void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event) {
     event->at = tyd_now(ctx);
     event->unit = self->id;
     event->hp = self->hp;
-    const uint64_t keys[] = {self->id.bits, 0};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    if (self->observer) self->observer->locate(self, event);
+    const uint64_t keys[] = {self->id.bits, 0, event->zone.bits};
+    for (size_t i = 0; i < COUNT_OF(keys) - !event->zone.bits; i++) {
         tyd_status status = tyd_publish(ctx, tyd_topic_of(event->event, keys[i]), TYD_BODY(*event));
         if (LIKELY(status == TYD_OK)) continue;
         buff_core_warn(ctx, self->buffs.core, "a unit's event %u is lost: %s", event->event,
@@ -26,6 +27,7 @@ static void announce_hp(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor 
 
 void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     struct buffs *buffs = &self->buffs;
+    if (self->observer && self->observer->is_immune(self)) return;
     if (!buffs->is_dead && buffs->traits & TRAIT_HOOKS) buffs_hook_damage(ctx, buffs, &damage);
     if (buffs->is_dead) return;
     int64_t amount = MIN(MAX(damage.amount, 0), TYD_AMOUNT_LIMIT);
@@ -40,6 +42,8 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
         unit_announce(ctx, self, &news);
     }
     if (dies) announce_hp(ctx, self, TYD_UNIT_DIED, damage.source, 0);
+    if (self->observer && dies) self->observer->died(ctx, self);
+    if (self->observer && !dies) self->observer->damaged(ctx, self, damage.source, amount);
     if (absorbed > 0) buffs_end_spent(ctx, buffs);
     if (dies) buffs_mourn(ctx, buffs);
 }
@@ -49,6 +53,7 @@ void unit_heal(tyd_ctx *ctx, tyd_unit *self, int64_t amount, tyd_actor source) {
     if (self->buffs.is_dead || amount <= 0) return;
     self->hp += amount;
     announce_hp(ctx, self, TYD_UNIT_HEALED, source, amount);
+    if (self->observer) self->observer->healed(ctx, self, source, amount);
 }
 
 void unit_revive(tyd_ctx *ctx, tyd_unit *self, int64_t hp) {
@@ -56,6 +61,7 @@ void unit_revive(tyd_ctx *ctx, tyd_unit *self, int64_t hp) {
     self->buffs.is_dead = false;
     self->hp = hp > 0 ? MIN(hp, self->max_hp) : self->max_hp;
     announce_hp(ctx, self, TYD_UNIT_REVIVED, (tyd_actor){0}, self->hp);
+    if (self->observer) self->observer->revived(ctx, self);
 }
 
 static bool make_room(struct buffs *buffs, const struct kind *kind) {
@@ -70,6 +76,7 @@ static void restat(tyd_ctx *ctx, struct buffs *buffs, const struct kind *changed
     for (size_t i = 0; i < changed->modifier_count; i++) {
         stat_update(ctx, self, stat_find(self, changed->modifiers[i].stat));
     }
+    if (self->observer) self->observer->changed(ctx, self);
 }
 
 static void damage(tyd_ctx *ctx, struct buffs *buffs, tyd_damage dealt) {

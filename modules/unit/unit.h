@@ -11,7 +11,19 @@ struct stat {
 };
 
 /* The first field of the game module's state in each of its types of actor. */
-typedef enum { ROLE_NONE, ROLE_UNIT } actor_role;
+typedef enum { ROLE_NONE, ROLE_UNIT, ROLE_ZONE } actor_role;
+
+/* What a unit that has a body tells the layers above. */
+struct unit_observer {
+    /* Fills in an event's zone and positions. */
+    void (*locate)(const tyd_unit *unit, tyd_unit_event *event);
+    bool (*is_immune)(const tyd_unit *unit);
+    void (*changed)(tyd_ctx *ctx, tyd_unit *unit); /* a stat or a tag may have */
+    void (*damaged)(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount);
+    void (*healed)(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount);
+    void (*died)(tyd_ctx *ctx, tyd_unit *unit);
+    void (*revived)(tyd_ctx *ctx, tyd_unit *unit);
+};
 
 struct tyd_unit {
     actor_role role;
@@ -20,6 +32,8 @@ struct tyd_unit {
     int64_t max_hp;
     tyd_actor id;
     struct buffs buffs;
+    const struct unit_observer *observer; /* it has these two once it has been in a zone */
+    struct body *body;
     struct stat *stats;
 };
 
@@ -35,7 +49,7 @@ static inline tyd_unit *unit_find(const tyd_ctx *ctx, tyd_actor actor) {
     return unit && unit->role == ROLE_UNIT ? unit : NULL;
 }
 
-/* Fills in who and when, and publishes it. */
+/* Fills in who, when and where, and publishes it. From any actor of its core. */
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event);
 
 /* These go between buffs_open and buffs_close. */

@@ -38,7 +38,7 @@ function(add_e2e_test name suite)
     LABELS e2e TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(suite command configuration bots diagnosis tables sim scenarios)
+foreach(suite command configuration bots diagnosis tables sim scenarios monsters)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

@@ -13,7 +13,9 @@ const STORY = {
   ],
 };
 
-const TIMELINE = `    0.000 s  hero  gains poison from w, for 1500 ms, stacks 1
+const TIMELINE = `    0.000 s  hero  is at 0, 0
+    0.000 s  w     is at 0, 0
+    0.000 s  hero  gains poison from w, for 1500 ms, stacks 1
     1.500 s  hero  poison ticks for 40
     1.500 s  hero  loses 40 hp to w; 60 left
     1.500 s  hero  loses poison: expired
@@ -23,7 +25,7 @@ const TIMELINE = `    0.000 s  hero  gains poison from w, for 1500 ms, stacks 1
 describe("a scenario", { concurrency: 2 }, () => {
   test("gives a pipe JSON Lines, in order of time", async (t) => {
     const events = await eventsOf(t, scenarioFile(t, STORY));
-    assert.deepEqual(events[1], {
+    assert.deepEqual(events[3], {
       t: 1500,
       event: "buff_tick",
       unit: "hero",

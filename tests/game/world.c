@@ -18,7 +18,7 @@ static tyd_status hear(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status listen_to_all(tyd_ctx *ctx, void *state) {
-    for (uint16_t event = TYD_BUFF_APPLIED; event <= TYD_UNIT_REVIVED; event++) {
+    for (uint16_t event = TYD_BUFF_APPLIED; event <= TYD_MONSTER_SLEPT; event++) {
         OK(tyd_subscribe(ctx, tyd_topic_of(event, 0), OP_HEAR));
     }
     return TYD_OK;
@@ -40,6 +40,22 @@ static void on_damage(tyd_ctx *ctx, const tyd_buff *buff, tyd_damage *damage) {
     if (world.on_damage) world.on_damage(ctx, buff, damage);
 }
 
+static void count_thought(tyd_ctx *ctx, void *mind) {
+    world.thoughts++;
+}
+
+/* A wall at x = 0, with a gap at the y of the zone's map. Nothing leads past x = 50. */
+static bool go_through_gap(tyd_ctx *ctx, const tyd_path_query *query, tyd_point *waypoint) {
+    *waypoint = query->from.x * query->to.x < 0 ? (tyd_point){0, (double)query->map} : query->to;
+    return query->to.x <= 50;
+}
+
+static tyd_status note_argument(tyd_ctx *ctx, void *state) {
+    if (tyd_unit_argument(ctx).size > 0)
+        world.argument = *(const int64_t *)tyd_unit_argument(ctx).data;
+    return TYD_OK;
+}
+
 static const tyd_actor_def listener = {
     .name = "listener",
     .route = TYD_SERVICE,
@@ -48,15 +64,18 @@ static const tyd_actor_def listener = {
     .handlers = TYD_HANDLERS({.opcode = OP_HEAR, .fn = hear, .min_size = sizeof(tyd_unit_event)}),
 };
 
-static const tyd_actor_def counting_unit = {.extends = TYD_UNIT_TYPE,
-                                            .state_size = sizeof(int64_t)};
+static const tyd_actor_def counting_unit = {
+    .extends = TYD_UNIT_TYPE, .state_size = sizeof(int64_t), .on_start = note_argument};
 
 static const tyd_module_def module =
     TYD_MODULE_DEF(.name = "world", .opcodes = TYD_OPCODES({3000, 3099}),
                    .actors = TYD_ACTORS(&listener, &counting_unit),
                    .settings = TYD_SETTINGS({.name = "motto", .fallback = "onward"}),
-                   .exports =
-                       TYD_EXPORTS(TYD_EFFECT("script", on_apply, on_tick, on_end, on_damage)));
+                   .exports = TYD_EXPORTS(
+                       TYD_EFFECT("script", on_apply, on_tick, on_end, on_damage),
+                       TYD_PATHFINDER("gap", go_through_gap),
+                       TYD_BRAIN("counter",
+                                 .states = TYD_STATES({"count", .execute = count_thought}))));
 
 tyd_status load_table(const char *name, const char *text) {
     tyd_status status = TYD_FAILED;
@@ -122,4 +141,10 @@ const tyd_unit_event *last_event(uint16_t event) {
     }
     cr_assert_fail("no event %u", event);
     return NULL;
+}
+
+tyd_actor spawn_zone(tyd_zone_def def) {
+    tyd_actor zone = {0};
+    AS(stage.director) OK(tyd_zone_spawn(ctx, &def, &zone));
+    return zone;
 }

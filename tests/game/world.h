@@ -13,6 +13,8 @@ extern struct world {
     tyd_buff_hook *on_tick;
     tyd_buff_hook *on_end;
     void (*on_damage)(tyd_ctx *ctx, const tyd_buff *buff, tyd_damage *damage);
+    size_t thoughts;  /* of the brain "counter" */
+    int64_t argument; /* that the last unit to start with one had */
 } world;
 
 /* With this table of buffs, and a log that is kept. */
@@ -25,6 +27,8 @@ tyd_status load_table(const char *name, const char *text);
 tyd_actor spawn_unit(tyd_actor spawner, tyd_unit_def def);
 #define UNIT(...) spawn_unit(stage.director, (tyd_unit_def){__VA_ARGS__})
 void apply(tyd_actor unit, const char *buff, tyd_actor source);
+tyd_actor spawn_zone(tyd_zone_def def);
+#define ZONE(...) spawn_zone((tyd_zone_def){.is_on_core = true, __VA_ARGS__})
 #define NOBODY ((tyd_actor){0})
 
 /* The test holds the only thread, so it may keep this between steps. The unit is on core 0. */

@@ -49,22 +49,31 @@ static tyd_status prepare(tyd_ctx *ctx) {
         if (step->action <= DO_REMOVE)
             check_reference(ctx, "buffs", "buff", step->name, step->line);
     }
+    for (size_t i = 0; i < story->unit_count && status == TYD_OK; i++) {
+        check_reference(ctx, "monsters", "monster", story->units[i].monster, story->units[i].line);
+    }
     return status;
 }
 
-static tyd_status spawn_unit(tyd_ctx *ctx, scenario_unit *unit) {
-    tyd_unit_def def = {.hp = unit->hp, .stats = {unit->stats, unit->stat_count, sizeof(tyd_stat)}};
+static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) {
+    tyd_unit_def def = {.hp = unit->hp,
+                        .stats = {unit->stats, unit->stat_count, sizeof(tyd_stat)},
+                        .zone = zone,
+                        .at = unit->at,
+                        .sight = unit->sight,
+                        .monster = unit->monster};
     return tyd_unit_spawn(ctx, &def, &unit->actor);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
-    tyd_status status = TYD_OK;
-    for (uint16_t event = TYD_BUFF_APPLIED; event <= TYD_UNIT_REVIVED && status == TYD_OK;
+    tyd_actor zone;
+    tyd_status status = tyd_zone_spawn(ctx, &show.story->zone, &zone);
+    for (uint16_t event = TYD_BUFF_APPLIED; event <= TYD_MONSTER_SLEPT && status == TYD_OK;
          event++) {
         status = tyd_subscribe(ctx, tyd_topic_of(event, 0), OP_EVENT);
     }
     for (size_t i = 0; i < show.story->unit_count && status == TYD_OK; i++) {
-        status = spawn_unit(ctx, &show.story->units[i]);
+        status = spawn_unit(ctx, zone, &show.story->units[i]);
     }
     timeline_open(&show.output, show.story);
     return status;
@@ -86,6 +95,11 @@ static tyd_status perform(tyd_ctx *ctx, const scenario_step *step) {
         return tyd_unit_damage(ctx, to, &(tyd_damage){.amount = step->amount, .source = from});
     case DO_HEAL: return tyd_unit_heal(ctx, to, step->amount, from);
     case DO_REVIVE: return tyd_unit_revive(ctx, to, step->amount);
+    case DO_THREAT: return tyd_monster_add_threat(ctx, to, from, step->amount);
+    case DO_TAUNT: return tyd_monster_taunt(ctx, to, from, step->duration);
+    case DO_MOVE: return tyd_unit_teleport(ctx, to, step->point);
+    case DO_WALK: return tyd_unit_walk(ctx, to, step->point);
+    case DO_EXPLAIN: timeline_threat(&show.output, ctx, to); break;
     case DO_LEAVE: return tyd_stop(ctx, to);
     case DO_STAT:
         timeline_stat(&show.output, tyd_now(ctx), to, tyd_unit_of(ctx, to), step->name);

@@ -8,9 +8,9 @@
 #include "sim/steps.h"
 #include "sim/values.h"
 
-enum { UNITS_MAX = 1 << 20 };
+enum { UNITS_MAX = 1 << 20, DEFAULT_HALF_SIZE = 1000 };
 
-#define OWN_KEYS "seed|until_ms|buffs|units|steps"
+#define OWN_KEYS "seed|until_ms|buffs|monsters|zone|units|steps"
 #define DEFAULT_TAIL TYD_SEC(60)
 
 bool scenario_is_likely(const cJSON *root) {
@@ -64,8 +64,14 @@ static void read_unit(scenario *self, const document *file, const cJSON *entry) 
             read_id(self, file, member, unit);
         } else if (is_among(member, "stats")) {
             read_stats(file, member, unit);
+        } else if (is_among(member, "monster")) {
+            unit->monster = read_name(file, member);
+        } else if (is_among(member, "at")) {
+            unit->at = read_point(file, member, self);
+        } else if (is_among(member, "sight")) {
+            unit->sight = read_length(file, member, 0);
         } else if (!is_note(member)) {
-            refuse_key(file, member, "id|stats", " in a unit");
+            refuse_key(file, member, "id|stats|monster|at|sight", " in a unit");
         }
     }
 }
@@ -93,6 +99,42 @@ static void read_table(scenario *self, const document *file, const char *text, c
                            is_path ? TYD_NO_BODY : tyd_bytes_of(text, strlen(text))};
 }
 
+static double zero_as_none(double value) {
+    return value == 0 ? TYD_ZERO : value;
+}
+
+static tyd_duration read_period(const document *file, const cJSON *member) {
+    return TYD_MS(read_number(file, member, 0, 10, TYD_HOURS(1) / TYD_MS(1)));
+}
+
+static void read_zone(tyd_zone_def *zone, const document *file, const cJSON *object) {
+    if (!expect(file, object, cJSON_IsObject(object), "an object, such as {\"half_size\": 100}"))
+        return;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (is_among(member, "half_size")) {
+            double half_size = read_length(file, member, 1);
+            zone->half_size = half_size > 0 ? half_size : TYD_LENGTH_MAX;
+        } else if (is_among(member, "sight_margin")) {
+            zone->sight_margin = zero_as_none(read_length(file, member, 0));
+        } else if (is_among(member, "heal_threat")) {
+            zone->heal_threat = zero_as_none(read_length(file, member, 0));
+        } else if (is_among(member, "linger_ms")) {
+            tyd_duration linger = read_ms(file, member, 0);
+            zone->linger = linger ? linger : TYD_ZERO;
+        } else if (is_among(member, "attack_ms")) {
+            zone->attack_period = read_period(file, member);
+        } else if (is_among(member, "chase_ms")) {
+            zone->chase_period = read_period(file, member);
+        } else if (is_among(member, "wander_ms")) {
+            zone->wander_period = read_period(file, member);
+        } else if (!is_note(member)) {
+            refuse_key(file, member,
+                       "half_size|sight_margin|linger_ms|heal_threat|attack_ms|chase_ms|wander_ms",
+                       " in the zone");
+        }
+    }
+}
+
 static void read_end(scenario *self, const document *file, const cJSON *until) {
     const scenario_step *last = self->step_count ? &self->steps[self->step_count - 1] : NULL;
     size_t earlier_faults = file->faults->count;
@@ -104,7 +146,7 @@ static void read_end(scenario *self, const document *file, const cJSON *until) {
 }
 
 bool scenario_read(scenario *self, const document *file, const char *text, const cJSON *root) {
-    *self = (scenario){.path = file->path};
+    *self = (scenario){.path = file->path, .zone.half_size = DEFAULT_HALF_SIZE};
     size_t earlier_faults = file->faults->count;
     if (!cJSON_IsObject(root)) {
         if (root)
@@ -127,6 +169,8 @@ bool scenario_read(scenario *self, const document *file, const char *text, const
     if ((member = cJSON_GetObjectItem(root, "modules")))
         config_file_read_modules(&self->modules, file, member);
     read_table(self, file, text, root, "buffs");
+    read_table(self, file, text, root, "monsters");
+    if ((member = cJSON_GetObjectItem(root, "zone"))) read_zone(&self->zone, file, member);
     if ((member = cJSON_GetObjectItem(root, "units"))) read_units(self, file, member);
     if ((member = cJSON_GetObjectItem(root, "steps"))) steps_read(self, file, member);
     read_end(self, file, cJSON_GetObjectItem(root, "until_ms"));

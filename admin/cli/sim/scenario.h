@@ -10,6 +10,9 @@
 typedef struct {
     const char *id;
     int line;
+    const char *monster; /* or NULL */
+    tyd_point at;
+    double sight;
     int64_t hp; /* 0 for the default */
     tyd_stat *stats;
     size_t stat_count;
@@ -24,7 +27,12 @@ typedef enum {
     DO_HEAL,
     DO_REVIVE,
     DO_LEAVE,
-    DO_STAT
+    DO_STAT,
+    DO_THREAT,
+    DO_TAUNT,
+    DO_MOVE,
+    DO_WALK,
+    DO_EXPLAIN
 } verb;
 
 typedef struct {
@@ -38,6 +46,7 @@ typedef struct {
     int64_t amount;
     int64_t count;
     tyd_duration duration;
+    tyd_point point;
 } scenario_step;
 
 enum { SCENARIO_TABLES_MAX = 2 };
@@ -48,6 +57,7 @@ typedef struct {
     uint64_t seed;
     tyd_time until;
     config modules;
+    tyd_zone_def zone;
     tyd_table_source tables[SCENARIO_TABLES_MAX];
     size_t table_count;
     scenario_unit *units;

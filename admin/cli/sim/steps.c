@@ -10,7 +10,7 @@
 enum { STEPS_MAX = 1 << 20 };
 
 /* In the order of the enum. A step's target may be called "to" or "unit". */
-#define VERBS "apply|remove|dispel|damage|heal|revive|leave|stat"
+#define VERBS "apply|remove|dispel|damage|heal|revive|leave|stat|threat|taunt|move|walk|explain"
 
 static const struct {
     const char *required;
@@ -24,6 +24,11 @@ static const struct {
     [DO_REVIVE] = {"", "amount"},
     [DO_LEAVE] = {"", ""},
     [DO_STAT] = {"stat", ""},
+    [DO_THREAT] = {"from|amount", ""},
+    [DO_TAUNT] = {"from|ms", ""},
+    [DO_MOVE] = {"at", ""},
+    [DO_WALK] = {"at", ""},
+    [DO_EXPLAIN] = {"", ""},
 };
 
 static void read_member(const scenario *story, const document *file, const cJSON *member,
@@ -36,6 +41,10 @@ static void read_member(const scenario *story, const document *file, const cJSON
         step->to = read_unit_id(file, member, story);
     } else if (is_among(member, "buff|type|stat")) {
         step->name = read_name(file, member);
+    } else if (is_among(member, "at")) {
+        step->point = read_point(file, member, story);
+    } else if (is_among(member, "amount") && step->action == DO_THREAT) {
+        step->amount = read_number(file, member, 3, -TYD_STAT_LIMIT, TYD_STAT_LIMIT);
     } else if (is_among(member, "amount")) {
         step->amount = read_number(file, member, 0, 0, TYD_AMOUNT_LIMIT);
     } else if (is_among(member, "count|stacks")) {
@@ -91,6 +100,11 @@ static void read_step(const scenario *story, const document *file, const cJSON *
         }
     }
     check_presence(file, entry, keys_of[step->action].required);
+    bool needs_monster =
+        step->action == DO_THREAT || step->action == DO_TAUNT || step->action == DO_EXPLAIN;
+    if (needs_monster && step->to && !step->to->monster) {
+        COMPLAIN(file, entry, "this step is for a monster, and \"%s\" is a player", step->to->id);
+    }
 }
 
 static int by_time_then_position(const void *left, const void *right) {

@@ -2,6 +2,7 @@
 #include "sim/timeline.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "common/check.h"
@@ -39,6 +40,16 @@ static const event_form forms[] = {
      "amount|hp"},
     {TYD_UNIT_DIED, "died", "dies[, killed by {killer}]", NULL, "killer", ""},
     {TYD_UNIT_REVIVED, "revived", "revives with {hp} hp", NULL, NULL, "hp"},
+    {TYD_UNIT_MOVED, "moved", "is at {x}, {y}[, going at {speed} to {to_x}, {to_y}]", NULL, NULL,
+     "position"},
+    {TYD_SIGHT_ENTERED, "enter", "sees {other}", NULL, "other", ""},
+    {TYD_SIGHT_LEFT, "leave", "loses sight of {other}", NULL, "other", ""},
+    {TYD_MONSTER_STATE, "state", "state: {state}", "state", NULL, "position"},
+    {TYD_MONSTER_TARGET, "target", "targets {target}: {reason}", "reason", "target", ""},
+    {TYD_MONSTER_HIT, "hit", "hits {target} for {amount}", NULL, "target", "amount"},
+    {TYD_MONSTER_CAST, "cast", "casts {buff} on {target}", "buff", "target", ""},
+    {TYD_MONSTER_WOKE, "woke", "wakes", NULL, NULL, ""},
+    {TYD_MONSTER_SLEPT, "slept", "sleeps", NULL, NULL, ""},
 };
 
 static int by_actor(const void *left, const void *right) {
@@ -119,6 +130,19 @@ static void put_if_shown(cJSON *line, const event_form *form, const char *key, i
     if (list_position(form->numbers, span_of(key)) >= 0) json_put(line, key, json_integer(value));
 }
 
+static cJSON *json_length(double length) {
+    return cJSON_CreateRaw(decimal_format(llround(length * 1000)).text);
+}
+
+static void put_position(cJSON *line, const tyd_unit_event *event) {
+    json_put(line, "x", json_length(event->position.x));
+    json_put(line, "y", json_length(event->position.y));
+    if (event->event != TYD_UNIT_MOVED) return;
+    json_put(line, "speed", cJSON_CreateRaw(decimal_format(event->amount).text));
+    json_put(line, "to_x", json_length(event->heading_for.x));
+    json_put(line, "to_y", json_length(event->heading_for.y));
+}
+
 void timeline_event(const timeline *self, const tyd_unit_event *event) {
     const event_form *form = forms;
     while (form < forms + COUNT_OF(forms) && form->event != event->event) form++;
@@ -128,6 +152,7 @@ void timeline_event(const timeline *self, const tyd_unit_event *event) {
     if (form->name_key && event->name[0])
         json_put(line, form->name_key, cJSON_CreateString(event->name));
     if (form->other_key) json_put(line, form->other_key, id_of(self, event->other));
+    if (strcmp(form->numbers, "position") == 0) put_position(line, event);
     put_if_shown(line, form, "amount", event->amount);
     put_if_shown(line, form, "absorbed", event->shield);
     put_if_shown(line, form, "hp", event->hp);
@@ -153,4 +178,29 @@ void timeline_stat(const timeline *self, tyd_time at, tyd_actor id, const tyd_un
     json_put(line, "explanation",
              cJSON_CreateString(tyd_unit_explain(unit, stat, text, sizeof text)));
     end_line(self, line, at, "{stat} is {explanation}");
+}
+
+void timeline_threat(const timeline *self, tyd_ctx *ctx, tyd_actor monster) {
+    const tyd_unit *unit = tyd_unit_of(ctx, monster);
+    cJSON *line = begin_line(self, tyd_now(ctx), "threat", monster),
+          *table = must_have(cJSON_CreateArray());
+    json_put(line, "target", id_of(self, tyd_monster_target(unit)));
+    json_put(line, "why", cJSON_CreateString(tyd_monster_why(unit)));
+    char text[EXPLANATION_SIZE] = "";
+    tyd_threat each;
+    for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++) {
+        cJSON *entry = must_have(cJSON_CreateObject());
+        json_put(entry, "foe", id_of(self, each.foe));
+        json_put(entry, "threat", cJSON_CreateRaw(decimal_format(each.amount).text));
+        json_put(entry, "needs", cJSON_CreateRaw(decimal_format(each.needed).text));
+        cJSON_AddItemToArray(table, entry);
+        size_t used = strlen(text);
+        snprintf(text + used, sizeof text - used, "%s%s has %s%s%s", used ? "; " : "",
+                 entry->child->valuestring, decimal_format(each.amount).text,
+                 each.needed ? " and needs " : "",
+                 each.needed ? decimal_format(each.needed).text : "");
+    }
+    json_put(line, "table", table);
+    if (!self->prints_json && text[0]) json_put(line, "words", cJSON_CreateString(text));
+    end_line(self, line, tyd_now(ctx), "targets {target}, since {why}[. {words}]");
 }

@@ -15,5 +15,6 @@ void timeline_open(timeline *self, const scenario *story);
 void timeline_close(timeline *self);
 
 void timeline_event(const timeline *self, const tyd_unit_event *event);
+void timeline_threat(const timeline *self, tyd_ctx *ctx, tyd_actor monster);
 void timeline_stat(const timeline *self, tyd_time at, tyd_actor id, const tyd_unit *unit,
                    const char *stat);

@@ -2,6 +2,7 @@
 #include "sim/values.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "common/input/decimal.h"
@@ -25,6 +26,25 @@ int64_t read_number(const document *file, const cJSON *member, int places, int64
         return value;
     }
     return 0;
+}
+
+double read_length(const document *file, const cJSON *member, tyd_fixed min) {
+    return (double)read_number(file, member, 3, min, TYD_FIXED(TYD_LENGTH_MAX)) / 1000;
+}
+
+tyd_point read_point(const document *file, const cJSON *member, const scenario *story) {
+    const cJSON *x = cJSON_IsArray(member) ? member->child : NULL, *y = x ? x->next : NULL;
+    bool is_pair = y && !y->next && cJSON_IsNumber(x) && cJSON_IsNumber(y);
+    if (!is_pair) {
+        COMPLAIN(file, member, "%s: expected two numbers, such as [3, 2]", member->string);
+    } else if (fabs(x->valuedouble) <= story->zone.half_size &&
+               fabs(y->valuedouble) <= story->zone.half_size) {
+        return (tyd_point){x->valuedouble, y->valuedouble};
+    } else {
+        COMPLAIN(file, member, "%s: [%s, %s] is outside the zone, whose half_size is %.15g",
+                 member->string, json_text(x), json_text(y), story->zone.half_size);
+    }
+    return (tyd_point){0, 0};
 }
 
 const char *read_name(const document *file, const cJSON *member) {

@@ -14,6 +14,12 @@ static inline tyd_duration read_ms(const document *file, const cJSON *member, in
     return TYD_MS(read_number(file, member, 0, min, SCENARIO_MS_MAX));
 }
 
+/* In the units of a zone, to a thousandth. */
+double read_length(const document *file, const cJSON *member, tyd_fixed min);
+
+/* One that is inside the scenario's zone. */
+tyd_point read_point(const document *file, const cJSON *member, const scenario *story);
+
 const char *read_name(const document *file, const cJSON *member);
 const scenario_unit *read_unit_id(const document *file, const cJSON *member, const scenario *story);
 

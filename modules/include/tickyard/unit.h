@@ -26,23 +26,41 @@ typedef struct tyd_stat {
 
 #define TYD_STATS(...) TYD_ITEMS(tyd_stat, __VA_ARGS__)
 
+/* A place in a zone. */
+typedef struct tyd_point {
+    double x;
+    double y;
+} tyd_point;
+
 typedef struct tyd_unit_def {
     const char *name; /* optional, for tyd_find */
     int64_t hp;       /* and `max_hp`, unless `stats` has that; default: as saved, or 100 */
     TYD_LIST_OF(tyd_stat) stats; /* bases, which replace saved ones. Any other is 0 */
     tyd_bytes saved;             /* optional: from tyd_unit_save, in this run or an earlier one */
+    tyd_bytes argument;          /* optional: copied, for tyd_unit_argument */
+
+    tyd_actor zone; /* optional: see zone.h */
+    tyd_point at;
+    double sight; /* how far it sees; default: nothing, or a monster's `sight_range` */
+    const char
+        *monster; /* a row of the table "monsters": see monster.h. Without one, it is a player */
 } tyd_unit_def;
 
-/* Makes a unit on this core. Nothing in `def` is kept. `unit` may be NULL.
+/* Makes a unit on its zone's core, or with no zone on this one. Nothing in `def` is kept. `unit`
+ * may be NULL. If only the zone's core can tell that the zone has gone, or that `at` is outside it,
+ * the unit fails to start, and the spawner gets a notice.
  *
- * The errors of tyd_spawn. TYD_INVALID for a damaged save too, and TYD_UNSUPPORTED for one of a
- * later release. */
+ * The errors of tyd_spawn. TYD_NOT_FOUND for an unknown monster too, TYD_INVALID for a damaged
+ * save, and TYD_UNSUPPORTED for one of a later release. */
 TYD_API tyd_status tyd_unit_spawn_sized(tyd_ctx *ctx, const tyd_unit_def *def, size_t def_size,
                                         tyd_actor *unit);
 
 static inline tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit) {
     return tyd_unit_spawn_sized(ctx, def, sizeof *def, unit);
 }
+
+/* As tyd_start_argument, for the `on_start` of a module that extends units. */
+TYD_API tyd_bytes tyd_unit_argument(const tyd_ctx *ctx);
 
 /* Orders. Damage and healing do nothing to the dead, nor a revival to the living. */
 
@@ -61,7 +79,7 @@ TYD_API tyd_status tyd_unit_revive(tyd_ctx *ctx, tyd_actor unit, int64_t hp);
 TYD_API tyd_status tyd_unit_set_base(tyd_ctx *ctx, tyd_actor unit, const char *stat,
                                      tyd_fixed base);
 
-/* Events. A topic's key is the unit's id, or for those of all units, 0. */
+/* Events. A topic's key is the unit's id, its zone's id, or for those of all units, 0. */
 enum {
     TYD_BUFF_APPLIED = 400, /* or refreshed, or stacked */
     TYD_BUFF_RESISTED,
@@ -73,6 +91,21 @@ enum {
     TYD_UNIT_HEALED,
     TYD_UNIT_DIED,
     TYD_UNIT_REVIVED,
+
+    /* It has been placed, set out, turned, changed its speed or stopped. `amount` is the speed. */
+    TYD_UNIT_MOVED,
+    TYD_SIGHT_ENTERED, /* `other` has come into its sight */
+    TYD_SIGHT_LEFT,
+    TYD_UNIT_PASSED,   /* `other` is its id from now on, which may be the same */
+    TYD_UNIT_BARRED,   /* from the zone `other`, with the status in `amount` */
+    TYD_UNIT_STRANDED, /* its zone has gone, so it is in none */
+
+    TYD_MONSTER_STATE,  /* `name` is its new one */
+    TYD_MONSTER_TARGET, /* `other` is its new one, or none, and `name` says why in a word */
+    TYD_MONSTER_HIT,    /* `other`, for `amount` before hooks and shields */
+    TYD_MONSTER_CAST,   /* the buff `name`, on `other` */
+    TYD_MONSTER_WOKE,
+    TYD_MONSTER_SLEPT,
 };
 
 /* The body of each. It may grow, so give its handler a `min_size`, and not a `size`. */
@@ -88,6 +121,9 @@ typedef struct tyd_unit_event {
     uint16_t event;
     uint16_t reason;             /* a tyd_buff_reason */
     char name[TYD_NAME_MAX + 1]; /* of the buff or stat, or "" */
+    tyd_actor zone;
+    tyd_point position;
+    tyd_point heading_for; /* where its present straight line ends */
 } tyd_unit_event;
 
 /* For reading. It is valid until the handler returns, awaits or gives an order. */

@@ -24,12 +24,26 @@ export const TINY = {
   connections: 8,
   units: 200,
   seconds: 1,
+  awake: 100,
+  asleep: 100,
+  buffs: 0,
+  warm_ms: 20,
 };
 
 const MILLION = 1_000_000;
 const TIMERS = { timers: MILLION, span_ms: 60_000 };
 const PAIRS = { cores: 1, rings: 1000, members: 2, laps: 100, placement: "together", ms: 300 };
 const BUFFS = { after: "game", units: 100_000, seconds: 2, subject: "buffs" };
+const CAMPS = {
+  after: "game",
+  awake: 10_000,
+  asleep: 90_000,
+  buffs: 0,
+  drive: "managed",
+  warm_ms: 3000,
+  seconds: 2,
+};
+const DRIVES = ["managed", "self", "event", "hybrid"];
 const ACTOR_PEERS = ["erlang", "caf"];
 
 /**
@@ -60,6 +74,18 @@ function timerSizes(workload, about, faster) {
       runs: { libev: 0, libuv: 0, libevent: 0, ...(workload !== "fire" && { tickyard: 1 }) },
     },
   ];
+}
+
+/**
+ * A world of monsters, with some of its settings changed.
+ * @param {string} name
+ * @param {string} about
+ * @param {import("./types.mjs").Settings} changes
+ * @returns {Workload}
+ */
+function camps(name, about, changes) {
+  const subjects = { tickyard: hosted("monsters") };
+  return { name: `world.${name}`, about, unit: "%", settings: { ...CAMPS, ...changes }, subjects };
 }
 
 /** @type {Workload[]} */
@@ -199,4 +225,35 @@ export const WORKLOADS = [
     target: { atMost: 160 },
     runs: { tickyard: 1 },
   },
+  ...DRIVES.map((drive) =>
+    camps(`ai.${drive}`, `Share of a core for 100k monsters, 10k of them awake, under ${drive}`, {
+      drive,
+    }),
+  ),
+  {
+    ...camps("sleepers", "The managed world with ten times the sleepers", { asleep: 900_000 }),
+    target: { atMost: 1.1, against: ["tickyard"], workload: "world.ai.managed" },
+  },
+  {
+    ...camps("awake", "The managed world with ten times the awake", { awake: 100_000 }),
+    target: { atMost: 13, against: ["tickyard"], workload: "world.ai.managed" },
+  },
+  {
+    ...camps("idle", "Wake-ups of a core with 1M sleeping monsters", {
+      awake: 0,
+      asleep: MILLION,
+      warm_ms: 500,
+    }),
+    unit: "1/s",
+    target: { atMost: 1 },
+    runs: { tickyard: 1 },
+  },
+  ...DRIVES.map((drive) => ({
+    ...camps(
+      `capacity.${drive}`,
+      `That world under ${drive}, with 10 ticking buffs on every monster`,
+      { drive, buffs: 10 },
+    ),
+    runs: { tickyard: 1 },
+  })),
 ];

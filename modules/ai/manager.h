@@ -1,0 +1,37 @@
+/* The `managed` drive: a zone thinks for its awake monsters, a tenth of each pace's at a time. */
+#pragma once
+
+#include "ai/monster.h"
+
+enum { BATCHES = 10 };
+
+struct lane {
+    list batches[BATCHES];
+    size_t count;
+    uint32_t next_to_fill;
+    uint32_t next_to_think;
+    tyd_timer timer; /* only while it has monsters */
+    bool is_rousing;
+};
+
+/* A zone actor's state. */
+struct managed_zone {
+    struct zone zone;
+    struct lane lanes[PACES];
+};
+
+static inline tyd_duration pace_period(const struct zone *zone, pace of) {
+    return of == PACE_ATTACK  ? zone->def.attack_period
+           : of == PACE_CHASE ? zone->def.chase_period
+                              : zone->def.wander_period;
+}
+
+void manager_start(struct managed_zone *self);
+
+/* Moves a monster to the lane of a pace, or with NO_PACE, out of all. From any actor of the core.
+ */
+void manager_assign(tyd_ctx *ctx, struct monster *monster, pace wanted);
+
+/* For OP_ROUSE and OP_BATCH, whose body is a pace. */
+tyd_handler_fn manager_on_rouse;
+tyd_handler_fn manager_on_batch;

@@ -1,0 +1,9 @@
+/* The standard states and transitions, which are all that the brain "melee" has. */
+#pragma once
+
+#include <tickyard/monster.h>
+
+extern const tyd_machine_def melee_machine;
+
+/* Whether a fight has drawn it too far from home. */
+bool melee_is_leashed(const tyd_mind *mind);

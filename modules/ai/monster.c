@@ -1,0 +1,217 @@
+/* A monster's life, and what it makes of the things that happen to it and round it. */
+#include "ai/monster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ai/deeds.h"
+#include "ai/drive.h"
+#include "ai/manager.h"
+#include "ai/threat.h"
+#include "buff/buff.h"
+#include "table/library.h"
+#include "unit/stats.h"
+#include "zone/movement.h"
+
+/* Takes the row that the table has now, with a fresh memory. After a failure it keeps its own. */
+static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name) {
+    tyd_table *table = (tyd_table *)library_find(tyd_module_shared(ctx), MONSTERS_TABLE);
+    const tyd_monster *row = tyd_table_find(table, name);
+    uint32_t brain;
+    if (!row || !export_index(ctx, BRAIN_EXPORT, row->brain, &brain)) return TYD_NOT_FOUND;
+    size_t size = brain_memory_size(ctx, brain);
+    void *memory = size > 0 ? calloc(1, size) : NULL;
+    if (size > 0 && !memory) return TYD_NO_MEMORY;
+
+    for (size_t i = 0; i < row->states.count; i++)
+        export_index(ctx, STATE_EXPORT, row->states.items[i], &self->extra_states[i]);
+    table_retain(table);
+    table_release(self->table);
+    free(self->memory);
+    self->table = table;
+    self->row = row;
+    self->brain = brain;
+    self->memory = memory;
+    return TYD_OK;
+}
+
+void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
+    tyd_unit *unit = monster_unit(self);
+    self->ready_at = 0;
+    self->think_at = self->alone_since = TYD_FOREVER;
+    deeds_force_state(ctx, self, TYD_IDLE);
+    for (size_t i = 0; i < self->row->buffs.count; i++) {
+        tyd_buff_apply(ctx, unit->id,
+                       &(tyd_buff_def){self->row->buffs.items[i], .source = unit->id});
+    }
+    if (!self->fighter.body.zone) return;
+    LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
+        threat_note(ctx, each);
+    if (monster_has_company(self)) monster_nudge(ctx, self);
+}
+
+void monster_respawn(tyd_ctx *ctx, struct monster *self) {
+    tyd_unit *unit = monster_unit(self);
+    if (!unit->body->zone) return;
+    deeds_force_state(ctx, self, TYD_NO_STATE);
+    uint64_t edition = self->table->edition;
+    take_row(ctx, self, self->row->name);
+    if (self->table->edition != edition) {
+        tyd_stat stats[MONSTER_STATS];
+        row_stats(self->row, stats);
+        for (size_t i = 0; i < MONSTER_STATS; i++)
+            stat_set_base(ctx, unit, stats[i].name, stats[i].value);
+        unit->body->sight = length_of(self->row->sight_range);
+    }
+    body_teleport(ctx, unit->body, self->home);
+    unit_revive(ctx, unit, 0);
+}
+
+static bool is_immune(const tyd_unit *unit) {
+    const struct monster *self = monster_of(unit->body);
+    return self && monster_is_in(self, TYD_RETURN);
+}
+
+static void changed(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body->zone) return;
+    body_follow_speed(ctx, unit->body);
+    struct monster *self = monster_of(unit->body);
+    if (self && self->is_awake && drive_reacts(self)) monster_nudge(ctx, self);
+}
+
+static void damaged(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount) {
+    struct monster *self = monster_of(unit->body);
+    if (!self || !unit->body->zone) return;
+    threat_add(ctx, self, fighter_near(ctx, unit->body, source), amount * TYD_FIXED(1));
+    if (self->is_awake && drive_reacts(self)) monster_nudge(ctx, self);
+}
+
+static void healed(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount) {
+    threat_share_heal(ctx, fighter_of(unit->body), source, amount);
+}
+
+static void died(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body->zone) return;
+    body_halt(ctx, unit->body);
+    threat_forgive(ctx, fighter_of(unit->body));
+    struct monster *self = monster_of(unit->body);
+    if (!self) return;
+    threat_clear(ctx, self);
+    drive_stop(ctx, self);
+    deeds_force_state(ctx, self, TYD_DEAD);
+    drive_set_alarm(ctx, self, time_plus(tyd_now(ctx), self->row->respawn));
+}
+
+static void revived(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body->zone) return;
+    struct monster *self = monster_of(unit->body);
+    LIST_FOR_EACH (each, &unit->body->watchers, struct sighting, in_seen) threat_note(ctx, each);
+    if (!self) return;
+    drive_set_alarm(ctx, self, TYD_FOREVER);
+    monster_begin_life(ctx, self);
+}
+
+static const struct unit_observer unit_observer = {body_locate, is_immune, changed, damaged,
+                                                   healed,      died,      revived};
+
+/* Of a player and a monster, the monster; of two players, NULL. */
+static struct monster *monster_among(struct body *a, struct body *b) {
+    return monster_of(a) ? monster_of(a) : monster_of(b);
+}
+
+static void sighted(tyd_ctx *ctx, struct sighting *sighting) {
+    struct monster *self = monster_among(sighting->watcher, sighting->seen);
+    threat_note(ctx, sighting);
+    if (self && (!self->is_awake || self->alone_since != TYD_FOREVER || drive_reacts(self)))
+        monster_nudge(ctx, self);
+}
+
+static void lost_sight(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
+    struct monster *self = monster_among(watcher, seen);
+    if (self && self->is_awake && !monster_has_company(self)) monster_nudge(ctx, self);
+}
+
+static void monster_moved(tyd_ctx *ctx, struct monster *self) {
+    const struct body *body = &self->fighter.body;
+    LIST_FOR_EACH (each, &body->seen, struct sighting, in_watcher) threat_note(ctx, each);
+    threat_review(ctx, self);
+    bool is_news = self->target || self->extra_state != NO_EXTRA_STATE || !body->is_moving;
+    if (is_news && !self->is_acting && self->is_awake && drive_reacts(self))
+        monster_nudge(ctx, self);
+}
+
+static void moved(tyd_ctx *ctx, struct body *body) {
+    if (monster_of(body)) monster_moved(ctx, monster_of(body));
+    LIST_FOR_EACH (each, &body->watchers, struct sighting, in_seen) threat_note(ctx, each);
+    LIST_FOR_EACH (each, &fighter_of(body)->grudges, struct grudge, in_foe) {
+        struct monster *holder = each->holder;
+        if (holder->target == each && drive_reacts(holder)) monster_nudge(ctx, holder);
+        threat_review(ctx, holder);
+    }
+}
+
+static void leaving(tyd_ctx *ctx, struct body *body) {
+    threat_forgive(ctx, fighter_of(body));
+    struct monster *self = monster_of(body);
+    if (!self) return;
+    self->is_nudged = true; /* it leaves only to stop, so it would never get another */
+    threat_clear(ctx, self);
+    if (self->row->drive == TYD_DRIVE_MANAGED) manager_assign(ctx, self, NO_PACE);
+}
+
+const struct zone_observer ai_zone_observer = {sighted, lost_sight, moved, leaving};
+
+static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, double sight) {
+    body_init(&self->body, unit, own_side, sight);
+    list_init(&self->grudges);
+    unit->observer = &unit_observer;
+}
+
+tyd_status player_create(tyd_unit *unit, double sight) {
+    struct fighter *self = malloc(sizeof *self);
+    if (self) fighter_init(self, unit, SIDE_PLAYERS, sight);
+    return self ? TYD_OK : TYD_NO_MEMORY;
+}
+
+tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_point home,
+                          double sight) {
+    struct monster *self = malloc(sizeof *self);
+    if (!self) return TYD_NO_MEMORY;
+    *self = (struct monster){.extra_state = NO_EXTRA_STATE, .home = home, .beat = NO_PACE};
+    tyd_status status = take_row(ctx, self, row);
+    if (status != TYD_OK) {
+        free(self);
+        return status;
+    }
+    list_init(&self->in_batch);
+    list_init(&self->grudges);
+    fighter_init(&self->fighter, unit, SIDE_MONSTERS,
+                 sight > 0 ? sight : length_of(self->row->sight_range));
+    return TYD_OK;
+}
+
+void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body) return;
+    struct monster *self = monster_of(unit->body);
+    body_leave(ctx, unit->body);
+    if (self) {
+        table_release(self->table);
+        free(self->memory);
+    }
+    free(fighter_of(unit->body));
+    unit->body = NULL;
+    unit->observer = NULL;
+}
+
+const tyd_monster *tyd_monster_of(const tyd_unit *unit) {
+    return unit && monster_of(unit->body) ? monster_of(unit->body)->row : NULL;
+}
+
+const char *tyd_monster_state(const tyd_unit *unit) {
+    term name = tyd_monster_of(unit) ? monster_of(unit->body)->state_name : NO_TERM;
+    return name != NO_TERM ? glossary_text(&unit->buffs.core->names, name) : NULL;
+}
+
+bool tyd_monster_is_awake(const tyd_unit *unit) {
+    return tyd_monster_of(unit) && monster_of(unit->body)->is_awake;
+}

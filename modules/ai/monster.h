@@ -1,0 +1,110 @@
+/* A monster's state. Its threat table and its mind belong to its zone's thread, and any actor there
+ * may change them. Its unit and its timers change only in its own handlers. */
+#pragma once
+
+#include "ai/row.h"
+#include "table/table.h"
+#include "zone/zone.h"
+
+enum { OP_NUDGE = 340, OP_HEARTBEAT, OP_ALARM, OP_OBEY, OP_THREAT, OP_TAUNT, OP_ROUSE, OP_BATCH };
+
+/* What every unit in a zone is to the monsters. */
+struct fighter {
+    struct body body;
+    list grudges; /* that monsters hold against it */
+};
+
+/* One entry of a threat table. */
+struct grudge {
+    struct monster *holder;
+    struct fighter *foe;
+    tyd_fixed threat;
+    list in_holder;
+    list in_foe;
+};
+
+typedef enum { WHY_NONE, WHY_HIGHEST, WHY_NEAR, WHY_FAR, WHY_TAUNT } target_reason;
+
+/* How often it needs to think. */
+typedef enum { PACE_ATTACK, PACE_CHASE, PACE_WANDER, PACES, NO_PACE = PACES } pace;
+
+enum { NO_EXTRA_STATE = -1 };
+
+struct monster {
+    struct fighter fighter;
+    const tyd_monster *row;
+    struct grudge *target;
+    tyd_machine machine;
+    int extra_state; /* which of the row's it is in */
+    uint32_t brain;  /* indexes of exports */
+    uint32_t extra_states[EXTRA_STATES_MAX];
+    void *memory;
+    tyd_point home;
+    tyd_time ready_at;
+    tyd_time rested_at;
+    tyd_time think_at; /* as its brain has asked */
+
+    list in_batch;
+    pace beat;    /* of its batch or its heartbeat */
+    uint32_t era; /* commands from an earlier one are void */
+    bool is_awake;
+    bool is_nudged;
+    bool has_commands; /* in its mailbox */
+    bool is_acting;    /* it is carrying some out */
+    term state_name;
+
+    list grudges; /* the earliest first */
+    uint32_t grudge_count;
+    target_reason why;
+    tyd_time taunted_until;
+
+    tyd_time alone_since; /* or TYD_FOREVER */
+    tyd_timer heartbeat;
+    tyd_timer alarm;
+    tyd_time alarm_at;
+    tyd_table *table; /* which it holds, for its row */
+};
+
+static inline struct fighter *fighter_of(struct body *body) {
+    return CONTAINER_OF(body, struct fighter, body);
+}
+
+/* NULL for a player's body, or none. */
+static inline struct monster *monster_of(struct body *body) {
+    return body && body->side == SIDE_MONSTERS
+               ? CONTAINER_OF(fighter_of(body), struct monster, fighter)
+               : NULL;
+}
+
+static inline tyd_unit *monster_unit(const struct monster *self) {
+    return self->fighter.body.unit;
+}
+
+static inline bool monster_is_in(const struct monster *self, uint32_t state) {
+    return self->machine.is_running && self->machine.state == state;
+}
+
+/* Whether it sees a player, or a player sees it. */
+static inline bool monster_has_company(const struct monster *self) {
+    return self->fighter.body.seen_count + self->fighter.body.watcher_count > 0;
+}
+
+/* Has its actor see whether it should wake, sleep, think or change its pace. From any actor of the
+ * core. */
+void monster_nudge(tyd_ctx *ctx, struct monster *self);
+
+/* Each gives a unit a body, in no zone yet. TYD_NO_MEMORY, and TYD_NOT_FOUND for an unknown row. */
+tyd_status player_create(tyd_unit *unit, double sight);
+tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_point home,
+                          double sight);
+
+/* Once it is in its zone. */
+void monster_begin_life(tyd_ctx *ctx, struct monster *self);
+
+/* For OP_ALARM while it is dead. */
+void monster_respawn(tyd_ctx *ctx, struct monster *self);
+
+/* Takes a unit's body, if it has one, out of its zone, and frees it. */
+void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit);
+
+extern const struct zone_observer ai_zone_observer;

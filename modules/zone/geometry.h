@@ -1,0 +1,37 @@
+/* Points and lengths. Only exact operations are used, so every machine gets the same results. */
+#pragma once
+
+#include <math.h>
+#include <tickyard/zone.h>
+
+/* What rounding may add to a distance that was meant to be exact. */
+#define SLACK 1e-6
+
+static inline double squared_distance(tyd_point a, tyd_point b) {
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+static inline double distance(tyd_point a, tyd_point b) {
+    return sqrt(squared_distance(a, b));
+}
+
+static inline bool is_within(tyd_point a, tyd_point b, double radius) {
+    return squared_distance(a, b) <= (radius + SLACK) * (radius + SLACK);
+}
+
+static inline bool points_match(tyd_point a, tyd_point b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline tyd_point point_between(tyd_point from, tyd_point to, double share) {
+    return (tyd_point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
+}
+
+/* False for a NaN too. */
+static inline bool is_inside(tyd_point point, double half_size) {
+    return fabs(point.x) <= half_size && fabs(point.y) <= half_size;
+}
+
+static inline double length_of(tyd_fixed length) {
+    return (double)length / 1000;
+}

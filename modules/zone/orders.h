@@ -1,0 +1,12 @@
+/* The orders that move a unit within its zone. */
+#pragma once
+
+#include "unit/orders.h"
+
+typedef struct {
+    order head;
+    tyd_point to;
+} move_order;
+
+/* For OP_WALK, OP_HALT and OP_TELEPORT. */
+tyd_handler_fn body_on_order;

@@ -1,0 +1,9 @@
+/* Who sees whom. Monsters don't see each other, so one that no player is near has no sightings. */
+#pragma once
+
+#include "zone/zone.h"
+
+/* After the body has moved. */
+void sight_update(tyd_ctx *ctx, struct body *body);
+
+void sight_end_all(tyd_ctx *ctx, struct body *body);

@@ -163,6 +163,7 @@ const struct zone_observer ai_zone_observer = {sighted, lost_sight, moved, leavi
 
 static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, double sight) {
     body_init(&self->body, unit, own_side, sight);
+    self->body.owner_size = own_side == SIDE_MONSTERS ? sizeof(struct monster) : sizeof *self;
     list_init(&self->grudges);
     unit->observer = &unit_observer;
 }

@@ -55,9 +55,9 @@ void kinds_free(kind_cache *self);
 /* NULL is allowed. */
 void kind_release(struct kind *self);
 
-static inline bool terms_have(terms list, term wanted) {
-    for (size_t i = 0; i < list.count; i++) {
-        if (list.items[i] == wanted) return true;
+static inline bool terms_have(terms all, term wanted) {
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i] == wanted) return true;
     }
     return false;
 }

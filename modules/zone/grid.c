@@ -1,107 +1,139 @@
-/* Files items by cell, and finds those near a point. */
+/* Files items by cell, and finds those near a point. The table has linear probing. */
 #include "zone/grid.h"
 
 #include <stdlib.h>
 
-enum { FIRST_BUCKETS = 16 };
+#include "common/check.h"
+
+enum { FIRST_CAPACITY = 16, CELLS_PER_LINE = 4 };
 
 typedef struct {
-    int64_t x;
-    int64_t y;
-} cell;
+    uint32_t x;
+    uint32_t y;
+} cell_key;
+
+struct grid_cell {
+    cell_key key;
+    struct grid_item *first; /* NULL marks a free place */
+};
 
 /* Shifted to be positive, where a cast rounds down. */
-static int64_t line_of(const struct grid *self, double coordinate) {
-    return (int64_t)((MIN(MAX(coordinate, -TYD_LENGTH_MAX), TYD_LENGTH_MAX) + TYD_LENGTH_MAX) /
-                     self->cell_size);
+static uint32_t line_of(const struct grid *self, double coordinate) {
+    return (uint32_t)((MIN(MAX(coordinate, -TYD_LENGTH_MAX), TYD_LENGTH_MAX) + TYD_LENGTH_MAX) /
+                      self->cell_size);
 }
 
-static cell cell_of(const struct grid *self, tyd_point at) {
-    return (cell){line_of(self, at.x), line_of(self, at.y)};
+static cell_key key_of(const struct grid *self, tyd_point at) {
+    return (cell_key){line_of(self, at.x), line_of(self, at.y)};
 }
 
-/* The cells of one row have buckets side by side, so a search reads few lines of the cache. */
-static list *bucket_of(const struct grid *self, cell at) {
-    uint64_t row = (uint64_t)at.y * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    return &self->buckets[(row + (uint64_t)at.x) & (self->bucket_count - 1)];
+static bool keys_match(cell_key a, cell_key b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+/* Neighbours in a row share a line of the cache. */
+static size_t home_of(const struct grid *self, cell_key key) {
+    uint64_t hash = ((uint64_t)key.y << 32 | key.x / CELLS_PER_LINE) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    return ((hash >> 32) * CELLS_PER_LINE + key.x % CELLS_PER_LINE) & (self->capacity - 1);
+}
+
+/* The cell, or the free place where it would go. */
+static struct grid_cell *find(const struct grid *self, cell_key key) {
+    size_t at = home_of(self, key);
+    while (self->cells[at].first && !keys_match(self->cells[at].key, key))
+        at = (at + 1) & (self->capacity - 1);
+    return &self->cells[at];
+}
+
+/* Later cells of the run move back into the gap, where their home allows. */
+static void vacate(struct grid *self, size_t gap) {
+    size_t mask = self->capacity - 1;
+    for (size_t at = (gap + 1) & mask; self->cells[at].first; at = (at + 1) & mask) {
+        if (((at - home_of(self, self->cells[at].key)) & mask) < ((at - gap) & mask)) continue;
+        self->cells[gap] = self->cells[at];
+        gap = at;
+    }
+    self->cells[gap].first = NULL;
 }
 
 bool grid_make_room(struct grid *self) {
-    if (self->count < self->bucket_count) return true;
+    if (2 * self->count < self->capacity) return true;
     struct grid grown = *self;
-    grown.bucket_count = MAX(2 * self->bucket_count, FIRST_BUCKETS);
-    if (!(grown.buckets = malloc(grown.bucket_count * sizeof *grown.buckets)))
-        return self->buckets != NULL;
-    for (size_t i = 0; i < grown.bucket_count; i++) list_init(&grown.buckets[i]);
-    for (size_t i = 0; i < self->bucket_count; i++) {
-        for (struct grid_item *item;
-             (item = LIST_FIRST(&self->buckets[i], struct grid_item, link));) {
-            list_remove(&item->link);
-            list_append(bucket_of(&grown, cell_of(self, item->at)), &item->link);
-        }
+    grown.capacity = MAX(2 * self->capacity, FIRST_CAPACITY);
+    if (!(grown.cells = calloc(grown.capacity, sizeof *grown.cells))) return false;
+    for (size_t i = 0; i < self->capacity; i++) {
+        if (self->cells[i].first) *find(&grown, self->cells[i].key) = self->cells[i];
     }
-    free(self->buckets);
+    free(self->cells);
     *self = grown;
     return true;
 }
 
 void grid_add(struct grid *self, struct grid_item *item, tyd_point at) {
-    item->at = at;
-    list_append(bucket_of(self, cell_of(self, at)), &item->link);
+    struct grid_cell *cell = find(self, key_of(self, at));
+    *item = (struct grid_item){at, cell->first, NULL};
+    if (cell->first) cell->first->previous = item;
+    *cell = (struct grid_cell){key_of(self, at), item};
     self->count++;
 }
 
 void grid_remove(struct grid *self, struct grid_item *item) {
-    list_remove(&item->link);
     self->count--;
+    if (item->next) item->next->previous = item->previous;
+    if (item->previous) {
+        item->previous->next = item->next;
+        return;
+    }
+    struct grid_cell *cell = find(self, key_of(self, item->at));
+    cell->first = item->next;
+    if (!cell->first) vacate(self, (size_t)(cell - self->cells));
 }
 
 void grid_move(struct grid *self, struct grid_item *item, tyd_point at) {
-    bool stays = bucket_of(self, cell_of(self, at)) == bucket_of(self, cell_of(self, item->at));
-    item->at = at;
-    if (stays) return;
-    grid_remove(self, item);
-    grid_add(self, item, at);
+    if (keys_match(key_of(self, at), key_of(self, item->at))) {
+        item->at = at;
+    } else {
+        grid_remove(self, item);
+        grid_add(self, item, at);
+    }
 }
 
 void grid_free(struct grid *self) {
-    free(self->buckets);
+    free(self->cells);
     *self = (struct grid){.cell_size = self->cell_size};
 }
 
-typedef struct {
-    tyd_point centre;
-    double radius;
-    grid_visitor *visit;
-    void *context;
-} search;
-
-/* Other cells share the bucket, and the search may come to those too. `only` is NULL for all. */
-static void search_bucket(const struct grid *self, const search *wanted, const list *bucket,
-                          const cell *only) {
-    for (list *each = bucket->next, *next; each != bucket; each = next) {
-        next = each->next;
-        struct grid_item *item = CONTAINER_OF(each, struct grid_item, link);
-        if (!is_within(item->at, wanted->centre, wanted->radius)) continue;
-        cell own = cell_of(self, item->at);
-        if (!only || (own.x == only->x && own.y == only->y)) wanted->visit(wanted->context, item);
+static void visit_cell(const struct grid_cell *cell, tyd_point centre, double radius,
+                       grid_visitor *visit, void *context) {
+    for (struct grid_item *item = cell->first; item; item = item->next) {
+        if (is_within(item->at, centre, radius)) visit(context, item);
     }
 }
 
 void grid_visit(const struct grid *self, tyd_point centre, double radius, grid_visitor *visit,
                 void *context) {
     if (self->count == 0) return;
-    search wanted = {centre, radius, visit, context};
     double reach = radius + SLACK;
-    cell first = cell_of(self, (tyd_point){centre.x - reach, centre.y - reach});
-    cell last = cell_of(self, (tyd_point){centre.x + reach, centre.y + reach});
-    if ((uint64_t)((last.x - first.x + 1) * (last.y - first.y + 1)) > self->bucket_count) {
-        for (size_t i = 0; i < self->bucket_count; i++)
-            search_bucket(self, &wanted, &self->buckets[i], NULL);
+    cell_key first = key_of(self, (tyd_point){centre.x - reach, centre.y - reach});
+    cell_key last = key_of(self, (tyd_point){centre.x + reach, centre.y + reach});
+    if ((uint64_t)(last.x - first.x + 1) * (last.y - first.y + 1) > self->capacity) {
+        for (size_t i = 0; i < self->capacity; i++)
+            visit_cell(&self->cells[i], centre, radius, visit, context);
         return;
     }
-    for (cell at = first; at.y <= last.y; at.y++) {
+    for (cell_key at = first; at.y <= last.y; at.y++) {
+        __builtin_prefetch(&self->cells[home_of(self, (cell_key){first.x, at.y})]);
+        __builtin_prefetch(&self->cells[home_of(self, (cell_key){last.x, at.y})]);
+    }
+    for (cell_key at = first; at.y <= last.y; at.y++) {
         for (at.x = first.x; at.x <= last.x; at.x++)
-            search_bucket(self, &wanted, bucket_of(self, at), &at);
+            visit_cell(find(self, at), centre, radius, visit, context);
+    }
+}
+
+void grid_drain(struct grid *self, grid_visitor *remove, void *context) {
+    for (size_t i = 0; self->count > 0; i = (i + 1) & (self->capacity - 1)) {
+        while (self->cells[i].first) remove(context, self->cells[i].first);
     }
 }

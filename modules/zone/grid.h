@@ -1,21 +1,22 @@
-/* A grid of square cells, hashed into buckets, so that its memory follows its items and not its
- * area. */
+/* A grid of square cells. Only those that hold something exist, in a hash table, so its memory
+ * follows its items and not its area, and a search touches no item of another cell. */
 #pragma once
 
-#include "common/list.h"
 #include "zone/geometry.h"
 
 struct grid_item {
-    list link;
     tyd_point at;
+    struct grid_item *next; /* in its cell */
+    struct grid_item *previous;
 };
 
 /* Zero it, and set `cell_size`. */
 struct grid {
     double cell_size;
-    list *buckets;
-    size_t bucket_count; /* a power of two */
-    size_t count;
+    struct grid_cell *cells;
+    size_t
+        capacity; /* a power of two, with room for each item to have a cell, so no move can fail */
+    size_t count; /* of items */
 };
 
 /* So that one more can be added. False if memory runs out. */
@@ -25,7 +26,10 @@ void grid_move(struct grid *self, struct grid_item *item, tyd_point at);
 void grid_remove(struct grid *self, struct grid_item *item);
 void grid_free(struct grid *self);
 
-/* Calls `visit` for each item within `radius`. It may remove that item, and change nothing else. */
+/* Calls `visit`, which may not change the grid, for each item within `radius`. */
 typedef void grid_visitor(void *context, struct grid_item *item);
 void grid_visit(const struct grid *self, tyd_point centre, double radius, grid_visitor *visit,
                 void *context);
+
+/* Calls `remove`, which must take its item out, until the grid is empty. */
+void grid_drain(struct grid *self, grid_visitor *remove, void *context);

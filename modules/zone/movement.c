@@ -72,7 +72,7 @@ static void set_timer(tyd_ctx *ctx, struct body *self) {
                              .opcode = OP_STEP,
                              .body = tyd_bytes_of(&self, sizeof(void *)),
                              .label = "move",
-                             .prefetch = sizeof *self};
+                             .prefetch = self->owner_size};
         self->is_moving = tyd_timer_start(ctx, &def, &self->step_timer) == TYD_OK;
     } else if (self->step_timer.bits) {
         tyd_timer_cancel(ctx, self->step_timer);
@@ -82,6 +82,8 @@ static void set_timer(tyd_ctx *ctx, struct body *self) {
 
 /* Every change of place or course ends here. */
 static void settle(tyd_ctx *ctx, struct body *self, tyd_point at, bool is_news) {
+    __builtin_prefetch(self->seen.next);
+    __builtin_prefetch(self->watchers.next);
     grid_move(&self->zone->grids[self->side], &self->place, at);
     set_timer(ctx, self);
     if (is_news && tyd_event_is_heard(ctx, TYD_UNIT_MOVED)) {

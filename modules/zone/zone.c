@@ -43,9 +43,7 @@ static void evict(void *ctx, struct grid_item *item) {
 }
 
 void zone_stop(tyd_ctx *ctx, struct zone *self) {
-    for (side each = SIDES; each-- > 0;) {
-        grid_visit(&self->grids[each], (tyd_point){0, 0}, INFINITY, evict, ctx);
-    }
+    for (side each = SIDES; each-- > 0;) grid_drain(&self->grids[each], evict, ctx);
     for (side each = 0; each < SIDES; each++) grid_free(&self->grids[each]);
     self->role = ROLE_NONE;
 }

@@ -4,6 +4,7 @@
 
 #include <tickyard/event.h>
 
+#include "common/list.h"
 #include "unit/unit.h"
 #include "zone/grid.h"
 
@@ -53,6 +54,7 @@ struct body {
     side side;
     bool is_moving;
     bool is_passing;
+    uint16_t owner_size; /* of the struct that it starts, all of which a step reads */
     double sight;
     uint64_t seen_mark; /* for one update of sight: the mover sees it already, or it the mover */
     uint64_t watcher_mark;

@@ -40,6 +40,7 @@ const CAMPS = {
   asleep: 90_000,
   buffs: 0,
   drive: "managed",
+  clock: "virtual",
   warm_ms: 3000,
   seconds: 2,
 };
@@ -243,6 +244,7 @@ export const WORKLOADS = [
       awake: 0,
       asleep: MILLION,
       warm_ms: 500,
+      clock: "real",
     }),
     unit: "1/s",
     target: { atMost: 1 },
@@ -252,7 +254,7 @@ export const WORKLOADS = [
     ...camps(
       `capacity.${drive}`,
       `That world under ${drive}, with 10 ticking buffs on every monster`,
-      { drive, buffs: 10 },
+      { drive, buffs: 10, clock: "real" },
     ),
     runs: { tickyard: 1 },
   })),

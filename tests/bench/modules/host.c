@@ -1,7 +1,7 @@
 /* Runs one benchmark module in a real runtime: `bench_host MODULE.so cores=N SETTING=VALUE...`. */
 #include <stdlib.h>
 #include <string.h>
-#include <tickyard/runtime.h>
+#include <tickyard/sim.h>
 
 #include "modules/module.h"
 
@@ -9,19 +9,24 @@ enum { SETTINGS_MAX = 16 };
 
 static tyd_setting settings[SETTINGS_MAX];
 static tyd_load_def first_module;
+static bool is_virtual;
 
-/* Every argument but `cores` and `after`, a module to load first, is the module's. */
+/* The host's own arguments are `cores`; `after`, a module to load first; and `clock`, which if it
+ * is virtual lets a world take more than a whole core. All others are the module's. */
 static size_t gather_settings(char **arguments) {
     size_t count = 0;
     for (; *arguments; arguments++) {
         char *name = strndup(*arguments, strcspn(*arguments, "="));
         REQUIRE(name && count < SETTINGS_MAX);
-        if (strcmp(name, "after") == 0) first_module.path = bench_text(name);
-        if (strcmp(name, "cores") == 0 || strcmp(name, "after") == 0) {
-            free(name);
-        } else {
+        if (strcmp(name, "after") == 0) {
+            first_module.path = bench_text(name);
+        } else if (strcmp(name, "clock") == 0) {
+            is_virtual = strcmp(bench_text(name), "virtual") == 0;
+        } else if (strcmp(name, "cores") != 0) {
             settings[count++] = (tyd_setting){.name = name, .value = bench_text(name)};
+            continue;
         }
+        free(name);
     }
     return count;
 }
@@ -40,15 +45,19 @@ int main(int argc, char **argv) {
     sigaddset(&finished, FINISHED_SIGNAL);
     REQUIRE(pthread_sigmask(SIG_BLOCK, &finished, NULL) == 0);
 
-    tyd_runtime *runtime;
+    tyd_runtime *runtime = NULL;
     tyd_error error;
-    require_ok(tyd_runtime_create(&def, &runtime, &error), &error);
+    tyd_sim *sim = NULL;
+    require_ok(is_virtual ? tyd_sim_create(&(tyd_sim_def){.cores = def.cores}, &sim, &error)
+                          : tyd_runtime_create(&def, &runtime, &error),
+               &error);
+    if (sim) runtime = tyd_sim_runtime(sim);
     if (first_module.path) require_ok(tyd_runtime_load(runtime, &first_module, &error), &error);
     require_ok(tyd_runtime_load(runtime, &module, &error), &error);
     require_ok(tyd_runtime_start(runtime, &error), &error);
-    int received;
-    REQUIRE(sigwait(&finished, &received) == 0);
+    while (sigtimedwait(&finished, NULL, sim ? &(struct timespec){0} : NULL) < 0)
+        tyd_sim_advance(sim, TYD_MS(100));
     require_ok(tyd_runtime_stop(runtime, &error), &error);
-    tyd_runtime_destroy(runtime);
+    sim ? tyd_sim_destroy(sim) : tyd_runtime_destroy(runtime);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* Camps of ten monsters in one zone, on the real clock. In each camp that is awake a player walks
+/* Camps of ten monsters in one zone. In each camp that is awake a player walks
  * about, three monsters fight it, and the others wander. It measures the share of the core that
  * this takes, or with no camp awake, the core's wake-ups. */
 #include <math.h>
@@ -7,7 +7,6 @@
 #include <sys/resource.h>
 #include <tickyard/game.h>
 
-#include "base/clock.h"
 #include "modules/module.h"
 
 enum { OP_BUILD = OP_FIRST_OWN, OP_PLAY, OP_OPEN, OP_CLOSE };
@@ -22,6 +21,7 @@ typedef struct {
     tyd_actor *monsters;
     tyd_actor *players;
     uint64_t batch;
+    tyd_timer play;
     int64_t hp_before;
     tyd_time opened_at;
     struct rusage before;
@@ -101,8 +101,8 @@ static tyd_status build(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     }
     spawn_players(ctx, all);
     if (all->awake_camps > 0)
-        REQUIRE_OK(
-            tyd_timer_start(ctx, &(tyd_timer_def){.every = TYD_MS(10), .opcode = OP_PLAY}, NULL));
+        REQUIRE_OK(tyd_timer_start(ctx, &(tyd_timer_def){.every = TYD_MS(10), .opcode = OP_PLAY},
+                                   &all->play));
     tyd_duration warm_up = TYD_MS(tyd_setting_integer(ctx, "warm_ms"));
     return tyd_timer_start(ctx, &(tyd_timer_def){.after = warm_up, .opcode = OP_OPEN}, NULL);
 }
@@ -131,7 +131,7 @@ static int64_t players_hp(tyd_ctx *ctx, const census *all) {
 static tyd_status open_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     census *all = state;
     all->hp_before = players_hp(ctx, all);
-    all->opened_at = clock_monotonic();
+    all->opened_at = tyd_now(ctx);
     REQUIRE(getrusage(RUSAGE_THREAD, &all->before) == 0);
     return tyd_timer_start(
         ctx,
@@ -148,7 +148,8 @@ static tyd_status close_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     census *all = state;
     struct rusage after;
     REQUIRE(getrusage(RUSAGE_THREAD, &after) == 0);
-    double seconds = (double)(clock_monotonic() - all->opened_at) / 1e9;
+    double seconds = (double)(tyd_now(ctx) - all->opened_at) / 1e9;
+    tyd_timer_cancel(ctx, all->play);
     uint64_t awake = 0;
     for (uint64_t i = 0; i < all->camps * CAMP; i++) {
         const tyd_unit *unit = tyd_unit_of(ctx, all->monsters[i]);

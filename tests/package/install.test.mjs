@@ -92,6 +92,16 @@ test("the first module builds as the manual says, and answers a client", async (
   client.socket.destroy();
 });
 
+test("the manual's scenario prints what the manual says", () => {
+  const path = join(scratch, "fight.json");
+  writeFileSync(path, codeBlocks("docs/scenarios.md", "jsonc")[0]);
+  const printed = run(process.env.TICKYARD, ["sim", path, "--format", "text"]);
+  assert.equal(
+    `$ tickyard sim fight.json\n${printed}`,
+    codeBlocks("docs/scenarios.md", "console")[0],
+  );
+});
+
 test("the manual's code builds, its programs succeed, and its modules start", async () => {
   const examples = PAGES.flatMap((page) =>
     cFiles(page).map((code, index) => ({
@@ -104,7 +114,8 @@ test("the manual's code builds, its programs succeed, and its modules start", as
     isProgram
       ? `add_executable(${name} ${name}.c)
          target_link_libraries(${name} tickyard::console tickyard::wheel)`
-      : `tickyard_add_module(${name} ${name}.c)`,
+      : `tickyard_add_module(${name} ${name}.c)
+         target_link_libraries(${name} PRIVATE tickyard::game)`,
   );
   const build = buildProject("manual", {
     "CMakeLists.txt": `cmake_minimum_required(VERSION 3.21)
@@ -120,7 +131,10 @@ test("the manual's code builds, its programs succeed, and its modules start", as
       run(join(build, name), []);
     } else {
       const server = await startServer("run", {
-        flags: ["--module", "echo", "--module", join(build, `${name}.so`)],
+        flags: ["echo", "game", join(build, `${name}.so`)].flatMap((module) => [
+          "--module",
+          module,
+        ]),
       });
       const { cores } = await (await fetch(`${server.admin}/api/v1/cores`)).json();
       await server.stop();

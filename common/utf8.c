@@ -19,3 +19,11 @@ size_t utf8_decode(const char *text, uint32_t *character) {
     *character = value;
     return size;
 }
+
+void utf8_mend(char *text) {
+    while (*text) {
+        size_t size = utf8_decode(text, &(uint32_t){0});
+        if (size == 0) *text = '?';
+        text += size ? size : 1;
+    }
+}

@@ -7,3 +7,6 @@
 /* The size of the first character of a zero-terminated text, or 0 if it is cut short, overlong, a
  * surrogate or beyond Unicode. */
 size_t utf8_decode(const char *text, uint32_t *character);
+
+/* Replaces each byte that is not part of a valid character with "?". */
+void utf8_mend(char *text);

@@ -79,6 +79,7 @@ static void check_configuration(const input *file, const arguments *given, probl
     config settings = {0};
     config_file_read(&settings, &(document){file->path, faults}, file->root);
     config_take_module_flags(&settings, given, faults);
+    config_check(&settings, faults);
     if (faults->count == earlier_faults &&
         check_modules(&settings, (place){file->path, 0}, faults)) {
         approve(file->path, "a configuration");

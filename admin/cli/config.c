@@ -17,6 +17,7 @@ const flag config_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
     {"--listen", "HOST:PORT", "Where clients connect; port 0 picks one (" DEFAULT_LISTEN ")"},
     {"--admin", "HOST:PORT", "Where the console is served (" DEFAULT_ADMIN ")"},
+    {"--admin-token", "FILE", "The console's token, made if missing; needed beyond loopback"},
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
     {"--data", "DIR", "A folder for data; nothing uses it yet"},
@@ -61,7 +62,15 @@ static tyd_status set_listen(config *self, const char *text, place where, tyd_er
 }
 
 static tyd_status set_admin(config *self, const char *text, place where, tyd_error *error) {
+    self->admin_where = where;
     return set_address(&self->admin, text, error);
+}
+
+static tyd_status set_admin_token(config *self, const char *text, place where, tyd_error *error) {
+    if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a file's path");
+    free(self->admin_token);
+    self->admin_token = resolve_path(text, where);
+    return TYD_OK;
 }
 
 static tyd_status set_cores(config *self, const char *text, place where, tyd_error *error) {
@@ -117,6 +126,7 @@ static tyd_status set_log_format(config *self, const char *text, place where, ty
 static const config_option options[] = {
     {.key = "listen", .flag = "--listen", .set = set_listen},
     {.key = "admin", .flag = "--admin", .set = set_admin},
+    {.key = "admin_token", .flag = "--admin-token", .set = set_admin_token},
     {.key = "cores", .flag = "--cores", .set = set_cores, .is_number = true},
     {.key = "backend", .flag = "--backend", .set = set_backend},
     {.key = "data", .flag = "--data", .set = set_data},
@@ -186,6 +196,17 @@ void config_take_module_flags(config *self, const arguments *given, problems *fa
     }
 }
 
+void config_check(const config *self, problems *faults) {
+    struct sockaddr_in address;
+    if (!self->admin || self->admin_token || address_parse(self->admin, &address, NULL) != TYD_OK)
+        return;
+    if (address_is_loopback(address.sin_addr)) return;
+    problems_add(faults, self->admin_where,
+                 "the console's address \"%s\" is not loopback, so it needs a token: give %s",
+                 self->admin,
+                 self->admin_where.file ? "\"admin_token\" a file's path" : "--admin-token FILE");
+}
+
 config config_read(const arguments *given, problems *faults) {
     config self = {.listen = must_format(DEFAULT_LISTEN), .admin = must_format(DEFAULT_ADMIN)};
     const char *path = arguments_at(given, NULL, 0);
@@ -199,6 +220,7 @@ config config_read(const arguments *given, problems *faults) {
         free(text);
     }
     read_flags(&self, given, faults);
+    config_check(&self, faults);
     return self;
 }
 
@@ -214,5 +236,6 @@ void config_free(config *self) {
     free(self->modules);
     free(self->listen);
     free(self->admin);
+    free(self->admin_token);
     free(self->data);
 }

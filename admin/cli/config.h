@@ -19,7 +19,9 @@ typedef struct {
 typedef struct {
     char *listen;
     char *admin;
-    char *data; /* or NULL */
+    place admin_where;
+    char *admin_token; /* a path, or NULL */
+    char *data;        /* or NULL */
     uint32_t cores;
     tyd_backend backend;
     tyd_log_level log_level;
@@ -46,6 +48,9 @@ extern const flag config_flags[];
  * problems or not. */
 config config_read(const arguments *given, problems *faults);
 void config_free(config *self);
+
+/* Checks what spans keys. config_read does this. */
+void config_check(const config *self, problems *faults);
 
 bool config_names_game(const config *self);
 

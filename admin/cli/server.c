@@ -2,8 +2,10 @@
 #include "server.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "loading.h"
+#include "token_path.h"
 
 static int fail(int exit_status, const tyd_error *error) {
     report("%s", error->message);
@@ -12,6 +14,40 @@ static int fail(int exit_status, const tyd_error *error) {
 
 static int exit_status_of(tyd_status status) {
     return status == TYD_INVALID ? EXIT_BAD_INPUT : EXIT_FAILURE;
+}
+
+/* The port may be known only once it listens, so a token of its own gets its name then. */
+static void name_own_token(server *self) {
+    char *named = token_path_for(token_name_of(tyd_console_url(self->console)));
+    if (named && rename(self->own_token, named) == 0) {
+        free(self->own_token);
+        self->own_token = named;
+    } else {
+        free(named);
+    }
+}
+
+static int start_console(server *self, const config *settings) {
+    char draft[sizeof "-2147483648"];
+    snprintf(draft, sizeof draft, "%d", getpid());
+    self->own_token = settings->admin_token ? NULL : token_path_for(draft);
+    if (self->own_token) unlink(self->own_token);
+    tyd_console_def def = {settings->admin,
+                           settings->admin_token ? settings->admin_token : self->own_token};
+    tyd_error error;
+    tyd_status status = tyd_console_start(self->runtime, &def, &self->console, &error);
+    if (status != TYD_OK) return fail(exit_status_of(status), &error);
+
+    if (self->own_token) name_own_token(self);
+    if (def.token_file) {
+        tyd_runtime_log(self->runtime, TYD_LOG_INFO, "the console's token is in %s",
+                        self->own_token ? self->own_token : settings->admin_token);
+    } else {
+        tyd_runtime_log(
+            self->runtime, TYD_LOG_WARNING,
+            "the console has no token, so it takes no actions; give --admin-token FILE");
+    }
+    return EXIT_SUCCESS;
 }
 
 static int start(server *self, const config *settings) {
@@ -30,9 +66,7 @@ static int start(server *self, const config *settings) {
     if (!loading_run(self->runtime, settings, NULL, &faults)) return EXIT_BAD_INPUT;
     if (tyd_runtime_start(self->runtime, &error) != TYD_OK) return fail(EXIT_FAILURE, &error);
 
-    tyd_console_def console = {.listen = settings->admin};
-    status = tyd_console_start(self->runtime, &console, &self->console, &error);
-    return status == TYD_OK ? EXIT_SUCCESS : fail(exit_status_of(status), &error);
+    return start_console(self, settings);
 }
 
 /* If nobody reads this line, the server still serves. */
@@ -65,6 +99,8 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     if (exit_status == EXIT_SUCCESS) exit_status = serve(&self, pastime, argument);
 
     /* The console outlasts the cores, so that it can show what holds up a stop. */
+    if (self.own_token) unlink(self.own_token);
+    free(self.own_token);
     tyd_console_stop(self.console);
     tyd_runtime_destroy(self.runtime);
     stop_signal_close(&self.stop);

@@ -9,6 +9,7 @@
 typedef struct {
     tyd_runtime *runtime;
     tyd_console *console;
+    char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
     bool is_stuck; /* the runtime did not stop in time */
 } server;

@@ -13,8 +13,8 @@ find_package(Threads REQUIRED)
 
 include(${PROJECT_SOURCE_DIR}/web/Page.cmake)
 
-tickyard_add_library(console tickyard-console
-  api.c console.c figures.c guard.c http.c json.c port.c routes.c ${page_source})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+tickyard_add_library(console tickyard-console ${sources} ${page_source})
 target_include_directories(tickyard_console PRIVATE . ${CIVETWEB_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
 target_link_libraries(tickyard_console
   PUBLIC tickyard::tickyard

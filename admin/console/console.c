@@ -1,47 +1,37 @@
 /* Starts and stops a console: the library's public calls. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <tickyard/console.h>
 
-#include "api.h"
-#include "base/address.h"
+#include "base/clock.h"
 #include "common/error.h"
 #include "common/sized.h"
-#include "guard.h"
 #include "routes.h"
+#include "state.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:7180"
 
-struct tyd_console {
-    http_server server;
-    api_source source;
-    char url[sizeof "http://" + ADDRESS_TEXT_SIZE];
-};
-
-static tyd_status parse_listen(const char *text, struct sockaddr_in *address, tyd_error *error) {
+static tyd_status configure(tyd_console *self, const tyd_console_def *def, tyd_error *error) {
+    const char *listen = def->listen ? def->listen : DEFAULT_LISTEN;
     tyd_error cause;
-    tyd_status status = address_parse(text, address, &cause);
+    tyd_status status = address_parse(listen, &self->server.address, &cause);
     if (status != TYD_OK) return FAIL(error, status, "the console's address: %s", cause.message);
-    if (guard_is_loopback(address->sin_addr)) return TYD_OK;
+    self->guard.is_exposed = !address_is_loopback(self->server.address.sin_addr);
+    if (def->token_file) return token_load(&self->guard.secret, def->token_file, error);
+    if (!self->guard.is_exposed) return TYD_OK;
     return FAIL(error, TYD_INVALID,
-                "the console's address \"%s\" is not loopback; use one such as " DEFAULT_LISTEN
-                ", and reach it from elsewhere through an SSH tunnel",
-                text);
+                "the console's address \"%s\" is not loopback, so it needs a token file", listen);
 }
 
-static tyd_status serve(tyd_console *console, tyd_runtime *runtime, const char *listen,
-                        tyd_error *error) {
-    http_server *server = &console->server;
-    console->source = api_source_of(runtime);
-    *server = (http_server){.handler = routes_dispatch, .user = &console->source, .log = runtime};
-
-    tyd_status status = parse_listen(listen, &server->address, error);
-    if (status == TYD_OK) status = http_start(server, error);
-    if (status != TYD_OK) return status;
-
+static tyd_status serve(tyd_console *self, tyd_error *error) {
+    if (!history_start(&self->history, self->runtime, self->started)) return FAIL_NO_MEMORY(error);
+    tyd_status status = http_start(&self->server, error);
+    if (status != TYD_OK) {
+        history_stop(&self->history);
+        return status;
+    }
     char address[ADDRESS_TEXT_SIZE];
-    address_format(&server->address, address);
-    snprintf(console->url, sizeof console->url, "http://%s", address);
+    address_format(&self->server.address, address);
+    snprintf(self->url, sizeof self->url, "http://%s", address);
     return TYD_OK;
 }
 
@@ -56,11 +46,21 @@ tyd_status tyd_console_start_sized(tyd_runtime *runtime, const tyd_console_def *
         return FAIL(error, TYD_UNSUPPORTED,
                     "tyd_console_def sets a field that is newer than Tickyard " TYD_VERSION);
     }
+    if (strcmp(tyd_version(), TYD_VERSION) != 0 ||
+        tyd_private_backstage()->layout != BACKSTAGE_LAYOUT) {
+        return FAIL(error, TYD_UNSUPPORTED,
+                    "the console's library and the runtime's are from different builds");
+    }
+    if (atomic_load(&runtime->phase) != PHASE_RUNNING)
+        return FAIL(error, TYD_INVALID, "start the runtime before its console");
 
     tyd_console *made = malloc(sizeof *made);
     if (!made) return FAIL_NO_MEMORY(error);
-    tyd_status status =
-        serve(made, runtime, options.listen ? options.listen : DEFAULT_LISTEN, error);
+    *made = (tyd_console){runtime, clock_monotonic(),
+                          (uint64_t)(clock_read(CLOCK_REALTIME) / TYD_MS(1)),
+                          .server = {.handler = routes_dispatch, .user = made, .log = runtime}};
+    tyd_status status = configure(made, &options, error);
+    if (status == TYD_OK) status = serve(made, error);
     if (status != TYD_OK) {
         free(made);
         return status;
@@ -76,5 +76,6 @@ const char *tyd_console_url(const tyd_console *console) {
 void tyd_console_stop(tyd_console *console) {
     if (!console) return;
     http_stop(&console->server);
+    history_stop(&console->history);
     free(console);
 }

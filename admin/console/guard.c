@@ -1,4 +1,4 @@
-/* Keeps the console to this machine, and away from other sites open in a browser on it. */
+/* Keeps the console from strangers, and from other sites that are open in a browser. */
 #include "guard.h"
 
 #include <arpa/inet.h>
@@ -6,9 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-bool guard_is_loopback(struct in_addr address) {
-    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
+#include "base/address.h"
 
 /* The length of a Host header without its ":PORT". */
 static size_t name_length(const char *host) {
@@ -26,19 +24,36 @@ static bool host_is_local(const char *host) {
     snprintf(name, sizeof name, "%.*s", (int)length, host);
 
     struct in_addr address;
-    if (inet_pton(AF_INET, name, &address) == 1) return guard_is_loopback(address);
+    if (inet_pton(AF_INET, name, &address) == 1) return address_is_loopback(address);
     return strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0;
 }
 
+/* It may be behind a proxy that speaks TLS. */
 static bool origin_matches(const char *origin, const char *host) {
-    static const char scheme[] = "http://";
-    return strncmp(origin, scheme, strlen(scheme)) == 0 &&
-           strcasecmp(origin + strlen(scheme), host) == 0;
+    size_t scheme = strncmp(origin, "https://", strlen("https://")) == 0 ? strlen("https://")
+                                                                         : strlen("http://");
+    return (scheme > strlen("http://") || strncmp(origin, "http://", scheme) == 0) &&
+           strcasecmp(origin + scheme, host) == 0;
 }
 
-bool guard_admit(const http_request *request) {
+bool guard_check_token(const guard *self, const http_request *request) {
+    static const char scheme[] = "Bearer ";
+    if (!self->secret.text[0]) {
+        http_refuse(request, HTTP_FORBIDDEN, "no_token",
+                    "This console has no token, so it takes no actions.");
+        return false;
+    }
+    const char *header = http_header(request, "Authorization");
+    bool has_scheme = header && strncasecmp(header, scheme, strlen(scheme)) == 0;
+    if (token_matches(&self->secret, has_scheme ? header + strlen(scheme) : NULL)) return true;
+    http_refuse(request, HTTP_UNAUTHORIZED, "bad_token", "This needs the console's token.");
+    return false;
+}
+
+/* Where the token guards everything, a site that has pointed its name here still gets nothing. */
+bool guard_admit(const guard *self, const http_request *request) {
     const char *host = http_header(request, "Host");
-    if (!host || !host_is_local(host)) {
+    if (!host || !(self->is_exposed || host_is_local(host))) {
         http_refuse(request, HTTP_FORBIDDEN, "bad_host",
                     "The Host header must be localhost or a loopback address.");
         return false;

@@ -1,9 +1,15 @@
-/* Keeps the console to this machine, and away from other sites open in a browser on it. */
+/* Decides who may use the console. Each check that returns false has refused the request. */
 #pragma once
 
 #include "http.h"
+#include "token.h"
 
-bool guard_is_loopback(struct in_addr address);
+typedef struct {
+    console_token secret;
+    bool is_exposed; /* beyond loopback, so reading needs the token too */
+} guard;
 
-/* True if the request may go on. Otherwise it has been refused. */
-bool guard_admit(const http_request *request);
+/* For every request: its Host and its Origin. */
+bool guard_admit(const guard *self, const http_request *request);
+
+bool guard_check_token(const guard *self, const http_request *request);

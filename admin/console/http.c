@@ -40,6 +40,18 @@ bool http_query_number(const http_request *request, const char *name, uint64_t *
     return true;
 }
 
+bool http_query_text(const http_request *request, const char *name, char *text, size_t room) {
+    enum { TOO_LONG = -2 };
+    return mg_get_var(request->query, strlen(request->query), name, text, room) != TOO_LONG;
+}
+
+/* A path takes either POST alone, or GET and HEAD. */
+static const char *extra_header(const http_request *request, http_status status) {
+    if (status == HTTP_UNAUTHORIZED) return "WWW-Authenticate: Bearer\r\n";
+    if (status != HTTP_METHOD_NOT_ALLOWED) return "";
+    return request->takes_post ? "Allow: POST\r\n" : "Allow: GET, HEAD\r\n";
+}
+
 void http_respond(const http_request *request, http_status status, const char *type,
                   tyd_bytes body) {
     struct mg_connection *connection = request->connection;
@@ -47,7 +59,7 @@ void http_respond(const http_request *request, http_status status, const char *t
               "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n%s" COMMON_HEADERS
               "\r\n",
               (int)status, mg_get_response_code_text(connection, (int)status), type, body.size,
-              status == HTTP_METHOD_NOT_ALLOWED ? "Allow: GET, HEAD\r\n" : "");
+              extra_header(request, status));
     if (strcmp(request->method, "HEAD") != 0) mg_write(connection, body.data, body.size);
 }
 
@@ -70,6 +82,7 @@ static http_request request_of(struct mg_connection *connection) {
         .method = info->request_method ? info->request_method : "",
         .path = info->local_uri_raw ? info->local_uri_raw : "",
         .query = info->query_string ? info->query_string : "",
+        .peer = info->remote_addr,
     };
 }
 
@@ -100,7 +113,7 @@ static struct mg_context *start_civetweb(http_server *server) {
     /* clang-format off */
     const char *options[] = {
         "listening_ports", address,
-        "num_threads", "8",           /* a browser opens up to six connections */
+        "num_threads", "48",          /* a browser opens up to six connections, and may send nothing */
         "request_timeout_ms", "1000", /* a silent connection holds a thread for this long */
         "enable_keep_alive", "no",    /* and so would an idle one */
         "tcp_nodelay", "1",

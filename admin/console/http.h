@@ -7,10 +7,12 @@
 typedef enum {
     HTTP_OK = 200,
     HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_METHOD_NOT_ALLOWED = 405,
     HTTP_INTERNAL_ERROR = 500,
+    HTTP_UNAVAILABLE = 503,
 } http_status;
 
 /* Lasts while its handler runs. The strings are as the client sent them, with nothing decoded. */
@@ -19,16 +21,18 @@ typedef struct {
     const char *method;
     const char *path;
     const char *query; /* "" if there is none */
+    const char *peer;
+    bool takes_post; /* its path does; the handler sets this */
 } http_request;
 
 /* Runs on any of the server's threads, and responds exactly once. */
-typedef void http_handler(const http_request *request, const void *user);
+typedef void http_handler(http_request *request, void *user);
 
 /* The caller fills in all but `context`, and keeps the struct in place until it has stopped. */
 typedef struct {
     struct sockaddr_in address; /* starting replaces port 0 with the port picked */
     http_handler *handler;
-    const void *user;
+    void *user;
     tyd_runtime *log;
     struct mg_context *context;
 } http_server;
@@ -43,9 +47,12 @@ const char *http_header(const http_request *request, const char *name);
 /* Leaves `*value` alone if the query lacks `name`. False if it is not a whole number. */
 bool http_query_number(const http_request *request, const char *name, uint64_t *value);
 
+/* Decoded, or "" if the query lacks `name`. False if it does not fit. */
+bool http_query_text(const http_request *request, const char *name, char *text, size_t room);
+
 void http_respond(const http_request *request, http_status status, const char *type,
                   tyd_bytes body);
 
-/* Responds with a JSON error. `code` and `message` are literals that need no escaping. */
+/* Responds with a JSON error. `code` and `message` need no escaping. */
 void http_refuse(const http_request *request, http_status status, const char *code,
                  const char *message);

@@ -1,33 +1,54 @@
-/* Decides what answers each request. */
+/* Matches paths, checks methods and tokens, and serves what is not JSON. */
 #include "routes.h"
 
-#include <string.h>
+#include <errno.h>
 
-#include "api.h"
+#include "api/api.h"
 #include "assets.h"
-#include "common/check.h"
-#include "guard.h"
+#include "prometheus.h"
+
+#define TEXT "text/plain; charset=utf-8"
 
 typedef struct {
-    const char *path;
-    void (*respond)(const http_request *request, const api_source *source);
+    const char *path; /* a # stands for an id */
+    route_fn *run;
+    bool is_action;
 } route;
 
-static void health(const http_request *request, const api_source *source) {
-    static const char ok[] = "ok\n";
-    http_respond(request, HTTP_OK, "text/plain; charset=utf-8", tyd_bytes_of(ok, strlen(ok)));
-}
-
 static const route routes[] = {
-    {"/healthz", health},
-    {"/api/v1/status", api_status},
-    {"/api/v1/cores", api_cores},
-    {"/api/v1/timers", api_timers},
+    {"/api/v1/status", api_status, false},
+    {"/api/v1/cores", api_cores, false},
+    {"/api/v1/history", api_history, false},
+    {"/api/v1/actors", api_actors, false},
+    {"/api/v1/actors/#", api_actor, false},
+    {"/api/v1/actors/#/stop", api_stop_actor, true},
+    {"/api/v1/timers", api_timers, false},
+    {"/api/v1/timers/upcoming", api_upcoming, false},
+    {"/api/v1/timers/#/cancel", api_cancel_timer, true},
+    {"/api/v1/opcodes", api_opcodes, false},
+    {"/api/v1/modules", api_modules, false},
+    {"/api/v1/clients", api_clients, false},
+    {"/api/v1/clients/#/disconnect", api_disconnect_client, true},
+    {"/api/v1/zones", api_zones, false},
+    {"/api/v1/zones/#", api_zone, false},
+    {"/api/v1/slow-steps", api_slow_steps, false},
+    {"/api/v1/log-level", api_log_level, true},
 };
 
-static const route *find_route(const char *path) {
+static bool matches(const char *pattern, const char *path, uint64_t *id) {
+    size_t before = strcspn(pattern, "#");
+    if (!pattern[before]) return strcmp(pattern, path) == 0;
+    if (strncmp(pattern, path, before) != 0 || path[before] < '1' || path[before] > '9')
+        return false;
+    char *rest;
+    errno = 0;
+    *id = strtoull(path + before, &rest, 10);
+    return errno == 0 && strcmp(pattern + before + 1, rest) == 0;
+}
+
+static const route *find_route(const char *path, uint64_t *id) {
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        if (strcmp(routes[i].path, path) == 0) return &routes[i];
+        if (matches(routes[i].path, path, id)) return &routes[i];
     }
     return NULL;
 }
@@ -39,22 +60,45 @@ static const asset *find_asset(const char *path) {
     return NULL;
 }
 
-static bool only_reads(const http_request *request) {
-    return strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+static void say(const http_request *request, http_status status, const char *text) {
+    http_respond(request, status, TEXT, tyd_bytes_of(text, strlen(text)));
 }
 
-void routes_dispatch(const http_request *request, const void *user) {
-    if (!guard_admit(request)) return;
+static bool has_right_method(const http_request *request) {
+    bool only_reads = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+    if (request->takes_post ? strcmp(request->method, "POST") == 0 : only_reads) return true;
+    http_refuse(request, HTTP_METHOD_NOT_ALLOWED, "bad_method",
+                request->takes_post ? "Use POST." : "Use GET or HEAD.");
+    return false;
+}
 
-    const route *found = find_route(request->path);
+void routes_dispatch(http_request *request, void *user) {
+    tyd_console *console = user;
+    if (!guard_admit(&console->guard, request)) return;
+    uint64_t id = 0;
+    const route *found = find_route(request->path, &id);
     const asset *file = find_asset(request->path);
-    if (!found && !file) {
+    bool is_metrics = strcmp(request->path, "/metrics") == 0;
+    bool is_health = strcmp(request->path, "/healthz") == 0;
+    if (!found && !file && !is_metrics && !is_health && strcmp(request->path, "/readyz") != 0) {
         http_refuse(request, HTTP_NOT_FOUND, "not_found", "The console has nothing at this path.");
-    } else if (!only_reads(request)) {
-        http_refuse(request, HTTP_METHOD_NOT_ALLOWED, "bad_method", "Use GET or HEAD.");
-    } else if (found) {
-        found->respond(request, user);
-    } else {
+        return;
+    }
+    request->takes_post = found && found->is_action;
+    bool needs_token = request->takes_post || (console->guard.is_exposed && (found || is_metrics));
+    if (!has_right_method(request) || (needs_token && !guard_check_token(&console->guard, request)))
+        return;
+
+    if (found) {
+        exchange_run(request, console, id, found->run);
+    } else if (file) {
         http_respond(request, HTTP_OK, file->type, file->content);
+    } else if (is_metrics) {
+        prometheus_respond(request, console->runtime);
+    } else if (is_health || server_is_ready(console->runtime)) {
+        say(request, HTTP_OK, "ok\n");
+    } else {
+        http_refuse(request, HTTP_UNAVAILABLE, "not_ready",
+                    "A core is stuck, or the server is stopping.");
     }
 }

@@ -3,5 +3,5 @@
 
 #include "http.h"
 
-/* An http_handler, whose `user` is an api_source. */
-void routes_dispatch(const http_request *request, const void *user);
+/* `user` is the console. */
+http_handler routes_dispatch;

@@ -1,11 +1,11 @@
-/* What a core has run lately, kept for the watchdog and for a crash's report. */
+/* What a core has run lately, kept for its profile, the watchdog and a crash's report. */
 #pragma once
 
 #include "actor/catalog.h"
 #include "base/counter.h"
 #include "common/check.h"
 
-enum { ACTIVITY_RECORDS = 8, ACTIVITY_TEXT_SIZE = 200 };
+enum { ACTIVITY_RECORDS = 128, ACTIVITY_TEXT_SIZE = 200 };
 
 struct activity {
     counter count;           /* of the records ever made */

@@ -59,6 +59,7 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
     if (UNLIKELY(status != TYD_OK)) wait_end(shard, fiber, status);
     if (fiber->wait.kind != WAIT_NONE) {
         fiber->wait.target = to.bits;
+        fiber->wait.sent = kind;
         /* On another core there may be room, which it gets whatever the actor is doing. */
         fiber->wait.is_blocked = is_local || kind != KIND_SEND_WAITING;
     }

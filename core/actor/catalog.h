@@ -5,12 +5,18 @@
 #include <tickyard/module.h>
 #include <tickyard/work.h>
 
+#include "base/counter.h"
 #include "common/check.h"
 
 struct setting {
     const char *name;
     char *text;
     int64_t integer;
+};
+
+struct module_metric {
+    tyd_metric_def def;
+    size_t first_cell; /* among each core's: its value, and then a histogram's buckets */
 };
 
 struct module {
@@ -20,6 +26,7 @@ struct module {
     void *library;  /* from dlopen, or NULL */
     struct setting *settings;
     size_t setting_count;
+    struct module_metric *metrics;
 };
 
 /* HOOK_GUEST stands for a module's code that runs outside its own handlers and hooks. */
@@ -36,11 +43,11 @@ struct handler {
     uint8_t part;
     bool from_client;
     bool awaits;
-    bool is_slow; /* in a core's own copy: the clock is read after each call */
+    bool is_slow; /* in a core's own copy: each call is timed by itself */
     const struct module *module;
     const struct actor_type *type; /* NULL for a module's hook */
     const char *hook;              /* its name, or NULL */
-    uint64_t unused;               /* at 64 bytes, a shift finds one */
+    counter calls;                 /* in a core's own copy */
 };
 
 struct work {
@@ -92,6 +99,7 @@ struct catalog {
     size_t export_count;
     struct work *works;
     size_t work_count;
+    size_t metric_cells;
     uint16_t route_slots;
     uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
 };

@@ -37,7 +37,10 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
         if (UNLIKELY(status != TYD_OK)) return status;
     }
     if (UNLIKELY(must_park)) return mailbox_park(shard, actor, envelope);
-    if (UNLIKELY(mailbox_is_full(actor))) return TYD_FULL;
+    if (UNLIKELY(mailbox_is_full(actor))) {
+        mailbox_note_crowding(shard, actor);
+        return TYD_FULL;
+    }
     mailbox_admit(shard, actor, envelope);
     return TYD_OK;
 }

@@ -52,7 +52,10 @@ enum { INLINE_BODY_MAX = 24, BODY_IS_SHARED = UINT8_MAX - 1, BODY_IS_OUTSIDE = U
 
 struct envelope {
     struct envelope *next;
-    uint64_t to;
+    union {
+        uint64_t to;
+        tyd_time queued_at; /* in its place, while it is in a mailbox */
+    };
     union {
         char inside[INLINE_BODY_MAX];
         struct {

@@ -85,7 +85,8 @@ static unsigned tier_of_callers(const struct shard *shard, const struct actor_ex
                                       shard->drains.waiting.first};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const struct envelope *each = lists[i]; each; each = each->next) {
-            if (is_awaited(each) && each->to == extras->actor->id) tier = MAX(tier, each->tier);
+            bool is_for_it = each->kind != KIND_DRAIN || each->to == extras->actor->id;
+            if (is_awaited(each) && is_for_it) tier = MAX(tier, each->tier);
         }
     }
     return tier;

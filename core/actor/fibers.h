@@ -33,6 +33,7 @@ struct fiber {
         tyd_time deadline;
         tyd_timer alarm; /* none until the step ends */
         uint64_t target; /* the actor that it has sent something to */
+        envelope_kind sent;
         bool is_blocked; /* it can't end until that actor runs */
         tyd_job *job;
         tyd_bytes reply;

@@ -11,7 +11,7 @@
 
 NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
     if (is_unwinding(ctx, status)) return;
-    counter_add(&ctx->shard->metrics.handler_errors, 1);
+    handler_count_error(ctx);
     shard_warn(ctx->shard, ctx->handler->module,
                "%s %" PRIu64 " failed on opcode %u, with status %d: %s", ctx->actor->type->def.name,
                ctx->self, ctx->handler->opcode, status, tyd_status_text(status));

@@ -3,11 +3,18 @@
 
 #include "actor/shard.h"
 
+static inline void handler_count_error(const tyd_ctx *ctx) {
+    counter_add(&ctx->shard->metrics.handler_errors, 1);
+    counter_add(&ctx->shard->profile.handlers[ctx->handler - ctx->shard->handlers].errors, 1);
+}
+
 void handler_report_error(tyd_ctx *ctx, tyd_status status);
 
 /* `shard` and `actor` are the context's, which the caller has at hand. */
 static ALWAYS_INLINE tyd_status handler_call(struct shard *shard, tyd_ctx *ctx, struct actor *actor,
                                              struct handler *handler, tyd_msg *msg) {
+    if (UNLIKELY(handler->is_slow)) profile_mark(shard);
+    counter_add(&handler->calls, 1);
     ctx->handler = handler;
     ctx->msg = msg;
     msg->opcode = handler->opcode;

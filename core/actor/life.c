@@ -3,6 +3,7 @@
 
 #include "actor/delivery.h"
 #include "actor/events.h"
+#include "actor/handling.h"
 #include "actor/kept.h"
 #include "actor/mailbox.h"
 #include "actor/restart.h"
@@ -31,7 +32,7 @@ void life_start(tyd_ctx *ctx, struct envelope *envelope) {
     if (is_unwinding(ctx, status) && !actor->failure) {
         life_stop(shard, actor); /* it was told to unwind, which is no failure */
     } else if (status != TYD_OK) {
-        counter_add(&shard->metrics.handler_errors, 1);
+        handler_count_error(ctx);
         restart_fail(shard, actor, status);
     } else if (!actor->failure) {
         restart_note_success(shard, actor);
@@ -77,7 +78,10 @@ void life_retire(struct shard *shard, struct actor *actor) {
 
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason) {
-    if (slot->state) heap_give(&shard->heap, slot->state, slot->type->state_size);
+    if (slot->state) {
+        heap_give(&shard->heap, slot->state, slot->type->state_size);
+        shard->state_bytes -= slot->type->state_size;
+    }
     if (slot->extras) {
         free(actor_extras(shard, slot)->rebirth);
         registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);

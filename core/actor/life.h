@@ -13,6 +13,7 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order);
 /* Notes that a part's hook is about to run, and returns the state for it. */
 static inline void *life_enter_hook(tyd_ctx *ctx, const struct actor_part *part, hook_kind hook) {
     context_enter(ctx, &ctx->shard->handlers[part->hooks + hook]);
+    counter_add(&ctx->handler->calls, 1);
     ctx->msg = NULL;
     return actor_state(ctx->actor, ctx->handler);
 }

@@ -5,14 +5,17 @@
 #include "actor/requests.h"
 
 void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *envelope) {
+    struct envelope *receipt = NULL;
+    if (UNLIKELY(envelope->kind == KIND_SEND_WAITING) && !(actor->flags & ACTOR_STOPPING)) {
+        receipt = request_new_answer(shard, envelope);
+        envelope->kind = KIND_SEND;
+    }
     mailbox_put(shard, actor, envelope);
-    if (LIKELY(envelope->kind != KIND_SEND_WAITING) || actor->flags & ACTOR_STOPPING) return;
-    struct envelope *receipt = request_new_answer(shard, envelope);
-    envelope->kind = KIND_SEND;
     if (receipt) dispatch(shard, receipt);
 }
 
 void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope) {
+    envelope->queued_at = shard_now(shard);
     envelope->next = actor->mailbox.first;
     actor->mailbox.first = envelope;
     if (!envelope->next) actor->mailbox.last = envelope;
@@ -49,6 +52,7 @@ tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelop
     if (!extras) return TYD_NO_MEMORY;
     envelopes_append(&extras->parked, envelope);
     actor->flags |= ACTOR_HAS_PARKED;
+    mailbox_note_crowding(shard, actor);
     counter_add(&shard->metrics.mailbox_parked, 1);
     shard->parked_posts += envelope->kind == KIND_POST;
     return TYD_OK;

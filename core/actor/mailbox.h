@@ -41,9 +41,16 @@ static inline bool mailbox_is_half_full(const struct actor *actor) {
 static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
                                       struct envelope *envelope) {
     actor->depth += kind_is_counted(envelope->kind);
+    envelope->queued_at = shard_now(shard);
     envelopes_append(&actor->mailbox, envelope);
     counter_add(&shard->metrics.mailbox_depth, 1);
     actor_schedule(shard, actor);
+}
+
+/* For the console's warning. */
+static inline void mailbox_note_crowding(struct shard *shard, const struct actor *actor) {
+    counter_set(&shard->last_crowded, actor->id);
+    atomic_store_explicit(&shard->last_crowded_type, actor->type, memory_order_relaxed);
 }
 
 /* As mailbox_put, and lets go a sender that waits for room. */
@@ -68,6 +75,7 @@ void mailbox_admit_parked(struct shard *shard, struct actor *actor);
 static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct actor *actor) {
     struct envelope *envelope = actor->mailbox.first;
     actor->mailbox.first = envelope->next;
+    envelope->to = actor->id;
     actor->depth -= kind_is_counted(envelope->kind);
     counter_subtract(&shard->metrics.mailbox_depth, 1);
     if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind)) {

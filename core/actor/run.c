@@ -6,24 +6,23 @@
 #include "actor/links.h"
 #include "actor/mailbox.h"
 
-enum { MESSAGES_PER_STEP = 4096, CLOCK_STRIDE_MAX = 128 };
+/* Strides are odd, so that the samples don't all fall on one of two handlers that take turns. */
+enum { MESSAGES_PER_STEP = 4096, CLOCK_STRIDE_MAX = ACTIVITY_RECORDS - 1 };
 #define TIME_PER_STEP TYD_US(250)
-#define TIME_PER_STRIDE TYD_US(50)
+#define TIME_PER_STRIDE TYD_US(8)
 
 /* Reads the clock, as seldom as the handlers' speed allows, and lets other cores see what has been
- * sent so far. Returns the messages until next time, or 0 if the step is over.
- *
- * The last handler takes the blame for a slow stride. The more of it was that handler's, the
- * likelier that is to be right, and if it is wrong, the handler's next call clears it. */
+ * sent so far. Returns the messages until next time, or 0 if the step is over. */
 static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_t *handled,
                                     uint32_t stride_left) {
     links_flush(shard);
-    tyd_time before = shard_now(shard);
-    shard_read_clock(shard);
+    tyd_duration time = profile_mark(shard);
     *handled += shard->clock_stride - stride_left;
-    bool is_slow = shard->ctx.handler->is_slow = shard_now(shard) - before > TIME_PER_STRIDE;
-    shard->clock_stride = is_slow ? MAX(shard->clock_stride / 8, 1)
-                                  : MIN(shard->clock_stride * 4, (uint32_t)CLOCK_STRIDE_MAX);
+    if (time > TIME_PER_STRIDE) {
+        shard->clock_stride = shard->clock_stride / (time > SLOW_STRIDE ? 8 : 2) | 1;
+    } else if (time < TIME_PER_STRIDE / 2) {
+        shard->clock_stride = MIN(2 * shard->clock_stride + 1, (uint32_t)CLOCK_STRIDE_MAX);
+    }
     bool is_over = *handled >= MESSAGES_PER_STEP || shard_now(shard) - began >= TIME_PER_STEP;
     return is_over ? 0 : shard->clock_stride;
 }
@@ -92,6 +91,8 @@ static NOINLINE bool resume_or_end(tyd_ctx *ctx) {
 }
 
 NOINLINE void shard_run(struct shard *shard) {
+    if (!shard->first_ready) return;
+    profile_begin_handlers(shard);
     const uint32_t turn = (uint32_t)shard_limits(shard)->turn;
     const tyd_time began = shard_now(shard);
     uint32_t handled = 0;
@@ -133,6 +134,7 @@ NOINLINE void shard_run(struct shard *shard) {
         }
     }
     activity_set_running(&shard->activity, false);
+    profile_end_handlers(shard);
     shard->is_behind = shard->first_ready != NULL;
 }
 

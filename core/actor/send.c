@@ -32,7 +32,6 @@ tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body)
     }
     struct envelope *envelope = pool_take(&shard->envelopes);
     envelope_fill_inside(envelope, body);
-    envelope->to = to.bits;
     envelope->from = ctx->self;
     envelope->opcode = opcode;
     envelope->handler = handler;

@@ -23,6 +23,7 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     shard->ctx.shard = shard;
     shard->last_edition = &commons->first_edition;
     shard->clock_stride = 1;
+    shard->profile.actors.item_size = sizeof(struct actor_time);
     shard->random.state = hash_mix(seed + core);
     shard->envelopes.block_size = sizeof(struct envelope);
     registry_init(&shard->extras, sizeof(struct actor_extras), 0);
@@ -46,11 +47,13 @@ bool shard_take_catalog(struct shard *shard) {
     const struct catalog *catalog = &shard->commons->catalog;
     shard->module_states = calloc(catalog->module_count + 1, sizeof(void *));
     shard->editions = calloc(catalog->module_count + 1, sizeof *shard->editions);
+    shard->metric_cells = calloc(catalog->metric_cells + 1, sizeof(counter));
+    shard->profile.handlers = calloc(catalog->handler_count, sizeof(struct handler_time));
     size_t size = catalog->handler_count * sizeof *shard->handlers;
     shard->ctx.handler = shard->handlers = malloc(size);
     if (shard->handlers) memcpy(shard->handlers, catalog->handlers, size);
-    return shard->module_states && shard->editions && shard->handlers &&
-           labels_init(&shard->labels, catalog);
+    return shard->metric_cells && shard->profile.handlers && shard->module_states &&
+           shard->editions && shard->handlers && labels_init(&shard->labels, catalog);
 }
 
 static void drop_bodies(struct shard *shard, struct envelope_list envelopes) {
@@ -77,6 +80,9 @@ void shard_destroy(struct shard *shard) {
     free(shard->module_states);
     editions_free(shard);
     free(shard->handlers);
+    free(shard->metric_cells);
+    free(shard->profile.handlers);
+    slab_free(&shard->profile.actors);
     fibers_free(shard);
     events_free(shard);
     map_free(&shard->watches);

@@ -9,6 +9,7 @@
 #include "actor/editions.h"
 #include "actor/fibers.h"
 #include "actor/labels.h"
+#include "actor/profile.h"
 #include "actor/roster.h"
 #include "actor/shared_body.h"
 #include "actor/workers.h"
@@ -71,6 +72,7 @@ struct shard {
     tyd_time warnings_since;
     uint32_t warnings;
     heap heap;
+    size_t state_bytes;
     registry extras;
     registry kept;
     map watches; /* from a watch's token to its place in `kept` */
@@ -96,6 +98,9 @@ struct shard {
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
     struct activity activity;
+    counter *metric_cells; /* of modules' own metrics */
+    counter last_crowded;  /* the latest actor whose mailbox had no room */
+    _Atomic(const struct actor_type *) last_crowded_type;
     counter editions_followed;
     counter clients_released; /* they no longer count against the limit */
     alignas(CACHE_LINE) _Atomic bool is_asleep;
@@ -107,6 +112,7 @@ struct shard {
         uint64_t offloaded; /* at the pool, from tyd_offload */
     } jobs;
     struct labels labels;
+    struct profile profile;
     histogram timer_lateness;
     queue posts;
     struct roster roster;

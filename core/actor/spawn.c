@@ -38,6 +38,7 @@ static bool make_state(struct shard *shard, struct actor *slot, const struct bir
     if (size == 0) return true;
     slot->state = heap_take(&shard->heap, size);
     if (!slot->state) return false;
+    shard->state_bytes += size;
     memset(slot->state, 0, size);
     if (birth->state.size > 0) memcpy(slot->state, birth->state.data, birth->state.size);
     return true;

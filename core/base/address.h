@@ -10,3 +10,7 @@ enum { ADDRESS_TEXT_SIZE = sizeof "255.255.255.255:65535" };
 tyd_status address_parse(const char *text, struct sockaddr_in *address, tyd_error *error);
 
 void address_format(const struct sockaddr_in *address, char text[ADDRESS_TEXT_SIZE]);
+
+static inline bool address_is_loopback(struct in_addr address) {
+    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}

@@ -38,6 +38,7 @@ static const limit_info table[] = {
     DURATION(idle_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(frame_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(handler_timeout, TYD_SEC(1), TYD_MS(10), TYD_FOREVER),
+    DURATION(slow_step, TYD_MS(10), TYD_US(100), TYD_FOREVER),
     DURATION(start_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(shutdown_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(spin, TYD_US(20), TYD_US(1), TYD_MS(1)),

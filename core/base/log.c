@@ -98,7 +98,12 @@ bool logger_write_now(logger *self, tyd_log_level level, log_source source, cons
 
 bool logger_write(logger *self, tyd_log_level level, log_source source, const char *format,
                   va_list arguments) {
-    if (level < self->level) return true;
+    if (level < atomic_load_explicit(&self->level, memory_order_relaxed)) return true;
+    return logger_write_always(self, level, source, format, arguments);
+}
+
+bool logger_write_always(logger *self, tyd_log_level level, log_source source, const char *format,
+                         va_list arguments) {
     if (self->virtual_now) return logger_write_now(self, level, source, format, arguments);
     log_line line;
     compose(self, &line, level, source, format, arguments);

@@ -19,7 +19,7 @@ typedef struct {
     queue lines;
     _Atomic uint64_t dropped; /* since the writer last said so */
     _Atomic bool is_closing;
-    tyd_log_level level;
+    _Atomic tyd_log_level level;
     tyd_log_format format;
     const tyd_time *virtual_now; /* set in a simulation, which has no writer thread */
     sem_t pending;
@@ -40,6 +40,9 @@ typedef bool log_writer(logger *self, tyd_log_level level, log_source source, co
                         va_list arguments);
 
 log_writer logger_write TYD_PRINTF(4, 0);
+
+/* The same, whatever the level that is kept. */
+log_writer logger_write_always TYD_PRINTF(4, 0);
 
 /* These two are for a crash, and may block. The second writes from the calling thread. */
 void logger_wait_for_writer(const logger *self);

@@ -17,6 +17,8 @@
     X(subscriptions, TYD_GAUGE, "Subscriptions to topics")                                        \
     X(actors_restarting, TYD_GAUGE, "Actors that have failed, and wait to start again")           \
     X(clients, TYD_GAUGE, "Connected clients")                                                    \
+    X(memory_bytes, TYD_GAUGE,                                                                    \
+      "Memory in actors, messages, timers and clients, without what game code allocates")         \
     X(steps, TYD_COUNTER, "Steps of the core's loop")                                             \
     X(wakeups, TYD_COUNTER, "Times that the core slept and woke")                                 \
     X(actors_spawned, TYD_COUNTER, "Actors made")                                                 \
@@ -51,6 +53,7 @@
     X(limit_awaits, TYD_COUNTER, "Times that an actor had to wait for a stack")                   \
     X(limit_subscriptions, TYD_COUNTER, "Subscriptions refused at the subscriptions limit")       \
     X(limit_handler_timeout, TYD_COUNTER, "Handlers and hooks reported for not returning")        \
+    X(limit_slow_step, TYD_COUNTER, "Steps that ran over the slow_step limit")                    \
     X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                     \
     X(limit_client_requests, TYD_COUNTER, "Pauses of a client at its open requests limit")        \
     X(limit_input_bytes, TYD_COUNTER, "Pauses of a client whose frames were still unhandled")     \

@@ -11,6 +11,7 @@
 #include "actor/waits.h"
 #include "host/phases.h"
 #include "host/quiet.h"
+#include "net/client.h"
 
 void core_attach(struct core *core, struct reactor *reactor) {
     core->shard->reactor = reactor;
@@ -20,6 +21,7 @@ void core_attach(struct core *core, struct reactor *reactor) {
 void core_destroy(struct core *core) {
     struct shard *shard = core->shard;
     if (!shard) return;
+    inquiries_free(&core->inquiries);
     if (shard->reactor) gateway_destroy(&core->gateway);
     shard_destroy(shard);
 }
@@ -48,6 +50,19 @@ static bool spin_for_work(struct shard *shard, tyd_time deadline) {
     return false;
 }
 
+/* Pools keep what they have once needed, so those count at their highest. */
+static void count_memory(const struct core *core) {
+    struct shard *shard = core->shard;
+    const wheel *clock = &shard->timers.wheel;
+    size_t lines =
+        shard->envelopes.carved + clock->timers.highest + counter_get(&shard->metrics.actors);
+    counter_set(&shard->metrics.memory_bytes,
+                lines * CACHE_LINE + shard->state_bytes + shard->heap.cached_bytes +
+                    clock->chunks.carved * sizeof(wheel_chunk) +
+                    shard->extras.highest * sizeof(struct actor_extras) +
+                    core->gateway.clients.highest * sizeof(struct client));
+}
+
 /* Does the step's work, and returns when there will be more, short of news from outside. */
 static tyd_time work(struct core *core) {
     struct shard *shard = core->shard;
@@ -57,11 +72,14 @@ static tyd_time work(struct core *core) {
     editions_follow(shard); /* after the mail, whose senders may have seen them */
     if (!list_is_empty(&shard->appointments)) appointments_follow_clock(shard);
     actor_timers_fire(shard);
+    if (UNLIKELY(inquiries_have_work(&core->inquiries))) inquiries_serve(core, core->was_busy);
     shard_run(shard);
     drains_serve(shard);
     waits_arm(shard);
     gateway_flush(&core->gateway);
     links_flush(shard);
+    count_memory(core);
+    profile_end_step(shard);
 
     if (shard->first_ready) return DO_NOT_WAIT;
     tyd_time for_clients = gateway_deadline(&core->gateway);
@@ -81,7 +99,8 @@ static bool fall_asleep(struct core *core) {
     struct shard *shard = core->shard;
     atomic_store(&shard->is_asleep, true);
     bool has_news = atomic_load(&core->runtime->phase) != core->phase || phases_may_listen(core) ||
-                    (core->phase >= PHASE_RUNNING && others_have_work_for(shard));
+                    (core->phase >= PHASE_RUNNING &&
+                     (others_have_work_for(shard) || inquiries_have_work(&core->inquiries)));
     if (has_news) atomic_store(&shard->is_asleep, false);
     return !has_news;
 }
@@ -97,13 +116,14 @@ tyd_time core_step(struct core *core, tyd_time deadline) {
     watchdog_rouse(&core->runtime->watchdog);
     quiet_retract(core);
     counter_add(&shard->metrics.steps, 1);
-    shard_read_clock(shard);
+    profile_begin_step(shard);
 
     phases_catch_up(core);
     reactor->ops->dispatch(reactor);
     deadline = core->phase >= PHASE_RUNNING ? work(core) : TYD_FOREVER;
     if (UNLIKELY(core->is_cold || core->is_to_listen)) phases_warm_up(core);
-    if (deadline == DO_NOT_WAIT || !fall_asleep(core)) return DO_NOT_WAIT;
+    core->was_busy = deadline == DO_NOT_WAIT;
+    if (core->was_busy || !fall_asleep(core)) return DO_NOT_WAIT;
     quiet_report(core);
     return deadline;
 }

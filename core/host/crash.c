@@ -5,6 +5,8 @@
 
 #include "base/symbols.h"
 
+enum { MESSAGES_RECALLED = 8 };
+
 static TYD_PRINTF(4, 5) void say(logger *log, log_writer *write, int core, const char *format,
                                  ...) {
     va_list arguments;
@@ -41,7 +43,7 @@ static void report_core(const struct shard *shard, const char *cause, const void
         say(log, logger_write_now, core,
             "its stack overflowed; the limit stack_bytes sets the size");
     }
-    for (unsigned age = is_in_game; age < ACTIVITY_RECORDS; age++) {
+    for (unsigned age = is_in_game; age < MESSAGES_RECALLED; age++) {
         activity_entry entry = activity_recall(&shard->activity, age);
         if (!entry.handler) break;
         say(log, logger_write_now, core, "  before that: %s", activity_describe(entry, text));

@@ -103,9 +103,11 @@ tyd_status tyd_histogram_read(const tyd_runtime *runtime, uint32_t core, const c
     const struct shard *shard = started_shard(runtime, core);
     if (!shard || !name || !buckets || !count) return TYD_INVALID;
     *count = 0;
-    if (strcmp(name, "timer_lateness") != 0) return TYD_NOT_FOUND;
+    bool is_lateness = strcmp(name, "timer_lateness") == 0;
+    if (!is_lateness && strcmp(name, "step_time") != 0) return TYD_NOT_FOUND;
+    const histogram *read = is_lateness ? &shard->timer_lateness : &shard->profile.step_time;
     for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
-        uint64_t values = counter_get(&shard->timer_lateness.buckets[i]);
+        uint64_t values = counter_get(&read->buckets[i]);
         if (values)
             buckets[(*count)++] = (tyd_bucket){(tyd_duration)histogram_bucket_max(i), values};
     }

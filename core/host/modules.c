@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "common/sized.h"
+#include "host/module_metrics.h"
 #include "host/settings.h"
 #include "host/types.h"
 
@@ -137,6 +138,7 @@ static tyd_status add_exports(struct catalog *catalog, const struct module *modu
 
 static void module_free(struct module *module) {
     settings_free(module);
+    free(module->metrics);
     free(module);
 }
 
@@ -158,10 +160,13 @@ tyd_status modules_add(struct catalog *catalog, const tyd_module_def *descriptor
     size_t work_count = catalog->work_count;
     tyd_status status = read_descriptor(catalog, module, descriptor, error);
     if (status == TYD_OK) status = settings_resolve(module, load, error);
+    size_t metric_cells = 0;
+    if (status == TYD_OK) status = module_metrics_resolve(catalog, module, &metric_cells, error);
     if (status == TYD_OK) status = add_exports(catalog, module, error);
     if (status == TYD_OK) status = types_add(catalog, module, limits, error);
     if (status == TYD_OK) {
         catalog->modules[catalog->module_count++] = module;
+        catalog->metric_cells = metric_cells;
     } else {
         catalog->export_count = export_count;
         catalog->work_count = work_count;

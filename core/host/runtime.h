@@ -4,6 +4,7 @@
 #include <semaphore.h>
 
 #include "base/address.h"
+#include "host/inquiry.h"
 #include "host/signals.h"
 #include "host/watchdog.h"
 #include "net/gateway.h"
@@ -34,6 +35,9 @@ struct core {
     _Atomic uint64_t quiet_mark;
     _Atomic bool has_drainers; /* as of that mark */
     pthread_t thread;
+    _Atomic clockid_t cpu_clock; /* of that thread, or 0 */
+    bool was_busy;               /* the last step left work */
+    struct inquiries inquiries;
     struct vigil vigil;
     struct stack_request stack_request;
     struct gateway gateway;

@@ -36,6 +36,9 @@ static void step_until_done(void *argument) {
 static void *run_core(void *argument) {
     struct core_thread *self = argument;
     struct core *core = self->core;
+    clockid_t cpu_clock;
+    if (pthread_getcpuclockid(pthread_self(), &cpu_clock) == 0)
+        atomic_store(&core->cpu_clock, cpu_clock);
     int unpinned = core->runtime->is_pinned ? cpus_pin(core->shard->core) : 0;
     if (unpinned) {
         tyd_runtime_log(core->runtime, TYD_LOG_WARNING, "can't pin core %u: %s", core->shard->core,

@@ -72,7 +72,7 @@ void drive_set_alarm(tyd_ctx *ctx, struct monster *self, tyd_time at) {
 void drive_stop(tyd_ctx *ctx, struct monster *self) {
     set_beat(ctx, self, NO_PACE);
     drive_set_alarm(ctx, self, TYD_FOREVER);
-    self->is_awake = false;
+    monster_set_awake(self, false);
 }
 
 static tyd_time bedtime(const struct monster *self) {
@@ -105,7 +105,7 @@ static bool is_able(const struct monster *self) {
 static void attend(tyd_ctx *ctx, struct monster *self, bool must_think, bool has_news) {
     if (!is_able(self) || !(self->is_awake || monster_has_company(self) || is_busy(self))) return;
     if (!self->is_awake) body_announce(ctx, &self->fighter.body, TYD_MONSTER_WOKE, (tyd_actor){0});
-    self->is_awake = true;
+    monster_set_awake(self, true);
     bool is_losing_beat = self->row->drive == TYD_DRIVE_HYBRID && !self->target;
     if (must_think || (has_news && (drive_reacts(self) || is_losing_beat))) {
         commands given;

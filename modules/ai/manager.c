@@ -12,7 +12,7 @@ void manager_start(struct managed_zone *self) {
 }
 
 void manager_assign(tyd_ctx *ctx, struct monster *monster, pace wanted) {
-    struct managed_zone *self = CONTAINER_OF(monster->fighter.body.zone, struct managed_zone, zone);
+    struct managed_zone *self = manager_of(monster);
     if (monster->beat != wanted) {
         if (monster->beat != NO_PACE) self->lanes[monster->beat].count--;
         list_remove(&monster->in_batch);
@@ -56,8 +56,8 @@ static void think_for(tyd_ctx *ctx, struct monster *monster) {
     monster->extra_state = extra_state;
 }
 
-/* Monsters are seldom in the cache. While one thinks, the one after next is fetched, and what the next
- * points to. */
+/* Monsters are seldom in the cache. While one thinks, the one after next is fetched, and what the
+ * next points to. */
 static void fetch_ahead(const list *batch, const struct monster *present) {
     if (present->in_batch.next == batch) return;
     const struct monster *next = CONTAINER_OF(present->in_batch.next, struct monster, in_batch);
@@ -71,7 +71,7 @@ static void fetch_ahead(const list *batch, const struct monster *present) {
 }
 
 static void think_for_batch(tyd_ctx *ctx, list *batch) {
-    LIST_FOR_EACH(each, batch, struct monster, in_batch) {
+    LIST_FOR_EACH (each, batch, struct monster, in_batch) {
         fetch_ahead(batch, each);
         think_for(ctx, each);
     }

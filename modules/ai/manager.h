@@ -17,8 +17,19 @@ struct lane {
 /* A zone actor's state. */
 struct managed_zone {
     struct zone zone;
+    size_t awake; /* of all drives */
     struct lane lanes[PACES];
 };
+
+static inline struct managed_zone *manager_of(const struct monster *monster) {
+    return CONTAINER_OF(monster->fighter.body.zone, struct managed_zone, zone);
+}
+
+/* While it is in a zone. */
+static inline void monster_set_awake(struct monster *self, bool is_awake) {
+    manager_of(self)->awake += (size_t)is_awake - self->is_awake;
+    self->is_awake = is_awake;
+}
 
 static inline tyd_duration pace_period(const struct zone *zone, pace of) {
     return of == PACE_ATTACK  ? zone->def.attack_period

@@ -156,6 +156,7 @@ static void leaving(tyd_ctx *ctx, struct body *body) {
     if (!self) return;
     self->is_nudged = true; /* it leaves only to stop, so it would never get another */
     threat_clear(ctx, self);
+    monster_set_awake(self, false);
     if (self->row->drive == TYD_DRIVE_MANAGED) manager_assign(ctx, self, NO_PACE);
 }
 

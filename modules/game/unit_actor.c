@@ -9,6 +9,7 @@
 #include "ai/thought.h"
 #include "ai/threat.h"
 #include "common/sized.h"
+#include "game/inspect.h"
 #include "game/passage.h"
 #include "unit/birth.h"
 #include "zone/movement.h"
@@ -141,6 +142,7 @@ const tyd_actor_def unit_actor = {
     .state_size = sizeof(tyd_unit),
     .on_start = start,
     .on_stop = stop,
+    .on_inspect = inspect_unit,
     .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = TYD_OP_SAVE_UNIT, .fn = unit_on_save, .size = TYD_EMPTY},

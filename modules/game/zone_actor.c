@@ -3,6 +3,7 @@
 
 #include "ai/manager.h"
 #include "common/sized.h"
+#include "game/inspect.h"
 #include "game/passage.h"
 #include "game/state.h"
 #include "game/unit_actor.h"
@@ -62,6 +63,7 @@ const tyd_actor_def zone_actor = {
     .state_size = sizeof(struct managed_zone),
     .on_start = start,
     .on_stop = stop,
+    .on_inspect = inspect_zone,
     .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_ADMIT, .fn = passage_on_admit, .min_size = offsetof(pass_order, argument)},

@@ -137,3 +137,15 @@ void grid_drain(struct grid *self, grid_visitor *remove, void *context) {
         while (self->cells[i].first) remove(context, self->cells[i].first);
     }
 }
+
+size_t grid_visit_some(const struct grid *self, size_t first, size_t count, grid_visitor *visit,
+                       void *context) {
+    enum { CELLS_PER_ITEM = 32 };
+    size_t at = first;
+    for (size_t work = 0; at < self->capacity && work < count * CELLS_PER_ITEM; at++, work++) {
+        for (struct grid_item *item = self->cells[at].first; item;
+             item = item->next, work += CELLS_PER_ITEM)
+            visit(context, item);
+    }
+    return at < self->capacity ? at : 0;
+}

@@ -33,3 +33,8 @@ void grid_visit(const struct grid *self, tyd_point centre, double radius, grid_v
 
 /* Calls `remove`, which must take its item out, until the grid is empty. */
 void grid_drain(struct grid *self, grid_visitor *remove, void *context);
+
+/* For a walk in slices: visits whole cells from `first` on, up to about `count` items. Returns
+ * where to go on from, or 0 at the end. Items that move meanwhile may be missed, or met twice. */
+size_t grid_visit_some(const struct grid *self, size_t first, size_t count, grid_visitor *visit,
+                       void *context);

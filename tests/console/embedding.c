@@ -18,7 +18,8 @@ static const char *address_of(const tyd_console *console) {
 
 static tyd_console *start(tyd_runtime *runtime, const char *listen) {
     tyd_console *console;
-    CHECK(tyd_console_start(runtime, &(tyd_console_def){listen}, &console, NULL) == TYD_OK);
+    CHECK(tyd_console_start(runtime, &(tyd_console_def){.listen = listen}, &console, NULL) ==
+          TYD_OK);
     return console;
 }
 
@@ -26,7 +27,8 @@ static bool is_refused(tyd_runtime *runtime, const char *listen, tyd_status expe
                        const char *cause) {
     tyd_console *console;
     tyd_error error;
-    tyd_status status = tyd_console_start(runtime, &(tyd_console_def){listen}, &console, &error);
+    tyd_status status =
+        tyd_console_start(runtime, &(tyd_console_def){.listen = listen}, &console, &error);
     return status == expected && !console && strstr(error.message, listen) &&
            strstr(error.message, cause);
 }
@@ -86,7 +88,7 @@ static void bad_arguments_get_a_status(tyd_runtime *runtime) {
     struct {
         tyd_console_def known;
         int64_t later;
-    } newer = {{"127.0.0.1:0"}, 1};
+    } newer = {{.listen = "127.0.0.1:0"}, 1};
     tyd_console *console;
     CHECK(tyd_console_start_sized(runtime, &newer.known, sizeof newer, &console, NULL) ==
           TYD_UNSUPPORTED);
@@ -145,13 +147,13 @@ static void signals_are_left_to_the_program(tyd_runtime *runtime) {
 }
 
 static void big_integers_keep_every_digit(void) {
-    cJSON *object = cJSON_CreateObject();
-    CHECK(json_add_integer(object, "a", 5000000000000001));
-    CHECK(json_add_integer(object, "b", UINT64_MAX));
-    char *text = cJSON_PrintUnformatted(object);
+    bool has_failed;
+    json object = json_begin(&has_failed);
+    json_integer(object, "a", 5000000000000001);
+    json_integer(object, "b", UINT64_MAX);
+    char *text = json_finish(object);
     CHECK(strcmp(text, "{\"a\":5000000000000001,\"b\":18446744073709551615}") == 0);
     cJSON_free(text);
-    cJSON_Delete(object);
 }
 
 int main(void) {

@@ -2,6 +2,7 @@
 #ifndef TICKYARD_ACTOR_H
 #define TICKYARD_ACTOR_H
 
+#include <tickyard/inspect.h>
 #include <tickyard/message.h>
 
 /* The longest name of an actor, type, module, setting or export, in bytes. */
@@ -67,6 +68,10 @@ typedef struct tyd_actor_def {
     /* In place of `name`: adds handlers, hooks and state to the type of a module loaded earlier.
      * They get only their own state. The route, mailbox and restarts are that type's to set. */
     const char *extends;
+
+    /* Shows the state in the console. It runs between messages or during a wait, and must change
+     * nothing. */
+    void (*on_inspect)(tyd_ctx *ctx, const void *state, tyd_inspection *inspection);
 } tyd_actor_def;
 
 typedef enum tyd_place {

@@ -1,4 +1,4 @@
-/* The console: a live page and JSON routes for one runtime, served over HTTP on loopback.
+/* The console: a live page and JSON routes for one runtime, served over HTTP.
  * It is a library of its own: link tickyard::console. */
 #ifndef TICKYARD_CONSOLE_H
 #define TICKYARD_CONSOLE_H
@@ -8,15 +8,18 @@
 typedef struct tyd_console tyd_console;
 
 typedef struct tyd_console_def {
-    const char *listen; /* a loopback "HOST:PORT", port 0 to pick one; default: 127.0.0.1:7180 */
+    const char *listen; /* "HOST:PORT", port 0 to pick one; default: 127.0.0.1:7180 */
+    /* Holds the token that actions need, and is made if it is missing. Without one there are no
+     * actions. Beyond loopback it is required, and guards reading too. */
+    const char *token_file;
 } tyd_console_def;
 
 /* Serves a started runtime from threads of its own, which block asynchronous signals. The caller
  * stops the console before destroying the runtime. Nothing in `def` is kept. Start and stop a
  * process's consoles from one thread at a time.
  *
- * TYD_INVALID for an address that is malformed or not loopback, TYD_FAILED if the system refuses
- * it, as for a port in use, TYD_NO_MEMORY, TYD_UNSUPPORTED. */
+ * TYD_INVALID for a bad address or token file, or a runtime that is not running, TYD_FAILED if the
+ * system refuses it, as for a port in use, TYD_NO_MEMORY, TYD_UNSUPPORTED. */
 TYD_API tyd_status tyd_console_start_sized(tyd_runtime *runtime, const tyd_console_def *def,
                                            size_t def_size, tyd_console **console,
                                            tyd_error *error);

@@ -6,12 +6,6 @@
 
 #define TYD_ALL_CORES UINT32_MAX
 
-typedef enum tyd_metric_kind {
-    TYD_COUNTER = 0, /* a total since the start */
-    TYD_GAUGE,       /* a level now */
-    TYD_PEAK,        /* the highest level so far; over all cores, the highest of them */
-} tyd_metric_kind;
-
 typedef struct tyd_metric_info {
     const char *name;
     const char *help;
@@ -93,7 +87,8 @@ typedef struct tyd_bucket {
 } tyd_bucket;
 
 /* Lists a histogram's buckets that are not empty, lowest first. "timer_lateness" is the time from
- * a timer's tick to its handler, or to the queueing of its work. TYD_NOT_FOUND for another name. */
+ * a timer's tick to its handler, or to the queueing of its work. "step_time" is the length of a
+ * core's step, without its sleep. TYD_NOT_FOUND for another name. */
 TYD_API tyd_status tyd_histogram_read(const tyd_runtime *runtime, uint32_t core, const char *name,
                                       tyd_bucket buckets[TYD_BUCKETS_MAX], size_t *count);
 

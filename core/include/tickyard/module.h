@@ -61,6 +61,8 @@ typedef struct tyd_module_def {
     tyd_status (*on_prepare)(tyd_ctx *ctx);
     /* Frees what was shared, on any thread, once no core can see it. */
     void (*free_shared)(void *data);
+
+    TYD_LIST_OF(tyd_metric_def) metrics;
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)

@@ -41,6 +41,7 @@ typedef struct tyd_limits {
     tyd_duration idle_timeout;    /* 60 s of silence from a client that is owed nothing */
     tyd_duration frame_timeout;   /* 10 s to finish a frame */
     tyd_duration handler_timeout; /* 1 s, then a handler that has not returned is reported */
+    tyd_duration slow_step;       /* 10 ms, then a step is kept for the console */
     tyd_duration start_timeout;   /* 60 s for the services whose `on_start` awaits */
     tyd_duration shutdown_timeout; /* 10 s */
     tyd_duration spin;             /* 20 us awake for more, after a message from another core */

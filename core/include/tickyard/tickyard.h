@@ -9,6 +9,7 @@
 #include <tickyard/client.h>
 #include <tickyard/context.h>
 #include <tickyard/event.h>
+#include <tickyard/inspect.h>
 #include <tickyard/message.h>
 #include <tickyard/metrics.h>
 #include <tickyard/module.h>

@@ -1,0 +1,10 @@
+/* Where a server with no `admin_token` keeps its token, so that the same user's `tickyard ctl`
+ * finds it. */
+#pragma once
+
+/* A file in a folder that is this user's alone, for the caller to free. NULL if there can be no
+ * such folder. */
+char *token_path_for(const char *name);
+
+/* The name for the console at "HOST:PORT" or its URL. It is borrowed from that. */
+const char *token_name_of(const char *address);

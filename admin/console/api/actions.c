@@ -1,0 +1,101 @@
+/* What the console can change. Each is logged where it happens, so none is done unrecorded. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "api/api.h"
+#include "survey.h"
+
+enum { DEED_SIZE = 200, PEER_SIZE = 48 };
+
+typedef struct {
+    uint64_t id;
+    char peer[PEER_SIZE];
+    char deed[DEED_SIZE]; /* "" until it is done */
+} papers;
+
+static TYD_PRINTF(2, 3) void log_always(struct commons *commons, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    tyd_private_backstage()->log(&commons->log, TYD_LOG_WARNING, (log_source){.core = LOG_NO_CORE},
+                                 format, values);
+    va_end(values);
+}
+
+static TYD_PRINTF(3, 4) void record(papers *self, struct commons *commons, const char *format,
+                                    ...) {
+    va_list values;
+    va_start(values, format);
+    vsnprintf(self->deed, sizeof self->deed, format, values);
+    va_end(values);
+    log_always(commons, "console, from %s: %s", self->peer, self->deed);
+}
+
+static bool stop_actor(struct core *core, void *given) {
+    papers *self = given;
+    struct actor *actor = roster_find(&core->shard->roster, self->id);
+    if (!actor || !actor_is_live(actor)) return true;
+    record(self, core->shard->commons, "Stopped %s %" PRIu64 ".", actor->type->def.name, self->id);
+    tyd_private_backstage()->stop_actor(core->shard, actor);
+    return true;
+}
+
+static bool cancel_timer(struct core *core, void *given) {
+    papers *self = given;
+    struct actor_timer *timer = actor_timer_find(core->shard, (tyd_timer){self->id});
+    if (!timer || timer_is_internal(timer)) return true;
+    const struct actor *owner = roster_at(&core->shard->roster, timer->owner);
+    record(self, core->shard->commons, "Cancelled timer %" PRIu64 " of %s %" PRIu64 ".", self->id,
+           owner->type->def.name, owner->id);
+    tyd_private_backstage()->cancel_timer(core->shard, timer, handle_index(self->id));
+    return true;
+}
+
+static bool disconnect_client(struct core *core, void *given) {
+    papers *self = given;
+    struct client *client = registry_find(&core->gateway.clients, address_index(self->id),
+                                          address_generation(self->id));
+    if (!client || client->state != CLIENT_OPEN) return true;
+    record(self, core->shard->commons, "Disconnected client %" PRIu64 ".", self->id);
+    tyd_private_backstage()->doom_client(&core->gateway, client, NULL);
+    return true;
+}
+
+static papers papers_for(const exchange *self) {
+    papers made = {.id = self->id};
+    snprintf(made.peer, sizeof made.peer, "%s", self->request->peer);
+    return made;
+}
+
+static void act(exchange *self, uint32_t core, inquiry_slice *action) {
+    papers asked = papers_for(self);
+    survey taken;
+    const papers *done =
+        survey_one(&taken, self, core, (question){action, &asked, sizeof asked, sizeof asked});
+    if (done && done->deed[0]) {
+        json_string(self->body, "message", done->deed);
+    } else {
+        refuse(self, HTTP_NOT_FOUND, "not_found", "Nothing has that id now.");
+    }
+    survey_free(&taken);
+}
+
+void api_stop_actor(exchange *self) {
+    act(self, address_core(self->id), stop_actor);
+}
+
+void api_cancel_timer(exchange *self) {
+    act(self, (uint32_t)(self->id >> (HANDLE_INDEX_BITS + HANDLE_GENERATION_BITS)), cancel_timer);
+}
+
+void api_disconnect_client(exchange *self) {
+    act(self, address_core(self->id), disconnect_client);
+}
+
+void api_log_level(exchange *self) {
+    size_t choice = ask_choice(self, "level", log_level_names, true);
+    if (self->is_refused) return;
+    atomic_store(&self->commons->log.level, (tyd_log_level)((int)choice + TYD_LOG_DEBUG));
+    papers done = papers_for(self);
+    record(&done, self->commons, "Set the log level to %s.", log_level_names[choice]);
+    json_string(self->body, "message", done.deed);
+}

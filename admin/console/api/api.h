@@ -1,0 +1,18 @@
+/* The routes, which docs/openapi.json describes. */
+#pragma once
+
+#include "exchange.h"
+
+/* These read counters. */
+route_fn api_status, api_cores, api_history, api_timers, api_opcodes, api_modules;
+
+/* These ask the cores. */
+route_fn api_actors, api_actor, api_upcoming, api_clients, api_zones, api_zone, api_slow_steps;
+route_fn api_stop_actor, api_cancel_timer, api_disconnect_client;
+
+route_fn api_log_level;
+
+bool server_is_ready(const tyd_runtime *runtime);
+
+/* From debug to error, and then NULL. */
+extern const char *const log_level_names[];

@@ -1,0 +1,108 @@
+/* The server's status, its cores' metrics, and their history. */
+#include "api/api.h"
+#include "api/warnings.h"
+
+enum { CORE_SAMPLES_MAX = 20000 };
+
+const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
+
+bool server_is_ready(const tyd_runtime *runtime) {
+    for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+        if (tyd_stuck_read(runtime, core, &(tyd_stuck){0}) == TYD_OK) return false;
+    }
+    return atomic_load(&runtime->phase) == PHASE_RUNNING;
+}
+
+void api_status(exchange *self) {
+    static const char *const totals[] = {"actors", "timers", "clients", "messages",
+                                         "mailbox_depth"};
+    const tyd_runtime *runtime = self->console->runtime;
+    const guard *door = &self->console->guard;
+    json_string(self->body, "version", tyd_version());
+    json_string(self->body, "backend", tyd_runtime_backend(runtime));
+    json_optional(self->body, "game_address", tyd_runtime_address(runtime));
+    json_integer(self->body, "cores", tyd_runtime_cores(runtime));
+    put_run(self);
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        put_metric(self->body, runtime, TYD_ALL_CORES, totals[i]);
+    json_integer(self->body, "memory_bytes", resident_bytes());
+    json_boolean(self->body, "is_ready", server_is_ready(runtime));
+    tyd_log_level level = atomic_load(&self->commons->log.level);
+    json_string(self->body, "log_level",
+                log_level_names[MIN(level, TYD_LOG_ERROR) - TYD_LOG_DEBUG]);
+    json_string(self->body, "token_guards",
+                door->is_exposed       ? "everything"
+                : door->secret.text[0] ? "actions"
+                                       : "nothing");
+    warnings_write(self->console, json_array(self->body, "warnings"));
+}
+
+static void put_stuck(json object, const tyd_runtime *runtime, uint32_t core) {
+    tyd_stuck stuck;
+    if (tyd_stuck_read(runtime, core, &stuck) != TYD_OK) {
+        json_null(object, "stuck");
+        return;
+    }
+    json item = json_object(object, "stuck");
+    json_string(item, "module", stuck.module);
+    json_optional(item, "actor_type", stuck.actor_type);
+    json_id(item, "actor", stuck.actor.bits);
+    json_optional(item, "hook", stuck.hook);
+    json_optional_integer(item, "opcode", stuck.hook[0] ? -1 : (int64_t)stuck.opcode);
+    json_signed(item, "duration_ms", stuck.duration / TYD_MS(1));
+}
+
+void api_cores(exchange *self) {
+    size_t limit = ask_limit(self, TYD_CORES_MAX, self->commons->core_count);
+    put_run(self);
+    json_integer(self->body, "total", self->commons->core_count);
+    json cores = json_array(self->body, "cores");
+    for (uint32_t core = 0; core < limit; core++) {
+        json item = json_object(cores, NULL);
+        json_integer(item, "index", core);
+        for (size_t i = 0; tyd_metric_at(i); i++)
+            put_metric(item, self->console->runtime, core, tyd_metric_at(i)->name);
+        put_stuck(item, self->console->runtime, core);
+    }
+}
+
+static double rounded(double value) {
+    return (double)(int64_t)(value * 10000 + 0.5) / 10000;
+}
+
+static void put_sample(json object, const sample *taken, uint32_t core_count) {
+    json_integer(object, "uptime_ms", taken->uptime_ms);
+    json_integer(object, "unix_ms", taken->unix_ms);
+    json_integer(object, "memory_bytes", taken->memory);
+    json cores = json_array(object, "cores");
+    for (const core_sample *each = taken->cores; each < taken->cores + core_count; each++) {
+        json item = json_object(cores, NULL);
+        json_number(item, "busy", rounded(each->busy));
+        json_integer(item, "step_p99_ns", each->step_p99);
+        json_integer(item, "step_max_ns", each->step_max);
+        json_number(item, "messages_per_second", rounded(each->messages_per_second));
+        json_integer(item, "mailbox_depth", each->mailbox_depth);
+        json_integer(item, "actors", each->actors);
+        json_integer(item, "timers", each->timers);
+        json_integer(item, "clients", each->clients);
+        json_integer(item, "memory_bytes", each->memory);
+        json_integer(item, "lateness_p99_ns", each->lateness_p99);
+    }
+}
+
+void api_history(exchange *self) {
+    history *past = &self->console->history;
+    uint64_t since = ask_number(self, "since_ms", 0);
+    size_t limit = ask_limit(self, HISTORY_SAMPLES, CORE_SAMPLES_MAX / self->commons->core_count);
+    put_run(self);
+    json_signed(self->body, "interval_ms", HISTORY_INTERVAL / TYD_MS(1));
+    json samples = json_array(self->body, "samples");
+
+    pthread_mutex_lock(&past->lock);
+    size_t left = 0;
+    while (history_at(past, left) && history_at(past, left)->uptime_ms > since) left++;
+    for (; left > 0 && limit > 0; limit--)
+        put_sample(json_object(samples, NULL), history_at(past, --left), self->commons->core_count);
+    pthread_mutex_unlock(&past->lock);
+    json_boolean(self->body, "has_more", left > 0);
+}

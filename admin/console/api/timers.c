@@ -1,0 +1,71 @@
+/* Each core's timers by level and label, and their lateness. */
+#include "api/api.h"
+
+enum { DEFAULT_LABELS = 100 };
+
+static void put_levels(json array, const tyd_runtime *runtime, uint32_t core) {
+    tyd_level_figures level;
+    for (size_t i = 0; tyd_level_read(runtime, core, i, &level) == TYD_OK; i++) {
+        json item = json_object(array, NULL);
+        json_signed(item, "slot_ns", level.slot);
+        json_integer(item, "timers", level.timers);
+    }
+}
+
+static int most_timers_first(const void *left, const void *right) {
+    const tyd_label_figures *first = left, *second = right;
+    if (first->timers != second->timers) return first->timers > second->timers ? -1 : 1;
+    int by_module = strcmp(first->module, second->module);
+    return by_module ? by_module : strcmp(first->label, second->label);
+}
+
+static void put_labels(json object, const tyd_runtime *runtime, uint32_t core, size_t limit) {
+    size_t count = 0;
+    while (tyd_label_read(runtime, core, count, &(tyd_label_figures){0}) == TYD_OK) count++;
+    tyd_label_figures *labels = calloc(count + 1, sizeof *labels);
+    *object.has_failed |= !labels;
+    if (!labels) return;
+    for (size_t i = 0; i < count; i++) tyd_label_read(runtime, core, i, &labels[i]);
+    qsort(labels, count, sizeof *labels, most_timers_first);
+
+    json_integer(object, "label_total", count);
+    json array = json_array(object, "labels");
+    for (const tyd_label_figures *each = labels; each < labels + MIN(count, limit); each++) {
+        json item = json_object(array, NULL);
+        json_string(item, "module", each->module);
+        json_optional(item, "label", each->label);
+        json_integer(item, "timers", each->timers);
+        json_integer(item, "started", each->started);
+        json_integer(item, "fired", each->fired);
+    }
+    free(labels);
+}
+
+static void put_lateness(json array, const tyd_runtime *runtime, uint32_t core) {
+    tyd_bucket buckets[TYD_BUCKETS_MAX];
+    size_t count = 0;
+    tyd_histogram_read(runtime, core, "timer_lateness", buckets, &count);
+    for (size_t i = 0; i < count; i++) {
+        json item = json_object(array, NULL);
+        json_signed(item, "max_ns", buckets[i].max);
+        json_integer(item, "count", buckets[i].count);
+    }
+}
+
+void api_timers(exchange *self) {
+    static const char *const names[] = {"timers", "timers_started", "timers_fired",
+                                        "timers_cancelled", "timers_missed"};
+    const tyd_runtime *runtime = self->console->runtime;
+    size_t limit = ask_limit(self, DEFAULT_LABELS, SIZE_MAX);
+    put_run(self);
+    json_integer(self->body, "total", self->commons->core_count);
+    json cores = json_array(self->body, "cores");
+    for (uint32_t core = 0; core < self->commons->core_count; core++) {
+        json item = json_object(cores, NULL);
+        json_integer(item, "index", core);
+        for (size_t i = 0; i < COUNT_OF(names); i++) put_metric(item, runtime, core, names[i]);
+        put_levels(json_array(item, "levels"), runtime, core);
+        put_labels(item, runtime, core, limit);
+        put_lateness(json_array(item, "timer_lateness"), runtime, core);
+    }
+}

@@ -1,0 +1,118 @@
+/* Finds warnings in the cores' counters, and in how those have changed over the last minute. */
+#include "api/warnings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, MESSAGE_SIZE = 400, NO_CORE = -1 };
+
+#define LATE TYD_MS(50)
+
+typedef struct {
+    const tyd_runtime *runtime;
+    const history *past;
+    const sample *minute_ago; /* or NULL in the first minute */
+    json array;
+} review;
+
+static TYD_PRINTF(6, 7) void warn(const review *self, const char *kind, const char *severity,
+                                  int64_t core, uint64_t actor, const char *format, ...) {
+    char message[MESSAGE_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    json item = json_object(self->array, NULL);
+    json_string(item, "kind", kind);
+    json_string(item, "severity", severity);
+    json_string(item, "message", message);
+    json_optional_integer(item, "core", core);
+    json_id(item, "actor", actor);
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void check_stuck(const review *self, uint32_t core) {
+    tyd_stuck stuck;
+    if (tyd_stuck_read(self->runtime, core, &stuck) != TYD_OK) return;
+    char opcode[sizeof "opcode 18446744073709551615"];
+    snprintf(opcode, sizeof opcode, "opcode %" PRIu64, stuck.opcode);
+    warn(self, "stuck", "error", core, stuck.actor.bits,
+         "Core %u is stuck: %s of %s%sin module %s has not returned for over %.1f s.", core,
+         stuck.hook[0] ? stuck.hook : opcode, stuck.actor_type, stuck.actor_type[0] ? " " : "",
+         stuck.module, (double)stuck.duration / 1e9);
+}
+
+static void check_mailboxes(const review *self, uint32_t core) {
+    const struct shard *shard = self->runtime->commons.shards[core];
+    const struct actor_type *type = atomic_load(&shard->last_crowded_type);
+    uint64_t actor = counter_get(&shard->last_crowded),
+             parked = counter_get(&shard->metrics.mailbox_parked);
+    uint64_t refused = counter_get(&shard->metrics.undelivered_full) -
+                       (self->minute_ago ? self->minute_ago->cores[core].refused : 0);
+    if (type && refused > 0) {
+        warn(self, "mailbox_full", "error", core, actor,
+             "Core %u refused %" PRIu64 " message%s in the last minute for want of room. The last "
+             "full mailbox was that of %s %" PRIu64 ".",
+             core, refused, plural(refused), type->def.name, actor);
+    } else if (type && parked > 0) {
+        warn(self, "mailbox_full", "warning", core, actor,
+             "On core %u, senders are held up by the crowded mailbox of %s %" PRIu64 ".", core,
+             type->def.name, actor);
+    }
+}
+
+static void check_lateness(const review *self, uint32_t core) {
+    uint64_t worst = 0;
+    for (size_t age = 0; age < LATENESS_SAMPLES && history_at(self->past, age); age++) {
+        worst = MAX(worst, history_at(self->past, age)->cores[core].lateness_p99);
+    }
+    if (worst < (uint64_t)LATE) return;
+    warn(self, "late_timers", "warning", core, 0,
+         "Timers on core %u have been up to %.0f ms late in the last %d s.", core,
+         (double)worst / 1e6, LATENESS_SAMPLES);
+}
+
+/* The first prefix that a counter's name has decides. One with no kind is routine, or is told
+ * above. */
+static const struct {
+    const char *prefix;
+    const char *kind;
+} countable[] = {
+    {"undelivered_full", NULL},           {"limit_handler_timeout", NULL},
+    {"limit_idle_timeout", NULL},         {"limit_input_bytes", NULL},
+    {"undelivered_", "undelivered"},      {"limit_slow_step", "slow_steps"},
+    {"handler_errors", "handler_errors"}, {"limit_", "limit"},
+    {"log_lines_dropped", "log_dropped"},
+};
+
+static void check_counter(const review *self, size_t index) {
+    const tyd_metric_info *info = tyd_metric_at(index);
+    size_t row = 0;
+    while (row < COUNT_OF(countable) &&
+           strncmp(info->name, countable[row].prefix, strlen(countable[row].prefix)) != 0)
+        row++;
+    if (row == COUNT_OF(countable) || !countable[row].kind) return;
+    uint64_t count;
+    tyd_metric_read(self->runtime, TYD_ALL_CORES, info->name, &count);
+    count -= self->minute_ago ? self->minute_ago->totals[index] : 0;
+    if (count > 0)
+        warn(self, countable[row].kind, "warning", NO_CORE, 0,
+             "%s: %" PRIu64 " in the last minute.", info->help, count);
+}
+
+void warnings_write(tyd_console *console, json array) {
+    static void (*const checks[])(const review *, uint32_t) = {check_stuck, check_mailboxes,
+                                                               check_lateness};
+    pthread_mutex_lock(&console->history.lock);
+    review self = {console->runtime, &console->history,
+                   history_at(&console->history, RECENT_SAMPLES), array};
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        for (uint32_t core = 0; core < tyd_runtime_cores(self.runtime); core++)
+            checks[i](&self, core);
+    }
+    for (size_t i = 0; i < METRIC_COUNT; i++) check_counter(&self, i);
+    pthread_mutex_unlock(&console->history.lock);
+}

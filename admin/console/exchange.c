@@ -1,0 +1,84 @@
+/* Reads parameters, and sends responses. */
+#include "exchange.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+
+enum { MESSAGE_SIZE = 160 };
+
+void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route) {
+    exchange self = {request, console, &console->runtime->commons, .id = id};
+    self.body = json_begin(&self.lacks_memory);
+    route(&self);
+    char *text = json_finish(self.body);
+    if (!text) refuse(&self, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
+    if (text && !self.is_refused)
+        http_respond(request, HTTP_OK, "application/json", tyd_bytes_of(text, strlen(text)));
+    cJSON_free(text);
+}
+
+void refuse(exchange *self, http_status status, const char *code, const char *message) {
+    if (!self->is_refused) http_refuse(self->request, status, code, message);
+    self->is_refused = true;
+}
+
+static void refuse_parameter(exchange *self, const char *name, const char *rule) {
+    char message[MESSAGE_SIZE];
+    snprintf(message, sizeof message, "The parameter %s must be %.100s.", name, rule);
+    refuse(self, HTTP_BAD_REQUEST, "bad_parameter", message);
+}
+
+uint64_t ask_number(exchange *self, const char *name, uint64_t fallback) {
+    if (!http_query_number(self->request, name, &fallback))
+        refuse_parameter(self, name, "a whole number");
+    return fallback;
+}
+
+size_t ask_limit(exchange *self, size_t fallback, size_t most) {
+    uint64_t limit = ask_number(self, "limit", fallback);
+    return MIN(limit, most);
+}
+
+uint32_t ask_core(exchange *self) {
+    uint64_t core = ask_number(self, "core", ANY_CORE);
+    if (core == ANY_CORE || core < self->commons->core_count) return (uint32_t)core;
+    refuse_parameter(self, "core", "below the number of cores");
+    return 0;
+}
+
+void ask_text(exchange *self, const char *name, char text[SEARCH_SIZE]) {
+    if (http_query_text(self->request, name, text, SEARCH_SIZE)) return;
+    text[0] = '\0';
+    refuse_parameter(self, name, "under 100 bytes long");
+}
+
+size_t ask_choice(exchange *self, const char *name, const char *const *choices, bool is_required) {
+    char text[SEARCH_SIZE], rule[MESSAGE_SIZE] = "one of";
+    ask_text(self, name, text);
+    for (size_t i = 0; choices[i]; i++) {
+        if (strcmp(text, choices[i]) == 0) return i;
+        snprintf(rule + strlen(rule), sizeof rule - strlen(rule), "%s %s", i ? "," : "",
+                 choices[i]);
+    }
+    if (text[0] || is_required) refuse_parameter(self, name, rule);
+    return 0;
+}
+
+void put_run(exchange *self) {
+    json_integer(self->body, "started_unix_ms", self->console->started_unix_ms);
+    json_signed(self->body, "uptime_ms", (clock_monotonic() - self->console->started) / TYD_MS(1));
+}
+
+void put_code(json object, const struct handler *handler) {
+    json_string(object, "module", handler->module->def.name);
+    json_optional(object, "actor_type", handler->type ? handler->type->def.name : NULL);
+    json_optional_integer(object, "opcode", handler->hook ? -1 : handler->opcode);
+    json_optional(object, "hook", handler->hook);
+}
+
+void put_metric(json object, const tyd_runtime *runtime, uint32_t core, const char *name) {
+    uint64_t value;
+    tyd_metric_read(runtime, core, name, &value);
+    json_integer(object, name, value);
+}

@@ -1,0 +1,45 @@
+/* One request to a JSON route, and its response. Field names are public, and never change. */
+#pragma once
+
+#include "json.h"
+#include "state.h"
+
+enum { SEARCH_SIZE = 100 };
+
+#define ANY_CORE UINT32_MAX
+
+typedef struct {
+    const http_request *request;
+    tyd_console *console;
+    struct commons *commons;
+    uint64_t id; /* in its path */
+    json body;
+    bool lacks_memory;
+    bool is_refused;
+} exchange;
+
+/* Fills in the body, or refuses. */
+typedef void route_fn(exchange *self);
+
+/* Runs a route, and responds. */
+void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route);
+
+/* Only the first refusal counts. */
+void refuse(exchange *self, http_status status, const char *code, const char *message);
+
+/* Each reads a parameter, and refuses one that is not valid. */
+uint64_t ask_number(exchange *self, const char *name, uint64_t fallback);
+size_t ask_limit(exchange *self, size_t fallback, size_t most);
+uint32_t ask_core(exchange *self);
+void ask_text(exchange *self, const char *name, char text[SEARCH_SIZE]);
+
+/* Its place among `choices`, which end with NULL. If it is absent: 0, unless it is required. */
+size_t ask_choice(exchange *self, const char *name, const char *const *choices, bool is_required);
+
+/* Which run the figures are from, and when. */
+void put_run(exchange *self);
+
+/* `module`, `actor_type`, `opcode` and `hook`. */
+void put_code(json object, const struct handler *handler);
+
+void put_metric(json object, const tyd_runtime *runtime, uint32_t core, const char *name);

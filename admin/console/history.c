@@ -1,0 +1,128 @@
+/* Takes the samples. */
+#include "history.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/thread.h"
+#include "host/runtime.h"
+
+/* A core's counters at the last sample. */
+struct core_reading {
+    tyd_time at;
+    tyd_duration cpu;
+    uint64_t messages;
+    histogram steps;
+    histogram lateness;
+};
+
+uint64_t resident_bytes(void) {
+    char text[200] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    if (file) fclose(file);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+tyd_duration core_cpu_time(const tyd_runtime *runtime, uint32_t core) {
+    clockid_t clock = atomic_load(&runtime->cores[core].cpu_clock);
+    struct timespec time;
+    return clock && clock_gettime(clock, &time) == 0 ? TYD_SEC(time.tv_sec) + time.tv_nsec : 0;
+}
+
+/* What has been recorded since `last`, which then catches up. */
+static void take_change(histogram *change, histogram *last, const histogram *live) {
+    for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++) {
+        uint64_t count = counter_get(&live->buckets[i]);
+        counter_set(&change->buckets[i], count - counter_get(&last->buckets[i]));
+        counter_set(&last->buckets[i], count);
+    }
+}
+
+static core_sample read_core(history *self, uint32_t core) {
+    const struct shard *shard = self->runtime->commons.shards[core];
+    const metrics *figures = &shard->metrics;
+    struct core_reading *last = &self->readings[core];
+    tyd_time now = clock_monotonic();
+    tyd_duration cpu = MAX(core_cpu_time(self->runtime, core), last->cpu);
+    uint64_t messages = counter_get(&figures->messages);
+    double interval = (double)MAX(now - last->at, 1);
+    core_sample out = {.busy = MIN((double)(cpu - last->cpu) / interval, 1),
+                       .messages_per_second = (double)(messages - last->messages) * 1e9 / interval,
+                       .mailbox_depth = counter_get(&figures->mailbox_depth),
+                       .actors = counter_get(&figures->actors),
+                       .timers = counter_get(&figures->timers),
+                       .clients = counter_get(&figures->clients),
+                       .memory = counter_get(&figures->memory_bytes),
+                       .refused = counter_get(&figures->undelivered_full)};
+    last->at = now;
+    last->cpu = cpu;
+    last->messages = messages;
+
+    histogram change;
+    take_change(&change, &last->steps, &shard->profile.step_time);
+    out.step_p99 = histogram_quantile(&change, 0.99);
+    out.step_max = histogram_quantile(&change, 1);
+    take_change(&change, &last->lateness, &shard->timer_lateness);
+    out.lateness_p99 = histogram_quantile(&change, 0.99);
+    return out;
+}
+
+static size_t sample_size(const history *self) {
+    return sizeof(sample) + self->runtime->commons.core_count * sizeof(core_sample);
+}
+
+static sample *slot_of(const history *self, uint64_t number) {
+    return (sample *)(void *)(self->samples + number % HISTORY_SAMPLES * sample_size(self));
+}
+
+const sample *history_at(const history *self, size_t age) {
+    return age < MIN(self->count, HISTORY_SAMPLES) ? slot_of(self, self->count - 1 - age) : NULL;
+}
+
+static void take_sample(history *self) {
+    pthread_mutex_lock(&self->lock);
+    sample *next = slot_of(self, self->count++);
+    next->uptime_ms = (uint64_t)((clock_monotonic() - self->started) / TYD_MS(1));
+    next->unix_ms = (uint64_t)(clock_read(CLOCK_REALTIME) / TYD_MS(1));
+    next->memory = resident_bytes();
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        tyd_metric_read(self->runtime, TYD_ALL_CORES, tyd_metric_at(i)->name, &next->totals[i]);
+    for (uint32_t core = 0; core < self->runtime->commons.core_count; core++)
+        next->cores[core] = read_core(self, core);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void *keep_history(void *argument) {
+    history *self = argument;
+    for (;;) {
+        tyd_time now = clock_monotonic();
+        if (semaphore_wait_until(&self->closing,
+                                 now + HISTORY_INTERVAL - (now - self->started) % HISTORY_INTERVAL))
+            return NULL;
+        take_sample(self);
+    }
+}
+
+bool history_start(history *self, const tyd_runtime *runtime, tyd_time started) {
+    *self = (history){runtime, started, .lock = PTHREAD_MUTEX_INITIALIZER};
+    sem_init(&self->closing, 0, 0);
+    self->readings = calloc(runtime->commons.core_count, sizeof *self->readings);
+    self->samples = calloc(HISTORY_SAMPLES, sample_size(self));
+    for (uint32_t core = 0; self->readings && core < runtime->commons.core_count; core++)
+        read_core(self, core);
+    if (self->readings && self->samples &&
+        thread_start(&self->thread, "tyd-history", keep_history, self) == 0)
+        return true;
+    free(self->readings);
+    free(self->samples);
+    return false;
+}
+
+void history_stop(history *self) {
+    sem_post(&self->closing);
+    thread_join(self->thread, TYD_FOREVER);
+    free(self->readings);
+    free(self->samples);
+}

@@ -1,0 +1,180 @@
+/* Writes each family of metrics. It waits for no core. */
+#include "prometheus.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/utf8.h"
+#include "history.h"
+#include "host/runtime.h"
+#include "totals.h"
+
+/* A histogram's bounds go from about 1 us to 17 s. At powers of two they are exact. */
+enum { FIRST_POWER = 10, LAST_POWER = 34, POWER_STEP = 2, NAME_SIZE = 100 };
+
+static void put_escaped(FILE *out, const char *text, bool is_label) {
+    for (size_t size; *text; text += MAX(size, 1)) {
+        size = utf8_decode(text, &(uint32_t){0});
+        if (*text == '\\' || *text == '\n' || (is_label && *text == '"')) {
+            fprintf(out, "\\%c", *text == '\n' ? 'n' : *text);
+        } else {
+            fwrite(size ? text : "?", 1, MAX(size, 1), out);
+        }
+    }
+}
+
+static void begin_family(FILE *out, const char *name, const char *type, const char *help) {
+    fprintf(out, "# HELP tickyard_%s ", name);
+    put_escaped(out, help, false);
+    fprintf(out, "\n# TYPE tickyard_%s %s\n", name, type);
+}
+
+/* `before` is the brace or a comma. */
+static void put_label(FILE *out, char before, const char *name, const char *value) {
+    fprintf(out, "%c%s=\"", before, name);
+    put_escaped(out, value, true);
+    fputc('"', out);
+}
+
+/* With a point in any locale. */
+static void put_seconds(FILE *out, uint64_t nanoseconds) {
+    fprintf(out, "%" PRIu64 ".%09" PRIu64, nanoseconds / TYD_SEC(1), nanoseconds % TYD_SEC(1));
+}
+
+static void put_core_metrics(FILE *out, const tyd_runtime *runtime) {
+    const tyd_metric_info *info;
+    for (size_t i = 0; (info = tyd_metric_at(i)); i++) {
+        char name[NAME_SIZE];
+        snprintf(name, sizeof name, "%s%s", info->name, info->kind == TYD_COUNTER ? "_total" : "");
+        begin_family(out, name, metric_kind_name(info->kind), info->help);
+        for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+            uint64_t value;
+            tyd_metric_read(runtime, core, info->name, &value);
+            fprintf(out, "tickyard_%s{core=\"%u\"} %" PRIu64 "\n", name, core, value);
+        }
+    }
+}
+
+static void put_process(FILE *out, const tyd_runtime *runtime) {
+    begin_family(out, "build_info", "gauge", "Always 1, with the version and the back end");
+    fprintf(out, "tickyard_build_info{version=\"%s\",backend=\"%s\"} 1\n", tyd_version(),
+            tyd_runtime_backend(runtime));
+    begin_family(out, "resident_memory_bytes", "gauge", "The process's resident memory");
+    fprintf(out, "tickyard_resident_memory_bytes %" PRIu64 "\n", resident_bytes());
+    begin_family(out, "stuck", "gauge", "1 while the core is in code that does not return");
+    for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+        fprintf(out, "tickyard_stuck{core=\"%u\"} %d\n", core,
+                tyd_stuck_read(runtime, core, &(tyd_stuck){0}) == TYD_OK);
+    }
+    begin_family(out, "cpu_seconds_total", "counter", "Time that the core's thread has run for");
+    for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+        fprintf(out, "tickyard_cpu_seconds_total{core=\"%u\"} ", core);
+        put_seconds(out, (uint64_t)core_cpu_time(runtime, core));
+        fputc('\n', out);
+    }
+}
+
+static void put_core_histogram(FILE *out, const tyd_runtime *runtime, const char *source,
+                               const char *name, uint32_t core) {
+    tyd_bucket buckets[TYD_BUCKETS_MAX];
+    size_t count = 0, next = 0;
+    tyd_histogram_read(runtime, core, source, buckets, &count);
+    uint64_t values = 0, sum = 0;
+    for (int power = FIRST_POWER; power <= LAST_POWER + POWER_STEP; power += POWER_STEP) {
+        bool is_last = power > LAST_POWER;
+        for (; next < count && (is_last || buckets[next].max < INT64_C(1) << power); next++) {
+            values += buckets[next].count;
+            sum += buckets[next].count * (uint64_t)buckets[next].max;
+        }
+        fprintf(out, "tickyard_%s_bucket{core=\"%u\",le=\"%s", name, core, is_last ? "+Inf" : "");
+        if (!is_last) put_seconds(out, UINT64_C(1) << power);
+        fprintf(out, "\"} %" PRIu64 "\n", values);
+    }
+    fprintf(out, "tickyard_%s_sum{core=\"%u\"} ", name, core);
+    put_seconds(out, sum);
+    fprintf(out, "\ntickyard_%s_count{core=\"%u\"} %" PRIu64 "\n", name, core, values);
+}
+
+static void put_core_histograms(FILE *out, const tyd_runtime *runtime) {
+    static const char *const all[][3] = {
+        {"timer_lateness", "timer_lateness_seconds", "From a timer's tick to its handler"},
+        {"step_time", "step_seconds", "The length of a step, without its sleep"}};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        begin_family(out, all[i][1], "histogram", all[i][2]);
+        for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++)
+            put_core_histogram(out, runtime, all[i][0], all[i][1], core);
+    }
+}
+
+/* Hooks are left out: one module may have two of a name for one type. */
+static void put_handlers(FILE *out, const struct commons *commons) {
+    enum { CALLS, ERRORS, TIME, FIGURES };
+    static const char *const all[FIGURES][2] = {
+        {"opcode_calls_total", "Calls of a handler"},
+        {"opcode_errors_total", "Errors that a handler has returned"},
+        {"opcode_seconds_total", "Time in a handler, by sampling"}};
+    for (int figure = 0; figure < FIGURES; figure++) {
+        begin_family(out, all[figure][0], "counter", all[figure][1]);
+        for (size_t i = NO_HANDLER + 1; i < commons->catalog.handler_count; i++) {
+            handler_total total = total_of_handler(commons, i);
+            if (total.handler->hook) continue;
+            fprintf(out, "tickyard_%s", all[figure][0]);
+            put_label(out, '{', "module", total.handler->module->def.name);
+            put_label(out, ',', "actor_type", total.handler->type->def.name);
+            fprintf(out, ",opcode=\"%u\"} ", total.handler->opcode);
+            if (figure == TIME) {
+                put_seconds(out, total.time);
+            } else {
+                fprintf(out, "%" PRIu64, figure == CALLS ? total.calls : total.errors);
+            }
+            fputc('\n', out);
+        }
+    }
+}
+
+static void put_module_metric(FILE *out, const struct commons *commons,
+                              const struct module_metric *metric) {
+    const tyd_metric_def *def = &metric->def;
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "module_%s%s", def->name, def->kind == TYD_COUNTER ? "_total" : "");
+    begin_family(out, name, metric_kind_name(def->kind), def->help);
+    bool is_histogram = def->kind == TYD_HISTOGRAM;
+    int64_t values = 0;
+    for (size_t i = 0; is_histogram && i <= def->bounds.count; i++) {
+        char bound[NAME_SIZE] = "+Inf";
+        if (i < def->bounds.count) snprintf(bound, sizeof bound, "%" PRId64, def->bounds.items[i]);
+        values += total_of_cell(commons, metric->first_cell + 1 + i);
+        fprintf(out, "tickyard_%s_bucket{le=\"%s\"} %" PRId64 "\n", name, bound, values);
+    }
+    fprintf(out, "tickyard_%s%s %" PRId64 "\n", name, is_histogram ? "_sum" : "",
+            total_of_cell(commons, metric->first_cell));
+    if (is_histogram) fprintf(out, "tickyard_%s_count %" PRId64 "\n", name, values);
+}
+
+static void put_all(FILE *out, const tyd_runtime *runtime) {
+    const struct commons *commons = &runtime->commons;
+    put_process(out, runtime);
+    put_core_metrics(out, runtime);
+    put_core_histograms(out, runtime);
+    put_handlers(out, commons);
+    for (size_t m = 0; m < commons->catalog.module_count; m++) {
+        const struct module *module = commons->catalog.modules[m];
+        for (size_t i = 0; i < module->def.metrics.count; i++)
+            put_module_metric(out, commons, &module->metrics[i]);
+    }
+}
+
+void prometheus_respond(const http_request *request, const tyd_runtime *runtime) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (out) put_all(out, runtime);
+    bool is_whole = out && !ferror(out);
+    if (out && fclose(out) == 0 && is_whole && text) {
+        http_respond(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
+                     tyd_bytes_of(text, size));
+    } else {
+        http_refuse(request, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
+    }
+    free(text);
+}

@@ -1,0 +1,6 @@
+/* /metrics, in Prometheus's text format. Its names are public, and never change. */
+#pragma once
+
+#include "http.h"
+
+void prometheus_respond(const http_request *request, const tyd_runtime *runtime);

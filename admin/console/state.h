@@ -1,0 +1,19 @@
+/* A console. Apart from its history, it is constant while it serves. */
+#pragma once
+
+#include <tickyard/console.h>
+
+#include "base/address.h"
+#include "guard.h"
+#include "history.h"
+#include "host/backstage.h"
+
+struct tyd_console {
+    tyd_runtime *runtime;
+    tyd_time started;
+    uint64_t started_unix_ms;
+    guard guard;
+    history history;
+    http_server server;
+    char url[sizeof "http://" + ADDRESS_TEXT_SIZE];
+};

@@ -1,0 +1,31 @@
+/* What the console needs of the runtime beyond its public calls. The console also reads the
+ * runtime's structs, so the two libraries must be of one build. No program may rely on any of this.
+ */
+#pragma once
+
+#include "actor/inspection.h"
+#include "actor/timers.h"
+#include "host/runtime.h"
+#include "net/client.h"
+
+struct backstage {
+    size_t layout; /* differs between most builds that don't match */
+
+    /* Any thread. */
+    bool (*submit)(struct core *core, struct inquiry *inquiry);
+    log_writer *log;
+
+    /* From a slice. */
+    uint32_t (*roster_end)(const struct roster *roster);
+    bool (*inspect)(struct shard *shard, struct actor *actor, tyd_inspection *inspection);
+    uint16_t (*timer_handler)(const struct shard *shard, const struct envelope *envelope);
+    void (*stop_actor)(struct shard *shard, struct actor *actor);
+    void (*cancel_timer)(struct shard *shard, struct actor_timer *timer, uint32_t index);
+    void (*doom_client)(struct gateway *gateway, struct client *client, counter *reason);
+};
+
+#define BACKSTAGE_LAYOUT                                                        \
+    (sizeof(tyd_runtime) + sizeof(struct core) * 3 + sizeof(struct shard) * 5 + \
+     sizeof(struct client) * 7)
+
+TYD_API const struct backstage *tyd_private_backstage(void);

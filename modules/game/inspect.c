@@ -1,0 +1,104 @@
+/* Shows a unit's stats, buffs and threat, and a zone's figures and map. */
+#include "game/inspect.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "ai/manager.h"
+#include "common/input/decimal.h"
+
+enum { TEXT_SIZE = 400, UNITS_PER_CALL = 256, PASS_SHIFT = 48 };
+
+static void show_buff(tyd_inspection *out, const tyd_buff *buff) {
+    char left[TEXT_SIZE / 8] = "until removed", shield[TEXT_SIZE / 8] = "",
+                          source[TEXT_SIZE / 8] = "";
+    if (buff->remaining != TYD_FOREVER)
+        snprintf(left, sizeof left, "%s s left", decimal_format(buff->remaining / TYD_MS(1)).text);
+    if (buff->shield > 0) snprintf(shield, sizeof shield, ", shield %" PRId64, buff->shield);
+    if (buff->source.bits) snprintf(source, sizeof source, ", from %" PRIu64, buff->source.bits);
+    tyd_show(out, "Buffs", buff->name, "%u stack%s, %s%s%s", buff->stacks,
+             buff->stacks == 1 ? "" : "s", left, shield, source);
+}
+
+static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out) {
+    static const char *const drives[] = {"managed", "self", "event", "hybrid"};
+    const tyd_monster *row = tyd_monster_of(unit);
+    const char *state = tyd_monster_state(unit);
+    tyd_show(out, "Monster", "row", "%s, with the brain %s and the drive %s", row->name, row->brain,
+             drives[row->drive]);
+    tyd_show(out, "Monster", "state", "%s, %s", state ? state : "none",
+             tyd_monster_is_awake(unit) ? "awake" : "asleep");
+    tyd_show(out, "Monster",
+             tyd_monster_target(unit).bits ? "has its target since" : "has no target since", "%s",
+             tyd_monster_why(unit));
+    tyd_threat each;
+    for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++) {
+        tyd_show(out, "Threat", key_of_integer((int64_t)each.foe.bits).text, "%s, %.1f away, %s%s",
+                 decimal_format(each.amount).text, each.distance,
+                 each.needed ? "needs " : "the target",
+                 each.needed ? decimal_format(each.needed).text : "");
+    }
+}
+
+void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
+    const tyd_unit *unit = state;
+    if (tyd_inspection_view(out)[0]) return;
+    tyd_show(out, "Unit", "hp", "%" PRId64 " of %" PRId64, unit->hp, unit->max_hp);
+    tyd_point at = tyd_unit_position(ctx, unit);
+    if (tyd_unit_zone(unit).bits)
+        tyd_show(out, "Unit", "place", "%.2f, %.2f in zone %" PRIu64, at.x, at.y,
+                 tyd_unit_zone(unit).bits);
+    if (tyd_monster_of(unit)) show_monster(ctx, unit, out);
+    tyd_buff buff;
+    for (size_t i = 0; tyd_unit_buff(ctx, unit, i, &buff) == TYD_OK; i++) show_buff(out, &buff);
+    const char *stat;
+    char text[TEXT_SIZE];
+    for (size_t i = 0; (stat = tyd_unit_stat_name(unit, i)); i++) {
+        tyd_show(out, "Stats", stat, "%s", tyd_unit_explain(unit, stat, text, sizeof text));
+    }
+}
+
+/* The map has room for only so many, so those that matter come first. */
+typedef enum { PASS_PLAYERS, PASS_AWAKE, PASS_ASLEEP, PASSES } map_pass;
+
+typedef struct {
+    tyd_ctx *ctx;
+    tyd_inspection *out;
+    map_pass pass;
+} mapping;
+
+static void map_unit(void *context, struct grid_item *item) {
+    const mapping *self = context;
+    struct body *body = CONTAINER_OF(item, struct body, place);
+    const struct monster *monster = monster_of(body);
+    if (monster && monster->is_awake != (self->pass == PASS_AWAKE)) return;
+    const tyd_unit *unit = body->unit;
+    const char *state = monster ? tyd_monster_state(unit) : unit->hp > 0 ? "alive" : "dead";
+    tyd_point at = tyd_unit_position(self->ctx, unit);
+    tyd_show(self->out, "Map", key_of_integer((int64_t)unit->id.bits).text, "%s %s %s %d %s",
+             decimal_format((int64_t)(at.x * 1000)).text,
+             decimal_format((int64_t)(at.y * 1000)).text, monster ? "monster" : "player",
+             self->pass != PASS_ASLEEP, state ? state : "none");
+}
+
+static void show_map(tyd_ctx *ctx, const struct managed_zone *self, tyd_inspection *out) {
+    uint64_t *cursor = tyd_inspection_cursor(out);
+    mapping slice = {ctx, out, (map_pass)(*cursor >> PASS_SHIFT)};
+    const struct grid *grid =
+        &self->zone.grids[slice.pass == PASS_PLAYERS ? SIDE_PLAYERS : SIDE_MONSTERS];
+    size_t first = *cursor % (UINT64_C(1) << PASS_SHIFT);
+    bool has_any = slice.pass != PASS_AWAKE || self->awake > 0;
+    size_t next = has_any ? grid_visit_some(grid, first, UNITS_PER_CALL, map_unit, &slice) : 0;
+    *cursor = (uint64_t)(next ? slice.pass : (slice.pass + 1) % PASSES) << PASS_SHIFT | next;
+}
+
+void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
+    const struct managed_zone *self = state;
+    if (words_match(tyd_inspection_view(out), "map")) show_map(ctx, self, out);
+    if (tyd_inspection_view(out)[0]) return;
+    tyd_show(out, "Zone", "half_size", "%s",
+             decimal_format((int64_t)(self->zone.def.half_size * 1000)).text);
+    tyd_show(out, "Zone", "players", "%zu", self->zone.grids[SIDE_PLAYERS].count);
+    tyd_show(out, "Zone", "monsters", "%zu", self->zone.grids[SIDE_MONSTERS].count);
+    tyd_show(out, "Zone", "awake", "%zu", self->awake);
+}

@@ -1,0 +1,9 @@
+/* What units and zones show in the console. */
+#pragma once
+
+#include <tickyard/inspect.h>
+
+void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out);
+
+/* In the view "map", each line is a unit: its id, and "X Y KIND AWAKE STATE". */
+void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out);

@@ -42,6 +42,11 @@ static size_t take_flag(arguments *self, const command *target, char *const *wor
     bool value_follows =
         !equals && words[1] && strncmp(words[1], "--", 2) != 0 && !is_help_flag(words[1]);
     const flag *known = find_flag(target, words[0], faults);
+    if (known && !known->value) {
+        if (equals) problems_add(faults, COMMAND_LINE, "%s takes no value", known->name);
+        self->items[self->count++] = (given_value){known->name, ""};
+        return 1;
+    }
     if (known && (equals || value_follows)) {
         self->items[self->count++] = (given_value){known->name, equals ? equals + 1 : words[1]};
     } else if (known) {

@@ -6,16 +6,16 @@
 /* Beside EXIT_SUCCESS and EXIT_FAILURE: a bad flag, file or module. */
 enum { EXIT_BAD_INPUT = 2 };
 
-/* Every flag takes a value. A list of flags ends with one that has no name. */
+/* A list of flags ends with one that has no name. */
 typedef struct {
     const char *name;  /* with its dashes */
-    const char *value; /* what help calls the value */
+    const char *value; /* what help calls the value, or NULL if it takes none */
     const char *help;
 } flag;
 
 typedef struct arguments arguments;
 
-enum { FLAG_LISTS_MAX = 2 };
+enum { FLAG_LISTS_MAX = 2, HELP_COLUMN = 23 };
 
 typedef struct {
     const char *name;
@@ -23,6 +23,7 @@ typedef struct {
     const char *operands; /* as help shows them */
     size_t operands_max;
     const flag *flags[FLAG_LISTS_MAX];
+    void (*describe_operands)(void);    /* prints more help; may be NULL */
     int (*run)(const arguments *given); /* returns the exit status */
 } command;
 
@@ -31,3 +32,4 @@ extern const command demo_command;
 extern const command check_command;
 extern const command sim_command;
 extern const command bots_command;
+extern const command ctl_command;

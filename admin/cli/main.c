@@ -8,8 +8,8 @@
 #include "common/input/hint.h"
 #include "process.h"
 
-static const command *const commands[] = {&run_command, &demo_command, &check_command, &sim_command,
-                                          &bots_command};
+static const command *const commands[] = {&run_command, &demo_command, &check_command,
+                                          &sim_command, &bots_command, &ctl_command};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: tickyard COMMAND [ARGUMENT]...\n\nCommands:\n", stream);
@@ -24,12 +24,13 @@ static void print_overview(FILE *stream) {
 }
 
 static void print_help(const command *target) {
-    enum { HELP_COLUMN = 23 };
-    printf("Usage: tickyard %s%s%s [FLAG]...\n\n%s.\n\nFlags:\n", target->name,
-           target->operands ? " " : "", target->operands ? target->operands : "", target->summary);
+    printf("Usage: tickyard %s%s%s [FLAG]...\n\n%s.\n\n", target->name, target->operands ? " " : "",
+           target->operands ? target->operands : "", target->summary);
+    if (target->describe_operands) target->describe_operands();
+    puts("Flags:");
     const flag *each;
     for (size_t i = 0; (each = command_flag_at(target, i)); i++) {
-        int used = printf("  %s %s", each->name, each->value);
+        int used = printf("  %s %s", each->name, each->value ? each->value : "");
         printf("%*s%s\n", MAX(HELP_COLUMN - used, 1), "", each->help);
     }
     printf("%-*s%s\n", HELP_COLUMN, "  --help", "Show this");

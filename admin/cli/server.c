@@ -2,6 +2,7 @@
 #include "server.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "loading.h"
@@ -18,7 +19,7 @@ static int exit_status_of(tyd_status status) {
 
 /* The port may be known only once it listens, so a token of its own gets its name then. */
 static void name_own_token(server *self) {
-    char *named = token_path_for(token_name_of(tyd_console_url(self->console)));
+    char *named = token_path_for(tyd_console_url(self->console) + strlen("http://"));
     if (named && rename(self->own_token, named) == 0) {
         free(self->own_token);
         self->own_token = named;

@@ -2,7 +2,6 @@
 #include "token_path.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,8 +18,4 @@ char *token_path_for(const char *name) {
     char *path = is_ours ? must_format("%s/%s.token", folder, name) : NULL;
     free(folder);
     return path;
-}
-
-const char *token_name_of(const char *address) {
-    return strrchr(address, '/') ? strrchr(address, '/') + 1 : address;
 }

@@ -3,8 +3,5 @@
 #pragma once
 
 /* A file in a folder that is this user's alone, for the caller to free. NULL if there can be no
- * such folder. */
+ * such folder. A console's `name` is its "IP:PORT". */
 char *token_path_for(const char *name);
-
-/* The name for the console at "HOST:PORT" or its URL. It is borrowed from that. */
-const char *token_name_of(const char *address);

@@ -36,6 +36,15 @@ export function hosted(name, own = {}) {
 }
 
 /**
+ * One busy core, and a second CPU for its console.
+ * @type {Subject}
+ */
+export function watched(build, settings) {
+  const module = join(build, "bench", "bench_crowd.so");
+  return { ...program("watcher", module)(build, settings), cores: 2 };
+}
+
+/**
  * @param {string} workload
  * @returns {Record<string, Subject>}
  */

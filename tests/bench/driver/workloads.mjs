@@ -6,6 +6,7 @@ import {
   program,
   serverSubjects,
   timerSubjects,
+  watched,
 } from "./subjects.mjs";
 
 /** @typedef {import("./types.mjs").Workload} Workload */
@@ -28,6 +29,7 @@ export const TINY = {
   asleep: 100,
   buffs: 0,
   warm_ms: 20,
+  spells: 1,
 };
 
 const MILLION = 1_000_000;
@@ -256,6 +258,15 @@ export const WORKLOADS = [
       `That world under ${drive}, with 10 ticking buffs on every monster`,
       { drive, buffs: 10, clock: "real" },
     ),
+    runs: { tickyard: 1 },
+  })),
+  ...Object.entries({ actors: "actors", timers: "timers/upcoming" }).map(([name, view]) => ({
+    name: `console.${name}`,
+    about: `A message's cost with the page open on 1M ${name}, over that with it closed`,
+    unit: "%",
+    settings: { actors: MILLION, view, ms: 1000, spells: 21 },
+    subjects: { tickyard: watched },
+    target: { atMost: 103 },
     runs: { tickyard: 1 },
   })),
 ];

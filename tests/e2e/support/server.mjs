@@ -1,10 +1,12 @@
 // A running server. When its test ends it is stopped, and fails the test unless it exits cleanly.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { get } from "node:http";
+import { readFileSync } from "node:fs";
+import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { Client } from "./client.mjs";
 import { Command } from "./command.mjs";
+import { checkResponse } from "./openapi.mjs";
 import { Op } from "./protocol.mjs";
 import { PATIENCE_MS, range, until } from "./wait.mjs";
 
@@ -67,12 +69,39 @@ export class Server extends Command {
     return Promise.all(range(count).map(() => this.connect()));
   }
 
-  async api(route) {
+  /** The token, from the file that the log names. */
+  async token() {
+    const [, path] = await this.logs(/the console's token is in (.*)\n/);
+    return readFileSync(path, "utf8").trim();
+  }
+
+  /** Asks a route under /api/v1/. Whatever the status, the body must be as it is described. */
+  async request(route, { method = "GET", token } = {}) {
+    const headers = token === undefined ? {} : { Authorization: `Bearer ${token}` };
     const signal = AbortSignal.timeout(PATIENCE_MS);
-    const request = get(`${this.url}/api/v1/${route}`, { agent: false, signal });
-    const [response] = await once(request, "response");
-    assert.equal(response.statusCode, 200);
-    return json(response);
+    const sent = request(`${this.url}/api/v1/${route}`, { method, headers, agent: false, signal });
+    const [response] = await once(sent.end(), "response");
+    const body = await json(response);
+    checkResponse(method, route, response.statusCode, body);
+    return { status: response.statusCode, body };
+  }
+
+  async api(route, options) {
+    const { status, body } = await this.request(route, options);
+    assert.equal(status, 200, `${route}: ${body.message}`);
+    return body;
+  }
+
+  /** Waits until `pick` finds something in a route's response, and returns that. */
+  shows(route, pick) {
+    let last;
+    return until(
+      () => `${pick} in ${JSON.stringify(last)}`,
+      async () => {
+        last = await this.api(route);
+        return pick(last);
+      },
+    );
   }
 
   async metricByCore(name) {

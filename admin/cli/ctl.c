@@ -1,0 +1,201 @@
+/* tickyard ctl: asks a running server's console, or has it act. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/address.h"
+#include "common/check.h"
+#include "common/input/hint.h"
+#include "config.h"
+#include "ctl/fetch.h"
+#include "ctl/print.h"
+#include "ctl/verbs.h"
+#include "must.h"
+#include "token_path.h"
+
+enum { TOKEN_SIZE = 256, HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAUTHORIZED = 401 };
+
+static const flag ctl_flags[] = {
+    {"--admin", "HOST:PORT", "The server's console (" DEFAULT_ADMIN ")"},
+    {"--admin-token", "FILE", "Its token, if the server was given a file"},
+    {"--json", NULL, "Print the console's response as it is"},
+    {"--limit", "N", "The most rows"},
+    {"--core", "N", "Only this core's actors, timers or clients"},
+    {"--search", "TEXT", "Only actors or timers with this in a name or label"},
+    {"--type", "NAME", "Only actors of this type"},
+    {"--sort", "ORDER", "Actors by depth, age, busy, type or core"},
+    {0},
+};
+
+static const struct {
+    const char *flag;
+    const char *parameter;
+} filters[] = {
+    {"--limit", "limit"}, {"--core", "core"}, {"--search", "q"},
+    {"--type", "type"},   {"--sort", "sort"},
+};
+
+static void describe_verbs(void) {
+    puts("Requests:");
+    const verb *each;
+    for (size_t i = 0; (each = verb_at(i)); i++) {
+        int used = printf("  %s %s", each->name, each->operand ? each->operand : "");
+        printf("%*s%s\n", HELP_COLUMN - used, "", each->help);
+    }
+    putchar('\n');
+}
+
+static const verb *find_verb(const char *name, problems *faults) {
+    hint advice = hint_for(name);
+    const verb *each;
+    for (size_t i = 0; (each = verb_at(i)); i++) {
+        if (strcmp(each->name, name) == 0) return each;
+        hint_offer(&advice, each->name);
+    }
+    problems_add(faults, COMMAND_LINE, "ctl has no request \"%.80s\"; %s", name,
+                 hint_text(&advice));
+    return NULL;
+}
+
+static void check_usage(const verb *asked, const arguments *given, problems *faults) {
+    const char *operand = arguments_at(given, NULL, 1);
+    if (asked->operand && !operand) {
+        problems_add(faults, COMMAND_LINE, "say which: tickyard ctl %s %s", asked->name,
+                     asked->operand);
+    } else if (operand && !asked->operand) {
+        problems_add(faults, COMMAND_LINE, "\"%.80s\" is an argument too many for %s", operand,
+                     asked->name);
+    } else if (operand && strcmp(asked->operand, "ID") == 0 &&
+               (!operand[0] || operand[strspn(operand, "0123456789")])) {
+        problems_add(faults, COMMAND_LINE, "\"%.80s\" is not an id; the lists give those", operand);
+    }
+    for (size_t i = 0; i < COUNT_OF(filters); i++) {
+        bool applies = asked->filters && strstr(asked->filters, filters[i].flag);
+        if (!applies && arguments_count(given, filters[i].flag) > 0)
+            problems_add(faults, COMMAND_LINE, "%s does not apply to %s", filters[i].flag,
+                         asked->name);
+    }
+}
+
+/* As the ready line gives it, or without the scheme. */
+static struct sockaddr_in read_address(const arguments *given, problems *faults) {
+    const char *text = arguments_text(given, "--admin", DEFAULT_ADMIN);
+    if (strncmp(text, "http://", strlen("http://")) == 0) text += strlen("http://");
+    char *bare = must_format("%.*s", (int)strcspn(text, "/"), text);
+    struct sockaddr_in address = {0};
+    tyd_error error;
+    if (address_parse(bare, &address, &error) != TYD_OK)
+        problems_add(faults, COMMAND_LINE, "--admin: %s", error.message);
+    free(bare);
+    return address;
+}
+
+/* Without the flag, it is the token that a server of this user's made for that address, or "". */
+static void read_token(const arguments *given, const char *address, char token[TOKEN_SIZE],
+                       problems *faults) {
+    const char *named = arguments_text(given, "--admin-token", NULL);
+    char *path = named ? must_format("%s", named) : token_path_for(address);
+    FILE *file = path ? fopen(path, "re") : NULL;
+    if (named && !file)
+        problems_add(faults, COMMAND_LINE, "--admin-token: can't read %s: %s", path,
+                     strerror(errno));
+    if (!file || !fgets(token, TOKEN_SIZE, file)) token[0] = '\0';
+    token[strcspn(token, "\r\n")] = '\0';
+    if (file) fclose(file);
+    free(path);
+}
+
+static void put_encoded(FILE *out, const char *text) {
+    for (const unsigned char *next = (const unsigned char *)text; *next; next++)
+        fprintf(out, isalnum(*next) ? "%c" : "%%%02X", *next);
+}
+
+static char *target_of(const verb *asked, const arguments *given) {
+    char *target = NULL, separator = '?';
+    size_t size;
+    FILE *out = must_have(open_memstream(&target, &size));
+    fprintf(out, "/api/v1/%s", asked->path);
+    if (asked->operand) put_encoded(out, arguments_at(given, NULL, 1));
+    if (asked->action) fputs(asked->action, out);
+    for (size_t i = 0; i < COUNT_OF(filters); i++) {
+        const char *value = arguments_text(given, filters[i].flag, NULL);
+        if (!value) continue;
+        fprintf(out, "%c%s=", separator, filters[i].parameter);
+        put_encoded(out, value);
+        separator = '&';
+    }
+    fclose(out);
+    return must_have(target);
+}
+
+static int report_refusal(int status, const cJSON *body) {
+    const char *message = cJSON_GetStringValue(cJSON_GetObjectItem(body, "message"));
+    char *text = plain_text(message ? message : "That is not a Tickyard console.");
+    report("%s%s", text, status == HTTP_UNAUTHORIZED ? " Give its file with --admin-token." : "");
+    free(text);
+    return status == HTTP_BAD_REQUEST ? EXIT_BAD_INPUT : EXIT_FAILURE;
+}
+
+static int show(const verb *asked, const http_response *response, bool as_json) {
+    cJSON *body = cJSON_Parse(response->body);
+    int status = EXIT_SUCCESS;
+    if (response->status != HTTP_OK || !cJSON_IsObject(body)) {
+        status = report_refusal(response->status, body);
+    } else if (as_json) {
+        puts(response->body);
+    } else {
+        verb_show(asked, body);
+    }
+    cJSON_Delete(body);
+    return report_flush_output() ? status : EXIT_FAILURE;
+}
+
+static int show_token(const char *token, const char *address) {
+    if (!token[0]) {
+        report(
+            "you have no token for %s; if the server was given --admin-token, it is in that file",
+            address);
+        return EXIT_FAILURE;
+    }
+    puts(token);
+    return report_flush_output() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_ctl(const arguments *given) {
+    problems faults = {0};
+    const verb *asked = arguments_count(given, NULL) > 0
+                            ? find_verb(arguments_at(given, NULL, 0), &faults)
+                            : verb_at(0);
+    if (asked) check_usage(asked, given, &faults);
+    struct sockaddr_in console = read_address(given, &faults);
+    char address[ADDRESS_TEXT_SIZE], token[TOKEN_SIZE];
+    address_format(&console, address);
+    read_token(given, address, token, &faults);
+    if (!problems_finish(&faults) || !asked) return EXIT_BAD_INPUT;
+    if (!asked->path) return show_token(token, address);
+
+    char *target = target_of(asked, given);
+    http_response response;
+    tyd_error error;
+    int status = EXIT_FAILURE;
+    if (fetch(&console, asked->action ? "POST" : "GET", target, token, &response, &error) ==
+        TYD_OK) {
+        status = show(asked, &response, arguments_count(given, "--json") > 0);
+    } else {
+        report("can't ask the console at %s: %s", address, error.message);
+    }
+    free(response.text);
+    free(target);
+    return status;
+}
+
+const command ctl_command = {
+    .name = "ctl",
+    .summary = "Look into a running server, or act on it",
+    .operands = "[REQUEST [ID]]",
+    .operands_max = 2,
+    .flags = {ctl_flags},
+    .describe_operands = describe_verbs,
+    .run = run_ctl,
+};

@@ -1,0 +1,14 @@
+/* Prints parts of a console's response for people. A field's suffix, such as _ns, gives its unit.
+ */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+/* `fields` are names, split by spaces. */
+void print_fields(const cJSON *object, const char *fields);
+
+/* A row for each object of the array. */
+void print_table(const cJSON *array, const char *fields);
+
+/* A text that others wrote, made safe for a terminal, for the caller to free. */
+char *plain_text(const char *text);

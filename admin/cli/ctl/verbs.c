@@ -1,0 +1,119 @@
+/* The verbs, and the answers that need more than one table. */
+#include "ctl/verbs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/check.h"
+#include "ctl/print.h"
+#include "report.h"
+
+#define TIMER_FIELDS "id due_in_ns every_ns state label opcode module actor_type actor"
+
+static const cJSON *field(const cJSON *object, const char *name) {
+    return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+static void print_section(const char *title, const cJSON *array, const char *fields) {
+    if (cJSON_GetArraySize(array) == 0) return;
+    printf("\n%s:\n", title);
+    print_table(array, fields);
+}
+
+static void show_status(const cJSON *response) {
+    print_fields(response, "is_ready version backend game_address cores uptime_ms actors timers "
+                           "clients messages mailbox_depth memory_bytes log_level");
+    print_section("Warnings", field(response, "warnings"), "severity message");
+}
+
+static void show_actor(const cJSON *response) {
+    print_fields(field(response, "actor"),
+                 "id type module name core state depth mailbox_limit oldest_ns busy_ns");
+    if (cJSON_IsObject(field(response, "wait"))) {
+        puts("\nAwaits:");
+        print_fields(field(response, "wait"), "kind actor work opcode hook timeout_in_ns");
+    }
+    print_section("Mailbox", field(response, "mail"),
+                  "count opcode oldest_ns sender_kind sender_type sender_name sender");
+    print_section("Timers", field(response, "timers"), TIMER_FIELDS);
+    print_section("State", field(response, "shown"), "module section name value");
+}
+
+static void show_modules(const cJSON *response) {
+    print_table(field(response, "modules"), "name version calls errors time_ns");
+    const cJSON *module;
+    cJSON_ArrayForEach(module, field(response, "modules")) {
+        const char *given = cJSON_GetStringValue(field(module, "name"));
+        char *name = plain_text(given ? given : "");
+        print_section(name, field(module, "metrics"), "name kind value help");
+        free(name);
+    }
+}
+
+static void show_slow_steps(const cJSON *response) {
+    const cJSON *steps = field(response, "steps"), *step;
+    if (cJSON_GetArraySize(steps) == 0) puts("No step has been slow.");
+    cJSON_ArrayForEach(step, steps) {
+        if (step != steps->child) putchar('\n');
+        print_fields(step, "unix_ms core duration_ns input_ns handlers_ns output_ns");
+        if (cJSON_GetArraySize(field(step, "handlers")) > 0)
+            print_table(field(step, "handlers"), "time_ns module actor_type opcode hook actor");
+    }
+}
+
+static void show_message(const cJSON *response) {
+    const char *message = cJSON_GetStringValue(field(response, "message"));
+    char *text = plain_text(message ? message : "");
+    puts(text);
+    free(text);
+}
+
+static const verb verbs[] = {
+    {"status", .help = "Totals and warnings", "status", .show = show_status},
+    {"cores", .help = "Each core's main figures", "cores", .filters = "--limit", "cores",
+     "index actors timers clients messages mailbox_depth mailbox_peak memory_bytes"},
+    {"actors", .help = "Actors, by default the fullest mailboxes first", "actors",
+     .filters = "--limit --core --search --type --sort", "actors",
+     "id type name core state depth oldest_ns busy_ns"},
+    {"actor", "ID", "One actor's mailbox, wait, timers and state", "actors/", .show = show_actor},
+    {"timers", .help = "The next timers", "timers/upcoming", .filters = "--limit --core --search",
+     "timers", TIMER_FIELDS},
+    {"opcodes", .help = "Handlers, the most time first", "opcodes", .filters = "--limit", "opcodes",
+     "module actor_type opcode hook calls errors time_ns"},
+    {"modules", .help = "Modules, and their own metrics", "modules", .filters = "--limit",
+     .show = show_modules},
+    {"clients", .help = "Clients, the furthest behind first", "clients",
+     .filters = "--limit --core", "clients",
+     "id address core open_requests unhandled_bytes unsent_bytes is_paused"},
+    {"zones", .help = "Zones", "zones", .filters = "--limit", "zones",
+     "id name core players monsters awake"},
+    {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",
+     .filters = "--limit", .show = show_slow_steps},
+    {"stop", "ID", "Stop an actor", "actors/", "/stop", .show = show_message},
+    {"cancel", "ID", "Cancel a timer", "timers/", "/cancel", .show = show_message},
+    {"disconnect", "ID", "Disconnect a client", "clients/", "/disconnect", .show = show_message},
+    {"log-level", "LEVEL", "Keep debug, info, warning or error, and above", "log-level?level=", "",
+     .show = show_message},
+    {"token", .help = "Print the token, to paste into the page"},
+};
+
+const verb *verb_at(size_t index) {
+    return index < COUNT_OF(verbs) ? &verbs[index] : NULL;
+}
+
+/* Notes go to standard error, so that a pipe gets the table alone. */
+void verb_show(const verb *self, const cJSON *response) {
+    if (self->show) {
+        self->show(response);
+    } else {
+        print_table(field(response, self->list), self->fields);
+        int shown = cJSON_GetArraySize(field(response, self->list));
+        double total = cJSON_GetNumberValue(field(response, "total"));
+        fflush(stdout);
+        if (total > shown) report("%d of %.0f are shown; see --limit", shown, total);
+    }
+    const cJSON *core;
+    cJSON_ArrayForEach(core, field(response, "unavailable")) {
+        report("core %d did not answer, and is left out", core->valueint);
+    }
+}

@@ -1,0 +1,23 @@
+/* What tickyard ctl can ask, and how each answer is shown. */
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    const char *operand; /* as help shows it, or NULL */
+    const char *help;
+    const char *path;    /* under /api/v1/, up to the operand; NULL if it asks nothing */
+    const char *action;  /* what follows the operand, for a POST; NULL for a GET */
+    const char *filters; /* the flags that it takes */
+    const char *list;    /* the array to show as a table, */
+    const char *fields;  /* with these columns; */
+    void (*show)(const cJSON *response); /* or else this shows the response */
+} verb;
+
+/* NULL past the last. */
+const verb *verb_at(size_t index);
+
+void verb_show(const verb *self, const cJSON *response);

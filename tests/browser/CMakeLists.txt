@@ -1,6 +1,13 @@
 # The console's page in the system's Chromium, against a real server.
 
-add_test(NAME browser.console COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/console.test.mjs)
-set_tests_properties(browser.console PROPERTIES
-  LABELS browser TIMEOUT 120 ENVIRONMENT
-  "TICKYARD=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tickyard;NODE_PATH=${TICKYARD_WEB_DIR}/node_modules")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+tickyard_add_module(browser_yard yard.c)
+target_link_libraries(browser_yard PRIVATE tickyard::game)
+
+set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_YARD=$<TARGET_FILE:browser_yard>
+                NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
+foreach(name views actions trouble)
+  add_test(NAME browser.${name} COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
+  set_tests_properties(browser.${name} PROPERTIES
+    LABELS browser TIMEOUT 120 ENVIRONMENT "${environment}")
+endforeach()

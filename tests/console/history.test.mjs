@@ -1,4 +1,4 @@
-// How the page turns readings into the series that it draws.
+// The page's arithmetic: how it follows the server's history, and makes rates and percentiles.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -6,50 +6,69 @@ import { test } from "node:test";
 
 // Unlike import, require finds the build's packages through NODE_PATH.
 const { transformSync } = createRequire(import.meta.url)("esbuild");
-const source = readFileSync(new URL("../../web/console/history.ts", import.meta.url), "utf8");
-const { code } = transformSync(source, { loader: "ts" });
-const { EMPTY_HISTORY, HISTORY_SECONDS, interrupt, record, total } = await import(
-  `data:text/javascript,${encodeURIComponent(code)}`
-);
 
-function reading(uptime_ms, counts, started_unix_ms = 1) {
-  const cores = counts.map((messages, index) => ({ index, messages }));
-  return { started_unix_ms, uptime_ms, cores };
+function importFromPage(name) {
+  const source = readFileSync(new URL(`../../web/console/${name}`, import.meta.url), "utf8");
+  const { code } = transformSync(source, { loader: "ts" });
+  return import(`data:text/javascript,${encodeURIComponent(code)}`);
 }
 
-const rates = ({ samples }) => samples.map((sample) => total(sample, "message_rate"));
-const gaps = ({ samples }) => samples.filter((sample) => sample.cores.length === 0).length;
-const begun = record(EMPTY_HISTORY, reading(1000, [100, 200]), 50);
+const { catchUp, combine, HISTORY_SECONDS } = await importFromPage("history.ts");
+const { byPowerOfTwo, percentile, rate, secondsBetween } = await importFromPage("figures.ts");
 
-test("a rate needs two readings, and goes by the server's clock", () => {
-  const history = record(begun, reading(1500, [110, 240]), 53);
-  assert.deepEqual([rates(history), gaps(history)], [[null, 100], 0]);
+/** Reads from a server that has a sample at each of `seconds`. */
+function serverWith(seconds, { started_unix_ms = 1000, pageSize = 1000 } = {}) {
+  return async (sinceMs = -1) => {
+    const later = seconds.filter((second) => second * 1000 > sinceMs);
+    const samples = later.slice(0, pageSize).map((second) => ({
+      uptime_ms: second * 1000,
+      cores: [{ timers: second }, { timers: 3 * second }],
+    }));
+    return { started_unix_ms, interval_ms: 1000, has_more: later.length > pageSize, samples };
+  };
+}
+
+const series = ({ samples }, how = "sum") => samples.map((each) => combine(each, "timers", how));
+
+test("every page is read, and later only what is new is added", async () => {
+  const first = await catchUp(null, serverWith([1, 2, 3], { pageSize: 2 }));
+  assert.deepEqual(series(first), [4, 8, 12]);
+  const second = await catchUp(first, serverWith([2, 3, 4]));
+  assert.deepEqual(series(second, "mean"), [2, 4, 6, 8]);
+  assert.deepEqual(series(second, "max"), [3, 6, 9, 12]);
 });
 
-test("a restart leaves a gap, not a negative rate", () => {
-  const restarted = record(begun, reading(1200, [5], 2), 52);
-  const history = record(restarted, reading(2200, [12], 2), 53);
-  assert.deepEqual([rates(history), gaps(history)], [[null, null, null, 7], 1]);
+test("after a restart the new run is read from its beginning, and the old is dropped", async () => {
+  const old = await catchUp(null, serverWith([4, 5]));
+  const history = await catchUp(old, serverWith([1, 2], { started_unix_ms: 9000 }));
+  assert.deepEqual(series(history), [4, 8]);
 });
 
-test("no line is drawn across a failed poll or a long pause", () => {
-  assert.equal(gaps(record(interrupt(begun), reading(3000, [300, 400]), 52)), 1);
-  assert.equal(gaps(record(begun, reading(61_000, [300, 400]), 110)), 1);
+test("no line is drawn across a time with no samples", async () => {
+  assert.deepEqual(series(await catchUp(null, serverWith([1, 2, 30]))), [4, 8, null, 120]);
 });
 
-test("samples stay in order when the clock is set back", () => {
-  const { samples } = record(begun, reading(2000, [300, 400]), 20);
+test("the history is bounded", async () => {
+  const { samples } = await catchUp(null, serverWith([...Array(2000).keys()]));
+  assert.equal(samples.at(-1).uptimeMs, 1_999_000);
+  assert.equal(samples.at(-1).time - samples[0].time, HISTORY_SECONDS);
+});
+
+test("a rate goes by the server's clock, and needs two readings of one run", () => {
+  const at = (uptime_ms, started_unix_ms = 1) => ({ started_unix_ms, uptime_ms });
+  assert.equal(rate(100, 150, secondsBetween(at(1000), at(1500))), 100);
+  assert.equal(rate(100, 150, secondsBetween(at(1000), at(1500, 2))), null);
+  assert.equal(rate(undefined, 150, secondsBetween(null, at(1500))), null);
+});
+
+test("the buckets of several cores make one histogram", () => {
+  const bucket = (max_ns, count) => ({ max_ns, count });
+  const buckets = [bucket(2047, 50), bucket(16_000, 1), bucket(1500, 49)];
   assert.deepEqual(
-    samples.map((sample) => sample.time),
-    [20],
+    [0.49, 0.99, 1].map((share) => percentile(buckets, share)),
+    [1500, 2047, 16_000],
   );
-});
-
-test("the history is bounded, however fast readings come", () => {
-  for (const interval of [1, 0.001]) {
-    let history = EMPTY_HISTORY;
-    for (let i = 1; i <= 2000; i++) history = record(history, reading(i, [i]), i * interval);
-    assert.ok(history.samples.length <= 2 * HISTORY_SECONDS);
-    assert.ok(history.samples.at(-1).time - history.samples[0].time <= HISTORY_SECONDS);
-  }
+  assert.equal(percentile([], 0.5), null);
+  const merged = [bucket(2048, 99), bucket(4096, 0), bucket(8192, 0), bucket(16_384, 1)];
+  assert.deepEqual(byPowerOfTwo(buckets), merged);
 });

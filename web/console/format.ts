@@ -1,16 +1,28 @@
-// Numbers and times as the page writes them.
+// Numbers, times and names as the page writes them.
+import type { Code } from "./api/server";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const clock = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
 
-export const formatCount = (value: number | null) => (value === null ? "–" : whole.format(value));
-export const formatCompact = (value: number | null) =>
-  value === null ? "–" : compact.format(Math.round(value));
-export const formatClock = (unixSeconds: number) => clock.format(unixSeconds * 1000);
+export const UNKNOWN = "–";
+
+export type Format = (value: number | null) => string;
+
+const orUnknown =
+  (format: (value: number) => string): Format =>
+  (value) =>
+    value === null ? UNKNOWN : format(value);
+
+function inUnits(value: number, step: number, units: string[]): string {
+  let power = 0;
+  while (power < units.length - 1 && value >= 999.5 * step ** power) power++;
+  return `${short.format(value / step ** power)} ${units[power]}`;
+}
 
 /** The two largest units, such as "3 h 12 min". */
-export function formatDuration(duration: number): string {
+export function formatSeconds(duration: number): string {
   const seconds = Math.max(0, Math.floor(duration));
   const minutes = Math.floor(seconds / 60);
   const hours = Math.floor(minutes / 60);
@@ -19,3 +31,24 @@ export function formatDuration(duration: number): string {
   if (minutes > 0) return `${minutes} min ${seconds % 60} s`;
   return `${seconds} s`;
 }
+
+export const formatCount = orUnknown(whole.format);
+export const formatCompact = orUnknown(compact.format);
+export const formatRate = orUnknown((rate) => (rate < 10 ? rate.toFixed(1) : whole.format(rate)));
+export const formatShare = orUnknown((share) => `${Number((share * 100).toFixed(1))}%`);
+export const formatBytes = orUnknown((size) => inUnits(size, 1024, ["B", "KiB", "MiB", "GiB"]));
+export const formatNanos = orUnknown((nanos) => {
+  if (nanos === 0) return "0";
+  return nanos < 60e9 ? inUnits(nanos, 1000, ["ns", "µs", "ms", "s"]) : formatSeconds(nanos / 1e9);
+});
+export const formatClock = (unixSeconds: number) => clock.format(unixSeconds * 1000);
+
+export const plural = (count: number, noun: string) =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** How much of a listing is on the page. */
+export const formatShown = (shown: number, total: number, noun: string) =>
+  shown < total ? `The first ${formatCount(shown)} of ${plural(total, noun)}` : plural(total, noun);
+
+export const formatHandler = ({ opcode, hook }: Pick<Code, "opcode" | "hook">) =>
+  hook ?? (opcode === null ? "other" : `opcode ${opcode}`);

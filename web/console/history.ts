@@ -1,70 +1,56 @@
-// Turns the server's readings into a bounded series of samples, with gaps where nothing is known.
-import type { Cores } from "./api";
+// Follows the server's history of samples, with gaps where nothing is known.
+import type { CoreSample, HistoryPage } from "./api/server";
 
-export const HISTORY_SECONDS = 300;
-const SAMPLES_MAX = 2 * HISTORY_SECONDS;
+export const HISTORY_SECONDS = 600;
 
-/** Readings further apart than this, as from a hidden tab, are not joined by a line. */
-const GAP_SECONDS = 5;
+/** Samples more than this many intervals apart are not joined by a line. */
+const GAP_INTERVALS = 3;
 
-export type Measure = "actors" | "message_rate" | "mailbox_depth" | "timers" | "clients";
-
-/** One core's figures. The rate is null until there are two readings to compare. */
-export type Figures = Record<Measure, number | null>;
+export type Measure = keyof CoreSample;
 
 export interface Sample {
-  /** Unix seconds, on the browser's clock. */
+  uptimeMs: number;
+  /** Unix seconds, counted from the start, so that setting the clock can't reorder samples. */
   time: number;
   /** Empty in a gap. */
-  cores: Figures[];
+  cores: CoreSample[];
 }
 
 export interface History {
+  startedMs: number;
   samples: Sample[];
-  /** The reading behind the last sample, unless the series has been broken since. */
-  previous: Cores | null;
 }
 
-export const EMPTY_HISTORY: History = { samples: [], previous: null };
+function extend(known: Sample[], page: HistoryPage): Sample[] {
+  const samples = [...known];
+  const add = (uptimeMs: number, cores: CoreSample[]) =>
+    samples.push({ uptimeMs, time: (page.started_unix_ms + uptimeMs) / 1000, cores });
 
-/** Rates use the server's clock, so a slow response does not bend them. */
-function messageRate(reading: Cores, previous: Cores | null, index: number): number | null {
-  const [before, after] = [previous?.cores[index], reading.cores[index]];
-  if (!previous || !before || !after || reading.uptime_ms <= previous.uptime_ms) return null;
-  return ((after.messages - before.messages) * 1000) / (reading.uptime_ms - previous.uptime_ms);
+  for (const { uptime_ms, cores } of page.samples) {
+    const lastMs = samples.at(-1)?.uptimeMs ?? uptime_ms;
+    if (uptime_ms - lastMs > GAP_INTERVALS * page.interval_ms) add(lastMs + page.interval_ms, []);
+    add(uptime_ms, cores);
+  }
+  const oldestMs = (samples.at(-1)?.uptimeMs ?? 0) - HISTORY_SECONDS * 1000;
+  return samples.filter((sample) => sample.uptimeMs >= oldestMs);
 }
 
-function sampleOf(reading: Cores, previous: Cores | null, time: number): Sample {
-  const cores = reading.cores.map(({ index, actors, mailbox_depth, timers, clients }) => {
-    const message_rate = messageRate(reading, previous, index);
-    return { actors, message_rate, mailbox_depth, timers, clients };
-  });
-  return { time, cores };
+/** Reads pages until it has every sample since those in `known`. */
+export async function catchUp(
+  known: History | null,
+  read: (sinceMs: number | undefined) => Promise<HistoryPage>,
+): Promise<History> {
+  const page = await read(known?.samples.at(-1)?.uptimeMs);
+  // A time from an earlier run means nothing in this one, so the page may lack its beginning.
+  if (known && known.startedMs !== page.started_unix_ms) return catchUp(null, read);
+  const history = { startedMs: page.started_unix_ms, samples: extend(known?.samples ?? [], page) };
+  return page.has_more && page.samples.length > 0 ? catchUp(history, read) : history;
 }
 
-export function interrupt(history: History): History {
-  return { ...history, previous: null };
-}
-
-export function record(history: History, reading: Cores, time: number): History {
-  // The upper bound keeps samples in order if the clock is set back.
-  const kept = history.samples.filter(
-    (old) => old.time > time - HISTORY_SECONDS && old.time < time,
-  );
-  const last = kept.at(-1);
-  const continues =
-    last &&
-    time - last.time <= GAP_SECONDS &&
-    history.previous?.started_unix_ms === reading.started_unix_ms;
-
-  if (last && !continues) kept.push({ time: (last.time + time) / 2, cores: [] });
-  kept.push(sampleOf(reading, continues ? history.previous : null, time));
-  return { samples: kept.slice(-SAMPLES_MAX), previous: reading };
-}
-
-/** The sum over all cores, or null if any part of it is unknown. */
-export function total(sample: Sample, measure: Measure): number | null {
+/** One figure for all cores, or null in a gap. */
+export function combine(sample: Sample, measure: Measure, how: "sum" | "mean" | "max") {
   const values = sample.cores.map((core) => core[measure]);
-  if (values.length === 0 || !values.every((value) => value !== null)) return null;
-  return values.reduce((sum, value) => sum + value);
+  if (values.length === 0) return null;
+  if (how === "max") return Math.max(...values);
+  return values.reduce((sum, value) => sum + value) / (how === "mean" ? values.length : 1);
 }

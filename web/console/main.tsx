@@ -1,20 +1,43 @@
 // Puts the page together.
 import { render } from "preact";
-import { useFeed } from "./feed";
-import { Header, Notice } from "./header";
-import { Overview } from "./overview";
+import { useEffect, useRef } from "preact/hooks";
+import { Heading } from "./parts/basics";
+import { IsOffline } from "./parts/loaded";
+import { useRoute } from "./route";
+import { ConnectionNotice, useStatus } from "./shell/connection";
+import { Navigation, ServerFacts } from "./shell/sidebar";
+import { findView } from "./views/index";
 
 function App() {
-  const feed = useFeed();
-  const { samples } = feed.history;
-  const latest = samples.at(-1);
+  const poll = useStatus();
+  const { path, query } = useRoute();
+  const { view, Page, id } = findView(path);
+  const main = useRef<HTMLElement>(null);
+  const shownPath = useRef(path);
+
+  useEffect(() => {
+    document.title = `${view?.title ?? "Not found"}${id && ` ${id}`} · Tickyard`;
+    // As after loading a page, the keyboard starts at the top of what is new.
+    if (shownPath.current === path) return;
+    shownPath.current = path;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [path]);
+
+  const status = poll.data;
   return (
-    <div class={feed.problem ? "page stale" : "page"}>
-      <Header feed={feed} />
-      <main>
-        <Notice feed={feed} />
-        {latest && <Overview samples={samples} latest={latest} />}
+    <div class="page">
+      <Navigation poll={poll} current={view} />
+      <main ref={main} tabIndex={-1} class="stack">
+        <ConnectionNotice poll={poll} />
+        <IsOffline.Provider value={poll.error !== null}>
+          {!Page && <Heading title="No such view" note="Choose one from the list." />}
+          {Page && status && (
+            <Page key={`${status.started_unix_ms}/${path}`} {...{ status, query, id }} />
+          )}
+        </IsOffline.Provider>
       </main>
+      {status && <ServerFacts status={status} isStale={poll.error !== null} />}
     </div>
   );
 }

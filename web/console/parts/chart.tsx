@@ -1,22 +1,26 @@
 // A chart of one measure over time, with a line for each core.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import Plot from "uplot";
-import { formatClock, formatCompact } from "./format";
-import { HISTORY_SECONDS, type Measure, type Sample } from "./history";
+import { type Format, formatClock } from "../format";
+import { HISTORY_SECONDS, type Measure, type Sample } from "../history";
 import { coreColour, type Focus } from "./palette";
 
 /** The time axis starts this wide, and grows with the history. */
 const SPAN_MIN_SECONDS = 30;
-const TIME_STEPS = [5, 10, 15, 30, 60, 120];
-const COUNT_STEPS = Array.from({ length: 13 }, (_, power) => 10 ** power).flatMap((step) => [
-  step,
-  2 * step,
-  5 * step,
-]);
+const TIME_STEPS = [5, 10, 15, 30, 60, 120, 300];
+
+export interface Axis {
+  format: Format;
+  /** The distances that its marks may be apart. */
+  steps: number[];
+  /** It reaches this high at least, so that noise on an idle server does not look like load. */
+  least: number;
+}
 
 interface Props {
   label: string;
   measure: Measure;
+  axis: Axis;
   samples: Sample[];
   focus: Focus;
   /** Called with the time under the pointer, or null when it leaves. */
@@ -40,7 +44,7 @@ function timeRange({ data: [times] }: Plot): Plot.Range.MinMax {
   return [last - Math.min(Math.max(last - first, SPAN_MIN_SECONDS), HISTORY_SECONDS), last];
 }
 
-function options(box: HTMLElement, { focus, onPoint }: Props): Plot.Options {
+function options(box: HTMLElement, { axis: upright, focus, onPoint }: Props): Plot.Options {
   const style = getComputedStyle(box);
   const colour = (name: string) => style.getPropertyValue(name);
   const axis: Plot.Axis = {
@@ -65,16 +69,16 @@ function options(box: HTMLElement, { focus, onPoint }: Props): Plot.Options {
     cursor: { y: false, drag: { x: false }, points: { show: false }, sync: { key: "time" } },
     scales: {
       x: { time: false, range: timeRange },
-      y: { range: (_plot, _min, max) => [0, Math.max((max ?? 0) * 1.1, 4)] },
+      y: { range: (_plot, _min, max) => [0, Math.max((max ?? 0) * 1.1, upright.least)] },
     },
     axes: [
       { ...axis, size: 26, space: 84, incrs: TIME_STEPS, values: (_, at) => at.map(formatClock) },
       {
         ...axis,
-        size: 48,
+        size: 60,
         space: 24,
-        incrs: COUNT_STEPS,
-        values: (_, at) => at.map(formatCompact),
+        incrs: upright.steps,
+        values: (_, at) => at.map(upright.format),
       },
     ],
     series: [{}, ...drawingOrder(focus).map(line)],

@@ -1,0 +1,106 @@
+// The responses about the server as a whole, as far as the page uses them. See docs/openapi.json.
+
+export interface Times {
+  started_unix_ms: number;
+  uptime_ms: number;
+}
+
+export interface Listing extends Times {
+  /** Cores that did not answer in time, and so are left out. */
+  unavailable: number[];
+  total: number;
+}
+
+export interface Warning {
+  kind: string;
+  severity: "error" | "warning";
+  message: string;
+  core: number | null;
+  actor: string | null;
+}
+
+export interface Status extends Times {
+  version: string;
+  backend: string;
+  game_address: string | null;
+  cores: number;
+  memory_bytes: number;
+  is_ready: boolean;
+  log_level: string;
+  token_guards: "nothing" | "actions" | "everything";
+  warnings: Warning[];
+}
+
+export interface CoreSample {
+  busy: number;
+  step_p99_ns: number;
+  step_max_ns: number;
+  messages_per_second: number;
+  mailbox_depth: number;
+  actors: number;
+  timers: number;
+  clients: number;
+  memory_bytes: number;
+  lateness_p99_ns: number;
+}
+
+export interface HistoryPage extends Times {
+  interval_ms: number;
+  has_more: boolean;
+  samples: { uptime_ms: number; cores: CoreSample[] }[];
+}
+
+/** A handler or a hook. */
+export interface Code {
+  module: string;
+  actor_type: string | null;
+  opcode: number | null;
+  hook: string | null;
+}
+
+export interface Work {
+  calls: number;
+  errors: number;
+  time_ns: number;
+}
+
+export interface Opcodes extends Times {
+  total: number;
+  opcodes: (Code & Work & { from_client: boolean; awaits: boolean })[];
+}
+
+export interface ModuleMetric {
+  name: string;
+  help: string;
+  kind: "counter" | "gauge" | "histogram";
+  value: number;
+  buckets: { max: number | null; count: number }[];
+}
+
+export interface Module extends Work {
+  name: string;
+  version: string | null;
+  opcodes: { first: number; last: number }[];
+  actor_types: string[];
+  metrics: ModuleMetric[];
+}
+
+export interface Modules extends Times {
+  modules: Module[];
+}
+
+export interface SlowStep {
+  core: number;
+  unix_ms: number;
+  duration_ns: number;
+  input_ns: number;
+  handlers_ns: number;
+  output_ns: number;
+  handlers: (Code & { actor: string | null; time_ns: number; is_exact: boolean })[];
+}
+
+export interface SlowSteps extends Times {
+  unavailable: number[];
+  threshold_ns: number;
+  steps: SlowStep[];
+}

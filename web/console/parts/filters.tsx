@@ -1,0 +1,73 @@
+// Inputs whose values live in the URL.
+import { useEffect, useId, useState } from "preact/hooks";
+import { type Route, setQuery } from "../route";
+
+/** Each search makes the server walk all its actors, so it waits for a pause in the typing. */
+const TYPING_PAUSE_MS = 250;
+
+interface Props {
+  label: string;
+  name: string;
+  query: Route["query"];
+}
+
+export function TextFilter(props: Props & { hint?: string; isNumber?: boolean }) {
+  const value = props.query[props.name] ?? "";
+  const [draft, setDraft] = useState(value);
+  useEffect(() => setDraft(value), [value]);
+  useEffect(() => {
+    if (draft === value || (props.isNumber && !/^\d*$/.test(draft))) return undefined;
+    const timer = setTimeout(() => setQuery({ [props.name]: draft }), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [draft]);
+
+  const shared = {
+    value: draft,
+    placeholder: props.hint,
+    onInput: (event: Event) => setDraft((event.target as HTMLInputElement).value),
+  };
+  const id = useId();
+  return (
+    <div class={props.isNumber ? "field narrow" : "field wide"}>
+      <label for={id}>{props.label}</label>
+      {props.isNumber ? (
+        <input id={id} type="text" inputMode="numeric" pattern="[0-9]*" {...shared} />
+      ) : (
+        <input id={id} type="search" {...shared} />
+      )}
+    </div>
+  );
+}
+
+/** Each choice is a value and its text. The empty value is the default. */
+export function ChoiceFilter({ label, name, query, choices }: Props & { choices: string[][] }) {
+  const id = useId();
+  const value = query[name] ?? "";
+  const isOffered = choices.some(([choice]) => choice === value);
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        onChange={(event) => setQuery({ [name]: event.currentTarget.value })}
+      >
+        {(isOffered ? choices : [...choices, [value]]).map(([choice, text]) => (
+          <option key={choice} value={choice}>
+            {text ?? choice}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function CoreFilter({ query, cores }: { query: Route["query"]; cores: number }) {
+  const each = Array.from({ length: cores }, (_, core) => [String(core)]);
+  return <ChoiceFilter label="Core" name="core" query={query} choices={[["", "All"], ...each]} />;
+}
+
+export function LimitFilter({ query }: { query: Route["query"] }) {
+  const choices = [["", "100"], ["300"], ["1000", "1,000"]];
+  return <ChoiceFilter label="Rows" name="limit" query={query} choices={choices} />;
+}

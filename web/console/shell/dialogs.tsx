@@ -1,0 +1,85 @@
+// The dialogs that confirm an action, ask for the token, and report how the action went.
+import { type ComponentChildren, render } from "preact";
+import { keepToken } from "../api/token";
+
+interface Question {
+  title: string;
+  verb: string;
+  isDangerous?: boolean;
+  body: ComponentChildren;
+}
+
+/** Resolves to the form's fields, or to null if the reader declines. */
+function ask({ title, verb, isDangerous, body }: Question): Promise<FormData | null> {
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  dialog.setAttribute("aria-label", title);
+  let answer: FormData | null = null;
+
+  // The form is never really submitted, so the token can't reach a URL.
+  const accept = (event: Event) => {
+    event.preventDefault();
+    answer = new FormData(event.target as HTMLFormElement);
+    dialog.close();
+  };
+  render(
+    <form onSubmit={accept}>
+      <h2>{title}</h2>
+      {body}
+      <div class="buttons">
+        <button type="button" class="button" onClick={() => dialog.close()}>
+          Go back
+        </button>
+        <button type="submit" class={isDangerous ? "button danger" : "button primary"}>
+          {verb}
+        </button>
+      </div>
+    </form>,
+    dialog,
+  );
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      render(null, dialog);
+      dialog.remove();
+      resolve(answer);
+    }),
+  );
+}
+
+export async function askToConfirm(question: Omit<Question, "body">, consequence: string) {
+  return (await ask({ ...question, body: <p>{consequence}</p> })) !== null;
+}
+
+/** Resolves to whether one was given. */
+export async function askForToken(wasRefused: boolean): Promise<boolean> {
+  const body = (
+    <>
+      {wasRefused && (
+        <p class="notice error" role="alert">
+          The server refused that token.
+        </p>
+      )}
+      <p>
+        Run <code>tickyard ctl token</code>, or read the file that the server’s log names. The token
+        is kept until this tab closes.
+      </p>
+      <label class="field">
+        Token
+        <input name="token" type="password" autocomplete="off" pattern="\s*[!-~]+\s*" required />
+      </label>
+    </>
+  );
+  const fields = await ask({ title: "Enter the token", verb: "Use token", body });
+  if (fields) keepToken(String(fields.get("token")).trim());
+  return fields !== null;
+}
+
+const OUTCOME_MS = 8000;
+let outcomeTimer: number | undefined;
+
+export function report(tone: "good" | "error", message: string) {
+  const place = document.getElementById("outcome") as HTMLElement;
+  render(<p class={`notice ${tone}`}>{message}</p>, place);
+  clearTimeout(outcomeTimer);
+  outcomeTimer = setTimeout(() => render(null, place), OUTCOME_MS);
+}

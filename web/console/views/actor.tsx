@@ -1,0 +1,143 @@
+// One actor: who fills its mailbox, what it awaits, its timers, and what its modules show.
+import type { ActorDetail, Mail, Shown, Wait } from "../api/listings";
+import { useResource } from "../api/poll";
+import { groupBy, sum } from "../figures";
+import { formatCount, formatHandler, formatNanos, formatShown, UNKNOWN } from "../format";
+import { ActorLink, Card, Figures, Heading, Meter } from "../parts/basics";
+import { Loaded } from "../parts/loaded";
+import { type Column, Table } from "../parts/table";
+import { linkTo } from "../route";
+import { ActionButton } from "../shell/action";
+import { ActorState, formatOldest } from "./actors";
+import type { ViewProps } from "./index";
+import { TimerTable } from "./timer-table";
+
+const OTHER_SENDERS = { timer: "Its timers", outside: "An outside thread", runtime: "The runtime" };
+
+function Sender({ mail: { sender_kind, sender, sender_type, sender_name } }: { mail: Mail }) {
+  if (sender_kind === "client") return <a href={linkTo("clients")}>client {sender}</a>;
+  if (sender_kind !== "actor") return <>{OTHER_SENDERS[sender_kind]}</>;
+  if (sender === null) return <>An actor</>;
+  return <ActorLink id={sender} type={sender_type} name={sender_name} />;
+}
+
+function Mailbox({ detail: { mail, mail_is_partial } }: { detail: ActorDetail }) {
+  const counted = sum(mail, (each) => each.count);
+  const columns: Column<Mail>[] = [
+    { heading: "Sender", cell: (each) => <Sender mail={each} /> },
+    { heading: "Opcode", isNumber: true, cell: (each) => each.opcode ?? UNKNOWN },
+    {
+      heading: "Messages",
+      isNumber: true,
+      cell: (each) => <Meter share={each.count / counted}>{formatCount(each.count)}</Meter>,
+    },
+    { heading: "Oldest", isNumber: true, cell: (each) => formatNanos(each.oldest_ns) },
+  ];
+  const note = mail_is_partial
+    ? "Only the start of the mailbox, or its main senders, are counted"
+    : "By sender and opcode";
+  return (
+    <Card title="Mailbox" note={note}>
+      <Table
+        columns={columns}
+        rows={mail}
+        keyOf={(each) => `${each.sender_kind} ${each.sender} ${each.opcode}`}
+        empty="The mailbox is empty."
+      />
+    </Card>
+  );
+}
+
+const AWAITED: Record<Wait["kind"], string> = {
+  call: "awaits a reply from",
+  send: "awaits room in the mailbox of",
+  drain: "awaits the draining of",
+  work: "awaits the offloaded work",
+  sleep: "is sleeping",
+  drain_all: "awaits the draining of all actors",
+};
+
+function Waiting({ wait }: { wait: Wait }) {
+  const limit = wait.kind === "sleep" ? "It wakes in" : "It gives up in";
+  return (
+    <p class="notice note">
+      Its handler for {formatHandler(wait)} {AWAITED[wait.kind]}
+      {wait.actor !== null && [" ", <ActorLink key="whom" id={wait.actor} />]}
+      {wait.work !== null && ` “${wait.work}”`}, and holds the mailbox meanwhile.
+      {wait.timeout_in_ns !== null && ` ${limit} ${formatNanos(wait.timeout_in_ns)}.`}
+    </p>
+  );
+}
+
+function Sections({ shown }: { shown: Shown[] }) {
+  if (shown.length === 0) return null;
+  const keyOf = ({ module, section }: Shown) => JSON.stringify([module, section]);
+  return (
+    <div class="columns">
+      {groupBy(shown, keyOf).map((lines) => (
+        <Card key={keyOf(lines[0])} title={lines[0].section || "State"} note={lines[0].module}>
+          <dl class="pairs">
+            {lines.map(({ name, value }, place) => (
+              <div key={`${place} ${name}`}>
+                <dt>{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+          </dl>
+        </Card>
+      ))}
+    </div>
+  );
+}
+
+function Detail({ detail, receivedMs }: { detail: ActorDetail; receivedMs: number }) {
+  const { actor, wait, timers } = detail;
+  return (
+    <>
+      <div class="card">
+        <Figures
+          items={[
+            ["State", <ActorState key="state" actor={actor} />],
+            ["Mailbox", `${formatCount(actor.depth)} of ${formatCount(actor.mailbox_limit)}`],
+            ["Waiting for room", formatCount(detail.parked)],
+            ["Oldest message", formatOldest(actor)],
+            ["Busy time", formatNanos(actor.busy_ns)],
+            ["Core", actor.core],
+          ]}
+        />
+      </div>
+      {wait && <Waiting wait={wait} />}
+      <Mailbox detail={detail} />
+      <Sections shown={detail.shown} />
+      <Card title="Timers" note={formatShown(timers.length, detail.timer_total, "timer")}>
+        <TimerTable timers={timers} receivedMs={receivedMs} empty="It has no timers." />
+      </Card>
+    </>
+  );
+}
+
+export function ActorView({ id }: ViewProps) {
+  const poll = useResource<ActorDetail>(`actors/${id}`);
+  const actor = poll.data?.actor;
+  return (
+    <>
+      <Heading
+        title={actor?.name ?? `${actor?.type ?? "Actor"} ${id}`}
+        note={actor && `Actor ${id}, of type ${actor.type}, from the module ${actor.module}`}
+      >
+        {poll.error?.code !== "not_found" && (
+          <ActionButton
+            text="Stop actor"
+            verb="Stop actor"
+            title={`Stop actor ${id}`}
+            consequence="It stops before its next message. Its timers end, and the messages in its mailbox are undelivered."
+            path={`actors/${id}/stop`}
+          />
+        )}
+      </Heading>
+      <Loaded poll={poll} missing="This actor has stopped, or never existed.">
+        {(detail) => <Detail detail={detail} receivedMs={poll.receivedMs} />}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+// The list of actors, which the server sorts and filters.
+import type { Actor, Actors } from "../api/listings";
+import { useResource } from "../api/poll";
+import { formatCount, formatNanos, formatShown, UNKNOWN } from "../format";
+import { ActorLink, Badge, Card, Heading, Meter, type Tone } from "../parts/basics";
+import { ChoiceFilter, CoreFilter, LimitFilter, TextFilter } from "../parts/filters";
+import { Loaded } from "../parts/loaded";
+import { type Column, Table } from "../parts/table";
+import type { ViewProps } from "./index";
+
+const STATE_TONES: Record<string, Tone> = { idle: "plain", ready: "good", awaiting: "note" };
+
+export function ActorState({ actor: { state } }: { actor: Actor }) {
+  return <Badge tone={STATE_TONES[state] ?? "warning"}>{state.replaceAll("_", " ")}</Badge>;
+}
+
+function Depth({ actor }: { actor: Actor }) {
+  const share = actor.depth / actor.mailbox_limit;
+  return (
+    <Meter share={share} tone={share >= 0.9 ? "error" : share >= 0.5 ? "warning" : "note"}>
+      {formatCount(actor.depth)}
+    </Meter>
+  );
+}
+
+export const formatOldest = ({ oldest_ns }: Actor) =>
+  oldest_ns === 0 ? UNKNOWN : formatNanos(oldest_ns);
+
+const COLUMNS: Column<Actor>[] = [
+  { heading: "Actor", cell: (actor) => <ActorLink {...actor} /> },
+  { heading: "Mailbox", sort: "depth", isNumber: true, cell: (actor) => <Depth actor={actor} /> },
+  { heading: "Oldest message", sort: "age", isNumber: true, cell: formatOldest },
+  { heading: "Busy time", sort: "busy", isNumber: true, cell: (row) => formatNanos(row.busy_ns) },
+  { heading: "Core", sort: "core", ascends: true, isNumber: true, cell: (actor) => actor.core },
+  { heading: "Type", sort: "type", ascends: true, cell: (actor) => actor.type },
+  { heading: "Module", isMinor: true, cell: (actor) => actor.module },
+  { heading: "State", cell: (actor) => <ActorState actor={actor} /> },
+];
+
+export function ActorsView({ status, query }: ViewProps) {
+  const { q, type, core, sort = "depth", min_depth, min_age_ms, min_busy_ms, limit } = query;
+  const wanted = { q, type, core, sort, min_depth, min_age_ms, min_busy_ms, limit };
+  const poll = useResource<Actors>("actors", wanted);
+  const types = (poll.data?.types ?? []).map((each) => [
+    each.type,
+    `${each.type} (${formatCount(each.actors)})`,
+  ]);
+  return (
+    <>
+      <Heading
+        title="Actors"
+        note="Open one to see who fills its mailbox, and what it waits for."
+      />
+      <div class="controls">
+        <TextFilter label="Search" name="q" query={query} hint="Name, type, module or id" />
+        <ChoiceFilter label="Type" name="type" query={query} choices={[["", "All"], ...types]} />
+        <CoreFilter query={query} cores={status.cores} />
+        <TextFilter label="Min. depth" name="min_depth" query={query} isNumber />
+        <TextFilter label="Min. age, ms" name="min_age_ms" query={query} isNumber />
+        <TextFilter label="Min. busy, ms" name="min_busy_ms" query={query} isNumber />
+        <LimitFilter query={query} />
+      </div>
+      <Loaded poll={poll}>
+        {({ actors, total }) => (
+          <Card title="Matching actors" note={formatShown(actors.length, total, "actor")}>
+            <Table
+              columns={COLUMNS}
+              rows={actors}
+              keyOf={(actor) => actor.id}
+              sort={sort}
+              empty="No actor matches."
+            />
+          </Card>
+        )}
+      </Loaded>
+    </>
+  );
+}

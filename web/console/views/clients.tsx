@@ -1,0 +1,68 @@
+// The connected clients, with those that are furthest behind first.
+import type { Client, Clients } from "../api/listings";
+import { useResource } from "../api/poll";
+import { formatBytes, formatCount, formatShown, UNKNOWN } from "../format";
+import { ActorLink, Badge, Card, Heading } from "../parts/basics";
+import { CoreFilter, LimitFilter } from "../parts/filters";
+import { Loaded } from "../parts/loaded";
+import { type Column, Table } from "../parts/table";
+import { ActionButton } from "../shell/action";
+import type { ViewProps } from "./index";
+
+function Disconnect({ client: { id, address } }: { client: Client }) {
+  return (
+    <ActionButton
+      text="Disconnect"
+      verb="Disconnect"
+      title={`Disconnect client ${id}`}
+      consequence={`The connection${address ? ` from ${address}` : ""} is closed, and its own actors stop. It may connect again.`}
+      path={`clients/${id}/disconnect`}
+    />
+  );
+}
+
+const COLUMNS: Column<Client>[] = [
+  {
+    heading: "Client",
+    cell: ({ id, is_paused }) => (
+      <>
+        {id} {is_paused && <Badge tone="warning">reading paused</Badge>}
+      </>
+    ),
+  },
+  { heading: "Address", cell: (client) => client.address ?? UNKNOWN },
+  { heading: "Core", isNumber: true, isMinor: true, cell: (client) => client.core },
+  { heading: "Open requests", isNumber: true, cell: (client) => formatCount(client.open_requests) },
+  { heading: "Unhandled", isNumber: true, cell: (client) => formatBytes(client.unhandled_bytes) },
+  { heading: "Unsent", isNumber: true, cell: (client) => formatBytes(client.unsent_bytes) },
+  {
+    heading: "Actors",
+    cell: ({ actors }) => (
+      <span class="links">
+        {actors.map((id) => (
+          <ActorLink key={id} id={id} />
+        ))}
+      </span>
+    ),
+  },
+  { heading: "Action", isNumber: true, cell: (client) => <Disconnect client={client} /> },
+];
+
+export function ClientsView({ status, query }: ViewProps) {
+  const poll = useResource<Clients>("clients", { core: query.core, limit: query.limit });
+  return (
+    <>
+      <Heading title="Clients" note="Those with the most bytes unsent and unhandled come first.">
+        <CoreFilter query={query} cores={status.cores} />
+        <LimitFilter query={query} />
+      </Heading>
+      <Loaded poll={poll}>
+        {({ clients, total }) => (
+          <Card title="Connected" note={formatShown(clients.length, total, "client")}>
+            <Table columns={COLUMNS} rows={clients} keyOf={({ id }) => id} empty="No clients." />
+          </Card>
+        )}
+      </Loaded>
+    </>
+  );
+}

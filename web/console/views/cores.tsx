@@ -1,0 +1,50 @@
+// The figures of one moment, a row for each core. It is also the charts' legend.
+import { type Format, formatBytes, formatCount, formatNanos, formatShare } from "../format";
+import type { Measure, Sample } from "../history";
+import { Card, Swatch } from "../parts/basics";
+import { coreColour, type Focus } from "../parts/palette";
+import { type Column, Table } from "../parts/table";
+import { setQuery } from "../route";
+
+const MEASURES: [Measure, string, Format][] = [
+  ["busy", "Busy", formatShare],
+  ["step_p99_ns", "Step, p99", formatNanos],
+  ["step_max_ns", "Longest step", formatNanos],
+  ["messages_per_second", "Messages/s", formatCount],
+  ["mailbox_depth", "Mailbox", formatCount],
+  ["actors", "Actors", formatCount],
+  ["timers", "Timers", formatCount],
+  ["clients", "Clients", formatCount],
+  ["memory_bytes", "Memory", formatBytes],
+];
+
+function CoreButton({ core, focus }: { core: number; focus: Focus }) {
+  const isChosen = core === focus.chosen;
+  return (
+    <button
+      type="button"
+      class="chip"
+      aria-pressed={isChosen}
+      onClick={() => setQuery({ core: isChosen ? undefined : core })}
+    >
+      <Swatch colour={coreColour(core, focus)} />
+      {`Core ${core}`}
+    </button>
+  );
+}
+
+export function CoreTable({ sample, focus }: { sample: Sample; focus: Focus }) {
+  const columns: Column<number>[] = [
+    { heading: "Core", cell: (core) => <CoreButton core={core} focus={focus} /> },
+    ...MEASURES.map(([measure, heading, format]) => ({
+      heading,
+      isNumber: true,
+      cell: (core: number) => format(sample.cores[core]?.[measure] ?? null),
+    })),
+  ];
+  return (
+    <Card title="Cores" note={focus.cores > 1 && "Choose one to pick out its lines"}>
+      <Table columns={columns} rows={[...Array(focus.cores).keys()]} keyOf={String} empty="" />
+    </Card>
+  );
+}

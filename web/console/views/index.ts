@@ -1,0 +1,45 @@
+// Which view each path names.
+import type { FunctionComponent } from "preact";
+import type { Status } from "../api/server";
+import type { Route } from "../route";
+import { ActorView } from "./actor";
+import { ActorsView } from "./actors";
+import { ClientsView } from "./clients";
+import { ModulesView } from "./modules";
+import { OpcodesView } from "./opcodes";
+import { Overview } from "./overview";
+import { SlowStepsView } from "./slow-steps";
+import { TimersView } from "./timers";
+import { ZonesView, ZoneView } from "./zones";
+
+export interface ViewProps {
+  status: Status;
+  query: Route["query"];
+  /** Empty, except on the page of one actor or zone. */
+  id: string;
+}
+
+export interface View {
+  path: string;
+  title: string;
+  list: FunctionComponent<ViewProps>;
+  one?: FunctionComponent<ViewProps>;
+}
+
+export const VIEWS: View[] = [
+  { path: "", title: "Overview", list: Overview },
+  { path: "actors", title: "Actors", list: ActorsView, one: ActorView },
+  { path: "timers", title: "Timers", list: TimersView },
+  { path: "opcodes", title: "Opcodes", list: OpcodesView },
+  { path: "modules", title: "Modules", list: ModulesView },
+  { path: "clients", title: "Clients", list: ClientsView },
+  { path: "zones", title: "Zones", list: ZonesView, one: ZoneView },
+  { path: "slow-steps", title: "Slow steps", list: SlowStepsView },
+];
+
+/** An id goes into the paths of requests, so it may only be digits. */
+export function findView(path: string) {
+  const [, name, id = ""] = /^([a-z-]*)(?:\/(\d+))?$/.exec(path) ?? [];
+  const view = VIEWS.find((each) => each.path === name);
+  return { view, Page: id ? view?.one : view?.list, id };
+}

@@ -1,0 +1,102 @@
+// The work of each module, what it declares, and the metrics that it keeps itself.
+import { useResource } from "../api/poll";
+import type { Module, ModuleMetric, Modules } from "../api/server";
+import { rate, secondsBetween, sum } from "../figures";
+import { formatCount, formatRate, plural } from "../format";
+import { Card, Heading, Histogram } from "../parts/basics";
+import { Loaded } from "../parts/loaded";
+import type { Column } from "../parts/table";
+import { linkTo } from "../route";
+import type { ViewProps } from "./index";
+import { WorkTable } from "./work-table";
+
+const NAMES: Column<Module>[] = [
+  { heading: "Module", cell: ({ name }) => <a href={linkTo("opcodes", { q: name })}>{name}</a> },
+];
+
+function summary({ kind, value, buckets }: ModuleMetric, perSecond: number | null): string {
+  if (kind === "gauge") return formatCount(value);
+  if (kind === "counter") return `${formatCount(value)} (${formatRate(perSecond)}/s)`;
+  const count = sum(buckets, (bucket) => bucket.count);
+  return `${plural(count, "value")}, mean ${formatRate(count ? value / count : null)}`;
+}
+
+function Metric({ metric, perSecond }: { metric: ModuleMetric; perSecond: number | null }) {
+  const bars = metric.buckets.map(({ max, count }) => ({
+    label: max === null ? "larger" : `≤ ${formatCount(max)}`,
+    count,
+  }));
+  return (
+    <div>
+      <dt>
+        <code>{metric.name}</code>
+        <small>{metric.help}</small>
+      </dt>
+      <dd>
+        {summary(metric, perSecond)}
+        {bars.length > 0 && <Histogram bars={bars} />}
+      </dd>
+    </div>
+  );
+}
+
+function ModuleCard(props: { module: Module; before: Module | undefined; seconds: number | null }) {
+  const { name, version, opcodes, actor_types, metrics } = props.module;
+  const perSecond = (metric: ModuleMetric) => {
+    const before = props.before?.metrics.find((each) => each.name === metric.name);
+    return rate(before?.value, metric.value, props.seconds);
+  };
+  const types = actor_types.map((type) => (
+    <a key={type} href={linkTo("actors", { type })}>
+      {type}
+    </a>
+  ));
+  return (
+    <Card title={name} note={version}>
+      <dl class="pairs">
+        <div>
+          <dt>Opcodes</dt>
+          <dd>{opcodes.map(({ first, last }) => `${first}–${last}`).join(", ") || "none"}</dd>
+        </div>
+        <div>
+          <dt>Actor types</dt>
+          <dd class="links">{types.length > 0 ? types : "none"}</dd>
+        </div>
+        {metrics.map((metric) => (
+          <Metric key={metric.name} metric={metric} perSecond={perSecond(metric)} />
+        ))}
+      </dl>
+    </Card>
+  );
+}
+
+export function ModulesView({ query }: ViewProps) {
+  const poll = useResource<Modules>("modules");
+  const before = poll.previous?.modules ?? [];
+  const seconds = poll.data && secondsBetween(poll.previous, poll.data);
+  return (
+    <>
+      <Heading title="Modules" />
+      <Loaded poll={poll}>
+        {({ modules }) => (
+          <>
+            <Card title="Work" note={plural(modules.length, "module")}>
+              <WorkTable
+                names={NAMES}
+                rows={modules}
+                keyOf={(module) => module.name}
+                sort={query.sort}
+                {...{ before, seconds }}
+              />
+            </Card>
+            <div class="columns">
+              {modules.map((module, place) => (
+                <ModuleCard key={module.name} before={before[place]} {...{ module, seconds }} />
+              ))}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

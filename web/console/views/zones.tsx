@@ -1,0 +1,126 @@
+// The list of zones, and the page of one: its map, a legend and its units.
+import type { MapUnit, Zone, ZoneMap, Zones } from "../api/listings";
+import { useResource } from "../api/poll";
+import { groupBy } from "../figures";
+import { formatCount, formatShown, plural } from "../format";
+import { ActorLink, Card, Figures, Heading } from "../parts/basics";
+import { LimitFilter } from "../parts/filters";
+import { Loaded } from "../parts/loaded";
+import { type Column, Table } from "../parts/table";
+import { linkTo, setQuery } from "../route";
+import type { ViewProps } from "./index";
+import { describeUnit, isAsleep, unitColour, ZonePicture } from "./zone-map";
+
+const UNITS_LISTED = 200;
+
+const nameOf = (zone: Zone) => zone.name ?? `zone ${zone.id}`;
+
+const FIGURES: [string, (zone: Zone) => string][] = [
+  ["Players", (zone) => formatCount(zone.players)],
+  ["Monsters", (zone) => formatCount(zone.monsters)],
+  ["Awake", (zone) => formatCount(zone.awake)],
+  ["Asleep", (zone) => formatCount(zone.monsters - zone.awake)],
+  ["Width", (zone) => formatCount(2 * zone.half_size)],
+  ["Core", (zone) => String(zone.core)],
+];
+
+const ZONE_COLUMNS: Column<Zone>[] = [
+  { heading: "Zone", cell: (zone) => <a href={linkTo(`zones/${zone.id}`)}>{nameOf(zone)}</a> },
+  ...FIGURES.map(([heading, cell]) => ({ heading, cell, isNumber: true })),
+];
+
+export function ZonesView({ query }: ViewProps) {
+  const poll = useResource<Zones>("zones", { limit: query.limit });
+  return (
+    <>
+      <Heading title="Zones" note="Open one for its live map.">
+        <LimitFilter query={query} />
+      </Heading>
+      <Loaded poll={poll}>
+        {({ zones, total }) => (
+          <Card title="All zones" note={formatShown(zones.length, total, "zone")}>
+            <Table
+              columns={ZONE_COLUMNS}
+              rows={zones}
+              keyOf={({ id }) => id}
+              empty="There are no zones. They come from the module “game”."
+            />
+          </Card>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function UnitSwatch({ unit }: { unit: MapUnit }) {
+  const shape = unit.kind === "player" ? "diamond" : isAsleep(unit) ? "ring" : "dot";
+  return <span class={`swatch ${shape}`} style={{ color: `var(${unitColour(unit)})` }} />;
+}
+
+function Legend({ units, only }: { units: MapUnit[]; only: string | undefined }) {
+  const groups = groupBy(units, describeUnit)
+    .map((group) => ({ name: describeUnit(group[0]), unit: group[0], count: group.length }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+  const chip = (name: string | undefined) => ({
+    class: "chip",
+    "aria-pressed": name === only,
+    onClick: () => setQuery({ only: name }),
+  });
+  return (
+    <div class="legend">
+      <button type="button" {...chip(undefined)}>
+        all <strong>{formatCount(units.length)}</strong>
+      </button>
+      {groups.map(({ name, unit, count }) => (
+        <button key={name} type="button" {...chip(name)}>
+          <UnitSwatch unit={unit} />
+          {name} <strong>{formatCount(count)}</strong>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+const UNIT_COLUMNS: Column<MapUnit>[] = [
+  { heading: "Unit", cell: (unit) => <ActorLink id={unit.id} type={unit.kind} /> },
+  { heading: "State", cell: (unit) => (unit.kind === "player" ? unit.state : describeUnit(unit)) },
+  { heading: "x", isNumber: true, cell: (unit) => unit.x.toFixed(1) },
+  { heading: "y", isNumber: true, cell: (unit) => unit.y.toFixed(1) },
+];
+
+function ZoneDetail({ map, only }: { map: ZoneMap; only: string | undefined }) {
+  const units = map.units.filter((unit) => !only || describeUnit(unit) === only);
+  const listed = units.slice(0, UNITS_LISTED);
+  const partial = `Only ${plural(map.units.length, "unit")} are drawn: players, then those awake`;
+  return (
+    <>
+      <div class="card">
+        <Figures items={FIGURES.map(([name, write]) => [name, write(map.zone)])} />
+      </div>
+      <div class="columns">
+        <Card title="Map" note={map.is_partial && partial}>
+          <Legend units={map.units} only={only} />
+          <ZonePicture units={units} />
+        </Card>
+        <Card title="Units" note={formatShown(listed.length, units.length, "unit")}>
+          <Table columns={UNIT_COLUMNS} rows={listed} keyOf={({ id }) => id} empty="No units." />
+        </Card>
+      </div>
+    </>
+  );
+}
+
+export function ZoneView({ id, query }: ViewProps) {
+  const poll = useResource<ZoneMap>(`zones/${id}`);
+  return (
+    <>
+      <Heading
+        title={poll.data ? nameOf(poll.data.zone) : `zone ${id}`}
+        note={["The zone is ", <ActorLink key="actor" id={id} />]}
+      />
+      <Loaded poll={poll} missing="This zone has gone, or never existed.">
+        {(map) => <ZoneDetail map={map} only={query.only} />}
+      </Loaded>
+    </>
+  );
+}

@@ -1,9 +1,9 @@
-/* tickyard check: reads configurations, tables and scenarios as a server would, and runs nothing.
- */
+/* tickyard check: reads configurations, tables and scenarios as a server would. */
 #include <string.h>
 #include <tickyard/sim.h>
 
 #include "common/input/text_file.h"
+#include "common/input/words.h"
 #include "config_file.h"
 #include "loading.h"
 #include "must.h"
@@ -95,16 +95,26 @@ static void check_scenario(const input *file, const arguments *given, problems *
     scenario_free(&story);
 }
 
+/* As {"items": [...]} is, in items.json. */
+static bool is_wrapped_table(const cJSON *root, const char *path) {
+    const cJSON *only = cJSON_GetArraySize(root) == 1 && cJSON_IsObject(root) ? root->child : NULL;
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return cJSON_IsArray(only) && strcmp(only->string, "modules") != 0 &&
+           span_is((span){name, strcspn(name, ".")}, only->string);
+}
+
 static input sort_file(const char *path, problems *faults) {
     input file = {path, text_read((text_source){.path = path, .guesses_encoding = true}, faults),
                   NULL};
     if (!file.text) return file;
     if (json_is_likely(file.text, path) && !json_is_list(file.text)) {
         file.root = json_parse(file.text, path, faults);
-    } else {
-        checking.tables[checking.table_count++] =
-            (tyd_table_source){.path = path, .text = {file.text, strlen(file.text)}};
+        if (!is_wrapped_table(file.root, path)) return file;
+        cJSON_Delete(file.root);
+        file.root = NULL;
     }
+    checking.tables[checking.table_count++] =
+        (tyd_table_source){.path = path, .text = {file.text, strlen(file.text)}};
     return file;
 }
 

@@ -105,8 +105,8 @@ const char *decimal_read(span text, decimal_style style, int64_t *value) {
     long exponent = 0;
     if (!read_exponent(number + size, &exponent)) return NOT_A_NUMBER;
     bool has_exponent = number[size] != '\0';
-    style.point_is_decimal |= has_exponent;
-    const char *fault = find_point(number, size, style, &point);
+    point = strcspn(number, ".,e"); /* before an exponent, a mark never splits off thousands */
+    const char *fault = has_exponent ? NULL : find_point(number, size, style, &point);
     if (fault) return fault;
     size_t decimals = point < size ? size - point - 1 : 0;
     if (!is_grouped(number, point) || point + decimals == 0) return NOT_A_NUMBER;

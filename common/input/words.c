@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/check.h"
+#include "common/utf8.h"
 
 static const char *const spaces[] = {" ",      "\t",     "\n",     "\u00a0",
                                      "\u202f", "\u3000", "\u200b", "\ufeff"};
@@ -80,7 +81,9 @@ int list_position(const char *list, span word) {
 
 const char *name_fault(span text) {
     if (text.size > TYD_NAME_MAX) return "a name may have 55 bytes at most";
-    for (size_t i = 0; i < text.size; i++) {
+    for (size_t i = 0, step; i < text.size; i += step) {
+        step = utf8_decode(text.at + i, &(uint32_t){0});
+        if (step == 0) return "a name must be UTF-8";
         if ((unsigned char)text.at[i] < ' ')
             return "a name can't hold a tab, a line break or any control character";
         if (text.at[i] == '|') return "expected one name, not a list";

@@ -105,6 +105,7 @@ static tyd_status warm_up(tyd_runtime *runtime, tyd_error *error) {
     while (atomic_load(&runtime->cold_cores) > 0) {
         if (atomic_load(&runtime->start_has_failed)) return first_failure(runtime, error);
         if (runtime->driver->await(runtime, &runtime->news, deadline)) continue;
+        if (atomic_load(&runtime->cold_cores) == 0) break;
         atomic_store(&runtime->overran, PHASE_RUNNING);
         return FAIL(error, TYD_TIMEOUT,
                     "a service's on_start took longer than the limit start_timeout_ms; the log "

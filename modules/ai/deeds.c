@@ -1,6 +1,7 @@
 /* Carries out each kind of command. */
 #include "ai/deeds.h"
 
+#include "ai/manager.h"
 #include "ai/threat.h"
 #include "unit/stats.h"
 #include "zone/movement.h"
@@ -24,11 +25,19 @@ static bool can_reach(const tyd_ctx *ctx, const struct monster *self, tyd_actor 
                      reach);
 }
 
+/* A command that comes to nothing makes no event, so one with no heartbeat would wait for ever. */
+static void think_again(const tyd_ctx *ctx, struct monster *self) {
+    tyd_duration period = pace_period(self->fighter.body.zone, PACE_CHASE);
+    self->think_at = MIN(self->think_at, tyd_now(ctx) + period);
+}
+
 static void strike(tyd_ctx *ctx, struct monster *self, const command *blow) {
     const tyd_unit *unit = monster_unit(self);
     if (tyd_now(ctx) < self->ready_at || unit->buffs.traits & TRAIT_STUN ||
-        !can_reach(ctx, self, blow->on))
+        !can_reach(ctx, self, blow->on)) {
+        think_again(ctx, self);
         return;
+    }
     self->ready_at = tyd_now(ctx) + self->row->attack_cooldown;
     if (blow->kind == DO_CAST) {
         tyd_buff_def buff = {glossary_text(&unit->buffs.core->names, blow->number),
@@ -51,7 +60,10 @@ static void carry_out(tyd_ctx *ctx, struct monster *self, const command *each) {
         self->state_name = each->number;
         announce(ctx, self, TYD_MONSTER_STATE, each->number, (tyd_actor){0}, 0);
         break;
-    case DO_WALK: body_walk(ctx, unit->body, each->to, each->within); break;
+    case DO_WALK:
+        body_walk(ctx, unit->body, each->to, each->within);
+        if (!unit->body->is_moving) think_again(ctx, self);
+        break;
     case DO_HALT: body_halt(ctx, unit->body); break;
     case DO_HIT:
     case DO_CAST: strike(ctx, self, each); break;

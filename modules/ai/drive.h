@@ -14,3 +14,6 @@ void drive_set_alarm(tyd_ctx *ctx, struct monster *self, tyd_time at);
 
 /* For OP_NUDGE, OP_HEARTBEAT, OP_ALARM and OP_OBEY. */
 tyd_handler_fn drive_on_message;
+
+/* For OP_RETRY_NUDGE, in a unit or a zone. */
+tyd_handler_fn drive_on_retry;

@@ -25,8 +25,8 @@ void manager_assign(tyd_ctx *ctx, struct monster *monster, pace wanted) {
         lane->count++;
     }
     if (lane->timer.bits || lane->is_rousing) return;
-    /* If its mailbox is full, the zone is busy, and the next to need the lane tries again. */
     lane->is_rousing = tyd_send(ctx, self->zone.id, OP_ROUSE, TYD_BODY(wanted)) == TYD_OK;
+    if (!lane->is_rousing) monster_nudge_later(ctx, monster);
 }
 
 tyd_status manager_on_rouse(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -7,9 +7,6 @@
  */
 #define CHASE_SHARE 0.9
 
-/* Whatever holds it up for longer, it is then put back home. */
-#define RETURN_PATIENCE TYD_SEC(30)
-
 static void stand(tyd_ctx *ctx, void *mind) {
     tyd_mind_halt(mind);
 }

@@ -7,3 +7,6 @@ extern const tyd_machine_def melee_machine;
 
 /* Whether a fight has drawn it too far from home. */
 bool melee_is_leashed(const tyd_mind *mind);
+
+/* Whatever holds it up for longer, it is then put back home. */
+#define RETURN_PATIENCE TYD_SEC(30)

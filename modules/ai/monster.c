@@ -35,34 +35,48 @@ static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name)
     return TYD_OK;
 }
 
+/* It may have some still, from a save or an earlier life. One at full health stays so. */
+static void apply_born_buffs(tyd_ctx *ctx, tyd_unit *unit, tyd_names buffs) {
+    for (size_t i = 0; i < buffs.count; i++) {
+        if (tyd_unit_stacks(unit, buffs.items[i]) > 0) continue;
+        int64_t hp = unit->hp;
+        bool was_full = hp == unit->max_hp;
+        tyd_buff_apply(ctx, unit->id, &(tyd_buff_def){buffs.items[i], .source = unit->id});
+        if (was_full && unit->hp == hp && hp > 0) unit->hp = unit->max_hp;
+    }
+}
+
 void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
-    tyd_unit *unit = monster_unit(self);
     self->ready_at = 0;
     self->think_at = self->alone_since = TYD_FOREVER;
     deeds_force_state(ctx, self, TYD_IDLE);
-    for (size_t i = 0; i < self->row->buffs.count; i++) {
-        tyd_buff_apply(ctx, unit->id,
-                       &(tyd_buff_def){self->row->buffs.items[i], .source = unit->id});
-    }
+    apply_born_buffs(ctx, monster_unit(self), self->row->buffs);
     if (!self->fighter.body.zone) return;
     LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
         threat_note(ctx, each);
     if (monster_has_company(self)) monster_nudge(ctx, self);
 }
 
+/* What its spawner or an order has set is no longer the row's, and is left alone. */
+static void follow_table(tyd_ctx *ctx, struct monster *self) {
+    tyd_unit *unit = monster_unit(self);
+    tyd_stat before[MONSTER_STATS], after[MONSTER_STATS];
+    row_stats(self->row, before);
+    bool has_rows_sight = unit->body->sight == length_of(self->row->sight_range);
+    take_row(ctx, self, self->row->name);
+    row_stats(self->row, after);
+    for (size_t i = 0; i < MONSTER_STATS; i++) {
+        if (tyd_unit_base(unit, before[i].name) == before[i].value)
+            stat_set_base(ctx, unit, after[i].name, after[i].value);
+    }
+    if (has_rows_sight) unit->body->sight = length_of(self->row->sight_range);
+}
+
 void monster_respawn(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     if (!unit->body->zone) return;
     deeds_force_state(ctx, self, TYD_NO_STATE);
-    uint64_t edition = self->table->edition;
-    take_row(ctx, self, self->row->name);
-    if (self->table->edition != edition) {
-        tyd_stat stats[MONSTER_STATS];
-        row_stats(self->row, stats);
-        for (size_t i = 0; i < MONSTER_STATS; i++)
-            stat_set_base(ctx, unit, stats[i].name, stats[i].value);
-        unit->body->sight = length_of(self->row->sight_range);
-    }
+    follow_table(ctx, self);
     body_teleport(ctx, unit->body, self->home);
     unit_revive(ctx, unit, 0);
 }

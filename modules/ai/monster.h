@@ -6,7 +6,17 @@
 #include "table/table.h"
 #include "zone/zone.h"
 
-enum { OP_NUDGE = 340, OP_HEARTBEAT, OP_ALARM, OP_OBEY, OP_THREAT, OP_TAUNT, OP_ROUSE, OP_BATCH };
+enum {
+    OP_NUDGE = 340,
+    OP_HEARTBEAT,
+    OP_ALARM,
+    OP_OBEY,
+    OP_THREAT,
+    OP_TAUNT,
+    OP_ROUSE,
+    OP_BATCH,
+    OP_RETRY_NUDGE
+};
 
 /* What every unit in a zone is to the monsters. */
 struct fighter {
@@ -59,6 +69,7 @@ struct monster {
     tyd_time taunted_until;
 
     tyd_time alone_since; /* or TYD_FOREVER */
+    tyd_time retry_at;    /* of a nudge that has failed */
     tyd_timer heartbeat;
     tyd_timer alarm;
     tyd_time alarm_at;
@@ -92,6 +103,7 @@ static inline bool monster_has_company(const struct monster *self) {
 /* Has its actor see whether it should wake, sleep, think or change its pace. From any actor of the
  * core. */
 void monster_nudge(tyd_ctx *ctx, struct monster *self);
+void monster_nudge_later(tyd_ctx *ctx, struct monster *self);
 
 /* Each gives a unit a body, in no zone yet. TYD_NO_MEMORY, and TYD_NOT_FOUND for an unknown row. */
 tyd_status player_create(tyd_unit *unit, double sight);

@@ -211,9 +211,10 @@ void thought_run(tyd_ctx *ctx, struct monster *monster, commands *out) {
     threat_review(ctx, monster);
     thought self;
     perceive(&self, ctx, monster, out);
-    if (self.mind.unit->buffs.traits & TRAIT_STUN) return;
-    monster->think_at = TYD_FOREVER;
     bool was_returning = monster_is_in(monster, TYD_RETURN);
+    bool is_overdue = was_returning && self.mind.time_in_state >= RETURN_PATIENCE;
+    if (self.mind.unit->buffs.traits & TRAIT_STUN && !is_overdue) return;
+    monster->think_at = TYD_FOREVER;
     int before = monster->extra_state;
     switch_extra(&self, wanted_extra(&self));
     if (monster->extra_state != NO_EXTRA_STATE) {

@@ -92,13 +92,21 @@ static void choose_target(tyd_ctx *ctx, struct monster *self, bool has_lost_one)
     if (best || has_lost_one) set_target(ctx, self, best, best_why);
 }
 
+/* It may see further than it chases, and the foe's return must then count as a sighting. */
+static void forget_sighting(struct monster *self, const struct fighter *foe) {
+    LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher) {
+        if (each->seen == &foe->body) each->is_noted = false;
+    }
+}
+
 void threat_review(tyd_ctx *ctx, struct monster *self) {
     if (self->grudge_count == 0) return;
     bool has_lost_target = false;
     tyd_time now = tyd_now(ctx);
     LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
-        if (each->threat <= 0 || !is_within_range(self, each->foe, self->row->chase_range, now))
-            has_lost_target |= drop(each);
+        bool is_near = is_within_range(self, each->foe, self->row->chase_range, now);
+        if (!is_near) forget_sighting(self, each->foe);
+        if (!is_near || each->threat <= 0) has_lost_target |= drop(each);
     }
     choose_target(ctx, self, has_lost_target);
 }

@@ -88,8 +88,9 @@ static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const ty
     bool starts_ticks = is_new || rules->refresh == REFRESH_RESTART || rules->period == 0;
     add_stacks(buff, MAX(def->stacks, 1), tyd_now(ctx), duration);
     if (starts_ticks && rules->period > 0) buff->next_tick = tyd_now(ctx) + rules->period;
+    buff->is_doomed = false;
     buff->has_own_amount = def->amount != 0;
-    buff->amount = def->amount ? def->amount : rules->amount;
+    buff->amount = def->amount == TYD_ZERO ? 0 : def->amount ? def->amount : rules->amount;
     buff_set_shield(buff, INT64_MAX);
     buff_reschedule(ctx, buff);
     buff_set_source(ctx, self, index, def->source);
@@ -112,6 +113,8 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
     size_t index = find_live(self, kind, def->source);
     if (index != NOT_LIVE) kind = self->items[index].kind;
     tyd_buff_reason reason = resistance(self, kind, index);
+    if (!reason && kind->rules.ends_with_source && self->core->bearer->is_dead(ctx, def->source))
+        reason = TYD_BUFF_SOURCE_GONE;
     if (reason) return resist(ctx, self, kind, def->source, reason);
 
     struct tolerance *tolerance = kind->diminish ? tolerance_need(self, kind->diminish) : NULL;

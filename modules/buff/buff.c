@@ -70,14 +70,14 @@ tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind, tyd_dura
         return TYD_NO_MEMORY;
     }
     kind->holders++;
-    all->traits |= kind->traits;
     all->items[all->count++] = (struct buff){.next_tick = TYD_FOREVER,
                                              .end = TYD_FOREVER,
                                              .kind = kind,
                                              .amount = kind->rules.amount,
                                              .extras = extras,
-                                             .id = ++all->last_id % (UINT64_C(1) << 47)};
+                                             .id = ++all->last_id % (UINT64_C(1) << 46)};
     tyd_status status = buff_need_timer(ctx, &all->items[all->count - 1], duration);
+    if (status == TYD_OK) all->traits |= kind->traits;
     all->has_ended_ones |= status != TYD_OK;
     return status;
 }

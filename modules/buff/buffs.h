@@ -18,6 +18,7 @@ struct bearer_ops {
     void (*damage)(tyd_ctx *ctx, struct buffs *self, tyd_damage damage);
     void (*heal)(tyd_ctx *ctx, struct buffs *self, int64_t amount, tyd_actor source);
     void (*announce)(tyd_ctx *ctx, struct buffs *self, tyd_unit_event *event);
+    bool (*is_dead)(const tyd_ctx *ctx, tyd_actor other); /* as far as this core knows */
 };
 
 /* What one core's bearers have in common. It is the start of the game module's state. */
@@ -46,7 +47,8 @@ struct buff {
     int64_t amount;
     tyd_timer timer;
     struct buff_extras *extras;
-    uint64_t id : 47;
+    uint64_t id : 46;
+    uint64_t is_doomed : 1; /* by a death, unless it is applied again first */
     uint64_t has_own_amount : 1;
     uint16_t stacks; /* 0 once it has ended */
 };
@@ -69,6 +71,7 @@ struct buffs {
     bool has_ended_ones;
     bool is_dead;
     bool is_leaving;
+    bool has_passed; /* to another core, with copies of these */
     uint32_t tolerance_count;
     struct tolerance *tolerances;
     uint64_t last_id;

@@ -52,7 +52,7 @@ static struct kind *make_kind(const tyd_ctx *ctx, glossary *names, const buff_ro
     translator words = {names, (term *)&self->modifiers[modifiers], false};
     for (span rest = row_modifiers(row), item; list_next(&rest, &item);) {
         written_modifier written;
-        CHECK(modifier_parse(item, &written) == NULL);
+        CHECK(modifier_parse(item, true, &written) == NULL);
         self->modifiers[self->modifier_count++] =
             (modifier){written.amount, translate(&words, written.stat), written.operation};
     }

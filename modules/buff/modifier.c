@@ -43,25 +43,27 @@ static bool drop_suffix(span *text, const char *suffix) {
     return true;
 }
 
-const char *modifier_parse(span text, written_modifier *modifier) {
+const char *modifier_parse(span text, bool point_is_decimal, written_modifier *modifier) {
     const sign_form *sign = NULL;
     size_t at = 0;
     while (at < text.size && !(sign = sign_at((span){text.at + at, text.size - at}))) at++;
     span stat = modifier->stat = span_trim((span){text.at, at});
-    if (!sign || stat.size == 0) {
+    if (!sign || stat.size == 0 || stat.at[stat.size - 1] == ':') {
         return "expected a stat and a change, such as attack+20, attack-50%, speed*0.7 or speed=0";
     }
     if (span_is(stat, "hp")) return "hp is not a stat; change max_hp, or use an effect";
     if (name_fault(stat)) return name_fault(stat);
 
     span number = after(text, at + strlen(sign->sign));
+    if (sign->means == '=' && starts_with(number, "+")) return "write + to add, or = to set";
     for (size_t i = 1; i + 1 < number.size; i++) {
         bool is_before_name = strchr(",; ", number.at[i]) && number.at[i + 1] > '9';
         if (is_before_name && !starts_with(after(number, i + 1), "％"))
             return "put | between modifiers";
     }
     bool is_percent = drop_suffix(&number, "%") || drop_suffix(&number, "％");
-    const char *fault = decimal_read(number, (decimal_style){3, true}, &modifier->amount);
+    const char *fault =
+        decimal_read(number, (decimal_style){3, point_is_decimal}, &modifier->amount);
     if (fault) return fault;
     if (modifier->amount > TYD_STAT_LIMIT || modifier->amount < -TYD_STAT_LIMIT) {
         return "a change may be 1,000,000,000,000 at most";

@@ -14,7 +14,7 @@ typedef struct {
 } written_modifier;
 
 /* Reads one such as "attack+20%". Returns why it can't, or NULL. */
-const char *modifier_parse(span text, written_modifier *modifier);
+const char *modifier_parse(span text, bool point_is_decimal, written_modifier *modifier);
 
 enum { PRODUCT_DIGITS = 48 };
 

@@ -41,17 +41,18 @@ void buffs_lose_source(tyd_ctx *ctx, struct buffs *self, tyd_actor source) {
 
 /* A hook may revive the bearer, and what it then applies is left alone. */
 void buffs_mourn(tyd_ctx *ctx, struct buffs *self) {
+    for (struct buff *each = self->items; each < self->items + self->count; each++)
+        each->is_doomed = !each->kind->rules.survives_death;
     for (size_t i = 0, count = self->count; i < count; i++) {
-        if (!self->items[i].kind->rules.survives_death)
-            buff_end(ctx, self, i, TYD_BUFF_DEATH, tyd_now(ctx));
+        if (self->items[i].is_doomed) buff_end(ctx, self, i, TYD_BUFF_DEATH, tyd_now(ctx));
     }
 }
 
 void buffs_leave(tyd_ctx *ctx, struct buffs *self) {
     self->is_leaving = true;
     buffs_open(self);
-    for (size_t i = 0; i < self->count; i++)
-        buff_end(ctx, self, i, TYD_BUFF_UNIT_GONE, tyd_now(ctx));
+    tyd_buff_reason reason = self->has_passed ? TYD_BUFF_PASSED : TYD_BUFF_UNIT_GONE;
+    for (size_t i = 0; i < self->count; i++) buff_end(ctx, self, i, reason, tyd_now(ctx));
     buffs_close(self);
     free(self->items);
     free(self->tolerances);
@@ -80,9 +81,9 @@ void buffs_end_spent(tyd_ctx *ctx, struct buffs *self) {
 }
 
 const char *tyd_buff_reason_name(tyd_buff_reason reason) {
-    static const char *const names[] = {"none",    "expired",    "removed",     "dispelled",
-                                        "spent",   "death",      "source_gone", "unit_gone",
-                                        "blocked", "diminished", "ignored",     "no_room"};
+    static const char *const names[] = {
+        "none",      "expired", "removed", "dispelled",  "spent",   "death",  "source_gone",
+        "unit_gone", "passed",  "blocked", "diminished", "ignored", "no_room"};
     _Static_assert(COUNT_OF(names) == TYD_BUFF_NO_ROOM + 1, "a reason has no name");
     return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
 }

@@ -1,6 +1,8 @@
 /* The columns of the table "buffs", and the rules between them. */
 #include "buff/row.h"
 
+#include <string.h>
+
 #include "buff/modifier.h"
 #include "table/cell.h"
 
@@ -12,7 +14,7 @@ span row_modifiers(const buff_row *row) {
 static void check_modifiers(tyd_row_check *check, const buff_row *row) {
     size_t count = 0;
     for (span rest = row_modifiers(row), item; list_next(&rest, &item); count++) {
-        const char *fault = modifier_parse(item, &(written_modifier){0});
+        const char *fault = modifier_parse(item, check->point_is_decimal, &(written_modifier){0});
         if (fault) tyd_row_error(check, "modifiers", "found \"%.*s\"; %s", QUOTED(item), fault);
     }
     if (count > MODIFIERS_MAX)
@@ -33,6 +35,22 @@ static void check_effect(tyd_row_check *check, const buff_row *row) {
     }
 }
 
+static void doubt_category(tyd_row_check *check, const char *column, const char *name) {
+    if (list_position("0|false|no", span_of(name)) < 0) return;
+    tyd_row_warning(check, column, "\"%s\" is read as a name; for none, leave it blank", name);
+}
+
+static void doubt_names(tyd_row_check *check, const buff_row *row) {
+    doubt_category(check, "group", row->group);
+    doubt_category(check, "dispel", row->dispel);
+    doubt_category(check, "diminish", row->diminish);
+    for (size_t i = 0; i < row->tags.count; i++) {
+        if (!strchr(row->tags.items[i], ' ')) continue;
+        tyd_row_warning(check, "tags", "\"%s\" is read as one tag; a list has | between its names",
+                        row->tags.items[i]);
+    }
+}
+
 static void check_row(tyd_row_check *check, const void *fields) {
     const buff_row *row = fields;
     check_modifiers(check, row);
@@ -42,6 +60,7 @@ static void check_row(tyd_row_check *check, const void *fields) {
         tyd_row_error(check, "duration_ms", "a buff that diminishes needs one");
     }
     check_effect(check, row);
+    doubt_names(check, row);
     if (row->rules.period > row->rules.duration) {
         tyd_row_warning(check, "period_ms",
                         "it is longer than duration_ms, so no period ever ends");

@@ -28,9 +28,8 @@ static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out
              drives[row->drive]);
     tyd_show(out, "Monster", "state", "%s, %s", state ? state : "none",
              tyd_monster_is_awake(unit) ? "awake" : "asleep");
-    tyd_show(out, "Monster",
-             tyd_monster_target(unit).bits ? "has its target since" : "has no target since", "%s",
-             tyd_monster_why(unit));
+    tyd_show(out, "Monster", tyd_monster_target(unit).bits ? "why this target" : "why no target",
+             "%s", tyd_monster_why(unit));
     tyd_threat each;
     for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++) {
         tyd_show(out, "Threat", key_of_integer((int64_t)each.foe.bits).text, "%s, %.1f away, %s%s",

@@ -73,6 +73,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
     tyd_status status = unit_launch(ctx, &def, NULL, true, &successor);
     free(writer.data);
     if (status != TYD_OK) return status;
+    unit->buffs.has_passed = true;
     body_announce(ctx, unit->body, TYD_UNIT_PASSED, successor);
     return tyd_stop(ctx, unit->id);
 }

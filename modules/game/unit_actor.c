@@ -95,9 +95,13 @@ static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *wher
     return TYD_OK;
 }
 
+/* Its buffs end first, so that their hooks see where it stood. */
 static void stop(tyd_ctx *ctx, void *state) {
-    fighter_destroy(ctx, state);
-    unit_stop(ctx, state);
+    tyd_unit *unit = state;
+    if (monster_of(unit->body)) monster_of(unit->body)->is_nudged = true; /* it would never hear */
+    buffs_leave(ctx, &unit->buffs);
+    fighter_destroy(ctx, unit);
+    unit_stop(unit);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
@@ -117,12 +121,9 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
         return status;
     }
     struct monster *monster = monster_of(unit->body);
-    if (monster && unit->buffs.is_dead) {
-        unit->observer->died(ctx, unit);
-    } else if (monster) {
-        monster_begin_life(ctx, monster);
-    }
+    if (monster && unit->buffs.is_dead) unit->observer->died(ctx, unit);
     unit_restore_buffs(ctx, unit, &rest);
+    if (monster && !unit->buffs.is_dead) monster_begin_life(ctx, monster);
     return TYD_OK;
 }
 
@@ -159,6 +160,7 @@ const tyd_actor_def unit_actor = {
          .max_size = sizeof(pass_order)},
         {.opcode = OP_ADMITTED, .fn = passage_on_admitted},
         {.opcode = OP_NUDGE, .fn = drive_on_message},
+        ORDER(OP_RETRY_NUDGE, drive_on_retry, tyd_actor),
         {.opcode = OP_HEARTBEAT, .fn = drive_on_message},
         {.opcode = OP_ALARM, .fn = drive_on_message},
         {.opcode = OP_OBEY, .fn = drive_on_message, .min_size = offsetof(commands, items)},

@@ -1,6 +1,7 @@
 /* Spawns, starts and stops zones, and routes their messages. */
 #include "game/zone_actor.h"
 
+#include "ai/drive.h"
 #include "ai/manager.h"
 #include "common/sized.h"
 #include "game/inspect.h"
@@ -28,6 +29,7 @@ tyd_status tyd_zone_spawn_sized(tyd_ctx *ctx, const tyd_zone_def *given, size_t 
     zone_argument argument = {.pathfinder = NO_PATHFINDER};
     tyd_zone_def *def = &argument.def;
     if (!given || !sized_copy(def, sizeof *def, given, def_size)) return sized_failure(given);
+    if (def->reserved) return TYD_UNSUPPORTED;
     if (!zone_def_resolve(def) || (def->core && !def->is_on_core)) return TYD_INVALID;
     if (def->pathfinder &&
         !export_index(ctx, PATHFINDER_EXPORT, def->pathfinder, &argument.pathfinder))
@@ -67,6 +69,7 @@ const tyd_actor_def zone_actor = {
     .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_ADMIT, .fn = passage_on_admit, .min_size = offsetof(pass_order, argument)},
+        {.opcode = OP_RETRY_NUDGE, .fn = drive_on_retry, .size = sizeof(tyd_actor)},
         {.opcode = OP_ROUSE, .fn = manager_on_rouse, .size = sizeof(pace)},
         {.opcode = OP_BATCH, .fn = manager_on_batch, .size = sizeof(pace)}),
 };

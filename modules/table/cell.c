@@ -141,7 +141,8 @@ static bool read_number(const reading *self, int64_t *value) {
     bool is_narrow = def->size == sizeof(int32_t);
     int64_t unit = def->kind == TYD_COLUMN_MILLISECONDS ? TYD_MS(1) : 1;
     int64_t min = MAX(def->min, is_narrow ? INT32_MIN : INT64_MIN) / unit;
-    int64_t max = MIN(def->max ? def->max : INT64_MAX, is_narrow ? INT32_MAX : INT64_MAX) / unit;
+    int64_t stated_max = def->max == TYD_ZERO ? 0 : def->max ? def->max : INT64_MAX;
+    int64_t max = MIN(stated_max, is_narrow ? INT32_MAX : INT64_MAX) / unit;
     if (*value < min || *value > max) {
         refuse_range(self, min, max, def->max || *value > max);
         return false;

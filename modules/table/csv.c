@@ -63,6 +63,7 @@ typedef struct {
     csv_layout layout;
     size_t width; /* of the headings */
     bool is_present[COLUMNS_MAX];
+    bool precedes_blank[COLUMNS_MAX]; /* it is a list, and the next heading is blank */
     size_t positions[COLUMNS_MAX];
 } sheet;
 
@@ -82,6 +83,8 @@ static void take_heading(sheet *self, const record *row, size_t position) {
     }
     self->is_present[column] = true;
     self->positions[column] = position;
+    self->precedes_blank[column] = self->into->schema->columns[column].kind == TYD_COLUMN_NAMES &&
+                                   position + 1 < row->count && row->cells[position + 1].size == 0;
     char label[LABEL_SIZE];
     snprintf(label, sizeof label, "column %s (%s)", letters_of(position).text, name);
     builder_label(self->into, column, label);
@@ -114,11 +117,48 @@ static bool is_comment(span first) {
     return first.at[0] == '#' && !cell_is_formula_error(first);
 }
 
+/* A note such as "#ff0000" in a first column would otherwise drop its row unseen. */
+static bool is_skipped(const sheet *self, const record *row) {
+    span first = row->cells[0];
+    if (!is_comment(first)) return false;
+    size_t key = self->positions[0];
+    if (key > 0 && key < row->count && row->cells[key].size > 0 && first.size > 1 &&
+        first.at[0] == '#' && !strchr("# ", first.at[1])) {
+        problems_warn(
+            self->into->faults, place_of(self, row->row),
+            "the row of \"%.*s\" is skipped, as it starts with #; write ## if that is meant",
+            QUOTED(row->cells[key]));
+    }
+    return true;
+}
+
 static bool repeats_headings(const sheet *self, const record *row) {
     const struct schema *schema = self->into->schema;
-    return self->positions[0] < row->count &&
-           schema_column(schema, row->cells[self->positions[0]]) == 0 &&
-           fit_of(schema, row) == self->layout.fit;
+    if (fit_of(schema, row) != self->layout.fit) return false;
+    bool is_same = true;
+    for (int i = 0; i < (int)schema->column_count; i++) {
+        size_t at = self->positions[i];
+        is_same &=
+            !self->is_present[i] || (at < row->count && schema_column(schema, row->cells[at]) == i);
+    }
+    /* With the key's column alone, a note that says "name" is no heading. */
+    if (is_same || self->layout.fit == 1) return is_same;
+    problems_add(self->into->faults, place_of(self, row->row),
+                 "these headings differ from those of row %d; give every row one order of columns",
+                 self->layout.heading_row);
+    return true;
+}
+
+/* As in a,stun,root under the headings name,tags, with a blank one after them. */
+static void doubt_spills(const sheet *self, const record *row) {
+    for (size_t i = 0; i < self->into->schema->column_count; i++) {
+        size_t next = self->positions[i] + 1;
+        if (!self->precedes_blank[i] || next >= row->count || row->cells[next].size == 0) continue;
+        problems_warn(
+            self->into->faults, place_of(self, row->row),
+            "column %s: \"%.*s\" has no heading, and is ignored; a list has | between its names",
+            letters_of(next).text, QUOTED(row->cells[next]));
+    }
 }
 
 static bool overflows(const sheet *self, const record *row) {
@@ -137,8 +177,8 @@ static bool take_row(void *context, const record *row) {
     sheet *self = context;
     if (row->row < self->layout.heading_row) return true;
     if (row->row == self->layout.heading_row) return take_headings(self, row);
-    if (is_comment(row->cells[0]) || repeats_headings(self, row) || overflows(self, row))
-        return true;
+    if (is_skipped(self, row) || repeats_headings(self, row) || overflows(self, row)) return true;
+    doubt_spills(self, row);
 
     for (size_t i = 0; i < self->into->schema->column_count; i++) {
         if (!self->is_present[i] || self->positions[i] >= row->count) continue;

@@ -149,7 +149,12 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
                                TYD_FOREVER, NULL);
         if (status == TYD_CANCELLED)
             return status; /* the worker may have it still, so it is left */
-        if (status != TYD_OK) problems_need(&self->change.faults, COMMAND_LINE, NULL);
+        if (status == TYD_NO_MEMORY) {
+            problems_need(&self->change.faults, COMMAND_LINE, NULL);
+        } else if (status != TYD_OK) {
+            problems_add(&self->change.faults, COMMAND_LINE, "no worker could read the tables: %s",
+                         tyd_status_text(status));
+        }
     }
     status = change_end(ctx, &self->change);
     log_reload(ctx, self, status);

@@ -137,8 +137,7 @@ void unit_restore_buffs(tyd_ctx *ctx, tyd_unit *self, birth_rest *rest) {
     buffs_close(&self->buffs);
 }
 
-void unit_stop(tyd_ctx *ctx, tyd_unit *self) {
-    buffs_leave(ctx, &self->buffs);
+void unit_stop(tyd_unit *self) {
     free(self->stats);
     self->stats = NULL;
     self->stat_count = 0;

@@ -28,6 +28,7 @@ typedef struct {
 tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *birth, birth_rest *rest);
 void unit_restore_buffs(tyd_ctx *ctx, tyd_unit *self, birth_rest *rest);
 
-void unit_stop(tyd_ctx *ctx, tyd_unit *self);
+/* Once its buffs have left. */
+void unit_stop(tyd_unit *self);
 
 tyd_handler_fn unit_on_save;

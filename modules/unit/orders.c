@@ -116,7 +116,7 @@ tyd_status tyd_buff_apply_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def
     bool has_duration =
         def->duration == TYD_FOREVER || (def->duration >= 0 && def->duration <= BUFF_TIME_MAX);
     if (!name_copy(made.name, def->name) || !has_duration || def->amount > TYD_AMOUNT_LIMIT ||
-        def->amount < -TYD_AMOUNT_LIMIT) {
+        (def->amount < -TYD_AMOUNT_LIMIT && def->amount != TYD_ZERO)) {
         return TYD_INVALID;
     }
     if (!is_known_buff(ctx, def->name)) return TYD_NOT_FOUND;
@@ -149,6 +149,7 @@ tyd_status tyd_unit_damage_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_damage 
     tyd_damage spare;
     const tyd_damage *dealt = sized_view(&spare, sizeof spare, given, damage_size);
     if (!dealt) return sized_failure(given);
+    if (dealt->reserved) return TYD_UNSUPPORTED;
     return give_amount(ctx, unit, OP_DAMAGE, damage,
                        (order){0, dealt->kind, dealt->source, dealt->amount});
 }

@@ -91,4 +91,9 @@ static void announce(tyd_ctx *ctx, struct buffs *buffs, tyd_unit_event *event) {
     unit_announce(ctx, unit_bearing(buffs), event);
 }
 
-const struct bearer_ops unit_bearer = {make_room, restat, damage, heal, announce};
+static bool is_dead(const tyd_ctx *ctx, tyd_actor other) {
+    const tyd_unit *unit = unit_find(ctx, other);
+    return unit && unit->buffs.is_dead;
+}
+
+const struct bearer_ops unit_bearer = {make_room, restat, damage, heal, announce, is_dead};

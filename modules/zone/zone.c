@@ -7,7 +7,7 @@
 #define PERIOD_MAX TYD_HOURS(1)
 
 static bool resolve_length(double *length, double fallback, double min) {
-    *length = *length == 0 ? fallback : *length == TYD_ZERO ? 0 : *length;
+    *length = *length == 0 ? fallback : *length == (double)TYD_ZERO ? 0 : *length;
     return *length >= min && *length <= TYD_LENGTH_MAX;
 }
 

@@ -59,6 +59,7 @@ const SAME = {
   "headings repeated": sheet([HEAD, ROWS[0], HEAD, ROWS[1]]),
   "12000.0": edited("12000", "12000.0"),
   "1.2E+04": edited("12000", "1.2E+04"),
+  "1,200E+04": sheet([HEAD, ...ROWS], ";").replace("12000", "1,200E+04"),
   "a unit": edited("12000", "12000 ms"),
   "thousands marked": edited("12000", '"12,000"').replace("1500", "1 500"),
   "a formula's noise": edited("12000", "11999.999999999998"),
@@ -114,6 +115,27 @@ describe("a table", { concurrency: 2 }, () => {
     assert.deepEqual([buffs[0].name, buffs[0].tags], ["Élan", ["gelé", "dot"]]);
   });
 
+  for (const [content, doubt] of [
+    ["colour,name\n#ff0000,a\n", ':2: warning: the row of "a" is skipped'],
+    ["name,tags,\na,stun,root\n", ':2: warning: column C: "root" has no heading'],
+    ["name,group\na,0\n", '"0" is read as a name'],
+    ["name,tags\na,stun root\n", '"stun root" is read as one tag'],
+  ]) {
+    test(`is doubted with: ${doubt}`, async (t) => {
+      const { said } = await check(t, { "buffs.csv": content }, 0);
+      assert.equal(said.filter((line) => line.includes(doubt)).length, 1, said.join("\n"));
+    });
+  }
+
+  test("in an object under its file's name is no scenario", async (t) => {
+    const files = {
+      "buffs.json": '{"buffs": [{"name": "aura"}]}',
+      "monsters.json": '{"monsters": [{"name": "wolf", "buffs": "aura"}]}',
+    };
+    const { buffs, monsters } = await check(t, files, 0);
+    assert.deepEqual([buffs[0].name, monsters[0].buffs], ["aura", ["aura"]]);
+  });
+
   const REFUSED = [
     [
       "name;duration_ms\na;12.000\n",
@@ -134,6 +156,13 @@ describe("a table", { concurrency: 2 }, () => {
     ["name,amount\n,5\n", ":2: column A (name): it is blank"],
     [`name\n${"x".repeat(56)}\n`, "55 bytes at most"],
     ["name,modifiers\na,attack\n", "expected a stat and a change"],
+    [
+      "name,amount,period_ms\nname,period_ms,amount\n",
+      ":2: these headings differ from those of row 1",
+    ],
+    ["name;modifiers\na;max_hp+1.000\n", 'found "max_hp+1.000"; its mark could be'],
+    ["name,modifiers\na,attack: +20\n", 'found "attack: +20"; expected a stat and a change'],
+    ["name,modifiers\na,speed=+2\n", "write + to add, or = to set"],
     ["name,modifiers\na,hp+5\n", "change max_hp"],
     ["name,modifiers\na,speed*50%\n", "a percentage goes with + or -"],
     ['name,modifiers\na,"attack+5, speed+1"\n', "put | between modifiers"],

@@ -7,7 +7,7 @@ TestSuite(stats, .fini = close_world);
 
 static tyd_fixed result_of(tyd_fixed base, const char *modifiers, uint64_t stacks) {
     char table[400];
-    snprintf(table, sizeof table, "name;max_stacks;modifiers\nb;1000;%s\n", modifiers);
+    snprintf(table, sizeof table, "name,max_stacks,modifiers\nb,1000,\"%s\"\n", modifiers);
     OK(load_table("buffs", table));
     tyd_actor unit = UNIT(.stats = TYD_STATS({"x", base}));
     AS(stage.director)

@@ -85,8 +85,12 @@ tyd_status load_table(const char *name, const char *text) {
 }
 
 void open_world(uint32_t cores, const char *buffs) {
+    open_world_within(NULL, cores, buffs);
+}
+
+void open_world_within(const tyd_limits *limits, uint32_t cores, const char *buffs) {
     cr_redirect_stderr();
-    build_stage((tyd_sim_def){.cores = cores});
+    build_stage((tyd_sim_def){.cores = cores, .limits = limits});
     OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = tyd_game_module()}, NULL));
     OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &module}, NULL));
     OK(tyd_runtime_start(stage.runtime, NULL));

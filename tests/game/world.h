@@ -19,6 +19,7 @@ extern struct world {
 
 /* With this table of buffs, and a log that is kept. */
 void open_world(uint32_t cores, const char *buffs);
+void open_world_within(const tyd_limits *limits, uint32_t cores, const char *buffs);
 void close_world(void);
 
 tyd_status load_table(const char *name, const char *text);

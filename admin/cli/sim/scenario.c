@@ -100,7 +100,7 @@ static void read_table(scenario *self, const document *file, const char *text, c
 }
 
 static double zero_as_none(double value) {
-    return value == 0 ? TYD_ZERO : value;
+    return value == 0 ? (double)TYD_ZERO : value;
 }
 
 static tyd_duration read_period(const document *file, const cJSON *member) {

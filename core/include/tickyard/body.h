@@ -84,7 +84,7 @@ TYD_API char *tyd_read_text(tyd_reader *reader, char *text, size_t room);
 typedef struct tyd_writer {
     uint8_t *data;
     size_t room;
-    size_t size; /* SIZE_MAX after a text that is too long */
+    size_t size; /* SIZE_MAX after a text or an integer that is too long */
 } tyd_writer;
 
 static inline tyd_writer tyd_writer_of(void *buffer, size_t room) {
@@ -109,7 +109,11 @@ static inline void tyd_write_bytes(tyd_writer *writer, tyd_bytes bytes) {
 static inline void tyd_write_unsigned(tyd_writer *writer, uint64_t value, size_t size) {
     uint8_t bytes[8];
     for (size_t i = 0; i < 8; i++) bytes[i] = (uint8_t)(value >> (56 - 8 * i));
-    if (size <= 8) tyd_write_bytes(writer, tyd_bytes_of(bytes + 8 - size, size));
+    if (size > 8) {
+        writer->size = SIZE_MAX;
+    } else {
+        tyd_write_bytes(writer, tyd_bytes_of(bytes + 8 - size, size));
+    }
 }
 
 static inline void tyd_write_u8(tyd_writer *writer, uint8_t value) {

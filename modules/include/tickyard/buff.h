@@ -19,10 +19,11 @@ typedef enum tyd_buff_reason {
     TYD_BUFF_EXPIRED,
     TYD_BUFF_REMOVED, /* by an order, or by another buff's `removes` */
     TYD_BUFF_DISPELLED,
-    TYD_BUFF_SPENT, /* its shield is used up */
-    TYD_BUFF_DEATH, /* also why a dead unit resists one */
-    TYD_BUFF_SOURCE_GONE,
+    TYD_BUFF_SPENT,       /* its shield is used up */
+    TYD_BUFF_DEATH,       /* also why a dead unit resists one */
+    TYD_BUFF_SOURCE_GONE, /* also why one from a dead caster is resisted */
     TYD_BUFF_UNIT_GONE,
+    TYD_BUFF_PASSED, /* it goes on in the unit's new actor, on another core */
     /* Why a buff was resisted. */
     TYD_BUFF_BLOCKED,
     TYD_BUFF_DIMINISHED,
@@ -63,7 +64,7 @@ typedef void tyd_buff_hook(tyd_ctx *ctx, const tyd_buff *buff);
 typedef struct tyd_effect_def {
     tyd_buff_hook *on_apply; /* when the buff begins, and not for a refresh or a stack */
     tyd_buff_hook *on_tick;
-    tyd_buff_hook *on_end; /* once, unless the process dies */
+    tyd_buff_hook *on_end; /* once for each `on_apply`, unless the process dies */
     /* Before the unit's shields take some damage. It may change the amount. */
     void (*on_damage)(tyd_ctx *ctx, const tyd_buff *buff, tyd_damage *damage);
 } tyd_effect_def;
@@ -76,7 +77,7 @@ typedef struct tyd_buff_def {
     const char *name;
     tyd_actor source;      /* default: none */
     tyd_duration duration; /* default: the row's */
-    int64_t amount;        /* default: the row's */
+    int64_t amount;        /* default: the row's. TYD_ZERO for 0 */
     uint64_t stacks;       /* default 1 */
 } tyd_buff_def;
 

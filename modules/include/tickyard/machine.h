@@ -37,8 +37,8 @@ typedef struct tyd_transition_def {
 typedef struct tyd_machine_def {
     TYD_LIST_OF(tyd_state_def) states;
     TYD_LIST_OF(tyd_transition_def) transitions; /* the first that holds is taken */
-    const struct tyd_machine_def
-        *base; /* optional, up to 8 deep: its transitions come after these */
+    /* Optional, up to 8 deep, and built with the same headers: its transitions come after these. */
+    const struct tyd_machine_def *base;
     /* Optional: runs between the old state's `exit` and the new one's `enter`. */
     void (*on_change)(tyd_ctx *ctx, void *subject, const char *state);
 } tyd_machine_def;

@@ -39,8 +39,8 @@ typedef struct tyd_monster {
     const char *route; /* for a brain: read it with tyd_route_point */
 } tyd_monster;
 
-/* Orders: see unit.h. They do nothing unless both units are alive and in one zone, and the monster
- * is not returning. A negative `amount` takes threat away. */
+/* Orders: see unit.h. They do nothing unless both units are alive, in one zone and within
+ * `chase_range`, and the monster is not returning. A negative `amount` takes threat away. */
 TYD_API tyd_status tyd_monster_add_threat(tyd_ctx *ctx, tyd_actor monster, tyd_actor foe,
                                           tyd_fixed amount);
 
@@ -76,8 +76,9 @@ static inline tyd_status tyd_monster_threat(const tyd_ctx *ctx, const tyd_unit *
 /* Why it has its target or has none, as a static phrase such as "it has the most threat". */
 TYD_API const char *tyd_monster_why(const tyd_unit *unit);
 
-/* The standard states. A brain can replace any of them, and number its own from the last. */
-enum { TYD_IDLE, TYD_WANDER, TYD_CHASE, TYD_ATTACK, TYD_RETURN, TYD_DEAD, TYD_FIRST_OWN_STATE };
+/* The standard states. A brain can replace any of them, and have its own. */
+enum { TYD_IDLE, TYD_WANDER, TYD_CHASE, TYD_ATTACK, TYD_RETURN, TYD_DEAD };
+enum { TYD_FIRST_OWN_STATE = 16 };
 
 /* What a monster perceives: the `subject` of a brain's hooks, valid until they return. They may run
  * in the zone's actor, so they act only through the commands below. They run as their own module.
@@ -101,7 +102,8 @@ typedef struct tyd_mind {
 } tyd_mind;
 
 /* Commands, for the monster's actor to carry out once the hooks have returned. Those that would
- * change nothing are dropped, so a hook may repeat them each time. One thought can give 16. */
+ * change nothing are dropped, so a hook may repeat them each time. One thought can give 16.
+ * Pass them the hook's own `subject`, never a copy. */
 
 /* Until it is `within` this of the point, which is brought inside the zone. */
 TYD_API void tyd_mind_walk(tyd_mind *mind, tyd_point to, double within);
@@ -116,8 +118,8 @@ TYD_API void tyd_mind_cast(tyd_mind *mind, const char *buff, tyd_actor on);
 /* For anything else: a message to the monster's actor, for a module that extends units. */
 TYD_API void tyd_mind_send(tyd_mind *mind, uint16_t opcode, uint64_t body);
 
-/* Under the drives that have no heartbeat, has it think again by then. Cooldowns, rests, arrivals,
- * damage and its target's moves do that already. */
+/* Under the drives that have no heartbeat, has it think again by then. Rests, arrivals and damage
+ * do that already, and so while it has a target do cooldowns and that target's moves. */
 TYD_API void tyd_mind_think_in(tyd_mind *mind, tyd_duration delay);
 
 /* A point of the row's `route`, which goes round for ever. False if it has none. */

@@ -10,7 +10,17 @@
 /* A number in thousandths: 2.8 is 2800. */
 typedef int64_t tyd_fixed;
 
-#define TYD_FIXED(n) ((tyd_fixed)((n)*INT64_C(1000) + ((n) < 0 ? -0.5 : 0.5)))
+/* The nearest to an integer or a double. The macro can also initialise a static. */
+static inline tyd_fixed tyd_fixed_of(double number) {
+    return (tyd_fixed)(number * 1000 + (number < 0 ? -0.5 : 0.5));
+}
+
+#define TYD_FIXED(n)                                                                          \
+    (__builtin_constant_p(n) ? (tyd_fixed)((double)(n)*1000 + ((double)(n) < 0 ? -0.5 : 0.5)) \
+                             : tyd_fixed_of((double)(n)))
+
+/* For a field of this library where 0 would mean the default. */
+#define TYD_ZERO INT64_MIN
 
 /* A name has 1 to TYD_NAME_MAX bytes. Wherever this library compares two, it ignores ASCII case. */
 typedef struct tyd_names {
@@ -38,7 +48,7 @@ typedef struct tyd_column_def {
     bool is_required;
     const char *fallback; /* for a blank cell, as it would be typed; default: zero, or empty */
     int64_t min;          /* in the field's own unit; default 0 */
-    int64_t max;          /* default: none */
+    int64_t max;          /* default: none. TYD_ZERO for 0 */
     const char *choices;  /* such as "low|high". Beside `export_kind`: names that need no export */
 
     /* What a name, or each of a list, refers to. An integer can refer to a table too. */

@@ -11,9 +11,6 @@
 /* The largest `half_size`, sight or range. */
 #define TYD_LENGTH_MAX 1000000.0
 
-/* For a field where 0 would mean the default. */
-#define TYD_ZERO (-1)
-
 typedef struct tyd_zone_def {
     const char *name;    /* optional, for tyd_find */
     double half_size;    /* it reaches this far from the origin, each way; default 1,000 */
@@ -72,7 +69,9 @@ TYD_API tyd_status tyd_unit_teleport(tyd_ctx *ctx, tyd_actor unit, tyd_point to)
 
 /* Moves a player to another zone, with its hp, stats and buffs, or else leaves it where it is. An
  * event says which. To another core it goes as a new actor, with no name, which is spawned with
- * `argument` as the old one stops. TYD_BAD_SIZE for an argument over 1 KiB. */
+ * `argument` as the old one stops: if that core is at its `actors` limit the player is lost, and if
+ * the zone has just gone it is stranded. Wait for the event before giving it orders in the new
+ * zone. TYD_BAD_SIZE for an argument over 1 KiB. */
 TYD_API tyd_status tyd_unit_pass(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
                                  tyd_bytes argument);
 

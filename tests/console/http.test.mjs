@@ -211,7 +211,7 @@ describe("the console", () => {
     assert.deepEqual(core.labels, [
       { module: "echo", label: "reminder", timers: 1, started: 2, fired: 1 },
     ]);
-    assert.deepEqual([core.label_total, core.timers_fired], [2, 1]);
+    assert.deepEqual([core.label_total, core.timers_fired], [1, 1]);
     assert.deepEqual(
       core.timer_lateness.map((bucket) => bucket.count),
       [1],

@@ -25,7 +25,12 @@ static void put_labels(json object, const tyd_runtime *runtime, uint32_t core, s
     tyd_label_figures *labels = calloc(count + 1, sizeof *labels);
     *object.has_failed |= !labels;
     if (!labels) return;
-    for (size_t i = 0; i < count; i++) tyd_label_read(runtime, core, i, &labels[i]);
+    size_t known = count;
+    count = 0;
+    for (size_t i = 0; i < known; i++) {
+        tyd_label_read(runtime, core, i, &labels[count]);
+        count += labels[count].started > 0;
+    }
     qsort(labels, count, sizeof *labels, most_timers_first);
 
     json_integer(object, "label_total", count);

@@ -1,6 +1,7 @@
 /* Finds warnings in the cores' counters, and in how those have changed over the last minute. */
 #include "api/warnings.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -100,7 +101,8 @@ static void check_counter(const review *self, size_t index) {
     count -= self->minute_ago ? self->minute_ago->totals[index] : 0;
     if (count > 0)
         warn(self, countable[row].kind, "warning", NO_CORE, 0,
-             "%s: %" PRIu64 " in the last minute.", info->help, count);
+             "In the last minute there %s %" PRIu64 " of these: %c%s.", count == 1 ? "was" : "were",
+             count, tolower(info->help[0]), info->help + 1);
 }
 
 void warnings_write(tyd_console *console, json array) {

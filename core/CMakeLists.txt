@@ -21,6 +21,10 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
+pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET libcrypto)
+# Debian has no pkg-config file for these two.
+find_library(WSLAY_LIBRARY wslay REQUIRED)
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS reactor/*.c actor/*.c net/*.c host/*.c)
 tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c base/symbols.c
@@ -32,4 +36,5 @@ target_compile_options(tickyard_tickyard INTERFACE
   $<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fstack-clash-protection>)
 target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
-  tickyard_timers PkgConfig::liburing Threads::Threads ${CMAKE_DL_LIBS})
+  tickyard_timers PkgConfig::liburing PkgConfig::libcrypto ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
+  Threads::Threads ${CMAKE_DL_LIBS})

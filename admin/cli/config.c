@@ -16,6 +16,8 @@
 const flag config_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
     {"--listen", "HOST:PORT", "Where clients connect; port 0 picks one (" DEFAULT_LISTEN ")"},
+    {"--origin", "URL", "A site whose pages may open a WebSocket; repeat for more (all)"},
+    {"--proxy-protocol", NULL, "Each connection begins with a proxy's PROXY header"},
     {"--admin", "HOST:PORT", "Where the console is served (" DEFAULT_ADMIN ")"},
     {"--admin-token", "FILE", "The console's token, made if missing; needed beyond loopback"},
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
@@ -51,19 +53,35 @@ char *resolve_path(const char *path, place where) {
     return must_format("%.*s/%s", (int)(slash - where.file), where.file, path);
 }
 
-static tyd_status set_address(char **field, const char *text, tyd_error *error) {
+static void replace_text(char **field, const char *text) {
     free(*field);
     *field = must_format("%s", text);
-    return address_parse(text, &(struct sockaddr_in){0}, error);
 }
 
 static tyd_status set_listen(config *self, const char *text, place where, tyd_error *error) {
-    return set_address(&self->listen, text, error);
+    replace_text(&self->listen, text);
+    return endpoint_parse(text, &(endpoint){0}, error);
+}
+
+static tyd_status set_origin(config *self, const char *text, place where, tyd_error *error) {
+    if (!text) {
+        while (self->origin_count > 0) free(self->origins[--self->origin_count]);
+        return TYD_OK;
+    }
+    self->origins = must_resize(self->origins, (self->origin_count + 1) * sizeof *self->origins);
+    self->origins[self->origin_count++] = must_format("%s", text);
+    return origin_check(text, error);
+}
+
+static tyd_status set_proxy(config *self, const char *text, place where, tyd_error *error) {
+    self->proxy_protocol = strcmp(text, "false") != 0;
+    return TYD_OK;
 }
 
 static tyd_status set_admin(config *self, const char *text, place where, tyd_error *error) {
     self->admin_where = where;
-    return set_address(&self->admin, text, error);
+    replace_text(&self->admin, text);
+    return address_parse(text, &(struct sockaddr_in){0}, error);
 }
 
 static tyd_status set_admin_token(config *self, const char *text, place where, tyd_error *error) {
@@ -125,9 +143,11 @@ static tyd_status set_log_format(config *self, const char *text, place where, ty
 
 static const config_option options[] = {
     {.key = "listen", .flag = "--listen", .set = set_listen},
+    {.key = "origins", .flag = "--origin", .set = set_origin, .form = OPTION_LIST},
+    {.key = "proxy_protocol", .flag = "--proxy-protocol", .set = set_proxy, .form = OPTION_SWITCH},
     {.key = "admin", .flag = "--admin", .set = set_admin},
     {.key = "admin_token", .flag = "--admin-token", .set = set_admin_token},
-    {.key = "cores", .flag = "--cores", .set = set_cores, .is_number = true},
+    {.key = "cores", .flag = "--cores", .set = set_cores, .form = OPTION_NUMBER},
     {.key = "backend", .flag = "--backend", .set = set_backend},
     {.key = "data", .flag = "--data", .set = set_data},
     {.key = "log_level", .flag = "--log-level", .set = set_log_level},
@@ -177,14 +197,20 @@ static void drop_modules(config *self) {
     while (self->module_count > 0) free_module(&self->modules[--self->module_count]);
 }
 
-static void read_flags(config *self, const arguments *given, problems *faults) {
-    for (const config_option *option = options; option < options + COUNT_OF(options); option++) {
-        const char *text = arguments_text(given, option->flag, NULL);
+static void read_flag(config *self, const config_option *option, const arguments *given,
+                      problems *faults) {
+    size_t count = arguments_count(given, option->flag);
+    if (count == 0) return;
+    if (option->form == OPTION_LIST) option->set(self, NULL, COMMAND_LINE, NULL);
+    for (size_t i = option->form == OPTION_LIST ? 0 : count - 1; i < count; i++) {
         tyd_error error;
-        if (text && option->set(self, text, COMMAND_LINE, &error) != TYD_OK) {
+        if (option->set(self, arguments_at(given, option->flag, i), COMMAND_LINE, &error) != TYD_OK)
             problems_add(faults, COMMAND_LINE, "%s: %s", option->flag, error.message);
-        }
     }
+}
+
+static void read_flags(config *self, const arguments *given, problems *faults) {
+    for (size_t i = 0; i < COUNT_OF(options); i++) read_flag(self, &options[i], given, faults);
     config_take_module_flags(self, given, faults);
 }
 
@@ -235,6 +261,8 @@ void config_free(config *self) {
     drop_modules(self);
     free(self->modules);
     free(self->listen);
+    set_origin(self, NULL, COMMAND_LINE, NULL);
+    free(self->origins);
     free(self->admin);
     free(self->admin_token);
     free(self->data);

@@ -18,6 +18,9 @@ typedef struct {
 
 typedef struct {
     char *listen;
+    bool proxy_protocol;
+    char **origins;
+    size_t origin_count;
     char *admin;
     place admin_where;
     char *admin_token; /* a path, or NULL */
@@ -31,11 +34,13 @@ typedef struct {
     size_t module_count;
 } config;
 
-/* One value that both a key and a flag can give. */
+typedef enum { OPTION_TEXT, OPTION_NUMBER, OPTION_SWITCH, OPTION_LIST } option_form;
+
+/* What both a key and a flag can give. A list's `set` gets NULL to clear it, and then each item. */
 typedef struct {
     const char *key;
     const char *flag;
-    bool is_number;
+    option_form form;
     tyd_status (*set)(config *self, const char *text, place where, tyd_error *error);
 } config_option;
 

@@ -140,15 +140,36 @@ static void read_modules(reader *self, const cJSON *modules) {
     }
 }
 
-static void read_option(reader *self, const cJSON *member, const config_option *option) {
-    bool is_right = option->is_number ? cJSON_IsNumber(member) : cJSON_IsString(member);
-    if (!expect(&self->file, member, is_right, option->is_number ? "a number" : "text in quotes"))
-        return;
+static void set_option(reader *self, const cJSON *value, const config_option *option) {
     tyd_error error;
-    if (option->set(self->into, json_text(member), place_of(&self->file, member), &error) !=
-        TYD_OK) {
-        COMPLAIN(&self->file, member, "%s: %s", option->key, error.message);
+    if (option->set(self->into, json_text(value), place_of(&self->file, value), &error) != TYD_OK)
+        COMPLAIN(&self->file, value, "%s: %s", option->key, error.message);
+}
+
+static void read_items(reader *self, const cJSON *list, const config_option *option) {
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (cJSON_IsString(item)) {
+            set_option(self, item, option);
+        } else {
+            COMPLAIN(&self->file, item, "%s: found %s; expected text in quotes", option->key,
+                     json_kind(item));
+        }
     }
+}
+
+static void read_option(reader *self, const cJSON *member, const config_option *option) {
+    static const struct {
+        cJSON_bool (*fits)(const cJSON *value);
+        const char *name;
+    } forms[] = {
+        [OPTION_TEXT] = {cJSON_IsString, "text in quotes"},
+        [OPTION_NUMBER] = {cJSON_IsNumber, "a number"},
+        [OPTION_SWITCH] = {cJSON_IsBool, "true or false"},
+        [OPTION_LIST] = {cJSON_IsArray, "a list, in square brackets"},
+    };
+    if (!expect(&self->file, member, forms[option->form].fits(member), forms[option->form].name))
+        return;
+    (option->form == OPTION_LIST ? read_items : set_option)(self, member, option);
 }
 
 static const config_option *find_option(const char *key, hint *advice) {

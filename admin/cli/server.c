@@ -56,6 +56,8 @@ static int start(server *self, const config *settings) {
         .cores = settings->cores,
         .backend = settings->backend,
         .listen = settings->listen,
+        .proxy_protocol = settings->proxy_protocol,
+        .origins = {(const char *const *)settings->origins, settings->origin_count, sizeof(char *)},
         .limits = &settings->limits,
         .log_level = settings->log_level,
         .log_format = settings->log_format,

@@ -42,6 +42,7 @@ struct handler {
     uint16_t opcode;
     uint8_t part;
     bool from_client;
+    bool before_login;
     bool awaits;
     bool is_slow; /* in a core's own copy: each call is timed by itself */
     const struct module *module;

@@ -145,7 +145,9 @@ tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope) {
     tyd_status status =
         core == shard->core ? deliver(shard, envelope) : cross(shard, core, envelope);
     if (LIKELY(status == TYD_OK)) return TYD_OK;
-    if (envelope->kind != KIND_STOP) count_undelivered(shard, status);
+    bool only_ends =
+        envelope->kind == KIND_STOP || envelope->kind == KIND_KICK || envelope->kind == KIND_LEAVE;
+    if (!only_ends) count_undelivered(shard, status);
     envelope_free(shard, envelope);
     return status;
 }
@@ -202,6 +204,9 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
     case KIND_PUBLISH:
     case KIND_PUSH:
     case KIND_BIND:
+    case KIND_LOGIN:
+    case KIND_JOIN:
+    case KIND_BROADCAST:
     case KIND_SPAWN:
     case KIND_START: send_notice(shard, envelope, count_undelivered(shard, reason), 1); break;
     case KIND_REPLY:
@@ -222,6 +227,8 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
     case KIND_STOP:
     case KIND_WITHDRAW:
     case KIND_UNWATCH:
+    case KIND_KICK:
+    case KIND_LEAVE:
     case KIND_ADOPT: envelope_free(shard, envelope); break;
     }
 }

@@ -45,7 +45,12 @@ typedef enum {
     KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
     KIND_PUSH,  /* from an actor or none */
     KIND_BIND,  /* from an actor or none; token: the actor to bind; handler: its type */
-    KIND_ADOPT, /* token: a new connection's file descriptor */
+    KIND_KICK,  /* from an actor or none; token: the status; handler: the tyd_parting */
+    KIND_LOGIN, /* from an actor or none; body: the account, which has been claimed, or nothing */
+    KIND_JOIN,  /* from an actor or none; token: the group's key; handler: its kind */
+    KIND_LEAVE, /* the same */
+    KIND_BROADCAST, /* the same, for all the members on a core */
+    KIND_ADOPT,     /* token: a connection's file descriptor; body: nothing, or see handover.c */
 } envelope_kind;
 
 enum { INLINE_BODY_MAX = 24, BODY_IS_SHARED = UINT8_MAX - 1, BODY_IS_OUTSIDE = UINT8_MAX };
@@ -75,7 +80,10 @@ struct envelope {
             /* It may wait for room and pass the `crossing` limit: it is awaited, or comes from a
              * stop hook at shutdown, which can't try again. */
             bool is_patient;
-            uint8_t tier; /* awaited: how far into the reserve of stacks it may go */
+            union {
+                uint8_t tier;          /* awaited: how far into the reserve of stacks it may go */
+                bool is_counted_early; /* a join: see groups.c */
+            };
         };
     };
     uint16_t handler; /* found on delivery */

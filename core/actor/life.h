@@ -5,7 +5,7 @@
 
 /* Spawns an actor on this core for the runtime. `name` may be NULL. */
 tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
-                      uint64_t *id);
+                      tyd_bytes argument, uint64_t *id);
 
 /* Takes a KIND_SPAWN from another core, unless it returns an error. */
 tyd_status life_receive_spawn(struct shard *shard, struct envelope *order);

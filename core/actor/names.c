@@ -67,22 +67,27 @@ static void end_change(struct names *self) {
     pthread_mutex_unlock(&self->changing);
 }
 
-tyd_status names_add(struct names *self, const actor_name *name, uint64_t actor) {
+tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
+                       uint64_t *former) {
     begin_change(self);
     struct name_cell *cell = &self->cells[probe(self, name)];
-    tyd_status status = self->count < self->limit ? TYD_OK : TYD_LIMIT;
-    if (atomic_load(&cell->actor)) status = TYD_EXISTS;
+    uint64_t holder = atomic_load(&cell->actor);
+    tyd_status status = holder || self->count < self->limit ? TYD_OK : TYD_LIMIT;
+    if (holder && !former) status = TYD_EXISTS;
     if (status == TYD_OK) {
         cell_set(cell, name, actor);
-        self->count++;
+        self->count += !holder;
     }
     end_change(self);
+    if (former) *former = holder;
     return status;
 }
 
-void names_remove(struct names *self, const actor_name *name) {
-    begin_change(self);
-    size_t gap = probe(self, name);
+tyd_status names_add(struct names *self, const actor_name *name, uint64_t actor) {
+    return names_seize(self, name, actor, NULL);
+}
+
+static void empty_cell(struct names *self, size_t gap) {
     for (size_t at = (gap + 1) & self->mask;; at = (at + 1) & self->mask) {
         uint64_t actor = atomic_load(&self->cells[at].actor);
         if (!actor) break;
@@ -93,6 +98,18 @@ void names_remove(struct names *self, const actor_name *name) {
     }
     atomic_store(&self->cells[gap].actor, 0);
     self->count--;
+}
+
+void names_remove(struct names *self, const actor_name *name) {
+    begin_change(self);
+    empty_cell(self, probe(self, name));
+    end_change(self);
+}
+
+void names_give_up(struct names *self, const actor_name *name, uint64_t holder) {
+    begin_change(self);
+    size_t at = probe(self, name);
+    if (atomic_load(&self->cells[at].actor) == holder) empty_cell(self, at);
     end_change(self);
 }
 

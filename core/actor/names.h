@@ -1,5 +1,5 @@
-/* The names of actors, shared by all cores. Readers take no lock, and write nothing. Only cores
- * change it, under a lock that is held for one probe of the table. */
+/* Names that all cores share: of actors, or of clients' accounts. Readers take no lock, and write
+ * nothing. Only cores change it, under a lock that is held for one probe of the table. */
 #pragma once
 
 #include <pthread.h>
@@ -36,6 +36,13 @@ void names_free(struct names *self);
 
 /* TYD_EXISTS, TYD_LIMIT. */
 tyd_status names_add(struct names *self, const actor_name *name, uint64_t actor);
+
+/* As names_add, but takes the name from whoever has it. `*former` is that one, or 0. */
+tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
+                       uint64_t *former);
+
+/* The second does nothing unless `holder` still has it. */
 void names_remove(struct names *self, const actor_name *name);
+void names_give_up(struct names *self, const actor_name *name, uint64_t holder);
 
 tyd_actor names_find(const struct names *self, const char *text);

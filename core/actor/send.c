@@ -1,13 +1,10 @@
-/* One-way messages from game code, to actors and to clients. */
-#include <tickyard/client.h>
-
+/* One-way messages from game code. */
 #include "actor/delivery.h"
 #include "actor/mailbox.h"
 
-static NOINLINE tyd_status send_any(tyd_ctx *ctx, envelope_kind kind, uint64_t to, uint16_t opcode,
-                                    tyd_bytes body) {
+static NOINLINE tyd_status send_any(tyd_ctx *ctx, uint64_t to, uint16_t opcode, tyd_bytes body) {
     if (!body_is_valid(body)) return TYD_INVALID;
-    struct envelope *envelope = envelope_with(ctx->shard, kind, to, opcode, body);
+    struct envelope *envelope = envelope_with(ctx->shard, KIND_SEND, to, opcode, body);
     return dispatch_or_refuse(ctx->shard, context_sign(ctx, envelope));
 }
 
@@ -28,7 +25,7 @@ tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body)
     uint16_t handler =
         LIKELY(actor) ? willing_handler(shard, actor, opcode, body.size) : NO_HANDLER;
     if (UNLIKELY(handler == NO_HANDLER) || UNLIKELY(!shard->envelopes.free)) {
-        return send_any(ctx, KIND_SEND, to.bits, opcode, body);
+        return send_any(ctx, to.bits, opcode, body);
     }
     struct envelope *envelope = pool_take(&shard->envelopes);
     envelope_fill_inside(envelope, body);
@@ -38,24 +35,4 @@ tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body)
     envelope->kind = KIND_SEND;
     mailbox_put(shard, actor, envelope);
     return TYD_OK;
-}
-
-tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd_bytes body) {
-    return send_any(ctx, KIND_PUSH, client.bits, opcode, body);
-}
-
-tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_name,
-                           tyd_actor actor) {
-    struct commons *commons = ctx->shard->commons;
-    const struct actor_type *type = catalog_find_type(&commons->catalog, type_name);
-    if (!type || type->def.route != TYD_BOUND || address_core(actor.bits) >= commons->core_count) {
-        return TYD_INVALID;
-    }
-    struct envelope *envelope = envelope_new(ctx->shard, KIND_BIND, client.bits);
-    if (envelope) {
-        envelope->from = ctx->self;
-        envelope->token = actor.bits;
-        envelope->handler = type->index;
-    }
-    return dispatch_or_refuse(ctx->shard, envelope);
 }

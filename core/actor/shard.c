@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "actor/appointments.h"
-#include "actor/events.h"
 #include "actor/jobs.h"
 #include "actor/kept.h"
 #include "actor/links.h"
@@ -32,7 +31,7 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     list_init(&shard->appointments);
     jobs_init(shard);
     fibers_init(shard);
-    events_init(shard);
+    bus_init(&shard->bus);
     shard->timers.wheel.owners = &shard->roster.slots;
 
     if (roster_init(&shard->roster, core) && links_init(shard) &&
@@ -84,7 +83,7 @@ void shard_destroy(struct shard *shard) {
     free(shard->profile.handlers);
     slab_free(&shard->profile.actors);
     fibers_free(shard);
-    events_free(shard);
+    bus_free(&shard->bus);
     map_free(&shard->watches);
     labels_free(&shard->labels);
     appointments_free(shard);

@@ -5,6 +5,7 @@
 #include <tickyard/runtime.h>
 
 #include "actor/activity.h"
+#include "actor/bus.h"
 #include "actor/drain_desk.h"
 #include "actor/editions.h"
 #include "actor/fibers.h"
@@ -32,8 +33,8 @@ struct commons {
     logger log;
     struct workers workers;
     struct drain_desk drains;
-    _Atomic uint32_t *topic_counts;            /* see events.c */
-    _Atomic uint32_t topics_by_event[OPCODES]; /* over all cores */
+    _Atomic uint32_t *topic_counts;                   /* see spread.h */
+    _Atomic uint32_t subscriptions_by_event[OPCODES]; /* over all cores */
     struct edition first_edition;
     atlas zones;
     struct catalog catalog;
@@ -77,12 +78,7 @@ struct shard {
     registry kept;
     map watches; /* from a watch's token to its place in `kept` */
     struct fibers fibers;
-    struct {
-        registry topics;
-        registry subscriptions;
-        map by_name;       /* topics, by event and key */
-        map by_subscriber; /* subscriptions, by actor and part, and topic */
-    } bus;
+    struct bus bus;
     struct {
         struct envelope_list waiting; /* each KIND_DRAIN for an actor here */
         uint64_t news_seen;
@@ -102,7 +98,6 @@ struct shard {
     counter last_crowded;  /* the latest actor whose mailbox had no room */
     _Atomic(const struct actor_type *) last_crowded_type;
     counter editions_followed;
-    counter clients_released; /* they no longer count against the limit */
     alignas(CACHE_LINE) _Atomic bool is_asleep;
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
     struct {

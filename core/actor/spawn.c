@@ -176,9 +176,10 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
 }
 
 tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
-                      uint64_t *id) {
+                      tyd_bytes argument, uint64_t *id) {
     actor_name padded;
-    struct birth birth = {.type = type, .name = name_from_text(&padded, name) ? &padded : NULL};
+    struct birth birth = {
+        .type = type, .name = name_from_text(&padded, name) ? &padded : NULL, .argument = argument};
     return spawn_here(shard, &birth, id);
 }
 

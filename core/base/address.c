@@ -1,4 +1,4 @@
-/* IPv4 addresses written as "HOST:PORT". */
+/* Parses and formats addresses. */
 #include "base/address.h"
 
 #include <arpa/inet.h>
@@ -58,4 +58,46 @@ void address_format(const struct sockaddr_in *address, char text[ADDRESS_TEXT_SI
     char host[INET_ADDRSTRLEN];
     inet_ntop(AF_INET, &address->sin_addr, host, sizeof host);
     snprintf(text, ADDRESS_TEXT_SIZE, "%s:%u", host, ntohs(address->sin_port));
+}
+
+tyd_status endpoint_parse(const char *text, endpoint *address, tyd_error *error) {
+    *address = (endpoint){.v6 = {0}};
+    bool has_one_colon = strchr(text, ':') == strrchr(text, ':');
+    if (text[0] != '[' && (has_one_colon || strstr(text, "://")))
+        return address_parse(text, &address->v4, error);
+
+    const char *end = text[0] == '[' ? strstr(text, "]:") : NULL;
+    char host[INET6_ADDRSTRLEN + 1] = "";
+    if (end) snprintf(host, sizeof host, "%.*s", (int)(end - text - 1), text + 1);
+    if (!end || inet_pton(AF_INET6, host, &address->v6.sin6_addr) != 1)
+        return FAIL(error, TYD_INVALID, "\"%s\" is not [IPV6]:PORT, such as [::1]:7100", text);
+    address->v6.sin6_family = AF_INET6;
+    if (parse_port(end + strlen("]:"), &address->v6.sin6_port)) return TYD_OK;
+    return FAIL(error, TYD_INVALID, "the port in \"%s\" must be from 0 to 65535", text);
+}
+
+void endpoint_format(const endpoint *address, char text[ENDPOINT_TEXT_SIZE]) {
+    if (address->any.sa_family != AF_INET6) {
+        address_format(&address->v4, text);
+        return;
+    }
+    char host[INET6_ADDRSTRLEN];
+    inet_ntop(AF_INET6, &address->v6.sin6_addr, host, sizeof host);
+    snprintf(text, ENDPOINT_TEXT_SIZE, "[%s]:%u", host, endpoint_port(address));
+}
+
+endpoint endpoint_unmapped(endpoint address) {
+    if (address.any.sa_family != AF_INET6 || !IN6_IS_ADDR_V4MAPPED(&address.v6.sin6_addr))
+        return address;
+    return (endpoint){
+        .v4 = {AF_INET, address.v6.sin6_port, .sin_addr = {address.v6.sin6_addr.s6_addr32[3]}}};
+}
+
+tyd_status origin_check(const char *text, tyd_error *error) {
+    const char *gap = strstr(text, "://"), *host = gap ? gap + strlen("://") : "";
+    if (gap != text && host[0] && !strpbrk(host, "/*, ")) return TYD_OK;
+    return FAIL(error, TYD_INVALID,
+                "the origin \"%.200s\" must be a scheme and one host, with no path, such as "
+                "https://game.example",
+                text);
 }

@@ -31,10 +31,17 @@ static const limit_info table[] = {
     AMOUNT(stack_bytes, KI(256), KI(64), MI(64)),
     AMOUNT(subscriptions, MI(4), 1, MI(16)),
     AMOUNT(clients, KI(64), 1, MI(16)),
+    AMOUNT(address_clients, MI(16), 1, MI(16)),
+    AMOUNT(client_rate, MI(1024), 1, MI(1024)),
+    AMOUNT(client_burst, 100, 1, MI(1)),
     AMOUNT(client_requests, KI(1), 1, MI(1)),
     AMOUNT(frame_bytes, KI(64), 1, (int64_t)TYD_BODY_MAX),
     AMOUNT(input_bytes, KI(32), 1, MI(64)),
     AMOUNT(output_bytes, MI(1), KI(1), MI(1024)),
+    AMOUNT(resume_bytes, KI(256), 1, MI(512)),
+    AMOUNT(memberships, MI(4), 1, MI(16)),
+    DURATION(resume_timeout, TYD_SEC(30), TYD_MS(1), TYD_DAYS(1)),
+    DURATION(login_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(idle_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(frame_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(handler_timeout, TYD_SEC(1), TYD_MS(10), TYD_FOREVER),
@@ -52,6 +59,7 @@ const limit_info *limit_at(size_t index) {
 
 tyd_status limits_resolve(tyd_limits *limits, tyd_error *error) {
     bool output_is_default = limits->output_bytes == 0;
+    bool resume_is_default = limits->resume_bytes == 0;
     for (const limit_info *info = table; info < table + COUNT_OF(table); info++) {
         int64_t *value = limit_field(limits, info);
         if (*value == 0) *value = info->fallback;
@@ -66,5 +74,11 @@ tyd_status limits_resolve(tyd_limits *limits, tyd_error *error) {
         limits->output_bytes =
             MAX(limits->output_bytes, 2 * (limits->frame_bytes + FRAME_ALLOWANCE));
     }
+    /* What a client has missed is queued all at once, and must leave room for what follows. */
+    if (resume_is_default)
+        limits->resume_bytes = MIN(limits->resume_bytes, limits->output_bytes / 2);
+    if (limits->resume_bytes > limits->output_bytes / 2)
+        return FAIL(error, TYD_INVALID,
+                    "the limit resume_bytes may be half of output_bytes at most");
     return TYD_OK;
 }

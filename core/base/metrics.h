@@ -17,6 +17,8 @@
     X(subscriptions, TYD_GAUGE, "Subscriptions to topics")                                        \
     X(actors_restarting, TYD_GAUGE, "Actors that have failed, and wait to start again")           \
     X(clients, TYD_GAUGE, "Connected clients")                                                    \
+    X(clients_away, TYD_GAUGE, "Clients that have dropped, and may resume")                       \
+    X(memberships, TYD_GAUGE, "Places of clients in groups")                                      \
     X(memory_bytes, TYD_GAUGE,                                                                    \
       "Memory in actors, messages, timers and clients, without what game code allocates")         \
     X(steps, TYD_COUNTER, "Steps of the core's loop")                                             \
@@ -55,14 +57,25 @@
     X(limit_handler_timeout, TYD_COUNTER, "Handlers and hooks reported for not returning")        \
     X(limit_slow_step, TYD_COUNTER, "Steps that ran over the slow_step limit")                    \
     X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                     \
+    X(limit_address_clients, TYD_COUNTER, "Connections refused at the limit for one address")     \
+    X(limit_client_rate, TYD_COUNTER, "Pauses of a client that sent too fast")                    \
     X(limit_client_requests, TYD_COUNTER, "Pauses of a client at its open requests limit")        \
     X(limit_input_bytes, TYD_COUNTER, "Pauses of a client whose frames were still unhandled")     \
     X(limit_frame_bytes, TYD_COUNTER, "Clients closed for a frame that was too large")            \
     X(limit_output_bytes, TYD_COUNTER, "Clients closed for leaving too much unread")              \
+    X(limit_resume_bytes, TYD_COUNTER, "Clients that missed too much to resume")                  \
+    X(limit_memberships, TYD_COUNTER, "Joins refused at the memberships limit")                   \
+    X(limit_resume_timeout, TYD_COUNTER, "Clients that dropped, and did not come back")           \
+    X(limit_login_timeout, TYD_COUNTER, "Clients closed for not logging in")                      \
     X(limit_idle_timeout, TYD_COUNTER, "Clients closed for silence")                              \
     X(limit_frame_timeout, TYD_COUNTER, "Clients closed for an unfinished frame")                 \
     X(clients_accepted, TYD_COUNTER, "Connections served")                                        \
     X(clients_closed, TYD_COUNTER, "Connections that have ended")                                 \
+    X(clients_resumed, TYD_COUNTER, "Resumes that succeeded")                                     \
+    X(clients_kicked, TYD_COUNTER, "Clients kicked, or replaced by a second login")               \
+    X(websockets_opened, TYD_COUNTER, "Connections upgraded to WebSocket")                        \
+    X(openings_refused, TYD_COUNTER, "Connections with a bad PROXY header, upgrade or origin")    \
+    X(broadcasts, TYD_COUNTER, "Broadcasts to groups, with or without members")                   \
     X(accept_pauses, TYD_COUNTER, "Pauses in accepting, for want of files or memory")             \
     X(frames_received, TYD_COUNTER, "Frames read from clients")                                   \
     X(frames_refused, TYD_COUNTER, "Frames with no route, a closed opcode or a wrong size")       \

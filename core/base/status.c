@@ -30,6 +30,7 @@ static const words table[] = {
     [TYD_DEADLOCK] = {"deadlock", "the actors would wait for each other"},
     [TYD_CANNOT_AWAIT] = {"cannot_await", "this code can't wait; mark its handler `.awaits = "
                                           "true`, or its hook `.start_awaits` or `.stop_awaits`"},
+    [TYD_NOT_LOGGED_IN] = {"not_logged_in", "the client must log in first"},
 };
 
 static words words_for(tyd_status status) {

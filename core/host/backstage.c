@@ -6,6 +6,6 @@
 const struct backstage *tyd_private_backstage(void) {
     static const struct backstage calls = {
         BACKSTAGE_LAYOUT,    inquiry_submit, logger_write_always, roster_end, inspection_run,
-        actor_timer_handler, life_stop,      actor_timer_cancel,  client_doom};
+        actor_timer_handler, life_stop,      actor_timer_cancel,  client_end};
     return &calls;
 }

@@ -21,7 +21,8 @@ struct backstage {
     uint16_t (*timer_handler)(const struct shard *shard, const struct envelope *envelope);
     void (*stop_actor)(struct shard *shard, struct actor *actor);
     void (*cancel_timer)(struct shard *shard, struct actor_timer *timer, uint32_t index);
-    void (*doom_client)(struct gateway *gateway, struct client *client, counter *reason);
+    void (*end_client)(struct gateway *gateway, struct client *client, tyd_parting parting,
+                       tyd_status why);
 };
 
 #define BACKSTAGE_LAYOUT                                                        \

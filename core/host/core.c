@@ -15,7 +15,7 @@
 
 void core_attach(struct core *core, struct reactor *reactor) {
     core->shard->reactor = reactor;
-    gateway_init(&core->gateway, core->shard, reactor);
+    gateway_init(&core->gateway, core->shard, &core->runtime->entrance);
 }
 
 void core_destroy(struct core *core) {
@@ -60,6 +60,7 @@ static void count_memory(const struct core *core) {
                 lines * CACHE_LINE + shard->state_bytes + shard->heap.cached_bytes +
                     clock->chunks.carved * sizeof(wheel_chunk) +
                     shard->extras.highest * sizeof(struct actor_extras) +
+                    core->gateway.connections.highest * sizeof(struct connection) +
                     core->gateway.clients.highest * sizeof(struct client));
 }
 

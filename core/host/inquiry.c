@@ -2,7 +2,7 @@
 #include "host/runtime.h"
 
 /* A busy core rests from them for this many times as long as each slice took. */
-enum { PENDING_MAX = 64, REST_FACTOR = 65 };
+enum { PENDING_MAX = 64, REST_FACTOR = 100 };
 
 bool inquiry_submit(struct core *core, struct inquiry *inquiry) {
     struct inquiries *self = &core->inquiries;

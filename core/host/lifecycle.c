@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "host/quiet.h"
 #include "net/listener.h"
+#include "net/upgrade.h"
 
 static void announce(tyd_runtime *runtime, runtime_phase phase) {
     atomic_store(&runtime->phase, phase);
@@ -72,7 +73,9 @@ tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error) {
 
 static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     runtime->client_limit = (uint64_t)runtime->commons.limits.clients;
+    if (!entrance_open(&runtime->entrance, &runtime->commons)) return FAIL_NO_MEMORY(error);
     if (!runtime->listens) return TYD_OK;
+    upgrade_warm_up();
     uint64_t capacity = listener_capacity(runtime->commons.core_count);
     if (capacity < runtime->client_limit) {
         runtime->client_limit = capacity;
@@ -80,7 +83,7 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
                         (unsigned long long)capacity);
     }
     tyd_status status = listener_open(&runtime->address, &runtime->listener, error);
-    address_format(&runtime->address, runtime->address_text);
+    endpoint_format(&runtime->address, runtime->address_text);
     return status;
 }
 

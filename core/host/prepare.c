@@ -17,7 +17,7 @@ static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
         if (type->def.route != TYD_SERVICE) continue;
         uint64_t id;
         struct shard *home = commons->shards[services++ % commons->core_count];
-        tyd_status status = life_spawn(home, type, type->def.name, &id);
+        tyd_status status = life_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
         if (status != TYD_OK) {
             return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
                         tyd_status_text(status));

@@ -5,9 +5,9 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "actor/events.h"
 #include "actor/links.h"
 #include "actor/posts.h"
+#include "actor/spread.h"
 #include "base/clock.h"
 #include "base/limits.h"
 #include "common/error.h"
@@ -39,8 +39,8 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, si
     runtime->listens = def->listen != NULL;
     tyd_status status = limits_resolve(limits, error);
     if (status == TYD_OK && def->listen)
-        status = address_parse(def->listen, &runtime->address, error);
-    return status;
+        status = endpoint_parse(def->listen, &runtime->address, error);
+    return status == TYD_OK ? entrance_configure(&runtime->entrance, def, error) : status;
 }
 
 static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
@@ -88,7 +88,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&commons->names, (size_t)commons->limits.names) &&
-          modules_init(&commons->catalog) && events_share(commons) &&
+          modules_init(&commons->catalog) && spread_init(commons) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic()))) {
         status = FAIL_NO_MEMORY(error);
     }
@@ -121,6 +121,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     }
     if (runtime->listens && runtime->listener >= 0) close(runtime->listener);
     free(runtime->cores);
+    entrance_free(&runtime->entrance);
     modules_free(&commons->catalog);
     names_free(&commons->names);
     free(commons->topic_counts);

@@ -75,10 +75,11 @@ struct tyd_runtime {
     bool is_pinned;
     bool leaves_signals;
     bool listens;
-    struct sockaddr_in address;
-    char address_text[ADDRESS_TEXT_SIZE];
+    endpoint address;
+    char address_text[ENDPOINT_TEXT_SIZE];
     int listener; /* -1 once core 0 has it */
     uint64_t client_limit;
+    struct entrance entrance;
 
     struct commons commons;
 };

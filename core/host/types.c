@@ -32,6 +32,7 @@ static const char *handler_fault(const struct catalog *catalog, const struct act
     if (def->size && (def->min_size || def->max_size))
         return "has both a size and a range of sizes";
     if (def->max_size && def->min_size > def->max_size) return "has a min_size above its max_size";
+    if (def->before_login && !def->from_client) return "has before_login, so it needs from_client";
     if (def->from_client && type->def.route == TYD_NO_ROUTE) {
         return "is open to clients, so the type needs a route";
     }
@@ -97,6 +98,7 @@ static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
     handler.fn = def->fn;
     handler.opcode = def->opcode;
     handler.from_client = def->from_client;
+    handler.before_login = def->before_login;
     handler.awaits = def->awaits;
     set_sizes(&handler, def);
     if (!cover(type, def->opcode)) return FAIL_NO_MEMORY(error);

@@ -5,8 +5,9 @@
 
 #define PAUSE TYD_MS(100)
 
-void acceptor_init(struct acceptor *acceptor, struct shard *shard) {
-    *acceptor = (struct acceptor){.shard = shard, .listener = -1, .resume_at = TYD_FOREVER};
+void acceptor_init(struct acceptor *acceptor, struct shard *shard,
+                   const struct entrance *entrance) {
+    *acceptor = (struct acceptor){shard, entrance, .listener = -1, .resume_at = TYD_FOREVER};
 }
 
 static void set_accepting(struct acceptor *acceptor, bool is_on) {
@@ -42,8 +43,8 @@ static bool choose_core(const struct acceptor *acceptor, uint32_t *chosen) {
     uint64_t total = 0;
     uint64_t fewest = UINT64_MAX;
     for (uint32_t core = 0; core < commons->core_count; core++) {
-        uint64_t released = counter_get(&commons->shards[core]->clients_released);
-        uint64_t clients = acceptor->dealt[core] - released;
+        uint64_t clients =
+            acceptor->dealt[core] - atomic_load(&acceptor->entrance->seats_freed[core]);
         total += clients;
         if (clients < fewest) {
             fewest = clients;

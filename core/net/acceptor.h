@@ -1,17 +1,18 @@
 /* Accepts connections on one core, and deals each to the core that has the fewest. */
 #pragma once
 
-#include "actor/shard.h"
+#include "net/entrance.h"
 
 struct acceptor {
     struct shard *shard;
+    const struct entrance *entrance;
     int listener;       /* -1 if this core has none */
     uint64_t limit;     /* clients on all cores */
     tyd_time resume_at; /* TYD_FOREVER unless accepting is paused */
     uint64_t dealt[TYD_CORES_MAX];
 };
 
-void acceptor_init(struct acceptor *acceptor, struct shard *shard);
+void acceptor_init(struct acceptor *acceptor, struct shard *shard, const struct entrance *entrance);
 
 /* Takes over a listener, and starts accepting. */
 void acceptor_open(struct acceptor *acceptor, int listener, uint64_t limit);

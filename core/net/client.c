@@ -1,153 +1,179 @@
-/* A client's connection: opening, writing, pausing, timing out and closing. */
+/* A client's life: its first frame, its login, its drops and resumes, and its end. */
 #include "net/client.h"
 
-#include "base/clock.h"
-#include "net/input.h"
-#include "net/routes.h"
+#include <tickyard/body.h>
 
-void client_adopt(struct gateway *gateway, int fd) {
-    metrics *figures = &gateway->shard->metrics;
-    struct reactor *reactor = gateway->reactor;
+#include "actor/events.h"
+#include "net/groups.h"
+#include "net/routes.h"
+#include "net/session.h"
+
+_Static_assert(ENDPOINT_TEXT_SIZE <= sizeof((tyd_client_info){0}).address, "an address fits");
+
+const char *tyd_parting_name(tyd_parting parting) {
+    static const char *const names[] = {"none",      "by_choice", "lost",   "silent",   "slow",
+                                        "bad_input", "no_login",  "kicked", "replaced", "shutdown"};
+    _Static_assert(COUNT_OF(names) == TYD_PARTED_SHUTDOWN + 1, "a parting has no name");
+    return (size_t)parting < COUNT_OF(names) ? names[parting] : "unknown";
+}
+
+tyd_client_info client_info(const struct gateway *gateway, const struct client *client) {
+    tyd_client_info info = {{client_id(gateway, client)},
+                            .parting = (uint16_t)client->parting,
+                            .is_logged_in = client->is_logged_in,
+                            .is_websocket = client->is_websocket,
+                            .can_resume = client->session != NULL};
+    endpoint_format(&client->seat.peer, info.address);
+    if (client->account) memcpy(info.account, client->account->text, sizeof info.account);
+    return info;
+}
+
+static void announce(struct gateway *gateway, const struct client *client, uint16_t event) {
+    if (!event_is_heard(gateway->shard, event)) return;
+    tyd_client_info info = client_info(gateway, client);
+    info.event = event;
+    events_publish(gateway->shard, NULL, tyd_topic_of(event, info.client.bits), TYD_BODY(info));
+    events_publish(gateway->shard, NULL, tyd_topic_of(event, 0), TYD_BODY(info));
+}
+
+static void attach(struct client *client, struct connection *connection) {
+    client->connection = connection;
+    client->is_websocket = connection->transport == TRANSPORT_WEBSOCKET;
+    client->parting = TYD_NOT_PARTED;
+    client->seat = connection->seat;
+    connection->seat = (struct seat){0};
+    connection->client = client;
+}
+
+bool client_create(struct gateway *gateway, struct connection *connection,
+                   struct session *session) {
     uint32_t index;
     bool has_index =
         registry_can_reuse(&gateway->clients) || gateway->clients.highest + 1 < ADDRESS_INDEXES;
     struct client *client = has_index ? registry_add(&gateway->clients, &index) : NULL;
-    if (client) {
-        *client =
-            (struct client){.generation = client->generation, .index = index, .socket.fd = fd};
-        list_init(&client->dirty);
-        list_init(&client->waiting);
+    if (!client) {
+        session_free(gateway, session);
+        connection_doom(gateway, connection, TYD_PARTED_LOST);
+        return false;
     }
-    counter_add(&figures->clients_accepted, 1);
-    if (client && reactor->ops->attach(reactor, &client->socket)) {
-        counter_add(&figures->clients, 1);
-        client_mark_dirty(gateway, client);
+    *client = (struct client){client->generation, index, .session = session};
+    if (session) session->client = client;
+    list_init(&client->memberships);
+    attach(client, connection);
+    if (gateway->entrance->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
+    announce(gateway, client, TYD_CLIENT_CONNECTED);
+    return true;
+}
+
+void client_send(struct gateway *gateway, struct client *client, frame_header header,
+                 const void *body) {
+    if (client->session) session_keep(gateway, client->session, header, body);
+    if (LIKELY(client->connection)) connection_queue(gateway, client->connection, header, body);
+}
+
+/* One that has said no hello expects no goodbye, but a player should know of a kick. */
+static void dismiss(struct gateway *gateway, const struct client *client, tyd_parting parting,
+                    tyd_status why) {
+    if (client->session || parting == TYD_PARTED_KICKED || parting == TYD_PARTED_REPLACED) {
+        uint8_t body[4];
+        tyd_writer writer = tyd_writer_of(body, sizeof body);
+        tyd_write_u16(&writer, (uint16_t)parting);
+        tyd_write_u16(&writer, status_on_wire(why));
+        connection_queue(gateway, client->connection,
+                         (frame_header){sizeof body, .opcode = OPCODE_GOODBYE}, body);
+    }
+    connection_leave(gateway, client->connection, parting);
+}
+
+void client_reconnect(struct gateway *gateway, struct client *client,
+                      struct connection *connection) {
+    if (client->connection) {
+        dismiss(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
+        client->connection->seat = client->seat;
+        client->connection->client = NULL;
+    } else {
+        seat_free(gateway->entrance, &client->seat);
+        waiter_stop(&client->session->absence);
+        counter_subtract(&gateway->shard->metrics.clients_away, 1);
+    }
+    attach(client, connection);
+    counter_add(&gateway->shard->metrics.clients_resumed, 1);
+    announce(gateway, client, TYD_CLIENT_RESUMED);
+}
+
+static void release_if_done(struct gateway *gateway, struct client *client) {
+    if (LIKELY(!client->has_ended) || client->connection || client->credit_used > 0) return;
+    seat_free(gateway->entrance, &client->seat);
+    registry_remove(&gateway->clients, client, client->index);
+}
+
+void client_lose_connection(struct gateway *gateway, struct client *client) {
+    tyd_parting parting = client->connection->parting;
+    if (!client->session || gateway->ignores_input) client_end(gateway, client, parting, TYD_OK);
+    client->connection->client = NULL;
+    client->connection = NULL;
+    if (client->has_ended) {
+        release_if_done(gateway, client);
         return;
     }
-    if (client) registry_remove(&gateway->clients, client, index);
-    reactor->ops->discard(reactor, fd);
-    counter_add(&figures->clients_closed, 1);
-    counter_add(&gateway->shard->clients_released, 1);
+    client->parting = parting;
+    counter_add(&gateway->shard->metrics.clients_away, 1);
+    session_begin_absence(gateway, client->session);
+    announce(gateway, client, TYD_CLIENT_DROPPED);
 }
 
-void client_doom(struct gateway *gateway, struct client *client, counter *reason) {
-    if (client->state != CLIENT_OPEN) return;
-    if (reason) counter_add(reason, 1);
-    client->state = CLIENT_DOOMED;
-    client_mark_dirty(gateway, client);
+static void give_up_account(struct gateway *gateway, struct client *client) {
+    if (client->account)
+        names_give_up(&gateway->entrance->accounts, client->account, client_id(gateway, client));
+    free(client->account);
+    client->account = NULL;
 }
 
-void client_queue(struct gateway *gateway, struct client *client, frame_header header,
-                  const void *body) {
-    struct shard *shard = gateway->shard;
-    size_t size = FRAME_HEADER_SIZE + (size_t)header.body_size;
-    size_t unsent = buffer_size(&client->output) + client->socket.unsent.size;
-    bool is_over = unsent + size > (size_t)shard_limits(shard)->output_bytes;
-    char *room = is_over ? NULL : buffer_extend(&client->output, &shard->heap, size);
-    if (UNLIKELY(!room)) {
-        client->is_abrupt = true;
-        client_doom(gateway, client, is_over ? &shard->metrics.limit_output_bytes : NULL);
-        return;
+bool client_log_in(struct gateway *gateway, struct client *client, const actor_name *account) {
+    if (!account || !client->account ||
+        memcmp(account->text, client->account->text, sizeof account->text) != 0) {
+        actor_name *copy = account ? malloc(sizeof *copy) : NULL;
+        if (account && !copy) return false;
+        give_up_account(gateway, client);
+        if (copy) client->account = memcpy(copy, account, sizeof *copy);
     }
-    frame_header_write(room, header);
-    if (header.body_size > 0) memcpy(room + FRAME_HEADER_SIZE, body, header.body_size);
-    counter_add(&shard->metrics.frames_sent, 1);
-    client_mark_dirty(gateway, client);
+    client->is_logged_in = true;
+    waiter_stop(&client->login_wait);
+    announce(gateway, client, TYD_CLIENT_LOGGED_IN);
+    return true;
 }
 
-static void write_output(struct gateway *gateway, struct client *client) {
-    if (buffer_size(&client->output) == 0 || buffer_size(&client->sending) > 0) return;
-    client->sending = client->output;
-    client->output = (buffer){0};
-    client->socket.unsent = buffer_bytes(&client->sending);
-    gateway->has_written = true;
-    counter_add(&gateway->shard->metrics.writes, 1);
-    counter_add(&gateway->shard->metrics.bytes_sent, client->socket.unsent.size);
-
-    io_result result = gateway->reactor->ops->send(gateway->reactor, &client->socket);
-    if (result == IO_DONE) buffer_clear(&client->sending, &gateway->shard->heap);
-    if (result == IO_FAILED) client_doom(gateway, client, NULL);
-}
-
-static bool is_owed_answers(const struct client *client) {
-    return client->open_requests > 0 || client->credit_used > 0 || client->has_frame_waiting;
-}
-
-static bool is_done(const struct gateway *gateway, const struct client *client) {
-    if (buffer_size(&client->sending) > 0) return false;
-    return gateway->leave_by != TYD_FOREVER || (client->has_finished && !is_owed_answers(client));
-}
-
-static void update_reading(struct gateway *gateway, struct client *client) {
-    counter *limit = input_limit_reached(gateway, client);
-    if (limit && !client->is_paused) counter_add(limit, 1);
-    client->is_paused = limit != NULL;
-    bool should_read = !client->is_paused && !client->has_finished;
-    if (should_read != client->socket.is_reading) {
-        gateway->reactor->ops->read(gateway->reactor, &client->socket, should_read);
-    }
-}
-
-/* The clock that the client is on, if the next move is its own. */
-static struct patience *patience_for(struct gateway *gateway, const struct client *client) {
-    if (client->is_paused || client->has_frame_waiting) return NULL;
-    if (buffer_size(&client->input) > 0 && !client->has_finished) return &gateway->unfinished;
-    return is_owed_answers(client) ? NULL : &gateway->idle;
-}
-
-static void update_patience(struct gateway *gateway, struct client *client) {
-    struct patience *patience = patience_for(gateway, client);
-    if (patience == client->patience && !client->made_progress) return;
-    client->made_progress = false;
-    client->patience = patience;
-    list_remove(&client->waiting);
-    if (!patience) return;
-
-    list_append(&patience->clients, &client->waiting);
-    client->waiting_since = shard_now(gateway->shard);
-    tyd_time deadline = time_after(client->waiting_since, patience->timeout);
-    gateway->next_check = MIN(gateway->next_check, deadline);
-}
-
-static void close_socket(struct gateway *gateway, struct client *client) {
-    client->state = CLIENT_CLOSING;
-    list_remove(&client->dirty);
-    list_remove(&client->waiting);
-    routes_forget(gateway, client);
-    struct reactor *reactor = gateway->reactor;
-    if (reactor->ops->close(reactor, &client->socket, client->is_abrupt) == IO_DONE) {
-        client_free(gateway, client);
-    }
-}
-
-void client_flush(struct gateway *gateway, struct client *client) {
-    if (client->state == CLIENT_OPEN) input_resume(gateway, client);
-    if (client->state == CLIENT_OPEN) write_output(gateway, client);
-    if (client->state != CLIENT_OPEN || is_done(gateway, client)) {
-        close_socket(gateway, client);
-        return;
-    }
-    update_reading(gateway, client);
-    update_patience(gateway, client);
-    list_remove(&client->dirty);
-    if (client->has_just_routed) client_mark_dirty(gateway, client);
-}
-
-void client_free(struct gateway *gateway, struct client *client) {
-    struct shard *shard = gateway->shard;
-    buffer_clear(&client->input, &shard->heap);
-    buffer_clear(&client->output, &shard->heap);
-    buffer_clear(&client->sending, &shard->heap);
+void client_free_parts(struct gateway *gateway, struct client *client) {
+    give_up_account(gateway, client);
+    session_free(gateway, client->session);
     free(client->actors);
-    counter_subtract(&shard->metrics.clients, 1);
-    counter_add(&shard->metrics.clients_closed, 1);
-    client->state = CLIENT_GONE;
-    client_return_credit(gateway, client, 0);
+    client->session = NULL;
+    client->actors = NULL;
+}
+
+void client_end(struct gateway *gateway, struct client *client, tyd_parting parting,
+                tyd_status why) {
+    if (client->has_ended) return;
+    metrics *figures = &gateway->shard->metrics;
+    client->has_ended = true;
+    client->parting = parting;
+    counter_add(&figures->clients_kicked,
+                parting == TYD_PARTED_KICKED || parting == TYD_PARTED_REPLACED);
+    if (client->connection) {
+        dismiss(gateway, client, parting, why);
+    } else {
+        counter_subtract(&figures->clients_away, 1);
+        waiter_stop(&client->session->absence);
+    }
+    announce(gateway, client, TYD_CLIENT_DISCONNECTED);
+    routes_forget(gateway, client);
+    groups_leave_all(gateway, client);
+    waiter_stop(&client->login_wait);
+    client_free_parts(gateway, client);
+    release_if_done(gateway, client);
 }
 
 void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit) {
     client->credit_used -= credit;
-    if (LIKELY(client->state != CLIENT_GONE) || client->credit_used > 0) return;
-    registry_remove(&gateway->clients, client, client->index);
-    counter_add(&gateway->shard->clients_released, 1);
+    release_if_done(gateway, client);
 }

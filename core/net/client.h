@@ -1,63 +1,68 @@
-/* One connected client. */
+/* What game code knows as a client. If it has a session, it can outlast its connection. */
 #pragma once
 
-#include "base/buffer.h"
-#include "net/frame.h"
-#include "net/gateway.h"
+#include "net/connection.h"
 
-typedef enum {
-    CLIENT_OPEN,
-    CLIENT_DOOMED,  /* to be closed at the end of the step; game code no longer finds it */
-    CLIENT_CLOSING, /* the reactor has yet to let go of it */
-    CLIENT_GONE,    /* it counts against the limit until the frames that it left are handled */
-} client_state;
-
-/* A registry's item. */
+/* A registry's item. Once it has ended, it stays until its frames are handled and its connection is
+ * closed. */
 struct client {
     alignas(16) uint32_t generation;
     uint32_t index;
     uint32_t open_requests;
-    uint32_t credit_used; /* by its frames that no handler has finished yet */
-    struct socket socket;
-    buffer input;     /* read, and not yet routed */
-    buffer output;    /* waiting for the next write */
-    buffer sending;   /* in the write under way */
-    uint64_t *actors; /* by route slot; NULL until one is set */
-    list dirty;
-    list waiting;
-    struct patience *patience; /* whose list `waiting` is in, or NULL */
-    tyd_time waiting_since;
-    client_state state;
-    bool has_finished; /* it will send no more */
-    bool is_paused;
-    bool is_abrupt;         /* drop what the kernel has yet to send it */
-    bool made_progress;     /* a whole frame has come since the last flush */
-    bool has_just_routed;   /* actors have had no step yet to answer its last frame */
-    bool has_frame_waiting; /* for that reason alone */
+    uint32_t credit_used;          /* by its frames that no handler has finished yet */
+    struct connection *connection; /* NULL while it is away */
+    struct session *session;       /* NULL unless it has said hello */
+    uint64_t *actors;              /* by route slot; NULL until one is set */
+    uint64_t frames_taken;
+    bool has_ended;
+    bool is_logged_in;
+    bool is_websocket;
+    tyd_parting parting;
+    list memberships;
+    struct waiter login_wait;
+    actor_name *account; /* or NULL */
+    struct seat seat;
 };
 
 static inline uint64_t client_id(const struct gateway *gateway, const struct client *client) {
     return address_id(gateway->shard->core, client->generation, client->index);
 }
 
-static inline void client_mark_dirty(struct gateway *gateway, struct client *client) {
-    if (list_is_empty(&client->dirty)) list_append(&gateway->dirty, &client->dirty);
+/* It may have ended. */
+static inline struct client *client_find(const struct gateway *gateway, uint64_t id) {
+    if (address_core(id) != gateway->shard->core) return NULL;
+    return registry_find(&gateway->clients, address_index(id), address_generation(id));
 }
 
-/* Takes over a new connection. */
-void client_adopt(struct gateway *gateway, int fd);
+/* Whether what it is sent may still reach it. NULL is allowed. */
+static inline bool client_is_reachable(const struct client *client) {
+    return client && !client->has_ended &&
+           (client->session || client->connection->state == CONNECTION_OPEN);
+}
 
-/* Has the client closed at the end of the step. `reason` may be NULL. */
-void client_doom(struct gateway *gateway, struct client *client, counter *reason);
+/* It takes the session, which may be NULL. False if it has had to doom the connection. */
+bool client_create(struct gateway *gateway, struct connection *connection, struct session *session);
 
-/* Brings the socket into line with the client's state. */
-void client_flush(struct gateway *gateway, struct client *client);
+/* For one that is reachable. It ends nothing at once, so no list changes under the caller. */
+void client_send(struct gateway *gateway, struct client *client, frame_header header,
+                 const void *body);
 
-/* Frees a client whose socket is closed, apart from its slot while frames hold its credit. */
-void client_free(struct gateway *gateway, struct client *client);
+/* Gives it a new connection, in place of any that it has. */
+void client_reconnect(struct gateway *gateway, struct client *client,
+                      struct connection *connection);
+
+/* Its connection is being closed, so it is away, or ends. */
+void client_lose_connection(struct gateway *gateway, struct client *client);
+
+/* `account`, which may be NULL, has been claimed for it. False if memory runs out. */
+bool client_log_in(struct gateway *gateway, struct client *client, const actor_name *account);
+
+/* `why` is for the goodbye. */
+void client_end(struct gateway *gateway, struct client *client, tyd_parting parting,
+                tyd_status why);
 
 void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit);
 
-/* Queues a frame for the next write. */
-void client_queue(struct gateway *gateway, struct client *client, frame_header header,
-                  const void *body);
+void client_free_parts(struct gateway *gateway, struct client *client);
+
+tyd_client_info client_info(const struct gateway *gateway, const struct client *client);

@@ -2,10 +2,25 @@
 #pragma once
 
 #include <endian.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { FRAME_HEADER_SIZE = 12, OPCODE_PING = 1 };
+enum { FRAME_HEADER_SIZE = 12 };
+
+enum {
+    OPCODE_PING = 1,
+    OPCODE_HELLO,
+    OPCODE_RESUME,
+    OPCODE_ACKNOWLEDGE,
+    OPCODE_GOODBYE,
+    FIRST_MODULE_OPCODE = 100
+};
+
+/* These belong to one connection. A resume neither counts nor repeats them. */
+static inline bool opcode_is_for_session(uint16_t opcode) {
+    return opcode >= OPCODE_HELLO && opcode <= OPCODE_GOODBYE;
+}
 
 typedef struct {
     uint32_t body_size;

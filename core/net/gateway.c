@@ -1,12 +1,15 @@
-/* Hears the reactor's events for a core's clients, and goes over those clients once a step. */
+/* Hears the reactor's events for a core's connections, and goes over them once a step. */
 #include "net/gateway.h"
 
-#include "base/clock.h"
 #include "net/input.h"
-#include "net/routes.h"
+#include "net/orders.h"
+#include "net/session.h"
 
-static struct client *client_of(struct socket *socket) {
-    return CONTAINER_OF(socket, struct client, socket);
+/* A throttled connection is looked at no more often than this. */
+#define THROTTLE_MIN TYD_MS(5)
+
+static struct connection *connection_of(struct socket *socket) {
+    return CONTAINER_OF(socket, struct connection, socket);
 }
 
 static void on_accepted(void *context, int fd) {
@@ -15,104 +18,153 @@ static void on_accepted(void *context, int fd) {
 }
 
 static void on_received(void *context, struct socket *socket, tyd_bytes bytes) {
-    input_receive(context, client_of(socket), bytes);
+    input_receive(context, connection_of(socket), bytes);
 }
 
 static void on_sent(void *context, struct socket *socket) {
     struct gateway *gateway = context;
-    struct client *client = client_of(socket);
-    buffer_clear(&client->sending, &gateway->shard->heap);
-    if (buffer_size(&client->output) > 0 || client->has_finished || gateway->ignores_input) {
-        client_mark_dirty(gateway, client);
+    struct connection *connection = connection_of(socket);
+    buffer_clear(&connection->sending, &gateway->shard->heap);
+    if (buffer_size(&connection->output) > 0 || connection->has_finished ||
+        connection->state != CONNECTION_OPEN) {
+        connection_mark_dirty(gateway, connection);
     }
 }
 
 static void on_failed(void *context, struct socket *socket) {
-    client_doom(context, client_of(socket), NULL);
+    connection_doom(context, connection_of(socket), TYD_PARTED_LOST);
 }
 
 static void on_closed(void *context, struct socket *socket) {
-    client_free(context, client_of(socket));
+    connection_conclude(context, connection_of(socket));
 }
 
 static const struct reactor_events events = {on_accepted, on_received, on_sent, on_failed,
                                              on_closed};
 
-static void patience_init(struct patience *patience, tyd_duration timeout, counter *hits) {
-    *patience = (struct patience){.timeout = timeout, .hits = hits};
-    list_init(&patience->clients);
+static struct connection *connection_waiting(struct waiter *waiter) {
+    return CONTAINER_OF(waiter, struct connection, waiter);
 }
 
-void gateway_init(struct gateway *gateway, struct shard *shard, struct reactor *reactor) {
+static void end_idle(struct gateway *gateway, struct waiter *waiter) {
+    counter_add(&gateway->shard->metrics.limit_idle_timeout, 1);
+    connection_doom(gateway, connection_waiting(waiter), TYD_PARTED_SILENT);
+}
+
+static void end_unfinished(struct gateway *gateway, struct waiter *waiter) {
+    counter_add(&gateway->shard->metrics.limit_frame_timeout, 1);
+    connection_doom(gateway, connection_waiting(waiter), TYD_PARTED_SILENT);
+}
+
+static void end_throttle(struct gateway *gateway, struct waiter *waiter) {
+    connection_mark_dirty(gateway, connection_waiting(waiter));
+}
+
+static void end_stranger(struct gateway *gateway, struct waiter *waiter) {
+    counter_add(&gateway->shard->metrics.limit_login_timeout, 1);
+    client_end(gateway, CONTAINER_OF(waiter, struct client, login_wait), TYD_PARTED_NO_LOGIN,
+               TYD_OK);
+}
+
+static void give_up_on(struct gateway *gateway, struct client *client) {
+    client_end(gateway, client, client->parting, TYD_OK);
+}
+
+static void end_absence(struct gateway *gateway, struct waiter *waiter) {
+    counter_add(&gateway->shard->metrics.limit_resume_timeout, 1);
+    give_up_on(gateway, CONTAINER_OF(waiter, struct session, absence)->client);
+}
+
+static void end_hopeless(struct gateway *gateway, struct waiter *waiter) {
+    counter_add(&gateway->shard->metrics.limit_resume_bytes, 1);
+    give_up_on(gateway, CONTAINER_OF(waiter, struct session, absence)->client);
+}
+
+void gateway_init(struct gateway *gateway, struct shard *shard, struct entrance *entrance) {
+    const tyd_limits *limits = shard_limits(shard);
+    tyd_duration interval = TYD_SEC(1) / limits->client_rate;
     *gateway = (struct gateway){
-        .shard = shard,
-        .reactor = reactor,
+        shard,
+        shard->reactor,
+        entrance,
+        .patiences =
+            {
+                [WAIT_IDLE] = {.timeout = limits->idle_timeout, end_idle},
+                [WAIT_UNFINISHED] = {.timeout = limits->frame_timeout, end_unfinished},
+                [WAIT_THROTTLED] = {.timeout = MAX(interval, THROTTLE_MIN), end_throttle},
+                [WAIT_LOGIN] = {.timeout = limits->login_timeout, end_stranger},
+                [WAIT_AWAY] = {.timeout = limits->resume_timeout, end_absence},
+                [WAIT_HOPELESS] = {.timeout = 0, end_hopeless},
+            },
         .next_check = TYD_FOREVER,
+        .frame_interval = interval,
         .leave_by = TYD_FOREVER,
     };
+    for (size_t i = 0; i < WAITS; i++) list_init(&gateway->patiences[i].waiters);
+    registry_init(&gateway->connections, sizeof(struct connection), 0);
     registry_init(&gateway->clients, sizeof(struct client), ADDRESS_GENERATIONS);
+    bus_init(&gateway->groups);
     list_init(&gateway->dirty);
-    const tyd_limits *limits = shard_limits(shard);
-    patience_init(&gateway->idle, limits->idle_timeout, &shard->metrics.limit_idle_timeout);
-    patience_init(&gateway->unfinished, limits->frame_timeout, &shard->metrics.limit_frame_timeout);
-    acceptor_init(&gateway->acceptor, shard);
+    acceptor_init(&gateway->acceptor, shard, entrance);
 
-    reactor->events = &events;
-    reactor->context = shard->to_client_context = gateway;
-    shard->to_client = routes_take_envelope;
+    shard->reactor->events = &events;
+    shard->reactor->context = shard->to_client_context = gateway;
+    shard->to_client = orders_take;
 }
 
-static void for_each_client(struct gateway *gateway,
-                            void (*visit)(struct gateway *, struct client *)) {
-    for (uint32_t index = 1; index <= gateway->clients.highest; index++) {
-        struct client *client = registry_live(&gateway->clients, index);
-        if (client && client->state != CLIENT_GONE) visit(gateway, client);
+static void for_each_connection(struct gateway *gateway,
+                                void (*visit)(struct gateway *, struct connection *)) {
+    for (uint32_t index = 1; index <= gateway->connections.highest; index++) {
+        struct connection *connection = registry_live(&gateway->connections, index);
+        if (connection) visit(gateway, connection);
     }
 }
 
-static void discard_socket(struct gateway *gateway, struct client *client) {
-    gateway->reactor->ops->discard(gateway->reactor, client->socket.fd);
+static void discard_socket(struct gateway *gateway, struct connection *connection) {
+    gateway->reactor->ops->discard(gateway->reactor, connection->socket.fd);
 }
 
 void gateway_destroy(struct gateway *gateway) {
-    for_each_client(gateway, discard_socket);
+    for_each_connection(gateway, discard_socket);
     gateway->reactor->ops->destroy(gateway->reactor);
-    for_each_client(gateway, client_free);
+    for_each_connection(gateway, connection_free);
+    for (uint32_t index = 1; index <= gateway->clients.highest; index++) {
+        struct client *client = registry_live(&gateway->clients, index);
+        if (client) client_free_parts(gateway, client);
+    }
+    websocket_reader_free(gateway->spare_reader);
+    bus_free(&gateway->groups);
+    registry_free(&gateway->connections);
     registry_free(&gateway->clients);
 }
 
-/* Dooms the clients that are out of time, and returns when the next will be. */
-static tyd_time expire(struct gateway *gateway, struct patience *patience) {
-    while (!list_is_empty(&patience->clients)) {
-        struct client *client = CONTAINER_OF(patience->clients.next, struct client, waiting);
-        tyd_time deadline = time_after(client->waiting_since, patience->timeout);
-        if (deadline > shard_now(gateway->shard)) return deadline;
-        list_remove(&client->waiting);
-        client_doom(gateway, client, patience->hits);
-    }
-    return TYD_FOREVER;
+void gateway_wait(struct gateway *gateway, struct waiter *waiter, wait_reason reason) {
+    waiter_stop(waiter);
+    waiter->patience = &gateway->patiences[reason];
+    waiter->deadline = time_after(shard_now(gateway->shard), waiter->patience->timeout);
+    list_append(&waiter->patience->waiters, &waiter->link);
+    gateway->next_check = MIN(gateway->next_check, waiter->deadline);
 }
 
-static void evict(struct gateway *gateway, struct client *client) {
-    client_doom(gateway, client, NULL);
+static void evict(struct gateway *gateway, struct connection *connection) {
+    connection_doom(gateway, connection, TYD_PARTED_SHUTDOWN);
 }
 
 static void check_deadlines(struct gateway *gateway) {
-    tyd_time next_idle = expire(gateway, &gateway->idle);
-    tyd_time next_unfinished = expire(gateway, &gateway->unfinished);
-    gateway->next_check = MIN(next_idle, next_unfinished);
-    if (gateway->leave_by <= shard_now(gateway->shard)) {
-        for_each_client(gateway, evict);
-    } else {
-        gateway->next_check = MIN(gateway->next_check, gateway->leave_by);
+    tyd_time now = shard_now(gateway->shard);
+    gateway->next_check = gateway->leave_by > now ? gateway->leave_by : TYD_FOREVER;
+    for (size_t i = 0; i < WAITS; i++) {
+        tyd_time next = patience_expire(&gateway->patiences[i], gateway, now);
+        gateway->next_check = MIN(gateway->next_check, next);
     }
+    if (gateway->leave_by <= now) for_each_connection(gateway, evict);
 }
 
 void gateway_flush(struct gateway *gateway) {
     gateway->has_written = false;
-    /* Clients that are dirty again wait for the next step. */
+    /* Those that are dirty again wait for the next step. */
     for (size_t count = list_length(&gateway->dirty); count > 0; count--) {
-        client_flush(gateway, CONTAINER_OF(gateway->dirty.next, struct client, dirty));
+        connection_flush(gateway, CONTAINER_OF(gateway->dirty.next, struct connection, dirty));
     }
 
     if (gateway->next_check <= shard_now(gateway->shard)) check_deadlines(gateway);
@@ -121,12 +173,13 @@ void gateway_flush(struct gateway *gateway) {
 
 tyd_time gateway_deadline(const struct gateway *gateway) {
     if (!list_is_empty(&gateway->dirty)) return DO_NOT_WAIT;
-    bool has_clients = counter_get(&gateway->shard->metrics.clients) > 0;
+    const metrics *figures = &gateway->shard->metrics;
+    bool has_clients = counter_get(&figures->clients) + counter_get(&figures->clients_away) > 0;
     return MIN(has_clients ? gateway->next_check : TYD_FOREVER, gateway->acceptor.resume_at);
 }
 
-static void revisit(struct gateway *gateway, struct client *client) {
-    if (client->state == CLIENT_OPEN) client_mark_dirty(gateway, client);
+static void revisit(struct gateway *gateway, struct connection *connection) {
+    if (connection->state == CONNECTION_OPEN) connection_mark_dirty(gateway, connection);
 }
 
 /* Input is still read, and dropped: closing a socket with some unread would reset it, and the
@@ -134,11 +187,13 @@ static void revisit(struct gateway *gateway, struct client *client) {
 void gateway_stop_input(struct gateway *gateway) {
     acceptor_close(&gateway->acceptor);
     gateway->ignores_input = true;
-    for_each_client(gateway, revisit);
+    for_each_connection(gateway, revisit);
+    LIST_FOR_EACH (each, &gateway->patiences[WAIT_AWAY].waiters, struct session, absence.link)
+        client_end(gateway, each->client, TYD_PARTED_SHUTDOWN, TYD_OK);
 }
 
 void gateway_dismiss_clients(struct gateway *gateway, tyd_duration patience) {
     gateway->leave_by = time_after(shard_now(gateway->shard), patience);
     gateway->next_check = MIN(gateway->next_check, gateway->leave_by);
-    for_each_client(gateway, revisit);
+    for_each_connection(gateway, revisit);
 }

@@ -31,19 +31,20 @@ static bool set_options(int fd) {
     return true;
 }
 
-tyd_status listener_open(struct sockaddr_in *address, int *listener, tyd_error *error) {
-    struct sockaddr *generic = (struct sockaddr *)address;
-    socklen_t size = sizeof *address;
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (fd >= 0 && set_options(fd) && bind(fd, generic, size) == 0 && listen(fd, BACKLOG) == 0 &&
-        getsockname(fd, generic, &size) == 0) {
+tyd_status listener_open(endpoint *address, int *listener, tyd_error *error) {
+    socklen_t size = endpoint_size(address);
+    int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && address->any.sa_family == AF_INET6)
+        setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    if (fd >= 0 && set_options(fd) && bind(fd, &address->any, size) == 0 &&
+        listen(fd, BACKLOG) == 0 && getsockname(fd, &address->any, &size) == 0) {
         *listener = fd;
         return TYD_OK;
     }
     int failure = errno;
     if (fd >= 0) close(fd);
-    char text[ADDRESS_TEXT_SIZE];
-    address_format(address, text);
+    char text[ENDPOINT_TEXT_SIZE];
+    endpoint_format(address, text);
     return FAIL(error, TYD_FAILED, "can't listen on %s: %s%s", text, strerrordesc_np(failure),
                 failure == EADDRINUSE ? "; stop what uses it, or choose another port" : "");
 }

@@ -3,8 +3,8 @@
 
 #include "base/address.h"
 
-/* Fills in the port of `address` if it was 0. TYD_FAILED. */
-tyd_status listener_open(struct sockaddr_in *address, int *listener, tyd_error *error);
+/* Fills in the port of `address` if it was 0. "[::]" takes IPv4 too. TYD_FAILED. */
+tyd_status listener_open(endpoint *address, int *listener, tyd_error *error);
 
 /* The clients that the file limit leaves room for, with some files kept back for everything else.
  */

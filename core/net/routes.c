@@ -1,9 +1,8 @@
-/* Where a client's frames go, and how actors' answers come back. */
+/* Finds each frame's actor, and answers those that have none. */
 #include "net/routes.h"
 
 #include "actor/delivery.h"
 #include "actor/life.h"
-#include "actor/requests.h"
 
 /* Where the client keeps its actor of a type. NULL if memory runs out. */
 static uint64_t *actor_slot(struct shard *shard, struct client *client,
@@ -19,13 +18,16 @@ static struct actor *running_actor(const struct shard *shard, uint64_t id) {
     return actor && !(actor->flags & ACTOR_STOPPING) ? actor : NULL;
 }
 
-static tyd_status find_receiver(struct shard *shard, struct client *client, frame_header header,
+static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,
                                 uint64_t *receiver) {
+    struct shard *shard = gateway->shard;
     const struct catalog *catalog = &shard->commons->catalog;
     const struct actor_type *type = catalog->types[catalog->routes[header.opcode]];
     if (!type) return TYD_UNKNOWN_OPCODE;
     uint16_t handler;
     tyd_status status = catalog_match(catalog, type, header.opcode, header.body_size, &handler);
+    bool is_shut_out = gateway->entrance->has_login_gate && !client->is_logged_in;
+    if (is_shut_out && !catalog->handlers[handler].before_login) return TYD_NOT_LOGGED_IN;
     if (status != TYD_OK) return status;
 
     if (type->def.route == TYD_SERVICE) {
@@ -37,7 +39,8 @@ static tyd_status find_receiver(struct shard *shard, struct client *client, fram
     if (type->def.route == TYD_BOUND) {
         status = *slot ? TYD_OK : TYD_NOT_BOUND;
     } else if (!running_actor(shard, *slot)) {
-        status = life_spawn(shard, type, NULL, slot);
+        tyd_client owner = {client_id(gateway, client)};
+        status = life_spawn(shard, type, NULL, TYD_BODY(owner), slot);
     }
     *receiver = *slot;
     return status;
@@ -47,7 +50,7 @@ static tyd_status forward(struct gateway *gateway, struct client *client, frame_
                           const char *body) {
     struct shard *shard = gateway->shard;
     uint64_t receiver;
-    tyd_status status = find_receiver(shard, client, header, &receiver);
+    tyd_status status = find_receiver(gateway, client, header, &receiver);
     if (status != TYD_OK) return status;
     struct envelope *frame = envelope_with(shard, KIND_FRAME, receiver, header.opcode,
                                            (tyd_bytes){body, header.body_size});
@@ -57,7 +60,7 @@ static tyd_status forward(struct gateway *gateway, struct client *client, frame_
     frame->token = header.request;
     client->open_requests += header.request != 0;
     client->credit_used += frame_cost(header.body_size);
-    client->has_just_routed = true;
+    client->connection->has_just_routed = true;
     dispatch(shard, frame);
     return TYD_OK;
 }
@@ -70,66 +73,25 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
         if (LIKELY(status == TYD_OK)) return true;
     }
     /* An answer from here would overtake those to earlier frames of the same read. */
-    if (client->has_just_routed && header.request) return false;
+    if (client->connection->has_just_routed && header.request) return false;
+    /* One of the frames that are still being handled may be the login. */
+    if (status == TYD_NOT_LOGGED_IN && client->credit_used > 0) return false;
 
     if (status != TYD_OK) {
         counter_add(&gateway->shard->metrics.frames_refused, 1);
         header.body_size = 0;
     }
     header.status = status_on_wire(status);
-    if (header.request) client_queue(gateway, client, header, body);
+    if (header.request) client_send(gateway, client, header, body);
     return true;
 }
 
-static void queue_envelope(struct gateway *gateway, struct client *client,
-                           const struct envelope *envelope, uint32_t request) {
-    tyd_bytes body = envelope_body(envelope);
-    frame_header header = {(uint32_t)body.size, envelope->opcode, envelope->status, request};
-    client_queue(gateway, client, header, body.data);
-}
-
-static void take_response(struct gateway *gateway, struct client *client,
-                          const struct envelope *response) {
-    uint32_t request = (uint32_t)response->token;
-    client_mark_dirty(gateway, client);
-    if (!request) return;
-    client->open_requests--;
-    queue_envelope(gateway, client, response, request);
-}
-
-static tyd_status take_for_client(struct gateway *gateway, const struct envelope *envelope) {
-    struct shard *shard = gateway->shard;
-    struct client *client = registry_find(&gateway->clients, address_index(envelope->to),
-                                          address_generation(envelope->to));
-    bool is_open = client && client->state == CLIENT_OPEN;
-    if (client && envelope->kind == KIND_RESPONSE) {
-        client_return_credit(gateway, client, (uint32_t)(envelope->token >> 32));
-    }
-    if (!is_open) return TYD_NOT_FOUND;
-
-    if (envelope->kind == KIND_RESPONSE) {
-        take_response(gateway, client, envelope);
-    } else if (envelope->kind == KIND_PUSH) {
-        queue_envelope(gateway, client, envelope, 0);
-    } else {
-        uint64_t *slot =
-            actor_slot(shard, client, shard->commons->catalog.types[envelope->handler]);
-        if (!slot) return TYD_NO_MEMORY;
-        *slot = envelope->token;
-    }
-    return TYD_OK;
-}
-
-tyd_status routes_take_envelope(void *context, struct envelope *envelope) {
-    struct gateway *gateway = context;
-    tyd_status status = TYD_OK;
-    if (envelope->kind == KIND_ADOPT) {
-        client_adopt(gateway, (int)envelope->token);
-    } else {
-        status = take_for_client(gateway, envelope);
-    }
-    if (status == TYD_OK) envelope_free(gateway->shard, envelope);
-    return status;
+tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
+                       uint64_t actor) {
+    uint64_t *slot =
+        actor_slot(gateway->shard, client, gateway->shard->commons->catalog.types[type]);
+    if (slot) *slot = actor;
+    return slot ? TYD_OK : TYD_NO_MEMORY;
 }
 
 void routes_forget(struct gateway *gateway, struct client *client) {

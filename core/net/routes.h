@@ -1,4 +1,4 @@
-/* Where a client's frames go, and how actors' answers come back. */
+/* Where a client's frames go. */
 #pragma once
 
 #include "net/client.h"
@@ -8,8 +8,9 @@
 bool routes_take_frame(struct gateway *gateway, struct client *client, frame_header header,
                        const char *body);
 
-/* The shard's client_door. */
-tyd_status routes_take_envelope(void *context, struct envelope *envelope);
+/* TYD_NO_MEMORY. */
+tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
+                       uint64_t actor);
 
 /* The client is leaving: its own actors stop once they have handled what it sent. */
 void routes_forget(struct gateway *gateway, struct client *client);

@@ -79,11 +79,11 @@ static io_result send_unsent(struct reactor *reactor, struct socket *socket) {
     return unsent->size ? IO_PENDING : IO_DONE;
 }
 
-static io_result close_socket(struct reactor *reactor, struct socket *socket, bool is_abrupt) {
-    if (is_abrupt) system_drop_unsent(socket->fd);
+static io_result close_socket(struct reactor *reactor, struct socket *socket, close_manner manner) {
+    if (manner == CLOSE_ABRUPTLY) system_drop_unsent(socket->fd);
     /* A forked child may hold the file open, and would keep it registered. */
     watch(self_of(reactor), EPOLL_CTL_DEL, socket->fd, 0, NULL);
-    close(socket->fd);
+    if (manner != CLOSE_NOTHING) close(socket->fd);
     return IO_DONE;
 }
 
@@ -140,6 +140,7 @@ static const struct reactor_ops epoll_ops = {
     .wake = system_wake,
     .accept = set_accepting,
     .discard = system_discard,
+    .peer = system_peer,
     .attach = attach,
     .read = set_reading,
     .send = send_unsent,

@@ -2,7 +2,7 @@
  * core's thread; only `wake` may be called from another. */
 #pragma once
 
-#include <tickyard/status.h>
+#include "base/address.h"
 
 /* A deadline that has always passed. */
 #define DO_NOT_WAIT INT64_C(0)
@@ -33,6 +33,12 @@ typedef enum {
     IO_FAILED,
 } io_result;
 
+typedef enum {
+    CLOSE_GENTLY,
+    CLOSE_ABRUPTLY, /* it also drops what the kernel has yet to send */
+    CLOSE_NOTHING, /* the file is the caller's again. Until `closed`, bytes may still be received */
+} close_manner;
+
 struct reactor;
 
 struct reactor_ops {
@@ -52,13 +58,16 @@ struct reactor_ops {
     /* Closes a listener, or a connection that is not attached. */
     void (*discard)(struct reactor *self, int fd);
 
+    /* Zero if the connection has failed already. */
+    endpoint (*peer)(struct reactor *self, int fd);
+
     /* Takes over `socket->fd` and starts reading. False leaves it the caller's. */
     bool (*attach)(struct reactor *self, struct socket *socket);
     void (*read)(struct reactor *self, struct socket *socket, bool is_on);
     /* Sends all of `socket->unsent`, whose bytes must stay as they are until it has. */
     io_result (*send)(struct reactor *self, struct socket *socket);
-    /* `is_abrupt` also drops what the kernel has yet to send. No event but `closed` follows. */
-    io_result (*close)(struct reactor *self, struct socket *socket, bool is_abrupt);
+    /* No event but `closed` follows. */
+    io_result (*close)(struct reactor *self, struct socket *socket, close_manner manner);
 
     /* Every socket is closed first. */
     void (*destroy)(struct reactor *self);

@@ -120,6 +120,10 @@ static void discard(struct reactor *reactor, int fd) {
     }
 }
 
+static endpoint peer_of(struct reactor *reactor, int fd) {
+    return (endpoint){.v4 = {AF_INET, htons((uint16_t)fd), .sin_addr = {htonl(INADDR_LOOPBACK)}}};
+}
+
 static void set_reading(struct reactor *reactor, struct socket *socket, bool is_on) {
     socket->is_reading = is_on;
     simulated_notify(connection_of(reactor, socket->fd));
@@ -133,10 +137,11 @@ static bool attach(struct reactor *reactor, struct socket *socket) {
     return true;
 }
 
-static io_result close_socket(struct reactor *reactor, struct socket *socket, bool is_abrupt) {
+static io_result close_socket(struct reactor *reactor, struct socket *socket, close_manner manner) {
     struct simulated_connection *connection = connection_of(reactor, socket->fd);
     list_remove(&connection->active);
     connection->socket = NULL;
+    if (manner == CLOSE_NOTHING) return IO_DONE;
     connection->server_has_closed = true;
     buffer_clear(&connection->to_server, &self_of(reactor)->world->heap);
     return IO_DONE;
@@ -154,6 +159,7 @@ static const struct reactor_ops simulated_ops = {
     .wake = wake,
     .accept = set_accepting,
     .discard = discard,
+    .peer = peer_of,
     .attach = attach,
     .read = set_reading,
     .send = send_unsent,

@@ -65,3 +65,9 @@ void system_drop_unsent(int fd) {
 bool system_accept_can_go_on(int failure) {
     return failure == ECONNABORTED || failure == EPROTO || failure == EINTR || failure == EAGAIN;
 }
+
+endpoint system_peer(struct reactor *reactor, int fd) {
+    endpoint peer = {.v6 = {0}};
+    getpeername(fd, &peer.any, &(socklen_t){sizeof peer});
+    return endpoint_unmapped(peer);
+}

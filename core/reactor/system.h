@@ -26,6 +26,7 @@ void system_arm_timer(struct system_reactor *self, tyd_time deadline);
 tyd_time system_now(struct reactor *self);
 tyd_wall_time system_wall_now(struct reactor *self);
 void system_wake(struct reactor *self);
+endpoint system_peer(struct reactor *reactor, int fd);
 void system_discard(struct reactor *self, int fd);
 
 /* Makes the socket's close a reset. */

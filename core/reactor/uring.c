@@ -34,6 +34,7 @@ enum {
     CLOSING = 1 << 2,
     /* It has had to be paused, so it gets one buffer at a time until it stops filling them. */
     FLOODING = 1 << 3,
+    STAYS_OPEN = 1 << 4,
 };
 
 struct uring_reactor {
@@ -145,15 +146,15 @@ static io_result send_unsent(struct reactor *reactor, struct socket *socket) {
 
 static bool close_if_idle(struct socket *socket) {
     if (socket->flags & (RECEIVING | SENDING)) return false;
-    close(socket->fd);
+    if (!(socket->flags & STAYS_OPEN)) close(socket->fd);
     return true;
 }
 
-static io_result close_socket(struct reactor *reactor, struct socket *socket, bool is_abrupt) {
+static io_result close_socket(struct reactor *reactor, struct socket *socket, close_manner manner) {
     struct uring_reactor *self = self_of(reactor);
-    if (is_abrupt) system_drop_unsent(socket->fd);
+    if (manner == CLOSE_ABRUPTLY) system_drop_unsent(socket->fd);
     if (!socket->is_reading) watch_for_hangup(self, socket, false);
-    socket->flags |= CLOSING;
+    socket->flags |= manner == CLOSE_NOTHING ? CLOSING | STAYS_OPEN : CLOSING;
     /* close() alone would leave these running, and the connection open. */
     if (socket->flags & RECEIVING) cancel(self, tag(socket, OP_RECEIVE));
     if (socket->flags & SENDING) cancel(self, tag(socket, OP_SEND));
@@ -209,6 +210,10 @@ static void finish_socket(struct uring_reactor *self, const struct io_uring_cqe 
     }
 
     if (socket->flags & CLOSING) {
+        if (socket->flags & STAYS_OPEN && !is_send && done->res > 0) {
+            tyd_bytes last = {buffer_at(self, buffer), (size_t)done->res};
+            reactor->events->received(reactor->context, socket, last);
+        }
         if (close_if_idle(socket)) reactor->events->closed(reactor->context, socket);
     } else if (is_send) {
         finish_send(reactor, socket, done->res);
@@ -285,6 +290,7 @@ static const struct reactor_ops uring_ops = {
     .wake = system_wake,
     .accept = set_accepting,
     .discard = system_discard,
+    .peer = system_peer,
     .attach = attach,
     .read = set_reading,
     .send = send_unsent,

@@ -37,10 +37,18 @@ static tyd_status reminder_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static const tyd_actor_def echo_actor = {
     .name = "echo",
     .route = TYD_PER_CLIENT,
-    .handlers = TYD_HANDLERS(
-        {.opcode = OP_ECHO, .fn = echo, .from_client = true, .max_size = TYD_ANY_SIZE},
-        {.opcode = OP_REMIND, .fn = remind, .from_client = true, .size = sizeof(uint32_t)},
-        {.opcode = OP_REMINDER_DUE, .fn = reminder_due, .size = sizeof(tyd_request)}),
+    .handlers =
+        TYD_HANDLERS({.opcode = OP_ECHO,
+                      .fn = echo,
+                      .from_client = true,
+                      .before_login = true,
+                      .max_size = TYD_ANY_SIZE},
+                     {.opcode = OP_REMIND,
+                      .fn = remind,
+                      .from_client = true,
+                      .before_login = true,
+                      .size = sizeof(uint32_t)},
+                     {.opcode = OP_REMINDER_DUE, .fn = reminder_due, .size = sizeof(tyd_request)}),
 };
 
 TYD_MODULE(.name = "echo", .version = TYD_VERSION, .opcodes = TYD_OPCODES({100, 199}),

@@ -31,6 +31,8 @@ describe("help", { concurrency: 4 }, () => {
   const serverFlags = [
     "module",
     "listen",
+    "origin",
+    "proxy-protocol",
     "admin",
     "admin-token",
     "cores",

@@ -67,7 +67,7 @@ Test(clients, each_has_its_own_actor_on_its_own_core_until_it_leaves) {
     EXPECT(metric("actors"), 3);
 
     tyd_sim_client *newer = connect_client();
-    AS(stage.director) OK(tyd_client_push(ctx, gone, 7, TYD_NO_BODY));
+    AS(stage.director) OK(tyd_client_push(ctx, gone, 107, TYD_NO_BODY));
     EXPECT(last_entry()->notice.reason, TYD_NOT_FOUND);
     EXPECT(tyd_sim_receive(newer, &(tyd_frame){0}), TYD_NOT_FOUND);
 }
@@ -183,7 +183,7 @@ Test(clients, five_thousand_pushes_in_one_step_go_in_one_write) {
     uint64_t writes = metric("writes");
     AS(stage.director) {
         for (int i = 0; i < 5000; i++)
-            OK(tyd_client_push(ctx, last_entry()->msg.client, 7, NUMBER(i)));
+            OK(tyd_client_push(ctx, last_entry()->msg.client, 107, NUMBER(i)));
     }
     for (int i = 0; i < 5000; i++) EXPECT(*(const int64_t *)next_frame(client).body.data, i);
     EXPECT(metric("writes"), writes + 1);

@@ -84,7 +84,7 @@ static const verb verbs[] = {
      .show = show_modules},
     {"clients", .help = "Clients, the furthest behind first", "clients",
      .filters = "--limit --core", "clients",
-     "id address core open_requests unhandled_bytes unsent_bytes is_paused"},
+     "id address connection account core open_requests unhandled_bytes unsent_bytes is_paused"},
     {"zones", .help = "Zones", "zones", .filters = "--limit", "zones",
      "id name core players monsters awake"},
     {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",

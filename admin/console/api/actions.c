@@ -52,11 +52,10 @@ static bool cancel_timer(struct core *core, void *given) {
 
 static bool disconnect_client(struct core *core, void *given) {
     papers *self = given;
-    struct client *client = registry_find(&core->gateway.clients, address_index(self->id),
-                                          address_generation(self->id));
-    if (!client || client->state != CLIENT_OPEN) return true;
+    struct client *client = client_find(&core->gateway, self->id);
+    if (!client || client->has_ended) return true;
     record(self, core->shard->commons, "Disconnected client %" PRIu64 ".", self->id);
-    tyd_private_backstage()->doom_client(&core->gateway, client, NULL);
+    tyd_private_backstage()->end_client(&core->gateway, client, TYD_PARTED_KICKED, TYD_OK);
     return true;
 }
 

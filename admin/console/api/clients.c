@@ -1,19 +1,18 @@
 /* The list of clients. */
-#include <sys/socket.h>
-
 #include "api/api.h"
 #include "ranking.h"
 
-/* Each that is listed costs a system call, for its address. */
-enum { CLIENTS_PER_SLICE = 256, ACTORS_LISTED = 8 };
+enum { CLIENTS_PER_SLICE = 1024, ACTORS_LISTED = 8 };
 
 typedef struct {
     row_head head;
-    struct sockaddr_in address;
+    endpoint address;
     uint32_t open_requests;
     uint32_t unhandled;
     size_t unsent;
     bool is_paused;
+    const char *connection;
+    actor_name account;
     uint64_t actors[ACTORS_LISTED];
 } client_row;
 
@@ -23,14 +22,21 @@ typedef struct {
 } papers;
 
 static void offer(ranking *best, const struct gateway *gateway, const struct client *client) {
-    size_t unsent = buffer_size(&client->output) + client->socket.unsent.size;
+    const struct connection *line = client->connection;
+    size_t unsent = line ? buffer_size(&line->output) + line->socket.unsent.size : 0;
     client_row *row =
         ranking_offer(best, ~(uint64_t)(unsent + client->credit_used), client_id(gateway, client));
     if (!row) return;
-    *row = (client_row){row->head, .open_requests = client->open_requests, client->credit_used,
-                        unsent, client->is_paused};
-    getpeername(client->socket.fd, (struct sockaddr *)&row->address,
-                &(socklen_t){sizeof row->address});
+    *row = (client_row){row->head,
+                        client->seat.peer,
+                        client->open_requests,
+                        client->credit_used,
+                        unsent,
+                        line && line->is_paused,
+                        .connection = !line                  ? "away"
+                                      : client->is_websocket ? "websocket"
+                                                             : "tcp"};
+    if (client->account) row->account = *client->account;
     for (size_t slot = 0, count = 0;
          client->actors && slot < gateway->shard->commons->catalog.route_slots &&
          count < ACTORS_LISTED;
@@ -45,7 +51,7 @@ static bool scan(struct core *core, void *given) {
     for (uint32_t stop = MIN(clients->highest, self->next + CLIENTS_PER_SLICE);
          self->next < stop;) {
         const struct client *client = registry_live(clients, ++self->next);
-        if (client && client->state == CLIENT_OPEN) offer(&self->best, &core->gateway, client);
+        if (client && !client->has_ended) offer(&self->best, &core->gateway, client);
     }
     return self->next >= clients->highest;
 }
@@ -53,11 +59,13 @@ static bool scan(struct core *core, void *given) {
 static void write_row(json array, const void *written) {
     const client_row *row = written;
     json item = json_object(array, NULL);
-    char address[ADDRESS_TEXT_SIZE] = "";
-    if (row->address.sin_family == AF_INET) address_format(&row->address, address);
+    char address[ENDPOINT_TEXT_SIZE] = "";
+    if (row->address.any.sa_family) endpoint_format(&row->address, address);
     json_id(item, "id", row->head.id);
     json_integer(item, "core", address_core(row->head.id));
     json_optional(item, "address", address);
+    json_string(item, "connection", row->connection);
+    json_optional(item, "account", row->account.text);
     json_integer(item, "open_requests", row->open_requests);
     json_integer(item, "unhandled_bytes", row->unhandled);
     json_integer(item, "unsent_bytes", row->unsent);

@@ -82,10 +82,15 @@ static const struct {
     const char *prefix;
     const char *kind;
 } countable[] = {
-    {"undelivered_full", NULL},           {"limit_handler_timeout", NULL},
-    {"limit_idle_timeout", NULL},         {"limit_input_bytes", NULL},
-    {"undelivered_", "undelivered"},      {"limit_slow_step", "slow_steps"},
-    {"handler_errors", "handler_errors"}, {"limit_", "limit"},
+    {"undelivered_full", NULL},
+    {"limit_handler_timeout", NULL},
+    {"limit_idle_timeout", NULL},
+    {"limit_input_bytes", NULL},
+    {"limit_resume_timeout", NULL},
+    {"undelivered_", "undelivered"},
+    {"limit_slow_step", "slow_steps"},
+    {"handler_errors", "handler_errors"},
+    {"limit_", "limit"},
     {"log_lines_dropped", "log_dropped"},
 };
 

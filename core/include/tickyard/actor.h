@@ -21,9 +21,10 @@ typedef tyd_status tyd_handler_fn(tyd_ctx *ctx, void *state, const tyd_msg *msg)
 /* State the body's `size`, or a range. With neither, a handler that is open to clients takes only
  * an empty body, and any other handler takes any body. */
 typedef struct tyd_handler_def {
-    uint16_t opcode;  /* within the module's ranges */
-    bool from_client; /* clients may send it */
-    bool awaits;      /* it may use the calls of await.h */
+    uint16_t opcode;   /* within the module's ranges */
+    bool from_client;  /* clients may send it */
+    bool awaits;       /* it may use the calls of await.h */
+    bool before_login; /* clients may send it while the login gate is shut to them */
     uint32_t size;
     uint32_t min_size;
     uint32_t max_size;

@@ -87,8 +87,8 @@ typedef struct tyd_writer {
     size_t size; /* SIZE_MAX after a text or an integer that is too long */
 } tyd_writer;
 
-static inline tyd_writer tyd_writer_of(void *buffer, size_t room) {
-    tyd_writer writer = {(uint8_t *)buffer, room, 0};
+static inline tyd_writer tyd_writer_of(void *memory, size_t room) {
+    tyd_writer writer = {(uint8_t *)memory, room, 0};
     return writer;
 }
 

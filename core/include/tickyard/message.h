@@ -25,10 +25,10 @@ typedef struct tyd_msg {
 /* Tells an actor that something it sent to another core, or that waited in the mailbox of an actor
  * that stopped, was not handled. Losses merge while the notice waits: it describes the first. */
 typedef struct tyd_notice {
-    tyd_actor to;   /* none for a push or a bind */
+    tyd_actor to;   /* none if it was for a client */
     uint64_t count; /* messages lost, at least 1 */
     tyd_status reason;
-    uint16_t opcode; /* 0 for a bind, or if `to` was spawned by this actor and failed to start */
+    uint16_t opcode; /* 0 if it had none, as for a bind or a spawn that failed to start */
     uint16_t reserved;
 } tyd_notice;
 

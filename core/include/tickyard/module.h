@@ -63,6 +63,11 @@ typedef struct tyd_module_def {
     void (*free_shared)(void *data);
 
     TYD_LIST_OF(tyd_metric_def) metrics;
+
+    /* Shuts the login gate, for all modules: until tyd_client_login, a client reaches only the
+     * handlers that are marked `before_login`. */
+    bool login_gate;
+    uint8_t reserved[7];
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)

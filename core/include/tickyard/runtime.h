@@ -34,15 +34,22 @@ typedef struct tyd_limits {
     int64_t stack_bytes;          /* 256 KiB for each of those */
     int64_t subscriptions;        /* 4,194,304 a core */
     int64_t clients;              /* 65,536 in all, or what the file limit allows */
+    int64_t address_clients;      /* none; of those, from one IPv4 address or IPv6 /64 */
+    int64_t client_rate;          /* none; frames a second from one client, then reading pauses */
+    int64_t client_burst;         /* 100 frames that may come faster than that */
     int64_t client_requests;      /* 1,024 open requests, then reading pauses */
     int64_t frame_bytes;          /* 64 KiB of body in one frame from a client */
     int64_t input_bytes;          /* 32 KiB of one client's frames unhandled, then reading pauses */
     int64_t output_bytes;         /* 1 MiB unsent to one client, or two frames if that is more */
-    tyd_duration idle_timeout;    /* 60 s of silence from a client that is owed nothing */
-    tyd_duration frame_timeout;   /* 10 s to finish a frame */
-    tyd_duration handler_timeout; /* 1 s, then a handler that has not returned is reported */
-    tyd_duration slow_step;       /* 10 ms, then a step is kept for the console */
-    tyd_duration start_timeout;   /* 60 s for the services whose `on_start` awaits */
+    int64_t resume_bytes; /* 256 KiB kept for one client's resume; half of the last at most */
+    int64_t memberships;  /* 4,194,304 of clients in groups, a core */
+    tyd_duration resume_timeout;   /* 30 s for a client that has dropped to come back */
+    tyd_duration login_timeout;    /* 60 s to get through the login gate, if there is one */
+    tyd_duration idle_timeout;     /* 60 s of silence from a client that is owed nothing */
+    tyd_duration frame_timeout;    /* 10 s to finish a frame */
+    tyd_duration handler_timeout;  /* 1 s, then a handler that has not returned is reported */
+    tyd_duration slow_step;        /* 10 ms, then a step is kept for the console */
+    tyd_duration start_timeout;    /* 60 s for the services whose `on_start` awaits */
     tyd_duration shutdown_timeout; /* 10 s */
     tyd_duration spin;             /* 20 us awake for more, after a message from another core */
 } tyd_limits;
@@ -55,7 +62,8 @@ typedef enum tyd_log_format {
 typedef struct tyd_runtime_def {
     uint32_t cores; /* default: the CPUs that the process may use. More than that run unpinned */
     tyd_backend backend;
-    const char *listen; /* "HOST:PORT" for clients, port 0 to pick one; default: no listener */
+    /* "HOST:PORT" or "[IPV6]:PORT" for clients, port 0 to pick one; default: no listener. */
+    const char *listen;
     const tyd_limits *limits;
     tyd_log_level log_level; /* lines below it are dropped; the rest go to standard error */
     tyd_log_format log_format;
@@ -63,7 +71,10 @@ typedef struct tyd_runtime_def {
      * runtime's own threads, and then call the program's. SIGURG is sent to a stuck core, where a
      * system call may then fail with EINTR. This leaves out the handlers, and those reports. */
     bool leaves_signals;
-    uint64_t seed; /* for tyd_random; default: from the system */
+    bool proxy_protocol; /* each connection must begin with a PROXY header, version 1 or 2 */
+    uint64_t seed;       /* for tyd_random; default: from the system */
+    /* The sites whose pages may open a WebSocket, such as "https://game.example"; default: all. */
+    TYD_LIST_OF(const char *) origins;
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,

@@ -1,0 +1,19 @@
+/* Sends one message to each core that may have subscribers to a topic, with one copy of its body.
+ */
+#pragma once
+
+#include "actor/shard.h"
+
+typedef enum { AUDIENCE_ACTORS, AUDIENCE_CLIENTS } audience;
+
+/* False if memory runs out. */
+bool spread_init(struct commons *commons);
+
+/* For each core, how many of its subscriptions hash as this topic does. A sender passes over those
+ * with none; a collision only costs a crossing. */
+_Atomic uint32_t *spread_counts(const struct commons *commons, audience whose, tyd_topic topic);
+
+/* Sends copies of `model`, which has no body. After TYD_FULL or TYD_NO_MEMORY, which are counted,
+ * no core has been sent it. */
+tyd_status spread(struct shard *shard, const _Atomic uint32_t *counts, const struct envelope *model,
+                  tyd_bytes body);

@@ -1,0 +1,80 @@
+/* One socket, and what is on its way through it. */
+#pragma once
+
+#include <tickyard/client.h>
+
+#include "base/buffer.h"
+#include "net/frame.h"
+#include "net/gateway.h"
+#include "net/websocket.h"
+
+typedef enum {
+    CONNECTION_OPEN,
+    CONNECTION_LEAVING, /* to be closed, or handed over, once its output is sent */
+    CONNECTION_DOOMED,  /* to be closed at the end of the step */
+    CONNECTION_CLOSING, /* the reactor has yet to let go of it */
+} connection_state;
+
+typedef enum {
+    TRANSPORT_TCP,
+    TRANSPORT_WEBSOCKET,
+    TRANSPORT_UNKNOWN,
+    TRANSPORT_BEHIND_PROXY, /* its header comes first */
+} transport;
+
+/* A registry's item. */
+struct connection {
+    alignas(16) uint32_t generation;
+    uint32_t index;
+    struct client *client; /* NULL until its first frame */
+    struct socket socket;
+    buffer input;   /* read, and not yet routed */
+    buffer output;  /* waiting for the next write */
+    buffer sending; /* in the write under way */
+    list dirty;
+    connection_state state;
+    transport transport;
+    bool has_finished; /* it will send no more */
+    bool is_paused;
+    bool is_throttled;
+    bool made_progress;     /* a whole frame has come since the last flush */
+    bool has_just_routed;   /* actors have had no step yet to answer its last frame */
+    bool has_frame_waiting; /* a whole one, which its credit would allow */
+    bool is_moving;
+    uint16_t moves_to; /* that core */
+    tyd_parting parting;
+    struct waiter waiter;
+    tyd_time paid_until; /* for its frames so far, at `client_rate` */
+    struct websocket websocket;
+    struct seat seat;
+};
+
+static inline void connection_mark_dirty(struct gateway *gateway, struct connection *self) {
+    if (list_is_empty(&self->dirty)) list_append(&gateway->dirty, &self->dirty);
+}
+
+/* Takes over a file and a seat. NULL if it has had to close and free them. */
+struct connection *connection_create(struct gateway *gateway, int fd, struct seat seat);
+
+/* Room at the end of its output, or NULL if it is not open, or is doomed for want of that. */
+char *connection_extend(struct gateway *gateway, struct connection *self, size_t size);
+
+/* Queues a frame for the next write. */
+void connection_queue(struct gateway *gateway, struct connection *self, frame_header header,
+                      const void *body);
+
+/* Takes no more frames, and closes once what is queued has gone. */
+void connection_leave(struct gateway *gateway, struct connection *self, tyd_parting parting);
+
+/* The same, and ends its client too, with no resume. */
+void connection_expel(struct gateway *gateway, struct connection *self, tyd_parting parting);
+
+/* Has it closed at the end of the step. */
+void connection_doom(struct gateway *gateway, struct connection *self, tyd_parting parting);
+
+/* Brings the socket into line with the connection's state. */
+void connection_flush(struct gateway *gateway, struct connection *self);
+
+/* Once the reactor has let go: hands it over if it is moving, and frees it. */
+void connection_conclude(struct gateway *gateway, struct connection *self);
+void connection_free(struct gateway *gateway, struct connection *self);

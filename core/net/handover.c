@@ -1,0 +1,68 @@
+/* Packs and unpacks connections. */
+#include "net/handover.h"
+
+#include "actor/delivery.h"
+#include "net/opening.h"
+
+/* The body of a KIND_ADOPT is this, and then the input. */
+typedef struct {
+    struct seat seat;
+    transport transport;
+    struct websocket websocket;
+    tyd_time paid_until;
+} luggage;
+
+void handover_begin(struct gateway *gateway, struct connection *connection, uint32_t core) {
+    connection->is_moving = true;
+    connection->moves_to = (uint16_t)core;
+    connection_leave(gateway, connection, TYD_NOT_PARTED);
+}
+
+bool handover_send(struct gateway *gateway, struct connection *connection) {
+    struct shard *shard = gateway->shard;
+    tyd_bytes input = buffer_bytes(&connection->input);
+    struct envelope *order =
+        envelope_new(shard, KIND_ADOPT, address_id(connection->moves_to, 0, 0));
+    char *body = order ? envelope_make_body(shard, order, sizeof(luggage) + input.size) : NULL;
+    if (!body) {
+        if (order) envelope_free(shard, order);
+        gateway->reactor->ops->discard(gateway->reactor, connection->socket.fd);
+        return false;
+    }
+    luggage packed = {connection->seat, connection->transport, connection->websocket,
+                      connection->paid_until};
+    memcpy(mempcpy(body, &packed, sizeof packed), input.data, input.size);
+    connection->seat = (struct seat){0};
+    connection->websocket.reader = NULL;
+    order->token = (uint64_t)connection->socket.fd;
+    dispatch(shard, order);
+    return true;
+}
+
+static void unpack(struct gateway *gateway, int fd, tyd_bytes body) {
+    const luggage *packed = body.data;
+    struct connection *connection = connection_create(gateway, fd, packed->seat);
+    if (!connection) {
+        websocket_reader_free(packed->websocket.reader);
+        return;
+    }
+    connection->transport = packed->transport;
+    connection->websocket = packed->websocket;
+    connection->paid_until = packed->paid_until;
+    tyd_bytes input = {packed + 1, body.size - sizeof *packed};
+    if (!buffer_append(&connection->input, &gateway->shard->heap, input))
+        connection_doom(gateway, connection, TYD_PARTED_LOST);
+}
+
+void handover_receive(struct gateway *gateway, const struct envelope *order) {
+    int fd = (int)order->token;
+    if (order->size > 0) {
+        unpack(gateway, fd, envelope_body(order));
+        return;
+    }
+    counter_add(&gateway->shard->metrics.clients_accepted, 1);
+    struct seat seat = {gateway->reactor->ops->peer(gateway->reactor, fd),
+                        (uint16_t)gateway->shard->core, .is_held = true};
+    struct connection *connection = connection_create(gateway, fd, seat);
+    if (connection) opening_begin(gateway, connection);
+}

@@ -1,0 +1,13 @@
+/* Gives a connection to a core: a new one, or one that resumes a client who lives there. */
+#pragma once
+
+#include "net/connection.h"
+
+/* Has it move, with all its unread frames, once its output is sent. */
+void handover_begin(struct gateway *gateway, struct connection *connection, uint32_t core);
+
+/* Once the reactor has let go of it. False if it could only be closed. */
+bool handover_send(struct gateway *gateway, struct connection *connection);
+
+/* For a KIND_ADOPT. */
+void handover_receive(struct gateway *gateway, const struct envelope *order);

@@ -1,0 +1,164 @@
+/* Gives and obeys each order about one client. */
+#include "net/orders.h"
+
+#include "actor/delivery.h"
+#include "actor/links.h"
+#include "common/sized.h"
+#include "net/groups.h"
+#include "net/handover.h"
+#include "net/routes.h"
+
+tyd_status tyd_client_describe_sized(const tyd_ctx *ctx, tyd_client id, tyd_client_info *info,
+                                     size_t info_size) {
+    const struct gateway *gateway = gateway_of(ctx->shard);
+    if (!info) return TYD_INVALID;
+    const struct client *client = gateway ? client_find(gateway, id.bits) : NULL;
+    if (!client || client->has_ended) return TYD_NOT_FOUND;
+    tyd_client_info ours = client_info(gateway, client);
+    sized_fill(info, info_size, &ours, sizeof ours);
+    return TYD_OK;
+}
+
+tyd_client tyd_start_client(const tyd_ctx *ctx) {
+    tyd_bytes argument = tyd_start_argument(ctx);
+    bool is_routed = argument.size == sizeof(tyd_client) && !ctx->start->from &&
+                     ctx->actor->type->def.route == TYD_PER_CLIENT;
+    return is_routed ? *(const tyd_client *)argument.data : (tyd_client){0};
+}
+
+tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd_bytes body) {
+    if (!body_is_valid(body) || opcode < FIRST_MODULE_OPCODE) return TYD_INVALID;
+    struct envelope *push = envelope_with(ctx->shard, KIND_PUSH, client.bits, opcode, body);
+    return dispatch_or_refuse(ctx->shard, context_sign(ctx, push));
+}
+
+static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64_t client,
+                                  uint16_t handler, uint64_t token) {
+    struct envelope *order = context_sign(ctx, envelope_new(ctx->shard, kind, client));
+    if (!order) return NULL;
+    order->handler = handler;
+    order->token = token;
+    return order;
+}
+
+tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_name,
+                           tyd_actor actor) {
+    const struct commons *commons = ctx->shard->commons;
+    const struct actor_type *type = catalog_find_type(&commons->catalog, type_name);
+    if (!type || type->def.route != TYD_BOUND || address_core(actor.bits) >= commons->core_count)
+        return TYD_INVALID;
+    return dispatch_or_refuse(ctx->shard,
+                              new_order(ctx, KIND_BIND, client.bits, type->index, actor.bits));
+}
+
+tyd_status tyd_client_kick(tyd_ctx *ctx, tyd_client client, tyd_status why) {
+    return dispatch_or_refuse(
+        ctx->shard, new_order(ctx, KIND_KICK, client.bits, TYD_PARTED_KICKED, status_on_wire(why)));
+}
+
+/* Nothing may fail once the first client has lost the account, so both orders are made before. */
+static tyd_status claim(tyd_ctx *ctx, const actor_name *account, tyd_second_login second,
+                        uint64_t client) {
+    struct shard *shard = ctx->shard;
+    struct names *accounts = &gateway_of(shard)->entrance->accounts;
+    if (names_find(accounts, account->text).bits == client) return TYD_OK;
+    if (second == TYD_REFUSE_SECOND) return names_add(accounts, account, client);
+    struct envelope *kick = new_order(ctx, KIND_KICK, 0, TYD_PARTED_REPLACED, TYD_OK);
+    if (!kick) return TYD_NO_MEMORY;
+    tyd_status status = names_seize(accounts, account, client, &kick->to);
+    (kick->to && kick->to != client ? dispatch : envelope_free)(shard, kick);
+    return status;
+}
+
+static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
+    struct shard *shard = ctx->shard;
+    const struct gateway *gateway = gateway_of(shard);
+    if (!gateway || !gateway->entrance->has_login_gate) {
+        shard_warn(shard, ctx->handler->module,
+                   "there is no login gate to open; give the module .login_gate = true");
+        return TYD_INVALID;
+    }
+    uint32_t core = address_core(client.bits);
+    if (core == shard->core)
+        return client_is_reachable(client_find(gateway, client.bits)) ? TYD_OK : TYD_NOT_FOUND;
+    if (core >= shard->commons->core_count || !client.bits) return TYD_NOT_FOUND;
+    return link_is_full(shard, core) ? TYD_FULL : TYD_OK;
+}
+
+tyd_status tyd_client_login_sized(tyd_ctx *ctx, tyd_client client, const tyd_login_def *given,
+                                  size_t def_size) {
+    tyd_login_def spare;
+    const tyd_login_def *def = sized_view(&spare, sizeof spare, given, def_size);
+    if (!def) return sized_failure(given);
+    if (def->reserved) return TYD_UNSUPPORTED;
+    actor_name account;
+    if ((def->account && !name_from_text(&account, def->account)) ||
+        (unsigned)def->second > TYD_REFUSE_SECOND)
+        return TYD_INVALID;
+    tyd_status status = check_login(ctx, client);
+    if (status != TYD_OK) return status;
+
+    tyd_bytes body = def->account ? TYD_BODY(account) : TYD_NO_BODY;
+    struct envelope *order =
+        context_sign(ctx, envelope_with(ctx->shard, KIND_LOGIN, client.bits, 0, body));
+    if (!order) return TYD_NO_MEMORY;
+    if (def->account) status = claim(ctx, &account, def->second, client.bits);
+    (status == TYD_OK ? dispatch : envelope_free)(ctx->shard, order);
+    return status;
+}
+
+static tyd_status take_login(struct gateway *gateway, struct client *client,
+                             const struct envelope *order) {
+    const actor_name *account = order->size > 0 ? envelope_body(order).data : NULL;
+    if (client && client_log_in(gateway, client, account)) return TYD_OK;
+    if (account) names_give_up(&gateway->entrance->accounts, account, order->to);
+    return client ? TYD_NO_MEMORY : TYD_NOT_FOUND;
+}
+
+static void send_envelope(struct gateway *gateway, struct client *client,
+                          const struct envelope *envelope, uint16_t status, uint32_t request) {
+    tyd_bytes body = envelope_body(envelope);
+    client_send(gateway, client,
+                (frame_header){(uint32_t)body.size, envelope->opcode, status, request}, body.data);
+}
+
+static tyd_status take_response(struct gateway *gateway, const struct envelope *response) {
+    struct client *client = client_find(gateway, response->to);
+    bool is_reachable = client_is_reachable(client);
+    if (client) client_return_credit(gateway, client, (uint32_t)(response->token >> 32));
+    if (!is_reachable) return TYD_NOT_FOUND;
+    if (client->connection) connection_mark_dirty(gateway, client->connection);
+    uint32_t request = (uint32_t)response->token;
+    if (!request) return TYD_OK;
+    client->open_requests--;
+    send_envelope(gateway, client, response, response->status, request);
+    return TYD_OK;
+}
+
+static tyd_status take_order(struct gateway *gateway, const struct envelope *order) {
+    struct client *client = client_find(gateway, order->to);
+    if (!client_is_reachable(client)) client = NULL;
+    if (order->kind == KIND_JOIN) return groups_join(gateway, client, order);
+    if (order->kind == KIND_LOGIN) return take_login(gateway, client, order);
+    if (!client) return TYD_NOT_FOUND;
+    switch (order->kind) {
+    case KIND_PUSH: send_envelope(gateway, client, order, TYD_OK, 0); break;
+    case KIND_LEAVE: groups_leave(gateway, client, order); break;
+    case KIND_KICK: client_end(gateway, client, order->handler, (tyd_status)order->token); break;
+    default: return routes_bind(gateway, client, order->handler, order->token);
+    }
+    return TYD_OK;
+}
+
+tyd_status orders_take(void *context, struct envelope *envelope) {
+    struct gateway *gateway = context;
+    tyd_status status = TYD_OK;
+    switch (envelope->kind) {
+    case KIND_RESPONSE: status = take_response(gateway, envelope); break;
+    case KIND_BROADCAST: groups_broadcast(gateway, envelope); break;
+    case KIND_ADOPT: handover_receive(gateway, envelope); break;
+    default: status = take_order(gateway, envelope); break;
+    }
+    if (status == TYD_OK) envelope_free(gateway->shard, envelope);
+    return status;
+}

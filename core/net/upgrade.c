@@ -1,0 +1,154 @@
+/* Parses the request, and words the answer. */
+#include "net/upgrade.h"
+
+#include <http_parser.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <strings.h>
+#include <tickyard/client.h>
+
+#include "common/sized.h"
+
+#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+/* RFC 6455 has the server hash this after the client's key, which is 16 bytes in base64. */
+#define KEY_SUFFIX "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+enum { KEY_SIZE = 24, ACCEPT_SIZE = 28 };
+
+typedef enum { UPGRADE, KEY, VERSION, ORIGIN, HEADERS } header;
+
+typedef struct {
+    tyd_bytes target;
+    tyd_bytes values[HEADERS];
+    header present; /* HEADERS for one that does not matter */
+} request;
+
+static bool says(tyd_bytes text, const char *word) {
+    return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
+}
+
+/* The parser is given the whole request at once, so each of these gets a whole token. */
+
+static int on_target(http_parser *parser, const char *at, size_t size) {
+    ((request *)parser->data)->target = (tyd_bytes){at, size};
+    return 0;
+}
+
+static int on_name(http_parser *parser, const char *at, size_t size) {
+    static const char *const names[HEADERS] = {"Upgrade", "Sec-WebSocket-Key",
+                                               "Sec-WebSocket-Version", "Origin"};
+    request *self = parser->data;
+    self->present = 0;
+    while (self->present < HEADERS && !says((tyd_bytes){at, size}, names[self->present]))
+        self->present++;
+    return 0;
+}
+
+/* A second value, which might be the one that a proxy believed, fails the parse. */
+static int on_value(http_parser *parser, const char *at, size_t size) {
+    request *self = parser->data;
+    if (self->present == HEADERS) return 0;
+    if (self->values[self->present].data) return 1;
+    while (size > 0 && (at[size - 1] == ' ' || at[size - 1] == '\t')) size--;
+    self->values[self->present] = (tyd_bytes){at, size};
+    return 0;
+}
+
+static void respond(upgrade_answer *answer, const char *status, tyd_page_def page) {
+    answer->content = page.content;
+    snprintf(answer->head, sizeof answer->head,
+             "HTTP/1.1 %s\r\nContent-Type: %.100s\r\nContent-Length: %zu\r\nConnection: close\r\n"
+             "Cache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n\r\n",
+             status, page.content_type, page.content.size);
+}
+
+static void say(upgrade_answer *answer, const char *status, const char *text) {
+    respond(answer, status, (tyd_page_def){"text/plain", {text, strlen(text)}});
+}
+
+static void refuse(upgrade_answer *answer, const char *status, const char *fault) {
+    answer->fault = fault;
+    say(answer, status, fault);
+}
+
+static void serve_page(upgrade_answer *answer, const struct catalog *catalog, tyd_bytes target) {
+    char path[TYD_NAME_MAX + 2];
+    snprintf(path, sizeof path, "%.*s", (int)target.size, (const char *)target.data);
+    path[strcspn(path, "?")] = '\0';
+    const tyd_export_def *export = catalog_find_export(catalog, "page", path);
+    tyd_page_def page = {0};
+    if (export) sized_fill(&page, sizeof page, export->value, export->size);
+    if (page.content_type && body_is_valid(page.content)) {
+        respond(answer, "200 OK", page);
+    } else {
+        say(answer, "404 Not Found",
+            "This is a game's port, which takes WebSocket. It has no such page.\n");
+    }
+}
+
+static void accept_key(upgrade_answer *answer, tyd_bytes key) {
+    char keyed[KEY_SIZE + sizeof KEY_SUFFIX];
+    snprintf(keyed, sizeof keyed, "%.*s" KEY_SUFFIX, (int)MIN(key.size, KEY_SIZE),
+             (const char *)key.data);
+    unsigned char hash[SHA_DIGEST_LENGTH], accept[ACCEPT_SIZE + 1];
+    if (key.size != KEY_SIZE || strspn(keyed, BASE64) != KEY_SIZE - 2 ||
+        strncmp(keyed + KEY_SIZE - 2, "==", 2) != 0) {
+        refuse(answer, "400 Bad Request", "its Sec-WebSocket-Key is not 16 bytes in base64");
+    } else if (!SHA1((const unsigned char *)keyed, strlen(keyed), hash)) {
+        refuse(answer, "500 Internal Server Error",
+               "OpenSSL gives no SHA-1, which WebSocket needs");
+    } else {
+        EVP_EncodeBlock(accept, hash, sizeof hash);
+        answer->is_upgraded = true;
+        snprintf(answer->head, sizeof answer->head,
+                 "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                 "Sec-WebSocket-Accept: %s\r\n\r\n",
+                 accept);
+    }
+}
+
+static void judge_upgrade(upgrade_answer *answer, const http_parser *parser,
+                          const struct entrance *entrance) {
+    const tyd_bytes *values = ((const request *)parser->data)->values;
+    if (!parser->upgrade || parser->http_major != 1 || parser->http_minor < 1) {
+        refuse(answer, "400 Bad Request", "a WebSocket needs HTTP/1.1 and Connection: Upgrade");
+    } else if (!says(values[VERSION], "13")) {
+        refuse(answer, "426 Upgrade Required\r\nSec-WebSocket-Version: 13",
+               "its WebSocket version is not 13");
+    } else if (values[ORIGIN].data && !entrance_allows_origin(entrance, values[ORIGIN])) {
+        refuse(answer, "403 Forbidden", "its page is from none of the allowed origins");
+    } else {
+        accept_key(answer, values[KEY]);
+    }
+}
+
+size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const struct catalog *catalog,
+                    upgrade_answer *answer) {
+    const char *end = memmem(bytes.data, MIN(bytes.size, UPGRADE_REQUEST_MAX), "\r\n\r\n", 4);
+    if (!end && bytes.size < UPGRADE_REQUEST_MAX) return 0;
+    *answer = (upgrade_answer){0};
+    if (!end) {
+        refuse(answer, "431 Request Header Fields Too Large", "its HTTP request is over 16 KiB");
+        return bytes.size;
+    }
+    size_t size = (size_t)(end + 4 - (const char *)bytes.data);
+    static const http_parser_settings settings = {
+        .on_url = on_target, .on_header_field = on_name, .on_header_value = on_value};
+    request parsed = {.present = HEADERS};
+    http_parser parser = {.data = &parsed};
+    http_parser_init(&parser, HTTP_REQUEST);
+    if (http_parser_execute(&parser, &settings, bytes.data, size) != size ||
+        parser.http_errno != HPE_OK || !parsed.target.data) {
+        refuse(answer, "400 Bad Request", "its HTTP request is not valid");
+    } else if (says(parsed.values[UPGRADE], "websocket")) {
+        judge_upgrade(answer, &parser, entrance);
+    } else {
+        serve_page(answer, catalog, parsed.target);
+    }
+    return size;
+}
+
+void upgrade_warm_up(void) {
+    SHA1((const unsigned char *)"", 0, (unsigned char[SHA_DIGEST_LENGTH]){0});
+}

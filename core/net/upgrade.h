@@ -1,0 +1,21 @@
+/* The one HTTP request that a connection may begin with: for a WebSocket, or for a module's page.
+ */
+#pragma once
+
+#include "net/entrance.h"
+
+enum { UPGRADE_REQUEST_MAX = 16 << 10, UPGRADE_HEAD_SIZE = 512 };
+
+typedef struct {
+    bool is_upgraded;
+    const char *fault; /* for the log, if it is refused; static */
+    char head[UPGRADE_HEAD_SIZE];
+    tyd_bytes content;
+} upgrade_answer;
+
+/* Reads a request from the start of `bytes`, and returns its size, or 0 if more must come. */
+size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const struct catalog *catalog,
+                    upgrade_answer *answer);
+
+/* The first hash has OpenSSL read its configuration file, which no core should wait for. */
+void upgrade_warm_up(void);

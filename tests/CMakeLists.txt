@@ -22,7 +22,8 @@ target_include_directories(chaos PUBLIC .)
 target_link_libraries(chaos PUBLIC tickyard::tickyard)
 
 add_criterion_suite(unit tickyard::wheel tickyard_timers)
-target_sources(unit_tests PRIVATE ../core/actor/names.c ../core/actor/roster.c ../core/host/cpus.c)
+target_sources(unit_tests PRIVATE ../core/actor/names.c ../core/actor/roster.c ../core/host/cpus.c
+  ../core/net/proxy.c)
 add_criterion_suite(sim chaos)
 if(TICKYARD_GAME)
   add_criterion_suite(game tickyard::game m)

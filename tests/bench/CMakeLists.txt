@@ -63,6 +63,10 @@ add_custom_target(bench_erlang ALL DEPENDS ${beam})
 bench_program(net_floor net/floor.c)
 bench_program(net_libuv net/libuv.c LIBRARIES ${LIBUV})
 bench_program(echo_client net/echo_client.c)
+bench_program(idle_client net/idle_client.c)
+bench_program(broadcast_client net/broadcast_client.c)
+bench_program(broadcast_floor net/broadcast_floor.c)
+bench_module(crier)
 
 add_test(NAME bench_tiny
          COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs --build ${PROJECT_BINARY_DIR} --tiny)

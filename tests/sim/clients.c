@@ -1,41 +1,7 @@
 /* Clients' frames, routes and limits, in virtual time. */
-#include "stage.h"
+#include "wire.h"
 
 TestSuite(clients, .fini = close_stage);
-
-static tyd_sim_client *connect_client(void) {
-    tyd_sim_client *client;
-    OK(tyd_sim_connect(stage.sim, &client));
-    advance_ms(0);
-    return client;
-}
-
-static void send_frame(tyd_sim_client *client, uint16_t opcode, uint32_t request, tyd_bytes body) {
-    OK(tyd_sim_send(client, (tyd_frame){opcode, 0, request, body}));
-}
-
-static tyd_frame next_frame(tyd_sim_client *client) {
-    tyd_frame frame;
-    advance_ms(0);
-    OK(tyd_sim_receive(client, &frame));
-    return frame;
-}
-
-static tyd_status call(tyd_sim_client *client, uint16_t opcode, tyd_bytes body) {
-    send_frame(client, opcode, 5, body);
-    tyd_frame reply = next_frame(client);
-    cr_assert(reply.opcode == opcode && reply.request == 5);
-    return reply.status;
-}
-
-static bool is_closed(tyd_sim_client *client) {
-    advance_ms(0);
-    return tyd_sim_write(client, TYD_NO_BODY) == TYD_STOPPED;
-}
-
-static const entry *last_entry(void) {
-    return &stage.journal[stage.entries - 1];
-}
 
 Test(clients, a_bad_frame_gets_its_status_and_the_connection_stays_open) {
     OPEN_STAGE();

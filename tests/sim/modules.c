@@ -42,6 +42,15 @@ Test(modules, a_wrong_descriptor_is_refused_with_its_cause_and_leaves_nothing) {
     REFUSED("needs a route",
             WITH_TYPE(.name = "t", .handlers = TYD_HANDLERS(
                                        {.opcode = 2000, .fn = nothing, .from_client = true})));
+    REFUSED("has before_login, so it needs from_client",
+            WITH_HANDLERS({.opcode = 2000, .fn = nothing, .before_login = true}));
+    REFUSED("metric 1 needs a name", .name = "m", .metrics = TYD_METRICS({.name = "Gold coins"}));
+    REFUSED("an ending that Prometheus adds", .name = "m",
+            .metrics = TYD_METRICS({.name = "a_total"}));
+    REFUSED("a metric \"a\" already", .name = "m",
+            .metrics = TYD_METRICS({.name = "a"}, {.name = "a"}));
+    REFUSED("each above the last", .name = "m",
+            .metrics = TYD_METRICS({"a", "", TYD_HISTOGRAM, TYD_BOUNDS(2, 2)}));
     REFUSED("exported already", .name = "m",
             .exports = TYD_EXPORTS({"kind", "x", "", 1}, {"kind", "x", "", 1}));
     expect_refusal((tyd_load_def){.module = &(tyd_module_def){.abi = 99}}, "ABI 99");

@@ -99,7 +99,8 @@ export function messagingSubjects(workload, erlangFlags) {
 function tickyardServer(module, asked, backend) {
   return (build) => ({
     command: [
-      ...[join(build, "bin", "tickyard"), "run", "--module", module, "--cores", "1"],
+      ...[join(build, "bin", "tickyard"), "run", "--cores", "1"],
+      ...["--module", module.endsWith(".so") ? join(build, "bench", module) : module],
       ...["--backend", asked, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
     ],
     backend,
@@ -109,10 +110,11 @@ function tickyardServer(module, asked, backend) {
 /**
  * Each server under the load of the program `bench_WORKLOAD_client`.
  * @param {string} workload
- * @param {string} module what `tickyard run` loads
+ * @param {string} module what `tickyard run` loads: an installed one, or a file built here
+ * @param {Record<string, string>} peers the program of each
  * @returns {Record<string, Subject>}
  */
-export function serverSubjects(workload, module) {
+export function serverSubjects(workload, module, peers) {
   const client = program(`${workload}_client`, workload);
   /** @type {(server: Subject) => Subject} */
   const loaded = (server) => (build, settings) => ({
@@ -122,7 +124,8 @@ export function serverSubjects(workload, module) {
   return {
     tickyard: loaded(tickyardServer(module, "auto", "io_uring")),
     "tickyard-epoll": loaded(tickyardServer(module, "epoll", "epoll")),
-    libuv: loaded(program("net_libuv", workload)),
-    floor: loaded(program("net_floor", workload)),
+    ...Object.fromEntries(
+      Object.entries(peers).map(([name, own]) => [name, loaded(program(own, workload))]),
+    ),
   };
 }

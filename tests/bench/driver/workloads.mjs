@@ -47,6 +47,7 @@ const CAMPS = {
   seconds: 2,
 };
 const DRIVES = ["managed", "self", "event", "hybrid"];
+const ECHO_PEERS = { libuv: "net_libuv", floor: "net_floor" };
 const ACTOR_PEERS = ["erlang", "caf"];
 
 /**
@@ -200,7 +201,7 @@ export const WORKLOADS = [
     about: "Server CPU for a 64-byte echo, with one in flight on each of 100 connections",
     unit: "ns",
     settings: { connections: 100, depth: 1, ms: 500 },
-    subjects: serverSubjects("echo", "echo"),
+    subjects: serverSubjects("echo", "echo", ECHO_PEERS),
     target: { atMost: 1.15, against: ["floor"] },
   },
   {
@@ -208,8 +209,25 @@ export const WORKLOADS = [
     about: "The same with 16 in flight on each",
     unit: "ns",
     settings: { connections: 100, depth: 16, ms: 500 },
-    subjects: serverSubjects("echo", "echo"),
+    subjects: serverSubjects("echo", "echo", ECHO_PEERS),
     target: { atMost: 1.3, against: ["floor"] },
+  },
+  {
+    name: "net.broadcast",
+    about: "Server CPU for a message delivered, in bursts of 20 to 1,000 clients",
+    unit: "ns",
+    settings: { connections: 1000, ms: 700 },
+    subjects: serverSubjects("broadcast", "bench_crier.so", { floor: "broadcast_floor" }),
+    target: { faster: 5, against: ["floor"] },
+  },
+  {
+    name: "net.bytes",
+    about: "Process memory for each of 10,000 idle clients, with its actor",
+    unit: "B",
+    settings: { connections: 10_000 },
+    subjects: serverSubjects("idle", "echo", { libuv: "net_libuv" }),
+    target: { atMost: 1024 },
+    runs: { tickyard: 1, "tickyard-epoll": 1, libuv: 1 },
   },
   {
     name: "world.buff_tick",

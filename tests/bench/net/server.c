@@ -3,7 +3,9 @@
 
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/address.h"
 #include "common/bench.h"
@@ -23,4 +25,26 @@ int server_listen(void) {
     printf("ready game=%s\n", text);
     fflush(stdout);
     return listener;
+}
+
+static void watch(int poller, int file) {
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = file};
+    REQUIRE(epoll_ctl(poller, EPOLL_CTL_ADD, file, &event) == 0);
+}
+
+void server_poll(bool (*serve)(int client)) {
+    enum { EVENTS_MAX = 256 };
+    int listener = server_listen(), poller = epoll_create1(0);
+    watch(poller, listener);
+    for (;;) {
+        struct epoll_event events[EVENTS_MAX];
+        int count = epoll_wait(poller, events, EVENTS_MAX, -1);
+        for (int i = 0; i < count; i++) {
+            if (events[i].data.fd == listener) {
+                watch(poller, accept4(listener, NULL, NULL, SOCK_NONBLOCK));
+            } else if (!serve(events[i].data.fd)) {
+                close(events[i].data.fd);
+            }
+        }
+    }
 }

@@ -1,0 +1,149 @@
+/* The login gate, and second logins. */
+#include "wire.h"
+
+TestSuite(logins, .fini = close_stage);
+
+enum { OP_LOG_IN = 2000, OP_LOG_IN_FIRST };
+
+static tyd_status note_client(tyd_ctx *ctx, void *state) {
+    *(tyd_client *)state = tyd_start_client(ctx);
+    return TYD_OK;
+}
+
+/* As a real one would, it waits for something first. */
+static tyd_status log_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    char account[20] = "";
+    if (msg->body.size > 0) memcpy(account, msg->body.data, msg->body.size);
+    EXPECT(((tyd_client *)state)->bits, msg->client.bits);
+    OK(tyd_sleep(ctx, TYD_MS(5)));
+    tyd_login_def def = {account[0] ? account : NULL, .second = msg->opcode == OP_LOG_IN
+                                                                    ? TYD_REPLACE_FIRST
+                                                                    : TYD_REFUSE_SECOND};
+    tyd_status status = tyd_client_login(ctx, msg->client, &def);
+    return status == TYD_OK ? tyd_reply(ctx, msg, TYD_BODY(msg->client)) : status;
+}
+
+#define DOOR(code)                                                                                 \
+    {                                                                                              \
+        .opcode = (code), .fn = log_in, .from_client = true, .before_login = true, .awaits = true, \
+        .max_size = 19                                                                             \
+    }
+
+static const tyd_actor_def doorman = {.name = "doorman",
+                                      .route = TYD_PER_CLIENT,
+                                      .state_size = sizeof(tyd_client),
+                                      .on_start = note_client,
+                                      .handlers =
+                                          TYD_HANDLERS(DOOR(OP_LOG_IN), DOOR(OP_LOG_IN_FIRST))};
+
+static const tyd_module_def door =
+    TYD_MODULE_DEF(.name = "door", .opcodes = TYD_OPCODES({2000, 2009}),
+                   .actors = TYD_ACTORS(&doorman), .login_gate = true);
+
+static void open_gated_stage(uint32_t cores) {
+    build_stage((tyd_sim_def){.cores = cores, .log_level = TYD_LOG_ERROR});
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &door}, NULL));
+    OK(tyd_runtime_start(stage.runtime, NULL));
+    stage.director = tyd_runtime_find(stage.runtime, "director");
+}
+
+static tyd_client latest;
+
+static tyd_status enter(tyd_sim_client *client, uint16_t opcode, const char *account) {
+    send_frame(client, opcode, 1, tyd_bytes_of(account, strlen(account)));
+    advance_ms(5);
+    tyd_frame reply = next_frame(client);
+    if (reply.status == TYD_OK) memcpy(&latest, reply.body.data, sizeof latest);
+    return reply.status;
+}
+
+Test(logins, only_marked_handlers_are_reached_before_the_login) {
+    open_gated_stage(2);
+    tyd_sim_client *client = connect_client(), *other = connect_client();
+    EXPECT(call(client, OP_SESSION_ECHO, TYD_NO_BODY), TYD_NOT_LOGGED_IN);
+    EXPECT(call(client, OP_SERVICE_ECHO, TYD_NO_BODY), TYD_NOT_LOGGED_IN);
+    OK(call(client, OP_PING, TYD_NO_BODY));
+    EXPECT(metric("actors"), 1);
+    OK(enter(client, OP_LOG_IN, "ann"));
+    OK(call(client, OP_SESSION_ECHO, TYD_NO_BODY));
+    EXPECT(call(other, OP_SESSION_ECHO, TYD_NO_BODY), TYD_NOT_LOGGED_IN);
+    AS(stage.director) {
+        tyd_client_info info;
+        OK(tyd_client_describe(ctx, latest, &info));
+        cr_assert(info.is_logged_in && !info.can_resume && !info.is_websocket);
+        cr_assert_str_eq(info.account, "ann");
+        cr_assert_str_eq(info.address, "127.0.0.1:1");
+    }
+}
+
+Test(logins, frames_right_behind_the_login_wait_for_it) {
+    open_gated_stage(1);
+    tyd_sim_client *client = connect_client();
+    send_frame(client, OP_LOG_IN, 0, TYD_NO_BODY);
+    send_frame(client, OP_SESSION_ECHO, 0, NUMBER(1));
+    send_frame(client, OP_SESSION_ECHO, 2, NUMBER(2));
+    advance_ms(5);
+    EXPECT_JOURNAL({5, OP_SESSION_ECHO, 1}, {5, OP_SESSION_ECHO, 2});
+}
+
+Test(logins, a_second_login_replaces_the_first_on_any_core) {
+    for (uint32_t cores = 1; cores <= 2; close_stage(), cores++) {
+        open_gated_stage(cores);
+        tyd_sim_client *first = connect_client(), *second = connect_client();
+        OK(enter(first, OP_LOG_IN, "ann"));
+        OK(enter(first, OP_LOG_IN_FIRST, "ann"));
+        OK(enter(second, OP_LOG_IN, "ann"));
+        expect_goodbye(first, TYD_PARTED_REPLACED, TYD_OK);
+        EXPECT(enter(connect_client(), OP_LOG_IN_FIRST, "ann"), TYD_EXISTS);
+        OK(call(second, OP_SESSION_ECHO, TYD_NO_BODY));
+    }
+}
+
+Test(logins, an_account_is_free_once_its_client_has_gone_or_taken_another) {
+    open_gated_stage(3);
+    tyd_sim_client *first = connect_client(), *second = connect_client(), *third = connect_client();
+    OK(enter(first, OP_LOG_IN, "ann"));
+    EXPECT(enter(second, OP_LOG_IN_FIRST, "ann"), TYD_EXISTS);
+    EXPECT(call(second, OP_SESSION_ECHO, TYD_NO_BODY), TYD_NOT_LOGGED_IN);
+    OK(enter(first, OP_LOG_IN, "bob"));
+    OK(enter(second, OP_LOG_IN_FIRST, "ann"));
+    tyd_client gone = latest;
+    tyd_sim_disconnect(second);
+    advance_ms(0);
+    AS(stage.director) OK(tyd_client_login(ctx, gone, &(tyd_login_def){.account = "ann"}));
+    EXPECT(last_entry()->notice.reason, TYD_NOT_FOUND);
+    OK(enter(third, OP_LOG_IN_FIRST, "ann"));
+}
+
+Test(logins, of_many_at_once_exactly_one_stays) {
+    open_gated_stage(4);
+    tyd_sim_client *clients[12];
+    for (size_t i = 0; i < 12; i++)
+        send_frame(clients[i] = connect_client(), OP_LOG_IN, 1, tyd_bytes_of("ann", 3));
+    advance_ms(5);
+    EXPECT(metric("clients"), 1);
+    EXPECT(metric("clients_kicked"), 11);
+}
+
+Test(logins, a_stranger_is_closed_though_it_keeps_pinging) {
+    open_gated_stage(1);
+    follow_lives();
+    tyd_sim_client *stranger = connect_client(), *member = connect_client();
+    OK(call(stranger, OP_PING, TYD_NO_BODY));
+    OK(enter(member, OP_LOG_IN, ""));
+    advance_ms(40000);
+    OK(call(stranger, OP_PING, TYD_NO_BODY));
+    OK(call(member, OP_PING, TYD_NO_BODY));
+    advance_ms(40000);
+    EXPECT_JOURNAL(LIFE(0, CONNECTED, 0), LIFE(0, CONNECTED, 0), LIFE(5, LOGGED_IN, 0),
+                   LIFE(60000, DISCONNECTED, TYD_PARTED_NO_LOGIN));
+    cr_assert(is_closed(stranger) && !is_closed(member));
+}
+
+Test(logins, with_no_gate_a_login_says_what_is_missing) {
+    open_logged_stage((tyd_sim_def){0});
+    tyd_client id;
+    join_stage(&id);
+    AS(stage.director) EXPECT(tyd_client_login(ctx, id, &(tyd_login_def){0}), TYD_INVALID);
+    expect_log(".login_gate = true");
+}

@@ -1,0 +1,238 @@
+/* Hello, resume, acknowledge and goodbye. */
+#include <stdlib.h>
+
+#include "wire.h"
+
+TestSuite(resume, .fini = close_stage, .timeout = 120);
+
+enum { OP_NEWS = 1500, TOKEN_SIZE = 24, TOKEN_AT = 10 };
+
+typedef struct {
+    uint8_t bytes[TOKEN_SIZE];
+} token;
+
+static tyd_client id_of(token held) {
+    tyd_reader reader = tyd_reader_of(TYD_BODY(held));
+    return (tyd_client){tyd_read_u64(&reader)};
+}
+
+static tyd_sim_client *greet(token *given) {
+    tyd_sim_client *client = connect_client();
+    send_frame(client, OP_HELLO, 1, tyd_bytes_of("\0\1", 2));
+    tyd_frame reply;
+    for (advance_ms(0); tyd_sim_receive(client, &reply) != TYD_OK;) advance_ms(1);
+    OK(reply.status);
+    EXPECT(reply.body.size, TOKEN_AT + TOKEN_SIZE);
+    memcpy(given, (const char *)reply.body.data + TOKEN_AT, TOKEN_SIZE);
+    return client;
+}
+
+static void send_count(tyd_sim_client *client, uint16_t opcode, const token *held,
+                       uint64_t received) {
+    uint8_t body[TOKEN_SIZE + sizeof received];
+    tyd_writer writer = tyd_writer_of(body, sizeof body);
+    if (held) tyd_write_bytes(&writer, TYD_BODY(*held));
+    tyd_write_u64(&writer, received);
+    send_frame(client, opcode, 1, tyd_written(&writer));
+}
+
+/* The frames that the server has taken, or a status made negative. */
+static int64_t count_in(tyd_frame reply) {
+    tyd_reader body = tyd_reader_of(reply.body);
+    return reply.status == TYD_OK ? tyd_read_i64(&body) : -reply.status;
+}
+
+static int64_t come_back(tyd_sim_client *client, token held, uint64_t received) {
+    send_count(client, OP_RESUME, &held, received);
+    return count_in(next_frame(client));
+}
+
+static void push(token to, int64_t value) {
+    AS(stage.director) OK(tyd_client_push(ctx, id_of(to), OP_NEWS, NUMBER(value)));
+}
+
+Test(resume, a_client_gets_back_its_actor_its_groups_and_what_it_missed_on_any_core) {
+    for (uint32_t cores = 1; cores <= 3; close_stage(), cores++) {
+        OPEN_STAGE(.cores = cores);
+        token held;
+        tyd_sim_client *first = greet(&held);
+        OK(call(first, OP_SESSION_ECHO, TYD_NO_BODY));
+        send_frame(first, OP_SESSION_KEEP, 9, TYD_NO_BODY);
+        AS(stage.director) OK(tyd_group_join(ctx, tyd_group_of(1500, 1), id_of(held)));
+        entry kept = *last_entry();
+        push(held, 1); /* it is sent, but never read */
+        follow_lives();
+        tyd_sim_disconnect(first);
+        advance_ms(29000);
+        push(held, 2);
+        AS(kept.actor) OK(tyd_request_answer(ctx, kept.kept, 1234, TYD_NO_BODY));
+
+        tyd_sim_client *second = connect_client();
+        EXPECT(come_back(second, held, 1), 2);
+        expect_push(second, OP_NEWS, 1);
+        expect_push(second, OP_NEWS, 2);
+        tyd_frame answer = next_frame(second);
+        cr_assert(answer.request == 9 && answer.status == 1234);
+        advance_ms(29000);
+        AS(stage.director) OK(tyd_group_broadcast(ctx, tyd_group_of(1500, 1), OP_NEWS, NUMBER(3)));
+        expect_push(second, OP_NEWS, 3);
+        EXPECT_JOURNAL(LIFE(0, DROPPED, TYD_PARTED_LOST), LIFE(29000, RESUMED, 0));
+        stage.hook = NULL;
+        OK(call(second, OP_SESSION_ECHO, TYD_NO_BODY));
+        EXPECT(last_entry()->actor.bits, kept.actor.bits);
+        cr_assert(metric("clients") == 1 && metric("clients_away") == 0 &&
+                  metric("clients_closed") == 1);
+    }
+}
+
+Test(resume, after_the_grace_period_it_is_told_so_and_can_start_afresh) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.clients = 1});
+    token held;
+    tyd_sim_client *first = greet(&held);
+    OK(call(first, OP_SESSION_ECHO, TYD_NO_BODY));
+    follow_lives();
+    tyd_sim_finish(first);
+    advance_ms(30000);
+    EXPECT_JOURNAL(LIFE(0, DROPPED, TYD_PARTED_LOST), LIFE(30000, DISCONNECTED, TYD_PARTED_LOST));
+    EXPECT(metric("actors"), 1);
+    tyd_sim_client *second = connect_client();
+    EXPECT(come_back(second, held, 1), -TYD_NOT_FOUND);
+    OK(call(second, OP_HELLO, tyd_bytes_of("\0\7later", 7)));
+}
+
+Test(resume, a_wrong_token_or_count_takes_nothing_from_the_client) {
+    OPEN_STAGE(.cores = 2);
+    token held;
+    tyd_sim_client *owner = greet(&held), *thief = connect_client();
+    for (size_t i = 0; i < TOKEN_SIZE; i++) {
+        token guess = held;
+        guess.bytes[i] ^= 0x40;
+        EXPECT(come_back(thief, guess, 0), -TYD_NOT_FOUND);
+    }
+    EXPECT(come_back(thief, held, 1), -TYD_INVALID);
+    EXPECT(come_back(owner, held, 0), -TYD_INVALID);
+    EXPECT(call(thief, OP_RESUME, TYD_BODY(held)), TYD_BAD_SIZE);
+    EXPECT(call(thief, OP_ACKNOWLEDGE, NUMBER(0)), TYD_INVALID);
+    EXPECT(call(thief, OP_HELLO, tyd_bytes_of("\0\0", 2)), TYD_UNSUPPORTED);
+    EXPECT(call(owner, OP_HELLO, tyd_bytes_of("\0\1", 2)), TYD_INVALID);
+    EXPECT(call(owner, OP_ACKNOWLEDGE, NUMBER(1)), TYD_INVALID);
+    OK(call(owner, OP_PING, TYD_NO_BODY));
+}
+
+Test(resume, a_connection_that_the_server_thought_alive_is_replaced) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.clients = 2});
+    token held;
+    tyd_sim_client *old = greet(&held);
+    for (int i = 0; i < 5; i++) {
+        tyd_sim_client *newer = connect_client();
+        EXPECT(come_back(newer, held, 0), 0);
+        expect_goodbye(old, TYD_PARTED_REPLACED, TYD_OK);
+        old = newer;
+    }
+    EXPECT(metric("clients"), 1);
+}
+
+Test(resume, one_that_has_missed_more_than_is_kept_is_refused) {
+    OPEN_STAGE(.limits = &(tyd_limits){.resume_bytes = 60}); /* three pushes */
+    token held;
+    greet(&held);
+    for (int64_t i = 0; i < 5; i++) push(held, i);
+    tyd_sim_client *second = connect_client();
+    EXPECT(come_back(second, held, 2), 0);
+    expect_push(second, OP_NEWS, 2);
+    push(held, 5);
+    EXPECT(come_back(connect_client(), held, 2), -TYD_LIMIT);
+    EXPECT(come_back(connect_client(), held, 6), -TYD_NOT_FOUND);
+
+    tyd_sim_disconnect(greet(&held));
+    advance_ms(0);
+    for (int64_t i = 0; i < 3; i++) push(held, i);
+    EXPECT(metric("clients_away"), 1);
+    push(held, 3);
+    EXPECT(metric("clients_away"), 0);
+    EXPECT(metric("limit_resume_bytes"), 2);
+}
+
+Test(resume, a_goodbye_a_kick_or_a_shutdown_leaves_nothing_to_resume) {
+    OPEN_STAGE(.cores = 2);
+    token leaver, rogue, absent, last;
+    tyd_sim_client *client = greet(&leaver);
+    send_frame(client, OP_SESSION_ECHO, 3, TYD_NO_BODY);
+    send_frame(client, OP_GOODBYE, 0, TYD_NO_BODY);
+    EXPECT(next_frame(client).request, 3);
+    expect_goodbye(client, TYD_PARTED_BY_CHOICE, TYD_OK);
+    EXPECT(come_back(connect_client(), leaver, 1), -TYD_NOT_FOUND);
+
+    tyd_sim_disconnect(greet(&rogue));
+    advance_ms(0);
+    AS(stage.director) OK(tyd_client_kick(ctx, id_of(rogue), TYD_REFUSED));
+    EXPECT(come_back(connect_client(), rogue, 0), -TYD_NOT_FOUND);
+
+    tyd_sim_disconnect(greet(&absent));
+    client = greet(&last);
+    follow_lives();
+    OK(tyd_runtime_stop(stage.runtime, NULL));
+    EXPECT_JOURNAL(LIFE(0, DISCONNECTED, TYD_PARTED_SHUTDOWN));
+    expect_goodbye(client, TYD_PARTED_SHUTDOWN, TYD_OK);
+}
+
+/* Sends the numbers from 0 to be echoed, and expects them back, through any number of drops. */
+typedef struct {
+    tyd_sim_client *line;
+    token held;
+    int64_t sent;
+    int64_t received;
+    bool is_resuming;
+} traveller;
+
+static void send_number(const traveller *self, int64_t number) {
+    send_frame(self->line, OP_SESSION_ECHO, (uint32_t)number + 1, NUMBER(number));
+}
+
+static void take_frames(traveller *self, unsigned most) {
+    for (tyd_frame frame; most-- > 0 && tyd_sim_receive(self->line, &frame) == TYD_OK;) {
+        OK(frame.status);
+        if (frame.opcode == OP_SESSION_ECHO) EXPECT(frame.request, ++self->received);
+        if (frame.opcode != OP_RESUME) continue;
+        for (int64_t i = count_in(frame); i < self->sent; i++) send_number(self, i);
+        self->is_resuming = false;
+    }
+}
+
+static void wander(traveller *self, unsigned *random) {
+    take_frames(self, rand_r(random) % 8);
+    int deed = rand_r(random) % 10;
+    if (deed == 0 && !self->is_resuming) {
+        if (rand_r(random) % 2) tyd_sim_disconnect(self->line);
+        OK(tyd_sim_connect(stage.sim, &self->line));
+        send_count(self->line, OP_RESUME, &self->held, (uint64_t)self->received);
+        self->is_resuming = true;
+    } else if (deed == 1 && !self->is_resuming) {
+        send_count(self->line, OP_ACKNOWLEDGE, NULL, (uint64_t)self->received);
+    } else if (self->is_resuming) {
+        self->sent++;
+    } else {
+        send_number(self, self->sent++);
+    }
+}
+
+Test(resume, through_random_drops_and_stalls_each_frame_is_handled_and_answered_once) {
+    enum { TRAVELLERS = 5 };
+    for (unsigned seed = 1; seed <= 100; close_stage(), seed++) {
+        OPEN_STAGE(.seed = seed, .cores = 1 + seed % 4, .stalls = TYD_MS(seed % 3));
+        unsigned random = seed;
+        traveller all[TRAVELLERS] = {0};
+        for (size_t i = 0; i < TRAVELLERS; i++) all[i].line = greet(&all[i].held);
+        for (int round = 0; round < 1000; round++) {
+            wander(&all[round % TRAVELLERS], &random);
+            if (rand_r(&random) % 8 == 0) advance_ms(rand_r(&random) % 3);
+        }
+        int64_t total = 0;
+        for (traveller *each = all; each < all + TRAVELLERS; total += each++->sent) {
+            for (int i = 0; i < 10; i++, advance_ms(20)) take_frames(each, UINT32_MAX);
+            cr_assert_eq(each->received, each->sent, "seed %u", seed);
+        }
+        EXPECT(stage.entries, total);
+        EXPECT(metric("clients"), TRAVELLERS);
+    }
+}

@@ -1,0 +1,105 @@
+// What a game uses: requests, sends and pushes, which carry on across dropped connections.
+import { Writer } from "./body";
+import { ClosedError } from "./errors";
+import { encode, type Frame, isForSession } from "./frame";
+import { Listeners } from "./listeners";
+import { checkRange, type Options, settle } from "./options";
+import { Requests } from "./requests";
+import { Session } from "./session";
+import type { State } from "./state";
+
+export type Body = Uint8Array | Writer;
+
+const NO_BODY = new Uint8Array();
+
+export class Client {
+  readonly #timeoutMs: number;
+  readonly #requests: Requests;
+  readonly #session: Session;
+  readonly #pushListeners = new Map<number, Listeners<Uint8Array>>();
+  readonly #stateListeners = new Listeners<State>();
+
+  /** Starts to connect. Whatever is sent meanwhile is queued. */
+  constructor(url: string, options: Options = {}) {
+    const settings = settle(options);
+    this.#timeoutMs = settings.timeoutMs;
+    this.#requests = new Requests(settings.maxRequests);
+    this.#session = new Session(url, settings, {
+      frame: (frame) => this.#takeFrame(frame),
+      state: (state) => this.#takeState(state),
+    });
+  }
+
+  get state(): State {
+    return this.#session.state;
+  }
+
+  /** Resolves once it is connected, or rejects with a ClosedError. */
+  connected(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const look = (state: State) => {
+        if (state.name === "connected") resolve();
+        else if (state.name === "closed") reject(new ClosedError(state.cause));
+        else return;
+        stop();
+      };
+      const stop = this.onState(look);
+      look(this.state);
+    });
+  }
+
+  /** The reply's body, or a StatusError, TimeoutError, FullError or ClosedError. */
+  async request(
+    opcode: number,
+    body: Body = NO_BODY,
+    { timeoutMs = this.#timeoutMs }: { timeoutMs?: number } = {},
+  ): Promise<Uint8Array> {
+    checkRange("timeoutMs", timeoutMs);
+    const id = this.#requests.freeId();
+    this.#session.send(encode(checkOpcode(opcode), id, bytesOf(body)));
+    return this.#requests.replyTo(id, opcode, timeoutMs);
+  }
+
+  /** Wants no reply. Throws a FullError or a ClosedError. */
+  send(opcode: number, body: Body = NO_BODY): void {
+    this.#session.send(encode(checkOpcode(opcode), 0, bytesOf(body)));
+  }
+
+  /** Returns a function that stops the listening. A push with no listener is dropped. */
+  onPush(opcode: number, listener: (body: Uint8Array) => void): () => void {
+    const listeners = this.#pushListeners.get(checkOpcode(opcode)) ?? new Listeners();
+    this.#pushListeners.set(opcode, listeners);
+    return listeners.add(listener);
+  }
+
+  /** Hears of each later change. Returns a function that stops the listening. */
+  onState(listener: (state: State) => void): () => void {
+    return this.#stateListeners.add(listener);
+  }
+
+  /** Says goodbye if it is connected, and fails the open requests. */
+  close(): void {
+    this.#session.close();
+  }
+
+  #takeFrame(frame: Frame): void {
+    if (frame.request) this.#requests.answer(frame);
+    else this.#pushListeners.get(frame.opcode)?.tell(frame.body);
+  }
+
+  #takeState(state: State): void {
+    if (state.name === "closed") this.#requests.failAll(new ClosedError(state.cause));
+    this.#stateListeners.tell(state);
+  }
+}
+
+function checkOpcode(opcode: number): number {
+  if (opcode === (opcode & 0xffff) && !isForSession(opcode)) return opcode;
+  throw new RangeError(`an opcode must be from 0 to 65535, apart from 2 to 5, not ${opcode}`);
+}
+
+function bytesOf(body: Body): Uint8Array {
+  if (body instanceof Writer) return body.written();
+  if (body instanceof Uint8Array) return body;
+  throw new TypeError("a body must be a Uint8Array or a Writer");
+}

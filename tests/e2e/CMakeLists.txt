@@ -13,6 +13,8 @@ function(add_fixture_module name source)
 endfunction()
 
 add_fixture_module(inn inn.c)
+add_fixture_module(porch porch.c GATE=false)
+add_fixture_module(gated_porch porch.c GATE=true)
 add_fixture_module(trouble trouble.c)
 foreach(name shop clinic)
   add_fixture_module(${name} ${name}.c)
@@ -35,7 +37,8 @@ function(add_e2e_test name suite)
            COMMAND ${NODE_EXECUTABLE} --test-reporter=spec
                    ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.test.mjs)
   set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=${fixtures}
-                  TICKYARD_SANITIZE=${TICKYARD_SANITIZE} ${ARGN})
+                  TICKYARD_SANITIZE=${TICKYARD_SANITIZE}
+                  NODE_PATH=${TICKYARD_WEB_DIR}/node_modules ${ARGN})
   set_tests_properties(e2e.${name} PROPERTIES
     LABELS e2e TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
@@ -45,6 +48,7 @@ foreach(suite command configuration bots diagnosis tables sim scenarios monsters
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)
+  add_e2e_test(entrance.${backend} entrance TICKYARD_BACKEND=${backend} TICKYARD_CORES=2)
   foreach(cores 1 2 8)
     add_e2e_test(server.${backend}.${cores} server
                  TICKYARD_BACKEND=${backend} TICKYARD_CORES=${cores})

@@ -1,5 +1,7 @@
 // The server suite. CTest runs it once for each variant: see support/variant.mjs.
 import "./server/wire.mjs";
+import "./server/websocket.mjs";
+import "./server/resume.mjs";
 import "./server/routes.mjs";
 import "./server/pressure.mjs";
 import "./server/limits.mjs";

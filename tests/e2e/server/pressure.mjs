@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSanitized } from "../support/command.mjs";
-import { encode, frame, Op, u32 } from "../support/protocol.mjs";
+import { frame, Op, u32 } from "../support/protocol.mjs";
 import { cores, serve } from "../support/variant.mjs";
 import { range, until } from "../support/wait.mjs";
+import { TRANSPORTS } from "../support/websocket.mjs";
 
 const MIB = 1 << 20;
 
@@ -17,7 +18,7 @@ function residentBytes(server) {
 async function askWithoutReading(server) {
   const client = await server.connect();
   client.socket.pause();
-  const request = encode(frame(Op.echo, 1, Buffer.alloc(60_000)));
+  const request = client.encode(frame(Op.echo, 1, Buffer.alloc(60_000)));
   const keepAsking = async () => {
     for (let sent = 0; sent < 128 * MIB; sent += request.length) {
       if (!(await client.write(request))) return;
@@ -27,9 +28,9 @@ async function askWithoutReading(server) {
   await client.closed();
 }
 
-describe("pressure", { concurrency: 4 }, () => {
+function definePressure(transport) {
   test("a client that never reads is closed, memory stays flat, others are unharmed", async (t) => {
-    const server = await serve(t);
+    const server = await serve(t, { transport });
     const bystander = await server.connect();
     await askWithoutReading(server);
     const before = residentBytes(server);
@@ -51,7 +52,7 @@ describe("pressure", { concurrency: 4 }, () => {
   ]) {
     test(`a healthy client gets all 5,000 pushes that ${sender} makes in one step`, async (t) => {
       const pushes = range(5000).map((i) => frame(Op.pushed, 0, u32(i)));
-      for (const client of await (await serve(t)).connectMany(4)) {
+      for (const client of await (await serve(t, { transport })).connectMany(4)) {
         client.send(frame(opcode, 7, u32(pushes.length)));
         assert.deepEqual(await client.take(pushes.length + 1), [...pushes, frame(opcode, 7)]);
       }
@@ -59,10 +60,10 @@ describe("pressure", { concurrency: 4 }, () => {
   }
 
   test("a client that floods is paused, while others are served", async (t) => {
-    const server = await serve(t);
+    const server = await serve(t, { transport });
     const [flooder, ...others] = await server.connectMany(5);
     // More than the lobby can get through before any wait here gives up.
-    const toil = encode(frame(Op.lobbyToil, 0, Buffer.alloc(244)));
+    const toil = flooder.encode(frame(Op.lobbyToil, 0, Buffer.alloc(244)));
     const flood = Buffer.alloc(64 * MIB, toil);
     flooder.write(flood);
     await server.reaches("limit_input_bytes", (pauses) => pauses > 0);
@@ -80,7 +81,7 @@ describe("pressure", { concurrency: 4 }, () => {
   });
 
   test("with no files left the server does not spin, and accepts once some are free", async (t) => {
-    const server = await serve(t, { through: ["prlimit", "--nofile=512"] });
+    const server = await serve(t, { transport, through: ["prlimit", "--nofile=512"] });
     const hoarder = await server.connect();
     const stepsBefore = await server.metric("steps");
     const start = performance.now();
@@ -101,7 +102,7 @@ describe("pressure", { concurrency: 4 }, () => {
   });
 
   test("clients beyond the file limit are refused, and the console still answers", async (t) => {
-    const server = await serve(t, { through: ["prlimit", "--nofile=256"] });
+    const server = await serve(t, { transport, through: ["prlimit", "--nofile=256"] });
     const clients = await Promise.all(range(256).map(() => server.dial()));
     for (const client of clients) client.send(frame(Op.ping, 1));
     await until("each client to be answered or refused", () =>
@@ -112,4 +113,8 @@ describe("pressure", { concurrency: 4 }, () => {
     await server.reaches("limit_clients", refused);
     await server.reaches("clients", clients.length - refused);
   });
-});
+}
+
+for (const [name, transport] of Object.entries(TRANSPORTS)) {
+  describe(`pressure over ${name}`, { concurrency: 4 }, () => definePressure(transport));
+}

@@ -11,23 +11,30 @@ export class Client {
   isClosed = false;
   #lastId = 0;
 
-  static async connect(port) {
-    const client = new Client(connect({ host: "127.0.0.1", port, noDelay: true }));
+  static async connect(port, { host = "127.0.0.1", as: Kind = Client, localAddress } = {}) {
+    const client = new Kind(connect({ host, port, localAddress, noDelay: true }));
     await once(client.socket, "connect");
     return client;
   }
 
   constructor(socket) {
     this.socket = socket;
-    socket.on(
-      "data",
-      decoder((received) => this.inbox.push(received)),
-    );
+    socket.on("data", this.reader());
     // A reset is one of the ways that a server closes, and "close" follows it.
     socket.on("error", () => {});
     socket.on("close", () => {
       this.isClosed = true;
     });
+  }
+
+  /** A function that takes the socket's chunks. */
+  reader() {
+    return decoder((received) => this.inbox.push(received));
+  }
+
+  /** A frame's bytes on this transport. */
+  encode(frame) {
+    return encode(frame);
   }
 
   /** Resolves once the system has taken the bytes, to whether it did. */
@@ -37,7 +44,7 @@ export class Client {
 
   /** Sends frames in one write. */
   send(frames) {
-    return this.write(Buffer.concat([frames].flat().map(encode)));
+    return this.write(Buffer.concat([frames].flat().map(this.encode)));
   }
 
   async take(count) {

@@ -4,6 +4,10 @@ export const HEADER_SIZE = 12;
 
 export const Op = {
   ping: 1,
+  hello: 2,
+  resume: 3,
+  acknowledge: 4,
+  goodbye: 5,
   echo: 100,
   remind: 101,
   reminderDue: 102,
@@ -23,10 +27,16 @@ export const Op = {
   roomCount: 4020,
   roomClose: 4021,
   pushed: 4030,
+  // fixtures/porch.c
+  logIn: 4100,
+  kick: 4101,
+  spell: 4102,
 };
 
 export const Status = {
   ok: 0,
+  invalid: 2,
+  limit: 4,
   notFound: 6,
   refused: 8,
   unknownOpcode: 9,
@@ -40,6 +50,23 @@ export function u32(number) {
   const bytes = Buffer.alloc(4);
   bytes.writeUInt32BE(number);
   return bytes;
+}
+
+export function u64(number) {
+  return Buffer.concat([u32(0), u32(number)]);
+}
+
+export const Parting = {
+  byChoice: 1,
+  badInput: 5,
+  noLogin: 6,
+  kicked: 7,
+  replaced: 8,
+  shutdown: 9,
+};
+
+export function goodbye(parting, status = Status.ok) {
+  return frame(Op.goodbye, 0, u32((parting << 16) | status));
 }
 
 /** A frame as `decode` gives it. */

@@ -10,9 +10,12 @@ import { checkResponse } from "./openapi.mjs";
 import { Op } from "./protocol.mjs";
 import { PATIENCE_MS, range, until } from "./wait.mjs";
 
-const READY = /^ready game=127\.0\.0\.1:(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+)\n$/;
+const READY =
+  /^ready game=(?:127\.0\.0\.1|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+)\n$/;
 
 export class Server extends Command {
+  /** The kind of client that `dial` makes, unless its options say otherwise. */
+  transport = Client;
   #clients = [];
   #isJudged = false;
 
@@ -52,15 +55,15 @@ export class Server extends Command {
   }
 
   /** A client that the system has connected, which the server may not have accepted yet. */
-  async dial() {
-    const client = await Client.connect(this.port);
+  async dial(options) {
+    const client = await Client.connect(this.port, { as: this.transport, ...options });
     this.#clients.push(client);
     return client;
   }
 
   /** A client that the server has answered. */
-  async connect() {
-    const client = await this.dial();
+  async connect(options) {
+    const client = await this.dial(options);
     await client.call(Op.ping);
     return client;
   }

@@ -20,14 +20,19 @@ if (backend === "io_uring") {
   }
 }
 
-/** Starts a server of this variant, with the echo and inn modules. */
-export async function serve(t, { limits = {}, args = [], through = [] } = {}) {
-  const config = { backend, cores, limits, modules: ["echo", fixture("inn.so")] };
+/** Starts a server of this variant, with the echo and inn modules. `keys` go into its file. */
+export async function serve(
+  t,
+  { args = [], through = [], fixtures = [], transport, ...keys } = {},
+) {
+  const modules = ["echo", ...["inn.so", ...fixtures].map(fixture)];
+  const config = { backend, cores, modules, ...keys };
   const file = join(folderWith(t, { "game.json": JSON.stringify(config) }), "game.json");
   const server = await Server.start(t, ["run", file, ...ANY_PORTS, ...args], {
     through: [...through, ...launcher],
   });
   assert.equal(server.backend, refusal ? "epoll" : backend);
   assert.equal(server.cores, cores);
+  if (transport) server.transport = transport;
   return server;
 }

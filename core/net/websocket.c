@@ -14,7 +14,9 @@ enum {
     SIZE_IN_16_BITS = 126,
     SIZE_IN_64_BITS = 127,
     MASK_SIZE = 4,
-    FINAL = 0x80
+    HEAD_SIZE_MAX = 14,
+    FINAL = 0x80,
+    MASKED = 0x80
 };
 enum {
     NO_FAULT = 0,
@@ -29,6 +31,7 @@ struct websocket_reader {
     uint64_t held;  /* given to wslay, and not part of a finished frame */
     uint64_t taken; /* of this frame's payload */
     char control[CONTROL_SIZE_MAX + 1];
+    uint8_t head[HEAD_SIZE_MAX]; /* what is held, while none of the payload has come */
 };
 
 static ssize_t feed(uint8_t *into, size_t room, int flags, void *user) {
@@ -92,8 +95,9 @@ void websocket_close(struct gateway *gateway, struct connection *connection, tyd
 
 /* Each of these returns NO_FAULT, or the code to close with. */
 
-static uint16_t begin_frame(struct websocket *self, const struct wslay_frame_iocb *frame,
-                            uint64_t size_max) {
+static uint16_t begin_frame(const struct gateway *gateway, struct websocket *self,
+                            const struct wslay_frame_iocb *frame) {
+    uint64_t size_max = FRAME_HEADER_SIZE + (uint64_t)shard_limits(gateway->shard)->frame_bytes;
     if (frame->rsv || !frame->mask) return WSLAY_CODE_PROTOCOL_ERROR;
     if (frame->opcode >= WSLAY_CONNECTION_CLOSE && frame->opcode <= WSLAY_PONG)
         return frame->fin && frame->payload_length <= CONTROL_SIZE_MAX ? NO_FAULT
@@ -147,9 +151,8 @@ static uint16_t take_control(struct gateway *gateway, struct connection *connect
 static uint16_t take_part(struct gateway *gateway, struct connection *connection,
                           const struct wslay_frame_iocb *frame) {
     struct websocket_reader *reader = connection->websocket.reader;
-    uint64_t size_max = FRAME_HEADER_SIZE + (uint64_t)shard_limits(gateway->shard)->frame_bytes;
     uint16_t fault =
-        reader->taken == 0 ? begin_frame(&connection->websocket, frame, size_max) : NO_FAULT;
+        reader->taken == 0 ? begin_frame(gateway, &connection->websocket, frame) : NO_FAULT;
     if (fault) return fault;
     bool is_control = wslay_is_ctrl_frame(frame->opcode);
     if (is_control) {
@@ -169,12 +172,37 @@ static uint16_t take_part(struct gateway *gateway, struct connection *connection
                       : NO_FAULT;
 }
 
-static uint16_t read_all(struct gateway *gateway, struct connection *connection) {
+/* wslay says nothing of a frame until its payload begins, but its head is enough to refuse it.
+ * `bytes` are the last that wslay was given. */
+static uint16_t check_bare_head(const struct gateway *gateway, struct websocket trial,
+                                tyd_bytes bytes) {
+    struct websocket_reader *reader = trial.reader;
+    if (reader->held == 0 || reader->held > HEAD_SIZE_MAX || reader->taken > 0) return NO_FAULT;
+    size_t fresh = MIN(bytes.size, reader->held);
+    memcpy(reader->head + reader->held - fresh, (const char *)bytes.data + bytes.size - fresh,
+           fresh);
+    tyd_reader head = tyd_reader_of(tyd_bytes_of(reader->head, reader->held));
+    uint8_t first = tyd_read_u8(&head), second = tyd_read_u8(&head), size = second & (MASKED - 1);
+    struct wslay_frame_iocb frame = {
+        .fin = first >= FINAL,
+        .rsv = first >> 4 & 7,
+        .opcode = first & 15,
+        .payload_length = size == SIZE_IN_16_BITS   ? tyd_read_u16(&head)
+                          : size == SIZE_IN_64_BITS ? tyd_read_u64(&head)
+                                                    : size,
+        .mask = second >= MASKED,
+    };
+    return head.status == TYD_OK ? begin_frame(gateway, &trial, &frame) : NO_FAULT;
+}
+
+static uint16_t read_all(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
     struct websocket_reader *reader = connection->websocket.reader;
+    reader->source = tyd_reader_of(bytes);
     while (!connection->websocket.has_heard_close) {
         struct wslay_frame_iocb frame;
         ssize_t result = wslay_frame_recv(reader->context, &frame);
-        if (result == WSLAY_ERR_WANT_READ && reader->source.left == 0) break;
+        if (result == WSLAY_ERR_WANT_READ && reader->source.left == 0)
+            return check_bare_head(gateway, connection->websocket, bytes);
         if (result == WSLAY_ERR_WANT_READ) continue;
         uint16_t fault =
             result < 0 ? WSLAY_CODE_PROTOCOL_ERROR : take_part(gateway, connection, &frame);
@@ -187,9 +215,8 @@ void websocket_unwrap(struct gateway *gateway, struct connection *connection, ty
     struct websocket *self = &connection->websocket;
     if (self->close_code || bytes.size == 0) return;
     if (!self->reader) self->reader = borrow_reader(gateway);
-    if (self->reader) self->reader->source = tyd_reader_of(bytes);
     uint16_t fault =
-        self->reader ? read_all(gateway, connection) : WSLAY_CODE_INTERNAL_SERVER_ERROR;
+        self->reader ? read_all(gateway, connection, bytes) : WSLAY_CODE_INTERNAL_SERVER_ERROR;
     if (fault) {
         counter_add(&gateway->shard->metrics.limit_frame_bytes,
                     fault == WSLAY_CODE_MESSAGE_TOO_BIG);

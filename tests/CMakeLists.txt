@@ -45,7 +45,7 @@ target_sources(threads_coroutine PRIVATE ../core/base/coroutine.c)
 
 add_subdirectory(sanitizers)
 if(TICKYARD_ADMIN)
-  foreach(folder e2e console browser package)
+  foreach(folder e2e console client browser package)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -1,0 +1,66 @@
+// Stands between a client and its server on loopback, and fails as a network does.
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+
+export class Relay {
+  /** New connections are closed at once. */
+  isDown = false;
+  /** Gives each new connection the bytes that it may carry, both ways together, before it is cut. */
+  allowance = () => Number.POSITIVE_INFINITY;
+  connections = 0;
+  #sockets = new Set();
+
+  static async start(t, serverPort) {
+    const relay = new Relay();
+    const listener = createServer({ noDelay: true }, (near) => relay.#join(near, serverPort));
+    await once(listener.listen(0, "127.0.0.1"), "listening");
+    t.after(() => {
+      listener.close();
+      relay.cut();
+    });
+    return Object.assign(relay, { port: listener.address().port });
+  }
+
+  cut() {
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  /** The present connections carry nothing, not even their ends, until they thaw. */
+  freeze() {
+    for (const socket of this.#sockets) socket.held ??= [];
+  }
+
+  thaw() {
+    for (const socket of this.#sockets) {
+      const { held = [] } = socket;
+      socket.held = undefined;
+      for (const deed of held) deed();
+    }
+  }
+
+  #join(near, port) {
+    this.connections++;
+    if (this.isDown) return near.destroy();
+    const far = connect({ host: "127.0.0.1", port, noDelay: true });
+    let left = this.allowance();
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      const whenThawed = (deed) => (to.held ? to.held.push(deed) : deed());
+      const carry = (chunk) => {
+        if (left <= 0) return;
+        to.write(chunk.subarray(0, Math.min(left, chunk.length)));
+        left -= chunk.length;
+        if (left <= 0) to.end(() => from.destroy());
+      };
+      this.#sockets.add(from);
+      from.on("error", () => {});
+      from.on("data", (chunk) => whenThawed(() => carry(chunk)));
+      from.on("close", () => {
+        this.#sockets.delete(from);
+        whenThawed(() => to.end());
+      });
+    }
+  }
+}

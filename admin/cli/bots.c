@@ -2,77 +2,59 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/address.h"
-#include "base/clock.h"
 #include "bots/swarm.h"
 #include "common/check.h"
 #include "config.h"
 #include "stop_signal.h"
 
 enum { DEFAULT_CLIENTS = 100, CLIENTS_MAX = 60000, DEFAULT_SECONDS = 5, SECONDS_MAX = 86400 };
-enum { ECHOES_FOR_A_REMINDER = 50, REMINDER_MAX_MS = 100 };
-
-/* How often the bots are looked over, for timeouts and for the end. */
-#define ROUND TYD_MS(50)
+enum { RATE_MAX = 100000000 };
 
 static const flag bots_flags[] = {
     {"--connect", "HOST:PORT", "The server's game address (" DEFAULT_LISTEN ")"},
+    {"--transport", "NAME", "tcp or websocket (tcp)"},
     {"--clients", "N", "How many connections to make (100)"},
     {"--seconds", "S", "How long to send for (5)"},
+    {"--rate", "N", "Requests a second, from all of them together (flat out)"},
     {0},
 };
 
 typedef struct {
     const char *server_name;
-    struct sockaddr_in server;
+    endpoint server;
+    line_transport transport;
     size_t clients;
     tyd_duration length;
+    double rate; /* 0 for flat out */
 } plan;
+
+static line_transport read_transport(const arguments *given, problems *faults) {
+    const char *name = arguments_text(given, "--transport", "tcp");
+    if (strcmp(name, "websocket") == 0) return LINE_WEBSOCKET;
+    if (strcmp(name, "tcp") != 0) {
+        problems_add(faults, COMMAND_LINE,
+                     "--transport: found \"%.80s\"; expected tcp or websocket", name);
+    }
+    return LINE_TCP;
+}
 
 static plan read_plan(const arguments *given, problems *faults) {
     plan self = {.server_name = arguments_text(given, "--connect", DEFAULT_LISTEN)};
     tyd_error error;
-    if (address_parse(self.server_name, &self.server, &error) != TYD_OK) {
+    if (endpoint_parse(self.server_name, &self.server, &error) != TYD_OK) {
         problems_add(faults, COMMAND_LINE, "--connect: %s", error.message);
-    } else if (self.server.sin_port == 0) {
+    } else if (endpoint_port(&self.server) == 0) {
         problems_add(faults, COMMAND_LINE,
                      "--connect: give the port in the server's ready line, not 0");
     }
+    self.transport = read_transport(given, faults);
     number_range clients = {.min = 1, .max = CLIENTS_MAX};
     number_range seconds = {.min = 0.01, .max = SECONDS_MAX, .allows_fractions = true};
+    number_range rate = {.min = 0.01, .max = RATE_MAX, .allows_fractions = true};
     self.clients = (size_t)arguments_number(given, "--clients", clients, DEFAULT_CLIENTS, faults);
     self.length = TYD_SEC(arguments_number(given, "--seconds", seconds, DEFAULT_SECONDS, faults));
+    self.rate = arguments_number(given, "--rate", rate, 0, faults);
     return self;
-}
-
-static bool connect_all(swarm *bots) {
-    for (size_t i = 0; i < bots->count && bots->shared.errors == 0; i++)
-        bot_connect(&bots->bots[i]);
-    while (swarm_is_waiting(bots) && bots->shared.errors == 0 && !bots->is_stopped) {
-        swarm_serve(bots, ROUND, NULL);
-    }
-    return bots->shared.errors == 0;
-}
-
-/* Each bot sends its next echo as soon as its last is answered. */
-static void keep_busy(bot *player) {
-    random_source *random = &player->shared->random;
-    if (random_below(random, ECHOES_FOR_A_REMINDER) == 0) {
-        bot_send_remind(player, 1 + (uint32_t)random_below(random, REMINDER_MAX_MS));
-    }
-    bot_send_echo(player);
-}
-
-/* Returns how long the bots sent for: less than `length` after a signal, or if all have failed. */
-static tyd_duration send_for(swarm *bots, tyd_duration length) {
-    tyd_time start = clock_monotonic();
-    for (size_t i = 0; i < bots->count; i++) keep_busy(&bots->bots[i]);
-    tyd_duration elapsed = 0;
-    do {
-        swarm_serve(bots, MIN(ROUND, length - elapsed), keep_busy);
-        elapsed = clock_monotonic() - start;
-    } while (elapsed < length && !bots->is_stopped && swarm_is_waiting(bots));
-    return elapsed;
 }
 
 static void print_latency(const histogram *latency) {
@@ -102,18 +84,19 @@ static void print_results(const swarm *bots, tyd_duration elapsed) {
 
 static int measure(swarm *bots, const plan *wanted) {
     const char *first_error = bots->shared.first_error.message;
-    if (!connect_all(bots)) {
+    if (!swarm_connect(bots)) {
         report("can't connect to %s: %s", wanted->server_name, first_error);
         return EXIT_FAILURE;
     }
-    tyd_duration elapsed = send_for(bots, wanted->length);
-    while (swarm_is_waiting(bots)) swarm_serve(bots, ROUND, NULL);
-
-    print_results(bots, elapsed);
+    print_results(bots, swarm_send(bots, wanted->rate, wanted->length));
     if (!report_flush_output()) return EXIT_FAILURE;
-    if (bots->shared.errors == 0) return EXIT_SUCCESS;
-    report("the first error: %s", first_error);
-    return EXIT_FAILURE;
+    if (bots->has_fallen_behind) {
+        report("one thread can't send %.0f requests a second here; lower --rate, or share it among "
+               "several of these commands",
+               wanted->rate);
+    }
+    if (bots->shared.errors > 0) report("the first error: %s", first_error);
+    return bots->has_fallen_behind || bots->shared.errors > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int run_bots(const arguments *given) {
@@ -126,7 +109,8 @@ static int run_bots(const arguments *given) {
     int status = EXIT_FAILURE;
     swarm *bots;
     tyd_error error;
-    if (swarm_create(&wanted.server, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
+    switchboard_def def = bot_switchboard_def(wanted.server, wanted.transport);
+    if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
         status = measure(bots, &wanted);
         swarm_destroy(bots);
     } else {

@@ -44,7 +44,7 @@ function(add_e2e_test name suite)
 endfunction()
 
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus)
+              prometheus crowd)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

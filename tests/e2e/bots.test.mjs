@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { NEEDS_IPV6 } from "./support/addresses.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture } from "./support/command.mjs";
 import { decoder, encode, frame, Op } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
@@ -10,8 +12,12 @@ import { until } from "./support/wait.mjs";
 
 const ECHO_SERVER = ["run", ...ANY_PORTS, "--module", "echo"];
 
-function botsFor(port, clients, seconds) {
-  return ["bots", "--connect", `127.0.0.1:${port}`, "--clients", clients, "--seconds", seconds];
+const UPGRADED = "HTTP/1.1 101 Yes\r\nSec-WebSocket-Accept: s3pPLMBiTxaQ9kYGzzhZRbK+xOo=\r\n\r\n";
+const WEBSOCKET = ["--transport", "websocket"];
+
+function botsFor(port, clients, seconds, ...flags) {
+  const size = ["--clients", clients, "--seconds", seconds];
+  return ["bots", "--connect", `127.0.0.1:${port}`, ...size, ...flags];
 }
 
 function numbersIn(text, pattern) {
@@ -20,11 +26,15 @@ function numbersIn(text, pattern) {
 }
 
 /** Listens, and answers each request with the frames that `answer` gives. Returns the port. */
-async function startImpostor(t, answer) {
-  const impostor = createServer((socket) => {
+function startImpostor(t, answer) {
+  return listen(t, (socket) => {
     const reply = (request) => socket.write(Buffer.concat(answer(request).map(encode)));
-    socket.on("error", () => {}).on("data", decoder(reply));
+    socket.on("data", decoder(reply));
   });
+}
+
+async function listen(t, serve) {
+  const impostor = createServer((socket) => serve(socket.on("error", () => {})));
   await once(impostor.listen(0, "127.0.0.1"), "listening");
   t.after(() => impostor.close());
   return impostor.address().port;
@@ -61,6 +71,93 @@ describe("bots", { concurrency: 4 }, () => {
     const latency = numbersIn(stdout, /p50=(\S+) p90=(\S+) p99=(\S+) p99\.9=(\S+) max=(\S+)/);
     assert.ok(latency.every((ms, i) => (i === 0 ? ms > 0 : ms >= latency[i - 1])));
   });
+
+  for (const transport of ["tcp", "websocket"]) {
+    test(`send exactly their rate over ${transport}, and close cleanly`, async (t) => {
+      const server = await Server.start(t, ECHO_SERVER);
+      const args = botsFor(server.port, 7, 0.5, "--rate", 2000, "--transport", transport);
+      const { stdout } = await new Command(t, args).exits(0);
+      assert.match(stdout, /^requests +1000 \(1000 echo, 0 remind\)$/m);
+      assert.ok(numbersIn(stdout, /^clients +7 for (\S+) s$/m)[0] >= 0.5);
+      await server.reaches("frames_received", 1000);
+      await server.reaches("websockets_opened", transport === "tcp" ? 0 : 7);
+      await server.reaches("clients", 0);
+    });
+  }
+
+  test("reach a server on IPv6", NEEDS_IPV6, async (t) => {
+    const server = await Server.start(t, [...ECHO_SERVER, "--listen", "[::1]:0"]);
+    const args = botsFor(server.port, 2, 0.1, ...WEBSOCKET, "--connect", `[::1]:${server.port}`);
+    await new Command(t, args).exits(0);
+    await server.reaches("websockets_opened", 2);
+  });
+
+  test("at a rate, count a stall against every request that was due in it", async (t) => {
+    // Nothing is answered until the last has come, which bots that waited would never send.
+    const held = [];
+    const port = await startImpostor(t, (request) => (held.push(request) === 100 ? held : []));
+    const { stdout } = await new Command(t, botsFor(port, 1, 1, "--rate", 100)).exits(0);
+    const [median, most] = numbersIn(stdout, /p50=(\S+) .* max=(\S+)/);
+    assert.ok(median >= 490 && most >= 990 && most - median >= 250, stdout);
+  });
+
+  test("at a rate, count their own delay too", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const bots = new Command(t, botsFor(server.port, 2, 1.5, "--rate", 200));
+    await server.reaches("messages", (messages) => messages > 0);
+    bots.child.kill("SIGSTOP");
+    await sleep(500); // the delay itself
+    bots.child.kill("SIGCONT");
+    const { stdout } = await bots.exits(0);
+    assert.match(stdout, /^requests +300 /m);
+    assert.ok(numbersIn(stdout, /p90=(\S+)/)[0] >= 300, stdout);
+  });
+
+  test("say so when they can't keep up their rate", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const bots = new Command(t, botsFor(server.port, 1, 60, "--rate", 10));
+    await server.reaches("messages", (messages) => messages > 0);
+    bots.child.kill("SIGSTOP");
+    await sleep(3200); // longer than they may lag
+    bots.child.kill("SIGCONT");
+    assert.match((await bots.exits(1)).stderr, /can't send 10 requests a second.*lower --rate/);
+  });
+
+  test("show their progress each second, as plain lines", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const bots = new Command(t, botsFor(server.port, 3, 60, "--rate", 100));
+    await bots.logs(/^(\d+ s: 3 clients, \d+ a second, 0 errors, p99 [\d.]+ ms\n){2}/);
+    bots.child.kill("SIGINT");
+    assert.match((await bots.exits(0)).stdout, /^clients /);
+  });
+
+  test("rewrite one line on a terminal, and erase it before the report", async (t) => {
+    const server = await Server.start(t, ECHO_SERVER);
+    const through = ["sh", "-c", 'TERM=xterm script -qec "$0 $*" /dev/null'];
+    const args = botsFor(server.port, 3, 2.3, "--rate", 100);
+    const [, ...parts] = (await new Command(t, args, { through }).exits(0)).stdout.split(
+      "\r\x1b[K",
+    );
+    assert.match(parts.pop(), /^clients +3 /);
+    assert.ok(parts.length > 0);
+    for (const part of parts) assert.match(part, /^\d s: 3 clients[^\n]*$/);
+  });
+
+  for (const [answer, expected] of [
+    ["HTTP/1.1 403 Forbidden\r\n\r\n", /not accepted: "HTTP\/1.1 403 Forbidden"/],
+    ["HTTP/1.1 101 With no key\r\n\r\n", /not accepted/],
+    ["x".repeat(5000), /not accepted/],
+    [`${UPGRADED}\x88\x0a\x03\xe9shutdown`, /closed a WebSocket with code 1001 \(shutdown\)/],
+    [`${UPGRADED}\x81\x01x`, /starts with 81 01/],
+    [`${UPGRADED}\x82\x7f${"\x7f".repeat(8)}`, /claims \d{19} bytes/],
+    [`${UPGRADED}\x89\x00\x82\x01x`, /is not one frame/],
+  ]) {
+    test(`say ${expected} of an answer of ${answer.length} bytes`, async (t) => {
+      const reply = (socket) => socket.once("data", () => socket.write(answer, "latin1"));
+      const bots = new Command(t, botsFor(await listen(t, reply), 1, 60, ...WEBSOCKET));
+      assert.match((await bots.exits(1)).stderr, expected);
+    });
+  }
 
   test("stop early on SIGINT, and still report", async (t) => {
     const server = await Server.start(t, ECHO_SERVER);

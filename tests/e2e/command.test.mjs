@@ -44,7 +44,7 @@ describe("help", { concurrency: 4 }, () => {
   for (const [name, flags] of Object.entries({
     run: serverFlags,
     demo: [...serverFlags, "bots"],
-    bots: ["connect", "clients", "seconds"],
+    bots: ["connect", "transport", "clients", "seconds", "rate"],
   })) {
     test(`${name} --help lists its flags`, async (t) => {
       const help = await outputOf(t, [name, "--help"]);
@@ -88,6 +88,12 @@ describe("bad usage exits 2", { concurrency: 4 }, () => {
     [["run", "--cores", "0", "--backend", "x"], /--cores: .*\n.*--backend: /],
     [["demo", "--bots", "1.5"], /--bots: found 1.5; expected a whole number/],
     [["bots", "--connect", "127.0.0.1:0"], /--connect: give the port/],
+    [["bots", "--connect", "[::1]:0"], /--connect: give the port/],
+    [["bots", "--connect", "127.0.0.1:0", "--rate", "0"], /--rate: found 0;/],
+    [
+      ["bots", "--connect", "127.0.0.1:0", "--transport", "udp"],
+      /"udp"; expected tcp or websocket/,
+    ],
     [["bots", "--connect", "127.0.0.1:0", "--clients", "0"], /--clients: found 0;/],
     [["bots", "--connect", "127.0.0.1:0", "--seconds", "nan"], /--seconds: found "nan";/],
   ]) {

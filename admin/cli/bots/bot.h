@@ -1,58 +1,53 @@
 /* One client of the echo module, which checks every reply that it gets. */
 #pragma once
 
-#include <netinet/in.h>
-#include <tickyard/status.h>
-
 #include "base/histogram.h"
-#include "base/random.h"
-#include "net/frame.h"
+#include "bots/line.h"
 
-enum { BOT_BODY_MAX = 64, BOT_REMINDERS_MAX = 4 };
+enum { BOT_REMINDERS_MAX = 4, BOT_PATIENCE_SECONDS = 5 };
 
 /* What a group of bots have in common, and what came of their requests. */
 typedef struct {
-    struct sockaddr_in server;
-    int epoll; /* each socket is added with its bot as `data.ptr` */
-    random_source random;
+    switchboard board;
+    bool is_flat_out; /* each answer brings the next echo */
+    size_t online;
     uint64_t echoes; /* these two count correct replies */
     uint64_t reminders;
     uint64_t errors;
     tyd_error first_error;
-    histogram latency; /* of echoes, in nanoseconds */
+    histogram latency;        /* of echoes, in nanoseconds from when each was due */
+    histogram recent_latency; /* the same, for its reader to clear */
 } bot_shared;
 
 typedef struct {
     uint32_t id; /* 0 if this slot is free */
     tyd_time due;
-} bot_request;
+} bot_reminder;
 
-typedef enum { BOT_OFFLINE = 0, BOT_CONNECTING, BOT_ONLINE } bot_state;
-
-/* Starts zeroed, but for `shared`. An error is counted there, and leaves the bot offline. */
+/* Starts zeroed. An error is counted in what it shares, and leaves the bot offline.
+ * Echoes are answered in order, so the oldest open one is all that it has to remember. */
 typedef struct {
-    bot_shared *shared;
-    bot_state state;
-    int fd;
-    tyd_time connect_start;
-    uint32_t last_id;
-    bot_request echo;
-    bot_request reminders[BOT_REMINDERS_MAX];
-    size_t body_size; /* of the open echo */
-    unsigned char body[BOT_BODY_MAX];
-    size_t input_size;
-    unsigned char input[2 * (FRAME_HEADER_SIZE + BOT_BODY_MAX)];
+    line line;
+    bool is_online;
+    uint64_t seed; /* of its echoes' bodies */
+    uint64_t echoes_sent;
+    uint64_t echoes_answered;
+    tyd_time oldest_due; /* of its open echoes, or of its connection */
+    tyd_time newest_due;
+    uint32_t last_reminder;
+    bot_reminder reminders[BOT_REMINDERS_MAX];
 } bot;
 
-void bot_connect(bot *self);
-void bot_close(bot *self);
+/* Callbacks for the shared switchboard. */
+switchboard_def bot_switchboard_def(endpoint server, line_transport transport);
 
-/* Each does nothing unless the bot is online, with room for another request of that kind. */
-void bot_send_echo(bot *self);
-void bot_send_remind(bot *self, uint32_t delay_ms);
+void bot_connect(bot *self, bot_shared *shared);
 
-/* Call it when epoll reports the bot's socket. */
-void bot_handle_event(bot *self);
+/* Does nothing unless it is online. Echoes that are open together must be evenly spaced. */
+void bot_send_echo(bot *self, tyd_time due);
+
+/* An echo that is due now, and once in a while a reminder too. */
+void bot_keep_busy(bot *self);
 
 /* Whether it awaits its connection or a reply. */
 bool bot_is_waiting(const bot *self);

@@ -236,7 +236,8 @@ void switchboard_close(switchboard *self) {
 }
 
 static void flush_all(switchboard *self) {
-    while (!list_is_empty(&self->unsent)) flush(LIST_FIRST(&self->unsent, line, unsent));
+    line *next;
+    while ((next = LIST_FIRST(&self->unsent, line, unsent))) flush(next);
 }
 
 /* epoll_wait counts in milliseconds, which is too coarse to send at a steady rate. */

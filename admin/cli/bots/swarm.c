@@ -1,68 +1,103 @@
-/* Many bots on one thread, served by one epoll set. */
+/* Paces the bots. */
 #include "bots/swarm.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/epoll.h>
-#include <unistd.h>
+#include <math.h>
+#include <sys/prctl.h>
 
 #include "base/clock.h"
-#include "common/error.h"
 #include "must.h"
 
-enum { EVENTS_MAX = 256 };
+/* How often the bots are looked over, for timeouts and for the progress. */
+#define ROUND TYD_MS(50)
 
-tyd_status swarm_create(const struct sockaddr_in *server, size_t count, int stop_fd,
-                        swarm **created, tyd_error *error) {
-    int epoll = epoll_create1(EPOLL_CLOEXEC);
-    struct epoll_event stop = {.events = EPOLLIN | EPOLLONESHOT, .data.ptr = NULL};
-    if (epoll < 0 || epoll_ctl(epoll, EPOLL_CTL_ADD, stop_fd, &stop) != 0) {
-        error_write(error, "can't set up the bots: %s", strerror(errno));
-        if (epoll >= 0) close(epoll);
+/* Under the bots' patience, so that the server is not blamed for this thread. */
+#define LAG_MAX TYD_SEC(BOT_PATIENCE_SECONDS - 2)
+
+/* The first keeps within a listener's backlog. The second leaves time to read the replies. */
+enum { CONNECTING_MAX = 256, SENDS_AT_ONCE = 128 };
+
+tyd_status swarm_create(const switchboard_def *def, size_t count, int stop_fd, swarm **created,
+                        tyd_error *error) {
+    swarm *self = must_allocate(1, sizeof *self + count * sizeof(bot));
+    if (switchboard_open(&self->shared.board, def, stop_fd, error) != TYD_OK) {
+        free(self);
         return TYD_FAILED;
     }
-    swarm *self = must_allocate(1, sizeof *self + count * sizeof(bot));
-    self->shared.server = *server;
-    self->shared.epoll = epoll;
-    self->shared.random.state = (uint64_t)clock_monotonic();
     self->count = count;
-    for (size_t i = 0; i < count; i++) self->bots[i].shared = &self->shared;
     *created = self;
     return TYD_OK;
 }
 
 void swarm_destroy(swarm *self) {
-    for (size_t i = 0; i < self->count; i++) bot_close(&self->bots[i]);
-    close(self->shared.epoll);
+    for (size_t i = 0; i < self->count; i++) line_close(&self->bots[i].line);
+    switchboard_close(&self->shared.board);
     free(self);
 }
 
-static void serve_events(swarm *self, tyd_duration wait, void (*react)(bot *)) {
-    struct epoll_event events[EVENTS_MAX];
-    int wait_ms = (int)((wait + TYD_MS(1) - 1) / TYD_MS(1));
-    int count = epoll_wait(self->shared.epoll, events, EVENTS_MAX, wait_ms);
-    for (int i = 0; i < count; i++) {
-        bot *ready = events[i].data.ptr;
-        if (!ready) {
-            self->is_stopped = true;
-            continue;
-        }
-        bot_handle_event(ready);
-        if (react) react(ready);
-    }
-}
-
-void swarm_serve(swarm *self, tyd_duration span, void (*react)(bot *)) {
+/* Returns by `deadline`, or sooner. */
+static void serve(swarm *self, tyd_time deadline) {
+    switchboard_serve(&self->shared.board, MIN(deadline, self->next_round) - clock_monotonic());
     tyd_time now = clock_monotonic();
-    for (tyd_time end = now + span; now < end; now = clock_monotonic()) {
-        serve_events(self, end - now, react);
-    }
+    if (now < self->next_round) return;
+    self->next_round = now + ROUND;
     for (size_t i = 0; i < self->count; i++) bot_check_patience(&self->bots[i], now);
+    progress_update(&self->progress, &self->shared, now);
 }
 
-bool swarm_is_waiting(const swarm *self) {
-    for (size_t i = 0; i < self->count; i++) {
-        if (bot_is_waiting(&self->bots[i])) return true;
+bool swarm_connect(swarm *self) {
+    bot_shared *shared = &self->shared;
+    progress_begin(&self->progress, clock_monotonic());
+    size_t begun = 0;
+    while (shared->online < self->count && shared->errors == 0 && !shared->board.is_stopped) {
+        while (begun < MIN(self->count, shared->online + CONNECTING_MAX) && shared->errors == 0)
+            bot_connect(&self->bots[begun++], shared);
+        serve(self, TYD_FOREVER);
     }
-    return false;
+    progress_end(&self->progress);
+    return shared->errors == 0;
+}
+
+static bool may_send(const swarm *self) {
+    return self->shared.online > 0 && !self->shared.board.is_stopped && !self->has_fallen_behind;
+}
+
+/* A request is due at its time whatever the server does, and its latency counts from then. */
+static void send_at_rate(swarm *self, double rate, tyd_time start, tyd_time end) {
+    /* The kernel would otherwise add up to 50 µs to each sleep, and so to each latency. */
+    prctl(PR_SET_TIMERSLACK, 1UL);
+    uint64_t sent = 0;
+    for (tyd_time due = start; due < end && may_send(self); serve(self, MIN(due, end))) {
+        tyd_time now = clock_monotonic();
+        self->has_fallen_behind = now - due > LAG_MAX;
+        for (size_t i = 0; i < SENDS_AT_ONCE && due <= now && due < end; i++) {
+            bot_send_echo(&self->bots[sent++ % self->count], due);
+            due = start + llround((double)sent * (double)TYD_SEC(1) / rate);
+        }
+    }
+}
+
+static void send_flat_out(swarm *self) {
+    self->shared.is_flat_out = true;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->bots[i].is_online) bot_keep_busy(&self->bots[i]);
+    }
+}
+
+tyd_duration swarm_send(swarm *self, double rate, tyd_duration length) {
+    tyd_time start = clock_monotonic(), end = start + length;
+    progress_begin(&self->progress, start);
+    if (rate > 0) {
+        send_at_rate(self, rate, start, end);
+    } else {
+        send_flat_out(self);
+    }
+    while (clock_monotonic() < end && may_send(self)) serve(self, end);
+    tyd_duration elapsed = clock_monotonic() - start;
+
+    self->shared.is_flat_out = false;
+    for (size_t i = 0; i < self->count; i++) {
+        while (bot_is_waiting(&self->bots[i])) serve(self, TYD_FOREVER);
+    }
+    progress_end(&self->progress);
+    return elapsed;
 }

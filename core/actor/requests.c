@@ -107,7 +107,7 @@ struct envelope *request_new_answer(struct shard *shard, const struct envelope *
     return answer;
 }
 
-tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body) {
+static tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status status, tyd_bytes body) {
     if (!msg || msg != ctx->msg || !body_is_valid(body)) return TYD_INVALID;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;
@@ -118,7 +118,16 @@ tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body) {
         envelope_free(ctx->shard, answer);
         return TYD_NO_MEMORY;
     }
+    answer->status = status_on_wire(status);
     ctx->is_answered = true;
     dispatch(ctx->shard, answer);
     return TYD_OK;
+}
+
+tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body) {
+    return respond(ctx, msg, TYD_OK, body);
+}
+
+tyd_status tyd_reply_status(tyd_ctx *ctx, const tyd_msg *msg, tyd_status status) {
+    return respond(ctx, msg, status, TYD_NO_BODY);
 }

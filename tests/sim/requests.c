@@ -43,6 +43,32 @@ Test(requests, an_error_or_a_missing_reply_is_told_at_once) {
     expect_outcome(4, TYD_UNKNOWN_OPCODE);
 }
 
+static tyd_status refuse(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    OK(tyd_reply_status(ctx, msg, 1234));
+    EXPECT(tyd_reply_status(ctx, msg, 1235), TYD_INVALID);
+    return TYD_OK;
+}
+
+static const tyd_actor_def doorman = {
+    .name = "doorman",
+    .handlers = TYD_HANDLERS({.opcode = 4000, .fn = refuse}),
+};
+
+static const tyd_module_def club =
+    TYD_MODULE_DEF(.name = "club", .opcodes = TYD_OPCODES({4000, 4000}),
+                   .actors = TYD_ACTORS(&doorman));
+
+Test(refusals, a_status_that_is_replied_is_no_error_of_the_handler, .fini = close_stage) {
+    build_stage((tyd_sim_def){.cores = 2});
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &club}, NULL));
+    OK(tyd_runtime_start(stage.runtime, NULL));
+    stage.director = tyd_runtime_find(stage.runtime, "director");
+    asked = spawn_on(1, "doorman");
+    AS(stage.director) OK(ask(ctx, asked, 4000, 0));
+    expect_outcome(0, 1234);
+    EXPECT(metric("handler_errors"), 0);
+}
+
 Test(requests, a_kept_request_is_answered_later_once_and_only_by_its_keeper) {
     AS(stage.director) OK(ask(ctx, asked, OP_KEEP, 0));
     tyd_request kept = stage.journal[0].kept;

@@ -65,6 +65,10 @@ static inline tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
  * TYD_NO_MEMORY. TYD_INVALID if it is answered or kept already, or is another message. */
 TYD_API tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body);
 
+/* As tyd_reply, with a status and no body. It is for a refusal that is part of the game, such as
+ * "out of range": unlike an error that the handler returns, that is neither counted nor logged. */
+TYD_API tyd_status tyd_reply_status(tyd_ctx *ctx, const tyd_msg *msg, tyd_status status);
+
 /* Keeps the request being handled, so that the same actor can answer it from a later handler. If
  * the actor stops first, the answer is TYD_STOPPED. If the sender wants no reply, `*request` is
  * none, which tyd_request_answer accepts.

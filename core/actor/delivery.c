@@ -50,6 +50,7 @@ static tyd_status deliver_notice(struct shard *shard, struct actor *actor,
     struct actor_extras *extras =
         actor->type->has_hook[HOOK_UNDELIVERED] ? actor_need_extras(shard, actor) : NULL;
     if (!extras) {
+        counter_add(&shard->metrics.notices_unheard, notice->token);
         shard_warn(shard, actor->type->module,
                    "opcode %u from %s %" PRIu64 " did not reach %" PRIu64 ": %s", notice->opcode,
                    actor->type->def.name, actor->id, notice->from, tyd_status_text(notice->status));

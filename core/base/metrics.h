@@ -44,6 +44,7 @@
     X(undelivered_unknown_opcode, TYD_COUNTER, "Messages that the receiver has no handler for")   \
     X(undelivered_bad_size, TYD_COUNTER, "Messages with a body size that the handler refuses")    \
     X(undelivered_other, TYD_COUNTER, "Messages lost for another reason, such as memory")         \
+    X(notices_unheard, TYD_COUNTER, "Lost messages whose sender has no hook to hear of them")     \
     X(limit_actors, TYD_COUNTER, "Spawns refused at the actors limit")                            \
     X(limit_timers, TYD_COUNTER, "Timers refused at the timers limit")                            \
     X(limit_requests, TYD_COUNTER, "Requests refused at the requests limit")                      \

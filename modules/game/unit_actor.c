@@ -127,10 +127,11 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     return TYD_OK;
 }
 
-/* Units come and go, so it is no fault that an order finds one gone. */
+/* Units, subscribers and clients come and go, so it is no fault that a message finds one gone. With
+ * no opcode it is a unit that failed to start, which is. */
 void game_on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
-    bool is_own = notice->opcode >= OP_BUFF_DUE && notice->opcode < TYD_BUFF_APPLIED;
-    if (is_own && (notice->reason == TYD_STOPPED || notice->reason == TYD_NOT_FOUND)) return;
+    bool has_gone = notice->reason == TYD_STOPPED || notice->reason == TYD_NOT_FOUND;
+    if (has_gone && notice->opcode != 0) return;
     buff_core_warn(ctx, tyd_module_state(ctx), "opcode %u did not reach %" PRIu64 ": %s",
                    notice->opcode, notice->to.bits, tyd_status_text(notice->reason));
 }

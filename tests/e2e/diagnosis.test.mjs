@@ -10,7 +10,7 @@ import { range, until } from "./support/wait.mjs";
 
 const [SAY, SPIN, RELEASE, SCRIBBLE, SCRIBBLE_IN_WORK, RECURSE, RECURSE_AWAITING, ABORT, SAVE] =
   range(9).map((offset) => 5000 + offset);
-const LEAP = 5009;
+const [LEAP, LOSE_MESSAGE] = [5009, 5010];
 
 async function serve(t, config = {}) {
   const folder = folderWith(t, {});
@@ -23,6 +23,16 @@ async function serve(t, config = {}) {
 }
 
 const during = (opcode) => `opcode ${opcode} of gremlin \\d+, in module "trouble"`;
+
+test("a lost message that its sender can't hear of is logged, and is a warning", async (t) => {
+  const server = await serve(t);
+  await (await server.connect()).call(LOSE_MESSAGE);
+  await server.logs(/opcode 5000 from gremlin \d+ did not reach/);
+  const { warnings } = await server.api("status");
+  const lost = warnings.filter(({ kind }) => kind === "undelivered");
+  assert.equal(lost.length, 1);
+  assert.match(lost[0].message, /1 of these: lost messages whose sender has no hook/);
+});
 
 describe("a handler that loops for ever", () => {
   test("is named in the log and the console, while other cores serve", async (t) => {

@@ -77,12 +77,15 @@ static void check_lateness(const review *self, uint32_t core) {
 }
 
 /* The first prefix that a counter's name has decides. One with no kind is routine, or is told
- * above. */
+ * above. Actors and clients come and go, so to miss one is a fault only if nobody hears of it. */
 static const struct {
     const char *prefix;
     const char *kind;
 } countable[] = {
     {"undelivered_full", NULL},
+    {"undelivered_not_found", NULL},
+    {"undelivered_stopped", NULL},
+    {"notices_unheard", "undelivered"},
     {"limit_handler_timeout", NULL},
     {"limit_idle_timeout", NULL},
     {"limit_input_bytes", NULL},

@@ -1,6 +1,6 @@
-// Bundles the console's page, and writes its files as a C table: node embed.mjs OUTPUT.c
-import { readFileSync, writeFileSync } from "node:fs";
-import { basename, extname } from "node:path";
+// Bundles a page, and writes its files as a C header: node embed.mjs FOLDER OUTPUT.h
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, extname, join } from "node:path";
 import { build } from "esbuild";
 
 const TYPES = {
@@ -10,22 +10,31 @@ const TYPES = {
   ".svg": "image/svg+xml",
 };
 
-// The licences of the bundled packages ask to travel with their code.
-const licences = ["preact", "uplot"]
-  .map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`)
-  .join("\n");
+const ENTRY_POINT = /^(index\.html|main\.tsx?|style\.css|icon\.svg)$/;
 
-const { outputFiles } = await build({
-  entryPoints: ["index.html", "main.tsx", "style.css", "icon.svg"].map((name) => `console/${name}`),
+const [folder, output] = process.argv.slice(2);
+
+const options = {
+  entryPoints: readdirSync(folder)
+    .filter((name) => ENTRY_POINT.test(name))
+    .map((name) => join(folder, name)),
   loader: { ".html": "copy", ".svg": "copy" },
-  footer: { js: licences },
   bundle: true,
   minify: true,
   format: "esm",
   target: "es2022",
   outdir: "assets",
   write: false,
-});
+};
+
+// The licences of the bundled packages ask to travel with their code.
+const { metafile } = await build({ ...options, metafile: true });
+const packages = Object.keys(metafile.inputs).map((path) => path.match(/^node_modules\/([^/]+)/));
+const licences = [...new Set(packages.filter(Boolean).map(([, name]) => name))]
+  .map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`)
+  .join("\n");
+
+const { outputFiles } = await build({ ...options, footer: { js: licences } });
 
 // An array, because ISO C promises only 4,095 characters in a string.
 function byteArray({ contents }, index) {
@@ -36,19 +45,18 @@ function byteArray({ contents }, index) {
 function tableRow({ path }, index) {
   const name = basename(path);
   const route = name === "index.html" ? "/" : `/assets/${name}`;
-  return `    {"${route}", "${TYPES[extname(name)]}", {file_${index}, sizeof file_${index}}},`;
+  return `    ITEM("${route}", "${TYPES[extname(name)]}", file_${index})`;
 }
 
 writeFileSync(
-  process.argv[2],
+  output,
   `/* Written by web/embed.mjs. */
-#include "assets.h"
+#pragma once
 
 ${outputFiles.map(byteArray).join("\n\n")}
 
-const asset console_assets[] = {
-${outputFiles.map(tableRow).join("\n")}
-    {NULL, NULL, {NULL, 0}},
-};
+/* ITEM(path, content type, array) for each file, with commas between. */
+#define PAGE_FILES(ITEM) \\
+${outputFiles.map(tableRow).join(", \\\n")}
 `,
 );

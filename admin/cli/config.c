@@ -234,8 +234,11 @@ void config_check(const config *self, problems *faults) {
 }
 
 config config_read(const arguments *given, problems *faults) {
+    return config_read_from(arguments_at(given, NULL, 0), given, faults);
+}
+
+config config_read_from(const char *path, const arguments *given, problems *faults) {
     config self = {.listen = must_format(DEFAULT_LISTEN), .admin = must_format(DEFAULT_ADMIN)};
-    const char *path = arguments_at(given, NULL, 0);
     if (path && *path == '\0') {
         problems_add(faults, COMMAND_LINE, "the configuration's path is empty");
     } else if (path) {

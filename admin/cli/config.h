@@ -54,6 +54,9 @@ extern const flag config_flags[];
 config config_read(const arguments *given, problems *faults);
 void config_free(config *self);
 
+/* The same, from this file or with NULL from none. `path` must last as long as the result. */
+config config_read_from(const char *path, const arguments *given, problems *faults);
+
 /* Checks what spans keys. config_read does this. */
 void config_check(const config *self, problems *faults);
 

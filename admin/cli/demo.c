@@ -1,9 +1,13 @@
-/* tickyard demo: a server with bots playing on it, so that its console has something to show. */
-#include "base/address.h"
-#include "bots/crowd.h"
+/* tickyard demo: the arena, with bots playing it. */
+#include <limits.h>
+#include <string.h>
+
+#include "demo/troupe.h"
 #include "server.h"
 
 enum { DEFAULT_BOTS = 200, BOTS_MAX = 10000 };
+
+#define ARENA_FILE "/arena/arena.json"
 
 static const flag demo_flags[] = {
     {"--bots", "N", "The most bots that play at once (200)"},
@@ -13,25 +17,32 @@ static const flag demo_flags[] = {
 /* The cores have threads of their own, so this one is free for the bots. */
 static int play(const server *host, void *argument) {
     const size_t *bot_count = argument;
-    struct sockaddr_in address;
+    const char *game = tyd_runtime_address(host->runtime);
+    report("up to %zu bots are playing; press Ctrl-C to stop", *bot_count);
+    report("play at  http://%s", game);
+    report("watch at %s", tyd_console_url(host->console));
     tyd_error error;
-    swarm *bots = NULL;
-    if (address_parse(tyd_runtime_address(host->runtime), &address, &error) != TYD_OK ||
-        swarm_create(&address, *bot_count, host->stop.fd, &bots, &error) != TYD_OK) {
-        report("%s", error.message);
-        return EXIT_FAILURE;
-    }
-    report("up to %zu bots are playing. Open %s to watch; press Ctrl-C to stop", *bot_count,
-           tyd_console_url(host->console));
-    crowd_play(bots);
-    swarm_destroy(bots);
-    return EXIT_SUCCESS;
+    if (troupe_play(game, *bot_count, host->stop.fd, &error) == TYD_OK) return EXIT_SUCCESS;
+    report("%s", error.message);
+    return EXIT_FAILURE;
+}
+
+/* With echo too, for `tickyard bots`, whose clients never log in. */
+static config read_arena(char path[PATH_MAX], const arguments *given, problems *faults) {
+    tyd_module_folder(path, PATH_MAX - strlen(ARENA_FILE));
+    memcpy(path + strlen(path), ARENA_FILE, sizeof ARENA_FILE);
+    config settings = config_read_from(path, given, faults);
+    config_add_module(&settings, "echo", COMMAND_LINE, faults);
+    settings.limits.login_timeout = TYD_FOREVER;
+    return settings;
 }
 
 static int demo(const arguments *given) {
     problems faults = {0};
-    config settings = config_read(given, &faults);
-    if (settings.module_count == 0) config_add_module(&settings, "echo", COMMAND_LINE, &faults);
+    char arena_path[PATH_MAX];
+    bool is_own_game = arguments_count(given, NULL) > 0 || arguments_count(given, "--module") > 0;
+    config settings =
+        is_own_game ? config_read(given, &faults) : read_arena(arena_path, given, &faults);
     size_t bot_count = (size_t)arguments_number(given, "--bots", (number_range){.max = BOTS_MAX},
                                                 DEFAULT_BOTS, &faults);
     int status =
@@ -42,7 +53,7 @@ static int demo(const arguments *given) {
 
 const command demo_command = {
     .name = "demo",
-    .summary = "Run a server with the echo module, and bots that play on it",
+    .summary = "Run the arena, an example game, with bots that play it",
     .operands = "[CONFIG.json]",
     .operands_max = 1,
     .flags = {config_flags, demo_flags},

@@ -11,10 +11,9 @@ if(NOT (CIVETWEB_LIBRARY AND CIVETWEB_INCLUDE_DIR AND CJSON_LIBRARY AND CJSON_IN
 endif()
 find_package(Threads REQUIRED)
 
-include(${PROJECT_SOURCE_DIR}/web/Page.cmake)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-tickyard_add_library(console tickyard-console ${sources} ${page_source})
+tickyard_add_library(console tickyard-console ${sources})
+tickyard_embed_page(tickyard_console console)
 target_include_directories(tickyard_console PRIVATE . ${CIVETWEB_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
 target_link_libraries(tickyard_console
   PUBLIC tickyard::tickyard

@@ -13,14 +13,15 @@
 #include "host/runtime.h"
 
 /* Installed modules are beside this library, wherever that has been put. */
-static void find_module_folder(char folder[PATH_MAX]) {
+char *tyd_module_folder(char *path, size_t room) {
     static const char anchor = 0;
+    char folder[PATH_MAX];
     Dl_info library;
     if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder)) {
         snprintf(folder, PATH_MAX, "./");
     }
-    char *name = strrchr(folder, '/') + 1;
-    snprintf(name, (size_t)(folder + PATH_MAX - name), "%s", MODULE_FOLDER);
+    snprintf(path, room, "%.*s/%s", (int)(strrchr(folder, '/') - folder), folder, MODULE_FOLDER);
+    return path;
 }
 
 static void suggest_installed(const char *folder, const char *name, char nearest[NAME_MAX + 1]) {
@@ -42,7 +43,7 @@ static void suggest_installed(const char *folder, const char *name, char nearest
 
 static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_error *error) {
     char folder[PATH_MAX];
-    find_module_folder(folder);
+    tyd_module_folder(folder, sizeof folder);
     if (snprintf(path, PATH_MAX, "%s/%s.so", folder, name) < PATH_MAX && access(path, F_OK) == 0) {
         return TYD_OK;
     }

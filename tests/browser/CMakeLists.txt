@@ -1,4 +1,4 @@
-# The console's page in the system's Chromium, against a real server.
+# The console's and the arena's pages in the system's Chromium, against a real server.
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 tickyard_add_module(browser_yard yard.c)
@@ -6,7 +6,7 @@ target_link_libraries(browser_yard PRIVATE tickyard::game)
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_YARD=$<TARGET_FILE:browser_yard>
                 NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
-foreach(name views actions trouble)
+foreach(name views actions trouble arena)
   add_test(NAME browser.${name} COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
   set_tests_properties(browser.${name} PROPERTIES
     LABELS browser TIMEOUT 120 ENVIRONMENT "${environment}")

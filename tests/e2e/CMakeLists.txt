@@ -43,6 +43,7 @@ function(add_e2e_test name suite)
     LABELS e2e TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
 
+add_e2e_test(demo demo)
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
               prometheus crowd)
   add_e2e_test(${suite} ${suite})

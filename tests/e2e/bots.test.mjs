@@ -1,4 +1,4 @@
-// The bots and demo commands, against the real server and against ones that answer wrongly.
+// The bots command, against the real server and against ones that answer wrongly.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
@@ -8,7 +8,6 @@ import { NEEDS_IPV6 } from "./support/addresses.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture } from "./support/command.mjs";
 import { decoder, encode, frame, Op } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
-import { until } from "./support/wait.mjs";
 
 const ECHO_SERVER = ["run", ...ANY_PORTS, "--module", "echo"];
 
@@ -200,27 +199,4 @@ describe("bots", { concurrency: 4 }, () => {
       assert.match((await new Command(t, botsFor(port, 1, 60)).exits(1)).stderr, expected);
     });
   }
-});
-
-describe("demo", { concurrency: 4 }, () => {
-  test("has bots that come, talk, wait on timers and go, and says where to watch", async (t) => {
-    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--bots", 500]);
-    await server.logs(new RegExp(`Open ${server.url} `));
-    for (const name of ["actors", "messages", "timers"]) {
-      await server.reaches(name, (value) => value > 20);
-    }
-    await until("a bot to leave", async () => {
-      const { cores } = await server.api("cores");
-      return cores.some((core) => core.actors_spawned > core.actors + 5);
-    });
-    await server.stop("SIGINT");
-    assert.doesNotMatch(server.stderr, /a bot failed| warning | error /);
-  });
-
-  test("loads only the modules that are named, and reports its bots' trouble once", async (t) => {
-    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--module", fixture("inn.so")]);
-    await server.reaches("frames_refused", (refused) => refused > 20);
-    await server.stop();
-    assert.equal(server.stderr.match(/a bot failed.*--module echo/g).length, 1);
-  });
 });

@@ -92,6 +92,14 @@ test("the first module builds as the manual says, and answers a client", async (
   client.socket.destroy();
 });
 
+test("the demo finds the installed arena, whose page its port serves", async (t) => {
+  const server = await startServer("demo", { flags: ["--bots", "0"] });
+  t.after(server.stop);
+  assert.match(await (await fetch(`http://${server.game}/`)).text(), /Tickyard Arena/);
+  const [configuration] = run("find", [prefix, "-name", "arena.json"]).split("\n");
+  run(process.env.TICKYARD, ["check", configuration]);
+});
+
 test("the manual's scenario prints what the manual says", () => {
   const path = join(scratch, "fight.json");
   writeFileSync(path, codeBlocks("docs/scenarios.md", "jsonc")[0]);

@@ -94,6 +94,9 @@ typedef struct tyd_setting {
     const char *origin; /* optional: where it was written, such as "game.json:7", for errors */
 } tyd_setting;
 
+/* Writes the path of the folder that modules are installed in, cut to fit. Returns `path`. */
+TYD_API char *tyd_module_folder(char *path, size_t room);
+
 /* Give `path` or `module`. */
 typedef struct tyd_load_def {
     const char *path; /* a shared object; a name with no '/' or ".so" is an installed module */

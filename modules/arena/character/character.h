@@ -1,0 +1,54 @@
+/* What the character module's files share. */
+#pragma once
+
+#include "../player.h"
+
+/* Between its actors. */
+enum {
+    OP_TAKE_SEAT = 2600, /* to the realms: the first to try. The reply is the one given */
+    OP_SEAT_FREED,
+    OP_DAWN,
+    OP_SHOW_LOOT, /* to a zone: a tyd_client */
+    OP_TAKE_LOOT, /* to a zone: a grab. The reply is a row_name */
+    OP_LOOT_FADES,
+    OP_UNIT_DIED,
+    OP_ARRIVED,
+    OP_KILLED,
+    OP_NEW_DAY,
+};
+
+enum { METRIC_PLAYERS, METRIC_ITEMS_WORN };
+
+#define REALMS_SERVICE "realms"
+
+typedef struct {
+    tyd_actor body;
+    uint64_t loot;
+} grab;
+
+typedef struct {
+    tyd_fixed damage;
+    tyd_fixed max_hp;
+    tyd_fixed speed;
+} stats;
+
+/* Rows of the tables "items" and "drops". */
+typedef struct {
+    const char *name;
+    slot slot;
+    stats bonus;
+} item;
+
+typedef struct {
+    const char *monster;
+    int32_t percent;
+    tyd_names items;
+} drop;
+
+extern const tyd_table_def items_table, drops_table;
+extern const tyd_actor_def player_actor, realms_actor, dawn_actor, ground_actor;
+
+/* gear.c */
+tyd_handler_fn gear_pick_up, gear_wear, gear_discard;
+tyd_status gear_dress_body(tyd_ctx *ctx, const player *self);
+tyd_status gear_push_profile(tyd_ctx *ctx, const player *self);

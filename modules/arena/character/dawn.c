@@ -1,0 +1,22 @@
+/* The service that starts each day. What a new day means is up to the modules that subscribe. */
+#include "character.h"
+
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    tyd_calendar_def daily = {.repeat = TYD_DAILY,
+                              .hour = (uint32_t)tyd_setting_integer(ctx, "reset_hour"),
+                              .zone = tyd_setting_text(ctx, "time_zone"),
+                              .opcode = OP_DAWN,
+                              .label = "daily reset"};
+    return tyd_calendar_start(ctx, &daily, NULL);
+}
+
+static tyd_status announce(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_publish(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), TYD_NO_BODY);
+}
+
+const tyd_actor_def dawn_actor = {
+    .name = "dawn",
+    .route = TYD_SERVICE,
+    .on_start = start,
+    .handlers = TYD_HANDLERS({.opcode = OP_DAWN, .fn = announce}),
+};

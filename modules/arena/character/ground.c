@@ -1,0 +1,100 @@
+/* A zone's ground, where monsters drop loot. It extends the zone, and so can read the units. */
+#include "character.h"
+
+#define LOOT_LIFE TYD_SEC(30)
+
+typedef struct {
+    uint32_t id; /* 0 for a free place */
+    tyd_point at;
+    row_name item;
+} loot;
+
+/* An id has one place, so the newest loot takes that of the oldest. */
+typedef struct {
+    loot places[LOOT_MAX];
+    uint32_t last_id;
+} ground;
+
+enum { LIST_ROOM = sizeof(ground) };
+
+static loot *find(ground *self, uint64_t id) {
+    loot *place = &self->places[id % LOOT_MAX];
+    return id != 0 && place->id == id ? place : NULL;
+}
+
+static tyd_bytes list(const ground *self, uint8_t room[LIST_ROOM]) {
+    tyd_writer out = tyd_writer_of(room, LIST_ROOM);
+    for (const loot *each = self->places; each < self->places + LOOT_MAX; each++) {
+        if (!each->id) continue;
+        tyd_write_u32(&out, each->id);
+        tyd_write_text(&out, each->item);
+        write_point(&out, each->at);
+    }
+    return tyd_written(&out);
+}
+
+static tyd_status show_all(tyd_ctx *ctx, const ground *self) {
+    uint8_t room[LIST_ROOM];
+    tyd_group watchers = tyd_group_of(GROUP_ZONE, tyd_self(ctx).bits);
+    return tyd_group_broadcast(ctx, watchers, PUSH_LOOT, list(self, room));
+}
+
+static tyd_status show_newcomer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    const tyd_client *client = msg->body.data;
+    uint8_t room[LIST_ROOM];
+    return unless_gone(tyd_client_push(ctx, *client, PUSH_LOOT, list(state, room)));
+}
+
+static tyd_status on_unit_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    ground *self = state;
+    const tyd_unit_event *death = msg->body.data;
+    const tyd_monster *monster = tyd_monster_of(tyd_unit_of(ctx, death->unit));
+    const drop *row = monster ? tyd_table_find(tyd_table_get(ctx, "drops"), monster->name) : NULL;
+    if (!row || (int32_t)tyd_random(ctx, 100) >= row->percent) return TYD_OK;
+
+    uint32_t id = ++self->last_id;
+    loot *place = &self->places[id % LOOT_MAX];
+    *place = (loot){.id = id, .at = scatter(ctx, death->position, 1)};
+    row_name_set(place->item, row->items.items[tyd_random(ctx, row->items.count)]);
+    tyd_timer_def fading = {
+        .after = LOOT_LIFE, .opcode = OP_LOOT_FADES, .body = TYD_BODY(id), .label = "loot"};
+    tyd_status status = tyd_timer_start(ctx, &fading, NULL);
+    return status == TYD_OK ? show_all(ctx, self) : status;
+}
+
+static tyd_status fade(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    loot *old = find(state, *(const uint32_t *)msg->body.data);
+    if (!old) return TYD_OK;
+    old->id = 0;
+    return show_all(ctx, state);
+}
+
+/* The zone handles one message at a time, so of two who grab together, only one gets the item. */
+static tyd_status take(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    const grab *hand = msg->body.data;
+    const tyd_unit *body = tyd_unit_of(ctx, hand->body);
+    loot *prize = find(state, hand->loot);
+    if (!prize) return answer(ctx, msg, REFUSED_NOT_THERE);
+    if (tyd_unit_hp(body) == 0) return answer(ctx, msg, REFUSED_DEAD);
+    if (tyd_distance(tyd_unit_position(ctx, body), prize->at) > REACH)
+        return answer(ctx, msg, REFUSED_TOO_FAR);
+
+    prize->id = 0;
+    tyd_status status = tyd_reply(ctx, msg, TYD_BODY(prize->item));
+    return status == TYD_OK ? show_all(ctx, state) : status;
+}
+
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    return tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_UNIT_DIED);
+}
+
+const tyd_actor_def ground_actor = {
+    .extends = TYD_ZONE_TYPE,
+    .state_size = sizeof(ground),
+    .on_start = start,
+    .handlers = TYD_HANDLERS(
+        {.opcode = OP_SHOW_LOOT, .fn = show_newcomer, .size = sizeof(tyd_client)},
+        {.opcode = OP_TAKE_LOOT, .fn = take, .size = sizeof(grab)},
+        {.opcode = OP_LOOT_FADES, .fn = fade, .size = sizeof(uint32_t)},
+        {.opcode = OP_UNIT_DIED, .fn = on_unit_died, .min_size = sizeof(tyd_unit_event)}),
+};

@@ -1,0 +1,150 @@
+/* A player's body: a unit on its zone's core. It alone knows where it is and what it is ready for,
+ * so it judges each command, and takes only wishes from the client. */
+#include "combat.h"
+
+enum { BASIC_SKILL = 0 };
+#define PURSUIT_PERIOD TYD_MS(100)
+
+static bool is_dead(tyd_ctx *ctx) {
+    return tyd_unit_hp(own_unit(ctx)) == 0;
+}
+
+static tyd_status bless(tyd_ctx *ctx, const char *buff) {
+    tyd_status status = tyd_buff_apply(ctx, tyd_self(ctx), &(tyd_buff_def){.name = buff});
+    return status == TYD_REFUSED ? TYD_OK : status; /* it has the buff already, or is dead */
+}
+
+static void give_up_pursuit(tyd_ctx *ctx, fighter *self) {
+    tyd_timer_cancel(ctx, self->pursuit);
+    self->pursuit.bits = self->quarry.bits = 0;
+}
+
+static tyd_status move(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_reader body = tyd_reader_of(msg->body);
+    tyd_point to;
+    to.x = tyd_read_f32(&body);
+    to.y = tyd_read_f32(&body);
+    if (tyd_reader_finish(&body) != TYD_OK) return TYD_INVALID;
+    if (is_dead(ctx)) return answer(ctx, msg, REFUSED_DEAD);
+
+    tyd_status status = tyd_unit_walk(ctx, tyd_self(ctx), to);
+    if (status == TYD_OK) give_up_pursuit(ctx, state);
+    return answer(ctx, msg, status == TYD_INVALID ? REFUSED_TOO_FAR : status);
+}
+
+/* It walks up to its quarry, and uses the basic skill whenever it can. */
+static tyd_status pursue(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    fighter *self = state;
+    tyd_status status = skill_use(ctx, self, BASIC_SKILL, self->quarry);
+    if (status == REFUSED_TOO_FAR) {
+        tyd_point quarry_at = tyd_unit_position(ctx, tyd_unit_of(ctx, self->quarry));
+        return tyd_unit_walk(ctx, tyd_self(ctx), quarry_at);
+    }
+    if (status == REFUSED_NOT_THERE || status == REFUSED_DEAD) give_up_pursuit(ctx, self);
+    return is_fault(status) ? status : tyd_unit_halt(ctx, tyd_self(ctx));
+}
+
+static tyd_status attack(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    fighter *self = state;
+    tyd_reader body = tyd_reader_of(msg->body);
+    tyd_actor quarry = {tyd_read_u64(&body)};
+    if (is_dead(ctx)) return answer(ctx, msg, REFUSED_DEAD);
+    if (!is_living_monster_here(ctx, quarry)) return answer(ctx, msg, REFUSED_NOT_THERE);
+
+    give_up_pursuit(ctx, self);
+    self->quarry = quarry;
+    tyd_timer_def beat = {
+        .after = TYD_NEXT_TICK, .every = PURSUIT_PERIOD, .opcode = OP_PURSUE, .label = "pursuit"};
+    return answer(ctx, msg, tyd_timer_start(ctx, &beat, &self->pursuit));
+}
+
+static tyd_status cast(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_reader body = tyd_reader_of(msg->body);
+    uint8_t index = tyd_read_u8(&body);
+    tyd_actor target = {tyd_read_u64(&body)};
+    return answer(ctx, msg, skill_use(ctx, state, index, target));
+}
+
+/* On another core it starts afresh, so its state goes with it: a portal ends no cooldown. */
+static tyd_status enter_portal(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    fighter *self = state;
+    const passage *way = msg->body.data;
+    if (is_dead(ctx)) return answer(ctx, msg, REFUSED_DEAD);
+    if (tyd_distance(tyd_unit_position(ctx, own_unit(ctx)), way->portal) > REACH)
+        return answer(ctx, msg, REFUSED_TOO_FAR);
+
+    give_up_pursuit(ctx, self);
+    tyd_send(ctx, tyd_unit_zone(own_unit(ctx)), OP_SHOW_SENDER, TYD_NO_BODY);
+    return answer(ctx, msg,
+                  tyd_unit_pass(ctx, tyd_self(ctx), way->zone, entrance(ctx), TYD_BODY(*self)));
+}
+
+static tyd_status await_revival(tyd_ctx *ctx) {
+    tyd_timer_def def = {
+        .after = TYD_SEC(REVIVAL_SECONDS), .opcode = OP_REVIVE, .label = "revival"};
+    return tyd_timer_start(ctx, &def, NULL);
+}
+
+static tyd_status on_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_metric_add(ctx, METRIC_DEATHS, 1);
+    return await_revival(ctx);
+}
+
+static tyd_status revive(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_status status = tyd_unit_teleport(ctx, tyd_self(ctx), entrance(ctx));
+    if (status == TYD_OK) status = tyd_unit_revive(ctx, tyd_self(ctx), 0);
+    return status == TYD_OK ? bless(ctx, BUFF_REVIVED) : status;
+}
+
+static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return bless(ctx, BUFF_NEW_DAY);
+}
+
+static tyd_status on_player_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_stop(ctx, tyd_self(ctx));
+}
+
+/* The body watches the player, and not the other way round, so that it is never left behind, even
+ * by a player who goes during a passage. It may also have died during one. */
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    fighter *self = state;
+    tyd_bytes argument = tyd_unit_argument(ctx);
+    if (argument.size != sizeof *self) return TYD_OK; /* a monster */
+    memcpy(self, argument.data, sizeof *self);
+    tyd_status status = tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL);
+    if (status == TYD_OK) status = tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED);
+    if (status == TYD_OK) status = tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
+    if (status != TYD_OK) return status;
+    return is_dead(ctx) ? await_revival(ctx) : bless(ctx, BUFF_ALWAYS);
+}
+
+static void stop(tyd_ctx *ctx, void *state) {
+    tyd_actor zone = tyd_unit_zone(own_unit(ctx));
+    if (zone.bits) tyd_send(ctx, zone, OP_SHOW_SENDER, TYD_NO_BODY);
+}
+
+static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
+    const fighter *self = state;
+    if (!self->player.bits) return;
+    tyd_show(page, "Fighter", "name", "%s", self->name);
+    const skill *each;
+    for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
+        long long wait_ms = (self->ready_at[i] - tyd_now(ctx)) / TYD_MS(1);
+        if (wait_ms > 0) tyd_show(page, "Fighter", each->name, "ready in %lld ms", wait_ms);
+    }
+}
+
+const tyd_actor_def body_actor = {
+    .extends = TYD_UNIT_TYPE,
+    .state_size = sizeof(fighter),
+    .on_start = start,
+    .on_stop = stop,
+    .on_inspect = inspect,
+    .handlers =
+        TYD_HANDLERS({.opcode = OP_MOVE, .fn = move}, {.opcode = OP_ATTACK, .fn = attack},
+                     {.opcode = OP_CAST, .fn = cast},
+                     {.opcode = OP_ENTER_PORTAL, .fn = enter_portal, .size = sizeof(passage)},
+                     {.opcode = OP_PURSUE, .fn = pursue}, {.opcode = OP_DIED, .fn = on_died},
+                     {.opcode = OP_REVIVE, .fn = revive}, {.opcode = OP_NEW_DAY, .fn = on_new_day},
+                     {.opcode = OP_PLAYER_GONE, .fn = on_player_gone}),
+};

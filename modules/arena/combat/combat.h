@@ -1,0 +1,108 @@
+/* What the combat module's files share. */
+#pragma once
+
+#include "../player.h"
+
+enum { EVENT_CAST = 1550 }; /* by zone: as TYD_MONSTER_CAST, of a player's skill */
+
+/* Between its actors. A body also takes OP_MOVE, OP_ATTACK and OP_CAST, as the client sent them. */
+enum {
+    OP_MAKE_BODY = 1600, /* to a zone: a fighter. The reply is the body's id */
+    OP_SHOW_SCENE,       /* to a zone: a tyd_client */
+    OP_SHOW_SENDER,      /* to a zone, from a body that has left it */
+    OP_ENTER_PORTAL,     /* to a body: a passage */
+    OP_LOGGED_IN,
+    OP_PASSED,
+    OP_BARRED,
+    OP_PURSUE,
+    OP_DIED,
+    OP_REVIVE,
+    OP_NEW_DAY,
+    OP_PLAYER_GONE,
+    OP_UNIT_EVENT,
+    OP_SEND_NEWS,
+};
+
+enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
+
+/* This module's state in a player's body. In a monster it stays zero. */
+typedef struct {
+    tyd_actor player;
+    char name[PLAYER_NAME_MAX + 1];
+    tyd_time ready_at[SKILLS_MAX];
+    tyd_actor quarry; /* the monster that it pursues, or none */
+    tyd_timer pursuit;
+} fighter;
+
+typedef struct {
+    tyd_point portal;
+    tyd_actor zone;
+} passage;
+
+/* Rows of the tables "skills", "zones", "portals" and "camps". */
+typedef struct {
+    const char *name;
+    tyd_duration cooldown;
+    tyd_fixed range;  /* to the monster that it is aimed at; 0 if it needs none */
+    tyd_fixed radius; /* it hits every monster this near to the caster */
+    int32_t power;    /* percent of the stat `damage` */
+    const char *buff; /* for each monster hit, or with no range and no radius, for the caster */
+} skill;
+
+typedef struct {
+    const char *name;
+    int32_t core;
+} zone_row;
+
+typedef struct {
+    const char *name;
+    const char *zone;
+    tyd_fixed x;
+    tyd_fixed y;
+    const char *leads_to;
+} portal;
+
+typedef struct {
+    const char *name;
+    const char *zone;
+    tyd_fixed x;
+    tyd_fixed y;
+    tyd_fixed spread;
+    const char *monster;
+    int32_t count;
+} camp;
+
+enum { ZONE_MONSTERS_MAX = 200 };
+
+/* The buffs that the rules themselves give. */
+#define BUFF_ALWAYS "vigour"
+#define BUFF_REVIVED "grace"
+#define BUFF_NEW_DAY "dawn"
+
+extern const tyd_table_def skills_table, zones_table, portals_table, camps_table;
+extern const tyd_actor_def pilot_actor, body_actor, scene_actor;
+
+/* tables.c */
+tyd_status tables_check(tyd_ctx *ctx);
+const skill *skill_at(tyd_ctx *ctx, size_t index); /* NULL past the last */
+const portal *portal_at(tyd_ctx *ctx, size_t index);
+
+/* zones.c */
+tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *zone);
+
+/* skills.c, in a body. */
+tyd_status skill_use(tyd_ctx *ctx, fighter *self, size_t index, tyd_actor target);
+bool is_living_monster_here(tyd_ctx *ctx, tyd_actor other);
+
+static inline const tyd_unit *own_unit(tyd_ctx *ctx) {
+    return tyd_unit_of(ctx, tyd_self(ctx));
+}
+
+static inline tyd_point point_of(tyd_fixed x, tyd_fixed y) {
+    return (tyd_point){number_of(x), number_of(y)};
+}
+
+/* Where a player arrives or revives. */
+static inline tyd_point entrance(tyd_ctx *ctx) {
+    return scatter(ctx, (tyd_point){0, 0}, 2);
+}

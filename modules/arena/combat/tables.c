@@ -1,0 +1,97 @@
+/* The columns of skills.csv, zones.csv, portals.csv and camps.csv, and the rules across rows. */
+#include <strings.h>
+
+#include "combat.h"
+
+#define COLUMN(type, field, ...) \
+    { .name = #field, TYD_FIELD(type, field), __VA_ARGS__ }
+#define KEY(type) COLUMN(type, name, .kind = TYD_COLUMN_NAME)
+#define ROW_OF(type, field, other) \
+    COLUMN(type, field, .kind = TYD_COLUMN_NAME, .table = (other), .is_required = true)
+#define LENGTH(type, field, least)                                         \
+    COLUMN(type, field, .kind = TYD_COLUMN_FIXED, .min = TYD_FIXED(least), \
+           .max = TYD_FIXED(ZONE_HALF_SIZE))
+
+const tyd_table_def skills_table = {
+    .row_size = sizeof(skill),
+    .columns = TYD_COLUMNS(KEY(skill),
+                           {.name = "cooldown_ms",
+                            TYD_FIELD(skill, cooldown),
+                            .kind = TYD_COLUMN_MILLISECONDS,
+                            .is_required = true,
+                            .min = TYD_MS(100),
+                            .max = TYD_DAYS(1)},
+                           LENGTH(skill, range, 0), LENGTH(skill, radius, 0),
+                           COLUMN(skill, power, .kind = TYD_COLUMN_INTEGER, .max = 10000),
+                           COLUMN(skill, buff, .kind = TYD_COLUMN_NAME, .table = "buffs")),
+};
+
+const tyd_table_def zones_table = {
+    .row_size = sizeof(zone_row),
+    .columns = TYD_COLUMNS(KEY(zone_row), COLUMN(zone_row, core, .kind = TYD_COLUMN_INTEGER)),
+};
+
+const tyd_table_def portals_table = {
+    .row_size = sizeof(portal),
+    .columns =
+        TYD_COLUMNS(KEY(portal), ROW_OF(portal, zone, "zones"), LENGTH(portal, x, -ZONE_HALF_SIZE),
+                    LENGTH(portal, y, -ZONE_HALF_SIZE), ROW_OF(portal, leads_to, "zones")),
+};
+
+const tyd_table_def camps_table = {
+    .row_size = sizeof(camp),
+    .columns = TYD_COLUMNS(
+        KEY(camp), ROW_OF(camp, zone, "zones"), LENGTH(camp, x, -ZONE_HALF_SIZE),
+        LENGTH(camp, y, -ZONE_HALF_SIZE), LENGTH(camp, spread, 0),
+        ROW_OF(camp, monster, "monsters"),
+        COLUMN(camp, count, .kind = TYD_COLUMN_INTEGER, .fallback = "1", .max = ZONE_MONSTERS_MAX)),
+};
+
+/* Tables can be swapped while the server runs, so these keep to the bounds as well. */
+
+const skill *skill_at(tyd_ctx *ctx, size_t index) {
+    return index < SKILLS_MAX ? tyd_table_row(tyd_table_get(ctx, "skills"), index) : NULL;
+}
+
+const portal *portal_at(tyd_ctx *ctx, size_t index) {
+    return index < PORTALS_MAX ? tyd_table_row(tyd_table_get(ctx, "portals"), index) : NULL;
+}
+
+static bool has_rows(tyd_ctx *ctx, const char *name, size_t least, size_t most) {
+    const tyd_table *table = tyd_table_get(ctx, name);
+    size_t count = tyd_table_count(table);
+    if (count >= least && count <= most) return true;
+    tyd_log(ctx, TYD_LOG_ERROR, "%s: found %zu rows; expected %zu to %zu",
+            tyd_table_path(table) ? tyd_table_path(table) : name, count, least, most);
+    return false;
+}
+
+static bool has_buff(tyd_ctx *ctx, const char *name) {
+    if (tyd_table_find(tyd_table_get(ctx, "buffs"), name)) return true;
+    tyd_log(ctx, TYD_LOG_ERROR, "the table of buffs has no \"%s\", which players are given", name);
+    return false;
+}
+
+static bool has_room_for_camps(tyd_ctx *ctx, const char *zone) {
+    const tyd_table *camps = tyd_table_get(ctx, "camps");
+    int monsters = 0;
+    const camp *each;
+    for (size_t i = 0; (each = tyd_table_row(camps, i)); i++) {
+        if (strcasecmp(each->zone, zone) == 0) monsters += each->count;
+    }
+    if (monsters <= ZONE_MONSTERS_MAX) return true;
+    tyd_log(ctx, TYD_LOG_ERROR, "%s: \"%s\" has %d monsters; a zone holds %d",
+            tyd_table_path(camps), zone, monsters, ZONE_MONSTERS_MAX);
+    return false;
+}
+
+tyd_status tables_check(tyd_ctx *ctx) {
+    bool is_sound = has_rows(ctx, "skills", 1, SKILLS_MAX) &&
+                    has_rows(ctx, "zones", 1, PORTALS_MAX) &&
+                    has_rows(ctx, "portals", 0, PORTALS_MAX) && has_buff(ctx, BUFF_ALWAYS) &&
+                    has_buff(ctx, BUFF_REVIVED) && has_buff(ctx, BUFF_NEW_DAY);
+    const zone_row *zone;
+    for (size_t i = 0; is_sound && (zone = tyd_table_row(tyd_table_get(ctx, "zones"), i)); i++)
+        is_sound = has_room_for_camps(ctx, zone->name);
+    return is_sound ? TYD_OK : TYD_INVALID;
+}

@@ -1,0 +1,110 @@
+/* What the three modules share: the player, the events between them, and a few helpers. */
+#pragma once
+
+#include <stdio.h>
+#include <tickyard/game.h>
+
+#include "protocol.h"
+
+#define PLAYER_TYPE "player"
+
+/* The name of a table's row, or "" for none. */
+typedef char row_name[TYD_NAME_MAX + 1];
+
+/* All that lasts of a player, apart from the hp and buffs that tyd_unit_save gives of its body. It
+ * holds no id and no pointer. */
+typedef struct {
+    char name[PLAYER_NAME_MAX + 1];
+    row_name zone;
+    row_name worn[SLOTS];
+    row_name bag[BAG_SIZE];
+    uint32_t kills;
+    uint32_t kills_today;
+} profile;
+
+/* The character module's state in a player. Combat keeps `profile.zone`, `zone` and `body`. */
+typedef struct {
+    profile profile;
+    tyd_client client;
+    uint16_t realm; /* from 1; 0 before the login */
+    tyd_actor zone;
+    tyd_actor body; /* a unit on the zone's core, or none while it is between zones */
+    tyd_time commands_due;
+} player;
+
+enum {
+    GROUP_ZONE = 1500,      /* of the clients in a zone, by its id */
+    EVENT_ARRIVED,          /* by the player's id: its body is in a new zone */
+    EVENT_KILLED,           /* by the player's id: it has killed a monster */
+    EVENT_LOGGED_IN = 2500, /* by the player's id */
+    EVENT_NEW_DAY,          /* key 0 */
+};
+
+/* The running player, from any of the modules. */
+static inline player *player_of(tyd_ctx *ctx) {
+    tyd_scope outer = tyd_module_enter(ctx, "character");
+    player *self = tyd_state_of(ctx, tyd_self(ctx));
+    tyd_module_leave(ctx, outer);
+    return self;
+}
+
+static inline tyd_topic own_topic(const tyd_ctx *ctx, uint16_t event) {
+    return tyd_topic_of(event, tyd_self(ctx).bits);
+}
+
+static inline void row_name_set(row_name name, const char *text) {
+    snprintf(name, sizeof(row_name), "%s", text);
+}
+
+static inline bool is_fault(tyd_status status) {
+    return status != TYD_OK && status < TYD_FIRST_GAME_STATUS;
+}
+
+/* A refusal is the answer, and no more. A fault is also counted and logged. */
+static inline tyd_status answer(tyd_ctx *ctx, const tyd_msg *msg, tyd_status verdict) {
+    return is_fault(verdict) ? verdict : tyd_reply_status(ctx, msg, verdict);
+}
+
+/* For a call about a client, which may leave at any moment. Its player then stops. */
+static inline tyd_status unless_gone(tyd_status status) {
+    return status == TYD_NOT_FOUND ? TYD_OK : status;
+}
+
+/* Allows one use in each `period`, and `burst` of them at once. `*due` starts at 0. */
+static inline bool keeps_pace(const tyd_ctx *ctx, tyd_time *due, tyd_duration period, int burst) {
+    tyd_time now = tyd_now(ctx);
+    if (*due - now > (burst - 1) * period) return false;
+    *due = (*due > now ? *due : now) + period;
+    return true;
+}
+
+/* What a player does is shown to its whole zone, so there is a limit to how often. */
+static inline tyd_status player_may_act(const tyd_ctx *ctx, player *self) {
+    if (!keeps_pace(ctx, &self->commands_due, TYD_MS(50), 20)) return REFUSED_TOO_FAST;
+    return self->body.bits ? TYD_OK : REFUSED_TRAVELLING;
+}
+
+static inline bool has_control_character(const char *text) {
+    while ((unsigned char)*text >= ' ' && *text != 0x7f) text++;
+    return *text != '\0';
+}
+
+static inline double number_of(tyd_fixed fixed) {
+    return (double)fixed / (double)TYD_FIXED(1);
+}
+
+static inline void write_point(tyd_writer *out, tyd_point point) {
+    tyd_write_f32(out, (float)point.x);
+    tyd_write_f32(out, (float)point.y);
+}
+
+/* A point at random, up to `spread` from the centre each way, and inside the zone. */
+static inline tyd_point scatter(tyd_ctx *ctx, tyd_point centre, double spread) {
+    double at[] = {centre.x, centre.y};
+    for (size_t i = 0; i < 2; i++) {
+        at[i] += spread * ((double)tyd_random(ctx, 2001) / 1000 - 1);
+        if (at[i] < -ZONE_HALF_SIZE) at[i] = -ZONE_HALF_SIZE;
+        if (at[i] > ZONE_HALF_SIZE) at[i] = ZONE_HALF_SIZE;
+    }
+    return (tyd_point){at[0], at[1]};
+}

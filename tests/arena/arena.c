@@ -1,0 +1,187 @@
+/* Opens the arena, and speaks for its guests. */
+#include "arena.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <tickyard/metrics.h>
+
+enum { GUESTS_MAX = 512 };
+
+tyd_sim *sim;
+uint64_t expected_errors;
+static guest *guests[GUESTS_MAX];
+static size_t guest_count;
+
+#define TABLE(name, csv)                                  \
+    {                                                     \
+        .table = (name), .text = { csv, sizeof(csv) - 1 } \
+    }
+
+/* So that a change to the game's balance breaks no test of its rules. */
+static tyd_status load_tables(tyd_ctx *ctx) {
+    static const tyd_table_source tables[] = {
+        TABLE("buffs", "name,duration_ms,modifiers,tags,survives_death\n"
+                       "vigour,,,,yes\ngrace,6000,,,\ndawn,600000,,,yes\n"
+                       "fury,20000,damage+100%,,\nchill,4000,speed*0.5,,\ndaze,3000,,stun,\n"),
+        TABLE(
+            "monsters",
+            "name,hp,damage,speed,wander_radius,sight_range,sight_threat,brain,skills,respawn_ms\n"
+            "dummy,100,0,0,0,,,,,\nrat,10,0,0,0,,,,,5000\nmouse,10,0,0,0,,,,,\n"
+            "brute,1000,500,0,0,2,10,,,\nhag,1000,0,0,0,2,10,caster,daze,\n"),
+        TABLE("skills", "name,cooldown_ms,range,radius,power,buff\n"
+                        "jab,1000,2,,100,\nbolt,5000,10,,200,chill\nnova,5000,,4,100,\n"
+                        "fury,60000,,,,fury\n"),
+        TABLE("zones", "name,core\nyard,0\ntower,1\ncellar,0\n"),
+        TABLE("portals", "name,zone,x,y,leads_to\n"
+                         "up,yard,0,10,tower\ndown,yard,0,10,cellar\nback,tower,0,10,yard\n"),
+        TABLE("camps", "name,zone,x,y,monster\na,yard,20,0,dummy\nb,yard,-20,0,rat\n"
+                       "c,yard,-20,2,mouse\nd,yard,0,-20,brute\ne,yard,20,20,hag\n"
+                       "f,cellar,1,1,rat\n"),
+        TABLE("items", "name,slot,damage,max_hp,speed\nsword,weapon,8,30,2\nclub,weapon,1,,\n"),
+        TABLE("drops", "monster,items\nrat,sword\nmouse,club\n"),
+    };
+    return tyd_tables_load(ctx, tables, sizeof tables / sizeof *tables);
+}
+
+static void load(tyd_load_def def) {
+    tyd_error error;
+    if (tyd_runtime_load(tyd_sim_runtime(sim), &def, &error) != TYD_OK)
+        cr_assert_fail("%s", error.message);
+}
+
+static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
+    def.log_level = TYD_LOG_ERROR;
+    def.limits = &(tyd_limits){.idle_timeout = TYD_FOREVER};
+    OK(tyd_sim_create(&def, &sim, NULL));
+    char folder[PATH_MAX];
+    const tyd_setting place[] = {{.name = "tables", .value = "arena/tables"}};
+    const tyd_setting dawn[] = {{.name = "time_zone", .value = "Asia/Shanghai"}};
+    load((tyd_load_def){.path = "game",
+                        .settings = TYD_LIST(place),
+                        .folder = tyd_module_folder(folder, sizeof folder)});
+    if (tables) load((tyd_load_def){.module = tables});
+    load((tyd_load_def){.path = "caster"});
+    load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)});
+    load((tyd_load_def){.path = "combat"});
+    load((tyd_load_def){.path = "social"});
+    OK(tyd_runtime_start(tyd_sim_runtime(sim), NULL));
+}
+
+void open_arena(void) {
+    static const tyd_module_def tables = TYD_MODULE_DEF(.name = "test", .on_prepare = load_tables);
+    open_with((tyd_sim_def){.cores = 3}, &tables);
+}
+
+void open_installed_arena(tyd_sim_def def) {
+    open_with(def, NULL);
+}
+
+void close_arena(void) {
+    EXPECT(metric("handler_errors"), expected_errors);
+    EXPECT(metric("notices_unheard") + metric("undelivered_full"), 0);
+    tyd_sim_destroy(sim);
+    while (guest_count > 0) free(guests[--guest_count]);
+}
+
+uint64_t metric(const char *name) {
+    uint64_t value;
+    OK(tyd_metric_read(tyd_sim_runtime(sim), TYD_ALL_CORES, name, &value));
+    return value;
+}
+
+void pass_ms(int64_t ms) {
+    tyd_sim_advance(sim, TYD_MS(ms));
+    tyd_frame frame;
+    for (size_t i = 0; i < guest_count; i++) {
+        while (tyd_sim_receive(guests[i]->client, &frame) == TYD_OK) guest_take(guests[i], frame);
+    }
+}
+
+guest *connect_guest(void) {
+    EXPECT(guest_count < GUESTS_MAX, true);
+    guest *self = guests[guest_count++] = calloc(1, sizeof *self);
+    OK(tyd_sim_connect(sim, &self->client));
+    return self;
+}
+
+void tell(guest *self, uint16_t opcode, tyd_bytes body) {
+    tyd_sim_send(self->client, (tyd_frame){opcode, .request = ++self->asked, .body = body});
+}
+
+tyd_status ask(guest *self, uint16_t opcode, tyd_bytes body) {
+    tell(self, opcode, body);
+    pass_ms(100);
+    EXPECT(self->answered, self->asked);
+    return self->status;
+}
+
+#define WRITER(out) tyd_writer out = tyd_writer_of((uint8_t[512]){0}, 512)
+
+tyd_status ask_number(guest *self, uint16_t opcode, uint64_t number, size_t size) {
+    WRITER(out);
+    tyd_write_unsigned(&out, number, size);
+    return ask(self, opcode, tyd_written(&out));
+}
+
+tyd_status log_in(guest *self, const char *name, uint16_t realm) {
+    WRITER(out);
+    tyd_write_text(&out, name);
+    tyd_write_u16(&out, realm);
+    return ask(self, OP_LOG_IN, tyd_written(&out));
+}
+
+guest *join(const char *name) {
+    guest *self = connect_guest();
+    OK(log_in(self, name, 1));
+    return self;
+}
+
+tyd_status move(guest *self, float x, float y) {
+    WRITER(out);
+    tyd_write_f32(&out, x);
+    tyd_write_f32(&out, y);
+    return ask(self, OP_MOVE, tyd_written(&out));
+}
+
+tyd_status cast(guest *self, uint8_t skill, uint64_t target) {
+    WRITER(out);
+    tyd_write_u8(&out, skill);
+    tyd_write_u64(&out, target);
+    return ask(self, OP_CAST, tyd_written(&out));
+}
+
+tyd_status say(guest *self, const char *line) {
+    WRITER(out);
+    tyd_write_text(&out, line);
+    return ask(self, OP_SAY, tyd_written(&out));
+}
+
+static const sighted *own(const guest *self) {
+    for (size_t i = 0; i < self->unit_count; i++) {
+        if (self->units[i].id == self->body) return &self->units[i];
+    }
+    cr_assert_fail("the guest does not see itself");
+    abort();
+}
+
+#define PASS_UNTIL(condition)                    \
+    for (int waits = 0; !(condition); waits++) { \
+        EXPECT(waits < 300, true);               \
+        pass_ms(100);                            \
+    }
+
+void walk(guest *self, float x, float y) {
+    OK(move(self, x, y));
+    PASS_UNTIL(tyd_distance(own(self)->at, (tyd_point){x, y}) < 0.01)
+}
+
+void go_through(guest *self, uint8_t portal) {
+    walk(self, 0, 10);
+    OK(ask_number(self, OP_TRAVEL, portal, 1));
+}
+
+void slay(guest *self, const char *monster) {
+    OK(ask_number(self, OP_ATTACK, seen(self, monster)->id, 8));
+    PASS_UNTIL(seen(self, monster)->hp == 0)
+}

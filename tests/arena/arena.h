@@ -1,0 +1,99 @@
+/* The arena's own modules in a simulation, and guests who know only what they are sent. */
+#pragma once
+
+#include <criterion/criterion.h>
+#include <tickyard/game.h>
+#include <tickyard/sim.h>
+
+#include "arena/protocol.h"
+
+/* Rows of the tests' tables. The yard and the cellar share a core, and the tower has another. */
+enum { JAB, BOLT, NOVA, FURY };
+enum { TO_TOWER, TO_CELLAR, TO_YARD };
+
+typedef char text[CHAT_LINE_MAX + 1];
+
+typedef struct {
+    uint64_t id;
+    text name;
+    text state;
+    tyd_point at;
+    float speed;
+    uint32_t hp;
+    uint32_t max_hp;
+    char buffs[512]; /* their names, each followed by a space */
+} sighted;
+
+typedef struct {
+    tyd_sim_client *client;
+    uint32_t asked;
+    uint32_t answered;
+    tyd_status status; /* of the last reply */
+    uint16_t realm;
+    uint16_t parting;
+    uint64_t body;
+    text zone;
+    sighted units[128];
+    size_t unit_count;
+    uint32_t kills;
+    uint32_t kills_today;
+    text worn[SLOTS];
+    text bag[BAG_SIZE];
+    uint32_t loot; /* the last in the list, or 0 */
+    char chat[1024];
+} guest;
+
+extern tyd_sim *sim;
+
+/* With the tests' tables, or the installed ones. */
+void open_arena(void);
+void open_installed_arena(tyd_sim_def def);
+
+/* The test fails if a handler has, unless it has said how many would. */
+void close_arena(void);
+extern uint64_t expected_errors;
+
+/* A failure in a suite's `.fini` would not fail its test, so this closes the arena itself. */
+#define ARENA_TEST(suite, name) \
+    static void name(void);     \
+    Test(suite, name) {         \
+        open_arena();           \
+        name();                 \
+        close_arena();          \
+    }                           \
+    static void name(void)
+
+guest *connect_guest(void);
+tyd_status log_in(guest *self, const char *name, uint16_t realm);
+guest *join(const char *name);
+
+/* Runs the simulation, and lets each guest read. */
+void pass_ms(int64_t ms);
+
+/* `tell` only sends. The others let 100 ms pass, and give the answer. */
+void tell(guest *self, uint16_t opcode, tyd_bytes body);
+tyd_status ask(guest *self, uint16_t opcode, tyd_bytes body);
+tyd_status ask_number(guest *self, uint16_t opcode, uint64_t number, size_t size);
+tyd_status move(guest *self, float x, float y);
+tyd_status cast(guest *self, uint8_t skill, uint64_t target);
+tyd_status say(guest *self, const char *line);
+
+/* Each waits until it is done. */
+void walk(guest *self, float x, float y);
+void go_through(guest *self, uint8_t portal);
+void slay(guest *self, const char *monster);
+
+/* By name, or NULL. */
+const sighted *seen(const guest *self, const char *name);
+uint64_t metric(const char *name);
+
+/* Reads one frame into what the guest knows. */
+void guest_take(guest *self, tyd_frame frame);
+
+#define EXPECT(actual, expected)                                                             \
+    do {                                                                                     \
+        long long found = (long long)(actual), wanted = (long long)(expected);               \
+        if (found != wanted) cr_assert_fail("%s is %lld, not %lld", #actual, found, wanted); \
+    } while (0)
+#define OK(call) EXPECT(call, TYD_OK)
+#define HAS_BUFF(unit, name) (strstr((unit)->buffs, name " ") != NULL)

@@ -1,0 +1,99 @@
+/* Guests who act at random in the installed arena, on cores that stall. */
+#include <stdio.h>
+
+#include "arena.h"
+
+enum { SEEDS = 8, BRAWLERS = 12, TURNS = 1200 };
+
+static uint64_t dice;
+static size_t passages;
+
+static uint32_t roll(uint32_t sides) {
+    dice = dice * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(dice >> 33) % sides;
+}
+
+static guest *enter(size_t number) {
+    text name;
+    snprintf(name, sizeof name, "bot-%zu", number);
+    tyd_writer out = tyd_writer_of((uint8_t[64]){0}, 64);
+    tyd_write_text(&out, name);
+    tyd_write_u16(&out, 1);
+    guest *self = connect_guest();
+    tell(self, OP_LOG_IN, tyd_written(&out));
+    return self;
+}
+
+static void tell_number(guest *self, uint16_t opcode, uint64_t number, size_t size) {
+    tyd_writer out = tyd_writer_of((uint8_t[8]){0}, 8);
+    tyd_write_unsigned(&out, number, size);
+    tell(self, opcode, tyd_written(&out));
+}
+
+/* It waits for no answer, so its commands race with its passages and deaths. */
+static void act(guest *self) {
+    uint64_t other = self->unit_count ? self->units[roll((uint32_t)self->unit_count)].id : 0;
+    tyd_writer out = tyd_writer_of((uint8_t[16]){0}, 16);
+    uint32_t choice = roll(100);
+    if (choice < 2) {
+        tyd_write_f32(&out, strcmp(self->zone, "crypt") == 0 ? -26 : 26);
+        tyd_write_f32(&out, 0);
+        tell(self, OP_MOVE, tyd_written(&out));
+    } else if (choice < 4) {
+        tell_number(self, OP_ATTACK, other, 8);
+    } else if (choice < 30) {
+        tyd_write_u8(&out, (uint8_t)roll(SKILLS_MAX));
+        tyd_write_u64(&out, other);
+        tell(self, OP_CAST, tyd_written(&out));
+    } else if (choice < 80) {
+        tell_number(self, OP_TRAVEL, roll(5), 1);
+        tell_number(self, OP_WEAR, roll(BAG_SIZE), 1);
+    } else if (choice < 99) {
+        tell_number(self, OP_PICK_UP, self->loot, 4);
+    } else {
+        tell(self, OP_SAY, tyd_bytes_of("\0\2hi", 4));
+    }
+}
+
+static void take_turn(guest **brawlers, size_t number) {
+    guest *self = brawlers[number];
+    act(self);
+    if (roll(500) > 0) return;
+    if (roll(2)) tyd_sim_disconnect(self->client);
+    brawlers[number] = enter(number);
+}
+
+static size_t players_seen(const guest *self) {
+    size_t count = 0;
+    for (size_t i = 0; i < self->unit_count; i++) count += !self->units[i].state[0];
+    return count;
+}
+
+static void expect_all_is_in_order(guest **brawlers) {
+    for (size_t i = 0; i < BRAWLERS; i++) {
+        size_t company = 0;
+        for (size_t k = 0; k < BRAWLERS; k++)
+            company += !strcmp(brawlers[i]->zone, brawlers[k]->zone);
+        EXPECT(players_seen(brawlers[i]), company);
+        EXPECT(brawlers[i]->answered, brawlers[i]->asked);
+        passages += strcmp(brawlers[i]->zone, "meadow") != 0;
+    }
+}
+
+Test(brawl, every_command_is_answered_and_each_guest_sees_just_those_who_are_there) {
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        dice = seed;
+        open_installed_arena(
+            (tyd_sim_def){.seed = seed, .cores = 1 + seed % 4, .stalls = TYD_MS(20)});
+        guest *brawlers[BRAWLERS];
+        for (size_t i = 0; i < BRAWLERS; i++) brawlers[i] = enter(i);
+        for (int turn = 0; turn < TURNS; turn++) {
+            for (size_t i = 0; i < BRAWLERS; i++) take_turn(brawlers, i);
+            pass_ms(100);
+        }
+        pass_ms(1000);
+        expect_all_is_in_order(brawlers);
+        close_arena();
+    }
+    cr_assert_gt(passages, SEEDS);
+}

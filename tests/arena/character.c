@@ -1,0 +1,139 @@
+/* Logins, realms, items and the new day. */
+#include <stdio.h>
+
+#include "arena.h"
+
+ARENA_TEST(character, nothing_but_the_login_works_before_it) {
+    guest *ann = connect_guest();
+    EXPECT(move(ann, 1, 1), TYD_NOT_LOGGED_IN);
+    EXPECT(say(ann, "hello"), TYD_NOT_LOGGED_IN);
+    OK(log_in(ann, "安", 0));
+    cr_assert_str_eq(ann->zone, "yard");
+    EXPECT(seen(ann, "安")->id, ann->body);
+    EXPECT(seen(ann, "安")->hp, 100);
+    EXPECT(ann->unit_count, 6);
+}
+
+ARENA_TEST(character, a_bad_name_is_refused_and_a_player_keeps_the_one_that_it_has) {
+    const char *const bad[] = {"", " ann", "ann ", "a\nb", "\xff", "twenty-five-bytes-of-name"};
+    guest *ann = connect_guest();
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        EXPECT(log_in(ann, bad[i], 1), REFUSED_NAME);
+    OK(log_in(ann, "ann", 1));
+    EXPECT(log_in(ann, "bob", 1), TYD_EXISTS);
+    expected_errors = 1;
+    OK(say(ann, "who am I?"));
+    cr_assert_str_eq(ann->chat, "ann: who am I?\n");
+}
+
+ARENA_TEST(character, a_second_login_replaces_the_first_and_its_body) {
+    guest *first = join("ann"), *bob = join("bob"), *second = join("ann");
+    EXPECT(first->parting, TYD_PARTED_REPLACED);
+    EXPECT(seen(bob, "ann")->id, second->body);
+    EXPECT(bob->unit_count, 7);
+    OK(move(second, 1, 1));
+}
+
+ARENA_TEST(character, a_full_realm_sends_a_player_to_the_next_until_a_seat_is_free) {
+    guest *last = NULL;
+    for (int i = 0; i < REALM_SEATS; i++) {
+        text name;
+        snprintf(name, sizeof name, "bot-%d", i);
+        OK(log_in(last = connect_guest(), name, REALMS));
+        EXPECT(last->realm, REALMS);
+    }
+    guest *ann = connect_guest(), *bob = connect_guest();
+    OK(log_in(ann, "ann", REALMS));
+    EXPECT(ann->realm, 1);
+    cr_assert_null(seen(last, "ann"));
+    tyd_sim_disconnect(last->client);
+    pass_ms(1);
+    OK(log_in(bob, "bob", REALMS));
+    EXPECT(bob->realm, REALMS);
+}
+
+ARENA_TEST(character, loot_goes_to_one_player_and_only_to_one_who_is_near) {
+    guest *ann = join("ann"), *bob = join("bob");
+    slay(ann, "rat");
+    uint32_t loot = bob->loot;
+    EXPECT(ask_number(bob, OP_PICK_UP, loot, 4), REFUSED_TOO_FAR);
+    EXPECT(ask_number(bob, OP_PICK_UP, 0, 4), REFUSED_NOT_THERE);
+    EXPECT(ask_number(bob, OP_PICK_UP, loot + LOOT_MAX, 4), REFUSED_NOT_THERE);
+    walk(ann, -20, 0);
+    walk(bob, -20, 0);
+    const uint8_t id[] = {0, 0, 0, (uint8_t)loot};
+    tell(ann, OP_PICK_UP, TYD_BODY(id));
+    ask(bob, OP_PICK_UP, TYD_BODY(id));
+    EXPECT(ann->status + bob->status, REFUSED_NOT_THERE);
+    EXPECT(strlen(ann->bag[0]) + strlen(bob->bag[0]), strlen("sword"));
+    EXPECT(ann->loot, 0);
+}
+
+ARENA_TEST(character, a_newcomer_sees_the_loot_until_it_fades) {
+    slay(join("ann"), "rat");
+    guest *bob = join("bob");
+    cr_assert(bob->loot);
+    pass_ms(30000);
+    EXPECT(bob->loot, 0);
+}
+
+static void loot(guest *self, const char *monster) {
+    slay(self, monster);
+    walk(self, (float)seen(self, monster)->at.x, (float)seen(self, monster)->at.y);
+    OK(ask_number(self, OP_PICK_UP, self->loot, 4));
+}
+
+ARENA_TEST(character, a_full_bag_leaves_the_loot_on_the_ground) {
+    guest *ann = join("ann");
+    for (int i = 0; i < BAG_SIZE; i++) {
+        loot(ann, "rat");
+        pass_ms(10000);
+    }
+    slay(ann, "rat");
+    walk(ann, -20, 0);
+    EXPECT(ask_number(ann, OP_PICK_UP, ann->loot, 4), REFUSED_NO_ROOM);
+    OK(ask_number(ann, OP_DISCARD, 2, 1));
+    OK(ask_number(ann, OP_PICK_UP, ann->loot, 4));
+    cr_assert_str_eq(ann->bag[2], "sword");
+}
+
+ARENA_TEST(character, what_is_worn_changes_the_stats_on_any_core_and_swaps_with_the_bag) {
+    guest *ann = join("ann");
+    loot(ann, "rat");
+    loot(ann, "mouse");
+    EXPECT(ask_number(ann, OP_WEAR, 2, 1), REFUSED_NOT_THERE);
+    EXPECT(ask_number(ann, OP_WEAR, 255, 1), REFUSED_NOT_THERE);
+    EXPECT(ask_number(ann, OP_DISCARD, BAG_SIZE, 1), REFUSED_NOT_THERE);
+    OK(ask_number(ann, OP_WEAR, 0, 1));
+    walk(ann, 19, 0);
+    OK(cast(ann, JAB, seen(ann, "dummy")->id));
+    EXPECT(seen(ann, "dummy")->hp, 100 - (12 + 8));
+
+    go_through(ann, TO_TOWER);
+    EXPECT(seen(ann, "ann")->max_hp, 130);
+    EXPECT(seen(ann, "ann")->speed, 8);
+    OK(ask_number(ann, OP_WEAR, 1, 1));
+    cr_assert_str_eq(ann->worn[SLOT_WEAPON], "club");
+    cr_assert_str_eq(ann->bag[1], "sword");
+    EXPECT(seen(ann, "ann")->max_hp, 100);
+}
+
+/* The simulation starts at 08:00 in Shanghai, so 04:00 is 20 hours off. */
+ARENA_TEST(character, each_day_at_four_the_tally_starts_again_with_a_blessing_and_a_word) {
+    guest *ann = join("ann");
+    for (uint32_t day = 0; day < 2; day++) {
+        tyd_wall_time dawn = TYD_SEC(1893456000) + TYD_HOURS(20) + TYD_DAYS(day);
+        tyd_sim_set_wall_time(sim, dawn - TYD_SEC(30));
+        tyd_time set_at = tyd_sim_now(sim);
+        slay(ann, day == 0 ? "rat" : "mouse");
+        pass_ms(29900 - (tyd_sim_now(sim) - set_at) / TYD_MS(1));
+        EXPECT(ann->kills_today, 1);
+        EXPECT(HAS_BUFF(seen(ann, "ann"), "dawn"), day > 0);
+        pass_ms(200);
+        EXPECT(ann->kills_today, 0);
+        EXPECT(ann->kills, day + 1);
+        cr_assert(HAS_BUFF(seen(ann, "ann"), "dawn"));
+        cr_assert_str_eq(ann->chat, ": A new day dawns, and the tally starts again.\n");
+        ann->chat[0] = '\0';
+    }
+}

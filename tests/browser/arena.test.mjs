@@ -1,0 +1,105 @@
+// The arena's page, played as a person would, through a relay that can fail.
+import assert from "node:assert/strict";
+import { after, before, describe, test } from "node:test";
+import { Relay } from "../client/relay.mjs";
+import { until } from "../e2e/support/wait.mjs";
+import { launchChromium } from "./chromium.mjs";
+import { button, says } from "./reader.mjs";
+import { MARKUP, serve } from "./yard.mjs";
+
+const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+const LAPTOP = { viewport: { width: 960, height: 600 } };
+
+let browser;
+
+async function serveArena(t) {
+  const server = await serve(t, "demo", { flags: ["--bots", "0"] });
+  return { server, relay: await Relay.start(t, Number(server.game.split(":")[1])) };
+}
+
+/** The test fails if the page throws, breaks its own policy, or asks another server. */
+async function join(t, relay, name, device = LAPTOP) {
+  const page = await browser.newPage(device);
+  page.setDefaultTimeout(20_000);
+  const origin = `http://127.0.0.1:${relay.port}`;
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
+  page.on("console", (line) => /Content.Security/.test(line.text()) && faults.push(line.text()));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(origin);
+  await page.getByLabel("Your name").fill(name);
+  await button(page, "Join").click();
+  await shows(page, "You", "100 / 100");
+  return page;
+}
+
+const shows = (page, label, hasText) =>
+  page.getByLabel(label, { exact: true }).filter({ hasText }).waitFor();
+
+async function say(page, line) {
+  await page.getByLabel("Say").fill(line);
+  await page.getByLabel("Say").press("Enter");
+}
+
+describe("the arena", { timeout: 100_000 }, () => {
+  before(async () => {
+    browser = await launchChromium();
+  });
+  after(() => browser.close());
+
+  test("a player gains a buff, slays a monster, and plays on after a drop", async (t) => {
+    const { server, relay } = await serveArena(t);
+    const page = await join(t, relay, "ann");
+    await page.keyboard.press("7");
+    await shows(page, "Buffs", /rage \ds/);
+    await page.locator('[aria-label="rage"]:not([data-wait=""])').waitFor();
+    await page.keyboard.press("7");
+    await says(page, "status", "Not ready yet");
+
+    // The body fights on while the page is away, which hears of the kill once it is back.
+    await page.keyboard.press("Space");
+    await say(page, "before");
+    await says(page, "log", "ann before");
+    relay.isDown = true;
+    relay.cut();
+    await says(page, "status", "Reconnecting");
+    const metrics = async () => (await fetch(`${server.admin}/metrics`)).text();
+    await until("the kill", async () => /arena_kills_total 1/.test(await metrics()));
+    relay.isDown = false;
+    await says(page, "status", "Resumed");
+    await shows(page, "You", "1 slain today");
+    await say(page, "after");
+    await says(page, "log", /^ann beforeann after$/);
+  });
+
+  test("on a phone, names and chat stay text, and a tap casts", async (t) => {
+    const { relay } = await serveArena(t);
+    const page = await join(t, relay, "<b>ann</b>", PHONE);
+    await say(page, MARKUP);
+    await says(page, "log", `<b>ann</b> ${MARKUP}`);
+    assert.equal(await page.locator("#hud b, #hud img").count(), 0);
+    await button(page, "ward").tap();
+    await shows(page, "Buffs", "ward");
+    for (const control of [button(page, "rage"), page.getByLabel("Bag")]) {
+      const { x, y, width, height } = await control.boundingBox();
+      assert.ok(x + width <= PHONE.viewport.width && y + height <= PHONE.viewport.height);
+    }
+  });
+
+  test("a player who is replaced is told, comes back, and is told of a stop", async (t) => {
+    const { server, relay } = await serveArena(t);
+    const first = await join(t, relay, "ann");
+    const second = await join(t, relay, "ann", PHONE);
+    await says(first, "alert", "You were replaced");
+    await button(first, "Join").click();
+    await says(second, "alert", "You were replaced");
+    await button(first, "mend").click();
+    await shows(first, "Buffs", "mend");
+    await server.stop();
+    await says(first, "alert", "The server has stopped");
+  });
+});

@@ -1,0 +1,84 @@
+// The demo command, and the arena's configuration and tables.
+import assert from "node:assert/strict";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
+import { Server } from "./support/server.mjs";
+import { until } from "./support/wait.mjs";
+
+const ARENA = new URL("../../modules/arena", import.meta.url).pathname;
+
+/** Copies the arena's files, with one of them changed, and returns the configuration's path. */
+function arenaWith(t, file, change) {
+  const folder = folderWith(t, {});
+  for (const name of ["arena.json", "tables"]) {
+    cpSync(join(ARENA, name), join(folder, name), { recursive: true });
+  }
+  writeFileSync(join(folder, file), change(readFileSync(join(folder, file), "utf8")));
+  return join(folder, "arena.json");
+}
+
+async function counts(server, name) {
+  const pattern = new RegExp(`^tickyard_module_arena_${name}_total [1-9]`, "m");
+  await until(name, async () => pattern.test(await (await fetch(`${server.url}/metrics`)).text()));
+}
+
+describe("demo", { concurrency: 2 }, () => {
+  test("has bots that do all that a player does, and nothing goes wrong", async (t) => {
+    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--cores", 3, "--bots", 300]);
+    await server.logs(`play at +http://127.0.0.1:${server.port}\n.*watch at ${server.url}\n`);
+    for (const deed of ["casts", "chat_lines", "kills", "items_worn", "passages", "deaths"]) {
+      await counts(server, deed);
+    }
+    await server.reaches("clients_closed", (closed) => closed > 0);
+    const { zones } = await server.api("zones");
+    assert.equal(new Set(zones.map((zone) => zone.core)).size, 3);
+    // A busy machine makes for these two, whatever the game does.
+    const { warnings } = await server.api("status");
+    const faults = warnings.filter(({ kind }) => !["slow_steps", "late_timers"].includes(kind));
+    assert.deepEqual(faults, []);
+    assert.equal(await server.metric("frames_refused"), 0);
+    await server.stop("SIGINT");
+    assert.doesNotMatch(server.stderr, /a bot failed| error | warning .*(arena|game|combat|char)/);
+  });
+
+  test("serves `tickyard bots` too", async (t) => {
+    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--bots", 0]);
+    const flags = ["--connect", `127.0.0.1:${server.port}`, "--clients", 5, "--seconds", 0.2];
+    await new Command(t, ["bots", ...flags]).exits(0);
+  });
+
+  test("plays a copy of the arena that has other tables", async (t) => {
+    const path = arenaWith(t, "tables/zones.csv", (rows) => rows.replace("\n", "\nmoon,0\n"));
+    const server = await Server.start(t, ["demo", path, ...ANY_PORTS, "--bots", 1]);
+    await server.shows("zones", ({ zones }) => zones.some((zone) => zone.name === "1 moon"));
+  });
+
+  test("loads only the modules that are named, and reports its bots' trouble once", async (t) => {
+    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--module", fixture("inn.so")]);
+    await server.reaches("frames_refused", (refused) => refused > 20);
+    await server.stop();
+    assert.equal(server.stderr.match(/a bot failed.*does not run the arena/g).length, 1);
+  });
+});
+
+describe("check, of the arena", { concurrency: 2 }, () => {
+  for (const [table, rows, expected] of [
+    ["camps", "far,meadow,31,0,0,slime,1", /camps.csv:\d+: column C \(x\)/],
+    ["camps", "odd,medow,0,0,0,slime,1", /camps.csv:\d+: column B \(zone\).*"meadow"/],
+    ["camps", "horde,crypt,0,0,0,slime,200", /camps.csv: "crypt" has 2\d\d monsters/],
+    ["skills", "a,100,,,,\nb,100,,,,", /skills.csv: found 9 rows; expected 1 to 8/],
+    ["drops", "slime2,1,spoon", /drops.csv:\d+: column C \(items\).*"spoon"/],
+  ]) {
+    test(`refuses ${rows.split("\n")[0]} in ${table}`, async (t) => {
+      const path = arenaWith(t, `tables/${table}.csv`, (text) => `${text}${rows}\n`);
+      assert.match(await complaintOf(t, 2, ["check", path]), expected);
+    });
+  }
+
+  test("refuses to lose a buff that the rules give", async (t) => {
+    const path = arenaWith(t, "tables/buffs.csv", (text) => text.replace("grace", "mercy"));
+    assert.match(await complaintOf(t, 2, ["check", path]), /has no "grace"/);
+  });
+});

@@ -1,0 +1,83 @@
+// Turns the mouse, touches and keys into commands.
+import type { Commands } from "./commands";
+import type { Stage } from "./draw/stage";
+import type { Point } from "./world";
+
+const DIRECTIONS: Record<string, Point> = {
+  KeyW: { x: 0, y: -1 },
+  KeyA: { x: -1, y: 0 },
+  KeyS: { x: 0, y: 1 },
+  KeyD: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowDown: { x: 0, y: 1 },
+  ArrowRight: { x: 1, y: 0 },
+};
+
+const STEER_MS = 200;
+const AIM_SLACK = 1.5;
+
+/** They last until `signal` is aborted. */
+export function attachControls(stage: Stage, commands: Commands, signal: AbortSignal): void {
+  attachPointer(stage, commands, signal);
+  attachKeys(commands, signal);
+}
+
+function repeat(action: () => void, signal: AbortSignal): void {
+  const timer = setInterval(action, STEER_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** A press on a monster attacks it. One on the ground walks there, and steers while it is held. */
+function attachPointer(stage: Stage, commands: Commands, signal: AbortSignal): void {
+  let held: PointerEvent | undefined;
+  const press = (event: PointerEvent) => {
+    const at = stage.pointAt(event);
+    const monster = commands.world.nearestMonster({ x: at.x, y: at.y + 0.5 }, AIM_SLACK);
+    if (monster) commands.attack(monster);
+    else commands.walk(at);
+    held = monster ? undefined : event;
+  };
+  const drag = (event: PointerEvent) => {
+    held &&= event;
+  };
+  const release = () => {
+    held = undefined;
+  };
+  stage.canvas.addEventListener("pointerdown", press, { signal });
+  addEventListener("pointermove", drag, { signal });
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal });
+  repeat(() => held && commands.walk(stage.pointAt(held)), signal);
+}
+
+function attachKeys(commands: Commands, signal: AbortSignal): void {
+  const held = new Map<string, Point>();
+  // It asks for a point well ahead, and when the keys are let go, for one just ahead.
+  const steer = (directions: Point[], ahead: number) => {
+    const own = commands.world.own;
+    if (!own || directions.length === 0) return;
+    const sum = (axis: "x" | "y") => directions.reduce((total, each) => total + each[axis], 0);
+    commands.walk({ x: own.shown.x + ahead * sum("x"), y: own.shown.y + ahead * sum("y") });
+  };
+  const press = (event: KeyboardEvent) => {
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (event.target instanceof HTMLInputElement || isShortcut || event.repeat) return;
+    const direction = DIRECTIONS[event.code];
+    const digit = event.code.match(/^Digit([1-9])$/)?.[1];
+    if (direction) steer([...held.set(event.code, direction).values()], 5);
+    else if (digit) commands.cast(Number(digit) - 1);
+    else if (event.code === "Space") commands.attack();
+    else return;
+    event.preventDefault();
+  };
+  const release = (code: string) => {
+    const before = [...held.values()];
+    if (!held.delete(code)) return;
+    if (held.size > 0) steer([...held.values()], 5);
+    else steer(before, 1);
+  };
+  addEventListener("keydown", press, { signal });
+  addEventListener("keyup", (event) => release(event.code), { signal });
+  addEventListener("blur", () => held.clear(), { signal });
+  repeat(() => steer([...held.values()], 5), signal);
+}

@@ -1,0 +1,93 @@
+// The canvas, with a camera that follows the player, and the small map.
+import { REVIVAL_MS, ZONE_HALF_SIZE } from "../protocol";
+import type { Point, Thing, World } from "../world";
+import { Brush } from "./brush";
+import { drawEffects, drawLoot, drawPortal } from "./effects";
+import { paintTerrain, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
+import { drawLabel, drawUnit } from "./units";
+
+function brushFor(canvas: HTMLCanvasElement): Brush {
+  const pen = canvas.getContext("2d");
+  if (!pen) throw new Error("this browser has no 2D canvas");
+  return new Brush(pen);
+}
+
+export class Stage {
+  readonly #brush: Brush;
+  readonly #map: Brush;
+  #centre: Point = { x: 0, y: 0 };
+  #terrain: { portals: Thing[]; picture: HTMLCanvasElement } | undefined;
+
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    map: HTMLCanvasElement,
+  ) {
+    this.#brush = brushFor(canvas);
+    this.#map = brushFor(map);
+  }
+
+  /** CSS pixels for one of the zone's lengths. */
+  get #zoom(): number {
+    return Math.max(Math.hypot(innerWidth, innerHeight) / 52, 22);
+  }
+
+  pointAt({ clientX, clientY }: PointerEvent): Point {
+    return {
+      x: this.#centre.x + (clientX - innerWidth / 2) / this.#zoom,
+      y: this.#centre.y + (clientY - innerHeight / 2) / this.#zoom,
+    };
+  }
+
+  draw(world: World, now: number): void {
+    const brush = this.#brush;
+    this.#centre = world.own?.shown ?? this.#centre;
+    this.#drawGround(world);
+    for (const portal of world.portals) brush.at(portal, () => drawPortal(brush, portal, now));
+    for (const loot of world.loot) brush.at(loot, () => drawLoot(brush, loot, now));
+    const units = [...world.units.values()].sort((a, b) => a.shown.y - b.shown.y);
+    for (const unit of units) brush.at(unit.shown, () => drawUnit(brush, unit, world, now));
+    for (const unit of units) brush.at(unit.shown, () => drawLabel(brush, unit, world));
+    drawEffects(brush, world, now);
+    if (world.own?.hp === 0) this.#drawDeath(world.own.diedAt + REVIVAL_MS - now);
+    this.#drawMap(world);
+  }
+
+  #drawGround({ zone, portals }: World): void {
+    const { canvas } = this;
+    const { pen } = this.#brush;
+    const density = Math.min(devicePixelRatio, 2);
+    const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    pen.resetTransform();
+    this.#brush.box(themeOf(zone).beyond, 0, 0, width, height);
+    pen.setTransform(this.#zoom * density, 0, 0, this.#zoom * density, width / 2, height / 2);
+    pen.translate(-this.#centre.x, -this.#centre.y);
+    if (this.#terrain?.portals !== portals) {
+      this.#terrain = { portals, picture: paintTerrain(zone, portals) };
+    }
+    const half = TERRAIN_HALF_SIZE;
+    pen.drawImage(this.#terrain.picture, -half, -half, 2 * half, 2 * half);
+  }
+
+  #drawDeath(leftMs: number): void {
+    const brush = this.#brush;
+    brush.at(this.#centre, () => {
+      brush.box("#200a", -1000, -1000, 2000, 2000);
+      brush.text("#ff8a80", "You have fallen", -3, 1.4);
+      brush.text("#fff", `Back in ${Math.max(Math.ceil(leftMs / 1000), 1)}…`, -1.6, 0.7);
+    });
+  }
+
+  #drawMap(world: World): void {
+    const map = this.#map;
+    const [middle, half] = [map.pen.canvas.width / 2, ZONE_HALF_SIZE + 2];
+    map.pen.setTransform(middle / half, 0, 0, middle / half, middle, middle);
+    map.box(themeOf(world.zone).beyond, -half, -half, 2 * half, 2 * half);
+    for (const { x, y } of world.portals) map.oval("#b79cff", x, y, 1.8);
+    for (const { shown, state, hp } of world.units.values()) {
+      if (hp > 0) map.oval(state ? "#e8564f" : "#cfe3ff", shown.x, shown.y, 0.8);
+    }
+    map.oval("#f5c451", this.#centre.x, this.#centre.y, 1.5);
+  }
+}

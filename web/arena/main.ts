@@ -1,0 +1,106 @@
+// The arena's page: the door, and then one visit at a time.
+import {
+  type Cause,
+  Client,
+  describeCause,
+  Parting,
+  Reader,
+  StatusError,
+  Writer,
+} from "../client/index";
+import { Commands } from "./commands";
+import { attachControls } from "./controls";
+import { Stage } from "./draw/stage";
+import { attachChat } from "./hud/chat";
+import { byId } from "./hud/elements";
+import { flashNotice, holdNotice } from "./hud/notice";
+import { Panels } from "./hud/panels";
+import { Op, REALMS, Refused } from "./protocol";
+import { follow } from "./pushes";
+import { World } from "./world";
+
+const REFUSALS: Record<number, string> = {
+  [Refused.name]: "That name won't do: it may have up to 24 bytes.",
+  [Refused.noRoom]: "The arena is full.",
+};
+
+const stage = new Stage(byId("stage", HTMLCanvasElement), byId("map", HTMLCanvasElement));
+const door = byId("door", HTMLFormElement);
+
+function showDoor(note: string): void {
+  door.hidden = false;
+  byId("hud", HTMLElement).hidden = true;
+  byId("join", HTMLButtonElement).disabled = false;
+  byId("door-note", HTMLElement).textContent = note;
+  holdNotice("");
+}
+
+function explain(cause: Cause): string {
+  const parting = cause.kind === "goodbye" && cause.parting;
+  if (parting === Parting.replaced) return "You were replaced: your name has joined elsewhere.";
+  if (parting === Parting.shutdown) return "The server has stopped.";
+  return `The connection is gone: ${describeCause(cause)}.`;
+}
+
+/** `?realm=7` asks for a realm, so that friends can meet. */
+function wishedRealm(): number {
+  const wish = Number(new URLSearchParams(location.search).get("realm"));
+  return Number.isInteger(wish) && wish >= 1 && wish <= REALMS ? wish : 1;
+}
+
+function animate(commands: Commands, panels: Panels, signal: AbortSignal): void {
+  let last = performance.now();
+  const frame = () => {
+    if (signal.aborted) return;
+    const now = performance.now();
+    commands.world.advance(now, now - last);
+    last = now;
+    commands.takeWhatIsTouched();
+    stage.draw(commands.world, now);
+    panels.update(now);
+    requestAnimationFrame(frame);
+  };
+  frame();
+}
+
+function play(commands: Commands, realm: number): void {
+  const visit = new AbortController();
+  byId("name", HTMLInputElement).blur();
+  door.hidden = true;
+  byId("hud", HTMLElement).hidden = false;
+  byId("realm", HTMLElement).textContent = `Realm ${realm}`;
+  commands.client.onState((state) => {
+    holdNotice(state.name === "resuming" ? "Connection lost. Reconnecting…" : "");
+    if (state.name === "connected") flashNotice("Resumed, with nothing missed");
+    if (state.name !== "closed") return;
+    visit.abort();
+    showDoor(explain(state.cause));
+  });
+  addEventListener("pagehide", () => commands.client.close(), { signal: visit.signal });
+  attachControls(stage, commands, visit.signal);
+  attachChat(commands, visit.signal);
+  animate(commands, new Panels(commands), visit.signal);
+}
+
+async function join(name: string): Promise<void> {
+  const scheme = location.protocol === "https:" ? "wss" : "ws";
+  const client = new Client(`${scheme}://${location.host}${location.pathname}`);
+  const world = new World();
+  follow(client, world);
+  try {
+    const reply = await client.request(Op.logIn, new Writer().text(name).u16(wishedRealm()));
+    play(new Commands(client, world), new Reader(reply).u16());
+  } catch (error) {
+    client.close();
+    const refusal = error instanceof StatusError && REFUSALS[error.status];
+    showDoor(refusal || `Can't join: ${error instanceof Error ? error.message : error}.`);
+  }
+}
+
+door.addEventListener("submit", (event) => {
+  event.preventDefault();
+  byId("join", HTMLButtonElement).disabled = true;
+  void join(byId("name", HTMLInputElement).value.trim());
+});
+
+stage.draw(new World(), 0);

@@ -18,7 +18,7 @@ static const flag demo_flags[] = {
 static int play(const server *host, void *argument) {
     const size_t *bot_count = argument;
     const char *game = tyd_runtime_address(host->runtime);
-    report("up to %zu bots are playing; press Ctrl-C to stop", *bot_count);
+    report("running with %zu bots; press Ctrl-C to stop", *bot_count);
     report("play at  http://%s", game);
     report("watch at %s", tyd_console_url(host->console));
     tyd_error error;

@@ -14,6 +14,11 @@ typedef struct {
     bool is_due; /* a timer will send the news */
 } scene;
 
+/* NULL unless the actor is a unit on this core that has started. */
+static const fighter *fighter_of(tyd_ctx *ctx, tyd_actor actor) {
+    return tyd_unit_of(ctx, actor) ? tyd_state_of(ctx, actor) : NULL;
+}
+
 static void write_buffs(tyd_ctx *ctx, tyd_writer *out, const tyd_unit *unit) {
     tyd_buff buffs[BUFFS_SHOWN];
     uint8_t count = 0;
@@ -30,7 +35,7 @@ static void write_buffs(tyd_ctx *ctx, tyd_writer *out, const tyd_unit *unit) {
 /* The unit as it is now, whatever has happened to it. So a record never needs an earlier one. */
 static void write_unit(tyd_ctx *ctx, tyd_writer *out, tyd_actor id) {
     const tyd_unit *unit = tyd_unit_of(ctx, id);
-    const fighter *person = tyd_state_of(ctx, id);
+    const fighter *person = fighter_of(ctx, id);
     bool is_here = person && tyd_unit_zone(unit).bits == tyd_self(ctx).bits;
     tyd_write_u8(out, is_here ? NEWS_UNIT : NEWS_GONE);
     tyd_write_u64(out, id.bits);
@@ -86,7 +91,7 @@ static tyd_status on_news_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static void credit_kill(tyd_ctx *ctx, const tyd_unit_event *death) {
-    const fighter *killer = tyd_state_of(ctx, death->other);
+    const fighter *killer = fighter_of(ctx, death->other);
     if (!killer || !killer->player.bits) return;
     tyd_metric_add(ctx, METRIC_KILLS, 1);
     tyd_publish(ctx, tyd_topic_of(EVENT_KILLED, killer->player.bits), TYD_NO_BODY);

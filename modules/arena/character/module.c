@@ -8,6 +8,8 @@ TYD_MODULE(.name = "character", .version = TYD_VERSION, .login_gate = true,
            .settings =
                TYD_SETTINGS({.name = "reset_hour", .kind = TYD_INTEGER, .fallback = "4", .max = 23},
                             {.name = "time_zone", .fallback = "UTC"}),
-           .metrics = TYD_METRICS([METRIC_PLAYERS] = {"arena_players", "Players who are logged in",
-                                                      TYD_GAUGE},
-                                  [METRIC_ITEMS_WORN] = {"arena_items_worn", "Items put on"}));
+           .metrics = TYD_METRICS([METRIC_PLAYERS] = {.name = "arena_players",
+                                                      .help = "Players who are logged in",
+                                                      .kind = TYD_GAUGE},
+                                  [METRIC_ITEMS_WORN] = {.name = "arena_items_worn",
+                                                         .help = "Items put on"}));

@@ -1,14 +1,14 @@
 /* The combat module: where a player's body is, and how it fights. Load it after character. */
 #include "combat.h"
 
-TYD_MODULE(.name = "combat", .version = TYD_VERSION, .opcodes = TYD_OPCODES({1000, 1999}),
-           .actors = TYD_ACTORS(&pilot_actor, &body_actor, &scene_actor),
-           .on_prepare = tables_check,
-           .exports = TYD_EXPORTS(TYD_TABLE("skills", skills_table),
-                                  TYD_TABLE("zones", zones_table),
-                                  TYD_TABLE("portals", portals_table),
-                                  TYD_TABLE("camps", camps_table)),
-           .metrics = TYD_METRICS([METRIC_KILLS] = {"arena_kills", "Monsters killed"},
-                                  [METRIC_DEATHS] = {"arena_deaths", "Players killed"},
-                                  [METRIC_CASTS] = {"arena_casts", "Skills used"},
-                                  [METRIC_PASSAGES] = {"arena_passages", "Portals taken"}));
+TYD_MODULE(
+        .name = "combat", .version = TYD_VERSION, .opcodes = TYD_OPCODES({1000, 1999}),
+        .actors = TYD_ACTORS(&pilot_actor, &body_actor, &scene_actor), .on_prepare = tables_check,
+        .exports = TYD_EXPORTS(TYD_TABLE("skills", skills_table), TYD_TABLE("zones", zones_table),
+                               TYD_TABLE("portals", portals_table),
+                               TYD_TABLE("camps", camps_table)),
+        .metrics = TYD_METRICS([METRIC_KILLS] = {.name = "arena_kills", .help = "Monsters killed"},
+                               [METRIC_DEATHS] = {.name = "arena_deaths", .help = "Players killed"},
+                               [METRIC_CASTS] = {.name = "arena_casts", .help = "Skills used"},
+                               [METRIC_PASSAGES] = {.name = "arena_passages",
+                                                    .help = "Portals taken"}));

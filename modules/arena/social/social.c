@@ -73,4 +73,5 @@ static const tyd_actor_def speaker_actor = {
 
 TYD_MODULE(.name = "social", .version = TYD_VERSION, .opcodes = TYD_OPCODES({3000, 3999}),
            .actors = TYD_ACTORS(&speaker_actor),
-           .metrics = TYD_METRICS([METRIC_LINES] = {"arena_chat_lines", "Lines said"}));
+           .metrics = TYD_METRICS([METRIC_LINES] = {.name = "arena_chat_lines",
+                                                    .help = "Lines said"}));

@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NEEDS_IPV6 } from "./support/addresses.mjs";
-import { ANY_PORTS, Command, complaintOf, fixture } from "./support/command.mjs";
+import { ANY_PORTS, Command, complaintOf } from "./support/command.mjs";
 import { decoder, encode, frame, Op } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
 

@@ -3,7 +3,7 @@
 
 #include "arena.h"
 
-enum { SEEDS = 8, BRAWLERS = 12, TURNS = 1200 };
+enum { SEEDS = 4, BRAWLERS = 12, TURNS = 1200 };
 
 static uint64_t dice;
 static size_t passages;

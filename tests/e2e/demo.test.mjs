@@ -4,9 +4,11 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
+import { frame } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
 import { until } from "./support/wait.mjs";
 
+const [MOVE, LOG_IN] = [1000, 2000];
 const ARENA = new URL("../../modules/arena", import.meta.url).pathname;
 
 /** Copies the arena's files, with one of them changed, and returns the configuration's path. */
@@ -48,6 +50,23 @@ describe("demo", { concurrency: 2 }, () => {
     const flags = ["--connect", `127.0.0.1:${server.port}`, "--clients", 5, "--seconds", 0.2];
     await new Command(t, ["bots", ...flags]).exits(0);
   });
+
+  for (const part of ["player", "body"]) {
+    test(`throws out a client whose ${part} is stopped from the console`, async (t) => {
+      const server = await Server.start(t, ["demo", ...ANY_PORTS, "--bots", 0]);
+      const client = await server.connect();
+      await client.call(LOG_IN, Buffer.from("\0\x03ann\0\x01"));
+      const [player] = (await server.api("actors?type=player")).actors;
+      const body = await server.shows(`actors/${player.id}`, ({ shown }) =>
+        shown.find(({ name, value }) => name === "body" && value !== "0"),
+      );
+      const id = part === "player" ? player.id : body.value;
+      await server.api(`actors/${id}/stop`, { method: "POST", token: await server.token() });
+      await until("its end", async () => (await server.request(`actors/${id}`)).status === 404);
+      client.send(frame(MOVE, 0, Buffer.alloc(8)));
+      await server.reaches("clients_kicked", 1);
+    });
+  }
 
   test("plays a copy of the arena that has other tables", async (t) => {
     const path = arenaWith(t, "tables/zones.csv", (rows) => rows.replace("\n", "\nmoon,0\n"));

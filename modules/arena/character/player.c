@@ -1,9 +1,20 @@
 /* The player: one actor for each client, on that client's core. The other modules extend it. */
 #include "character.h"
 
+/* If a player is stopped, as from the console, its client's next frame starts another. That one
+ * would be past the gate with no name. */
+static bool is_past_gate(tyd_ctx *ctx, tyd_client client) {
+    tyd_client_info info;
+    return tyd_client_describe(ctx, client, &info) == TYD_OK && info.is_logged_in;
+}
+
 static tyd_status start(tyd_ctx *ctx, void *state) {
     player *self = state;
     self->client = tyd_start_client(ctx);
+    if (is_past_gate(ctx, self->client)) {
+        tyd_client_kick(ctx, self->client, TYD_STOPPED);
+        return TYD_STOPPED;
+    }
     tyd_status status = tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED);
     if (status == TYD_OK) status = tyd_subscribe(ctx, own_topic(ctx, EVENT_KILLED), OP_KILLED);
     return status;

@@ -89,6 +89,8 @@ static tyd_status command(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     player *who = player_of(ctx);
     tyd_status status = player_may_act(ctx, who);
     if (status == TYD_OK) status = tyd_call(ctx, who->body, msg->opcode, msg->body, NULL);
+    if (status == TYD_NOT_FOUND)
+        tyd_client_kick(ctx, who->client, status); /* its body was stopped */
     return answer(ctx, msg, status);
 }
 

@@ -13,7 +13,6 @@ function addLine(name: string, text: string): void {
   speaker.style.color = tintOf(name);
   lines.append(name ? make("li", {}, speaker, " ", text) : make("li", { className: "news" }, text));
   if (lines.childElementCount > LINES_KEPT) lines.firstElementChild?.remove();
-  lines.scrollTop = lines.scrollHeight;
 }
 
 export function attachChat(commands: Commands, signal: AbortSignal): void {

@@ -27,3 +27,8 @@ void utf8_mend(char *text) {
         text += size ? size : 1;
     }
 }
+
+bool utf8_is_valid(const char *text) {
+    for (size_t size = 1; *text && size > 0; text += size) size = utf8_decode(text, &(uint32_t){0});
+    return !*text;
+}

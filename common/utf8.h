@@ -1,6 +1,7 @@
 /* Reads UTF-8 strictly. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,3 +11,5 @@ size_t utf8_decode(const char *text, uint32_t *character);
 
 /* Replaces each byte that is not part of a valid character with "?". */
 void utf8_mend(char *text);
+
+bool utf8_is_valid(const char *text);

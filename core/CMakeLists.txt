@@ -22,11 +22,12 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.33)
 # Debian has no pkg-config file for these two.
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS reactor/*.c actor/*.c net/*.c host/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS reactor/*.c actor/*.c net/*.c store/*.c host/*.c)
 tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c base/symbols.c
                      ${runtime_sources})
 # Its signal handlers stay installed, so its code must stay loaded.
@@ -37,4 +38,4 @@ target_compile_options(tickyard_tickyard INTERFACE
 target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing PkgConfig::libcrypto ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
-  Threads::Threads ${CMAKE_DL_LIBS})
+  PkgConfig::sqlite Threads::Threads ${CMAKE_DL_LIBS})

@@ -19,10 +19,11 @@ set(installed tickyard_game_module)
 
 if(TICKYARD_ADMIN)
   tickyard_add_module(echo echo/echo.c)
+  tickyard_add_module(counter counter/counter.c)
   tickyard_add_module(caster caster/caster.c)
   target_link_libraries(caster PRIVATE tickyard::game)
   add_subdirectory(arena)
-  list(APPEND installed echo caster character combat social arena_page)
+  list(APPEND installed echo counter caster character combat social arena_page)
 endif()
 
 install(TARGETS ${installed} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR})

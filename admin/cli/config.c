@@ -22,7 +22,7 @@ const flag config_flags[] = {
     {"--admin-token", "FILE", "The console's token, made if missing; needed beyond loopback"},
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
-    {"--data", "DIR", "A folder for data; nothing uses it yet"},
+    {"--data", "DIR", "The store's folder, made on first use (tickyard-data)"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
     {0},

@@ -58,6 +58,7 @@ static int start(server *self, const config *settings) {
         .listen = settings->listen,
         .proxy_protocol = settings->proxy_protocol,
         .origins = {(const char *const *)settings->origins, settings->origin_count, sizeof(char *)},
+        .data = settings->data,
         .limits = &settings->limits,
         .log_level = settings->log_level,
         .log_format = settings->log_format,

@@ -58,5 +58,6 @@ struct actor_extras {
     list watchers;
     list subscriptions;
     struct rebirth *rebirth; /* if its type restarts */
+    struct record *record;   /* if it is persistent, and loaded */
     actor_name name;
 };

@@ -1,7 +1,6 @@
 /* The things that a handler can wait for. */
 #include "actor/delivery.h"
 #include "actor/drains.h"
-#include "actor/jobs.h"
 #include "actor/links.h"
 #include "actor/waits.h"
 
@@ -78,20 +77,6 @@ tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_byt
 
 tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout) {
     return exchange(ctx, KIND_DRAIN, actor, 0, TYD_NO_BODY, timeout, NULL);
-}
-
-tyd_status tyd_call_work(tyd_ctx *ctx, const char *name, tyd_bytes body, tyd_duration timeout,
-                         tyd_bytes *result) {
-    if (result) *result = TYD_NO_BODY;
-    if (!body_is_valid(body)) return TYD_INVALID;
-    const struct work *work = context_find_work(ctx, name);
-    tyd_status status = work ? wait_begin(ctx, WAIT_FOR_JOB, timeout) : TYD_NOT_FOUND;
-    if (status != TYD_OK) return status;
-
-    struct fiber *fiber = ctx->fiber;
-    fiber->wait.job = job_start(ctx->shard, work, body, KIND_RETURN, ctx->self, fiber->wait.token);
-    if (!fiber->wait.job) wait_end(ctx->shard, fiber, TYD_NO_MEMORY);
-    return take_outcome(fiber, result);
 }
 
 tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {

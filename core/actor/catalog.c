@@ -51,3 +51,10 @@ const struct setting *module_find_setting(const struct module *module, const cha
     }
     return NULL;
 }
+
+bool catalog_has_persistent_type(const struct catalog *catalog) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        if (catalog->types[i]->def.is_persistent) return true;
+    }
+    return false;
+}

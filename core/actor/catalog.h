@@ -51,10 +51,14 @@ struct handler {
     counter calls;                 /* in a core's own copy */
 };
 
+/* Where a job goes. */
+typedef enum { LANE_WORKERS, LANE_STORE, LANES } lane;
+
 struct work {
     const char *name;
-    tyd_work_fn *fn;
+    tyd_work_fn *fn; /* these two are NULL for the store's */
     const struct module *module;
+    lane lane;
 };
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
@@ -130,3 +134,5 @@ const tyd_export_def *catalog_find_export(const struct catalog *catalog, const c
                                           const char *name);
 const struct work *catalog_find_work(const struct catalog *catalog, const char *name);
 const struct setting *module_find_setting(const struct module *module, const char *name);
+
+bool catalog_has_persistent_type(const struct catalog *catalog);

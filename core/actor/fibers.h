@@ -13,7 +13,14 @@
 
 enum { TIERS = 8, STOP_HOOK_TIER = 1 };
 
-typedef enum { WAIT_NONE, WAIT_FOR_ACTOR, WAIT_FOR_JOB, WAIT_FOR_TIME, WAIT_FOR_ALL } wait_kind;
+typedef enum {
+    WAIT_NONE,
+    WAIT_FOR_ACTOR,
+    WAIT_FOR_JOB,
+    WAIT_FOR_SAVE,
+    WAIT_FOR_TIME,
+    WAIT_FOR_ALL
+} wait_kind;
 
 struct fiber {
     coroutine coroutine;

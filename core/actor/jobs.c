@@ -5,10 +5,11 @@
 #include "actor/mailbox.h"
 #include "actor/requests.h"
 #include "actor/timers.h"
+#include "actor/waits.h"
 #include "common/sized.h"
 
 void jobs_init(struct shard *shard) {
-    list_init(&shard->jobs.waiting);
+    for (lane each = 0; each < LANES; each++) list_init(&shard->jobs.waiting[each]);
     list_init(&shard->jobs.begun);
 }
 
@@ -31,44 +32,85 @@ static void free_each(struct shard *shard, list *jobs) {
 }
 
 void jobs_free(struct shard *shard) {
-    free_each(shard, &shard->jobs.waiting);
+    for (lane each = 0; each < LANES; each++) free_each(shard, &shard->jobs.waiting[each]);
     free_each(shard, &shard->jobs.begun);
 }
 
-static void submit_waiting(struct shard *shard) {
-    uint64_t limit = (uint64_t)shard_limits(shard)->jobs;
-    for (tyd_job *job;
-         counter_get(&shard->metrics.jobs) < limit && (job = first_of(&shard->jobs.waiting));) {
+typedef struct {
+    struct workers *pool;
+    int64_t limit;
+    counter *under_way;
+    counter *done;
+    counter *limit_hits;
+} lane_parts;
+
+static lane_parts parts_of(struct shard *shard, lane which) {
+    struct commons *commons = shard->commons;
+    metrics *figures = &shard->metrics;
+    if (which == LANE_WORKERS)
+        return (lane_parts){&commons->workers, commons->limits.jobs, &figures->jobs,
+                            &figures->jobs_done, &figures->limit_jobs};
+    return (lane_parts){&commons->store_queue, commons->limits.store_requests,
+                        &figures->store_requests, &figures->store_requests_done,
+                        &figures->limit_store_requests};
+}
+
+static void submit_waiting(struct shard *shard, lane which) {
+    lane_parts parts = parts_of(shard, which);
+    for (tyd_job *job; counter_get(parts.under_way) < (uint64_t)parts.limit &&
+                       (job = first_of(&shard->jobs.waiting[which]));) {
         list_remove(&job->link);
         list_append(&shard->jobs.begun, &job->link);
         job->stage = JOB_AT_POOL;
-        counter_add(&shard->metrics.jobs, 1);
+        counter_add(parts.under_way, 1);
         shard->jobs.offloaded += job->kind == KIND_REPLY;
-        workers_submit(&shard->commons->workers, job);
+        workers_submit(parts.pool, job);
     }
 }
 
-tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input,
-                   envelope_kind kind, uint64_t actor, uint64_t token) {
-    struct envelope *herald = envelope_new(shard, kind, actor);
-    if (!herald) return NULL;
-    herald->token = token;
-    tyd_job *job = heap_take(&shard->heap, sizeof *job + input.size);
-    if (!job) {
-        envelope_free(shard, herald);
-        return NULL;
-    }
+tyd_job *job_new(struct shard *shard, const struct work *work, size_t input_size) {
+    tyd_job *job = heap_take(&shard->heap, sizeof *job + input_size);
+    if (!job) return NULL;
     *job = (tyd_job){.work = work,
                      .home = shard,
                      .is_wanted = true,
-                     .kind = kind,
-                     .herald = herald,
-                     .input_size = input.size};
-    if (input.size > 0) memcpy(job->input, input.data, input.size);
-    list_append(&shard->jobs.waiting, &job->link);
-    submit_waiting(shard);
-    counter_add(&shard->metrics.limit_jobs, job->stage == JOB_WAITING);
+                     .kind = KIND_REPLY,
+                     .input_size = input_size};
+    list_init(&job->link);
     return job;
+}
+
+static tyd_job *job_with(struct shard *shard, const struct work *work, tyd_bytes input) {
+    tyd_job *job = job_new(shard, work, input.size);
+    if (job && input.size > 0) memcpy(job->input, input.data, input.size);
+    return job;
+}
+
+void job_queue(struct shard *shard, tyd_job *job) {
+    lane which = job->work->lane;
+    list_append(&shard->jobs.waiting[which], &job->link);
+    submit_waiting(shard, which);
+    counter_add(parts_of(shard, which).limit_hits, job->stage == JOB_WAITING);
+}
+
+/* Takes the job, which may be NULL. */
+static tyd_job *queue_for(struct shard *shard, tyd_job *job, envelope_kind kind, uint64_t actor,
+                          uint64_t token) {
+    if (!job) return NULL;
+    job->kind = kind;
+    job->herald = envelope_new(shard, kind, actor);
+    if (!job->herald) {
+        job_free(shard, job);
+        return NULL;
+    }
+    job->herald->token = token;
+    job_queue(shard, job);
+    return job;
+}
+
+tyd_job *job_start_for_timer(struct shard *shard, const struct work *work, tyd_bytes input,
+                             uint64_t actor, uint64_t token) {
+    return queue_for(shard, job_with(shard, work, input), KIND_TIMER, actor, token);
 }
 
 void job_abandon(struct shard *shard, tyd_job *job) {
@@ -89,6 +131,11 @@ void job_conclude(struct shard *shard, tyd_job *job, struct envelope *into) {
 
 /* A timer keeps its job until the actor takes the result, since a pause may come between. */
 static void announce(struct shard *shard, tyd_job *job) {
+    if (job->on_return) {
+        job->on_return(shard, job);
+        job_free(shard, job);
+        return;
+    }
     struct envelope *herald = job->herald;
     job->herald = NULL;
     if (job->kind == KIND_TIMER) {
@@ -105,8 +152,11 @@ void jobs_receive(struct shard *shard) {
     for (tyd_job *job = job_stack_take_all(&shard->jobs.returned), *next; job; job = next) {
         next = job->next;
         job->stage = JOB_DONE;
-        counter_subtract(&shard->metrics.jobs, 1);
-        counter_add(&shard->metrics.jobs_done, 1);
+        lane_parts parts = parts_of(shard, job->work->lane);
+        counter_subtract(parts.under_way, 1);
+        counter_add(parts.done, 1);
+        counter_add(&shard->metrics.store_failures,
+                    job->work->lane == LANE_STORE && job->result.status == TYD_STORE_FAILED);
         shard->jobs.offloaded -= job->kind == KIND_REPLY;
         if (tyd_job_is_wanted(job)) {
             announce(shard, job);
@@ -115,7 +165,45 @@ void jobs_receive(struct shard *shard) {
             job_free(shard, job);
         }
     }
-    submit_waiting(shard);
+    for (lane each = 0; each < LANES; each++) submit_waiting(shard, each);
+}
+
+tyd_status job_ask(tyd_ctx *ctx, tyd_job *job, uint16_t reply_opcode, tyd_duration timeout,
+                   uint64_t tag) {
+    struct shard *shard = ctx->shard;
+    if (!job) return TYD_NO_MEMORY;
+    lane_parts parts = parts_of(shard, job->work->lane);
+    struct actor_timer *deadline;
+    tyd_timer id;
+    tyd_status status = limit_is_hit(parts.under_way, parts.limit, parts.limit_hits)
+                            ? TYD_LIMIT
+                            : request_open(ctx, reply_opcode, timeout, &deadline, &id);
+    if (status != TYD_OK) {
+        job_free(shard, job);
+        return status;
+    }
+    if (!queue_for(shard, job, KIND_REPLY, ctx->self, id.bits)) {
+        actor_timer_end(shard, deadline, handle_index(id.bits));
+        return TYD_NO_MEMORY;
+    }
+    deadline->base.role = ROLE_JOB_DEADLINE;
+    deadline->request.job = job;
+    deadline->request.tag = tag;
+    return TYD_OK;
+}
+
+tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes *result) {
+    tyd_status status = job ? wait_begin(ctx, WAIT_FOR_JOB, timeout) : TYD_NO_MEMORY;
+    if (status != TYD_OK) {
+        if (job) job_free(ctx->shard, job);
+        return status;
+    }
+    struct fiber *fiber = ctx->fiber;
+    fiber->wait.job = queue_for(ctx->shard, job, KIND_RETURN, ctx->self, fiber->wait.token);
+    if (!fiber->wait.job) wait_end(ctx->shard, fiber, TYD_NO_MEMORY);
+    status = wait_for_outcome(fiber);
+    if (result) *result = fiber->wait.reply;
+    return status;
 }
 
 tyd_status tyd_offload_sized(tyd_ctx *ctx, const tyd_offload_def *given, size_t def_size) {
@@ -123,25 +211,16 @@ tyd_status tyd_offload_sized(tyd_ctx *ctx, const tyd_offload_def *given, size_t 
     const tyd_offload_def *def = sized_view(&spare, sizeof spare, given, def_size);
     if (!def) return sized_failure(given);
     if (!body_is_valid(def->body)) return TYD_INVALID;
-    struct shard *shard = ctx->shard;
     const struct work *work = context_find_work(ctx, def->work);
     if (!work) return TYD_NOT_FOUND;
-    metrics *figures = &shard->metrics;
-    if (limit_is_hit(&figures->jobs, shard_limits(shard)->jobs, &figures->limit_jobs)) {
-        return TYD_LIMIT;
-    }
+    return job_ask(ctx, job_with(ctx->shard, work, def->body), def->reply_opcode, def->timeout,
+                   def->tag);
+}
 
-    struct actor_timer *deadline;
-    tyd_timer id;
-    tyd_status status = request_open(ctx, def->reply_opcode, def->timeout, &deadline, &id);
-    if (status != TYD_OK) return status;
-    tyd_job *job = job_start(shard, work, def->body, KIND_REPLY, ctx->self, id.bits);
-    if (!job) {
-        actor_timer_end(shard, deadline, handle_index(id.bits));
-        return TYD_NO_MEMORY;
-    }
-    deadline->base.role = ROLE_JOB_DEADLINE;
-    deadline->request.job = job;
-    deadline->request.tag = def->tag;
-    return TYD_OK;
+tyd_status tyd_call_work(tyd_ctx *ctx, const char *name, tyd_bytes body, tyd_duration timeout,
+                         tyd_bytes *result) {
+    if (result) *result = TYD_NO_BODY;
+    if (!body_is_valid(body)) return TYD_INVALID;
+    const struct work *work = context_find_work(ctx, name);
+    return work ? job_await(ctx, job_with(ctx->shard, work, body), timeout, result) : TYD_NOT_FOUND;
 }

@@ -8,10 +8,21 @@ void jobs_init(struct shard *shard);
 /* Once no worker is running. */
 void jobs_free(struct shard *shard);
 
-/* Makes a job and queues it. At the limit it waits on this core. The actor is told of its end by a
- * KIND_TIMER, KIND_REPLY or KIND_RETURN with this token. NULL if memory runs out. */
-tyd_job *job_start(struct shard *shard, const struct work *work, tyd_bytes input,
-                   envelope_kind kind, uint64_t actor, uint64_t token);
+/* For the caller to fill in its input, and give to one of the next three. NULL if memory runs out.
+ */
+tyd_job *job_new(struct shard *shard, const struct work *work, size_t input_size);
+
+/* For one with an `on_return`. At the limit a job waits on this core. */
+void job_queue(struct shard *shard, tyd_job *job);
+
+/* Each takes the job, which may be NULL, and makes it the running actor's request or wait. */
+tyd_status job_ask(tyd_ctx *ctx, tyd_job *job, uint16_t reply_opcode, tyd_duration timeout,
+                   uint64_t tag);
+tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes *result);
+
+/* The actor is told of its end by a KIND_TIMER with this token. NULL if memory runs out. */
+tyd_job *job_start_for_timer(struct shard *shard, const struct work *work, tyd_bytes input,
+                             uint64_t actor, uint64_t token);
 
 /* Lets go of a job in any stage. */
 void job_abandon(struct shard *shard, tyd_job *job);

@@ -27,7 +27,9 @@ void life_start(tyd_ctx *ctx, struct envelope *envelope) {
     struct shard *shard = ctx->shard;
     struct actor *actor = ctx->actor;
     ctx->start = envelope;
-    tyd_status status = run_start_hooks(ctx);
+    tyd_status status =
+        actor->type->def.is_persistent ? shard->commons->persistence->load(ctx) : TYD_OK;
+    if (status == TYD_OK) status = run_start_hooks(ctx);
     ctx->start = NULL;
     if (is_unwinding(ctx, status) && !actor->failure) {
         life_stop(shard, actor); /* it was told to unwind, which is no failure */
@@ -108,6 +110,7 @@ static void let_go(struct shard *shard, struct actor *actor) {
     actor_timers_end_all(shard, actor);
     struct actor_extras *extras = actor_extras(shard, actor);
     if (!extras) return;
+    if (extras->record) shard->commons->persistence->let_go(shard, actor);
     events_unsubscribe_all(shard, extras);
     for (struct kept_request *kept;
          (kept = LIST_FIRST(&extras->kept, struct kept_request, link));) {
@@ -115,13 +118,17 @@ static void let_go(struct shard *shard, struct actor *actor) {
     }
 }
 
+/* Those whom a persistent actor tells TYD_STOPPED try again, which would not help after a failure.
+ */
 void life_return_mail(struct shard *shard, struct actor *actor) {
+    tyd_status reason =
+        actor->type->def.is_persistent && actor->failure ? actor->failure : TYD_STOPPED;
     while (actor->mailbox.first) {
         struct envelope *envelope = mailbox_take(shard, actor);
         if (envelope->kind == KIND_START) {
             envelope_free(shard, envelope); /* it was stopped on purpose, which is no failure */
         } else {
-            return_to_sender(shard, envelope, TYD_STOPPED);
+            return_to_sender(shard, envelope, reason);
         }
     }
 }
@@ -132,7 +139,7 @@ void life_end(struct shard *shard, struct actor *actor) {
     actor->flags |= ACTOR_STOPPING;
 
     const struct actor_extras *extras = actor_extras(shard, actor);
-    if (extras && extras->name.text[0]) names_remove(&shard->commons->names, &extras->name);
+    if (extras && extras->name.text[0]) names_remove(names_of(shard, actor->type), &extras->name);
     life_return_mail(shard, actor);
     if (extras) watches_answer(shard, actor);
     counter_subtract(&shard->metrics.actors, 1);

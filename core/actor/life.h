@@ -7,6 +7,10 @@
 tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
                       tyd_bytes argument, uint64_t *id);
 
+/* Spawns a persistent actor on its key's core. TYD_EXISTS. */
+tyd_status life_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
+                                 const actor_name *name, tyd_bytes key, uint64_t *id);
+
 /* Takes a KIND_SPAWN from another core, unless it returns an error. */
 tyd_status life_receive_spawn(struct shard *shard, struct envelope *order);
 

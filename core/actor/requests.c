@@ -107,7 +107,8 @@ struct envelope *request_new_answer(struct shard *shard, const struct envelope *
     return answer;
 }
 
-static tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status status, tyd_bytes body) {
+tyd_status request_make_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body,
+                              struct envelope **made) {
     if (!msg || msg != ctx->msg || !body_is_valid(body)) return TYD_INVALID;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;
@@ -118,8 +119,16 @@ static tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status status, t
         envelope_free(ctx->shard, answer);
         return TYD_NO_MEMORY;
     }
-    answer->status = status_on_wire(status);
     ctx->is_answered = true;
+    *made = answer;
+    return TYD_OK;
+}
+
+static tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status outcome, tyd_bytes body) {
+    struct envelope *answer = NULL;
+    tyd_status status = request_make_reply(ctx, msg, body, &answer);
+    if (!answer) return status;
+    answer->status = status_on_wire(outcome);
     dispatch(ctx->shard, answer);
     return TYD_OK;
 }

@@ -28,6 +28,10 @@ void request_forget_job(struct shard *shard, tyd_timer id);
 /* The envelope of a request's answer, with success and no body. NULL if memory runs out. */
 struct envelope *request_new_answer(struct shard *shard, const struct envelope *request);
 
+/* As tyd_reply, but leaves the answer, if one is wanted, for the caller to dispatch. */
+tyd_status request_make_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body,
+                              struct envelope **made);
+
 /* Turns a request into its answer, with no body, and sends that. */
 void request_answer_with(struct shard *shard, struct envelope *request, tyd_status status);
 

@@ -24,14 +24,23 @@
 #include "wheel/atlas.h"
 #include "wheel/timers.h"
 
+/* What the store does for a persistent actor. */
+struct persistence {
+    tyd_status (*load)(tyd_ctx *ctx); /* on a fiber, before its start hooks */
+    void (*let_go)(struct shard *shard, struct actor *actor); /* after its stop hooks */
+};
+
 /* What all of a runtime's shards have in common. */
 struct commons {
     uint32_t core_count;
     tyd_limits limits;
     struct shard *shards[TYD_CORES_MAX];
     struct names names;
+    struct names persistent_names;
     logger log;
     struct workers workers;
+    struct workers store_queue;
+    const struct persistence *persistence;
     struct drain_desk drains;
     _Atomic uint32_t *topic_counts;                   /* see spread.h */
     _Atomic uint32_t subscriptions_by_event[OPCODES]; /* over all cores */
@@ -62,6 +71,7 @@ struct shard {
     uint64_t parked_posts;
     client_door *to_client;
     void *to_client_context;
+    struct records *records;
     void **module_states;
     struct edition *last_edition;  /* that it has followed */
     struct edition_view *editions; /* for each module */
@@ -102,9 +112,9 @@ struct shard {
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
     struct {
         job_stack returned;
-        list waiting;       /* timers' jobs, past the limit */
-        list begun;         /* all the others */
-        uint64_t offloaded; /* at the pool, from tyd_offload */
+        list waiting[LANES]; /* past the limit */
+        list begun;          /* all the others */
+        uint64_t offloaded;  /* at a pool, for a reply or for the runtime */
     } jobs;
     struct labels labels;
     struct profile profile;
@@ -258,3 +268,7 @@ static inline struct actor_extras *actor_extras(const struct shard *shard,
 }
 
 struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor);
+
+static inline struct names *names_of(struct shard *shard, const struct actor_type *type) {
+    return type->def.is_persistent ? &shard->commons->persistent_names : &shard->commons->names;
+}

@@ -28,8 +28,13 @@ static tyd_status admit(struct shard *shard) {
 }
 
 static tyd_status take_name(struct shard *shard, const struct birth *birth, uint64_t id) {
-    tyd_status status = birth->name ? names_add(&shard->commons->names, birth->name, id) : TYD_OK;
-    if (status == TYD_LIMIT) counter_add(&shard->metrics.limit_names, 1);
+    tyd_status status =
+        birth->name ? names_add(names_of(shard, birth->type), birth->name, id) : TYD_OK;
+    metrics *figures = &shard->metrics;
+    if (status == TYD_LIMIT)
+        counter_add(birth->type->def.is_persistent ? &figures->limit_persistent_actors
+                                                   : &figures->limit_names,
+                    1);
     return status;
 }
 
@@ -83,9 +88,9 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
     return TYD_OK;
 }
 
-/* Undoes a spawn whose id is claimed, and whose name is taken if `name` is set. */
-static void abandon(struct shard *shard, uint64_t id, const actor_name *name, bool was_lent) {
-    if (name) names_remove(&shard->commons->names, name);
+/* Undoes a spawn whose id is claimed, and whose name is taken if there is a `named`. */
+static void abandon(struct shard *shard, uint64_t id, const struct birth *named, bool was_lent) {
+    if (named && named->name) names_remove(names_of(shard, named->type), named->name);
     struct actor *slot = roster_unborn(&shard->roster, id);
     if (slot) life_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
 }
@@ -97,7 +102,7 @@ static tyd_status spawn_here(struct shard *shard, const struct birth *birth, uin
     if (!claimed) return TYD_NO_MEMORY;
 
     status = take_name(shard, birth, claimed);
-    const actor_name *taken = status == TYD_OK ? birth->name : NULL;
+    const struct birth *taken = status == TYD_OK ? birth : NULL;
     struct actor *slot = roster_at(&shard->roster, address_index(claimed));
     if (status == TYD_OK) status = bring_to_life(shard, slot, claimed, birth);
     if (status == TYD_OK) {
@@ -167,7 +172,7 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
     tyd_status status = slot ? admit(shard) : TYD_NO_MEMORY;
     if (status == TYD_OK) status = bring_to_life(shard, slot, order->to, &birth);
     if (status != TYD_OK) {
-        abandon(shard, order->to, birth.name, true);
+        abandon(shard, order->to, &birth, true);
         return status;
     }
     slot->flags |= ACTOR_ID_IS_LENT;
@@ -181,6 +186,13 @@ tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const 
     struct birth birth = {
         .type = type, .name = name_from_text(&padded, name) ? &padded : NULL, .argument = argument};
     return spawn_here(shard, &birth, id);
+}
+
+tyd_status life_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
+                                 const actor_name *name, tyd_bytes key, uint64_t *id) {
+    struct birth birth = {type, name, .argument = key};
+    return core == shard->core ? spawn_here(shard, &birth, id)
+                               : spawn_there(shard, core, &birth, id);
 }
 
 uint32_t core_for_key(const struct commons *commons, uint64_t key) {
@@ -214,7 +226,7 @@ tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_
     struct birth birth = {catalog_find_type(&shard->commons->catalog, def->type),
                           def->name ? &name : NULL, def->state, ctx->self, def->argument};
     if (!birth.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
-    if (birth.type->def.route == TYD_SERVICE) return TYD_INVALID;
+    if (birth.type->def.route == TYD_SERVICE || birth.type->def.is_persistent) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->commons->core_count || (def->name && !name_from_text(&name, def->name)) ||
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||

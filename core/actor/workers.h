@@ -22,6 +22,9 @@ struct tyd_job {
     enum { JOB_WAITING, JOB_AT_POOL, JOB_DONE } stage;
     struct envelope *herald; /* will tell the actor */
     envelope_kind kind;      /* the herald's */
+    /* In place of a herald, for the runtime's own. The job is freed after it. */
+    void (*on_return)(struct shard *shard, const tyd_job *job);
+    void *owner;
 
     size_t input_size;
     alignas(max_align_t) char input[];
@@ -47,6 +50,11 @@ void workers_submit(struct workers *self, tyd_job *job);
 
 /* The oldest job, or NULL. */
 tyd_job *workers_take(struct workers *self);
+
+/* For a pool with one taker: every job, the oldest first. */
+static inline tyd_job *workers_take_all(struct workers *self) {
+    return job_stack_take_all(&self->submitted);
+}
 
 void job_run(tyd_job *job);
 

@@ -12,6 +12,10 @@
     X(timers, TYD_GAUGE, "Live timers")                                                           \
     X(requests, TYD_GAUGE, "Requests and watches made or kept, and not yet ended")                \
     X(jobs, TYD_GAUGE, "Jobs queued for workers, or running")                                     \
+    X(store_requests, TYD_GAUGE, "Requests and saves on their way to the store")                  \
+    X(persistent_actors, TYD_GAUGE, "Persistent actors that are loaded")                          \
+    X(unsaved, TYD_GAUGE,                                                                         \
+      "Persistent actors, alive or not, whose last save is not yet on the disk")                  \
     X(awaits, TYD_GAUGE, "Handlers that hold a stack, to wait on")                                \
     X(awaits_queued, TYD_GAUGE, "Actors that wait for a stack")                                   \
     X(subscriptions, TYD_GAUGE, "Subscriptions to topics")                                        \
@@ -36,6 +40,10 @@
     X(timers_cancelled, TYD_COUNTER, "Timers cancelled, or ended by their actor's stop")          \
     X(timers_missed, TYD_COUNTER, "Periods that repeating timers skipped")                        \
     X(jobs_done, TYD_COUNTER, "Jobs that have come back from workers")                            \
+    X(store_requests_done, TYD_COUNTER, "Requests and saves that have come back from the store")  \
+    X(store_failures, TYD_COUNTER, "Of those, the ones that it could not carry out")              \
+    X(saves, TYD_COUNTER, "Saves of persistent actors that have reached the disk")                \
+    X(durable_timers_fired, TYD_COUNTER, "Firings of durable timers")                             \
     X(request_timeouts, TYD_COUNTER, "Requests that ended at their deadline")                     \
     X(late_replies, TYD_COUNTER, "Replies dropped because the request or its asker had ended")    \
     X(undelivered_full, TYD_COUNTER, "Messages refused by a full mailbox or crossing")            \
@@ -52,6 +60,9 @@
     X(limit_crossing, TYD_COUNTER, "Messages refused at the crossing limit")                      \
     X(limit_posts, TYD_COUNTER, "Posts refused at the posts limit")                               \
     X(limit_jobs, TYD_COUNTER, "Offloads refused, and timers' jobs held back, at the jobs limit") \
+    X(limit_store_requests, TYD_COUNTER,                                                          \
+      "Requests refused or held back at the store_requests limit")                                \
+    X(limit_persistent_actors, TYD_COUNTER, "Persistent actors refused at their limit")           \
     X(limit_labels, TYD_COUNTER, "Timers counted without their label, as a core had too many")    \
     X(limit_awaits, TYD_COUNTER, "Times that an actor had to wait for a stack")                   \
     X(limit_subscriptions, TYD_COUNTER, "Subscriptions refused at the subscriptions limit")       \

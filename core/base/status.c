@@ -31,6 +31,8 @@ static const words table[] = {
     [TYD_CANNOT_AWAIT] = {"cannot_await", "this code can't wait; mark its handler `.awaits = "
                                           "true`, or its hook `.start_awaits` or `.stop_awaits`"},
     [TYD_NOT_LOGGED_IN] = {"not_logged_in", "the client must log in first"},
+    [TYD_CONFLICT] = {"conflict", "a key's version is not the one expected"},
+    [TYD_STORE_FAILED] = {"store_failed", "the store could not be read or written"},
 };
 
 static words words_for(tyd_status status) {

@@ -23,6 +23,7 @@ void core_destroy(struct core *core) {
     if (!shard) return;
     inquiries_free(&core->inquiries);
     if (shard->reactor) gateway_destroy(&core->gateway);
+    records_free(&core->records);
     shard_destroy(shard);
 }
 
@@ -75,6 +76,7 @@ static tyd_time work(struct core *core) {
     actor_timers_fire(shard);
     if (UNLIKELY(inquiries_have_work(&core->inquiries))) inquiries_serve(core, core->was_busy);
     shard_run(shard);
+    records_serve(&core->records);
     drains_serve(shard);
     waits_arm(shard);
     gateway_flush(&core->gateway);
@@ -85,7 +87,8 @@ static tyd_time work(struct core *core) {
     if (shard->first_ready) return DO_NOT_WAIT;
     tyd_time for_clients = gateway_deadline(&core->gateway);
     tyd_time for_timers = timers_next_deadline(&shard->timers);
-    tyd_time deadline = MIN(for_clients, for_timers);
+    tyd_time for_records = records_deadline(&core->records);
+    tyd_time deadline = MIN(MIN(for_clients, for_timers), for_records);
     if (deadline <= shard_now(shard)) return DO_NOT_WAIT;
 
     /* Sends that are queued in the reactor go out with its wait, and must not sit through a spin.

@@ -4,6 +4,7 @@
 #include "host/quiet.h"
 #include "net/listener.h"
 #include "net/upgrade.h"
+#include "store/keys.h"
 
 static void announce(tyd_runtime *runtime, runtime_phase phase) {
     atomic_store(&runtime->phase, phase);
@@ -27,8 +28,10 @@ static const struct {
     int percent; /* of the timeout, by when it should be over: later phases get their turn too */
     const char *task;
 } shutdown_plan[] = {
-    {PHASE_DRAIN, 50, "draining mailboxes"},        {PHASE_STOP_ACTORS, 80, "stopping actors"},
-    {PHASE_STOP_SERVICES, 90, "stopping services"}, {PHASE_STOP_MODULES, 93, "stopping modules"},
+    {PHASE_DRAIN, 50, "draining mailboxes"},
+    {PHASE_STOP_ACTORS, 80, "stopping actors"},
+    {PHASE_STOP_SERVICES, 90, "stopping services, or saving"},
+    {PHASE_STOP_MODULES, 93, "stopping modules"},
     {PHASE_CLOSE_CLIENTS, 100, "closing clients"},
 };
 
@@ -87,6 +90,16 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     return status;
 }
 
+/* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL
+ * read its configuration now, and not on a core. */
+static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
+    if (!catalog_has_persistent_type(&runtime->commons.catalog)) return TYD_OK;
+    key_digest_of(tyd_text(""));
+    for (uint32_t i = 0; i < runtime->commons.core_count; i++)
+        runtime->cores[i].records.waker.scan_at = DO_NOT_WAIT;
+    return keeper_open(&runtime->keeper, error);
+}
+
 static tyd_status first_failure(const tyd_runtime *runtime, tyd_error *error) {
     for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
         const struct core *core = &runtime->cores[i];
@@ -125,6 +138,7 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
     if (!runtime->leaves_signals) signals_install();
     tyd_status status =
         runtime->is_prepared ? TYD_OK : tyd_runtime_prepare(runtime, NULL, NULL, error);
+    if (status == TYD_OK) status = prepare_store(runtime, error);
     if (status == TYD_OK) status = prepare_listener(runtime, error);
     if (status == TYD_OK) status = runtime->driver->launch(runtime, error);
     if (status != TYD_OK) {

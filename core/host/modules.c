@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "common/sized.h"
+#include "common/utf8.h"
 #include "host/module_metrics.h"
 #include "host/settings.h"
 #include "host/types.h"
@@ -14,10 +15,10 @@ enum { FIRST_MODULE_OPCODE = 100, MODULES_MAX = 1024 };
 
 bool name_is_valid(const char *name) {
     if (!name || !name[0] || strlen(name) > TYD_NAME_MAX) return false;
-    for (; *name; name++) {
-        if ((unsigned char)*name < ' ' || *name == 0x7f) return false;
+    for (const char *next = name; *next; next++) {
+        if ((unsigned char)*next < ' ' || *next == 0x7f) return false;
     }
-    return true;
+    return utf8_is_valid(name);
 }
 
 bool array_grow(void *array_pointer, size_t count, size_t item_size) {
@@ -104,7 +105,8 @@ static tyd_status add_work(struct catalog *catalog, const struct module *module,
     if (!array_grow(&catalog->works, catalog->work_count, sizeof(struct work))) {
         return FAIL_NO_MEMORY(error);
     }
-    catalog->works[catalog->work_count++] = (struct work){export->name, def.fn, module};
+    catalog->works[catalog->work_count++] =
+        (struct work){export->name, def.fn, module, LANE_WORKERS};
     return TYD_OK;
 }
 

@@ -21,5 +21,5 @@ bool module_claims(const struct module *module, uint16_t opcode);
 /* Makes room for one more item at the end of a malloc'ed array. */
 bool array_grow(void *array_pointer, size_t count, size_t item_size);
 
-#define NAME_RULE "1 to 55 bytes, with no control characters"
+#define NAME_RULE "1 to 55 bytes of UTF-8, with no control characters"
 _Static_assert(TYD_NAME_MAX == 55, "NAME_RULE states it");

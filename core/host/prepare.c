@@ -11,6 +11,9 @@ static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
         if (!shard_take_catalog(commons->shards[i])) return FAIL_NO_MEMORY(error);
     }
     CHECK(commons->core_count > 0);
+    if (catalog_has_persistent_type(catalog) &&
+        !names_init(&commons->persistent_names, (size_t)commons->limits.persistent_actors))
+        return FAIL_NO_MEMORY(error);
     uint32_t services = 0;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];

@@ -59,7 +59,10 @@ static bool is_waiting_for_something(const struct core *core) {
     }
     if (waits_hold_up_shutdown(shard)) return true;
     /* Timers go on firing through the drain, so their jobs are waited for only once they end. */
-    if (core->phase == PHASE_STOP_SERVICES) return counter_get(&figures->jobs) > 0;
+    if (core->phase == PHASE_STOP_SERVICES)
+        return counter_get(&figures->jobs) + counter_get(&figures->store_requests) +
+                   counter_get(&figures->unsaved) >
+               0;
     return core->phase == PHASE_CLOSE_CLIENTS && counter_get(&figures->clients) > 0;
 }
 

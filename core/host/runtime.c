@@ -16,6 +16,9 @@
 #include "host/cpus.h"
 #include "host/modules.h"
 #include "host/threads.h"
+#include "store/sqlite.h"
+
+#define DEFAULT_DATA "tickyard-data"
 
 static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, size_t limits_size,
                             tyd_error *error) {
@@ -29,6 +32,8 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, si
     if ((unsigned)def->log_format > TYD_LOG_JSON) {
         return FAIL(error, TYD_INVALID, "there is no log format %u", def->log_format);
     }
+    if (def->data && !def->data[0])
+        return FAIL(error, TYD_INVALID, "the data folder's path is empty");
     tyd_limits *limits = &runtime->commons.limits;
     if (def->limits && !sized_copy(limits, sizeof *limits, def->limits, limits_size)) {
         return FAIL(error, TYD_UNSUPPORTED, "a limit is set that this release does not have");
@@ -55,6 +60,7 @@ static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
         sem_init(&runtime->cores[i].stack_request.filled, 0, 0);
         runtime->cores[i].shard = commons->shards[i] = shard_create(commons, i, seed, now);
         if (!commons->shards[i]) return false;
+        records_init(&runtime->cores[i].records, commons->shards[i]);
     }
     links_connect(commons);
     return true;
@@ -83,11 +89,15 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     sem_init(&runtime->news, 0, 0);
     for (size_t i = 0; i < DRAIN_SEATS; i++) sem_init(&commons->drains.seats[i].answered, 0, 0);
     workers_init(&commons->workers);
+    workers_init(&commons->store_queue);
+    commons->persistence = &records_persistence;
 
     tyd_status status = configure(runtime, def, limits_size, error);
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&commons->names, (size_t)commons->limits.names) &&
+          keeper_init(&runtime->keeper, commons,
+                      def->data || virtual_now ? def->data : DEFAULT_DATA) &&
           modules_init(&commons->catalog) && spread_init(commons) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic()))) {
         status = FAIL_NO_MEMORY(error);
@@ -124,6 +134,9 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     entrance_free(&runtime->entrance);
     modules_free(&commons->catalog);
     names_free(&commons->names);
+    names_free(&commons->persistent_names);
+    keeper_free(&runtime->keeper);
+    workers_free(&commons->store_queue);
     free(commons->topic_counts);
     atlas_free(&commons->zones);
     workers_free(&commons->workers);
@@ -145,6 +158,12 @@ tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_byt
     atomic_fetch_sub(&shard->posting, 1);
     if (atomic_load(&runtime->phase) != PHASE_RUNNING) sem_post(&runtime->news);
     return status;
+}
+
+tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error) {
+    if (!runtime || !path || !path[0])
+        return FAIL(error, TYD_INVALID, "a backup needs a file's path");
+    return sqlite_back_up(runtime->keeper.folder, path, error);
 }
 
 tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name) {

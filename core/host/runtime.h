@@ -8,6 +8,8 @@
 #include "host/signals.h"
 #include "host/watchdog.h"
 #include "net/gateway.h"
+#include "store/keeper.h"
+#include "store/records.h"
 
 typedef enum {
     PHASE_CREATED,
@@ -41,6 +43,7 @@ struct core {
     struct vigil vigil;
     struct stack_request stack_request;
     struct gateway gateway;
+    struct records records;
 };
 
 /* Runs the cores: on threads, or in a simulation. */
@@ -69,6 +72,10 @@ struct tyd_runtime {
     struct core *cores;
     pthread_t *worker_threads;
     size_t worker_count;
+    struct keeper keeper;
+    pthread_t keeper_thread;
+    bool has_keeper_thread;
+    _Atomic bool keeper_may_end;
     struct watchdog watchdog;
 
     tyd_backend backend;

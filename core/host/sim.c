@@ -71,7 +71,20 @@ static tyd_time next_worker(tyd_sim *sim, struct simulated_worker **next) {
         if (at < earliest) *next = worker;
         earliest = MIN(earliest, at);
     }
-    return earliest;
+    struct simulated_worker *keeper = &sim->keeper;
+    bool store_has_jobs =
+        sim->running_cores && (keeper->job || atomic_load(&commons->store_queue.submitted));
+    tyd_time at = store_has_jobs ? MAX(keeper->done_at, sim->world.now) : TYD_FOREVER;
+    if (at < earliest) *next = keeper;
+    return MIN(earliest, at);
+}
+
+static void step_keeper(tyd_sim *sim) {
+    struct workers *jobs = &sim->runtime->commons.store_queue;
+    keeper_serve(&sim->runtime->keeper, sim->keeper.job);
+    while (sem_trywait(&jobs->pending) == 0) continue;
+    sim->keeper.job = workers_take_all(jobs);
+    if (sim->keeper.job) sim->keeper.done_at = time_after(sim->world.now, sim->store_latency);
 }
 
 static void step_worker(tyd_sim *sim, struct simulated_worker *worker) {
@@ -109,7 +122,9 @@ static bool step_any(tyd_sim *sim, tyd_time limit) {
     sim->world.now = earliest;
     uint32_t chosen = next[random_below(&sim->world.random, count)];
     sim->is_stepping = true;
-    if (chosen == A_WORKER) {
+    if (chosen == A_WORKER && worker == &sim->keeper) {
+        step_keeper(sim);
+    } else if (chosen == A_WORKER) {
         step_worker(sim, worker);
     } else {
         step(sim, chosen);
@@ -164,7 +179,8 @@ tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_
     tyd_runtime_def runtime_def = {.cores = MAX(def.cores, 1),
                                    .limits = def.limits,
                                    .log_level = def.log_level,
-                                   .seed = def.seed};
+                                   .seed = def.seed,
+                                   .data = def.data};
     tyd_status status = runtime_create(&runtime_def, limits_size, &simulation_driver,
                                        &sim->world.now, &sim->runtime, error);
     if (status == TYD_OK) {
@@ -222,6 +238,12 @@ tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration duration) {
     if (!sim || core >= sim->runtime->commons.core_count) return TYD_INVALID;
     sim->cores[core].stalled_until = time_after(sim->world.now, MAX(duration, 0));
     return TYD_OK;
+}
+
+void tyd_sim_set_store(tyd_sim *sim, tyd_store_fault fault, tyd_duration latency) {
+    if (!sim) return;
+    sim->runtime->keeper.planted = fault;
+    sim->store_latency = MAX(latency, 0);
 }
 
 uint64_t tyd_sim_trace(const tyd_sim *sim) {

@@ -26,7 +26,9 @@ struct tyd_sim {
     struct simulated_core *cores;
     struct simulated_worker *workers;
     struct simulated_worker *running_worker; /* while a job's function runs */
-    uint32_t running_cores;                  /* 0 before the start and after the stop */
+    struct simulated_worker keeper; /* its job is a list, which is carried out when it is done */
+    tyd_duration store_latency;
+    uint32_t running_cores; /* 0 before the start and after the stop */
     tyd_duration stalls;
     uint64_t steps_without_pause;
     uint64_t trace;

@@ -11,7 +11,11 @@ enum { NAMED_MAX = 10 };
 static void describe_wait(const struct fiber *fiber, char *text, size_t size) {
     switch (fiber->wait.kind) {
     case WAIT_FOR_ACTOR: snprintf(text, size, "actor %" PRIu64, fiber->wait.target); break;
-    case WAIT_FOR_JOB: snprintf(text, size, "the work \"%s\"", fiber->wait.job->work->name); break;
+    case WAIT_FOR_JOB:
+        snprintf(text, size, fiber->wait.job->work->lane == LANE_STORE ? "%s" : "the work \"%s\"",
+                 fiber->wait.job->work->name);
+        break;
+    case WAIT_FOR_SAVE: snprintf(text, size, "a save"); break;
     default: snprintf(text, size, "%s", fiber->wait.kind == WAIT_FOR_TIME ? "a sleep" : "a drain");
     }
 }
@@ -41,10 +45,16 @@ void stragglers_report(struct shard *shard) {
     }
     for (list *each = shard->jobs.begun.next; each != &shard->jobs.begun; each = each->next) {
         const tyd_job *job = CONTAINER_OF(each, tyd_job, link);
-        if (job->stage != JOB_AT_POOL || count++ >= NAMED_MAX) continue;
+        if (job->stage != JOB_AT_POOL || job->work->lane == LANE_STORE || count++ >= NAMED_MAX)
+            continue;
         shard_log(shard, TYD_LOG_ERROR, NULL, "straggler: the work \"%s\" of module \"%s\"",
                   job->work->name, job->work->module->def.name);
     }
+    uint64_t unsaved = counter_get(&shard->metrics.unsaved);
+    if (unsaved > 0)
+        shard_log(shard, TYD_LOG_ERROR, NULL,
+                  "straggler: persistent actors with changes that are not on the disk: %" PRIu64,
+                  unsaved);
     if (count > NAMED_MAX) {
         shard_log(shard, TYD_LOG_ERROR, NULL, "%" PRIu64 " more stragglers", count - NAMED_MAX);
     }

@@ -7,8 +7,9 @@
 #include "common/error.h"
 #include "common/sized.h"
 #include "host/modules.h"
+#include "store/durable.h"
 
-enum { STATE_SIZE_MAX = 1 << 30 };
+enum { STATE_SIZE_MAX = 1 << 30, SAVED_SIZE_MAX = 1 << 20 };
 
 #define DEFAULT_RESTART_DELAY TYD_MS(100)
 #define DEFAULT_RESTART_DELAY_MAX TYD_SEC(30)
@@ -87,14 +88,9 @@ static tyd_status append_hooks(struct catalog *catalog, struct handler model,
     return status;
 }
 
-static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
-                              struct handler handler, const tyd_handler_def *def,
-                              tyd_error *error) {
-    const char *fault = handler_fault(catalog, type, handler.module, def);
-    if (fault) {
-        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
-                    handler.module->def.name, type->def.name, def->opcode, fault);
-    }
+static tyd_status place_handler(struct catalog *catalog, struct actor_type *type,
+                                struct handler handler, const tyd_handler_def *def,
+                                tyd_error *error) {
     handler.fn = def->fn;
     handler.opcode = def->opcode;
     handler.from_client = def->from_client;
@@ -110,6 +106,15 @@ static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
     return TYD_OK;
 }
 
+static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
+                              struct handler handler, const tyd_handler_def *def,
+                              tyd_error *error) {
+    const char *fault = handler_fault(catalog, type, handler.module, def);
+    if (!fault) return place_handler(catalog, type, handler, def, error);
+    return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
+                handler.module->def.name, type->def.name, def->opcode, fault);
+}
+
 /* Works out what the type knows of all its parts together. */
 static void summarise(const struct catalog *catalog, struct actor_type *type) {
     memset(type->has_hook, 0, sizeof type->has_hook);
@@ -123,6 +128,8 @@ static void summarise(const struct catalog *catalog, struct actor_type *type) {
         type->hook_awaits[HOOK_STOP] |= part->def.on_stop && part->def.stop_awaits;
         type->state_size = part->state_offset + part->def.state_size;
     }
+    type->has_hook[HOOK_START] |= type->def.is_persistent;
+    type->hook_awaits[HOOK_START] |= type->def.is_persistent;
     type->may_await = type->hook_awaits[HOOK_START];
     for (uint32_t i = 0; i < type->opcode_span; i++) {
         type->may_await |= catalog->handlers[type->handlers[i]].awaits;
@@ -130,25 +137,41 @@ static void summarise(const struct catalog *catalog, struct actor_type *type) {
 }
 
 /* What is wrong with one more part of a type, or NULL. */
-static const char *part_fault(const struct actor_type *type, const tyd_actor_def *def) {
+static const char *part_fault(const struct actor_type *type, const struct module *module,
+                              const tyd_actor_def *def) {
     if (def->state_size > STATE_SIZE_MAX - type->state_size) return "its state is over 1 GiB";
     if (!LIST_IS_SOUND(def->handlers)) return "write its handlers with TYD_HANDLERS";
     if (type->part_count == PARTS_MAX) return "it has been extended 254 times, which is the limit";
+    if (def->saved_size > 0 && !type->def.is_persistent)
+        return "it has a saved_size, but is not persistent";
+    if (def->saved_size > MIN(def->state_size, SAVED_SIZE_MAX))
+        return "its saved_size is over its state_size, or 1 MiB";
+    if (type->def.is_persistent && def->extends && type_find_part(type, module))
+        return "a module may have only one part of a persistent type";
     if (!def->extends) {
+        if (def->is_persistent &&
+            (def->restarts || def->route == TYD_SERVICE || def->route == TYD_PER_CLIENT))
+            return "a persistent actor is spawned by its key, so it has no restarts, and no route "
+                   "but TYD_BOUND";
+        if (def->idle_stop < 0 || (def->idle_stop && !def->is_persistent))
+            return "only a persistent actor has an idle_stop, which is not negative";
         bool is_negative =
             def->restart_delay < 0 || def->restart_delay_max < 0 || def->restart_reset < 0;
         if (is_negative) return "a time for its restarts is negative";
         return (unsigned)def->route > TYD_BOUND ? "its route is unknown" : NULL;
     }
     bool sets_more = def->name || def->route || def->mailbox || def->restarts ||
-                     def->restart_delay || def->restart_delay_max || def->restart_reset;
-    return sets_more ? "an extension has no name, route, mailbox or restarts of its own" : NULL;
+                     def->restart_delay || def->restart_delay_max || def->restart_reset ||
+                     def->is_persistent || def->idle_stop;
+    return sets_more
+               ? "an extension has no name, route, mailbox, restarts or persistence of its own"
+               : NULL;
 }
 
 static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
                            const struct module *module, const tyd_actor_def *def,
                            tyd_error *error) {
-    const char *fault = part_fault(type, def);
+    const char *fault = part_fault(type, module, def);
     if (fault) {
         return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->def.name,
                     type->def.name, fault);
@@ -163,7 +186,12 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     *part = (struct actor_part){.module = module, .def = *def, .state_offset = offset};
 
     tyd_status status = append_hooks(
-        catalog, model, (bool[HOOKS]){def->start_awaits, def->stop_awaits}, &part->hooks, error);
+        catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
+        &part->hooks, error);
+    if (status == TYD_OK && def->is_persistent) {
+        tyd_handler_def alarm = {OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm};
+        status = place_handler(catalog, type, model, &alarm, error);
+    }
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
         tyd_handler_def handler;
         if (!LIST_ITEM(def->handlers, i, &handler)) return FAIL_TOO_NEW(error);

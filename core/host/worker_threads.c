@@ -1,4 +1,4 @@
-/* Runs jobs on threads that are pinned to no core. */
+/* Runs jobs, and the store, on threads that are pinned to no core. */
 #include "host/worker_threads.h"
 
 #include "base/thread.h"
@@ -22,8 +22,24 @@ static void *run_worker(void *workers) {
     return NULL;
 }
 
+/* The semaphore is posted for each job, and one turn takes them all, so many turns find none. */
+static void *run_keeper(void *argument) {
+    tyd_runtime *runtime = argument;
+    struct workers *jobs = &runtime->commons.store_queue;
+    while (!atomic_load(&runtime->keeper_may_end)) {
+        semaphore_wait(&jobs->pending);
+        keeper_serve(&runtime->keeper, workers_take_all(jobs));
+    }
+    return NULL;
+}
+
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
     struct commons *commons = &runtime->commons;
+    int refusal = thread_start(&runtime->keeper_thread, "tyd-store", run_keeper, runtime);
+    if (refusal)
+        return FAIL(error, TYD_FAILED, "can't start the store's thread: %s",
+                    strerrordesc_np(refusal));
+    runtime->has_keeper_thread = true;
     if (commons->catalog.work_count == 0) return TYD_OK;
     size_t wanted = (size_t)commons->limits.workers;
     runtime->worker_threads = calloc(wanted, sizeof *runtime->worker_threads);
@@ -42,7 +58,9 @@ tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
 
 bool worker_threads_join(tyd_runtime *runtime, tyd_time deadline) {
     for (size_t i = 0; i < runtime->worker_count; i++) sem_post(&runtime->commons.workers.pending);
-    bool all_ended = true;
+    atomic_store(&runtime->keeper_may_end, true);
+    sem_post(&runtime->commons.store_queue.pending);
+    bool all_ended = !runtime->has_keeper_thread || thread_join(runtime->keeper_thread, deadline);
     for (size_t i = 0; i < runtime->worker_count; i++) {
         all_ended &= thread_join(runtime->worker_threads[i], deadline);
     }

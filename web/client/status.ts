@@ -21,6 +21,8 @@ export const Status = {
   deadlock: 17,
   cannotAwait: 18,
   notLoggedIn: 19,
+  conflict: 20,
+  storeFailed: 21,
 } as const;
 
 /** The key that has this number, or else the number. */

@@ -43,7 +43,7 @@ typedef enum tyd_route {
 
 typedef struct tyd_actor_def {
     const char *name;  /* unique among all modules */
-    size_t state_size; /* the state starts zeroed, aligned for any type, and never moves */
+    size_t state_size; /* it starts zeroed, is aligned for any type, and moves only to migrate */
     tyd_route route;
     uint32_t mailbox; /* messages; default: the `mailbox` limit */
     TYD_LIST_OF(tyd_handler_def) handlers;
@@ -57,6 +57,7 @@ typedef struct tyd_actor_def {
     void (*on_undelivered)(tyd_ctx *ctx, void *state, const tyd_notice *notice);
     bool start_awaits; /* as a handler's `awaits` */
     bool stop_awaits;
+    bool is_persistent; /* see persistent.h */
 
     /* After tyd_fail or an error from `on_start`, the actor starts again with its id, name and
      * mailbox. Its state is a byte copy of what it was spawned with: if `on_stop` frees what that
@@ -73,6 +74,20 @@ typedef struct tyd_actor_def {
     /* Shows the state in the console. It runs between messages or during a wait, and must change
      * nothing. */
     void (*on_inspect)(tyd_ctx *ctx, const void *state, tyd_inspection *inspection);
+
+    /* In a persistent type or its extension: how much of the state, from its start, is saved. That
+     * must hold no pointer or id. Where it is all zero, nothing is stored. */
+    size_t saved_size;
+    tyd_duration
+        idle_stop; /* a persistent actor stops after this long with no message; default: never */
+
+    /* Raise the version whenever the state's layout or meaning changes. The hook then fills in the
+     * zeroed `state` from that of an earlier version: from all of it at a reload, or from what was
+     * saved of it at a load. `old` is aligned for any type. It can't await. An error stops the
+     * actor, and leaves what is saved as it was. */
+    uint32_t state_version;
+    uint32_t state_room; /* bytes to keep for a reload to grow into, where modules share the type */
+    tyd_status (*on_migrate)(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old);
 } tyd_actor_def;
 
 typedef enum tyd_place {
@@ -95,7 +110,8 @@ typedef struct tyd_spawn_def {
  * If it can't start, the spawner gets a notice. `actor` may be NULL.
  *
  * TYD_NOT_FOUND for an unknown type, TYD_EXISTS, TYD_LIMIT, TYD_FULL, TYD_NO_MEMORY, TYD_INVALID,
- * and TYD_STOPPED once shutdown is stopping actors. A service can't be spawned. */
+ * and TYD_STOPPED once shutdown is stopping actors. A service or a persistent actor can't be
+ * spawned. */
 TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
                                    tyd_actor *actor);
 

@@ -60,6 +60,11 @@ static inline tyd_bytes tyd_bytes_of(const void *data, size_t size) {
 #define TYD_BODY(variable) tyd_bytes_of(&(variable), sizeof(variable))
 #define TYD_NO_BODY tyd_bytes_of(NULL, 0)
 
+/* Those of a string, without its zero. */
+static inline tyd_bytes tyd_text(const char *text) {
+    return tyd_bytes_of(text, __builtin_strlen(text));
+}
+
 /* Ids are passed by value, and zero bits mean none. An id lasts for one run, and never comes to
  * name something newer, so it is safe to keep after its object has gone. */
 typedef struct tyd_actor {

@@ -30,19 +30,22 @@ typedef struct tyd_limits {
     int64_t posts;                /* 4,096 on their way from other threads to one core */
     int64_t workers;              /* 4 threads, started only if a module exports work */
     int64_t jobs;                 /* 4,096 from one core, queued for workers or running */
-    int64_t awaits;               /* 16,384 handlers waiting at once, split among the cores */
-    int64_t stack_bytes;          /* 256 KiB for each of those */
-    int64_t subscriptions;        /* 4,194,304 a core */
-    int64_t clients;              /* 65,536 in all, or what the file limit allows */
-    int64_t address_clients;      /* none; of those, from one IPv4 address or IPv6 /64 */
-    int64_t client_rate;          /* none; frames a second from one client, then reading pauses */
-    int64_t client_burst;         /* 100 frames that may come faster than that */
-    int64_t client_requests;      /* 1,024 open requests, then reading pauses */
-    int64_t frame_bytes;          /* 64 KiB of body in one frame from a client */
-    int64_t input_bytes;          /* 32 KiB of one client's frames unhandled, then reading pauses */
-    int64_t output_bytes;         /* 1 MiB unsent to one client, or two frames if that is more */
-    int64_t resume_bytes; /* 256 KiB kept for one client's resume; half of the last at most */
-    int64_t memberships;  /* 4,194,304 of clients in groups, a core */
+    int64_t store_requests;       /* 4,096 from one core, on their way to the store */
+    int64_t persistent_actors; /* 262,144 alive in all, and as many on a core stopped and unsaved */
+    tyd_duration save_interval; /* 5 s between looks at whether one has changed */
+    int64_t awaits;             /* 16,384 handlers waiting at once, split among the cores */
+    int64_t stack_bytes;        /* 256 KiB for each of those */
+    int64_t subscriptions;      /* 4,194,304 a core */
+    int64_t clients;            /* 65,536 in all, or what the file limit allows */
+    int64_t address_clients;    /* none; of those, from one IPv4 address or IPv6 /64 */
+    int64_t client_rate;        /* none; frames a second from one client, then reading pauses */
+    int64_t client_burst;       /* 100 frames that may come faster than that */
+    int64_t client_requests;    /* 1,024 open requests, then reading pauses */
+    int64_t frame_bytes;        /* 64 KiB of body in one frame from a client */
+    int64_t input_bytes;        /* 32 KiB of one client's frames unhandled, then reading pauses */
+    int64_t output_bytes;       /* 1 MiB unsent to one client, or two frames if that is more */
+    int64_t resume_bytes;       /* 256 KiB kept for one client's resume; half of the last at most */
+    int64_t memberships;        /* 4,194,304 of clients in groups, a core */
     tyd_duration resume_timeout;   /* 30 s for a client that has dropped to come back */
     tyd_duration login_timeout;    /* 60 s to get through the login gate, if there is one */
     tyd_duration idle_timeout;     /* 60 s of silence from a client that is owed nothing */
@@ -75,6 +78,7 @@ typedef struct tyd_runtime_def {
     uint64_t seed;       /* for tyd_random; default: from the system */
     /* The sites whose pages may open a WebSocket, such as "https://game.example"; default: all. */
     TYD_LIST_OF(const char *) origins;
+    const char *data; /* the store's folder, made on first use; default: "tickyard-data" */
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
@@ -125,7 +129,8 @@ TYD_API tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *repo
 
 /* Starts the cores, and returns once modules and services have started and clients are served.
  * The runtime's threads block asynchronous signals. After a failure, only destroy is left.
- * TYD_FAILED if the system refuses something, TYD_TIMEOUT, or the status of a hook. */
+ * TYD_FAILED if the system refuses something, TYD_STORE_FAILED, TYD_TIMEOUT, or the status of a
+ * hook. */
 TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what
@@ -151,6 +156,10 @@ TYD_API tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode,
  * calls, TYD_CANNOT_AWAIT on a core or a worker, TYD_INVALID. */
 TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout);
 TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
+
+/* Writes a copy of the store as it is at one instant, to a file that must not exist yet. It blocks
+ * this thread, and no other. TYD_EXISTS, TYD_NOT_FOUND if there is no store, TYD_STORE_FAILED. */
+TYD_API tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error);
 
 /* As tyd_find and tyd_log, from any thread. */
 TYD_API tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name);

@@ -13,7 +13,9 @@
 #include <tickyard/message.h>
 #include <tickyard/metrics.h>
 #include <tickyard/module.h>
+#include <tickyard/persistent.h>
 #include <tickyard/runtime.h>
+#include <tickyard/store.h>
 #include <tickyard/timer.h>
 #include <tickyard/work.h>
 

@@ -1,0 +1,244 @@
+/* Opens the file only once it is known to be a store of this format, and copies it. */
+#include "store/sqlite_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "store/sqlite.h"
+
+#define FILE_NAME "store.db"
+#define LOCK_NAME "store.lock"
+
+#define APPLICATION_ID 1415136305 /* "TYD1" */
+#define FORMAT 1
+#define TEXT_OF(number) #number
+#define TEXT(number) TEXT_OF(number)
+
+/* A check reads every page, so a larger file's damage is found only as it is met. */
+enum { CHECKED_SIZE_MAX = 256 << 20, BUSY_PATIENCE_MS = 1000 };
+
+static const char schema[] =
+    "BEGIN;"
+    "CREATE TABLE entries (space INTEGER NOT NULL, key BLOB NOT NULL, version INTEGER NOT NULL,"
+    " value BLOB NOT NULL, PRIMARY KEY (space, key)) WITHOUT ROWID;"
+    "CREATE TABLE counters (last_version INTEGER NOT NULL);"
+    "INSERT INTO counters VALUES (0);"
+    "PRAGMA application_id = " TEXT(APPLICATION_ID) ";"
+                                                    "PRAGMA user_version = " TEXT(FORMAT) ";"
+                                                                                          "COMMIT";
+
+static bool report_damage(const store_file *self, tyd_error *error) {
+    error_write(error, "the store %s is damaged, or is no database; restore it from a backup",
+                self->path);
+    return false;
+}
+
+bool store_file_explain(const store_file *self, tyd_error *error) {
+    int code = sqlite3_errcode(self->database), cause = sqlite3_system_errno(self->database);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return report_damage(self, error);
+    bool has_cause = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
+    error_write(error, "can't use the store %s: %s%s%s", self->path, sqlite3_errmsg(self->database),
+                has_cause ? ": " : "", has_cause ? strerrordesc_np(cause) : "");
+    return false;
+}
+
+static bool sync_path(const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_synced = fd >= 0 && fsync(fd) == 0;
+    if (fd >= 0) close(fd);
+    return is_synced;
+}
+
+static bool sync_parent(const char *path) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return sync_path(dirname(copy));
+}
+
+static void make_folders(const char *folder) {
+    char path[PATH_MAX];
+    for (size_t end = 1; end <= strlen(folder); end++) {
+        if (folder[end] != '/' && folder[end] != '\0') continue;
+        snprintf(path, sizeof path, "%.*s", (int)end, folder);
+        if (mkdir(path, S_IRWXU | S_IRGRP | S_IXGRP) == 0) sync_parent(path);
+    }
+}
+
+static bool lock_folder(store_file *self, const char *folder, tyd_error *error) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/" LOCK_NAME, folder) >= PATH_MAX) {
+        error_write(error, "the data folder's path is too long");
+        return false;
+    }
+    make_folders(folder);
+    if (access(folder, W_OK) == 0 || errno == ENOENT)
+        self->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno == EWOULDBLOCK) {
+        error_write(
+            error,
+            "another server is using the data folder %s; stop it, or choose another with --data",
+            folder);
+    } else {
+        error_write(error, "can't make or write in the data folder %s: %s", folder,
+                    strerrordesc_np(errno));
+    }
+    return false;
+}
+
+static bool read_number(const store_file *self, const char *sql, int64_t *number,
+                        tyd_error *error) {
+    sqlite3_stmt *query;
+    bool has_row = sqlite3_prepare_v2(self->database, sql, -1, &query, NULL) == SQLITE_OK &&
+                   sqlite3_step(query) == SQLITE_ROW;
+    *number = has_row ? sqlite3_column_int64(query, 0) : 0;
+    if (!has_row) store_file_explain(self, error);
+    sqlite3_finalize(query);
+    return has_row;
+}
+
+static bool check_contents(const store_file *self, bool *is_new, tyd_error *error) {
+    int64_t tables, application, format, faults = 0;
+    if (!read_number(self, "SELECT count(*) FROM sqlite_schema", &tables, error) ||
+        !read_number(self, "PRAGMA application_id", &application, error) ||
+        !read_number(self, "PRAGMA user_version", &format, error)) {
+        return false;
+    }
+    *is_new = tables == 0 && application == 0 && format == 0;
+    if (*is_new) return true;
+    if (application != APPLICATION_ID) {
+        error_write(error, "%s is a database, but not Tickyard's store; choose another data folder",
+                    self->path);
+        return false;
+    }
+    if (format != FORMAT) {
+        error_write(
+            error,
+            "the store %s has format %lld, and this release reads format %d; run a later release",
+            self->path, (long long)format, FORMAT);
+        return false;
+    }
+    struct stat facts;
+    if (stat(self->path, &facts) == 0 && facts.st_size <= CHECKED_SIZE_MAX &&
+        !read_number(self, "SELECT count(*) FROM pragma_quick_check(1) WHERE quick_check != 'ok'",
+                     &faults, error)) {
+        return false;
+    }
+    return faults == 0 || report_damage(self, error);
+}
+
+static bool run(const store_file *self, const char *sql, tyd_error *error) {
+    return sqlite3_exec(self->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           store_file_explain(self, error);
+}
+
+/* A path that is not absolute gets a "./", so that SQLite can't take it for a URI. */
+static void name_file(store_file *self, const char *folder) {
+    *self = (store_file){.lock = -1, .path = ":memory:"};
+    if (folder)
+        snprintf(self->path, sizeof self->path, "%s%s/" FILE_NAME, folder[0] == '/' ? "" : "./",
+                 folder);
+}
+
+static bool connect_to(store_file *self, int flags, tyd_error *error) {
+    if (sqlite3_open_v2(self->path, &self->database, flags | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK)
+        return store_file_explain(self, error);
+    sqlite3_busy_timeout(self->database, BUSY_PATIENCE_MS);
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return true;
+}
+
+/* SQLite would start afresh, and throw the log away. */
+static bool has_orphaned_log(const store_file *self, tyd_error *error) {
+    char log[PATH_MAX + sizeof "-wal"];
+    snprintf(log, sizeof log, "%s-wal", self->path);
+    struct stat facts;
+    if ((stat(self->path, &facts) == 0 && facts.st_size > 0) || stat(log, &facts) != 0 ||
+        facts.st_size == 0)
+        return false;
+    error_write(error,
+                "%s is there, but its store is missing or empty; put that back, or remove this too",
+                log);
+    return true;
+}
+
+bool store_file_open(store_file *self, const char *folder, tyd_error *error) {
+    name_file(self, folder);
+    bool is_new = false;
+    if (folder && (!lock_folder(self, folder, error) || has_orphaned_log(self, error)))
+        return false;
+    if (!connect_to(self, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
+        !check_contents(self, &is_new, error))
+        return false;
+    if (sqlite3_db_readonly(self->database, "main")) {
+        error_write(error, "the store %s is read-only", self->path);
+        return false;
+    }
+    if (!run(self,
+             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = "
+             "67108864",
+             error) ||
+        (is_new && !run(self, schema, error))) {
+        return false;
+    }
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    return true;
+}
+
+void store_file_close(store_file *self) {
+    sqlite3_close(self->database);
+    if (self->lock >= 0) close(self->lock);
+}
+
+static bool copy_into(const store_file *self, const char *path, tyd_error *error) {
+    sqlite3_stmt *copy;
+    bool is_done =
+        sqlite3_prepare_v2(self->database, "VACUUM INTO ?", -1, &copy, NULL) == SQLITE_OK &&
+        sqlite3_bind_text(copy, 1, path, -1, SQLITE_STATIC) == SQLITE_OK &&
+        sqlite3_step(copy) == SQLITE_DONE;
+    if (!is_done)
+        error_write(error, "can't copy the store %s: %s", self->path,
+                    sqlite3_errmsg(self->database));
+    sqlite3_finalize(copy);
+    return is_done;
+}
+
+static tyd_status refuse_target(const char *path, tyd_error *error) {
+    return FAIL(error, errno == EEXIST ? TYD_EXISTS : TYD_STORE_FAILED,
+                "can't write the backup %s: %s", path, strerrordesc_np(errno));
+}
+
+/* The copy gets its name only once it is whole. */
+tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error) {
+    store_file source;
+    name_file(&source, folder);
+    if (!folder || access(source.path, F_OK) != 0)
+        return FAIL(error, TYD_NOT_FOUND,
+                    "there is no store to back up: nothing has been saved in %s",
+                    folder ? folder : "a folder");
+    if (access(path, F_OK) == 0)
+        return FAIL(error, TYD_EXISTS, "%s exists already; give a new name", path);
+    char draft[PATH_MAX + sizeof "./.XXXXXX"];
+    snprintf(draft, sizeof draft, "%s%s.XXXXXX", path[0] == '/' ? "" : "./", path);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    if (fd < 0) return refuse_target(path, error);
+    close(fd);
+
+    bool is_copied =
+        connect_to(&source, SQLITE_OPEN_READONLY, error) && copy_into(&source, draft, error);
+    store_file_close(&source);
+    tyd_status status = is_copied ? TYD_OK : TYD_STORE_FAILED;
+    if (is_copied && !(sync_path(draft) && link(draft, path) == 0 && sync_parent(path)))
+        status = refuse_target(path, error);
+    unlink(draft);
+    return status;
+}

@@ -1,0 +1,62 @@
+/* Counts for each key, on the disk. Each key is a persistent actor, and a client's own actor passes
+ * requests on to those, so that one client can have many under way. */
+#include <tickyard/tickyard.h>
+
+enum { OP_ADD = 200, OP_GET, OP_TALLY_ADD, OP_TALLY_GET, OP_COUNTED };
+enum { KEY_SIZE_MAX = 64 };
+
+typedef struct {
+    uint64_t count;
+} tally;
+
+/* A get waits for the disk too, so nobody hears of a count that a crash could undo. */
+static tyd_status answer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tally *self = state;
+    self->count += msg->opcode == OP_TALLY_ADD;
+    char room[sizeof self->count];
+    tyd_writer body = tyd_writer_of(room, sizeof room);
+    tyd_write_u64(&body, self->count);
+    return tyd_reply_saved(ctx, msg, tyd_written(&body));
+}
+
+static const tyd_actor_def tally_actor = {
+    .name = "tally",
+    .is_persistent = true,
+    .state_size = sizeof(tally),
+    .saved_size = sizeof(tally),
+    .idle_stop = TYD_SEC(30),
+    .mailbox = 1 << 16,
+    .handlers = TYD_HANDLERS({.opcode = OP_TALLY_ADD, .fn = answer},
+                             {.opcode = OP_TALLY_GET, .fn = answer}),
+};
+
+static tyd_status pass_on(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_ask_def ask = {.opcode = msg->opcode == OP_ADD ? OP_TALLY_ADD : OP_TALLY_GET,
+                       .reply_opcode = OP_COUNTED};
+    tyd_request request;
+    tyd_status status = tyd_actor_for(ctx, "tally", msg->body, &ask.to);
+    if (status == TYD_OK) status = tyd_request_keep(ctx, msg, &request);
+    if (status != TYD_OK) return status;
+    ask.tag = request.bits;
+    status = tyd_ask(ctx, &ask);
+    return status == TYD_OK ? TYD_OK : tyd_request_answer(ctx, request, status, TYD_NO_BODY);
+}
+
+static tyd_status pass_back(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_request_answer(ctx, (tyd_request){msg->tag}, msg->status, msg->body);
+}
+
+#define KEYED(code)                                                                                \
+    {                                                                                              \
+        .opcode = (code), .fn = pass_on, .from_client = true, .before_login = true, .min_size = 1, \
+        .max_size = KEY_SIZE_MAX                                                                   \
+    }
+
+static const tyd_actor_def teller_actor = {
+    .name = "teller",
+    .route = TYD_PER_CLIENT,
+    .handlers = TYD_HANDLERS(KEYED(OP_ADD), KEYED(OP_GET), {.opcode = OP_COUNTED, .fn = pass_back}),
+};
+
+TYD_MODULE(.name = "counter", .version = TYD_VERSION, .opcodes = TYD_OPCODES({200, 209}),
+           .actors = TYD_ACTORS(&tally_actor, &teller_actor));

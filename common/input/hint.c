@@ -9,9 +9,9 @@
 void hint_offer(hint *self, const char *known) {
     spelling_consider(&self->guess, known);
     size_t used = strlen(self->text);
-    if (used + strlen(known) + 2 >= sizeof self->text) return;
-    snprintf(self->text + used, sizeof self->text - used, "%s %s", used ? "," : "the choices are",
-             known);
+    const char *lead = used ? ", " : "the choices are ";
+    if (used + strlen(lead) + strlen(known) >= sizeof self->text) return;
+    stpcpy(stpcpy(self->text + used, lead), known);
 }
 
 void hint_offer_list(hint *self, const char *known) {

@@ -88,7 +88,7 @@ static NOINLINE tyd_status start_planned(tyd_ctx *ctx, const tyd_timer_def *def,
 
 static tyd_status start_plain(tyd_ctx *ctx, const tyd_timer_def *def, struct actor_timer **own,
                               uint32_t *index) {
-    uint16_t handler;
+    uint16_t handler = NO_HANDLER;
     tyd_timer_step step = only_step(def);
     tyd_status status = check_step(ctx, &step, NO_STEP, true, &handler);
     if (status != TYD_OK) return status;

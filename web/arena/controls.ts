@@ -1,7 +1,7 @@
 // Turns the mouse, touches and keys into commands.
 import type { Commands } from "./commands";
 import type { Stage } from "./draw/stage";
-import type { Point } from "./world";
+import { distance, type Point } from "./world";
 
 const DIRECTIONS: Record<string, Point> = {
   KeyW: { x: 0, y: -1 },
@@ -31,11 +31,16 @@ function repeat(action: () => void, signal: AbortSignal): void {
 /** A press on a monster attacks it. One on the ground walks there, and steers while it is held. */
 function attachPointer(stage: Stage, commands: Commands, signal: AbortSignal): void {
   let held: PointerEvent | undefined;
+  // A portal stands upright, so a press on its picture means its foot.
+  const walk = (at: Point) => {
+    const foot = { x: at.x, y: at.y + 1.5 };
+    commands.walk(commands.world.portals.find((portal) => distance(portal, foot) < 2) ?? at);
+  };
   const press = (event: PointerEvent) => {
     const at = stage.pointAt(event);
     const monster = commands.world.nearestMonster({ x: at.x, y: at.y + 0.5 }, AIM_SLACK);
     if (monster) commands.attack(monster);
-    else commands.walk(at);
+    else walk(at);
     held = monster ? undefined : event;
   };
   const drag = (event: PointerEvent) => {
@@ -47,7 +52,7 @@ function attachPointer(stage: Stage, commands: Commands, signal: AbortSignal): v
   stage.canvas.addEventListener("pointerdown", press, { signal });
   addEventListener("pointermove", drag, { signal });
   for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal });
-  repeat(() => held && commands.walk(stage.pointAt(held)), signal);
+  repeat(() => held && walk(stage.pointAt(held)), signal);
 }
 
 function attachKeys(commands: Commands, signal: AbortSignal): void {

@@ -82,18 +82,12 @@ static const struct {
     const char *prefix;
     const char *kind;
 } countable[] = {
-    {"undelivered_full", NULL},
-    {"undelivered_not_found", NULL},
-    {"undelivered_stopped", NULL},
-    {"notices_unheard", "undelivered"},
-    {"limit_handler_timeout", NULL},
-    {"limit_idle_timeout", NULL},
-    {"limit_input_bytes", NULL},
-    {"limit_resume_timeout", NULL},
-    {"undelivered_", "undelivered"},
-    {"limit_slow_step", "slow_steps"},
-    {"handler_errors", "handler_errors"},
-    {"limit_", "limit"},
+    {"undelivered_full", NULL},           {"undelivered_not_found", NULL},
+    {"undelivered_stopped", NULL},        {"notices_unheard", "undelivered"},
+    {"limit_handler_timeout", NULL},      {"limit_idle_timeout", NULL},
+    {"limit_input_bytes", NULL},          {"limit_resume_timeout", NULL},
+    {"undelivered_", "undelivered"},      {"limit_slow_step", "slow_steps"},
+    {"handler_errors", "handler_errors"}, {"limit_", "limit"},
     {"log_lines_dropped", "log_dropped"},
 };
 

@@ -99,7 +99,7 @@ static void check_scenario(const input *file, const arguments *given, problems *
 static bool is_wrapped_table(const cJSON *root, const char *path) {
     const cJSON *only = cJSON_GetArraySize(root) == 1 && cJSON_IsObject(root) ? root->child : NULL;
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    return cJSON_IsArray(only) && strcmp(only->string, "modules") != 0 &&
+    return only && cJSON_IsArray(only) && strcmp(only->string, "modules") != 0 &&
            span_is((span){name, strcspn(name, ".")}, only->string);
 }
 

@@ -98,7 +98,7 @@ static bool read_exponent(const char *text, long *exponent) {
 }
 
 const char *decimal_read(span text, decimal_style style, int64_t *value) {
-    char plain[TEXT_MAX + 1];
+    char plain[TEXT_MAX + 1] = "";
     if (!make_plain(text, plain)) return NOT_A_NUMBER;
     const char *number = plain + (plain[0] == '-' || plain[0] == '+');
     size_t size = strspn(number, DIGITS "., "), point;

@@ -60,11 +60,10 @@ void problems_warn(problems *self, place where, const char *format, ...) {
     va_end(values);
 }
 
-void *problems_need(problems *self, place where, void *block) {
-    if (block || self->lacked_memory) return block;
+void problems_lack_memory(problems *self, place where) {
+    if (self->lacked_memory) return;
     self->lacked_memory = true;
     problems_add(self, where, "out of memory");
-    return NULL;
 }
 
 bool problems_finish(const problems *self) {

@@ -29,8 +29,14 @@ void problems_warn(problems *self, place where, const char *format, ...) TYD_PRI
 void problems_add_list(problems *self, bool is_warning, place where, const char *format,
                        va_list values) TYD_PRINTF(4, 0);
 
+/* Adds that problem, the first time only. */
+void problems_lack_memory(problems *self, place where);
+
 /* Adds a problem if `block` is NULL, and yields it. */
-void *problems_need(problems *self, place where, void *block);
+static inline void *problems_need(problems *self, place where, void *block) {
+    if (!block) problems_lack_memory(self, where);
+    return block;
+}
 
 /* Says how many errors were left out. Returns whether there were none at all. */
 bool problems_finish(const problems *self);

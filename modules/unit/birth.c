@@ -31,7 +31,7 @@ size_t tyd_unit_save(const tyd_ctx *ctx, const tyd_unit *unit, void *buffer, siz
 
 tyd_status unit_on_save(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     size_t size = tyd_unit_save(ctx, state, NULL, 0);
-    void *saved = malloc(size);
+    void *saved = malloc(MAX(size, 1));
     if (!saved) return TYD_NO_MEMORY;
     tyd_status status =
         tyd_reply(ctx, msg, tyd_bytes_of(saved, tyd_unit_save(ctx, state, saved, size)));

@@ -107,7 +107,8 @@ void stat_update(tyd_ctx *ctx, tyd_unit *unit, struct stat *stat) {
 }
 
 bool stat_is_valid(const char *name, tyd_fixed base) {
-    span text = span_of(name ? name : "");
+    if (!name) return false;
+    span text = span_of(name);
     return text.size > 0 && text.size == strlen(name) && !name_fault(text) &&
            !span_is(text, "hp") && base >= -TYD_STAT_LIMIT && base <= TYD_STAT_LIMIT;
 }

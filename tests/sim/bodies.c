@@ -50,3 +50,11 @@ Test(bodies, one_that_did_not_fit_is_measured_and_can_not_be_sent, .fini = close
     AS(stage.director)
     EXPECT(tyd_send(ctx, stage.director, OP_NOTE, tyd_written(&writer)), TYD_INVALID);
 }
+
+Test(bodies, what_did_not_fit_its_writer_reads_as_a_fault) {
+    tyd_writer writer = tyd_writer_of((uint8_t[1]){0}, 1);
+    tyd_write_u16(&writer, 7);
+    tyd_reader reader = tyd_reader_of(tyd_written(&writer));
+    EXPECT(tyd_read_u16(&reader), 0);
+    EXPECT(tyd_reader_finish(&reader), TYD_INVALID);
+}

@@ -14,8 +14,13 @@ typedef struct tyd_reader {
     uint32_t reserved;
 } tyd_reader;
 
+/* A body with a size and no data, as from a writer that ran out of room, is a fault. */
 static inline tyd_reader tyd_reader_of(tyd_bytes body) {
     tyd_reader reader = {(const uint8_t *)body.data, body.size, TYD_OK, 0};
+    if (!body.data && body.size > 0) {
+        reader.left = 0;
+        reader.status = TYD_INVALID;
+    }
     return reader;
 }
 

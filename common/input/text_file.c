@@ -50,9 +50,13 @@ static place place_of(const text_file *self, const char *fault) {
 }
 
 static bool make_room(text_file *self, size_t room) {
-    char *grown = problems_need(self->faults, whole(self), realloc(self->bytes, room + 1));
-    if (grown) self->bytes = grown;
-    return grown != NULL;
+    char *grown = realloc(self->bytes, room + 1);
+    if (!grown) {
+        problems_lack_memory(self->faults, whole(self));
+        return false;
+    }
+    self->bytes = grown;
+    return true;
 }
 
 /* A pipe has no size to ask for, so this reads until the end, or one byte past the bound. */

@@ -85,8 +85,7 @@ static void choose_target(tyd_ctx *ctx, struct monster *self, bool has_lost_one)
     }
     struct grudge *best = NULL;
     target_reason best_why = WHY_NONE, why;
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it can't see that `drop` unlinks from this list
-     */
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `drop` unlinks what it frees */
     LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
         if (each == self->target || (best && each->threat <= best->threat)) continue;
         if (each->threat >= threat_needed(self, each, now, &why)) best = each, best_why = why;

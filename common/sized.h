@@ -6,16 +6,21 @@
 
 #include "common/check.h"
 
+static inline bool bytes_are_zero(const void *data, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (((const char *)data)[i] != 0) return false;
+    }
+    return true;
+}
+
 /* Fields that the caller lacks become zero, which is their default. False if it has set a field
  * that this release lacks. */
 static inline bool sized_copy(void *ours, size_t our_size, const void *theirs, size_t their_size) {
     if (LIKELY(our_size == their_size)) return memcpy(ours, theirs, our_size) != NULL;
     memset(ours, 0, our_size);
     memcpy(ours, theirs, MIN(our_size, their_size));
-    for (size_t i = our_size; i < their_size; i++) {
-        if (((const char *)theirs)[i] != 0) return false;
-    }
-    return true;
+    return their_size < our_size ||
+           bytes_are_zero((const char *)theirs + our_size, their_size - our_size);
 }
 
 /* The caller's struct itself if its size is ours, else a copy in `spare`, else NULL. */

@@ -8,9 +8,13 @@
 enum { MESSAGE_SIZE = 160 };
 
 void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route) {
-    exchange self = {request, console, &console->runtime->commons, .id = id};
+    const struct backstage *backstage = tyd_private_backstage();
+    struct archive *archive = &console->runtime->archive;
+    exchange self = {request, console, &console->runtime->commons,
+                     backstage->borrow_catalog(archive), .id = id};
     self.body = json_begin(&self.lacks_memory);
     route(&self);
+    backstage->give_catalog_back(archive, self.catalog);
     char *text = json_finish(self.body);
     if (!text) refuse(&self, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
     if (text && !self.is_refused)
@@ -71,7 +75,7 @@ void put_run(exchange *self) {
 }
 
 void put_code(json object, const struct handler *handler) {
-    json_string(object, "module", handler->module->def.name);
+    json_string(object, "module", handler->module->name);
     json_optional(object, "actor_type", handler->type ? handler->type->def.name : NULL);
     json_optional_integer(object, "opcode", handler->hook ? -1 : handler->opcode);
     json_optional(object, "hook", handler->hook);

@@ -12,7 +12,8 @@ typedef struct {
     const http_request *request;
     tyd_console *console;
     struct commons *commons;
-    uint64_t id; /* in its path */
+    struct catalog *catalog; /* the latest when it began */
+    uint64_t id;             /* in its path */
     json body;
     bool lacks_memory;
     bool is_refused;

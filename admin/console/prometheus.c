@@ -6,6 +6,7 @@
 
 #include "common/utf8.h"
 #include "history.h"
+#include "host/backstage.h"
 #include "host/runtime.h"
 #include "totals.h"
 
@@ -107,7 +108,7 @@ static void put_core_histograms(FILE *out, const tyd_runtime *runtime) {
 }
 
 /* Hooks are left out: one module may have two of a name for one type. */
-static void put_handlers(FILE *out, const struct commons *commons) {
+static void put_handlers(FILE *out, const struct commons *commons, const struct catalog *catalog) {
     enum { CALLS, ERRORS, TIME, FIGURES };
     static const char *const all[FIGURES][2] = {
         {"opcode_calls_total", "Calls of a handler"},
@@ -115,11 +116,11 @@ static void put_handlers(FILE *out, const struct commons *commons) {
         {"opcode_seconds_total", "Time in a handler, by sampling"}};
     for (int figure = 0; figure < FIGURES; figure++) {
         begin_family(out, all[figure][0], "counter", all[figure][1]);
-        for (size_t i = NO_HANDLER + 1; i < commons->catalog.handler_count; i++) {
-            handler_total total = total_of_handler(commons, i);
+        for (size_t i = NO_HANDLER + 1; i < catalog->handler_count; i++) {
+            handler_total total = total_of_handler(commons, catalog, i);
             if (total.handler->hook) continue;
             fprintf(out, "tickyard_%s", all[figure][0]);
-            put_label(out, '{', "module", total.handler->module->def.name);
+            put_label(out, '{', "module", total.handler->module->name);
             put_label(out, ',', "actor_type", total.handler->type->def.name);
             fprintf(out, ",opcode=\"%u\"} ", total.handler->opcode);
             if (figure == TIME) {
@@ -151,20 +152,35 @@ static void put_module_metric(FILE *out, const struct commons *commons,
     if (is_histogram) fprintf(out, "tickyard_%s_count %" PRId64 "\n", name, values);
 }
 
-static void put_all(FILE *out, const tyd_runtime *runtime) {
-    const struct commons *commons = &runtime->commons;
-    put_process(out, runtime);
-    put_core_metrics(out, runtime);
-    put_core_histograms(out, runtime);
-    put_handlers(out, commons);
-    for (size_t m = 0; m < commons->catalog.module_count; m++) {
-        const struct module *module = commons->catalog.modules[m];
-        for (size_t i = 0; i < module->def.metrics.count; i++)
-            put_module_metric(out, commons, &module->metrics[i]);
+static void put_builds(FILE *out, tyd_runtime *runtime) {
+    begin_family(out, "build_info", "gauge",
+                 "Always 1. Its labels say which build of a module is running");
+    tyd_module_info info;
+    for (size_t i = 0; tyd_runtime_module(runtime, i, &info); i++) {
+        fputs("tickyard_build_info", out);
+        put_label(out, '{', "module", info.name);
+        put_label(out, ',', "build", info.build);
+        fputs("} 1\n", out);
     }
 }
 
-void prometheus_respond(const http_request *request, const tyd_runtime *runtime) {
+static void put_all(FILE *out, tyd_runtime *runtime) {
+    const struct commons *commons = &runtime->commons;
+    struct catalog *catalog = tyd_private_backstage()->borrow_catalog(&runtime->archive);
+    put_process(out, runtime);
+    put_core_metrics(out, runtime);
+    put_core_histograms(out, runtime);
+    put_handlers(out, commons, catalog);
+    put_builds(out, runtime);
+    for (size_t m = 0; m < catalog->module_count; m++) {
+        const struct module *module = catalog->modules[m];
+        for (size_t i = 0; i < module->metric_count; i++)
+            put_module_metric(out, commons, &module->metrics[i]);
+    }
+    tyd_private_backstage()->give_catalog_back(&runtime->archive, catalog);
+}
+
+void prometheus_respond(const http_request *request, tyd_runtime *runtime) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);

@@ -3,4 +3,4 @@
 
 #include "http.h"
 
-void prometheus_respond(const http_request *request, const tyd_runtime *runtime);
+void prometheus_respond(const http_request *request, tyd_runtime *runtime);

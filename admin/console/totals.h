@@ -10,8 +10,9 @@ typedef struct {
     uint64_t time;
 } handler_total;
 
-static inline handler_total total_of_handler(const struct commons *commons, size_t index) {
-    handler_total sum = {.handler = &commons->catalog.handlers[index]};
+static inline handler_total total_of_handler(const struct commons *commons,
+                                             const struct catalog *catalog, size_t index) {
+    handler_total sum = {.handler = &catalog->handlers[index]};
     for (uint32_t core = 0; core < commons->core_count; core++) {
         const struct shard *shard = commons->shards[core];
         sum.calls += counter_get(&shard->handlers[index].calls);

@@ -12,7 +12,7 @@ activity_entry activity_recall(const struct activity *self, unsigned age) {
 
 const char *activity_describe(activity_entry entry, char text[ACTIVITY_TEXT_SIZE]) {
     const struct handler *handler = entry.handler;
-    const char *module = handler->module->def.name;
+    const char *module = handler->module->name;
     char opcode[sizeof "opcode 65535"];
     snprintf(opcode, sizeof opcode, "opcode %u", handler->opcode);
     const char *what = handler->hook ? handler->hook : opcode;

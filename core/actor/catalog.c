@@ -9,7 +9,7 @@ static bool is_named(const char *known, const char *name) {
 
 const struct module *catalog_find_module(const struct catalog *catalog, const char *name) {
     for (size_t i = 0; i < catalog->module_count; i++) {
-        if (is_named(catalog->modules[i]->def.name, name)) return catalog->modules[i];
+        if (is_named(catalog->modules[i]->name, name)) return catalog->modules[i];
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* Everything that the loaded modules declare, in the form that cores look it up in. The host builds
- * it before the cores start, and they only read it. */
+ * a catalog before the cores start, and another for each reload. Cores only read them. An index
+ * means the same in all of a run's catalogs. */
 #pragma once
 
 #include <tickyard/module.h>
@@ -7,10 +8,11 @@
 
 #include "base/counter.h"
 #include "common/check.h"
+#include "common/storage.h"
 
 struct setting {
     const char *name;
-    char *text;
+    const char *text;
     int64_t integer;
 };
 
@@ -19,14 +21,29 @@ struct module_metric {
     size_t first_cell; /* among each core's: its value, and then a histogram's buckets */
 };
 
+/* What stays the same from one of a module's builds to the next. It points into none of them. */
 struct module {
-    tyd_module_def def;
+    const char *name;
+    const char *path; /* absolute, or NULL if it is linked into the program */
     uint32_t index;
     uint16_t hooks; /* the first of its HOOKS entries among the handlers */
-    void *library;  /* from dlopen, or NULL */
+    bool login_gate;
     struct setting *settings;
     size_t setting_count;
     struct module_metric *metrics;
+    size_t metric_count;
+    storage memory;
+};
+
+/* One loading of a module's code. */
+struct build {
+    tyd_module_def def;
+    _Atomic uint32_t holds; /* by catalogs and editions */
+    const struct module *module;
+    uint64_t reloads; /* of the module, up to this one */
+    tyd_wall_time loaded_at;
+    struct module_file *file; /* or NULL */
+    struct build *next;       /* among those that are loaded */
 };
 
 /* HOOK_GUEST stands for a module's code that runs outside its own handlers and hooks. */
@@ -46,7 +63,7 @@ struct handler {
     bool awaits;
     bool is_slow; /* in a core's own copy: each call is timed by itself */
     const struct module *module;
-    const struct actor_type *type; /* NULL for a module's hook */
+    const struct actor_type *type; /* the original; NULL for a module's hook */
     const char *hook;              /* its name, or NULL */
     counter calls;                 /* in a core's own copy */
 };
@@ -56,12 +73,16 @@ typedef enum { LANE_WORKERS, LANE_STORE, LANES } lane;
 
 struct work {
     const char *name;
-    tyd_work_fn *fn; /* these two are NULL for the store's */
+    tyd_work_fn *fn; /* NULL for the store's, as are `module` and `catalog` */
     const struct module *module;
     lane lane;
+    struct catalog *catalog;
 };
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
+
+/* How many handlers a run's reloads may add. */
+enum { ADDED_HANDLERS_MAX = 1024 };
 
 enum { PARTS_MAX = UINT8_MAX, NO_PART = PARTS_MAX };
 
@@ -70,6 +91,7 @@ struct actor_part {
     const struct module *module;
     tyd_actor_def def;
     uint32_t state_offset;
+    uint32_t state_room;
     uint16_t hooks; /* the first of its HOOKS entries among the handlers */
 };
 
@@ -80,6 +102,8 @@ struct actor_type {
     uint32_t mailbox;
     uint16_t index;
     uint16_t route_slot; /* where a client keeps its actor of this type */
+    struct catalog *catalog;
+    const struct actor_type *original; /* in the first catalog, where its name outlasts reloads */
 
     struct actor_part *parts; /* its own, then each that extends it */
     uint8_t part_count;
@@ -90,11 +114,13 @@ struct actor_type {
     size_t state_size;
 
     const struct module *module;
-    tyd_actor_def def; /* with the defaults filled in */
+    tyd_actor_def def; /* with the defaults filled in, and `name` for its own */
+    char name[TYD_NAME_MAX + 1];
 };
 
 struct catalog {
     struct module **modules;
+    struct build **builds; /* beside them */
     size_t module_count;
     struct actor_type **types; /* the first is NO_TYPE */
     size_t type_count;
@@ -105,6 +131,8 @@ struct catalog {
     struct work *works;
     size_t work_count;
     size_t metric_cells;
+    _Atomic uint32_t holds; /* see succession.h */
+    struct catalog *older;  /* the next that is still in use */
     uint16_t route_slots;
     uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
 };
@@ -118,12 +146,20 @@ static inline bool handler_accepts(const struct handler *handler, size_t size) {
     return size >= handler->min_size && size <= handler->max_size;
 }
 
-/* Finds the handler for a message to an actor of this type, or says why there is none. */
+/* Finds the handler for a message to an actor of this type, or says why there is none. The type may
+ * be an older catalog's: the actor will have switched by the time that it takes the message. */
 static inline tyd_status catalog_match(const struct catalog *catalog, const struct actor_type *type,
                                        uint16_t opcode, size_t size, uint16_t *handler) {
     *handler = type_handler(type, opcode);
+    if (UNLIKELY(*handler == NO_HANDLER))
+        *handler = type_handler(catalog->types[type->index], opcode);
     if (*handler == NO_HANDLER) return TYD_UNKNOWN_OPCODE;
     return handler_accepts(&catalog->handlers[*handler], size) ? TYD_OK : TYD_BAD_SIZE;
+}
+
+static inline const tyd_module_def *catalog_def_of(const struct catalog *catalog,
+                                                   const struct module *module) {
+    return &catalog->builds[module->index]->def;
 }
 
 /* Each returns NULL if there is none. */

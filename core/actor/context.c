@@ -31,7 +31,7 @@ void tyd_log(tyd_ctx *ctx, tyd_log_level level, const char *format, ...) {
         vsnprintf(text, sizeof text, format, arguments);
         shard->preparation.report(shard->preparation.context, level, text);
     } else {
-        log_source source = {(int)shard->core, ctx->handler->module->def.name, ctx->self};
+        log_source source = {(int)shard->core, ctx->handler->module->name, ctx->self};
         shard_log_list(shard, level, source, format, arguments);
     }
     va_end(arguments);
@@ -58,7 +58,13 @@ void *tyd_state_of(const tyd_ctx *ctx, tyd_actor id) {
     const struct actor_part *part =
         actor ? type_find_part(actor->type, ctx->handler->module) : NULL;
     if (!part || part->def.state_size == 0) return NULL;
-    bool is_started = part - actor->type->parts < actor->parts_started;
+    ptrdiff_t index = part - actor->type->parts;
+    const struct catalog *own = context_catalog(ctx);
+    if (UNLIKELY(actor->type->catalog != own) &&
+        own->types[actor->type->index]->parts[index].def.state_version != part->def.state_version) {
+        return NULL;
+    }
+    bool is_started = index < actor->parts_started;
     return is_started || actor == ctx->actor ? (char *)actor->state + part->state_offset : NULL;
 }
 
@@ -68,7 +74,7 @@ tyd_bytes tyd_start_argument(const tyd_ctx *ctx) {
 
 tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {
     struct shard *shard = ctx->shard;
-    const struct module *module = catalog_find_module(&shard->commons->catalog, name);
+    const struct module *module = catalog_find_module(shard->catalog, name);
     if (!module) return (tyd_scope){0};
     tyd_scope outer = {(uint64_t)(ctx->handler - shard->handlers)};
     const struct actor_part *part = ctx->actor ? type_find_part(ctx->actor->type, module) : NULL;
@@ -77,13 +83,13 @@ tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {
 }
 
 void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope) {
-    if (scope.bits == NO_HANDLER || scope.bits >= ctx->shard->commons->catalog.handler_count)
-        return;
+    if (scope.bits == NO_HANDLER || scope.bits >= ctx->shard->catalog->handler_count) return;
     ctx->handler = &ctx->shard->handlers[scope.bits];
 }
 
 const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index) {
-    const struct catalog *catalog = &ctx->shard->commons->catalog;
+    const struct catalog *catalog = context_catalog(ctx);
+    if (UNLIKELY(index >= catalog->export_count)) catalog = ctx->shard->catalog;
     return index < catalog->export_count ? &catalog->exports[index] : NULL;
 }
 
@@ -100,14 +106,14 @@ int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name) {
 tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *name, void *value,
                            size_t size) {
     if (!kind || !name || !value) return TYD_INVALID;
-    const tyd_export_def *export = catalog_find_export(&ctx->shard->commons->catalog, kind, name);
+    const tyd_export_def *export = catalog_find_export(context_catalog(ctx), kind, name);
     if (!export) return TYD_NOT_FOUND;
     sized_fill(value, size, export->value, export->size);
     return TYD_OK;
 }
 
 const struct work *context_find_work(tyd_ctx *ctx, const char *name) {
-    const struct work *work = catalog_find_work(&ctx->shard->commons->catalog, name);
+    const struct work *work = catalog_find_work(context_catalog(ctx), name);
     if (!work) {
         shard_warn(ctx->shard, ctx->handler->module,
                    "no module exports the work \"%s\"; add a TYD_WORK", name ? name : "");

@@ -24,7 +24,7 @@ static bool can_wait(const struct envelope *envelope) {
 
 static tyd_status deliver_message(struct shard *shard, struct actor *actor,
                                   struct envelope *envelope) {
-    tyd_status status = catalog_match(&shard->commons->catalog, actor->type, envelope->opcode,
+    tyd_status status = catalog_match(shard->catalog, actor->type, envelope->opcode,
                                       envelope_body(envelope).size, &envelope->handler);
     if (envelope->kind == KIND_FRAME && !shard->handlers[envelope->handler].from_client) {
         return TYD_UNKNOWN_OPCODE;

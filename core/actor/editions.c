@@ -3,18 +3,19 @@
 
 enum { EDITIONS_BEHIND_MAX = 64 };
 
-static void release(struct edition *edition) {
+static void release(struct shard *shard, struct edition *edition) {
     if (!edition || !edition->module || atomic_fetch_sub(&edition->holds, 1) > 1) return;
-    if (edition->module->def.free_shared) edition->module->def.free_shared(edition->data);
+    if (edition->build->def.free_shared) edition->build->def.free_shared(edition->data);
+    succession_release(&shard->commons->succession, &edition->build->holds);
     free(edition);
 }
 
 void editions_follow(struct shard *shard) {
     for (struct edition *next; (next = atomic_load(&shard->last_edition->next));) {
         struct edition_view *view = &shard->editions[next->module->index];
-        release(view->held);
+        release(shard, view->held);
         *view = (struct edition_view){next, next->data};
-        release(shard->last_edition);
+        release(shard, shard->last_edition);
         shard->last_edition = next;
         counter_add(&shard->editions_followed, 1);
     }
@@ -23,9 +24,9 @@ void editions_follow(struct shard *shard) {
 void editions_free(struct shard *shard) {
     if (!shard->editions) return;
     editions_follow(shard);
-    release(shard->last_edition);
-    for (size_t i = 0; i < shard->commons->catalog.module_count; i++) {
-        release(shard->editions[i].held);
+    release(shard, shard->last_edition);
+    for (size_t i = 0; i < shard->catalog->module_count; i++) {
+        release(shard, shard->editions[i].held);
     }
     free(shard->editions);
 }
@@ -57,14 +58,18 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
     struct commons *commons = shard->commons;
     struct edition *added = malloc(sizeof *added);
     if (!added) return TYD_NO_MEMORY;
-    *added = (struct edition){
-        .holds = 2 * commons->core_count, .module = ctx->handler->module, .data = data};
+    const struct module *module = ctx->handler->module;
+    *added = (struct edition){.holds = 2 * commons->core_count,
+                              .module = module,
+                              .build = context_catalog(ctx)->builds[module->index],
+                              .data = data};
     tyd_status status = append(shard, added);
     if (status != TYD_OK) {
         free(added);
         return status;
     }
-    shard->editions[ctx->handler->module->index].data = data;
+    succession_hold(&added->build->holds);
+    shard->editions[module->index].data = data;
     for (uint32_t core = 0; core < commons->core_count; core++) shard_wake(commons->shards[core]);
     return TYD_OK;
 }

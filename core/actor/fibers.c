@@ -141,5 +141,6 @@ void fiber_return(struct shard *shard, struct actor *actor) {
     drop_replies(shard, fiber);
     list_append(&shard->fibers.free, &fiber->link);
     counter_subtract(&shard->metrics.awaits, 1);
+    if (UNLIKELY(actor_is_outdated(shard, actor))) succession_catch_up(shard, actor);
     if (UNLIKELY(counter_get(&shard->metrics.awaits_queued) > 0)) feed_starved(shard);
 }

@@ -3,7 +3,7 @@
 
 static counter *cells_of(const tyd_ctx *ctx, size_t index, tyd_metric_kind kind) {
     const struct module *module = ctx->handler->module;
-    if (index >= module->def.metrics.count || module->metrics[index].def.kind != kind) return NULL;
+    if (index >= module->metric_count || module->metrics[index].def.kind != kind) return NULL;
     return &ctx->shard->metric_cells[module->metrics[index].first_cell];
 }
 

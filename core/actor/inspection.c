@@ -11,7 +11,7 @@ bool inspection_run(struct shard *shard, struct actor *actor, tyd_inspection *se
         if (!part->def.on_inspect) continue;
         tyd_ctx ctx = {.shard = shard, .actor = actor, .self = actor->id};
         context_enter(&ctx, &shard->handlers[part->hooks + HOOK_GUEST]);
-        self->module = part->module->def.name;
+        self->module = part->module->name;
         activity_set_running(&shard->activity, true);
         part->def.on_inspect(&ctx, actor_state(actor, ctx.handler), self);
         activity_set_running(&shard->activity, false);

@@ -17,6 +17,8 @@ static void job_free(struct shard *shard, tyd_job *job) {
     list_remove(&job->link);
     if (job->herald) envelope_free(shard, job->herald);
     envelope_drop_body(shard, &job->result);
+    if (job->holds_catalog)
+        succession_release(&shard->commons->succession, &job->work->catalog->holds);
     heap_give(&shard->heap, job, sizeof *job + job->input_size);
 }
 
@@ -34,6 +36,17 @@ static void free_each(struct shard *shard, list *jobs) {
 void jobs_free(struct shard *shard) {
     for (lane each = 0; each < LANES; each++) free_each(shard, &shard->jobs.waiting[each]);
     free_each(shard, &shard->jobs.begun);
+}
+
+static void hold_code(tyd_job *job) {
+    if (job->holds_catalog || !job->work->catalog) return;
+    succession_hold(&job->work->catalog->holds);
+    job->holds_catalog = true;
+}
+
+void jobs_hold_their_code(struct shard *shard) {
+    LIST_FOR_EACH (job, &shard->jobs.waiting[LANE_WORKERS], tyd_job, link) hold_code(job);
+    LIST_FOR_EACH (job, &shard->jobs.begun, tyd_job, link) hold_code(job);
 }
 
 typedef struct {
@@ -77,6 +90,7 @@ tyd_job *job_new(struct shard *shard, const struct work *work, size_t input_size
                      .kind = KIND_REPLY,
                      .input_size = input_size};
     list_init(&job->link);
+    if (UNLIKELY(work->catalog != shard->catalog)) hold_code(job);
     return job;
 }
 

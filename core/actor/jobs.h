@@ -8,6 +8,9 @@ void jobs_init(struct shard *shard);
 /* Once no worker is running. */
 void jobs_free(struct shard *shard);
 
+/* Before the core leaves its catalog. */
+void jobs_hold_their_code(struct shard *shard);
+
 /* For the caller to fill in its input, and give to one of the next three. NULL if memory runs out.
  */
 tyd_job *job_new(struct shard *shard, const struct work *work, size_t input_size);

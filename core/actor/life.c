@@ -40,7 +40,7 @@ void life_start(tyd_ctx *ctx, struct envelope *envelope) {
         restart_note_success(shard, actor);
     }
     if (actor->failure && actor->type->def.route == TYD_SERVICE && !shard->failed_service.type) {
-        shard->failed_service.type = actor->type;
+        shard->failed_service.type = actor->type->original;
         shard->failed_service.status = actor->failure;
     }
     if (actor->failure && actor->flags & ACTOR_STOPPING && envelope->from) {
@@ -143,7 +143,9 @@ void life_end(struct shard *shard, struct actor *actor) {
     life_return_mail(shard, actor);
     if (extras) watches_answer(shard, actor);
     counter_subtract(&shard->metrics.actors, 1);
+    struct catalog *held = actor_is_outdated(shard, actor) ? actor->type->catalog : NULL;
     life_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);
+    if (held) succession_release(&shard->commons->succession, &held->holds);
 }
 
 void life_stop_all(struct shard *shard, bool services) {

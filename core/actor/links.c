@@ -104,6 +104,7 @@ static size_t receive(struct shard *shard, struct link *link) {
     struct ring *ring = link->in;
     uint64_t written = atomic_load_explicit(&ring->written, memory_order_acquire);
     uint64_t first = link->read;
+    if (UNLIKELY(succession_has_news(shard))) succession_follow(shard); /* as the sender may have */
     for (; link->read < written; link->read++) {
         struct envelope *envelope = pool_take(&shard->envelopes);
         if (UNLIKELY(!envelope)) break; /* it waits in the ring until mailboxes have drained */

@@ -50,7 +50,7 @@ static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
 /* For the console's warning. */
 static inline void mailbox_note_crowding(struct shard *shard, const struct actor *actor) {
     counter_set(&shard->last_crowded, actor->id);
-    atomic_store_explicit(&shard->last_crowded_type, actor->type, memory_order_relaxed);
+    atomic_store_explicit(&shard->last_crowded_type, actor->type->original, memory_order_relaxed);
 }
 
 /* As mailbox_put, and lets go a sender that waits for room. */

@@ -10,18 +10,20 @@ struct rebirth {
     uint32_t restarts; /* in a row */
     tyd_time started_at;
     uint64_t spawner; /* until a start has succeeded */
+    state_layout layout;
     size_t state_size;
     size_t argument_size;
     char state[]; /* as it was spawned with, and then the argument */
 };
 
-bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, tyd_bytes argument,
-                     uint64_t spawner) {
+bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, state_layout layout,
+                     tyd_bytes argument, uint64_t spawner) {
     struct actor_extras *extras = actor_need_extras(shard, slot);
     struct rebirth *self = extras ? malloc(sizeof *self + state.size + argument.size) : NULL;
     if (!self) return false;
-    *self = (struct rebirth){0, shard_now(shard), slot->type->has_hook[HOOK_START] ? spawner : 0,
-                             state.size, argument.size};
+    *self =
+        (struct rebirth){0,      shard_now(shard), slot->type->has_hook[HOOK_START] ? spawner : 0,
+                         layout, state.size,       argument.size};
     if (argument.size > 0) memcpy(self->state + state.size, argument.data, argument.size);
     if (state.size > 0) memcpy(self->state, state.data, state.size);
     extras->rebirth = self;
@@ -66,8 +68,20 @@ static bool is_for_last_run(const struct shard *shard, const struct envelope *en
     return envelope->kind == KIND_REPLY || envelope->kind == KIND_TIMER;
 }
 
+static bool renew_state(struct shard *shard, struct actor *actor, const struct rebirth *self) {
+    struct catalog *own = actor->type->catalog;
+    if (own != shard->catalog) {
+        if (!migration_switch(shard, actor)) return false;
+        succession_release(&shard->commons->succession, &own->holds);
+    }
+    if (actor->state) memset(actor->state, 0, actor->type->state_size);
+    return migration_sow(shard, actor, tyd_bytes_of(self->state, self->state_size), self->layout) ==
+           TYD_OK;
+}
+
 bool restart_schedule(struct shard *shard, struct actor *actor) {
     struct rebirth *self = rebirth_of(shard, actor);
+    if (!renew_state(shard, actor, self)) return false;
     tyd_bytes argument = {self->state + self->state_size, self->argument_size};
     struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, argument);
     if (!start) return false;
@@ -77,8 +91,6 @@ bool restart_schedule(struct shard *shard, struct actor *actor) {
     tyd_duration delay = back_off(&actor->type->def, self->restarts++);
     if (!actor_timer_start_internal(shard, actor, ROLE_ALARM, delay, &(tyd_timer){0})) return false;
 
-    if (actor->state) memset(actor->state, 0, actor->type->state_size);
-    if (actor->state) memcpy(actor->state, self->state, self->state_size);
     actor_clear_flags(actor, ACTOR_FAILING);
     actor_hold(actor);
     counter_add(&shard->metrics.actors_restarting, 1);

@@ -2,11 +2,11 @@
  * watchers. */
 #pragma once
 
-#include "actor/shard.h"
+#include "actor/migration.h"
 
 /* For a new actor of a type that restarts. False if memory runs out. */
-bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, tyd_bytes argument,
-                     uint64_t spawner);
+bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, state_layout layout,
+                     tyd_bytes argument, uint64_t spawner);
 
 /* Marks the running actor as failing, or as stopping if it has no restart left. */
 void restart_fail(struct shard *shard, struct actor *actor, tyd_status status);

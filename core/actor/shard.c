@@ -19,6 +19,7 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
 
     shard->core = core;
     shard->commons = commons;
+    shard->catalog = &commons->first_catalog;
     shard->ctx.shard = shard;
     shard->last_edition = &commons->first_edition;
     shard->clock_stride = 1;
@@ -43,14 +44,16 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
 }
 
 bool shard_take_catalog(struct shard *shard) {
-    const struct catalog *catalog = &shard->commons->catalog;
+    const struct catalog *catalog = shard->catalog;
     shard->module_states = calloc(catalog->module_count + 1, sizeof(void *));
     shard->editions = calloc(catalog->module_count + 1, sizeof *shard->editions);
     shard->metric_cells = calloc(catalog->metric_cells + 1, sizeof(counter));
-    shard->profile.handlers = calloc(catalog->handler_count, sizeof(struct handler_time));
-    size_t size = catalog->handler_count * sizeof *shard->handlers;
-    shard->ctx.handler = shard->handlers = malloc(size);
-    if (shard->handlers) memcpy(shard->handlers, catalog->handlers, size);
+    size_t room = catalog->handler_count + ADDED_HANDLERS_MAX;
+    shard->profile.handlers = calloc(room, sizeof(struct handler_time));
+    shard->ctx.handler = shard->handlers = calloc(room, sizeof *shard->handlers);
+    if (shard->handlers)
+        memcpy(shard->handlers, catalog->handlers,
+               catalog->handler_count * sizeof *shard->handlers);
     return shard->metric_cells && shard->profile.handlers && shard->module_states &&
            shard->editions && shard->handlers && labels_init(&shard->labels, catalog);
 }
@@ -73,7 +76,7 @@ void shard_destroy(struct shard *shard) {
     for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
         envelope_drop_body(shard, post);
     }
-    for (size_t i = 0; shard->module_states && i < shard->commons->catalog.module_count; i++) {
+    for (size_t i = 0; shard->module_states && i < shard->catalog->module_count; i++) {
         free(shard->module_states[i]);
     }
     free(shard->module_states);
@@ -107,7 +110,7 @@ void shard_log_list(struct shard *shard, tyd_log_level level, log_source source,
 }
 
 static log_source source_of(const struct shard *shard, const struct module *module) {
-    return (log_source){.core = (int)shard->core, .module = module ? module->def.name : NULL};
+    return (log_source){.core = (int)shard->core, .module = module ? module->name : NULL};
 }
 
 void shard_log(struct shard *shard, tyd_log_level level, const struct module *module,

@@ -13,6 +13,7 @@
 #include "actor/profile.h"
 #include "actor/roster.h"
 #include "actor/shared_body.h"
+#include "actor/succession.h"
 #include "actor/workers.h"
 #include "base/heap.h"
 #include "base/histogram.h"
@@ -46,7 +47,8 @@ struct commons {
     _Atomic uint32_t subscriptions_by_event[OPCODES]; /* over all cores */
     struct edition first_edition;
     atlas zones;
-    struct catalog catalog;
+    struct succession succession;
+    struct catalog first_catalog; /* once there is a later one, only its names are left */
 };
 
 /* Takes an envelope for a client, unless it returns an error. */
@@ -56,7 +58,7 @@ struct shard {
     uint32_t core;
     struct actor *first_ready;
     struct actor *last_ready;
-    struct handler *handlers; /* a copy of the catalog's */
+    struct handler *handlers; /* a copy of the catalog's, with room for what reloads add */
     pool envelopes;
     struct tyd_ctx ctx;
     uint32_t clock_stride;   /* messages between readings of the clock */
@@ -65,6 +67,7 @@ struct shard {
     bool refuses_spawns;
 
     struct commons *commons;
+    struct catalog *catalog;
     struct reactor *reactor;
     struct link *links; /* to each core */
     uint64_t outgoing;  /* envelopes in their outboxes */
@@ -155,6 +158,20 @@ static inline void shard_wake(struct shard *shard) {
 
 static inline bool editions_have_news(const struct shard *shard) {
     return atomic_load(&shard->last_edition->next) != NULL;
+}
+
+static inline bool succession_has_news(const struct shard *shard) {
+    return atomic_load(&shard->commons->succession.latest) != shard->catalog;
+}
+
+/* Whether a reload has left the actor behind. It then holds its catalog. */
+static inline bool actor_is_outdated(const struct shard *shard, const struct actor *actor) {
+    return actor->type->catalog != shard->catalog;
+}
+
+/* The catalog that the running code is from. */
+static inline const struct catalog *context_catalog(const tyd_ctx *ctx) {
+    return ctx->actor ? ctx->actor->type->catalog : ctx->shard->catalog;
 }
 
 /* Logs something that may happen for every message, at a bounded rate. `module` may be NULL. */

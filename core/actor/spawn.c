@@ -14,9 +14,11 @@ struct birth {
     tyd_bytes state;
     uint64_t spawner;
     tyd_bytes argument;
+    state_layout layout; /* of `state`, which older code may have written */
 };
 
-/* A KIND_SPAWN's token: the sizes of what follows the state in its body. */
+/* A KIND_SPAWN's body is the state with its layout, if there is any, the argument and the name. Its
+ * token has the sizes of the last two. */
 enum { NAME_SIZE_BITS = 8 };
 
 static tyd_status admit(struct shard *shard) {
@@ -38,25 +40,25 @@ static tyd_status take_name(struct shard *shard, const struct birth *birth, uint
     return status;
 }
 
-static bool make_state(struct shard *shard, struct actor *slot, const struct birth *birth) {
+static tyd_status make_state(struct shard *shard, struct actor *slot, const struct birth *birth) {
     size_t size = birth->type->state_size;
-    if (size == 0) return true;
+    if (size == 0) return TYD_OK;
     slot->state = heap_take(&shard->heap, size);
-    if (!slot->state) return false;
+    if (!slot->state) return TYD_NO_MEMORY;
     shard->state_bytes += size;
     memset(slot->state, 0, size);
-    if (birth->state.size > 0) memcpy(slot->state, birth->state.data, birth->state.size);
-    return true;
+    return migration_sow(shard, slot, birth->state, birth->layout);
 }
 
 /* Brings a vacant slot to life, and hands it what arrived early. On failure, vacate the slot. */
 static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_t id,
                                 const struct birth *birth) {
     slot->type = birth->type;
-    if (!make_state(shard, slot, birth)) return TYD_NO_MEMORY;
+    tyd_status status = make_state(shard, slot, birth);
+    if (status != TYD_OK) return status;
     if (birth->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
-    if (birth->type->def.restarts &&
-        !restart_prepare(shard, slot, birth->state, birth->argument, birth->spawner)) {
+    if (birth->type->def.restarts && !restart_prepare(shard, slot, birth->state, birth->layout,
+                                                      birth->argument, birth->spawner)) {
         return TYD_NO_MEMORY;
     }
     struct envelope *start = NULL;
@@ -121,13 +123,15 @@ static struct envelope *spawn_order(struct shard *shard, const struct birth *bir
     size_t name_size = birth->name ? sizeof *birth->name : 0;
     order->token = birth->argument.size << NAME_SIZE_BITS | name_size;
 
-    size_t size = birth->state.size + birth->argument.size + name_size;
+    size_t layout_size = birth->state.size > 0 ? sizeof birth->layout : 0;
+    size_t size = layout_size + birth->state.size + birth->argument.size + name_size;
     char *body = envelope_make_body(shard, order, size);
     if (!body) {
         envelope_free(shard, order);
         return NULL;
     }
     tyd_writer writer = tyd_writer_of(body, size);
+    tyd_write_bytes(&writer, tyd_bytes_of(&birth->layout, layout_size));
     tyd_write_bytes(&writer, birth->state);
     tyd_write_bytes(&writer, birth->argument);
     tyd_write_bytes(&writer, tyd_bytes_of(birth->name, name_size));
@@ -162,7 +166,10 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
     size_t name_size = order->token % (1 << NAME_SIZE_BITS);
     size_t argument_size = order->token >> NAME_SIZE_BITS;
     tyd_reader reader = tyd_reader_of(envelope_body(order));
-    struct birth birth = {shard->commons->catalog.types[order->opcode], .spawner = order->from};
+    struct birth birth = {shard->catalog->types[order->opcode], .spawner = order->from};
+    if (reader.left > argument_size + name_size)
+        memcpy(&birth.layout, tyd_read_bytes(&reader, sizeof birth.layout).data,
+               sizeof birth.layout);
     birth.state = tyd_read_bytes(&reader, reader.left - argument_size - name_size);
     birth.argument = tyd_read_bytes(&reader, argument_size);
     actor_name name;
@@ -223,14 +230,16 @@ tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_
 
     struct shard *shard = ctx->shard;
     actor_name name;
-    struct birth birth = {catalog_find_type(&shard->commons->catalog, def->type),
-                          def->name ? &name : NULL, def->state, ctx->self, def->argument};
+    struct birth birth = {catalog_find_type(shard->catalog, def->type),
+                          .name = def->name ? &name : NULL, .state = def->state,
+                          .spawner = ctx->self, .argument = def->argument};
     if (!birth.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
+    birth.layout = layout_of(context_catalog(ctx)->types[birth.type->index]);
     if (birth.type->def.route == TYD_SERVICE || birth.type->def.is_persistent) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->commons->core_count || (def->name && !name_from_text(&name, def->name)) ||
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||
-        def->state.size > birth.type->def.state_size) {
+        def->state.size > birth.layout.size) {
         return TYD_INVALID;
     }
     if (core == shard->core) return spawn_here(shard, &birth, &actor->bits);

@@ -23,7 +23,7 @@ static ALWAYS_INLINE tyd_status check_step(tyd_ctx *ctx, const tyd_timer_step *s
     if (step->body.size > TYD_TIMER_BODY_MAX) {
         return refuse(ctx, TYD_BAD_SIZE, number, "its body is over 32 bytes");
     }
-    tyd_status status = catalog_match(&ctx->shard->commons->catalog, ctx->actor->type, step->opcode,
+    tyd_status status = catalog_match(ctx->shard->catalog, ctx->actor->type, step->opcode,
                                       step->body.size, handler);
     /* Work takes the body, and the handler gets the result. */
     if (status == TYD_OK || (status == TYD_BAD_SIZE && step->work)) return TYD_OK;
@@ -46,8 +46,9 @@ static tyd_status fill_step(tyd_ctx *ctx, timer_plan *plan, size_t index,
     tyd_status status = check_step(ctx, &step, def->steps.count > 0 ? (int)index : NO_STEP,
                                    index + 1 == plan->step_count, &action->handler);
     if (status != TYD_OK) return status;
-    action->work = step.work ? context_find_work(ctx, step.work) : NULL;
-    if (step.work && !action->work) return TYD_NOT_FOUND;
+    const struct work *work = step.work ? context_find_work(ctx, step.work) : NULL;
+    if (step.work && !work) return TYD_NOT_FOUND;
+    action->work = work ? (uint32_t)(work - work->catalog->works) + 1 : 0;
 
     plan->steps[index] = (timer_step){step.after, step.every, step.count, step.missed};
     action->size = (uint8_t)step.body.size;

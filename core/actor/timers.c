@@ -144,8 +144,9 @@ static bool take_work(struct shard *shard, struct actor_timer *own,
     if (!job) {
         record_lateness(shard, &own->base);
         uint64_t actor = roster_at(&shard->roster, own->owner)->id;
-        own->planned.job = job_start_for_timer(
-            shard, action->work, tyd_bytes_of(action->body, action->size), actor, msg->timer.bits);
+        own->planned.job =
+            job_start_for_timer(shard, &shard->catalog->works[action->work - 1],
+                                tyd_bytes_of(action->body, action->size), actor, msg->timer.bits);
         msg->status = TYD_NO_MEMORY;
         return !own->planned.job;
     }

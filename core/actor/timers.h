@@ -46,7 +46,7 @@ _Static_assert(sizeof(struct actor_timer) == CACHE_LINE, "a timer is one cache l
 
 /* What a step of a plan does. */
 struct timer_action {
-    const struct work *work; /* or NULL */
+    uint32_t work; /* 1 more than its index in a catalog, or 0 */
     uint16_t handler;
     uint8_t size;
     char body[TYD_TIMER_BODY_MAX];

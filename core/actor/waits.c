@@ -11,6 +11,11 @@
 
 enum { DEADLOCK_HOPS = 16, WAITS_BETWEEN_PURGES = 256 };
 
+/* The core's own entry may be of a later build than the running code. */
+static NOINLINE bool was_built_to_await(const tyd_ctx *ctx) {
+    return context_catalog(ctx)->handlers[ctx->handler - ctx->shard->handlers].awaits;
+}
+
 static NOINLINE tyd_status refuse_to_wait(tyd_ctx *ctx) {
     if (ctx->handler->awaits) return TYD_NO_MEMORY; /* for a stack */
     char text[ACTIVITY_TEXT_SIZE];
@@ -35,7 +40,8 @@ static bool is_stale_timer(const struct shard *shard, const struct envelope *env
 tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     struct shard *shard = ctx->shard;
     struct fiber *fiber = ctx->fiber;
-    if (UNLIKELY(!fiber || !ctx->handler->awaits)) return refuse_to_wait(ctx);
+    if (UNLIKELY(!fiber || (!ctx->handler->awaits && !was_built_to_await(ctx))))
+        return refuse_to_wait(ctx);
     if (UNLIKELY(timeout < 0)) return TYD_INVALID;
     /* A long handler could fill its own mailbox with timers that it has cancelled. */
     if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0)) {

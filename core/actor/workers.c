@@ -69,7 +69,7 @@ void tyd_job_log(tyd_job *job, tyd_log_level level, const char *format, ...) {
     if (!job || !format) return;
     va_list arguments;
     va_start(arguments, format);
-    log_source source = {.core = LOG_NO_CORE, .module = job->work->module->def.name};
+    log_source source = {.core = LOG_NO_CORE, .module = job->work->module->name};
     logger_write(&job->home->commons->log, level, source, format, arguments);
     va_end(arguments);
 }

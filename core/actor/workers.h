@@ -25,6 +25,7 @@ struct tyd_job {
     /* In place of a herald, for the runtime's own. The job is freed after it. */
     void (*on_return)(struct shard *shard, const tyd_job *job);
     void *owner;
+    bool holds_catalog; /* its work's, which the core has left */
 
     size_t input_size;
     alignas(max_align_t) char input[];

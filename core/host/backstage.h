@@ -14,6 +14,8 @@ struct backstage {
     /* Any thread. */
     bool (*submit)(struct core *core, struct inquiry *inquiry);
     log_writer *log;
+    struct catalog *(*borrow_catalog)(struct archive *archive);
+    void (*give_catalog_back)(struct archive *archive, struct catalog *catalog);
 
     /* From a slice. */
     uint32_t (*roster_end)(const struct roster *roster);

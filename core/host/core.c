@@ -29,7 +29,7 @@ void core_destroy(struct core *core) {
 
 static bool others_have_work_for(struct shard *shard) {
     return links_have_work(shard) || posts_have_work(shard) || jobs_have_returned(shard) ||
-           drains_have_news(shard) || editions_have_news(shard);
+           drains_have_news(shard) || editions_have_news(shard) || succession_has_news(shard);
 }
 
 static inline void relax_cpu(void) {
@@ -68,6 +68,7 @@ static void count_memory(const struct core *core) {
 /* Does the step's work, and returns when there will be more, short of news from outside. */
 static tyd_time work(struct core *core) {
     struct shard *shard = core->shard;
+    if (UNLIKELY(succession_has_news(shard))) succession_follow(shard);
     bool heard_from_cores = links_receive(shard) > 0;
     posts_receive(shard);
     jobs_receive(shard);

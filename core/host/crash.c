@@ -65,7 +65,7 @@ void crash_report(struct thread_role role, int signal_number, const siginfo_t *i
     }
     say(log_of(role), logger_write_now, LOG_NO_CORE,
         "crashed with %s, during the work \"%s\", in module \"%s\"", cause, role.job->work->name,
-        role.job->work->module->def.name);
+        role.job->work->module->name);
 }
 
 void crash_report_stack(struct thread_role role, const stack_trace *trace) {

@@ -53,6 +53,7 @@ static tyd_status overrun(tyd_runtime *runtime, runtime_phase phase, const char 
 }
 
 static tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error) {
+    archive_seal(&runtime->archive);
     tyd_status status = TYD_OK;
     tyd_time began = runtime->driver->now(runtime);
     tyd_duration timeout = runtime->commons.limits.shutdown_timeout;
@@ -93,7 +94,7 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
 /* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL
  * read its configuration now, and not on a core. */
 static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
-    if (!catalog_has_persistent_type(&runtime->commons.catalog)) return TYD_OK;
+    if (!catalog_has_persistent_type(&runtime->commons.first_catalog)) return TYD_OK;
     key_digest_of(tyd_text(""));
     for (uint32_t i = 0; i < runtime->commons.core_count; i++)
         runtime->cores[i].records.waker.scan_at = DO_NOT_WAIT;

@@ -1,4 +1,6 @@
-/* Finds a module's file, and opens it. */
+/* Finds a module's file, and loads it. */
+#include "host/loader.h"
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -6,9 +8,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "common/error.h"
 #include "common/sized.h"
 #include "common/spelling.h"
+#include "host/module_file.h"
 #include "host/modules.h"
 #include "host/runtime.h"
 
@@ -60,32 +64,65 @@ static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_erro
         folder);
 }
 
-/* The path is absolute, since dlopen would search the system's folders for a bare file name. */
-static tyd_status find_file(const char *given, char path[PATH_MAX], tyd_error *error) {
+tyd_status loader_find(const char *given, char path[PATH_MAX], tyd_error *error) {
     if (!strchr(given, '/') && !strstr(given, ".so")) return find_installed(given, path, error);
-    if (realpath(given, path)) return TYD_OK;
-    return FAIL(error, TYD_NOT_FOUND, "can't open the module %s: %s", given,
-                strerrordesc_np(errno));
+    char folder[PATH_MAX] = "";
+    if (given[0] != '/' && !getcwd(folder, sizeof folder)) {
+        return FAIL(error, TYD_NOT_FOUND, "can't open the module %s: %s", given,
+                    strerrordesc_np(errno));
+    }
+    if (strncmp(given, "./", 2) == 0) given += 2;
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, folder[0] ? "/" : "", given) < PATH_MAX)
+        return TYD_OK;
+    return FAIL(error, TYD_INVALID, "the path of the module %.200s... is too long", given);
 }
 
-static tyd_status load_file(struct commons *commons, const tyd_load_def *def, tyd_error *error) {
-    char path[PATH_MAX];
-    tyd_status status = find_file(def->path, path, error);
-    if (status != TYD_OK) return status;
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) return FAIL(error, TYD_INVALID, "can't load a module from %s", dlerror());
+tyd_status fail_in_file(tyd_error *error, tyd_status status, const tyd_error *cause,
+                        const char *path) {
+    if (!path) return FAIL(error, status, "%s", cause->message);
+    return FAIL(error, status, "%s (in %s)", cause->message, path);
+}
 
-    const tyd_module_def *descriptor = dlsym(library, "tyd_module");
-    tyd_error cause;
-    if (descriptor) {
-        status = modules_add(&commons->catalog, descriptor, library, def, &commons->limits, &cause);
-    } else {
+tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct build **build,
+                      tyd_error *error) {
+    struct build *self = calloc(1, sizeof *self);
+    if (!self) return FAIL_NO_MEMORY(error);
+    self->loaded_at = clock_read(CLOCK_REALTIME);
+    tyd_status status = path ? module_file_open(path, &self->file, error) : TYD_OK;
+    if (status == TYD_OK) {
+        tyd_error cause;
         status =
-            FAIL(&cause, TYD_INVALID, "not a Tickyard module: it has no TYD_MODULE descriptor");
+            modules_read_descriptor(&self->def, path ? self->file->descriptor : descriptor, &cause);
+        if (status != TYD_OK) fail_in_file(error, status, &cause, path);
     }
-    if (status == TYD_OK) return TYD_OK;
-    dlclose(library);
-    return FAIL(error, status, "%s (in %s)", cause.message, path);
+    if (status == TYD_OK) {
+        *build = self;
+    } else {
+        build_close(self);
+    }
+    return status;
+}
+
+void build_close(struct build *self) {
+    if (self) module_file_close(self->file);
+    free(self);
+}
+
+static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_def *def,
+                       tyd_error *error) {
+    struct commons *commons = &runtime->commons;
+    if (path && commons->first_catalog.module_count == 0) module_files_sweep();
+    struct build *build;
+    tyd_status status = build_open(path, def->module, &build, error);
+    if (status != TYD_OK) return status;
+    tyd_error cause;
+    status = modules_add(&commons->first_catalog, build, path, def, &commons->limits, &cause);
+    if (status != TYD_OK) {
+        build_close(build);
+        return fail_in_file(error, status, &cause, path);
+    }
+    archive_add_build(&runtime->archive, build);
+    return TYD_OK;
 }
 
 tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *given, size_t def_size,
@@ -100,7 +137,7 @@ tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *give
         return FAIL(error, TYD_INVALID,
                     "modules are loaded before the runtime is prepared or started");
     }
-    struct commons *commons = &runtime->commons;
-    if (def.path) return load_file(commons, &def, error);
-    return modules_add(&commons->catalog, def.module, NULL, &def, &commons->limits, error);
+    char path[PATH_MAX];
+    tyd_status status = def.path ? loader_find(def.path, path, error) : TYD_OK;
+    return status == TYD_OK ? load(runtime, def.path ? path : NULL, &def, error) : status;
 }

@@ -68,7 +68,7 @@ tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_
     if (!shard || !figures) return TYD_INVALID;
     if (index >= atomic_load(&shard->labels.count)) return TYD_NOT_FOUND;
     const struct label *label = &shard->labels.items[index];
-    tyd_label_figures own = {label->module->def.name, label->text, counter_get(&label->live),
+    tyd_label_figures own = {label->module->name, label->text, counter_get(&label->live),
                              counter_get(&label->started), counter_get(&label->fired)};
     sized_fill(figures, size, &own, sizeof own);
     return TYD_OK;
@@ -86,7 +86,7 @@ tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_s
         return TYD_NOT_FOUND;
     }
     const struct handler *handler = last.handler;
-    tyd_stuck own = {.module = handler->module->def.name,
+    tyd_stuck own = {.module = handler->module->name,
                      .actor_type = handler->type ? handler->type->def.name : "",
                      .hook = handler->hook ? handler->hook : "",
                      .actor = {last.actor},

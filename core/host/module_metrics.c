@@ -32,22 +32,32 @@ static const char *metric_fault(const tyd_metric_def *def) {
     return is_sound ? NULL : "needs 1 to 32 TYD_BOUNDS, each above the last";
 }
 
-static bool has_metric(const struct module *module, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++) {
+static bool has_metric(const struct module *module, const char *name) {
+    for (size_t i = 0; i < module->metric_count; i++) {
         if (strcmp(module->metrics[i].def.name, name) == 0) return true;
     }
     return false;
 }
 
+static bool keep(struct module *module, tyd_metric_def *def) {
+    size_t size = def->bounds.count * sizeof *def->bounds.items;
+    void *bounds = storage_take(&module->memory, size + 1);
+    if (bounds && size > 0) memcpy(bounds, def->bounds.items, size);
+    def->bounds.items = bounds;
+    def->help = module_keep_text(module, def->help && def->help[0] ? def->help : def->name);
+    def->name = module_keep_text(module, def->name);
+    return bounds && def->help && def->name;
+}
+
 tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *module,
-                                  size_t *cells_end, tyd_error *error) {
-    const tyd_module_def *own = &module->def;
+                                  const tyd_module_def *own, size_t *cells_end, tyd_error *error) {
     *cells_end = catalog->metric_cells;
     if (!LIST_IS_SOUND(own->metrics) || own->metrics.count > TYD_METRICS_MAX) {
         return FAIL(error, TYD_INVALID, "module \"%s\": write up to %d metrics with TYD_METRICS",
                     own->name, TYD_METRICS_MAX);
     }
-    if (!(module->metrics = calloc(own->metrics.count + 1, sizeof *module->metrics)))
+    if (!(module->metrics =
+              storage_take(&module->memory, (own->metrics.count + 1) * sizeof *module->metrics)))
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < own->metrics.count; i++) {
         tyd_metric_def *def = &module->metrics[i].def;
@@ -56,15 +66,15 @@ tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *
         if (fault)
             return FAIL(error, TYD_INVALID, "module \"%s\": metric %zu %s", own->name, i + 1,
                         fault);
-        bool is_taken = has_metric(module, i, def->name);
+        bool is_taken = has_metric(module, def->name);
         for (size_t m = 0; m < catalog->module_count; m++) {
-            is_taken |=
-                has_metric(catalog->modules[m], catalog->modules[m]->def.metrics.count, def->name);
+            is_taken |= has_metric(catalog->modules[m], def->name);
         }
         if (is_taken)
             return FAIL(error, TYD_EXISTS, "module \"%s\": there is a metric \"%s\" already",
                         own->name, def->name);
-        if (!def->help || !def->help[0]) def->help = def->name;
+        if (!keep(module, def)) return FAIL_NO_MEMORY(error);
+        module->metric_count++;
         module->metrics[i].first_cell = *cells_end;
         *cells_end += def->kind == TYD_HISTOGRAM ? 2 + def->bounds.count : 1;
     }

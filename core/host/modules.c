@@ -1,7 +1,6 @@
 /* Checks a module's descriptor, and adds it to the catalog. */
 #include "host/modules.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "common/error.h"
@@ -29,51 +28,56 @@ bool array_grow(void *array_pointer, size_t count, size_t item_size) {
     return array != NULL;
 }
 
-static tyd_opcode_range range_at(const struct module *module, size_t index) {
+const char *module_keep_text(struct module *module, const char *text) {
+    return storage_copy(&module->memory, text, strlen(text));
+}
+
+tyd_opcode_range range_at(const tyd_module_def *def, size_t index) {
     tyd_opcode_range range;
-    LIST_ITEM(module->def.opcodes, index, &range);
+    LIST_ITEM(def->opcodes, index, &range);
     return range;
 }
 
-bool module_claims(const struct module *module, uint16_t opcode) {
-    for (size_t i = 0; i < module->def.opcodes.count; i++) {
-        tyd_opcode_range range = range_at(module, i);
+bool module_claims(const tyd_module_def *def, uint16_t opcode) {
+    for (size_t i = 0; i < def->opcodes.count; i++) {
+        tyd_opcode_range range = range_at(def, i);
         if (opcode >= range.first && opcode <= range.last) return true;
     }
     return false;
 }
 
-static tyd_status check_range(const struct catalog *catalog, const struct module *module,
+static tyd_status check_range(const struct catalog *catalog, const tyd_module_def *def,
                               tyd_opcode_range range, tyd_error *error) {
     if (range.first > range.last || range.first < FIRST_MODULE_OPCODE) {
         return FAIL(error, TYD_INVALID,
                     "module \"%s\" claims opcodes %u-%u; a range goes upward, from %d or more",
-                    module->def.name, range.first, range.last, FIRST_MODULE_OPCODE);
+                    def->name, range.first, range.last, FIRST_MODULE_OPCODE);
     }
     for (size_t m = 0; m < catalog->module_count; m++) {
-        const struct module *other = catalog->modules[m];
-        for (size_t i = 0; i < other->def.opcodes.count; i++) {
+        const tyd_module_def *other = &catalog->builds[m]->def;
+        for (size_t i = 0; strcmp(other->name, def->name) != 0 && i < other->opcodes.count; i++) {
             tyd_opcode_range taken = range_at(other, i);
             if (range.first > taken.last || taken.first > range.last) continue;
             return FAIL(error, TYD_EXISTS,
                         "module \"%s\" claims opcodes %u-%u, which overlap %u-%u of module \"%s\"",
-                        module->def.name, range.first, range.last, taken.first, taken.last,
-                        other->def.name);
+                        def->name, range.first, range.last, taken.first, taken.last, other->name);
         }
     }
     return TYD_OK;
 }
 
-static tyd_status read_descriptor(const struct catalog *catalog, struct module *module,
-                                  const tyd_module_def *descriptor, tyd_error *error) {
+tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
+                                   tyd_error *error) {
     if (descriptor->abi == 0 || descriptor->abi > TYD_ABI) {
         return FAIL(error, TYD_UNSUPPORTED,
                     "the module was built for ABI %u, and this runtime has ABI %d; rebuild it "
                     "against this release, with TYD_MODULE",
                     descriptor->abi, TYD_ABI);
     }
-    tyd_module_def *def = &module->def;
-    if (!sized_copy(def, sizeof *def, descriptor, descriptor->size)) return FAIL_TOO_NEW(error);
+    if (!sized_copy(def, sizeof *def, descriptor, descriptor->size) ||
+        !bytes_are_zero(def->reserved, sizeof def->reserved)) {
+        return FAIL_TOO_NEW(error);
+    }
     if (!name_is_valid(def->name)) {
         return FAIL(error, TYD_INVALID, "the module needs a name of " NAME_RULE);
     }
@@ -84,14 +88,7 @@ static tyd_status read_descriptor(const struct catalog *catalog, struct module *
                     "TYD_OPCODES({1000, 1999})",
                     def->name);
     }
-    if (catalog_find_module(catalog, def->name)) {
-        return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
-    }
-    tyd_status status = TYD_OK;
-    for (size_t i = 0; i < def->opcodes.count && status == TYD_OK; i++) {
-        status = check_range(catalog, module, range_at(module, i), error);
-    }
-    return status;
+    return TYD_OK;
 }
 
 static tyd_status add_work(struct catalog *catalog, const struct module *module,
@@ -100,19 +97,20 @@ static tyd_status add_work(struct catalog *catalog, const struct module *module,
     if (!sized_copy(&def, sizeof def, export->value, export->size)) return FAIL_TOO_NEW(error);
     if (!def.fn) {
         return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
-                    module->def.name, export->name);
+                    module->name, export->name);
     }
     if (!array_grow(&catalog->works, catalog->work_count, sizeof(struct work))) {
         return FAIL_NO_MEMORY(error);
     }
     catalog->works[catalog->work_count++] =
-        (struct work){export->name, def.fn, module, LANE_WORKERS};
+        (struct work){export->name, def.fn, module, LANE_WORKERS, catalog};
     return TYD_OK;
 }
 
-static tyd_status add_exports(struct catalog *catalog, const struct module *module,
+static tyd_status add_exports(struct catalog *catalog, const struct build *build,
                               tyd_error *error) {
-    const tyd_module_def *def = &module->def;
+    const struct module *module = build->module;
+    const tyd_module_def *def = &build->def;
     for (size_t i = 0; i < def->exports.count; i++) {
         tyd_export_def export;
         if (!LIST_ITEM(def->exports, i, &export)) return FAIL_TOO_NEW(error);
@@ -130,7 +128,7 @@ static tyd_status add_exports(struct catalog *catalog, const struct module *modu
         if (!array_grow(&catalog->exports, catalog->export_count, sizeof(tyd_export))) {
             return FAIL_NO_MEMORY(error);
         }
-        catalog->exports[catalog->export_count++] = (tyd_export){def->name, export};
+        catalog->exports[catalog->export_count++] = (tyd_export){module->name, export};
         bool is_work = strcmp(export.kind, "work") == 0;
         tyd_status status = is_work ? add_work(catalog, module, &export, error) : TYD_OK;
         if (status != TYD_OK) return status;
@@ -138,37 +136,64 @@ static tyd_status add_exports(struct catalog *catalog, const struct module *modu
     return TYD_OK;
 }
 
+tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
+                            const tyd_limits *limits, tyd_error *error) {
+    tyd_status status = TYD_OK;
+    for (size_t i = 0; i < build->def.opcodes.count && status == TYD_OK; i++)
+        status = check_range(catalog, &build->def, range_at(&build->def, i), error);
+    if (status == TYD_OK) status = add_exports(catalog, build, error);
+    return status == TYD_OK ? types_add(catalog, build, limits, error) : status;
+}
+
 static void module_free(struct module *module) {
-    settings_free(module);
-    free(module->metrics);
+    storage_free(&module->memory);
     free(module);
 }
 
-tyd_status modules_add(struct catalog *catalog, const tyd_module_def *descriptor, void *library,
+static struct module *module_create(const struct catalog *catalog, const tyd_module_def *def,
+                                    const char *path) {
+    struct module *self = calloc(1, sizeof *self);
+    if (!self) return NULL;
+    self->name = module_keep_text(self, def->name);
+    self->path = path ? module_keep_text(self, path) : NULL;
+    self->index = (uint32_t)catalog->module_count;
+    self->hooks = (uint16_t)catalog->handler_count;
+    self->login_gate = def->login_gate;
+    if (self->name && !path == !self->path) return self;
+    module_free(self);
+    return NULL;
+}
+
+tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
                        const tyd_load_def *load, const tyd_limits *limits, tyd_error *error) {
+    const tyd_module_def *def = &build->def;
     if (catalog->module_count == MODULES_MAX) {
         return FAIL(error, TYD_LIMIT, "there are %d modules already, which is the limit",
                     MODULES_MAX);
     }
-    if (!array_grow(&catalog->modules, catalog->module_count, sizeof(void *))) {
+    if (catalog_find_module(catalog, def->name)) {
+        return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
+    }
+    struct module *module;
+    if (!array_grow(&catalog->modules, catalog->module_count, sizeof(void *)) ||
+        !array_grow(&catalog->builds, catalog->module_count, sizeof(void *)) ||
+        !(module = module_create(catalog, def, path))) {
         return FAIL_NO_MEMORY(error);
     }
-    struct module *module = calloc(1, sizeof *module);
-    if (!module) return FAIL_NO_MEMORY(error);
-    module->index = (uint32_t)catalog->module_count;
-    module->library = library;
+    build->module = module;
 
     size_t export_count = catalog->export_count;
     size_t work_count = catalog->work_count;
-    tyd_status status = read_descriptor(catalog, module, descriptor, error);
-    if (status == TYD_OK) status = settings_resolve(module, load, error);
     size_t metric_cells = 0;
-    if (status == TYD_OK) status = module_metrics_resolve(catalog, module, &metric_cells, error);
-    if (status == TYD_OK) status = add_exports(catalog, module, error);
-    if (status == TYD_OK) status = types_add(catalog, module, limits, error);
+    tyd_status status = settings_resolve(module, def, load, error);
+    if (status == TYD_OK)
+        status = module_metrics_resolve(catalog, module, def, &metric_cells, error);
+    if (status == TYD_OK) status = modules_add_code(catalog, build, limits, error);
     if (status == TYD_OK) {
+        catalog->builds[catalog->module_count] = build;
         catalog->modules[catalog->module_count++] = module;
         catalog->metric_cells = metric_cells;
+        atomic_init(&build->holds, 1);
     } else {
         catalog->export_count = export_count;
         catalog->work_count = work_count;
@@ -178,7 +203,7 @@ tyd_status modules_add(struct catalog *catalog, const tyd_module_def *descriptor
     return status;
 }
 
-bool modules_init(struct catalog *catalog) {
+bool catalog_init(struct catalog *catalog) {
     catalog->types = calloc(1, sizeof(void *));
     catalog->handlers = calloc(1, sizeof *catalog->handlers);
     if (!catalog->types || !catalog->handlers) return false;
@@ -187,17 +212,16 @@ bool modules_init(struct catalog *catalog) {
     return true;
 }
 
-void modules_free(struct catalog *catalog) {
-    while (catalog->module_count > 0) {
-        struct module *module = catalog->modules[--catalog->module_count];
-        void *library = module->library;
-        types_remove(catalog, module);
-        module_free(module);
-        if (library) dlclose(library);
-    }
-    free(catalog->modules);
+void catalog_free(struct catalog *catalog) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) type_free(catalog->types[i]);
+    free(catalog->builds);
     free(catalog->types);
     free(catalog->handlers);
     free(catalog->exports);
     free(catalog->works);
+}
+
+void modules_free(struct catalog *catalog) {
+    for (size_t i = 0; i < catalog->module_count; i++) module_free(catalog->modules[i]);
+    free(catalog->modules);
 }

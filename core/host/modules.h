@@ -5,18 +5,33 @@
 
 #include "actor/catalog.h"
 
-bool modules_init(struct catalog *catalog);
+bool catalog_init(struct catalog *catalog);
 
-/* Also unloads the modules. */
+/* Frees its tables, but not its modules or builds. */
+void catalog_free(struct catalog *catalog);
+
+/* Frees the first catalog's modules. */
 void modules_free(struct catalog *catalog);
 
-/* Adds a module, or leaves the catalog as it was. On success the catalog has `library`. */
-tyd_status modules_add(struct catalog *catalog, const tyd_module_def *descriptor, void *library,
+/* Copies a descriptor of any release, and checks what can be checked of it alone. */
+tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
+                                   tyd_error *error);
+
+/* Adds a module to the first catalog, which then holds its build, or leaves that as it was. */
+tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
                        const tyd_load_def *load, const tyd_limits *limits, tyd_error *error);
+
+/* Adds what a build declares for a module that the catalog has already. */
+tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
+                            const tyd_limits *limits, tyd_error *error);
 
 /* For the parts that check a descriptor. */
 bool name_is_valid(const char *name);
-bool module_claims(const struct module *module, uint16_t opcode);
+tyd_opcode_range range_at(const tyd_module_def *def, size_t index);
+bool module_claims(const tyd_module_def *def, uint16_t opcode);
+
+/* A copy that lasts as long as the module. NULL if memory runs out. */
+const char *module_keep_text(struct module *module, const char *text);
 
 /* Makes room for one more item at the end of a malloc'ed array. */
 bool array_grow(void *array_pointer, size_t count, size_t item_size);

@@ -19,20 +19,19 @@ static void fail_start(struct core *core, const char *what, const char *name, ty
 
 static tyd_status start_module(struct shard *shard, const struct module *module) {
     void **state = &shard->module_states[module->index];
-    if (module->def.state_size > 0 && !(*state = calloc(1, module->def.state_size))) {
-        return TYD_NO_MEMORY;
-    }
-    if (!module->def.on_start) return TYD_OK;
-    return module->def.on_start(shard_module_context(shard, module, HOOK_START), *state);
+    const tyd_module_def *def = catalog_def_of(shard->catalog, module);
+    if (def->state_size > 0 && !(*state = calloc(1, def->state_size))) return TYD_NO_MEMORY;
+    if (!def->on_start) return TYD_OK;
+    return def->on_start(shard_module_context(shard, module, HOOK_START), *state);
 }
 
 static void start_modules(struct core *core) {
-    const struct catalog *catalog = &core->shard->commons->catalog;
+    const struct catalog *catalog = core->shard->catalog;
     for (; core->modules_started < catalog->module_count; core->modules_started++) {
         const struct module *module = catalog->modules[core->modules_started];
         tyd_status status = start_module(core->shard, module);
         if (status != TYD_OK) {
-            fail_start(core, "module", module->def.name, status);
+            fail_start(core, "module", module->name, status);
             return;
         }
     }
@@ -43,10 +42,11 @@ static void stop_modules(struct core *core) {
     /* Shutdown is out of time, and what is still running may need what the hooks would free. */
     if (counter_get(&shard->metrics.actors) > 0 || counter_get(&shard->metrics.jobs) > 0) return;
     while (core->modules_started > 0) {
-        const struct module *module = shard->commons->catalog.modules[--core->modules_started];
-        if (!module->def.on_stop) continue;
-        module->def.on_stop(shard_module_context(shard, module, HOOK_STOP),
-                            shard->module_states[module->index]);
+        const struct module *module = shard->catalog->modules[--core->modules_started];
+        const tyd_module_def *def = catalog_def_of(shard->catalog, module);
+        if (!def->on_stop) continue;
+        def->on_stop(shard_module_context(shard, module, HOOK_STOP),
+                     shard->module_states[module->index]);
     }
 }
 
@@ -64,7 +64,7 @@ static bool has_failed_service(struct core *core) {
 }
 
 static bool has_cold_service(struct shard *shard) {
-    const struct catalog *catalog = &shard->commons->catalog;
+    const struct catalog *catalog = shard->catalog;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor *service = own_service(shard, catalog->types[i]);
         if (service && service->type->hook_awaits[HOOK_START] &&
@@ -77,7 +77,7 @@ static bool has_cold_service(struct shard *shard) {
 
 static void start_services(struct core *core) {
     struct shard *shard = core->shard;
-    const struct catalog *catalog = &shard->commons->catalog;
+    const struct catalog *catalog = shard->catalog;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         struct actor *service = own_service(shard, catalog->types[i]);
         if (service) shard_start_actor(shard, service);
@@ -149,6 +149,7 @@ void phases_catch_up(struct core *core) {
         if (has_overrun) stragglers_report(core->shard);
         core->phase++;
         editions_follow(core->shard);
+        if (succession_has_news(core->shard)) succession_follow(core->shard);
         activity_set_running(&core->shard->activity, true);
         enter(core);
         activity_set_running(&core->shard->activity, false);

@@ -6,7 +6,7 @@
 
 /* Services exist before any hook runs, so that every hook can find them. */
 static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
-    const struct catalog *catalog = &commons->catalog;
+    const struct catalog *catalog = &commons->first_catalog;
     for (uint32_t i = 0; i < commons->core_count; i++) {
         if (!shard_take_catalog(commons->shards[i])) return FAIL_NO_MEMORY(error);
     }
@@ -30,18 +30,19 @@ static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
 }
 
 static tyd_status prepare_modules(struct commons *commons, tyd_error *error) {
-    for (size_t i = 0; i < commons->catalog.module_count; i++) {
-        const struct module *module = commons->catalog.modules[i];
-        if (!module->def.on_prepare) continue;
+    for (size_t i = 0; i < commons->first_catalog.module_count; i++) {
+        const struct module *module = commons->first_catalog.modules[i];
+        const tyd_module_def *def = catalog_def_of(&commons->first_catalog, module);
+        if (!def->on_prepare) continue;
         tyd_ctx *ctx = shard_module_context(commons->shards[0], module, HOOK_GUEST);
-        tyd_status status = module->def.on_prepare(ctx);
+        tyd_status status = def->on_prepare(ctx);
         for (uint32_t core = 0; core < commons->core_count; core++) {
             editions_follow(commons->shards[core]);
         }
         if (status != TYD_OK) {
             return FAIL(error, status,
-                        "the module \"%s\" could not be prepared, with status %d: %s",
-                        module->def.name, status, tyd_status_text(status));
+                        "the module \"%s\" could not be prepared, with status %d: %s", module->name,
+                        status, tyd_status_text(status));
         }
     }
     return TYD_OK;

@@ -93,12 +93,13 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     commons->persistence = &records_persistence;
 
     tyd_status status = configure(runtime, def, limits_size, error);
+    archive_init(&runtime->archive, commons);
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&commons->names, (size_t)commons->limits.names) &&
           keeper_init(&runtime->keeper, commons,
                       def->data || virtual_now ? def->data : DEFAULT_DATA) &&
-          modules_init(&commons->catalog) && spread_init(commons) &&
+          catalog_init(&commons->first_catalog) && spread_init(commons) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic()))) {
         status = FAIL_NO_MEMORY(error);
     }
@@ -132,7 +133,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     if (runtime->listens && runtime->listener >= 0) close(runtime->listener);
     free(runtime->cores);
     entrance_free(&runtime->entrance);
-    modules_free(&commons->catalog);
+    archive_free(&runtime->archive);
     names_free(&commons->names);
     names_free(&commons->persistent_names);
     keeper_free(&runtime->keeper);

@@ -4,6 +4,7 @@
 #include <semaphore.h>
 
 #include "base/address.h"
+#include "host/archive.h"
 #include "host/inquiry.h"
 #include "host/signals.h"
 #include "host/watchdog.h"
@@ -55,6 +56,7 @@ struct driver {
     bool (*await)(tyd_runtime *runtime, sem_t *semaphore, tyd_time deadline);
     /* In PHASE_DONE. Unless the shutdown was clean a core may never end, and this returns false. */
     bool (*join)(tyd_runtime *runtime, bool is_clean);
+    bool has_threads;
 };
 
 struct tyd_runtime {
@@ -77,6 +79,8 @@ struct tyd_runtime {
     bool has_keeper_thread;
     _Atomic bool keeper_may_end;
     struct watchdog watchdog;
+    struct archive archive;
+    _Atomic bool is_reloading;
 
     tyd_backend backend;
     bool is_pinned;

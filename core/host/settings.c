@@ -19,7 +19,7 @@ typedef struct {
 static place place_of(const struct module *module, const char *origin) {
     place where;
     snprintf(where.text, sizeof where.text, "%s%smodule \"%s\"", origin ? origin : "",
-             origin ? ": " : "", module->def.name);
+             origin ? ": " : "", module->name);
     return where;
 }
 
@@ -47,10 +47,14 @@ static tyd_status parse_value(struct setting *setting, const tyd_setting_def *de
                 where.text, def->name, min, max, text);
 }
 
-static char *copy_value(const tyd_setting_def *def, const char *value, const char *folder) {
-    if (def->kind != TYD_PATH || !folder || !value[0] || value[0] == '/') return strdup(value);
-    char *path;
-    return asprintf(&path, "%s/%s", folder, value) < 0 ? NULL : path;
+static const char *copy_value(struct module *module, const tyd_setting_def *def, const char *value,
+                              const char *folder) {
+    if (def->kind != TYD_PATH || !folder || !value[0] || value[0] == '/')
+        return module_keep_text(module, value);
+    size_t size = strlen(folder) + sizeof "/" + strlen(value);
+    char *path = storage_take(&module->memory, size);
+    if (path) snprintf(path, size, "%s/%s", folder, value);
+    return path;
 }
 
 static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
@@ -66,35 +70,35 @@ static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
         return FAIL(error, TYD_INVALID, "%s needs the setting \"%s\"", where.text, def->name);
     }
     struct setting *setting = &module->settings[module->setting_count];
-    *setting =
-        (struct setting){.name = def->name, .text = copy_value(def, chosen.value, load->folder)};
-    if (!setting->text) return FAIL_NO_MEMORY(error);
+    *setting = (struct setting){.name = module_keep_text(module, def->name),
+                                .text = copy_value(module, def, chosen.value, load->folder)};
+    if (!setting->name || !setting->text) return FAIL_NO_MEMORY(error);
     module->setting_count++;
     return parse_value(setting, def, where, error);
 }
 
-static tyd_status check_declared(const struct module *module, tyd_error *error) {
-    for (size_t i = 0; i < module->def.settings.count; i++) {
+static tyd_status check_declared(const tyd_module_def *own, tyd_error *error) {
+    for (size_t i = 0; i < own->settings.count; i++) {
         tyd_setting_def def;
-        if (!LIST_ITEM(module->def.settings, i, &def)) return FAIL_TOO_NEW(error);
+        if (!LIST_ITEM(own->settings, i, &def)) return FAIL_TOO_NEW(error);
         if (name_is_valid(def.name) && (unsigned)def.kind <= TYD_PATH) continue;
         return FAIL(error, TYD_INVALID,
                     "module \"%s\": setting %zu needs a known kind, and a name of " NAME_RULE,
-                    module->def.name, i + 1);
+                    own->name, i + 1);
     }
     return TYD_OK;
 }
 
-static tyd_status check_given(const struct module *module, const tyd_setting *given,
-                              tyd_error *error) {
+static tyd_status check_given(const struct module *module, const tyd_module_def *own,
+                              const tyd_setting *given, tyd_error *error) {
     place where = place_of(module, given->origin);
     if (!given->name || !given->value) {
         return FAIL(error, TYD_INVALID, "%s: a setting has no name or no value", where.text);
     }
     spelling guess = {.typed = given->name};
-    for (size_t i = 0; i < module->def.settings.count; i++) {
+    for (size_t i = 0; i < own->settings.count; i++) {
         tyd_setting_def def;
-        LIST_ITEM(module->def.settings, i, &def);
+        LIST_ITEM(own->settings, i, &def);
         if (strcmp(def.name, given->name) == 0) return TYD_OK;
         spelling_consider(&guess, def.name);
     }
@@ -105,27 +109,24 @@ static tyd_status check_given(const struct module *module, const tyd_setting *gi
                 given->name, guess.nearest);
 }
 
-tyd_status settings_resolve(struct module *module, const tyd_load_def *load, tyd_error *error) {
+tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
+                            const tyd_load_def *load, tyd_error *error) {
     if (!LIST_IS_SOUND(load->settings))
         return FAIL(error, TYD_INVALID, "the settings' list is broken");
-    module->settings = calloc(module->def.settings.count + 1, sizeof *module->settings);
+    module->settings =
+        storage_take(&module->memory, (own->settings.count + 1) * sizeof *module->settings);
     if (!module->settings) return FAIL_NO_MEMORY(error);
 
-    tyd_status status = check_declared(module, error);
+    tyd_status status = check_declared(own, error);
     for (size_t i = 0; i < load->settings.count && status == TYD_OK; i++) {
         tyd_setting given;
         if (!LIST_ITEM(load->settings, i, &given)) return FAIL_TOO_NEW(error);
-        status = check_given(module, &given, error);
+        status = check_given(module, own, &given, error);
     }
-    for (size_t i = 0; i < module->def.settings.count && status == TYD_OK; i++) {
+    for (size_t i = 0; i < own->settings.count && status == TYD_OK; i++) {
         tyd_setting_def def;
-        LIST_ITEM(module->def.settings, i, &def);
+        LIST_ITEM(own->settings, i, &def);
         status = add_setting(module, &def, load, error);
     }
     return status;
-}
-
-void settings_free(struct module *module) {
-    for (size_t i = 0; i < module->setting_count; i++) free(module->settings[i].text);
-    free(module->settings);
 }

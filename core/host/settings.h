@@ -5,6 +5,5 @@
 
 #include "actor/catalog.h"
 
-/* Call settings_free whatever the result. */
-tyd_status settings_resolve(struct module *module, const tyd_load_def *load, tyd_error *error);
-void settings_free(struct module *module);
+tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
+                            const tyd_load_def *load, tyd_error *error);

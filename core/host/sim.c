@@ -52,6 +52,8 @@ static void step(tyd_sim *sim, uint32_t index) {
     thread_role.core = &sim->runtime->cores[index];
     core->deadline = core_step(thread_role.core, core->deadline);
     thread_role.core = NULL;
+    if (sem_trywait(&sim->runtime->commons.succession.released) == 0)
+        archive_prune(&sim->runtime->archive);
 
     const metrics *figures = &sim->runtime->commons.shards[index]->metrics;
     uint64_t facts[] = {index, (uint64_t)sim->world.now, counter_get(&figures->messages),
@@ -162,7 +164,7 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
     return true;
 }
 
-static const struct driver simulation_driver = {launch, now, await, join};
+static const struct driver simulation_driver = {launch, now, await, join, .has_threads = false};
 
 tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_t limits_size,
                                 tyd_sim **made, tyd_error *error) {

@@ -31,7 +31,7 @@ static void report_actor(struct shard *shard, const struct actor *actor) {
     }
     shard_log(shard, TYD_LOG_ERROR, NULL,
               "straggler: %s %" PRIu64 ", in module \"%s\", has %u messages left%s",
-              actor->type->def.name, actor->id, actor->type->module->def.name, actor->depth,
+              actor->type->def.name, actor->id, actor->type->module->name, actor->depth,
               actor->flags & ACTOR_STOPPING ? ", and has yet to stop" : "");
 }
 
@@ -48,7 +48,7 @@ void stragglers_report(struct shard *shard) {
         if (job->stage != JOB_AT_POOL || job->work->lane == LANE_STORE || count++ >= NAMED_MAX)
             continue;
         shard_log(shard, TYD_LOG_ERROR, NULL, "straggler: the work \"%s\" of module \"%s\"",
-                  job->work->name, job->work->module->def.name);
+                  job->work->name, job->work->module->name);
     }
     uint64_t unsaved = counter_get(&shard->metrics.unsaved);
     if (unsaved > 0)

@@ -151,4 +151,4 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
     return all_ended;
 }
 
-const struct driver thread_driver = {launch, now, await, join};
+const struct driver thread_driver = {launch, now, await, join, .has_threads = true};

@@ -26,9 +26,9 @@ static void set_sizes(struct handler *handler, const tyd_handler_def *def) {
 
 /* What is wrong with a handler, or NULL. */
 static const char *handler_fault(const struct catalog *catalog, const struct actor_type *type,
-                                 const struct module *module, const tyd_handler_def *def) {
+                                 const struct build *build, const tyd_handler_def *def) {
     if (!def->fn) return "has no function";
-    if (!module_claims(module, def->opcode)) return "is outside the module's opcode ranges";
+    if (!module_claims(&build->def, def->opcode)) return "is outside the module's opcode ranges";
     if (type_handler(type, def->opcode) != NO_HANDLER) return "has two handlers";
     if (def->size && (def->min_size || def->max_size))
         return "has both a size and a range of sizes";
@@ -65,7 +65,7 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
     if (catalog->handler_count > UINT16_MAX) {
         return FAIL(error, TYD_LIMIT,
                     "module \"%s\" goes past the limit of 65,535 handlers and hooks",
-                    handler.module->def.name);
+                    handler.module->name);
     }
     if (!array_grow(&catalog->handlers, catalog->handler_count, sizeof handler)) {
         return FAIL_NO_MEMORY(error);
@@ -76,9 +76,8 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
 
 /* Adds an entry like `model` for each kind of hook. */
 static tyd_status append_hooks(struct catalog *catalog, struct handler model,
-                               const bool awaits[HOOKS], uint16_t *first, tyd_error *error) {
+                               const bool awaits[HOOKS], tyd_error *error) {
     static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered", "code"};
-    *first = (uint16_t)catalog->handler_count;
     tyd_status status = TYD_OK;
     for (size_t hook = 0; hook < HOOKS && status == TYD_OK; hook++) {
         model.hook = names[hook];
@@ -107,12 +106,12 @@ static tyd_status place_handler(struct catalog *catalog, struct actor_type *type
 }
 
 static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
-                              struct handler handler, const tyd_handler_def *def,
-                              tyd_error *error) {
-    const char *fault = handler_fault(catalog, type, handler.module, def);
+                              const struct build *build, struct handler handler,
+                              const tyd_handler_def *def, tyd_error *error) {
+    const char *fault = handler_fault(catalog, type, build, def);
     if (!fault) return place_handler(catalog, type, handler, def, error);
     return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
-                handler.module->def.name, type->def.name, def->opcode, fault);
+                handler.module->name, type->def.name, def->opcode, fault);
 }
 
 /* Works out what the type knows of all its parts together. */
@@ -126,7 +125,7 @@ static void summarise(const struct catalog *catalog, struct actor_type *type) {
         type->has_hook[HOOK_UNDELIVERED] |= part->def.on_undelivered != NULL;
         type->hook_awaits[HOOK_START] |= part->def.on_start && part->def.start_awaits;
         type->hook_awaits[HOOK_STOP] |= part->def.on_stop && part->def.stop_awaits;
-        type->state_size = part->state_offset + part->def.state_size;
+        type->state_size = part->state_offset + part->state_room;
     }
     type->has_hook[HOOK_START] |= type->def.is_persistent;
     type->hook_awaits[HOOK_START] |= type->def.is_persistent;
@@ -139,7 +138,8 @@ static void summarise(const struct catalog *catalog, struct actor_type *type) {
 /* What is wrong with one more part of a type, or NULL. */
 static const char *part_fault(const struct actor_type *type, const struct module *module,
                               const tyd_actor_def *def) {
-    if (def->state_size > STATE_SIZE_MAX - type->state_size) return "its state is over 1 GiB";
+    if (MAX(def->state_size, def->state_room) > STATE_SIZE_MAX - type->state_size)
+        return "its state is over 1 GiB";
     if (!LIST_IS_SOUND(def->handlers)) return "write its handlers with TYD_HANDLERS";
     if (type->part_count == PARTS_MAX) return "it has been extended 254 times, which is the limit";
     if (def->saved_size > 0 && !type->def.is_persistent)
@@ -169,11 +169,11 @@ static const char *part_fault(const struct actor_type *type, const struct module
 }
 
 static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
-                           const struct module *module, const tyd_actor_def *def,
-                           tyd_error *error) {
+                           const struct build *build, const tyd_actor_def *def, tyd_error *error) {
+    const struct module *module = build->module;
     const char *fault = part_fault(type, module, def);
     if (fault) {
-        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->def.name,
+        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
                     type->def.name, fault);
     }
     if (!array_grow(&type->parts, type->part_count, sizeof *type->parts))
@@ -183,11 +183,15 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     struct handler model = {
         .module = module, .type = type, .part = type->part_count, .state_offset = offset};
     struct actor_part *part = &type->parts[type->part_count++];
-    *part = (struct actor_part){.module = module, .def = *def, .state_offset = offset};
+    *part = (struct actor_part){.module = module,
+                                .def = *def,
+                                .state_offset = offset,
+                                .state_room = (uint32_t)MAX(def->state_size, def->state_room),
+                                .hooks = (uint16_t)catalog->handler_count};
 
     tyd_status status = append_hooks(
         catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
-        &part->hooks, error);
+        error);
     if (status == TYD_OK && def->is_persistent) {
         tyd_handler_def alarm = {OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm};
         status = place_handler(catalog, type, model, &alarm, error);
@@ -195,7 +199,7 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
         tyd_handler_def handler;
         if (!LIST_ITEM(def->handlers, i, &handler)) return FAIL_TOO_NEW(error);
-        status = add_handler(catalog, type, model, &handler, error);
+        status = add_handler(catalog, type, build, model, &handler, error);
     }
     summarise(catalog, type);
     return status;
@@ -203,7 +207,7 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
 
 static tyd_status check_name(const struct catalog *catalog, const struct module *module,
                              const char *name, tyd_error *error) {
-    const char *owner = module->def.name;
+    const char *owner = module->name;
     if (!name_is_valid(name)) {
         return FAIL(error, TYD_INVALID, "module \"%s\": each actor type needs a name of " NAME_RULE,
                     owner);
@@ -211,16 +215,16 @@ static tyd_status check_name(const struct catalog *catalog, const struct module 
     const struct actor_type *namesake = catalog_find_type(catalog, name);
     if (!namesake) return TYD_OK;
     return FAIL(error, TYD_EXISTS, "modules \"%s\" and \"%s\" both have an actor type \"%s\"",
-                namesake->module->def.name, owner, name);
+                namesake->module->name, owner, name);
 }
 
 static bool has_route_slot(const struct actor_type *type) {
     return type->def.route == TYD_PER_CLIENT || type->def.route == TYD_BOUND;
 }
 
-static tyd_status add_type(struct catalog *catalog, const struct module *module,
+static tyd_status add_type(struct catalog *catalog, const struct build *build,
                            const tyd_actor_def *def, const tyd_limits *limits, tyd_error *error) {
-    tyd_status status = check_name(catalog, module, def->name, error);
+    tyd_status status = check_name(catalog, build->module, def->name, error);
     if (status != TYD_OK) return status;
     if (!array_grow(&catalog->types, catalog->type_count, sizeof(void *)))
         return FAIL_NO_MEMORY(error);
@@ -228,41 +232,50 @@ static tyd_status add_type(struct catalog *catalog, const struct module *module,
     if (!type) return FAIL_NO_MEMORY(error);
 
     type->def = *def;
+    type->def.name = memcpy(type->name, def->name, strlen(def->name));
     if (!def->restart_delay) type->def.restart_delay = DEFAULT_RESTART_DELAY;
     if (!def->restart_delay_max) type->def.restart_delay_max = DEFAULT_RESTART_DELAY_MAX;
     if (!def->restart_reset) type->def.restart_reset = DEFAULT_RESTART_RESET;
-    type->module = module;
+    type->module = build->module;
+    type->catalog = catalog;
+    type->original = type;
     type->mailbox = def->mailbox ? def->mailbox : (uint32_t)limits->mailbox;
     type->index = (uint16_t)catalog->type_count; /* the limit on hooks comes first */
     if (has_route_slot(type)) type->route_slot = catalog->route_slots++;
     catalog->types[catalog->type_count++] = type;
-    return add_part(catalog, type, module, def, error);
+    return add_part(catalog, type, build, def, error);
 }
 
-static tyd_status extend_type(struct catalog *catalog, const struct module *module,
+static tyd_status extend_type(struct catalog *catalog, const struct build *build,
                               const tyd_actor_def *def, tyd_error *error) {
     const struct actor_type *base = catalog_find_type(catalog, def->extends);
-    if (base) return add_part(catalog, catalog->types[base->index], module, def, error);
+    if (base) return add_part(catalog, catalog->types[base->index], build, def, error);
     return FAIL(error, TYD_NOT_FOUND,
                 "module \"%s\" extends the actor type \"%.55s\", which no module has; load that "
                 "type's module first",
-                module->def.name, def->extends);
+                build->module->name, def->extends);
 }
 
-tyd_status types_add(struct catalog *catalog, struct module *module, const tyd_limits *limits,
+tyd_status types_add(struct catalog *catalog, const struct build *build, const tyd_limits *limits,
                      tyd_error *error) {
-    tyd_status status = append_hooks(catalog, (struct handler){.module = module, .part = NO_PART},
-                                     (bool[HOOKS]){0}, &module->hooks, error);
-    for (size_t i = 0; i < module->def.actors.count && status == TYD_OK; i++) {
+    struct handler model = {.module = build->module, .part = NO_PART};
+    tyd_status status = append_hooks(catalog, model, (bool[HOOKS]){0}, error);
+    for (size_t i = 0; i < build->def.actors.count && status == TYD_OK; i++) {
         tyd_actor_def def = {0};
-        const tyd_actor_def *given = module->def.actors.items[i];
-        if (given && !sized_copy(&def, sizeof def, given, module->def.actors.item_size)) {
+        const tyd_actor_def *given = build->def.actors.items[i];
+        if (given && !sized_copy(&def, sizeof def, given, build->def.actors.item_size)) {
             return FAIL_TOO_NEW(error);
         }
-        status = def.extends ? extend_type(catalog, module, &def, error)
-                             : add_type(catalog, module, &def, limits, error);
+        status = def.extends ? extend_type(catalog, build, &def, error)
+                             : add_type(catalog, build, &def, limits, error);
     }
     return status;
+}
+
+void type_free(struct actor_type *type) {
+    free(type->parts);
+    free(type->handlers);
+    free(type);
 }
 
 void types_remove(struct catalog *catalog, const struct module *module) {
@@ -276,9 +289,7 @@ void types_remove(struct catalog *catalog, const struct module *module) {
         if (type->module != module) break;
         catalog->type_count--;
         if (has_route_slot(type)) catalog->route_slots--;
-        free(type->parts);
-        free(type->handlers);
-        free(type);
+        type_free(type);
     }
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         struct actor_type *type = catalog->types[i];

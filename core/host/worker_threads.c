@@ -40,7 +40,7 @@ tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
         return FAIL(error, TYD_FAILED, "can't start the store's thread: %s",
                     strerrordesc_np(refusal));
     runtime->has_keeper_thread = true;
-    if (commons->catalog.work_count == 0) return TYD_OK;
+    if (commons->first_catalog.work_count == 0) return TYD_OK;
     size_t wanted = (size_t)commons->limits.workers;
     runtime->worker_threads = calloc(wanted, sizeof *runtime->worker_threads);
     if (!runtime->worker_threads) return FAIL_NO_MEMORY(error);

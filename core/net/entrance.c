@@ -25,8 +25,8 @@ bool entrance_open(struct entrance *self, const struct commons *commons) {
     const tyd_limits *limits = &commons->limits;
     pthread_mutex_init(&self->addresses_lock, NULL);
     self->address_limit = limits->address_clients < limits->clients ? limits->address_clients : 0;
-    for (size_t i = 0; i < commons->catalog.module_count; i++)
-        self->has_login_gate |= commons->catalog.modules[i]->def.login_gate;
+    for (size_t i = 0; i < commons->first_catalog.module_count; i++)
+        self->has_login_gate |= commons->first_catalog.modules[i]->login_gate;
     /* A login's claim may outlast its client by a moment. */
     return !self->has_login_gate || names_init(&self->accounts, 2 * (size_t)limits->clients);
 }

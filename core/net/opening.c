@@ -42,8 +42,8 @@ static void take_proxy_header(struct gateway *gateway, struct connection *connec
 static void take_request(struct gateway *gateway, struct connection *connection) {
     struct shard *shard = gateway->shard;
     upgrade_answer answer;
-    size_t size = upgrade_read(buffer_bytes(&connection->input), gateway->entrance,
-                               &shard->commons->catalog, &answer);
+    size_t size =
+        upgrade_read(buffer_bytes(&connection->input), gateway->entrance, shard->catalog, &answer);
     if (size == 0) return;
     buffer_consume(&connection->input, &shard->heap, size);
     if (!buffer_append(&connection->output, &shard->heap,

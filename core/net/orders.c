@@ -44,7 +44,7 @@ static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64
 tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_name,
                            tyd_actor actor) {
     const struct commons *commons = ctx->shard->commons;
-    const struct actor_type *type = catalog_find_type(&commons->catalog, type_name);
+    const struct actor_type *type = catalog_find_type(&commons->first_catalog, type_name);
     if (!type || type->def.route != TYD_BOUND || address_core(actor.bits) >= commons->core_count)
         return TYD_INVALID;
     return dispatch_or_refuse(ctx->shard,

@@ -8,7 +8,7 @@
 static uint64_t *actor_slot(struct shard *shard, struct client *client,
                             const struct actor_type *type) {
     if (UNLIKELY(!client->actors)) {
-        client->actors = calloc(shard->commons->catalog.route_slots, sizeof *client->actors);
+        client->actors = calloc(shard->catalog->route_slots, sizeof *client->actors);
     }
     return client->actors ? &client->actors[type->route_slot] : NULL;
 }
@@ -21,7 +21,7 @@ static struct actor *running_actor(const struct shard *shard, uint64_t id) {
 static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,
                                 uint64_t *receiver) {
     struct shard *shard = gateway->shard;
-    const struct catalog *catalog = &shard->commons->catalog;
+    const struct catalog *catalog = shard->catalog;
     const struct actor_type *type = catalog->types[catalog->routes[header.opcode]];
     if (!type) return TYD_UNKNOWN_OPCODE;
     uint16_t handler;
@@ -88,15 +88,14 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
 
 tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
                        uint64_t actor) {
-    uint64_t *slot =
-        actor_slot(gateway->shard, client, gateway->shard->commons->catalog.types[type]);
+    uint64_t *slot = actor_slot(gateway->shard, client, gateway->shard->catalog->types[type]);
     if (slot) *slot = actor;
     return slot ? TYD_OK : TYD_NO_MEMORY;
 }
 
 void routes_forget(struct gateway *gateway, struct client *client) {
     struct shard *shard = gateway->shard;
-    const struct catalog *catalog = &shard->commons->catalog;
+    const struct catalog *catalog = shard->catalog;
     for (size_t i = NO_TYPE + 1; client->actors && i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
         if (type->def.route != TYD_PER_CLIENT) continue;

@@ -132,7 +132,7 @@ static tyd_status make_timer(tyd_ctx *ctx, const tyd_durable_def *def, struct du
     }
     if (def->body.size > TYD_TIMER_BODY_MAX) return TYD_BAD_SIZE;
     if (def->opcode == OPCODE_DURABLE_ALARM) return TYD_UNKNOWN_OPCODE;
-    tyd_status status = catalog_match(&ctx->shard->commons->catalog, ctx->actor->type, def->opcode,
+    tyd_status status = catalog_match(ctx->shard->catalog, ctx->actor->type, def->opcode,
                                       def->body.size, &(uint16_t){0});
     if (status != TYD_OK) return status;
     if (def->body.size > 0) memcpy(made->body, def->body.data, def->body.size);
@@ -185,8 +185,8 @@ static void fire(tyd_ctx *ctx, struct record *record, struct durable *timer) {
     struct shard *shard = ctx->shard;
     uint16_t handler;
     tyd_wall_time next = TYD_FOREVER;
-    tyd_status status = catalog_match(&shard->commons->catalog, ctx->actor->type, timer->opcode,
-                                      timer->size, &handler);
+    tyd_status status =
+        catalog_match(shard->catalog, ctx->actor->type, timer->opcode, timer->size, &handler);
     if (status == TYD_OK && repeats(&timer->rule))
         status = next_due(ctx, &timer->rule, timer->due, &next);
     if (status != TYD_OK) {

@@ -62,7 +62,7 @@ static bool is_valid(const struct actor_type *type, tyd_bytes key) {
 tyd_status tyd_actor_for(tyd_ctx *ctx, const char *type_name, tyd_bytes key, tyd_actor *actor) {
     if (!actor || !type_name) return TYD_INVALID;
     actor->bits = 0;
-    const struct actor_type *type = catalog_find_type(&ctx->shard->commons->catalog, type_name);
+    const struct actor_type *type = catalog_find_type(ctx->shard->catalog, type_name);
     if (!type) return TYD_NOT_FOUND;
     if (!is_valid(type, key)) return TYD_INVALID;
     actor_name name = name_for(type, key);
@@ -84,7 +84,7 @@ tyd_bytes tyd_actor_key(const tyd_ctx *ctx) {
 void keys_wake(struct shard *shard, tyd_bytes key_of_record) {
     tyd_bytes key = actor_key_in(key_of_record);
     const struct actor_type *type =
-        key.size > 0 ? catalog_find_type(&shard->commons->catalog, key_of_record.data) : NULL;
+        key.size > 0 ? catalog_find_type(shard->catalog, key_of_record.data) : NULL;
     if (!type || !is_valid(type, key)) return;
     actor_name name = name_for(type, key);
     if (home_of(shard, &name) == shard->core)

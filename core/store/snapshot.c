@@ -23,7 +23,7 @@ void snapshot_write(const struct record *record, tyd_writer *writer) {
          part++) {
         tyd_bytes state = saved_state(record->actor, part);
         if (state.size == 0) continue;
-        tyd_write_text(writer, part->module->def.name);
+        tyd_write_text(writer, part->module->name);
         tyd_write_u32(writer, part->def.state_version);
         tyd_write_u32(writer, (uint32_t)state.size);
         tyd_write_bytes(writer, state);
@@ -77,7 +77,7 @@ static tyd_status read_part(tyd_ctx *ctx, struct record *record, tyd_reader *rea
     uint32_t version = tyd_read_u32(reader);
     tyd_bytes saved = tyd_read_bytes(reader, tyd_read_u32(reader));
     if (!tyd_reader_check(reader, saved.size > 0) || !saved.data) return TYD_OK;
-    const struct module *module = catalog_find_module(&ctx->shard->commons->catalog, name);
+    const struct module *module = catalog_find_module(ctx->shard->catalog, name);
     const struct actor_part *part = module ? type_find_part(ctx->actor->type, module) : NULL;
     if (part) return restore_part(ctx, part, version, saved);
     return keep_foreign(record, start, (size_t)(reader->at - start)) ? TYD_OK : TYD_NO_MEMORY;

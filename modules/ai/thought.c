@@ -4,6 +4,7 @@
 #include "ai/melee.h"
 #include "ai/threat.h"
 #include "buff/buff.h"
+#include "common/error.h"
 #include "common/sized.h"
 #include "zone/movement.h"
 
@@ -127,11 +128,14 @@ static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
     }
 }
 
-static tyd_brain_def brain_at(const tyd_ctx *ctx, uint32_t index) {
-    const tyd_export_def *export = &tyd_export_at(ctx, index)->def;
+static tyd_brain_def brain_of(const tyd_export_def *export) {
     tyd_brain_def def;
     sized_copy(&def, sizeof def, export->value, export->size);
     return def;
+}
+
+static tyd_brain_def brain_at(const tyd_ctx *ctx, uint32_t index) {
+    return brain_of(&tyd_export_at(ctx, index)->def);
 }
 
 size_t brain_memory_size(const tyd_ctx *ctx, uint32_t brain) {
@@ -235,16 +239,15 @@ void thought_force(tyd_ctx *ctx, struct monster *monster, size_t state, commands
     run_brain(&self, true, state);
 }
 
-static const char *export_fault(const tyd_ctx *ctx, uint32_t index, tyd_error *error) {
-    const tyd_export_def *export = &tyd_export_at(ctx, index)->def;
+static const char *export_fault(const tyd_export_def *export, tyd_error *error) {
     if (strcmp(export->kind, STATE_EXPORT) == 0) {
         tyd_extra_state_def def;
         sized_copy(&def, sizeof def, export->value, export->size);
         return def.when ? NULL : "it needs a `when`";
     }
     if (strcmp(export->kind, BRAIN_EXPORT) != 0) return NULL;
-    tyd_machine_def def = machine_of(brain_at(ctx, index));
-    if (brain_memory_size(ctx, index) > MEMORY_SIZE_MAX) return "its memory is over 64 KiB";
+    tyd_machine_def def = machine_of(brain_of(export));
+    if (brain_of(export).memory_size > MEMORY_SIZE_MAX) return "its memory is over 64 KiB";
     return tyd_machine_check(&def, error) == TYD_OK ? NULL : error->message;
 }
 
@@ -253,11 +256,34 @@ tyd_status brains_check(tyd_ctx *ctx) {
     const tyd_export *each;
     for (uint32_t i = 0; (each = tyd_export_at(ctx, i)); i++) {
         tyd_error error;
-        const char *fault = export_fault(ctx, i, &error);
+        const char *fault = export_fault(&each->def, &error);
         if (!fault) continue;
         tyd_log(ctx, TYD_LOG_ERROR, "module \"%s\", %s \"%s\": %s", each->module, each->def.kind,
                 each->def.name, fault);
         status = TYD_INVALID;
     }
     return status;
+}
+
+/* Monsters hold its memory, and the numbers of its states. */
+static const char *change_fault(tyd_brain_def was, tyd_brain_def is) {
+    if (was.memory_size != is.memory_size) return "its memory_size has changed";
+    for (size_t i = 0; i < was.states.count; i++) {
+        tyd_state_def old, new = {0};
+        LIST_ITEM(was.states, i, &old);
+        if (i < is.states.count) LIST_ITEM(is.states, i, &new);
+        if (old.name && !new.name && i >= melee_machine.states.count) return "it has lost a state";
+        if (old.name && new.name && strcmp(old.name, new.name) != 0)
+            return "a state has a new name or number";
+    }
+    return NULL;
+}
+
+tyd_status brains_guard(const tyd_export_def *earlier, const tyd_export_def *later,
+                        tyd_error *error) {
+    tyd_error cause;
+    const char *fault = export_fault(later, &cause);
+    if (!fault && earlier && strcmp(later->kind, BRAIN_EXPORT) == 0)
+        fault = change_fault(brain_of(earlier), brain_of(later));
+    return fault ? FAIL(error, TYD_CONFLICT, "%s", fault) : TYD_OK;
 }

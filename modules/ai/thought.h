@@ -48,3 +48,6 @@ void mind_command(tyd_mind *mind, command_kind kind);
 tyd_status brains_check(tyd_ctx *ctx);
 
 size_t brain_memory_size(const tyd_ctx *ctx, uint32_t brain);
+
+/* The same at a reload, which must also suit the monsters that are alive. */
+tyd_export_guard_fn brains_guard;

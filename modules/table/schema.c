@@ -1,6 +1,7 @@
 /* Copies and checks tables' definitions, and matches headings to their columns. */
 #include "table/schema.h"
 
+#include "common/error.h"
 #include "common/sized.h"
 #include "common/spelling.h"
 
@@ -155,4 +156,32 @@ bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32
         if (strcmp(each->def.kind, kind) == 0 && words_match(each->def.name, name)) return true;
     }
     return false;
+}
+
+static bool texts_match(const char *left, const char *right) {
+    return strcmp(left ? left : "", right ? right : "") == 0;
+}
+
+static bool columns_match(const tyd_column_def *was, const tyd_column_def *is) {
+    return texts_match(was->name, is->name) && was->offset == is->offset && was->size == is->size &&
+           was->kind == is->kind && texts_match(was->choices, is->choices) &&
+           texts_match(was->table, is->table) && texts_match(was->export_kind, is->export_kind) &&
+           texts_match(was->column, is->column);
+}
+
+tyd_status schema_guard(const tyd_export_def *earlier, const tyd_export_def *later,
+                        tyd_error *error) {
+    if (!earlier) return FAIL(error, TYD_CONFLICT, "it is new");
+    tyd_table_def old, new;
+    sized_copy(&old, sizeof old, earlier->value, earlier->size);
+    if (!sized_copy(&new, sizeof new, later->value, later->size)) return FAIL_TOO_NEW(error);
+    bool is_alike = old.row_size == new.row_size &&old.columns.count ==
+                    new.columns.count &&LIST_IS_SOUND(new.columns);
+    for (size_t i = 0; is_alike && i < new.columns.count; i++) {
+        tyd_column_def was, is;
+        LIST_ITEM(old.columns, i, &was);
+        is_alike = LIST_ITEM(new.columns, i, &is) && columns_match(&was, &is);
+    }
+    return is_alike ? TYD_OK
+                    : FAIL(error, TYD_CONFLICT, "its columns or their fields have changed");
 }

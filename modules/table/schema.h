@@ -39,3 +39,6 @@ int schema_near_column(const struct schema *self, span heading);
 
 /* The index of an export, by a name in any case. False if there is none. */
 bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32_t *index);
+
+/* The rows that have been read must suit a reloaded module's code. */
+tyd_export_guard_fn schema_guard;

@@ -129,6 +129,18 @@ static void log_reload(tyd_ctx *ctx, const reload *self, tyd_status status) {
     }
 }
 
+/* How the last reload went, for the console. */
+typedef struct {
+    bool has_run;
+    tyd_status status;
+    char *report; /* or NULL */
+} outcome;
+
+static void keep_outcome(outcome *last, tyd_status status, const char *report, size_t size) {
+    free(last->report);
+    *last = (outcome){true, status, strndup(report, size)};
+}
+
 static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     char only[TYD_NAME_MAX + 1] = "";
     memcpy(only, msg->body.data, msg->body.size);
@@ -138,6 +150,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_status status = self ? tyd_request_keep(ctx, msg, &request) : TYD_NO_MEMORY;
     if (status != TYD_OK) {
         free(self);
+        keep_outcome(state, status, "", 0);
         return status;
     }
     self->change.faults = (problems){.sink = note_problem, .context = self};
@@ -158,14 +171,42 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     }
     status = change_end(ctx, &self->change);
     log_reload(ctx, self, status);
+    keep_outcome(state, status, self->report, self->report_size);
     status =
         tyd_request_answer(ctx, request, status, tyd_bytes_of(self->report, self->report_size));
     free(self);
     return status;
 }
 
+static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *inspection) {
+    const outcome *last = state;
+    if (last->has_run) {
+        tyd_show(inspection, "Last reload", "outcome", "%s",
+                 last->status == TYD_OK ? "reloaded" : tyd_status_text(last->status));
+    }
+    const char *line = last->report;
+    for (int count = 0; line && *line && count < LINES_LOGGED; count++) {
+        int size = (int)strcspn(line, "\n");
+        tyd_show(inspection, "Last reload", "problem", "%.*s", size, line);
+        line += size + 1;
+    }
+    const struct library *present = tyd_module_shared(ctx);
+    for (size_t i = 0; i < present->count; i++) {
+        const tyd_table *table = present->tables[i];
+        tyd_show(inspection, "Tables", table->name, "%zu rows, from %s", table->count,
+                 table->path ? table->path : "no file");
+    }
+}
+
+static void stop(tyd_ctx *ctx, void *state) {
+    free(((outcome *)state)->report);
+}
+
 const tyd_actor_def tables_actor = {
     .name = TYD_TABLES_SERVICE,
+    .state_size = sizeof(outcome),
+    .on_inspect = inspect,
+    .on_stop = stop,
     .route = TYD_SERVICE,
     .handlers = TYD_HANDLERS({.opcode = TYD_OP_RELOAD_TABLES,
                               .fn = on_reload,

@@ -1,5 +1,5 @@
-/* Runs the chaos module from many seeds, with stalling cores and rings, and clients that come and
- * go. */
+/* Runs the chaos module from many seeds, with stalling cores and rings, reloads, and clients that
+ * come and go. */
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <tickyard/sim.h>
@@ -48,11 +48,13 @@ typedef struct {
     uint64_t stack_hits;
     uint64_t deadlocks;
     uint64_t restarts;
+    uint64_t migrations;
 } summary;
 
 static summary run(uint64_t seed) {
     struct chaos chaos = {.seed = seed, .is_wild = seed / 24 % 3 > 0, .actions_left = 3000};
-    tyd_sim_def def = {seed, 1 + seed % 8, TYD_LOG_ERROR, &chaos_limits, seed % 3 ? TYD_MS(3) : 0};
+    tyd_sim_def def = {seed, 1 + seed % 8, TYD_LOG_ERROR, &chaos_limits,
+                       .stalls = seed % 3 ? TYD_MS(3) : 0};
     tyd_sim *sim;
     PROMISE(&chaos, tyd_sim_create(&def, &sim, NULL) == TYD_OK);
     tyd_runtime *runtime = tyd_sim_runtime(sim);
@@ -67,6 +69,7 @@ static summary run(uint64_t seed) {
         play(sim, &chaos, &players[round % CLIENTS], &random);
         tyd_actor anchor = tyd_runtime_find(runtime, "anchor 1");
         post[1] += tyd_post(runtime, anchor, CHAOS_POST, TYD_BODY(post)) == TYD_OK;
+        if (seed % 5 < 2 && rand_r(&random) % 8 == 0) chaos_reload(runtime, &chaos);
         tyd_sim_advance(sim, TYD_US(300));
     }
     tyd_sim_advance(sim, TYD_SEC(5));
@@ -82,7 +85,8 @@ static summary run(uint64_t seed) {
                       chaos.anchor_noticed,
                       chaos_metric(runtime, "limit_awaits"),
                       chaos_metric(runtime, "deadlocks"),
-                      chaos_metric(runtime, "actors_restarted")};
+                      chaos_metric(runtime, "actors_restarted"),
+                      chaos.migrations};
     tyd_sim_destroy(sim);
     return result;
 }
@@ -98,9 +102,10 @@ Test(promises, hold_from_every_seed) {
         total.stack_hits += result.stack_hits;
         total.deadlocks += result.deadlocks;
         total.restarts += result.restarts;
+        total.migrations += result.migrations;
     }
     cr_assert(total.crossing_hits && total.notices && total.stack_hits && total.deadlocks &&
-                  total.restarts,
+                  total.restarts && total.migrations,
               "a hard case was never reached");
 }
 

@@ -283,6 +283,27 @@ void chaos_load(tyd_runtime *runtime, struct chaos *chaos) {
     PROMISE(chaos, tyd_runtime_load(runtime, &def, NULL) == TYD_OK);
 }
 
+static tyd_status migrate(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old) {
+    imp *self = memcpy(state, old.data, sizeof *self);
+    PROMISE(self->chaos, !self->is_waiting && old.size == sizeof *self + 64 * (size_t)old_version);
+    self->chaos->migrations++;
+    return TYD_OK;
+}
+
+void chaos_reload(tyd_runtime *runtime, struct chaos *chaos) {
+    if (chaos->reloads == CHAOS_RELOADS_MAX) return;
+    __typeof__(&chaos->builds[0]) next = &chaos->builds[chaos->reloads++];
+    next->imp = imp_type;
+    next->imp.state_version = chaos->reloads;
+    next->imp.state_size += 64 * (size_t)chaos->reloads;
+    next->imp.on_migrate = migrate;
+    next->module = module;
+    next->module.actors.items = memcpy(next->types, module.actors.items, sizeof next->types);
+    next->types[0] = &next->imp;
+    tyd_reload_def def = {"chaos", .module = &next->module};
+    PROMISE(chaos, tyd_runtime_reload(runtime, &def, NULL) == TYD_OK);
+}
+
 uint64_t chaos_metric(tyd_runtime *runtime, const char *name) {
     uint64_t value;
     if (tyd_metric_read(runtime, TYD_ALL_CORES, name, &value) != TYD_OK) abort();

@@ -6,6 +6,7 @@
 #include <tickyard/tickyard.h>
 
 enum { CHAOS_OWN_ECHO = 5000, CHAOS_SERVICE_ECHO, CHAOS_POST, CHAOS_ANCHORS = 6 };
+enum { CHAOS_RELOADS_MAX = 12 };
 
 /* Totals over one run. */
 struct chaos {
@@ -19,6 +20,13 @@ struct chaos {
     _Atomic uint64_t accepted, refused, handled, timers_fired, outcomes, posts;
     /* Anchors never stop before shutdown, so each of their messages is handled or noticed. */
     _Atomic uint64_t anchor_sent, anchor_handled, anchor_noticed, anchor_asks_open;
+    _Atomic uint64_t migrations;
+    uint32_t reloads;
+    struct {
+        tyd_module_def module;
+        tyd_actor_def imp;
+        const tyd_actor_def *types[3];
+    } builds[CHAOS_RELOADS_MAX];
 };
 
 /* Small, so that every one is hit. */
@@ -26,6 +34,9 @@ extern const tyd_limits chaos_limits;
 
 /* Loads the module. `chaos` outlives the runtime. */
 void chaos_load(tyd_runtime *runtime, struct chaos *chaos);
+
+/* Reloads it with a new layout of state, unless that has been done CHAOS_RELOADS_MAX times. */
+void chaos_reload(tyd_runtime *runtime, struct chaos *chaos);
 
 /* Whether the actors have run out of things to do, and the anchors' requests have all ended. */
 bool chaos_is_over(tyd_runtime *runtime, const struct chaos *chaos);

@@ -1,4 +1,5 @@
-/* Runs the chaos module on real threads, in two runtimes at once, while outside threads post. */
+/* Runs the chaos module on real threads, in two runtimes at once, while outside threads post and
+ * reload. */
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -39,6 +40,7 @@ static void *run(void *argument) {
 
     pthread_t posters[POSTERS];
     for (int i = 0; i < POSTERS; i++) pthread_create(&posters[i], NULL, post_many, self);
+    for (int i = 0; i < CHAOS_RELOADS_MAX; i++) chaos_reload(self->runtime, chaos);
     for (int i = 0; i < POSTERS; i++) pthread_join(posters[i], NULL);
     while (!chaos_is_over(self->runtime, chaos)) usleep(1000);
     PROMISE(chaos, tyd_runtime_drain_all(self->runtime, TYD_SEC(60)) == TYD_OK);

@@ -76,7 +76,7 @@ static void describe_types(const struct catalog *catalog, papers *asked, const c
         type_entry *entry = &types_of(asked)[i];
         entry->is_wanted = !only[0] || strcmp(only, type->def.name) == 0;
         entry->matches_search = strcasestr(type->def.name, asked->search) ||
-                                strcasestr(type->module->def.name, asked->search);
+                                strcasestr(type->module->name, asked->search);
         for (size_t other = NO_TYPE + 1; asked->sort == BY_TYPE && other < catalog->type_count;
              other++) {
             entry->place += strcmp(catalog->types[other]->def.name, type->def.name) < 0;
@@ -92,7 +92,7 @@ static int most_actors_first(const void *left, const void *right) {
 
 /* `sums` has room for each type. */
 static void put_types(exchange *self, const survey *taken, type_entry *sums) {
-    const struct catalog *catalog = &self->commons->catalog;
+    const struct catalog *catalog = self->catalog;
     for (uint32_t i = 0; i < catalog->type_count; i++) {
         sums[i] = (type_entry){.place = i};
         for (uint32_t core = 0; core < taken->core_count; core++) {
@@ -106,7 +106,7 @@ static void put_types(exchange *self, const survey *taken, type_entry *sums) {
          each++) {
         json item = json_object(array, NULL);
         json_string(item, "type", catalog->types[each->place]->def.name);
-        json_string(item, "module", catalog->types[each->place]->module->def.name);
+        json_string(item, "module", catalog->types[each->place]->module->name);
         json_integer(item, "actors", each->actors);
     }
 }
@@ -120,7 +120,7 @@ void api_actors(exchange *self) {
     ranking best = ranking_of(sizeof(actor_row), ask_limit(self, LIST_DEFAULT, LIST_MAX));
     size_t types_at = (sizeof(papers) + ranking_room(&best) + alignof(type_entry) - 1) /
                       alignof(type_entry) * alignof(type_entry);
-    size_t size = types_at + self->commons->catalog.type_count * sizeof(type_entry);
+    size_t size = types_at + self->catalog->type_count * sizeof(type_entry);
     papers *asked = calloc(1, size);
     self->lacks_memory |= !asked;
     if (!asked) return;
@@ -133,7 +133,7 @@ void api_actors(exchange *self) {
     asked->searched_id = strtoull(asked->search, NULL, 10);
     char only[SEARCH_SIZE];
     ask_text(self, "type", only);
-    describe_types(&self->commons->catalog, asked, only);
+    describe_types(self->catalog, asked, only);
 
     survey taken;
     survey_for_list(&taken, self, ask_core(self), (question){scan, asked, size, size});

@@ -38,8 +38,7 @@ static void offer(ranking *best, const struct gateway *gateway, const struct cli
                                                              : "tcp"};
     if (client->account) row->account = *client->account;
     for (size_t slot = 0, count = 0;
-         client->actors && slot < gateway->shard->commons->catalog.route_slots &&
-         count < ACTORS_LISTED;
+         client->actors && slot < gateway->shard->catalog->route_slots && count < ACTORS_LISTED;
          slot++) {
         if (client->actors[slot]) row->actors[count++] = client->actors[slot];
     }

@@ -19,11 +19,11 @@ static int most_time_first(const void *left, const void *right) {
 
 void api_opcodes(exchange *self) {
     size_t limit = ask_limit(self, DEFAULT_OPCODES, OPCODES_MAX), count = 0;
-    handler_total *totals = calloc(self->commons->catalog.handler_count, sizeof *totals);
+    handler_total *totals = calloc(self->catalog->handler_count, sizeof *totals);
     self->lacks_memory |= !totals;
     if (!totals) return;
-    for (size_t i = NO_HANDLER + 1; i < self->commons->catalog.handler_count; i++) {
-        totals[count] = total_of_handler(self->commons, i);
+    for (size_t i = NO_HANDLER + 1; i < self->catalog->handler_count; i++) {
+        totals[count] = total_of_handler(self->commons, self->catalog, i);
         count += is_worth_listing(&totals[count]);
     }
     qsort(totals, count, sizeof *totals, most_time_first);
@@ -59,14 +59,27 @@ static void put_module_metric(json object, const struct commons *commons,
     }
 }
 
-static void put_module(json object, const struct commons *commons, const struct module *module) {
-    const struct catalog *catalog = &commons->catalog;
-    json_string(object, "name", module->def.name);
-    json_optional(object, "version", module->def.version);
+static void put_build(json object, tyd_runtime *runtime, const struct module *module) {
+    tyd_module_info info = {0};
+    tyd_runtime_module(runtime, module->index, &info);
+    json_optional(object, "path", info.path);
+    json_optional(object, "build", info.build);
+    json_signed(object, "loaded_unix_ms", info.loaded_at / TYD_MS(1));
+    json_integer(object, "reloads", info.reloads);
+    json_integer(object, "older_builds", info.older_builds);
+}
+
+static void put_module(json object, const exchange *self, const struct module *module) {
+    const struct commons *commons = self->commons;
+    const struct catalog *catalog = self->catalog;
+    const tyd_module_def *def = catalog_def_of(catalog, module);
+    json_string(object, "name", module->name);
+    json_optional(object, "version", def->version);
+    put_build(object, self->console->runtime, module);
     json ranges = json_array(object, "opcodes");
-    for (size_t i = 0; i < module->def.opcodes.count; i++) {
+    for (size_t i = 0; i < def->opcodes.count; i++) {
         tyd_opcode_range range;
-        LIST_ITEM(module->def.opcodes, i, &range);
+        LIST_ITEM(def->opcodes, i, &range);
         json item = json_object(ranges, NULL);
         json_integer(item, "first", range.first);
         json_integer(item, "last", range.last);
@@ -77,24 +90,24 @@ static void put_module(json object, const struct commons *commons, const struct 
             json_string(types, NULL, catalog->types[i]->def.name);
     }
     handler_total sum = {0};
-    for (size_t i = module->hooks;
-         i < catalog->handler_count && catalog->handlers[i].module == module; i++) {
-        handler_total each = total_of_handler(commons, i);
+    for (size_t i = module->hooks; i < catalog->handler_count; i++) {
+        if (catalog->handlers[i].module != module) continue;
+        handler_total each = total_of_handler(commons, catalog, i);
         sum = (handler_total){NULL, sum.calls + each.calls, sum.errors + each.errors,
                               sum.time + each.time};
     }
     put_total(object, &sum);
     json own = json_array(object, "metrics");
-    for (size_t i = 0; i < module->def.metrics.count; i++)
+    for (size_t i = 0; i < module->metric_count; i++)
         put_module_metric(json_object(own, NULL), commons, &module->metrics[i]);
 }
 
 void api_modules(exchange *self) {
-    const struct catalog *catalog = &self->commons->catalog;
+    const struct catalog *catalog = self->catalog;
     size_t limit = ask_limit(self, SIZE_MAX, catalog->module_count);
     put_run(self);
     json_integer(self->body, "total", catalog->module_count);
     json array = json_array(self->body, "modules");
     for (size_t i = 0; i < limit; i++)
-        put_module(json_object(array, NULL), self->commons, catalog->modules[i]);
+        put_module(json_object(array, NULL), self, catalog->modules[i]);
 }

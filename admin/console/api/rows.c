@@ -13,9 +13,10 @@ static const char *state_of(const struct shard *shard, const struct actor *actor
 }
 
 void actor_row_fill(actor_row *row, const struct shard *shard, const struct actor *actor) {
-    *row = (actor_row){{row->head.rank, actor->id}, actor->type,
-                       state_of(shard, actor),      actor->depth,
-                       oldest_age(shard, actor),    .busy = busy_time(shard, actor)};
+    *row = (actor_row){{row->head.rank, actor->id},    actor->type->original,
+                       state_of(shard, actor),         actor->depth,
+                       actor->type->mailbox,           oldest_age(shard, actor),
+                       .busy = busy_time(shard, actor)};
     if (actor->extras) row->name = actor_extras(shard, actor)->name;
 }
 
@@ -23,11 +24,11 @@ void actor_row_put(json object, const actor_row *row) {
     json_id(object, "id", row->head.id);
     json_integer(object, "core", address_core(row->head.id));
     json_string(object, "type", row->type->def.name);
-    json_string(object, "module", row->type->module->def.name);
+    json_string(object, "module", row->type->module->name);
     json_optional(object, "name", row->name.text);
     json_string(object, "state", row->state);
     json_integer(object, "depth", row->depth);
-    json_integer(object, "mailbox_limit", row->type->mailbox);
+    json_integer(object, "mailbox_limit", row->mailbox);
     json_signed(object, "oldest_ns", row->oldest);
     json_signed(object, "busy_ns", row->busy);
 }
@@ -47,7 +48,7 @@ void timer_offer(ranking *best, const struct shard *shard, const struct actor_ti
     const struct actor *owner = roster_at(&shard->roster, timer->owner);
     *row = (timer_row){row->head,
                        owner->id,
-                       owner->type,
+                       owner->type->original,
                        &shard->labels.items[timer->label],
                        timer_opcode(shard, timer),
                        base->state,
@@ -61,7 +62,7 @@ void timer_row_write(json array, const void *written) {
     json_integer(item, "core", address_core(row->actor));
     json_id(item, "actor", row->actor);
     json_string(item, "actor_type", row->type->def.name);
-    json_string(item, "module", row->label->module->def.name);
+    json_string(item, "module", row->label->module->name);
     json_optional(item, "label", row->label->text);
     json_integer(item, "opcode", row->opcode);
     json_string(item, "state",

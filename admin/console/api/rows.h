@@ -6,9 +6,10 @@
 
 typedef struct {
     row_head head;
-    const struct actor_type *type;
+    const struct actor_type *type; /* the original */
     const char *state;
     uint32_t depth;
+    uint32_t mailbox;
     tyd_duration oldest;
     tyd_duration busy;
     actor_name name;
@@ -32,7 +33,7 @@ void actor_row_put(json object, const actor_row *row);
 typedef struct {
     row_head head; /* ranked by the time that remains */
     uint64_t actor;
-    const struct actor_type *type;
+    const struct actor_type *type; /* the original */
     const struct label *label;
     uint16_t opcode;
     timer_state state;

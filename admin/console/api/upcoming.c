@@ -33,15 +33,15 @@ static bool is_searched_for(papers *self, const struct shard *shard,
     uint8_t *known = &self->label_verdicts[timer->label % LABELS_ROOM];
     const struct label *label = &shard->labels.items[timer->label];
     if (*known == UNKNOWN) {
-        *known = strcasestr(label->text, self->search) ||
-                         strcasestr(label->module->def.name, self->search)
-                     ? MATCHES
-                     : DIFFERS;
+        *known =
+            strcasestr(label->text, self->search) || strcasestr(label->module->name, self->search)
+                ? MATCHES
+                : DIFFERS;
     }
     if (*known == MATCHES) return true;
     const struct actor *owner = roster_at(&shard->roster, timer->owner);
-    if (owner->type != self->last_type) {
-        self->last_type = owner->type;
+    if (owner->type->original != self->last_type) {
+        self->last_type = owner->type->original;
         self->last_type_matches = strcasestr(owner->type->def.name, self->search) != NULL;
     }
     uint64_t number = self->searched_number;

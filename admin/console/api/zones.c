@@ -22,14 +22,15 @@ typedef struct {
 static const struct actor_type *zone_type(const struct catalog *catalog) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
-        if (strcmp(type->def.name, "zone") == 0 && strcmp(type->module->def.name, "game") == 0)
-            return type;
+        if (strcmp(type->def.name, "zone") == 0 && strcmp(type->module->name, "game") == 0)
+            return type->original;
     }
     return NULL;
 }
 
 static bool is_started_zone(const struct actor *actor, const struct actor_type *type) {
-    return actor && actor_is_live(actor) && actor->type == type && actor->parts_started > 0;
+    return actor && actor_is_live(actor) && actor->type->original == type &&
+           actor->parts_started > 0;
 }
 
 static void fill_row(zone_row *row, struct shard *shard, struct actor *actor) {
@@ -93,7 +94,7 @@ static void write_row(json array, const void *row) {
 }
 
 void api_zones(exchange *self) {
-    list_papers asked = {zone_type(&self->commons->catalog), 1,
+    list_papers asked = {zone_type(self->catalog), 1,
                          ranking_of(sizeof(zone_row), ask_limit(self, LIST_DEFAULT, LIST_MAX))};
     survey taken;
     survey_for_list(
@@ -131,7 +132,7 @@ static void put_unit(json object, const shown_line *line) {
 
 void api_zone(exchange *self) {
     size_t limit = ask_limit(self, DEFAULT_UNITS, UNITS_MAX);
-    map_papers asked = {zone_type(&self->commons->catalog), self->id,
+    map_papers asked = {zone_type(self->catalog), self->id,
                         .map = transcript_of("map", limit, limit * UNIT_LINE_SIZE)};
     survey taken;
     const map_papers *found =

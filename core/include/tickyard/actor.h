@@ -83,8 +83,9 @@ typedef struct tyd_actor_def {
 
     /* Raise the version whenever the state's layout or meaning changes. The hook then fills in the
      * zeroed `state` from that of an earlier version: from all of it at a reload, or from what was
-     * saved of it at a load. `old` is aligned for any type. It can't await. An error stops the
-     * actor, and leaves what is saved as it was. */
+     * saved of it at a load. `old` is aligned for any type. It can't await. An error fails the
+     * actor, and leaves what is saved as it was. The state that an actor is spawned or restarted
+     * with goes through the hook too, outside any actor. */
     uint32_t state_version;
     uint32_t state_room; /* bytes to keep for a reload to grow into, where modules share the type */
     tyd_status (*on_migrate)(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old);

@@ -22,6 +22,19 @@ typedef struct tyd_export_def {
     size_t size; /* of *value */
 } tyd_export_def;
 
+/* Says whether a reload may replace an export of some kind with `later`, or add it if `earlier` is
+ * NULL. If not, it returns TYD_CONFLICT and writes why. It runs on the thread that reloads. */
+typedef tyd_status tyd_export_guard_fn(const tyd_export_def *earlier, const tyd_export_def *later,
+                                       tyd_error *error);
+
+typedef struct tyd_export_guard_def {
+    tyd_export_guard_fn *fn;
+} tyd_export_guard_def;
+
+/* An item for TYD_EXPORTS, of the module that uses exports of that kind. */
+#define TYD_EXPORT_GUARD(kind, function) \
+    { "guard", (kind), &(const tyd_export_guard_def){(function)}, sizeof(tyd_export_guard_def) }
+
 typedef enum tyd_setting_kind {
     TYD_TEXT = 0,
     TYD_INTEGER,
@@ -54,6 +67,9 @@ typedef struct tyd_module_def {
     size_t state_size;
     tyd_status (*on_start)(tyd_ctx *ctx, void *state);
     void (*on_stop)(tyd_ctx *ctx, void *state);
+    /* A reload keeps the state, and runs only this hook of the new build: on each core, once its
+     * actors have switched. Use it to set up statics, and to renew pointers into the module. */
+    void (*on_reload)(tyd_ctx *ctx, void *state);
 
     /* Runs once, in load order, when all modules are loaded and before any core starts. It may
      * block, to read files for tyd_module_share. It has no state, and its wall clock reads 0. An
@@ -92,8 +108,8 @@ typedef struct tyd_module_def {
 TYD_API void *tyd_module_state(const tyd_ctx *ctx);
 
 /* The running module's state in an actor of this core, its own type's or an extension's. NULL if it
- * has none there, or that has not started or has stopped. The running actor's is always there. Use
- * it until the handler returns or awaits. */
+ * has none there, or that has not started or has stopped, or is of another `state_version` after a
+ * reload. The running actor's is always there. Use it until the handler returns or awaits. */
 TYD_API void *tyd_state_of(const tyd_ctx *ctx, tyd_actor actor);
 
 /* Gives every core data to read, in place of what the running module last shared. Each core changes
@@ -108,7 +124,7 @@ TYD_API tyd_status tyd_module_share(tyd_ctx *ctx, void *data);
 TYD_API const void *tyd_module_shared(const tyd_ctx *ctx);
 
 /* A setting of the module whose code is running: NULL or 0 if it declares none of that name. The
- * text lasts as long as the module. */
+ * text lasts as long as the runtime. */
 TYD_API const char *tyd_setting_text(const tyd_ctx *ctx, const char *name);
 TYD_API int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name);
 

@@ -157,6 +157,47 @@ TYD_API tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode,
 TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout);
 TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
 
+typedef struct tyd_reload_def {
+    const char *name;             /* of a loaded module */
+    const char *path;             /* default: the path that it was first loaded from */
+    const tyd_module_def *module; /* in place of a file; it must outlive the runtime */
+} tyd_reload_def;
+
+/* Replaces a module's code, from any thread but the runtime's own, and returns once every core has
+ * switched. The manual says what a new build may change.
+ *
+ * The old build goes on after the errors of tyd_runtime_load, TYD_CONFLICT if the new one is not
+ * compatible, TYD_REFUSED if the system refuses something or another reload is under way,
+ * TYD_STOPPED unless running, and TYD_CANNOT_AWAIT. The new one takes over after TYD_FAILED, when
+ * an `on_migrate` has failed some actor, and TYD_TIMEOUT, when a core has not switched within the
+ * `request_timeout` limit. */
+TYD_API tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *def,
+                                            size_t def_size, tyd_error *error);
+
+static inline tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *def,
+                                            tyd_error *error) {
+    return tyd_runtime_reload_sized(runtime, def, sizeof *def, error);
+}
+
+/* The strings last as long as the runtime. */
+typedef struct tyd_module_info {
+    const char *name;
+    const char *path; /* absolute, or NULL if it is linked into the program */
+    char build[16];   /* the first 12 digits of the running file's SHA-256, or "" */
+    tyd_wall_time loaded_at;
+    uint64_t reloads;
+    uint64_t older_builds; /* still loaded, for handlers that wait, jobs or shared data */
+} tyd_module_info;
+
+/* Lists the modules in load order, from index 0, and then returns false. Any thread, once loading
+ * has ended. */
+TYD_API bool tyd_runtime_module_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
+                                      size_t info_size);
+
+static inline bool tyd_runtime_module(tyd_runtime *runtime, size_t index, tyd_module_info *info) {
+    return tyd_runtime_module_sized(runtime, index, info, sizeof *info);
+}
+
 /* Writes a copy of the store as it is at one instant, to a file that must not exist yet. It blocks
  * this thread, and no other. TYD_EXISTS, TYD_NOT_FOUND if there is no store, TYD_STORE_FAILED. */
 TYD_API tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error);

@@ -1,0 +1,79 @@
+/* Switches a core to a new catalog. */
+#include "actor/jobs.h"
+#include "actor/migration.h"
+#include "actor/run.h"
+#include "actor/shard.h"
+
+/* Other threads read an entry's name and counters, so those are left alone. */
+static void take_handlers(struct shard *shard, const struct catalog *next) {
+    for (size_t i = NO_HANDLER + 1; i < next->handler_count; i++) {
+        struct handler *own = &shard->handlers[i];
+        const struct handler *theirs = &next->handlers[i];
+        if (i >= shard->catalog->handler_count) {
+            own->opcode = theirs->opcode;
+            own->part = theirs->part;
+            own->state_offset = theirs->state_offset;
+            own->module = theirs->module;
+            own->type = theirs->type;
+        }
+        own->fn = theirs->fn;
+        own->min_size = theirs->min_size;
+        own->max_size = theirs->max_size;
+        own->from_client = theirs->from_client;
+        own->before_login = theirs->before_login;
+        own->awaits = theirs->awaits;
+    }
+}
+
+/* What its stop hooks have left is saved as it is, and is not fit to migrate. */
+static bool has_run_its_last(const struct actor *actor) {
+    return actor->flags & ACTOR_ENDING && actor->parts_started == 0;
+}
+
+static bool is_inside_handler(const struct shard *shard, const struct actor *actor) {
+    return actor->flags & ACTOR_HAS_FIBER &&
+           actor_extras(shard, actor)->fiber->ctx.handler != &shard->handlers[NO_HANDLER];
+}
+
+void succession_catch_up(struct shard *shard, struct actor *actor) {
+    struct catalog *left = actor->type->catalog;
+    if (!has_run_its_last(actor) && migration_switch(shard, actor))
+        succession_release(&shard->commons->succession, &left->holds);
+}
+
+static void switch_actors(struct shard *shard, struct catalog *left) {
+    for (uint32_t index = 1, end = roster_end(&shard->roster); index < end; index++) {
+        struct actor *actor = roster_at(&shard->roster, index);
+        if (!actor_is_live(actor) || actor->type->catalog != left) continue;
+        if (is_inside_handler(shard, actor) || has_run_its_last(actor) ||
+            !migration_switch(shard, actor)) {
+            succession_hold(&left->holds);
+        }
+    }
+}
+
+static void run_reload_hook(struct shard *shard, const struct catalog *left) {
+    for (size_t i = 0; i < left->module_count; i++) {
+        const struct build *build = shard->catalog->builds[i];
+        if (build == left->builds[i] || !build->def.on_reload) continue;
+        build->def.on_reload(shard_module_context(shard, build->module, HOOK_GUEST),
+                             shard->module_states[i]);
+    }
+}
+
+void succession_follow(struct shard *shard) {
+    struct succession *self = &shard->commons->succession;
+    struct catalog *left = shard->catalog, *next = atomic_load(&self->latest);
+    editions_follow(shard);
+    jobs_hold_their_code(shard);
+    take_handlers(shard, next);
+    shard->catalog = next;
+
+    activity_set_running(&shard->activity, true);
+    switch_actors(shard, left);
+    run_reload_hook(shard, left);
+    activity_set_running(&shard->activity, false);
+
+    succession_release(self, &left->holds);
+    if (atomic_fetch_sub(&self->cores_behind, 1) == 1) sem_post(&self->followed);
+}

@@ -1,0 +1,36 @@
+/* How a core takes up the catalog of a reload. It switches all its actors at once, between two
+ * handlers, apart from those that are in the middle of one. Those keep their catalog, and so its
+ * code, until they are through, and so does each job.
+ *
+ * A catalog is held by each core until it has moved on, by those actors and jobs, by the host while
+ * it is the latest, and by other threads that read it. The host unloads what nothing holds. */
+#pragma once
+
+#include <semaphore.h>
+
+#include "actor/actor.h"
+
+struct shard;
+
+struct succession {
+    _Atomic(struct catalog *) latest;
+    _Atomic uint32_t cores_behind;
+    _Atomic uint64_t failed_migrations; /* since the latest was published */
+    sem_t followed;                     /* posted when no core is behind */
+    sem_t released;                     /* posted when a catalog or a build loses its last hold */
+};
+
+/* Each takes the `holds` of a catalog or a build. Whoever holds must have a hold already. */
+static inline void succession_hold(_Atomic uint32_t *holds) {
+    atomic_fetch_add(holds, 1);
+}
+
+static inline void succession_release(struct succession *self, _Atomic uint32_t *holds) {
+    if (atomic_fetch_sub(holds, 1) == 1) sem_post(&self->released);
+}
+
+/* Between handlers, once succession_has_news. */
+void succession_follow(struct shard *shard);
+
+/* Switches an actor that was left behind, unless it will run no more code. */
+void succession_catch_up(struct shard *shard, struct actor *actor);

@@ -1,0 +1,25 @@
+/* A module's shared object. The code runs from a private copy, so the original can be overwritten
+ * at any time, and loaded again beside it. */
+#pragma once
+
+#include <limits.h>
+#include <tickyard/module.h>
+
+enum { BUILD_ID_DIGITS = 12 };
+
+struct module_file {
+    void *library;
+    const tyd_module_def *descriptor;
+    char id[BUILD_ID_DIGITS + 1]; /* from its SHA-256 */
+    int fd;                       /* the copy's folder, locked, or a copy in memory */
+    char copy[PATH_MAX];          /* its path, if it is in a folder */
+};
+
+/* TYD_NOT_FOUND, TYD_INVALID, TYD_FAILED, TYD_NO_MEMORY. */
+tyd_status module_file_open(const char *path, struct module_file **file, tyd_error *error);
+
+/* NULL is allowed. */
+void module_file_close(struct module_file *self);
+
+/* Removes the copies that this user's processes have left behind by crashing. */
+void module_files_sweep(void);

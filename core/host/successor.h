@@ -1,0 +1,14 @@
+/* Builds the catalog that a reload leads to. */
+#pragma once
+
+#include <tickyard/runtime.h>
+
+#include "actor/catalog.h"
+
+/* Like `earlier`, with `build` in place of its module's. It holds no build yet. `handlers_max` is
+ * how many the cores have room for. */
+tyd_status successor_create(const struct catalog *earlier, struct build *build,
+                            const tyd_limits *limits, size_t handlers_max, struct catalog **made,
+                            tyd_error *error);
+
+void successor_free(struct catalog *self);

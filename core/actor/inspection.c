@@ -6,6 +6,7 @@
 enum { VALUE_SIZE = 401 };
 
 bool inspection_run(struct shard *shard, struct actor *actor, tyd_inspection *self) {
+    if (actor->flags & ACTOR_ENDING) return true; /* an `on_stop` may have freed half its state */
     for (; self->part < actor->parts_started && !self->is_full; self->part++) {
         const struct actor_part *part = &actor->type->parts[self->part];
         if (!part->def.on_inspect) continue;

@@ -5,7 +5,7 @@ import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import { describe, test } from "node:test";
 import { Clinic, startClinic } from "./support/clinic.mjs";
-import { ANY_PORTS, complaintOf, folderWith } from "./support/command.mjs";
+import { ANY_PORTS, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { openapi, pathOf } from "./support/openapi.mjs";
 import { frame } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
@@ -108,6 +108,21 @@ describe("the console", { concurrency: 2 }, () => {
     const level = cores[0].levels.find(({ slots }) => slots.length > 0);
     assert.ok(Math.abs(level.slots.indexOf(1) - timers[0].due_in_ns / level.slot_ns) <= 1);
     assert.equal((await server.api("timers/upcoming?q=nothing")).total, 0);
+  });
+
+  test("runs no inspection hook on an actor whose stop hook is waiting", async (t) => {
+    const MOVE_IN = 6100;
+    const config = JSON.stringify({ modules: [fixture("tenant.so")] });
+    const folder = folderWith(t, { "game.json": config });
+    const server = await Server.start(t, ["run", `${folder}/game.json`, ...ANY_PORTS]);
+    const client = await server.connect();
+    await client.call(MOVE_IN);
+    const [{ id }] = (await server.api("actors?type=tenant")).actors;
+    assert.equal((await server.api(`actors/${id}`)).shown.length, 1);
+    client.socket.end();
+    const { shown } = await server.shows(`actors/${id}`, (page) => page.wait && page);
+    await (await server.connect()).call(MOVE_IN);
+    assert.deepEqual(shown, []);
   });
 
   test("maps a zone, and shows its unit", async (t) => {

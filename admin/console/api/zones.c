@@ -30,7 +30,7 @@ static const struct actor_type *zone_type(const struct catalog *catalog) {
 
 static bool is_started_zone(const struct actor *actor, const struct actor_type *type) {
     return actor && actor_is_live(actor) && actor->type->original == type &&
-           actor->parts_started > 0;
+           actor->parts_started > 0 && !(actor->flags & ACTOR_ENDING);
 }
 
 static void fill_row(zone_row *row, struct shard *shard, struct actor *actor) {

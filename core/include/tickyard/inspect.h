@@ -47,7 +47,8 @@ TYD_API bool tyd_show(tyd_inspection *inspection, const char *section, const cha
 TYD_API const char *tyd_inspection_view(const tyd_inspection *inspection);
 
 /* For a hook with much to look through: it starts at 0, and while the hook leaves it at anything
- * else, the hook is called again in a later step. */
+ * else, the hook is called again in a later step. Handlers run in between, so keep an index or an
+ * id in it, and never a pointer. */
 TYD_API uint64_t *tyd_inspection_cursor(tyd_inspection *inspection);
 
 #endif

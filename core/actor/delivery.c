@@ -110,6 +110,7 @@ static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *en
     if (envelope->kind >= KIND_FIRST_FOR_CORE) {
         if (envelope->kind == KIND_SPAWN) return life_receive_spawn(shard, envelope);
         if (envelope->kind == KIND_PUBLISH) return events_receive(shard, envelope);
+        if (UNLIKELY(!shard->to_client)) return TYD_NOT_FOUND; /* modules are being prepared */
         return shard->to_client(shard->to_client_context, envelope);
     }
     struct actor *actor = roster_find(&shard->roster, envelope->to);

@@ -43,12 +43,12 @@ typedef enum {
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
     KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
-    KIND_PUSH,  /* from an actor or none */
-    KIND_BIND,  /* from an actor or none; token: the actor to bind; handler: its type */
-    KIND_KICK,  /* from an actor or none; token: the status; handler: the tyd_parting */
-    KIND_LOGIN, /* from an actor or none; body: the account, which has been claimed, or nothing */
-    KIND_JOIN,  /* from an actor or none; token: the group's key; handler: its kind */
-    KIND_LEAVE, /* the same */
+    KIND_PUSH,      /* from an actor or none */
+    KIND_BIND,      /* from an actor or none; token: the actor to bind; handler: its type */
+    KIND_KICK,      /* from an actor or none; token: the status; handler: the tyd_parting */
+    KIND_LOGIN,     /* from an actor or none; body: any account; handler: the tyd_second_login */
+    KIND_JOIN,      /* from an actor or none; token: the group's key; handler: its kind */
+    KIND_LEAVE,     /* the same */
     KIND_BROADCAST, /* the same, for all the members on a core */
     KIND_ADOPT,     /* token: a connection's file descriptor; body: nothing, or see handover.c */
 } envelope_kind;

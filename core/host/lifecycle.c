@@ -77,8 +77,8 @@ tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error) {
 
 static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     runtime->client_limit = (uint64_t)runtime->commons.limits.clients;
-    if (!entrance_open(&runtime->entrance, &runtime->commons)) return FAIL_NO_MEMORY(error);
-    if (!runtime->listens) return TYD_OK;
+    tyd_status status = entrance_open(&runtime->entrance, &runtime->commons, error);
+    if (status != TYD_OK || !runtime->listens) return status;
     upgrade_warm_up();
     uint64_t capacity = listener_capacity(runtime->commons.core_count);
     if (capacity < runtime->client_limit) {
@@ -86,7 +86,7 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
         tyd_runtime_log(runtime, TYD_LOG_INFO, "the file limit leaves room for %llu clients",
                         (unsigned long long)capacity);
     }
-    tyd_status status = listener_open(&runtime->address, &runtime->listener, error);
+    status = listener_open(&runtime->address, &runtime->listener, error);
     endpoint_format(&runtime->address, runtime->address_text);
     return status;
 }

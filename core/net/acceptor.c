@@ -5,8 +5,7 @@
 
 #define PAUSE TYD_MS(100)
 
-void acceptor_init(struct acceptor *acceptor, struct shard *shard,
-                   const struct entrance *entrance) {
+void acceptor_init(struct acceptor *acceptor, struct shard *shard, struct entrance *entrance) {
     *acceptor = (struct acceptor){shard, entrance, .listener = -1, .resume_at = TYD_FOREVER};
 }
 
@@ -57,16 +56,21 @@ static bool choose_core(const struct acceptor *acceptor, uint32_t *chosen) {
 static bool deal(struct acceptor *acceptor, int fd) {
     struct shard *shard = acceptor->shard;
     uint32_t core = 0;
-    if (!choose_core(acceptor, &core)) {
+    bool is_spare = !choose_core(acceptor, &core);
+    if (is_spare && !entrance_take_spare_seat(acceptor->entrance)) {
         counter_add(&shard->metrics.limit_clients, 1);
         shard_warn(shard, NULL, "refused a connection: there are %llu clients, which is the limit",
                    (unsigned long long)acceptor->limit);
         return false;
     }
     struct envelope *order = envelope_new(shard, KIND_ADOPT, address_id(core, 0, 0));
-    if (!order) return false;
+    if (!order) {
+        seat_free(acceptor->entrance, &(struct seat){.is_spare = is_spare});
+        return false;
+    }
+    order->handler = is_spare;
     order->token = (uint64_t)fd;
-    acceptor->dealt[core]++;
+    acceptor->dealt[core] += !is_spare;
     dispatch(shard, order);
     return true;
 }

@@ -5,14 +5,14 @@
 
 struct acceptor {
     struct shard *shard;
-    const struct entrance *entrance;
+    struct entrance *entrance;
     int listener;       /* -1 if this core has none */
     uint64_t limit;     /* clients on all cores */
     tyd_time resume_at; /* TYD_FOREVER unless accepting is paused */
     uint64_t dealt[TYD_CORES_MAX];
 };
 
-void acceptor_init(struct acceptor *acceptor, struct shard *shard, const struct entrance *entrance);
+void acceptor_init(struct acceptor *acceptor, struct shard *shard, struct entrance *entrance);
 
 /* Takes over a listener, and starts accepting. */
 void acceptor_open(struct acceptor *acceptor, int listener, uint64_t limit);

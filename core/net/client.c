@@ -43,6 +43,7 @@ static void attach(struct client *client, struct connection *connection) {
     client->seat = connection->seat;
     connection->seat = (struct seat){0};
     connection->client = client;
+    waiter_stop(&connection->visit);
 }
 
 bool client_create(struct gateway *gateway, struct connection *connection,
@@ -87,6 +88,7 @@ static void dismiss(struct gateway *gateway, const struct client *client, tyd_pa
 
 void client_reconnect(struct gateway *gateway, struct client *client,
                       struct connection *connection) {
+    seat_succeed(gateway->entrance, &connection->seat, &client->seat);
     if (client->connection) {
         dismiss(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
         client->connection->seat = client->seat;
@@ -109,7 +111,9 @@ static void release_if_done(struct gateway *gateway, struct client *client) {
 
 void client_lose_connection(struct gateway *gateway, struct client *client) {
     tyd_parting parting = client->connection->parting;
-    if (!client->session || gateway->ignores_input) client_end(gateway, client, parting, TYD_OK);
+    /* One that is slow has missed more than is ever kept. */
+    if (!client->session || gateway->ignores_input || parting == TYD_PARTED_SLOW)
+        client_end(gateway, client, parting, TYD_OK);
     client->connection->client = NULL;
     client->connection = NULL;
     if (client->has_ended) {
@@ -129,18 +133,18 @@ static void give_up_account(struct gateway *gateway, struct client *client) {
     client->account = NULL;
 }
 
-bool client_log_in(struct gateway *gateway, struct client *client, const actor_name *account) {
-    if (!account || !client->account ||
-        memcmp(account->text, client->account->text, sizeof account->text) != 0) {
-        actor_name *copy = account ? malloc(sizeof *copy) : NULL;
-        if (account && !copy) return false;
-        give_up_account(gateway, client);
-        if (copy) client->account = memcpy(copy, account, sizeof *copy);
-    }
+bool client_has_account(const struct client *client, const actor_name *account) {
+    return client->account && account &&
+           memcmp(account->text, client->account->text, sizeof account->text) == 0;
+}
+
+void client_log_in(struct gateway *gateway, struct client *client, actor_name *account) {
+    if (!client_has_account(client, account)) give_up_account(gateway, client);
+    free(client->account);
+    client->account = account;
     client->is_logged_in = true;
     waiter_stop(&client->login_wait);
     announce(gateway, client, TYD_CLIENT_LOGGED_IN);
-    return true;
 }
 
 void client_free_parts(struct gateway *gateway, struct client *client) {

@@ -47,15 +47,16 @@ bool client_create(struct gateway *gateway, struct connection *connection, struc
 void client_send(struct gateway *gateway, struct client *client, frame_header header,
                  const void *body);
 
-/* Gives it a new connection, in place of any that it has. */
+/* Gives it a new connection, in place of any that it has. Ask seat_can_succeed first. */
 void client_reconnect(struct gateway *gateway, struct client *client,
                       struct connection *connection);
 
 /* Its connection is being closed, so it is away, or ends. */
 void client_lose_connection(struct gateway *gateway, struct client *client);
 
-/* `account`, which may be NULL, has been claimed for it. False if memory runs out. */
-bool client_log_in(struct gateway *gateway, struct client *client, const actor_name *account);
+/* It takes over `account`, which is NULL, or is from malloc and has been claimed for it. */
+void client_log_in(struct gateway *gateway, struct client *client, actor_name *account);
+bool client_has_account(const struct client *client, const actor_name *account);
 
 /* `why` is for the goodbye. */
 void client_end(struct gateway *gateway, struct client *client, tyd_parting parting,

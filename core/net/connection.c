@@ -10,7 +10,8 @@ struct connection *connection_create(struct gateway *gateway, int fd, struct sea
     uint32_t index;
     struct connection *self = registry_add(&gateway->connections, &index);
     if (self) {
-        *self = (struct connection){self->generation, index, .socket.fd = fd, .seat = seat};
+        *self = (struct connection){self->generation, index, .socket.fd = fd, .seat = seat,
+                                    .visit_ends = TYD_FOREVER};
         list_init(&self->dirty);
     }
     if (self && reactor->ops->attach(reactor, &self->socket)) {
@@ -124,7 +125,8 @@ static void update_reading(struct gateway *gateway, struct connection *self) {
 
 /* WAITS if the next move is the server's. */
 static wait_reason wait_for(const struct connection *self) {
-    if (self->state != CONNECTION_OPEN) return WAIT_UNFINISHED;
+    if (self->state != CONNECTION_OPEN)
+        return self->state == CONNECTION_LINGERING ? WAIT_LINGER : WAIT_UNFINISHED;
     if (self->is_throttled) return WAIT_THROTTLED;
     if (self->is_paused || self->has_frame_waiting) return WAITS;
     bool has_part = buffer_size(&self->input) > 0 || websocket_is_in_message(&self->websocket);
@@ -146,11 +148,23 @@ static void close_socket(struct gateway *gateway, struct connection *self) {
     self->state = CONNECTION_CLOSING;
     list_remove(&self->dirty);
     waiter_stop(&self->waiter);
+    waiter_stop(&self->visit);
     if (self->client) client_lose_connection(gateway, self->client);
     close_manner manner = self->parting == TYD_PARTED_SLOW ? CLOSE_ABRUPTLY : CLOSE_GENTLY;
     if (self->is_moving) manner = CLOSE_NOTHING;
     if (gateway->reactor->ops->close(gateway->reactor, &self->socket, manner) == IO_DONE)
         connection_conclude(gateway, self);
+}
+
+/* To close with input unread is to reset, which can destroy what the peer has yet to read. Returns
+ * whether the close must wait. */
+static bool linger(struct gateway *gateway, struct connection *self) {
+    if (self->is_moving || self->has_finished || gateway->leave_by != TYD_FOREVER) return false;
+    if (self->state == CONNECTION_LEAVING) {
+        self->state = CONNECTION_LINGERING;
+        gateway->reactor->ops->finish(gateway->reactor, &self->socket);
+    }
+    return true;
 }
 
 void connection_flush(struct gateway *gateway, struct connection *self) {
@@ -159,7 +173,7 @@ void connection_flush(struct gateway *gateway, struct connection *self) {
     if (self->state == CONNECTION_OPEN) part_if_done(gateway, self);
     if (UNLIKELY(self->state != CONNECTION_OPEN)) {
         write_output(gateway, self);
-        if (self->state == CONNECTION_DOOMED || !is_sending(self)) {
+        if (self->state == CONNECTION_DOOMED || (!is_sending(self) && !linger(gateway, self))) {
             close_socket(gateway, self);
             return;
         }

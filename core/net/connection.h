@@ -10,9 +10,10 @@
 
 typedef enum {
     CONNECTION_OPEN,
-    CONNECTION_LEAVING, /* to be closed, or handed over, once its output is sent */
-    CONNECTION_DOOMED,  /* to be closed at the end of the step */
-    CONNECTION_CLOSING, /* the reactor has yet to let go of it */
+    CONNECTION_LEAVING,   /* to be closed, or handed over, once its output is sent */
+    CONNECTION_LINGERING, /* all is sent, and its input is dropped until the peer closes too */
+    CONNECTION_DOOMED,    /* to be closed at the end of the step */
+    CONNECTION_CLOSING,   /* the reactor has yet to let go of it */
 } connection_state;
 
 typedef enum {
@@ -44,6 +45,8 @@ struct connection {
     uint16_t moves_to; /* that core */
     tyd_parting parting;
     struct waiter waiter;
+    struct waiter visit; /* while it has no client, if it may not stay so for ever */
+    tyd_time visit_ends;
     tyd_time paid_until; /* for its frames so far, at `client_rate` */
     struct websocket websocket;
     struct seat seat;

@@ -2,11 +2,18 @@
 #include "net/gateway.h"
 
 #include "net/input.h"
+#include "net/opening.h"
 #include "net/orders.h"
 #include "net/session.h"
 
 /* A throttled connection is looked at no more often than this. */
 #define THROTTLE_MIN TYD_MS(5)
+
+/* A visit's end comes along from core to core, so it fits no queue of equal waits, and is polled.
+ */
+#define VISIT_CHECK TYD_MS(250)
+
+#define LINGER_MAX TYD_SEC(1)
 
 static struct connection *connection_of(struct socket *socket) {
     return CONTAINER_OF(socket, struct connection, socket);
@@ -60,6 +67,15 @@ static void end_throttle(struct gateway *gateway, struct waiter *waiter) {
     connection_mark_dirty(gateway, connection_waiting(waiter));
 }
 
+static void check_visit(struct gateway *gateway, struct waiter *waiter) {
+    opening_limit_visit(gateway, CONTAINER_OF(waiter, struct connection, visit), TYD_FOREVER);
+}
+
+static void end_linger(struct gateway *gateway, struct waiter *waiter) {
+    struct connection *connection = connection_waiting(waiter);
+    connection_doom(gateway, connection, connection->parting);
+}
+
 static void end_stranger(struct gateway *gateway, struct waiter *waiter) {
     counter_add(&gateway->shard->metrics.limit_login_timeout, 1);
     client_end(gateway, CONTAINER_OF(waiter, struct client, login_wait), TYD_PARTED_NO_LOGIN,
@@ -92,6 +108,8 @@ void gateway_init(struct gateway *gateway, struct shard *shard, struct entrance 
                 [WAIT_IDLE] = {.timeout = limits->idle_timeout, end_idle},
                 [WAIT_UNFINISHED] = {.timeout = limits->frame_timeout, end_unfinished},
                 [WAIT_THROTTLED] = {.timeout = MAX(interval, THROTTLE_MIN), end_throttle},
+                [WAIT_VISIT] = {.timeout = VISIT_CHECK, check_visit},
+                [WAIT_LINGER] = {.timeout = LINGER_MAX, end_linger},
                 [WAIT_LOGIN] = {.timeout = limits->login_timeout, end_stranger},
                 [WAIT_AWAY] = {.timeout = limits->resume_timeout, end_absence},
                 [WAIT_HOPELESS] = {.timeout = 0, end_hopeless},
@@ -179,7 +197,8 @@ tyd_time gateway_deadline(const struct gateway *gateway) {
 }
 
 static void revisit(struct gateway *gateway, struct connection *connection) {
-    if (connection->state == CONNECTION_OPEN) connection_mark_dirty(gateway, connection);
+    if (connection->state == CONNECTION_OPEN || connection->state == CONNECTION_LINGERING)
+        connection_mark_dirty(gateway, connection);
 }
 
 /* Input is still read, and dropped: closing a socket with some unread would reset it, and the

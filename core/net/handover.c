@@ -10,6 +10,7 @@ typedef struct {
     transport transport;
     struct websocket websocket;
     tyd_time paid_until;
+    tyd_time visit_ends;
 } luggage;
 
 void handover_begin(struct gateway *gateway, struct connection *connection, uint32_t core) {
@@ -30,8 +31,9 @@ bool handover_send(struct gateway *gateway, struct connection *connection) {
         return false;
     }
     luggage packed = {connection->seat, connection->transport, connection->websocket,
-                      connection->paid_until};
-    memcpy(mempcpy(body, &packed, sizeof packed), input.data, input.size);
+                      connection->paid_until, connection->visit_ends};
+    memcpy(body, &packed, sizeof packed);
+    if (input.size > 0) memcpy(body + sizeof packed, input.data, input.size);
     connection->seat = (struct seat){0};
     connection->websocket.reader = NULL;
     order->token = (uint64_t)connection->socket.fd;
@@ -52,6 +54,7 @@ static void unpack(struct gateway *gateway, int fd, tyd_bytes body) {
     tyd_bytes input = {packed + 1, body.size - sizeof *packed};
     if (!buffer_append(&connection->input, &gateway->shard->heap, input))
         connection_doom(gateway, connection, TYD_PARTED_LOST);
+    opening_limit_visit(gateway, connection, packed->visit_ends);
 }
 
 void handover_receive(struct gateway *gateway, const struct envelope *order) {
@@ -62,7 +65,8 @@ void handover_receive(struct gateway *gateway, const struct envelope *order) {
     }
     counter_add(&gateway->shard->metrics.clients_accepted, 1);
     struct seat seat = {gateway->reactor->ops->peer(gateway->reactor, fd),
-                        (uint16_t)gateway->shard->core, .is_held = true};
+                        (uint16_t)gateway->shard->core, .is_held = !order->handler,
+                        .is_spare = order->handler};
     struct connection *connection = connection_create(gateway, fd, seat);
     if (connection) opening_begin(gateway, connection);
 }

@@ -9,5 +9,5 @@ void handover_begin(struct gateway *gateway, struct connection *connection, uint
 /* Once the reactor has let go of it. False if it could only be closed. */
 bool handover_send(struct gateway *gateway, struct connection *connection);
 
-/* For a KIND_ADOPT. */
+/* For a KIND_ADOPT. With no body, its `handler` says whether the seat is spare. */
 void handover_receive(struct gateway *gateway, const struct envelope *order);

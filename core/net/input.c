@@ -55,6 +55,11 @@ static bool take_frame(struct gateway *gateway, struct connection *connection, f
         connection->is_throttled = true;
         return false;
     }
+    if (UNLIKELY(!connection->client) && connection->seat.is_spare &&
+        header.opcode != OPCODE_RESUME) {
+        opening_turn_away(gateway, connection);
+        return false;
+    }
     if (UNLIKELY(opcode_is_for_session(header.opcode)))
         return session_take_frame(gateway, connection, header, body);
     if (UNLIKELY(!connection->client) && !client_create(gateway, connection, NULL)) return false;
@@ -118,7 +123,9 @@ static void take_opening(struct gateway *gateway, struct connection *connection,
 void input_receive(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
     counter_add(&gateway->shard->metrics.bytes_received, bytes.size);
     if (bytes.size == 0) connection->has_finished = true;
-    if (connection->state == CONNECTION_OPEN) connection_mark_dirty(gateway, connection);
+    if (connection->state == CONNECTION_OPEN ||
+        (bytes.size == 0 && connection->state == CONNECTION_LINGERING))
+        connection_mark_dirty(gateway, connection);
     if (bytes.size == 0 || !is_heard(connection) || gateway->ignores_input) return;
 
     /* Usually nothing is left over, and frames go straight from the reactor's buffer. */

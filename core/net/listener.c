@@ -9,6 +9,7 @@
 
 #include "common/check.h"
 #include "common/error.h"
+#include "net/entrance.h"
 
 enum { BACKLOG = 65535, FILES_KEPT_BACK = 64, FILES_PER_CORE = 5 };
 
@@ -52,6 +53,6 @@ tyd_status listener_open(endpoint *address, int *listener, tyd_error *error) {
 uint64_t listener_capacity(uint32_t cores) {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0) return UINT64_MAX;
-    uint64_t kept_back = FILES_KEPT_BACK + (uint64_t)FILES_PER_CORE * cores;
+    uint64_t kept_back = FILES_KEPT_BACK + SPARE_SEATS + (uint64_t)FILES_PER_CORE * cores;
     return files.rlim_cur - MIN(kept_back, files.rlim_cur / 2);
 }

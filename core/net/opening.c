@@ -13,17 +13,46 @@ static void warn(struct gateway *gateway, const struct connection *connection, c
     shard_warn(gateway->shard, NULL, "refused a connection from %s: %s", peer, why);
 }
 
+void opening_turn_away(struct gateway *gateway, struct connection *connection) {
+    metrics *figures = &gateway->shard->metrics;
+    bool is_full = !connection->seat.is_held;
+    counter_add(is_full ? &figures->limit_clients : &figures->limit_address_clients, 1);
+    warn(gateway, connection,
+         is_full ? "the server has as many as the limit clients"
+                 : "its address has as many as the limit address_clients");
+    connection_doom(gateway, connection, TYD_PARTED_KICKED);
+}
+
+void opening_limit_visit(struct gateway *gateway, struct connection *connection, tyd_time end) {
+    connection->visit_ends = MIN(connection->visit_ends, end);
+    if (connection->visit_ends == TYD_FOREVER || connection->state != CONNECTION_OPEN) return;
+    if (shard_now(gateway->shard) < connection->visit_ends) {
+        gateway_wait(gateway, &connection->visit, WAIT_VISIT);
+        return;
+    }
+    metrics *figures = &gateway->shard->metrics;
+    bool is_spare = connection->seat.is_spare;
+    counter_add(is_spare ? &figures->limit_frame_timeout : &figures->limit_login_timeout, 1);
+    connection_leave(gateway, connection, is_spare ? TYD_PARTED_SILENT : TYD_PARTED_NO_LOGIN);
+}
+
+static void start_visit(struct gateway *gateway, struct connection *connection) {
+    const tyd_limits *limits = shard_limits(gateway->shard);
+    tyd_duration most = connection->seat.is_spare           ? limits->frame_timeout
+                        : gateway->entrance->has_login_gate ? limits->login_timeout
+                                                            : TYD_FOREVER;
+    opening_limit_visit(gateway, connection, time_after(shard_now(gateway->shard), most));
+}
+
 static void admit(struct gateway *gateway, struct connection *connection) {
     connection->transport = TRANSPORT_UNKNOWN;
-    if (seat_count(gateway->entrance, &connection->seat)) return;
-    counter_add(&gateway->shard->metrics.limit_address_clients, 1);
-    warn(gateway, connection, "its address has as many as the limit address_clients");
-    connection_doom(gateway, connection, TYD_PARTED_KICKED);
+    if (!seat_count(gateway->entrance, &connection->seat)) opening_turn_away(gateway, connection);
+    start_visit(gateway, connection);
 }
 
 void opening_begin(struct gateway *gateway, struct connection *connection) {
     connection->transport = TRANSPORT_BEHIND_PROXY;
-    if (!gateway->entrance->expects_proxy) admit(gateway, connection);
+    (gateway->entrance->expects_proxy ? start_visit : admit)(gateway, connection);
 }
 
 static void take_proxy_header(struct gateway *gateway, struct connection *connection) {
@@ -38,7 +67,7 @@ static void take_proxy_header(struct gateway *gateway, struct connection *connec
     }
 }
 
-/* A page is the module's own, so it may pass `output_bytes`. */
+/* A page's size was checked at the start. */
 static void take_request(struct gateway *gateway, struct connection *connection) {
     struct shard *shard = gateway->shard;
     upgrade_answer answer;

@@ -56,18 +56,10 @@ tyd_status tyd_client_kick(tyd_ctx *ctx, tyd_client client, tyd_status why) {
         ctx->shard, new_order(ctx, KIND_KICK, client.bits, TYD_PARTED_KICKED, status_on_wire(why)));
 }
 
-/* Nothing may fail once the first client has lost the account, so both orders are made before. */
-static tyd_status claim(tyd_ctx *ctx, const actor_name *account, tyd_second_login second,
-                        uint64_t client) {
-    struct shard *shard = ctx->shard;
-    struct names *accounts = &gateway_of(shard)->entrance->accounts;
+/* TYD_OK too if the client has it already. */
+static tyd_status claim(struct names *accounts, const actor_name *account, uint64_t client) {
     if (names_find(accounts, account->text).bits == client) return TYD_OK;
-    if (second == TYD_REFUSE_SECOND) return names_add(accounts, account, client);
-    struct envelope *kick = new_order(ctx, KIND_KICK, 0, TYD_PARTED_REPLACED, TYD_OK);
-    if (!kick) return TYD_NO_MEMORY;
-    tyd_status status = names_seize(accounts, account, client, &kick->to);
-    (kick->to && kick->to != client ? dispatch : envelope_free)(shard, kick);
-    return status;
+    return names_add(accounts, account, client);
 }
 
 static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
@@ -102,17 +94,70 @@ tyd_status tyd_client_login_sized(tyd_ctx *ctx, tyd_client client, const tyd_log
     struct envelope *order =
         context_sign(ctx, envelope_with(ctx->shard, KIND_LOGIN, client.bits, 0, body));
     if (!order) return TYD_NO_MEMORY;
-    if (def->account) status = claim(ctx, &account, def->second, client.bits);
-    (status == TYD_OK ? dispatch : envelope_free)(ctx->shard, order);
+    order->handler = (uint16_t)def->second;
+    /* The client's core has the last word, but this caller wants an answer now. */
+    if (def->account && def->second == TYD_REFUSE_SECOND)
+        status = claim(&gateway_of(ctx->shard)->entrance->accounts, &account, client.bits);
+    if (status != TYD_OK) {
+        envelope_free(ctx->shard, order);
+        return status;
+    }
+    if (address_core(client.bits) == ctx->shard->core) return dispatch_or_refuse(ctx->shard, order);
+    dispatch(ctx->shard, order);
+    return TYD_OK;
+}
+
+/* Nothing may fail once the first client has lost the account, so its kick is made before. */
+static tyd_status seize(struct gateway *gateway, const actor_name *account, uint64_t client) {
+    struct envelope *kick = envelope_new(gateway->shard, KIND_KICK, 0);
+    if (!kick) return TYD_NO_MEMORY;
+    kick->handler = TYD_PARTED_REPLACED;
+    kick->token = TYD_OK;
+    tyd_status status = names_seize(&gateway->entrance->accounts, account, client, &kick->to);
+    (kick->to && kick->to != client ? dispatch : envelope_free)(gateway->shard, kick);
+    return status;
+}
+
+static tyd_status take_account(struct gateway *gateway, struct client *client,
+                               const struct envelope *order) {
+    actor_name *account = malloc(sizeof *account);
+    if (!account) return TYD_NO_MEMORY;
+    memcpy(account, envelope_body(order).data, sizeof *account);
+    tyd_status status = order->handler == TYD_REPLACE_FIRST
+                            ? seize(gateway, account, order->to)
+                            : claim(&gateway->entrance->accounts, account, order->to);
+    if (status == TYD_OK) {
+        client_log_in(gateway, client, account);
+        return TYD_OK;
+    }
+    free(account);
+    /* Its caller was told that it had the account, which another has taken since. */
+    if (status == TYD_EXISTS) client_end(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
     return status;
 }
 
 static tyd_status take_login(struct gateway *gateway, struct client *client,
                              const struct envelope *order) {
-    const actor_name *account = order->size > 0 ? envelope_body(order).data : NULL;
-    if (client && client_log_in(gateway, client, account)) return TYD_OK;
-    if (account) names_give_up(&gateway->entrance->accounts, account, order->to);
-    return client ? TYD_NO_MEMORY : TYD_NOT_FOUND;
+    if (order->size == 0) {
+        if (client) client_log_in(gateway, client, NULL);
+        return client ? TYD_OK : TYD_NOT_FOUND;
+    }
+    const actor_name *account = envelope_body(order).data;
+    bool had_it = client && client_has_account(client, account);
+    tyd_status status = client ? take_account(gateway, client, order) : TYD_NOT_FOUND;
+    if (status != TYD_OK && !had_it)
+        names_give_up(&gateway->entrance->accounts, account, order->to);
+    return status;
+}
+
+/* While a second login's kick crossed, the client may have taken its account back, or another. */
+static void take_kick(struct gateway *gateway, struct client *client,
+                      const struct envelope *order) {
+    bool is_outdated =
+        order->handler == TYD_PARTED_REPLACED &&
+        (!client->account ||
+         names_find(&gateway->entrance->accounts, client->account->text).bits == order->to);
+    if (!is_outdated) client_end(gateway, client, order->handler, (tyd_status)order->token);
 }
 
 static void send_envelope(struct gateway *gateway, struct client *client,
@@ -144,7 +189,7 @@ static tyd_status take_order(struct gateway *gateway, const struct envelope *ord
     switch (order->kind) {
     case KIND_PUSH: send_envelope(gateway, client, order, TYD_OK, 0); break;
     case KIND_LEAVE: groups_leave(gateway, client, order); break;
-    case KIND_KICK: client_end(gateway, client, order->handler, (tyd_status)order->token); break;
+    case KIND_KICK: take_kick(gateway, client, order); break;
     default: return routes_bind(gateway, client, order->handler, order->token);
     }
     return TYD_OK;

@@ -74,8 +74,9 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
     }
     /* An answer from here would overtake those to earlier frames of the same read. */
     if (client->connection->has_just_routed && header.request) return false;
-    /* One of the frames that are still being handled may be the login. */
-    if (status == TYD_NOT_LOGGED_IN && client->credit_used > 0) return false;
+    /* One of the frames that are still unhandled or unanswered may be the login. */
+    if (status == TYD_NOT_LOGGED_IN && (client->credit_used > 0 || client->open_requests > 0))
+        return false;
 
     if (status != TYD_OK) {
         counter_add(&gateway->shard->metrics.frames_refused, 1);

@@ -6,16 +6,21 @@
 #include <tickyard/body.h>
 
 #include "net/handover.h"
+#include "net/opening.h"
 
 enum { PROTOCOL_VERSION = 1, REPLY_SIZE_MAX = 64 };
 
 void session_free(struct gateway *gateway, struct session *self) {
-    if (self) buffer_clear(&self->kept, &gateway->shard->heap);
+    if (!self) return;
+    atomic_fetch_sub(&gateway->entrance->sessions, 1);
+    buffer_clear(&self->kept, &gateway->shard->heap);
     free(self);
 }
 
 static void forget_oldest(struct gateway *gateway, struct session *self) {
-    frame_header oldest = frame_header_read(buffer_bytes(&self->kept).data);
+    tyd_bytes kept = buffer_bytes(&self->kept);
+    CHECK(kept.size >= FRAME_HEADER_SIZE);
+    frame_header oldest = frame_header_read(kept.data);
     buffer_consume(&self->kept, &gateway->shard->heap,
                    FRAME_HEADER_SIZE + (size_t)oldest.body_size);
     self->first_kept++;
@@ -23,6 +28,11 @@ static void forget_oldest(struct gateway *gateway, struct session *self) {
 
 static void forget_before(struct gateway *gateway, struct session *self, uint64_t number) {
     while (self->first_kept < number) forget_oldest(gateway, self);
+}
+
+static void note_received(struct gateway *gateway, struct session *self, uint64_t count) {
+    self->acknowledged = MAX(self->acknowledged, count);
+    forget_before(gateway, self, count);
 }
 
 void session_keep(struct gateway *gateway, struct session *self, frame_header header,
@@ -75,6 +85,7 @@ static tyd_status greet(exchange *self) {
         free(made);
         return TYD_FAILED;
     }
+    atomic_fetch_add(&self->gateway->entrance->sessions, 1);
     if (!client_create(self->gateway, self->connection, made)) return TYD_NO_MEMORY;
 
     const tyd_limits *limits = shard_limits(self->gateway->shard);
@@ -90,6 +101,7 @@ static tyd_status resume(exchange *self) {
     struct gateway *gateway = self->gateway;
     uint64_t id = tyd_read_u64(&self->body);
     tyd_bytes secret = tyd_read_bytes(&self->body, SECRET_SIZE);
+    uint32_t attempt = tyd_read_u32(&self->body);
     uint64_t received = tyd_read_u64(&self->body);
     if (tyd_reader_finish(&self->body) != TYD_OK) return TYD_BAD_SIZE;
     if (self->connection->client || !self->header.request) return TYD_INVALID;
@@ -103,12 +115,18 @@ static tyd_status resume(exchange *self) {
     struct session *found = client ? client->session : NULL;
     if (!found || CRYPTO_memcmp(found->secret, secret.data, SECRET_SIZE) != 0) return TYD_NOT_FOUND;
     if (received > found->sent) return TYD_INVALID;
+    if (attempt <= found->attempt || received < found->acknowledged) return TYD_CONFLICT;
     if (received < found->first_kept) {
         counter_add(&gateway->shard->metrics.limit_resume_bytes, 1);
         client_end(gateway, client, client->parting ? client->parting : TYD_PARTED_LOST, TYD_OK);
         return TYD_LIMIT;
     }
-    forget_before(gateway, found, received);
+    if (!seat_can_succeed(&self->connection->seat, &client->seat)) {
+        opening_turn_away(gateway, self->connection);
+        return TYD_FULL;
+    }
+    found->attempt = attempt;
+    note_received(gateway, found, received);
     client_reconnect(gateway, client, self->connection);
     tyd_write_u64(&self->reply, client->frames_taken);
     self->to_replay = found;
@@ -120,7 +138,7 @@ static tyd_status acknowledge(exchange *self) {
     uint64_t received = tyd_read_u64(&self->body);
     if (tyd_reader_finish(&self->body) != TYD_OK) return TYD_BAD_SIZE;
     if (!client || !client->session || received > client->session->sent) return TYD_INVALID;
-    forget_before(self->gateway, client->session, received);
+    note_received(self->gateway, client->session, received);
     tyd_write_u64(&self->reply, client->frames_taken);
     return TYD_OK;
 }
@@ -158,5 +176,6 @@ bool session_take_frame(struct gateway *gateway, struct connection *connection, 
     header.status = status_on_wire(status);
     if (header.request) connection_queue(gateway, connection, header, reply);
     if (self.to_replay) replay(gateway, connection, self.to_replay);
+    if (connection->seat.is_spare) connection_leave(gateway, connection, TYD_PARTED_KICKED);
     return true;
 }

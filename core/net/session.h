@@ -10,8 +10,10 @@ struct session {
     uint8_t secret[SECRET_SIZE];
     buffer kept;         /* whole frames, as they are on the wire */
     uint64_t first_kept; /* frames are numbered from 0 */
+    uint64_t acknowledged;
     uint64_t sent;
     uint64_t sent_before_absence;
+    uint32_t attempt; /* the number of the last resume that succeeded */
     struct waiter absence;
 };
 

@@ -2,12 +2,14 @@
 #include "net/upgrade.h"
 
 #include <http_parser.h>
+#include <inttypes.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdio.h>
 #include <strings.h>
 #include <tickyard/client.h>
 
+#include "common/error.h"
 #include "common/sized.h"
 
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -72,13 +74,32 @@ static void refuse(upgrade_answer *answer, const char *status, const char *fault
     say(answer, status, fault);
 }
 
+static tyd_page_def page_of(const tyd_export_def *export) {
+    tyd_page_def page = {0};
+    if (export) sized_fill(&page, sizeof page, export->value, export->size);
+    return page;
+}
+
+tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *limits,
+                               tyd_error *error) {
+    for (size_t i = 0; i < catalog->export_count; i++) {
+        const tyd_export *export = &catalog->exports[i];
+        size_t size =
+            strcmp(export->def.kind, "page") == 0 ? page_of(&export->def).content.size : 0;
+        if (size <= (size_t)limits->output_bytes) continue;
+        return FAIL(error, TYD_LIMIT,
+                    "the page \"%s\" of the module \"%s\" has %zu bytes, and the limit "
+                    "output_bytes is %" PRId64 "; raise that",
+                    export->def.name, export->module, size, limits->output_bytes);
+    }
+    return TYD_OK;
+}
+
 static void serve_page(upgrade_answer *answer, const struct catalog *catalog, tyd_bytes target) {
     char path[TYD_NAME_MAX + 2];
     snprintf(path, sizeof path, "%.*s", (int)target.size, (const char *)target.data);
     path[strcspn(path, "?")] = '\0';
-    const tyd_export_def *export = catalog_find_export(catalog, "page", path);
-    tyd_page_def page = {0};
-    if (export) sized_fill(&page, sizeof page, export->value, export->size);
+    tyd_page_def page = page_of(catalog_find_export(catalog, "page", path));
     if (page.content_type && body_is_valid(page.content)) {
         respond(answer, "200 OK", page);
     } else {

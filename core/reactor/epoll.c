@@ -144,6 +144,7 @@ static const struct reactor_ops epoll_ops = {
     .attach = attach,
     .read = set_reading,
     .send = send_unsent,
+    .finish = system_finish,
     .close = close_socket,
     .destroy = destroy,
 };

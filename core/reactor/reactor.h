@@ -66,6 +66,8 @@ struct reactor_ops {
     void (*read)(struct reactor *self, struct socket *socket, bool is_on);
     /* Sends all of `socket->unsent`, whose bytes must stay as they are until it has. */
     io_result (*send)(struct reactor *self, struct socket *socket);
+    /* Tells the peer that no more will be sent. No send may be under way. */
+    void (*finish)(struct reactor *self, struct socket *socket);
     /* No event but `closed` follows. */
     io_result (*close)(struct reactor *self, struct socket *socket, close_manner manner);
 

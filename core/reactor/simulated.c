@@ -137,13 +137,23 @@ static bool attach(struct reactor *reactor, struct socket *socket) {
     return true;
 }
 
+/* A pretend client answers in kind at once. */
+static void finish(struct reactor *reactor, struct socket *socket) {
+    struct simulated_connection *connection = connection_of(reactor, socket->fd);
+    connection->server_has_closed = connection->client_has_finished = true;
+    simulated_notify(connection);
+}
+
 static io_result close_socket(struct reactor *reactor, struct socket *socket, close_manner manner) {
     struct simulated_connection *connection = connection_of(reactor, socket->fd);
     list_remove(&connection->active);
     connection->socket = NULL;
     if (manner == CLOSE_NOTHING) return IO_DONE;
     connection->server_has_closed = true;
-    buffer_clear(&connection->to_server, &self_of(reactor)->world->heap);
+    heap *memory = &self_of(reactor)->world->heap;
+    /* With input unread it is a reset, which at worst costs the client all that it has not read. */
+    if (buffer_size(&connection->to_server) > 0) buffer_clear(&connection->to_client, memory);
+    buffer_clear(&connection->to_server, memory);
     return IO_DONE;
 }
 
@@ -163,6 +173,7 @@ static const struct reactor_ops simulated_ops = {
     .attach = attach,
     .read = set_reading,
     .send = send_unsent,
+    .finish = finish,
     .close = close_socket,
     .destroy = destroy,
 };

@@ -57,6 +57,10 @@ void system_discard(struct reactor *self, int fd) {
     close(fd);
 }
 
+void system_finish(struct reactor *self, struct socket *socket) {
+    shutdown(socket->fd, SHUT_WR);
+}
+
 void system_drop_unsent(int fd) {
     struct linger none = {.l_onoff = 1};
     setsockopt(fd, SOL_SOCKET, SO_LINGER, &none, sizeof none);

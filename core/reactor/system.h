@@ -28,6 +28,7 @@ tyd_wall_time system_wall_now(struct reactor *self);
 void system_wake(struct reactor *self);
 endpoint system_peer(struct reactor *reactor, int fd);
 void system_discard(struct reactor *self, int fd);
+void system_finish(struct reactor *self, struct socket *socket);
 
 /* Makes the socket's close a reset. */
 void system_drop_unsent(int fd);

@@ -5,4 +5,5 @@ import "./server/resume.mjs";
 import "./server/routes.mjs";
 import "./server/pressure.mjs";
 import "./server/limits.mjs";
+import "./server/closing.mjs";
 import "./server/lifetime.mjs";

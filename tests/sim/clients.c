@@ -223,3 +223,37 @@ Test(clients, a_frame_gets_into_a_mailbox_that_actors_keep_full) {
     EXPECT(call(client, OP_SERVICE_ECHO, TYD_NO_BODY), TYD_OK);
     cr_assert_lt(stage.entries, 100000);
 }
+
+static tyd_status address_nobody(tyd_ctx *ctx) {
+    tyd_client nobody = {1};
+    EXPECT(tyd_client_push(ctx, nobody, 107, TYD_NO_BODY), TYD_NOT_FOUND);
+    EXPECT(tyd_client_kick(ctx, nobody, TYD_OK), TYD_NOT_FOUND);
+    EXPECT(tyd_group_join(ctx, tyd_group_of(1500, 0), nobody), TYD_NOT_FOUND);
+    return tyd_group_broadcast(ctx, tyd_group_of(1500, 0), 107, TYD_NO_BODY);
+}
+
+static tyd_status start_with(tyd_module_def module, tyd_limits limits, tyd_error *error) {
+    static tyd_module_def kept;
+    kept = module;
+    build_stage((tyd_sim_def){.limits = &limits, .log_level = TYD_LOG_ERROR});
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &kept}, NULL));
+    return tyd_runtime_start(stage.runtime, error);
+}
+
+Test(clients, none_is_found_while_modules_are_prepared) {
+    tyd_module_def early = TYD_MODULE_DEF(.name = "early", .on_prepare = address_nobody);
+    OK(start_with(early, (tyd_limits){0}, NULL));
+}
+
+Test(clients, a_page_that_is_over_the_output_limit_fails_the_start) {
+    static const char poster[5000];
+    tyd_module_def site =
+        TYD_MODULE_DEF(.name = "site",
+                       .exports = TYD_EXPORTS(TYD_PAGE("/poster", "text/plain", poster)));
+    OK(start_with(site, (tyd_limits){.output_bytes = 5000}, NULL));
+    close_stage();
+    tyd_error error;
+    EXPECT(start_with(site, (tyd_limits){.output_bytes = 4999}, &error), TYD_LIMIT);
+    cr_assert_str_eq(error.message, "the page \"/poster\" of the module \"site\" has 5000 bytes, "
+                                    "and the limit output_bytes is 4999; raise that");
+}

@@ -89,6 +89,17 @@ Test(crowds, a_kick_follows_what_was_sent_before_it_and_ends_the_clients_actor) 
     }
 }
 
+Test(crowds, a_goodbye_reaches_a_client_that_has_sent_more_than_was_read) {
+    OPEN_STAGE(.limits = &(tyd_limits){.client_rate = 1, .client_burst = 1});
+    tyd_client id;
+    tyd_sim_client *client = join_stage(&id);
+    for (int i = 0; i < 5000; i++) send_frame(client, OP_SESSION_ECHO, 0, NUMBER(i));
+    advance_ms(0);
+    AS(stage.director) OK(tyd_client_kick(ctx, id, 1234));
+    expect_goodbye(client, TYD_PARTED_KICKED, 1234);
+    EXPECT(metric("clients"), 0);
+}
+
 Test(crowds, each_way_of_going_has_its_reason) {
     OPEN_STAGE();
     follow_lives();

@@ -3,7 +3,7 @@
 
 TestSuite(logins, .fini = close_stage);
 
-enum { OP_LOG_IN = 2000, OP_LOG_IN_FIRST };
+enum { OP_LOG_IN = 2000, OP_LOG_IN_FIRST, OP_QUEUE, OP_ADMIT };
 
 static tyd_status note_client(tyd_ctx *ctx, void *state) {
     *(tyd_client *)state = tyd_start_client(ctx);
@@ -23,18 +23,33 @@ static tyd_status log_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return status == TYD_OK ? tyd_reply(ctx, msg, TYD_BODY(msg->client)) : status;
 }
 
+static tyd_request queued;
+
+static tyd_status join_queue(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    OK(tyd_request_keep(ctx, msg, &queued));
+    return tyd_timer_start(ctx, &(tyd_timer_def){.after = TYD_SEC(1), .opcode = OP_ADMIT}, NULL);
+}
+
+static tyd_status admit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    OK(tyd_client_login(ctx, *(tyd_client *)state, &(tyd_login_def){0}));
+    return tyd_request_answer(ctx, queued, TYD_OK, TYD_NO_BODY);
+}
+
 #define DOOR(code)                                                                                 \
     {                                                                                              \
         .opcode = (code), .fn = log_in, .from_client = true, .before_login = true, .awaits = true, \
         .max_size = 19                                                                             \
     }
 
-static const tyd_actor_def doorman = {.name = "doorman",
-                                      .route = TYD_PER_CLIENT,
-                                      .state_size = sizeof(tyd_client),
-                                      .on_start = note_client,
-                                      .handlers =
-                                          TYD_HANDLERS(DOOR(OP_LOG_IN), DOOR(OP_LOG_IN_FIRST))};
+static const tyd_actor_def doorman = {
+    .name = "doorman",
+    .route = TYD_PER_CLIENT,
+    .state_size = sizeof(tyd_client),
+    .on_start = note_client,
+    .handlers = TYD_HANDLERS(
+        DOOR(OP_LOG_IN), DOOR(OP_LOG_IN_FIRST),
+        {.opcode = OP_QUEUE, .fn = join_queue, .from_client = true, .before_login = true},
+        {.opcode = OP_ADMIT, .fn = admit})};
 
 static const tyd_module_def door =
     TYD_MODULE_DEF(.name = "door", .opcodes = TYD_OPCODES({2000, 2009}),
@@ -86,6 +101,20 @@ Test(logins, frames_right_behind_the_login_wait_for_it) {
     EXPECT_JOURNAL({5, OP_SESSION_ECHO, 1}, {5, OP_SESSION_ECHO, 2});
 }
 
+Test(logins, frames_wait_too_for_a_login_whose_request_is_kept) {
+    open_gated_stage(1);
+    tyd_sim_client *client = connect_client();
+    send_frame(client, OP_QUEUE, 1, TYD_NO_BODY);
+    send_frame(client, OP_SESSION_ECHO, 2, TYD_NO_BODY);
+    advance_ms(999);
+    cr_assert(has_no_frame(client));
+    advance_ms(1);
+    for (uint32_t request = 1; request <= 2; request++) {
+        tyd_frame reply = next_frame(client);
+        cr_assert(reply.request == request && reply.status == TYD_OK);
+    }
+}
+
 Test(logins, a_second_login_replaces_the_first_on_any_core) {
     for (uint32_t cores = 1; cores <= 2; close_stage(), cores++) {
         open_gated_stage(cores);
@@ -115,6 +144,61 @@ Test(logins, an_account_is_free_once_its_client_has_gone_or_taken_another) {
     OK(enter(third, OP_LOG_IN_FIRST, "ann"));
 }
 
+static void give(tyd_ctx *ctx, tyd_client client, const char *account, tyd_second_login second) {
+    OK(tyd_client_login(ctx, client, &(tyd_login_def){account, .second = second}));
+}
+
+/* On the next core, with no account yet. */
+static tyd_sim_client *let_in(tyd_client *id) {
+    tyd_sim_client *client = connect_client();
+    OK(enter(client, OP_LOG_IN, ""));
+    *id = latest;
+    return client;
+}
+
+Test(logins, a_burst_that_comes_back_to_an_account_still_holds_it) {
+    for (int second = TYD_REPLACE_FIRST; second <= TYD_REFUSE_SECOND; close_stage(), second++) {
+        open_gated_stage(2);
+        tyd_client id;
+        tyd_sim_client *client = let_in(&id);
+        AS(PUPPET(1)) {
+            give(ctx, id, "ann", second);
+            give(ctx, id, "bob", second);
+            give(ctx, id, "ann", second);
+        }
+        EXPECT(enter(connect_client(), OP_LOG_IN_FIRST, "ann"), TYD_EXISTS);
+        OK(enter(connect_client(), OP_LOG_IN_FIRST, "bob"));
+        cr_assert_not(is_closed(client));
+    }
+}
+
+Test(logins, a_login_for_a_client_that_has_gone_replaces_nobody) {
+    open_gated_stage(2);
+    tyd_client here, gone;
+    tyd_sim_client *holder = let_in(&here);
+    tyd_sim_disconnect(let_in(&gone));
+    OK(enter(holder, OP_LOG_IN, "ann"));
+    AS(stage.director) give(ctx, gone, "ann", TYD_REPLACE_FIRST);
+    EXPECT(last_entry()->notice.reason, TYD_NOT_FOUND);
+    cr_assert_not(is_closed(holder));
+    EXPECT(enter(connect_client(), OP_LOG_IN_FIRST, "ann"), TYD_EXISTS);
+}
+
+Test(logins, of_two_whose_logins_cross_exactly_one_stays) {
+    for (int second = TYD_REPLACE_FIRST; second <= TYD_REFUSE_SECOND; close_stage(), second++) {
+        open_gated_stage(2);
+        tyd_client near_id, far_id;
+        tyd_sim_client *near = let_in(&near_id), *far = let_in(&far_id);
+        OK(enter(far, OP_LOG_IN, "ann"));
+        AS(stage.director) {
+            give(ctx, far_id, "ann", second);
+            give(ctx, near_id, "ann", TYD_REPLACE_FIRST);
+        }
+        EXPECT(is_closed(near) + is_closed(far), 1);
+        EXPECT(enter(connect_client(), OP_LOG_IN_FIRST, "ann"), TYD_EXISTS);
+    }
+}
+
 Test(logins, of_many_at_once_exactly_one_stays) {
     open_gated_stage(4);
     tyd_sim_client *clients[12];
@@ -138,6 +222,25 @@ Test(logins, a_stranger_is_closed_though_it_keeps_pinging) {
     EXPECT_JOURNAL(LIFE(0, CONNECTED, 0), LIFE(0, CONNECTED, 0), LIFE(5, LOGGED_IN, 0),
                    LIFE(60000, DISCONNECTED, TYD_PARTED_NO_LOGIN));
     cr_assert(is_closed(stranger) && !is_closed(member));
+}
+
+Test(logins, so_is_a_connection_that_never_becomes_a_client_on_whatever_core) {
+    open_gated_stage(2);
+    tyd_client ids[2];
+    for (size_t i = 0; i < 2; i++) let_in(&ids[i]);
+    tyd_sim_client *still = connect_client(), *roaming = connect_client();
+    for (uint32_t i = 0; i < 600; i++) {
+        EXPECT(call(still, OP_ACKNOWLEDGE, NUMBER(0)), TYD_INVALID);
+        /* A wrong token, for a client on the other core. */
+        uint8_t resume[RESUME_SIZE] = {0};
+        tyd_writer writer = tyd_writer_of(resume, sizeof resume);
+        tyd_write_u64(&writer, ids[i % 2].bits);
+        EXPECT(call(roaming, OP_RESUME, TYD_BODY(resume)), TYD_NOT_FOUND);
+        advance_ms(100);
+    }
+    advance_ms(250);
+    cr_assert(is_closed(still) && is_closed(roaming));
+    EXPECT(metric("limit_login_timeout"), 2);
 }
 
 Test(logins, with_no_gate_a_login_says_what_is_missing) {

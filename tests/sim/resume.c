@@ -5,7 +5,7 @@
 
 TestSuite(resume, .fini = close_stage, .timeout = 120);
 
-enum { OP_NEWS = 1500, TOKEN_SIZE = 24, TOKEN_AT = 10 };
+enum { OP_NEWS = 1500, TOKEN_AT = 10 };
 
 typedef struct {
     uint8_t bytes[TOKEN_SIZE];
@@ -27,11 +27,15 @@ static tyd_sim_client *greet(token *given) {
     return client;
 }
 
+static uint32_t attempts;
+
+/* With a token, it is the next attempt to resume. */
 static void send_count(tyd_sim_client *client, uint16_t opcode, const token *held,
                        uint64_t received) {
-    uint8_t body[TOKEN_SIZE + sizeof received];
+    uint8_t body[RESUME_SIZE];
     tyd_writer writer = tyd_writer_of(body, sizeof body);
     if (held) tyd_write_bytes(&writer, TYD_BODY(*held));
+    if (held) tyd_write_u32(&writer, ++attempts);
     tyd_write_u64(&writer, received);
     send_frame(client, opcode, 1, tyd_written(&writer));
 }
@@ -130,6 +134,91 @@ Test(resume, a_connection_that_the_server_thought_alive_is_replaced) {
         old = newer;
     }
     EXPECT(metric("clients"), 1);
+}
+
+Test(resume, an_attempt_that_a_later_one_has_overtaken_changes_nothing) {
+    OPEN_STAGE(.cores = 2);
+    token held;
+    tyd_sim_disconnect(greet(&held));
+    tyd_sim_client *late = connect_client(), *good = connect_client();
+    attempts = 1;
+    EXPECT(come_back(good, held, 0), 0);
+    attempts = 0;
+    EXPECT(come_back(late, held, 0), -TYD_CONFLICT);
+    EXPECT(come_back(late, held, 0), -TYD_CONFLICT);
+
+    OK(call(good, OP_PING, TYD_NO_BODY));
+    send_count(good, OP_ACKNOWLEDGE, NULL, 1);
+    EXPECT(count_in(next_frame(good)), 1);
+    EXPECT(come_back(late, held, 0), -TYD_CONFLICT);
+    OK(call(good, OP_PING, TYD_NO_BODY));
+    EXPECT(metric("clients_resumed"), 1);
+}
+
+static const tyd_limits one_seat[] = {
+    {.clients = 1}, {.address_clients = 1}, {.clients = 1, .address_clients = 1}};
+
+#define WITH_ONE_SEAT \
+    for (const tyd_limits *limits = one_seat; limits < one_seat + 3; close_stage(), limits++)
+
+static bool is_turned_away(uint16_t opcode, tyd_bytes body) {
+    tyd_sim_client *newcomer = connect_client();
+    if (!is_closed(newcomer)) send_frame(newcomer, opcode, 1, body);
+    return is_closed(newcomer) && has_no_frame(newcomer);
+}
+
+Test(resume, a_client_that_holds_the_last_seat_can_come_back_to_it) {
+    WITH_ONE_SEAT {
+        OPEN_STAGE(.cores = 2, .limits = limits);
+        token held;
+        tyd_sim_client *line = greet(&held);
+        for (int i = 0; i < 100; i++) {
+            if (i % 2) tyd_sim_disconnect(line);
+            advance_ms(0);
+            EXPECT(come_back(line = connect_client(), held, 0), 0);
+            cr_assert(is_turned_away(OP_PING, TYD_NO_BODY));
+            cr_assert(is_turned_away(OP_HELLO, tyd_bytes_of("\0\1", 2)));
+        }
+        EXPECT(metric("limit_clients") + metric("limit_address_clients"), 200);
+        advance_ms(20000);
+        OK(call(line, OP_PING, TYD_NO_BODY));
+        send_frame(line, OP_GOODBYE, 0, TYD_NO_BODY);
+        advance_ms(0);
+        OK(call(connect_client(), OP_PING, TYD_NO_BODY));
+        cr_assert(is_closed(connect_client()));
+    }
+}
+
+Test(resume, spare_seats_are_few_and_brief_and_allow_one_try) {
+    WITH_ONE_SEAT {
+        OPEN_STAGE(.cores = 2, .limits = limits);
+        token held, wrong;
+        tyd_sim_disconnect(greet(&held));
+        tyd_sim_client *waiting[4];
+        for (size_t i = 0; i < 4; i++) waiting[i] = connect_client();
+        cr_assert(is_closed(connect_client()));
+
+        wrong = held;
+        wrong.bytes[TOKEN_SIZE - 1] ^= 1;
+        EXPECT(come_back(waiting[0], wrong, 0), -TYD_NOT_FOUND);
+        cr_assert(is_closed(waiting[0]));
+        advance_ms(9999);
+        cr_assert_not(is_closed(waiting[1]));
+        advance_ms(1);
+        EXPECT(metric("limit_frame_timeout"), 3);
+        EXPECT(come_back(connect_client(), held, 0), 0);
+    }
+}
+
+Test(resume, one_that_is_closed_as_slow_ends_at_once) {
+    static const char block[60000];
+    OPEN_STAGE();
+    token held;
+    tyd_sim_client *deaf = greet(&held);
+    follow_lives();
+    while (!is_closed(deaf)) send_frame(deaf, OP_PING, 1, TYD_BODY(block));
+    EXPECT_JOURNAL(LIFE(0, DISCONNECTED, TYD_PARTED_SLOW));
+    EXPECT(metric("clients_away"), 0);
 }
 
 Test(resume, one_that_has_missed_more_than_is_kept_is_refused) {

@@ -59,6 +59,7 @@ static inline void expect_push(tyd_sim_client *client, uint16_t opcode, int64_t 
 }
 
 enum { OP_PING = 1, OP_HELLO, OP_RESUME, OP_ACKNOWLEDGE, OP_GOODBYE };
+enum { TOKEN_SIZE = 24, RESUME_SIZE = TOKEN_SIZE + 4 + 8 };
 
 static inline void expect_goodbye(tyd_sim_client *client, tyd_parting parting, tyd_status why) {
     tyd_frame frame = next_frame(client);
@@ -81,8 +82,8 @@ static inline void note_life(tyd_ctx *ctx, const entry *last) {
 /* From now on the journal holds clients' events, as LIFE gives them, and none of their frames. */
 static inline void follow_lives(void) {
     AS(stage.director) {
-        for (uint16_t event = TYD_CLIENT_CONNECTED; event <= TYD_CLIENT_DISCONNECTED; event++)
-            OK(tyd_subscribe(ctx, tyd_topic_of(event, 0), OP_NOTE));
+        for (int event = TYD_CLIENT_CONNECTED; event <= TYD_CLIENT_DISCONNECTED; event++)
+            OK(tyd_subscribe(ctx, tyd_topic_of((uint16_t)event, 0), OP_NOTE));
     }
     stage.entries = 0;
     stage.hook = note_life;

@@ -41,6 +41,8 @@ export class Session {
   #lostLinks: Link[] = [];
   #terms: Terms | undefined;
   #received = 0;
+  /** Numbers the resumes, so that the server can refuse one that a later one has overtaken. */
+  #attempts = 0;
   #unacknowledgedBytes = 0;
   #openAcknowledgements = 0;
   #acknowledgedAt = 0;
@@ -86,8 +88,9 @@ export class Session {
   }
 
   #introduce(): void {
-    if (!this.#terms) this.#ask(Op.hello, new Writer().u16(VERSION));
-    else this.#ask(Op.resume, new Writer().bytes(this.#terms.token).u64(this.#received));
+    const token = this.#terms?.token;
+    if (!token) this.#ask(Op.hello, new Writer().u16(VERSION));
+    else this.#ask(Op.resume, new Writer().bytes(token).u32(++this.#attempts).u64(this.#received));
   }
 
   #takeMessage(data: unknown): void {

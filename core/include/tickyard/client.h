@@ -91,7 +91,8 @@ typedef struct tyd_login_def {
 
 /* Opens the login gate for a client, once the game has checked who it is. If it had another
  * account, that is free again. TYD_EXISTS, TYD_LIMIT. TYD_INVALID unless some module has
- * `login_gate`. */
+ * `login_gate`. If another client takes the account while the call crosses to this one's core, one
+ * of the two ends, with TYD_PARTED_REPLACED. */
 TYD_API tyd_status tyd_client_login_sized(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def,
                                           size_t def_size);
 
@@ -127,7 +128,9 @@ typedef struct tyd_page_def {
     tyd_bytes content;
 } tyd_page_def;
 
-/* An item for TYD_EXPORTS. `content` is an array. */
+/* An item for TYD_EXPORTS. `content` must be an array, as all of its `sizeof` is served: that of a
+ * pointer is not the file's, and a string literal's counts its zero. A page over the `output_bytes`
+ * limit fails the start. */
 #define TYD_PAGE(path, type, content)                                                \
     {                                                                                \
         "page", (path), &(const tyd_page_def){(type), {(content), sizeof(content)}}, \

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { clientsOf } from "../support/addresses.mjs";
-import { encode, frame, Op, u64 } from "../support/protocol.mjs";
+import { encode, frame, Op, resumeBody } from "../support/protocol.mjs";
 import { serve } from "../support/variant.mjs";
 import { HttpClient, upgrade } from "../support/websocket.mjs";
 
@@ -143,9 +143,27 @@ describe("the PROXY protocol", { concurrency: 4 }, () => {
     first.socket.resetAndDestroy();
     await server.reaches("clients_away", 1);
     const second = await dialWith(server, text("203.0.113.10"));
-    await second.call(Op.resume, Buffer.concat([token, u64(0)]));
+    await second.call(Op.resume, resumeBody(token, 1, 0));
     assert.deepEqual(await clientsOf(server), ["tcp 203.0.113.10:4000"]);
     await (await dialWith(server, text("203.0.113.9"))).call(Op.ping);
-    await (await dialWith(server, text("203.0.113.10"))).closed();
+    const newcomer = await dialWith(server, text("203.0.113.10"));
+    newcomer.send(PING);
+    await newcomer.closed();
+
+    // Nor can it resume from an address that others have filled.
+    const crowded = await dialWith(server, text("203.0.113.9"));
+    crowded.send(frame(Op.resume, 1, resumeBody(token, 2, 0)));
+    await crowded.closed();
+    assert.deepEqual([newcomer.inbox, crowded.inbox], [[], []]);
+    await second.call(Op.ping);
+  });
+
+  test("a full server has 32 spare seats for resumes, from all addresses together", async (t) => {
+    const server = await serveProxied(t, { clients: 1 });
+    await (await dialWith(server, text("203.0.113.200"))).call(Op.hello, Buffer.of(0, 1));
+    for (let host = 0; host < 32; host++) await dialWith(server, text(`203.0.113.${host}`));
+    await server.reaches("clients", 33);
+    await (await dialWith(server, text("203.0.113.32"))).closed();
+    assert.equal(await server.metric("limit_clients"), 1);
   });
 });

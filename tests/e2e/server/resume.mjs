@@ -1,7 +1,7 @@
 // Resuming on real sockets, which the server moves to the core that has the client.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { frame, goodbye, Op, Parting, Status, u32, u64 } from "../support/protocol.mjs";
+import { frame, goodbye, Op, Parting, resumeBody, Status, u32, u64 } from "../support/protocol.mjs";
 import { cores, serve } from "../support/variant.mjs";
 import { range } from "../support/wait.mjs";
 import { TRANSPORTS } from "../support/websocket.mjs";
@@ -9,10 +9,6 @@ import { TRANSPORTS } from "../support/websocket.mjs";
 async function greeted(server) {
   const client = await server.dial();
   return { client, token: (await client.call(Op.hello, Buffer.of(0, 1))).subarray(10, 34) };
-}
-
-function resumeBody(token, received) {
-  return Buffer.concat([token, u64(received)]);
 }
 
 function visit(id, core, count) {
@@ -33,7 +29,7 @@ function defineResume(transport, other) {
 
     let [received, taken, visits] = [1, 1, 1];
     const missed = [...range(50).map((i) => frame(Op.pushed, 0, u32(i))), frame(Op.guestBurst, 7)];
-    for (const spare of spares) {
+    for (const [drops, spare] of spares.entries()) {
       client.send(frame(Op.guestBurst, 7, u32(50)));
       await client.take(20);
       client.socket.resetAndDestroy();
@@ -44,7 +40,7 @@ function defineResume(transport, other) {
       const ids = range(100).map((i) => i + 100);
       const asks = ids.map((id) => frame(Op.guestCount, id));
       const bytes = Buffer.concat(
-        [frame(Op.resume, 1, resumeBody(token, received + 20)), ...asks].map(client.encode),
+        [frame(Op.resume, 1, resumeBody(token, drops + 1, received + 20)), ...asks].map(client.encode),
       );
       await client.write(bytes.subarray(0, 505));
       client.write(bytes.subarray(505));
@@ -71,16 +67,35 @@ function defineResume(transport, other) {
     const next = await server.dial();
     for (const place of range(token.length)) {
       const wrong = token.map((byte, i) => (i === place ? byte ^ 1 : byte));
-      assert.equal(await next.statusOf(Op.resume, resumeBody(wrong, 0)), Status.notFound);
+      assert.equal(await next.statusOf(Op.resume, resumeBody(wrong, 1, 0)), Status.notFound);
     }
-    assert.equal(await next.statusOf(Op.resume, resumeBody(token, 1)), Status.invalid);
+    assert.equal(await next.statusOf(Op.resume, resumeBody(token, 1, 1)), Status.invalid);
     await client.call(Op.echo, "missed");
 
-    assert.deepEqual(await next.call(Op.resume, resumeBody(token, 0)), u64(1));
+    assert.deepEqual(await next.call(Op.resume, resumeBody(token, 2, 0)), u64(1));
     assert.deepEqual(await next.take(1), [frame(Op.echo, 2, "missed")]);
     await client.closed();
     assert.deepEqual(client.inbox, [goodbye(Parting.replaced)]);
     await server.reaches("clients", 1);
+
+    const overtaken = await server.dial();
+    assert.equal(await overtaken.statusOf(Op.resume, resumeBody(token, 1, 0)), Status.conflict);
+    await next.call(Op.ping);
+  });
+
+  test("a full server lets its client resume, and nobody else in", async (t) => {
+    const server = await serve(t, { transport, limits: { clients: 1, address_clients: 1 } });
+    const { client, token } = await greeted(server);
+    client.socket.resetAndDestroy();
+    await server.reaches("clients_away", 1);
+    const newcomer = await server.dial();
+    newcomer.send(frame(Op.ping, 1));
+    await newcomer.closed();
+    assert.deepEqual(newcomer.inbox, []);
+
+    const next = await server.dial();
+    await next.call(Op.resume, resumeBody(token, 1, 0));
+    await next.call(Op.ping);
   });
 
   test("a client that is late, or has missed too much, is told so", async (t) => {
@@ -96,7 +111,7 @@ function defineResume(transport, other) {
       [hasty, late, Status.notFound],
     ]) {
       const next = await host.dial();
-      assert.equal(await next.statusOf(Op.resume, resumeBody(token, 0)), status);
+      assert.equal(await next.statusOf(Op.resume, resumeBody(token, 1, 0)), status);
       await next.call(Op.hello, Buffer.of(0, 1));
       await host.reaches("clients", 1);
     }

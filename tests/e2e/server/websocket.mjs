@@ -192,16 +192,21 @@ describe("WebSocket", { concurrency: 4 }, () => {
     await assertClosedWith(last, 1001);
   });
 
-  test("no login closes with 1008, and pings buy no time for a message", async (t) => {
-    const limits = { login_timeout_ms: 200, frame_timeout_ms: 300 };
+  test("no login closes with 1008, whether or not a frame has come", async (t) => {
+    const limits = { login_timeout_ms: 200 };
     const server = await serveWebSocket(t, { fixtures: ["gated_porch.so"], limits });
-    const [stranger, dripper] = [await server.connect(), await server.dial()];
+    const strangers = [await server.connect(), await server.dial()];
+    for (const stranger of strangers) await assertClosedWith(stranger, 1008);
+  });
+
+  test("pings buy no time for a message", async (t) => {
+    const server = await serveWebSocket(t, { limits: { frame_timeout_ms: 300 } });
+    const dripper = await server.dial();
     dripper.write(wrap(Kind.binary, "x", OPEN));
     await until("the dripping client to be closed", () => {
       dripper.write(wrap(Kind.ping, ""));
       return dripper.isClosed;
     });
     await server.reaches("limit_frame_timeout", 1);
-    await assertClosedWith(stranger, 1008);
   });
 });

@@ -44,6 +44,7 @@ export const Status = {
   notBound: 11,
   noReply: 12,
   stopped: 13,
+  conflict: 20,
 };
 
 export function u32(number) {
@@ -54,6 +55,10 @@ export function u32(number) {
 
 export function u64(number) {
   return Buffer.concat([u32(0), u32(number)]);
+}
+
+export function resumeBody(token, attempt, received) {
+  return Buffer.concat([token, u32(attempt), u64(received)]);
 }
 
 export const Parting = {

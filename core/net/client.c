@@ -43,7 +43,7 @@ static void attach(struct client *client, struct connection *connection) {
     client->seat = connection->seat;
     connection->seat = (struct seat){0};
     connection->client = client;
-    waiter_stop(&connection->visit);
+    connection_end_visit(connection);
 }
 
 bool client_create(struct gateway *gateway, struct connection *connection,

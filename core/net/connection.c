@@ -10,8 +10,7 @@ struct connection *connection_create(struct gateway *gateway, int fd, struct sea
     uint32_t index;
     struct connection *self = registry_add(&gateway->connections, &index);
     if (self) {
-        *self = (struct connection){self->generation, index, .socket.fd = fd, .seat = seat,
-                                    .visit_ends = TYD_FOREVER};
+        *self = (struct connection){self->generation, index, .socket.fd = fd, .seat = seat};
         list_init(&self->dirty);
     }
     if (self && reactor->ops->attach(reactor, &self->socket)) {
@@ -24,6 +23,12 @@ struct connection *connection_create(struct gateway *gateway, int fd, struct sea
     counter_add(&gateway->shard->metrics.clients_closed, 1);
     seat_free(gateway->entrance, &seat);
     return NULL;
+}
+
+void connection_end_visit(struct connection *self) {
+    if (self->visit) waiter_stop(&self->visit->waiter);
+    free(self->visit);
+    self->visit = NULL;
 }
 
 char *connection_extend(struct gateway *gateway, struct connection *self, size_t size) {
@@ -148,7 +153,6 @@ static void close_socket(struct gateway *gateway, struct connection *self) {
     self->state = CONNECTION_CLOSING;
     list_remove(&self->dirty);
     waiter_stop(&self->waiter);
-    waiter_stop(&self->visit);
     if (self->client) client_lose_connection(gateway, self->client);
     close_manner manner = self->parting == TYD_PARTED_SLOW ? CLOSE_ABRUPTLY : CLOSE_GENTLY;
     if (self->is_moving) manner = CLOSE_NOTHING;
@@ -196,6 +200,7 @@ void connection_free(struct gateway *gateway, struct connection *self) {
     buffer_clear(&self->input, &shard->heap);
     buffer_clear(&self->output, &shard->heap);
     buffer_clear(&self->sending, &shard->heap);
+    connection_end_visit(self);
     websocket_reader_free(self->websocket.reader);
     seat_free(gateway->entrance, &self->seat);
     counter_subtract(&shard->metrics.clients, 1);

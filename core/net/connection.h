@@ -23,6 +23,13 @@ typedef enum {
     TRANSPORT_BEHIND_PROXY, /* its header comes first */
 } transport;
 
+/* The time for which a connection may stay with no client, if that is limited. */
+struct visit {
+    struct waiter waiter;
+    struct connection *connection;
+    tyd_time end;
+};
+
 /* A registry's item. */
 struct connection {
     alignas(16) uint32_t generation;
@@ -33,8 +40,8 @@ struct connection {
     buffer output;  /* waiting for the next write */
     buffer sending; /* in the write under way */
     list dirty;
-    connection_state state;
-    transport transport;
+    uint8_t state; /* a connection_state */
+    uint8_t transport;
     bool has_finished; /* it will send no more */
     bool is_paused;
     bool is_throttled;
@@ -45,8 +52,7 @@ struct connection {
     uint16_t moves_to; /* that core */
     tyd_parting parting;
     struct waiter waiter;
-    struct waiter visit; /* while it has no client, if it may not stay so for ever */
-    tyd_time visit_ends;
+    struct visit *visit; /* or NULL */
     tyd_time paid_until; /* for its frames so far, at `client_rate` */
     struct websocket websocket;
     struct seat seat;
@@ -55,6 +61,8 @@ struct connection {
 static inline void connection_mark_dirty(struct gateway *gateway, struct connection *self) {
     if (list_is_empty(&self->dirty)) list_append(&gateway->dirty, &self->dirty);
 }
+
+void connection_end_visit(struct connection *self);
 
 /* Takes over a file and a seat. NULL if it has had to close and free them. */
 struct connection *connection_create(struct gateway *gateway, int fd, struct seat seat);

@@ -25,10 +25,10 @@ struct entrance {
 struct seat {
     endpoint peer;
     uint16_t dealt_to;
-    bool is_held;
-    bool is_counted; /* against its address */
-    bool is_spare;   /* it lacks one of those two, so it may only resume */
-    bool is_counted_as_spare;
+    bool is_held : 1;
+    bool is_counted : 1; /* against its address */
+    bool is_spare : 1;   /* it lacks one of those two, so it may only resume */
+    bool is_counted_as_spare : 1;
 };
 
 /* TYD_INVALID, TYD_NO_MEMORY. Free it either way. */

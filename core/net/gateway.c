@@ -68,7 +68,8 @@ static void end_throttle(struct gateway *gateway, struct waiter *waiter) {
 }
 
 static void check_visit(struct gateway *gateway, struct waiter *waiter) {
-    opening_limit_visit(gateway, CONTAINER_OF(waiter, struct connection, visit), TYD_FOREVER);
+    const struct visit *visit = CONTAINER_OF(waiter, struct visit, waiter);
+    opening_limit_visit(gateway, visit->connection, visit->end);
 }
 
 static void end_linger(struct gateway *gateway, struct waiter *waiter) {

@@ -9,7 +9,7 @@ typedef enum {
     WAIT_IDLE,       /* a connection, for its next frame */
     WAIT_UNFINISHED, /* for the rest of one, or to take its last bytes */
     WAIT_THROTTLED,  /* for its rate to allow more */
-    WAIT_VISIT,      /* for the next look at its `visit_ends` */
+    WAIT_VISIT,      /* for the next look at the end of its visit */
     WAIT_LINGER,     /* for the peer to close too */
     WAIT_LOGIN,      /* a client */
     WAIT_AWAY,

@@ -7,7 +7,7 @@
 /* The body of a KIND_ADOPT is this, and then the input. */
 typedef struct {
     struct seat seat;
-    transport transport;
+    uint8_t transport;
     struct websocket websocket;
     tyd_time paid_until;
     tyd_time visit_ends;
@@ -31,7 +31,8 @@ bool handover_send(struct gateway *gateway, struct connection *connection) {
         return false;
     }
     luggage packed = {connection->seat, connection->transport, connection->websocket,
-                      connection->paid_until, connection->visit_ends};
+                      connection->paid_until,
+                      connection->visit ? connection->visit->end : TYD_FOREVER};
     memcpy(body, &packed, sizeof packed);
     if (input.size > 0) memcpy(body + sizeof packed, input.data, input.size);
     connection->seat = (struct seat){0};

@@ -24,10 +24,19 @@ void opening_turn_away(struct gateway *gateway, struct connection *connection) {
 }
 
 void opening_limit_visit(struct gateway *gateway, struct connection *connection, tyd_time end) {
-    connection->visit_ends = MIN(connection->visit_ends, end);
-    if (connection->visit_ends == TYD_FOREVER || connection->state != CONNECTION_OPEN) return;
-    if (shard_now(gateway->shard) < connection->visit_ends) {
-        gateway_wait(gateway, &connection->visit, WAIT_VISIT);
+    if (end == TYD_FOREVER || connection->state != CONNECTION_OPEN) return;
+    struct visit *visit = connection->visit;
+    if (!visit) {
+        visit = connection->visit = malloc(sizeof *visit);
+        if (!visit) {
+            connection_doom(gateway, connection, TYD_PARTED_LOST);
+            return;
+        }
+        *visit = (struct visit){.connection = connection, .end = end};
+    }
+    visit->end = MIN(visit->end, end);
+    if (shard_now(gateway->shard) < visit->end) {
+        gateway_wait(gateway, &visit->waiter, WAIT_VISIT);
         return;
     }
     metrics *figures = &gateway->shard->metrics;

@@ -19,7 +19,7 @@ void session_free(struct gateway *gateway, struct session *self) {
 
 static void forget_oldest(struct gateway *gateway, struct session *self) {
     tyd_bytes kept = buffer_bytes(&self->kept);
-    CHECK(kept.size >= FRAME_HEADER_SIZE);
+    CHECK(kept.data != NULL);
     frame_header oldest = frame_header_read(kept.data);
     buffer_consume(&self->kept, &gateway->shard->heap,
                    FRAME_HEADER_SIZE + (size_t)oldest.body_size);
@@ -155,9 +155,12 @@ static tyd_status carry_out(exchange *self) {
 
 static void replay(struct gateway *gateway, struct connection *connection,
                    const struct session *self) {
-    for (tyd_reader kept = tyd_reader_of(buffer_bytes(&self->kept)); kept.left > 0;) {
-        frame_header header = frame_header_read(tyd_read_bytes(&kept, FRAME_HEADER_SIZE).data);
-        connection_queue(gateway, connection, header, tyd_read_bytes(&kept, header.body_size).data);
+    tyd_bytes kept = buffer_bytes(&self->kept);
+    for (size_t offset = 0; offset < kept.size;) {
+        const char *frame = (const char *)kept.data + offset;
+        frame_header header = frame_header_read(frame);
+        connection_queue(gateway, connection, header, frame + FRAME_HEADER_SIZE);
+        offset += FRAME_HEADER_SIZE + (size_t)header.body_size;
     }
 }
 

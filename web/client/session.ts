@@ -90,7 +90,14 @@ export class Session {
   #introduce(): void {
     const token = this.#terms?.token;
     if (!token) this.#ask(Op.hello, new Writer().u16(VERSION));
-    else this.#ask(Op.resume, new Writer().bytes(token).u32(++this.#attempts).u64(this.#received));
+    else
+      this.#ask(
+        Op.resume,
+        new Writer()
+          .bytes(token)
+          .u32(++this.#attempts)
+          .u64(this.#received),
+      );
   }
 
   #takeMessage(data: unknown): void {

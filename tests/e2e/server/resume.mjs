@@ -40,7 +40,9 @@ function defineResume(transport, other) {
       const ids = range(100).map((i) => i + 100);
       const asks = ids.map((id) => frame(Op.guestCount, id));
       const bytes = Buffer.concat(
-        [frame(Op.resume, 1, resumeBody(token, drops + 1, received + 20)), ...asks].map(client.encode),
+        [frame(Op.resume, 1, resumeBody(token, drops + 1, received + 20)), ...asks].map(
+          client.encode,
+        ),
       );
       await client.write(bytes.subarray(0, 505));
       client.write(bytes.subarray(505));

@@ -22,7 +22,7 @@ const flag config_flags[] = {
     {"--admin-token", "FILE", "The console's token, made if missing; needed beyond loopback"},
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
-    {"--data", "DIR", "The store's folder, made on first use (tickyard-data)"},
+    {"--data", "DIR", "The store's folder, or :memory: (tickyard-data)"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
     {0},
@@ -115,7 +115,8 @@ static tyd_status set_backend(config *self, const char *text, place where, tyd_e
 static tyd_status set_data(config *self, const char *text, place where, tyd_error *error) {
     if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a folder's path");
     free(self->data);
-    self->data = resolve_path(text, where);
+    self->data =
+        strcmp(text, TYD_IN_MEMORY) == 0 ? must_format("%s", text) : resolve_path(text, where);
     return TYD_OK;
 }
 

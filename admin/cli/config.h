@@ -23,8 +23,9 @@ typedef struct {
     size_t origin_count;
     char *admin;
     place admin_where;
-    char *admin_token; /* a path, or NULL */
-    char *data;        /* or NULL */
+    char *admin_token;     /* a path, or NULL */
+    char *data;            /* or NULL */
+    bool data_is_optional; /* if the folder can't be used, the store is kept in memory */
     uint32_t cores;
     tyd_backend backend;
     tyd_log_level log_level;

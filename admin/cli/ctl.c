@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/address.h"
 #include "common/check.h"
@@ -60,7 +61,7 @@ static const verb *find_verb(const char *name, problems *faults) {
 
 static void check_usage(const verb *asked, const arguments *given, problems *faults) {
     const char *operand = arguments_at(given, NULL, 1);
-    if (asked->operand && !operand) {
+    if (asked->operand && (!operand || (!operand[0] && strcmp(asked->operand, "FILE") == 0))) {
         problems_add(faults, COMMAND_LINE, "say which: tickyard ctl %s %s", asked->name,
                      asked->operand);
     } else if (operand && !asked->operand) {
@@ -111,12 +112,24 @@ static void put_encoded(FILE *out, const char *text) {
         fprintf(out, isalnum(*next) ? "%c" : "%%%02X", *next);
 }
 
+/* The server has a working folder of its own. */
+static void put_operand(FILE *out, const verb *asked, const char *operand) {
+    bool is_relative = strcmp(asked->operand, "FILE") == 0 && operand[0] != '/';
+    char *here = is_relative ? getcwd(NULL, 0) : NULL;
+    if (here) {
+        put_encoded(out, here);
+        put_encoded(out, strcmp(here, "/") == 0 ? "" : "/");
+    }
+    put_encoded(out, operand);
+    free(here);
+}
+
 static char *target_of(const verb *asked, const arguments *given) {
     char *target = NULL, separator = '?';
     size_t size;
     FILE *out = must_have(open_memstream(&target, &size));
     fprintf(out, "/api/v1/%s", asked->path);
-    if (asked->operand) put_encoded(out, arguments_at(given, NULL, 1));
+    if (asked->operand) put_operand(out, asked, arguments_at(given, NULL, 1));
     if (asked->action) fputs(asked->action, out);
     for (size_t i = 0; i < COUNT_OF(filters); i++) {
         const char *value = arguments_text(given, filters[i].flag, NULL);
@@ -179,8 +192,8 @@ static int run_ctl(const arguments *given) {
     http_response response;
     tyd_error error;
     int status = EXIT_FAILURE;
-    if (fetch(&console, asked->action ? "POST" : "GET", target, token, &response, &error) ==
-        TYD_OK) {
+    if (fetch(&console, asked->action ? "POST" : "GET", target, token, asked->patience_seconds,
+              &response, &error) == TYD_OK) {
         status = show(asked, &response, arguments_count(given, "--json") > 0);
     } else {
         report("can't ask the console at %s: %s", address, error.message);
@@ -193,7 +206,7 @@ static int run_ctl(const arguments *given) {
 const command ctl_command = {
     .name = "ctl",
     .summary = "Look into a running server, or act on it",
-    .operands = "[REQUEST [ID]]",
+    .operands = "[REQUEST [OPERAND]]",
     .operands_max = 2,
     .flags = {ctl_flags},
     .describe_operands = describe_verbs,

@@ -24,4 +24,5 @@ void process_prepare(void) {
     fill_standard_streams();
     raise_file_limit();
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
 }

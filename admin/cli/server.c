@@ -51,14 +51,16 @@ static int start_console(server *self, const config *settings) {
     return EXIT_SUCCESS;
 }
 
-static int start(server *self, const config *settings) {
+/* With a `store_error`, a failure of the store goes there, and is not reported. */
+static int start_runtime(server *self, const config *settings, const char *data,
+                         tyd_error *store_error) {
     tyd_runtime_def def = {
         .cores = settings->cores,
         .backend = settings->backend,
         .listen = settings->listen,
         .proxy_protocol = settings->proxy_protocol,
         .origins = {(const char *const *)settings->origins, settings->origin_count, sizeof(char *)},
-        .data = settings->data,
+        .data = data,
         .limits = &settings->limits,
         .log_level = settings->log_level,
         .log_format = settings->log_format,
@@ -68,9 +70,25 @@ static int start(server *self, const config *settings) {
     if (status != TYD_OK) return fail(exit_status_of(status), &error);
     problems faults = {0};
     if (!loading_run(self->runtime, settings, NULL, &faults)) return EXIT_BAD_INPUT;
-    if (tyd_runtime_start(self->runtime, &error) != TYD_OK) return fail(EXIT_FAILURE, &error);
+    status = tyd_runtime_start(self->runtime, &error);
+    if (status == TYD_OK) return EXIT_SUCCESS;
+    if (status != TYD_STORE_FAILED || !store_error) return fail(EXIT_FAILURE, &error);
+    *store_error = error;
+    return EXIT_FAILURE;
+}
 
-    return start_console(self, settings);
+static int start(server *self, const config *settings) {
+    tyd_error store_error = {""};
+    int exit_status = start_runtime(self, settings, settings->data,
+                                    settings->data_is_optional ? &store_error : NULL);
+    if (store_error.message[0]) {
+        tyd_runtime_destroy(self->runtime);
+        self->runtime = NULL;
+        report("%s", store_error.message);
+        report("going on with the store in memory, so nothing from this run will be kept");
+        exit_status = start_runtime(self, settings, TYD_IN_MEMORY, NULL);
+    }
+    return exit_status == EXIT_SUCCESS ? start_console(self, settings) : exit_status;
 }
 
 /* If nobody reads this line, the server still serves. */

@@ -13,6 +13,7 @@
 #include "base/thread.h"
 #include "common/check.h"
 #include "common/error.h"
+#include "json.h"
 #include "port.h"
 
 /* Every response has these: nothing is cached, framed, or shared with another origin. */
@@ -66,9 +67,14 @@ void http_respond(const http_request *request, http_status status, const char *t
 /* Allocates nothing, so that it can also report a lack of memory. */
 void http_refuse(const http_request *request, http_status status, const char *code,
                  const char *message) {
-    char body[256];
-    snprintf(body, sizeof body, "{\"error\":\"%s\",\"message\":\"%s\"}", code, message);
+    bool lacks_memory = false;
+    json object = json_begin(&lacks_memory);
+    json_string(object, "error", code);
+    json_string(object, "message", message);
+    char *text = json_finish(object);
+    const char *body = text ? text : "{\"error\":\"no_memory\",\"message\":\"Out of memory.\"}";
     http_respond(request, status, "application/json", tyd_bytes_of(body, strlen(body)));
+    cJSON_free(text);
 }
 
 static const http_server *server_of(const struct mg_connection *connection) {

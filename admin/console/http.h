@@ -11,6 +11,7 @@ typedef enum {
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_METHOD_NOT_ALLOWED = 405,
+    HTTP_CONFLICT = 409,
     HTTP_INTERNAL_ERROR = 500,
     HTTP_UNAVAILABLE = 503,
 } http_status;
@@ -53,6 +54,6 @@ bool http_query_text(const http_request *request, const char *name, char *text, 
 void http_respond(const http_request *request, http_status status, const char *type,
                   tyd_bytes body);
 
-/* Responds with a JSON error. `code` and `message` need no escaping. */
+/* Responds with a JSON error. */
 void http_refuse(const http_request *request, http_status status, const char *code,
                  const char *message);

@@ -32,6 +32,7 @@ static const route routes[] = {
     {"/api/v1/zones", api_zones, false},
     {"/api/v1/zones/#", api_zone, false},
     {"/api/v1/slow-steps", api_slow_steps, false},
+    {"/api/v1/backup", api_backup, true},
     {"/api/v1/log-level", api_log_level, true},
 };
 

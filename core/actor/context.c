@@ -14,6 +14,10 @@ uint32_t tyd_core_index(const tyd_ctx *ctx) {
     return ctx->shard->core;
 }
 
+bool tyd_is_shutting_down(const tyd_ctx *ctx) {
+    return ctx->shard->fibers.horizon != TYD_FOREVER;
+}
+
 uint32_t tyd_core_count(const tyd_ctx *ctx) {
     return ctx->shard->commons->core_count;
 }

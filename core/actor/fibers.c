@@ -136,8 +136,10 @@ void fiber_promote(struct shard *shard, struct actor *actor, unsigned tier) {
 }
 
 void fiber_return(struct shard *shard, struct actor *actor) {
-    struct fiber *fiber = actor_extras(shard, actor)->fiber;
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    struct fiber *fiber = extras->fiber;
     actor_clear_flags(actor, ACTOR_HAS_FIBER);
+    if (UNLIKELY(extras->record)) shard->commons->persistence->settle(shard, extras->record);
     drop_replies(shard, fiber);
     list_append(&shard->fibers.free, &fiber->link);
     counter_subtract(&shard->metrics.awaits, 1);

@@ -148,13 +148,16 @@ void life_end(struct shard *shard, struct actor *actor) {
     if (held) succession_release(&shard->commons->succession, &held->holds);
 }
 
-void life_stop_all(struct shard *shard, bool services) {
+static stop_rank rank_of(const struct actor_type *type) {
+    if (type->def.is_persistent) return RANK_PERSISTENT;
+    return type->def.route == TYD_SERVICE ? RANK_SERVICE : RANK_PLAIN;
+}
+
+void life_stop_all(struct shard *shard, stop_rank rank) {
     shard->refuses_spawns = true;
     for (uint32_t index = 1, end = roster_end(&shard->roster); index < end; index++) {
         struct actor *slot = roster_at(&shard->roster, index);
-        if (actor_is_live(slot) && (slot->type->def.route == TYD_SERVICE) == services) {
-            life_stop(shard, slot);
-        }
+        if (actor_is_live(slot) && rank_of(slot->type) == rank) life_stop(shard, slot);
     }
 }
 

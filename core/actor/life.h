@@ -41,8 +41,11 @@ void life_return_mail(struct shard *shard, struct actor *actor);
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason);
 
-/* Stops every service, or every actor that is not one. Spawns are refused from then on. */
-void life_stop_all(struct shard *shard, bool services);
+/* The order in which shutdown stops actors. */
+typedef enum { RANK_PERSISTENT, RANK_PLAIN, RANK_SERVICE } stop_rank;
+
+/* Stops every actor of a rank. Spawns are refused from then on. */
+void life_stop_all(struct shard *shard, stop_rank rank);
 
 /* The core that a key belongs to. */
 uint32_t core_for_key(const struct commons *commons, uint64_t key);

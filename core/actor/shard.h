@@ -25,10 +25,13 @@
 #include "wheel/atlas.h"
 #include "wheel/timers.h"
 
+struct record;
+
 /* What the store does for a persistent actor. */
 struct persistence {
     tyd_status (*load)(tyd_ctx *ctx); /* on a fiber, before its start hooks */
-    void (*let_go)(struct shard *shard, struct actor *actor); /* after its stop hooks */
+    void (*settle)(struct shard *shard, struct record *record); /* it has given its stack back */
+    void (*let_go)(struct shard *shard, struct actor *actor);   /* after its stop hooks */
 };
 
 /* What all of a runtime's shards have in common. */

@@ -29,6 +29,7 @@ static const struct {
     const char *task;
 } shutdown_plan[] = {
     {PHASE_DRAIN, 50, "draining mailboxes"},
+    {PHASE_STOP_PERSISTENT, 70, "stopping persistent actors"},
     {PHASE_STOP_ACTORS, 80, "stopping actors"},
     {PHASE_STOP_SERVICES, 90, "stopping services, or saving"},
     {PHASE_STOP_MODULES, 93, "stopping modules"},
@@ -60,7 +61,9 @@ static tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error
     for (size_t i = 0; i < COUNT_OF(shutdown_plan); i++) {
         runtime_phase phase = shutdown_plan[i].phase;
         tyd_time deadline = time_after(began, timeout / 100 * shutdown_plan[i].percent);
-        if (phase < first || go_through(runtime, phase, deadline) || status != TYD_OK) continue;
+        if (phase < first || (phase == PHASE_STOP_PERSISTENT && !runtime->has_persistent_type))
+            continue;
+        if (go_through(runtime, phase, deadline) || status != TYD_OK) continue;
         status = overrun(runtime, phase, shutdown_plan[i].task, error);
     }
     announce(runtime, PHASE_DONE);
@@ -94,7 +97,8 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
 /* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL
  * read its configuration now, and not on a core. */
 static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
-    if (!catalog_has_persistent_type(&runtime->commons.first_catalog)) return TYD_OK;
+    runtime->has_persistent_type = catalog_has_persistent_type(&runtime->commons.first_catalog);
+    if (!runtime->has_persistent_type) return TYD_OK;
     key_digest_of(tyd_text(""));
     for (uint32_t i = 0; i < runtime->commons.core_count; i++)
         runtime->cores[i].records.waker.scan_at = DO_NOT_WAIT;

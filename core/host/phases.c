@@ -128,11 +128,12 @@ static void enter(struct core *core) {
         gateway_stop_input(&core->gateway);
         limit_waits(core);
         break;
+    case PHASE_STOP_PERSISTENT: life_stop_all(core->shard, RANK_PERSISTENT); break;
     case PHASE_STOP_ACTORS:
-        life_stop_all(core->shard, false);
+        life_stop_all(core->shard, RANK_PLAIN);
         limit_waits(core);
         break;
-    case PHASE_STOP_SERVICES: life_stop_all(core->shard, true); break;
+    case PHASE_STOP_SERVICES: life_stop_all(core->shard, RANK_SERVICE); break;
     case PHASE_STOP_MODULES: stop_modules(core); break;
     case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
     case PHASE_CREATED:

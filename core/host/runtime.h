@@ -18,7 +18,8 @@ typedef enum {
     PHASE_START_SERVICES,
     PHASE_RUNNING,
     PHASE_DRAIN,
-    PHASE_STOP_ACTORS, /* before services, which their stop hooks may still need */
+    PHASE_STOP_PERSISTENT, /* first, so that their stop hooks can gather what is to be saved */
+    PHASE_STOP_ACTORS,     /* before services, which their stop hooks may still need */
     PHASE_STOP_SERVICES,
     PHASE_STOP_MODULES,
     PHASE_CLOSE_CLIENTS,
@@ -76,6 +77,7 @@ struct tyd_runtime {
     size_t worker_count;
     struct keeper keeper;
     pthread_t keeper_thread;
+    bool has_persistent_type;
     bool has_keeper_thread;
     _Atomic bool keeper_may_end;
     struct watchdog watchdog;

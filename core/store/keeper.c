@@ -9,6 +9,7 @@
 enum { GROUP_BYTES = 32 << 20 };
 
 bool keeper_init(struct keeper *self, struct commons *commons, const char *folder) {
+    if (folder && strcmp(folder, TYD_IN_MEMORY) == 0) folder = NULL;
     *self =
         (struct keeper){commons, folder ? strdup(folder) : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
     return !folder || self->folder;

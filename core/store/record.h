@@ -41,7 +41,8 @@ struct record {
     tyd_time active_at;
     list in_retries;
     tyd_time retry_at;
-    list in_wishes; /* it wants a snapshot once its handler has returned */
+    list in_wishes;        /* it wants a snapshot at the end of the step */
+    bool is_owed_snapshot; /* or, since it was waiting then, once that handler has returned */
 };
 
 /* Finds persistent actors whose durable timers are due. */

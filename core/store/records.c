@@ -121,6 +121,7 @@ static void let_go(struct shard *shard, struct actor *actor) {
     if (!actor->failure) saving_snapshot(shard->records, record);
     record->actor = NULL;
     record->alarm.bits = 0;
+    record->is_owed_snapshot = false;
     actor_extras(shard, actor)->record = NULL;
     counter_subtract(&shard->metrics.persistent_actors, 1);
     durable_forget_all(record);
@@ -129,12 +130,18 @@ static void let_go(struct shard *shard, struct actor *actor) {
     records_drop_if_done(shard->records, record);
 }
 
-const struct persistence records_persistence = {load, let_go};
-
 /* In a wait its state may be half changed, and in a failure, wrong. */
-static bool is_settled(const struct actor *actor) {
-    return !(actor->flags & ACTOR_HAS_FIBER) && !actor->failure;
+static void grant_wish(struct records *self, struct record *record) {
+    record->is_owed_snapshot = record->actor->flags & ACTOR_HAS_FIBER;
+    if (!record->is_owed_snapshot && !record->actor->failure) saving_snapshot(self, record);
 }
+
+/* A busy actor may be in one wait or another at the end of every step. */
+static void settle(struct shard *shard, struct record *record) {
+    if (record->is_owed_snapshot) grant_wish(shard->records, record);
+}
+
+const struct persistence records_persistence = {load, settle, let_go};
 
 /* An actor's `next` is written whenever it is scheduled, so a mark left there tells if it has run.
  */
@@ -159,10 +166,9 @@ void records_serve(struct records *self) {
         record_wish_for_snapshot(self, first);
         stop_if_idle(self->shard, first);
     }
-    LIST_FOR_EACH (each, &self->wishes, struct record, in_wishes) {
-        if (!is_settled(each->actor)) continue;
-        list_remove(&each->in_wishes);
-        saving_snapshot(self, each);
+    while ((first = LIST_FIRST(&self->wishes, struct record, in_wishes))) {
+        list_remove(&first->in_wishes);
+        grant_wish(self, first);
     }
     while ((first = LIST_FIRST(&self->retries, struct record, in_retries)) &&
            first->retry_at <= now)

@@ -11,16 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/check.h"
 #include "common/error.h"
 #include "store/sqlite.h"
 
 #define FILE_NAME "store.db"
 #define LOCK_NAME "store.lock"
 
-#define APPLICATION_ID 1415136305 /* "TYD1" */
-#define FORMAT 1
-#define TEXT_OF(number) #number
-#define TEXT(number) TEXT_OF(number)
+enum { APPLICATION_ID = 0x54594431 /* "TYD1" */, FORMAT = 1 };
 
 /* A check reads every page, so a larger file's damage is found only as it is met. */
 enum { CHECKED_SIZE_MAX = 256 << 20, BUSY_PATIENCE_MS = 1000 };
@@ -31,9 +29,13 @@ static const char schema[] =
     " value BLOB NOT NULL, PRIMARY KEY (space, key)) WITHOUT ROWID;"
     "CREATE TABLE counters (last_version INTEGER NOT NULL);"
     "INSERT INTO counters VALUES (0);"
-    "PRAGMA application_id = " TEXT(APPLICATION_ID) ";"
-                                                    "PRAGMA user_version = " TEXT(FORMAT) ";"
-                                                                                          "COMMIT";
+    "PRAGMA application_id = 0x54594431;"
+    "PRAGMA user_version = 1;"
+    "COMMIT";
+
+static const char settings[] = "PRAGMA journal_mode = WAL;"
+                               "PRAGMA synchronous = FULL;"
+                               "PRAGMA journal_size_limit = 67108864";
 
 static bool report_damage(const store_file *self, tyd_error *error) {
     error_write(error, "the store %s is damaged, or is no database; restore it from a backup",
@@ -41,13 +43,22 @@ static bool report_damage(const store_file *self, tyd_error *error) {
     return false;
 }
 
-bool store_file_explain(const store_file *self, tyd_error *error) {
-    int code = sqlite3_errcode(self->database), cause = sqlite3_system_errno(self->database);
+/* SQLite keeps no errno from a commit, but the thread still has it. */
+static bool explain(const store_file *self, const char *deed, tyd_error *error) {
+    bool is_of_disk = errno == EFBIG || errno == EDQUOT || errno == EROFS || errno == EIO;
+    int cause = is_of_disk ? errno : sqlite3_system_errno(self->database);
+    int code = sqlite3_errcode(self->database);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return report_damage(self, error);
     bool has_cause = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
-    error_write(error, "can't use the store %s: %s%s%s", self->path, sqlite3_errmsg(self->database),
-                has_cause ? ": " : "", has_cause ? strerrordesc_np(cause) : "");
+    error_write(error, "can't %s the store %s: %s%s%s", deed, self->path,
+                sqlite3_errmsg(self->database), has_cause ? ": " : "",
+                has_cause ? strerrordesc_np(cause) : "");
+    errno = 0;
     return false;
+}
+
+bool store_file_explain(const store_file *self, tyd_error *error) {
+    return explain(self, "use", error);
 }
 
 static bool sync_path(const char *path) {
@@ -63,13 +74,17 @@ static bool sync_parent(const char *path) {
     return sync_path(dirname(copy));
 }
 
-static void make_folders(const char *folder) {
+/* False, with errno, if one is missing and can't be made. */
+static bool make_folders(const char *folder) {
     char path[PATH_MAX];
     for (size_t end = 1; end <= strlen(folder); end++) {
         if (folder[end] != '/' && folder[end] != '\0') continue;
         snprintf(path, sizeof path, "%.*s", (int)end, folder);
-        if (mkdir(path, S_IRWXU | S_IRGRP | S_IXGRP) == 0) sync_parent(path);
+        if (access(path, F_OK) == 0) continue;
+        if (mkdir(path, S_IRWXU | S_IRGRP | S_IXGRP) != 0 && errno != EEXIST) return false;
+        sync_parent(path);
     }
+    return true;
 }
 
 static bool lock_folder(store_file *self, const char *folder, tyd_error *error) {
@@ -78,8 +93,7 @@ static bool lock_folder(store_file *self, const char *folder, tyd_error *error) 
         error_write(error, "the data folder's path is too long");
         return false;
     }
-    make_folders(folder);
-    if (access(folder, W_OK) == 0 || errno == ENOENT)
+    if (make_folders(folder) && faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0)
         self->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) return true;
     if (errno == EWOULDBLOCK) {
@@ -171,25 +185,29 @@ static bool has_orphaned_log(const store_file *self, tyd_error *error) {
     return true;
 }
 
+/* SQLite would open it for reading, and make a log that is read-only too. */
+static bool has_read_only_file(const store_file *self, tyd_error *error) {
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char path[PATH_MAX + sizeof "-wal"];
+        snprintf(path, sizeof path, "%s%s", self->path, endings[i]);
+        if (faccessat(AT_FDCWD, path, R_OK | W_OK, AT_EACCESS) == 0 || errno == ENOENT) continue;
+        error_write(error, "can't write in the store's file %s: %s", path, strerrordesc_np(errno));
+        return true;
+    }
+    return false;
+}
+
 bool store_file_open(store_file *self, const char *folder, tyd_error *error) {
     name_file(self, folder);
     bool is_new = false;
-    if (folder && (!lock_folder(self, folder, error) || has_orphaned_log(self, error)))
+    if (folder && (!lock_folder(self, folder, error) || has_read_only_file(self, error) ||
+                   has_orphaned_log(self, error)))
         return false;
     if (!connect_to(self, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
         !check_contents(self, &is_new, error))
         return false;
-    if (sqlite3_db_readonly(self->database, "main")) {
-        error_write(error, "the store %s is read-only", self->path);
-        return false;
-    }
-    if (!run(self,
-             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = "
-             "67108864",
-             error) ||
-        (is_new && !run(self, schema, error))) {
-        return false;
-    }
+    if (!run(self, settings, error) || (is_new && !run(self, schema, error))) return false;
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return true;
 }
@@ -205,9 +223,7 @@ static bool copy_into(const store_file *self, const char *path, tyd_error *error
         sqlite3_prepare_v2(self->database, "VACUUM INTO ?", -1, &copy, NULL) == SQLITE_OK &&
         sqlite3_bind_text(copy, 1, path, -1, SQLITE_STATIC) == SQLITE_OK &&
         sqlite3_step(copy) == SQLITE_DONE;
-    if (!is_done)
-        error_write(error, "can't copy the store %s: %s", self->path,
-                    sqlite3_errmsg(self->database));
+    if (!is_done) explain(self, "copy", error);
     sqlite3_finalize(copy);
     return is_done;
 }
@@ -217,14 +233,19 @@ static tyd_status refuse_target(const char *path, tyd_error *error) {
                 "can't write the backup %s: %s", path, strerrordesc_np(errno));
 }
 
+/* Each way refuses to overwrite, and some file systems have only one of them. */
+static bool give_name(const char *draft, const char *path) {
+    return renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 ||
+           link(draft, path) == 0;
+}
+
 /* The copy gets its name only once it is whole. */
 tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error) {
     store_file source;
     name_file(&source, folder);
-    if (!folder || access(source.path, F_OK) != 0)
-        return FAIL(error, TYD_NOT_FOUND,
-                    "there is no store to back up: nothing has been saved in %s",
-                    folder ? folder : "a folder");
+    if (!folder) return FAIL(error, TYD_NOT_FOUND, "the store is in memory, and has no backups");
+    if (access(source.path, F_OK) != 0)
+        return FAIL(error, TYD_NOT_FOUND, "there is no store to back up in %s", folder);
     if (access(path, F_OK) == 0)
         return FAIL(error, TYD_EXISTS, "%s exists already; give a new name", path);
     char draft[PATH_MAX + sizeof "./.XXXXXX"];
@@ -237,7 +258,7 @@ tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error
         connect_to(&source, SQLITE_OPEN_READONLY, error) && copy_into(&source, draft, error);
     store_file_close(&source);
     tyd_status status = is_copied ? TYD_OK : TYD_STORE_FAILED;
-    if (is_copied && !(sync_path(draft) && link(draft, path) == 0 && sync_parent(path)))
+    if (is_copied && !(sync_path(draft) && give_name(draft, path) && sync_parent(path)))
         status = refuse_target(path, error);
     unlink(draft);
     return status;

@@ -15,6 +15,8 @@ endfunction()
 add_fixture_module(inn inn.c)
 add_fixture_module(porch porch.c GATE=false)
 add_fixture_module(gated_porch porch.c GATE=true)
+add_fixture_module(bank bank.c)
+add_fixture_module(purse purse.c)
 add_fixture_module(trouble trouble.c)
 add_fixture_module(tenant tenant.c)
 foreach(name shop clinic)
@@ -33,20 +35,36 @@ foreach(program probe_io_uring refuse_io_uring)
 endforeach()
 
 # Runs SUITE.test.mjs, with the environment variables that follow.
-function(add_e2e_test name suite)
-  add_test(NAME e2e.${name}
+function(add_node_test name suite)
+  if(name MATCHES "^soak")
+    set(only CONFIGURATIONS soak)
+  endif()
+  add_test(NAME ${name} ${only}
            COMMAND ${NODE_EXECUTABLE} --test-reporter=spec
                    ${CMAKE_CURRENT_SOURCE_DIR}/${suite}.test.mjs)
   set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=${fixtures}
                   TICKYARD_SANITIZE=${TICKYARD_SANITIZE}
                   NODE_PATH=${TICKYARD_WEB_DIR}/node_modules ${ARGN})
-  set_tests_properties(e2e.${name} PROPERTIES
-    LABELS e2e TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
+
+function(add_e2e_test name)
+  add_node_test(e2e.${name} ${ARGN})
+  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 300)
+endfunction()
+
+# A long run, which only `./dev soak NAME` makes.
+function(add_soak name)
+  add_node_test(soak.${name} ${ARGN})
+  set_tests_properties(soak.${name} PROPERTIES LABELS soak TIMEOUT 3600)
+endfunction()
+
+add_e2e_test(kill kill TICKYARD_ROUNDS=3)
+add_soak(kill kill TICKYARD_ROUNDS=200)
 
 add_e2e_test(demo demo)
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus crowd)
+              prometheus crowd store)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

@@ -15,13 +15,13 @@
 /* A console waits up to 15 s for its cores. */
 enum { PATIENCE_SECONDS = 20, FIRST_ROOM = 64 << 10, RESPONSE_MAX = 64 << 20 };
 
-static tyd_status explain(tyd_error *error) {
+static tyd_status explain(int patience_seconds, tyd_error *error) {
     if (errno == EAGAIN || errno == EINPROGRESS)
-        return FAIL(error, TYD_FAILED, "no answer in %d s", PATIENCE_SECONDS);
+        return FAIL(error, TYD_FAILED, "no answer in %d s", patience_seconds);
     return FAIL(error, TYD_FAILED, "%s", strerror(errno));
 }
 
-static tyd_status read_all(int fd, char **text, tyd_error *error) {
+static tyd_status read_all(int fd, int patience_seconds, char **text, tyd_error *error) {
     size_t size = 0, room = 0;
     for (ssize_t got = 1; got > 0; size += (size_t)got) {
         if (size == RESPONSE_MAX) return FAIL(error, TYD_FAILED, "its response is over 64 MiB");
@@ -30,7 +30,7 @@ static tyd_status read_all(int fd, char **text, tyd_error *error) {
             *text = must_resize(*text, room + 1);
         }
         got = read(fd, *text + size, room - size);
-        if (got < 0) return explain(error);
+        if (got < 0) return explain(patience_seconds, error);
     }
     (*text)[size] = '\0';
     return TYD_OK;
@@ -46,11 +46,13 @@ static tyd_status parse(http_response *response, tyd_error *error) {
 }
 
 tyd_status fetch(const struct sockaddr_in *console, const char *method, const char *target,
-                 const char *token, http_response *response, tyd_error *error) {
+                 const char *token, int patience_seconds, http_response *response,
+                 tyd_error *error) {
     *response = (http_response){0};
+    if (!patience_seconds) patience_seconds = PATIENCE_SECONDS;
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0) return explain(error);
-    struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    if (fd < 0) return explain(patience_seconds, error);
+    struct timeval patience = {.tv_sec = patience_seconds};
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
 
@@ -60,7 +62,8 @@ tyd_status fetch(const struct sockaddr_in *console, const char *method, const ch
         connect(fd, (const struct sockaddr *)console, sizeof *console) == 0 &&
         dprintf(fd, "%s %s HTTP/1.0\r\nHost: %s\r\n%s%s%s\r\n", method, target, host,
                 token[0] ? "Authorization: Bearer " : "", token, token[0] ? "\r\n" : "") > 0;
-    tyd_status status = is_sent ? read_all(fd, &response->text, error) : explain(error);
+    tyd_status status = is_sent ? read_all(fd, patience_seconds, &response->text, error)
+                                : explain(patience_seconds, error);
     close(fd);
     return status == TYD_OK ? parse(response, error) : status;
 }

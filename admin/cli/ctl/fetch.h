@@ -10,6 +10,8 @@ typedef struct {
     char *text;       /* the caller frees this */
 } http_response;
 
-/* `token` may be "". TYD_FAILED, with the cause, if no whole response comes. */
+/* `token` may be "", and the patience 0 for the usual. TYD_FAILED, with the cause, if no whole
+ * response comes. */
 tyd_status fetch(const struct sockaddr_in *console, const char *method, const char *target,
-                 const char *token, http_response *response, tyd_error *error);
+                 const char *token, int patience_seconds, http_response *response,
+                 tyd_error *error);

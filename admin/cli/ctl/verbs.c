@@ -94,6 +94,8 @@ static const verb verbs[] = {
     {"disconnect", "ID", "Disconnect a client", "clients/", "/disconnect", .show = show_message},
     {"log-level", "LEVEL", "Keep debug, info, warning or error, and above", "log-level?level=", "",
      .show = show_message},
+    {"backup", "FILE", "Copy the store to a new file, on the server's machine", "backup?path=", "",
+     .show = show_message, .patience_seconds = 3600},
     {"token", .help = "Print the token, to paste into the page"},
 };
 

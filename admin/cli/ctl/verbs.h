@@ -15,6 +15,7 @@ typedef struct {
     const char *list;    /* the array to show as a table, */
     const char *fields;  /* with these columns; */
     void (*show)(const cJSON *response); /* or else this shows the response */
+    int patience_seconds;                /* for its answer; default: the usual */
 } verb;
 
 /* NULL past the last. */

@@ -1,16 +1,20 @@
 /* What the console can change. Each is logged where it happens, so none is done unrecorded. */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "api/api.h"
+#include "api/rows.h"
+#include "store/durable.h"
 #include "survey.h"
 
-enum { DEED_SIZE = 200, PEER_SIZE = 48 };
+enum { DEED_SIZE = 400, PEER_SIZE = 48 };
 
 typedef struct {
     uint64_t id;
     char peer[PEER_SIZE];
     char deed[DEED_SIZE]; /* "" until it is done */
+    bool is_durable;      /* a timer that only its actor can cancel */
 } papers;
 
 static TYD_PRINTF(2, 3) void log_always(struct commons *commons, const char *format, ...) {
@@ -43,6 +47,8 @@ static bool cancel_timer(struct core *core, void *given) {
     papers *self = given;
     struct actor_timer *timer = actor_timer_find(core->shard, (tyd_timer){self->id});
     if (!timer || timer_is_internal(timer)) return true;
+    self->is_durable = timer_opcode(core->shard, timer) == OPCODE_DURABLE_ALARM;
+    if (self->is_durable) return true;
     const struct actor *owner = roster_at(&core->shard->roster, timer->owner);
     record(self, core->shard->commons, "Cancelled timer %" PRIu64 " of %s %" PRIu64 ".", self->id,
            owner->type->def.name, owner->id);
@@ -72,6 +78,9 @@ static void act(exchange *self, uint32_t core, inquiry_slice *action) {
         survey_one(&taken, self, core, (question){action, &asked, sizeof asked, sizeof asked});
     if (done && done->deed[0]) {
         json_string(self->body, "message", done->deed);
+    } else if (done && done->is_durable) {
+        refuse(self, HTTP_CONFLICT, "durable",
+               "That stands for its actor's durable timers, which only the actor can cancel.");
     } else {
         refuse(self, HTTP_NOT_FOUND, "not_found", "Nothing has that id now.");
     }
@@ -88,6 +97,29 @@ void api_cancel_timer(exchange *self) {
 
 void api_disconnect_client(exchange *self) {
     act(self, address_core(self->id), disconnect_client);
+}
+
+/* This thread makes the copy, so no core waits for it. */
+void api_backup(exchange *self) {
+    char path[PATH_MAX];
+    if (!http_query_text(self->request, "path", path, sizeof path) || path[0] != '/') {
+        refuse(self, HTTP_BAD_REQUEST, "bad_parameter",
+               "The parameter path must be a file's absolute path, under 4,096 bytes long.");
+        return;
+    }
+    tyd_error error;
+    tyd_status status = tyd_runtime_back_up(self->console->runtime, path, &error);
+    if (status == TYD_OK) {
+        papers done = papers_for(self);
+        record(&done, self->commons, "Backed up the store to %s.", path);
+        json_string(self->body, "message", done.deed);
+    } else if (status == TYD_EXISTS) {
+        refuse(self, HTTP_CONFLICT, "exists", error.message);
+    } else if (status == TYD_NOT_FOUND) {
+        refuse(self, HTTP_NOT_FOUND, "not_found", error.message);
+    } else {
+        refuse(self, HTTP_INTERNAL_ERROR, "store_failed", error.message);
+    }
 }
 
 void api_log_level(exchange *self) {

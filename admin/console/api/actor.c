@@ -35,9 +35,11 @@ static wait_copy copy_wait(const struct shard *shard, const struct fiber *fiber)
                           ? TYD_FOREVER
                           : MAX(fiber->wait.deadline - shard_now(shard), 0)};
     if (fiber->wait.kind == WAIT_FOR_ALL) copy.kind = "drain_all";
+    if (fiber->wait.kind == WAIT_FOR_SAVE) copy.kind = "save";
     if (fiber->wait.kind == WAIT_FOR_JOB) {
-        copy.kind = "work";
-        copy.work = fiber->wait.job->work->name;
+        const struct work *work = fiber->wait.job->work;
+        copy.kind = work->lane == LANE_STORE ? "store" : "work";
+        copy.work = work->lane == LANE_STORE ? NULL : work->name;
     }
     if (fiber->wait.kind == WAIT_FOR_ACTOR) {
         copy.kind = fiber->wait.sent == KIND_CALL    ? "call"

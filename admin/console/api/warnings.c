@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, MESSAGE_SIZE = 400, NO_CORE = -1 };
+enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, MESSAGE_SIZE = 800, NO_CORE = -1 };
 
 #define LATE TYD_MS(50)
 
@@ -76,6 +76,20 @@ static void check_lateness(const review *self, uint32_t core) {
          (double)worst / 1e6, LATENESS_SAMPLES);
 }
 
+static void check_store(const review *self, struct keeper *keeper) {
+    tyd_error fault = keeper_fault(keeper);
+    if (!fault.message[0]) return;
+    uint64_t unsaved;
+    tyd_metric_read(self->runtime, TYD_ALL_CORES, "unsaved", &unsaved);
+    char stake[MESSAGE_SIZE] = "";
+    if (unsaved > 0)
+        snprintf(stake, sizeof stake,
+                 " The changes of %" PRIu64
+                 " actor%s are only in memory, and are tried again each second.",
+                 unsaved, plural(unsaved));
+    warn(self, "store", "error", NO_CORE, 0, "The store is failing: %s.%s", fault.message, stake);
+}
+
 /* The first prefix that a counter's name has decides. One with no kind is routine, or is told
  * above. Actors and clients come and go, so to miss one is a fault only if nobody hears of it. */
 static const struct {
@@ -113,6 +127,7 @@ void warnings_write(tyd_console *console, json array) {
     pthread_mutex_lock(&console->history.lock);
     review self = {console->runtime, &console->history,
                    history_at(&console->history, RECENT_SAMPLES), array};
+    check_store(&self, &console->runtime->keeper);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         for (uint32_t core = 0; core < tyd_runtime_cores(self.runtime); core++)
             checks[i](&self, core);

@@ -16,6 +16,9 @@ TYD_API tyd_time tyd_now(const tyd_ctx *ctx);
 TYD_API uint32_t tyd_core_index(const tyd_ctx *ctx);
 TYD_API uint32_t tyd_core_count(const tyd_ctx *ctx);
 
+/* Whether shutdown has begun, so that a stop hook can tell that from a stop of its actor alone. */
+TYD_API bool tyd_is_shutting_down(const tyd_ctx *ctx);
+
 /* A uniform number below `bound`, or any 64 bits if `bound` is 0. The simulator replays these
  * from its seed. Not for secrets. */
 TYD_API uint64_t tyd_random(tyd_ctx *ctx, uint64_t bound);

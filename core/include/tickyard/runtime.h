@@ -62,6 +62,9 @@ typedef enum tyd_log_format {
     TYD_LOG_JSON, /* one object on each line */
 } tyd_log_format;
 
+/* For `data`: the store has no folder, and is lost when the runtime ends. */
+#define TYD_IN_MEMORY ":memory:"
+
 typedef struct tyd_runtime_def {
     uint32_t cores; /* default: the CPUs that the process may use. More than that run unpinned */
     tyd_backend backend;

@@ -11,6 +11,8 @@ export const Op = {
   echo: 100,
   remind: 101,
   reminderDue: 102,
+  add: 200,
+  get: 201,
   // fixtures/inn.c
   guestCount: 4000,
   guestBurst: 4001,
@@ -31,6 +33,14 @@ export const Op = {
   logIn: 4100,
   kick: 4101,
   spell: 4102,
+  // fixtures/bank.c
+  trade: 4200,
+  audit: 4201,
+  hoard: 4202,
+  // fixtures/purse.c
+  earn: 4300,
+  insist: 4301,
+  promise: 4302,
 };
 
 export const Status = {
@@ -45,6 +55,7 @@ export const Status = {
   noReply: 12,
   stopped: 13,
   conflict: 20,
+  storeFailed: 21,
 };
 
 export function u32(number) {

@@ -30,7 +30,7 @@ export interface Mail {
 }
 
 export interface Wait {
-  kind: "call" | "send" | "drain" | "work" | "sleep" | "drain_all";
+  kind: "call" | "send" | "drain" | "work" | "store" | "save" | "sleep" | "drain_all";
   opcode: number | null;
   hook: string | null;
   actor: string | null;

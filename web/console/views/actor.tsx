@@ -53,6 +53,8 @@ const AWAITED: Record<Wait["kind"], string> = {
   send: "awaits room in the mailbox of",
   drain: "awaits the draining of",
   work: "awaits the offloaded work",
+  store: "awaits an answer from the store",
+  save: "awaits the saving of its state",
   sleep: "is sleeping",
   drain_all: "awaits the draining of all actors",
 };

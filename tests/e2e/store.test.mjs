@@ -1,0 +1,229 @@
+// The store on a real disk: restarts, faults of the folder and the file, and backups.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { Command, complaintOf, folderWith } from "./support/command.mjs";
+import { frame, Op, Status } from "./support/protocol.mjs";
+import { countIn, Load, runFlags, serveStore, UNPRIVILEGED } from "./support/store.mjs";
+import { range, until } from "./support/wait.mjs";
+
+const count = async (client, opcode, key) => countIn(await client.call(opcode, key));
+
+/** A store that a server has closed, in which "ann" has the count 1. */
+async function usedFolder(t) {
+  const data = folderWith(t, {});
+  const { server, client } = await serveStore(t, data);
+  await client.call(Op.add, "ann");
+  await server.stop();
+  return data;
+}
+
+async function expectAnn(t, data) {
+  assert.equal(await count((await serveStore(t, data)).client, Op.get, "ann"), 1);
+}
+
+function limitFileSize(server, bytes) {
+  execFileSync("prlimit", ["--pid", String(server.child.pid), `--fsize=${bytes}:`]);
+}
+
+const storeWarning = ({ warnings }) => warnings.find(({ kind }) => kind === "store");
+
+describe("the store", { concurrency: 2 }, () => {
+  test("keeps the counter's counts, in a folder that it makes", async (t) => {
+    const data = join(folderWith(t, {}), "a b?mode=ro", "c");
+    const { server, client } = await serveStore(t, data);
+    assert.equal(await count(client, Op.get, "ann"), 0);
+    client.send(range(500).map((id) => frame(Op.add, id + 1, "ann")));
+    const counts = (await client.take(500)).map(({ body }) => countIn(body) - 1);
+    assert.deepEqual(counts, range(500));
+    assert.equal(await count(client, Op.add, Buffer.alloc(64, 0xff)), 1);
+    assert.equal((await server.api("actors?type=tally")).total, 2);
+    for (const size of [0, 65]) {
+      assert.equal(await client.statusOf(Op.add, Buffer.alloc(size)), Status.badSize);
+    }
+    await server.stop();
+    assert.deepEqual(fs.readdirSync(data), ["store.db", "store.lock"]);
+    assert.equal(await count((await serveStore(t, data)).client, Op.get, "ann"), 500);
+  });
+
+  test("is not made until it is used, or at all in memory", async (t) => {
+    const cwd = folderWith(t, {});
+    const memory = await serveStore(t, ":memory:", { cwd });
+    assert.equal(await count(memory.client, Op.add, "ann"), 1);
+    const { client } = await serveStore(t, "data", { modules: ["bank.so"], cwd });
+    assert.deepEqual(fs.readdirSync(cwd), []);
+    await client.call(Op.audit, "a");
+    assert.deepEqual(fs.readdirSync(cwd), ["data"]);
+  });
+
+  test("has every changed actor once SIGTERM has ended the server", async (t) => {
+    const limits = { save_interval_ms: 3_600_000, store_requests: 16 };
+    const data = folderWith(t, { "rare.json": JSON.stringify({ limits, cores: 3 }) });
+    for (const total of [1, 2]) {
+      const { server, client } = await serveStore(t, data, { flags: [join(data, "rare.json")] });
+      client.send(range(500).map((key) => frame(Op.earn, 1, `purse ${key}`)));
+      for (const { body } of await client.take(500)) assert.deepEqual([...body], [total]);
+      assert.equal(await server.metric("saves"), 0);
+      await server.stop();
+    }
+  });
+
+  test("fires a durable timer after kill -9, which the console can't cancel", async (t) => {
+    const data = folderWith(t, {});
+    const first = await serveStore(t, data);
+    await first.client.call(Op.promise, "ann");
+    first.server.child.kill("SIGKILL");
+    await first.server.exits("SIGKILL");
+    const { server, client } = await serveStore(t, data);
+    const alarm = await server.shows("timers/upcoming?q=durable", ({ timers }) =>
+      timers.find((timer) => timer.due_in_ns > 3600e9),
+    );
+    const action = { method: "POST", token: await server.token() };
+    assert.equal((await server.request(`timers/${alarm.id}/cancel`, action)).status, 409);
+    assert.deepEqual([...(await client.call(Op.earn, "ann"))], [2]);
+  });
+
+  test("acknowledges nothing on a full disk, shows that, and recovers", async (t) => {
+    const data = await usedFolder(t);
+    const { server, client } = await serveStore(t, data);
+    limitFileSize(server, 1 << 18);
+    assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
+    assert.equal(await count(client, Op.add, "bob"), 1);
+    limitFileSize(server, 1);
+    assert.equal(await client.statusOf(Op.add, "bob"), Status.storeFailed);
+    assert.equal(await count(client, Op.get, "ann"), 1);
+    const { message } = await server.shows("status", storeWarning);
+    assert.match(message, /store\.db: .*File too large\. The changes of 1 actor are only in memory/);
+
+    client.send(frame(Op.insist, 1, "cat"));
+    const purse = await server.shows("actors?type=purse", ({ actors }) => actors[0]);
+    await server.shows(`actors/${purse.id}`, ({ wait }) => wait?.kind === "save");
+    assert.deepEqual(client.inbox, []);
+    limitFileSize(server, "unlimited");
+    assert.deepEqual(await client.take(1), [frame(Op.insist, 1, [1])]);
+    await server.reaches("unsaved", 0);
+    assert.equal(storeWarning(await server.api("status")), undefined);
+    await server.logs(/the store works again/);
+    server.child.kill("SIGKILL");
+    await server.exits("SIGKILL");
+    assert.equal(await count((await serveStore(t, data)).client, Op.get, "bob"), 2);
+  });
+
+  test("makes the server exit with 1 if it can't save at shutdown", async (t) => {
+    const data = await usedFolder(t);
+    const hasty = join(folderWith(t, { a: '{"limits": {"shutdown_timeout_ms": 1000}}' }), "a");
+    const { server, client } = await serveStore(t, data, { flags: [hasty] });
+    await client.call(Op.earn, "bob");
+    limitFileSize(server, 1);
+    server.child.kill("SIGTERM");
+    assert.match((await server.exits(1)).stderr, /changes that are not on the disk: 1\n/);
+    await expectAnn(t, data);
+  });
+
+  test("is refused on a disk that is full from the start", async (t) => {
+    for (const data of [folderWith(t, {}), await usedFolder(t)]) {
+      const through = ["prlimit", "--fsize=1000"];
+      assert.match(await complaintOf(t, 1, runFlags(data), { through }), /store\.db: .*too large/);
+      await (await serveStore(t, data)).client.call(Op.add, "bob");
+    }
+  });
+
+  for (const [locked, given, expected] of [
+    [".", ".", /can't make or write in the data folder .*: Permission denied/],
+    [".", "new", /can't make or write in the data folder .*new: Permission denied/],
+    ["store.db", ".", /can't write in the store's file .*store\.db: Permission denied/],
+  ]) {
+    test(`is refused in "${given}" if "${locked}" is read-only`, async (t) => {
+      const data = await usedFolder(t);
+      fs.chmodSync(join(data, locked), 0o500);
+      const options = { through: UNPRIVILEGED };
+      const complaint = await complaintOf(t, 1, runFlags(join(data, given)), options);
+      fs.chmodSync(join(data, locked), 0o700);
+      assert.match(complaint, expected);
+      const { client } = await serveStore(t, data, options);
+      assert.equal(await count(client, Op.add, "ann"), 2);
+    });
+  }
+
+  const [FORMAT_AT, APPLICATION_AT, PAGE] = [60, 68, 4096];
+  for (const [what, spoil, expected] of [
+    ["is no database", () => Buffer.from("my notes\n".repeat(99)), /store\.db is damaged/],
+    ["is cut short", (file) => file.subarray(0, PAGE + 9), /store\.db is damaged/],
+    ["has a bad page", (file) => file.fill(0xab, PAGE, 2 * PAGE), /store\.db is damaged/],
+    ["is newer", (file) => file.fill(2, FORMAT_AT + 3, FORMAT_AT + 4), /has format 2, .* format 1/],
+    ["is another's", (file) => file.fill(1, APPLICATION_AT, APPLICATION_AT + 4), /not Tickyard's/],
+  ]) {
+    test(`leaves a file alone that ${what}`, async (t) => {
+      const data = await usedFolder(t);
+      const path = join(data, "store.db");
+      const spoilt = spoil(fs.readFileSync(path));
+      fs.writeFileSync(path, spoilt);
+      assert.match(await complaintOf(t, 1, runFlags(data)), expected);
+      assert.deepEqual(fs.readFileSync(path), spoilt);
+    });
+  }
+
+  test("leaves a log alone whose file has gone", async (t) => {
+    const data = folderWith(t, { "store.db-wal": "writes" });
+    assert.match(await complaintOf(t, 1, runFlags(data)), /store\.db-wal is there, but its store/);
+    assert.equal(fs.readFileSync(join(data, "store.db-wal"), "utf8"), "writes");
+  });
+
+  test("serves one server at a time", async (t) => {
+    const data = folderWith(t, {});
+    const first = await serveStore(t, data);
+    assert.match(await complaintOf(t, 1, runFlags(data)), /another server is using the data folder/);
+    const { server, client } = await serveStore(t, data, { modules: ["bank.so"] });
+    assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
+    assert.match(storeWarning(await server.api("status")).message, /another server/);
+    assert.equal(await count(first.client, Op.add, "ann"), 1);
+    await first.server.stop();
+    await client.call(Op.hoard, "h");
+  });
+});
+
+describe("ctl backup", { concurrency: 2 }, () => {
+  const backUp = (server, file) => ["ctl", "backup", file, "--admin", server.url];
+
+  test("copies a busy store, whole, to a path from its own folder", async (t) => {
+    const { server } = await serveStore(t, folderWith(t, {}));
+    const load = new Load();
+    await load.start(server);
+    await until("some trades", () => load.acknowledged.trades > 50);
+    const before = { counts: [...load.counts], trades: [...load.trades] };
+    const cwd = join(folderWith(t, { 'a "b" &+%/c': "" }), 'a "b" &+%');
+    const { stdout } = await new Command(t, backUp(server, "store.db"), { cwd }).exits(0);
+    assert.equal(stdout, `Backed up the store to ${fs.realpathSync(cwd)}/store.db.\n`);
+    assert.deepEqual(fs.readdirSync(cwd), ["c", "store.db"]);
+    await load.verify((await serveStore(t, cwd)).client, before);
+  });
+
+  test("overwrites nothing, and leaves nothing behind when it fails", async (t) => {
+    const { server } = await serveStore(t, await usedFolder(t));
+    const cwd = folderWith(t, { 'a "b"': "precious" });
+    const complaint = (status, file) => complaintOf(t, status, backUp(server, file), { cwd });
+    assert.match(await complaint(1, 'a "b"'), /a "b" exists already/);
+    assert.match(await complaint(1, "no/such"), /no\/such: No such file/);
+    assert.match(await complaint(2, ""), /say which: tickyard ctl backup FILE/);
+    limitFileSize(server, 5000);
+    assert.match(await complaint(1, "big"), /can't copy the store .*too large/);
+    limitFileSize(server, "unlimited");
+
+    const action = { method: "POST", token: await server.token() };
+    const route = `backup?path=${encodeURIComponent(join(cwd, "new"))}`;
+    assert.equal((await server.request(route, { method: "POST" })).status, 401);
+    assert.equal((await server.request("backup?path=new", action)).status, 400);
+    assert.deepEqual(fs.readdirSync(cwd), ['a "b"']);
+    assert.equal(fs.readFileSync(join(cwd, 'a "b"'), "utf8"), "precious");
+    await server.api(route, action);
+    assert.equal((await server.request(route, action)).status, 409);
+  });
+
+  test("says if there is no store", async (t) => {
+    const { server } = await serveStore(t, folderWith(t, {}), { modules: ["echo"] });
+    const cwd = folderWith(t, {});
+    assert.match(await complaintOf(t, 1, backUp(server, "a"), { cwd }), /no store to back up/);
+  });
+});

@@ -1,0 +1,105 @@
+// Servers with a store, and the load that they are killed and copied under.
+import assert from "node:assert/strict";
+import { endianness } from "node:os";
+import { ANY_PORTS, fixture } from "./command.mjs";
+import { decoder, frame, Op, Status } from "./protocol.mjs";
+import { Server } from "./server.mjs";
+import { range } from "./wait.mjs";
+
+const [TRADERS, ACCOUNTS, COUNTERS, ADDS_AT_ONCE] = [8, 24, 40, 32];
+const BOOK_SIZE = 18;
+
+/** A launcher under which root, too, must obey a file's permissions. */
+export const UNPRIVILEGED =
+  process.getuid() === 0
+    ? ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    : [];
+
+export function runFlags(data, modules = ["counter", "bank.so", "purse.so"]) {
+  const paths = modules.map((name) => (name.endsWith(".so") ? fixture(name) : name));
+  return ["run", ...ANY_PORTS, "--data", data, ...paths.flatMap((path) => ["--module", path])];
+}
+
+export async function serveStore(t, data, { modules, flags = [], ...options } = {}) {
+  const server = await Server.start(t, [...runFlags(data, modules), ...flags], options);
+  return { server, client: await server.connect() };
+}
+
+export const countIn = (body) => Number(body.readBigUInt64BE());
+
+const nativeAt = (body, at) => Number(body[`readBigInt64${endianness()}`](at));
+
+async function booksOf(client, prefix) {
+  const body = await client.call(Op.audit, prefix);
+  return range(body.length / BOOK_SIZE).map((index) => ({
+    number: body[index * BOOK_SIZE + 1],
+    balance: nativeAt(body, index * BOOK_SIZE + 2),
+    trades: nativeAt(body, index * BOOK_SIZE + 10),
+  }));
+}
+
+const random = (bound) => Math.floor(Math.random() * bound);
+const sum = (books, field) => books.reduce((total, book) => total + book[field], 0);
+
+/** Adds to counters, and trades between accounts. It remembers what has been acknowledged. */
+export class Load {
+  counts = Array(COUNTERS).fill(0);
+  trades = Array(TRADERS).fill(0);
+  acknowledged = { adds: 0, trades: 0 };
+  #addsSent = Array(COUNTERS).fill(0);
+  #faults = [];
+
+  /** Goes on until the server does not. */
+  async start(server) {
+    const add = (client) => {
+      const key = random(COUNTERS);
+      this.#addsSent[key]++;
+      client.send(frame(Op.add, key + 1, `key ${key}`));
+    };
+    await this.#keepBusy(server, ADDS_AT_ONCE, add, ({ id, body }) => {
+      this.counts[id - 1] = Math.max(this.counts[id - 1], countIn(body));
+      this.acknowledged.adds++;
+    });
+    for (const trader of range(TRADERS)) {
+      const trade = (client) => {
+        const payer = random(ACCOUNTS);
+        const payee = (payer + 1 + random(ACCOUNTS - 1)) % ACCOUNTS;
+        client.send(frame(Op.trade, 1, [trader, payer, payee, 1 + random(255)]));
+      };
+      await this.#keepBusy(server, 1, trade, ({ body }) => {
+        this.trades[trader] = nativeAt(body, 0);
+        this.acknowledged.trades++;
+      });
+    }
+  }
+
+  async #keepBusy(server, depth, send, onSuccess) {
+    const client = await server.dial();
+    const take = (reply) => {
+      if (reply.opcode === Op.goodbye) return;
+      if (reply.status === Status.ok) onSuccess(reply);
+      else if (reply.status !== Status.conflict) this.#faults.push(reply);
+      send(client);
+    };
+    client.socket.removeAllListeners("data").on("data", decoder(take));
+    for (const _ of range(depth)) send(client);
+  }
+
+  /** The store must have all that was acknowledged `by` then, and only whole trades. */
+  async verify(client, by = this) {
+    assert.deepEqual(this.#faults, []);
+    const [counts, trades] = [[...by.counts], [...by.trades]];
+    client.send(range(COUNTERS).map((key) => frame(Op.get, key + 1, `key ${key}`)));
+    for (const { id, body } of await client.take(COUNTERS)) {
+      const [least, found, most] = [counts[id - 1], countIn(body), this.#addsSent[id - 1]];
+      assert.ok(least <= found && found <= most, `a count is ${found}, not ${least} to ${most}`);
+    }
+    const [accounts, traders] = [await booksOf(client, "a"), await booksOf(client, "t")];
+    assert.equal(sum(accounts, "balance"), 0, "a trade has made or lost money");
+    assert.equal(sum(accounts, "trades"), 2 * sum(traders, "trades"), "a trade is torn");
+    for (const [number, least] of trades.entries()) {
+      const found = traders.find((book) => book.number === number)?.trades ?? 0;
+      assert.ok(found >= least, `trader ${number} has ${found} trades of ${least}`);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+/* The type "vault", and the module "fame" that extends it. */
+#include "vault.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct vault_plan plan;
+vault *own;
+
+#define FOLDER_PATTERN "/tmp/tickyard-sim-XXXXXX"
+static char folder[sizeof FOLDER_PATTERN];
+static tyd_wall_time next_wall_time;
+
+static int64_t value_of(const tyd_msg *msg) {
+    return msg->body.size > 0 ? *(const int64_t *)msg->body.data : 0;
+}
+
+static tyd_status add(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    int64_t *total = state;
+    *total += value_of(msg);
+    return (msg->opcode == OP_ADD_SAVED ? tyd_reply_saved : tyd_reply)(ctx, msg, NUMBER(*total));
+}
+
+static tyd_status add_slowly(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    vault *self = state;
+    self->gold++;
+    tyd_status status = tyd_sleep(ctx, TYD_MS(value_of(msg)));
+    self->gold++;
+    return status;
+}
+
+static tyd_status ring(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    vault *self = state;
+    tyd_status status = msg->opcode == OP_RING_SLOWLY ? tyd_sleep(ctx, TYD_SEC(1)) : TYD_OK;
+    if (status != TYD_OK) return status;
+    self->gold++;
+    say(ctx, value_of(msg));
+    stage.journal[stage.entries - 1].msg.missed = msg->missed;
+    return msg->opcode == OP_RUIN ? tyd_fail(ctx, TYD_REFUSED) : TYD_OK;
+}
+
+static tyd_status follow_script(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    own = state;
+    return (*(script *const *)msg->body.data)(ctx);
+}
+
+static tyd_status say_status(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return say(ctx, msg->status);
+}
+
+static tyd_status on_start(tyd_ctx *ctx, void *state) {
+    own = state;
+    return plan.on_start ? plan.on_start(ctx) : TYD_OK;
+}
+
+static void on_stop(tyd_ctx *ctx, void *state) {
+    own = state;
+    if (plan.on_stop) plan.on_stop(ctx);
+}
+
+static const tyd_actor_def usual_vault = {
+    .name = "vault",
+    .is_persistent = true,
+    .state_size = sizeof(vault),
+    .saved_size = sizeof(int64_t),
+    .on_start = on_start,
+    .on_stop = on_stop,
+    .stop_awaits = true,
+    .handlers = TYD_HANDLERS(
+        {.opcode = OP_ADD, .fn = add}, {.opcode = OP_ADD_SAVED, .fn = add},
+        {.opcode = OP_ADD_SLOWLY, .fn = add_slowly, .awaits = true},
+        {.opcode = OP_RING, .fn = ring}, {.opcode = OP_RING_SLOWLY, .fn = ring, .awaits = true},
+        {.opcode = OP_RUIN, .fn = ring}, {.opcode = OP_DO, .fn = follow_script, .awaits = true},
+        {.opcode = OP_SAVED, .fn = say_status}),
+};
+
+static tyd_actor_def planned_vault;
+static const tyd_module_def vaults =
+    TYD_MODULE_DEF(.name = "vaults", .opcodes = TYD_OPCODES({5000, 5999}),
+                   .actors = TYD_ACTORS(&planned_vault));
+
+static const tyd_actor_def fame_part = {
+    .extends = "vault",
+    .state_size = sizeof(int64_t),
+    .saved_size = sizeof(int64_t),
+    .handlers = TYD_HANDLERS({.opcode = OP_ADD_FAME, .fn = add}),
+};
+
+static const tyd_module_def fame =
+    TYD_MODULE_DEF(.name = "fame", .opcodes = TYD_OPCODES({6000, 6999}),
+                   .actors = TYD_ACTORS(&fame_part));
+
+void open_vaults(void) {
+    if (!folder[0]) cr_assert(mkdtemp(memcpy(folder, FOLDER_PATTERN, sizeof folder)));
+    planned_vault = usual_vault;
+    if (plan.def.saved_size) planned_vault.saved_size = plan.def.saved_size;
+    planned_vault.idle_stop = plan.def.idle_stop;
+    planned_vault.state_version = plan.def.state_version;
+    planned_vault.on_migrate = plan.def.on_migrate;
+    plan.sim.data = folder;
+    build_stage(plan.sim);
+    if (next_wall_time) tyd_sim_set_wall_time(stage.sim, next_wall_time);
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &vaults}, NULL));
+    if (!plan.lacks_fame)
+        OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &fame}, NULL));
+    OK(tyd_runtime_start(stage.runtime, NULL));
+    stage.director = tyd_runtime_find(stage.runtime, "director");
+}
+
+void close_vaults(void) {
+    close_stage();
+    static const char *const files[] = {"store.db", "store.lock", ""};
+    for (size_t i = 0; folder[0] && i < sizeof files / sizeof *files; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", folder, files[i]);
+        remove(path);
+    }
+    folder[0] = '\0';
+    next_wall_time = 0;
+    plan = (struct vault_plan){0};
+}
+
+void restart_after(tyd_duration downtime) {
+    AS(stage.director) next_wall_time = tyd_wall_now(ctx) + downtime;
+    close_stage();
+    open_vaults();
+}
+
+void crash_for(tyd_duration downtime) {
+    tyd_sim_set_store(stage.sim, TYD_STORE_DOWN, 0);
+    restart_after(downtime);
+}
+
+tyd_actor vault_of(const char *key) {
+    tyd_actor actor = {0};
+    AS(stage.director) OK(tyd_actor_for(ctx, "vault", tyd_text(key), &actor));
+    return actor;
+}
+
+void ask_vault(const char *key, uint16_t opcode, int64_t value) {
+    AS(stage.director) {
+        tyd_ask_def ask = {.opcode = opcode, .body = NUMBER(value), .reply_opcode = OP_NOTE};
+        OK(tyd_actor_for(ctx, "vault", tyd_text(key), &ask.to));
+        OK(tyd_ask(ctx, &ask));
+    }
+}
+
+int64_t call_vault(const char *key, uint16_t opcode, int64_t value) {
+    size_t before = stage.entries;
+    ask_vault(key, opcode, value);
+    EXPECT(stage.entries, before + 1);
+    const entry *reply = &stage.journal[--stage.entries];
+    OK(reply->msg.status);
+    return reply->value;
+}
+
+void run_in_vault(const char *key, script *function) {
+    OK(tyd_post(stage.runtime, vault_of(key), OP_DO, TYD_BODY(function)));
+    advance_ms(0);
+}

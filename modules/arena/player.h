@@ -11,10 +11,9 @@
 /* The name of a table's row, or "" for none. */
 typedef char row_name[TYD_NAME_MAX + 1];
 
-/* All that lasts of a player, apart from the hp and buffs that tyd_unit_save gives of its body. It
- * holds no id and no pointer. */
+/* What is saved of a player, beside what combat keeps of its body. It holds no id and no pointer.
+ * To change it, raise the player's `state_version`, and give it an `on_migrate`. */
 typedef struct {
-    char name[PLAYER_NAME_MAX + 1];
     row_name zone;
     row_name worn[SLOTS];
     row_name bag[BAG_SIZE];
@@ -24,9 +23,11 @@ typedef struct {
 
 /* The character module's state in a player. Combat keeps `profile.zone`, `zone` and `body`. */
 typedef struct {
-    profile profile;
-    tyd_client client;
-    uint16_t realm; /* from 1; 0 before the login */
+    profile profile; /* first, since the start of the state is what is saved */
+    char name[PLAYER_NAME_MAX + 1];
+    tyd_client client; /* or none, if a timer has woken it */
+    tyd_actor visitor; /* that client's own actor, on its core */
+    uint16_t realm;    /* from 1 */
     tyd_actor zone;
     tyd_actor body; /* a unit on the zone's core, or none while it is between zones */
     tyd_time commands_due;

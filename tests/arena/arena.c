@@ -69,8 +69,12 @@ static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
 }
 
 void open_arena(void) {
+    open_arena_in(NULL);
+}
+
+void open_arena_in(const char *data) {
     static const tyd_module_def tables = TYD_MODULE_DEF(.name = "test", .on_prepare = load_tables);
-    open_with((tyd_sim_def){.cores = 3}, &tables);
+    open_with((tyd_sim_def){.cores = 3, .data = data}, &tables);
 }
 
 void open_installed_arena(tyd_sim_def def) {

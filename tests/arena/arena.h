@@ -47,6 +47,7 @@ extern tyd_sim *sim;
 
 /* With the tests' tables, or the installed ones. */
 void open_arena(void);
+void open_arena_in(const char *data);
 void open_installed_arena(tyd_sim_def def);
 
 /* The test fails if a handler has, unless it has said how many would. */

@@ -1,5 +1,7 @@
 /* Logins, realms, items and the new day. */
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "arena.h"
 
@@ -116,6 +118,77 @@ ARENA_TEST(character, what_is_worn_changes_the_stats_on_any_core_and_swaps_with_
     cr_assert_str_eq(ann->worn[SLOT_WEAPON], "club");
     cr_assert_str_eq(ann->bag[1], "sword");
     EXPECT(seen(ann, "ann")->max_hp, 100);
+}
+
+/* Leaves her in the tower, with a sword, a club, two kills, and a fury that has just begun. */
+static guest *make_history(void) {
+    guest *ann = join("ann");
+    loot(ann, "rat");
+    loot(ann, "mouse");
+    OK(ask_number(ann, OP_WEAR, 0, 1));
+    go_through(ann, TO_TOWER);
+    OK(cast(ann, FURY, 0));
+    return ann;
+}
+
+static void expect_history(uint32_t kills_today) {
+    guest *ann = join("ann");
+    cr_assert_str_eq(ann->zone, "tower");
+    cr_assert_str_eq(ann->worn[SLOT_WEAPON], "sword");
+    cr_assert_str_eq(ann->bag[1], "club");
+    EXPECT(ann->kills, 2);
+    EXPECT(ann->kills_today, kills_today);
+    EXPECT(seen(ann, "ann")->max_hp, 130);
+    cr_assert(HAS_BUFF(seen(ann, "ann"), "fury"));
+}
+
+ARENA_TEST(character, a_player_is_the_same_after_a_second_login_or_a_logout) {
+    make_history();
+    expect_history(2);
+    guest *third = join("ann");
+    tyd_sim_disconnect(third->client);
+    pass_ms(100);
+    EXPECT(metric("persistent_actors"), 0);
+    expect_history(2);
+}
+
+Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_it_is_away) {
+    for (int crashes = 0; crashes < 2; crashes++) {
+        char data[] = "/tmp/tickyard-arena-XXXXXX";
+        open_arena_in(mkdtemp(data));
+        make_history();
+        if (crashes) {
+            pass_ms(10000);
+            tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+        }
+        close_arena();
+        open_arena_in(data);
+        expect_history(2);
+        close_arena();
+
+        open_arena_in(data);
+        tyd_sim_set_wall_time(sim, TYD_SEC(1893456000) + TYD_DAYS(3));
+        pass_ms(TYD_DAYS(2) / TYD_MS(1));
+        EXPECT(metric("durable_timers_fired"), 1);
+        EXPECT(metric("persistent_actors"), 0);
+        expect_history(0);
+        close_arena();
+
+        static const char *const files[] = {"store.db", "store.lock", ""};
+        for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+            char path[PATH_MAX];
+            snprintf(path, sizeof path, "%s/%s", data, files[i]);
+            OK(remove(path));
+        }
+    }
+}
+
+ARENA_TEST(character, one_who_cannot_be_loaded_is_told_why_and_does_not_start_afresh) {
+    tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+    guest *ann = connect_guest();
+    EXPECT(log_in(ann, "ann", 1), TYD_STORE_FAILED);
+    EXPECT(ann->parting, TYD_PARTED_KICKED);
+    expected_errors = 2;
 }
 
 /* The simulation starts at 08:00 in Shanghai, so 04:00 is 20 hours off. */

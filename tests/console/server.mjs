@@ -19,7 +19,7 @@ export async function startServer(command, { cores = 2, port = 0, flags = [] } =
   const addresses = ["--listen", "127.0.0.1:0", "--admin", `127.0.0.1:${port}`];
   const child = spawn(
     process.env.TICKYARD,
-    [command, ...addresses, "--cores", String(cores), ...flags],
+    [command, ...addresses, "--cores", String(cores), "--data", ":memory:", ...flags],
     { stdio: ["ignore", "pipe", "inherit"], timeout: LIFETIME_MS, killSignal: "SIGKILL" },
   );
   const exit = once(child, "exit");

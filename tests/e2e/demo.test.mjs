@@ -1,11 +1,12 @@
 // The demo command, and the arena's configuration and tables.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { frame } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
+import { UNPRIVILEGED } from "./support/store.mjs";
 import { until } from "./support/wait.mjs";
 
 const [MOVE, LOG_IN] = [1000, 2000];
@@ -21,6 +22,8 @@ function arenaWith(t, file, change) {
   return join(folder, "arena.json");
 }
 
+const demo = (t) => ["demo", ...ANY_PORTS, "--data", folderWith(t, {})];
+
 async function counts(server, name) {
   const pattern = new RegExp(`^tickyard_module_arena_${name}_total [1-9]`, "m");
   await until(name, async () => pattern.test(await (await fetch(`${server.url}/metrics`)).text()));
@@ -28,7 +31,7 @@ async function counts(server, name) {
 
 describe("demo", { concurrency: 2 }, () => {
   test("has bots that do all that a player does, and nothing goes wrong", async (t) => {
-    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--cores", 3, "--bots", 300]);
+    const server = await Server.start(t, [...demo(t), "--cores", 3, "--bots", 300]);
     await server.logs(`play at +http://127.0.0.1:${server.port}\n.*watch at ${server.url}\n`);
     for (const deed of ["casts", "chat_lines", "kills", "items_worn", "passages", "deaths"]) {
       await counts(server, deed);
@@ -46,14 +49,14 @@ describe("demo", { concurrency: 2 }, () => {
   });
 
   test("serves `tickyard bots` too", async (t) => {
-    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--bots", 0]);
+    const server = await Server.start(t, [...demo(t), "--bots", 0]);
     const flags = ["--connect", `127.0.0.1:${server.port}`, "--clients", 5, "--seconds", 0.2];
     await new Command(t, ["bots", ...flags]).exits(0);
   });
 
   for (const part of ["player", "body"]) {
     test(`throws out a client whose ${part} is stopped from the console`, async (t) => {
-      const server = await Server.start(t, ["demo", ...ANY_PORTS, "--bots", 0]);
+      const server = await Server.start(t, [...demo(t), "--bots", 0]);
       const client = await server.connect();
       await client.call(LOG_IN, Buffer.from("\0\x03ann\0\x01"));
       const [player] = (await server.api("actors?type=player")).actors;
@@ -68,14 +71,29 @@ describe("demo", { concurrency: 2 }, () => {
     });
   }
 
+  test("keeps its store in memory if the usual folder is taken or can't be made", async (t) => {
+    const [cwd, locked] = [folderWith(t, {}), folderWith(t, {})];
+    const args = ["demo", ...ANY_PORTS, "--bots", 1];
+    const first = await Server.start(t, args, { cwd });
+    const second = await Server.start(t, args, { cwd });
+    await second.logs(/another server is using .*\n.*in memory, so nothing from this run/);
+    chmodSync(locked, 0o500);
+    const third = await Server.start(t, args, { cwd: locked, through: UNPRIVILEGED });
+    await third.logs(/Permission denied\n.*in memory/);
+    for (const server of [second, third]) await server.reaches("persistent_actors", 1);
+    assert.doesNotMatch(first.stderr, /in memory/);
+    const named = [...args, "--data", "tickyard-data"];
+    assert.match(await complaintOf(t, 1, named, { cwd }), /another server/);
+  });
+
   test("plays a copy of the arena that has other tables", async (t) => {
     const path = arenaWith(t, "tables/zones.csv", (rows) => rows.replace("\n", "\nmoon,0\n"));
-    const server = await Server.start(t, ["demo", path, ...ANY_PORTS, "--bots", 1]);
+    const server = await Server.start(t, [...demo(t), path, "--bots", 1]);
     await server.shows("zones", ({ zones }) => zones.some((zone) => zone.name === "1 moon"));
   });
 
   test("loads only the modules that are named, and reports its bots' trouble once", async (t) => {
-    const server = await Server.start(t, ["demo", ...ANY_PORTS, "--module", fixture("inn.so")]);
+    const server = await Server.start(t, [...demo(t), "--module", fixture("inn.so")]);
     await server.reaches("frames_refused", (refused) => refused > 20);
     await server.stop();
     assert.equal(server.stderr.match(/a bot failed.*does not run the arena/g).length, 1);

@@ -10,8 +10,8 @@ TestSuite(store, .fini = close_stage);
     tyd_store_call(ctx, &(tyd_store_def){TYD_STORE_WRITE, .changes = TYD_CHANGES(__VA_ARGS__)}, \
                    NULL)
 #define ASK(...) tyd_store_ask(ctx, &(tyd_store_def){__VA_ARGS__, .reply_opcode = OP_NOTE})
-#define ASK_TO_PUT(key, ...) \
-    ASK(TYD_STORE_WRITE, .changes = TYD_CHANGES({KEY(key), KEY("v")}), __VA_ARGS__)
+#define ASK_TO_PUT(name, ...) \
+    ASK(TYD_STORE_WRITE, .changes = TYD_CHANGES({.key = KEY(name), KEY("v")}), __VA_ARGS__)
 
 static bool is_text(tyd_bytes bytes, const char *text) {
     return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
@@ -53,20 +53,24 @@ Test(store, keys_are_exact_bytes_and_a_version_is_never_used_again) {
 }
 
 static tyd_status trade(tyd_ctx *ctx) {
-    OK(WRITE({KEY("ann"), KEY("sword"), TYD_ABSENT}, {KEY("bob"), KEY("gold"), TYD_ABSENT}));
+    OK(WRITE({.key = KEY("ann"), KEY("sword"), TYD_ABSENT},
+             {.key = KEY("bob"), KEY("gold"), TYD_ABSENT}));
     uint64_t seen = expect_value(ctx, "ann", "sword");
-    EXPECT(WRITE({KEY("ann"), KEY("twin"), TYD_ABSENT}), TYD_CONFLICT);
+    EXPECT(WRITE({.key = KEY("ann"), KEY("twin"), TYD_ABSENT}), TYD_CONFLICT);
     OK(tyd_store_put(ctx, KEY("bob"), KEY("less")));
-    EXPECT(WRITE({KEY("ann"), KEY("gold"), seen}, {KEY("bob"), KEY("sword"), seen}), TYD_CONFLICT);
-    EXPECT(WRITE({KEY("ann"), .kind = TYD_DELETE}, {KEY("cat"), .if_version = seen, TYD_CHECK}),
+    EXPECT(WRITE({.key = KEY("ann"), KEY("gold"), seen}, {.key = KEY("bob"), KEY("sword"), seen}),
+           TYD_CONFLICT);
+    EXPECT(WRITE({.key = KEY("ann"), .kind = TYD_DELETE},
+                 {.key = KEY("cat"), .if_version = seen, TYD_CHECK}),
            TYD_CONFLICT);
     EXPECT(expect_value(ctx, "ann", "sword"), seen);
 
     uint64_t newer = expect_value(ctx, "bob", "less");
     tyd_store_def swap = {
-        TYD_STORE_WRITE, .changes = TYD_CHANGES({KEY("ann"), .if_version = seen, TYD_DELETE},
-                                                {KEY("bob"), KEY("sword"), newer},
-                                                {KEY("cat"), .if_version = TYD_ABSENT, TYD_CHECK})};
+        TYD_STORE_WRITE,
+        .changes = TYD_CHANGES({.key = KEY("ann"), .if_version = seen, TYD_DELETE},
+                               {.key = KEY("bob"), KEY("sword"), newer},
+                               {.key = KEY("cat"), .if_version = TYD_ABSENT, TYD_CHECK})};
     tyd_bytes result;
     tyd_entry written;
     OK(tyd_store_call(ctx, &swap, &result));
@@ -94,7 +98,8 @@ static void expect_scan(tyd_ctx *ctx, tyd_store_def def, const char *keys) {
 }
 
 static tyd_status scan(tyd_ctx *ctx) {
-    OK(WRITE({KEY("b\xff")}, {KEY("c")}, {KEY("b2")}, {KEY("b")}, {KEY("a")}, {KEY("b1")}));
+    OK(WRITE({.key = KEY("b\xff")}, {.key = KEY("c")}, {.key = KEY("b2")}, {.key = KEY("b")},
+             {.key = KEY("a")}, {.key = KEY("b1")}));
     expect_scan(ctx, (tyd_store_def){0}, "a b b1 b2 b\xff c ");
     expect_scan(ctx, (tyd_store_def){.key = KEY("b")}, "b b1 b2 b\xff ");
     expect_scan(ctx, (tyd_store_def){.key = KEY("b"), .after = KEY("a"), .limit = 2}, "b b1 ");
@@ -112,10 +117,11 @@ static char zeros[TYD_VALUE_MAX + 1];
 
 static tyd_status use_the_largest(tyd_ctx *ctx) {
     tyd_bytes most = {zeros, TYD_VALUE_MAX};
-    EXPECT(WRITE({KEY("1"), most}, {KEY("2"), most}, {KEY("3"), most}, {KEY("4"), most}),
+    EXPECT(WRITE({.key = KEY("1"), most}, {.key = KEY("2"), most}, {.key = KEY("3"), most},
+                 {.key = KEY("4"), most}),
            TYD_BAD_SIZE);
-    OK(WRITE({KEY("1"), most}, {KEY("2"), most}, {KEY("3"), most}));
-    OK(WRITE({KEY("4"), most}, {KEY("5")}));
+    OK(WRITE({.key = KEY("1"), most}, {.key = KEY("2"), most}, {.key = KEY("3"), most}));
+    OK(WRITE({.key = KEY("4"), most}, {.key = KEY("5")}));
     expect_scan(ctx, (tyd_store_def){0}, "1 2 3 ");
     expect_scan(ctx, (tyd_store_def){.after = KEY("3")}, "4 5 ");
     OK(tyd_store_put(ctx, tyd_bytes_of(zeros, TYD_KEY_MAX), TYD_NO_BODY));
@@ -135,15 +141,15 @@ Test(store, a_bad_definition_is_refused_at_once) {
         EXPECT(ASK(.key = {NULL, 1}), TYD_INVALID);
         EXPECT(ASK(.key = KEY("a"), .limit = 2), TYD_INVALID);
         EXPECT(ASK(.key = KEY("a"), .timeout = -1), TYD_INVALID);
-        EXPECT(ASK(.key = KEY("a"), .changes = TYD_CHANGES({KEY("a")})), TYD_INVALID);
+        EXPECT(ASK(.key = KEY("a"), .changes = TYD_CHANGES({.key = KEY("a")})), TYD_INVALID);
         EXPECT(ASK((tyd_store_op)7, .key = KEY("a")), TYD_INVALID);
         EXPECT(ASK(TYD_STORE_SCAN, .limit = TYD_BATCH_MAX + 1), TYD_BAD_SIZE);
         EXPECT(ASK(TYD_STORE_WRITE), TYD_INVALID);
         EXPECT(ASK(TYD_STORE_WRITE, .changes = TYD_LIST(many)), TYD_BAD_SIZE);
-        EXPECT(WRITE({KEY("a"), {zeros, sizeof zeros}}), TYD_BAD_SIZE);
-        EXPECT(WRITE({KEY("a"), KEY("v"), .kind = TYD_DELETE}), TYD_INVALID);
-        EXPECT(WRITE({KEY("a"), .reserved = 1}), TYD_UNSUPPORTED);
-        EXPECT(WRITE({KEY("a")}), TYD_CANNOT_AWAIT);
+        EXPECT(WRITE({.key = KEY("a"), {zeros, sizeof zeros}}), TYD_BAD_SIZE);
+        EXPECT(WRITE({.key = KEY("a"), KEY("v"), .kind = TYD_DELETE}), TYD_INVALID);
+        EXPECT(WRITE({.key = KEY("a"), .reserved = 1}), TYD_UNSUPPORTED);
+        EXPECT(WRITE({.key = KEY("a")}), TYD_CANNOT_AWAIT);
         EXPECT(tyd_store_ask(ctx, NULL), TYD_INVALID);
         EXPECT(tyd_store_ask(ctx, &(tyd_store_def){.key = KEY("a")}), TYD_UNKNOWN_OPCODE);
     }

@@ -7,6 +7,9 @@
 enum {
     OP_TAKE_SEAT = 2600, /* to the realms: the first to try. The reply is the one given */
     OP_SEAT_FREED,
+    OP_CLAIM, /* to a player: a claim. The reply is its realm */
+    OP_PLAY,  /* to a player, once its client is bound to it */
+    OP_VISITOR_GONE,
     OP_DAWN,
     OP_SHOW_LOOT, /* to a zone: a tyd_client */
     OP_TAKE_LOOT, /* to a zone: a grab. The reply is a row_name */
@@ -20,6 +23,11 @@ enum {
 enum { METRIC_PLAYERS, METRIC_ITEMS_WORN };
 
 #define REALMS_SERVICE "realms"
+
+typedef struct {
+    tyd_client client;
+    uint16_t realm; /* the first to try */
+} claim;
 
 typedef struct {
     tyd_actor body;
@@ -46,7 +54,10 @@ typedef struct {
 } drop;
 
 extern const tyd_table_def items_table, drops_table;
-extern const tyd_actor_def player_actor, realms_actor, dawn_actor, ground_actor;
+extern const tyd_actor_def visitor_actor, player_actor, realms_actor, dawn_actor, ground_actor;
+
+/* dawn.c */
+tyd_calendar_def dawn_rule(const tyd_ctx *ctx);
 
 /* gear.c */
 tyd_handler_fn gear_pick_up, gear_wear, gear_discard;

@@ -1,12 +1,17 @@
 /* The service that starts each day. What a new day means is up to the modules that subscribe. */
 #include "character.h"
 
-static tyd_status start(tyd_ctx *ctx, void *state) {
-    tyd_calendar_def daily = {.repeat = TYD_DAILY,
+tyd_calendar_def dawn_rule(const tyd_ctx *ctx) {
+    return (tyd_calendar_def){.repeat = TYD_DAILY,
                               .hour = (uint32_t)tyd_setting_integer(ctx, "reset_hour"),
-                              .zone = tyd_setting_text(ctx, "time_zone"),
-                              .opcode = OP_DAWN,
-                              .label = "daily reset"};
+                              .zone = tyd_setting_text(ctx, "time_zone")};
+}
+
+/* Only those who are playing hear of it, so an ordinary timer will do. */
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    tyd_calendar_def daily = dawn_rule(ctx);
+    daily.opcode = OP_DAWN;
+    daily.label = "daily reset";
     return tyd_calendar_start(ctx, &daily, NULL);
 }
 

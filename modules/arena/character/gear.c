@@ -86,14 +86,15 @@ static tyd_status discard(tyd_ctx *ctx, player *self, uint32_t place) {
 
 typedef tyd_status gear_change(tyd_ctx *ctx, player *self, uint32_t number);
 
-/* Each request's body is one number, of the size that its handler states. */
+/* Each request's body is one number, of the size that its handler states. The reply waits for the
+ * disk, so no crash undoes a change that the client has seen succeed. */
 static tyd_status change(tyd_ctx *ctx, player *self, const tyd_msg *msg, gear_change *make) {
     tyd_reader body = tyd_reader_of(msg->body);
     uint32_t number = (uint32_t)tyd_read_unsigned(&body, msg->body.size);
     tyd_status status = player_may_act(ctx, self);
     if (status == TYD_OK) status = make(ctx, self, number);
     if (status == TYD_OK) status = gear_push_profile(ctx, self);
-    return answer(ctx, msg, status);
+    return status == TYD_OK ? tyd_reply_saved(ctx, msg, TYD_NO_BODY) : answer(ctx, msg, status);
 }
 
 tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -1,68 +1,52 @@
-/* The player: one actor for each client, on that client's core. The other modules extend it. */
+/* The player: one persistent actor for each name, alive while a client plays it. The other modules
+ * extend it. */
 #include "character.h"
 
-/* If a player is stopped, as from the console, its client's next frame starts another. That one
- * would be past the gate with no name. */
-static bool is_past_gate(tyd_ctx *ctx, tyd_client client) {
-    tyd_client_info info;
-    return tyd_client_describe(ctx, client, &info) == TYD_OK && info.is_logged_in;
-}
+#define TALLY_TIMER "tally"
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     player *self = state;
-    self->client = tyd_start_client(ctx);
-    if (is_past_gate(ctx, self->client)) {
-        tyd_client_kick(ctx, self->client, TYD_STOPPED);
-        return TYD_STOPPED;
-    }
+    tyd_bytes key = tyd_actor_key(ctx);
+    snprintf(self->name, sizeof self->name, "%.*s", (int)key.size, (const char *)key.data);
     tyd_status status = tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED);
     if (status == TYD_OK) status = tyd_subscribe(ctx, own_topic(ctx, EVENT_KILLED), OP_KILLED);
     return status;
 }
 
+/* Its client is still there if it was stopped from the console. */
 static void stop(tyd_ctx *ctx, void *state) {
     const player *self = state;
-    if (self->realm) tyd_metric_add(ctx, METRIC_PLAYERS, -1);
+    if (!self->client.bits) return;
+    tyd_metric_add(ctx, METRIC_PLAYERS, -1);
+    if (!tyd_is_shutting_down(ctx)) tyd_client_kick(ctx, self->client, TYD_STOPPED);
 }
 
-static bool is_good_name(const char *name) {
-    size_t size = strlen(name);
-    return size > 0 && name[0] != ' ' && name[size - 1] != ' ' && !has_control_character(name);
-}
-
-static tyd_status enter_realm(tyd_ctx *ctx, player *self, uint16_t wish) {
+/* It serves one client, and stops when that one's visitor has. The next gets a new actor. */
+static tyd_status on_claimed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    player *self = state;
+    const claim *wish = msg->body.data;
+    if (self->client.bits) return tyd_reply_status(ctx, msg, TYD_EXISTS);
     tyd_bytes seat;
     tyd_status status =
-        tyd_call(ctx, tyd_find(ctx, REALMS_SERVICE), OP_TAKE_SEAT, TYD_BODY(wish), &seat);
-    if (status != TYD_OK) return status;
+        tyd_call(ctx, tyd_find(ctx, REALMS_SERVICE), OP_TAKE_SEAT, TYD_BODY(wish->realm), &seat);
+    if (status == TYD_OK) status = tyd_watch_start(ctx, msg->sender, OP_VISITOR_GONE, NULL);
+    if (status != TYD_OK) {
+        tyd_stop(ctx, tyd_self(ctx));
+        return answer(ctx, msg, status);
+    }
+    self->client = wish->client;
+    self->visitor = msg->sender;
     self->realm = *(const uint16_t *)seat.data;
-    return tyd_metric_add(ctx, METRIC_PLAYERS, 1);
+    tyd_metric_add(ctx, METRIC_PLAYERS, 1);
+    return tyd_reply(ctx, msg, seat);
 }
 
-/* THERE IS NO PASSWORD: whoever gives a name is that player, and throws out the one who had it. A
- * real game checks a password or a ticket before tyd_client_login. */
-static tyd_status log_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    player *self = state;
-    if (self->realm) return TYD_EXISTS;
-    tyd_reader body = tyd_reader_of(msg->body);
-    const char *name = tyd_read_text(&body, self->profile.name, sizeof self->profile.name);
-    uint16_t wish = tyd_read_u16(&body);
-    if (tyd_reader_finish(&body) != TYD_OK || !is_good_name(name))
-        return answer(ctx, msg, REFUSED_NAME);
+static tyd_status play(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_publish(ctx, own_topic(ctx, EVENT_LOGGED_IN), TYD_NO_BODY);
+}
 
-    tyd_status status = enter_realm(ctx, self, wish);
-    if (status != TYD_OK) return answer(ctx, msg, status);
-    tyd_login_def login = {.account = name, .second = TYD_REPLACE_FIRST};
-    status = tyd_client_login(ctx, self->client, &login);
-    if (status == TYD_NOT_FOUND) return tyd_reply_status(ctx, msg, status); /* it did not wait */
-    if (status == TYD_OK) status = tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
-    if (status == TYD_OK) status = tyd_publish(ctx, own_topic(ctx, EVENT_LOGGED_IN), TYD_NO_BODY);
-    if (status != TYD_OK) return status;
-
-    uint8_t room[sizeof self->realm];
-    tyd_writer out = tyd_writer_of(room, sizeof room);
-    tyd_write_u16(&out, self->realm);
-    return tyd_reply(ctx, msg, tyd_written(&out));
+static tyd_status on_visitor_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_stop(ctx, tyd_self(ctx));
 }
 
 static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -72,17 +56,27 @@ static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return status == TYD_OK ? gear_push_profile(ctx, self) : status;
 }
 
+/* The timer is durable, so the tally ends at dawn even if the player or the server is away then. */
 static tyd_status on_killed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     player *self = state;
     self->profile.kills++;
     self->profile.kills_today++;
-    return gear_push_profile(ctx, self);
+    tyd_calendar_def dawn = dawn_rule(ctx);
+    tyd_durable_def reset = {.name = TALLY_TIMER,
+                             .repeat = dawn.repeat,
+                             .hour = dawn.hour,
+                             .zone = dawn.zone,
+                             .opcode = OP_NEW_DAY};
+    tyd_status status = tyd_durable_start(ctx, &reset);
+    return status == TYD_OK ? gear_push_profile(ctx, self) : status;
 }
 
+/* Until the next kill there is nothing to reset, so a player who stays away is woken only once. */
 static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     player *self = state;
     self->profile.kills_today = 0;
-    return gear_push_profile(ctx, self);
+    tyd_durable_cancel(ctx, TALLY_TIMER);
+    return self->client.bits ? gear_push_profile(ctx, self) : tyd_stop(ctx, tyd_self(ctx));
 }
 
 /* Whoever it speaks to may have just left, which is no fault. */
@@ -96,7 +90,7 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     static const char *const slot_names[SLOTS] = {"weapon", "armour", "boots"};
     const player *self = state;
     const profile *own = &self->profile;
-    tyd_show(page, "Player", "name", "%s", own->name);
+    tyd_show(page, "Player", "name", "%s", self->name);
     tyd_show(page, "Player", "place", "%s, in realm %u", own->zone, self->realm);
     tyd_show(page, "Player", "body", "%llu", (unsigned long long)self->body.bits);
     tyd_show(page, "Player", "kills", "%u, of which %u today", own->kills, own->kills_today);
@@ -110,19 +104,17 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
 
 const tyd_actor_def player_actor = {
     .name = PLAYER_TYPE,
-    .route = TYD_PER_CLIENT,
+    .route = TYD_BOUND,
+    .is_persistent = true,
     .state_size = sizeof(player),
+    .saved_size = sizeof(profile),
     .on_start = start,
     .on_stop = stop,
     .on_undelivered = on_undelivered,
     .on_inspect = inspect,
     .handlers = TYD_HANDLERS(
-        {.opcode = OP_LOG_IN,
-         .fn = log_in,
-         .from_client = true,
-         .before_login = true,
-         .awaits = true,
-         .max_size = 256},
+        {.opcode = OP_CLAIM, .fn = on_claimed, .awaits = true, .size = sizeof(claim)},
+        {.opcode = OP_PLAY, .fn = play}, {.opcode = OP_VISITOR_GONE, .fn = on_visitor_gone},
         {.opcode = OP_PICK_UP, .fn = gear_pick_up, .from_client = true, .awaits = true, .size = 4},
         {.opcode = OP_WEAR, .fn = gear_wear, .from_client = true, .size = 1},
         {.opcode = OP_DISCARD, .fn = gear_discard, .from_client = true, .size = 1},

@@ -7,11 +7,12 @@ enum { EVENT_CAST = 1550 }; /* by zone: as TYD_MONSTER_CAST, of a player's skill
 
 /* Between its actors. A body also takes OP_MOVE, OP_ATTACK and OP_CAST, as the client sent them. */
 enum {
-    OP_MAKE_BODY = 1600, /* to a zone: a fighter. The reply is the body's id */
+    OP_MAKE_BODY = 1600, /* to a zone: a birth. The reply is the body's id */
     OP_SHOW_SCENE,       /* to a zone: a tyd_client */
     OP_SHOW_SENDER,      /* to a zone, from a body that has left it */
     OP_ENTER_PORTAL,     /* to a body: a passage */
     OP_LOGGED_IN,
+    OP_REMEMBER_BODY,
     OP_PASSED,
     OP_BARRED,
     OP_PURSUE,
@@ -33,6 +34,17 @@ typedef struct {
     tyd_actor quarry; /* the monster that it pursues, or none */
     tyd_timer pursuit;
 } fighter;
+
+/* A body's hp and buffs, as tyd_unit_save gives them. A new player's has no size. */
+typedef struct {
+    uint32_t size;
+    char bytes[2044];
+} body_save;
+
+typedef struct {
+    fighter fighter;
+    body_save save;
+} birth;
 
 typedef struct {
     tyd_point portal;

@@ -7,7 +7,10 @@
 
 #include "combat.h"
 
+#define REMEMBER_PERIOD TYD_SEC(5)
+
 typedef struct {
+    body_save save;     /* this much is saved with the player */
     tyd_actor followed; /* the body, even while it travels */
     row_name bound_for;
     tyd_actor next_zone;
@@ -50,7 +53,8 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
     return tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_BARRED, body.bits), OP_BARRED);
 }
 
-/* The client joins the group before it is shown the scene, so that it misses nothing between. */
+/* The client joins the group before it is shown the scene, so that it misses nothing between. The
+ * zone's pushes take another way to the client's core, so the drain keeps them behind these. */
 static tyd_status arrive(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor body) {
     player *who = player_of(ctx);
     tyd_group_leave(ctx, tyd_group_of(GROUP_ZONE, who->zone.bits), who->client);
@@ -62,25 +66,53 @@ static tyd_status arrive(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor bo
     if (status == TYD_OK) status = push_zone(ctx, who);
     if (status == TYD_OK)
         status = tyd_group_join(ctx, tyd_group_of(GROUP_ZONE, zone.bits), who->client);
+    if (status == TYD_OK) status = tyd_drain(ctx, who->visitor, 0);
     if (status == TYD_OK) status = tyd_send(ctx, zone, OP_SHOW_SCENE, TYD_BODY(who->client));
     if (status == TYD_OK) status = tyd_publish(ctx, own_topic(ctx, EVENT_ARRIVED), TYD_NO_BODY);
     return unless_gone(status);
 }
 
-/* Everyone starts in the table's first zone. One who can't have a body can't play. */
+/* A body that is between zones, or has been stopped, is remembered as it last was. */
+static tyd_status remember_body(tyd_ctx *ctx, pilot *self) {
+    tyd_actor body = player_of(ctx)->body;
+    if (!body.bits) return TYD_OK;
+    tyd_bytes save;
+    tyd_status status = tyd_call(ctx, body, TYD_OP_SAVE_UNIT, TYD_NO_BODY, &save);
+    if (status != TYD_OK) return unless_gone(status);
+    if (save.size > sizeof self->save.bytes) return TYD_BAD_SIZE;
+    self->save = (body_save){.size = (uint32_t)save.size};
+    memcpy(self->save.bytes, save.data, save.size);
+    return TYD_OK;
+}
+
+static tyd_status on_remember(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return remember_body(ctx, state);
+}
+
+/* The zone that it left from, or the table's first if it is new or that one has been taken out. */
+static const char *first_zone(tyd_ctx *ctx, const player *who) {
+    const tyd_table *zones = tyd_table_get(ctx, "zones");
+    const zone_row *row = tyd_table_find(zones, who->profile.zone);
+    if (!row) row = tyd_table_row(zones, 0);
+    return row ? row->name : "";
+}
+
+/* One who can't have a body can't play. */
 static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     pilot *self = state;
     const player *who = player_of(ctx);
-    const char *first = tyd_table_key(tyd_table_get(ctx, "zones"), 0);
-    row_name_set(self->bound_for, first ? first : "");
-    fighter newborn = {.player = tyd_self(ctx)};
-    memcpy(newborn.name, who->profile.name, sizeof newborn.name);
+    row_name_set(self->bound_for, first_zone(ctx, who));
+    birth order = {.fighter.player = tyd_self(ctx), .save = self->save};
+    memcpy(order.fighter.name, who->name, sizeof who->name);
+    tyd_timer_def beat = {
+        .every = REMEMBER_PERIOD, .opcode = OP_REMEMBER_BODY, .label = "remember"};
 
     tyd_actor zone;
     tyd_bytes body;
     tyd_status status = zone_open(ctx, who->realm, self->bound_for, &zone);
-    if (status == TYD_OK) status = tyd_call(ctx, zone, OP_MAKE_BODY, TYD_BODY(newborn), &body);
+    if (status == TYD_OK) status = tyd_call(ctx, zone, OP_MAKE_BODY, TYD_BODY(order), &body);
     if (status == TYD_OK) status = arrive(ctx, self, zone, *(const tyd_actor *)body.data);
+    if (status == TYD_OK) status = tyd_timer_start(ctx, &beat, NULL);
     if (status != TYD_OK) tyd_client_kick(ctx, who->client, status);
     return status;
 }
@@ -99,6 +131,7 @@ static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const port
     passage way = {.portal = point_of(row->x, row->y)};
     row_name_set(self->bound_for, row->leads_to);
     tyd_status status = zone_open(ctx, who->realm, self->bound_for, &way.zone);
+    if (status == TYD_OK) status = remember_body(ctx, self);
     if (status == TYD_OK) status = tyd_call(ctx, who->body, OP_ENTER_PORTAL, TYD_BODY(way), NULL);
     if (status != TYD_OK) return status;
 
@@ -133,16 +166,27 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     return tyd_subscribe(ctx, own_topic(ctx, EVENT_LOGGED_IN), OP_LOGGED_IN);
 }
 
+/* The body is still there: it waits for its player to go, and shutdown stops players first. */
+static void stop(tyd_ctx *ctx, void *state) {
+    tyd_status status = remember_body(ctx, state);
+    if (status != TYD_OK)
+        tyd_log(ctx, TYD_LOG_WARNING, "the body is not saved: %s", tyd_status_text(status));
+}
+
 #define COMMAND(code, handler, bytes) \
     { .opcode = (code), .fn = (handler), .from_client = true, .awaits = true, .size = (bytes) }
 
 const tyd_actor_def pilot_actor = {
     .extends = PLAYER_TYPE,
     .state_size = sizeof(pilot),
+    .saved_size = sizeof(body_save),
     .on_start = start,
+    .on_stop = stop,
+    .stop_awaits = true,
     .handlers = TYD_HANDLERS(
         COMMAND(OP_MOVE, command, 8), COMMAND(OP_ATTACK, command, 8), COMMAND(OP_CAST, command, 9),
         COMMAND(OP_TRAVEL, travel, 1), {.opcode = OP_LOGGED_IN, .fn = on_logged_in, .awaits = true},
-        {.opcode = OP_PASSED, .fn = on_passed, .min_size = sizeof(tyd_unit_event)},
+        {.opcode = OP_REMEMBER_BODY, .fn = on_remember, .awaits = true},
+        {.opcode = OP_PASSED, .fn = on_passed, .awaits = true, .min_size = sizeof(tyd_unit_event)},
         {.opcode = OP_BARRED, .fn = on_barred, .min_size = sizeof(tyd_unit_event)}),
 };

@@ -136,8 +136,12 @@ static tyd_status show_scene(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 /* The zone does this, since a player on another core can't tell whether the zone has started. */
 static tyd_status make_body(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    tyd_unit_def def = {
-        .zone = tyd_self(ctx), .at = entrance(ctx), .sight = PLAYER_SIGHT, .argument = msg->body};
+    const birth *order = msg->body.data;
+    tyd_unit_def def = {.zone = tyd_self(ctx),
+                        .at = entrance(ctx),
+                        .sight = PLAYER_SIGHT,
+                        .saved = {order->save.bytes, order->save.size},
+                        .argument = TYD_BODY(order->fighter)};
     tyd_actor body;
     tyd_status status = tyd_unit_spawn(ctx, &def, &body);
     return status == TYD_OK ? tyd_reply(ctx, msg, TYD_BODY(body)) : status;
@@ -162,7 +166,7 @@ const tyd_actor_def scene_actor = {
     .state_size = sizeof(scene),
     .on_start = start,
     .handlers = TYD_HANDLERS(
-        {.opcode = OP_MAKE_BODY, .fn = make_body, .size = sizeof(fighter)},
+        {.opcode = OP_MAKE_BODY, .fn = make_body, .size = sizeof(birth)},
         {.opcode = OP_SHOW_SCENE, .fn = show_scene, .size = sizeof(tyd_client)},
         {.opcode = OP_SHOW_SENDER, .fn = show_sender},
         {.opcode = OP_UNIT_EVENT, .fn = on_unit_event, .min_size = sizeof(tyd_unit_event)},

@@ -35,7 +35,7 @@ static tyd_status say(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
     const player *who = player_of(ctx);
     uint8_t room[CHAT_ROOM];
-    tyd_bytes chat = write_chat(room, who->profile.name, line);
+    tyd_bytes chat = write_chat(room, who->name, line);
     tyd_metric_add(ctx, METRIC_LINES, 1);
     return answer(ctx, msg, tyd_publish(ctx, tyd_topic_of(EVENT_SAID, who->realm), chat));
 }

@@ -10,6 +10,7 @@ find_program(ERLC erlc REQUIRED)
 find_library(LIBEV ev REQUIRED)
 find_library(LIBUV uv REQUIRED)
 find_library(LIBEVENT event_core REQUIRED)
+find_library(LIBSQLITE sqlite3 REQUIRED)
 find_library(LIBCAF caf_core REQUIRED)
 
 add_library(bench_common STATIC common/bench.c net/client.c net/server.c)
@@ -59,6 +60,9 @@ add_custom_command(
   COMMAND ${ERLC} -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -Werror
           ${CMAKE_CURRENT_SOURCE_DIR}/actors/bench_erlang.erl)
 add_custom_target(bench_erlang ALL DEPENDS ${beam})
+
+bench_module(store)
+bench_program(store_floor store/floor.c LIBRARIES ${LIBSQLITE})
 
 bench_program(net_floor net/floor.c)
 bench_program(net_libuv net/libuv.c LIBRARIES ${LIBUV})

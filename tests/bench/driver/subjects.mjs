@@ -36,6 +36,18 @@ export function hosted(name, own = {}) {
 }
 
 /**
+ * Gives a subject a folder for its store, on the build's disk, and a second CPU.
+ * @param {Subject} subject
+ * @returns {Subject}
+ */
+export function stored(subject) {
+  return (build, settings) => ({
+    ...subject(build, { ...settings, data: join(build, "bench", "data") }),
+    cores: 2,
+  });
+}
+
+/**
  * One busy core, and a second CPU for its console.
  * @type {Subject}
  */

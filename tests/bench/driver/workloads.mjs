@@ -5,6 +5,7 @@ import {
   messagingSubjects,
   program,
   serverSubjects,
+  stored,
   timerSubjects,
   watched,
 } from "./subjects.mjs";
@@ -30,6 +31,7 @@ export const TINY = {
   buffs: 0,
   warm_ms: 20,
   spells: 1,
+  writers: 20,
 };
 
 const MILLION = 1_000_000;
@@ -278,6 +280,14 @@ export const WORKLOADS = [
     ),
     runs: { tickyard: 1 },
   })),
+  {
+    name: "store.write",
+    about: "An acknowledged write, from 1,000 actors; the floor is one SQLite transaction each",
+    unit: "ns",
+    settings: { writers: 1000, ms: 1500 },
+    subjects: { tickyard: stored(hosted("store")), floor: stored(program("store_floor", "write")) },
+    target: { faster: 20, against: ["floor"] },
+  },
   ...Object.entries({ actors: "actors", timers: "timers/upcoming" }).map(([name, view]) => ({
     name: `console.${name}`,
     about: `A message's cost with the page open on 1M ${name}, over that with it closed`,

@@ -4,15 +4,17 @@
 #include <tickyard/sim.h>
 
 #include "modules/module.h"
+#include "store/plan.h"
 
 enum { SETTINGS_MAX = 16 };
 
 static tyd_setting settings[SETTINGS_MAX];
 static tyd_load_def first_module;
 static bool is_virtual;
+static const char *data;
 
-/* The host's own arguments are `cores`; `after`, a module to load first; and `clock`, which if it
- * is virtual lets a world take more than a whole core. All others are the module's. */
+/* The host's own arguments are `cores`; `after`, a module to load first; `data`; and `clock`, which
+ * if it is virtual lets a world take more than a whole core. All others are the module's. */
 static size_t gather_settings(char **arguments) {
     size_t count = 0;
     for (; *arguments; arguments++) {
@@ -20,6 +22,8 @@ static size_t gather_settings(char **arguments) {
         REQUIRE(name && count < SETTINGS_MAX);
         if (strcmp(name, "after") == 0) {
             first_module.path = bench_text(name);
+        } else if (strcmp(name, "data") == 0) {
+            data = fresh_folder(bench_text(name));
         } else if (strcmp(name, "clock") == 0) {
             is_virtual = strcmp(bench_text(name), "virtual") == 0;
         } else if (strcmp(name, "cores") != 0) {
@@ -38,7 +42,8 @@ static void require_ok(tyd_status status, const tyd_error *error) {
 int main(int argc, char **argv) {
     tyd_load_def module = {.path = bench_begin(argc, argv), .settings = TYD_LIST(settings)};
     module.settings.count = gather_settings(argv + 2);
-    tyd_runtime_def def = {.cores = (uint32_t)bench_number("cores"), .log_level = TYD_LOG_WARNING};
+    tyd_runtime_def def = {
+        .cores = (uint32_t)bench_number("cores"), .log_level = TYD_LOG_WARNING, .data = data};
 
     sigset_t finished;
     sigemptyset(&finished);

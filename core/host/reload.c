@@ -9,6 +9,7 @@
 #include "host/module_file.h"
 #include "host/runtime.h"
 #include "host/successor.h"
+#include "net/upgrade.h"
 
 static tyd_status fail_unknown(const struct catalog *catalog, const char *name, tyd_error *error) {
     spelling guess = {.typed = name};
@@ -52,6 +53,7 @@ static tyd_status publish(tyd_runtime *runtime, const struct catalog *earlier,
     struct catalog *next = NULL;
     size_t handlers_max = commons->first_catalog.handler_count + ADDED_HANDLERS_MAX;
     status = successor_create(earlier, build, &commons->limits, handlers_max, &next, error);
+    if (status == TYD_OK) status = upgrade_check_pages(next, &commons->limits, error);
     if (status == TYD_OK) status = archive_publish(&runtime->archive, next, build, error);
     if (status != TYD_OK && next) successor_free(next);
     if (status != TYD_OK) build_close(build);

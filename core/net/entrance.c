@@ -31,7 +31,7 @@ tyd_status entrance_open(struct entrance *self, const struct commons *commons, t
     /* A login's claim may outlast its client by a moment. */
     if (self->has_login_gate && !names_init(&self->accounts, 2 * (size_t)limits->clients))
         return FAIL_NO_MEMORY(error);
-    return upgrade_check_pages(&commons->catalog, limits, error);
+    return upgrade_check_pages(&commons->first_catalog, limits, error);
 }
 
 void entrance_free(struct entrance *self) {

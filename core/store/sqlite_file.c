@@ -171,16 +171,36 @@ static bool connect_to(store_file *self, int flags, tyd_error *error) {
     return true;
 }
 
-/* SQLite would start afresh, and throw the log away. */
+static bool has_bytes(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && facts.st_size > 0;
+}
+
+/* A backup's header says so until a server has opened it. */
+static bool keeps_no_log(const char *path) {
+    enum { JOURNAL_KIND_AT = 18, ROLLBACK_JOURNAL = 1 };
+    unsigned char kind = 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_read = fd >= 0 && pread(fd, &kind, sizeof kind, JOURNAL_KIND_AT) == sizeof kind;
+    if (fd >= 0) close(fd);
+    return is_read && kind == ROLLBACK_JOURNAL;
+}
+
+/* With no file, SQLite would start afresh and throw the log away. With a backup in the file's
+ * place, it would mix the log's pages into that. */
 static bool has_orphaned_log(const store_file *self, tyd_error *error) {
     char log[PATH_MAX + sizeof "-wal"];
     snprintf(log, sizeof log, "%s-wal", self->path);
-    struct stat facts;
-    if ((stat(self->path, &facts) == 0 && facts.st_size > 0) || stat(log, &facts) != 0 ||
-        facts.st_size == 0)
-        return false;
-    error_write(error,
-                "%s is there, but its store is missing or empty; put that back, or remove this too",
+    if (!has_bytes(log)) return false;
+    if (!has_bytes(self->path)) {
+        error_write(
+            error,
+            "%s is there, but its store is missing or empty; put that back, or remove this too",
+            log);
+        return true;
+    }
+    if (!keeps_no_log(self->path)) return false;
+    error_write(error, "%s is left from another store than the backup beside it; move it away",
                 log);
     return true;
 }

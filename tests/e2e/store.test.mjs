@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { codeBlocks } from "../package/pages.mjs";
 import { Command, complaintOf, folderWith } from "./support/command.mjs";
 import { frame, Op, Status } from "./support/protocol.mjs";
 import { countIn, Load, runFlags, serveStore, UNPRIVILEGED } from "./support/store.mjs";
@@ -95,7 +96,10 @@ describe("the store", { concurrency: 2 }, () => {
     assert.equal(await client.statusOf(Op.add, "bob"), Status.storeFailed);
     assert.equal(await count(client, Op.get, "ann"), 1);
     const { message } = await server.shows("status", storeWarning);
-    assert.match(message, /store\.db: .*File too large\. The changes of 1 actor are only in memory/);
+    assert.match(
+      message,
+      /store\.db: .*File too large\. The changes of 1 actor are only in memory/,
+    );
 
     client.send(frame(Op.insist, 1, "cat"));
     const purse = await server.shows("actors?type=purse", ({ actors }) => actors[0]);
@@ -124,8 +128,8 @@ describe("the store", { concurrency: 2 }, () => {
 
   test("is refused on a disk that is full from the start", async (t) => {
     for (const data of [folderWith(t, {}), await usedFolder(t)]) {
-      const through = ["prlimit", "--fsize=1000"];
-      assert.match(await complaintOf(t, 1, runFlags(data), { through }), /store\.db: .*too large/);
+      const flags = runFlags(data, ["counter", "cramp.so"]);
+      assert.match(await complaintOf(t, 1, flags), /store\.db: .*too large/);
       await (await serveStore(t, data)).client.call(Op.add, "bob");
     }
   });
@@ -165,6 +169,40 @@ describe("the store", { concurrency: 2 }, () => {
     });
   }
 
+  test("takes no writes once it has met damage in a file too large to check", async (t) => {
+    const data = await usedFolder(t);
+    const path = join(data, "store.db");
+    fs.writeFileSync(path, fs.readFileSync(path).fill(0xab, PAGE, 2 * PAGE));
+    fs.truncateSync(path, 257 << 20);
+    const { server, client } = await serveStore(t, data, { modules: ["bank.so"] });
+    assert.equal(await client.statusOf(Op.audit, "a"), Status.storeFailed);
+    assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
+    await server.logs(/store\.db is damaged, so it takes no writes/);
+  });
+
+  test("writes the format that the manual gives", async (t) => {
+    const data = folderWith(t, {});
+    const { server, client } = await serveStore(t, data);
+    await client.call(Op.earn, "ann");
+    await client.call(Op.promise, "ann");
+    await server.stop();
+    const file = fs.readFileSync(join(data, "store.db"));
+    assert.equal(file.readUInt32BE(FORMAT_AT), 1);
+    assert.equal(file.toString("latin1", APPLICATION_AT, APPLICATION_AT + 4), "TYD1");
+    const [schema] = codeBlocks("docs/store.md", "sql");
+    for (const table of schema.replace(/\s+/g, " ").match(/CREATE[^;]*/g)) {
+      assert.ok(file.includes(table), table);
+    }
+
+    const hex = (text) => Buffer.from(text).toString("hex");
+    const [key, day, opcode] = [hex("purse\0ann"), "00004e94914f0000", Op.earn.toString(16)];
+    const timer = `0005${hex("wages")} (.{16}) ${day} 0000000000 0000 ${opcode} 00`;
+    const part = `0005${hex("purse")} 00000000 00000001 0[12]`;
+    const row = new RegExp(`${key} (?:..)? 01 0001 ${timer} ${part}`.replaceAll(" ", ""));
+    const [, due] = file.toString("hex").match(row);
+    assert.ok(file.includes(due + key, "hex"), "its entry among the wakes");
+  });
+
   test("leaves a log alone whose file has gone", async (t) => {
     const data = folderWith(t, { "store.db-wal": "writes" });
     assert.match(await complaintOf(t, 1, runFlags(data)), /store\.db-wal is there, but its store/);
@@ -174,7 +212,10 @@ describe("the store", { concurrency: 2 }, () => {
   test("serves one server at a time", async (t) => {
     const data = folderWith(t, {});
     const first = await serveStore(t, data);
-    assert.match(await complaintOf(t, 1, runFlags(data)), /another server is using the data folder/);
+    assert.match(
+      await complaintOf(t, 1, runFlags(data)),
+      /another server is using the data folder/,
+    );
     const { server, client } = await serveStore(t, data, { modules: ["bank.so"] });
     assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
     assert.match(storeWarning(await server.api("status")).message, /another server/);
@@ -219,6 +260,19 @@ describe("ctl backup", { concurrency: 2 }, () => {
     assert.equal(fs.readFileSync(join(cwd, 'a "b"'), "utf8"), "precious");
     await server.api(route, action);
     assert.equal((await server.request(route, action)).status, 409);
+  });
+
+  test("is not mixed with the log of the crashed store that it replaces", async (t) => {
+    const [data, cwd] = [await usedFolder(t), folderWith(t, {})];
+    const { server, client } = await serveStore(t, data);
+    await new Command(t, backUp(server, "copy"), { cwd }).exits(0);
+    await client.call(Op.add, "ann");
+    server.child.kill("SIGKILL");
+    await server.exits("SIGKILL");
+    fs.copyFileSync(join(cwd, "copy"), join(data, "store.db"));
+    assert.match(await complaintOf(t, 1, runFlags(data)), /-wal is left from another store/);
+    fs.renameSync(join(data, "store.db-wal"), join(cwd, "log"));
+    await expectAnn(t, data);
   });
 
   test("says if there is no store", async (t) => {

@@ -152,6 +152,37 @@ ARENA_TEST(character, a_player_is_the_same_after_a_second_login_or_a_logout) {
     expect_history(2);
 }
 
+static void remove_store(const char *data) {
+    static const char *const files[] = {"store.db", "store.lock", ""};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", data, files[i]);
+        OK(remove(path));
+    }
+}
+
+Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
+    char data[] = "/tmp/tickyard-arena-XXXXXX";
+    open_arena_in(mkdtemp(data));
+    guest *ann = join("ann");
+    loot(ann, "rat");
+    tyd_sim_set_store(sim, TYD_STORE_FULL, 0);
+    EXPECT(ask_number(ann, OP_DISCARD, 0, 1), TYD_STORE_FAILED);
+    close_arena();
+
+    open_arena_in(data);
+    ann = join("ann");
+    EXPECT(ann->kills, 1);
+    OK(ask_number(ann, OP_WEAR, 0, 1));
+    tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+    close_arena();
+
+    open_arena_in(data);
+    cr_assert_str_eq(join("ann")->worn[SLOT_WEAPON], "sword");
+    close_arena();
+    remove_store(data);
+}
+
 Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_it_is_away) {
     for (int crashes = 0; crashes < 2; crashes++) {
         char data[] = "/tmp/tickyard-arena-XXXXXX";
@@ -173,13 +204,7 @@ Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_
         EXPECT(metric("persistent_actors"), 0);
         expect_history(0);
         close_arena();
-
-        static const char *const files[] = {"store.db", "store.lock", ""};
-        for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-            char path[PATH_MAX];
-            snprintf(path, sizeof path, "%s/%s", data, files[i]);
-            OK(remove(path));
-        }
+        remove_store(data);
     }
 }
 

@@ -109,6 +109,17 @@ ARENA_TEST(combat, the_stunned_neither_cast_nor_move) {
     cr_assert_str_eq(seen(ann, "hag")->state, "cast");
 }
 
+ARENA_TEST(combat, one_who_logs_in_dead_revives_as_any_other) {
+    guest *ann = join("ann");
+    OK(move(ann, 0, -20));
+    for (int i = 0; i < 100 && seen(ann, "ann")->hp > 0; i++) pass_ms(100);
+    ann = join("ann");
+    EXPECT(move(ann, 0, 0), REFUSED_DEAD);
+    pass_ms(5000);
+    EXPECT(seen(ann, "ann")->hp, 100);
+    cr_assert_str_eq(seen(ann, "ann")->buffs, "vigour grace ");
+}
+
 ARENA_TEST(combat, the_dead_can_do_nothing_until_they_revive_at_the_entrance) {
     guest *ann = join("ann"), *bob = join("bob");
     OK(cast(ann, FURY, 0));

@@ -23,6 +23,7 @@ const flag config_flags[] = {
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
     {"--data", "DIR", "The store's folder, or :memory: (tickyard-data)"},
+    {"--watch", NULL, "Reload each module, and the tables, when their files change"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
     {0},
@@ -75,6 +76,11 @@ static tyd_status set_origin(config *self, const char *text, place where, tyd_er
 
 static tyd_status set_proxy(config *self, const char *text, place where, tyd_error *error) {
     self->proxy_protocol = strcmp(text, "false") != 0;
+    return TYD_OK;
+}
+
+static tyd_status set_watch(config *self, const char *text, place where, tyd_error *error) {
+    self->watch = strcmp(text, "false") != 0;
     return TYD_OK;
 }
 
@@ -151,6 +157,7 @@ static const config_option options[] = {
     {.key = "cores", .flag = "--cores", .set = set_cores, .form = OPTION_NUMBER},
     {.key = "backend", .flag = "--backend", .set = set_backend},
     {.key = "data", .flag = "--data", .set = set_data},
+    {.key = "watch", .flag = "--watch", .set = set_watch, .form = OPTION_SWITCH},
     {.key = "log_level", .flag = "--log-level", .set = set_log_level},
     {.key = "log_format", .flag = "--log-format", .set = set_log_format},
 };

@@ -26,6 +26,7 @@ typedef struct {
     char *admin_token;     /* a path, or NULL */
     char *data;            /* or NULL */
     bool data_is_optional; /* if the folder can't be used, the store is kept in memory */
+    bool watch;
     uint32_t cores;
     tyd_backend backend;
     tyd_log_level log_level;

@@ -144,9 +144,15 @@ static char *target_of(const verb *asked, const arguments *given) {
 
 static int report_refusal(int status, const cJSON *body) {
     const char *message = cJSON_GetStringValue(cJSON_GetObjectItem(body, "message"));
-    char *text = plain_text(message ? message : "That is not a Tickyard console.");
-    report("%s%s", text, status == HTTP_UNAUTHORIZED ? " Give its file with --admin-token." : "");
-    free(text);
+    char *lines =
+        must_format("%s%s", message ? message : "That is not a Tickyard console.",
+                    status == HTTP_UNAUTHORIZED ? " Give its file with --admin-token." : "");
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        char *text = plain_text(line);
+        report("%s", text);
+        free(text);
+    }
+    free(lines);
     return status == HTTP_BAD_REQUEST ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }
 

@@ -99,7 +99,9 @@ static void announce(const server *self) {
     fflush(stdout);
 }
 
-static int serve(server *self, server_pastime *pastime, void *argument) {
+static int serve(server *self, const config *settings, server_pastime *pastime, void *argument) {
+    if (!attendant_start(&self->attendant, self->runtime, settings, &self->stop))
+        return EXIT_FAILURE;
     announce(self);
     int exit_status = EXIT_SUCCESS;
     if (pastime) {
@@ -108,6 +110,8 @@ static int serve(server *self, server_pastime *pastime, void *argument) {
         stop_signal_wait(&self->stop);
     }
     tyd_runtime_log(self->runtime, TYD_LOG_INFO, "stopping; a second signal exits at once");
+    stop_signal_fire(&self->stop);
+    attendant_join(&self->attendant);
     tyd_error error;
     self->is_stuck = tyd_runtime_stop(self->runtime, &error) != TYD_OK;
     if (self->is_stuck) tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", error.message);
@@ -116,9 +120,9 @@ static int serve(server *self, server_pastime *pastime, void *argument) {
 
 int server_run(const config *settings, server_pastime *pastime, void *argument) {
     server self = {0};
-    if (!stop_signal_open(&self.stop)) return EXIT_FAILURE;
+    if (!attendant_open(&self.attendant) || !stop_signal_open(&self.stop)) return EXIT_FAILURE;
     int exit_status = start(&self, settings);
-    if (exit_status == EXIT_SUCCESS) exit_status = serve(&self, pastime, argument);
+    if (exit_status == EXIT_SUCCESS) exit_status = serve(&self, settings, pastime, argument);
 
     /* The console outlasts the cores, so that it can show what holds up a stop. */
     if (self.own_token) unlink(self.own_token);
@@ -126,6 +130,7 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     tyd_console_stop(self.console);
     tyd_runtime_destroy(self.runtime);
     stop_signal_close(&self.stop);
+    attendant_close(&self.attendant);
     /* A normal exit would run a module's destructors under its handler that is still running. */
     if (self.is_stuck) _Exit(exit_status);
     return exit_status;

@@ -3,14 +3,14 @@
 
 #include <tickyard/console.h>
 
-#include "config.h"
-#include "stop_signal.h"
+#include "attendant.h"
 
 typedef struct {
     tyd_runtime *runtime;
     tyd_console *console;
     char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
+    attendant attendant;
     bool is_stuck; /* the runtime did not stop in time */
 } server;
 

@@ -36,7 +36,7 @@ static void *watch(void *argument) {
     stop_signal *self = argument;
     if (!next_signal(self)) return NULL;
     tyd_time first = clock_monotonic();
-    eventfd_write(self->fd, 1);
+    stop_signal_fire(self);
 
     while (next_signal(self)) {
         /* Nothing is printed: a blocked standard error may be the very thing that hangs. */
@@ -59,6 +59,10 @@ bool stop_signal_open(stop_signal *self) {
     report("can't watch for signals: %s", strerror(failure));
     if (self->fd >= 0) close(self->fd);
     return false;
+}
+
+void stop_signal_fire(const stop_signal *self) {
+    eventfd_write(self->fd, 1);
 }
 
 void stop_signal_wait(const stop_signal *self) {

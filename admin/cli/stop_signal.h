@@ -13,5 +13,6 @@ typedef struct {
 
 /* Call it before starting any other thread. Reports a failure. */
 bool stop_signal_open(stop_signal *self);
+void stop_signal_fire(const stop_signal *self);
 void stop_signal_wait(const stop_signal *self);
 void stop_signal_close(stop_signal *self);

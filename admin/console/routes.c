@@ -27,6 +27,8 @@ static const route routes[] = {
     {"/api/v1/timers/#/cancel", api_cancel_timer, true},
     {"/api/v1/opcodes", api_opcodes, false},
     {"/api/v1/modules", api_modules, false},
+    {"/api/v1/modules/reload", api_reload, true},
+    {"/api/v1/tables/reload", api_reload_tables, true},
     {"/api/v1/clients", api_clients, false},
     {"/api/v1/clients/#/disconnect", api_disconnect_client, true},
     {"/api/v1/zones", api_zones, false},

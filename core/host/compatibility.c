@@ -56,45 +56,46 @@ tyd_status compatibility_of_module(const tyd_module_def *earlier, const tyd_modu
 
 static tyd_status check_part(const struct actor_type *type, const struct actor_part *was,
                              const struct actor_part *is, tyd_error *error) {
-    const tyd_actor_def *old = &was->def, *new = &is->def;
-    if (new->state_version == old->state_version) {
-        if (new->state_size == old->state_size &&new->saved_size == old->saved_size) return TYD_OK;
+    const tyd_actor_def *before = &was->def, *after = &is->def;
+    if (after->state_version == before->state_version) {
+        if (after->state_size == before->state_size && after->saved_size == before->saved_size)
+            return TYD_OK;
         return NEEDS_RESTART(
             error, "the %s of \"%s\" has changed; raise its state_version, and add an on_migrate",
-            new->state_size == old->state_size ? "saved_size" : "state_size", type->name);
+            after->state_size == before->state_size ? "saved_size" : "state_size", type->name);
     }
-    if (new->state_version < old->state_version) {
+    if (after->state_version < before->state_version) {
         return NEEDS_RESTART(error, "the state_version of \"%s\" goes back from %u to %u",
-                             type->name, old->state_version, new->state_version);
+                             type->name, before->state_version, after->state_version);
     }
-    if (!new->on_migrate)
+    if (!after->on_migrate)
         return NEEDS_RESTART(error, "\"%s\" has a new state_version, but no on_migrate",
                              type->name);
-    if (type->part_count == 1 || new->state_size <= was->state_room) return TYD_OK;
+    if (type->part_count == 1 || after->state_size <= was->state_room) return TYD_OK;
     return NEEDS_RESTART(
         error,
         "the state of \"%s\" grows to %zu bytes, and it shares the actor with other "
         "modules, which leave it %u; restart with a larger state_room",
-        type->name, new->state_size, was->state_room);
+        type->name, after->state_size, was->state_room);
 }
 
 static tyd_status check_handlers(const struct actor_type *was, const struct actor_type *is,
                                  tyd_error *error) {
     for (uint32_t offset = 0; offset < was->opcode_span; offset++) {
         if (was->handlers[offset] == NO_HANDLER) continue;
-        const struct handler *old = &was->catalog->handlers[was->handlers[offset]];
-        const struct handler *new = &is->catalog->handlers[type_handler(is, old->opcode)];
-        if (!new->fn || new->part != old->part) {
+        const struct handler *before = &was->catalog->handlers[was->handlers[offset]];
+        const struct handler *after = &is->catalog->handlers[type_handler(is, before->opcode)];
+        if (!after->fn || after->part != before->part) {
             return NEEDS_RESTART(error,
                                  "\"%s\" has lost its handler for opcode %u, which messages and "
                                  "timers may be waiting for",
-                                 is->name, old->opcode);
+                                 is->name, before->opcode);
         }
-        if (new->min_size > old->min_size || new->max_size < old->max_size) {
+        if (after->min_size > before->min_size || after->max_size < before->max_size) {
             return NEEDS_RESTART(error,
                                  "opcode %u of \"%s\" no longer takes every size of body that it "
                                  "did, and such messages may be waiting",
-                                 old->opcode, is->name);
+                                 before->opcode, is->name);
         }
     }
     return TYD_OK;

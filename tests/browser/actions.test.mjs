@@ -55,6 +55,19 @@ describeInBrowser("the actions", () => {
     await card(page, "Next timers").getByText("No timer matches.").waitFor();
   });
 
+  test("reload a module and the tables, and say what came of it", async (t) => {
+    const server = await serveYard(t);
+    const page = await open(t, server, "modules");
+    await button(page, "Reload yard").click();
+    await confirm(page, "Reload");
+    await giveToken(page, server.token);
+    await page.getByText(/^Reloaded yard, as build [0-9a-f]{12}/).waitFor();
+    await card(page, "yard").getByText("by reload 1").waitFor();
+    await button(page, "Reload tables").click();
+    await confirm(page, "Reload");
+    await page.getByText("Reloaded the tables.").waitFor();
+  });
+
   test("a token that guards reading is asked for first", async (t) => {
     const server = await serveYard(t);
     // Only a server beyond loopback guards reading, and no test listens there.

@@ -5,6 +5,11 @@ const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const clock = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
+const instant = new Intl.DateTimeFormat("en", {
+  dateStyle: "medium",
+  timeStyle: "medium",
+  hourCycle: "h23",
+});
 
 export const UNKNOWN = "–";
 
@@ -42,6 +47,7 @@ export const formatNanos = orUnknown((nanos) => {
   return nanos < 60e9 ? inUnits(nanos, 1000, ["ns", "µs", "ms", "s"]) : formatSeconds(nanos / 1e9);
 });
 export const formatClock = (unixSeconds: number) => clock.format(unixSeconds * 1000);
+export const formatInstant = (unixMs: number) => instant.format(unixMs);
 
 export const plural = (count: number, noun: string) =>
   `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

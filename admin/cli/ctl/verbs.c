@@ -40,7 +40,7 @@ static void show_actor(const cJSON *response) {
 }
 
 static void show_modules(const cJSON *response) {
-    print_table(field(response, "modules"), "name version calls errors time_ns");
+    print_table(field(response, "modules"), "name version build reloads calls errors time_ns");
     const cJSON *module;
     cJSON_ArrayForEach(module, field(response, "modules")) {
         const char *given = cJSON_GetStringValue(field(module, "name"));
@@ -94,6 +94,10 @@ static const verb verbs[] = {
     {"disconnect", "ID", "Disconnect a client", "clients/", "/disconnect", .show = show_message},
     {"log-level", "LEVEL", "Keep debug, info, warning or error, and above", "log-level?level=", "",
      .show = show_message},
+    {"reload", "MODULE", "Swap in the module's file as it is now", "modules/reload?name=", "",
+     .show = show_message, .patience_seconds = 60},
+    {"reload-tables", .help = "Read the tables' files again", "tables/reload", "",
+     .show = show_message, .patience_seconds = 60},
     {"backup", "FILE", "Copy the store to a new file, on the server's machine", "backup?path=", "",
      .show = show_message, .patience_seconds = 3600},
     {"token", .help = "Print the token, to paste into the page"},

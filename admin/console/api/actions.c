@@ -71,6 +71,17 @@ static papers papers_for(const exchange *self) {
     return made;
 }
 
+void put_deed(exchange *self, const char *format, ...) {
+    char deed[DEED_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(deed, sizeof deed, format, values);
+    va_end(values);
+    papers done = papers_for(self);
+    record(&done, self->commons, "%s", deed);
+    json_string(self->body, "message", deed);
+}
+
 static void act(exchange *self, uint32_t core, inquiry_slice *action) {
     papers asked = papers_for(self);
     survey taken;
@@ -110,9 +121,7 @@ void api_backup(exchange *self) {
     tyd_error error;
     tyd_status status = tyd_runtime_back_up(self->console->runtime, path, &error);
     if (status == TYD_OK) {
-        papers done = papers_for(self);
-        record(&done, self->commons, "Backed up the store to %s.", path);
-        json_string(self->body, "message", done.deed);
+        put_deed(self, "Backed up the store to %s.", path);
     } else if (status == TYD_EXISTS) {
         refuse(self, HTTP_CONFLICT, "exists", error.message);
     } else if (status == TYD_NOT_FOUND) {
@@ -126,7 +135,5 @@ void api_log_level(exchange *self) {
     size_t choice = ask_choice(self, "level", log_level_names, true);
     if (self->is_refused) return;
     atomic_store(&self->commons->log.level, (tyd_log_level)((int)choice + TYD_LOG_DEBUG));
-    papers done = papers_for(self);
-    record(&done, self->commons, "Set the log level to %s.", log_level_names[choice]);
-    json_string(self->body, "message", done.deed);
+    put_deed(self, "Set the log level to %s.", log_level_names[choice]);
 }

@@ -80,6 +80,12 @@ export interface ModuleMetric {
 export interface Module extends Work {
   name: string;
   version: string | null;
+  /** These two are null for a module that is linked into the program. */
+  path: string | null;
+  build: string | null;
+  loaded_unix_ms: number;
+  reloads: number;
+  older_builds: number;
   opcodes: { first: number; last: number }[];
   actor_types: string[];
   metrics: ModuleMetric[];

@@ -77,9 +77,21 @@ export async function askForToken(wasRefused: boolean): Promise<boolean> {
 const OUTCOME_MS = 8000;
 let outcomeTimer: number | undefined;
 
+/** An error may have much to read, so it stays until it is closed or the next outcome comes. */
 export function report(tone: "good" | "error", message: string) {
   const place = document.getElementById("outcome") as HTMLElement;
-  render(<p class={`notice ${tone}`}>{message}</p>, place);
+  const close = () => render(null, place);
+  render(
+    <div class={`notice ${tone}`}>
+      <p>{message}</p>
+      {tone === "error" && (
+        <button type="button" class="button" onClick={close}>
+          Close
+        </button>
+      )}
+    </div>,
+    place,
+  );
   clearTimeout(outcomeTimer);
-  outcomeTimer = setTimeout(() => render(null, place), OUTCOME_MS);
+  if (tone === "good") outcomeTimer = setTimeout(close, OUTCOME_MS);
 }

@@ -1,12 +1,14 @@
-// The work of each module, what it declares, and the metrics that it keeps itself.
+// The work of each module, its build, what it declares, and the metrics that it keeps itself.
 import { useResource } from "../api/poll";
+import { queryString } from "../api/request";
 import type { Module, ModuleMetric, Modules } from "../api/server";
 import { rate, secondsBetween, sum } from "../figures";
-import { formatCount, formatRate, plural } from "../format";
-import { Card, Heading, Histogram } from "../parts/basics";
+import { formatCount, formatInstant, formatRate, plural } from "../format";
+import { Badge, Card, Heading, Histogram } from "../parts/basics";
 import { Loaded } from "../parts/loaded";
 import type { Column } from "../parts/table";
 import { linkTo } from "../route";
+import { ActionButton } from "../shell/action";
 import type { ViewProps } from "./index";
 import { WorkTable } from "./work-table";
 
@@ -40,6 +42,42 @@ function Metric({ metric, perSecond }: { metric: ModuleMetric; perSecond: number
   );
 }
 
+function Build({ module }: { module: Module }) {
+  const { name, path, build, loaded_unix_ms, reloads, older_builds } = module;
+  if (!path) return null;
+  return (
+    <>
+      <div>
+        <dt>
+          Build
+          <small>{path}</small>
+        </dt>
+        <dd class="links">
+          <code title="The start of the file’s SHA-256">{build}</code>
+          <ActionButton
+            text="Reload"
+            verb="Reload"
+            title={`Reload ${name}`}
+            consequence={`The server swaps in ${path} as it is now. Clients stay connected.`}
+            path={`modules/reload${queryString({ name })}`}
+            isDangerous={false}
+          />
+        </dd>
+      </div>
+      <div>
+        <dt>Loaded</dt>
+        <dd>
+          {formatInstant(loaded_unix_ms)}
+          {reloads > 0 && `, by reload ${formatCount(reloads)} `}
+          {older_builds > 0 && (
+            <Badge tone="note">{plural(older_builds, "older build")} in use</Badge>
+          )}
+        </dd>
+      </div>
+    </>
+  );
+}
+
 function ModuleCard(props: { module: Module; before: Module | undefined; seconds: number | null }) {
   const { name, version, opcodes, actor_types, metrics } = props.module;
   const perSecond = (metric: ModuleMetric) => {
@@ -54,6 +92,7 @@ function ModuleCard(props: { module: Module; before: Module | undefined; seconds
   return (
     <Card title={name} note={version}>
       <dl class="pairs">
+        <Build module={props.module} />
         <div>
           <dt>Opcodes</dt>
           <dd>{opcodes.map(({ first, last }) => `${first}–${last}`).join(", ") || "none"}</dd>
@@ -76,7 +115,18 @@ export function ModulesView({ query }: ViewProps) {
   const seconds = poll.data && secondsBetween(poll.previous, poll.data);
   return (
     <>
-      <Heading title="Modules" />
+      <Heading title="Modules">
+        {poll.data?.modules.some((module) => module.name === "game") && (
+          <ActionButton
+            text="Reload tables"
+            verb="Reload"
+            title="Reload tables"
+            consequence="The server reads their files again. If any has an error, none changes."
+            path="tables/reload"
+            isDangerous={false}
+          />
+        )}
+      </Heading>
       <Loaded poll={poll}>
         {({ modules }) => (
           <>

@@ -1,0 +1,113 @@
+/* Reloads the modules and tables whose files have changed. The runtime logs each outcome. */
+#include "watch.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <tickyard/table.h>
+
+#include "base/random.h"
+#include "must.h"
+
+enum { NO_FILE = 0 };
+
+/* An empty file is one that a linker or an editor has only begun. */
+static uint64_t mark_of_file(int folder, const char *path) {
+    struct stat file;
+    if (!path || fstatat(folder, path, &file, 0) != 0 || file.st_size == 0) return NO_FILE;
+    const uint64_t facts[] = {file.st_dev, file.st_ino, (uint64_t)file.st_size,
+                              (uint64_t)file.st_ctim.tv_sec, (uint64_t)file.st_ctim.tv_nsec};
+    uint64_t mark = 0;
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) mark = hash_mix(mark + facts[i]);
+    return mark | 1;
+}
+
+/* Editors keep their locks and drafts beside the file. */
+static bool is_draft(const char *name) {
+    return strchr(".~#", name[0]) || name[strlen(name) - 1] == '~';
+}
+
+static uint64_t mark_of_folder(const char *path) {
+    DIR *listing = path ? opendir(path) : NULL;
+    if (!listing) return NO_FILE;
+    uint64_t mark = 0;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (!is_draft(entry->d_name)) mark += mark_of_file(dirfd(listing), entry->d_name);
+    }
+    closedir(listing);
+    return mark;
+}
+
+static char *find_tables_folder(const config *settings) {
+    for (size_t i = 0; i < settings->module_count; i++) {
+        const config_module *module = &settings->modules[i];
+        if (strcmp(module->path, TYD_GAME_MODULE) != 0) continue;
+        for (size_t j = 0; j < module->setting_count; j++) {
+            const tyd_setting *setting = &module->settings[j];
+            if (strcmp(setting->name, "tables") == 0 && setting->value[0])
+                return resolve_path(setting->value, module->where);
+        }
+    }
+    return NULL;
+}
+
+static watched watched_from(uint64_t mark) {
+    return (watched){mark, mark};
+}
+
+watch watch_of(tyd_runtime *runtime, const config *settings) {
+    watch self = {runtime, must_allocate(settings->module_count, sizeof(watched)),
+                  find_tables_folder(settings)};
+    self.tables = watched_from(mark_of_folder(self.tables_folder));
+    tyd_module_info module;
+    for (size_t i = 0; tyd_runtime_module(runtime, i, &module); i++)
+        self.modules[i] = watched_from(mark_of_file(AT_FDCWD, module.path));
+    return self;
+}
+
+void watch_free(watch *self) {
+    free(self->modules);
+    free(self->tables_folder);
+}
+
+static bool is_due(watched *self, uint64_t mark) {
+    bool has_settled = mark == self->seen;
+    self->seen = mark;
+    if (!has_settled || mark == self->tried || mark == NO_FILE) return false;
+    self->tried = mark;
+    return true;
+}
+
+static bool reload_module(const watch *self, const char *name) {
+    tyd_status status = tyd_runtime_reload(self->runtime, &(tyd_reload_def){name}, NULL);
+    return status == TYD_OK || status == TYD_FAILED || status == TYD_TIMEOUT;
+}
+
+static void reload_tables(const watch *self) {
+    tyd_actor tables = tyd_runtime_find(self->runtime, TYD_TABLES_SERVICE);
+    tyd_status status = tyd_post(self->runtime, tables, TYD_OP_RELOAD_TABLES, TYD_NO_BODY);
+    if (status == TYD_OK) return;
+    tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "can't ask for a reload of the tables: %s",
+                    tyd_status_text(status));
+}
+
+void watch_look(watch *self) {
+    tyd_module_info module;
+    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
+        if (is_due(&self->modules[i], mark_of_file(AT_FDCWD, module.path)))
+            reload_module(self, module.name);
+    }
+    if (is_due(&self->tables, mark_of_folder(self->tables_folder))) reload_tables(self);
+}
+
+void watch_reload_now(watch *self) {
+    tyd_runtime_log(self->runtime, TYD_LOG_INFO, "reloading what has changed, on SIGHUP");
+    tyd_module_info module;
+    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
+        uint64_t mark = mark_of_file(AT_FDCWD, module.path);
+        if (mark != self->modules[i].tried && reload_module(self, module.name))
+            self->modules[i] = watched_from(mark);
+    }
+    if (self->tables_folder) reload_tables(self);
+}

@@ -1,0 +1,104 @@
+/* Reloads a module, or the tables. The console does not link the gameplay library, so it posts to
+ * that library's service, and reads the outcome from what the service shows. */
+#include <stdio.h>
+
+#include "api/api.h"
+#include "api/rows.h"
+#include "survey.h"
+
+#define TABLES_SERVICE "tables"
+#define TABLES_PATIENCE TYD_SEC(15)
+
+enum { OP_RELOAD_TABLES = 300, OUTCOME_LINES = 101, OUTCOME_ROOM = 64 << 10 };
+
+static bool find_module(tyd_runtime *runtime, const char *name, tyd_module_info *info) {
+    for (size_t i = 0; tyd_runtime_module(runtime, i, info); i++) {
+        if (strcmp(info->name, name) == 0) return true;
+    }
+    return false;
+}
+
+void api_reload(exchange *self) {
+    char name[SEARCH_SIZE];
+    ask_text(self, "name", name);
+    if (!name[0])
+        refuse(self, HTTP_BAD_REQUEST, "bad_parameter", "The parameter name must name a module.");
+    if (self->is_refused) return;
+
+    tyd_runtime *runtime = self->console->runtime;
+    tyd_module_info info;
+    if (strcmp(name, TABLES_SERVICE) == 0 && !find_module(runtime, name, &info)) {
+        refuse(self, HTTP_NOT_FOUND, "not_found",
+               "No module is named tables. For the tables, use: tickyard ctl reload-tables");
+        return;
+    }
+    tyd_error error;
+    tyd_status status = tyd_runtime_reload(runtime, &(tyd_reload_def){name}, &error);
+    if (!find_module(runtime, name, &info)) {
+        refuse(self, HTTP_NOT_FOUND, "not_found", error.message);
+    } else if (status == TYD_OK) {
+        put_deed(self, "Reloaded %s, as build %s.", name, info.build);
+    } else if (status == TYD_FAILED || status == TYD_TIMEOUT) {
+        refuse(self, HTTP_INTERNAL_ERROR, "partly_reloaded", error.message);
+    } else {
+        refuse(self, HTTP_CONFLICT, "not_reloaded", error.message);
+    }
+}
+
+typedef struct {
+    uint64_t id;
+    transcript shown;
+} papers;
+
+static bool read_outcome(struct core *core, void *given) {
+    papers *self = given;
+    struct actor *actor = roster_find(&core->shard->roster, self->id);
+    return !actor || !actor_is_live(actor) ||
+           tyd_private_backstage()->inspect(core->shard, actor, &self->shown.inspection);
+}
+
+/* The first line that it shows is the outcome, and its errors and warnings follow. */
+static void put_outcome(exchange *self, const transcript *shown) {
+    size_t offset = 0, size;
+    shown_line line;
+    bool is_done = transcript_next(shown, &offset, &line) && strcmp(line.value, "reloaded") == 0;
+    char *text = NULL;
+    FILE *out = open_memstream(&text, &size);
+    self->lacks_memory |= !out;
+    if (!out) return;
+    fputs("The tables stay as they were.", out);
+    while (transcript_next(shown, &offset, &line) && strcmp(line.name, "problem") == 0)
+        fprintf(out, "\n%s", line.value);
+    if (fclose(out) != 0) {
+        self->lacks_memory = true;
+    } else if (!is_done) {
+        refuse(self, HTTP_CONFLICT, "not_reloaded", text);
+    } else {
+        put_deed(self, "Reloaded the tables%s.",
+                 strchr(text, '\n') ? ", with warnings: see the log" : "");
+    }
+    free(text);
+}
+
+void api_reload_tables(exchange *self) {
+    tyd_runtime *runtime = self->console->runtime;
+    tyd_actor tables = tyd_runtime_find(runtime, TABLES_SERVICE);
+    if (!tables.bits || !find_module(runtime, "game", &(tyd_module_info){0})) {
+        refuse(self, HTTP_NOT_FOUND, "not_found", "There are no tables without the module game.");
+        return;
+    }
+    tyd_status status = tyd_post(runtime, tables, OP_RELOAD_TABLES, TYD_NO_BODY);
+    if (status == TYD_OK) status = tyd_runtime_drain(runtime, tables, TABLES_PATIENCE);
+    if (status != TYD_OK) {
+        refuse(self, HTTP_UNAVAILABLE, "core_unavailable",
+               "The tables' service has not answered. The log will say if it reloads them.");
+        return;
+    }
+    papers asked = {tables.bits, transcript_of("", OUTCOME_LINES, OUTCOME_ROOM)};
+    survey taken;
+    const papers *found =
+        survey_one(&taken, self, address_core(tables.bits),
+                   (question){read_outcome, &asked, sizeof asked, sizeof asked + OUTCOME_ROOM});
+    if (found) put_outcome(self, &found->shown);
+    survey_free(&taken);
+}

@@ -22,7 +22,8 @@ bool attendant_open(attendant *self) {
     sigaddset(&set, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &set, NULL);
     bool is_under_nohup = signal(SIGHUP, SIG_DFL) == SIG_IGN;
-    *self = (attendant){signalfd(-1, &set, SFD_CLOEXEC), !is_under_nohup && terminal_is_there()};
+    *self = (attendant){.hangups = signalfd(-1, &set, SFD_CLOEXEC),
+                        .has_terminal = !is_under_nohup && terminal_is_there()};
     if (self->hangups < 0) report("can't watch for signals: %s", strerror(errno));
     return self->hangups >= 0;
 }
@@ -44,7 +45,7 @@ static void hear_hangup(attendant *self) {
 static void *attend(void *argument) {
     attendant *self = argument;
     for (;;) {
-        struct pollfd asked[] = {{self->stop->fd, POLLIN}, {self->hangups, POLLIN}};
+        struct pollfd asked[] = {{self->stop->fd, POLLIN, 0}, {self->hangups, POLLIN, 0}};
         poll(asked, 2, self->is_watching ? LOOK_MS : -1);
         if (asked[0].revents) return NULL;
         if (asked[1].revents) hear_hangup(self);

@@ -56,18 +56,36 @@ static watched watched_from(uint64_t mark) {
     return (watched){mark, mark};
 }
 
-watch watch_of(tyd_runtime *runtime, const config *settings) {
-    watch self = {runtime, must_allocate(settings->module_count, sizeof(watched)),
-                  find_tables_folder(settings)};
-    self.tables = watched_from(mark_of_folder(self.tables_folder));
+/* NO_FILE while any is missing, which during a build is no fault. */
+static uint64_t look_at_modules(watch *self) {
+    uint64_t mark = 1;
     tyd_module_info module;
-    for (size_t i = 0; tyd_runtime_module(runtime, i, &module); i++)
-        self.modules[i] = watched_from(mark_of_file(AT_FDCWD, module.path));
+    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
+        self->found[i] = mark_of_file(AT_FDCWD, module.path);
+        mark = mark == NO_FILE || self->found[i] == NO_FILE ? NO_FILE
+                                                            : hash_mix(mark + self->found[i]) | 1;
+    }
+    return mark;
+}
+
+static void note_as_running(watch *self) {
+    memcpy(self->running, self->found, self->module_count * sizeof *self->found);
+}
+
+watch watch_of(tyd_runtime *runtime, const config *settings) {
+    size_t count = settings->module_count;
+    watch self = {runtime, count, must_allocate(count, sizeof *self.running),
+                  must_allocate(count, sizeof *self.found),
+                  .tables_folder = find_tables_folder(settings)};
+    self.modules = watched_from(look_at_modules(&self));
+    self.tables = watched_from(mark_of_folder(self.tables_folder));
+    note_as_running(&self);
     return self;
 }
 
 void watch_free(watch *self) {
-    free(self->modules);
+    free(self->running);
+    free(self->found);
     free(self->tables_folder);
 }
 
@@ -79,9 +97,17 @@ static bool is_due(watched *self, uint64_t mark) {
     return true;
 }
 
-static bool reload_module(const watch *self, const char *name) {
-    tyd_status status = tyd_runtime_reload(self->runtime, &(tyd_reload_def){name}, NULL);
-    return status == TYD_OK || status == TYD_FAILED || status == TYD_TIMEOUT;
+/* One that was refused comes again with the next, since the two may depend on each other. */
+static void reload_modules(watch *self) {
+    tyd_reload_def *changed = must_allocate(self->module_count, sizeof *changed);
+    size_t count = 0;
+    tyd_module_info module;
+    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
+        if (self->found[i] != self->running[i]) changed[count++].name = module.name;
+    }
+    if (count > 0 && tyd_runtime_reload(self->runtime, changed, count, NULL, NULL) == TYD_OK)
+        note_as_running(self);
+    free(changed);
 }
 
 static void reload_tables(const watch *self) {
@@ -93,21 +119,13 @@ static void reload_tables(const watch *self) {
 }
 
 void watch_look(watch *self) {
-    tyd_module_info module;
-    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
-        if (is_due(&self->modules[i], mark_of_file(AT_FDCWD, module.path)))
-            reload_module(self, module.name);
-    }
+    if (is_due(&self->modules, look_at_modules(self))) reload_modules(self);
     if (is_due(&self->tables, mark_of_folder(self->tables_folder))) reload_tables(self);
 }
 
 void watch_reload_now(watch *self) {
     tyd_runtime_log(self->runtime, TYD_LOG_INFO, "reloading what has changed, on SIGHUP");
-    tyd_module_info module;
-    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
-        uint64_t mark = mark_of_file(AT_FDCWD, module.path);
-        if (mark != self->modules[i].tried && reload_module(self, module.name))
-            self->modules[i] = watched_from(mark);
-    }
+    look_at_modules(self);
+    reload_modules(self);
     if (self->tables_folder) reload_tables(self);
 }

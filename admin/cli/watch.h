@@ -4,14 +4,18 @@
 
 #include "config.h"
 
+/* A mark stands for some files as they are at one time. */
 typedef struct {
-    uint64_t tried; /* the mark of the files as they were last loaded, or failed to be */
-    uint64_t seen;  /* and at the last look */
+    uint64_t tried; /* when they were last loaded, or failed to be */
+    uint64_t seen;  /* at the last look */
 } watched;
 
 typedef struct {
     tyd_runtime *runtime;
-    watched *modules;
+    size_t module_count;
+    uint64_t *running; /* each module's mark, */
+    uint64_t *found;   /* and its file's at the last look */
+    watched modules;
     char *tables_folder; /* or NULL */
     watched tables;
 } watch;
@@ -22,5 +26,5 @@ void watch_free(watch *self);
 /* Reloads what has changed, and has then stayed the same since the look before. */
 void watch_look(watch *self);
 
-/* Reloads each module whose file is not the one that runs, and then the tables. */
+/* Reloads together the modules whose files are not the ones that run, and then the tables. */
 void watch_reload_now(watch *self);

@@ -153,11 +153,11 @@ static void put_module_metric(FILE *out, const struct commons *commons,
 }
 
 static void put_builds(FILE *out, tyd_runtime *runtime) {
-    begin_family(out, "build_info", "gauge",
+    begin_family(out, "loaded_module_info", "gauge",
                  "Always 1. Its labels say which build of a module is running");
     tyd_module_info info;
     for (size_t i = 0; tyd_runtime_module(runtime, i, &info); i++) {
-        fputs("tickyard_build_info", out);
+        fputs("tickyard_loaded_module_info", out);
         put_label(out, '{', "module", info.name);
         put_label(out, ',', "build", info.build);
         fputs("} 1\n", out);

@@ -1,8 +1,10 @@
 /* Runs `on_migrate` hooks for a reload. */
 #include "actor/migration.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "actor/life.h"
 #include "actor/mailbox.h"
 #include "actor/restart.h"
 #include "common/sized.h"
@@ -14,11 +16,12 @@ static void *state_of_part(const struct actor *actor, const struct actor_part *p
 /* `actor` is NULL for state that has no running actor yet. This may be inside a handler's spawn. */
 static tyd_status call_hook(struct shard *shard, struct actor *actor, const struct actor_part *part,
                             void *state, uint32_t old_version, tyd_bytes old) {
+    tyd_migration from = {actor ? TYD_FROM_RELOAD : TYD_FROM_SPAWN, old_version, old};
     tyd_ctx ctx = {.shard = shard, .actor = actor, .self = actor ? actor->id : 0};
     bool was_running = atomic_load_explicit(&shard->activity.is_running, memory_order_relaxed);
     context_enter(&ctx, &shard->handlers[(actor ? part->hooks : part->module->hooks) + HOOK_GUEST]);
     activity_set_running(&shard->activity, true);
-    tyd_status status = part->def.on_migrate(&ctx, state, old_version, old);
+    tyd_status status = part->def.on_migrate(&ctx, state, &from);
     activity_set_running(&shard->activity, was_running);
     return status;
 }
@@ -46,47 +49,70 @@ static tyd_status migrate_part(struct shard *shard, struct actor *actor, size_t 
     return has_seed ? call_hook(shard, NULL, part, state, old_version, old) : TYD_OK;
 }
 
-static void fail(struct shard *shard, struct actor *actor, tyd_status status) {
-    atomic_fetch_add(&shard->commons->succession.failed_migrations, 1);
-    restart_fail(shard, actor, status);
-    actor_schedule(shard, actor);
+/* Stopping saves a persistent actor, where failing would drop its latest changes. One that has
+ * failed already is waiting to restart. */
+static void end_on_old_code(struct shard *shard, struct actor *actor, tyd_status status) {
+    const struct actor_type *type = actor->type;
+    shard_warn(shard, type->module, "%s %" PRIu64 " could not migrate. Status %d: %s",
+               type->def.name, actor->id, status, tyd_status_text(status));
+    if (type->def.is_persistent || actor->failure) {
+        life_stop(shard, actor);
+    } else {
+        restart_fail(shard, actor, status);
+        actor_schedule(shard, actor);
+    }
+}
+
+/* `old` is a copy of the state as `was` lays it out. */
+static tyd_status migrate_parts(struct shard *shard, struct actor *actor,
+                                const struct actor_type *was, const char *old) {
+    bool has_begun = false;
+    for (size_t i = 0; i < was->part_count; i++) {
+        const struct actor_part *part = &was->parts[i];
+        if (part->def.state_version == actor->type->parts[i].def.state_version) continue;
+        tyd_status status =
+            migrate_part(shard, actor, i, part->def.state_version,
+                         tyd_bytes_of(old + part->state_offset, part->def.state_size));
+        /* An earlier hook may have freed what the old stop hooks would. */
+        if (status != TYD_OK && has_begun) actor->parts_started = 0;
+        if (status != TYD_OK) return status;
+        has_begun = true;
+    }
+    return TYD_OK;
 }
 
 /* Only the state of a type with one part moves: other modules may point into theirs. */
-static bool resize(struct shard *shard, struct actor *actor, size_t size) {
-    size_t old_size = actor->type->state_size;
-    if (size == old_size) return true;
-    void *state = size > 0 ? heap_take(&shard->heap, size) : NULL;
-    if (size > 0 && !state) return false;
-    if (actor->state) heap_give(&shard->heap, actor->state, old_size);
-    actor->state = state;
-    shard->state_bytes += size - old_size;
-    return true;
+static tyd_status migrate_from(struct shard *shard, struct actor *actor,
+                               const struct actor_type *next, const char *old) {
+    const struct actor_type *was = actor->type;
+    void *home = actor->state;
+    if (next->state_size != was->state_size) {
+        void *state = next->state_size > 0 ? heap_take(&shard->heap, next->state_size) : NULL;
+        if (next->state_size > 0 && !state) return TYD_NO_MEMORY;
+        actor->state = state;
+    }
+    actor->type = next;
+    tyd_status status = migrate_parts(shard, actor, was, old);
+    if (status == TYD_OK) {
+        if (home && home != actor->state) heap_give(&shard->heap, home, was->state_size);
+        shard->state_bytes += next->state_size - was->state_size;
+        return TYD_OK;
+    }
+    if (actor->state && home != actor->state)
+        heap_give(&shard->heap, actor->state, next->state_size);
+    actor->state = home ? memcpy(home, old, was->state_size) : NULL;
+    actor->type = was;
+    return status;
 }
 
 static NOINLINE bool migrate(struct shard *shard, struct actor *actor,
                              const struct actor_type *next) {
-    const struct actor_type *type = actor->type;
-    char *old = malloc(type->state_size + 1);
-    if (old && actor->state) memcpy(old, actor->state, type->state_size);
-    if (!old || !resize(shard, actor, next->state_size)) {
-        free(old);
-        actor->parts_started = 0;
-        actor->flags |= ACTOR_STOPPING;
-        fail(shard, actor, TYD_NO_MEMORY);
-        return false;
-    }
-    actor->type = next;
-    for (size_t i = 0; i < type->part_count; i++) {
-        const struct actor_part *was = &type->parts[i];
-        if (was->def.state_version == next->parts[i].def.state_version) continue;
-        tyd_status status =
-            migrate_part(shard, actor, i, was->def.state_version,
-                         tyd_bytes_of(old + was->state_offset, was->def.state_size));
-        if (status != TYD_OK) fail(shard, actor, status);
-    }
+    char *old = malloc(actor->type->state_size + 1);
+    if (old && actor->state) memcpy(old, actor->state, actor->type->state_size);
+    tyd_status status = old ? migrate_from(shard, actor, next, old) : TYD_NO_MEMORY;
     free(old);
-    return true;
+    if (status != TYD_OK) end_on_old_code(shard, actor, status);
+    return status == TYD_OK;
 }
 
 bool migration_switch(struct shard *shard, struct actor *actor) {

@@ -13,8 +13,8 @@ static inline state_layout layout_of(const struct actor_type *type) {
     return (state_layout){type->def.state_version, (uint32_t)type->def.state_size};
 }
 
-/* Gives an actor its type of the core's catalog. It fails if a hook does. False if memory runs out,
- * when it keeps its type, and stops with no more hooks. */
+/* Gives an actor its type of the core's catalog. False if a hook fails or memory runs out, when it
+ * keeps its type and state, and ends. */
 bool migration_switch(struct shard *shard, struct actor *actor);
 
 tyd_status migration_sow_older(struct shard *shard, struct actor *actor, tyd_bytes seed,

@@ -25,9 +25,9 @@ static void take_handlers(struct shard *shard, const struct catalog *next) {
     }
 }
 
-/* What its stop hooks have left is saved as it is, and is not fit to migrate. */
+/* What its stop hooks have left, or its start hooks never reached, is not fit to migrate. */
 static bool has_run_its_last(const struct actor *actor) {
-    return actor->flags & ACTOR_ENDING && actor->parts_started == 0;
+    return actor->flags & ACTOR_ENDING && actor->parts_started < actor->type->part_count;
 }
 
 static bool is_inside_handler(const struct shard *shard, const struct actor *actor) {
@@ -45,10 +45,10 @@ static void switch_actors(struct shard *shard, struct catalog *left) {
     for (uint32_t index = 1, end = roster_end(&shard->roster); index < end; index++) {
         struct actor *actor = roster_at(&shard->roster, index);
         if (!actor_is_live(actor) || actor->type->catalog != left) continue;
-        if (is_inside_handler(shard, actor) || has_run_its_last(actor) ||
-            !migration_switch(shard, actor)) {
-            succession_hold(&left->holds);
-        }
+        bool must_stay = is_inside_handler(shard, actor) || has_run_its_last(actor);
+        if (!must_stay && migration_switch(shard, actor)) continue;
+        if (!must_stay) atomic_fetch_add(&shard->commons->succession.failed_migrations, 1);
+        succession_hold(&left->holds);
     }
 }
 
@@ -70,8 +70,8 @@ void succession_follow(struct shard *shard) {
     shard->catalog = next;
 
     activity_set_running(&shard->activity, true);
-    switch_actors(shard, left);
     run_reload_hook(shard, left);
+    switch_actors(shard, left);
     activity_set_running(&shard->activity, false);
 
     succession_release(self, &left->holds);

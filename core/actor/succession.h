@@ -15,7 +15,7 @@ struct shard;
 struct succession {
     _Atomic(struct catalog *) latest;
     _Atomic uint32_t cores_behind;
-    _Atomic uint64_t failed_migrations; /* since the latest was published */
+    _Atomic uint64_t failed_migrations; /* as the cores took up the latest */
     sem_t followed;                     /* posted when no core is behind */
     sem_t released;                     /* posted when a catalog or a build loses its last hold */
 };

@@ -56,13 +56,16 @@ static tyd_status check_room(const struct archive *self, tyd_error *error) {
                 CATALOGS_MAX - 1);
 }
 
-tyd_status archive_publish(struct archive *self, struct catalog *next, struct build *build,
+tyd_status archive_publish(struct archive *self, struct catalog *next, struct build *builds,
                            tyd_error *error) {
     struct commons *commons = self->commons;
     pthread_mutex_lock(&self->lock);
     tyd_status status = check_room(self, error);
     if (status == TYD_OK) {
-        archive_add_build(self, build);
+        for (struct build *rest; builds; builds = rest) {
+            rest = builds->next;
+            archive_add_build(self, builds);
+        }
         for (size_t i = 0; i < next->module_count; i++) succession_hold(&next->builds[i]->holds);
         next->older = latest_of(self);
         atomic_store(&commons->succession.failed_migrations, 0);

@@ -27,8 +27,9 @@ void archive_add_build(struct archive *self, struct build *build);
 struct catalog *archive_borrow(struct archive *self);
 void archive_give_back(struct archive *self, struct catalog *catalog);
 
-/* Makes `next` the latest, and takes it and its new build. TYD_STOPPED once sealed, TYD_LIMIT. */
-tyd_status archive_publish(struct archive *self, struct catalog *next, struct build *build,
+/* Makes `next` the latest, and takes it and its list of new builds. TYD_STOPPED once sealed,
+ * TYD_LIMIT. */
+tyd_status archive_publish(struct archive *self, struct catalog *next, struct build *builds,
                            tyd_error *error);
 
 /* Whatever has been published by now, the cores see before any phase that is announced later. */

@@ -45,11 +45,12 @@ tyd_status compatibility_of_module(const tyd_module_def *earlier, const tyd_modu
                                    tyd_error *error) {
     if (strcmp(earlier->name, later->name) != 0)
         return NEEDS_RESTART(error, "the new build is named \"%s\"", later->name);
-    const char *changed = earlier->state_size != later->state_size   ? "state_size"
-                          : earlier->login_gate != later->login_gate ? "login_gate"
-                          : !settings_match(earlier, later)          ? "settings"
-                          : !metrics_match(earlier, later)           ? "metrics"
-                                                                     : NULL;
+    const char *changed = earlier->state_size != later->state_size         ? "state_size"
+                          : earlier->state_version != later->state_version ? "state_version"
+                          : earlier->login_gate != later->login_gate       ? "login_gate"
+                          : !settings_match(earlier, later)                ? "settings"
+                          : !metrics_match(earlier, later)                 ? "metrics"
+                                                                           : NULL;
     return changed ? NEEDS_RESTART(error, "the new build changes the module's %s", changed)
                    : TYD_OK;
 }
@@ -105,6 +106,9 @@ static tyd_status check_type(const struct actor_type *was, const struct actor_ty
                              tyd_error *error) {
     if (was->def.route != is->def.route || was->def.is_persistent != is->def.is_persistent)
         return NEEDS_RESTART(error, "the route or persistence of \"%s\" has changed", is->name);
+    if (was->def.restarts == 0 && is->def.restarts > 0)
+        return NEEDS_RESTART(error, "\"%s\" now has restarts, which only a spawn prepares for",
+                             is->name);
     for (size_t i = 0; i < MAX(was->part_count, is->part_count); i++) {
         if (was->part_count != is->part_count || was->parts[i].module != is->parts[i].module)
             return NEEDS_RESTART(error, "an extension of \"%s\" is added or removed", is->name);

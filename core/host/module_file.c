@@ -161,18 +161,23 @@ static tyd_status read_file(const char *path, char **data, size_t *size, tyd_err
     return status;
 }
 
+/* What dlerror says, without the file's own path, which it begins with if the fault is there. */
+static const char *fault_in(const char *path, const char *text) {
+    return strncmp(text, path, strlen(path)) == 0 ? text + strlen(path) + strlen(": ") : text;
+}
+
 /* The copy can't find libraries that are beside the original. Opening that one loads them. */
 static tyd_status open_copy(struct module_file *self, const char *copy, const char *original,
                             tyd_error *error) {
     if ((self->library = dlopen(copy, RTLD_NOW | RTLD_LOCAL))) return TYD_OK;
-    void *guide = dlopen(original, RTLD_NOW | RTLD_LOCAL);
-    if (guide) self->library = dlopen(copy, RTLD_NOW | RTLD_LOCAL);
-    if (!self->library) {
-        const char *cause = dlerror();
-        if (strncmp(cause, original, strlen(original)) == 0)
-            cause += strlen(original) + strlen(": ");
-        error_write(error, "can't load a module from %s: %s", original, cause);
+    const char *text = dlerror(), *cause = fault_in(copy, text);
+    void *guide = NULL;
+    if (cause == text) {
+        guide = dlopen(original, RTLD_NOW | RTLD_LOCAL);
+        if (guide) self->library = dlopen(copy, RTLD_NOW | RTLD_LOCAL);
+        if (!self->library) cause = fault_in(original, dlerror());
     }
+    if (!self->library) error_write(error, "can't load a module from %s: %s", original, cause);
     if (guide) dlclose(guide);
     return self->library ? TYD_OK : TYD_INVALID;
 }

@@ -1,15 +1,24 @@
-/* Replaces a module's code while the cores run, and says which build is running. */
+/* Replaces modules' code while the cores run, and says which build is running. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "common/error.h"
 #include "common/sized.h"
 #include "common/spelling.h"
+#include "host/compatibility.h"
 #include "host/loader.h"
 #include "host/module_file.h"
 #include "host/runtime.h"
 #include "host/successor.h"
 #include "net/upgrade.h"
+
+typedef struct {
+    tyd_runtime *runtime;
+    struct catalog *earlier;
+    struct build *builds; /* the new ones, until they are published */
+    const char *name;     /* of the module that a fault would be about, or NULL for several */
+} attempt;
 
 static tyd_status fail_unknown(const struct catalog *catalog, const char *name, tyd_error *error) {
     spelling guess = {.typed = name};
@@ -20,15 +29,27 @@ static tyd_status fail_unknown(const struct catalog *catalog, const char *name, 
                 guess.nearest);
 }
 
-static tyd_status open_build(const struct module *module, const tyd_reload_def *def,
-                             struct build **build, tyd_error *error) {
-    if (def->module) return build_open(NULL, def->module, build, error);
-    if (!def->path && !module->path)
+static tyd_status add_build(attempt *self, const void *given, size_t def_size, tyd_error *error) {
+    tyd_reload_def def;
+    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
+    if (!def.name) return FAIL(error, TYD_INVALID, "give each module's name");
+    const struct module *module = catalog_find_module(self->earlier, def.name);
+    if (!module) return fail_unknown(self->earlier, def.name, error);
+    self->name = module->name;
+    for (const struct build *each = self->builds; each; each = each->next) {
+        if (each->module == module) return FAIL(error, TYD_INVALID, "it is named twice");
+    }
+    if (!def.module && !module->path)
         return FAIL(error, TYD_INVALID, "it is linked into the program, and has no file");
-    char given[PATH_MAX];
-    tyd_status status = def->path ? loader_find(def->path, given, error) : TYD_OK;
-    return status == TYD_OK ? build_open(def->path ? given : module->path, NULL, build, error)
-                            : status;
+
+    struct build *build;
+    tyd_status status = build_open(def.module ? NULL : module->path, def.module, &build, error);
+    if (status != TYD_OK) return status;
+    build->module = module;
+    build->reloads = self->earlier->builds[module->index]->reloads + 1;
+    build->next = self->builds;
+    self->builds = build;
+    return compatibility_of_module(catalog_def_of(self->earlier, module), &build->def, error);
 }
 
 static tyd_status check_ready(tyd_runtime *runtime, tyd_error *error) {
@@ -39,28 +60,45 @@ static tyd_status check_ready(tyd_runtime *runtime, tyd_error *error) {
     return FAIL(error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
 }
 
-/* On success the new build is the latest, and no core may have seen it yet. */
-static tyd_status publish(tyd_runtime *runtime, const struct catalog *earlier,
-                          const struct module *module, const tyd_reload_def *def,
-                          tyd_error *error) {
-    struct commons *commons = &runtime->commons;
-    struct build *build;
-    tyd_status status = open_build(module, def, &build, error);
-    if (status != TYD_OK) return status;
-    build->module = module;
-    build->reloads = earlier->builds[module->index]->reloads + 1;
-
-    struct catalog *next = NULL;
+/* On success the new builds are the latest, and no core may have seen them yet. */
+static tyd_status publish(attempt *self, tyd_error *error) {
+    struct commons *commons = &self->runtime->commons;
+    struct catalog *next;
     size_t handlers_max = commons->first_catalog.handler_count + ADDED_HANDLERS_MAX;
-    status = successor_create(earlier, build, &commons->limits, handlers_max, &next, error);
-    if (status == TYD_OK) status = upgrade_check_pages(next, &commons->limits, error);
-    if (status == TYD_OK) status = archive_publish(&runtime->archive, next, build, error);
-    if (status != TYD_OK && next) successor_free(next);
-    if (status != TYD_OK) build_close(build);
+    tyd_status status =
+        successor_create(self->earlier, self->builds, &commons->limits, handlers_max, &next, error);
+    if (status != TYD_OK) return status;
+    status = upgrade_check_pages(next, &commons->limits, error);
+    if (status == TYD_OK)
+        status = archive_publish(&self->runtime->archive, next, self->builds, error);
+    if (status == TYD_OK) {
+        self->builds = NULL;
+    } else {
+        successor_free(next);
+    }
     return status;
 }
 
-static tyd_status await_cores(tyd_runtime *runtime, const char *name, tyd_error *error) {
+static tyd_status try_all(attempt *self, const char *defs, size_t count, size_t def_size,
+                          tyd_error *error) {
+    tyd_error cause;
+    tyd_status status = check_ready(self->runtime, &cause);
+    for (size_t i = 0; i < count && status == TYD_OK; i++) {
+        status = add_build(self, defs + i * def_size, def_size, &cause);
+        if (status == TYD_OK && count > 1) self->name = NULL;
+    }
+    if (status == TYD_OK) status = publish(self, &cause);
+    if (status == TYD_OK) return TYD_OK;
+    for (struct build *rest; self->builds; self->builds = rest) {
+        rest = self->builds->next;
+        build_close(self->builds);
+    }
+    if (!self->name) return FAIL(error, status, "nothing is reloaded: %s", cause.message);
+    return FAIL(error, status, "module \"%s\" keeps its old code%s: %s", self->name,
+                count > 1 ? ", as do the others" : "", cause.message);
+}
+
+static tyd_reload_result await_cores(tyd_runtime *runtime) {
     struct commons *commons = &runtime->commons;
     struct succession *succession = &commons->succession;
     for (uint32_t i = 0; i < commons->core_count; i++) shard_wake(commons->shards[i]);
@@ -68,50 +106,32 @@ static tyd_status await_cores(tyd_runtime *runtime, const char *name, tyd_error 
     while (atomic_load(&succession->cores_behind) > 0 &&
            runtime->driver->await(runtime, &succession->followed, deadline)) {
     }
-    if (atomic_load(&succession->cores_behind) > 0) {
-        return FAIL(error, TYD_TIMEOUT,
-                    "module \"%s\" is reloaded, but a core that is stuck has yet to switch", name);
-    }
-    uint64_t failures = atomic_load(&succession->failed_migrations);
-    if (failures == 0) return TYD_OK;
-    return FAIL(error, TYD_FAILED,
-                "module \"%s\" is reloaded, but its on_migrate has failed for %" PRIu64
-                " of its actors",
-                name, failures);
+    uint32_t behind = atomic_load(&succession->cores_behind);
+    return (tyd_reload_result){atomic_load(&succession->failed_migrations), behind};
 }
 
-static tyd_status reload(tyd_runtime *runtime, const tyd_reload_def *def, tyd_error *error) {
-    const struct module *module = catalog_find_module(&runtime->commons.first_catalog, def->name);
-    if (!module) return fail_unknown(&runtime->commons.first_catalog, def->name, error);
-    tyd_error cause;
-    struct catalog *earlier = archive_borrow(&runtime->archive);
-    tyd_status status = check_ready(runtime, &cause);
-    if (status == TYD_OK) status = publish(runtime, earlier, module, def, &cause);
-    archive_give_back(&runtime->archive, earlier);
-    if (status != TYD_OK) {
-        /* This one status would say that the new build has taken over. */
-        return FAIL(error, status == TYD_FAILED ? TYD_REFUSED : status,
-                    "module \"%s\" keeps its old code: %s", module->name, cause.message);
-    }
-    status = await_cores(runtime, module->name, error);
-    archive_prune(&runtime->archive);
-
+static void log_changes(tyd_runtime *runtime, const struct catalog *earlier,
+                        tyd_reload_result result) {
     tyd_module_info info;
-    if (status == TYD_OK && tyd_runtime_module(runtime, module->index, &info)) {
-        tyd_runtime_log(runtime, TYD_LOG_INFO, "module \"%s\" is reloaded%s%s", module->name,
+    for (size_t i = 0; tyd_runtime_module(runtime, i, &info); i++) {
+        if (info.reloads == earlier->builds[i]->reloads) continue;
+        tyd_runtime_log(runtime, TYD_LOG_INFO, "module \"%s\" is reloaded%s%s", info.name,
                         info.build[0] ? ", as build " : "", info.build);
     }
-    return status;
+    if (result.actors_failed > 0)
+        tyd_runtime_log(runtime, TYD_LOG_ERROR, "actors that could not migrate: %" PRIu64,
+                        result.actors_failed);
+    if (result.cores_behind > 0)
+        tyd_runtime_log(runtime, TYD_LOG_ERROR,
+                        "cores that are stuck, and have yet to switch: %" PRIu64,
+                        result.cores_behind);
 }
 
-tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *given,
-                                    size_t def_size, tyd_error *error) {
-    if (!runtime || !given) return FAIL(error, TYD_INVALID, "an argument is NULL");
-    tyd_reload_def def;
-    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
-    if (!def.name || (def.path && def.module))
-        return FAIL(error, TYD_INVALID,
-                    "give a module's name, and at most one of a path and a descriptor");
+tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
+                                    size_t def_size, tyd_reload_result *result, size_t result_size,
+                                    tyd_error *error) {
+    if (!runtime || !defs || count == 0)
+        return FAIL(error, TYD_INVALID, "give a runtime, and a module");
     if (thread_role.core || thread_role.job)
         return FAIL(error, TYD_CANNOT_AWAIT,
                     "a reload waits for the cores, so game code can't make one");
@@ -121,11 +141,19 @@ tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *
         return FAIL(error, TYD_REFUSED, "another reload is under way");
 
     tyd_error own;
-    tyd_status status = reload(runtime, &def, &own);
+    attempt self = {.runtime = runtime, .earlier = archive_borrow(&runtime->archive)};
+    tyd_status status = try_all(&self, (const char *)defs, count, def_size, &own);
+    if (status == TYD_OK) {
+        tyd_reload_result outcome = await_cores(runtime);
+        log_changes(runtime, self.earlier, outcome);
+        if (result) sized_fill(result, result_size, &outcome, sizeof outcome);
+    } else {
+        tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", own.message);
+    }
+    archive_give_back(&runtime->archive, self.earlier);
+    archive_prune(&runtime->archive);
     atomic_store(&runtime->is_reloading, false);
-    if (status == TYD_OK) return TYD_OK;
-    tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", own.message);
-    return FAIL(error, status, "%s", own.message);
+    return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", own.message);
 }
 
 bool tyd_runtime_module_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,

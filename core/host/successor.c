@@ -79,12 +79,13 @@ static tyd_status renumber_handlers(struct catalog *self, const struct catalog *
     return TYD_OK;
 }
 
-static tyd_status fill(struct catalog *self, const struct catalog *earlier, struct build *build,
+static tyd_status fill(struct catalog *self, const struct catalog *earlier, struct build *builds,
                        const tyd_limits *limits, tyd_error *error) {
     size_t size = earlier->module_count * sizeof(void *);
     if (!catalog_init(self) || !(self->builds = malloc(size))) return FAIL_NO_MEMORY(error);
     memcpy(self->builds, earlier->builds, size);
-    self->builds[build->module->index] = build;
+    for (struct build *each = builds; each; each = each->next)
+        self->builds[each->module->index] = each;
     self->modules = earlier->modules;
     self->module_count = earlier->module_count;
     self->metric_cells = earlier->metric_cells;
@@ -94,15 +95,12 @@ static tyd_status fill(struct catalog *self, const struct catalog *earlier, stru
     return status;
 }
 
-tyd_status successor_create(const struct catalog *earlier, struct build *build,
+tyd_status successor_create(const struct catalog *earlier, struct build *builds,
                             const tyd_limits *limits, size_t handlers_max, struct catalog **made,
                             tyd_error *error) {
-    tyd_status status =
-        compatibility_of_module(catalog_def_of(earlier, build->module), &build->def, error);
-    if (status != TYD_OK) return status;
     struct catalog *self = calloc(1, sizeof *self);
     if (!self) return FAIL_NO_MEMORY(error);
-    status = fill(self, earlier, build, limits, error);
+    tyd_status status = fill(self, earlier, builds, limits, error);
     if (status == TYD_OK) status = compatibility_of_code(earlier, self, error);
     if (status == TYD_OK && self->handler_count > handlers_max) {
         status = FAIL(error, TYD_LIMIT, "reloads may add only %d handlers between two starts",

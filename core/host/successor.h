@@ -5,9 +5,9 @@
 
 #include "actor/catalog.h"
 
-/* Like `earlier`, with `build` in place of its module's. It holds no build yet. `handlers_max` is
- * how many the cores have room for. */
-tyd_status successor_create(const struct catalog *earlier, struct build *build,
+/* Like `earlier`, with each of the listed `builds` in place of its module's. It holds no build yet.
+ * `handlers_max` is how many the cores have room for. */
+tyd_status successor_create(const struct catalog *earlier, struct build *builds,
                             const tyd_limits *limits, size_t handlers_max, struct catalog **made,
                             tyd_error *error);
 

@@ -249,11 +249,21 @@ static tyd_status add_type(struct catalog *catalog, const struct build *build,
 static tyd_status extend_type(struct catalog *catalog, const struct build *build,
                               const tyd_actor_def *def, tyd_error *error) {
     const struct actor_type *base = catalog_find_type(catalog, def->extends);
-    if (base) return add_part(catalog, catalog->types[base->index], build, def, error);
-    return FAIL(error, TYD_NOT_FOUND,
-                "module \"%s\" extends the actor type \"%.55s\", which no module has; load that "
-                "type's module first",
-                build->module->name, def->extends);
+    if (!base) {
+        return FAIL(
+            error, TYD_NOT_FOUND,
+            "module \"%s\" extends the actor type \"%.55s\", which no module has; load that "
+            "type's module first",
+            build->module->name, def->extends);
+    }
+    if (def->extends_version && def->extends_version != base->def.state_version) {
+        return FAIL(error, TYD_CONFLICT,
+                    "module \"%s\" is built for state_version %u of \"%s\", and \"%s\" for %u; "
+                    "rebuild both, and load them together",
+                    build->module->name, def->extends_version, base->name, base->module->name,
+                    base->def.state_version);
+    }
+    return add_part(catalog, catalog->types[base->index], build, def, error);
 }
 
 tyd_status types_add(struct catalog *catalog, const struct build *build, const tyd_limits *limits,

@@ -17,8 +17,13 @@ static void report(struct core *core, tyd_duration duration) {
     tyd_runtime_log(core->runtime, TYD_LOG_ERROR, "core %u is stuck: %s, has run for over %g s",
                     shard->core, activity_describe(core->vigil.culprit, text),
                     (double)duration / TYD_SEC(1));
-    if (has_stack)
-        stack_log(&shard->commons->log, logger_write, (int)shard->core, &core->stack_request.trace);
+    if (!has_stack) return;
+    /* If the handler returns meanwhile, its build may be unloaded. A destructor may hang, though.
+     */
+    struct timespec patience = {.tv_sec = time(NULL) + 2};
+    if (pthread_mutex_timedlock(&core->runtime->archive.lock, &patience) != 0) return;
+    stack_log(&shard->commons->log, logger_write, (int)shard->core, &core->stack_request.trace);
+    pthread_mutex_unlock(&core->runtime->archive.lock);
 }
 
 static void look_at(struct core *core, tyd_duration period) {

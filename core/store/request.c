@@ -126,7 +126,7 @@ bool tyd_store_next(tyd_bytes *result, tyd_entry *entry) {
     entry->version = tyd_read_u64(&reader);
     entry->key = tyd_read_bytes(&reader, tyd_read_u32(&reader));
     entry->value = tyd_read_bytes(&reader, tyd_read_u32(&reader));
-    if (reader.status != TYD_OK) *entry = (tyd_entry){0};
+    if (reader.status != TYD_OK) *entry = (tyd_entry){.version = TYD_ABSENT};
     *result = reader.status == TYD_OK ? tyd_bytes_of(reader.at, reader.left) : TYD_NO_BODY;
     return reader.status == TYD_OK;
 }
@@ -135,7 +135,7 @@ tyd_status tyd_store_get(tyd_ctx *ctx, tyd_bytes key, tyd_entry *entry) {
     if (!entry) return TYD_INVALID;
     tyd_bytes result;
     tyd_status status = tyd_store_call(ctx, &(tyd_store_def){TYD_STORE_GET, .key = key}, &result);
-    if (!tyd_store_next(&result, entry)) entry->version = TYD_ABSENT;
+    tyd_store_next(&result, entry);
     return status;
 }
 

@@ -57,7 +57,8 @@ static tyd_status restore_part(tyd_ctx *ctx, const struct actor_part *part, uint
         return refuse(ctx, part, version, saved.size, "the module has no on_migrate");
     owned_bytes aligned = {0};
     if (!owned_bytes_set(&aligned, saved)) return TYD_NO_MEMORY;
-    tyd_status status = part->def.on_migrate(ctx, state, version, bytes_in(aligned));
+    tyd_status status = part->def.on_migrate(
+        ctx, state, &(tyd_migration){TYD_FROM_STORE, version, bytes_in(aligned)});
     free(aligned.data);
     return status;
 }

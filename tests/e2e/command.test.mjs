@@ -38,6 +38,7 @@ describe("help", { concurrency: 4 }, () => {
     "cores",
     "backend",
     "data",
+    "watch",
     "log-level",
     "log-format",
   ];
@@ -117,7 +118,10 @@ describe("a module that can't load exits 2", { concurrency: 4 }, () => {
 
   test("a file that is not a shared object", async (t) => {
     const folder = folderWith(t, { "notes.so": "These are notes, not code.\n".repeat(10) });
-    assert.match(await complaintAbout(t, join(folder, "notes.so")), /notes\.so.*ELF/);
+    assert.match(
+      await complaintAbout(t, join(folder, "notes.so")),
+      /notes\.so: it is not a 64-bit shared object/,
+    );
   });
 
   test("a shared object that is not a module", async (t) => {

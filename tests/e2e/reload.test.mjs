@@ -63,7 +63,9 @@ describe("a module's reload", { concurrency: 2 }, () => {
     const listed = await new Command(t, ctl(server, "modules")).exits(0);
     assert.match(listed.stdout, new RegExp(`^tally +- +${idOf("grown")} +1 `, "m"));
     const metrics = await (await fetch(`${server.url}/metrics`)).text();
-    assert.ok(metrics.includes(`tickyard_build_info{module="tally",build="${idOf("grown")}"} 1`));
+    assert.ok(
+      metrics.includes(`tickyard_loaded_module_info{module="tally",build="${idOf("grown")}"} 1`),
+    );
     await until("the old build to go", () => copiesLoaded(server) === 1);
   });
 
@@ -169,6 +171,16 @@ describe("a module's reload", { concurrency: 2 }, () => {
   });
 });
 
+test("the SIGHUP of a terminal that closes is a clean stop", async (t) => {
+  const log = join(folderWith(t, { log: "" }), "log");
+  const through = ["sh", "-c", `exec script -qec "exec $0 $* 2>${log}" /dev/null`];
+  const terminal = new Command(t, ["run", ...ANY_PORTS], { through });
+  await until("the ready line", () => terminal.stdout.includes("ready"));
+  terminal.child.kill("SIGKILL");
+  await until("the stop", () => readFileSync(log, "utf8").includes("stopping"));
+  assert.doesNotMatch(readFileSync(log, "utf8"), /reloading/);
+});
+
 describe("the arena's reload", { concurrency: 2 }, () => {
   test("takes each module and the tables while bots play", async (t) => {
     const { server } = await startArena(t, "demo", "--bots", 60, "--cores", 2);
@@ -176,6 +188,7 @@ describe("the arena's reload", { concurrency: 2 }, () => {
     const { modules } = await server.api("modules");
     for (const _ of range(3)) {
       for (const { name } of modules) await act(server, `modules/reload?name=${name}`);
+      await act(server, `modules/reload?name=${modules.map(({ name }) => name)}`);
       await act(server, "tables/reload");
       const messages = await server.metric("messages");
       await server.reaches("messages", (now) => now > messages + 500);

@@ -213,13 +213,14 @@ Test(persistent, the_part_of_a_module_that_is_not_loaded_is_kept) {
     EXPECT(GOLD("ann"), 1);
 }
 
-static tyd_status to_pennies(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old) {
-    EXPECT(old_version, 1);
-    ((vault *)state)->gold = 100 * *(const int64_t *)old.data;
+static tyd_status to_pennies(tyd_ctx *ctx, void *state, const tyd_migration *old) {
+    EXPECT(old->cause, TYD_FROM_STORE);
+    EXPECT(old->version, 1);
+    ((vault *)state)->gold = 100 * *(const int64_t *)old->state.data;
     return TYD_OK;
 }
 
-static tyd_status refuse(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old) {
+static tyd_status refuse(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     ((vault *)state)->gold = -1;
     return TYD_REFUSED;
 }

@@ -69,13 +69,13 @@ static tyd_status crash(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static int migrations;
 
-static tyd_status migrate(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old) {
-    EXPECT(old_version, 1);
-    EXPECT(old.size, sizeof(purse_1));
+static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
+    EXPECT(old->version, 1);
+    EXPECT(old->state.size, sizeof(purse_1));
     EXPECT(((purse_2 *)state)->inscription[0], 0);
     migrations++;
-    ((purse_2 *)state)->cents = 100 * coins_1(old.data);
-    return coins_1(old.data) == 13 ? TYD_INVALID : TYD_OK;
+    ((purse_2 *)state)->cents = 100 * coins_1(old->state.data);
+    return coins_1(old->state.data) == 13 ? TYD_INVALID : TYD_OK;
 }
 
 typedef struct {
@@ -117,6 +117,7 @@ static blueprint *draw(int number) {
 }
 
 static tyd_error error;
+static tyd_reload_result outcome;
 
 static void open_bank(const blueprint *first) {
     build_stage((tyd_sim_def){.cores = 2, .log_level = TYD_LOG_ERROR});
@@ -127,8 +128,8 @@ static void open_bank(const blueprint *first) {
 }
 
 static tyd_status reload(const blueprint *next) {
-    return tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"bank", .module = &next->module},
-                              &error);
+    return tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"bank", .module = &next->module}, 1,
+                              &outcome, &error);
 }
 
 static tyd_actor purse_on(uint32_t core, int32_t coins) {
@@ -278,8 +279,8 @@ Test(reload, what_a_stop_hook_has_left_is_not_migrated) {
 Test(reload, a_migration_that_fails_ends_that_actor_alone_and_is_reported) {
     open_bank(draw(1));
     tyd_actor unlucky = purse_on(0, 13), lucky = purse_on(0, 7);
-    EXPECT(reload(draw(2)), TYD_FAILED);
-    cr_assert(strstr(error.message, "on_migrate has failed for 1 "), "%s", error.message);
+    OK(reload(draw(2)));
+    EXPECT(outcome.actors_failed, 1);
     advance_ms(1000);
     post(unlucky, OP_TELL, 0);
     post(lucky, OP_TELL, 0);
@@ -288,11 +289,43 @@ Test(reload, a_migration_that_fails_ends_that_actor_alone_and_is_reported) {
     EXPECT(metric("actors"), 2);
 }
 
+static void tell_at_stop(tyd_ctx *ctx, void *state) {
+    say(ctx, 1000 + coins_1(state));
+}
+
+Test(reload, an_actor_that_cannot_migrate_stops_on_its_old_code_and_state) {
+    blueprint *first = draw(1), *next = draw(2);
+    first->purse.on_stop = tell_at_stop;
+    first->purse.restarts = next->purse.restarts = 0;
+    open_bank(first);
+    purse_on(0, 13);
+    EXPECT(reload(draw(2)), TYD_CONFLICT);
+    cr_assert(strstr(error.message, "now has restarts"), "%s", error.message);
+    OK(reload(next));
+    advance_ms(1);
+    EXPECT_JOURNAL({0, SAID, 1013});
+    EXPECT(bank().older_builds, 0);
+}
+
+Test(reload, an_actor_that_cannot_migrate_while_it_waits_to_restart_stays_down) {
+    open_bank(draw(1));
+    tyd_actor purse = purse_on(0, 13);
+    post(purse, OP_CRASH, 0);
+    advance_ms(1);
+    OK(reload(draw(2)));
+    EXPECT(outcome.actors_failed, 1);
+    advance_ms(500);
+    EXPECT(metric("actors_restarted"), 0);
+    EXPECT(metric("actors"), 1);
+    EXPECT(bank().older_builds, 0);
+}
+
 Test(reload, a_core_switches_before_it_takes_mail_from_one_that_has) {
     open_bank(draw(1));
     tyd_actor purse = purse_on(1, 5);
     OK(tyd_sim_stall(stage.sim, 1, TYD_SEC(6)));
-    EXPECT(reload(draw(2)), TYD_TIMEOUT);
+    OK(reload(draw(2)));
+    EXPECT(outcome.cores_behind, 1);
     EXPECT(reload(draw(2)), TYD_REFUSED);
     AS(stage.director) OK(tyd_send(ctx, purse, OP_NEW, TYD_NO_BODY));
     advance_ms(2000);
@@ -364,7 +397,7 @@ Test(reload, an_extension_migrates_in_place_within_its_room) {
 
     open_bank(draw_extension(1, sizeof(purse_2)));
     tyd_actor puppet = PUPPET(0);
-    int64_t *before;
+    int64_t *before = NULL;
     AS(puppet) * (before = tyd_state_of(ctx, puppet)) = 77;
     OK(reload(draw_extension(2, 0)));
     AS(puppet) cr_assert(tyd_state_of(ctx, puppet) == before && *before == 77);
@@ -406,11 +439,12 @@ Test(reload, a_build_that_is_wrong_or_incompatible_leaves_the_old_one_running) {
     open_bank(draw(1));
     tyd_actor purse = purse_on(0, 5);
     EXPECT_REFUSAL(next->module.abi = TYD_ABI + 1, TYD_UNSUPPORTED, "ABI");
-    EXPECT_REFUSAL(next->module.reserved[3] = 1, TYD_UNSUPPORTED, "does not have");
+    EXPECT_REFUSAL(next->module.reserved[2] = 1, TYD_UNSUPPORTED, "does not have");
     EXPECT_REFUSAL(next->handlers[0].fn = NULL, TYD_INVALID, "has no function");
     EXPECT_REFUSAL(next->module.opcodes.items = &greedy, TYD_EXISTS, "overlap");
     EXPECT_REFUSAL(next->module.name = "mint", TYD_CONFLICT, "named \"mint\"");
     EXPECT_REFUSAL(next->module.state_size = 8, TYD_CONFLICT, "module's state_size");
+    EXPECT_REFUSAL(next->module.state_version = 1, TYD_CONFLICT, "module's state_version");
     EXPECT_REFUSAL(next->module.login_gate = true, TYD_CONFLICT, "login_gate");
     EXPECT_REFUSAL(
         (next->module.settings = (__typeof__(next->module.settings)){&setting, 1, sizeof setting}),
@@ -452,12 +486,12 @@ Test(reload, only_so_many_earlier_catalogs_are_kept_for_handlers_that_wait) {
 
 Test(reload, is_refused_unless_running_and_for_no_such_module) {
     open_bank(draw(1));
-    EXPECT(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){.name = "bnak"}, &error),
+    EXPECT(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){.name = "bnak"}, 1, NULL, &error),
            TYD_NOT_FOUND);
     cr_assert(strstr(error.message, "did you mean \"bank\""), "%s", error.message);
-    EXPECT(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){.name = "bank"}, &error),
+    EXPECT(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){.name = "bank"}, 1, NULL, &error),
            TYD_INVALID);
-    EXPECT(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){0}, &error), TYD_INVALID);
+    EXPECT(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){0}, 1, NULL, &error), TYD_INVALID);
     OK(tyd_runtime_stop(stage.runtime, NULL));
     EXPECT(reload(draw(1)), TYD_STOPPED);
 }

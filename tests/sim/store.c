@@ -75,6 +75,8 @@ static tyd_status trade(tyd_ctx *ctx) {
     tyd_entry written;
     OK(tyd_store_call(ctx, &swap, &result));
     EXPECT(tyd_store_next(&result, &written), true);
+    tyd_entry none;
+    cr_assert(!tyd_store_next(&(tyd_bytes){0}, &none) && none.version == TYD_ABSENT);
     EXPECT(expect_value(ctx, "bob", "sword"), written.version);
     expect_value(ctx, "ann", NULL);
     expect_value(ctx, "cat", NULL);

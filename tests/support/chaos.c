@@ -283,9 +283,10 @@ void chaos_load(tyd_runtime *runtime, struct chaos *chaos) {
     PROMISE(chaos, tyd_runtime_load(runtime, &def, NULL) == TYD_OK);
 }
 
-static tyd_status migrate(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old) {
-    imp *self = memcpy(state, old.data, sizeof *self);
-    PROMISE(self->chaos, !self->is_waiting && old.size == sizeof *self + 64 * (size_t)old_version);
+static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
+    imp *self = memcpy(state, old->state.data, sizeof *self);
+    PROMISE(self->chaos,
+            !self->is_waiting && old->state.size == sizeof *self + 64 * (size_t)old->version);
     self->chaos->migrations++;
     return TYD_OK;
 }
@@ -301,7 +302,9 @@ void chaos_reload(tyd_runtime *runtime, struct chaos *chaos) {
     next->module.actors.items = memcpy(next->types, module.actors.items, sizeof next->types);
     next->types[0] = &next->imp;
     tyd_reload_def def = {"chaos", .module = &next->module};
-    PROMISE(chaos, tyd_runtime_reload(runtime, &def, NULL) == TYD_OK);
+    tyd_reload_result result;
+    PROMISE(chaos, tyd_runtime_reload(runtime, &def, 1, &result, NULL) == TYD_OK);
+    PROMISE(chaos, result.actors_failed == 0 && result.cores_behind == 0);
 }
 
 uint64_t chaos_metric(tyd_runtime *runtime, const char *name) {

@@ -1,5 +1,6 @@
-/* Reloads a module, or the tables. The console does not link the gameplay library, so it posts to
+/* Reloads modules, or the tables. The console does not link the gameplay library, so it posts to
  * that library's service, and reads the outcome from what the service shows. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "api/api.h"
@@ -9,6 +10,7 @@
 #define TABLES_SERVICE "tables"
 #define TABLES_PATIENCE TYD_SEC(15)
 
+enum { NAMES_SIZE = 4096, NAMES_MAX = 64 };
 enum { OP_RELOAD_TABLES = 300, OUTCOME_LINES = 101, OUTCOME_ROOM = 64 << 10 };
 
 static bool find_module(tyd_runtime *runtime, const char *name, tyd_module_info *info) {
@@ -18,28 +20,44 @@ static bool find_module(tyd_runtime *runtime, const char *name, tyd_module_info 
     return false;
 }
 
-void api_reload(exchange *self) {
-    char name[SEARCH_SIZE];
-    ask_text(self, "name", name);
-    if (!name[0])
-        refuse(self, HTTP_BAD_REQUEST, "bad_parameter", "The parameter name must name a module.");
-    if (self->is_refused) return;
-
-    tyd_runtime *runtime = self->console->runtime;
+static void put_reloaded(exchange *self, const tyd_reload_def *defs, size_t count,
+                         tyd_reload_result result) {
+    char text[200];
     tyd_module_info info;
-    if (strcmp(name, TABLES_SERVICE) == 0 && !find_module(runtime, name, &info)) {
-        refuse(self, HTTP_NOT_FOUND, "not_found",
+    if (result.actors_failed > 0 || result.cores_behind > 0) {
+        snprintf(text, sizeof text,
+                 "The new code is in. Actors that could not migrate: %" PRIu64
+                 ". Cores that are stuck, and have yet to switch: %" PRIu64 ".",
+                 result.actors_failed, result.cores_behind);
+        refuse(self, HTTP_INTERNAL_ERROR, "partly_reloaded", text);
+    } else if (count == 1 && find_module(self->console->runtime, defs->name, &info)) {
+        put_deed(self, "Reloaded %s, as build %s.", info.name, info.build);
+    } else {
+        put_deed(self, "Reloaded %zu modules together.", count);
+    }
+}
+
+void api_reload(exchange *self) {
+    char names[NAMES_SIZE], *rest = names;
+    tyd_reload_def defs[NAMES_MAX] = {0};
+    size_t count = 0;
+    bool is_given = http_query_text(self->request, "name", names, sizeof names) && names[0];
+    while (is_given && rest && count < NAMES_MAX) defs[count++].name = strsep(&rest, ",");
+    if (rest) {
+        refuse(self, HTTP_BAD_REQUEST, "bad_parameter",
+               "The parameter name must name 1 to 64 modules, with commas between them.");
+        return;
+    }
+    tyd_runtime *runtime = self->console->runtime;
+    if (strcmp(names, TABLES_SERVICE) == 0 && !find_module(runtime, names, &(tyd_module_info){0})) {
+        refuse(self, HTTP_CONFLICT, "not_reloaded",
                "No module is named tables. For the tables, use: tickyard ctl reload-tables");
         return;
     }
     tyd_error error;
-    tyd_status status = tyd_runtime_reload(runtime, &(tyd_reload_def){name}, &error);
-    if (!find_module(runtime, name, &info)) {
-        refuse(self, HTTP_NOT_FOUND, "not_found", error.message);
-    } else if (status == TYD_OK) {
-        put_deed(self, "Reloaded %s, as build %s.", name, info.build);
-    } else if (status == TYD_FAILED || status == TYD_TIMEOUT) {
-        refuse(self, HTTP_INTERNAL_ERROR, "partly_reloaded", error.message);
+    tyd_reload_result result;
+    if (tyd_runtime_reload(runtime, defs, count, &result, &error) == TYD_OK) {
+        put_reloaded(self, defs, count, result);
     } else {
         refuse(self, HTTP_CONFLICT, "not_reloaded", error.message);
     }

@@ -41,9 +41,23 @@ typedef enum tyd_route {
     TYD_BOUND,        /* the one chosen with tyd_client_bind */
 } tyd_route;
 
+typedef enum tyd_migration_cause {
+    TYD_FROM_STORE = 1, /* a load: `state` is what was saved, and `on_start` comes next */
+    TYD_FROM_RELOAD,    /* all of a running actor's state, with whatever `on_start` has set up */
+    TYD_FROM_SPAWN,     /* what it is spawned or restarted with. The hook runs outside any actor */
+} tyd_migration_cause;
+
+typedef struct tyd_migration {
+    tyd_migration_cause cause;
+    uint32_t version;
+    tyd_bytes state; /* aligned for any type */
+} tyd_migration;
+
 typedef struct tyd_actor_def {
-    const char *name;  /* unique among all modules */
-    size_t state_size; /* it starts zeroed, is aligned for any type, and moves only to migrate */
+    const char *name; /* unique among all modules */
+    /* State starts zeroed, is aligned for any type, and moves only to migrate. A reload unloads a
+     * module's literals, statics and functions, so no state or body may point to one. */
+    size_t state_size;
     tyd_route route;
     uint32_t mailbox; /* messages; default: the `mailbox` limit */
     TYD_LIST_OF(tyd_handler_def) handlers;
@@ -78,17 +92,18 @@ typedef struct tyd_actor_def {
     /* In a persistent type or its extension: how much of the state, from its start, is saved. That
      * must hold no pointer or id. Where it is all zero, nothing is stored. */
     size_t saved_size;
-    tyd_duration
-        idle_stop; /* a persistent actor stops after this long with no message; default: never */
+    tyd_duration idle_stop; /* it stops after this long with no message; default: never */
 
     /* Raise the version whenever the state's layout or meaning changes. The hook then fills in the
-     * zeroed `state` from that of an earlier version: from all of it at a reload, or from what was
-     * saved of it at a load. `old` is aligned for any type. It can't await. An error fails the
-     * actor, and leaves what is saved as it was. The state that an actor is spawned or restarted
-     * with goes through the hook too, outside any actor. */
+     * zeroed `state` from that of an earlier version. It can't await. After an error, leave what
+     * `old` points to alone: the actor stops on its old code, and what is saved keeps its version.
+     */
+    tyd_status (*on_migrate)(tyd_ctx *ctx, void *state, const tyd_migration *old);
     uint32_t state_version;
-    uint32_t state_room; /* bytes to keep for a reload to grow into, where modules share the type */
-    tyd_status (*on_migrate)(tyd_ctx *ctx, void *state, uint32_t old_version, tyd_bytes old);
+    /* For an extension that reads its type's own state: the version that it is built for. With any
+     * other, the two modules are refused. Default: any. */
+    uint32_t extends_version;
+    size_t state_room; /* bytes to keep for a reload to grow into, where modules share the type */
 } tyd_actor_def;
 
 typedef enum tyd_place {

@@ -67,8 +67,8 @@ typedef struct tyd_module_def {
     size_t state_size;
     tyd_status (*on_start)(tyd_ctx *ctx, void *state);
     void (*on_stop)(tyd_ctx *ctx, void *state);
-    /* A reload keeps the state, and runs only this hook of the new build: on each core, once its
-     * actors have switched. Use it to set up statics, and to renew pointers into the module. */
+    /* A reload keeps the state and what is shared, and runs only this hook of the new build: on
+     * each core, before its actors switch. Use it to renew the state's pointers into the module. */
     void (*on_reload)(tyd_ctx *ctx, void *state);
 
     /* Runs once, in load order, when all modules are loaded and before any core starts. It may
@@ -80,10 +80,14 @@ typedef struct tyd_module_def {
 
     TYD_LIST_OF(tyd_metric_def) metrics;
 
+    /* Of this module's state and shared data. These can't migrate, so a reload may not change it.
+     */
+    uint32_t state_version;
+
     /* Shuts the login gate, for all modules: until tyd_client_login, a client reaches only the
      * handlers that are marked `before_login`. */
     bool login_gate;
-    uint8_t reserved[7];
+    uint8_t reserved[3];
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)
@@ -129,7 +133,7 @@ TYD_API const char *tyd_setting_text(const tyd_ctx *ctx, const char *name);
 TYD_API int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name);
 
 /* Copies an export of any module into `value`, zeroing what the exporter's struct lacks. Use the
- * pointers in it only until the handler returns. TYD_NOT_FOUND, TYD_INVALID. */
+ * pointers in it only until the handler returns or awaits. TYD_NOT_FOUND, TYD_INVALID. */
 TYD_API tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *name,
                                    void *value, size_t size);
 
@@ -139,7 +143,7 @@ typedef struct tyd_export {
 } tyd_export;
 
 /* Lists the exports of all modules, from index 0, then NULL. An index names the same export on
- * every core for the whole run. Use the result only until the handler returns. */
+ * every core for the whole run. Use the result only until the handler returns or awaits. */
 TYD_API const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index);
 
 typedef struct tyd_scope {

@@ -161,25 +161,33 @@ TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_
 TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
 
 typedef struct tyd_reload_def {
-    const char *name;             /* of a loaded module */
-    const char *path;             /* default: the path that it was first loaded from */
+    const char *name;             /* of a loaded module, whose file is read again */
     const tyd_module_def *module; /* in place of a file; it must outlive the runtime */
 } tyd_reload_def;
 
-/* Replaces a module's code, from any thread but the runtime's own, and returns once every core has
- * switched. The manual says what a new build may change.
- *
- * The old build goes on after the errors of tyd_runtime_load, TYD_CONFLICT if the new one is not
- * compatible, TYD_REFUSED if the system refuses something or another reload is under way,
- * TYD_STOPPED unless running, and TYD_CANNOT_AWAIT. The new one takes over after TYD_FAILED, when
- * an `on_migrate` has failed some actor, and TYD_TIMEOUT, when a core has not switched within the
- * `request_timeout` limit. */
-TYD_API tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *def,
-                                            size_t def_size, tyd_error *error);
+typedef struct tyd_reload_result {
+    uint64_t
+        actors_failed; /* to migrate. One that is in a wait migrates later, and is only logged */
+    uint64_t cores_behind; /* had not switched within the `request_timeout` limit, but will */
+} tyd_reload_result;
 
-static inline tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *def,
+/* Replaces the code of `count` modules, all or none, from any thread but the runtime's own. It
+ * returns once the cores have switched. The manual says what a new build may change. `result` may
+ * be NULL.
+ *
+ * After any error the old builds go on: those of tyd_runtime_load, TYD_CONFLICT if a new one is not
+ * compatible, TYD_REFUSED if another reload is under way, TYD_STOPPED unless running, TYD_FAILED,
+ * TYD_CANNOT_AWAIT. */
+TYD_API tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                            size_t count, size_t def_size,
+                                            tyd_reload_result *result, size_t result_size,
+                                            tyd_error *error);
+
+static inline tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                            size_t count, tyd_reload_result *result,
                                             tyd_error *error) {
-    return tyd_runtime_reload_sized(runtime, def, sizeof *def, error);
+    return tyd_runtime_reload_sized(runtime, defs, count, sizeof *defs, result, sizeof *result,
+                                    error);
 }
 
 /* The strings last as long as the runtime. */

@@ -79,10 +79,12 @@ static inline tyd_status tyd_store_call(tyd_ctx *ctx, const tyd_store_def *def, 
     return tyd_store_call_sized(ctx, def, sizeof *def, result);
 }
 
-/* Takes the first entry off a result. False, and a zero entry, if there is none. Any thread. */
+/* Takes the first entry off a result. If there is none: false, and an empty entry whose version is
+ * TYD_ABSENT. Any thread. */
 TYD_API bool tyd_store_next(tyd_bytes *result, tyd_entry *entry);
 
-/* The common cases, awaited. If there is no entry, its version is TYD_ABSENT. */
+/* The common cases, awaited. If there is no entry, its version is TYD_ABSENT. Its bytes last as
+ * long as a reply's: see await.h. */
 TYD_API tyd_status tyd_store_get(tyd_ctx *ctx, tyd_bytes key, tyd_entry *entry);
 TYD_API tyd_status tyd_store_put(tyd_ctx *ctx, tyd_bytes key, tyd_bytes value);
 TYD_API tyd_status tyd_store_delete(tyd_ctx *ctx, tyd_bytes key);

@@ -178,7 +178,9 @@ static void stop(tyd_ctx *ctx, void *state) {
 
 const tyd_actor_def pilot_actor = {
     .extends = PLAYER_TYPE,
+    .extends_version = PLAYER_VERSION,
     .state_size = sizeof(pilot),
+    .state_room = sizeof(pilot) + ROOM_TO_GROW,
     .saved_size = sizeof(body_save),
     .on_start = start,
     .on_stop = stop,

@@ -63,7 +63,9 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 
 static const tyd_actor_def speaker_actor = {
     .extends = PLAYER_TYPE,
+    .extends_version = PLAYER_VERSION,
     .state_size = sizeof(speaker),
+    .state_room = sizeof(speaker) + ROOM_TO_GROW,
     .on_start = start,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_SAY, .fn = say, .from_client = true, .max_size = 2 + CHAT_LINE_MAX},

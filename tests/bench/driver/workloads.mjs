@@ -190,6 +190,13 @@ export const WORKLOADS = [
     target: { faster: 10, against: ACTOR_PEERS },
   },
   {
+    name: "actors.reload",
+    about: "A reload that migrates 1M actors from 32 bytes of state to 64",
+    unit: "ns",
+    settings: { cores: 1, actors: MILLION },
+    subjects: { tickyard: program("reload", "reload") },
+  },
+  {
     name: "actors.bytes",
     about: "Memory for each of 1M idle actors",
     unit: "B",

@@ -1,6 +1,15 @@
 # Bundles the pages into C headers. TICKYARD_WEB_DIR is the folder that holds node_modules. The work
 # is done on a copy in the build folder, so the source tree is never written to, and any number of
-# builds can share it.
+# builds can share it. A source archive has the headers already, in built/, and so needs no Node.js.
+
+add_custom_target(tickyard_pages)
+
+if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/built AND NOT TICKYARD_TESTS)
+  function(tickyard_embed_page target page)
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/built/${page})
+  endfunction()
+  return()
+endif()
 
 find_program(NODE_PROGRAM NAMES node nodejs)
 find_program(NPM_PROGRAM npm)
@@ -45,6 +54,8 @@ function(tickyard_embed_page target page)
     WORKING_DIRECTORY ${TICKYARD_WEB_DIR}
     COMMENT "Bundling the ${page}'s page"
     VERBATIM)
-  target_sources(${target} PRIVATE ${copy}/page_files.h)
+  add_custom_target(tickyard_page_${page} DEPENDS ${copy}/page_files.h)
+  add_dependencies(tickyard_pages tickyard_page_${page})
+  add_dependencies(${target} tickyard_page_${page})
   target_include_directories(${target} PRIVATE ${copy})
 endfunction()

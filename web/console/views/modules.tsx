@@ -48,12 +48,9 @@ function Build({ module }: { module: Module }) {
   return (
     <>
       <div>
-        <dt>
-          Build
-          <small>{path}</small>
-        </dt>
+        <dt>Build</dt>
         <dd class="links">
-          <code title="The start of the file’s SHA-256">{build}</code>
+          <code title={`The start of the SHA-256 of ${path}`}>{build}</code>
           <ActionButton
             text="Reload"
             verb="Reload"

@@ -31,10 +31,14 @@ async function join(t, relay, name, device = LAPTOP) {
     assert.deepEqual(faults, []);
   });
   await page.goto(origin);
-  await page.getByLabel("Your name").fill(name);
-  await button(page, "Join").click();
+  await logIn(page, name);
   await shows(page, "You", "100 / 100");
   return page;
+}
+
+async function logIn(page, name) {
+  await page.getByLabel("Your name").fill(name);
+  await button(page, "Join").click();
 }
 
 const shows = (page, label, hasText) =>
@@ -51,7 +55,7 @@ describe("the arena", { timeout: 100_000 }, () => {
   });
   after(() => browser.close());
 
-  test("a player gains a buff, slays a monster, and plays on after a drop", async (t) => {
+  test("a player gains a buff, slays a monster, and outlasts a drop and a reload", async (t) => {
     const { server, relay } = await serveArena(t);
     const page = await join(t, relay, "ann");
     await page.keyboard.press("7");
@@ -74,6 +78,10 @@ describe("the arena", { timeout: 100_000 }, () => {
     await shows(page, "You", "1 slain today");
     await say(page, "after");
     await says(page, "log", /^ann beforeann after$/);
+
+    await page.reload();
+    await logIn(page, "ann");
+    await shows(page, "You", "1 slain today");
   });
 
   test("on a phone, names and chat stay text, and a tap casts", async (t) => {

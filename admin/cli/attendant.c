@@ -7,9 +7,13 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <systemd/sd-daemon.h>
+#include <tickyard/metrics.h>
 #include <unistd.h>
 
-enum { LOOK_MS = 100 };
+#include "common/check.h"
+
+enum { LOOK_MS = 100, BEATS_IN_TIMEOUT = 4 };
 
 static bool terminal_is_there(void) {
     int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -42,20 +46,40 @@ static void hear_hangup(attendant *self) {
     }
 }
 
+/* With none, systemd ends a server whose core stays stuck, and starts it again. */
+static void give_sign_of_life(const attendant *self) {
+    for (uint32_t core = 0; core < tyd_runtime_cores(self->runtime); core++) {
+        if (tyd_stuck_read(self->runtime, core, &(tyd_stuck){0}) == TYD_OK) return;
+    }
+    sd_notify(false, "WATCHDOG=1");
+}
+
+static int beat_wanted(void) {
+    uint64_t timeout_us;
+    if (sd_watchdog_enabled(false, &timeout_us) <= 0) return -1;
+    return (int)MIN(timeout_us / 1000 / BEATS_IN_TIMEOUT + 1, INT32_MAX);
+}
+
 static void *attend(void *argument) {
     attendant *self = argument;
+    sd_notify(false, "READY=1");
     for (;;) {
         struct pollfd asked[] = {{self->stop->fd, POLLIN, 0}, {self->hangups, POLLIN, 0}};
-        poll(asked, 2, self->is_watching ? LOOK_MS : -1);
-        if (asked[0].revents) return NULL;
+        poll(asked, 2, self->is_watching ? LOOK_MS : self->beat_ms);
+        if (asked[0].revents) break;
+        if (self->beat_ms > 0) give_sign_of_life(self);
         if (asked[1].revents) hear_hangup(self);
         if (self->is_watching) watch_look(&self->files);
     }
+    sd_notify(false, "STOPPING=1");
+    return NULL;
 }
 
 bool attendant_start(attendant *self, tyd_runtime *runtime, const config *settings,
                      const stop_signal *stop) {
     self->stop = stop;
+    self->runtime = runtime;
+    self->beat_ms = beat_wanted();
     self->files = watch_of(runtime, settings);
     self->is_watching = settings->watch;
     int failure = pthread_create(&self->thread, NULL, attend, self);

@@ -1,5 +1,5 @@
-/* A thread that serves a running server's surroundings: it reloads on SIGHUP, or as files change.
- */
+/* A thread that serves a running server's surroundings: it reloads on SIGHUP or as files change,
+ * and tells systemd how the server is. */
 #pragma once
 
 #include "stop_signal.h"
@@ -11,6 +11,8 @@ typedef struct {
     const stop_signal *stop;
     watch files;
     bool is_watching;
+    tyd_runtime *runtime;
+    int beat_ms; /* between signs of life for systemd, or -1 */
     pthread_t thread;
 } attendant;
 

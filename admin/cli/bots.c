@@ -11,7 +11,7 @@ enum { DEFAULT_CLIENTS = 100, CLIENTS_MAX = 60000, DEFAULT_SECONDS = 5, SECONDS_
 enum { RATE_MAX = 100000000 };
 
 static const flag bots_flags[] = {
-    {"--connect", "HOST:PORT", "The server's game address (" DEFAULT_LISTEN ")"},
+    CONNECT_FLAG,
     {"--transport", "NAME", "tcp or websocket (tcp)"},
     {"--clients", "N", "How many connections to make (100)"},
     {"--seconds", "S", "How long to send for (5)"},
@@ -40,13 +40,7 @@ static line_transport read_transport(const arguments *given, problems *faults) {
 
 static plan read_plan(const arguments *given, problems *faults) {
     plan self = {.server_name = arguments_text(given, "--connect", DEFAULT_LISTEN)};
-    tyd_error error;
-    if (endpoint_parse(self.server_name, &self.server, &error) != TYD_OK) {
-        problems_add(faults, COMMAND_LINE, "--connect: %s", error.message);
-    } else if (endpoint_port(&self.server) == 0) {
-        problems_add(faults, COMMAND_LINE,
-                     "--connect: give the port in the server's ready line, not 0");
-    }
+    self.server = config_read_connect(given, faults);
     self.transport = read_transport(given, faults);
     number_range clients = {.min = 1, .max = CLIENTS_MAX};
     number_range seconds = {.min = 0.01, .max = SECONDS_MAX, .allows_fractions = true};

@@ -33,3 +33,5 @@ extern const command check_command;
 extern const command sim_command;
 extern const command bots_command;
 extern const command ctl_command;
+extern const command new_command;
+extern const command talk_command;

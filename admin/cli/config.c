@@ -5,7 +5,6 @@
 #include <strings.h>
 #include <tickyard/table.h>
 
-#include "base/address.h"
 #include "common/check.h"
 #include "common/error.h"
 #include "common/input/hint.h"
@@ -259,6 +258,19 @@ config config_read_from(const char *path, const arguments *given, problems *faul
     read_flags(&self, given, faults);
     config_check(&self, faults);
     return self;
+}
+
+endpoint config_read_connect(const arguments *given, problems *faults) {
+    endpoint server = {0};
+    tyd_error error;
+    if (endpoint_parse(arguments_text(given, "--connect", DEFAULT_LISTEN), &server, &error) !=
+        TYD_OK) {
+        problems_add(faults, COMMAND_LINE, "--connect: %s", error.message);
+    } else if (endpoint_port(&server) == 0) {
+        problems_add(faults, COMMAND_LINE,
+                     "--connect: give the port in the server's ready line, not 0");
+    }
+    return server;
 }
 
 bool config_names_game(const config *self) {

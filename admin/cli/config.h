@@ -4,6 +4,7 @@
 #include <tickyard/runtime.h>
 
 #include "arguments.h"
+#include "base/address.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:7100"
 #define DEFAULT_ADMIN "127.0.0.1:7180"
@@ -50,6 +51,11 @@ typedef struct {
 const config_option *config_option_at(size_t index);
 
 extern const flag config_flags[];
+
+/* For the commands that are clients. */
+#define CONNECT_FLAG \
+    { "--connect", "HOST:PORT", "The server's game address (" DEFAULT_LISTEN ")" }
+endpoint config_read_connect(const arguments *given, problems *faults);
 
 /* Reads the file that the operand names, if there is one, and config_flags. Free the result,
  * problems or not. */

@@ -34,7 +34,7 @@ add_fixture_module(combat claim.c NAME="combat" FIRST=1000 LAST=2002 ABI=TYD_ABI
 add_fixture_module(character claim.c NAME="character" FIRST=2000 LAST=2999 ABI=TYD_ABI)
 add_fixture_module(future claim.c NAME="future" FIRST=3000 LAST=3999 ABI=999)
 
-foreach(program probe_io_uring refuse_io_uring)
+foreach(program probe_io_uring refuse_io_uring hear_notices)
   add_executable(e2e_${program} fixtures/${program}.c)
   set_target_properties(e2e_${program} PROPERTIES OUTPUT_NAME ${program})
 endforeach()
@@ -69,7 +69,7 @@ add_soak(kill kill TICKYARD_ROUNDS=200)
 
 add_e2e_test(demo demo)
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus crowd store reload)
+              prometheus crowd store reload new talk)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

@@ -12,13 +12,13 @@ const [SAY, SPIN, RELEASE, SCRIBBLE, SCRIBBLE_IN_WORK, RECURSE, RECURSE_AWAITING
   range(9).map((offset) => 5000 + offset);
 const [LEAP, LOSE_MESSAGE] = [5009, 5010];
 
-async function serve(t, config = {}) {
+async function serve(t, config = {}, through = []) {
   const folder = folderWith(t, {});
   const gate = join(folder, "gate");
   const modules = ["echo", { name: fixture("trouble.so"), settings: { gate } }];
   writeFileSync(join(folder, "game.json"), JSON.stringify({ cores: 2, modules, ...config }));
   const args = ["run", join(folder, "game.json"), ...ANY_PORTS];
-  const server = await Server.start(t, args, { through: ["prlimit", "--core=0"] });
+  const server = await Server.start(t, args, { through: ["prlimit", "--core=0", ...through] });
   return Object.assign(server, { gate });
 }
 
@@ -193,5 +193,35 @@ describe("the log", () => {
     });
     server.child.stderr.resume();
     await server.logs(/\d+ log lines were dropped/);
+  });
+});
+
+describe("systemd", { concurrency: 2 }, () => {
+  const heardBy = (t, microseconds) => [
+    fixture("hear_notices"),
+    join(folderWith(t, {}), "socket"),
+    "env",
+    `WATCHDOG_USEC=${microseconds}`,
+  ];
+
+  test("gets signs of life again and again", async (t) => {
+    const server = await serve(t, {}, heardBy(t, 40_000));
+    await server.logs(/(notice WATCHDOG=1\n.*){3}/s);
+    await server.stop();
+  });
+
+  // The period is an hour here, so only a SIGHUP makes the server think of giving one.
+  test("hears of the start and the stop, and nothing while a core is stuck", async (t) => {
+    const server = await serve(t, { limits: { handler_timeout_ms: 100 } }, heardBy(t, 3.6e9));
+    const [looper, other] = [await server.connect(), await server.connect()];
+    server.child.kill("SIGHUP");
+    await server.logs(/on SIGHUP/);
+    looper.send(frame(SPIN, 1));
+    await server.logs(/core 0 is stuck/);
+    server.child.kill("SIGHUP");
+    await server.logs(/on SIGHUP.*on SIGHUP/s);
+    await other.call(RELEASE);
+    await server.stop();
+    assert.deepEqual(server.stderr.match(/(?<=notice )\w+/g), ["READY", "WATCHDOG", "STOPPING"]);
   });
 });

@@ -1,10 +1,15 @@
 # Tickyard as its users meet it: installed, and through the manual.
-foreach(name install manual)
+foreach(name install manual tutorial)
   add_test(NAME package.${name}
            COMMAND ${NODE_PROGRAM} --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
 endforeach()
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_BUILD=${PROJECT_BINARY_DIR}
                 CMAKE=${CMAKE_COMMAND})
-set_tests_properties(package.install package.manual PROPERTIES
+set_tests_properties(package.install package.manual package.tutorial PROPERTIES
   LABELS package TIMEOUT 200 ENVIRONMENT "${environment}")
+
+# Gives the linters the template's flags.
+add_library(template_sources OBJECT EXCLUDE_FROM_ALL
+  ${PROJECT_SOURCE_DIR}/packaging/template/starter.c ${PROJECT_SOURCE_DIR}/packaging/template/test.c)
+target_link_libraries(template_sources PRIVATE tickyard::tickyard)

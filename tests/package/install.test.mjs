@@ -1,47 +1,12 @@
-// Installs the build into an empty prefix, and builds and runs the manual's code against that.
+// An installed Tickyard's headers and libraries, and the manual's code built against them.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { spawnSync } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { startServer } from "../console/server.mjs";
-import { Client } from "../e2e/support/client.mjs";
 import { cFiles, codeBlocks, PAGES } from "./pages.mjs";
-
-const { CMAKE, TICKYARD_BUILD } = process.env;
-const WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wno-unused-parameter", "-Werror"];
-
-const scratch = mkdtempSync(join(tmpdir(), "tickyard-install-"));
-after(() => rmSync(scratch, { recursive: true }));
-
-function run(program, args, input = "") {
-  try {
-    return execFileSync(program, args, {
-      input,
-      encoding: "utf8",
-      stdio: "pipe",
-      timeout: 120_000,
-    });
-  } catch (error) {
-    assert.fail(`${error.message}\n${error.stdout}`);
-  }
-}
-
-const prefix = join(scratch, "a prefix");
-run(CMAKE, ["--install", TICKYARD_BUILD, "--prefix", prefix]);
-process.env.TICKYARD = join(prefix, "bin/tickyard");
-
-/** Builds a CMake project from `{path: content}`, and returns its build folder. */
-function buildProject(name, files) {
-  const [source, build] = [join(scratch, name), join(scratch, name, "build")];
-  mkdirSync(source);
-  for (const [path, content] of Object.entries(files)) writeFileSync(join(source, path), content);
-  const options = [`-DCMAKE_PREFIX_PATH=${prefix}`, `-DCMAKE_C_FLAGS=${WARNINGS.join(" ")}`];
-  run(CMAKE, ["-S", source, "-B", build, ...options]);
-  run(CMAKE, ["--build", build]);
-  return build;
-}
+import { buildProject, prefix, run, scratch, WARNINGS } from "./project.mjs";
 
 test("each header compiles alone, as C11 and as C++17", () => {
   const include = join(prefix, "include");
@@ -79,19 +44,6 @@ test("the libraries export only tyd_ names, and the wheel needs only libc", () =
   ]);
 });
 
-test("the first module builds as the manual says, and answers a client", async (t) => {
-  const build = buildProject("scout", {
-    "CMakeLists.txt": codeBlocks("docs/modules.md", "cmake")[0],
-    "scout.c": cFiles("docs/modules.md")[0],
-  });
-  const flags = ["--module", join(build, "scout.so"), "--module", "echo"];
-  const server = await startServer("run", { flags });
-  t.after(server.stop);
-  const client = await Client.connect(Number(server.game.split(":")[1]));
-  assert.deepEqual([...(await client.call(4000))], [90]);
-  client.socket.destroy();
-});
-
 test("the demo finds the installed arena, whose page its port serves", async (t) => {
   const server = await startServer("demo", { flags: ["--bots", "0"] });
   t.after(server.stop);
@@ -111,7 +63,7 @@ test("the manual's scenario prints what the manual says", () => {
 });
 
 test("the manual's code builds, its programs succeed, and its modules start", async () => {
-  const examples = PAGES.flatMap((page) =>
+  const examples = PAGES.filter((page) => page !== "docs/tutorial.md").flatMap((page) =>
     cFiles(page).map((code, index) => ({
       name: `${basename(page, ".md")}_${index + 1}`,
       code,

@@ -221,7 +221,7 @@ tyd_status switchboard_open(switchboard *self, const switchboard_def *def, int s
     int epoll = epoll_create1(EPOLL_CLOEXEC);
     struct epoll_event stop = {.events = EPOLLIN | EPOLLONESHOT, .data.ptr = NULL};
     if (epoll < 0 || epoll_ctl(epoll, EPOLL_CTL_ADD, stop_fd, &stop) != 0) {
-        error_write(error, "can't set up the bots: %s", strerror(errno));
+        error_write(error, "can't make an epoll: %s", strerror(errno));
         if (epoll >= 0) close(epoll);
         return TYD_FAILED;
     }

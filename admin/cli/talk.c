@@ -1,0 +1,177 @@
+/* tickyard talk: a client whose requests are typed, a line each. */
+#include <ctype.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bots/line.h"
+#include "config.h"
+#include "ctl/print.h"
+#include "must.h"
+#include "stop_signal.h"
+
+enum { TYPED_MAX = 1 << 18, KEEP_ALIVE_MS = 10000 };
+
+static const flag talk_flags[] = {CONNECT_FLAG, {0}};
+
+typedef struct {
+    line line;
+    const char *server;
+    uint32_t last_request;
+    bool awaits_reply;
+    bool is_at_end; /* of the input */
+    int exit_status;
+    int lines_read;
+    size_t typed_size;
+    char typed[TYPED_MAX + 1];
+} talk;
+
+/* As text if all of it can be read as that. */
+static void print_body(tyd_bytes body) {
+    if (body.size == 0) return;
+    char *text = must_format("%.*s", (int)body.size, (const char *)body.data),
+         *plain = plain_text(text);
+    if (strlen(plain) == body.size && strcmp(plain, text) == 0) {
+        printf(" %s", plain);
+    } else {
+        fputs(" 0x", stdout);
+        for (size_t i = 0; i < body.size; i++) printf("%02x", ((const uint8_t *)body.data)[i]);
+    }
+    free(plain);
+    free(text);
+}
+
+static void on_frame(line *from, frame_header header, tyd_bytes body) {
+    talk *self = CONTAINER_OF(from, talk, line);
+    if (header.request == 0) {
+        printf("%u push", header.opcode);
+    } else if (header.status < TYD_FIRST_GAME_STATUS) {
+        printf("%u %s", header.opcode, tyd_status_name(header.status));
+    } else {
+        printf("%u status %u", header.opcode, header.status);
+    }
+    print_body(body);
+    putchar('\n');
+    if (header.request == self->last_request) self->awaits_reply = false;
+    if (!report_flush_output()) {
+        self->exit_status = EXIT_FAILURE;
+        line_close(from);
+    }
+}
+
+static void on_failure(line *from, const char *why) {
+    talk *self = CONTAINER_OF(from, talk, line);
+    report("%s: %s", self->server, why);
+    self->exit_status = EXIT_FAILURE;
+}
+
+/* Decodes it in place. */
+static bool read_hex(char *text, tyd_bytes *body) {
+    size_t size = 0;
+    for (const char *next = text; *(next += strspn(next, " ")); next += 2) {
+        if (!isxdigit((unsigned char)next[0]) || !isxdigit((unsigned char)next[1])) return false;
+        text[size++] = (char)strtol((char[]){next[0], next[1], '\0'}, NULL, 16);
+    }
+    *body = tyd_bytes_of(text, size);
+    return true;
+}
+
+static void send_typed(talk *self, char *text) {
+    self->lines_read++;
+    text[strcspn(text, "\r")] = '\0';
+    text += strspn(text, " \t");
+    if (!text[0]) return;
+    char *rest = text;
+    unsigned long opcode = isdigit((unsigned char)text[0]) ? strtoul(text, &rest, 10) : ULONG_MAX;
+    bool is_valid = opcode <= UINT16_MAX && (!rest[0] || isblank((unsigned char)rest[0]));
+    rest += strspn(rest, " \t");
+    tyd_bytes body = tyd_text(rest);
+    if (is_valid && (strncmp(rest, "0x", 2) != 0 || read_hex(rest + 2, &body))) {
+        self->awaits_reply = true;
+        line_send(&self->line, (uint16_t)opcode, ++self->last_request, body);
+    } else {
+        report("line %d is not sent: give an opcode up to 65535, and then text, or 0x and pairs of "
+               "hex digits",
+               self->lines_read);
+        self->exit_status = EXIT_BAD_INPUT;
+    }
+}
+
+/* False if no whole line has been read. */
+static bool take_line(talk *self) {
+    char *end = memchr(self->typed, '\n', self->typed_size);
+    if (!end) return false;
+    *end++ = '\0';
+    send_typed(self, self->typed);
+    self->typed_size -= (size_t)(end - self->typed);
+    memmove(self->typed, end, self->typed_size);
+    return true;
+}
+
+static void read_input(talk *self) {
+    if (self->typed_size == TYPED_MAX) {
+        report("line %d is over %d bytes", self->lines_read + 1, TYPED_MAX);
+        self->exit_status = EXIT_BAD_INPUT;
+        line_close(&self->line);
+        return;
+    }
+    ssize_t got = read(STDIN_FILENO, self->typed + self->typed_size, TYPED_MAX - self->typed_size);
+    self->is_at_end = got <= 0;
+    if (self->is_at_end) self->typed[self->typed_size++] = '\n';
+    if (got > 0) self->typed_size += (size_t)got;
+}
+
+/* Each request waits for the answer to the one before, so a script's output is always the same. */
+static void converse(talk *self, switchboard *board) {
+    line_connect(&self->line, board);
+    while (self->line.state != LINE_CLOSED && !board->is_stopped) {
+        bool wants_line = self->line.state == LINE_OPEN && !self->awaits_reply;
+        if (!wants_line || !take_line(self)) {
+            if (wants_line && self->is_at_end) break;
+            struct pollfd ready[] = {{board->epoll, POLLIN, 0},
+                                     {wants_line ? STDIN_FILENO : -1, POLLIN, 0}};
+            if (poll(ready, 2, KEEP_ALIVE_MS) == 0)
+                line_send(&self->line, OPCODE_PING, 0, TYD_NO_BODY);
+            if (ready[1].revents) read_input(self);
+        }
+        switchboard_serve(board, 0);
+    }
+    line_close(&self->line);
+}
+
+static int run_talk(const arguments *given) {
+    problems faults = {0};
+    switchboard_def def = {config_read_connect(given, &faults), .on_frame = on_frame,
+                           .on_failure = on_failure};
+    if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
+    stop_signal stop;
+    if (!stop_signal_open(&stop)) return EXIT_FAILURE;
+
+    talk *self = must_allocate(1, sizeof *self);
+    self->server = arguments_text(given, "--connect", DEFAULT_LISTEN);
+    switchboard board;
+    tyd_error error;
+    if (switchboard_open(&board, &def, stop.fd, &error) == TYD_OK) {
+        converse(self, &board);
+        switchboard_close(&board);
+    } else {
+        on_failure(&self->line, error.message);
+    }
+    int status = self->exit_status;
+    free(self);
+    stop_signal_close(&stop);
+    return status;
+}
+
+static void describe_lines(void) {
+    puts("Each line is an opcode and a body, such as \"100 hello\" or \"101 0x000003e8\".\n");
+}
+
+const command talk_command = {
+    .name = "talk",
+    .summary = "Be a client: send the lines that you type, and print what comes",
+    .flags = {talk_flags},
+    .describe_operands = describe_lines,
+    .run = run_talk,
+};

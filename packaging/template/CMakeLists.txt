@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(starter C)
+find_package(tickyard REQUIRED)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+add_compile_options(-Wall -Wextra -Wno-unused-parameter)
+
+tickyard_add_module(starter starter.c)
+
+enable_testing()
+add_executable(starter_test test.c)
+target_link_libraries(starter_test PRIVATE tickyard::tickyard)
+add_test(NAME starter COMMAND starter_test $<TARGET_FILE:starter>)

@@ -23,7 +23,7 @@ bool is_help_flag(const char *word) {
 static const flag *find_flag(const command *target, const char *word, problems *faults) {
     char name[80];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    hint advice = hint_for(name);
+    hint advice = hint_for(name, NULL);
     const flag *known;
     for (size_t i = 0; (known = command_flag_at(target, i)); i++) {
         if (strcmp(known->name, name) == 0) return known;

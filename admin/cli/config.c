@@ -35,7 +35,7 @@ typedef struct {
 } choice;
 
 static tyd_status choose(const choice *choices, const char *text, int *value, tyd_error *error) {
-    hint advice = hint_for(text);
+    hint advice = hint_for(text, NULL);
     for (const choice *each = choices; each->name; each++) {
         if (strcasecmp(each->name, text) == 0) {
             *value = each->value;

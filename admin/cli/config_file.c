@@ -51,7 +51,7 @@ static const char *limit_form(const limit_info *limit) {
 }
 
 static void read_limit(reader *self, const cJSON *member) {
-    hint advice = hint_for(member->string);
+    hint advice = hint_for(member->string, self->file.faults);
     const limit_info *limit = find_limit(member->string, &advice);
     bool says_never = cJSON_IsString(member) && strcmp(json_text(member), "never") == 0;
     if (!limit) {
@@ -181,7 +181,7 @@ static const config_option *find_option(const char *key, hint *advice) {
 }
 
 static void read_member(reader *self, const cJSON *member) {
-    hint advice = hint_for(member->string);
+    hint advice = hint_for(member->string, self->file.faults);
     hint limit_advice = advice;
     const config_option *option = find_option(member->string, &advice);
     if (option) {

@@ -48,7 +48,7 @@ static void describe_verbs(void) {
 }
 
 static const verb *find_verb(const char *name, problems *faults) {
-    hint advice = hint_for(name);
+    hint advice = hint_for(name, faults);
     const verb *each;
     for (size_t i = 0; (each = verb_at(i)); i++) {
         if (strcmp(each->name, name) == 0) return each;

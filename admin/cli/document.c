@@ -28,7 +28,7 @@ bool expect_at_most(const document *self, const cJSON *member, int most) {
 }
 
 void refuse_key(const document *self, const cJSON *member, const char *known, const char *within) {
-    hint advice = hint_for(member->string);
+    hint advice = hint_for(member->string, self->faults);
     hint_offer_list(&advice, known);
     COMPLAIN(self, member, "unknown key \"%.80s\"%s; %s", member->string, within,
              hint_text(&advice));

@@ -38,7 +38,7 @@ static void print_help(const command *target) {
 }
 
 static const command *find_command(const char *name) {
-    hint advice = hint_for(name);
+    hint advice = hint_for(name, NULL);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(commands[i]->name, name) == 0) return commands[i];
         hint_offer(&advice, commands[i]->name);

@@ -7,6 +7,7 @@
 #include "common/input/words.h"
 
 void hint_offer(hint *self, const char *known) {
+    if (self->is_unread) return;
     spelling_consider(&self->guess, known);
     size_t used = strlen(self->text);
     const char *lead = used ? ", " : "the choices are ";
@@ -15,6 +16,7 @@ void hint_offer(hint *self, const char *known) {
 }
 
 void hint_offer_list(hint *self, const char *known) {
+    if (self->is_unread) return;
     for (span rest = span_of(known ? known : ""), item; list_next(&rest, &item);) {
         char name[sizeof self->nearest];
         snprintf(name, sizeof name, "%.*s", QUOTED(item));

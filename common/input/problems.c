@@ -6,7 +6,7 @@
 
 #include "common/utf8.h"
 
-enum { MESSAGE_SIZE = 2048, PROBLEMS_SHOWN = 1000 };
+enum { MESSAGE_SIZE = 2048 };
 
 static bool is_control(uint32_t character) {
     return character < ' ' || (character >= 0x7f && character < 0xa0);

@@ -15,7 +15,10 @@ typedef struct {
 /* Takes one line: "FILE:LINE: message". */
 typedef void problem_sink(void *context, bool is_warning, const char *text);
 
-/* Zero prints to standard error. Past 1,000 errors, or as many warnings, they are only counted. */
+/* Past this many errors, or as many warnings, they are only counted. */
+enum { PROBLEMS_SHOWN = 1000 };
+
+/* Zero prints to standard error. */
 typedef struct {
     size_t count; /* of errors */
     size_t warnings;

@@ -40,7 +40,7 @@ static void refuse_unknown(const reading *self, span word) {
     const char *kind = self->def->export_kind;
     char typed[100];
     snprintf(typed, sizeof typed, "%.*s", QUOTED(word));
-    hint advice = hint_for(typed);
+    hint advice = hint_for(typed, self->into->faults);
     hint_offer_list(&advice, self->def->choices);
     for (size_t i = 0; kind && i < all->export_count; i++) {
         if (strcmp(all->exports[i].kind, kind) == 0) hint_offer(&advice, all->exports[i].name);

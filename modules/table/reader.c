@@ -37,7 +37,7 @@ static const struct schema *choose_schema(const struct schemas *all, const char 
                                           const document *file, problems *faults) {
     const struct schema *schema = name ? schemas_find(all, name) : best_fit(all, file);
     if (schema) return schema;
-    hint advice = hint_for(name ? name : "");
+    hint advice = hint_for(name ? name : "", faults);
     for (size_t i = 0; i < all->count; i++) hint_offer(&advice, all->items[i].name);
     if (name) {
         problems_add(faults, (place){file->path, 0}, "no loaded module has the table \"%.80s\"; %s",

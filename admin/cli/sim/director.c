@@ -31,10 +31,8 @@ static void check_reference(tyd_ctx *ctx, const char *table_name, const char *ke
                             int line) {
     const tyd_table *table = tyd_table_get(ctx, table_name);
     if (!name || tyd_table_find(table, name)) return;
-    hint advice = hint_for(name);
-    for (size_t i = 0;
-         i < MIN(tyd_table_count(table), KEYS_SUGGESTED) && show.faults->count < KEYS_SUGGESTED;
-         i++) {
+    hint advice = hint_for(name, show.faults);
+    for (size_t i = 0; i < MIN(tyd_table_count(table), KEYS_SUGGESTED) && !advice.is_unread; i++) {
         hint_offer(&advice, tyd_table_key(table, i));
     }
     problems_add(show.faults, place_at(line), "%s: \"%s\" is not in the table \"%s\"; %s", key,

@@ -58,7 +58,7 @@ static bool read_verb(const document *file, const cJSON *entry, verb *action) {
     const cJSON *member = cJSON_GetObjectItem(entry, "do");
     const char *name = member ? read_name(file, member) : "";
     int position = name ? list_position(VERBS, span_of(name)) : -1;
-    hint advice = hint_for(name ? name : "");
+    hint advice = hint_for(name ? name : "", file->faults);
     if (position < 0) hint_offer_list(&advice, VERBS);
     if (!member) {
         COMPLAIN(file, entry, "this step needs \"do\"; %s", hint_text(&advice));

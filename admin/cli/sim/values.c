@@ -62,10 +62,8 @@ const scenario_unit *read_unit_id(const document *file, const cJSON *member,
     const char *id = read_name(file, member);
     uint32_t number = id ? word_index_get(&story->units_by_id, id) : 0;
     if (number || !id) return number ? &story->units[number - 1] : NULL;
-    hint advice = hint_for(id);
-    for (size_t i = 0;
-         i < story->unit_count && i < UNITS_SUGGESTED && file->faults->count < UNITS_SUGGESTED;
-         i++) {
+    hint advice = hint_for(id, file->faults);
+    for (size_t i = 0; i < story->unit_count && i < UNITS_SUGGESTED && !advice.is_unread; i++) {
         if (story->units[i].id) hint_offer(&advice, story->units[i].id);
     }
     COMPLAIN(file, member, "%s: no unit has the id \"%s\"; %s", member->string, id,

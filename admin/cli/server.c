@@ -95,7 +95,7 @@ static int start(server *self, const config *settings) {
 static void announce(const server *self) {
     printf("ready game=%s admin=%s backend=%s cores=%u\n", tyd_runtime_address(self->runtime),
            tyd_console_url(self->console), tyd_runtime_backend(self->runtime),
-           tyd_runtime_cores(self->runtime));
+           tyd_runtime_core_count(self->runtime));
     fflush(stdout);
 }
 

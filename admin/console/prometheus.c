@@ -48,7 +48,7 @@ static void put_core_metrics(FILE *out, const tyd_runtime *runtime) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s%s", info->name, info->kind == TYD_COUNTER ? "_total" : "");
         begin_family(out, name, metric_kind_name(info->kind), info->help);
-        for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+        for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
             uint64_t value;
             tyd_metric_read(runtime, core, info->name, &value);
             fprintf(out, "tickyard_%s{core=\"%u\"} %" PRIu64 "\n", name, core, value);
@@ -63,12 +63,12 @@ static void put_process(FILE *out, const tyd_runtime *runtime) {
     begin_family(out, "resident_memory_bytes", "gauge", "The process's resident memory");
     fprintf(out, "tickyard_resident_memory_bytes %" PRIu64 "\n", resident_bytes());
     begin_family(out, "stuck", "gauge", "1 while the core is in code that does not return");
-    for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+    for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
         fprintf(out, "tickyard_stuck{core=\"%u\"} %d\n", core,
                 tyd_stuck_read(runtime, core, &(tyd_stuck){0}) == TYD_OK);
     }
     begin_family(out, "cpu_seconds_total", "counter", "Time that the core's thread has run for");
-    for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+    for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
         fprintf(out, "tickyard_cpu_seconds_total{core=\"%u\"} ", core);
         put_seconds(out, (uint64_t)core_cpu_time(runtime, core));
         fputc('\n', out);
@@ -102,7 +102,7 @@ static void put_core_histograms(FILE *out, const tyd_runtime *runtime) {
         {"step_time", "step_seconds", "The length of a step, without its sleep"}};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         begin_family(out, all[i][1], "histogram", all[i][2]);
-        for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++)
+        for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++)
             put_core_histogram(out, runtime, all[i][0], all[i][1], core);
     }
 }

@@ -89,10 +89,11 @@ static void report_unknown_zone(tyd_ctx *ctx, const char *name) {
 static tyd_status read_rule(tyd_ctx *ctx, const tyd_calendar_def *def, calendar_rule *rule) {
     atlas *zones = &ctx->shard->commons->zones;
     /* Only a simulation, which has no core to hold up, leaves the loading until now. */
-    if (def->zone && !zones->is_loaded && !atlas_load(zones, atlas_folder())) return TYD_NO_MEMORY;
-    const zone *in = atlas_find(zones, def->zone ? def->zone : "UTC");
+    if (def->time_zone && !zones->is_loaded && !atlas_load(zones, atlas_folder()))
+        return TYD_NO_MEMORY;
+    const zone *in = atlas_find(zones, def->time_zone ? def->time_zone : "UTC");
     if (!in) {
-        report_unknown_zone(ctx, def->zone);
+        report_unknown_zone(ctx, def->time_zone);
         return TYD_NOT_FOUND;
     }
     const char *fault = calendar_rule_init(rule, def, in);

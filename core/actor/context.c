@@ -72,6 +72,10 @@ void *tyd_state_of(const tyd_ctx *ctx, tyd_actor id) {
     return is_started || actor == ctx->actor ? (char *)actor->state + part->state_offset : NULL;
 }
 
+void *tyd_extended_state(const tyd_ctx *ctx) {
+    return ctx->actor && ctx->actor->type->def.state_size > 0 ? ctx->actor->state : NULL;
+}
+
 tyd_bytes tyd_start_argument(const tyd_ctx *ctx) {
     return ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
 }

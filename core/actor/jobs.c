@@ -220,9 +220,9 @@ tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes
     return status;
 }
 
-tyd_status tyd_offload_sized(tyd_ctx *ctx, const tyd_offload_def *given, size_t def_size) {
-    tyd_offload_def spare;
-    const tyd_offload_def *def = sized_view(&spare, sizeof spare, given, def_size);
+tyd_status tyd_work_ask_sized(tyd_ctx *ctx, const tyd_work_ask_def *given, size_t def_size) {
+    tyd_work_ask_def spare;
+    const tyd_work_ask_def *def = sized_view(&spare, sizeof spare, given, def_size);
     if (!def) return sized_failure(given);
     if (!body_is_valid(def->body)) return TYD_INVALID;
     const struct work *work = context_find_work(ctx, def->work);
@@ -231,7 +231,7 @@ tyd_status tyd_offload_sized(tyd_ctx *ctx, const tyd_offload_def *given, size_t 
                    def->tag);
 }
 
-tyd_status tyd_call_work(tyd_ctx *ctx, const char *name, tyd_bytes body, tyd_duration timeout,
+tyd_status tyd_work_call(tyd_ctx *ctx, const char *name, tyd_bytes body, tyd_duration timeout,
                          tyd_bytes *result) {
     if (result) *result = TYD_NO_BODY;
     if (!body_is_valid(body)) return TYD_INVALID;

@@ -180,7 +180,7 @@ void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const char *form
     va_end(arguments);
 }
 
-uint32_t tyd_runtime_cores(const tyd_runtime *runtime) {
+uint32_t tyd_runtime_core_count(const tyd_runtime *runtime) {
     return runtime ? runtime->commons.core_count : 0;
 }
 

@@ -99,7 +99,7 @@ static tyd_status next_due(tyd_ctx *ctx, const recurrence *rule, tyd_wall_time d
                             rule->hour,
                             rule->minute,
                             rule->second,
-                            .zone = rule->zone.text[0] ? rule->zone.text : NULL};
+                            .time_zone = rule->zone.text[0] ? rule->zone.text : NULL};
     return tyd_calendar_next(ctx, &def, now, next);
 }
 
@@ -114,7 +114,7 @@ static bool is_sound(const tyd_durable_def *def) {
         return false;
     bool has_interval = def->after || def->every;
     if (def->repeat != TYD_ONCE) return !def->at && !has_interval;
-    return !calendar && !def->zone && !(def->at && has_interval);
+    return !calendar && !def->time_zone && !(def->at && has_interval);
 }
 
 static tyd_status make_timer(tyd_ctx *ctx, const tyd_durable_def *def, struct durable *made) {
@@ -124,7 +124,8 @@ static tyd_status make_timer(tyd_ctx *ctx, const tyd_durable_def *def, struct du
                              .opcode = def->opcode,
                              .size = (uint8_t)def->body.size};
     if (!is_sound(def) || !name_from_text(&made->name, def->name) || !utf8_is_valid(def->name) ||
-        (def->zone && !name_from_text(&made->rule.zone, def->zone)) || !body_is_valid(def->body)) {
+        (def->time_zone && !name_from_text(&made->rule.zone, def->time_zone)) ||
+        !body_is_valid(def->body)) {
         shard_warn(ctx->shard, ctx->handler->module,
                    "a durable timer needs a name, and one of `at`, `after` with an `every` of 1 s "
                    "or more, or `repeat`");

@@ -17,7 +17,7 @@ static tyd_wall_time time_on(const calendar_rule *self, int64_t day_number) {
 static const char *once_fault(const tyd_calendar_def *def) {
     bool has_date = def->year || def->month || def->day;
     if (def->at) {
-        bool has_more = has_date || def->hour || def->minute || def->second || def->zone;
+        bool has_more = has_date || def->hour || def->minute || def->second || def->time_zone;
         return has_more ? "`at` takes the place of the date, time and zone" : NULL;
     }
     if (!def->year || !def->month || !def->day) return "give `repeat`, `at`, or a whole date";

@@ -48,10 +48,7 @@ enum {
 
 /* The running player, from any of the modules. */
 static inline player *player_of(tyd_ctx *ctx) {
-    tyd_scope outer = tyd_module_enter(ctx, "character");
-    player *self = tyd_state_of(ctx, tyd_self(ctx));
-    tyd_module_leave(ctx, outer);
-    return self;
+    return tyd_extended_state(ctx);
 }
 
 static inline tyd_topic own_topic(const tyd_ctx *ctx, uint16_t event) {

@@ -158,7 +158,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     memcpy(self->only, only, sizeof only);
 
     if (change_begin(ctx, &self->change)) {
-        status = tyd_call_work(ctx, READ_TABLES_WORK, tyd_bytes_of(&self, sizeof(void *)),
+        status = tyd_work_call(ctx, READ_TABLES_WORK, tyd_bytes_of(&self, sizeof(void *)),
                                TYD_FOREVER, NULL);
         if (status == TYD_CANCELLED)
             return status; /* the worker may have it still, so it is left */

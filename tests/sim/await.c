@@ -87,7 +87,7 @@ Test(await, an_unmarked_handler_is_told_how_to_fix_it) {
     AS(stage.director) {
         EXPECT(tyd_sleep(ctx, 1), TYD_CANNOT_AWAIT);
         EXPECT(tyd_call(ctx, stage.director, OP_NOTE, TYD_NO_BODY, NULL), TYD_CANNOT_AWAIT);
-        EXPECT(tyd_call_work(ctx, "twice", NUMBER(1), 0, NULL), TYD_CANNOT_AWAIT);
+        EXPECT(tyd_work_call(ctx, "twice", NUMBER(1), 0, NULL), TYD_CANNOT_AWAIT);
         EXPECT(tyd_drain_all(ctx, 0), TYD_CANNOT_AWAIT);
     }
     expect_log("opcode 1000 of director");
@@ -109,16 +109,17 @@ Test(await, the_handlers_of_timers_and_replies_can_wait_too) {
 
 static tyd_status employ(tyd_ctx *ctx) {
     tyd_bytes result;
-    OK(tyd_call_work(ctx, "twice", NUMBER(20), 0, &result));
+    OK(tyd_work_call(ctx, "twice", NUMBER(20), 0, &result));
     say(ctx, *(const int64_t *)result.data);
-    EXPECT(tyd_call_work(ctx, "twice", NUMBER(-1234), 0, NULL), 1234);
-    EXPECT(tyd_call_work(ctx, "thrice", NUMBER(1), 0, NULL), TYD_NOT_FOUND);
-    return say(ctx, tyd_call_work(ctx, "twice", NUMBER(50), TYD_MS(5), NULL));
+    EXPECT(tyd_work_call(ctx, "twice", NUMBER(-1234), 0, NULL), 1234);
+    EXPECT(tyd_work_call(ctx, "thrice", NUMBER(1), 0, NULL), TYD_NOT_FOUND);
+    return say(ctx, tyd_work_call(ctx, "twice", NUMBER(50), TYD_MS(5), NULL));
 }
 
 Test(await, work_can_be_awaited_and_waits_for_room) {
     OPEN_STAGE(.limits = &(tyd_limits){.jobs = 1});
-    AS(stage.director) OK(tyd_offload(ctx, &(tyd_offload_def){"twice", NUMBER(3), OP_NOTE, 0, 0}));
+    AS(stage.director)
+    OK(tyd_work_ask(ctx, &(tyd_work_ask_def){"twice", NUMBER(3), OP_NOTE, 0, 0}));
     RUN(PUPPET(0), employ);
     advance_ms(100);
     EXPECT_JOURNAL({3, OP_NOTE, 6}, {23, SAID, 40}, {28, SAID, TYD_TIMEOUT});
@@ -188,7 +189,7 @@ Test(await, a_held_mailbox_takes_1000_and_replies_and_timers_besides) {
         b = PUPPET(core);
         AS(b) {
             START(.after = TYD_MS(5), .body = NUMBER(1000));
-            OK(tyd_offload(ctx, &(tyd_offload_def){"twice", NUMBER(501), OP_NOTE, 0, 0}));
+            OK(tyd_work_ask(ctx, &(tyd_work_ask_def){"twice", NUMBER(501), OP_NOTE, 0, 0}));
         }
         post(b, OP_DOZE, 1000);
         advance_ms(0);

@@ -50,19 +50,19 @@ static void expect_firings(const char *const times[]) {
 #define EXPECT_FIRINGS(...) expect_firings((const char *const[]){__VA_ARGS__, NULL})
 
 Test(calendar, daily_fires_at_the_local_time) {
-    START_AT("2027-01-01 00:00", .repeat = TYD_DAILY, .hour = 4, .zone = "Asia/Shanghai");
+    START_AT("2027-01-01 00:00", .repeat = TYD_DAILY, .hour = 4, .time_zone = "Asia/Shanghai");
     advance_hours(48);
     EXPECT_FIRINGS("2027-01-01 20:00", "2027-01-02 20:00");
     EXPECT(stage.journal[0].at, TYD_HOURS(20));
 }
 
 Test(calendar, daily_follows_the_change_to_summer_time) {
-    START_AT("2027-03-27 00:00", .repeat = TYD_DAILY, .hour = 6, .zone = "Europe/Berlin");
+    START_AT("2027-03-27 00:00", .repeat = TYD_DAILY, .hour = 6, .time_zone = "Europe/Berlin");
     advance_hours(48);
     EXPECT_FIRINGS("2027-03-27 05:00", "2027-03-28 04:00");
 }
 
-#define HALF_PAST_TWO .repeat = TYD_DAILY, .hour = 2, .minute = 30, .zone = "Europe/Berlin"
+#define HALF_PAST_TWO .repeat = TYD_DAILY, .hour = 2, .minute = 30, .time_zone = "Europe/Berlin"
 
 Test(calendar, a_time_that_is_skipped_fires_once_at_the_change) {
     START_AT("2027-03-27 12:00", HALF_PAST_TWO);
@@ -90,14 +90,14 @@ Test(calendar, monthly_on_the_31st_takes_the_last_day_of_a_shorter_month) {
 
 Test(calendar, weekly_goes_by_the_local_weekday) {
     START_AT("2027-01-01 00:00", .repeat = TYD_WEEKLY, .day = TYD_SUNDAY, .hour = 20,
-             .zone = "America/Los_Angeles");
+             .time_zone = "America/Los_Angeles");
     advance_hours(14 * 24);
     EXPECT_FIRINGS("2027-01-04 04:00", "2027-01-11 04:00");
 }
 
 Test(calendar, once_is_an_instant_or_a_local_date_and_fires_at_once_if_that_has_passed) {
     START_AT("2027-01-01 00:00", .year = 2050, .month = 7, .day = 1, .hour = 20,
-             .zone = "Europe/Berlin");
+             .time_zone = "Europe/Berlin");
     AS(stage.director) {
         tyd_calendar_def def = {.at = utc("2027-01-01 09:00"), .opcode = OP_NOTE};
         OK(tyd_calendar_start(ctx, &def, NULL));
@@ -199,14 +199,15 @@ static void expect_refusal(tyd_calendar_def def, tyd_status status, const char *
 Test(calendar, a_bad_rule_is_refused_with_its_cause) {
     open_logged_stage((tyd_sim_def){0});
     REFUSED(TYD_NOT_FOUND, "no time zone \"Europe/Berln\"; did you mean \"Europe/Berlin\"?",
-            .repeat = TYD_DAILY, .zone = "Europe/Berln");
-    REFUSED(TYD_NOT_FOUND, "\"../zoneinfo/UTC\"", .repeat = TYD_DAILY, .zone = "../zoneinfo/UTC");
+            .repeat = TYD_DAILY, .time_zone = "Europe/Berln");
+    REFUSED(TYD_NOT_FOUND, "\"../zoneinfo/UTC\"", .repeat = TYD_DAILY,
+            .time_zone = "../zoneinfo/UTC");
     REFUSED(TYD_INVALID, "give `repeat`", .hour = 4);
     REFUSED(TYD_INVALID, "23:59:59", .repeat = TYD_DAILY, .hour = 24);
     REFUSED(TYD_INVALID, "TYD_MONDAY to", .repeat = TYD_WEEKLY);
     REFUSED(TYD_INVALID, "1 to 31", .repeat = TYD_MONTHLY, .day = 32);
     REFUSED(TYD_INVALID, "no such date", .year = 2027, .month = 2, .day = 29);
-    REFUSED(TYD_INVALID, "takes the place", .at = 1, .zone = "UTC");
+    REFUSED(TYD_INVALID, "takes the place", .at = 1, .time_zone = "UTC");
     REFUSED(TYD_NOT_FOUND, "\"thrice\"", .at = 1, .work = "thrice");
     EXPECT(metric("timers_started"), 0);
 }

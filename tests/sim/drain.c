@@ -65,7 +65,8 @@ Test(drain, an_outside_thread_waits_for_one_actor_or_for_all_that_follows) {
     OK(tyd_post(stage.runtime, worker, OP_SCRIPT, SCRIPT_BODY(delegate)));
     OK(tyd_runtime_drain(stage.runtime, worker, 0));
     EXPECT(tyd_sim_now(stage.sim), TYD_MS(10));
-    AS(stage.director) OK(tyd_offload(ctx, &(tyd_offload_def){"twice", NUMBER(50), OP_NOTE, 0, 0}));
+    AS(stage.director)
+    OK(tyd_work_ask(ctx, &(tyd_work_ask_def){"twice", NUMBER(50), OP_NOTE, 0, 0}));
     OK(tyd_runtime_drain_all(stage.runtime, 0));
     EXPECT(tyd_sim_now(stage.sim), TYD_MS(60));
     EXPECT_JOURNAL({30, OP_DOZE, 20}, {60, OP_NOTE, 100});

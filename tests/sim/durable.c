@@ -70,7 +70,7 @@ Test(durable, missed_periods_fire_once_and_the_beat_goes_on) {
 
 Test(durable, a_calendar_rule_that_is_started_again_keeps_the_day_that_it_missed) {
     wanted = (tyd_durable_def){"dawn", .repeat = TYD_DAILY, .hour = 4, .opcode = OP_RING,
-                               .zone = "Asia/Shanghai"};
+                               .time_zone = "Asia/Shanghai"};
     plan.on_start = start_wanted;
     plan.sim.limits = &(tyd_limits){.save_interval = TYD_HOURS(1)};
     open_vaults();
@@ -203,7 +203,7 @@ Test(durable, bad_definitions_and_the_limit_are_refused) {
     EXPECT(DURABLE(.name = "a", .at = NEW_YEAR, .after = 1), TYD_INVALID);
     EXPECT(DURABLE(.name = "a", .hour = 4), TYD_INVALID);
     EXPECT(DURABLE(.name = "a", .repeat = TYD_DAILY, .hour = 24), TYD_INVALID);
-    EXPECT(DURABLE(.name = "a", .repeat = TYD_DAILY, .zone = "Mars"), TYD_NOT_FOUND);
+    EXPECT(DURABLE(.name = "a", .repeat = TYD_DAILY, .time_zone = "Mars"), TYD_NOT_FOUND);
     EXPECT(DURABLE(.name = "a", .after = 1, .opcode = OP_NOTE), TYD_UNKNOWN_OPCODE);
     EXPECT(DURABLE(.name = "a", .after = 1, .body = TYD_BODY(large)), TYD_BAD_SIZE);
     run_in_vault("ann", fill_up);

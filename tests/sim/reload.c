@@ -52,7 +52,7 @@ static tyd_status fork_1(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status offload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     OK(tyd_sleep(ctx, TYD_MS(number_in(msg))));
-    return tyd_offload(ctx, &(tyd_offload_def){"count", .reply_opcode = OP_RESULT});
+    return tyd_work_ask(ctx, &(tyd_work_ask_def){"count", .reply_opcode = OP_RESULT});
 }
 
 static tyd_status result(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

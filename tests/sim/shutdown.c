@@ -40,7 +40,7 @@ Test(shutdown, what_stop_hooks_send_waits_for_room) {
 
 static void save_slowly(tyd_ctx *ctx, const entry *last) {
     if (!is_leaving(last)) return;
-    OK(tyd_call_work(ctx, "twice", NUMBER(10), 0, NULL));
+    OK(tyd_work_call(ctx, "twice", NUMBER(10), 0, NULL));
     OK(tyd_call(ctx, stage.director, OP_DOZE, NUMBER(1), NULL));
     say(ctx, 0);
 }
@@ -81,11 +81,11 @@ Test(shutdown, short_sleeps_finish_and_long_ones_are_cancelled_so_that_mailboxes
 }
 
 static tyd_status work_for_long(tyd_ctx *ctx) {
-    return say(ctx, tyd_call_work(ctx, "twice", NUMBER(4500), 0, NULL));
+    return say(ctx, tyd_work_call(ctx, "twice", NUMBER(4500), 0, NULL));
 }
 
 static tyd_status work_for_too_long(tyd_ctx *ctx) {
-    return tyd_call_work(ctx, "twice", NUMBER(7000), TYD_FOREVER, NULL);
+    return tyd_work_call(ctx, "twice", NUMBER(7000), TYD_FOREVER, NULL);
 }
 
 Test(shutdown, awaited_work_has_the_whole_phase_and_is_never_cut_short_in_silence) {
@@ -110,7 +110,7 @@ Test(shutdown, a_timer_whose_handler_always_waits_does_not_hold_it_up) {
 }
 
 static void dawdle(tyd_ctx *ctx, const entry *last) {
-    if (is_leaving(last)) tyd_call_work(ctx, "twice", NUMBER(60000), TYD_FOREVER, NULL);
+    if (is_leaving(last)) tyd_work_call(ctx, "twice", NUMBER(60000), TYD_FOREVER, NULL);
 }
 
 Test(shutdown, stragglers_are_named_at_the_deadline) {

@@ -3,12 +3,12 @@
 
 TestSuite(work, .fini = close_stage);
 
-static tyd_status offload(tyd_ctx *ctx, tyd_offload_def def) {
+static tyd_status offload(tyd_ctx *ctx, tyd_work_ask_def def) {
     def.work = "twice";
     if (!def.reply_opcode) def.reply_opcode = OP_NOTE;
-    return tyd_offload(ctx, &def);
+    return tyd_work_ask(ctx, &def);
 }
-#define OFFLOAD(...) offload(ctx, (tyd_offload_def){__VA_ARGS__})
+#define OFFLOAD(...) offload(ctx, (tyd_work_ask_def){__VA_ARGS__})
 
 static const int64_t large[12] = {30};
 static tyd_timer timer;

@@ -75,7 +75,7 @@ static void wait_somehow(tyd_ctx *ctx, imp *self) {
     } else if (choice < 60 && !self->is_anchor) { /* a timeout leaves it unknown whether it went */
         status = tyd_send_waiting(ctx, peer, OP_TELL, body, timeout);
     } else if (choice < 75) {
-        status = tyd_call_work(ctx, "mirror", body, timeout, &reply);
+        status = tyd_work_call(ctx, "mirror", body, timeout, &reply);
     } else if (choice < 90) {
         status = tyd_sleep(ctx, timeout);
         PROMISE(self->chaos, status == TYD_CANCELLED || tyd_now(ctx) >= began + timeout); /* 4 */

@@ -32,9 +32,9 @@ static tyd_status wait_until_unwanted(tyd_job *job, tyd_bytes input) {
 static tyd_status offload_number(tyd_ctx *ctx, uint64_t number) {
     char input[SIZE_MAX_OF_JOB];
     memset(input, (char)number, sizeof input);
-    tyd_offload_def def = {
+    tyd_work_ask_def def = {
         "mirror", {input, number % sizeof input}, OP_RESULT, TYD_FOREVER, number};
-    return tyd_offload(ctx, &def);
+    return tyd_work_ask(ctx, &def);
 }
 
 static tyd_status on_result(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -54,7 +54,7 @@ static tyd_status open_gate(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status on_gate_passed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_wall_time at;
-    tyd_calendar_def daily = {.repeat = TYD_DAILY, .zone = "Asia/Shanghai"};
+    tyd_calendar_def daily = {.repeat = TYD_DAILY, .time_zone = "Asia/Shanghai"};
     CHECK(tyd_calendar_next(ctx, &daily, 0, &at) == TYD_OK && at == TYD_HOURS(16));
     at = tyd_wall_now(ctx) + TYD_MS(5);
     tyd_calendar_def def = {.at = at, .opcode = OP_INSTANT, .body = TYD_BODY(at)};
@@ -63,7 +63,7 @@ static tyd_status on_gate_passed(tyd_ctx *ctx, void *state, const tyd_msg *msg) 
 
 static tyd_status on_instant(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     CHECK(tyd_wall_now(ctx) >= *(const tyd_wall_time *)msg->body.data);
-    CHECK(tyd_offload(ctx, &(tyd_offload_def){.work = "linger", .reply_opcode = OP_RESULT}) ==
+    CHECK(tyd_work_ask(ctx, &(tyd_work_ask_def){.work = "linger", .reply_opcode = OP_RESULT}) ==
           TYD_OK);
     sem_post(&finished);
     return tyd_stop(ctx, tyd_self(ctx));

@@ -7,7 +7,7 @@ enum { CORE_SAMPLES_MAX = 20000 };
 const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
 
 bool server_is_ready(const tyd_runtime *runtime) {
-    for (uint32_t core = 0; core < tyd_runtime_cores(runtime); core++) {
+    for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
         if (tyd_stuck_read(runtime, core, &(tyd_stuck){0}) == TYD_OK) return false;
     }
     return atomic_load(&runtime->phase) == PHASE_RUNNING;
@@ -21,7 +21,7 @@ void api_status(exchange *self) {
     json_string(self->body, "version", tyd_version());
     json_string(self->body, "backend", tyd_runtime_backend(runtime));
     json_optional(self->body, "game_address", tyd_runtime_address(runtime));
-    json_integer(self->body, "cores", tyd_runtime_cores(runtime));
+    json_integer(self->body, "cores", tyd_runtime_core_count(runtime));
     put_run(self);
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         put_metric(self->body, runtime, TYD_ALL_CORES, totals[i]);

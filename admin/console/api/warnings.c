@@ -129,7 +129,7 @@ void warnings_write(tyd_console *console, json array) {
                    history_at(&console->history, RECENT_SAMPLES), array};
     check_store(&self, &console->runtime->keeper);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        for (uint32_t core = 0; core < tyd_runtime_cores(self.runtime); core++)
+        for (uint32_t core = 0; core < tyd_runtime_core_count(self.runtime); core++)
             checks[i](&self, core);
     }
     for (size_t i = 0; i < METRIC_COUNT; i++) check_counter(&self, i);

@@ -35,7 +35,7 @@ TYD_API tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode,
 
 /* Runs a TYD_WORK on a worker, waiting for room if need be, and returns its status. `result` is as
  * a call's reply. TYD_NOT_FOUND for unknown work. */
-TYD_API tyd_status tyd_call_work(tyd_ctx *ctx, const char *work, tyd_bytes body,
+TYD_API tyd_status tyd_work_call(tyd_ctx *ctx, const char *work, tyd_bytes body,
                                  tyd_duration timeout, tyd_bytes *result);
 
 /* Rounds up to a tick. Even with 0 it waits for the next one. */

@@ -1,4 +1,4 @@
-/* Timers that follow the wall clock: at an instant, or at a local time in a named zone. */
+/* Timers that follow the wall clock: at an instant, or at a local time in a named time zone. */
 #ifndef TICKYARD_CALENDAR_H
 #define TICKYARD_CALENDAR_H
 
@@ -32,8 +32,8 @@ typedef struct tyd_calendar_def {
     uint32_t minute;
     uint32_t second;
     tyd_missed_policy missed;
-    const char *zone; /* such as "Europe/Berlin"; default: UTC */
-    tyd_wall_time at; /* TYD_ONCE: an instant, in place of the date, time and zone */
+    const char *time_zone; /* such as "Europe/Berlin"; default: UTC */
+    tyd_wall_time at;      /* TYD_ONCE: an instant, in place of the date, time and time zone */
 
     /* As in a tyd_timer_def. */
     uint16_t opcode;
@@ -46,7 +46,7 @@ typedef struct tyd_calendar_def {
 /* Starts a timer, which the calls of timer.h take. An instant that has passed fires at the next
  * tick. Pausing holds back its firings, but does not move them.
  *
- * The errors of tyd_timer_start. TYD_NOT_FOUND for an unknown zone, which the log names. */
+ * The errors of tyd_timer_start. TYD_NOT_FOUND for an unknown time zone, which the log names. */
 TYD_API tyd_status tyd_calendar_start_sized(tyd_ctx *ctx, const tyd_calendar_def *def,
                                             size_t def_size, tyd_timer *timer);
 

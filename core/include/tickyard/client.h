@@ -40,8 +40,7 @@ typedef struct tyd_client_info {
     bool is_websocket;
     bool can_resume; /* it has said hello */
     uint8_t reserved;
-    char address[56]; /* "203.0.113.9:50112" or "[2001:db8::9]:50112", from a proxy if there is one
-                       */
+    char address[56]; /* "203.0.113.9:50112" or "[2001:db8::9]:50112", as any proxy gives it */
     char account[TYD_NAME_MAX + 1];
 } tyd_client_info;
 
@@ -83,8 +82,8 @@ typedef enum tyd_second_login {
 } tyd_second_login;
 
 typedef struct tyd_login_def {
-    const char
-        *account; /* up to TYD_NAME_MAX bytes, compared exactly. Without one, any number may */
+    /* Up to TYD_NAME_MAX bytes, compared exactly. Any number of clients may log in with none. */
+    const char *account;
     tyd_second_login second;
     uint32_t reserved;
 } tyd_login_def;

@@ -116,6 +116,10 @@ TYD_API void *tyd_module_state(const tyd_ctx *ctx);
  * reload. The running actor's is always there. Use it until the handler returns or awaits. */
 TYD_API void *tyd_state_of(const tyd_ctx *ctx, tyd_actor actor);
 
+/* For an extension: the running actor's state of the type that it extends, or NULL if there is
+ * none. Set `extends_version` too. */
+TYD_API void *tyd_extended_state(const tyd_ctx *ctx);
+
 /* Gives every core data to read, in place of what the running module last shared. Each core changes
  * over between two handlers, and before it handles any message sent by code that saw the new data.
  * After TYD_OK the runtime owns `data`, and nobody may change it.

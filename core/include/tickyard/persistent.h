@@ -51,7 +51,7 @@ typedef struct tyd_durable_def {
     uint32_t second;
     uint16_t opcode;
     uint16_t reserved;
-    const char *zone;
+    const char *time_zone;
     tyd_bytes body; /* copied; up to TYD_TIMER_BODY_MAX bytes */
 } tyd_durable_def;
 

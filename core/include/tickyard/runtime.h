@@ -219,7 +219,7 @@ TYD_API void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const ch
     TYD_PRINTF(3, 4);
 
 /* Facts about a started runtime, from any thread. The strings last as long as it does. */
-TYD_API uint32_t tyd_runtime_cores(const tyd_runtime *runtime);
+TYD_API uint32_t tyd_runtime_core_count(const tyd_runtime *runtime);
 TYD_API const char *tyd_runtime_backend(const tyd_runtime *runtime); /* such as "io_uring" */
 TYD_API const char *tyd_runtime_address(const tyd_runtime *runtime); /* "IP:PORT", or "" */
 

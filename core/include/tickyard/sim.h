@@ -14,8 +14,7 @@ typedef struct tyd_sim_def {
     tyd_log_level log_level;
     const tyd_limits *limits;
     tyd_duration stalls; /* cores and rings freeze at random for up to this long; default: never */
-    const char
-        *data; /* a folder for the store, so that a later simulation finds it; default: memory */
+    const char *data;    /* the store's folder, for a later simulation; default: memory */
 } tyd_sim_def;
 
 /* Makes a simulation at time 0, which the caller destroys. The errors of tyd_runtime_create. */
@@ -51,8 +50,7 @@ TYD_API tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration durat
 typedef enum tyd_store_fault {
     TYD_STORE_SOUND = 0,
     TYD_STORE_FULL, /* writes fail */
-    TYD_STORE_DOWN, /* reads do too. To lose what a crash would, set this and destroy the simulation
-                     */
+    TYD_STORE_DOWN, /* reads too. To lose what a crash would, set this and then destroy */
 } tyd_store_fault;
 
 /* From now on the store has this fault, and takes this long over each group of requests. */

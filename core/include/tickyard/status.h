@@ -34,6 +34,13 @@ enum {
     TYD_FIRST_GAME_STATUS = 1000
 };
 
+/* Returns from the calling function with the call's status, unless that is TYD_OK. */
+#define TYD_TRY(call)                              \
+    do {                                           \
+        tyd_status tyd_tried = (call);             \
+        if (tyd_tried != TYD_OK) return tyd_tried; \
+    } while (0)
+
 /* A word such as "not_found", and a phrase for people. Both are static. Any thread. */
 TYD_API const char *tyd_status_name(tyd_status status);
 TYD_API const char *tyd_status_text(tyd_status status);

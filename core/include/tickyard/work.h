@@ -30,23 +30,23 @@ TYD_API bool tyd_job_is_wanted(const tyd_job *job);
 TYD_API void tyd_job_log(tyd_job *job, tyd_log_level level, const char *format, ...)
     TYD_PRINTF(3, 4);
 
-typedef struct tyd_offload_def {
+typedef struct tyd_work_ask_def {
     const char *work;
     tyd_bytes body;        /* copied, as the work's input */
     uint16_t reply_opcode; /* this actor's handler for the outcome */
     tyd_duration timeout;  /* default: the `request_timeout` limit. TYD_FOREVER for none */
     uint64_t tag;          /* comes back with the outcome */
-} tyd_offload_def;
+} tyd_work_ask_def;
 
 /* Queues work. It is a request: after TYD_OK, exactly one message with `reply_opcode` follows, with
  * the work's status and result, or TYD_TIMEOUT. The work runs even if that has passed, or the actor
  * has stopped.
  *
  * TYD_NOT_FOUND for unknown work, TYD_UNKNOWN_OPCODE, TYD_LIMIT, TYD_NO_MEMORY, TYD_INVALID. */
-TYD_API tyd_status tyd_offload_sized(tyd_ctx *ctx, const tyd_offload_def *def, size_t def_size);
+TYD_API tyd_status tyd_work_ask_sized(tyd_ctx *ctx, const tyd_work_ask_def *def, size_t def_size);
 
-static inline tyd_status tyd_offload(tyd_ctx *ctx, const tyd_offload_def *def) {
-    return tyd_offload_sized(ctx, def, sizeof *def);
+static inline tyd_status tyd_work_ask(tyd_ctx *ctx, const tyd_work_ask_def *def) {
+    return tyd_work_ask_sized(ctx, def, sizeof *def);
 }
 
 #endif

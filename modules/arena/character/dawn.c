@@ -4,7 +4,7 @@
 tyd_calendar_def dawn_rule(const tyd_ctx *ctx) {
     return (tyd_calendar_def){.repeat = TYD_DAILY,
                               .hour = (uint32_t)tyd_setting_integer(ctx, "reset_hour"),
-                              .zone = tyd_setting_text(ctx, "time_zone")};
+                              .time_zone = tyd_setting_text(ctx, "time_zone")};
 }
 
 /* Only those who are playing hear of it, so an ordinary timer will do. */

@@ -24,10 +24,9 @@ static stats stats_of(tyd_ctx *ctx, const profile *own) {
 tyd_status gear_dress_body(tyd_ctx *ctx, const player *self) {
     if (!self->body.bits) return TYD_OK; /* it is dressed when it arrives */
     stats total = stats_of(ctx, &self->profile);
-    tyd_status status = tyd_unit_set_base(ctx, self->body, "damage", total.damage);
-    if (status == TYD_OK) status = tyd_unit_set_base(ctx, self->body, "max_hp", total.max_hp);
-    if (status == TYD_OK) status = tyd_unit_set_base(ctx, self->body, "speed", total.speed);
-    return status;
+    TYD_TRY(tyd_unit_set_base(ctx, self->body, "damage", total.damage));
+    TYD_TRY(tyd_unit_set_base(ctx, self->body, "max_hp", total.max_hp));
+    return tyd_unit_set_base(ctx, self->body, "speed", total.speed);
 }
 
 static void write_stats(tyd_writer *out, stats values) {

@@ -58,8 +58,8 @@ static tyd_status on_unit_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     row_name_set(place->item, row->items.items[tyd_random(ctx, row->items.count)]);
     tyd_timer_def fading = {
         .after = LOOT_LIFE, .opcode = OP_LOOT_FADES, .body = TYD_BODY(id), .label = "loot"};
-    tyd_status status = tyd_timer_start(ctx, &fading, NULL);
-    return status == TYD_OK ? show_all(ctx, self) : status;
+    TYD_TRY(tyd_timer_start(ctx, &fading, NULL));
+    return show_all(ctx, self);
 }
 
 static tyd_status fade(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -80,8 +80,8 @@ static tyd_status take(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return answer(ctx, msg, REFUSED_TOO_FAR);
 
     prize->id = 0;
-    tyd_status status = tyd_reply(ctx, msg, TYD_BODY(prize->item));
-    return status == TYD_OK ? show_all(ctx, state) : status;
+    TYD_TRY(tyd_reply(ctx, msg, TYD_BODY(prize->item)));
+    return show_all(ctx, state);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {

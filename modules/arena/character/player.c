@@ -8,9 +8,8 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     player *self = state;
     tyd_bytes key = tyd_actor_key(ctx);
     snprintf(self->name, sizeof self->name, "%.*s", (int)key.size, (const char *)key.data);
-    tyd_status status = tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED);
-    if (status == TYD_OK) status = tyd_subscribe(ctx, own_topic(ctx, EVENT_KILLED), OP_KILLED);
-    return status;
+    TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED));
+    return tyd_subscribe(ctx, own_topic(ctx, EVENT_KILLED), OP_KILLED);
 }
 
 /* Its client is still there if it was stopped from the console. */
@@ -51,9 +50,9 @@ static tyd_status on_visitor_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg)
 
 static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const player *self = state;
-    tyd_status status = tyd_send(ctx, self->zone, OP_SHOW_LOOT, TYD_BODY(self->client));
-    if (status == TYD_OK) status = gear_dress_body(ctx, self);
-    return status == TYD_OK ? gear_push_profile(ctx, self) : status;
+    TYD_TRY(tyd_send(ctx, self->zone, OP_SHOW_LOOT, TYD_BODY(self->client)));
+    TYD_TRY(gear_dress_body(ctx, self));
+    return gear_push_profile(ctx, self);
 }
 
 /* The timer is durable, so the tally ends at dawn even if the player or the server is away then. */
@@ -65,10 +64,10 @@ static tyd_status on_killed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_durable_def reset = {.name = TALLY_TIMER,
                              .repeat = dawn.repeat,
                              .hour = dawn.hour,
-                             .zone = dawn.zone,
+                             .time_zone = dawn.time_zone,
                              .opcode = OP_NEW_DAY};
-    tyd_status status = tyd_durable_start(ctx, &reset);
-    return status == TYD_OK ? gear_push_profile(ctx, self) : status;
+    TYD_TRY(tyd_durable_start(ctx, &reset));
+    return gear_push_profile(ctx, self);
 }
 
 /* Until the next kill there is nothing to reset, so a player who stays away is woken only once. */

@@ -91,9 +91,9 @@ static tyd_status on_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status revive(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    tyd_status status = tyd_unit_teleport(ctx, tyd_self(ctx), entrance(ctx));
-    if (status == TYD_OK) status = tyd_unit_revive(ctx, tyd_self(ctx), 0);
-    return status == TYD_OK ? bless(ctx, BUFF_REVIVED) : status;
+    TYD_TRY(tyd_unit_teleport(ctx, tyd_self(ctx), entrance(ctx)));
+    TYD_TRY(tyd_unit_revive(ctx, tyd_self(ctx), 0));
+    return bless(ctx, BUFF_REVIVED);
 }
 
 static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -111,10 +111,9 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_bytes argument = tyd_unit_argument(ctx);
     if (argument.size != sizeof *self) return TYD_OK; /* a monster */
     memcpy(self, argument.data, sizeof *self);
-    tyd_status status = tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL);
-    if (status == TYD_OK) status = tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED);
-    if (status == TYD_OK) status = tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
-    if (status != TYD_OK) return status;
+    TYD_TRY(tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL));
+    TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED));
+    TYD_TRY(tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY));
     return is_dead(ctx) ? await_revival(ctx) : bless(ctx, BUFF_ALWAYS);
 }
 

@@ -48,8 +48,7 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
     tyd_unsubscribe(ctx, tyd_topic_of(TYD_UNIT_PASSED, self->followed.bits));
     tyd_unsubscribe(ctx, tyd_topic_of(TYD_UNIT_BARRED, self->followed.bits));
     self->followed = body;
-    tyd_status status = tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_PASSED, body.bits), OP_PASSED);
-    if (status != TYD_OK) return status;
+    TYD_TRY(tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_PASSED, body.bits), OP_PASSED));
     return tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_BARRED, body.bits), OP_BARRED);
 }
 
@@ -130,10 +129,9 @@ static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const port
     if (!row || strcasecmp(row->zone, who->profile.zone) != 0) return REFUSED_NOT_THERE;
     passage way = {.portal = point_of(row->x, row->y)};
     row_name_set(self->bound_for, row->leads_to);
-    tyd_status status = zone_open(ctx, who->realm, self->bound_for, &way.zone);
-    if (status == TYD_OK) status = remember_body(ctx, self);
-    if (status == TYD_OK) status = tyd_call(ctx, who->body, OP_ENTER_PORTAL, TYD_BODY(way), NULL);
-    if (status != TYD_OK) return status;
+    TYD_TRY(zone_open(ctx, who->realm, self->bound_for, &way.zone));
+    TYD_TRY(remember_body(ctx, self));
+    TYD_TRY(tyd_call(ctx, who->body, OP_ENTER_PORTAL, TYD_BODY(way), NULL));
 
     /* On another core the body has a new id, so it gets no commands until an event gives that. */
     self->next_zone = way.zone;

@@ -143,8 +143,8 @@ static tyd_status make_body(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
                         .saved = {order->save.bytes, order->save.size},
                         .argument = TYD_BODY(order->fighter)};
     tyd_actor body;
-    tyd_status status = tyd_unit_spawn(ctx, &def, &body);
-    return status == TYD_OK ? tyd_reply(ctx, msg, TYD_BODY(body)) : status;
+    TYD_TRY(tyd_unit_spawn(ctx, &def, &body));
+    return tyd_reply(ctx, msg, TYD_BODY(body));
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {

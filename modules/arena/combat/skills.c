@@ -54,13 +54,11 @@ tyd_status skill_use(tyd_ctx *ctx, fighter *self, size_t index, tyd_actor target
     if (!row) return REFUSED_NOT_THERE;
     if (tyd_unit_hp(own_unit(ctx)) == 0) return REFUSED_DEAD;
     if (tyd_unit_has_tag(own_unit(ctx), "stun")) return REFUSED_STUNNED;
-    tyd_status status = check_aim(ctx, row, target);
-    if (status != TYD_OK) return status;
+    TYD_TRY(check_aim(ctx, row, target));
     if (tyd_now(ctx) < self->ready_at[index]) return REFUSED_NOT_READY;
 
     self->ready_at[index] = tyd_now(ctx) + row->cooldown;
     if (row->range == 0) target = tyd_self(ctx);
-    status = announce(ctx, row, target);
-    if (status != TYD_OK) return status;
+    TYD_TRY(announce(ctx, row, target));
     return row->radius > 0 ? hit_all_round(ctx, row) : hit(ctx, row, target);
 }

@@ -52,9 +52,8 @@ static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_topic chat = tyd_topic_of(EVENT_SAID, player_of(ctx)->realm);
-    tyd_status status = tyd_subscribe(ctx, chat, OP_HEARD);
-    if (status == TYD_OK) status = tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
-    return status;
+    TYD_TRY(tyd_subscribe(ctx, chat, OP_HEARD));
+    return tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {

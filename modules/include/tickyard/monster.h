@@ -59,8 +59,7 @@ TYD_API tyd_actor tyd_monster_target(const tyd_unit *unit);
 typedef struct tyd_threat {
     tyd_actor foe;
     tyd_fixed amount;
-    tyd_fixed
-        needed; /* the least that would make it the target, from where it stands; 0 if it is */
+    tyd_fixed needed; /* the least that would make it the target from there; 0 if it is */
     double distance;
 } tyd_threat;
 

@@ -41,9 +41,8 @@ typedef struct tyd_unit_def {
 
     tyd_actor zone; /* optional: see zone.h */
     tyd_point at;
-    double sight; /* how far it sees; default: nothing, or a monster's `sight_range` */
-    const char
-        *monster; /* a row of the table "monsters": see monster.h. Without one, it is a player */
+    double sight;        /* how far it sees; default: nothing, or a monster's `sight_range` */
+    const char *monster; /* a row of the table "monsters"; default: it is a player */
 } tyd_unit_def;
 
 /* Makes a unit on its zone's core, or with no zone on this one. Nothing in `def` is kept. `unit`

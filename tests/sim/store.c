@@ -14,7 +14,8 @@ TestSuite(store, .fini = close_stage);
     ASK(TYD_STORE_WRITE, .changes = TYD_CHANGES({.key = KEY(name), KEY("v")}), __VA_ARGS__)
 
 static bool is_text(tyd_bytes bytes, const char *text) {
-    return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
+    return bytes.size == strlen(text) &&
+           (bytes.size == 0 || memcmp(bytes.data, text, bytes.size) == 0);
 }
 
 /* `value` is NULL for none. Returns the version. */

@@ -1,0 +1,53 @@
+/* Waiting, written top to bottom, in a handler that is marked `.awaits = true`. The core runs other
+ * actors meanwhile. This actor's mailbox is held, so its state can't change.
+ *
+ * The handler runs on a stack of `stack_bytes`, by default 256 KiB. A `timeout` of 0 is the
+ * `request_timeout` limit, and TYD_FOREVER is none. Every call can return:
+ * - TYD_CANNOT_AWAIT: the handler is not marked.
+ * - TYD_CANCELLED: the actor or the runtime is stopping. Return it from the handler.
+ * - TYD_TIMEOUT: what was asked for may still happen.
+ * - TYD_DEADLOCK: the other actor is waiting for this one.
+ * - TYD_INVALID, TYD_NO_MEMORY. */
+#ifndef TICKYARD_AWAIT_H
+#define TICKYARD_AWAIT_H
+
+#include <tickyard/message.h>
+
+/* A handler can use the bodies of this many of its latest replies, until it returns. */
+#define TYD_REPLIES_KEPT 16
+
+/* Sends a request, waiting for room if need be, and returns the status of its answer. `reply` may
+ * be NULL. Its bytes are aligned for any type; check their size.
+ *
+ * TYD_NOT_FOUND, TYD_UNKNOWN_OPCODE, TYD_BAD_SIZE, TYD_STOPPED, TYD_NO_REPLY. */
+TYD_API tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                                   tyd_duration timeout, tyd_bytes *reply);
+
+static inline tyd_status tyd_call(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                                  tyd_bytes *reply) {
+    return tyd_call_within(ctx, to, opcode, body, 0, reply);
+}
+
+/* As tyd_send, but while the mailbox is half full, this waits. It returns once the message is in.
+ */
+TYD_API tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                                    tyd_duration timeout);
+
+/* Runs a TYD_WORK on a worker, waiting for room if need be, and returns its status. `result` is as
+ * a call's reply. TYD_NOT_FOUND for unknown work. */
+TYD_API tyd_status tyd_work_call(tyd_ctx *ctx, const char *work, tyd_bytes body,
+                                 tyd_duration timeout, tyd_bytes *result);
+
+/* Rounds up to a tick. Even with 0 it waits for the next one. */
+TYD_API tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration);
+
+/* Waits until an actor has handled all that this one has sent it, and has no more messages waiting.
+ * TYD_NOT_FOUND if it has stopped. */
+TYD_API tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout);
+
+/* Waits for a moment when no message, handler or offload is under way on any core, apart from
+ * those of the actors that are in this call. Timers that are not yet due don't count.
+ * TYD_DEADLOCK while a handler awaits this one's answer. */
+TYD_API tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout);
+
+#endif

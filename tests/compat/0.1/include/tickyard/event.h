@@ -1,0 +1,37 @@
+/* The event bus: one message to every actor that has subscribed, on any core. */
+#ifndef TICKYARD_EVENT_H
+#define TICKYARD_EVENT_H
+
+#include <tickyard/message.h>
+
+typedef struct tyd_topic {
+    uint16_t event; /* what has happened: a number from the publishing module's opcode ranges */
+    uint64_t key;   /* to what, such as a zone's or a guild's id */
+} tyd_topic;
+
+static inline tyd_topic tyd_topic_of(uint16_t event, uint64_t key) {
+    tyd_topic topic = {event, key};
+    return topic;
+}
+
+/* From now on, each event of the topic comes to this actor as a message with `opcode`, whose `tag`
+ * is the topic's key. The subscription ends when the actor stops or fails.
+ *
+ * TYD_EXISTS if this module has already subscribed the actor, TYD_UNKNOWN_OPCODE, TYD_LIMIT,
+ * TYD_NO_MEMORY. TYD_INVALID outside an actor. */
+TYD_API tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic topic, uint16_t opcode);
+
+/* Ends this module's subscription. Events already in the mailbox still come. TYD_NOT_FOUND. */
+TYD_API tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic topic);
+
+/* Gives each subscriber the event once, in order with this actor's other messages to it. They share
+ * one copy of `body`. The publisher gets a notice that counts those that can't take it.
+ *
+ * After TYD_FULL, TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. */
+TYD_API tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);
+
+/* False if no actor on any core subscribes to the event, with any key. It costs one read, so a
+ * publisher can skip the making of a body. */
+TYD_API bool tyd_event_is_heard(const tyd_ctx *ctx, uint16_t event);
+
+#endif

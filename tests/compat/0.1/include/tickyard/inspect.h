@@ -1,0 +1,54 @@
+/* What a module shows in the console: its own metrics, and its actors' state. */
+#ifndef TICKYARD_INSPECT_H
+#define TICKYARD_INSPECT_H
+
+#include <tickyard/context.h>
+
+typedef enum tyd_metric_kind {
+    TYD_COUNTER = 0, /* a total since the start */
+    TYD_GAUGE,       /* a level now */
+    TYD_PEAK, /* the highest level so far; over all cores, the highest of them. Not for modules */
+    TYD_HISTOGRAM,
+} tyd_metric_kind;
+
+/* The most metrics of one module, and bounds of one histogram. */
+#define TYD_METRICS_MAX 256
+#define TYD_BOUNDS_MAX 32
+
+typedef struct tyd_metric_def {
+    const char *name; /* of a-z, 0-9 and _, and unique among all modules */
+    const char *help;
+    tyd_metric_kind kind;
+    TYD_LIST_OF(int64_t) bounds; /* of a histogram: each bucket's largest value, rising */
+} tyd_metric_def;
+
+#define TYD_METRICS(...) TYD_ITEMS(tyd_metric_def, __VA_ARGS__)
+#define TYD_BOUNDS(...) TYD_ITEMS(int64_t, __VA_ARGS__)
+
+/* `metric` is a place in the running module's list. Each core has its own figures, so these take no
+ * lock. TYD_INVALID for a metric that is not of the right kind. */
+
+/* To a gauge, or if it is not negative, to a counter. */
+TYD_API tyd_status tyd_metric_add(tyd_ctx *ctx, size_t metric, int64_t amount);
+
+/* This core's part of a gauge. */
+TYD_API tyd_status tyd_metric_set(tyd_ctx *ctx, size_t metric, int64_t value);
+
+TYD_API tyd_status tyd_metric_observe(tyd_ctx *ctx, size_t metric, int64_t value);
+
+/* One call of an `on_inspect`. It is valid until that returns. */
+typedef struct tyd_inspection tyd_inspection;
+
+/* Adds a line of up to 400 bytes, as plain text. False once there is no room for more. */
+TYD_API bool tyd_show(tyd_inspection *inspection, const char *section, const char *name,
+                      const char *format, ...) TYD_PRINTF(4, 5);
+
+/* "" for the actor's page. A hook should show nothing for a view that it does not know. */
+TYD_API const char *tyd_inspection_view(const tyd_inspection *inspection);
+
+/* For a hook with much to look through: it starts at 0, and while the hook leaves it at anything
+ * else, the hook is called again in a later step. Handlers run in between, so keep an index or an
+ * id in it, and never a pointer. */
+TYD_API uint64_t *tyd_inspection_cursor(tyd_inspection *inspection);
+
+#endif

@@ -1,0 +1,229 @@
+/* The runtime from outside: create it, load modules, start it, post to it, stop it.
+ * One thread makes those calls in that order. Calls marked "any thread" may overlap all of them
+ * but tyd_runtime_destroy. A process may hold several runtimes. */
+#ifndef TICKYARD_RUNTIME_H
+#define TICKYARD_RUNTIME_H
+
+#include <tickyard/module.h>
+
+#define TYD_CORES_MAX 256
+
+typedef struct tyd_runtime tyd_runtime;
+
+typedef enum tyd_backend {
+    TYD_BACKEND_AUTO = 0, /* io_uring, or epoll if the system refuses that */
+    TYD_BACKEND_IO_URING,
+    TYD_BACKEND_EPOLL,
+} tyd_backend;
+
+/* Zero takes the default. A timeout may be TYD_FOREVER. The manual gives each one's range. */
+typedef struct tyd_limits {
+    tyd_duration tick;            /* 1 ms; timers round up to it */
+    int64_t mailbox;              /* 1,000 messages, unless the actor's type says otherwise */
+    int64_t turn;                 /* 200 messages before the next actor runs */
+    int64_t actors;               /* 4,194,304 a core */
+    int64_t timers;               /* 16,777,216 a core */
+    int64_t requests;             /* 1,048,576 asked or kept, a core */
+    tyd_duration request_timeout; /* 5 s */
+    int64_t names;                /* 131,072 named actors in all */
+    int64_t crossing;             /* 65,536 messages on their way from one core to another */
+    int64_t posts;                /* 4,096 on their way from other threads to one core */
+    int64_t workers;              /* 4 threads, started only if a module exports work */
+    int64_t jobs;                 /* 4,096 from one core, queued for workers or running */
+    int64_t store_requests;       /* 4,096 from one core, on their way to the store */
+    int64_t persistent_actors; /* 262,144 alive in all, and as many on a core stopped and unsaved */
+    tyd_duration save_interval; /* 5 s between looks at whether one has changed */
+    int64_t awaits;             /* 16,384 handlers waiting at once, split among the cores */
+    int64_t stack_bytes;        /* 256 KiB for each of those */
+    int64_t subscriptions;      /* 4,194,304 a core */
+    int64_t clients;            /* 65,536 in all, or what the file limit allows */
+    int64_t address_clients;    /* none; of those, from one IPv4 address or IPv6 /64 */
+    int64_t client_rate;        /* none; frames a second from one client, then reading pauses */
+    int64_t client_burst;       /* 100 frames that may come faster than that */
+    int64_t client_requests;    /* 1,024 open requests, then reading pauses */
+    int64_t frame_bytes;        /* 64 KiB of body in one frame from a client */
+    int64_t input_bytes;        /* 32 KiB of one client's frames unhandled, then reading pauses */
+    int64_t output_bytes;       /* 1 MiB unsent to one client, or two frames if that is more */
+    int64_t resume_bytes;       /* 256 KiB kept for one client's resume; half of the last at most */
+    int64_t memberships;        /* 4,194,304 of clients in groups, a core */
+    tyd_duration resume_timeout;   /* 30 s for a client that has dropped to come back */
+    tyd_duration login_timeout;    /* 60 s to get through the login gate, if there is one */
+    tyd_duration idle_timeout;     /* 60 s of silence from a client that is owed nothing */
+    tyd_duration frame_timeout;    /* 10 s to finish a frame */
+    tyd_duration handler_timeout;  /* 1 s, then a handler that has not returned is reported */
+    tyd_duration slow_step;        /* 10 ms, then a step is kept for the console */
+    tyd_duration start_timeout;    /* 60 s for the services whose `on_start` awaits */
+    tyd_duration shutdown_timeout; /* 10 s */
+    tyd_duration spin;             /* 20 us awake for more, after a message from another core */
+} tyd_limits;
+
+typedef enum tyd_log_format {
+    TYD_LOG_TEXT = 0,
+    TYD_LOG_JSON, /* one object on each line */
+} tyd_log_format;
+
+/* For `data`: the store has no folder, and is lost when the runtime ends. */
+#define TYD_IN_MEMORY ":memory:"
+
+typedef struct tyd_runtime_def {
+    uint32_t cores; /* default: the CPUs that the process may use. More than that run unpinned */
+    tyd_backend backend;
+    /* "HOST:PORT" or "[IPV6]:PORT" for clients, port 0 to pick one; default: no listener. */
+    const char *listen;
+    const tyd_limits *limits;
+    tyd_log_level log_level; /* lines below it are dropped; the rest go to standard error */
+    tyd_log_format log_format;
+    /* By default, handlers are installed for SIGURG and the signals of a crash. They report on the
+     * runtime's own threads, and then call the program's. SIGURG is sent to a stuck core, where a
+     * system call may then fail with EINTR. This leaves out the handlers, and those reports. */
+    bool leaves_signals;
+    bool proxy_protocol; /* each connection must begin with a PROXY header, version 1 or 2 */
+    uint64_t seed;       /* for tyd_random; default: from the system */
+    /* The sites whose pages may open a WebSocket, such as "https://game.example"; default: all. */
+    TYD_LIST_OF(const char *) origins;
+    const char *data; /* the store's folder, made on first use; default: "tickyard-data" */
+} tyd_runtime_def;
+
+/* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
+ * TYD_UNSUPPORTED. */
+TYD_API tyd_status tyd_runtime_create_sized(const tyd_runtime_def *def, size_t def_size,
+                                            size_t limits_size, tyd_runtime **runtime,
+                                            tyd_error *error);
+
+static inline tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **runtime,
+                                            tyd_error *error) {
+    return tyd_runtime_create_sized(def, sizeof *def, sizeof(tyd_limits), runtime, error);
+}
+
+typedef struct tyd_setting {
+    const char *name;
+    const char *value;  /* as text, whatever its kind */
+    const char *origin; /* optional: where it was written, such as "game.json:7", for errors */
+} tyd_setting;
+
+/* Writes the path of the folder that modules are installed in, cut to fit. Returns `path`. */
+TYD_API char *tyd_module_folder(char *path, size_t room);
+
+/* Give `path` or `module`. */
+typedef struct tyd_load_def {
+    const char *path; /* a shared object; a name with no '/' or ".so" is an installed module */
+    const tyd_module_def *module; /* linked into the program; it must outlive the runtime */
+    TYD_LIST_OF(tyd_setting) settings;
+    const char *folder; /* that settings' relative paths start from; default: the working one */
+} tyd_load_def;
+
+/* Checks a module and adds it, before the start. A failure leaves the runtime as it was.
+ * TYD_NOT_FOUND, TYD_INVALID, TYD_EXISTS, TYD_UNSUPPORTED, TYD_LIMIT, TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *def,
+                                          size_t def_size, tyd_error *error);
+
+static inline tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def,
+                                          tyd_error *error) {
+    return tyd_runtime_load_sized(runtime, def, sizeof *def, error);
+}
+
+typedef void tyd_report_fn(void *context, tyd_log_level level, const char *text);
+
+/* Ends the loading, and runs each module's `on_prepare`. The start does this if it has not been
+ * done. If there is a `report`, it gets the warnings and errors that the hooks log, in place of the
+ * log. The status of the first hook that fails, after which only destroy is left. */
+TYD_API tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void *context,
+                                       tyd_error *error);
+
+/* Starts the cores, and returns once modules and services have started and clients are served.
+ * The runtime's threads block asynchronous signals. After a failure, only destroy is left.
+ * TYD_FAILED if the system refuses something, TYD_STORE_FAILED, TYD_TIMEOUT, or the status of a
+ * hook. */
+TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
+
+/* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what
+ * clients are owed. TYD_TIMEOUT if that took more than the `shutdown_timeout` limit; the log names
+ * the stragglers. */
+TYD_API tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error);
+
+/* Stops the runtime if it is running, and frees it. NULL is allowed. If a handler never returns,
+ * its runtime is left allocated. */
+TYD_API void tyd_runtime_destroy(tyd_runtime *runtime);
+
+/* Sends an actor a copy of a message, from any thread. One thread's posts to one actor keep their
+ * order, and wait for room in its mailbox. One that can't be handled is counted and logged.
+ *
+ * TYD_FULL at the `posts` limit, TYD_STOPPED unless running, TYD_NOT_FOUND for none, TYD_INVALID,
+ * TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_bytes body);
+
+/* As tyd_drain and tyd_drain_all, from any thread but the runtime's own. They cover every post that
+ * has returned, and the thread sleeps meanwhile.
+ *
+ * TYD_TIMEOUT, TYD_NOT_FOUND, TYD_STOPPED unless running, TYD_LIMIT if 64 threads are in these
+ * calls, TYD_CANNOT_AWAIT on a core or a worker, TYD_INVALID. */
+TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout);
+TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
+
+typedef struct tyd_reload_def {
+    const char *name;             /* of a loaded module, whose file is read again */
+    const tyd_module_def *module; /* in place of a file; it must outlive the runtime */
+} tyd_reload_def;
+
+typedef struct tyd_reload_result {
+    uint64_t
+        actors_failed; /* to migrate. One that is in a wait migrates later, and is only logged */
+    uint64_t cores_behind; /* had not switched within the `request_timeout` limit, but will */
+} tyd_reload_result;
+
+/* Replaces the code of `count` modules, all or none, from any thread but the runtime's own. It
+ * returns once the cores have switched. The manual says what a new build may change. `result` may
+ * be NULL.
+ *
+ * After any error the old builds go on: those of tyd_runtime_load, TYD_CONFLICT if a new one is not
+ * compatible, TYD_REFUSED if another reload is under way, TYD_STOPPED unless running, TYD_FAILED,
+ * TYD_CANNOT_AWAIT. */
+TYD_API tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                            size_t count, size_t def_size,
+                                            tyd_reload_result *result, size_t result_size,
+                                            tyd_error *error);
+
+static inline tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                            size_t count, tyd_reload_result *result,
+                                            tyd_error *error) {
+    return tyd_runtime_reload_sized(runtime, defs, count, sizeof *defs, result, sizeof *result,
+                                    error);
+}
+
+/* The strings last as long as the runtime. */
+typedef struct tyd_module_info {
+    const char *name;
+    const char *path; /* absolute, or NULL if it is linked into the program */
+    char build[16];   /* the first 12 digits of the running file's SHA-256, or "" */
+    tyd_wall_time loaded_at;
+    uint64_t reloads;
+    uint64_t older_builds; /* still loaded, for handlers that wait, jobs or shared data */
+} tyd_module_info;
+
+/* Lists the modules in load order, from index 0, and then returns false. Any thread, once loading
+ * has ended. */
+TYD_API bool tyd_runtime_module_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
+                                      size_t info_size);
+
+static inline bool tyd_runtime_module(tyd_runtime *runtime, size_t index, tyd_module_info *info) {
+    return tyd_runtime_module_sized(runtime, index, info, sizeof *info);
+}
+
+/* Writes a copy of the store as it is at one instant, to a file that must not exist yet. It blocks
+ * this thread, and no other. TYD_EXISTS, TYD_NOT_FOUND if there is no store, TYD_STORE_FAILED. */
+TYD_API tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error);
+
+/* As tyd_find and tyd_log, from any thread. */
+TYD_API tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name);
+TYD_API void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const char *format, ...)
+    TYD_PRINTF(3, 4);
+
+/* Facts about a started runtime, from any thread. The strings last as long as it does. */
+TYD_API uint32_t tyd_runtime_core_count(const tyd_runtime *runtime);
+TYD_API const char *tyd_runtime_backend(const tyd_runtime *runtime); /* such as "io_uring" */
+TYD_API const char *tyd_runtime_address(const tyd_runtime *runtime); /* "IP:PORT", or "" */
+
+/* The library's version, which may be newer than the TYD_VERSION a program was built with. */
+TYD_API const char *tyd_version(void);
+
+#endif

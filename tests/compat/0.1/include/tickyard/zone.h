@@ -1,0 +1,102 @@
+/* Zones: squares of 2D space, each an actor on one core, with its units. A unit in a zone moves at
+ * its stat `speed`, in lengths a second, unless it is dead or has the tag "stun" or "root". */
+#ifndef TICKYARD_ZONE_H
+#define TICKYARD_ZONE_H
+
+#include <tickyard/unit.h>
+
+/* A game may extend this type too, with handlers that never await. */
+#define TYD_ZONE_TYPE "zone"
+
+/* The largest `half_size`, sight or range. */
+#define TYD_LENGTH_MAX 1000000.0
+
+typedef struct tyd_zone_def {
+    const char *name;    /* optional, for tyd_find */
+    double half_size;    /* it reaches this far from the origin, each way; default 1,000 */
+    double cell_size;    /* of its grid, from 0.25; default 16. About the usual sight is best */
+    double sight_margin; /* a unit leaves sight this much further off than it enters; default 1 */
+    tyd_duration step;   /* between a moving unit's updates of grid and sight; default 100 ms */
+    const char *pathfinder; /* a TYD_PATHFINDER; default: straight lines */
+    uint64_t map;           /* the game's own, for that */
+
+    /* For its monsters. */
+    tyd_duration linger;        /* alone, before one sleeps; default 5 s */
+    double heal_threat;         /* for each hp; default 0.5 */
+    tyd_duration attack_period; /* between thoughts, from 10 ms; default 100 ms */
+    tyd_duration chase_period;  /* default 200 ms */
+    tyd_duration wander_period; /* default 500 ms */
+
+    uint32_t sight_limit; /* the most that one unit sees; default 1,024 */
+    uint16_t core;
+    bool is_on_core; /* on `core`; by default, each core takes a turn */
+    uint8_t reserved;
+} tyd_zone_def;
+
+/* Makes a zone. Its id works at once. tyd_stop ends it and its monsters, and strands its players.
+ * The errors of tyd_spawn, and TYD_NOT_FOUND for an unknown pathfinder. `zone` may be NULL. */
+TYD_API tyd_status tyd_zone_spawn_sized(tyd_ctx *ctx, const tyd_zone_def *def, size_t def_size,
+                                        tyd_actor *zone);
+
+static inline tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone) {
+    return tyd_zone_spawn_sized(ctx, def, sizeof *def, zone);
+}
+
+typedef struct tyd_path_query {
+    tyd_actor zone;
+    uint64_t map;
+    tyd_actor unit;
+    tyd_point from;
+    tyd_point to;
+} tyd_path_query;
+
+/* What an export of the kind "pathfinder" points to. It is asked for the end of the next straight
+ * line when a unit sets out, and again at each such end, until that is `to`. If it returns false,
+ * or a point that is no move or is outside the zone, the unit stops. It must not give orders. */
+typedef struct tyd_pathfinder_def {
+    bool (*next)(tyd_ctx *ctx, const tyd_path_query *query, tyd_point *waypoint);
+} tyd_pathfinder_def;
+
+#define TYD_PATHFINDER(name, function) \
+    { "pathfinder", (name), &(const tyd_pathfinder_def){(function)}, sizeof(tyd_pathfinder_def) }
+
+/* Orders: see unit.h. A point that is not finite is TYD_INVALID. So is one outside the zone, or a
+ * unit in none: at once if the unit is on this core, and otherwise as an error of its handler. */
+
+TYD_API tyd_status tyd_unit_walk(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
+TYD_API tyd_status tyd_unit_halt(tyd_ctx *ctx, tyd_actor unit);
+TYD_API tyd_status tyd_unit_teleport(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
+
+/* Moves a player to another zone, with its hp, stats and buffs, or else leaves it where it is. An
+ * event says which. To another core it goes as a new actor, with no name, which is spawned with
+ * `argument` as the old one stops: if that core is at its `actors` limit the player is lost, and if
+ * the zone has just gone it is stranded. Wait for the event before giving it orders in the new
+ * zone. TYD_BAD_SIZE for an argument over 1 KiB. */
+TYD_API tyd_status tyd_unit_pass(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
+                                 tyd_bytes argument);
+
+/* None if it is in none. */
+TYD_API tyd_actor tyd_unit_zone(const tyd_unit *unit);
+
+/* At this instant; the origin if it is in no zone. */
+TYD_API tyd_point tyd_unit_position(const tyd_ctx *ctx, const tyd_unit *unit);
+
+/* Where its present straight line ends, or where it stands. */
+TYD_API tyd_point tyd_unit_heading_for(const tyd_unit *unit);
+
+TYD_API double tyd_distance(tyd_point a, tyd_point b);
+
+/* The calls below go by where each unit was at its last step. Each fills `found` as far as it has
+ * room, and returns how many there are in all. */
+
+/* Those that it sees, in the order that they entered. A monster sees only players. */
+TYD_API size_t tyd_unit_sight(const tyd_unit *unit, tyd_actor *found, size_t room);
+
+typedef enum tyd_who { TYD_PLAYERS = 1, TYD_MONSTERS = 2, TYD_EVERYONE = 3 } tyd_who;
+
+/* Those within `radius`, the dead included, in no useful order. 0 unless the zone is on this core.
+ */
+TYD_API size_t tyd_zone_find(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
+                             double radius, tyd_actor *found, size_t room);
+
+#endif

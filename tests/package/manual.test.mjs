@@ -1,6 +1,6 @@
 // Checks the manual's links, and its reference tables against the code.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { startServer } from "../console/server.mjs";
@@ -60,4 +60,22 @@ test("every status is listed with its number", () => {
     listed.map((pair) => pair.split(" ").reverse().join(" ")),
     captures(header, /(TYD_\w+) = (\d+),/g),
   );
+});
+
+test("every header is listed with its calls", () => {
+  const page = read("docs/api.md");
+  for (const folder of ["core/include/tickyard", "modules/include/tickyard"]) {
+    for (const name of readdirSync(join(ROOT, folder))) {
+      const row = page.split("\n").find((line) => line.includes(`(../${folder}/${name})`));
+      const declared = captures(
+        read(`${folder}/${name}`),
+        /^(?:TYD_API|static inline) [^;({]*?\b(tyd_\w+)\(/gm,
+      );
+      assert.ok(row, name);
+      assert.deepEqual(
+        captures(row, /`(tyd_\w+)`/g),
+        declared.filter((call) => !call.endsWith("_sized")),
+      );
+    }
+  }
 });

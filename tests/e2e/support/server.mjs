@@ -82,8 +82,13 @@ export class Server extends Command {
   async request(route, { method = "GET", token } = {}) {
     const headers = token === undefined ? {} : { Authorization: `Bearer ${token}` };
     const signal = AbortSignal.timeout(PATIENCE_MS);
-    const sent = request(`${this.url}/api/v1/${route}`, { method, headers, agent: false, signal });
-    const [response] = await once(sent.end(), "response");
+    const options = { method, headers, agent: false, signal };
+    const ask = () => once(request(`${this.url}/api/v1/${route}`, options).end(), "response");
+    // If this process stalls for a second between connecting and asking, the console hangs up.
+    const [response] = await ask().catch((error) => {
+      if (method === "GET" && error.code === "ECONNRESET") return ask();
+      throw error;
+    });
     const body = await json(response);
     checkResponse(method, route, response.statusCode, body);
     return { status: response.statusCode, body };

@@ -5,7 +5,7 @@
 #include "demo/troupe.h"
 #include "server.h"
 
-enum { DEFAULT_BOTS = 200, BOTS_MAX = 10000 };
+enum { DEFAULT_BOTS = 200, BOTS_MAX = 10000, JOINS_A_SECOND = 200 };
 
 #define ARENA_FILE "/arena/arena.json"
 
@@ -22,9 +22,15 @@ static int play(const server *host, void *argument) {
     report("play at  http://%s", game);
     report("watch at %s", tyd_console_url(host->console));
     tyd_error error;
-    if (troupe_play(game, *bot_count, host->stop.fd, &error) == TYD_OK) return EXIT_SUCCESS;
-    report("%s", error.message);
-    return EXIT_FAILURE;
+    troupe *bots;
+    if (troupe_create(game, *bot_count, host->stop.fd, &bots, &error) != TYD_OK) {
+        report("%s", error.message);
+        return EXIT_FAILURE;
+    }
+    troupe_add(bots, *bot_count, TYD_SEC((int64_t)*bot_count) / JOINS_A_SECOND);
+    troupe_play(bots, TYD_FOREVER);
+    troupe_destroy(bots);
+    return EXIT_SUCCESS;
 }
 
 /* With echo too, for `tickyard bots`, whose clients never log in. */

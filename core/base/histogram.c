@@ -14,12 +14,6 @@ uint64_t histogram_count(const histogram *self) {
     return count;
 }
 
-void histogram_merge(histogram *into, const histogram *from) {
-    for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
-        counter_add(&into->buckets[i], counter_get(&from->buckets[i]));
-    }
-}
-
 uint64_t histogram_quantile(const histogram *self, double share) {
     double wanted = share * (double)histogram_count(self);
     uint64_t seen = 0;

@@ -26,7 +26,6 @@ static inline void histogram_record(histogram *self, uint64_t value) {
 uint64_t histogram_bucket_max(unsigned bucket);
 
 uint64_t histogram_count(const histogram *self);
-void histogram_merge(histogram *into, const histogram *from);
 
 /* A value that at least `share` (0 to 1) of those recorded do not exceed; 0 if there are none. */
 uint64_t histogram_quantile(const histogram *self, double share);

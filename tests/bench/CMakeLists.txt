@@ -46,7 +46,7 @@ bench_program(reload actors/reload.c LIBRARIES tickyard::tickyard)
 bench_module(lateness)
 bench_module(crowd)
 bench_program(watcher modules/watcher.c LIBRARIES tickyard::console)
-foreach(name buffs monsters)
+foreach(name buffs monsters tables)
   bench_module(${name})
   target_link_libraries(bench_${name} PRIVATE tickyard::game m)
   add_dependencies(bench_${name} tickyard_modules)
@@ -72,6 +72,12 @@ bench_program(idle_client net/idle_client.c)
 bench_program(broadcast_client net/broadcast_client.c)
 bench_program(broadcast_floor net/broadcast_floor.c)
 bench_module(crier)
+
+set(cli ${PROJECT_SOURCE_DIR}/admin/cli)
+file(GLOB troupe CONFIGURE_DEPENDS ${cli}/demo/*.c)
+bench_program(arena_client net/arena_client.c ${troupe} ${cli}/bots/line.c ${cli}/bots/websocket.c
+              ${cli}/must.c ${cli}/report.c LIBRARIES tickyard::tickyard tickyard_input m)
+target_include_directories(bench_arena_client PRIVATE ${cli})
 
 add_test(NAME bench_tiny
          COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs --build ${PROJECT_BINARY_DIR} --tiny)

@@ -12,17 +12,11 @@
 #include "report.h"
 
 /* The rest of each realm's seats are left for people. */
-enum { BOTS_IN_REALM = 25, JOINS_A_SECOND = 200 };
+enum { BOTS_IN_REALM = 25 };
 
 #define BEAT TYD_MS(20)
 #define TURN TYD_MS(400)
 #define PATIENCE TYD_SEC(20)
-
-typedef struct {
-    switchboard board;
-    tyd_time now;
-    bool has_reported;
-} troupe;
 
 typedef struct {
     line line;
@@ -34,6 +28,16 @@ typedef struct {
     view world;
     plans plans;
 } bot;
+
+struct troupe {
+    switchboard board;
+    tyd_time now;
+    bool has_reported;
+    troupe_figures figures;
+    size_t most;
+    size_t count;
+    bot bots[];
+};
 
 static tyd_time some_time_in(troupe *all, tyd_duration least, tyd_duration most) {
     return all->now + least +
@@ -50,6 +54,7 @@ static void on_failure(line *own, const char *why) {
     if (!self->troupe->has_reported)
         report("a bot failed, and later failures are not shown: bot-%zu: %s", self->number, why);
     self->troupe->has_reported = true;
+    self->troupe->figures.failures++;
     leave(self, TYD_SEC(10));
 }
 
@@ -73,7 +78,11 @@ static void on_open(line *own) {
 static void on_frame(line *own, frame_header header, tyd_bytes body) {
     bot *self = CONTAINER_OF(own, bot, line);
     bool is_refusal = header.status >= TYD_FIRST_GAME_STATUS && header.opcode != OP_LOG_IN;
-    if (header.request) self->asked_at = 0;
+    if (header.request) {
+        histogram_record(&self->troupe->figures.reply_times,
+                         (uint64_t)(clock_monotonic() - self->asked_at));
+        self->asked_at = 0;
+    }
     char why[100];
     if (header.status == TYD_UNKNOWN_OPCODE) {
         on_failure(own, "the server does not run the arena; give --bots 0 to run without bots");
@@ -115,10 +124,10 @@ static void take_turn(bot *self) {
     }
 }
 
-static void play_beat(troupe *all, bot *bots, size_t count) {
+static void play_beat(troupe *all) {
     tyd_time end = all->now + BEAT;
-    for (size_t i = 0; i < count; i++) {
-        if (bots[i].acts_at <= all->now) take_turn(&bots[i]);
+    for (bot *each = all->bots; each < all->bots + all->count; each++) {
+        if (each->acts_at <= all->now) take_turn(each);
     }
     do {
         switchboard_serve(&all->board, end - all->now);
@@ -126,21 +135,43 @@ static void play_beat(troupe *all, bot *bots, size_t count) {
     } while (all->now < end && !all->board.is_stopped);
 }
 
-tyd_status troupe_play(const char *address, size_t count, int stop_fd, tyd_error *error) {
-    troupe all = {.now = clock_monotonic()};
+tyd_status troupe_create(const char *address, size_t most, int stop_fd, troupe **made,
+                         tyd_error *error) {
     switchboard_def def = {.on_open = on_open, .on_frame = on_frame, .on_failure = on_failure};
-    tyd_status status = endpoint_parse(address, &def.server, error);
-    if (status == TYD_OK) status = switchboard_open(&all.board, &def, stop_fd, error);
-    if (status != TYD_OK) return status;
-
-    bot *bots = must_allocate(count, sizeof *bots);
-    for (size_t i = 0; i < count; i++) {
-        tyd_time joins_at = all.now + TYD_SEC((int64_t)i) / JOINS_A_SECOND;
-        bots[i] = (bot){.troupe = &all, .number = i + 1, .acts_at = joins_at};
+    TYD_TRY(endpoint_parse(address, &def.server, error));
+    troupe *self = must_allocate(1, sizeof *self + most * sizeof *self->bots);
+    self->most = most;
+    tyd_status status = switchboard_open(&self->board, &def, stop_fd, error);
+    if (status == TYD_OK) {
+        *made = self;
+    } else {
+        free(self);
     }
-    while (!all.board.is_stopped) play_beat(&all, bots, count);
-    for (size_t i = 0; i < count; i++) line_close(&bots[i].line);
-    free(bots);
-    switchboard_close(&all.board);
-    return TYD_OK;
+    return status;
+}
+
+void troupe_destroy(troupe *self) {
+    for (size_t i = 0; i < self->count; i++) line_close(&self->bots[i].line);
+    switchboard_close(&self->board);
+    free(self);
+}
+
+void troupe_add(troupe *self, size_t count, tyd_duration over) {
+    CHECK(count <= self->most - self->count);
+    tyd_time now = clock_monotonic();
+    for (size_t i = 0; i < count; i++, self->count++) {
+        tyd_time joins_at = now + over / (int64_t)count * (int64_t)i;
+        self->bots[self->count] =
+            (bot){.troupe = self, .number = self->count + 1, .acts_at = joins_at};
+    }
+}
+
+const troupe_figures *troupe_play(troupe *self, tyd_duration length) {
+    self->figures = (troupe_figures){0};
+    self->now = clock_monotonic();
+    for (tyd_time end = time_after(self->now, length); self->now < end && !self->board.is_stopped;)
+        play_beat(self);
+    for (const bot *each = self->bots; each < self->bots + self->count; each++)
+        self->figures.playing += each->line.state == LINE_OPEN && each->world.own.id;
+    return &self->figures;
 }

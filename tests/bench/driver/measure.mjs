@@ -88,6 +88,7 @@ async function untilReady(server) {
  * @returns {Promise<number>}
  */
 export async function measure(job) {
+  job.prepare?.();
   const [command, client] = pinnedCommands(job);
   if (!client) return readFigure(command);
 

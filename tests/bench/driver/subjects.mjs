@@ -1,4 +1,5 @@
 // The command that runs each subject, with the settings that suit it best.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 
 /** @typedef {import("./types.mjs").Settings} Settings */
@@ -139,5 +140,26 @@ export function serverSubjects(workload, module, peers) {
     ...Object.fromEntries(
       Object.entries(peers).map(([name, own]) => [name, loaded(program(own, workload))]),
     ),
+  };
+}
+
+/**
+ * The arena on one core, with an empty store on the build's disk, under the demo's bots.
+ * @type {Subject}
+ */
+export function arena(build, settings) {
+  const data = join(build, "bench", "data");
+  return {
+    prepare: () => rmSync(data, { recursive: true, force: true }),
+    command: [
+      ...[
+        join(build, "bin", "tickyard"),
+        "run",
+        join(build, "lib/tickyard/modules/arena/arena.json"),
+      ],
+      ...["--cores", "1", "--data", data, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
+    ],
+    backend: "io_uring",
+    client: program("arena_client", "players")(build, settings).command,
   };
 }

@@ -11,6 +11,7 @@
  * @property {Command} command
  * @property {number} [cores] how many CPUs `command` may use; default 1
  * @property {Command} [client] makes `command` a server, and is given `address=` and `server=`
+ * @property {() => void} [prepare] runs first
  * @property {string} [backend] what the server's ready line should say
  */
 

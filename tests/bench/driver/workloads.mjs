@@ -1,6 +1,7 @@
 // The table of workloads: their sizes, their subjects, and what Tickyard must reach.
 import {
   actorSubjects,
+  arena,
   hosted,
   messagingSubjects,
   program,
@@ -32,6 +33,11 @@ export const TINY = {
   warm_ms: 20,
   spells: 1,
   writers: 20,
+  rows: 100,
+  step: 20,
+  players: 20,
+  spell_ms: 1000,
+  ai_hertz: 1,
 };
 
 const MILLION = 1_000_000;
@@ -51,6 +57,27 @@ const CAMPS = {
 const DRIVES = ["managed", "self", "event", "hybrid"];
 const ECHO_PEERS = { libuv: "net_libuv", floor: "net_floor" };
 const ACTOR_PEERS = ["erlang", "caf"];
+
+/**
+ * One workload at a size, and at ten times that. The cost of each operation should stay as it is.
+ * @param {string} name
+ * @param {string} about
+ * @param {[string, number]} size the setting that grows
+ * @param {import("./types.mjs").Settings} settings
+ * @param {import("./types.mjs").Subject} tickyard
+ * @returns {Workload[]}
+ */
+function tenfold(name, about, [key, size], settings, tickyard) {
+  const base = `scale.${name}`;
+  return [1, 10].map((times) => ({
+    name: times === 1 ? base : `${base}.10x`,
+    about: `${about} ${(times * size).toLocaleString("en")} ${key}`,
+    unit: "ns",
+    settings: { ...settings, [key]: times * size },
+    subjects: { tickyard },
+    target: times === 1 ? undefined : { atMost: 1.5, against: ["tickyard"], workload: base },
+  }));
+}
 
 /**
  * A timer workload at 1M timers, and at the other sizes.
@@ -295,6 +322,43 @@ export const WORKLOADS = [
     subjects: { tickyard: stored(hosted("store")), floor: stored(program("store_floor", "write")) },
     target: { faster: 20, against: ["floor"] },
   },
+  {
+    name: "game.players",
+    about: "A second of a core, over the arena's players that it serves with a p99 within 100 ms",
+    unit: "us",
+    settings: { step: 500, players: 10_000, spell_ms: 2500, ai_hertz: 10 },
+    subjects: { tickyard: arena },
+    runs: { tickyard: 1 },
+  },
+  ...tenfold("actors", "A message, among", ["rings", 5000], PAIRS, hosted("rings")),
+  ...tenfold(
+    "spawn",
+    "A spawn, of",
+    ["actors", 100_000],
+    { cores: 1, measure: "time" },
+    hosted("spawn"),
+  ),
+  ...tenfold(
+    "timers",
+    "A timer started and fired, of",
+    ["timers", MILLION / 10],
+    { ...TIMERS, ms: 300 },
+    timerSubjects("fire").tickyard,
+  ),
+  ...tenfold(
+    "clients",
+    "An echo, among",
+    ["connections", 1000],
+    { depth: 1, ms: 700 },
+    serverSubjects("echo", "echo", {}).tickyard,
+  ),
+  ...tenfold(
+    "rows",
+    "A table's row read and found, of",
+    ["rows", 20_000],
+    { after: "game" },
+    hosted("tables"),
+  ),
   ...Object.entries({ actors: "actors", timers: "timers/upcoming" }).map(([name, view]) => ({
     name: `console.${name}`,
     about: `A message's cost with the page open on 1M ${name}, over that with it closed`,

@@ -1,0 +1,34 @@
+/* Adds the demo's bots to the arena, a step at a time, until replies come too late or a bot fails.
+ * Reports a second of the core over the most players that were served in time. */
+#include <stdio.h>
+#include <sys/eventfd.h>
+
+#include "common/bench.h"
+#include "demo/troupe.h"
+#include "net/client.h"
+
+int main(int argc, char **argv) {
+    bench_begin(argc, argv);
+    size_t step = bench_number("step"), most = bench_number("players"), best = 0;
+    tyd_duration spell = TYD_MS((int64_t)bench_number("spell_ms"));
+    troupe *bots;
+    REQUIRE(troupe_create(bench_text("address"), most, eventfd(0, 0), &bots, NULL) == TYD_OK);
+    for (size_t count = step; count <= most; count += step) {
+        troupe_add(bots, step, spell / 2);
+        uint64_t failures = troupe_play(bots, spell)->failures;
+        tyd_duration cpu = client_server_cpu();
+        const troupe_figures *seen = troupe_play(bots, spell);
+        uint64_t p99 = histogram_quantile(&seen->reply_times, 0.99);
+        fprintf(stderr, "%zu players: p99 %.1f ms, %.0f%% of the CPU\n", seen->playing,
+                (double)p99 / TYD_MS(1),
+                100.0 * (double)(client_server_cpu() - cpu) / (double)spell);
+        if (p99 == 0 || p99 > (uint64_t)TYD_SEC(1) / bench_number("ai_hertz") ||
+            failures + seen->failures > 0)
+            break;
+        best = seen->playing;
+    }
+    troupe_destroy(bots);
+    REQUIRE(best > 0);
+    bench_report(1e6 / (double)best);
+    return 0;
+}

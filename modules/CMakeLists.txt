@@ -11,6 +11,8 @@ install(DIRECTORY include/tickyard TYPE INCLUDE)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${TICKYARD_MODULE_DIR})
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")
+# A module that calls no library would otherwise name none, which the packages' linters refuse.
+add_link_options(LINKER:--no-as-needed)
 
 tickyard_add_module(tickyard_game_module game/loadable.c)
 set_target_properties(tickyard_game_module PROPERTIES OUTPUT_NAME game)

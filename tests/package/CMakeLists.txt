@@ -1,12 +1,12 @@
 # Tickyard as its users meet it: installed, through the manual, and as source.
-foreach(name install manual tutorial layers)
+foreach(name help install manual tutorial layers)
   add_test(NAME package.${name}
            COMMAND ${NODE_PROGRAM} --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
 endforeach()
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_BUILD=${PROJECT_BINARY_DIR}
                 CMAKE=${CMAKE_COMMAND})
-set_tests_properties(package.install package.manual package.tutorial package.layers PROPERTIES
+set_tests_properties(package.help package.install package.manual package.tutorial package.layers PROPERTIES
   LABELS package TIMEOUT 200 ENVIRONMENT "${environment}")
 
 # Gives the linters the template's flags.

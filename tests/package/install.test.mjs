@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { startServer } from "../console/server.mjs";
 import { cFiles, codeBlocks, PAGES } from "./pages.mjs";
@@ -42,6 +42,29 @@ test("the libraries export only tyd_ names, and the wheel needs only libc", () =
   assert.deepEqual(run("readelf", ["-d", wheel]).match(/(?<=Shared library: \[).*(?=])/g), [
     "libc.so.6",
   ]);
+});
+
+test("pkg-config builds a program against each library, in a prefix that has been moved", () => {
+  const moved = join(scratch, "moved prefix");
+  run("cp", ["-a", prefix, moved]);
+  const [first] = run("find", [moved, "-name", "tickyard.pc"]).split("\n");
+  process.env.PKG_CONFIG_PATH = dirname(first);
+  const program = join(scratch, "linked");
+  for (const [name, header, symbol] of [
+    ["tickyard", "tickyard.h", "tyd_runtime_stop"],
+    ["tickyard-wheel", "wheel.h", "tyd_wheel_destroy"],
+    ["tickyard-console", "console.h", "tyd_console_stop"],
+    ["tickyard-game", "game.h", "tyd_unit_hp"],
+  ]) {
+    const flags = run("pkg-config", ["--cflags", "--libs", name]);
+    assert.match(flags, /-I\S*moved\\ prefix.*-L\S*moved\\ prefix/);
+    const code = `#include <tickyard/${header}>
+      void *volatile kept = (void *)${symbol};
+      int main(void) { return !kept; }`;
+    run("sh", ["-c", `cc -xc - -o "$0" ${flags}`, program], code);
+    const libraries = `LD_LIBRARY_PATH=${dirname(dirname(first))}`;
+    run("env", [libraries, program]);
+  }
 });
 
 test("the demo finds the installed arena, whose page its port serves", async (t) => {

@@ -1,0 +1,48 @@
+// Checks the packages as files, without installing them.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { ARCHIVE, DEB, DEV_DEB, DEVEL_RPM, only, RPM, run } from "./artifacts.mjs";
+
+const TOP = ARCHIVE.replace(".tar.gz", "");
+
+function fromArchive(path) {
+  return run("tar", "-xzOf", ARCHIVE, "--wildcards", `${TOP}/${path}`);
+}
+
+test("lintian finds no error or warning", () => {
+  run("lintian", "--allow-root", "--fail-on", "error,warning", DEB, DEV_DEB);
+});
+
+test("rpmlint finds no error", () => {
+  const settings = fileURLToPath(new URL("../../packaging/rpm/rpmlint.toml", import.meta.url));
+  const report = run("rpmlint", "--config", settings, RPM, DEVEL_RPM, only(/\.src\.rpm$/));
+  assert.match(report, /3 packages .* checked; 0 errors/);
+});
+
+test("the licence of each package in the pages is in the archive, the deb and the rpm", () => {
+  const bytes = fromArchive("web/built/*/page_files.h")
+    .match(/^[\d,]+/gm)
+    .join("")
+    .split(",");
+  const bundled = new Set(
+    Buffer.from(bytes)
+      .toString()
+      .match(/(?<=\/\*! )[\w-]+$/gm),
+  );
+  assert.ok(bundled.has("preact"));
+  const extract = 'dpkg-deb --fsys-tarfile "$0" | tar -xO ./usr/share/doc/tickyard/copyright';
+  const copyright = run("sh", "-c", extract, DEB);
+  for (const name of bundled) {
+    const [, holder] = fromArchive(`web/built/LICENSE.${name}`).match(/^Copyright \(c\) (.*)/m);
+    assert.ok(copyright.includes(holder), `${name} in the deb`);
+    assert.ok(run("rpm", "-qp", "--licensefiles", RPM).includes(`LICENSE.${name}`), name);
+  }
+});
+
+test("the development files need the very same build of the libraries", () => {
+  const version = run("dpkg-deb", "--field", DEB, "Version");
+  assert.ok(run("dpkg-deb", "--field", DEV_DEB, "Depends").includes(`tickyard (= ${version})`));
+  const [provided] = run("rpm", "-qp", "--provides", RPM).match(/^tickyard\(.*/m);
+  assert.ok(run("rpm", "-qp", "--requires", DEVEL_RPM).split("\n").includes(provided));
+});

@@ -211,7 +211,8 @@ struct tolerance *tolerance_need(struct buffs *all, term category) {
 }
 
 uint32_t tolerance_level(const struct buffs *all, const struct tolerance *self, tyd_time now) {
-    for (const struct buff *each = all->items; each < all->items + all->count; each++) {
+    for (size_t i = 0; i < all->count; i++) {
+        const struct buff *each = &all->items[i];
         if (buff_is_live(each) && each->kind->diminish == self->category) return self->level;
     }
     return now < self->fades_at ? self->level : 0;

@@ -41,8 +41,8 @@ void buffs_lose_source(tyd_ctx *ctx, struct buffs *self, tyd_actor source) {
 
 /* A hook may revive the bearer, and what it then applies is left alone. */
 void buffs_mourn(tyd_ctx *ctx, struct buffs *self) {
-    for (struct buff *each = self->items; each < self->items + self->count; each++)
-        each->is_doomed = !each->kind->rules.survives_death;
+    for (size_t i = 0; i < self->count; i++)
+        self->items[i].is_doomed = !self->items[i].kind->rules.survives_death;
     for (size_t i = 0, count = self->count; i < count; i++) {
         if (self->items[i].is_doomed) buff_end(ctx, self, i, TYD_BUFF_DEATH, tyd_now(ctx));
     }
@@ -61,7 +61,8 @@ void buffs_leave(tyd_ctx *ctx, struct buffs *self) {
 
 int64_t buffs_absorb(struct buffs *self, int64_t amount) {
     int64_t left = amount;
-    for (struct buff *each = self->items; left > 0 && each < self->items + self->count; each++) {
+    for (size_t i = 0; left > 0 && i < self->count; i++) {
+        struct buff *each = &self->items[i];
         int64_t taken = MIN(left, buff_shield(each));
         if (taken > 0) each->extras->shield -= taken;
         left -= taken;

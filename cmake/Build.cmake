@@ -27,6 +27,10 @@ add_compile_options(
 if(TICKYARD_WERROR)
   add_compile_options(-Werror)
 endif()
+if(TICKYARD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link
+                      -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt)
+endif()
 if(TICKYARD_SANITIZE)
   add_compile_options(-fsanitize=${TICKYARD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

@@ -1,0 +1,44 @@
+# The fuzz targets. They are one program, so that the product is compiled and linked once.
+find_package(PkgConfig REQUIRED)
+find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
+set(cli ${PROJECT_SOURCE_DIR}/admin/cli)
+set(console ${PROJECT_SOURCE_DIR}/admin/console)
+
+# Any compiler can build this much, so a build of the tests tells the linter its flags.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/include
+  PRIVATE . ${cli} ${PROJECT_SOURCE_DIR}/modules)
+target_link_libraries(fuzz_targets PUBLIC tickyard_input tickyard_timers)
+if(NOT TICKYARD_FUZZ)
+  return()
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS ${cli}/sim/*.c)
+foreach(name arguments config config_file document json_output loading must number report)
+  list(APPEND cli_sources ${cli}/${name}.c)
+endforeach()
+add_library(fuzz_cli OBJECT ${cli_sources})
+target_include_directories(fuzz_cli PRIVATE ${cli} ${PROJECT_SOURCE_DIR}/modules/include)
+target_link_libraries(fuzz_cli PRIVATE tickyard_input tickyard_base)
+target_compile_definitions(fuzz_cli PRIVATE json_integer=cli_json_integer) # the console has one too
+
+# Without the page, the build needs no npm.
+file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS ${console}/*.c)
+list(REMOVE_ITEM console_sources ${console}/assets.c)
+add_library(fuzz_console OBJECT ${console_sources})
+target_include_directories(fuzz_console PRIVATE ${console})
+target_link_libraries(fuzz_console PRIVATE tickyard_input tickyard_base)
+
+# The libraries' objects, since the targets call what the libraries hide.
+add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>)
+target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
+  ${liburing_LDFLAGS} ${libcrypto_LDFLAGS} ${sqlite_LDFLAGS} ${WSLAY_LIBRARY}
+  ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${CIVETWEB_LIBRARY} m)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up
+             signals_install # fence.c
+             mg_get_header mg_printf mg_write semaphore_wait_until # targets/query.c
+             snapshot_restore) # targets/record.c
+  target_link_options(fuzz PRIVATE LINKER:--wrap=${name})
+endforeach()

@@ -47,7 +47,7 @@ static void run(tyd_bytes input) {
         if (modifier_parse(item, input.size % 2, &read)) continue;
         CHECK(!name_fault(read.stat) && llabs(read.amount) <= TYD_STAT_LIMIT);
         check_rewritten(&read);
-        uint32_t stacks = 1 + item.size % 3;
+        uint32_t stacks = 1 + (uint32_t)item.size % 3;
         formula_add(&exact, read.operation, read.amount, stacks);
         if (read.operation == TYD_MULTIPLY) multiplier *= powl(read.amount / 1000.0L, stacks);
     }

@@ -40,7 +40,7 @@ static bool may_begin(const side *self, uint8_t first, uint64_t size) {
 
 /* False at the end. */
 static bool take_frame(side *self, tyd_reader *reader, bool is_client) {
-    uint8_t first = tyd_read_u8(reader), second = tyd_read_u8(reader), form = second & ~MASKED;
+    uint8_t first = tyd_read_u8(reader), second = tyd_read_u8(reader), form = second % MASKED;
     uint64_t size = form == IN_16_BITS   ? tyd_read_u16(reader)
                     : form == IN_64_BITS ? tyd_read_u64(reader)
                                          : form;

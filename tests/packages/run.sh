@@ -34,8 +34,12 @@ if [[ ! -e $root/is-whole ]]; then
     mirror=$(mirror_of main)
     components=main
     [[ -z $(mirror_of universe) ]] || components+=,universe
-    unshare --mount debootstrap --variant=minbase --include=systemd --components="$components" \
-        "$release" "$root" "${mirror:?apt has no source for $release}" >>"$log"
+    mkdir "$root"
+    # debootstrap fails under a path with a space in it. Only it sees this mount.
+    # shellcheck disable=SC2016
+    unshare --mount sh -ec 'mount --bind "$0" /mnt; exec debootstrap "$@"' "$root" \
+        --variant=minbase --include=systemd --components="$components" \
+        "$release" /mnt "${mirror:?apt has no source for $release}" >>"$log"
     touch "$root/is-whole"
 fi
 mapfile -t libraries < <(sed -n 's/^ \(lib[a-z0-9-]*-dev\).*/\1/p' "$here/../../packaging/debian/control")

@@ -11,6 +11,7 @@
 enum { UNITS_MAX = 1 << 20, DEFAULT_HALF_SIZE = 1000 };
 
 #define OWN_KEYS "seed|until_ms|buffs|monsters|zone|units|steps"
+#define ALL_KEYS OWN_KEYS "|modules"
 #define DEFAULT_TAIL TYD_SEC(60)
 
 bool scenario_is_likely(const cJSON *root) {
@@ -145,6 +146,22 @@ static void read_end(scenario *self, const document *file, const cJSON *until) {
     }
 }
 
+/* Whatever passes here, cJSON_GetObjectItem finds: it ignores case, but not spaces. */
+static void check_keys(const document *file, const cJSON *root) {
+    const cJSON *firsts[sizeof ALL_KEYS] = {0};
+    for (const cJSON *each = root->child; each; each = each->next) {
+        if (is_note(each)) continue;
+        int position = list_position(ALL_KEYS, (span){each->string, strlen(each->string)});
+        if (position < 0) {
+            refuse_key(file, each, ALL_KEYS, "");
+        } else if (!firsts[position]) {
+            firsts[position] = each;
+        } else if (!has_key(each, firsts[position]->string)) {
+            COMPLAIN(file, each, "the key \"%s\" is here already, in another case", each->string);
+        }
+    }
+}
+
 bool scenario_read(scenario *self, const document *file, const char *text, const cJSON *root) {
     *self = (scenario){.path = file->path, .zone.half_size = DEFAULT_HALF_SIZE};
     size_t earlier_faults = file->faults->count;
@@ -154,15 +171,7 @@ bool scenario_read(scenario *self, const document *file, const char *text, const
                      json_kind(root));
         return false;
     }
-    for (const cJSON *each = root->child; each; each = each->next) {
-        if (is_note(each)) continue;
-        if (!is_among(each, OWN_KEYS "|modules")) {
-            refuse_key(file, each, OWN_KEYS "|modules", "");
-        } else if (cJSON_GetObjectItem(root, each->string) != each &&
-                   !has_key(each, cJSON_GetObjectItem(root, each->string)->string)) {
-            COMPLAIN(file, each, "the key \"%s\" is here already, in another case", each->string);
-        }
-    }
+    check_keys(file, root);
     const cJSON *member;
     if ((member = cJSON_GetObjectItem(root, "seed")))
         self->seed = (uint64_t)read_number(file, member, 0, 0, INT64_MAX);

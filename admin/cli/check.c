@@ -64,15 +64,16 @@ static bool check_modules(const config *settings, place where, problems *faults)
     return is_sound;
 }
 
-static void approve(const char *path, const char *what) {
-    if (!checking.prints_json) printf("%s: ok, %s\n", path, what);
-}
-
 typedef struct {
     const char *path;
     char *text;
     cJSON *root; /* of a configuration or a scenario */
+    bool repeats_a_key;
 } input;
+
+static void approve(const input *file, const char *what) {
+    if (!checking.prints_json && !file->repeats_a_key) printf("%s: ok, %s\n", file->path, what);
+}
 
 static void check_configuration(const input *file, const arguments *given, problems *faults) {
     size_t earlier_faults = faults->count;
@@ -82,7 +83,7 @@ static void check_configuration(const input *file, const arguments *given, probl
     config_check(&settings, faults);
     if (faults->count == earlier_faults &&
         check_modules(&settings, (place){file->path, 0}, faults)) {
-        approve(file->path, "a configuration");
+        approve(file, "a configuration");
     }
     config_free(&settings);
 }
@@ -91,13 +92,14 @@ static void check_scenario(const input *file, const arguments *given, problems *
     scenario story;
     bool is_read = scenario_read(&story, &(document){file->path, faults}, file->text, file->root);
     config_take_module_flags(&story.modules, given, faults);
-    if (director_check(&story, faults) && is_read) approve(file->path, "a scenario");
+    if (director_check(&story, faults) && is_read) approve(file, "a scenario");
     scenario_free(&story);
 }
 
 /* As {"items": [...]} is, in items.json. */
 static bool is_wrapped_table(const cJSON *root, const char *path) {
-    const cJSON *only = cJSON_GetArraySize(root) == 1 && cJSON_IsObject(root) ? root->child : NULL;
+    const cJSON *only =
+        root && cJSON_GetArraySize(root) == 1 && cJSON_IsObject(root) ? root->child : NULL;
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     return only && cJSON_IsArray(only) && strcmp(only->string, "modules") != 0 &&
            span_is((span){name, strcspn(name, ".")}, only->string);
@@ -105,10 +107,12 @@ static bool is_wrapped_table(const cJSON *root, const char *path) {
 
 static input sort_file(const char *path, problems *faults) {
     input file = {path, text_read((text_source){.path = path, .guesses_encoding = true}, faults),
-                  NULL};
+                  .root = NULL};
     if (!file.text) return file;
     if (json_is_likely(file.text, path) && !json_is_list(file.text)) {
+        size_t earlier_faults = faults->count;
         file.root = json_parse(file.text, path, faults);
+        file.repeats_a_key = file.root && faults->count > earlier_faults;
         if (!is_wrapped_table(file.root, path)) return file;
         cJSON_Delete(file.root);
         file.root = NULL;

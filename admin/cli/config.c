@@ -149,7 +149,11 @@ static tyd_status set_log_format(config *self, const char *text, place where, ty
 
 static const config_option options[] = {
     {.key = "listen", .flag = "--listen", .set = set_listen},
-    {.key = "origins", .flag = "--origin", .set = set_origin, .form = OPTION_LIST},
+    {.key = "origins",
+     .flag = "--origin",
+     .set = set_origin,
+     .form = OPTION_LIST,
+     .items_max = ORIGINS_MAX},
     {.key = "proxy_protocol", .flag = "--proxy-protocol", .set = set_proxy, .form = OPTION_SWITCH},
     {.key = "admin", .flag = "--admin", .set = set_admin},
     {.key = "admin_token", .flag = "--admin-token", .set = set_admin_token},

@@ -45,6 +45,7 @@ typedef struct {
     const char *flag;
     option_form form;
     tyd_status (*set)(config *self, const char *text, place where, tyd_error *error);
+    int items_max; /* of a list */
 } config_option;
 
 /* NULL past the last. */

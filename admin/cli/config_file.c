@@ -147,6 +147,7 @@ static void set_option(reader *self, const cJSON *value, const config_option *op
 }
 
 static void read_items(reader *self, const cJSON *list, const config_option *option) {
+    if (!expect_at_most(&self->file, list, option->items_max)) return;
     for (const cJSON *item = list->child; item; item = item->next) {
         if (cJSON_IsString(item)) {
             set_option(self, item, option);

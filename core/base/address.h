@@ -38,5 +38,7 @@ static inline uint16_t endpoint_port(const endpoint *address) {
     return ntohs(address->any.sa_family == AF_INET6 ? address->v6.sin6_port : address->v4.sin_port);
 }
 
+enum { ORIGINS_MAX = 1024 };
+
 /* Whether a browser could send this as its Origin. TYD_INVALID. */
 tyd_status origin_check(const char *text, tyd_error *error);

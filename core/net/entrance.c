@@ -6,8 +6,6 @@
 #include "common/error.h"
 #include "net/upgrade.h"
 
-enum { ORIGINS_MAX = 1024 };
-
 tyd_status entrance_configure(struct entrance *self, const tyd_runtime_def *def, tyd_error *error) {
     self->expects_proxy = def->proxy_protocol;
     if (def->origins.count > ORIGINS_MAX || (def->origins.count > 0 && !def->origins.items))

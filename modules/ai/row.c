@@ -10,6 +10,9 @@
 
 #define LENGTH_MAX TYD_FIXED(1000000)
 
+/* A core reads through the route for each point that it needs. */
+enum { ROUTE_POINTS_MAX = 256 };
+
 static span route_of(const tyd_monster *row) {
     span text = span_of(row->route);
     return cell_is_placeholder(text) ? span_of("") : text;
@@ -43,7 +46,12 @@ bool tyd_route_point(const tyd_mind *mind, size_t index, tyd_point *point) {
 }
 
 static void check_route(tyd_row_check *check, const tyd_monster *row) {
-    for (span rest = route_of(row), item; list_next(&rest, &item);) {
+    size_t count = 0;
+    for (span rest = route_of(row), item; list_next(&rest, &item); count++) {
+        if (count == ROUTE_POINTS_MAX) {
+            tyd_row_error(check, "route", "there may be %d points at most", ROUTE_POINTS_MAX);
+            return;
+        }
         tyd_point offset;
         if (!read_point(item, &offset)) {
             tyd_row_error(check, "route",

@@ -14,11 +14,13 @@ span row_modifiers(const buff_row *row) {
 static void check_modifiers(tyd_row_check *check, const buff_row *row) {
     size_t count = 0;
     for (span rest = row_modifiers(row), item; list_next(&rest, &item); count++) {
+        if (count == MODIFIERS_MAX) {
+            tyd_row_error(check, "modifiers", "there may be %d at most", MODIFIERS_MAX);
+            return;
+        }
         const char *fault = modifier_parse(item, check->point_is_decimal, &(written_modifier){0});
         if (fault) tyd_row_error(check, "modifiers", "found \"%.*s\"; %s", QUOTED(item), fault);
     }
-    if (count > MODIFIERS_MAX)
-        tyd_row_error(check, "modifiers", "there may be %d at most", MODIFIERS_MAX);
 }
 
 static void check_effect(tyd_row_check *check, const buff_row *row) {

@@ -6,6 +6,9 @@
 
 enum { HAS_OWN_AMOUNT = 1 << 0, IS_FROM_BEARER = 1 << 1, KNOWN_FLAGS = (1 << 2) - 1 };
 
+/* Each is looked for among the others, so a save with no bound would hold its core for minutes. */
+enum { TOLERANCES_RESTORED_MAX = 1024 };
+
 static void write_time_until(tyd_writer *writer, tyd_time time, tyd_time now) {
     tyd_write_i64(writer, time == TYD_FOREVER ? TYD_FOREVER : MAX(time - now, 0));
 }
@@ -145,6 +148,7 @@ static void read_tolerance(tyd_ctx *ctx, struct buffs *self, tyd_reader *reader,
     uint8_t level = tyd_read_u8(reader);
     tyd_duration left = read_duration(reader);
     if (!tyd_reader_check(reader, left != TYD_FOREVER) || !self) return;
+    if (self->tolerance_count >= TOLERANCES_RESTORED_MAX) return;
     term category = glossary_add(&self->core->names, span_of(name));
     struct tolerance *restored = category ? tolerance_need(self, category) : NULL;
     if (restored) *restored = (struct tolerance){category, level, tyd_now(ctx) + left - elapsed};

@@ -31,7 +31,7 @@ static int fit_of(const struct schema *schema, const record *row) {
 static bool survey_row(void *context, const record *row) {
     survey *self = context;
     int fit = fit_of(self->schema, row);
-    if (fit > self->best.fit) self->best = (csv_layout){self->delimiter, row->row, fit};
+    if (fit > self->best.fit) self->best = (csv_layout){self->delimiter, row->row, .fit = fit};
     return ++self->rows_seen < ROWS_SURVEYED;
 }
 
@@ -40,7 +40,9 @@ csv_layout csv_survey(const char *text, const struct schema *schema) {
     for (const char *each = ",;\t|"; *each; each++) {
         self.delimiter = *each;
         self.rows_seen = 0;
-        records_split(text, *each, survey_row, &self);
+        records_outcome outcome = records_split(text, *each, survey_row, &self);
+        if (outcome.fault && outcome.column == CELLS_MAX && self.best.fit == 0)
+            self.best = (csv_layout){*each, .is_too_wide = true};
     }
     return self.best;
 }

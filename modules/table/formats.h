@@ -10,6 +10,7 @@ typedef struct {
     char delimiter;
     int heading_row;
     int fit;
+    bool is_too_wide; /* a row has too many cells, and no headings come before it */
 } csv_layout;
 
 /* Finds the delimiter, and the row of headings among the first 100 that are not blank. */

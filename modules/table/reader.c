@@ -20,13 +20,19 @@ static bool is_named_for(const char *path, const struct schema *schema) {
     return span_is((span){file, strcspn(file, ".")}, schema->name);
 }
 
+/* A sheet that is too wide to show its headings suits any table, whose reader then says why. */
+static int fit_of(const document *file, const struct schema *schema) {
+    if (file->root) return json_fit(json_rows(file->root, schema), schema);
+    csv_layout layout = csv_survey(file->text, schema);
+    return layout.fit + layout.is_too_wide;
+}
+
 /* By its columns, and between equals, by its file's name. */
 static const struct schema *best_fit(const struct schemas *all, const document *file) {
     const struct schema *best = NULL;
     int best_score = 0;
     for (const struct schema *each = all->items; each < all->items + all->count; each++) {
-        int fit = file->root ? json_fit(json_rows(file->root, each), each)
-                             : csv_survey(file->text, each).fit;
+        int fit = fit_of(file, each);
         int score = 2 * fit + is_named_for(file->path, each);
         if (score > best_score) best = each, best_score = score;
     }

@@ -8,8 +8,8 @@
 #include "common/check.h"
 #include "common/storage.h"
 
-/* Excel has this many columns. libcsv grows its buffer by a fixed step, which is 128 by default. */
-enum { CELLS_MAX = 16384, BUFFER_STEP = 64 << 10, CHUNK = 4096 };
+/* libcsv grows its buffer by a fixed step, which is 128 by default. */
+enum { BUFFER_STEP = 64 << 10, CHUNK = 4096 };
 
 typedef struct {
     record_fn *take;

@@ -3,6 +3,9 @@
 
 #include "common/input/words.h"
 
+/* Excel has this many columns. */
+enum { CELLS_MAX = 16384 };
+
 typedef struct {
     int row; /* as a spreadsheet numbers it */
     size_t count;

@@ -7,7 +7,7 @@
 
 enum { ROW_SIZE_MAX = 4096, HEADING_MAX = 64 };
 
-typedef struct {
+typedef struct bare_heading {
     char text[HEADING_MAX + 1];
 } bare_heading;
 
@@ -29,7 +29,7 @@ static bare_heading strip(span heading) {
 int schema_column(const struct schema *self, span heading) {
     bare_heading bare = strip(heading);
     for (size_t i = 0; bare.text[0] && i < self->column_count; i++) {
-        if (words_match(bare.text, strip(span_of(self->columns[i].name)).text)) return (int)i;
+        if (words_match(bare.text, self->headings[i].text)) return (int)i;
     }
     return NO_COLUMN;
 }
@@ -39,11 +39,8 @@ int schema_near_column(const struct schema *self, span heading) {
     spelling guess = {.typed = bare.text};
     int nearest = NO_COLUMN;
     for (size_t i = 0; bare.text[0] && i < self->column_count; i++) {
-        bare_heading known = strip(span_of(self->columns[i].name));
-        spelling_consider(&guess, known.text);
-        if (guess.nearest != known.text) continue;
-        guess.nearest = self->columns[i].name;
-        nearest = (int)i;
+        spelling_consider(&guess, self->headings[i].text);
+        if (guess.nearest == self->headings[i].text) nearest = (int)i;
     }
     return nearest;
 }
@@ -104,11 +101,13 @@ static void copy_schema(struct schemas *all, const tyd_export_def *export, probl
         return;
     }
     self->columns = storage_take(&all->memory, def->columns.count * sizeof *self->columns);
-    if (!problems_need(faults, where, self->columns)) return;
+    self->headings = storage_take(&all->memory, def->columns.count * sizeof *self->headings);
+    if (!problems_need(faults, where, self->columns ? self->headings : NULL)) return;
     for (; self->column_count < def->columns.count; self->column_count++) {
         tyd_column_def *column = &self->columns[self->column_count];
         is_known &= LIST_ITEM(def->columns, self->column_count, column);
         if (!column->name) column->name = "";
+        self->headings[self->column_count] = strip(span_of(column->name));
     }
     self->columns[0].is_required = true;
     if (!is_known) problems_add(faults, where, "the table needs a later release than " TYD_VERSION);

@@ -13,6 +13,7 @@ struct schema {
     const char *name;
     tyd_table_def def;
     tyd_column_def *columns;
+    struct bare_heading *headings; /* each column's name, in the form that is compared */
     size_t column_count;
 };
 

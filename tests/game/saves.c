@@ -1,4 +1,6 @@
 /* Saving a unit, and restoring it. */
+#include <stdio.h>
+
 #include "game/world.h"
 
 TestSuite(saves, .fini = close_world);
@@ -142,4 +144,23 @@ Test(saves, a_damaged_one_is_refused_or_harmless) {
     }
     advance_ms(20000);
     EXPECT(metric("actors_failed"), 0);
+}
+
+Test(saves, only_so_many_categories_of_diminishing_returns_come_back) {
+    enum { WRITTEN = 1100, RESTORED = 1024, EACH_SIZE = 2 + 4 + 1 + 8, COUNTS_SIZE = 4 + 2 };
+    static uint8_t room[sizeof saved + WRITTEN * EACH_SIZE];
+    open_world(1, TABLE);
+    tyd_bytes plain = save(UNIT(0));
+    tyd_writer writer = tyd_writer_of(room, sizeof room);
+    tyd_write_bytes(&writer, tyd_bytes_of(plain.data, plain.size - COUNTS_SIZE));
+    tyd_write_u32(&writer, WRITTEN);
+    for (int i = 0; i < WRITTEN; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%04d", i);
+        tyd_write_text(&writer, name);
+        tyd_write_u8(&writer, 1);
+        tyd_write_i64(&writer, TYD_SEC(1));
+    }
+    tyd_write_u16(&writer, 0);
+    EXPECT(save(UNIT(.saved = tyd_written(&writer))).size, plain.size + RESTORED * EACH_SIZE);
 }

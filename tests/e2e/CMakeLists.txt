@@ -24,7 +24,7 @@ add_fixture_module(tally_1 tally.c BUILD=1 VERSION=1 LACKING=false)
 add_fixture_module(tally_2 tally.c BUILD=2 VERSION=1 LACKING=false)
 add_fixture_module(tally_grown tally.c BUILD=3 VERSION=2 LACKING=false)
 add_fixture_module(tally_lacking tally.c BUILD=4 VERSION=1 LACKING=true)
-foreach(name shop clinic)
+foreach(name shop clinic heir)
   add_fixture_module(${name} ${name}.c)
   target_link_libraries(e2e_${name} PRIVATE tickyard::game)
 endforeach()
@@ -68,6 +68,9 @@ add_e2e_test(kill kill TICKYARD_ROUNDS=3)
 add_soak(kill kill TICKYARD_ROUNDS=200)
 
 add_e2e_test(demo demo)
+if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
+  add_e2e_test(excess excess)
+endif()
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
               prometheus crowd store reload new talk)
   add_e2e_test(${suite} ${suite})

@@ -39,9 +39,12 @@ static inline void actor_clear_flags(struct actor *actor, unsigned flags) {
     actor->flags &= (uint8_t)~flags;
 }
 
-/* The state that a handler or hook is given. */
+/* The state that a handler or hook is given. The branch is kept, since once it is predicted, the
+ * handler's reads of its state need not wait for the look-up of the handler. */
 static inline void *actor_state(const struct actor *actor, const struct handler *handler) {
-    return (void *)((uintptr_t)actor->state + handler->state_offset);
+    if (LIKELY(handler->state_offset == 0)) return actor->state;
+    __asm__ volatile("");
+    return (char *)actor->state + handler->state_offset;
 }
 
 /* A registry's item. */

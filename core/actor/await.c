@@ -2,6 +2,7 @@
 #include "actor/delivery.h"
 #include "actor/drains.h"
 #include "actor/links.h"
+#include "actor/mailbox.h"
 #include "actor/waits.h"
 
 tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration) {
@@ -31,6 +32,25 @@ static ALWAYS_INLINE tyd_status take_outcome(struct fiber *fiber, tyd_bytes *rep
     return status;
 }
 
+/* The common case of a call: an actor of this core that has room, and waits for nothing. */
+static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
+    struct shard *shard = ctx->shard;
+    struct actor *actor =
+        call->size <= INLINE_BODY_MAX ? roster_find(&shard->roster, call->to) : NULL;
+    if (!actor || actor == ctx->actor ||
+        actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED | ACTOR_HELD) ||
+        mailbox_is_half_full(actor)) {
+        return false;
+    }
+    struct shortcut *way = &shard->shortcuts[call->opcode % SHORTCUTS];
+    if (!shortcut_is_for(way, actor->type, call->opcode))
+        *way = shortcut_of(shard->handlers, actor->type, call->opcode);
+    if (!shortcut_takes(way, call->size)) return false;
+    call->handler = way->handler;
+    mailbox_put(shard, actor, call);
+    return true;
+}
+
 /* Sends something that is answered with a KIND_RETURN, and waits for that. */
 static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_actor to,
                                          uint16_t opcode, tyd_bytes body, tyd_duration timeout,
@@ -54,7 +74,8 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
         envelope->is_patient = true;
         envelope->tier = (uint8_t)MIN(fiber->tier + 1, TIERS - 1);
     }
-    status = dispatch_or_refuse(shard, envelope);
+    if (kind != KIND_CALL || !envelope || !deliver_quickly(ctx, envelope))
+        status = dispatch_or_refuse(shard, envelope);
     if (UNLIKELY(status != TYD_OK)) wait_end(shard, fiber, status);
     if (fiber->wait.kind != WAIT_NONE) {
         fiber->wait.target = to.bits;

@@ -80,10 +80,7 @@ void life_retire(struct shard *shard, struct actor *actor) {
 
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason) {
-    if (slot->state) {
-        heap_give(&shard->heap, slot->state, slot->type->state_size);
-        shard->state_bytes -= slot->type->state_size;
-    }
+    if (slot->state) state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
     if (slot->extras) {
         free(actor_extras(shard, slot)->rebirth);
         registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);

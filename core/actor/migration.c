@@ -87,19 +87,20 @@ static tyd_status migrate_from(struct shard *shard, struct actor *actor,
     const struct actor_type *was = actor->type;
     void *home = actor->state;
     if (next->state_size != was->state_size) {
-        void *state = next->state_size > 0 ? heap_take(&shard->heap, next->state_size) : NULL;
+        void *state = next->state_size > 0
+                          ? state_take(&shard->states, &shard->heap, next->state_size)
+                          : NULL;
         if (next->state_size > 0 && !state) return TYD_NO_MEMORY;
         actor->state = state;
     }
     actor->type = next;
     tyd_status status = migrate_parts(shard, actor, was, old);
     if (status == TYD_OK) {
-        if (home && home != actor->state) heap_give(&shard->heap, home, was->state_size);
-        shard->state_bytes += next->state_size - was->state_size;
+        if (home != actor->state) state_give(&shard->states, &shard->heap, home, was->state_size);
         return TYD_OK;
     }
-    if (actor->state && home != actor->state)
-        heap_give(&shard->heap, actor->state, next->state_size);
+    if (home != actor->state)
+        state_give(&shard->states, &shard->heap, actor->state, next->state_size);
     actor->state = home ? memcpy(home, old, was->state_size) : NULL;
     actor->type = was;
     return status;

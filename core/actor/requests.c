@@ -4,6 +4,7 @@
 #include "actor/delivery.h"
 #include "actor/mailbox.h"
 #include "actor/timers.h"
+#include "actor/waits.h"
 #include "common/sized.h"
 
 tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
@@ -71,21 +72,24 @@ static envelope_kind answer_kind(const struct envelope *request) {
     return request->kind == KIND_ASK || request->kind == KIND_WATCH ? KIND_REPLY : KIND_RETURN;
 }
 
-static struct envelope answer_to(const struct envelope *request) {
-    return (struct envelope){
-        .kind = (uint8_t)answer_kind(request),
-        .to = request->from,
-        .from = request->to,
-        .token = request->token,
-        .opcode = request->opcode,
-    };
+/* Field by field: a copy of a whole struct that was just written stalls on those writes. The two
+ * may be the same envelope. */
+static ALWAYS_INLINE void address_answer(struct envelope *answer, const struct envelope *request) {
+    uint64_t asker = request->from, asked = request->to;
+    answer->kind = (uint8_t)answer_kind(request);
+    answer->token = request->token;
+    answer->opcode = request->opcode;
+    answer->to = asker;
+    answer->from = asked;
+    answer->size = 0;
+    answer->status = TYD_OK;
+    answer->handler = NO_HANDLER;
 }
 
 void request_answer_with(struct shard *shard, struct envelope *request, tyd_status status) {
-    struct envelope answer = answer_to(request);
-    answer.status = status_on_wire(status);
     envelope_drop_body(shard, request);
-    *request = answer;
+    address_answer(request, request);
+    request->status = status_on_wire(status);
     dispatch(shard, request);
 }
 
@@ -103,7 +107,7 @@ void request_finish(struct shard *shard, struct envelope *request, tyd_status st
 
 struct envelope *request_new_answer(struct shard *shard, const struct envelope *request) {
     struct envelope *answer = pool_take(&shard->envelopes);
-    if (answer) *answer = answer_to(request);
+    if (answer) address_answer(answer, request);
     return answer;
 }
 
@@ -124,12 +128,16 @@ tyd_status request_make_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body,
     return TYD_OK;
 }
 
-static tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status outcome, tyd_bytes body) {
+static ALWAYS_INLINE tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status outcome,
+                                        tyd_bytes body) {
     struct envelope *answer = NULL;
     tyd_status status = request_make_reply(ctx, msg, body, &answer);
     if (!answer) return status;
     answer->status = status_on_wire(outcome);
-    dispatch(ctx->shard, answer);
+    struct shard *shard = ctx->shard;
+    struct actor *caller =
+        answer->kind == KIND_RETURN ? roster_find(&shard->roster, answer->to) : NULL;
+    if (!caller || waits_receive_return(shard, caller, answer) != TYD_OK) dispatch(shard, answer);
     return TYD_OK;
 }
 

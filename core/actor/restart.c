@@ -74,7 +74,8 @@ static bool renew_state(struct shard *shard, struct actor *actor, const struct r
         if (!migration_switch(shard, actor)) return false;
         succession_release(&shard->commons->succession, &own->holds);
     }
-    if (actor->state) memset(actor->state, 0, actor->type->state_size);
+    if (!actor->state) return true;
+    memset(actor->state, 0, actor->type->state_size);
     return migration_sow(shard, actor, tyd_bytes_of(self->state, self->state_size), self->layout) ==
            TYD_OK;
 }

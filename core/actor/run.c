@@ -29,6 +29,7 @@ static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_
 
 /* These do one thing for the actor in `ctx`, and return whether its turn can go on. */
 
+/* A return between the two switches would be mispredicted, and so would the fiber's next. */
 static ALWAYS_INLINE bool run_fiber(tyd_ctx *ctx) {
     struct shard *shard = ctx->shard;
     struct fiber *fiber = shard->fibers.running = actor_extras(shard, ctx->actor)->fiber;
@@ -86,10 +87,6 @@ static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
     ctx->self = actor->id;
 }
 
-static NOINLINE bool resume_or_end(tyd_ctx *ctx) {
-    return ctx->actor->flags & ACTOR_HAS_FIBER ? run_fiber(ctx) : end_actor(ctx);
-}
-
 NOINLINE void shard_run(struct shard *shard) {
     if (!shard->first_ready) return;
     profile_begin_handlers(shard);
@@ -115,7 +112,8 @@ NOINLINE void shard_run(struct shard *shard) {
                     ready_append(shard, actor);
                     break;
                 }
-                goes_on = resume_or_end(&shard->ctx);
+                goes_on = actor->flags & ACTOR_HAS_FIBER ? run_fiber(&shard->ctx)
+                                                         : end_actor(&shard->ctx);
             } else if (!actor->mailbox.first) {
                 actor_clear_flags(actor, ACTOR_SCHEDULED);
                 break;

@@ -26,6 +26,7 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     shard->profile.actors.item_size = sizeof(struct actor_time);
     shard->random.state = hash_mix(seed + core);
     shard->envelopes.block_size = sizeof(struct envelope);
+    states_init(&shard->states);
     registry_init(&shard->extras, sizeof(struct actor_extras), 0);
     registry_init(&shard->kept, sizeof(struct kept_request), HANDLE_GENERATIONS);
     timers_init(&shard->timers, core, commons->limits.tick, now, sizeof(struct actor_timer));
@@ -71,7 +72,8 @@ void shard_destroy(struct shard *shard) {
             drop_bodies(shard, actor_extras(shard, slot)->parked);
             free(actor_extras(shard, slot)->rebirth);
         }
-        free(slot->state);
+        if (slot->state)
+            state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
     }
     for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
         envelope_drop_body(shard, post);
@@ -98,6 +100,7 @@ void shard_destroy(struct shard *shard) {
     registry_free(&shard->kept);
     registry_free(&shard->extras);
     pool_free(&shard->envelopes);
+    states_free(&shard->states);
     heap_free(&shard->heap);
     munmap(shard, sizeof *shard);
 }

@@ -13,6 +13,8 @@
 #include "actor/profile.h"
 #include "actor/roster.h"
 #include "actor/shared_body.h"
+#include "actor/shortcuts.h"
+#include "actor/states.h"
 #include "actor/succession.h"
 #include "actor/workers.h"
 #include "base/heap.h"
@@ -68,6 +70,7 @@ struct shard {
     uint32_t timers_waiting; /* roughly, in the mailboxes of actors that are ready */
     bool is_behind;          /* the last step left actors ready */
     bool refuses_spawns;
+    struct shortcut shortcuts[SHORTCUTS];
 
     struct commons *commons;
     struct catalog *catalog;
@@ -89,7 +92,7 @@ struct shard {
     tyd_time warnings_since;
     uint32_t warnings;
     heap heap;
-    size_t state_bytes;
+    struct states states;
     registry extras;
     registry kept;
     map watches; /* from a watch's token to its place in `kept` */

@@ -43,9 +43,8 @@ static tyd_status take_name(struct shard *shard, const struct birth *birth, uint
 static tyd_status make_state(struct shard *shard, struct actor *slot, const struct birth *birth) {
     size_t size = birth->type->state_size;
     if (size == 0) return TYD_OK;
-    slot->state = heap_take(&shard->heap, size);
+    slot->state = state_take(&shard->states, &shard->heap, size);
     if (!slot->state) return TYD_NO_MEMORY;
-    shard->state_bytes += size;
     memset(slot->state, 0, size);
     return migration_sow(shard, slot, birth->state, birth->layout);
 }
@@ -167,9 +166,9 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
     size_t argument_size = order->token >> NAME_SIZE_BITS;
     tyd_reader reader = tyd_reader_of(envelope_body(order));
     struct birth birth = {shard->catalog->types[order->opcode], .spawner = order->from};
-    if (reader.left > argument_size + name_size)
-        memcpy(&birth.layout, tyd_read_bytes(&reader, sizeof birth.layout).data,
-               sizeof birth.layout);
+    bool has_state = reader.left > argument_size + name_size;
+    tyd_bytes layout = tyd_read_bytes(&reader, has_state ? sizeof birth.layout : 0);
+    if (layout.data) memcpy(&birth.layout, layout.data, sizeof birth.layout);
     birth.state = tyd_read_bytes(&reader, reader.left - argument_size - name_size);
     birth.argument = tyd_read_bytes(&reader, argument_size);
     actor_name name;

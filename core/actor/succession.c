@@ -67,6 +67,7 @@ void succession_follow(struct shard *shard) {
     editions_follow(shard);
     jobs_hold_their_code(shard);
     take_handlers(shard, next);
+    memset(shard->shortcuts, 0, sizeof shard->shortcuts);
     shard->catalog = next;
 
     activity_set_running(&shard->activity, true);

@@ -58,7 +58,7 @@ static void count_memory(const struct core *core) {
     size_t lines =
         shard->envelopes.carved + clock->timers.highest + counter_get(&shard->metrics.actors);
     counter_set(&shard->metrics.memory_bytes,
-                lines * CACHE_LINE + shard->state_bytes + shard->heap.cached_bytes +
+                lines * CACHE_LINE + shard->states.bytes + shard->heap.cached_bytes +
                     clock->chunks.carved * sizeof(wheel_chunk) +
                     shard->extras.highest * sizeof(struct actor_extras) +
                     core->gateway.connections.highest * sizeof(struct connection) +

@@ -2,6 +2,7 @@
 #include "host/types.h"
 
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/error.h"
@@ -232,7 +233,8 @@ static tyd_status add_type(struct catalog *catalog, const struct build *build,
     if (!type) return FAIL_NO_MEMORY(error);
 
     type->def = *def;
-    type->def.name = memcpy(type->name, def->name, strlen(def->name));
+    snprintf(type->name, sizeof type->name, "%s", def->name);
+    type->def.name = type->name;
     if (!def->restart_delay) type->def.restart_delay = DEFAULT_RESTART_DELAY;
     if (!def->restart_delay_max) type->def.restart_delay_max = DEFAULT_RESTART_DELAY_MAX;
     if (!def->restart_reset) type->def.restart_reset = DEFAULT_RESTART_RESET;

@@ -133,7 +133,7 @@ static tyd_status reload(const blueprint *next) {
 }
 
 static tyd_actor purse_on(uint32_t core, int32_t coins) {
-    tyd_actor actor;
+    tyd_actor actor = {0};
     tyd_spawn_def def = {"purse", .state = TYD_BODY(coins), .place = TYD_ON_CORE, .core = core};
     AS(stage.director) OK(tyd_spawn(ctx, &def, &actor));
     return actor;
@@ -398,7 +398,9 @@ Test(reload, an_extension_migrates_in_place_within_its_room) {
     open_bank(draw_extension(1, sizeof(purse_2)));
     tyd_actor puppet = PUPPET(0);
     int64_t *before = NULL;
-    AS(puppet) * (before = tyd_state_of(ctx, puppet)) = 77;
+    AS(puppet) before = tyd_state_of(ctx, puppet);
+    if (!before) abort();
+    *before = 77;
     OK(reload(draw_extension(2, 0)));
     AS(puppet) cr_assert(tyd_state_of(ctx, puppet) == before && *before == 77);
     post(puppet, OP_TELL, 0);

@@ -27,8 +27,9 @@ static void scan_within(struct records *records, tyd_duration delay) {
 
 void waker_expect(struct records *records, tyd_wall_time due) {
     if (due == TYD_FOREVER) return;
-    tyd_duration left = due - shard_wall_now(records->shard);
-    scan_within(records, left > 0 ? left : OVERDUE_DELAY);
+    /* A damaged store may give any time, so this compares before it subtracts. */
+    tyd_wall_time now = shard_wall_now(records->shard);
+    scan_within(records, due > now ? due - now : OVERDUE_DELAY);
 }
 
 static void ask_for_page(struct records *records, tyd_bytes after);

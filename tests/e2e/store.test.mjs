@@ -281,3 +281,16 @@ describe("ctl backup", { concurrency: 2 }, () => {
     assert.match(await complaintOf(t, 1, backUp(server, "a"), { cwd }), /no store to back up/);
   });
 });
+
+test("a record whose timer is due at the least of times is refused, with no overflow", async (t) => {
+  const data = folderWith(t, {});
+  const first = await serveStore(t, data);
+  await first.client.call(Op.insist, "ann");
+  await first.server.stop();
+  const sql = "UPDATE entries SET value = x'0100010001748000000000000000'";
+  execFileSync("sqlite3", [join(data, "store.db"), sql]);
+
+  const { server, client } = await serveStore(t, data);
+  assert.equal(await client.statusOf(Op.earn, "ann"), Status.storeFailed);
+  await server.logs(/its record is damaged/);
+});

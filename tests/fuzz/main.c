@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "fence.h"
-#include "fuzz.h"
+#include "mutator.h"
 
 extern const fuzz_target frames_target, websocket_target, upgrade_target, proxy_target,
     config_target, table_target, modifier_target, scenario_target, tzif_target, save_target,
@@ -22,6 +22,8 @@ static const char *corpus;
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 void add_seed(tyd_bytes input) {
     static int count;
@@ -59,4 +61,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     chosen->run(tyd_bytes_of(data, size));
     fence_is_up = false;
     return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+    if (size == 0 || size > room || seed % 2) return LLVMFuzzerMutate(data, size, room);
+    size = mutate_in_shape(data, size, room, seed);
+    return MAX(size, 1);
 }

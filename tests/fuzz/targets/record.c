@@ -117,6 +117,7 @@ static void sow(void) {
     load(sim, 'a', &self);
     add_seed(self.written);
     add_seed(LITERAL("\1\0\0\0\4bank\0\0\0\1\0\0\0\1x\0\4gone\0\0\0\0\0\0\0\2xy"));
+    add_seed(LITERAL("\1\0\1\0\1t\x80\0\0\0\0\0\0\0"));
     tyd_sim_destroy(sim);
 }
 

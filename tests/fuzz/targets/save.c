@@ -1,6 +1,7 @@
 /* A unit's save, with its buffs. One that is accepted is restored, saved again, and lived in. */
 #include <tickyard/game.h>
 
+#include "unit/birth.h"
 #include "yard.h"
 
 enum { INPUT_MAX = 2048 };
@@ -71,16 +72,19 @@ static void check_round_trip(tyd_sim *sim, life *self) {
 
 static void run(tyd_bytes input) {
     static life self;
+    /* The spawn begins with this, which needs no world. */
+    tyd_status status = birth_check(NULL, &(tyd_unit_def){.saved = input});
+    CHECK(status == TYD_OK || status == TYD_INVALID || status == TYD_UNSUPPORTED);
+    if (status != TYD_OK) return;
+
     tyd_sim *sim = open_world();
     self.saved = input;
     yard_run(sim, spawn, &self);
-    CHECK(self.status == TYD_OK || self.status == TYD_INVALID || self.status == TYD_UNSUPPORTED);
-    if (self.status == TYD_OK) {
-        check_round_trip(sim, &self);
-        yard_run(sim, meddle, &self);
-        tyd_sim_advance(sim, TYD_SEC(6));
-        check_round_trip(sim, &self);
-    }
+    CHECK(self.status == TYD_OK);
+    check_round_trip(sim, &self);
+    yard_run(sim, meddle, &self);
+    tyd_sim_advance(sim, TYD_SEC(6));
+    check_round_trip(sim, &self);
     CHECK(yard_metric(sim, "actors_failed") == 0);
     tyd_sim_destroy(sim);
 }

@@ -79,7 +79,6 @@ static bool read_hex(char *text, tyd_bytes *body) {
 
 static void send_typed(talk *self, char *text) {
     self->lines_read++;
-    text[strcspn(text, "\r")] = '\0';
     text += strspn(text, " \t");
     if (!text[0]) return;
     char *rest = text;
@@ -102,6 +101,7 @@ static void send_typed(talk *self, char *text) {
 static bool take_line(talk *self) {
     char *end = memchr(self->typed, '\n', self->typed_size);
     if (!end) return false;
+    if (end > self->typed && end[-1] == '\r') end[-1] = '\0';
     *end++ = '\0';
     send_typed(self, self->typed);
     self->typed_size -= (size_t)(end - self->typed);

@@ -15,11 +15,11 @@ function talk(t, port, input) {
 
 describe("tickyard talk", { concurrency: 2 }, () => {
   test("sends each line in turn, and shows a body as text only if it is that", async (t) => {
-    const input = "101 0x00000014\r\n\n 100  Zoë, hi\n100 0x1b 5B00\n100 0xff\n999\n100";
+    const input = "101 0x00000014\r\n\n 100  Zoë, hi\n100 0x1b 5B00\n100 a\rb\n100 0xff\n999\n100";
     const { stdout } = await talk(t, (await serve(t)).port, input).exits(0);
     assert.equal(
       stdout,
-      "101 ok\n100 ok Zoë, hi\n100 ok 0x1b5b00\n100 ok 0xff\n999 unknown_opcode\n100 ok\n",
+      "101 ok\n100 ok Zoë, hi\n100 ok 0x1b5b00\n100 ok 0x610d62\n100 ok 0xff\n999 unknown_opcode\n100 ok\n",
     );
   });
 

@@ -4,7 +4,7 @@
 
 #include "bots/swarm.h"
 #include "common/check.h"
-#include "config.h"
+#include "connect_flag.h"
 #include "stop_signal.h"
 
 enum { DEFAULT_CLIENTS = 100, CLIENTS_MAX = 60000, DEFAULT_SECONDS = 5, SECONDS_MAX = 86400 };
@@ -40,7 +40,7 @@ static line_transport read_transport(const arguments *given, problems *faults) {
 
 static plan read_plan(const arguments *given, problems *faults) {
     plan self = {.server_name = arguments_text(given, "--connect", DEFAULT_LISTEN)};
-    self.server = config_read_connect(given, faults);
+    self.server = connect_flag_read(given, faults);
     self.transport = read_transport(given, faults);
     number_range clients = {.min = 1, .max = CLIENTS_MAX};
     number_range seconds = {.min = 0.01, .max = SECONDS_MAX, .allows_fractions = true};

@@ -37,26 +37,7 @@ typedef struct {
     size_t module_count;
 } config;
 
-typedef enum { OPTION_TEXT, OPTION_NUMBER, OPTION_SWITCH, OPTION_LIST } option_form;
-
-/* What both a key and a flag can give. A list's `set` gets NULL to clear it, and then each item. */
-typedef struct {
-    const char *key;
-    const char *flag;
-    option_form form;
-    tyd_status (*set)(config *self, const char *text, place where, tyd_error *error);
-    int items_max; /* of a list */
-} config_option;
-
-/* NULL past the last. */
-const config_option *config_option_at(size_t index);
-
 extern const flag config_flags[];
-
-/* For the commands that are clients. */
-#define CONNECT_FLAG \
-    { "--connect", "HOST:PORT", "The server's game address (" DEFAULT_LISTEN ")" }
-endpoint config_read_connect(const arguments *given, problems *faults);
 
 /* Reads the file that the operand names, if there is one, and config_flags. Free the result,
  * problems or not. */

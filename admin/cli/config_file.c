@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "common/input/hint.h"
+#include "config_options.h"
 #include "document.h"
 
 /* The most milliseconds that a tyd_duration holds, rounded down. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "bots/line.h"
-#include "config.h"
+#include "connect_flag.h"
 #include "ctl/print.h"
 #include "must.h"
 #include "stop_signal.h"
@@ -142,7 +142,7 @@ static void converse(talk *self, switchboard *board) {
 
 static int run_talk(const arguments *given) {
     problems faults = {0};
-    switchboard_def def = {config_read_connect(given, &faults), .on_frame = on_frame,
+    switchboard_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
                            .on_failure = on_failure};
     if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
     stop_signal stop;

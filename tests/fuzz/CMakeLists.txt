@@ -15,7 +15,7 @@ if(NOT TICKYARD_FUZZ)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS ${cli}/sim/*.c)
-foreach(name arguments config config_file document json_output loading must number report)
+foreach(name arguments config config_file config_options document json_output loading must number report)
   list(APPEND cli_sources ${cli}/${name}.c)
 endforeach()
 add_library(fuzz_cli OBJECT ${cli_sources})

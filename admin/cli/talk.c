@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "bots/line.h"
 #include "connect_flag.h"
 #include "ctl/print.h"
 #include "must.h"
 #include "stop_signal.h"
 
-enum { TYPED_MAX = 1 << 18, KEEP_ALIVE_MS = 10000 };
+enum { TYPED_MAX = 1 << 18, KEEP_ALIVE_MS = 2000 };
 
 static const flag talk_flags[] = {CONNECT_FLAG, {0}};
 
@@ -19,6 +20,7 @@ typedef struct {
     line line;
     const char *server;
     uint32_t last_request;
+    tyd_time ping_at;
     bool awaits_reply;
     bool is_at_end; /* of the input */
     int exit_status;
@@ -122,17 +124,29 @@ static void read_input(talk *self) {
     if (got > 0) self->typed_size += (size_t)got;
 }
 
+/* By the clock, since a server that keeps pushing still closes a client that is silent. Returns how
+ * many milliseconds the caller may wait. */
+static int keep_alive(talk *self) {
+    tyd_time now = clock_monotonic();
+    if (now >= self->ping_at) {
+        line_send(&self->line, OPCODE_PING, 0, TYD_NO_BODY);
+        self->ping_at = now + TYD_MS(KEEP_ALIVE_MS);
+        return 0;
+    }
+    return (int)((self->ping_at - now) / TYD_MS(1)) + 1;
+}
+
 /* Each request waits for the answer to the one before, so a script's output is always the same. */
 static void converse(talk *self, switchboard *board) {
     line_connect(&self->line, board);
+    self->ping_at = clock_monotonic() + TYD_MS(KEEP_ALIVE_MS);
     while (self->line.state != LINE_CLOSED && !board->is_stopped) {
         bool wants_line = self->line.state == LINE_OPEN && !self->awaits_reply;
         if (!wants_line || !take_line(self)) {
             if (wants_line && self->is_at_end) break;
             struct pollfd ready[] = {{board->epoll, POLLIN, 0},
                                      {wants_line ? STDIN_FILENO : -1, POLLIN, 0}};
-            if (poll(ready, 2, KEEP_ALIVE_MS) == 0)
-                line_send(&self->line, OPCODE_PING, 0, TYD_NO_BODY);
+            poll(ready, 2, keep_alive(self));
             if (ready[1].revents) read_input(self);
         }
         switchboard_serve(board, 0);

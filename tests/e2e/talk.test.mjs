@@ -1,8 +1,11 @@
 // tickyard talk, against the echo module.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ANY_PORTS, Command, folderWith } from "./support/command.mjs";
+import { decoder, encode, frame, Op } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
 
 const serve = (t) => Server.start(t, ["run", ...ANY_PORTS, "--module", "echo"]);
@@ -29,6 +32,20 @@ describe("tickyard talk", { concurrency: 2 }, () => {
     assert.equal(stdout, "1 ok\n");
     assert.deepEqual(stderr.match(/line \d/g), ["line 1", "line 2", "line 3", "line 4"]);
     assert.match((await talk(t, port, "1".repeat(1 << 19)).exits(2)).stderr, /line 1 is over/);
+  });
+
+  test("pings a server that keeps pushing, which would close a silent client", async (t) => {
+    const server = createServer((socket) => {
+      const send = (opcode, id) => socket.write(encode(frame(opcode, id)));
+      const pushing = setInterval(() => send(1100, 0), 50);
+      const answerOncePinged = ({ opcode }) => opcode === Op.ping && send(100, 1);
+      socket.on("data", decoder(answerOncePinged));
+      socket.on("error", () => socket.destroy()).on("close", () => clearInterval(pushing));
+    }).listen(0, "127.0.0.1");
+    t.after(() => server.close());
+    await once(server, "listening");
+    const { stdout } = await talk(t, server.address().port, "100\n").exits(0);
+    assert.match(stdout, /^(1100 push\n)+100 ok\n/);
   });
 
   test("fails if the server closes, or is not there", async (t) => {

@@ -88,7 +88,7 @@ static void report_unknown_zone(tyd_ctx *ctx, const char *name) {
 
 static tyd_status read_rule(tyd_ctx *ctx, const tyd_calendar_def *def, calendar_rule *rule) {
     atlas *zones = &ctx->shard->commons->zones;
-    /* Only a simulation, which has no core to hold up, leaves the loading until now. */
+    /* Only `on_prepare` and a simulation, which have no core to hold up, can find it unloaded. */
     if (def->time_zone && !zones->is_loaded && !atlas_load(zones, atlas_folder()))
         return TYD_NO_MEMORY;
     const zone *in = atlas_find(zones, def->time_zone ? def->time_zone : "UTC");

@@ -114,7 +114,8 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
         tyd_runtime_log(runtime, TYD_LOG_WARNING,
                         "%u cores on %u CPUs: they run unpinned, and take turns", cores, cpus);
     }
-    if (!atlas_load(&runtime->commons.zones, atlas_folder())) return FAIL_NO_MEMORY(error);
+    atlas *zones = &runtime->commons.zones;
+    if (!zones->is_loaded && !atlas_load(zones, atlas_folder())) return FAIL_NO_MEMORY(error);
     runtime->driver_state = calloc(cores, sizeof(struct core_thread));
     if (!runtime->driver_state) return FAIL_NO_MEMORY(error);
     tyd_status status = worker_threads_start(runtime, error);

@@ -114,6 +114,13 @@ describe("check, of the arena", { concurrency: 2 }, () => {
     });
   }
 
+  test("refuses a time zone that does not exist, as run does", async (t) => {
+    const path = arenaWith(t, "arena.json", (text) => text.replace("UTC", "Europe/Berln"));
+    for (const args of [["check"], ["run", ...ANY_PORTS, "--data", ":memory:"]]) {
+      assert.match(await complaintOf(t, 2, [...args, path]), /time_zone: found "Europe\/Berln"/);
+    }
+  });
+
   test("refuses to lose a buff that the rules give", async (t) => {
     const path = arenaWith(t, "tables/buffs.csv", (text) => text.replace("grace", "mercy"));
     assert.match(await complaintOf(t, 2, ["check", path]), /has no "grace"/);

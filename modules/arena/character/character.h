@@ -58,6 +58,7 @@ extern const tyd_actor_def visitor_actor, player_actor, realms_actor, dawn_actor
 
 /* dawn.c */
 tyd_calendar_def dawn_rule(const tyd_ctx *ctx);
+tyd_status dawn_check(tyd_ctx *ctx);
 
 /* gear.c */
 tyd_handler_fn gear_pick_up, gear_wear, gear_discard;

@@ -7,6 +7,18 @@ tyd_calendar_def dawn_rule(const tyd_ctx *ctx) {
                               .time_zone = tyd_setting_text(ctx, "time_zone")};
 }
 
+/* So that `tickyard check` finds a bad time zone too. */
+tyd_status dawn_check(tyd_ctx *ctx) {
+    tyd_calendar_def daily = dawn_rule(ctx);
+    tyd_wall_time next;
+    tyd_status status = tyd_calendar_next(ctx, &daily, 0, &next);
+    if (status != TYD_NOT_FOUND) return status;
+    tyd_log(ctx, TYD_LOG_ERROR,
+            "character's time_zone: found \"%s\"; expected one such as \"Europe/Berlin\"",
+            daily.time_zone);
+    return TYD_INVALID;
+}
+
 /* Only those who are playing hear of it, so an ordinary timer will do. */
 static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_calendar_def daily = dawn_rule(ctx);

@@ -43,6 +43,12 @@ describe("a scenario", { concurrency: 2 }, () => {
     });
   });
 
+  test("takes an amount of 0 for none, and not for the row's", async (t) => {
+    const steps = [STORY.steps[0], { ...STORY.steps[1], amount: 0 }];
+    const events = await eventsOf(t, scenarioFile(t, { ...STORY, steps }));
+    assert.equal(events.at(-1).value, 100);
+  });
+
   test("gives a terminal a timeline", async (t) => {
     const through = ["sh", "-c", 'script -qec "$0 $1 $2" /dev/null'];
     const { stdout } = await new Command(t, ["sim", scenarioFile(t, STORY)], { through }).exits(0);

@@ -47,6 +47,7 @@ static void read_member(const scenario *story, const document *file, const cJSON
         step->amount = read_number(file, member, 3, -TYD_STAT_LIMIT, TYD_STAT_LIMIT);
     } else if (is_among(member, "amount")) {
         step->amount = read_number(file, member, 0, 0, TYD_AMOUNT_LIMIT);
+        if (step->action == DO_APPLY && step->amount == 0) step->amount = TYD_ZERO;
     } else if (is_among(member, "count|stacks")) {
         step->count = read_number(file, member, 0, 1, TYD_BUFFS_MAX * TYD_STACKS_MAX);
     } else if (is_among(member, "duration_ms|ms")) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ai/brain.h"
 #include "ai/deeds.h"
 #include "ai/drive.h"
 #include "ai/manager.h"
@@ -19,7 +20,7 @@ static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name)
     const tyd_monster *row = tyd_table_find(table, name);
     uint32_t brain;
     if (!row || !export_index(ctx, BRAIN_EXPORT, row->brain, &brain)) return TYD_NOT_FOUND;
-    size_t size = brain_memory_size(ctx, brain);
+    size_t size = brain_of(&tyd_export_at(ctx, brain)->def).memory_size;
     void *memory = size > 0 ? calloc(1, size) : NULL;
     if (size > 0 && !memory) return TYD_NO_MEMORY;
 

@@ -1,14 +1,13 @@
 /* Shows a brain what its monster perceives, and takes its commands. */
 #include "ai/thought.h"
 
+#include "ai/brain.h"
 #include "ai/melee.h"
 #include "ai/threat.h"
 #include "buff/buff.h"
-#include "common/error.h"
-#include "common/sized.h"
 #include "zone/movement.h"
 
-enum { MEMORY_SIZE_MAX = 64 << 10, BRAINS_COMMANDS_MAX = 16 };
+enum { BRAINS_COMMANDS_MAX = 16 };
 
 #define REST_MIN TYD_SEC(1)
 #define REST_SPREAD TYD_SEC(3)
@@ -128,34 +127,14 @@ static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
     }
 }
 
-static tyd_brain_def brain_of(const tyd_export_def *export) {
-    tyd_brain_def def;
-    sized_copy(&def, sizeof def, export->value, export->size);
-    return def;
-}
-
-static tyd_brain_def brain_at(const tyd_ctx *ctx, uint32_t index) {
-    return brain_of(&tyd_export_at(ctx, index)->def);
-}
-
-size_t brain_memory_size(const tyd_ctx *ctx, uint32_t brain) {
-    return brain_at(ctx, brain).memory_size;
-}
-
-static tyd_machine_def machine_of(tyd_brain_def brain) {
-    return (tyd_machine_def){
-        {brain.states.items, brain.states.count, brain.states.item_size},
-        {brain.transitions.items, brain.transitions.count, brain.transitions.item_size},
-        &melee_machine,
-        on_change};
-}
-
 /* Steps the brain's machine, or with `is_forced`, has it go to a state. */
 static void run_brain(thought *self, bool is_forced, size_t state) {
     struct monster *monster = self->monster;
-    tyd_machine_def def = machine_of(brain_at(self->ctx, monster->brain));
+    const tyd_export *brain = tyd_export_at(self->ctx, monster->brain);
+    tyd_machine_def def = brain_machine(&brain->def);
+    def.on_change = on_change;
     self->mind.memory = monster->memory;
-    tyd_scope outer = tyd_module_enter(self->ctx, tyd_export_at(self->ctx, monster->brain)->module);
+    tyd_scope outer = tyd_module_enter(self->ctx, brain->module);
     if (is_forced) {
         tyd_machine_go(self->ctx, &def, &monster->machine, &self->mind, state);
     } else {
@@ -169,8 +148,7 @@ typedef enum { ASK_WHEN, RUN_ENTER, RUN_EXECUTE, RUN_EXIT } extra_hook;
 
 static bool call_extra(thought *self, int which, extra_hook hook) {
     const tyd_export *export = tyd_export_at(self->ctx, self->monster->extra_states[which]);
-    tyd_extra_state_def def;
-    sized_copy(&def, sizeof def, export->def.value, export->def.size);
+    tyd_extra_state_def def = extra_state_of(&export->def);
     tyd_state_hook *const hooks[] = {NULL, def.enter, def.execute, def.exit};
     if (hook == RUN_ENTER) on_change(self->ctx, &self->mind, export->def.name);
     tyd_scope outer = tyd_module_enter(self->ctx, export->module);
@@ -237,53 +215,4 @@ void thought_force(tyd_ctx *ctx, struct monster *monster, size_t state, commands
     perceive(&self, ctx, monster, out);
     if (monster->extra_state != NO_EXTRA_STATE) switch_extra(&self, NO_EXTRA_STATE);
     run_brain(&self, true, state);
-}
-
-static const char *export_fault(const tyd_export_def *export, tyd_error *error) {
-    if (strcmp(export->kind, STATE_EXPORT) == 0) {
-        tyd_extra_state_def def;
-        sized_copy(&def, sizeof def, export->value, export->size);
-        return def.when ? NULL : "it needs a `when`";
-    }
-    if (strcmp(export->kind, BRAIN_EXPORT) != 0) return NULL;
-    tyd_machine_def def = machine_of(brain_of(export));
-    if (brain_of(export).memory_size > MEMORY_SIZE_MAX) return "its memory is over 64 KiB";
-    return tyd_machine_check(&def, error) == TYD_OK ? NULL : error->message;
-}
-
-tyd_status brains_check(tyd_ctx *ctx) {
-    tyd_status status = TYD_OK;
-    const tyd_export *each;
-    for (uint32_t i = 0; (each = tyd_export_at(ctx, i)); i++) {
-        tyd_error error;
-        const char *fault = export_fault(&each->def, &error);
-        if (!fault) continue;
-        tyd_log(ctx, TYD_LOG_ERROR, "module \"%s\", %s \"%s\": %s", each->module, each->def.kind,
-                each->def.name, fault);
-        status = TYD_INVALID;
-    }
-    return status;
-}
-
-/* Monsters hold its memory, and the numbers of its states. */
-static const char *change_fault(tyd_brain_def was, tyd_brain_def is) {
-    if (was.memory_size != is.memory_size) return "its memory_size has changed";
-    for (size_t i = 0; i < was.states.count; i++) {
-        tyd_state_def old, new = {0};
-        LIST_ITEM(was.states, i, &old);
-        if (i < is.states.count) LIST_ITEM(is.states, i, &new);
-        if (old.name && !new.name && i >= melee_machine.states.count) return "it has lost a state";
-        if (old.name && new.name && strcmp(old.name, new.name) != 0)
-            return "a state has a new name or number";
-    }
-    return NULL;
-}
-
-tyd_status brains_guard(const tyd_export_def *earlier, const tyd_export_def *later,
-                        tyd_error *error) {
-    tyd_error cause;
-    const char *fault = export_fault(later, &cause);
-    if (!fault && earlier && strcmp(later->kind, BRAIN_EXPORT) == 0)
-        fault = change_fault(brain_of(earlier), brain_of(later));
-    return fault ? FAIL(error, TYD_CONFLICT, "%s", fault) : TYD_OK;
 }

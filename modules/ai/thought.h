@@ -43,11 +43,3 @@ void thought_force(tyd_ctx *ctx, struct monster *monster, size_t state, commands
 
 /* For the standard brain. */
 void mind_command(tyd_mind *mind, command_kind kind);
-
-/* Logs what is wrong with each brain and state that modules export. TYD_INVALID. */
-tyd_status brains_check(tyd_ctx *ctx);
-
-size_t brain_memory_size(const tyd_ctx *ctx, uint32_t brain);
-
-/* The same at a reload, which must also suit the monsters that are alive. */
-tyd_export_guard_fn brains_guard;

@@ -1,7 +1,8 @@
 /* The descriptor of the module "game". */
 #include <tickyard/game.h>
 
-#include "ai/thought.h"
+#include "ai/brain.h"
+#include "ai/row.h"
 #include "game/state.h"
 #include "game/unit_actor.h"
 #include "game/zone_actor.h"

@@ -1,0 +1,32 @@
+/* The brains and extra states that modules export. */
+#pragma once
+
+#include "ai/melee.h"
+#include "common/sized.h"
+
+static inline tyd_brain_def brain_of(const tyd_export_def *export) {
+    tyd_brain_def def;
+    sized_copy(&def, sizeof def, export->value, export->size);
+    return def;
+}
+
+/* Its states and transitions, over the standard ones. */
+static inline tyd_machine_def brain_machine(const tyd_export_def *export) {
+    tyd_brain_def def = brain_of(export);
+    return (tyd_machine_def){
+        {def.states.items, def.states.count, def.states.item_size},
+        {def.transitions.items, def.transitions.count, def.transitions.item_size},
+        .base = &melee_machine};
+}
+
+static inline tyd_extra_state_def extra_state_of(const tyd_export_def *export) {
+    tyd_extra_state_def def;
+    sized_copy(&def, sizeof def, export->value, export->size);
+    return def;
+}
+
+/* Logs what is wrong with each. TYD_INVALID. */
+tyd_status brains_check(tyd_ctx *ctx);
+
+/* The same at a reload, which must also suit the monsters that are alive. */
+tyd_export_guard_fn brains_guard;

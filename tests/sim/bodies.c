@@ -1,4 +1,6 @@
 /* Reading and writing bodies. */
+#include <math.h>
+
 #include "stage.h"
 
 Test(bodies, values_come_back_from_big_endian_bytes) {
@@ -20,6 +22,19 @@ Test(bodies, values_come_back_from_big_endian_bytes) {
     OK(tyd_reader_finish(&reader));
     EXPECT(tyd_read_u8(&reader), 0);
     EXPECT(tyd_reader_finish(&reader), TYD_BAD_SIZE);
+}
+
+Test(bodies, a_double_keeps_every_bit_and_must_be_finite) {
+    uint8_t buffer[16];
+    tyd_writer writer = tyd_writer_of(buffer, sizeof buffer);
+    tyd_write_f64(&writer, -0.1);
+    tyd_write_f64(&writer, INFINITY);
+    cr_assert(writer.size == 16 && memcmp(buffer, "\xbf\xb9\x99\x99\x99\x99\x99\x9a", 8) == 0);
+
+    tyd_reader reader = tyd_reader_of(tyd_written(&writer));
+    cr_assert(tyd_read_f64(&reader) == -0.1);
+    cr_assert(tyd_read_f64(&reader) == 0);
+    EXPECT(tyd_reader_finish(&reader), TYD_INVALID);
 }
 
 static tyd_status text_status(const char *bytes, size_t size) {

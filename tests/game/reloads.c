@@ -1,0 +1,119 @@
+/* What a reload may change of a module's tables, brains and extra states. */
+#include "game/world.h"
+
+TestSuite(reloads, .fini = close_world);
+
+enum { DIG = TYD_FIRST_OWN_STATE, NAP };
+
+typedef struct {
+    const char *name;
+    int32_t depth;
+    int32_t width;
+} burrow;
+
+/* One build of the module "den". */
+typedef struct {
+    tyd_column_def columns[2];
+    tyd_table_def table;
+    tyd_state_def states[NAP + 1];
+    tyd_brain_def brain;
+    tyd_extra_state_def extra;
+    tyd_export_def exports[4];
+    tyd_module_def module;
+} build;
+
+static bool never(tyd_ctx *ctx, void *mind) {
+    return false;
+}
+
+/* Each must outlive the runtime. The last export is left out. */
+static build *draw(void) {
+    static build all[32];
+    static size_t count;
+    build *self = &all[count++];
+    *self =
+        (build){.columns = {{"name", TYD_FIELD(burrow, name), .kind = TYD_COLUMN_NAME},
+                            {"depth", TYD_FIELD(burrow, depth), .kind = TYD_COLUMN_INTEGER}},
+                .table = {sizeof(burrow), .columns = {self->columns, 2, sizeof(tyd_column_def)}},
+                .states = {[TYD_WANDER] = {"roam"}, [DIG] = {"dig"}},
+                .brain = {8, .states = {self->states, NAP + 1, sizeof(tyd_state_def)}},
+                .extra = {.when = never},
+                .exports = {TYD_TABLE("burrows", self->table),
+                            {"brain", "mole", &self->brain, sizeof self->brain},
+                            {"state", "hide", &self->extra, sizeof self->extra},
+                            TYD_TABLE("tunnels", self->table)},
+                .module = TYD_MODULE_DEF(.name = "den",
+                                         .exports = {self->exports, 3, sizeof(tyd_export_def)})};
+    return self;
+}
+
+static void open_den(void) {
+    build_stage((tyd_sim_def){.log_level = TYD_LOG_ERROR});
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = tyd_game_module()}, NULL));
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &draw()->module}, NULL));
+    OK(tyd_runtime_start(stage.runtime, NULL));
+    stage.director = tyd_runtime_find(stage.runtime, "director");
+}
+
+static tyd_status reload(const build *next, tyd_error *error) {
+    return tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"den", &next->module}, 1, NULL,
+                              error);
+}
+
+static void expect_refusal(const build *next, const char *why) {
+    tyd_error error;
+    EXPECT(reload(next, &error), TYD_CONFLICT);
+    cr_assert(strstr(error.message, why), "found \"%s\"; expected \"%s\"", error.message, why);
+}
+
+#define REFUSED(change, why)       \
+    do {                           \
+        build *next = draw();      \
+        next->change;              \
+        expect_refusal(next, why); \
+    } while (0)
+
+Test(reloads, a_table_keeps_its_columns_and_may_change_their_checks) {
+    open_den();
+    const char *changed = "the table \"burrows\": its columns or their fields have changed";
+    REFUSED(table.row_size += 8, changed);
+    REFUSED(table.columns.count = 1, changed);
+    REFUSED(columns[1].name = "width", changed);
+    REFUSED(columns[1].offset = offsetof(burrow, width), changed);
+    REFUSED(columns[1].size = sizeof(int64_t), changed);
+    REFUSED(columns[1].kind = TYD_COLUMN_CHOICE, changed);
+    REFUSED(columns[1].choices = "low|high", changed);
+    REFUSED(columns[1].table = "buffs", changed);
+    REFUSED(module.exports.count = 4, "the table \"tunnels\": it is new");
+    OK(load_table("burrows", "name,depth\nsett,9\n"));
+
+    build *stricter = draw();
+    stricter->columns[1].max = 5;
+    OK(reload(stricter, NULL));
+    OK(load_table("burrows", "name,depth\nsett,5\n"));
+    EXPECT(load_table("burrows", "name,depth\nsett,9\n"), TYD_INVALID);
+}
+
+Test(reloads, a_brain_keeps_its_memory_and_its_own_states) {
+    open_den();
+    REFUSED(brain.memory_size = 16, "the brain \"mole\": its memory_size has changed");
+    REFUSED(brain.states.count = DIG, "it has lost a state");
+    REFUSED(states[DIG].name = NULL, "it has lost a state");
+    REFUSED(states[DIG].name = "delve", "a state has a new name or number");
+    REFUSED(extra.when = NULL, "the state \"hide\": it needs a `when`");
+
+    build *next = draw();
+    next->brain.transitions.items = &(const tyd_transition_def){.to = NAP};
+    next->brain.transitions.count = 1;
+    next->brain.transitions.item_size = sizeof(tyd_transition_def);
+    expect_refusal(next, "leads to state 17, which has no name");
+}
+
+Test(reloads, a_brain_may_gain_a_state_and_go_back_to_a_standard_one) {
+    open_den();
+    build *next = draw();
+    next->states[NAP].name = "nap";
+    next->states[TYD_WANDER].name = NULL;
+    OK(reload(next, NULL));
+    expect_refusal(draw(), "it has lost a state");
+}

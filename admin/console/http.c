@@ -64,7 +64,7 @@ void http_respond(const http_request *request, http_status status, const char *t
     if (strcmp(request->method, "HEAD") != 0) mg_write(connection, body.data, body.size);
 }
 
-/* Allocates nothing, so that it can also report a lack of memory. */
+/* It answers even when memory has run out. */
 void http_refuse(const http_request *request, http_status status, const char *code,
                  const char *message) {
     bool lacks_memory = false;

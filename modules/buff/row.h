@@ -8,7 +8,7 @@
 #define BUFFS_TABLE "buffs"
 #define EFFECT_EXPORT "effect"
 
-/* The first four are the built-in effects, in the order of this list. */
+/* The names and the enum are in the same order. */
 #define BUILT_IN_EFFECTS "none|damage|heal|shield"
 typedef enum { EFFECT_NONE, EFFECT_DAMAGE, EFFECT_HEAL, EFFECT_SHIELD } effect_kind;
 

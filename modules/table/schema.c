@@ -171,15 +171,15 @@ static bool columns_match(const tyd_column_def *was, const tyd_column_def *is) {
 tyd_status schema_guard(const tyd_export_def *earlier, const tyd_export_def *later,
                         tyd_error *error) {
     if (!earlier) return FAIL(error, TYD_CONFLICT, "it is new");
-    tyd_table_def old, new;
-    sized_copy(&old, sizeof old, earlier->value, earlier->size);
-    if (!sized_copy(&new, sizeof new, later->value, later->size)) return FAIL_TOO_NEW(error);
-    bool is_alike = old.row_size == new.row_size &&old.columns.count ==
-                    new.columns.count &&LIST_IS_SOUND(new.columns);
-    for (size_t i = 0; is_alike && i < new.columns.count; i++) {
+    tyd_table_def before, after;
+    sized_copy(&before, sizeof before, earlier->value, earlier->size);
+    if (!sized_copy(&after, sizeof after, later->value, later->size)) return FAIL_TOO_NEW(error);
+    bool is_alike = before.row_size == after.row_size &&
+                    before.columns.count == after.columns.count && LIST_IS_SOUND(after.columns);
+    for (size_t i = 0; is_alike && i < after.columns.count; i++) {
         tyd_column_def was, is;
-        LIST_ITEM(old.columns, i, &was);
-        is_alike = LIST_ITEM(new.columns, i, &is) && columns_match(&was, &is);
+        LIST_ITEM(before.columns, i, &was);
+        is_alike = LIST_ITEM(after.columns, i, &is) && columns_match(&was, &is);
     }
     return is_alike ? TYD_OK
                     : FAIL(error, TYD_CONFLICT, "its columns or their fields have changed");

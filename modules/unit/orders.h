@@ -36,8 +36,10 @@ tyd_status order_give(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, order_fn *car
 /* For the handler of an order's opcode. A refusal is no error there. */
 tyd_status order_obey(tyd_ctx *ctx, tyd_unit *unit, const tyd_msg *msg, order_fn *carry_out);
 
-/* The handler of the opcodes above. */
+/* For the opcodes above. */
 tyd_handler_fn unit_on_order;
+
+/* For OP_BUFF_DUE and OP_SOURCE_GONE. */
 tyd_handler_fn unit_on_buff_due;
 tyd_handler_fn unit_on_source_gone;
 

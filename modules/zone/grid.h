@@ -14,9 +14,8 @@ struct grid_item {
 struct grid {
     double cell_size;
     struct grid_cell *cells;
-    size_t
-        capacity; /* a power of two, with room for each item to have a cell, so no move can fail */
-    size_t count; /* of items */
+    size_t capacity; /* a power of two, with a cell for each item, so that no move can fail */
+    size_t count;    /* of items */
 };
 
 /* So that one more can be added. False if memory runs out. */

@@ -69,15 +69,22 @@ static tyd_status check_part(const struct actor_type *type, const struct actor_p
         return NEEDS_RESTART(error, "the state_version of \"%s\" goes back from %u to %u",
                              type->name, before->state_version, after->state_version);
     }
-    if (!after->on_migrate)
-        return NEEDS_RESTART(error, "\"%s\" has a new state_version, but no on_migrate",
-                             type->name);
     if (type->part_count == 1 || after->state_size <= was->state_room) return TYD_OK;
     return NEEDS_RESTART(
         error,
         "the state of \"%s\" grows to %zu bytes, and it shares the actor with other "
         "modules, which leave it %u; restart with a larger state_room",
         type->name, after->state_size, was->state_room);
+}
+
+/* An actor in a wait, or what one restarts with, may be of any version since the start. */
+static tyd_status check_migration(const struct actor_type *type, const struct actor_part *first,
+                                  const struct actor_part *is, tyd_error *error) {
+    if (is->def.on_migrate || is->def.state_version == first->def.state_version) return TYD_OK;
+    return NEEDS_RESTART(error,
+                         "\"%s\" has no on_migrate, which it needs until a restart, as its "
+                         "state_version was %u at the start",
+                         type->name, first->def.state_version);
 }
 
 static tyd_status check_handlers(const struct actor_type *was, const struct actor_type *is,
@@ -113,6 +120,8 @@ static tyd_status check_type(const struct actor_type *was, const struct actor_ty
         if (was->part_count != is->part_count || was->parts[i].module != is->parts[i].module)
             return NEEDS_RESTART(error, "an extension of \"%s\" is added or removed", is->name);
         tyd_status status = check_part(is, &was->parts[i], &is->parts[i], error);
+        if (status == TYD_OK)
+            status = check_migration(is, &was->original->parts[i], &is->parts[i], error);
         if (status != TYD_OK) return status;
     }
     return check_handlers(was, is, error);

@@ -253,6 +253,25 @@ Test(reload, state_that_an_actor_restarts_with_is_migrated) {
     }
 }
 
+Test(reload, a_later_build_must_keep_the_hook_that_older_state_still_needs) {
+    open_bank(draw(1));
+    tyd_actor napper = purse_on(0, 5), crasher = purse_on(1, 6);
+    post(napper, OP_NAP, 10);
+    advance_ms(1);
+    OK(reload(draw(2)));
+    blueprint *tidied = draw(2);
+    tidied->purse.on_migrate = NULL;
+    tyd_status status = reload(tidied);
+
+    post(napper, OP_TELL, 0);
+    post(crasher, OP_CRASH, 0);
+    post(crasher, OP_TELL, 0);
+    advance_ms(200);
+    EXPECT(status, TYD_CONFLICT);
+    cr_assert(strstr(error.message, "no on_migrate"), "%s", error.message);
+    EXPECT_JOURNAL({11, SAID, 1005}, {11, SAID, 2005}, {101, SAID, 2006});
+}
+
 static void linger(tyd_ctx *ctx, void *state) {
     OK(tyd_sleep(ctx, TYD_MS(10)));
     say(ctx, 1000 + coins_1(state));

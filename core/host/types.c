@@ -34,6 +34,9 @@ static const char *handler_fault(const struct catalog *catalog, const struct act
     if (def->size && (def->min_size || def->max_size))
         return "has both a size and a range of sizes";
     if (def->max_size && def->min_size > def->max_size) return "has a min_size above its max_size";
+    if (def->max_size == TYD_EMPTY) return "has TYD_EMPTY as its max_size; give that as its size";
+    if (def->min_size > TYD_BODY_MAX || (def->size > TYD_BODY_MAX && def->size != TYD_EMPTY))
+        return "takes only bodies over 16 MiB, which is the limit; TYD_ANY_SIZE is for max_size";
     if (def->before_login && !def->from_client) return "has before_login, so it needs from_client";
     if (def->from_client && type->def.route == TYD_NO_ROUTE) {
         return "is open to clients, so the type needs a route";

@@ -462,6 +462,9 @@ Test(reload, a_build_that_is_wrong_or_incompatible_leaves_the_old_one_running) {
     EXPECT_REFUSAL(next->module.abi = TYD_ABI + 1, TYD_UNSUPPORTED, "ABI");
     EXPECT_REFUSAL(next->module.reserved[2] = 1, TYD_UNSUPPORTED, "does not have");
     EXPECT_REFUSAL(next->handlers[0].fn = NULL, TYD_INVALID, "has no function");
+    EXPECT_REFUSAL(next->handlers[0].max_size = TYD_EMPTY, TYD_INVALID, "TYD_EMPTY");
+    EXPECT_REFUSAL(next->handlers[0].min_size = TYD_EMPTY, TYD_INVALID, "over 16 MiB");
+    EXPECT_REFUSAL(next->handlers[0].size = TYD_ANY_SIZE, TYD_INVALID, "over 16 MiB");
     EXPECT_REFUSAL(next->module.opcodes.items = &greedy, TYD_EXISTS, "overlap");
     EXPECT_REFUSAL(next->module.name = "mint", TYD_CONFLICT, "named \"mint\"");
     EXPECT_REFUSAL(next->module.state_size = 8, TYD_CONFLICT, "module's state_size");

@@ -9,8 +9,9 @@
 #include "host/module_metrics.h"
 #include "host/settings.h"
 #include "host/types.h"
+#include "net/frame.h"
 
-enum { FIRST_MODULE_OPCODE = 100, MODULES_MAX = 1024 };
+enum { MODULES_MAX = 1024 };
 
 bool name_is_valid(const char *name) {
     if (!name || !name[0] || strlen(name) > TYD_NAME_MAX) return false;

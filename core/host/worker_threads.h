@@ -1,10 +1,10 @@
-/* The threads of the worker pool. */
+/* The threads of the worker pool, and the store's. */
 #pragma once
 
 #include "host/runtime.h"
 
-/* Starts none unless a module exports work. Join them whether or not this fails. */
+/* Starts no worker unless a module exports work. Join them whether or not this fails. */
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error);
 
-/* Each ends once no job is queued. False if one has not by the deadline. */
+/* A worker ends once no job is queued. False if one has not by the deadline. */
 bool worker_threads_join(tyd_runtime *runtime, tyd_time deadline);

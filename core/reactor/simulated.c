@@ -2,6 +2,7 @@
 #include "reactor/simulated.h"
 
 #include "base/clock.h"
+#include "common/storage.h"
 
 enum { READ_SIZE = 16384, CUT_ONE_IN = 4 };
 
@@ -189,12 +190,9 @@ bool simulated_reactor_has_events(const struct simulated_reactor *self) {
 
 struct simulated_connection *simulated_connect(struct simulated_world *world) {
     size_t count = world->connection_count;
-    bool is_full = (count & (count - 1)) == 0;
-    if (is_full) {
-        void *grown = realloc(world->connections, 2 * MAX(count, 1) * sizeof(void *));
-        if (!grown) return NULL;
-        world->connections = grown;
-    }
+    void *grown = array_extend(world->connections, count, sizeof(void *));
+    if (!grown) return NULL;
+    world->connections = grown;
     struct simulated_connection *connection = calloc(1, sizeof *connection);
     if (!connection) return NULL;
     list_init(&connection->active);

@@ -7,7 +7,7 @@
 #include "common/list.h"
 #include "reactor/reactor.h"
 
-/* What a connection holds in each direction before its writer must wait, as a kernel would. */
+/* What a connection holds for its client before the server must wait, as a kernel would. */
 enum { SIMULATED_WINDOW = 256 << 10 };
 
 struct simulated_connection {

@@ -23,7 +23,7 @@ struct keeper {
 bool keeper_init(struct keeper *self, struct commons *commons, const char *folder);
 void keeper_free(struct keeper *self);
 
-/* TYD_STORE_FAILED. */
+/* TYD_STORE_FAILED, TYD_NO_MEMORY. */
 tyd_status keeper_open(struct keeper *self, tyd_error *error);
 
 /* Carries out a list of jobs, and returns each to its core. */

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t scope;
 } key_digest;
 
-key_digest key_digest_of(tyd_bytes key_of_record);
+key_digest key_digest_of(tyd_bytes key);
 
 /* The actor's key is valid. The result is in `room`. */
 tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]);

@@ -15,7 +15,7 @@ fuzz_one() {
     mkdir -p "$work/$name"
     # libFuzzer's and the sanitizers' reports stay, and the product's own log is dropped.
     if "$program" "$name" "$work/$name" -max_total_time="$seconds" -timeout=25 -close_fd_mask=3 \
-        -entropic=0 -mutate_depth=2 -artifact_prefix="$work/$name-" &>"$log"; then
+        -mutate_depth=2 -len_control=100 -artifact_prefix="$work/$name-" &>"$log"; then
         awk -v name="$name" '$2 == "DONE" {
             printf "%-10s %9d inputs, %5d edges\n", name, substr($1, 2), $4 }' "$log"
     else

@@ -99,6 +99,10 @@ static void run(tyd_bytes input) {
 }
 
 static void sow(void) {
+    add_seed(
+        LITERAL("name,duration_ms,max_stacks,modifiers,tags\na,100,2,b+1,c\nb,200,3,a*2,c|a\n"));
+    add_seed(LITERAL("name;hp;speed;route\na;100;2,5;1 1|2 0\nb;200;3;\n"));
+    add_seed(LITERAL("id\tprice\tweight\tcooldown\tbecomes\n1\t0\t0.5\t9\t9\n9\t1\t-1\t0\t1\n"));
     add_seed_in_two_encodings(
         "name,duration_ms,period_ms,effect,amount,refresh,modifiers,tags,blocked_by,diminish\r\n"
         "poison,\"12,000\",1500 "

@@ -3,7 +3,6 @@
 #include "common/error.h"
 #include "host/quiet.h"
 #include "net/listener.h"
-#include "net/upgrade.h"
 #include "store/keys.h"
 
 static void announce(tyd_runtime *runtime, runtime_phase phase) {
@@ -82,7 +81,6 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     runtime->client_limit = (uint64_t)runtime->commons.limits.clients;
     tyd_status status = entrance_open(&runtime->entrance, &runtime->commons, error);
     if (status != TYD_OK || !runtime->listens) return status;
-    upgrade_warm_up();
     uint64_t capacity = listener_capacity(runtime->commons.core_count);
     if (capacity < runtime->client_limit) {
         runtime->client_limit = capacity;

@@ -6,7 +6,6 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +15,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "common/check.h"
 #include "common/error.h"
 
@@ -185,7 +185,7 @@ static tyd_status open_copy(struct module_file *self, const char *copy, const ch
 static tyd_status load(struct module_file *self, const char *path, tyd_bytes content,
                        tyd_error *error) {
     unsigned char digest[SHA256_DIGEST_LENGTH];
-    if (!SHA256(content.data, content.size, digest)) return FAIL_NO_MEMORY(error);
+    digest_sha256(content, digest);
     for (size_t i = 0; i < BUILD_ID_DIGITS / 2; i++)
         snprintf(&self->id[2 * i], 3, "%02x", digest[i]);
 

@@ -4,11 +4,11 @@
 #include <http_parser.h>
 #include <inttypes.h>
 #include <openssl/evp.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <strings.h>
 #include <tickyard/client.h>
 
+#include "base/digest.h"
 #include "common/error.h"
 #include "common/sized.h"
 
@@ -116,10 +116,8 @@ static void accept_key(upgrade_answer *answer, tyd_bytes key) {
     if (key.size != KEY_SIZE || strspn(keyed, BASE64) != KEY_SIZE - 2 ||
         strncmp(keyed + KEY_SIZE - 2, "==", 2) != 0) {
         refuse(answer, "400 Bad Request", "its Sec-WebSocket-Key is not 16 bytes in base64");
-    } else if (!SHA1((const unsigned char *)keyed, strlen(keyed), hash)) {
-        refuse(answer, "500 Internal Server Error",
-               "OpenSSL gives no SHA-1, which WebSocket needs");
     } else {
+        digest_sha1(tyd_text(keyed), hash);
         EVP_EncodeBlock(accept, hash, sizeof hash);
         answer->is_upgraded = true;
         snprintf(answer->head, sizeof answer->head,
@@ -168,8 +166,4 @@ size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const stru
         serve_page(answer, catalog, parsed.target);
     }
     return size;
-}
-
-void upgrade_warm_up(void) {
-    SHA1((const unsigned char *)"", 0, (unsigned char[SHA_DIGEST_LENGTH]){0});
 }

@@ -20,6 +20,3 @@ size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const stru
 /* TYD_LIMIT if one is over `output_bytes`, since each connection that asks for it gets a copy. */
 tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *limits,
                                tyd_error *error);
-
-/* The first hash has OpenSSL read its configuration file, which no core should wait for. */
-void upgrade_warm_up(void);

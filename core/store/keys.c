@@ -2,17 +2,17 @@
 #include "store/keys.h"
 
 #include <inttypes.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 
 #include "actor/life.h"
+#include "base/digest.h"
 
 /* A name is "KEY#TYPE", with the type's index. Of a key that does not fit, it has a digest. */
 enum { SHOWN_KEY_MAX = TYD_NAME_MAX - (sizeof "#65535" - 1), KEY_START_SHOWN = 16 };
 
 key_digest key_digest_of(tyd_bytes key) {
-    unsigned char hash[SHA256_DIGEST_LENGTH] = {0};
-    CHECK(SHA256(key.data, key.size, hash));
+    unsigned char hash[SHA256_DIGEST_LENGTH];
+    digest_sha256(key, hash);
     key_digest digest;
     memcpy(&digest.key, hash, sizeof digest.key);
     memcpy(&digest.scope, hash + sizeof digest.key, sizeof digest.scope);

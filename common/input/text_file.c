@@ -72,7 +72,9 @@ static bool read_stream(text_file *self, FILE *stream) {
 static bool read_file(text_file *self) {
     FILE *stream = fopen(self->path, "rbe");
     bool is_read = stream && read_stream(self, stream);
-    if (!stream || ferror(stream)) {
+    if (!stream && errno == ENOMEM) {
+        problems_lack_memory(self->faults, whole(self));
+    } else if (!stream || ferror(stream)) {
         problems_add(self->faults, whole(self), "can't read the file: %s", strerror(errno));
         is_read = false;
     }

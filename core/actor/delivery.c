@@ -199,7 +199,10 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
         request_finish(shard, envelope, count_undelivered(shard, reason), false);
         break;
     case KIND_DRAIN:
-    case KIND_WATCH: request_finish(shard, envelope, reason, false); break;
+    case KIND_WATCH:
+        if (reason == TYD_NO_MEMORY) count_undelivered(shard, reason);
+        request_finish(shard, envelope, reason, false);
+        break;
     case KIND_SEND:
     case KIND_POST:
     case KIND_EVENT:

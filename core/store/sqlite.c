@@ -79,8 +79,10 @@ static bool begin(struct backend *backend, bool writes) {
     }
     if (!run(self, BEGIN_WRITING)) return false;
     int result = sqlite3_step(self->statements[READ_VERSION]);
-    backend->last_version = self->stored_version =
-        (uint64_t)sqlite3_column_int64(self->statements[READ_VERSION], 0);
+    /* With no row, asking for a column would replace the step's error with its own. */
+    if (result == SQLITE_ROW)
+        backend->last_version = self->stored_version =
+            (uint64_t)sqlite3_column_int64(self->statements[READ_VERSION], 0);
     return finish(self, READ_VERSION, result);
 }
 

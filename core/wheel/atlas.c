@@ -2,6 +2,7 @@
 #include "wheel/atlas.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,7 +41,8 @@ static bool add(atlas *self, int parent, const char *path, const char *name, int
     int fd = openat(parent, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) return true;
     DIR *folder = depth < DEPTH_MAX ? fdopendir(fd) : NULL;
-    bool has_memory = folder || add_file(self, fd, name);
+    bool lacks_memory = depth < DEPTH_MAX && !folder && errno == ENOMEM;
+    bool has_memory = folder || (!lacks_memory && add_file(self, fd, name));
 
     for (struct dirent *item; folder && has_memory && (item = readdir(folder));) {
         char inner[ZONE_NAME_MAX + 1];

@@ -35,12 +35,14 @@ static bool survey_row(void *context, const record *row) {
     return ++self->rows_seen < ROWS_SURVEYED;
 }
 
-csv_layout csv_survey(const char *text, const struct schema *schema) {
+csv_layout csv_survey(const char *text, const struct schema *schema, const char *path,
+                      problems *faults) {
     survey self = {.schema = schema, .best.delimiter = ','};
     for (const char *each = ",;\t|"; *each; each++) {
         self.delimiter = *each;
         self.rows_seen = 0;
         records_outcome outcome = records_split(text, *each, survey_row, &self);
+        if (outcome.lacked_memory) problems_lack_memory(faults, (place){path, 0});
         if (outcome.fault && outcome.column == CELLS_MAX && self.best.fit == 0)
             self.best = (csv_layout){*each, .is_too_wide = true};
     }
@@ -200,7 +202,7 @@ void csv_read(builder *into, const char *text, csv_layout layout) {
     } else if (outcome.fault) {
         problems_add(into->faults, place_of(&self, outcome.row), "column %s: %s",
                      letters_of(outcome.column).text, outcome.fault);
-    } else if (layout.fit == 0) {
+    } else if (layout.fit == 0 && !into->faults->lacked_memory) {
         problems_add(into->faults, place_of(&self, 0),
                      "no row of headings has the column \"%s\", with commas, semicolons or tabs "
                      "between the columns",

@@ -14,7 +14,8 @@ typedef struct {
 } csv_layout;
 
 /* Finds the delimiter, and the row of headings among the first 100 that are not blank. */
-csv_layout csv_survey(const char *text, const struct schema *schema);
+csv_layout csv_survey(const char *text, const struct schema *schema, const char *path,
+                      problems *faults);
 void csv_read(builder *into, const char *text, csv_layout layout);
 
 /* The list of rows in a document, or NULL. */

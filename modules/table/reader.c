@@ -21,18 +21,19 @@ static bool is_named_for(const char *path, const struct schema *schema) {
 }
 
 /* A sheet that is too wide to show its headings suits any table, whose reader then says why. */
-static int fit_of(const document *file, const struct schema *schema) {
+static int fit_of(const document *file, const struct schema *schema, problems *faults) {
     if (file->root) return json_fit(json_rows(file->root, schema), schema);
-    csv_layout layout = csv_survey(file->text, schema);
+    csv_layout layout = csv_survey(file->text, schema, file->path, faults);
     return layout.fit + layout.is_too_wide;
 }
 
 /* By its columns, and between equals, by its file's name. */
-static const struct schema *best_fit(const struct schemas *all, const document *file) {
+static const struct schema *best_fit(const struct schemas *all, const document *file,
+                                     problems *faults) {
     const struct schema *best = NULL;
     int best_score = 0;
     for (const struct schema *each = all->items; each < all->items + all->count; each++) {
-        int fit = fit_of(file, each);
+        int fit = fit_of(file, each, faults);
         int score = 2 * fit + is_named_for(file->path, each);
         if (score > best_score) best = each, best_score = score;
     }
@@ -41,7 +42,7 @@ static const struct schema *best_fit(const struct schemas *all, const document *
 
 static const struct schema *choose_schema(const struct schemas *all, const char *name,
                                           const document *file, problems *faults) {
-    const struct schema *schema = name ? schemas_find(all, name) : best_fit(all, file);
+    const struct schema *schema = name ? schemas_find(all, name) : best_fit(all, file, faults);
     if (schema) return schema;
     hint advice = hint_for(name ? name : "", faults);
     for (size_t i = 0; i < all->count; i++) hint_offer(&advice, all->items[i].name);
@@ -66,7 +67,7 @@ static tyd_table *build(const struct schemas *all, const struct schema *schema,
         return NULL;
     }
     if (!file->root) {
-        csv_read(&into, file->text, csv_survey(file->text, schema));
+        csv_read(&into, file->text, csv_survey(file->text, schema, file->path, faults));
     } else if (rows) {
         json_read_rows(&into, rows);
     } else {

@@ -4,6 +4,10 @@
 
 #define TALLY_TIMER "tally"
 
+/* One that is played has a timer that fires far more often. This ends one whose login failed
+ * before the claim. */
+#define UNCLAIMED_LIFE TYD_SEC(20)
+
 static tyd_status start(tyd_ctx *ctx, void *state) {
     player *self = state;
     tyd_bytes key = tyd_actor_key(ctx);
@@ -105,6 +109,7 @@ const tyd_actor_def player_actor = {
     .name = PLAYER_TYPE,
     .route = TYD_BOUND,
     .is_persistent = true,
+    .idle_stop = UNCLAIMED_LIFE,
     .state_size = sizeof(player),
     .saved_size = sizeof(profile),
     .state_version = PLAYER_VERSION,

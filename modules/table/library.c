@@ -92,6 +92,10 @@ void library_read_files(struct library *draft, const struct schemas *schemas, co
                         const char *only, problems *faults) {
     DIR *listing = folder[0] ? opendir(folder) : NULL;
     if (folder[0] && !listing) {
+        if (errno == ENOMEM) {
+            problems_lack_memory(faults, (place){folder, 0});
+            return;
+        }
         problems_add(faults, (place){folder, 0}, "can't open the tables' folder: %s",
                      strerrordesc_np(errno));
         return;

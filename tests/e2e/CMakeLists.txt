@@ -18,6 +18,7 @@ add_fixture_module(gated_porch porch.c GATE=true)
 add_fixture_module(bank bank.c)
 add_fixture_module(purse purse.c)
 add_fixture_module(cramp cramp.c)
+add_fixture_module(scales scales.c)
 add_fixture_module(trouble trouble.c)
 add_fixture_module(tenant tenant.c)
 add_fixture_module(tally_1 tally.c BUILD=1 VERSION=1 LACKING=false)
@@ -66,6 +67,7 @@ endfunction()
 
 add_e2e_test(kill kill TICKYARD_ROUNDS=3)
 add_soak(kill kill TICKYARD_ROUNDS=200)
+add_soak(arena arena-soak TICKYARD_SECONDS=900)
 
 add_e2e_test(demo demo)
 if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap

@@ -98,7 +98,8 @@ void pass_ms(int64_t ms) {
     tyd_sim_advance(sim, TYD_MS(ms));
     tyd_frame frame;
     for (size_t i = 0; i < guest_count; i++) {
-        while (tyd_sim_receive(guests[i]->client, &frame) == TYD_OK) guest_take(guests[i], frame);
+        while (tyd_sim_receive(guests[i]->client, &frame) == TYD_OK)
+            OK(guest_take(guests[i], frame));
     }
 }
 

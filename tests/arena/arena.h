@@ -2,46 +2,12 @@
 #pragma once
 
 #include <criterion/criterion.h>
-#include <tickyard/game.h>
-#include <tickyard/sim.h>
 
-#include "arena/protocol.h"
+#include "guest.h"
 
 /* Rows of the tests' tables. The yard and the cellar share a core, and the tower has another. */
 enum { JAB, BOLT, NOVA, FURY };
 enum { TO_TOWER, TO_CELLAR, TO_YARD };
-
-typedef char text[CHAT_LINE_MAX + 1];
-
-typedef struct {
-    uint64_t id;
-    text name;
-    text state;
-    tyd_point at;
-    float speed;
-    uint32_t hp;
-    uint32_t max_hp;
-    char buffs[512]; /* their names, each followed by a space */
-} sighted;
-
-typedef struct {
-    tyd_sim_client *client;
-    uint32_t asked;
-    uint32_t answered;
-    tyd_status status; /* of the last reply */
-    uint16_t realm;
-    uint16_t parting;
-    uint64_t body;
-    text zone;
-    sighted units[128];
-    size_t unit_count;
-    uint32_t kills;
-    uint32_t kills_today;
-    text worn[SLOTS];
-    text bag[BAG_SIZE];
-    uint32_t loot; /* the last in the list, or 0 */
-    char chat[1024];
-} guest;
 
 extern tyd_sim *sim;
 
@@ -84,12 +50,7 @@ void walk(guest *self, float x, float y);
 void go_through(guest *self, uint8_t portal);
 void slay(guest *self, const char *monster);
 
-/* By name, or NULL. */
-const sighted *seen(const guest *self, const char *name);
 uint64_t metric(const char *name);
-
-/* Reads one frame into what the guest knows. */
-void guest_take(guest *self, tyd_frame frame);
 
 #define EXPECT(actual, expected)                                                             \
     do {                                                                                     \

@@ -1,7 +1,9 @@
-/* Reads frames as docs/arena.md describes them. Any byte out of place fails the test. */
-#include <stdio.h>
+/* Reads frames as docs/arena.md describes them. */
+#include "guest.h"
 
-#include "arena.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { OP_GOODBYE = 5 };
 
@@ -30,12 +32,12 @@ static void read_unit(guest *self, tyd_reader *body) {
     unit.hp = tyd_read_u32(body);
     unit.max_hp = tyd_read_u32(body);
     for (size_t count = tyd_read_u8(body), used = 0; count > 0; count--) {
-        used += snprintf(unit.buffs + used, sizeof unit.buffs - used, "%s ",
-                         read_text(body, (text){0}));
+        used += (size_t)snprintf(unit.buffs + used, sizeof unit.buffs - used, "%s ",
+                                 read_text(body, (text){0}));
         tyd_read_bytes(body, 6);
     }
     forget(self, unit.id);
-    EXPECT(self->unit_count < sizeof self->units / sizeof unit, true);
+    if (self->unit_count == sizeof self->units / sizeof unit) abort();
     self->units[self->unit_count++] = unit;
 }
 
@@ -82,7 +84,7 @@ static void read_item(guest *self, uint16_t opcode, tyd_reader *body) {
     tyd_read_bytes(body, opcode == PUSH_SKILLS ? 12 : 8);
 }
 
-void guest_take(guest *self, tyd_frame frame) {
+tyd_status guest_take(guest *self, tyd_frame frame) {
     tyd_reader body = tyd_reader_of(frame.body);
     if (frame.request) {
         self->answered++;
@@ -102,7 +104,7 @@ void guest_take(guest *self, tyd_frame frame) {
     default: break;
     }
     while (body.left > 0 && body.status == TYD_OK) read_item(self, frame.opcode, &body);
-    OK(tyd_reader_finish(&body));
+    return tyd_reader_finish(&body);
 }
 
 const sighted *seen(const guest *self, const char *name) {

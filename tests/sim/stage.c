@@ -242,7 +242,8 @@ uint64_t metric(const char *name) {
 void expect_equal(int64_t actual, int64_t expected, const char *text, const char *file, int line) {
     if (actual == expected) return;
     cr_log_error("%s:%d: %s is %ld, not %ld", file, line, text, actual, expected);
-    _Exit(EXIT_FAILURE); /* it may be on either thread, and inside a handler */
+    abort(); /* it may be on either thread, in a handler, or in a `.fini`, where an exit would pass
+              */
 }
 
 void expect_journal(const int64_t rows[][3], size_t count) {

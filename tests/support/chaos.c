@@ -334,7 +334,8 @@ void chaos_check(tyd_runtime *runtime, const struct chaos *chaos) {
      * to any number. */
     uint64_t sent = chaos->accepted + chaos->refused, ended = chaos->handled + undelivered(runtime);
     PROMISE(chaos, chaos->is_wild ? sent <= ended : sent == ended);
-    PROMISE(chaos, chaos->errors == chaos_metric(runtime, "handler_errors"));                /* 8 */
+    uint64_t errors = chaos_metric(runtime, "handler_errors");
+    PROMISE(chaos, chaos->has_store ? chaos->errors <= errors : chaos->errors == errors);    /* 8 */
     PROMISE(chaos, chaos->waits_begun == chaos->waits_ended);                                /* 3 */
     PROMISE(chaos, chaos->anchor_sent == chaos->anchor_handled + chaos->anchor_noticed);     /* 2 */
     PROMISE(chaos, chaos_metric(runtime, "mailbox_peak") <= (uint64_t)chaos_limits.mailbox); /* 7 */

@@ -10,8 +10,9 @@ enum { CHAOS_RELOADS_MAX = 12 };
 
 /* Totals over one run. */
 struct chaos {
-    uint64_t seed; /* for the report */
-    bool is_wild;  /* actors also await, publish, watch and fail */
+    uint64_t seed;  /* for the report */
+    bool is_wild;   /* actors also await, publish, watch and fail */
+    bool has_store; /* a persistent actor that can't load counts as a handler's error too */
     _Atomic int64_t actions_left;
     _Atomic uint64_t sequence;
     _Atomic int anchors_subscribed;

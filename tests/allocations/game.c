@@ -1,0 +1,225 @@
+/* Each deed must either work, or leave an error for someone to see. No request may go unanswered,
+ * and once there is memory again the server must serve, with all that it has acknowledged. */
+#include "game.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <tickyard/metrics.h>
+#include <unistd.h>
+
+#include "../arena/guest.h"
+#include "common/check.h"
+#include "scarcity.h"
+
+enum { OP_PING = 1, OP_HELLO, FURY = 1, TO_TOWER = 0 };
+
+#define MOMENT TYD_MS(100)
+#define PATIENCE TYD_SEC(8) /* beyond every timeout and retry */
+
+static struct game {
+    const char *folder;
+    tyd_sim *sim;
+    tyd_runtime *runtime;
+    tyd_error error; /* of the start */
+    guest guests[5];
+    bool has_had_error; /* from a call, or in a reply */
+    bool has_sword;     /* so the server has said */
+} game;
+
+static guest *const ann = &game.guests[0], *const bob = &game.guests[1];
+static guest *const ann_again = &game.guests[2], *const ann_at_last = &game.guests[3];
+static guest *const browser = &game.guests[4];
+
+static bool works(tyd_status status) {
+    game.has_had_error |= status != TYD_OK;
+    return status == TYD_OK;
+}
+
+static void read_frames(guest *self) {
+    tyd_frame frame;
+    tyd_status status;
+    while ((status = tyd_sim_receive(self->client, &frame)) == TYD_OK || status == TYD_NO_MEMORY) {
+        if (status == TYD_NO_MEMORY) {
+            scarcity_relieve();
+            continue;
+        }
+        if (frame.opcode == OP_HELLO) frame.body = TYD_NO_BODY;
+        CHECK(guest_take(self, frame) == TYD_OK);
+        game.has_sword |= frame.opcode == OP_PICK_UP && frame.status == TYD_OK;
+        works(frame.status);
+    }
+    if (status == TYD_STOPPED && !self->parting) self->parting = TYD_PARTED_LOST;
+    game.has_had_error |= self->parting && self->parting != TYD_PARTED_REPLACED;
+}
+
+static void pass(tyd_duration time) {
+    tyd_sim_advance(game.sim, time);
+    if (scarcity_relieve()) tyd_sim_advance(game.sim, time); /* for what has had to wait */
+    for (guest *each = game.guests; each < browser; each++) {
+        if (each->client) read_frames(each);
+    }
+}
+
+static bool ask(guest *self, uint16_t opcode, tyd_bytes body) {
+    if (!works(tyd_sim_send(self->client, (tyd_frame){opcode, 0, self->asked + 1, body})))
+        return false;
+    self->asked++;
+    for (tyd_duration waited = 0; self->answered < self->asked && !self->parting;
+         waited += MOMENT) {
+        CHECK(waited < PATIENCE);
+        pass(MOMENT);
+    }
+    return self->answered == self->asked && self->status == TYD_OK;
+}
+
+static bool ask_number(guest *self, uint16_t opcode, uint64_t number, size_t size) {
+    tyd_writer out = tyd_writer_of((uint8_t[8]){0}, 8);
+    tyd_write_unsigned(&out, number, size);
+    return ask(self, opcode, tyd_written(&out));
+}
+
+#define BYTES(literal) tyd_bytes_of(literal, sizeof(literal) - 1)
+
+static bool join(guest *self, const char *name) {
+    tyd_writer out = tyd_writer_of((uint8_t[16]){0}, 16);
+    tyd_write_text(&out, name);
+    tyd_write_u16(&out, 1);
+    return works(tyd_sim_connect(game.sim, &self->client)) &&
+           (self != bob || ask(self, OP_HELLO, BYTES("\0\1"))) &&
+           ask(self, OP_LOG_IN, tyd_written(&out)) && seen(self, name);
+}
+
+static bool load(tyd_load_def def) {
+    return works(tyd_runtime_load(game.runtime, &def, &game.error));
+}
+
+static bool start(void) {
+    const tyd_limits limits = {.save_interval = TYD_MS(500)};
+    tyd_sim_def def = {
+        .cores = 2, .log_level = TYD_LOG_WARNING, .limits = &limits, .data = game.folder};
+    if (!works(tyd_sim_create(&def, &game.sim, &game.error))) return false;
+    game.runtime = tyd_sim_runtime(game.sim);
+    const tyd_setting tables[] = {{.name = "tables", .value = TABLES}};
+    const tyd_setting dawn[] = {{.name = "time_zone", .value = "Broken_Hill"}};
+    return load((tyd_load_def){.path = "game", .settings = TYD_LIST(tables)}) &&
+           load((tyd_load_def){.path = "caster"}) &&
+           load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)}) &&
+           load((tyd_load_def){.path = "combat"}) && load((tyd_load_def){.path = "social"}) &&
+           works(tyd_runtime_start(game.runtime, &game.error));
+}
+
+static bool log_in(void) {
+    return join(ann, "ann") && join(bob, "bob") && seen(ann, "bob") && seen(ann, "rat");
+}
+
+static bool fight(void) {
+    const uint8_t fury[9] = {FURY};
+    uint64_t rat = seen(ann, "rat")->id;
+    if (!ask(ann, OP_CAST, TYD_BODY(fury)) || !ask_number(ann, OP_ATTACK, rat, 8)) return false;
+    pass(3 * MOMENT);
+    return ann->kills == 1 && ann->loot && strstr(seen(ann, "ann")->buffs, "fury");
+}
+
+static bool loot(void) {
+    return ask_number(ann, OP_PICK_UP, ann->loot, 4) && ask_number(ann, OP_WEAR, 0, 1) &&
+           seen(ann, "ann")->max_hp == 130;
+}
+
+static bool chat(void) {
+    return ask(ann, OP_SAY, BYTES("\0\2hi")) && strcmp(bob->chat, "ann: hi\n") == 0;
+}
+
+static bool change_zone(void) {
+    return ask_number(ann, OP_TRAVEL, TO_TOWER, 1) && strcmp(ann->zone, "tower") == 0 &&
+           seen(ann, "ann") && !seen(bob, "ann");
+}
+
+/* A ping in a WebSocket message whose mask is zero. Nothing reads the answer. */
+static bool open_websocket(void) {
+    tyd_bytes opening = BYTES("GET / HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\n"
+                              "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+                              "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+                              "\x82\x8c\0\0\0\0\0\0\0\0\0\1\0\0\0\0\0\1");
+    if (!works(tyd_sim_connect(game.sim, &browser->client)) ||
+        !works(tyd_sim_write(browser->client, opening)))
+        return false;
+    pass(MOMENT);
+    return works(tyd_sim_write(browser->client, TYD_NO_BODY));
+}
+
+static bool reload(void) {
+    tyd_actor tables = tyd_runtime_find(game.runtime, TYD_TABLES_SERVICE);
+    tyd_reload_def combat = {.name = "combat"};
+    if (!works(tyd_runtime_reload(game.runtime, &combat, 1, NULL, NULL)) ||
+        !works(tyd_post(game.runtime, tables, TYD_OP_RELOAD_TABLES, TYD_NO_BODY)))
+        return false;
+    pass(MOMENT);
+    return ask(ann, OP_MOVE, TYD_BODY((uint64_t){0}));
+}
+
+static bool come_back(void) {
+    return join(ann_again, "ann") && strcmp(ann_again->zone, "tower") == 0 &&
+           strcmp(ann_again->worn[SLOT_WEAPON], "sword") == 0 && ann_again->kills == 1 &&
+           strstr(seen(ann_again, "ann")->buffs, "fury");
+}
+
+static uint64_t metric(const char *name) {
+    uint64_t value;
+    CHECK(tyd_metric_read(game.runtime, TYD_ALL_CORES, name, &value) == TYD_OK);
+    return value;
+}
+
+static bool has_told_anyone(void) {
+    struct stat log;
+    CHECK(fstat(STDERR_FILENO, &log) == 0);
+    return game.has_had_error || log.st_size > 0 || metric("undelivered_other") > 0;
+}
+
+static void check_recovery(void) {
+    for (guest *each = game.guests; each <= browser; each++) {
+        tyd_sim_disconnect(each->client);
+        each->client = NULL;
+    }
+    pass(TYD_SEC(31)); /* bob may resume until then */
+    CHECK(metric("clients") + metric("clients_away") + metric("memberships") == 0);
+    CHECK(metric("persistent_actors") + metric("unsaved") + metric("awaits") == 0);
+    CHECK(join(ann_at_last, "ann") && ask(ann_at_last, OP_SAY, BYTES("\0\2hi")));
+    CHECK(strcmp(ann_at_last->chat, "ann: hi\n") == 0);
+    CHECK(!seen(ann_at_last, "bob"));
+    CHECK(!game.has_sword || ann_at_last->bag[0][0] || ann_at_last->worn[SLOT_WEAPON][0]);
+}
+
+static tyd_status play(void) {
+    static bool (*const deeds[])(void) = {log_in,      fight,          loot,   chat,
+                                          change_zone, open_websocket, reload, come_back};
+    size_t done = 0;
+    while (done < COUNT_OF(deeds) && deeds[done]()) done++;
+    scarcity_relieve();
+    if (done < COUNT_OF(deeds)) {
+        dprintf(STDOUT_FILENO, "deed %zu has failed\n", done);
+        pass(PATIENCE);
+        CHECK(scarcity_has_struck() && has_told_anyone());
+    }
+    if (scarcity_has_struck()) check_recovery();
+    tyd_status status = tyd_runtime_stop(game.runtime, NULL);
+    CHECK(status == TYD_OK || scarcity_has_struck());
+    return status;
+}
+
+/* The dynamic loader has its own words, and short of memory it cuts them short. */
+static bool blames_memory(void) {
+    dprintf(STDOUT_FILENO, "the start has failed: %s\n", game.error.message);
+    return strstr(game.error.message, "memory") ||
+           strstr(game.error.message, "can't load a module");
+}
+
+bool play_game(const char *folder) {
+    game = (struct game){.folder = folder};
+    bool has_started = start();
+    CHECK(has_started || (scarcity_has_struck() && blames_memory()));
+    bool has_stragglers = has_started && play() == TYD_TIMEOUT;
+    tyd_sim_destroy(game.sim);
+    return !has_stragglers;
+}

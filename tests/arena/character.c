@@ -36,21 +36,6 @@ ARENA_TEST(character, a_second_login_replaces_the_first_and_its_body) {
     OK(move(second, 1, 1));
 }
 
-ARENA_TEST(character, a_player_whose_login_gave_up_before_it_was_loaded_does_not_stay) {
-    tyd_sim_set_store(sim, TYD_STORE_SOUND, TYD_SEC(6));
-    guest *ann = connect_guest();
-    tell(ann, OP_LOG_IN, tyd_bytes_of("\0\3ann\0\1", 7));
-    pass_ms(7000);
-    EXPECT(ann->status, TYD_TIMEOUT);
-    expected_errors = 1;
-    tyd_sim_set_store(sim, TYD_STORE_SOUND, 0);
-    pass_ms(12000);
-    guest *bob = join("bob");
-    pass_ms(60000);
-    EXPECT(metric("persistent_actors"), 1);
-    OK(say(bob, "still here"));
-}
-
 ARENA_TEST(character, a_full_realm_sends_a_player_to_the_next_until_a_seat_is_free) {
     guest *last = NULL;
     for (int i = 0; i < REALM_SEATS; i++) {

@@ -1,4 +1,6 @@
 /* A configuration's file. Its modules are named, and never loaded. */
+#include <stdio.h>
+
 #include "base/limits.h"
 #include "common/input/text_file.h"
 #include "common/utf8.h"
@@ -41,6 +43,12 @@ static void run(tyd_bytes input) {
 }
 
 static void sow(void) {
+    const limit_info *limit;
+    for (size_t i = 0; (limit = limit_at(i)); i++) {
+        char text[100];
+        int size = snprintf(text, sizeof text, "{\"limits\":{\"%s\":1}}", limit->key);
+        add_seed(tyd_bytes_of(text, (size_t)size));
+    }
     add_seed_in_two_encodings("{\"cores\": 4, \"backend\": \"epoll\", \"watch\": true, // why\r\n"
                               "\"log_level\": \"debug\", \"log_format\": \"json\", /* and */}");
     add_seed(LITERAL(

@@ -60,7 +60,7 @@ static watched watched_from(uint64_t mark) {
 static uint64_t look_at_modules(watch *self) {
     uint64_t mark = 1;
     tyd_module_info module;
-    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
+    for (size_t i = 0; tyd_module_read(self->runtime, i, &module) == TYD_OK; i++) {
         self->found[i] = mark_of_file(AT_FDCWD, module.path);
         mark = mark == NO_FILE || self->found[i] == NO_FILE ? NO_FILE
                                                             : hash_mix(mark + self->found[i]) | 1;
@@ -102,7 +102,7 @@ static void reload_modules(watch *self) {
     tyd_reload_def *changed = must_allocate(self->module_count, sizeof *changed);
     size_t count = 0;
     tyd_module_info module;
-    for (size_t i = 0; tyd_runtime_module(self->runtime, i, &module); i++) {
+    for (size_t i = 0; tyd_module_read(self->runtime, i, &module) == TYD_OK; i++) {
         if (self->found[i] != self->running[i]) changed[count++].name = module.name;
     }
     if (count > 0 && tyd_runtime_reload(self->runtime, changed, count, NULL, NULL) == TYD_OK)

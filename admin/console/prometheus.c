@@ -156,7 +156,7 @@ static void put_builds(FILE *out, tyd_runtime *runtime) {
     begin_family(out, "loaded_module_info", "gauge",
                  "Always 1. Its labels say which build of a module is running");
     tyd_module_info info;
-    for (size_t i = 0; tyd_runtime_module(runtime, i, &info); i++) {
+    for (size_t i = 0; tyd_module_read(runtime, i, &info) == TYD_OK; i++) {
         fputs("tickyard_loaded_module_info", out);
         put_label(out, '{', "module", info.name);
         put_label(out, ',', "build", info.build);

@@ -79,6 +79,9 @@ struct work {
     struct catalog *catalog;
 };
 
+/* Opcodes and events below this are the runtime's. */
+enum { FIRST_MODULE_OPCODE = 100 };
+
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
 /* How many handlers a run's reloads may add. */
@@ -140,6 +143,11 @@ struct catalog {
 static inline uint16_t type_handler(const struct actor_type *type, uint16_t opcode) {
     uint32_t offset = opcode - type->first_opcode;
     return LIKELY(offset < type->opcode_span) ? type->handlers[offset] : NO_HANDLER;
+}
+
+/* The runtime starts these with their client or their key. */
+static inline bool type_has_own_argument(const struct actor_type *type) {
+    return type->def.route == TYD_PER_CLIENT || type->def.is_persistent;
 }
 
 static inline bool handler_accepts(const struct handler *handler, size_t size) {

@@ -101,5 +101,6 @@ tyd_status events_publish(struct shard *shard, const tyd_ctx *ctx, tyd_topic top
 }
 
 tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body) {
-    return body_is_valid(body) ? events_publish(ctx->shard, ctx, topic, body) : TYD_INVALID;
+    if (!body_is_valid(body) || topic.event < FIRST_MODULE_OPCODE) return TYD_INVALID;
+    return events_publish(ctx->shard, ctx, topic, body);
 }

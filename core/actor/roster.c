@@ -3,6 +3,12 @@
 
 enum { OWN_RUN = 256, FIRST_GENERATION = 1, SPARE_LINK_SIZE = 16 };
 
+/* Turns an id into what its vacant slot holds, and back. The index changes too, so that no id,
+ * whatever a client has made up, finds a slot that is not live. */
+static uint64_t flip_vacancy(uint64_t id) {
+    return id ^ (ID_IS_VACANT | 1);
+}
+
 bool roster_init(struct roster *self, uint32_t core) {
     self->core = core;
     self->slots.item_size = sizeof(struct actor);
@@ -49,7 +55,7 @@ uint64_t roster_claim(struct roster *self) {
     struct actor *vacant = self->first_vacant;
     if (vacant) {
         self->first_vacant = vacant->next;
-        return vacant->id & ~ID_IS_VACANT;
+        return flip_vacancy(vacant->id);
     }
     if (self->own_next == self->own_end) {
         uint64_t first = atomic_fetch_add(&self->fresh, OWN_RUN);
@@ -66,7 +72,7 @@ struct actor *roster_unborn(struct roster *self, uint64_t id) {
     if (index >= atomic_load(&self->fresh) || !slab_reach(&self->slots, index)) return NULL;
     struct actor *slot = roster_at(self, index);
     bool is_first = slot->id == 0 && address_generation(id) == FIRST_GENERATION;
-    return is_first || slot->id == (id | ID_IS_VACANT) ? slot : NULL;
+    return is_first || slot->id == flip_vacancy(id) ? slot : NULL;
 }
 
 struct actor *roster_on_loan(struct roster *self, uint64_t id) {
@@ -81,11 +87,11 @@ struct actor *roster_on_loan(struct roster *self, uint64_t id) {
 void roster_release(struct roster *self, struct actor *slot, uint64_t id, bool was_lent) {
     uint32_t generation = address_generation(id) + 1;
     if (generation == ADDRESS_GENERATIONS) {
-        *slot = (struct actor){.id = UINT64_MAX}; /* retired */
+        *slot = (struct actor){.id = ~(uint64_t)address_index(id)}; /* retired */
         return;
     }
     id = address_id(self->core, generation, address_index(id));
-    *slot = (struct actor){.id = id | ID_IS_VACANT};
+    *slot = (struct actor){.id = flip_vacancy(id)};
 
     if (was_lent && slab_reach(&self->spare_links, address_index(id))) {
         uint64_t first = atomic_load(&self->first_spare);

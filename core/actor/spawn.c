@@ -211,6 +211,7 @@ static uint32_t chosen_core(const struct shard *shard, const tyd_spawn_def *def)
         (def->core && def->place != TYD_ON_CORE) || (def->key && def->place != TYD_BY_KEY);
     if (has_stray_field) return UINT32_MAX;
     switch (def->place) {
+    case TYD_USUAL_PLACE:
     case TYD_HERE: return shard->core;
     case TYD_ON_CORE: return def->core;
     case TYD_BY_KEY: return core_for_key(shard->commons, def->key);
@@ -235,6 +236,7 @@ tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_
     if (!birth.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
     birth.layout = layout_of(context_catalog(ctx)->types[birth.type->index]);
     if (birth.type->def.route == TYD_SERVICE || birth.type->def.is_persistent) return TYD_INVALID;
+    if (def->argument.size > 0 && type_has_own_argument(birth.type)) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->commons->core_count || (def->name && !name_from_text(&name, def->name)) ||
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||

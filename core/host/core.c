@@ -51,7 +51,7 @@ static bool spin_for_work(struct shard *shard, tyd_time deadline) {
     return false;
 }
 
-/* Pools keep what they have once needed, so those count at their highest. */
+/* Envelopes, timers and connections count at their highest, since their pools keep that. */
 static void count_memory(const struct core *core) {
     struct shard *shard = core->shard;
     const wheel *clock = &shard->timers.wheel;

@@ -113,7 +113,7 @@ static tyd_reload_result await_cores(tyd_runtime *runtime) {
 static void log_changes(tyd_runtime *runtime, const struct catalog *earlier,
                         tyd_reload_result result) {
     tyd_module_info info;
-    for (size_t i = 0; tyd_runtime_module(runtime, i, &info); i++) {
+    for (size_t i = 0; tyd_module_read(runtime, i, &info) == TYD_OK; i++) {
         if (info.reloads == earlier->builds[i]->reloads) continue;
         tyd_runtime_log(runtime, TYD_LOG_INFO, "module \"%s\" is reloaded%s%s", info.name,
                         info.build[0] ? ", as build " : "", info.build);
@@ -156,9 +156,10 @@ tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *
     return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", own.message);
 }
 
-bool tyd_runtime_module_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
-                              size_t info_size) {
-    if (!runtime || !info || index >= runtime->commons.first_catalog.module_count) return false;
+tyd_status tyd_module_read_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
+                                 size_t info_size) {
+    if (!runtime || !info) return TYD_INVALID;
+    if (index >= runtime->commons.first_catalog.module_count) return TYD_NOT_FOUND;
     struct catalog *latest = archive_borrow(&runtime->archive);
     const struct build *build = latest->builds[index];
     tyd_module_info own = {.name = build->module->name,
@@ -169,5 +170,5 @@ bool tyd_runtime_module_sized(tyd_runtime *runtime, size_t index, tyd_module_inf
     if (build->file) memcpy(own.build, build->file->id, sizeof build->file->id);
     archive_give_back(&runtime->archive, latest);
     sized_fill(info, info_size, &own, sizeof own);
-    return true;
+    return TYD_OK;
 }

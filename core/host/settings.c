@@ -34,7 +34,7 @@ static tyd_status parse_value(struct setting *setting, const tyd_setting_def *de
                     where.text, def->name, text);
     }
     int64_t min = def->min;
-    int64_t max = def->max ? def->max : INT64_MAX;
+    int64_t max = def->max == TYD_ZERO ? 0 : def->max ? def->max : INT64_MAX;
     char *end;
     errno = 0;
     setting->integer = strtoll(text, &end, 10);

@@ -242,7 +242,7 @@ tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration duration) {
     return TYD_OK;
 }
 
-void tyd_sim_set_store(tyd_sim *sim, tyd_store_fault fault, tyd_duration latency) {
+void tyd_sim_set_store(tyd_sim *sim, tyd_sim_store_fault fault, tyd_duration latency) {
     if (!sim) return;
     sim->runtime->keeper.planted = fault;
     sim->store_latency = MAX(latency, 0);

@@ -8,14 +8,7 @@
 
 enum { FRAME_HEADER_SIZE = 12 };
 
-enum {
-    OPCODE_PING = 1,
-    OPCODE_HELLO,
-    OPCODE_RESUME,
-    OPCODE_ACKNOWLEDGE,
-    OPCODE_GOODBYE,
-    FIRST_MODULE_OPCODE = 100
-};
+enum { OPCODE_PING = 1, OPCODE_HELLO, OPCODE_RESUME, OPCODE_ACKNOWLEDGE, OPCODE_GOODBYE };
 
 /* These belong to one connection. A resume neither counts nor repeats them. */
 static inline bool opcode_is_for_session(uint16_t opcode) {

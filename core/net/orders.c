@@ -20,9 +20,8 @@ tyd_status tyd_client_describe_sized(const tyd_ctx *ctx, tyd_client id, tyd_clie
 }
 
 tyd_client tyd_start_client(const tyd_ctx *ctx) {
-    tyd_bytes argument = tyd_start_argument(ctx);
-    bool is_routed = argument.size == sizeof(tyd_client) && !ctx->start->from &&
-                     ctx->actor->type->def.route == TYD_PER_CLIENT;
+    tyd_bytes argument = ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
+    bool is_routed = argument.size > 0 && ctx->actor->type->def.route == TYD_PER_CLIENT;
     return is_routed ? *(const tyd_client *)argument.data : (tyd_client){0};
 }
 

@@ -130,9 +130,9 @@ static bool carry_out(struct keeper *self, tyd_job *job) {
 /* From `first` up to `end`. */
 static bool transact(struct keeper *self, tyd_job *first, const tyd_job *end, bool writes,
                      tyd_error *fault) {
-    if (self->planted == TYD_STORE_DOWN || (self->planted == TYD_STORE_FULL && writes)) {
+    if (self->planted == TYD_SIM_STORE_DOWN || (self->planted == TYD_SIM_STORE_FULL && writes)) {
         error_write(fault, "the simulated store is %s",
-                    self->planted == TYD_STORE_FULL ? "full" : "down");
+                    self->planted == TYD_SIM_STORE_FULL ? "full" : "down");
         return false;
     }
     if (keeper_open(self, fault) != TYD_OK) return false;

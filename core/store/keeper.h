@@ -9,10 +9,10 @@
 
 struct keeper {
     struct commons *commons;
-    char *folder;            /* NULL for memory */
-    struct backend *backend; /* NULL until it is needed */
-    tyd_store_fault planted; /* by a simulation */
-    char *result;            /* room for the largest */
+    char *folder;                /* NULL for memory */
+    struct backend *backend;     /* NULL until it is needed */
+    tyd_sim_store_fault planted; /* by a simulation */
+    char *result;                /* room for the largest */
 
     pthread_mutex_t lock; /* for what follows. No core takes it */
     tyd_error fault;      /* "" once what failed has worked again */

@@ -99,7 +99,7 @@ static tyd_status load(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
     life_enter_hook(ctx, &actor->type->parts[0], HOOK_START);
     char room[RECORD_KEY_MAX];
-    tyd_bytes key = record_key(actor->type, tyd_start_argument(ctx), room);
+    tyd_bytes key = record_key(actor->type, envelope_body(ctx->start), room);
     key_digest digest = key_digest_of(key);
     uint32_t index = map_get(&self->by_digest, digest.scope, digest.key);
     struct record *record = index ? registry_at(&self->all, index) : NULL;

@@ -34,14 +34,15 @@ tyd_status drive_on_retry(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static bool is_busy(const struct monster *self) {
-    return self->target || self->extra_state != NO_EXTRA_STATE || monster_is_in(self, TYD_CHASE) ||
-           monster_is_in(self, TYD_ATTACK) || monster_is_in(self, TYD_RETURN);
+    return self->target || self->extra_state != NO_EXTRA_STATE ||
+           monster_is_in(self, TYD_STATE_CHASE) || monster_is_in(self, TYD_STATE_ATTACK) ||
+           monster_is_in(self, TYD_STATE_RETURN);
 }
 
 static pace wanted_beat(const struct monster *self) {
-    pace needed = monster_is_in(self, TYD_ATTACK) ? PACE_ATTACK
-                  : is_busy(self)                 ? PACE_CHASE
-                                                  : PACE_WANDER;
+    pace needed = monster_is_in(self, TYD_STATE_ATTACK) ? PACE_ATTACK
+                  : is_busy(self)                       ? PACE_CHASE
+                                                        : PACE_WANDER;
     if (self->row->drive == TYD_DRIVE_EVENT) return NO_PACE;
     return self->row->drive == TYD_DRIVE_HYBRID && !self->target ? NO_PACE : needed;
 }
@@ -108,8 +109,8 @@ static tyd_time next_alarm(const struct monster *self, tyd_time now) {
 }
 
 static void fall_asleep(tyd_ctx *ctx, struct monster *self) {
-    if (!monster_is_in(self, TYD_IDLE) || self->has_commands)
-        deeds_force_state(ctx, self, TYD_IDLE);
+    if (!monster_is_in(self, TYD_STATE_IDLE) || self->has_commands)
+        deeds_force_state(ctx, self, TYD_STATE_IDLE);
     body_halt(ctx, &self->fighter.body);
     drive_stop(ctx, self);
     body_announce(ctx, &self->fighter.body, TYD_MONSTER_SLEPT, (tyd_actor){0});

@@ -23,14 +23,15 @@ static void set_out(tyd_ctx *ctx, void *subject) {
         offset.x = draw_coordinate(ctx);
         offset.y = draw_coordinate(ctx);
     } while (squared_distance(offset, (tyd_point){0, 0}) > 1);
-    double radius = length_of(mind->row->wander_radius);
+    double radius = tyd_fixed_to_double(mind->row->wander_radius);
     tyd_mind_walk(
         mind, (tyd_point){mind->home.x + offset.x * radius, mind->home.y + offset.y * radius}, 0);
 }
 
 static void chase(tyd_ctx *ctx, void *subject) {
     tyd_mind *mind = subject;
-    tyd_mind_walk(mind, mind->target_at, CHASE_SHARE * length_of(mind->row->attack_range));
+    tyd_mind_walk(mind, mind->target_at,
+                  CHASE_SHARE * tyd_fixed_to_double(mind->row->attack_range));
 }
 
 static void attack(tyd_ctx *ctx, void *mind) {
@@ -56,7 +57,7 @@ static bool has_target(tyd_ctx *ctx, void *subject) {
 }
 
 bool melee_is_leashed(const tyd_mind *mind) {
-    return !is_within(mind->at, mind->home, length_of(mind->row->leash_range));
+    return !is_within(mind->at, mind->home, tyd_fixed_to_double(mind->row->leash_range));
 }
 
 static bool must_give_up(tyd_ctx *ctx, void *mind) {
@@ -86,17 +87,18 @@ static bool has_stopped(tyd_ctx *ctx, void *subject) {
 }
 
 const tyd_machine_def melee_machine = {
-    .states = TYD_STATES([TYD_IDLE] = {"idle", .enter = stand},
-                         [TYD_WANDER] = {"wander", .enter = set_out},
-                         [TYD_CHASE] = {"chase", .execute = chase},
-                         [TYD_ATTACK] = {"attack", .enter = stand, .execute = attack},
-                         [TYD_RETURN] = {"return", .execute = go_home, .exit = recover},
-                         [TYD_DEAD] = {.name = "dead"}),
+    .states = TYD_STATES([TYD_STATE_IDLE] = {"idle", .enter = stand},
+                         [TYD_STATE_WANDER] = {"wander", .enter = set_out},
+                         [TYD_STATE_CHASE] = {"chase", .execute = chase},
+                         [TYD_STATE_ATTACK] = {"attack", .enter = stand, .execute = attack},
+                         [TYD_STATE_RETURN] = {"return", .execute = go_home, .exit = recover},
+                         [TYD_STATE_DEAD] = {.name = "dead"}),
     .transitions = TYD_TRANSITIONS(
-        {TYD_FROM(TYD_IDLE) | TYD_FROM(TYD_WANDER), TYD_CHASE, has_target},
-        {TYD_FROM(TYD_CHASE) | TYD_FROM(TYD_ATTACK), TYD_RETURN, must_give_up},
-        {TYD_FROM(TYD_CHASE), TYD_ATTACK, is_in_range},
-        {TYD_FROM(TYD_ATTACK), TYD_CHASE, is_out_of_range},
-        {TYD_FROM(TYD_RETURN), TYD_IDLE, is_home}, {TYD_FROM(TYD_IDLE), TYD_WANDER, is_restless},
-        {TYD_FROM(TYD_WANDER), TYD_IDLE, has_stopped}),
+        {TYD_FROM(TYD_STATE_IDLE) | TYD_FROM(TYD_STATE_WANDER), TYD_STATE_CHASE, has_target},
+        {TYD_FROM(TYD_STATE_CHASE) | TYD_FROM(TYD_STATE_ATTACK), TYD_STATE_RETURN, must_give_up},
+        {TYD_FROM(TYD_STATE_CHASE), TYD_STATE_ATTACK, is_in_range},
+        {TYD_FROM(TYD_STATE_ATTACK), TYD_STATE_CHASE, is_out_of_range},
+        {TYD_FROM(TYD_STATE_RETURN), TYD_STATE_IDLE, is_home},
+        {TYD_FROM(TYD_STATE_IDLE), TYD_STATE_WANDER, is_restless},
+        {TYD_FROM(TYD_STATE_WANDER), TYD_STATE_IDLE, has_stopped}),
 };

@@ -50,7 +50,7 @@ static void apply_born_buffs(tyd_ctx *ctx, tyd_unit *unit, tyd_names buffs) {
 void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
     self->ready_at = 0;
     self->think_at = self->alone_since = TYD_FOREVER;
-    deeds_force_state(ctx, self, TYD_IDLE);
+    deeds_force_state(ctx, self, TYD_STATE_IDLE);
     apply_born_buffs(ctx, monster_unit(self), self->row->buffs);
     if (!self->fighter.body.zone) return;
     LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
@@ -63,14 +63,14 @@ static void follow_table(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     tyd_stat before[MONSTER_STATS], after[MONSTER_STATS];
     row_stats(self->row, before);
-    bool has_rows_sight = unit->body->sight == length_of(self->row->sight_range);
+    bool has_rows_sight = unit->body->sight == tyd_fixed_to_double(self->row->sight_range);
     take_row(ctx, self, self->row->name);
     row_stats(self->row, after);
     for (size_t i = 0; i < MONSTER_STATS; i++) {
         if (tyd_unit_base(unit, before[i].name) == before[i].value)
             stat_set_base(ctx, unit, after[i].name, after[i].value);
     }
-    if (has_rows_sight) unit->body->sight = length_of(self->row->sight_range);
+    if (has_rows_sight) unit->body->sight = tyd_fixed_to_double(self->row->sight_range);
 }
 
 void monster_respawn(tyd_ctx *ctx, struct monster *self) {
@@ -84,7 +84,7 @@ void monster_respawn(tyd_ctx *ctx, struct monster *self) {
 
 static bool is_immune(const tyd_unit *unit) {
     const struct monster *self = monster_of(unit->body);
-    return self && monster_is_in(self, TYD_RETURN);
+    return self && monster_is_in(self, TYD_STATE_RETURN);
 }
 
 static void changed(tyd_ctx *ctx, tyd_unit *unit) {
@@ -113,7 +113,7 @@ static void died(tyd_ctx *ctx, tyd_unit *unit) {
     if (!self) return;
     threat_clear(ctx, self);
     drive_stop(ctx, self);
-    deeds_force_state(ctx, self, TYD_DEAD);
+    deeds_force_state(ctx, self, TYD_STATE_DEAD);
     drive_set_alarm(ctx, self, time_plus(tyd_now(ctx), self->row->respawn));
 }
 
@@ -203,7 +203,7 @@ tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_poi
     list_init(&self->in_batch);
     list_init(&self->grudges);
     fighter_init(&self->fighter, unit, SIDE_MONSTERS,
-                 sight > 0 ? sight : length_of(self->row->sight_range));
+                 sight > 0 ? sight : tyd_fixed_to_double(self->row->sight_range));
     return TYD_OK;
 }
 

@@ -28,11 +28,11 @@ static bool read_point(span text, tyd_point *point) {
     if (decimal_read(first, (decimal_style){3, true}, &x) ||
         decimal_read(second, (decimal_style){3, true}, &y))
         return false;
-    *point = (tyd_point){length_of(x), length_of(y)};
+    *point = (tyd_point){tyd_fixed_to_double(x), tyd_fixed_to_double(y)};
     return !memchr(second.at, ' ', second.size) && is_inside(*point, TYD_LENGTH_MAX);
 }
 
-bool tyd_route_point(const tyd_mind *mind, size_t index, tyd_point *point) {
+bool tyd_mind_route_point(const tyd_mind *mind, size_t index, tyd_point *point) {
     size_t count = 0;
     span rest = route_of(mind->row), item;
     while (list_next(&rest, &item)) count++;
@@ -57,7 +57,7 @@ static void check_route(tyd_row_check *check, const tyd_monster *row) {
             tyd_row_error(check, "route",
                           "found \"%.*s\"; expected points from its home, such as 5 0|5 -2.5",
                           QUOTED(item));
-        } else if (!is_within(offset, (tyd_point){0, 0}, length_of(row->leash_range))) {
+        } else if (!is_within(offset, (tyd_point){0, 0}, tyd_fixed_to_double(row->leash_range))) {
             tyd_row_warning(check, "route", "%.*s is past leash_range, so it never fights there",
                             QUOTED(item));
         }

@@ -5,7 +5,7 @@
 
 #define MONSTERS_TABLE "monsters"
 #define BRAIN_EXPORT "brain"
-#define STATE_EXPORT "state"
+#define STATE_EXPORT "extra_state"
 
 enum { EXTRA_STATES_MAX = 4, MONSTER_STATS = 3 };
 

@@ -19,7 +19,7 @@ typedef struct {
     commands *out;
     uint32_t given; /* by the brain */
     bool has_turned;
-    bool has_returned; /* it has entered TYD_RETURN */
+    bool has_returned; /* it has entered TYD_STATE_RETURN */
 } thought;
 
 static thought *thought_of(tyd_mind *mind) {
@@ -52,8 +52,8 @@ static void perceive(thought *self, tyd_ctx *ctx, struct monster *monster, comma
     self->mind.target = foe->unit->id;
     self->mind.target_unit = foe->unit;
     self->mind.target_at = body_position(foe, now);
-    self->mind.is_in_range =
-        is_within(self->mind.at, self->mind.target_at, length_of(monster->row->attack_range));
+    self->mind.is_in_range = is_within(self->mind.at, self->mind.target_at,
+                                       tyd_fixed_to_double(monster->row->attack_range));
 }
 
 static void push(thought *self, command added) {
@@ -119,9 +119,9 @@ static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
     self->mind.time_in_state = 0;
     self->mind.is_rested = false;
     monster->rested_at = TYD_FOREVER;
-    if (monster_is_in(monster, TYD_IDLE)) {
+    if (monster_is_in(monster, TYD_STATE_IDLE)) {
         monster->rested_at = tyd_now(ctx) + REST_MIN + (tyd_duration)tyd_random(ctx, REST_SPREAD);
-    } else if (monster_is_in(monster, TYD_RETURN)) {
+    } else if (monster_is_in(monster, TYD_STATE_RETURN)) {
         lose_target(&self->mind);
         self->has_returned = true;
     }
@@ -172,7 +172,7 @@ static void switch_extra(thought *self, int wanted) {
 }
 
 static int wanted_extra(thought *self) {
-    if (monster_is_in(self->monster, TYD_RETURN) || melee_is_leashed(&self->mind))
+    if (monster_is_in(self->monster, TYD_STATE_RETURN) || melee_is_leashed(&self->mind))
         return NO_EXTRA_STATE;
     for (int i = 0; (size_t)i < self->mind.row->states.count; i++) {
         if (call_extra(self, i, ASK_WHEN)) return i;
@@ -184,7 +184,7 @@ static int wanted_extra(thought *self) {
 static void conclude(thought *self, bool was_returning) {
     struct monster *monster = self->monster;
     if (self->has_returned) threat_clear(self->ctx, monster);
-    if (!(was_returning || self->has_returned) || monster_is_in(monster, TYD_RETURN)) return;
+    if (!(was_returning || self->has_returned) || monster_is_in(monster, TYD_STATE_RETURN)) return;
     LIST_FOR_EACH (each, &monster->fighter.body.seen, struct sighting, in_watcher)
         threat_note(self->ctx, each);
 }
@@ -193,7 +193,7 @@ void thought_run(tyd_ctx *ctx, struct monster *monster, commands *out) {
     threat_review(ctx, monster);
     thought self;
     perceive(&self, ctx, monster, out);
-    bool was_returning = monster_is_in(monster, TYD_RETURN);
+    bool was_returning = monster_is_in(monster, TYD_STATE_RETURN);
     bool is_overdue = was_returning && self.mind.time_in_state >= RETURN_PATIENCE;
     if (self.mind.unit->buffs.traits & TRAIT_STUN && !is_overdue) return;
     monster->think_at = TYD_FOREVER;
@@ -204,7 +204,7 @@ void thought_run(tyd_ctx *ctx, struct monster *monster, commands *out) {
         return;
     }
     if (before != NO_EXTRA_STATE)
-        run_brain(&self, true, self.mind.target.bits ? TYD_CHASE : TYD_RETURN);
+        run_brain(&self, true, self.mind.target.bits ? TYD_STATE_CHASE : TYD_STATE_RETURN);
     run_brain(&self, false, 0);
     conclude(&self, was_returning);
 }

@@ -33,12 +33,12 @@ struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body, tyd_ac
 static bool is_within_range(const struct monster *self, const struct fighter *foe, tyd_fixed range,
                             tyd_time now) {
     return is_within(body_position(&self->fighter.body, now), body_position(&foe->body, now),
-                     length_of(range));
+                     tyd_fixed_to_double(range));
 }
 
 static bool can_hold_against(const struct monster *self, const struct fighter *foe, tyd_time now) {
     return foe && foe != &self->fighter && !foe->body.unit->buffs.is_dead &&
-           !monster_unit(self)->buffs.is_dead && !monster_is_in(self, TYD_RETURN) &&
+           !monster_unit(self)->buffs.is_dead && !monster_is_in(self, TYD_STATE_RETURN) &&
            is_within_range(self, foe, self->row->chase_range, now);
 }
 
@@ -225,7 +225,8 @@ const char *tyd_monster_why(const tyd_unit *unit) {
     const struct monster *self = unit ? monster_of(unit->body) : NULL;
     if (!self) return "it is no monster";
     if (unit->buffs.is_dead) return "it is dead";
-    return monster_is_in(self, TYD_RETURN) ? "it is returning home" : reasons[self->why].phrase;
+    return monster_is_in(self, TYD_STATE_RETURN) ? "it is returning home"
+                                                 : reasons[self->why].phrase;
 }
 
 tyd_status tyd_monster_threat_sized(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,

@@ -92,10 +92,6 @@ static inline bool has_control_character(const char *text) {
     return *text != '\0';
 }
 
-static inline double number_of(tyd_fixed fixed) {
-    return (double)fixed / (double)TYD_FIXED(1);
-}
-
 static inline void write_point(tyd_writer *out, tyd_point point) {
     tyd_write_f32(out, (float)point.x);
     tyd_write_f32(out, (float)point.y);

@@ -28,11 +28,11 @@ static bool is_blocked(const struct buffs *self, const struct kind *kind) {
 }
 
 static tyd_buff_reason resistance(const struct buffs *self, const struct kind *kind, size_t live) {
-    if (self->is_leaving) return TYD_BUFF_UNIT_GONE;
-    if (self->is_dead && !kind->rules.survives_death) return TYD_BUFF_DEATH;
-    if (is_blocked(self, kind)) return TYD_BUFF_BLOCKED;
+    if (self->is_leaving) return TYD_REASON_UNIT_GONE;
+    if (self->is_dead && !kind->rules.survives_death) return TYD_REASON_DEATH;
+    if (is_blocked(self, kind)) return TYD_REASON_BLOCKED;
     bool is_full = live != NOT_LIVE && self->items[live].stacks == kind->rules.max_stacks;
-    return is_full && kind->rules.refresh == REFRESH_IGNORE ? TYD_BUFF_IGNORED : TYD_NO_REASON;
+    return is_full && kind->rules.refresh == REFRESH_IGNORE ? TYD_REASON_IGNORED : TYD_REASON_NONE;
 }
 
 static tyd_status resist(tyd_ctx *ctx, struct buffs *self, const struct kind *kind,
@@ -76,7 +76,7 @@ static void remove_tagged(tyd_ctx *ctx, struct buffs *self, size_t remover) {
     terms tags = self->items[remover].kind->removes;
     for (size_t i = 0, count = self->count; i < count && tags.count > 0; i++) {
         if (i == remover || !terms_overlap(tags, self->items[i].kind->tags)) continue;
-        buff_end(ctx, self, i, TYD_BUFF_REMOVED, tyd_now(ctx));
+        buff_end(ctx, self, i, TYD_REASON_REMOVED, tyd_now(ctx));
     }
 }
 
@@ -95,7 +95,7 @@ static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const ty
     buff_reschedule(ctx, buff);
     buff_set_source(ctx, self, index, def->source);
 
-    buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_NO_REASON);
+    buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_REASON_NONE);
     if (is_new) buff_run_apply_hooks(ctx, self, index, false);
     remove_tagged(ctx, self, index);
     if (starts_ticks && rules->tick_on_apply && buff_is_live(&self->items[index]) &&
@@ -114,20 +114,20 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
     if (index != NOT_LIVE) kind = self->items[index].kind;
     tyd_buff_reason reason = resistance(self, kind, index);
     if (!reason && kind->rules.ends_with_source && self->core->bearer->is_dead(ctx, def->source))
-        reason = TYD_BUFF_SOURCE_GONE;
+        reason = TYD_REASON_SOURCE_GONE;
     if (reason) return resist(ctx, self, kind, def->source, reason);
 
     struct tolerance *tolerance = kind->diminish ? tolerance_need(self, kind->diminish) : NULL;
     if (kind->diminish && !tolerance) return TYD_NO_MEMORY;
     uint32_t level = tolerance ? tolerance_level(self, tolerance, tyd_now(ctx)) : 0;
-    if (level >= TOLERANCE_MAX) return resist(ctx, self, kind, def->source, TYD_BUFF_DIMINISHED);
+    if (level >= TOLERANCE_MAX) return resist(ctx, self, kind, def->source, TYD_REASON_DIMINISHED);
     tyd_duration duration = def->duration ? def->duration : kind->rules.duration;
     if (duration != TYD_FOREVER) duration = MAX(duration >> level, 1);
 
     status = index == NOT_LIVE ? buff_add(ctx, self, kind, duration)
                                : buff_need_timer(ctx, &self->items[index], duration);
     if (status != TYD_OK) {
-        resist(ctx, self, kind, def->source, TYD_BUFF_NO_ROOM);
+        resist(ctx, self, kind, def->source, TYD_REASON_NO_ROOM);
         return status;
     }
     if (tolerance) tolerance->level = level + 1;

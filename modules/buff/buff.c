@@ -159,7 +159,7 @@ void buff_tick(tyd_ctx *ctx, struct buffs *all, size_t index) {
     const struct kind *kind = self->kind;
     int64_t total = MAX(buff_total(self), 0);
     buff_set_shield(self, total);
-    announce(ctx, all, self, TYD_BUFF_TICKED, TYD_NO_REASON);
+    announce(ctx, all, self, TYD_BUFF_TICKED, TYD_REASON_NONE);
     if (kind->effect == EFFECT_DAMAGE) {
         all->core->bearer->damage(ctx, all, (tyd_damage){total, self->source, .buff = kind->text});
     } else if (kind->effect == EFFECT_HEAL) {

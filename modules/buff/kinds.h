@@ -13,7 +13,7 @@ enum { TRAIT_STUN = 1 << 0, TRAIT_ROOT = 1 << 1, TRAIT_SHIELD = 1 << 2, TRAIT_HO
 typedef struct {
     tyd_fixed amount;
     term stat;
-    tyd_operation operation;
+    tyd_modifier_kind operation;
 } modifier;
 
 typedef struct {

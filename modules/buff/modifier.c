@@ -70,10 +70,10 @@ const char *modifier_parse(span text, bool point_is_decimal, written_modifier *m
     }
     if (sign->means == '-') modifier->amount = -modifier->amount;
     if (sign->means == '+' || sign->means == '-') {
-        modifier->operation = is_percent ? TYD_PERCENT : TYD_ADD;
+        modifier->operation = is_percent ? TYD_MODIFIER_PERCENT : TYD_MODIFIER_ADD;
         return NULL;
     }
-    modifier->operation = sign->means == '*' ? TYD_MULTIPLY : TYD_OVERRIDE;
+    modifier->operation = sign->means == '*' ? TYD_MODIFIER_MULTIPLY : TYD_MODIFIER_OVERRIDE;
     if (is_percent) return "a percentage goes with + or -, such as speed-30%";
     return sign->means == '*' && modifier->amount < 0 ? "a multiplier can't be negative" : NULL;
 }
@@ -100,14 +100,14 @@ formula formula_of(tyd_fixed base) {
     return (formula){.sum = base, .multiplier = {.digits = {1}, .count = 1}};
 }
 
-void formula_add(formula *self, tyd_operation operation, tyd_fixed amount, uint32_t stacks) {
+void formula_add(formula *self, tyd_modifier_kind operation, tyd_fixed amount, uint32_t stacks) {
     switch (operation) {
-    case TYD_ADD: self->sum += (wide_integer)amount * stacks; break;
-    case TYD_PERCENT: self->percent += (wide_integer)amount * stacks; break;
-    case TYD_MULTIPLY:
+    case TYD_MODIFIER_ADD: self->sum += (wide_integer)amount * stacks; break;
+    case TYD_MODIFIER_PERCENT: self->percent += (wide_integer)amount * stacks; break;
+    case TYD_MODIFIER_MULTIPLY:
         for (uint32_t i = 0; i < stacks; i++) multiply(&self->multiplier, (uint64_t)amount, 1);
         break;
-    case TYD_OVERRIDE:
+    case TYD_MODIFIER_OVERRIDE:
         self->is_overridden = true;
         self->override = amount;
         break;

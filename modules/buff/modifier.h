@@ -9,7 +9,7 @@ enum { MODIFIERS_MAX = 32 };
 
 typedef struct {
     span stat;
-    tyd_operation operation;
+    tyd_modifier_kind operation;
     tyd_fixed amount;
 } written_modifier;
 
@@ -35,7 +35,7 @@ typedef struct {
 } formula;
 
 formula formula_of(tyd_fixed base);
-void formula_add(formula *self, tyd_operation operation, tyd_fixed amount, uint32_t stacks);
+void formula_add(formula *self, tyd_modifier_kind operation, tyd_fixed amount, uint32_t stacks);
 
 /* Rounded down, and within TYD_STAT_LIMIT. */
 tyd_fixed formula_result(const formula *self);

@@ -15,7 +15,7 @@ static bool matches(const glossary *names, const struct buff *buff, const tyd_bu
 }
 
 void buffs_remove(tyd_ctx *ctx, struct buffs *self, const tyd_buff_filter *filter) {
-    tyd_buff_reason reason = filter->dispel ? TYD_BUFF_DISPELLED : TYD_BUFF_REMOVED;
+    tyd_buff_reason reason = filter->dispel ? TYD_REASON_DISPELLED : TYD_REASON_REMOVED;
     uint64_t left = filter->stacks ? filter->stacks : UINT64_MAX;
     for (size_t i = self->count; i-- > 0 && left > 0;) {
         struct buff *buff = &self->items[i];
@@ -35,7 +35,7 @@ void buffs_lose_source(tyd_ctx *ctx, struct buffs *self, tyd_actor source) {
     for (size_t i = 0, count = self->count; i < count; i++) {
         const struct buff *buff = &self->items[i];
         if (!buff->kind->rules.ends_with_source || buff->source.bits != source.bits) continue;
-        buff_end(ctx, self, i, TYD_BUFF_SOURCE_GONE, tyd_now(ctx));
+        buff_end(ctx, self, i, TYD_REASON_SOURCE_GONE, tyd_now(ctx));
     }
 }
 
@@ -44,14 +44,14 @@ void buffs_mourn(tyd_ctx *ctx, struct buffs *self) {
     for (size_t i = 0; i < self->count; i++)
         self->items[i].is_doomed = !self->items[i].kind->rules.survives_death;
     for (size_t i = 0, count = self->count; i < count; i++) {
-        if (self->items[i].is_doomed) buff_end(ctx, self, i, TYD_BUFF_DEATH, tyd_now(ctx));
+        if (self->items[i].is_doomed) buff_end(ctx, self, i, TYD_REASON_DEATH, tyd_now(ctx));
     }
 }
 
 void buffs_leave(tyd_ctx *ctx, struct buffs *self) {
     self->is_leaving = true;
     buffs_open(self);
-    tyd_buff_reason reason = self->has_passed ? TYD_BUFF_PASSED : TYD_BUFF_UNIT_GONE;
+    tyd_buff_reason reason = self->has_passed ? TYD_REASON_PASSED : TYD_REASON_UNIT_GONE;
     for (size_t i = 0; i < self->count; i++) buff_end(ctx, self, i, reason, tyd_now(ctx));
     buffs_close(self);
     free(self->items);
@@ -77,7 +77,7 @@ void buffs_end_spent(tyd_ctx *ctx, struct buffs *self) {
         if (buff->kind->effect != EFFECT_SHIELD || buff_shield(buff) > 0 ||
             buff->kind->rules.period)
             continue;
-        buff_end(ctx, self, i, TYD_BUFF_SPENT, tyd_now(ctx));
+        buff_end(ctx, self, i, TYD_REASON_SPENT, tyd_now(ctx));
     }
 }
 
@@ -85,6 +85,6 @@ const char *tyd_buff_reason_name(tyd_buff_reason reason) {
     static const char *const names[] = {
         "none",      "expired", "removed", "dispelled",  "spent",   "death",  "source_gone",
         "unit_gone", "passed",  "blocked", "diminished", "ignored", "no_room"};
-    _Static_assert(COUNT_OF(names) == TYD_BUFF_NO_ROOM + 1, "a reason has no name");
+    _Static_assert(COUNT_OF(names) == TYD_REASON_NO_ROOM + 1, "a reason has no name");
     return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
 }

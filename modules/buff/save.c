@@ -136,7 +136,7 @@ static tyd_status restore(tyd_ctx *ctx, struct buffs *self, const saved_buff *sa
     buff_reschedule(ctx, buff);
     buff_set_source(ctx, self, index,
                     saved->flags & IS_FROM_BEARER ? tyd_self(ctx) : saved->source);
-    buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_NO_REASON);
+    buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_REASON_NONE);
     buff_run_apply_hooks(ctx, self, index, true);
     return TYD_OK;
 }

@@ -50,11 +50,11 @@ static void tick(tyd_ctx *ctx, struct buffs *self, size_t index) {
 static void expire(tyd_ctx *ctx, struct buffs *self, size_t index, tyd_time at) {
     struct buff *buff = &self->items[index];
     if (buff_last_end(buff) <= at) {
-        buff_end(ctx, self, index, TYD_BUFF_EXPIRED, at);
+        buff_end(ctx, self, index, TYD_REASON_EXPIRED, at);
         return;
     }
     while (buff->end <= at) buff_drop_earliest_stack(buff);
-    buff_announce_change(ctx, self, index, TYD_BUFF_SHRANK, TYD_BUFF_EXPIRED);
+    buff_announce_change(ctx, self, index, TYD_BUFF_SHRANK, TYD_REASON_EXPIRED);
 }
 
 /* Returns when something is next due. */

@@ -13,7 +13,7 @@ typedef struct {
 static bool is_due_on_patrol(tyd_ctx *ctx, void *subject) {
     const tyd_mind *mind = subject;
     tyd_point unused;
-    return mind->is_rested && !mind->target.bits && tyd_route_point(mind, 0, &unused);
+    return mind->is_rested && !mind->target.bits && tyd_mind_route_point(mind, 0, &unused);
 }
 
 /* It takes the place of wandering, so at each point the monster rests, and a fight breaks it off.
@@ -22,7 +22,7 @@ static void patrol(tyd_ctx *ctx, void *subject) {
     tyd_mind *mind = subject;
     memory *own = mind->memory;
     tyd_point point;
-    if (tyd_route_point(mind, own->next_point++, &point)) tyd_mind_walk(mind, point, 0);
+    if (tyd_mind_route_point(mind, own->next_point++, &point)) tyd_mind_walk(mind, point, 0);
 }
 
 static void stand(tyd_ctx *ctx, void *mind) {
@@ -60,9 +60,9 @@ static void flee(tyd_ctx *ctx, void *subject) {
 TYD_MODULE(.name = "caster", .version = TYD_VERSION,
            .exports = TYD_EXPORTS(
                TYD_BRAIN("caster", .memory_size = sizeof(memory),
-                         .states = TYD_STATES([TYD_WANDER] = {"patrol", .enter = patrol},
-                                              [TYD_ATTACK] = {"cast", .enter = stand,
-                                                              .execute = fight}),
-                         .transitions = TYD_TRANSITIONS({TYD_FROM(TYD_IDLE), TYD_WANDER,
+                         .states = TYD_STATES([TYD_STATE_WANDER] = {"patrol", .enter = patrol},
+                                              [TYD_STATE_ATTACK] = {"cast", .enter = stand,
+                                                                    .execute = fight}),
+                         .transitions = TYD_TRANSITIONS({TYD_FROM(TYD_STATE_IDLE), TYD_STATE_WANDER,
                                                          is_due_on_patrol})),
                TYD_EXTRA_STATE("flee", .when = is_losing, .execute = flee)));

@@ -29,16 +29,20 @@ tyd_status tyd_zone_spawn_sized(tyd_ctx *ctx, const tyd_zone_def *given, size_t 
     zone_argument argument = {.pathfinder = NO_PATHFINDER};
     tyd_zone_def *def = &argument.def;
     if (!given || !sized_copy(def, sizeof *def, given, def_size)) return sized_failure(given);
-    if (def->reserved) return TYD_UNSUPPORTED;
-    if (!zone_def_resolve(def) || (def->core && !def->is_on_core)) return TYD_INVALID;
+    if (!zone_def_resolve(def)) return TYD_INVALID;
     if (def->pathfinder &&
         !export_index(ctx, PATHFINDER_EXPORT, def->pathfinder, &argument.pathfinder))
         return TYD_NOT_FOUND;
     tyd_spawn_def spawn = {.type = TYD_ZONE_TYPE,
                            .name = def->name,
-                           .place = TYD_ON_CORE,
-                           .core = def->is_on_core ? def->core : next_core(ctx),
+                           .place = def->place,
+                           .core = def->core,
+                           .key = def->key,
                            .argument = TYD_BODY(argument)};
+    if (def->place == TYD_USUAL_PLACE && def->core == 0) {
+        spawn.place = TYD_ON_CORE;
+        spawn.core = next_core(ctx);
+    }
     def->name = def->pathfinder = NULL;
     return tyd_spawn(ctx, &spawn, zone);
 }

@@ -28,7 +28,8 @@ struct stat *stat_need(tyd_unit *unit, term name) {
 static bool has_modifier(const struct buff *buff, term stat, bool only_override) {
     for (size_t i = 0; buff_is_live(buff) && i < buff->kind->modifier_count; i++) {
         const modifier *each = &buff->kind->modifiers[i];
-        if (each->stat == stat && (!only_override || each->operation == TYD_OVERRIDE)) return true;
+        if (each->stat == stat && (!only_override || each->operation == TYD_MODIFIER_OVERRIDE))
+            return true;
     }
     return false;
 }
@@ -153,7 +154,8 @@ static bool contribution_at(const contest *all, term stat, size_t index, tyd_con
             if (each->stat != stat || index-- > 0) continue;
             const struct buff *winner =
                 all->winners[i] == buff && overrider ? overrider : all->winners[i];
-            bool counts = winner == buff && (!overrider || each->operation == TYD_OVERRIDE);
+            bool counts =
+                winner == buff && (!overrider || each->operation == TYD_MODIFIER_OVERRIDE);
             *found = (tyd_contribution){buff->kind->text, buff->source,
                                         each->amount,     each->operation,
                                         buff->stacks,     counts ? NULL : winner->kind->text};
@@ -177,13 +179,15 @@ tyd_status tyd_unit_contribution_sized(const tyd_unit *unit, const char *stat, s
 }
 
 static void append_contribution(char *text, size_t room, const tyd_contribution *part) {
-    static const char *const signs[] = {
-        [TYD_ADD] = "+", [TYD_PERCENT] = "+", [TYD_MULTIPLY] = "*", [TYD_OVERRIDE] = "="};
-    bool has_own_sign = part->amount < 0 && part->operation <= TYD_PERCENT;
+    static const char *const signs[] = {[TYD_MODIFIER_ADD] = "+",
+                                        [TYD_MODIFIER_PERCENT] = "+",
+                                        [TYD_MODIFIER_MULTIPLY] = "*",
+                                        [TYD_MODIFIER_OVERRIDE] = "="};
+    bool has_own_sign = part->amount < 0 && part->operation <= TYD_MODIFIER_PERCENT;
     char stacks[sizeof " x4294967295"] = "";
     if (part->stacks > 1) snprintf(stacks, sizeof stacks, " x%u", part->stacks);
     snprintf(text, room, ", %s%s%s %s%s%s%s%s", has_own_sign ? "" : signs[part->operation],
-             decimal_format(part->amount).text, part->operation == TYD_PERCENT ? "%" : "",
+             decimal_format(part->amount).text, part->operation == TYD_MODIFIER_PERCENT ? "%" : "",
              part->buff, stacks, part->beaten_by ? " (beaten by " : "",
              part->beaten_by ? part->beaten_by : "", part->beaten_by ? ")" : "");
 }

@@ -31,7 +31,3 @@ static inline tyd_point point_between(tyd_point from, tyd_point to, double share
 static inline bool is_inside(tyd_point point, double half_size) {
     return fabs(point.x) <= half_size && fabs(point.y) <= half_size;
 }
-
-static inline double length_of(tyd_fixed length) {
-    return (double)length / 1000;
-}

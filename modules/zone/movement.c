@@ -13,7 +13,7 @@ enum { LEGS_PER_STEP = 16 };
 static double speed_of(const tyd_unit *unit) {
     return unit->buffs.traits & (TRAIT_STUN | TRAIT_ROOT)
                ? 0
-               : length_of(MAX(stat_value(unit, TERM_SPEED), 0));
+               : tyd_fixed_to_double(MAX(stat_value(unit, TERM_SPEED), 0));
 }
 
 static bool ask_pathfinder(tyd_ctx *ctx, const struct body *self, tyd_point from,

@@ -88,8 +88,8 @@ static void add_find(void *context, struct grid_item *item) {
     self->count++;
 }
 
-size_t tyd_zone_find(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre, double radius,
-                     tyd_actor *found, size_t room) {
+size_t tyd_zone_units_near(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
+                           double radius, tyd_actor *found, size_t room) {
     tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
     const struct zone *self = outer.bits ? zone_find(ctx, zone) : NULL;
     tyd_module_leave(ctx, outer);
@@ -102,7 +102,7 @@ size_t tyd_zone_find(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre
     return all.count;
 }
 
-size_t tyd_unit_sight(const tyd_unit *unit, tyd_actor *found, size_t room) {
+size_t tyd_unit_seen(const tyd_unit *unit, tyd_actor *found, size_t room) {
     if (!unit || !unit->body) return 0;
     finds all = {found, found ? room : 0, 0};
     LIST_FOR_EACH (each, &unit->body->seen, struct sighting, in_watcher)

@@ -166,7 +166,7 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
     open_arena_in(mkdtemp(data));
     guest *ann = join("ann");
     loot(ann, "rat");
-    tyd_sim_set_store(sim, TYD_STORE_FULL, 0);
+    tyd_sim_set_store(sim, TYD_SIM_STORE_FULL, 0);
     EXPECT(ask_number(ann, OP_DISCARD, 0, 1), TYD_STORE_FAILED);
     close_arena();
 
@@ -174,7 +174,7 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
     ann = join("ann");
     EXPECT(ann->kills, 1);
     OK(ask_number(ann, OP_WEAR, 0, 1));
-    tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
     close_arena();
 
     open_arena_in(data);
@@ -190,7 +190,7 @@ Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_
         make_history();
         if (crashes) {
             pass_ms(10000);
-            tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+            tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
         }
         close_arena();
         open_arena_in(data);
@@ -209,7 +209,7 @@ Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_
 }
 
 ARENA_TEST(character, one_who_cannot_be_loaded_is_told_why_and_does_not_start_afresh) {
-    tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
     guest *ann = connect_guest();
     EXPECT(log_in(ann, "ann", 1), TYD_STORE_FAILED);
     EXPECT(ann->parting, TYD_PARTED_KICKED);

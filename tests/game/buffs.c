@@ -84,7 +84,7 @@ Test(buffs, orders_and_a_sources_end_cross_cores) {
     EXPECT(count_events(TYD_BUFF_ENDED), 0);
     AS(stage.director) OK(tyd_unit_damage(ctx, first, &(tyd_damage){.amount = 500}));
     EXPECT(count_events(TYD_BUFF_ENDED), 2);
-    EXPECT(last_event(TYD_BUFF_ENDED)->reason, TYD_BUFF_SOURCE_GONE);
+    EXPECT(last_event(TYD_BUFF_ENDED)->reason, TYD_REASON_SOURCE_GONE);
     EXPECT(metric("requests"), 0);
 }
 
@@ -110,7 +110,7 @@ Test(buffs, past_the_limit_one_more_is_resisted) {
     open_world(1, "name,stack_by,modifiers\nmark,source,marks+1\n");
     tyd_actor unit = UNIT(0);
     for (uint64_t i = 1; i <= TYD_BUFFS_MAX + 1; i++) apply(unit, "mark", (tyd_actor){i});
-    EXPECT(last_event(TYD_BUFF_RESISTED)->reason, TYD_BUFF_NO_ROOM);
+    EXPECT(last_event(TYD_BUFF_RESISTED)->reason, TYD_REASON_NO_ROOM);
     EXPECT(tyd_unit_stat(peek(unit), "marks"), TYD_FIXED(TYD_BUFFS_MAX));
     EXPECT(last_event(TYD_STAT_CHANGED)->amount, TYD_FIXED(TYD_BUFFS_MAX));
 }

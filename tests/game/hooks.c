@@ -21,7 +21,7 @@ Test(hooks, each_runs_as_its_own_module_with_its_own_state_in_the_unit) {
     apply(UNIT(0), "b", NOBODY);
     advance_ms(5000);
     EXPECT_JOURNAL({0, SAID, 100}, {1000, SAID, 200}, {2000, SAID, 300},
-                   {2000, SAID, 400 + TYD_BUFF_EXPIRED});
+                   {2000, SAID, 400 + TYD_REASON_EXPIRED});
     EXPECT(last_event(TYD_UNIT_DAMAGED)->hp, 98);
 }
 
@@ -40,7 +40,7 @@ Test(hooks, one_can_change_damage_before_the_shields_take_it) {
 }
 
 static void count_end(tyd_ctx *ctx, const tyd_buff *buff) {
-    EXPECT(buff->reason != TYD_NO_REASON, true);
+    EXPECT(buff->reason != TYD_REASON_NONE, true);
     ends++;
     OK(tyd_buff_remove(ctx, tyd_self(ctx), &(tyd_buff_filter){.id = buff->id}));
 }
@@ -63,7 +63,8 @@ static void kill_the_unit(tyd_ctx *ctx, const tyd_buff *buff) {
 
 Test(hooks, one_may_remove_its_buff_another_or_the_unit_and_each_ends_once) {
     tyd_buff_hook *const deeds[] = {remove_itself, remove_all, stop_the_unit, kill_the_unit};
-    const int reasons[] = {TYD_BUFF_REMOVED, TYD_BUFF_REMOVED, TYD_BUFF_UNIT_GONE, TYD_BUFF_DEATH};
+    const int reasons[] = {TYD_REASON_REMOVED, TYD_REASON_REMOVED, TYD_REASON_UNIT_GONE,
+                           TYD_REASON_DEATH};
     for (size_t i = 0; i < 8; i++, close_world()) {
         open_world(1, SCRIPTED);
         ends = 0;

@@ -19,7 +19,8 @@ Test(lives, a_buff_that_passes_to_another_core_says_so_and_sees_where_it_was) {
     apply(unit, "bomb", NOBODY);
     AS(stage.director) OK(tyd_unit_pass(ctx, unit, far, (tyd_point){3, 3}, TYD_NO_BODY));
     advance_ms(6000);
-    EXPECT_JOURNAL({0, SAID, 100 * TYD_BUFF_PASSED + 7}, {5000, SAID, 100 * TYD_BUFF_EXPIRED + 3});
+    EXPECT_JOURNAL({0, SAID, 100 * TYD_REASON_PASSED + 7},
+                   {5000, SAID, 100 * TYD_REASON_EXPIRED + 3});
 }
 
 Test(lives, a_stat_that_could_not_be_saved_is_refused) {
@@ -77,7 +78,7 @@ Test(lives, a_buff_that_ends_with_a_caster_who_is_dead_never_begins) {
     tyd_actor caster = UNIT(.hp = 1), unit = UNIT(.hp = 1);
     hurt(caster, 1);
     apply(unit, "link", caster);
-    EXPECT(last_event(TYD_BUFF_RESISTED)->reason, TYD_BUFF_SOURCE_GONE);
+    EXPECT(last_event(TYD_BUFF_RESISTED)->reason, TYD_REASON_SOURCE_GONE);
     EXPECT(tyd_unit_stacks(peek(unit), "link"), 0);
 }
 

@@ -35,12 +35,12 @@ static build *draw(void) {
         (build){.columns = {{"name", TYD_FIELD(burrow, name), .kind = TYD_COLUMN_NAME},
                             {"depth", TYD_FIELD(burrow, depth), .kind = TYD_COLUMN_INTEGER}},
                 .table = {sizeof(burrow), .columns = {self->columns, 2, sizeof(tyd_column_def)}},
-                .states = {[TYD_WANDER] = {"roam"}, [DIG] = {"dig"}},
+                .states = {[TYD_STATE_WANDER] = {"roam"}, [DIG] = {"dig"}},
                 .brain = {8, .states = {self->states, NAP + 1, sizeof(tyd_state_def)}},
                 .extra = {.when = never},
                 .exports = {TYD_TABLE("burrows", self->table),
                             {"brain", "mole", &self->brain, sizeof self->brain},
-                            {"state", "hide", &self->extra, sizeof self->extra},
+                            {"extra_state", "hide", &self->extra, sizeof self->extra},
                             TYD_TABLE("tunnels", self->table)},
                 .module = TYD_MODULE_DEF(.name = "den",
                                          .exports = {self->exports, 3, sizeof(tyd_export_def)})};
@@ -100,7 +100,7 @@ Test(reloads, a_brain_keeps_its_memory_and_its_own_states) {
     REFUSED(brain.states.count = DIG, "it has lost a state");
     REFUSED(states[DIG].name = NULL, "it has lost a state");
     REFUSED(states[DIG].name = "delve", "a state has a new name or number");
-    REFUSED(extra.when = NULL, "the state \"hide\": it needs a `when`");
+    REFUSED(extra.when = NULL, "the extra_state \"hide\": it needs a `when`");
 
     build *next = draw();
     next->brain.transitions.items = &(const tyd_transition_def){.to = NAP};
@@ -113,7 +113,7 @@ Test(reloads, a_brain_may_gain_a_state_and_go_back_to_a_standard_one) {
     open_den();
     build *next = draw();
     next->states[NAP].name = "nap";
-    next->states[TYD_WANDER].name = NULL;
+    next->states[TYD_STATE_WANDER].name = NULL;
     OK(reload(next, NULL));
     expect_refusal(draw(), "it has lost a state");
 }

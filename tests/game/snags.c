@@ -85,7 +85,7 @@ Test(snags, a_stun_that_gets_no_timer_does_not_hold) {
     tyd_actor unit = UNIT(.zone = ZONE(.core = 0), .stats = TYD_STATS({"speed", TYD_FIXED(5)}));
     apply(UNIT(.hp = 1), "filler", NOBODY);
     apply(unit, "stun", NOBODY);
-    EXPECT(last_event(TYD_BUFF_RESISTED)->reason, TYD_BUFF_NO_ROOM);
+    EXPECT(last_event(TYD_BUFF_RESISTED)->reason, TYD_REASON_NO_ROOM);
     advance_ms(500);
     AS(stage.director) OK(tyd_unit_walk(ctx, unit, (tyd_point){10, 0}));
     advance_ms(2000);

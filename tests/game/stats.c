@@ -51,7 +51,7 @@ static void make_table(kind kinds[KINDS], unsigned *random, bool is_plain) {
                        rand_r(random) % 120 - 50,
                        0,
                        !is_plain && rand_r(random) % 2};
-        if (each->operation == TYD_MULTIPLY) each->amount = abs(each->amount) % 20;
+        if (each->operation == TYD_MODIFIER_MULTIPLY) each->amount = abs(each->amount) % 20;
         snprintf(each->name, sizeof each->name, "b%d", i);
         static const char *const forms[] = {"%s%+d", "%s%+d%%", "%s*%de-1", "%s=%d"};
         char modifier[40];
@@ -68,9 +68,9 @@ static tyd_fixed model(const kind kinds[KINDS], int stat, tyd_fixed base) {
     __int128 sum = base, percent = 100, over = 1, under = 100;
     for (const kind *each = kinds; each < kinds + KINDS; each++) {
         for (int i = 0; i < each->stacks && each->stat == stat; i++) {
-            if (each->operation == TYD_ADD) sum += 1000 * each->amount;
-            if (each->operation == TYD_PERCENT) percent += each->amount;
-            if (each->operation == TYD_MULTIPLY) over *= each->amount, under *= 10;
+            if (each->operation == TYD_MODIFIER_ADD) sum += 1000 * each->amount;
+            if (each->operation == TYD_MODIFIER_PERCENT) percent += each->amount;
+            if (each->operation == TYD_MODIFIER_MULTIPLY) over *= each->amount, under *= 10;
         }
     }
     over *= sum * (percent < 0 ? 0 : percent);
@@ -123,7 +123,7 @@ Test(stats, an_explanation_gives_each_modifier_and_what_beats_it) {
     cr_assert_str_eq(tyd_unit_explain(peek(unit), "speed", text, 17), "0 = base 4.5, +1");
     tyd_contribution part;
     OK(tyd_unit_contribution(peek(unit), "speed", 1, &part));
-    cr_assert(part.operation == TYD_MULTIPLY && part.amount == 2000 &&
+    cr_assert(part.operation == TYD_MODIFIER_MULTIPLY && part.amount == 2000 &&
               part.source.bits == stage.director.bits);
     EXPECT(tyd_unit_contribution(peek(unit), "speed", 3, &part), TYD_NOT_FOUND);
 }

@@ -29,7 +29,7 @@ tyd_actor spawn_unit(tyd_actor spawner, tyd_unit_def def);
 #define UNIT(...) spawn_unit(stage.director, (tyd_unit_def){__VA_ARGS__})
 void apply(tyd_actor unit, const char *buff, tyd_actor source);
 tyd_actor spawn_zone(tyd_zone_def def);
-#define ZONE(...) spawn_zone((tyd_zone_def){.is_on_core = true, __VA_ARGS__})
+#define ZONE(...) spawn_zone((tyd_zone_def){.place = TYD_ON_CORE, __VA_ARGS__})
 #define NOBODY ((tyd_actor){0})
 
 /* The test holds the only thread, so it may keep this between steps. The unit is on core 0. */

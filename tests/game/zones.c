@@ -68,7 +68,7 @@ Test(zones, places_that_are_not_finite_or_are_outside_are_refused) {
                TYD_NOT_FOUND);
         EXPECT(tyd_zone_spawn(ctx, &(tyd_zone_def){.half_size = NAN}, NULL), TYD_INVALID);
         EXPECT(tyd_zone_spawn(ctx, &(tyd_zone_def){.pathfinder = "maze"}, NULL), TYD_NOT_FOUND);
-        EXPECT(tyd_zone_find(ctx, near, TYD_EVERYONE, bad[0], 5, NULL, 0), 0);
+        EXPECT(tyd_zone_units_near(ctx, near, TYD_EVERYONE, bad[0], 5, NULL, 0), 0);
     }
     EXPECT(count_events(TYD_UNIT_MOVED), 2);
     EXPECT_JOURNAL({0, NOTICE, 1});
@@ -117,7 +117,7 @@ static void compare_sight(tyd_ctx *ctx) {
     for (size_t i = 0; i < CROWD; i++) {
         tyd_actor seen[CROWD];
         bool sees[CROWD] = {0};
-        for (size_t n = tyd_unit_sight(tyd_unit_of(ctx, crowd[i].id), seen, CROWD); n-- > 0;)
+        for (size_t n = tyd_unit_seen(tyd_unit_of(ctx, crowd[i].id), seen, CROWD); n-- > 0;)
             sees[index_of(seen[n])] = true;
         EXPECT(memcmp(sees, crowd[i].sees, sizeof sees), 0);
         EXPECT(memcmp(sees, crowd[i].was_told, sizeof sees), 0);
@@ -134,7 +134,7 @@ static void compare_search(tyd_ctx *ctx, tyd_actor zone, unsigned *random) {
     tyd_who who = 1 + rand_r(random) % 3;
     tyd_actor found[CROWD];
     uint64_t got = 0, wanted = 0;
-    for (size_t n = tyd_zone_find(ctx, zone, who, centre, radius, found, CROWD); n-- > 0;)
+    for (size_t n = tyd_zone_units_near(ctx, zone, who, centre, radius, found, CROWD); n-- > 0;)
         got += UINT64_C(1) << index_of(found[n]);
     for (size_t i = 0; i < CROWD; i++) {
         bool is_wanted = who & (is_monster(i) ? TYD_MONSTERS : TYD_PLAYERS) &&
@@ -181,7 +181,7 @@ Test(zones, one_that_walks_past_enters_and_leaves_sight_within_a_step) {
     AS(stage.director) OK(tyd_unit_walk(ctx, walker, (tyd_point){20, 0}));
     advance_ms(5000);
     UNIT(.zone = zone);
-    EXPECT(tyd_unit_sight(peek(watcher), NULL, 0), 1);
+    EXPECT(tyd_unit_seen(peek(watcher), NULL, 0), 1);
     advance_ms(5000);
     EXPECT(last_event(TYD_SIGHT_ENTERED)->at, TYD_MS(3000));
     EXPECT(last_event(TYD_SIGHT_LEFT)->at, TYD_MS(7300));

@@ -107,7 +107,7 @@ Test(durable, one_that_is_cancelled_or_replaced_neither_fires_nor_wakes) {
 Test(durable, a_firing_that_was_not_saved_comes_again_and_counts_once) {
     open_vaults();
     OK(DURABLE(.name = "barn", .after = TYD_SEC(1)));
-    tyd_sim_set_store(stage.sim, TYD_STORE_FULL, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
     advance_ms(5000);
     EXPECT_JOURNAL({1000, SAID, 0});
     crash_for(0);
@@ -152,9 +152,9 @@ Test(durable, a_store_that_is_down_delays_a_wake_and_does_not_lose_it) {
     open_vaults();
     OK(DURABLE(.name = "barn", .after = TYD_SEC(2)));
     run_in_vault("ann", stop_self);
-    tyd_sim_set_store(stage.sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_DOWN, 0);
     advance_ms(4500);
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     advance_ms(1000);
     EXPECT_JOURNAL({5001, SAID, 0});
 }

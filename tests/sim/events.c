@@ -120,3 +120,9 @@ Test(events, bad_subscriptions_and_the_limit_are_refused) {
     EXPECT(stage.entries, 0);
     EXPECT(metric("limit_subscriptions"), 1);
 }
+
+Test(events, the_runtimes_own_cannot_be_forged) {
+    open_stage((tyd_sim_def){0});
+    AS(stage.director)
+    EXPECT(tyd_publish(ctx, tyd_topic_of(TYD_CLIENT_LOGGED_IN, 0), TYD_NO_BODY), TYD_INVALID);
+}

@@ -7,6 +7,7 @@ enum { OP_LOG_IN = 2000, OP_LOG_IN_FIRST, OP_QUEUE, OP_ADMIT };
 
 static tyd_status note_client(tyd_ctx *ctx, void *state) {
     *(tyd_client *)state = tyd_start_client(ctx);
+    EXPECT(tyd_start_argument(ctx).size, 0);
     return TYD_OK;
 }
 

@@ -56,7 +56,7 @@ Test(persistent, it_is_loaded_before_its_start_hook_and_its_first_message) {
     ask_vault("ann", OP_ADD, 7);
     restart_after(0);
     advance_ms(0);
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(20));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(20));
     ask_vault("ann", OP_ADD, 1);
     advance_ms(100);
     EXPECT_JOURNAL({20, SAID, 7}, {20, OP_NOTE, 8});
@@ -95,7 +95,7 @@ static tyd_status save_both_ways(tyd_ctx *ctx) {
 Test(persistent, a_save_on_request_is_answered_once_it_is_on_the_disk) {
     open_vaults();
     vault_of("ann");
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(10));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     run_in_vault("ann", save_both_ways);
     advance_ms(20);
     EXPECT_JOURNAL({10, SAID, TYD_OK}, {10, SAID, TYD_OK}, {20, SAID, TYD_OK});
@@ -106,7 +106,7 @@ Test(persistent, a_save_on_request_is_answered_once_it_is_on_the_disk) {
 Test(persistent, saved_replies_join_one_save_and_none_goes_before_its_own) {
     open_vaults();
     vault_of("ann");
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(10));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     const int64_t amounts[] = {1, 0, 1, 1, 0};
     for (size_t i = 0; i < 5; i++) ask_vault("ann", OP_ADD_SAVED, amounts[i]);
     advance_ms(100);
@@ -118,7 +118,7 @@ Test(persistent, saved_replies_join_one_save_and_none_goes_before_its_own) {
 
 Test(persistent, a_failed_save_is_never_acknowledged_and_is_tried_until_it_works) {
     open_vaults();
-    tyd_sim_set_store(stage.sim, TYD_STORE_FULL, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
     ask_vault("ann", OP_ADD_SAVED, 3);
     EXPECT(last_status(), TYD_STORE_FAILED);
     ask_vault("ann", OP_ADD_SAVED, 0);
@@ -127,7 +127,7 @@ Test(persistent, a_failed_save_is_never_acknowledged_and_is_tried_until_it_works
     EXPECT_JOURNAL(AT(0), AT(1000));
     EXPECT(last_status(), TYD_STORE_FAILED);
     EXPECT(metric("unsaved"), 1);
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     advance_ms(500);
     EXPECT(metric("unsaved"), 0);
     crash_for(0);
@@ -138,11 +138,11 @@ Test(persistent, a_successor_does_not_load_from_behind_an_unfinished_save) {
     open_vaults();
     call_vault("ann", OP_ADD, 3);
     tyd_actor first = vault_of("ann");
-    tyd_sim_set_store(stage.sim, TYD_STORE_FULL, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
     run_in_vault("ann", stop_self);
     cr_assert_neq(vault_of("ann").bits, first.bits);
     EXPECT(call_vault("ann", OP_ADD, 1), 4);
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     restart_after(0);
     EXPECT(GOLD("ann"), 4);
 }
@@ -174,7 +174,7 @@ Test(persistent, what_its_stop_hook_gathers_is_saved_even_at_shutdown) {
 Test(persistent, a_shutdown_that_cannot_save_says_so) {
     open_vaults();
     call_vault("ann", OP_ADD, 1);
-    tyd_sim_set_store(stage.sim, TYD_STORE_FULL, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
     EXPECT(tyd_runtime_stop(stage.runtime, NULL), TYD_TIMEOUT);
     expect_log("changes that are not on the disk: 1");
 }
@@ -258,11 +258,11 @@ Test(persistent, a_load_that_fails_answers_with_the_cause_and_starts_nothing_afr
     open_vaults();
     ask_vault("ann", OP_ADD, 3);
     restart_after(0);
-    tyd_sim_set_store(stage.sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_DOWN, 0);
     ask_vault("ann", OP_ADD, 1);
     for (size_t i = 0; i < stage.entries; i++) cr_assert_neq(stage.journal[i].opcode, SAID);
     EXPECT(last_status(), TYD_STORE_FAILED);
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     vault_of("ann");
     EXPECT(GOLD("ann"), 3);
 }
@@ -271,7 +271,7 @@ Test(persistent, a_stop_during_the_load_changes_nothing) {
     open_vaults();
     call_vault("ann", OP_ADD, 3);
     restart_after(0);
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(10));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     tyd_actor loading = vault_of("ann");
     AS(stage.director) OK(tyd_stop(ctx, loading));
     vault_of("ann");
@@ -364,11 +364,11 @@ Test(persistent, no_stall_stop_fault_or_crash_undoes_an_acknowledged_save) {
         open_vaults();
         OK(tyd_post(stage.runtime, stage.director, OP_SCRIPT, SCRIPT_BODY(spawn_pests)));
         for (uint64_t spell = seed; spell < seed + 20; spell++) {
-            tyd_sim_set_store(stage.sim, spell % 13 < 2 ? (tyd_store_fault)(spell % 13 + 1) : 0,
+            tyd_sim_set_store(stage.sim, spell % 13 < 2 ? (tyd_sim_store_fault)(spell % 13 + 1) : 0,
                               TYD_MS((int64_t)(spell % 3 * 10)));
             advance_ms(100);
         }
-        tyd_sim_set_store(stage.sim, TYD_STORE_DOWN, 0);
+        tyd_sim_set_store(stage.sim, TYD_SIM_STORE_DOWN, 0);
         close_stage();
     }
     for (size_t key = 0; key < KEYS; key++) cr_assert_gt(acknowledged[key], 50);

@@ -141,7 +141,7 @@ static tyd_actor purse_on(uint32_t core, int32_t coins) {
 
 static tyd_module_info bank(void) {
     tyd_module_info info;
-    cr_assert(tyd_runtime_module(stage.runtime, 1, &info));
+    cr_assert(tyd_module_read(stage.runtime, 1, &info) == TYD_OK);
     return info;
 }
 

@@ -52,3 +52,27 @@ Test(start, a_service_that_takes_too_long_is_named) {
     EXPECT(tyd_sim_now(stage.sim), TYD_SEC(60));
     expect_log("straggler: on_start of sluggard");
 }
+
+Test(start, a_clients_own_actor_takes_no_argument_that_could_pass_for_a_client) {
+    type = (tyd_actor_def){"guest", .route = TYD_PER_CLIENT};
+    build_stage((tyd_sim_def){0});
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &module}, NULL));
+    OK(tyd_runtime_start(stage.runtime, NULL));
+    AS(tyd_runtime_find(stage.runtime, "director")) {
+        EXPECT(tyd_spawn(ctx, &(tyd_spawn_def){"guest", .argument = NUMBER(7)}, NULL), TYD_INVALID);
+        OK(tyd_spawn(ctx, &(tyd_spawn_def){.type = "guest"}, NULL));
+    }
+}
+
+Test(start, a_settings_range_can_end_at_zero) {
+    tyd_module_def cellar =
+        TYD_MODULE_DEF(.name = "cellar", .settings = TYD_SETTINGS(
+                                             {"floor", TYD_INTEGER, .min = -9, .max = TYD_ZERO}));
+    tyd_setting floor[] = {{"floor", .value = "1"}};
+    tyd_load_def def = {.module = &cellar, .settings = TYD_LIST(floor)};
+    build_stage((tyd_sim_def){0});
+    EXPECT(tyd_runtime_load(stage.runtime, &def, NULL), TYD_INVALID);
+    floor->value = "0";
+    OK(tyd_runtime_load(stage.runtime, &def, NULL));
+    close_stage();
+}

@@ -168,7 +168,7 @@ static void expect_outcome(size_t index, int64_t ms, uint64_t tag, tyd_status st
 
 Test(store, requests_by_message_keep_their_order_and_share_a_commit) {
     OPEN_STAGE(.limits = &(tyd_limits){.store_requests = 3});
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(10));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     AS(stage.director) {
         OK(ASK(.key = KEY("a"), .tag = 1));
         OK(ASK_TO_PUT("a", .tag = 2));
@@ -188,7 +188,7 @@ static tyd_status put_and_say(tyd_ctx *ctx) {
 
 Test(store, an_awaited_request_waits_at_the_limit) {
     OPEN_STAGE(.limits = &(tyd_limits){.store_requests = 1});
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(10));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     for (int i = 0; i < 3; i++) RUN(PUPPET(0), put_and_say);
     advance_ms(100);
     EXPECT_JOURNAL({10, SAID, TYD_OK}, {20, SAID, TYD_OK}, {30, SAID, TYD_OK});
@@ -196,7 +196,7 @@ Test(store, an_awaited_request_waits_at_the_limit) {
 
 Test(store, a_write_goes_on_after_its_deadline_or_its_actor) {
     OPEN_STAGE();
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, TYD_MS(50));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(50));
     AS(stage.director) OK(ASK_TO_PUT("late", .timeout = TYD_MS(5)));
     AS(PUPPET(0)) {
         OK(ASK_TO_PUT("orphan", .tag = 9));
@@ -216,15 +216,15 @@ Test(store, a_write_goes_on_after_its_deadline_or_its_actor) {
 Test(store, a_full_store_fails_writes_alone_and_says_when_it_works_again) {
     open_logged_stage((tyd_sim_def){0});
     RUN(stage.director, put_and_say);
-    tyd_sim_set_store(stage.sim, TYD_STORE_FULL, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
     AS(stage.director) {
         OK(ASK_TO_PUT("b", .tag = 1));
         OK(ASK(.key = KEY("a"), .tag = 2));
         OK(ASK(.key = KEY("b"), .tag = 3));
     }
-    tyd_sim_set_store(stage.sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_DOWN, 0);
     AS(stage.director) OK(ASK(.key = KEY("a"), .tag = 4));
-    tyd_sim_set_store(stage.sim, TYD_STORE_SOUND, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     AS(stage.director) OK(ASK_TO_PUT("b", .tag = 5));
     const tyd_status expected[] = {TYD_STORE_FAILED, TYD_OK, TYD_NOT_FOUND, TYD_STORE_FAILED,
                                    TYD_OK};

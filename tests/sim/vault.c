@@ -128,7 +128,7 @@ void restart_after(tyd_duration downtime) {
 }
 
 void crash_for(tyd_duration downtime) {
-    tyd_sim_set_store(stage.sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_DOWN, 0);
     restart_after(downtime);
 }
 

@@ -190,20 +190,20 @@ void ledger_reload(tyd_runtime *runtime) {
 }
 
 void ledger_upset_store(tyd_sim *sim) {
-    static const tyd_store_fault faults[8] = {TYD_STORE_FULL, TYD_STORE_DOWN};
+    static const tyd_sim_store_fault faults[8] = {TYD_SIM_STORE_FULL, TYD_SIM_STORE_DOWN};
     ledger->is_flaky = roll(2);
-    tyd_store_fault fault = faults[roll(8)];
+    tyd_sim_store_fault fault = faults[roll(8)];
     tyd_sim_set_store(sim, fault, roll(2) ? 0 : TYD_US(roll(3000)));
 }
 
 void ledger_mend_store(tyd_sim *sim) {
     ledger->is_flaky = false;
-    tyd_sim_set_store(sim, TYD_STORE_SOUND, 0);
+    tyd_sim_set_store(sim, TYD_SIM_STORE_SOUND, 0);
 }
 
 void ledger_crash(tyd_sim *sim) {
     ledger->is_flaky = false;
-    tyd_sim_set_store(sim, TYD_STORE_DOWN, 0);
+    tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
     tyd_sim_destroy(sim);
     for (size_t i = 0; i < LEDGER_PURSES; i++) ledger->gold[i] = -1;
 }

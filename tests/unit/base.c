@@ -31,6 +31,16 @@ Test(registry, a_slot_retires_when_its_generations_run_out) {
     registry_free(&items);
 }
 
+Test(roster, no_made_up_id_finds_a_vacant_slot) {
+    static struct roster roster;
+    cr_assert(roster_init(&roster, 0));
+    uint64_t id = roster_claim(&roster);
+    struct actor *slot = roster_unborn(&roster, id);
+    roster_release(&roster, slot, id, false);
+    cr_assert(!roster_find(&roster, slot->id));
+    roster_free(&roster);
+}
+
 Test(roster, no_id_is_given_twice_though_its_slot_is_used_until_it_retires) {
     static struct roster roster;
     cr_assert(roster_init(&roster, 0));

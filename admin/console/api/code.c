@@ -61,7 +61,7 @@ static void put_module_metric(json object, const struct commons *commons,
 
 static void put_build(json object, tyd_runtime *runtime, const struct module *module) {
     tyd_module_info info = {0};
-    tyd_runtime_module(runtime, module->index, &info);
+    tyd_module_read(runtime, module->index, &info);
     json_optional(object, "path", info.path);
     json_optional(object, "build", info.build);
     json_signed(object, "loaded_unix_ms", info.loaded_at / TYD_MS(1));

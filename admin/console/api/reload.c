@@ -14,7 +14,7 @@ enum { NAMES_SIZE = 4096, NAMES_MAX = 64 };
 enum { OP_RELOAD_TABLES = 300, OUTCOME_LINES = 101, OUTCOME_ROOM = 64 << 10 };
 
 static bool find_module(tyd_runtime *runtime, const char *name, tyd_module_info *info) {
-    for (size_t i = 0; tyd_runtime_module(runtime, i, info); i++) {
+    for (size_t i = 0; tyd_module_read(runtime, i, info) == TYD_OK; i++) {
         if (strcmp(info->name, name) == 0) return true;
     }
     return false;

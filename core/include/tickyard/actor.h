@@ -107,9 +107,10 @@ typedef struct tyd_actor_def {
 } tyd_actor_def;
 
 typedef enum tyd_place {
-    TYD_HERE = 0, /* on the caller's core */
-    TYD_ON_CORE,  /* on `core` */
-    TYD_BY_KEY,   /* on the core that `key` hashes to: equal keys share a core */
+    TYD_USUAL_PLACE = 0, /* for an actor, here */
+    TYD_HERE,            /* on the caller's core */
+    TYD_ON_CORE,         /* on `core` */
+    TYD_BY_KEY,          /* on the core that `key` hashes to: equal keys share a core */
 } tyd_place;
 
 typedef struct tyd_spawn_def {
@@ -127,7 +128,7 @@ typedef struct tyd_spawn_def {
  *
  * TYD_NOT_FOUND for an unknown type, TYD_EXISTS, TYD_LIMIT, TYD_FULL, TYD_NO_MEMORY, TYD_INVALID,
  * and TYD_STOPPED once shutdown is stopping actors. A service or a persistent actor can't be
- * spawned. */
+ * spawned, and a TYD_PER_CLIENT one takes no argument. */
 TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
                                    tyd_actor *actor);
 

@@ -47,14 +47,14 @@ TYD_API void tyd_sim_set_wall_time(tyd_sim *sim, tyd_wall_time time);
 /* Freezes one core, while the others go on. TYD_INVALID for an unknown core. */
 TYD_API tyd_status tyd_sim_stall(tyd_sim *sim, uint32_t core, tyd_duration duration);
 
-typedef enum tyd_store_fault {
-    TYD_STORE_SOUND = 0,
-    TYD_STORE_FULL, /* writes fail */
-    TYD_STORE_DOWN, /* reads too. To lose what a crash would, set this and then destroy */
-} tyd_store_fault;
+typedef enum tyd_sim_store_fault {
+    TYD_SIM_STORE_SOUND = 0,
+    TYD_SIM_STORE_FULL, /* writes fail */
+    TYD_SIM_STORE_DOWN, /* reads too. To lose what a crash would, set this and then destroy */
+} tyd_sim_store_fault;
 
 /* From now on the store has this fault, and takes this long over each group of requests. */
-TYD_API void tyd_sim_set_store(tyd_sim *sim, tyd_store_fault fault, tyd_duration latency);
+TYD_API void tyd_sim_set_store(tyd_sim *sim, tyd_sim_store_fault fault, tyd_duration latency);
 
 /* A hash of every step so far: its core, its time, and the work that it did. */
 TYD_API uint64_t tyd_sim_trace(const tyd_sim *sim);

@@ -5,7 +5,8 @@
 #include <tickyard/base.h>
 
 /* 0 is success, 1-999 are Tickyard's, and TYD_FIRST_GAME_STATUS to 65535 are the game's own.
- * Clients see these numbers, so they never change. */
+ * Clients see these numbers, so they never change. An answer outside that range arrives as
+ * TYD_FAILED. */
 typedef int32_t tyd_status;
 
 enum {

@@ -35,7 +35,8 @@ typedef struct tyd_timer_def {
     uint64_t group;                    /* any key but 0. Each module has its own in each actor */
     TYD_LIST_OF(tyd_timer_step) steps; /* a chain, in place of `work` and the first four; copied */
     /* A hint, if the body is one pointer: this many bytes there, up to 1 KiB, are brought into the
-     * cache before each firing. The pointer need not stay valid. */
+     * cache before each firing. The pointer need not stay valid. A group, work or steps leave it
+     * out. */
     size_t prefetch;
 } tyd_timer_def;
 

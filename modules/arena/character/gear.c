@@ -30,9 +30,9 @@ tyd_status gear_dress_body(tyd_ctx *ctx, const player *self) {
 }
 
 static void write_stats(tyd_writer *out, stats values) {
-    tyd_write_f32(out, (float)number_of(values.damage));
-    tyd_write_f32(out, (float)number_of(values.max_hp));
-    tyd_write_f32(out, (float)number_of(values.speed));
+    tyd_write_f32(out, (float)tyd_fixed_to_double(values.damage));
+    tyd_write_f32(out, (float)tyd_fixed_to_double(values.max_hp));
+    tyd_write_f32(out, (float)tyd_fixed_to_double(values.speed));
 }
 
 static void write_item(tyd_writer *out, const item *row) {

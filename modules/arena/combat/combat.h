@@ -111,7 +111,7 @@ static inline const tyd_unit *own_unit(tyd_ctx *ctx) {
 }
 
 static inline tyd_point point_of(tyd_fixed x, tyd_fixed y) {
-    return (tyd_point){number_of(x), number_of(y)};
+    return (tyd_point){tyd_fixed_to_double(x), tyd_fixed_to_double(y)};
 }
 
 /* Where a player arrives or revives. */

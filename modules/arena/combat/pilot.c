@@ -23,8 +23,8 @@ static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
         tyd_write_text(&out, each->name);
         tyd_write_u32(&out, (uint32_t)(each->cooldown / TYD_MS(1)));
-        tyd_write_f32(&out, (float)number_of(each->range));
-        tyd_write_f32(&out, (float)number_of(each->radius));
+        tyd_write_f32(&out, (float)tyd_fixed_to_double(each->range));
+        tyd_write_f32(&out, (float)tyd_fixed_to_double(each->radius));
     }
     return tyd_client_push(ctx, who->client, PUSH_SKILLS, tyd_written(&out));
 }

@@ -47,7 +47,7 @@ static void write_unit(tyd_ctx *ctx, tyd_writer *out, tyd_actor id) {
     tyd_write_text(out, monster ? tyd_monster_state(unit) : "");
     write_point(out, tyd_unit_position(ctx, unit));
     write_point(out, tyd_unit_heading_for(unit));
-    tyd_write_f32(out, is_held ? 0 : (float)number_of(tyd_unit_stat(unit, "speed")));
+    tyd_write_f32(out, is_held ? 0 : (float)tyd_fixed_to_double(tyd_unit_stat(unit, "speed")));
     tyd_write_u32(out, (uint32_t)tyd_unit_hp(unit));
     tyd_write_u32(out, (uint32_t)(tyd_unit_stat(unit, "max_hp") / TYD_FIXED(1)));
     write_buffs(ctx, out, unit);
@@ -122,8 +122,8 @@ static tyd_status show_sender(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static tyd_status show_scene(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const tyd_client *client = msg->body.data;
     tyd_actor units[UNITS_MAX];
-    size_t count = tyd_zone_find(ctx, tyd_self(ctx), TYD_EVERYONE, (tyd_point){0, 0},
-                                 2 * ZONE_HALF_SIZE, units, UNITS_MAX);
+    size_t count = tyd_zone_units_near(ctx, tyd_self(ctx), TYD_EVERYONE, (tyd_point){0, 0},
+                                       2 * ZONE_HALF_SIZE, units, UNITS_MAX);
     tyd_status status = send_news(ctx, state);
     for (size_t i = 0; i < count && i < UNITS_MAX && status == TYD_OK; i++) {
         uint8_t room[EVENT_NEWS_MAX];

@@ -15,7 +15,7 @@ static tyd_status check_aim(tyd_ctx *ctx, const skill *row, tyd_actor target) {
     if (!is_living_monster_here(ctx, target)) return REFUSED_NOT_THERE;
     double gap = tyd_distance(tyd_unit_position(ctx, own_unit(ctx)),
                               tyd_unit_position(ctx, tyd_unit_of(ctx, target)));
-    return gap <= number_of(row->range) ? TYD_OK : REFUSED_TOO_FAR;
+    return gap <= tyd_fixed_to_double(row->range) ? TYD_OK : REFUSED_TOO_FAR;
 }
 
 static tyd_status hit(tyd_ctx *ctx, const skill *row, tyd_actor victim) {
@@ -33,8 +33,8 @@ static tyd_status hit_all_round(tyd_ctx *ctx, const skill *row) {
     const tyd_unit *unit = own_unit(ctx);
     tyd_actor near[VICTIMS_MAX];
     size_t count =
-        tyd_zone_find(ctx, tyd_unit_zone(unit), TYD_MONSTERS, tyd_unit_position(ctx, unit),
-                      number_of(row->radius), near, VICTIMS_MAX);
+        tyd_zone_units_near(ctx, tyd_unit_zone(unit), TYD_MONSTERS, tyd_unit_position(ctx, unit),
+                            tyd_fixed_to_double(row->radius), near, VICTIMS_MAX);
     tyd_status status = TYD_OK;
     for (size_t i = 0; i < count && i < VICTIMS_MAX && status == TYD_OK; i++)
         status = hit(ctx, row, near[i]);

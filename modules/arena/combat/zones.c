@@ -10,7 +10,8 @@ static tyd_status pitch_camps(tyd_ctx *ctx, const char *name, tyd_actor zone) {
     for (size_t i = 0; (each = tyd_table_row(tyd_table_get(ctx, "camps"), i)); i++) {
         if (strcasecmp(each->zone, name) != 0) continue;
         for (int32_t made = 0; made < each->count && status == TYD_OK; made++) {
-            tyd_point home = scatter(ctx, point_of(each->x, each->y), number_of(each->spread));
+            tyd_point home =
+                scatter(ctx, point_of(each->x, each->y), tyd_fixed_to_double(each->spread));
             tyd_unit_def monster = {.monster = each->monster, .zone = zone, .at = home};
             status = tyd_unit_spawn(ctx, &monster, NULL);
         }
@@ -26,8 +27,8 @@ tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *
     snprintf(title, sizeof title, "%u %s", realm, row->name);
     tyd_zone_def def = {.name = title,
                         .half_size = ZONE_HALF_SIZE,
-                        .is_on_core = true,
-                        .core = (uint16_t)((realm + (uint32_t)row->core) % tyd_core_count(ctx))};
+                        .place = TYD_ON_CORE,
+                        .core = (realm + (uint32_t)row->core) % tyd_core_count(ctx)};
     tyd_status status = tyd_zone_spawn(ctx, &def, zone);
     if (status == TYD_OK) return pitch_camps(ctx, name, *zone);
     *zone = tyd_find(ctx, title);

@@ -19,8 +19,9 @@ static inline tyd_fixed tyd_fixed_of(double number) {
     (__builtin_constant_p(n) ? (tyd_fixed)((double)(n)*1000 + ((double)(n) < 0 ? -0.5 : 0.5)) \
                              : tyd_fixed_of((double)(n)))
 
-/* For a field of this library where 0 would mean the default. */
-#define TYD_ZERO INT64_MIN
+static inline double tyd_fixed_to_double(tyd_fixed fixed) {
+    return (double)fixed / 1000;
+}
 
 /* A name has 1 to TYD_NAME_MAX bytes. Wherever this library compares two, it ignores ASCII case. */
 typedef struct tyd_names {

@@ -111,15 +111,15 @@ enum {
 typedef struct tyd_unit_event {
     tyd_time at;
     tyd_actor unit;
-    tyd_actor other;        /* the source of the buff, damage or healing; the killer */
-    int64_t amount;         /* of a tick; the hp lost or gained; a stat's new value */
-    int64_t shield;         /* left on the buff; taken from the damage */
-    int64_t hp;             /* afterwards */
-    tyd_duration remaining; /* of the buff */
+    tyd_actor other; /* the source of the buff, damage or healing; the killer */
+    int64_t amount;  /* of a tick, or of hp. A stat's new value, or a speed, is a tyd_fixed */
+    int64_t shield;  /* left on the buff; taken from the damage */
+    int64_t hp;      /* afterwards */
+    tyd_duration remaining; /* of the buff, or TYD_FOREVER */
     uint32_t stacks;
     uint16_t event;
     uint16_t reason;             /* a tyd_buff_reason */
-    char name[TYD_NAME_MAX + 1]; /* of the buff or stat, or "" */
+    char name[TYD_NAME_MAX + 1]; /* of the stat, or the buff, even for its damage; or "" */
     tyd_actor zone;
     tyd_point position;
     tyd_point heading_for; /* where its present straight line ends */
@@ -156,19 +156,19 @@ static inline tyd_status tyd_unit_buff(const tyd_ctx *ctx, const tyd_unit *unit,
     return tyd_unit_buff_sized(ctx, unit, index, buff, sizeof *buff);
 }
 
-typedef enum tyd_operation {
-    TYD_ADD = 0,  /* attack+20 */
-    TYD_PERCENT,  /* attack+50% */
-    TYD_MULTIPLY, /* speed*0.7 */
-    TYD_OVERRIDE, /* speed=0 */
-} tyd_operation;
+typedef enum tyd_modifier_kind {
+    TYD_MODIFIER_ADD = 0,  /* attack+20 */
+    TYD_MODIFIER_PERCENT,  /* attack+50% */
+    TYD_MODIFIER_MULTIPLY, /* speed*0.7 */
+    TYD_MODIFIER_OVERRIDE, /* speed=0 */
+} tyd_modifier_kind;
 
 /* One modifier of one buff. */
 typedef struct tyd_contribution {
     const char *buff;
     tyd_actor source;
     tyd_fixed amount; /* for each stack */
-    tyd_operation operation;
+    tyd_modifier_kind operation;
     uint32_t stacks;
     const char *beaten_by; /* the buff that makes it count for nothing, or NULL */
 } tyd_contribution;

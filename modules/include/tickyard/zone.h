@@ -20,17 +20,19 @@ typedef struct tyd_zone_def {
     const char *pathfinder; /* a TYD_PATHFINDER; default: straight lines */
     uint64_t map;           /* the game's own, for that */
 
-    /* For its monsters. */
+    /* For its monsters. TYD_ZERO gives 0 for the first two, and for `sight_margin`. */
     tyd_duration linger;        /* alone, before one sleeps; default 5 s */
     double heal_threat;         /* for each hp; default 0.5 */
     tyd_duration attack_period; /* between thoughts, from 10 ms; default 100 ms */
     tyd_duration chase_period;  /* default 200 ms */
     tyd_duration wander_period; /* default 500 ms */
 
-    uint32_t sight_limit; /* the most that one unit sees; default 1,024 */
-    uint16_t core;
-    bool is_on_core; /* on `core`; by default, each core takes a turn */
-    uint8_t reserved;
+    uint64_t sight_limit; /* the most that one unit sees; default 1,024 */
+
+    /* As in a tyd_spawn_def, but by default each core takes a turn. */
+    tyd_place place;
+    uint32_t core;
+    uint64_t key;
 } tyd_zone_def;
 
 /* Makes a zone. Its id works at once. tyd_stop ends it and its monsters, and strands its players.
@@ -71,9 +73,12 @@ TYD_API tyd_status tyd_unit_teleport(tyd_ctx *ctx, tyd_actor unit, tyd_point to)
  * event says which. To another core it goes as a new actor, with no name, which is spawned with
  * `argument` as the old one stops: if that core is at its `actors` limit the player is lost, and if
  * the zone has just gone it is stranded. Wait for the event before giving it orders in the new
- * zone. TYD_BAD_SIZE for an argument over 1 KiB. */
+ * zone. TYD_BAD_SIZE for an argument over 1 KiB, TYD_INVALID for a monster, and for the running
+ * unit, TYD_REFUSED if it is barred at once. */
 TYD_API tyd_status tyd_unit_pass(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
                                  tyd_bytes argument);
+
+/* Readers, which take NULL as those of unit.h do. */
 
 /* None if it is in none. */
 TYD_API tyd_actor tyd_unit_zone(const tyd_unit *unit);
@@ -90,13 +95,13 @@ TYD_API double tyd_distance(tyd_point a, tyd_point b);
  * room, and returns how many there are in all. */
 
 /* Those that it sees, in the order that they entered. A monster sees only players. */
-TYD_API size_t tyd_unit_sight(const tyd_unit *unit, tyd_actor *found, size_t room);
+TYD_API size_t tyd_unit_seen(const tyd_unit *unit, tyd_actor *found, size_t room);
 
 typedef enum tyd_who { TYD_PLAYERS = 1, TYD_MONSTERS = 2, TYD_EVERYONE = 3 } tyd_who;
 
 /* Those within `radius`, the dead included, in no useful order. 0 unless the zone is on this core.
  */
-TYD_API size_t tyd_zone_find(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
-                             double radius, tyd_actor *found, size_t room);
+TYD_API size_t tyd_zone_units_near(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
+                                   double radius, tyd_actor *found, size_t room);
 
 #endif

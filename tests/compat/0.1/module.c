@@ -84,8 +84,7 @@ static void soften(tyd_ctx *ctx, const tyd_buff *buff, tyd_damage *damage) {
 static tyd_status tour_units(tyd_ctx *ctx) {
     tyd_actor zone, hero;
     tyd_buff buff;
-    TYD_TRY(tyd_zone_spawn(
-        ctx, &(tyd_zone_def){.core = (uint16_t)tyd_core_index(ctx), .is_on_core = true}, &zone));
+    TYD_TRY(tyd_zone_spawn(ctx, &(tyd_zone_def){.place = TYD_HERE}, &zone));
     TYD_TRY(tyd_unit_spawn(ctx, &(tyd_unit_def){.hp = 50, .zone = zone, .at = {3, 4}}, &hero));
     TYD_TRY(tyd_buff_apply(ctx, hero, &(tyd_buff_def){.name = "padding"}));
     TYD_TRY(tyd_unit_damage(ctx, hero, &(tyd_damage){.amount = 10}));

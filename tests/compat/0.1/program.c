@@ -67,7 +67,7 @@ static void use_runtime(const char *path) {
     tyd_module_info module;
     uint64_t actors;
     OK(tyd_runtime_reload(runtime, &(tyd_reload_def){.name = "veteran"}, 1, NULL, &error));
-    REQUIRE(tyd_runtime_module(runtime, 1, &module) && module.reloads == 1);
+    REQUIRE(tyd_module_read(runtime, 1, &module) == TYD_OK && module.reloads == 1);
     OK(tyd_metric_read(runtime, TYD_ALL_CORES, "actors", &actors));
     REQUIRE(actors > 0);
     tyd_console_stop(console);

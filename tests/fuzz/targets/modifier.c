@@ -11,12 +11,14 @@ enum { BASE = 1500 };
 
 /* Written in its plainest form, it is read as the same. */
 static void check_rewritten(const written_modifier *read) {
-    static const char signs[] = {
-        [TYD_ADD] = '+', [TYD_PERCENT] = '+', [TYD_MULTIPLY] = '*', [TYD_OVERRIDE] = '='};
+    static const char signs[] = {[TYD_MODIFIER_ADD] = '+',
+                                 [TYD_MODIFIER_PERCENT] = '+',
+                                 [TYD_MODIFIER_MULTIPLY] = '*',
+                                 [TYD_MODIFIER_OVERRIDE] = '='};
     char text[TYD_NAME_MAX + sizeof(decimal_text) + sizeof " +%"];
     snprintf(text, sizeof text, "%.*s %c%s%s", (int)read->stat.size, read->stat.at,
              signs[read->operation], decimal_format(read->amount).text,
-             read->operation == TYD_PERCENT ? "%" : "");
+             read->operation == TYD_MODIFIER_PERCENT ? "%" : "");
     written_modifier again;
     CHECK(!modifier_parse(span_of(text), true, &again));
     CHECK(again.operation == read->operation && again.amount == read->amount);
@@ -49,7 +51,8 @@ static void run(tyd_bytes input) {
         check_rewritten(&read);
         uint32_t stacks = 1 + (uint32_t)item.size % 3;
         formula_add(&exact, read.operation, read.amount, stacks);
-        if (read.operation == TYD_MULTIPLY) multiplier *= powl(read.amount / 1000.0L, stacks);
+        if (read.operation == TYD_MODIFIER_MULTIPLY)
+            multiplier *= powl(read.amount / 1000.0L, stacks);
     }
     check_result(&exact, multiplier);
     free(text);

@@ -63,7 +63,7 @@ bool __wrap_semaphore_wait_until(sem_t *semaphore, tyd_time deadline) {
 static void populate(tyd_ctx *ctx, void *user) {
     tyd_table_source buffs = {"buffs", .text = LITERAL("name,duration_ms\nmark,9000\n")};
     CHECK(tyd_tables_load(ctx, &buffs, 1) == TYD_OK);
-    CHECK(tyd_zone_spawn(ctx, &(tyd_zone_def){.half_size = 9, .is_on_core = true}, &now.zone) ==
+    CHECK(tyd_zone_spawn(ctx, &(tyd_zone_def){.half_size = 9, .place = TYD_ON_CORE}, &now.zone) ==
           TYD_OK);
     CHECK(tyd_unit_spawn(ctx, &(tyd_unit_def){"hero", .zone = now.zone}, &now.unit) == TYD_OK);
     CHECK(tyd_buff_apply(ctx, now.unit, &(tyd_buff_def){.name = "mark"}) == TYD_OK);

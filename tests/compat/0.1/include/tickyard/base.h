@@ -45,6 +45,9 @@ typedef int64_t tyd_wall_time;
 /* The shortest delay, for a field where 0 would mean the default. */
 #define TYD_NEXT_TICK INT64_C(1)
 
+/* Stands for 0 where that would mean the default, in the fields whose comments say so. */
+#define TYD_ZERO INT64_MIN
+
 /* Borrowed bytes. A function that keeps them makes its own copy. */
 typedef struct tyd_bytes {
     const void *data;

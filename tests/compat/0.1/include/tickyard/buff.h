@@ -14,21 +14,21 @@
 #define TYD_TRIGGER_DEPTH_MAX 8
 
 typedef enum tyd_buff_reason {
-    TYD_NO_REASON = 0,
+    TYD_REASON_NONE = 0,
     /* Why a buff has ended, or lost stacks. */
-    TYD_BUFF_EXPIRED,
-    TYD_BUFF_REMOVED, /* by an order, or by another buff's `removes` */
-    TYD_BUFF_DISPELLED,
-    TYD_BUFF_SPENT,       /* its shield is used up */
-    TYD_BUFF_DEATH,       /* also why a dead unit resists one */
-    TYD_BUFF_SOURCE_GONE, /* also why one from a dead caster is resisted */
-    TYD_BUFF_UNIT_GONE,
-    TYD_BUFF_PASSED, /* it goes on in the unit's new actor, on another core */
+    TYD_REASON_EXPIRED,
+    TYD_REASON_REMOVED, /* by an order, or by another buff's `removes` */
+    TYD_REASON_DISPELLED,
+    TYD_REASON_SPENT,       /* its shield is used up */
+    TYD_REASON_DEATH,       /* also why a dead unit resists one */
+    TYD_REASON_SOURCE_GONE, /* also why one from a dead caster is resisted */
+    TYD_REASON_UNIT_GONE,
+    TYD_REASON_PASSED, /* it goes on in the unit's new actor, on another core */
     /* Why a buff was resisted. */
-    TYD_BUFF_BLOCKED,
-    TYD_BUFF_DIMINISHED,
-    TYD_BUFF_IGNORED, /* its `refresh` is `ignore`, and it has all its stacks */
-    TYD_BUFF_NO_ROOM,
+    TYD_REASON_BLOCKED,
+    TYD_REASON_DIMINISHED,
+    TYD_REASON_IGNORED, /* its `refresh` is `ignore`, and it has all its stacks */
+    TYD_REASON_NO_ROOM,
 } tyd_buff_reason;
 
 /* Such as "expired". Static. Any thread. */
@@ -94,7 +94,7 @@ static inline tyd_status tyd_buff_apply(tyd_ctx *ctx, tyd_actor unit, const tyd_
 typedef struct tyd_buff_filter {
     const char *name;
     const char *tag;
-    const char *dispel; /* with this, the reason is TYD_BUFF_DISPELLED */
+    const char *dispel; /* with this, the reason is TYD_REASON_DISPELLED */
     tyd_actor source;
     uint64_t id;
     uint64_t stacks; /* to take in all, the newest first; default: every one */

@@ -102,7 +102,7 @@ static inline tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client,
 
 /* A set of clients on any cores. It exists while it has members. */
 typedef struct tyd_group {
-    uint16_t kind; /* a number from the module's opcode ranges */
+    uint16_t kind; /* by convention, a number from the module's opcode ranges */
     uint64_t key;  /* such as a zone's or a guild's id */
 } tyd_group;
 

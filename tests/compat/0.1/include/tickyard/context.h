@@ -8,8 +8,7 @@
  * on its thread; so is every call that takes one. */
 typedef struct tyd_ctx tyd_ctx;
 
-/* The core's clock. It is cached: read after each wait, after each call of a handler that has been
- * found slow, and at least once in 127 messages. */
+/* The core's clock. It is cached, and read again after each wait, and often within a long step. */
 TYD_API tyd_time tyd_now(const tyd_ctx *ctx);
 
 /* The core that this code runs on, from 0, and how many the runtime has. */

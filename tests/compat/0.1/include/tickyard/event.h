@@ -5,7 +5,7 @@
 #include <tickyard/message.h>
 
 typedef struct tyd_topic {
-    uint16_t event; /* what has happened: a number from the publishing module's opcode ranges */
+    uint16_t event; /* what has happened: by convention, from the publisher's opcode ranges */
     uint64_t key;   /* to what, such as a zone's or a guild's id */
 } tyd_topic;
 
@@ -27,7 +27,8 @@ TYD_API tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic topic);
 /* Gives each subscriber the event once, in order with this actor's other messages to it. They share
  * one copy of `body`. The publisher gets a notice that counts those that can't take it.
  *
- * After TYD_FULL, TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. */
+ * After TYD_FULL, TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. Events below 100 are the
+ * runtime's, and are TYD_INVALID. */
 TYD_API tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);
 
 /* False if no actor on any core subscribes to the event, with any key. It costs one read, so a

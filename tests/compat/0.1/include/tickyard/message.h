@@ -16,7 +16,7 @@ typedef struct tyd_msg {
     tyd_timer timer;   /* the timer that fired */
     uint64_t tag;      /* a reply: the tag of its request. An event: its topic's key */
     uint32_t missed;   /* a repeating timer: the periods skipped before this firing */
-    tyd_status status; /* a reply or work: how it ended. Unless it is TYD_OK, expect no body */
+    tyd_status status; /* a reply or work: how it ended. An error seldom has a body */
     uint16_t opcode;
     uint16_t step; /* a chain: which of its steps fired, from 0 */
     uint32_t reserved;

@@ -17,7 +17,7 @@ typedef struct tyd_metric_info {
  * release to the next; indexes may not. */
 TYD_API const tyd_metric_info *tyd_metric_at(size_t index);
 
-/* One core's value of a metric, or the sum over TYD_ALL_CORES.
+/* One core's value of one of those, or over TYD_ALL_CORES their sum, or a peak's highest.
  * TYD_NOT_FOUND for an unknown name, TYD_INVALID for an unknown core. */
 TYD_API tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, const char *name,
                                    uint64_t *value);
@@ -28,7 +28,7 @@ TYD_API tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, co
  */
 typedef struct tyd_level_figures {
     uint64_t timers;
-    tyd_duration slot; /* the time that each of the level's 512 slots covers, or TYD_FOREVER */
+    tyd_duration slot; /* the time that each of the level's slots covers, or TYD_FOREVER */
 } tyd_level_figures;
 
 /* From level 0. TYD_NOT_FOUND past the last. */

@@ -48,7 +48,7 @@ typedef struct tyd_setting_def {
     tyd_setting_kind kind;
     const char *fallback; /* as text; without one the setting is required */
     int64_t min;          /* of an integer; default 0 */
-    int64_t max;          /* default: none */
+    int64_t max;          /* default: none. TYD_ZERO for 0 */
 } tyd_setting_def;
 
 typedef struct tyd_module_def {

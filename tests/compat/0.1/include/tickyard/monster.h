@@ -36,17 +36,20 @@ typedef struct tyd_monster {
     tyd_names states;
     tyd_names buffs;   /* that it is born with */
     tyd_names skills;  /* buffs, for a brain to cast */
-    const char *route; /* for a brain: read it with tyd_route_point */
+    const char *route; /* for a brain: read it with tyd_mind_route_point */
 } tyd_monster;
 
 /* Orders: see unit.h. They do nothing unless both units are alive, in one zone and within
- * `chase_range`, and the monster is not returning. A negative `amount` takes threat away. */
+ * `chase_range`, and the monster is not returning. A negative `amount` takes threat away. For a
+ * unit that is no monster they are TYD_INVALID. */
 TYD_API tyd_status tyd_monster_add_threat(tyd_ctx *ctx, tyd_actor monster, tyd_actor foe,
                                           tyd_fixed amount);
 
 /* Raises the foe's threat to the highest, and makes it the target for this long. */
 TYD_API tyd_status tyd_monster_taunt(tyd_ctx *ctx, tyd_actor monster, tyd_actor foe,
                                      tyd_duration duration);
+
+/* Readers, which take NULL as those of unit.h do. */
 
 /* The row that it was spawned or last respawned with, or NULL for a unit that is no monster. */
 TYD_API const tyd_monster *tyd_monster_of(const tyd_unit *unit);
@@ -72,11 +75,18 @@ static inline tyd_status tyd_monster_threat(const tyd_ctx *ctx, const tyd_unit *
     return tyd_monster_threat_sized(ctx, unit, index, threat, sizeof *threat);
 }
 
-/* Why it has its target or has none, as a static phrase such as "it has the most threat". */
+/* Why it has its target or has none, as a static phrase for people, whose words may change. */
 TYD_API const char *tyd_monster_why(const tyd_unit *unit);
 
 /* The standard states. A brain can replace any of them, and have its own. */
-enum { TYD_IDLE, TYD_WANDER, TYD_CHASE, TYD_ATTACK, TYD_RETURN, TYD_DEAD };
+enum {
+    TYD_STATE_IDLE,
+    TYD_STATE_WANDER,
+    TYD_STATE_CHASE,
+    TYD_STATE_ATTACK,
+    TYD_STATE_RETURN,
+    TYD_STATE_DEAD
+};
 enum { TYD_FIRST_OWN_STATE = 16 };
 
 /* What a monster perceives: the `subject` of a brain's hooks, valid until they return. They may run
@@ -101,8 +111,8 @@ typedef struct tyd_mind {
 } tyd_mind;
 
 /* Commands, for the monster's actor to carry out once the hooks have returned. Those that would
- * change nothing are dropped, so a hook may repeat them each time. One thought can give 16.
- * Pass them the hook's own `subject`, never a copy. */
+ * change nothing are dropped, so a hook may repeat them each time. So are those past the 16th of
+ * one thought. Pass them the hook's own `subject`, never a copy. */
 
 /* Until it is `within` this of the point, which is brought inside the zone. */
 TYD_API void tyd_mind_walk(tyd_mind *mind, tyd_point to, double within);
@@ -114,7 +124,8 @@ TYD_API void tyd_mind_halt(tyd_mind *mind);
 TYD_API void tyd_mind_hit(tyd_mind *mind);
 TYD_API void tyd_mind_cast(tyd_mind *mind, const char *buff, tyd_actor on);
 
-/* For anything else: a message to the monster's actor, for a module that extends units. */
+/* For anything else: a message to the monster's actor, for a module that extends units. Its body is
+ * those 8 bytes. A failure is only logged. */
 TYD_API void tyd_mind_send(tyd_mind *mind, uint16_t opcode, uint64_t body);
 
 /* Under the drives that have no heartbeat, has it think again by then. Rests, arrivals and damage
@@ -122,7 +133,7 @@ TYD_API void tyd_mind_send(tyd_mind *mind, uint16_t opcode, uint64_t body);
 TYD_API void tyd_mind_think_in(tyd_mind *mind, tyd_duration delay);
 
 /* A point of the row's `route`, which goes round for ever. False if it has none. */
-TYD_API bool tyd_route_point(const tyd_mind *mind, size_t index, tyd_point *point);
+TYD_API bool tyd_mind_route_point(const tyd_mind *mind, size_t index, tyd_point *point);
 
 /* What an export of the kind "brain" points to: a machine whose base is the standard one. */
 typedef struct tyd_brain_def {
@@ -131,9 +142,9 @@ typedef struct tyd_brain_def {
     TYD_LIST_OF(tyd_transition_def) transitions;
 } tyd_brain_def;
 
-/* What an export of the kind "state" points to. A row's `states` add these to any brain: while
- * `when` holds, the monster is in that state instead, unless it is returning or dead. Their mind
- * has no memory. */
+/* What an export of the kind "extra_state" points to. A row's `states` add these to any brain:
+ * while `when` holds, the monster is in that state instead, unless it is returning or dead. Their
+ * mind has no memory. */
 typedef struct tyd_extra_state_def {
     tyd_condition *when;
     tyd_state_hook *enter;
@@ -144,7 +155,10 @@ typedef struct tyd_extra_state_def {
 /* Items for TYD_EXPORTS. */
 #define TYD_BRAIN(name, ...) \
     { "brain", (name), &(const tyd_brain_def){__VA_ARGS__}, sizeof(tyd_brain_def) }
-#define TYD_EXTRA_STATE(name, ...) \
-    { "state", (name), &(const tyd_extra_state_def){__VA_ARGS__}, sizeof(tyd_extra_state_def) }
+#define TYD_EXTRA_STATE(name, ...)                                        \
+    {                                                                     \
+        "extra_state", (name), &(const tyd_extra_state_def){__VA_ARGS__}, \
+            sizeof(tyd_extra_state_def)                                   \
+    }
 
 #endif

@@ -200,13 +200,14 @@ typedef struct tyd_module_info {
     uint64_t older_builds; /* still loaded, for handlers that wait, jobs or shared data */
 } tyd_module_info;
 
-/* Lists the modules in load order, from index 0, and then returns false. Any thread, once loading
- * has ended. */
-TYD_API bool tyd_runtime_module_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
-                                      size_t info_size);
+/* Lists the modules in load order, from index 0. TYD_NOT_FOUND past the last, TYD_INVALID. Any
+ * thread, once loading has ended. */
+TYD_API tyd_status tyd_module_read_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
+                                         size_t info_size);
 
-static inline bool tyd_runtime_module(tyd_runtime *runtime, size_t index, tyd_module_info *info) {
-    return tyd_runtime_module_sized(runtime, index, info, sizeof *info);
+static inline tyd_status tyd_module_read(tyd_runtime *runtime, size_t index,
+                                         tyd_module_info *info) {
+    return tyd_module_read_sized(runtime, index, info, sizeof *info);
 }
 
 /* Writes a copy of the store as it is at one instant, to a file that must not exist yet. It blocks

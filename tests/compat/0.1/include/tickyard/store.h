@@ -83,8 +83,8 @@ static inline tyd_status tyd_store_call(tyd_ctx *ctx, const tyd_store_def *def, 
  * TYD_ABSENT. Any thread. */
 TYD_API bool tyd_store_next(tyd_bytes *result, tyd_entry *entry);
 
-/* The common cases, awaited. If there is no entry, its version is TYD_ABSENT. Its bytes last as
- * long as a reply's: see await.h. */
+/* The common cases, awaited. A get gives TYD_NOT_FOUND if there is no entry, whose version is then
+ * TYD_ABSENT. Its bytes last as long as a reply's: see await.h. */
 TYD_API tyd_status tyd_store_get(tyd_ctx *ctx, tyd_bytes key, tyd_entry *entry);
 TYD_API tyd_status tyd_store_put(tyd_ctx *ctx, tyd_bytes key, tyd_bytes value);
 TYD_API tyd_status tyd_store_delete(tyd_ctx *ctx, tyd_bytes key);

@@ -77,7 +77,9 @@ async function startArena(t) {
     },
   };
   const folder = folderWith(t, { "arena.json": JSON.stringify(config) });
-  const server = await Server.start(t, ["run", `${folder}/arena.json`, ...ANY_PORTS]);
+  // Free blocks in malloc's cache for each thread would count as allocated, and 50 fill slowly.
+  const through = ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"];
+  const server = await Server.start(t, ["run", `${folder}/arena.json`, ...ANY_PORTS], { through });
   const api = server.api.bind(server);
   server.api = (route, options) => withRetries(() => api(route, options));
   return server;

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "support/ledger.h"
@@ -60,7 +59,12 @@ typedef struct {
 static int real_stderr;
 
 static void show_log(int signal_number) {
-    sendfile(real_stderr, STDERR_FILENO, &(off_t){0}, 1 << 20);
+    char part[4096];
+    ssize_t size;
+    lseek(STDERR_FILENO, 0, SEEK_SET);
+    while ((size = read(STDERR_FILENO, part, sizeof part)) > 0 &&
+           write(real_stderr, part, (size_t)size) == size)
+        continue;
     signal(SIGABRT, SIG_DFL);
     abort();
 }

@@ -21,7 +21,7 @@ struct ledger {
     uint64_t audits, trades, saves, conflicts, failures, broken_statements;
 };
 
-void ledger_load(tyd_runtime *runtime, struct ledger *ledger);
+void ledger_load(tyd_runtime *runtime, struct ledger *totals);
 void ledger_reload(tyd_runtime *runtime);
 
 /* Gives the store a new fault, or none, and a new latency. */

@@ -255,8 +255,10 @@ async function checkAllWasDone(server) {
   for (const name of ["output_bytes", "idle_timeout", "resume_timeout"]) {
     assert.ok((await server.metric(`limit_${name}`)) > 0, `${name} was never reached`);
   }
+  const errors = metrics.match(/^tickyard_opcode_errors_total.* [1-9].*/gm) ?? [];
+  const clues = [...errors, ...(server.stderr.match(/.*(failed|deadline).*/g) ?? [])].slice(0, 40);
   for (const name of ["actors_failed", "store_failures", "request_timeouts", "handler_errors"]) {
-    assert.equal(await server.metric(name), 0, `${name}:\n${server.stderr.slice(-4000)}`);
+    assert.equal(await server.metric(name), 0, `${name}:\n${clues.join("\n")}`);
   }
 }
 

@@ -72,12 +72,7 @@ bench_program(idle_client net/idle_client.c)
 bench_program(broadcast_client net/broadcast_client.c)
 bench_program(broadcast_floor net/broadcast_floor.c)
 bench_module(crier)
-
-set(cli ${PROJECT_SOURCE_DIR}/admin/cli)
-file(GLOB troupe CONFIGURE_DEPENDS ${cli}/demo/*.c)
-bench_program(arena_client net/arena_client.c ${troupe} ${cli}/bots/line.c ${cli}/bots/websocket.c
-              ${cli}/must.c ${cli}/report.c LIBRARIES tickyard::tickyard tickyard_input m)
-target_include_directories(bench_arena_client PRIVATE ${cli})
+bench_program(arena_client net/arena_client.c LIBRARIES tickyard_troupe)
 
 add_test(NAME bench_tiny
          COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs --build ${PROJECT_BINARY_DIR} --tiny)

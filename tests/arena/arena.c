@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <tickyard/metrics.h>
 
-enum { GUESTS_MAX = 512 };
+enum { GUESTS_MAX = 512, OP_SUMMON = 9000 };
 
 tyd_sim *sim;
 uint64_t expected_errors;
@@ -68,13 +68,32 @@ static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
     OK(tyd_runtime_start(tyd_sim_runtime(sim), NULL));
 }
 
+static tyd_status summon(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_actor_for(ctx, "player", msg->body, &(tyd_actor){0});
+}
+
+static const tyd_actor_def usher = {
+    .name = "usher",
+    .route = TYD_SERVICE,
+    .handlers = TYD_HANDLERS({.opcode = OP_SUMMON, .fn = summon, .max_size = PLAYER_NAME_MAX}),
+};
+
+void load_player(const char *name) {
+    tyd_runtime *runtime = tyd_sim_runtime(sim);
+    OK(tyd_post(runtime, tyd_runtime_find(runtime, "usher"), OP_SUMMON, tyd_text(name)));
+    pass_ms(100);
+}
+
 void open_arena(void) {
     open_arena_in(NULL);
 }
 
+static const tyd_module_def test_module =
+    TYD_MODULE_DEF(.name = "test", .opcodes = TYD_OPCODES({OP_SUMMON, OP_SUMMON}),
+                   .actors = TYD_ACTORS(&usher), .on_prepare = load_tables);
+
 void open_arena_in(const char *data) {
-    static const tyd_module_def tables = TYD_MODULE_DEF(.name = "test", .on_prepare = load_tables);
-    open_with((tyd_sim_def){.cores = 3, .data = data}, &tables);
+    open_with((tyd_sim_def){.cores = 3, .data = data}, &test_module);
 }
 
 void open_installed_arena(tyd_sim_def def) {

@@ -30,6 +30,9 @@ extern uint64_t expected_errors;
     }                           \
     static void name(void)
 
+/* As a login does first, but with no claim to follow. */
+void load_player(const char *name);
+
 guest *connect_guest(void);
 tyd_status log_in(guest *self, const char *name, uint16_t realm);
 guest *join(const char *name);

@@ -64,7 +64,8 @@ static tyd_status log_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     /* It is past the gate, with nobody to play. */
     tyd_reply_status(ctx, msg, status);
     tyd_client_kick(ctx, msg->client, status);
-    return is_fault(status) ? status : TYD_OK;
+    bool is_overtaken = status == TYD_EXISTS; /* by a namesake, who has thrown this client out */
+    return is_fault(status) && !is_overtaken ? status : TYD_OK;
 }
 
 const tyd_actor_def visitor_actor = {

@@ -105,7 +105,7 @@ typedef struct tyd_watch {
 /* Initialises a list from items written in place. */
 #define TYD_ITEMS(type, ...)                                                             \
     {                                                                                    \
-        (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}) / sizeof(type), \
+        (type const[]){__VA_ARGS__}, sizeof((type const[]){__VA_ARGS__}) / sizeof(type), \
             sizeof(type)                                                                 \
     }
 

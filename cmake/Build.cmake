@@ -24,6 +24,8 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wshadow;-Wconversion;-Wvla;-Wformat=2>"
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
   -fno-semantic-interposition -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# It joins the loads of neighbouring fields, which then stall if those were just written one by one.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-tree-slp-vectorize>)
 if(TICKYARD_WERROR)
   add_compile_options(-Werror)
 endif()

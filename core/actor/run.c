@@ -29,8 +29,8 @@ static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_
 
 /* These do one thing for the actor in `ctx`, and return whether its turn can go on. */
 
-/* A return between the two switches would be mispredicted, and so would the fiber's next. */
-static ALWAYS_INLINE bool run_fiber(tyd_ctx *ctx) {
+/* Inline, the switch would take registers from the loop over plain messages. */
+static NOINLINE bool run_fiber(tyd_ctx *ctx) {
     struct shard *shard = ctx->shard;
     struct fiber *fiber = shard->fibers.running = actor_extras(shard, ctx->actor)->fiber;
     coroutine_resume(&fiber->coroutine);

@@ -19,7 +19,7 @@ NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
 
 static ALWAYS_INLINE tyd_status call(tyd_ctx *ctx, uint16_t handler, tyd_msg *msg) {
     if (handler == NO_HANDLER) return TYD_OK;
-    return handler_call(ctx->shard, ctx, ctx->actor, &ctx->shard->handlers[handler], msg);
+    return handler_call(ctx, &ctx->shard->handlers[handler], msg);
 }
 
 static void handle_message(tyd_ctx *ctx, const struct envelope *envelope) {

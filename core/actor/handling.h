@@ -11,9 +11,9 @@ static inline void handler_count_error(const tyd_ctx *ctx) {
 void handler_report_error(tyd_ctx *ctx, tyd_status status);
 
 /* `shard` and `actor` are the context's, which the caller has at hand. */
-static ALWAYS_INLINE tyd_status handler_call(struct shard *shard, tyd_ctx *ctx, struct actor *actor,
-                                             struct handler *handler, tyd_msg *msg) {
-    if (UNLIKELY(handler->is_slow)) profile_mark(shard);
+static ALWAYS_INLINE tyd_status handler_call_untimed(struct shard *shard, tyd_ctx *ctx,
+                                                     struct actor *actor, struct handler *handler,
+                                                     tyd_msg *msg) {
     counter_add(&handler->calls, 1);
     ctx->handler = handler;
     ctx->msg = msg;
@@ -23,6 +23,11 @@ static ALWAYS_INLINE tyd_status handler_call(struct shard *shard, tyd_ctx *ctx, 
     tyd_status status = handler->fn(ctx, actor_state(actor, handler), msg);
     if (UNLIKELY(status != TYD_OK)) handler_report_error(ctx, status);
     return status;
+}
+
+static ALWAYS_INLINE tyd_status handler_call(tyd_ctx *ctx, struct handler *handler, tyd_msg *msg) {
+    if (UNLIKELY(handler->is_slow)) profile_mark(ctx->shard);
+    return handler_call_untimed(ctx->shard, ctx, ctx->actor, handler, msg);
 }
 
 /* Handles and frees an envelope of any kind that a mailbox holds. */

@@ -65,20 +65,23 @@ static NOINLINE bool take_message(tyd_ctx *ctx) {
     return true;
 }
 
-/* A one-way message to a handler that does not wait is spelled out, since most are that. `msg` is
- * the step's own, and only these fields of it ever change. */
-static ALWAYS_INLINE bool take_message_quickly(struct shard *shard, struct actor *actor,
-                                               tyd_msg *msg) {
+/* A small one-way message to a quick handler that does not wait is spelled out, since most are
+ * that. False for any other. `msg` is the step's own, and only these fields of it ever change. */
+static ALWAYS_INLINE bool take_if_plain(struct shard *shard, struct actor *actor, tyd_msg *msg) {
     struct envelope *envelope = actor->mailbox.first;
-    if (UNLIKELY(envelope->kind > KIND_LAST_PLAIN)) return take_message(&shard->ctx);
+    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) || UNLIKELY(envelope->kind > KIND_LAST_PLAIN) ||
+        UNLIKELY(envelope->size > INLINE_BODY_MAX))
+        return false;
     struct handler *handler = &shard->handlers[envelope->handler];
-    if (UNLIKELY(handler->awaits)) return take_message(&shard->ctx);
+    if (UNLIKELY(handler->awaits) || UNLIKELY(handler->is_slow)) return false;
 
-    mailbox_take(shard, actor);
-    msg->body = envelope_body(envelope);
+    actor->mailbox.first = envelope->next;
+    actor->depth--;
+    counter_subtract(&shard->metrics.mailbox_depth, 1);
+    msg->body = (tyd_bytes){envelope->body.inside, envelope->size};
     msg->sender.bits = envelope->from;
-    handler_call(shard, &shard->ctx, actor, handler, msg);
-    envelope_free(shard, envelope);
+    handler_call_untimed(shard, &shard->ctx, actor, handler, msg);
+    pool_give(&shard->envelopes, envelope);
     return true;
 }
 
@@ -123,7 +126,12 @@ NOINLINE void shard_run(struct shard *shard) {
                 break;
             } else {
                 left--;
-                goes_on = take_message_quickly(shard, actor, &plain);
+                if (LIKELY(take_if_plain(shard, actor, &plain))) {
+                    if (UNLIKELY(--stride == 0))
+                        stride = checkpoint(shard, began, &handled, stride);
+                    continue;
+                }
+                goes_on = take_message(&shard->ctx);
             }
             if (UNLIKELY(--stride == 0) || UNLIKELY(shard->ctx.handler->is_slow)) {
                 stride = checkpoint(shard, began, &handled, stride);

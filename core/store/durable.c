@@ -203,8 +203,7 @@ static void fire(tyd_ctx *ctx, struct record *record, struct durable *timer) {
     if (copy.rule.every > 0)
         msg.missed = (uint32_t)MIN((next - copy.due) / copy.rule.every - 1, UINT32_MAX);
     counter_add(&shard->metrics.durable_timers_fired, 1);
-    if (is_unwinding(ctx, handler_call(shard, ctx, ctx->actor, &shard->handlers[handler], &msg)))
-        return;
+    if (is_unwinding(ctx, handler_call(ctx, &shard->handlers[handler], &msg))) return;
 
     timer = find(record, copy.name.text);
     if (!timer || !timer->is_firing) return;

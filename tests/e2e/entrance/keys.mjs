@@ -44,7 +44,10 @@ describe("the entrance's keys", { concurrency: 4 }, () => {
 
   for (const [keys, expected] of [
     [{ limits: { output_bytes: 200_000, resume_bytes: 100_001 } }, /resume_bytes.*output_bytes/],
-    [{ origins: Array(1025).fill("https://game.example") }, /up to 1024 origins/],
+    [
+      { origins: Array(1025).fill("https://game.example") },
+      /game.json:1: origins: there may be 1024 at most/,
+    ],
   ]) {
     test(`a file is refused with ${expected}`, async (t) => {
       const cwd = folderWith(t, { "game.json": JSON.stringify(keys) });

@@ -35,7 +35,7 @@ static build *draw(void) {
         (build){.columns = {{"name", TYD_FIELD(burrow, name), .kind = TYD_COLUMN_NAME},
                             {"depth", TYD_FIELD(burrow, depth), .kind = TYD_COLUMN_INTEGER}},
                 .table = {sizeof(burrow), .columns = {self->columns, 2, sizeof(tyd_column_def)}},
-                .states = {[TYD_STATE_WANDER] = {"roam"}, [DIG] = {"dig"}},
+                .states = {[TYD_STATE_WANDER] = {.name = "roam"}, [DIG] = {.name = "dig"}},
                 .brain = {8, .states = {self->states, NAP + 1, sizeof(tyd_state_def)}},
                 .extra = {.when = never},
                 .exports = {TYD_TABLE("burrows", self->table),

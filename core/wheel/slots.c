@@ -18,6 +18,11 @@ static void mark_occupied(wheel *self, const wheel_slot *slot, bool is_occupied)
     self->occupied_words[level] = (uint8_t)(others | (unsigned)(*bits != 0) << word);
 }
 
+static void set_tail(wheel_slot *slot, wheel_chunk *tail) {
+    slot->tail = tail;
+    slot->room = tail ? WHEEL_CHUNK_ENTRIES - tail->end : 0;
+}
+
 wheel_chunk *slot_extend(wheel *self, wheel_slot *slot) {
     wheel_chunk *chunk = pool_take(&self->chunks);
     CHECK(chunk);
@@ -31,7 +36,7 @@ wheel_chunk *slot_extend(wheel *self, wheel_slot *slot) {
         slot->earliest = NO_TICK;
         mark_occupied(self, slot, true);
     }
-    slot->tail = chunk;
+    set_tail(slot, chunk);
     return chunk;
 }
 
@@ -39,7 +44,7 @@ void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before) {
     wheel_chunk **link = before ? &before->next : &slot->head;
     wheel_chunk *chunk = *link;
     *link = chunk->next;
-    if (slot->tail == chunk) slot->tail = before;
+    if (slot->tail == chunk) set_tail(slot, before);
     if (self->swept == chunk) self->swept = before;
     if (!slot->head) mark_occupied(self, slot, false);
     if (*link && (*link)->next) chunk_prefetch((*link)->next);
@@ -102,6 +107,7 @@ void slots_sweep(wheel *self) {
     }
     chunk->begin = 0;
     chunk->end = kept;
+    set_tail(slot, slot->tail);
     self->swept = chunk;
     if (kept == 0) slot_drop_chunk(self, slot, before);
 }

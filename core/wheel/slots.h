@@ -72,9 +72,9 @@ wheel_chunk *slot_extend(wheel *self, wheel_slot *slot);
 void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before);
 
 static inline void slot_append(wheel *self, wheel_slot *slot, wheel_entry entry, uint64_t tick) {
-    wheel_chunk *chunk = slot->tail;
-    if (UNLIKELY(!chunk || chunk->end == WHEEL_CHUNK_ENTRIES)) chunk = slot_extend(self, slot);
-    chunk->entries[chunk->end++] = entry;
+    wheel_chunk *chunk = LIKELY(slot->room > 0) ? slot->tail : slot_extend(self, slot);
+    chunk->entries[WHEEL_CHUNK_ENTRIES - slot->room--] = entry;
+    chunk->end = WHEEL_CHUNK_ENTRIES - slot->room;
     slot->count++;
     slot->earliest = MIN(slot->earliest, tick);
 }

@@ -37,6 +37,9 @@ typedef struct {
     wheel_chunk *tail;
     uint64_t earliest; /* no entry is due before this tick */
     uint32_t count;
+    /* Left in the tail. Chunks' heads share a few sets of the cache, so reading one often misses.
+     */
+    uint32_t room;
 } wheel_slot;
 
 typedef struct {

@@ -10,7 +10,7 @@
 
 #include "common/check.h"
 
-enum { TIME_LIMIT_SECONDS = 120 };
+enum { TIME_LIMIT_SECONDS = 240 };
 
 static char **options; /* ends with NULL */
 

@@ -43,8 +43,8 @@ const bars = rows.map(({ workload, peer, ratio }, place) => {
   const [y, length] = [TOP + place * ROW, Math.abs(Math.log2(ratio)) * DOUBLING];
   const [x, colour, times] =
     ratio >= 1 ? [EVEN_AT, "#1f5fd0", ratio] : [EVEN_AT - length, "#c2510a", 1 / ratio];
-  const verdict =
-    ratio >= 1 ? `${times.toPrecision(2)}× ${peer}` : `${peer} is ${times.toPrecision(2)}× better`;
+  const shown = times.toPrecision(times < 2 ? 3 : 2);
+  const verdict = ratio >= 1 ? `${shown}× ${peer}` : `${peer} is ${shown}× better`;
   return [
     text(12, y + 12, "start", workload),
     `<rect x="${x.toFixed(1)}" y="${y}" width="${length.toFixed(1)}" height="15" fill="${colour}"/>`,

@@ -326,7 +326,7 @@ export const WORKLOADS = [
     name: "game.players",
     about: "A second of a core, over the arena's players that it serves with a p99 within 100 ms",
     unit: "us",
-    settings: { step: 500, players: 10_000, spell_ms: 5000, ai_hertz: 10 },
+    settings: { step: 500, players: 10_000, spell_ms: 3500, ai_hertz: 10 },
     subjects: { tickyard: arena },
     runs: { tickyard: 1 },
   },

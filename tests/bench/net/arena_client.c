@@ -7,6 +7,26 @@
 #include "demo/troupe.h"
 #include "net/client.h"
 
+/* Plays one spell, and returns the players if they were served in time, or else 0. */
+static size_t serve_spell(troupe *bots, tyd_duration spell, uint64_t *failures) {
+    tyd_duration cpu = client_server_cpu();
+    const troupe_figures *seen = troupe_play(bots, spell);
+    uint64_t p99 = histogram_quantile(&seen->reply_times, 0.99);
+    fprintf(stderr, "%zu players: p99 %.1f ms, %.0f%% of the CPU\n", seen->playing,
+            (double)p99 / TYD_MS(1), 100.0 * (double)(client_server_cpu() - cpu) / (double)spell);
+    *failures += seen->failures;
+    return p99 > 0 && p99 <= (uint64_t)TYD_SEC(1) / bench_number("ai_hertz") ? seen->playing : 0;
+}
+
+/* The median of three, so that one stall of the machine does not end the run. */
+static size_t serve_step(troupe *bots, tyd_duration spell) {
+    uint64_t failures = troupe_play(bots, spell)->failures;
+    size_t first = serve_spell(bots, spell, &failures),
+           second = serve_spell(bots, spell, &failures);
+    size_t served = !first == !second ? second : serve_spell(bots, spell, &failures);
+    return failures == 0 ? served : 0;
+}
+
 int main(int argc, char **argv) {
     bench_begin(argc, argv);
     size_t step = bench_number("step"), most = bench_number("players"), best = 0;
@@ -15,17 +35,9 @@ int main(int argc, char **argv) {
     REQUIRE(troupe_create(bench_text("address"), most, eventfd(0, 0), &bots, NULL) == TYD_OK);
     for (size_t count = step; count <= most; count += step) {
         troupe_add(bots, step, spell / 2);
-        uint64_t failures = troupe_play(bots, spell)->failures;
-        tyd_duration cpu = client_server_cpu();
-        const troupe_figures *seen = troupe_play(bots, spell);
-        uint64_t p99 = histogram_quantile(&seen->reply_times, 0.99);
-        fprintf(stderr, "%zu players: p99 %.1f ms, %.0f%% of the CPU\n", seen->playing,
-                (double)p99 / TYD_MS(1),
-                100.0 * (double)(client_server_cpu() - cpu) / (double)spell);
-        if (p99 == 0 || p99 > (uint64_t)TYD_SEC(1) / bench_number("ai_hertz") ||
-            failures + seen->failures > 0)
-            break;
-        best = seen->playing;
+        size_t served = serve_step(bots, spell);
+        if (served == 0) break;
+        best = served;
     }
     troupe_destroy(bots);
     REQUIRE(best > 0);

@@ -6,6 +6,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE __attribute__((noinline))
+#define FLATTEN __attribute__((flatten)) /* inlines all that it calls, but what is NOINLINE */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 #define CACHE_LINE 64

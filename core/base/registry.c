@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool registry_grow(registry *self) {
+NOINLINE bool registry_grow(registry *self) {
     size_t count = self->items.capacity / REGISTRY_RUN;
     size_t more = SLAB_PAGE_ITEMS / REGISTRY_RUN;
     registry_run *runs = realloc(self->runs, (count + more) * sizeof *runs);

@@ -35,7 +35,7 @@ static wheel_slot *most_urgent(wheel *self, uint64_t *tick) {
 
 static bool earliest_will_fire(const wheel *self, const wheel_slot *slot) {
     for (const wheel_chunk *chunk = slot->head; chunk; chunk = chunk->next) {
-        for (uint32_t i = chunk->begin; i < chunk->end; i++) {
+        for (uint32_t i = chunk->begin; i < chunk_end(slot, chunk); i++) {
             if (entry_place(chunk->entries[i]) != (uint8_t)slot->earliest) continue;
             const struct timer *item = entry_timer(self, chunk->entries[i]);
             if (item && timer_tick(self, item) == slot->earliest) return true;

@@ -18,33 +18,45 @@ static void mark_occupied(wheel *self, const wheel_slot *slot, bool is_occupied)
     self->occupied_words[level] = (uint8_t)(others | (unsigned)(*bits != 0) << word);
 }
 
-static void set_tail(wheel_slot *slot, wheel_chunk *tail) {
-    slot->tail = tail;
-    slot->room = tail ? WHEEL_CHUNK_ENTRIES - tail->end : 0;
+/* Makes the tail's `end` exact, as any other chunk's is. */
+static void close_tail(wheel_slot *slot) {
+    slot->tail->end -= slot->room;
+    slot->room = 0;
 }
 
-wheel_chunk *slot_extend(wheel *self, wheel_slot *slot) {
+static void open_tail(wheel_slot *slot) {
+    slot->room = WHEEL_CHUNK_ENTRIES - slot->tail->end;
+    slot->tail->end = WHEEL_CHUNK_ENTRIES;
+}
+
+NOINLINE void slot_extend(wheel *self, wheel_slot *slot, wheel_entry entry, uint64_t tick) {
     wheel_chunk *chunk = pool_take(&self->chunks);
     CHECK(chunk);
     if (self->chunks.free) chunk_prefetch((const wheel_chunk *)self->chunks.free);
     chunk->next = NULL;
-    chunk->begin = chunk->end = 0;
+    chunk->begin = 0;
+    chunk->end = 1;
+    chunk->entries[0] = entry;
     if (slot->tail) {
         slot->tail->next = chunk;
+        slot->earliest = MIN(slot->earliest, tick);
     } else {
         slot->head = chunk;
-        slot->earliest = NO_TICK;
+        slot->earliest = tick;
         mark_occupied(self, slot, true);
     }
-    set_tail(slot, chunk);
-    return chunk;
+    slot->tail = chunk;
+    open_tail(slot);
 }
 
-void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before) {
+NOINLINE void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before) {
     wheel_chunk **link = before ? &before->next : &slot->head;
     wheel_chunk *chunk = *link;
     *link = chunk->next;
-    if (slot->tail == chunk) set_tail(slot, before);
+    if (slot->tail == chunk) {
+        slot->tail = before;
+        slot->room = 0;
+    }
     if (self->swept == chunk) self->swept = before;
     if (!slot->head) mark_occupied(self, slot, false);
     if (*link && (*link)->next) chunk_prefetch((*link)->next);
@@ -91,7 +103,8 @@ void slots_sweep(wheel *self) {
     wheel_slot *slot = &self->slots[self->sweep_slot];
     wheel_chunk *before = self->swept;
     wheel_chunk *chunk = before ? before->next : slot->head;
-    chunk_prefetch_timers(self, chunk);
+    close_tail(slot);
+    chunk_prefetch_timers(self, slot, chunk);
 
     uint32_t kept = 0;
     for (uint32_t i = chunk->begin; i < chunk->end; i++) {
@@ -107,7 +120,7 @@ void slots_sweep(wheel *self) {
     }
     chunk->begin = 0;
     chunk->end = kept;
-    set_tail(slot, slot->tail);
     self->swept = chunk;
     if (kept == 0) slot_drop_chunk(self, slot, before);
+    if (slot->tail) open_tail(slot);
 }

@@ -34,17 +34,28 @@ static inline uint8_t entry_place(wheel_entry entry) {
     return (uint8_t)entry.bits;
 }
 
+/* Tells that an entry is dead without a visit to its timer, if enough are for that to pay. */
+static inline bool entry_is_plainly_dead(const wheel *self, wheel_entry entry) {
+    return UNLIKELY(self->dead_entries > self->live_entries / 4) &&
+           registry_is_free(&self->timers, entry_index(entry));
+}
+
 /* The entry's timer, or NULL if the entry is dead. */
 static inline struct timer *entry_timer(const wheel *self, wheel_entry entry) {
-    if (registry_is_free(&self->timers, entry_index(entry))) return NULL;
+    if (entry_is_plainly_dead(self, entry)) return NULL;
     struct timer *item = wheel_timer(self, entry_index(entry));
     return (entry_for(item, 0, 0).bits ^ entry.bits) >> ENTRY_SEQUENCE_SHIFT ? NULL : item;
 }
 
 /* The tick at which a timer fires. One that has been postponed has an entry before that. */
 static inline uint64_t timer_tick(const wheel *self, const struct timer *item) {
-    uint64_t tick = ((uint64_t)item->due + (uint64_t)self->tick - 1) / (uint64_t)self->tick;
+    uint64_t tick = divide((uint64_t)item->due - 1, self->by_tick) + 1;
     return MAX(tick, counter_get(&self->cursor));
+}
+
+/* The place after a chunk's last entry. */
+static inline uint32_t chunk_end(const wheel_slot *slot, const wheel_chunk *chunk) {
+    return chunk->end - (chunk == slot->tail ? slot->room : 0);
 }
 
 static inline void chunk_prefetch(const wheel_chunk *chunk) {
@@ -56,34 +67,39 @@ static inline void chunk_prefetch(const wheel_chunk *chunk) {
 /* A free timer is not needed, and fetching the first in its place costs less than a branch. */
 static inline const struct timer *timer_to_fetch(const wheel *self, wheel_entry entry) {
     uint32_t index = entry_index(entry);
-    return wheel_timer(self, index * !registry_is_free(&self->timers, index));
+    return wheel_timer(self, index * !entry_is_plainly_dead(self, entry));
 }
 
-static inline void chunk_prefetch_timers(const wheel *self, const wheel_chunk *chunk) {
-    for (uint32_t i = chunk->begin; i < chunk->end; i++) {
+static inline void chunk_prefetch_timers(const wheel *self, const wheel_slot *slot,
+                                         const wheel_chunk *chunk) {
+    for (uint32_t i = chunk->begin; i < chunk_end(slot, chunk); i++) {
         __builtin_prefetch(timer_to_fetch(self, chunk->entries[i]));
     }
 }
 
-/* Adds an empty chunk at the end of a slot. */
-wheel_chunk *slot_extend(wheel *self, wheel_slot *slot);
+/* The rest of slot_append, when that needs a new chunk. */
+void slot_extend(wheel *self, wheel_slot *slot, wheel_entry entry, uint64_t tick);
 
 /* Frees the chunk that follows `before`, or the head if that is NULL. */
 void slot_drop_chunk(wheel *self, wheel_slot *slot, wheel_chunk *before);
 
 static inline void slot_append(wheel *self, wheel_slot *slot, wheel_entry entry, uint64_t tick) {
-    wheel_chunk *chunk = LIKELY(slot->room > 0) ? slot->tail : slot_extend(self, slot);
-    chunk->entries[WHEEL_CHUNK_ENTRIES - slot->room--] = entry;
-    chunk->end = WHEEL_CHUNK_ENTRIES - slot->room;
     slot->count++;
+    if (UNLIKELY(slot->room == 0)) {
+        slot_extend(self, slot, entry, tick);
+        return;
+    }
+    wheel_entry *place = &slot->tail->entries[WHEEL_CHUNK_ENTRIES - slot->room--];
+    *place = entry;
+    __builtin_prefetch(place + 1);
     slot->earliest = MIN(slot->earliest, tick);
 }
 
 static inline wheel_entry slot_take(wheel *self, wheel_slot *slot) {
     wheel_chunk *chunk = slot->head;
     wheel_entry entry = chunk->entries[chunk->begin++];
-    slot->count--;
-    if (UNLIKELY(chunk->begin == chunk->end)) slot_drop_chunk(self, slot, NULL);
+    if (UNLIKELY(--slot->count == 0 || chunk->begin == chunk->end))
+        slot_drop_chunk(self, slot, NULL);
     return entry;
 }
 

@@ -44,7 +44,7 @@ void tyd_wheel_destroy(tyd_wheel *self) {
     free(self);
 }
 
-static void end(void *context, struct timer *item, uint32_t index) {
+static inline void end(void *context, struct timer *item, uint32_t index) {
     tyd_wheel *self = context;
     self->count--;
     timers_end(&self->timers, item, index);
@@ -105,8 +105,18 @@ static tyd_status fill_plan(timer_plan *plan, const tyd_wheel_timer_def *def) {
     return TYD_OK;
 }
 
+static ALWAYS_INLINE tyd_status adopt(tyd_wheel *self, struct timer *item, uint32_t index,
+                                      const tyd_wheel_timer_def *def, tyd_wheel_timer *id) {
+    callback_timer *callback = (callback_timer *)item;
+    callback->user = def->user;
+    callback->fn = def->fn;
+    self->count++;
+    if (id) id->bits = timers_id(&self->timers, item, index).bits;
+    return TYD_OK;
+}
+
 static NOINLINE tyd_status start_planned(tyd_wheel *self, const tyd_wheel_timer_def *def,
-                                         struct timer **item, uint32_t *index) {
+                                         tyd_wheel_timer *id) {
     if (!LIST_IS_SOUND(def->steps) || def->steps.count > TYD_STEPS_MAX) return TYD_INVALID;
     bool has_own_timing = def->after || def->every || def->count || def->missed;
     if (def->steps.count > 0 && has_own_timing) return TYD_INVALID;
@@ -119,37 +129,36 @@ static NOINLINE tyd_status start_planned(tyd_wheel *self, const tyd_wheel_timer_
         timers_discard_plan(&self->timers, plan);
         return status;
     }
-    *item = timers_start_plan(&self->timers, plan, index);
-    return TYD_OK;
+    uint32_t index;
+    struct timer *item = timers_start_plan(&self->timers, plan, &index);
+    return item ? adopt(self, item, index, def, id) : TYD_NO_MEMORY;
 }
 
-tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *given, size_t def_size,
-                                 tyd_wheel_timer *id) {
-    if (id) id->bits = 0;
-    tyd_wheel_timer_def spare;
-    const tyd_wheel_timer_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (!self) return TYD_INVALID;
-    if (self->count == self->limit) return TYD_LIMIT;
+static ALWAYS_INLINE tyd_status start(tyd_wheel *self, const tyd_wheel_timer_def *def,
+                                      tyd_wheel_timer *id) {
+    if (UNLIKELY(self->count == self->limit)) return TYD_LIMIT;
+    if (UNLIKELY(def->group || def->steps.count)) return start_planned(self, def, id);
 
-    struct timer *item;
+    timer_step step = {def->after, def->every, def->count, def->missed};
+    if (UNLIKELY(!def->fn || timer_step_fault(&step, true))) return TYD_INVALID;
     uint32_t index;
-    if (def->group || def->steps.count) {
-        tyd_status status = start_planned(self, def, &item, &index);
-        if (status != TYD_OK) return status;
-    } else {
-        timer_step step = {def->after, def->every, def->count, def->missed};
-        if (!def->fn || timer_step_fault(&step, true)) return TYD_INVALID;
-        item = timers_start(&self->timers, &step, false, &index);
-    }
-    if (!item) return TYD_NO_MEMORY;
+    struct timer *item = timers_start(&self->timers, &step, false, &index);
+    return item ? adopt(self, item, index, def, id) : TYD_NO_MEMORY;
+}
 
-    callback_timer *callback = (callback_timer *)item;
-    callback->user = def->user;
-    callback->fn = def->fn;
-    self->count++;
-    if (id) id->bits = timers_id(&self->timers, item, index).bits;
-    return TYD_OK;
+/* Apart from its caller, which then needs no room for a copy. */
+static NOINLINE tyd_status start_resized(tyd_wheel *self, const tyd_wheel_timer_def *given,
+                                         size_t def_size, tyd_wheel_timer *id) {
+    tyd_wheel_timer_def def;
+    return sized_copy(&def, sizeof def, given, def_size) ? start(self, &def, id) : TYD_UNSUPPORTED;
+}
+
+FLATTEN tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *def,
+                                         size_t def_size, tyd_wheel_timer *id) {
+    if (id) id->bits = 0;
+    if (UNLIKELY(!self || !def)) return TYD_INVALID;
+    if (UNLIKELY(def_size != sizeof *def)) return start_resized(self, def, def_size, id);
+    return start(self, def, id);
 }
 
 static void pause_one(void *context, struct timer *item, uint32_t index) {

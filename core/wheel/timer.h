@@ -19,7 +19,7 @@ struct timer {
     uint32_t periods_left; /* 0 for ever */
     uint16_t tally;        /* which of the wheel's tallies counts it */
     uint8_t role;          /* its owner's to use */
-    unsigned state : 2;
+    unsigned state : 5; /* the rest of the byte, so that all of it can be written without a read */
     bool has_plan : 1;
     bool catches_up : 1;
     bool is_untallied : 1;

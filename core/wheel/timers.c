@@ -43,7 +43,7 @@ static ALWAYS_INLINE void free_timer(timers *self, struct timer *item, uint32_t 
     registry_recycle(&self->wheel.timers, item, index);
 }
 
-void timers_end(timers *self, struct timer *item, uint32_t index) {
+NOINLINE void timers_end_slowly(timers *self, struct timer *item, uint32_t index) {
     registry_invalidate(item);
     free_timer(self, item, index);
 }
@@ -76,9 +76,16 @@ static ALWAYS_INLINE void begin_step(timers *self, struct timer *item, uint32_t 
 static ALWAYS_INLINE struct timer *allocate(timers *self, uint32_t *index) {
     bool has_room = self->wheel.timers.highest < self->wheel.room;
     if (UNLIKELY(!has_room) && !wheel_make_room(&self->wheel)) return NULL;
-    struct timer *item = registry_add(&self->wheel.timers, index);
-    if (item) *item = (struct timer){.generation = item->generation, .sequence = item->sequence};
-    return item;
+    return registry_add(&self->wheel.timers, index);
+}
+
+static ALWAYS_INLINE void begin(timers *self, struct timer *item, uint32_t index,
+                                const timer_step *step, bool has_plan, bool is_untallied) {
+    item->role = 0;
+    item->has_plan = has_plan;
+    item->is_untallied = is_untallied;
+    item->state = TIMER_ARMED;
+    begin_step(self, item, index, step, self->wheel.now);
 }
 
 struct timer *timers_start(timers *self, const timer_step *step, bool is_untallied,
@@ -86,8 +93,7 @@ struct timer *timers_start(timers *self, const timer_step *step, bool is_untalli
     struct timer *item = allocate(self, index);
     if (!item) return NULL;
     item->period = step->every;
-    item->is_untallied = is_untallied;
-    begin_step(self, item, *index, step, self->wheel.now);
+    begin(self, item, *index, step, false, is_untallied);
     return item;
 }
 
@@ -99,8 +105,7 @@ struct timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index)
         timers_discard_plan(self, plan);
         return NULL;
     }
-    item->has_plan = true;
-    begin_step(self, item, *index, &plan->steps[0], self->wheel.now);
+    begin(self, item, *index, &plan->steps[0], true, false);
     return item;
 }
 
@@ -112,7 +117,7 @@ static uint64_t periods_missed(const timers *self, const struct timer *item, tyd
     return item->periods_left ? MIN(missed, item->periods_left - 1) : missed;
 }
 
-timer_firing timers_settle_slowly(timers *self, struct timer *item, uint32_t index) {
+NOINLINE timer_firing timers_settle_slowly(timers *self, struct timer *item, uint32_t index) {
     timer_plan *plan = item->has_plan ? item->plan : NULL;
     tyd_duration period = plan ? plan->steps[plan->step].every : item->period;
     timer_firing firing = {.due = item->due, .step = plan ? plan->step : 0};

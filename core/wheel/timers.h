@@ -121,8 +121,16 @@ static inline timer_firing timers_settle(timers *self, struct timer *item, uint3
     return (timer_firing){.due = item->due, .is_last = true};
 }
 
+void timers_end_slowly(timers *self, struct timer *item, uint32_t index);
+
 /* Ends a timer in any state, at once. It is the quicker way for one that is in the cache. */
-void timers_end(timers *self, struct timer *item, uint32_t index);
+static inline void timers_end(timers *self, struct timer *item, uint32_t index) {
+    if (item->state == TIMER_ARMED || item->has_plan) {
+        timers_end_slowly(self, item, index);
+    } else {
+        registry_remove(&self->wheel.timers, item, index);
+    }
+}
 
 /* A paused timer stays paused, with `after` remaining. */
 void timers_rearm(timers *self, struct timer *item, uint32_t index, tyd_duration after);

@@ -1,6 +1,7 @@
 /* Enters timers in the wheel, moves them down its levels, and takes them out when due. */
 #include "wheel/wheel.h"
 
+#include "wheel/lookahead.h"
 #include "wheel/slots.h"
 
 enum {
@@ -10,12 +11,26 @@ enum {
     ROOM_STEP = 4096,
 };
 
+/* Finds the ticks that belong on level 1 whatever is inserted before the cursor next moves. */
+static void find_plain_ticks(wheel *self, uint64_t cursor) {
+    uint64_t end = slot_start(2, slot_number(2, cursor) + 2);
+    for (unsigned level = 2; level < WHEEL_LEVELS; level++) {
+        uint64_t next = slot_number(level, cursor) + 1;
+        if (slot_start(level, next) >= end) break;
+        if (slot_at(self, level, next)->head) end = slot_start(level, next);
+    }
+    self->plain_first = slot_start(1, slot_number(1, cursor) + 2);
+    self->plain_count = end - MIN(end, self->plain_first);
+}
+
 void wheel_init(wheel *self, tyd_duration tick, tyd_time now, size_t timer_size) {
     self->tick = tick;
+    self->by_tick = divisor_of((uint64_t)tick);
     self->chunks.block_size = sizeof(wheel_chunk);
     registry_init(&self->timers, timer_size, HANDLE_GENERATIONS);
     wheel_set_time(self, now);
     counter_set(&self->cursor, self->now_tick);
+    find_plain_ticks(self, self->now_tick);
 }
 
 void wheel_free(wheel *self) {
@@ -25,7 +40,7 @@ void wheel_free(wheel *self) {
 
 /* The sweep holds dead entries close to their bound, and a slot has at most two chunks that are
  * not full. Only address space is taken: an unused chunk is never touched. */
-bool wheel_make_room(wheel *self) {
+NOINLINE bool wheel_make_room(wheel *self) {
     uint32_t room = self->room + ROOM_STEP;
     size_t full_chunks = (DEAD_FOR_EACH_LIVE + 2) * (size_t)room / WHEEL_CHUNK_ENTRIES;
     if (!pool_reserve(&self->chunks, full_chunks + 2 * COUNT_OF(self->slots) + DEAD_ENTRY_SLACK)) {
@@ -49,19 +64,27 @@ static ALWAYS_INLINE unsigned level_for(wheel *self, uint64_t tick, unsigned cei
 }
 
 static ALWAYS_INLINE void place(wheel *self, struct timer *item, uint32_t index, uint64_t tick,
-                                unsigned ceiling) {
-    unsigned level = level_for(self, tick, ceiling);
-    wheel_slot *slot = slot_at(self, level, slot_number(level, tick));
-    slot_append(self, slot, entry_for(item, index, tick), tick);
-
+                                unsigned level) {
     uint64_t tally = level <= 1 ? slot_number(1, tick) % WHEEL_SLOTS : WHEEL_SLOTS + level;
     item->tally = (uint16_t)(item->is_untallied ? WHEEL_UNTALLIED : tally);
     counter_add(&self->tallies[item->tally], 1);
     self->live_entries++;
+    slot_append(self, slot_at(self, level, slot_number(level, tick)), entry_for(item, index, tick),
+                tick);
+}
+
+static NOINLINE void place_anywhere(wheel *self, struct timer *item, uint32_t index,
+                                    uint64_t tick) {
+    place(self, item, index, tick, level_for(self, tick, WHEEL_LEVELS));
 }
 
 void wheel_insert(wheel *self, struct timer *item, uint32_t index) {
-    place(self, item, index, timer_tick(self, item), WHEEL_LEVELS);
+    uint64_t tick = timer_tick(self, item);
+    if (LIKELY(tick - self->plain_first < self->plain_count)) {
+        place(self, item, index, tick, 1);
+    } else {
+        place_anywhere(self, item, index, tick);
+    }
 }
 
 void wheel_remove(wheel *self, struct timer *item) {
@@ -84,7 +107,7 @@ static void cascade(wheel *self, unsigned level, uint64_t number, uint64_t count
     }
     /* Timers this far off are moved seldom, so each is worth a visit. */
     while (count--) {
-        if (slot->head->begin == 0) chunk_prefetch_timers(self, slot->head);
+        if (slot->head->begin == 0) chunk_prefetch_timers(self, slot, slot->head);
         wheel_entry entry = slot_take(self, slot);
         struct timer *item = entry_timer(self, entry);
         if (!item) {
@@ -94,7 +117,8 @@ static void cascade(wheel *self, unsigned level, uint64_t number, uint64_t count
         wheel_release(self, item);
         uint64_t tick = timer_tick(self, item);
         bool was_postponed = slot_number(level, tick) != number;
-        place(self, item, entry_index(entry), tick, was_postponed ? WHEEL_LEVELS : level);
+        place(self, item, entry_index(entry), tick,
+              level_for(self, tick, was_postponed ? WHEEL_LEVELS : level));
     }
 }
 
@@ -125,28 +149,7 @@ static NOINLINE void move_cursor(wheel *self) {
     }
     counter_set(&self->cursor, to);
     cascade_all(self, to, to - from);
-}
-
-/* The chunk that fires after one that fires at `*tick`, if that is no later than the next tick. */
-static const wheel_chunk *chunk_after(wheel *self, const wheel_chunk *chunk, uint64_t *tick) {
-    return chunk && chunk->next ? chunk->next : slot_at(self, 0, ++*tick)->head;
-}
-
-/* Fetches the next chunk's owners, and the timers of the one after, so each has time to arrive. */
-static NOINLINE void prefetch_ahead(wheel *self, const wheel_chunk *chunk) {
-    uint64_t tick = counter_get(&self->cursor);
-    const wheel_chunk *next = chunk_after(self, chunk, &tick);
-    for (uint32_t i = 0; next && i < next->end; i++) {
-        const void *owner = timer_to_fetch(self, next->entries[i]) + 1;
-        __builtin_prefetch(self->owners ? slab_at(self->owners, *(const uint32_t *)owner)
-                                        : *(void *const *)owner);
-    }
-    next = chunk_after(self, next, &tick);
-    for (uint32_t i = 0; next && i < next->end; i++) {
-        const struct timer *item = timer_to_fetch(self, next->entries[i]);
-        __builtin_prefetch(item);
-        __builtin_prefetch(item + 1);
-    }
+    find_plain_ticks(self, to);
 }
 
 struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
@@ -158,7 +161,7 @@ struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
             move_cursor(self);
             continue;
         }
-        if (UNLIKELY(slot->head->begin == 0)) prefetch_ahead(self, slot->head);
+        lookahead_step(self, slot);
 
         --*visits;
         wheel_entry entry = slot_take(self, slot);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/counter.h"
+#include "base/divisor.h"
 #include "base/pool.h"
 #include "base/registry.h"
 #include "wheel/timer.h"
@@ -28,7 +29,7 @@ typedef struct {
 typedef struct wheel_chunk {
     struct wheel_chunk *next;
     uint32_t begin;
-    uint32_t end;
+    uint32_t end; /* see chunk_end */
     wheel_entry entries[WHEEL_CHUNK_ENTRIES];
 } wheel_chunk;
 
@@ -37,22 +38,31 @@ typedef struct {
     wheel_chunk *tail;
     uint64_t earliest; /* no entry is due before this tick */
     uint32_t count;
-    /* Left in the tail. Chunks' heads share a few sets of the cache, so reading one often misses.
-     */
-    uint32_t room;
+    uint32_t room; /* left in the tail, whose `end` is not kept up: that would be one more miss */
 } wheel_slot;
+
+/* It may outlive its chunk, whose entries then still name timers that exist or once did. */
+typedef struct {
+    const wheel_entry *begin;
+    const wheel_entry *end;
+} wheel_batch;
 
 typedef struct {
     tyd_duration tick;
+    divisor by_tick;
     tyd_time now;
     uint64_t now_tick;
-    counter cursor; /* the tick being fired; it trails now_tick while firings are left over */
+    counter cursor;       /* the tick being fired; it trails now_tick while firings are left over */
+    uint64_t plain_first; /* so many ticks from this one are known to belong on level 1 */
+    uint64_t plain_count;
 
     size_t live_entries;
     size_t dead_entries;
     unsigned sweep_slot;
     wheel_chunk *swept; /* the last chunk that the sweep has done in sweep_slot */
 
+    wheel_batch owners_ahead; /* still to be fetched */
+    wheel_batch timers_ahead;
     const slab *owners; /* if set, an owner's part starts with an index in this, else a pointer */
     pool chunks;
     uint32_t room; /* timers that the chunks are reserved for */
@@ -79,7 +89,7 @@ static inline struct timer *wheel_timer(const wheel *self, uint32_t index) {
 static inline void wheel_set_time(wheel *self, tyd_time now) {
     if (now <= self->now) return;
     self->now = MIN(now, TYD_FOREVER - 1);
-    self->now_tick = (uint64_t)(self->now / self->tick);
+    self->now_tick = divide((uint64_t)self->now, self->by_tick);
 }
 
 /* Enters a timer at its `due`. While it is in the wheel, `due` may be moved later. */

@@ -6,6 +6,7 @@
 
 #include "actor/roster.h"
 #include "base/address.h"
+#include "base/divisor.h"
 #include "base/histogram.h"
 #include "base/limits.h"
 #include "base/map.h"
@@ -14,6 +15,18 @@
 #include "base/registry.h"
 #include "common/spelling.h"
 #include "host/cpus.h"
+
+Test(divisor, divides_exactly_on_both_sides_of_a_multiple) {
+    const uint64_t values[] = {1, 2, 3, 7, 1000000, 999999937, UINT64_C(1) << 40, INT64_MAX};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        for (unsigned shift = 0; shift < 64; shift++) {
+            uint64_t multiple = (UINT64_MAX >> shift) / values[i] * values[i];
+            for (uint64_t number = multiple - 1; number != multiple + 2; number++) {
+                cr_assert_eq(divide(number, divisor_of(values[i])), number / values[i]);
+            }
+        }
+    }
+}
 
 Test(registry, a_slot_retires_when_its_generations_run_out) {
     registry items;

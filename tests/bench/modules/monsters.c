@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <tickyard/game.h>
+#include <time.h>
 
 #include "modules/module.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     int64_t hp_before;
     tyd_time opened_at;
     struct rusage before;
+    double cpu_before;
 } census;
 
 static tyd_status prepare(tyd_ctx *ctx) {
@@ -128,24 +130,28 @@ static int64_t players_hp(tyd_ctx *ctx, const census *all) {
     return hp;
 }
 
+/* getrusage counts in the kernel's ticks, which are too coarse for a small world. */
+static double cpu_seconds(void) {
+    struct timespec used;
+    REQUIRE(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 static tyd_status open_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     census *all = state;
     all->hp_before = players_hp(ctx, all);
     all->opened_at = tyd_now(ctx);
     REQUIRE(getrusage(RUSAGE_THREAD, &all->before) == 0);
+    all->cpu_before = cpu_seconds();
     return tyd_timer_start(
         ctx,
         &(tyd_timer_def){.after = TYD_SEC(tyd_setting_integer(ctx, "seconds")), .opcode = OP_CLOSE},
         NULL);
 }
 
-static double cpu_seconds(const struct rusage *usage) {
-    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
-           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
-}
-
 static tyd_status close_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     census *all = state;
+    double cpu_used = cpu_seconds() - all->cpu_before;
     struct rusage after;
     REQUIRE(getrusage(RUSAGE_THREAD, &after) == 0);
     double seconds = (double)(tyd_now(ctx) - all->opened_at) / 1e9;
@@ -163,7 +169,7 @@ static tyd_status close_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     double hits = (double)(all->hp_before - players_hp(ctx, all)) / 10;
     double most = (double)(all->awake_camps * FIGHTERS) * seconds / 1.5;
     REQUIRE(all->awake_camps < PLAY_BATCHES || (hits > 0.7 * most && hits < 1.2 * most));
-    return finish(100 * (cpu_seconds(&after) - cpu_seconds(&all->before)) / seconds);
+    return finish(100 * cpu_used / seconds);
 }
 
 static void stop(tyd_ctx *ctx, void *state) {

@@ -5,9 +5,12 @@
 #include "actor/life.h"
 #include "actor/links.h"
 #include "actor/mailbox.h"
+#include "actor/timers.h"
+#include "common/prefetch.h"
 
 /* Strides are odd, so that the samples don't all fall on one of two handlers that take turns. */
 enum { MESSAGES_PER_STEP = 4096, CLOCK_STRIDE_MAX = ACTIVITY_RECORDS - 1 };
+enum { STATE_PREFETCHED = 128 };
 #define TIME_PER_STEP TYD_US(250)
 #define TIME_PER_STRIDE TYD_US(8)
 
@@ -25,6 +28,17 @@ static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_
     }
     bool is_over = *handled >= MESSAGES_PER_STEP || shard_now(shard) - began >= TIME_PER_STEP;
     return is_over ? 0 : shard->clock_stride;
+}
+
+/* In a long queue an actor is out of the cache by its turn. Call this during the one before. */
+static ALWAYS_INLINE void prefetch_turn(const struct shard *shard, const struct actor *actor) {
+    __builtin_prefetch(actor->next);
+    prefetch((uintptr_t)actor->state, MIN(actor->type->state_size, STATE_PREFETCHED));
+    const struct envelope *first = actor->mailbox.first;
+    if (first && first->kind == KIND_TIMER) {
+        tyd_bytes wanted = actor_timer_hint(actor_timer_find(shard, (tyd_timer){first->token}));
+        prefetch((uintptr_t)wanted.data, wanted.size);
+    }
 }
 
 /* These do one thing for the actor in `ctx`, and return whether its turn can go on. */
@@ -55,6 +69,7 @@ static NOINLINE bool end_actor(tyd_ctx *ctx) {
 }
 
 static NOINLINE bool take_message(tyd_ctx *ctx) {
+    if (ctx->shard->first_ready) prefetch_turn(ctx->shard, ctx->shard->first_ready);
     struct actor *actor = ctx->actor;
     const struct envelope *next = actor->mailbox.first;
     if (actor->type->may_await && handling_awaits(ctx->shard, actor, next)) {

@@ -11,7 +11,7 @@
 
 /* A step's firings, less those that still wait for their turn. Under overload timers then queue in
  * the wheel, where they hold up no I/O, and what is fetched for a firing stays in the cache. */
-enum { FIRINGS_MIN = 32, FIRINGS_MAX = 256, STATE_PREFETCHED = 128, VISITS_PER_STEP = 4096 };
+enum { FIRINGS_MIN = 32, FIRINGS_MAX = 256, VISITS_PER_STEP = 4096 };
 
 static struct actor_timer *timer_at(const struct shard *shard, uint32_t index) {
     return (struct actor_timer *)wheel_timer(&shard->timers.wheel, index);
@@ -86,14 +86,6 @@ static void sound_alarm(struct shard *shard, struct actor_timer *alarm, uint32_t
     restart_wake(shard, actor);
 }
 
-static inline void prefetch(tyd_bytes memory) {
-    uintptr_t end = (uintptr_t)memory.data + memory.size;
-    for (uintptr_t line = (uintptr_t)memory.data / CACHE_LINE * CACHE_LINE; line < end;
-         line += CACHE_LINE) {
-        __builtin_prefetch((const void *)line);
-    }
-}
-
 void actor_timers_fire(struct shard *shard) {
     size_t visits = VISITS_PER_STEP;
     if (!shard->is_behind) shard->timers_waiting = 0;
@@ -114,9 +106,11 @@ void actor_timers_fire(struct shard *shard) {
         struct actor *owner = roster_at(&shard->roster, ((struct actor_timer *)item)->owner);
         mailbox_put(shard, owner, envelope);
         shard->timers_waiting += !(owner->flags & ACTOR_HELD);
-        /* It has been idle, so its memory is cold. Here the misses of many firings overlap. */
-        prefetch(tyd_bytes_of(owner->state, MIN(owner->type->state_size, STATE_PREFETCHED)));
-        if (item->role == ROLE_PREFETCHING) prefetch(((struct actor_timer *)item)->prefetch);
+        /* Its memory is cold. The pages of many firings are looked up together here, and the rest
+         * is fetched just before its turn. */
+        __builtin_prefetch(owner->state);
+        if (item->role == ROLE_PREFETCHING)
+            __builtin_prefetch(((struct actor_timer *)item)->prefetch.data);
     }
 }
 

@@ -78,6 +78,11 @@ void actor_timer_drop_job(struct shard *shard, struct actor_timer *own);
 /* Puts a bounded number of the timers that are due into their actors' mailboxes. */
 void actor_timers_fire(struct shard *shard);
 
+/* The memory that a timer, which may be NULL, wants in the cache for its firing. */
+static inline tyd_bytes actor_timer_hint(const struct actor_timer *own) {
+    return own && own->base.role == ROLE_PREFETCHING ? own->prefetch : (tyd_bytes){0};
+}
+
 /* The handler that a KIND_TIMER or KIND_REPLY is for, or NO_HANDLER if it is stale. */
 uint16_t actor_timer_handler(const struct shard *shard, const struct envelope *envelope);
 

@@ -3,6 +3,7 @@
 
 #include <tickyard/timer.h>
 
+#include "ai/scout.h"
 #include "ai/thought.h"
 
 void manager_start(struct managed_zone *self) {
@@ -56,25 +57,10 @@ static void think_for(tyd_ctx *ctx, struct monster *monster) {
     monster->extra_state = extra_state;
 }
 
-/* Monsters are seldom in the cache. While one thinks, the one after next is fetched, and what the
- * next points to. */
-static void fetch_ahead(const list *batch, const struct monster *present) {
-    if (present->in_batch.next == batch) return;
-    const struct monster *next = CONTAINER_OF(present->in_batch.next, struct monster, in_batch);
-    __builtin_prefetch(&monster_unit(next)->id);
-    __builtin_prefetch(&monster_unit(next)->buffs.traits);
-    __builtin_prefetch(next->grudges.next);
-    uintptr_t after = (uintptr_t)next->in_batch.next - offsetof(struct monster, in_batch);
-    for (size_t line = 0; line < offsetof(struct monster, alone_since); line += CACHE_LINE) {
-        __builtin_prefetch((const void *)(after + line));
-    }
-}
-
 static void think_for_batch(tyd_ctx *ctx, list *batch) {
-    LIST_FOR_EACH (each, batch, struct monster, in_batch) {
-        fetch_ahead(batch, each);
-        think_for(ctx, each);
-    }
+    scout ahead;
+    scout_start(&ahead, batch);
+    for (struct monster *each; (each = scout_next(&ahead));) think_for(ctx, each);
 }
 
 tyd_status manager_on_batch(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -55,8 +55,9 @@ struct monster {
     tyd_time think_at; /* as its brain has asked */
 
     list in_batch;
-    pace beat;    /* of its batch or its heartbeat */
-    uint32_t era; /* commands from an earlier one are void */
+    uintptr_t later_in_batch; /* the address of one that came some way after it last time */
+    pace beat;                /* of its batch or its heartbeat */
+    uint32_t era;             /* commands from an earlier one are void */
     bool is_awake;
     bool is_nudged;
     bool has_commands; /* in its mailbox */

@@ -5,7 +5,7 @@
 
 #include "common/check.h"
 
-enum { FIRST_CAPACITY = 16, CELLS_PER_LINE = 4 };
+enum { FIRST_CAPACITY = 16, CELLS_PER_LINE = 4, ROWS_PREFETCHED = 6 };
 
 typedef struct {
     uint32_t x;
@@ -123,12 +123,18 @@ void grid_visit(const struct grid *self, tyd_point centre, double radius, grid_v
         return;
     }
     for (cell_key at = first; at.y <= last.y; at.y++) {
-        __builtin_prefetch(&self->cells[home_of(self, (cell_key){first.x, at.y})]);
-        __builtin_prefetch(&self->cells[home_of(self, (cell_key){last.x, at.y})]);
-    }
-    for (cell_key at = first; at.y <= last.y; at.y++) {
         for (at.x = first.x; at.x <= last.x; at.x++)
             visit_cell(find(self, at), centre, radius, visit, context);
+    }
+}
+
+void grid_prefetch(const struct grid *self, tyd_point centre, double radius) {
+    if (self->count == 0) return;
+    cell_key first = key_of(self, (tyd_point){centre.x - radius, centre.y - radius});
+    cell_key last = key_of(self, (tyd_point){centre.x + radius, centre.y + radius});
+    for (uint32_t y = first.y; y <= MIN(last.y, first.y + ROWS_PREFETCHED - 1); y++) {
+        __builtin_prefetch(&self->cells[home_of(self, (cell_key){first.x, y})]);
+        __builtin_prefetch(&self->cells[home_of(self, (cell_key){last.x, y})]);
     }
 }
 

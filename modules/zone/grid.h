@@ -30,6 +30,9 @@ typedef void grid_visitor(void *context, struct grid_item *item);
 void grid_visit(const struct grid *self, tyd_point centre, double radius, grid_visitor *visit,
                 void *context);
 
+/* Brings into the cache the cells that such a visit starts with. */
+void grid_prefetch(const struct grid *self, tyd_point centre, double radius);
+
 /* Calls `remove`, which must take its item out, until the grid is empty. */
 void grid_drain(struct grid *self, grid_visitor *remove, void *context);
 

@@ -82,8 +82,7 @@ static void set_timer(tyd_ctx *ctx, struct body *self) {
 
 /* Every change of place or course ends here. */
 static void settle(tyd_ctx *ctx, struct body *self, tyd_point at, bool is_news) {
-    __builtin_prefetch(self->seen.next);
-    __builtin_prefetch(self->watchers.next);
+    sight_prefetch(self);
     grid_move(&self->zone->grids[self->side], &self->place, at);
     set_timer(ctx, self);
     if (is_news && tyd_event_is_heard(ctx, TYD_UNIT_MOVED)) {

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/prefetch.h"
+
 static void begin(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
     if (watcher->seen_count >= watcher->zone->def.sight_limit) return;
     struct sighting *self = malloc(sizeof *self);
@@ -47,10 +49,29 @@ static void meet(void *context, struct grid_item *item) {
     const update *self = context;
     struct body *other = CONTAINER_OF(item, struct body, place);
     if (other == self->mover) return;
+    self->mover->last_met = (uintptr_t)other;
     if (other->seen_mark != self->mark && can_sight(self->mover, other))
         begin(self->ctx, self->mover, other);
     if (other->watcher_mark != self->mark && can_sight(other, self->mover))
         begin(self->ctx, other, self->mover);
+}
+
+/* How far from a body there may be one of a side that it sees, or is seen by. */
+static double reach_to(const struct body *body, side others) {
+    if (others == SIDE_MONSTERS && body->side == SIDE_MONSTERS) return 0;
+    return MAX(body->sight, body->zone->widest_sight[others]);
+}
+
+void sight_prefetch(const struct body *body) {
+    prefetch((uintptr_t)body->seen.next - offsetof(struct sighting, in_watcher),
+             sizeof(struct sighting));
+    prefetch((uintptr_t)body->watchers.next - offsetof(struct sighting, in_seen),
+             sizeof(struct sighting));
+    prefetch(body->last_met, offsetof(struct body, seen));
+    for (side others = 0; others < SIDES; others++) {
+        double reach = reach_to(body, others);
+        if (reach > 0) grid_prefetch(&body->zone->grids[others], body->place.at, reach);
+    }
 }
 
 void sight_update(tyd_ctx *ctx, struct body *body) {
@@ -66,9 +87,8 @@ void sight_update(tyd_ctx *ctx, struct body *body) {
     }
     zone->widest_sight[body->side] = MAX(zone->widest_sight[body->side], body->sight);
     for (side others = 0; others < SIDES; others++) {
-        double reach = MAX(body->sight, zone->widest_sight[others]);
-        if (reach == 0 || (others == SIDE_MONSTERS && body->side == SIDE_MONSTERS)) continue;
-        grid_visit(&zone->grids[others], body->place.at, reach, meet, &self);
+        double reach = reach_to(body, others);
+        if (reach > 0) grid_visit(&zone->grids[others], body->place.at, reach, meet, &self);
     }
 }
 

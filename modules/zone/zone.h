@@ -62,6 +62,7 @@ struct body {
     list watchers;
     uint32_t seen_count;
     uint32_t watcher_count;
+    uintptr_t last_met; /* the address of a body that the next update is likely to read */
 
     struct leg leg;
     tyd_point goal;

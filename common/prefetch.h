@@ -1,0 +1,14 @@
+/* Asks for memory to be brought into the cache. The address may be any: none can fault. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/check.h"
+
+/* Out of line, it could be found to have no effect, and its calls dropped. */
+static ALWAYS_INLINE void prefetch(uintptr_t start, size_t size) {
+    for (uintptr_t line = start / CACHE_LINE * CACHE_LINE; line < start + size;
+         line += CACHE_LINE) {
+        __builtin_prefetch((const void *)line);
+    }
+}

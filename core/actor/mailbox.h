@@ -75,6 +75,7 @@ void mailbox_admit_parked(struct shard *shard, struct actor *actor);
 static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct actor *actor) {
     struct envelope *envelope = actor->mailbox.first;
     actor->mailbox.first = envelope->next;
+    __builtin_prefetch(envelope->next);
     envelope->to = actor->id;
     actor->depth -= kind_is_counted(envelope->kind);
     counter_subtract(&shard->metrics.mailbox_depth, 1);

@@ -3,7 +3,7 @@
 
 enum { SMALLEST = 256 };
 
-bool buffer_make_room(buffer *self, heap *source, size_t size) {
+NOINLINE bool buffer_make_room(buffer *self, heap *source, size_t size) {
     size_t held = buffer_size(self);
     if (size > INT32_MAX - held) return false;
 

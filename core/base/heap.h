@@ -38,6 +38,7 @@ static inline void *heap_take(heap *self, size_t size) {
     void *block = *first;
     if (!block) return malloc(size);
     __builtin_memcpy(first, block, sizeof *first);
+    __builtin_prefetch(*first);
     self->cached_bytes -= size;
     return block;
 }

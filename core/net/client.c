@@ -5,6 +5,7 @@
 
 #include "actor/events.h"
 #include "net/groups.h"
+#include "net/output.h"
 #include "net/routes.h"
 #include "net/session.h"
 
@@ -64,12 +65,6 @@ bool client_create(struct gateway *gateway, struct connection *connection,
     if (gateway->entrance->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
     announce(gateway, client, TYD_CLIENT_CONNECTED);
     return true;
-}
-
-void client_send(struct gateway *gateway, struct client *client, frame_header header,
-                 const void *body) {
-    if (client->session) session_keep(gateway, client->session, header, body);
-    if (LIKELY(client->connection)) connection_queue(gateway, client->connection, header, body);
 }
 
 /* One that has said no hello expects no goodbye, but a player should know of a kick. */

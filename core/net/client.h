@@ -43,10 +43,6 @@ static inline bool client_is_reachable(const struct client *client) {
 /* It takes the session, which may be NULL. False if it has had to doom the connection. */
 bool client_create(struct gateway *gateway, struct connection *connection, struct session *session);
 
-/* For one that is reachable. It ends nothing at once, so no list changes under the caller. */
-void client_send(struct gateway *gateway, struct client *client, frame_header header,
-                 const void *body);
-
 /* Gives it a new connection, in place of any that it has. Ask seat_can_succeed first. */
 void client_reconnect(struct gateway *gateway, struct client *client,
                       struct connection *connection);

@@ -31,31 +31,6 @@ void connection_end_visit(struct connection *self) {
     self->visit = NULL;
 }
 
-char *connection_extend(struct gateway *gateway, struct connection *self, size_t size) {
-    if (UNLIKELY(self->state != CONNECTION_OPEN)) return NULL;
-    struct shard *shard = gateway->shard;
-    size_t unsent = buffer_size(&self->output) + self->socket.unsent.size;
-    bool is_over = unsent + size > (size_t)shard_limits(shard)->output_bytes;
-    char *room = is_over ? NULL : buffer_extend(&self->output, &shard->heap, size);
-    if (UNLIKELY(!room)) {
-        counter_add(&shard->metrics.limit_output_bytes, is_over);
-        connection_doom(gateway, self, TYD_PARTED_SLOW);
-    }
-    connection_mark_dirty(gateway, self);
-    return room;
-}
-
-void connection_queue(struct gateway *gateway, struct connection *self, frame_header header,
-                      const void *body) {
-    size_t size = FRAME_HEADER_SIZE + (size_t)header.body_size;
-    char *room = self->transport == TRANSPORT_WEBSOCKET ? websocket_extend(gateway, self, size)
-                                                        : connection_extend(gateway, self, size);
-    if (UNLIKELY(!room)) return;
-    frame_header_write(room, header);
-    if (header.body_size > 0) memcpy(room + FRAME_HEADER_SIZE, body, header.body_size);
-    counter_add(&gateway->shard->metrics.frames_sent, 1);
-}
-
 void connection_leave(struct gateway *gateway, struct connection *self, tyd_parting parting) {
     if (self->transport == TRANSPORT_WEBSOCKET && !self->is_moving)
         websocket_close(gateway, self, parting);
@@ -70,7 +45,8 @@ void connection_expel(struct gateway *gateway, struct connection *self, tyd_part
     connection_leave(gateway, self, parting);
 }
 
-void connection_doom(struct gateway *gateway, struct connection *self, tyd_parting parting) {
+NOINLINE void connection_doom(struct gateway *gateway, struct connection *self,
+                              tyd_parting parting) {
     if (self->state >= CONNECTION_DOOMED) return;
     self->state = CONNECTION_DOOMED;
     self->parting = parting;

@@ -67,13 +67,6 @@ void connection_end_visit(struct connection *self);
 /* Takes over a file and a seat. NULL if it has had to close and free them. */
 struct connection *connection_create(struct gateway *gateway, int fd, struct seat seat);
 
-/* Room at the end of its output, or NULL if it is not open, or is doomed for want of that. */
-char *connection_extend(struct gateway *gateway, struct connection *self, size_t size);
-
-/* Queues a frame for the next write. */
-void connection_queue(struct gateway *gateway, struct connection *self, frame_header header,
-                      const void *body);
-
 /* Takes no more frames, and closes once what is queued has gone. */
 void connection_leave(struct gateway *gateway, struct connection *self, tyd_parting parting);
 

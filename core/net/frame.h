@@ -31,8 +31,11 @@ static inline frame_header frame_header_read(const void *bytes) {
                           be32toh(wire.request)};
 }
 
+/* In two words: a copy of a struct that was just written field by field would stall. */
 static inline void frame_header_write(void *bytes, frame_header header) {
-    frame_header wire = {htobe32(header.body_size), htobe16(header.opcode), htobe16(header.status),
-                         htobe32(header.request)};
-    memcpy(bytes, &wire, sizeof wire);
+    uint64_t start =
+        htobe64((uint64_t)header.body_size << 32 | (uint32_t)header.opcode << 16 | header.status);
+    uint32_t request = htobe32(header.request);
+    memcpy(bytes, &start, sizeof start);
+    memcpy((char *)bytes + sizeof start, &request, sizeof request);
 }

@@ -3,6 +3,7 @@
 
 #include "actor/delivery.h"
 #include "actor/spread.h"
+#include "net/output.h"
 
 static tyd_topic topic_of(const struct envelope *order) {
     return tyd_topic_of(order->handler, order->token);

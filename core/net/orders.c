@@ -6,6 +6,7 @@
 #include "common/sized.h"
 #include "net/groups.h"
 #include "net/handover.h"
+#include "net/output.h"
 #include "net/routes.h"
 
 tyd_status tyd_client_describe_sized(const tyd_ctx *ctx, tyd_client id, tyd_client_info *info,
@@ -159,8 +160,9 @@ static void take_kick(struct gateway *gateway, struct client *client,
     if (!is_outdated) client_end(gateway, client, order->handler, (tyd_status)order->token);
 }
 
-static void send_envelope(struct gateway *gateway, struct client *client,
-                          const struct envelope *envelope, uint16_t status, uint32_t request) {
+static FLATTEN void send_envelope(struct gateway *gateway, struct client *client,
+                                  const struct envelope *envelope, uint16_t status,
+                                  uint32_t request) {
     tyd_bytes body = envelope_body(envelope);
     client_send(gateway, client,
                 (frame_header){(uint32_t)body.size, envelope->opcode, status, request}, body.data);

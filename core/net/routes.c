@@ -3,6 +3,7 @@
 
 #include "actor/delivery.h"
 #include "actor/life.h"
+#include "net/output.h"
 
 /* Where the client keeps its actor of a type. NULL if memory runs out. */
 static uint64_t *actor_slot(struct shard *shard, struct client *client,
@@ -56,6 +57,7 @@ static tyd_status forward(struct gateway *gateway, struct client *client, frame_
                                            (tyd_bytes){body, header.body_size});
     if (!frame) return TYD_NO_MEMORY;
 
+    __builtin_prefetch(shard->envelopes.free); /* frames come in runs */
     frame->from = client_id(gateway, client);
     frame->token = header.request;
     client->open_requests += header.request != 0;

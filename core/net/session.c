@@ -7,6 +7,7 @@
 
 #include "net/handover.h"
 #include "net/opening.h"
+#include "net/output.h"
 
 enum { PROTOCOL_VERSION = 1, REPLY_SIZE_MAX = 64 };
 
@@ -35,8 +36,8 @@ static void note_received(struct gateway *gateway, struct session *self, uint64_
     forget_before(gateway, self, count);
 }
 
-void session_keep(struct gateway *gateway, struct session *self, frame_header header,
-                  const void *body) {
+NOINLINE void session_keep(struct gateway *gateway, struct session *self, frame_header header,
+                           const void *body) {
     size_t size = FRAME_HEADER_SIZE + (size_t)header.body_size;
     size_t most = (size_t)shard_limits(gateway->shard)->resume_bytes;
     while (self->first_kept < self->sent && buffer_size(&self->kept) + size > most)

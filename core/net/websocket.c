@@ -8,6 +8,7 @@
 
 #include "common/utf8.h"
 #include "net/input.h"
+#include "net/output.h"
 
 enum {
     CONTROL_SIZE_MAX = 125,
@@ -75,7 +76,8 @@ static char *extend(struct gateway *gateway, struct connection *connection, uint
     return room + head;
 }
 
-char *websocket_extend(struct gateway *gateway, struct connection *connection, size_t size) {
+NOINLINE char *websocket_extend(struct gateway *gateway, struct connection *connection,
+                                size_t size) {
     return extend(gateway, connection, WSLAY_BINARY_FRAME, size);
 }
 

@@ -29,6 +29,7 @@ target_sources(unit_tests PRIVATE ../core/actor/names.c ../core/actor/roster.c .
   ../core/net/proxy.c)
 add_criterion_suite(sim chaos PkgConfig::sqlite)
 target_sources(sim_tests PRIVATE support/ledger.c)
+target_include_directories(sim_tests PRIVATE .. ../core)
 add_test(NAME soak.seeds CONFIGURATIONS soak COMMAND sim_tests --filter promises/hold*)
 set_tests_properties(soak.seeds PROPERTIES LABELS soak TIMEOUT 3600 ENVIRONMENT TICKYARD_SEEDS=10000)
 if(TICKYARD_GAME)

@@ -48,9 +48,7 @@ static void hear_hangup(attendant *self) {
 
 /* With none, systemd ends a server whose core stays stuck, and starts it again. */
 static void give_sign_of_life(const attendant *self) {
-    for (uint32_t core = 0; core < tyd_runtime_core_count(self->runtime); core++) {
-        if (tyd_stuck_read(self->runtime, core, &(tyd_stuck){0}) == TYD_OK) return;
-    }
+    if (tyd_stuck_read(self->runtime, TYD_ALL_CORES, &(tyd_stuck){0}) == TYD_OK) return;
     sd_notify(false, "WATCHDOG=1");
 }
 

@@ -8,6 +8,7 @@
 #include <tickyard/table.h>
 
 #include "base/random.h"
+#include "common/check.h"
 #include "must.h"
 
 enum { NO_FILE = 0 };
@@ -19,7 +20,7 @@ static uint64_t mark_of_file(int folder, const char *path) {
     const uint64_t facts[] = {file.st_dev, file.st_ino, (uint64_t)file.st_size,
                               (uint64_t)file.st_ctim.tv_sec, (uint64_t)file.st_ctim.tv_nsec};
     uint64_t mark = 0;
-    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) mark = hash_mix(mark + facts[i]);
+    for (size_t i = 0; i < COUNT_OF(facts); i++) mark = hash_mix(mark + facts[i]);
     return mark | 1;
 }
 

@@ -82,7 +82,7 @@ void put_code(json object, const struct handler *handler) {
 }
 
 void put_metric(json object, const tyd_runtime *runtime, uint32_t core, const char *name) {
-    uint64_t value;
+    int64_t value;
     tyd_metric_read(runtime, core, name, &value);
-    json_integer(object, name, value);
+    json_signed(object, name, value);
 }

@@ -30,7 +30,7 @@ typedef struct {
     uint64_t uptime_ms;
     uint64_t unix_ms;
     uint64_t memory;
-    uint64_t totals[METRIC_COUNT]; /* by tyd_metric_at's index */
+    int64_t totals[METRIC_COUNT]; /* by tyd_metric_at's index */
     core_sample cores[];
 } sample;
 

@@ -49,9 +49,9 @@ static void put_core_metrics(FILE *out, const tyd_runtime *runtime) {
         snprintf(name, sizeof name, "%s%s", info->name, info->kind == TYD_COUNTER ? "_total" : "");
         begin_family(out, name, metric_kind_name(info->kind), info->help);
         for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
-            uint64_t value;
+            int64_t value;
             tyd_metric_read(runtime, core, info->name, &value);
-            fprintf(out, "tickyard_%s{core=\"%u\"} %" PRIu64 "\n", name, core, value);
+            fprintf(out, "tickyard_%s{core=\"%u\"} %" PRId64 "\n", name, core, value);
         }
     }
 }

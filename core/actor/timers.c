@@ -116,8 +116,9 @@ void actor_timers_fire(struct shard *shard) {
 
 static void record_lateness(struct shard *shard, const struct timer *item) {
     const wheel *clock = &shard->timers.wheel;
-    tyd_duration rounding = (clock->tick - item->due % clock->tick) % clock->tick;
-    histogram_record(&shard->timer_lateness, (uint64_t)MAX(clock->now - item->due - rounding, 0));
+    uint64_t tick = divide((uint64_t)item->due - 1, clock->by_tick) + 1;
+    uint64_t tick_at = tick * (uint64_t)clock->tick;
+    histogram_record(&shard->timer_lateness, MAX((uint64_t)clock->now, tick_at) - tick_at);
 }
 
 /* Counts a firing that its handler is about to get, and ends the timer if it is the last. */

@@ -2,6 +2,7 @@
 #include <tickyard/metrics.h>
 
 #include "common/sized.h"
+#include "host/module_metrics.h"
 #include "host/runtime.h"
 
 typedef struct {
@@ -16,6 +17,10 @@ const tyd_metric_info *tyd_metric_at(size_t index) {
     return index < COUNT_OF(table) ? &table[index].info : NULL;
 }
 
+static bool has_started(const tyd_runtime *runtime) {
+    return atomic_load(&runtime->phase) > PHASE_CREATED;
+}
+
 static const metric *find(const char *name) {
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         if (strcmp(table[i].info.name, name) == 0) return &table[i];
@@ -23,43 +28,47 @@ static const metric *find(const char *name) {
     return NULL;
 }
 
+/* A reload changes neither the list of modules nor their metrics. */
+static const struct module_metric *find_own(const tyd_runtime *runtime, const char *name) {
+    static const char prefix[] = "module_";
+    if (!has_started(runtime) || strncmp(name, prefix, strlen(prefix)) != 0) return NULL;
+    return module_metrics_find(&runtime->commons.first_catalog, name + strlen(prefix));
+}
+
+static uint64_t read_own(const struct shard *shard, const struct module_metric *own) {
+    const counter *cells = &shard->metric_cells[own->first_cell];
+    if (own->def.kind != TYD_HISTOGRAM) return counter_get(cells);
+    uint64_t values = 0;
+    for (size_t i = 0; i <= own->def.bounds.count; i++) values += counter_get(&cells[1 + i]);
+    return values;
+}
+
 tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, const char *name,
-                           uint64_t *value) {
+                           int64_t *value) {
     if (!runtime || !name || !value) return TYD_INVALID;
     *value = 0;
     const struct commons *commons = &runtime->commons;
     if (core != TYD_ALL_CORES && core >= commons->core_count) return TYD_INVALID;
     const metric *found = find(name);
-    if (!found) return TYD_NOT_FOUND;
+    const struct module_metric *own = found ? NULL : find_own(runtime, name);
+    if (!found && !own) return TYD_NOT_FOUND;
 
+    uint64_t total = 0;
     for (uint32_t i = 0; i < commons->core_count; i++) {
         if (core != TYD_ALL_CORES && core != i) continue;
         const char *figures = (const char *)&commons->shards[i]->metrics;
-        uint64_t own = counter_get((const counter *)(const void *)(figures + found->offset));
-        *value = found->info.kind == TYD_PEAK ? MAX(*value, own) : *value + own;
+        uint64_t part = own ? read_own(commons->shards[i], own)
+                            : counter_get((const counter *)(const void *)(figures + found->offset));
+        total = found && found->info.kind == TYD_PEAK ? MAX(total, part) : total + part;
     }
+    *value = (int64_t)total;
     return TYD_OK;
 }
 
 /* NULL unless the runtime has started, and has such a core. */
 static const struct shard *started_shard(const tyd_runtime *runtime, uint32_t core) {
-    bool is_there = runtime && core < runtime->commons.core_count &&
-                    atomic_load(&runtime->phase) > PHASE_CREATED;
+    bool is_there = runtime && core < runtime->commons.core_count && has_started(runtime);
     return is_there ? runtime->commons.shards[core] : NULL;
-}
-
-tyd_status tyd_level_read_sized(const tyd_runtime *runtime, uint32_t core, size_t level,
-                                tyd_level_figures *figures, size_t size) {
-    const struct shard *shard = started_shard(runtime, core);
-    if (!shard || !figures) return TYD_INVALID;
-    if (level >= WHEEL_LEVELS) return TYD_NOT_FOUND;
-    const wheel *read = &shard->timers.wheel;
-    tyd_level_figures own = {wheel_level_count(read, (unsigned)level), 0};
-    if (__builtin_mul_overflow(read->tick, INT64_C(1) << WHEEL_LEVEL_BITS * level, &own.slot)) {
-        own.slot = TYD_FOREVER;
-    }
-    sized_fill(figures, size, &own, sizeof own);
-    return TYD_OK;
 }
 
 tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_t index,
@@ -74,8 +83,8 @@ tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_
     return TYD_OK;
 }
 
-tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
-                                size_t size) {
+static tyd_status read_stuck(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
+                             size_t size) {
     const struct shard *shard = started_shard(runtime, core);
     if (!shard || !stuck) return TYD_INVALID;
     const struct vigil *vigil = &runtime->cores[core].vigil;
@@ -94,6 +103,15 @@ tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_s
                      .duration = (tyd_duration)duration};
     sized_fill(stuck, size, &own, sizeof own);
     return TYD_OK;
+}
+
+tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
+                                size_t size) {
+    if (core != TYD_ALL_CORES || !runtime) return read_stuck(runtime, core, stuck, size);
+    tyd_status status = TYD_NOT_FOUND;
+    for (uint32_t i = 0; i < runtime->commons.core_count && status == TYD_NOT_FOUND; i++)
+        status = read_stuck(runtime, i, stuck, size);
+    return status;
 }
 
 _Static_assert(HISTOGRAM_BUCKETS <= TYD_BUCKETS_MAX, "callers make room for this many");

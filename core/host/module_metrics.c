@@ -32,11 +32,18 @@ static const char *metric_fault(const tyd_metric_def *def) {
     return is_sound ? NULL : "needs 1 to 32 TYD_BOUNDS, each above the last";
 }
 
-static bool has_metric(const struct module *module, const char *name) {
+static const struct module_metric *find_in(const struct module *module, const char *name) {
     for (size_t i = 0; i < module->metric_count; i++) {
-        if (strcmp(module->metrics[i].def.name, name) == 0) return true;
+        if (strcmp(module->metrics[i].def.name, name) == 0) return &module->metrics[i];
     }
-    return false;
+    return NULL;
+}
+
+const struct module_metric *module_metrics_find(const struct catalog *catalog, const char *name) {
+    const struct module_metric *found = NULL;
+    for (size_t i = 0; i < catalog->module_count && !found; i++)
+        found = find_in(catalog->modules[i], name);
+    return found;
 }
 
 static bool keep(struct module *module, tyd_metric_def *def) {
@@ -66,11 +73,7 @@ tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *
         if (fault)
             return FAIL(error, TYD_INVALID, "module \"%s\": metric %zu %s", own->name, i + 1,
                         fault);
-        bool is_taken = has_metric(module, def->name);
-        for (size_t m = 0; m < catalog->module_count; m++) {
-            is_taken |= has_metric(catalog->modules[m], def->name);
-        }
-        if (is_taken)
+        if (find_in(module, def->name) || module_metrics_find(catalog, def->name))
             return FAIL(error, TYD_EXISTS, "module \"%s\": there is a metric \"%s\" already",
                         own->name, def->name);
         if (!keep(module, def)) return FAIL_NO_MEMORY(error);

@@ -177,13 +177,3 @@ struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits) {
     }
     return NULL;
 }
-
-uint64_t wheel_level_count(const wheel *self, unsigned level) {
-    if (level > 1) return counter_get(&self->tallies[WHEEL_SLOTS + level]);
-    uint64_t current = slot_number(1, counter_get(&self->cursor));
-    uint64_t count = 0;
-    for (unsigned ahead = level == 0 ? 0 : 2; ahead < (level == 0 ? 2 : WHEEL_SLOTS); ahead++) {
-        count += counter_get(&self->tallies[(current + ahead) % WHEEL_SLOTS]);
-    }
-    return count;
-}

@@ -101,6 +101,3 @@ struct timer *wheel_pop(wheel *self, uint32_t *index, size_t *visits);
 
 /* When wheel_pop next has work, or TYD_FOREVER. */
 tyd_time wheel_next_deadline(wheel *self);
-
-/* The live timers on a level. Any thread. */
-uint64_t wheel_level_count(const wheel *self, unsigned level);

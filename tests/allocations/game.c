@@ -166,9 +166,9 @@ static bool come_back(void) {
 }
 
 static uint64_t metric(const char *name) {
-    uint64_t value;
+    int64_t value;
     CHECK(tyd_metric_read(game.runtime, TYD_ALL_CORES, name, &value) == TYD_OK);
-    return value;
+    return (uint64_t)value;
 }
 
 static bool has_told_anyone(void) {

@@ -108,7 +108,7 @@ void close_arena(void) {
 }
 
 uint64_t metric(const char *name) {
-    uint64_t value;
+    int64_t value;
     OK(tyd_metric_read(tyd_sim_runtime(sim), TYD_ALL_CORES, name, &value));
     return value;
 }

@@ -1,7 +1,9 @@
 /* Actors' chains and groups of timers, and the figures kept on timers. */
 #include <stdio.h>
 
+#include "host/runtime.h"
 #include "stage.h"
+#include "wheel/levels.h"
 
 TestSuite(chains, .fini = close_stage);
 
@@ -113,12 +115,12 @@ Test(groups, end_with_their_actor_and_are_not_inherited_with_its_slot) {
 
 TestSuite(figures, .fini = close_stage);
 
-static void expect_label(size_t index, const char *text, int timers, int started, int fired) {
+static void expect_label(size_t index, const char *text, int live, int started, int fired) {
     tyd_label_figures label;
     OK(tyd_label_read(stage.runtime, 0, index, &label));
     cr_assert_str_eq(label.module, "puppets");
     cr_assert_str_eq(label.label, text);
-    EXPECT(label.timers, timers);
+    EXPECT(label.timers, live);
     EXPECT(label.started, started);
     EXPECT(label.fired, fired);
 }
@@ -142,11 +144,10 @@ Test(figures, timers_are_counted_by_label_and_further_labels_count_as_none) {
 }
 
 static void expect_levels(const uint64_t expected[4]) {
-    for (size_t i = 0; i < 4; i++) {
-        tyd_level_figures level;
-        OK(tyd_level_read(stage.runtime, 0, i, &level));
-        EXPECT(level.slot, TYD_MS(1) << 8 * i);
-        EXPECT(level.timers, expected[i]);
+    const wheel *clock = &stage.runtime->commons.shards[0]->timers.wheel;
+    for (unsigned i = 0; i < 4; i++) {
+        EXPECT(level_slot_time(clock, i), TYD_MS(1) << 8 * i);
+        EXPECT(level_timer_count(clock, i), expected[i]);
     }
 }
 
@@ -165,8 +166,6 @@ Test(figures, timers_are_counted_by_level_without_requests_deadlines) {
     expect_levels((uint64_t[]){1, 2, 1, 1});
     advance_ms(15000);
     expect_levels((uint64_t[]){0, 1, 1, 1});
-    EXPECT(tyd_level_read(stage.runtime, 0, 8, &(tyd_level_figures){0}), TYD_NOT_FOUND);
-    EXPECT(tyd_level_read(stage.runtime, 1, 0, &(tyd_level_figures){0}), TYD_INVALID);
 }
 
 Test(figures, lateness_is_counted_from_the_tick) {

@@ -234,7 +234,7 @@ void advance_ms(int64_t ms) {
 }
 
 uint64_t metric(const char *name) {
-    uint64_t value;
+    int64_t value;
     OK(tyd_metric_read(stage.runtime, TYD_ALL_CORES, name, &value));
     return value;
 }

@@ -308,9 +308,9 @@ void chaos_reload(tyd_runtime *runtime, struct chaos *chaos) {
 }
 
 uint64_t chaos_metric(tyd_runtime *runtime, const char *name) {
-    uint64_t value;
+    int64_t value;
     if (tyd_metric_read(runtime, TYD_ALL_CORES, name, &value) != TYD_OK) abort();
-    return value;
+    return (uint64_t)value;
 }
 
 static uint64_t undelivered(tyd_runtime *runtime) {

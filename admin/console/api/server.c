@@ -7,10 +7,8 @@ enum { CORE_SAMPLES_MAX = 20000 };
 const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
 
 bool server_is_ready(const tyd_runtime *runtime) {
-    for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
-        if (tyd_stuck_read(runtime, core, &(tyd_stuck){0}) == TYD_OK) return false;
-    }
-    return atomic_load(&runtime->phase) == PHASE_RUNNING;
+    return tyd_stuck_read(runtime, TYD_ALL_CORES, &(tyd_stuck){0}) != TYD_OK &&
+           atomic_load(&runtime->phase) == PHASE_RUNNING;
 }
 
 void api_status(exchange *self) {

@@ -1,14 +1,15 @@
 /* Each core's timers by level and label, and their lateness. */
 #include "api/api.h"
+#include "wheel/levels.h"
 
 enum { DEFAULT_LABELS = 100 };
 
 static void put_levels(json array, const tyd_runtime *runtime, uint32_t core) {
-    tyd_level_figures level;
-    for (size_t i = 0; tyd_level_read(runtime, core, i, &level) == TYD_OK; i++) {
+    const wheel *clock = &runtime->commons.shards[core]->timers.wheel;
+    for (unsigned level = 0; level < WHEEL_LEVELS; level++) {
         json item = json_object(array, NULL);
-        json_signed(item, "slot_ns", level.slot);
-        json_integer(item, "timers", level.timers);
+        json_signed(item, "slot_ns", level_slot_time(clock, level));
+        json_integer(item, "timers", level_timer_count(clock, level));
     }
 }
 

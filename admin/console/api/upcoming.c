@@ -2,6 +2,7 @@
  * entries, so each live timer is counted where it belongs instead. */
 #include "api/api.h"
 #include "api/rows.h"
+#include "wheel/levels.h"
 
 enum { HORIZONS = 4, LABELS_ROOM = 2048 };
 
@@ -49,13 +50,11 @@ static bool is_searched_for(papers *self, const struct shard *shard,
            (number && (owner->id == number || timer_opcode(shard, timer) == number));
 }
 
-/* `per_tick` turns nanoseconds into ticks, since a division for each timer would double the scan's
- * cost. */
-static void count(papers *self, const wheel *clock, double per_tick, tyd_duration left) {
+static void count(papers *self, const wheel *clock, tyd_duration left) {
     size_t horizon = 0;
     for (size_t i = 0; i < HORIZONS; i++) horizon += left > horizons[i].length;
     self->due[horizon]++;
-    uint64_t tick = clock->now_tick + (uint64_t)((double)left * per_tick);
+    uint64_t tick = clock->now_tick + divide((uint64_t)left, clock->by_tick);
     for (unsigned level = 0; level < WHEEL_LEVELS; level++) {
         uint64_t ahead =
             (tick >> WHEEL_LEVEL_BITS * level) - (clock->now_tick >> WHEEL_LEVEL_BITS * level);
@@ -69,14 +68,13 @@ static bool scan(struct core *core, void *given) {
     papers *self = given;
     const struct shard *shard = core->shard;
     const wheel *clock = &shard->timers.wheel;
-    double per_tick = 1 / (double)clock->tick;
     for (uint32_t stop = MIN(clock->timers.highest, self->next + SLICE_ITEMS); self->next < stop;) {
         const struct actor_timer *timer = registry_live(&clock->timers, ++self->next);
         if (!timer || timer_is_internal(timer)) continue;
         if (timer->base.state == TIMER_PAUSED) {
             self->paused++;
         } else {
-            count(self, clock, per_tick, time_left(shard, timer));
+            count(self, clock, time_left(shard, timer));
         }
         if (is_searched_for(self, shard, timer)) timer_offer(&self->best, shard, timer, self->next);
     }
@@ -86,10 +84,10 @@ static bool scan(struct core *core, void *given) {
 static void put_wheel(json object, const papers *seen, const tyd_runtime *runtime, uint32_t core) {
     json_integer(object, "index", core);
     json levels = json_array(object, "levels");
-    tyd_level_figures level;
-    for (size_t i = 0; tyd_level_read(runtime, core, i, &level) == TYD_OK; i++) {
+    const wheel *clock = &runtime->commons.shards[core]->timers.wheel;
+    for (unsigned i = 0; i < WHEEL_LEVELS; i++) {
         json item = json_object(levels, NULL);
-        json_signed(item, "slot_ns", level.slot);
+        json_signed(item, "slot_ns", level_slot_time(clock, i));
         json slots = json_array(item, "slots");
         uint32_t any = 0;
         for (size_t slot = 0; slot < WHEEL_SLOTS; slot++) any |= seen->slots[i][slot];

@@ -79,14 +79,14 @@ static void check_lateness(const review *self, uint32_t core) {
 static void check_store(const review *self, struct keeper *keeper) {
     tyd_error fault = keeper_fault(keeper);
     if (!fault.message[0]) return;
-    uint64_t unsaved;
+    int64_t unsaved;
     tyd_metric_read(self->runtime, TYD_ALL_CORES, "unsaved", &unsaved);
     char stake[MESSAGE_SIZE] = "";
     if (unsaved > 0)
         snprintf(stake, sizeof stake,
-                 " The changes of %" PRIu64
+                 " The changes of %" PRId64
                  " actor%s are only in memory, and are tried again each second.",
-                 unsaved, plural(unsaved));
+                 unsaved, plural((uint64_t)unsaved));
     warn(self, "store", "error", NO_CORE, 0, "The store is failing: %s.%s", fault.message, stake);
 }
 
@@ -112,12 +112,12 @@ static void check_counter(const review *self, size_t index) {
            strncmp(info->name, countable[row].prefix, strlen(countable[row].prefix)) != 0)
         row++;
     if (row == COUNT_OF(countable) || !countable[row].kind) return;
-    uint64_t count;
+    int64_t count;
     tyd_metric_read(self->runtime, TYD_ALL_CORES, info->name, &count);
     count -= self->minute_ago ? self->minute_ago->totals[index] : 0;
     if (count > 0)
         warn(self, countable[row].kind, "warning", NO_CORE, 0,
-             "In the last minute there %s %" PRIu64 " of these: %c%s.", count == 1 ? "was" : "were",
+             "In the last minute there %s %" PRId64 " of these: %c%s.", count == 1 ? "was" : "were",
              count, tolower(info->help[0]), info->help + 1);
 }
 

@@ -17,9 +17,9 @@ static tyd_runtime *runtime;
 static struct sockaddr_in console_address;
 
 static uint64_t metric(const char *name) {
-    uint64_t value = 0;
+    int64_t value = 0;
     REQUIRE(tyd_metric_read(runtime, TYD_ALL_CORES, name, &value) == TYD_OK);
-    return value;
+    return (uint64_t)value;
 }
 
 static void get(const char *route, const char *expected) {

@@ -65,7 +65,7 @@ static void use_runtime(const char *path) {
     OK(tyd_console_start(runtime, &(tyd_console_def){.listen = "127.0.0.1:0"}, &console, &error));
 
     tyd_module_info module;
-    uint64_t actors;
+    int64_t actors;
     OK(tyd_runtime_reload(runtime, &(tyd_reload_def){.name = "veteran"}, 1, NULL, &error));
     REQUIRE(tyd_module_read(runtime, 1, &module) == TYD_OK && module.reloads == 1);
     OK(tyd_metric_read(runtime, TYD_ALL_CORES, "actors", &actors));

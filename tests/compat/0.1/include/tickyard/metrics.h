@@ -17,28 +17,13 @@ typedef struct tyd_metric_info {
  * release to the next; indexes may not. */
 TYD_API const tyd_metric_info *tyd_metric_at(size_t index);
 
-/* One core's value of one of those, or over TYD_ALL_CORES their sum, or a peak's highest.
- * TYD_NOT_FOUND for an unknown name, TYD_INVALID for an unknown core. */
+/* One core's value of one of those, or over TYD_ALL_CORES their sum, or a peak's highest. Once the
+ * runtime has started, "module_NAME" is a module's own counter or gauge, or how many values its
+ * histogram has had. TYD_NOT_FOUND for an unknown name, TYD_INVALID for an unknown core. */
 TYD_API tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, const char *name,
-                                   uint64_t *value);
+                                   int64_t *value);
 
 /* Each call below reads one core. TYD_INVALID for an unknown one, or before the start. */
-
-/* A level of a core's timing wheel. A paused timer, or one whose firing is under way, is on none.
- */
-typedef struct tyd_level_figures {
-    uint64_t timers;
-    tyd_duration slot; /* the time that each of the level's slots covers, or TYD_FOREVER */
-} tyd_level_figures;
-
-/* From level 0. TYD_NOT_FOUND past the last. */
-TYD_API tyd_status tyd_level_read_sized(const tyd_runtime *runtime, uint32_t core, size_t level,
-                                        tyd_level_figures *figures, size_t size);
-
-static inline tyd_status tyd_level_read(const tyd_runtime *runtime, uint32_t core, size_t level,
-                                        tyd_level_figures *figures) {
-    return tyd_level_read_sized(runtime, core, level, figures, sizeof *figures);
-}
 
 /* The timers that one module has started with one label. The strings last as the runtime does. */
 typedef struct tyd_label_figures {
@@ -69,7 +54,7 @@ typedef struct tyd_stuck {
     tyd_duration duration; /* at least */
 } tyd_stuck;
 
-/* TYD_NOT_FOUND if the core is not stuck. */
+/* TYD_NOT_FOUND if the core is not stuck. TYD_ALL_CORES finds the first that is. */
 TYD_API tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
                                         size_t size);
 

@@ -10,12 +10,14 @@
 
 /* libcsv grows its buffer by a fixed step, which is 128 by default. */
 enum { BUFFER_STEP = 64 << 10, CHUNK = 4096 };
+enum { ROW_BYTES_MAX = 4 << 20 };
 
 typedef struct {
     record_fn *take;
     void *context;
     span *cells;
     storage texts;
+    size_t row_bytes; /* in whole chunks, which may leave out one at each end */
     bool has_text;
     bool is_over;
     records_outcome outcome; /* its row and column are the next cell's */
@@ -48,6 +50,7 @@ static void on_row_end(int character, void *context) {
     record row = {self->outcome.row++, self->outcome.column, self->cells};
     self->is_over = self->has_text && !self->take(self->context, &row);
     self->outcome.column = 0;
+    self->row_bytes = 0;
     self->has_text = false;
     storage_empty(&self->texts);
 }
@@ -60,6 +63,12 @@ static int is_space(unsigned char character) {
 static void parse(splitter *self, struct csv_parser *parser, const char *text) {
     for (size_t left = strlen(text), size; left > 0 && !self->is_over; left -= size, text += size) {
         size = MIN(left, CHUNK);
+        if (self->row_bytes > ROW_BYTES_MAX) {
+            stop(self,
+                 "a row may have 4 MiB at most; look for a double quote that is never closed");
+            return;
+        }
+        self->row_bytes += size;
         if (csv_parse(parser, text, size, on_cell, on_row_end, self) == size || self->is_over)
             continue;
         stop(self, csv_error(parser) != CSV_EPARSE

@@ -50,6 +50,11 @@ const FILES = {
     512,
   ],
   cells: ["a.csv", () => `name\na${",".repeat(MIB)}`, /:2: column XFE: .* 16,384 cells at most/],
+  "a row's size": [
+    "a.csv",
+    () => `name\n"${"a".repeat(5 * MIB)}`,
+    /:2: column A: .* 4 MiB at most/,
+  ],
   headings: ["a.csv", () => `name${";".repeat(MIB)}`, /:1: column XFE: .* 16,384 cells at most/],
   "a name's length": ["a.csv", () => `name\n${"a".repeat(MIB)}`, /:2: .* 55 bytes at most/],
   "names in a list": ["a.csv", () => cell("tags", "a", MIB), /:2: .*\(tags\): .* up to 64 names/],

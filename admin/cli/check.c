@@ -69,6 +69,7 @@ typedef struct {
     char *text;
     cJSON *root; /* of a configuration or a scenario */
     bool repeats_a_key;
+    bool has_guessed_encoding;
 } input;
 
 static void approve(const input *file, const char *what) {
@@ -77,6 +78,8 @@ static void approve(const input *file, const char *what) {
 
 static void check_configuration(const input *file, const arguments *given, problems *faults) {
     size_t earlier_faults = faults->count;
+    if (file->has_guessed_encoding)
+        problems_add(faults, (place){file->path, 0}, "a configuration must be saved as UTF-8");
     config settings = {0};
     config_file_read(&settings, &(document){file->path, faults}, file->root);
     config_take_module_flags(&settings, given, faults);
@@ -106,8 +109,10 @@ static bool is_wrapped_table(const cJSON *root, const char *path) {
 }
 
 static input sort_file(const char *path, problems *faults) {
-    input file = {path, text_read((text_source){.path = path, .guesses_encoding = true}, faults),
-                  .root = NULL};
+    input file = {.path = path};
+    text_source source = {path, .guesses_encoding = true,
+                          .has_guessed = &file.has_guessed_encoding};
+    file.text = text_read(source, faults);
     if (!file.text) return file;
     if (json_is_likely(file.text, path) && !json_is_list(file.text)) {
         size_t earlier_faults = faults->count;

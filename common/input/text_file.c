@@ -176,11 +176,12 @@ static void normalise(char *text) {
     *text = '\0';
 }
 
-static bool decode(text_file *self, bool guesses) {
+static bool decode(text_file *self, text_source source) {
     const char *from = marked_encoding(self);
-    if (!from && guesses && first_fault(self) && (from = guessed_encoding(self))) {
+    if (!from && source.guesses_encoding && first_fault(self) && (from = guessed_encoding(self))) {
         problems_warn(self->faults, whole(self),
                       "this is not UTF-8, so it is read as %s; save it as UTF-8 to be sure", from);
+        if (source.has_guessed) *source.has_guessed = true;
     }
     if (from && !convert(self, from)) return false;
     const char *fault = first_fault(self);
@@ -194,7 +195,7 @@ static bool decode(text_file *self, bool guesses) {
 
 char *text_read(text_source source, problems *faults) {
     text_file file = {.path = source.path, .faults = faults};
-    if (!read_bytes(&file, source.bytes) || !decode(&file, source.guesses_encoding)) {
+    if (!read_bytes(&file, source.bytes) || !decode(&file, source)) {
         free(file.bytes);
         return NULL;
     }

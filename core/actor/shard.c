@@ -124,15 +124,17 @@ void shard_log(struct shard *shard, tyd_log_level level, const struct module *mo
     va_end(arguments);
 }
 
+bool shard_may_log(struct shard *shard, log_ration *ration) {
+    if (shard_now(shard) - ration->since >= TYD_SEC(1))
+        *ration = (log_ration){.since = shard_now(shard)};
+    bool has_room = ration->lines < WARNINGS_PER_SECOND;
+    ration->lines += has_room;
+    counter_add(&shard->metrics.log_lines_dropped, !has_room);
+    return has_room;
+}
+
 void shard_warn(struct shard *shard, const struct module *module, const char *format, ...) {
-    if (shard_now(shard) - shard->warnings_since >= TYD_SEC(1)) {
-        shard->warnings_since = shard_now(shard);
-        shard->warnings = 0;
-    }
-    if (shard->warnings++ >= WARNINGS_PER_SECOND) {
-        counter_add(&shard->metrics.log_lines_dropped, 1);
-        return;
-    }
+    if (!shard_may_log(shard, &shard->warnings)) return;
     va_list arguments;
     va_start(arguments, format);
     shard_log_list(shard, TYD_LOG_WARNING, source_of(shard, module), format, arguments);

@@ -59,6 +59,12 @@ struct commons {
 /* Takes an envelope for a client, unless it returns an error. */
 typedef tyd_status client_door(void *context, struct envelope *envelope);
 
+/* The lines of one kind that have been logged in the present second. */
+typedef struct {
+    tyd_time since;
+    uint32_t lines;
+} log_ration;
+
 struct shard {
     uint32_t core;
     struct actor *first_ready;
@@ -89,8 +95,8 @@ struct shard {
         void *context;
     } preparation; /* while that is under way */
     random_source random;
-    tyd_time warnings_since;
-    uint32_t warnings;
+    log_ration warnings;
+    log_ration refusals; /* of connections, apart so that a flood of them hides nothing else */
     heap heap;
     struct states states;
     registry extras;
@@ -179,6 +185,9 @@ static inline bool actor_is_outdated(const struct shard *shard, const struct act
 static inline const struct catalog *context_catalog(const tyd_ctx *ctx) {
     return ctx->actor ? ctx->actor->type->catalog : ctx->shard->catalog;
 }
+
+/* Whether the ration has room for one more line. If not, that counts as dropped. */
+bool shard_may_log(struct shard *shard, log_ration *ration);
 
 /* Logs something that may happen for every message, at a bounded rate. `module` may be NULL. */
 void shard_warn(struct shard *shard, const struct module *module, const char *format, ...)

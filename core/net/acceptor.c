@@ -59,8 +59,10 @@ static bool deal(struct acceptor *acceptor, int fd) {
     bool is_spare = !choose_core(acceptor, &core);
     if (is_spare && !entrance_take_spare_seat(acceptor->entrance)) {
         counter_add(&shard->metrics.limit_clients, 1);
-        shard_warn(shard, NULL, "refused a connection: there are %llu clients, which is the limit",
-                   (unsigned long long)acceptor->limit);
+        if (!shard_may_log(shard, &shard->refusals)) return false;
+        shard_log(shard, TYD_LOG_WARNING, NULL,
+                  "refused a connection: there are %llu clients, which is the limit",
+                  (unsigned long long)acceptor->limit);
         return false;
     }
     struct envelope *order = envelope_new(shard, KIND_ADOPT, address_id(core, 0, 0));

@@ -8,9 +8,10 @@
 #define HTTP_START "GET "
 
 static void warn(struct gateway *gateway, const struct connection *connection, const char *why) {
+    if (!shard_may_log(gateway->shard, &gateway->shard->refusals)) return;
     char peer[ENDPOINT_TEXT_SIZE];
     endpoint_format(&connection->seat.peer, peer);
-    shard_warn(gateway->shard, NULL, "refused a connection from %s: %s", peer, why);
+    shard_log(gateway->shard, TYD_LOG_WARNING, NULL, "refused a connection from %s: %s", peer, why);
 }
 
 void opening_turn_away(struct gateway *gateway, struct connection *connection) {

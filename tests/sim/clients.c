@@ -166,6 +166,16 @@ Test(clients, one_past_the_limit_is_refused_until_another_leaves) {
     EXPECT(metric("limit_clients"), 1);
 }
 
+Test(clients, refusals_leave_room_in_the_log_for_other_warnings) {
+    open_logged_stage((tyd_sim_def){.limits = &(tyd_limits){.clients = 1}});
+    for (int i = 0; i < 100; i++) connect_client();
+    advance_ms(0);
+    cr_assert_gt(metric("log_lines_dropped"), 0);
+    OK(tyd_post(stage.runtime, stage.director, 999, TYD_NO_BODY));
+    advance_ms(0);
+    expect_log("opcode 999 from outside any actor did not reach");
+}
+
 Test(clients, shutdown_answers_what_is_open_then_closes) {
     OPEN_STAGE(.cores = 2);
     tyd_sim_client *client = connect_client();

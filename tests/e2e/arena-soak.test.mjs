@@ -235,8 +235,9 @@ async function runLaps(arena) {
     await comesToRest(arena);
     resident.push(residentKib(arena.server));
     allocated.push(await allocatedKib(arena));
+    const [, sqlite] = (await scrape(arena.server)).match(/^tickyard_module_sqlite_bytes (\d+)/m);
     console.log(
-      `${resident.at(-1)} KiB resident, ${allocated.at(-1)} allocated, ${arena.crowd.visits} visits`,
+      `${resident.at(-1)} KiB resident, ${allocated.at(-1)} allocated, ${sqlite >> 10} of it by SQLite, ${arena.crowd.visits} visits`,
     );
   }
   const driftOf = (levels) => median(levels.slice(-3)) - median(levels.slice(WARM_LAPS, -3));

@@ -86,8 +86,8 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
     return take_outcome(fiber, reply);
 }
 
-tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
-                           tyd_duration timeout, tyd_bytes *reply) {
+FLATTEN tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                                   tyd_duration timeout, tyd_bytes *reply) {
     return exchange(ctx, KIND_CALL, to, opcode, body, timeout, reply);
 }
 

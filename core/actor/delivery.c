@@ -125,7 +125,7 @@ void deliver_or_return(struct shard *shard, struct envelope *envelope) {
     if (UNLIKELY(status != TYD_OK)) return_to_sender(shard, envelope, status);
 }
 
-void dispatch(struct shard *shard, struct envelope *envelope) {
+NOINLINE void dispatch(struct shard *shard, struct envelope *envelope) {
     uint32_t core = address_core(envelope->to);
     if (core == shard->core) {
         deliver_or_return(shard, envelope);
@@ -141,7 +141,7 @@ static tyd_status cross(struct shard *shard, uint32_t core, struct envelope *env
     return TYD_OK;
 }
 
-tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope) {
+NOINLINE tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope) {
     if (UNLIKELY(!envelope)) return count_undelivered(shard, TYD_NO_MEMORY);
     uint32_t core = address_core(envelope->to);
     tyd_status status =

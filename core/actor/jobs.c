@@ -127,7 +127,7 @@ tyd_job *job_start_for_timer(struct shard *shard, const struct work *work, tyd_b
     return queue_for(shard, job_with(shard, work, input), KIND_TIMER, actor, token);
 }
 
-void job_abandon(struct shard *shard, tyd_job *job) {
+NOINLINE void job_abandon(struct shard *shard, tyd_job *job) {
     if (job->stage == JOB_AT_POOL) {
         atomic_store(&job->is_wanted, false);
     } else {

@@ -22,8 +22,8 @@ void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope
     counter_add(&shard->metrics.mailbox_depth, 1);
 }
 
-void mailbox_purge(struct shard *shard, struct actor *actor,
-                   bool (*is_stale)(const struct shard *, const struct envelope *)) {
+NOINLINE void mailbox_purge(struct shard *shard, struct actor *actor,
+                            bool (*is_stale)(const struct shard *, const struct envelope *)) {
     struct envelope_list all = actor->mailbox;
     actor->mailbox.first = NULL;
     for (struct envelope *envelope; (envelope = envelopes_take(&all));) {

@@ -141,7 +141,7 @@ static ALWAYS_INLINE tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_st
     return TYD_OK;
 }
 
-tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body) {
+FLATTEN tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body) {
     return respond(ctx, msg, TYD_OK, body);
 }
 

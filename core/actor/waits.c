@@ -62,9 +62,7 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     return TYD_OK;
 }
 
-static void disarm(struct shard *shard, struct fiber *fiber) {
-    list_remove(&fiber->link);
-    if (!fiber->wait.alarm.bits) return;
+static NOINLINE void disarm(struct shard *shard, struct fiber *fiber) {
     tyd_timer alarm = fiber->wait.alarm;
     actor_timer_end(shard, actor_timer_find(shard, alarm), handle_index(alarm.bits));
     fiber->wait.alarm.bits = 0;
@@ -84,7 +82,8 @@ void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
     shard->fibers.drainers -= fiber->wait.kind == WAIT_FOR_ALL;
     fiber->wait.kind = WAIT_NONE;
     fiber->wait.outcome = outcome;
-    disarm(shard, fiber);
+    list_remove(&fiber->link);
+    if (fiber->wait.alarm.bits) disarm(shard, fiber);
     if (UNLIKELY(fiber->wait.target)) withdraw(shard, fiber);
     if (UNLIKELY(fiber->wait.job)) job_abandon(shard, fiber->wait.job);
     fiber->wait.target = 0;

@@ -69,6 +69,7 @@ static inline tyd_bytes bytes_in(owned_bytes owned) {
 
 /* False if memory runs out, which leaves it as it was. */
 static inline bool owned_bytes_set(owned_bytes *self, tyd_bytes bytes) {
+    if (bytes.size > PTRDIFF_MAX) return false;
     char *data = bytes.size == self->size ? self->data : realloc(self->data, MAX(bytes.size, 1));
     if (bytes.size > 0 && !data) return false;
     if (bytes.size > 0) memcpy(data, bytes.data, bytes.size);

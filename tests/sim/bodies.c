@@ -66,6 +66,16 @@ Test(bodies, one_that_did_not_fit_is_measured_and_can_not_be_sent, .fini = close
     EXPECT(tyd_send(ctx, stage.director, OP_NOTE, tyd_written(&writer)), TYD_INVALID);
 }
 
+Test(bodies, what_did_not_fit_its_writer_spoils_a_body_that_it_is_put_in) {
+    tyd_writer inner = tyd_writer_of((uint8_t[1]){0}, 1);
+    tyd_write_u16(&inner, 7);
+    tyd_writer outer = tyd_writer_of((uint8_t[8]){0}, 8), measure = tyd_writer_of(NULL, 0);
+    tyd_write_bytes(&outer, tyd_written(&inner));
+    tyd_write_bytes(&measure, tyd_written(&inner));
+    cr_assert(!tyd_written(&outer).data && outer.size == SIZE_MAX);
+    EXPECT(measure.size, 2);
+}
+
 Test(bodies, what_did_not_fit_its_writer_reads_as_a_fault) {
     tyd_writer writer = tyd_writer_of((uint8_t[1]){0}, 1);
     tyd_write_u16(&writer, 7);

@@ -89,7 +89,7 @@ TYD_API char *tyd_read_text(tyd_reader *reader, char *text, size_t room);
 typedef struct tyd_writer {
     uint8_t *data;
     size_t room;
-    size_t size; /* SIZE_MAX after a text or an integer that is too long */
+    size_t size; /* SIZE_MAX after a text or an integer that is too long, or a refused body */
 } tyd_writer;
 
 static inline tyd_writer tyd_writer_of(void *memory, size_t room) {
@@ -105,7 +105,11 @@ static inline tyd_bytes tyd_written(const tyd_writer *writer) {
 static inline void tyd_write_bytes(tyd_writer *writer, tyd_bytes bytes) {
     size_t end = bytes.size > SIZE_MAX - writer->size ? SIZE_MAX : writer->size + bytes.size;
     if (bytes.size > 0 && writer->data && end <= writer->room) {
-        memcpy(writer->data + writer->size, bytes.data, bytes.size);
+        if (bytes.data) {
+            memcpy(writer->data + writer->size, bytes.data, bytes.size);
+        } else {
+            end = SIZE_MAX; /* they did not fit their own writer */
+        }
     }
     writer->size = end;
 }

@@ -25,7 +25,7 @@ static ALWAYS_INLINE wheel_batch next_batch(wheel *self, position *at) {
 
 static ALWAYS_INLINE wheel_batch split_off(wheel_batch *batch, ptrdiff_t most) {
     const wheel_entry *begin = batch->begin;
-    if (batch->end - begin <= most) {
+    if (!begin || batch->end - begin <= most) {
         batch->begin = batch->end;
     } else {
         batch->begin += most;

@@ -247,6 +247,16 @@ Test(timers, the_clock_keeps_up_with_slow_handlers_after_a_burst_of_quick_ones) 
     EXPECT_JOURNAL(AT(0), AT(30), AT(60));
 }
 
+Test(timers, a_prefetch_may_be_of_the_last_addresses) {
+    OPEN_STAGE();
+    tyd_actor actors[] = {PUPPET(0), PUPPET(0)};
+    for (size_t i = 0; i < 2; i++) {
+        AS(actors[i]) START(.after = TYD_MS(1), .body = NUMBER(-100), .prefetch = 64);
+    }
+    advance_ms(5);
+    EXPECT_JOURNAL({1, OP_NOTE, -100}, {1, OP_NOTE, -100});
+}
+
 Test(timers, a_prefetch_is_only_a_hint) {
     OPEN_STAGE();
     AS(stage.director) {

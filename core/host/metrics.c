@@ -36,6 +36,7 @@ static const struct module_metric *find_own(const tyd_runtime *runtime, const ch
 }
 
 static uint64_t read_own(const struct shard *shard, const struct module_metric *own) {
+    if (!shard->metric_cells) return 0; /* the start has failed */
     const counter *cells = &shard->metric_cells[own->first_cell];
     if (own->def.kind != TYD_HISTOGRAM) return counter_get(cells);
     uint64_t values = 0;

@@ -103,11 +103,16 @@ static bool start(void) {
     game.runtime = tyd_sim_runtime(game.sim);
     const tyd_setting tables[] = {{.name = "tables", .value = TABLES}};
     const tyd_setting dawn[] = {{.name = "time_zone", .value = "Broken_Hill"}};
-    return load((tyd_load_def){.path = "game", .settings = TYD_LIST(tables)}) &&
-           load((tyd_load_def){.path = "caster"}) &&
-           load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)}) &&
-           load((tyd_load_def){.path = "combat"}) && load((tyd_load_def){.path = "social"}) &&
-           works(tyd_runtime_start(game.runtime, &game.error));
+    bool has_started = load((tyd_load_def){.path = "game", .settings = TYD_LIST(tables)}) &&
+                       load((tyd_load_def){.path = "caster"}) &&
+                       load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)}) &&
+                       load((tyd_load_def){.path = "combat"}) &&
+                       load((tyd_load_def){.path = "social"}) &&
+                       works(tyd_runtime_start(game.runtime, &game.error));
+    tyd_status status =
+        tyd_metric_read(game.runtime, TYD_ALL_CORES, "module_arena_kills", &(int64_t){0});
+    CHECK(status == TYD_OK || !has_started);
+    return has_started;
 }
 
 static bool log_in(void) {

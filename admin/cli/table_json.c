@@ -23,6 +23,7 @@ static cJSON *value_of(const tyd_column_def *column, const char *row) {
         tyd_names names;
         int64_t wide;
         int32_t narrow;
+        double real;
         bool truth;
     } field;
     memcpy(&field, row + column->offset, column->size);
@@ -36,6 +37,7 @@ static cJSON *value_of(const tyd_column_def *column, const char *row) {
     case TYD_COLUMN_INTEGER:
         return json_integer(column->size == sizeof field.wide ? field.wide : field.narrow);
     case TYD_COLUMN_FIXED: return cJSON_CreateRaw(decimal_format(field.wide).text);
+    case TYD_COLUMN_DOUBLE: return cJSON_CreateNumber(field.real);
     case TYD_COLUMN_MILLISECONDS:
         return field.wide == TYD_FOREVER ? cJSON_CreateNull()
                                          : json_integer(field.wide / TYD_MS(1));

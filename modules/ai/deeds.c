@@ -19,7 +19,7 @@ static bool can_reach(const tyd_ctx *ctx, const struct monster *self, tyd_actor 
     const struct body *body = &self->fighter.body;
     const struct fighter *foe = fighter_near(ctx, body, victim);
     /* It was in range at the thought, which may have been a moment ago. */
-    double reach = 1.1 * tyd_fixed_to_double(self->row->attack_range);
+    double reach = 1.1 * self->row->attack_range;
     return foe && !foe->body.unit->buffs.is_dead &&
            is_within(body_position(body, tyd_now(ctx)), body_position(&foe->body, tyd_now(ctx)),
                      reach);

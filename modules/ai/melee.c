@@ -23,15 +23,14 @@ static void set_out(tyd_ctx *ctx, void *subject) {
         offset.x = draw_coordinate(ctx);
         offset.y = draw_coordinate(ctx);
     } while (squared_distance(offset, (tyd_point){0, 0}) > 1);
-    double radius = tyd_fixed_to_double(mind->row->wander_radius);
+    double radius = mind->row->wander_radius;
     tyd_mind_walk(
         mind, (tyd_point){mind->home.x + offset.x * radius, mind->home.y + offset.y * radius}, 0);
 }
 
 static void chase(tyd_ctx *ctx, void *subject) {
     tyd_mind *mind = subject;
-    tyd_mind_walk(mind, mind->target_at,
-                  CHASE_SHARE * tyd_fixed_to_double(mind->row->attack_range));
+    tyd_mind_walk(mind, mind->target_at, CHASE_SHARE * mind->row->attack_range);
 }
 
 static void attack(tyd_ctx *ctx, void *mind) {
@@ -57,7 +56,7 @@ static bool has_target(tyd_ctx *ctx, void *subject) {
 }
 
 bool melee_is_leashed(const tyd_mind *mind) {
-    return !is_within(mind->at, mind->home, tyd_fixed_to_double(mind->row->leash_range));
+    return !is_within(mind->at, mind->home, mind->row->leash_range);
 }
 
 static bool must_give_up(tyd_ctx *ctx, void *mind) {

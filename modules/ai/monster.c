@@ -17,7 +17,7 @@
 /* Takes the row that the table has now, with a fresh memory. After a failure it keeps its own. */
 static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name) {
     tyd_table *table = (tyd_table *)library_find(tyd_module_shared(ctx), MONSTERS_TABLE);
-    const tyd_monster *row = tyd_table_find(table, name);
+    const tyd_monster_row *row = tyd_table_find(table, name);
     uint32_t brain;
     if (!row || !export_index(ctx, BRAIN_EXPORT, row->brain, &brain)) return TYD_NOT_FOUND;
     size_t size = brain_of(&tyd_export_at(ctx, brain)->def).memory_size;
@@ -63,14 +63,14 @@ static void follow_table(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     tyd_stat before[MONSTER_STATS], after[MONSTER_STATS];
     row_stats(self->row, before);
-    bool has_rows_sight = unit->body->sight == tyd_fixed_to_double(self->row->sight_range);
+    bool has_rows_sight = unit->body->sight == self->row->sight_range;
     take_row(ctx, self, self->row->name);
     row_stats(self->row, after);
     for (size_t i = 0; i < MONSTER_STATS; i++) {
         if (tyd_unit_base(unit, before[i].name) == before[i].value)
             stat_set_base(ctx, unit, after[i].name, after[i].value);
     }
-    if (has_rows_sight) unit->body->sight = tyd_fixed_to_double(self->row->sight_range);
+    if (has_rows_sight) unit->body->sight = self->row->sight_range;
 }
 
 void monster_respawn(tyd_ctx *ctx, struct monster *self) {
@@ -202,8 +202,7 @@ tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_poi
     }
     list_init(&self->in_batch);
     list_init(&self->grudges);
-    fighter_init(&self->fighter, unit, SIDE_MONSTERS,
-                 sight > 0 ? sight : tyd_fixed_to_double(self->row->sight_range));
+    fighter_init(&self->fighter, unit, SIDE_MONSTERS, sight > 0 ? sight : self->row->sight_range);
     return TYD_OK;
 }
 
@@ -220,15 +219,15 @@ void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit) {
     unit->observer = NULL;
 }
 
-const tyd_monster *tyd_monster_of(const tyd_unit *unit) {
+const tyd_monster_row *tyd_monster_row_of(const tyd_unit *unit) {
     return unit && monster_of(unit->body) ? monster_of(unit->body)->row : NULL;
 }
 
 const char *tyd_monster_state(const tyd_unit *unit) {
-    term name = tyd_monster_of(unit) ? monster_of(unit->body)->state_name : NO_TERM;
+    term name = tyd_monster_row_of(unit) ? monster_of(unit->body)->state_name : NO_TERM;
     return name != NO_TERM ? glossary_text(&unit->buffs.core->names, name) : NULL;
 }
 
 bool tyd_monster_is_awake(const tyd_unit *unit) {
-    return tyd_monster_of(unit) && monster_of(unit->body)->is_awake;
+    return tyd_monster_row_of(unit) && monster_of(unit->body)->is_awake;
 }

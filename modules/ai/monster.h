@@ -42,7 +42,7 @@ enum { NO_EXTRA_STATE = -1 };
 
 struct monster {
     struct fighter fighter;
-    const tyd_monster *row;
+    const tyd_monster_row *row;
     struct grudge *target;
     tyd_machine machine;
     int extra_state; /* which of the row's it is in */

@@ -13,7 +13,7 @@
 /* A core reads through the route for each point that it needs. */
 enum { ROUTE_POINTS_MAX = 256 };
 
-static span route_of(const tyd_monster *row) {
+static span route_of(const tyd_monster_row *row) {
     span text = span_of(row->route);
     return cell_is_placeholder(text) ? span_of("") : text;
 }
@@ -45,7 +45,7 @@ bool tyd_mind_route_point(const tyd_mind *mind, size_t index, tyd_point *point) 
     return true;
 }
 
-static void check_route(tyd_row_check *check, const tyd_monster *row) {
+static void check_route(tyd_row_check *check, const tyd_monster_row *row) {
     size_t count = 0;
     for (span rest = route_of(row), item; list_next(&rest, &item); count++) {
         if (count == ROUTE_POINTS_MAX) {
@@ -57,7 +57,7 @@ static void check_route(tyd_row_check *check, const tyd_monster *row) {
             tyd_row_error(check, "route",
                           "found \"%.*s\"; expected points from its home, such as 5 0|5 -2.5",
                           QUOTED(item));
-        } else if (!is_within(offset, (tyd_point){0, 0}, tyd_fixed_to_double(row->leash_range))) {
+        } else if (!is_within(offset, (tyd_point){0, 0}, row->leash_range)) {
             tyd_row_warning(check, "route", "%.*s is past leash_range, so it never fights there",
                             QUOTED(item));
         }
@@ -65,7 +65,7 @@ static void check_route(tyd_row_check *check, const tyd_monster *row) {
 }
 
 static void check_row(tyd_row_check *check, const void *fields) {
-    const tyd_monster *row = fields;
+    const tyd_monster_row *row = fields;
     if (row->states.count > EXTRA_STATES_MAX)
         tyd_row_error(check, "states", "there may be %d at most", EXTRA_STATES_MAX);
     check_route(check, row);
@@ -78,29 +78,29 @@ static void check_row(tyd_row_check *check, const void *fields) {
     }
 }
 
-void row_stats(const tyd_monster *row, tyd_stat stats[MONSTER_STATS]) {
+void row_stats(const tyd_monster_row *row, tyd_stat stats[MONSTER_STATS]) {
     stats[0] = (tyd_stat){"damage", row->damage};
     stats[1] = (tyd_stat){"speed", row->speed};
     stats[2] = (tyd_stat){"max_hp", row->hp * TYD_FIXED(1)};
 }
 
 #define COLUMN(field, column_kind) \
-    .name = #field, TYD_FIELD(tyd_monster, field), .kind = TYD_COLUMN_##column_kind
-#define LENGTH(field, text) COLUMN(field, FIXED), .fallback = (text), .max = LENGTH_MAX
+    .name = #field, TYD_FIELD(tyd_monster_row, field), .kind = TYD_COLUMN_##column_kind
+#define LENGTH(field, text) COLUMN(field, DOUBLE), .fallback = (text), .max = LENGTH_MAX
 #define AMOUNT(field, text) COLUMN(field, FIXED), .fallback = (text), .max = TYD_STAT_LIMIT
-#define DELAY(field, text)                                                                \
-    .name = #field "_ms", TYD_FIELD(tyd_monster, field), .kind = TYD_COLUMN_MILLISECONDS, \
+#define DELAY(field, text)                                                                    \
+    .name = #field "_ms", TYD_FIELD(tyd_monster_row, field), .kind = TYD_COLUMN_MILLISECONDS, \
     .fallback = (text), .max = BUFF_TIME_MAX
 
 const tyd_table_def monsters_table = {
-    .row_size = sizeof(tyd_monster),
+    .row_size = sizeof(tyd_monster_row),
     .check = check_row,
     .is_optional = true,
     .columns = TYD_COLUMNS(
         {COLUMN(name, NAME)},
         {COLUMN(hp, INTEGER), .fallback = "100", .min = 1, .max = TYD_AMOUNT_LIMIT},
-        {AMOUNT(damage, "10")}, {LENGTH(speed, "4")}, {LENGTH(attack_range, "2")},
-        {LENGTH(chase_range, "10")}, {LENGTH(leash_range, "30")},
+        {AMOUNT(damage, "10")}, {COLUMN(speed, FIXED), .fallback = "4", .max = LENGTH_MAX},
+        {LENGTH(attack_range, "2")}, {LENGTH(chase_range, "10")}, {LENGTH(leash_range, "30")},
         {DELAY(attack_cooldown, "1500"), .min = TYD_MS(1)}, {LENGTH(sight_range, "8")},
         {AMOUNT(sight_threat, "5")}, {AMOUNT(engage_threat, "10")}, {LENGTH(wander_radius, "3")},
         {DELAY(respawn, "never")}, {COLUMN(drive, CHOICE), .choices = "managed|self|event|hybrid"},

@@ -12,4 +12,4 @@ enum { EXTRA_STATES_MAX = 4, MONSTER_STATS = 3 };
 extern const tyd_table_def monsters_table;
 
 /* The bases that a row gives, with max_hp last. */
-void row_stats(const tyd_monster *row, tyd_stat stats[MONSTER_STATS]);
+void row_stats(const tyd_monster_row *row, tyd_stat stats[MONSTER_STATS]);

@@ -52,8 +52,8 @@ static void perceive(thought *self, tyd_ctx *ctx, struct monster *monster, comma
     self->mind.target = foe->unit->id;
     self->mind.target_unit = foe->unit;
     self->mind.target_at = body_position(foe, now);
-    self->mind.is_in_range = is_within(self->mind.at, self->mind.target_at,
-                                       tyd_fixed_to_double(monster->row->attack_range));
+    self->mind.is_in_range =
+        is_within(self->mind.at, self->mind.target_at, monster->row->attack_range);
 }
 
 static void push(thought *self, command added) {

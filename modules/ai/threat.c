@@ -30,10 +30,10 @@ struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body, tyd_ac
                : NULL;
 }
 
-static bool is_within_range(const struct monster *self, const struct fighter *foe, tyd_fixed range,
+static bool is_within_range(const struct monster *self, const struct fighter *foe, double range,
                             tyd_time now) {
     return is_within(body_position(&self->fighter.body, now), body_position(&foe->body, now),
-                     tyd_fixed_to_double(range));
+                     range);
 }
 
 static bool can_hold_against(const struct monster *self, const struct fighter *foe, tyd_time now) {

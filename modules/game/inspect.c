@@ -22,7 +22,7 @@ static void show_buff(tyd_inspection *out, const tyd_buff *buff) {
 
 static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out) {
     static const char *const drives[] = {"managed", "self", "event", "hybrid"};
-    const tyd_monster *row = tyd_monster_of(unit);
+    const tyd_monster_row *row = tyd_monster_row_of(unit);
     const char *state = tyd_monster_state(unit);
     tyd_show(out, "Monster", "row", "%s, with the brain %s and the drive %s", row->name, row->brain,
              drives[row->drive]);
@@ -47,7 +47,7 @@ void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     if (tyd_unit_zone(unit).bits)
         tyd_show(out, "Unit", "place", "%.2f, %.2f in zone %" PRIu64, at.x, at.y,
                  tyd_unit_zone(unit).bits);
-    if (tyd_monster_of(unit)) show_monster(ctx, unit, out);
+    if (tyd_monster_row_of(unit)) show_monster(ctx, unit, out);
     tyd_buff buff;
     for (size_t i = 0; tyd_unit_buff(ctx, unit, i, &buff) == TYD_OK; i++) show_buff(out, &buff);
     const char *stat;

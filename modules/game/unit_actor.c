@@ -24,7 +24,7 @@ typedef struct {
     char monster[TYD_NAME_MAX + 1];
 } placement;
 
-static void write_argument(const tyd_unit_def *def, const tyd_monster *row, bool is_passage,
+static void write_argument(const tyd_unit_def *def, const tyd_monster_row *row, bool is_passage,
                            tyd_writer *writer) {
     placement where = {def->zone, def->at, def->sight, def->argument.size, ""};
     name_copy(where.monster, def->monster);
@@ -35,7 +35,7 @@ static void write_argument(const tyd_unit_def *def, const tyd_monster *row, bool
     birth_write(def, stats, row ? MONSTER_STATS - (def->hp > 0) : 0, is_passage, writer);
 }
 
-tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster *row,
+tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_row *row,
                        bool is_passage, tyd_actor *unit) {
     tyd_writer writer = tyd_writer_of(NULL, 0);
     write_argument(def, row, is_passage, &writer);
@@ -70,7 +70,7 @@ tyd_status tyd_unit_spawn_sized(tyd_ctx *ctx, const tyd_unit_def *given, size_t 
     if (status != TYD_OK) return status;
     if (!is_placed_well(ctx, def) || (def->argument.size > 0 && !def->argument.data))
         return TYD_INVALID;
-    const tyd_monster *row =
+    const tyd_monster_row *row =
         def->monster ? tyd_table_find(tyd_table_get(ctx, MONSTERS_TABLE), def->monster) : NULL;
     return def->monster && !row ? TYD_NOT_FOUND : unit_launch(ctx, def, row, false, unit);
 }

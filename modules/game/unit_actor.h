@@ -9,5 +9,5 @@ extern const tyd_actor_def unit_actor;
 void game_on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice);
 
 /* For a definition that has been checked. In a passage, `saved` is from unit_write. */
-tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster *row,
+tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_row *row,
                        bool is_passage, tyd_actor *unit);

@@ -119,8 +119,12 @@ static void read_names(const reading *self) {
     memcpy(self->field, &names, sizeof names);
 }
 
+static bool has_decimals(const tyd_column_def *def) {
+    return def->kind == TYD_COLUMN_FIXED || def->kind == TYD_COLUMN_DOUBLE;
+}
+
 static void refuse_range(const reading *self, int64_t min, int64_t max, bool has_max) {
-    bool is_fixed = self->def->kind == TYD_COLUMN_FIXED;
+    bool is_fixed = has_decimals(self->def);
     cell_complain(self->into, self->index, "found %.*s; expected %s%s %s%s", QUOTED(self->text),
                   has_max ? "from " : "",
                   is_fixed ? decimal_format(min).text : key_of_integer(min).text,
@@ -132,7 +136,7 @@ static void refuse_range(const reading *self, int64_t min, int64_t max, bool has
 
 static bool read_number(const reading *self, int64_t *value) {
     const tyd_column_def *def = self->def;
-    decimal_style style = {def->kind == TYD_COLUMN_FIXED ? 3 : 0, self->into->point_is_decimal};
+    decimal_style style = {has_decimals(def) ? 3 : 0, self->into->point_is_decimal};
     const char *fault = decimal_read(self->text, style, value);
     if (fault) {
         refuse(self, self->text, fault);
@@ -159,6 +163,12 @@ static const char *read_integer(const reading *self) {
            self->def->size);
     bool is_key = self->index == 0 || self->def->table;
     return is_key ? read_name(self, span_of(key_of_integer(value).text)) : NULL;
+}
+
+static void read_double(const reading *self) {
+    tyd_fixed value;
+    if (read_number(self, &value))
+        memcpy(self->field, &(double){tyd_fixed_to_double(value)}, sizeof(double));
 }
 
 static void read_milliseconds(const reading *self) {
@@ -201,6 +211,7 @@ static const char *read_value(const reading *self) {
     case TYD_COLUMN_NAMES: read_names(self); break;
     case TYD_COLUMN_INTEGER:
     case TYD_COLUMN_FIXED: return read_integer(self);
+    case TYD_COLUMN_DOUBLE: read_double(self); break;
     case TYD_COLUMN_MILLISECONDS: read_milliseconds(self); break;
     case TYD_COLUMN_BOOLEAN: read_boolean(self); break;
     case TYD_COLUMN_CHOICE: read_choice(self); break;

@@ -54,6 +54,7 @@ static bool field_fits(const tyd_column_def *column) {
         return column->size == sizeof(int32_t) || column->size == sizeof(int64_t);
     case TYD_COLUMN_FIXED:
     case TYD_COLUMN_MILLISECONDS: return column->size == sizeof(int64_t);
+    case TYD_COLUMN_DOUBLE: return column->size == sizeof(double);
     case TYD_COLUMN_BOOLEAN: return column->size == sizeof(bool);
     case TYD_COLUMN_CHOICE: return column->size == sizeof(int);
     }

@@ -7,7 +7,7 @@
 
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event) {
     if (!tyd_event_is_heard(ctx, event->event)) return;
-    event->at = tyd_now(ctx);
+    event->time = tyd_now(ctx);
     event->unit = self->id;
     event->hp = self->hp;
     if (self->observer) self->observer->locate(self, event);

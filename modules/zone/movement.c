@@ -132,7 +132,7 @@ tyd_status body_on_step(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 void body_locate(const tyd_unit *unit, tyd_unit_event *event) {
     if (!unit->body->zone) return;
     event->zone = unit->body->zone->id;
-    event->position = body_position(unit->body, event->at);
+    event->position = body_position(unit->body, event->time);
     event->heading_for = tyd_unit_heading_for(unit);
 }
 

@@ -268,3 +268,17 @@ describe("a game's own table", { concurrency: 2 }, () => {
     );
   });
 });
+
+test("a length keeps three decimals, and has a range", async (t) => {
+  const { monsters } = await check(
+    t,
+    { "monsters.csv": "name,attack_range\na,2.125\nb,0.1\nc," },
+    0,
+  );
+  assert.deepEqual(
+    monsters.map((row) => row.attack_range),
+    [2.125, 0.1, 2],
+  );
+  const { said } = await check(t, { "monsters.csv": "name,attack_range\na,-2.5" }, 2);
+  assert.match(said[0], /:2: column B \(attack_range\): found -2.5; expected from 0 to 1000000$/);
+});

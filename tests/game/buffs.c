@@ -17,7 +17,7 @@ Test(buffs, after_a_stall_every_tick_is_dealt_and_then_it_ends) {
     advance_ms(20000);
     EXPECT(count_events(TYD_BUFF_TICKED), 4);
     EXPECT(world.events[world.event_count - 1].event, TYD_BUFF_ENDED);
-    EXPECT(last_event(TYD_BUFF_ENDED)->at, TYD_SEC(13));
+    EXPECT(last_event(TYD_BUFF_ENDED)->time, TYD_SEC(13));
     EXPECT(tyd_unit_hp(peek(unit)), 600);
 }
 
@@ -68,8 +68,8 @@ Test(buffs, ticks_keep_their_times_as_others_come_and_go) {
     int64_t ticks = 0;
     for (const tyd_unit_event *each = world.events; each < world.events + world.event_count;
          each++) {
-        if (each->event == TYD_BUFF_TICKED) EXPECT(each->at, TYD_MS(100 * ++ticks));
-        if (each->event == TYD_BUFF_ENDED && each->name[0] == 'b') EXPECT(each->at, TYD_MS(2950));
+        if (each->event == TYD_BUFF_TICKED) EXPECT(each->time, TYD_MS(100 * ++ticks));
+        if (each->event == TYD_BUFF_ENDED && each->name[0] == 'b') EXPECT(each->time, TYD_MS(2950));
     }
     EXPECT(ticks, 29);
 }

@@ -40,7 +40,7 @@ Test(saves, each_offline_rule_decides_what_is_left) {
     EXPECT(buff_of(unit, "drop").stacks + buff_of(unit, "brief").stacks, 0);
     advance_ms(6000);
     EXPECT(count_events(TYD_BUFF_TICKED), 1);
-    EXPECT(last_event(TYD_BUFF_TICKED)->at, TYD_SEC(5));
+    EXPECT(last_event(TYD_BUFF_TICKED)->time, TYD_SEC(5));
 }
 
 Test(saves, a_wall_clock_that_has_gone_back_adds_no_time) {

@@ -59,7 +59,7 @@ Test(snags, a_wanderer_with_no_path_tries_another) {
                        (tyd_point){50, 0});
         UNIT(.zone = den(), .at = {49, 0});
         advance_ms(600000);
-        cr_assert(last_event(TYD_MONSTER_STATE)->at > TYD_SEC(590), "%s", drives[drive]);
+        cr_assert(last_event(TYD_MONSTER_STATE)->time > TYD_SEC(590), "%s", drives[drive]);
     }
 }
 

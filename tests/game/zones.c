@@ -28,7 +28,7 @@ Test(zones, a_unit_walks_at_its_speed_follows_changes_to_it_and_then_has_no_time
     expect_at(unit, 9.15, 12.2);
     advance_ms(10000);
     expect_at(unit, 30, 40);
-    EXPECT(last_event(TYD_UNIT_MOVED)->at, TYD_MS(5525));
+    EXPECT(last_event(TYD_UNIT_MOVED)->time, TYD_MS(5525));
     EXPECT(metric("timers"), 0);
     AS(stage.director) OK(tyd_unit_walk(ctx, unit, (tyd_point){0, 40}));
     advance_ms(250);
@@ -183,8 +183,8 @@ Test(zones, one_that_walks_past_enters_and_leaves_sight_within_a_step) {
     UNIT(.zone = zone);
     EXPECT(tyd_unit_seen(peek(watcher), NULL, 0), 1);
     advance_ms(5000);
-    EXPECT(last_event(TYD_SIGHT_ENTERED)->at, TYD_MS(3000));
-    EXPECT(last_event(TYD_SIGHT_LEFT)->at, TYD_MS(7300));
+    EXPECT(last_event(TYD_SIGHT_ENTERED)->time, TYD_MS(3000));
+    EXPECT(last_event(TYD_SIGHT_LEFT)->time, TYD_MS(7300));
 }
 
 Test(zones, they_take_turns_over_the_cores) {
@@ -210,7 +210,7 @@ Test(zones, a_player_passes_to_another_with_its_hp_and_buffs) {
         const tyd_unit_event *last = last_event(TYD_UNIT_DAMAGED);
         cr_assert(last->unit.bits == arrived.bits && last->zone.bits == dungeon.bits &&
                   last->position.y == 8);
-        cr_assert(last->hp == 460 && last->at == TYD_SEC(12) && last->other.bits == ally.bits);
+        cr_assert(last->hp == 460 && last->time == TYD_SEC(12) && last->other.bits == ally.bits);
     }
 }
 

@@ -148,7 +148,7 @@ void timeline_event(const timeline *self, const tyd_unit_event *event) {
     while (form < forms + COUNT_OF(forms) && form->event != event->event) form++;
     if (form == forms + COUNT_OF(forms)) return;
 
-    cJSON *line = begin_line(self, event->at, form->name, event->unit);
+    cJSON *line = begin_line(self, event->time, form->name, event->unit);
     if (form->name_key && event->name[0])
         json_put(line, form->name_key, cJSON_CreateString(event->name));
     if (form->other_key) json_put(line, form->other_key, id_of(self, event->other));
@@ -161,7 +161,7 @@ void timeline_event(const timeline *self, const tyd_unit_event *event) {
         put_if_shown(line, form, "remaining_ms", event->remaining / TYD_MS(1));
     if (event->reason)
         json_put(line, "reason", cJSON_CreateString(tyd_buff_reason_name(event->reason)));
-    end_line(self, line, event->at, form->sentence);
+    end_line(self, line, event->time, form->sentence);
 }
 
 void timeline_stat(const timeline *self, tyd_time at, tyd_actor id, const tyd_unit *unit,

@@ -48,7 +48,7 @@ static tyd_status show_newcomer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static tyd_status on_unit_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     ground *self = state;
     const tyd_unit_event *death = msg->body.data;
-    const tyd_monster *monster = tyd_monster_of(tyd_unit_of(ctx, death->unit));
+    const tyd_monster_row *monster = tyd_monster_row_of(tyd_unit_of(ctx, death->unit));
     const drop *row = monster ? tyd_table_find(tyd_table_get(ctx, "drops"), monster->name) : NULL;
     if (!row || (int32_t)tyd_random(ctx, 100) >= row->percent) return TYD_OK;
 

@@ -55,8 +55,8 @@ typedef struct {
 typedef struct {
     const char *name;
     tyd_duration cooldown;
-    tyd_fixed range;  /* to the monster that it is aimed at; 0 if it needs none */
-    tyd_fixed radius; /* it hits every monster this near to the caster */
+    double range;     /* to the monster that it is aimed at; 0 if it needs none */
+    double radius;    /* it hits every monster this near to the caster */
     int32_t power;    /* percent of the stat `damage` */
     const char *buff; /* for each monster hit, or with no range and no radius, for the caster */
 } skill;
@@ -69,17 +69,17 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *zone;
-    tyd_fixed x;
-    tyd_fixed y;
+    double x;
+    double y;
     const char *leads_to;
 } portal;
 
 typedef struct {
     const char *name;
     const char *zone;
-    tyd_fixed x;
-    tyd_fixed y;
-    tyd_fixed spread;
+    double x;
+    double y;
+    double spread;
     const char *monster;
     int32_t count;
 } camp;
@@ -108,10 +108,6 @@ bool is_living_monster_here(tyd_ctx *ctx, tyd_actor other);
 
 static inline const tyd_unit *own_unit(tyd_ctx *ctx) {
     return tyd_unit_of(ctx, tyd_self(ctx));
-}
-
-static inline tyd_point point_of(tyd_fixed x, tyd_fixed y) {
-    return (tyd_point){tyd_fixed_to_double(x), tyd_fixed_to_double(y)};
 }
 
 /* Where a player arrives or revives. */

@@ -23,8 +23,8 @@ static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
         tyd_write_text(&out, each->name);
         tyd_write_u32(&out, (uint32_t)(each->cooldown / TYD_MS(1)));
-        tyd_write_f32(&out, (float)tyd_fixed_to_double(each->range));
-        tyd_write_f32(&out, (float)tyd_fixed_to_double(each->radius));
+        tyd_write_f32(&out, (float)each->range);
+        tyd_write_f32(&out, (float)each->radius);
     }
     return tyd_client_push(ctx, who->client, PUSH_SKILLS, tyd_written(&out));
 }
@@ -39,7 +39,7 @@ static tyd_status push_zone(tyd_ctx *ctx, const player *who) {
         if (strcasecmp(each->zone, who->profile.zone) != 0) continue;
         tyd_write_u8(&out, (uint8_t)i);
         tyd_write_text(&out, each->leads_to);
-        write_point(&out, point_of(each->x, each->y));
+        write_point(&out, (tyd_point){each->x, each->y});
     }
     return tyd_client_push(ctx, who->client, PUSH_ZONE, tyd_written(&out));
 }
@@ -127,7 +127,7 @@ static tyd_status command(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const portal *row) {
     if (!row || strcasecmp(row->zone, who->profile.zone) != 0) return REFUSED_NOT_THERE;
-    passage way = {.portal = point_of(row->x, row->y)};
+    passage way = {.portal = (tyd_point){row->x, row->y}};
     row_name_set(self->bound_for, row->leads_to);
     TYD_TRY(zone_open(ctx, who->realm, self->bound_for, &way.zone));
     TYD_TRY(remember_body(ctx, self));

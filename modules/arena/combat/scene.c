@@ -41,7 +41,7 @@ static void write_unit(tyd_ctx *ctx, tyd_writer *out, tyd_actor id) {
     tyd_write_u64(out, id.bits);
     if (!is_here) return;
 
-    const tyd_monster *monster = tyd_monster_of(unit);
+    const tyd_monster_row *monster = tyd_monster_row_of(unit);
     bool is_held = tyd_unit_has_tag(unit, "stun") || tyd_unit_has_tag(unit, "root");
     tyd_write_text(out, monster ? monster->name : person->name);
     tyd_write_text(out, monster ? tyd_monster_state(unit) : "");

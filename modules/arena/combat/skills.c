@@ -6,7 +6,7 @@ enum { VICTIMS_MAX = 16 };
 /* A client can name any id at all. */
 bool is_living_monster_here(tyd_ctx *ctx, tyd_actor other) {
     const tyd_unit *unit = tyd_unit_of(ctx, other);
-    return tyd_monster_of(unit) && tyd_unit_hp(unit) > 0 &&
+    return tyd_monster_row_of(unit) && tyd_unit_hp(unit) > 0 &&
            tyd_unit_zone(unit).bits == tyd_unit_zone(own_unit(ctx)).bits;
 }
 
@@ -15,7 +15,7 @@ static tyd_status check_aim(tyd_ctx *ctx, const skill *row, tyd_actor target) {
     if (!is_living_monster_here(ctx, target)) return REFUSED_NOT_THERE;
     double gap = tyd_distance(tyd_unit_position(ctx, own_unit(ctx)),
                               tyd_unit_position(ctx, tyd_unit_of(ctx, target)));
-    return gap <= tyd_fixed_to_double(row->range) ? TYD_OK : REFUSED_TOO_FAR;
+    return gap <= row->range ? TYD_OK : REFUSED_TOO_FAR;
 }
 
 static tyd_status hit(tyd_ctx *ctx, const skill *row, tyd_actor victim) {
@@ -34,7 +34,7 @@ static tyd_status hit_all_round(tyd_ctx *ctx, const skill *row) {
     tyd_actor near[VICTIMS_MAX];
     size_t count =
         tyd_zone_units_near(ctx, tyd_unit_zone(unit), TYD_MONSTERS, tyd_unit_position(ctx, unit),
-                            tyd_fixed_to_double(row->radius), near, VICTIMS_MAX);
+                            row->radius, near, VICTIMS_MAX);
     tyd_status status = TYD_OK;
     for (size_t i = 0; i < count && i < VICTIMS_MAX && status == TYD_OK; i++)
         status = hit(ctx, row, near[i]);

@@ -8,8 +8,8 @@
 #define KEY(type) COLUMN(type, name, .kind = TYD_COLUMN_NAME)
 #define ROW_OF(type, field, other) \
     COLUMN(type, field, .kind = TYD_COLUMN_NAME, .table = (other), .is_required = true)
-#define LENGTH(type, field, least)                                         \
-    COLUMN(type, field, .kind = TYD_COLUMN_FIXED, .min = TYD_FIXED(least), \
+#define LENGTH(type, field, least)                                          \
+    COLUMN(type, field, .kind = TYD_COLUMN_DOUBLE, .min = TYD_FIXED(least), \
            .max = TYD_FIXED(ZONE_HALF_SIZE))
 
 const tyd_table_def skills_table = {

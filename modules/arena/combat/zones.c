@@ -10,8 +10,7 @@ static tyd_status pitch_camps(tyd_ctx *ctx, const char *name, tyd_actor zone) {
     for (size_t i = 0; (each = tyd_table_row(tyd_table_get(ctx, "camps"), i)); i++) {
         if (strcasecmp(each->zone, name) != 0) continue;
         for (int32_t made = 0; made < each->count && status == TYD_OK; made++) {
-            tyd_point home =
-                scatter(ctx, point_of(each->x, each->y), tyd_fixed_to_double(each->spread));
+            tyd_point home = scatter(ctx, (tyd_point){each->x, each->y}, each->spread);
             tyd_unit_def monster = {.monster = each->monster, .zone = zone, .at = home};
             status = tyd_unit_spawn(ctx, &monster, NULL);
         }

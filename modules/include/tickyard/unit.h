@@ -109,7 +109,7 @@ enum {
 
 /* The body of each. It may grow, so give its handler a `min_size`, and not a `size`. */
 typedef struct tyd_unit_event {
-    tyd_time at;
+    tyd_time time;
     tyd_actor unit;
     tyd_actor other; /* the source of the buff, damage or healing; the killer */
     int64_t amount;  /* of a tick, or of hp. A stat's new value, or a speed, is a tyd_fixed */

@@ -27,7 +27,9 @@ typedef struct tyd_calendar_def {
     tyd_recurrence repeat;
     uint32_t year;  /* TYD_ONCE: 1970 to 2261 */
     uint32_t month; /* TYD_ONCE: 1 to 12 */
-    uint32_t day;   /* TYD_WEEKLY: a weekday. Otherwise 1 to 31; a shorter month takes its last */
+    /* TYD_ONCE: a day that the month has. TYD_WEEKLY: a weekday. TYD_MONTHLY: 1 to 31, where a
+     * shorter month takes its last. */
+    uint32_t day;
     uint32_t hour;
     uint32_t minute;
     uint32_t second;

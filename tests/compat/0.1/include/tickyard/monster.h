@@ -16,19 +16,19 @@ typedef enum tyd_drive {
 } tyd_drive;
 
 /* A row of the table "monsters". */
-typedef struct tyd_monster {
+typedef struct tyd_monster_row {
     const char *name;
     int64_t hp;
-    tyd_fixed damage;
+    tyd_fixed damage; /* the bases of these two stats */
     tyd_fixed speed;
-    tyd_fixed attack_range;
-    tyd_fixed chase_range;
-    tyd_fixed leash_range;
+    double attack_range;
+    double chase_range;
+    double leash_range;
     tyd_duration attack_cooldown;
-    tyd_fixed sight_range;
+    double sight_range;
     tyd_fixed sight_threat;
     tyd_fixed engage_threat;
-    tyd_fixed wander_radius;
+    double wander_radius;
     tyd_duration respawn; /* or TYD_FOREVER */
     tyd_drive drive;
     uint32_t reserved;
@@ -37,7 +37,7 @@ typedef struct tyd_monster {
     tyd_names buffs;   /* that it is born with */
     tyd_names skills;  /* buffs, for a brain to cast */
     const char *route; /* for a brain: read it with tyd_mind_route_point */
-} tyd_monster;
+} tyd_monster_row;
 
 /* Orders: see unit.h. They do nothing unless both units are alive, in one zone and within
  * `chase_range`, and the monster is not returning. A negative `amount` takes threat away. For a
@@ -52,7 +52,7 @@ TYD_API tyd_status tyd_monster_taunt(tyd_ctx *ctx, tyd_actor monster, tyd_actor 
 /* Readers, which take NULL as those of unit.h do. */
 
 /* The row that it was spawned or last respawned with, or NULL for a unit that is no monster. */
-TYD_API const tyd_monster *tyd_monster_of(const tyd_unit *unit);
+TYD_API const tyd_monster_row *tyd_monster_row_of(const tyd_unit *unit);
 
 /* The name of its state, which lasts as long as the runtime does; or NULL. */
 TYD_API const char *tyd_monster_state(const tyd_unit *unit);
@@ -93,8 +93,10 @@ enum { TYD_FIRST_OWN_STATE = 16 };
  * in the zone's actor, so they act only through the commands below. They run as their own module.
  */
 typedef struct tyd_mind {
-    void *memory; /* the brain's own, zeroed at each birth and aligned for any type; or NULL */
-    const tyd_monster *row;
+    /* The brain's own, aligned for any type; or NULL. A spawn or respawn zeroes it, and
+     * tyd_unit_revive does not. */
+    void *memory;
+    const tyd_monster_row *row;
     tyd_actor self;
     const tyd_unit *unit;
     tyd_point at;

@@ -39,6 +39,7 @@ typedef enum tyd_column_kind {
     TYD_COLUMN_MILLISECONDS, /* tyd_duration. With the fallback "never", it may be TYD_FOREVER */
     TYD_COLUMN_BOOLEAN,      /* bool */
     TYD_COLUMN_CHOICE,       /* an enum or int: which of `choices`, from 0 */
+    TYD_COLUMN_DOUBLE,       /* double, to three decimals. Write `min` and `max` with TYD_FIXED */
 } tyd_column_kind;
 
 typedef struct tyd_column_def {

@@ -81,6 +81,11 @@ static ALWAYS_INLINE void registry_remove(registry *self, void *item, uint32_t i
     registry_recycle(self, item, index);
 }
 
+/* For an index that is about to be recycled. */
+static ALWAYS_INLINE void registry_prefetch_run(const registry *self, uint32_t index) {
+    __builtin_prefetch(&self->runs[index / REGISTRY_RUN]);
+}
+
 /* Whether an index up to `highest` waits to be used again. It does not touch the item. */
 static inline bool registry_is_free(const registry *self, uint32_t index) {
     return self->runs[index / REGISTRY_RUN].free >> index % REGISTRY_RUN & 1;

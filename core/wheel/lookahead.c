@@ -6,6 +6,8 @@
 /* Owners and timers take turns. */
 enum { BURST = 2 * LOOKAHEAD_STRIDE };
 
+enum { EMPTY_TICKS_MAX = 3 }; /* that are passed over in search of a chunk */
+
 /* A place in the order of firing. */
 typedef struct {
     uint64_t tick;
@@ -13,7 +15,9 @@ typedef struct {
 } position;
 
 static void move_on(wheel *self, position *at) {
-    at->chunk = at->chunk && at->chunk->next ? at->chunk->next : slot_at(self, 0, ++at->tick)->head;
+    at->chunk = at->chunk ? at->chunk->next : NULL;
+    for (int empty = 0; !at->chunk && empty < EMPTY_TICKS_MAX; empty++)
+        at->chunk = slot_at(self, 0, ++at->tick)->head;
 }
 
 static ALWAYS_INLINE wheel_batch next_batch(wheel *self, position *at) {
@@ -35,6 +39,7 @@ static ALWAYS_INLINE wheel_batch split_off(wheel_batch *batch, ptrdiff_t most) {
 
 static ALWAYS_INLINE void fetch_owners(const wheel *self, wheel_batch batch) {
     for (const wheel_entry *entry = batch.begin; entry != batch.end; entry++) {
+        registry_prefetch_run(&self->timers, entry_index(*entry));
         const void *owner = timer_to_fetch(self, *entry) + 1;
         __builtin_prefetch(self->owners ? slab_at(self->owners, *(const uint32_t *)owner)
                                         : *(void *const *)owner);
@@ -55,6 +60,8 @@ static void aim(wheel *self, const wheel_slot *slot) {
     position at = {counter_get(&self->cursor), slot->head};
     self->owners_ahead = next_batch(self, &at);
     self->timers_ahead = next_batch(self, &at);
+    bool has_one_turn = chunk_end(slot, slot->head) <= LOOKAHEAD_STRIDE;
+    if (has_one_turn) fetch_owners(self, split_off(&self->owners_ahead, BURST));
     move_on(self, &at);
     for (size_t line = 0; at.chunk && line < 4; line++) {
         __builtin_prefetch((const char *)at.chunk + line * CACHE_LINE);

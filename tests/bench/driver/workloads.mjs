@@ -104,7 +104,7 @@ function timerSizes(workload, about, faster) {
     {
       ...sized("10M", 10 * MILLION, 400),
       target: { atMost: 1.5, against: ["tickyard"], workload: name },
-      runs: { libev: 0, libuv: 0, libevent: 0, ...(workload !== "fire" && { tickyard: 1 }) },
+      runs: { libev: 0, libuv: 0, libevent: 0 },
     },
   ];
 }

@@ -29,11 +29,8 @@ static ALWAYS_INLINE wheel_batch next_batch(wheel *self, position *at) {
 
 static ALWAYS_INLINE wheel_batch split_off(wheel_batch *batch, ptrdiff_t most) {
     const wheel_entry *begin = batch->begin;
-    if (!begin || batch->end - begin <= most) {
-        batch->begin = batch->end;
-    } else {
-        batch->begin += most;
-    }
+    if (!begin) return (wheel_batch){0};
+    batch->begin = batch->end - begin <= most ? batch->end : begin + most;
     return (wheel_batch){begin, batch->begin};
 }
 

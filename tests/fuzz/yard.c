@@ -79,7 +79,7 @@ void yard_run(tyd_sim *sim, void (*errand)(tyd_ctx *ctx, void *user), void *user
     CHECK(is_done);
 }
 
-uint64_t yard_metric(tyd_sim *sim, const char *name) {
+int64_t yard_metric(tyd_sim *sim, const char *name) {
     int64_t value = 0;
     CHECK(tyd_metric_read(sim->runtime, TYD_ALL_CORES, name, &value) == TYD_OK);
     return value;

@@ -18,7 +18,7 @@ tyd_sim *yard_start(tyd_sim *sim);
 /* Calls `errand` from a handler, and runs all else that happens at this instant. */
 void yard_run(tyd_sim *sim, void (*errand)(tyd_ctx *ctx, void *user), void *user);
 
-uint64_t yard_metric(tyd_sim *sim, const char *name);
+int64_t yard_metric(tyd_sim *sim, const char *name);
 
 typedef struct {
     tyd_bytes heard; /* it lasts as long as the simulation */

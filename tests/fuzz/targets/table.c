@@ -53,8 +53,14 @@ static void check_name(const char *name) {
     CHECK(name && utf8_is_valid(name) && strlen(name) <= TYD_NAME_MAX);
 }
 
+/* In the units of the column's `min` and `max`. */
+static int64_t number_in(const tyd_column_def *column, const void *field) {
+    if (column->kind == TYD_COLUMN_DOUBLE) return tyd_fixed_of(*(const double *)field);
+    return column->size == 4 ? *(const int32_t *)field : *(const int64_t *)field;
+}
+
 static void check_number(const tyd_column_def *column, const void *field) {
-    int64_t value = column->size == 4 ? *(const int32_t *)field : *(const int64_t *)field;
+    int64_t value = number_in(column, field);
     if (value == 0 || (value == TYD_FOREVER && column->kind == TYD_COLUMN_MILLISECONDS)) return;
     CHECK(value >= column->min && (column->max == 0 || value <= column->max));
 }

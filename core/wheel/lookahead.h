@@ -5,7 +5,7 @@
 
 #include "wheel/wheel.h"
 
-enum { LOOKAHEAD_STRIDE = 4 };
+enum { LOOKAHEAD_STRIDE = 8 };
 
 /* `place` is that of the entry about to be taken from the cursor's slot. */
 void lookahead_burst(wheel *self, const wheel_slot *slot, uint32_t place);

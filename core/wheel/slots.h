@@ -34,9 +34,13 @@ static inline uint8_t entry_place(wheel_entry entry) {
     return (uint8_t)entry.bits;
 }
 
+static inline bool entries_are_often_dead(const wheel *self) {
+    return self->dead_entries > self->live_entries / 4;
+}
+
 /* Tells that an entry is dead without a visit to its timer, if enough are for that to pay. */
 static inline bool entry_is_plainly_dead(const wheel *self, wheel_entry entry) {
-    return UNLIKELY(self->dead_entries > self->live_entries / 4) &&
+    return UNLIKELY(entries_are_often_dead(self)) &&
            registry_is_free(&self->timers, entry_index(entry));
 }
 

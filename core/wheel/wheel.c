@@ -94,18 +94,30 @@ void wheel_remove(wheel *self, struct timer *item) {
     if (++self->dead_entries > most_dead) slots_sweep(self);
 }
 
-/* Moves the first `count` entries of a slot to the levels below. */
-static void cascade(wheel *self, unsigned level, uint64_t number, uint64_t count) {
-    wheel_slot *slot = slot_at(self, level, number);
-    if (level == 1) {
-        while (count--) {
-            wheel_entry entry = slot_take(self, slot);
-            uint64_t tick = slot_start(1, number) + entry_place(entry);
-            slot_append(self, slot_at(self, 0, tick), entry, tick);
+/* These move the first `count` entries of a slot to the levels below. */
+
+/* From level 1, where an entry tells its own tick. */
+static void cascade_blindly(wheel *self, uint64_t number, uint64_t count) {
+    wheel_slot *slot = slot_at(self, 1, number);
+    const bool drops_dead = entries_are_often_dead(self);
+    while (count--) {
+        wheel_entry entry = slot_take(self, slot);
+        if (UNLIKELY(drops_dead) && registry_is_free(&self->timers, entry_index(entry))) {
+            self->dead_entries--;
+            continue;
         }
+        uint64_t tick = slot_start(1, number) + entry_place(entry);
+        slot_append(self, slot_at(self, 0, tick), entry, tick);
+    }
+}
+
+/* Timers on higher levels are moved seldom, so each is worth a visit. */
+static void cascade(wheel *self, unsigned level, uint64_t number, uint64_t count) {
+    if (level == 1) {
+        cascade_blindly(self, number, count);
         return;
     }
-    /* Timers this far off are moved seldom, so each is worth a visit. */
+    wheel_slot *slot = slot_at(self, level, number);
     while (count--) {
         if (slot->head->begin == 0) chunk_prefetch_timers(self, slot, slot->head);
         wheel_entry entry = slot_take(self, slot);

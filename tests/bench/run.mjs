@@ -10,6 +10,12 @@ function showProgress(text) {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
 }
 
+/** @param {Trial} trial */
+async function takeFigure({ workload, job }) {
+  if (workload.isRehearsed) await measure(job);
+  return measure(job);
+}
+
 /**
  * Adds a figure to the trial. One that fails is dropped, and fails the whole run at its end.
  * @param {Trial} trial
@@ -17,7 +23,7 @@ function showProgress(text) {
 async function runOnce(trial) {
   const label = `${trial.workload.name} ${trial.subject}`;
   showProgress(`${label}, run ${trial.figures.length + 1} of ${trial.runs}`);
-  const outcome = await measure(trial.job).catch((/** @type {Error} */ error) => error);
+  const outcome = await takeFigure(trial).catch((/** @type {Error} */ error) => error);
   showProgress("");
   if (typeof outcome === "number") {
     trial.figures.push(outcome);

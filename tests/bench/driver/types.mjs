@@ -44,6 +44,7 @@
  * @property {Record<string, Subject>} subjects
  * @property {Target} [target]
  * @property {Record<string, number>} [runs] fewer runs for subjects that would take too long
+ * @property {boolean} [isRehearsed] each run follows one like it, which is not counted
  */
 
 /**

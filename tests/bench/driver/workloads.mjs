@@ -215,6 +215,7 @@ export const WORKLOADS = [
     settings: { cores: 1, actors: MILLION, measure: "time" },
     subjects: actorSubjects("spawn"),
     target: { faster: 10, against: ACTOR_PEERS },
+    isRehearsed: true,
   },
   {
     name: "actors.reload",
@@ -326,9 +327,9 @@ export const WORKLOADS = [
     name: "game.players",
     about: "A second of a core, over the arena's players that it serves with a p99 within 100 ms",
     unit: "us",
-    settings: { step: 500, players: 10_000, spell_ms: 3500, ai_hertz: 10 },
+    settings: { step: 250, players: 10_000, spell_ms: 3500, ai_hertz: 10 },
     subjects: { tickyard: arena },
-    runs: { tickyard: 1 },
+    runs: { tickyard: 3 },
   },
   ...tenfold("actors", "A message, among", ["rings", 5000], PAIRS, hosted("rings")),
   ...tenfold(
@@ -337,7 +338,7 @@ export const WORKLOADS = [
     ["actors", 100_000],
     { cores: 1, measure: "time" },
     hosted("spawn"),
-  ),
+  ).map((workload) => ({ ...workload, isRehearsed: true })),
   ...tenfold(
     "timers",
     "A timer started and fired, of",

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 /** @typedef {import("./types.mjs").Command} Command */
 /** @typedef {import("./types.mjs").Job} Job */
 
-const TIME_LIMIT_MS = 270_000;
+const TIME_LIMIT_MS = 600_000;
 
 /** The CPUs that this process may use. */
 export const CPUS = allowedCpus();

@@ -35,19 +35,18 @@ static void show_table(const tyd_export_def *export, const tyd_table *table) {
     }
 }
 
-static tyd_status check_tables(tyd_ctx *ctx) {
-    tyd_status status = tyd_tables_load(ctx, checking.tables, checking.table_count);
+static tyd_status show_tables(tyd_ctx *ctx) {
     const tyd_export *each;
-    for (size_t i = 0; status == TYD_OK && (each = tyd_export_at(ctx, i)); i++) {
+    for (size_t i = 0; (each = tyd_export_at(ctx, i)); i++) {
         const tyd_table *table =
             strcmp(each->def.kind, "table") ? NULL : tyd_table_get(ctx, each->def.name);
         if (tyd_table_path(table)) show_table(&each->def, table);
     }
-    return status;
+    return TYD_OK;
 }
 
 static const tyd_module_def checker =
-    TYD_MODULE_DEF(.name = "tickyard check", .on_prepare = check_tables);
+    TYD_MODULE_DEF(.name = "tickyard check", .on_prepare = show_tables);
 
 static bool check_modules(const config *settings, place where, problems *faults) {
     tyd_sim *sim;
@@ -57,9 +56,11 @@ static bool check_modules(const config *settings, place where, problems *faults)
         problems_add(faults, where, "%s", error.message);
         return false;
     }
-    bool has_tables = checking.table_count > 0 || config_names_game(settings);
+    bool has_tables =
+        checking.table_count > 0 || config_find_game(settings) < settings->module_count;
+    loading_extras extras = {&checker, checking.tables, checking.table_count};
     bool is_sound =
-        loading_run(tyd_sim_runtime(sim), settings, has_tables ? &checker : NULL, faults);
+        loading_run(tyd_sim_runtime(sim), settings, has_tables ? &extras : NULL, faults);
     tyd_sim_destroy(sim);
     return is_sound;
 }

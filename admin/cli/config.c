@@ -111,11 +111,10 @@ config config_read_from(const char *path, const arguments *given, problems *faul
     return self;
 }
 
-bool config_names_game(const config *self) {
-    for (size_t i = 0; i < self->module_count; i++) {
-        if (strcmp(self->modules[i].path, TYD_GAME_MODULE) == 0) return true;
-    }
-    return false;
+size_t config_find_game(const config *self) {
+    size_t i = 0;
+    while (i < self->module_count && strcmp(self->modules[i].path, TYD_GAME_MODULE) != 0) i++;
+    return i;
 }
 
 void config_free(config *self) {

@@ -50,7 +50,8 @@ config config_read_from(const char *path, const arguments *given, problems *faul
 /* Checks what spans keys. config_read does this. */
 void config_check(const config *self, problems *faults);
 
-bool config_names_game(const config *self);
+/* The place of "game" among the modules, or else their count. */
+size_t config_find_game(const config *self);
 
 /* If there are any, they replace its modules. */
 void config_take_module_flags(config *self, const arguments *given, problems *faults);

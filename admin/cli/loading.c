@@ -46,13 +46,35 @@ static void print_report(void *context, tyd_log_level level, const char *text) {
     problems_print(NULL, level != TYD_LOG_ERROR, text);
 }
 
-bool loading_run(tyd_runtime *runtime, const config *settings, const tyd_module_def *own,
+/* A module's hook takes no argument. */
+static loading_extras given;
+
+static tyd_status read_given_tables(tyd_ctx *ctx) {
+    return tyd_tables_load(ctx, given.tables, given.table_count);
+}
+
+static const tyd_module_def table_reader =
+    TYD_MODULE_DEF(.name = "tickyard tables", .on_prepare = read_given_tables);
+
+static void load_all(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
+                     problems *faults) {
+    size_t game = config_find_game(settings);
+    if (extras) given = *extras;
+    if (extras && game == settings->module_count) {
+        load_linked(runtime, tyd_game_module(), faults);
+        load_linked(runtime, &table_reader, faults);
+    }
+    for (size_t i = 0; i < settings->module_count; i++) {
+        load_module(runtime, &settings->modules[i], faults);
+        if (extras && i == game) load_linked(runtime, &table_reader, faults);
+    }
+    if (extras) load_linked(runtime, extras->module, faults);
+}
+
+bool loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
                  problems *faults) {
     size_t earlier_faults = faults->count;
-    if (own && !config_names_game(settings)) load_linked(runtime, tyd_game_module(), faults);
-    for (size_t i = 0; i < settings->module_count; i++)
-        load_module(runtime, &settings->modules[i], faults);
-    if (own) load_linked(runtime, own, faults);
+    load_all(runtime, settings, extras, faults);
     if (faults->count > earlier_faults) return false;
 
     tyd_error error;

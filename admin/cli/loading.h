@@ -1,9 +1,17 @@
 /* Loads a configuration's modules into a runtime, and prepares it. */
 #pragma once
 
+#include <tickyard/table.h>
+
 #include "config.h"
 
-/* `own` is NULL, or a module of the command's, which goes last, with "game" somewhere before it.
- * False after adding problems. */
-bool loading_run(tyd_runtime *runtime, const config *settings, const tyd_module_def *own,
+/* What a command adds to a configuration. It needs "game", which goes first unless it is named. */
+typedef struct {
+    const tyd_module_def *module;   /* goes last */
+    const tyd_table_source *tables; /* read right after game's own, so later modules see them */
+    size_t table_count;
+} loading_extras;
+
+/* `extras` may be NULL. False after adding problems. */
+bool loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
                  problems *faults);

@@ -254,6 +254,25 @@ describe("a game's own table", { concurrency: 2 }, () => {
     await Server.start(t, ["run", path, ...ANY_PORTS]);
   });
 
+  test("and its other tables are there for its on_prepare, however they are given", async (t) => {
+    const path = configured(t, { "data/items.csv": "id,weight\n7,1\n" });
+    const scenario = { buffs: "buffs.csv", units: [{ id: "a" }], steps: [], until_ms: 1 };
+    for (const [buff, status, said] of [
+      ["glow", 0, ""],
+      ["curse", 2, "the shop sells no curse\n"],
+    ]) {
+      const files = { "buffs.csv": `name\n${buff}\n`, "story.json": JSON.stringify(scenario) };
+      const cwd = folderWith(t, files);
+      for (const args of [
+        ["check", "buffs.csv", ...SHOP],
+        ["check", "buffs.csv", path],
+        ["sim", "story.json", ...SHOP],
+      ]) {
+        assert.equal((await new Command(t, args, { cwd }).exits(status)).stderr, said);
+      }
+    }
+  });
+
   test("that is missing, wrong or there twice keeps the server from starting", async (t) => {
     const run = (files) => complaintOf(t, 2, ["run", configured(t, files), ...ANY_PORTS]);
     assert.match(await run({}), /data: can't open the tables' folder: No such/);

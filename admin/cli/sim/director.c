@@ -41,16 +41,15 @@ static void check_reference(tyd_ctx *ctx, const char *table_name, const char *ke
 
 static tyd_status prepare(tyd_ctx *ctx) {
     const scenario *story = show.story;
-    tyd_status status = tyd_tables_load(ctx, story->tables, story->table_count);
-    for (size_t i = 0; i < story->step_count && status == TYD_OK; i++) {
+    for (size_t i = 0; i < story->step_count; i++) {
         const scenario_step *step = &story->steps[i];
         if (step->action <= DO_REMOVE)
             check_reference(ctx, "buffs", "buff", step->name, step->line);
     }
-    for (size_t i = 0; i < story->unit_count && status == TYD_OK; i++) {
+    for (size_t i = 0; i < story->unit_count; i++) {
         check_reference(ctx, "monsters", "monster", story->units[i].monster, story->units[i].line);
     }
-    return status;
+    return TYD_OK;
 }
 
 static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) {
@@ -149,7 +148,8 @@ static tyd_sim *set_stage(scenario *story, problems *faults) {
         problems_add(faults, COMMAND_LINE, "%s", error.message);
         return NULL;
     }
-    loading_run(tyd_sim_runtime(sim), &story->modules, &director, faults);
+    loading_extras extras = {&director, story->tables, story->table_count};
+    loading_run(tyd_sim_runtime(sim), &story->modules, &extras, faults);
     if (faults->count == earlier_faults) return sim;
     tyd_sim_destroy(sim);
     return NULL;

@@ -33,6 +33,7 @@ struct record;
 struct persistence {
     tyd_status (*load)(tyd_ctx *ctx); /* on a fiber, before its start hooks */
     void (*settle)(struct shard *shard, struct record *record); /* it has given its stack back */
+    void (*renew)(struct shard *shard, struct record *record);  /* a reload has switched it */
     void (*let_go)(struct shard *shard, struct actor *actor);   /* after its stop hooks */
 };
 

@@ -35,9 +35,17 @@ static bool is_inside_handler(const struct shard *shard, const struct actor *act
            actor_extras(shard, actor)->fiber->ctx.handler != &shard->handlers[NO_HANDLER];
 }
 
+/* False if its state could not migrate. */
+static bool switch_actor(struct shard *shard, struct actor *actor) {
+    if (!migration_switch(shard, actor)) return false;
+    struct record *record = actor->extras ? actor_extras(shard, actor)->record : NULL;
+    if (record) shard->commons->persistence->renew(shard, record);
+    return true;
+}
+
 void succession_catch_up(struct shard *shard, struct actor *actor) {
     struct catalog *left = actor->type->catalog;
-    if (!has_run_its_last(actor) && migration_switch(shard, actor))
+    if (!has_run_its_last(actor) && switch_actor(shard, actor))
         succession_release(&shard->commons->succession, &left->holds);
 }
 
@@ -46,7 +54,7 @@ static void switch_actors(struct shard *shard, struct catalog *left) {
         struct actor *actor = roster_at(&shard->roster, index);
         if (!actor_is_live(actor) || actor->type->catalog != left) continue;
         bool must_stay = is_inside_handler(shard, actor) || has_run_its_last(actor);
-        if (!must_stay && migration_switch(shard, actor)) continue;
+        if (!must_stay && switch_actor(shard, actor)) continue;
         if (!must_stay) atomic_fetch_add(&shard->commons->succession.failed_migrations, 1);
         succession_hold(&left->holds);
     }

@@ -24,7 +24,7 @@ struct durable {
     tyd_wall_time due;
     recurrence rule;
     bool is_firing;   /* and has not been started again by its handler */
-    bool is_stranded; /* this run has no handler or zone for it, but a later one may */
+    bool is_stranded; /* this code has no handler or zone for it, but later code may */
     uint16_t opcode;
     uint8_t size;
     alignas(max_align_t) char body[TYD_TIMER_BODY_MAX];
@@ -79,6 +79,22 @@ tyd_status durable_arm(tyd_ctx *ctx, struct record *record) {
     tyd_calendar_def alarm = {
         .at = MAX(first->due, 1), .opcode = OPCODE_DURABLE_ALARM, .label = "durable"};
     return tyd_calendar_start(ctx, &alarm, &record->alarm);
+}
+
+void durable_retry_stranded(struct shard *shard, struct record *record) {
+    bool has_any = false;
+    LIST_FOR_EACH (each, &record->timers, struct durable, link) {
+        has_any |= each->is_stranded;
+        each->is_stranded = false;
+    }
+    if (!has_any) return;
+    struct actor *actor = record->actor;
+    tyd_ctx ctx = {shard, actor, actor->id,
+                   .handler = &shard->handlers[actor->type->parts[0].hooks + HOOK_START]};
+    tyd_status status = durable_arm(&ctx, record);
+    if (status == TYD_OK) return;
+    shard_warn(shard, actor->type->module, "a %s's durable timers are kept, but can't fire: %s",
+               actor->type->def.name, tyd_status_text(status));
 }
 
 static tyd_status note_change(tyd_ctx *ctx, struct record *record) {

@@ -15,6 +15,9 @@ tyd_wall_time durable_earliest(const struct record *record);
 
 tyd_status durable_arm(tyd_ctx *ctx, struct record *record);
 
+/* For an actor that has new code, which may have the handlers that its timers lacked. */
+void durable_retry_stranded(struct shard *shard, struct record *record);
+
 void durable_write_all(const struct record *record, tyd_writer *writer);
 
 /* TYD_NO_MEMORY. What is not valid is a fault of the reader's. */

@@ -148,6 +148,30 @@ Test(durable, one_whose_module_is_missing_waits_for_it) {
     EXPECT(call_vault("ann", OP_ADD_FAME, 0), 5);
 }
 
+static void strand_a_prize(void) {
+    open_vaults();
+    OK(DURABLE(.name = "prize", .after = TYD_SEC(1), .opcode = OP_ADD_FAME, .body = NUMBER(5)));
+    plan.lacks_add_fame = true;
+    restart_after(0);
+    advance_ms(2000);
+    expect_log("\"prize\" with opcode 6000 is kept");
+}
+
+Test(durable, one_whose_handler_is_missing_fires_when_a_reload_adds_it) {
+    strand_a_prize();
+    reload_fame();
+    advance_ms(2);
+    EXPECT(call_vault("ann", OP_ADD_FAME, 0), 5);
+}
+
+Test(durable, that_holds_for_an_actor_that_waits_through_the_reload) {
+    strand_a_prize();
+    ask_vault("ann", OP_ADD_SLOWLY, 10);
+    reload_fame();
+    advance_ms(12);
+    EXPECT(call_vault("ann", OP_ADD_FAME, 0), 5);
+}
+
 Test(durable, a_store_that_is_down_delays_a_wake_and_does_not_lose_it) {
     open_vaults();
     OK(DURABLE(.name = "barn", .after = TYD_SEC(2)));

@@ -91,6 +91,13 @@ static const tyd_module_def fame =
     TYD_MODULE_DEF(.name = "fame", .opcodes = TYD_OPCODES({6000, 6999}),
                    .actors = TYD_ACTORS(&fame_part));
 
+static const tyd_actor_def idle_fame_part = {
+    .extends = "vault", .state_size = sizeof(int64_t), .saved_size = sizeof(int64_t)};
+
+static const tyd_module_def idle_fame =
+    TYD_MODULE_DEF(.name = "fame", .opcodes = TYD_OPCODES({6000, 6999}),
+                   .actors = TYD_ACTORS(&idle_fame_part));
+
 void open_vaults(void) {
     if (!folder[0]) cr_assert(mkdtemp(memcpy(folder, FOLDER_PATTERN, sizeof folder)));
     planned_vault = usual_vault;
@@ -102,8 +109,8 @@ void open_vaults(void) {
     build_stage(plan.sim);
     if (next_wall_time) tyd_sim_set_wall_time(stage.sim, next_wall_time);
     OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &vaults}, NULL));
-    if (!plan.lacks_fame)
-        OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &fame}, NULL));
+    tyd_load_def extension = {.module = plan.lacks_add_fame ? &idle_fame : &fame};
+    if (!plan.lacks_fame) OK(tyd_runtime_load(stage.runtime, &extension, NULL));
     OK(tyd_runtime_start(stage.runtime, NULL));
     stage.director = tyd_runtime_find(stage.runtime, "director");
 }
@@ -130,6 +137,10 @@ void restart_after(tyd_duration downtime) {
 void crash_for(tyd_duration downtime) {
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_DOWN, 0);
     restart_after(downtime);
+}
+
+void reload_fame(void) {
+    OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"fame", &fame}, 1, NULL, NULL));
 }
 
 tyd_actor vault_of(const char *key) {

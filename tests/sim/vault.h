@@ -19,8 +19,9 @@ enum {
 /* Each field is for the next `open_vaults`, and `close_vaults` resets it. */
 extern struct vault_plan {
     tyd_sim_def sim;
-    tyd_actor_def def; /* the fields about saving. By default it saves its gold */
-    bool lacks_fame;   /* the module that extends it */
+    tyd_actor_def def;   /* the fields about saving. By default it saves its gold */
+    bool lacks_fame;     /* the module that extends it */
+    bool lacks_add_fame; /* only that module's handler */
     script *on_start, *on_stop;
 } plan;
 
@@ -38,6 +39,9 @@ void close_vaults(void);
 /* Each ends the simulation, and opens another `downtime` later by the wall clock. */
 void restart_after(tyd_duration downtime);
 void crash_for(tyd_duration downtime);
+
+/* To the build that has its handler. */
+void reload_fame(void);
 
 tyd_actor vault_of(const char *key);
 

@@ -10,7 +10,8 @@
 
 #include "common/check.h"
 
-enum { TIME_LIMIT_SECONDS = 240 };
+/* The arena takes longest: 40 steps of up to 14 s. The driver waits a little more. */
+enum { TIME_LIMIT_SECONDS = 580 };
 
 static char **options; /* ends with NULL */
 

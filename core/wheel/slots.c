@@ -1,6 +1,8 @@
 /* Grows, shrinks, searches and sweeps the wheel's slots. */
 #include "wheel/slots.h"
 
+#include <string.h>
+
 enum { WORDS = WHEEL_SLOTS / 64 };
 
 _Static_assert(WORDS == 8, "occupied_words has one bit for each");
@@ -95,7 +97,41 @@ static void sweep_next_slot(wheel *self) {
     } while (!self->slots[self->sweep_slot].head);
 }
 
-/* Live entries close up in order, into the chunk before where that has room. */
+/* Both drop some of a chunk's entries, and close up the rest. Which go is anyone's guess, so
+ * neither branches on that. */
+
+static void drop_free(const wheel *self, wheel_chunk *chunk) {
+    uint32_t kept = 0;
+    for (uint32_t i = chunk->begin; i < chunk->end; i++) {
+        wheel_entry entry = chunk->entries[kept] = chunk->entries[i];
+        kept += !registry_is_free(&self->timers, entry_index(entry));
+    }
+    chunk->begin = 0;
+    chunk->end = kept;
+}
+
+static void drop_dead(const wheel *self, const wheel_slot *slot, wheel_chunk *chunk) {
+    chunk_prefetch_timers(self, slot, chunk);
+    uint32_t kept = 0;
+    for (uint32_t i = chunk->begin; i < chunk->end; i++) {
+        wheel_entry entry = chunk->entries[kept] = chunk->entries[i];
+        kept += entry_timer(self, entry) != NULL;
+    }
+    chunk->begin = 0;
+    chunk->end = kept;
+}
+
+/* Moves as many of its first entries as there is room for. */
+static void move_back(wheel_chunk *before, wheel_chunk *chunk) {
+    uint32_t moved = MIN(chunk->end, WHEEL_CHUNK_ENTRIES - before->end);
+    memcpy(&before->entries[before->end], chunk->entries, moved * sizeof(wheel_entry));
+    before->end += moved;
+    chunk->end -= moved;
+    memmove(chunk->entries, &chunk->entries[moved], chunk->end * sizeof(wheel_entry));
+}
+
+/* Timers are seldom in the cache, so they are visited only if the sweep gains too little without.
+ */
 void slots_sweep(wheel *self) {
     bool slot_is_done = self->swept ? !self->swept->next : !self->slots[self->sweep_slot].head;
     if (slot_is_done) sweep_next_slot(self);
@@ -104,23 +140,16 @@ void slots_sweep(wheel *self) {
     wheel_chunk *before = self->swept;
     wheel_chunk *chunk = before ? before->next : slot->head;
     close_tail(slot);
-    chunk_prefetch_timers(self, slot, chunk);
+    if (chunk->next) chunk_prefetch(chunk->next);
 
-    uint32_t kept = 0;
-    for (uint32_t i = chunk->begin; i < chunk->end; i++) {
-        wheel_entry entry = chunk->entries[i];
-        if (!entry_timer(self, entry)) {
-            slot->count--;
-            self->dead_entries--;
-        } else if (before && before->end < WHEEL_CHUNK_ENTRIES) {
-            before->entries[before->end++] = entry;
-        } else {
-            chunk->entries[kept++] = entry;
-        }
-    }
-    chunk->begin = 0;
-    chunk->end = kept;
+    uint32_t count = chunk->end - chunk->begin;
+    drop_free(self, chunk);
+    if (chunk->end > count / 2) drop_dead(self, slot, chunk);
+    slot->count -= count - chunk->end;
+    self->dead_entries -= count - chunk->end;
+
+    if (before) move_back(before, chunk);
     self->swept = chunk;
-    if (kept == 0) slot_drop_chunk(self, slot, before);
+    if (chunk->end == 0) slot_drop_chunk(self, slot, before);
     if (slot->tail) open_tail(slot);
 }

@@ -110,7 +110,7 @@ static inline wheel_entry slot_take(wheel *self, wheel_slot *slot) {
 /* The number of a level's first slot with entries, or NO_TICK. */
 uint64_t slots_first_occupied(const wheel *self, unsigned level);
 
-/* Drops the dead entries of one more chunk, going round the whole wheel. */
+/* Drops at least half the dead entries of one more chunk, going round the whole wheel. */
 void slots_sweep(wheel *self);
 
 /* Takes a timer whose entry has died or left its slot out of the counts. */

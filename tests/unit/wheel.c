@@ -178,6 +178,32 @@ Test(wheel_alone, ten_million_starts_and_cancels_leave_memory_flat) {
     cr_assert_lt(resident_kib() - before, 512);
 }
 
+/* Their entries die while the timer stays, so only a visit to it tells. */
+Test(wheel_alone, ten_million_pauses_leave_memory_flat) {
+    tyd_wheel_timer timer = START(.after = TYD_HOURS(1));
+    long before = 0;
+    for (int i = 0; i < 10000000; i++) {
+        if (i == 100000) before = resident_kib();
+        tyd_wheel_pause(wheel, timer);
+        tyd_wheel_resume(wheel, timer);
+    }
+    cr_assert_lt(resident_kib() - before, 512);
+}
+
+Test(wheel_alone, the_few_that_are_left_of_a_crowd_keep_their_order_and_alone_wake_it) {
+    enum { CROWD = 100000, ONE_IN = 100, TICKS = 10, SCATTER = 7919 };
+    static tyd_wheel_timer crowd[CROWD];
+    for (size_t i = 0; i < CROWD; i++)
+        crowd[i] = START(.after = TYD_SEC(1 + i / (CROWD / TICKS)), .user = &crowd[i]);
+    for (size_t i = 0; i < CROWD; i++) {
+        size_t victim = i * SCATTER % CROWD;
+        if (victim % ONE_IN) tyd_wheel_cancel(wheel, crowd[victim]);
+    }
+    cr_assert_leq(run_until(TYD_SEC(TICKS)), 2 * TICKS);
+    cr_assert_eq(count, CROWD / ONE_IN);
+    for (size_t i = 0; i < count; i++) cr_assert_eq(fired[i].firing.user, &crowd[i * ONE_IN]);
+}
+
 Test(wheel_alone, bad_definitions_and_the_limit_are_refused) {
     create((tyd_wheel_def){.timers = 1});
     const tyd_wheel_timer_def bad[] = {

@@ -37,18 +37,18 @@ static ALWAYS_INLINE wheel_batch split_off(wheel_batch *batch, ptrdiff_t most) {
 static ALWAYS_INLINE void fetch_owners(const wheel *self, wheel_batch batch) {
     for (const wheel_entry *entry = batch.begin; entry != batch.end; entry++) {
         registry_prefetch_run(&self->timers, entry_index(*entry));
-        const void *owner = timer_to_fetch(self, *entry) + 1;
+        const struct timer *item = timer_to_fetch(self, *entry);
+        __builtin_prefetch(item); /* it may start on the line before */
+        const void *owner = item + 1;
         __builtin_prefetch(self->owners ? slab_at(self->owners, *(const uint32_t *)owner)
                                         : *(void *const *)owner);
     }
 }
 
+/* Only the line that names the owner: until its page is known, a second prefetch would wait too. */
 static ALWAYS_INLINE void fetch_timers(const wheel *self, wheel_batch batch) {
-    for (const wheel_entry *entry = batch.begin; entry != batch.end; entry++) {
-        const struct timer *item = timer_to_fetch(self, *entry);
-        __builtin_prefetch(item);
-        __builtin_prefetch(item + 1);
-    }
+    for (const wheel_entry *entry = batch.begin; entry != batch.end; entry++)
+        __builtin_prefetch(timer_to_fetch(self, *entry) + 1);
 }
 
 static void aim(wheel *self, const wheel_slot *slot) {

@@ -34,7 +34,7 @@ static void open_tail(wheel_slot *slot) {
 NOINLINE void slot_extend(wheel *self, wheel_slot *slot, wheel_entry entry, uint64_t tick) {
     wheel_chunk *chunk = pool_take(&self->chunks);
     CHECK(chunk);
-    if (self->chunks.free) chunk_prefetch((const wheel_chunk *)self->chunks.free);
+    __builtin_prefetch(self->chunks.free);
     chunk->next = NULL;
     chunk->begin = 0;
     chunk->end = 1;

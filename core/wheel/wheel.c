@@ -8,6 +8,7 @@ enum {
     DEAD_FOR_EACH_LIVE = 3, /* entries; the sweep runs while there are more, beyond the slack */
     DEAD_ENTRY_SLACK = 1024,
     PACE_TICKS_MAX = 32, /* a long jump does the early draining of only this many ticks */
+    SHARE_MIN = 4 * WHEEL_CHUNK_ENTRIES, /* in smaller ones, firings evict the slots between */
     ROOM_STEP = 4096,
 };
 
@@ -147,7 +148,7 @@ static void cascade_all(wheel *self, uint64_t cursor, uint64_t ticks_moved) {
         if (!next->head) continue;
         uint64_t ticks_left = slot_start(level, number + 1) - cursor;
         uint64_t share = (next->count * MIN(ticks_moved, PACE_TICKS_MAX) - 1) / ticks_left + 1;
-        cascade(self, level, number + 1, MIN(share, next->count));
+        cascade(self, level, number + 1, MIN(MAX(share, SHARE_MIN), next->count));
     }
 }
 

@@ -11,7 +11,7 @@
 #define KEY "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
 
 static bool mentions(char *request, size_t size, const char *word) {
-    for (size_t at = 0; at < size; at++) {
+    for (size_t at = 0; at + strlen(word) <= size; at++) {
         if (strncasecmp(request + at, word, strlen(word)) == 0) return true;
     }
     return false;
@@ -76,6 +76,7 @@ static void sow(void) {
     add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 8\r\n\r\n"));
     add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 13\r\n\r\n\x89\x80\0\0\0\0"));
     add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 13\r\nOrigin: " ORIGIN " \r\n\r\n"));
+    add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 13\r\n\r\nOrigin: null\r\n"));
     add_seed(LITERAL(WEBSOCKET KEY "Origin: null\r\nSec-WebSocket-Version: 13\r\n\r\n"));
 }
 

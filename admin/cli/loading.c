@@ -41,20 +41,32 @@ static void load_linked(tyd_runtime *runtime, const tyd_module_def *module, prob
     problems_add(faults, COMMAND_LINE, "%s", error.message);
 }
 
+/* A module's hook takes no argument. */
+static loading_extras given;
+static bool is_repeating_warnings;
+
 static void print_report(void *context, tyd_log_level level, const char *text) {
+    if (is_repeating_warnings && level != TYD_LOG_ERROR) return;
     ((problems *)context)->count += level == TYD_LOG_ERROR;
     problems_print(NULL, level != TYD_LOG_ERROR, text);
 }
-
-/* A module's hook takes no argument. */
-static loading_extras given;
 
 static tyd_status read_given_tables(tyd_ctx *ctx) {
     return tyd_tables_load(ctx, given.tables, given.table_count);
 }
 
+/* A module may have loaded its own over them. */
+static tyd_status restore_given_tables(tyd_ctx *ctx) {
+    is_repeating_warnings = true;
+    tyd_status status = read_given_tables(ctx);
+    is_repeating_warnings = false;
+    return status;
+}
+
 static const tyd_module_def table_reader =
     TYD_MODULE_DEF(.name = "tickyard tables", .on_prepare = read_given_tables);
+static const tyd_module_def table_restorer =
+    TYD_MODULE_DEF(.name = "tickyard tables again", .on_prepare = restore_given_tables);
 
 static void load_all(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
                      problems *faults) {
@@ -68,7 +80,10 @@ static void load_all(tyd_runtime *runtime, const config *settings, const loading
         load_module(runtime, &settings->modules[i], faults);
         if (extras && i == game) load_linked(runtime, &table_reader, faults);
     }
-    if (extras) load_linked(runtime, extras->module, faults);
+    if (!extras) return;
+    bool is_game_last = settings->module_count == 0 || game == settings->module_count - 1;
+    if (extras->table_count > 0 && !is_game_last) load_linked(runtime, &table_restorer, faults);
+    load_linked(runtime, extras->module, faults);
 }
 
 bool loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,

@@ -8,7 +8,7 @@
 /* What a command adds to a configuration. It needs "game", which goes first unless it is named. */
 typedef struct {
     const tyd_module_def *module;   /* goes last */
-    const tyd_table_source *tables; /* read right after game's own, so later modules see them */
+    const tyd_table_source *tables; /* later modules see them, but don't replace them */
     size_t table_count;
 } loading_extras;
 

@@ -288,6 +288,42 @@ describe("a game's own table", { concurrency: 2 }, () => {
   });
 });
 
+describe("a table that a module loads", { concurrency: 2 }, () => {
+  const HEDGE = ["--module", fixture("hedge.so")];
+
+  async function expiryOfBriars(t, tables) {
+    const steps = [{ t: 0, do: "apply", buff: "briars", to: "a" }];
+    const story = JSON.stringify({ ...tables, units: [{ id: "a" }], steps });
+    const cwd = folderWith(t, { "story.json": story });
+    const args = ["sim", "story.json", "--format", "text", ...HEDGE];
+    const { stdout } = await new Command(t, args, { cwd }).exits(0);
+    return stdout.match(/([\d.]+) s +a +loses briars/)[1];
+  }
+
+  test("is played unless the scenario has its own", async (t) => {
+    assert.equal(await expiryOfBriars(t, {}), "1.000");
+    assert.equal(await expiryOfBriars(t, { monsters: [{ name: "wolf" }] }), "1.000");
+    const buffs = [{ name: "briars", duration_ms: 3000 }];
+    assert.equal(await expiryOfBriars(t, { buffs }), "3.000");
+  });
+
+  test("does not hide the file that is checked, whose warnings come once", async (t) => {
+    const { buffs, said } = await check(
+      t,
+      { "b.csv": "name,amount,perod_ms\nglow,1,\n" },
+      0,
+      HEDGE,
+    );
+    assert.deepEqual(
+      buffs.map((row) => row.name),
+      ["glow"],
+    );
+    assert.deepEqual(said, [
+      'b.csv:1: warning: column C: "perod_ms" is ignored; did you mean "period_ms"?',
+    ]);
+  });
+});
+
 test("a length keeps three decimals, and has a range", async (t) => {
   const { monsters } = await check(
     t,

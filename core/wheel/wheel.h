@@ -2,7 +2,7 @@
  *
  * A slot is a chain of arrays of entries, so moving entries down a level touches no timer. Each
  * level spans two slots of the one above: the next upper slot has somewhere to go early, and is
- * drained a little on every tick. Cancelling and postponing leave the entry where it is. */
+ * drained in shares ahead of need. Cancelling and postponing leave the entry where it is. */
 #pragma once
 
 #include "base/counter.h"

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith } from "../e2e/support/command.mjs";
 import { ROOT } from "../package/pages.mjs";
-import { linesOf, pathIn, RELEASES } from "./releases.mjs";
+import { linesOf, pathIn, RELEASES, VERSIONS } from "./releases.mjs";
 
 const TODAY = ["core/include", "modules/include"].map((folder) => join(ROOT, folder));
 
@@ -128,7 +128,7 @@ test("the libraries export what the releases list, and nothing else", () => {
     const names = execFileSync("nm", ["-D", "--defined-only", "-j", path], { encoding: "utf8" });
     return names.match(/\S+/g).map((name) => `${library} ${name}`);
   });
-  const listed = new Set(RELEASES.flatMap((release) => linesOf(release, "symbols.txt")));
+  const listed = new Set(VERSIONS.flatMap((version) => linesOf(version, "symbols.txt")));
   // The console's way into the runtime, which no program may use.
   listed.add("libtickyard.so.0 tyd_private_backstage");
   assert.deepEqual(exported.sort(), [...listed].sort());

@@ -1,12 +1,15 @@
 // The releases' folders, and their files.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
 
-export const RELEASES = readdirSync(HERE).filter((name) => /^\d/.test(name));
+export const VERSIONS = readdirSync(HERE).filter((name) => /^\d/.test(name));
+
+/** The next version's folder has only its symbols, until it is released. */
+export const RELEASES = VERSIONS.filter((name) => existsSync(join(HERE, name, "include")));
 assert.ok(RELEASES.length > 0);
 
 export const pathIn = (release, name) => join(HERE, release, name);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/sanitizers.h"
 #include "common/check.h"
 
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument) {
@@ -26,18 +27,26 @@ int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void
     return 0;
 }
 
-/* ThreadSanitizer knows only the waits on the wall clock, which can jump: so each is kept short. */
-static struct timespec next_slice(tyd_time deadline) {
-    tyd_duration left = MAX(deadline - clock_monotonic(), 0);
-    return time_to_timespec(clock_read(CLOCK_REALTIME) + MIN(left, TYD_SEC(1)));
+static void nap(void) {
+    clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = TYD_US(200)}, NULL);
 }
 
+/* These two poll, since ThreadSanitizer knows neither pthread_clockjoin_np nor its mutex's twin. */
 bool thread_join(pthread_t thread, tyd_time deadline) {
-    do {
-        struct timespec until = next_slice(deadline);
-        if (pthread_timedjoin_np(thread, NULL, &until) == 0) return true;
-    } while (clock_monotonic() < deadline);
-    return false;
+    if (deadline == TYD_FOREVER) return pthread_join(thread, NULL) == 0;
+    while (pthread_tryjoin_np(thread, NULL) != 0) {
+        if (clock_monotonic() >= deadline) return false;
+        nap();
+    }
+    return true;
+}
+
+bool mutex_lock_until(pthread_mutex_t *mutex, tyd_time deadline) {
+    while (pthread_mutex_trylock(mutex) != 0) {
+        if (clock_monotonic() >= deadline) return false;
+        nap();
+    }
+    return true;
 }
 
 void semaphore_wait(sem_t *semaphore) {
@@ -45,9 +54,12 @@ void semaphore_wait(sem_t *semaphore) {
 }
 
 bool semaphore_wait_until(sem_t *semaphore, tyd_time deadline) {
-    do {
-        struct timespec until = next_slice(deadline);
-        if (sem_timedwait(semaphore, &until) == 0) return true;
-    } while (clock_monotonic() < deadline);
-    return false;
+    struct timespec until = time_to_timespec(MAX(deadline, 0));
+    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) != 0) {
+        if (errno != EINTR) return false;
+    }
+#if HAS_THREAD_SANITIZER
+    __tsan_acquire(semaphore); /* it knows sem_post, but not sem_clockwait */
+#endif
+    return true;
 }

@@ -9,10 +9,9 @@
  * bytes. Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
-/* False if the thread has not ended by the deadline, which is on the monotonic clock. */
-bool thread_join(pthread_t thread, tyd_time deadline);
-
 void semaphore_wait(sem_t *semaphore);
 
-/* False at the deadline, which is on the monotonic clock. */
+/* Each is false at the deadline, which is on the monotonic clock. */
+bool thread_join(pthread_t thread, tyd_time deadline);
+bool mutex_lock_until(pthread_mutex_t *mutex, tyd_time deadline);
 bool semaphore_wait_until(sem_t *semaphore, tyd_time deadline);

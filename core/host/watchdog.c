@@ -18,10 +18,8 @@ static void report(struct core *core, tyd_duration duration) {
                     shard->core, activity_describe(core->vigil.culprit, text),
                     (double)duration / TYD_SEC(1));
     if (!has_stack) return;
-    /* If the handler returns meanwhile, its build may be unloaded. A destructor may hang, though.
-     */
-    struct timespec patience = {.tv_sec = time(NULL) + 2};
-    if (pthread_mutex_timedlock(&core->runtime->archive.lock, &patience) != 0) return;
+    /* The lock keeps its build loaded if the handler returns meanwhile. A destructor may hang. */
+    if (!mutex_lock_until(&core->runtime->archive.lock, clock_monotonic() + TYD_SEC(2))) return;
     stack_log(&shard->commons->log, logger_write, (int)shard->core, &core->stack_request.trace);
     pthread_mutex_unlock(&core->runtime->archive.lock);
 }

@@ -133,3 +133,12 @@ test("the libraries export what the releases list, and nothing else", () => {
   listed.add("libtickyard.so.0 tyd_private_backstage");
   assert.deepEqual(exported.sort(), [...listed].sort());
 });
+
+test("nothing waits on the wall clock, which can be stepped back", () => {
+  for (const suffix of ["", "-wheel", "-game", "-console"]) {
+    const path = join(process.env.TICKYARD_LIBRARIES, `libtickyard${suffix}.so.0`);
+    const names = execFileSync("nm", ["-D", "--undefined-only", "-j", path], { encoding: "utf8" });
+    assert.match(names, /malloc|calloc/);
+    assert.doesNotMatch(names, /^(sem|pthread)_\w*timed/m);
+  }
+});

@@ -27,11 +27,6 @@ tyd_status keeper_open(struct keeper *self, tyd_error *error) {
     return self->backend ? TYD_OK : TYD_STORE_FAILED;
 }
 
-static int compare_keys(tyd_bytes a, tyd_bytes b) {
-    int order = a.size > 0 && b.size > 0 ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 typedef struct {
     request_head head;
     tyd_bytes key;
@@ -42,9 +37,9 @@ typedef struct {
 static bool take_entry(void *context, const tyd_entry *entry) {
     reading *self = context;
     tyd_bytes start = {entry->key.data, MIN(entry->key.size, self->key.size)};
-    if (compare_keys(self->head.op == TYD_STORE_GET ? entry->key : start, self->key) != 0)
+    if (keys_compare(self->head.op == TYD_STORE_GET ? entry->key : start, self->key) != 0)
         return false;
-    if (compare_keys(entry->key, self->after) == 0) return true;
+    if (keys_compare(entry->key, self->after) == 0) return true;
     size_t before = self->result.size;
     result_add(&self->result, entry);
     if (self->result.size <= self->result.room)
@@ -65,7 +60,7 @@ static bool read_for(struct keeper *self, tyd_job *job, request_head head, tyd_r
     reading asked = {head, .result = tyd_writer_of(self->result, TYD_BODY_MAX)};
     asked.key = tyd_read_bytes(input, head.key_size);
     asked.after = tyd_read_bytes(input, head.after_size);
-    tyd_bytes from = compare_keys(asked.after, asked.key) > 0 ? asked.after : asked.key;
+    tyd_bytes from = keys_compare(asked.after, asked.key) > 0 ? asked.after : asked.key;
     if (!self->backend->ops->scan(self->backend, head.space, from, take_entry, &asked))
         return false;
     bool is_missing = head.op == TYD_STORE_GET && asked.result.size == 0;
@@ -83,7 +78,7 @@ static change_head next_change(tyd_reader *input, tyd_entry *entry) {
 
 static bool take_version(void *context, const tyd_entry *found) {
     tyd_entry *wanted = context;
-    if (compare_keys(found->key, wanted->key) == 0) wanted->version = found->version;
+    if (keys_compare(found->key, wanted->key) == 0) wanted->version = found->version;
     return false;
 }
 

@@ -56,7 +56,41 @@ static tyd_status check_bytes(tyd_bytes bytes, size_t least, size_t most) {
     return bytes.size >= least && bytes.size <= most ? TYD_OK : TYD_BAD_SIZE;
 }
 
-static tyd_status check_changes(const tyd_store_def *def) {
+typedef struct {
+    tyd_bytes key;
+    size_t place;
+} named_key;
+
+static int by_key_and_place(const void *left, const void *right) {
+    const named_key *a = left, *b = right;
+    int order = keys_compare(a->key, b->key);
+    return order ? order : (a->place > b->place) - (a->place < b->place);
+}
+
+/* Each change was worked out from the key as it stood, so the later would undo the earlier. */
+static tyd_status check_keys_differ(tyd_ctx *ctx, const tyd_store_def *def) {
+    size_t count = def->changes.count;
+    if (count == 1) return TYD_OK;
+    named_key *keys = malloc(count * sizeof *keys);
+    if (!keys) return TYD_NO_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        tyd_change each;
+        change_at(def->changes.items, def->changes.item_size, i, &each);
+        keys[i] = (named_key){each.key, i};
+    }
+    qsort(keys, count, sizeof *keys, by_key_and_place);
+    size_t twin = 1;
+    while (twin < count && keys_compare(keys[twin - 1].key, keys[twin].key) != 0) twin++;
+    if (twin < count) {
+        shard_warn(ctx->shard, ctx->handler->module,
+                   "a batch is refused: changes[%zu] and changes[%zu] have the same key",
+                   keys[twin - 1].place, keys[twin].place);
+    }
+    free(keys);
+    return twin < count ? TYD_INVALID : TYD_OK;
+}
+
+static tyd_status check_changes(tyd_ctx *ctx, const tyd_store_def *def) {
     if (!LIST_IS_SOUND(def->changes) || def->changes.count == 0 || def->key.size > 0)
         return TYD_INVALID;
     if (def->changes.count > TYD_BATCH_MAX) return TYD_BAD_SIZE;
@@ -72,11 +106,11 @@ static tyd_status check_changes(const tyd_store_def *def) {
         if (status != TYD_OK) return status;
         total += each.key.size + each.value.size;
     }
-    return total <= TYD_BODY_MAX ? TYD_OK : TYD_BAD_SIZE;
+    return total <= TYD_BODY_MAX ? check_keys_differ(ctx, def) : TYD_BAD_SIZE;
 }
 
-static tyd_status check(const tyd_store_def *def) {
-    if (def->op == TYD_STORE_WRITE) return check_changes(def);
+static tyd_status check(tyd_ctx *ctx, const tyd_store_def *def) {
+    if (def->op == TYD_STORE_WRITE) return check_changes(ctx, def);
     if ((unsigned)def->op > TYD_STORE_WRITE || def->changes.count > 0) return TYD_INVALID;
     if (def->op == TYD_STORE_GET && (def->after.size > 0 || def->limit > 0)) return TYD_INVALID;
     if (def->limit > TYD_BATCH_MAX) return TYD_BAD_SIZE;
@@ -96,7 +130,7 @@ tyd_status tyd_store_ask_sized(tyd_ctx *ctx, const tyd_store_def *given, size_t 
     tyd_store_def spare;
     const tyd_store_def *def = sized_view(&spare, sizeof spare, given, def_size);
     if (!def) return sized_failure(given);
-    tyd_status status = check(def);
+    tyd_status status = check(ctx, def);
     return status == TYD_OK
                ? job_ask(ctx, job_for(ctx->shard, def), def->reply_opcode, def->timeout, def->tag)
                : status;
@@ -108,7 +142,7 @@ tyd_status tyd_store_call_sized(tyd_ctx *ctx, const tyd_store_def *given, size_t
     tyd_store_def spare;
     const tyd_store_def *def = sized_view(&spare, sizeof spare, given, def_size);
     if (!def) return sized_failure(given);
-    tyd_status status = check(def);
+    tyd_status status = check(ctx, def);
     return status == TYD_OK ? job_await(ctx, job_for(ctx->shard, def), def->timeout, result)
                             : status;
 }

@@ -31,3 +31,9 @@ tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, size_t
                           const key_space *spaces, size_t count);
 
 void result_add(tyd_writer *result, const tyd_entry *entry);
+
+/* The store's order: by bytes, and a key before those that start with it. */
+static inline int keys_compare(tyd_bytes a, tyd_bytes b) {
+    int order = a.size > 0 && b.size > 0 ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}

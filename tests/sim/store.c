@@ -88,6 +88,26 @@ Test(store, a_batch_happens_wholly_or_not_at_all) {
     run_through(trade);
 }
 
+static tyd_status trade_with_oneself(tyd_ctx *ctx) {
+    OK(tyd_store_put(ctx, KEY("ann"), KEY("one sword")));
+    uint64_t seen = expect_value(ctx, "ann", "one sword");
+    EXPECT(WRITE({.key = KEY("ann"), KEY("no sword"), seen}, {.key = KEY("anna"), KEY("fee")},
+                 {.key = KEY("ann"), KEY("two swords"), seen}),
+           TYD_INVALID);
+    EXPECT(WRITE({.key = KEY("ann"), .kind = TYD_DELETE}, {.key = KEY("ann"), .kind = TYD_CHECK}),
+           TYD_INVALID);
+    expect_value(ctx, "ann", "one sword");
+    expect_value(ctx, "anna", NULL);
+    return say(ctx, 1);
+}
+
+Test(store, a_batch_that_names_a_key_twice_is_refused) {
+    open_logged_stage((tyd_sim_def){0});
+    RUN(stage.director, trade_with_oneself);
+    EXPECT_JOURNAL({0, SAID, 1});
+    expect_log("changes[0] and changes[2] have the same key");
+}
+
 static void expect_scan(tyd_ctx *ctx, tyd_store_def def, const char *keys) {
     char found[64] = "";
     tyd_bytes result;

@@ -44,8 +44,8 @@ typedef enum tyd_store_op {
     /* Entries that start with `key`, which may be empty, in order. It may give fewer than `limit`,
      * so go on from the last until there are none. */
     TYD_STORE_SCAN,
-    /* All of `changes`, or with TYD_CONFLICT none. The result is one entry, with only the version.
-     */
+    /* All of `changes`, or with TYD_CONFLICT none. TYD_INVALID if two have the same key. The result
+     * is one entry, with only the version. */
     TYD_STORE_WRITE,
 } tyd_store_op;
 

@@ -26,12 +26,6 @@ static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_dura
     return TYD_OK;
 }
 
-static ALWAYS_INLINE tyd_status take_outcome(struct fiber *fiber, tyd_bytes *reply) {
-    tyd_status status = wait_for_outcome(fiber);
-    if (reply) *reply = fiber->wait.reply;
-    return status;
-}
-
 /* The common case of a call: an actor of this core that has room, and waits for nothing. */
 static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
     struct shard *shard = ctx->shard;
@@ -83,7 +77,7 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
         /* On another core there may be room, which it gets whatever the actor is doing. */
         fiber->wait.is_blocked = is_local || kind != KIND_SEND_WAITING;
     }
-    return take_outcome(fiber, reply);
+    return wait_for_reply(fiber, reply);
 }
 
 FLATTEN tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,

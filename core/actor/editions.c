@@ -3,7 +3,7 @@
 
 enum { EDITIONS_BEHIND_MAX = 64 };
 
-static void release(struct shard *shard, struct edition *edition) {
+void edition_release(struct shard *shard, struct edition *edition) {
     if (!edition || !edition->module || atomic_fetch_sub(&edition->holds, 1) > 1) return;
     if (edition->build->def.free_shared) edition->build->def.free_shared(edition->data);
     succession_release(&shard->commons->succession, &edition->build->holds);
@@ -11,11 +11,16 @@ static void release(struct shard *shard, struct edition *edition) {
 }
 
 void editions_follow(struct shard *shard) {
+    uint64_t at_first = counter_get(&shard->editions_followed);
     for (struct edition *next; (next = atomic_load(&shard->last_edition->next));) {
         struct edition_view *view = &shard->editions[next->module->index];
-        release(shard, view->held);
-        *view = (struct edition_view){next, next->data};
-        release(shard, shard->last_edition);
+        holdings_keep_edition(shard, view);
+        edition_release(shard, view->held);
+        /* The step that shares an edition reads it before it is followed. */
+        uint64_t since =
+            next->core == shard->core ? at_first : counter_get(&shard->editions_followed) + 1;
+        *view = (struct edition_view){next, next->data, since};
+        edition_release(shard, shard->last_edition);
         shard->last_edition = next;
         counter_add(&shard->editions_followed, 1);
     }
@@ -24,9 +29,9 @@ void editions_follow(struct shard *shard) {
 void editions_free(struct shard *shard) {
     if (!shard->editions) return;
     editions_follow(shard);
-    release(shard, shard->last_edition);
+    edition_release(shard, shard->last_edition);
     for (size_t i = 0; i < shard->catalog->module_count; i++) {
-        release(shard, shard->editions[i].held);
+        edition_release(shard, shard->editions[i].held);
     }
     free(shard->editions);
 }
@@ -60,7 +65,8 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
     if (!added) return TYD_NO_MEMORY;
     const struct module *module = ctx->handler->module;
     *added = (struct edition){.holds = 2 * commons->core_count,
-                              .module = module,
+                              .core = shard->core,
+.module = module,
                               .build = context_catalog(ctx)->builds[module->index],
                               .data = data};
     tyd_status status = append(shard, added);
@@ -75,5 +81,11 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
 }
 
 const void *tyd_module_shared(const tyd_ctx *ctx) {
+    if (ctx->fiber) {
+        struct holdings *holdings = &ctx->fiber->holdings;
+        holdings->read_with = counter_get(&ctx->shard->editions_followed);
+        if (list_is_empty(&holdings->in_readers))
+            list_append(&ctx->shard->fibers.readers, &holdings->in_readers);
+    }
     return ctx->shard->editions[ctx->handler->module->index].data;
 }

@@ -8,31 +8,18 @@ void fibers_init(struct shard *shard) {
     struct fibers *self = &shard->fibers;
     list_init(&self->free);
     list_init(&self->unarmed);
+    list_init(&self->readers);
     for (unsigned tier = 0; tier < TIERS; tier++) list_init(&self->starved[tier]);
     self->most =
         (uint64_t)MAX(shard_limits(shard)->awaits / shard->commons->core_count, FEWEST_FIBERS);
     self->horizon = TYD_FOREVER;
 }
 
-static void drop_replies(struct shard *shard, struct fiber *fiber) {
-    for (uint32_t i = 0; i < MIN(fiber->reply_count, TYD_REPLIES_KEPT); i++) {
-        envelope_free(shard, fiber->replies[i]);
-    }
-    fiber->reply_count = 0;
-}
-
-void fiber_keep_reply(struct shard *shard, struct fiber *fiber, struct envelope *reply) {
-    struct envelope **place = &fiber->replies[fiber->reply_count % TYD_REPLIES_KEPT];
-    if (fiber->reply_count >= TYD_REPLIES_KEPT) envelope_free(shard, *place);
-    *place = reply;
-    if (++fiber->reply_count == 2 * TYD_REPLIES_KEPT) fiber->reply_count = TYD_REPLIES_KEPT;
-}
-
 void fibers_free(struct shard *shard) {
     for (struct fiber *fiber = shard->fibers.last_made, *next; fiber; fiber = next) {
         next = fiber->next_made;
         if (fiber->envelope) envelope_free(shard, fiber->envelope);
-        drop_replies(shard, fiber);
+        holdings_drop_all(shard, &fiber->holdings);
         coroutine_free(&fiber->coroutine);
         free(fiber);
     }
@@ -48,6 +35,7 @@ static struct fiber *make_fiber(struct shard *shard) {
     }
     fiber->ctx = (tyd_ctx){.shard = shard, .fiber = fiber};
     list_init(&fiber->link);
+    list_init(&fiber->holdings.in_readers);
     fiber->next_made = self->last_made;
     self->last_made = fiber;
     self->made++;
@@ -140,7 +128,7 @@ void fiber_return(struct shard *shard, struct actor *actor) {
     struct fiber *fiber = extras->fiber;
     actor_clear_flags(actor, ACTOR_HAS_FIBER);
     if (UNLIKELY(extras->record)) shard->commons->persistence->settle(shard, extras->record);
-    drop_replies(shard, fiber);
+    if (!holdings_are_empty(&fiber->holdings)) holdings_drop_all(shard, &fiber->holdings);
     list_append(&shard->fibers.free, &fiber->link);
     counter_subtract(&shard->metrics.awaits, 1);
     if (UNLIKELY(actor_is_outdated(shard, actor))) succession_catch_up(shard, actor);

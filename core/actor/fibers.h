@@ -9,6 +9,7 @@
 
 #include "actor/actor.h"
 #include "actor/context.h"
+#include "actor/holdings.h"
 #include "base/coroutine.h"
 
 enum { TIERS = 8, STOP_HOOK_TIER = 1 };
@@ -47,13 +48,13 @@ struct fiber {
         uint64_t drain; /* its number at the desk */
     } wait;
     uint32_t wait_count;
-    uint32_t reply_count;
-    struct envelope *replies[TYD_REPLIES_KEPT];
+    struct holdings holdings;
 };
 
 struct fibers {
     list free;
     list unarmed;
+    list readers; /* of shared data */
     list starved[TIERS];
     struct fiber *last_made;
     struct fiber *running; /* or NULL */
@@ -78,6 +79,3 @@ void fiber_promote(struct shard *shard, struct actor *actor, unsigned tier);
 
 /* Takes an actor out of its queue for a stack. False if it was in none. */
 bool fiber_leave_queue(struct shard *shard, struct actor *actor);
-
-/* Holds on to a reply's body for the handler, in place of the oldest. */
-void fiber_keep_reply(struct shard *shard, struct fiber *fiber, struct envelope *reply);

@@ -215,9 +215,7 @@ tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes
     struct fiber *fiber = ctx->fiber;
     fiber->wait.job = queue_for(ctx->shard, job, KIND_RETURN, ctx->self, fiber->wait.token);
     if (!fiber->wait.job) wait_end(ctx->shard, fiber, TYD_NO_MEMORY);
-    status = wait_for_outcome(fiber);
-    if (result) *result = fiber->wait.reply;
-    return status;
+    return wait_for_reply(fiber, result);
 }
 
 tyd_status tyd_work_ask_sized(tyd_ctx *ctx, const tyd_work_ask_def *given, size_t def_size) {

@@ -82,12 +82,12 @@ void shard_destroy(struct shard *shard) {
         free(shard->module_states[i]);
     }
     free(shard->module_states);
+    fibers_free(shard);
     editions_free(shard);
     free(shard->handlers);
     free(shard->metric_cells);
     free(shard->profile.handlers);
     slab_free(&shard->profile.actors);
-    fibers_free(shard);
     bus_free(&shard->bus);
     map_free(&shard->watches);
     labels_free(&shard->labels);

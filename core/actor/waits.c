@@ -24,6 +24,16 @@ static NOINLINE tyd_status refuse_to_wait(tyd_ctx *ctx) {
     return TYD_CANNOT_AWAIT;
 }
 
+static NOINLINE tyd_status refuse_to_hold_more(tyd_ctx *ctx) {
+    char text[ACTIVITY_TEXT_SIZE];
+    activity_describe((activity_entry){ctx->self, ctx->handler}, text);
+    shard_warn(ctx->shard, NULL,
+               "%s: it can't wait again, as it holds %d MiB of replies or %d versions of shared "
+               "data; let go of them with tyd_release or tyd_release_all",
+               text, HELD_BYTES_MAX >> 20, HELD_EDITIONS_MAX);
+    return TYD_LIMIT;
+}
+
 /* Whether shutdown has no time for a wait that it would otherwise have to sit through. */
 static bool is_past_horizon(const struct shard *shard, const struct fiber *fiber, wait_kind kind) {
     tyd_time horizon = shard->fibers.horizon;
@@ -43,6 +53,7 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     if (UNLIKELY(!fiber || (!ctx->handler->awaits && !was_built_to_await(ctx))))
         return refuse_to_wait(ctx);
     if (UNLIKELY(timeout < 0)) return TYD_INVALID;
+    if (UNLIKELY(holdings_are_full(&fiber->holdings))) return refuse_to_hold_more(ctx);
     /* A long handler could fill its own mailbox with timers that it has cancelled. */
     if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0)) {
         mailbox_purge(shard, ctx->actor, is_stale_timer);
@@ -141,7 +152,7 @@ tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct
     if (answer->size == 0) {
         envelope_free(shard, answer);
     } else {
-        fiber_keep_reply(shard, fiber, answer);
+        holdings_keep_reply(&fiber->holdings, answer);
         fiber->wait.reply = envelope_body(answer);
     }
     return TYD_OK;

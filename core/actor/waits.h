@@ -20,6 +20,17 @@ static inline bool is_unwinding(const tyd_ctx *ctx, tyd_status status) {
 /* Suspends the fiber unless its wait has ended already, and returns the outcome. */
 tyd_status wait_for_outcome(struct fiber *fiber);
 
+/* The same, with the answer's body, which is kept only if `reply` is not NULL. */
+static ALWAYS_INLINE tyd_status wait_for_reply(struct fiber *fiber, tyd_bytes *reply) {
+    tyd_status status = wait_for_outcome(fiber);
+    if (reply) {
+        *reply = fiber->wait.reply;
+    } else if (fiber->wait.reply.size > 0) {
+        tyd_release(&fiber->ctx, fiber->wait.reply);
+    }
+    return status;
+}
+
 /* The actor's fiber, if that has a wait open. */
 static inline struct fiber *waiting_fiber(const struct shard *shard, const struct actor *actor) {
     if (!(actor->flags & ACTOR_HAS_FIBER)) return NULL;

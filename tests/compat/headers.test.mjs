@@ -13,6 +13,9 @@ const TODAY = ["core/include", "modules/include"].map((folder) => join(ROOT, fol
 /** These rise, or may. */
 const UNFIXED = /^TYD_(VERSION|ABI|LINKAGE|API|NO_BODY)$/;
 
+/** The changelog has an upgrade step for each. */
+const withoutRemoved = (code) => code.replace(/#define TYD_REPLIES_KEPT .*/, "");
+
 const matches = (text, pattern) => [...text.matchAll(pattern)];
 
 function readHeaders(folder) {
@@ -58,7 +61,7 @@ function factsIn(code) {
 /** A C file that compiles only against headers that keep what these promise. */
 function assertionsFor(t, release) {
   const headers = readHeaders(pathIn(release, "include"));
-  const code = codeOf(headers);
+  const code = withoutRemoved(codeOf(headers));
   const facts = factsIn(code);
   const printing = facts.map(([fact]) => `printf("%llu\\n", (unsigned long long)(${fact}));`);
   const source = [

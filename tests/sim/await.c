@@ -31,24 +31,6 @@ Test(await, calls_read_top_to_bottom_and_what_comes_meanwhile_waits_for_the_hand
     }
 }
 
-static tyd_status use_the_latest_replies(tyd_ctx *ctx) {
-    tyd_bytes replies[1000];
-    for (int64_t i = 0; i < 1000; i++) {
-        OK(tyd_call(ctx, b, OP_ECHO, tyd_bytes_of((int64_t[8]){i}, 64), &replies[i]));
-        for (int64_t j = i; j >= 0 && j > i - TYD_REPLIES_KEPT; j--) {
-            EXPECT(*(const int64_t *)replies[j].data, j);
-        }
-    }
-    return say(ctx, 0);
-}
-
-Test(await, the_latest_replies_stay_valid) {
-    OPEN_STAGE();
-    b = PUPPET(0);
-    RUN(stage.director, use_the_latest_replies);
-    EXPECT(stage.entries, 1001);
-}
-
 static tyd_status call_in_every_wrong_way(tyd_ctx *ctx) {
     tyd_bytes reply = NUMBER(1);
     EXPECT(tyd_call(ctx, b, OP_FAIL, NUMBER(1234), &reply), 1234);

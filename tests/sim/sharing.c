@@ -56,6 +56,26 @@ static void expect_as_new_as_the_sender(tyd_ctx *ctx, const entry *last) {
     EXPECT(shared(ctx), last->value);
 }
 
+static tyd_status read_and_sleep(tyd_ctx *ctx) {
+    tyd_scope outer = tyd_module_enter(ctx, "library");
+    const int64_t *value = tyd_module_shared(ctx);
+    tyd_module_leave(ctx, outer);
+    TYD_TRY(tyd_sleep(ctx, TYD_MS(10)));
+    say(ctx, *value);
+    return say(ctx, shared(ctx));
+}
+
+Test(sharing, what_a_handler_has_read_lasts_through_its_waits) {
+    open_library();
+    AS(stage.director) OK(share(ctx, 2));
+    RUN(PUPPET(1), read_and_sleep);
+    for (int64_t value = 3; value <= 6; value++) AS(stage.director) OK(share(ctx, value));
+    EXPECT(freed, 4);
+    advance_ms(10);
+    EXPECT_JOURNAL({10, SAID, 2}, {10, SAID, 6});
+    EXPECT(freed, 5);
+}
+
 Test(sharing, a_core_sees_new_data_before_mail_from_those_that_have_and_the_old_is_freed) {
     open_library();
     tyd_actor far = PUPPET(1);

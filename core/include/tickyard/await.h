@@ -7,17 +7,16 @@
  * - TYD_CANCELLED: the actor or the runtime is stopping. Return it from the handler.
  * - TYD_TIMEOUT: what was asked for may still happen.
  * - TYD_DEADLOCK: the other actor is waiting for this one.
+ * - TYD_LIMIT: the handler holds too much. See tyd_release.
  * - TYD_INVALID, TYD_NO_MEMORY. */
 #ifndef TICKYARD_AWAIT_H
 #define TICKYARD_AWAIT_H
 
 #include <tickyard/message.h>
 
-/* A handler can use the bodies of this many of its latest replies, until it returns. */
-#define TYD_REPLIES_KEPT 16
-
 /* Sends a request, waiting for room if need be, and returns the status of its answer. `reply` may
- * be NULL. Its bytes are aligned for any type; check their size.
+ * be NULL. Its bytes are aligned for any type, and valid until the handler returns. Check their
+ * size.
  *
  * TYD_NOT_FOUND, TYD_UNKNOWN_OPCODE, TYD_BAD_SIZE, TYD_STOPPED, TYD_NO_REPLY. */
 TYD_API tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
@@ -49,5 +48,15 @@ TYD_API tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout
  * those of the actors that are in this call. Timers that are not yet due don't count.
  * TYD_DEADLOCK while a handler awaits this one's answer. */
 TYD_API tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout);
+
+/* A handler holds its replies, and the shared data and table rows that it has read, until it
+ * returns. With 256 MiB of replies, at 64 bytes each and their bodies, or 1,024 replaced versions
+ * of such data, it can't wait again. So a long loop lets go of what it is done with. */
+
+/* Lets go of one reply or result, given all or a part of it. TYD_NOT_FOUND if it holds no such. */
+TYD_API tyd_status tyd_release(tyd_ctx *ctx, tyd_bytes reply);
+
+/* Lets go of them all. The handler's own message stays valid. */
+TYD_API void tyd_release_all(tyd_ctx *ctx);
 
 #endif

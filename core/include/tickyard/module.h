@@ -128,7 +128,7 @@ TYD_API void *tyd_extended_state(const tyd_ctx *ctx);
  * core is 64 changes behind, TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_module_share(tyd_ctx *ctx, void *data);
 
-/* What the running module has shared, or NULL. Use it until the handler returns or awaits. */
+/* What the running module has shared, or NULL. It is valid until the handler returns. */
 TYD_API const void *tyd_module_shared(const tyd_ctx *ctx);
 
 /* A setting of the module whose code is running: NULL or 0 if it declares none of that name. The

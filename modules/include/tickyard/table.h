@@ -88,8 +88,8 @@ typedef struct tyd_table_def {
 
 typedef struct tyd_table tyd_table;
 
-/* The table as it is now, or NULL if no module exports it. Use it and its rows until the handler
- * returns or awaits; to keep a row, copy it or keep its key. */
+/* The table as it is now, or NULL if no module exports it. It and its rows are valid until the
+ * handler returns; to keep a row, copy it or keep its key. */
 TYD_API const tyd_table *tyd_table_get(tyd_ctx *ctx, const char *name);
 
 /* A NULL table is an empty one. Rows are in the file's order, and NULL if there is no such row. */

@@ -15,6 +15,7 @@ static tyd_status call_often(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         tyd_bytes reply;
         REQUIRE_OK(tyd_call(ctx, *callee, OP_INCREMENT, TYD_BODY(value), &reply));
         value = *(const uint64_t *)reply.data;
+        tyd_release(ctx, reply);
     }
     return send_integer(ctx, msg->sender, OP_REPORT, value);
 }

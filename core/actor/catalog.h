@@ -76,6 +76,7 @@ struct work {
     tyd_work_fn *fn; /* NULL for the store's, as are `module` and `catalog` */
     const struct module *module;
     lane lane;
+    bool is_write; /* to the store: its asker always learns whether it has happened */
     struct catalog *catalog;
 };
 

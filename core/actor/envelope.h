@@ -31,7 +31,7 @@ typedef enum {
     KIND_STOP,
     KIND_RETURN,   /* ends a wait, which is its token */
     KIND_DRAIN,    /* from an actor; token: its wait */
-    KIND_WITHDRAW, /* takes back what its `from` and `token` are waiting with */
+    KIND_WITHDRAW, /* takes back what `from` and `token` wait with; status: an answer for it */
     KIND_WATCH,    /* as KIND_ASK */
     KIND_UNWATCH,  /* token: that of the watch */
 

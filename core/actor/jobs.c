@@ -130,6 +130,7 @@ tyd_job *job_start_for_timer(struct shard *shard, const struct work *work, tyd_b
 NOINLINE void job_abandon(struct shard *shard, tyd_job *job) {
     if (job->stage == JOB_AT_POOL) {
         atomic_store(&job->is_wanted, false);
+        job->is_abandoned = true;
     } else {
         job_free(shard, job);
     }
@@ -172,7 +173,7 @@ void jobs_receive(struct shard *shard) {
         counter_add(&shard->metrics.store_failures,
                     job->work->lane == LANE_STORE && job->result.status == TYD_STORE_FAILED);
         shard->jobs.offloaded -= job->kind == KIND_REPLY;
-        if (tyd_job_is_wanted(job)) {
+        if (!job->is_abandoned) {
             announce(shard, job);
         } else {
             counter_add(&shard->metrics.late_replies, job->kind != KIND_TIMER);
@@ -182,6 +183,11 @@ void jobs_receive(struct shard *shard) {
     for (lane each = 0; each < LANES; each++) submit_waiting(shard, each);
 }
 
+/* A write that ran out of time would be lost, so it has no deadline unless it is given one. */
+static tyd_duration timeout_of(const tyd_job *job, tyd_duration given) {
+    return given == 0 && job->work->is_write ? TYD_FOREVER : given;
+}
+
 tyd_status job_ask(tyd_ctx *ctx, tyd_job *job, uint16_t reply_opcode, tyd_duration timeout,
                    uint64_t tag) {
     struct shard *shard = ctx->shard;
@@ -189,9 +195,10 @@ tyd_status job_ask(tyd_ctx *ctx, tyd_job *job, uint16_t reply_opcode, tyd_durati
     lane_parts parts = parts_of(shard, job->work->lane);
     struct actor_timer *deadline;
     tyd_timer id;
-    tyd_status status = limit_is_hit(parts.under_way, parts.limit, parts.limit_hits)
-                            ? TYD_LIMIT
-                            : request_open(ctx, reply_opcode, timeout, &deadline, &id);
+    tyd_status status =
+        limit_is_hit(parts.under_way, parts.limit, parts.limit_hits)
+            ? TYD_LIMIT
+            : request_open(ctx, reply_opcode, timeout_of(job, timeout), &deadline, &id);
     if (status != TYD_OK) {
         job_free(shard, job);
         return status;
@@ -207,7 +214,8 @@ tyd_status job_ask(tyd_ctx *ctx, tyd_job *job, uint16_t reply_opcode, tyd_durati
 }
 
 tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes *result) {
-    tyd_status status = job ? wait_begin(ctx, WAIT_FOR_JOB, timeout) : TYD_NO_MEMORY;
+    tyd_status status =
+        job ? wait_begin(ctx, WAIT_FOR_JOB, timeout_of(job, timeout)) : TYD_NO_MEMORY;
     if (status != TYD_OK) {
         if (job) job_free(ctx->shard, job);
         return status;

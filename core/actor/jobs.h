@@ -27,6 +27,12 @@ tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes
 tyd_job *job_start_for_timer(struct shard *shard, const struct work *work, tyd_bytes input,
                              uint64_t actor, uint64_t token);
 
+/* Whether a deadline may end the wait for a job. For a write it may only if that has not begun,
+ * and then it never will. */
+static inline bool job_may_time_out(tyd_job *job) {
+    return !job->work->is_write || job_claim(job);
+}
+
 /* Lets go of a job in any stage. */
 void job_abandon(struct shard *shard, tyd_job *job);
 

@@ -36,15 +36,46 @@ NOINLINE void mailbox_purge(struct shard *shard, struct actor *actor,
     }
 }
 
-void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order) {
-    if (!(actor->flags & ACTOR_HAS_PARKED)) return;
+/* An actor that has asked for a stack will take its first message as soon as it runs. */
+static bool is_about_to_take(const struct shard *shard, const struct actor *actor) {
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    if (actor->flags & ACTOR_HAS_FIBER) return !extras->fiber->envelope;
+    return extras && !list_is_empty(&extras->starved);
+}
+
+static struct envelope *take_back_parked(struct shard *shard, struct actor *actor,
+                                         const struct envelope *order) {
+    if (!(actor->flags & ACTOR_HAS_PARKED)) return NULL;
     struct envelope_list *parked = &actor_extras(shard, actor)->parked;
     struct envelope *envelope = envelopes_withdraw(parked, order->from, order->token);
-    if (!envelope) return;
-    counter_subtract(&shard->metrics.mailbox_parked, 1);
-    count_undelivered(shard, TYD_FULL);
-    envelope_free(shard, envelope);
+    counter_subtract(&shard->metrics.mailbox_parked, envelope != NULL);
     if (!parked->first) actor_clear_flags(actor, ACTOR_HAS_PARKED);
+    return envelope;
+}
+
+static struct envelope *take_back_queued(struct shard *shard, struct actor *actor,
+                                         const struct envelope *order) {
+    const struct envelope *first = actor->mailbox.first;
+    bool is_first = first && first->from == order->from && first->token == order->token;
+    if (is_first && is_about_to_take(shard, actor)) return NULL;
+    struct envelope *envelope = envelopes_withdraw(&actor->mailbox, order->from, order->token);
+    if (!envelope) return NULL;
+    envelope->to = actor->id;
+    actor->depth--;
+    counter_subtract(&shard->metrics.mailbox_depth, 1);
+    if (actor->flags & ACTOR_HAS_PARKED) mailbox_admit_parked(shard, actor);
+    return envelope;
+}
+
+void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order) {
+    struct envelope *envelope = take_back_parked(shard, actor, order);
+    if (order->status != TYD_OK) {
+        if (!envelope) envelope = take_back_queued(shard, actor, order);
+        if (envelope) request_answer_with(shard, envelope, order->status);
+    } else if (envelope) {
+        count_undelivered(shard, TYD_FULL);
+        envelope_free(shard, envelope);
+    }
 }
 
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope) {

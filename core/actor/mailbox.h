@@ -63,7 +63,8 @@ void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope
 void mailbox_purge(struct shard *shard, struct actor *actor,
                    bool (*is_stale)(const struct shard *, const struct envelope *));
 
-/* Frees what a KIND_WITHDRAW names, if that is still parked. */
+/* Takes back what a KIND_WITHDRAW names, if that is still parked, or is queued and to be answered.
+ */
 void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order);
 
 /* Holds an envelope until those parked before it are in. The mailbox is at least half full. */

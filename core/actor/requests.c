@@ -50,7 +50,8 @@ void request_forget_job(struct shard *shard, tyd_timer id) {
 
 tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struct envelope *reply) {
     struct timer *deadline = timers_find(&shard->timers, (tyd_timer){reply->token});
-    if (!deadline || deadline->state != TIMER_ARMED) return TYD_TIMEOUT;
+    /* A deadline that has passed has ended nothing until the asker handles it. */
+    if (!deadline || deadline->state == TIMER_PAUSED) return TYD_TIMEOUT;
     timers_pause(&shard->timers, deadline);
     mailbox_put(shard, asker, reply);
     return TYD_OK;

@@ -114,6 +114,10 @@ struct shard {
         const struct actor_type *type;
         tyd_status status;
     } failed_service; /* the first whose `on_start` has */
+    struct {
+        tyd_time ended_at;
+        tyd_time made_up_at;
+    } stall; /* the latest that made deadlines late */
     list appointments;
     tyd_duration wall_offset; /* the wall clock less tyd_now, kept up while there are any */
 

@@ -2,11 +2,10 @@
 #include "actor/timers.h"
 
 #include "actor/appointments.h"
+#include "actor/deadlines.h"
 #include "actor/jobs.h"
 #include "actor/mailbox.h"
 #include "actor/requests.h"
-#include "actor/restart.h"
-#include "actor/waits.h"
 #include "actor/watch.h"
 
 /* A step's firings, less those that still wait for their turn. Under overload timers then queue in
@@ -34,6 +33,7 @@ struct actor_timer *actor_timer_start_internal(struct shard *shard, struct actor
     struct timer *item = timers_start(&shard->timers, &(timer_step){.after = after}, true, &index);
     if (!item) return NULL;
     item->role = role;
+    ((struct actor_timer *)item)->reprieves = 0;
     *id = timers_id(&shard->timers, item, index);
     counter_add(&shard->metrics.requests, role != ROLE_ALARM);
     return actor_timer_adopt(shard, actor, item, index);
@@ -76,16 +76,6 @@ void actor_timers_end_all(struct shard *shard, struct actor *actor) {
     }
 }
 
-static void sound_alarm(struct shard *shard, struct actor_timer *alarm, uint32_t index) {
-    struct actor *actor = roster_at(&shard->roster, alarm->owner);
-    if (actor->flags & ACTOR_HAS_FIBER) {
-        waits_expire(shard, actor);
-        return;
-    }
-    actor_timer_end(shard, alarm, index);
-    restart_wake(shard, actor);
-}
-
 void actor_timers_fire(struct shard *shard) {
     size_t visits = VISITS_PER_STEP;
     if (!shard->is_behind) shard->timers_waiting = 0;
@@ -94,10 +84,10 @@ void actor_timers_fire(struct shard *shard) {
     for (struct envelope *envelope; budget-- > 0 && (envelope = pool_take(&shard->envelopes));) {
         uint32_t index;
         struct timer *item = timers_pop(&shard->timers, &index, &visits);
-        if (UNLIKELY(!item || item->role == ROLE_ALARM)) {
+        if (UNLIKELY(!item || (item->role >= ROLE_DEADLINE &&
+                               !deadline_pass(shard, (struct actor_timer *)item, index)))) {
             pool_give(&shard->envelopes, envelope);
             if (!item) return;
-            sound_alarm(shard, (struct actor_timer *)item, index);
             continue;
         }
         envelope->kind = KIND_TIMER;

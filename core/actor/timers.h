@@ -24,7 +24,10 @@ struct actor_timer {
     uint32_t previous;
     uint32_t next; /* among the owner's timers */
     uint16_t handler;
-    uint16_t label;
+    union {
+        uint16_t label;
+        uint16_t reprieves; /* of an internal one: see deadlines.c */
+    };
     union {
         char body[INLINE_TIMER_BODY_MAX];
         tyd_bytes prefetch;

@@ -62,7 +62,9 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     if (timeout == 0) timeout = shard_limits(shard)->request_timeout;
     fiber->wait.deadline = time_after(shard_now(shard), timeout);
     fiber->wait.outcome = kind == WAIT_FOR_TIME ? TYD_OK : TYD_TIMEOUT;
-    bool must_unwind = ctx->actor->flags & ACTOR_ENDING && !fiber->runs_stop_hooks;
+    /* The stop saves the state anyway, so a save can't be said not to happen. */
+    bool must_unwind =
+        ctx->actor->flags & ACTOR_ENDING && !fiber->runs_stop_hooks && kind != WAIT_FOR_SAVE;
     if (UNLIKELY(must_unwind || is_past_horizon(shard, fiber, kind))) {
         fiber->was_cancelled = true;
         return TYD_CANCELLED;
@@ -79,13 +81,13 @@ static NOINLINE void disarm(struct shard *shard, struct fiber *fiber) {
     fiber->wait.alarm.bits = 0;
 }
 
-/* What the wait had sent may be parked, and nothing else would bound how many of those there are.
- */
-static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber) {
+/* With `wants_answer`, the wait ends with TYD_CANCELLED if what it sent has not been handled. */
+static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber, bool wants_answer) {
     struct envelope *order = envelope_new(shard, KIND_WITHDRAW, fiber->wait.target);
     if (!order) return;
     order->from = fiber->ctx.self;
     order->token = fiber->wait.token;
+    order->status = wants_answer ? TYD_CANCELLED : TYD_OK;
     dispatch(shard, order);
 }
 
@@ -95,7 +97,8 @@ void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
     fiber->wait.outcome = outcome;
     list_remove(&fiber->link);
     if (fiber->wait.alarm.bits) disarm(shard, fiber);
-    if (UNLIKELY(fiber->wait.target)) withdraw(shard, fiber);
+    /* What it sent may be parked, and nothing else would bound how many of those there are. */
+    if (UNLIKELY(fiber->wait.target)) withdraw(shard, fiber, false);
     if (UNLIKELY(fiber->wait.job)) job_abandon(shard, fiber->wait.job);
     fiber->wait.target = 0;
     fiber->wait.is_blocked = false;
@@ -103,9 +106,30 @@ void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
     if (fiber->ctx.actor->flags & ACTOR_HELD) actor_release(shard, fiber->ctx.actor);
 }
 
+/* An actor that is stopping can't wait for ever on what others have begun. */
+static void shorten(struct shard *shard, struct fiber *fiber) {
+    const tyd_limits *limits = shard_limits(shard);
+    tyd_duration grace = limits->request_timeout;
+    if (shard->fibers.horizon != TYD_FOREVER) grace = MIN(grace, limits->shutdown_timeout / 10);
+    fiber->wait.deadline = MIN(fiber->wait.deadline, time_after(shard_now(shard), grace));
+    if (fiber->wait.alarm.bits) disarm(shard, fiber);
+    list_remove(&fiber->link);
+    list_append(&shard->fibers.unarmed, &fiber->link);
+}
+
 void wait_cancel(struct shard *shard, struct fiber *fiber) {
     fiber->was_cancelled = true;
-    wait_end(shard, fiber, TYD_CANCELLED);
+    tyd_job *job = fiber->wait.job;
+    if (fiber->wait.kind == WAIT_FOR_SAVE || (job && job->work->is_write)) return;
+    if (fiber->wait.kind == WAIT_FOR_ACTOR && fiber->wait.sent != KIND_DRAIN) {
+        shorten(shard, fiber);
+        withdraw(shard, fiber, true);
+    } else if (job && job->work->lane == LANE_WORKERS && !job_claim(job)) {
+        shorten(shard, fiber);
+        atomic_store(&job->is_wanted, false);
+    } else {
+        wait_end(shard, fiber, TYD_CANCELLED);
+    }
 }
 
 tyd_status wait_for_outcome(struct fiber *fiber) {
@@ -170,8 +194,11 @@ void waits_arm(struct shard *shard) {
     }
 }
 
-void waits_expire(struct shard *shard, struct actor *actor) {
-    struct fiber *fiber = actor_extras(shard, actor)->fiber;
+void wait_expire(struct shard *shard, struct fiber *fiber) {
+    if (fiber->wait.job && !job_may_time_out(fiber->wait.job)) {
+        disarm(shard, fiber);
+        return;
+    }
     counter_add(&shard->metrics.request_timeouts, fiber->wait.outcome == TYD_TIMEOUT);
     wait_end(shard, fiber, fiber->wait.outcome);
 }
@@ -187,7 +214,7 @@ void waits_set_horizon(struct shard *shard, tyd_time horizon) {
  * firing, so their handlers might never all be done. */
 static bool holds_up_shutdown(const struct fiber *fiber) {
     if (fiber->wait.kind == WAIT_NONE) return false;
-    if (fiber->runs_stop_hooks || fiber->ctx.actor->depth > 0) return true;
+    if (fiber->runs_stop_hooks || fiber->was_cancelled || fiber->ctx.actor->depth > 0) return true;
     return fiber->wait.kind != WAIT_FOR_ACTOR && fiber->envelope->kind != KIND_TIMER;
 }
 

@@ -9,7 +9,8 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout);
 /* Ends an open wait. */
 void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome);
 
-/* Ends it, and so tells the handler to unwind. */
+/* Tells the handler to unwind. The wait ends with TYD_CANCELLED only if what it asked for will
+ * never happen. Otherwise it goes on, for the true outcome. */
 void wait_cancel(struct shard *shard, struct fiber *fiber);
 
 /* Whether the running code has been told to unwind, and is doing so with this status. */
@@ -47,8 +48,8 @@ tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct
 /* Enters the deadlines of the waits that have outlasted the step. Most calls never need one. */
 void waits_arm(struct shard *shard);
 
-/* For an actor whose wait's alarm has fired. */
-void waits_expire(struct shard *shard, struct actor *actor);
+/* For a wait whose alarm has fired. */
+void wait_expire(struct shard *shard, struct fiber *fiber);
 
 /* For shutdown: cancels the sleeps that end after `horizon`, and drains of the whole runtime. */
 void waits_set_horizon(struct shard *shard, tyd_time horizon);

@@ -41,8 +41,21 @@ tyd_job *workers_take(struct workers *self) {
     return job;
 }
 
+tyd_job *workers_claim_all(struct workers *self) {
+    tyd_job *first = job_stack_take_all(&self->submitted);
+    for (tyd_job **link = &first, *job; (job = *link);) {
+        if (job_claim(job)) {
+            link = &job->next;
+        } else {
+            *link = job->next;
+            job_return(job);
+        }
+    }
+    return first;
+}
+
 void job_run(tyd_job *job) {
-    if (job->kind == KIND_TIMER && !tyd_job_is_wanted(job)) return;
+    if (!job_claim(job) || (job->kind == KIND_TIMER && !tyd_job_is_wanted(job))) return;
     job->result.status =
         status_on_wire(job->work->fn(job, tyd_bytes_of(job->input, job->input_size)));
 }

@@ -14,8 +14,9 @@ struct tyd_job {
     tyd_job *next; /* on the way to a worker, or back */
     const struct work *work;
     struct shard *home;
-    _Atomic bool is_wanted;
-    struct envelope result; /* only its body and status. The worker writes them */
+    _Atomic bool is_wanted;  /* as tyd_job_is_wanted */
+    _Atomic bool is_claimed; /* by a worker to run it, or by its core to take it back */
+    struct envelope result;  /* only its body and status. The worker writes them */
 
     /* Its core's own. */
     list link;
@@ -25,6 +26,7 @@ struct tyd_job {
     /* In place of a herald, for the runtime's own. The job is freed after it. */
     void (*on_return)(struct shard *shard, const tyd_job *job);
     void *owner;
+    bool is_abandoned;  /* its result is for nobody */
     bool holds_catalog; /* its work's, which the core has left */
 
     size_t input_size;
@@ -52,10 +54,13 @@ void workers_submit(struct workers *self, tyd_job *job);
 /* The oldest job, or NULL. */
 tyd_job *workers_take(struct workers *self);
 
-/* For a pool with one taker: every job, the oldest first. */
-static inline tyd_job *workers_take_all(struct workers *self) {
-    return job_stack_take_all(&self->submitted);
+/* Whoever is first gets true. */
+static inline bool job_claim(tyd_job *job) {
+    return !atomic_exchange(&job->is_claimed, true);
 }
+
+/* For a pool with one taker: claims every job that it can, the oldest first. */
+tyd_job *workers_claim_all(struct workers *self);
 
 void job_run(tyd_job *job);
 

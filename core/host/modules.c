@@ -104,7 +104,7 @@ static tyd_status add_work(struct catalog *catalog, const struct module *module,
         return FAIL_NO_MEMORY(error);
     }
     catalog->works[catalog->work_count++] =
-        (struct work){export->name, def.fn, module, LANE_WORKERS, catalog};
+        (struct work){export->name, def.fn, module, LANE_WORKERS, .catalog = catalog};
     return TYD_OK;
 }
 

@@ -85,7 +85,7 @@ static void step_keeper(tyd_sim *sim) {
     struct workers *jobs = &sim->runtime->commons.store_queue;
     keeper_serve(&sim->runtime->keeper, sim->keeper.job);
     while (sem_trywait(&jobs->pending) == 0) continue;
-    sim->keeper.job = workers_take_all(jobs);
+    sim->keeper.job = workers_claim_all(jobs);
     if (sim->keeper.job) sim->keeper.done_at = time_after(sim->world.now, sim->store_latency);
 }
 

@@ -28,7 +28,7 @@ static void *run_keeper(void *argument) {
     struct workers *jobs = &runtime->commons.store_queue;
     while (!atomic_load(&runtime->keeper_may_end)) {
         semaphore_wait(&jobs->pending);
-        keeper_serve(&runtime->keeper, workers_take_all(jobs));
+        keeper_serve(&runtime->keeper, workers_claim_all(jobs));
     }
     return NULL;
 }

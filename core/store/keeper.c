@@ -111,15 +111,11 @@ static request_head head_of(const tyd_job *job) {
     return *(const request_head *)(const void *)job->input;
 }
 
-static bool is_write(const tyd_job *job) {
-    return head_of(job).op == TYD_STORE_WRITE;
-}
-
 static bool carry_out(struct keeper *self, tyd_job *job) {
     tyd_reader input = tyd_reader_of(
         tyd_bytes_of(job->input + sizeof(request_head), job->input_size - sizeof(request_head)));
-    return is_write(job) ? write_for(self->backend, job, input)
-                         : read_for(self, job, head_of(job), &input);
+    return job->work->is_write ? write_for(self->backend, job, input)
+                               : read_for(self, job, head_of(job), &input);
 }
 
 /* From `first` up to `end`. */
@@ -171,7 +167,7 @@ static void serve_group(struct keeper *self, tyd_job *first, const tyd_job *end,
     for (tyd_job *job = first, *next; job != end; job = next) {
         next = job->next;
         if (!is_done &&
-            (is_write(job) || !self->backend || !transact(self, job, next, false, &fault)))
+            (job->work->is_write || !self->backend || !transact(self, job, next, false, &fault)))
             answer(job, TYD_STORE_FAILED, TYD_NO_BODY);
         job_return(job);
     }
@@ -183,7 +179,7 @@ void keeper_serve(struct keeper *self, tyd_job *jobs) {
         bool writes = false;
         for (size_t bytes = 0; jobs && bytes < GROUP_BYTES; jobs = jobs->next) {
             bytes += jobs->input_size;
-            writes |= is_write(jobs);
+            writes |= jobs->work->is_write;
         }
         serve_group(self, first, jobs, writes);
     }

@@ -6,12 +6,13 @@
 
 enum { DEFAULT_SCAN_LIMIT = 100 };
 
-static const struct work store_work = {"the store", .lane = LANE_STORE};
+static const struct work reading = {"the store", .lane = LANE_STORE};
+static const struct work writing = {"the store", .lane = LANE_STORE, .is_write = true};
 
 tyd_job *request_to_read(struct shard *shard, tyd_store_op op, key_space space, tyd_bytes key,
                          tyd_bytes after, uint32_t limit) {
     request_head head = {op, space, limit, (uint32_t)key.size, (uint32_t)after.size};
-    tyd_job *job = job_new(shard, &store_work, sizeof head + key.size + after.size);
+    tyd_job *job = job_new(shard, &reading, sizeof head + key.size + after.size);
     if (!job) return NULL;
     tyd_writer input = tyd_writer_of(job->input, job->input_size);
     tyd_write_bytes(&input, TYD_BODY(head));
@@ -44,7 +45,7 @@ tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, size_t
                           const key_space *spaces, size_t count) {
     tyd_writer input = tyd_writer_of(NULL, 0);
     pack_changes(&input, changes, stride, spaces, count);
-    tyd_job *job = job_new(shard, &store_work, input.size);
+    tyd_job *job = job_new(shard, &writing, input.size);
     if (!job) return NULL;
     input = tyd_writer_of(job->input, job->input_size);
     pack_changes(&input, changes, stride, spaces, count);

@@ -135,9 +135,13 @@ static tyd_status save_now(tyd_ctx *ctx) {
 }
 
 tyd_status tyd_save(tyd_ctx *ctx) {
-    tyd_status status = save_now(ctx);
-    if (status == TYD_OK) status = wait_begin(ctx, WAIT_FOR_SAVE, 0);
+    tyd_status status = wait_begin(ctx, WAIT_FOR_SAVE, TYD_FOREVER);
     if (status != TYD_OK) return status;
+    status = save_now(ctx);
+    if (status != TYD_OK) {
+        wait_end(ctx->shard, ctx->fiber, status);
+        return status;
+    }
     struct envelope *answer = envelope_new(ctx->shard, KIND_RETURN, ctx->self);
     if (answer) {
         answer->token = ctx->fiber->wait.token;
@@ -155,7 +159,7 @@ tyd_status tyd_save_ask(tyd_ctx *ctx, uint16_t reply_opcode, uint64_t tag) {
     if (!answer) return TYD_NO_MEMORY;
     struct actor_timer *deadline;
     tyd_timer id;
-    status = request_open(ctx, reply_opcode, 0, &deadline, &id);
+    status = request_open(ctx, reply_opcode, TYD_FOREVER, &deadline, &id);
     if (status != TYD_OK) {
         envelope_free(ctx->shard, answer);
         return status;

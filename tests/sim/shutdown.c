@@ -76,7 +76,7 @@ Test(shutdown, short_sleeps_finish_and_long_ones_are_cancelled_so_that_mailboxes
     stage.entries = 0;
     OK(tyd_runtime_stop(stage.runtime, NULL));
     EXPECT_JOURNAL({0, OP_NOTE, 2}, {20, OP_DOZE, 20}, {20, OP_NOTE, 1},
-                   {3000, SAID, TYD_CANCELLED}, {3000, SAID, TYD_CANCELLED});
+                   {3000, SAID, TYD_CANCELLED}, {4000, SAID, TYD_TIMEOUT});
     EXPECT(metric("handler_errors"), 0);
 }
 

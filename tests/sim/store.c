@@ -214,23 +214,63 @@ Test(store, an_awaited_request_waits_at_the_limit) {
     EXPECT_JOURNAL({10, SAID, TYD_OK}, {20, SAID, TYD_OK}, {30, SAID, TYD_OK});
 }
 
-Test(store, a_write_goes_on_after_its_deadline_or_its_actor) {
+Test(store, a_write_that_times_out_never_happens_and_one_that_has_begun_is_waited_for) {
     OPEN_STAGE();
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(50));
-    AS(stage.director) OK(ASK_TO_PUT("late", .timeout = TYD_MS(5)));
+    AS(stage.director) OK(ASK_TO_PUT("begun", .timeout = TYD_MS(5), .tag = 1));
+    AS(stage.director) OK(ASK_TO_PUT("queued", .timeout = TYD_MS(5), .tag = 2));
     AS(PUPPET(0)) {
         OK(ASK_TO_PUT("orphan", .tag = 9));
         OK(tyd_stop(ctx, tyd_self(ctx)));
     }
     AS(stage.director) {
-        OK(ASK(.key = KEY("late"), .tag = 1));
-        OK(ASK(.key = KEY("orphan"), .tag = 2));
+        OK(ASK(.key = KEY("begun"), .tag = 3));
+        OK(ASK(.key = KEY("queued"), .tag = 4));
+        OK(ASK(.key = KEY("orphan"), .tag = 5));
     }
     advance_ms(200);
-    expect_outcome(0, 5, 0, TYD_TIMEOUT);
-    expect_outcome(1, 100, 1, TYD_OK);
-    expect_outcome(2, 100, 2, TYD_OK);
-    EXPECT(metric("late_replies"), 2);
+    expect_outcome(0, 5, 2, TYD_TIMEOUT);
+    expect_outcome(1, 50, 1, TYD_OK);
+    expect_outcome(2, 100, 3, TYD_OK);
+    expect_outcome(3, 100, 4, TYD_NOT_FOUND);
+    expect_outcome(4, 100, 5, TYD_OK);
+}
+
+static tyd_status put_in_haste(tyd_ctx *ctx) {
+    tyd_actor self = tyd_self(ctx);
+    tyd_store_def put = {TYD_STORE_WRITE, .changes = TYD_CHANGES({.key = TYD_BODY(self)}),
+                         .timeout = TYD_MS(5)};
+    say(ctx, tyd_store_call(ctx, &put, NULL));
+    return say(ctx, tyd_store_get(ctx, TYD_BODY(self), &(tyd_entry){0}));
+}
+
+Test(store, so_it_is_for_an_awaited_write) {
+    OPEN_STAGE();
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(50));
+    RUN(PUPPET(0), put_in_haste);
+    RUN(PUPPET(0), put_in_haste);
+    advance_ms(200);
+    EXPECT_JOURNAL({5, SAID, TYD_TIMEOUT}, {50, SAID, TYD_OK}, {100, SAID, TYD_NOT_FOUND},
+                   {150, SAID, TYD_OK});
+}
+
+static tyd_status put_twice(tyd_ctx *ctx) {
+    put_and_say(ctx);
+    return say(ctx, tyd_store_put(ctx, KEY("b"), KEY("v")));
+}
+
+Test(store, a_write_is_told_its_outcome_through_a_stop_and_a_slow_disk) {
+    OPEN_STAGE();
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_SEC(8));
+    tyd_actor writer = PUPPET(0);
+    RUN(writer, put_twice);
+    AS(stage.director) {
+        OK(tyd_stop(ctx, writer));
+        OK(ASK(.key = KEY("b"), .timeout = TYD_FOREVER));
+    }
+    advance_ms(20000);
+    EXPECT_JOURNAL({8000, SAID, TYD_OK}, {8000, SAID, TYD_CANCELLED}, {16000, OP_NOTE, 0});
+    EXPECT(stage.journal[2].msg.status, TYD_NOT_FOUND);
 }
 
 Test(store, a_full_store_fails_writes_alone_and_says_when_it_works_again) {

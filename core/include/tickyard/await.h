@@ -4,8 +4,9 @@
  * The handler runs on a stack of `stack_bytes`, by default 256 KiB. A `timeout` of 0 is the
  * `request_timeout` limit, and TYD_FOREVER is none. Every call can return:
  * - TYD_CANNOT_AWAIT: the handler is not marked.
- * - TYD_CANCELLED: the actor or the runtime is stopping. Return it from the handler.
- * - TYD_TIMEOUT: what was asked for may still happen.
+ * - TYD_CANCELLED: the actor or the runtime is stopping, and what was asked for will never happen.
+ *   Return it from the handler. What has begun is waited for, and gives its own outcome.
+ * - TYD_TIMEOUT: what was asked for may still happen, unless it is a write to the store.
  * - TYD_DEADLOCK: the other actor is waiting for this one.
  * - TYD_LIMIT: the handler holds too much. See tyd_release.
  * - TYD_INVALID, TYD_NO_MEMORY. */

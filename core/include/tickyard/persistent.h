@@ -26,7 +26,8 @@ TYD_API tyd_bytes tyd_actor_key(const tyd_ctx *ctx);
 /* Each of these three saves the state as it is now. TYD_STORE_FAILED is the outcome if that fails,
  * and the save is then tried again until it succeeds. */
 
-/* Awaits the outcome, with the errors of await.h. TYD_LIMIT, and TYD_BAD_SIZE past 4 MiB. */
+/* Awaits the outcome, which no deadline or stop cuts short. TYD_CANNOT_AWAIT, TYD_LIMIT, and
+ * TYD_BAD_SIZE past 4 MiB. */
 TYD_API tyd_status tyd_save(tyd_ctx *ctx);
 
 /* The outcome comes as a reply, with no body. The errors of tyd_ask. */

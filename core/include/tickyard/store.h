@@ -56,13 +56,14 @@ typedef struct tyd_store_def {
     tyd_bytes key;
     tyd_bytes after; /* a scan gives only greater keys */
     TYD_LIST_OF(tyd_change) changes;
-    tyd_duration timeout; /* default: the `request_timeout` limit. TYD_FOREVER for none */
+    tyd_duration timeout; /* default: `request_timeout` for a read, and none for a write */
     uint64_t tag;         /* comes back with the result */
 } tyd_store_def;
 
-/* Each copies what `def` points to. The outcome may also be TYD_STORE_FAILED, whose cause is in the
- * log and the console, or TYD_TIMEOUT. After either, a write may still have happened, but wholly.
- * TYD_INVALID and TYD_BAD_SIZE for a bad definition, TYD_NO_MEMORY. */
+/* Each copies what `def` points to. After TYD_TIMEOUT or TYD_CANCELLED a write has not happened,
+ * and never will: one that has begun is waited for. After TYD_STORE_FAILED, whose cause is in the
+ * log and the console, it may be on the disk, but wholly. TYD_INVALID and TYD_BAD_SIZE for a bad
+ * definition, TYD_NO_MEMORY. */
 
 /* A request, as tyd_ask is. TYD_LIMIT at the `store_requests` limit. */
 TYD_API tyd_status tyd_store_ask_sized(tyd_ctx *ctx, const tyd_store_def *def, size_t def_size);

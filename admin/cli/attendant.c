@@ -69,7 +69,6 @@ static void *attend(void *argument) {
         if (asked[1].revents) hear_hangup(self);
         if (self->is_watching) watch_look(&self->files);
     }
-    sd_notify(false, "STOPPING=1");
     return NULL;
 }
 

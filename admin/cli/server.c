@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "loading.h"
+#include "stopping.h"
 #include "token_path.h"
 
 static int fail(int exit_status, const tyd_error *error) {
@@ -113,7 +114,7 @@ static int serve(server *self, const config *settings, server_pastime *pastime, 
     stop_signal_fire(&self->stop);
     attendant_join(&self->attendant);
     tyd_error error;
-    self->is_stuck = tyd_runtime_stop(self->runtime, &error) != TYD_OK;
+    self->is_stuck = stop_in_good_time(self->runtime, &error) != TYD_OK;
     if (self->is_stuck) tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", error.message);
     return self->is_stuck ? EXIT_FAILURE : exit_status;
 }

@@ -2,6 +2,7 @@
 #include "actor/drains.h"
 
 #include "actor/delivery.h"
+#include "actor/mailbox.h"
 #include "actor/requests.h"
 #include "actor/waits.h"
 
@@ -12,8 +13,10 @@ void drains_announce(struct commons *commons) {
 
 tyd_status drains_receive(struct shard *shard, struct actor *actor, struct envelope *request) {
     tyd_status status = waits_depend(shard, actor, request);
-    if (status == TYD_OK) envelopes_append(&shard->drains.waiting, request);
-    return status;
+    if (status != TYD_OK) return status;
+    envelopes_append(&shard->drains.waiting, request);
+    if (actor->mailbox.first) actor_schedule(shard, actor); /* it may be resting */
+    return TYD_OK;
 }
 
 bool drains_withdraw(struct shard *shard, const struct envelope *order) {

@@ -77,8 +77,8 @@ struct envelope {
     union {
         uint16_t status; /* of an answer or a notice */
         struct {
-            /* It may wait for room and pass the `crossing` limit: it is awaited, or comes from a
-             * stop hook at shutdown, which can't try again. */
+            /* It may wait for room and pass the `crossing` limit: it is awaited, or is sent as
+             * shutdown stops actors, when nobody can try again. */
             bool is_patient;
             union {
                 uint8_t tier;          /* awaited: how far into the reserve of stacks it may go */

@@ -77,6 +77,7 @@ static void submit_waiting(struct shard *shard, lane which) {
         job->stage = JOB_AT_POOL;
         counter_add(parts.under_way, 1);
         shard->jobs.offloaded += job->kind == KIND_REPLY;
+        shard->jobs.own += job->on_return != NULL;
         workers_submit(parts.pool, job);
     }
 }
@@ -173,6 +174,7 @@ void jobs_receive(struct shard *shard) {
         counter_add(&shard->metrics.store_failures,
                     job->work->lane == LANE_STORE && job->result.status == TYD_STORE_FAILED);
         shard->jobs.offloaded -= job->kind == KIND_REPLY;
+        shard->jobs.own -= job->on_return != NULL;
         if (!job->is_abandoned) {
             announce(shard, job);
         } else {

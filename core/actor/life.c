@@ -130,9 +130,32 @@ void life_return_mail(struct shard *shard, struct actor *actor) {
     }
 }
 
-void life_end(struct shard *shard, struct actor *actor) {
+void life_rest(struct shard *shard, struct actor *actor) {
+    actor->flags |= ACTOR_FAILING;
+    actor_schedule(shard, actor);
+    if (actor->flags & ACTOR_HELD) end_hold(shard, actor);
+}
+
+/* Its start waits in its mailbox, so whatever comes after that has it loaded again. */
+static bool lie_down(struct shard *shard, struct actor *actor) {
+    tyd_bytes key = shard->commons->persistence->key_of(actor_extras(shard, actor)->record);
+    struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, key);
     let_go(shard, actor);
-    if (!(actor->flags & ACTOR_STOPPING) && restart_schedule(shard, actor)) return;
+    if (!start) return false;
+    if (actor->state) memset(actor->state, 0, actor->type->state_size);
+    restart_put_start(shard, actor, start);
+    actor_clear_flags(actor, ACTOR_FAILING | ACTOR_SCHEDULED);
+    if (start->next) actor_schedule(shard, actor);
+    return true;
+}
+
+void life_end(struct shard *shard, struct actor *actor) {
+    if (actor->flags & ACTOR_STOPPING || actor->failure) {
+        let_go(shard, actor);
+        if (!(actor->flags & ACTOR_STOPPING) && restart_schedule(shard, actor)) return;
+    } else if (lie_down(shard, actor)) {
+        return;
+    }
     actor->flags |= ACTOR_STOPPING;
 
     const struct actor_extras *extras = actor_extras(shard, actor);
@@ -143,19 +166,6 @@ void life_end(struct shard *shard, struct actor *actor) {
     struct catalog *held = actor_is_outdated(shard, actor) ? actor->type->catalog : NULL;
     life_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);
     if (held) succession_release(&shard->commons->succession, &held->holds);
-}
-
-static stop_rank rank_of(const struct actor_type *type) {
-    if (type->def.is_persistent) return RANK_PERSISTENT;
-    return type->def.route == TYD_SERVICE ? RANK_SERVICE : RANK_PLAIN;
-}
-
-void life_stop_all(struct shard *shard, stop_rank rank) {
-    shard->refuses_spawns = true;
-    for (uint32_t index = 1, end = roster_end(&shard->roster); index < end; index++) {
-        struct actor *slot = roster_at(&shard->roster, index);
-        if (actor_is_live(slot) && rank_of(slot->type) == rank) life_stop(shard, slot);
-    }
 }
 
 tyd_status tyd_stop(tyd_ctx *ctx, tyd_actor actor) {

@@ -41,11 +41,9 @@ void life_return_mail(struct shard *shard, struct actor *actor);
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason);
 
-/* The order in which shutdown stops actors. */
-typedef enum { RANK_PERSISTENT, RANK_PLAIN, RANK_SERVICE } stop_rank;
-
-/* Stops every actor of a rank. Spawns are refused from then on. */
-void life_stop_all(struct shard *shard, stop_rank rank);
+/* As life_stop, for a persistent actor that has started. But it keeps its id and its mailbox, and
+ * starts again if it has mail. */
+void life_rest(struct shard *shard, struct actor *actor);
 
 /* The core that a key belongs to. */
 uint32_t core_for_key(const struct commons *commons, uint64_t key);

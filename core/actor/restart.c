@@ -46,7 +46,7 @@ void restart_fail(struct shard *shard, struct actor *actor, tyd_status status) {
     const tyd_actor_def *def = &actor->type->def;
     struct rebirth *self = rebirth_of(shard, actor);
     if (self && shard_now(shard) - self->started_at >= def->restart_reset) self->restarts = 0;
-    bool restarts = self && self->restarts < def->restarts && !shard->refuses_spawns &&
+    bool restarts = self && self->restarts < def->restarts && !shard->is_stopping &&
                     !(actor->flags & ACTOR_STOPPING);
     actor->flags |= restarts ? ACTOR_FAILING : ACTOR_STOPPING;
     shard_warn(shard, actor->type->module, "%s %" PRIu64 " has failed%s, and %s. Status %d: %s",
@@ -63,9 +63,14 @@ static tyd_duration back_off(const tyd_actor_def *def, uint32_t restarts) {
     return delay;
 }
 
-/* What the failed run had asked for means nothing to the next. */
+/* What the last run had asked for means nothing to the next. */
 static bool is_for_last_run(const struct shard *shard, const struct envelope *envelope) {
     return envelope->kind == KIND_REPLY || envelope->kind == KIND_TIMER;
+}
+
+void restart_put_start(struct shard *shard, struct actor *actor, struct envelope *start) {
+    mailbox_purge(shard, actor, is_for_last_run);
+    mailbox_put_first(shard, actor, start);
 }
 
 static bool renew_state(struct shard *shard, struct actor *actor, const struct rebirth *self) {
@@ -87,8 +92,7 @@ bool restart_schedule(struct shard *shard, struct actor *actor) {
     struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, argument);
     if (!start) return false;
     start->from = self->spawner;
-    mailbox_purge(shard, actor, is_for_last_run);
-    mailbox_put_first(shard, actor, start);
+    restart_put_start(shard, actor, start);
     tyd_duration delay = back_off(&actor->type->def, self->restarts++);
     if (!actor_timer_start_internal(shard, actor, ROLE_ALARM, delay, &(tyd_timer){0})) return false;
 

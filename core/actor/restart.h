@@ -20,3 +20,6 @@ void restart_wake(struct shard *shard, struct actor *actor);
 
 /* For an actor that has started: its spawner need not hear of a later failure. */
 void restart_note_success(struct shard *shard, struct actor *actor);
+
+/* Readies the mailbox of an actor that has run before for another run. */
+void restart_put_start(struct shard *shard, struct actor *actor, struct envelope *start);

@@ -34,7 +34,8 @@ struct persistence {
     tyd_status (*load)(tyd_ctx *ctx); /* on a fiber, before its start hooks */
     void (*settle)(struct shard *shard, struct record *record); /* it has given its stack back */
     void (*renew)(struct shard *shard, struct record *record);  /* a reload has switched it */
-    void (*let_go)(struct shard *shard, struct actor *actor);   /* after its stop hooks */
+    tyd_bytes (*key_of)(const struct record *record);
+    void (*let_go)(struct shard *shard, struct actor *actor); /* after its stop hooks */
 };
 
 /* What all of a runtime's shards have in common. */
@@ -76,7 +77,9 @@ struct shard {
     uint32_t clock_stride;   /* messages between readings of the clock */
     uint32_t timers_waiting; /* roughly, in the mailboxes of actors that are ready */
     bool is_behind;          /* the last step left actors ready */
-    bool refuses_spawns;
+    bool is_stopping;        /* shutdown has begun to stop actors */
+    bool refuses_spawns;     /* even those of persistent actors, and for them */
+    uint8_t silent_ranks;    /* how many stop_ranks get no more firings of their timers */
     struct shortcut shortcuts[SHORTCUTS];
 
     struct commons *commons;
@@ -135,6 +138,7 @@ struct shard {
         list waiting[LANES]; /* past the limit */
         list begun;          /* all the others */
         uint64_t offloaded;  /* at a pool, for a reply or for the runtime */
+        uint64_t own;        /* of those, the runtime's */
     } jobs;
     struct labels labels;
     struct profile profile;
@@ -214,8 +218,7 @@ static ALWAYS_INLINE void context_enter(tyd_ctx *ctx, struct handler *handler) {
 static inline struct envelope *context_sign(const tyd_ctx *ctx, struct envelope *envelope) {
     if (!envelope) return NULL;
     envelope->from = ctx->self;
-    envelope->is_patient =
-        ctx->shard->refuses_spawns && ctx->actor && ctx->actor->flags & ACTOR_STOPPING;
+    envelope->is_patient = ctx->shard->is_stopping;
     return envelope;
 }
 

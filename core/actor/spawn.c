@@ -21,6 +21,14 @@ struct birth {
  * token has the sizes of the last two. */
 enum { NAME_SIZE_BITS = 8 };
 
+/* Persistent actors serve to the last, so they must be able to load and to start. */
+static bool is_too_late(struct shard *shard, const struct birth *birth) {
+    if (LIKELY(!shard->is_stopping)) return false;
+    const struct actor *spawner = roster_find(&shard->roster, birth->spawner);
+    return shard->refuses_spawns ||
+           !(birth->type->def.is_persistent || (spawner && spawner->type->def.is_persistent));
+}
+
 static tyd_status admit(struct shard *shard) {
     if (shard->refuses_spawns) return TYD_STOPPED;
     metrics *figures = &shard->metrics;
@@ -97,7 +105,7 @@ static void abandon(struct shard *shard, uint64_t id, const struct birth *named,
 }
 
 static tyd_status spawn_here(struct shard *shard, const struct birth *birth, uint64_t *id) {
-    tyd_status status = admit(shard);
+    tyd_status status = is_too_late(shard, birth) ? TYD_STOPPED : admit(shard);
     if (status != TYD_OK) return status;
     uint64_t claimed = roster_claim(&shard->roster);
     if (!claimed) return TYD_NO_MEMORY;
@@ -139,8 +147,8 @@ static struct envelope *spawn_order(struct shard *shard, const struct birth *bir
 
 static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct birth *birth,
                               uint64_t *id) {
-    if (shard->refuses_spawns) return TYD_STOPPED;
-    if (link_is_full(shard, core)) return TYD_FULL;
+    if (is_too_late(shard, birth)) return TYD_STOPPED;
+    if (!shard->is_stopping && link_is_full(shard, core)) return TYD_FULL;
     struct envelope *order = spawn_order(shard, birth);
     if (!order) return TYD_NO_MEMORY;
     order->to = roster_lend(&shard->commons->shards[core]->roster);

@@ -5,6 +5,7 @@
 #include "actor/deadlines.h"
 #include "actor/jobs.h"
 #include "actor/mailbox.h"
+#include "actor/ranks.h"
 #include "actor/requests.h"
 #include "actor/watch.h"
 
@@ -76,6 +77,12 @@ void actor_timers_end_all(struct shard *shard, struct actor *actor) {
     }
 }
 
+static ALWAYS_INLINE bool is_for_mailbox(struct shard *shard, struct actor_timer *own,
+                                         uint32_t index) {
+    if (UNLIKELY(timer_is_internal(own))) return deadline_pass(shard, own, index);
+    return !is_silenced(shard, roster_at(&shard->roster, own->owner));
+}
+
 void actor_timers_fire(struct shard *shard) {
     size_t visits = VISITS_PER_STEP;
     if (!shard->is_behind) shard->timers_waiting = 0;
@@ -84,8 +91,7 @@ void actor_timers_fire(struct shard *shard) {
     for (struct envelope *envelope; budget-- > 0 && (envelope = pool_take(&shard->envelopes));) {
         uint32_t index;
         struct timer *item = timers_pop(&shard->timers, &index, &visits);
-        if (UNLIKELY(!item || (item->role >= ROLE_DEADLINE &&
-                               !deadline_pass(shard, (struct actor_timer *)item, index)))) {
+        if (UNLIKELY(!item || !is_for_mailbox(shard, (struct actor_timer *)item, index))) {
             pool_give(&shard->envelopes, envelope);
             if (!item) return;
             continue;

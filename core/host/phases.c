@@ -1,7 +1,7 @@
 /* What a core does on entering each phase of start-up and shutdown. */
 #include "host/phases.h"
 
-#include "actor/life.h"
+#include "actor/ranks.h"
 #include "actor/run.h"
 #include "actor/waits.h"
 #include "common/error.h"
@@ -109,9 +109,10 @@ void phases_warm_up(struct core *core) {
 
 /* Leaves handlers whose sleeps are cancelled the last fifth of the phase to unwind in. */
 static void limit_waits(struct core *core) {
-    tyd_time now = shard_now(core->shard);
-    waits_set_horizon(core->shard,
-                      now + (atomic_load(&core->runtime->phase_deadline) - now) / 5 * 4);
+    tyd_time now = shard_now(core->shard), deadline = atomic_load(&core->runtime->phase_deadline);
+    if (deadline == core->phase_deadline) return;
+    core->phase_deadline = deadline;
+    waits_set_horizon(core->shard, now + (deadline - now) / 5 * 4);
 }
 
 static void enter(struct core *core) {
@@ -124,16 +125,17 @@ static void enter(struct core *core) {
     case PHASE_START_SERVICES:
         if (!has_failed) start_services(core);
         break;
-    case PHASE_DRAIN:
-        gateway_stop_input(&core->gateway);
-        limit_waits(core);
-        break;
-    case PHASE_STOP_PERSISTENT: life_stop_all(core->shard, RANK_PERSISTENT); break;
-    case PHASE_STOP_ACTORS:
-        life_stop_all(core->shard, RANK_PLAIN);
-        limit_waits(core);
-        break;
-    case PHASE_STOP_SERVICES: life_stop_all(core->shard, RANK_SERVICE); break;
+    case PHASE_DRAIN: gateway_stop_input(&core->gateway); break;
+    case PHASE_REST_GATHERERS: ranks_rest_persistent(core->shard, true); break;
+    case PHASE_REST_BEFORE_SERVICES:
+    case PHASE_REST_AFTER_SERVICES: ranks_rest_persistent(core->shard, false); break;
+    case PHASE_SETTLE_ACTORS: ranks_silence(core->shard, RANK_PLAIN); break;
+    case PHASE_SETTLE_SERVICES: ranks_silence(core->shard, RANK_SERVICE); break;
+    case PHASE_SETTLE_PERSISTENT: ranks_silence(core->shard, RANK_PERSISTENT); break;
+    case PHASE_STOP_CLIENTS_ACTORS: ranks_stop(core->shard, RANK_CLIENTS); break;
+    case PHASE_STOP_ACTORS: ranks_stop(core->shard, RANK_PLAIN); break;
+    case PHASE_STOP_SERVICES: ranks_stop(core->shard, RANK_SERVICE); break;
+    case PHASE_STOP_PERSISTENT: ranks_stop(core->shard, RANK_PERSISTENT); break;
     case PHASE_STOP_MODULES: stop_modules(core); break;
     case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
     case PHASE_CREATED:
@@ -155,4 +157,11 @@ void phases_catch_up(struct core *core) {
         enter(core);
         activity_set_running(&core->shard->activity, false);
     }
+    if (UNLIKELY(core->phase >= PHASE_DRAIN)) limit_waits(core);
+}
+
+void phases_announce(tyd_runtime *runtime, runtime_phase phase) {
+    atomic_store(&runtime->phase, phase);
+    for (uint32_t i = 0; i < runtime->commons.core_count; i++)
+        shard_wake(runtime->commons.shards[i]);
 }

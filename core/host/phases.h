@@ -3,6 +3,9 @@
 
 #include "host/runtime.h"
 
+/* From the thread that starts and stops the runtime. */
+void phases_announce(tyd_runtime *runtime, runtime_phase phase);
+
 /* At the start of a step: enters, in order, the phases that the runtime has moved on to. */
 void phases_catch_up(struct core *core);
 

@@ -48,18 +48,30 @@ bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
     return find_quiet(runtime, phase, &(bool){false});
 }
 
+bool quiet_await(tyd_runtime *runtime, runtime_phase phase, tyd_time deadline) {
+    while (!all_are_quiet(runtime, phase)) {
+        if (!runtime->driver->await(runtime, &runtime->news, deadline))
+            return all_are_quiet(runtime, phase);
+    }
+    return true;
+}
+
 static bool is_waiting_for_something(const struct core *core) {
     const struct shard *shard = core->shard;
     const metrics *figures = &shard->metrics;
     if (core->phase < PHASE_RUNNING) return false;
-    if (shard->outgoing > 0 || shard->jobs.offloaded > 0) return true;
+    if (shard->outgoing > 0) return true;
     if (core->phase == PHASE_RUNNING) {
-        return counter_get(&figures->awaits) > shard->fibers.drainers ||
+        return shard->jobs.offloaded > 0 ||
+               counter_get(&figures->awaits) > shard->fibers.drainers ||
                counter_get(&figures->awaits_queued) + counter_get(&figures->actors_restarting) > 0;
     }
-    if (waits_hold_up_shutdown(shard)) return true;
-    /* Timers go on firing through the drain, so their jobs are waited for only once they end. */
-    if (core->phase == PHASE_STOP_SERVICES)
+    if (shard->jobs.offloaded > shard->jobs.own || core->records.riders > 0 ||
+        waits_hold_up_shutdown(shard)) {
+        return true;
+    }
+    /* Until then timers go on firing, so their jobs, and the saves that they cause, never end. */
+    if (core->phase == PHASE_STOP_PERSISTENT)
         return counter_get(&figures->jobs) + counter_get(&figures->store_requests) +
                    counter_get(&figures->unsaved) >
                0;

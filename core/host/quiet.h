@@ -16,3 +16,6 @@ void quiet_report(struct core *core);
 /* Any thread. */
 bool core_is_quiet(const struct core *core, runtime_phase phase);
 bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase);
+
+/* False if the cores are not through the phase by the deadline. */
+bool quiet_await(tyd_runtime *runtime, runtime_phase phase, tyd_time deadline);

@@ -18,9 +18,16 @@ typedef enum {
     PHASE_START_SERVICES,
     PHASE_RUNNING,
     PHASE_DRAIN,
-    PHASE_STOP_PERSISTENT, /* first, so that their stop hooks can gather what is to be saved */
-    PHASE_STOP_ACTORS,     /* before services, which their stop hooks may still need */
+    PHASE_REST_GATHERERS, /* while those that their stop hooks ask for state are still there */
+    PHASE_SETTLE_ACTORS,
+    PHASE_STOP_CLIENTS_ACTORS,
+    PHASE_STOP_ACTORS,
+    PHASE_REST_BEFORE_SERVICES,
+    PHASE_SETTLE_SERVICES,
     PHASE_STOP_SERVICES,
+    PHASE_REST_AFTER_SERVICES,
+    PHASE_SETTLE_PERSISTENT,
+    PHASE_STOP_PERSISTENT,
     PHASE_STOP_MODULES,
     PHASE_CLOSE_CLIENTS,
     PHASE_DONE,
@@ -30,6 +37,8 @@ struct core {
     alignas(CACHE_LINE) tyd_runtime *runtime;
     struct shard *shard;
     runtime_phase phase;
+    tyd_time phase_deadline; /* as it last saw that */
+    _Atomic bool has_ended;
     size_t modules_started;
     bool is_cold;      /* one of its services has yet to start */
     bool is_to_listen; /* once no core is cold */

@@ -160,7 +160,8 @@ static bool await(tyd_runtime *runtime, sem_t *semaphore, tyd_time deadline) {
 
 static bool join(tyd_runtime *runtime, bool is_clean) {
     tyd_sim *sim = runtime->driver_state;
-    sim->running_cores = 0;
+    while (sim->running_cores > 0)
+        atomic_store(&runtime->cores[--sim->running_cores].has_ended, true);
     return true;
 }
 

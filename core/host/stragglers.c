@@ -50,11 +50,6 @@ void stragglers_report(struct shard *shard) {
         shard_log(shard, TYD_LOG_ERROR, NULL, "straggler: the work \"%s\" of module \"%s\"",
                   job->work->name, job->work->module->name);
     }
-    uint64_t unsaved = counter_get(&shard->metrics.unsaved);
-    if (unsaved > 0)
-        shard_log(shard, TYD_LOG_ERROR, NULL,
-                  "straggler: persistent actors with changes that are not on the disk: %" PRIu64,
-                  unsaved);
     if (count > NAMED_MAX) {
         shard_log(shard, TYD_LOG_ERROR, NULL, "%" PRIu64 " more stragglers", count - NAMED_MAX);
     }

@@ -31,6 +31,7 @@ static void step_until_done(void *argument) {
         deadline = core_step(core, deadline);
     }
     thread_role.core = NULL;
+    atomic_store(&core->has_ended, true);
 }
 
 static void *run_core(void *argument) {

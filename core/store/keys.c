@@ -76,9 +76,12 @@ static tyd_bytes actor_key_in(tyd_bytes key_of_record) {
     return (tyd_bytes){(const char *)key_of_record.data + skipped, key_of_record.size - skipped};
 }
 
-tyd_bytes tyd_actor_key(const tyd_ctx *ctx) {
-    const struct record *record = record_of(ctx);
+tyd_bytes actor_key_of(const struct record *record) {
     return record ? actor_key_in(bytes_in(record->key)) : TYD_NO_BODY;
+}
+
+tyd_bytes tyd_actor_key(const tyd_ctx *ctx) {
+    return actor_key_of(record_of(ctx));
 }
 
 void keys_wake(struct shard *shard, tyd_bytes key_of_record) {

@@ -16,3 +16,6 @@ tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[REC
 
 /* For a record's key: spawns its actor, if that belongs on this core and is not alive. */
 void keys_wake(struct shard *shard, tyd_bytes key_of_record);
+
+/* Empty for NULL. */
+tyd_bytes actor_key_of(const struct record *record);

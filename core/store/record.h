@@ -59,6 +59,7 @@ struct records {
     list checks;
     list retries;
     list wishes;
+    uint64_t riders; /* of all its records */
     owned_bytes scratch;
     struct waker waker;
 };

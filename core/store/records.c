@@ -141,7 +141,8 @@ static void settle(struct shard *shard, struct record *record) {
     if (record->is_owed_snapshot) grant_wish(shard->records, record);
 }
 
-const struct persistence records_persistence = {load, settle, durable_retry_stranded, let_go};
+const struct persistence records_persistence = {load, settle, durable_retry_stranded, actor_key_of,
+                                                let_go};
 
 /* An actor's `next` is written whenever it is scheduled, so a mark left there tells if it has run.
  */

@@ -16,6 +16,7 @@
 static void send_riders(struct shard *shard, struct envelope_list *riders, tyd_status status) {
     for (struct envelope *each; (each = envelopes_take(riders));) {
         counter_subtract(&shard->metrics.requests, 1);
+        shard->records->riders--;
         if (status != TYD_OK) envelope_drop_body(shard, each);
         each->status = status_on_wire(status);
         dispatch(shard, each);
@@ -98,13 +99,15 @@ static tyd_status write_in_scratch(struct records *all, const struct record *rec
     }
 }
 
+static bool is_snapshot_of(const struct record *record, tyd_bytes now) {
+    return now.size == record->snapshot.size &&
+           (now.size == 0 || memcmp(now.data, record->snapshot.data, now.size) == 0);
+}
+
 tyd_status saving_snapshot(struct records *all, struct record *record) {
     tyd_bytes now;
     tyd_status status = write_in_scratch(all, record, &now);
-    if (status == TYD_OK && now.size == record->snapshot.size &&
-        (now.size == 0 || memcmp(now.data, record->snapshot.data, now.size) == 0)) {
-        return TYD_OK;
-    }
+    if (status == TYD_OK && is_snapshot_of(record, now)) return TYD_OK;
     if (status == TYD_OK && !owned_bytes_set(&record->snapshot, now)) status = TYD_NO_MEMORY;
     if (status != TYD_OK) {
         const struct actor_type *type = record->actor->type;
@@ -121,9 +124,29 @@ tyd_status saving_snapshot(struct records *all, struct record *record) {
     return TYD_OK;
 }
 
+static bool has_changed(struct records *all, const struct record *record) {
+    if (!record->actor || record->is_restoring || record->actor->failure) return false;
+    tyd_bytes now;
+    return write_in_scratch(all, record, &now) != TYD_OK || !is_snapshot_of(record, now);
+}
+
+uint64_t saving_count_lost(struct records *all) {
+    for (tyd_job *job = job_stack_take_all(&all->shard->jobs.returned); job; job = job->next) {
+        if (job->on_return == on_saved && job->result.status == TYD_OK)
+            ((struct record *)job->owner)->is_saving = false;
+    }
+    uint64_t count = 0;
+    for (uint32_t index = 1; index <= all->all.highest; index++) {
+        const struct record *record = registry_live(&all->all, index);
+        count += record && (record->is_dirty || record->is_saving || has_changed(all, record));
+    }
+    return count;
+}
+
 /* Has an answer go once the latest snapshot is on the disk. */
 static void add_rider(struct shard *shard, struct record *record, struct envelope *answer) {
     counter_add(&shard->metrics.requests, 1);
+    shard->records->riders++;
     envelopes_append(record->is_dirty ? &record->next_riders : &record->riders, answer);
     if (!record->is_dirty && !record->is_saving) send_riders(shard, &record->riders, TYD_OK);
 }

@@ -8,3 +8,6 @@
 tyd_status saving_snapshot(struct records *all, struct record *record);
 
 void saving_retry(struct records *all, struct record *record);
+
+/* Once the core has ended: how many of its actors have changes that are not on the disk. */
+uint64_t saving_count_lost(struct records *all);

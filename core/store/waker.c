@@ -55,7 +55,7 @@ static void take_page(struct shard *shard, const tyd_job *job) {
 }
 
 static void ask_for_page(struct records *records, tyd_bytes after) {
-    if (records->shard->refuses_spawns) return;
+    if (records->shard->is_stopping) return;
     tyd_job *job = request_to_read(records->shard, TYD_STORE_SCAN, SPACE_WAKES, TYD_NO_BODY, after,
                                    PAGE_ENTRIES);
     if (!job) {

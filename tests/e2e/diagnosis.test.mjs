@@ -222,6 +222,6 @@ describe("systemd", { concurrency: 2 }, () => {
     await server.logs(/on SIGHUP.*on SIGHUP/s);
     await other.call(RELEASE);
     await server.stop();
-    assert.deepEqual(server.stderr.match(/(?<=notice )\w+/g), ["READY", "WATCHDOG", "STOPPING"]);
+    assert.deepEqual(server.stderr.match(/(?<=notice )\w+/g), ["READY", "WATCHDOG", "STOPPING", "EXTEND_TIMEOUT_USEC"]);
   });
 });

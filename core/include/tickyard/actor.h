@@ -127,8 +127,8 @@ typedef struct tyd_spawn_def {
  * If it can't start, the spawner gets a notice. `actor` may be NULL.
  *
  * TYD_NOT_FOUND for an unknown type, TYD_EXISTS, TYD_LIMIT, TYD_FULL, TYD_NO_MEMORY, TYD_INVALID,
- * and TYD_STOPPED once shutdown is stopping actors. A service or a persistent actor can't be
- * spawned, and a TYD_PER_CLIENT one takes no argument. */
+ * and TYD_STOPPED once shutdown is stopping actors, unless the spawner is persistent. A service or
+ * a persistent actor can't be spawned, and a TYD_PER_CLIENT one takes no argument. */
 TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
                                    tyd_actor *actor);
 

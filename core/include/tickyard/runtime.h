@@ -137,8 +137,8 @@ TYD_API tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *repo
 TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what
- * clients are owed. TYD_TIMEOUT if that took more than the `shutdown_timeout` limit; the log names
- * the stragglers. */
+ * clients are owed. TYD_TIMEOUT if the `shutdown_timeout` limit passed with no progress in saving;
+ * the log names the stragglers, and counts the unsaved. */
 TYD_API tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops the runtime if it is running, and frees it. NULL is allowed. If a handler never returns,

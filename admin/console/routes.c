@@ -98,10 +98,12 @@ void routes_dispatch(http_request *request, void *user) {
         http_respond(request, HTTP_OK, file->type, file->content);
     } else if (is_metrics) {
         prometheus_respond(request, console->runtime);
-    } else if (is_health || server_is_ready(console->runtime)) {
-        say(request, HTTP_OK, "ok\n");
     } else {
-        http_refuse(request, HTTP_UNAVAILABLE, "not_ready",
-                    "A core is stuck, or the server is stopping.");
+        const char *obstacle = is_health ? NULL : server_obstacle(console->runtime);
+        if (obstacle) {
+            http_refuse(request, HTTP_UNAVAILABLE, "not_ready", obstacle);
+        } else {
+            say(request, HTTP_OK, "ok\n");
+        }
     }
 }

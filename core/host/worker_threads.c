@@ -1,8 +1,12 @@
 /* Runs jobs, and the store, on threads that are pinned to no core. */
 #include "host/worker_threads.h"
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "common/error.h"
+
+/* Longer than a failed save waits, since its retry says more than a small probe can. */
+#define PROBE_DELAY TYD_SEC(2)
 
 static void run_jobs(void *argument) {
     struct workers *workers = argument;
@@ -22,12 +26,26 @@ static void *run_worker(void *workers) {
     return NULL;
 }
 
+/* A server that is not ready gets no clients, so it must see for itself that its store is well. */
+static void wait_for_jobs(struct keeper *keeper, sem_t *pending, tyd_time *probe_at) {
+    if (!keeper->fault.message[0]) {
+        *probe_at = TYD_FOREVER;
+        semaphore_wait(pending);
+        return;
+    }
+    *probe_at = MIN(*probe_at, clock_monotonic() + PROBE_DELAY);
+    if (semaphore_wait_until(pending, *probe_at) && clock_monotonic() < *probe_at) return;
+    *probe_at = TYD_FOREVER;
+    if (!keeper->has_tried_to_write) keeper_probe(keeper);
+    keeper->has_tried_to_write = false;
+}
+
 /* The semaphore is posted for each job, and one turn takes them all, so many turns find none. */
 static void *run_keeper(void *argument) {
     tyd_runtime *runtime = argument;
     struct workers *jobs = &runtime->commons.store_queue;
-    while (!atomic_load(&runtime->keeper_may_end)) {
-        semaphore_wait(&jobs->pending);
+    for (tyd_time probe_at = TYD_FOREVER; !atomic_load(&runtime->keeper_may_end);) {
+        wait_for_jobs(&runtime->keeper, &jobs->pending, &probe_at);
         keeper_serve(&runtime->keeper, workers_claim_all(jobs));
     }
     return NULL;

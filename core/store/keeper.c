@@ -129,6 +129,7 @@ static bool transact(struct keeper *self, tyd_job *first, const tyd_job *end, bo
     if (keeper_open(self, fault) != TYD_OK) return false;
     struct backend *backend = self->backend;
     bool is_done = backend->ops->begin(backend, writes);
+    if (!first) backend->last_version++; /* a probe must have something to commit */
     for (tyd_job *job = first; job != end && is_done; job = job->next)
         is_done = carry_out(self, job);
     if (is_done && backend->ops->commit(backend)) return true;
@@ -173,6 +174,10 @@ static void serve_group(struct keeper *self, tyd_job *first, const tyd_job *end,
     }
 }
 
+void keeper_probe(struct keeper *self) {
+    serve_group(self, NULL, NULL, true);
+}
+
 void keeper_serve(struct keeper *self, tyd_job *jobs) {
     while (jobs) {
         tyd_job *first = jobs;
@@ -181,6 +186,7 @@ void keeper_serve(struct keeper *self, tyd_job *jobs) {
             bytes += jobs->input_size;
             writes |= jobs->work->is_write;
         }
+        self->has_tried_to_write |= writes;
         serve_group(self, first, jobs, writes);
     }
 }

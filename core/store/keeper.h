@@ -12,6 +12,7 @@ struct keeper {
     char *folder;                /* NULL for memory */
     struct backend *backend;     /* NULL until it is needed */
     tyd_sim_store_fault planted; /* by a simulation */
+    bool has_tried_to_write;     /* since the host last asked */
     char *result;                /* room for the largest */
 
     pthread_mutex_t lock; /* for what follows. No core takes it */
@@ -28,6 +29,9 @@ tyd_status keeper_open(struct keeper *self, tyd_error *error);
 
 /* Carries out a list of jobs, and returns each to its core. */
 void keeper_serve(struct keeper *self, tyd_job *jobs);
+
+/* Tries a write that changes no entry, to learn whether a fault has passed. */
+void keeper_probe(struct keeper *self);
 
 /* Any thread. */
 static inline tyd_error keeper_fault(struct keeper *self) {

@@ -115,6 +115,20 @@ describe("the store", { concurrency: 2 }, () => {
     assert.equal(await count((await serveStore(t, data)).client, Op.get, "bob"), 2);
   });
 
+  test("keeps the server from being ready until it works again, with no client", async (t) => {
+    const { server, client } = await serveStore(t, await usedFolder(t));
+    const readiness = () => fetch(`${server.url}/readyz`);
+    assert.equal((await readiness()).status, 200);
+    limitFileSize(server, 1);
+    assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
+    const refusal = await readiness();
+    assert.equal(refusal.status, 503);
+    assert.match(await refusal.text(), /The store is failing/);
+    assert.equal((await fetch(`${server.url}/healthz`)).status, 200);
+    limitFileSize(server, "unlimited");
+    await until("readiness", async () => (await readiness()).status === 200);
+  });
+
   test("makes the server exit with 1 if it can't save at shutdown", async (t) => {
     const data = await usedFolder(t);
     const hasty = join(folderWith(t, { a: '{"limits": {"shutdown_timeout_ms": 1000}}' }), "a");

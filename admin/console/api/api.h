@@ -15,7 +15,8 @@ route_fn api_log_level, api_backup, api_reload, api_reload_tables;
 /* Logs what an action has done, and for whom, and makes that its response. */
 void put_deed(exchange *self, const char *format, ...) TYD_PRINTF(2, 3);
 
-bool server_is_ready(const tyd_runtime *runtime);
+/* Why it should be sent no clients, or NULL. */
+const char *server_obstacle(tyd_runtime *runtime);
 
 /* From debug to error, and then NULL. */
 extern const char *const log_level_names[];

@@ -6,9 +6,11 @@ enum { CORE_SAMPLES_MAX = 20000 };
 
 const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
 
-bool server_is_ready(const tyd_runtime *runtime) {
-    return tyd_stuck_read(runtime, TYD_ALL_CORES, &(tyd_stuck){0}) != TYD_OK &&
-           atomic_load(&runtime->phase) == PHASE_RUNNING;
+const char *server_obstacle(tyd_runtime *runtime) {
+    if (atomic_load(&runtime->phase) != PHASE_RUNNING) return "The server is stopping.";
+    if (tyd_stuck_read(runtime, TYD_ALL_CORES, &(tyd_stuck){0}) == TYD_OK)
+        return "A core is stuck.";
+    return keeper_fault(&runtime->keeper).message[0] ? "The store is failing." : NULL;
 }
 
 void api_status(exchange *self) {
@@ -24,7 +26,7 @@ void api_status(exchange *self) {
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         put_metric(self->body, runtime, TYD_ALL_CORES, totals[i]);
     json_integer(self->body, "memory_bytes", resident_bytes());
-    json_boolean(self->body, "is_ready", server_is_ready(runtime));
+    json_boolean(self->body, "is_ready", !server_obstacle(self->console->runtime));
     tyd_log_level level = atomic_load(&self->commons->log.level);
     json_string(self->body, "log_level",
                 log_level_names[MIN(level, TYD_LOG_ERROR) - TYD_LOG_DEBUG]);

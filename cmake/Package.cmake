@@ -30,7 +30,7 @@ endfunction()
 
 tickyard_install_pkgconfig(tickyard_wheel "A timing wheel with no thread or clock of its own")
 tickyard_install_pkgconfig(tickyard_tickyard "Actors, timers and clients for game servers"
-                           CFLAGS -fstack-clash-protection)
+                           CFLAGS "-fstack-clash-protection -g")
 tickyard_install_pkgconfig(tickyard_game "Tables, buffs, zones and monsters"
                            REQUIRES "tickyard = ${PROJECT_VERSION}")
 tickyard_install_pkgconfig(tickyard_console "The web console of a Tickyard runtime"

@@ -39,3 +39,11 @@ target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_M
 target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing PkgConfig::libcrypto ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
   PkgConfig::sqlite Threads::Threads ${CMAKE_DL_LIBS})
+
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+add_executable(tickyard_layouts layouts/difference.c layouts/main.c layouts/structs.c)
+target_link_libraries(tickyard_layouts PRIVATE tickyard_base PkgConfig::libdw)
+set_target_properties(tickyard_layouts PROPERTIES OUTPUT_NAME compare-layouts
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tickyard)
+add_dependencies(tickyard_tickyard tickyard_layouts)
+install(TARGETS tickyard_layouts DESTINATION ${CMAKE_INSTALL_LIBDIR}/tickyard)

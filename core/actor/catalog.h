@@ -28,6 +28,7 @@ struct module {
     uint32_t index;
     uint16_t hooks; /* the first of its HOOKS entries among the handlers */
     bool login_gate;
+    _Atomic bool has_shared; /* the one field that a core writes */
     struct setting *settings;
     size_t setting_count;
     struct module_metric *metrics;
@@ -42,8 +43,9 @@ struct build {
     const struct module *module;
     uint64_t reloads; /* of the module, up to this one */
     tyd_wall_time loaded_at;
-    struct module_file *file; /* or NULL */
-    struct build *next;       /* among those that are loaded */
+    struct module_file *file;       /* or NULL */
+    void *(*exception_state)(void); /* of the C++ runtime that it uses, or NULL */
+    struct build *next;             /* among those that are loaded */
 };
 
 /* HOOK_GUEST stands for a module's code that runs outside its own handlers and hooks. */

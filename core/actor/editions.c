@@ -66,7 +66,7 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
     const struct module *module = ctx->handler->module;
     *added = (struct edition){.holds = 2 * commons->core_count,
                               .core = shard->core,
-.module = module,
+                              .module = module,
                               .build = context_catalog(ctx)->builds[module->index],
                               .data = data};
     tyd_status status = append(shard, added);
@@ -74,6 +74,7 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
         free(added);
         return status;
     }
+    atomic_store(&shard->catalog->modules[module->index]->has_shared, true);
     succession_hold(&added->build->holds);
     shard->editions[module->index].data = data;
     for (uint32_t core = 0; core < commons->core_count; core++) shard_wake(commons->shards[core]);

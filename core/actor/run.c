@@ -1,6 +1,7 @@
 /* Gives ready actors their turns. */
 #include "actor/run.h"
 
+#include "actor/exceptions.h"
 #include "actor/handling.h"
 #include "actor/life.h"
 #include "actor/links.h"
@@ -47,7 +48,11 @@ static ALWAYS_INLINE void prefetch_turn(const struct shard *shard, const struct 
 static NOINLINE bool run_fiber(tyd_ctx *ctx) {
     struct shard *shard = ctx->shard;
     struct fiber *fiber = shard->fibers.running = actor_extras(shard, ctx->actor)->fiber;
-    coroutine_resume(&fiber->coroutine);
+    if (exceptions_may_be_caught(shard)) {
+        exceptions_transfer(shard->catalog, &fiber->coroutine.caller, &fiber->coroutine.own);
+    } else {
+        coroutine_resume(&fiber->coroutine);
+    }
     shard->fibers.running = NULL;
     ctx->handler = fiber->ctx.handler;
     if (!fiber->is_finished) return false;

@@ -41,6 +41,7 @@ struct persistence {
 /* What all of a runtime's shards have in common. */
 struct commons {
     uint32_t core_count;
+    _Atomic bool has_exceptions; /* some build has been C++ */
     tyd_limits limits;
     struct shard *shards[TYD_CORES_MAX];
     struct names names;

@@ -3,7 +3,7 @@
  * code, until they are through, and so does each job.
  *
  * A catalog is held by each core until it has moved on, by those actors and jobs, by the host while
- * it is the latest, and by other threads that read it. The host unloads what nothing holds. */
+ * it is the latest, and by other threads that read it. The host retires what nothing holds. */
 #pragma once
 
 #include <semaphore.h>

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "actor/delivery.h"
+#include "actor/exceptions.h"
 #include "actor/jobs.h"
 #include "actor/mailbox.h"
 #include "actor/timers.h"
@@ -137,7 +138,12 @@ tyd_status wait_for_outcome(struct fiber *fiber) {
     if (fiber->wait.kind != WAIT_NONE) {
         list_append(&ctx->shard->fibers.unarmed, &fiber->link);
         actor_hold(ctx->actor);
-        coroutine_yield(&fiber->coroutine);
+        if (exceptions_may_be_caught(ctx->shard)) {
+            exceptions_transfer(context_catalog(ctx), &fiber->coroutine.own,
+                                &fiber->coroutine.caller);
+        } else {
+            coroutine_yield(&fiber->coroutine);
+        }
         context_enter(ctx, ctx->handler);
     }
     return fiber->wait.outcome;

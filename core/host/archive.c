@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "common/error.h"
 #include "host/loader.h"
+#include "host/module_file.h"
 #include "host/modules.h"
 #include "host/successor.h"
 
@@ -30,6 +31,7 @@ void archive_init(struct archive *self, struct commons *commons) {
 void archive_add_build(struct archive *self, struct build *build) {
     build->next = self->builds;
     self->builds = build;
+    if (build->exception_state) atomic_store(&self->commons->has_exceptions, true);
 }
 
 struct catalog *archive_borrow(struct archive *self) {
@@ -104,6 +106,7 @@ static void drop_builds(struct archive *self, bool even_held) {
             continue;
         }
         *link = each->next;
+        if (!even_held) module_file_retire(each->file);
         build_close(each);
     }
 }
@@ -115,7 +118,7 @@ void archive_prune(struct archive *self) {
     pthread_mutex_unlock(&self->lock);
 }
 
-static void *run_unloader(void *argument) {
+static void *run_pruner(void *argument) {
     struct archive *self = argument;
     while (!atomic_load(&self->is_closing)) {
         semaphore_wait(&self->commons->succession.released);
@@ -124,10 +127,10 @@ static void *run_unloader(void *argument) {
     return NULL;
 }
 
-int archive_start_unloader(struct archive *self) {
+int archive_start_pruner(struct archive *self) {
     int failure =
-        self->has_unloader ? 0 : thread_start(&self->unloader, "tyd-unloader", run_unloader, self);
-    self->has_unloader = !failure;
+        self->has_pruner ? 0 : thread_start(&self->pruner, "tyd-pruner", run_pruner, self);
+    self->has_pruner = !failure;
     return failure;
 }
 
@@ -144,7 +147,7 @@ void archive_free(struct archive *self) {
     struct commons *commons = self->commons;
     atomic_store(&self->is_closing, true);
     sem_post(&commons->succession.released);
-    if (self->has_unloader) thread_join(self->unloader, TYD_FOREVER);
+    if (self->has_pruner) thread_join(self->pruner, TYD_FOREVER);
 
     drop_catalogs(self, true);
     if (latest_of(self) != &commons->first_catalog) successor_free(latest_of(self));

@@ -1,5 +1,5 @@
 /* Every catalog and build that is still in use. Those that nothing holds are freed off the cores,
- * since unloading takes locks and runs destructors. */
+ * since that takes locks and system calls. */
 #pragma once
 
 #include <pthread.h>
@@ -11,8 +11,8 @@ struct archive {
     pthread_mutex_t lock; /* over the two lists, which no core touches */
     struct build *builds;
     bool is_sealed; /* shutdown has begun */
-    pthread_t unloader;
-    bool has_unloader;
+    pthread_t pruner;
+    bool has_pruner;
     _Atomic bool is_closing;
 };
 
@@ -39,7 +39,7 @@ void archive_seal(struct archive *self);
 void archive_prune(struct archive *self);
 
 /* Has a thread do that from now on. Returns 0 or an errno value. */
-int archive_start_unloader(struct archive *self);
+int archive_start_pruner(struct archive *self);
 
 /* Of the same module. */
 uint64_t archive_count_builds_before(struct archive *self, const struct build *build);

@@ -25,6 +25,7 @@ void stack_log(logger *log, log_writer *write, int core, const stack_trace *trac
 }
 
 static logger *log_of(struct thread_role role) {
+    if (role.reloading) return role.reloading;
     return &(role.job ? role.job->home : role.core->shard)->commons->log;
 }
 
@@ -59,16 +60,19 @@ void crash_report(struct thread_role role, int signal_number, const siginfo_t *i
     if (is_fault)
         snprintf(cause + length, sizeof cause - (size_t)length, " at 0x%lx", (uintptr_t)address);
 
-    if (!role.job) {
+    if (role.reloading) {
+        say(log_of(role), logger_write_now, LOG_NO_CORE,
+            "crashed with %s, while loading a module's new build", cause);
+    } else if (role.job) {
+        say(log_of(role), logger_write_now, LOG_NO_CORE,
+            "crashed with %s, during the work \"%s\", in module \"%s\"", cause,
+            role.job->work->name, role.job->work->module->name);
+    } else {
         report_core(role.core->shard, cause, address);
-        return;
     }
-    say(log_of(role), logger_write_now, LOG_NO_CORE,
-        "crashed with %s, during the work \"%s\", in module \"%s\"", cause, role.job->work->name,
-        role.job->work->module->name);
 }
 
 void crash_report_stack(struct thread_role role, const stack_trace *trace) {
-    stack_log(log_of(role), logger_write_now, role.job ? LOG_NO_CORE : (int)role.core->shard->core,
-              trace);
+    int core = role.core && !role.job ? (int)role.core->shard->core : LOG_NO_CORE;
+    stack_log(log_of(role), logger_write_now, core, trace);
 }

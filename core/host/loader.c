@@ -96,6 +96,8 @@ tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct
         if (status != TYD_OK) fail_in_file(error, status, &cause, path);
     }
     if (status == TYD_OK) {
+        void *function = dlsym(path ? self->file->library : RTLD_DEFAULT, "__cxa_get_globals");
+        memcpy(&self->exception_state, &function, sizeof function);
         *build = self;
     } else {
         build_close(self);

@@ -12,13 +12,15 @@ struct module_file {
     const tyd_module_def *descriptor;
     char id[BUILD_ID_DIGITS + 1]; /* from its SHA-256 */
     int fd;                       /* the copy's folder, locked, or a copy in memory */
-    char copy[PATH_MAX];          /* its path, if it is in a folder */
+    bool is_in_folder;
+    char copy[PATH_MAX];
 };
 
 /* TYD_NOT_FOUND, TYD_INVALID, TYD_FAILED, TYD_NO_MEMORY. */
 tyd_status module_file_open(const char *path, struct module_file **file, tyd_error *error);
 
-/* NULL is allowed. */
+/* Each takes NULL too. The first has the second leave the code mapped, for good. */
+void module_file_retire(struct module_file *self);
 void module_file_close(struct module_file *self);
 
 /* Removes the copies that this user's processes have left behind by crashing. */

@@ -3,12 +3,14 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "common/error.h"
 #include "common/sized.h"
 #include "common/spelling.h"
 #include "host/compatibility.h"
 #include "host/loader.h"
 #include "host/module_file.h"
+#include "host/relics.h"
 #include "host/runtime.h"
 #include "host/successor.h"
 #include "net/upgrade.h"
@@ -55,7 +57,8 @@ static tyd_status add_build(attempt *self, const void *given, size_t def_size, t
 static tyd_status check_ready(tyd_runtime *runtime, tyd_error *error) {
     if (atomic_load(&runtime->commons.succession.cores_behind) > 0)
         return FAIL(error, TYD_REFUSED, "a core that is stuck has yet to take up the last reload");
-    int failure = runtime->driver->has_threads ? archive_start_unloader(&runtime->archive) : 0;
+    TYD_TRY(relics_check_room(error));
+    int failure = runtime->driver->has_threads ? archive_start_pruner(&runtime->archive) : 0;
     if (!failure) return TYD_OK;
     return FAIL(error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
 }
@@ -96,6 +99,36 @@ static tyd_status try_all(attempt *self, const char *defs, size_t count, size_t 
     if (!self->name) return FAIL(error, status, "nothing is reloaded: %s", cause.message);
     return FAIL(error, status, "module \"%s\" keeps its old code%s: %s", self->name,
                 count > 1 ? ", as do the others" : "", cause.message);
+}
+
+typedef struct {
+    attempt *attempt;
+    const char *defs;
+    size_t count, def_size;
+    tyd_error *error;
+    tyd_status status;
+} errand;
+
+static void run_errand(void *argument) {
+    errand *self = argument;
+    thread_role.reloading = &self->attempt->runtime->commons.log;
+    self->status = try_all(self->attempt, self->defs, self->count, self->def_size, self->error);
+    thread_role.reloading = NULL;
+}
+
+static void *run_errand_guarded(void *argument) {
+    signals_run_guarded(run_errand, argument);
+    return NULL;
+}
+
+/* Modules' constructors and guards run here, and the caller's stack may be a small one. */
+static tyd_status try_on_full_stack(errand task) {
+    pthread_t thread;
+    int failure = thread_start(&thread, "tyd-reload", run_errand_guarded, &task);
+    if (failure)
+        return FAIL(task.error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
+    thread_join(thread, TYD_FOREVER);
+    return task.status;
 }
 
 static tyd_reload_result await_cores(tyd_runtime *runtime) {
@@ -142,7 +175,8 @@ tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *
 
     tyd_error own;
     attempt self = {.runtime = runtime, .earlier = archive_borrow(&runtime->archive)};
-    tyd_status status = try_all(&self, (const char *)defs, count, def_size, &own);
+    tyd_status status =
+        try_on_full_stack((errand){&self, (const char *)defs, count, def_size, .error = &own});
     if (status == TYD_OK) {
         tyd_reload_result outcome = await_cores(runtime);
         log_changes(runtime, self.earlier, outcome);

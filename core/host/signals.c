@@ -68,7 +68,7 @@ static void on_stack_signal(int number, siginfo_t *info, void *context) {
 static void on_crash(int number, siginfo_t *info, void *context) {
     struct thread_role role = thread_role;
     thread_role = (struct thread_role){0};
-    bool is_ours = role.core || role.job;
+    bool is_ours = role.core || role.job || role.reloading;
     if (is_ours) {
         crash_report(role, number, info);
         stack_trace trace;

@@ -7,12 +7,15 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/log.h"
+
 enum { STACK_FRAMES_MAX = 32 };
 
 /* What this thread is doing for a runtime, if anything. */
 extern _Thread_local struct thread_role {
     struct core *core;
     const struct tyd_job *job;
+    logger *reloading; /* that runtime's log */
 } thread_role __attribute__((tls_model("initial-exec")));
 
 typedef struct {

@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "host/compatibility.h"
+#include "host/layouts.h"
 #include "host/modules.h"
 
 #define SWAP(type, left, right) \
@@ -102,6 +103,7 @@ tyd_status successor_create(const struct catalog *earlier, struct build *builds,
     if (!self) return FAIL_NO_MEMORY(error);
     tyd_status status = fill(self, earlier, builds, limits, error);
     if (status == TYD_OK) status = compatibility_of_code(earlier, self, error);
+    if (status == TYD_OK) status = layouts_compare(earlier, self, error);
     if (status == TYD_OK && self->handler_count > handlers_max) {
         status = FAIL(error, TYD_LIMIT, "reloads may add only %d handlers between two starts",
                       ADDED_HANDLERS_MAX);

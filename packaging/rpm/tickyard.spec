@@ -13,6 +13,7 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
+BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(liburing) >= 2.3
 BuildRequires:  pkgconfig(sqlite3) >= 3.33

@@ -169,7 +169,7 @@ static size_t in_pages(size_t size) {
 EXPORTED void *mmap(void *address, size_t size, int access, int flags, int fd, off_t offset) {
     if (strikes_at(CALLER)) return MAP_FAILED;
     void *pages = (void *)syscall(SYS_mmap, address, size, access, flags, fd, offset);
-    if (pages != MAP_FAILED) self.mapped_bytes += in_pages(size);
+    if (pages != MAP_FAILED && !(flags & MAP_FIXED)) self.mapped_bytes += in_pages(size);
     return pages;
 }
 

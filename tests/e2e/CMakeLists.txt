@@ -68,6 +68,7 @@ endfunction()
 
 add_e2e_test(kill kill TICKYARD_ROUNDS=3)
 add_soak(kill kill TICKYARD_ROUNDS=200)
+add_soak(reloads builds TICKYARD_RELOADS=10000)
 add_soak(arena arena-soak TICKYARD_SECONDS=900)
 
 add_e2e_test(demo demo)
@@ -75,7 +76,7 @@ if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)
 endif()
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus crowd store reload new talk)
+              prometheus crowd store reload builds new talk)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

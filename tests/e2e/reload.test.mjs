@@ -18,7 +18,7 @@ const read = (body) => ({ build: body.readUInt32BE(0), count: body.readUInt32BE(
 const count = async (client) => read(await client.call(COUNT));
 const ctl = (server, ...args) => ["ctl", ...args, "--admin", server.url];
 const tally = async (server) => (await server.api("modules")).modules[0];
-const copiesLoaded = (server) => new Set(server.readProc("maps").match(/\S+\/tally\.so/g)).size;
+const copiesInUse = (server) => new Set(server.readProc("maps").match(/\S+\/tally\.so$/gm)).size;
 
 async function act(server, route) {
   return server.api(route, { method: "POST", token: await server.token() });
@@ -51,7 +51,7 @@ async function buffCount(server) {
 }
 
 describe("a module's reload", { concurrency: 2 }, () => {
-  test("swaps the code, migrates the state, and unloads the old build", async (t) => {
+  test("swaps the code, migrates the state, and retires the old build", async (t) => {
     const { server, client, install } = await startTally(t);
     assert.equal((await tally(server)).build, idOf(1));
     install("grown");
@@ -66,7 +66,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
     assert.ok(
       metrics.includes(`tickyard_loaded_module_info{module="tally",build="${idOf("grown")}"} 1`),
     );
-    await until("the old build to go", () => copiesLoaded(server) === 1);
+    await until("the old build to go", () => copiesInUse(server) === 1);
   });
 
   test("lets a handler that waits finish on the old build", async (t) => {
@@ -76,7 +76,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
     install("grown");
     await act(server, "modules/reload?name=tally");
     assert.equal((await tally(server)).older_builds, 1);
-    assert.equal(copiesLoaded(server), 2);
+    assert.equal(copiesInUse(server), 2);
 
     await (await server.connect()).call(RELEASE);
     assert.deepEqual(
@@ -86,7 +86,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
         { build: 3, count: 2 },
       ],
     );
-    await until("the old build to go", () => copiesLoaded(server) === 1);
+    await until("the old build to go", () => copiesInUse(server) === 1);
     assert.equal((await tally(server)).older_builds, 0);
   });
 
@@ -107,7 +107,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
       assert.match(complaint, cause);
       assert.deepEqual(await count(client), { build: 1, count: place + 1 });
     }
-    assert.equal(copiesLoaded(server), 1);
+    assert.equal(copiesInUse(server), 1);
     assert.match(await complaintOf(t, 1, ctl(server, "reload", "taly")), /did you mean "tally"/);
     assert.match(await complaintOf(t, 1, ctl(server, "reload", "tables")), /ctl reload-tables/);
     assert.match(await complaintOf(t, 1, ctl(server, "reload-tables")), /without the module game/);
@@ -143,7 +143,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
     }
     await until(
       "the old builds to go",
-      () => copiesLoaded(server) === 1 && filesOpen() <= filesAtFirst,
+      () => copiesInUse(server) === 1 && filesOpen() <= filesAtFirst,
     );
     assert.equal(await server.metric("clients_closed"), 0);
     bots.child.kill("SIGINT");

@@ -8,7 +8,7 @@ import { ROOT, read } from "./pages.mjs";
 const within = (parent, names) => names.split(" ").map((name) => `${parent}/${name}/`);
 
 const PUBLIC = ["core/include/", "modules/include/"];
-const RUNTIME = within("core", "base wheel reactor actor net store host");
+const RUNTIME = within("core", "base layouts wheel reactor actor net store host");
 const LIBRARY = within("modules", "table buff unit zone ai game");
 const EXAMPLES = [...within("modules", "echo counter caster arena"), "packaging/template/"];
 const LAYERS = [

@@ -55,8 +55,7 @@ typedef struct tyd_migration {
 
 typedef struct tyd_actor_def {
     const char *name; /* unique among all modules */
-    /* State starts zeroed, is aligned for any type, and moves only to migrate. A reload unloads a
-     * module's literals, statics and functions, so no state or body may point to one. */
+    /* State starts zeroed, is aligned for any type, and moves only to migrate. */
     size_t state_size;
     tyd_route route;
     uint32_t mailbox; /* messages; default: the `mailbox` limit */

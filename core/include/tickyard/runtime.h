@@ -197,7 +197,7 @@ typedef struct tyd_module_info {
     char build[16];   /* the first 12 digits of the running file's SHA-256, or "" */
     tyd_wall_time loaded_at;
     uint64_t reloads;
-    uint64_t older_builds; /* still loaded, for handlers that wait, jobs or shared data */
+    uint64_t older_builds; /* still in use, by handlers that wait, jobs or shared data */
 } tyd_module_info;
 
 /* Lists the modules in load order, from index 0. TYD_NOT_FOUND past the last, TYD_INVALID. Any

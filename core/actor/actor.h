@@ -60,6 +60,8 @@ struct actor_extras {
     list kept;
     list watchers;
     list subscriptions;
+    uint32_t events; /* in the mailbox */
+    uint64_t event_bytes;
     struct rebirth *rebirth; /* if its type restarts */
     struct record *record;   /* if it is persistent, and loaded */
     actor_name name;

@@ -33,7 +33,7 @@ static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
         call->size <= INLINE_BODY_MAX ? roster_find(&shard->roster, call->to) : NULL;
     if (!actor || actor == ctx->actor ||
         actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED | ACTOR_HELD) ||
-        mailbox_is_half_full(actor)) {
+        mailbox_is_half_full(shard, actor)) {
         return false;
     }
     struct shortcut *way = &shard->shortcuts[call->opcode % SHORTCUTS];

@@ -24,6 +24,7 @@ struct subscription {
     uint16_t opcode;
     uint64_t actor;
     struct topic *topic;
+    struct envelope *gap; /* in the actor's mailbox, or NULL */
     list in_topic;
     list in_subscriber;
 };

@@ -49,7 +49,14 @@ struct build {
 };
 
 /* HOOK_GUEST stands for a module's code that runs outside its own handlers and hooks. */
-typedef enum { HOOK_START, HOOK_STOP, HOOK_UNDELIVERED, HOOK_GUEST, HOOKS } hook_kind;
+typedef enum {
+    HOOK_START,
+    HOOK_STOP,
+    HOOK_UNDELIVERED,
+    HOOK_EVENTS_MISSED,
+    HOOK_GUEST,
+    HOOKS
+} hook_kind;
 
 /* A piece of game code that a core runs. Hooks have entries too, with no `fn`, so that whatever is
  * running can be named in one way. */

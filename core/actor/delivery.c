@@ -16,10 +16,18 @@
 static bool can_wait(const struct envelope *envelope) {
     switch (envelope->kind) {
     case KIND_SEND:
-    case KIND_EVENT:
     case KIND_ASK: return envelope->is_patient;
     default: return true;
     }
+}
+
+/* At shutdown its publisher's other messages may be parked, and it must not overtake them. */
+static tyd_status deliver_event(struct shard *shard, struct actor *actor, struct envelope *event) {
+    if (UNLIKELY(!backlog_has_room(shard, actor, event))) return TYD_FULL;
+    if (UNLIKELY(event->is_patient && actor->flags & ACTOR_HAS_PARKED))
+        return mailbox_park(shard, actor, event);
+    mailbox_admit(shard, actor, event);
+    return TYD_OK;
 }
 
 static tyd_status deliver_message(struct shard *shard, struct actor *actor,
@@ -30,14 +38,15 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
         return TYD_UNKNOWN_OPCODE;
     }
     if (UNLIKELY(status != TYD_OK)) return status;
+    if (envelope->kind == KIND_EVENT) return deliver_event(shard, actor, envelope);
 
-    bool must_park = mailbox_is_half_full(actor) && can_wait(envelope);
+    bool must_park = mailbox_is_half_full(shard, actor) && can_wait(envelope);
     if (envelope->kind == KIND_CALL || (envelope->kind == KIND_SEND_WAITING && must_park)) {
         status = waits_depend(shard, actor, envelope);
         if (UNLIKELY(status != TYD_OK)) return status;
     }
     if (UNLIKELY(must_park)) return mailbox_park(shard, actor, envelope);
-    if (UNLIKELY(mailbox_is_full(actor))) {
+    if (UNLIKELY(mailbox_is_full(shard, actor))) {
         mailbox_note_crowding(shard, actor);
         return TYD_FULL;
     }
@@ -110,6 +119,7 @@ static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *en
     if (envelope->kind >= KIND_FIRST_FOR_CORE) {
         if (envelope->kind == KIND_SPAWN) return life_receive_spawn(shard, envelope);
         if (envelope->kind == KIND_PUBLISH) return events_receive(shard, envelope);
+        if (envelope->kind == KIND_LOSS) return backlog_receive_loss(shard, envelope);
         if (UNLIKELY(!shard->to_client)) return TYD_NOT_FOUND; /* modules are being prepared */
         return shard->to_client(shard->to_client_context, envelope);
     }
@@ -228,6 +238,8 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
         envelope_free(shard, envelope);
         break;
     case KIND_TIMER:
+    case KIND_GAP:
+    case KIND_LOSS:
     case KIND_RETIRE:
     case KIND_STOP:
     case KIND_WITHDRAW:

@@ -9,7 +9,7 @@
 
 /* Each kind says what `from` and `token` hold. */
 typedef enum {
-    /* These count against a mailbox's limit. */
+    /* These count in a mailbox's depth, and all but events against its limit. */
     KIND_SEND, /* from an actor or none */
     KIND_POST,
     KIND_LAST_PLAIN = KIND_POST,
@@ -24,6 +24,7 @@ typedef enum {
     KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
     KIND_TIMER,  /* token: the timer */
     KIND_NOTICE, /* from the actor that was not reached; token: how many messages */
+    KIND_GAP,    /* from: a subscription's scope; token: how many it has missed; body: the topic */
     KIND_START,  /* from the spawner; body: the argument */
     KIND_RETIRE, /* stops the actor once it has handled what came before */
 
@@ -39,6 +40,7 @@ typedef enum {
     KIND_SPAWN, /* from the spawner; opcode: the type; see spawn.c for the rest */
     KIND_FIRST_FOR_CORE = KIND_SPAWN,
     KIND_PUBLISH, /* as KIND_EVENT; opcode: the topic's event */
+    KIND_LOSS,    /* the same, but `from` is how many were lost on the way */
 
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
@@ -82,6 +84,7 @@ struct envelope {
             bool is_patient;
             union {
                 uint8_t tier;          /* awaited: how far into the reserve of stacks it may go */
+                bool is_in_backlog;    /* an event: see backlog.h */
                 bool is_counted_early; /* a join: see groups.c */
             };
         };
@@ -97,6 +100,11 @@ static inline tyd_bytes envelope_body(const struct envelope *envelope) {
         return (tyd_bytes){envelope->body.inside, envelope->size};
     }
     return (tyd_bytes){envelope->body.outside.data, envelope->body.outside.size};
+}
+
+/* The memory that it takes. */
+static inline size_t envelope_bytes(const struct envelope *envelope) {
+    return sizeof *envelope + (envelope->size > INLINE_BODY_MAX ? envelope->body.outside.size : 0);
 }
 
 /* Copies up to INLINE_BODY_MAX bytes without a call, in pieces that may overlap. */

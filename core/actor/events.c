@@ -1,6 +1,7 @@
 /* Subscribes and publishes. */
 #include "actor/events.h"
 
+#include "actor/backlog.h"
 #include "actor/delivery.h"
 #include "actor/spread.h"
 
@@ -69,11 +70,15 @@ tyd_status events_receive(struct shard *shard, struct envelope *published) {
     uint64_t lost = 0;
     for (list *each = topic ? topic->subscriptions.next : NULL;
          topic && each != &topic->subscriptions; each = each->next) {
-        const struct subscription *subscription = CONTAINER_OF(each, struct subscription, in_topic);
+        struct subscription *subscription = CONTAINER_OF(each, struct subscription, in_topic);
         const struct actor *actor = roster_at(&shard->roster, address_index(subscription->actor));
         if (actor->flags & ACTOR_ENDING) continue;
-        tyd_status status = dispatch_or_refuse(shard, copy_for(shard, published, subscription));
-        if (LIKELY(status == TYD_OK) || lost++ > 0) continue;
+        tyd_status status =
+            subscription->gap ? count_undelivered(shard, TYD_FULL)
+                              : dispatch_or_refuse(shard, copy_for(shard, published, subscription));
+        if (LIKELY(status == TYD_OK)) continue;
+        if (status == TYD_FULL || status == TYD_NO_MEMORY) backlog_miss(shard, subscription, 1);
+        if (lost++ > 0) continue;
         reason = status;
         published->to = subscription->actor;
         published->opcode = subscription->opcode;

@@ -77,6 +77,7 @@ void handle(tyd_ctx *ctx, struct envelope *envelope) {
     case KIND_REPLY: handle_reply(ctx, envelope); break;
     case KIND_TIMER: handle_timer(ctx, envelope); break;
     case KIND_NOTICE: handle_notice(ctx, envelope); break;
+    case KIND_GAP: backlog_tell(ctx, envelope); break;
     case KIND_RETIRE: life_stop(ctx->shard, ctx->actor); break;
     default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
     }

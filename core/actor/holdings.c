@@ -17,7 +17,7 @@ void holdings_keep_edition(struct shard *shard, const struct edition_view *view)
 static void drop_reply(struct shard *shard, struct holdings *self, struct envelope **link) {
     struct envelope *reply = *link;
     *link = reply->next;
-    self->reply_bytes -= held_size(reply);
+    self->reply_bytes -= envelope_bytes(reply);
     envelope_free(shard, reply);
 }
 

@@ -17,14 +17,10 @@ struct holdings {
     size_t edition_count;
 };
 
-static inline size_t held_size(const struct envelope *reply) {
-    return sizeof *reply + (reply->size > INLINE_BODY_MAX ? reply->body.outside.size : 0);
-}
-
 static inline void holdings_keep_reply(struct holdings *self, struct envelope *reply) {
     reply->next = self->replies;
     self->replies = reply;
-    self->reply_bytes += held_size(reply);
+    self->reply_bytes += envelope_bytes(reply);
 }
 
 static inline bool holdings_are_full(const struct holdings *self) {

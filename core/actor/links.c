@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "actor/backlog.h"
 #include "actor/delivery.h"
 
 /* A core's incoming rings share about this many slots, 256 KiB. */
@@ -62,6 +63,7 @@ void links_free(struct shard *shard) {
             envelope_drop_body(shard, slot_at(link, link->in, link->read));
         }
         while (link->outbox.first) envelope_free(shard, envelopes_take(&link->outbox));
+        map_free(&link->losses);
         munmap(link->in, ring_size(link));
     }
     free(shard->links);
@@ -85,6 +87,8 @@ static void flush(struct shard *shard, struct link *link) {
     for (uint64_t i = 0; i < count; i++) {
         struct envelope *envelope = envelopes_take(&link->outbox);
         *slot_at(link, link->out, link->written++) = *envelope;
+        if (UNLIKELY(envelope->kind == KIND_PUBLISH) && envelope->is_in_backlog)
+            backlog_sent(shard, link, envelope);
         pool_give(&shard->envelopes, envelope);
     }
     shard->outgoing -= count;

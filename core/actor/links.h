@@ -26,6 +26,10 @@ struct link {
     uint64_t credit_given;
     uint64_t ring_slots; /* a power of two */
     bool is_stalled;     /* a simulation holds back its outbox */
+    /* See backlog.h. */
+    uint64_t event_bytes;
+    map losses; /* how many events of each topic */
+    bool has_lost_track;
     struct ring *out;
     struct ring *in; /* this end owns it */
 };
@@ -36,15 +40,18 @@ void links_free(struct shard *shard);
 /* Joins the ends, once every shard exists. */
 void links_connect(struct commons *commons);
 
-/* Whether the `crossing` limit is hit, which is then counted. */
-static inline bool link_is_full(struct shard *shard, uint32_t core) {
-    struct link *link = &shard->links[core];
+static inline bool link_is_crowded(const struct shard *shard, struct link *link) {
     uint64_t limit = (uint64_t)shard_limits(shard)->crossing;
     if (LIKELY(link->sent - link->credited < limit)) return false;
     link->credited = atomic_load_explicit(&link->out->credited, memory_order_relaxed);
-    bool is_full = link->sent - link->credited >= limit;
-    counter_add(&shard->metrics.limit_crossing, is_full);
-    return is_full;
+    return link->sent - link->credited >= limit;
+}
+
+/* Whether the `crossing` limit is hit, which is then counted. */
+static inline bool link_is_full(struct shard *shard, uint32_t core) {
+    if (LIKELY(!link_is_crowded(shard, &shard->links[core]))) return false;
+    counter_add(&shard->metrics.limit_crossing, 1);
+    return true;
 }
 
 static inline void link_send(struct shard *shard, uint32_t core, struct envelope *envelope) {

@@ -10,6 +10,7 @@ void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *en
         receipt = request_new_answer(shard, envelope);
         envelope->kind = KIND_SEND;
     }
+    if (envelope->kind == KIND_EVENT) backlog_add(shard, actor, envelope);
     mailbox_put(shard, actor, envelope);
     if (receipt) dispatch(shard, receipt);
 }
@@ -93,8 +94,8 @@ void mailbox_admit_parked(struct shard *shard, struct actor *actor) {
     struct envelope_list *parked = &actor_extras(shard, actor)->parked;
     /* However full other senders keep the mailbox, the parked get every second place. */
     actor->flags ^= ACTOR_OWES_PARKED;
-    bool is_owed = actor->flags & ACTOR_OWES_PARKED && !mailbox_is_full(actor);
-    for (; parked->first && (is_owed || !mailbox_is_half_full(actor)); is_owed = false) {
+    bool is_owed = actor->flags & ACTOR_OWES_PARKED && !mailbox_is_full(shard, actor);
+    for (; parked->first && (is_owed || !mailbox_is_half_full(shard, actor)); is_owed = false) {
         struct envelope *envelope = envelopes_take(parked);
         counter_subtract(&shard->metrics.mailbox_parked, 1);
         shard->parked_posts -= envelope->kind == KIND_POST;

@@ -1,7 +1,7 @@
 /* Mailboxes, and the queue of actors that have something in theirs. */
 #pragma once
 
-#include "actor/shard.h"
+#include "actor/backlog.h"
 
 static inline void ready_append(struct shard *shard, struct actor *actor) {
     actor->next = NULL;
@@ -29,13 +29,20 @@ static inline bool kind_is_counted(uint8_t kind) {
     return kind <= KIND_LAST_COUNTED;
 }
 
-static inline bool mailbox_is_full(const struct actor *actor) {
-    return actor->depth >= actor->type->mailbox;
+/* Events have room of their own. */
+static inline uint32_t mailbox_load(const struct shard *shard, const struct actor *actor) {
+    return actor->depth - (actor->extras ? actor_extras(shard, actor)->events : 0);
+}
+
+static inline bool mailbox_is_full(const struct shard *shard, const struct actor *actor) {
+    uint32_t limit = actor->type->mailbox;
+    return UNLIKELY(actor->depth >= limit) && mailbox_load(shard, actor) >= limit;
 }
 
 /* What can wait fills only half, which leaves room for sends that would be lost. */
-static inline bool mailbox_is_half_full(const struct actor *actor) {
-    return 2 * (uint64_t)actor->depth >= actor->type->mailbox;
+static inline bool mailbox_is_half_full(const struct shard *shard, const struct actor *actor) {
+    uint32_t half = (actor->type->mailbox + 1) / 2;
+    return UNLIKELY(actor->depth >= half) && mailbox_load(shard, actor) >= half;
 }
 
 static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
@@ -80,6 +87,7 @@ static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct a
     envelope->to = actor->id;
     actor->depth -= kind_is_counted(envelope->kind);
     counter_subtract(&shard->metrics.mailbox_depth, 1);
+    if (envelope->kind == KIND_EVENT) backlog_remove(shard, actor, envelope);
     if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind)) {
         mailbox_admit_parked(shard, actor);
     }

@@ -65,7 +65,8 @@ static tyd_duration back_off(const tyd_actor_def *def, uint32_t restarts) {
 
 /* What the last run had asked for means nothing to the next. */
 static bool is_for_last_run(const struct shard *shard, const struct envelope *envelope) {
-    return envelope->kind == KIND_REPLY || envelope->kind == KIND_TIMER;
+    return envelope->kind == KIND_REPLY || envelope->kind == KIND_TIMER ||
+           envelope->kind == KIND_GAP;
 }
 
 void restart_put_start(struct shard *shard, struct actor *actor, struct envelope *start) {

@@ -105,6 +105,11 @@ static ALWAYS_INLINE bool take_if_plain(struct shard *shard, struct actor *actor
     return true;
 }
 
+static NOINLINE void note_peak(struct shard *shard, const struct actor *actor) {
+    counter *peak = &shard->metrics.mailbox_peak;
+    counter_set(peak, MAX(counter_get(peak), mailbox_load(shard, actor)));
+}
+
 static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
     ctx->actor = actor;
     ctx->self = actor->id;
@@ -125,7 +130,7 @@ NOINLINE void shard_run(struct shard *shard) {
         shard->first_ready = actor->next;
         enter(&shard->ctx, actor);
         if (UNLIKELY(actor->depth > counter_get(&shard->metrics.mailbox_peak))) {
-            counter_set(&shard->metrics.mailbox_peak, actor->depth);
+            note_peak(shard, actor);
         }
 
         for (uint32_t left = turn;;) {

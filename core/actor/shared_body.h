@@ -12,6 +12,7 @@
 
 struct body_share {
     alignas(CACHE_LINE) size_t envelopes;
+    size_t queued; /* of those, the events in mailboxes */
     struct shared_body *whole;
 };
 
@@ -28,7 +29,7 @@ static inline struct shared_body *shared_body_new(tyd_bytes body, size_t shares)
         aligned_alloc(CACHE_LINE, (size + CACHE_LINE - 1) & -(size_t)CACHE_LINE);
     if (!self) return NULL;
     atomic_init(&self->shares_in_use, shares);
-    for (size_t i = 0; i < shares; i++) self->shares[i] = (struct body_share){1, self};
+    for (size_t i = 0; i < shares; i++) self->shares[i] = (struct body_share){1, .whole = self};
     self->data = memcpy(&self->shares[shares], body.data, body.size);
     return self;
 }

@@ -1,8 +1,8 @@
 /* Addresses the cores, and shares the body. */
 #include "actor/spread.h"
 
+#include "actor/backlog.h"
 #include "actor/delivery.h"
-#include "actor/links.h"
 
 enum { TOPIC_BUCKETS = 1 << 16 };
 
@@ -22,7 +22,9 @@ static tyd_status address_cores(struct shard *shard, const _Atomic uint32_t *cou
                                 size_t *count) {
     for (uint32_t core = 0; core < shard->commons->core_count; core++) {
         if (atomic_load(&counts[core]) == 0) continue;
-        if (core != shard->core && !model->is_patient && link_is_full(shard, core)) return TYD_FULL;
+        bool may_be_refused =
+            core != shard->core && !model->is_patient && model->kind != KIND_PUBLISH;
+        if (may_be_refused && link_is_full(shard, core)) return TYD_FULL;
         struct envelope *envelope = pool_take(&shard->envelopes);
         if (!envelope) return TYD_NO_MEMORY;
         *envelope = *model;
@@ -57,7 +59,11 @@ tyd_status spread(struct shard *shard, const _Atomic uint32_t *counts, const str
     tyd_status status = address_cores(shard, counts, model, &envelopes, &count);
     if (status == TYD_OK && !give_body(&envelopes, count, body)) status = TYD_NO_MEMORY;
     for (struct envelope *each; (each = envelopes_take(&envelopes));) {
-        (status == TYD_OK ? dispatch : envelope_free)(shard, each);
+        if (status != TYD_OK) {
+            envelope_free(shard, each);
+        } else {
+            (each->kind == KIND_PUBLISH ? backlog_send : dispatch)(shard, each);
+        }
     }
     return status == TYD_OK ? TYD_OK : count_undelivered(shard, status);
 }

@@ -52,6 +52,7 @@ static const limit_info table[] = {
     DURATION(start_timeout, TYD_SEC(60), TYD_MS(1), TYD_FOREVER),
     DURATION(shutdown_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(spin, TYD_US(20), TYD_US(1), TYD_MS(1)),
+    AMOUNT(event_bytes, MI(256), KI(1), MI(65536)),
 };
 
 _Static_assert(COUNT_OF(table) == sizeof(tyd_limits) / sizeof(int64_t), "a limit has no row");

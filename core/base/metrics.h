@@ -7,7 +7,8 @@
     X(messages, TYD_COUNTER, "Messages handled")                                                  \
     X(mailbox_depth, TYD_GAUGE, "Messages waiting in all mailboxes")                              \
     X(mailbox_parked, TYD_GAUGE, "Messages waiting for room in a mailbox")                        \
-    X(mailbox_peak, TYD_PEAK, "The most messages that one actor has begun a turn with")           \
+    X(mailbox_peak, TYD_PEAK,                                                                     \
+      "The most messages, but for events, that one actor has begun a turn with")                  \
     X(actors, TYD_GAUGE, "Live actors")                                                           \
     X(timers, TYD_GAUGE, "Live timers")                                                           \
     X(requests, TYD_GAUGE, "Requests and watches made or kept, and not yet ended")                \
@@ -19,6 +20,7 @@
     X(awaits, TYD_GAUGE, "Handlers that hold a stack, to wait on")                                \
     X(awaits_queued, TYD_GAUGE, "Actors that wait for a stack")                                   \
     X(subscriptions, TYD_GAUGE, "Subscriptions to topics")                                        \
+    X(event_bytes, TYD_GAUGE, "Memory in events that wait for their subscribers")                 \
     X(actors_restarting, TYD_GAUGE, "Actors that have failed, and wait to start again")           \
     X(clients, TYD_GAUGE, "Connected clients")                                                    \
     X(clients_away, TYD_GAUGE, "Clients that have dropped, and may resume")                       \
@@ -66,6 +68,7 @@
     X(limit_labels, TYD_COUNTER, "Timers counted without their label, as a core had too many")    \
     X(limit_awaits, TYD_COUNTER, "Times that an actor had to wait for a stack")                   \
     X(limit_subscriptions, TYD_COUNTER, "Subscriptions refused at the subscriptions limit")       \
+    X(limit_event_bytes, TYD_COUNTER, "Events that subscribers missed at the event_bytes limit")  \
     X(limit_handler_timeout, TYD_COUNTER, "Handlers and hooks reported for not returning")        \
     X(limit_slow_step, TYD_COUNTER, "Steps that ran over the slow_step limit")                    \
     X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                     \

@@ -123,6 +123,10 @@ static void *run_errand_guarded(void *argument) {
 
 /* Modules' constructors and guards run here, and the caller's stack may be a small one. */
 static tyd_status try_on_full_stack(errand task) {
+    if (!task.attempt->runtime->driver->has_threads) {
+        run_errand(&task);
+        return task.status;
+    }
     pthread_t thread;
     int failure = thread_start(&thread, "tyd-reload", run_errand_guarded, &task);
     if (failure)

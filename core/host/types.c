@@ -81,7 +81,8 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
 /* Adds an entry like `model` for each kind of hook. */
 static tyd_status append_hooks(struct catalog *catalog, struct handler model,
                                const bool awaits[HOOKS], tyd_error *error) {
-    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered", "code"};
+    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered",
+                                             "on_events_missed", "code"};
     tyd_status status = TYD_OK;
     for (size_t hook = 0; hook < HOOKS && status == TYD_OK; hook++) {
         model.hook = names[hook];

@@ -67,41 +67,77 @@ Test(events, subscribers_that_stop_or_leave_during_a_publish_cost_the_others_not
     EXPECT(metric("subscriptions"), 0);
 }
 
-Test(events, a_subscriber_with_no_room_is_reported_to_the_publisher) {
+static void publish_from(int64_t first, int64_t count) {
+    AS(stage.director) {
+        for (int64_t i = first; i < first + count; i++) OK(tyd_publish(ctx, news, NUMBER(i)));
+    }
+}
+
+static void doze(tyd_actor actor) {
+    post(actor, OP_DOZE, 10);
+    advance_ms(0);
+}
+
+Test(events, a_full_mailbox_or_crossing_loses_none_and_keeps_its_room_for_others) {
     ON_EACH_CORE {
-        OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 2});
+        OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 2, .crossing = 4});
         tyd_actor slow = subscriber_on(core);
-        post(slow, OP_DOZE, 10);
-        advance_ms(0);
-        AS(stage.director) {
-            for (int i = 0; i < 5; i++) OK(tyd_publish(ctx, news, TYD_BODY(large)));
-        }
-        EXPECT_JOURNAL({0, NOTICE, 3});
-        cr_assert(stage.journal[0].notice.to.bits == slow.bits);
+        doze(slow);
+        publish_from(1, 3000);
+        AS(stage.director) OK(tyd_send(ctx, slow, OP_NOTE, NUMBER(3001)));
+        advance_ms(10);
+        EXPECT(stage.entries, 3002);
+        for (int64_t i = 1; i <= 3001; i++) EXPECT(stage.journal[i].value, i);
+        EXPECT(metric("event_bytes"), 0);
     }
 }
 
-Test(events, the_losses_of_one_event_cross_back_as_one_notice) {
-    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 1});
-    for (int i = 0; i < 100; i++) subscriber_on(1);
-    uint64_t before = metric("crossings");
-    AS(stage.director) {
-        for (int i = 0; i < 2; i++) OK(tyd_publish(ctx, news, TYD_BODY(large)));
-    }
-    EXPECT(metric("crossings") - before, 3);
-    EXPECT(stage.entries, 101);
-    EXPECT(metric("undelivered_full"), 100);
+Test(events, many_subscribers_pay_once_for_the_body_that_they_share) {
+    OPEN_STAGE(.limits = &(tyd_limits){.event_bytes = 100000});
+    for (int i = 0; i < 100; i++) subscriber_on(0);
+    static const char body[50000];
+    AS(stage.director) OK(tyd_publish(ctx, news, TYD_BODY(body)));
+    EXPECT(stage.entries, 100);
+    EXPECT(metric("limit_event_bytes") + metric("event_bytes"), 0);
 }
 
-Test(events, with_no_room_between_two_cores_nobody_gets_it) {
-    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.crossing = 1});
+Test(events, past_the_bound_a_slow_subscriber_is_told_of_the_gap_and_others_miss_nothing) {
+    OPEN_STAGE(.limits = &(tyd_limits){.event_bytes = 1024});
+    tyd_actor slow = subscriber_on(0);
     subscriber_on(0);
+    doze(slow);
+    for (int64_t i = 1; i <= 20; i++) publish_from(i, 1);
+    EXPECT(stage.entries, 20 + 12); /* and a notice for each that the slow one misses */
+    stage.entries = 0;
+    advance_ms(10);
+    publish_from(21, 1);
+    EXPECT(stage.journal[8].value, 8);
+    cr_assert(stage.journal[9].opcode == MISSED && stage.journal[9].msg.tag == news.key);
+    EXPECT(stage.journal[9].value, 12);
+    cr_assert(stage.journal[10].actor.bits == slow.bits && stage.journal[10].value == 21);
+}
+
+Test(events, what_is_lost_between_two_cores_is_a_gap_too) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.crossing = 2, .event_bytes = 1024});
     subscriber_on(1);
-    AS(stage.director) {
-        OK(tyd_publish(ctx, news, NUMBER(1)));
-        EXPECT(tyd_publish(ctx, news, TYD_BODY(large)), TYD_FULL);
+    publish_from(1, 100);
+    publish_from(101, 1);
+    int64_t next = 1;
+    for (const entry *each = stage.journal; each < stage.journal + stage.entries; each++) {
+        if (each->opcode == OP_NOTE) EXPECT(each->value, next++);
+        if (each->opcode == MISSED) next += each->value;
     }
-    EXPECT_JOURNAL({0, OP_NOTE, 1}, {0, OP_NOTE, 1});
+    EXPECT(next, 102);
+    cr_assert_gt(metric("limit_event_bytes"), 0);
+}
+
+Test(events, a_subscriber_that_cannot_hear_of_a_gap_fails) {
+    OPEN_STAGE(.limits = &(tyd_limits){.event_bytes = 1024});
+    AS(spawn_on(0, "roomy")) OK(tyd_subscribe(ctx, news, OP_NOTE));
+    stage.notes_lives = true;
+    publish_from(1, 20);
+    const entry *last = &stage.journal[stage.entries - 1];
+    cr_assert(last->opcode == STOPPED && last->value == TYD_FULL);
 }
 
 Test(events, bad_subscriptions_and_the_limit_are_refused) {

@@ -134,6 +134,10 @@ static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) 
     write_down(ctx, (entry){.opcode = NOTICE, .value = (int64_t)notice->count, .notice = *notice});
 }
 
+static void on_events_missed(tyd_ctx *ctx, void *state, tyd_topic topic, uint64_t count) {
+    write_down(ctx, (entry){.opcode = MISSED, .value = (int64_t)count, .msg.tag = topic.key});
+}
+
 #define OPEN(op, function) \
     { .opcode = (op), .fn = (function), .from_client = true, .max_size = TYD_ANY_SIZE }
 #define PUPPET_DEF(...)                                                                        \
@@ -147,7 +151,7 @@ static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) 
                              {.opcode = OP_NUMBER, .fn = note, .size = 8}, __VA_ARGS__)
 
 static const tyd_actor_def types[] = {
-    {.name = "puppet", PUPPET_DEF()},
+    {.name = "puppet", .on_events_missed = on_events_missed, PUPPET_DEF()},
     {.name = "roomy", .mailbox = 200000, PUPPET_DEF()},
     {.name = "phoenix", .restarts = 3, PUPPET_DEF()},
     {.name = "patient", .start_awaits = true, .stop_awaits = true, PUPPET_DEF()},

@@ -27,6 +27,7 @@ enum {
     NOTICE = 2000, /* in the journal only; its value is the count */
     STARTED,
     STOPPED, /* its value is the status that it failed with */
+    MISSED,  /* its value is the count */
     SAID,    /* by a script */
 };
 

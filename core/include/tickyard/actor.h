@@ -2,6 +2,7 @@
 #ifndef TICKYARD_ACTOR_H
 #define TICKYARD_ACTOR_H
 
+#include <tickyard/event.h>
 #include <tickyard/inspect.h>
 #include <tickyard/message.h>
 
@@ -103,6 +104,11 @@ typedef struct tyd_actor_def {
      * other, the two modules are refused. Default: any. */
     uint32_t extends_version;
     size_t state_room; /* bytes to keep for a reload to grow into, where modules share the type */
+
+    /* This module's subscription has missed `count` events, or an unknown number if that is 0, at
+     * the `event_bytes` limit. It comes in their place, and later ones follow. It can't await.
+     * Without it the actor fails with TYD_FULL, or if it is persistent, stops. */
+    void (*on_events_missed)(tyd_ctx *ctx, void *state, tyd_topic topic, uint64_t count);
 } tyd_actor_def;
 
 typedef enum tyd_place {

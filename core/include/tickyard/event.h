@@ -25,10 +25,11 @@ TYD_API tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic topic, uint16_t opcode)
 TYD_API tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic topic);
 
 /* Gives each subscriber the event once, in order with this actor's other messages to it. They share
- * one copy of `body`. The publisher gets a notice that counts those that can't take it.
+ * one copy of `body`. A full mailbox takes it too. Past the `event_bytes` limit the subscriber is
+ * told of the gap, and the publisher gets a notice.
  *
- * After TYD_FULL, TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. Events below 100 are the
- * runtime's, and are TYD_INVALID. */
+ * After TYD_NO_MEMORY or TYD_INVALID, nobody has been sent it. Events below 100 are the runtime's,
+ * and are TYD_INVALID. */
 TYD_API tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);
 
 /* False if no actor on any core subscribes to the event, with any key. It costs one read, so a

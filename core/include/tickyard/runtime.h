@@ -55,6 +55,7 @@ typedef struct tyd_limits {
     tyd_duration start_timeout;    /* 60 s for the services whose `on_start` awaits */
     tyd_duration shutdown_timeout; /* 10 s */
     tyd_duration spin;             /* 20 us awake for more, after a message from another core */
+    int64_t event_bytes;           /* 256 MiB of events that wait for their subscribers, a core */
 } tyd_limits;
 
 typedef enum tyd_log_format {

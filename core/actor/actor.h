@@ -10,7 +10,8 @@ enum {
     ACTOR_SCHEDULED = 1 << 0, /* in the ready queue, running, or held */
     ACTOR_HELD = 1 << 1,      /* kept from running: it awaits, lacks a stack, or is to restart */
     ACTOR_STOPPING = 1 << 2,
-    ACTOR_FAILING = 1 << 3, /* it stops too, but may start again. With no `failure`, it rests */
+    ACTOR_FAILING =
+        1 << 3, /* it stops too, but may start again. With no `failure` it rests, or has an heir */
     ACTOR_HAS_FIBER = 1 << 4,
     ACTOR_HAS_PARKED = 1 << 5,
     ACTOR_OWES_PARKED = 1 << 6, /* the next place to come free is for one that is parked */
@@ -64,5 +65,7 @@ struct actor_extras {
     uint64_t event_bytes;
     struct rebirth *rebirth; /* if its type restarts */
     struct record *record;   /* if it is persistent, and loaded */
+    uint64_t forebear;       /* the id that handed over to it, or 0 */
+    bool has_heir;
     actor_name name;
 };

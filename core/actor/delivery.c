@@ -5,6 +5,7 @@
 
 #include "actor/drains.h"
 #include "actor/events.h"
+#include "actor/heirs.h"
 #include "actor/life.h"
 #include "actor/links.h"
 #include "actor/mailbox.h"
@@ -56,6 +57,12 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
 
 static tyd_status deliver_notice(struct shard *shard, struct actor *actor,
                                  struct envelope *notice) {
+    struct fiber *fiber = waiting_fiber(shard, actor);
+    if (fiber && fiber->unborn_heir && fiber->unborn_heir == notice->from) {
+        wait_end(shard, fiber, notice->status);
+        envelope_free(shard, notice);
+        return TYD_OK;
+    }
     struct actor_extras *extras =
         actor->type->has_hook[HOOK_UNDELIVERED] ? actor_need_extras(shard, actor) : NULL;
     if (!extras) {
@@ -74,10 +81,10 @@ static tyd_status deliver_notice(struct shard *shard, struct actor *actor,
     return TYD_OK;
 }
 
-/* The spawn is still on its way from another core. */
-static tyd_status hold_for_unborn(struct shard *shard, struct envelope *envelope) {
+/* The actor may have handed over, or its spawn may still be on its way from another core. */
+static tyd_status deliver_to_absent(struct shard *shard, struct envelope *envelope) {
     struct actor *slot = roster_on_loan(&shard->roster, envelope->to);
-    if (!slot) return TYD_NOT_FOUND;
+    if (!slot) return heirs_forward(shard, envelope);
     if (envelope->kind == KIND_STOP) {
         slot->flags |= ACTOR_STOPPING;
         envelope_free(shard, envelope);
@@ -100,6 +107,8 @@ static tyd_status deliver_other(struct shard *shard, struct actor *actor,
     case KIND_REPLY:
         return is_stopping ? TYD_NOT_FOUND : request_receive_reply(shard, actor, envelope);
     case KIND_NOTICE: return is_stopping ? TYD_NOT_FOUND : deliver_notice(shard, actor, envelope);
+    case KIND_LEGACY: heirs_receive_legacy(shard, actor, envelope); return TYD_OK;
+    case KIND_TRACE: heirs_receive_trace(shard, actor, envelope); return TYD_OK;
     case KIND_UNWATCH: watch_withdraw(shard, envelope->token); break;
     case KIND_WITHDRAW:
         if (!drains_withdraw(shard, envelope)) mailbox_withdraw(shard, actor, envelope);
@@ -119,12 +128,13 @@ static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *en
     if (envelope->kind >= KIND_FIRST_FOR_CORE) {
         if (envelope->kind == KIND_SPAWN) return life_receive_spawn(shard, envelope);
         if (envelope->kind == KIND_PUBLISH) return events_receive(shard, envelope);
+        if (envelope->kind == KIND_HEIR_NEWS) return heirs_receive_news(shard, envelope);
         if (envelope->kind == KIND_LOSS) return backlog_receive_loss(shard, envelope);
         if (UNLIKELY(!shard->to_client)) return TYD_NOT_FOUND; /* modules are being prepared */
         return shard->to_client(shard->to_client_context, envelope);
     }
     struct actor *actor = roster_find(&shard->roster, envelope->to);
-    if (UNLIKELY(!actor)) return hold_for_unborn(shard, envelope);
+    if (UNLIKELY(!actor)) return deliver_to_absent(shard, envelope);
     if (!kind_is_counted(envelope->kind)) return deliver_other(shard, actor, envelope);
     if (UNLIKELY(actor->flags & ACTOR_STOPPING)) return TYD_NOT_FOUND;
     return deliver_message(shard, actor, envelope);
@@ -237,6 +247,9 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
                    tyd_status_text(envelope->status));
         envelope_free(shard, envelope);
         break;
+    case KIND_LEGACY: heirs_receive_legacy(shard, NULL, envelope); break;
+    case KIND_TRACE: heirs_receive_trace(shard, NULL, envelope); break;
+    case KIND_HEIR_NEWS:
     case KIND_TIMER:
     case KIND_GAP:
     case KIND_LOSS:

@@ -2,6 +2,7 @@
 #include "actor/drains.h"
 
 #include "actor/delivery.h"
+#include "actor/heirs.h"
 #include "actor/mailbox.h"
 #include "actor/requests.h"
 #include "actor/waits.h"
@@ -42,7 +43,7 @@ static void serve_actors(struct shard *shard) {
         tyd_status status = judge(shard, request->to);
         if (status == TYD_FULL) {
             envelopes_append(&shard->drains.waiting, request);
-        } else {
+        } else if (status == TYD_OK || heirs_forward(shard, request) != TYD_OK) {
             request_answer_with(shard, request, status);
         }
     }

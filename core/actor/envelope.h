@@ -34,13 +34,16 @@ typedef enum {
     KIND_DRAIN,    /* from an actor; token: its wait */
     KIND_WITHDRAW, /* takes back what `from` and `token` wait with; status: an answer for it */
     KIND_WATCH,    /* as KIND_ASK */
+    KIND_LEGACY,   /* from the actor that has handed over to this one; body: any name */
+    KIND_TRACE,    /* from an id that leads here: see heirs.c */
     KIND_UNWATCH,  /* token: that of the watch */
 
     /* These are for a core, and no actor that is there yet. */
     KIND_SPAWN, /* from the spawner; opcode: the type; see spawn.c for the rest */
     KIND_FIRST_FOR_CORE = KIND_SPAWN,
-    KIND_PUBLISH, /* as KIND_EVENT; opcode: the topic's event */
-    KIND_LOSS,    /* the same, but `from` is how many were lost on the way */
+    KIND_HEIR_NEWS, /* for an id that has handed over; from: where it leads now, or none */
+    KIND_PUBLISH,   /* as KIND_EVENT; opcode: the topic's event */
+    KIND_LOSS,      /* the same, but `from` is how many were lost on the way */
 
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */

@@ -47,6 +47,7 @@ struct fiber {
         tyd_bytes reply;
         uint64_t drain; /* its number at the desk */
     } wait;
+    uint64_t unborn_heir; /* while it waits for that to start */
     uint32_t wait_count;
     struct holdings holdings;
 };

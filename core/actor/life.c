@@ -4,6 +4,7 @@
 #include "actor/delivery.h"
 #include "actor/events.h"
 #include "actor/handling.h"
+#include "actor/heirs.h"
 #include "actor/kept.h"
 #include "actor/mailbox.h"
 #include "actor/restart.h"
@@ -150,15 +151,17 @@ static bool lie_down(struct shard *shard, struct actor *actor) {
 }
 
 void life_end(struct shard *shard, struct actor *actor) {
-    if (actor->flags & ACTOR_STOPPING || actor->failure) {
+    bool has_heir = actor->extras && actor_extras(shard, actor)->has_heir;
+    if (actor->flags & ACTOR_STOPPING || actor->failure || has_heir) {
         let_go(shard, actor);
-        if (!(actor->flags & ACTOR_STOPPING) && restart_schedule(shard, actor)) return;
+        if (!(actor->flags & ACTOR_STOPPING) && !has_heir && restart_schedule(shard, actor)) return;
     } else if (lie_down(shard, actor)) {
         return;
     }
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    if (extras) heirs_bequeath(shard, actor);
     actor->flags |= ACTOR_STOPPING;
 
-    const struct actor_extras *extras = actor_extras(shard, actor);
     if (extras && extras->name.text[0]) names_remove(names_of(shard, actor->type), &extras->name);
     life_return_mail(shard, actor);
     if (extras) watches_answer(shard, actor);

@@ -41,8 +41,8 @@ void life_return_mail(struct shard *shard, struct actor *actor);
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason);
 
-/* As life_stop, for a persistent actor that has started. But it keeps its id and its mailbox, and
- * starts again if it has mail. */
+/* As life_stop, but its mail is not refused. One with an heir passes that on. Any other is
+ * persistent and has started: it keeps its id and its mailbox, and starts again if it has mail. */
 void life_rest(struct shard *shard, struct actor *actor);
 
 /* The core that a key belongs to. */

@@ -90,16 +90,28 @@ tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelop
     return TYD_OK;
 }
 
+static struct envelope *take_parked(struct shard *shard, struct envelope_list *parked) {
+    struct envelope *envelope = envelopes_take(parked);
+    counter_subtract(&shard->metrics.mailbox_parked, 1);
+    shard->parked_posts -= envelope->kind == KIND_POST;
+    return envelope;
+}
+
 void mailbox_admit_parked(struct shard *shard, struct actor *actor) {
     struct envelope_list *parked = &actor_extras(shard, actor)->parked;
     /* However full other senders keep the mailbox, the parked get every second place. */
     actor->flags ^= ACTOR_OWES_PARKED;
     bool is_owed = actor->flags & ACTOR_OWES_PARKED && !mailbox_is_full(shard, actor);
     for (; parked->first && (is_owed || !mailbox_is_half_full(shard, actor)); is_owed = false) {
-        struct envelope *envelope = envelopes_take(parked);
-        counter_subtract(&shard->metrics.mailbox_parked, 1);
-        shard->parked_posts -= envelope->kind == KIND_POST;
-        mailbox_admit(shard, actor, envelope);
+        mailbox_admit(shard, actor, take_parked(shard, parked));
     }
     if (!parked->first) actor_clear_flags(actor, ACTOR_HAS_PARKED);
+}
+
+struct envelope_list mailbox_take_all(struct shard *shard, struct actor *actor) {
+    struct envelope_list all = {0}, *parked = &actor_extras(shard, actor)->parked;
+    actor_clear_flags(actor, ACTOR_HAS_PARKED);
+    while (actor->mailbox.first) envelopes_append(&all, mailbox_take(shard, actor));
+    while (parked->first) envelopes_append(&all, take_parked(shard, parked));
+    return all;
 }

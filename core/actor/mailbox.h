@@ -77,6 +77,9 @@ void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct env
 /* Holds an envelope until those parked before it are in. The mailbox is at least half full. */
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope);
 
+/* Empties it, with what is parked last, and lets no sender go. */
+struct envelope_list mailbox_take_all(struct shard *shard, struct actor *actor);
+
 void mailbox_admit_parked(struct shard *shard, struct actor *actor);
 
 /* The mailbox is not empty. */

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "actor/appointments.h"
+#include "actor/heirs.h"
 #include "actor/jobs.h"
 #include "actor/kept.h"
 #include "actor/links.h"
@@ -31,6 +32,7 @@ struct shard *shard_create(struct commons *commons, uint32_t core, uint64_t seed
     registry_init(&shard->kept, sizeof(struct kept_request), HANDLE_GENERATIONS);
     timers_init(&shard->timers, core, commons->limits.tick, now, sizeof(struct actor_timer));
     list_init(&shard->appointments);
+    heirs_init(shard);
     jobs_init(shard);
     fibers_init(shard);
     bus_init(&shard->bus);
@@ -92,6 +94,7 @@ void shard_destroy(struct shard *shard) {
     map_free(&shard->watches);
     labels_free(&shard->labels);
     appointments_free(shard);
+    heirs_free(shard);
     jobs_free(shard);
     links_free(shard);
     queue_free(&shard->posts);

@@ -106,7 +106,9 @@ struct shard {
     struct states states;
     registry extras;
     registry kept;
-    map watches; /* from a watch's token to its place in `kept` */
+    map watches;          /* from a watch's token to its place in `kept` */
+    registry forwardings; /* see heirs.h */
+    map forwardings_by_id;
     struct fibers fibers;
     struct bus bus;
     struct {

@@ -110,6 +110,7 @@ static void unbind(tyd_ctx *ctx, struct buffs *all, struct buff *self) {
         if (is_bound_to(&all->items[i], self->source)) return;
     }
     tyd_unsubscribe(ctx, tyd_topic_of(TYD_UNIT_DIED, self->source.bits));
+    tyd_unsubscribe(ctx, tyd_topic_of(TYD_UNIT_PASSED, self->source.bits));
 }
 
 void buff_set_source(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_actor source) {
@@ -122,6 +123,8 @@ void buff_set_source(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_actor so
     tyd_status status = tyd_watch_start(ctx, source, OP_SOURCE_GONE, &self->extras->watch);
     if (status == TYD_OK)
         status = tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_DIED, source.bits), OP_SOURCE_GONE);
+    if (status == TYD_OK)
+        status = tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_PASSED, source.bits), OP_SOURCE_GONE);
     if (status != TYD_OK && status != TYD_EXISTS) {
         buff_core_warn(ctx, all->core, "the buff \"%s\" may outlast its source: %s",
                        self->kind->text, tyd_status_text(status));

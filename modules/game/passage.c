@@ -75,7 +75,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
     if (status != TYD_OK) return status;
     unit->buffs.has_passed = true;
     body_announce(ctx, unit->body, TYD_UNIT_PASSED, successor);
-    return tyd_stop(ctx, unit->id);
+    return TYD_OK;
 }
 
 tyd_status passage_on_admitted(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -86,6 +86,6 @@ tyd_status passage_on_admitted(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return order_obey(ctx, unit, msg, pass); /* it is on this core, and had yet to start */
     }
     tyd_status status = msg->status == TYD_OK ? hand_over(ctx, unit, msg->body.data) : msg->status;
-    if (status != TYD_OK) bar(ctx, unit, msg->sender, status);
+    if (status != TYD_OK && status != TYD_CANCELLED) bar(ctx, unit, msg->sender, status);
     return TYD_OK;
 }

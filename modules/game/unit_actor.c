@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdalign.h>
 #include <stdlib.h>
+#include <tickyard/await.h>
 
 #include "ai/drive.h"
 #include "ai/thought.h"
@@ -48,7 +49,7 @@ tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_
                            .place = TYD_ON_CORE,
                            .core = def->zone.bits ? tyd_actor_core(def->zone) : tyd_core_index(ctx),
                            .argument = tyd_written(&writer)};
-    tyd_status status = tyd_spawn(ctx, &spawn, unit);
+    tyd_status status = (is_passage ? tyd_hand_over : tyd_spawn)(ctx, &spawn, unit);
     free(writer.data);
     return status;
 }
@@ -81,18 +82,14 @@ tyd_bytes tyd_unit_argument(const tyd_ctx *ctx) {
     return where ? tyd_read_bytes(&reader, where->argument_size) : TYD_NO_BODY;
 }
 
-static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *where,
-                             bool is_passage) {
+static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *where) {
     if (!where->zone.bits && where->sight == 0) return TYD_OK;
     tyd_status status = where->monster[0]
                             ? monster_create(ctx, unit, where->monster, where->at, where->sight)
                             : player_create(unit, where->sight);
     if (status != TYD_OK || !where->zone.bits) return status;
     struct zone *zone = zone_find(ctx, where->zone);
-    status = zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND;
-    if (status == TYD_OK || !is_passage) return status;
-    body_announce(ctx, unit->body, TYD_UNIT_STRANDED, (tyd_actor){0}); /* its old self has gone */
-    return TYD_OK;
+    return zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND;
 }
 
 /* Its buffs end first, so that their hooks see where it stood. */
@@ -115,7 +112,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_read_bytes(&birth, where->argument_size);
     birth_rest rest;
     tyd_status status = unit_start(ctx, unit, &birth, &rest);
-    if (status == TYD_OK) status = take_place(ctx, unit, where, rest.is_passage);
+    if (status == TYD_OK) status = take_place(ctx, unit, where);
     if (status != TYD_OK) {
         stop(ctx, unit);
         return status;
@@ -159,7 +156,7 @@ const tyd_actor_def unit_actor = {
          .fn = passage_on_order,
          .min_size = offsetof(pass_order, argument),
          .max_size = sizeof(pass_order)},
-        {.opcode = OP_ADMITTED, .fn = passage_on_admitted},
+        {.opcode = OP_ADMITTED, .fn = passage_on_admitted, .awaits = true},
         {.opcode = OP_NUDGE, .fn = drive_on_message},
         ORDER(OP_RETRY_NUDGE, drive_on_retry, tyd_actor),
         {.opcode = OP_HEARTBEAT, .fn = drive_on_message},

@@ -87,8 +87,11 @@ tyd_status unit_on_buff_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return TYD_OK;
 }
 
-/* The end of a watch, or the event of a death. Either comes from the source. */
+/* The end of a watch, or the event of a death or a passage. Each comes from the source. */
 tyd_status unit_on_source_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    const tyd_unit_event *event = msg->body.size >= sizeof *event ? msg->body.data : NULL;
+    if (event && event->event == TYD_UNIT_PASSED && event->other.bits == event->unit.bits)
+        return TYD_OK;
     struct buffs *buffs = &((tyd_unit *)state)->buffs;
     buffs->core->triggered = 0;
     buffs_open(buffs);

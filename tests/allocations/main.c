@@ -90,16 +90,14 @@ static bool survives(uint64_t number, bool lasts) {
     return status == 0;
 }
 
-/* The first game has the libraries make what they keep for good. */
+/* The first game has the libraries make what they keep for good. Each later one leaves a build
+ * loaded, which changes what the loader allocates, so they all start from there. */
 static uint64_t count_allocations(void) {
+    scarcity_prepare();
     play_game(folder);
     empty_folder();
-    scarcity_begin(0, false);
-    play_game(folder);
-    uint64_t count = scarcity_end();
-    CHECK(!scarcity_report_leaks());
-    empty_folder();
-    return count;
+    CHECK(survives(0, false));
+    return scarcity_total();
 }
 
 static uint64_t argument(int count, char **words, int place, uint64_t fallback) {
@@ -111,7 +109,7 @@ int main(int count, char **words) {
     mallopt(M_MMAP_THRESHOLD, 64 << 10); /* or each game would clear megabytes for calloc */
     /* All the zones in it are read, and a few show as much as hundreds would. */
     CHECK(setenv("TZDIR", "/usr/share/zoneinfo/Australia", true) == 0);
-    uint64_t total = count_allocations(), games = 0, failures = !survives(0, false);
+    uint64_t total = count_allocations(), games = 0, failures = 0;
     bool is_sample = count > 1 && strcmp(words[1], "sample") == 0;
     uint64_t every = MAX(argument(count, words, 1, 1), 1);
     uint64_t last = MIN(argument(count, words, 3, total), total);

@@ -42,11 +42,19 @@ static struct {
         const void *address;
         uint32_t reached;
     } slabs[SLABS_MAX];
-    struct {
-        void *caller;
-        uint64_t last;
-    } sites[SITES_MAX];
 } self;
+
+/* Shared with the children, one of which makes the count. */
+static struct site {
+    void *caller;
+    uint64_t last;
+} * sites;
+
+void scarcity_prepare(void) {
+    sites = mmap(NULL, SITES_MAX * sizeof *sites, PROT_READ | PROT_WRITE,
+                 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(sites != MAP_FAILED);
+}
 
 void scarcity_begin(uint64_t first_failure, bool lasts) {
     void *frame;
@@ -60,9 +68,13 @@ bool scarcity_relieve(void) {
     return true;
 }
 
-uint64_t scarcity_end(void) {
+void scarcity_end(void) {
     self.is_failing = false;
-    return self.count;
+    if (!self.first_failure) sites[SITES_MAX - 1].last = self.count;
+}
+
+uint64_t scarcity_total(void) {
+    return sites[SITES_MAX - 1].last;
 }
 
 bool scarcity_has_struck(void) {
@@ -95,15 +107,15 @@ bool scarcity_strikes_slab(const void *slab, uint32_t index) {
 static bool strikes_at(void *caller) {
     if (!self.is_failing || self.first_failure) return scarcity_strikes();
     size_t i = 0;
-    while (self.sites[i].caller && self.sites[i].caller != caller) CHECK(++i < SITES_MAX);
-    self.sites[i].last = ++self.count;
-    self.sites[i].caller = caller;
+    while (sites[i].caller && sites[i].caller != caller) CHECK(++i < SITES_MAX - 1);
+    sites[i].last = ++self.count;
+    sites[i].caller = caller;
     return false;
 }
 
 bool scarcity_is_landmark(uint64_t number) {
-    for (size_t i = 0; self.sites[i].caller; i++) {
-        if (self.sites[i].last == number) return true;
+    for (size_t i = 0; sites[i].caller; i++) {
+        if (sites[i].last == number) return true;
     }
     return false;
 }

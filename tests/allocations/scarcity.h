@@ -12,8 +12,11 @@ void scarcity_begin(uint64_t first_failure, bool lasts);
 /* False if there was no shortage to end. */
 bool scarcity_relieve(void);
 
-/* Nothing fails from now on. Returns how many allocations there have been. */
-uint64_t scarcity_end(void);
+void scarcity_end(void);
+
+/* After the first, a child's game with no failure gives the count of its allocations. */
+void scarcity_prepare(void);
+uint64_t scarcity_total(void);
 
 bool scarcity_has_struck(void);
 

@@ -68,12 +68,7 @@ describe("a reload", { concurrency: 2 }, () => {
       "hero.b is new",
     ],
     ["another type", hero("int hp;"), hero("float hp;"), "hero.hp has another type"],
-    [
-      "a wider bit field",
-      hero("int a : 2;"),
-      hero("int a : 3;"),
-      "hero.a has another width",
-    ],
+    ["a wider bit field", hero("int a : 2;"), hero("int a : 3;"), "hero.a has another width"],
     [
       "an array's other shape",
       hero("int bag[2][3];"),
@@ -175,11 +170,14 @@ describe("a reload", { concurrency: 2 }, () => {
 
 describe("$ORIGIN", { concurrency: 2 }, () => {
   const library = (text) => `const char *whose(void) { return "${text}"; }`;
-  const source = heroModule({ types: `${PLAIN.types} const char *whose(void);`, answer: "whose()" });
+  const source = heroModule({
+    types: `${PLAIN.types} const char *whose(void);`,
+    answer: "whose()",
+  });
 
   for (const [name, place, search, tags] of [
     ["libz.so.1", "bin", "$ORIGIN", "--enable-new-dtags"],
-    ["libown.so", "lib", "/nowhere:$\{ORIGIN}/../lib", "--disable-new-dtags"],
+    ["libown.so", "lib", "/nowhere:${ORIGIN}/../lib", "--disable-new-dtags"],
   ]) {
     test(`is the module's own folder, for ${name} in ${search}`, async (t) => {
       const [root, temporary] = [folderWith(t, {}), folderWith(t, {})];
@@ -191,7 +189,9 @@ describe("$ORIGIN", { concurrency: 2 }, () => {
       const path = join(root, "bin/hero.so");
       const flags = ["-g", `-L${join(root, place)}`, `-l:${name}`, `-Wl,-rpath,${search},${tags}`];
       compile(path, source, flags);
-      const { server, ask, reload } = await serve(t, path, { through: ["env", `TMPDIR=${temporary}`] });
+      const { server, ask, reload } = await serve(t, path, {
+        through: ["env", `TMPDIR=${temporary}`],
+      });
       assert.equal(await ask(), "bundled");
       assert.ok(!server.readProc("maps").includes(path));
       compile(path, `${source} int later;`, flags);

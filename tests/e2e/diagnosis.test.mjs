@@ -222,6 +222,11 @@ describe("systemd", { concurrency: 2 }, () => {
     await server.logs(/on SIGHUP.*on SIGHUP/s);
     await other.call(RELEASE);
     await server.stop();
-    assert.deepEqual(server.stderr.match(/(?<=notice )\w+/g), ["READY", "WATCHDOG", "STOPPING", "EXTEND_TIMEOUT_USEC"]);
+    assert.deepEqual(server.stderr.match(/(?<=notice )\w+/g), [
+      "READY",
+      "WATCHDOG",
+      "STOPPING",
+      "EXTEND_TIMEOUT_USEC",
+    ]);
   });
 });

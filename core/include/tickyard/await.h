@@ -13,7 +13,7 @@
 #ifndef TICKYARD_AWAIT_H
 #define TICKYARD_AWAIT_H
 
-#include <tickyard/message.h>
+#include <tickyard/actor.h>
 
 /* Sends a request, waiting for room if need be, and returns the status of its answer. `reply` may
  * be NULL. Its bytes are aligned for any type, and valid until the handler returns. Check their
@@ -49,6 +49,22 @@ TYD_API tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout
  * those of the actors that are in this call. Timers that are not yet due don't count.
  * TYD_DEADLOCK while a handler awaits this one's answer. */
 TYD_API tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout);
+
+/* Spawns an heir of this actor's type, on any core, and waits until that has started. If it can't,
+ * this returns the cause, and the actor goes on as before.
+ *
+ * After TYD_OK the actor runs its `on_stop` once the handler returns. Its name, its watchers and
+ * its waiting messages go to the heir, and so does whatever is sent to its id from then on, in
+ * order. Its timers, requests and subscriptions end.
+ *
+ * The errors of tyd_spawn. TYD_INVALID with a `name`, in a hook, or for a service, a client's own
+ * actor or a persistent one. TYD_LIMIT while the core has `actors` ids that lead to heirs. */
+TYD_API tyd_status tyd_hand_over_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
+                                       tyd_actor *heir);
+
+static inline tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir) {
+    return tyd_hand_over_sized(ctx, def, sizeof *def, heir);
+}
 
 /* A handler holds its replies, and the shared data and table rows that it has read, until it
  * returns. With 256 MiB of replies, at 64 bytes each and their bodies, or 1,024 replaced versions

@@ -109,8 +109,7 @@ static tyd_status on_player_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     fighter *self = state;
     tyd_bytes argument = tyd_unit_argument(ctx);
-    if (argument.size != sizeof *self) return TYD_OK;             /* a monster */
-    if (!tyd_unit_zone(own_unit(ctx)).bits) return TYD_NOT_FOUND; /* a passage has stranded it */
+    if (argument.size != sizeof *self) return TYD_OK; /* a monster */
     memcpy(self, argument.data, sizeof *self);
     TYD_TRY(tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL));
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED));

@@ -95,7 +95,7 @@ enum {
     TYD_UNIT_MOVED,
     TYD_SIGHT_ENTERED, /* `other` has come into its sight */
     TYD_SIGHT_LEFT,
-    TYD_UNIT_PASSED,   /* `other` is its id from now on, which may be the same */
+    TYD_UNIT_PASSED,   /* `other` is its id in events from now on, which may be the same */
     TYD_UNIT_BARRED,   /* from the zone `other`, with the status in `amount` */
     TYD_UNIT_STRANDED, /* its zone has gone, so it is in none */
 

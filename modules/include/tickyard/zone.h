@@ -70,11 +70,10 @@ TYD_API tyd_status tyd_unit_halt(tyd_ctx *ctx, tyd_actor unit);
 TYD_API tyd_status tyd_unit_teleport(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
 
 /* Moves a player to another zone, with its hp, stats and buffs, or else leaves it where it is. An
- * event says which. To another core it goes as a new actor, with no name, which is spawned with
- * `argument` as the old one stops: if that core is at its `actors` limit the player is lost, and if
- * the zone has just gone it is stranded. Wait for the event before giving it orders in the new
- * zone. TYD_BAD_SIZE for an argument over 1 KiB, TYD_INVALID for a monster, and for the running
- * unit, TYD_REFUSED if it is barred at once. */
+ * event says which. To another core it hands over to a new actor, which is spawned with `argument`:
+ * see tyd_hand_over. Wait for the event before giving it orders in the new zone.
+ * TYD_BAD_SIZE for an argument over 1 KiB, TYD_INVALID for a monster, and for the running unit,
+ * TYD_REFUSED if it is barred at once. */
 TYD_API tyd_status tyd_unit_pass(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
                                  tyd_bytes argument);
 

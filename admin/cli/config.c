@@ -1,9 +1,12 @@
 /* A server's configuration: the defaults, then a file, then flags. */
 #include "config.h"
 
+#include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <tickyard/table.h>
 
+#include "command.h"
 #include "common/input/text_file.h"
 #include "config_file.h"
 #include "config_options.h"
@@ -91,8 +94,43 @@ void config_check(const config *self, problems *faults) {
                  self->admin_where.file ? "\"admin_token\" a file's path" : "--admin-token FILE");
 }
 
+static bool is_same_file(const struct stat *facts, const char *path) {
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == facts->st_dev &&
+           other.st_ino == facts->st_ino;
+}
+
+/* A pipe, or a name such as /dev/stdin, has no folder of its own. */
+static bool has_folder(const char *path) {
+    struct stat facts;
+    return path && stat(path, &facts) == 0 && S_ISREG(facts.st_mode) &&
+           strcmp(path, "/dev/stdin") != 0 && fnmatch("/dev/fd/*", path, 0) != 0;
+}
+
+static void place_data(config *self, const char *path, problems *faults) {
+    place file = {.file = path};
+    self->data = resolve_path(DEFAULT_DATA, file);
+    char *store = must_format("%s/store.db", self->data);
+    struct stat nearby;
+    if (stat(DEFAULT_DATA "/store.db", &nearby) == 0 && !is_same_file(&nearby, store)) {
+        problems_add(
+            faults, file,
+            "its data folder is %s, but the working folder has a store too, in " DEFAULT_DATA
+            "; move that folder there, or say which to use with \"data\" or --data",
+            self->data);
+    }
+    free(store);
+}
+
 config config_read(const arguments *given, problems *faults) {
-    return config_read_from(arguments_at(given, NULL, 0), given, faults);
+    const char *path = arguments_at(given, NULL, 0);
+    config self = config_read_from(path, given, faults);
+    if (!self.data && has_folder(path)) place_data(&self, path, faults);
+    return self;
+}
+
+int config_exit_status(const config *self, const problems *faults) {
+    return faults->count == self->unresolved_hosts ? EXIT_FAILURE : EXIT_BAD_INPUT;
 }
 
 config config_read_from(const char *path, const arguments *given, problems *faults) {

@@ -8,6 +8,7 @@
 
 #define DEFAULT_LISTEN "127.0.0.1:7100"
 #define DEFAULT_ADMIN "127.0.0.1:7180"
+#define DEFAULT_DATA "tickyard-data"
 
 /* A module to load. It owns its strings, and those of its settings. */
 typedef struct {
@@ -24,9 +25,10 @@ typedef struct {
     size_t origin_count;
     char *admin;
     place admin_where;
-    char *admin_token;     /* a path, or NULL */
-    char *data;            /* or NULL */
-    bool data_is_optional; /* if the folder can't be used, the store is kept in memory */
+    char *admin_token;       /* a path, or NULL */
+    char *data;              /* or NULL */
+    bool data_is_optional;   /* if the folder can't be used, the store is kept in memory */
+    size_t unresolved_hosts; /* among the problems */
     bool watch;
     uint32_t cores;
     tyd_backend backend;
@@ -44,7 +46,12 @@ extern const flag config_flags[];
 config config_read(const arguments *given, problems *faults);
 void config_free(config *self);
 
-/* The same, from this file or with NULL from none. `path` must last as long as the result. */
+/* For one that has problems. A supervisor tries again after EXIT_FAILURE, as a name may yet
+ * resolve. */
+int config_exit_status(const config *self, const problems *faults);
+
+/* As config_read, from this file or with NULL from none, and with no default for the data folder.
+ * `path` must last as long as the result. */
 config config_read_from(const char *path, const arguments *given, problems *faults);
 
 /* Checks what spans keys. config_read does this. */

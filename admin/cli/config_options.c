@@ -18,7 +18,7 @@ const flag config_flags[] = {
     {"--admin-token", "FILE", "The console's token, made if missing; needed beyond loopback"},
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
-    {"--data", "DIR", "The store's folder, or :memory: (tickyard-data)"},
+    {"--data", "DIR", "The store's folder, or :memory: (tickyard-data, beside the file)"},
     {"--watch", NULL, "Reload each module, and the tables, when their files change"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
@@ -48,9 +48,14 @@ static void replace_text(char **field, const char *text) {
     *field = must_format("%s", text);
 }
 
+static tyd_status note_lookup(config *self, tyd_status status) {
+    self->unresolved_hosts += status == TYD_NOT_FOUND;
+    return status;
+}
+
 static tyd_status set_listen(config *self, const char *text, place where, tyd_error *error) {
     replace_text(&self->listen, text);
-    return endpoint_parse(text, &(endpoint){0}, error);
+    return note_lookup(self, endpoint_parse(text, &(endpoint){0}, error));
 }
 
 static tyd_status set_origin(config *self, const char *text, place where, tyd_error *error) {
@@ -76,7 +81,7 @@ static tyd_status set_watch(config *self, const char *text, place where, tyd_err
 static tyd_status set_admin(config *self, const char *text, place where, tyd_error *error) {
     self->admin_where = where;
     replace_text(&self->admin, text);
-    return address_parse(text, &(struct sockaddr_in){0}, error);
+    return note_lookup(self, address_parse(text, &(struct sockaddr_in){0}, error));
 }
 
 static tyd_status set_admin_token(config *self, const char *text, place where, tyd_error *error) {

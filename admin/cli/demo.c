@@ -52,8 +52,8 @@ static int demo(const arguments *given) {
     settings.data_is_optional = !is_own_game && !settings.data;
     size_t bot_count = (size_t)arguments_number(given, "--bots", (number_range){.max = BOTS_MAX},
                                                 DEFAULT_BOTS, &faults);
-    int status =
-        problems_finish(&faults) ? server_run(&settings, play, &bot_count) : EXIT_BAD_INPUT;
+    int status = problems_finish(&faults) ? server_run(&settings, play, &bot_count)
+                                          : config_exit_status(&settings, &faults);
     config_free(&settings);
     return status;
 }

@@ -4,7 +4,8 @@
 static int run(const arguments *given) {
     problems faults = {0};
     config settings = config_read(given, &faults);
-    int status = problems_finish(&faults) ? server_run(&settings, NULL, NULL) : EXIT_BAD_INPUT;
+    int status = problems_finish(&faults) ? server_run(&settings, NULL, NULL)
+                                          : config_exit_status(&settings, &faults);
     config_free(&settings);
     return status;
 }

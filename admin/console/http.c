@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/address.h"
+#include "base/predecessor.h"
 #include "base/thread.h"
 #include "common/check.h"
 #include "common/error.h"
@@ -156,6 +157,9 @@ static tyd_status explain_failed_start(const http_server *server, tyd_error *err
 }
 
 tyd_status http_start(http_server *server, tyd_error *error) {
+    for (int tries = 0; port_try_bind(&server->address) == EADDRINUSE;) {
+        if (!predecessor_may_yet_go(&tries)) return explain_failed_start(server, error);
+    }
     mg_init_library(0);
     sigset_t mask = block_asynchronous_signals();
     server->context = start_civetweb(server);

@@ -28,7 +28,7 @@ static tyd_status resolve(const char *host, struct in_addr *address, tyd_error *
     struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
     int failure = getaddrinfo(host, NULL, &hints, &found);
     if (failure) {
-        return FAIL(error, TYD_INVALID, "can't find the host \"%s\": %s", host,
+        return FAIL(error, TYD_NOT_FOUND, "can't find the host \"%s\": %s", host,
                     gai_strerror(failure));
     }
     *address = ((const struct sockaddr_in *)(const void *)found->ai_addr)->sin_addr;

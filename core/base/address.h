@@ -6,7 +6,8 @@
 
 enum { ADDRESS_TEXT_SIZE = sizeof "255.255.255.255:65535" };
 
-/* HOST is a dotted address or a name, which may block while it is looked up. TYD_INVALID. */
+/* HOST is a dotted address or a name, which may block while it is looked up. TYD_INVALID, or
+ * TYD_NOT_FOUND for a name that does not resolve, which it may later. */
 tyd_status address_parse(const char *text, struct sockaddr_in *address, tyd_error *error);
 
 void address_format(const struct sockaddr_in *address, char text[ADDRESS_TEXT_SIZE]);

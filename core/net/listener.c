@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/predecessor.h"
 #include "common/check.h"
 #include "common/error.h"
 #include "net/entrance.h"
@@ -32,13 +33,20 @@ static bool set_options(int fd) {
     return true;
 }
 
+static bool take_port(int fd, const endpoint *address) {
+    for (int tries = 0; bind(fd, &address->any, endpoint_size(address)) != 0;) {
+        if (errno != EADDRINUSE || !predecessor_may_yet_go(&tries)) return false;
+    }
+    return listen(fd, BACKLOG) == 0;
+}
+
 tyd_status listener_open(endpoint *address, int *listener, tyd_error *error) {
     socklen_t size = endpoint_size(address);
     int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd >= 0 && address->any.sa_family == AF_INET6)
         setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
-    if (fd >= 0 && set_options(fd) && bind(fd, &address->any, size) == 0 &&
-        listen(fd, BACKLOG) == 0 && getsockname(fd, &address->any, &size) == 0) {
+    if (fd >= 0 && set_options(fd) && take_port(fd, address) &&
+        getsockname(fd, &address->any, &size) == 0) {
         *listener = fd;
         return TYD_OK;
     }

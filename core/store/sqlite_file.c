@@ -11,12 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/predecessor.h"
 #include "common/check.h"
 #include "common/error.h"
 #include "store/sqlite.h"
 
 #define FILE_NAME "store.db"
 #define LOCK_NAME "store.lock"
+#define DRAFT_ENDING "-new"
 
 enum { APPLICATION_ID = 0x54594431 /* "TYD1" */, FORMAT = 1 };
 
@@ -87,6 +89,13 @@ static bool make_folders(const char *folder) {
     return true;
 }
 
+static bool take_lock(int fd) {
+    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) != 0;) {
+        if (errno != EWOULDBLOCK || !predecessor_may_yet_go(&tries)) return false;
+    }
+    return true;
+}
+
 static bool lock_folder(store_file *self, const char *folder, tyd_error *error) {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/" LOCK_NAME, folder) >= PATH_MAX) {
@@ -95,7 +104,7 @@ static bool lock_folder(store_file *self, const char *folder, tyd_error *error) 
     }
     if (make_folders(folder) && faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0)
         self->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) return true;
+    if (self->lock >= 0 && take_lock(self->lock)) return true;
     if (errno == EWOULDBLOCK) {
         error_write(
             error,
@@ -119,15 +128,20 @@ static bool read_number(const store_file *self, const char *sql, int64_t *number
     return has_row;
 }
 
-static bool check_contents(const store_file *self, bool *is_new, tyd_error *error) {
+static bool check_contents(const store_file *self, tyd_error *error) {
     int64_t tables, application, format, faults = 0;
     if (!read_number(self, "SELECT count(*) FROM sqlite_schema", &tables, error) ||
         !read_number(self, "PRAGMA application_id", &application, error) ||
         !read_number(self, "PRAGMA user_version", &format, error)) {
         return false;
     }
-    *is_new = tables == 0 && application == 0 && format == 0;
-    if (*is_new) return true;
+    if (tables == 0 && application == 0) {
+        error_write(error,
+                    "the store %s is empty, as if a copy was cut short; restore it from a backup, "
+                    "or remove it to begin afresh",
+                    self->path);
+        return false;
+    }
     if (application != APPLICATION_ID) {
         error_write(error, "%s is a database, but not Tickyard's store; choose another data folder",
                     self->path);
@@ -218,16 +232,35 @@ static bool has_read_only_file(const store_file *self, tyd_error *error) {
     return false;
 }
 
+static bool create(store_file *self, tyd_error *error) {
+    return connect_to(self, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) &&
+           run(self, schema, error);
+}
+
+/* It gets its name only once it is whole, so that no crash leaves an empty one. */
+static bool create_if_missing(const store_file *self, tyd_error *error) {
+    if (lstat(self->path, &(struct stat){0}) == 0 || errno != ENOENT) return true;
+    store_file draft = {.lock = -1};
+    snprintf(draft.path, sizeof draft.path, "%.*s" DRAFT_ENDING,
+             (int)(sizeof draft.path - sizeof DRAFT_ENDING), self->path);
+    unlink(draft.path);
+    bool is_made = create(&draft, error);
+    store_file_close(&draft);
+    if (is_made && rename(draft.path, self->path) == 0 && sync_parent(self->path)) return true;
+    if (is_made)
+        error_write(error, "can't make the store %s: %s", self->path, strerrordesc_np(errno));
+    unlink(draft.path);
+    return false;
+}
+
 bool store_file_open(store_file *self, const char *folder, tyd_error *error) {
     name_file(self, folder);
-    bool is_new = false;
-    if (folder && (!lock_folder(self, folder, error) || has_read_only_file(self, error) ||
-                   has_orphaned_log(self, error)))
+    if (!folder) return create(self, error);
+    if (!lock_folder(self, folder, error) || has_read_only_file(self, error) ||
+        has_orphaned_log(self, error) || !create_if_missing(self, error) ||
+        !connect_to(self, SQLITE_OPEN_READWRITE, error) || !check_contents(self, error) ||
+        !run(self, settings, error))
         return false;
-    if (!connect_to(self, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
-        !check_contents(self, &is_new, error))
-        return false;
-    if (!run(self, settings, error) || (is_new && !run(self, schema, error))) return false;
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return true;
 }

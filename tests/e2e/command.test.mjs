@@ -162,6 +162,14 @@ describe("run", { concurrency: 4 }, () => {
     assert.match(complaint, new RegExp(`${address}.*in use`));
   });
 
+  test("exits 1, which is tried again, for a name that does not resolve", async (t) => {
+    // With an empty label, it is refused before any name server is asked.
+    for (const flag of ["--listen", "--admin"]) {
+      assert.match(await complaintOf(t, 1, [...RUN, flag, "no..where:0"]), /can't find the host/);
+      await complaintOf(t, 2, [...RUN, flag, "no..where:0", "--cores", "0"]);
+    }
+  });
+
   test("raises the soft file limit to the hard one", async (t) => {
     const server = await Server.start(t, RUN, { through: ["prlimit", "--nofile=200:900"] });
     assert.match(server.readProc("limits"), /Max open files +900 +900/);

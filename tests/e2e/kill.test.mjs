@@ -26,3 +26,16 @@ test(`${ROUNDS} rounds of kill -9 lose no acknowledged write, and tear no batch`
   await load.verify((await serveStore(t, data)).client);
   t.diagnostic(`acknowledged: ${load.acknowledged.adds} adds, ${load.acknowledged.trades} trades`);
 });
+
+test(`${ROUNDS} starts straight after kill -9 get the same ports and data folder`, async (t) => {
+  const data = folderWith(t, {});
+  let { server } = await serveStore(t, data);
+  const flags = ["--listen", `127.0.0.1:${server.port}`, "--admin", new URL(server.url).host];
+  for (const _ of range(ROUNDS)) {
+    const killed = server;
+    killed.child.kill("SIGKILL");
+    const death = killed.exits("SIGKILL");
+    ({ server } = await serveStore(t, data, { flags }));
+    await death;
+  }
+});

@@ -5,8 +5,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { codeBlocks } from "../package/pages.mjs";
-import { Command, complaintOf, folderWith } from "./support/command.mjs";
+import { ANY_PORTS, Command, complaintOf, folderWith } from "./support/command.mjs";
 import { frame, Op, Status } from "./support/protocol.mjs";
+import { Server } from "./support/server.mjs";
 import { countIn, Load, runFlags, serveStore, UNPRIVILEGED } from "./support/store.mjs";
 import { range, until } from "./support/wait.mjs";
 
@@ -57,6 +58,33 @@ describe("the store", { concurrency: 2 }, () => {
     assert.deepEqual(fs.readdirSync(cwd), []);
     await client.call(Op.audit, "a");
     assert.deepEqual(fs.readdirSync(cwd), ["data"]);
+  });
+
+  test("is beside the configuration, and one in the working folder is not passed over", async (t) => {
+    const cwd = folderWith(t, { "game/server.json": '{"modules": ["counter"]}', "other/x": "" });
+    const run = (file, ...flags) => ["run", file, ...ANY_PORTS, ...flags];
+    async function add(args, from) {
+      const server = await Server.start(t, args, { cwd: join(cwd, from) });
+      const total = await count(await server.connect(), Op.add, "ann");
+      await server.stop();
+      return total;
+    }
+    assert.equal(await add(run("server.json"), "game"), 1);
+    assert.equal(await add(run("game/server.json"), "."), 2);
+    assert.equal(await add(run("../game/server.json"), "other"), 3);
+    assert.equal(await add(run(join(cwd, "game/server.json")), "game"), 4);
+    fs.renameSync(join(cwd, "game/tickyard-data"), join(cwd, "tickyard-data"));
+    const complaint = await complaintOf(t, 2, run("game/server.json"), { cwd });
+    assert.match(complaint, /is game\/tickyard-data, but the working folder has a store too/);
+    assert.equal(await add(run("game/server.json", "--data", "tickyard-data"), "."), 5);
+  });
+
+  test("is made whole after a crash in its making", async (t) => {
+    const data = folderWith(t, { "store.db-new": "half", "store.db-new-journal": "half" });
+    const { server, client } = await serveStore(t, data);
+    assert.equal(await count(client, Op.add, "ann"), 1);
+    await server.stop();
+    assert.deepEqual(fs.readdirSync(data), ["store.db", "store.lock"]);
   });
 
   test("has every changed actor once SIGTERM has ended the server", async (t) => {
@@ -143,7 +171,7 @@ describe("the store", { concurrency: 2 }, () => {
   test("is refused on a disk that is full from the start", async (t) => {
     for (const data of [folderWith(t, {}), await usedFolder(t)]) {
       const flags = runFlags(data, ["counter", "cramp.so"]);
-      assert.match(await complaintOf(t, 1, flags), /store\.db: .*too large/);
+      assert.match(await complaintOf(t, 1, flags), /store\.db(-new)?: .*too large/);
       await (await serveStore(t, data)).client.call(Op.add, "bob");
     }
   });
@@ -168,6 +196,7 @@ describe("the store", { concurrency: 2 }, () => {
   const [FORMAT_AT, APPLICATION_AT, PAGE] = [60, 68, 4096];
   for (const [what, spoil, expected] of [
     ["is no database", () => Buffer.from("my notes\n".repeat(99)), /store\.db is damaged/],
+    ["is empty", () => Buffer.alloc(0), /store\.db is empty/],
     ["is cut short", (file) => file.subarray(0, PAGE + 9), /store\.db is damaged/],
     ["has a bad page", (file) => file.fill(0xab, PAGE, 2 * PAGE), /store\.db is damaged/],
     ["is newer", (file) => file.fill(2, FORMAT_AT + 3, FORMAT_AT + 4), /has format 2, .* format 1/],

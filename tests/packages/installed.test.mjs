@@ -89,6 +89,7 @@ test("the service runs as installed: confined, on io_uring, with its cores pinne
   const filesOf = (path) =>
     Number(machine.asRoot(`cat ${path}/limits`).match(/open files +\d+ +(\d+)/)[1]);
   assert.equal(service("LimitNOFILE"), "1048576");
+  assert.equal(service("StartLimitIntervalUSec"), "0");
   assert.ok(filesOf(proc) >= Math.min(1048576, filesOf("/proc/1")));
 });
 

@@ -86,7 +86,7 @@ typedef struct tyd_runtime_def {
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
- * TYD_UNSUPPORTED. */
+ * TYD_UNSUPPORTED, and TYD_NOT_FOUND for a host's name that does not resolve. */
 TYD_API tyd_status tyd_runtime_create_sized(const tyd_runtime_def *def, size_t def_size,
                                             size_t limits_size, tyd_runtime **runtime,
                                             tyd_error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/origin.h"
 #include "common/check.h"
 #include "common/error.h"
 #include "common/input/hint.h"
@@ -12,7 +13,7 @@
 const flag config_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
     {"--listen", "HOST:PORT", "Where clients connect; port 0 picks one (" DEFAULT_LISTEN ")"},
-    {"--origin", "URL", "A site whose pages may open a WebSocket; repeat for more (all)"},
+    {"--origin", "URL", "A site whose pages may open a WebSocket, or *; repeatable (its own)"},
     {"--proxy-protocol", NULL, "Each connection begins with a proxy's PROXY header"},
     {"--admin", "HOST:PORT", "Where the console is served (" DEFAULT_ADMIN ")"},
     {"--admin-token", "FILE", "The console's token, made if missing; needed beyond loopback"},
@@ -65,7 +66,7 @@ static tyd_status set_origin(config *self, const char *text, place where, tyd_er
     }
     self->origins = must_resize(self->origins, (self->origin_count + 1) * sizeof *self->origins);
     self->origins[self->origin_count++] = must_format("%s", text);
-    return origin_check(text, error);
+    return strcmp(text, ANY_ORIGIN) == 0 ? TYD_OK : origin_parse(text, &(origin){0}, error);
 }
 
 static tyd_status set_proxy(config *self, const char *text, place where, tyd_error *error) {

@@ -1,6 +1,7 @@
 /* tickyard demo: the arena, with bots playing it. */
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "demo/troupe.h"
 #include "server.h"
@@ -20,7 +21,7 @@ static int play(const server *host, void *argument) {
     const char *game = tyd_runtime_address(host->runtime);
     report("running with %zu bots; press Ctrl-C to stop", *bot_count);
     report("play at  http://%s", game);
-    report("watch at %s", tyd_console_url(host->console));
+    report("watch at %s", server_link(host, STDERR_FILENO));
     tyd_error error;
     troupe *bots;
     if (troupe_create(game, *bot_count, host->stop.fd, &bots, &error) != TYD_OK) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "loading.h"
+#include "privacy.h"
 #include "stopping.h"
 #include "token_path.h"
 
@@ -44,11 +45,8 @@ static int start_console(server *self, const config *settings) {
     if (def.token_file) {
         tyd_runtime_log(self->runtime, TYD_LOG_INFO, "the console's token is in %s",
                         self->own_token ? self->own_token : settings->admin_token);
-    } else {
-        tyd_runtime_log(
-            self->runtime, TYD_LOG_WARNING,
-            "the console has no token, so it takes no actions; give --admin-token FILE");
     }
+    self->has_lasting_token = settings->admin_token != NULL;
     return EXIT_SUCCESS;
 }
 
@@ -92,11 +90,17 @@ static int start(server *self, const config *settings) {
     return exit_status == EXIT_SUCCESS ? start_console(self, settings) : exit_status;
 }
 
+const char *server_link(const server *self, int fd) {
+    bool may_show = isatty(fd) || (!self->has_lasting_token && output_is_private(fd));
+    return (may_show ? tyd_console_link : tyd_console_url)(self->console);
+}
+
 /* If nobody reads this line, the server still serves. */
 static void announce(const server *self) {
-    printf("ready game=%s admin=%s backend=%s cores=%u\n", tyd_runtime_address(self->runtime),
-           tyd_console_url(self->console), tyd_runtime_backend(self->runtime),
-           tyd_runtime_core_count(self->runtime));
+    printf("ready game=%s admin=%s backend=%s cores=%u link=%s\n",
+           tyd_runtime_address(self->runtime), tyd_console_url(self->console),
+           tyd_runtime_backend(self->runtime), tyd_runtime_core_count(self->runtime),
+           server_link(self, STDOUT_FILENO));
     fflush(stdout);
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
     attendant attendant;
-    bool is_stuck; /* the runtime did not stop in time */
+    bool has_lasting_token; /* from a file that it was given */
+    bool is_stuck;          /* the runtime did not stop in time */
 } server;
 
 /* What the calling thread does while the server runs. It returns an exit status, once `stop` has
@@ -20,3 +21,6 @@ typedef int server_pastime(const server *self, void *argument);
 
 /* Returns the exit status. With no pastime, it waits. */
 int server_run(const config *settings, server_pastime *pastime, void *argument);
+
+/* The console's page, to print on `fd`. It has the token unless others might read that there. */
+const char *server_link(const server *self, int fd);

@@ -1,4 +1,5 @@
 /* Starts and stops a console: the library's public calls. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,9 +18,21 @@ static tyd_status configure(tyd_console *self, const tyd_console_def *def, tyd_e
     if (status != TYD_OK) return FAIL(error, status, "the console's address: %s", cause.message);
     self->guard.is_exposed = !address_is_loopback(self->server.address.sin_addr);
     if (def->token_file) return token_load(&self->guard.secret, def->token_file, error);
-    if (!self->guard.is_exposed) return TYD_OK;
-    return FAIL(error, TYD_INVALID,
-                "the console's address \"%s\" is not loopback, so it needs a token file", listen);
+    if (self->guard.is_exposed) {
+        return FAIL(error, TYD_INVALID,
+                    "the console's address \"%s\" is not loopback, so it needs a token file",
+                    listen);
+    }
+    return token_make(&self->guard.secret)
+               ? TYD_OK
+               : FAIL(error, TYD_FAILED, "can't make the console's token");
+}
+
+/* A browser sends a fragment to nobody. */
+static void write_link(tyd_console *self) {
+    char *end = stpcpy(stpcpy(self->link, self->url), "/#token=");
+    for (const char *next = self->guard.secret.text; *next; next++)
+        end += snprintf(end, sizeof "%FF", isalnum((unsigned char)*next) ? "%c" : "%%%02X", *next);
 }
 
 static tyd_status serve(tyd_console *self, tyd_error *error) {
@@ -32,6 +45,7 @@ static tyd_status serve(tyd_console *self, tyd_error *error) {
     char address[ADDRESS_TEXT_SIZE];
     address_format(&self->server.address, address);
     snprintf(self->url, sizeof self->url, "http://%s", address);
+    write_link(self);
     return TYD_OK;
 }
 
@@ -71,6 +85,10 @@ tyd_status tyd_console_start_sized(tyd_runtime *runtime, const tyd_console_def *
 
 const char *tyd_console_url(const tyd_console *console) {
     return console->url;
+}
+
+const char *tyd_console_link(const tyd_console *console) {
+    return console->link;
 }
 
 void tyd_console_stop(tyd_console *console) {

@@ -36,13 +36,14 @@ static bool origin_matches(const char *origin, const char *host) {
            strcasecmp(origin + scheme, host) == 0;
 }
 
+bool guard_covers_figures(const guard *self, const http_request *request) {
+    uint64_t is_asked_for = 0;
+    http_query_number(request, "check_token", &is_asked_for);
+    return self->is_exposed || is_asked_for;
+}
+
 bool guard_check_token(const guard *self, const http_request *request) {
     static const char scheme[] = "Bearer ";
-    if (!self->secret.text[0]) {
-        http_refuse(request, HTTP_FORBIDDEN, "no_token",
-                    "This console has no token, so it takes no actions.");
-        return false;
-    }
     const char *header = http_header(request, "Authorization");
     bool has_scheme = header && strncasecmp(header, scheme, strlen(scheme)) == 0;
     if (token_matches(&self->secret, has_scheme ? header + strlen(scheme) : NULL)) return true;

@@ -9,33 +9,36 @@
 
 #define TEXT "text/plain; charset=utf-8"
 
+/* Figures say no more than /metrics does, so on loopback they need no token. */
+typedef enum { FIGURES, DETAILS, ACTION } route_kind;
+
 typedef struct {
     const char *path; /* a # stands for an id */
     route_fn *run;
-    bool is_action;
+    route_kind kind;
 } route;
 
 static const route routes[] = {
-    {"/api/v1/status", api_status, false},
-    {"/api/v1/cores", api_cores, false},
-    {"/api/v1/history", api_history, false},
-    {"/api/v1/actors", api_actors, false},
-    {"/api/v1/actors/#", api_actor, false},
-    {"/api/v1/actors/#/stop", api_stop_actor, true},
-    {"/api/v1/timers", api_timers, false},
-    {"/api/v1/timers/upcoming", api_upcoming, false},
-    {"/api/v1/timers/#/cancel", api_cancel_timer, true},
-    {"/api/v1/opcodes", api_opcodes, false},
-    {"/api/v1/modules", api_modules, false},
-    {"/api/v1/modules/reload", api_reload, true},
-    {"/api/v1/tables/reload", api_reload_tables, true},
-    {"/api/v1/clients", api_clients, false},
-    {"/api/v1/clients/#/disconnect", api_disconnect_client, true},
-    {"/api/v1/zones", api_zones, false},
-    {"/api/v1/zones/#", api_zone, false},
-    {"/api/v1/slow-steps", api_slow_steps, false},
-    {"/api/v1/backup", api_backup, true},
-    {"/api/v1/log-level", api_log_level, true},
+    {"/api/v1/status", api_status, FIGURES},
+    {"/api/v1/cores", api_cores, FIGURES},
+    {"/api/v1/history", api_history, FIGURES},
+    {"/api/v1/actors", api_actors, DETAILS},
+    {"/api/v1/actors/#", api_actor, DETAILS},
+    {"/api/v1/actors/#/stop", api_stop_actor, ACTION},
+    {"/api/v1/timers", api_timers, DETAILS},
+    {"/api/v1/timers/upcoming", api_upcoming, DETAILS},
+    {"/api/v1/timers/#/cancel", api_cancel_timer, ACTION},
+    {"/api/v1/opcodes", api_opcodes, FIGURES},
+    {"/api/v1/modules", api_modules, DETAILS},
+    {"/api/v1/modules/reload", api_reload, ACTION},
+    {"/api/v1/tables/reload", api_reload_tables, ACTION},
+    {"/api/v1/clients", api_clients, DETAILS},
+    {"/api/v1/clients/#/disconnect", api_disconnect_client, ACTION},
+    {"/api/v1/zones", api_zones, DETAILS},
+    {"/api/v1/zones/#", api_zone, DETAILS},
+    {"/api/v1/slow-steps", api_slow_steps, DETAILS},
+    {"/api/v1/backup", api_backup, ACTION},
+    {"/api/v1/log-level", api_log_level, ACTION},
 };
 
 static bool matches(const char *pattern, const char *path, uint64_t *id) {
@@ -87,8 +90,9 @@ void routes_dispatch(http_request *request, void *user) {
         http_refuse(request, HTTP_NOT_FOUND, "not_found", "The console has nothing at this path.");
         return;
     }
-    request->takes_post = found && found->is_action;
-    bool needs_token = request->takes_post || (console->guard.is_exposed && (found || is_metrics));
+    request->takes_post = found && found->kind == ACTION;
+    bool needs_token = (found && found->kind != FIGURES) ||
+                       ((found || is_metrics) && guard_covers_figures(&console->guard, request));
     if (!has_right_method(request) || (needs_token && !guard_check_token(&console->guard, request)))
         return;
 

@@ -16,4 +16,5 @@ struct tyd_console {
     history history;
     http_server server;
     char url[sizeof "http://" + ADDRESS_TEXT_SIZE];
+    char link[sizeof "http:///#token=" + ADDRESS_TEXT_SIZE + sizeof "%FF" * TOKEN_SIZE_MAX];
 };

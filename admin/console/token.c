@@ -18,12 +18,16 @@ static tyd_status refuse_file(const char *path, tyd_error *error) {
                 strerrordesc_np(errno));
 }
 
-static tyd_status generate(console_token *self, int fd, const char *path, tyd_error *error) {
+bool token_make(console_token *self) {
     unsigned char bytes[RANDOM_BYTES];
     bool is_made = getrandom(bytes, sizeof bytes, 0) == sizeof bytes;
     for (size_t i = 0; is_made && i < sizeof bytes; i++)
         snprintf(&self->text[2 * i], 3, "%02x", bytes[i]);
-    if (is_made && dprintf(fd, "%s\n", self->text) == 2 * RANDOM_BYTES + 1) return TYD_OK;
+    return is_made;
+}
+
+static tyd_status generate(console_token *self, int fd, const char *path, tyd_error *error) {
+    if (token_make(self) && dprintf(fd, "%s\n", self->text) == 2 * RANDOM_BYTES + 1) return TYD_OK;
     tyd_status status = refuse_file(path, error);
     unlink(path);
     return status;

@@ -16,3 +16,6 @@ tyd_status token_load(console_token *self, const char *path, tyd_error *error);
 
 /* In a time that does not depend on the token. `offered` may be NULL. */
 bool token_matches(const console_token *self, const char *offered);
+
+/* A random one, into a token that is zero. */
+bool token_make(console_token *self);

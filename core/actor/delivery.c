@@ -259,6 +259,7 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
     case KIND_UNWATCH:
     case KIND_KICK:
     case KIND_LEAVE:
+    case KIND_MAKE_ROOM:
     case KIND_ADOPT: envelope_free(shard, envelope); break;
     }
 }

@@ -55,6 +55,7 @@ typedef enum {
     KIND_JOIN,      /* from an actor or none; token: the group's key; handler: its kind */
     KIND_LEAVE,     /* the same */
     KIND_BROADCAST, /* the same, for all the members on a core */
+    KIND_MAKE_ROOM, /* there are too many clients, and this core has some that have dropped */
     KIND_ADOPT,     /* token: a connection's file descriptor; body: nothing, or see handover.c */
 } envelope_kind;
 

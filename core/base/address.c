@@ -9,7 +9,7 @@
 
 #include "common/error.h"
 
-static bool parse_port(const char *text, in_port_t *port) {
+bool port_parse(const char *text, in_port_t *port) {
     size_t digits = strspn(text, "0123456789");
     if (digits == 0 || digits > 5 || text[digits] != '\0') return false;
     unsigned long number = strtoul(text, NULL, 10);
@@ -46,7 +46,7 @@ tyd_status address_parse(const char *text, struct sockaddr_in *address, tyd_erro
     }
 
     *address = (struct sockaddr_in){.sin_family = AF_INET};
-    if (!parse_port(colon + 1, &address->sin_port)) {
+    if (!port_parse(colon + 1, &address->sin_port)) {
         return FAIL(error, TYD_INVALID, "the port in \"%s\" must be from 0 to 65535", text);
     }
     char host[NI_MAXHOST];
@@ -72,7 +72,7 @@ tyd_status endpoint_parse(const char *text, endpoint *address, tyd_error *error)
     if (!end || inet_pton(AF_INET6, host, &address->v6.sin6_addr) != 1)
         return FAIL(error, TYD_INVALID, "\"%s\" is not [IPV6]:PORT, such as [::1]:7100", text);
     address->v6.sin6_family = AF_INET6;
-    if (parse_port(end + strlen("]:"), &address->v6.sin6_port)) return TYD_OK;
+    if (port_parse(end + strlen("]:"), &address->v6.sin6_port)) return TYD_OK;
     return FAIL(error, TYD_INVALID, "the port in \"%s\" must be from 0 to 65535", text);
 }
 
@@ -93,11 +93,8 @@ endpoint endpoint_unmapped(endpoint address) {
         .v4 = {AF_INET, address.v6.sin6_port, .sin_addr = {address.v6.sin6_addr.s6_addr32[3]}}};
 }
 
-tyd_status origin_check(const char *text, tyd_error *error) {
-    const char *gap = strstr(text, "://"), *host = gap ? gap + strlen("://") : "";
-    if (gap != text && host[0] && !strpbrk(host, "/*, ")) return TYD_OK;
-    return FAIL(error, TYD_INVALID,
-                "the origin \"%.200s\" must be a scheme and one host, with no path, such as "
-                "https://game.example",
-                text);
+bool endpoint_is_loopback(const endpoint *address) {
+    endpoint plain = endpoint_unmapped(*address);
+    return plain.any.sa_family == AF_INET6 ? IN6_IS_ADDR_LOOPBACK(&plain.v6.sin6_addr)
+                                           : address_is_loopback(plain.v4.sin_addr);
 }

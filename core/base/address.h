@@ -6,6 +6,9 @@
 
 enum { ADDRESS_TEXT_SIZE = sizeof "255.255.255.255:65535" };
 
+/* In the network's byte order. */
+bool port_parse(const char *text, in_port_t *port);
+
 /* HOST is a dotted address or a name, which may block while it is looked up. TYD_INVALID, or
  * TYD_NOT_FOUND for a name that does not resolve, which it may later. */
 tyd_status address_parse(const char *text, struct sockaddr_in *address, tyd_error *error);
@@ -39,7 +42,4 @@ static inline uint16_t endpoint_port(const endpoint *address) {
     return ntohs(address->any.sa_family == AF_INET6 ? address->v6.sin6_port : address->v4.sin_port);
 }
 
-enum { ORIGINS_MAX = 1024 };
-
-/* Whether a browser could send this as its Origin. TYD_INVALID. */
-tyd_status origin_check(const char *text, tyd_error *error);
+bool endpoint_is_loopback(const endpoint *address);

@@ -34,8 +34,8 @@ static const limit_info table[] = {
     AMOUNT(stack_bytes, KI(256), KI(64), MI(64)),
     AMOUNT(subscriptions, MI(4), 1, MI(16)),
     AMOUNT(clients, KI(64), 1, MI(16)),
-    AMOUNT(address_clients, MI(16), 1, MI(16)),
-    AMOUNT(client_rate, MI(1024), 1, MI(1024)),
+    AMOUNT(address_clients, KI(1), 1, MI(16)),
+    AMOUNT(client_rate, 1000, 1, MI(1024)),
     AMOUNT(client_burst, 100, 1, MI(1)),
     AMOUNT(client_requests, KI(1), 1, MI(1)),
     AMOUNT(frame_bytes, KI(64), 1, (int64_t)TYD_BODY_MAX),
@@ -53,6 +53,8 @@ static const limit_info table[] = {
     DURATION(shutdown_timeout, TYD_SEC(10), TYD_MS(1), TYD_FOREVER),
     DURATION(spin, TYD_US(20), TYD_US(1), TYD_MS(1)),
     AMOUNT(event_bytes, MI(256), KI(1), MI(65536)),
+    AMOUNT(address_rate, 20000, 1, MI(1024)),
+    AMOUNT(dropped_bytes, MI(256), KI(1), MI(65536)),
 };
 
 _Static_assert(COUNT_OF(table) == sizeof(tyd_limits) / sizeof(int64_t), "a limit has no row");

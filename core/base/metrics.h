@@ -24,6 +24,7 @@
     X(actors_restarting, TYD_GAUGE, "Actors that have failed, and wait to start again")           \
     X(clients, TYD_GAUGE, "Connected clients")                                                    \
     X(clients_away, TYD_GAUGE, "Clients that have dropped, and may resume")                       \
+    X(dropped_bytes, TYD_GAUGE, "Memory in frames kept for clients that have dropped")            \
     X(memberships, TYD_GAUGE, "Places of clients in groups")                                      \
     X(memory_bytes, TYD_GAUGE,                                                                    \
       "Memory in actors, messages, timers and clients, without what game code allocates")         \
@@ -71,14 +72,18 @@
     X(limit_event_bytes, TYD_COUNTER, "Events that subscribers missed at the event_bytes limit")  \
     X(limit_handler_timeout, TYD_COUNTER, "Handlers and hooks reported for not returning")        \
     X(limit_slow_step, TYD_COUNTER, "Steps that ran over the slow_step limit")                    \
-    X(limit_clients, TYD_COUNTER, "Connections refused at the clients limit")                     \
-    X(limit_address_clients, TYD_COUNTER, "Connections refused at the limit for one address")     \
+    X(limit_clients, TYD_COUNTER,                                                                 \
+      "Connections refused, and dropped clients ended, at the clients limit")                     \
+    X(limit_address_clients, TYD_COUNTER,                                                         \
+      "Connections refused, and dropped clients ended, at the limit for one address")             \
     X(limit_client_rate, TYD_COUNTER, "Pauses of a client that sent too fast")                    \
+    X(limit_address_rate, TYD_COUNTER, "Pauses and refusals for an address that sent too fast")   \
     X(limit_client_requests, TYD_COUNTER, "Pauses of a client at its open requests limit")        \
     X(limit_input_bytes, TYD_COUNTER, "Pauses of a client whose frames were still unhandled")     \
     X(limit_frame_bytes, TYD_COUNTER, "Clients closed for a frame that was too large")            \
     X(limit_output_bytes, TYD_COUNTER, "Clients closed for leaving too much unread")              \
     X(limit_resume_bytes, TYD_COUNTER, "Clients that missed too much to resume")                  \
+    X(limit_dropped_bytes, TYD_COUNTER, "Dropped clients ended at the dropped_bytes limit")       \
     X(limit_memberships, TYD_COUNTER, "Joins refused at the memberships limit")                   \
     X(limit_resume_timeout, TYD_COUNTER, "Clients that dropped, and did not come back")           \
     X(limit_login_timeout, TYD_COUNTER, "Clients closed for not logging in")                      \

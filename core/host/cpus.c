@@ -67,12 +67,19 @@ uint32_t cpus_quota(const char *membership, const char *root) {
     return quota;
 }
 
-uint32_t cpus_usable(void) {
+static uint32_t allowed_count(void) {
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
-    uint32_t count = MIN((uint32_t)CPU_COUNT(&allowed), TYD_CORES_MAX);
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+}
+
+uint32_t cpus_usable(void) {
+    uint32_t count = MIN(allowed_count(), TYD_CORES_MAX);
     uint32_t quota = cpus_quota("/proc/self/cgroup", "/sys/fs/cgroup");
     return MIN(count, quota);
+}
+
+bool cpus_are_filled_by(uint32_t cores) {
+    return cores == allowed_count();
 }
 
 int cpus_pin(uint32_t nth) {

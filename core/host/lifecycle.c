@@ -8,16 +8,18 @@
 #include "store/keys.h"
 
 static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
-    runtime->client_limit = (uint64_t)runtime->commons.limits.clients;
-    tyd_status status = entrance_open(&runtime->entrance, &runtime->commons, error);
-    if (status != TYD_OK || !runtime->listens) return status;
+    struct entrance *entrance = &runtime->entrance;
+    entrance->client_limit = (uint64_t)runtime->commons.limits.clients;
     uint64_t capacity = listener_capacity(runtime->commons.core_count);
-    if (capacity < runtime->client_limit) {
-        runtime->client_limit = capacity;
+    if (runtime->listens && capacity < entrance->client_limit) {
+        entrance->client_limit = capacity;
         tyd_runtime_log(runtime, TYD_LOG_INFO, "the file limit leaves room for %llu clients",
                         (unsigned long long)capacity);
     }
+    tyd_status status = entrance_open(entrance, &runtime->commons, &runtime->given_limits, error);
+    if (status != TYD_OK || !runtime->listens) return status;
     status = listener_open(&runtime->address, &runtime->listener, error);
+    entrance->sites.listener = runtime->address;
     endpoint_format(&runtime->address, runtime->address_text);
     return status;
 }

@@ -103,7 +103,7 @@ void phases_warm_up(struct core *core) {
     }
     if (!phases_may_listen(core)) return;
     core->is_to_listen = false;
-    acceptor_open(&core->gateway.acceptor, runtime->listener, runtime->client_limit);
+    acceptor_open(&core->gateway.acceptor, runtime->listener);
     runtime->listener = -1;
 }
 

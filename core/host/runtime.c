@@ -42,10 +42,12 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, si
     runtime->backend = def->backend;
     runtime->leaves_signals = def->leaves_signals;
     runtime->listens = def->listen != NULL;
+    runtime->entrance.expects_proxy = def->proxy_protocol;
+    runtime->given_limits = *limits;
     tyd_status status = limits_resolve(limits, error);
     if (status == TYD_OK && def->listen)
         status = endpoint_parse(def->listen, &runtime->address, error);
-    return status == TYD_OK ? entrance_configure(&runtime->entrance, def, error) : status;
+    return status == TYD_OK ? sites_configure(&runtime->entrance.sites, def, error) : status;
 }
 
 static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
@@ -95,6 +97,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     tyd_status status = configure(runtime, def, limits_size, error);
     archive_init(&runtime->archive, commons);
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
+    runtime->entrance.hash_key = virtual_now ? seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&commons->names, (size_t)commons->limits.names) &&
           keeper_init(&runtime->keeper, commons,

@@ -99,8 +99,8 @@ struct tyd_runtime {
     bool listens;
     endpoint address;
     char address_text[ENDPOINT_TEXT_SIZE];
-    int listener; /* -1 once core 0 has it */
-    uint64_t client_limit;
+    int listener;            /* -1 once core 0 has it */
+    tyd_limits given_limits; /* without their defaults */
     struct entrance entrance;
 
     struct commons commons;

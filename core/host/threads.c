@@ -110,8 +110,8 @@ static tyd_status launch_backend(tyd_runtime *runtime, tyd_error *error) {
 static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
     uint32_t cores = runtime->commons.core_count;
     uint32_t cpus = cpus_usable();
-    runtime->is_pinned = cores <= cpus;
-    if (!runtime->is_pinned) {
+    runtime->is_pinned = cores <= cpus && cpus_are_filled_by(cores);
+    if (cores > cpus) {
         tyd_runtime_log(runtime, TYD_LOG_WARNING,
                         "%u cores on %u CPUs: they run unpinned, and take turns", cores, cpus);
     }

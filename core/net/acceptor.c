@@ -19,9 +19,8 @@ static void discard(struct acceptor *acceptor, int fd) {
     acceptor->shard->reactor->ops->discard(acceptor->shard->reactor, fd);
 }
 
-void acceptor_open(struct acceptor *acceptor, int listener, uint64_t limit) {
+void acceptor_open(struct acceptor *acceptor, int listener) {
     acceptor->listener = listener;
-    acceptor->limit = limit;
     set_accepting(acceptor, true);
 }
 
@@ -50,7 +49,7 @@ static bool choose_core(const struct acceptor *acceptor, uint32_t *chosen) {
             *chosen = core;
         }
     }
-    return total < acceptor->limit;
+    return total < acceptor->entrance->client_limit;
 }
 
 static bool deal(struct acceptor *acceptor, int fd) {
@@ -62,7 +61,7 @@ static bool deal(struct acceptor *acceptor, int fd) {
         if (!shard_may_log(shard, &shard->refusals)) return false;
         shard_log(shard, TYD_LOG_WARNING, NULL,
                   "refused a connection: there are %llu clients, which is the limit",
-                  (unsigned long long)acceptor->limit);
+                  (unsigned long long)acceptor->entrance->client_limit);
         return false;
     }
     struct envelope *order = envelope_new(shard, KIND_ADOPT, address_id(core, 0, 0));

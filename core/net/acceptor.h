@@ -7,7 +7,6 @@ struct acceptor {
     struct shard *shard;
     struct entrance *entrance;
     int listener;       /* -1 if this core has none */
-    uint64_t limit;     /* clients on all cores */
     tyd_time resume_at; /* TYD_FOREVER unless accepting is paused */
     uint64_t dealt[TYD_CORES_MAX];
 };
@@ -15,7 +14,7 @@ struct acceptor {
 void acceptor_init(struct acceptor *acceptor, struct shard *shard, struct entrance *entrance);
 
 /* Takes over a listener, and starts accepting. */
-void acceptor_open(struct acceptor *acceptor, int listener, uint64_t limit);
+void acceptor_open(struct acceptor *acceptor, int listener);
 void acceptor_close(struct acceptor *acceptor);
 
 /* The reactor's `accepted` event. */

@@ -4,6 +4,7 @@
 #include <tickyard/body.h>
 
 #include "actor/events.h"
+#include "net/dropped.h"
 #include "net/groups.h"
 #include "net/output.h"
 #include "net/routes.h"
@@ -63,6 +64,8 @@ bool client_create(struct gateway *gateway, struct connection *connection,
     list_init(&client->memberships);
     attach(client, connection);
     if (gateway->entrance->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
+    atomic_fetch_add(&gateway->entrance->clients, 1);
+    dropped_make_room(gateway, true);
     announce(gateway, client, TYD_CLIENT_CONNECTED);
     return true;
 }
@@ -90,8 +93,7 @@ void client_reconnect(struct gateway *gateway, struct client *client,
         client->connection->client = NULL;
     } else {
         seat_free(gateway->entrance, &client->seat);
-        waiter_stop(&client->session->absence);
-        counter_subtract(&gateway->shard->metrics.clients_away, 1);
+        dropped_remove(gateway, client);
     }
     attach(client, connection);
     counter_add(&gateway->shard->metrics.clients_resumed, 1);
@@ -99,26 +101,24 @@ void client_reconnect(struct gateway *gateway, struct client *client,
 }
 
 static void release_if_done(struct gateway *gateway, struct client *client) {
-    if (LIKELY(!client->has_ended) || client->connection || client->credit_used > 0) return;
+    if (LIKELY(client->connection) || client->credit_used > 0) return;
     seat_free(gateway->entrance, &client->seat);
-    registry_remove(&gateway->clients, client, client->index);
+    if (client->has_ended) registry_remove(&gateway->clients, client, client->index);
 }
 
 void client_lose_connection(struct gateway *gateway, struct client *client) {
     tyd_parting parting = client->connection->parting;
     /* One that is slow has missed more than is ever kept. */
-    if (!client->session || gateway->ignores_input || parting == TYD_PARTED_SLOW)
+    if (client->has_ended || !client->session || gateway->ignores_input ||
+        parting == TYD_PARTED_SLOW || !dropped_add(gateway, client))
         client_end(gateway, client, parting, TYD_OK);
     client->connection->client = NULL;
     client->connection = NULL;
-    if (client->has_ended) {
-        release_if_done(gateway, client);
-        return;
+    if (!client->has_ended) {
+        client->parting = parting;
+        announce(gateway, client, TYD_CLIENT_DROPPED);
     }
-    client->parting = parting;
-    counter_add(&gateway->shard->metrics.clients_away, 1);
-    session_begin_absence(gateway, client->session);
-    announce(gateway, client, TYD_CLIENT_DROPPED);
+    release_if_done(gateway, client);
 }
 
 static void give_up_account(struct gateway *gateway, struct client *client) {
@@ -161,9 +161,9 @@ void client_end(struct gateway *gateway, struct client *client, tyd_parting part
     if (client->connection) {
         dismiss(gateway, client, parting, why);
     } else {
-        counter_subtract(&figures->clients_away, 1);
-        waiter_stop(&client->session->absence);
+        dropped_remove(gateway, client);
     }
+    atomic_fetch_sub(&gateway->entrance->clients, 1);
     announce(gateway, client, TYD_CLIENT_DISCONNECTED);
     routes_forget(gateway, client);
     groups_leave_all(gateway, client);

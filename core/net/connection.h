@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "net/frame.h"
 #include "net/gateway.h"
+#include "net/meter.h"
 #include "net/websocket.h"
 
 typedef enum {
@@ -53,7 +54,7 @@ struct connection {
     tyd_parting parting;
     struct waiter waiter;
     struct visit *visit; /* or NULL */
-    tyd_time paid_until; /* for its frames so far, at `client_rate` */
+    struct meter meter;
     struct websocket websocket;
     struct seat seat;
 };

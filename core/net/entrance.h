@@ -3,25 +3,41 @@
 #pragma once
 
 #include "actor/shard.h"
+#include "net/sites.h"
 
 /* Beyond the limits on clients, for connections that may be here to resume one who holds a seat. */
 enum { SPARE_SEATS = 32, SPARE_SEATS_PER_ADDRESS = 4 };
 
+/* Addresses share these by a keyed hash, so that a debt outlasts the connections that ran it up. */
+enum { ADDRESS_METERS = 1 << 16 };
+
+/* What one address may do. Each 0 means no limit. */
+struct allowance {
+    int64_t clients;
+    tyd_duration client_interval; /* between one connection's frames */
+    tyd_duration client_lead;     /* how far ahead of that a burst may get */
+    tyd_duration address_interval;
+};
+
 struct entrance {
     bool expects_proxy;
     bool has_login_gate;
-    char **origins;
-    size_t origin_count;
+    struct sites sites;
     struct names accounts;
+    uint64_t client_limit;
+    struct allowance for_others, for_loopback;
+    uint64_t hash_key;
     _Atomic uint64_t seats_freed[TYD_CORES_MAX]; /* of those that were dealt to each core */
+    _Atomic uint64_t clients;                    /* connected or dropped */
     _Atomic uint64_t sessions;
     _Atomic uint32_t spare_seats_taken;
-    int64_t address_limit; /* 0 if addresses need no counting */
     pthread_mutex_t addresses_lock;
     map addresses;
+    _Atomic tyd_time address_meters[ADDRESS_METERS]; /* until when each has paid */
 };
 
-/* A place under the limits on clients. A connection has it first, and then its client. */
+/* A place under the limits on clients. A connection has it first, and then its client, until
+ * that has no connection and its frames are handled. */
 struct seat {
     endpoint peer;
     uint16_t dealt_to;
@@ -31,14 +47,17 @@ struct seat {
     bool is_counted_as_spare : 1;
 };
 
-/* TYD_INVALID, TYD_NO_MEMORY. Free it either way. */
-tyd_status entrance_configure(struct entrance *self, const tyd_runtime_def *def, tyd_error *error);
-
-/* Once the modules are loaded. TYD_LIMIT for a page that is too large, TYD_NO_MEMORY. */
-tyd_status entrance_open(struct entrance *self, const struct commons *commons, tyd_error *error);
+/* Once the modules are loaded, and `client_limit` is set. `given` are the limits without their
+ * defaults. TYD_LIMIT for a page that is too large, TYD_NO_MEMORY. */
+tyd_status entrance_open(struct entrance *self, const struct commons *commons,
+                         const tyd_limits *given, tyd_error *error);
 void entrance_free(struct entrance *self);
 
-bool entrance_allows_origin(const struct entrance *self, tyd_bytes origin);
+const struct allowance *entrance_allowance(const struct entrance *self, const endpoint *peer);
+_Atomic tyd_time *entrance_address_meter(struct entrance *self, const endpoint *peer);
+
+/* An address may have as many dropped clients as connected ones. False if it has. */
+bool entrance_count_dropped(struct entrance *self, const endpoint *peer, int change);
 
 /* For a seat with `is_spare`. False if none is left, or no client could resume. */
 bool entrance_take_spare_seat(struct entrance *self);
@@ -48,6 +67,7 @@ bool seat_count(struct entrance *self, struct seat *seat);
 void seat_free(struct entrance *self, struct seat *seat);
 
 /* For a resume. A spare seat takes what it lacks from the former, which becomes the spare one. It
- * can't if it lacks a place at another address. */
-bool seat_can_succeed(const struct seat *seat, const struct seat *former);
+ * can't if the former has no such place. */
+bool seat_can_succeed(const struct entrance *self, const struct seat *seat,
+                      const struct seat *former);
 void seat_succeed(struct entrance *self, struct seat *seat, struct seat *former);

@@ -6,8 +6,8 @@
 #include "net/orders.h"
 #include "net/session.h"
 
-/* A throttled connection is looked at no more often than this. */
-#define THROTTLE_MIN TYD_MS(5)
+/* A throttled connection is looked at this often. */
+#define THROTTLE_CHECK TYD_MS(5)
 
 /* A visit's end comes along from core to core, so it fits no queue of equal waits, and is polled.
  */
@@ -97,9 +97,13 @@ static void end_hopeless(struct gateway *gateway, struct waiter *waiter) {
     give_up_on(gateway, CONTAINER_OF(waiter, struct session, absence)->client);
 }
 
+static void end_evicted(struct gateway *gateway, struct waiter *waiter) {
+    counter_add(&gateway->shard->metrics.limit_dropped_bytes, 1);
+    give_up_on(gateway, CONTAINER_OF(waiter, struct session, absence)->client);
+}
+
 void gateway_init(struct gateway *gateway, struct shard *shard, struct entrance *entrance) {
     const tyd_limits *limits = shard_limits(shard);
-    tyd_duration interval = TYD_SEC(1) / limits->client_rate;
     *gateway = (struct gateway){
         shard,
         shard->reactor,
@@ -108,15 +112,15 @@ void gateway_init(struct gateway *gateway, struct shard *shard, struct entrance 
             {
                 [WAIT_IDLE] = {.timeout = limits->idle_timeout, end_idle},
                 [WAIT_UNFINISHED] = {.timeout = limits->frame_timeout, end_unfinished},
-                [WAIT_THROTTLED] = {.timeout = MAX(interval, THROTTLE_MIN), end_throttle},
+                [WAIT_THROTTLED] = {.timeout = THROTTLE_CHECK, end_throttle},
                 [WAIT_VISIT] = {.timeout = VISIT_CHECK, check_visit},
                 [WAIT_LINGER] = {.timeout = LINGER_MAX, end_linger},
                 [WAIT_LOGIN] = {.timeout = limits->login_timeout, end_stranger},
                 [WAIT_AWAY] = {.timeout = limits->resume_timeout, end_absence},
                 [WAIT_HOPELESS] = {.timeout = 0, end_hopeless},
+                [WAIT_EVICTED] = {.timeout = 0, end_evicted},
             },
         .next_check = TYD_FOREVER,
-        .frame_interval = interval,
         .leave_by = TYD_FOREVER,
     };
     for (size_t i = 0; i < WAITS; i++) list_init(&gateway->patiences[i].waiters);
@@ -124,6 +128,8 @@ void gateway_init(struct gateway *gateway, struct shard *shard, struct entrance 
     registry_init(&gateway->clients, sizeof(struct client), ADDRESS_GENERATIONS);
     bus_init(&gateway->groups);
     list_init(&gateway->dirty);
+    list_init(&gateway->light_keepers);
+    list_init(&gateway->heavy_keepers);
     acceptor_init(&gateway->acceptor, shard, entrance);
 
     shard->reactor->events = &events;

@@ -14,6 +14,7 @@ typedef enum {
     WAIT_LOGIN,      /* a client */
     WAIT_AWAY,
     WAIT_HOPELESS, /* it is away, and has missed too much */
+    WAIT_EVICTED,  /* it is away, and its frames have made room for others' */
     WAITS,
 } wait_reason;
 
@@ -27,7 +28,7 @@ struct gateway {
     list dirty; /* connections with something to do at the end of the step */
     struct patience patiences[WAITS];
     tyd_time next_check; /* moved only when it comes, so that traffic does not reset the timerfd */
-    tyd_duration frame_interval; /* by `client_rate`, or 0 */
+    list light_keepers, heavy_keepers; /* dropped clients' sessions: see dropped.c */
     struct websocket_reader *spare_reader;
     bool has_written; /* in the last flush */
     bool ignores_input;

@@ -9,7 +9,7 @@ typedef struct {
     struct seat seat;
     uint8_t transport;
     struct websocket websocket;
-    tyd_time paid_until;
+    struct meter meter;
     tyd_time visit_ends;
 } luggage;
 
@@ -31,8 +31,7 @@ bool handover_send(struct gateway *gateway, struct connection *connection) {
         return false;
     }
     luggage packed = {connection->seat, connection->transport, connection->websocket,
-                      connection->paid_until,
-                      connection->visit ? connection->visit->end : TYD_FOREVER};
+                      connection->meter, connection->visit ? connection->visit->end : TYD_FOREVER};
     memcpy(body, &packed, sizeof packed);
     if (input.size > 0) memcpy(body + sizeof packed, input.data, input.size);
     connection->seat = (struct seat){0};
@@ -51,7 +50,7 @@ static void unpack(struct gateway *gateway, int fd, tyd_bytes body) {
     }
     connection->transport = packed->transport;
     connection->websocket = packed->websocket;
-    connection->paid_until = packed->paid_until;
+    connection->meter = packed->meter;
     tyd_bytes input = {packed + 1, body.size - sizeof *packed};
     if (!buffer_append(&connection->input, &gateway->shard->heap, input))
         connection_doom(gateway, connection, TYD_PARTED_LOST);

@@ -17,7 +17,10 @@ static counter *credit_limit_reached(struct shard *shard, const struct client *c
 counter *input_limit_reached(struct gateway *gateway, const struct connection *connection) {
     struct shard *shard = gateway->shard;
     if (gateway->ignores_input) return NULL;
-    if (connection->is_throttled) return &shard->metrics.limit_client_rate;
+    if (connection->is_throttled) {
+        return meter_blames_address(&connection->meter) ? &shard->metrics.limit_address_rate
+                                                        : &shard->metrics.limit_client_rate;
+    }
     if (connection->has_frame_waiting &&
         buffer_size(&connection->input) >= (size_t)shard_limits(shard)->input_bytes) {
         return &shard->metrics.limit_input_bytes;
@@ -25,16 +28,22 @@ counter *input_limit_reached(struct gateway *gateway, const struct connection *c
     return credit_limit_reached(shard, connection->client);
 }
 
-/* Each frame pays for one interval, and a connection may pay up to its burst in advance. */
 static bool is_too_fast(const struct gateway *gateway, const struct connection *connection) {
-    tyd_duration ahead = connection->paid_until - shard_now(gateway->shard);
-    return UNLIKELY(ahead >
-                    (shard_limits(gateway->shard)->client_burst - 1) * gateway->frame_interval);
+    return UNLIKELY(connection->meter.allowance &&
+                    connection->meter.held_until > shard_now(gateway->shard));
 }
 
 static void pay(const struct gateway *gateway, struct connection *connection) {
-    connection->paid_until =
-        MAX(connection->paid_until, shard_now(gateway->shard)) + gateway->frame_interval;
+    if (connection->meter.allowance)
+        meter_charge_frame(&connection->meter, shard_now(gateway->shard));
+}
+
+/* A read that ends no frame costs as much as one that does. */
+static void pay_for_read(const struct gateway *gateway, struct connection *connection,
+                         size_t size) {
+    size_t frames = size / METER_BYTES + !connection->made_progress;
+    meter_charge_address(&connection->meter, frames, shard_now(gateway->shard));
+    if (frames > 0) connection->is_throttled |= is_too_fast(gateway, connection);
 }
 
 void input_charge(struct gateway *gateway, struct connection *connection) {
@@ -120,14 +129,7 @@ static void take_opening(struct gateway *gateway, struct connection *connection,
     buffer_clear(&wrapped, &gateway->shard->heap);
 }
 
-void input_receive(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
-    counter_add(&gateway->shard->metrics.bytes_received, bytes.size);
-    if (bytes.size == 0) connection->has_finished = true;
-    if (connection->state == CONNECTION_OPEN ||
-        (bytes.size == 0 && connection->state == CONNECTION_LINGERING))
-        connection_mark_dirty(gateway, connection);
-    if (bytes.size == 0 || !is_heard(connection) || gateway->ignores_input) return;
-
+static void take_bytes(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
     /* Usually nothing is left over, and frames go straight from the reactor's buffer. */
     if (LIKELY(connection->transport == TRANSPORT_TCP && buffer_size(&connection->input) == 0)) {
         size_t taken = take_frames(gateway, connection, bytes);
@@ -143,6 +145,17 @@ void input_receive(struct gateway *gateway, struct connection *connection, tyd_b
         take_opening(gateway, connection, bytes);
     }
     take_buffered(gateway, connection);
+}
+
+void input_receive(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
+    counter_add(&gateway->shard->metrics.bytes_received, bytes.size);
+    if (bytes.size == 0) connection->has_finished = true;
+    if (connection->state == CONNECTION_OPEN ||
+        (bytes.size == 0 && connection->state == CONNECTION_LINGERING))
+        connection_mark_dirty(gateway, connection);
+    if (bytes.size == 0) return;
+    if (is_heard(connection) && !gateway->ignores_input) take_bytes(gateway, connection, bytes);
+    if (connection->meter.allowance) pay_for_read(gateway, connection, bytes.size);
 }
 
 void input_resume(struct gateway *gateway, struct connection *connection) {

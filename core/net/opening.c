@@ -4,9 +4,6 @@
 #include "net/proxy.h"
 #include "net/upgrade.h"
 
-/* As a frame's length, this would be far past any limit. */
-#define HTTP_START "GET "
-
 static void warn(struct gateway *gateway, const struct connection *connection, const char *why) {
     if (!shard_may_log(gateway->shard, &gateway->shard->refusals)) return;
     char peer[ENDPOINT_TEXT_SIZE];
@@ -56,7 +53,14 @@ static void start_visit(struct gateway *gateway, struct connection *connection) 
 
 static void admit(struct gateway *gateway, struct connection *connection) {
     connection->transport = TRANSPORT_UNKNOWN;
-    if (!seat_count(gateway->entrance, &connection->seat)) opening_turn_away(gateway, connection);
+    if (!meter_start(&connection->meter, gateway->entrance, &connection->seat.peer,
+                     shard_now(gateway->shard))) {
+        counter_add(&gateway->shard->metrics.limit_address_rate, 1);
+        warn(gateway, connection, "its address is far over the limit address_rate");
+        connection_doom(gateway, connection, TYD_PARTED_KICKED);
+    } else if (!seat_count(gateway->entrance, &connection->seat)) {
+        opening_turn_away(gateway, connection);
+    }
     start_visit(gateway, connection);
 }
 
@@ -81,10 +85,11 @@ static void take_proxy_header(struct gateway *gateway, struct connection *connec
 static void take_request(struct gateway *gateway, struct connection *connection) {
     struct shard *shard = gateway->shard;
     upgrade_answer answer;
-    size_t size =
-        upgrade_read(buffer_bytes(&connection->input), gateway->entrance, shard->catalog, &answer);
+    size_t size = upgrade_read(buffer_bytes(&connection->input), &gateway->entrance->sites,
+                               shard->catalog, &answer);
     if (size == 0) return;
     buffer_consume(&connection->input, &shard->heap, size);
+    meter_charge_address(&connection->meter, answer.content.size / METER_BYTES, shard_now(shard));
     if (!buffer_append(&connection->output, &shard->heap,
                        tyd_bytes_of(answer.head, strlen(answer.head))) ||
         !buffer_append(&connection->output, &shard->heap, answer.content)) {
@@ -106,7 +111,7 @@ void opening_continue(struct gateway *gateway, struct connection *connection) {
     if (connection->transport != TRANSPORT_UNKNOWN || connection->state != CONNECTION_OPEN ||
         start.size == 0)
         return;
-    if (memcmp(start.data, HTTP_START, MIN(start.size, strlen(HTTP_START))) == 0) {
+    if (upgrade_may_begin(start)) {
         take_request(gateway, connection);
     } else {
         connection->transport = TRANSPORT_TCP;

@@ -4,6 +4,7 @@
 #include "actor/delivery.h"
 #include "actor/links.h"
 #include "common/sized.h"
+#include "net/dropped.h"
 #include "net/groups.h"
 #include "net/handover.h"
 #include "net/output.h"
@@ -202,6 +203,7 @@ tyd_status orders_take(void *context, struct envelope *envelope) {
     switch (envelope->kind) {
     case KIND_RESPONSE: status = take_response(gateway, envelope); break;
     case KIND_BROADCAST: groups_broadcast(gateway, envelope); break;
+    case KIND_MAKE_ROOM: dropped_make_room(gateway, false); break;
     case KIND_ADOPT: handover_receive(gateway, envelope); break;
     default: status = take_order(gateway, envelope); break;
     }

@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <tickyard/body.h>
 
+#include "net/dropped.h"
 #include "net/handover.h"
 #include "net/opening.h"
 #include "net/output.h"
@@ -51,13 +52,11 @@ NOINLINE void session_keep(struct gateway *gateway, struct session *self, frame_
         self->first_kept++;
     }
     self->sent++;
-    if (self->absence.patience && self->first_kept > self->sent_before_absence)
+    if (!self->absence.patience) return;
+    if (self->first_kept > self->sent_before_absence &&
+        self->absence.patience == &gateway->patiences[WAIT_AWAY])
         gateway_wait(gateway, &self->absence, WAIT_HOPELESS);
-}
-
-void session_begin_absence(struct gateway *gateway, struct session *self) {
-    self->sent_before_absence = self->sent;
-    gateway_wait(gateway, &self->absence, WAIT_AWAY);
+    dropped_recount(gateway, self);
 }
 
 /* One frame from the client, and the answer to it. */
@@ -122,7 +121,7 @@ static tyd_status resume(exchange *self) {
         client_end(gateway, client, client->parting ? client->parting : TYD_PARTED_LOST, TYD_OK);
         return TYD_LIMIT;
     }
-    if (!seat_can_succeed(&self->connection->seat, &client->seat)) {
+    if (!seat_can_succeed(gateway->entrance, &self->connection->seat, &client->seat)) {
         opening_turn_away(gateway, self->connection);
         return TYD_FULL;
     }

@@ -13,7 +13,9 @@ struct session {
     uint64_t acknowledged;
     uint64_t sent;
     uint64_t sent_before_absence;
-    uint32_t attempt; /* the number of the last resume that succeeded */
+    uint32_t attempt;       /* the number of the last resume that succeeded */
+    uint32_t counted_bytes; /* under `dropped_bytes` */
+    list keeping;           /* while that is not 0 */
     struct waiter absence;
 };
 
@@ -24,8 +26,6 @@ bool session_take_frame(struct gateway *gateway, struct connection *connection, 
 /* Numbers a frame and keeps it, at the cost of the oldest if need be. */
 void session_keep(struct gateway *gateway, struct session *self, frame_header header,
                   const void *body);
-
-void session_begin_absence(struct gateway *gateway, struct session *self);
 
 /* NULL is allowed. */
 void session_free(struct gateway *gateway, struct session *self);

@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <tickyard/client.h>
 
+#include "actor/shard.h"
 #include "base/digest.h"
 #include "common/error.h"
 #include "common/sized.h"
@@ -18,12 +19,17 @@
 #define KEY_SUFFIX "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 enum { KEY_SIZE = 24, ACCEPT_SIZE = 28 };
 
-typedef enum { UPGRADE, KEY, VERSION, ORIGIN, HEADERS } header;
+#define ALLOW "\r\nAllow: GET, HEAD, OPTIONS"
+
+/* The first two are lists, which may be spread over several lines. */
+typedef enum { UPGRADE, PROTOCOL, KEY, VERSION, ORIGIN, HOST, HEADERS } header;
 
 typedef struct {
     tyd_bytes target;
     tyd_bytes values[HEADERS];
     header present; /* HEADERS for one that does not matter */
+    bool wants_websocket;
+    const char *protocol; /* the first offered that is known, or NULL */
 } request;
 
 static bool says(tyd_bytes text, const char *word) {
@@ -38,8 +44,9 @@ static int on_target(http_parser *parser, const char *at, size_t size) {
 }
 
 static int on_name(http_parser *parser, const char *at, size_t size) {
-    static const char *const names[HEADERS] = {"Upgrade", "Sec-WebSocket-Key",
-                                               "Sec-WebSocket-Version", "Origin"};
+    static const char *const names[HEADERS] = {
+        "Upgrade", "Sec-WebSocket-Protocol", "Sec-WebSocket-Key", "Sec-WebSocket-Version", "Origin",
+        "Host"};
     request *self = parser->data;
     self->present = 0;
     while (self->present < HEADERS && !says((tyd_bytes){at, size}, names[self->present]))
@@ -47,13 +54,38 @@ static int on_name(http_parser *parser, const char *at, size_t size) {
     return 0;
 }
 
+static tyd_bytes trimmed(const char *at, size_t size) {
+    for (; size > 0 && (*at == ' ' || *at == '\t'); size--) at++;
+    while (size > 0 && (at[size - 1] == ' ' || at[size - 1] == '\t')) size--;
+    return (tyd_bytes){at, size};
+}
+
+static void take_item(request *self, tyd_bytes item) {
+    static const char *const protocols[] = {"binary", "tickyard"};
+    if (self->present == UPGRADE) {
+        self->wants_websocket |= says(item, "websocket");
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(protocols) && !self->protocol; i++) {
+        if (item.size == strlen(protocols[i]) && memcmp(item.data, protocols[i], item.size) == 0)
+            self->protocol = protocols[i];
+    }
+}
+
 /* A second value, which might be the one that a proxy believed, fails the parse. */
 static int on_value(http_parser *parser, const char *at, size_t size) {
     request *self = parser->data;
     if (self->present == HEADERS) return 0;
-    if (self->values[self->present].data) return 1;
-    while (size > 0 && (at[size - 1] == ' ' || at[size - 1] == '\t')) size--;
-    self->values[self->present] = (tyd_bytes){at, size};
+    if (self->present > PROTOCOL) {
+        if (self->values[self->present].data) return 1;
+        self->values[self->present] = trimmed(at, size);
+        return 0;
+    }
+    for (size_t begin = 0, end = 0; end <= size; end++) {
+        if (end < size && at[end] != ',') continue;
+        take_item(self, trimmed(at + begin, end - begin));
+        begin = end + 1;
+    }
     return 0;
 }
 
@@ -108,7 +140,7 @@ static void serve_page(upgrade_answer *answer, const struct catalog *catalog, ty
     }
 }
 
-static void accept_key(upgrade_answer *answer, tyd_bytes key) {
+static void accept_key(upgrade_answer *answer, tyd_bytes key, const char *protocol) {
     char keyed[KEY_SIZE + sizeof KEY_SUFFIX];
     snprintf(keyed, sizeof keyed, "%.*s" KEY_SUFFIX, (int)MIN(key.size, KEY_SIZE),
              (const char *)key.data);
@@ -122,27 +154,40 @@ static void accept_key(upgrade_answer *answer, tyd_bytes key) {
         answer->is_upgraded = true;
         snprintf(answer->head, sizeof answer->head,
                  "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                 "Sec-WebSocket-Accept: %s\r\n\r\n",
-                 accept);
+                 "Sec-WebSocket-Accept: %s%s%s\r\n\r\n",
+                 accept, protocol ? "\r\nSec-WebSocket-Protocol: " : "", protocol ? protocol : "");
     }
 }
 
 static void judge_upgrade(upgrade_answer *answer, const http_parser *parser,
-                          const struct entrance *entrance) {
-    const tyd_bytes *values = ((const request *)parser->data)->values;
+                          const struct sites *sites) {
+    const request *parsed = parser->data;
+    const tyd_bytes *values = parsed->values;
     if (!parser->upgrade || parser->http_major != 1 || parser->http_minor < 1) {
         refuse(answer, "400 Bad Request", "a WebSocket needs HTTP/1.1 and Connection: Upgrade");
+    } else if (values[HOST].size == 0) {
+        refuse(answer, "400 Bad Request", "a WebSocket needs a Host header");
     } else if (!says(values[VERSION], "13")) {
         refuse(answer, "426 Upgrade Required\r\nSec-WebSocket-Version: 13",
                "its WebSocket version is not 13");
-    } else if (values[ORIGIN].data && !entrance_allows_origin(entrance, values[ORIGIN])) {
-        refuse(answer, "403 Forbidden", "its page is from none of the allowed origins");
+    } else if (values[ORIGIN].data && !sites_allow(sites, values[ORIGIN], values[HOST])) {
+        refuse(answer, "403 Forbidden",
+               "its page is from none of the allowed origins; add that with --origin");
     } else {
-        accept_key(answer, values[KEY]);
+        accept_key(answer, values[KEY], parsed->protocol);
     }
 }
 
-size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const struct catalog *catalog,
+bool upgrade_may_begin(tyd_bytes start) {
+    static const char *const methods[] = {"GET ", "HEAD", "POST", "OPTI", "PUT ",
+                                          "PATC", "DELE", "TRAC", "CONN"};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        if (memcmp(start.data, methods[i], MIN(start.size, strlen(methods[i]))) == 0) return true;
+    }
+    return false;
+}
+
+size_t upgrade_read(tyd_bytes bytes, const struct sites *sites, const struct catalog *catalog,
                     upgrade_answer *answer) {
     const char *end = memmem(bytes.data, MIN(bytes.size, UPGRADE_REQUEST_MAX), "\r\n\r\n", 4);
     if (!end && bytes.size < UPGRADE_REQUEST_MAX) return 0;
@@ -160,10 +205,16 @@ size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const stru
     if (http_parser_execute(&parser, &settings, bytes.data, size) != size ||
         parser.http_errno != HPE_OK || !parsed.target.data) {
         refuse(answer, "400 Bad Request", "its HTTP request is not valid");
-    } else if (says(parsed.values[UPGRADE], "websocket")) {
-        judge_upgrade(answer, &parser, entrance);
-    } else {
+    } else if (parser.method == HTTP_GET && parsed.wants_websocket) {
+        judge_upgrade(answer, &parser, sites);
+    } else if (parser.method == HTTP_GET || parser.method == HTTP_HEAD) {
         serve_page(answer, catalog, parsed.target);
+    } else if (parser.method == HTTP_OPTIONS) {
+        say(answer, "200 OK" ALLOW, "");
+    } else {
+        refuse(answer, "405 Method Not Allowed" ALLOW,
+               "a game's port takes only GET, HEAD and OPTIONS");
     }
+    if (parser.method == HTTP_HEAD) answer->content = TYD_NO_BODY;
     return size;
 }

@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "net/entrance.h"
+#include "actor/catalog.h"
+#include "net/sites.h"
 
 enum { UPGRADE_REQUEST_MAX = 16 << 10, UPGRADE_HEAD_SIZE = 512 };
 
@@ -13,8 +14,12 @@ typedef struct {
     tyd_bytes content;
 } upgrade_answer;
 
+/* Whether a connection's first bytes may be a method. As a frame's length, each would be far past
+ * any limit. */
+bool upgrade_may_begin(tyd_bytes start);
+
 /* Reads a request from the start of `bytes`, and returns its size, or 0 if more must come. */
-size_t upgrade_read(tyd_bytes bytes, const struct entrance *entrance, const struct catalog *catalog,
+size_t upgrade_read(tyd_bytes bytes, const struct sites *sites, const struct catalog *catalog,
                     upgrade_answer *answer);
 
 /* TYD_LIMIT if one is over `output_bytes`, since each connection that asks for it gets a copy. */

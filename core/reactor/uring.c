@@ -23,6 +23,9 @@ enum {
     HANGUPS_PER_CALL = 64,
 };
 
+/* Linux 6.15 has these, and older headers lack them. */
+enum { FEATURE_NO_IOWAIT = 1 << 17, ENTER_NO_IOWAIT = 1 << 7 };
+
 /* The low bits of a completion's user data. The rest is a socket, or a file to poll. */
 typedef enum { OP_IGNORE, OP_RECEIVE, OP_SEND, OP_ACCEPT, OP_POLL, OP_MASK = 7 } operation;
 enum { OP_BITS = 3 };
@@ -247,11 +250,28 @@ static void finish(struct uring_reactor *self, const struct io_uring_cqe *done) 
     }
 }
 
+/* A wait in the ring counts as iowait, unless the kernel lets it opt out. */
+static void sleep_until_completion(struct uring_reactor *self) {
+    struct io_uring *ring = &self->ring;
+    if (LIKELY(ring->features & FEATURE_NO_IOWAIT)) {
+        /* As io_uring_submit_and_wait, which has no way to pass the flag before liburing 2.10. */
+        ring->sq.sqe_head = ring->sq.sqe_tail;
+        io_uring_smp_store_release(ring->sq.ktail, ring->sq.sqe_tail);
+        io_uring_enter((unsigned)ring->ring_fd, io_uring_sq_ready(ring), 1,
+                       IORING_ENTER_GETEVENTS | ENTER_NO_IOWAIT, NULL);
+        return;
+    }
+    io_uring_submit_and_get_events(ring);
+    if (io_uring_cq_ready(ring) > 0) return;
+    poll(&(struct pollfd){ring->ring_fd, POLLIN, 0}, 1, -1);
+    io_uring_get_events(ring);
+}
+
 static void wait_for_events(struct reactor *reactor, tyd_time deadline) {
     struct uring_reactor *self = self_of(reactor);
     if (deadline != DO_NOT_WAIT) {
         system_arm_timer(&self->system, deadline);
-        io_uring_submit_and_wait(&self->ring, 1);
+        sleep_until_completion(self);
         return;
     }
     /* The kernel raises a flag when it has completions to post, so a busy core with quiet sockets

@@ -1,6 +1,7 @@
 // The page's actions, and the token that they need.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { startServer } from "../console/server.mjs";
 import { button, card, describeInBrowser, link, open, row, says } from "./reader.mjs";
 import { OP_REFUSE, send, serveYard } from "./yard.mjs";
 
@@ -13,15 +14,13 @@ async function giveToken(page, token) {
 }
 
 describeInBrowser("the actions", () => {
-  test("ask for the token until it is right, and then keep it for the tab", async (t) => {
+  test("use a token that is asked for once, and kept for the tab", async (t) => {
     const server = await serveYard(t);
-    const page = await open(t, server, "actors");
+    const page = await open(t, server, "actors", { isLocked: true });
+    await giveToken(page, server.token);
     await link(page, "post office").click();
     await page.getByRole("button", { name: "Stop actor" }).click();
     await confirm(page, "Stop actor");
-    await giveToken(page, "not-the-token");
-    await says(page, "alert", "refused that token");
-    await giveToken(page, server.token);
     await says(page, "alert", "This actor has stopped");
 
     await page.reload();
@@ -45,7 +44,6 @@ describeInBrowser("the actions", () => {
     await row(page, `127.0.0.1:${socket.localPort}`).getByRole("button").click();
     assert.deepEqual(posts, []);
     await confirm(page, "Disconnect");
-    await giveToken(page, server.token);
     await closed;
     await page.getByText("No clients.").waitFor();
 
@@ -60,7 +58,6 @@ describeInBrowser("the actions", () => {
     const page = await open(t, server, "modules");
     await button(page, "Reload yard").click();
     await confirm(page, "Reload");
-    await giveToken(page, server.token);
     await page.getByText(/^Reloaded yard, as build [0-9a-f]{12}/).waitFor();
     await card(page, "yard").getByText("by reload 1").waitFor();
     await button(page, "Reload tables").click();
@@ -68,15 +65,25 @@ describeInBrowser("the actions", () => {
     await page.getByText("Reloaded the tables.").waitFor();
   });
 
-  test("a token that guards reading is asked for first", async (t) => {
+  test("the printed link lets its owner in, and leaves no token in the address", async (t) => {
+    const server = await startServer("run", { flags: ["--module", "echo"] });
+    t.after(server.stop);
+    const page = await open(t, { ...server, token: "none" }, "", { isLocked: true });
+    await says(page, "status", "Locked");
+    for (const before of [server.admin, "about:blank"]) {
+      await page.evaluate(() => sessionStorage.clear());
+      await page.goto(before);
+      await page.goto(server.link);
+      await says(page, "status", "Live");
+      assert.equal(page.url(), `${server.admin}/#/`);
+      await link(page, "Modules").click();
+      await card(page, "echo").waitFor();
+    }
+  });
+
+  test("a token is asked for until it is right", async (t) => {
     const server = await serveYard(t);
-    // Only a server beyond loopback guards reading, and no test listens there.
-    const guard = (route) =>
-      route.request().headers().authorization === `Bearer ${server.token}`
-        ? route.continue()
-        : route.fulfill({ status: 401, json: { error: "bad_token", message: "Give the token." } });
-    const prepare = (page) => page.route("**/api/v1/**", guard);
-    const page = await open(t, server, "zones", { prepare });
+    const page = await open(t, server, "zones", { isLocked: true });
     await confirm(page, "Go back");
     await says(page, "status", "Locked");
     await button(page, "Enter the token").click();

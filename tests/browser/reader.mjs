@@ -17,7 +17,7 @@ export function describeInBrowser(name, tests) {
 }
 
 /** The test fails if the page throws, logs an error, runs markup or asks another server. */
-export async function open(t, server, route = "", { prepare, ...options } = {}) {
+export async function open(t, server, route = "", { prepare, isLocked, ...options } = {}) {
   const page = await browser.newPage({ locale: "en-US", ...options });
   page.setDefaultTimeout(20_000);
   const faults = [];
@@ -37,6 +37,12 @@ export async function open(t, server, route = "", { prepare, ...options } = {}) 
     assert.deepEqual(faults, []);
   });
   await prepare?.(page);
+  if (!isLocked) {
+    await page.addInitScript(
+      (token) => sessionStorage.setItem("tickyard-token", token),
+      server.token,
+    );
+  }
   await page.goto(`${server.admin}/#/${route}`);
   return page;
 }

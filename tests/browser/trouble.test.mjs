@@ -1,7 +1,7 @@
 // What the page says when something is wrong with the server, or with the way to it.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { card, describeInBrowser, figure, leads, link, open, says } from "./reader.mjs";
+import { button, card, describeInBrowser, figure, leads, link, open, says } from "./reader.mjs";
 import { MARKUP, OP_FLOOD, OP_STALL, send, serve, serveYard } from "./yard.mjs";
 
 describeInBrowser("trouble", () => {
@@ -94,7 +94,13 @@ describeInBrowser("trouble", () => {
     await first.stop();
     await says(page, "alert", "can’t be reached");
 
-    await serve(t, "run", { cores: 1, port: first.port, flags: ["--module", "echo"] });
+    const second = await serve(t, "run", {
+      cores: 1,
+      port: first.port,
+      flags: ["--module", "echo"],
+    });
+    await page.getByLabel("Token", { exact: true }).fill(second.token);
+    await button(page, "Use token").click();
     await says(page, "alert", "restarted");
     await says(page, "status", "Live");
     await card(page, "Timers").locator("strong", { hasText: /^0$/ }).waitFor();

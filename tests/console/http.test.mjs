@@ -30,8 +30,10 @@ function request(target, { method = "GET", ...headers } = {}) {
   return exchange(`${method} ${target} HTTP/1.1\r\n${lines.join("")}\r\n`);
 }
 
+const withToken = () => ({ Authorization: `Bearer ${server.link.split("=")[1]}` });
+
 async function json(target) {
-  const { status, headers, body } = await request(target);
+  const { status, headers, body } = await request(target, withToken());
   assert.equal(status, 200, target);
   assert.equal(headers.get("content-type"), "application/json");
   return JSON.parse(body);
@@ -216,6 +218,6 @@ describe("the console", () => {
       core.timer_lateness.map((bucket) => bucket.count),
       [1],
     );
-    assertRefused(await request("/api/v1/timers?limit=x"), 400, "bad_parameter");
+    assertRefused(await request("/api/v1/timers?limit=x", withToken()), 400, "bad_parameter");
   });
 });

@@ -24,7 +24,7 @@ export async function startServer(command, { cores = 2, port = 0, flags = [] } =
   );
   const exit = once(child, "exit");
   const words = (await readyLine(child)).split(" ").slice(1);
-  const ready = Object.fromEntries(words.map((word) => word.split("=")));
+  const ready = Object.fromEntries(words.map((word) => word.split(/=(.*)/)));
 
   let stopping;
   async function stop() {

@@ -152,7 +152,10 @@ describe("run", { concurrency: 4 }, () => {
     assert.equal(String(await (await server.connect()).call(Op.echo, "hi")), "hi");
     await server.stop();
     const { port, url, stdout, stderr } = server;
-    assert.equal(stdout, `ready game=127.0.0.1:${port} admin=${url} backend=epoll cores=3\n`);
+    assert.equal(
+      stdout,
+      `ready game=127.0.0.1:${port} admin=${url} backend=epoll cores=3 link=${url}/#token=${await server.token()}\n`,
+    );
     assert.equal(stderr, "");
   });
 

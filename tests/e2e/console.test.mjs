@@ -5,11 +5,11 @@ import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import { describe, test } from "node:test";
 import { Clinic, startClinic } from "./support/clinic.mjs";
-import { ANY_PORTS, complaintOf, fixture, folderWith } from "./support/command.mjs";
+import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { openapi, pathOf } from "./support/openapi.mjs";
 import { frame } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
-import { range } from "./support/wait.mjs";
+import { range, until } from "./support/wait.mjs";
 
 const SPIN = 5001;
 const RELEASE = 5002;
@@ -261,6 +261,37 @@ describe("the console", { concurrency: 2 }, () => {
     );
   });
 
+  test("shows nothing but figures without the token", async (t) => {
+    const server = await Server.start(t, ["run", ...ANY_PORTS]);
+    const details =
+      "actors actors/1 timers timers/upcoming modules clients zones zones/1 slow-steps";
+    for (const route of [...details.split(" "), "status?check_token=1"]) {
+      await assertRefused(server, route, { token: undefined }, 401, "bad_token");
+    }
+    for (const route of ["status", "cores", "history", "opcodes"]) {
+      await server.api(route, { token: undefined });
+    }
+    assert.equal((await fetch(`${server.url}/metrics`)).status, 200);
+  });
+
+  test("prints its token to no file that others can read", async (t) => {
+    for (const [folderMode, mask, isShown] of [
+      [0o755, "022", false],
+      [0o755, "077", true],
+      [0o700, "022", true],
+    ]) {
+      const cwd = folderWith(t, { ".keep": "" });
+      chmodSync(cwd, folderMode);
+      const through = ["sh", "-c", `umask ${mask}; exec "$@" > out`, "sh"];
+      const command = new Command(t, ["run", ...ANY_PORTS], { through, cwd });
+      await command.logs(/token is in/);
+      const line = await until("the ready line", () => readFileSync(`${cwd}/out`, "utf8"));
+      assert.equal(line.includes("#token="), isShown, line);
+      command.child.kill("SIGTERM");
+      await command.exits(0);
+    }
+  });
+
   test("makes a token that only its owner can read, and removes it at the stop", async (t) => {
     const through = ["env", `XDG_RUNTIME_DIR=${folderWith(t, {})}`];
     const server = await Server.start(t, ["run", ...ANY_PORTS], { through });
@@ -294,7 +325,7 @@ describe("the console", { concurrency: 2 }, () => {
     assert.match(await complaintOf(t, 2, args), /not loopback.*--admin-token FILE/);
     const server = await Server.start(t, [...args, "--admin-token", `${folderWith(t, {})}/token`]);
     server.url = server.url.replace("0.0.0.0", "127.0.0.1");
-    await assertRefused(server, "status", {}, 401, "bad_token");
+    await assertRefused(server, "status", { token: undefined }, 401, "bad_token");
     const status = await server.api("status", { token: await server.token() });
     assert.equal(status.token_guards, "everything");
     const statusOf = async (path) => (await fetch(server.url + path)).status;

@@ -32,7 +32,7 @@ async function counts(server, name) {
 describe("demo", { concurrency: 2 }, () => {
   test("has bots that do all that a player does, and nothing goes wrong", async (t) => {
     const server = await Server.start(t, [...demo(t), "--cores", 3, "--bots", 300]);
-    await server.logs(`play at +http://127.0.0.1:${server.port}\n.*watch at ${server.url}\n`);
+    await server.logs(`play at +http://127.0.0.1:${server.port}\n.*watch at ${server.link}\n`);
     for (const deed of ["casts", "chat_lines", "kills", "items_worn", "passages", "deaths"]) {
       await counts(server, deed);
     }

@@ -5,3 +5,4 @@ import "./entrance/proxy.mjs";
 import "./entrance/haproxy.mjs";
 import "./entrance/rate.mjs";
 import "./entrance/keys.mjs";
+import "./entrance/strangers.mjs";

@@ -111,7 +111,10 @@ describe("a module's reload", { concurrency: 2 }, () => {
     assert.match(await complaintOf(t, 1, ctl(server, "reload", "taly")), /did you mean "tally"/);
     assert.match(await complaintOf(t, 1, ctl(server, "reload", "tables")), /ctl reload-tables/);
     assert.match(await complaintOf(t, 1, ctl(server, "reload-tables")), /without the module game/);
-    const { status } = await server.request("modules/reload?name=tally", { method: "POST" });
+    const { status } = await server.request("modules/reload?name=tally", {
+      method: "POST",
+      token: undefined,
+    });
     assert.equal(status, 401);
   });
 

@@ -297,7 +297,7 @@ describe("ctl backup", { concurrency: 2 }, () => {
 
     const action = { method: "POST", token: await server.token() };
     const route = `backup?path=${encodeURIComponent(join(cwd, "new"))}`;
-    assert.equal((await server.request(route, { method: "POST" })).status, 401);
+    assert.equal((await server.request(route, { method: "POST", token: undefined })).status, 401);
     assert.equal((await server.request("backup?path=new", action)).status, 400);
     assert.deepEqual(fs.readdirSync(cwd), ['a "b"']);
     assert.equal(fs.readFileSync(join(cwd, 'a "b"'), "utf8"), "precious");

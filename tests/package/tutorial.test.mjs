@@ -46,7 +46,9 @@ test("a new module builds, passes its test, answers, and reloads at each build",
   const dearer = read("den.c").replace("SURVEY_COST = 10", "SURVEY_COST = 101");
   const build = buildProject("den", { "den.c": dearer });
   await until("the reload", async () => {
-    const { modules } = await (await fetch(`${session.server.admin}/api/v1/modules`)).json();
+    const headers = { Authorization: `Bearer ${session.server.link.split("=")[1]}` };
+    const response = await fetch(`${session.server.admin}/api/v1/modules`, { headers });
+    const { modules } = await response.json();
     return modules[0].reloads > 0;
   });
   session.type("1000\n");

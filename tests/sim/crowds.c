@@ -139,6 +139,43 @@ Test(crowds, a_client_that_keeps_to_the_rate_is_never_paused) {
     EXPECT(metric("limit_client_rate"), 0);
 }
 
+Test(crowds, an_address_shares_its_rate_so_that_a_flood_starves_no_neighbour) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.address_rate = 2000});
+    tyd_sim_client *neighbour = connect_client();
+    for (int i = 0; i < 20; i++) {
+        tyd_sim_client *flooder = connect_client();
+        for (int j = 0; j < 2000; j++) send_frame(flooder, OP_PING, 0, TYD_NO_BODY);
+    }
+    advance_ms(500);
+    for (int i = 0; i < 90; i++) {
+        send_frame(neighbour, OP_PING, 1, TYD_NO_BODY);
+        advance_ms(50);
+        OK(next_frame(neighbour).status);
+    }
+    cr_assert_leq(metric("frames_received"), (5 + 1) * 2000);
+    cr_assert_gt(metric("frames_received"), 5 * 2000);
+    cr_assert(metric("limit_address_rate") > 0 && metric("limit_client_rate") == 0);
+}
+
+Test(crowds, an_address_pays_for_bytes_and_connections_and_its_debt_outlasts_them) {
+    static const char large[60 << 10];
+    OPEN_STAGE(.limits = &(tyd_limits){.address_rate = 100});
+    tyd_sim_client *client = connect_client();
+    for (int i = 0; i < 50; i++) send_frame(client, OP_PING, 0, TYD_BODY(large));
+    advance_ms(5000);
+    cr_assert_leq(metric("frames_received"), 11);
+
+    close_stage();
+    OPEN_STAGE(.limits = &(tyd_limits){.address_rate = 100});
+    for (int i = 0; i < 100; i++) {
+        client = connect_client();
+        if (!is_closed(client)) tyd_sim_disconnect(client);
+    }
+    EXPECT(metric("limit_address_rate"), 100 - 16);
+    advance_ms(3000);
+    OK(call(connect_client(), OP_PING, TYD_NO_BODY));
+}
+
 Test(crowds, one_address_gets_only_so_many_seats_on_all_cores_together) {
     OPEN_STAGE(.cores = 3, .limits = &(tyd_limits){.address_clients = 2});
     tyd_sim_client *first = connect_client(), *second = connect_client();

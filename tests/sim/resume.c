@@ -193,7 +193,7 @@ Test(resume, spare_seats_are_few_and_brief_and_allow_one_try) {
     WITH_ONE_SEAT {
         OPEN_STAGE(.cores = 2, .limits = limits);
         token held, wrong;
-        tyd_sim_disconnect(greet(&held));
+        greet(&held);
         tyd_sim_client *waiting[4];
         for (size_t i = 0; i < 4; i++) waiting[i] = connect_client();
         cr_assert(is_closed(connect_client()));
@@ -208,6 +208,65 @@ Test(resume, spare_seats_are_few_and_brief_and_allow_one_try) {
         EXPECT(metric("limit_frame_timeout"), 3);
         EXPECT(come_back(connect_client(), held, 0), 0);
     }
+}
+
+Test(resume, the_first_to_have_dropped_gives_its_seat_to_a_new_client) {
+    OPEN_STAGE(.limits = &(tyd_limits){.clients = 3});
+    token held[4];
+    for (size_t i = 0; i < 4; i++) tyd_sim_disconnect(greet(&held[i]));
+    advance_ms(0);
+    EXPECT(metric("clients_away"), 3);
+    EXPECT(metric("limit_clients"), 1);
+    tyd_sim_client *late = connect_client();
+    EXPECT(come_back(late, held[0], 0), -TYD_NOT_FOUND);
+    EXPECT(come_back(late, held[1], 0), 0);
+}
+
+Test(resume, dropped_clients_of_any_core_make_way_for_a_full_house) {
+    OPEN_STAGE(.cores = 3, .limits = &(tyd_limits){.clients = 30});
+    token held;
+    for (size_t i = 0; i < 100; i++, advance_ms(0)) tyd_sim_disconnect(greet(&held));
+    EXPECT(metric("clients_away"), 30);
+    for (size_t i = 1; i <= 30; i++) {
+        greet(&held);
+        EXPECT(metric("clients_away"), 30 - i);
+    }
+}
+
+Test(resume, one_address_has_no_more_dropped_clients_than_seats) {
+    OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.address_clients = 2});
+    token held[5];
+    for (size_t i = 0; i < 5; i++, advance_ms(0)) tyd_sim_disconnect(greet(&held[i]));
+    EXPECT(metric("clients_away"), 2);
+    for (size_t i = 0; i < 2; i++) EXPECT(come_back(connect_client(), held[i], 0), 0);
+}
+
+Test(resume, dropped_clients_keep_only_so_much_and_those_with_most_go_first) {
+    enum { BOUND = 1 << 20 };
+    static const char news[60000];
+    OPEN_STAGE(.limits = &(tyd_limits){.dropped_bytes = BOUND});
+    token light, heavy;
+    tyd_sim_disconnect(greet(&light));
+    push(light, 1);
+    for (size_t i = 0; i < 100; i++) {
+        tyd_sim_client *client = greet(&heavy);
+        if (i % 2) OK(call(client, OP_PING, TYD_BODY(news)));
+        AS(stage.director) OK(tyd_group_join(ctx, tyd_group_of(OP_NEWS, 0), id_of(heavy)));
+        tyd_sim_disconnect(client);
+        advance_ms(0);
+        cr_assert_leq(metric("dropped_bytes"), BOUND);
+    }
+    AS(stage.director) {
+        OK(tyd_group_broadcast(ctx, tyd_group_of(OP_NEWS, 0), OP_NEWS, TYD_BODY(news)));
+        cr_assert_leq(metric("dropped_bytes"), BOUND);
+    }
+    EXPECT(metric("clients_away") + metric("limit_dropped_bytes"), 101);
+    cr_assert_lt(metric("clients_away"), 20);
+    tyd_sim_client *back = connect_client();
+    EXPECT(come_back(back, light, 0), 0);
+    expect_push(back, OP_NEWS, 1);
+    advance_ms(30000);
+    EXPECT(metric("dropped_bytes"), 0);
 }
 
 Test(resume, one_that_is_closed_as_slow_ends_at_once) {

@@ -1,6 +1,8 @@
 // Puts the page together.
 import { render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { refresh } from "./api/poll";
+import { takeTokenFromLink } from "./api/token";
 import { Heading } from "./parts/basics";
 import { IsOffline } from "./parts/loaded";
 import { useRoute } from "./route";
@@ -42,4 +44,7 @@ function App() {
   );
 }
 
+takeTokenFromLink();
+// Following a link in the tab that has the page open loads nothing.
+addEventListener("hashchange", () => takeTokenFromLink() && refresh());
 render(<App />, document.getElementById("app") as HTMLElement);

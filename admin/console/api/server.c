@@ -17,7 +17,6 @@ void api_status(exchange *self) {
     static const char *const totals[] = {"actors", "timers", "clients", "messages",
                                          "mailbox_depth"};
     const tyd_runtime *runtime = self->console->runtime;
-    const guard *door = &self->console->guard;
     json_string(self->body, "version", tyd_version());
     json_string(self->body, "backend", tyd_runtime_backend(runtime));
     json_optional(self->body, "game_address", tyd_runtime_address(runtime));
@@ -30,10 +29,7 @@ void api_status(exchange *self) {
     tyd_log_level level = atomic_load(&self->commons->log.level);
     json_string(self->body, "log_level",
                 log_level_names[MIN(level, TYD_LOG_ERROR) - TYD_LOG_DEBUG]);
-    json_string(self->body, "token_guards",
-                door->is_exposed       ? "everything"
-                : door->secret.text[0] ? "actions"
-                                       : "nothing");
+    json_string(self->body, "token_guards", "everything");
     warnings_write(self->console, json_array(self->body, "warnings"));
 }
 

@@ -9,8 +9,8 @@ typedef struct tyd_console tyd_console;
 
 typedef struct tyd_console_def {
     const char *listen; /* "HOST:PORT", port 0 to pick one; default: 127.0.0.1:7180 */
-    /* Holds the token that actions need, and is made if it is missing. Without one there are no
-     * actions. Beyond loopback it is required, and guards reading too. */
+    /* Holds the token, and is made if it is missing. Beyond loopback it is required. Without one,
+     * the token is random, and only tyd_console_link has it. */
     const char *token_file;
 } tyd_console_def;
 
@@ -31,6 +31,10 @@ static inline tyd_status tyd_console_start(tyd_runtime *runtime, const tyd_conso
 
 /* Such as "http://127.0.0.1:7180". It lasts as long as the console does. Any thread. */
 TYD_API const char *tyd_console_url(const tyd_console *console);
+
+/* The same with the token, which lets a browser in. Keep it from whoever should not act on the
+ * server. */
+TYD_API const char *tyd_console_link(const tyd_console *console);
 
 /* Closes the port, waits for the console's threads, and frees it. NULL is allowed. */
 TYD_API void tyd_console_stop(tyd_console *console);

@@ -37,15 +37,16 @@ typedef struct tyd_limits {
     int64_t stack_bytes;        /* 256 KiB for each of those */
     int64_t subscriptions;      /* 4,194,304 a core */
     int64_t clients;            /* 65,536 in all, or what the file limit allows */
-    int64_t address_clients;    /* none; of those, from one IPv4 address or IPv6 /64 */
-    int64_t client_rate;        /* none; frames a second from one client, then reading pauses */
-    int64_t client_burst;       /* 100 frames that may come faster than that */
-    int64_t client_requests;    /* 1,024 open requests, then reading pauses */
-    int64_t frame_bytes;        /* 64 KiB of body in one frame from a client */
-    int64_t input_bytes;        /* 32 KiB of one client's frames unhandled, then reading pauses */
-    int64_t output_bytes;       /* 1 MiB unsent to one client, or two frames if that is more */
-    int64_t resume_bytes;       /* 256 KiB kept for one client's resume; half of the last at most */
-    int64_t memberships;        /* 4,194,304 of clients in groups, a core */
+    int64_t
+        address_clients;  /* 1,024 of those from one IPv4 address or IPv6 /64; none for loopback */
+    int64_t client_rate;  /* 1,000 frames a second, then reading pauses; none for loopback */
+    int64_t client_burst; /* 100 frames that may come faster than that */
+    int64_t client_requests; /* 1,024 open requests, then reading pauses */
+    int64_t frame_bytes;     /* 64 KiB of body in one frame from a client */
+    int64_t input_bytes;     /* 32 KiB of one client's frames unhandled, then reading pauses */
+    int64_t output_bytes;    /* 1 MiB unsent to one client, or two frames if that is more */
+    int64_t resume_bytes;    /* 256 KiB kept for one client's resume; half of the last at most */
+    int64_t memberships;     /* 4,194,304 of clients in groups, a core */
     tyd_duration resume_timeout;   /* 30 s for a client that has dropped to come back */
     tyd_duration login_timeout;    /* 60 s to get through the login gate, if there is one */
     tyd_duration idle_timeout;     /* 60 s of silence from a client that is owed nothing */
@@ -56,6 +57,8 @@ typedef struct tyd_limits {
     tyd_duration shutdown_timeout; /* 10 s */
     tyd_duration spin;             /* 20 us awake for more, after a message from another core */
     int64_t event_bytes;           /* 256 MiB of events that wait for their subscribers, a core */
+    int64_t address_rate;  /* 20,000 frames or KiB a second from one address; none for loopback */
+    int64_t dropped_bytes; /* 256 MiB kept for all dropped clients, split among the cores */
 } tyd_limits;
 
 typedef enum tyd_log_format {
@@ -67,7 +70,7 @@ typedef enum tyd_log_format {
 #define TYD_IN_MEMORY ":memory:"
 
 typedef struct tyd_runtime_def {
-    uint32_t cores; /* default: the CPUs that the process may use. More than that run unpinned */
+    uint32_t cores; /* default: the CPUs that it may use. Pinned if its affinity has just so many */
     tyd_backend backend;
     /* "HOST:PORT" or "[IPV6]:PORT" for clients, port 0 to pick one; default: no listener. */
     const char *listen;
@@ -80,7 +83,8 @@ typedef struct tyd_runtime_def {
     bool leaves_signals;
     bool proxy_protocol; /* each connection must begin with a PROXY header, version 1 or 2 */
     uint64_t seed;       /* for tyd_random; default: from the system */
-    /* The sites whose pages may open a WebSocket, such as "https://game.example"; default: all. */
+    /* The sites whose pages may open a WebSocket, such as "https://game.example", or "*" for all.
+     * Default: the server's own, and if it listens on loopback, those on loopback. */
     TYD_LIST_OF(const char *) origins;
     const char *data; /* the store's folder, made on first use; default: "tickyard-data" */
 } tyd_runtime_def;

@@ -16,6 +16,8 @@
 static tyd_runtime *runtime;
 static struct sockaddr_in console_address;
 
+static const char *token;
+
 static uint64_t metric(const char *name) {
     int64_t value = 0;
     REQUIRE(tyd_metric_read(runtime, TYD_ALL_CORES, name, &value) == TYD_OK);
@@ -26,7 +28,10 @@ static void get(const char *route, const char *expected) {
     static char response[1 << 20];
     int fd = socket(AF_INET, SOCK_STREAM, 0);
     REQUIRE(connect(fd, (struct sockaddr *)&console_address, sizeof console_address) == 0);
-    REQUIRE(dprintf(fd, "GET /api/v1/%s HTTP/1.0\r\nHost: localhost\r\n\r\n", route) > 0);
+    REQUIRE(
+        dprintf(fd,
+                "GET /api/v1/%s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n",
+                route, token) > 0);
     ssize_t size = recv(fd, response, sizeof response - 1, MSG_WAITALL);
     REQUIRE(size > 0);
     response[size] = '\0';
@@ -77,6 +82,7 @@ static void start(const char *module) {
             TYD_OK) {
         bench_fail("%s", error.message);
     }
+    token = strchr(tyd_console_link(console), '=') + 1;
     while (metric("timers") < bench_number("actors")) rest(TYD_MS(10));
 }
 

@@ -29,13 +29,80 @@ describe("HTTP", { concurrency: 4 }, () => {
       { Upgrade: undefined, upgrade: "WebSocket ", Connection: undefined, connection: "upgrade" },
       { "Sec-WebSocket-Extensions": "permessage-deflate", "Sec-WebSocket-Protocol": "chat" },
       { Cookie: "x".repeat(16_000) },
-      { Origin: "https://any.example" },
+      { Upgrade: "websocket, h2c" },
+      { Upgrade: "h2c", upgrade: "other,websocket" },
     ]) {
       const { status, head } = await answerTo(server, upgrade(headers));
       assert.equal(status, 101, Object.keys(headers).join());
       assert.doesNotMatch(head, /Extensions|Protocol:/);
     }
-    await server.reaches("websockets_opened", 5);
+    await server.reaches("websockets_opened", 6);
+  });
+
+  test("the first subprotocol offered that is known is accepted", async (t) => {
+    const server = await serve(t);
+    for (const [offer, chosen] of [
+      [{ "Sec-WebSocket-Protocol": "binary" }, "binary"],
+      [{ "Sec-WebSocket-Protocol": "chat, tickyard ,binary" }, "tickyard"],
+      [{ "Sec-WebSocket-Protocol": "binary2,", "sec-websocket-protocol": "binary" }, "binary"],
+    ]) {
+      const { head } = await answerTo(server, upgrade(offer));
+      assert.match(head, new RegExp(`^Sec-WebSocket-Protocol: ${chosen}$`, "m"));
+    }
+  });
+
+  test("every method gets an answer", async (t) => {
+    const server = await serve(t, { fixtures: ["porch.so"] });
+    const ask = (method, body) => fetch(`http://127.0.0.1:${server.port}/`, { method, body });
+    const head = await ask("HEAD");
+    assert.deepEqual([head.status, head.headers.get("content-length")], [200, "8"]);
+    for (const [method, status] of Object.entries({
+      OPTIONS: 200,
+      POST: 405,
+      PUT: 405,
+      DELETE: 405,
+    })) {
+      const response = await ask(method, "x".repeat(30_000));
+      assert.deepEqual(
+        [response.status, response.headers.get("allow")],
+        [status, "GET, HEAD, OPTIONS"],
+      );
+    }
+    assert.equal((await answerTo(server, upgrade({}, "POST / HTTP/1.1"))).status, 405);
+  });
+
+  test("by default only its own pages may upgrade, and on loopback those there", async (t) => {
+    const near = await serve(t);
+    const open = await serve(t, { args: ["--listen", "[::]:0"] });
+    const all = await serve(t, { origins: ["*"] });
+    for (const [Origin, Host, ...expected] of [
+      ["https://game.example", "game.example", 101, 101],
+      ["https://game.example", "Game.Example:443", 101, 101],
+      ["http://[2001:db8::1]:81", "[2001:db8::1]:81", 101, 101],
+      ["http://127.0.0.1:PORT", "127.0.0.1:PORT", 101, 101],
+      ["http://localhost:5173", "127.0.0.1:PORT", 101, 403],
+      ["http://[::1]:5173", "localhost:PORT", 101, 403],
+      ["http://rebound.example:PORT", "rebound.example:PORT", 403, 101],
+      ["https://other.example", "game.example", 403, 403],
+      ["https://game.example:8443", "game.example", 403, 403],
+      ["http://localhost.other.example", "127.0.0.1:PORT", 403, 403],
+      ["null", "127.0.0.1:PORT", 403, 403],
+    ]) {
+      const statuses = [near, open, all].map(async (server) => {
+        const [page, host] = [Origin, Host].map((text) => text.replace("PORT", server.port));
+        return (await answerTo(server, upgrade({ Origin: page, Host: host }))).status;
+      });
+      assert.deepEqual(await Promise.all(statuses), [...expected, 101], Origin);
+    }
+  });
+
+  test("a listed origin matches what a browser sends, however it is written", async (t) => {
+    const origins = ["https://A.example:443", "http://b.example:80/", "http://[0:0::01]:0081"];
+    const server = await serve(t, { origins });
+    for (const written of origins) {
+      const { status } = await answerTo(server, upgrade({ Origin: new URL(written).origin }));
+      assert.equal(status, 101, written);
+    }
   });
 
   test("a bad upgrade is told why, and counted", async (t) => {
@@ -46,6 +113,7 @@ describe("HTTP", { concurrency: 4 }, () => {
       [upgrade({ [KEY]: `${"!".repeat(22)}==` }), 400, /Key is not 16 bytes/],
       [upgrade({ [KEY]: "A".repeat(24) }), 400, /Key is not 16 bytes/],
       [upgrade({ Connection: "keep-alive" }), 400, /Connection: Upgrade/],
+      [upgrade({ Host: undefined }), 400, /needs a Host/],
       [upgrade({}, "GET / HTTP/1.0"), 400, /HTTP\/1\.1/],
       [upgrade({}, "GET nonsense"), 400, /not valid/],
       [upgrade({ "bad\u0001name": "x" }), 400, /not valid/],

@@ -1,6 +1,7 @@
 // How a server starts, rests and stops.
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ANY_PORTS, complaintOf } from "../support/command.mjs";
@@ -47,17 +48,24 @@ describe("a server's lifetime", { concurrency: 4 }, () => {
     await server.reaches("wakeups", (wakeups) => wakeups > asleep);
   });
 
-  test("each core is pinned to its own CPU, or with too few CPUs none is", async (t) => {
+  test("cores are pinned only if there is one for each CPU", async (t) => {
     const available = (await Server.start(t, ["run", ...ANY_PORTS])).cores;
     const server = await serve(t);
     const cpus = cpusOfCores(server);
-    if (cores <= available) {
+    if (cores <= available && cores === Number(execFileSync("nproc"))) {
       for (const list of cpus) assert.match(list, /^\d+$/);
       assert.equal(new Set(cpus).size, cores);
     } else {
       assert.deepEqual(new Set(cpus), new Set([allowedCpus(server, server.child.pid)]));
-      await server.logs(/warning.*pinned/);
+      if (cores > available) await server.logs(/warning.*pinned/);
     }
+  });
+
+  test("an idle core does not count as waiting for the disk", async (t) => {
+    await (await serve(t)).connect();
+    await until("a moment with no task in iowait", () =>
+      /^procs_blocked 0$/m.test(readFileSync("/proc/stat", "utf8")),
+    );
   });
 
   for (const signal of ["SIGINT", "SIGTERM"]) {

@@ -85,11 +85,9 @@ function defineResume(transport, other) {
     await next.call(Op.ping);
   });
 
-  test("a full server lets its client resume, and nobody else in", async (t) => {
+  test("a full server lets its client resume, and others in once that has dropped", async (t) => {
     const server = await serve(t, { transport, limits: { clients: 1, address_clients: 1 } });
     const { client, token } = await greeted(server);
-    client.socket.resetAndDestroy();
-    await server.reaches("clients_away", 1);
     const newcomer = await server.dial();
     newcomer.send(frame(Op.ping, 1));
     await newcomer.closed();
@@ -98,6 +96,12 @@ function defineResume(transport, other) {
     const next = await server.dial();
     await next.call(Op.resume, resumeBody(token, 1, 0));
     await next.call(Op.ping);
+    client.socket.destroy();
+    next.socket.resetAndDestroy();
+    await server.reaches("clients", 0);
+    assert.equal(await server.metric("clients_away"), 1);
+    await server.connect();
+    await server.reaches("clients_away", 0);
   });
 
   test("a client that is late, or has missed too much, is told so", async (t) => {

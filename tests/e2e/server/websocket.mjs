@@ -102,7 +102,7 @@ describe("WebSocket", { concurrency: 4 }, () => {
   test("an upgrade, fragments and pings may come a byte at a time", async (t) => {
     const server = await serve(t);
     const client = await server.dial({ as: HttpClient });
-    const request = upgrade({ Host: undefined });
+    const request = upgrade({ Host: "a" });
     let sent = 0;
     for (const byte of Buffer.concat([request, inFragments(ECHO)])) {
       await client.write(Buffer.of(byte));

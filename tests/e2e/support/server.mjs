@@ -11,7 +11,7 @@ import { Op } from "./protocol.mjs";
 import { PATIENCE_MS, range, until } from "./wait.mjs";
 
 const READY =
-  /^ready game=(?:127\.0\.0\.1|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+)\n$/;
+  /^ready game=(?:127\.0\.0\.1|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+) link=(\S+)\n$/;
 
 export class Server extends Command {
   /** The kind of client that `dial` makes, unless its options say otherwise. */
@@ -27,8 +27,8 @@ export class Server extends Command {
     );
     const ready = server.stdout.match(READY);
     assert.ok(ready, `no ready line in "${server.stdout}":\n${server.stderr}`);
-    const [, port, url, backend, cores] = ready;
-    return Object.assign(server, { port: Number(port), url, backend, cores: Number(cores) });
+    const [, port, url, backend, cores, link] = ready;
+    return Object.assign(server, { port: Number(port), url, link, backend, cores: Number(cores) });
   }
 
   exits(expected) {
@@ -72,14 +72,16 @@ export class Server extends Command {
     return Promise.all(range(count).map(() => this.connect()));
   }
 
-  /** The token, from the file that the log names. */
+  /** The token, from the link, or else from the file that the log names. */
   async token() {
+    if (this.link.includes("=")) return this.link.split("=")[1];
     const [, path] = await this.logs(/the console's token is in (.*)\n/);
     return readFileSync(path, "utf8").trim();
   }
 
   /** Asks a route under /api/v1/. Whatever the status, the body must be as it is described. */
-  async request(route, { method = "GET", token } = {}) {
+  async request(route, given = {}) {
+    const { method = "GET", token } = { token: await this.token(), ...given };
     const headers = token === undefined ? {} : { Authorization: `Bearer ${token}` };
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const options = { method, headers, agent: false, signal };

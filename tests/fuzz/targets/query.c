@@ -80,7 +80,9 @@ static void check_response(bool is_exposed) {
     CHECK(status == HTTP_OK || (status >= HTTP_BAD_REQUEST && status <= HTTP_CONFLICT));
     bool has_token = now.lines[AUTHORIZATION] && strstr(now.lines[AUTHORIZATION], TOKEN);
     bool is_json = strstr(now.head, "application/json") != NULL;
-    bool is_guarded = strcmp(now.lines[METHOD], "POST") == 0 || (is_exposed && is_json);
+    bool is_guarded = strcmp(now.lines[METHOD], "POST") == 0 ||
+                      (is_json && (is_exposed || strstr(now.lines[TARGET], "actors") ||
+                                   strstr(now.lines[TARGET], "clients")));
     CHECK(status != HTTP_OK || has_token || !is_guarded);
     CHECK(!now.body == (strcmp(now.lines[METHOD], "HEAD") == 0));
     if (!now.body) return;

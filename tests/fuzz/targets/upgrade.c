@@ -7,7 +7,8 @@
 #include "yard.h"
 
 #define ORIGIN "https://game.example"
-#define WEBSOCKET "/play HTTP/1.1\r\nUpgrade: websocket\r\nConnection: keep-alive, Upgrade\r\n"
+#define WEBSOCKET \
+    "/play HTTP/1.1\r\nHost: a\r\nUpgrade: websocket, h2c\r\nConnection: keep-alive, Upgrade\r\n"
 #define KEY "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
 
 static bool mentions(char *request, size_t size, const char *word) {
@@ -45,10 +46,10 @@ static void run(tyd_bytes input) {
     uint64_t seed = seed_of(input);
     tyd_sim *sim = yard_create(seed, 1, NULL, NULL);
     tyd_runtime *runtime = tyd_sim_runtime(sim);
-    free(runtime->entrance.origins); /* a simulation has no option for them */
+    sites_free(&runtime->entrance.sites); /* a simulation has no option for them */
     static const char *const origins[] = {ORIGIN};
     tyd_runtime_def def = {.origins = TYD_LIST(origins)};
-    CHECK(entrance_configure(&runtime->entrance, &def, NULL) == TYD_OK);
+    CHECK(sites_configure(&runtime->entrance.sites, &def, NULL) == TYD_OK);
     conversation talk = yard_talk(yard_start(sim), seed, LITERAL("GET "), input);
 
     char *request = calloc(input.size + sizeof "GET ", 1);
@@ -56,7 +57,8 @@ static void run(tyd_bytes input) {
     memcpy(stpcpy(request, "GET "), input.data, input.size);
     tyd_bytes whole = tyd_bytes_of(request, input.size + strlen("GET "));
     upgrade_answer answer;
-    size_t size = upgrade_read(whole, &runtime->entrance, &runtime->commons.first_catalog, &answer);
+    size_t size =
+        upgrade_read(whole, &runtime->entrance.sites, &runtime->commons.first_catalog, &answer);
     CHECK(size <= whole.size);
     if (size == 0) {
         CHECK(whole.size < UPGRADE_REQUEST_MAX && talk.heard.size == 0 && !talk.is_closed);
@@ -73,6 +75,8 @@ static void sow(void) {
     add_seed(tyd_bytes_of(memset(endless, '/', sizeof endless), sizeof endless));
     add_seed(LITERAL(PAGE_PATH "?x=1 HTTP/1.0\r\nHost: a\r\nContent-Length: 0\r\n\r\n"));
     add_seed(LITERAL("http://a/b HTTP/1.1\r\nTransfer-Encoding: chunked\r\nX: a\r\n b\r\n\r\n"));
+    add_seed(LITERAL(WEBSOCKET KEY
+                     "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: a, binary\r\n\r\n"));
     add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 8\r\n\r\n"));
     add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 13\r\n\r\n\x89\x80\0\0\0\0"));
     add_seed(LITERAL(WEBSOCKET KEY "Sec-WebSocket-Version: 13\r\nOrigin: " ORIGIN " \r\n\r\n"));

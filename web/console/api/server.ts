@@ -27,7 +27,6 @@ export interface Status extends Times {
   memory_bytes: number;
   is_ready: boolean;
   log_level: string;
-  token_guards: "nothing" | "actions" | "everything";
   warnings: Warning[];
 }
 

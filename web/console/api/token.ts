@@ -1,4 +1,4 @@
-// Keeps the token for this tab alone, and never in a URL.
+// Keeps the token for this tab alone.
 
 const KEY = "tickyard-token";
 
@@ -20,4 +20,13 @@ export function keepToken(token: string | null) {
   } catch {
     remembered = token;
   }
+}
+
+/** Takes the token from a link that the server printed, and keeps that out of the address bar. */
+export function takeTokenFromLink(): boolean {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return false;
+  keepToken(token);
+  history.replaceState(null, "", "#/");
+  return true;
 }

@@ -3,6 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { type Poll, refresh, usePoll } from "../api/poll";
 import { get } from "../api/request";
 import type { Status } from "../api/server";
+import { readToken } from "../api/token";
 import { Badge } from "../parts/basics";
 import { Age } from "../parts/loaded";
 import { askForToken } from "./dialogs";
@@ -13,7 +14,8 @@ const RESTART_NOTICE_MS = 60_000;
 
 type Props = { poll: Poll<Status> };
 
-export const useStatus = () => usePoll("status", () => get<Status>("status", STATUS_TIMEOUT_MS));
+export const useStatus = () =>
+  usePoll("status", () => get<Status>("status?check_token=1", STATUS_TIMEOUT_MS));
 
 export function ConnectionBadge({ poll: { data, error } }: Props) {
   const badge = () => {
@@ -37,6 +39,11 @@ async function unlock(wasRefused: boolean) {
   if (!document.querySelector("dialog") && (await askForToken(wasRefused))) refresh();
 }
 
+/** The token may have come by a link instead. */
+function withdrawQuestion() {
+  if (readToken() !== null) document.querySelector("dialog")?.close();
+}
+
 /** Asks on appearing and after each refusal, but leaves alone a reader who has declined. */
 function Locked({ poll: { error } }: Props) {
   const hasAsked = useRef(false);
@@ -44,6 +51,7 @@ function Locked({ poll: { error } }: Props) {
     if (!hasAsked.current || error?.refusedToken) unlock(error?.refusedToken ?? false);
     hasAsked.current = true;
   }, [error]);
+  useEffect(() => withdrawQuestion, []);
   return (
     <p class="notice warning pinned">
       <strong role="alert">This console can only be read with its token.</strong>{" "}

@@ -60,8 +60,8 @@ export async function askForToken(wasRefused: boolean): Promise<boolean> {
         </p>
       )}
       <p>
-        Run <code>tickyard ctl token</code>, or read the file that the server’s log names. The token
-        is kept until this tab closes.
+        Open the link that the server printed, run <code>tickyard ctl token</code>, or read the file
+        that its log names. The token is kept until this tab closes.
       </p>
       <label class="field">
         Token

@@ -1,0 +1,23 @@
+/* Which sites' pages may open a WebSocket. */
+#pragma once
+
+#include <tickyard/runtime.h>
+
+#include "base/address.h"
+#include "base/origin.h"
+
+struct sites {
+    origin *listed; /* with none, it is the server's own */
+    size_t count;
+    bool allows_all;
+    bool expects_proxy;
+    origin given;      /* what it was told to listen on */
+    endpoint listener; /* once it does */
+};
+
+/* TYD_INVALID, TYD_NO_MEMORY. Free it either way. */
+tyd_status sites_configure(struct sites *self, const tyd_runtime_def *def, tyd_error *error);
+void sites_free(struct sites *self);
+
+/* By the values of a request's Origin and Host. */
+bool sites_allow(const struct sites *self, tyd_bytes origin_text, tyd_bytes host);

@@ -2,6 +2,7 @@
 #include "ai/deeds.h"
 
 #include "ai/manager.h"
+#include "ai/reset.h"
 #include "ai/threat.h"
 #include "unit/stats.h"
 #include "zone/movement.h"
@@ -73,7 +74,8 @@ static void carry_out(tyd_ctx *ctx, struct monster *self, const command *each) {
                        self->row->name, each->number);
         break;
     case DO_GO_HOME: body_teleport(ctx, unit->body, self->home); break;
-    case DO_RECOVER: unit_heal(ctx, unit, TYD_AMOUNT_LIMIT, (tyd_actor){0}); break;
+    case DO_GIVE_UP: reset_shed_fight(ctx, self); break;
+    case DO_RECOVER: reset_recover(ctx, self); break;
     }
 }
 

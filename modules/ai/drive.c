@@ -33,15 +33,9 @@ tyd_status drive_on_retry(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return TYD_OK;
 }
 
-static bool is_busy(const struct monster *self) {
-    return self->target || self->extra_state != NO_EXTRA_STATE ||
-           monster_is_in(self, TYD_STATE_CHASE) || monster_is_in(self, TYD_STATE_ATTACK) ||
-           monster_is_in(self, TYD_STATE_RETURN);
-}
-
 static pace wanted_beat(const struct monster *self) {
     pace needed = monster_is_in(self, TYD_STATE_ATTACK) ? PACE_ATTACK
-                  : is_busy(self)                       ? PACE_CHASE
+                  : monster_is_busy(self)               ? PACE_CHASE
                                                         : PACE_WANDER;
     if (self->row->drive == TYD_DRIVE_EVENT) return NO_PACE;
     return self->row->drive == TYD_DRIVE_HYBRID && !self->target ? NO_PACE : needed;
@@ -122,7 +116,8 @@ static bool is_able(const struct monster *self) {
 
 /* Every message ends here. */
 static void attend(tyd_ctx *ctx, struct monster *self, bool must_think, bool has_news) {
-    if (!is_able(self) || !(self->is_awake || monster_has_company(self) || is_busy(self))) return;
+    if (!is_able(self) || !(self->is_awake || monster_has_company(self) || monster_is_busy(self)))
+        return;
     if (!self->is_awake) body_announce(ctx, &self->fighter.body, TYD_MONSTER_WOKE, (tyd_actor){0});
     monster_set_awake(self, true);
     bool is_losing_beat = self->row->drive == TYD_DRIVE_HYBRID && !self->target;
@@ -134,8 +129,9 @@ static void attend(tyd_ctx *ctx, struct monster *self, bool must_think, bool has
     }
 
     tyd_time now = tyd_now(ctx);
-    self->alone_since =
-        monster_has_company(self) || is_busy(self) ? TYD_FOREVER : MIN(self->alone_since, now);
+    self->alone_since = monster_has_company(self) || monster_is_busy(self)
+                            ? TYD_FOREVER
+                            : MIN(self->alone_since, now);
     if (now >= bedtime(self)) {
         self->alone_since = TYD_FOREVER;
         fall_asleep(ctx, self);

@@ -1,11 +1,8 @@
 /* Idle, wander, chase, attack, return and dead. */
 #include "ai/melee.h"
 
+#include "ai/reach.h"
 #include "ai/thought.h"
-
-/* It goes a little nearer than it must, so that a small step does not take the target out of range.
- */
-#define CHASE_SHARE 0.9
 
 static void stand(tyd_ctx *ctx, void *mind) {
     tyd_mind_halt(mind);
@@ -47,16 +44,13 @@ static void go_home(tyd_ctx *ctx, void *subject) {
     tyd_mind_think_in(mind, RETURN_PATIENCE - mind->time_in_state);
 }
 
-static void recover(tyd_ctx *ctx, void *mind) {
-    mind_command(mind, DO_RECOVER);
-}
-
 static bool has_target(tyd_ctx *ctx, void *subject) {
     return ((const tyd_mind *)subject)->target.bits != 0;
 }
 
 bool melee_is_leashed(const tyd_mind *mind) {
-    return !is_within(mind->at, mind->home, mind->row->leash_range);
+    return !is_within(mind->at, mind->home, mind->row->leash_range) &&
+           !monster_is_held(monster_of(mind->unit->body));
 }
 
 static bool must_give_up(tyd_ctx *ctx, void *mind) {
@@ -90,7 +84,7 @@ const tyd_machine_def melee_machine = {
                          [TYD_STATE_WANDER] = {"wander", .enter = set_out},
                          [TYD_STATE_CHASE] = {"chase", .execute = chase},
                          [TYD_STATE_ATTACK] = {"attack", .enter = stand, .execute = attack},
-                         [TYD_STATE_RETURN] = {"return", .execute = go_home, .exit = recover},
+                         [TYD_STATE_RETURN] = {"return", .execute = go_home},
                          [TYD_STATE_DEAD] = {.name = "dead"}),
     .transitions = TYD_TRANSITIONS(
         {TYD_FROM(TYD_STATE_IDLE) | TYD_FROM(TYD_STATE_WANDER), TYD_STATE_CHASE, has_target},

@@ -8,6 +8,8 @@
 #include "ai/deeds.h"
 #include "ai/drive.h"
 #include "ai/manager.h"
+#include "ai/reach.h"
+#include "ai/reset.h"
 #include "ai/threat.h"
 #include "buff/buff.h"
 #include "table/library.h"
@@ -36,22 +38,11 @@ static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name)
     return TYD_OK;
 }
 
-/* It may have some still, from a save or an earlier life. One at full health stays so. */
-static void apply_born_buffs(tyd_ctx *ctx, tyd_unit *unit, tyd_names buffs) {
-    for (size_t i = 0; i < buffs.count; i++) {
-        if (tyd_unit_stacks(unit, buffs.items[i]) > 0) continue;
-        int64_t hp = unit->hp;
-        bool was_full = hp == unit->max_hp;
-        tyd_buff_apply(ctx, unit->id, &(tyd_buff_def){buffs.items[i], .source = unit->id});
-        if (was_full && unit->hp == hp && hp > 0) unit->hp = unit->max_hp;
-    }
-}
-
 void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
     self->ready_at = 0;
     self->think_at = self->alone_since = TYD_FOREVER;
     deeds_force_state(ctx, self, TYD_STATE_IDLE);
-    apply_born_buffs(ctx, monster_unit(self), self->row->buffs);
+    reset_give_born_buffs(ctx, self);
     if (!self->fighter.body.zone) return;
     LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
         threat_note(ctx, each);
@@ -77,14 +68,30 @@ void monster_respawn(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     if (!unit->body->zone) return;
     deeds_force_state(ctx, self, TYD_NO_STATE);
+    reset_shed_fight(ctx, self);
     follow_table(ctx, self);
     body_teleport(ctx, unit->body, self->home);
     unit_revive(ctx, unit, 0);
 }
 
-static bool is_immune(const tyd_unit *unit) {
+static bool is_immune(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source) {
     const struct monster *self = monster_of(unit->body);
-    return self && monster_is_in(self, TYD_STATE_RETURN);
+    return self && monster_evades(ctx, self, source);
+}
+
+/* What other monsters cast is taken to be meant well. */
+static reception receive(tyd_ctx *ctx, tyd_unit *unit, const struct kind *kind, tyd_actor source) {
+    struct monster *self = monster_of(unit->body);
+    if (!self) return RECEIVED_IN_PEACE;
+    const tyd_unit *caster = source.bits ? unit_find(ctx, source) : NULL;
+    if (!caster || !caster->body || monster_of(caster->body)) {
+        bool is_born = caster == unit && self->is_being_born;
+        return !is_born && monster_is_busy(self) ? RECEIVED_IN_FIGHT : RECEIVED_IN_PEACE;
+    }
+    if (!kind->is_harmful) return RECEIVED_IN_FIGHT;
+    if (monster_evades(ctx, self, source)) return EVADED;
+    threat_provoke(ctx, self, fighter_near(ctx, unit->body, source), 0);
+    return RECEIVED_IN_FIGHT;
 }
 
 static void changed(tyd_ctx *ctx, tyd_unit *unit) {
@@ -97,7 +104,7 @@ static void changed(tyd_ctx *ctx, tyd_unit *unit) {
 static void damaged(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount) {
     struct monster *self = monster_of(unit->body);
     if (!self || !unit->body->zone) return;
-    threat_add(ctx, self, fighter_near(ctx, unit->body, source), amount * TYD_FIXED(1));
+    threat_provoke(ctx, self, fighter_near(ctx, unit->body, source), amount * TYD_FIXED(1));
     if (self->is_awake && drive_reacts(self)) monster_nudge(ctx, self);
 }
 
@@ -126,8 +133,8 @@ static void revived(tyd_ctx *ctx, tyd_unit *unit) {
     monster_begin_life(ctx, self);
 }
 
-static const struct unit_observer unit_observer = {body_locate, is_immune, changed, damaged,
-                                                   healed,      died,      revived};
+static const struct unit_observer unit_observer = {body_locate, is_immune, receive, changed,
+                                                   damaged,     healed,    died,    revived};
 
 /* Of a player and a monster, the monster; of two players, NULL. */
 static struct monster *monster_among(struct body *a, struct body *b) {
@@ -160,7 +167,9 @@ static void moved(tyd_ctx *ctx, struct body *body) {
     LIST_FOR_EACH (each, &body->watchers, struct sighting, in_seen) threat_note(ctx, each);
     LIST_FOR_EACH (each, &fighter_of(body)->grudges, struct grudge, in_foe) {
         struct monster *holder = each->holder;
-        if (holder->target == each && drive_reacts(holder)) monster_nudge(ctx, holder);
+        if (drive_reacts(holder) &&
+            (holder->target == each || (holder->target && monster_is_held(holder))))
+            monster_nudge(ctx, holder);
         threat_review(ctx, holder);
     }
 }

@@ -29,6 +29,9 @@ struct grudge {
     struct monster *holder;
     struct fighter *foe;
     tyd_fixed threat;
+    bool
+        is_engaged; /* it has done harm, or had `engage_threat`, so it stays a foe with no threat */
+    bool is_pursued; /* past `chase_range`, as far as the leash allows */
     list in_holder;
     list in_foe;
 };
@@ -60,8 +63,9 @@ struct monster {
     uint32_t era;             /* commands from an earlier one are void */
     bool is_awake;
     bool is_nudged;
-    bool has_commands; /* in its mailbox */
-    bool is_acting;    /* it is carrying some out */
+    bool has_commands;  /* in its mailbox */
+    bool is_acting;     /* it is carrying some out */
+    bool is_being_born; /* so the buffs that it gives itself are of no fight */
     term state_name;
 
     list grudges; /* the earliest first */
@@ -94,6 +98,13 @@ static inline tyd_unit *monster_unit(const struct monster *self) {
 
 static inline bool monster_is_in(const struct monster *self, uint32_t state) {
     return self->machine.is_running && self->machine.state == state;
+}
+
+/* In a fight, or on its way home from one. */
+static inline bool monster_is_busy(const struct monster *self) {
+    return self->target || self->extra_state != NO_EXTRA_STATE ||
+           monster_is_in(self, TYD_STATE_CHASE) || monster_is_in(self, TYD_STATE_ATTACK) ||
+           monster_is_in(self, TYD_STATE_RETURN);
 }
 
 /* Whether it sees a player, or a player sees it. */

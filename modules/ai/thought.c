@@ -1,8 +1,11 @@
 /* Shows a brain what its monster perceives, and takes its commands. */
 #include "ai/thought.h"
 
+#include <string.h>
+
 #include "ai/brain.h"
 #include "ai/melee.h"
+#include "ai/reach.h"
 #include "ai/threat.h"
 #include "buff/buff.h"
 #include "zone/movement.h"
@@ -19,6 +22,7 @@ typedef struct {
     commands *out;
     uint32_t given; /* by the brain */
     bool has_turned;
+    bool is_returning;
     bool has_returned; /* it has entered TYD_STATE_RETURN */
 } thought;
 
@@ -32,10 +36,20 @@ static void lose_target(tyd_mind *mind) {
     mind->is_in_range = false;
 }
 
+static void aim(tyd_mind *mind, const struct body *foe, tyd_time now) {
+    mind->target = foe->unit->id;
+    mind->target_unit = foe->unit;
+    mind->target_at = body_position(foe, now);
+    mind->is_in_range = is_within(mind->at, mind->target_at, mind->row->attack_range);
+}
+
 static void perceive(thought *self, tyd_ctx *ctx, struct monster *monster, commands *out) {
     const struct body *body = &monster->fighter.body;
     tyd_time now = tyd_now(ctx);
-    *self = (thought){.ctx = ctx, .monster = monster, .out = out};
+    *self = (thought){.ctx = ctx,
+                      .monster = monster,
+                      .out = out,
+                      .is_returning = monster_is_in(monster, TYD_STATE_RETURN)};
     self->mind = (tyd_mind){.row = monster->row,
                             .self = body->unit->id,
                             .unit = body->unit,
@@ -48,16 +62,15 @@ static void perceive(thought *self, tyd_ctx *ctx, struct monster *monster, comma
     out->era = monster->era;
     out->count = 0;
     if (!monster->target) return;
-    const struct body *foe = &monster->target->foe->body;
-    self->mind.target = foe->unit->id;
-    self->mind.target_unit = foe->unit;
-    self->mind.target_at = body_position(foe, now);
-    self->mind.is_in_range =
-        is_within(self->mind.at, self->mind.target_at, monster->row->attack_range);
+    aim(&self->mind, &monster->target->foe->body, now);
+    if (self->mind.is_in_range || monster->grudge_count < 2 || !monster_is_held(monster)) return;
+    const struct grudge *nearby = threat_highest_in_reach(monster, now);
+    if (nearby) aim(&self->mind, &nearby->foe->body, now);
 }
 
 static void push(thought *self, command added) {
-    if (added.kind != DO_STATE && self->given++ >= BRAINS_COMMANDS_MAX) return;
+    bool is_brains = added.kind != DO_STATE && added.kind != DO_GIVE_UP && added.kind != DO_RECOVER;
+    if (is_brains && self->given++ >= BRAINS_COMMANDS_MAX) return;
     if (self->out->count < COMMANDS_MAX) self->out->items[self->out->count++] = added;
 }
 
@@ -112,16 +125,27 @@ void tyd_mind_think_in(tyd_mind *mind, tyd_duration delay) {
     self->monster->think_at = MIN(self->monster->think_at, at);
 }
 
+static void recover(thought *self) {
+    const struct monster *monster = self->monster;
+    mind_command(&self->mind, DO_RECOVER);
+    if (monster->memory)
+        memset(monster->memory, 0,
+               brain_of(&tyd_export_at(self->ctx, monster->brain)->def).memory_size);
+}
+
 static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
     thought *self = thought_of(subject);
     struct monster *monster = self->monster;
+    if (self->is_returning && !monster_is_in(monster, TYD_STATE_DEAD)) recover(self);
+    self->is_returning = monster_is_in(monster, TYD_STATE_RETURN);
     push(self, (command){.kind = DO_STATE, .number = term_for(self, state)});
     self->mind.time_in_state = 0;
     self->mind.is_rested = false;
     monster->rested_at = TYD_FOREVER;
     if (monster_is_in(monster, TYD_STATE_IDLE)) {
         monster->rested_at = tyd_now(ctx) + REST_MIN + (tyd_duration)tyd_random(ctx, REST_SPREAD);
-    } else if (monster_is_in(monster, TYD_STATE_RETURN)) {
+    } else if (self->is_returning) {
+        mind_command(&self->mind, DO_GIVE_UP);
         lose_target(&self->mind);
         self->has_returned = true;
     }

@@ -3,7 +3,7 @@
 
 #include "ai/monster.h"
 
-enum { COMMANDS_MAX = 16 + 2 * TYD_TRANSITIONS_PER_STEP };
+enum { COMMANDS_MAX = 16 + 3 * TYD_TRANSITIONS_PER_STEP };
 
 typedef enum {
     DO_STATE,
@@ -12,6 +12,7 @@ typedef enum {
     DO_HIT,
     DO_CAST,
     DO_SEND,
+    DO_GIVE_UP,
     DO_GO_HOME,
     DO_RECOVER
 } command_kind;

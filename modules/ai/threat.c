@@ -3,9 +3,10 @@
 
 #include <stdlib.h>
 
+#include "ai/drive.h"
+#include "ai/reach.h"
 #include "buff/buff.h"
 #include "common/sized.h"
-#include "zone/movement.h"
 
 /* To take over, a foe needs more than this share of the target's threat. */
 enum { NEAR_PERCENT = 110, FAR_PERCENT = 130 };
@@ -14,7 +15,7 @@ static const struct {
     const char *word;
     const char *phrase;
 } reasons[] = {
-    [WHY_NONE] = {"none", "no foe within chase_range has engage_threat"},
+    [WHY_NONE] = {"none", "no foe has harmed it, or has engage_threat within chase_range"},
     [WHY_HIGHEST] = {"highest", "it had the most threat when there was no target"},
     [WHY_NEAR] = {"overtook_near",
                   "it passed 110% of the last target's threat, within attack_range"},
@@ -30,16 +31,18 @@ struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body, tyd_ac
                : NULL;
 }
 
-static bool is_within_range(const struct monster *self, const struct fighter *foe, double range,
-                            tyd_time now) {
-    return is_within(body_position(&self->fighter.body, now), body_position(&foe->body, now),
-                     range);
+static bool can_fight(const struct monster *self, const struct fighter *foe) {
+    return foe && foe != &self->fighter && !foe->body.unit->buffs.is_dead &&
+           !monster_unit(self)->buffs.is_dead && !monster_is_in(self, TYD_STATE_RETURN);
 }
 
 static bool can_hold_against(const struct monster *self, const struct fighter *foe, tyd_time now) {
-    return foe && foe != &self->fighter && !foe->body.unit->buffs.is_dead &&
-           !monster_unit(self)->buffs.is_dead && !monster_is_in(self, TYD_STATE_RETURN) &&
-           is_within_range(self, foe, self->row->chase_range, now);
+    if (!can_fight(self, foe)) return false;
+    if (monster_is_within(self, foe, self->row->chase_range, now)) return true;
+    LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
+        if (each->foe == foe) return each->is_pursued;
+    }
+    return false;
 }
 
 static void set_target(tyd_ctx *ctx, struct monster *self, struct grudge *target,
@@ -68,10 +71,10 @@ static bool drop(struct grudge *grudge) {
 
 static tyd_fixed threat_needed(const struct monster *self, const struct grudge *grudge,
                                tyd_time now, target_reason *why) {
-    tyd_fixed least = MAX(self->row->engage_threat, 1);
+    tyd_fixed least = grudge->is_engaged ? 0 : MAX(self->row->engage_threat, 1);
     *why = WHY_HIGHEST;
     if (!self->target) return least;
-    *why = is_within_range(self, grudge->foe, self->row->attack_range, now) ? WHY_NEAR : WHY_FAR;
+    *why = monster_is_within(self, grudge->foe, self->row->attack_range, now) ? WHY_NEAR : WHY_FAR;
     return MAX(least,
                self->target->threat * (*why == WHY_NEAR ? NEAR_PERCENT : FAR_PERCENT) / 100 + 1);
 }
@@ -79,10 +82,6 @@ static tyd_fixed threat_needed(const struct monster *self, const struct grudge *
 static void choose_target(tyd_ctx *ctx, struct monster *self, bool has_lost_one) {
     tyd_time now = tyd_now(ctx);
     if (self->target && now < self->taunted_until) return;
-    if (self->target && self->target->threat < self->row->engage_threat) {
-        self->target = NULL;
-        has_lost_one = true;
-    }
     struct grudge *best = NULL;
     target_reason best_why = WHY_NONE, why;
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `drop` unlinks what it frees */
@@ -100,16 +99,35 @@ static void forget_sighting(struct monster *self, const struct fighter *foe) {
     }
 }
 
+/* One that is held can't close the gap, so the gap is no reason to give up. */
+static bool keeps_up_with(tyd_ctx *ctx, const struct monster *self, struct grudge *grudge) {
+    tyd_time now = tyd_now(ctx);
+    if (grudge->is_pursued && monster_is_within(self, grudge->foe, self->row->attack_range, now))
+        grudge->is_pursued = false;
+    if (monster_is_within(self, grudge->foe, self->row->chase_range, now)) return true;
+    grudge->is_pursued |= grudge->is_engaged && monster_is_held(self);
+    return grudge->is_pursued && monster_can_reach(ctx, self, grudge->foe);
+}
+
 void threat_review(tyd_ctx *ctx, struct monster *self) {
     if (self->grudge_count == 0) return;
     bool has_lost_target = false;
-    tyd_time now = tyd_now(ctx);
     LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
-        bool is_near = is_within_range(self, each->foe, self->row->chase_range, now);
+        bool is_near = keeps_up_with(ctx, self, each);
         if (!is_near) forget_sighting(self, each->foe);
-        if (!is_near || each->threat <= 0) has_lost_target |= drop(each);
+        if (!is_near || (each->threat <= 0 && !each->is_engaged)) has_lost_target |= drop(each);
     }
     choose_target(ctx, self, has_lost_target);
+}
+
+const struct grudge *threat_highest_in_reach(const struct monster *self, tyd_time now) {
+    const struct grudge *best = NULL;
+    LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
+        if (each->is_engaged && (!best || each->threat > best->threat) &&
+            monster_is_within(self, each->foe, self->row->attack_range, now))
+            best = each;
+    }
+    return best;
 }
 
 /* NULL if there is no room for one with this much threat. */
@@ -130,12 +148,26 @@ static struct grudge *need_grudge(struct monster *self, struct fighter *foe, tyd
     return added;
 }
 
+static void grow(tyd_ctx *ctx, struct grudge *grudge, tyd_fixed amount) {
+    struct monster *self = grudge->holder;
+    grudge->threat = MAX(MIN(grudge->threat + amount, TYD_STAT_LIMIT), 0);
+    grudge->is_engaged |= grudge->threat >= MAX(self->row->engage_threat, 1);
+    threat_review(ctx, self);
+    if (self->target && drive_reacts(self) && monster_is_held(self)) monster_nudge(ctx, self);
+}
+
 void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount) {
     struct grudge *grudge =
         can_hold_against(self, foe, tyd_now(ctx)) ? need_grudge(self, foe, amount) : NULL;
+    if (grudge) grow(ctx, grudge, amount);
+}
+
+void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount) {
+    struct grudge *grudge = can_fight(self, foe) ? need_grudge(self, foe, MAX(amount, 1)) : NULL;
     if (!grudge) return;
-    grudge->threat = MIN(grudge->threat + amount, TYD_STAT_LIMIT);
-    threat_review(ctx, self);
+    grudge->is_engaged = true;
+    grudge->is_pursued |= !monster_is_within(self, foe, self->row->chase_range, tyd_now(ctx));
+    grow(ctx, grudge, amount);
 }
 
 void threat_note(tyd_ctx *ctx, struct sighting *sighting) {
@@ -192,6 +224,7 @@ static tyd_status taunt(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     struct grudge *grudge = need_grudge(self, foe, INT64_MAX);
     if (!grudge) return TYD_NO_MEMORY;
     grudge->threat = highest;
+    grudge->is_engaged = true;
     self->taunted_until = time_plus(tyd_now(ctx), given->amount);
     if (self->target != grudge) set_target(ctx, self, grudge, WHY_TAUNT);
     monster_nudge(ctx, self);

@@ -11,6 +11,12 @@ struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body, tyd_ac
 /* Nothing happens if `foe` is NULL, or if either can't fight. */
 void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount);
 
+/* The same for harm, which starts a fight however little it is, and from however far. */
+void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount);
+
+/* Of the foes within `attack_range`, or NULL. */
+const struct grudge *threat_highest_in_reach(const struct monster *self, tyd_time now);
+
 /* Adds the threat of a sighting, once, as soon as that would count. */
 void threat_note(tyd_ctx *ctx, struct sighting *sighting);
 

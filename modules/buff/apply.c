@@ -1,4 +1,5 @@
 /* Applies a buff: resists it, begins it, or refreshes and stacks it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "buff/buff.h"
@@ -49,7 +50,7 @@ static tyd_time refreshed_end(refresh_rule rule, tyd_time end, tyd_time now,
     if (duration == TYD_FOREVER) return TYD_FOREVER;
     tyd_duration left = MAX(end - now, 0);
     if (rule == REFRESH_PANDEMIC) duration += MIN(left, duration / 100 * PANDEMIC_PERCENT);
-    if (rule != REFRESH_EXTEND) return now + duration;
+    if (rule != REFRESH_EXTEND) return MAX(end, now + duration);
     return end == TYD_FOREVER ? end : now + MIN(left + duration, BUFF_TIME_MAX);
 }
 
@@ -80,20 +81,41 @@ static void remove_tagged(tyd_ctx *ctx, struct buffs *self, size_t remover) {
     }
 }
 
+/* Gives it the stronger amount and the fuller shield. Returns whether the application was weaker.
+ */
+static bool take_amount(struct buff *buff, const tyd_buff_def *def, uint16_t stacks_before) {
+    int64_t amount = def->amount == TYD_ZERO ? 0
+                     : def->amount           ? def->amount
+                                             : buff->kind->rules.amount;
+    bool is_weaker = stacks_before > 0 && llabs(amount) < llabs(buff->amount);
+    if (!is_weaker) {
+        buff->has_own_amount = def->amount != 0;
+        buff->amount = amount;
+    }
+    int64_t each = MAX(amount, 0), added = buff->stacks - stacks_before;
+    buff_set_shield(buff, MAX(buff_shield(buff) + each * added, each * buff->stacks));
+    return is_weaker;
+}
+
 static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const tyd_buff_def *def,
                         tyd_duration duration) {
     struct buff *buff = &self->items[index];
     const buff_rules *rules = &buff->kind->rules;
+    uint16_t stacks_before = buff->stacks;
+    tyd_time end_before = buff_last_end(buff);
+    int64_t amount_before = buff->amount;
     bool is_new = !buff_is_live(buff);
-    bool starts_ticks = is_new || rules->refresh == REFRESH_RESTART || rules->period == 0;
     add_stacks(buff, MAX(def->stacks, 1), tyd_now(ctx), duration);
+    bool is_weaker =
+        take_amount(buff, def, stacks_before) ||
+        (!is_new && buff->amount == amount_before && buff_last_end(buff) == end_before &&
+         rules->refresh != REFRESH_IGNORE && time_plus(tyd_now(ctx), duration) < end_before);
+    bool starts_ticks =
+        is_new || (rules->refresh == REFRESH_RESTART && !is_weaker) || rules->period == 0;
     if (starts_ticks && rules->period > 0) buff->next_tick = tyd_now(ctx) + rules->period;
     buff->is_doomed = false;
-    buff->has_own_amount = def->amount != 0;
-    buff->amount = def->amount == TYD_ZERO ? 0 : def->amount ? def->amount : rules->amount;
-    buff_set_shield(buff, INT64_MAX);
     buff_reschedule(ctx, buff);
-    buff_set_source(ctx, self, index, def->source);
+    if (!is_weaker) buff_set_source(ctx, self, index, def->source);
 
     buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_REASON_NONE);
     if (is_new) buff_run_apply_hooks(ctx, self, index, false);
@@ -112,7 +134,9 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
     if (status != TYD_OK) return status;
     size_t index = find_live(self, kind, def->source);
     if (index != NOT_LIVE) kind = self->items[index].kind;
+    reception met = self->core->bearer->receive(ctx, self, kind, def->source);
     tyd_buff_reason reason = resistance(self, kind, index);
+    if (met == EVADED && !self->is_dead) reason = TYD_REASON_EVADED;
     if (!reason && kind->rules.ends_with_source && self->core->bearer->is_dead(ctx, def->source))
         reason = TYD_REASON_SOURCE_GONE;
     if (reason) return resist(ctx, self, kind, def->source, reason);
@@ -131,6 +155,8 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
         return status;
     }
     if (tolerance) tolerance->level = level + 1;
-    take_effect(ctx, self, index == NOT_LIVE ? self->count - 1U : index, def, duration);
+    if (index == NOT_LIVE) index = self->count - 1U;
+    self->items[index].is_from_fight |= met != RECEIVED_IN_PEACE;
+    take_effect(ctx, self, index, def, duration);
     return TYD_OK;
 }

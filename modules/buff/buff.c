@@ -75,7 +75,7 @@ tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind, tyd_dura
                                              .kind = kind,
                                              .amount = kind->rules.amount,
                                              .extras = extras,
-                                             .id = ++all->last_id % (UINT64_C(1) << 46)};
+                                             .id = ++all->last_id % (UINT64_C(1) << 45)};
     tyd_status status = buff_need_timer(ctx, &all->items[all->count - 1], duration);
     if (status == TYD_OK) all->traits |= kind->traits;
     all->has_ended_ones |= status != TYD_OK;

@@ -10,8 +10,13 @@ enum { OP_BUFF_DUE = 310, OP_SOURCE_GONE };
 
 struct buffs;
 
+typedef enum { RECEIVED_IN_PEACE, RECEIVED_IN_FIGHT, EVADED } reception;
+
 /* What buffs need of whatever bears them. */
 struct bearer_ops {
+    /* At each application, even one that is then resisted. It changes no buff. */
+    reception (*receive)(tyd_ctx *ctx, struct buffs *self, const struct kind *kind,
+                         tyd_actor source);
     /* Makes sure that `restat` can't fail for this kind. */
     bool (*make_room)(struct buffs *self, const struct kind *kind);
     void (*restat)(tyd_ctx *ctx, struct buffs *self, const struct kind *changed);
@@ -47,7 +52,8 @@ struct buff {
     int64_t amount;
     tyd_timer timer;
     struct buff_extras *extras;
-    uint64_t id : 46;
+    uint64_t id : 45;
+    uint64_t is_from_fight : 1;
     uint64_t is_doomed : 1; /* by a death, unless it is applied again first */
     uint64_t has_own_amount : 1;
     uint16_t stacks; /* 0 once it has ended */
@@ -106,6 +112,9 @@ void buffs_hook_damage(tyd_ctx *ctx, struct buffs *self, tyd_damage *damage);
  * hook: call the second afterwards. */
 int64_t buffs_absorb(struct buffs *self, int64_t amount);
 void buffs_end_spent(tyd_ctx *ctx, struct buffs *self);
+
+/* Ends those that end on damage, but for the one named, whose own tick it was. */
+void buffs_break(tyd_ctx *ctx, struct buffs *self, const char *ticking);
 
 /* Logs at most once a second on each core. */
 void buff_core_warn(tyd_ctx *ctx, struct buff_core *core, const char *format, ...) TYD_PRINTF(3, 4);

@@ -32,6 +32,17 @@ static void add_hook(const tyd_ctx *ctx, struct kind *self, const char *effect) 
     self->traits |= TRAIT_HOOKS;
 }
 
+/* What a module's effect or an override does is unknown, so each counts. */
+static bool may_harm(const struct kind *self) {
+    for (size_t i = 0; i < self->modifier_count; i++) {
+        const modifier *each = &self->modifiers[i];
+        tyd_fixed neutral = each->operation == TYD_MODIFIER_MULTIPLY ? TYD_FIXED(1) : 0;
+        if (each->operation == TYD_MODIFIER_OVERRIDE || each->amount < neutral) return true;
+    }
+    return self->effect == EFFECT_DAMAGE ||
+           self->traits & (TRAIT_STUN | TRAIT_ROOT | TRAIT_HOOKS) || self->removes.count > 0;
+}
+
 static void add_behaviour(const tyd_ctx *ctx, struct kind *self, const buff_row *row) {
     int built_in = list_position(BUILT_IN_EFFECTS, span_of(row->effect));
     self->effect = built_in < 0 ? EFFECT_NONE : (effect_kind)built_in;
@@ -40,6 +51,8 @@ static void add_behaviour(const tyd_ctx *ctx, struct kind *self, const buff_row 
     if (self->effect == EFFECT_SHIELD) self->traits |= TRAIT_SHIELD;
     if (terms_have(self->tags, TERM_STUN)) self->traits |= TRAIT_STUN;
     if (terms_have(self->tags, TERM_ROOT)) self->traits |= TRAIT_ROOT;
+    if (self->rules.ends_on_damage) self->traits |= TRAIT_FRAGILE;
+    self->is_harmful = may_harm(self);
 }
 
 static struct kind *make_kind(const tyd_ctx *ctx, glossary *names, const buff_row *row) {

@@ -8,7 +8,13 @@
 #include "buff/row.h"
 
 /* What a buff makes its bearer look out for. */
-enum { TRAIT_STUN = 1 << 0, TRAIT_ROOT = 1 << 1, TRAIT_SHIELD = 1 << 2, TRAIT_HOOKS = 1 << 3 };
+enum {
+    TRAIT_STUN = 1 << 0,
+    TRAIT_ROOT = 1 << 1,
+    TRAIT_SHIELD = 1 << 2,
+    TRAIT_HOOKS = 1 << 3,
+    TRAIT_FRAGILE = 1 << 4
+};
 
 typedef struct {
     tyd_fixed amount;
@@ -27,6 +33,7 @@ struct kind {
     uint8_t traits;
     uint8_t hook_count;
     uint8_t modifier_count;
+    bool is_harmful;
     buff_rules rules;
     size_t holders;
     term name;

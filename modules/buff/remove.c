@@ -81,10 +81,19 @@ void buffs_end_spent(tyd_ctx *ctx, struct buffs *self) {
     }
 }
 
+void buffs_break(tyd_ctx *ctx, struct buffs *self, const char *ticking) {
+    for (size_t i = 0, count = self->count; i < count; i++) {
+        const struct kind *kind = self->items[i].kind;
+        if (kind->rules.ends_on_damage && kind->text != ticking)
+            buff_end(ctx, self, i, TYD_REASON_DAMAGED, tyd_now(ctx));
+    }
+}
+
 const char *tyd_buff_reason_name(tyd_buff_reason reason) {
-    static const char *const names[] = {
-        "none",      "expired", "removed", "dispelled",  "spent",   "death",  "source_gone",
-        "unit_gone", "passed",  "blocked", "diminished", "ignored", "no_room"};
-    _Static_assert(COUNT_OF(names) == TYD_REASON_NO_ROOM + 1, "a reason has no name");
+    static const char *const names[] = {"none",    "expired", "removed",     "dispelled",
+                                        "spent",   "death",   "source_gone", "unit_gone",
+                                        "passed",  "blocked", "diminished",  "ignored",
+                                        "no_room", "evaded",  "damaged",     "reset"};
+    _Static_assert(COUNT_OF(names) == TYD_REASON_RESET + 1, "a reason has no name");
     return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
 }

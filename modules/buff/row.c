@@ -98,5 +98,6 @@ const tyd_table_def buffs_table = {
         {COLUMN("diminish", diminish, NAME)},
         {COLUMN("survives_death", rules.survives_death, BOOLEAN)},
         {COLUMN("ends_with_source", rules.ends_with_source, BOOLEAN)},
+        {COLUMN("ends_on_damage", rules.ends_on_damage, BOOLEAN)},
         {COLUMN("offline", rules.offline, CHOICE), .choices = "pause|run|drop"}),
 };

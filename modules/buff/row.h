@@ -41,6 +41,7 @@ typedef struct {
     bool tick_on_apply;
     bool survives_death;
     bool ends_with_source;
+    bool ends_on_damage;
 } buff_rules;
 
 typedef struct {

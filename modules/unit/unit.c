@@ -27,7 +27,7 @@ static void announce_hp(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor 
 
 void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     struct buffs *buffs = &self->buffs;
-    if (self->observer && self->observer->is_immune(self)) return;
+    if (self->observer && self->observer->is_immune(ctx, self, damage.source)) return;
     if (!buffs->is_dead && buffs->traits & TRAIT_HOOKS) buffs_hook_damage(ctx, buffs, &damage);
     if (buffs->is_dead) return;
     int64_t amount = MIN(MAX(damage.amount, 0), TYD_AMOUNT_LIMIT);
@@ -45,6 +45,7 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     if (self->observer && dies) self->observer->died(ctx, self);
     if (self->observer && !dies) self->observer->damaged(ctx, self, damage.source, amount);
     if (absorbed > 0) buffs_end_spent(ctx, buffs);
+    if (!dies && amount > 0 && buffs->traits & TRAIT_FRAGILE) buffs_break(ctx, buffs, damage.buff);
     if (dies) buffs_mourn(ctx, buffs);
 }
 
@@ -96,4 +97,10 @@ static bool is_dead(const tyd_ctx *ctx, tyd_actor other) {
     return unit && unit->buffs.is_dead;
 }
 
-const struct bearer_ops unit_bearer = {make_room, restat, damage, heal, announce, is_dead};
+static reception receive(tyd_ctx *ctx, struct buffs *buffs, const struct kind *kind,
+                         tyd_actor source) {
+    tyd_unit *self = unit_bearing(buffs);
+    return self->observer ? self->observer->receive(ctx, self, kind, source) : RECEIVED_IN_PEACE;
+}
+
+const struct bearer_ops unit_bearer = {receive, make_room, restat, damage, heal, announce, is_dead};

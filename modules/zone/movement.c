@@ -16,17 +16,23 @@ static double speed_of(const tyd_unit *unit) {
                : tyd_fixed_to_double(MAX(stat_value(unit, TERM_SPEED), 0));
 }
 
-static bool ask_pathfinder(tyd_ctx *ctx, const struct body *self, tyd_point from,
+static bool ask_pathfinder(tyd_ctx *ctx, const struct body *self, tyd_point from, tyd_point goal,
                            tyd_point *waypoint) {
     const struct zone *zone = self->zone;
     const tyd_export *export = tyd_export_at(ctx, zone->pathfinder);
     tyd_pathfinder_def def;
     sized_copy(&def, sizeof def, export->def.value, export->def.size);
-    tyd_path_query query = {zone->id, zone->def.map, self->unit->id, from, self->goal};
+    tyd_path_query query = {zone->id, zone->def.map, self->unit->id, from, goal};
     tyd_scope outer = tyd_module_enter(ctx, export->module);
     bool has_way = def.next && def.next(ctx, &query, waypoint);
     tyd_module_leave(ctx, outer);
     return has_way && is_inside(*waypoint, zone->def.half_size) && !points_match(*waypoint, from);
+}
+
+bool body_has_way(tyd_ctx *ctx, const struct body *self, tyd_point goal) {
+    tyd_point waypoint = goal;
+    return self->zone->pathfinder == NO_PATHFINDER ||
+           ask_pathfinder(ctx, self, body_position(self, tyd_now(ctx)), goal, &waypoint);
 }
 
 static void time_leg(struct leg *leg, tyd_point from, tyd_time began, double speed) {
@@ -41,7 +47,8 @@ static void time_leg(struct leg *leg, tyd_point from, tyd_time began, double spe
 static bool plan_leg(tyd_ctx *ctx, struct body *self, tyd_point from, tyd_time began) {
     if (is_within(from, self->goal, self->goal_slack)) return false;
     tyd_point to = self->goal;
-    if (self->zone->pathfinder != NO_PATHFINDER && !ask_pathfinder(ctx, self, from, &to))
+    if (self->zone->pathfinder != NO_PATHFINDER &&
+        !ask_pathfinder(ctx, self, from, self->goal, &to))
         return false;
     self->leg.is_last = points_match(to, self->goal);
     bool stops_short = self->leg.is_last && self->goal_slack > 0;

@@ -1,6 +1,6 @@
 /* How a body moves. Its position follows from the time, so its speed does not depend on how often
- * it is looked at or turned. Apart from the first, these run in the unit's own handlers, while it
- * is in a zone. */
+ * it is looked at or turned. Apart from the first two, these run in the unit's own handlers, while
+ * it is in a zone. */
 #pragma once
 
 #include "zone/zone.h"
@@ -12,6 +12,8 @@ static inline tyd_point body_position(const struct body *self, tyd_time now) {
     return point_between(leg->from, leg->to,
                          (double)(now - leg->began) / (double)(leg->ends - leg->began));
 }
+
+bool body_has_way(tyd_ctx *ctx, const struct body *self, tyd_point goal);
 
 /* The points are inside the zone. */
 void body_walk(tyd_ctx *ctx, struct body *self, tyd_point goal, double slack);

@@ -1,6 +1,7 @@
 // What monsters do, under each of the four drives. Times are in milliseconds.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { fairFights } from "./monsters/fair.mjs";
 import { complaintOf } from "./support/command.mjs";
 import { eventsOf, scenarioFile } from "./support/scenario.mjs";
 import { range } from "./support/wait.mjs";
@@ -65,6 +66,8 @@ for (const drive of ["managed", "self", "event", "hybrid"]) {
   const FIGHT = ["chase", "attack", "return", "idle"];
 
   describe(`a monster with the drive ${drive}`, { concurrency: 2 }, () => {
+    fairFights(play);
+
     test("chases, hits five times, and goes home", async (t) => {
       for (const seed of range(5)) {
         const steps = [
@@ -400,4 +403,43 @@ test("a place that is not finite or is outside the zone is refused", async (t) =
     /:1: at: \[11, 0] is outside the zone, whose half_size is 10\n.*:2: at: \[0, 1e999] is outside/,
   );
   assert.match(said, /:3: this step is for a monster, and "p" is a player/);
+});
+
+test("a weaker application never weakens a buff", async (t) => {
+  for (const refresh of ["reset", "restart", "pandemic"]) {
+    const buffs = [
+      { name: "ward", effect: "shield", refresh },
+      { name: "burn", duration_ms: 6000, period_ms: 2000, effect: "damage", amount: 9, refresh },
+    ].map((row) => ({ amount: 1, ...row }));
+    const cast = (time, from, buff, more) => ({
+      t: time,
+      do: "apply",
+      from,
+      to: "u",
+      buff,
+      ...more,
+    });
+    const steps = [
+      cast(0, "master", "burn"),
+      cast(500, "novice", "burn", { duration_ms: 500 }),
+      cast(1000, "novice", "burn", { duration_ms: 500, amount: 2 }),
+      cast(7000, "master", "ward", { amount: 500 }),
+      cast(7000, "novice", "ward", { amount: 20 }),
+      damage(7000, null, 490, "u"),
+      cast(7000, "novice", "ward", { amount: 20 }),
+      damage(7000, null, 30, "u"),
+    ];
+    const units = ["u", "master", "novice"].map((id) => ({ id }));
+    const events = await eventsOf(t, scenarioFile(t, { buffs, units, steps }));
+    assert.deepEqual(
+      events
+        .filter(({ event }) => event === "damaged")
+        .map((one) => [one.t, one.source, one.amount, one.absorbed]),
+      [
+        ...[2000, 4000, 6000].map((time) => [time, "master", 9, 0]),
+        [7000, null, 0, 490],
+        [7000, null, 10, 20],
+      ],
+    );
+  }
 });

@@ -37,16 +37,15 @@ typedef struct tyd_limits {
     int64_t stack_bytes;        /* 256 KiB for each of those */
     int64_t subscriptions;      /* 4,194,304 a core */
     int64_t clients;            /* 65,536 in all, or what the file limit allows */
-    int64_t
-        address_clients;  /* 1,024 of those from one IPv4 address or IPv6 /64; none for loopback */
-    int64_t client_rate;  /* 1,000 frames a second, then reading pauses; none for loopback */
-    int64_t client_burst; /* 100 frames that may come faster than that */
-    int64_t client_requests; /* 1,024 open requests, then reading pauses */
-    int64_t frame_bytes;     /* 64 KiB of body in one frame from a client */
-    int64_t input_bytes;     /* 32 KiB of one client's frames unhandled, then reading pauses */
-    int64_t output_bytes;    /* 1 MiB unsent to one client, or two frames if that is more */
-    int64_t resume_bytes;    /* 256 KiB kept for one client's resume; half of the last at most */
-    int64_t memberships;     /* 4,194,304 of clients in groups, a core */
+    int64_t address_clients;    /* 1,024 from an IPv4 address or IPv6 /64; none for loopback */
+    int64_t client_rate;        /* 1,000 frames a second, then reading pauses; none for loopback */
+    int64_t client_burst;       /* 100 frames that may come faster than that */
+    int64_t client_requests;    /* 1,024 open requests, then reading pauses */
+    int64_t frame_bytes;        /* 64 KiB of body in one frame from a client */
+    int64_t input_bytes;        /* 32 KiB of one client's frames unhandled, then reading pauses */
+    int64_t output_bytes;       /* 1 MiB unsent to one client, or two frames if that is more */
+    int64_t resume_bytes;       /* 256 KiB kept for one client's resume; half of the last at most */
+    int64_t memberships;        /* 4,194,304 of clients in groups, a core */
     tyd_duration resume_timeout;   /* 30 s for a client that has dropped to come back */
     tyd_duration login_timeout;    /* 60 s to get through the login gate, if there is one */
     tyd_duration idle_timeout;     /* 60 s of silence from a client that is owed nothing */

@@ -29,6 +29,10 @@ typedef enum tyd_buff_reason {
     TYD_REASON_DIMINISHED,
     TYD_REASON_IGNORED, /* its `refresh` is `ignore`, and it has all its stacks */
     TYD_REASON_NO_ROOM,
+    TYD_REASON_EVADED, /* by a monster that is returning, or can't get to the caster */
+    /* More reasons why one has ended. */
+    TYD_REASON_DAMAGED,
+    TYD_REASON_RESET, /* its monster has given up the fight, or respawned */
 } tyd_buff_reason;
 
 /* Such as "expired". Static. Any thread. */
@@ -38,7 +42,7 @@ TYD_API const char *tyd_buff_reason_name(tyd_buff_reason reason);
 typedef struct tyd_buff {
     const char *name;       /* it lasts as long as the runtime does */
     uint64_t id;            /* among the unit's buffs */
-    tyd_actor source;       /* who last applied it, or none */
+    tyd_actor source;       /* who last applied it, but for weaker applications; or none */
     int64_t amount;         /* for each stack */
     int64_t shield;         /* left */
     tyd_duration remaining; /* or TYD_FOREVER */

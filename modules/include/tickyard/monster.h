@@ -40,8 +40,8 @@ typedef struct tyd_monster_row {
 } tyd_monster_row;
 
 /* Orders: see unit.h. They do nothing unless both units are alive, in one zone and within
- * `chase_range`, and the monster is not returning. A negative `amount` takes threat away. For a
- * unit that is no monster they are TYD_INVALID. */
+ * `chase_range` or pursued, and the monster is not returning. A negative `amount` takes threat
+ * away. For a unit that is no monster they are TYD_INVALID. */
 TYD_API tyd_status tyd_monster_add_threat(tyd_ctx *ctx, tyd_actor monster, tyd_actor foe,
                                           tyd_fixed amount);
 
@@ -93,15 +93,15 @@ enum { TYD_FIRST_OWN_STATE = 16 };
  * in the zone's actor, so they act only through the commands below. They run as their own module.
  */
 typedef struct tyd_mind {
-    /* The brain's own, aligned for any type; or NULL. A spawn or respawn zeroes it, and
-     * tyd_unit_revive does not. */
+    /* The brain's own, aligned for any type; or NULL. A spawn, a respawn or the end of a return
+     * zeroes it, and tyd_unit_revive does not. */
     void *memory;
     const tyd_monster_row *row;
     tyd_actor self;
     const tyd_unit *unit;
     tyd_point at;
     tyd_point home;
-    tyd_actor target; /* none unless it has something to fight */
+    tyd_actor target; /* or while it is held, a foe that is in reach; or none */
     const tyd_unit *target_unit;
     tyd_point target_at;
     tyd_duration time_in_state;

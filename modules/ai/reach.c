@@ -1,0 +1,24 @@
+/* Keeps a monster from being hurt by those who risk nothing. */
+#include "ai/reach.h"
+
+bool monster_can_reach(tyd_ctx *ctx, const struct monster *self, const struct fighter *foe) {
+    const tyd_monster_row *row = self->row;
+    tyd_time now = tyd_now(ctx);
+    if (monster_is_within(self, foe, row->attack_range, now)) return true;
+    /* One that is made to stand still, such as a totem, is there to be hit from nearby. */
+    const struct stat *speed = stat_find(monster_unit(self), TERM_SPEED);
+    if (!speed || speed->base <= 0) return monster_is_within(self, foe, row->chase_range, now);
+    tyd_point there = body_position(&foe->body, now);
+    return is_within(self->home, there, row->leash_range + CHASE_SHARE * row->attack_range) &&
+           body_has_way(ctx, &self->fighter.body, there);
+}
+
+bool monster_evades(tyd_ctx *ctx, const struct monster *self, tyd_actor source) {
+    if (monster_is_in(self, TYD_STATE_RETURN)) return true;
+    const struct zone *zone = self->fighter.body.zone;
+    const tyd_unit *unit = source.bits && zone ? unit_find(ctx, source) : NULL;
+    if (!unit || unit == monster_unit(self) || !unit->body || !unit->body->zone) return false;
+    /* What the fallen have left behind counts while their friends fight on. */
+    if (unit->buffs.is_dead || unit->body->zone != zone) return !self->target;
+    return !monster_can_reach(ctx, self, fighter_of(unit->body));
+}

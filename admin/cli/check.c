@@ -1,5 +1,6 @@
 /* tickyard check: reads configurations, tables and scenarios as a server would. */
 #include <string.h>
+#include <sys/stat.h>
 #include <tickyard/sim.h>
 
 #include "common/input/text_file.h"
@@ -14,6 +15,7 @@ enum { FILES_MAX = 1024 };
 
 static const flag check_flags[] = {
     {"--module", "NAME|PATH", "Load a module, for its tables and effects; repeat for more"},
+    ENCODING_FLAG,
     {"--format", "FORMAT", "text, or json to print each table as it was read (text)"},
     {0},
 };
@@ -30,8 +32,9 @@ static void show_table(const tyd_export_def *export, const tyd_table *table) {
     if (checking.prints_json) {
         table_print_json(stdout, export, table);
     } else {
-        printf("%s: ok, %zu row%s of %s\n", tyd_table_path(table), rows, rows == 1 ? "" : "s",
-               export->name);
+        const char *notes = tyd_table_passed_over(table);
+        printf("%s: ok, %zu row%s of %s%s%s\n", tyd_table_path(table), rows, rows == 1 ? "" : "s",
+               export->name, notes ? "; passed over: " : "", notes ? notes : "");
     }
 }
 
@@ -70,7 +73,6 @@ typedef struct {
     char *text;
     cJSON *root; /* of a configuration or a scenario */
     bool repeats_a_key;
-    bool has_guessed_encoding;
 } input;
 
 static void approve(const input *file, const char *what) {
@@ -79,8 +81,6 @@ static void approve(const input *file, const char *what) {
 
 static void check_configuration(const input *file, const arguments *given, problems *faults) {
     size_t earlier_faults = faults->count;
-    if (file->has_guessed_encoding)
-        problems_add(faults, (place){file->path, 0}, "a configuration must be saved as UTF-8");
     config settings = {0};
     config_file_read(&settings, &(document){file->path, faults}, file->root);
     config_take_module_flags(&settings, given, faults);
@@ -109,13 +109,19 @@ static bool is_wrapped_table(const cJSON *root, const char *path) {
            span_is((span){name, strcspn(name, ".")}, only->string);
 }
 
-static input sort_file(const char *path, problems *faults) {
+static void say_nothing(void *context, bool is_warning, const char *text) {}
+
+/* Only the module "game" knows its tables' encoding, so it reads them again, and reports on a file
+ * that this can't read. A pipe can be read only once. */
+static input sort_file(const char *path, const arguments *given, problems *faults) {
     input file = {.path = path};
-    text_source source = {path, .guesses_encoding = true,
-                          .has_guessed = &file.has_guessed_encoding};
-    file.text = text_read(source, faults);
-    if (!file.text) return file;
-    if (json_is_likely(file.text, path) && !json_is_list(file.text)) {
+    struct stat facts;
+    bool is_pipe = stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+    text_source source = {
+        path, .encoding = is_pipe ? arguments_text(given, "--encoding", DEFAULT_ENCODING) : NULL};
+    file.text = text_read(source, is_pipe ? faults : &(problems){.sink = say_nothing});
+    if (!file.text && is_pipe) return file;
+    if (file.text && json_is_likely(file.text, path) && !json_is_list(file.text)) {
         size_t earlier_faults = faults->count;
         file.root = json_parse(file.text, path, faults);
         file.repeats_a_key = file.root && faults->count > earlier_faults;
@@ -124,7 +130,7 @@ static input sort_file(const char *path, problems *faults) {
         file.root = NULL;
     }
     checking.tables[checking.table_count++] =
-        (tyd_table_source){.path = path, .text = {file.text, strlen(file.text)}};
+        (tyd_table_source){.path = path, .text = is_pipe ? tyd_text(file.text) : (tyd_bytes){0}};
     return file;
 }
 
@@ -152,7 +158,8 @@ static int check(const arguments *given) {
         problems_add(&faults, COMMAND_LINE, "check needs a file: tickyard check FILE...");
     checking.tables = must_allocate(count, sizeof *checking.tables);
     input *files = must_allocate(count, sizeof *files);
-    for (size_t i = 0; i < count; i++) files[i] = sort_file(arguments_at(given, NULL, i), &faults);
+    for (size_t i = 0; i < count; i++)
+        files[i] = sort_file(arguments_at(given, NULL, i), given, &faults);
     check_files(files, count, given, &faults);
 
     for (size_t i = 0; i < count; i++) {

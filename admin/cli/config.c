@@ -81,6 +81,7 @@ void config_take_module_flags(config *self, const arguments *given, problems *fa
     for (size_t i = 0; i < module_count; i++) {
         config_add_module(self, arguments_at(given, "--module", i), COMMAND_LINE, faults);
     }
+    self->encoding = arguments_text(given, "--encoding", NULL);
 }
 
 void config_check(const config *self, problems *faults) {

@@ -37,6 +37,7 @@ typedef struct {
     tyd_limits limits;
     config_module *modules;
     size_t module_count;
+    const char *encoding; /* from the flag, or NULL */
 } config;
 
 extern const flag config_flags[];
@@ -60,7 +61,10 @@ void config_check(const config *self, problems *faults);
 /* The place of "game" among the modules, or else their count. */
 size_t config_find_game(const config *self);
 
-/* If there are any, they replace its modules. */
+#define ENCODING_FLAG \
+    { "--encoding", "NAME", "That of tables with no byte-order mark, such as CP932 (UTF-8)" }
+
+/* If there are any, they replace its modules. It takes --encoding too. */
 void config_take_module_flags(config *self, const arguments *given, problems *faults);
 
 /* A path from the folder of `where`, for the caller to free. */

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <tickyard/game.h>
 
+#include "must.h"
+
 /* An error about one setting begins with that setting's origin, "FILE:LINE: ", which is nearer
  * than its module's. Moves it to `where`, and returns the rest. */
 static const char *take_origin(const char *message, place *where) {
@@ -18,27 +20,47 @@ static const char *take_origin(const char *message, place *where) {
     return rest + 2;
 }
 
-static void load_module(tyd_runtime *runtime, const config_module *module, problems *faults) {
+/* Its settings, with any `encoding` in place of its own. The caller frees the list. */
+static tyd_setting *settings_of(const config_module *module, const char *encoding, size_t *count) {
+    tyd_setting *all = must_allocate(module->setting_count + 1, sizeof *all);
+    *count = 0;
+    if (encoding) all[(*count)++] = (tyd_setting){.name = "encoding", .value = encoding};
+    for (size_t i = 0; i < module->setting_count; i++) {
+        if (!encoding || strcmp(module->settings[i].name, "encoding") != 0)
+            all[(*count)++] = module->settings[i];
+    }
+    return all;
+}
+
+static void load_module(tyd_runtime *runtime, const config_module *module, const char *encoding,
+                        problems *faults) {
+    size_t count;
+    tyd_setting *settings = settings_of(module, encoding, &count);
     char *folder = resolve_path("", module->where);
     if (folder[0]) folder[strlen(folder) - 1] = '\0';
     tyd_load_def def = {
         .path = module->path,
-        .settings = {module->settings, module->setting_count, sizeof(tyd_setting)},
+        .settings = {settings, count, sizeof(tyd_setting)},
         .folder = module->where.file && strchr(module->where.file, '/') ? folder : NULL,
     };
     tyd_error error;
     tyd_status status = tyd_runtime_load(runtime, &def, &error);
     free(folder);
+    free(settings);
     if (status == TYD_OK) return;
     place where = module->where;
     const char *message = take_origin(error.message, &where);
     problems_add(faults, where, "%s", message);
 }
 
-static void load_linked(tyd_runtime *runtime, const tyd_module_def *module, problems *faults) {
+static void load_as(tyd_runtime *runtime, tyd_load_def def, problems *faults) {
     tyd_error error;
-    if (tyd_runtime_load(runtime, &(tyd_load_def){.module = module}, &error) == TYD_OK) return;
-    problems_add(faults, COMMAND_LINE, "%s", error.message);
+    if (tyd_runtime_load(runtime, &def, &error) != TYD_OK)
+        problems_add(faults, COMMAND_LINE, "%s", error.message);
+}
+
+static void load_linked(tyd_runtime *runtime, const tyd_module_def *module, problems *faults) {
+    load_as(runtime, (tyd_load_def){.module = module}, faults);
 }
 
 /* A module's hook takes no argument. */
@@ -73,11 +95,14 @@ static void load_all(tyd_runtime *runtime, const config *settings, const loading
     size_t game = config_find_game(settings);
     if (extras) given = *extras;
     if (extras && game == settings->module_count) {
-        load_linked(runtime, tyd_game_module(), faults);
+        tyd_setting encoding = {.name = "encoding", .value = settings->encoding};
+        tyd_load_def def = {.module = tyd_game_module(),
+                            .settings = {&encoding, settings->encoding != NULL, sizeof encoding}};
+        load_as(runtime, def, faults);
         load_linked(runtime, &table_reader, faults);
     }
     for (size_t i = 0; i < settings->module_count; i++) {
-        load_module(runtime, &settings->modules[i], faults);
+        load_module(runtime, &settings->modules[i], i == game ? settings->encoding : NULL, faults);
         if (extras && i == game) load_linked(runtime, &table_reader, faults);
     }
     if (!extras) return;

@@ -9,6 +9,7 @@
 static const flag sim_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
     {"--seed", "N", "In place of the file's"},
+    ENCODING_FLAG,
     {"--format", "FORMAT", "text or json (text on a terminal, and JSON Lines elsewhere)"},
     {0},
 };
@@ -22,7 +23,7 @@ static int sim(const arguments *given) {
     }
     bool prints_json = arguments_want_json(given, !isatty(STDOUT_FILENO), &faults);
     double seed = arguments_number(given, "--seed", (number_range){.max = SEED_MAX}, -1, &faults);
-    char *text = text_read((text_source){.path = path, .guesses_encoding = true}, &faults);
+    char *text = text_read((text_source){.path = path}, &faults);
     cJSON *root = json_parse(text, path, &faults);
     scenario story;
     scenario_read(&story, &(document){path, &faults}, text, root);

@@ -12,8 +12,9 @@
 enum { TEXT_MAX = 63, DIGITS_MAX = 30, EXPONENT_MAX = 99 };
 
 #define DIGITS "0123456789"
-#define NOT_A_NUMBER "expected a number"
 #define TOO_LARGE "the number is too large"
+
+static const char not_a_number[] = "expected a number";
 
 /* 0 for what has no place in a number. A space stands for each mark that can only group digits. */
 static char plain_form(uint32_t character) {
@@ -99,18 +100,18 @@ static bool read_exponent(const char *text, long *exponent) {
 
 const char *decimal_read(span text, decimal_style style, int64_t *value) {
     char plain[TEXT_MAX + 1] = "";
-    if (!make_plain(text, plain)) return NOT_A_NUMBER;
+    if (!make_plain(text, plain)) return not_a_number;
     const char *number = plain + (plain[0] == '-' || plain[0] == '+');
     size_t size = strspn(number, DIGITS "., "), point;
     long exponent = 0;
-    if (!read_exponent(number + size, &exponent)) return NOT_A_NUMBER;
+    if (!read_exponent(number + size, &exponent)) return not_a_number;
     bool has_exponent = number[size] != '\0';
     point = strcspn(number, ".,e"); /* before an exponent, a mark never splits off thousands */
     const char *fault = has_exponent ? NULL : find_point(number, size, style, &point);
     if (fault) return fault;
     size_t decimals = point < size ? size - point - 1 : 0;
-    if (!is_grouped(number, point) || point + decimals == 0) return NOT_A_NUMBER;
-    if (decimals > 0 && strspn(number + point + 1, DIGITS) != decimals) return NOT_A_NUMBER;
+    if (!is_grouped(number, point) || point + decimals == 0) return not_a_number;
+    if (decimals > 0 && strspn(number + point + 1, DIGITS) != decimals) return not_a_number;
 
     wide_integer digits = 0;
     int count = 0;
@@ -125,6 +126,10 @@ const char *decimal_read(span text, decimal_style style, int64_t *value) {
     fault = scale(digits, (int)exponent + style.places - (int)decimals, style.places, value);
     if (!fault && plain[0] == '-') *value = -*value;
     return fault;
+}
+
+bool decimal_is_number(span text) {
+    return decimal_read(text, (decimal_style){3, true}, &(int64_t){0}) != not_a_number;
 }
 
 decimal_text decimal_format(int64_t thousandths) {

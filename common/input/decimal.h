@@ -13,6 +13,9 @@ typedef struct {
 /* Gives the number times 10 to the `places`. Returns why it can't, or NULL. */
 const char *decimal_read(span text, decimal_style style, int64_t *value);
 
+/* Even one that is ambiguous, too large or too fine. */
+bool decimal_is_number(span text);
+
 typedef struct {
     char text[24];
 } decimal_text;

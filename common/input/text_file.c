@@ -19,6 +19,7 @@ typedef struct {
     problems *faults;
     char *bytes; /* a zero follows the last */
     size_t size;
+    const char *advice; /* for bytes that do not fit */
 } text_file;
 
 typedef struct {
@@ -27,11 +28,10 @@ typedef struct {
     size_t mark_size;
 } encoding;
 
-/* UTF-32LE comes first, as its mark begins with UTF-16LE's. */
+/* UTF-32LE comes before UTF-16LE, whose mark begins its own. */
 static const encoding encodings[] = {
-    {"UTF-32LE", "\xff\xfe\0\0", 4},
-    {"UTF-32BE", "\0\0\xfe\xff", 4},
-    {"UTF-16LE", "\xff\xfe", 2},
+    {DEFAULT_ENCODING, UTF8_MARK, 3}, {"UTF-32LE", "\xff\xfe\0\0", 4},
+    {"UTF-32BE", "\0\0\xfe\xff", 4},  {"UTF-16LE", "\xff\xfe", 2},
     {"UTF-16BE", "\xfe\xff", 2},
 };
 
@@ -121,33 +121,37 @@ static const char *first_fault(const text_file *self) {
     return NULL;
 }
 
-/* Chinese puts its high bytes side by side. Western text has them one by one among letters, where
- * GB18030 would swallow the next. */
-static const char *guessed_encoding(const text_file *self) {
-    size_t zeros[2] = {0}, high = 0, paired = 0;
-    for (size_t i = 0; i < self->size; i++) {
-        zeros[i % 2] += self->bytes[i] == 0;
-        high += (self->bytes[i] & 0x80) != 0;
-        paired += (self->bytes[i] & self->bytes[i + 1] & 0x80) != 0;
+/* With "//IGNORE", iconv would drop what does not fit. */
+static bool open_converter(const char *from, iconv_t *converter, place where, problems *faults) {
+    errno = EINVAL;
+    if (from[0] && !strchr(from, '/') && (intptr_t)(*converter = iconv_open("UTF-8", from)) != -1)
+        return true;
+    if (errno == ENOMEM) {
+        problems_lack_memory(faults, where);
+    } else {
+        problems_add(faults, where,
+                     "this system has no encoding \"%.80s\"; `iconv --list` gives the names, such "
+                     "as CP932 or GB18030",
+                     from);
     }
-    if (MAX(zeros[0], zeros[1]) > self->size / 8)
-        return zeros[0] > zeros[1] ? "UTF-16BE" : "UTF-16LE";
-    if (high == 0 || strncmp(self->bytes, UTF8_MARK, 3) == 0) return NULL;
-    return 3 * paired >= high ? "GB18030" : "Windows-1252";
+    return false;
+}
+
+bool text_check_encoding(const char *name, problems *faults) {
+    iconv_t converter;
+    if (strcmp(name, DEFAULT_ENCODING) == 0) return true;
+    return open_converter(name, &converter, COMMAND_LINE, faults) && iconv_close(converter) == 0;
 }
 
 static bool convert(text_file *self, const char *from) {
-    iconv_t converter = iconv_open("UTF-8", from);
-    if ((intptr_t)converter == -1) {
-        problems_add(self->faults, whole(self), "this system can't read %s; save the file as UTF-8",
-                     from);
-        return false;
-    }
-    size_t room = 3 * self->size;
+    iconv_t converter;
+    if (!open_converter(from, &converter, whole(self), self->faults)) return false;
+    size_t room = 4 * self->size;
     char *converted = problems_need(self->faults, whole(self), calloc(room + 1, 1));
     char *in = self->bytes;
     char *out = converted;
-    bool is_valid = out && iconv(converter, &in, &self->size, &out, &room) != (size_t)-1;
+    bool is_valid = out && iconv(converter, &in, &self->size, &out, &room) != (size_t)-1 &&
+                    iconv(converter, NULL, NULL, &out, &room) != (size_t)-1;
     iconv_close(converter);
     if (!converted) return false;
 
@@ -155,8 +159,8 @@ static bool convert(text_file *self, const char *from) {
     self->bytes = converted;
     self->size = (size_t)(out - converted);
     if (!is_valid) {
-        problems_add(self->faults, place_of(self, out),
-                     "this is not valid %s; save the file as UTF-8", from);
+        problems_add(self->faults, place_of(self, out), "this is not valid %s; %s", from,
+                     self->advice);
     }
     return is_valid;
 }
@@ -178,17 +182,16 @@ static void normalise(char *text) {
 
 static bool decode(text_file *self, text_source source) {
     const char *from = marked_encoding(self);
-    if (!from && source.guesses_encoding && first_fault(self) && (from = guessed_encoding(self))) {
-        problems_warn(self->faults, whole(self),
-                      "this is not UTF-8, so it is read as %s; save it as UTF-8 to be sure", from);
-        if (source.has_guessed) *source.has_guessed = true;
-    }
-    if (from && !convert(self, from)) return false;
+    self->advice = !from && source.encoding
+                       ? "save the file as UTF-8, or name its encoding with the setting "
+                         "\"encoding\" of the module game, or with --encoding"
+                       : "save the file as UTF-8";
+    if (!from) from = source.encoding ? source.encoding : DEFAULT_ENCODING;
+    if (strcmp(from, DEFAULT_ENCODING) != 0 && !convert(self, from)) return false;
     const char *fault = first_fault(self);
     if (fault) {
-        problems_add(self->faults, place_of(self, fault),
-                     "the byte 0x%02x is not UTF-8 text; save the file as UTF-8",
-                     (unsigned char)*fault);
+        problems_add(self->faults, place_of(self, fault), "the byte 0x%02x is not %s text; %s",
+                     (unsigned char)*fault, from, self->advice);
     }
     return !fault;
 }

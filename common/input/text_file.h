@@ -3,13 +3,19 @@
 
 #include "common/input/problems.h"
 
+#define DEFAULT_ENCODING "UTF-8"
+
 typedef struct {
     const char *path;
-    tyd_bytes bytes;       /* if it has data, that is read in place of the file */
-    bool guesses_encoding; /* of what has no mark and is not UTF-8, as spreadsheets write */
-    bool *has_guessed;     /* optional: set if it does */
+    tyd_bytes bytes; /* if it has data, that is read in place of the file */
+    /* Of a file with no byte-order mark, by iconv's name. NULL for a kind of file that has no such
+     * setting, and is UTF-8. */
+    const char *encoding;
 } text_source;
 
 /* Returns the text, which the caller frees: valid UTF-8, with no byte-order mark or zero byte, and
  * "\n" between lines. The file may be a pipe, of up to 64 MiB. NULL after adding a problem. */
 char *text_read(text_source source, problems *faults);
+
+/* False after adding a problem. */
+bool text_check_encoding(const char *name, problems *faults);

@@ -3,6 +3,7 @@
 
 #include "ai/brain.h"
 #include "ai/row.h"
+#include "common/input/text_file.h"
 #include "game/state.h"
 #include "game/unit_actor.h"
 #include "game/zone_actor.h"
@@ -41,11 +42,13 @@ static const tyd_module_def game = TYD_MODULE_DEF(
             TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
             TYD_EXPORT_GUARD(STATE_EXPORT, brains_guard),
             {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
-        .settings = TYD_SETTINGS({.name = TABLES_SETTING, .kind = TYD_PATH, .fallback = ""},
-                                 {.name = DIMINISH_SETTING,
-                                  .kind = TYD_INTEGER,
-                                  .fallback = "15000",
-                                  .max = TYD_DAYS(1) / TYD_MS(1)}),
+        .settings =
+            TYD_SETTINGS({.name = TABLES_SETTING, .kind = TYD_PATH, .fallback = ""},
+                         {.name = ENCODING_SETTING, .kind = TYD_TEXT, .fallback = DEFAULT_ENCODING},
+                         {.name = DIMINISH_SETTING,
+                          .kind = TYD_INTEGER,
+                          .fallback = "15000",
+                          .max = TYD_DAYS(1) / TYD_MS(1)}),
         .state_size = sizeof(struct game_core), .on_start = start, .on_stop = stop,
         .on_prepare = prepare, .free_shared = library_free);
 

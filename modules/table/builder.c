@@ -35,17 +35,6 @@ void builder_label(builder *self, int column, const char *label) {
     if (copy) self->table->labels[column] = copy;
 }
 
-void builder_doubt_heading(builder *self, span heading, int line, const char *label,
-                           const bool is_present[COLUMNS_MAX]) {
-    int near = schema_near_column(self->schema, heading);
-    if (near == NO_COLUMN) return;
-    const char *name = self->schema->columns[near].name;
-    bool is_companion = is_present[near] && heading.size > strlen(name) + 1; /* as name_cn is */
-    if (is_companion) return;
-    problems_warn(self->faults, place_at(self, line), "%s\"%.*s\" is ignored; did you mean \"%s\"?",
-                  label, QUOTED(heading), name);
-}
-
 static TYD_PRINTF(4, 0) void report(builder *self, size_t column, bool is_warning,
                                     const char *format, va_list values) {
     cell *at = &self->cells[column];

@@ -31,10 +31,6 @@ bool builder_begin(builder *self, const struct schemas *schemas, const struct sc
 /* Has messages call a column this, in place of its name. */
 void builder_label(builder *self, int column, const char *label);
 
-/* Warns of a heading that is no column's, if it is nearly one that is wanted. */
-void builder_doubt_heading(builder *self, span heading, int line, const char *label,
-                           const bool is_present[COLUMNS_MAX]);
-
 /* Takes the cells, unless all are blank, and clears them. */
 void builder_add_row(builder *self, int line);
 

@@ -155,13 +155,44 @@ static bool read_number(const reading *self, int64_t *value) {
     return true;
 }
 
+/* As 101,102 or 101 102 does. The decimals of 101,0 are no second number. */
+static bool has_groups(span text) {
+    for (size_t i = 1; i < text.size; i++) {
+        bool is_wide_comma = strncmp(text.at + i, "\uff0c", strlen("\uff0c")) == 0;
+        if (text.at[i] != ',' && text.at[i] != ' ' && !is_wide_comma) continue;
+        size_t rest = text.size - i - 1;
+        return rest > 2 || strspn(text.at + i + 1, "0") < rest;
+    }
+    return false;
+}
+
+/* 12,000 is no list of like numbers, but 101,102 may be. */
+static bool may_be_list(span text) {
+    enum { GROUP = sizeof "101" };
+    for (size_t i = 0; i < text.size; i += GROUP) {
+        if (text.at[i] < '1' || text.at[i] > '9' || (i > 0 && text.at[i - 1] != ',')) return false;
+    }
+    return text.size > GROUP && text.size % GROUP == GROUP - 1;
+}
+
 static const char *read_integer(const reading *self) {
     int64_t value;
+    bool is_key = self->index == 0 || self->def->table;
+    if (is_key && has_groups(self->text)) {
+        refuse(self, self->text,
+               "it could be several ids, or one with its thousands marked; write one, in digits "
+               "alone");
+        return NULL;
+    }
     if (!read_number(self, &value)) return NULL;
+    if (self->def->kind == TYD_COLUMN_INTEGER && may_be_list(self->text)) {
+        tyd_row_warning(self->into, self->def->name,
+                        "\"%.*s\" is read as one number; if it is, leave out the commas",
+                        QUOTED(self->text));
+    }
     int32_t narrow = (int32_t)value;
     memcpy(self->field, self->def->size == sizeof narrow ? (void *)&narrow : &value,
            self->def->size);
-    bool is_key = self->index == 0 || self->def->table;
     return is_key ? read_name(self, span_of(key_of_integer(value).text)) : NULL;
 }
 
@@ -223,6 +254,14 @@ static const char *read_value(const reading *self) {
 bool cell_is_placeholder(span text) {
     bool is_unlikely = text.size == 0 || text.size > 4 || (text.at[0] >= '0' && text.at[0] <= '9');
     return !is_unlikely && list_position(PLACEHOLDERS, text) >= 0;
+}
+
+bool cell_is_number(span text) {
+    size_t digits = strspn(text.at, "+-0123456789., ");
+    span unit =
+        span_trim((span){text.at + MIN(digits, text.size), text.size - MIN(digits, text.size)});
+    if (list_position("ms|s|%", unit) >= 0) text = span_trim((span){text.at, digits});
+    return decimal_is_number(text);
 }
 
 static bool is_blank(const reading *self) {

@@ -12,3 +12,6 @@ bool cell_is_formula_error(span text);
 
 /* Such as NULL or a dash. */
 bool cell_is_placeholder(span text);
+
+/* With or without a unit, whether or not a column could take it. */
+bool cell_is_number(span text);

@@ -1,11 +1,13 @@
 /* Reads a table from a sheet that was saved as text. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/check.h"
 #include "table/cell.h"
 #include "table/formats.h"
 #include "table/records.h"
+#include "table/strays.h"
 
 enum { ROWS_SURVEYED = 100, LABEL_SIZE = 100 };
 
@@ -62,6 +64,13 @@ static column_letters letters_of(size_t position) {
     return out;
 }
 
+/* A column that passes for notes unless it holds numbers. */
+typedef struct {
+    size_t position;
+    char heading[LABEL_SIZE];
+    size_t numbers, others;
+} suspect;
+
 typedef struct {
     builder *into;
     csv_layout layout;
@@ -69,6 +78,8 @@ typedef struct {
     bool is_present[COLUMNS_MAX];
     bool precedes_blank[COLUMNS_MAX]; /* it is a list, and the next heading is blank */
     size_t positions[COLUMNS_MAX];
+    suspect *suspects;
+    size_t suspect_count;
 } sheet;
 
 static place place_of(const sheet *self, int row) {
@@ -94,16 +105,52 @@ static void take_heading(sheet *self, const record *row, size_t position) {
     builder_label(self->into, column, label);
 }
 
+static stray stray_at(const sheet *self, size_t position, span heading, char label[LABEL_SIZE]) {
+    snprintf(label, LABEL_SIZE, "column %s: ", letters_of(position).text);
+    return (stray){heading, self->layout.heading_row, label, self->is_present};
+}
+
+static void take_stray(sheet *self, size_t position, span heading) {
+    char label[LABEL_SIZE];
+    stray_list(self->into, heading);
+    if (stray_judge(self->into, stray_at(self, position, heading, label), false) !=
+        STRAY_PASSES_WITHOUT_NUMBERS)
+        return;
+    suspect *grown =
+        builder_need(self->into, array_extend(self->suspects, self->suspect_count, sizeof *grown));
+    if (!grown) return;
+    self->suspects = grown;
+    suspect *added = &grown[self->suspect_count++];
+    *added = (suspect){.position = position};
+    snprintf(added->heading, sizeof added->heading, "%.*s", QUOTED(heading));
+}
+
+static void watch_suspects(sheet *self, const record *row) {
+    for (size_t i = 0; i < self->suspect_count && self->suspects[i].position < row->count; i++) {
+        span text = row->cells[self->suspects[i].position];
+        if (text.size == 0 || cell_is_placeholder(text)) continue;
+        ++*(cell_is_number(text) ? &self->suspects[i].numbers : &self->suspects[i].others);
+    }
+}
+
+static void judge_suspects(sheet *self) {
+    for (size_t i = 0; i < self->suspect_count; i++) {
+        const suspect *each = &self->suspects[i];
+        char label[LABEL_SIZE];
+        if (each->numbers > 0 && each->numbers >= each->others)
+            stray_refuse_numbers(self->into,
+                                 stray_at(self, each->position, span_of(each->heading), label));
+    }
+    free(self->suspects);
+}
+
 /* False if a column is missing that every row would be refused for. */
 static bool take_headings(sheet *self, const record *row) {
     const struct schema *schema = self->into->schema;
     self->width = row->count;
     for (size_t i = 0; i < row->count; i++) take_heading(self, row, i);
     for (size_t i = 0; i < row->count; i++) {
-        if (schema_column(schema, row->cells[i]) != NO_COLUMN) continue;
-        char label[LABEL_SIZE];
-        snprintf(label, sizeof label, "column %s: ", letters_of(i).text);
-        builder_doubt_heading(self->into, row->cells[i], row->row, label, self->is_present);
+        if (schema_column(schema, row->cells[i]) == NO_COLUMN) take_stray(self, i, row->cells[i]);
     }
     bool is_complete = true;
     for (size_t i = 0; i < schema->column_count; i++) {
@@ -112,6 +159,7 @@ static bool take_headings(sheet *self, const record *row) {
                      schema->columns[i].name);
         is_complete = false;
     }
+    self->into->table->is_cut_short = !is_complete;
     return is_complete;
 }
 
@@ -183,6 +231,7 @@ static bool take_row(void *context, const record *row) {
     if (row->row == self->layout.heading_row) return take_headings(self, row);
     if (is_skipped(self, row) || repeats_headings(self, row) || overflows(self, row)) return true;
     doubt_spills(self, row);
+    watch_suspects(self, row);
 
     for (size_t i = 0; i < self->into->schema->column_count; i++) {
         if (!self->is_present[i] || self->positions[i] >= row->count) continue;
@@ -197,6 +246,8 @@ void csv_read(builder *into, const char *text, csv_layout layout) {
     into->point_is_decimal = layout.delimiter == ',';
     if (layout.fit == 0) self.layout.heading_row = INT32_MAX;
     records_outcome outcome = records_split(text, layout.delimiter, take_row, &self);
+    judge_suspects(&self);
+    into->table->is_cut_short |= outcome.fault || layout.fit == 0;
     if (outcome.lacked_memory) {
         builder_need(into, NULL);
     } else if (outcome.fault) {

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "table/cell.h"
 #include "table/formats.h"
+#include "table/strays.h"
 
 enum { ROWS_SURVEYED = 100, DOUBTS_MAX = 1024 };
 
@@ -32,7 +34,8 @@ int json_fit(const cJSON *rows, const struct schema *schema) {
 
 typedef struct {
     builder *into;
-    word_index columns; /* for each key that has been seen: its column, plus 2 */
+    word_index columns;      /* for each key that has been seen: its column, plus 2 */
+    word_index met, refused; /* of the keys that are no column */
     storage joined;
 } reader;
 
@@ -68,7 +71,7 @@ static void take_member(reader *self, const cJSON *member, size_t column) {
     }
 }
 
-/* Each key is matched, and doubted, only the first time. */
+/* Each key is matched only the first time. */
 static int column_of(reader *self, const cJSON *member) {
     uint32_t known = word_index_get(&self->columns, member->string);
     if (known) return (int)known - 2;
@@ -77,11 +80,30 @@ static int column_of(reader *self, const cJSON *member) {
     if (!word_index_add(&self->columns, member->string, (uint32_t)(column + 2))) {
         builder_need(self->into, NULL);
     }
-    if (column == NO_COLUMN) {
-        builder_doubt_heading(self->into, span_of(member->string), json_line(member), "",
-                              (bool[COLUMNS_MAX]){true});
-    }
     return column;
+}
+
+static void remember(reader *self, word_index *keys, const char *key) {
+    if (!word_index_add(keys, key, 1)) builder_need(self->into, NULL);
+}
+
+/* Rows may differ in their keys, so it is judged by what its own row lacks. */
+static void take_stray(reader *self, const cJSON *member, const bool is_present[COLUMNS_MAX]) {
+    const char *key = member->string;
+    bool was_met = word_index_get(&self->met, key) || self->met.count >= DOUBTS_MAX;
+    if (word_index_get(&self->refused, key) || self->refused.count >= DOUBTS_MAX) return;
+    stray found = {span_of(key), json_line(member), "", is_present};
+    if (!was_met) {
+        remember(self, &self->met, key);
+        stray_list(self->into, found.heading);
+    }
+    stray_verdict verdict = stray_judge(self->into, found, was_met);
+    if (verdict == STRAY_PASSES_WITHOUT_NUMBERS && json_text(member) &&
+        cell_is_number(span_of(json_text(member)))) {
+        stray_refuse_numbers(self->into, found);
+        verdict = STRAY_REFUSED;
+    }
+    if (verdict == STRAY_REFUSED) remember(self, &self->refused, key);
 }
 
 void json_read_rows(builder *into, const cJSON *rows) {
@@ -94,11 +116,15 @@ void json_read_rows(builder *into, const cJSON *rows) {
                          json_kind(row), into->schema->columns[0].name);
             continue;
         }
-        bool has_column = false;
+        bool has_column = false, is_present[COLUMNS_MAX] = {0};
         for (const cJSON *member = row->child; member; member = member->next) {
             int column = column_of(&self, member);
-            if (column != NO_COLUMN) take_member(&self, member, (size_t)column);
-            has_column |= column != NO_COLUMN;
+            if (column == NO_COLUMN) continue;
+            take_member(&self, member, (size_t)column);
+            has_column = is_present[column] = true;
+        }
+        for (const cJSON *member = row->child; member && has_column; member = member->next) {
+            if (column_of(&self, member) == NO_COLUMN) take_stray(&self, member, is_present);
         }
         if (row->child && !has_column) {
             problems_add(into->faults, where, "this row has no \"%s\"",
@@ -108,5 +134,7 @@ void json_read_rows(builder *into, const cJSON *rows) {
         storage_empty(&self.joined);
     }
     word_index_free(&self.columns);
+    word_index_free(&self.met);
+    word_index_free(&self.refused);
     storage_free(&self.joined);
 }

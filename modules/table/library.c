@@ -54,6 +54,7 @@ void library_read(struct library *draft, const struct schemas *schemas,
                   const tyd_table_source *sources, size_t count, problems *faults) {
     for (size_t i = 0; i < count; i++) {
         tyd_table *table = source_read(schemas, &sources[i], faults);
+        draft->lacks_a_file |= !table;
         if (!table) continue;
         table->edition = draft->edition;
         tyd_table **slot = &draft->tables[position_of(draft, table->name)];
@@ -67,25 +68,42 @@ void library_read(struct library *draft, const struct schemas *schemas,
     }
 }
 
-static bool is_file_of(const char *file, const char *table) {
+#define TEXT_ENDINGS "csv|tsv|txt|json|jsonc"
+#define WORKBOOK_ENDINGS "xlsx|xlsm|xlsb|xls|ods|numbers"
+
+/* With no `table`, of any name. */
+static bool is_file_of(const char *file, const char *table, const char *endings) {
     const char *dot = strrchr(file, '.');
-    return dot && span_is((span){file, (size_t)(dot - file)}, table) &&
-           list_position("csv|tsv|txt|json|jsonc", span_of(dot + 1)) >= 0;
+    return dot && (!table || span_is((span){file, (size_t)(dot - file)}, table)) &&
+           list_position(endings, span_of(dot + 1)) >= 0;
 }
 
 /* Returns how many files it found. */
 static size_t read_from_folder(struct library *draft, const struct schemas *schemas, DIR *listing,
-                               const char *folder, const char *table, problems *faults) {
+                               const char *folder, const char *table, const char *endings,
+                               problems *faults) {
     size_t found = 0;
     rewinddir(listing);
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (!is_file_of(entry->d_name, table)) continue;
+        if (!is_file_of(entry->d_name, table, endings)) continue;
         char path[PATH_MAX + NAME_MAX + 2];
         snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
         library_read(draft, schemas, &(tyd_table_source){.table = table, .path = path}, 1, faults);
         found++;
     }
     return found;
+}
+
+/* Excel keeps a lock file beside a workbook that is open. */
+static void warn_of_workbooks(DIR *listing, const char *folder, problems *faults) {
+    rewinddir(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strchr("~.", entry->d_name[0]) || !is_file_of(entry->d_name, NULL, WORKBOOK_ENDINGS))
+            continue;
+        problems_warn(faults, (place){folder, 0},
+                      "the workbook %s is not read; save each sheet as CSV, named after its table",
+                      entry->d_name);
+    }
 }
 
 void library_read_files(struct library *draft, const struct schemas *schemas, const char *folder,
@@ -104,18 +122,24 @@ void library_read_files(struct library *draft, const struct schemas *schemas, co
     for (size_t i = 0; i < schemas->count; i++) {
         const struct schema *schema = &schemas->items[i];
         if (only && !words_match(only, schema->name)) continue;
-        if (listing && read_from_folder(draft, schemas, listing, folder, schema->name, faults)) {
+        /* A table that is only in a workbook is refused, as that is read. */
+        if (listing && (read_from_folder(draft, schemas, listing, folder, schema->name,
+                                         TEXT_ENDINGS, faults) ||
+                        read_from_folder(draft, schemas, listing, folder, schema->name,
+                                         WORKBOOK_ENDINGS, faults))) {
             found++;
         } else if (draft->tables[i]->is_from_file) {
             tyd_table_source source = {.table = schema->name, .path = draft->tables[i]->path};
             library_read(draft, schemas, &source, 1, faults);
         } else if (listing && !schema->def.is_optional && !draft->tables[i]->path) {
+            draft->lacks_a_file = true;
             problems_add(faults, (place){folder, 0},
                          "the table \"%s\" needs a file here: %s.csv or %s.json", schema->name,
                          schema->name, schema->name);
         }
     }
     if (!listing) return;
+    if (!draft->lacks_a_file) warn_of_workbooks(listing, folder, faults);
     closedir(listing);
     if (found == 0 && !only) {
         problems_warn(faults, (place){folder, 0},
@@ -141,11 +165,17 @@ void library_check(const struct library *self, const struct schemas *schemas, pr
     size_t comparisons = 0;
     for (size_t i = 0; i < self->count; i++) {
         const tyd_table *from = self->tables[i];
+        bool has_no_file[COLUMNS_MAX] = {0}; /* as has been said */
         for (size_t r = 0; r < from->reference_count; r++) {
             const struct reference *reference = &from->references[r];
             const tyd_table *target =
                 library_find(self, schemas->items[i].columns[reference->column].table);
-            if (tyd_table_find(target, reference->key)) continue;
+            bool is_unknown =
+                target->is_cut_short || (self->lacks_a_file && target->edition != self->edition);
+            if (is_unknown || has_no_file[reference->column] ||
+                tyd_table_find(target, reference->key))
+                continue;
+            has_no_file[reference->column] = !target->path;
             refuse_reference(from, reference, target, &comparisons, faults);
         }
     }

@@ -6,7 +6,8 @@
 #include "table/table.h"
 
 struct library {
-    uint64_t edition; /* one more than that of the library it was copied from */
+    uint64_t edition;  /* one more than that of the library it was copied from */
+    bool lacks_a_file; /* one could not be read, so a missing row may be there */
     size_t count;
     tyd_table *tables[]; /* one for each schema, in their order */
 };

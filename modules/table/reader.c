@@ -81,7 +81,8 @@ static tyd_table *build(const struct schemas *all, const struct schema *schema,
 tyd_table *source_read(const struct schemas *schemas, const tyd_table_source *source,
                        problems *faults) {
     const char *path = source->path ? source->path : source->table ? source->table : "table";
-    char *text = text_read((text_source){path, source->text, .guesses_encoding = true}, faults);
+    char *text = text_read(
+        (text_source){path, source->text, source->text.data ? NULL : schemas->encoding}, faults);
     if (!text) return NULL;
     bool is_json = json_is_likely(text, path);
     cJSON *root = is_json ? json_parse(text, path, faults) : NULL;

@@ -34,11 +34,13 @@ int schema_column(const struct schema *self, span heading) {
     return NO_COLUMN;
 }
 
-int schema_near_column(const struct schema *self, span heading) {
+int schema_near_column(const struct schema *self, span heading, const bool is_present[COLUMNS_MAX],
+                       bool wants_present) {
     bare_heading bare = strip(heading);
     spelling guess = {.typed = bare.text};
     int nearest = NO_COLUMN;
     for (size_t i = 0; bare.text[0] && i < self->column_count; i++) {
+        if (is_present[i] != wants_present) continue;
         spelling_consider(&guess, self->headings[i].text);
         if (guess.nearest == self->headings[i].text) nearest = (int)i;
     }

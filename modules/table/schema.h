@@ -22,6 +22,7 @@ struct schemas {
     size_t count;
     tyd_export_def *exports; /* of every kind */
     size_t export_count;
+    const char *encoding; /* of their files */
     storage memory;
 };
 
@@ -35,8 +36,9 @@ const struct schema *schemas_find(const struct schemas *self, const char *name);
 /* The column that a heading means, whatever its case, spaces and punctuation, or NO_COLUMN. */
 int schema_column(const struct schema *self, span heading);
 
-/* The column that an unknown heading is nearly, or NO_COLUMN. */
-int schema_near_column(const struct schema *self, span heading);
+/* The column that an unknown heading is nearly, or NO_COLUMN: of those present, or those not. */
+int schema_near_column(const struct schema *self, span heading, const bool is_present[COLUMNS_MAX],
+                       bool wants_present);
 
 /* The index of an export, by a name in any case. False if there is none. */
 bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32_t *index);

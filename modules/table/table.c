@@ -77,3 +77,7 @@ const void *tyd_table_find_integer(const tyd_table *table, int64_t key) {
 const char *tyd_table_path(const tyd_table *table) {
     return table ? table->path : NULL;
 }
+
+const char *tyd_table_passed_over(const tyd_table *table) {
+    return table ? table->passed_over : NULL;
+}

@@ -24,7 +24,9 @@ struct tyd_table {
     const char *name;
     const char *path; /* NULL if it has no source, and so no rows */
     bool is_from_file;
-    uint64_t edition; /* of the library that it was read for */
+    bool is_cut_short; /* by a fault, so what refers to it can't be checked */
+    char *passed_over; /* or NULL */
+    uint64_t edition;  /* of the library that it was read for */
     size_t row_size;
     size_t count;
     char *rows;

@@ -5,6 +5,7 @@
 #include <tickyard/await.h>
 #include <tickyard/work.h>
 
+#include "common/input/text_file.h"
 #include "common/sized.h"
 #include "table/library.h"
 
@@ -23,6 +24,8 @@ static void log_problem(void *ctx, bool is_warning, const char *text) {
 
 static bool change_begin(tyd_ctx *ctx, change *self) {
     if (!schemas_gather(ctx, &self->schemas, &self->faults)) return false;
+    self->schemas.encoding = tyd_setting_text(ctx, ENCODING_SETTING);
+    if (!text_check_encoding(self->schemas.encoding, &self->faults)) return false;
     self->draft = library_draft(tyd_module_shared(ctx), &self->schemas, &self->faults);
     return self->draft != NULL;
 }

@@ -4,6 +4,7 @@
 #include <tickyard/table.h>
 #include <tickyard/work.h>
 
+#define ENCODING_SETTING "encoding"
 #define TABLES_SETTING "tables"
 #define READ_TABLES_WORK "read_tables"
 

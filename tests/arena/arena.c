@@ -39,7 +39,7 @@ static tyd_status load_tables(tyd_ctx *ctx) {
                        "c,yard,-20,2,mouse\nd,yard,0,-20,brute\ne,yard,20,20,hag\n"
                        "f,cellar,1,1,rat\n"),
         TABLE("items", "name,slot,damage,max_hp,speed\nsword,weapon,8,30,2\nclub,weapon,1,,\n"),
-        TABLE("drops", "monster,items\nrat,sword\nmouse,club\n"),
+        TABLE("drops", "monster,percent,items\nrat,100,sword\nmouse,100,club\n"),
     };
     return tyd_tables_load(ctx, tables, sizeof tables / sizeof *tables);
 }

@@ -205,7 +205,7 @@ describe("a bad configuration", { concurrency: 4 }, () => {
   test("that is not UTF-8 fails `check`, as it does `run`", async (t) => {
     const cwd = folderWith(t, { "game.json": Buffer.from('{"data": "café"}', "latin1") });
     const complaint = await complaintOf(t, 2, ["check", "game.json"], { cwd });
-    assert.match(complaint, /game.json: a configuration must be saved as UTF-8/);
+    assert.match(complaint, /game.json:1: .* is not UTF-8 text; save the file as UTF-8/);
   });
 
   test("with a great many faults has only the first ones shown", async (t) => {

@@ -37,8 +37,6 @@ const SAME = {
   semicolons: sheet([HEAD, ...ROWS], ";"),
   "a line that names the delimiter": `sep=;\n${sheet([HEAD, ...ROWS], ";")}`,
   "tabs in UTF-16": encode(sheet([HEAD, ...ROWS], "\t", "\r\n"), "UTF-16"),
-  "UTF-16 with no mark": encode(CLEAN, "UTF-16BE"),
-  GB18030: encode(CLEAN, "GB18030"),
   "every cell in quotes": sheet([HEAD, ...ROWS].map((row) => row.map((cell) => `"${cell}"`))),
   "spaces round cells": sheet([HEAD, ...ROWS], " ,\u00a0"),
   "titles and blank rows": sheet([
@@ -99,25 +97,78 @@ describe("a table", { concurrency: 2 }, () => {
       const clean = await check(t, { "sheet.csv": CLEAN }, 0);
       const { buffs, said } = await check(t, { "sheet.txt": content }, 0);
       assert.deepEqual(buffs, clean.buffs);
-      assert.deepEqual(
-        said.filter((line) => !line.includes("so it is read as")),
-        [],
-      );
+      assert.deepEqual(said, []);
     });
   }
 
-  test("in a Western code page is not taken for Chinese", async (t) => {
-    const { buffs } = await check(
-      t,
-      { "a.csv": encode("name,tags\nÉlan,gelé|dot\n", "CP1252") },
-      0,
-    );
-    assert.deepEqual([buffs[0].name, buffs[0].tags], ["Élan", ["gelé", "dot"]]);
+  for (const [encoding, name] of Object.entries({
+    Shift_JIS: "ポーション",
+    BIG5: "中毒會",
+    CP949: "중독",
+    "windows-1251": "Яд",
+    CP1252: "Élan",
+    GB18030: "中毒",
+  })) {
+    test(`in ${encoding} is read once that is named, and refused until then`, async (t) => {
+      const table = encode(`name,amount\r\nplain,1\r\n${name},2\r\n`, encoding);
+      const [refusal, ...more] = (await check(t, { "buffs.csv": table }, 2)).said;
+      assert.match(refusal, /^buffs.csv:3: .*save the file as UTF-8, or .*"encoding".*--encoding$/);
+      assert.deepEqual(more, []);
+
+      const game = { name: "game", settings: { tables: "data", encoding } };
+      const steps = [{ t: 0, do: "apply", buff: name, to: "a" }];
+      const cwd = folderWith(t, {
+        "data/buffs.csv": table,
+        "data/monsters.csv": `\ufeffname,buffs\nwolf,${name}\n`,
+        "game.json": JSON.stringify({ modules: [game] }),
+        "story.json": JSON.stringify({ buffs: "data/buffs.csv", units: [{ id: "a" }], steps }),
+      });
+      for (const args of [
+        ["check", "game.json"],
+        ["check", "game.json", "data/buffs.csv"],
+        ["check", "data/buffs.csv", "data/monsters.csv", "--encoding", encoding],
+        ["sim", "story.json", "--encoding", encoding],
+      ]) {
+        const { stdout } = await new Command(t, [...args, "--format", "json"], { cwd }).exits(0);
+        assert.ok(stdout.includes(name), stdout);
+      }
+      await complaintOf(t, 2, ["check", "game.json", "--encoding", "UTF-8"], { cwd });
+    });
+  }
+
+  test("is not read in an encoding that is unknown, or would drop bytes", async (t) => {
+    for (const encoding of ["klingon", "CP932//IGNORE"]) {
+      const { said } = await check(t, { "a.csv": CLEAN }, 2, ["--encoding", encoding]);
+      assert.match(said.join(), /has no encoding/);
+    }
+  });
+
+  test("has its notes listed", async (t) => {
+    const files = { "m.csv": "name,hp,note,#id,icon\nwolf,5,7,1,wolf.png\n" };
+    const { stdout } = await new Command(t, ["check", "m.csv"], {
+      cwd: folderWith(t, files),
+    }).exits(0);
+    assert.equal(stdout, 'm.csv: ok, 1 row of monsters; passed over: "note", "#id", "icon"\n');
+  });
+
+  test("that can't be read is not also blamed for each row that refers to it", async (t) => {
+    const monsters = "name,hp,buffs\na,1,x\nb,1,y\n";
+    for (const buffs of [
+      Buffer.from("name\n\xff", "latin1"),
+      'name,amount\n"x,1\ny,1\n',
+      undefined,
+    ]) {
+      const files = { "monsters.csv": monsters, ...(buffs && { "buffs.csv": buffs }) };
+      const { said } = await check(t, files, 2);
+      assert.equal(said.length, 1, said.join("\n"));
+    }
   });
 
   for (const [content, doubt] of [
     ["colour,name\n#ff0000,a\n", ':2: warning: the row of "a" is skipped'],
     ["name,tags,\na,stun,root\n", ':2: warning: column C: "root" has no heading'],
+    ['name,amount\na,"101,102"\n', '"101,102" is read as one number'],
+    ["name,amount,amout\na,1,\n", '"amout" is ignored; did you mean "amount"'],
     ["name,group\na,0\n", '"0" is read as a name'],
     ["name,tags\na,stun root\n", '"stun root" is read as one tag'],
   ]) {
@@ -141,6 +192,12 @@ describe("a table", { concurrency: 2 }, () => {
       "name;duration_ms\na;12.000\n",
       ':2: column B (duration_ms): found "12.000"; its mark could be',
     ],
+    ["name,length_ms,tags\na,2000,stun\n", ':1: column B: "length_ms" holds numbers'],
+    ["name,tags,lasts\na,,2 s\nb,,ever\n", 'rename it, or write "#lasts"'],
+    ["name,amount,tag\na,1,stun\n", '"tag" is nearly the missing column "tags"'],
+    ['[{"name": "a", "tags": "x"},\n{"name": "b", "tag": "x"}]', ':2: "tag" is nearly'],
+    ['[{"name": "a", "lasts": 5}, {"name": "b", "lasts": 6}]', '"lasts" holds numbers'],
+    [encode(CLEAN, "UTF-16BE"), "0x00 is not UTF-8 text"],
     ["name,duration_ms\na,12.5\n", "expected a whole number"],
     ["name,duration_ms\na,12s\n", "expected a number"],
     ["name,duration_ms\na,NaN\n", '"NaN"; expected a number'],
@@ -197,7 +254,7 @@ Total,3
       2,
     );
     assert.deepEqual(said, [
-      'b.csv:2: warning: column B: "durration_ms" is ignored; did you mean "duration_ms"?',
+      'b.csv:2: column B: "durration_ms" is nearly the missing column "duration_ms"; rename it, or write "#durration_ms" to mark it as a note',
       'b.csv:3: column C (refresh): found "reste"; did you mean "reset"?',
       "b.csv:3: column D (max_stacks): found 0; expected from 1 to 1000",
       'b.csv:4: column A (name): "A" is in row 3 already; keep one of them',
@@ -239,6 +296,15 @@ describe("a game's own table", { concurrency: 2 }, () => {
     ]);
   });
 
+  test("takes no comma group in a key or a reference", async (t) => {
+    const files = { "a.csv": 'id,weight,upgrade\n"1,001",1,\n2,1,"101,102"\n"3,0",1,2\n' };
+    const { said } = await check(t, files, 2, SHOP);
+    assert.deepEqual(
+      said.map((line) => line.match(/^a.csv:(\d).*could be several ids/)[1]),
+      ["2", "3"],
+    );
+  });
+
   const configured = (t, files) => {
     const modules = [{ name: "game", settings: { tables: "data" } }, fixture("shop.so")];
     return join(folderWith(t, { "game.json": JSON.stringify({ modules }), ...files }), "game.json");
@@ -271,6 +337,18 @@ describe("a game's own table", { concurrency: 2 }, () => {
         assert.equal((await new Command(t, args, { cwd }).exits(status)).stderr, said);
       }
     }
+  });
+
+  test("in a workbook is never passed over in silence", async (t) => {
+    const files = { "data/items.csv": "id,weight\n", "data/~$buffs.xlsx": "" };
+    const alone = configured(t, { ...files, "data/Buffs.xlsx": "PK\x03\x04" });
+    assert.match(
+      await complaintOf(t, 2, ["check", alone]),
+      /^.*Buffs.xlsx: this is a workbook.*\n$/,
+    );
+    const beside = configured(t, { ...files, "data/all.xlsx": "PK\x03\x04" });
+    const { stderr } = await new Command(t, ["check", beside]).exits(0);
+    assert.match(stderr, /^.*warning: the workbook all.xlsx is not read.*\n$/);
   });
 
   test("that is missing, wrong or there twice keeps the server from starting", async (t) => {
@@ -310,7 +388,7 @@ describe("a table that a module loads", { concurrency: 2 }, () => {
   test("does not hide the file that is checked, whose warnings come once", async (t) => {
     const { buffs, said } = await check(
       t,
-      { "b.csv": "name,amount,perod_ms\nglow,1,\n" },
+      { "b.csv": "name,period_ms,perod_ms\nglow,1,\n" },
       0,
       HEDGE,
     );

@@ -16,8 +16,7 @@ _Thread_local bool fence_is_up;
 
 void fence_prepare(void) {
     /* glibc loads a library for each encoding, unless a converter holds it already. */
-    static const char *const encodings[] = {"UTF-16LE", "UTF-32LE", "UTF-16BE",
-                                            "UTF-32BE", "GB18030",  "Windows-1252"};
+    static const char *const encodings[] = {"UTF-16LE", "UTF-32LE", "UTF-16BE", "UTF-32BE"};
     static volatile iconv_t held[COUNT_OF(encodings)];
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         held[i] = iconv_open("UTF-8", encodings[i]);

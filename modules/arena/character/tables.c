@@ -25,7 +25,7 @@ const tyd_table_def drops_table = {
         {.name = "percent",
          TYD_FIELD(drop, percent),
          .kind = TYD_COLUMN_INTEGER,
-         .fallback = "100",
+         .is_required = true,
          .max = 100},
         {.name = "items",
          TYD_FIELD(drop, items),

@@ -102,11 +102,14 @@ TYD_API const void *tyd_table_find_integer(const tyd_table *table, int64_t key);
 /* Where it was read from, or NULL if it has not been. */
 TYD_API const char *tyd_table_path(const tyd_table *table);
 
+/* The headings of its file that name no column, as a list for people; or NULL. */
+TYD_API const char *tyd_table_passed_over(const tyd_table *table);
+
 /* CSV or JSON. A JSON file is a list of rows, or an object that has one under the table's name. */
 typedef struct tyd_table_source {
     const char *table; /* default: the one that its columns fit best */
     const char *path;
-    tyd_bytes text; /* optional: read in place of the file, whose path then only names it */
+    tyd_bytes text; /* optional: UTF-8 in place of the file, whose path then only names it */
 } tyd_table_source;
 
 /* Reads tables, checks them along with all the others, and swaps them in together on every core, as

@@ -51,7 +51,7 @@ static void play(scenario *story, bool prints_json, problems *faults) {
 
 static void run(tyd_bytes input) {
     problems faults = complaints_about(input);
-    char *text = text_read((text_source){INPUT_PATH, input, .guesses_encoding = true}, &faults);
+    char *text = text_read((text_source){.path = INPUT_PATH, .bytes = input}, &faults);
     cJSON *root = json_parse(text, INPUT_PATH, &faults);
     scenario story;
     bool is_read = scenario_read(&story, &(document){INPUT_PATH, &faults}, text, root);

@@ -1,0 +1,22 @@
+/* Headings that name no column. Each is a note to pass over, or may be a column under a wrong name,
+ * which is refused. */
+#pragma once
+
+#include "table/builder.h"
+
+typedef struct {
+    span heading;
+    int line;
+    const char *label;      /* such as "column C: ", or "" */
+    const bool *is_present; /* for each of the schema's columns */
+} stray;
+
+/* Lists one for tyd_table_passed_over. */
+void stray_list(builder *into, span heading);
+
+typedef enum { STRAY_PASSES, STRAY_PASSES_WITHOUT_NUMBERS, STRAY_REFUSED } stray_verdict;
+
+/* By its heading alone. One that `was_met` before gets no second warning. */
+stray_verdict stray_judge(builder *into, stray found, bool was_met);
+
+void stray_refuse_numbers(builder *into, stray found);

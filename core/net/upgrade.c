@@ -127,12 +127,23 @@ tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *
     return TYD_OK;
 }
 
+/* A string literal has one, which in a script is a syntax error. UTF-16 has others. */
+static bool has_needless_zero(tyd_page_def page) {
+    static const char *const texts[] = {"text/", "javascript", "json", "xml"};
+    for (size_t i = 0; i < COUNT_OF(texts) && page.content.size > 0; i++) {
+        if (strstr(page.content_type, texts[i]) && !strstr(page.content_type, "vnd."))
+            return strnlen(page.content.data, page.content.size) == page.content.size - 1;
+    }
+    return false;
+}
+
 static void serve_page(upgrade_answer *answer, const struct catalog *catalog, tyd_bytes target) {
     char path[TYD_NAME_MAX + 2];
     snprintf(path, sizeof path, "%.*s", (int)target.size, (const char *)target.data);
     path[strcspn(path, "?")] = '\0';
     tyd_page_def page = page_of(catalog_find_export(catalog, "page", path));
     if (page.content_type && body_is_valid(page.content)) {
+        page.content.size -= has_needless_zero(page);
         respond(answer, "200 OK", page);
     } else {
         say(answer, "404 Not Found",

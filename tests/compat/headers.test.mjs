@@ -145,3 +145,16 @@ test("nothing waits on the wall clock, which can be stepped back", () => {
     assert.doesNotMatch(names, /^(sem|pthread)_\w*timed/m);
   }
 });
+
+test("a page whose content is a pointer does not compile", () => {
+  for (const [declaration, compiles] of [
+    ["page[]", true],
+    ["*const page", false],
+  ]) {
+    const input = `#include <tickyard/tickyard.h>
+      static const char ${declaration} = "<p>";
+      const tyd_export_def item = TYD_PAGE("/", "text/html", page);`;
+    const flags = ["-std=c11", "-fsyntax-only", `-I${TODAY[0]}`, "-xc", "-"];
+    assert.equal(spawnSync("cc", flags, { input }).status === 0, compiles);
+  }
+});

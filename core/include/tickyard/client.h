@@ -127,13 +127,21 @@ typedef struct tyd_page_def {
     tyd_bytes content;
 } tyd_page_def;
 
-/* An item for TYD_EXPORTS. `content` must be an array, as all of its `sizeof` is served: that of a
- * pointer is not the file's, and a string literal's counts its zero. A page over the `output_bytes`
- * limit fails the start. */
-#define TYD_PAGE(path, type, content)                                                \
-    {                                                                                \
-        "page", (path), &(const tyd_page_def){(type), {(content), sizeof(content)}}, \
-            sizeof(tyd_page_def)                                                     \
+/* The size of an array. It does not compile for a pointer, whose `sizeof` is not the file's. */
+#define TYD_PRIVATE_ARRAY_SIZE(array)                                                   \
+    (sizeof(array) + 0 * sizeof(struct {                                                \
+                         int page_content_must_be_an_array : 1 -                        \
+                             2 * __builtin_types_compatible_p(__typeof__(array),        \
+                                                              __typeof__(&(array)[0])); \
+                     }))
+
+/* An item for TYD_EXPORTS. `content` is an array or a string literal: a text's final zero is not
+ * served. A page over the `output_bytes` limit fails the start. */
+#define TYD_PAGE(path, type, content)                                                    \
+    {                                                                                    \
+        "page", (path),                                                                  \
+            &(const tyd_page_def){(type), {(content), TYD_PRIVATE_ARRAY_SIZE(content)}}, \
+            sizeof(tyd_page_def)                                                         \
     }
 
 #endif

@@ -22,7 +22,7 @@ typedef enum {
 
     /* These have room of their own. */
     KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
-    KIND_TIMER,  /* token: the timer */
+    KIND_TIMER,  /* token: the timer; handler: its own, or NO_HANDLER if it must be looked up */
     KIND_NOTICE, /* from the actor that was not reached; token: how many messages */
     KIND_GAP,    /* from: a subscription's scope; token: how many it has missed; body: the topic */
     KIND_START,  /* from the spawner; body: the argument */

@@ -88,6 +88,9 @@ bool handling_awaits(const struct shard *shard, const struct actor *actor,
                      const struct envelope *envelope) {
     if (kind_is_counted(envelope->kind)) return shard->handlers[envelope->handler].awaits;
     if (envelope->kind == KIND_START) return actor->type->hook_awaits[HOOK_START];
+    if (envelope->kind == KIND_TIMER && envelope->handler != NO_HANDLER &&
+        !shard->handlers[envelope->handler].awaits)
+        return false;
     bool is_timed = envelope->kind == KIND_TIMER || envelope->kind == KIND_REPLY;
     return is_timed && shard->handlers[actor_timer_handler(shard, envelope)].awaits;
 }

@@ -27,7 +27,7 @@ tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body)
         return learn_and_send(ctx, to, opcode, body);
     if (UNLIKELY(!shortcut_takes(way, body.size)) ||
         UNLIKELY(actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED)) ||
-        UNLIKELY(mailbox_is_full(shard, actor)) || UNLIKELY(!shard->envelopes.free)) {
+        UNLIKELY(actor->depth >= actor->type->mailbox) || UNLIKELY(!shard->envelopes.free)) {
         return send_any(ctx, to.bits, opcode, body);
     }
     struct envelope *envelope = pool_take(&shard->envelopes);

@@ -98,6 +98,8 @@ void actor_timers_fire(struct shard *shard) {
         }
         envelope->kind = KIND_TIMER;
         envelope->size = 0;
+        envelope->handler =
+            item->role == ROLE_PLANNED ? NO_HANDLER : ((struct actor_timer *)item)->handler;
         envelope->token = timers_id(&shard->timers, item, index).bits;
         struct actor *owner = roster_at(&shard->roster, ((struct actor_timer *)item)->owner);
         mailbox_put(shard, owner, envelope);

@@ -48,11 +48,6 @@ static bool has_target(tyd_ctx *ctx, void *subject) {
     return ((const tyd_mind *)subject)->target.bits != 0;
 }
 
-bool melee_is_leashed(const tyd_mind *mind) {
-    return !is_within(mind->at, mind->home, mind->row->leash_range) &&
-           !monster_is_held(monster_of(mind->unit->body));
-}
-
 static bool must_give_up(tyd_ctx *ctx, void *mind) {
     return !has_target(ctx, mind) || melee_is_leashed(mind);
 }

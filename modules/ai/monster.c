@@ -74,9 +74,12 @@ void monster_respawn(tyd_ctx *ctx, struct monster *self) {
     unit_revive(ctx, unit, 0);
 }
 
-static bool is_immune(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source) {
+static bool is_immune(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source,
+                      const tyd_unit **attacker) {
     const struct monster *self = monster_of(unit->body);
-    return self && monster_evades(ctx, self, source);
+    if (!self) return false;
+    *attacker = unit_find(ctx, source);
+    return monster_evades(ctx, self, *attacker);
 }
 
 /* What other monsters cast is taken to be meant well. */
@@ -89,8 +92,8 @@ static reception receive(tyd_ctx *ctx, tyd_unit *unit, const struct kind *kind, 
         return !is_born && monster_is_busy(self) ? RECEIVED_IN_FIGHT : RECEIVED_IN_PEACE;
     }
     if (!kind->is_harmful) return RECEIVED_IN_FIGHT;
-    if (monster_evades(ctx, self, source)) return EVADED;
-    threat_provoke(ctx, self, fighter_near(ctx, unit->body, source), 0);
+    if (monster_evades(ctx, self, caster)) return EVADED;
+    threat_provoke(ctx, self, fighter_beside(unit->body, caster), 0);
     return RECEIVED_IN_FIGHT;
 }
 
@@ -101,10 +104,11 @@ static void changed(tyd_ctx *ctx, tyd_unit *unit) {
     if (self && self->is_awake && drive_reacts(self)) monster_nudge(ctx, self);
 }
 
-static void damaged(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount) {
+static void damaged(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker, int64_t amount) {
     struct monster *self = monster_of(unit->body);
     if (!self || !unit->body->zone) return;
-    threat_provoke(ctx, self, fighter_near(ctx, unit->body, source), amount * TYD_FIXED(1));
+    if (attacker)
+        threat_provoke(ctx, self, fighter_beside(unit->body, attacker), amount * TYD_FIXED(1));
     if (self->is_awake && drive_reacts(self)) monster_nudge(ctx, self);
 }
 

@@ -13,12 +13,10 @@ bool monster_can_reach(tyd_ctx *ctx, const struct monster *self, const struct fi
            body_has_way(ctx, &self->fighter.body, there);
 }
 
-bool monster_evades(tyd_ctx *ctx, const struct monster *self, tyd_actor source) {
-    if (monster_is_in(self, TYD_STATE_RETURN)) return true;
+bool monster_is_helpless(tyd_ctx *ctx, const struct monster *self, const tyd_unit *attacker) {
     const struct zone *zone = self->fighter.body.zone;
-    const tyd_unit *unit = source.bits && zone ? unit_find(ctx, source) : NULL;
-    if (!unit || unit == monster_unit(self) || !unit->body || !unit->body->zone) return false;
+    if (!zone || attacker == monster_unit(self)) return false;
     /* What the fallen have left behind counts while their friends fight on. */
-    if (unit->buffs.is_dead || unit->body->zone != zone) return !self->target;
-    return !monster_can_reach(ctx, self, fighter_of(unit->body));
+    if (attacker->buffs.is_dead || attacker->body->zone != zone) return !self->target;
+    return !monster_can_reach(ctx, self, fighter_of(attacker->body));
 }

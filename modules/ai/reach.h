@@ -24,5 +24,13 @@ static inline bool monster_is_held(const struct monster *self) {
 /* Whether it could hit the foe without leaving its leash, once nothing held it. */
 bool monster_can_reach(tyd_ctx *ctx, const struct monster *self, const struct fighter *foe);
 
-/* Whether it takes no harm from this source, for being on its way home or unable to answer. */
-bool monster_evades(tyd_ctx *ctx, const struct monster *self, tyd_actor source);
+/* Whether it has no answer to this unit, which is in a zone. */
+bool monster_is_helpless(tyd_ctx *ctx, const struct monster *self, const tyd_unit *attacker);
+
+/* Whether it takes no harm. `attacker` is NULL unless the source is a unit of this core. */
+static inline bool monster_evades(tyd_ctx *ctx, const struct monster *self,
+                                  const tyd_unit *attacker) {
+    return monster_is_in(self, TYD_STATE_RETURN) ||
+           (attacker && attacker->body && attacker->body->zone &&
+            monster_is_helpless(ctx, self, attacker));
+}

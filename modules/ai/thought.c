@@ -36,7 +36,7 @@ static void lose_target(tyd_mind *mind) {
     mind->is_in_range = false;
 }
 
-static void aim(tyd_mind *mind, const struct body *foe, tyd_time now) {
+static ALWAYS_INLINE void aim(tyd_mind *mind, const struct body *foe, tyd_time now) {
     mind->target = foe->unit->id;
     mind->target_unit = foe->unit;
     mind->target_at = body_position(foe, now);

@@ -24,13 +24,6 @@ static const struct {
     [WHY_TAUNT] = {"taunt", "it taunted"},
 };
 
-struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body, tyd_actor foe) {
-    const tyd_unit *unit = unit_find(ctx, foe);
-    return unit && unit->body && body->zone && unit->body->zone == body->zone
-               ? fighter_of(unit->body)
-               : NULL;
-}
-
 static bool can_fight(const struct monster *self, const struct fighter *foe) {
     return foe && foe != &self->fighter && !foe->body.unit->buffs.is_dead &&
            !monster_unit(self)->buffs.is_dead && !monster_is_in(self, TYD_STATE_RETURN);
@@ -100,11 +93,13 @@ static void forget_sighting(struct monster *self, const struct fighter *foe) {
 }
 
 /* One that is held can't close the gap, so the gap is no reason to give up. */
-static bool keeps_up_with(tyd_ctx *ctx, const struct monster *self, struct grudge *grudge) {
-    tyd_time now = tyd_now(ctx);
-    if (grudge->is_pursued && monster_is_within(self, grudge->foe, self->row->attack_range, now))
-        grudge->is_pursued = false;
-    if (monster_is_within(self, grudge->foe, self->row->chase_range, now)) return true;
+static NOINLINE bool goes_on_pursuing(tyd_ctx *ctx, const struct monster *self,
+                                      struct grudge *grudge, bool is_near) {
+    if (is_near) {
+        grudge->is_pursued =
+            !monster_is_within(self, grudge->foe, self->row->attack_range, tyd_now(ctx));
+        return true;
+    }
     grudge->is_pursued |= grudge->is_engaged && monster_is_held(self);
     return grudge->is_pursued && monster_can_reach(ctx, self, grudge->foe);
 }
@@ -112,8 +107,11 @@ static bool keeps_up_with(tyd_ctx *ctx, const struct monster *self, struct grudg
 void threat_review(tyd_ctx *ctx, struct monster *self) {
     if (self->grudge_count == 0) return;
     bool has_lost_target = false;
+    tyd_time now = tyd_now(ctx);
     LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
-        bool is_near = keeps_up_with(ctx, self, each);
+        bool is_near = monster_is_within(self, each->foe, self->row->chase_range, now);
+        if (UNLIKELY(!is_near || each->is_pursued))
+            is_near = goes_on_pursuing(ctx, self, each, is_near);
         if (!is_near) forget_sighting(self, each->foe);
         if (!is_near || (each->threat <= 0 && !each->is_engaged)) has_lost_target |= drop(each);
     }

@@ -6,7 +6,15 @@
 #include "unit/orders.h"
 
 /* The foe as a fighter in the body's zone, or NULL. */
-struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body, tyd_actor foe);
+static inline struct fighter *fighter_beside(const struct body *body, const tyd_unit *foe) {
+    return foe && foe->body && body->zone && foe->body->zone == body->zone ? fighter_of(foe->body)
+                                                                           : NULL;
+}
+
+static inline struct fighter *fighter_near(const tyd_ctx *ctx, const struct body *body,
+                                           tyd_actor foe) {
+    return fighter_beside(body, unit_find(ctx, foe));
+}
 
 /* Nothing happens if `foe` is NULL, or if either can't fight. */
 void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount);

@@ -27,8 +27,12 @@ static void announce_hp(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor 
 
 void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     struct buffs *buffs = &self->buffs;
-    if (self->observer && self->observer->is_immune(ctx, self, damage.source)) return;
-    if (!buffs->is_dead && buffs->traits & TRAIT_HOOKS) buffs_hook_damage(ctx, buffs, &damage);
+    const tyd_unit *attacker = NULL;
+    if (self->observer && self->observer->is_immune(ctx, self, damage.source, &attacker)) return;
+    if (!buffs->is_dead && buffs->traits & TRAIT_HOOKS) {
+        buffs_hook_damage(ctx, buffs, &damage);
+        attacker = unit_find(ctx, damage.source); /* a hook may give the credit to another */
+    }
     if (buffs->is_dead) return;
     int64_t amount = MIN(MAX(damage.amount, 0), TYD_AMOUNT_LIMIT);
     int64_t absorbed = buffs->traits & TRAIT_SHIELD ? buffs_absorb(buffs, amount) : 0;
@@ -43,7 +47,7 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     }
     if (dies) announce_hp(ctx, self, TYD_UNIT_DIED, damage.source, 0);
     if (self->observer && dies) self->observer->died(ctx, self);
-    if (self->observer && !dies) self->observer->damaged(ctx, self, damage.source, amount);
+    if (self->observer && !dies) self->observer->damaged(ctx, self, attacker, amount);
     if (absorbed > 0) buffs_end_spent(ctx, buffs);
     if (!dies && amount > 0 && buffs->traits & TRAIT_FRAGILE) buffs_break(ctx, buffs, damage.buff);
     if (dies) buffs_mourn(ctx, buffs);

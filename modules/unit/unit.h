@@ -17,10 +17,12 @@ typedef enum { ROLE_NONE, ROLE_UNIT, ROLE_ZONE } actor_role;
 struct unit_observer {
     /* Fills in an event's zone and positions. */
     void (*locate)(const tyd_unit *unit, tyd_unit_event *event);
-    bool (*is_immune)(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source);
+    /* Sets `*attacker` for `damaged`, if the source is a unit of this core and that matters. */
+    bool (*is_immune)(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source,
+                      const tyd_unit **attacker);
     reception (*receive)(tyd_ctx *ctx, tyd_unit *unit, const struct kind *kind, tyd_actor source);
     void (*changed)(tyd_ctx *ctx, tyd_unit *unit); /* a stat or a tag may have */
-    void (*damaged)(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount);
+    void (*damaged)(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker, int64_t amount);
     void (*healed)(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount);
     void (*died)(tyd_ctx *ctx, tyd_unit *unit);
     void (*revived)(tyd_ctx *ctx, tyd_unit *unit);

@@ -144,8 +144,14 @@ static uint16_t take_control(struct gateway *gateway, struct connection *connect
     connection->made_progress |=
         !connection->websocket.is_fragmented && buffer_size(&connection->input) == 0;
     input_charge(gateway, connection);
-    char *pong =
-        opcode == WSLAY_PING ? extend(gateway, connection, WSLAY_PONG, payload.size) : NULL;
+    /* Reading pauses only as the step ends, and until then a flood's pongs could fill the output.
+     */
+    bool is_flood =
+        connection->is_throttled &&
+        buffer_size(&connection->output) > (size_t)shard_limits(gateway->shard)->output_bytes / 2;
+    char *pong = opcode == WSLAY_PING && !is_flood
+                     ? extend(gateway, connection, WSLAY_PONG, payload.size)
+                     : NULL;
     if (pong) memcpy(pong, payload.data, payload.size);
     return NO_FAULT;
 }

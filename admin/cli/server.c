@@ -6,9 +6,12 @@
 #include <unistd.h>
 
 #include "loading.h"
+#include "must.h"
 #include "privacy.h"
 #include "stopping.h"
 #include "token_path.h"
+
+#define FILE_SCHEME "file://"
 
 static int fail(int exit_status, const tyd_error *error) {
     report("%s", error->message);
@@ -30,6 +33,19 @@ static void name_own_token(server *self) {
     }
 }
 
+/* A page beside the token, as private as that, which leads a browser on. Returns its URL or NULL.
+ */
+static char *write_doorway(const server *self) {
+    char *url = must_format(FILE_SCHEME "%s.html", self->own_token);
+    FILE *page = fopen(url + strlen(FILE_SCHEME), "we");
+    if (page)
+        fprintf(page, "<meta http-equiv=refresh content=\"0; url=%s\">\n",
+                tyd_console_link(self->console));
+    if (page && fclose(page) == 0) return url;
+    free(url);
+    return NULL;
+}
+
 static int start_console(server *self, const config *settings) {
     char draft[sizeof "-2147483648"];
     snprintf(draft, sizeof draft, "%d", getpid());
@@ -41,7 +57,10 @@ static int start_console(server *self, const config *settings) {
     tyd_status status = tyd_console_start(self->runtime, &def, &self->console, &error);
     if (status != TYD_OK) return fail(exit_status_of(status), &error);
 
-    if (self->own_token) name_own_token(self);
+    if (self->own_token) {
+        name_own_token(self);
+        self->doorway = write_doorway(self);
+    }
     if (def.token_file) {
         tyd_runtime_log(self->runtime, TYD_LOG_INFO, "the console's token is in %s",
                         self->own_token ? self->own_token : settings->admin_token);
@@ -91,8 +110,9 @@ static int start(server *self, const config *settings) {
 }
 
 const char *server_link(const server *self, int fd) {
-    bool may_show = isatty(fd) || (!self->has_lasting_token && output_is_private(fd));
-    return (may_show ? tyd_console_link : tyd_console_url)(self->console);
+    if (isatty(fd) || (!self->has_lasting_token && output_is_private(fd)))
+        return tyd_console_link(self->console);
+    return self->doorway ? self->doorway : tyd_console_url(self->console);
 }
 
 /* If nobody reads this line, the server still serves. */
@@ -131,7 +151,9 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
 
     /* The console outlasts the cores, so that it can show what holds up a stop. */
     if (self.own_token) unlink(self.own_token);
+    if (self.doorway) unlink(self.doorway + strlen(FILE_SCHEME));
     free(self.own_token);
+    free(self.doorway);
     tyd_console_stop(self.console);
     tyd_runtime_destroy(self.runtime);
     stop_signal_close(&self.stop);

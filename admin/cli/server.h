@@ -11,6 +11,7 @@ typedef struct {
     char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
     attendant attendant;
+    char *doorway;          /* the URL of a private file that leads to the console, or NULL */
     bool has_lasting_token; /* from a file that it was given */
     bool is_stuck;          /* the runtime did not stop in time */
 } server;

@@ -287,6 +287,8 @@ describe("the console", { concurrency: 2 }, () => {
       await command.logs(/token is in/);
       const line = await until("the ready line", () => readFileSync(`${cwd}/out`, "utf8"));
       assert.equal(line.includes("#token="), isShown, line);
+      const link = new URL(line.match(/link=(.*)/)[1]);
+      if (!isShown) assert.match(readFileSync(link, "utf8"), /url=http:.*#token=\w{64}"/);
       command.child.kill("SIGTERM");
       await command.exits(0);
     }

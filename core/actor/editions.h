@@ -11,7 +11,7 @@ struct shard;
 struct edition {
     _Atomic(struct edition *) next;
     _Atomic uint32_t holds; /* each core has one until it moves on, and one until it is replaced */
-    uint32_t core; /* that shared it */
+    uint32_t core;          /* that shared it */
     const struct module *module; /* NULL in the list's head, which is never freed */
     struct build *build;         /* that shared it, and stays loaded to free it */
     void *data;

@@ -177,7 +177,7 @@ describe("$ORIGIN", { concurrency: 2 }, () => {
 
   for (const [name, place, search, tags] of [
     ["libz.so.1", "bin", "$ORIGIN", "--enable-new-dtags"],
-    ["libown.so", "lib", "/nowhere:${ORIGIN}/../lib", "--disable-new-dtags"],
+    ["libown.so", "lib", `/nowhere:\${ORIGIN}/../lib`, "--disable-new-dtags"],
   ]) {
     test(`is the module's own folder, for ${name} in ${search}`, async (t) => {
       const [root, temporary] = [folderWith(t, {}), folderWith(t, {})];

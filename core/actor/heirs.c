@@ -111,13 +111,13 @@ tyd_status heirs_forward(struct shard *shard, struct envelope *envelope) {
 
 /* Turns an envelope into news for a forwarding: the id that it should lead to, or 0 for none. */
 static void send_news(struct shard *shard, struct envelope *news, uint64_t id, uint64_t heir) {
+    if (!id) {
+        envelope_free(shard, news);
+        return;
+    }
     envelope_drop_body(shard, news);
     *news = (struct envelope){.kind = KIND_HEIR_NEWS, .to = id, .from = heir};
-    if (id) {
-        dispatch(shard, news);
-    } else {
-        envelope_free(shard, news);
-    }
+    dispatch(shard, news);
 }
 
 void heirs_receive_trace(struct shard *shard, const struct actor *actor, struct envelope *trace) {

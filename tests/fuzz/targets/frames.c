@@ -1,8 +1,9 @@
 /* Frames over TCP. The input is all that a client sends. */
+#include "net/upgrade.h"
 #include "replies.h"
 
 static void run(tyd_bytes input) {
-    if (input.size > 0 && memcmp(input.data, "GET ", MIN(input.size, 4)) == 0) return;
+    if (input.size > 0 && upgrade_may_begin(input)) return;
     uint64_t seed = seed_of(input);
     tyd_sim *sim = yard_start(yard_create(seed, 2, NULL, NULL));
     conversation talk = yard_talk(sim, seed, TYD_NO_BODY, input);

@@ -187,6 +187,13 @@ static inline struct envelope *envelopes_take(struct envelope_list *envelopes) {
     return envelope;
 }
 
+static inline size_t envelopes_length(struct envelope_list envelopes) {
+    size_t length = 0;
+    for (const struct envelope *each = envelopes.first; each; each = each->next, length++)
+        CHECK(each->next || each == envelopes.last);
+    return length;
+}
+
 /* Removes the first envelope that `from` is waiting with under `token`, or returns NULL. */
 static inline struct envelope *envelopes_withdraw(struct envelope_list *envelopes, uint64_t from,
                                                   uint64_t token) {

@@ -138,6 +138,7 @@ NOINLINE void job_abandon(struct shard *shard, tyd_job *job) {
 }
 
 void job_conclude(struct shard *shard, tyd_job *job, struct envelope *into) {
+    CHECK(job->stage == JOB_DONE && into->size == 0);
     into->body = job->result.body;
     into->size = job->result.size;
     into->status = job->result.status;
@@ -167,6 +168,7 @@ void jobs_receive(struct shard *shard) {
     if (LIKELY(!jobs_have_returned(shard))) return;
     for (tyd_job *job = job_stack_take_all(&shard->jobs.returned), *next; job; job = next) {
         next = job->next;
+        CHECK(job->stage == JOB_AT_POOL);
         job->stage = JOB_DONE;
         lane_parts parts = parts_of(shard, job->work->lane);
         counter_subtract(parts.under_way, 1);

@@ -81,6 +81,7 @@ void life_retire(struct shard *shard, struct actor *actor) {
 
 void life_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                  tyd_status reason) {
+    CHECK(!slot->first_timer && !(slot->flags & (ACTOR_HAS_FIBER | ACTOR_HAS_PARKED)));
     if (slot->state) state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
     if (slot->extras) {
         free(actor_extras(shard, slot)->rebirth);

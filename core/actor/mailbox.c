@@ -16,6 +16,7 @@ void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *en
 }
 
 void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope) {
+    CHECK(!kind_is_counted(envelope->kind));
     envelope->queued_at = shard_now(shard);
     envelope->next = actor->mailbox.first;
     actor->mailbox.first = envelope;
@@ -32,6 +33,7 @@ NOINLINE void mailbox_purge(struct shard *shard, struct actor *actor,
             envelopes_append(&actor->mailbox, envelope);
             continue;
         }
+        CHECK(!kind_is_counted(envelope->kind));
         counter_subtract(&shard->metrics.mailbox_depth, 1);
         envelope_free(shard, envelope);
     }

@@ -21,6 +21,7 @@ static inline void actor_hold(struct actor *actor) {
 }
 
 static inline void actor_release(struct shard *shard, struct actor *actor) {
+    CHECK(actor->flags & ACTOR_HELD);
     actor_clear_flags(actor, ACTOR_HELD);
     ready_append(shard, actor);
 }

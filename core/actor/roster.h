@@ -58,3 +58,12 @@ struct actor *roster_on_loan(struct roster *self, uint64_t id);
 
 /* Ends an id. The slot's mailbox is empty. */
 void roster_release(struct roster *self, struct actor *slot, uint64_t id, bool was_lent);
+
+/* Declares `each`, for every live actor. To leave early, return. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_ACTOR(each, table)                                                            \
+    for (uint32_t each##_index = 1, each##_end = roster_end(table); each##_index < each##_end; \
+         each##_index++)                                                                       \
+        for (struct actor *each = roster_at(table, each##_index); each && actor_is_live(each); \
+             each = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -26,7 +26,9 @@ static inline void succession_hold(_Atomic uint32_t *holds) {
 }
 
 static inline void succession_release(struct succession *self, _Atomic uint32_t *holds) {
-    if (atomic_fetch_sub(holds, 1) == 1) sem_post(&self->released);
+    uint32_t before = atomic_fetch_sub(holds, 1);
+    CHECK(before > 0);
+    if (before == 1) sem_post(&self->released);
 }
 
 /* Between handlers, once succession_has_news. */

@@ -93,6 +93,7 @@ static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber, bo
 }
 
 void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
+    CHECK(fiber->wait.kind != WAIT_NONE);
     shard->fibers.drainers -= fiber->wait.kind == WAIT_FOR_ALL;
     fiber->wait.kind = WAIT_NONE;
     fiber->wait.outcome = outcome;

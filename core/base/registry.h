@@ -103,3 +103,17 @@ static inline void *registry_find(const registry *self, uint32_t index, uint64_t
     uint32_t *item = registry_at(self, index);
     return LIKELY(*item == generation) ? item : NULL;
 }
+
+/* Declares `each`, for every live item. To leave early, return. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define REGISTRY_FOR_EACH(each, self, type)                                          \
+    for (uint32_t each##_index = 1; each##_index <= (self)->highest; each##_index++) \
+        for (type *each = registry_live(self, each##_index); each; each = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* It looks at every item. */
+static inline size_t registry_count(const registry *self) {
+    size_t count = 0;
+    REGISTRY_FOR_EACH (each, self, const void) count++;
+    return count;
+}

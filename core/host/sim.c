@@ -6,8 +6,10 @@
 #include "common/error.h"
 #include "common/sized.h"
 #include "host/core.h"
+#include "host/validate.h"
 
 enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };
+enum { VALIDATED_PER_STEP = 16 << 10 };
 
 /* 1 January 2030, at midnight UTC. */
 #define FIRST_WALL_TIME TYD_SEC(1893456000)
@@ -41,6 +43,14 @@ static void stall_a_link(tyd_sim *sim, struct simulated_core *core, struct shard
     core->link_stalled_until = time_after(sim->world.now, stall);
 }
 
+/* A small core is validated after every step, and a large one as often as costs no more. */
+static void validate_in_turn(struct simulated_core *self, struct core *core) {
+    self->bytes_to_validate += VALIDATED_PER_STEP;
+    if (self->bytes_to_validate < counter_get(&core->shard->metrics.memory_bytes)) return;
+    self->bytes_to_validate = 0;
+    core_validate(core);
+}
+
 static void step(tyd_sim *sim, uint32_t index) {
     struct simulated_core *core = &sim->cores[index];
     tyd_duration stall = draw_stall(sim);
@@ -52,6 +62,7 @@ static void step(tyd_sim *sim, uint32_t index) {
     thread_role.core = &sim->runtime->cores[index];
     core->deadline = core_step(thread_role.core, core->deadline);
     thread_role.core = NULL;
+    validate_in_turn(core, &sim->runtime->cores[index]);
     if (sem_trywait(&sim->runtime->commons.succession.released) == 0)
         archive_prune(&sim->runtime->archive);
 

@@ -12,6 +12,7 @@ struct simulated_core {
     tyd_time stalled_until;
     struct link *stalled_link; /* or NULL */
     tyd_time link_stalled_until;
+    uint64_t bytes_to_validate; /* that its steps have earned */
 };
 
 /* A job's function runs at once, and its result comes back after the time that it has spent. */

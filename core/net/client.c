@@ -173,6 +173,7 @@ void client_end(struct gateway *gateway, struct client *client, tyd_parting part
 }
 
 void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit) {
+    CHECK(credit <= client->credit_used);
     client->credit_used -= credit;
     release_if_done(gateway, client);
 }

@@ -106,6 +106,7 @@ static tyd_status load(tyd_ctx *ctx) {
     tyd_status status = record ? TYD_OK : fetch(ctx, key, &record);
     if (status != TYD_OK) return status;
 
+    CHECK(!record->actor); /* a key has one live actor */
     record->actor = actor;
     record->active_at = shard_now(ctx->shard);
     actor_extras(ctx->shard, actor)->record = record;

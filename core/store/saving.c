@@ -34,6 +34,7 @@ static void begin_save(struct records *all, struct record *record);
 
 static void on_saved(struct shard *shard, const tyd_job *job) {
     struct record *record = job->owner;
+    CHECK(record->is_saving);
     record->is_saving = false;
     if (job->result.status != TYD_OK) {
         fail(shard->records, record, job->result.status);

@@ -43,12 +43,13 @@ elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT DEFINED CMAKE_INTERPROCEDURAL
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
 endif()
 
-# Makes a shared library that users link as tickyard::NAME, and installs it.
+# Makes a shared library that users link as tickyard::NAME, and installs it. Its name has the whole
+# version, as what is built for one release runs with no other.
 function(tickyard_add_library name file_name)
   add_library(tickyard_${name} SHARED ${ARGN})
   add_library(tickyard::${name} ALIAS tickyard_${name})
   set_target_properties(tickyard_${name} PROPERTIES
-    EXPORT_NAME ${name} OUTPUT_NAME ${file_name} VERSION ${PROJECT_VERSION} SOVERSION 0)
+    EXPORT_NAME ${name} OUTPUT_NAME ${file_name} VERSION ${PROJECT_VERSION})
   target_include_directories(tickyard_${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

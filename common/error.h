@@ -10,5 +10,3 @@ void error_write(tyd_error *error, const char *format, ...) TYD_PRINTF(2, 3);
 #define FAIL(error, status, ...) (error_write(error, __VA_ARGS__), (tyd_status)(status))
 
 #define FAIL_NO_MEMORY(error) FAIL(error, TYD_NO_MEMORY, "out of memory")
-#define FAIL_TOO_NEW(error) \
-    FAIL(error, TYD_UNSUPPORTED, "an option is set that release " TYD_VERSION " does not have")

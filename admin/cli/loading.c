@@ -40,7 +40,7 @@ static void load_module(tyd_runtime *runtime, const config_module *module, const
     if (folder[0]) folder[strlen(folder) - 1] = '\0';
     tyd_load_def def = {
         .path = module->path,
-        .settings = {settings, count, sizeof(tyd_setting)},
+        .settings = {settings, count},
         .folder = module->where.file && strchr(module->where.file, '/') ? folder : NULL,
     };
     tyd_error error;
@@ -97,7 +97,7 @@ static void load_all(tyd_runtime *runtime, const config *settings, const loading
     if (extras && game == settings->module_count) {
         tyd_setting encoding = {.name = "encoding", .value = settings->encoding};
         tyd_load_def def = {.module = tyd_game_module(),
-                            .settings = {&encoding, settings->encoding != NULL, sizeof encoding}};
+                            .settings = {&encoding, settings->encoding != NULL}};
         load_as(runtime, def, faults);
         load_linked(runtime, &table_reader, faults);
     }

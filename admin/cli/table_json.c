@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/defs.h"
 #include "common/input/decimal.h"
-#include "common/sized.h"
 #include "json_output.h"
 #include "must.h"
 
@@ -48,16 +48,14 @@ static cJSON *value_of(const tyd_column_def *column, const char *row) {
 }
 
 void table_print_json(FILE *stream, const tyd_export_def *export, const tyd_table *table) {
-    tyd_table_def def;
-    sized_copy(&def, sizeof def, export->value, export->size);
+    tyd_table_def def = EXPORT_VALUE(tyd_table_def, export);
     fputc('{', stream);
     json_print(stream, cJSON_CreateString(export->name));
     fputs(":[", stream);
     for (size_t i = 0; i < tyd_table_count(table); i++) {
         cJSON *row = must_have(cJSON_CreateObject());
         for (size_t c = 0; c < def.columns.count; c++) {
-            tyd_column_def column;
-            LIST_ITEM(def.columns, c, &column);
+            tyd_column_def column = def.columns.items[c];
             json_put(row, column.name, value_of(&column, tyd_table_row(table, i)));
         }
         if (i > 0) fputc(',', stream);

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "routes.h"
 #include "state.h"
 
@@ -49,16 +48,11 @@ static tyd_status serve(tyd_console *self, tyd_error *error) {
     return TYD_OK;
 }
 
-tyd_status tyd_console_start_sized(tyd_runtime *runtime, const tyd_console_def *def,
-                                   size_t def_size, tyd_console **console, tyd_error *error) {
+tyd_status tyd_console_start(tyd_runtime *runtime, const tyd_console_def *def,
+                             tyd_console **console, tyd_error *error) {
     if (console) *console = NULL;
     if (!runtime || !def || !console) {
         return FAIL(error, TYD_INVALID, "tyd_console_start: only `error` may be NULL");
-    }
-    tyd_console_def options;
-    if (!sized_copy(&options, sizeof options, def, def_size)) {
-        return FAIL(error, TYD_UNSUPPORTED,
-                    "tyd_console_def sets a field that is newer than Tickyard " TYD_VERSION);
     }
     if (strcmp(tyd_version(), TYD_VERSION) != 0 ||
         tyd_private_backstage()->layout != BACKSTAGE_LAYOUT) {
@@ -73,7 +67,7 @@ tyd_status tyd_console_start_sized(tyd_runtime *runtime, const tyd_console_def *
     *made = (tyd_console){runtime, clock_monotonic(),
                           (uint64_t)(clock_read(CLOCK_REALTIME) / TYD_MS(1)),
                           .server = {.handler = routes_dispatch, .user = made, .log = runtime}};
-    tyd_status status = configure(made, &options, error);
+    tyd_status status = configure(made, def, error);
     if (status == TYD_OK) status = serve(made, error);
     if (status != TYD_OK) {
         free(made);

@@ -1,7 +1,6 @@
 /* Starts calendar timers, and keeps them on the wall clock. */
 #include "actor/appointments.h"
 
-#include "common/sized.h"
 #include "common/spelling.h"
 
 /* A clock set from 1970 to today must not hold up the core while each day is counted. */
@@ -129,14 +128,11 @@ static tyd_status start(tyd_ctx *ctx, const tyd_calendar_def *def, struct appoin
     return TYD_OK;
 }
 
-tyd_status tyd_calendar_start_sized(tyd_ctx *ctx, const tyd_calendar_def *given, size_t def_size,
-                                    tyd_timer *id) {
+tyd_status tyd_calendar_start(tyd_ctx *ctx, const tyd_calendar_def *def, tyd_timer *id) {
     tyd_timer unwanted;
     if (!id) id = &unwanted;
     id->bits = 0;
-    tyd_calendar_def spare;
-    const tyd_calendar_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
+    if (!def) return TYD_INVALID;
 
     struct appointment *self = heap_take(&ctx->shard->heap, sizeof *self);
     if (!self) return TYD_NO_MEMORY;
@@ -145,12 +141,9 @@ tyd_status tyd_calendar_start_sized(tyd_ctx *ctx, const tyd_calendar_def *given,
     return status;
 }
 
-tyd_status tyd_calendar_next_sized(tyd_ctx *ctx, const tyd_calendar_def *given, size_t def_size,
-                                   tyd_wall_time after, tyd_wall_time *next) {
-    tyd_calendar_def spare;
-    const tyd_calendar_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (!next) return TYD_INVALID;
+tyd_status tyd_calendar_next(tyd_ctx *ctx, const tyd_calendar_def *def, tyd_wall_time after,
+                             tyd_wall_time *next) {
+    if (!def || !next) return TYD_INVALID;
     calendar_rule rule;
     tyd_status status = read_rule(ctx, def, &rule);
     *next = status == TYD_OK ? calendar_next(&rule, after) : TYD_FOREVER;

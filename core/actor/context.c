@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "actor/shard.h"
-#include "common/sized.h"
 
 enum { REPORT_SIZE = 2048 };
 
@@ -117,7 +116,7 @@ tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *nam
     if (!kind || !name || !value) return TYD_INVALID;
     const tyd_export_def *export = catalog_find_export(context_catalog(ctx), kind, name);
     if (!export) return TYD_NOT_FOUND;
-    sized_fill(value, size, export->value, export->size);
+    memcpy(memset(value, 0, size), export->value, MIN(size, export->size));
     return TYD_OK;
 }
 

@@ -8,7 +8,6 @@
 #include "actor/life.h"
 #include "actor/mailbox.h"
 #include "actor/waits.h"
-#include "common/sized.h"
 
 #define TRACE_PERIOD TYD_SEC(1)
 
@@ -233,12 +232,8 @@ static bool may_hand_over(const tyd_ctx *ctx, const tyd_spawn_def *def) {
            catalog_find_type(context_catalog(ctx), def->type) == actor->type;
 }
 
-tyd_status tyd_hand_over_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_size,
-                               tyd_actor *heir) {
-    tyd_spawn_def spare;
-    const tyd_spawn_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (!heir || !may_hand_over(ctx, def)) return TYD_INVALID;
+tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir) {
+    if (!def || !heir || !may_hand_over(ctx, def)) return TYD_INVALID;
     struct shard *shard = ctx->shard;
     if (shard->forwardings_by_id.count >= (size_t)shard_limits(shard)->actors) return TYD_LIMIT;
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);

@@ -6,7 +6,6 @@
 #include "actor/requests.h"
 #include "actor/timers.h"
 #include "actor/waits.h"
-#include "common/sized.h"
 
 void jobs_init(struct shard *shard) {
     for (lane each = 0; each < LANES; each++) list_init(&shard->jobs.waiting[each]);
@@ -230,11 +229,8 @@ tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes
     return wait_for_reply(fiber, result);
 }
 
-tyd_status tyd_work_ask_sized(tyd_ctx *ctx, const tyd_work_ask_def *given, size_t def_size) {
-    tyd_work_ask_def spare;
-    const tyd_work_ask_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (!body_is_valid(def->body)) return TYD_INVALID;
+tyd_status tyd_work_ask(tyd_ctx *ctx, const tyd_work_ask_def *def) {
+    if (!def || !body_is_valid(def->body)) return TYD_INVALID;
     const struct work *work = context_find_work(ctx, def->work);
     if (!work) return TYD_NOT_FOUND;
     return job_ask(ctx, job_with(ctx->shard, work, def->body), def->reply_opcode, def->timeout,

@@ -7,7 +7,6 @@
 #include "actor/life.h"
 #include "actor/mailbox.h"
 #include "actor/restart.h"
-#include "common/sized.h"
 
 static void *state_of_part(const struct actor *actor, const struct actor_part *part) {
     return (void *)((uintptr_t)actor->state + part->state_offset);
@@ -37,6 +36,11 @@ tyd_status migration_sow_older(struct shard *shard, struct actor *actor, tyd_byt
     return status;
 }
 
+static bool is_all_zero(tyd_bytes bytes) {
+    const char *at = bytes.data;
+    return bytes.size == 0 || (at[0] == 0 && memcmp(at, at + 1, bytes.size - 1) == 0);
+}
+
 /* A hook expects what `on_start` has set up. Before that there is only what the spawner gave. */
 static tyd_status migrate_part(struct shard *shard, struct actor *actor, size_t index,
                                uint32_t old_version, tyd_bytes old) {
@@ -44,8 +48,7 @@ static tyd_status migrate_part(struct shard *shard, struct actor *actor, size_t 
     void *state = state_of_part(actor, part);
     if (part->state_room > 0) memset(state, 0, part->state_room);
     if (index < actor->parts_started) return call_hook(shard, actor, part, state, old_version, old);
-    bool has_seed =
-        index == 0 && !(actor->flags & ACTOR_ENDING) && !bytes_are_zero(old.data, old.size);
+    bool has_seed = index == 0 && !(actor->flags & ACTOR_ENDING) && !is_all_zero(old);
     return has_seed ? call_hook(shard, NULL, part, state, old_version, old) : TYD_OK;
 }
 

@@ -5,7 +5,6 @@
 #include "actor/mailbox.h"
 #include "actor/timers.h"
 #include "actor/waits.h"
-#include "common/sized.h"
 
 tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
                         struct actor_timer **deadline, tyd_timer *id) {
@@ -22,11 +21,8 @@ tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeou
     return TYD_OK;
 }
 
-tyd_status tyd_ask_sized(tyd_ctx *ctx, const tyd_ask_def *given, size_t def_size) {
-    tyd_ask_def spare;
-    const tyd_ask_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (!body_is_valid(def->body)) return TYD_INVALID;
+tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
+    if (!def || !body_is_valid(def->body)) return TYD_INVALID;
     struct actor_timer *deadline;
     tyd_timer id;
     tyd_status status = request_open(ctx, def->reply_opcode, def->timeout, &deadline, &id);

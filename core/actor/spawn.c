@@ -6,7 +6,6 @@
 #include "actor/links.h"
 #include "actor/mailbox.h"
 #include "actor/restart.h"
-#include "common/sized.h"
 
 struct birth {
     const struct actor_type *type;
@@ -227,14 +226,11 @@ static uint32_t chosen_core(const struct shard *shard, const tyd_spawn_def *def)
     return UINT32_MAX;
 }
 
-tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *given, size_t def_size,
-                           tyd_actor *actor) {
+tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
     tyd_actor unwanted;
     if (!actor) actor = &unwanted;
     actor->bits = 0;
-    tyd_spawn_def spare;
-    const tyd_spawn_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
+    if (!def) return TYD_INVALID;
 
     struct shard *shard = ctx->shard;
     actor_name name;

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "actor/timers.h"
-#include "common/sized.h"
+#include "common/defs.h"
 
 enum { NO_STEP = -1, PREFETCH_MAX = 1024 };
 
@@ -37,8 +37,7 @@ static tyd_timer_step only_step(const tyd_timer_def *def) {
 
 static tyd_status fill_step(tyd_ctx *ctx, timer_plan *plan, size_t index,
                             const tyd_timer_def *def) {
-    tyd_timer_step step = only_step(def);
-    if (def->steps.count > 0 && !LIST_ITEM(def->steps, index, &step)) return TYD_UNSUPPORTED;
+    tyd_timer_step step = def->steps.count > 0 ? def->steps.items[index] : only_step(def);
     if (!step.opcode) step.opcode = def->opcode;
     if (!step.body.size) step.body = def->body;
 
@@ -144,10 +143,7 @@ tyd_status actor_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, bool needs_
     return TYD_OK;
 }
 
-tyd_status tyd_timer_start_sized(tyd_ctx *ctx, const tyd_timer_def *given, size_t def_size,
-                                 tyd_timer *id) {
+tyd_status tyd_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, tyd_timer *id) {
     if (id) id->bits = 0;
-    tyd_timer_def spare;
-    const tyd_timer_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    return def ? actor_timer_start(ctx, def, false, id) : sized_failure(given);
+    return def ? actor_timer_start(ctx, def, false, id) : TYD_INVALID;
 }

@@ -26,7 +26,7 @@ static int name_from_table(tyd_bytes file, const Elf64_Shdr *table, const Elf64_
     for (const Elf64_Sym *each = symbols; each < symbols + table->sh_size / sizeof *each; each++) {
         if (ELF64_ST_TYPE(each->st_info) == STT_FUNC && offset - each->st_value < each->st_size &&
             each->st_name < strings->sh_size) {
-            return snprintf(text, size, "%.120s+%#lx ", names + each->st_name,
+            return snprintf(text, size, "%.120s+0x%lx ", names + each->st_name,
                             offset - each->st_value);
         }
     }
@@ -72,6 +72,7 @@ const char *symbol_describe(const void *address, char *text, size_t size) {
     uintptr_t offset = (uintptr_t)address - object->l_addr;
     const char *path = object->l_name[0] ? object->l_name : "/proc/self/exe";
     size_t length = (size_t)name_from_path(path, offset, text, size);
-    if (length < size) snprintf(text + length, size - length, "(%s+%#lx)", found.dli_fname, offset);
+    if (length < size)
+        snprintf(text + length, size - length, "(%s+0x%lx)", found.dli_fname, offset);
     return text;
 }

@@ -1,8 +1,8 @@
 /* Compares a new build with the one that is running. */
 #include "host/compatibility.h"
 
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 
 #define NEEDS_RESTART(error, ...) FAIL(error, TYD_CONFLICT, __VA_ARGS__)
 
@@ -13,11 +13,9 @@ static bool texts_match(const char *left, const char *right) {
 static bool settings_match(const tyd_module_def *earlier, const tyd_module_def *later) {
     if (earlier->settings.count != later->settings.count) return false;
     for (size_t i = 0; i < later->settings.count; i++) {
-        tyd_setting_def was, is;
-        LIST_ITEM(earlier->settings, i, &was);
-        if (!LIST_ITEM(later->settings, i, &is) || !texts_match(was.name, is.name) ||
-            was.kind != is.kind || !texts_match(was.fallback, is.fallback) || was.min != is.min ||
-            was.max != is.max) {
+        tyd_setting_def was = earlier->settings.items[i], is = later->settings.items[i];
+        if (!texts_match(was.name, is.name) || was.kind != is.kind ||
+            !texts_match(was.fallback, is.fallback) || was.min != is.min || was.max != is.max) {
             return false;
         }
     }
@@ -28,10 +26,9 @@ static bool metrics_match(const tyd_module_def *earlier, const tyd_module_def *l
     if (earlier->metrics.count != later->metrics.count || !LIST_IS_SOUND(later->metrics))
         return false;
     for (size_t i = 0; i < later->metrics.count; i++) {
-        tyd_metric_def was, is;
-        LIST_ITEM(earlier->metrics, i, &was);
-        if (!LIST_ITEM(later->metrics, i, &is) || !texts_match(was.name, is.name) ||
-            was.kind != is.kind || was.bounds.count != is.bounds.count) {
+        tyd_metric_def was = earlier->metrics.items[i], is = later->metrics.items[i];
+        if (!texts_match(was.name, is.name) || was.kind != is.kind ||
+            was.bounds.count != is.bounds.count) {
             return false;
         }
         for (size_t b = 0; b < is.bounds.count; b++) {
@@ -149,11 +146,9 @@ static tyd_status ask_guard(const struct catalog *earlier, const tyd_export_def 
                             tyd_error *error) {
     const tyd_export_def *found = catalog_find_export(earlier, "guard", export->kind);
     const tyd_export_def *was = catalog_find_export(earlier, export->kind, export->name);
-    tyd_export_guard_def guard = {0};
-    if (found) sized_fill(&guard, sizeof guard, found->value, found->size);
+    tyd_export_guard_fn *guard = found ? EXPORT_VALUE(tyd_export_guard_def, found).fn : NULL;
     tyd_error cause = {"its guard refuses it"};
-    if (!guard.fn || (was && was->value == export->value) ||
-        guard.fn(was, export, &cause) == TYD_OK)
+    if (!guard || (was && was->value == export->value) || guard(was, export, &cause) == TYD_OK)
         return TYD_OK;
     return NEEDS_RESTART(error, "the %s \"%s\": %s", export->kind, export->name, cause.message);
 }

@@ -10,7 +10,6 @@
 
 #include "base/clock.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "common/spelling.h"
 #include "host/module_file.h"
 #include "host/modules.h"
@@ -127,12 +126,9 @@ static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_de
     return TYD_OK;
 }
 
-tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *given, size_t def_size,
-                                  tyd_error *error) {
-    if (!runtime || !given) return FAIL(error, TYD_INVALID, "an argument is NULL");
-    tyd_load_def def;
-    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
-    if (!def.path == !def.module) {
+tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def, tyd_error *error) {
+    if (!runtime || !def) return FAIL(error, TYD_INVALID, "an argument is NULL");
+    if (!def->path == !def->module) {
         return FAIL(error, TYD_INVALID, "give either a module's path or its descriptor");
     }
     if (runtime->is_prepared) {
@@ -140,6 +136,6 @@ tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *give
                     "modules are loaded before the runtime is prepared or started");
     }
     char path[PATH_MAX];
-    tyd_status status = def.path ? loader_find(def.path, path, error) : TYD_OK;
-    return status == TYD_OK ? load(runtime, def.path ? path : NULL, &def, error) : status;
+    tyd_status status = def->path ? loader_find(def->path, path, error) : TYD_OK;
+    return status == TYD_OK ? load(runtime, def->path ? path : NULL, def, error) : status;
 }

@@ -1,7 +1,6 @@
 /* Reads the cores' figures by name. */
 #include <tickyard/metrics.h>
 
-#include "common/sized.h"
 #include "host/module_metrics.h"
 #include "host/runtime.h"
 
@@ -10,7 +9,7 @@ typedef struct {
     size_t offset;
 } metric;
 
-#define ROW(name, kind, help) {{#name, help, kind, 0}, offsetof(metrics, name)},
+#define ROW(name, kind, help) {{#name, help, kind}, offsetof(metrics, name)},
 static const metric table[] = {METRIC_TABLE(ROW)};
 
 const tyd_metric_info *tyd_metric_at(size_t index) {
@@ -72,20 +71,18 @@ static const struct shard *started_shard(const tyd_runtime *runtime, uint32_t co
     return is_there ? runtime->commons.shards[core] : NULL;
 }
 
-tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_t index,
-                                tyd_label_figures *figures, size_t size) {
+tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t core, size_t index,
+                          tyd_label_figures *figures) {
     const struct shard *shard = started_shard(runtime, core);
     if (!shard || !figures) return TYD_INVALID;
     if (index >= atomic_load(&shard->labels.count)) return TYD_NOT_FOUND;
     const struct label *label = &shard->labels.items[index];
-    tyd_label_figures own = {label->module->name, label->text, counter_get(&label->live),
-                             counter_get(&label->started), counter_get(&label->fired)};
-    sized_fill(figures, size, &own, sizeof own);
+    *figures = (tyd_label_figures){label->module->name, label->text, counter_get(&label->live),
+                                   counter_get(&label->started), counter_get(&label->fired)};
     return TYD_OK;
 }
 
-static tyd_status read_stuck(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
-                             size_t size) {
+static tyd_status read_stuck(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck) {
     const struct shard *shard = started_shard(runtime, core);
     if (!shard || !stuck) return TYD_INVALID;
     const struct vigil *vigil = &runtime->cores[core].vigil;
@@ -96,22 +93,20 @@ static tyd_status read_stuck(const tyd_runtime *runtime, uint32_t core, tyd_stuc
         return TYD_NOT_FOUND;
     }
     const struct handler *handler = last.handler;
-    tyd_stuck own = {.module = handler->module->name,
-                     .actor_type = handler->type ? handler->type->def.name : "",
-                     .hook = handler->hook ? handler->hook : "",
-                     .actor = {last.actor},
-                     .opcode = handler->opcode,
-                     .duration = (tyd_duration)duration};
-    sized_fill(stuck, size, &own, sizeof own);
+    *stuck = (tyd_stuck){.module = handler->module->name,
+                         .actor_type = handler->type ? handler->type->def.name : "",
+                         .hook = handler->hook ? handler->hook : "",
+                         .actor = {last.actor},
+                         .opcode = handler->opcode,
+                         .duration = (tyd_duration)duration};
     return TYD_OK;
 }
 
-tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
-                                size_t size) {
-    if (core != TYD_ALL_CORES || !runtime) return read_stuck(runtime, core, stuck, size);
+tyd_status tyd_stuck_read(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck) {
+    if (core != TYD_ALL_CORES || !runtime) return read_stuck(runtime, core, stuck);
     tyd_status status = TYD_NOT_FOUND;
     for (uint32_t i = 0; i < runtime->commons.core_count && status == TYD_NOT_FOUND; i++)
-        status = read_stuck(runtime, i, stuck, size);
+        status = read_stuck(runtime, i, stuck);
     return status;
 }
 

@@ -19,6 +19,7 @@
 #include "common/check.h"
 #include "common/error.h"
 #include "host/module_image.h"
+#include "host/modules.h"
 #include "host/relics.h"
 
 #define FOLDER_PREFIX "tickyard-module-"
@@ -105,9 +106,15 @@ static bool copy_to_memory(struct module_file *self, const char *name, tyd_bytes
     return self->fd >= 0 && write_whole(self->fd, content);
 }
 
-/* What dlerror says, without the file's own path, which it begins with if the fault is there. */
-static const char *fault_in(const char *path, const char *text) {
-    return strncmp(text, path, strlen(path)) == 0 ? text + strlen(path) + strlen(": ") : text;
+/* Each library's name has its version, and a call may be in one release alone. */
+static tyd_status refuse(const struct module_file *self, const char *path, tyd_error *error) {
+    const char *fault = dlerror();
+    if (strncmp(fault, self->copy, strlen(self->copy)) == 0)
+        fault += strlen(self->copy) + strlen(": ");
+    if (strncmp(fault, "libtickyard", strlen("libtickyard")) == 0 && !strstr(fault, TYD_VERSION))
+        return FAIL(error, TYD_UNSUPPORTED, "the module %s " BUILT_FOR_ANOTHER, path);
+    return FAIL(error, TYD_INVALID, "can't load a module from %s: %s%s", path, fault,
+                strstr(fault, "symbol: tyd_") ? "; if it " BUILT_FOR_ANOTHER : "");
 }
 
 static tyd_status load(struct module_file *self, const char *path, tyd_bytes content,
@@ -118,8 +125,7 @@ static tyd_status load(struct module_file *self, const char *path, tyd_bytes con
                     temporary_folder(), strerrordesc_np(errno));
     }
     if (!(self->library = dlopen(self->copy, RTLD_NOW | RTLD_LOCAL)))
-        return FAIL(error, TYD_INVALID, "can't load a module from %s: %s", path,
-                    fault_in(self->copy, dlerror()));
+        return refuse(self, path, error);
     if ((self->descriptor = dlsym(self->library, "tyd_module"))) return TYD_OK;
     return FAIL(error, TYD_INVALID,
                 "not a Tickyard module: it has no TYD_MODULE descriptor (in %s)", path);

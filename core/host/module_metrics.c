@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "host/modules.h"
 
 static bool ends_with(const char *text, const char *suffix) {
@@ -68,7 +68,7 @@ tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < own->metrics.count; i++) {
         tyd_metric_def *def = &module->metrics[i].def;
-        if (!LIST_ITEM(own->metrics, i, def)) return FAIL_TOO_NEW(error);
+        *def = own->metrics.items[i];
         const char *fault = metric_fault(def);
         if (fault)
             return FAIL(error, TYD_INVALID, "module \"%s\": metric %zu %s", own->name, i + 1,

@@ -4,7 +4,7 @@
 #include "actor/catalog.h"
 
 /* Checks them, and gives them cells past the catalog's, up to `*cells_end`.
- * TYD_INVALID, TYD_EXISTS, TYD_UNSUPPORTED, TYD_NO_MEMORY. */
+ * TYD_INVALID, TYD_EXISTS, TYD_NO_MEMORY. */
 tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *module,
                                   const tyd_module_def *own, size_t *cells_end, tyd_error *error);
 

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "common/utf8.h"
 #include "host/module_metrics.h"
 #include "host/settings.h"
@@ -33,15 +33,9 @@ const char *module_keep_text(struct module *module, const char *text) {
     return storage_copy(&module->memory, text, strlen(text));
 }
 
-tyd_opcode_range range_at(const tyd_module_def *def, size_t index) {
-    tyd_opcode_range range;
-    LIST_ITEM(def->opcodes, index, &range);
-    return range;
-}
-
 bool module_claims(const tyd_module_def *def, uint16_t opcode) {
     for (size_t i = 0; i < def->opcodes.count; i++) {
-        tyd_opcode_range range = range_at(def, i);
+        tyd_opcode_range range = def->opcodes.items[i];
         if (opcode >= range.first && opcode <= range.last) return true;
     }
     return false;
@@ -57,7 +51,7 @@ static tyd_status check_range(const struct catalog *catalog, const tyd_module_de
     for (size_t m = 0; m < catalog->module_count; m++) {
         const tyd_module_def *other = &catalog->builds[m]->def;
         for (size_t i = 0; strcmp(other->name, def->name) != 0 && i < other->opcodes.count; i++) {
-            tyd_opcode_range taken = range_at(other, i);
+            tyd_opcode_range taken = other->opcodes.items[i];
             if (range.first > taken.last || taken.first > range.last) continue;
             return FAIL(error, TYD_EXISTS,
                         "module \"%s\" claims opcodes %u-%u, which overlap %u-%u of module \"%s\"",
@@ -69,16 +63,9 @@ static tyd_status check_range(const struct catalog *catalog, const tyd_module_de
 
 tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
                                    tyd_error *error) {
-    if (descriptor->abi == 0 || descriptor->abi > TYD_ABI) {
-        return FAIL(error, TYD_UNSUPPORTED,
-                    "the module was built for ABI %u, and this runtime has ABI %d; rebuild it "
-                    "against this release, with TYD_MODULE",
-                    descriptor->abi, TYD_ABI);
-    }
-    if (!sized_copy(def, sizeof *def, descriptor, descriptor->size) ||
-        !bytes_are_zero(def->reserved, sizeof def->reserved)) {
-        return FAIL_TOO_NEW(error);
-    }
+    if (strncmp(descriptor->built_for, TYD_VERSION, sizeof descriptor->built_for) != 0)
+        return FAIL(error, TYD_UNSUPPORTED, "the module " BUILT_FOR_ANOTHER ", with TYD_MODULE");
+    *def = *descriptor;
     if (!name_is_valid(def->name)) {
         return FAIL(error, TYD_INVALID, "the module needs a name of " NAME_RULE);
     }
@@ -94,8 +81,7 @@ tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *de
 
 static tyd_status add_work(struct catalog *catalog, const struct module *module,
                            const tyd_export_def *export, tyd_error *error) {
-    tyd_work_def def;
-    if (!sized_copy(&def, sizeof def, export->value, export->size)) return FAIL_TOO_NEW(error);
+    tyd_work_def def = EXPORT_VALUE(tyd_work_def, export);
     if (!def.fn) {
         return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
                     module->name, export->name);
@@ -113,8 +99,7 @@ static tyd_status add_exports(struct catalog *catalog, const struct build *build
     const struct module *module = build->module;
     const tyd_module_def *def = &build->def;
     for (size_t i = 0; i < def->exports.count; i++) {
-        tyd_export_def export;
-        if (!LIST_ITEM(def->exports, i, &export)) return FAIL_TOO_NEW(error);
+        tyd_export_def export = def->exports.items[i];
         if (!name_is_valid(export.kind) || !name_is_valid(export.name) || !export.value ||
             export.size == 0) {
             return FAIL(error, TYD_INVALID,
@@ -141,7 +126,7 @@ tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
                             const tyd_limits *limits, tyd_error *error) {
     tyd_status status = TYD_OK;
     for (size_t i = 0; i < build->def.opcodes.count && status == TYD_OK; i++)
-        status = check_range(catalog, &build->def, range_at(&build->def, i), error);
+        status = check_range(catalog, &build->def, build->def.opcodes.items[i], error);
     if (status == TYD_OK) status = add_exports(catalog, build, error);
     return status == TYD_OK ? types_add(catalog, build, limits, error) : status;
 }

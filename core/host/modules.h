@@ -13,7 +13,7 @@ void catalog_free(struct catalog *catalog);
 /* Frees the first catalog's modules. */
 void modules_free(struct catalog *catalog);
 
-/* Copies a descriptor of any release, and checks what can be checked of it alone. */
+/* Copies a descriptor, and checks what can be checked of it alone. */
 tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
                                    tyd_error *error);
 
@@ -27,7 +27,6 @@ tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
 
 /* For the parts that check a descriptor. */
 bool name_is_valid(const char *name);
-tyd_opcode_range range_at(const tyd_module_def *def, size_t index);
 bool module_claims(const tyd_module_def *def, uint16_t opcode);
 
 /* A copy that lasts as long as the module. NULL if memory runs out. */
@@ -38,3 +37,5 @@ bool array_grow(void *array_pointer, size_t count, size_t item_size);
 
 #define NAME_RULE "1 to 55 bytes of UTF-8, with no control characters"
 _Static_assert(TYD_NAME_MAX == 55, "NAME_RULE states it");
+
+#define BUILT_FOR_ANOTHER "was built for another release than Tickyard " TYD_VERSION "; rebuild it"

@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "common/spelling.h"
 #include "host/compatibility.h"
 #include "host/loader.h"
@@ -31,9 +30,7 @@ static tyd_status fail_unknown(const struct catalog *catalog, const char *name, 
                 guess.nearest);
 }
 
-static tyd_status add_build(attempt *self, const void *given, size_t def_size, tyd_error *error) {
-    tyd_reload_def def;
-    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
+static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error) {
     if (!def.name) return FAIL(error, TYD_INVALID, "give each module's name");
     const struct module *module = catalog_find_module(self->earlier, def.name);
     if (!module) return fail_unknown(self->earlier, def.name, error);
@@ -82,12 +79,12 @@ static tyd_status publish(attempt *self, tyd_error *error) {
     return status;
 }
 
-static tyd_status try_all(attempt *self, const char *defs, size_t count, size_t def_size,
+static tyd_status try_all(attempt *self, const tyd_reload_def *defs, size_t count,
                           tyd_error *error) {
     tyd_error cause;
     tyd_status status = check_ready(self->runtime, &cause);
     for (size_t i = 0; i < count && status == TYD_OK; i++) {
-        status = add_build(self, defs + i * def_size, def_size, &cause);
+        status = add_build(self, defs[i], &cause);
         if (status == TYD_OK && count > 1) self->name = NULL;
     }
     if (status == TYD_OK) status = publish(self, &cause);
@@ -103,8 +100,8 @@ static tyd_status try_all(attempt *self, const char *defs, size_t count, size_t 
 
 typedef struct {
     attempt *attempt;
-    const char *defs;
-    size_t count, def_size;
+    const tyd_reload_def *defs;
+    size_t count;
     tyd_error *error;
     tyd_status status;
 } errand;
@@ -112,7 +109,7 @@ typedef struct {
 static void run_errand(void *argument) {
     errand *self = argument;
     thread_role.reloading = &self->attempt->runtime->commons.log;
-    self->status = try_all(self->attempt, self->defs, self->count, self->def_size, self->error);
+    self->status = try_all(self->attempt, self->defs, self->count, self->error);
     thread_role.reloading = NULL;
 }
 
@@ -164,9 +161,8 @@ static void log_changes(tyd_runtime *runtime, const struct catalog *earlier,
                         result.cores_behind);
 }
 
-tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
-                                    size_t def_size, tyd_reload_result *result, size_t result_size,
-                                    tyd_error *error) {
+tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
+                              tyd_reload_result *result, tyd_error *error) {
     if (!runtime || !defs || count == 0)
         return FAIL(error, TYD_INVALID, "give a runtime, and a module");
     if (thread_role.core || thread_role.job)
@@ -179,12 +175,11 @@ tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *
 
     tyd_error own;
     attempt self = {.runtime = runtime, .earlier = archive_borrow(&runtime->archive)};
-    tyd_status status =
-        try_on_full_stack((errand){&self, (const char *)defs, count, def_size, .error = &own});
+    tyd_status status = try_on_full_stack((errand){&self, defs, count, .error = &own});
     if (status == TYD_OK) {
         tyd_reload_result outcome = await_cores(runtime);
         log_changes(runtime, self.earlier, outcome);
-        if (result) sized_fill(result, result_size, &outcome, sizeof outcome);
+        if (result) *result = outcome;
     } else {
         tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", own.message);
     }
@@ -194,19 +189,18 @@ tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *
     return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", own.message);
 }
 
-tyd_status tyd_module_read_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
-                                 size_t info_size) {
+tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info) {
     if (!runtime || !info) return TYD_INVALID;
     if (index >= runtime->commons.first_catalog.module_count) return TYD_NOT_FOUND;
     struct catalog *latest = archive_borrow(&runtime->archive);
     const struct build *build = latest->builds[index];
-    tyd_module_info own = {.name = build->module->name,
-                           .path = build->module->path,
-                           .loaded_at = build->loaded_at,
-                           .reloads = build->reloads,
-                           .older_builds = archive_count_builds_before(&runtime->archive, build)};
-    if (build->file) memcpy(own.build, build->file->id, sizeof build->file->id);
+    *info =
+        (tyd_module_info){.name = build->module->name,
+                          .path = build->module->path,
+                          .loaded_at = build->loaded_at,
+                          .reloads = build->reloads,
+                          .older_builds = archive_count_builds_before(&runtime->archive, build)};
+    if (build->file) memcpy(info->build, build->file->id, sizeof build->file->id);
     archive_give_back(&runtime->archive, latest);
-    sized_fill(info, info_size, &own, sizeof own);
     return TYD_OK;
 }

@@ -11,7 +11,6 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "host/core.h"
 #include "host/cpus.h"
 #include "host/modules.h"
@@ -20,8 +19,7 @@
 
 #define DEFAULT_DATA "tickyard-data"
 
-static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, size_t limits_size,
-                            tyd_error *error) {
+static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, tyd_error *error) {
     if (def->cores > TYD_CORES_MAX) {
         return FAIL(error, TYD_INVALID, "%u cores are too many; the most is %d", def->cores,
                     TYD_CORES_MAX);
@@ -35,9 +33,7 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, si
     if (def->data && !def->data[0])
         return FAIL(error, TYD_INVALID, "the data folder's path is empty");
     tyd_limits *limits = &runtime->commons.limits;
-    if (def->limits && !sized_copy(limits, sizeof *limits, def->limits, limits_size)) {
-        return FAIL(error, TYD_UNSUPPORTED, "a limit is set that this release does not have");
-    }
+    if (def->limits) *limits = *def->limits;
     runtime->commons.core_count = def->cores ? def->cores : cpus_usable();
     runtime->backend = def->backend;
     runtime->leaves_signals = def->leaves_signals;
@@ -74,9 +70,8 @@ static uint64_t any_seed(void) {
     return (uint64_t)clock_read(CLOCK_REALTIME);
 }
 
-tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
-                          const struct driver *driver, const tyd_time *virtual_now,
-                          tyd_runtime **made, tyd_error *error) {
+tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *driver,
+                          const tyd_time *virtual_now, tyd_runtime **made, tyd_error *error) {
     tyd_runtime *runtime =
         mmap(NULL, sizeof *runtime, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (runtime == MAP_FAILED) return FAIL_NO_MEMORY(error);
@@ -94,7 +89,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     workers_init(&commons->store_queue);
     commons->persistence = &records_persistence;
 
-    tyd_status status = configure(runtime, def, limits_size, error);
+    tyd_status status = configure(runtime, def, error);
     archive_init(&runtime->archive, commons);
     uint64_t seed = def->seed || virtual_now ? def->seed : any_seed();
     runtime->entrance.hash_key = virtual_now ? seed : any_seed();
@@ -114,13 +109,10 @@ tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
     return status;
 }
 
-tyd_status tyd_runtime_create_sized(const tyd_runtime_def *given, size_t def_size,
-                                    size_t limits_size, tyd_runtime **made, tyd_error *error) {
-    if (!given || !made) return FAIL(error, TYD_INVALID, "an argument is NULL");
+tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **made, tyd_error *error) {
+    if (!def || !made) return FAIL(error, TYD_INVALID, "an argument is NULL");
     *made = NULL;
-    tyd_runtime_def def;
-    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
-    return runtime_create(&def, limits_size, &thread_driver, NULL, made, error);
+    return runtime_create(def, &thread_driver, NULL, made, error);
 }
 
 void tyd_runtime_destroy(tyd_runtime *runtime) {

@@ -107,6 +107,5 @@ struct tyd_runtime {
 };
 
 /* `virtual_now` is a simulation's clock, or NULL. */
-tyd_status runtime_create(const tyd_runtime_def *def, size_t limits_size,
-                          const struct driver *driver, const tyd_time *virtual_now,
-                          tyd_runtime **made, tyd_error *error);
+tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *driver,
+                          const tyd_time *virtual_now, tyd_runtime **made, tyd_error *error);

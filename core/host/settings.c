@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "common/spelling.h"
 #include "host/modules.h"
 
@@ -61,8 +61,7 @@ static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
                               const tyd_load_def *load, tyd_error *error) {
     tyd_setting chosen = {.value = def->fallback};
     for (size_t i = 0; i < load->settings.count; i++) {
-        tyd_setting given;
-        LIST_ITEM(load->settings, i, &given);
+        tyd_setting given = load->settings.items[i];
         if (strcmp(given.name, def->name) == 0) chosen = given;
     }
     place where = place_of(module, chosen.origin);
@@ -79,8 +78,7 @@ static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
 
 static tyd_status check_declared(const tyd_module_def *own, tyd_error *error) {
     for (size_t i = 0; i < own->settings.count; i++) {
-        tyd_setting_def def;
-        if (!LIST_ITEM(own->settings, i, &def)) return FAIL_TOO_NEW(error);
+        tyd_setting_def def = own->settings.items[i];
         if (name_is_valid(def.name) && (unsigned)def.kind <= TYD_PATH) continue;
         return FAIL(error, TYD_INVALID,
                     "module \"%s\": setting %zu needs a known kind, and a name of " NAME_RULE,
@@ -97,8 +95,7 @@ static tyd_status check_given(const struct module *module, const tyd_module_def 
     }
     spelling guess = {.typed = given->name};
     for (size_t i = 0; i < own->settings.count; i++) {
-        tyd_setting_def def;
-        LIST_ITEM(own->settings, i, &def);
+        tyd_setting_def def = own->settings.items[i];
         if (strcmp(def.name, given->name) == 0) return TYD_OK;
         spelling_consider(&guess, def.name);
     }
@@ -119,13 +116,11 @@ tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
 
     tyd_status status = check_declared(own, error);
     for (size_t i = 0; i < load->settings.count && status == TYD_OK; i++) {
-        tyd_setting given;
-        if (!LIST_ITEM(load->settings, i, &given)) return FAIL_TOO_NEW(error);
+        tyd_setting given = load->settings.items[i];
         status = check_given(module, own, &given, error);
     }
     for (size_t i = 0; i < own->settings.count && status == TYD_OK; i++) {
-        tyd_setting_def def;
-        LIST_ITEM(own->settings, i, &def);
+        tyd_setting_def def = own->settings.items[i];
         status = add_setting(module, &def, load, error);
     }
     return status;

@@ -4,7 +4,6 @@
 #include "actor/links.h"
 #include "base/clock.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "host/core.h"
 #include "host/validate.h"
 
@@ -178,25 +177,22 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
 
 static const struct driver simulation_driver = {launch, now, await, join, .has_threads = false};
 
-tyd_status tyd_sim_create_sized(const tyd_sim_def *given, size_t def_size, size_t limits_size,
-                                tyd_sim **made, tyd_error *error) {
-    if (!given || !made) return FAIL(error, TYD_INVALID, "an argument is NULL");
+tyd_status tyd_sim_create(const tyd_sim_def *def, tyd_sim **made, tyd_error *error) {
+    if (!def || !made) return FAIL(error, TYD_INVALID, "an argument is NULL");
     *made = NULL;
-    tyd_sim_def def;
-    if (!sized_copy(&def, sizeof def, given, def_size)) return FAIL_TOO_NEW(error);
     tyd_sim *sim = calloc(1, sizeof *sim);
     if (!sim) return FAIL_NO_MEMORY(error);
-    sim->world.random.state = def.seed;
+    sim->world.random.state = def->seed;
     sim->world.wall_offset = FIRST_WALL_TIME;
-    sim->stalls = def.stalls;
+    sim->stalls = def->stalls;
 
-    tyd_runtime_def runtime_def = {.cores = MAX(def.cores, 1),
-                                   .limits = def.limits,
-                                   .log_level = def.log_level,
-                                   .seed = def.seed,
-                                   .data = def.data};
-    tyd_status status = runtime_create(&runtime_def, limits_size, &simulation_driver,
-                                       &sim->world.now, &sim->runtime, error);
+    tyd_runtime_def runtime_def = {.cores = MAX(def->cores, 1),
+                                   .limits = def->limits,
+                                   .log_level = def->log_level,
+                                   .seed = def->seed,
+                                   .data = def->data};
+    tyd_status status =
+        runtime_create(&runtime_def, &simulation_driver, &sim->world.now, &sim->runtime, error);
     if (status == TYD_OK) {
         sim->runtime->driver_state = sim;
         sim->cores = calloc(runtime_def.cores, sizeof *sim->cores);

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "host/modules.h"
 #include "store/durable.h"
 
@@ -202,8 +202,7 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
         status = place_handler(catalog, type, model, &alarm, error);
     }
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
-        tyd_handler_def handler;
-        if (!LIST_ITEM(def->handlers, i, &handler)) return FAIL_TOO_NEW(error);
+        tyd_handler_def handler = def->handlers.items[i];
         status = add_handler(catalog, type, build, model, &handler, error);
     }
     summarise(catalog, type);
@@ -277,11 +276,8 @@ tyd_status types_add(struct catalog *catalog, const struct build *build, const t
     struct handler model = {.module = build->module, .part = NO_PART};
     tyd_status status = append_hooks(catalog, model, (bool[HOOKS]){0}, error);
     for (size_t i = 0; i < build->def.actors.count && status == TYD_OK; i++) {
-        tyd_actor_def def = {0};
         const tyd_actor_def *given = build->def.actors.items[i];
-        if (given && !sized_copy(&def, sizeof def, given, build->def.actors.item_size)) {
-            return FAIL_TOO_NEW(error);
-        }
+        tyd_actor_def def = given ? *given : (tyd_actor_def){0};
         status = def.extends ? extend_type(catalog, build, &def, error)
                              : add_type(catalog, build, &def, limits, error);
     }

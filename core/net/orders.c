@@ -3,21 +3,18 @@
 
 #include "actor/delivery.h"
 #include "actor/links.h"
-#include "common/sized.h"
 #include "net/dropped.h"
 #include "net/groups.h"
 #include "net/handover.h"
 #include "net/output.h"
 #include "net/routes.h"
 
-tyd_status tyd_client_describe_sized(const tyd_ctx *ctx, tyd_client id, tyd_client_info *info,
-                                     size_t info_size) {
+tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client id, tyd_client_info *info) {
     const struct gateway *gateway = gateway_of(ctx->shard);
     if (!info) return TYD_INVALID;
     const struct client *client = gateway ? client_find(gateway, id.bits) : NULL;
     if (!client || client->has_ended) return TYD_NOT_FOUND;
-    tyd_client_info ours = client_info(gateway, client);
-    sized_fill(info, info_size, &ours, sizeof ours);
+    *info = client_info(gateway, client);
     return TYD_OK;
 }
 
@@ -78,12 +75,8 @@ static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
     return link_is_full(shard, core) ? TYD_FULL : TYD_OK;
 }
 
-tyd_status tyd_client_login_sized(tyd_ctx *ctx, tyd_client client, const tyd_login_def *given,
-                                  size_t def_size) {
-    tyd_login_def spare;
-    const tyd_login_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (def->reserved) return TYD_UNSUPPORTED;
+tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def) {
+    if (!def) return TYD_INVALID;
     actor_name account;
     if ((def->account && !name_from_text(&account, def->account)) ||
         (unsigned)def->second > TYD_REFUSE_SECOND)

@@ -10,8 +10,8 @@
 
 #include "actor/shard.h"
 #include "base/digest.h"
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -107,9 +107,7 @@ static void refuse(upgrade_answer *answer, const char *status, const char *fault
 }
 
 static tyd_page_def page_of(const tyd_export_def *export) {
-    tyd_page_def page = {0};
-    if (export) sized_fill(&page, sizeof page, export->value, export->size);
-    return page;
+    return export ? EXPORT_VALUE(tyd_page_def, export) : (tyd_page_def){0};
 }
 
 tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *limits,

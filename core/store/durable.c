@@ -4,7 +4,6 @@
 #include "actor/handling.h"
 #include "actor/waits.h"
 #include "base/clock.h"
-#include "common/sized.h"
 #include "common/utf8.h"
 
 #define PERIOD_MIN TYD_SEC(1)
@@ -159,11 +158,8 @@ static tyd_status make_timer(tyd_ctx *ctx, const tyd_durable_def *def, struct du
     return TYD_OK;
 }
 
-tyd_status tyd_durable_start_sized(tyd_ctx *ctx, const tyd_durable_def *given, size_t def_size) {
-    tyd_durable_def spare;
-    const tyd_durable_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (def->reserved) return TYD_UNSUPPORTED;
+tyd_status tyd_durable_start(tyd_ctx *ctx, const tyd_durable_def *def) {
+    if (!def) return TYD_INVALID;
     struct record *record = record_of(ctx);
     struct durable made;
     tyd_status status = record ? make_timer(ctx, def, &made) : TYD_INVALID;

@@ -2,7 +2,7 @@
 #include "store/request.h"
 
 #include "actor/jobs.h"
-#include "common/sized.h"
+#include "common/defs.h"
 
 enum { DEFAULT_SCAN_LIMIT = 100 };
 
@@ -21,18 +21,12 @@ tyd_job *request_to_read(struct shard *shard, tyd_store_op op, key_space space, 
     return job;
 }
 
-static bool change_at(const tyd_change *changes, size_t stride, size_t index, tyd_change *change) {
-    return sized_copy(change, sizeof *change, (const char *)changes + index * stride, stride) &&
-           !change->reserved;
-}
-
-static void pack_changes(tyd_writer *input, const tyd_change *changes, size_t stride,
-                         const key_space *spaces, size_t count) {
+static void pack_changes(tyd_writer *input, const tyd_change *changes, const key_space *spaces,
+                         size_t count) {
     request_head head = {TYD_STORE_WRITE, .count = (uint32_t)count};
     tyd_write_bytes(input, TYD_BODY(head));
     for (size_t i = 0; i < count; i++) {
-        tyd_change each;
-        change_at(changes, stride, i, &each);
+        tyd_change each = changes[i];
         change_head packed = {each.if_version, each.kind, spaces ? spaces[i] : SPACE_GAME,
                               (uint32_t)each.key.size, (uint32_t)each.value.size};
         tyd_write_bytes(input, TYD_BODY(packed));
@@ -41,14 +35,14 @@ static void pack_changes(tyd_writer *input, const tyd_change *changes, size_t st
     }
 }
 
-tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, size_t stride,
-                          const key_space *spaces, size_t count) {
+tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, const key_space *spaces,
+                          size_t count) {
     tyd_writer input = tyd_writer_of(NULL, 0);
-    pack_changes(&input, changes, stride, spaces, count);
+    pack_changes(&input, changes, spaces, count);
     tyd_job *job = job_new(shard, &writing, input.size);
     if (!job) return NULL;
     input = tyd_writer_of(job->input, job->input_size);
-    pack_changes(&input, changes, stride, spaces, count);
+    pack_changes(&input, changes, spaces, count);
     return job;
 }
 
@@ -74,11 +68,7 @@ static tyd_status check_keys_differ(tyd_ctx *ctx, const tyd_store_def *def) {
     if (count == 1) return TYD_OK;
     named_key *keys = malloc(count * sizeof *keys);
     if (!keys) return TYD_NO_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        tyd_change each;
-        change_at(def->changes.items, def->changes.item_size, i, &each);
-        keys[i] = (named_key){each.key, i};
-    }
+    for (size_t i = 0; i < count; i++) keys[i] = (named_key){def->changes.items[i].key, i};
     qsort(keys, count, sizeof *keys, by_key_and_place);
     size_t twin = 1;
     while (twin < count && keys_compare(keys[twin - 1].key, keys[twin].key) != 0) twin++;
@@ -97,9 +87,7 @@ static tyd_status check_changes(tyd_ctx *ctx, const tyd_store_def *def) {
     if (def->changes.count > TYD_BATCH_MAX) return TYD_BAD_SIZE;
     size_t total = 0;
     for (size_t i = 0; i < def->changes.count; i++) {
-        tyd_change each;
-        if (!change_at(def->changes.items, def->changes.item_size, i, &each))
-            return TYD_UNSUPPORTED;
+        tyd_change each = def->changes.items[i];
         if ((unsigned)each.kind > TYD_CHECK || (each.kind != TYD_PUT && each.value.size > 0))
             return TYD_INVALID;
         tyd_status status = check_bytes(each.key, 1, TYD_KEY_MAX);
@@ -121,29 +109,21 @@ static tyd_status check(tyd_ctx *ctx, const tyd_store_def *def) {
 
 static tyd_job *job_for(struct shard *shard, const tyd_store_def *def) {
     if (def->op == TYD_STORE_WRITE)
-        return request_to_write(shard, def->changes.items, def->changes.item_size, NULL,
-                                def->changes.count);
+        return request_to_write(shard, def->changes.items, NULL, def->changes.count);
     return request_to_read(shard, def->op, SPACE_GAME, def->key, def->after,
                            def->limit ? def->limit : DEFAULT_SCAN_LIMIT);
 }
 
-tyd_status tyd_store_ask_sized(tyd_ctx *ctx, const tyd_store_def *given, size_t def_size) {
-    tyd_store_def spare;
-    const tyd_store_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    tyd_status status = check(ctx, def);
+tyd_status tyd_store_ask(tyd_ctx *ctx, const tyd_store_def *def) {
+    tyd_status status = def ? check(ctx, def) : TYD_INVALID;
     return status == TYD_OK
                ? job_ask(ctx, job_for(ctx->shard, def), def->reply_opcode, def->timeout, def->tag)
                : status;
 }
 
-tyd_status tyd_store_call_sized(tyd_ctx *ctx, const tyd_store_def *given, size_t def_size,
-                                tyd_bytes *result) {
+tyd_status tyd_store_call(tyd_ctx *ctx, const tyd_store_def *def, tyd_bytes *result) {
     if (result) *result = TYD_NO_BODY;
-    tyd_store_def spare;
-    const tyd_store_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    tyd_status status = check(ctx, def);
+    tyd_status status = def ? check(ctx, def) : TYD_INVALID;
     return status == TYD_OK ? job_await(ctx, job_for(ctx->shard, def), def->timeout, result)
                             : status;
 }

@@ -27,8 +27,8 @@ tyd_job *request_to_read(struct shard *shard, tyd_store_op op, key_space space, 
                          tyd_bytes after, uint32_t limit);
 
 /* `spaces` has one for each change, or is NULL if all are the game's. */
-tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, size_t stride,
-                          const key_space *spaces, size_t count);
+tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, const key_space *spaces,
+                          size_t count);
 
 void result_add(tyd_writer *result, const tyd_entry *entry);
 

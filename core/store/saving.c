@@ -60,7 +60,7 @@ static tyd_job *job_to_save(struct shard *shard, const struct record *record) {
             (tyd_change){wake_key(record->wake_stored, key, old_key), .kind = TYD_DELETE};
     if (record->wake != TYD_FOREVER)
         changes[count++] = (tyd_change){wake_key(record->wake, key, new_key), .kind = TYD_PUT};
-    return request_to_write(shard, changes, sizeof *changes,
+    return request_to_write(shard, changes,
                             (const key_space[]){SPACE_ACTORS, SPACE_WAKES, SPACE_WAKES}, count);
 }
 

@@ -1,7 +1,7 @@
 /* The public wheel: timers whose action is a callback. */
 #include <tickyard/wheel.h>
 
-#include "common/sized.h"
+#include "common/defs.h"
 #include "wheel/timers.h"
 
 enum { DEFAULT_TIMERS = 16 << 20, MOST_TIMERS = 48 << 20 };
@@ -20,13 +20,10 @@ struct tyd_wheel {
     timers timers;
 };
 
-tyd_status tyd_wheel_create_sized(const tyd_wheel_def *given, size_t def_size, tyd_wheel **made) {
+tyd_status tyd_wheel_create(const tyd_wheel_def *def, tyd_wheel **made) {
     if (!made) return TYD_INVALID;
     *made = NULL;
-    tyd_wheel_def spare;
-    const tyd_wheel_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
-    if (def->tick < 0 || def->now < 0 || def->timers > MOST_TIMERS) return TYD_INVALID;
+    if (!def || def->tick < 0 || def->now < 0 || def->timers > MOST_TIMERS) return TYD_INVALID;
 
     tyd_wheel *self = calloc(1, sizeof *self);
     if (!self) return TYD_NO_MEMORY;
@@ -93,7 +90,7 @@ tyd_time tyd_wheel_next_deadline(tyd_wheel *self) {
 static tyd_status fill_plan(timer_plan *plan, const tyd_wheel_timer_def *def) {
     for (size_t i = 0; i < plan->step_count; i++) {
         tyd_wheel_step step = {def->after, def->every, def->count, def->missed, def->fn};
-        if (def->steps.count > 0 && !LIST_ITEM(def->steps, i, &step)) return TYD_UNSUPPORTED;
+        if (def->steps.count > 0) step = def->steps.items[i];
 
         plan->steps[i] = (timer_step){step.after, step.every, step.count, step.missed};
         tyd_wheel_fn *fn = step.fn ? step.fn : def->fn;
@@ -146,18 +143,10 @@ static ALWAYS_INLINE tyd_status start(tyd_wheel *self, const tyd_wheel_timer_def
     return item ? adopt(self, item, index, def, id) : TYD_NO_MEMORY;
 }
 
-/* Apart from its caller, which then needs no room for a copy. */
-static NOINLINE tyd_status start_resized(tyd_wheel *self, const tyd_wheel_timer_def *given,
-                                         size_t def_size, tyd_wheel_timer *id) {
-    tyd_wheel_timer_def def;
-    return sized_copy(&def, sizeof def, given, def_size) ? start(self, &def, id) : TYD_UNSUPPORTED;
-}
-
-FLATTEN tyd_status tyd_wheel_start_sized(tyd_wheel *self, const tyd_wheel_timer_def *def,
-                                         size_t def_size, tyd_wheel_timer *id) {
+FLATTEN tyd_status tyd_wheel_start(tyd_wheel *self, const tyd_wheel_timer_def *def,
+                                   tyd_wheel_timer *id) {
     if (id) id->bits = 0;
     if (UNLIKELY(!self || !def)) return TYD_INVALID;
-    if (UNLIKELY(def_size != sizeof *def)) return start_resized(self, def, def_size, id);
     return start(self, def, id);
 }
 

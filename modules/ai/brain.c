@@ -35,9 +35,8 @@ tyd_status brains_check(tyd_ctx *ctx) {
 static const char *change_fault(tyd_brain_def earlier, tyd_brain_def later) {
     if (earlier.memory_size != later.memory_size) return "its memory_size has changed";
     for (size_t i = 0; i < earlier.states.count; i++) {
-        tyd_state_def was, is = {0};
-        LIST_ITEM(earlier.states, i, &was);
-        if (i < later.states.count) LIST_ITEM(later.states, i, &is);
+        tyd_state_def was = earlier.states.items[i];
+        tyd_state_def is = i < later.states.count ? later.states.items[i] : (tyd_state_def){0};
         if (was.name && !is.name && i >= melee_machine.states.count) return "it has lost a state";
         if (was.name && is.name && strcmp(was.name, is.name) != 0)
             return "a state has a new name or number";

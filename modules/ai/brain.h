@@ -2,27 +2,22 @@
 #pragma once
 
 #include "ai/melee.h"
-#include "common/sized.h"
+#include "common/defs.h"
 
 static inline tyd_brain_def brain_of(const tyd_export_def *export) {
-    tyd_brain_def def;
-    sized_copy(&def, sizeof def, export->value, export->size);
-    return def;
+    return EXPORT_VALUE(tyd_brain_def, export);
 }
 
 /* Its states and transitions, over the standard ones. */
 static inline tyd_machine_def brain_machine(const tyd_export_def *export) {
     tyd_brain_def def = brain_of(export);
-    return (tyd_machine_def){
-        {def.states.items, def.states.count, def.states.item_size},
-        {def.transitions.items, def.transitions.count, def.transitions.item_size},
-        .base = &melee_machine};
+    return (tyd_machine_def){{def.states.items, def.states.count},
+                             {def.transitions.items, def.transitions.count},
+                             .base = &melee_machine};
 }
 
 static inline tyd_extra_state_def extra_state_of(const tyd_export_def *export) {
-    tyd_extra_state_def def;
-    sized_copy(&def, sizeof def, export->value, export->size);
-    return def;
+    return EXPORT_VALUE(tyd_extra_state_def, export);
 }
 
 /* Logs what is wrong with each. TYD_INVALID. */

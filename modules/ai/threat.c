@@ -6,7 +6,6 @@
 #include "ai/drive.h"
 #include "ai/reach.h"
 #include "buff/buff.h"
-#include "common/sized.h"
 
 /* To take over, a foe needs more than this share of the target's threat. */
 enum { NEAR_PERCENT = 110, FAR_PERCENT = 130 };
@@ -260,18 +259,17 @@ const char *tyd_monster_why(const tyd_unit *unit) {
                                                  : reasons[self->why].phrase;
 }
 
-tyd_status tyd_monster_threat_sized(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
-                                    tyd_threat *threat, size_t size) {
+tyd_status tyd_monster_threat(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
+                              tyd_threat *threat) {
     const struct monster *self = unit ? monster_of(unit->body) : NULL;
     if (!threat || !self) return threat ? TYD_NOT_FOUND : TYD_INVALID;
     LIST_FOR_EACH (each, &self->grudges, struct grudge, in_holder) {
         if (index-- > 0) continue;
         const tyd_unit *foe = each->foe->body.unit;
-        tyd_threat ours = {
+        *threat = (tyd_threat){
             foe->id, each->threat,
             each == self->target ? 0 : threat_needed(self, each, tyd_now(ctx), &(target_reason){0}),
             distance(tyd_unit_position(ctx, unit), tyd_unit_position(ctx, foe))};
-        sized_fill(threat, size, &ours, sizeof ours);
         return TYD_OK;
     }
     return TYD_NOT_FOUND;

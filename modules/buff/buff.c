@@ -2,11 +2,12 @@
 #include "buff/buff.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <tickyard/event.h>
 #include <tickyard/timer.h>
 
 #include "buff/hooks.h"
-#include "common/sized.h"
+#include "common/check.h"
 
 enum { ROOM_STEP = 2 };
 

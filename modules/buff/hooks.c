@@ -5,15 +5,14 @@
 #include <stdio.h>
 
 #include "buff/buff.h"
-#include "common/sized.h"
+#include "common/defs.h"
 
 enum { TRIGGERED_MAX = 1000, WARNING_SIZE = 400 };
 
 static void call(tyd_ctx *ctx, struct buff_core *core, uint32_t export_index, hook_kind hook,
                  const tyd_buff *buff, tyd_damage *damage) {
     const tyd_export *export = tyd_export_at(ctx, export_index);
-    tyd_effect_def def;
-    sized_copy(&def, sizeof def, export->def.value, export->def.size);
+    tyd_effect_def def = EXPORT_VALUE(tyd_effect_def, &export->def);
     tyd_buff_hook *plain = hook == HOOK_TICK  ? def.on_tick
                            : hook == HOOK_END ? def.on_end
                                               : def.on_apply;

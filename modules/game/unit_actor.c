@@ -9,7 +9,6 @@
 #include "ai/drive.h"
 #include "ai/thought.h"
 #include "ai/threat.h"
-#include "common/sized.h"
 #include "game/inspect.h"
 #include "game/passage.h"
 #include "unit/birth.h"
@@ -62,12 +61,9 @@ static bool is_placed_well(tyd_ctx *ctx, const tyd_unit_def *def) {
            def->sight <= TYD_LENGTH_MAX && (def->zone.bits || !def->monster);
 }
 
-tyd_status tyd_unit_spawn_sized(tyd_ctx *ctx, const tyd_unit_def *given, size_t def_size,
-                                tyd_actor *unit) {
+tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit) {
     if (unit) unit->bits = 0;
-    tyd_unit_def spare;
-    const tyd_unit_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    tyd_status status = def ? birth_check(ctx, def) : sized_failure(given);
+    tyd_status status = def ? birth_check(ctx, def) : TYD_INVALID;
     if (status != TYD_OK) return status;
     if (!is_placed_well(ctx, def) || (def->argument.size > 0 && !def->argument.data))
         return TYD_INVALID;

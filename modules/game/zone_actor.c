@@ -3,7 +3,6 @@
 
 #include "ai/drive.h"
 #include "ai/manager.h"
-#include "common/sized.h"
 #include "game/inspect.h"
 #include "game/passage.h"
 #include "game/state.h"
@@ -23,12 +22,11 @@ static uint32_t next_core(tyd_ctx *ctx) {
     return (tyd_core_index(ctx) + (core ? core->zones_placed++ : 0)) % tyd_core_count(ctx);
 }
 
-tyd_status tyd_zone_spawn_sized(tyd_ctx *ctx, const tyd_zone_def *given, size_t def_size,
-                                tyd_actor *zone) {
+tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *given, tyd_actor *zone) {
     if (zone) zone->bits = 0;
-    zone_argument argument = {.pathfinder = NO_PATHFINDER};
+    if (!given) return TYD_INVALID;
+    zone_argument argument = {.def = *given, .pathfinder = NO_PATHFINDER};
     tyd_zone_def *def = &argument.def;
-    if (!given || !sized_copy(def, sizeof *def, given, def_size)) return sized_failure(given);
     if (!zone_def_resolve(def)) return TYD_INVALID;
     if (def->pathfinder &&
         !export_index(ctx, PATHFINDER_EXPORT, def->pathfinder, &argument.pathfinder))

@@ -1,8 +1,8 @@
 /* Copies and checks tables' definitions, and matches headings to their columns. */
 #include "table/schema.h"
 
+#include "common/defs.h"
 #include "common/error.h"
-#include "common/sized.h"
 #include "common/spelling.h"
 
 enum { ROW_SIZE_MAX = 4096, HEADING_MAX = 64 };
@@ -95,7 +95,7 @@ static void copy_schema(struct schemas *all, const tyd_export_def *export, probl
     const tyd_table_def *def = &self->def;
     place where = {export->name, 0};
     self->name = export->name;
-    bool is_known = sized_copy(&self->def, sizeof self->def, export->value, export->size);
+    self->def = EXPORT_VALUE(tyd_table_def, export);
     if (!LIST_IS_SOUND(def->columns) || def->columns.count == 0 ||
         def->columns.count > COLUMNS_MAX || def->row_size > ROW_SIZE_MAX) {
         problems_add(faults, where,
@@ -108,12 +108,11 @@ static void copy_schema(struct schemas *all, const tyd_export_def *export, probl
     if (!problems_need(faults, where, self->columns ? self->headings : NULL)) return;
     for (; self->column_count < def->columns.count; self->column_count++) {
         tyd_column_def *column = &self->columns[self->column_count];
-        is_known &= LIST_ITEM(def->columns, self->column_count, column);
+        *column = def->columns.items[self->column_count];
         if (!column->name) column->name = "";
         self->headings[self->column_count] = strip(span_of(column->name));
     }
     self->columns[0].is_required = true;
-    if (!is_known) problems_add(faults, where, "the table needs a later release than " TYD_VERSION);
 }
 
 bool schemas_gather(const tyd_ctx *ctx, struct schemas *self, problems *faults) {
@@ -174,16 +173,12 @@ static bool columns_match(const tyd_column_def *was, const tyd_column_def *is) {
 tyd_status schema_guard(const tyd_export_def *earlier, const tyd_export_def *later,
                         tyd_error *error) {
     if (!earlier) return FAIL(error, TYD_CONFLICT, "it is new");
-    tyd_table_def before, after;
-    sized_copy(&before, sizeof before, earlier->value, earlier->size);
-    if (!sized_copy(&after, sizeof after, later->value, later->size)) return FAIL_TOO_NEW(error);
+    tyd_table_def before = EXPORT_VALUE(tyd_table_def, earlier);
+    tyd_table_def after = EXPORT_VALUE(tyd_table_def, later);
     bool is_alike = before.row_size == after.row_size &&
                     before.columns.count == after.columns.count && LIST_IS_SOUND(after.columns);
-    for (size_t i = 0; is_alike && i < after.columns.count; i++) {
-        tyd_column_def was, is;
-        LIST_ITEM(before.columns, i, &was);
-        is_alike = LIST_ITEM(after.columns, i, &is) && columns_match(&was, &is);
-    }
+    for (size_t i = 0; is_alike && i < after.columns.count; i++)
+        is_alike = columns_match(&before.columns.items[i], &after.columns.items[i]);
     return is_alike ? TYD_OK
                     : FAIL(error, TYD_CONFLICT, "its columns or their fields have changed");
 }

@@ -2,11 +2,11 @@
 #include "table/tables.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <tickyard/await.h>
 #include <tickyard/work.h>
 
 #include "common/input/text_file.h"
-#include "common/sized.h"
 #include "table/library.h"
 
 enum { REPORT_SIZE_MAX = 60 << 10, LINES_LOGGED = 100 };
@@ -55,30 +55,25 @@ tyd_status tables_prepare(tyd_ctx *ctx) {
     return change_end(ctx, &self);
 }
 
-static tyd_status load(tyd_ctx *ctx, const char *sources, size_t count, size_t source_size) {
+static tyd_status load(tyd_ctx *ctx, const tyd_table_source *sources, size_t count) {
     change self = {.faults = {.sink = log_problem, .context = ctx}};
     if (!change_begin(ctx, &self)) return change_end(ctx, &self);
     for (size_t i = 0; i < count; i++) {
-        tyd_table_source source;
-        if (!sized_copy(&source, sizeof source, sources + i * source_size, source_size)) {
-            problems_add(&self.faults, COMMAND_LINE,
-                         "a table needs a later release than " TYD_VERSION);
-        } else if (!source.path && !source.text.data) {
+        if (!sources[i].path && !sources[i].text.data) {
             problems_add(&self.faults, COMMAND_LINE, "a table's source needs a path or a text");
         } else {
-            library_read(self.draft, &self.schemas, &source, 1, &self.faults);
+            library_read(self.draft, &self.schemas, &sources[i], 1, &self.faults);
         }
     }
     library_check(self.draft, &self.schemas, &self.faults);
     return change_end(ctx, &self);
 }
 
-tyd_status tyd_tables_load_sized(tyd_ctx *ctx, const tyd_table_source *sources, size_t count,
-                                 size_t source_size) {
+tyd_status tyd_tables_load(tyd_ctx *ctx, const tyd_table_source *sources, size_t count) {
     if (!sources && count > 0) return TYD_INVALID;
     tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
     if (!outer.bits) return TYD_NOT_FOUND;
-    tyd_status status = load(ctx, (const char *)sources, count, source_size);
+    tyd_status status = load(ctx, sources, count);
     tyd_module_leave(ctx, outer);
     return status;
 }

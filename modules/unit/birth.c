@@ -5,7 +5,7 @@
 #include <tickyard/calendar.h>
 
 #include "buff/save.h"
-#include "common/sized.h"
+#include "common/defs.h"
 #include "unit/orders.h"
 #include "unit/stats.h"
 
@@ -74,8 +74,7 @@ tyd_status birth_check(tyd_ctx *ctx, const tyd_unit_def *def) {
     if (!amount_is_valid(def->hp) || !LIST_IS_SOUND(def->stats)) return TYD_INVALID;
     if (def->stats.count >= TYD_STATS_MAX) return TYD_LIMIT;
     for (size_t i = 0; i < def->stats.count; i++) {
-        tyd_stat stat;
-        if (!LIST_ITEM(def->stats, i, &stat)) return TYD_UNSUPPORTED;
+        tyd_stat stat = def->stats.items[i];
         if (!stat_is_valid(stat.name, stat.value)) return TYD_INVALID;
     }
     if (def->saved.size == 0) return TYD_OK;
@@ -95,8 +94,7 @@ void birth_write(const tyd_unit_def *def, const tyd_stat *defaults, size_t defau
     tyd_write_i64(writer, def->hp);
     tyd_write_u16(writer, (uint16_t)(default_count + def->stats.count));
     for (size_t i = 0; i < default_count + def->stats.count; i++) {
-        tyd_stat stat = i < default_count ? defaults[i] : (tyd_stat){0};
-        if (i >= default_count) LIST_ITEM(def->stats, i - default_count, &stat);
+        tyd_stat stat = i < default_count ? defaults[i] : def->stats.items[i - default_count];
         tyd_write_text(writer, stat.name);
         tyd_write_i64(writer, stat.value);
     }

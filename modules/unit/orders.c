@@ -1,7 +1,6 @@
 /* Gives and obeys the orders that concern hp, stats and buffs. */
 #include "unit/orders.h"
 
-#include "common/sized.h"
 #include "unit/stats.h"
 
 static tyd_status carry_out_now(tyd_ctx *ctx, tyd_unit *unit, order_fn *carry_out,
@@ -109,11 +108,8 @@ static bool is_known_buff(tyd_ctx *ctx, const char *name) {
     return false;
 }
 
-tyd_status tyd_buff_apply_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def *given,
-                                size_t def_size) {
-    tyd_buff_def spare;
-    const tyd_buff_def *def = sized_view(&spare, sizeof spare, given, def_size);
-    if (!def) return sized_failure(given);
+tyd_status tyd_buff_apply(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def *def) {
+    if (!def) return TYD_INVALID;
     named_order made = {
         {.source = def->source, .amount = def->amount}, def->duration, .stacks = def->stacks};
     bool has_duration =
@@ -126,11 +122,8 @@ tyd_status tyd_buff_apply_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def
     return order_give(ctx, unit, OP_APPLY, apply, &made.head, sizeof made);
 }
 
-tyd_status tyd_buff_remove_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_filter *given,
-                                 size_t filter_size) {
-    tyd_buff_filter spare;
-    const tyd_buff_filter *filter = sized_view(&spare, sizeof spare, given, filter_size);
-    if (!filter) return sized_failure(given);
+tyd_status tyd_buff_remove(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_filter *filter) {
+    if (!filter) return TYD_INVALID;
     remove_order made = {.named = {{.source = filter->source, .amount = (int64_t)filter->id},
                                    .stacks = filter->stacks}};
     if ((filter->name && !name_copy(made.named.name, filter->name)) ||
@@ -147,12 +140,8 @@ static tyd_status give_amount(tyd_ctx *ctx, tyd_actor unit, uint16_t opcode, ord
     return order_give(ctx, unit, opcode, carry_out, &made, sizeof made);
 }
 
-tyd_status tyd_unit_damage_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_damage *given,
-                                 size_t damage_size) {
-    tyd_damage spare;
-    const tyd_damage *dealt = sized_view(&spare, sizeof spare, given, damage_size);
-    if (!dealt) return sized_failure(given);
-    if (dealt->reserved) return TYD_UNSUPPORTED;
+tyd_status tyd_unit_damage(tyd_ctx *ctx, tyd_actor unit, const tyd_damage *dealt) {
+    if (!dealt) return TYD_INVALID;
     return give_amount(ctx, unit, OP_DAMAGE, damage,
                        (order){0, dealt->kind, dealt->source, dealt->amount});
 }

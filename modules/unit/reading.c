@@ -1,6 +1,5 @@
 /* What game code can read of a unit, apart from its stats. */
 #include "buff/buff.h"
-#include "common/sized.h"
 #include "unit/unit.h"
 
 const tyd_unit *tyd_unit_of(tyd_ctx *ctx, tyd_actor actor) {
@@ -32,13 +31,11 @@ uint32_t tyd_unit_stacks(const tyd_unit *unit, const char *buff) {
     return stacks;
 }
 
-tyd_status tyd_unit_buff_sized(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
-                               tyd_buff *buff, size_t buff_size) {
+tyd_status tyd_unit_buff(const tyd_ctx *ctx, const tyd_unit *unit, size_t index, tyd_buff *buff) {
     if (!buff) return TYD_INVALID;
     for (size_t i = 0; unit && i < unit->buffs.count; i++) {
         if (!buff_is_live(&unit->buffs.items[i]) || index-- > 0) continue;
-        tyd_buff view = buff_view(ctx, &unit->buffs.items[i]);
-        sized_fill(buff, buff_size, &view, sizeof view);
+        *buff = buff_view(ctx, &unit->buffs.items[i]);
         return TYD_OK;
     }
     return TYD_NOT_FOUND;

@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "buff/buff.h"
 #include "buff/modifier.h"
-#include "common/sized.h"
 
 struct stat *stat_find(const tyd_unit *unit, term name) {
     for (size_t i = 0; i < unit->stat_count; i++) {
@@ -165,17 +165,14 @@ static bool contribution_at(const contest *all, term stat, size_t index, tyd_con
     return false;
 }
 
-tyd_status tyd_unit_contribution_sized(const tyd_unit *unit, const char *stat, size_t index,
-                                       tyd_contribution *contribution, size_t size) {
+tyd_status tyd_unit_contribution(const tyd_unit *unit, const char *stat, size_t index,
+                                 tyd_contribution *contribution) {
     if (!contribution) return TYD_INVALID;
     const struct stat *found = stat_named(unit, stat);
     if (!found) return TYD_NOT_FOUND;
     contest all;
     hold_contest(&all, unit, found);
-    tyd_contribution ours;
-    if (!contribution_at(&all, found->name, index, &ours)) return TYD_NOT_FOUND;
-    sized_fill(contribution, size, &ours, sizeof ours);
-    return TYD_OK;
+    return contribution_at(&all, found->name, index, contribution) ? TYD_OK : TYD_NOT_FOUND;
 }
 
 static void append_contribution(char *text, size_t room, const tyd_contribution *part) {

@@ -3,7 +3,7 @@
 
 #include <tickyard/timer.h>
 
-#include "common/sized.h"
+#include "common/defs.h"
 #include "unit/stats.h"
 #include "zone/sight.h"
 
@@ -20,8 +20,7 @@ static bool ask_pathfinder(tyd_ctx *ctx, const struct body *self, tyd_point from
                            tyd_point *waypoint) {
     const struct zone *zone = self->zone;
     const tyd_export *export = tyd_export_at(ctx, zone->pathfinder);
-    tyd_pathfinder_def def;
-    sized_copy(&def, sizeof def, export->def.value, export->def.size);
+    tyd_pathfinder_def def = EXPORT_VALUE(tyd_pathfinder_def, &export->def);
     tyd_path_query query = {zone->id, zone->def.map, self->unit->id, from, goal};
     tyd_scope outer = tyd_module_enter(ctx, export->module);
     bool has_way = def.next && def.next(ctx, &query, waypoint);

@@ -1,5 +1,5 @@
 Name:           tickyard
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Game server runtime with actors, timers and a web console
 # Tickyard, Preact and uPlot alike.
@@ -91,7 +91,7 @@ systemd-sysusers %{name}.conf || :
 %dir %{_sysconfdir}/%{name}
 %config(noreplace) %{_sysconfdir}/%{name}/server.json
 %{_bindir}/tickyard
-%{_libdir}/libtickyard*.so.0*
+%{_libdir}/libtickyard*.so.%{version}
 %{_libdir}/%{name}/
 %{_unitdir}/%{name}.service
 %{_sysusersdir}/%{name}.conf
@@ -108,5 +108,8 @@ systemd-sysusers %{name}.conf || :
 %{_datadir}/%{name}/
 
 %changelog
+* Wed Dec 30 2026 The Tickyard authors <authors@tickyard.invalid> - 0.2.0-1
+- See CHANGELOG.md.
+
 * Fri Dec 25 2026 The Tickyard authors <authors@tickyard.invalid> - 0.1.0-1
 - First release.

@@ -12,10 +12,6 @@ foreach(release 0.1)
   add_test(NAME compat.program.${release}
            COMMAND compat_program_${release} $<TARGET_FILE:compat_module_${release}>)
   set_tests_properties(compat.program.${release} PROPERTIES LABELS threads TIMEOUT 60)
-
-  foreach(target compat_module_${release} compat_program_${release})
-    target_include_directories(${target} BEFORE PRIVATE ${release}/include)
-  endforeach()
 endforeach()
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=${CMAKE_CURRENT_BINARY_DIR}

@@ -85,16 +85,11 @@ static void a_port_is_held_until_the_stop(tyd_runtime *runtime) {
 }
 
 static void bad_arguments_get_a_status(tyd_runtime *runtime) {
-    struct {
-        tyd_console_def known;
-        int64_t later;
-    } newer = {{.listen = "127.0.0.1:0"}, 1};
+    tyd_console_def def = {.listen = "127.0.0.1:0"};
     tyd_console *console;
-    CHECK(tyd_console_start_sized(runtime, &newer.known, sizeof newer, &console, NULL) ==
-          TYD_UNSUPPORTED);
-    CHECK(tyd_console_start(NULL, &newer.known, &console, NULL) == TYD_INVALID);
+    CHECK(tyd_console_start(NULL, &def, &console, NULL) == TYD_INVALID);
     CHECK(tyd_console_start(runtime, NULL, &console, NULL) == TYD_INVALID);
-    CHECK(tyd_console_start(runtime, &newer.known, NULL, NULL) == TYD_INVALID);
+    CHECK(tyd_console_start(runtime, &def, NULL, NULL) == TYD_INVALID);
     tyd_console_stop(NULL);
 }
 

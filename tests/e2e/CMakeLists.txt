@@ -32,9 +32,17 @@ foreach(name shop clinic heir hedge)
 endforeach()
 add_fixture_module(settings settings.c)
 add_fixture_module(plain_library plain_library.c)
-add_fixture_module(combat claim.c NAME="combat" FIRST=1000 LAST=2002 ABI=TYD_ABI)
-add_fixture_module(character claim.c NAME="character" FIRST=2000 LAST=2999 ABI=TYD_ABI)
-add_fixture_module(future claim.c NAME="future" FIRST=3000 LAST=3999 ABI=999)
+add_fixture_module(combat claim.c NAME="combat" FIRST=1000 LAST=2002 BUILT_FOR=TYD_VERSION)
+add_fixture_module(character claim.c NAME="character" FIRST=2000 LAST=2999 BUILT_FOR=TYD_VERSION)
+add_fixture_module(future claim.c NAME="future" FIRST=3000 LAST=3999 BUILT_FOR="9.9.9")
+
+# It needs a library of another release, which is nowhere that the server looks.
+add_library(e2e_past_runtime SHARED fixtures/plain_library.c)
+set_target_properties(e2e_past_runtime PROPERTIES OUTPUT_NAME tickyard VERSION 0
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/past)
+add_fixture_module(past claim.c NAME="past" FIRST=3000 LAST=3999 BUILT_FOR="0.1.0")
+target_link_libraries(e2e_past PRIVATE -Wl,--no-as-needed e2e_past_runtime)
+set_target_properties(e2e_past PROPERTIES SKIP_BUILD_RPATH ON)
 
 foreach(program probe_io_uring refuse_io_uring hear_notices)
   add_executable(e2e_${program} fixtures/${program}.c)

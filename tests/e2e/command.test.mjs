@@ -129,8 +129,12 @@ describe("a module that can't load exits 2", { concurrency: 4 }, () => {
     assert.match(complaint, /not a Tickyard module.*plain_library\.so/);
   });
 
-  test("a module built for another ABI", async (t) => {
-    assert.match(await complaintAbout(t, fixture("future.so")), /ABI 999.*future\.so/);
+  test("a module built for another release", async (t) => {
+    for (const name of ["future.so", "past.so"]) {
+      const complaint = await complaintAbout(t, fixture(name));
+      assert.match(complaint, /built for another release than Tickyard \d.*; rebuild it/);
+      assert.ok(complaint.includes(name));
+    }
   });
 
   test("modules whose opcodes overlap, naming both", async (t) => {

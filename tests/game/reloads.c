@@ -31,19 +31,17 @@ static build *draw(void) {
     static build all[32];
     static size_t count;
     build *self = &all[count++];
-    *self =
-        (build){.columns = {{"name", TYD_FIELD(burrow, name), .kind = TYD_COLUMN_NAME},
-                            {"depth", TYD_FIELD(burrow, depth), .kind = TYD_COLUMN_INTEGER}},
-                .table = {sizeof(burrow), .columns = {self->columns, 2, sizeof(tyd_column_def)}},
-                .states = {[TYD_STATE_WANDER] = {.name = "roam"}, [DIG] = {.name = "dig"}},
-                .brain = {8, .states = {self->states, NAP + 1, sizeof(tyd_state_def)}},
-                .extra = {.when = never},
-                .exports = {TYD_TABLE("burrows", self->table),
-                            {"brain", "mole", &self->brain, sizeof self->brain},
-                            {"extra_state", "hide", &self->extra, sizeof self->extra},
-                            TYD_TABLE("tunnels", self->table)},
-                .module = TYD_MODULE_DEF(.name = "den",
-                                         .exports = {self->exports, 3, sizeof(tyd_export_def)})};
+    *self = (build){.columns = {{"name", TYD_FIELD(burrow, name), .kind = TYD_COLUMN_NAME},
+                                {"depth", TYD_FIELD(burrow, depth), .kind = TYD_COLUMN_INTEGER}},
+                    .table = {sizeof(burrow), .columns = {self->columns, 2}},
+                    .states = {[TYD_STATE_WANDER] = {.name = "roam"}, [DIG] = {.name = "dig"}},
+                    .brain = {8, .states = {self->states, NAP + 1}},
+                    .extra = {.when = never},
+                    .exports = {TYD_TABLE("burrows", self->table),
+                                {"brain", "mole", &self->brain, sizeof self->brain},
+                                {"extra_state", "hide", &self->extra, sizeof self->extra},
+                                TYD_TABLE("tunnels", self->table)},
+                    .module = TYD_MODULE_DEF(.name = "den", .exports = {self->exports, 3})};
     return self;
 }
 
@@ -105,7 +103,6 @@ Test(reloads, a_brain_keeps_its_memory_and_its_own_states) {
     build *next = draw();
     next->brain.transitions.items = &(const tyd_transition_def){.to = NAP};
     next->brain.transitions.count = 1;
-    next->brain.transitions.item_size = sizeof(tyd_transition_def);
     expect_refusal(next, "leads to state 17, which has no name");
 }
 

@@ -1,6 +1,5 @@
 // An installed Tickyard's headers and libraries, and the manual's code built against them.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
@@ -17,15 +16,6 @@ test("each header compiles alone, as C11 and as C++17", () => {
     run("cc", ["-xc", "-std=c11", ...args], `#include <tickyard/${header}>`);
     run("c++", ["-xc++", "-std=c++17", ...args], `#include <tickyard/${header}>`);
   }
-});
-
-test("no public struct ends in padding, where a later field could not be told from garbage", () => {
-  const include = join(prefix, "include");
-  const all = readdirSync(join(include, "tickyard")).map((name) => `#include <tickyard/${name}>`);
-  const args = ["-xc", "-Wpadded", "-fsyntax-only", "-I", include, "-"];
-  const warningsFor = (input) => spawnSync("cc", args, { input, encoding: "utf8" }).stderr;
-  assert.match(warningsFor("struct s { long a; char b; };"), /alignment boundary/);
-  assert.doesNotMatch(warningsFor(all.join("\n")), /alignment boundary/);
 });
 
 test("the libraries export only tyd_ names, and the wheel needs only libc", () => {

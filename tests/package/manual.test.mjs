@@ -72,10 +72,7 @@ test("every header is listed with its calls", () => {
         /^(?:TYD_API|static inline) [^;({]*?\b(tyd_\w+)\(/gm,
       );
       assert.ok(row, name);
-      assert.deepEqual(
-        captures(row, /`(tyd_\w+)`/g),
-        declared.filter((call) => !call.endsWith("_sized")),
-      );
+      assert.deepEqual(captures(row, /`(tyd_\w+)`/g), declared);
     }
   }
 });

@@ -53,7 +53,7 @@ Test(modules, a_wrong_descriptor_is_refused_with_its_cause_and_leaves_nothing) {
             .metrics = TYD_METRICS({"a", "", TYD_HISTOGRAM, TYD_BOUNDS(2, 2)}));
     REFUSED("exported already", .name = "m",
             .exports = TYD_EXPORTS({"kind", "x", "", 1}, {"kind", "x", "", 1}));
-    expect_refusal((tyd_load_def){.module = &(tyd_module_def){.abi = 99}}, "ABI 99");
+    expect_refusal((tyd_load_def){.module = &(tyd_module_def){.built_for = "9.9.9"}}, "rebuild it");
     expect_refusal((tyd_load_def){.path = "./missing.so"}, "/missing.so: No such file");
 
     const tyd_module_def *good =

@@ -102,17 +102,15 @@ static blueprint *draw(int number) {
          {OP_CRASH, .fn = crash},
          {OP_NEW, .fn = tell_2}},
         {"purse", is_first ? sizeof(purse_1) : sizeof(purse_2),
-         .handlers = {self->handlers, OP_NEW - OP_TELL + !is_first, sizeof(tyd_handler_def)},
-         .restarts = 1, .state_version = number, .on_migrate = migrate},
+         .handlers = {self->handlers, OP_NEW - OP_TELL + !is_first}, .restarts = 1,
+         .state_version = number, .on_migrate = migrate},
         {&self->purse},
         {is_first ? work_1 : work_2},
         {{"work", "count", &self->work, sizeof self->work}},
-        TYD_MODULE_DEF(.name = "bank", .actors = {self->actors, 1, sizeof(tyd_actor_def)},
-                       .exports = {self->exports, 1, sizeof(tyd_export_def)})};
+        TYD_MODULE_DEF(.name = "bank", .actors = {self->actors, 1}, .exports = {self->exports, 1})};
     static const tyd_opcode_range range = {3000, 3099};
     self->module.opcodes.items = &range;
     self->module.opcodes.count = 1;
-    self->module.opcodes.item_size = sizeof range;
     return self;
 }
 
@@ -459,8 +457,7 @@ Test(reload, a_build_that_is_wrong_or_incompatible_leaves_the_old_one_running) {
     static const tyd_opcode_range greedy = {1000, 3099};
     open_bank(draw(1));
     tyd_actor purse = purse_on(0, 5);
-    EXPECT_REFUSAL(next->module.abi = TYD_ABI + 1, TYD_UNSUPPORTED, "ABI");
-    EXPECT_REFUSAL(next->module.reserved[2] = 1, TYD_UNSUPPORTED, "does not have");
+    EXPECT_REFUSAL(next->module.built_for[0]++, TYD_UNSUPPORTED, "another release");
     EXPECT_REFUSAL(next->handlers[0].fn = NULL, TYD_INVALID, "has no function");
     EXPECT_REFUSAL(next->handlers[0].max_size = TYD_EMPTY, TYD_INVALID, "TYD_EMPTY");
     EXPECT_REFUSAL(next->handlers[0].min_size = TYD_EMPTY, TYD_INVALID, "over 16 MiB");
@@ -470,12 +467,10 @@ Test(reload, a_build_that_is_wrong_or_incompatible_leaves_the_old_one_running) {
     EXPECT_REFUSAL(next->module.state_size = 8, TYD_CONFLICT, "module's state_size");
     EXPECT_REFUSAL(next->module.state_version = 1, TYD_CONFLICT, "module's state_version");
     EXPECT_REFUSAL(next->module.login_gate = true, TYD_CONFLICT, "login_gate");
-    EXPECT_REFUSAL(
-        (next->module.settings = (__typeof__(next->module.settings)){&setting, 1, sizeof setting}),
-        TYD_CONFLICT, "settings");
-    EXPECT_REFUSAL(
-        (next->module.metrics = (__typeof__(next->module.metrics)){&figure, 1, sizeof figure}),
-        TYD_CONFLICT, "metrics");
+    EXPECT_REFUSAL((next->module.settings = (__typeof__(next->module.settings)){&setting, 1}),
+                   TYD_CONFLICT, "settings");
+    EXPECT_REFUSAL((next->module.metrics = (__typeof__(next->module.metrics)){&figure, 1}),
+                   TYD_CONFLICT, "metrics");
     EXPECT_REFUSAL(next->purse.state_version = 1, TYD_CONFLICT, "raise its state_version");
     EXPECT_REFUSAL(next->purse.state_version = 0, TYD_CONFLICT, "goes back from 1 to 0");
     EXPECT_REFUSAL(next->purse.on_migrate = NULL, TYD_CONFLICT, "no on_migrate");

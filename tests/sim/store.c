@@ -171,7 +171,6 @@ Test(store, a_bad_definition_is_refused_at_once) {
         EXPECT(ASK(TYD_STORE_WRITE, .changes = TYD_LIST(many)), TYD_BAD_SIZE);
         EXPECT(WRITE({.key = KEY("a"), {zeros, sizeof zeros}}), TYD_BAD_SIZE);
         EXPECT(WRITE({.key = KEY("a"), KEY("v"), .kind = TYD_DELETE}), TYD_INVALID);
-        EXPECT(WRITE({.key = KEY("a"), .reserved = 1}), TYD_UNSUPPORTED);
         EXPECT(WRITE({.key = KEY("a")}), TYD_CANNOT_AWAIT);
         EXPECT(tyd_store_ask(ctx, NULL), TYD_INVALID);
         EXPECT(tyd_store_ask(ctx, &(tyd_store_def){.key = KEY("a")}), TYD_UNKNOWN_OPCODE);

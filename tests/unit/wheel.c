@@ -226,16 +226,3 @@ Test(wheel_alone, bad_definitions_and_the_limit_are_refused) {
     START(.after = 1);
     cr_assert_eq(tyd_wheel_start(wheel, &(tyd_wheel_timer_def){.fn = record}, NULL), TYD_LIMIT);
 }
-
-Test(wheel_alone, a_struct_from_another_release_is_read_by_its_size) {
-    struct {
-        tyd_wheel_timer_def def;
-        uint64_t newer;
-    } longer = {{.after = TYD_MS(2), .fn = record, .group = 7}, 0};
-    cr_assert_eq(tyd_wheel_start_sized(wheel, &longer.def, sizeof longer, NULL), TYD_OK);
-    size_t older = offsetof(tyd_wheel_timer_def, group);
-    cr_assert_eq(tyd_wheel_start_sized(wheel, &longer.def, older, NULL), TYD_OK);
-    longer.newer = 1;
-    cr_assert_eq(tyd_wheel_start_sized(wheel, &longer.def, sizeof longer, NULL), TYD_UNSUPPORTED);
-    cr_assert_eq(tyd_wheel_cancel_group(wheel, 7), 1);
-}

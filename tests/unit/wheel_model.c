@@ -157,7 +157,6 @@ static void start(model_timer *t) {
     if (t->step_count > 1) {
         def.steps.items = t->steps;
         def.steps.count = t->step_count;
-        def.steps.item_size = sizeof *first;
     } else {
         def.after = first->after;
         def.every = first->every;

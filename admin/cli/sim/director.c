@@ -54,7 +54,7 @@ static tyd_status prepare(tyd_ctx *ctx) {
 
 static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) {
     tyd_unit_def def = {.hp = unit->hp,
-                        .stats = {unit->stats, unit->stat_count, sizeof(tyd_stat)},
+                        .stats = {unit->stats, unit->stat_count},
                         .zone = zone,
                         .at = unit->at,
                         .sight = unit->sight,

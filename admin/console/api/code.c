@@ -1,6 +1,5 @@
 /* Handlers and modules: their calls, errors and time, and modules' own metrics. */
 #include "api/api.h"
-#include "common/sized.h"
 #include "totals.h"
 
 enum { DEFAULT_OPCODES = 1000, OPCODES_MAX = 10000 };
@@ -78,8 +77,7 @@ static void put_module(json object, const exchange *self, const struct module *m
     put_build(object, self->console->runtime, module);
     json ranges = json_array(object, "opcodes");
     for (size_t i = 0; i < def->opcodes.count; i++) {
-        tyd_opcode_range range;
-        LIST_ITEM(def->opcodes, i, &range);
+        tyd_opcode_range range = def->opcodes.items[i];
         json item = json_object(ranges, NULL);
         json_integer(item, "first", range.first);
         json_integer(item, "last", range.last);

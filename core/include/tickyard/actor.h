@@ -134,12 +134,7 @@ typedef struct tyd_spawn_def {
  * TYD_NOT_FOUND for an unknown type, TYD_EXISTS, TYD_LIMIT, TYD_FULL, TYD_NO_MEMORY, TYD_INVALID,
  * and TYD_STOPPED once shutdown is stopping actors, unless the spawner is persistent. A service or
  * a persistent actor can't be spawned, and a TYD_PER_CLIENT one takes no argument. */
-TYD_API tyd_status tyd_spawn_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
-                                   tyd_actor *actor);
-
-static inline tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
-    return tyd_spawn_sized(ctx, def, sizeof *def, actor);
-}
+TYD_API tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor);
 
 /* In `on_start`, restarts included: the spawn's `argument`, aligned for any type. Otherwise empty.
  */

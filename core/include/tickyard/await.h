@@ -59,12 +59,7 @@ TYD_API tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout);
  *
  * The errors of tyd_spawn. TYD_INVALID with a `name`, in a hook, or for a service, a client's own
  * actor or a persistent one. TYD_LIMIT while the core has `actors` ids that lead to heirs. */
-TYD_API tyd_status tyd_hand_over_sized(tyd_ctx *ctx, const tyd_spawn_def *def, size_t def_size,
-                                       tyd_actor *heir);
-
-static inline tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir) {
-    return tyd_hand_over_sized(ctx, def, sizeof *def, heir);
-}
+TYD_API tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir);
 
 /* A handler holds its replies, and the shared data and table rows that it has read, until it
  * returns. With 256 MiB of replies, at 64 bytes each and their bodies, or 1,024 replaced versions

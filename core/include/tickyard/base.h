@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TYD_VERSION "0.1.0"
+#define TYD_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define TYD_LINKAGE extern "C"
@@ -90,23 +90,18 @@ typedef struct tyd_watch {
     uint64_t bits;
 } tyd_watch;
 
-/* An array that carries the size of its items, so that they can grow in a later release. */
 #define TYD_LIST_OF(type)  \
     struct {               \
         type const *items; \
         size_t count;      \
-        size_t item_size;  \
     }
 
 /* Initialises a list from an array that has a name. C++ needs this form. */
 #define TYD_LIST(array) \
-    { (array), sizeof(array) / sizeof((array)[0]), sizeof((array)[0]) }
+    { (array), sizeof(array) / sizeof((array)[0]) }
 
 /* Initialises a list from items written in place. */
-#define TYD_ITEMS(type, ...)                                                             \
-    {                                                                                    \
-        (type const[]){__VA_ARGS__}, sizeof((type const[]){__VA_ARGS__}) / sizeof(type), \
-            sizeof(type)                                                                 \
-    }
+#define TYD_ITEMS(type, ...) \
+    { (type const[]){__VA_ARGS__}, sizeof((type const[]){__VA_ARGS__}) / sizeof(type) }
 
 #endif

@@ -11,12 +11,11 @@ typedef struct tyd_reader {
     const uint8_t *at;
     size_t left;
     tyd_status status; /* TYD_BAD_SIZE past the end, TYD_INVALID for a bad value */
-    uint32_t reserved;
 } tyd_reader;
 
 /* A body with a size and no data, as from a writer that ran out of room, is a fault. */
 static inline tyd_reader tyd_reader_of(tyd_bytes body) {
-    tyd_reader reader = {(const uint8_t *)body.data, body.size, TYD_OK, 0};
+    tyd_reader reader = {(const uint8_t *)body.data, body.size, TYD_OK};
     if (!body.data && body.size > 0) {
         reader.left = 0;
         reader.status = TYD_INVALID;

@@ -49,24 +49,12 @@ typedef struct tyd_calendar_def {
  * tick. Pausing holds back its firings, but does not move them.
  *
  * The errors of tyd_timer_start. TYD_NOT_FOUND for an unknown time zone, which the log names. */
-TYD_API tyd_status tyd_calendar_start_sized(tyd_ctx *ctx, const tyd_calendar_def *def,
-                                            size_t def_size, tyd_timer *timer);
-
-static inline tyd_status tyd_calendar_start(tyd_ctx *ctx, const tyd_calendar_def *def,
-                                            tyd_timer *timer) {
-    return tyd_calendar_start_sized(ctx, def, sizeof *def, timer);
-}
+TYD_API tyd_status tyd_calendar_start(tyd_ctx *ctx, const tyd_calendar_def *def, tyd_timer *timer);
 
 /* The first time after `after` that `def` names, or TYD_FOREVER if there is none. It reads only the
  * fields that say when. TYD_INVALID, TYD_NOT_FOUND. */
-TYD_API tyd_status tyd_calendar_next_sized(tyd_ctx *ctx, const tyd_calendar_def *def,
-                                           size_t def_size, tyd_wall_time after,
-                                           tyd_wall_time *next);
-
-static inline tyd_status tyd_calendar_next(tyd_ctx *ctx, const tyd_calendar_def *def,
-                                           tyd_wall_time after, tyd_wall_time *next) {
-    return tyd_calendar_next_sized(ctx, def, sizeof *def, after, next);
-}
+TYD_API tyd_status tyd_calendar_next(tyd_ctx *ctx, const tyd_calendar_def *def, tyd_wall_time after,
+                                     tyd_wall_time *next);
 
 /* The wall clock. It can jump either way, so measure durations with tyd_now. */
 TYD_API tyd_wall_time tyd_wall_now(const tyd_ctx *ctx);

@@ -31,27 +31,21 @@ enum {
     TYD_CLIENT_DISCONNECTED, /* for good. Its own actors get this before they stop */
 };
 
-/* The body of each. It may grow, so give its handler a `min_size`, and not a `size`. */
+/* The body of each. */
 typedef struct tyd_client_info {
     tyd_client client;
     uint16_t event;
     uint16_t parting; /* a tyd_parting, unless it is connected */
     bool is_logged_in;
     bool is_websocket;
-    bool can_resume; /* it has said hello */
-    uint8_t reserved;
+    bool can_resume;  /* it has said hello */
     char address[56]; /* "203.0.113.9:50112" or "[2001:db8::9]:50112", as any proxy gives it */
     char account[TYD_NAME_MAX + 1];
 } tyd_client_info;
 
 /* TYD_NOT_FOUND unless the client is on this core, as it is for its TYD_PER_CLIENT actors. */
-TYD_API tyd_status tyd_client_describe_sized(const tyd_ctx *ctx, tyd_client client,
-                                             tyd_client_info *info, size_t info_size);
-
-static inline tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client client,
-                                             tyd_client_info *info) {
-    return tyd_client_describe_sized(ctx, client, info, sizeof *info);
-}
+TYD_API tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client client,
+                                       tyd_client_info *info);
 
 /* In the `on_start` of an actor that a client's frame has spawned: that client. Otherwise none. */
 TYD_API tyd_client tyd_start_client(const tyd_ctx *ctx);
@@ -85,20 +79,13 @@ typedef struct tyd_login_def {
     /* Up to TYD_NAME_MAX bytes, compared exactly. Any number of clients may log in with none. */
     const char *account;
     tyd_second_login second;
-    uint32_t reserved;
 } tyd_login_def;
 
 /* Opens the login gate for a client, once the game has checked who it is. If it had another
  * account, that is free again. TYD_EXISTS, TYD_LIMIT. TYD_INVALID unless some module has
  * `login_gate`. If another client takes the account while the call crosses to this one's core, one
  * of the two ends, with TYD_PARTED_REPLACED. */
-TYD_API tyd_status tyd_client_login_sized(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def,
-                                          size_t def_size);
-
-static inline tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client,
-                                          const tyd_login_def *def) {
-    return tyd_client_login_sized(ctx, client, def, sizeof *def);
-}
+TYD_API tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def);
 
 /* A set of clients on any cores. It exists while it has members. */
 typedef struct tyd_group {

@@ -19,15 +19,9 @@ typedef struct tyd_console_def {
  * process's consoles from one thread at a time.
  *
  * TYD_INVALID for a bad address or token file, or a runtime that is not running, TYD_FAILED if the
- * system refuses it, as for a port in use, TYD_NO_MEMORY, TYD_UNSUPPORTED. */
-TYD_API tyd_status tyd_console_start_sized(tyd_runtime *runtime, const tyd_console_def *def,
-                                           size_t def_size, tyd_console **console,
-                                           tyd_error *error);
-
-static inline tyd_status tyd_console_start(tyd_runtime *runtime, const tyd_console_def *def,
-                                           tyd_console **console, tyd_error *error) {
-    return tyd_console_start_sized(runtime, def, sizeof *def, console, error);
-}
+ * system refuses it, as for a port in use, TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_console_start(tyd_runtime *runtime, const tyd_console_def *def,
+                                     tyd_console **console, tyd_error *error);
 
 /* Such as "http://127.0.0.1:7180". It lasts as long as the console does. Any thread. */
 TYD_API const char *tyd_console_url(const tyd_console *console);

@@ -19,7 +19,6 @@ typedef struct tyd_msg {
     tyd_status status; /* a reply or work: how it ended. An error seldom has a body */
     uint16_t opcode;
     uint16_t step; /* a chain: which of its steps fired, from 0 */
-    uint32_t reserved;
 } tyd_msg;
 
 /* Tells an actor that something it sent to another core, or that waited in the mailbox of an actor
@@ -29,7 +28,6 @@ typedef struct tyd_notice {
     uint64_t count; /* messages lost, at least 1 */
     tyd_status reason;
     uint16_t opcode; /* 0 if it had none, as for a bind or a spawn that failed to start */
-    uint16_t reserved;
 } tyd_notice;
 
 /* Copies a message into an actor's mailbox. Messages from one sender to one receiver arrive in
@@ -53,11 +51,7 @@ typedef struct tyd_ask_def {
  * asker stops or fails, none does.
  *
  * The errors of tyd_send, and TYD_LIMIT. TYD_INVALID outside an actor. */
-TYD_API tyd_status tyd_ask_sized(tyd_ctx *ctx, const tyd_ask_def *def, size_t def_size);
-
-static inline tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
-    return tyd_ask_sized(ctx, def, sizeof *def);
-}
+TYD_API tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def);
 
 /* Answers the message being handled with success and a copy of `body`. To answer with an error,
  * return it from the handler. If the sender wants no reply, this does nothing.

@@ -10,7 +10,6 @@ typedef struct tyd_metric_info {
     const char *name;
     const char *help;
     tyd_metric_kind kind;
-    uint32_t reserved;
 } tyd_metric_info;
 
 /* Lists the metrics: static descriptions from index 0, then NULL. Names stay the same from one
@@ -35,13 +34,8 @@ typedef struct tyd_label_figures {
 } tyd_label_figures;
 
 /* From index 0. Each core has its own order, and only adds to it. TYD_NOT_FOUND past the last. */
-TYD_API tyd_status tyd_label_read_sized(const tyd_runtime *runtime, uint32_t core, size_t index,
-                                        tyd_label_figures *figures, size_t size);
-
-static inline tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t core, size_t index,
-                                        tyd_label_figures *figures) {
-    return tyd_label_read_sized(runtime, core, index, figures, sizeof *figures);
-}
+TYD_API tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t core, size_t index,
+                                  tyd_label_figures *figures);
 
 /* Game code that has run for longer than the `handler_timeout` limit, and is running still. The
  * strings last as the runtime does. */
@@ -55,13 +49,7 @@ typedef struct tyd_stuck {
 } tyd_stuck;
 
 /* TYD_NOT_FOUND if the core is not stuck. TYD_ALL_CORES finds the first that is. */
-TYD_API tyd_status tyd_stuck_read_sized(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck,
-                                        size_t size);
-
-static inline tyd_status tyd_stuck_read(const tyd_runtime *runtime, uint32_t core,
-                                        tyd_stuck *stuck) {
-    return tyd_stuck_read_sized(runtime, core, stuck, sizeof *stuck);
-}
+TYD_API tyd_status tyd_stuck_read(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck);
 
 /* Room for every bucket of a histogram. */
 #define TYD_BUCKETS_MAX 1024

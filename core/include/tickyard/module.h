@@ -4,10 +4,6 @@
 
 #include <tickyard/actor.h>
 
-/* Rises with each release that adds to what a module is handed. A runtime loads the modules built
- * for its own number or a lower one. */
-#define TYD_ABI 1
-
 /* Inclusive. 0-99 are the runtime's, 100-299 the examples', 300-999 the gameplay library's. */
 typedef struct tyd_opcode_range {
     uint16_t first;
@@ -52,12 +48,11 @@ typedef struct tyd_setting_def {
 } tyd_setting_def;
 
 typedef struct tyd_module_def {
-    uint32_t abi; /* the macros below fill in these two */
-    uint32_t size;
+    char built_for[16]; /* TYD_VERSION, from the macros below. Any other release refuses it */
     const char *name;
     const char *version; /* free text, optional */
     TYD_LIST_OF(tyd_opcode_range) opcodes;
-    TYD_LIST_OF(const tyd_actor_def *) actors; /* item_size is that of a tyd_actor_def */
+    TYD_LIST_OF(const tyd_actor_def *) actors;
     TYD_LIST_OF(tyd_export_def) exports;
     TYD_LIST_OF(tyd_setting_def) settings;
 
@@ -87,7 +82,6 @@ typedef struct tyd_module_def {
     /* Shuts the login gate, for all modules: until tyd_client_login, a client reaches only the
      * handlers that are marked `before_login`. */
     bool login_gate;
-    uint8_t reserved[3];
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)
@@ -96,12 +90,12 @@ typedef struct tyd_module_def {
 
 /* `actors`, from a named array of pointers, or from pointers written in place. */
 #define TYD_ACTOR_LIST(array) \
-    { (array), sizeof(array) / sizeof(void *), sizeof(tyd_actor_def) }
+    { (array), sizeof(array) / sizeof(void *) }
 #define TYD_ACTORS(...) TYD_ACTOR_LIST(((const tyd_actor_def *const[]){__VA_ARGS__}))
 
 /* The initialiser of a descriptor, for a module that is linked into a program. */
 #define TYD_MODULE_DEF(...) \
-    { .abi = TYD_ABI, .size = sizeof(tyd_module_def), __VA_ARGS__ }
+    { .built_for = TYD_VERSION, __VA_ARGS__ }
 
 /* Defines the one symbol that a module's shared object exports. */
 #define TYD_MODULE(...)                                                                 \
@@ -143,7 +137,7 @@ TYD_API tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const c
 
 typedef struct tyd_export {
     const char *module;
-    tyd_export_def def; /* last, as it may grow */
+    tyd_export_def def;
 } tyd_export;
 
 /* Lists the exports of all modules, from index 0, then NULL. An index names the same export on

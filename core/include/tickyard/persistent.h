@@ -51,7 +51,6 @@ typedef struct tyd_durable_def {
     uint32_t minute;
     uint32_t second;
     uint16_t opcode;
-    uint16_t reserved;
     const char *time_zone;
     tyd_bytes body; /* copied; up to TYD_TIMER_BODY_MAX bytes */
 } tyd_durable_def;
@@ -63,12 +62,7 @@ typedef struct tyd_durable_def {
  *
  * It replaces a timer of the same name, but a repeat that is started with the same rule keeps its
  * next time, so `on_start` can start it. TYD_LIMIT, and the errors of tyd_calendar_start. */
-TYD_API tyd_status tyd_durable_start_sized(tyd_ctx *ctx, const tyd_durable_def *def,
-                                           size_t def_size);
-
-static inline tyd_status tyd_durable_start(tyd_ctx *ctx, const tyd_durable_def *def) {
-    return tyd_durable_start_sized(ctx, def, sizeof *def);
-}
+TYD_API tyd_status tyd_durable_start(tyd_ctx *ctx, const tyd_durable_def *def);
 
 /* Each returns TYD_NOT_FOUND if the actor has none of that name. */
 TYD_API tyd_status tyd_durable_cancel(tyd_ctx *ctx, const char *name);

@@ -89,15 +89,9 @@ typedef struct tyd_runtime_def {
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
- * TYD_UNSUPPORTED, and TYD_NOT_FOUND for a host's name that does not resolve. */
-TYD_API tyd_status tyd_runtime_create_sized(const tyd_runtime_def *def, size_t def_size,
-                                            size_t limits_size, tyd_runtime **runtime,
-                                            tyd_error *error);
-
-static inline tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **runtime,
-                                            tyd_error *error) {
-    return tyd_runtime_create_sized(def, sizeof *def, sizeof(tyd_limits), runtime, error);
-}
+ * and TYD_NOT_FOUND for a host's name that does not resolve. */
+TYD_API tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **runtime,
+                                      tyd_error *error);
 
 typedef struct tyd_setting {
     const char *name;
@@ -118,13 +112,8 @@ typedef struct tyd_load_def {
 
 /* Checks a module and adds it, before the start. A failure leaves the runtime as it was.
  * TYD_NOT_FOUND, TYD_INVALID, TYD_EXISTS, TYD_UNSUPPORTED, TYD_LIMIT, TYD_NO_MEMORY. */
-TYD_API tyd_status tyd_runtime_load_sized(tyd_runtime *runtime, const tyd_load_def *def,
-                                          size_t def_size, tyd_error *error);
-
-static inline tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def,
-                                          tyd_error *error) {
-    return tyd_runtime_load_sized(runtime, def, sizeof *def, error);
-}
+TYD_API tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def,
+                                    tyd_error *error);
 
 typedef void tyd_report_fn(void *context, tyd_log_level level, const char *text);
 
@@ -182,17 +171,8 @@ typedef struct tyd_reload_result {
  * After any error the old builds go on: those of tyd_runtime_load, TYD_CONFLICT if a new one is not
  * compatible, TYD_REFUSED if another reload is under way, TYD_STOPPED unless running, TYD_FAILED,
  * TYD_CANNOT_AWAIT. */
-TYD_API tyd_status tyd_runtime_reload_sized(tyd_runtime *runtime, const tyd_reload_def *defs,
-                                            size_t count, size_t def_size,
-                                            tyd_reload_result *result, size_t result_size,
-                                            tyd_error *error);
-
-static inline tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
-                                            size_t count, tyd_reload_result *result,
-                                            tyd_error *error) {
-    return tyd_runtime_reload_sized(runtime, defs, count, sizeof *defs, result, sizeof *result,
-                                    error);
-}
+TYD_API tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                      size_t count, tyd_reload_result *result, tyd_error *error);
 
 /* The strings last as long as the runtime. */
 typedef struct tyd_module_info {
@@ -206,13 +186,7 @@ typedef struct tyd_module_info {
 
 /* Lists the modules in load order, from index 0. TYD_NOT_FOUND past the last, TYD_INVALID. Any
  * thread, once loading has ended. */
-TYD_API tyd_status tyd_module_read_sized(tyd_runtime *runtime, size_t index, tyd_module_info *info,
-                                         size_t info_size);
-
-static inline tyd_status tyd_module_read(tyd_runtime *runtime, size_t index,
-                                         tyd_module_info *info) {
-    return tyd_module_read_sized(runtime, index, info, sizeof *info);
-}
+TYD_API tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info);
 
 /* Writes a copy of the store as it is at one instant, to a file that must not exist yet. It blocks
  * this thread, and no other. TYD_EXISTS, TYD_NOT_FOUND if there is no store, TYD_STORE_FAILED. */
@@ -228,7 +202,7 @@ TYD_API uint32_t tyd_runtime_core_count(const tyd_runtime *runtime);
 TYD_API const char *tyd_runtime_backend(const tyd_runtime *runtime); /* such as "io_uring" */
 TYD_API const char *tyd_runtime_address(const tyd_runtime *runtime); /* "IP:PORT", or "" */
 
-/* The library's version, which may be newer than the TYD_VERSION a program was built with. */
+/* The library's TYD_VERSION. */
 TYD_API const char *tyd_version(void);
 
 #endif

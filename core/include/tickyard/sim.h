@@ -18,12 +18,7 @@ typedef struct tyd_sim_def {
 } tyd_sim_def;
 
 /* Makes a simulation at time 0, which the caller destroys. The errors of tyd_runtime_create. */
-TYD_API tyd_status tyd_sim_create_sized(const tyd_sim_def *def, size_t def_size, size_t limits_size,
-                                        tyd_sim **sim, tyd_error *error);
-
-static inline tyd_status tyd_sim_create(const tyd_sim_def *def, tyd_sim **sim, tyd_error *error) {
-    return tyd_sim_create_sized(def, sizeof *def, sizeof(tyd_limits), sim, error);
-}
+TYD_API tyd_status tyd_sim_create(const tyd_sim_def *def, tyd_sim **sim, tyd_error *error);
 
 /* Stops the runtime, and frees it and every client. NULL is allowed. */
 TYD_API void tyd_sim_destroy(tyd_sim *sim);

@@ -34,7 +34,6 @@ typedef struct tyd_change {
     tyd_bytes value;
     uint64_t if_version; /* what the key must have before the write; default: anything */
     tyd_change_kind kind;
-    uint32_t reserved;
 } tyd_change;
 
 #define TYD_CHANGES(...) TYD_ITEMS(tyd_change, __VA_ARGS__)
@@ -66,19 +65,10 @@ typedef struct tyd_store_def {
  * definition, TYD_NO_MEMORY. */
 
 /* A request, as tyd_ask is. TYD_LIMIT at the `store_requests` limit. */
-TYD_API tyd_status tyd_store_ask_sized(tyd_ctx *ctx, const tyd_store_def *def, size_t def_size);
+TYD_API tyd_status tyd_store_ask(tyd_ctx *ctx, const tyd_store_def *def);
 
 /* Awaits the outcome: see await.h. `result` may be NULL. */
-TYD_API tyd_status tyd_store_call_sized(tyd_ctx *ctx, const tyd_store_def *def, size_t def_size,
-                                        tyd_bytes *result);
-
-static inline tyd_status tyd_store_ask(tyd_ctx *ctx, const tyd_store_def *def) {
-    return tyd_store_ask_sized(ctx, def, sizeof *def);
-}
-
-static inline tyd_status tyd_store_call(tyd_ctx *ctx, const tyd_store_def *def, tyd_bytes *result) {
-    return tyd_store_call_sized(ctx, def, sizeof *def, result);
-}
+TYD_API tyd_status tyd_store_call(tyd_ctx *ctx, const tyd_store_def *def, tyd_bytes *result);
 
 /* Takes the first entry off a result. If there is none: false, and an empty entry whose version is
  * TYD_ABSENT. Any thread. */

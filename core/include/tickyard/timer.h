@@ -45,12 +45,7 @@ typedef struct tyd_timer_def {
  *
  * TYD_LIMIT, TYD_NO_MEMORY. These are logged with their cause: TYD_UNKNOWN_OPCODE, TYD_BAD_SIZE,
  * TYD_NOT_FOUND for unknown work, and TYD_INVALID for a bad definition or outside an actor. */
-TYD_API tyd_status tyd_timer_start_sized(tyd_ctx *ctx, const tyd_timer_def *def, size_t def_size,
-                                         tyd_timer *timer);
-
-static inline tyd_status tyd_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, tyd_timer *timer) {
-    return tyd_timer_start_sized(ctx, def, sizeof *def, timer);
-}
+TYD_API tyd_status tyd_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, tyd_timer *timer);
 
 /* The calls below return TYD_NOT_FOUND if the timer has ended or is another actor's. A timer has
  * ended once the handler of its last firing begins. */

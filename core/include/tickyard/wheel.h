@@ -57,12 +57,7 @@ typedef struct tyd_wheel_timer_def {
 } tyd_wheel_timer_def;
 
 /* Makes a wheel, which the caller destroys. TYD_INVALID, TYD_NO_MEMORY. */
-TYD_API tyd_status tyd_wheel_create_sized(const tyd_wheel_def *def, size_t def_size,
-                                          tyd_wheel **wheel);
-
-static inline tyd_status tyd_wheel_create(const tyd_wheel_def *def, tyd_wheel **wheel) {
-    return tyd_wheel_create_sized(def, sizeof *def, wheel);
-}
+TYD_API tyd_status tyd_wheel_create(const tyd_wheel_def *def, tyd_wheel **wheel);
 
 /* Frees the wheel and its timers without firing them. NULL is allowed. */
 TYD_API void tyd_wheel_destroy(tyd_wheel *wheel);
@@ -80,13 +75,8 @@ TYD_API tyd_time tyd_wheel_now(const tyd_wheel *wheel);
 TYD_API tyd_time tyd_wheel_next_deadline(tyd_wheel *wheel);
 
 /* Starts a timer. `timer` may be NULL. TYD_INVALID, TYD_LIMIT, TYD_NO_MEMORY. */
-TYD_API tyd_status tyd_wheel_start_sized(tyd_wheel *wheel, const tyd_wheel_timer_def *def,
-                                         size_t def_size, tyd_wheel_timer *timer);
-
-static inline tyd_status tyd_wheel_start(tyd_wheel *wheel, const tyd_wheel_timer_def *def,
-                                         tyd_wheel_timer *timer) {
-    return tyd_wheel_start_sized(wheel, def, sizeof *def, timer);
-}
+TYD_API tyd_status tyd_wheel_start(tyd_wheel *wheel, const tyd_wheel_timer_def *def,
+                                   tyd_wheel_timer *timer);
 
 /* The calls below return TYD_NOT_FOUND if the timer has ended, which it has once the callback of
  * its last firing begins. */

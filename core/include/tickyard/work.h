@@ -43,10 +43,6 @@ typedef struct tyd_work_ask_def {
  * has stopped.
  *
  * TYD_NOT_FOUND for unknown work, TYD_UNKNOWN_OPCODE, TYD_LIMIT, TYD_NO_MEMORY, TYD_INVALID. */
-TYD_API tyd_status tyd_work_ask_sized(tyd_ctx *ctx, const tyd_work_ask_def *def, size_t def_size);
-
-static inline tyd_status tyd_work_ask(tyd_ctx *ctx, const tyd_work_ask_def *def) {
-    return tyd_work_ask_sized(ctx, def, sizeof *def);
-}
+TYD_API tyd_status tyd_work_ask(tyd_ctx *ctx, const tyd_work_ask_def *def);
 
 #endif

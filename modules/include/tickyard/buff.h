@@ -49,14 +49,12 @@ typedef struct tyd_buff {
     uint32_t stacks;
     tyd_buff_reason reason; /* in `on_end` */
     bool is_restored;       /* in `on_apply`: it comes from a save */
-    uint8_t reserved[7];
 } tyd_buff;
 
 typedef struct tyd_damage {
     int64_t amount;
     tyd_actor source; /* who gets the credit, or none */
     uint32_t kind;    /* the game's own, such as fire */
-    uint32_t reserved;
     const char *buff; /* in a hook: the buff whose tick this is, or NULL. Ignored in an order */
 } tyd_damage;
 
@@ -87,12 +85,7 @@ typedef struct tyd_buff_def {
 
 /* An order. TYD_NOT_FOUND, logged, if the table has no such buff. For the running unit, TYD_REFUSED
  * if it resists. */
-TYD_API tyd_status tyd_buff_apply_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def *def,
-                                        size_t def_size);
-
-static inline tyd_status tyd_buff_apply(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def *def) {
-    return tyd_buff_apply_sized(ctx, unit, def, sizeof *def);
-}
+TYD_API tyd_status tyd_buff_apply(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def *def);
 
 /* A buff must match every field that is set, so an empty filter takes all. */
 typedef struct tyd_buff_filter {
@@ -105,12 +98,6 @@ typedef struct tyd_buff_filter {
 } tyd_buff_filter;
 
 /* An order. It is no error if nothing matches. */
-TYD_API tyd_status tyd_buff_remove_sized(tyd_ctx *ctx, tyd_actor unit,
-                                         const tyd_buff_filter *filter, size_t filter_size);
-
-static inline tyd_status tyd_buff_remove(tyd_ctx *ctx, tyd_actor unit,
-                                         const tyd_buff_filter *filter) {
-    return tyd_buff_remove_sized(ctx, unit, filter, sizeof *filter);
-}
+TYD_API tyd_status tyd_buff_remove(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_filter *filter);
 
 #endif

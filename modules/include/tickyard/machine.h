@@ -51,33 +51,18 @@ typedef struct tyd_machine {
 } tyd_machine;
 
 /* Says what is wrong with a definition. TYD_INVALID. Any thread. */
-TYD_API tyd_status tyd_machine_check_sized(const tyd_machine_def *def, size_t def_size,
-                                           tyd_error *error);
+TYD_API tyd_status tyd_machine_check(const tyd_machine_def *def, tyd_error *error);
 
 /* Enters state 0 if it is not running, takes the transitions that hold, and executes the state that
  * they lead to. TYD_INVALID if a state that it needs does not exist. */
-TYD_API tyd_status tyd_machine_step_sized(tyd_ctx *ctx, const tyd_machine_def *def, size_t def_size,
-                                          tyd_machine *machine, void *subject);
+TYD_API tyd_status tyd_machine_step(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *machine,
+                                    void *subject);
 
 /* For the next call: exits the present state, and enters none. */
 #define TYD_NO_STATE SIZE_MAX
 
 /* Exits the present state and enters this one, even if they are the same. TYD_INVALID. */
-TYD_API tyd_status tyd_machine_go_sized(tyd_ctx *ctx, const tyd_machine_def *def, size_t def_size,
-                                        tyd_machine *machine, void *subject, size_t state);
-
-static inline tyd_status tyd_machine_check(const tyd_machine_def *def, tyd_error *error) {
-    return tyd_machine_check_sized(def, sizeof *def, error);
-}
-
-static inline tyd_status tyd_machine_step(tyd_ctx *ctx, const tyd_machine_def *def,
-                                          tyd_machine *machine, void *subject) {
-    return tyd_machine_step_sized(ctx, def, sizeof *def, machine, subject);
-}
-
-static inline tyd_status tyd_machine_go(tyd_ctx *ctx, const tyd_machine_def *def,
-                                        tyd_machine *machine, void *subject, size_t state) {
-    return tyd_machine_go_sized(ctx, def, sizeof *def, machine, subject, state);
-}
+TYD_API tyd_status tyd_machine_go(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *machine,
+                                  void *subject, size_t state);
 
 #endif

@@ -31,7 +31,6 @@ typedef struct tyd_monster_row {
     double wander_radius;
     tyd_duration respawn; /* or TYD_FOREVER */
     tyd_drive drive;
-    uint32_t reserved;
     const char *brain;
     tyd_names states;
     tyd_names buffs;   /* that it is born with */
@@ -67,13 +66,8 @@ typedef struct tyd_threat {
 } tyd_threat;
 
 /* Its threat table from index 0, the earliest first. TYD_NOT_FOUND past the last. */
-TYD_API tyd_status tyd_monster_threat_sized(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
-                                            tyd_threat *threat, size_t size);
-
-static inline tyd_status tyd_monster_threat(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
-                                            tyd_threat *threat) {
-    return tyd_monster_threat_sized(ctx, unit, index, threat, sizeof *threat);
-}
+TYD_API tyd_status tyd_monster_threat(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
+                                      tyd_threat *threat);
 
 /* Why it has its target or has none, as a static phrase for people, whose words may change. */
 TYD_API const char *tyd_monster_why(const tyd_unit *unit);
@@ -109,7 +103,6 @@ typedef struct tyd_mind {
     bool is_in_range; /* the target is within `attack_range` */
     bool is_ready;    /* its cooldown is over */
     bool is_rested;   /* it has been idle for a while: 1 to 4 s, at random */
-    uint8_t reserved[4];
 } tyd_mind;
 
 /* Commands, for the monster's actor to carry out once the hooks have returned. Those that would

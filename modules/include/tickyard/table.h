@@ -79,7 +79,6 @@ typedef struct tyd_table_def {
     /* Optional, for rules that span cells. It may run on a worker. */
     void (*check)(tyd_row_check *check, const void *row);
     bool is_optional; /* the tables' folder need not have a file for it */
-    uint8_t reserved[7];
 } tyd_table_def;
 
 /* An item for TYD_EXPORTS. `def` is a variable. */
@@ -118,13 +117,7 @@ typedef struct tyd_table_source {
  *
  * TYD_INVALID, with each fault logged. TYD_NOT_FOUND without the module "game". The errors of
  * tyd_module_share. */
-TYD_API tyd_status tyd_tables_load_sized(tyd_ctx *ctx, const tyd_table_source *sources,
-                                         size_t count, size_t source_size);
-
-static inline tyd_status tyd_tables_load(tyd_ctx *ctx, const tyd_table_source *sources,
-                                         size_t count) {
-    return tyd_tables_load_sized(ctx, sources, count, sizeof *sources);
-}
+TYD_API tyd_status tyd_tables_load(tyd_ctx *ctx, const tyd_table_source *sources, size_t count);
 
 /* Send, ask or post this opcode to this service to do the same from the tables' files, on a worker.
  * The body is one table's name, or empty for all. The answer is TYD_OK, TYD_NOT_FOUND for an

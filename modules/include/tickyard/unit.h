@@ -51,24 +51,14 @@ typedef struct tyd_unit_def {
  *
  * The errors of tyd_spawn. TYD_NOT_FOUND for an unknown monster too, TYD_INVALID for a damaged
  * save, and TYD_UNSUPPORTED for one of a later release. */
-TYD_API tyd_status tyd_unit_spawn_sized(tyd_ctx *ctx, const tyd_unit_def *def, size_t def_size,
-                                        tyd_actor *unit);
-
-static inline tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit) {
-    return tyd_unit_spawn_sized(ctx, def, sizeof *def, unit);
-}
+TYD_API tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit);
 
 /* As tyd_start_argument, for the `on_start` of a module that extends units. */
 TYD_API tyd_bytes tyd_unit_argument(const tyd_ctx *ctx);
 
 /* Orders. Damage and healing do nothing to the dead, nor a revival to the living. */
 
-TYD_API tyd_status tyd_unit_damage_sized(tyd_ctx *ctx, tyd_actor unit, const tyd_damage *damage,
-                                         size_t damage_size);
-
-static inline tyd_status tyd_unit_damage(tyd_ctx *ctx, tyd_actor unit, const tyd_damage *damage) {
-    return tyd_unit_damage_sized(ctx, unit, damage, sizeof *damage);
-}
+TYD_API tyd_status tyd_unit_damage(tyd_ctx *ctx, tyd_actor unit, const tyd_damage *damage);
 
 TYD_API tyd_status tyd_unit_heal(tyd_ctx *ctx, tyd_actor unit, int64_t amount, tyd_actor source);
 
@@ -107,7 +97,7 @@ enum {
     TYD_MONSTER_SLEPT,
 };
 
-/* The body of each. It may grow, so give its handler a `min_size`, and not a `size`. */
+/* The body of each. */
 typedef struct tyd_unit_event {
     tyd_time time;
     tyd_actor unit;
@@ -148,13 +138,8 @@ TYD_API bool tyd_unit_has_tag(const tyd_unit *unit, const char *tag);
 TYD_API uint32_t tyd_unit_stacks(const tyd_unit *unit, const char *buff);
 
 /* Its buffs from index 0, the oldest first. TYD_NOT_FOUND past the last. */
-TYD_API tyd_status tyd_unit_buff_sized(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
-                                       tyd_buff *buff, size_t buff_size);
-
-static inline tyd_status tyd_unit_buff(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
-                                       tyd_buff *buff) {
-    return tyd_unit_buff_sized(ctx, unit, index, buff, sizeof *buff);
-}
+TYD_API tyd_status tyd_unit_buff(const tyd_ctx *ctx, const tyd_unit *unit, size_t index,
+                                 tyd_buff *buff);
 
 typedef enum tyd_modifier_kind {
     TYD_MODIFIER_ADD = 0,  /* attack+20 */
@@ -174,13 +159,8 @@ typedef struct tyd_contribution {
 } tyd_contribution;
 
 /* Explains a stat: what modifies its base, from index 0. TYD_NOT_FOUND past the last. */
-TYD_API tyd_status tyd_unit_contribution_sized(const tyd_unit *unit, const char *stat, size_t index,
-                                               tyd_contribution *contribution, size_t size);
-
-static inline tyd_status tyd_unit_contribution(const tyd_unit *unit, const char *stat, size_t index,
-                                               tyd_contribution *contribution) {
-    return tyd_unit_contribution_sized(unit, stat, index, contribution, sizeof *contribution);
-}
+TYD_API tyd_status tyd_unit_contribution(const tyd_unit *unit, const char *stat, size_t index,
+                                         tyd_contribution *contribution);
 
 /* The same in words, cut to fit: "240 = base 100, +20 sword, +50% rage x2". Returns `text`. */
 TYD_API char *tyd_unit_explain(const tyd_unit *unit, const char *stat, char *text, size_t room);

@@ -37,12 +37,7 @@ typedef struct tyd_zone_def {
 
 /* Makes a zone. Its id works at once. tyd_stop ends it and its monsters, and strands its players.
  * The errors of tyd_spawn, and TYD_NOT_FOUND for an unknown pathfinder. `zone` may be NULL. */
-TYD_API tyd_status tyd_zone_spawn_sized(tyd_ctx *ctx, const tyd_zone_def *def, size_t def_size,
-                                        tyd_actor *zone);
-
-static inline tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone) {
-    return tyd_zone_spawn_sized(ctx, def, sizeof *def, zone);
-}
+TYD_API tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone);
 
 typedef struct tyd_path_query {
     tyd_actor zone;

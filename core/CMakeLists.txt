@@ -8,7 +8,7 @@ target_link_libraries(tickyard_base PUBLIC tickyard_common)
 
 add_library(tickyard_timers STATIC
   wheel/deadline.c wheel/groups.c wheel/lookahead.c wheel/slots.c wheel/timers.c wheel/wheel.c
-  wheel/atlas.c wheel/calendar.c wheel/zone.c wheel/zone_rule.c)
+  calendar/rule.c calendar/time_zone.c calendar/time_zone_rule.c calendar/tz_database.c)
 target_link_libraries(tickyard_timers PUBLIC tickyard_base)
 
 tickyard_add_library(wheel tickyard-wheel base/status.c wheel/standalone.c)
@@ -27,9 +27,9 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.33)
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS reactor/*.c actor/*.c net/*.c store/*.c host/*.c)
-tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c base/symbols.c
-                     ${runtime_sources})
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.c)
+list(FILTER runtime_sources EXCLUDE REGEX "/core/(base|wheel|calendar|compare_layouts)/[^/]*$")
+tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c ${runtime_sources})
 # Its signal handlers stay installed, so its code must stay loaded.
 target_link_options(tickyard_tickyard PRIVATE LINKER:-z,nodelete)
 # A handler's frame, however large, then meets its stack's guard. Clang has this on x86 alone.
@@ -41,7 +41,8 @@ target_link_libraries(tickyard_tickyard PRIVATE
   PkgConfig::sqlite Threads::Threads ${CMAKE_DL_LIBS})
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
-add_executable(tickyard_layouts layouts/difference.c layouts/main.c layouts/structs.c)
+add_executable(tickyard_layouts compare_layouts/difference.c compare_layouts/main.c
+                                compare_layouts/structs.c)
 target_link_libraries(tickyard_layouts PRIVATE tickyard_base PkgConfig::libdw)
 set_target_properties(tickyard_layouts PROPERTIES OUTPUT_NAME compare-layouts
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tickyard)

@@ -25,8 +25,8 @@ target_include_directories(chaos PUBLIC .)
 target_link_libraries(chaos PUBLIC tickyard::tickyard)
 
 add_criterion_suite(unit tickyard::wheel tickyard_timers)
-target_sources(unit_tests PRIVATE ../core/actor/names.c ../core/actor/roster.c ../core/host/cpus.c
-  ../core/net/proxy.c)
+target_sources(unit_tests PRIVATE ../core/message/names.c ../core/scheduler/actor_table.c
+  ../core/host/cpus.c ../core/net/transport/proxy.c)
 add_criterion_suite(sim chaos PkgConfig::sqlite)
 target_sources(sim_tests PRIVATE support/ledger.c)
 target_include_directories(sim_tests PRIVATE .. ../core)

@@ -9,12 +9,12 @@ enum { MESSAGE_SIZE = 160 };
 
 void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route) {
     const struct backstage *backstage = tyd_private_backstage();
-    struct archive *archive = &console->runtime->archive;
-    exchange self = {request, console, &console->runtime->commons,
-                     backstage->borrow_catalog(archive), .id = id};
+    struct loaded_code *loaded_code = &console->runtime->loaded_code;
+    exchange self = {request, console, &console->runtime->shared,
+                     backstage->borrow_catalog(loaded_code), .id = id};
     self.body = json_begin(&self.lacks_memory);
     route(&self);
-    backstage->give_catalog_back(archive, self.catalog);
+    backstage->give_catalog_back(loaded_code, self.catalog);
     char *text = json_finish(self.body);
     if (!text) refuse(&self, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
     if (text && !self.is_refused)
@@ -46,7 +46,7 @@ size_t ask_limit(exchange *self, size_t fallback, size_t most) {
 
 uint32_t ask_core(exchange *self) {
     uint64_t core = ask_number(self, "core", ANY_CORE);
-    if (core == ANY_CORE || core < self->commons->core_count) return (uint32_t)core;
+    if (core == ANY_CORE || core < self->shared->core_count) return (uint32_t)core;
     refuse_parameter(self, "core", "below the number of cores");
     return 0;
 }

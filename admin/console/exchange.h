@@ -11,7 +11,7 @@ enum { SEARCH_SIZE = 100 };
 typedef struct {
     const http_request *request;
     tyd_console *console;
-    struct commons *commons;
+    struct runtime_shared *shared;
     struct catalog *catalog; /* the latest when it began */
     uint64_t id;             /* in its path */
     json body;

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "host/runtime.h"
+#include "runtime/runtime.h"
 
 /* A core's counters at the last sample. */
 struct core_reading {
@@ -41,7 +41,7 @@ static void take_change(histogram *change, histogram *last, const histogram *liv
 }
 
 static core_sample read_core(history *self, uint32_t core) {
-    const struct shard *shard = self->runtime->commons.shards[core];
+    const struct shard *shard = self->runtime->shared.shards[core];
     const metrics *figures = &shard->metrics;
     struct core_reading *last = &self->readings[core];
     tyd_time now = clock_monotonic();
@@ -70,7 +70,7 @@ static core_sample read_core(history *self, uint32_t core) {
 }
 
 static size_t sample_size(const history *self) {
-    return sizeof(sample) + self->runtime->commons.core_count * sizeof(core_sample);
+    return sizeof(sample) + self->runtime->shared.core_count * sizeof(core_sample);
 }
 
 static sample *slot_of(const history *self, uint64_t number) {
@@ -89,7 +89,7 @@ static void take_sample(history *self) {
     next->memory = resident_bytes();
     for (size_t i = 0; i < METRIC_COUNT; i++)
         tyd_metric_read(self->runtime, TYD_ALL_CORES, tyd_metric_at(i)->name, &next->totals[i]);
-    for (uint32_t core = 0; core < self->runtime->commons.core_count; core++)
+    for (uint32_t core = 0; core < self->runtime->shared.core_count; core++)
         next->cores[core] = read_core(self, core);
     pthread_mutex_unlock(&self->lock);
 }
@@ -108,9 +108,9 @@ static void *keep_history(void *argument) {
 bool history_start(history *self, const tyd_runtime *runtime, tyd_time started) {
     *self = (history){runtime, started, .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&self->closing, 0, 0);
-    self->readings = calloc(runtime->commons.core_count, sizeof *self->readings);
+    self->readings = calloc(runtime->shared.core_count, sizeof *self->readings);
     self->samples = calloc(HISTORY_SAMPLES, sample_size(self));
-    for (uint32_t core = 0; self->readings && core < runtime->commons.core_count; core++)
+    for (uint32_t core = 0; self->readings && core < runtime->shared.core_count; core++)
         read_core(self, core);
     if (self->readings && self->samples &&
         thread_start(&self->thread, "tyd-history", keep_history, self) == 0)

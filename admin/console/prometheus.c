@@ -6,8 +6,8 @@
 
 #include "common/utf8.h"
 #include "history.h"
-#include "host/backstage.h"
-#include "host/runtime.h"
+#include "monitor/backstage.h"
+#include "runtime/runtime.h"
 #include "totals.h"
 
 /* A histogram's bounds go from about 1 us to 17 s. At powers of two they are exact. */
@@ -108,7 +108,8 @@ static void put_core_histograms(FILE *out, const tyd_runtime *runtime) {
 }
 
 /* Hooks are left out: one module may have two of a name for one type. */
-static void put_handlers(FILE *out, const struct commons *commons, const struct catalog *catalog) {
+static void put_handlers(FILE *out, const struct runtime_shared *shared,
+                         const struct catalog *catalog) {
     enum { CALLS, ERRORS, TIME, FIGURES };
     static const char *const all[FIGURES][2] = {
         {"opcode_calls_total", "Calls of a handler"},
@@ -117,7 +118,7 @@ static void put_handlers(FILE *out, const struct commons *commons, const struct 
     for (int figure = 0; figure < FIGURES; figure++) {
         begin_family(out, all[figure][0], "counter", all[figure][1]);
         for (size_t i = NO_HANDLER + 1; i < catalog->handler_count; i++) {
-            handler_total total = total_of_handler(commons, catalog, i);
+            handler_total total = total_of_handler(shared, catalog, i);
             if (total.handler->hook) continue;
             fprintf(out, "tickyard_%s", all[figure][0]);
             put_label(out, '{', "module", total.handler->module->name);
@@ -133,7 +134,7 @@ static void put_handlers(FILE *out, const struct commons *commons, const struct 
     }
 }
 
-static void put_module_metric(FILE *out, const struct commons *commons,
+static void put_module_metric(FILE *out, const struct runtime_shared *shared,
                               const struct module_metric *metric) {
     const tyd_metric_def *def = &metric->def;
     char name[NAME_SIZE];
@@ -144,11 +145,11 @@ static void put_module_metric(FILE *out, const struct commons *commons,
     for (size_t i = 0; is_histogram && i <= def->bounds.count; i++) {
         char bound[NAME_SIZE] = "+Inf";
         if (i < def->bounds.count) snprintf(bound, sizeof bound, "%" PRId64, def->bounds.items[i]);
-        values += total_of_cell(commons, metric->first_cell + 1 + i);
+        values += total_of_cell(shared, metric->first_cell + 1 + i);
         fprintf(out, "tickyard_%s_bucket{le=\"%s\"} %" PRId64 "\n", name, bound, values);
     }
     fprintf(out, "tickyard_%s%s %" PRId64 "\n", name, is_histogram ? "_sum" : "",
-            total_of_cell(commons, metric->first_cell));
+            total_of_cell(shared, metric->first_cell));
     if (is_histogram) fprintf(out, "tickyard_%s_count %" PRId64 "\n", name, values);
 }
 
@@ -165,19 +166,19 @@ static void put_builds(FILE *out, tyd_runtime *runtime) {
 }
 
 static void put_all(FILE *out, tyd_runtime *runtime) {
-    const struct commons *commons = &runtime->commons;
-    struct catalog *catalog = tyd_private_backstage()->borrow_catalog(&runtime->archive);
+    const struct runtime_shared *shared = &runtime->shared;
+    struct catalog *catalog = tyd_private_backstage()->borrow_catalog(&runtime->loaded_code);
     put_process(out, runtime);
     put_core_metrics(out, runtime);
     put_core_histograms(out, runtime);
-    put_handlers(out, commons, catalog);
+    put_handlers(out, shared, catalog);
     put_builds(out, runtime);
     for (size_t m = 0; m < catalog->module_count; m++) {
         const struct module *module = catalog->modules[m];
         for (size_t i = 0; i < module->metric_count; i++)
-            put_module_metric(out, commons, &module->metrics[i]);
+            put_module_metric(out, shared, &module->metrics[i]);
     }
-    tyd_private_backstage()->give_catalog_back(&runtime->archive, catalog);
+    tyd_private_backstage()->give_catalog_back(&runtime->loaded_code, catalog);
 }
 
 void prometheus_respond(const http_request *request, tyd_runtime *runtime) {

@@ -6,7 +6,7 @@
 #include "base/address.h"
 #include "guard.h"
 #include "history.h"
-#include "host/backstage.h"
+#include "monitor/backstage.h"
 
 struct tyd_console {
     tyd_runtime *runtime;

@@ -1,4 +1,4 @@
-/* Puts one inquiry to some cores at once, and waits for them as long as they are making headway. */
+/* Puts one query to some cores at once, and waits for them as long as they are making headway. */
 #pragma once
 
 #include "exchange.h"
@@ -6,13 +6,13 @@
 typedef struct {
     uint32_t core_count;
     /* NULL for a core that was not asked, or did not answer. */
-    struct inquiry *answers[TYD_CORES_MAX];
+    struct core_query *answers[TYD_CORES_MAX];
 } survey;
 
 /* Each core's papers are `size` bytes, which start as a copy of the first `given` and are otherwise
  * zero. They must hold no pointer to the asker's memory, nor to themselves. */
 typedef struct {
-    inquiry_slice *slice;
+    query_slice *slice;
     const void *papers;
     size_t given;
     size_t size;
@@ -29,5 +29,5 @@ void survey_for_list(survey *self, exchange *asker, uint32_t core, question aske
 void *survey_one(survey *self, exchange *asker, uint32_t core, question asked);
 
 static inline void *survey_papers(const survey *self, uint32_t core) {
-    return self->answers[core] ? self->answers[core]->papers : NULL;
+    return self->answers[core] ? self->answers[core]->data : NULL;
 }

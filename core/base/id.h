@@ -5,25 +5,25 @@
 #include <stdint.h>
 
 /* Actors and clients, which other cores address: node 10, core 8, generation 22, index 24. */
-enum { ADDRESS_INDEX_BITS = 24, ADDRESS_GENERATION_BITS = 22 };
-#define ADDRESS_INDEXES (UINT32_C(1) << ADDRESS_INDEX_BITS)
-#define ADDRESS_GENERATIONS (UINT32_C(1) << ADDRESS_GENERATION_BITS)
+enum { ID_INDEX_BITS = 24, ID_GENERATION_BITS = 22 };
+#define ID_INDEXES (UINT32_C(1) << ID_INDEX_BITS)
+#define ID_GENERATIONS (UINT32_C(1) << ID_GENERATION_BITS)
 
-static inline uint64_t address_id(uint32_t core, uint32_t generation, uint32_t index) {
-    return (((uint64_t)core << ADDRESS_GENERATION_BITS | generation) << ADDRESS_INDEX_BITS) | index;
+static inline uint64_t id_of(uint32_t core, uint32_t generation, uint32_t index) {
+    return (((uint64_t)core << ID_GENERATION_BITS | generation) << ID_INDEX_BITS) | index;
 }
 
 /* With the node above it, so that another node's id matches no core here. */
-static inline uint32_t address_core(uint64_t id) {
-    return (uint32_t)(id >> (ADDRESS_INDEX_BITS + ADDRESS_GENERATION_BITS));
+static inline uint32_t id_core(uint64_t id) {
+    return (uint32_t)(id >> (ID_INDEX_BITS + ID_GENERATION_BITS));
 }
 
-static inline uint32_t address_generation(uint64_t id) {
-    return (uint32_t)(id >> ADDRESS_INDEX_BITS) & (ADDRESS_GENERATIONS - 1);
+static inline uint32_t id_generation(uint64_t id) {
+    return (uint32_t)(id >> ID_INDEX_BITS) & (ID_GENERATIONS - 1);
 }
 
-static inline uint32_t address_index(uint64_t id) {
-    return (uint32_t)id & (ADDRESS_INDEXES - 1);
+static inline uint32_t id_index(uint64_t id) {
+    return (uint32_t)id & (ID_INDEXES - 1);
 }
 
 /* Timers and kept requests, which only their own core uses: core 8, generation 30, index 26. */

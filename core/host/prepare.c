@@ -1,25 +1,25 @@
 /* Readies a runtime whose modules are all loaded, on the thread that will start it. */
-#include "actor/life.h"
-#include "actor/run.h"
 #include "common/error.h"
-#include "host/runtime.h"
+#include "lifecycle/life.h"
+#include "runtime/runtime.h"
+#include "turn/run.h"
 
 /* Services exist before any hook runs, so that every hook can find them. */
-static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
-    const struct catalog *catalog = &commons->first_catalog;
-    for (uint32_t i = 0; i < commons->core_count; i++) {
-        if (!shard_take_catalog(commons->shards[i])) return FAIL_NO_MEMORY(error);
+static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error) {
+    const struct catalog *catalog = &shared->first_catalog;
+    for (uint32_t i = 0; i < shared->core_count; i++) {
+        if (!shard_take_catalog(shared->shards[i])) return FAIL_NO_MEMORY(error);
     }
-    CHECK(commons->core_count > 0);
+    CHECK(shared->core_count > 0);
     if (catalog_has_persistent_type(catalog) &&
-        !names_init(&commons->persistent_names, (size_t)commons->limits.persistent_actors))
+        !names_init(&shared->persistent_names, (size_t)shared->limits.persistent_actors))
         return FAIL_NO_MEMORY(error);
     uint32_t services = 0;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
         if (type->def.route != TYD_SERVICE) continue;
         uint64_t id;
-        struct shard *home = commons->shards[services++ % commons->core_count];
+        struct shard *home = shared->shards[services++ % shared->core_count];
         tyd_status status = life_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
         if (status != TYD_OK) {
             return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
@@ -29,15 +29,15 @@ static tyd_status prepare_shards(struct commons *commons, tyd_error *error) {
     return TYD_OK;
 }
 
-static tyd_status prepare_modules(struct commons *commons, tyd_error *error) {
-    for (size_t i = 0; i < commons->first_catalog.module_count; i++) {
-        const struct module *module = commons->first_catalog.modules[i];
-        const tyd_module_def *def = catalog_def_of(&commons->first_catalog, module);
+static tyd_status prepare_modules(struct runtime_shared *shared, tyd_error *error) {
+    for (size_t i = 0; i < shared->first_catalog.module_count; i++) {
+        const struct module *module = shared->first_catalog.modules[i];
+        const tyd_module_def *def = catalog_def_of(&shared->first_catalog, module);
         if (!def->on_prepare) continue;
-        tyd_ctx *ctx = shard_module_context(commons->shards[0], module, HOOK_GUEST);
+        tyd_ctx *ctx = shard_module_context(shared->shards[0], module, HOOK_GUEST);
         tyd_status status = def->on_prepare(ctx);
-        for (uint32_t core = 0; core < commons->core_count; core++) {
-            editions_follow(commons->shards[core]);
+        for (uint32_t core = 0; core < shared->core_count; core++) {
+            shared_data_follow(shared->shards[core]);
         }
         if (status != TYD_OK) {
             return FAIL(error, status,
@@ -53,11 +53,11 @@ tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void
     if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
     if (runtime->is_prepared) return FAIL(error, TYD_INVALID, "a runtime is prepared only once");
     runtime->is_prepared = true;
-    struct shard *first = runtime->commons.shards[0];
+    struct shard *first = runtime->shared.shards[0];
     first->preparation.report = report;
     first->preparation.context = context;
-    tyd_status status = prepare_shards(&runtime->commons, error);
-    if (status == TYD_OK) status = prepare_modules(&runtime->commons, error);
+    tyd_status status = prepare_shards(&runtime->shared, error);
+    if (status == TYD_OK) status = prepare_modules(&runtime->shared, error);
     first->preparation.report = NULL;
     if (status != TYD_OK) atomic_store(&runtime->phase, PHASE_DONE);
     return status;

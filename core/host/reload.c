@@ -6,13 +6,13 @@
 #include "base/thread.h"
 #include "common/error.h"
 #include "common/spelling.h"
-#include "host/compatibility.h"
-#include "host/loader.h"
-#include "host/module_file.h"
-#include "host/relics.h"
-#include "host/runtime.h"
-#include "host/successor.h"
-#include "net/upgrade.h"
+#include "net/transport/upgrade.h"
+#include "reload/builds.h"
+#include "reload/catalog_rebuild.h"
+#include "reload/compatibility.h"
+#include "reload/module_file.h"
+#include "reload/retired_code.h"
+#include "runtime/runtime.h"
 
 typedef struct {
     tyd_runtime *runtime;
@@ -52,29 +52,30 @@ static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error)
 }
 
 static tyd_status check_ready(tyd_runtime *runtime, tyd_error *error) {
-    if (atomic_load(&runtime->commons.succession.cores_behind) > 0)
+    if (atomic_load(&runtime->shared.catalog_switch.cores_behind) > 0)
         return FAIL(error, TYD_REFUSED, "a core that is stuck has yet to take up the last reload");
-    TYD_TRY(relics_check_room(error));
-    int failure = runtime->driver->has_threads ? archive_start_pruner(&runtime->archive) : 0;
+    TYD_TRY(retired_code_check_room(error));
+    int failure =
+        runtime->driver->has_threads ? loaded_code_start_pruner(&runtime->loaded_code) : 0;
     if (!failure) return TYD_OK;
     return FAIL(error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
 }
 
 /* On success the new builds are the latest, and no core may have seen them yet. */
 static tyd_status publish(attempt *self, tyd_error *error) {
-    struct commons *commons = &self->runtime->commons;
+    struct runtime_shared *shared = &self->runtime->shared;
     struct catalog *next;
-    size_t handlers_max = commons->first_catalog.handler_count + ADDED_HANDLERS_MAX;
+    size_t handlers_max = shared->first_catalog.handler_count + ADDED_HANDLERS_MAX;
     tyd_status status =
-        successor_create(self->earlier, self->builds, &commons->limits, handlers_max, &next, error);
+        catalog_rebuild(self->earlier, self->builds, &shared->limits, handlers_max, &next, error);
     if (status != TYD_OK) return status;
-    status = upgrade_check_pages(next, &commons->limits, error);
+    status = upgrade_check_pages(next, &shared->limits, error);
     if (status == TYD_OK)
-        status = archive_publish(&self->runtime->archive, next, self->builds, error);
+        status = loaded_code_publish(&self->runtime->loaded_code, next, self->builds, error);
     if (status == TYD_OK) {
         self->builds = NULL;
     } else {
-        successor_free(next);
+        rebuilt_catalog_free(next);
     }
     return status;
 }
@@ -104,28 +105,28 @@ typedef struct {
     size_t count;
     tyd_error *error;
     tyd_status status;
-} errand;
+} reload_task;
 
-static void run_errand(void *argument) {
-    errand *self = argument;
-    thread_role.reloading = &self->attempt->runtime->commons.log;
+static void run_task(void *argument) {
+    reload_task *self = argument;
+    thread_role.reloading = &self->attempt->runtime->shared.log;
     self->status = try_all(self->attempt, self->defs, self->count, self->error);
     thread_role.reloading = NULL;
 }
 
-static void *run_errand_guarded(void *argument) {
-    signals_run_guarded(run_errand, argument);
+static void *run_task_guarded(void *argument) {
+    signals_run_guarded(run_task, argument);
     return NULL;
 }
 
 /* Modules' constructors and guards run here, and the caller's stack may be a small one. */
-static tyd_status try_on_full_stack(errand task) {
+static tyd_status try_on_full_stack(reload_task task) {
     if (!task.attempt->runtime->driver->has_threads) {
-        run_errand(&task);
+        run_task(&task);
         return task.status;
     }
     pthread_t thread;
-    int failure = thread_start(&thread, "tyd-reload", run_errand_guarded, &task);
+    int failure = thread_start(&thread, "tyd-reload", run_task_guarded, &task);
     if (failure)
         return FAIL(task.error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
     thread_join(thread, TYD_FOREVER);
@@ -133,15 +134,15 @@ static tyd_status try_on_full_stack(errand task) {
 }
 
 static tyd_reload_result await_cores(tyd_runtime *runtime) {
-    struct commons *commons = &runtime->commons;
-    struct succession *succession = &commons->succession;
-    for (uint32_t i = 0; i < commons->core_count; i++) shard_wake(commons->shards[i]);
-    tyd_time deadline = time_after(runtime->driver->now(runtime), commons->limits.request_timeout);
-    while (atomic_load(&succession->cores_behind) > 0 &&
-           runtime->driver->await(runtime, &succession->followed, deadline)) {
+    struct runtime_shared *shared = &runtime->shared;
+    struct catalog_switch *catalog_switch = &shared->catalog_switch;
+    for (uint32_t i = 0; i < shared->core_count; i++) shard_wake(shared->shards[i]);
+    tyd_time deadline = time_after(runtime->driver->now(runtime), shared->limits.request_timeout);
+    while (atomic_load(&catalog_switch->cores_behind) > 0 &&
+           runtime->driver->await(runtime, &catalog_switch->followed, deadline)) {
     }
-    uint32_t behind = atomic_load(&succession->cores_behind);
-    return (tyd_reload_result){atomic_load(&succession->failed_migrations), behind};
+    uint32_t behind = atomic_load(&catalog_switch->cores_behind);
+    return (tyd_reload_result){atomic_load(&catalog_switch->failed_migrations), behind};
 }
 
 static void log_changes(tyd_runtime *runtime, const struct catalog *earlier,
@@ -174,8 +175,8 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
         return FAIL(error, TYD_REFUSED, "another reload is under way");
 
     tyd_error own;
-    attempt self = {.runtime = runtime, .earlier = archive_borrow(&runtime->archive)};
-    tyd_status status = try_on_full_stack((errand){&self, defs, count, .error = &own});
+    attempt self = {.runtime = runtime, .earlier = loaded_code_borrow(&runtime->loaded_code)};
+    tyd_status status = try_on_full_stack((reload_task){&self, defs, count, .error = &own});
     if (status == TYD_OK) {
         tyd_reload_result outcome = await_cores(runtime);
         log_changes(runtime, self.earlier, outcome);
@@ -183,24 +184,24 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
     } else {
         tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", own.message);
     }
-    archive_give_back(&runtime->archive, self.earlier);
-    archive_prune(&runtime->archive);
+    loaded_code_give_back(&runtime->loaded_code, self.earlier);
+    loaded_code_prune(&runtime->loaded_code);
     atomic_store(&runtime->is_reloading, false);
     return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", own.message);
 }
 
 tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info) {
     if (!runtime || !info) return TYD_INVALID;
-    if (index >= runtime->commons.first_catalog.module_count) return TYD_NOT_FOUND;
-    struct catalog *latest = archive_borrow(&runtime->archive);
+    if (index >= runtime->shared.first_catalog.module_count) return TYD_NOT_FOUND;
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
     const struct build *build = latest->builds[index];
-    *info =
-        (tyd_module_info){.name = build->module->name,
-                          .path = build->module->path,
-                          .loaded_at = build->loaded_at,
-                          .reloads = build->reloads,
-                          .older_builds = archive_count_builds_before(&runtime->archive, build)};
+    *info = (tyd_module_info){.name = build->module->name,
+                              .path = build->module->path,
+                              .loaded_at = build->loaded_at,
+                              .reloads = build->reloads,
+                              .older_builds =
+                                  loaded_code_count_builds_before(&runtime->loaded_code, build)};
     if (build->file) memcpy(info->build, build->file->id, sizeof build->file->id);
-    archive_give_back(&runtime->archive, latest);
+    loaded_code_give_back(&runtime->loaded_code, latest);
     return TYD_OK;
 }

@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "common/error.h"
-#include "host/phases.h"
-#include "host/quiet.h"
-#include "store/saving.h"
+#include "persist/saving.h"
+#include "runtime/phases.h"
+#include "runtime/quiescence.h"
 
 enum { LOOKS_IN_TIMEOUT = 100 };
 
@@ -37,10 +37,10 @@ typedef struct {
     uint64_t loaded;
 } tally;
 
-static tally take_tally(const struct commons *commons) {
+static tally take_tally(const struct runtime_shared *shared) {
     tally sum = {0};
-    for (uint32_t i = 0; i < commons->core_count; i++) {
-        const metrics *of = &commons->shards[i]->metrics;
+    for (uint32_t i = 0; i < shared->core_count; i++) {
+        const metrics *of = &shared->shards[i]->metrics;
         sum.left += 2 * (counter_get(&of->actors) + counter_get(&of->persistent_actors)) +
                     counter_get(&of->unsaved) + counter_get(&of->store_requests) +
                     counter_get(&of->mailbox_depth) + counter_get(&of->mailbox_parked);
@@ -67,16 +67,16 @@ static bool has_come_further(progress *self, tally now) {
 }
 
 static bool go_through(tyd_runtime *runtime, const struct stage *stage, tyd_time *began) {
-    tyd_duration timeout = runtime->commons.limits.shutdown_timeout;
-    tally first = take_tally(&runtime->commons);
+    tyd_duration timeout = runtime->shared.limits.shutdown_timeout;
+    tally first = take_tally(&runtime->shared);
     progress so_far = {first, first.left, first.left};
     for (;;) {
         tyd_time deadline = time_after(*began, timeout / 100 * stage->percent);
         tyd_time look = time_after(runtime->driver->now(runtime), timeout / LOOKS_IN_TIMEOUT);
         atomic_store(&runtime->phase_deadline, deadline);
         if (atomic_load(&runtime->phase) != stage->phase) phases_announce(runtime, stage->phase);
-        bool is_through = quiet_await(runtime, stage->phase, MIN(look, deadline));
-        if (has_come_further(&so_far, take_tally(&runtime->commons))) {
+        bool is_through = quiescence_await(runtime, stage->phase, MIN(look, deadline));
+        if (has_come_further(&so_far, take_tally(&runtime->shared))) {
             *began = runtime->driver->now(runtime);
         } else if (look >= deadline) {
             return is_through;
@@ -90,10 +90,10 @@ static bool go_through(tyd_runtime *runtime, const struct stage *stage, tyd_time
 static tyd_status overrun(tyd_runtime *runtime, const struct stage *stage, tyd_error *error) {
     atomic_store(&runtime->overran, stage->phase);
     uint32_t index = 0;
-    while (index + 1 < runtime->commons.core_count &&
+    while (index + 1 < runtime->shared.core_count &&
            core_is_quiet(&runtime->cores[index], stage->phase))
         index++;
-    const struct activity *activity = &runtime->commons.shards[index]->activity;
+    const struct activity *activity = &runtime->shared.shards[index]->activity;
     activity_entry last = activity_recall(activity, 0);
     bool is_running = atomic_load(&activity->is_running) && last.handler;
     char text[ACTIVITY_TEXT_SIZE];
@@ -104,13 +104,13 @@ static tyd_status overrun(tyd_runtime *runtime, const struct stage *stage, tyd_e
 
 static void report_losses(tyd_runtime *runtime) {
     uint64_t lost = 0, unknown = 0;
-    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
+    for (uint32_t i = 0; i < runtime->shared.core_count; i++) {
         struct core *core = &runtime->cores[i];
-        const metrics *figures = &core->shard->metrics;
+        const metrics *counts = &core->shard->metrics;
         if (atomic_load(&core->has_ended)) {
             lost += saving_count_lost(&core->records);
         } else {
-            unknown += counter_get(&figures->persistent_actors) + counter_get(&figures->unsaved);
+            unknown += counter_get(&counts->persistent_actors) + counter_get(&counts->unsaved);
         }
     }
     if (lost > 0)
@@ -124,7 +124,7 @@ static void report_losses(tyd_runtime *runtime) {
 }
 
 tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error) {
-    archive_seal(&runtime->archive);
+    loaded_code_seal(&runtime->loaded_code);
     tyd_status status = TYD_OK;
     tyd_time began = runtime->driver->now(runtime);
     for (const struct stage *stage = plan; stage < plan + COUNT_OF(plan); stage++) {
@@ -136,7 +136,7 @@ tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error
             status = overrun(runtime, stage, error);
     }
     phases_announce(runtime, PHASE_DONE);
-    for (size_t i = 0; i < DRAIN_SEATS; i++) sem_post(&runtime->commons.drains.seats[i].answered);
+    for (size_t i = 0; i < DRAIN_SLOTS; i++) sem_post(&runtime->shared.drains.slots[i].answered);
     runtime->is_abandoned = !runtime->driver->join(runtime, status == TYD_OK);
     if (status != TYD_OK) report_losses(runtime);
     return status;

@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "common/error.h"
-#include "host/core.h"
 #include "host/cpus.h"
 #include "host/worker_threads.h"
 #include "reactor/system.h"
+#include "runtime/step.h"
 
 /* For a core to notice that the runtime is done. */
 #define JOIN_PATIENCE TYD_MS(500)
@@ -61,10 +61,10 @@ static void *run_core(void *argument) {
 /* Every core gets this kind of reactor, or none does. Returns 0 or an errno value. */
 static int launch_with(tyd_runtime *runtime, reactor_maker *make_reactor) {
     struct core_thread *threads = runtime->driver_state;
-    CHECK(runtime->commons.core_count > 0);
+    CHECK(runtime->shared.core_count > 0);
     int failure = 0;
     uint32_t started = 0;
-    while (started < runtime->commons.core_count && !failure) {
+    while (started < runtime->shared.core_count && !failure) {
         struct core_thread *self = &threads[started];
         *self =
             (struct core_thread){.core = &runtime->cores[started], .make_reactor = make_reactor};
@@ -108,15 +108,16 @@ static tyd_status launch_backend(tyd_runtime *runtime, tyd_error *error) {
 }
 
 static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
-    uint32_t cores = runtime->commons.core_count;
+    uint32_t cores = runtime->shared.core_count;
     uint32_t cpus = cpus_usable();
     runtime->is_pinned = cores <= cpus && cpus_are_filled_by(cores);
     if (cores > cpus) {
         tyd_runtime_log(runtime, TYD_LOG_WARNING,
                         "%u cores on %u CPUs: they run unpinned, and take turns", cores, cpus);
     }
-    atlas *zones = &runtime->commons.zones;
-    if (!zones->is_loaded && !atlas_load(zones, atlas_folder())) return FAIL_NO_MEMORY(error);
+    tz_database *zones = &runtime->shared.zones;
+    if (!zones->is_loaded && !tz_database_load(zones, tz_database_folder()))
+        return FAIL_NO_MEMORY(error);
     runtime->driver_state = calloc(cores, sizeof(struct core_thread));
     if (!runtime->driver_state) return FAIL_NO_MEMORY(error);
     tyd_status status = worker_threads_start(runtime, error);
@@ -145,7 +146,7 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
     watchdog_stop(&runtime->watchdog);
     tyd_time deadline = is_clean ? TYD_FOREVER : clock_monotonic() + JOIN_PATIENCE;
     bool all_ended = true;
-    for (uint32_t i = 0; i < runtime->commons.core_count; i++) {
+    for (uint32_t i = 0; i < runtime->shared.core_count; i++) {
         all_ended &= thread_join(runtime->cores[i].thread, deadline);
     }
     all_ended &= worker_threads_join(runtime, deadline);

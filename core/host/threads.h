@@ -1,6 +1,6 @@
 /* Runs each core on a pinned thread of its own. */
 #pragma once
 
-#include "host/runtime.h"
+#include "runtime/runtime.h"
 
 extern const struct driver thread_driver;

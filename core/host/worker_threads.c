@@ -27,8 +27,8 @@ static void *run_worker(void *workers) {
 }
 
 /* A server that is not ready gets no clients, so it must see for itself that its store is well. */
-static void wait_for_jobs(struct keeper *keeper, sem_t *pending, tyd_time *probe_at) {
-    if (!keeper->fault.message[0]) {
+static void wait_for_jobs(struct store *store, sem_t *pending, tyd_time *probe_at) {
+    if (!store->fault.message[0]) {
         *probe_at = TYD_FOREVER;
         semaphore_wait(pending);
         return;
@@ -36,36 +36,36 @@ static void wait_for_jobs(struct keeper *keeper, sem_t *pending, tyd_time *probe
     *probe_at = MIN(*probe_at, clock_monotonic() + PROBE_DELAY);
     if (semaphore_wait_until(pending, *probe_at) && clock_monotonic() < *probe_at) return;
     *probe_at = TYD_FOREVER;
-    if (!keeper->has_tried_to_write) keeper_probe(keeper);
-    keeper->has_tried_to_write = false;
+    if (!store->has_tried_to_write) store_probe(store);
+    store->has_tried_to_write = false;
 }
 
 /* The semaphore is posted for each job, and one turn takes them all, so many turns find none. */
-static void *run_keeper(void *argument) {
+static void *run_store(void *argument) {
     tyd_runtime *runtime = argument;
-    struct workers *jobs = &runtime->commons.store_queue;
-    for (tyd_time probe_at = TYD_FOREVER; !atomic_load(&runtime->keeper_may_end);) {
-        wait_for_jobs(&runtime->keeper, &jobs->pending, &probe_at);
-        keeper_serve(&runtime->keeper, workers_claim_all(jobs));
+    struct workers *jobs = &runtime->shared.store_queue;
+    for (tyd_time probe_at = TYD_FOREVER; !atomic_load(&runtime->store_may_end);) {
+        wait_for_jobs(&runtime->store, &jobs->pending, &probe_at);
+        store_serve(&runtime->store, workers_claim_all(jobs));
     }
     return NULL;
 }
 
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
-    struct commons *commons = &runtime->commons;
-    int refusal = thread_start(&runtime->keeper_thread, "tyd-store", run_keeper, runtime);
+    struct runtime_shared *shared = &runtime->shared;
+    int refusal = thread_start(&runtime->store_thread, "tyd-store", run_store, runtime);
     if (refusal)
         return FAIL(error, TYD_FAILED, "can't start the store's thread: %s",
                     strerrordesc_np(refusal));
-    runtime->has_keeper_thread = true;
-    if (commons->first_catalog.work_count == 0) return TYD_OK;
-    size_t wanted = (size_t)commons->limits.workers;
+    runtime->has_store_thread = true;
+    if (shared->first_catalog.work_count == 0) return TYD_OK;
+    size_t wanted = (size_t)shared->limits.workers;
     runtime->worker_threads = calloc(wanted, sizeof *runtime->worker_threads);
     if (!runtime->worker_threads) return FAIL_NO_MEMORY(error);
 
     for (; runtime->worker_count < wanted; runtime->worker_count++) {
         int failure = thread_start(&runtime->worker_threads[runtime->worker_count], "tyd-worker",
-                                   run_worker, &commons->workers);
+                                   run_worker, &shared->workers);
         if (failure) {
             return FAIL(error, TYD_FAILED, "can't start %zu workers: %s", wanted,
                         strerrordesc_np(failure));
@@ -75,10 +75,10 @@ tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
 }
 
 bool worker_threads_join(tyd_runtime *runtime, tyd_time deadline) {
-    for (size_t i = 0; i < runtime->worker_count; i++) sem_post(&runtime->commons.workers.pending);
-    atomic_store(&runtime->keeper_may_end, true);
-    sem_post(&runtime->commons.store_queue.pending);
-    bool all_ended = !runtime->has_keeper_thread || thread_join(runtime->keeper_thread, deadline);
+    for (size_t i = 0; i < runtime->worker_count; i++) sem_post(&runtime->shared.workers.pending);
+    atomic_store(&runtime->store_may_end, true);
+    sem_post(&runtime->shared.store_queue.pending);
+    bool all_ended = !runtime->has_store_thread || thread_join(runtime->store_thread, deadline);
     for (size_t i = 0; i < runtime->worker_count; i++) {
         all_ended &= thread_join(runtime->worker_threads[i], deadline);
     }

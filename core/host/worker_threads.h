@@ -1,7 +1,7 @@
 /* The threads of the worker pool, and the store's. */
 #pragma once
 
-#include "host/runtime.h"
+#include "runtime/runtime.h"
 
 /* Starts no worker unless a module exports work. Join them whether or not this fails. */
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error);

@@ -8,7 +8,7 @@ import { ROOT, read } from "./pages.mjs";
 const within = (parent, names) => names.split(" ").map((name) => `${parent}/${name}/`);
 
 const PUBLIC = ["core/include/", "modules/include/"];
-const RUNTIME = within("core", "base layouts wheel reactor actor net store host");
+const RUNTIME = [...within("core", "base compare_layouts wheel calendar reactor"), "core/"];
 const LIBRARY = within("modules", "table buff unit zone ai game");
 const EXAMPLES = [...within("modules", "echo counter caster arena"), "packaging/template/"];
 const LAYERS = [
@@ -59,8 +59,8 @@ function cycleFrom(file, includes, cleared, path = []) {
 }
 
 test("each file is in a layer, and includes only what that may", () => {
-  assert.ok(includesOf("core/host/reload.c").includes("core/net/upgrade.h"));
-  assert.ok(!mayInclude("core/net/", "core/host/") && !mayInclude("modules/ai/", "core/base/"));
+  assert.ok(includesOf("core/host/reload.c").includes("core/net/transport/upgrade.h"));
+  assert.ok(!mayInclude("core/base/", "core/wheel/") && !mayInclude("modules/ai/", "core/base/"));
   for (const file of FILES) {
     assert.ok(layerOf(file), `${file} is in no layer`);
     for (const header of includesOf(file)) {

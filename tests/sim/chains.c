@@ -1,7 +1,7 @@
 /* Actors' chains and groups of timers, and the figures kept on timers. */
 #include <stdio.h>
 
-#include "host/runtime.h"
+#include "runtime/runtime.h"
 #include "stage.h"
 #include "wheel/levels.h"
 
@@ -113,7 +113,7 @@ Test(groups, end_with_their_actor_and_are_not_inherited_with_its_slot) {
     EXPECT(stage.entries + metric("timers"), 0);
 }
 
-TestSuite(figures, .fini = close_stage);
+TestSuite(counts, .fini = close_stage);
 
 static void expect_label(size_t index, const char *text, int live, int started, int fired) {
     tyd_label_figures label;
@@ -125,7 +125,7 @@ static void expect_label(size_t index, const char *text, int live, int started, 
     EXPECT(label.fired, fired);
 }
 
-Test(figures, timers_are_counted_by_label_and_further_labels_count_as_none) {
+Test(counts, timers_are_counted_by_label_and_further_labels_count_as_none) {
     OPEN_STAGE();
     AS(stage.director) {
         START(.every = TYD_MS(1), .label = "regen");
@@ -144,14 +144,14 @@ Test(figures, timers_are_counted_by_label_and_further_labels_count_as_none) {
 }
 
 static void expect_levels(const uint64_t expected[4]) {
-    const wheel *clock = &stage.runtime->commons.shards[0]->timers.wheel;
+    const wheel *clock = &stage.runtime->shared.shards[0]->timers.wheel;
     for (unsigned i = 0; i < 4; i++) {
         EXPECT(level_slot_time(clock, i), TYD_MS(1) << 8 * i);
         EXPECT(level_timer_count(clock, i), expected[i]);
     }
 }
 
-Test(figures, timers_are_counted_by_level_without_requests_deadlines) {
+Test(counts, timers_are_counted_by_level_without_requests_deadlines) {
     OPEN_STAGE();
     AS(stage.director) {
         START(.after = TYD_MS(100));
@@ -168,7 +168,7 @@ Test(figures, timers_are_counted_by_level_without_requests_deadlines) {
     expect_levels((uint64_t[]){0, 1, 1, 1});
 }
 
-Test(figures, lateness_is_counted_from_the_tick) {
+Test(counts, lateness_is_counted_from_the_tick) {
     OPEN_STAGE();
     AS(stage.director) {
         START(.after = TYD_US(1500));

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "actor/roster.h"
 #include "base/address.h"
 #include "base/divisor.h"
 #include "base/histogram.h"
@@ -15,6 +14,7 @@
 #include "base/registry.h"
 #include "common/spelling.h"
 #include "host/cpus.h"
+#include "scheduler/actor_table.h"
 
 Test(divisor, divides_exactly_on_both_sides_of_a_multiple) {
     const uint64_t values[] = {1, 2, 3, 7, 1000000, 999999937, UINT64_C(1) << 40, INT64_MAX};
@@ -44,34 +44,33 @@ Test(registry, a_slot_retires_when_its_generations_run_out) {
     registry_free(&items);
 }
 
-Test(roster, no_made_up_id_finds_a_vacant_slot) {
-    static struct roster roster;
-    cr_assert(roster_init(&roster, 0));
-    uint64_t id = roster_claim(&roster);
-    struct actor *slot = roster_unborn(&roster, id);
-    roster_release(&roster, slot, id, false);
-    cr_assert(!roster_find(&roster, slot->id));
-    roster_free(&roster);
+Test(actor_table, no_made_up_id_finds_a_vacant_slot) {
+    static struct actor_table actors;
+    cr_assert(actor_table_init(&actors, 0));
+    uint64_t id = actor_table_claim(&actors);
+    struct actor *slot = actor_table_unborn(&actors, id);
+    actor_table_release(&actors, slot, id, false);
+    cr_assert(!actor_table_find(&actors, slot->id));
+    actor_table_free(&actors);
 }
 
-Test(roster, no_id_is_given_twice_though_its_slot_is_used_until_it_retires) {
-    static struct roster roster;
-    cr_assert(roster_init(&roster, 0));
+Test(actor_table, no_id_is_given_twice_though_its_slot_is_used_until_it_retires) {
+    static struct actor_table actors;
+    cr_assert(actor_table_init(&actors, 0));
     for (int lent = 0; lent < 2; lent++) {
         uint64_t previous = 0;
-        for (uint32_t i = 1; i <= ADDRESS_GENERATIONS; i++) {
-            uint64_t id = lent ? roster_lend(&roster) : roster_claim(&roster);
-            bool is_same_slot = address_index(id) == address_index(previous);
-            if (is_same_slot != (i > 1 && i < ADDRESS_GENERATIONS) ||
-                (is_same_slot && id <= previous) || roster_unborn(&roster, previous) ||
-                roster_find(&roster, previous)) {
+        for (uint32_t i = 1; i <= ID_GENERATIONS; i++) {
+            uint64_t id = lent ? actor_table_lend(&actors) : actor_table_claim(&actors);
+            bool is_same_slot = id_index(id) == id_index(previous);
+            if (is_same_slot != (i > 1 && i < ID_GENERATIONS) || (is_same_slot && id <= previous) ||
+                actor_table_unborn(&actors, previous) || actor_table_find(&actors, previous)) {
                 cr_assert_fail("use %u", i);
             }
-            roster_release(&roster, roster_unborn(&roster, id), id, lent);
+            actor_table_release(&actors, actor_table_unborn(&actors, id), id, lent);
             previous = id;
         }
     }
-    roster_free(&roster);
+    actor_table_free(&actors);
 }
 
 Test(map, agrees_with_an_array_through_growth_and_removal) {

@@ -1,5 +1,5 @@
 /* PROXY headers, and IPv6 addresses. */
-#include "net/proxy.h"
+#include "net/transport/proxy.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

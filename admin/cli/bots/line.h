@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/random.h"
 #include "common/list.h"
-#include "net/frame.h"
+#include "net/transport/frame.h"
 
 /* A line fails if it gets a larger body, or has more bytes unsent. */
 enum { LINE_BODY_MAX = 1 << 20, LINE_UNSENT_MAX = 1 << 20 };

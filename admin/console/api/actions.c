@@ -5,7 +5,7 @@
 
 #include "api/api.h"
 #include "api/rows.h"
-#include "store/durable.h"
+#include "persist/durable.h"
 #include "survey.h"
 
 enum { DEED_SIZE = 400, PEER_SIZE = 48 };
@@ -17,28 +17,28 @@ typedef struct {
     bool is_durable;      /* a timer that only its actor can cancel */
 } papers;
 
-static TYD_PRINTF(2, 3) void log_always(struct commons *commons, const char *format, ...) {
+static TYD_PRINTF(2, 3) void log_always(struct runtime_shared *shared, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    tyd_private_backstage()->log(&commons->log, TYD_LOG_WARNING, (log_source){.core = LOG_NO_CORE},
+    tyd_private_backstage()->log(&shared->log, TYD_LOG_WARNING, (log_source){.core = LOG_NO_CORE},
                                  format, values);
     va_end(values);
 }
 
-static TYD_PRINTF(3, 4) void record(papers *self, struct commons *commons, const char *format,
+static TYD_PRINTF(3, 4) void record(papers *self, struct runtime_shared *shared, const char *format,
                                     ...) {
     va_list values;
     va_start(values, format);
     vsnprintf(self->deed, sizeof self->deed, format, values);
     va_end(values);
-    log_always(commons, "console, from %s: %s", self->peer, self->deed);
+    log_always(shared, "console, from %s: %s", self->peer, self->deed);
 }
 
 static bool stop_actor(struct core *core, void *given) {
     papers *self = given;
-    struct actor *actor = roster_find(&core->shard->roster, self->id);
+    struct actor *actor = actor_find(core->shard, self->id);
     if (!actor || !actor_is_live(actor)) return true;
-    record(self, core->shard->commons, "Stopped %s %" PRIu64 ".", actor->type->def.name, self->id);
+    record(self, core->shard->shared, "Stopped %s %" PRIu64 ".", actor->type->def.name, self->id);
     tyd_private_backstage()->stop_actor(core->shard, actor);
     return true;
 }
@@ -49,8 +49,8 @@ static bool cancel_timer(struct core *core, void *given) {
     if (!timer || timer_is_internal(timer)) return true;
     self->is_durable = timer_opcode(core->shard, timer) == OPCODE_DURABLE_ALARM;
     if (self->is_durable) return true;
-    const struct actor *owner = roster_at(&core->shard->roster, timer->owner);
-    record(self, core->shard->commons, "Cancelled timer %" PRIu64 " of %s %" PRIu64 ".", self->id,
+    const struct actor *owner = actor_at(core->shard, timer->owner);
+    record(self, core->shard->shared, "Cancelled timer %" PRIu64 " of %s %" PRIu64 ".", self->id,
            owner->type->def.name, owner->id);
     tyd_private_backstage()->cancel_timer(core->shard, timer, handle_index(self->id));
     return true;
@@ -60,7 +60,7 @@ static bool disconnect_client(struct core *core, void *given) {
     papers *self = given;
     struct client *client = client_find(&core->gateway, self->id);
     if (!client || client->has_ended) return true;
-    record(self, core->shard->commons, "Disconnected client %" PRIu64 ".", self->id);
+    record(self, core->shard->shared, "Disconnected client %" PRIu64 ".", self->id);
     tyd_private_backstage()->end_client(&core->gateway, client, TYD_PARTED_KICKED, TYD_OK);
     return true;
 }
@@ -78,11 +78,11 @@ void put_deed(exchange *self, const char *format, ...) {
     vsnprintf(deed, sizeof deed, format, values);
     va_end(values);
     papers done = papers_for(self);
-    record(&done, self->commons, "%s", deed);
+    record(&done, self->shared, "%s", deed);
     json_string(self->body, "message", deed);
 }
 
-static void act(exchange *self, uint32_t core, inquiry_slice *action) {
+static void act(exchange *self, uint32_t core, query_slice *action) {
     papers asked = papers_for(self);
     survey taken;
     const papers *done =
@@ -99,7 +99,7 @@ static void act(exchange *self, uint32_t core, inquiry_slice *action) {
 }
 
 void api_stop_actor(exchange *self) {
-    act(self, address_core(self->id), stop_actor);
+    act(self, id_core(self->id), stop_actor);
 }
 
 void api_cancel_timer(exchange *self) {
@@ -107,7 +107,7 @@ void api_cancel_timer(exchange *self) {
 }
 
 void api_disconnect_client(exchange *self) {
-    act(self, address_core(self->id), disconnect_client);
+    act(self, id_core(self->id), disconnect_client);
 }
 
 /* This thread makes the copy, so no core waits for it. */
@@ -134,6 +134,6 @@ void api_backup(exchange *self) {
 void api_log_level(exchange *self) {
     size_t choice = ask_choice(self, "level", log_level_names, true);
     if (self->is_refused) return;
-    atomic_store(&self->commons->log.level, (tyd_log_level)((int)choice + TYD_LOG_DEBUG));
+    atomic_store(&self->shared->log.level, (tyd_log_level)((int)choice + TYD_LOG_DEBUG));
     put_deed(self, "Set the log level to %s.", log_level_names[choice]);
 }

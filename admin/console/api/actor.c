@@ -1,7 +1,7 @@
 /* One actor's page. */
-#include "actor/waits.h"
 #include "api/api.h"
 #include "api/mail.h"
+#include "request/waits.h"
 
 enum {
     TIMERS_LISTED = 100,
@@ -38,8 +38,8 @@ static wait_copy copy_wait(const struct shard *shard, const struct fiber *fiber)
     if (fiber->wait.kind == WAIT_FOR_SAVE) copy.kind = "save";
     if (fiber->wait.kind == WAIT_FOR_JOB) {
         const struct work *work = fiber->wait.job->work;
-        copy.kind = work->lane == LANE_STORE ? "store" : "work";
-        copy.work = work->lane == LANE_STORE ? NULL : work->name;
+        copy.kind = work->pool == POOL_STORE ? "store" : "work";
+        copy.work = work->pool == POOL_STORE ? NULL : work->name;
     }
     if (fiber->wait.kind == WAIT_FOR_ACTOR) {
         copy.kind = fiber->wait.sent == KIND_CALL    ? "call"
@@ -63,7 +63,7 @@ static void look_at(papers *self, const struct shard *shard, const struct actor 
 
 static bool examine(struct core *core, void *given) {
     papers *self = given;
-    struct actor *actor = roster_find(&core->shard->roster, self->id);
+    struct actor *actor = actor_find(core->shard, self->id);
     if (!actor || !actor_is_live(actor)) return true;
     if (!self->is_found) look_at(self, core->shard, actor);
     self->is_found = true;
@@ -100,7 +100,7 @@ void api_actor(exchange *self) {
                     .shown = transcript_of("", SHOWN_LINES_MAX, SHOWN_ROOM)};
     survey taken;
     papers *found =
-        survey_one(&taken, self, address_core(self->id),
+        survey_one(&taken, self, id_core(self->id),
                    (question){examine, &asked, sizeof asked, sizeof asked + SHOWN_ROOM});
     if (found && found->is_found) {
         put_run(self);

@@ -52,9 +52,9 @@ static uint64_t rank_of(const papers *self, const struct shard *shard, const str
 static bool scan(struct core *core, void *given) {
     papers *self = given;
     const struct shard *shard = core->shard;
-    uint32_t end = tyd_private_backstage()->roster_end(&shard->roster);
+    uint32_t end = tyd_private_backstage()->actor_table_end(&shard->actors);
     for (uint32_t stop = MIN(end, self->next + SLICE_ITEMS); self->next < stop; self->next++) {
-        const struct actor *actor = roster_at(&shard->roster, self->next);
+        const struct actor *actor = actor_at(shard, self->next);
         if (!actor_is_live(actor)) continue;
         type_entry *type = &types_of(self)[actor->type->index];
         type->actors++;

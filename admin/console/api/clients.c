@@ -28,7 +28,7 @@ static void offer(ranking *best, const struct gateway *gateway, const struct cli
         ranking_offer(best, ~(uint64_t)(unsent + client->credit_used), client_id(gateway, client));
     if (!row) return;
     *row = (client_row){row->head,
-                        client->seat.peer,
+                        client->slot.peer,
                         client->open_requests,
                         client->credit_used,
                         unsent,
@@ -61,7 +61,7 @@ static void write_row(json array, const void *written) {
     char address[ENDPOINT_TEXT_SIZE] = "";
     if (row->address.any.sa_family) endpoint_format(&row->address, address);
     json_id(item, "id", row->head.id);
-    json_integer(item, "core", address_core(row->head.id));
+    json_integer(item, "core", id_core(row->head.id));
     json_optional(item, "address", address);
     json_string(item, "connection", row->connection);
     json_optional(item, "account", row->account.text);

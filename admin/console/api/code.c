@@ -22,7 +22,7 @@ void api_opcodes(exchange *self) {
     self->lacks_memory |= !totals;
     if (!totals) return;
     for (size_t i = NO_HANDLER + 1; i < self->catalog->handler_count; i++) {
-        totals[count] = total_of_handler(self->commons, self->catalog, i);
+        totals[count] = total_of_handler(self->shared, self->catalog, i);
         count += is_worth_listing(&totals[count]);
     }
     qsort(totals, count, sizeof *totals, most_time_first);
@@ -39,13 +39,13 @@ void api_opcodes(exchange *self) {
     free(totals);
 }
 
-static void put_module_metric(json object, const struct commons *commons,
+static void put_module_metric(json object, const struct runtime_shared *shared,
                               const struct module_metric *metric) {
     const tyd_metric_def *def = &metric->def;
     json_string(object, "name", def->name);
     json_string(object, "help", def->help);
     json_string(object, "kind", metric_kind_name(def->kind));
-    json_signed(object, "value", total_of_cell(commons, metric->first_cell));
+    json_signed(object, "value", total_of_cell(shared, metric->first_cell));
     json buckets = json_array(object, "buckets");
     for (size_t i = 0; def->kind == TYD_HISTOGRAM && i <= def->bounds.count; i++) {
         json item = json_object(buckets, NULL);
@@ -54,7 +54,7 @@ static void put_module_metric(json object, const struct commons *commons,
         } else {
             json_null(item, "max");
         }
-        json_signed(item, "count", total_of_cell(commons, metric->first_cell + 1 + i));
+        json_signed(item, "count", total_of_cell(shared, metric->first_cell + 1 + i));
     }
 }
 
@@ -69,7 +69,7 @@ static void put_build(json object, tyd_runtime *runtime, const struct module *mo
 }
 
 static void put_module(json object, const exchange *self, const struct module *module) {
-    const struct commons *commons = self->commons;
+    const struct runtime_shared *shared = self->shared;
     const struct catalog *catalog = self->catalog;
     const tyd_module_def *def = catalog_def_of(catalog, module);
     json_string(object, "name", module->name);
@@ -90,14 +90,14 @@ static void put_module(json object, const exchange *self, const struct module *m
     handler_total sum = {0};
     for (size_t i = module->hooks; i < catalog->handler_count; i++) {
         if (catalog->handlers[i].module != module) continue;
-        handler_total each = total_of_handler(commons, catalog, i);
+        handler_total each = total_of_handler(shared, catalog, i);
         sum = (handler_total){NULL, sum.calls + each.calls, sum.errors + each.errors,
                               sum.time + each.time};
     }
     put_total(object, &sum);
     json own = json_array(object, "metrics");
     for (size_t i = 0; i < module->metric_count; i++)
-        put_module_metric(json_object(own, NULL), commons, &module->metrics[i]);
+        put_module_metric(json_object(own, NULL), shared, &module->metrics[i]);
 }
 
 void api_modules(exchange *self) {

@@ -56,7 +56,7 @@ static bool name_senders(struct core *core, void *given) {
     mail_summary *self = given;
     for (mail_group *each = self->groups; each < self->groups + self->count; each++) {
         const struct actor *sender =
-            is_from_actor(each) ? roster_find(&core->shard->roster, each->sender) : NULL;
+            is_from_actor(each) ? actor_find(core->shard, each->sender) : NULL;
         if (sender) each->sender_type = sender->type->original;
         if (sender && sender->extras) each->sender_name = actor_extras(core->shard, sender)->name;
     }

@@ -70,7 +70,7 @@ typedef struct {
 
 static bool read_outcome(struct core *core, void *given) {
     papers *self = given;
-    struct actor *actor = roster_find(&core->shard->roster, self->id);
+    struct actor *actor = actor_find(core->shard, self->id);
     return !actor || !actor_is_live(actor) ||
            tyd_private_backstage()->inspect(core->shard, actor, &self->shown.inspection);
 }
@@ -115,7 +115,7 @@ void api_reload_tables(exchange *self) {
     papers asked = {tables.bits, transcript_of("", OUTCOME_LINES, OUTCOME_ROOM)};
     survey taken;
     const papers *found =
-        survey_one(&taken, self, address_core(tables.bits),
+        survey_one(&taken, self, id_core(tables.bits),
                    (question){read_outcome, &asked, sizeof asked, sizeof asked + OUTCOME_ROOM});
     if (found) put_outcome(self, &found->shown);
     survey_free(&taken);

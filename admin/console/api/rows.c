@@ -1,7 +1,7 @@
 /* Fills in and writes rows. */
 #include "api/rows.h"
 
-#include "actor/waits.h"
+#include "request/waits.h"
 
 enum { SHOWN_TEXT_MAX = 400 };
 
@@ -22,7 +22,7 @@ void actor_row_fill(actor_row *row, const struct shard *shard, const struct acto
 
 void actor_row_put(json object, const actor_row *row) {
     json_id(object, "id", row->head.id);
-    json_integer(object, "core", address_core(row->head.id));
+    json_integer(object, "core", id_core(row->head.id));
     json_string(object, "type", row->type->def.name);
     json_string(object, "module", row->type->module->name);
     json_optional(object, "name", row->name.text);
@@ -45,7 +45,7 @@ void timer_offer(ranking *best, const struct shard *shard, const struct actor_ti
     timer_row *row = ranking_offer(best, (uint64_t)time_left(shard, timer),
                                    timers_id(&shard->timers, base, index).bits);
     if (!row) return;
-    const struct actor *owner = roster_at(&shard->roster, timer->owner);
+    const struct actor *owner = actor_at(shard, timer->owner);
     *row = (timer_row){row->head,
                        owner->id,
                        owner->type->original,
@@ -59,7 +59,7 @@ void timer_row_write(json array, const void *written) {
     const timer_row *row = written;
     json item = json_object(array, NULL);
     json_id(item, "id", row->head.id);
-    json_integer(item, "core", address_core(row->actor));
+    json_integer(item, "core", id_core(row->actor));
     json_id(item, "actor", row->actor);
     json_string(item, "actor_type", row->type->def.name);
     json_string(item, "module", row->label->module->name);

@@ -20,7 +20,7 @@ static inline tyd_duration oldest_age(const struct shard *shard, const struct ac
 }
 
 static inline tyd_duration busy_time(const struct shard *shard, const struct actor *actor) {
-    return profile_actor_time(&shard->profile, address_index(actor->id), actor->id);
+    return profile_actor_time(&shard->profile, id_index(actor->id), actor->id);
 }
 
 static inline const char *name_of(const struct shard *shard, const struct actor *actor) {

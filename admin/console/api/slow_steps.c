@@ -51,7 +51,7 @@ void api_slow_steps(exchange *self) {
     survey_for_list(
         &taken, self, ANY_CORE,
         (question){copy_steps, &asked, sizeof asked, sizeof asked + ranking_room(&asked)});
-    json_signed(self->body, "threshold_ns", self->commons->limits.slow_step);
+    json_signed(self->body, "threshold_ns", self->shared->limits.slow_step);
     rankings_list(self, &taken, 0, "steps", write_row);
     survey_free(&taken);
 }

@@ -5,7 +5,7 @@
 enum { DEFAULT_LABELS = 100 };
 
 static void put_levels(json array, const tyd_runtime *runtime, uint32_t core) {
-    const wheel *clock = &runtime->commons.shards[core]->timers.wheel;
+    const wheel *clock = &runtime->shared.shards[core]->timers.wheel;
     for (unsigned level = 0; level < WHEEL_LEVELS; level++) {
         json item = json_object(array, NULL);
         json_signed(item, "slot_ns", level_slot_time(clock, level));
@@ -64,9 +64,9 @@ void api_timers(exchange *self) {
     const tyd_runtime *runtime = self->console->runtime;
     size_t limit = ask_limit(self, DEFAULT_LABELS, SIZE_MAX);
     put_run(self);
-    json_integer(self->body, "total", self->commons->core_count);
+    json_integer(self->body, "total", self->shared->core_count);
     json cores = json_array(self->body, "cores");
-    for (uint32_t core = 0; core < self->commons->core_count; core++) {
+    for (uint32_t core = 0; core < self->shared->core_count; core++) {
         json item = json_object(cores, NULL);
         json_integer(item, "index", core);
         for (size_t i = 0; i < COUNT_OF(names); i++) put_metric(item, runtime, core, names[i]);

@@ -40,7 +40,7 @@ static bool is_searched_for(papers *self, const struct shard *shard,
                 : DIFFERS;
     }
     if (*known == MATCHES) return true;
-    const struct actor *owner = roster_at(&shard->roster, timer->owner);
+    const struct actor *owner = actor_at(shard, timer->owner);
     if (owner->type->original != self->last_type) {
         self->last_type = owner->type->original;
         self->last_type_matches = strcasestr(owner->type->def.name, self->search) != NULL;
@@ -84,7 +84,7 @@ static bool scan(struct core *core, void *given) {
 static void put_wheel(json object, const papers *seen, const tyd_runtime *runtime, uint32_t core) {
     json_integer(object, "index", core);
     json levels = json_array(object, "levels");
-    const wheel *clock = &runtime->commons.shards[core]->timers.wheel;
+    const wheel *clock = &runtime->shared.shards[core]->timers.wheel;
     for (unsigned i = 0; i < WHEEL_LEVELS; i++) {
         json item = json_object(levels, NULL);
         json_signed(item, "slot_ns", level_slot_time(clock, i));

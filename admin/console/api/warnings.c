@@ -47,7 +47,7 @@ static void check_stuck(const review *self, uint32_t core) {
 }
 
 static void check_mailboxes(const review *self, uint32_t core) {
-    const struct shard *shard = self->runtime->commons.shards[core];
+    const struct shard *shard = self->runtime->shared.shards[core];
     const struct actor_type *type = atomic_load(&shard->last_crowded_type);
     uint64_t actor = counter_get(&shard->last_crowded),
              parked = counter_get(&shard->metrics.mailbox_parked);
@@ -76,8 +76,8 @@ static void check_lateness(const review *self, uint32_t core) {
          (double)worst / 1e6, LATENESS_SAMPLES);
 }
 
-static void check_store(const review *self, struct keeper *keeper) {
-    tyd_error fault = keeper_fault(keeper);
+static void check_store(const review *self, struct store *store) {
+    tyd_error fault = store_fault(store);
     if (!fault.message[0]) return;
     int64_t unsaved;
     tyd_metric_read(self->runtime, TYD_ALL_CORES, "unsaved", &unsaved);
@@ -127,7 +127,7 @@ void warnings_write(tyd_console *console, json array) {
     pthread_mutex_lock(&console->history.lock);
     review self = {console->runtime, &console->history,
                    history_at(&console->history, RECENT_SAMPLES), array};
-    check_store(&self, &console->runtime->keeper);
+    check_store(&self, &console->runtime->store);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         for (uint32_t core = 0; core < tyd_runtime_core_count(self.runtime); core++)
             checks[i](&self, core);

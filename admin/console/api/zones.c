@@ -57,7 +57,7 @@ static double read_decimal(const char *text, const char **end) {
 
 static void put_zone(json object, const zone_row *row) {
     json_id(object, "id", row->head.id);
-    json_integer(object, "core", address_core(row->head.id));
+    json_integer(object, "core", id_core(row->head.id));
     json_optional(object, "name", row->name.text);
     static const char *const names[SUMMARY_LINES] = {"half_size", "players", "monsters", "awake"};
     shown_line line;
@@ -76,12 +76,12 @@ typedef struct {
 static bool scan(struct core *core, void *given) {
     list_papers *self = given;
     struct shard *shard = core->shard;
-    uint32_t end = self->type ? tyd_private_backstage()->roster_end(&shard->roster) : 0;
+    uint32_t end = self->type ? tyd_private_backstage()->actor_table_end(&shard->actors) : 0;
     for (uint32_t stop = MIN(end, self->next + SLICE_ITEMS), left = ZONES_PER_SLICE;
          self->next < stop && left > 0; self->next++) {
-        struct actor *actor = roster_at(&shard->roster, self->next);
+        struct actor *actor = actor_at(shard, self->next);
         if (!is_started_zone(actor, self->type)) continue;
-        zone_row *row = ranking_offer(&self->best, address_index(actor->id), actor->id);
+        zone_row *row = ranking_offer(&self->best, id_index(actor->id), actor->id);
         if (!row) continue;
         fill_row(row, shard, actor);
         left--;
@@ -113,7 +113,7 @@ typedef struct {
 
 static bool draw(struct core *core, void *given) {
     map_papers *self = given;
-    struct actor *actor = roster_find(&core->shard->roster, self->id);
+    struct actor *actor = actor_find(core->shard, self->id);
     if (!is_started_zone(actor, self->type)) return true;
     if (!self->zone.head.id) fill_row(&self->zone, core->shard, actor);
     return tyd_private_backstage()->inspect(core->shard, actor, &self->map.inspection);
@@ -136,7 +136,7 @@ void api_zone(exchange *self) {
                         .map = transcript_of("map", limit, limit * UNIT_LINE_SIZE)};
     survey taken;
     const map_papers *found =
-        survey_one(&taken, self, address_core(self->id),
+        survey_one(&taken, self, id_core(self->id),
                    (question){draw, &asked, sizeof asked, sizeof asked + asked.map.room});
     if (found && found->zone.head.id) {
         put_run(self);

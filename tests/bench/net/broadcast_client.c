@@ -8,7 +8,7 @@
 #include "common/stopwatch.h"
 #include "net/client.h"
 #include "net/crier.h"
-#include "net/frame.h"
+#include "net/transport/frame.h"
 
 enum { FRAME_SIZE = FRAME_HEADER_SIZE + NEWS_SIZE, WARM_UP_SHARE = 5 };
 

@@ -3,8 +3,8 @@
 
 #include "common/bench.h"
 #include "net/crier.h"
-#include "net/frame.h"
 #include "net/server.h"
+#include "net/transport/frame.h"
 
 enum { MEMBERS_MAX = 1 << 16 };
 

@@ -9,7 +9,7 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "common/bench.h"
-#include "net/frame.h"
+#include "net/transport/frame.h"
 
 enum { SETTLING_US = 2000 };
 

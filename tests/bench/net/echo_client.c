@@ -7,7 +7,7 @@
 #include "common/bench.h"
 #include "common/stopwatch.h"
 #include "net/client.h"
-#include "net/frame.h"
+#include "net/transport/frame.h"
 
 enum { OP_ECHO = 100, BODY_SIZE = 64, FRAME_SIZE = FRAME_HEADER_SIZE + BODY_SIZE };
 enum { DEPTH_MAX = 64, EVENTS_MAX = 256, WARM_UP_SHARE = 5 };

@@ -1,5 +1,5 @@
 /* Frames over TCP. The input is all that a client sends. */
-#include "net/upgrade.h"
+#include "net/transport/upgrade.h"
 #include "replies.h"
 
 static void run(tyd_bytes input) {

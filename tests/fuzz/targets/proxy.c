@@ -1,5 +1,5 @@
 /* The PROXY header. The input is the start of a connection. */
-#include "net/proxy.h"
+#include "net/transport/proxy.h"
 
 #include "fuzz.h"
 

@@ -1,7 +1,7 @@
 /* A persistent actor's record: its durable timers, and each module's part of its state. */
 #include <tickyard/tickyard.h>
 
-#include "store/snapshot.h"
+#include "persist/snapshot.h"
 #include "yard.h"
 
 enum { OP_DUE = 1000, INPUT_MAX = 1024 };

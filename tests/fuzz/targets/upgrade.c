@@ -1,9 +1,9 @@
 /* The HTTP request on the game's port. The input is what follows its "GET ". */
-#include "net/upgrade.h"
+#include "net/transport/upgrade.h"
 
 #include <stdio.h>
 
-#include "host/runtime.h"
+#include "runtime/runtime.h"
 #include "yard.h"
 
 #define ORIGIN "https://game.example"
@@ -46,10 +46,10 @@ static void run(tyd_bytes input) {
     uint64_t seed = seed_of(input);
     tyd_sim *sim = yard_create(seed, 1, NULL, NULL);
     tyd_runtime *runtime = tyd_sim_runtime(sim);
-    sites_free(&runtime->entrance.sites); /* a simulation has no option for them */
+    sites_free(&runtime->admission.sites); /* a simulation has no option for them */
     static const char *const origins[] = {ORIGIN};
     tyd_runtime_def def = {.origins = TYD_LIST(origins)};
-    CHECK(sites_configure(&runtime->entrance.sites, &def, NULL) == TYD_OK);
+    CHECK(sites_configure(&runtime->admission.sites, &def, NULL) == TYD_OK);
     conversation talk = yard_talk(yard_start(sim), seed, LITERAL("GET "), input);
 
     char *request = calloc(input.size + sizeof "GET ", 1);
@@ -58,7 +58,7 @@ static void run(tyd_bytes input) {
     tyd_bytes whole = tyd_bytes_of(request, input.size + strlen("GET "));
     upgrade_answer answer;
     size_t size =
-        upgrade_read(whole, &runtime->entrance.sites, &runtime->commons.first_catalog, &answer);
+        upgrade_read(whole, &runtime->admission.sites, &runtime->shared.first_catalog, &answer);
     CHECK(size <= whole.size);
     if (size == 0) {
         CHECK(whole.size < UPGRADE_REQUEST_MAX && talk.heard.size == 0 && !talk.is_closed);

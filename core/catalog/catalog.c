@@ -1,0 +1,60 @@
+/* Looks things up in the catalog by name. */
+#include "catalog/catalog.h"
+
+#include <string.h>
+
+static bool is_named(const char *known, const char *name) {
+    return name && known[0] == name[0] && strcmp(known, name) == 0;
+}
+
+const struct module *catalog_find_module(const struct catalog *catalog, const char *name) {
+    for (size_t i = 0; i < catalog->module_count; i++) {
+        if (is_named(catalog->modules[i]->name, name)) return catalog->modules[i];
+    }
+    return NULL;
+}
+
+const struct actor_part *type_find_part(const struct actor_type *type,
+                                        const struct module *module) {
+    for (size_t i = 0; i < type->part_count; i++) {
+        if (type->parts[i].module == module) return &type->parts[i];
+    }
+    return NULL;
+}
+
+const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        if (is_named(catalog->types[i]->def.name, name)) return catalog->types[i];
+    }
+    return NULL;
+}
+
+const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
+                                          const char *name) {
+    for (size_t i = 0; i < catalog->export_count; i++) {
+        const tyd_export_def *export = &catalog->exports[i].def;
+        if (is_named(export->name, name) && is_named(export->kind, kind)) return export;
+    }
+    return NULL;
+}
+
+const struct work *catalog_find_work(const struct catalog *catalog, const char *name) {
+    for (size_t i = 0; i < catalog->work_count; i++) {
+        if (is_named(catalog->works[i].name, name)) return &catalog->works[i];
+    }
+    return NULL;
+}
+
+const struct setting *module_find_setting(const struct module *module, const char *name) {
+    for (size_t i = 0; i < module->setting_count; i++) {
+        if (is_named(module->settings[i].name, name)) return &module->settings[i];
+    }
+    return NULL;
+}
+
+bool catalog_has_persistent_type(const struct catalog *catalog) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        if (catalog->types[i]->def.is_persistent) return true;
+    }
+    return false;
+}

@@ -1,0 +1,213 @@
+/* Checks a module's descriptor, and adds it to the catalog. */
+#include "catalog/modules.h"
+
+#include <stdlib.h>
+
+#include "catalog/module_metrics.h"
+#include "catalog/settings.h"
+#include "catalog/types.h"
+#include "common/defs.h"
+#include "common/error.h"
+#include "common/utf8.h"
+#include "net/transport/frame.h"
+
+enum { MODULES_MAX = 1024 };
+
+bool name_is_valid(const char *name) {
+    if (!name || !name[0] || strlen(name) > TYD_NAME_MAX) return false;
+    for (const char *next = name; *next; next++) {
+        if ((unsigned char)*next < ' ' || *next == 0x7f) return false;
+    }
+    return utf8_is_valid(name);
+}
+
+bool array_grow(void *array_pointer, size_t count, size_t item_size) {
+    void *array;
+    memcpy(&array, array_pointer, sizeof array);
+    array = realloc(array, (count + 1) * item_size);
+    if (array) memcpy(array_pointer, &array, sizeof array);
+    return array != NULL;
+}
+
+const char *module_keep_text(struct module *module, const char *text) {
+    return storage_copy(&module->memory, text, strlen(text));
+}
+
+bool module_claims(const tyd_module_def *def, uint16_t opcode) {
+    for (size_t i = 0; i < def->opcodes.count; i++) {
+        tyd_opcode_range range = def->opcodes.items[i];
+        if (opcode >= range.first && opcode <= range.last) return true;
+    }
+    return false;
+}
+
+static tyd_status check_range(const struct catalog *catalog, const tyd_module_def *def,
+                              tyd_opcode_range range, tyd_error *error) {
+    if (range.first > range.last || range.first < FIRST_MODULE_OPCODE) {
+        return FAIL(error, TYD_INVALID,
+                    "module \"%s\" claims opcodes %u-%u; a range goes upward, from %d or more",
+                    def->name, range.first, range.last, FIRST_MODULE_OPCODE);
+    }
+    for (size_t m = 0; m < catalog->module_count; m++) {
+        const tyd_module_def *other = &catalog->builds[m]->def;
+        for (size_t i = 0; strcmp(other->name, def->name) != 0 && i < other->opcodes.count; i++) {
+            tyd_opcode_range taken = other->opcodes.items[i];
+            if (range.first > taken.last || taken.first > range.last) continue;
+            return FAIL(error, TYD_EXISTS,
+                        "module \"%s\" claims opcodes %u-%u, which overlap %u-%u of module \"%s\"",
+                        def->name, range.first, range.last, taken.first, taken.last, other->name);
+        }
+    }
+    return TYD_OK;
+}
+
+tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
+                                   tyd_error *error) {
+    if (strncmp(descriptor->built_for, TYD_VERSION, sizeof descriptor->built_for) != 0)
+        return FAIL(error, TYD_UNSUPPORTED, "the module " BUILT_FOR_ANOTHER ", with TYD_MODULE");
+    *def = *descriptor;
+    if (!name_is_valid(def->name)) {
+        return FAIL(error, TYD_INVALID, "the module needs a name of " NAME_RULE);
+    }
+    if (!LIST_IS_SOUND(def->opcodes) || !LIST_IS_SOUND(def->actors) ||
+        !LIST_IS_SOUND(def->exports) || !LIST_IS_SOUND(def->settings)) {
+        return FAIL(error, TYD_INVALID,
+                    "module \"%s\" has a broken list; write each with its macro, such as "
+                    "TYD_OPCODES({1000, 1999})",
+                    def->name);
+    }
+    return TYD_OK;
+}
+
+static tyd_status add_work(struct catalog *catalog, const struct module *module,
+                           const tyd_export_def *export, tyd_error *error) {
+    tyd_work_def def = EXPORT_VALUE(tyd_work_def, export);
+    if (!def.fn) {
+        return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
+                    module->name, export->name);
+    }
+    if (!array_grow(&catalog->works, catalog->work_count, sizeof(struct work))) {
+        return FAIL_NO_MEMORY(error);
+    }
+    catalog->works[catalog->work_count++] =
+        (struct work){export->name, def.fn, module, POOL_WORKERS, .catalog = catalog};
+    return TYD_OK;
+}
+
+static tyd_status add_exports(struct catalog *catalog, const struct build *build,
+                              tyd_error *error) {
+    const struct module *module = build->module;
+    const tyd_module_def *def = &build->def;
+    for (size_t i = 0; i < def->exports.count; i++) {
+        tyd_export_def export = def->exports.items[i];
+        if (!name_is_valid(export.kind) || !name_is_valid(export.name) || !export.value ||
+            export.size == 0) {
+            return FAIL(error, TYD_INVALID,
+                        "module \"%s\": export %zu needs a value, its size, and a kind and a name "
+                        "of " NAME_RULE,
+                        def->name, i + 1);
+        }
+        if (catalog_find_export(catalog, export.kind, export.name)) {
+            return FAIL(error, TYD_EXISTS, "module \"%s\": the %s \"%s\" is exported already",
+                        def->name, export.kind, export.name);
+        }
+        if (!array_grow(&catalog->exports, catalog->export_count, sizeof(tyd_export))) {
+            return FAIL_NO_MEMORY(error);
+        }
+        catalog->exports[catalog->export_count++] = (tyd_export){module->name, export};
+        bool is_work = strcmp(export.kind, "work") == 0;
+        tyd_status status = is_work ? add_work(catalog, module, &export, error) : TYD_OK;
+        if (status != TYD_OK) return status;
+    }
+    return TYD_OK;
+}
+
+tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
+                            const tyd_limits *limits, tyd_error *error) {
+    tyd_status status = TYD_OK;
+    for (size_t i = 0; i < build->def.opcodes.count && status == TYD_OK; i++)
+        status = check_range(catalog, &build->def, build->def.opcodes.items[i], error);
+    if (status == TYD_OK) status = add_exports(catalog, build, error);
+    return status == TYD_OK ? types_add(catalog, build, limits, error) : status;
+}
+
+static void module_free(struct module *module) {
+    storage_free(&module->memory);
+    free(module);
+}
+
+static struct module *module_create(const struct catalog *catalog, const tyd_module_def *def,
+                                    const char *path) {
+    struct module *self = calloc(1, sizeof *self);
+    if (!self) return NULL;
+    self->name = module_keep_text(self, def->name);
+    self->path = path ? module_keep_text(self, path) : NULL;
+    self->index = (uint32_t)catalog->module_count;
+    self->hooks = (uint16_t)catalog->handler_count;
+    self->login_gate = def->login_gate;
+    if (self->name && !path == !self->path) return self;
+    module_free(self);
+    return NULL;
+}
+
+tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
+                       const tyd_load_def *load, const tyd_limits *limits, tyd_error *error) {
+    const tyd_module_def *def = &build->def;
+    if (catalog->module_count == MODULES_MAX) {
+        return FAIL(error, TYD_LIMIT, "there are %d modules already, which is the limit",
+                    MODULES_MAX);
+    }
+    if (catalog_find_module(catalog, def->name)) {
+        return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
+    }
+    struct module *module;
+    if (!array_grow(&catalog->modules, catalog->module_count, sizeof(void *)) ||
+        !array_grow(&catalog->builds, catalog->module_count, sizeof(void *)) ||
+        !(module = module_create(catalog, def, path))) {
+        return FAIL_NO_MEMORY(error);
+    }
+    build->module = module;
+
+    size_t export_count = catalog->export_count;
+    size_t work_count = catalog->work_count;
+    size_t metric_cells = 0;
+    tyd_status status = settings_resolve(module, def, load, error);
+    if (status == TYD_OK)
+        status = module_metrics_resolve(catalog, module, def, &metric_cells, error);
+    if (status == TYD_OK) status = modules_add_code(catalog, build, limits, error);
+    if (status == TYD_OK) {
+        catalog->builds[catalog->module_count] = build;
+        catalog->modules[catalog->module_count++] = module;
+        catalog->metric_cells = metric_cells;
+        atomic_init(&build->holds, 1);
+    } else {
+        catalog->export_count = export_count;
+        catalog->work_count = work_count;
+        types_remove(catalog, module);
+        module_free(module);
+    }
+    return status;
+}
+
+bool catalog_init(struct catalog *catalog) {
+    catalog->types = calloc(1, sizeof(void *));
+    catalog->handlers = calloc(1, sizeof *catalog->handlers);
+    if (!catalog->types || !catalog->handlers) return false;
+    catalog->type_count = catalog->handler_count = 1;
+    catalog->handlers[NO_HANDLER].min_size = 1; /* and a max_size of 0: it accepts nothing */
+    return true;
+}
+
+void catalog_free(struct catalog *catalog) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) type_free(catalog->types[i]);
+    free(catalog->builds);
+    free(catalog->types);
+    free(catalog->handlers);
+    free(catalog->exports);
+    free(catalog->works);
+}
+
+void modules_free(struct catalog *catalog) {
+    for (size_t i = 0; i < catalog->module_count; i++) module_free(catalog->modules[i]);
+    free(catalog->modules);
+}

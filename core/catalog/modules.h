@@ -1,0 +1,41 @@
+/* Builds the catalog from modules' descriptors, refusing any that is wrong. */
+#pragma once
+
+#include <tickyard/runtime.h>
+
+#include "catalog/catalog.h"
+
+bool catalog_init(struct catalog *catalog);
+
+/* Frees its tables, but not its modules or builds. */
+void catalog_free(struct catalog *catalog);
+
+/* Frees the first catalog's modules. */
+void modules_free(struct catalog *catalog);
+
+/* Copies a descriptor, and checks what can be checked of it alone. */
+tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
+                                   tyd_error *error);
+
+/* Adds a module to the first catalog, which then holds its build, or leaves that as it was. */
+tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
+                       const tyd_load_def *load, const tyd_limits *limits, tyd_error *error);
+
+/* Adds what a build declares for a module that the catalog has already. */
+tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
+                            const tyd_limits *limits, tyd_error *error);
+
+/* For the parts that check a descriptor. */
+bool name_is_valid(const char *name);
+bool module_claims(const tyd_module_def *def, uint16_t opcode);
+
+/* A copy that lasts as long as the module. NULL if memory runs out. */
+const char *module_keep_text(struct module *module, const char *text);
+
+/* Makes room for one more item at the end of a malloc'ed array. */
+bool array_grow(void *array_pointer, size_t count, size_t item_size);
+
+#define NAME_RULE "1 to 55 bytes of UTF-8, with no control characters"
+_Static_assert(TYD_NAME_MAX == 55, "NAME_RULE states it");
+
+#define BUILT_FOR_ANOTHER "was built for another release than Tickyard " TYD_VERSION "; rebuild it"

@@ -1,0 +1,312 @@
+/* Checks a module's actor types, and builds their dispatch tables and routes. */
+#include "catalog/types.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "catalog/modules.h"
+#include "common/defs.h"
+#include "common/error.h"
+#include "persist/durable.h"
+
+enum { STATE_SIZE_MAX = 1 << 30, SAVED_SIZE_MAX = 1 << 20 };
+
+#define DEFAULT_RESTART_DELAY TYD_MS(100)
+#define DEFAULT_RESTART_DELAY_MAX TYD_SEC(30)
+#define DEFAULT_RESTART_RESET TYD_SEC(60)
+
+static void set_sizes(struct handler *handler, const tyd_handler_def *def) {
+    bool states_none = !def->size && !def->min_size && !def->max_size;
+    handler->min_size = def->size ? def->size : def->min_size;
+    handler->max_size = def->size ? def->size : def->max_size;
+    if (handler->max_size == 0 && !(states_none && def->from_client))
+        handler->max_size = TYD_ANY_SIZE;
+    if (def->size == TYD_EMPTY) handler->min_size = handler->max_size = 0;
+}
+
+/* What is wrong with a handler, or NULL. */
+static const char *handler_fault(const struct catalog *catalog, const struct actor_type *type,
+                                 const struct build *build, const tyd_handler_def *def) {
+    if (!def->fn) return "has no function";
+    if (!module_claims(&build->def, def->opcode)) return "is outside the module's opcode ranges";
+    if (type_handler(type, def->opcode) != NO_HANDLER) return "has two handlers";
+    if (def->size && (def->min_size || def->max_size))
+        return "has both a size and a range of sizes";
+    if (def->max_size && def->min_size > def->max_size) return "has a min_size above its max_size";
+    if (def->max_size == TYD_EMPTY) return "has TYD_EMPTY as its max_size; give that as its size";
+    if (def->min_size > TYD_BODY_MAX || (def->size > TYD_BODY_MAX && def->size != TYD_EMPTY))
+        return "takes only bodies over 16 MiB, which is the limit; TYD_ANY_SIZE is for max_size";
+    if (def->before_login && !def->from_client) return "has before_login, so it needs from_client";
+    if (def->from_client && type->def.route == TYD_NO_ROUTE) {
+        return "is open to clients, so the type needs a route";
+    }
+    if (def->from_client && catalog->routes[def->opcode] != NO_TYPE) {
+        return "is open to clients in another type too";
+    }
+    return NULL;
+}
+
+/* Widens the type's table to reach an opcode. */
+static bool cover(struct actor_type *type, uint32_t opcode) {
+    uint32_t first = type->opcode_span ? MIN(type->first_opcode, opcode) : opcode;
+    uint32_t end = MAX(type->first_opcode + type->opcode_span, opcode + 1);
+    uint16_t *table = calloc(end - first, sizeof *table);
+    if (!table) return false;
+    if (type->opcode_span) {
+        memcpy(&table[type->first_opcode - first], type->handlers,
+               type->opcode_span * sizeof *table);
+    }
+    free(type->handlers);
+    type->handlers = table;
+    type->first_opcode = first;
+    type->opcode_span = end - first;
+    return true;
+}
+
+static tyd_status append_handler(struct catalog *catalog, struct handler handler,
+                                 tyd_error *error) {
+    if (catalog->handler_count > UINT16_MAX) {
+        return FAIL(error, TYD_LIMIT,
+                    "module \"%s\" goes past the limit of 65,535 handlers and hooks",
+                    handler.module->name);
+    }
+    if (!array_grow(&catalog->handlers, catalog->handler_count, sizeof handler)) {
+        return FAIL_NO_MEMORY(error);
+    }
+    catalog->handlers[catalog->handler_count++] = handler;
+    return TYD_OK;
+}
+
+/* Adds an entry like `model` for each kind of hook. */
+static tyd_status append_hooks(struct catalog *catalog, struct handler model,
+                               const bool awaits[HOOKS], tyd_error *error) {
+    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered",
+                                             "on_events_missed", "code"};
+    tyd_status status = TYD_OK;
+    for (size_t hook = 0; hook < HOOKS && status == TYD_OK; hook++) {
+        model.hook = names[hook];
+        model.awaits = awaits[hook];
+        status = append_handler(catalog, model, error);
+    }
+    return status;
+}
+
+static tyd_status place_handler(struct catalog *catalog, struct actor_type *type,
+                                struct handler handler, const tyd_handler_def *def,
+                                tyd_error *error) {
+    handler.fn = def->fn;
+    handler.opcode = def->opcode;
+    handler.from_client = def->from_client;
+    handler.before_login = def->before_login;
+    handler.awaits = def->awaits;
+    set_sizes(&handler, def);
+    if (!cover(type, def->opcode)) return FAIL_NO_MEMORY(error);
+    tyd_status status = append_handler(catalog, handler, error);
+    if (status != TYD_OK) return status;
+
+    type->handlers[def->opcode - type->first_opcode] = (uint16_t)(catalog->handler_count - 1);
+    if (def->from_client) catalog->routes[def->opcode] = type->index;
+    return TYD_OK;
+}
+
+static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
+                              const struct build *build, struct handler handler,
+                              const tyd_handler_def *def, tyd_error *error) {
+    const char *fault = handler_fault(catalog, type, build, def);
+    if (!fault) return place_handler(catalog, type, handler, def, error);
+    return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
+                handler.module->name, type->def.name, def->opcode, fault);
+}
+
+/* Works out what the type knows of all its parts together. */
+static void summarise(const struct catalog *catalog, struct actor_type *type) {
+    memset(type->has_hook, 0, sizeof type->has_hook);
+    memset(type->hook_awaits, 0, sizeof type->hook_awaits);
+    for (const struct actor_part *part = type->parts; part < type->parts + type->part_count;
+         part++) {
+        type->has_hook[HOOK_START] |= part->def.on_start != NULL;
+        type->has_hook[HOOK_STOP] |= part->def.on_stop != NULL;
+        type->has_hook[HOOK_UNDELIVERED] |= part->def.on_undelivered != NULL;
+        type->hook_awaits[HOOK_START] |= part->def.on_start && part->def.start_awaits;
+        type->hook_awaits[HOOK_STOP] |= part->def.on_stop && part->def.stop_awaits;
+        type->state_size = part->state_offset + part->state_room;
+    }
+    type->has_hook[HOOK_START] |= type->def.is_persistent;
+    type->hook_awaits[HOOK_START] |= type->def.is_persistent;
+    type->may_await = type->hook_awaits[HOOK_START];
+    for (uint32_t i = 0; i < type->opcode_span; i++) {
+        type->may_await |= catalog->handlers[type->handlers[i]].awaits;
+    }
+}
+
+/* What is wrong with one more part of a type, or NULL. */
+static const char *part_fault(const struct actor_type *type, const struct module *module,
+                              const tyd_actor_def *def) {
+    if (MAX(def->state_size, def->state_room) > STATE_SIZE_MAX - type->state_size)
+        return "its state is over 1 GiB";
+    if (!LIST_IS_SOUND(def->handlers)) return "write its handlers with TYD_HANDLERS";
+    if (type->part_count == PARTS_MAX) return "it has been extended 254 times, which is the limit";
+    if (def->saved_size > 0 && !type->def.is_persistent)
+        return "it has a saved_size, but is not persistent";
+    if (def->saved_size > MIN(def->state_size, SAVED_SIZE_MAX))
+        return "its saved_size is over its state_size, or 1 MiB";
+    if (type->def.is_persistent && def->extends && type_find_part(type, module))
+        return "a module may have only one part of a persistent type";
+    if (!def->extends) {
+        if (def->is_persistent &&
+            (def->restarts || def->route == TYD_SERVICE || def->route == TYD_PER_CLIENT))
+            return "a persistent actor is spawned by its key, so it has no restarts, and no route "
+                   "but TYD_BOUND";
+        if (def->idle_stop < 0 || (def->idle_stop && !def->is_persistent))
+            return "only a persistent actor has an idle_stop, which is not negative";
+        bool is_negative =
+            def->restart_delay < 0 || def->restart_delay_max < 0 || def->restart_reset < 0;
+        if (is_negative) return "a time for its restarts is negative";
+        return (unsigned)def->route > TYD_BOUND ? "its route is unknown" : NULL;
+    }
+    bool sets_more = def->name || def->route || def->mailbox || def->restarts ||
+                     def->restart_delay || def->restart_delay_max || def->restart_reset ||
+                     def->is_persistent || def->idle_stop;
+    return sets_more
+               ? "an extension has no name, route, mailbox, restarts or persistence of its own"
+               : NULL;
+}
+
+static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
+                           const struct build *build, const tyd_actor_def *def, tyd_error *error) {
+    const struct module *module = build->module;
+    const char *fault = part_fault(type, module, def);
+    if (fault) {
+        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
+                    type->def.name, fault);
+    }
+    if (!array_grow(&type->parts, type->part_count, sizeof *type->parts))
+        return FAIL_NO_MEMORY(error);
+    size_t align = alignof(max_align_t);
+    uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
+    struct handler model = {
+        .module = module, .type = type, .part = type->part_count, .state_offset = offset};
+    struct actor_part *part = &type->parts[type->part_count++];
+    *part = (struct actor_part){.module = module,
+                                .def = *def,
+                                .state_offset = offset,
+                                .state_room = (uint32_t)MAX(def->state_size, def->state_room),
+                                .hooks = (uint16_t)catalog->handler_count};
+
+    tyd_status status = append_hooks(
+        catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
+        error);
+    if (status == TYD_OK && def->is_persistent) {
+        tyd_handler_def alarm = {OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm};
+        status = place_handler(catalog, type, model, &alarm, error);
+    }
+    for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
+        tyd_handler_def handler = def->handlers.items[i];
+        status = add_handler(catalog, type, build, model, &handler, error);
+    }
+    summarise(catalog, type);
+    return status;
+}
+
+static tyd_status check_name(const struct catalog *catalog, const struct module *module,
+                             const char *name, tyd_error *error) {
+    const char *owner = module->name;
+    if (!name_is_valid(name)) {
+        return FAIL(error, TYD_INVALID, "module \"%s\": each actor type needs a name of " NAME_RULE,
+                    owner);
+    }
+    const struct actor_type *namesake = catalog_find_type(catalog, name);
+    if (!namesake) return TYD_OK;
+    return FAIL(error, TYD_EXISTS, "modules \"%s\" and \"%s\" both have an actor type \"%s\"",
+                namesake->module->name, owner, name);
+}
+
+static bool has_route_slot(const struct actor_type *type) {
+    return type->def.route == TYD_PER_CLIENT || type->def.route == TYD_BOUND;
+}
+
+static tyd_status add_type(struct catalog *catalog, const struct build *build,
+                           const tyd_actor_def *def, const tyd_limits *limits, tyd_error *error) {
+    tyd_status status = check_name(catalog, build->module, def->name, error);
+    if (status != TYD_OK) return status;
+    if (!array_grow(&catalog->types, catalog->type_count, sizeof(void *)))
+        return FAIL_NO_MEMORY(error);
+    struct actor_type *type = calloc(1, sizeof *type);
+    if (!type) return FAIL_NO_MEMORY(error);
+
+    type->def = *def;
+    snprintf(type->name, sizeof type->name, "%s", def->name);
+    type->def.name = type->name;
+    if (!def->restart_delay) type->def.restart_delay = DEFAULT_RESTART_DELAY;
+    if (!def->restart_delay_max) type->def.restart_delay_max = DEFAULT_RESTART_DELAY_MAX;
+    if (!def->restart_reset) type->def.restart_reset = DEFAULT_RESTART_RESET;
+    type->module = build->module;
+    type->catalog = catalog;
+    type->original = type;
+    type->mailbox = def->mailbox ? def->mailbox : (uint32_t)limits->mailbox;
+    type->index = (uint16_t)catalog->type_count; /* the limit on hooks comes first */
+    if (has_route_slot(type)) type->route_slot = catalog->route_slots++;
+    catalog->types[catalog->type_count++] = type;
+    return add_part(catalog, type, build, def, error);
+}
+
+static tyd_status extend_type(struct catalog *catalog, const struct build *build,
+                              const tyd_actor_def *def, tyd_error *error) {
+    const struct actor_type *base = catalog_find_type(catalog, def->extends);
+    if (!base) {
+        return FAIL(
+            error, TYD_NOT_FOUND,
+            "module \"%s\" extends the actor type \"%.55s\", which no module has; load that "
+            "type's module first",
+            build->module->name, def->extends);
+    }
+    if (def->extends_version && def->extends_version != base->def.state_version) {
+        return FAIL(error, TYD_CONFLICT,
+                    "module \"%s\" is built for state_version %u of \"%s\", and \"%s\" for %u; "
+                    "rebuild both, and load them together",
+                    build->module->name, def->extends_version, base->name, base->module->name,
+                    base->def.state_version);
+    }
+    return add_part(catalog, catalog->types[base->index], build, def, error);
+}
+
+tyd_status types_add(struct catalog *catalog, const struct build *build, const tyd_limits *limits,
+                     tyd_error *error) {
+    struct handler model = {.module = build->module, .part = NO_PART};
+    tyd_status status = append_hooks(catalog, model, (bool[HOOKS]){0}, error);
+    for (size_t i = 0; i < build->def.actors.count && status == TYD_OK; i++) {
+        const tyd_actor_def *given = build->def.actors.items[i];
+        tyd_actor_def def = given ? *given : (tyd_actor_def){0};
+        status = def.extends ? extend_type(catalog, build, &def, error)
+                             : add_type(catalog, build, &def, limits, error);
+    }
+    return status;
+}
+
+void type_free(struct actor_type *type) {
+    free(type->parts);
+    free(type->handlers);
+    free(type);
+}
+
+void types_remove(struct catalog *catalog, const struct module *module) {
+    while (catalog->handlers[catalog->handler_count - 1].module == module) {
+        const struct handler *handler = &catalog->handlers[--catalog->handler_count];
+        if (handler->from_client) catalog->routes[handler->opcode] = NO_TYPE;
+        if (handler->fn)
+            handler->type->handlers[handler->opcode - handler->type->first_opcode] = NO_HANDLER;
+    }
+    for (struct actor_type *type; (type = catalog->types[catalog->type_count - 1]);) {
+        if (type->module != module) break;
+        catalog->type_count--;
+        if (has_route_slot(type)) catalog->route_slots--;
+        type_free(type);
+    }
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        struct actor_type *type = catalog->types[i];
+        if (type->parts[type->part_count - 1].module != module) continue;
+        while (type->parts[type->part_count - 1].module == module) type->part_count--;
+        summarise(catalog, type);
+    }
+}

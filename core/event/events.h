@@ -1,0 +1,16 @@
+/* The event bus. Each core keeps its own actors' subscriptions, and an event crosses to it once. */
+#pragma once
+
+#include "scheduler/shard.h"
+
+static inline bool event_is_heard(const struct shard *shard, uint16_t event) {
+    return atomic_load(&shard->shared->subscriptions_by_event[event]) > 0;
+}
+
+/* `ctx` is NULL for the runtime's own events. */
+tyd_status events_publish(struct shard *shard, const tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);
+
+/* Takes a KIND_PUBLISH. */
+tyd_status events_receive(struct shard *shard, struct envelope *published);
+
+void events_unsubscribe_all(struct shard *shard, struct actor_extras *extras);

@@ -1,0 +1,70 @@
+/* Addresses the cores, and shares the body. */
+#include "event/fanout.h"
+
+#include "event/backlog.h"
+#include "scheduler/delivery.h"
+
+enum { TOPIC_BUCKETS = 1 << 16 };
+
+bool fanout_init(struct runtime_shared *shared) {
+    shared->topic_counts =
+        calloc((size_t)TOPIC_BUCKETS * shared->core_count, sizeof *shared->topic_counts);
+    return shared->topic_counts != NULL;
+}
+
+_Atomic uint32_t *fanout_counts(const struct runtime_shared *shared, audience whose,
+                                tyd_topic topic) {
+    size_t bucket = hash_mix(topic.key + hash_mix(2U * topic.event + whose)) % TOPIC_BUCKETS;
+    return &shared->topic_counts[bucket * shared->core_count];
+}
+
+static tyd_status address_cores(struct shard *shard, const _Atomic uint32_t *counts,
+                                const struct envelope *model, struct envelope_list *envelopes,
+                                size_t *count) {
+    for (uint32_t core = 0; core < shard->shared->core_count; core++) {
+        if (atomic_load(&counts[core]) == 0) continue;
+        bool may_be_refused =
+            core != shard->core && !model->is_patient && model->kind != KIND_PUBLISH;
+        if (may_be_refused && link_is_full(shard, core)) return TYD_FULL;
+        struct envelope *envelope = pool_take(&shard->envelopes);
+        if (!envelope) return TYD_NO_MEMORY;
+        *envelope = *model;
+        envelope->to = id_of(core, 0, 0);
+        envelopes_append(envelopes, envelope);
+        ++*count;
+    }
+    return TYD_OK;
+}
+
+static bool give_body(const struct envelope_list *envelopes, size_t count, tyd_bytes body) {
+    struct shared_body *shared = NULL;
+    if (count > 0 && body.size > INLINE_BODY_MAX && !(shared = shared_body_new(body, count)))
+        return false;
+    for (struct envelope *each = envelopes->first; each; each = each->next) {
+        if (!shared) {
+            envelope_fill_inside(each, body);
+            continue;
+        }
+        each->size = BODY_IS_SHARED;
+        each->body.outside.data = shared->data;
+        each->body.outside.size = body.size;
+        each->body.outside.share = &shared->shares[--count];
+    }
+    return true;
+}
+
+tyd_status fanout_send(struct shard *shard, const _Atomic uint32_t *counts,
+                       const struct envelope *model, tyd_bytes body) {
+    struct envelope_list envelopes = {0};
+    size_t count = 0;
+    tyd_status status = address_cores(shard, counts, model, &envelopes, &count);
+    if (status == TYD_OK && !give_body(&envelopes, count, body)) status = TYD_NO_MEMORY;
+    for (struct envelope *each; (each = envelopes_take(&envelopes));) {
+        if (status != TYD_OK) {
+            envelope_free(shard, each);
+        } else {
+            (each->kind == KIND_PUBLISH ? backlog_send : dispatch)(shard, each);
+        }
+    }
+    return status == TYD_OK ? TYD_OK : count_undelivered(shard, status);
+}

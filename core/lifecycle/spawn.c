@@ -1,0 +1,253 @@
+/* Makes actors, on this core or another. */
+#include <tickyard/body.h>
+
+#include "lifecycle/life.h"
+#include "lifecycle/restart.h"
+#include "message/core_rings.h"
+#include "scheduler/delivery.h"
+#include "scheduler/mailbox.h"
+
+struct spawn_args {
+    const struct actor_type *type;
+    const actor_name *name; /* or NULL */
+    tyd_bytes state;
+    uint64_t spawner;
+    tyd_bytes argument;
+    state_layout layout; /* of `state`, which older code may have written */
+};
+
+/* A KIND_SPAWN's body is the state with its layout, if there is any, the argument and the name. Its
+ * token has the sizes of the last two. */
+enum { NAME_SIZE_BITS = 8 };
+
+/* Persistent actors serve to the last, so they must be able to load and to start. */
+static bool is_too_late(struct shard *shard, const struct spawn_args *args) {
+    if (LIKELY(!shard->is_stopping)) return false;
+    const struct actor *spawner = actor_find(shard, args->spawner);
+    return shard->refuses_spawns ||
+           !(args->type->def.is_persistent || (spawner && spawner->type->def.is_persistent));
+}
+
+static tyd_status admit(struct shard *shard) {
+    if (shard->refuses_spawns) return TYD_STOPPED;
+    metrics *counts = &shard->metrics;
+    bool is_full =
+        limit_is_hit(&counts->actors, shard_limits(shard)->actors, &counts->limit_actors);
+    return is_full ? TYD_LIMIT : TYD_OK;
+}
+
+static tyd_status take_name(struct shard *shard, const struct spawn_args *args, uint64_t id) {
+    tyd_status status =
+        args->name ? names_add(names_of(shard, args->type), args->name, id) : TYD_OK;
+    metrics *counts = &shard->metrics;
+    if (status == TYD_LIMIT)
+        counter_add(args->type->def.is_persistent ? &counts->limit_persistent_actors
+                                                  : &counts->limit_names,
+                    1);
+    return status;
+}
+
+static tyd_status make_state(struct shard *shard, struct actor *slot,
+                             const struct spawn_args *args) {
+    size_t size = args->type->state_size;
+    if (size == 0) return TYD_OK;
+    slot->state = state_take(&shard->states, &shard->heap, size);
+    if (!slot->state) return TYD_NO_MEMORY;
+    memset(slot->state, 0, size);
+    return state_init(shard, slot, args->state, args->layout);
+}
+
+/* Brings a vacant slot to life, and hands it what arrived early. On failure, vacate the slot. */
+static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_t id,
+                                const struct spawn_args *args) {
+    slot->type = args->type;
+    tyd_status status = make_state(shard, slot, args);
+    if (status != TYD_OK) return status;
+    if (args->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
+    if (args->type->def.restarts &&
+        !restart_prepare(shard, slot, args->state, args->layout, args->argument, args->spawner)) {
+        return TYD_NO_MEMORY;
+    }
+    struct envelope *start = NULL;
+    if (args->type->has_hook[HOOK_START] &&
+        !(start = envelope_with(shard, KIND_START, id, 0, args->argument))) {
+        return TYD_NO_MEMORY;
+    }
+
+    struct envelope_list early = slot->mailbox;
+    bool was_stopped = slot->flags & ACTOR_STOPPING;
+    slot->id = id;
+    slot->mailbox.first = NULL;
+    slot->depth = 0;
+    slot->flags = 0;
+    slot->parts_started = start ? 0 : args->type->part_count;
+    if (args->name) actor_extras(shard, slot)->name = *args->name;
+    counter_add(&shard->metrics.actors, 1);
+    counter_add(&shard->metrics.actors_spawned, 1);
+
+    if (start) {
+        start->from = args->spawner;
+        mailbox_put(shard, slot, start);
+    }
+    for (struct envelope *envelope; (envelope = envelopes_take(&early));) {
+        shard->parked_posts -= envelope->kind == KIND_POST;
+        deliver_or_return(shard, envelope);
+    }
+    if (was_stopped) life_stop(shard, slot);
+    return TYD_OK;
+}
+
+/* Undoes a spawn whose id is claimed, and whose name is taken if there is a `named`. */
+static void abandon(struct shard *shard, uint64_t id, const struct spawn_args *named,
+                    bool was_lent) {
+    if (named && named->name) names_remove(names_of(shard, named->type), named->name);
+    struct actor *slot = actor_table_unborn(&shard->actors, id);
+    if (slot) life_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
+}
+
+static tyd_status spawn_here(struct shard *shard, const struct spawn_args *args, uint64_t *id) {
+    tyd_status status = is_too_late(shard, args) ? TYD_STOPPED : admit(shard);
+    if (status != TYD_OK) return status;
+    uint64_t claimed = actor_table_claim(&shard->actors);
+    if (!claimed) return TYD_NO_MEMORY;
+
+    status = take_name(shard, args, claimed);
+    const struct spawn_args *taken = status == TYD_OK ? args : NULL;
+    struct actor *slot = actor_at(shard, id_index(claimed));
+    if (status == TYD_OK) status = bring_to_life(shard, slot, claimed, args);
+    if (status == TYD_OK) {
+        *id = claimed;
+    } else {
+        abandon(shard, claimed, taken, false);
+    }
+    return status;
+}
+
+static struct envelope *spawn_order(struct shard *shard, const struct spawn_args *args) {
+    struct envelope *order = envelope_new(shard, KIND_SPAWN, 0);
+    if (!order) return NULL;
+    order->from = args->spawner;
+    order->opcode = args->type->index;
+    size_t name_size = args->name ? sizeof *args->name : 0;
+    order->token = args->argument.size << NAME_SIZE_BITS | name_size;
+
+    size_t layout_size = args->state.size > 0 ? sizeof args->layout : 0;
+    size_t size = layout_size + args->state.size + args->argument.size + name_size;
+    char *body = envelope_make_body(shard, order, size);
+    if (!body) {
+        envelope_free(shard, order);
+        return NULL;
+    }
+    tyd_writer writer = tyd_writer_of(body, size);
+    tyd_write_bytes(&writer, tyd_bytes_of(&args->layout, layout_size));
+    tyd_write_bytes(&writer, args->state);
+    tyd_write_bytes(&writer, args->argument);
+    tyd_write_bytes(&writer, tyd_bytes_of(args->name, name_size));
+    return order;
+}
+
+static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct spawn_args *args,
+                              uint64_t *id) {
+    if (is_too_late(shard, args)) return TYD_STOPPED;
+    if (!shard->is_stopping && link_is_full(shard, core)) return TYD_FULL;
+    struct envelope *order = spawn_order(shard, args);
+    if (!order) return TYD_NO_MEMORY;
+    order->to = actor_table_lend(&shard->shared->shards[core]->actors);
+    if (!order->to) {
+        envelope_free(shard, order);
+        return TYD_LIMIT;
+    }
+    /* If the name is refused the order still goes, with that status, to give the id back. */
+    tyd_status status = take_name(shard, args, order->to);
+    order->status = (uint16_t)status;
+    if (status == TYD_OK) *id = order->to;
+    link_send(shard, core, order);
+    return status;
+}
+
+tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
+    if (order->status != TYD_OK) {
+        abandon(shard, order->to, NULL, true);
+        envelope_free(shard, order);
+        return TYD_OK;
+    }
+    size_t name_size = order->token % (1 << NAME_SIZE_BITS);
+    size_t argument_size = order->token >> NAME_SIZE_BITS;
+    tyd_reader reader = tyd_reader_of(envelope_body(order));
+    struct spawn_args args = {shard->catalog->types[order->opcode], .spawner = order->from};
+    bool has_state = reader.left > argument_size + name_size;
+    tyd_bytes layout = tyd_read_bytes(&reader, has_state ? sizeof args.layout : 0);
+    if (layout.data) memcpy(&args.layout, layout.data, sizeof args.layout);
+    args.state = tyd_read_bytes(&reader, reader.left - argument_size - name_size);
+    args.argument = tyd_read_bytes(&reader, argument_size);
+    actor_name name;
+    if (name_size > 0) args.name = memcpy(&name, reader.at, sizeof name);
+
+    struct actor *slot = actor_table_unborn(&shard->actors, order->to);
+    tyd_status status = slot ? admit(shard) : TYD_NO_MEMORY;
+    if (status == TYD_OK) status = bring_to_life(shard, slot, order->to, &args);
+    if (status != TYD_OK) {
+        abandon(shard, order->to, &args, true);
+        return status;
+    }
+    slot->flags |= ACTOR_ID_IS_LENT;
+    envelope_free(shard, order);
+    return TYD_OK;
+}
+
+tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
+                      tyd_bytes argument, uint64_t *id) {
+    actor_name padded;
+    struct spawn_args args = {
+        .type = type, .name = name_from_text(&padded, name) ? &padded : NULL, .argument = argument};
+    return spawn_here(shard, &args, id);
+}
+
+tyd_status life_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
+                                 const actor_name *name, tyd_bytes key, uint64_t *id) {
+    struct spawn_args args = {type, name, .argument = key};
+    return core == shard->core ? spawn_here(shard, &args, id) : spawn_there(shard, core, &args, id);
+}
+
+uint32_t core_for_key(const struct runtime_shared *shared, uint64_t key) {
+    return (uint32_t)(hash_mix(key) % shared->core_count);
+}
+
+/* The core that a definition asks for, which may not exist. */
+static uint32_t chosen_core(const struct shard *shard, const tyd_spawn_def *def) {
+    bool has_stray_field =
+        (def->core && def->place != TYD_ON_CORE) || (def->key && def->place != TYD_BY_KEY);
+    if (has_stray_field) return UINT32_MAX;
+    switch (def->place) {
+    case TYD_USUAL_PLACE:
+    case TYD_HERE: return shard->core;
+    case TYD_ON_CORE: return def->core;
+    case TYD_BY_KEY: return core_for_key(shard->shared, def->key);
+    }
+    return UINT32_MAX;
+}
+
+tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
+    tyd_actor unwanted;
+    if (!actor) actor = &unwanted;
+    actor->bits = 0;
+    if (!def) return TYD_INVALID;
+
+    struct shard *shard = ctx->shard;
+    actor_name name;
+    struct spawn_args args = {catalog_find_type(shard->catalog, def->type),
+                              .name = def->name ? &name : NULL, .state = def->state,
+                              .spawner = ctx->self, .argument = def->argument};
+    if (!args.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
+    args.layout = layout_of(context_catalog(ctx)->types[args.type->index]);
+    if (args.type->def.route == TYD_SERVICE || args.type->def.is_persistent) return TYD_INVALID;
+    if (def->argument.size > 0 && type_has_own_argument(args.type)) return TYD_INVALID;
+    uint32_t core = chosen_core(shard, def);
+    if (core >= shard->shared->core_count || (def->name && !name_from_text(&name, def->name)) ||
+        !body_is_valid(def->state) || !body_is_valid(def->argument) ||
+        def->state.size > args.layout.size) {
+        return TYD_INVALID;
+    }
+    if (core == shard->core) return spawn_here(shard, &args, &actor->bits);
+    return spawn_there(shard, core, &args, &actor->bits);
+}

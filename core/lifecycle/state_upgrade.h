@@ -1,0 +1,31 @@
+/* Brings an actor's state to the layout of the core's present code. */
+#pragma once
+
+#include "scheduler/shard.h"
+
+/* Which layout some state of a type's own part has. */
+typedef struct {
+    uint32_t version;
+    uint32_t size;
+} state_layout;
+
+static inline state_layout layout_of(const struct actor_type *type) {
+    return (state_layout){type->def.state_version, (uint32_t)type->def.state_size};
+}
+
+/* Gives an actor its type of the core's catalog. False if a hook fails or memory runs out, when it
+ * keeps its type and state, and ends. */
+bool state_upgrade(struct shard *shard, struct actor *actor);
+
+tyd_status state_init_from_older(struct shard *shard, struct actor *actor, tyd_bytes seed,
+                                 state_layout layout);
+
+/* Fills in zeroed state from `seed`, the start of some state with that layout. */
+static inline tyd_status state_init(struct shard *shard, struct actor *actor, tyd_bytes seed,
+                                    state_layout layout) {
+    if (seed.size == 0) return TYD_OK;
+    if (UNLIKELY(layout.version != actor->type->def.state_version))
+        return state_init_from_older(shard, actor, seed, layout);
+    memcpy(actor->state, seed.data, seed.size);
+    return TYD_OK;
+}

@@ -1,0 +1,209 @@
+/* An envelope is one message on its way: one cache line, with a small body inside. */
+#pragma once
+
+#include <stdalign.h>
+#include <string.h>
+#include <tickyard/status.h>
+
+#include "base/heap.h"
+
+/* Each kind says what `from` and `token` hold. */
+typedef enum {
+    /* These count in a mailbox's depth, and all but events against its limit. */
+    KIND_SEND, /* from an actor or none */
+    KIND_POST,
+    KIND_LAST_PLAIN = KIND_POST,
+    KIND_EVENT,        /* from an actor or none; token: the topic's key */
+    KIND_ASK,          /* from an actor; token: its deadline timer */
+    KIND_CALL,         /* from an actor; token: its wait */
+    KIND_SEND_WAITING, /* the same. It becomes a KIND_SEND once it has room */
+    KIND_FRAME,        /* from a client; token: its request id */
+    KIND_LAST_COUNTED = KIND_FRAME,
+
+    /* These have room of their own. */
+    KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
+    KIND_TIMER,  /* token: the timer; handler: its own, or NO_HANDLER if it must be looked up */
+    KIND_NOTICE, /* from the actor that was not reached; token: how many messages */
+    KIND_GAP,    /* from: a subscription's scope; token: how many it has missed; body: the topic */
+    KIND_START,  /* from the spawner; body: the argument */
+    KIND_RETIRE, /* stops the actor once it has handled what came before */
+
+    /* These are for the actor's core, not its mailbox. */
+    KIND_STOP,
+    KIND_RETURN,   /* ends a wait, which is its token */
+    KIND_DRAIN,    /* from an actor; token: its wait */
+    KIND_WITHDRAW, /* takes back what `from` and `token` wait with; status: an answer for it */
+    KIND_WATCH,    /* as KIND_ASK */
+    KIND_LEGACY,   /* from the actor that has handed over to this one; body: any name */
+    KIND_TRACE,    /* from an id that leads here: see heirs.c */
+    KIND_UNWATCH,  /* token: that of the watch */
+
+    /* These are for a core, and no actor that is there yet. */
+    KIND_SPAWN, /* from the spawner; opcode: the type; see spawn.c for the rest */
+    KIND_FIRST_FOR_CORE = KIND_SPAWN,
+    KIND_HEIR_NEWS, /* for an id that has handed over; from: where it leads now, or none */
+    KIND_PUBLISH,   /* as KIND_EVENT; opcode: the topic's event */
+    KIND_LOSS,      /* the same, but `from` is how many were lost on the way */
+
+    /* These are for a client. */
+    KIND_RESPONSE, /* token: see response_token */
+    KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
+    KIND_PUSH,      /* from an actor or none */
+    KIND_BIND,      /* from an actor or none; token: the actor to bind; handler: its type */
+    KIND_KICK,      /* from an actor or none; token: the status; handler: the tyd_parting */
+    KIND_LOGIN,     /* from an actor or none; body: any account; handler: the tyd_second_login */
+    KIND_JOIN,      /* from an actor or none; token: the group's key; handler: its kind */
+    KIND_LEAVE,     /* the same */
+    KIND_BROADCAST, /* the same, for all the members on a core */
+    KIND_MAKE_ROOM, /* there are too many clients, and this core has some that have dropped */
+    KIND_ADOPT,     /* token: a connection's file descriptor; body: nothing, or see
+                       connection_transfer.c */
+} envelope_kind;
+
+enum { INLINE_BODY_MAX = 24, BODY_IS_SHARED = UINT8_MAX - 1, BODY_IS_OUTSIDE = UINT8_MAX };
+
+struct envelope {
+    struct envelope *next;
+    union {
+        uint64_t to;
+        tyd_time queued_at; /* in its place, while it is in a mailbox */
+    };
+    union {
+        char inside[INLINE_BODY_MAX];
+        struct {
+            void *data; /* from a heap, unless it is shared */
+            size_t size;
+            struct body_share *share;
+        } outside;
+    } body;
+    uint64_t from;
+    uint64_t token;
+    uint8_t kind;
+    uint8_t size; /* of body.inside, or else BODY_IS_OUTSIDE or BODY_IS_SHARED */
+    uint16_t opcode;
+    union {
+        uint16_t status; /* of an answer or a notice */
+        struct {
+            /* It may wait for room and pass the `crossing` limit: it is awaited, or is sent as
+             * shutdown stops actors, when nobody can try again. */
+            bool is_patient;
+            union {
+                uint8_t tier;          /* awaited: how far into the reserve of stacks it may go */
+                bool is_in_backlog;    /* an event: see backlog.h */
+                bool is_counted_early; /* a join: see groups.c */
+            };
+        };
+    };
+    uint16_t handler; /* found on delivery */
+};
+
+_Static_assert(sizeof(struct envelope) == CACHE_LINE, "an envelope is one cache line");
+_Static_assert(offsetof(struct envelope, body) % alignof(max_align_t) == 0, "bodies are aligned");
+
+static inline tyd_bytes envelope_body(const struct envelope *envelope) {
+    if (LIKELY(envelope->size <= INLINE_BODY_MAX)) {
+        return (tyd_bytes){envelope->body.inside, envelope->size};
+    }
+    return (tyd_bytes){envelope->body.outside.data, envelope->body.outside.size};
+}
+
+/* The memory that it takes. */
+static inline size_t envelope_bytes(const struct envelope *envelope) {
+    return sizeof *envelope + (envelope->size > INLINE_BODY_MAX ? envelope->body.outside.size : 0);
+}
+
+/* Copies up to INLINE_BODY_MAX bytes without a call, in pieces that may overlap. */
+static ALWAYS_INLINE void envelope_fill_inside(struct envelope *envelope, tyd_bytes body) {
+    char *to = envelope->body.inside;
+    const char *from = body.data;
+    size_t size = body.size;
+    envelope->size = (uint8_t)size;
+    if (LIKELY(size >= 8)) {
+        memcpy(to, from, 8);
+        if (size > 16) memcpy(to + 8, from + 8, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+}
+
+/* For a thread that has no heap. False if memory runs out, which leaves the envelope as it was. */
+static inline bool envelope_fill_off_core(struct envelope *envelope, tyd_bytes body) {
+    if (body.size <= INLINE_BODY_MAX) {
+        envelope_fill_inside(envelope, body);
+        return true;
+    }
+    void *outside = malloc(heap_round(body.size));
+    if (!outside) return false;
+    envelope->size = BODY_IS_OUTSIDE;
+    envelope->body.outside.data = memcpy(outside, body.data, body.size);
+    envelope->body.outside.size = body.size;
+    return true;
+}
+
+static inline bool is_awaited(const struct envelope *envelope) {
+    return envelope->kind == KIND_CALL || envelope->kind == KIND_SEND_WAITING ||
+           envelope->kind == KIND_DRAIN;
+}
+
+static inline uint16_t status_on_wire(tyd_status status) {
+    return (uint16_t)(status >= 0 && status <= UINT16_MAX ? status : TYD_FAILED);
+}
+
+/* A frame holds this much of its client's credit until it has been handled. */
+static inline uint32_t frame_cost(size_t body_size) {
+    return (uint32_t)(sizeof(struct envelope) + body_size);
+}
+
+/* A response may answer a request, return a frame's credit, or both. */
+static inline uint64_t response_token(uint32_t request, uint32_t credit) {
+    return (uint64_t)credit << 32 | request;
+}
+
+/* Envelopes in order. Zero is empty. */
+struct envelope_list {
+    struct envelope *first;
+    struct envelope *last;
+};
+
+static inline void envelopes_append(struct envelope_list *envelopes, struct envelope *envelope) {
+    envelope->next = NULL;
+    if (LIKELY(!envelopes->first)) {
+        envelopes->first = envelope;
+    } else {
+        envelopes->last->next = envelope;
+    }
+    envelopes->last = envelope;
+}
+
+/* NULL if the list is empty. */
+static inline struct envelope *envelopes_take(struct envelope_list *envelopes) {
+    struct envelope *envelope = envelopes->first;
+    if (envelope) envelopes->first = envelope->next;
+    return envelope;
+}
+
+static inline size_t envelopes_length(struct envelope_list envelopes) {
+    size_t length = 0;
+    for (const struct envelope *each = envelopes.first; each; each = each->next, length++)
+        CHECK(each->next || each == envelopes.last);
+    return length;
+}
+
+/* Removes the first envelope that `from` is waiting with under `token`, or returns NULL. */
+static inline struct envelope *envelopes_withdraw(struct envelope_list *envelopes, uint64_t from,
+                                                  uint64_t token) {
+    struct envelope *before = NULL;
+    for (struct envelope *each = envelopes->first; each; before = each, each = each->next) {
+        if (!is_awaited(each) || each->from != from || each->token != token) continue;
+        *(before ? &before->next : &envelopes->first) = each->next;
+        if (envelopes->last == each) envelopes->last = before;
+        return each;
+    }
+    return NULL;
+}

@@ -1,0 +1,124 @@
+/* A hash table with linear probing, under a sequence lock. */
+#include "message/names.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/random.h"
+
+bool name_from_text(actor_name *name, const char *text) {
+    size_t size = text ? strnlen(text, sizeof name->text) : 0;
+    if (size == 0 || size > TYD_NAME_MAX) return false;
+    *name = (actor_name){0};
+    memcpy(name->text, text, size);
+    return true;
+}
+
+bool names_init(struct names *self, size_t limit) {
+    size_t capacity = 2;
+    while (capacity < 2 * limit) capacity *= 2;
+    *self =
+        (struct names){.mask = capacity - 1, .limit = limit, .changing = PTHREAD_MUTEX_INITIALIZER};
+    self->cells = calloc(capacity, sizeof *self->cells);
+    return self->cells != NULL;
+}
+
+void names_free(struct names *self) {
+    free(self->cells);
+}
+
+static size_t home_of(const struct names *self, const actor_name *name) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < NAME_WORDS && name->words[i]; i++)
+        hash = hash_mix(hash + name->words[i]);
+    return hash & self->mask;
+}
+
+static actor_name cell_name(const struct name_cell *cell) {
+    actor_name name;
+    for (size_t i = 0; i < NAME_WORDS; i++) name.words[i] = atomic_load(&cell->words[i]);
+    return name;
+}
+
+static void cell_set(struct name_cell *cell, const actor_name *name, uint64_t actor) {
+    for (size_t i = 0; i < NAME_WORDS; i++) {
+        atomic_store_explicit(&cell->words[i], name->words[i], memory_order_release);
+    }
+    atomic_store_explicit(&cell->actor, actor, memory_order_release);
+}
+
+/* The name's place, or the empty one where it belongs. */
+static size_t probe(const struct names *self, const actor_name *name) {
+    for (size_t at = home_of(self, name);; at = (at + 1) & self->mask) {
+        if (!atomic_load(&self->cells[at].actor)) return at;
+        actor_name held = cell_name(&self->cells[at]);
+        if (memcmp(held.text, name->text, sizeof held.text) == 0) return at;
+    }
+}
+
+static void begin_change(struct names *self) {
+    pthread_mutex_lock(&self->changing);
+    atomic_fetch_add(&self->version, 1);
+}
+
+static void end_change(struct names *self) {
+    atomic_fetch_add(&self->version, 1);
+    pthread_mutex_unlock(&self->changing);
+}
+
+tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
+                       uint64_t *former) {
+    begin_change(self);
+    struct name_cell *cell = &self->cells[probe(self, name)];
+    uint64_t holder = atomic_load(&cell->actor);
+    tyd_status status = holder || self->count < self->limit ? TYD_OK : TYD_LIMIT;
+    if (holder && !former) status = TYD_EXISTS;
+    if (status == TYD_OK) {
+        cell_set(cell, name, actor);
+        self->count += !holder;
+    }
+    end_change(self);
+    if (former) *former = holder;
+    return status;
+}
+
+tyd_status names_add(struct names *self, const actor_name *name, uint64_t actor) {
+    return names_seize(self, name, actor, NULL);
+}
+
+static void empty_cell(struct names *self, size_t gap) {
+    for (size_t at = (gap + 1) & self->mask;; at = (at + 1) & self->mask) {
+        uint64_t actor = atomic_load(&self->cells[at].actor);
+        if (!actor) break;
+        actor_name later = cell_name(&self->cells[at]);
+        if (((at - home_of(self, &later)) & self->mask) < ((at - gap) & self->mask)) continue;
+        cell_set(&self->cells[gap], &later, actor);
+        gap = at;
+    }
+    atomic_store(&self->cells[gap].actor, 0);
+    self->count--;
+}
+
+void names_remove(struct names *self, const actor_name *name) {
+    begin_change(self);
+    empty_cell(self, probe(self, name));
+    end_change(self);
+}
+
+void names_give_up(struct names *self, const actor_name *name, uint64_t holder) {
+    begin_change(self);
+    size_t at = probe(self, name);
+    if (atomic_load(&self->cells[at].actor) == holder) empty_cell(self, at);
+    end_change(self);
+}
+
+tyd_actor names_find(const struct names *self, const char *text) {
+    actor_name name;
+    if (!name_from_text(&name, text)) return (tyd_actor){0};
+    for (;; sched_yield()) {
+        uint64_t version = atomic_load(&self->version);
+        uint64_t actor = atomic_load(&self->cells[probe(self, &name)].actor);
+        if (version % 2 == 0 && version == atomic_load(&self->version)) return (tyd_actor){actor};
+    }
+}

@@ -1,0 +1,179 @@
+/* A client's life: its first frame, its login, its drops and resumes, and its end. */
+#include "net/client/client.h"
+
+#include <tickyard/body.h>
+
+#include "event/events.h"
+#include "net/client/dropped.h"
+#include "net/client/groups.h"
+#include "net/client/routes.h"
+#include "net/client/session.h"
+#include "net/transport/output.h"
+
+_Static_assert(ENDPOINT_TEXT_SIZE <= sizeof((tyd_client_info){0}).address, "an address fits");
+
+const char *tyd_parting_name(tyd_parting parting) {
+    static const char *const names[] = {"none",      "by_choice", "lost",   "silent",   "slow",
+                                        "bad_input", "no_login",  "kicked", "replaced", "shutdown"};
+    _Static_assert(COUNT_OF(names) == TYD_PARTED_SHUTDOWN + 1, "a parting has no name");
+    return (size_t)parting < COUNT_OF(names) ? names[parting] : "unknown";
+}
+
+tyd_client_info client_info(const struct gateway *gateway, const struct client *client) {
+    tyd_client_info info = {{client_id(gateway, client)},
+                            .parting = (uint16_t)client->parting,
+                            .is_logged_in = client->is_logged_in,
+                            .is_websocket = client->is_websocket,
+                            .can_resume = client->session != NULL};
+    endpoint_format(&client->slot.peer, info.address);
+    if (client->account) memcpy(info.account, client->account->text, sizeof info.account);
+    return info;
+}
+
+static void announce(struct gateway *gateway, const struct client *client, uint16_t event) {
+    if (!event_is_heard(gateway->shard, event)) return;
+    tyd_client_info info = client_info(gateway, client);
+    info.event = event;
+    events_publish(gateway->shard, NULL, tyd_topic_of(event, info.client.bits), TYD_BODY(info));
+    events_publish(gateway->shard, NULL, tyd_topic_of(event, 0), TYD_BODY(info));
+}
+
+static void attach(struct client *client, struct connection *connection) {
+    client->connection = connection;
+    client->is_websocket = connection->transport == TRANSPORT_WEBSOCKET;
+    client->parting = TYD_NOT_PARTED;
+    client->slot = connection->slot;
+    connection->slot = (struct client_slot){0};
+    connection->client = client;
+    connection_end_handshake(connection);
+}
+
+bool client_create(struct gateway *gateway, struct connection *connection,
+                   struct session *session) {
+    uint32_t index;
+    bool has_index =
+        registry_can_reuse(&gateway->clients) || gateway->clients.highest + 1 < ID_INDEXES;
+    struct client *client = has_index ? registry_add(&gateway->clients, &index) : NULL;
+    if (!client) {
+        session_free(gateway, session);
+        connection_abort(gateway, connection, TYD_PARTED_LOST);
+        return false;
+    }
+    *client = (struct client){client->generation, index, .session = session};
+    if (session) session->client = client;
+    list_init(&client->memberships);
+    attach(client, connection);
+    if (gateway->admission->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
+    atomic_fetch_add(&gateway->admission->clients, 1);
+    dropped_make_room(gateway, true);
+    announce(gateway, client, TYD_CLIENT_CONNECTED);
+    return true;
+}
+
+/* One that has said no hello expects no goodbye, but a player should know of a kick. */
+static void dismiss(struct gateway *gateway, const struct client *client, tyd_parting parting,
+                    tyd_status why) {
+    if (client->session || parting == TYD_PARTED_KICKED || parting == TYD_PARTED_REPLACED) {
+        uint8_t body[4];
+        tyd_writer writer = tyd_writer_of(body, sizeof body);
+        tyd_write_u16(&writer, (uint16_t)parting);
+        tyd_write_u16(&writer, status_on_wire(why));
+        connection_queue(gateway, client->connection,
+                         (frame_header){sizeof body, .opcode = OPCODE_GOODBYE}, body);
+    }
+    connection_leave(gateway, client->connection, parting);
+}
+
+void client_reconnect(struct gateway *gateway, struct client *client,
+                      struct connection *connection) {
+    slot_succeed(gateway->admission, &connection->slot, &client->slot);
+    if (client->connection) {
+        dismiss(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
+        client->connection->slot = client->slot;
+        client->connection->client = NULL;
+    } else {
+        slot_free(gateway->admission, &client->slot);
+        dropped_remove(gateway, client);
+    }
+    attach(client, connection);
+    counter_add(&gateway->shard->metrics.clients_resumed, 1);
+    announce(gateway, client, TYD_CLIENT_RESUMED);
+}
+
+static void release_if_done(struct gateway *gateway, struct client *client) {
+    if (LIKELY(client->connection) || client->credit_used > 0) return;
+    slot_free(gateway->admission, &client->slot);
+    if (client->has_ended) registry_remove(&gateway->clients, client, client->index);
+}
+
+void client_lose_connection(struct gateway *gateway, struct client *client) {
+    tyd_parting parting = client->connection->parting;
+    /* One that is slow has missed more than is ever kept. */
+    if (client->has_ended || !client->session || gateway->ignores_input ||
+        parting == TYD_PARTED_SLOW || !dropped_add(gateway, client))
+        client_end(gateway, client, parting, TYD_OK);
+    client->connection->client = NULL;
+    client->connection = NULL;
+    if (!client->has_ended) {
+        client->parting = parting;
+        announce(gateway, client, TYD_CLIENT_DROPPED);
+    }
+    release_if_done(gateway, client);
+}
+
+static void give_up_account(struct gateway *gateway, struct client *client) {
+    if (client->account)
+        names_give_up(&gateway->admission->accounts, client->account, client_id(gateway, client));
+    free(client->account);
+    client->account = NULL;
+}
+
+bool client_has_account(const struct client *client, const actor_name *account) {
+    return client->account && account &&
+           memcmp(account->text, client->account->text, sizeof account->text) == 0;
+}
+
+void client_log_in(struct gateway *gateway, struct client *client, actor_name *account) {
+    if (!client_has_account(client, account)) give_up_account(gateway, client);
+    free(client->account);
+    client->account = account;
+    client->is_logged_in = true;
+    waiter_stop(&client->login_wait);
+    announce(gateway, client, TYD_CLIENT_LOGGED_IN);
+}
+
+void client_free_parts(struct gateway *gateway, struct client *client) {
+    give_up_account(gateway, client);
+    session_free(gateway, client->session);
+    free(client->actors);
+    client->session = NULL;
+    client->actors = NULL;
+}
+
+void client_end(struct gateway *gateway, struct client *client, tyd_parting parting,
+                tyd_status why) {
+    if (client->has_ended) return;
+    metrics *counts = &gateway->shard->metrics;
+    client->has_ended = true;
+    client->parting = parting;
+    counter_add(&counts->clients_kicked,
+                parting == TYD_PARTED_KICKED || parting == TYD_PARTED_REPLACED);
+    if (client->connection) {
+        dismiss(gateway, client, parting, why);
+    } else {
+        dropped_remove(gateway, client);
+    }
+    atomic_fetch_sub(&gateway->admission->clients, 1);
+    announce(gateway, client, TYD_CLIENT_DISCONNECTED);
+    routes_forget(gateway, client);
+    groups_leave_all(gateway, client);
+    waiter_stop(&client->login_wait);
+    client_free_parts(gateway, client);
+    release_if_done(gateway, client);
+}
+
+void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit) {
+    CHECK(credit <= client->credit_used);
+    client->credit_used -= credit;
+    release_if_done(gateway, client);
+}

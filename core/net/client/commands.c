@@ -1,0 +1,205 @@
+/* Gives and obeys each order about one client. */
+#include "net/client/commands.h"
+
+#include "message/core_rings.h"
+#include "net/client/dropped.h"
+#include "net/client/groups.h"
+#include "net/client/routes.h"
+#include "net/transport/connection_transfer.h"
+#include "net/transport/output.h"
+#include "scheduler/delivery.h"
+
+tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client id, tyd_client_info *info) {
+    const struct gateway *gateway = gateway_of(ctx->shard);
+    if (!info) return TYD_INVALID;
+    const struct client *client = gateway ? client_find(gateway, id.bits) : NULL;
+    if (!client || client->has_ended) return TYD_NOT_FOUND;
+    *info = client_info(gateway, client);
+    return TYD_OK;
+}
+
+tyd_client tyd_start_client(const tyd_ctx *ctx) {
+    tyd_bytes argument = ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
+    bool is_routed = argument.size > 0 && ctx->actor->type->def.route == TYD_PER_CLIENT;
+    return is_routed ? *(const tyd_client *)argument.data : (tyd_client){0};
+}
+
+tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd_bytes body) {
+    if (!body_is_valid(body) || opcode < FIRST_MODULE_OPCODE) return TYD_INVALID;
+    struct envelope *push = envelope_with(ctx->shard, KIND_PUSH, client.bits, opcode, body);
+    return dispatch_or_refuse(ctx->shard, context_sign(ctx, push));
+}
+
+static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64_t client,
+                                  uint16_t handler, uint64_t token) {
+    struct envelope *order = context_sign(ctx, envelope_new(ctx->shard, kind, client));
+    if (!order) return NULL;
+    order->handler = handler;
+    order->token = token;
+    return order;
+}
+
+tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_name,
+                           tyd_actor actor) {
+    const struct runtime_shared *shared = ctx->shard->shared;
+    const struct actor_type *type = catalog_find_type(&shared->first_catalog, type_name);
+    if (!type || type->def.route != TYD_BOUND || id_core(actor.bits) >= shared->core_count)
+        return TYD_INVALID;
+    return dispatch_or_refuse(ctx->shard,
+                              new_order(ctx, KIND_BIND, client.bits, type->index, actor.bits));
+}
+
+tyd_status tyd_client_kick(tyd_ctx *ctx, tyd_client client, tyd_status why) {
+    return dispatch_or_refuse(
+        ctx->shard, new_order(ctx, KIND_KICK, client.bits, TYD_PARTED_KICKED, status_on_wire(why)));
+}
+
+/* TYD_OK too if the client has it already. */
+static tyd_status claim(struct names *accounts, const actor_name *account, uint64_t client) {
+    if (names_find(accounts, account->text).bits == client) return TYD_OK;
+    return names_add(accounts, account, client);
+}
+
+static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
+    struct shard *shard = ctx->shard;
+    const struct gateway *gateway = gateway_of(shard);
+    if (!gateway || !gateway->admission->has_login_gate) {
+        shard_warn(shard, ctx->handler->module,
+                   "there is no login gate to open; give the module .login_gate = true");
+        return TYD_INVALID;
+    }
+    uint32_t core = id_core(client.bits);
+    if (core == shard->core)
+        return client_is_reachable(client_find(gateway, client.bits)) ? TYD_OK : TYD_NOT_FOUND;
+    if (core >= shard->shared->core_count || !client.bits) return TYD_NOT_FOUND;
+    return link_is_full(shard, core) ? TYD_FULL : TYD_OK;
+}
+
+tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def) {
+    if (!def) return TYD_INVALID;
+    actor_name account;
+    if ((def->account && !name_from_text(&account, def->account)) ||
+        (unsigned)def->second > TYD_REFUSE_SECOND)
+        return TYD_INVALID;
+    tyd_status status = check_login(ctx, client);
+    if (status != TYD_OK) return status;
+
+    tyd_bytes body = def->account ? TYD_BODY(account) : TYD_NO_BODY;
+    struct envelope *order =
+        context_sign(ctx, envelope_with(ctx->shard, KIND_LOGIN, client.bits, 0, body));
+    if (!order) return TYD_NO_MEMORY;
+    order->handler = (uint16_t)def->second;
+    /* The client's core has the last word, but this caller wants an answer now. */
+    if (def->account && def->second == TYD_REFUSE_SECOND)
+        status = claim(&gateway_of(ctx->shard)->admission->accounts, &account, client.bits);
+    if (status != TYD_OK) {
+        envelope_free(ctx->shard, order);
+        return status;
+    }
+    if (id_core(client.bits) == ctx->shard->core) return dispatch_or_refuse(ctx->shard, order);
+    dispatch(ctx->shard, order);
+    return TYD_OK;
+}
+
+/* Nothing may fail once the first client has lost the account, so its kick is made before. */
+static tyd_status seize(struct gateway *gateway, const actor_name *account, uint64_t client) {
+    struct envelope *kick = envelope_new(gateway->shard, KIND_KICK, 0);
+    if (!kick) return TYD_NO_MEMORY;
+    kick->handler = TYD_PARTED_REPLACED;
+    kick->token = TYD_OK;
+    tyd_status status = names_seize(&gateway->admission->accounts, account, client, &kick->to);
+    (kick->to && kick->to != client ? dispatch : envelope_free)(gateway->shard, kick);
+    return status;
+}
+
+static tyd_status take_account(struct gateway *gateway, struct client *client,
+                               const struct envelope *order) {
+    actor_name *account = malloc(sizeof *account);
+    if (!account) return TYD_NO_MEMORY;
+    memcpy(account, envelope_body(order).data, sizeof *account);
+    tyd_status status = order->handler == TYD_REPLACE_FIRST
+                            ? seize(gateway, account, order->to)
+                            : claim(&gateway->admission->accounts, account, order->to);
+    if (status == TYD_OK) {
+        client_log_in(gateway, client, account);
+        return TYD_OK;
+    }
+    free(account);
+    /* Its caller was told that it had the account, which another has taken since. */
+    if (status == TYD_EXISTS) client_end(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
+    return status;
+}
+
+static tyd_status take_login(struct gateway *gateway, struct client *client,
+                             const struct envelope *order) {
+    if (order->size == 0) {
+        if (client) client_log_in(gateway, client, NULL);
+        return client ? TYD_OK : TYD_NOT_FOUND;
+    }
+    const actor_name *account = envelope_body(order).data;
+    bool had_it = client && client_has_account(client, account);
+    tyd_status status = client ? take_account(gateway, client, order) : TYD_NOT_FOUND;
+    if (status != TYD_OK && !had_it)
+        names_give_up(&gateway->admission->accounts, account, order->to);
+    return status;
+}
+
+/* While a second login's kick crossed, the client may have taken its account back, or another. */
+static void take_kick(struct gateway *gateway, struct client *client,
+                      const struct envelope *order) {
+    bool is_outdated =
+        order->handler == TYD_PARTED_REPLACED &&
+        (!client->account ||
+         names_find(&gateway->admission->accounts, client->account->text).bits == order->to);
+    if (!is_outdated) client_end(gateway, client, order->handler, (tyd_status)order->token);
+}
+
+static FLATTEN void send_envelope(struct gateway *gateway, struct client *client,
+                                  const struct envelope *envelope, uint16_t status,
+                                  uint32_t request) {
+    tyd_bytes body = envelope_body(envelope);
+    client_send(gateway, client,
+                (frame_header){(uint32_t)body.size, envelope->opcode, status, request}, body.data);
+}
+
+static tyd_status take_response(struct gateway *gateway, const struct envelope *response) {
+    struct client *client = client_find(gateway, response->to);
+    bool is_reachable = client_is_reachable(client);
+    if (client) client_return_credit(gateway, client, (uint32_t)(response->token >> 32));
+    if (!is_reachable) return TYD_NOT_FOUND;
+    if (client->connection) connection_mark_dirty(gateway, client->connection);
+    uint32_t request = (uint32_t)response->token;
+    if (!request) return TYD_OK;
+    client->open_requests--;
+    send_envelope(gateway, client, response, response->status, request);
+    return TYD_OK;
+}
+
+static tyd_status take_order(struct gateway *gateway, const struct envelope *order) {
+    struct client *client = client_find(gateway, order->to);
+    if (!client_is_reachable(client)) client = NULL;
+    if (order->kind == KIND_JOIN) return groups_join(gateway, client, order);
+    if (order->kind == KIND_LOGIN) return take_login(gateway, client, order);
+    if (!client) return TYD_NOT_FOUND;
+    switch (order->kind) {
+    case KIND_PUSH: send_envelope(gateway, client, order, TYD_OK, 0); break;
+    case KIND_LEAVE: groups_leave(gateway, client, order); break;
+    case KIND_KICK: take_kick(gateway, client, order); break;
+    default: return routes_bind(gateway, client, order->handler, order->token);
+    }
+    return TYD_OK;
+}
+
+tyd_status client_commands_receive(void *context, struct envelope *envelope) {
+    struct gateway *gateway = context;
+    tyd_status status = TYD_OK;
+    switch (envelope->kind) {
+    case KIND_RESPONSE: status = take_response(gateway, envelope); break;
+    case KIND_BROADCAST: groups_broadcast(gateway, envelope); break;
+    case KIND_MAKE_ROOM: dropped_make_room(gateway, false); break;
+    case KIND_ADOPT: transfer_receive(gateway, envelope); break;
+    default: status = take_order(gateway, envelope); break;
+    }
+    if (status == TYD_OK) envelope_free(gateway->shard, envelope);
+    return status;
+}

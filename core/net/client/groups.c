@@ -1,0 +1,103 @@
+/* Joins, leaves and broadcasts, on the caller's core and then on the members'. */
+#include "net/client/groups.h"
+
+#include "event/fanout.h"
+#include "net/transport/output.h"
+#include "scheduler/delivery.h"
+
+static tyd_topic topic_of(const struct envelope *order) {
+    return tyd_topic_of(order->handler, order->token);
+}
+
+static struct envelope order_about(const tyd_ctx *ctx, envelope_kind kind, tyd_group group) {
+    struct envelope order = {.kind = (uint8_t)kind, .handler = group.kind, .token = group.key};
+    return *context_sign(ctx, &order);
+}
+
+static _Atomic uint32_t *counts_of(const struct shard *shard, tyd_topic group) {
+    return fanout_counts(shard->shared, AUDIENCE_CLIENTS, group);
+}
+
+static tyd_status send_order(struct shard *shard, struct envelope model, tyd_client client) {
+    struct envelope *order = pool_take(&shard->envelopes);
+    model.to = client.bits;
+    if (order) *order = model;
+    return dispatch_or_refuse(shard, order);
+}
+
+/* The member is counted before it has crossed, so that a broadcast right behind it follows. */
+tyd_status tyd_group_join(tyd_ctx *ctx, tyd_group group, tyd_client client) {
+    struct shard *shard = ctx->shard;
+    uint32_t core = id_core(client.bits);
+    if (core >= shard->shared->core_count || !client.bits)
+        return count_undelivered(shard, TYD_NOT_FOUND);
+    struct envelope order = order_about(ctx, KIND_JOIN, group);
+    bool crosses = order.is_counted_early = core != shard->core;
+    _Atomic uint32_t *count = &counts_of(shard, topic_of(&order))[core];
+    if (crosses) atomic_fetch_add(count, 1);
+    tyd_status status = send_order(shard, order, client);
+    if (crosses && status != TYD_OK) atomic_fetch_sub(count, 1);
+    return status;
+}
+
+tyd_status tyd_group_leave(tyd_ctx *ctx, tyd_group group, tyd_client client) {
+    return send_order(ctx->shard, order_about(ctx, KIND_LEAVE, group), client);
+}
+
+tyd_status tyd_group_broadcast(tyd_ctx *ctx, tyd_group group, uint16_t opcode, tyd_bytes body) {
+    if (!body_is_valid(body) || opcode < FIRST_MODULE_OPCODE) return TYD_INVALID;
+    struct envelope model = order_about(ctx, KIND_BROADCAST, group);
+    model.opcode = opcode;
+    tyd_status status =
+        fanout_send(ctx->shard, counts_of(ctx->shard, topic_of(&model)), &model, body);
+    counter_add(&ctx->shard->metrics.broadcasts, status == TYD_OK);
+    return status;
+}
+
+static tyd_status add_member(struct gateway *gateway, struct client *client, tyd_topic group) {
+    struct shard *shard = gateway->shard;
+    if (subscriber_table_find(&gateway->groups, group, client->index)) return TYD_OK;
+    if (limit_is_hit(&shard->metrics.memberships, shard_limits(shard)->memberships,
+                     &shard->metrics.limit_memberships))
+        return TYD_LIMIT;
+    if (!subscriber_table_add(&gateway->groups, group, client->index, &client->memberships))
+        return TYD_NO_MEMORY;
+    atomic_fetch_add(&counts_of(shard, group)[shard->core], 1);
+    counter_add(&shard->metrics.memberships, 1);
+    return TYD_OK;
+}
+
+static void remove_member(struct gateway *gateway, struct subscription *member) {
+    struct shard *shard = gateway->shard;
+    atomic_fetch_sub(&counts_of(shard, member->topic->name)[shard->core], 1);
+    counter_subtract(&shard->metrics.memberships, 1);
+    subscriber_table_remove(&gateway->groups, member);
+}
+
+tyd_status groups_join(struct gateway *gateway, struct client *client,
+                       const struct envelope *order) {
+    tyd_status status = client ? add_member(gateway, client, topic_of(order)) : TYD_NOT_FOUND;
+    if (order->is_counted_early)
+        atomic_fetch_sub(&counts_of(gateway->shard, topic_of(order))[gateway->shard->core], 1);
+    return status;
+}
+
+void groups_leave(struct gateway *gateway, struct client *client, const struct envelope *order) {
+    struct subscription *member =
+        subscriber_table_find(&gateway->groups, topic_of(order), client->index);
+    if (member) remove_member(gateway, member);
+}
+
+void groups_leave_all(struct gateway *gateway, struct client *client) {
+    LIST_FOR_EACH (each, &client->memberships, struct subscription, in_subscriber)
+        remove_member(gateway, each);
+}
+
+void groups_broadcast(struct gateway *gateway, const struct envelope *order) {
+    struct topic *group = subscriber_table_topic(&gateway->groups, topic_of(order));
+    if (!group) return;
+    tyd_bytes body = envelope_body(order);
+    frame_header header = {(uint32_t)body.size, .opcode = order->opcode};
+    LIST_FOR_EACH (each, &group->subscriptions, struct subscription, in_topic)
+        client_send(gateway, registry_at(&gateway->clients, each->scope), header, body.data);
+}

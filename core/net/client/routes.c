@@ -1,0 +1,108 @@
+/* Finds each frame's actor, and answers those that have none. */
+#include "net/client/routes.h"
+
+#include "lifecycle/life.h"
+#include "net/transport/output.h"
+#include "scheduler/delivery.h"
+
+/* Where the client keeps its actor of a type. NULL if memory runs out. */
+static uint64_t *actor_slot(struct shard *shard, struct client *client,
+                            const struct actor_type *type) {
+    if (UNLIKELY(!client->actors)) {
+        client->actors = calloc(shard->catalog->route_slots, sizeof *client->actors);
+    }
+    return client->actors ? &client->actors[type->route_slot] : NULL;
+}
+
+static struct actor *running_actor(const struct shard *shard, uint64_t id) {
+    struct actor *actor = actor_find(shard, id);
+    return actor && !(actor->flags & ACTOR_STOPPING) ? actor : NULL;
+}
+
+static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,
+                                uint64_t *receiver) {
+    struct shard *shard = gateway->shard;
+    const struct catalog *catalog = shard->catalog;
+    const struct actor_type *type = catalog->types[catalog->routes[header.opcode]];
+    if (!type) return TYD_UNKNOWN_OPCODE;
+    uint16_t handler;
+    tyd_status status = catalog_match(catalog, type, header.opcode, header.body_size, &handler);
+    bool is_shut_out = gateway->admission->has_login_gate && !client->is_logged_in;
+    if (is_shut_out && !catalog->handlers[handler].before_login) return TYD_NOT_LOGGED_IN;
+    if (status != TYD_OK) return status;
+
+    if (type->def.route == TYD_SERVICE) {
+        *receiver = names_find(&shard->shared->names, type->def.name).bits;
+        return *receiver ? TYD_OK : TYD_NOT_FOUND;
+    }
+    uint64_t *slot = actor_slot(shard, client, type);
+    if (!slot) return TYD_NO_MEMORY;
+    if (type->def.route == TYD_BOUND) {
+        status = *slot ? TYD_OK : TYD_NOT_BOUND;
+    } else if (!running_actor(shard, *slot)) {
+        tyd_client owner = {client_id(gateway, client)};
+        status = life_spawn(shard, type, NULL, TYD_BODY(owner), slot);
+    }
+    *receiver = *slot;
+    return status;
+}
+
+static tyd_status forward(struct gateway *gateway, struct client *client, frame_header header,
+                          const char *body) {
+    struct shard *shard = gateway->shard;
+    uint64_t receiver;
+    tyd_status status = find_receiver(gateway, client, header, &receiver);
+    if (status != TYD_OK) return status;
+    struct envelope *frame = envelope_with(shard, KIND_FRAME, receiver, header.opcode,
+                                           (tyd_bytes){body, header.body_size});
+    if (!frame) return TYD_NO_MEMORY;
+
+    __builtin_prefetch(shard->envelopes.free); /* frames come in runs */
+    frame->from = client_id(gateway, client);
+    frame->token = header.request;
+    client->open_requests += header.request != 0;
+    client->credit_used += frame_cost(header.body_size);
+    client->connection->has_just_routed = true;
+    dispatch(shard, frame);
+    return TYD_OK;
+}
+
+bool routes_take_frame(struct gateway *gateway, struct client *client, frame_header header,
+                       const char *body) {
+    tyd_status status = header.status == TYD_OK ? TYD_OK : TYD_INVALID;
+    if (status == TYD_OK && header.opcode != OPCODE_PING) {
+        status = forward(gateway, client, header, body);
+        if (LIKELY(status == TYD_OK)) return true;
+    }
+    /* An answer from here would overtake those to earlier frames of the same read. */
+    if (client->connection->has_just_routed && header.request) return false;
+    /* One of the frames that are still unhandled or unanswered may be the login. */
+    if (status == TYD_NOT_LOGGED_IN && (client->credit_used > 0 || client->open_requests > 0))
+        return false;
+
+    if (status != TYD_OK) {
+        counter_add(&gateway->shard->metrics.frames_refused, 1);
+        header.body_size = 0;
+    }
+    header.status = status_on_wire(status);
+    if (header.request) client_send(gateway, client, header, body);
+    return true;
+}
+
+tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
+                       uint64_t actor) {
+    uint64_t *slot = actor_slot(gateway->shard, client, gateway->shard->catalog->types[type]);
+    if (slot) *slot = actor;
+    return slot ? TYD_OK : TYD_NO_MEMORY;
+}
+
+void routes_forget(struct gateway *gateway, struct client *client) {
+    struct shard *shard = gateway->shard;
+    const struct catalog *catalog = shard->catalog;
+    for (size_t i = NO_TYPE + 1; client->actors && i < catalog->type_count; i++) {
+        const struct actor_type *type = catalog->types[i];
+        if (type->def.route != TYD_PER_CLIENT) continue;
+        struct actor *actor = running_actor(shard, client->actors[type->route_slot]);
+        if (actor) life_retire(shard, actor);
+    }
+}

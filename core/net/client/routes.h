@@ -1,0 +1,16 @@
+/* Where a client's frames go. */
+#pragma once
+
+#include "net/client/client.h"
+
+/* Sends a frame to its actor, or answers it. False if it should be offered again after actors have
+ * run. */
+bool routes_take_frame(struct gateway *gateway, struct client *client, frame_header header,
+                       const char *body);
+
+/* TYD_NO_MEMORY. */
+tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
+                       uint64_t actor);
+
+/* The client is leaving: its own actors stop once they have handled what it sent. */
+void routes_forget(struct gateway *gateway, struct client *client);

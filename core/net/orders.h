@@ -1,7 +1,0 @@
-/* What game code has done to a client, carried out on the client's core. */
-#pragma once
-
-#include "net/client.h"
-
-/* The shard's client_door. */
-tyd_status orders_take(void *context, struct envelope *envelope);

@@ -1,0 +1,60 @@
+/* Compares a page's origin with the list, or with the server's own. */
+#include "net/transport/sites.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/error.h"
+
+static bool parse_joined(const char *scheme, tyd_bytes rest, origin *parsed) {
+    char text[2 * sizeof *parsed];
+    snprintf(text, sizeof text, "%s%s%.*s", scheme, scheme[0] ? "://" : "", (int)rest.size,
+             (const char *)rest.data);
+    return origin_parse(text, parsed, NULL) == TYD_OK;
+}
+
+tyd_status sites_configure(struct sites *self, const tyd_runtime_def *def, tyd_error *error) {
+    *self = (struct sites){.expects_proxy = def->proxy_protocol};
+    if (def->listen) parse_joined("http", tyd_text(def->listen), &self->given);
+    if (def->origins.count > ORIGINS_MAX || (def->origins.count > 0 && !def->origins.items))
+        return FAIL(error, TYD_INVALID, "give up to %d origins, with TYD_LIST", ORIGINS_MAX);
+    self->listed = calloc(def->origins.count + 1, sizeof *self->listed);
+    if (!self->listed) return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < def->origins.count; i++) {
+        const char *text = def->origins.items[i] ? def->origins.items[i] : "";
+        if (strcmp(text, ANY_ORIGIN) == 0) {
+            self->allows_all = true;
+        } else {
+            TYD_TRY(origin_parse(text, &self->listed[self->count++], error));
+        }
+    }
+    return TYD_OK;
+}
+
+void sites_free(struct sites *self) {
+    free(self->listed);
+}
+
+/* Any site can point its own name at 127.0.0.1, and its page then has the server's own origin. One
+ * that has come through a proxy has TLS, another port or a PROXY header. */
+static bool has_borrowed_loopback(const struct sites *self, const origin *page) {
+    return !self->expects_proxy && strcmp(page->scheme, "http") == 0 &&
+           page->port == endpoint_port(&self->listener) &&
+           strcmp(page->host, self->given.host) != 0;
+}
+
+bool sites_allow(const struct sites *self, tyd_bytes origin_text, tyd_bytes host) {
+    origin page, own;
+    if (self->allows_all) return true;
+    if (!parse_joined("", origin_text, &page)) return false;
+    for (size_t i = 0; i < self->count; i++) {
+        if (origin_equals(&page, &self->listed[i])) return true;
+    }
+    if (self->count > 0) return false;
+    if (endpoint_is_loopback(&self->listener)) {
+        if (origin_is_loopback(&page)) return true;
+        if (has_borrowed_loopback(self, &page)) return false;
+    }
+    return parse_joined(page.scheme, host, &own) && origin_equals(&page, &own);
+}

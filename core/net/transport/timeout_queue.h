@@ -1,0 +1,37 @@
+/* Things that run out of time a fixed while after they began to wait, so the first is always next.
+ */
+#pragma once
+
+#include "base/clock.h"
+#include "common/list.h"
+
+struct gateway;
+struct timeout_queue;
+
+struct waiter {
+    list link;
+    struct timeout_queue *queue; /* whose list it is in, or NULL */
+    tyd_time deadline;
+};
+
+struct timeout_queue {
+    list waiters;
+    tyd_duration timeout;
+    void (*expire)(struct gateway *gateway, struct waiter *waiter); /* it has left the list */
+};
+
+static inline void waiter_stop(struct waiter *self) {
+    if (self->queue) list_remove(&self->link);
+    self->queue = NULL;
+}
+
+/* Expires those whose time is up, and returns when the next one's will be. */
+static inline tyd_time timeout_queue_expire(struct timeout_queue *self, struct gateway *gateway,
+                                            tyd_time now) {
+    for (struct waiter *first; (first = LIST_FIRST(&self->waiters, struct waiter, link));) {
+        if (first->deadline > now) return first->deadline;
+        waiter_stop(first);
+        self->expire(gateway, first);
+    }
+    return TYD_FOREVER;
+}

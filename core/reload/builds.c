@@ -1,0 +1,141 @@
+/* Finds a module's file, and loads it. */
+#include "reload/builds.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "catalog/modules.h"
+#include "common/error.h"
+#include "common/spelling.h"
+#include "reload/module_file.h"
+#include "runtime/runtime.h"
+
+/* Installed modules are beside this library, wherever that has been put. */
+char *tyd_module_folder(char *path, size_t room) {
+    static const char anchor = 0;
+    char folder[PATH_MAX];
+    Dl_info library;
+    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder)) {
+        snprintf(folder, PATH_MAX, "./");
+    }
+    snprintf(path, room, "%.*s/%s", (int)(strrchr(folder, '/') - folder), folder, MODULE_FOLDER);
+    return path;
+}
+
+static void suggest_installed(const char *folder, const char *name, char nearest[NAME_MAX + 1]) {
+    nearest[0] = '\0';
+    DIR *listing = opendir(folder);
+    spelling guess = {.typed = name};
+    for (struct dirent *entry; listing && (entry = readdir(listing));) {
+        char known[NAME_MAX + 1];
+        snprintf(known, sizeof known, "%s", entry->d_name);
+        char *suffix = strstr(known, ".so");
+        if (!suffix) continue;
+        *suffix = '\0';
+        spelling_consider(&guess, known);
+        if (guess.nearest != known) continue;
+        guess.nearest = memcpy(nearest, known, sizeof known);
+    }
+    if (listing) closedir(listing);
+}
+
+static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_error *error) {
+    char folder[PATH_MAX];
+    tyd_module_folder(folder, sizeof folder);
+    if (snprintf(path, PATH_MAX, "%s/%s.so", folder, name) < PATH_MAX && access(path, F_OK) == 0) {
+        return TYD_OK;
+    }
+    char nearest[NAME_MAX + 1];
+    suggest_installed(folder, name, nearest);
+    if (nearest[0]) {
+        return FAIL(error, TYD_NOT_FOUND,
+                    "no module \"%s\" is installed in %s; did you mean \"%s\"?", name, folder,
+                    nearest);
+    }
+    return FAIL(
+        error, TYD_NOT_FOUND,
+        "no module \"%s\" is installed in %s; for one of your own, give the path of its .so", name,
+        folder);
+}
+
+tyd_status build_find(const char *given, char path[PATH_MAX], tyd_error *error) {
+    if (!strchr(given, '/') && !strstr(given, ".so")) return find_installed(given, path, error);
+    char folder[PATH_MAX] = "";
+    if (given[0] != '/' && !getcwd(folder, sizeof folder)) {
+        return FAIL(error, TYD_NOT_FOUND, "can't open the module %s: %s", given,
+                    strerrordesc_np(errno));
+    }
+    if (strncmp(given, "./", 2) == 0) given += 2;
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, folder[0] ? "/" : "", given) < PATH_MAX)
+        return TYD_OK;
+    return FAIL(error, TYD_INVALID, "the path of the module %.200s... is too long", given);
+}
+
+tyd_status fail_in_file(tyd_error *error, tyd_status status, const tyd_error *cause,
+                        const char *path) {
+    if (!path) return FAIL(error, status, "%s", cause->message);
+    return FAIL(error, status, "%s (in %s)", cause->message, path);
+}
+
+tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct build **build,
+                      tyd_error *error) {
+    struct build *self = calloc(1, sizeof *self);
+    if (!self) return FAIL_NO_MEMORY(error);
+    self->loaded_at = clock_read(CLOCK_REALTIME);
+    tyd_status status = path ? module_file_open(path, &self->file, error) : TYD_OK;
+    if (status == TYD_OK) {
+        tyd_error cause;
+        status =
+            modules_read_descriptor(&self->def, path ? self->file->descriptor : descriptor, &cause);
+        if (status != TYD_OK) fail_in_file(error, status, &cause, path);
+    }
+    if (status == TYD_OK) {
+        void *function = dlsym(path ? self->file->library : RTLD_DEFAULT, "__cxa_get_globals");
+        memcpy(&self->exception_state, &function, sizeof function);
+        *build = self;
+    } else {
+        build_close(self);
+    }
+    return status;
+}
+
+void build_close(struct build *self) {
+    if (self) module_file_close(self->file);
+    free(self);
+}
+
+static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_def *def,
+                       tyd_error *error) {
+    struct runtime_shared *shared = &runtime->shared;
+    if (path && shared->first_catalog.module_count == 0) module_files_sweep();
+    struct build *build;
+    tyd_status status = build_open(path, def->module, &build, error);
+    if (status != TYD_OK) return status;
+    tyd_error cause;
+    status = modules_add(&shared->first_catalog, build, path, def, &shared->limits, &cause);
+    if (status != TYD_OK) {
+        build_close(build);
+        return fail_in_file(error, status, &cause, path);
+    }
+    loaded_code_add_build(&runtime->loaded_code, build);
+    return TYD_OK;
+}
+
+tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def, tyd_error *error) {
+    if (!runtime || !def) return FAIL(error, TYD_INVALID, "an argument is NULL");
+    if (!def->path == !def->module) {
+        return FAIL(error, TYD_INVALID, "give either a module's path or its descriptor");
+    }
+    if (runtime->is_prepared) {
+        return FAIL(error, TYD_INVALID,
+                    "modules are loaded before the runtime is prepared or started");
+    }
+    char path[PATH_MAX];
+    tyd_status status = def->path ? build_find(def->path, path, error) : TYD_OK;
+    return status == TYD_OK ? load(runtime, def->path ? path : NULL, def, error) : status;
+}

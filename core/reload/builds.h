@@ -1,0 +1,20 @@
+/* Finds a module's code, and makes a build of it. */
+#pragma once
+
+#include <limits.h>
+
+#include "catalog/catalog.h"
+
+/* The absolute path for what a tyd_load_def gives. Links are left, for a reload to follow anew. */
+tyd_status build_find(const char *given, char path[PATH_MAX], tyd_error *error);
+
+/* From the file at an absolute `path`, or else from `descriptor`. It has no hold and no module. */
+tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct build **build,
+                      tyd_error *error);
+
+/* NULL is allowed. */
+void build_close(struct build *self);
+
+/* Describes a fault in a descriptor, with its file if `path` is not NULL. Returns `status`. */
+tyd_status fail_in_file(tyd_error *error, tyd_status status, const tyd_error *cause,
+                        const char *path);

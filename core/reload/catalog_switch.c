@@ -1,0 +1,88 @@
+/* Switches a core to a new catalog. */
+#include "job/jobs.h"
+#include "lifecycle/state_upgrade.h"
+#include "scheduler/shard.h"
+#include "turn/run.h"
+
+/* Other threads read an entry's name and counters, so those are left alone. */
+static void take_handlers(struct shard *shard, const struct catalog *next) {
+    for (size_t i = NO_HANDLER + 1; i < next->handler_count; i++) {
+        struct handler *own = &shard->handlers[i];
+        const struct handler *theirs = &next->handlers[i];
+        if (i >= shard->catalog->handler_count) {
+            own->opcode = theirs->opcode;
+            own->part = theirs->part;
+            own->state_offset = theirs->state_offset;
+            own->module = theirs->module;
+            own->type = theirs->type;
+        }
+        own->fn = theirs->fn;
+        own->min_size = theirs->min_size;
+        own->max_size = theirs->max_size;
+        own->from_client = theirs->from_client;
+        own->before_login = theirs->before_login;
+        own->awaits = theirs->awaits;
+    }
+}
+
+/* What its stop hooks have left, or its start hooks never reached, is not fit to migrate. */
+static bool has_run_its_last(const struct actor *actor) {
+    return actor->flags & ACTOR_ENDING && actor->parts_started < actor->type->part_count;
+}
+
+static bool is_inside_handler(const struct shard *shard, const struct actor *actor) {
+    return actor->flags & ACTOR_HAS_FIBER &&
+           actor_extras(shard, actor)->fiber->ctx.handler != &shard->handlers[NO_HANDLER];
+}
+
+/* False if its state could not migrate. */
+static bool switch_actor(struct shard *shard, struct actor *actor) {
+    if (!state_upgrade(shard, actor)) return false;
+    struct record *record = actor->extras ? actor_extras(shard, actor)->record : NULL;
+    if (record) shard->shared->persistence->renew(shard, record);
+    return true;
+}
+
+void catalog_switch_catch_up(struct shard *shard, struct actor *actor) {
+    struct catalog *left = actor->type->catalog;
+    if (!has_run_its_last(actor) && switch_actor(shard, actor))
+        catalog_switch_release(&shard->shared->catalog_switch, &left->holds);
+}
+
+static void switch_actors(struct shard *shard, struct catalog *left) {
+    for (uint32_t index = 1, end = actor_table_end(&shard->actors); index < end; index++) {
+        struct actor *actor = actor_at(shard, index);
+        if (!actor_is_live(actor) || actor->type->catalog != left) continue;
+        bool must_stay = is_inside_handler(shard, actor) || has_run_its_last(actor);
+        if (!must_stay && switch_actor(shard, actor)) continue;
+        if (!must_stay) atomic_fetch_add(&shard->shared->catalog_switch.failed_migrations, 1);
+        catalog_switch_hold(&left->holds);
+    }
+}
+
+static void run_reload_hook(struct shard *shard, const struct catalog *left) {
+    for (size_t i = 0; i < left->module_count; i++) {
+        const struct build *build = shard->catalog->builds[i];
+        if (build == left->builds[i] || !build->def.on_reload) continue;
+        build->def.on_reload(shard_module_context(shard, build->module, HOOK_GUEST),
+                             shard->module_states[i]);
+    }
+}
+
+void catalog_switch_follow(struct shard *shard) {
+    struct catalog_switch *self = &shard->shared->catalog_switch;
+    struct catalog *left = shard->catalog, *next = atomic_load(&self->latest);
+    shared_data_follow(shard);
+    jobs_hold_their_code(shard);
+    take_handlers(shard, next);
+    memset(shard->dispatch_cache, 0, sizeof shard->dispatch_cache);
+    shard->catalog = next;
+
+    activity_set_running(&shard->activity, true);
+    run_reload_hook(shard, left);
+    switch_actors(shard, left);
+    activity_set_running(&shard->activity, false);
+
+    catalog_switch_release(self, &left->holds);
+    if (atomic_fetch_sub(&self->cores_behind, 1) == 1) sem_post(&self->followed);
+}

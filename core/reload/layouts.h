@@ -1,0 +1,8 @@
+/* Keeps new code from running on state that has another layout. */
+#pragma once
+
+#include "catalog/catalog.h"
+
+/* For two catalogs with the same types. TYD_CONFLICT, TYD_FAILED, TYD_NO_MEMORY. */
+tyd_status layouts_compare(const struct catalog *earlier, const struct catalog *later,
+                           tyd_error *error);

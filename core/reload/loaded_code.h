@@ -1,0 +1,45 @@
+/* Every catalog and build that is still in use. Those that nothing holds are freed off the cores,
+ * since that takes locks and system calls. */
+#pragma once
+
+#include <pthread.h>
+
+#include "scheduler/shard.h"
+
+struct loaded_code {
+    struct runtime_shared *shared;
+    pthread_mutex_t lock; /* over the two lists, which no core touches */
+    struct build *builds;
+    bool is_sealed; /* shutdown has begun */
+    pthread_t pruner;
+    bool has_pruner;
+    _Atomic bool is_closing;
+};
+
+void loaded_code_init(struct loaded_code *self, struct runtime_shared *shared);
+
+/* Once the cores have gone. Frees them all, held or not. */
+void loaded_code_free(struct loaded_code *self);
+
+void loaded_code_add_build(struct loaded_code *self, struct build *build);
+
+/* The latest catalog, for any thread but a core to read until it gives it back. */
+struct catalog *loaded_code_borrow(struct loaded_code *self);
+void loaded_code_give_back(struct loaded_code *self, struct catalog *catalog);
+
+/* Makes `next` the latest, and takes it and its list of new builds. TYD_STOPPED once sealed,
+ * TYD_LIMIT. */
+tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, struct build *builds,
+                               tyd_error *error);
+
+/* Whatever has been published by now, the cores see before any phase that is announced later. */
+void loaded_code_seal(struct loaded_code *self);
+
+/* Frees what nothing holds. */
+void loaded_code_prune(struct loaded_code *self);
+
+/* Has a thread do that from now on. Returns 0 or an errno value. */
+int loaded_code_start_pruner(struct loaded_code *self);
+
+/* Of the same module. */
+uint64_t loaded_code_count_builds_before(struct loaded_code *self, const struct build *build);

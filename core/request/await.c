@@ -1,0 +1,107 @@
+/* The things that a handler can wait for. */
+#include "message/core_rings.h"
+#include "request/drains.h"
+#include "request/waits.h"
+#include "scheduler/delivery.h"
+#include "scheduler/mailbox.h"
+
+tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration) {
+    tyd_status status = wait_begin(ctx, WAIT_FOR_TIME, MAX(duration, TYD_NEXT_TICK));
+    return status == TYD_OK ? wait_for_outcome(ctx->fiber) : status;
+}
+
+/* Nothing tells a core when credit comes back, so it looks again on each tick. Takes the time that
+ * this lasts from `*timeout`. */
+static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_duration *timeout) {
+    struct shard *shard = ctx->shard;
+    if (core >= shard->shared->core_count || *timeout < 0) return TYD_OK;
+    if (*timeout == 0) *timeout = shard_limits(shard)->request_timeout;
+    while (link_is_full(shard, core)) {
+        tyd_time began = shard_now(shard);
+        tyd_status status = tyd_sleep(ctx, TYD_NEXT_TICK);
+        if (status != TYD_OK) return status;
+        if (*timeout != TYD_FOREVER) *timeout -= shard_now(shard) - began;
+        if (*timeout <= 0) return TYD_TIMEOUT;
+    }
+    return TYD_OK;
+}
+
+/* The common case of a call: an actor of this core that has room, and waits for nothing. */
+static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
+    struct shard *shard = ctx->shard;
+    struct actor *actor = call->size <= INLINE_BODY_MAX ? actor_find(shard, call->to) : NULL;
+    if (!actor || actor == ctx->actor ||
+        actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED | ACTOR_HELD) ||
+        mailbox_is_half_full(shard, actor)) {
+        return false;
+    }
+    struct dispatch_entry *way = &shard->dispatch_cache[call->opcode % DISPATCH_CACHE_SIZE];
+    if (!dispatch_entry_is_for(way, actor->type, call->opcode))
+        *way = dispatch_entry_of(shard->handlers, actor->type, call->opcode);
+    if (!dispatch_entry_takes(way, call->size)) return false;
+    call->handler = way->handler;
+    mailbox_put(shard, actor, call);
+    return true;
+}
+
+/* Sends something that is answered with a KIND_RETURN, and waits for that. */
+static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_actor to,
+                                         uint16_t opcode, tyd_bytes body, tyd_duration timeout,
+                                         tyd_bytes *reply) {
+    struct shard *shard = ctx->shard;
+    bool is_local = id_core(to.bits) == shard->core;
+    tyd_status status = body_is_valid(body) ? TYD_OK : TYD_INVALID;
+    if (status == TYD_OK && !is_local) status = wait_for_credit(ctx, id_core(to.bits), &timeout);
+    if (status == TYD_OK) status = wait_begin(ctx, WAIT_FOR_ACTOR, timeout);
+    if (UNLIKELY(status != TYD_OK)) {
+        if (reply) *reply = TYD_NO_BODY;
+        return status;
+    }
+
+    struct fiber *fiber = ctx->fiber;
+    struct envelope *envelope = envelope_with(shard, kind, to.bits, opcode, body);
+    if (envelope) {
+        envelope->from = ctx->self;
+        envelope->token = fiber->wait.token;
+        envelope->is_patient = true;
+        envelope->tier = (uint8_t)MIN(fiber->tier + 1, TIERS - 1);
+    }
+    if (kind != KIND_CALL || !envelope || !deliver_quickly(ctx, envelope))
+        status = dispatch_or_refuse(shard, envelope);
+    if (UNLIKELY(status != TYD_OK)) wait_end(shard, fiber, status);
+    if (fiber->wait.kind != WAIT_NONE) {
+        fiber->wait.target = to.bits;
+        fiber->wait.sent = kind;
+        /* On another core there may be room, which it gets whatever the actor is doing. */
+        fiber->wait.is_blocked = is_local || kind != KIND_SEND_WAITING;
+    }
+    return wait_for_reply(fiber, reply);
+}
+
+FLATTEN tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                                   tyd_duration timeout, tyd_bytes *reply) {
+    return exchange(ctx, KIND_CALL, to, opcode, body, timeout, reply);
+}
+
+tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
+                            tyd_duration timeout) {
+    return exchange(ctx, KIND_SEND_WAITING, to, opcode, body, timeout, NULL);
+}
+
+tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout) {
+    return exchange(ctx, KIND_DRAIN, actor, 0, TYD_NO_BODY, timeout, NULL);
+}
+
+tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {
+    tyd_status status = wait_begin(ctx, WAIT_FOR_ALL, timeout);
+    if (status != TYD_OK) return status;
+    struct fiber *fiber = ctx->fiber;
+    ctx->shard->fibers.drainers++;
+    if (ctx->request && ctx->request->kind == KIND_CALL && !ctx->is_answered) {
+        wait_end(ctx->shard, fiber, TYD_DEADLOCK); /* its caller's handler is under way */
+        return TYD_DEADLOCK;
+    }
+    fiber->wait.drain = atomic_fetch_add(&ctx->shard->shared->drains.asked, 1) + 1;
+    drains_announce(ctx->shard->shared);
+    return wait_for_outcome(fiber);
+}

@@ -1,0 +1,67 @@
+/* Keeps requests, and answers them. */
+#include "request/deferred_replies.h"
+
+#include "request/requests.h"
+#include "scheduler/delivery.h"
+
+tyd_status deferred_reply_add(struct shard *shard, list *all, const struct envelope *request,
+                              struct deferred_reply **added) {
+    if (requests_are_full(shard)) return TYD_LIMIT;
+    uint32_t index;
+    struct envelope *answer = request_new_answer(shard, request);
+    struct deferred_reply *kept = answer ? registry_add(&shard->kept, &index) : NULL;
+    if (!kept) {
+        if (answer) envelope_free(shard, answer);
+        return TYD_NO_MEMORY;
+    }
+    *kept =
+        (struct deferred_reply){.generation = kept->generation, .index = index, .answer = answer};
+    list_append(all, &kept->link);
+    counter_add(&shard->metrics.requests, 1);
+    *added = kept;
+    return TYD_OK;
+}
+
+struct envelope *deferred_reply_remove(struct shard *shard, struct deferred_reply *kept) {
+    list_remove(&kept->link);
+    registry_remove(&shard->kept, kept, kept->index);
+    counter_subtract(&shard->metrics.requests, 1);
+    return kept->answer;
+}
+
+void deferred_reply_send(struct shard *shard, struct deferred_reply *kept, tyd_status status) {
+    kept->answer->status = status_on_wire(status);
+    dispatch(shard, deferred_reply_remove(shard, kept));
+}
+
+tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *request) {
+    if (!msg || msg != ctx->msg || !request) return TYD_INVALID;
+    request->bits = 0;
+    if (!ctx->request) return TYD_OK;
+    if (ctx->is_answered) return TYD_INVALID;
+
+    struct shard *shard = ctx->shard;
+    struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
+    struct deferred_reply *kept;
+    tyd_status status =
+        extras ? deferred_reply_add(shard, &extras->kept, ctx->request, &kept) : TYD_NO_MEMORY;
+    if (status != TYD_OK) return status;
+    kept->keeper = id_index(ctx->self);
+    ctx->is_answered = true;
+    request->bits = handle_id(shard->core, kept->generation, kept->index);
+    return TYD_OK;
+}
+
+tyd_status tyd_request_answer(tyd_ctx *ctx, tyd_request request, tyd_status status,
+                              tyd_bytes body) {
+    if (!body_is_valid(body)) return TYD_INVALID;
+    if (request.bits == 0) return TYD_OK;
+    struct shard *shard = ctx->shard;
+    uint64_t generation = handle_generation(request.bits ^ handle_id(shard->core, 0, 0));
+    struct deferred_reply *kept =
+        registry_find(&shard->kept, handle_index(request.bits), generation);
+    if (!kept || !ctx->actor || kept->keeper != id_index(ctx->self)) return TYD_NOT_FOUND;
+    if (!envelope_set_body(shard, kept->answer, body)) return TYD_NO_MEMORY;
+    deferred_reply_send(shard, kept, status);
+    return TYD_OK;
+}

@@ -1,0 +1,22 @@
+/* Requests that an actor will answer later. */
+#pragma once
+
+#include "scheduler/shard.h"
+
+/* A registry's item. */
+struct deferred_reply {
+    alignas(16) uint32_t generation;
+    uint32_t index;
+    uint32_t keeper;         /* its slot in the actor table, or 0 if only the runtime may answer */
+    list link;               /* among the keeper's */
+    struct envelope *answer; /* addressed already, so that it can always be sent */
+};
+
+/* Keeps a request in one of an actor's lists. TYD_LIMIT, TYD_NO_MEMORY. */
+tyd_status deferred_reply_add(struct shard *shard, list *all, const struct envelope *request,
+                              struct deferred_reply **added);
+
+/* Frees the record, and returns its answer. */
+struct envelope *deferred_reply_remove(struct shard *shard, struct deferred_reply *kept);
+
+void deferred_reply_send(struct shard *shard, struct deferred_reply *kept, tyd_status status);

@@ -1,0 +1,57 @@
+/* A wait holds a fiber until an answer, its deadline or a cancellation, whichever is first. */
+#pragma once
+
+#include "scheduler/shard.h"
+
+/* Checks that the running code may wait, and opens a wait for the caller to set going. */
+tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout);
+
+/* Ends an open wait. */
+void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome);
+
+/* Tells the handler to unwind. The wait ends with TYD_CANCELLED only if what it asked for will
+ * never happen. Otherwise it goes on, for the true outcome. */
+void wait_cancel(struct shard *shard, struct fiber *fiber);
+
+/* Whether the running code has been told to unwind, and is doing so with this status. */
+static inline bool is_unwinding(const tyd_ctx *ctx, tyd_status status) {
+    return status == TYD_CANCELLED && ctx->fiber && ctx->fiber->was_cancelled;
+}
+
+/* Suspends the fiber unless its wait has ended already, and returns the outcome. */
+tyd_status wait_for_outcome(struct fiber *fiber);
+
+/* The same, with the answer's body, which is kept only if `reply` is not NULL. */
+static ALWAYS_INLINE tyd_status wait_for_reply(struct fiber *fiber, tyd_bytes *reply) {
+    tyd_status status = wait_for_outcome(fiber);
+    if (reply) {
+        *reply = fiber->wait.reply;
+    } else if (fiber->wait.reply.size > 0) {
+        tyd_release(&fiber->ctx, fiber->wait.reply);
+    }
+    return status;
+}
+
+/* The actor's fiber, if that has a wait open. */
+static inline struct fiber *waiting_fiber(const struct shard *shard, const struct actor *actor) {
+    if (!(actor->flags & ACTOR_HAS_FIBER)) return NULL;
+    struct fiber *fiber = actor_extras(shard, actor)->fiber;
+    return fiber->wait.kind != WAIT_NONE ? fiber : NULL;
+}
+
+/* Notes that an envelope's sender can't go on until `actor` has run. TYD_DEADLOCK. */
+tyd_status waits_depend(struct shard *shard, struct actor *actor, const struct envelope *envelope);
+
+/* Takes a KIND_RETURN, unless it returns an error. */
+tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct envelope *answer);
+
+/* Enters the deadlines of the waits that have outlasted the step. Most calls never need one. */
+void waits_arm(struct shard *shard);
+
+/* For a wait whose alarm has fired. */
+void wait_expire(struct shard *shard, struct fiber *fiber);
+
+/* For shutdown: cancels the sleeps that end after `horizon`, and drains of the whole runtime. */
+void waits_set_horizon(struct shard *shard, tyd_time horizon);
+
+bool waits_hold_up_shutdown(const struct shard *shard);

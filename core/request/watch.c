@@ -1,0 +1,79 @@
+/* Starts, cancels and answers watches. */
+#include "request/watch.h"
+
+#include "message/core_rings.h"
+#include "request/deferred_replies.h"
+#include "request/requests.h"
+#include "scheduler/delivery.h"
+
+tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode, tyd_watch *watch) {
+    if (watch) watch->bits = 0;
+    struct shard *shard = ctx->shard;
+    uint32_t core = id_core(actor.bits);
+    if (!actor.bits || core >= shard->shared->core_count) return TYD_INVALID;
+    if (core != shard->core && link_is_full(shard, core)) return TYD_FULL;
+
+    struct envelope *request = envelope_new(shard, KIND_WATCH, actor.bits);
+    if (!request) return TYD_NO_MEMORY;
+    struct actor_timer *record;
+    tyd_timer id;
+    tyd_status status = request_open(ctx, opcode, TYD_FOREVER, &record, &id);
+    if (status != TYD_OK) {
+        envelope_free(shard, request);
+        return status;
+    }
+    record->base.role = ROLE_WATCH;
+    record->request.asked = actor.bits;
+    record->request.tag = 0;
+    request->from = ctx->self;
+    request->token = id.bits;
+    if (watch) watch->bits = id.bits;
+    dispatch(shard, request);
+    return TYD_OK;
+}
+
+tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch) {
+    struct actor_timer *record = actor_timer_find(ctx->shard, (tyd_timer){watch.bits});
+    if (!record || record->base.role != ROLE_WATCH || record->owner != id_index(ctx->self)) {
+        return TYD_NOT_FOUND;
+    }
+    actor_timer_end(ctx->shard, record, handle_index(watch.bits));
+    return TYD_OK;
+}
+
+void watch_give_up(struct shard *shard, const struct actor_timer *record, uint32_t index) {
+    if (record->base.state != TIMER_ARMED) return; /* its answer has come */
+    struct envelope *order = envelope_new(shard, KIND_UNWATCH, record->request.asked);
+    if (!order) return;
+    order->token = timers_id(&shard->timers, &record->base, index).bits;
+    dispatch(shard, order);
+}
+
+tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelope *request) {
+    struct actor_extras *extras = actor_need_extras(shard, actor);
+    struct deferred_reply *kept;
+    tyd_status status =
+        extras ? deferred_reply_add(shard, &extras->watchers, request, &kept) : TYD_NO_MEMORY;
+    if (status != TYD_OK) return status;
+    if (!map_put(&shard->watches, 0, request->token, kept->index)) {
+        envelope_free(shard, deferred_reply_remove(shard, kept));
+        return TYD_NO_MEMORY;
+    }
+    envelope_free(shard, request);
+    return TYD_OK;
+}
+
+void watch_withdraw(struct shard *shard, uint64_t token) {
+    uint32_t index = map_get(&shard->watches, 0, token);
+    if (!index) return;
+    map_remove(&shard->watches, 0, token);
+    envelope_free(shard, deferred_reply_remove(shard, registry_at(&shard->kept, index)));
+}
+
+void watches_answer(struct shard *shard, struct actor *stopped) {
+    list *watchers = &actor_extras(shard, stopped)->watchers;
+    for (struct deferred_reply *kept; (kept = LIST_FIRST(watchers, struct deferred_reply, link));) {
+        map_remove(&shard->watches, 0, kept->answer->token);
+        deferred_reply_send(shard, kept, stopped->failure ? stopped->failure : TYD_STOPPED);
+    }
+}

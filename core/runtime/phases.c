@@ -1,0 +1,166 @@
+/* What a core does on entering each phase of start-up and shutdown. */
+#include "runtime/phases.h"
+
+#include "common/error.h"
+#include "diagnostics/shutdown_report.h"
+#include "lifecycle/ranks.h"
+#include "request/waits.h"
+#include "turn/run.h"
+
+/* For a client to take its last replies. */
+#define CLIENT_PATIENCE TYD_SEC(1)
+
+static void fail_start(struct core *core, const char *what, const char *name, tyd_status status) {
+    atomic_store(&core->start_status,
+                 FAIL(&core->start_error, status,
+                      "the %s \"%s\" failed to start on core %u, with status %d: %s", what, name,
+                      core->shard->core, status, tyd_status_text(status)));
+}
+
+static tyd_status start_module(struct shard *shard, const struct module *module) {
+    void **state = &shard->module_states[module->index];
+    const tyd_module_def *def = catalog_def_of(shard->catalog, module);
+    if (def->state_size > 0 && !(*state = calloc(1, def->state_size))) return TYD_NO_MEMORY;
+    if (!def->on_start) return TYD_OK;
+    return def->on_start(shard_module_context(shard, module, HOOK_START), *state);
+}
+
+static void start_modules(struct core *core) {
+    const struct catalog *catalog = core->shard->catalog;
+    for (; core->modules_started < catalog->module_count; core->modules_started++) {
+        const struct module *module = catalog->modules[core->modules_started];
+        tyd_status status = start_module(core->shard, module);
+        if (status != TYD_OK) {
+            fail_start(core, "module", module->name, status);
+            return;
+        }
+    }
+}
+
+static void stop_modules(struct core *core) {
+    struct shard *shard = core->shard;
+    /* Shutdown is out of time, and what is still running may need what the hooks would free. */
+    if (counter_get(&shard->metrics.actors) > 0 || counter_get(&shard->metrics.jobs) > 0) return;
+    while (core->modules_started > 0) {
+        const struct module *module = shard->catalog->modules[--core->modules_started];
+        const tyd_module_def *def = catalog_def_of(shard->catalog, module);
+        if (!def->on_stop) continue;
+        def->on_stop(shard_module_context(shard, module, HOOK_STOP),
+                     shard->module_states[module->index]);
+    }
+}
+
+/* The service of this type, if it lives on this core. */
+static struct actor *own_service(struct shard *shard, const struct actor_type *type) {
+    if (type->def.route != TYD_SERVICE) return NULL;
+    return actor_find(shard, names_find(&shard->shared->names, type->def.name).bits);
+}
+
+static bool has_failed_service(struct core *core) {
+    const struct shard *shard = core->shard;
+    if (!shard->failed_service.type) return false;
+    fail_start(core, "service", shard->failed_service.type->def.name, shard->failed_service.status);
+    return true;
+}
+
+static bool has_cold_service(struct shard *shard) {
+    const struct catalog *catalog = shard->catalog;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        const struct actor *service = own_service(shard, catalog->types[i]);
+        if (service && service->type->hook_awaits[HOOK_START] &&
+            service->parts_started < service->type->part_count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start_services(struct core *core) {
+    struct shard *shard = core->shard;
+    const struct catalog *catalog = shard->catalog;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        struct actor *service = own_service(shard, catalog->types[i]);
+        if (service) shard_start_actor(shard, service);
+        if (has_failed_service(core)) return;
+    }
+    core->is_cold = has_cold_service(shard);
+    core->is_to_listen = shard->core == 0 && core->runtime->listener >= 0;
+    atomic_fetch_add(&core->runtime->cold_cores, core->is_cold);
+}
+
+void phases_warm_up(struct core *core) {
+    tyd_runtime *runtime = core->runtime;
+    if (core->phase != PHASE_RUNNING) return;
+    if (core->is_cold && has_failed_service(core)) {
+        core->is_cold = false;
+        atomic_store(&runtime->start_has_failed, true);
+        sem_post(&runtime->news);
+    } else if (core->is_cold && !has_cold_service(core->shard)) {
+        core->is_cold = false;
+        atomic_fetch_sub(&runtime->cold_cores, 1);
+        sem_post(&runtime->news);
+        shard_wake(runtime->shared.shards[0]);
+    }
+    if (!phases_may_listen(core)) return;
+    core->is_to_listen = false;
+    acceptor_open(&core->gateway.acceptor, runtime->listener);
+    runtime->listener = -1;
+}
+
+/* Leaves handlers whose sleeps are cancelled the last fifth of the phase to unwind in. */
+static void limit_waits(struct core *core) {
+    tyd_time now = shard_now(core->shard), deadline = atomic_load(&core->runtime->phase_deadline);
+    if (deadline == core->phase_deadline) return;
+    core->phase_deadline = deadline;
+    waits_set_horizon(core->shard, now + (deadline - now) / 5 * 4);
+}
+
+static void enter(struct core *core) {
+    bool has_failed = atomic_load(&core->runtime->start_has_failed);
+    tyd_duration patience = MIN(CLIENT_PATIENCE, shard_limits(core->shard)->shutdown_timeout / 10);
+    switch (core->phase) {
+    case PHASE_START_MODULES:
+        if (!has_failed) start_modules(core);
+        break;
+    case PHASE_START_SERVICES:
+        if (!has_failed) start_services(core);
+        break;
+    case PHASE_DRAIN: gateway_stop_input(&core->gateway); break;
+    case PHASE_REST_GATHERERS: ranks_rest_persistent(core->shard, true); break;
+    case PHASE_REST_BEFORE_SERVICES:
+    case PHASE_REST_AFTER_SERVICES: ranks_rest_persistent(core->shard, false); break;
+    case PHASE_SETTLE_ACTORS: ranks_silence(core->shard, RANK_PLAIN); break;
+    case PHASE_SETTLE_SERVICES: ranks_silence(core->shard, RANK_SERVICE); break;
+    case PHASE_SETTLE_PERSISTENT: ranks_silence(core->shard, RANK_PERSISTENT); break;
+    case PHASE_STOP_CLIENTS_ACTORS: ranks_stop(core->shard, RANK_CLIENTS); break;
+    case PHASE_STOP_ACTORS: ranks_stop(core->shard, RANK_PLAIN); break;
+    case PHASE_STOP_SERVICES: ranks_stop(core->shard, RANK_SERVICE); break;
+    case PHASE_STOP_PERSISTENT: ranks_stop(core->shard, RANK_PERSISTENT); break;
+    case PHASE_STOP_MODULES: stop_modules(core); break;
+    case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
+    case PHASE_CREATED:
+    case PHASE_RUNNING:
+    case PHASE_DONE: break;
+    }
+}
+
+void phases_catch_up(struct core *core) {
+    runtime_phase target = atomic_load(&core->runtime->phase);
+    while (UNLIKELY(core->phase < target)) {
+        bool has_overrun =
+            core->phase >= PHASE_RUNNING && core->phase == atomic_load(&core->runtime->overran);
+        if (has_overrun) shutdown_report(core->shard);
+        core->phase++;
+        shared_data_follow(core->shard);
+        if (catalog_switch_has_news(core->shard)) catalog_switch_follow(core->shard);
+        activity_set_running(&core->shard->activity, true);
+        enter(core);
+        activity_set_running(&core->shard->activity, false);
+    }
+    if (UNLIKELY(core->phase >= PHASE_DRAIN)) limit_waits(core);
+}
+
+void phases_announce(tyd_runtime *runtime, runtime_phase phase) {
+    atomic_store(&runtime->phase, phase);
+    for (uint32_t i = 0; i < runtime->shared.core_count; i++) shard_wake(runtime->shared.shards[i]);
+}

@@ -1,0 +1,130 @@
+/* What running game code can ask of its context. */
+#include <stdio.h>
+
+#include "scheduler/shard.h"
+
+enum { REPORT_SIZE = 2048 };
+
+tyd_time tyd_now(const tyd_ctx *ctx) {
+    return shard_now(ctx->shard);
+}
+
+uint32_t tyd_core_index(const tyd_ctx *ctx) {
+    return ctx->shard->core;
+}
+
+bool tyd_is_shutting_down(const tyd_ctx *ctx) {
+    return ctx->shard->fibers.horizon != TYD_FOREVER;
+}
+
+uint32_t tyd_core_count(const tyd_ctx *ctx) {
+    return ctx->shard->shared->core_count;
+}
+
+uint64_t tyd_random(tyd_ctx *ctx, uint64_t bound) {
+    return bound ? random_below(&ctx->shard->random, bound) : random_next(&ctx->shard->random);
+}
+
+void tyd_log(tyd_ctx *ctx, tyd_log_level level, const char *format, ...) {
+    struct shard *shard = ctx->shard;
+    va_list arguments;
+    va_start(arguments, format);
+    if (UNLIKELY(shard->preparation.report) && level >= TYD_LOG_WARNING) {
+        char text[REPORT_SIZE];
+        vsnprintf(text, sizeof text, format, arguments);
+        shard->preparation.report(shard->preparation.context, level, text);
+    } else {
+        log_source source = {(int)shard->core, ctx->handler->module->name, ctx->self};
+        shard_log_list(shard, level, source, format, arguments);
+    }
+    va_end(arguments);
+}
+
+tyd_actor tyd_self(const tyd_ctx *ctx) {
+    return (tyd_actor){ctx->self};
+}
+
+tyd_actor tyd_find(const tyd_ctx *ctx, const char *name) {
+    return names_find(&ctx->shard->shared->names, name);
+}
+
+uint32_t tyd_actor_core(tyd_actor actor) {
+    return id_core(actor.bits) % TYD_CORES_MAX;
+}
+
+void *tyd_module_state(const tyd_ctx *ctx) {
+    return ctx->shard->module_states[ctx->handler->module->index];
+}
+
+void *tyd_state_of(const tyd_ctx *ctx, tyd_actor id) {
+    const struct actor *actor = id.bits ? actor_find(ctx->shard, id.bits) : NULL;
+    const struct actor_part *part =
+        actor ? type_find_part(actor->type, ctx->handler->module) : NULL;
+    if (!part || part->def.state_size == 0) return NULL;
+    ptrdiff_t index = part - actor->type->parts;
+    const struct catalog *own = context_catalog(ctx);
+    if (UNLIKELY(actor->type->catalog != own) &&
+        own->types[actor->type->index]->parts[index].def.state_version != part->def.state_version) {
+        return NULL;
+    }
+    bool is_started = index < actor->parts_started;
+    return is_started || actor == ctx->actor ? (char *)actor->state + part->state_offset : NULL;
+}
+
+void *tyd_extended_state(const tyd_ctx *ctx) {
+    return ctx->actor && ctx->actor->type->def.state_size > 0 ? ctx->actor->state : NULL;
+}
+
+tyd_bytes tyd_start_argument(const tyd_ctx *ctx) {
+    return ctx->start && !type_has_own_argument(ctx->actor->type) ? envelope_body(ctx->start)
+                                                                  : TYD_NO_BODY;
+}
+
+tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {
+    struct shard *shard = ctx->shard;
+    const struct module *module = catalog_find_module(shard->catalog, name);
+    if (!module) return (tyd_scope){0};
+    tyd_scope outer = {(uint64_t)(ctx->handler - shard->handlers)};
+    const struct actor_part *part = ctx->actor ? type_find_part(ctx->actor->type, module) : NULL;
+    ctx->handler = &shard->handlers[(part ? part->hooks : module->hooks) + HOOK_GUEST];
+    return outer;
+}
+
+void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope) {
+    if (scope.bits == NO_HANDLER || scope.bits >= ctx->shard->catalog->handler_count) return;
+    ctx->handler = &ctx->shard->handlers[scope.bits];
+}
+
+const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index) {
+    const struct catalog *catalog = context_catalog(ctx);
+    if (UNLIKELY(index >= catalog->export_count)) catalog = ctx->shard->catalog;
+    return index < catalog->export_count ? &catalog->exports[index] : NULL;
+}
+
+const char *tyd_setting_text(const tyd_ctx *ctx, const char *name) {
+    const struct setting *setting = module_find_setting(ctx->handler->module, name);
+    return setting ? setting->text : NULL;
+}
+
+int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name) {
+    const struct setting *setting = module_find_setting(ctx->handler->module, name);
+    return setting ? setting->integer : 0;
+}
+
+tyd_status tyd_export_find(const tyd_ctx *ctx, const char *kind, const char *name, void *value,
+                           size_t size) {
+    if (!kind || !name || !value) return TYD_INVALID;
+    const tyd_export_def *export = catalog_find_export(context_catalog(ctx), kind, name);
+    if (!export) return TYD_NOT_FOUND;
+    memcpy(memset(value, 0, size), export->value, MIN(size, export->size));
+    return TYD_OK;
+}
+
+const struct work *context_find_work(tyd_ctx *ctx, const char *name) {
+    const struct work *work = catalog_find_work(context_catalog(ctx), name);
+    if (!work) {
+        shard_warn(ctx->shard, ctx->handler->module,
+                   "no module exports the work \"%s\"; add a TYD_WORK", name ? name : "");
+    }
+    return work;
+}

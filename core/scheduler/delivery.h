@@ -1,0 +1,24 @@
+/* Gets an envelope to its actor or client, or tells its sender why not. Each function takes the
+ * envelope, whatever comes of it. */
+#pragma once
+
+#include "scheduler/shard.h"
+
+/* For what game code sends: a failure that this core can know is counted and returned. A NULL
+ * envelope is a failure for want of memory. */
+tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope);
+
+/* For what has its room already, such as an answer. It is for a core that exists. */
+void dispatch(struct shard *shard, struct envelope *envelope);
+
+/* For an envelope that is on its own core. */
+void deliver_or_return(struct shard *shard, struct envelope *envelope);
+
+/* Counts a loss, and tells the sender in the way that the envelope's kind calls for. */
+void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status reason);
+
+/* Counts a message that was not delivered, and returns `reason`. */
+tyd_status count_undelivered(struct shard *shard, tyd_status reason);
+
+/* Turns a one-way envelope into the notice that it and others like it were lost. */
+void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason, uint64_t count);

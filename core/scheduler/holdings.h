@@ -1,0 +1,38 @@
+/* What a handler on a fiber has been given stays valid through its waits: the bodies of replies,
+ * and the versions of shared data that it has read. */
+#pragma once
+
+#include "common/list.h"
+#include "message/envelope.h"
+#include "scheduler/shared_data.h"
+
+enum { HELD_BYTES_MAX = 256 << 20, HELD_VERSIONS_MAX = 1024 };
+
+struct holdings {
+    struct envelope *replies; /* the latest first */
+    size_t reply_bytes;
+    list in_readers;    /* once it has read any shared data */
+    uint64_t read_with; /* the versions that its core had followed at the last reading */
+    struct shared_version **versions;
+    size_t version_count;
+};
+
+static inline void holdings_keep_reply(struct holdings *self, struct envelope *reply) {
+    reply->next = self->replies;
+    self->replies = reply;
+    self->reply_bytes += envelope_bytes(reply);
+}
+
+static inline bool holdings_are_full(const struct holdings *self) {
+    return self->reply_bytes >= HELD_BYTES_MAX || self->version_count >= HELD_VERSIONS_MAX;
+}
+
+static inline bool holdings_are_empty(const struct holdings *self) {
+    return !self->replies && list_is_empty(&self->in_readers);
+}
+
+/* Before the core lets go of a module's version: each handler that may have read it takes a hold.
+ */
+void holdings_keep_version(struct shard *shard, const struct shared_view *view);
+
+void holdings_drop_all(struct shard *shard, struct holdings *self);

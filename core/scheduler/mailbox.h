@@ -1,0 +1,99 @@
+/* Mailboxes, and the queue of actors that have something in theirs. */
+#pragma once
+
+#include "event/backlog.h"
+
+static inline void ready_append(struct shard *shard, struct actor *actor) {
+    actor->next = NULL;
+    *(shard->first_ready ? &shard->last_ready->next : &shard->first_ready) = actor;
+    shard->last_ready = actor;
+}
+
+static inline void actor_schedule(struct shard *shard, struct actor *actor) {
+    if (actor->flags & ACTOR_SCHEDULED) return;
+    actor->flags |= ACTOR_SCHEDULED;
+    ready_append(shard, actor);
+}
+
+/* For the running actor, which leaves its turn until actor_release. */
+static inline void actor_hold(struct actor *actor) {
+    actor->flags |= ACTOR_HELD;
+}
+
+static inline void actor_release(struct shard *shard, struct actor *actor) {
+    CHECK(actor->flags & ACTOR_HELD);
+    actor_clear_flags(actor, ACTOR_HELD);
+    ready_append(shard, actor);
+}
+
+static inline bool kind_is_counted(uint8_t kind) {
+    return kind <= KIND_LAST_COUNTED;
+}
+
+/* Events have room of their own. */
+static inline uint32_t mailbox_load(const struct shard *shard, const struct actor *actor) {
+    return actor->depth - (actor->extras ? actor_extras(shard, actor)->events : 0);
+}
+
+static inline bool mailbox_is_full(const struct shard *shard, const struct actor *actor) {
+    uint32_t limit = actor->type->mailbox;
+    return UNLIKELY(actor->depth >= limit) && mailbox_load(shard, actor) >= limit;
+}
+
+/* What can wait fills only half, which leaves room for sends that would be lost. */
+static inline bool mailbox_is_half_full(const struct shard *shard, const struct actor *actor) {
+    uint32_t half = (actor->type->mailbox + 1) / 2;
+    return UNLIKELY(actor->depth >= half) && mailbox_load(shard, actor) >= half;
+}
+
+static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
+                                      struct envelope *envelope) {
+    actor->depth += kind_is_counted(envelope->kind);
+    envelope->queued_at = shard_now(shard);
+    envelopes_append(&actor->mailbox, envelope);
+    counter_add(&shard->metrics.mailbox_depth, 1);
+    actor_schedule(shard, actor);
+}
+
+/* For the console's warning. */
+static inline void mailbox_note_crowding(struct shard *shard, const struct actor *actor) {
+    counter_set(&shard->last_crowded, actor->id);
+    atomic_store_explicit(&shard->last_crowded_type, actor->type->original, memory_order_relaxed);
+}
+
+/* As mailbox_put, and lets go a sender that waits for room. */
+void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *envelope);
+
+/* For an envelope that does not count against the limit. */
+void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope);
+
+/* Frees the envelopes that are stale. None of those counts against the limit. */
+void mailbox_purge(struct shard *shard, struct actor *actor,
+                   bool (*is_stale)(const struct shard *, const struct envelope *));
+
+/* Takes back what a KIND_WITHDRAW names, if that is still parked, or is queued and to be answered.
+ */
+void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order);
+
+/* Holds an envelope until those parked before it are in. The mailbox is at least half full. */
+tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope);
+
+/* Empties it, with what is parked last, and lets no sender go. */
+struct envelope_list mailbox_take_all(struct shard *shard, struct actor *actor);
+
+void mailbox_admit_parked(struct shard *shard, struct actor *actor);
+
+/* The mailbox is not empty. */
+static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct actor *actor) {
+    struct envelope *envelope = actor->mailbox.first;
+    actor->mailbox.first = envelope->next;
+    __builtin_prefetch(envelope->next);
+    envelope->to = actor->id;
+    actor->depth -= kind_is_counted(envelope->kind);
+    counter_subtract(&shard->metrics.mailbox_depth, 1);
+    if (envelope->kind == KIND_EVENT) backlog_remove(shard, actor, envelope);
+    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind)) {
+        mailbox_admit_parked(shard, actor);
+    }
+    return envelope;
+}

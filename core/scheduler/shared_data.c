@@ -1,0 +1,95 @@
+/* Shares and follows versions. */
+#include "scheduler/shard.h"
+
+enum { VERSIONS_BEHIND_MAX = 64 };
+
+void shared_version_release(struct shard *shard, struct shared_version *shared_version) {
+    if (!shared_version || !shared_version->module ||
+        atomic_fetch_sub(&shared_version->holds, 1) > 1)
+        return;
+    if (shared_version->build->def.free_shared)
+        shared_version->build->def.free_shared(shared_version->data);
+    catalog_switch_release(&shard->shared->catalog_switch, &shared_version->build->holds);
+    free(shared_version);
+}
+
+void shared_data_follow(struct shard *shard) {
+    uint64_t at_first = counter_get(&shard->versions_followed);
+    for (struct shared_version *next; (next = atomic_load(&shard->last_version->next));) {
+        struct shared_view *view = &shard->versions[next->module->index];
+        holdings_keep_version(shard, view);
+        shared_version_release(shard, view->held);
+        /* The step that shares a version reads it before it is followed. */
+        uint64_t since =
+            next->core == shard->core ? at_first : counter_get(&shard->versions_followed) + 1;
+        *view = (struct shared_view){next, next->data, since};
+        shared_version_release(shard, shard->last_version);
+        shard->last_version = next;
+        counter_add(&shard->versions_followed, 1);
+    }
+}
+
+void shared_data_free(struct shard *shard) {
+    if (!shard->versions) return;
+    shared_data_follow(shard);
+    shared_version_release(shard, shard->last_version);
+    for (size_t i = 0; i < shard->catalog->module_count; i++) {
+        shared_version_release(shard, shard->versions[i].held);
+    }
+    free(shard->versions);
+}
+
+static bool is_too_far_ahead(const struct runtime_shared *shared, uint64_t number) {
+    for (uint32_t core = 0; core < shared->core_count; core++) {
+        const struct shard *shard = shared->shards[core];
+        if (number > counter_get(&shard->versions_followed) + VERSIONS_BEHIND_MAX) return true;
+    }
+    return false;
+}
+
+static tyd_status append(struct shard *shard, struct shared_version *added) {
+    const struct shared_view *view = &shard->versions[added->module->index];
+    const void *latest = view->held ? view->held->data : NULL;
+    uint64_t number = counter_get(&shard->versions_followed) + 1;
+    for (struct shared_version *last = shard->last_version;; number++) {
+        struct shared_version *next = atomic_load(&last->next);
+        if (!next && latest != view->data) return TYD_REFUSED;
+        if (!next && is_too_far_ahead(shard->shared, number)) return TYD_FULL;
+        if (!next && atomic_compare_exchange_strong(&last->next, &next, added)) return TYD_OK;
+        if (next->module == added->module) latest = next->data;
+        last = next;
+    }
+}
+
+tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
+    struct shard *shard = ctx->shard;
+    struct runtime_shared *shared = shard->shared;
+    struct shared_version *added = malloc(sizeof *added);
+    if (!added) return TYD_NO_MEMORY;
+    const struct module *module = ctx->handler->module;
+    *added = (struct shared_version){.holds = 2 * shared->core_count,
+                                     .core = shard->core,
+                                     .module = module,
+                                     .build = context_catalog(ctx)->builds[module->index],
+                                     .data = data};
+    tyd_status status = append(shard, added);
+    if (status != TYD_OK) {
+        free(added);
+        return status;
+    }
+    atomic_store(&shard->catalog->modules[module->index]->has_shared, true);
+    catalog_switch_hold(&added->build->holds);
+    shard->versions[module->index].data = data;
+    for (uint32_t core = 0; core < shared->core_count; core++) shard_wake(shared->shards[core]);
+    return TYD_OK;
+}
+
+const void *tyd_module_shared(const tyd_ctx *ctx) {
+    if (ctx->fiber) {
+        struct holdings *holdings = &ctx->fiber->holdings;
+        holdings->read_with = counter_get(&ctx->shard->versions_followed);
+        if (list_is_empty(&holdings->in_readers))
+            list_append(&ctx->shard->fibers.readers, &holdings->in_readers);
+    }
+    return ctx->shard->versions[ctx->handler->module->index].data;
+}

@@ -1,0 +1,117 @@
+/* Handles each kind of envelope. */
+#include "turn/handling.h"
+
+#include <inttypes.h>
+
+#include "lifecycle/life.h"
+#include "request/requests.h"
+#include "request/waits.h"
+#include "scheduler/mailbox.h"
+#include "timer/actor_timers.h"
+
+NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
+    if (is_unwinding(ctx, status)) return;
+    handler_count_error(ctx);
+    shard_warn(ctx->shard, ctx->handler->module,
+               "%s %" PRIu64 " failed on opcode %u, with status %d: %s", ctx->actor->type->def.name,
+               ctx->self, ctx->handler->opcode, status, tyd_status_text(status));
+}
+
+static ALWAYS_INLINE tyd_status call(tyd_ctx *ctx, uint16_t handler, tyd_msg *msg) {
+    if (handler == NO_HANDLER) return TYD_OK;
+    return handler_call(ctx, &ctx->shard->handlers[handler], msg);
+}
+
+static void handle_message(tyd_ctx *ctx, const struct envelope *envelope) {
+    tyd_msg msg = {.body = envelope_body(envelope), .sender = {envelope->from}};
+    if (envelope->kind == KIND_EVENT) msg.tag = envelope->token;
+    call(ctx, envelope->handler, &msg);
+}
+
+static void handle_request(tyd_ctx *ctx, struct envelope *envelope) {
+    tyd_msg msg = {.body = envelope_body(envelope)};
+    *(envelope->kind == KIND_FRAME ? &msg.client.bits : &msg.sender.bits) = envelope->from;
+    ctx->request = envelope->token ? envelope : NULL;
+    ctx->is_answered = false;
+    tyd_status status = call(ctx, envelope->handler, &msg);
+    ctx->request = NULL;
+    if (UNLIKELY(is_unwinding(ctx, status))) status = TYD_STOPPED;
+    request_finish(ctx->shard, envelope, status, ctx->is_answered);
+}
+
+static void handle_reply(tyd_ctx *ctx, const struct envelope *envelope) {
+    tyd_msg msg = {.body = envelope_body(envelope), .status = envelope->status};
+    call(ctx, request_conclude(ctx->shard, (tyd_timer){envelope->token}, &msg), &msg);
+}
+
+static void handle_timer(tyd_ctx *ctx, struct envelope *envelope) {
+    alignas(max_align_t) char body[TYD_TIMER_BODY_MAX];
+    tyd_msg msg = {0};
+    call(ctx, actor_timer_take(ctx->shard, envelope, &msg, body), &msg);
+}
+
+/* Nothing records which module sent what, so each that has a hook is told. */
+static void handle_notice(tyd_ctx *ctx, const struct envelope *envelope) {
+    const struct actor_type *type = ctx->actor->type;
+    actor_extras(ctx->shard, ctx->actor)->notice = NULL;
+    tyd_notice notice = {.to = {envelope->from},
+                         .count = envelope->token,
+                         .reason = envelope->status,
+                         .opcode = envelope->opcode};
+    for (const struct actor_part *part = type->parts; part < type->parts + type->part_count;
+         part++) {
+        if (!part->def.on_undelivered) continue;
+        part->def.on_undelivered(ctx, life_enter_hook(ctx, part, HOOK_UNDELIVERED), &notice);
+    }
+}
+
+void handle(tyd_ctx *ctx, struct envelope *envelope) {
+    switch (envelope->kind) {
+    case KIND_ASK:
+    case KIND_CALL:
+    case KIND_FRAME: handle_request(ctx, envelope); return;
+    case KIND_START: life_start(ctx, envelope); return;
+    case KIND_SEND:
+    case KIND_POST:
+    case KIND_EVENT: handle_message(ctx, envelope); break;
+    case KIND_REPLY: handle_reply(ctx, envelope); break;
+    case KIND_TIMER: handle_timer(ctx, envelope); break;
+    case KIND_NOTICE: handle_notice(ctx, envelope); break;
+    case KIND_GAP: backlog_tell(ctx, envelope); break;
+    case KIND_RETIRE: life_stop(ctx->shard, ctx->actor); break;
+    default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
+    }
+    envelope_free(ctx->shard, envelope);
+}
+
+bool handling_awaits(const struct shard *shard, const struct actor *actor,
+                     const struct envelope *envelope) {
+    if (kind_is_counted(envelope->kind)) return shard->handlers[envelope->handler].awaits;
+    if (envelope->kind == KIND_START) return actor->type->hook_awaits[HOOK_START];
+    if (envelope->kind == KIND_TIMER && envelope->handler != NO_HANDLER &&
+        !shard->handlers[envelope->handler].awaits)
+        return false;
+    bool is_timed = envelope->kind == KIND_TIMER || envelope->kind == KIND_REPLY;
+    return is_timed && shard->handlers[actor_timer_handler(shard, envelope)].awaits;
+}
+
+static ALWAYS_INLINE void do_one_task(struct fiber *fiber) {
+    tyd_ctx *ctx = &fiber->ctx;
+    fiber->runs_stop_hooks = ctx->actor->flags & ACTOR_ENDING;
+    if (UNLIKELY(fiber->runs_stop_hooks)) {
+        life_run_stop_hooks(ctx);
+        return;
+    }
+    fiber->envelope = mailbox_take(ctx->shard, ctx->actor);
+    handle(ctx, fiber->envelope);
+    fiber->envelope = NULL;
+}
+
+void handle_on_fiber(coroutine *own) {
+    struct fiber *fiber = CONTAINER_OF(own, struct fiber, coroutine);
+    for (;;) {
+        do_one_task(fiber);
+        fiber->is_finished = true;
+        coroutine_yield(own);
+    }
+}

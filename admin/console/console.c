@@ -54,12 +54,11 @@ tyd_status tyd_console_start(tyd_runtime *runtime, const tyd_console_def *def,
     if (!runtime || !def || !console) {
         return FAIL(error, TYD_INVALID, "tyd_console_start: only `error` may be NULL");
     }
-    if (strcmp(tyd_version(), TYD_VERSION) != 0 ||
-        tyd_private_backstage()->layout != BACKSTAGE_LAYOUT) {
+    if (strcmp(tyd_version(), TYD_VERSION) != 0) {
         return FAIL(error, TYD_UNSUPPORTED,
-                    "the console's library and the runtime's are from different builds");
+                    "the console's library and the runtime's are from different releases");
     }
-    if (atomic_load(&runtime->phase) != PHASE_RUNNING)
+    if (!tyd_monitor_server(runtime).is_running)
         return FAIL(error, TYD_INVALID, "start the runtime before its console");
 
     tyd_console *made = malloc(sizeof *made);

@@ -8,13 +8,9 @@
 enum { MESSAGE_SIZE = 160 };
 
 void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route) {
-    const struct backstage *backstage = tyd_private_backstage();
-    struct loaded_code *loaded_code = &console->runtime->loaded_code;
-    exchange self = {request, console, &console->runtime->shared,
-                     backstage->borrow_catalog(loaded_code), .id = id};
+    exchange self = {request, console, console->runtime, .id = id};
     self.body = json_begin(&self.lacks_memory);
     route(&self);
-    backstage->give_catalog_back(loaded_code, self.catalog);
     char *text = json_finish(self.body);
     if (!text) refuse(&self, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
     if (text && !self.is_refused)
@@ -45,8 +41,9 @@ size_t ask_limit(exchange *self, size_t fallback, size_t most) {
 }
 
 uint32_t ask_core(exchange *self) {
-    uint64_t core = ask_number(self, "core", ANY_CORE);
-    if (core == ANY_CORE || core < self->shared->core_count) return (uint32_t)core;
+    uint64_t core = ask_number(self, "core", TYD_ALL_CORES);
+    if (core == TYD_ALL_CORES || core < tyd_runtime_core_count(self->runtime))
+        return (uint32_t)core;
     refuse_parameter(self, "core", "below the number of cores");
     return 0;
 }
@@ -72,13 +69,6 @@ size_t ask_choice(exchange *self, const char *name, const char *const *choices, 
 void put_run(exchange *self) {
     json_integer(self->body, "started_unix_ms", self->console->started_unix_ms);
     json_signed(self->body, "uptime_ms", (clock_monotonic() - self->console->started) / TYD_MS(1));
-}
-
-void put_code(json object, const struct handler *handler) {
-    json_string(object, "module", handler->module->name);
-    json_optional(object, "actor_type", handler->type ? handler->type->def.name : NULL);
-    json_optional_integer(object, "opcode", handler->hook ? -1 : handler->opcode);
-    json_optional(object, "hook", handler->hook);
 }
 
 void put_metric(json object, const tyd_runtime *runtime, uint32_t core, const char *name) {

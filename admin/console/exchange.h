@@ -4,16 +4,11 @@
 #include "json.h"
 #include "state.h"
 
-enum { SEARCH_SIZE = 100 };
-
-#define ANY_CORE UINT32_MAX
-
 typedef struct {
     const http_request *request;
     tyd_console *console;
-    struct runtime_shared *shared;
-    struct catalog *catalog; /* the latest when it began */
-    uint64_t id;             /* in its path */
+    tyd_runtime *runtime;
+    uint64_t id; /* in its path */
     json body;
     bool lacks_memory;
     bool is_refused;
@@ -39,8 +34,5 @@ size_t ask_choice(exchange *self, const char *name, const char *const *choices, 
 
 /* Which run the figures are from, and when. */
 void put_run(exchange *self);
-
-/* `module`, `actor_type`, `opcode` and `hook`. */
-void put_code(json object, const struct handler *handler);
 
 void put_metric(json object, const tyd_runtime *runtime, uint32_t core, const char *name);

@@ -2,11 +2,13 @@
 #include "history.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "runtime/runtime.h"
+#include "monitor/monitor.h"
 
 /* A core's counters at the last sample. */
 struct core_reading {
@@ -25,52 +27,51 @@ uint64_t resident_bytes(void) {
     return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-tyd_duration core_cpu_time(const tyd_runtime *runtime, uint32_t core) {
-    clockid_t clock = atomic_load(&runtime->cores[core].cpu_clock);
-    struct timespec time;
-    return clock && clock_gettime(clock, &time) == 0 ? TYD_SEC(time.tv_sec) + time.tv_nsec : 0;
-}
-
 /* What has been recorded since `last`, which then catches up. */
-static void take_change(histogram *change, histogram *last, const histogram *live) {
-    for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++) {
-        uint64_t count = counter_get(&live->buckets[i]);
-        counter_set(&change->buckets[i], count - counter_get(&last->buckets[i]));
-        counter_set(&last->buckets[i], count);
+static void take_change(histogram *change, histogram *last, const tyd_runtime *runtime,
+                        uint32_t core, const char *name) {
+    tyd_bucket live[TYD_BUCKETS_MAX];
+    size_t count = 0;
+    tyd_histogram_read(runtime, core, name, live, &count);
+    *change = (histogram){0};
+    for (const tyd_bucket *each = live; each < live + count; each++) {
+        unsigned i = histogram_bucket((uint64_t)each->max);
+        counter_set(&change->buckets[i], each->count - counter_get(&last->buckets[i]));
+        counter_set(&last->buckets[i], each->count);
     }
 }
 
 static core_sample read_core(history *self, uint32_t core) {
-    const struct shard *shard = self->runtime->shared.shards[core];
-    const metrics *figures = &shard->metrics;
+    const tyd_runtime *runtime = self->runtime;
     struct core_reading *last = &self->readings[core];
     tyd_time now = clock_monotonic();
-    tyd_duration cpu = MAX(core_cpu_time(self->runtime, core), last->cpu);
-    uint64_t messages = counter_get(&figures->messages);
+    tyd_duration cpu = tyd_monitor_core(runtime, core).cpu_time;
+    cpu = MAX(cpu, last->cpu);
+    uint64_t messages = core_metric(runtime, core, "messages");
     double interval = (double)MAX(now - last->at, 1);
     core_sample out = {.busy = MIN((double)(cpu - last->cpu) / interval, 1),
                        .messages_per_second = (double)(messages - last->messages) * 1e9 / interval,
-                       .mailbox_depth = counter_get(&figures->mailbox_depth),
-                       .actors = counter_get(&figures->actors),
-                       .timers = counter_get(&figures->timers),
-                       .clients = counter_get(&figures->clients),
-                       .memory = counter_get(&figures->memory_bytes),
-                       .refused = counter_get(&figures->undelivered_full)};
+                       .mailbox_depth = core_metric(runtime, core, "mailbox_depth"),
+                       .actors = core_metric(runtime, core, "actors"),
+                       .timers = core_metric(runtime, core, "timers"),
+                       .clients = core_metric(runtime, core, "clients"),
+                       .memory = core_metric(runtime, core, "memory_bytes"),
+                       .refused = core_metric(runtime, core, "undelivered_full")};
     last->at = now;
     last->cpu = cpu;
     last->messages = messages;
 
     histogram change;
-    take_change(&change, &last->steps, &shard->profile.step_time);
+    take_change(&change, &last->steps, runtime, core, "step_time");
     out.step_p99 = histogram_quantile(&change, 0.99);
     out.step_max = histogram_quantile(&change, 1);
-    take_change(&change, &last->lateness, &shard->timer_lateness);
+    take_change(&change, &last->lateness, runtime, core, "timer_lateness");
     out.lateness_p99 = histogram_quantile(&change, 0.99);
     return out;
 }
 
 static size_t sample_size(const history *self) {
-    return sizeof(sample) + self->runtime->shared.core_count * sizeof(core_sample);
+    return sizeof(sample) + tyd_runtime_core_count(self->runtime) * sizeof(core_sample);
 }
 
 static sample *slot_of(const history *self, uint64_t number) {
@@ -89,7 +90,7 @@ static void take_sample(history *self) {
     next->memory = resident_bytes();
     for (size_t i = 0; i < METRIC_COUNT; i++)
         tyd_metric_read(self->runtime, TYD_ALL_CORES, tyd_metric_at(i)->name, &next->totals[i]);
-    for (uint32_t core = 0; core < self->runtime->shared.core_count; core++)
+    for (uint32_t core = 0; core < tyd_runtime_core_count(self->runtime); core++)
         next->cores[core] = read_core(self, core);
     pthread_mutex_unlock(&self->lock);
 }
@@ -108,9 +109,9 @@ static void *keep_history(void *argument) {
 bool history_start(history *self, const tyd_runtime *runtime, tyd_time started) {
     *self = (history){runtime, started, .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&self->closing, 0, 0);
-    self->readings = calloc(runtime->shared.core_count, sizeof *self->readings);
+    self->readings = calloc(tyd_runtime_core_count(runtime), sizeof *self->readings);
     self->samples = calloc(HISTORY_SAMPLES, sample_size(self));
-    for (uint32_t core = 0; self->readings && core < runtime->shared.core_count; core++)
+    for (uint32_t core = 0; self->readings && core < tyd_runtime_core_count(runtime); core++)
         read_core(self, core);
     if (self->readings && self->samples &&
         thread_start(&self->thread, "tyd-history", keep_history, self) == 0)

@@ -7,6 +7,7 @@
 
 #include "base/histogram.h"
 #include "base/metrics.h"
+#include "common/check.h"
 
 enum { HISTORY_SAMPLES = 600, METRIC_COUNT = sizeof(metrics) / sizeof(counter) };
 
@@ -55,5 +56,8 @@ const sample *history_at(const history *self, size_t age);
 
 uint64_t resident_bytes(void);
 
-/* The time that a core's thread has run for. */
-tyd_duration core_cpu_time(const tyd_runtime *runtime, uint32_t core);
+static inline uint64_t core_metric(const tyd_runtime *runtime, uint32_t core, const char *name) {
+    int64_t value;
+    tyd_metric_read(runtime, core, name, &value);
+    return (uint64_t)value;
+}

@@ -3,15 +3,15 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "common/utf8.h"
 #include "history.h"
-#include "monitor/backstage.h"
-#include "runtime/runtime.h"
-#include "totals.h"
+#include "monitor/monitor.h"
 
 /* A histogram's bounds go from about 1 us to 17 s. At powers of two they are exact. */
-enum { FIRST_POWER = 10, LAST_POWER = 34, POWER_STEP = 2, NAME_SIZE = 100 };
+enum { FIRST_POWER = 10, LAST_POWER = 34, POWER_STEP = 2, FAMILY_SIZE = 100 };
 
 static void put_escaped(FILE *out, const char *text, bool is_label) {
     for (size_t size; *text; text += MAX(size, 1)) {
@@ -45,7 +45,7 @@ static void put_seconds(FILE *out, uint64_t nanoseconds) {
 static void put_core_metrics(FILE *out, const tyd_runtime *runtime) {
     const tyd_metric_info *info;
     for (size_t i = 0; (info = tyd_metric_at(i)); i++) {
-        char name[NAME_SIZE];
+        char name[FAMILY_SIZE];
         snprintf(name, sizeof name, "%s%s", info->name, info->kind == TYD_COUNTER ? "_total" : "");
         begin_family(out, name, metric_kind_name(info->kind), info->help);
         for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
@@ -70,7 +70,7 @@ static void put_process(FILE *out, const tyd_runtime *runtime) {
     begin_family(out, "cpu_seconds_total", "counter", "Time that the core's thread has run for");
     for (uint32_t core = 0; core < tyd_runtime_core_count(runtime); core++) {
         fprintf(out, "tickyard_cpu_seconds_total{core=\"%u\"} ", core);
-        put_seconds(out, (uint64_t)core_cpu_time(runtime, core));
+        put_seconds(out, (uint64_t)tyd_monitor_core(runtime, core).cpu_time);
         fputc('\n', out);
     }
 }
@@ -107,49 +107,59 @@ static void put_core_histograms(FILE *out, const tyd_runtime *runtime) {
     }
 }
 
+enum { CALLS, ERRORS, TIME, FIGURES };
+
+static const char *const handler_families[FIGURES][2] = {
+    {"opcode_calls_total", "Calls of a handler"},
+    {"opcode_errors_total", "Errors that a handler has returned"},
+    {"opcode_seconds_total", "Time in a handler, by sampling"}};
+
+typedef struct {
+    FILE *out;
+    int figure;
+} handler_family;
+
 /* Hooks are left out: one module may have two of a name for one type. */
-static void put_handlers(FILE *out, const struct runtime_shared *shared,
-                         const struct catalog *catalog) {
-    enum { CALLS, ERRORS, TIME, FIGURES };
-    static const char *const all[FIGURES][2] = {
-        {"opcode_calls_total", "Calls of a handler"},
-        {"opcode_errors_total", "Errors that a handler has returned"},
-        {"opcode_seconds_total", "Time in a handler, by sampling"}};
-    for (int figure = 0; figure < FIGURES; figure++) {
-        begin_family(out, all[figure][0], "counter", all[figure][1]);
-        for (size_t i = NO_HANDLER + 1; i < catalog->handler_count; i++) {
-            handler_total total = total_of_handler(shared, catalog, i);
-            if (total.handler->hook) continue;
-            fprintf(out, "tickyard_%s", all[figure][0]);
-            put_label(out, '{', "module", total.handler->module->name);
-            put_label(out, ',', "actor_type", total.handler->type->def.name);
-            fprintf(out, ",opcode=\"%u\"} ", total.handler->opcode);
-            if (figure == TIME) {
-                put_seconds(out, total.time);
-            } else {
-                fprintf(out, "%" PRIu64, figure == CALLS ? total.calls : total.errors);
-            }
-            fputc('\n', out);
-        }
+static void write_handler(void *context, const void *written) {
+    const handler_family *self = context;
+    const handler_row *row = written;
+    if (row->code.hook) return;
+    fprintf(self->out, "tickyard_%s", handler_families[self->figure][0]);
+    put_label(self->out, '{', "module", row->code.module);
+    put_label(self->out, ',', "actor_type", row->code.actor_type);
+    fprintf(self->out, ",opcode=\"%u\"} ", row->code.opcode);
+    if (self->figure == TIME) {
+        put_seconds(self->out, row->work.time);
+    } else {
+        fprintf(self->out, "%" PRIu64, self->figure == CALLS ? row->work.calls : row->work.errors);
     }
+    fputc('\n', self->out);
 }
 
-static void put_module_metric(FILE *out, const struct runtime_shared *shared,
-                              const struct module_metric *metric) {
-    const tyd_metric_def *def = &metric->def;
-    char name[NAME_SIZE];
+static tyd_status put_handlers(FILE *out, tyd_runtime *runtime) {
+    for (handler_family each = {out, 0}; each.figure < FIGURES; each.figure++) {
+        begin_family(out, handler_families[each.figure][0], "counter",
+                     handler_families[each.figure][1]);
+        TYD_TRY(tyd_monitor_handlers(runtime, false, (row_sink){write_handler, &each}));
+    }
+    return TYD_OK;
+}
+
+static void write_metric(void *out, const void *written) {
+    const metric_row *row = written;
+    const tyd_metric_def *def = row->def;
+    char name[FAMILY_SIZE];
     snprintf(name, sizeof name, "module_%s%s", def->name, def->kind == TYD_COUNTER ? "_total" : "");
     begin_family(out, name, metric_kind_name(def->kind), def->help);
     bool is_histogram = def->kind == TYD_HISTOGRAM;
     int64_t values = 0;
     for (size_t i = 0; is_histogram && i <= def->bounds.count; i++) {
-        char bound[NAME_SIZE] = "+Inf";
+        char bound[FAMILY_SIZE] = "+Inf";
         if (i < def->bounds.count) snprintf(bound, sizeof bound, "%" PRId64, def->bounds.items[i]);
-        values += total_of_cell(shared, metric->first_cell + 1 + i);
+        values += row->buckets[i];
         fprintf(out, "tickyard_%s_bucket{le=\"%s\"} %" PRId64 "\n", name, bound, values);
     }
-    fprintf(out, "tickyard_%s%s %" PRId64 "\n", name, is_histogram ? "_sum" : "",
-            total_of_cell(shared, metric->first_cell));
+    fprintf(out, "tickyard_%s%s %" PRId64 "\n", name, is_histogram ? "_sum" : "", row->value);
     if (is_histogram) fprintf(out, "tickyard_%s_count %" PRId64 "\n", name, values);
 }
 
@@ -165,28 +175,23 @@ static void put_builds(FILE *out, tyd_runtime *runtime) {
     }
 }
 
-static void put_all(FILE *out, tyd_runtime *runtime) {
-    const struct runtime_shared *shared = &runtime->shared;
-    struct catalog *catalog = tyd_private_backstage()->borrow_catalog(&runtime->loaded_code);
+static tyd_status put_all(FILE *out, tyd_runtime *runtime) {
     put_process(out, runtime);
     put_core_metrics(out, runtime);
     put_core_histograms(out, runtime);
-    put_handlers(out, shared, catalog);
+    TYD_TRY(put_handlers(out, runtime));
     put_builds(out, runtime);
-    for (size_t m = 0; m < catalog->module_count; m++) {
-        const struct module *module = catalog->modules[m];
-        for (size_t i = 0; i < module->metric_count; i++)
-            put_module_metric(out, shared, &module->metrics[i]);
-    }
-    tyd_private_backstage()->give_catalog_back(&runtime->loaded_code, catalog);
+    for (size_t i = 0;
+         tyd_monitor_module_metrics(runtime, i, (row_sink){write_metric, out}) == TYD_OK;)
+        i++;
+    return TYD_OK;
 }
 
 void prometheus_respond(const http_request *request, tyd_runtime *runtime) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    if (out) put_all(out, runtime);
-    bool is_whole = out && !ferror(out);
+    bool is_whole = out && put_all(out, runtime) == TYD_OK && !ferror(out);
     if (out && fclose(out) == 0 && is_whole && text) {
         http_respond(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
                      tyd_bytes_of(text, size));

@@ -1,12 +1,15 @@
 /* A console. Apart from its history, it is constant while it serves. */
 #pragma once
 
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 #include <tickyard/console.h>
 
 #include "base/address.h"
 #include "guard.h"
 #include "history.h"
-#include "monitor/backstage.h"
+#include "monitor/monitor.h"
 
 struct tyd_console {
     tyd_runtime *runtime;

@@ -114,3 +114,10 @@ bool logger_write_always(logger *self, tyd_log_level level, log_source source, c
     sem_post(&self->pending);
     return true;
 }
+
+void logger_print(logger *self, tyd_log_level level, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    logger_write(self, level, (log_source){.core = LOG_NO_CORE}, format, arguments);
+    va_end(arguments);
+}

@@ -7,6 +7,7 @@
 #include <tickyard/work.h>
 
 #include "base/counter.h"
+#include "catalog/holds.h"
 #include "common/check.h"
 #include "common/storage.h"
 
@@ -39,7 +40,7 @@ struct module {
 /* One loading of a module's code. */
 struct build {
     tyd_module_def def;
-    _Atomic uint32_t holds; /* by catalogs and versions */
+    struct holds holds; /* by catalogs and versions */
     const struct module *module;
     uint64_t reloads; /* of the module, up to this one */
     tyd_wall_time loaded_at;
@@ -91,6 +92,9 @@ struct work {
 
 /* Opcodes and events below this are the runtime's. */
 enum { FIRST_MODULE_OPCODE = 100 };
+
+/* Each persistent type is given a handler for this. */
+enum { OPCODE_DURABLE_ALARM = 20 };
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
@@ -144,8 +148,9 @@ struct catalog {
     struct work *works;
     size_t work_count;
     size_t metric_cells;
-    _Atomic uint32_t holds; /* see catalog_switch.h */
-    struct catalog *older;  /* the next that is still in use */
+    struct holds holds;    /* see catalog_switch.h */
+    struct catalog *older; /* the next that is still in use */
+    tyd_handler_fn *on_durable_alarm;
     uint16_t route_slots;
     uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
 };
@@ -155,6 +160,16 @@ static inline uint16_t type_handler(const struct actor_type *type, uint16_t opco
     return LIKELY(offset < type->opcode_span) ? type->handlers[offset] : NO_HANDLER;
 }
 
+/* Which layout some state of a type's own part has. */
+typedef struct {
+    uint32_t version;
+    uint32_t size;
+} state_layout;
+
+static inline state_layout layout_of(const struct actor_type *type) {
+    return (state_layout){type->def.state_version, (uint32_t)type->def.state_size};
+}
+
 /* The runtime starts these with their client or their key. */
 static inline bool type_has_own_argument(const struct actor_type *type) {
     return type->def.route == TYD_PER_CLIENT || type->def.is_persistent;
@@ -162,6 +177,13 @@ static inline bool type_has_own_argument(const struct actor_type *type) {
 
 static inline bool handler_accepts(const struct handler *handler, size_t size) {
     return size >= handler->min_size && size <= handler->max_size;
+}
+
+/* A handler never gets a body of a size that it does not take. */
+static inline void outcome_check_size(const struct handler *handler, tyd_msg *msg) {
+    if (handler_accepts(handler, msg->body.size)) return;
+    if (msg->status == TYD_OK) msg->status = TYD_BAD_SIZE;
+    msg->body = TYD_NO_BODY;
 }
 
 /* Finds the handler for a message to an actor of this type, or says why there is none. The type may

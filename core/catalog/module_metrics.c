@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "catalog/modules.h"
+#include "catalog/declared.h"
 #include "common/defs.h"
 #include "common/error.h"
 

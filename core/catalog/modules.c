@@ -3,43 +3,14 @@
 
 #include <stdlib.h>
 
+#include "catalog/declared.h"
 #include "catalog/module_metrics.h"
 #include "catalog/settings.h"
 #include "catalog/types.h"
 #include "common/defs.h"
 #include "common/error.h"
-#include "common/utf8.h"
-#include "net/transport/frame.h"
 
 enum { MODULES_MAX = 1024 };
-
-bool name_is_valid(const char *name) {
-    if (!name || !name[0] || strlen(name) > TYD_NAME_MAX) return false;
-    for (const char *next = name; *next; next++) {
-        if ((unsigned char)*next < ' ' || *next == 0x7f) return false;
-    }
-    return utf8_is_valid(name);
-}
-
-bool array_grow(void *array_pointer, size_t count, size_t item_size) {
-    void *array;
-    memcpy(&array, array_pointer, sizeof array);
-    array = realloc(array, (count + 1) * item_size);
-    if (array) memcpy(array_pointer, &array, sizeof array);
-    return array != NULL;
-}
-
-const char *module_keep_text(struct module *module, const char *text) {
-    return storage_copy(&module->memory, text, strlen(text));
-}
-
-bool module_claims(const tyd_module_def *def, uint16_t opcode) {
-    for (size_t i = 0; i < def->opcodes.count; i++) {
-        tyd_opcode_range range = def->opcodes.items[i];
-        if (opcode >= range.first && opcode <= range.last) return true;
-    }
-    return false;
-}
 
 static tyd_status check_range(const struct catalog *catalog, const tyd_module_def *def,
                               tyd_opcode_range range, tyd_error *error) {
@@ -179,7 +150,7 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
         catalog->builds[catalog->module_count] = build;
         catalog->modules[catalog->module_count++] = module;
         catalog->metric_cells = metric_cells;
-        atomic_init(&build->holds, 1);
+        atomic_init(&build->holds.count, 1);
     } else {
         catalog->export_count = export_count;
         catalog->work_count = work_count;
@@ -189,7 +160,8 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
     return status;
 }
 
-bool catalog_init(struct catalog *catalog) {
+bool catalog_init(struct catalog *catalog, tyd_handler_fn *on_durable_alarm) {
+    catalog->on_durable_alarm = on_durable_alarm;
     catalog->types = calloc(1, sizeof(void *));
     catalog->handlers = calloc(1, sizeof *catalog->handlers);
     if (!catalog->types || !catalog->handlers) return false;

@@ -5,7 +5,7 @@
 
 #include "catalog/catalog.h"
 
-bool catalog_init(struct catalog *catalog);
+bool catalog_init(struct catalog *catalog, tyd_handler_fn *on_durable_alarm);
 
 /* Frees its tables, but not its modules or builds. */
 void catalog_free(struct catalog *catalog);
@@ -24,18 +24,5 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
 /* Adds what a build declares for a module that the catalog has already. */
 tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
                             const tyd_limits *limits, tyd_error *error);
-
-/* For the parts that check a descriptor. */
-bool name_is_valid(const char *name);
-bool module_claims(const tyd_module_def *def, uint16_t opcode);
-
-/* A copy that lasts as long as the module. NULL if memory runs out. */
-const char *module_keep_text(struct module *module, const char *text);
-
-/* Makes room for one more item at the end of a malloc'ed array. */
-bool array_grow(void *array_pointer, size_t count, size_t item_size);
-
-#define NAME_RULE "1 to 55 bytes of UTF-8, with no control characters"
-_Static_assert(TYD_NAME_MAX == 55, "NAME_RULE states it");
 
 #define BUILT_FOR_ANOTHER "was built for another release than Tickyard " TYD_VERSION "; rebuild it"

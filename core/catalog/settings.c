@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "catalog/modules.h"
+#include "catalog/declared.h"
 #include "common/defs.h"
 #include "common/error.h"
 #include "common/spelling.h"

@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "catalog/modules.h"
+#include "catalog/declared.h"
 #include "common/defs.h"
 #include "common/error.h"
-#include "persist/durable.h"
 
 enum { STATE_SIZE_MAX = 1 << 30, SAVED_SIZE_MAX = 1 << 20 };
 
@@ -198,7 +197,8 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
         catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
         error);
     if (status == TYD_OK && def->is_persistent) {
-        tyd_handler_def alarm = {OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm};
+        tyd_handler_def alarm = {OPCODE_DURABLE_ALARM, .awaits = true,
+                                 .fn = catalog->on_durable_alarm};
         status = place_handler(catalog, type, model, &alarm, error);
     }
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {

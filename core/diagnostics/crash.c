@@ -4,8 +4,11 @@
 #include <stdio.h>
 
 #include "diagnostics/code_address.h"
+#include "scheduler/fiber.h"
 
 enum { MESSAGES_RECALLED = 8 };
+
+_Thread_local struct thread_role thread_role;
 
 static TYD_PRINTF(4, 5) void say(logger *log, log_writer *write, int core, const char *format,
                                  ...) {
@@ -26,7 +29,7 @@ void stack_log(logger *log, log_writer *write, int core, const stack_trace *trac
 
 static logger *log_of(struct thread_role role) {
     if (role.reloading) return role.reloading;
-    return &(role.job ? role.job->home : role.core->shard)->shared->log;
+    return &(role.job ? role.job->home : role.shard)->shared->log;
 }
 
 static void report_core(const struct shard *shard, const char *cause, const void *address) {
@@ -68,11 +71,11 @@ void crash_report(struct thread_role role, int signal_number, const siginfo_t *i
             "crashed with %s, during the work \"%s\", in module \"%s\"", cause,
             role.job->work->name, role.job->work->module->name);
     } else {
-        report_core(role.core->shard, cause, address);
+        report_core(role.shard, cause, address);
     }
 }
 
 void crash_report_stack(struct thread_role role, const stack_trace *trace) {
-    int core = role.core && !role.job ? (int)role.core->shard->core : LOG_NO_CORE;
+    int core = role.shard && !role.job ? (int)role.shard->core : LOG_NO_CORE;
     stack_log(log_of(role), logger_write_now, core, trace);
 }

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "request/waits.h"
+#include "job/jobs.h"
+#include "scheduler/fiber.h"
 
 enum { NAMED_MAX = 10 };
 
@@ -37,13 +38,10 @@ static void report_actor(struct shard *shard, const struct actor *actor) {
 
 void shutdown_report(struct shard *shard) {
     uint64_t count = 0;
-    for (uint32_t index = 1, end = actor_table_end(&shard->actors); index < end; index++) {
-        const struct actor *actor = actor_at(shard, index);
-        if (actor_is_live(actor) && actor->flags & ACTOR_SCHEDULED && count++ < NAMED_MAX) {
-            report_actor(shard, actor);
-        }
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        if (actor->flags & ACTOR_SCHEDULED && count++ < NAMED_MAX) report_actor(shard, actor);
     }
-    for (list *each = shard->jobs.begun.next; each != &shard->jobs.begun; each = each->next) {
+    for (list *each = shard->jobs->begun.next; each != &shard->jobs->begun; each = each->next) {
         const tyd_job *job = CONTAINER_OF(each, tyd_job, link);
         if (job->stage != JOB_AT_POOL || job->work->pool == POOL_STORE || count++ >= NAMED_MAX)
             continue;

@@ -7,15 +7,12 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "diagnostics/crash.h"
 
 /* Ignored by default, passed on by debuggers, and of no other use to a game server. */
 #define STACK_SIGNAL SIGURG
 #define STACK_PATIENCE TYD_MS(200)
 
 enum { SPARE_STACK_SIZE = 128 << 10, OWN_FRAMES_MAX = 8 };
-
-_Thread_local struct thread_role thread_role;
 
 static struct sigaction earlier[NSIG];
 static _Atomic bool is_spent[NSIG];
@@ -54,7 +51,7 @@ static bool pass_on(int number, siginfo_t *info, void *context) {
 
 static void on_stack_signal(int number, siginfo_t *info, void *context) {
     int saved_errno = errno;
-    struct stack_request *request = thread_role.core ? &thread_role.core->stack_request : NULL;
+    struct stack_request *request = thread_role.stack_request;
     if (request && atomic_exchange(&request->is_open, false)) {
         take_trace(&request->trace, context);
         sem_post(&request->filled);
@@ -68,7 +65,7 @@ static void on_stack_signal(int number, siginfo_t *info, void *context) {
 static void on_crash(int number, siginfo_t *info, void *context) {
     struct thread_role role = thread_role;
     thread_role = (struct thread_role){0};
-    bool is_ours = role.core || role.job || role.reloading;
+    bool is_ours = role.shard || role.job || role.reloading;
     if (is_ours) {
         crash_report(role, number, info);
         stack_trace trace;

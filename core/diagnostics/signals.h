@@ -3,32 +3,8 @@
 #pragma once
 
 #include <pthread.h>
-#include <semaphore.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 
-#include "base/log.h"
-
-enum { STACK_FRAMES_MAX = 32 };
-
-/* What this thread is doing for a runtime, if anything. */
-extern _Thread_local struct thread_role {
-    struct core *core;
-    const struct tyd_job *job;
-    logger *reloading; /* that runtime's log */
-} thread_role __attribute__((tls_model("initial-exec")));
-
-typedef struct {
-    int count;
-    void *frames[STACK_FRAMES_MAX]; /* the first is where the signal came */
-} stack_trace;
-
-/* Where a core's thread leaves its stack for another. */
-struct stack_request {
-    _Atomic bool is_open;
-    sem_t filled;
-    stack_trace trace;
-};
+#include "diagnostics/crash.h"
 
 /* Only the first call in a process does anything. */
 void signals_install(void);

@@ -3,62 +3,58 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "diagnostics/crash.h"
 
 /* Looks are counted rather than time, so a pause of the whole process blames no handler. */
 enum { LOOKS_IN_TIMEOUT = 4 };
 
-static void report(struct core *core, tyd_duration duration) {
-    struct shard *shard = core->shard;
+static void report(struct watchdog *self, struct shard *shard, tyd_duration duration) {
+    struct watchdog_state *core = &self->cores[shard->core];
     char text[ACTIVITY_TEXT_SIZE];
-    bool has_stack =
-        !core->runtime->leaves_signals && signals_fetch_stack(core->thread, &core->stack_request);
+    bool has_stack = self->unloading && signals_fetch_stack(core->thread, &core->stack_request);
     counter_add(&shard->metrics.limit_handler_timeout, 1);
-    tyd_runtime_log(core->runtime, TYD_LOG_ERROR, "core %u is stuck: %s, has run for over %g s",
-                    shard->core, activity_describe(core->watchdog_state.culprit, text),
-                    (double)duration / TYD_SEC(1));
-    if (!has_stack) return;
+    logger_print(&self->shared->log, TYD_LOG_ERROR, "core %u is stuck: %s, has run for over %g s",
+                 shard->core, activity_describe(core->culprit, text),
+                 (double)duration / TYD_SEC(1));
+
     /* The lock keeps its build loaded if the handler returns meanwhile. A destructor may hang. */
-    if (!mutex_lock_until(&core->runtime->loaded_code.lock, clock_monotonic() + TYD_SEC(2))) return;
-    stack_log(&shard->shared->log, logger_write, (int)shard->core, &core->stack_request.trace);
-    pthread_mutex_unlock(&core->runtime->loaded_code.lock);
+    if (!has_stack || !mutex_lock_until(self->unloading, clock_monotonic() + TYD_SEC(2))) return;
+    stack_log(&self->shared->log, logger_write, (int)shard->core, &core->stack_request.trace);
+    pthread_mutex_unlock(self->unloading);
 }
 
-static void look_at(struct core *core, tyd_duration period) {
-    const struct activity *activity = &core->shard->activity;
-    struct watchdog_state *watchdog_state = &core->watchdog_state;
+static void look_at(struct watchdog *self, struct shard *shard, tyd_duration period) {
+    const struct activity *activity = &shard->activity;
+    struct watchdog_state *core = &self->cores[shard->core];
     uint64_t count = counter_get(&activity->count);
     activity_entry last = activity_recall(activity, 0);
-    if (atomic_load(&activity->is_running) && count == counter_get(&watchdog_state->activity) &&
+    if (atomic_load(&activity->is_running) && count == counter_get(&core->activity) &&
         last.handler) {
-        watchdog_state->culprit = last;
-        tyd_duration duration = (tyd_duration)++watchdog_state->looks * period;
-        if (watchdog_state->looks >= LOOKS_IN_TIMEOUT)
-            counter_set(&watchdog_state->stuck_for, (uint64_t)duration);
-        if (watchdog_state->looks == LOOKS_IN_TIMEOUT) report(core, duration);
+        core->culprit = last;
+        tyd_duration duration = (tyd_duration)++core->looks * period;
+        if (core->looks >= LOOKS_IN_TIMEOUT) counter_set(&core->stuck_for, (uint64_t)duration);
+        if (core->looks == LOOKS_IN_TIMEOUT) report(self, shard, duration);
         return;
     }
-    if (watchdog_state->looks >= LOOKS_IN_TIMEOUT) {
-        tyd_runtime_log(core->runtime, TYD_LOG_WARNING, "core %u is running again, after over %g s",
-                        core->shard->core,
-                        (double)counter_get(&watchdog_state->stuck_for) / TYD_SEC(1));
+    if (core->looks >= LOOKS_IN_TIMEOUT) {
+        logger_print(&self->shared->log, TYD_LOG_WARNING,
+                     "core %u is running again, after over %g s", shard->core,
+                     (double)counter_get(&core->stuck_for) / TYD_SEC(1));
     }
-    watchdog_state->looks = 0;
-    counter_set(&watchdog_state->stuck_for, 0);
-    counter_set(&watchdog_state->activity, count);
+    core->looks = 0;
+    counter_set(&core->stuck_for, 0);
+    counter_set(&core->activity, count);
 }
 
 static bool all_are_asleep(const struct runtime_shared *shared) {
     for (uint32_t i = 0; i < shared->core_count; i++) {
-        if (!atomic_load(&shared->shards[i]->is_asleep)) return false;
+        if (!atomic_load(&shared->shards[i]->bell.is_asleep)) return false;
     }
     return true;
 }
 
 static void *keep_watch(void *argument) {
-    tyd_runtime *runtime = argument;
-    struct watchdog *self = &runtime->watchdog;
-    tyd_duration period = runtime->shared.limits.handler_timeout / LOOKS_IN_TIMEOUT;
+    struct watchdog *self = argument;
+    tyd_duration period = self->shared->limits.handler_timeout / LOOKS_IN_TIMEOUT;
     while (!atomic_load(&self->is_closing)) {
         /* A ring of the bell that was left over must not cut the period short. */
         tyd_time until = time_after(clock_monotonic(), period);
@@ -66,20 +62,24 @@ static void *keep_watch(void *argument) {
             continue;
 
         atomic_store(&self->is_parked, true);
-        bool may_park = all_are_asleep(&runtime->shared);
-        for (uint32_t i = 0; i < runtime->shared.core_count; i++)
-            look_at(&runtime->cores[i], period);
+        bool may_park = all_are_asleep(self->shared);
+        for (uint32_t i = 0; i < self->shared->core_count; i++)
+            look_at(self, self->shared->shards[i], period);
         if (may_park && !atomic_load(&self->is_closing)) semaphore_wait(&self->bell);
         atomic_store(&self->is_parked, false);
     }
     return NULL;
 }
 
-int watchdog_start(tyd_runtime *runtime) {
-    struct watchdog *self = &runtime->watchdog;
-    if (runtime->shared.limits.handler_timeout == TYD_FOREVER) return 0;
+int watchdog_start(struct watchdog *self, struct runtime_shared *shared,
+                   pthread_mutex_t *unloading) {
+    self->shared = shared;
+    self->unloading = unloading;
+    if (self->shared->limits.handler_timeout == TYD_FOREVER) return 0;
     sem_init(&self->bell, 0, 0);
-    int failure = thread_start(&self->thread, "tyd-watchdog", keep_watch, runtime);
+    for (uint32_t i = 0; i < shared->core_count; i++)
+        sem_init(&self->cores[i].stack_request.filled, 0, 0);
+    int failure = thread_start(&self->thread, "tyd-watchdog", keep_watch, self);
     self->is_started = !failure;
     return failure;
 }

@@ -1,28 +1,40 @@
 /* Subscribes and publishes. */
 #include "event/events.h"
 
-#include "event/backlog.h"
 #include "event/fanout.h"
+#include "event/gaps.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
+#include "scheduler/notices.h"
+
+void events_init(struct events *self, struct shard *shard, struct audiences *audiences) {
+    subscriber_table_init(&self->subscribers);
+    self->audiences = audiences;
+    shard->events = self;
+}
+
+void events_free(struct shard *shard) {
+    subscriber_table_free(&shard->events->subscribers);
+}
 
 /* `change` is 1 or -1. */
 static void count_subscription(struct shard *shard, tyd_topic name, int change) {
-    atomic_fetch_add(&shard->shared->subscriptions_by_event[name.event], (uint32_t)change);
-    atomic_fetch_add(&fanout_counts(shard->shared, AUDIENCE_ACTORS, name)[shard->core],
-                     (uint32_t)change);
+    atomic_fetch_add(&shard->events->audiences->by_event[name.event], (uint32_t)change);
+    atomic_fetch_add(&fanout_counts(shard, AUDIENCE_ACTORS, name)[shard->core], (uint32_t)change);
     counter_add(&shard->metrics.subscriptions, (uint64_t)change);
 }
 
 static void remove_subscription(struct shard *shard, struct subscription *subscription) {
     count_subscription(shard, subscription->topic->name, -1);
-    subscriber_table_remove(&shard->subscribers, subscription);
+    subscriber_table_remove(&shard->events->subscribers, subscription);
 }
 
 tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic name, uint16_t opcode) {
     struct shard *shard = ctx->shard;
     if (!ctx->actor) return TYD_INVALID;
     if (type_handler(ctx->actor->type, opcode) == NO_HANDLER) return TYD_UNKNOWN_OPCODE;
-    if (subscriber_table_find(&shard->subscribers, name, context_scope(ctx))) return TYD_EXISTS;
+    if (subscriber_table_find(&shard->events->subscribers, name, context_scope(ctx)))
+        return TYD_EXISTS;
     metrics *counts = &shard->metrics;
     if (limit_is_hit(&counts->subscriptions, shard_limits(shard)->subscriptions,
                      &counts->limit_subscriptions)) {
@@ -30,7 +42,7 @@ tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic name, uint16_t opcode) {
     }
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
     struct subscription *added =
-        extras ? subscriber_table_add(&shard->subscribers, name, context_scope(ctx),
+        extras ? subscriber_table_add(&shard->events->subscribers, name, context_scope(ctx),
                                       &extras->subscriptions)
                : NULL;
     if (!added) return TYD_NO_MEMORY;
@@ -42,7 +54,7 @@ tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic name, uint16_t opcode) {
 
 tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic name) {
     struct subscription *subscription =
-        subscriber_table_find(&ctx->shard->subscribers, name, context_scope(ctx));
+        subscriber_table_find(&ctx->shard->events->subscribers, name, context_scope(ctx));
     if (!subscription) return TYD_NOT_FOUND;
     remove_subscription(ctx->shard, subscription);
     return TYD_OK;
@@ -68,7 +80,7 @@ static struct envelope *copy_for(struct shard *shard, const struct envelope *pub
 /* No game code runs in here, so the subscriptions can't change under it. Losses make one notice,
  * since the event held only one place on its way here. */
 tyd_status events_receive(struct shard *shard, struct envelope *published) {
-    struct topic *topic = subscriber_table_topic(&shard->subscribers,
+    struct topic *topic = subscriber_table_topic(&shard->events->subscribers,
                                                  (tyd_topic){published->opcode, published->token});
     tyd_status reason = TYD_OK;
     uint64_t lost = 0;
@@ -81,7 +93,7 @@ tyd_status events_receive(struct shard *shard, struct envelope *published) {
             subscription->gap ? count_undelivered(shard, TYD_FULL)
                               : dispatch_or_refuse(shard, copy_for(shard, published, subscription));
         if (LIKELY(status == TYD_OK)) continue;
-        if (status == TYD_FULL || status == TYD_NO_MEMORY) backlog_miss(shard, subscription, 1);
+        if (status == TYD_FULL || status == TYD_NO_MEMORY) gap_widen(shard, subscription, 1);
         if (lost++ > 0) continue;
         reason = status;
         published->to = subscription->actor;
@@ -104,7 +116,7 @@ tyd_status events_publish(struct shard *shard, const tyd_ctx *ctx, tyd_topic top
     struct envelope model = {.kind = KIND_PUBLISH, .opcode = topic.event, .token = topic.key};
     if (ctx) context_sign(ctx, &model);
     tyd_status status =
-        fanout_send(shard, fanout_counts(shard->shared, AUDIENCE_ACTORS, topic), &model, body);
+        fanout_send(shard, fanout_counts(shard, AUDIENCE_ACTORS, topic), &model, body);
     counter_add(&shard->metrics.events_published, status == TYD_OK);
     return status;
 }
@@ -112,4 +124,20 @@ tyd_status events_publish(struct shard *shard, const tyd_ctx *ctx, tyd_topic top
 tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body) {
     if (!body_is_valid(body) || topic.event < FIRST_MODULE_OPCODE) return TYD_INVALID;
     return events_publish(ctx->shard, ctx, topic, body);
+}
+
+void events_validate(const struct shard *shard) {
+    uint64_t count = 0;
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        if (!actor->extras) continue;
+        const list *own = &actor_extras(shard, actor)->subscriptions;
+        LIST_FOR_EACH (each, own, struct subscription, in_subscriber) {
+            CHECK(each->actor == actor->id);
+            CHECK(each == subscriber_table_find(&shard->events->subscribers, each->topic->name,
+                                                each->scope));
+            count++;
+        }
+    }
+    CHECK(count == counter_get(&shard->metrics.subscriptions));
+    CHECK(count == registry_count(&shard->events->subscribers.subscriptions));
 }

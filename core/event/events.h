@@ -1,10 +1,14 @@
 /* The event bus. Each core keeps its own actors' subscriptions, and an event crosses to it once. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "event/state.h"
+
+void events_init(struct events *self, struct shard *shard, struct audiences *audiences);
+void events_free(struct shard *shard);
+void events_validate(const struct shard *shard);
 
 static inline bool event_is_heard(const struct shard *shard, uint16_t event) {
-    return atomic_load(&shard->shared->subscriptions_by_event[event]) > 0;
+    return atomic_load(&shard->events->audiences->by_event[event]) > 0;
 }
 
 /* `ctx` is NULL for the runtime's own events. */

@@ -1,21 +1,19 @@
 /* Addresses the cores, and shares the body. */
 #include "event/fanout.h"
 
-#include "event/backlog.h"
+#include "message/ring_backlog.h"
 #include "scheduler/delivery.h"
 
 enum { TOPIC_BUCKETS = 1 << 16 };
 
-bool fanout_init(struct runtime_shared *shared) {
-    shared->topic_counts =
-        calloc((size_t)TOPIC_BUCKETS * shared->core_count, sizeof *shared->topic_counts);
-    return shared->topic_counts != NULL;
+struct audiences *audiences_new(uint32_t core_count) {
+    return calloc(1,
+                  sizeof(struct audiences) + (size_t)TOPIC_BUCKETS * core_count * sizeof(uint32_t));
 }
 
-_Atomic uint32_t *fanout_counts(const struct runtime_shared *shared, audience whose,
-                                tyd_topic topic) {
+_Atomic uint32_t *fanout_counts(const struct shard *shard, audience whose, tyd_topic topic) {
     size_t bucket = hash_mix(topic.key + hash_mix(2U * topic.event + whose)) % TOPIC_BUCKETS;
-    return &shared->topic_counts[bucket * shared->core_count];
+    return &shard->events->audiences->by_topic[bucket * shard->shared->core_count];
 }
 
 static tyd_status address_cores(struct shard *shard, const _Atomic uint32_t *counts,
@@ -25,7 +23,7 @@ static tyd_status address_cores(struct shard *shard, const _Atomic uint32_t *cou
         if (atomic_load(&counts[core]) == 0) continue;
         bool may_be_refused =
             core != shard->core && !model->is_patient && model->kind != KIND_PUBLISH;
-        if (may_be_refused && link_is_full(shard, core)) return TYD_FULL;
+        if (may_be_refused && link_is_full(&shard->rings, core)) return TYD_FULL;
         struct envelope *envelope = pool_take(&shard->envelopes);
         if (!envelope) return TYD_NO_MEMORY;
         *envelope = *model;
@@ -62,8 +60,10 @@ tyd_status fanout_send(struct shard *shard, const _Atomic uint32_t *counts,
     for (struct envelope *each; (each = envelopes_take(&envelopes));) {
         if (status != TYD_OK) {
             envelope_free(shard, each);
-        } else {
-            (each->kind == KIND_PUBLISH ? backlog_send : dispatch)(shard, each);
+        } else if (each->kind != KIND_PUBLISH || id_core(each->to) == shard->core) {
+            dispatch(shard, each);
+        } else if (!ring_backlog_send(&shard->rings, each)) {
+            return_to_sender(shard, each, TYD_FULL);
         }
     }
     return status == TYD_OK ? TYD_OK : count_undelivered(shard, status);

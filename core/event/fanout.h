@@ -2,17 +2,16 @@
  */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "event/state.h"
 
 typedef enum { AUDIENCE_ACTORS, AUDIENCE_CLIENTS } audience;
 
-/* False if memory runs out. */
-bool fanout_init(struct runtime_shared *shared);
+/* From calloc. */
+struct audiences *audiences_new(uint32_t core_count);
 
 /* For each core, how many of its subscriptions hash as this topic does. A sender passes over those
  * with none; a collision only costs a crossing. */
-_Atomic uint32_t *fanout_counts(const struct runtime_shared *shared, audience whose,
-                                tyd_topic topic);
+_Atomic uint32_t *fanout_counts(const struct shard *shard, audience whose, tyd_topic topic);
 
 /* Sends copies of `model`, which has no body. After TYD_FULL or TYD_NO_MEMORY, which are counted,
  * no core has been sent it. */

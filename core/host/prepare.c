@@ -1,14 +1,18 @@
 /* Readies a runtime whose modules are all loaded, on the thread that will start it. */
 #include "common/error.h"
-#include "lifecycle/life.h"
+#include "lifecycle/spawn.h"
 #include "runtime/runtime.h"
-#include "turn/run.h"
+#include "scheduler/context.h"
+#include "scheduler/shared_data.h"
 
 /* Services exist before any hook runs, so that every hook can find them. */
 static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error) {
     const struct catalog *catalog = &shared->first_catalog;
     for (uint32_t i = 0; i < shared->core_count; i++) {
-        if (!shard_take_catalog(shared->shards[i])) return FAIL_NO_MEMORY(error);
+        struct shard *shard = shared->shards[i];
+        if (!shard_take_catalog(shard) || !profile_take_catalog(shard) ||
+            !labels_init(&shard->timers->labels, catalog))
+            return FAIL_NO_MEMORY(error);
     }
     CHECK(shared->core_count > 0);
     if (catalog_has_persistent_type(catalog) &&
@@ -20,7 +24,7 @@ static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error
         if (type->def.route != TYD_SERVICE) continue;
         uint64_t id;
         struct shard *home = shared->shards[services++ % shared->core_count];
-        tyd_status status = life_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
+        tyd_status status = actor_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
         if (status != TYD_OK) {
             return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
                         tyd_status_text(status));
@@ -34,7 +38,7 @@ static tyd_status prepare_modules(struct runtime_shared *shared, tyd_error *erro
         const struct module *module = shared->first_catalog.modules[i];
         const tyd_module_def *def = catalog_def_of(&shared->first_catalog, module);
         if (!def->on_prepare) continue;
-        tyd_ctx *ctx = shard_module_context(shared->shards[0], module, HOOK_GUEST);
+        tyd_ctx *ctx = context_for_module(shared->shards[0], module, HOOK_GUEST);
         tyd_status status = def->on_prepare(ctx);
         for (uint32_t core = 0; core < shared->core_count; core++) {
             shared_data_follow(shared->shards[core]);

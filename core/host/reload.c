@@ -52,7 +52,7 @@ static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error)
 }
 
 static tyd_status check_ready(tyd_runtime *runtime, tyd_error *error) {
-    if (atomic_load(&runtime->shared.catalog_switch.cores_behind) > 0)
+    if (atomic_load(&runtime->loaded_code.for_cores.cores_behind) > 0)
         return FAIL(error, TYD_REFUSED, "a core that is stuck has yet to take up the last reload");
     TYD_TRY(retired_code_check_room(error));
     int failure =
@@ -135,8 +135,8 @@ static tyd_status try_on_full_stack(reload_task task) {
 
 static tyd_reload_result await_cores(tyd_runtime *runtime) {
     struct runtime_shared *shared = &runtime->shared;
-    struct catalog_switch *catalog_switch = &shared->catalog_switch;
-    for (uint32_t i = 0; i < shared->core_count; i++) shard_wake(shared->shards[i]);
+    struct catalog_switch *catalog_switch = &runtime->loaded_code.for_cores;
+    shards_wake(shared);
     tyd_time deadline = time_after(runtime->driver->now(runtime), shared->limits.request_timeout);
     while (atomic_load(&catalog_switch->cores_behind) > 0 &&
            runtime->driver->await(runtime, &catalog_switch->followed, deadline)) {
@@ -166,7 +166,7 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
                               tyd_reload_result *result, tyd_error *error) {
     if (!runtime || !defs || count == 0)
         return FAIL(error, TYD_INVALID, "give a runtime, and a module");
-    if (thread_role.core || thread_role.job)
+    if (thread_role.shard || thread_role.job)
         return FAIL(error, TYD_CANNOT_AWAIT,
                     "a reload waits for the cores, so game code can't make one");
     if (atomic_load(&runtime->phase) != PHASE_RUNNING)
@@ -184,7 +184,7 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
     } else {
         tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", own.message);
     }
-    loaded_code_give_back(&runtime->loaded_code, self.earlier);
+    hold_release(&self.earlier->holds);
     loaded_code_prune(&runtime->loaded_code);
     atomic_store(&runtime->is_reloading, false);
     return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", own.message);
@@ -202,6 +202,6 @@ tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *
                               .older_builds =
                                   loaded_code_count_builds_before(&runtime->loaded_code, build)};
     if (build->file) memcpy(info->build, build->file->id, sizeof build->file->id);
-    loaded_code_give_back(&runtime->loaded_code, latest);
+    hold_release(&latest->holds);
     return TYD_OK;
 }

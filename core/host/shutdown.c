@@ -106,7 +106,7 @@ static void report_losses(tyd_runtime *runtime) {
     uint64_t lost = 0, unknown = 0;
     for (uint32_t i = 0; i < runtime->shared.core_count; i++) {
         struct core *core = &runtime->cores[i];
-        const metrics *counts = &core->shard->metrics;
+        const metrics *counts = &core->shard.metrics;
         if (atomic_load(&core->has_ended)) {
             lost += saving_count_lost(&core->records);
         } else {
@@ -136,7 +136,6 @@ tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error
             status = overrun(runtime, stage, error);
     }
     phases_announce(runtime, PHASE_DONE);
-    for (size_t i = 0; i < DRAIN_SLOTS; i++) sem_post(&runtime->shared.drains.slots[i].answered);
     runtime->is_abandoned = !runtime->driver->join(runtime, status == TYD_OK);
     if (status != TYD_OK) report_losses(runtime);
     return status;

@@ -26,11 +26,13 @@ struct core_thread {
 };
 
 static void step_until_done(void *argument) {
-    struct core *core = thread_role.core = argument;
-    for (tyd_time deadline = DO_NOT_WAIT; core->phase != PHASE_DONE;) {
+    struct core *core = argument;
+    thread_role = (struct thread_role){
+        .shard = &core->shard, &core->runtime->watchdog.cores[core->shard.core].stack_request};
+    for (tyd_time deadline = DO_NOT_WAIT; core->shard.phase != PHASE_DONE;) {
         deadline = core_step(core, deadline);
     }
-    thread_role.core = NULL;
+    thread_role = (struct thread_role){0};
     atomic_store(&core->has_ended, true);
 }
 
@@ -40,9 +42,9 @@ static void *run_core(void *argument) {
     clockid_t cpu_clock;
     if (pthread_getcpuclockid(pthread_self(), &cpu_clock) == 0)
         atomic_store(&core->cpu_clock, cpu_clock);
-    int unpinned = core->runtime->is_pinned ? cpus_pin(core->shard->core) : 0;
+    int unpinned = core->runtime->is_pinned ? cpus_pin(core->shard.core) : 0;
     if (unpinned) {
-        tyd_runtime_log(core->runtime, TYD_LOG_WARNING, "can't pin core %u: %s", core->shard->core,
+        tyd_runtime_log(core->runtime, TYD_LOG_WARNING, "can't pin core %u: %s", core->shard.core,
                         strerrordesc_np(unpinned));
     }
     /* A ring must be made by the thread that will use it. */
@@ -115,7 +117,7 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
         tyd_runtime_log(runtime, TYD_LOG_WARNING,
                         "%u cores on %u CPUs: they run unpinned, and take turns", cores, cpus);
     }
-    tz_database *zones = &runtime->shared.zones;
+    tz_database *zones = &runtime->zones;
     if (!zones->is_loaded && !tz_database_load(zones, tz_database_folder()))
         return FAIL_NO_MEMORY(error);
     runtime->driver_state = calloc(cores, sizeof(struct core_thread));
@@ -127,7 +129,10 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
         free(runtime->driver_state);
         return status;
     }
-    int failure = watchdog_start(runtime);
+    for (uint32_t i = 0; i < cores; i++)
+        runtime->watchdog.cores[i].thread = runtime->cores[i].thread;
+    int failure = watchdog_start(&runtime->watchdog, &runtime->shared,
+                                 runtime->leaves_signals ? NULL : &runtime->loaded_code.lock);
     if (failure)
         tyd_runtime_log(runtime, TYD_LOG_WARNING, "can't start the watchdog: %s",
                         strerrordesc_np(failure));

@@ -1,9 +1,19 @@
 /* A core's side of its jobs. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "job/workers.h"
 
-void jobs_init(struct shard *shard);
+struct jobs {
+    struct workers *pools[POOLS];
+    list waiting[POOLS]; /* past the limit */
+    list begun;          /* all the others */
+    uint64_t offloaded;  /* at a pool, for a reply or for the runtime */
+    uint64_t own;        /* of those, the runtime's */
+    alignas(CACHE_LINE) job_stack returned;
+};
+
+void jobs_init(struct jobs *self, struct shard *shard, struct workers *workers,
+               struct workers *store);
 
 /* Once no worker is running. */
 void jobs_free(struct shard *shard);
@@ -11,21 +21,20 @@ void jobs_free(struct shard *shard);
 /* Before the core leaves its catalog. */
 void jobs_hold_their_code(struct shard *shard);
 
-/* For the caller to fill in its input, and give to one of the next three. NULL if memory runs out.
- */
+/* For the caller to queue. The first leaves it the input to fill in. NULL if memory runs out. */
 tyd_job *job_new(struct shard *shard, const struct work *work, size_t input_size);
+tyd_job *job_with(struct shard *shard, const struct work *work, tyd_bytes input);
 
 /* For one with an `on_return`. At the limit a job waits on this core. */
 void job_queue(struct shard *shard, tyd_job *job);
 
-/* Each takes the job, which may be NULL, and makes it the running actor's request or wait. */
-tyd_status job_ask(tyd_ctx *ctx, tyd_job *job, uint16_t reply_opcode, tyd_duration timeout,
-                   uint64_t tag);
-tyd_status job_await(tyd_ctx *ctx, tyd_job *job, tyd_duration timeout, tyd_bytes *result);
+/* Takes the job, which may be NULL. Its end is told to the actor by an envelope of this kind and
+ * token. NULL if memory runs out. */
+tyd_job *job_queue_for(struct shard *shard, tyd_job *job, envelope_kind kind, uint64_t actor,
+                       uint64_t token);
 
-/* The actor is told of its end by a KIND_TIMER with this token. NULL if memory runs out. */
-tyd_job *job_start_for_timer(struct shard *shard, const struct work *work, tyd_bytes input,
-                             uint64_t actor, uint64_t token);
+/* Whether the limit on a pool's jobs is hit, which is then counted. */
+bool jobs_are_full(struct shard *shard, job_pool which);
 
 /* Whether a deadline may end the wait for a job. For a write it may only if that has not begun,
  * and then it never will. */
@@ -40,8 +49,11 @@ void job_abandon(struct shard *shard, tyd_job *job);
 void job_conclude(struct shard *shard, tyd_job *job, struct envelope *into);
 
 static inline bool jobs_have_returned(struct shard *shard) {
-    return atomic_load(&shard->jobs.returned) != NULL;
+    return atomic_load(&shard->jobs->returned) != NULL;
 }
 
 /* Tells actors of the jobs that have come back. */
 void jobs_receive(struct shard *shard);
+
+bool jobs_are_idle(const struct shard *shard);
+void jobs_validate(const struct shard *shard);

@@ -1,8 +1,6 @@
 /* A job's time away from its core. */
 #include "job/workers.h"
 
-#include "scheduler/shard.h"
-
 static void push(job_stack *stack, tyd_job *job) {
     job->next = atomic_load(stack);
     while (!atomic_compare_exchange_weak(stack, &job->next, job)) continue;
@@ -62,7 +60,7 @@ void job_run(tyd_job *job) {
 
 void job_return(tyd_job *job) {
     struct shard *home = job->home;
-    push(&home->jobs.returned, job);
+    push(job->returns, job);
     shard_wake(home);
 }
 

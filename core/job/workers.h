@@ -7,13 +7,16 @@
 #include <stdatomic.h>
 #include <tickyard/work.h>
 
-#include "common/list.h"
-#include "message/envelope.h"
+#include "scheduler/shard.h"
+
+/* Any thread pushes; one at a time takes all. */
+typedef _Atomic(tyd_job *) job_stack;
 
 struct tyd_job {
     tyd_job *next; /* on the way to a worker, or back */
     const struct work *work;
     struct shard *home;
+    job_stack *returns;      /* its home's */
     _Atomic bool is_wanted;  /* as tyd_job_is_wanted */
     _Atomic bool is_claimed; /* by a worker to run it, or by its core to take it back */
     struct envelope result;  /* only its body and status. The worker writes them */
@@ -32,9 +35,6 @@ struct tyd_job {
     size_t input_size;
     alignas(max_align_t) char input[];
 };
-
-/* Any thread pushes; one at a time takes all. */
-typedef _Atomic(tyd_job *) job_stack;
 
 /* The oldest first, linked by `next`. */
 tyd_job *job_stack_take_all(job_stack *stack);

@@ -3,11 +3,13 @@
  * overtake what is still on the long way. */
 #include "lifecycle/heirs.h"
 
-#include "lifecycle/life.h"
+#include "lifecycle/spawn.h"
+#include "lifecycle/stop.h"
 #include "request/deferred_replies.h"
 #include "request/waits.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
-#include "scheduler/mailbox.h"
+#include "scheduler/notices.h"
 
 #define TRACE_PERIOD TYD_SEC(1)
 
@@ -24,28 +26,33 @@ struct forwarding {
     struct envelope_list held;
 };
 
-void heirs_init(struct shard *shard) {
-    registry_init(&shard->forwardings, sizeof(struct forwarding), 0);
+void heirs_init(struct heirs *self, struct shard *shard) {
+    registry_init(&self->forwardings, sizeof(struct forwarding), 0);
+    shard->heirs = self;
 }
 
 void heirs_free(struct shard *shard) {
-    for (uint32_t index = 1; index <= shard->forwardings.highest; index++) {
-        struct forwarding *each = registry_live(&shard->forwardings, index);
-        while (each && each->held.first) envelope_free(shard, envelopes_take(&each->held));
+    REGISTRY_FOR_EACH (each, &shard->heirs->forwardings, struct forwarding) {
+        while (each->held.first) envelope_free(shard, envelopes_take(&each->held));
     }
-    registry_free(&shard->forwardings);
-    map_free(&shard->forwardings_by_id);
+    registry_free(&shard->heirs->forwardings);
+    map_free(&shard->heirs->by_id);
+}
+
+void heirs_validate(const struct shard *shard) {
+    CHECK(registry_count(&shard->heirs->forwardings) == shard->heirs->by_id.count);
 }
 
 static struct forwarding *forwarding_of(const struct shard *shard, uint64_t id) {
-    uint32_t index = map_get(&shard->forwardings_by_id, 0, id);
-    return index ? registry_at(&shard->forwardings, index) : NULL;
+    uint32_t index = map_get(&shard->heirs->by_id, 0, id);
+    return index ? registry_at(&shard->heirs->forwardings, index) : NULL;
 }
 
 static void remove_forwarding(struct shard *shard, uint64_t id) {
-    uint32_t index = map_get(&shard->forwardings_by_id, 0, id);
-    map_remove(&shard->forwardings_by_id, 0, id);
-    registry_remove(&shard->forwardings, registry_at(&shard->forwardings, index), index);
+    uint32_t index = map_get(&shard->heirs->by_id, 0, id);
+    map_remove(&shard->heirs->by_id, 0, id);
+    registry_remove(&shard->heirs->forwardings, registry_at(&shard->heirs->forwardings, index),
+                    index);
 }
 
 /* The rest belong to the actor's own run: its timers, replies, notices and subscriptions. */
@@ -56,10 +63,8 @@ static bool is_inherited(const struct envelope *envelope) {
 
 /* A post that crossed as one would have no bound where it arrives. */
 static void pass_on(struct shard *shard, struct forwarding *way, struct envelope *envelope) {
-    if (envelope->kind == KIND_POST) {
-        envelope->kind = KIND_SEND;
-        envelope->is_patient = false;
-    }
+    if (is_posted(envelope)) envelope->is_patient = false;
+    if (envelope->kind == KIND_POST) envelope->kind = KIND_SEND;
     envelope->handler = WAS_FORWARDED;
     if (way->trace_at == TYD_FOREVER) {
         way->held_count++;
@@ -88,14 +93,15 @@ static void begin_trace(struct shard *shard, struct forwarding *way, uint64_t id
 static bool is_crowded(struct shard *shard, const struct forwarding *way) {
     uint32_t core = id_core(way->heir);
     return way->held_count >= shard_limits(shard)->crossing ||
-           (core != shard->core && link_is_full(shard, core));
+           (core != shard->core && link_is_full(&shard->rings, core));
 }
 
 tyd_status heirs_forward(struct shard *shard, struct envelope *envelope) {
     uint64_t id = envelope->to;
     struct forwarding *way = forwarding_of(shard, id);
     if (!way || !is_inherited(envelope)) return TYD_NOT_FOUND;
-    bool may_be_refused = envelope->kind <= KIND_ASK && !envelope->is_patient;
+    bool may_be_refused =
+        is_posted(envelope) || (envelope->kind <= KIND_ASK && !envelope->is_patient);
     if (may_be_refused && is_crowded(shard, way)) return TYD_FULL;
     if (envelope->kind == KIND_LEGACY && envelope->from) {
         way->forebear = envelope->from;
@@ -113,13 +119,14 @@ static void send_news(struct shard *shard, struct envelope *news, uint64_t id, u
         envelope_free(shard, news);
         return;
     }
-    envelope_drop_body(shard, news);
+    envelope_drop_body(&shard->heap, news);
     *news = (struct envelope){.kind = KIND_HEIR_NEWS, .to = id, .from = heir};
     dispatch(shard, news);
 }
 
-void heirs_receive_trace(struct shard *shard, const struct actor *actor, struct envelope *trace) {
-    send_news(shard, trace, trace->from, actor ? actor->id : 0);
+tyd_status heirs_receive_trace(struct shard *shard, struct actor *actor, struct envelope *trace) {
+    send_news(shard, trace, trace->from, actor->id);
+    return TYD_OK;
 }
 
 tyd_status heirs_receive_news(struct shard *shard, struct envelope *news) {
@@ -141,27 +148,42 @@ tyd_status heirs_receive_news(struct shard *shard, struct envelope *news) {
     return TYD_OK;
 }
 
-void heirs_receive_legacy(struct shard *shard, struct actor *actor, struct envelope *legacy) {
-    struct actor_extras *extras = actor ? actor_need_extras(shard, actor) : NULL;
-    const actor_name *name = legacy->size ? envelope_body(legacy).data : NULL;
-    if (!extras) {
-        if (name) names_remove(&shard->shared->names, name);
-        send_news(shard, legacy, legacy->from, 0);
-        return;
-    }
-    if (name) {
-        extras->name = *name;
-        names_seize(&shard->shared->names, name, actor->id, &(uint64_t){0});
+static const actor_name *name_in(const struct envelope *legacy) {
+    return legacy->size ? envelope_body(legacy).data : NULL;
+}
+
+tyd_status heirs_receive_legacy(struct shard *shard, struct actor *actor, struct envelope *legacy) {
+    struct actor_extras *extras = actor_need_extras(shard, actor);
+    if (!extras) return TYD_NO_MEMORY;
+    if (name_in(legacy)) {
+        extras->name = *name_in(legacy);
+        names_seize(&shard->shared->names, &extras->name, actor->id, &(uint64_t){0});
     }
     if (legacy->from) extras->forebear = legacy->from;
     envelope_free(shard, legacy);
+    return TYD_OK;
+}
+
+void heirs_bounce(struct shard *shard, struct envelope *envelope, tyd_status reason) {
+    if (name_in(envelope)) names_remove(&shard->shared->names, name_in(envelope));
+    send_news(shard, envelope, envelope->from, 0);
+}
+
+tyd_status heirs_receive_notice(struct shard *shard, struct actor *actor, struct envelope *notice) {
+    if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
+    struct fiber *fiber = waiting_fiber(shard, actor);
+    if (!fiber || !fiber->unborn_heir || fiber->unborn_heir != notice->from)
+        return notice_receive(shard, actor, notice);
+    wait_end(shard, fiber, notice->status);
+    envelope_free(shard, notice);
+    return TYD_OK;
 }
 
 static void pass_on_watches(struct shard *shard, struct actor *actor) {
     list *watchers = &actor_extras(shard, actor)->watchers;
     for (struct deferred_reply *kept; (kept = LIST_FIRST(watchers, struct deferred_reply, link));) {
         struct envelope *watch = deferred_reply_remove(shard, kept);
-        map_remove(&shard->watches, 0, watch->token);
+        map_remove(&shard->requests->watches, 0, watch->token);
         *watch = (struct envelope){
             .kind = KIND_WATCH, .to = actor->id, .from = watch->to, .token = watch->token};
         pass_on(shard, forwarding_of(shard, actor->id), watch);
@@ -186,7 +208,7 @@ void heirs_bequeath(struct shard *shard, struct actor *actor) {
     pass_on_watches(shard, actor);
     struct envelope_list mail = mailbox_take_all(shard, actor);
     for (struct envelope *each; (each = envelopes_take(&mail));) {
-        if (each->kind == KIND_SEND) each->is_patient = shard->is_stopping;
+        if (each->kind == KIND_SEND) each->is_patient = shard_is_stopping(shard);
         if (!is_inherited(each)) {
             envelope_free(shard, each);
         } else if ((way = forwarding_of(shard, actor->id))) {
@@ -200,11 +222,11 @@ void heirs_bequeath(struct shard *shard, struct actor *actor) {
 
 static struct forwarding *add_forwarding(struct shard *shard, uint64_t id) {
     uint32_t index;
-    struct forwarding *way = registry_add(&shard->forwardings, &index);
+    struct forwarding *way = registry_add(&shard->heirs->forwardings, &index);
     if (!way) return NULL;
     *way = (struct forwarding){.generation = way->generation};
-    if (map_put(&shard->forwardings_by_id, 0, id, index)) return way;
-    registry_remove(&shard->forwardings, way, index);
+    if (map_put(&shard->heirs->by_id, 0, id, index)) return way;
+    registry_remove(&shard->heirs->forwardings, way, index);
     return NULL;
 }
 
@@ -234,7 +256,7 @@ static bool may_hand_over(const tyd_ctx *ctx, const tyd_spawn_def *def) {
 tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir) {
     if (!def || !heir || !may_hand_over(ctx, def)) return TYD_INVALID;
     struct shard *shard = ctx->shard;
-    if (shard->forwardings_by_id.count >= (size_t)shard_limits(shard)->actors) return TYD_LIMIT;
+    if (shard->heirs->by_id.count >= (size_t)shard_limits(shard)->actors) return TYD_LIMIT;
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
     TYD_TRY(raise_heir(ctx, def, heir));
 
@@ -255,7 +277,7 @@ tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir
     extras->has_heir = true;
     legacy->from = ctx->self;
     legacy->handler = WAS_FORWARDED;
-    life_rest(shard, ctx->actor);
+    actor_rest(shard, ctx->actor);
     dispatch(shard, legacy);
     return TYD_OK;
 }

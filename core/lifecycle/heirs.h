@@ -4,6 +4,15 @@
 
 #include "scheduler/shard.h"
 
+struct heirs {
+    registry forwardings;
+    map by_id;
+};
+
+void heirs_init(struct heirs *self, struct shard *shard);
+void heirs_free(struct shard *shard);
+void heirs_validate(const struct shard *shard);
+
 /* Takes an envelope for an id that has handed over, unless it returns an error: TYD_NOT_FOUND if
  * that has not, or the envelope was for that actor alone. */
 tyd_status heirs_forward(struct shard *shard, struct envelope *envelope);
@@ -12,10 +21,11 @@ tyd_status heirs_forward(struct shard *shard, struct envelope *envelope);
  */
 void heirs_bequeath(struct shard *shard, struct actor *actor);
 
-/* Each takes an envelope of its kind. `actor` is NULL if the line has ended. */
-void heirs_receive_legacy(struct shard *shard, struct actor *actor, struct envelope *legacy);
-void heirs_receive_trace(struct shard *shard, const struct actor *actor, struct envelope *trace);
+/* For the wiring. A notice may say that the heir which an actor waits for has failed to start. */
+tyd_status heirs_receive_legacy(struct shard *shard, struct actor *actor, struct envelope *legacy);
+tyd_status heirs_receive_trace(struct shard *shard, struct actor *actor, struct envelope *trace);
+tyd_status heirs_receive_notice(struct shard *shard, struct actor *actor, struct envelope *notice);
 tyd_status heirs_receive_news(struct shard *shard, struct envelope *news);
 
-void heirs_init(struct shard *shard);
-void heirs_free(struct shard *shard);
+/* For a legacy or a trace that finds the line ended. */
+void heirs_bounce(struct shard *shard, struct envelope *envelope, tyd_status reason);

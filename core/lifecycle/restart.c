@@ -6,16 +6,6 @@
 #include "scheduler/mailbox.h"
 #include "timer/actor_timers.h"
 
-struct restart_state {
-    uint32_t restarts; /* in a row */
-    tyd_time started_at;
-    uint64_t spawner; /* until a start has succeeded */
-    state_layout layout;
-    size_t state_size;
-    size_t argument_size;
-    char state[]; /* as it was spawned with, and then the argument */
-};
-
 bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, state_layout layout,
                      tyd_bytes argument, uint64_t spawner) {
     struct actor_extras *extras = actor_need_extras(shard, slot);
@@ -47,7 +37,7 @@ void restart_fail(struct shard *shard, struct actor *actor, tyd_status status) {
     const tyd_actor_def *def = &actor->type->def;
     struct restart_state *self = restart_state_of(shard, actor);
     if (self && shard_now(shard) - self->started_at >= def->restart_reset) self->restarts = 0;
-    bool restarts = self && self->restarts < def->restarts && !shard->is_stopping &&
+    bool restarts = self && self->restarts < def->restarts && !shard_is_stopping(shard) &&
                     !(actor->flags & ACTOR_STOPPING);
     actor->flags |= restarts ? ACTOR_FAILING : ACTOR_STOPPING;
     shard_warn(shard, actor->type->module, "%s %" PRIu64 " has failed%s, and %s. Status %d: %s",
@@ -75,22 +65,8 @@ void restart_put_start(struct shard *shard, struct actor *actor, struct envelope
     mailbox_put_first(shard, actor, start);
 }
 
-static bool renew_state(struct shard *shard, struct actor *actor,
-                        const struct restart_state *self) {
-    struct catalog *own = actor->type->catalog;
-    if (own != shard->catalog) {
-        if (!state_upgrade(shard, actor)) return false;
-        catalog_switch_release(&shard->shared->catalog_switch, &own->holds);
-    }
-    if (!actor->state) return true;
-    memset(actor->state, 0, actor->type->state_size);
-    return state_init(shard, actor, tyd_bytes_of(self->state, self->state_size), self->layout) ==
-           TYD_OK;
-}
-
 bool restart_schedule(struct shard *shard, struct actor *actor) {
     struct restart_state *self = restart_state_of(shard, actor);
-    if (!renew_state(shard, actor, self)) return false;
     tyd_bytes argument = {self->state + self->state_size, self->argument_size};
     struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, argument);
     if (!start) return false;
@@ -124,4 +100,17 @@ tyd_status tyd_fail(tyd_ctx *ctx, tyd_status status) {
 
 tyd_status tyd_failure(const tyd_ctx *ctx) {
     return ctx->actor ? ctx->actor->failure : TYD_OK;
+}
+
+bool restarts_are_idle(const struct shard *shard) {
+    return shard->phase != PHASE_RUNNING || counter_get(&shard->metrics.actors_restarting) == 0;
+}
+
+void restarts_validate(const struct shard *shard) {
+    uint64_t restarting = 0;
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        restarting += (actor->flags & (ACTOR_HELD | ACTOR_HAS_FIBER)) == ACTOR_HELD &&
+                      list_is_empty(&actor_extras(shard, actor)->starved);
+    }
+    CHECK(restarting == counter_get(&shard->metrics.actors_restarting));
 }

@@ -2,7 +2,17 @@
  * watchers. */
 #pragma once
 
-#include "lifecycle/state_upgrade.h"
+#include "scheduler/shard.h"
+
+struct restart_state {
+    uint32_t restarts; /* in a row */
+    tyd_time started_at;
+    uint64_t spawner; /* until a start has succeeded */
+    state_layout layout;
+    size_t state_size;
+    size_t argument_size;
+    char state[]; /* as it was spawned with, and then the argument */
+};
 
 /* For a new actor of a type that restarts. False if memory runs out. */
 bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, state_layout layout,
@@ -11,8 +21,8 @@ bool restart_prepare(struct shard *shard, struct actor *slot, tyd_bytes state, s
 /* Marks the running actor as failing, or as stopping if it has no restart left. */
 void restart_fail(struct shard *shard, struct actor *actor, tyd_status status);
 
-/* Holds a failing actor that has let go of everything until it is time to start again. False if it
- * must stop instead. */
+/* Holds a failing actor that has let go of everything, and has fresh state, until it is time to
+ * start again. False if it must stop instead. */
 bool restart_schedule(struct shard *shard, struct actor *actor);
 
 /* Ends that hold, if the actor is still in it. */
@@ -23,3 +33,6 @@ void restart_note_success(struct shard *shard, struct actor *actor);
 
 /* Readies the mailbox of an actor that has run before for another run. */
 void restart_put_start(struct shard *shard, struct actor *actor, struct envelope *start);
+
+bool restarts_are_idle(const struct shard *shard);
+void restarts_validate(const struct shard *shard);

@@ -1,11 +1,13 @@
 /* Makes actors, on this core or another. */
+#include "lifecycle/spawn.h"
+
 #include <tickyard/body.h>
 
-#include "lifecycle/life.h"
 #include "lifecycle/restart.h"
-#include "message/core_rings.h"
+#include "lifecycle/state_upgrade.h"
+#include "lifecycle/stop.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
-#include "scheduler/mailbox.h"
 
 struct spawn_args {
     const struct actor_type *type;
@@ -22,14 +24,14 @@ enum { NAME_SIZE_BITS = 8 };
 
 /* Persistent actors serve to the last, so they must be able to load and to start. */
 static bool is_too_late(struct shard *shard, const struct spawn_args *args) {
-    if (LIKELY(!shard->is_stopping)) return false;
+    if (LIKELY(!shard_is_stopping(shard))) return false;
     const struct actor *spawner = actor_find(shard, args->spawner);
-    return shard->refuses_spawns ||
+    return shard->phase >= PHASE_STOP_PERSISTENT ||
            !(args->type->def.is_persistent || (spawner && spawner->type->def.is_persistent));
 }
 
 static tyd_status admit(struct shard *shard) {
-    if (shard->refuses_spawns) return TYD_STOPPED;
+    if (shard->phase >= PHASE_STOP_PERSISTENT) return TYD_STOPPED;
     metrics *counts = &shard->metrics;
     bool is_full =
         limit_is_hit(&counts->actors, shard_limits(shard)->actors, &counts->limit_actors);
@@ -90,11 +92,28 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
         mailbox_put(shard, slot, start);
     }
     for (struct envelope *envelope; (envelope = envelopes_take(&early));) {
-        shard->parked_posts -= envelope->kind == KIND_POST;
+        shard->parked_posts -= is_posted(envelope);
         deliver_or_return(shard, envelope);
     }
-    if (was_stopped) life_stop(shard, slot);
+    if (was_stopped) actor_stop(shard, slot);
     return TYD_OK;
+}
+
+void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
+                  tyd_status reason) {
+    CHECK(!slot->first_timer && !(slot->flags & (ACTOR_HAS_FIBER | ACTOR_HAS_PARKED)));
+    if (slot->state) state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
+    if (slot->extras) {
+        free(actor_extras(shard, slot)->restart_state);
+        registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);
+    }
+    struct envelope_list early = slot->mailbox;
+    actor_table_release(&shard->actors, slot, id, was_lent);
+
+    for (struct envelope *envelope; (envelope = envelopes_take(&early));) {
+        shard->parked_posts -= is_posted(envelope);
+        return_to_sender(shard, envelope, reason);
+    }
 }
 
 /* Undoes a spawn whose id is claimed, and whose name is taken if there is a `named`. */
@@ -102,7 +121,7 @@ static void abandon(struct shard *shard, uint64_t id, const struct spawn_args *n
                     bool was_lent) {
     if (named && named->name) names_remove(names_of(shard, named->type), named->name);
     struct actor *slot = actor_table_unborn(&shard->actors, id);
-    if (slot) life_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
+    if (slot) actor_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
 }
 
 static tyd_status spawn_here(struct shard *shard, const struct spawn_args *args, uint64_t *id) {
@@ -133,7 +152,7 @@ static struct envelope *spawn_order(struct shard *shard, const struct spawn_args
 
     size_t layout_size = args->state.size > 0 ? sizeof args->layout : 0;
     size_t size = layout_size + args->state.size + args->argument.size + name_size;
-    char *body = envelope_make_body(shard, order, size);
+    char *body = envelope_make_body(&shard->heap, order, size);
     if (!body) {
         envelope_free(shard, order);
         return NULL;
@@ -149,7 +168,7 @@ static struct envelope *spawn_order(struct shard *shard, const struct spawn_args
 static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct spawn_args *args,
                               uint64_t *id) {
     if (is_too_late(shard, args)) return TYD_STOPPED;
-    if (!shard->is_stopping && link_is_full(shard, core)) return TYD_FULL;
+    if (!shard_is_stopping(shard) && link_is_full(&shard->rings, core)) return TYD_FULL;
     struct envelope *order = spawn_order(shard, args);
     if (!order) return TYD_NO_MEMORY;
     order->to = actor_table_lend(&shard->shared->shards[core]->actors);
@@ -161,11 +180,11 @@ static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct s
     tyd_status status = take_name(shard, args, order->to);
     order->status = (uint16_t)status;
     if (status == TYD_OK) *id = order->to;
-    link_send(shard, core, order);
+    link_send(&shard->rings, core, order);
     return status;
 }
 
-tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
+tyd_status spawn_receive(struct shard *shard, struct envelope *order) {
     if (order->status != TYD_OK) {
         abandon(shard, order->to, NULL, true);
         envelope_free(shard, order);
@@ -195,16 +214,16 @@ tyd_status life_receive_spawn(struct shard *shard, struct envelope *order) {
     return TYD_OK;
 }
 
-tyd_status life_spawn(struct shard *shard, const struct actor_type *type, const char *name,
-                      tyd_bytes argument, uint64_t *id) {
+tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const char *name,
+                       tyd_bytes argument, uint64_t *id) {
     actor_name padded;
     struct spawn_args args = {
         .type = type, .name = name_from_text(&padded, name) ? &padded : NULL, .argument = argument};
     return spawn_here(shard, &args, id);
 }
 
-tyd_status life_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
-                                 const actor_name *name, tyd_bytes key, uint64_t *id) {
+tyd_status actor_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
+                                  const actor_name *name, tyd_bytes key, uint64_t *id) {
     struct spawn_args args = {type, name, .argument = key};
     return core == shard->core ? spawn_here(shard, &args, id) : spawn_there(shard, core, &args, id);
 }

@@ -4,8 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lifecycle/life.h"
 #include "lifecycle/restart.h"
+#include "lifecycle/stop.h"
+#include "scheduler/context.h"
 #include "scheduler/mailbox.h"
 
 static void *state_of_part(const struct actor *actor, const struct actor_part *part) {
@@ -59,7 +60,7 @@ static void end_on_old_code(struct shard *shard, struct actor *actor, tyd_status
     shard_warn(shard, type->module, "%s %" PRIu64 " could not migrate. Status %d: %s",
                type->def.name, actor->id, status, tyd_status_text(status));
     if (type->def.is_persistent || actor->failure) {
-        life_stop(shard, actor);
+        actor_stop(shard, actor);
     } else {
         restart_fail(shard, actor, status);
         actor_schedule(shard, actor);

@@ -3,16 +3,6 @@
 
 #include "scheduler/shard.h"
 
-/* Which layout some state of a type's own part has. */
-typedef struct {
-    uint32_t version;
-    uint32_t size;
-} state_layout;
-
-static inline state_layout layout_of(const struct actor_type *type) {
-    return (state_layout){type->def.state_version, (uint32_t)type->def.state_size};
-}
-
 /* Gives an actor its type of the core's catalog. False if a hook fails or memory runs out, when it
  * keeps its type and state, and ends. */
 bool state_upgrade(struct shard *shard, struct actor *actor);

@@ -6,69 +6,32 @@
  * the other direction is over the limit. It goes on reading meanwhile, so neither can deadlock. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "message/link.h"
 
-struct ring {
-    alignas(CACHE_LINE) _Atomic uint64_t written;
-    _Atomic bool writer_wants_room;
-    alignas(CACHE_LINE) _Atomic uint64_t read;
-    _Atomic uint64_t credited;
-    alignas(2 * CACHE_LINE) struct envelope slots[];
-};
+/* Declares `link`, for each of the other cores. */
+#define FOR_EACH_LINK(rings)                                                                      \
+    for (struct link *link = (rings)->links; link < (rings)->links + (rings)->core_count; link++) \
+        if (link->in)
 
-/* One core's end of its link with another. */
-struct link {
-    struct envelope_list outbox;
-    uint64_t sent;     /* ever put in the outbox */
-    uint64_t written;  /* of those, moved on to the ring */
-    uint64_t credited; /* as last seen */
-    uint64_t read;
-    uint64_t credit_given;
-    uint64_t ring_slots; /* a power of two */
-    bool is_stalled;     /* a simulation holds back its outbox */
-    /* See backlog.h. */
-    uint64_t event_bytes;
-    map losses; /* how many events of each topic */
-    bool has_lost_track;
-    struct ring *out;
-    struct ring *in; /* this end owns it */
-};
-
-bool core_rings_init(struct shard *shard);
-void core_rings_free(struct shard *shard);
-
-/* Joins the ends, once every shard exists. */
-void core_rings_connect(struct runtime_shared *shared);
-
-static inline bool link_is_crowded(const struct shard *shard, struct link *link) {
-    uint64_t limit = (uint64_t)shard_limits(shard)->crossing;
-    if (LIKELY(link->sent - link->credited < limit)) return false;
-    link->credited = atomic_load_explicit(&link->out->credited, memory_order_relaxed);
-    return link->sent - link->credited >= limit;
-}
-
-/* Whether the `crossing` limit is hit, which is then counted. */
-static inline bool link_is_full(struct shard *shard, uint32_t core) {
-    if (LIKELY(!link_is_crowded(shard, &shard->links[core]))) return false;
-    counter_add(&shard->metrics.limit_crossing, 1);
-    return true;
-}
-
-static inline void link_send(struct shard *shard, uint32_t core, struct envelope *envelope) {
-    struct link *link = &shard->links[core];
-    envelopes_append(&link->outbox, envelope);
-    link->sent++;
-    shard->outgoing++;
-}
+/* Fill in all but the first two fields. Free it even if this is false. */
+bool core_rings_init(struct core_rings *self);
+void core_rings_connect(struct core_rings *self, struct core_rings *other,
+                        struct doorbell *its_bell);
+void core_rings_free(struct core_rings *self, heap *bodies);
 
 /* Moves what fits from the outboxes to the rings, and wakes the cores that sleep. */
-void core_rings_flush(struct shard *shard);
+void core_rings_flush(struct core_rings *self);
 
-/* Delivers up to a ring's worth from each core. Returns how many. */
-size_t core_rings_receive(struct shard *shard);
+/* To receive: look, take from each link until there is no more, and finish with those that gave
+ * any. */
+void core_rings_look(struct core_rings *self);
+struct envelope *link_take(struct core_rings *self, struct link *link);
+void link_finish_taking(struct core_rings *self, struct link *link);
 
-/* Whether either of those would make progress. If not, the core is woken when it would. */
-bool core_rings_have_work(struct shard *shard);
+/* Whether flushing or receiving would make progress. If not, the core is woken when it would. */
+bool core_rings_have_work(struct core_rings *self);
 
-/* Whether every ring into this shard is empty. Any thread. */
-bool core_rings_are_drained(const struct shard *shard);
+/* Whether every ring into this core is empty. Any thread. */
+bool core_rings_are_drained(const struct core_rings *self);
+
+void core_rings_validate(const struct core_rings *self);

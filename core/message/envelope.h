@@ -6,6 +6,7 @@
 #include <tickyard/status.h>
 
 #include "base/heap.h"
+#include "message/shared_body.h"
 
 /* Each kind says what `from` and `token` hold. */
 typedef enum {
@@ -14,6 +15,7 @@ typedef enum {
     KIND_POST,
     KIND_LAST_PLAIN = KIND_POST,
     KIND_EVENT,        /* from an actor or none; token: the topic's key */
+    KIND_POSTED_ASK,   /* from the id of the core where a thread waits; token: that wait's number */
     KIND_ASK,          /* from an actor; token: its deadline timer */
     KIND_CALL,         /* from an actor; token: its wait */
     KIND_SEND_WAITING, /* the same. It becomes a KIND_SEND once it has room */
@@ -41,9 +43,10 @@ typedef enum {
     /* These are for a core, and no actor that is there yet. */
     KIND_SPAWN, /* from the spawner; opcode: the type; see spawn.c for the rest */
     KIND_FIRST_FOR_CORE = KIND_SPAWN,
-    KIND_HEIR_NEWS, /* for an id that has handed over; from: where it leads now, or none */
-    KIND_PUBLISH,   /* as KIND_EVENT; opcode: the topic's event */
-    KIND_LOSS,      /* the same, but `from` is how many were lost on the way */
+    KIND_HEIR_NEWS,    /* for an id that has handed over; from: where it leads now, or none */
+    KIND_PUBLISH,      /* as KIND_EVENT; opcode: the topic's event */
+    KIND_LOSS,         /* the same, but `from` is how many were lost on the way */
+    KIND_POSTED_REPLY, /* token: that of the KIND_POSTED_ASK */
 
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
@@ -59,6 +62,8 @@ typedef enum {
     KIND_ADOPT,     /* token: a connection's file descriptor; body: nothing, or see
                        connection_transfer.c */
 } envelope_kind;
+
+enum { KINDS = KIND_ADOPT + 1 };
 
 enum { INLINE_BODY_MAX = 24, BODY_IS_SHARED = UINT8_MAX - 1, BODY_IS_OUTSIDE = UINT8_MAX };
 
@@ -89,7 +94,7 @@ struct envelope {
             bool is_patient;
             union {
                 uint8_t tier;          /* awaited: how far into the reserve of stacks it may go */
-                bool is_in_backlog;    /* an event: see backlog.h */
+                bool is_in_backlog;    /* an event: see ring_backlog.h */
                 bool is_counted_early; /* a join: see groups.c */
             };
         };
@@ -132,6 +137,45 @@ static ALWAYS_INLINE void envelope_fill_inside(struct envelope *envelope, tyd_by
     }
 }
 
+static inline bool body_is_valid(tyd_bytes body) {
+    return body.size <= TYD_BODY_MAX && (body.data || body.size == 0);
+}
+
+/* Gives an envelope without a body room for one. NULL if memory runs out. */
+static inline char *envelope_make_body(heap *bodies, struct envelope *envelope, size_t size) {
+    if (size <= INLINE_BODY_MAX) {
+        envelope->size = (uint8_t)size;
+        return envelope->body.inside;
+    }
+    void *data = heap_take(bodies, size);
+    if (!data) return NULL;
+    envelope->size = BODY_IS_OUTSIDE;
+    envelope->body.outside.data = data;
+    envelope->body.outside.size = size;
+    return data;
+}
+
+static inline bool envelope_set_body(heap *bodies, struct envelope *envelope, tyd_bytes body) {
+    if (body.size <= INLINE_BODY_MAX) {
+        envelope_fill_inside(envelope, body);
+        return true;
+    }
+    char *room = envelope_make_body(bodies, envelope, body.size);
+    if (room) memcpy(room, body.data, body.size);
+    return room != NULL;
+}
+
+static inline void envelope_drop_body(heap *bodies, struct envelope *envelope) {
+    if (UNLIKELY(envelope->size > INLINE_BODY_MAX)) {
+        if (envelope->size == BODY_IS_SHARED) {
+            body_share_release(envelope->body.outside.share);
+        } else {
+            heap_give(bodies, envelope->body.outside.data, envelope->body.outside.size);
+        }
+    }
+    envelope->size = 0;
+}
+
 /* For a thread that has no heap. False if memory runs out, which leaves the envelope as it was. */
 static inline bool envelope_fill_off_core(struct envelope *envelope, tyd_bytes body) {
     if (body.size <= INLINE_BODY_MAX) {
@@ -146,9 +190,39 @@ static inline bool envelope_fill_off_core(struct envelope *envelope, tyd_bytes b
     return true;
 }
 
+static inline bool kind_is_counted(uint8_t kind) {
+    return kind <= KIND_LAST_COUNTED;
+}
+
+/* Whether it came from a thread outside, and so counts against the `posts` limit while parked. */
+static inline bool is_posted(const struct envelope *envelope) {
+    return envelope->kind == KIND_POST ||
+           (envelope->kind == KIND_POSTED_ASK && envelope->is_patient);
+}
+
 static inline bool is_awaited(const struct envelope *envelope) {
     return envelope->kind == KIND_CALL || envelope->kind == KIND_SEND_WAITING ||
            envelope->kind == KIND_DRAIN;
+}
+
+static inline envelope_kind answer_kind(const struct envelope *request) {
+    if (request->kind == KIND_FRAME) return KIND_RESPONSE;
+    if (request->kind == KIND_POSTED_ASK) return KIND_POSTED_REPLY;
+    return request->kind == KIND_ASK || request->kind == KIND_WATCH ? KIND_REPLY : KIND_RETURN;
+}
+
+/* Field by field: a copy of a whole struct that was just written stalls on those writes. The two
+ * may be the same envelope. */
+static ALWAYS_INLINE void address_answer(struct envelope *answer, const struct envelope *request) {
+    uint64_t asker = request->from, asked = request->to;
+    answer->kind = (uint8_t)answer_kind(request);
+    answer->token = request->token;
+    answer->opcode = request->opcode;
+    answer->to = asker;
+    answer->from = asked;
+    answer->size = 0;
+    answer->status = TYD_OK;
+    answer->handler = 0;
 }
 
 static inline uint16_t status_on_wire(tyd_status status) {

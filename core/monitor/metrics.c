@@ -75,8 +75,8 @@ tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t core, size_t inde
                           tyd_label_figures *figures) {
     const struct shard *shard = started_shard(runtime, core);
     if (!shard || !figures) return TYD_INVALID;
-    if (index >= atomic_load(&shard->labels.count)) return TYD_NOT_FOUND;
-    const struct label *label = &shard->labels.items[index];
+    if (index >= atomic_load(&shard->timers->labels.count)) return TYD_NOT_FOUND;
+    const struct label *label = &shard->timers->labels.items[index];
     *figures = (tyd_label_figures){label->module->name, label->text, counter_get(&label->live),
                                    counter_get(&label->started), counter_get(&label->fired)};
     return TYD_OK;
@@ -85,7 +85,7 @@ tyd_status tyd_label_read(const tyd_runtime *runtime, uint32_t core, size_t inde
 static tyd_status read_stuck(const tyd_runtime *runtime, uint32_t core, tyd_stuck *stuck) {
     const struct shard *shard = started_shard(runtime, core);
     if (!shard || !stuck) return TYD_INVALID;
-    const struct watchdog_state *watchdog_state = &runtime->cores[core].watchdog_state;
+    const struct watchdog_state *watchdog_state = &runtime->watchdog.cores[core];
     uint64_t duration = counter_get(&watchdog_state->stuck_for);
     activity_entry last = activity_recall(&shard->activity, 0);
     if (!duration || !last.handler || !atomic_load(&shard->activity.is_running) ||
@@ -119,7 +119,7 @@ tyd_status tyd_histogram_read(const tyd_runtime *runtime, uint32_t core, const c
     *count = 0;
     bool is_lateness = strcmp(name, "timer_lateness") == 0;
     if (!is_lateness && strcmp(name, "step_time") != 0) return TYD_NOT_FOUND;
-    const histogram *read = is_lateness ? &shard->timer_lateness : &shard->profile.step_time;
+    const histogram *read = is_lateness ? &shard->timers->lateness : &shard->profile->step_time;
     for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
         uint64_t values = counter_get(&read->buckets[i]);
         if (values)

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "common/utf8.h"
-#include "request/waits.h"
-#include "turn/handling.h"
+#include "scheduler/fiber.h"
+#include "scheduler/handler_call.h"
 
 #define PERIOD_MIN TYD_SEC(1)
 

@@ -4,10 +4,8 @@
 
 #include <tickyard/body.h>
 
-#include "persist/record.h"
+#include "persist/state.h"
 
-/* The runtime gives each persistent type this handler. */
-enum { OPCODE_DURABLE_ALARM = 20 };
 tyd_handler_fn durable_on_alarm;
 
 /* TYD_FOREVER if it has none. */

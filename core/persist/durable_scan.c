@@ -1,9 +1,11 @@
 /* Scans the wakes, a page at a time. */
 #include "persist/durable_scan.h"
 
+#include <tickyard/body.h>
+
 #include "job/jobs.h"
 #include "persist/keys.h"
-#include "persist/store_requests.h"
+#include "store/batch.h"
 
 enum { PAGE_ENTRIES = 256 };
 
@@ -55,7 +57,7 @@ static void take_page(struct shard *shard, const tyd_job *job) {
 }
 
 static void ask_for_page(struct records *records, tyd_bytes after) {
-    if (records->shard->is_stopping) return;
+    if (shard_is_stopping(records->shard)) return;
     tyd_job *job = request_to_read(records->shard, TYD_STORE_SCAN, SPACE_WAKES, TYD_NO_BODY, after,
                                    PAGE_ENTRIES);
     if (!job) {

@@ -2,7 +2,7 @@
  * scans those that are due, and spawns the actors that are its own. */
 #pragma once
 
-#include "persist/record.h"
+#include "persist/state.h"
 
 enum { WAKE_KEY_MAX = sizeof(tyd_wall_time) + RECORD_KEY_MAX };
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/digest.h"
-#include "lifecycle/life.h"
+#include "lifecycle/spawn.h"
 
 /* A name is "KEY#TYPE", with the type's index. Of a key that does not fit, it has a digest. */
 enum { SHOWN_KEY_MAX = TYD_NAME_MAX - (sizeof "#65535" - 1), KEY_START_SHOWN = 16 };
@@ -50,7 +50,7 @@ static tyd_status find_or_spawn(struct shard *shard, const struct actor_type *ty
            TYD_EXISTS) { /* another core got there first, but its actor may have gone again */
         *id = names_find(names_of(shard, type), name->text).bits;
         status =
-            *id ? TYD_OK : life_spawn_persistent(shard, home_of(shard, name), type, name, key, id);
+            *id ? TYD_OK : actor_spawn_persistent(shard, home_of(shard, name), type, name, key, id);
     }
     return status;
 }

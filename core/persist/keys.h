@@ -1,7 +1,7 @@
 /* From a persistent actor's key to its record's key, its name, its core and itself. */
 #pragma once
 
-#include "persist/record.h"
+#include "persist/state.h"
 
 /* 96 bits of SHA-256, as a map takes them. Clients may choose keys, so a weak hash would not do. */
 typedef struct {

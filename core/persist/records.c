@@ -1,15 +1,16 @@
 /* A record's life. */
 #include "persist/records.h"
 
-#include "base/clock.h"
-#include "job/jobs.h"
-#include "lifecycle/life.h"
+#include "lifecycle/stop.h"
 #include "persist/durable.h"
 #include "persist/durable_scan.h"
 #include "persist/keys.h"
+#include "persist/record_table.h"
 #include "persist/saving.h"
 #include "persist/snapshot.h"
-#include "persist/store_requests.h"
+#include "request/job_requests.h"
+#include "scheduler/context.h"
+#include "store/batch.h"
 
 enum { CHECKS_PER_STEP = 256 };
 
@@ -22,54 +23,9 @@ void records_init(struct records *self, struct shard *shard) {
     shard->records = self;
 }
 
-static void free_record(struct records *self, struct record *record) {
-    durable_forget_all(record);
-    struct envelope_list *const save_waiters[] = {&record->save_waiters,
-                                                  &record->next_save_waiters};
-    for (size_t i = 0; i < COUNT_OF(save_waiters); i++) {
-        while (save_waiters[i]->first) envelope_free(self->shard, envelopes_take(save_waiters[i]));
-    }
-    free(record->key.data);
-    free(record->snapshot.data);
-    free(record->foreign.data);
-    registry_remove(&self->all, record, record->index);
-}
-
-void records_free(struct records *self) {
-    for (uint32_t index = 1; index <= self->all.highest; index++) {
-        struct record *record = registry_live(&self->all, index);
-        if (record) free_record(self, record);
-    }
-    registry_free(&self->all);
-    map_free(&self->by_digest);
-    free(self->scratch.data);
-}
-
-static struct record *add_record(struct records *self, tyd_bytes key, tyd_bytes stored) {
-    uint32_t index;
-    struct record *record = registry_add(&self->all, &index);
-    if (!record) return NULL;
-    *record =
-        (struct record){record->generation, index, .wake = TYD_FOREVER, .wake_stored = TYD_FOREVER};
-    list_init(&record->timers);
-    list_init(&record->in_checks);
-    list_init(&record->in_retries);
-    list_init(&record->in_pending);
-    key_digest digest = key_digest_of(key);
-    if (owned_bytes_set(&record->key, key) && owned_bytes_set(&record->snapshot, stored) &&
-        map_put(&self->by_digest, digest.scope, digest.key, index)) {
-        return record;
-    }
-    free_record(self, record);
-    return NULL;
-}
-
-void records_drop_if_done(struct records *self, struct record *record) {
-    if (record->actor || record->is_dirty || record->is_saving) return;
-    key_digest digest = key_digest_of(bytes_in(record->key));
-    map_remove(&self->by_digest, digest.scope, digest.key);
-    durable_scan_expect(self, record->wake_stored);
-    free_record(self, record);
+void records_free(struct shard *shard) {
+    record_table_free(shard->records);
+    free(shard->records->scratch.data);
 }
 
 static tyd_status fetch(tyd_ctx *ctx, tyd_bytes key, struct record **record) {
@@ -84,7 +40,7 @@ static tyd_status fetch(tyd_ctx *ctx, tyd_bytes key, struct record **record) {
     if (status != TYD_OK && status != TYD_NOT_FOUND) return status;
     tyd_entry stored;
     tyd_store_next(&result, &stored);
-    *record = add_record(shard->records, key, stored.value);
+    *record = record_table_add(shard->records, key, stored.value);
     return *record ? TYD_OK : TYD_NO_MEMORY;
 }
 
@@ -94,16 +50,14 @@ static void schedule_check(struct records *self, struct record *record) {
     list_append(&self->checks, &record->in_checks);
 }
 
-/* If this fails so does the actor, which then changes nothing as it lets go. */
-static tyd_status load(tyd_ctx *ctx) {
+tyd_status record_load(tyd_ctx *ctx) {
     struct records *self = ctx->shard->records;
     struct actor *actor = ctx->actor;
-    life_enter_hook(ctx, &actor->type->parts[0], HOOK_START);
+    context_enter_hook(ctx, &actor->type->parts[0], HOOK_START);
     char room[RECORD_KEY_MAX];
     tyd_bytes key = record_key(actor->type, envelope_body(ctx->start), room);
-    key_digest digest = key_digest_of(key);
-    uint32_t index = map_get(&self->by_digest, digest.scope, digest.key);
-    struct record *record = index ? registry_at(&self->all, index) : NULL;
+    struct record *record = record_table_find(self, key);
+    bool is_fresh = !record;
     tyd_status status = record ? TYD_OK : fetch(ctx, key, &record);
     if (status != TYD_OK) return status;
 
@@ -114,11 +68,11 @@ static tyd_status load(tyd_ctx *ctx) {
     counter_add(&ctx->shard->metrics.persistent_actors, 1);
     schedule_check(self, record);
     status = snapshot_restore(ctx, record);
-    if (!index) record->wake = record->wake_stored = durable_earliest(record);
+    if (is_fresh) record->wake = record->wake_stored = durable_earliest(record);
     return status == TYD_OK ? durable_arm(ctx, record) : status;
 }
 
-static void let_go(struct shard *shard, struct actor *actor) {
+void record_let_go(struct shard *shard, struct actor *actor) {
     struct record *record = actor_extras(shard, actor)->record;
     if (!actor->failure) saving_snapshot(shard->records, record);
     record->actor = NULL;
@@ -129,7 +83,7 @@ static void let_go(struct shard *shard, struct actor *actor) {
     durable_forget_all(record);
     list_remove(&record->in_checks);
     list_remove(&record->in_pending);
-    records_drop_if_done(shard->records, record);
+    record_table_drop_if_done(shard->records, record);
 }
 
 /* In a wait its state may be half changed, and in a failure, wrong. */
@@ -139,12 +93,9 @@ static void take_pending_snapshot(struct records *self, struct record *record) {
 }
 
 /* A busy actor may be in one wait or another at the end of every step. */
-static void settle(struct shard *shard, struct record *record) {
+void record_settle(struct shard *shard, struct record *record) {
     if (record->is_owed_snapshot) take_pending_snapshot(shard->records, record);
 }
-
-const struct persistence records_persistence = {load, settle, durable_retry_stranded, actor_key_of,
-                                                let_go};
 
 /* An actor's `next` is written whenever it is scheduled, so a mark left there tells if it has run.
  */
@@ -152,13 +103,16 @@ static void stop_if_idle(struct shard *shard, struct record *record) {
     struct actor *actor = record->actor;
     if (!actor->type->def.idle_stop) return;
     bool is_scheduled = actor->flags & ACTOR_SCHEDULED;
-    if (is_scheduled || actor->next != actor || !list_is_empty(&actor_extras(shard, actor)->kept))
+    if (is_scheduled || actor->next != actor ||
+        !list_is_empty(&actor_extras(shard, actor)->deferred))
         record->active_at = shard_now(shard);
     if (!is_scheduled) actor->next = actor;
-    if (shard_now(shard) - record->active_at >= actor->type->def.idle_stop) life_stop(shard, actor);
+    if (shard_now(shard) - record->active_at >= actor->type->def.idle_stop)
+        actor_stop(shard, actor);
 }
 
-void records_serve(struct records *self) {
+void records_serve(struct shard *shard) {
+    struct records *self = shard->records;
     tyd_time now = shard_now(self->shard);
     struct record *first;
     for (int left = CHECKS_PER_STEP;
@@ -179,9 +133,34 @@ void records_serve(struct records *self) {
     if (self->durable_scan.scan_at <= now) durable_scan_start(self);
 }
 
-tyd_time records_deadline(const struct records *self) {
+tyd_time records_deadline(struct shard *shard) {
+    const struct records *self = shard->records;
     const struct record *checked = LIST_FIRST(&self->checks, struct record, in_checks);
     const struct record *retried = LIST_FIRST(&self->retries, struct record, in_retries);
     tyd_time deadline = MIN(self->durable_scan.scan_at, checked ? checked->check_at : TYD_FOREVER);
     return MIN(deadline, retried ? retried->retry_at : TYD_FOREVER);
+}
+
+/* Until the last actors stop, timers go on firing, so the saves that they cause never end. */
+bool records_are_idle(const struct shard *shard) {
+    if (shard->phase == PHASE_RUNNING) return true;
+    return shard->records->save_waiters == 0 &&
+           (shard->phase != PHASE_STOP_PERSISTENT || counter_get(&shard->metrics.unsaved) == 0);
+}
+
+void records_validate(const struct shard *shard) {
+    const struct records *self = shard->records;
+    uint64_t loaded = 0, unsaved = 0, waiters = 0;
+    REGISTRY_FOR_EACH (each, &self->all, const struct record) {
+        CHECK(each->actor ? actor_extras(shard, each->actor)->record == each
+                          : each->is_dirty || each->is_saving);
+        CHECK(!each->is_dirty || each->is_saving || !list_is_empty(&each->in_retries));
+        CHECK(each->timer_count == list_length(&each->timers));
+        loaded += each->actor != NULL;
+        unsaved += each->is_dirty || each->is_saving;
+        waiters += envelopes_length(each->save_waiters) + envelopes_length(each->next_save_waiters);
+    }
+    CHECK(loaded == counter_get(&shard->metrics.persistent_actors));
+    CHECK(unsaved == counter_get(&shard->metrics.unsaved));
+    CHECK(waiters == self->save_waiters && registry_count(&self->all) == self->by_digest.count);
 }

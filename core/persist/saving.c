@@ -4,12 +4,12 @@
 #include "job/jobs.h"
 #include "persist/durable.h"
 #include "persist/durable_scan.h"
-#include "persist/records.h"
+#include "persist/record_table.h"
 #include "persist/snapshot.h"
-#include "persist/store_requests.h"
 #include "request/requests.h"
 #include "request/waits.h"
 #include "scheduler/delivery.h"
+#include "store/batch.h"
 
 #define RETRY_DELAY TYD_SEC(1)
 
@@ -18,7 +18,7 @@ static void answer_waiters(struct shard *shard, struct envelope_list *save_waite
     for (struct envelope *each; (each = envelopes_take(save_waiters));) {
         counter_subtract(&shard->metrics.requests, 1);
         shard->records->save_waiters--;
-        if (status != TYD_OK) envelope_drop_body(shard, each);
+        if (status != TYD_OK) envelope_drop_body(&shard->heap, each);
         each->status = status_on_wire(status);
         dispatch(shard, each);
     }
@@ -46,7 +46,7 @@ static void on_saved(struct shard *shard, const tyd_job *job) {
     record->wake_stored = record->wake_saving;
     answer_waiters(shard, &record->save_waiters, TYD_OK);
     begin_save(shard->records, record);
-    records_drop_if_done(shard->records, record);
+    record_table_drop_if_done(shard->records, record);
 }
 
 /* The record and its entry among the wakes change together. */
@@ -133,7 +133,7 @@ static bool has_changed(struct records *all, const struct record *record) {
 }
 
 uint64_t saving_count_lost(struct records *all) {
-    for (tyd_job *job = job_stack_take_all(&all->shard->jobs.returned); job; job = job->next) {
+    for (tyd_job *job = job_stack_take_all(&all->shard->jobs->returned); job; job = job->next) {
         if (job->on_return == on_saved && job->result.status == TYD_OK)
             ((struct record *)job->owner)->is_saving = false;
     }

@@ -1,7 +1,7 @@
 /* Gets a record's snapshots to the disk, one save at a time, and tells those who wait for that. */
 #pragma once
 
-#include "persist/record.h"
+#include "persist/state.h"
 
 /* Takes a snapshot of its actor, and saves that if it differs from the last. TYD_NO_MEMORY, and
  * TYD_BAD_SIZE past TYD_VALUE_MAX. */

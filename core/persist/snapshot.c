@@ -1,8 +1,8 @@
 /* Writes and reads snapshots, and migrates their parts. */
 #include "persist/snapshot.h"
 
-#include "lifecycle/life.h"
 #include "persist/durable.h"
+#include "scheduler/context.h"
 
 enum { SNAPSHOT_FORMAT = 1 };
 
@@ -43,7 +43,7 @@ static tyd_status refuse(tyd_ctx *ctx, const struct actor_part *part, uint32_t v
 
 static tyd_status restore_part(tyd_ctx *ctx, const struct actor_part *part, uint32_t version,
                                tyd_bytes saved) {
-    void *state = life_enter_hook(ctx, part, HOOK_GUEST);
+    void *state = context_enter_hook(ctx, part, HOOK_GUEST);
     if (version == part->def.state_version) {
         if (saved.size != part->def.saved_size)
             return refuse(ctx, part, version, saved.size,
@@ -95,7 +95,7 @@ tyd_status snapshot_restore(tyd_ctx *ctx, struct record *record) {
     while (status == TYD_OK && reader.status == TYD_OK && reader.left > 0)
         status = read_part(ctx, record, &reader);
     record->is_restoring = false;
-    life_enter_hook(ctx, &ctx->actor->type->parts[0], HOOK_GUEST);
+    context_enter_hook(ctx, &ctx->actor->type->parts[0], HOOK_GUEST);
     if (status != TYD_OK || reader.status == TYD_OK) return status;
     shard_warn(ctx->shard, ctx->actor->type->module,
                "can't load %s \"%s\": its record is damaged, or of a later release",

@@ -4,7 +4,7 @@
 
 #include <tickyard/body.h>
 
-#include "persist/record.h"
+#include "persist/state.h"
 
 /* It is empty if there is nothing to keep. */
 void snapshot_write(const struct record *record, tyd_writer *writer);

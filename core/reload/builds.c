@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -13,7 +15,6 @@
 #include "common/error.h"
 #include "common/spelling.h"
 #include "reload/module_file.h"
-#include "runtime/runtime.h"
 
 /* Installed modules are beside this library, wherever that has been put. */
 char *tyd_module_folder(char *path, size_t room) {
@@ -107,35 +108,4 @@ tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct
 void build_close(struct build *self) {
     if (self) module_file_close(self->file);
     free(self);
-}
-
-static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_def *def,
-                       tyd_error *error) {
-    struct runtime_shared *shared = &runtime->shared;
-    if (path && shared->first_catalog.module_count == 0) module_files_sweep();
-    struct build *build;
-    tyd_status status = build_open(path, def->module, &build, error);
-    if (status != TYD_OK) return status;
-    tyd_error cause;
-    status = modules_add(&shared->first_catalog, build, path, def, &shared->limits, &cause);
-    if (status != TYD_OK) {
-        build_close(build);
-        return fail_in_file(error, status, &cause, path);
-    }
-    loaded_code_add_build(&runtime->loaded_code, build);
-    return TYD_OK;
-}
-
-tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def, tyd_error *error) {
-    if (!runtime || !def) return FAIL(error, TYD_INVALID, "an argument is NULL");
-    if (!def->path == !def->module) {
-        return FAIL(error, TYD_INVALID, "give either a module's path or its descriptor");
-    }
-    if (runtime->is_prepared) {
-        return FAIL(error, TYD_INVALID,
-                    "modules are loaded before the runtime is prepared or started");
-    }
-    char path[PATH_MAX];
-    tyd_status status = def->path ? build_find(def->path, path, error) : TYD_OK;
-    return status == TYD_OK ? load(runtime, def->path ? path : NULL, def, error) : status;
 }

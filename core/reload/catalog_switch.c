@@ -1,8 +1,12 @@
 /* Switches a core to a new catalog. */
+#include "reload/catalog_switch.h"
+
 #include "job/jobs.h"
 #include "lifecycle/state_upgrade.h"
-#include "scheduler/shard.h"
-#include "turn/run.h"
+#include "persist/durable.h"
+#include "scheduler/context.h"
+#include "scheduler/fiber.h"
+#include "scheduler/shared_data.h"
 
 /* Other threads read an entry's name and counters, so those are left alone. */
 static void take_handlers(struct shard *shard, const struct catalog *next) {
@@ -39,24 +43,22 @@ static bool is_inside_handler(const struct shard *shard, const struct actor *act
 static bool switch_actor(struct shard *shard, struct actor *actor) {
     if (!state_upgrade(shard, actor)) return false;
     struct record *record = actor->extras ? actor_extras(shard, actor)->record : NULL;
-    if (record) shard->shared->persistence->renew(shard, record);
+    if (record) durable_retry_stranded(shard, record);
     return true;
 }
 
 void catalog_switch_catch_up(struct shard *shard, struct actor *actor) {
     struct catalog *left = actor->type->catalog;
-    if (!has_run_its_last(actor) && switch_actor(shard, actor))
-        catalog_switch_release(&shard->shared->catalog_switch, &left->holds);
+    if (!has_run_its_last(actor) && switch_actor(shard, actor)) hold_release(&left->holds);
 }
 
 static void switch_actors(struct shard *shard, struct catalog *left) {
-    for (uint32_t index = 1, end = actor_table_end(&shard->actors); index < end; index++) {
-        struct actor *actor = actor_at(shard, index);
-        if (!actor_is_live(actor) || actor->type->catalog != left) continue;
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        if (actor->type->catalog != left) continue;
         bool must_stay = is_inside_handler(shard, actor) || has_run_its_last(actor);
         if (!must_stay && switch_actor(shard, actor)) continue;
-        if (!must_stay) atomic_fetch_add(&shard->shared->catalog_switch.failed_migrations, 1);
-        catalog_switch_hold(&left->holds);
+        if (!must_stay) atomic_fetch_add(&shard->catalog_switch->failed_migrations, 1);
+        hold_take(&left->holds);
     }
 }
 
@@ -64,13 +66,14 @@ static void run_reload_hook(struct shard *shard, const struct catalog *left) {
     for (size_t i = 0; i < left->module_count; i++) {
         const struct build *build = shard->catalog->builds[i];
         if (build == left->builds[i] || !build->def.on_reload) continue;
-        build->def.on_reload(shard_module_context(shard, build->module, HOOK_GUEST),
+        build->def.on_reload(context_for_module(shard, build->module, HOOK_GUEST),
                              shard->module_states[i]);
     }
 }
 
 void catalog_switch_follow(struct shard *shard) {
-    struct catalog_switch *self = &shard->shared->catalog_switch;
+    if (LIKELY(!catalog_switch_has_news(shard))) return;
+    struct catalog_switch *self = shard->catalog_switch;
     struct catalog *left = shard->catalog, *next = atomic_load(&self->latest);
     shared_data_follow(shard);
     jobs_hold_their_code(shard);
@@ -83,6 +86,11 @@ void catalog_switch_follow(struct shard *shard) {
     switch_actors(shard, left);
     activity_set_running(&shard->activity, false);
 
-    catalog_switch_release(self, &left->holds);
+    hold_release(&left->holds);
     if (atomic_fetch_sub(&self->cores_behind, 1) == 1) sem_post(&self->followed);
+}
+
+void catalog_switch_validate(const struct shard *shard) {
+    FOR_EACH_ACTOR (actor, &shard->actors)
+        CHECK(atomic_load(&actor->type->catalog->holds.count) > 0);
 }

@@ -8,9 +8,7 @@
 
 #include <semaphore.h>
 
-#include "scheduler/actor.h"
-
-struct shard;
+#include "scheduler/shard.h"
 
 struct catalog_switch {
     _Atomic(struct catalog *) latest;
@@ -20,19 +18,15 @@ struct catalog_switch {
     sem_t released;                     /* posted when a catalog or a build loses its last hold */
 };
 
-/* Each takes the `holds` of a catalog or a build. Whoever holds must have a hold already. */
-static inline void catalog_switch_hold(_Atomic uint32_t *holds) {
-    atomic_fetch_add(holds, 1);
-}
-
-static inline void catalog_switch_release(struct catalog_switch *self, _Atomic uint32_t *holds) {
-    uint32_t before = atomic_fetch_sub(holds, 1);
-    CHECK(before > 0);
-    if (before == 1) sem_post(&self->released);
-}
-
 /* Between handlers, once catalog_switch_has_news. */
+static inline bool catalog_switch_has_news(struct shard *shard) {
+    return atomic_load(&shard->catalog_switch->latest) != shard->catalog;
+}
+
+/* Between handlers: takes up the latest, if there is news. */
 void catalog_switch_follow(struct shard *shard);
 
 /* Switches an actor that was left behind, unless it will run no more code. */
 void catalog_switch_catch_up(struct shard *shard, struct actor *actor);
+
+void catalog_switch_validate(const struct shard *shard);

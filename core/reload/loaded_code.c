@@ -11,24 +11,26 @@
 enum { CATALOGS_MAX = 16 };
 
 static struct catalog *latest_of(const struct loaded_code *self) {
-    return atomic_load(&self->shared->catalog_switch.latest);
+    return atomic_load(&self->for_cores.latest);
 }
 
 /* One hold for each core, and one while it is the latest. */
-static void make_latest(struct runtime_shared *shared, struct catalog *catalog) {
-    atomic_store(&catalog->holds, shared->core_count + 1);
-    atomic_store(&shared->catalog_switch.latest, catalog);
+static void make_latest(struct loaded_code *self, struct catalog *catalog) {
+    catalog->holds.released = &self->for_cores.released;
+    atomic_store(&catalog->holds.count, self->shared->core_count + 1);
+    atomic_store(&self->for_cores.latest, catalog);
 }
 
 void loaded_code_init(struct loaded_code *self, struct runtime_shared *shared) {
     self->shared = shared;
     pthread_mutex_init(&self->lock, NULL);
-    sem_init(&shared->catalog_switch.followed, 0, 0);
-    sem_init(&shared->catalog_switch.released, 0, 0);
-    make_latest(shared, &shared->first_catalog);
+    sem_init(&self->for_cores.followed, 0, 0);
+    sem_init(&self->for_cores.released, 0, 0);
+    make_latest(self, &shared->first_catalog);
 }
 
 void loaded_code_add_build(struct loaded_code *self, struct build *build) {
+    build->holds.released = &self->for_cores.released;
     build->next = self->builds;
     self->builds = build;
     if (build->exception_state) atomic_store(&self->shared->has_exceptions, true);
@@ -37,20 +39,16 @@ void loaded_code_add_build(struct loaded_code *self, struct build *build) {
 struct catalog *loaded_code_borrow(struct loaded_code *self) {
     pthread_mutex_lock(&self->lock);
     struct catalog *latest = latest_of(self);
-    catalog_switch_hold(&latest->holds);
+    hold_take(&latest->holds);
     pthread_mutex_unlock(&self->lock);
     return latest;
-}
-
-void loaded_code_give_back(struct loaded_code *self, struct catalog *catalog) {
-    catalog_switch_release(&self->shared->catalog_switch, &catalog->holds);
 }
 
 static tyd_status check_room(const struct loaded_code *self, tyd_error *error) {
     if (self->is_sealed) return FAIL(error, TYD_STOPPED, "the server is stopping");
     size_t count = 0;
     for (struct catalog *each = latest_of(self); each; each = each->older)
-        count += atomic_load(&each->holds) > 0;
+        count += atomic_load(&each->holds.count) > 0;
     if (count < CATALOGS_MAX) return TYD_OK;
     return FAIL(error, TYD_LIMIT,
                 "handlers or jobs are still running the code from before each of %d reloads, which "
@@ -68,13 +66,12 @@ tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, s
             rest = builds->next;
             loaded_code_add_build(self, builds);
         }
-        for (size_t i = 0; i < next->module_count; i++)
-            catalog_switch_hold(&next->builds[i]->holds);
+        for (size_t i = 0; i < next->module_count; i++) hold_take(&next->builds[i]->holds);
         next->older = latest_of(self);
-        atomic_store(&shared->catalog_switch.failed_migrations, 0);
-        atomic_store(&shared->catalog_switch.cores_behind, shared->core_count);
-        make_latest(shared, next);
-        loaded_code_give_back(self, next->older);
+        atomic_store(&self->for_cores.failed_migrations, 0);
+        atomic_store(&self->for_cores.cores_behind, shared->core_count);
+        make_latest(self, next);
+        hold_release(&next->older->holds);
     }
     pthread_mutex_unlock(&self->lock);
     return status;
@@ -88,13 +85,13 @@ void loaded_code_seal(struct loaded_code *self) {
 
 static void drop_catalogs(struct loaded_code *self, bool even_held) {
     for (struct catalog **link = &latest_of(self)->older, *each; (each = *link);) {
-        if (!even_held && atomic_load(&each->holds) > 0) {
+        if (!even_held && atomic_load(&each->holds.count) > 0) {
             link = &each->older;
             continue;
         }
         *link = each->older;
         for (size_t i = 0; i < each->module_count; i++)
-            atomic_fetch_sub(&each->builds[i]->holds, 1);
+            atomic_fetch_sub(&each->builds[i]->holds.count, 1);
         if (each != &self->shared->first_catalog) rebuilt_catalog_free(each);
     }
 }
@@ -102,7 +99,7 @@ static void drop_catalogs(struct loaded_code *self, bool even_held) {
 /* The latest first, as a module may use a library that an earlier one has loaded. */
 static void drop_builds(struct loaded_code *self, bool even_held) {
     for (struct build **link = &self->builds, *each; (each = *link);) {
-        if (!even_held && atomic_load(&each->holds) > 0) {
+        if (!even_held && atomic_load(&each->holds.count) > 0) {
             link = &each->next;
             continue;
         }
@@ -122,7 +119,7 @@ void loaded_code_prune(struct loaded_code *self) {
 static void *run_pruner(void *argument) {
     struct loaded_code *self = argument;
     while (!atomic_load(&self->is_closing)) {
-        semaphore_wait(&self->shared->catalog_switch.released);
+        semaphore_wait(&self->for_cores.released);
         loaded_code_prune(self);
     }
     return NULL;
@@ -147,7 +144,7 @@ uint64_t loaded_code_count_builds_before(struct loaded_code *self, const struct 
 void loaded_code_free(struct loaded_code *self) {
     struct runtime_shared *shared = self->shared;
     atomic_store(&self->is_closing, true);
-    sem_post(&shared->catalog_switch.released);
+    sem_post(&self->for_cores.released);
     if (self->has_pruner) thread_join(self->pruner, TYD_FOREVER);
 
     drop_catalogs(self, true);
@@ -155,7 +152,7 @@ void loaded_code_free(struct loaded_code *self) {
     drop_builds(self, true);
     catalog_free(&shared->first_catalog);
     modules_free(&shared->first_catalog);
-    sem_destroy(&shared->catalog_switch.followed);
-    sem_destroy(&shared->catalog_switch.released);
+    sem_destroy(&self->for_cores.followed);
+    sem_destroy(&self->for_cores.released);
     pthread_mutex_destroy(&self->lock);
 }

@@ -4,10 +4,11 @@
 
 #include <pthread.h>
 
-#include "scheduler/shard.h"
+#include "reload/catalog_switch.h"
 
 struct loaded_code {
     struct runtime_shared *shared;
+    struct catalog_switch for_cores;
     pthread_mutex_t lock; /* over the two lists, which no core touches */
     struct build *builds;
     bool is_sealed; /* shutdown has begun */
@@ -23,9 +24,8 @@ void loaded_code_free(struct loaded_code *self);
 
 void loaded_code_add_build(struct loaded_code *self, struct build *build);
 
-/* The latest catalog, for any thread but a core to read until it gives it back. */
+/* The latest catalog, for any thread but a core to read until it releases its hold. */
 struct catalog *loaded_code_borrow(struct loaded_code *self);
-void loaded_code_give_back(struct loaded_code *self, struct catalog *catalog);
 
 /* Makes `next` the latest, and takes it and its list of new builds. TYD_STOPPED once sealed,
  * TYD_LIMIT. */

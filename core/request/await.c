@@ -1,9 +1,7 @@
 /* The things that a handler can wait for. */
-#include "message/core_rings.h"
 #include "request/drains.h"
 #include "request/waits.h"
 #include "scheduler/delivery.h"
-#include "scheduler/mailbox.h"
 
 tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration) {
     tyd_status status = wait_begin(ctx, WAIT_FOR_TIME, MAX(duration, TYD_NEXT_TICK));
@@ -16,7 +14,7 @@ static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_dura
     struct shard *shard = ctx->shard;
     if (core >= shard->shared->core_count || *timeout < 0) return TYD_OK;
     if (*timeout == 0) *timeout = shard_limits(shard)->request_timeout;
-    while (link_is_full(shard, core)) {
+    while (link_is_full(&shard->rings, core)) {
         tyd_time began = shard_now(shard);
         tyd_status status = tyd_sleep(ctx, TYD_NEXT_TICK);
         if (status != TYD_OK) return status;
@@ -96,12 +94,11 @@ tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {
     tyd_status status = wait_begin(ctx, WAIT_FOR_ALL, timeout);
     if (status != TYD_OK) return status;
     struct fiber *fiber = ctx->fiber;
-    ctx->shard->fibers.drainers++;
+    ctx->shard->requests->drainers++;
     if (ctx->request && ctx->request->kind == KIND_CALL && !ctx->is_answered) {
         wait_end(ctx->shard, fiber, TYD_DEADLOCK); /* its caller's handler is under way */
         return TYD_DEADLOCK;
     }
-    fiber->wait.drain = atomic_fetch_add(&ctx->shard->shared->drains.asked, 1) + 1;
-    drains_announce(ctx->shard->shared);
+    fiber->wait.drain = drains_ask_all(ctx->shard);
     return wait_for_outcome(fiber);
 }

@@ -2,7 +2,6 @@
 #include "request/deadlines.h"
 
 #include "job/jobs.h"
-#include "lifecycle/restart.h"
 #include "request/requests.h"
 #include "request/waits.h"
 
@@ -16,42 +15,33 @@ static bool reprieve(struct shard *shard, struct actor_timer *own, uint32_t inde
     const tyd_limits *limits = shard_limits(shard);
     tyd_time now = shard_now(shard);
     tyd_duration lateness = now - own->base.due - limits->tick;
-    if (lateness >= SHORTEST_STALL && own->base.due > shard->stall.ended_at) {
-        shard->stall.ended_at = now;
-        shard->stall.made_up_at = now + MIN(lateness, limits->request_timeout);
+    if (lateness >= SHORTEST_STALL && own->base.due > shard->requests->stall.ended_at) {
+        shard->requests->stall.ended_at = now;
+        shard->requests->stall.made_up_at = now + MIN(lateness, limits->request_timeout);
     }
-    if (own->base.due > shard->stall.ended_at || now >= shard->stall.made_up_at ||
-        own->reprieves == REPRIEVES_MAX) {
+    if (own->base.due > shard->requests->stall.ended_at ||
+        now >= shard->requests->stall.made_up_at || own->reprieves == REPRIEVES_MAX) {
         return false;
     }
     own->reprieves++;
-    timers_rearm(&shard->timers, &own->base, index, shard->stall.made_up_at - now);
+    timers_rearm(&shard->timers->all, &own->base, index, shard->requests->stall.made_up_at - now);
     return true;
-}
-
-static void sound_alarm(struct shard *shard, struct actor_timer *alarm, uint32_t index) {
-    struct actor *actor = actor_at(shard, alarm->owner);
-    struct fiber *fiber = waiting_fiber(shard, actor);
-    if (!fiber) {
-        actor_timer_end(shard, alarm, index);
-        restart_wake(shard, actor);
-    } else if (fiber->wait.kind == WAIT_FOR_TIME || !reprieve(shard, alarm, index)) {
-        wait_expire(shard, fiber);
-    }
 }
 
 bool deadline_pass(struct shard *shard, struct actor_timer *own, uint32_t index) {
     if (own->base.role == ROLE_ALARM) {
-        sound_alarm(shard, own, index);
+        struct fiber *fiber = waiting_fiber(shard, actor_at(shard, own->owner));
+        if (fiber->wait.kind == WAIT_FOR_TIME || !reprieve(shard, own, index))
+            wait_expire(shard, fiber);
         return false;
     }
     if (reprieve(shard, own, index)) return false;
     if (own->base.role != ROLE_JOB_DEADLINE || !own->request.job->work->is_write) return true;
     if (!job_may_time_out(own->request.job)) {
-        timers_rearm(&shard->timers, &own->base, index, TYD_FOREVER);
+        timers_rearm(&shard->timers->all, &own->base, index, TYD_FOREVER);
         return false;
     }
     job_abandon(shard, own->request.job);
-    request_forget_job(shard, timers_id(&shard->timers, &own->base, index));
+    request_forget_job(own);
     return true;
 }

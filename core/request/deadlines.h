@@ -1,7 +1,6 @@
-/* What happens when one of the runtime's own timers comes due. */
+/* What happens when a request's deadline, or a wait's alarm, comes due. */
 #pragma once
 
-#include "timer/actor_timers.h"
+#include "timer/firing.h"
 
-/* Returns whether the timer's actor is now to get it as a message. */
-bool deadline_pass(struct shard *shard, struct actor_timer *own, uint32_t index);
+deadline_fn deadline_pass;

@@ -8,8 +8,8 @@ tyd_status deferred_reply_add(struct shard *shard, list *all, const struct envel
                               struct deferred_reply **added) {
     if (requests_are_full(shard)) return TYD_LIMIT;
     uint32_t index;
-    struct envelope *answer = request_new_answer(shard, request);
-    struct deferred_reply *kept = answer ? registry_add(&shard->kept, &index) : NULL;
+    struct envelope *answer = answer_new(shard, request);
+    struct deferred_reply *kept = answer ? registry_add(&shard->requests->deferred, &index) : NULL;
     if (!kept) {
         if (answer) envelope_free(shard, answer);
         return TYD_NO_MEMORY;
@@ -24,7 +24,7 @@ tyd_status deferred_reply_add(struct shard *shard, list *all, const struct envel
 
 struct envelope *deferred_reply_remove(struct shard *shard, struct deferred_reply *kept) {
     list_remove(&kept->link);
-    registry_remove(&shard->kept, kept, kept->index);
+    registry_remove(&shard->requests->deferred, kept, kept->index);
     counter_subtract(&shard->metrics.requests, 1);
     return kept->answer;
 }
@@ -44,7 +44,7 @@ tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *reque
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
     struct deferred_reply *kept;
     tyd_status status =
-        extras ? deferred_reply_add(shard, &extras->kept, ctx->request, &kept) : TYD_NO_MEMORY;
+        extras ? deferred_reply_add(shard, &extras->deferred, ctx->request, &kept) : TYD_NO_MEMORY;
     if (status != TYD_OK) return status;
     kept->keeper = id_index(ctx->self);
     ctx->is_answered = true;
@@ -59,9 +59,9 @@ tyd_status tyd_request_answer(tyd_ctx *ctx, tyd_request request, tyd_status stat
     struct shard *shard = ctx->shard;
     uint64_t generation = handle_generation(request.bits ^ handle_id(shard->core, 0, 0));
     struct deferred_reply *kept =
-        registry_find(&shard->kept, handle_index(request.bits), generation);
+        registry_find(&shard->requests->deferred, handle_index(request.bits), generation);
     if (!kept || !ctx->actor || kept->keeper != id_index(ctx->self)) return TYD_NOT_FOUND;
-    if (!envelope_set_body(shard, kept->answer, body)) return TYD_NO_MEMORY;
+    if (!envelope_set_body(&shard->heap, kept->answer, body)) return TYD_NO_MEMORY;
     deferred_reply_send(shard, kept, status);
     return TYD_OK;
 }

@@ -1,7 +1,7 @@
 /* Requests that an actor will answer later. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "request/state.h"
 
 /* A registry's item. */
 struct deferred_reply {

@@ -2,20 +2,22 @@
  * their messages cost nothing more. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "request/state.h"
 
-/* Has every core look at the desk. Any thread. */
-void drains_announce(struct runtime_shared *shared);
+/* Each for any thread, with any core's shard. The first has every core look at the counts. The
+ * second begins a drain of the whole runtime, and returns its number. */
+void drains_announce(const struct shard *shard);
+uint64_t drains_ask_all(const struct shard *shard);
 
-static inline bool drains_have_news(const struct shard *shard) {
-    return atomic_load(&shard->shared->drains.news) != shard->drains.news_seen;
+static inline bool drains_have_news(struct shard *shard) {
+    return atomic_load(&shard->requests->drains->news) != shard->requests->drain_news_seen;
 }
+
+/* TYD_OK, TYD_NOT_FOUND, or TYD_FULL while the actor has more to do. */
+tyd_status drain_status(struct shard *shard, uint64_t id);
 
 /* Takes a KIND_DRAIN, unless it returns an error. */
 tyd_status drains_receive(struct shard *shard, struct actor *actor, struct envelope *request);
-
-/* Frees the drain that a KIND_WITHDRAW names. False if there is none. */
-bool drains_withdraw(struct shard *shard, const struct envelope *order);
 
 /* Answers the drains that are over. */
 void drains_serve(struct shard *shard);

@@ -2,9 +2,8 @@
 #include "request/requests.h"
 
 #include "request/waits.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
-#include "scheduler/mailbox.h"
-#include "timer/actor_timers.h"
 
 tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
                         struct actor_timer **deadline, tyd_timer *id) {
@@ -38,17 +37,14 @@ tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
     return status;
 }
 
-void request_forget_job(struct shard *shard, tyd_timer id) {
-    struct actor_timer *deadline = actor_timer_find(shard, id);
-    deadline->base.role = ROLE_DEADLINE;
-    deadline->request.asked = 0;
-}
-
 tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struct envelope *reply) {
-    struct timer *deadline = timers_find(&shard->timers, (tyd_timer){reply->token});
+    struct timer *deadline = timers_find(&shard->timers->all, (tyd_timer){reply->token});
+    if (deadline && deadline->role == ROLE_JOB_DEADLINE)
+        request_forget_job((struct actor_timer *)deadline);
+    if (asker->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
     /* A deadline that has passed has ended nothing until the asker handles it. */
     if (!deadline || deadline->state == TIMER_PAUSED) return TYD_TIMEOUT;
-    timers_pause(&shard->timers, deadline);
+    timers_pause(&shard->timers->all, deadline);
     mailbox_put(shard, asker, reply);
     return TYD_OK;
 }
@@ -64,59 +60,15 @@ uint16_t request_conclude(struct shard *shard, tyd_timer id, tyd_msg *msg) {
     return handler;
 }
 
-static envelope_kind answer_kind(const struct envelope *request) {
-    if (request->kind == KIND_FRAME) return KIND_RESPONSE;
-    return request->kind == KIND_ASK || request->kind == KIND_WATCH ? KIND_REPLY : KIND_RETURN;
-}
-
-/* Field by field: a copy of a whole struct that was just written stalls on those writes. The two
- * may be the same envelope. */
-static ALWAYS_INLINE void address_answer(struct envelope *answer, const struct envelope *request) {
-    uint64_t asker = request->from, asked = request->to;
-    answer->kind = (uint8_t)answer_kind(request);
-    answer->token = request->token;
-    answer->opcode = request->opcode;
-    answer->to = asker;
-    answer->from = asked;
-    answer->size = 0;
-    answer->status = TYD_OK;
-    answer->handler = NO_HANDLER;
-}
-
-void request_answer_with(struct shard *shard, struct envelope *request, tyd_status status) {
-    envelope_drop_body(shard, request);
-    address_answer(request, request);
-    request->status = status_on_wire(status);
-    dispatch(shard, request);
-}
-
-void request_finish(struct shard *shard, struct envelope *request, tyd_status status,
-                    bool is_answered) {
-    if (request->kind == KIND_FRAME) {
-        request->token = response_token(is_answered ? 0 : (uint32_t)request->token,
-                                        frame_cost(envelope_body(request).size));
-    } else if (is_answered) {
-        envelope_free(shard, request);
-        return;
-    }
-    request_answer_with(shard, request, status == TYD_OK ? TYD_NO_REPLY : status);
-}
-
-struct envelope *request_new_answer(struct shard *shard, const struct envelope *request) {
-    struct envelope *answer = pool_take(&shard->envelopes);
-    if (answer) address_answer(answer, request);
-    return answer;
-}
-
 tyd_status request_make_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body,
                               struct envelope **made) {
     if (!msg || msg != ctx->msg || !body_is_valid(body)) return TYD_INVALID;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;
 
-    struct envelope *answer = request_new_answer(ctx->shard, ctx->request);
+    struct envelope *answer = answer_new(ctx->shard, ctx->request);
     if (!answer) return TYD_NO_MEMORY;
-    if (!envelope_set_body(ctx->shard, answer, body)) {
+    if (!envelope_set_body(&ctx->shard->heap, answer, body)) {
         envelope_free(ctx->shard, answer);
         return TYD_NO_MEMORY;
     }

@@ -5,12 +5,13 @@
 
 #include "base/clock.h"
 #include "job/jobs.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
 #include "scheduler/exceptions.h"
-#include "scheduler/mailbox.h"
+#include "scheduler/holdings.h"
 #include "timer/actor_timers.h"
 
-enum { DEADLOCK_HOPS = 16, WAITS_BETWEEN_PURGES = 256 };
+enum { WAITS_BETWEEN_PURGES = 256 };
 
 /* The core's own entry may be of a later build than the running code. */
 static NOINLINE bool was_built_to_await(const tyd_ctx *ctx) {
@@ -37,7 +38,7 @@ static NOINLINE tyd_status refuse_to_hold_more(tyd_ctx *ctx) {
 
 /* Whether shutdown has no time for a wait that it would otherwise have to sit through. */
 static bool is_past_horizon(const struct shard *shard, const struct fiber *fiber, wait_kind kind) {
-    tyd_time horizon = shard->fibers.horizon;
+    tyd_time horizon = shard->requests->horizon;
     if (LIKELY(horizon == TYD_FOREVER)) return false;
     return kind == WAIT_FOR_ALL ||
            (kind == WAIT_FOR_TIME && !fiber->runs_stop_hooks && fiber->wait.deadline > horizon);
@@ -72,7 +73,7 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     }
     fiber->wait.kind = kind;
     fiber->wait.reply = TYD_NO_BODY;
-    fiber->wait.token = ++shard->fibers.last_token;
+    fiber->wait.token = ++shard->requests->last_token;
     return TYD_OK;
 }
 
@@ -94,7 +95,7 @@ static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber, bo
 
 void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
     CHECK(fiber->wait.kind != WAIT_NONE);
-    shard->fibers.drainers -= fiber->wait.kind == WAIT_FOR_ALL;
+    shard->requests->drainers -= fiber->wait.kind == WAIT_FOR_ALL;
     fiber->wait.kind = WAIT_NONE;
     fiber->wait.outcome = outcome;
     list_remove(&fiber->link);
@@ -112,11 +113,11 @@ void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome) {
 static void shorten(struct shard *shard, struct fiber *fiber) {
     const tyd_limits *limits = shard_limits(shard);
     tyd_duration grace = limits->request_timeout;
-    if (shard->fibers.horizon != TYD_FOREVER) grace = MIN(grace, limits->shutdown_timeout / 10);
+    if (shard->requests->horizon != TYD_FOREVER) grace = MIN(grace, limits->shutdown_timeout / 10);
     fiber->wait.deadline = MIN(fiber->wait.deadline, time_after(shard_now(shard), grace));
     if (fiber->wait.alarm.bits) disarm(shard, fiber);
     list_remove(&fiber->link);
-    list_append(&shard->fibers.unarmed, &fiber->link);
+    list_append(&shard->requests->unarmed, &fiber->link);
 }
 
 void wait_cancel(struct shard *shard, struct fiber *fiber) {
@@ -137,7 +138,7 @@ void wait_cancel(struct shard *shard, struct fiber *fiber) {
 tyd_status wait_for_outcome(struct fiber *fiber) {
     tyd_ctx *ctx = &fiber->ctx;
     if (fiber->wait.kind != WAIT_NONE) {
-        list_append(&ctx->shard->fibers.unarmed, &fiber->link);
+        list_append(&ctx->shard->requests->unarmed, &fiber->link);
         actor_hold(ctx->actor);
         if (exceptions_may_be_caught(ctx->shard)) {
             exceptions_transfer(context_catalog(ctx), &fiber->coroutine.own,
@@ -148,30 +149,6 @@ tyd_status wait_for_outcome(struct fiber *fiber) {
         context_enter(ctx, ctx->handler);
     }
     return fiber->wait.outcome;
-}
-
-/* Follows who waits for whom as far as this core can know it. A cycle through more than one actor
- * of other cores is left to its deadlines. */
-static bool waits_for(const struct shard *shard, const struct actor *actor, uint64_t other) {
-    for (int hop = 0; actor && hop < DEADLOCK_HOPS; hop++) {
-        const struct fiber *fiber = waiting_fiber(shard, actor);
-        if (!fiber || !fiber->wait.is_blocked) return false;
-        if (fiber->wait.target == other) return true;
-        actor = actor_find(shard, fiber->wait.target);
-    }
-    return false;
-}
-
-tyd_status waits_depend(struct shard *shard, struct actor *actor, const struct envelope *envelope) {
-    if (LIKELY(!(actor->flags & ACTOR_HELD) && actor->id != envelope->from)) return TYD_OK;
-    if (actor->id != envelope->from && !waits_for(shard, actor, envelope->from)) {
-        fiber_promote(shard, actor, envelope->tier);
-        return TYD_OK;
-    }
-    counter_add(&shard->metrics.deadlocks, 1);
-    shard_warn(shard, actor->type->module, "%" PRIu64 " can't wait for %s %" PRIu64 ": %s",
-               envelope->from, actor->type->def.name, actor->id, tyd_status_text(TYD_DEADLOCK));
-    return TYD_DEADLOCK;
 }
 
 tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct envelope *answer) {
@@ -190,7 +167,8 @@ tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct
 }
 
 void waits_arm(struct shard *shard) {
-    for (struct fiber *fiber; (fiber = LIST_FIRST(&shard->fibers.unarmed, struct fiber, link));) {
+    for (struct fiber *fiber;
+         (fiber = LIST_FIRST(&shard->requests->unarmed, struct fiber, link));) {
         list_remove(&fiber->link);
         if (fiber->wait.deadline == TYD_FOREVER) continue;
         if (!actor_timer_start_internal(shard, fiber->ctx.actor, ROLE_ALARM,
@@ -211,24 +189,12 @@ void wait_expire(struct shard *shard, struct fiber *fiber) {
 }
 
 void waits_set_horizon(struct shard *shard, tyd_time horizon) {
-    shard->fibers.horizon = MIN(horizon, TYD_FOREVER - 1);
+    shard->requests->horizon = MIN(horizon, TYD_FOREVER - 1);
     for (struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
         if (is_past_horizon(shard, fiber, fiber->wait.kind)) wait_cancel(shard, fiber);
     }
 }
 
-/* An actor that is waited for shows for itself whether it has anything left to do. Timers go on
- * firing, so their handlers might never all be done. */
-static bool holds_up_shutdown(const struct fiber *fiber) {
-    if (fiber->wait.kind == WAIT_NONE) return false;
-    if (fiber->runs_stop_hooks || fiber->was_cancelled || fiber->ctx.actor->depth > 0) return true;
-    return fiber->wait.kind != WAIT_FOR_ACTOR && fiber->envelope->kind != KIND_TIMER;
-}
-
-bool waits_hold_up_shutdown(const struct shard *shard) {
-    if (counter_get(&shard->metrics.awaits_queued) > 0) return true;
-    for (const struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
-        if (holds_up_shutdown(fiber)) return true;
-    }
-    return false;
+bool tyd_is_shutting_down(const tyd_ctx *ctx) {
+    return ctx->shard->requests->horizon != TYD_FOREVER;
 }

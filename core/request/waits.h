@@ -1,7 +1,10 @@
 /* A wait holds a fiber until an answer, its deadline or a cancellation, whichever is first. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include <tickyard/await.h>
+
+#include "request/state.h"
+#include "scheduler/fiber.h"
 
 /* Checks that the running code may wait, and opens a wait for the caller to set going. */
 tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout);
@@ -12,11 +15,6 @@ void wait_end(struct shard *shard, struct fiber *fiber, tyd_status outcome);
 /* Tells the handler to unwind. The wait ends with TYD_CANCELLED only if what it asked for will
  * never happen. Otherwise it goes on, for the true outcome. */
 void wait_cancel(struct shard *shard, struct fiber *fiber);
-
-/* Whether the running code has been told to unwind, and is doing so with this status. */
-static inline bool is_unwinding(const tyd_ctx *ctx, tyd_status status) {
-    return status == TYD_CANCELLED && ctx->fiber && ctx->fiber->was_cancelled;
-}
 
 /* Suspends the fiber unless its wait has ended already, and returns the outcome. */
 tyd_status wait_for_outcome(struct fiber *fiber);
@@ -32,16 +30,6 @@ static ALWAYS_INLINE tyd_status wait_for_reply(struct fiber *fiber, tyd_bytes *r
     return status;
 }
 
-/* The actor's fiber, if that has a wait open. */
-static inline struct fiber *waiting_fiber(const struct shard *shard, const struct actor *actor) {
-    if (!(actor->flags & ACTOR_HAS_FIBER)) return NULL;
-    struct fiber *fiber = actor_extras(shard, actor)->fiber;
-    return fiber->wait.kind != WAIT_NONE ? fiber : NULL;
-}
-
-/* Notes that an envelope's sender can't go on until `actor` has run. TYD_DEADLOCK. */
-tyd_status waits_depend(struct shard *shard, struct actor *actor, const struct envelope *envelope);
-
 /* Takes a KIND_RETURN, unless it returns an error. */
 tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct envelope *answer);
 
@@ -53,5 +41,3 @@ void wait_expire(struct shard *shard, struct fiber *fiber);
 
 /* For shutdown: cancels the sleeps that end after `horizon`, and drains of the whole runtime. */
 void waits_set_horizon(struct shard *shard, tyd_time horizon);
-
-bool waits_hold_up_shutdown(const struct shard *shard);

@@ -1,7 +1,6 @@
 /* Starts, cancels and answers watches. */
 #include "request/watch.h"
 
-#include "message/core_rings.h"
 #include "request/deferred_replies.h"
 #include "request/requests.h"
 #include "scheduler/delivery.h"
@@ -11,7 +10,7 @@ tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode, tyd_w
     struct shard *shard = ctx->shard;
     uint32_t core = id_core(actor.bits);
     if (!actor.bits || core >= shard->shared->core_count) return TYD_INVALID;
-    if (core != shard->core && link_is_full(shard, core)) return TYD_FULL;
+    if (core != shard->core && link_is_full(&shard->rings, core)) return TYD_FULL;
 
     struct envelope *request = envelope_new(shard, KIND_WATCH, actor.bits);
     if (!request) return TYD_NO_MEMORY;
@@ -41,21 +40,13 @@ tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch) {
     return TYD_OK;
 }
 
-void watch_give_up(struct shard *shard, const struct actor_timer *record, uint32_t index) {
-    if (record->base.state != TIMER_ARMED) return; /* its answer has come */
-    struct envelope *order = envelope_new(shard, KIND_UNWATCH, record->request.asked);
-    if (!order) return;
-    order->token = timers_id(&shard->timers, &record->base, index).bits;
-    dispatch(shard, order);
-}
-
 tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelope *request) {
     struct actor_extras *extras = actor_need_extras(shard, actor);
     struct deferred_reply *kept;
     tyd_status status =
         extras ? deferred_reply_add(shard, &extras->watchers, request, &kept) : TYD_NO_MEMORY;
     if (status != TYD_OK) return status;
-    if (!map_put(&shard->watches, 0, request->token, kept->index)) {
+    if (!map_put(&shard->requests->watches, 0, request->token, kept->index)) {
         envelope_free(shard, deferred_reply_remove(shard, kept));
         return TYD_NO_MEMORY;
     }
@@ -63,17 +54,21 @@ tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelo
     return TYD_OK;
 }
 
-void watch_withdraw(struct shard *shard, uint64_t token) {
-    uint32_t index = map_get(&shard->watches, 0, token);
-    if (!index) return;
-    map_remove(&shard->watches, 0, token);
-    envelope_free(shard, deferred_reply_remove(shard, registry_at(&shard->kept, index)));
+tyd_status watch_receive_end(struct shard *shard, struct actor *actor, struct envelope *order) {
+    struct requests *self = shard->requests;
+    uint32_t index = map_get(&self->watches, 0, order->token);
+    if (index) {
+        map_remove(&self->watches, 0, order->token);
+        envelope_free(shard, deferred_reply_remove(shard, registry_at(&self->deferred, index)));
+    }
+    envelope_free(shard, order);
+    return TYD_OK;
 }
 
 void watches_answer(struct shard *shard, struct actor *stopped) {
     list *watchers = &actor_extras(shard, stopped)->watchers;
     for (struct deferred_reply *kept; (kept = LIST_FIRST(watchers, struct deferred_reply, link));) {
-        map_remove(&shard->watches, 0, kept->answer->token);
+        map_remove(&shard->requests->watches, 0, kept->answer->token);
         deferred_reply_send(shard, kept, stopped->failure ? stopped->failure : TYD_STOPPED);
     }
 }

@@ -3,8 +3,12 @@
 
 #include "common/error.h"
 #include "diagnostics/shutdown_report.h"
-#include "lifecycle/ranks.h"
+#include "lifecycle/stop.h"
+#include "net/client/gateway.h"
+#include "net/transport/transport.h"
 #include "request/waits.h"
+#include "scheduler/context.h"
+#include "scheduler/shared_data.h"
 #include "turn/run.h"
 
 /* For a client to take its last replies. */
@@ -14,7 +18,7 @@ static void fail_start(struct core *core, const char *what, const char *name, ty
     atomic_store(&core->start_status,
                  FAIL(&core->start_error, status,
                       "the %s \"%s\" failed to start on core %u, with status %d: %s", what, name,
-                      core->shard->core, status, tyd_status_text(status)));
+                      core->shard.core, status, tyd_status_text(status)));
 }
 
 static tyd_status start_module(struct shard *shard, const struct module *module) {
@@ -22,14 +26,14 @@ static tyd_status start_module(struct shard *shard, const struct module *module)
     const tyd_module_def *def = catalog_def_of(shard->catalog, module);
     if (def->state_size > 0 && !(*state = calloc(1, def->state_size))) return TYD_NO_MEMORY;
     if (!def->on_start) return TYD_OK;
-    return def->on_start(shard_module_context(shard, module, HOOK_START), *state);
+    return def->on_start(context_for_module(shard, module, HOOK_START), *state);
 }
 
 static void start_modules(struct core *core) {
-    const struct catalog *catalog = core->shard->catalog;
+    const struct catalog *catalog = core->shard.catalog;
     for (; core->modules_started < catalog->module_count; core->modules_started++) {
         const struct module *module = catalog->modules[core->modules_started];
-        tyd_status status = start_module(core->shard, module);
+        tyd_status status = start_module(&core->shard, module);
         if (status != TYD_OK) {
             fail_start(core, "module", module->name, status);
             return;
@@ -38,14 +42,14 @@ static void start_modules(struct core *core) {
 }
 
 static void stop_modules(struct core *core) {
-    struct shard *shard = core->shard;
+    struct shard *shard = &core->shard;
     /* Shutdown is out of time, and what is still running may need what the hooks would free. */
     if (counter_get(&shard->metrics.actors) > 0 || counter_get(&shard->metrics.jobs) > 0) return;
     while (core->modules_started > 0) {
         const struct module *module = shard->catalog->modules[--core->modules_started];
         const tyd_module_def *def = catalog_def_of(shard->catalog, module);
         if (!def->on_stop) continue;
-        def->on_stop(shard_module_context(shard, module, HOOK_STOP),
+        def->on_stop(context_for_module(shard, module, HOOK_STOP),
                      shard->module_states[module->index]);
     }
 }
@@ -57,9 +61,10 @@ static struct actor *own_service(struct shard *shard, const struct actor_type *t
 }
 
 static bool has_failed_service(struct core *core) {
-    const struct shard *shard = core->shard;
-    if (!shard->failed_service.type) return false;
-    fail_start(core, "service", shard->failed_service.type->def.name, shard->failed_service.status);
+    const struct shard *shard = &core->shard;
+    if (!shard->turns->failed_service.type) return false;
+    fail_start(core, "service", shard->turns->failed_service.type->def.name,
+               shard->turns->failed_service.status);
     return true;
 }
 
@@ -76,11 +81,11 @@ static bool has_cold_service(struct shard *shard) {
 }
 
 static void start_services(struct core *core) {
-    struct shard *shard = core->shard;
+    struct shard *shard = &core->shard;
     const struct catalog *catalog = shard->catalog;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         struct actor *service = own_service(shard, catalog->types[i]);
-        if (service) shard_start_actor(shard, service);
+        if (service) turn_start_early(shard, service);
         if (has_failed_service(core)) return;
     }
     core->is_cold = has_cold_service(shard);
@@ -90,12 +95,12 @@ static void start_services(struct core *core) {
 
 void phases_warm_up(struct core *core) {
     tyd_runtime *runtime = core->runtime;
-    if (core->phase != PHASE_RUNNING) return;
+    if (core->shard.phase != PHASE_RUNNING) return;
     if (core->is_cold && has_failed_service(core)) {
         core->is_cold = false;
         atomic_store(&runtime->start_has_failed, true);
         sem_post(&runtime->news);
-    } else if (core->is_cold && !has_cold_service(core->shard)) {
+    } else if (core->is_cold && !has_cold_service(&core->shard)) {
         core->is_cold = false;
         atomic_fetch_sub(&runtime->cold_cores, 1);
         sem_post(&runtime->news);
@@ -103,22 +108,39 @@ void phases_warm_up(struct core *core) {
     }
     if (!phases_may_listen(core)) return;
     core->is_to_listen = false;
-    acceptor_open(&core->gateway.acceptor, runtime->listener);
+    acceptor_open(&core->gateway.transport.acceptor, runtime->listener);
     runtime->listener = -1;
 }
 
 /* Leaves handlers whose sleeps are cancelled the last fifth of the phase to unwind in. */
 static void limit_waits(struct core *core) {
-    tyd_time now = shard_now(core->shard), deadline = atomic_load(&core->runtime->phase_deadline);
+    tyd_time now = shard_now(&core->shard), deadline = atomic_load(&core->runtime->phase_deadline);
     if (deadline == core->phase_deadline) return;
     core->phase_deadline = deadline;
-    waits_set_horizon(core->shard, now + (deadline - now) / 5 * 4);
+    waits_set_horizon(&core->shard, now + (deadline - now) / 5 * 4);
+}
+
+/* Those that have a stop hook, or only those whose hook can ask others. */
+static void rest_persistent_actors(struct shard *shard, bool only_awaiting) {
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        const struct actor_type *type = actor->type;
+        bool is_awake = actor->parts_started == type->part_count && !(actor->flags & ACTOR_ENDING);
+        if (type->def.is_persistent && is_awake &&
+            (only_awaiting ? type->hook_awaits : type->has_hook)[HOOK_STOP])
+            actor_rest(shard, actor);
+    }
+}
+
+static void stop_actors(struct shard *shard) {
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        if (phase_that_stops(actor->type) <= shard->phase) actor_stop(shard, actor);
+    }
 }
 
 static void enter(struct core *core) {
     bool has_failed = atomic_load(&core->runtime->start_has_failed);
-    tyd_duration patience = MIN(CLIENT_PATIENCE, shard_limits(core->shard)->shutdown_timeout / 10);
-    switch (core->phase) {
+    tyd_duration patience = MIN(CLIENT_PATIENCE, shard_limits(&core->shard)->shutdown_timeout / 10);
+    switch (core->shard.phase) {
     case PHASE_START_MODULES:
         if (!has_failed) start_modules(core);
         break;
@@ -126,18 +148,18 @@ static void enter(struct core *core) {
         if (!has_failed) start_services(core);
         break;
     case PHASE_DRAIN: gateway_stop_input(&core->gateway); break;
-    case PHASE_REST_GATHERERS: ranks_rest_persistent(core->shard, true); break;
+    case PHASE_REST_GATHERERS: rest_persistent_actors(&core->shard, true); break;
     case PHASE_REST_BEFORE_SERVICES:
-    case PHASE_REST_AFTER_SERVICES: ranks_rest_persistent(core->shard, false); break;
-    case PHASE_SETTLE_ACTORS: ranks_silence(core->shard, RANK_PLAIN); break;
-    case PHASE_SETTLE_SERVICES: ranks_silence(core->shard, RANK_SERVICE); break;
-    case PHASE_SETTLE_PERSISTENT: ranks_silence(core->shard, RANK_PERSISTENT); break;
-    case PHASE_STOP_CLIENTS_ACTORS: ranks_stop(core->shard, RANK_CLIENTS); break;
-    case PHASE_STOP_ACTORS: ranks_stop(core->shard, RANK_PLAIN); break;
-    case PHASE_STOP_SERVICES: ranks_stop(core->shard, RANK_SERVICE); break;
-    case PHASE_STOP_PERSISTENT: ranks_stop(core->shard, RANK_PERSISTENT); break;
+    case PHASE_REST_AFTER_SERVICES: rest_persistent_actors(&core->shard, false); break;
+    case PHASE_STOP_CLIENTS_ACTORS:
+    case PHASE_STOP_ACTORS:
+    case PHASE_STOP_SERVICES:
+    case PHASE_STOP_PERSISTENT: stop_actors(&core->shard); break;
     case PHASE_STOP_MODULES: stop_modules(core); break;
-    case PHASE_CLOSE_CLIENTS: gateway_dismiss_clients(&core->gateway, patience / 2); break;
+    case PHASE_CLOSE_CLIENTS: transport_dismiss_all(&core->gateway.transport, patience / 2); break;
+    case PHASE_SETTLE_ACTORS:
+    case PHASE_SETTLE_SERVICES:
+    case PHASE_SETTLE_PERSISTENT:
     case PHASE_CREATED:
     case PHASE_RUNNING:
     case PHASE_DONE: break;
@@ -146,21 +168,21 @@ static void enter(struct core *core) {
 
 void phases_catch_up(struct core *core) {
     runtime_phase target = atomic_load(&core->runtime->phase);
-    while (UNLIKELY(core->phase < target)) {
-        bool has_overrun =
-            core->phase >= PHASE_RUNNING && core->phase == atomic_load(&core->runtime->overran);
-        if (has_overrun) shutdown_report(core->shard);
-        core->phase++;
-        shared_data_follow(core->shard);
-        if (catalog_switch_has_news(core->shard)) catalog_switch_follow(core->shard);
-        activity_set_running(&core->shard->activity, true);
+    while (UNLIKELY(core->shard.phase < target)) {
+        bool has_overrun = core->shard.phase >= PHASE_RUNNING &&
+                           core->shard.phase == atomic_load(&core->runtime->overran);
+        if (has_overrun) shutdown_report(&core->shard);
+        core->shard.phase++;
+        shared_data_follow(&core->shard);
+        catalog_switch_follow(&core->shard);
+        activity_set_running(&core->shard.activity, true);
         enter(core);
-        activity_set_running(&core->shard->activity, false);
+        activity_set_running(&core->shard.activity, false);
     }
-    if (UNLIKELY(core->phase >= PHASE_DRAIN)) limit_waits(core);
+    if (UNLIKELY(core->shard.phase >= PHASE_DRAIN)) limit_waits(core);
 }
 
 void phases_announce(tyd_runtime *runtime, runtime_phase phase) {
     atomic_store(&runtime->phase, phase);
-    for (uint32_t i = 0; i < runtime->shared.core_count; i++) shard_wake(runtime->shared.shards[i]);
+    shards_wake(&runtime->shared);
 }

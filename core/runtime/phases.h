@@ -14,6 +14,6 @@ void phases_catch_up(struct core *core);
 void phases_warm_up(struct core *core);
 
 static inline bool phases_may_listen(const struct core *core) {
-    return core->is_to_listen && core->phase == PHASE_RUNNING &&
+    return core->is_to_listen && core->shard.phase == PHASE_RUNNING &&
            atomic_load(&core->runtime->cold_cores) == 0;
 }

@@ -3,7 +3,7 @@
 
 #include "message/core_rings.h"
 #include "request/drains.h"
-#include "request/waits.h"
+#include "runtime/subsystems.h"
 
 enum { PHASE_BITS = 8 };
 
@@ -31,7 +31,7 @@ static uint64_t all_marks(const tyd_runtime *runtime, runtime_phase phase) {
 /* A drain does not cover a post that has yet to return, but shutdown must. */
 static bool has_mail_in_transit(const struct shard *shard, runtime_phase phase) {
     return (phase > PHASE_RUNNING && atomic_load(&shard->posting) > 0) ||
-           !queue_is_empty(&shard->posts) || !core_rings_are_drained(shard);
+           !queue_is_empty(&shard->posts) || !core_rings_are_drained(&shard->rings);
 }
 
 /* No core took a step while the queues between them were seen empty, so none has work coming. */
@@ -56,27 +56,6 @@ bool quiescence_await(tyd_runtime *runtime, runtime_phase phase, tyd_time deadli
     return true;
 }
 
-static bool is_waiting_for_something(const struct core *core) {
-    const struct shard *shard = core->shard;
-    const metrics *counts = &shard->metrics;
-    if (core->phase < PHASE_RUNNING) return false;
-    if (shard->outgoing > 0) return true;
-    if (core->phase == PHASE_RUNNING) {
-        return shard->jobs.offloaded > 0 || counter_get(&counts->awaits) > shard->fibers.drainers ||
-               counter_get(&counts->awaits_queued) + counter_get(&counts->actors_restarting) > 0;
-    }
-    if (shard->jobs.offloaded > shard->jobs.own || core->records.save_waiters > 0 ||
-        waits_hold_up_shutdown(shard)) {
-        return true;
-    }
-    /* Until then timers go on firing, so their jobs, and the saves that they cause, never end. */
-    if (core->phase == PHASE_STOP_PERSISTENT)
-        return counter_get(&counts->jobs) + counter_get(&counts->store_requests) +
-                   counter_get(&counts->unsaved) >
-               0;
-    return core->phase == PHASE_CLOSE_CLIENTS && counter_get(&counts->clients) > 0;
-}
-
 /* False if it was there already. */
 static bool raise_to(_Atomic uint64_t *number, uint64_t target) {
     uint64_t seen = atomic_load(number);
@@ -86,20 +65,20 @@ static bool raise_to(_Atomic uint64_t *number, uint64_t target) {
 
 void quiescence_report(struct core *core) {
     tyd_runtime *runtime = core->runtime;
-    struct drain_desk *desk = &runtime->shared.drains;
-    uint64_t asked = atomic_load(&desk->asked);
-    bool is_running = core->phase == PHASE_RUNNING;
-    if (LIKELY(is_running && asked == atomic_load(&desk->settled_outside))) return;
-    if (is_waiting_for_something(core)) return;
+    struct drain_counts *drains = &runtime->drains;
+    uint64_t asked = atomic_load(&drains->asked);
+    bool is_running = core->shard.phase == PHASE_RUNNING;
+    if (LIKELY(is_running && asked == atomic_load(&drains->settled_outside))) return;
+    if (core->shard.phase >= PHASE_RUNNING && !subsystems_are_idle(&core->shard)) return;
 
-    atomic_store(&core->has_drainers, core->shard->fibers.drainers > 0);
+    atomic_store(&core->has_drainers, core->shard.requests->drainers > 0);
     atomic_store(&core->quiet_mark,
-                 counter_get(&core->shard->metrics.steps) << PHASE_BITS | core->phase);
+                 counter_get(&core->shard.metrics.steps) << PHASE_BITS | core->shard.phase);
     bool has_drainers = false;
     if (!is_running) {
         sem_post(&runtime->news);
     } else if (find_quiet(runtime, PHASE_RUNNING, &has_drainers) &&
-               raise_to(has_drainers ? &desk->settled : &desk->settled_outside, asked)) {
-        drains_announce(&runtime->shared);
+               raise_to(has_drainers ? &drains->settled : &drains->settled_outside, asked)) {
+        drains_announce(&core->shard);
     }
 }

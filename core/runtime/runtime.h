@@ -1,60 +1,50 @@
 /* A runtime: its cores, the phases that they go through together, and what drives them. */
 #pragma once
 
-#include <semaphore.h>
-
 #include "base/address.h"
-#include "diagnostics/signals.h"
 #include "diagnostics/watchdog.h"
-#include "net/client/gateway.h"
-#include "persist/records.h"
+#include "event/state.h"
+#include "job/jobs.h"
+#include "lifecycle/heirs.h"
+#include "net/client/state.h"
+#include "persist/state.h"
 #include "reload/loaded_code.h"
+#include "request/state.h"
 #include "scheduler/core_query.h"
+#include "scheduler/profile.h"
 #include "store/store_thread.h"
-
-typedef enum {
-    PHASE_CREATED,
-    PHASE_START_MODULES,
-    PHASE_START_SERVICES,
-    PHASE_RUNNING,
-    PHASE_DRAIN,
-    PHASE_REST_GATHERERS, /* while those that their stop hooks ask for state are still there */
-    PHASE_SETTLE_ACTORS,
-    PHASE_STOP_CLIENTS_ACTORS,
-    PHASE_STOP_ACTORS,
-    PHASE_REST_BEFORE_SERVICES,
-    PHASE_SETTLE_SERVICES,
-    PHASE_STOP_SERVICES,
-    PHASE_REST_AFTER_SERVICES,
-    PHASE_SETTLE_PERSISTENT,
-    PHASE_STOP_PERSISTENT,
-    PHASE_STOP_MODULES,
-    PHASE_CLOSE_CLIENTS,
-    PHASE_DONE,
-} runtime_phase;
+#include "timer/state.h"
+#include "turn/state.h"
 
 struct core {
-    alignas(CACHE_LINE) tyd_runtime *runtime;
-    struct shard *shard;
-    runtime_phase phase;
-    tyd_time phase_deadline; /* as it last saw that */
+    struct shard shard;
+    struct turns turns;
+    struct profile profile;
+    struct core_queries queries;
+    struct jobs jobs;
+    struct actor_timers timers;
+    struct requests requests;
+    struct heirs heirs;
+    struct events events;
+    struct records records;
+    struct gateway gateway;
+
+    tyd_runtime *runtime;
+    pthread_t thread;
+    _Atomic clockid_t cpu_clock; /* of that thread, or 0 */
     _Atomic bool has_ended;
+
+    /* See phases.h. */
+    tyd_time phase_deadline; /* as it last saw that */
     size_t modules_started;
     bool is_cold;      /* one of its services has yet to start */
     bool is_to_listen; /* once no core is cold */
     _Atomic tyd_status start_status;
     tyd_error start_error;
+
     /* While anyone waits for quiet: 0 if it has work, else its phase and its count of steps. */
     _Atomic uint64_t quiet_mark;
     _Atomic bool has_drainers; /* as of that mark */
-    pthread_t thread;
-    _Atomic clockid_t cpu_clock; /* of that thread, or 0 */
-    bool was_busy;               /* the last step left work */
-    struct core_queries queries;
-    struct watchdog_state watchdog_state;
-    struct stack_request stack_request;
-    struct gateway gateway;
-    struct records records;
 };
 
 /* Runs the cores: on threads, or in a simulation. */
@@ -82,13 +72,14 @@ struct tyd_runtime {
     void *driver_state;
     sem_t news; /* posted by each core that goes quiet */
     struct core *cores;
+    struct workers workers;
     pthread_t *worker_threads;
     size_t worker_count;
     struct store store;
-    pthread_t store_thread;
     bool has_persistent_type;
-    bool has_store_thread;
-    _Atomic bool store_may_end;
+    struct drain_counts drains;
+    struct audiences *audiences;
+    tz_database zones;
     struct watchdog watchdog;
     struct loaded_code loaded_code;
     _Atomic bool is_reloading;
@@ -105,7 +96,3 @@ struct tyd_runtime {
 
     struct runtime_shared shared;
 };
-
-/* `virtual_now` is a simulation's clock, or NULL. */
-tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *driver,
-                          const tyd_time *virtual_now, tyd_runtime **made, tyd_error *error);

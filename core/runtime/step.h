@@ -10,6 +10,3 @@ void core_attach(struct core *core, struct reactor *reactor);
 /* Waits until `deadline` at the latest, does a bounded amount of each kind of work, and returns the
  * deadline for the next step. */
 tyd_time core_step(struct core *core, tyd_time deadline);
-
-/* Once every core has ended. */
-void core_destroy(struct core *core);

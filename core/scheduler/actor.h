@@ -58,7 +58,7 @@ struct actor_extras {
     /* What can wait does so here, for room in the mailbox. Its senders are held back meanwhile. */
     struct envelope_list parked;
     struct envelope *notice; /* the one in the mailbox, which later ones merge into */
-    list kept;
+    list deferred;           /* replies */
     list watchers;
     list subscriptions;
     uint32_t events; /* in the mailbox */

@@ -1,7 +1,7 @@
 /* What running game code can ask of its context. */
-#include <stdio.h>
+#include "scheduler/context.h"
 
-#include "scheduler/shard.h"
+#include <stdio.h>
 
 enum { REPORT_SIZE = 2048 };
 
@@ -11,10 +11,6 @@ tyd_time tyd_now(const tyd_ctx *ctx) {
 
 uint32_t tyd_core_index(const tyd_ctx *ctx) {
     return ctx->shard->core;
-}
-
-bool tyd_is_shutting_down(const tyd_ctx *ctx) {
-    return ctx->shard->fibers.horizon != TYD_FOREVER;
 }
 
 uint32_t tyd_core_count(const tyd_ctx *ctx) {
@@ -127,4 +123,10 @@ const struct work *context_find_work(tyd_ctx *ctx, const char *name) {
                    "no module exports the work \"%s\"; add a TYD_WORK", name ? name : "");
     }
     return work;
+}
+
+tyd_ctx *context_for_module(struct shard *shard, const struct module *module, hook_kind hook) {
+    shard->ctx = (tyd_ctx){.shard = shard};
+    context_enter(&shard->ctx, &shard->handlers[module->hooks + hook]);
+    return &shard->ctx;
 }

@@ -1,16 +1,43 @@
-/* What game code runs in. A core has one of these, and so has each fiber. */
+/* For the runtime's code that runs game code, or acts for it. */
 #pragma once
 
-#include <tickyard/message.h>
+#include "scheduler/shard.h"
 
-struct tyd_ctx {
-    struct shard *shard;
-    struct actor *actor;          /* NULL in a module's hook */
-    uint64_t self;                /* its id, or 0 */
-    struct handler *handler;      /* what is running, or ran last */
-    const tyd_msg *msg;           /* the latest given to a handler; only to compare */
-    struct envelope *request;     /* the message being handled, if its sender wants an answer */
-    struct fiber *fiber;          /* NULL on the core's own stack */
-    const struct envelope *start; /* while the start hooks run */
-    bool is_answered;             /* or kept */
-};
+/* The catalog that the running code is from. */
+static inline const struct catalog *context_catalog(const tyd_ctx *ctx) {
+    return ctx->actor ? ctx->actor->type->catalog : ctx->shard->catalog;
+}
+
+/* Notes that a hook is about to run, or a handler to go on. */
+static ALWAYS_INLINE void context_enter(tyd_ctx *ctx, struct handler *handler) {
+    ctx->handler = handler;
+    activity_record(&ctx->shard->activity, ctx->self, handler);
+}
+
+/* Notes that a part's hook is about to run, and returns the state for it. */
+static inline void *context_enter_hook(tyd_ctx *ctx, const struct actor_part *part,
+                                       hook_kind hook) {
+    context_enter(ctx, &ctx->shard->handlers[part->hooks + hook]);
+    counter_add(&ctx->handler->calls, 1);
+    ctx->msg = NULL;
+    return actor_state(ctx->actor, ctx->handler);
+}
+
+/* The context for a module's own hook. */
+tyd_ctx *context_for_module(struct shard *shard, const struct module *module, hook_kind hook);
+
+/* Marks an envelope as the running code's. It may be NULL. */
+static inline struct envelope *context_sign(const tyd_ctx *ctx, struct envelope *envelope) {
+    if (!envelope) return NULL;
+    envelope->from = ctx->self;
+    envelope->is_patient = shard_is_stopping(ctx->shard);
+    return envelope;
+}
+
+/* Keeps what one module has done in the running actor apart from what others have. */
+static inline uint32_t context_scope(const tyd_ctx *ctx) {
+    return (uint32_t)ctx->handler->part << ID_INDEX_BITS | id_index(ctx->self);
+}
+
+/* NULL, with a warning, if no module exports it. */
+const struct work *context_find_work(tyd_ctx *ctx, const char *name);

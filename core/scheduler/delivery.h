@@ -2,7 +2,7 @@
  * envelope, whatever comes of it. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "scheduler/mailbox.h"
 
 /* For what game code sends: a failure that this core can know is counted and returned. A NULL
  * envelope is a failure for want of memory. */
@@ -20,5 +20,13 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
 /* Counts a message that was not delivered, and returns `reason`. */
 tyd_status count_undelivered(struct shard *shard, tyd_status reason);
 
-/* Turns a one-way envelope into the notice that it and others like it were lost. */
-void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason, uint64_t count);
+void delivery_admit_parked(struct shard *shard, struct actor *actor);
+
+/* Takes the next envelope from a mailbox that has one, and lets in what has waited for its place.
+ */
+static ALWAYS_INLINE struct envelope *delivery_take(struct shard *shard, struct actor *actor) {
+    struct envelope *envelope = mailbox_pop(shard, actor);
+    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind))
+        delivery_admit_parked(shard, actor);
+    return envelope;
+}

@@ -1,5 +1,7 @@
 /* Keeps and lets go of what waiting handlers have been given. */
-#include "scheduler/shard.h"
+#include "scheduler/holdings.h"
+
+#include <tickyard/await.h>
 
 void holdings_keep_version(struct shard *shard, const struct shared_view *view) {
     if (!view->held) return;
@@ -25,8 +27,7 @@ void holdings_drop_all(struct shard *shard, struct holdings *self) {
     while (self->replies) drop_reply(shard, self, &self->replies);
     if (LIKELY(list_is_empty(&self->in_readers))) return;
     list_remove(&self->in_readers);
-    while (self->version_count > 0)
-        shared_version_release(shard, self->versions[--self->version_count]);
+    while (self->version_count > 0) version_release(self->versions[--self->version_count]);
     free(self->versions);
     self->versions = NULL;
 }

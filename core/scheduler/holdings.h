@@ -2,20 +2,9 @@
  * and the versions of shared data that it has read. */
 #pragma once
 
-#include "common/list.h"
-#include "message/envelope.h"
-#include "scheduler/shared_data.h"
+#include "scheduler/fiber.h"
 
 enum { HELD_BYTES_MAX = 256 << 20, HELD_VERSIONS_MAX = 1024 };
-
-struct holdings {
-    struct envelope *replies; /* the latest first */
-    size_t reply_bytes;
-    list in_readers;    /* once it has read any shared data */
-    uint64_t read_with; /* the versions that its core had followed at the last reading */
-    struct shared_version **versions;
-    size_t version_count;
-};
 
 static inline void holdings_keep_reply(struct holdings *self, struct envelope *reply) {
     reply->next = self->replies;

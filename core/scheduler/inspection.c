@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "scheduler/context.h"
+
 enum { VALUE_SIZE = 401 };
 
 bool inspection_run(struct shard *shard, struct actor *actor, tyd_inspection *self) {
@@ -29,8 +31,13 @@ bool tyd_show(tyd_inspection *inspection, const char *section, const char *name,
     va_start(arguments, format);
     vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
-    inspection->is_full = !inspection->take(inspection, inspection->module, section ? section : "",
-                                            name ? name : "", value);
+    return tyd_show_fields(inspection, section, &(tyd_field){name, .text = value}, 1);
+}
+
+bool tyd_show_fields(tyd_inspection *inspection, const char *section, const tyd_field *fields,
+                     size_t count) {
+    if (!inspection->is_full && fields && count > 0)
+        inspection->is_full = !inspection->take(inspection, section, fields, count);
     return !inspection->is_full;
 }
 

@@ -6,8 +6,7 @@
 /* Zero it, and set the first two. */
 struct tyd_inspection {
     const char *view;
-    bool (*take)(tyd_inspection *self, const char *module, const char *section, const char *name,
-                 const char *value);
+    bool (*take)(tyd_inspection *self, const char *section, const tyd_field *fields, size_t count);
     const char *module;
     uint64_t cursor;
     uint8_t part;

@@ -1,7 +1,7 @@
 /* Mailboxes, and the queue of actors that have something in theirs. */
 #pragma once
 
-#include "event/backlog.h"
+#include "scheduler/shard.h"
 
 static inline void ready_append(struct shard *shard, struct actor *actor) {
     actor->next = NULL;
@@ -24,10 +24,6 @@ static inline void actor_release(struct shard *shard, struct actor *actor) {
     CHECK(actor->flags & ACTOR_HELD);
     actor_clear_flags(actor, ACTOR_HELD);
     ready_append(shard, actor);
-}
-
-static inline bool kind_is_counted(uint8_t kind) {
-    return kind <= KIND_LAST_COUNTED;
 }
 
 /* Events have room of their own. */
@@ -61,9 +57,6 @@ static inline void mailbox_note_crowding(struct shard *shard, const struct actor
     atomic_store_explicit(&shard->last_crowded_type, actor->type->original, memory_order_relaxed);
 }
 
-/* As mailbox_put, and lets go a sender that waits for room. */
-void mailbox_admit(struct shard *shard, struct actor *actor, struct envelope *envelope);
-
 /* For an envelope that does not count against the limit. */
 void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope);
 
@@ -71,29 +64,33 @@ void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope
 void mailbox_purge(struct shard *shard, struct actor *actor,
                    bool (*is_stale)(const struct shard *, const struct envelope *));
 
-/* Takes back what a KIND_WITHDRAW names, if that is still parked, or is queued and to be answered.
- */
-void mailbox_withdraw(struct shard *shard, struct actor *actor, const struct envelope *order);
-
 /* Holds an envelope until those parked before it are in. The mailbox is at least half full. */
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope);
 
 /* Empties it, with what is parked last, and lets no sender go. */
 struct envelope_list mailbox_take_all(struct shard *shard, struct actor *actor);
 
-void mailbox_admit_parked(struct shard *shard, struct actor *actor);
+/* Takes the first that is parked. */
+struct envelope *mailbox_unpark(struct shard *shard, struct actor *actor);
 
-/* The mailbox is not empty. */
-static ALWAYS_INLINE struct envelope *mailbox_take(struct shard *shard, struct actor *actor) {
+/* Whether one more may wait for a subscriber. None gets more than it leaves free for the others. */
+bool mailbox_has_room_for_event(struct shard *shard, const struct actor *actor,
+                                const struct envelope *event);
+
+/* As an event goes in, and as it comes out. */
+void mailbox_count_event(struct shard *shard, const struct actor *actor,
+                         const struct envelope *event);
+void mailbox_uncount_event(struct shard *shard, const struct actor *actor,
+                           const struct envelope *event);
+
+/* The mailbox is not empty. Nothing that is parked takes the place: see delivery_take. */
+static ALWAYS_INLINE struct envelope *mailbox_pop(struct shard *shard, struct actor *actor) {
     struct envelope *envelope = actor->mailbox.first;
     actor->mailbox.first = envelope->next;
     __builtin_prefetch(envelope->next);
     envelope->to = actor->id;
     actor->depth -= kind_is_counted(envelope->kind);
     counter_subtract(&shard->metrics.mailbox_depth, 1);
-    if (envelope->kind == KIND_EVENT) backlog_remove(shard, actor, envelope);
-    if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind)) {
-        mailbox_admit_parked(shard, actor);
-    }
+    if (envelope->kind == KIND_EVENT) mailbox_uncount_event(shard, actor, envelope);
     return envelope;
 }

@@ -1,17 +1,32 @@
 /* Shares out a core's time, and keeps its slow steps. */
-#include "scheduler/shard.h"
+#include "scheduler/profile.h"
 
 /* A short delay is as likely to be an interrupt, so it is worth only a short look. */
 enum { CALLS_AFTER_DELAY = 16, CALLS_AFTER_STALL = 2000 };
 #define STALL TYD_MS(1)
 
+void profile_init(struct profile *self, struct shard *shard) {
+    self->actors.item_size = sizeof(struct actor_time);
+    shard->profile = self;
+}
+
+bool profile_take_catalog(struct shard *shard) {
+    size_t room = shard->catalog->handler_count + ADDED_HANDLERS_MAX;
+    return (shard->profile->handlers = calloc(room, sizeof(struct handler_time))) != NULL;
+}
+
+void profile_free(struct shard *shard) {
+    free(shard->profile->handlers);
+    slab_free(&shard->profile->actors);
+}
+
 static struct handler_time *time_of(const struct shard *shard, const struct handler *handler) {
-    return &shard->profile.handlers[handler - shard->handlers];
+    return &shard->profile->handlers[handler - shard->handlers];
 }
 
 static void charge(struct shard *shard, activity_entry entry, tyd_duration time) {
     counter_add(&time_of(shard, entry.handler)->time, (uint64_t)time);
-    slab *actors = &shard->profile.actors;
+    slab *actors = &shard->profile->actors;
     uint32_t index = id_index(entry.actor);
     if (UNLIKELY(index >= actors->capacity) && !slab_reach(actors, index)) return;
     struct actor_time *own = slab_at(actors, index);
@@ -50,12 +65,12 @@ static NOINLINE void account_for_slow_stride(struct shard *shard, unsigned count
             MAX(own->suspect_calls, time >= STALL ? CALLS_AFTER_STALL : CALLS_AFTER_DELAY);
         shard->handlers[entry.handler - shard->handlers].is_slow = true;
         charge(shard, entry, time / count);
-        accuse(&shard->profile.step, entry, time / count, is_exact);
+        accuse(&shard->profile->step, entry, time / count, is_exact);
     }
 }
 
 NOINLINE tyd_duration profile_mark(struct shard *shard) {
-    struct profile *self = &shard->profile;
+    struct profile *self = shard->profile;
     uint64_t count = counter_get(&shard->activity.count) - self->marked_activity;
     if (count == 0) return 0; /* the time goes to whatever runs next */
     shard_read_clock(shard);
@@ -75,15 +90,15 @@ NOINLINE tyd_duration profile_mark(struct shard *shard) {
 }
 
 void profile_begin_step(struct shard *shard) {
-    struct step_record *step = &shard->profile.step;
+    struct step_record *step = &shard->profile->step;
     shard_read_clock(shard);
-    shard->profile.step_began = shard_now(shard);
+    shard->profile->step_began = shard_now(shard);
     step->input = step->handlers = 0;
     step->culprit_count = 0;
 }
 
 void profile_begin_handlers(struct shard *shard) {
-    struct profile *self = &shard->profile;
+    struct profile *self = shard->profile;
     shard_read_clock(shard);
     self->marked_at = shard_now(shard);
     self->marked_activity = counter_get(&shard->activity.count);
@@ -91,13 +106,13 @@ void profile_begin_handlers(struct shard *shard) {
 }
 
 void profile_end_handlers(struct shard *shard) {
-    struct profile *self = &shard->profile;
+    struct profile *self = shard->profile;
     profile_mark(shard);
     self->step.handlers = self->marked_at - self->step_began - self->step.input;
 }
 
 void profile_end_step(struct shard *shard) {
-    struct profile *self = &shard->profile;
+    struct profile *self = shard->profile;
     shard_read_clock(shard);
     tyd_duration time = shard_now(shard) - self->step_began;
     histogram_record(&self->step_time, (uint64_t)time);

@@ -6,9 +6,7 @@
 
 #include "base/histogram.h"
 #include "base/slab.h"
-#include "catalog/catalog.h"
-
-struct shard;
+#include "scheduler/shard.h"
 
 enum { CULPRITS_MAX = 8, SLOW_STEPS_KEPT = 16 };
 
@@ -53,6 +51,10 @@ struct profile {
     struct step_record slow_steps[SLOW_STEPS_KEPT]; /* a ring, counted by `limit_slow_step` */
     histogram step_time;
 };
+
+void profile_init(struct profile *self, struct shard *shard);
+bool profile_take_catalog(struct shard *shard);
+void profile_free(struct shard *shard);
 
 /* Each reads the clock. Handlers run between the second and the fourth, and not in every step. */
 void profile_begin_step(struct shard *shard);

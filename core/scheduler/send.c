@@ -1,6 +1,6 @@
 /* One-way messages from game code. */
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
-#include "scheduler/mailbox.h"
 
 static NOINLINE tyd_status send_any(tyd_ctx *ctx, uint64_t to, uint16_t opcode, tyd_bytes body) {
     if (!body_is_valid(body)) return TYD_INVALID;

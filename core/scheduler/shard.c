@@ -1,50 +1,24 @@
 /* Makes and frees a shard. */
 #include "scheduler/shard.h"
 
-#include <sys/mman.h>
-
-#include "job/jobs.h"
-#include "lifecycle/heirs.h"
 #include "message/core_rings.h"
-#include "request/deferred_replies.h"
-#include "timer/actor_timers.h"
-#include "timer/calendar_timers.h"
 
 enum { WARNINGS_PER_SECOND = 10 };
 
-struct shard *shard_create(struct runtime_shared *shared, uint32_t core, uint64_t seed,
-                           tyd_time now) {
-    /* Mapped, so that its pages are aligned, and are first touched by the core that uses them. */
-    struct shard *shard =
-        mmap(NULL, sizeof *shard, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (shard == MAP_FAILED) return NULL;
-
+bool shard_init(struct shard *shard, struct runtime_shared *shared, uint32_t core, uint64_t seed) {
     shard->core = core;
     shard->shared = shared;
     shard->catalog = &shared->first_catalog;
     shard->ctx.shard = shard;
     shard->last_version = &shared->first_version;
-    shard->clock_stride = 1;
-    shard->profile.actors.item_size = sizeof(struct actor_time);
     shard->random.state = hash_mix(seed + core);
     shard->envelopes.block_size = sizeof(struct envelope);
+    shard->rings = (struct core_rings){
+        .core = core, shared->core_count, &shared->limits, &shard->envelopes, &shard->metrics};
     states_init(&shard->states);
     registry_init(&shard->extras, sizeof(struct actor_extras), 0);
-    registry_init(&shard->kept, sizeof(struct deferred_reply), HANDLE_GENERATIONS);
-    timers_init(&shard->timers, core, shared->limits.tick, now, sizeof(struct actor_timer));
-    list_init(&shard->calendar_timers);
-    heirs_init(shard);
-    jobs_init(shard);
-    fibers_init(shard);
-    subscriber_table_init(&shard->subscribers);
-    shard->timers.wheel.owners = &shard->actors.slots;
-
-    if (actor_table_init(&shard->actors, core) && core_rings_init(shard) &&
-        queue_init(&shard->posts, sizeof(struct envelope), (size_t)shared->limits.posts)) {
-        return shard;
-    }
-    shard_destroy(shard);
-    return NULL;
+    return actor_table_init(&shard->actors, core) && core_rings_init(&shard->rings) &&
+           queue_init(&shard->posts, sizeof(struct envelope), (size_t)shared->limits.posts);
 }
 
 bool shard_take_catalog(struct shard *shard) {
@@ -53,21 +27,19 @@ bool shard_take_catalog(struct shard *shard) {
     shard->versions = calloc(catalog->module_count + 1, sizeof *shard->versions);
     shard->metric_cells = calloc(catalog->metric_cells + 1, sizeof(counter));
     size_t room = catalog->handler_count + ADDED_HANDLERS_MAX;
-    shard->profile.handlers = calloc(room, sizeof(struct handler_time));
     shard->ctx.handler = shard->handlers = calloc(room, sizeof *shard->handlers);
     if (shard->handlers)
         memcpy(shard->handlers, catalog->handlers,
                catalog->handler_count * sizeof *shard->handlers);
-    return shard->metric_cells && shard->profile.handlers && shard->module_states &&
-           shard->versions && shard->handlers && labels_init(&shard->labels, catalog);
+    return shard->metric_cells && shard->module_states && shard->versions && shard->handlers;
 }
 
 static void drop_bodies(struct shard *shard, struct envelope_list envelopes) {
     for (struct envelope *each = envelopes.first; each; each = each->next)
-        envelope_drop_body(shard, each);
+        envelope_drop_body(&shard->heap, each);
 }
 
-void shard_destroy(struct shard *shard) {
+void shard_free(struct shard *shard) {
     for (uint32_t index = 1; index < actor_table_end(&shard->actors); index++) {
         struct actor *slot = actor_at(shard, index);
         drop_bodies(shard, slot->mailbox);
@@ -79,34 +51,21 @@ void shard_destroy(struct shard *shard) {
             state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
     }
     for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
-        envelope_drop_body(shard, post);
+        envelope_drop_body(&shard->heap, post);
     }
     for (size_t i = 0; shard->module_states && i < shard->catalog->module_count; i++) {
         free(shard->module_states[i]);
     }
     free(shard->module_states);
-    fibers_free(shard);
-    shared_data_free(shard);
     free(shard->handlers);
     free(shard->metric_cells);
-    free(shard->profile.handlers);
-    slab_free(&shard->profile.actors);
-    subscriber_table_free(&shard->subscribers);
-    map_free(&shard->watches);
-    labels_free(&shard->labels);
-    calendar_timers_free(shard);
-    heirs_free(shard);
-    jobs_free(shard);
-    core_rings_free(shard);
+    core_rings_free(&shard->rings, &shard->heap);
     queue_free(&shard->posts);
-    timers_free(&shard->timers);
     actor_table_free(&shard->actors);
-    registry_free(&shard->kept);
     registry_free(&shard->extras);
     pool_free(&shard->envelopes);
     states_free(&shard->states);
     heap_free(&shard->heap);
-    munmap(shard, sizeof *shard);
 }
 
 void shard_log_list(struct shard *shard, tyd_log_level level, log_source source, const char *format,
@@ -152,7 +111,7 @@ struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor)
     if (!extras) return NULL;
     *extras = (struct actor_extras){.generation = extras->generation, .actor = actor};
     list_init(&extras->starved);
-    list_init(&extras->kept);
+    list_init(&extras->deferred);
     list_init(&extras->watchers);
     list_init(&extras->subscriptions);
     actor->extras = index;

@@ -1,42 +1,20 @@
-/* A shard is one core's actors, with everything that they use. Only that core's thread touches it,
- * apart from the fields under "shared". */
+/* A shard is one core's scheduler: its actors, their mail, and what any subsystem needs to reach
+ * them. Only that core's thread touches it, apart from the fields under "shared". */
 #pragma once
 
 #include <tickyard/runtime.h>
 
-#include "base/heap.h"
-#include "base/histogram.h"
+#include "base/coroutine.h"
 #include "base/log.h"
-#include "base/metrics.h"
-#include "base/pool.h"
 #include "base/random.h"
-#include "calendar/tz_database.h"
-#include "job/workers.h"
-#include "message/shared_body.h"
-#include "message/subscriber_table.h"
-#include "reactor/reactor.h"
-#include "reload/catalog_switch.h"
+#include "message/link.h"
 #include "scheduler/activity.h"
 #include "scheduler/actor_table.h"
 #include "scheduler/dispatch_cache.h"
-#include "scheduler/drain_desk.h"
-#include "scheduler/fibers.h"
-#include "scheduler/profile.h"
-#include "scheduler/shared_data.h"
+#include "scheduler/phase.h"
+#include "scheduler/shared_version.h"
 #include "scheduler/states.h"
-#include "timer/labels.h"
-#include "wheel/timers.h"
-
-struct record;
-
-/* What the store does for a persistent actor. */
-struct persistence {
-    tyd_status (*load)(tyd_ctx *ctx); /* on a fiber, before its start hooks */
-    void (*settle)(struct shard *shard, struct record *record); /* it has given its stack back */
-    void (*renew)(struct shard *shard, struct record *record);  /* a reload has switched it */
-    tyd_bytes (*key_of)(const struct record *record);
-    void (*let_go)(struct shard *shard, struct actor *actor); /* after its stop hooks */
-};
+#include "wheel/wheel.h"
 
 /* What all of a runtime's shards have in common. */
 struct runtime_shared {
@@ -47,20 +25,50 @@ struct runtime_shared {
     struct names names;
     struct names persistent_names;
     logger log;
-    struct workers workers;
-    struct workers store_queue;
-    const struct persistence *persistence;
-    struct drain_desk drains;
-    _Atomic uint32_t *topic_counts;                   /* see fanout.h */
-    _Atomic uint32_t subscriptions_by_event[OPCODES]; /* over all cores */
     struct shared_version first_version;
-    tz_database zones;
-    struct catalog_switch catalog_switch;
     struct catalog first_catalog; /* once there is a later one, only its names are left */
 };
 
-/* Takes an envelope for a client, unless it returns an error. */
-typedef tyd_status client_door(void *context, struct envelope *envelope);
+/* The scheduler's only way to the subsystems that are built on it. runtime/wiring.c fills it in. */
+struct wiring {
+    struct {
+        /* A kind that goes in no mailbox has one of these. It takes the envelope, unless it fails.
+         */
+        tyd_status (*to_actor)(struct shard *shard, struct actor *actor, struct envelope *envelope);
+        tyd_status (*to_core)(struct shard *shard, struct envelope *envelope);
+        /* Takes one that can't be delivered. NULL if nobody need know. */
+        void (*bounce)(struct shard *shard, struct envelope *envelope, tyd_status reason);
+    } kinds[KINDS];
+    /* As `to_core`, for an id that has no actor. */
+    tyd_status (*forward)(struct shard *shard, struct envelope *envelope);
+    void (*fiber_main)(coroutine *own);
+};
+
+/* What game code runs in. A core has one of these, and so has each fiber. */
+struct tyd_ctx {
+    struct shard *shard;
+    struct actor *actor;          /* NULL in a module's hook */
+    uint64_t self;                /* its id, or 0 */
+    struct handler *handler;      /* what is running, or ran last */
+    const tyd_msg *msg;           /* the latest given to a handler; only to compare */
+    struct envelope *request;     /* the message being handled, if its sender wants an answer */
+    struct fiber *fiber;          /* NULL on the core's own stack */
+    const struct envelope *start; /* while the start hooks run */
+    bool is_answered;             /* or kept */
+};
+
+enum { TIERS = 8 };
+
+/* See fiber_pool.h. */
+struct fiber_pool {
+    list free;
+    list readers; /* of shared data */
+    list starved[TIERS];
+    struct fiber *last_made;
+    struct fiber *running; /* or NULL */
+    uint64_t made;
+    uint64_t most;
+};
 
 /* The lines of one kind that have been logged in the present second. */
 typedef struct {
@@ -70,28 +78,30 @@ typedef struct {
 
 struct shard {
     uint32_t core;
+    runtime_phase phase;
+    tyd_time now;
     struct actor *first_ready;
     struct actor *last_ready;
     struct handler *handlers; /* a copy of the catalog's, with room for what reloads add */
     pool envelopes;
     struct tyd_ctx ctx;
-    uint32_t clock_stride;   /* messages between readings of the clock */
-    uint32_t timers_waiting; /* roughly, in the mailboxes of actors that are ready */
-    bool is_behind;          /* the last step left actors ready */
-    bool is_stopping;        /* shutdown has begun to stop actors */
-    bool refuses_spawns;     /* even those of persistent actors, and for them */
-    uint8_t silent_ranks;    /* how many stop_ranks get no more firings of their timers */
+    bool is_behind; /* the last step left actors ready */
     struct dispatch_entry dispatch_cache[DISPATCH_CACHE_SIZE];
 
     struct runtime_shared *shared;
     struct catalog *catalog;
     struct reactor *reactor;
-    struct link *links; /* to each core */
-    uint64_t outgoing;  /* envelopes in their outboxes */
+    wheel *clock; /* which follows `now` */
+    const struct wiring *wiring;
+    struct core_rings rings;
     uint64_t parked_posts;
-    client_door *to_client;
-    void *to_client_context;
-    struct records *records;
+    struct envelope_list drains; /* each KIND_DRAIN that waits for an actor here */
+    struct fiber_pool fibers;
+    heap heap;
+    struct states states;
+    registry extras;
+    random_source random;
+    log_ration warnings;
     void **module_states;
     struct shared_version *last_version; /* that it has followed */
     struct shared_view *versions;        /* for each module */
@@ -99,33 +109,19 @@ struct shard {
         tyd_report_fn *report;
         void *context;
     } preparation; /* while that is under way */
-    random_source random;
-    log_ration warnings;
-    log_ration refusals; /* of connections, apart so that a flood of them hides nothing else */
-    heap heap;
-    struct states states;
-    registry extras;
-    registry kept;
-    map watches;          /* from a watch's token to its place in `kept` */
-    registry forwardings; /* see heirs.h */
-    map forwardings_by_id;
-    struct fibers fibers;
-    struct subscriber_table subscribers;
-    struct {
-        struct envelope_list waiting; /* each KIND_DRAIN for an actor here */
-        uint64_t news_seen;
-        bool has_slots; /* an outside thread waits for an actor here */
-    } drains;
-    struct {
-        const struct actor_type *type;
-        tyd_status status;
-    } failed_service; /* the first whose `on_start` has */
-    struct {
-        tyd_time ended_at;
-        tyd_time made_up_at;
-    } stall; /* the latest that made deadlines late */
-    list calendar_timers;
-    tyd_duration wall_offset; /* the wall clock less tyd_now, kept up while there are any */
+
+    /* The core's other subsystems. Only a file that includes one's header can look inside it. */
+    struct profile *profile;
+    struct core_queries *queries;
+    struct jobs *jobs;
+    struct actor_timers *timers;
+    struct requests *requests;
+    struct heirs *heirs;
+    struct events *events;
+    struct gateway *gateway; /* NULL until the core has a reactor */
+    struct records *records;
+    struct catalog_switch *catalog_switch;
+    struct turns *turns;
 
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
@@ -134,33 +130,20 @@ struct shard {
     counter last_crowded;  /* the latest actor whose mailbox had no room */
     _Atomic(const struct actor_type *) last_crowded_type;
     counter versions_followed;
-    alignas(CACHE_LINE) _Atomic bool is_asleep;
+    alignas(CACHE_LINE) struct doorbell bell;
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
-    struct {
-        job_stack returned;
-        list waiting[POOLS]; /* past the limit */
-        list begun;          /* all the others */
-        uint64_t offloaded;  /* at a pool, for a reply or for the runtime */
-        uint64_t own;        /* of those, the runtime's */
-    } jobs;
-    struct labels labels;
-    struct profile profile;
-    histogram timer_lateness;
     queue posts;
     struct actor_table actors;
-
-    timers timers;
 };
 
-/* NULL if memory runs out. */
-struct shard *shard_create(struct runtime_shared *shared, uint32_t core, uint64_t seed,
-                           tyd_time now);
+/* It is zero. Free it even if this is false, for want of memory. */
+bool shard_init(struct shard *shard, struct runtime_shared *shared, uint32_t core, uint64_t seed);
 
 /* Once the catalog is complete. False if memory runs out. */
 bool shard_take_catalog(struct shard *shard);
 
 /* Frees what is left without running any hook. Every core has stopped. */
-void shard_destroy(struct shard *shard);
+void shard_free(struct shard *shard);
 
 static inline const tyd_limits *shard_limits(const struct shard *shard) {
     return &shard->shared->limits;
@@ -176,36 +159,31 @@ static inline struct actor *actor_at(const struct shard *shard, uint32_t index) 
 }
 
 static inline tyd_time shard_now(const struct shard *shard) {
-    return shard->timers.wheel.now;
+    return shard->now;
 }
 
 static inline void shard_read_clock(struct shard *shard) {
-    wheel_set_time(&shard->timers.wheel, shard->reactor->ops->now(shard->reactor));
+    wheel_set_time(shard->clock, shard->reactor->ops->now(shard->reactor));
+    shard->now = shard->clock->now;
 }
 
-/* Any thread, after giving the shard work with a sequentially consistent write. */
+/* Whether shutdown has begun to stop actors. */
+static inline bool shard_is_stopping(const struct shard *shard) {
+    return shard->phase >= PHASE_REST_GATHERERS;
+}
+
+/* Each as doorbell_ring. */
 static inline void shard_wake(struct shard *shard) {
-    if (atomic_load(&shard->is_asleep) && atomic_exchange(&shard->is_asleep, false)) {
-        shard->reactor->ops->wake(shard->reactor);
-    }
+    doorbell_ring(&shard->bell);
 }
 
-static inline bool shared_data_has_news(const struct shard *shard) {
-    return atomic_load(&shard->last_version->next) != NULL;
-}
-
-static inline bool catalog_switch_has_news(const struct shard *shard) {
-    return atomic_load(&shard->shared->catalog_switch.latest) != shard->catalog;
+static inline void shards_wake(const struct runtime_shared *shared) {
+    for (uint32_t core = 0; core < shared->core_count; core++) shard_wake(shared->shards[core]);
 }
 
 /* Whether a reload has left the actor behind. It then holds its catalog. */
 static inline bool actor_is_outdated(const struct shard *shard, const struct actor *actor) {
     return actor->type->catalog != shard->catalog;
-}
-
-/* The catalog that the running code is from. */
-static inline const struct catalog *context_catalog(const tyd_ctx *ctx) {
-    return ctx->actor ? ctx->actor->type->catalog : ctx->shard->catalog;
 }
 
 /* Whether the ration has room for one more line. If not, that counts as dropped. */
@@ -221,37 +199,11 @@ void shard_log(struct shard *shard, tyd_log_level level, const struct module *mo
 void shard_log_list(struct shard *shard, tyd_log_level level, log_source source, const char *format,
                     va_list arguments) TYD_PRINTF(4, 0);
 
-/* Notes that a hook is about to run, or a handler to go on. */
-static ALWAYS_INLINE void context_enter(tyd_ctx *ctx, struct handler *handler) {
-    ctx->handler = handler;
-    activity_record(&ctx->shard->activity, ctx->self, handler);
-}
-
-/* Marks an envelope as the running code's. It may be NULL. */
-static inline struct envelope *context_sign(const tyd_ctx *ctx, struct envelope *envelope) {
-    if (!envelope) return NULL;
-    envelope->from = ctx->self;
-    envelope->is_patient = ctx->shard->is_stopping;
-    return envelope;
-}
-
-/* Keeps what one module has done in the running actor apart from what others have. */
-static inline uint32_t context_scope(const tyd_ctx *ctx) {
-    return (uint32_t)ctx->handler->part << ID_INDEX_BITS | id_index(ctx->self);
-}
-
-/* NULL, with a warning, if no module exports it. */
-const struct work *context_find_work(tyd_ctx *ctx, const char *name);
-
 /* Whether a gauge is at its limit, which is then counted. */
 static inline bool limit_is_hit(const counter *gauge, int64_t limit, counter *hits) {
     if (LIKELY(counter_get(gauge) < (uint64_t)limit)) return false;
     counter_add(hits, 1);
     return true;
-}
-
-static inline bool body_is_valid(tyd_bytes body) {
-    return body.size <= TYD_BODY_MAX && (body.data || body.size == 0);
 }
 
 /* An envelope with no body and nothing else set, or NULL if memory runs out. */
@@ -261,46 +213,16 @@ static inline struct envelope *envelope_new(struct shard *shard, envelope_kind k
     return envelope;
 }
 
-/* Gives an envelope without a body room for one. NULL if memory runs out. */
-static inline char *envelope_make_body(struct shard *shard, struct envelope *envelope,
-                                       size_t size) {
-    if (size <= INLINE_BODY_MAX) {
-        envelope->size = (uint8_t)size;
-        return envelope->body.inside;
-    }
-    void *data = heap_take(&shard->heap, size);
-    if (!data) return NULL;
-    envelope->size = BODY_IS_OUTSIDE;
-    envelope->body.outside.data = data;
-    envelope->body.outside.size = size;
-    return data;
-}
-
-static inline bool envelope_set_body(struct shard *shard, struct envelope *envelope,
-                                     tyd_bytes body) {
-    if (body.size <= INLINE_BODY_MAX) {
-        envelope_fill_inside(envelope, body);
-        return true;
-    }
-    char *room = envelope_make_body(shard, envelope, body.size);
-    if (room) memcpy(room, body.data, body.size);
-    return room != NULL;
-}
-
-static inline void envelope_drop_body(struct shard *shard, struct envelope *envelope) {
-    if (UNLIKELY(envelope->size > INLINE_BODY_MAX)) {
-        if (envelope->size == BODY_IS_SHARED) {
-            body_share_release(envelope->body.outside.share);
-        } else {
-            heap_give(&shard->heap, envelope->body.outside.data, envelope->body.outside.size);
-        }
-    }
-    envelope->size = 0;
-}
-
 static inline void envelope_free(struct shard *shard, struct envelope *envelope) {
-    envelope_drop_body(shard, envelope);
+    envelope_drop_body(&shard->heap, envelope);
     pool_give(&shard->envelopes, envelope);
+}
+
+/* The envelope of a request's answer, with success and no body. NULL if memory runs out. */
+static inline struct envelope *answer_new(struct shard *shard, const struct envelope *request) {
+    struct envelope *answer = pool_take(&shard->envelopes);
+    if (answer) address_answer(answer, request);
+    return answer;
 }
 
 /* An envelope with a copy of `body`, or NULL if memory runs out. */
@@ -309,7 +231,7 @@ static inline struct envelope *envelope_with(struct shard *shard, envelope_kind 
     struct envelope *envelope = envelope_new(shard, kind, to);
     if (!envelope) return NULL;
     envelope->opcode = opcode;
-    if (envelope_set_body(shard, envelope, body)) return envelope;
+    if (envelope_set_body(&shard->heap, envelope, body)) return envelope;
     envelope_free(shard, envelope);
     return NULL;
 }
@@ -322,6 +244,6 @@ static inline struct actor_extras *actor_extras(const struct shard *shard,
 
 struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor);
 
-static inline struct names *names_of(struct shard *shard, const struct actor_type *type) {
+static inline struct names *names_of(const struct shard *shard, const struct actor_type *type) {
     return type->def.is_persistent ? &shard->shared->persistent_names : &shard->shared->names;
 }

@@ -1,29 +1,22 @@
 /* Shares and follows versions. */
-#include "scheduler/shard.h"
+#include "scheduler/shared_data.h"
+
+#include "scheduler/context.h"
+#include "scheduler/holdings.h"
 
 enum { VERSIONS_BEHIND_MAX = 64 };
-
-void shared_version_release(struct shard *shard, struct shared_version *shared_version) {
-    if (!shared_version || !shared_version->module ||
-        atomic_fetch_sub(&shared_version->holds, 1) > 1)
-        return;
-    if (shared_version->build->def.free_shared)
-        shared_version->build->def.free_shared(shared_version->data);
-    catalog_switch_release(&shard->shared->catalog_switch, &shared_version->build->holds);
-    free(shared_version);
-}
 
 void shared_data_follow(struct shard *shard) {
     uint64_t at_first = counter_get(&shard->versions_followed);
     for (struct shared_version *next; (next = atomic_load(&shard->last_version->next));) {
         struct shared_view *view = &shard->versions[next->module->index];
         holdings_keep_version(shard, view);
-        shared_version_release(shard, view->held);
+        version_release(view->held);
         /* The step that shares a version reads it before it is followed. */
         uint64_t since =
             next->core == shard->core ? at_first : counter_get(&shard->versions_followed) + 1;
         *view = (struct shared_view){next, next->data, since};
-        shared_version_release(shard, shard->last_version);
+        version_release(shard->last_version);
         shard->last_version = next;
         counter_add(&shard->versions_followed, 1);
     }
@@ -32,9 +25,9 @@ void shared_data_follow(struct shard *shard) {
 void shared_data_free(struct shard *shard) {
     if (!shard->versions) return;
     shared_data_follow(shard);
-    shared_version_release(shard, shard->last_version);
+    version_release(shard->last_version);
     for (size_t i = 0; i < shard->catalog->module_count; i++) {
-        shared_version_release(shard, shard->versions[i].held);
+        version_release(shard->versions[i].held);
     }
     free(shard->versions);
 }
@@ -78,9 +71,9 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
         return status;
     }
     atomic_store(&shard->catalog->modules[module->index]->has_shared, true);
-    catalog_switch_hold(&added->build->holds);
+    hold_take(&added->build->holds);
     shard->versions[module->index].data = data;
-    for (uint32_t core = 0; core < shared->core_count; core++) shard_wake(shared->shards[core]);
+    shards_wake(shared);
     return TYD_OK;
 }
 

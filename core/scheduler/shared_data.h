@@ -1,30 +1,11 @@
-/* The data that modules share among the cores. Each change is a version, appended to one list that
- * every core follows, so a single write makes it visible to all of them. */
+/* A core's view of the data that modules share. */
 #pragma once
 
-#include <stdatomic.h>
+#include "scheduler/shard.h"
 
-#include "catalog/catalog.h"
-
-struct shard;
-
-struct shared_version {
-    _Atomic(struct shared_version *) next;
-    _Atomic uint32_t holds; /* each core has one until it moves on, and one until it is replaced */
-    uint32_t core;          /* that shared it */
-    const struct module *module; /* NULL in the list's head, which is never freed */
-    struct build *build;         /* that shared it, and stays loaded to free it */
-    void *data;
-};
-
-/* What a core sees of one module's. */
-struct shared_view {
-    struct shared_version *held;
-    const void *data; /* ahead of `held`, in the step that has shared it */
-    uint64_t since;   /* the versions that the core had followed when it could first be read */
-};
-
-void shared_version_release(struct shard *shard, struct shared_version *shared_version);
+static inline bool shared_data_has_news(struct shard *shard) {
+    return atomic_load(&shard->last_version->next) != NULL;
+}
 
 /* Between handlers: takes up every new version. */
 void shared_data_follow(struct shard *shard);

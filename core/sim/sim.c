@@ -3,9 +3,9 @@
 
 #include "base/clock.h"
 #include "common/error.h"
-#include "message/core_rings.h"
+#include "host/create.h"
 #include "runtime/step.h"
-#include "runtime/validate.h"
+#include "runtime/subsystems.h"
 
 enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };
 enum { VALIDATED_PER_STEP = 16 << 10 };
@@ -37,7 +37,7 @@ static void stall_a_link(tyd_sim *sim, struct simulated_core *core, struct shard
     core->stalled_link = NULL;
     tyd_duration stall = draw_stall(sim);
     if (!stall) return;
-    core->stalled_link = &shard->links[random_below(&sim->world.random, sim->running_cores)];
+    core->stalled_link = &shard->rings.links[random_below(&sim->world.random, sim->running_cores)];
     core->stalled_link->is_stalled = true;
     core->link_stalled_until = time_after(sim->world.now, stall);
 }
@@ -45,9 +45,9 @@ static void stall_a_link(tyd_sim *sim, struct simulated_core *core, struct shard
 /* A small core is validated after every step, and a large one as often as costs no more. */
 static void validate_in_turn(struct simulated_core *self, struct core *core) {
     self->bytes_to_validate += VALIDATED_PER_STEP;
-    if (self->bytes_to_validate < counter_get(&core->shard->metrics.memory_bytes)) return;
+    if (self->bytes_to_validate < counter_get(&core->shard.metrics.memory_bytes)) return;
     self->bytes_to_validate = 0;
-    core_validate(core);
+    subsystems_validate(&core->shard);
 }
 
 static void step(tyd_sim *sim, uint32_t index) {
@@ -58,11 +58,11 @@ static void step(tyd_sim *sim, uint32_t index) {
         return;
     }
     stall_a_link(sim, core, sim->runtime->shared.shards[index]);
-    thread_role.core = &sim->runtime->cores[index];
-    core->deadline = core_step(thread_role.core, core->deadline);
-    thread_role.core = NULL;
+    thread_role.shard = &sim->runtime->cores[index].shard;
+    core->deadline = core_step(&sim->runtime->cores[index], core->deadline);
+    thread_role.shard = NULL;
     validate_in_turn(core, &sim->runtime->cores[index]);
-    if (sem_trywait(&sim->runtime->shared.catalog_switch.released) == 0)
+    if (sem_trywait(&sim->runtime->loaded_code.for_cores.released) == 0)
         loaded_code_prune(&sim->runtime->loaded_code);
 
     const metrics *counts = &sim->runtime->shared.shards[index]->metrics;
@@ -74,10 +74,10 @@ static void step(tyd_sim *sim, uint32_t index) {
 
 /* The worker that has something to do first, and when; TYD_FOREVER if none has. */
 static tyd_time next_worker(tyd_sim *sim, struct simulated_worker **next) {
-    struct runtime_shared *shared = &sim->runtime->shared;
-    bool has_jobs = shared->workers.in_order || atomic_load(&shared->workers.submitted);
+    tyd_runtime *runtime = sim->runtime;
+    bool has_jobs = runtime->workers.in_order || atomic_load(&runtime->workers.submitted);
     tyd_time earliest = TYD_FOREVER;
-    for (int64_t i = 0; sim->running_cores && i < shared->limits.workers; i++) {
+    for (int64_t i = 0; sim->running_cores && i < runtime->shared.limits.workers; i++) {
         struct simulated_worker *worker = &sim->workers[i];
         tyd_time at = worker->job || has_jobs ? MAX(worker->done_at, sim->world.now) : TYD_FOREVER;
         if (at < earliest) *next = worker;
@@ -85,14 +85,14 @@ static tyd_time next_worker(tyd_sim *sim, struct simulated_worker **next) {
     }
     struct simulated_worker *store = &sim->store;
     bool store_has_jobs =
-        sim->running_cores && (store->job || atomic_load(&shared->store_queue.submitted));
+        sim->running_cores && (store->job || atomic_load(&runtime->store.queue.submitted));
     tyd_time at = store_has_jobs ? MAX(store->done_at, sim->world.now) : TYD_FOREVER;
     if (at < earliest) *next = store;
     return MIN(earliest, at);
 }
 
 static void step_store(tyd_sim *sim) {
-    struct workers *jobs = &sim->runtime->shared.store_queue;
+    struct workers *jobs = &sim->runtime->store.queue;
     store_serve(&sim->runtime->store, sim->store.job);
     while (sem_trywait(&jobs->pending) == 0) continue;
     sim->store.job = workers_claim_all(jobs);
@@ -105,7 +105,7 @@ static void step_worker(tyd_sim *sim, struct simulated_worker *worker) {
         worker->job = NULL;
         return;
     }
-    struct workers *workers = &sim->runtime->shared.workers;
+    struct workers *workers = &sim->runtime->workers;
     sem_wait(&workers->pending);
     worker->job = workers_take(workers);
     worker->done_at = sim->world.now;

@@ -1,17 +1,22 @@
 /* Reads, checks and writes, and answers only after the commit. */
 #include "store/store_thread.h"
 
+#include "base/clock.h"
+#include "base/thread.h"
 #include "common/error.h"
-#include "persist/store_requests.h"
+#include "store/batch.h"
 #include "store/sqlite.h"
 
 /* A transaction takes no more jobs once it has this many bytes of them. */
 enum { GROUP_BYTES = 32 << 20 };
 
-bool store_init(struct store *self, struct runtime_shared *shared, const char *folder) {
+/* Longer than a failed save waits, since its retry says more than a small probe can. */
+#define PROBE_DELAY TYD_SEC(2)
+
+bool store_init(struct store *self, logger *log, const char *folder) {
     if (folder && strcmp(folder, TYD_IN_MEMORY) == 0) folder = NULL;
-    *self =
-        (struct store){shared, folder ? strdup(folder) : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (struct store){log, folder ? strdup(folder) : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
+    workers_init(&self->queue);
     return !folder || self->folder;
 }
 
@@ -19,6 +24,7 @@ void store_free(struct store *self) {
     if (self->backend) self->backend->ops->close(self->backend);
     free(self->folder);
     free(self->result);
+    workers_free(&self->queue);
 }
 
 tyd_status store_open(struct store *self, tyd_error *error) {
@@ -138,22 +144,14 @@ static bool transact(struct store *self, tyd_job *first, const tyd_job *end, boo
     return false;
 }
 
-static TYD_PRINTF(3, 4) void log_news(struct store *self, tyd_log_level level, const char *format,
-                                      ...) {
-    va_list values;
-    va_start(values, format);
-    logger_write(&self->shared->log, level, (log_source){.core = LOG_NO_CORE}, format, values);
-    va_end(values);
-}
-
 /* A read that works says nothing of writes that have failed. */
 static void note_health(struct store *self, const tyd_error *fault, bool writes) {
     bool is_well = !fault->message[0];
     if (strcmp(fault->message, self->fault.message) == 0 ||
         (is_well && self->failed_to_write && !writes))
         return;
-    log_news(self, is_well ? TYD_LOG_WARNING : TYD_LOG_ERROR, "%s",
-             is_well ? "the store works again" : fault->message);
+    logger_print(self->log, is_well ? TYD_LOG_WARNING : TYD_LOG_ERROR, "%s",
+                 is_well ? "the store works again" : fault->message);
     pthread_mutex_lock(&self->lock);
     self->fault = *fault;
     self->failed_to_write = !is_well && writes;
@@ -174,10 +172,6 @@ static void serve_group(struct store *self, tyd_job *first, const tyd_job *end, 
     }
 }
 
-void store_probe(struct store *self) {
-    serve_group(self, NULL, NULL, true);
-}
-
 void store_serve(struct store *self, tyd_job *jobs) {
     while (jobs) {
         tyd_job *first = jobs;
@@ -189,4 +183,42 @@ void store_serve(struct store *self, tyd_job *jobs) {
         self->has_tried_to_write |= writes;
         serve_group(self, first, jobs, writes);
     }
+}
+
+/* A server that is not ready gets no clients, so it must see for itself that its store is well. It
+ * probes with a write that changes no entry. */
+static void wait_for_jobs(struct store *self, tyd_time *probe_at) {
+    sem_t *pending = &self->queue.pending;
+    if (!self->fault.message[0]) {
+        *probe_at = TYD_FOREVER;
+        semaphore_wait(pending);
+        return;
+    }
+    *probe_at = MIN(*probe_at, clock_monotonic() + PROBE_DELAY);
+    if (semaphore_wait_until(pending, *probe_at) && clock_monotonic() < *probe_at) return;
+    *probe_at = TYD_FOREVER;
+    if (!self->has_tried_to_write) serve_group(self, NULL, NULL, true);
+    self->has_tried_to_write = false;
+}
+
+/* The semaphore is posted for each job, and one turn takes them all, so many turns find none. */
+static void *run(void *argument) {
+    struct store *self = argument;
+    for (tyd_time probe_at = TYD_FOREVER; !atomic_load(&self->may_end);) {
+        wait_for_jobs(self, &probe_at);
+        store_serve(self, workers_claim_all(&self->queue));
+    }
+    return NULL;
+}
+
+int store_start(struct store *self) {
+    int failure = thread_start(&self->thread, "tyd-store", run, self);
+    self->has_thread = !failure;
+    return failure;
+}
+
+bool store_join(struct store *self, tyd_time deadline) {
+    atomic_store(&self->may_end, true);
+    sem_post(&self->queue.pending);
+    return !self->has_thread || thread_join(self->thread, deadline);
 }

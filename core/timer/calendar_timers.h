@@ -2,8 +2,7 @@
  * monotonic clock, so each is armed again whenever the two clocks move apart. */
 #pragma once
 
-#include "calendar/rule.h"
-#include "timer/actor_timers.h"
+#include "timer/state.h"
 
 struct calendar_timer {
     list link; /* among its core's */
@@ -17,6 +16,10 @@ struct calendar_timer {
 /* NULL for any other timer. */
 static inline struct calendar_timer *calendar_timer_of(const struct actor_timer *own) {
     return own->base.role == ROLE_PLANNED ? own->planned.calendar_timer : NULL;
+}
+
+static inline tyd_wall_time calendar_now(const struct shard *shard) {
+    return shard_now(shard) + shard->timers->wall_offset;
 }
 
 void calendar_timer_free(struct shard *shard, struct calendar_timer *self);

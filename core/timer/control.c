@@ -1,4 +1,5 @@
 /* Changes an actor's timers, one at a time or by group. */
+#include "scheduler/context.h"
 #include "timer/actor_timers.h"
 #include "timer/calendar_timers.h"
 
@@ -13,12 +14,12 @@ static void cancel_one(void *shard, struct timer *item, uint32_t index) {
 }
 
 static void pause_one(void *shard, struct timer *item, uint32_t index) {
-    timers_pause(&((struct shard *)shard)->timers, item);
+    timers_pause(&((struct shard *)shard)->timers->all, item);
 }
 
 static void resume_one(void *shard, struct timer *item, uint32_t index) {
     if (item->state != TIMER_PAUSED) return;
-    timers_resume(&((struct shard *)shard)->timers, item, index);
+    timers_resume(&((struct shard *)shard)->timers->all, item, index);
     struct calendar_timer *calendar_timer = calendar_timer_of((struct actor_timer *)item);
     if (calendar_timer) calendar_timer_arm(shard, calendar_timer);
 }
@@ -32,7 +33,7 @@ static tyd_status apply(tyd_ctx *ctx, tyd_timer id, timer_visitor *visit) {
 
 static size_t apply_to_group(tyd_ctx *ctx, uint64_t group, timer_visitor *visit) {
     struct shard *shard = ctx->shard;
-    return timers_visit_group(&shard->timers, context_scope(ctx), group, visit, shard);
+    return timers_visit_group(&shard->timers->all, context_scope(ctx), group, visit, shard);
 }
 
 tyd_status tyd_timer_cancel(tyd_ctx *ctx, tyd_timer id) {
@@ -64,7 +65,7 @@ tyd_status tyd_timer_rearm(tyd_ctx *ctx, tyd_timer id, tyd_duration after) {
     if (!own) return TYD_NOT_FOUND;
     if (calendar_timer_of(own)) return TYD_INVALID;
     actor_timer_drop_job(ctx->shard, own);
-    timers_rearm(&ctx->shard->timers, &own->base, handle_index(id.bits), after);
+    timers_rearm(&ctx->shard->timers->all, &own->base, handle_index(id.bits), after);
     return TYD_OK;
 }
 
@@ -75,6 +76,6 @@ tyd_status tyd_timer_remaining(tyd_ctx *ctx, tyd_timer id, tyd_duration *remaini
     if (!own) return TYD_NOT_FOUND;
     *remaining = calendar_timer_of(own)
                      ? calendar_timer_remaining(ctx->shard, calendar_timer_of(own))
-                     : timers_remaining(&ctx->shard->timers, &own->base);
+                     : timers_remaining(&ctx->shard->timers->all, &own->base);
     return TYD_OK;
 }

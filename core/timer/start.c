@@ -1,7 +1,10 @@
 /* Checks a timer's definition, and starts it. */
+#include "timer/start.h"
+
 #include <stdio.h>
 
 #include "common/defs.h"
+#include "scheduler/context.h"
 #include "timer/actor_timers.h"
 
 enum { NO_STEP = -1, PREFETCH_MAX = 1024 };
@@ -66,7 +69,7 @@ static NOINLINE tyd_status start_planned(tyd_ctx *ctx, const tyd_timer_def *def,
                                          struct actor_timer **own, uint32_t *index) {
     const char *fault = chain_fault(def);
     if (fault) return refuse(ctx, TYD_INVALID, NO_STEP, fault);
-    timers *all = &ctx->shard->timers;
+    timers *all = &ctx->shard->timers->all;
     timer_plan *plan = timers_plan(all, MAX(def->steps.count, 1), sizeof(struct timer_action));
     if (!plan) return TYD_NO_MEMORY;
     plan->group = def->group;
@@ -94,7 +97,7 @@ static tyd_status start_plain(tyd_ctx *ctx, const tyd_timer_def *def, struct act
     if (status != TYD_OK) return status;
 
     timer_step timing = {def->after, def->every, def->count, def->missed};
-    *own = (struct actor_timer *)timers_start(&ctx->shard->timers, &timing, false, index);
+    *own = (struct actor_timer *)timers_start(&ctx->shard->timers->all, &timing, false, index);
     if (!*own) return TYD_NO_MEMORY;
     (*own)->base.role = (uint8_t)def->body.size;
     (*own)->handler = handler;
@@ -110,11 +113,11 @@ static void count_started(tyd_ctx *ctx, struct actor_timer *own, const char *lab
     struct shard *shard = ctx->shard;
     own->label = (uint16_t)ctx->handler->module->index;
     if (label && label[0] &&
-        !labels_find(&shard->labels, ctx->handler->module, label, &own->label)) {
+        !labels_find(&shard->timers->labels, ctx->handler->module, label, &own->label)) {
         counter_add(&shard->metrics.limit_labels, 1);
     }
-    counter_add(&shard->labels.items[own->label].live, 1);
-    counter_add(&shard->labels.items[own->label].started, 1);
+    counter_add(&shard->timers->labels.items[own->label].live, 1);
+    counter_add(&shard->timers->labels.items[own->label].started, 1);
     counter_add(&shard->metrics.timers, 1);
     counter_add(&shard->metrics.timers_started, 1);
 }
@@ -139,7 +142,7 @@ tyd_status actor_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, bool needs_
     if (status != TYD_OK) return status;
     actor_timer_adopt(shard, ctx->actor, &own->base, index);
     count_started(ctx, own, def->label);
-    if (id) *id = timers_id(&shard->timers, &own->base, index);
+    if (id) *id = timers_id(&shard->timers->all, &own->base, index);
     return TYD_OK;
 }
 

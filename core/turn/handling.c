@@ -1,21 +1,16 @@
 /* Handles each kind of envelope. */
 #include "turn/handling.h"
 
-#include <inttypes.h>
-
-#include "lifecycle/life.h"
+#include "event/gaps.h"
+#include "lifecycle/stop.h"
+#include "request/answers.h"
 #include "request/requests.h"
-#include "request/waits.h"
-#include "scheduler/mailbox.h"
-#include "timer/actor_timers.h"
-
-NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
-    if (is_unwinding(ctx, status)) return;
-    handler_count_error(ctx);
-    shard_warn(ctx->shard, ctx->handler->module,
-               "%s %" PRIu64 " failed on opcode %u, with status %d: %s", ctx->actor->type->def.name,
-               ctx->self, ctx->handler->opcode, status, tyd_status_text(status));
-}
+#include "scheduler/context.h"
+#include "scheduler/delivery.h"
+#include "scheduler/fiber.h"
+#include "scheduler/handler_call.h"
+#include "timer/firing.h"
+#include "turn/start_and_end.h"
 
 static ALWAYS_INLINE tyd_status call(tyd_ctx *ctx, uint16_t handler, tyd_msg *msg) {
     if (handler == NO_HANDLER) return TYD_OK;
@@ -30,7 +25,8 @@ static void handle_message(tyd_ctx *ctx, const struct envelope *envelope) {
 
 static void handle_request(tyd_ctx *ctx, struct envelope *envelope) {
     tyd_msg msg = {.body = envelope_body(envelope)};
-    *(envelope->kind == KIND_FRAME ? &msg.client.bits : &msg.sender.bits) = envelope->from;
+    if (envelope->kind != KIND_POSTED_ASK)
+        *(envelope->kind == KIND_FRAME ? &msg.client.bits : &msg.sender.bits) = envelope->from;
     ctx->request = envelope->token ? envelope : NULL;
     ctx->is_answered = false;
     tyd_status status = call(ctx, envelope->handler, &msg);
@@ -45,9 +41,17 @@ static void handle_reply(tyd_ctx *ctx, const struct envelope *envelope) {
 }
 
 static void handle_timer(tyd_ctx *ctx, struct envelope *envelope) {
+    struct actor_timer *own = actor_timer_due(ctx->shard, envelope);
+    if (UNLIKELY(!own)) return;
+    if (UNLIKELY(timer_is_internal(own))) {
+        counter_add(&ctx->shard->metrics.request_timeouts, 1);
+        envelope->status = TYD_TIMEOUT;
+        handle_reply(ctx, envelope);
+        return;
+    }
     alignas(max_align_t) char body[TYD_TIMER_BODY_MAX];
     tyd_msg msg = {0};
-    call(ctx, actor_timer_take(ctx->shard, envelope, &msg, body), &msg);
+    call(ctx, actor_timer_take(ctx->shard, own, envelope, &msg, body), &msg);
 }
 
 /* Nothing records which module sent what, so each that has a hook is told. */
@@ -61,24 +65,25 @@ static void handle_notice(tyd_ctx *ctx, const struct envelope *envelope) {
     for (const struct actor_part *part = type->parts; part < type->parts + type->part_count;
          part++) {
         if (!part->def.on_undelivered) continue;
-        part->def.on_undelivered(ctx, life_enter_hook(ctx, part, HOOK_UNDELIVERED), &notice);
+        part->def.on_undelivered(ctx, context_enter_hook(ctx, part, HOOK_UNDELIVERED), &notice);
     }
 }
 
 void handle(tyd_ctx *ctx, struct envelope *envelope) {
     switch (envelope->kind) {
+    case KIND_POSTED_ASK:
     case KIND_ASK:
     case KIND_CALL:
     case KIND_FRAME: handle_request(ctx, envelope); return;
-    case KIND_START: life_start(ctx, envelope); return;
+    case KIND_START: actor_start(ctx, envelope); return;
     case KIND_SEND:
     case KIND_POST:
     case KIND_EVENT: handle_message(ctx, envelope); break;
     case KIND_REPLY: handle_reply(ctx, envelope); break;
     case KIND_TIMER: handle_timer(ctx, envelope); break;
     case KIND_NOTICE: handle_notice(ctx, envelope); break;
-    case KIND_GAP: backlog_tell(ctx, envelope); break;
-    case KIND_RETIRE: life_stop(ctx->shard, ctx->actor); break;
+    case KIND_GAP: gap_tell(ctx, envelope); break;
+    case KIND_RETIRE: actor_stop(ctx->shard, ctx->actor); break;
     default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
     }
     envelope_free(ctx->shard, envelope);
@@ -99,10 +104,10 @@ static ALWAYS_INLINE void do_one_task(struct fiber *fiber) {
     tyd_ctx *ctx = &fiber->ctx;
     fiber->runs_stop_hooks = ctx->actor->flags & ACTOR_ENDING;
     if (UNLIKELY(fiber->runs_stop_hooks)) {
-        life_run_stop_hooks(ctx);
+        actor_run_stop_hooks(ctx);
         return;
     }
-    fiber->envelope = mailbox_take(ctx->shard, ctx->actor);
+    fiber->envelope = delivery_take(ctx->shard, ctx->actor);
     handle(ctx, fiber->envelope);
     fiber->envelope = NULL;
 }

@@ -2,12 +2,16 @@
 #include "turn/run.h"
 
 #include "common/prefetch.h"
-#include "lifecycle/life.h"
 #include "message/core_rings.h"
+#include "persist/records.h"
+#include "reload/catalog_switch.h"
+#include "scheduler/delivery.h"
 #include "scheduler/exceptions.h"
-#include "scheduler/mailbox.h"
+#include "scheduler/fiber_pool.h"
+#include "scheduler/handler_call.h"
 #include "timer/actor_timers.h"
 #include "turn/handling.h"
+#include "turn/start_and_end.h"
 
 /* Strides are odd, so that the samples don't all fall on one of two handlers that take turns. */
 enum { MESSAGES_PER_STEP = 4096, CLOCK_STRIDE_MAX = ACTIVITY_RECORDS - 1 };
@@ -19,16 +23,17 @@ enum { STATE_PREFETCHED = 128 };
  * sent so far. Returns the messages until next time, or 0 if the step is over. */
 static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_t *handled,
                                     uint32_t stride_left) {
-    core_rings_flush(shard);
+    core_rings_flush(&shard->rings);
     tyd_duration time = profile_mark(shard);
-    *handled += shard->clock_stride - stride_left;
+    *handled += shard->turns->clock_stride - stride_left;
     if (time > TIME_PER_STRIDE) {
-        shard->clock_stride = shard->clock_stride / (time > SLOW_STRIDE ? 8 : 2) | 1;
+        shard->turns->clock_stride = shard->turns->clock_stride / (time > SLOW_STRIDE ? 8 : 2) | 1;
     } else if (time < TIME_PER_STRIDE / 2) {
-        shard->clock_stride = MIN(2 * shard->clock_stride + 1, (uint32_t)CLOCK_STRIDE_MAX);
+        shard->turns->clock_stride =
+            MIN(2 * shard->turns->clock_stride + 1, (uint32_t)CLOCK_STRIDE_MAX);
     }
     bool is_over = *handled >= MESSAGES_PER_STEP || shard_now(shard) - began >= TIME_PER_STEP;
-    return is_over ? 0 : shard->clock_stride;
+    return is_over ? 0 : shard->turns->clock_stride;
 }
 
 /* In a long queue an actor is out of the cache by its turn. Call this during the one before. */
@@ -57,6 +62,9 @@ static NOINLINE bool run_fiber(tyd_ctx *ctx) {
     ctx->handler = fiber->ctx.handler;
     if (!fiber->is_finished) return false;
     fiber_return(shard, ctx->actor);
+    struct record *record = actor_extras(shard, ctx->actor)->record;
+    if (UNLIKELY(record)) record_settle(shard, record);
+    if (UNLIKELY(actor_is_outdated(shard, ctx->actor))) catalog_switch_catch_up(shard, ctx->actor);
     return true;
 }
 
@@ -64,12 +72,12 @@ static NOINLINE bool end_actor(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
     if (actor->parts_started > 0 && actor->type->hook_awaits[HOOK_STOP]) {
         /* The hook may wait for one of those who wait for this actor. */
-        if (actor->flags & ACTOR_STOPPING) life_return_mail(ctx->shard, actor);
+        if (actor->flags & ACTOR_STOPPING) actor_return_mail(ctx->shard, actor);
         fiber_borrow(ctx->shard, actor, STOP_HOOK_TIER);
         if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
     }
-    life_run_stop_hooks(ctx);
-    life_end(ctx->shard, actor);
+    actor_run_stop_hooks(ctx);
+    actor_end(ctx->shard, actor);
     return false;
 }
 
@@ -81,7 +89,7 @@ static NOINLINE bool take_message(tyd_ctx *ctx) {
         fiber_borrow(ctx->shard, actor, next->kind == KIND_CALL ? next->tier : 0);
         if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
     }
-    handle(ctx, mailbox_take(ctx->shard, actor));
+    handle(ctx, delivery_take(ctx->shard, actor));
     return true;
 }
 
@@ -115,14 +123,15 @@ static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
     ctx->self = actor->id;
 }
 
-NOINLINE void shard_run(struct shard *shard) {
+NOINLINE void turns_run(struct shard *shard) {
     if (!shard->first_ready) return;
     profile_begin_handlers(shard);
     const uint32_t turn = (uint32_t)shard_limits(shard)->turn;
     const tyd_time began = shard_now(shard);
     uint32_t handled = 0;
-    if (!shard->is_behind) shard->clock_stride = 1; /* nothing is known of the work to come */
-    uint32_t stride = shard->clock_stride;
+    if (!shard->is_behind)
+        shard->turns->clock_stride = 1; /* nothing is known of the work to come */
+    uint32_t stride = shard->turns->clock_stride;
     tyd_msg plain = {0};
     activity_set_running(&shard->activity, true);
 
@@ -169,15 +178,9 @@ NOINLINE void shard_run(struct shard *shard) {
     shard->is_behind = shard->first_ready != NULL;
 }
 
-void shard_start_actor(struct shard *shard, struct actor *actor) {
+void turn_start_early(struct shard *shard, struct actor *actor) {
     if (actor->parts_started > 0 || actor->flags & ACTOR_STOPPING) return;
     if (actor->type->hook_awaits[HOOK_START]) return;
     enter(&shard->ctx, actor);
-    life_start(&shard->ctx, mailbox_take(shard, actor));
-}
-
-tyd_ctx *shard_module_context(struct shard *shard, const struct module *module, hook_kind hook) {
-    shard->ctx = (tyd_ctx){.shard = shard};
-    context_enter(&shard->ctx, &shard->handlers[module->hooks + hook]);
-    return &shard->ctx;
+    actor_start(&shard->ctx, delivery_take(shard, actor));
 }

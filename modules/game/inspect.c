@@ -66,6 +66,10 @@ typedef struct {
     map_pass pass;
 } mapping;
 
+static double in_thousandths(double length) {
+    return (double)(int64_t)(length * 1000) / 1000;
+}
+
 static void map_unit(void *context, struct grid_item *item) {
     const mapping *self = context;
     struct body *body = CONTAINER_OF(item, struct body, place);
@@ -74,10 +78,15 @@ static void map_unit(void *context, struct grid_item *item) {
     const tyd_unit *unit = body->unit;
     const char *state = monster ? tyd_monster_state(unit) : unit->hp > 0 ? "alive" : "dead";
     tyd_point at = tyd_unit_position(self->ctx, unit);
-    tyd_show(self->out, "Map", key_of_integer((int64_t)unit->id.bits).text, "%s %s %s %d %s",
-             decimal_format((int64_t)(at.x * 1000)).text,
-             decimal_format((int64_t)(at.y * 1000)).text, monster ? "monster" : "player",
-             self->pass != PASS_ASLEEP, state ? state : "none");
+    const tyd_field fields[] = {
+        {"id", TYD_FIELD_ID, .id = unit->id.bits},
+        {"x", TYD_FIELD_NUMBER, .number = in_thousandths(at.x)},
+        {"y", TYD_FIELD_NUMBER, .number = in_thousandths(at.y)},
+        {"kind", .text = monster ? "monster" : "player"},
+        {"is_awake", TYD_FIELD_FLAG, .flag = self->pass != PASS_ASLEEP},
+        {"state", .text = state ? state : "none"},
+    };
+    tyd_show_fields(self->out, "Map", fields, COUNT_OF(fields));
 }
 
 static void show_map(tyd_ctx *ctx, const struct managed_zone *self, tyd_inspection *out) {
@@ -95,9 +104,11 @@ void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     const struct managed_zone *self = state;
     if (words_match(tyd_inspection_view(out), "map")) show_map(ctx, self, out);
     if (tyd_inspection_view(out)[0]) return;
-    tyd_show(out, "Zone", "half_size", "%s",
-             decimal_format((int64_t)(self->zone.def.half_size * 1000)).text);
-    tyd_show(out, "Zone", "players", "%zu", self->zone.grids[SIDE_PLAYERS].count);
-    tyd_show(out, "Zone", "monsters", "%zu", self->zone.grids[SIDE_MONSTERS].count);
-    tyd_show(out, "Zone", "awake", "%zu", self->awake);
+    const tyd_field fields[] = {
+        {"half_size", TYD_FIELD_NUMBER, .number = in_thousandths(self->zone.def.half_size)},
+        {"players", TYD_FIELD_NUMBER, .number = (double)self->zone.grids[SIDE_PLAYERS].count},
+        {"monsters", TYD_FIELD_NUMBER, .number = (double)self->zone.grids[SIDE_MONSTERS].count},
+        {"awake", TYD_FIELD_NUMBER, .number = (double)self->awake},
+    };
+    tyd_show_fields(out, "Zone", fields, COUNT_OF(fields));
 }

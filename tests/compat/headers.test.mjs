@@ -36,7 +36,8 @@ test("the libraries export what the headers declare, and nothing else", () => {
   const exported = LIBRARIES.flatMap((path) => symbolsOf(path, "--defined-only").match(/\S+/g));
   const declared = [...CODE.matchAll(/^TYD_API [^;(]*?(tyd_\w+)[(;]/gm)].map(([, name]) => name);
   // The console's way into the runtime, which no program may use.
-  declared.push("tyd_private_backstage");
+  const monitor = readFileSync(join(ROOT, "core/monitor/monitor.h"), "utf8");
+  declared.push(...monitor.match(/tyd_monitor_\w+/g));
   assert.deepEqual([...new Set(exported)].sort(), [...new Set(declared)].sort());
 });
 

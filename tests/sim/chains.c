@@ -144,7 +144,7 @@ Test(counts, timers_are_counted_by_label_and_further_labels_count_as_none) {
 }
 
 static void expect_levels(const uint64_t expected[4]) {
-    const wheel *clock = &stage.runtime->shared.shards[0]->timers.wheel;
+    const wheel *clock = &stage.runtime->shared.shards[0]->timers->all.wheel;
     for (unsigned i = 0; i < 4; i++) {
         EXPECT(level_slot_time(clock, i), TYD_MS(1) << 8 * i);
         EXPECT(level_timer_count(clock, i), expected[i]);

@@ -1,113 +1,47 @@
-/* What the console can change. Each is logged where it happens, so none is done unrecorded. */
-#include <inttypes.h>
+/* What the console can change. Each is logged, with who asked for it. */
 #include <limits.h>
 #include <stdio.h>
 
 #include "api/api.h"
 #include "api/rows.h"
-#include "persist/durable.h"
-#include "survey.h"
 
-enum { DEED_SIZE = 400, PEER_SIZE = 48 };
-
-typedef struct {
-    uint64_t id;
-    char peer[PEER_SIZE];
-    char deed[DEED_SIZE]; /* "" until it is done */
-    bool is_durable;      /* a timer that only its actor can cancel */
-} papers;
-
-static TYD_PRINTF(2, 3) void log_always(struct runtime_shared *shared, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    tyd_private_backstage()->log(&shared->log, TYD_LOG_WARNING, (log_source){.core = LOG_NO_CORE},
-                                 format, values);
-    va_end(values);
-}
-
-static TYD_PRINTF(3, 4) void record(papers *self, struct runtime_shared *shared, const char *format,
-                                    ...) {
-    va_list values;
-    va_start(values, format);
-    vsnprintf(self->deed, sizeof self->deed, format, values);
-    va_end(values);
-    log_always(shared, "console, from %s: %s", self->peer, self->deed);
-}
-
-static bool stop_actor(struct core *core, void *given) {
-    papers *self = given;
-    struct actor *actor = actor_find(core->shard, self->id);
-    if (!actor || !actor_is_live(actor)) return true;
-    record(self, core->shard->shared, "Stopped %s %" PRIu64 ".", actor->type->def.name, self->id);
-    tyd_private_backstage()->stop_actor(core->shard, actor);
-    return true;
-}
-
-static bool cancel_timer(struct core *core, void *given) {
-    papers *self = given;
-    struct actor_timer *timer = actor_timer_find(core->shard, (tyd_timer){self->id});
-    if (!timer || timer_is_internal(timer)) return true;
-    self->is_durable = timer_opcode(core->shard, timer) == OPCODE_DURABLE_ALARM;
-    if (self->is_durable) return true;
-    const struct actor *owner = actor_at(core->shard, timer->owner);
-    record(self, core->shard->shared, "Cancelled timer %" PRIu64 " of %s %" PRIu64 ".", self->id,
-           owner->type->def.name, owner->id);
-    tyd_private_backstage()->cancel_timer(core->shard, timer, handle_index(self->id));
-    return true;
-}
-
-static bool disconnect_client(struct core *core, void *given) {
-    papers *self = given;
-    struct client *client = client_find(&core->gateway, self->id);
-    if (!client || client->has_ended) return true;
-    record(self, core->shard->shared, "Disconnected client %" PRIu64 ".", self->id);
-    tyd_private_backstage()->end_client(&core->gateway, client, TYD_PARTED_KICKED, TYD_OK);
-    return true;
-}
-
-static papers papers_for(const exchange *self) {
-    papers made = {.id = self->id};
+static console_action action_for(const exchange *self, action_kind kind) {
+    console_action made = {kind, .id = self->id};
     snprintf(made.peer, sizeof made.peer, "%s", self->request->peer);
     return made;
 }
 
-void put_deed(exchange *self, const char *format, ...) {
-    char deed[DEED_SIZE];
+void put_done(exchange *self, const char *format, ...) {
+    console_action done = action_for(self, 0);
     va_list values;
     va_start(values, format);
-    vsnprintf(deed, sizeof deed, format, values);
+    vsnprintf(done.done, sizeof done.done, format, values);
     va_end(values);
-    papers done = papers_for(self);
-    record(&done, self->shared, "%s", deed);
-    json_string(self->body, "message", deed);
+    tyd_monitor_record(self->runtime, &done);
+    json_string(self->body, "message", done.done);
 }
 
-static void act(exchange *self, uint32_t core, query_slice *action) {
-    papers asked = papers_for(self);
-    survey taken;
-    const papers *done =
-        survey_one(&taken, self, core, (question){action, &asked, sizeof asked, sizeof asked});
-    if (done && done->deed[0]) {
-        json_string(self->body, "message", done->deed);
-    } else if (done && done->is_durable) {
+static void act(exchange *self, action_kind kind) {
+    console_action asked = action_for(self, kind);
+    tyd_status status = tyd_monitor_act(self->runtime, &asked);
+    if (status == TYD_REFUSED) {
         refuse(self, HTTP_CONFLICT, "durable",
                "That stands for its actor's durable timers, which only the actor can cancel.");
-    } else {
-        refuse(self, HTTP_NOT_FOUND, "not_found", "Nothing has that id now.");
+    } else if (is_answered(self, status, "Nothing has that id now.")) {
+        json_string(self->body, "message", asked.done);
     }
-    survey_free(&taken);
 }
 
 void api_stop_actor(exchange *self) {
-    act(self, id_core(self->id), stop_actor);
+    act(self, STOP_ACTOR);
 }
 
 void api_cancel_timer(exchange *self) {
-    act(self, (uint32_t)(self->id >> (HANDLE_INDEX_BITS + HANDLE_GENERATION_BITS)), cancel_timer);
+    act(self, CANCEL_TIMER);
 }
 
 void api_disconnect_client(exchange *self) {
-    act(self, id_core(self->id), disconnect_client);
+    act(self, DISCONNECT_CLIENT);
 }
 
 /* This thread makes the copy, so no core waits for it. */
@@ -119,9 +53,9 @@ void api_backup(exchange *self) {
         return;
     }
     tyd_error error;
-    tyd_status status = tyd_runtime_back_up(self->console->runtime, path, &error);
+    tyd_status status = tyd_runtime_back_up(self->runtime, path, &error);
     if (status == TYD_OK) {
-        put_deed(self, "Backed up the store to %s.", path);
+        put_done(self, "Backed up the store to %s.", path);
     } else if (status == TYD_EXISTS) {
         refuse(self, HTTP_CONFLICT, "exists", error.message);
     } else if (status == TYD_NOT_FOUND) {
@@ -134,6 +68,6 @@ void api_backup(exchange *self) {
 void api_log_level(exchange *self) {
     size_t choice = ask_choice(self, "level", log_level_names, true);
     if (self->is_refused) return;
-    atomic_store(&self->shared->log.level, (tyd_log_level)((int)choice + TYD_LOG_DEBUG));
-    put_deed(self, "Set the log level to %s.", log_level_names[choice]);
+    tyd_monitor_set_log_level(self->runtime, (tyd_log_level)((int)choice + TYD_LOG_DEBUG));
+    put_done(self, "Set the log level to %s.", log_level_names[choice]);
 }

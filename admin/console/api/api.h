@@ -13,7 +13,7 @@ route_fn api_stop_actor, api_cancel_timer, api_disconnect_client;
 route_fn api_log_level, api_backup, api_reload, api_reload_tables;
 
 /* Logs what an action has done, and for whom, and makes that its response. */
-void put_deed(exchange *self, const char *format, ...) TYD_PRINTF(2, 3);
+void put_done(exchange *self, const char *format, ...) TYD_PRINTF(2, 3);
 
 /* Why it should be sent no clients, or NULL. */
 const char *server_obstacle(tyd_runtime *runtime);

@@ -1,51 +1,49 @@
 /* Handlers and modules: their calls, errors and time, and modules' own metrics. */
 #include "api/api.h"
-#include "totals.h"
+#include "api/rows.h"
 
 enum { DEFAULT_OPCODES = 1000, OPCODES_MAX = 10000 };
 
-static void put_total(json object, const handler_total *total) {
+static void put_work(json object, const work_done *total) {
     json_integer(object, "calls", total->calls);
     json_integer(object, "errors", total->errors);
     json_integer(object, "time_ns", total->time);
 }
 
-static int most_time_first(const void *left, const void *right) {
-    const handler_total *a = left, *b = right;
-    if (a->time != b->time) return a->time > b->time ? -1 : 1;
-    return a->handler < b->handler ? -1 : 1;
+typedef struct {
+    json array;
+    size_t limit;
+    size_t total;
+} opcode_list;
+
+static void write_handler(void *context, const void *written) {
+    opcode_list *list = context;
+    const handler_row *row = written;
+    if (list->total++ >= list->limit) return;
+    json item = next_item(&list->array);
+    put_code(item, &row->code);
+    json_boolean(item, "from_client", row->from_client);
+    json_boolean(item, "awaits", row->awaits);
+    put_work(item, &row->work);
 }
 
 void api_opcodes(exchange *self) {
-    size_t limit = ask_limit(self, DEFAULT_OPCODES, OPCODES_MAX), count = 0;
-    handler_total *totals = calloc(self->catalog->handler_count, sizeof *totals);
-    self->lacks_memory |= !totals;
-    if (!totals) return;
-    for (size_t i = NO_HANDLER + 1; i < self->catalog->handler_count; i++) {
-        totals[count] = total_of_handler(self->shared, self->catalog, i);
-        count += is_worth_listing(&totals[count]);
-    }
-    qsort(totals, count, sizeof *totals, most_time_first);
+    opcode_list list = {json_array(self->body, "opcodes"),
+                        .limit = ask_limit(self, DEFAULT_OPCODES, OPCODES_MAX)};
+    self->lacks_memory |=
+        tyd_monitor_handlers(self->runtime, true, (row_sink){write_handler, &list}) != TYD_OK;
     put_run(self);
-    json_integer(self->body, "total", count);
-    json array = json_array(self->body, "opcodes");
-    for (const handler_total *each = totals; each < totals + MIN(count, limit); each++) {
-        json item = json_object(array, NULL);
-        put_code(item, each->handler);
-        json_boolean(item, "from_client", each->handler->from_client);
-        json_boolean(item, "awaits", each->handler->awaits);
-        put_total(item, each);
-    }
-    free(totals);
+    json_integer(self->body, "total", list.total);
 }
 
-static void put_module_metric(json object, const struct runtime_shared *shared,
-                              const struct module_metric *metric) {
-    const tyd_metric_def *def = &metric->def;
+static void write_metric(void *array, const void *written) {
+    const metric_row *row = written;
+    const tyd_metric_def *def = row->def;
+    json object = next_item(array);
     json_string(object, "name", def->name);
     json_string(object, "help", def->help);
     json_string(object, "kind", metric_kind_name(def->kind));
-    json_signed(object, "value", total_of_cell(shared, metric->first_cell));
+    json_signed(object, "value", row->value);
     json buckets = json_array(object, "buckets");
     for (size_t i = 0; def->kind == TYD_HISTOGRAM && i <= def->bounds.count; i++) {
         json item = json_object(buckets, NULL);
@@ -54,58 +52,44 @@ static void put_module_metric(json object, const struct runtime_shared *shared,
         } else {
             json_null(item, "max");
         }
-        json_signed(item, "count", total_of_cell(shared, metric->first_cell + 1 + i));
+        json_signed(item, "count", row->buckets[i]);
     }
 }
 
-static void put_build(json object, tyd_runtime *runtime, const struct module *module) {
-    tyd_module_info info = {0};
-    tyd_module_read(runtime, module->index, &info);
-    json_optional(object, "path", info.path);
-    json_optional(object, "build", info.build);
-    json_signed(object, "loaded_unix_ms", info.loaded_at / TYD_MS(1));
-    json_integer(object, "reloads", info.reloads);
-    json_integer(object, "older_builds", info.older_builds);
-}
-
-static void put_module(json object, const exchange *self, const struct module *module) {
-    const struct runtime_shared *shared = self->shared;
-    const struct catalog *catalog = self->catalog;
-    const tyd_module_def *def = catalog_def_of(catalog, module);
-    json_string(object, "name", module->name);
-    json_optional(object, "version", def->version);
-    put_build(object, self->console->runtime, module);
+static void write_module(void *context, const void *written) {
+    const module_row *row = written;
+    json object = *(json *)context;
+    json_optional(object, "version", row->def->version);
     json ranges = json_array(object, "opcodes");
-    for (size_t i = 0; i < def->opcodes.count; i++) {
-        tyd_opcode_range range = def->opcodes.items[i];
+    for (size_t i = 0; i < row->def->opcodes.count; i++) {
         json item = json_object(ranges, NULL);
-        json_integer(item, "first", range.first);
-        json_integer(item, "last", range.last);
+        json_integer(item, "first", row->def->opcodes.items[i].first);
+        json_integer(item, "last", row->def->opcodes.items[i].last);
     }
     json types = json_array(object, "actor_types");
-    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
-        if (catalog->types[i]->module == module)
-            json_string(types, NULL, catalog->types[i]->def.name);
-    }
-    handler_total sum = {0};
-    for (size_t i = module->hooks; i < catalog->handler_count; i++) {
-        if (catalog->handlers[i].module != module) continue;
-        handler_total each = total_of_handler(shared, catalog, i);
-        sum = (handler_total){NULL, sum.calls + each.calls, sum.errors + each.errors,
-                              sum.time + each.time};
-    }
-    put_total(object, &sum);
+    for (const char **each = row->actor_types; *each; each++) json_string(types, NULL, *each);
+    put_work(object, &row->work);
+}
+
+static void put_module(exchange *self, json object, size_t index, const tyd_module_info *info) {
+    json_string(object, "name", info->name);
+    json_optional(object, "path", info->path);
+    json_optional(object, "build", info->build);
+    json_signed(object, "loaded_unix_ms", info->loaded_at / TYD_MS(1));
+    json_integer(object, "reloads", info->reloads);
+    json_integer(object, "older_builds", info->older_builds);
+    self->lacks_memory |=
+        tyd_monitor_module(self->runtime, index, (row_sink){write_module, &object}) != TYD_OK;
     json own = json_array(object, "metrics");
-    for (size_t i = 0; i < module->metric_count; i++)
-        put_module_metric(json_object(own, NULL), shared, &module->metrics[i]);
+    tyd_monitor_module_metrics(self->runtime, index, (row_sink){write_metric, &own});
 }
 
 void api_modules(exchange *self) {
-    const struct catalog *catalog = self->catalog;
-    size_t limit = ask_limit(self, SIZE_MAX, catalog->module_count);
+    size_t limit = ask_limit(self, SIZE_MAX, SIZE_MAX), count = 0;
     put_run(self);
-    json_integer(self->body, "total", catalog->module_count);
     json array = json_array(self->body, "modules");
-    for (size_t i = 0; i < limit; i++)
-        put_module(json_object(array, NULL), self, catalog->modules[i]);
+    for (tyd_module_info info; tyd_module_read(self->runtime, count, &info) == TYD_OK; count++) {
+        if (count < limit) put_module(self, json_object(array, NULL), count, &info);
+    }
+    json_integer(self->body, "total", count);
 }

@@ -1,17 +1,15 @@
-/* Reloads modules, or the tables. The console does not link the gameplay library, so it posts to
- * that library's service, and reads the outcome from what the service shows. */
+/* Reloads modules, or the tables. The console does not link the gameplay library, so it calls that
+ * library's service. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "api/api.h"
-#include "api/rows.h"
-#include "survey.h"
 
 #define TABLES_SERVICE "tables"
 #define TABLES_PATIENCE TYD_SEC(15)
 
 enum { NAMES_SIZE = 4096, NAMES_MAX = 64 };
-enum { OP_RELOAD_TABLES = 300, OUTCOME_LINES = 101, OUTCOME_ROOM = 64 << 10 };
+enum { OP_RELOAD_TABLES = 300, PROBLEMS_SHOWN = 100 };
 
 static bool find_module(tyd_runtime *runtime, const char *name, tyd_module_info *info) {
     for (size_t i = 0; tyd_module_read(runtime, i, info) == TYD_OK; i++) {
@@ -30,10 +28,10 @@ static void put_reloaded(exchange *self, const tyd_reload_def *defs, size_t coun
                  ". Cores that are stuck, and have yet to switch: %" PRIu64 ".",
                  result.actors_failed, result.cores_behind);
         refuse(self, HTTP_INTERNAL_ERROR, "partly_reloaded", text);
-    } else if (count == 1 && find_module(self->console->runtime, defs->name, &info)) {
-        put_deed(self, "Reloaded %s, as build %s.", info.name, info.build);
+    } else if (count == 1 && find_module(self->runtime, defs->name, &info)) {
+        put_done(self, "Reloaded %s, as build %s.", info.name, info.build);
     } else {
-        put_deed(self, "Reloaded %zu modules together.", count);
+        put_done(self, "Reloaded %zu modules together.", count);
     }
 }
 
@@ -48,7 +46,7 @@ void api_reload(exchange *self) {
                "The parameter name must name 1 to 64 modules, with commas between them.");
         return;
     }
-    tyd_runtime *runtime = self->console->runtime;
+    tyd_runtime *runtime = self->runtime;
     if (strcmp(names, TABLES_SERVICE) == 0 && !find_module(runtime, names, &(tyd_module_info){0})) {
         refuse(self, HTTP_CONFLICT, "not_reloaded",
                "No module is named tables. For the tables, use: tickyard ctl reload-tables");
@@ -63,60 +61,40 @@ void api_reload(exchange *self) {
     }
 }
 
-typedef struct {
-    uint64_t id;
-    transcript shown;
-} papers;
-
-static bool read_outcome(struct core *core, void *given) {
-    papers *self = given;
-    struct actor *actor = actor_find(core->shard, self->id);
-    return !actor || !actor_is_live(actor) ||
-           tyd_private_backstage()->inspect(core->shard, actor, &self->shown.inspection);
-}
-
-/* The first line that it shows is the outcome, and its errors and warnings follow. */
-static void put_outcome(exchange *self, const transcript *shown) {
-    size_t offset = 0, size;
-    shown_line line;
-    bool is_done = transcript_next(shown, &offset, &line) && strcmp(line.value, "reloaded") == 0;
-    char *text = NULL;
-    FILE *out = open_memstream(&text, &size);
-    self->lacks_memory |= !out;
-    if (!out) return;
-    fputs("The tables stay as they were.", out);
-    while (transcript_next(shown, &offset, &line) && strcmp(line.name, "problem") == 0)
-        fprintf(out, "\n%s", line.value);
-    if (fclose(out) != 0) {
+/* `report` has the errors and warnings, and a newline after each. */
+static void refuse_tables(exchange *self, tyd_bytes report) {
+    const char *text = report.size > 0 ? report.data : "";
+    size_t size = 0;
+    for (int lines = 0; size < report.size && lines < PROBLEMS_SHOWN; size++)
+        lines += text[size] == '\n';
+    char *message;
+    if (asprintf(&message, "The tables stay as they were.%s%.*s", size ? "\n" : "",
+                 (int)size - (size > 0), text) < 0) {
         self->lacks_memory = true;
-    } else if (!is_done) {
-        refuse(self, HTTP_CONFLICT, "not_reloaded", text);
-    } else {
-        put_deed(self, "Reloaded the tables%s.",
-                 strchr(text, '\n') ? ", with warnings: see the log" : "");
+        return;
     }
-    free(text);
+    refuse(self, HTTP_CONFLICT, "not_reloaded", message);
+    free(message);
 }
 
 void api_reload_tables(exchange *self) {
-    tyd_runtime *runtime = self->console->runtime;
+    tyd_runtime *runtime = self->runtime;
     tyd_actor tables = tyd_runtime_find(runtime, TABLES_SERVICE);
     if (!tables.bits || !find_module(runtime, "game", &(tyd_module_info){0})) {
         refuse(self, HTTP_NOT_FOUND, "not_found", "There are no tables without the module game.");
         return;
     }
-    tyd_status status = tyd_post(runtime, tables, OP_RELOAD_TABLES, TYD_NO_BODY);
-    if (status == TYD_OK) status = tyd_runtime_drain(runtime, tables, TABLES_PATIENCE);
-    if (status != TYD_OK) {
+    tyd_bytes report;
+    tyd_status status =
+        tyd_runtime_call(runtime, tables, OP_RELOAD_TABLES, TYD_NO_BODY, TABLES_PATIENCE, &report);
+    if (status == TYD_OK) {
+        put_done(self, "Reloaded the tables%s.",
+                 report.size > 0 ? ", with warnings: see the log" : "");
+    } else if (status == TYD_INVALID || status == TYD_REFUSED || status == TYD_NO_MEMORY) {
+        refuse_tables(self, report);
+    } else {
         refuse(self, HTTP_UNAVAILABLE, "core_unavailable",
                "The tables' service has not answered. The log will say if it reloads them.");
-        return;
     }
-    papers asked = {tables.bits, transcript_of("", OUTCOME_LINES, OUTCOME_ROOM)};
-    survey taken;
-    const papers *found =
-        survey_one(&taken, self, id_core(tables.bits),
-                   (question){read_outcome, &asked, sizeof asked, sizeof asked + OUTCOME_ROOM});
-    if (found) put_outcome(self, &found->shown);
-    survey_free(&taken);
+    tyd_runtime_release(report);
 }

@@ -7,16 +7,17 @@ enum { CORE_SAMPLES_MAX = 20000 };
 const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
 
 const char *server_obstacle(tyd_runtime *runtime) {
-    if (atomic_load(&runtime->phase) != PHASE_RUNNING) return "The server is stopping.";
+    server_row server = tyd_monitor_server(runtime);
+    if (!server.is_running) return "The server is stopping.";
     if (tyd_stuck_read(runtime, TYD_ALL_CORES, &(tyd_stuck){0}) == TYD_OK)
         return "A core is stuck.";
-    return store_fault(&runtime->store).message[0] ? "The store is failing." : NULL;
+    return server.store_fault.message[0] ? "The store is failing." : NULL;
 }
 
 void api_status(exchange *self) {
     static const char *const totals[] = {"actors", "timers", "clients", "messages",
                                          "mailbox_depth"};
-    const tyd_runtime *runtime = self->console->runtime;
+    const tyd_runtime *runtime = self->runtime;
     json_string(self->body, "version", tyd_version());
     json_string(self->body, "backend", tyd_runtime_backend(runtime));
     json_optional(self->body, "game_address", tyd_runtime_address(runtime));
@@ -25,8 +26,8 @@ void api_status(exchange *self) {
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         put_metric(self->body, runtime, TYD_ALL_CORES, totals[i]);
     json_integer(self->body, "memory_bytes", resident_bytes());
-    json_boolean(self->body, "is_ready", !server_obstacle(self->console->runtime));
-    tyd_log_level level = atomic_load(&self->shared->log.level);
+    json_boolean(self->body, "is_ready", !server_obstacle(self->runtime));
+    tyd_log_level level = tyd_monitor_server(self->runtime).log_level;
     json_string(self->body, "log_level",
                 log_level_names[MIN(level, TYD_LOG_ERROR) - TYD_LOG_DEBUG]);
     json_string(self->body, "token_guards", "everything");
@@ -49,16 +50,16 @@ static void put_stuck(json object, const tyd_runtime *runtime, uint32_t core) {
 }
 
 void api_cores(exchange *self) {
-    size_t limit = ask_limit(self, TYD_CORES_MAX, self->shared->core_count);
+    size_t limit = ask_limit(self, TYD_CORES_MAX, tyd_runtime_core_count(self->runtime));
     put_run(self);
-    json_integer(self->body, "total", self->shared->core_count);
+    json_integer(self->body, "total", tyd_runtime_core_count(self->runtime));
     json cores = json_array(self->body, "cores");
     for (uint32_t core = 0; core < limit; core++) {
         json item = json_object(cores, NULL);
         json_integer(item, "index", core);
         for (size_t i = 0; tyd_metric_at(i); i++)
-            put_metric(item, self->console->runtime, core, tyd_metric_at(i)->name);
-        put_stuck(item, self->console->runtime, core);
+            put_metric(item, self->runtime, core, tyd_metric_at(i)->name);
+        put_stuck(item, self->runtime, core);
     }
 }
 
@@ -89,7 +90,8 @@ static void put_sample(json object, const sample *taken, uint32_t core_count) {
 void api_history(exchange *self) {
     history *past = &self->console->history;
     uint64_t since = ask_number(self, "since_ms", 0);
-    size_t limit = ask_limit(self, HISTORY_SAMPLES, CORE_SAMPLES_MAX / self->shared->core_count);
+    size_t limit =
+        ask_limit(self, HISTORY_SAMPLES, CORE_SAMPLES_MAX / tyd_runtime_core_count(self->runtime));
     put_run(self);
     json_signed(self->body, "interval_ms", HISTORY_INTERVAL / TYD_MS(1));
     json samples = json_array(self->body, "samples");
@@ -98,7 +100,8 @@ void api_history(exchange *self) {
     size_t left = 0;
     while (history_at(past, left) && history_at(past, left)->uptime_ms > since) left++;
     for (; left > 0 && limit > 0; limit--)
-        put_sample(json_object(samples, NULL), history_at(past, --left), self->shared->core_count);
+        put_sample(json_object(samples, NULL), history_at(past, --left),
+                   tyd_runtime_core_count(self->runtime));
     pthread_mutex_unlock(&past->lock);
     json_boolean(self->body, "has_more", left > 0);
 }

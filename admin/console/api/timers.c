@@ -1,15 +1,15 @@
-/* Each core's timers by level and label, and their lateness. */
+/* Each core's timers by level and label, their lateness, and those that are next. */
 #include "api/api.h"
-#include "wheel/levels.h"
+#include "api/rows.h"
 
 enum { DEFAULT_LABELS = 100 };
 
 static void put_levels(json array, const tyd_runtime *runtime, uint32_t core) {
-    const wheel *clock = &runtime->shared.shards[core]->timers.wheel;
-    for (unsigned level = 0; level < WHEEL_LEVELS; level++) {
+    core_row row = tyd_monitor_core(runtime, core);
+    for (unsigned level = 0; level < LEVELS; level++) {
         json item = json_object(array, NULL);
-        json_signed(item, "slot_ns", level_slot_time(clock, level));
-        json_integer(item, "timers", level_timer_count(clock, level));
+        json_signed(item, "slot_ns", row.levels[level].slot);
+        json_integer(item, "timers", row.levels[level].timers);
     }
 }
 
@@ -61,12 +61,12 @@ static void put_lateness(json array, const tyd_runtime *runtime, uint32_t core) 
 void api_timers(exchange *self) {
     static const char *const names[] = {"timers", "timers_started", "timers_fired",
                                         "timers_cancelled", "timers_missed"};
-    const tyd_runtime *runtime = self->console->runtime;
+    const tyd_runtime *runtime = self->runtime;
     size_t limit = ask_limit(self, DEFAULT_LABELS, SIZE_MAX);
     put_run(self);
-    json_integer(self->body, "total", self->shared->core_count);
+    json_integer(self->body, "total", tyd_runtime_core_count(self->runtime));
     json cores = json_array(self->body, "cores");
-    for (uint32_t core = 0; core < self->shared->core_count; core++) {
+    for (uint32_t core = 0; core < tyd_runtime_core_count(self->runtime); core++) {
         json item = json_object(cores, NULL);
         json_integer(item, "index", core);
         for (size_t i = 0; i < COUNT_OF(names); i++) put_metric(item, runtime, core, names[i]);
@@ -74,4 +74,47 @@ void api_timers(exchange *self) {
         put_labels(item, runtime, core, limit);
         put_lateness(json_array(item, "timer_lateness"), runtime, core);
     }
+}
+
+typedef struct {
+    const tyd_runtime *runtime;
+    json array;
+} wheel_list;
+
+static void write_wheel(void *context, const void *written) {
+    static const char *const horizons[HORIZONS - 1] = {"second", "minute", "hour", "day"};
+    wheel_list *list = context;
+    const wheel_row *row = written;
+    core_row core = tyd_monitor_core(list->runtime, row->core);
+    json object = next_item(&list->array);
+    json_integer(object, "index", row->core);
+    json levels = json_array(object, "levels");
+    for (unsigned i = 0; i < LEVELS; i++) {
+        json item = json_object(levels, NULL);
+        json_signed(item, "slot_ns", core.levels[i].slot);
+        json slots = json_array(item, "slots");
+        uint32_t any = 0;
+        for (size_t slot = 0; slot < LEVEL_SLOTS; slot++) any |= row->slots[i][slot];
+        for (size_t slot = 0; any && slot < LEVEL_SLOTS; slot++)
+            json_integer(slots, NULL, row->slots[i][slot]);
+    }
+    json due = json_object(object, "due");
+    uint64_t so_far = 0;
+    for (size_t i = 0; i < COUNT_OF(horizons); i++)
+        json_integer(due, horizons[i], so_far += row->due[i]);
+    json_integer(due, "later", row->due[HORIZONS - 1]);
+    json_integer(due, "paused", row->paused);
+}
+
+void api_upcoming(exchange *self) {
+    json timers = json_array(self->body, "timers");
+    wheel_list wheels = {self->runtime, json_array(self->body, "cores")};
+    row_list list = ask_list(self, (row_sink){write_timer, &timers});
+    char search[SEARCH_SIZE];
+    ask_text(self, "q", search);
+    list.core = ask_core(self);
+    if (!self->is_refused)
+        put_list(
+            self, &list,
+            tyd_monitor_timers(self->runtime, search, &list, (row_sink){write_wheel, &wheels}));
 }

@@ -47,21 +47,20 @@ static void check_stuck(const review *self, uint32_t core) {
 }
 
 static void check_mailboxes(const review *self, uint32_t core) {
-    const struct shard *shard = self->runtime->shared.shards[core];
-    const struct actor_type *type = atomic_load(&shard->last_crowded_type);
-    uint64_t actor = counter_get(&shard->last_crowded),
-             parked = counter_get(&shard->metrics.mailbox_parked);
-    uint64_t refused = counter_get(&shard->metrics.undelivered_full) -
+    core_row row = tyd_monitor_core(self->runtime, core);
+    const char *type = row.crowded_type;
+    uint64_t actor = row.crowded_actor, parked = core_metric(self->runtime, core, "mailbox_parked");
+    uint64_t refused = core_metric(self->runtime, core, "undelivered_full") -
                        (self->minute_ago ? self->minute_ago->cores[core].refused : 0);
     if (type && refused > 0) {
         warn(self, "mailbox_full", "error", core, actor,
              "Core %u refused %" PRIu64 " message%s in the last minute for want of room. The last "
              "full mailbox was that of %s %" PRIu64 ".",
-             core, refused, plural(refused), type->def.name, actor);
+             core, refused, plural(refused), type, actor);
     } else if (type && parked > 0) {
         warn(self, "mailbox_full", "warning", core, actor,
              "On core %u, senders are held up by the crowded mailbox of %s %" PRIu64 ".", core,
-             type->def.name, actor);
+             type, actor);
     }
 }
 
@@ -76,8 +75,7 @@ static void check_lateness(const review *self, uint32_t core) {
          (double)worst / 1e6, LATENESS_SAMPLES);
 }
 
-static void check_store(const review *self, struct store *store) {
-    tyd_error fault = store_fault(store);
+static void check_store(const review *self, tyd_error fault) {
     if (!fault.message[0]) return;
     int64_t unsaved;
     tyd_metric_read(self->runtime, TYD_ALL_CORES, "unsaved", &unsaved);
@@ -127,7 +125,7 @@ void warnings_write(tyd_console *console, json array) {
     pthread_mutex_lock(&console->history.lock);
     review self = {console->runtime, &console->history,
                    history_at(&console->history, RECENT_SAMPLES), array};
-    check_store(&self, &console->runtime->store);
+    check_store(&self, tyd_monitor_server(console->runtime).store_fault);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         for (uint32_t core = 0; core < tyd_runtime_core_count(self.runtime); core++)
             checks[i](&self, core);

@@ -43,6 +43,26 @@ typedef struct tyd_inspection tyd_inspection;
 TYD_API bool tyd_show(tyd_inspection *inspection, const char *section, const char *name,
                       const char *format, ...) TYD_PRINTF(4, 5);
 
+typedef enum tyd_field_kind {
+    TYD_FIELD_TEXT = 0,
+    TYD_FIELD_NUMBER,
+    TYD_FIELD_FLAG,
+    TYD_FIELD_ID
+} tyd_field_kind;
+
+typedef struct tyd_field {
+    const char *name;
+    tyd_field_kind kind;
+    const char *text; /* up to 400 bytes of it are shown */
+    double number;
+    bool flag;
+    uint64_t id;
+} tyd_field;
+
+/* Adds values that belong together, each with its type. An actor's page gives each a line. */
+TYD_API bool tyd_show_fields(tyd_inspection *inspection, const char *section,
+                             const tyd_field *fields, size_t count);
+
 /* "" for the actor's page. A hook should show nothing for a view that it does not know. */
 TYD_API const char *tyd_inspection_view(const tyd_inspection *inspection);
 

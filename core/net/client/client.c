@@ -8,7 +8,7 @@
 #include "net/client/groups.h"
 #include "net/client/routes.h"
 #include "net/client/session.h"
-#include "net/transport/output.h"
+#include "scheduler/delivery.h"
 
 _Static_assert(ENDPOINT_TEXT_SIZE <= sizeof((tyd_client_info){0}).address, "an address fits");
 
@@ -40,11 +40,12 @@ static void announce(struct gateway *gateway, const struct client *client, uint1
 
 static void attach(struct client *client, struct connection *connection) {
     client->connection = connection;
-    client->is_websocket = connection->transport == TRANSPORT_WEBSOCKET;
+    client->is_websocket = connection->protocol == PROTOCOL_WEBSOCKET;
     client->parting = TYD_NOT_PARTED;
     client->slot = connection->slot;
     connection->slot = (struct client_slot){0};
-    connection->client = client;
+    connection->credit = &client->credit;
+    connection->owes_goodbye = client->session != NULL;
     connection_end_handshake(connection);
 }
 
@@ -56,7 +57,7 @@ bool client_create(struct gateway *gateway, struct connection *connection,
     struct client *client = has_index ? registry_add(&gateway->clients, &index) : NULL;
     if (!client) {
         session_free(gateway, session);
-        connection_abort(gateway, connection, TYD_PARTED_LOST);
+        connection_abort(&gateway->transport, connection, TYD_PARTED_LOST);
         return false;
     }
     *client = (struct client){client->generation, index, .session = session};
@@ -65,7 +66,7 @@ bool client_create(struct gateway *gateway, struct connection *connection,
     attach(client, connection);
     if (gateway->admission->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
     atomic_fetch_add(&gateway->admission->clients, 1);
-    dropped_make_room(gateway, true);
+    clients_make_room(gateway, true);
     announce(gateway, client, TYD_CLIENT_CONNECTED);
     return true;
 }
@@ -78,10 +79,10 @@ static void dismiss(struct gateway *gateway, const struct client *client, tyd_pa
         tyd_writer writer = tyd_writer_of(body, sizeof body);
         tyd_write_u16(&writer, (uint16_t)parting);
         tyd_write_u16(&writer, status_on_wire(why));
-        connection_queue(gateway, client->connection,
+        connection_queue(&gateway->transport, client->connection,
                          (frame_header){sizeof body, .opcode = OPCODE_GOODBYE}, body);
     }
-    connection_leave(gateway, client->connection, parting);
+    connection_leave(&gateway->transport, client->connection, parting);
 }
 
 void client_reconnect(struct gateway *gateway, struct client *client,
@@ -90,7 +91,7 @@ void client_reconnect(struct gateway *gateway, struct client *client,
     if (client->connection) {
         dismiss(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
         client->connection->slot = client->slot;
-        client->connection->client = NULL;
+        client->connection->credit = NULL;
     } else {
         slot_free(gateway->admission, &client->slot);
         dropped_remove(gateway, client);
@@ -101,7 +102,7 @@ void client_reconnect(struct gateway *gateway, struct client *client,
 }
 
 static void release_if_done(struct gateway *gateway, struct client *client) {
-    if (LIKELY(client->connection) || client->credit_used > 0) return;
+    if (LIKELY(client->connection) || client->credit.used > 0) return;
     slot_free(gateway->admission, &client->slot);
     if (client->has_ended) registry_remove(&gateway->clients, client, client->index);
 }
@@ -109,10 +110,10 @@ static void release_if_done(struct gateway *gateway, struct client *client) {
 void client_lose_connection(struct gateway *gateway, struct client *client) {
     tyd_parting parting = client->connection->parting;
     /* One that is slow has missed more than is ever kept. */
-    if (client->has_ended || !client->session || gateway->ignores_input ||
+    if (client->has_ended || !client->session || gateway->transport.ignores_input ||
         parting == TYD_PARTED_SLOW || !dropped_add(gateway, client))
         client_end(gateway, client, parting, TYD_OK);
-    client->connection->client = NULL;
+    client->connection->credit = NULL;
     client->connection = NULL;
     if (!client->has_ended) {
         client->parting = parting;
@@ -147,6 +148,7 @@ void client_free_parts(struct gateway *gateway, struct client *client) {
     session_free(gateway, client->session);
     free(client->actors);
     client->session = NULL;
+    if (client->connection) client->connection->owes_goodbye = false;
     client->actors = NULL;
 }
 
@@ -173,7 +175,34 @@ void client_end(struct gateway *gateway, struct client *client, tyd_parting part
 }
 
 void client_return_credit(struct gateway *gateway, struct client *client, uint32_t credit) {
-    CHECK(credit <= client->credit_used);
-    client->credit_used -= credit;
+    CHECK(credit <= client->credit.used);
+    client->credit.used -= credit;
     release_if_done(gateway, client);
+}
+
+static void ask_for_room(struct shard *shard) {
+    uint32_t chosen = shard->core;
+    uint64_t most = 0;
+    for (uint32_t core = 0; core < shard->shared->core_count; core++) {
+        uint64_t away = counter_get(&shard->shared->shards[core]->metrics.clients_away);
+        if (core != shard->core && away > most) {
+            most = away;
+            chosen = core;
+        }
+    }
+    struct envelope *order = most ? envelope_new(shard, KIND_MAKE_ROOM, id_of(chosen, 0, 0)) : NULL;
+    if (order) dispatch(shard, order);
+}
+
+void clients_make_room(struct gateway *gateway, bool may_ask) {
+    while (atomic_load(&gateway->admission->clients) > gateway->admission->client_limit) {
+        const struct session *first =
+            LIST_FIRST(&gateway->timeouts[WAIT_AWAY].waiters, struct session, absence.link);
+        if (!first) {
+            if (may_ask) ask_for_room(gateway->shard);
+            return;
+        }
+        counter_add(&gateway->shard->metrics.limit_clients, 1);
+        client_end(gateway, first->client, first->client->parting, TYD_OK);
+    }
 }

@@ -1,44 +1,7 @@
 /* What game code knows as a client. If it has a session, it can outlast its connection. */
 #pragma once
 
-#include "net/transport/connection.h"
-
-/* A registry's item. Once it has ended, it stays until its frames are handled and its connection is
- * closed. */
-struct client {
-    alignas(16) uint32_t generation;
-    uint32_t index;
-    uint32_t open_requests;
-    uint32_t credit_used;          /* by its frames that no handler has finished yet */
-    struct connection *connection; /* NULL while it is away */
-    struct session *session;       /* NULL unless it has said hello */
-    uint64_t *actors;              /* by route slot; NULL until one is set */
-    uint64_t frames_taken;
-    bool has_ended;
-    bool is_logged_in;
-    bool is_websocket;
-    tyd_parting parting;
-    list memberships;
-    struct waiter login_wait;
-    actor_name *account; /* or NULL */
-    struct client_slot slot;
-};
-
-static inline uint64_t client_id(const struct gateway *gateway, const struct client *client) {
-    return id_of(gateway->shard->core, client->generation, client->index);
-}
-
-/* It may have ended. */
-static inline struct client *client_find(const struct gateway *gateway, uint64_t id) {
-    if (id_core(id) != gateway->shard->core) return NULL;
-    return registry_find(&gateway->clients, id_index(id), id_generation(id));
-}
-
-/* Whether what it is sent may still reach it. NULL is allowed. */
-static inline bool client_is_reachable(const struct client *client) {
-    return client && !client->has_ended &&
-           (client->session || client->connection->state == CONNECTION_OPEN);
-}
+#include "net/client/state.h"
 
 /* It takes the session, which may be NULL. False if it has had to abort the connection. */
 bool client_create(struct gateway *gateway, struct connection *connection, struct session *session);
@@ -63,3 +26,7 @@ void client_return_credit(struct gateway *gateway, struct client *client, uint32
 void client_free_parts(struct gateway *gateway, struct client *client);
 
 tyd_client_info client_info(const struct gateway *gateway, const struct client *client);
+
+/* While there are more clients than the limit, ends those of this core that dropped first. If it
+ * `may_ask`, another core is asked to end the rest. */
+void clients_make_room(struct gateway *gateway, bool may_ask);

@@ -1,16 +1,16 @@
 /* Gives and obeys each order about one client. */
 #include "net/client/commands.h"
 
-#include "message/core_rings.h"
-#include "net/client/dropped.h"
+#include "net/client/client.h"
 #include "net/client/groups.h"
 #include "net/client/routes.h"
+#include "net/client/session.h"
 #include "net/transport/connection_transfer.h"
-#include "net/transport/output.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
 
 tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client id, tyd_client_info *info) {
-    const struct gateway *gateway = gateway_of(ctx->shard);
+    const struct gateway *gateway = ctx->shard->gateway;
     if (!info) return TYD_INVALID;
     const struct client *client = gateway ? client_find(gateway, id.bits) : NULL;
     if (!client || client->has_ended) return TYD_NOT_FOUND;
@@ -62,7 +62,7 @@ static tyd_status claim(struct names *accounts, const actor_name *account, uint6
 
 static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
     struct shard *shard = ctx->shard;
-    const struct gateway *gateway = gateway_of(shard);
+    const struct gateway *gateway = shard->gateway;
     if (!gateway || !gateway->admission->has_login_gate) {
         shard_warn(shard, ctx->handler->module,
                    "there is no login gate to open; give the module .login_gate = true");
@@ -72,7 +72,7 @@ static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
     if (core == shard->core)
         return client_is_reachable(client_find(gateway, client.bits)) ? TYD_OK : TYD_NOT_FOUND;
     if (core >= shard->shared->core_count || !client.bits) return TYD_NOT_FOUND;
-    return link_is_full(shard, core) ? TYD_FULL : TYD_OK;
+    return link_is_full(&shard->rings, core) ? TYD_FULL : TYD_OK;
 }
 
 tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def) {
@@ -91,7 +91,7 @@ tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def
     order->handler = (uint16_t)def->second;
     /* The client's core has the last word, but this caller wants an answer now. */
     if (def->account && def->second == TYD_REFUSE_SECOND)
-        status = claim(&gateway_of(ctx->shard)->admission->accounts, &account, client.bits);
+        status = claim(&ctx->shard->gateway->admission->accounts, &account, client.bits);
     if (status != TYD_OK) {
         envelope_free(ctx->shard, order);
         return status;
@@ -167,10 +167,10 @@ static tyd_status take_response(struct gateway *gateway, const struct envelope *
     bool is_reachable = client_is_reachable(client);
     if (client) client_return_credit(gateway, client, (uint32_t)(response->token >> 32));
     if (!is_reachable) return TYD_NOT_FOUND;
-    if (client->connection) connection_mark_dirty(gateway, client->connection);
+    if (client->connection) connection_mark_dirty(&gateway->transport, client->connection);
     uint32_t request = (uint32_t)response->token;
     if (!request) return TYD_OK;
-    client->open_requests--;
+    client->credit.open_requests--;
     send_envelope(gateway, client, response, response->status, request);
     return TYD_OK;
 }
@@ -190,14 +190,15 @@ static tyd_status take_order(struct gateway *gateway, const struct envelope *ord
     return TYD_OK;
 }
 
-tyd_status client_commands_receive(void *context, struct envelope *envelope) {
-    struct gateway *gateway = context;
+tyd_status client_commands_receive(struct shard *shard, struct envelope *envelope) {
+    struct gateway *gateway = shard->gateway;
+    if (UNLIKELY(!gateway)) return TYD_NOT_FOUND; /* modules are being prepared */
     tyd_status status = TYD_OK;
     switch (envelope->kind) {
     case KIND_RESPONSE: status = take_response(gateway, envelope); break;
     case KIND_BROADCAST: groups_broadcast(gateway, envelope); break;
-    case KIND_MAKE_ROOM: dropped_make_room(gateway, false); break;
-    case KIND_ADOPT: transfer_receive(gateway, envelope); break;
+    case KIND_MAKE_ROOM: clients_make_room(gateway, false); break;
+    case KIND_ADOPT: transfer_receive(&gateway->transport, envelope); break;
     default: status = take_order(gateway, envelope); break;
     }
     if (status == TYD_OK) envelope_free(gateway->shard, envelope);

@@ -1,7 +1,7 @@
 /* What game code has done to a client, carried out on the client's core. */
 #pragma once
 
-#include "net/client/client.h"
+#include "net/client/state.h"
 
-/* The shard's client_door. */
-tyd_status client_commands_receive(void *context, struct envelope *envelope);
+/* Takes an envelope of any kind that is for a client, unless it returns an error. */
+tyd_status client_commands_receive(struct shard *shard, struct envelope *envelope);

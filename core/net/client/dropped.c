@@ -2,8 +2,6 @@
  * few can't push out the many. */
 #include "net/client/dropped.h"
 
-#include "scheduler/delivery.h"
-
 enum { HEAVY_BYTES = 16 << 10 };
 
 static void count_bytes(struct gateway *gateway, struct session *self, uint32_t bytes) {
@@ -51,31 +49,4 @@ void dropped_remove(struct gateway *gateway, struct client *client) {
     counter_subtract(&gateway->shard->metrics.clients_away, 1);
     waiter_stop(&client->session->absence);
     count_bytes(gateway, client->session, 0);
-}
-
-static void ask_for_room(struct shard *shard) {
-    uint32_t chosen = shard->core;
-    uint64_t most = 0;
-    for (uint32_t core = 0; core < shard->shared->core_count; core++) {
-        uint64_t away = counter_get(&shard->shared->shards[core]->metrics.clients_away);
-        if (core != shard->core && away > most) {
-            most = away;
-            chosen = core;
-        }
-    }
-    struct envelope *order = most ? envelope_new(shard, KIND_MAKE_ROOM, id_of(chosen, 0, 0)) : NULL;
-    if (order) dispatch(shard, order);
-}
-
-void dropped_make_room(struct gateway *gateway, bool may_ask) {
-    while (atomic_load(&gateway->admission->clients) > gateway->admission->client_limit) {
-        const struct session *first =
-            LIST_FIRST(&gateway->timeouts[WAIT_AWAY].waiters, struct session, absence.link);
-        if (!first) {
-            if (may_ask) ask_for_room(gateway->shard);
-            return;
-        }
-        counter_add(&gateway->shard->metrics.limit_clients, 1);
-        client_end(gateway, first->client, first->client->parting, TYD_OK);
-    }
 }

@@ -2,7 +2,8 @@
 #include "net/client/groups.h"
 
 #include "event/fanout.h"
-#include "net/transport/output.h"
+#include "net/client/session.h"
+#include "scheduler/context.h"
 #include "scheduler/delivery.h"
 
 static tyd_topic topic_of(const struct envelope *order) {
@@ -15,7 +16,7 @@ static struct envelope order_about(const tyd_ctx *ctx, envelope_kind kind, tyd_g
 }
 
 static _Atomic uint32_t *counts_of(const struct shard *shard, tyd_topic group) {
-    return fanout_counts(shard->shared, AUDIENCE_CLIENTS, group);
+    return fanout_counts(shard, AUDIENCE_CLIENTS, group);
 }
 
 static tyd_status send_order(struct shard *shard, struct envelope model, tyd_client client) {

@@ -1,7 +1,7 @@
 /* Groups of clients. Each core keeps its own members, and a broadcast crosses to it once. */
 #pragma once
 
-#include "net/client/client.h"
+#include "net/client/state.h"
 
 /* Each is for an envelope of its kind. `client` may be NULL for the first. */
 tyd_status groups_join(struct gateway *gateway, struct client *client,

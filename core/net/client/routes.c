@@ -1,8 +1,9 @@
 /* Finds each frame's actor, and answers those that have none. */
 #include "net/client/routes.h"
 
-#include "lifecycle/life.h"
-#include "net/transport/output.h"
+#include "lifecycle/spawn.h"
+#include "lifecycle/stop.h"
+#include "net/client/session.h"
 #include "scheduler/delivery.h"
 
 /* Where the client keeps its actor of a type. NULL if memory runs out. */
@@ -41,7 +42,7 @@ static tyd_status find_receiver(struct gateway *gateway, struct client *client, 
         status = *slot ? TYD_OK : TYD_NOT_BOUND;
     } else if (!running_actor(shard, *slot)) {
         tyd_client owner = {client_id(gateway, client)};
-        status = life_spawn(shard, type, NULL, TYD_BODY(owner), slot);
+        status = actor_spawn(shard, type, NULL, TYD_BODY(owner), slot);
     }
     *receiver = *slot;
     return status;
@@ -60,8 +61,8 @@ static tyd_status forward(struct gateway *gateway, struct client *client, frame_
     __builtin_prefetch(shard->envelopes.free); /* frames come in runs */
     frame->from = client_id(gateway, client);
     frame->token = header.request;
-    client->open_requests += header.request != 0;
-    client->credit_used += frame_cost(header.body_size);
+    client->credit.open_requests += header.request != 0;
+    client->credit.used += frame_cost(header.body_size);
     client->connection->has_just_routed = true;
     dispatch(shard, frame);
     return TYD_OK;
@@ -77,7 +78,8 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
     /* An answer from here would overtake those to earlier frames of the same read. */
     if (client->connection->has_just_routed && header.request) return false;
     /* One of the frames that are still unhandled or unanswered may be the login. */
-    if (status == TYD_NOT_LOGGED_IN && (client->credit_used > 0 || client->open_requests > 0))
+    if (status == TYD_NOT_LOGGED_IN &&
+        (client->credit.used > 0 || client->credit.open_requests > 0))
         return false;
 
     if (status != TYD_OK) {
@@ -103,6 +105,6 @@ void routes_forget(struct gateway *gateway, struct client *client) {
         const struct actor_type *type = catalog->types[i];
         if (type->def.route != TYD_PER_CLIENT) continue;
         struct actor *actor = running_actor(shard, client->actors[type->route_slot]);
-        if (actor) life_retire(shard, actor);
+        if (actor) actor_retire(shard, actor);
     }
 }

@@ -1,7 +1,7 @@
 /* Where a client's frames go. */
 #pragma once
 
-#include "net/client/client.h"
+#include "net/client/state.h"
 
 /* Sends a frame to its actor, or answers it. False if it should be offered again after actors have
  * run. */

@@ -1,16 +1,7 @@
-/* Hello, resume, acknowledge and goodbye. */
+/* Keeps and forgets the frames that a client has been sent. */
 #include "net/client/session.h"
 
-#include <openssl/crypto.h>
-#include <sys/random.h>
-#include <tickyard/body.h>
-
 #include "net/client/dropped.h"
-#include "net/transport/connection_transfer.h"
-#include "net/transport/handshake.h"
-#include "net/transport/output.h"
-
-enum { PROTOCOL_VERSION = 1, REPLY_SIZE_MAX = 64 };
 
 void session_free(struct gateway *gateway, struct session *self) {
     if (!self) return;
@@ -32,7 +23,7 @@ static void forget_before(struct gateway *gateway, struct session *self, uint64_
     while (self->first_kept < number) forget_oldest(gateway, self);
 }
 
-static void note_received(struct gateway *gateway, struct session *self, uint64_t count) {
+void session_acknowledge(struct gateway *gateway, struct session *self, uint64_t count) {
     self->acknowledged = MAX(self->acknowledged, count);
     forget_before(gateway, self, count);
 }
@@ -57,130 +48,4 @@ NOINLINE void session_keep(struct gateway *gateway, struct session *self, frame_
         self->absence.queue == &gateway->timeouts[WAIT_AWAY])
         gateway_wait(gateway, &self->absence, WAIT_HOPELESS);
     dropped_recount(gateway, self);
-}
-
-/* One frame from the client, and the answer to it. */
-typedef struct {
-    struct gateway *gateway;
-    struct connection *connection;
-    frame_header header;
-    tyd_reader body;
-    tyd_writer reply;
-    struct session *to_replay; /* after the reply */
-} exchange;
-
-static void write_milliseconds(tyd_writer *writer, tyd_duration duration) {
-    tyd_write_u32(writer, (uint32_t)MIN(duration / TYD_MS(1), UINT32_MAX));
-}
-
-/* A later version's hello may be longer, and is answered with the version that both know. */
-static tyd_status greet(exchange *self) {
-    uint16_t version = tyd_read_u16(&self->body);
-    if (self->body.status != TYD_OK) return self->body.status;
-    if (self->connection->client || !self->header.request) return TYD_INVALID;
-    if (version < PROTOCOL_VERSION) return TYD_UNSUPPORTED;
-    struct session *made = calloc(1, sizeof *made);
-    if (!made) return TYD_NO_MEMORY;
-    if (getrandom(made->secret, SECRET_SIZE, GRND_NONBLOCK) != SECRET_SIZE) {
-        free(made);
-        return TYD_FAILED;
-    }
-    atomic_fetch_add(&self->gateway->admission->sessions, 1);
-    if (!client_create(self->gateway, self->connection, made)) return TYD_NO_MEMORY;
-
-    const tyd_limits *limits = shard_limits(self->gateway->shard);
-    tyd_write_u16(&self->reply, PROTOCOL_VERSION);
-    write_milliseconds(&self->reply, limits->resume_timeout);
-    write_milliseconds(&self->reply, limits->idle_timeout);
-    tyd_write_u64(&self->reply, client_id(self->gateway, made->client));
-    tyd_write_bytes(&self->reply, TYD_BODY(made->secret));
-    return TYD_OK;
-}
-
-static tyd_status resume(exchange *self) {
-    struct gateway *gateway = self->gateway;
-    uint64_t id = tyd_read_u64(&self->body);
-    tyd_bytes secret = tyd_read_bytes(&self->body, SECRET_SIZE);
-    uint32_t attempt = tyd_read_u32(&self->body);
-    uint64_t received = tyd_read_u64(&self->body);
-    if (tyd_reader_finish(&self->body) != TYD_OK) return TYD_BAD_SIZE;
-    if (self->connection->client || !self->header.request) return TYD_INVALID;
-    uint32_t home = id_core(id);
-    if (home != gateway->shard->core && home < gateway->shard->shared->core_count) {
-        transfer_begin(gateway, self->connection, home);
-        return TYD_OK;
-    }
-
-    struct client *client = client_find(gateway, id);
-    struct session *found = client ? client->session : NULL;
-    if (!found || CRYPTO_memcmp(found->secret, secret.data, SECRET_SIZE) != 0) return TYD_NOT_FOUND;
-    if (received > found->sent) return TYD_INVALID;
-    if (attempt <= found->attempt || received < found->acknowledged) return TYD_CONFLICT;
-    if (received < found->first_kept) {
-        counter_add(&gateway->shard->metrics.limit_resume_bytes, 1);
-        client_end(gateway, client, client->parting ? client->parting : TYD_PARTED_LOST, TYD_OK);
-        return TYD_LIMIT;
-    }
-    if (!slot_can_succeed(gateway->admission, &self->connection->slot, &client->slot)) {
-        handshake_turn_away(gateway, self->connection);
-        return TYD_FULL;
-    }
-    found->attempt = attempt;
-    note_received(gateway, found, received);
-    client_reconnect(gateway, client, self->connection);
-    tyd_write_u64(&self->reply, client->frames_taken);
-    self->to_replay = found;
-    return TYD_OK;
-}
-
-static tyd_status acknowledge(exchange *self) {
-    const struct client *client = self->connection->client;
-    uint64_t received = tyd_read_u64(&self->body);
-    if (tyd_reader_finish(&self->body) != TYD_OK) return TYD_BAD_SIZE;
-    if (!client || !client->session || received > client->session->sent) return TYD_INVALID;
-    note_received(self->gateway, client->session, received);
-    tyd_write_u64(&self->reply, client->frames_taken);
-    return TYD_OK;
-}
-
-static tyd_status carry_out(exchange *self) {
-    if (self->header.status != TYD_OK) return TYD_INVALID;
-    switch (self->header.opcode) {
-    case OPCODE_HELLO: return greet(self);
-    case OPCODE_RESUME: return resume(self);
-    case OPCODE_ACKNOWLEDGE: return acknowledge(self);
-    default:
-        connection_disconnect(self->gateway, self->connection, TYD_PARTED_BY_CHOICE);
-        return TYD_OK;
-    }
-}
-
-static void replay(struct gateway *gateway, struct connection *connection,
-                   const struct session *self) {
-    tyd_bytes kept = buffer_bytes(&self->kept);
-    for (size_t offset = 0; offset < kept.size;) {
-        const char *frame = (const char *)kept.data + offset;
-        frame_header header = frame_header_read(frame);
-        connection_queue(gateway, connection, header, frame + FRAME_HEADER_SIZE);
-        offset += FRAME_HEADER_SIZE + (size_t)header.body_size;
-    }
-}
-
-bool session_take_frame(struct gateway *gateway, struct connection *connection, frame_header header,
-                        const char *body) {
-    /* A goodbye would overtake the answers to earlier frames of the same read. */
-    if (header.opcode == OPCODE_GOODBYE && connection->has_just_routed) return false;
-    uint8_t reply[REPLY_SIZE_MAX];
-    exchange self = {gateway, connection, header,
-                     tyd_reader_of(tyd_bytes_of(body, header.body_size)),
-                     .reply = tyd_writer_of(reply, sizeof reply)};
-    tyd_status status = carry_out(&self);
-    if (connection->is_moving) return false;
-    counter_add(&gateway->shard->metrics.frames_refused, status != TYD_OK);
-    header.body_size = (uint32_t)self.reply.size;
-    header.status = status_on_wire(status);
-    if (header.request) connection_queue(gateway, connection, header, reply);
-    if (self.to_replay) replay(gateway, connection, self.to_replay);
-    if (connection->slot.is_spare) connection_leave(gateway, connection, TYD_PARTED_KICKED);
-    return true;
 }

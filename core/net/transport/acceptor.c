@@ -58,7 +58,7 @@ static bool deal(struct acceptor *acceptor, int fd) {
     bool is_spare = !choose_core(acceptor, &core);
     if (is_spare && !admission_take_spare_slot(acceptor->admission)) {
         counter_add(&shard->metrics.limit_clients, 1);
-        if (!shard_may_log(shard, &shard->refusals)) return false;
+        if (!shard_may_log(shard, &acceptor->refusals)) return false;
         shard_log(shard, TYD_LOG_WARNING, NULL,
                   "refused a connection: there are %llu clients, which is the limit",
                   (unsigned long long)acceptor->admission->client_limit);

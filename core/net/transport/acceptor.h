@@ -6,8 +6,9 @@
 struct acceptor {
     struct shard *shard;
     struct admission *admission;
-    int listener;       /* -1 if this core has none */
-    tyd_time resume_at; /* TYD_FOREVER unless accepting is paused */
+    int listener;        /* -1 if this core has none */
+    tyd_time resume_at;  /* TYD_FOREVER unless accepting is paused */
+    log_ration refusals; /* apart, so that a flood of them hides no other warning */
     uint64_t dealt[TYD_CORES_MAX];
 };
 

@@ -1,4 +1,4 @@
-/* What all the cores' gateways share: who may come in, and who has. Only cores take its locks, each
+/* What all the cores share: who may come in, and who has. Only cores take its locks, each
  * for one look in a table. */
 #pragma once
 

@@ -1,13 +1,9 @@
 /* One socket, and what is on its way through it. */
 #pragma once
 
-#include <tickyard/client.h>
-
 #include "base/buffer.h"
-#include "net/client/gateway.h"
-#include "net/transport/frame.h"
 #include "net/transport/meter.h"
-#include "net/transport/websocket.h"
+#include "net/transport/state.h"
 
 typedef enum {
     CONNECTION_OPEN,
@@ -18,11 +14,11 @@ typedef enum {
 } connection_state;
 
 typedef enum {
-    TRANSPORT_TCP,
-    TRANSPORT_WEBSOCKET,
-    TRANSPORT_UNKNOWN,
-    TRANSPORT_BEHIND_PROXY, /* its header comes first */
-} transport;
+    PROTOCOL_TCP,
+    PROTOCOL_WEBSOCKET,
+    PROTOCOL_UNKNOWN,
+    PROTOCOL_BEHIND_PROXY, /* its header comes first */
+} protocol;
 
 /* The time for which a connection may stay with no client, if that is limited. */
 struct handshake_deadline {
@@ -31,24 +27,40 @@ struct handshake_deadline {
     tyd_time end;
 };
 
+/* See websocket.h. Zero has just been upgraded. */
+struct websocket {
+    struct websocket_reader *reader; /* only while a WebSocket frame is unfinished */
+    uint32_t message_size;           /* so far */
+    uint16_t close_code;             /* to send, or 0 for what its parting suggests */
+    bool is_fragmented;              /* the last message has more to come */
+    bool has_heard_close;
+};
+
+/* What a client has sent, and is not through with. Its connection pauses at the limits on this. */
+struct credit {
+    uint32_t open_requests;
+    uint32_t used; /* by its frames that no handler has finished yet */
+};
+
 /* A registry's item. */
 struct connection {
     alignas(16) uint32_t generation;
     uint32_t index;
-    struct client *client; /* NULL until its first frame */
+    struct credit *credit; /* its client's; NULL until it has one */
     struct socket socket;
     buffer input;   /* read, and not yet routed */
     buffer output;  /* waiting for the next write */
     buffer sending; /* in the write under way */
     list dirty;
     uint8_t state; /* a connection_state */
-    uint8_t transport;
+    uint8_t protocol;
     bool has_finished; /* it will send no more */
     bool is_paused;
     bool is_throttled;
     bool made_progress;     /* a whole frame has come since the last flush */
     bool has_just_routed;   /* actors have had no step yet to answer its last frame */
     bool has_frame_waiting; /* a whole one, which its credit would allow */
+    bool owes_goodbye;      /* its client has a session */
     bool is_moving;
     uint16_t moves_to; /* that core */
     tyd_parting parting;
@@ -59,27 +71,48 @@ struct connection {
     struct client_slot slot;
 };
 
-static inline void connection_mark_dirty(struct gateway *gateway, struct connection *self) {
-    if (list_is_empty(&self->dirty)) list_append(&gateway->dirty, &self->dirty);
+static inline void connection_mark_dirty(struct transport *transport, struct connection *self) {
+    if (list_is_empty(&self->dirty)) list_append(&transport->dirty, &self->dirty);
 }
 
 void connection_end_handshake(struct connection *self);
 
 /* Takes over a file and a slot. NULL if it has had to close and free them. */
-struct connection *connection_create(struct gateway *gateway, int fd, struct client_slot slot);
-
-/* Takes no more frames, and closes once what is queued has gone. */
-void connection_leave(struct gateway *gateway, struct connection *self, tyd_parting parting);
-
-/* The same, and ends its client too, with no resume. */
-void connection_disconnect(struct gateway *gateway, struct connection *self, tyd_parting parting);
+struct connection *connection_create(struct transport *transport, int fd, struct client_slot slot);
 
 /* Has it closed at the end of the step. */
-void connection_abort(struct gateway *gateway, struct connection *self, tyd_parting parting);
+void connection_abort(struct transport *transport, struct connection *self, tyd_parting parting);
 
-/* Brings the socket into line with the connection's state. */
-void connection_flush(struct gateway *gateway, struct connection *self);
+/* Room at the end of its output, or NULL if it is not open, or is aborted for want of that. */
+static inline char *connection_extend(struct transport *transport, struct connection *self,
+                                      size_t size) {
+    if (UNLIKELY(self->state != CONNECTION_OPEN)) return NULL;
+    struct shard *shard = transport->shard;
+    size_t unsent = buffer_size(&self->output) + self->socket.unsent.size;
+    bool is_over = unsent + size > (size_t)shard_limits(shard)->output_bytes;
+    char *room = is_over ? NULL : buffer_extend(&self->output, &shard->heap, size);
+    if (UNLIKELY(!room)) {
+        counter_add(&shard->metrics.limit_output_bytes, is_over);
+        connection_abort(transport, self, TYD_PARTED_SLOW);
+    }
+    connection_mark_dirty(transport, self);
+    return room;
+}
 
-/* Once the reactor has let go: hands it over if it is moving, and frees it. */
-void connection_conclude(struct gateway *gateway, struct connection *self);
-void connection_free(struct gateway *gateway, struct connection *self);
+static inline bool connection_is_too_fast(const struct transport *transport,
+                                          const struct connection *connection) {
+    return UNLIKELY(connection->meter.allowance &&
+                    connection->meter.held_until > shard_now(transport->shard));
+}
+
+static inline void connection_pay(const struct transport *transport,
+                                  struct connection *connection) {
+    if (connection->meter.allowance)
+        meter_charge_frame(&connection->meter, shard_now(transport->shard));
+}
+
+/* Counts against its rate something that has been taken already. */
+static inline void connection_charge(struct transport *transport, struct connection *connection) {
+    connection->is_throttled |= connection_is_too_fast(transport, connection);
+    connection_pay(transport, connection);
+}

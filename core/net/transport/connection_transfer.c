@@ -2,35 +2,36 @@
 #include "net/transport/connection_transfer.h"
 
 #include "net/transport/handshake.h"
+#include "net/transport/output.h"
 #include "scheduler/delivery.h"
 
 /* The body of a KIND_ADOPT is this, and then the input. */
 typedef struct {
     struct client_slot slot;
-    uint8_t transport;
+    uint8_t protocol;
     struct websocket websocket;
     struct meter meter;
     tyd_time handshake_deadline;
 } transfer_head;
 
-void transfer_begin(struct gateway *gateway, struct connection *connection, uint32_t core) {
+void transfer_begin(struct transport *transport, struct connection *connection, uint32_t core) {
     connection->is_moving = true;
     connection->moves_to = (uint16_t)core;
-    connection_leave(gateway, connection, TYD_NOT_PARTED);
+    connection_leave(transport, connection, TYD_NOT_PARTED);
 }
 
-bool transfer_send(struct gateway *gateway, struct connection *connection) {
-    struct shard *shard = gateway->shard;
+bool transfer_send(struct transport *transport, struct connection *connection) {
+    struct shard *shard = transport->shard;
     tyd_bytes input = buffer_bytes(&connection->input);
     struct envelope *order = envelope_new(shard, KIND_ADOPT, id_of(connection->moves_to, 0, 0));
     char *body =
-        order ? envelope_make_body(shard, order, sizeof(transfer_head) + input.size) : NULL;
+        order ? envelope_make_body(&shard->heap, order, sizeof(transfer_head) + input.size) : NULL;
     if (!body) {
         if (order) envelope_free(shard, order);
-        gateway->reactor->ops->discard(gateway->reactor, connection->socket.fd);
+        transport->reactor->ops->discard(transport->reactor, connection->socket.fd);
         return false;
     }
-    transfer_head packed = {connection->slot, connection->transport, connection->websocket,
+    transfer_head packed = {connection->slot, connection->protocol, connection->websocket,
                             connection->meter,
                             connection->deadline ? connection->deadline->end : TYD_FOREVER};
     memcpy(body, &packed, sizeof packed);
@@ -42,32 +43,32 @@ bool transfer_send(struct gateway *gateway, struct connection *connection) {
     return true;
 }
 
-static void unpack(struct gateway *gateway, int fd, tyd_bytes body) {
+static void unpack(struct transport *transport, int fd, tyd_bytes body) {
     const transfer_head *packed = body.data;
-    struct connection *connection = connection_create(gateway, fd, packed->slot);
+    struct connection *connection = connection_create(transport, fd, packed->slot);
     if (!connection) {
         websocket_reader_free(packed->websocket.reader);
         return;
     }
-    connection->transport = packed->transport;
+    connection->protocol = packed->protocol;
     connection->websocket = packed->websocket;
     connection->meter = packed->meter;
     tyd_bytes input = {packed + 1, body.size - sizeof *packed};
-    if (!buffer_append(&connection->input, &gateway->shard->heap, input))
-        connection_abort(gateway, connection, TYD_PARTED_LOST);
-    handshake_set_deadline(gateway, connection, packed->handshake_deadline);
+    if (!buffer_append(&connection->input, &transport->shard->heap, input))
+        connection_abort(transport, connection, TYD_PARTED_LOST);
+    handshake_set_deadline(transport, connection, packed->handshake_deadline);
 }
 
-void transfer_receive(struct gateway *gateway, const struct envelope *order) {
+void transfer_receive(struct transport *transport, const struct envelope *order) {
     int fd = (int)order->token;
     if (order->size > 0) {
-        unpack(gateway, fd, envelope_body(order));
+        unpack(transport, fd, envelope_body(order));
         return;
     }
-    counter_add(&gateway->shard->metrics.clients_accepted, 1);
-    struct client_slot slot = {gateway->reactor->ops->peer(gateway->reactor, fd),
-                               (uint16_t)gateway->shard->core, .is_held = !order->handler,
+    counter_add(&transport->shard->metrics.clients_accepted, 1);
+    struct client_slot slot = {transport->reactor->ops->peer(transport->reactor, fd),
+                               (uint16_t)transport->shard->core, .is_held = !order->handler,
                                .is_spare = order->handler};
-    struct connection *connection = connection_create(gateway, fd, slot);
-    if (connection) handshake_begin(gateway, connection);
+    struct connection *connection = connection_create(transport, fd, slot);
+    if (connection) handshake_begin(transport, connection);
 }

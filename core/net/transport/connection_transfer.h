@@ -4,10 +4,10 @@
 #include "net/transport/connection.h"
 
 /* Has it move, with all its unread frames, once its output is sent. */
-void transfer_begin(struct gateway *gateway, struct connection *connection, uint32_t core);
+void transfer_begin(struct transport *transport, struct connection *connection, uint32_t core);
 
 /* Once the reactor has let go of it. False if it could only be closed. */
-bool transfer_send(struct gateway *gateway, struct connection *connection);
+bool transfer_send(struct transport *transport, struct connection *connection);
 
 /* For a KIND_ADOPT. With no body, its `handler` says whether the slot is spare. */
-void transfer_receive(struct gateway *gateway, const struct envelope *order);
+void transfer_receive(struct transport *transport, const struct envelope *order);

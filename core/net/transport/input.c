@@ -1,22 +1,21 @@
 /* Finds frames, and decides when each may go on. */
 #include "net/transport/input.h"
 
-#include "net/client/routes.h"
-#include "net/client/session.h"
 #include "net/transport/handshake.h"
+#include "net/transport/output.h"
 
-static counter *credit_limit_reached(struct shard *shard, const struct client *client) {
-    if (UNLIKELY(!client)) return NULL;
+static counter *credit_limit_reached(struct shard *shard, const struct credit *credit) {
+    if (UNLIKELY(!credit)) return NULL;
     const tyd_limits *limits = shard_limits(shard);
-    if (client->credit_used >= limits->input_bytes) return &shard->metrics.limit_input_bytes;
-    if (client->open_requests >= limits->client_requests)
+    if (credit->used >= limits->input_bytes) return &shard->metrics.limit_input_bytes;
+    if (credit->open_requests >= limits->client_requests)
         return &shard->metrics.limit_client_requests;
     return NULL;
 }
 
-counter *input_limit_reached(struct gateway *gateway, const struct connection *connection) {
-    struct shard *shard = gateway->shard;
-    if (gateway->ignores_input) return NULL;
+counter *input_limit_reached(struct transport *transport, const struct connection *connection) {
+    struct shard *shard = transport->shard;
+    if (transport->ignores_input) return NULL;
     if (connection->is_throttled) {
         return meter_blames_address(&connection->meter) ? &shard->metrics.limit_address_rate
                                                         : &shard->metrics.limit_client_rate;
@@ -25,30 +24,15 @@ counter *input_limit_reached(struct gateway *gateway, const struct connection *c
         buffer_size(&connection->input) >= (size_t)shard_limits(shard)->input_bytes) {
         return &shard->metrics.limit_input_bytes;
     }
-    return credit_limit_reached(shard, connection->client);
-}
-
-static bool is_too_fast(const struct gateway *gateway, const struct connection *connection) {
-    return UNLIKELY(connection->meter.allowance &&
-                    connection->meter.held_until > shard_now(gateway->shard));
-}
-
-static void pay(const struct gateway *gateway, struct connection *connection) {
-    if (connection->meter.allowance)
-        meter_charge_frame(&connection->meter, shard_now(gateway->shard));
+    return credit_limit_reached(shard, connection->credit);
 }
 
 /* A read that ends no frame costs as much as one that does. */
-static void pay_for_read(const struct gateway *gateway, struct connection *connection,
+static void pay_for_read(const struct transport *transport, struct connection *connection,
                          size_t size) {
     size_t frames = size / METER_BYTES + !connection->made_progress;
-    meter_charge_address(&connection->meter, frames, shard_now(gateway->shard));
-    if (frames > 0) connection->is_throttled |= is_too_fast(gateway, connection);
-}
-
-void input_charge(struct gateway *gateway, struct connection *connection) {
-    connection->is_throttled |= is_too_fast(gateway, connection);
-    pay(gateway, connection);
+    meter_charge_address(&connection->meter, frames, shard_now(transport->shard));
+    if (frames > 0) connection->is_throttled |= connection_is_too_fast(transport, connection);
 }
 
 bool input_has_whole_frame(const struct connection *connection) {
@@ -58,28 +42,24 @@ bool input_has_whole_frame(const struct connection *connection) {
 }
 
 /* False if it must stay in the input. */
-static bool take_frame(struct gateway *gateway, struct connection *connection, frame_header header,
-                       const char *body) {
-    if (is_too_fast(gateway, connection)) {
+static bool take_frame(struct transport *transport, struct connection *connection,
+                       frame_header header, const char *body) {
+    if (connection_is_too_fast(transport, connection)) {
         connection->is_throttled = true;
         return false;
     }
-    if (UNLIKELY(!connection->client) && connection->slot.is_spare &&
+    if (UNLIKELY(!connection->credit) && connection->slot.is_spare &&
         header.opcode != OPCODE_RESUME) {
-        handshake_turn_away(gateway, connection);
+        handshake_turn_away(transport, connection);
         return false;
     }
-    if (UNLIKELY(opcode_is_for_session(header.opcode)))
-        return session_take_frame(gateway, connection, header, body);
-    if (UNLIKELY(!connection->client) && !client_create(gateway, connection, NULL)) return false;
-    if (!routes_take_frame(gateway, connection->client, header, body)) return false;
-    connection->client->frames_taken++;
-    return true;
+    return transport->events->take_frame(transport, connection, header, body);
 }
 
-/* Routes the whole frames at the start of `bytes`, and returns their size. */
-static size_t take_frames(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
-    struct shard *shard = gateway->shard;
+/* Passes on the whole frames at the start of `bytes`, and returns their size. */
+static size_t take_frames(struct transport *transport, struct connection *connection,
+                          tyd_bytes bytes) {
+    struct shard *shard = transport->shard;
     size_t taken = 0;
     connection->has_frame_waiting = false;
     while (bytes.size - taken >= FRAME_HEADER_SIZE && connection->state == CONNECTION_OPEN) {
@@ -87,85 +67,87 @@ static size_t take_frames(struct gateway *gateway, struct connection *connection
         frame_header header = frame_header_read(frame);
         if (UNLIKELY(header.body_size > shard_limits(shard)->frame_bytes)) {
             counter_add(&shard->metrics.limit_frame_bytes, 1);
-            connection_disconnect(gateway, connection, TYD_PARTED_BAD_INPUT);
+            connection_disconnect(transport, connection, TYD_PARTED_BAD_INPUT);
             break;
         }
         size_t size = FRAME_HEADER_SIZE + (size_t)header.body_size;
-        if (bytes.size - taken < size || credit_limit_reached(shard, connection->client)) break;
-        if (!take_frame(gateway, connection, header, frame + FRAME_HEADER_SIZE)) {
+        if (bytes.size - taken < size || credit_limit_reached(shard, connection->credit)) break;
+        if (!take_frame(transport, connection, header, frame + FRAME_HEADER_SIZE)) {
             connection->has_frame_waiting = true;
             break;
         }
         taken += size;
-        pay(gateway, connection);
+        connection_pay(transport, connection);
         connection->made_progress = true;
         counter_add(&shard->metrics.frames_received, 1);
     }
     return taken;
 }
 
-static void take_buffered(struct gateway *gateway, struct connection *connection) {
-    if (connection->transport >= TRANSPORT_UNKNOWN) return;
-    size_t taken = take_frames(gateway, connection, buffer_bytes(&connection->input));
-    buffer_consume(&connection->input, &gateway->shard->heap, taken);
+static void take_buffered(struct transport *transport, struct connection *connection) {
+    if (connection->protocol >= PROTOCOL_UNKNOWN) return;
+    size_t taken = take_frames(transport, connection, buffer_bytes(&connection->input));
+    buffer_consume(&connection->input, &transport->shard->heap, taken);
 }
 
 static bool is_heard(const struct connection *connection) {
     return connection->state == CONNECTION_OPEN || connection->is_moving;
 }
 
-static void keep(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
-    if (is_heard(connection) && !buffer_append(&connection->input, &gateway->shard->heap, bytes))
-        connection_abort(gateway, connection, TYD_PARTED_LOST);
+static void keep(struct transport *transport, struct connection *connection, tyd_bytes bytes) {
+    if (is_heard(connection) && !buffer_append(&connection->input, &transport->shard->heap, bytes))
+        connection_abort(transport, connection, TYD_PARTED_LOST);
 }
 
-static void take_handshake(struct gateway *gateway, struct connection *connection,
+static void take_handshake(struct transport *transport, struct connection *connection,
                            tyd_bytes bytes) {
-    keep(gateway, connection, bytes);
-    if (connection->state == CONNECTION_OPEN) handshake_continue(gateway, connection);
-    if (connection->transport != TRANSPORT_WEBSOCKET) return;
+    keep(transport, connection, bytes);
+    if (connection->state == CONNECTION_OPEN) handshake_continue(transport, connection);
+    if (connection->protocol != PROTOCOL_WEBSOCKET) return;
     buffer wrapped = connection->input;
     connection->input = (buffer){0};
-    websocket_unwrap(gateway, connection, buffer_bytes(&wrapped));
-    buffer_clear(&wrapped, &gateway->shard->heap);
+    websocket_unwrap(transport, connection, buffer_bytes(&wrapped));
+    buffer_clear(&wrapped, &transport->shard->heap);
 }
 
-static void take_bytes(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
+static void take_bytes(struct transport *transport, struct connection *connection,
+                       tyd_bytes bytes) {
     /* Usually nothing is left over, and frames go straight from the reactor's buffer. */
-    if (LIKELY(connection->transport == TRANSPORT_TCP && buffer_size(&connection->input) == 0)) {
-        size_t taken = take_frames(gateway, connection, bytes);
-        keep(gateway, connection,
+    if (LIKELY(connection->protocol == PROTOCOL_TCP && buffer_size(&connection->input) == 0)) {
+        size_t taken = take_frames(transport, connection, bytes);
+        keep(transport, connection,
              tyd_bytes_of((const char *)bytes.data + taken, bytes.size - taken));
         return;
     }
-    if (connection->transport == TRANSPORT_TCP) {
-        keep(gateway, connection, bytes);
-    } else if (connection->transport == TRANSPORT_WEBSOCKET) {
-        websocket_unwrap(gateway, connection, bytes);
+    if (connection->protocol == PROTOCOL_TCP) {
+        keep(transport, connection, bytes);
+    } else if (connection->protocol == PROTOCOL_WEBSOCKET) {
+        websocket_unwrap(transport, connection, bytes);
     } else {
-        take_handshake(gateway, connection, bytes);
+        take_handshake(transport, connection, bytes);
     }
-    take_buffered(gateway, connection);
+    take_buffered(transport, connection);
 }
 
-void input_receive(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
-    counter_add(&gateway->shard->metrics.bytes_received, bytes.size);
+void input_receive(struct transport *transport, struct connection *connection, tyd_bytes bytes) {
+    counter_add(&transport->shard->metrics.bytes_received, bytes.size);
     if (bytes.size == 0) connection->has_finished = true;
     if (connection->state == CONNECTION_OPEN ||
         (bytes.size == 0 && connection->state == CONNECTION_LINGERING))
-        connection_mark_dirty(gateway, connection);
+        connection_mark_dirty(transport, connection);
     if (bytes.size == 0) return;
-    if (is_heard(connection) && !gateway->ignores_input) take_bytes(gateway, connection, bytes);
-    if (connection->meter.allowance) pay_for_read(gateway, connection, bytes.size);
+    if (is_heard(connection) && !transport->ignores_input) take_bytes(transport, connection, bytes);
+    if (connection->meter.allowance) pay_for_read(transport, connection, bytes.size);
 }
 
-void input_resume(struct gateway *gateway, struct connection *connection) {
+void input_resume(struct transport *transport, struct connection *connection) {
     connection->has_just_routed = false;
-    connection->is_throttled = connection->is_throttled && is_too_fast(gateway, connection);
-    if (gateway->ignores_input) {
-        buffer_clear(&connection->input, &gateway->shard->heap);
+    connection->is_throttled =
+        connection->is_throttled && connection_is_too_fast(transport, connection);
+    if (transport->ignores_input) {
+        buffer_clear(&connection->input, &transport->shard->heap);
         connection->has_frame_waiting = connection->is_throttled = false;
     } else if (buffer_size(&connection->input) > 0) {
-        take_buffered(gateway, connection);
+        take_buffered(transport, connection);
     }
 }

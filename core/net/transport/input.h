@@ -4,15 +4,12 @@
 #include "net/transport/connection.h"
 
 /* Takes bytes that have just been read. */
-void input_receive(struct gateway *gateway, struct connection *connection, tyd_bytes bytes);
+void input_receive(struct transport *transport, struct connection *connection, tyd_bytes bytes);
 
 /* Goes on with the frames that had to wait, now that actors have run. */
-void input_resume(struct gateway *gateway, struct connection *connection);
+void input_resume(struct transport *transport, struct connection *connection);
 
 /* The counter of the limit that pauses it, or NULL. */
-counter *input_limit_reached(struct gateway *gateway, const struct connection *connection);
+counter *input_limit_reached(struct transport *transport, const struct connection *connection);
 
 bool input_has_whole_frame(const struct connection *connection);
-
-/* Counts against its rate something that has been taken already. */
-void input_charge(struct gateway *gateway, struct connection *connection);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "common/list.h"
 
-struct gateway;
+struct transport;
 struct timeout_queue;
 
 struct waiter {
@@ -16,8 +16,9 @@ struct waiter {
 
 struct timeout_queue {
     list waiters;
+    struct timeout_queue *next; /* of its core's */
     tyd_duration timeout;
-    void (*expire)(struct gateway *gateway, struct waiter *waiter); /* it has left the list */
+    void (*expire)(struct transport *transport, struct waiter *waiter); /* it has left the list */
 };
 
 static inline void waiter_stop(struct waiter *self) {
@@ -26,12 +27,12 @@ static inline void waiter_stop(struct waiter *self) {
 }
 
 /* Expires those whose time is up, and returns when the next one's will be. */
-static inline tyd_time timeout_queue_expire(struct timeout_queue *self, struct gateway *gateway,
+static inline tyd_time timeout_queue_expire(struct timeout_queue *self, struct transport *transport,
                                             tyd_time now) {
     for (struct waiter *first; (first = LIST_FIRST(&self->waiters, struct waiter, link));) {
         if (first->deadline > now) return first->deadline;
         waiter_stop(first);
-        self->expire(gateway, first);
+        self->expire(transport, first);
     }
     return TYD_FOREVER;
 }

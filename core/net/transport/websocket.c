@@ -7,8 +7,6 @@
 #include <wslay/wslay.h>
 
 #include "common/utf8.h"
-#include "net/transport/input.h"
-#include "net/transport/output.h"
 
 enum {
     CONTROL_SIZE_MAX = 125,
@@ -44,9 +42,9 @@ static ssize_t feed(uint8_t *into, size_t room, int flags, void *user) {
     return (ssize_t)part.size;
 }
 
-static struct websocket_reader *borrow_reader(struct gateway *gateway) {
-    struct websocket_reader *self = gateway->spare_reader;
-    gateway->spare_reader = NULL;
+static struct websocket_reader *borrow_reader(struct transport *transport) {
+    struct websocket_reader *self = transport->spare_reader;
+    transport->spare_reader = NULL;
     if (self || !(self = calloc(1, sizeof *self))) return self;
     if (wslay_frame_context_init(&self->context,
                                  &(struct wslay_frame_callbacks){.recv_callback = feed}, self) == 0)
@@ -64,10 +62,10 @@ static size_t head_size(uint64_t payload) {
     return payload <= CONTROL_SIZE_MAX ? 2 : payload <= UINT16_MAX ? 4 : 10;
 }
 
-static char *extend(struct gateway *gateway, struct connection *connection, uint8_t opcode,
+static char *extend(struct transport *transport, struct connection *connection, uint8_t opcode,
                     size_t size) {
     size_t head = head_size(size);
-    char *room = connection_extend(gateway, connection, head + size);
+    char *room = connection_extend(transport, connection, head + size);
     if (!room) return NULL;
     tyd_writer writer = tyd_writer_of(room, head);
     tyd_write_u8(&writer, FINAL | opcode);
@@ -76,12 +74,13 @@ static char *extend(struct gateway *gateway, struct connection *connection, uint
     return room + head;
 }
 
-NOINLINE char *websocket_extend(struct gateway *gateway, struct connection *connection,
+NOINLINE char *websocket_extend(struct transport *transport, struct connection *connection,
                                 size_t size) {
-    return extend(gateway, connection, WSLAY_BINARY_FRAME, size);
+    return extend(transport, connection, WSLAY_BINARY_FRAME, size);
 }
 
-void websocket_close(struct gateway *gateway, struct connection *connection, tyd_parting parting) {
+void websocket_close(struct transport *transport, struct connection *connection,
+                     tyd_parting parting) {
     uint16_t code = parting == TYD_PARTED_BY_CHOICE   ? WSLAY_CODE_NORMAL_CLOSURE
                     : parting == TYD_PARTED_SHUTDOWN  ? WSLAY_CODE_GOING_AWAY
                     : parting == TYD_PARTED_BAD_INPUT ? WSLAY_CODE_MESSAGE_TOO_BIG
@@ -89,7 +88,7 @@ void websocket_close(struct gateway *gateway, struct connection *connection, tyd
     const char *reason = tyd_parting_name(parting);
     size_t size = sizeof code + strlen(reason);
     tyd_writer writer =
-        tyd_writer_of(extend(gateway, connection, WSLAY_CONNECTION_CLOSE, size), size);
+        tyd_writer_of(extend(transport, connection, WSLAY_CONNECTION_CLOSE, size), size);
     tyd_write_u16(&writer,
                   connection->websocket.close_code ? connection->websocket.close_code : code);
     tyd_write_bytes(&writer, tyd_bytes_of(reason, strlen(reason)));
@@ -97,9 +96,9 @@ void websocket_close(struct gateway *gateway, struct connection *connection, tyd
 
 /* Each of these returns NO_FAULT, or the code to close with. */
 
-static uint16_t begin_frame(const struct gateway *gateway, struct websocket *self,
+static uint16_t begin_frame(const struct transport *transport, struct websocket *self,
                             const struct wslay_frame_iocb *frame) {
-    uint64_t size_max = FRAME_HEADER_SIZE + (uint64_t)shard_limits(gateway->shard)->frame_bytes;
+    uint64_t size_max = FRAME_HEADER_SIZE + (uint64_t)shard_limits(transport->shard)->frame_bytes;
     if (frame->rsv || !frame->mask) return WSLAY_CODE_PROTOCOL_ERROR;
     if (frame->opcode >= WSLAY_CONNECTION_CLOSE && frame->opcode <= WSLAY_PONG)
         return frame->fin && frame->payload_length <= CONTROL_SIZE_MAX ? NO_FAULT
@@ -137,35 +136,35 @@ static uint16_t take_close(struct websocket *self, tyd_bytes payload) {
     return NO_FAULT;
 }
 
-static uint16_t take_control(struct gateway *gateway, struct connection *connection, uint8_t opcode,
-                             tyd_bytes payload) {
+static uint16_t take_control(struct transport *transport, struct connection *connection,
+                             uint8_t opcode, tyd_bytes payload) {
     if (opcode == WSLAY_CONNECTION_CLOSE) return take_close(&connection->websocket, payload);
     /* It keeps a connection alive, but buys no time for a message that is unfinished. */
     connection->made_progress |=
         !connection->websocket.is_fragmented && buffer_size(&connection->input) == 0;
-    input_charge(gateway, connection);
+    connection_charge(transport, connection);
     /* Reading pauses only as the step ends, and until then a flood's pongs could fill the output.
      */
     bool is_flood =
         connection->is_throttled &&
-        buffer_size(&connection->output) > (size_t)shard_limits(gateway->shard)->output_bytes / 2;
+        buffer_size(&connection->output) > (size_t)shard_limits(transport->shard)->output_bytes / 2;
     char *pong = opcode == WSLAY_PING && !is_flood
-                     ? extend(gateway, connection, WSLAY_PONG, payload.size)
+                     ? extend(transport, connection, WSLAY_PONG, payload.size)
                      : NULL;
     if (pong) memcpy(pong, payload.data, payload.size);
     return NO_FAULT;
 }
 
-static uint16_t take_part(struct gateway *gateway, struct connection *connection,
+static uint16_t take_part(struct transport *transport, struct connection *connection,
                           const struct wslay_frame_iocb *frame) {
     struct websocket_reader *reader = connection->websocket.reader;
     uint16_t fault =
-        reader->taken == 0 ? begin_frame(gateway, &connection->websocket, frame) : NO_FAULT;
+        reader->taken == 0 ? begin_frame(transport, &connection->websocket, frame) : NO_FAULT;
     if (fault) return fault;
     bool is_control = wslay_is_ctrl_frame(frame->opcode);
     if (is_control) {
         *(char *)mempcpy(reader->control + reader->taken, frame->data, frame->data_length) = '\0';
-    } else if (!buffer_append(&connection->input, &gateway->shard->heap,
+    } else if (!buffer_append(&connection->input, &transport->shard->heap,
                               tyd_bytes_of(frame->data, frame->data_length))) {
         return WSLAY_CODE_INTERNAL_SERVER_ERROR;
     }
@@ -174,15 +173,15 @@ static uint16_t take_part(struct gateway *gateway, struct connection *connection
 
     reader->taken = 0;
     reader->held -= head_size(frame->payload_length) + MASK_SIZE + frame->payload_length;
-    if (frame->payload_length == 0 && !is_control) input_charge(gateway, connection);
-    return is_control ? take_control(gateway, connection, frame->opcode,
+    if (frame->payload_length == 0 && !is_control) connection_charge(transport, connection);
+    return is_control ? take_control(transport, connection, frame->opcode,
                                      tyd_bytes_of(reader->control, frame->payload_length))
                       : NO_FAULT;
 }
 
 /* wslay says nothing of a frame until its payload begins, but its head is enough to refuse it.
  * `bytes` are the last that wslay was given. */
-static uint16_t check_bare_head(const struct gateway *gateway, struct websocket trial,
+static uint16_t check_bare_head(const struct transport *transport, struct websocket trial,
                                 tyd_bytes bytes) {
     struct websocket_reader *reader = trial.reader;
     if (reader->held == 0 || reader->held > HEAD_SIZE_MAX || reader->taken > 0) return NO_FAULT;
@@ -200,38 +199,39 @@ static uint16_t check_bare_head(const struct gateway *gateway, struct websocket 
                                                     : size,
         .mask = second >= MASKED,
     };
-    return head.status == TYD_OK ? begin_frame(gateway, &trial, &frame) : NO_FAULT;
+    return head.status == TYD_OK ? begin_frame(transport, &trial, &frame) : NO_FAULT;
 }
 
-static uint16_t read_all(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
+static uint16_t read_all(struct transport *transport, struct connection *connection,
+                         tyd_bytes bytes) {
     struct websocket_reader *reader = connection->websocket.reader;
     reader->source = tyd_reader_of(bytes);
     while (!connection->websocket.has_heard_close) {
         struct wslay_frame_iocb frame;
         ssize_t result = wslay_frame_recv(reader->context, &frame);
         if (result == WSLAY_ERR_WANT_READ && reader->source.left == 0)
-            return check_bare_head(gateway, connection->websocket, bytes);
+            return check_bare_head(transport, connection->websocket, bytes);
         if (result == WSLAY_ERR_WANT_READ) continue;
         uint16_t fault =
-            result < 0 ? WSLAY_CODE_PROTOCOL_ERROR : take_part(gateway, connection, &frame);
+            result < 0 ? WSLAY_CODE_PROTOCOL_ERROR : take_part(transport, connection, &frame);
         if (fault) return fault;
     }
     return NO_FAULT;
 }
 
-void websocket_unwrap(struct gateway *gateway, struct connection *connection, tyd_bytes bytes) {
+void websocket_unwrap(struct transport *transport, struct connection *connection, tyd_bytes bytes) {
     struct websocket *self = &connection->websocket;
     if (self->close_code || bytes.size == 0) return;
-    if (!self->reader) self->reader = borrow_reader(gateway);
+    if (!self->reader) self->reader = borrow_reader(transport);
     uint16_t fault =
-        self->reader ? read_all(gateway, connection, bytes) : WSLAY_CODE_INTERNAL_SERVER_ERROR;
+        self->reader ? read_all(transport, connection, bytes) : WSLAY_CODE_INTERNAL_SERVER_ERROR;
     if (fault) {
-        counter_add(&gateway->shard->metrics.limit_frame_bytes,
+        counter_add(&transport->shard->metrics.limit_frame_bytes,
                     fault == WSLAY_CODE_MESSAGE_TOO_BIG);
         self->close_code = fault;
     } else if (self->reader->held == 0) {
-        websocket_reader_free(gateway->spare_reader);
-        gateway->spare_reader = self->reader;
+        websocket_reader_free(transport->spare_reader);
+        transport->spare_reader = self->reader;
         self->reader = NULL;
     }
 }

@@ -1,20 +1,7 @@
 /* WebSocket's framing. What binary messages carry is one stream of frames, as over TCP. Each frame
  * that goes out is a message of its own. */
 #pragma once
-
-#include <tickyard/client.h>
-
-struct connection;
-struct gateway;
-
-/* Zero has just been upgraded. */
-struct websocket {
-    struct websocket_reader *reader; /* only while a WebSocket frame is unfinished */
-    uint32_t message_size;           /* so far */
-    uint16_t close_code;             /* to send, or 0 for what its parting suggests */
-    bool is_fragmented;              /* the last message has more to come */
-    bool has_heard_close;
-};
+#include "net/transport/connection.h"
 
 static inline bool websocket_is_in_message(const struct websocket *self) {
     return self->reader || self->is_fragmented;
@@ -26,13 +13,14 @@ static inline bool websocket_is_broken(const struct websocket *self) {
 
 /* Adds what the bytes carry to the connection's input, and answers pings, up to a close or a fault.
  */
-void websocket_unwrap(struct gateway *gateway, struct connection *connection, tyd_bytes bytes);
+void websocket_unwrap(struct transport *transport, struct connection *connection, tyd_bytes bytes);
 
 /* As connection_extend, for one binary message. */
-char *websocket_extend(struct gateway *gateway, struct connection *connection, size_t size);
+char *websocket_extend(struct transport *transport, struct connection *connection, size_t size);
 
 /* Queues the last frame. */
-void websocket_close(struct gateway *gateway, struct connection *connection, tyd_parting parting);
+void websocket_close(struct transport *transport, struct connection *connection,
+                     tyd_parting parting);
 
 /* NULL is allowed. */
 void websocket_reader_free(struct websocket_reader *reader);

@@ -1,0 +1,56 @@
+/* Asks actors to stop. */
+#include "lifecycle/stop.h"
+
+#include "lifecycle/restart.h"
+#include "request/waits.h"
+#include "scheduler/delivery.h"
+#include "scheduler/fiber_pool.h"
+
+static void end_hold(struct shard *shard, struct actor *actor) {
+    struct fiber *fiber = waiting_fiber(shard, actor);
+    if (fiber) {
+        if (!fiber->runs_stop_hooks) wait_cancel(shard, fiber);
+    } else if (fiber_leave_queue(shard, actor)) {
+        actor_release(shard, actor);
+    } else {
+        restart_wake(shard, actor);
+    }
+}
+
+void actor_stop(struct shard *shard, struct actor *actor) {
+    actor->flags |= ACTOR_STOPPING;
+    actor_schedule(shard, actor);
+    if (actor->flags & ACTOR_HELD) end_hold(shard, actor);
+}
+
+void actor_retire(struct shard *shard, struct actor *actor) {
+    struct envelope *order = envelope_new(shard, KIND_RETIRE, actor->id);
+    if (!order) {
+        actor_stop(shard, actor);
+    } else if (actor->flags & ACTOR_HAS_PARKED) {
+        mailbox_park(shard, actor, order);
+    } else {
+        mailbox_put(shard, actor, order);
+    }
+}
+
+void actor_rest(struct shard *shard, struct actor *actor) {
+    actor->flags |= ACTOR_FAILING;
+    actor_schedule(shard, actor);
+    if (actor->flags & ACTOR_HELD) end_hold(shard, actor);
+}
+
+tyd_status stop_receive(struct shard *shard, struct actor *actor, struct envelope *order) {
+    if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
+    actor_stop(shard, actor);
+    envelope_free(shard, order);
+    return TYD_OK;
+}
+
+tyd_status tyd_stop(tyd_ctx *ctx, tyd_actor actor) {
+    if (ctx->actor && actor.bits == ctx->self) {
+        actor_stop(ctx->shard, ctx->actor);
+        return TYD_OK;
+    }
+    return dispatch_or_refuse(ctx->shard, envelope_new(ctx->shard, KIND_STOP, actor.bits));
+}

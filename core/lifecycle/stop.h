@@ -1,0 +1,15 @@
+/* Marks an actor as ending, and frees it from any wait. It ends in its next turn. */
+#pragma once
+
+#include "scheduler/shard.h"
+
+/* Has the actor stop before its next message, or after those that it has now. */
+void actor_stop(struct shard *shard, struct actor *actor);
+void actor_retire(struct shard *shard, struct actor *actor);
+
+/* As actor_stop, but its mail is not refused. One with an heir passes that on. Any other is
+ * persistent and has started: it keeps its id and its mailbox, and starts again if it has mail. */
+void actor_rest(struct shard *shard, struct actor *actor);
+
+/* Takes a KIND_STOP, unless it returns an error. */
+tyd_status stop_receive(struct shard *shard, struct actor *actor, struct envelope *order);

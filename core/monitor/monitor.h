@@ -1,0 +1,275 @@
+/* All that the console knows of a runtime, beyond the public calls: plain rows. It is not
+ * installed, and changes with each release. Any thread but a core's may call these.
+ *
+ * A row is valid while its sink runs. The names in it last as long as the runtime. */
+#pragma once
+
+#include <tickyard/inspect.h>
+#include <tickyard/metrics.h>
+#include <tickyard/module.h>
+
+#include "base/address.h"
+
+enum { SEARCH_SIZE = 100, NAME_SIZE = TYD_NAME_MAX + 1, LEVELS = 8, LEVEL_SLOTS = 512 };
+
+typedef struct {
+    void (*take)(void *context, const void *row);
+    void *context;
+} row_sink;
+
+typedef struct {
+    const char *module;
+    const char *actor_type; /* or NULL */
+    const char *hook;       /* or NULL */
+    uint16_t opcode;
+} code_name;
+
+/* These read counters, and wait for no core. */
+
+typedef struct {
+    bool is_running;
+    tyd_log_level log_level;
+    tyd_duration slow_step;
+    tyd_error store_fault; /* or "" */
+} server_row;
+
+typedef struct {
+    tyd_duration cpu_time;
+    uint64_t crowded_actor;   /* the latest whose mailbox had no room */
+    const char *crowded_type; /* or NULL */
+    struct {
+        tyd_duration slot;
+        uint64_t timers;
+    } levels[LEVELS];
+} core_row;
+
+typedef struct {
+    uint64_t calls;
+    uint64_t errors;
+    uint64_t time;
+} work_done;
+
+typedef struct {
+    code_name code;
+    bool from_client;
+    bool awaits;
+    work_done work;
+} handler_row;
+
+typedef struct {
+    const tyd_metric_def *def;
+    int64_t value;
+    int64_t buckets[TYD_BOUNDS_MAX + 1];
+} metric_row;
+
+typedef struct {
+    const tyd_module_def *def; /* of its latest build */
+    work_done work;
+    const char **actor_types; /* ends with NULL */
+} module_row;
+
+TYD_API server_row tyd_monitor_server(tyd_runtime *runtime);
+TYD_API core_row tyd_monitor_core(const tyd_runtime *runtime, uint32_t index);
+
+/* Those with code, and the hooks that have run, the busiest first or else in order. TYD_NO_MEMORY.
+ */
+TYD_API tyd_status tyd_monitor_handlers(tyd_runtime *runtime, bool busiest_first,
+                                        row_sink handlers);
+
+/* Each by its index, as tyd_module_read. The first gives one row. TYD_NOT_FOUND, TYD_NO_MEMORY. */
+TYD_API tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_sink module);
+TYD_API tyd_status tyd_monitor_module_metrics(const tyd_runtime *runtime, size_t index,
+                                              row_sink rows);
+
+/* These ask the cores, which answer in slices between handlers. TYD_NO_MEMORY. */
+
+/* The start of each row of a list. The lowest rank is the best. */
+typedef struct {
+    uint64_t rank;
+    uint64_t id;
+} row_head;
+
+/* Fill in the first three. */
+typedef struct {
+    uint32_t core; /* or TYD_ALL_CORES */
+    size_t limit;
+    row_sink rows; /* the best first */
+    uint64_t total;
+    bool is_unavailable[TYD_CORES_MAX];
+} row_list;
+
+typedef enum { BY_DEPTH, BY_AGE, BY_BUSY, BY_TYPE, BY_CORE } actor_order;
+
+typedef struct {
+    actor_order sort;
+    uint64_t min_depth;
+    tyd_duration min_age;
+    tyd_duration min_busy;
+    char type[SEARCH_SIZE];
+    char search[SEARCH_SIZE];
+} actor_filter;
+
+typedef struct {
+    row_head head;
+    const char *type;
+    const char *module;
+    const char *state;
+    uint32_t depth;
+    uint32_t mailbox;
+    tyd_duration oldest;
+    tyd_duration busy;
+    char name[NAME_SIZE];
+} actor_row;
+
+typedef struct {
+    const char *type;
+    const char *module;
+    uint64_t actors;
+} type_row;
+
+TYD_API tyd_status tyd_monitor_actors(tyd_runtime *runtime, const actor_filter *filter,
+                                      row_list *actors, row_sink types);
+
+typedef struct {
+    row_head head; /* ranked by the time that remains */
+    uint64_t actor;
+    const char *actor_type;
+    const char *module;
+    const char *label;
+    const char *state;
+    uint16_t opcode;
+    tyd_duration period;
+} timer_row;
+
+/* Within a second, a minute, an hour and a day, and then the rest. */
+enum { HORIZONS = 5 };
+
+typedef struct {
+    uint32_t core;
+    uint64_t due[HORIZONS];
+    uint64_t paused;
+    uint32_t slots[LEVELS][LEVEL_SLOTS];
+} wheel_row;
+
+TYD_API tyd_status tyd_monitor_timers(tyd_runtime *runtime, const char *search, row_list *soonest,
+                                      row_sink wheels);
+
+typedef struct {
+    row_head head;
+    endpoint address;
+    uint32_t open_requests;
+    uint32_t unhandled;
+    size_t unsent;
+    bool is_paused;
+    const char *connection;
+    char account[NAME_SIZE];
+    uint64_t actors[8]; /* up to a 0 */
+} client_row;
+
+TYD_API tyd_status tyd_monitor_clients(tyd_runtime *runtime, row_list *clients);
+
+typedef struct {
+    code_name code;
+    uint64_t actor; /* 0 if it ran for several */
+    tyd_duration time;
+    bool is_exact;
+} culprit_row;
+
+typedef struct {
+    row_head head; /* its id is the core */
+    tyd_wall_time ended;
+    tyd_duration input;
+    tyd_duration handlers;
+    tyd_duration output;
+    size_t culprit_count;
+    culprit_row culprits[8]; /* the longest first */
+} step_row;
+
+TYD_API tyd_status tyd_monitor_slow_steps(tyd_runtime *runtime, row_list *steps);
+
+/* What one call of tyd_show or tyd_show_fields has given. */
+typedef struct {
+    const char *module;
+    const char *section;
+    size_t count;
+    const tyd_field *fields;
+} shown_row;
+
+typedef struct {
+    row_head head;
+    const char *name;
+    shown_row shown; /* the first of its page */
+} summary_row;
+
+/* Of the started actors of one module's type, or of the one with this id unless that is 0. */
+TYD_API tyd_status tyd_monitor_summaries(tyd_runtime *runtime, const char *module, const char *type,
+                                         uint64_t id, row_list *summaries);
+
+/* These are about one thing. TYD_NOT_FOUND, and TYD_TIMEOUT if its core does not answer. */
+
+typedef struct {
+    const char *view; /* static */
+    size_t limit;
+    size_t room; /* in bytes */
+    bool is_partial;
+} view_request;
+
+TYD_API tyd_status tyd_monitor_inspect(tyd_runtime *runtime, uint64_t actor, view_request *request,
+                                       row_sink shown);
+
+/* Messages with one sender and opcode. */
+typedef struct {
+    const char *kind;
+    uint64_t sender;
+    int32_t opcode; /* or -1 */
+    uint32_t count;
+    tyd_duration oldest;
+    const char *sender_type; /* or NULL */
+    char sender_name[NAME_SIZE];
+} mail_row;
+
+typedef struct {
+    uint64_t parked;
+    bool is_partial;
+    size_t count;
+    mail_row rows[64]; /* the commonest first */
+} mail_summary;
+
+typedef struct {
+    const char *kind; /* NULL if there is none */
+    code_name code;
+    uint64_t actor;
+    char work[NAME_SIZE];
+    tyd_duration timeout;
+} wait_row;
+
+typedef struct {
+    actor_row actor;
+    mail_summary mail;
+    wait_row wait;
+    uint64_t timer_total;
+} actor_page;
+
+TYD_API tyd_status tyd_monitor_actor(tyd_runtime *runtime, uint64_t id, actor_page *page,
+                                     row_sink soonest);
+
+typedef enum { STOP_ACTOR, CANCEL_TIMER, DISCONNECT_CLIENT } action_kind;
+
+typedef struct {
+    action_kind kind;
+    uint64_t id;
+    char peer[48];  /* who asks, for the log */
+    char done[400]; /* filled in */
+} console_action;
+
+/* It is logged where it happens, so none is done unrecorded. TYD_REFUSED for a durable timer. */
+TYD_API tyd_status tyd_monitor_act(tyd_runtime *runtime, console_action *asked);
+
+/* Logs an action that has been done by other means, whatever the level. */
+TYD_API void tyd_monitor_record(tyd_runtime *runtime, const console_action *done);
+
+TYD_API void tyd_monitor_set_log_level(tyd_runtime *runtime, tyd_log_level level);
+
+static inline const char *metric_kind_name(tyd_metric_kind kind) {
+    return kind == TYD_COUNTER ? "counter" : kind == TYD_HISTOGRAM ? "histogram" : "gauge";
+}

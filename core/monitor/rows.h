@@ -1,0 +1,34 @@
+/* Fills in the rows that several scans share, on their own core. */
+#pragma once
+
+#include "monitor/ranking.h"
+
+static inline tyd_duration oldest_age(const struct shard *shard, const struct actor *actor) {
+    return actor->mailbox.first ? shard_now(shard) - actor->mailbox.first->queued_at : 0;
+}
+
+static inline tyd_duration busy_time(const struct shard *shard, const struct actor *actor) {
+    return profile_actor_time(shard->profile, id_index(actor->id), actor->id);
+}
+
+static inline const char *name_of(const struct shard *shard, const struct actor *actor) {
+    return actor->extras ? actor_extras(shard, actor)->name.text : "";
+}
+
+/* Until it fires, or for one that is paused, what it had left. */
+static inline tyd_duration time_left(const struct shard *shard, const struct actor_timer *timer) {
+    const struct timer *base = &timer->base;
+    return base->state == TIMER_PAUSED || base->due == TYD_FOREVER
+               ? base->due
+               : MAX(base->due - shard_now(shard), 0);
+}
+
+static inline code_name code_name_of(const struct handler *handler) {
+    return (code_name){handler->module->name, handler->type ? handler->type->def.name : NULL,
+                       handler->hook, handler->opcode};
+}
+
+void actor_row_fill(actor_row *row, const struct shard *shard, const struct actor *actor);
+uint16_t timer_opcode(const struct shard *shard, const struct actor_timer *timer);
+void timer_offer(ranking *best, const struct shard *shard, const struct actor_timer *timer,
+                 uint32_t index);

@@ -1,0 +1,85 @@
+/* A gateway is one core's clients: it turns their frames into messages, and answers into frames. */
+#pragma once
+
+#include "message/subscriber_table.h"
+#include "net/transport/connection.h"
+
+/* What a client waits for. */
+typedef enum {
+    WAIT_LOGIN,
+    WAIT_AWAY,
+    WAIT_HOPELESS, /* it is away, and has missed too much */
+    WAIT_EVICTED,  /* it is away, and its frames have made room for others' */
+    CLIENT_WAITS,
+} client_wait;
+
+struct gateway {
+    struct shard *shard;
+    struct admission *admission;
+    registry clients;
+    struct subscriber_table groups;
+    struct timeout_queue timeouts[CLIENT_WAITS];
+    list light_sessions, heavy_sessions; /* dropped clients' sessions: see dropped.c */
+    struct transport transport;
+};
+
+/* A registry's item. Once it has ended, it stays until its frames are handled and its connection is
+ * closed. */
+struct client {
+    alignas(16) uint32_t generation;
+    uint32_t index;
+    struct credit credit;
+    struct connection *connection; /* NULL while it is away */
+    struct session *session;       /* NULL unless it has said hello */
+    uint64_t *actors;              /* by route slot; NULL until one is set */
+    uint64_t frames_taken;
+    bool has_ended;
+    bool is_logged_in;
+    bool is_websocket;
+    tyd_parting parting;
+    list memberships;
+    struct waiter login_wait;
+    actor_name *account; /* or NULL */
+    struct client_slot slot;
+};
+
+enum { SECRET_SIZE = 16 };
+
+struct session {
+    struct client *client;
+    uint8_t secret[SECRET_SIZE];
+    buffer kept;         /* whole frames, as they are on the wire */
+    uint64_t first_kept; /* frames are numbered from 0 */
+    uint64_t acknowledged;
+    uint64_t sent;
+    uint64_t sent_before_absence;
+    uint32_t attempt;       /* the number of the last resume that succeeded */
+    uint32_t counted_bytes; /* under `dropped_bytes` */
+    list keeping;           /* while that is not 0 */
+    struct waiter absence;
+};
+
+static inline void gateway_wait(struct gateway *self, struct waiter *waiter, client_wait reason) {
+    transport_wait(&self->transport, waiter, &self->timeouts[reason]);
+}
+
+/* NULL until its first frame. */
+static inline struct client *client_of(const struct connection *connection) {
+    return connection->credit ? CONTAINER_OF(connection->credit, struct client, credit) : NULL;
+}
+
+static inline uint64_t client_id(const struct gateway *gateway, const struct client *client) {
+    return id_of(gateway->shard->core, client->generation, client->index);
+}
+
+/* It may have ended. */
+static inline struct client *client_find(const struct gateway *gateway, uint64_t id) {
+    if (id_core(id) != gateway->shard->core) return NULL;
+    return registry_find(&gateway->clients, id_index(id), id_generation(id));
+}
+
+/* Whether what it is sent may still reach it. NULL is allowed. */
+static inline bool client_is_reachable(const struct client *client) {
+    return client && !client->has_ended &&
+           (client->session || client->connection->state == CONNECTION_OPEN);
+}

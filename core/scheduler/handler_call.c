@@ -1,0 +1,14 @@
+/* Reports a handler's error. */
+#include "scheduler/handler_call.h"
+
+#include <inttypes.h>
+
+#include "scheduler/fiber.h"
+
+NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
+    if (is_unwinding(ctx, status)) return;
+    handler_count_error(ctx);
+    shard_warn(ctx->shard, ctx->handler->module,
+               "%s %" PRIu64 " failed on opcode %u, with status %d: %s", ctx->actor->type->def.name,
+               ctx->self, ctx->handler->opcode, status, tyd_status_text(status));
+}

@@ -1,0 +1,59 @@
+/* Sends and merges notices. */
+#include "scheduler/notices.h"
+
+#include <inttypes.h>
+
+#include "scheduler/delivery.h"
+
+tyd_status notice_receive(struct shard *shard, struct actor *actor, struct envelope *notice) {
+    struct actor_extras *extras =
+        actor->type->has_hook[HOOK_UNDELIVERED] ? actor_need_extras(shard, actor) : NULL;
+    if (!extras) {
+        counter_add(&shard->metrics.notices_unheard, notice->token);
+        shard_warn(shard, actor->type->module,
+                   "opcode %u from %s %" PRIu64 " did not reach %" PRIu64 ": %s", notice->opcode,
+                   actor->type->def.name, actor->id, notice->from, tyd_status_text(notice->status));
+        envelope_free(shard, notice);
+    } else if (extras->notice) {
+        extras->notice->token += notice->token;
+        envelope_free(shard, notice);
+    } else {
+        extras->notice = notice;
+        mailbox_put(shard, actor, notice);
+    }
+    return TYD_OK;
+}
+
+void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason,
+                 uint64_t count) {
+    uint64_t sender = envelope->from;
+    bool was_for_client = envelope->kind >= KIND_FIRST_FOR_CLIENT;
+    bool was_spawn = envelope->kind == KIND_SPAWN || envelope->kind == KIND_START;
+    if (sender == 0) {
+        shard_warn(shard, NULL, "opcode %u from outside any actor did not reach %" PRIu64 ": %s",
+                   was_spawn ? 0 : envelope->opcode, envelope->to, tyd_status_text(reason));
+        envelope_free(shard, envelope);
+        return;
+    }
+    envelope_drop_body(&shard->heap, envelope);
+    *envelope = (struct envelope){
+        .kind = KIND_NOTICE,
+        .to = sender,
+        .from = was_for_client ? 0 : envelope->to,
+        .opcode = was_spawn ? 0 : envelope->opcode,
+        .status = status_on_wire(reason),
+        .token = count,
+    };
+    dispatch(shard, envelope);
+}
+
+void bounce_as_notice(struct shard *shard, struct envelope *envelope, tyd_status reason) {
+    send_notice(shard, envelope, count_undelivered(shard, reason), 1);
+}
+
+void notice_bounce(struct shard *shard, struct envelope *notice, tyd_status reason) {
+    shard_warn(shard, NULL,
+               "opcode %u from %" PRIu64 ", which has stopped, did not reach %" PRIu64 ": %s",
+               notice->opcode, notice->to, notice->from, tyd_status_text(notice->status));
+    envelope_free(shard, notice);
+}

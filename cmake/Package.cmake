@@ -40,7 +40,7 @@ if(TICKYARD_ADMIN)
   install(FILES packaging/tickyard.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES packaging/completion.bash RENAME tickyard
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-  install(DIRECTORY web/client DESTINATION ${CMAKE_INSTALL_DATADIR}/tickyard)
+  install(DIRECTORY clients/typescript/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tickyard/client)
   install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tickyard)
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tickyard)
 endif()

@@ -1,30 +1,30 @@
 find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB game_sources CONFIGURE_DEPENDS table/*.c buff/*.c unit/*.c zone/*.c ai/*.c game/*.c)
+file(GLOB game_sources CONFIGURE_DEPENDS gameplay/*/*.c)
 list(FILTER game_sources EXCLUDE REGEX loadable)
 tickyard_add_library(game tickyard-game ${game_sources})
-target_include_directories(tickyard_game PRIVATE . PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(tickyard_game PRIVATE gameplay PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/gameplay/include>)
 target_link_libraries(tickyard_game PUBLIC tickyard::tickyard PRIVATE tickyard_input ${CSV_LIBRARY} m)
 # A seed gives the same positions on every machine.
 target_compile_options(tickyard_game PRIVATE -ffp-contract=off -fno-math-errno)
-install(DIRECTORY include/tickyard TYPE INCLUDE)
+install(DIRECTORY gameplay/include/tickyard TYPE INCLUDE)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${TICKYARD_MODULE_DIR})
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")
 # A module that calls no library would otherwise name none, which the packages' linters refuse.
 add_link_options(LINKER:--no-as-needed)
 
-tickyard_add_module(tickyard_game_module game/loadable.c)
+tickyard_add_module(tickyard_game_module gameplay/game/loadable.c)
 set_target_properties(tickyard_game_module PROPERTIES OUTPUT_NAME game)
 target_link_libraries(tickyard_game_module PRIVATE tickyard::game)
 set(installed tickyard_game_module)
 
 if(TICKYARD_ADMIN)
-  tickyard_add_module(echo echo/echo.c)
-  tickyard_add_module(counter counter/counter.c)
-  tickyard_add_module(caster caster/caster.c)
+  tickyard_add_module(echo examples/echo/echo.c)
+  tickyard_add_module(counter examples/counter/counter.c)
+  tickyard_add_module(caster examples/caster/caster.c)
   target_link_libraries(caster PRIVATE tickyard::game)
-  add_subdirectory(arena)
+  add_subdirectory(examples/arena)
   list(APPEND installed echo counter caster character combat social arena_page)
 endif()
 

@@ -34,22 +34,22 @@ add_custom_command(OUTPUT ${TICKYARD_WEB_DIR}/installed.stamp
   VERBATIM)
 add_custom_target(tickyard_web_packages DEPENDS ${TICKYARD_WEB_DIR}/installed.stamp)
 
-# Gives a target "page_files.h", made from the folder `page` and the others that it imports.
+# Gives a target "page_files.h", made from web/`page` and the other folders that it imports.
 function(tickyard_embed_page target page)
   set(web ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(copy ${TICKYARD_WEB_DIR}/pages/${page})
   set(inputs ${web}/embed.mjs ${web}/tsconfig.json)
   set(copying COMMAND ${CMAKE_COMMAND} -E copy ${inputs} ${copy})
-  foreach(folder ${page} ${ARGN})
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${web}/${folder}/*)
+  foreach(folder web/${page} ${ARGN})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
     list(APPEND inputs ${files})
-    list(APPEND copying COMMAND ${CMAKE_COMMAND} -E copy_directory ${web}/${folder} ${copy}/${folder})
+    list(APPEND copying COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/${folder} ${copy}/${folder})
   endforeach()
   add_custom_command(OUTPUT ${copy}/page_files.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${copy}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${copy}
     ${copying}
-    COMMAND ${NODE_PROGRAM} ${copy}/embed.mjs ${copy}/${page} ${copy}/page_files.h
+    COMMAND ${NODE_PROGRAM} ${copy}/embed.mjs ${copy}/web/${page} ${copy}/page_files.h
     DEPENDS tickyard_web_packages ${web}/package-lock.json ${inputs}
     WORKING_DIRECTORY ${TICKYARD_WEB_DIR}
     COMMENT "Bundling the ${page}'s page"

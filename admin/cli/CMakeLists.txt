@@ -15,17 +15,11 @@ endforeach()
 file(CONFIGURE OUTPUT template.c
      CONTENT "#include \"template.h\"\nconst template_file template_files[] = {\n${items}{0}};\n")
 
-# The arena's bots, which a benchmark uses too.
-file(GLOB troupe CONFIGURE_DEPENDS demo/*.c bots/line.c bots/websocket.c must.c report.c)
-add_library(tickyard_troupe STATIC ${troupe})
-target_include_directories(tickyard_troupe PUBLIC .)
-target_link_libraries(tickyard_troupe PUBLIC tickyard::tickyard tickyard_base tickyard_input m)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources ${troupe})
 add_executable(tickyard_cli ${sources} ${CMAKE_CURRENT_BINARY_DIR}/template.c)
 set_target_properties(tickyard_cli PROPERTIES OUTPUT_NAME tickyard)
+target_include_directories(tickyard_cli PRIVATE . ${CIVETWEB_INCLUDE_DIR})
 target_link_libraries(tickyard_cli PRIVATE
-  tickyard_troupe tickyard::game tickyard::console PkgConfig::libsystemd Threads::Threads)
+  tickyard_bots ${CIVETWEB_LIBRARY} tickyard::game tickyard::console PkgConfig::libsystemd Threads::Threads)
 add_dependencies(tickyard_cli tickyard_modules)
 install(TARGETS tickyard_cli)

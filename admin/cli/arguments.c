@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/input/hint.h"
-#include "must.h"
+#include "support/must.h"
 
 const flag *command_flag_at(const command *self, size_t index) {
     for (size_t list = 0; list < FLAG_LISTS_MAX; list++) {

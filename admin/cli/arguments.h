@@ -3,7 +3,7 @@
 
 #include "command.h"
 #include "number.h"
-#include "report.h"
+#include "support/report.h"
 
 typedef struct {
     const char *flag; /* NULL for an operand */

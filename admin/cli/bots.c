@@ -22,20 +22,20 @@ static const flag bots_flags[] = {
 typedef struct {
     const char *server_name;
     endpoint server;
-    line_transport transport;
+    connection_transport transport;
     size_t clients;
     tyd_duration length;
     double rate; /* 0 for flat out */
 } plan;
 
-static line_transport read_transport(const arguments *given, problems *faults) {
+static connection_transport read_transport(const arguments *given, problems *faults) {
     const char *name = arguments_text(given, "--transport", "tcp");
-    if (strcmp(name, "websocket") == 0) return LINE_WEBSOCKET;
+    if (strcmp(name, "websocket") == 0) return CONNECTION_WEBSOCKET;
     if (strcmp(name, "tcp") != 0) {
         problems_add(faults, COMMAND_LINE,
                      "--transport: found \"%.80s\"; expected tcp or websocket", name);
     }
-    return LINE_TCP;
+    return CONNECTION_TCP;
 }
 
 static plan read_plan(const arguments *given, problems *faults) {
@@ -103,7 +103,7 @@ static int run_bots(const arguments *given) {
     int status = EXIT_FAILURE;
     swarm *bots;
     tyd_error error;
-    switchboard_def def = bot_switchboard_def(wanted.server, wanted.transport);
+    connection_group_def def = bot_switchboard_def(wanted.server, wanted.transport);
     if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
         status = measure(bots, &wanted);
         swarm_destroy(bots);

@@ -6,9 +6,11 @@
 #include "common/input/text_file.h"
 #include "common/input/words.h"
 #include "config_file.h"
+#include "config_read.h"
 #include "loading.h"
-#include "must.h"
 #include "sim/director.h"
+#include "sim/scenario_file.h"
+#include "support/must.h"
 #include "table_json.h"
 
 enum { FILES_MAX = 1024 };

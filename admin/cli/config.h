@@ -1,10 +1,10 @@
-/* A server's configuration: the defaults, then a file, then flags. */
+/* A server's configuration. */
 #pragma once
 
 #include <tickyard/runtime.h>
 
 #include "arguments.h"
-#include "base/address.h"
+#include "base/endpoint.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:7100"
 #define DEFAULT_ADMIN "127.0.0.1:7180"
@@ -40,32 +40,10 @@ typedef struct {
     const char *encoding; /* from the flag, or NULL */
 } config;
 
-extern const flag config_flags[];
-
-/* Reads the file that the operand names, if there is one, and config_flags. Free the result,
- * problems or not. */
-config config_read(const arguments *given, problems *faults);
 void config_free(config *self);
-
-/* For one that has problems. A supervisor tries again after EXIT_FAILURE, as a name may yet
- * resolve. */
-int config_exit_status(const config *self, const problems *faults);
-
-/* As config_read, from this file or with NULL from none, and with no default for the data folder.
- * `path` must last as long as the result. */
-config config_read_from(const char *path, const arguments *given, problems *faults);
-
-/* Checks what spans keys. config_read does this. */
-void config_check(const config *self, problems *faults);
 
 /* The place of "game" among the modules, or else their count. */
 size_t config_find_game(const config *self);
-
-#define ENCODING_FLAG \
-    { "--encoding", "NAME", "That of tables with no byte-order mark, such as CP932 (UTF-8)" }
-
-/* If there are any, they replace its modules. It takes --encoding too. */
-void config_take_module_flags(config *self, const arguments *given, problems *faults);
 
 /* A path from the folder of `where`, for the caller to free. */
 char *resolve_path(const char *path, place where);
@@ -74,3 +52,5 @@ char *resolve_path(const char *path, place where);
  * is added. NULL after adding a problem. */
 config_module *config_add_module(config *self, const char *name, place where, problems *faults);
 void config_add_setting(config_module *module, const char *name, const char *value, place where);
+
+void config_drop_modules(config *self);

@@ -8,7 +8,7 @@
 #include "common/check.h"
 #include "common/error.h"
 #include "common/input/hint.h"
-#include "must.h"
+#include "support/must.h"
 
 const flag config_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
@@ -82,7 +82,7 @@ static tyd_status set_watch(config *self, const char *text, place where, tyd_err
 static tyd_status set_admin(config *self, const char *text, place where, tyd_error *error) {
     self->admin_where = where;
     replace_text(&self->admin, text);
-    return note_lookup(self, address_parse(text, &(struct sockaddr_in){0}, error));
+    return note_lookup(self, endpoint_parse_ipv4(text, &(endpoint){0}, error));
 }
 
 static tyd_status set_admin_token(config *self, const char *text, place where, tyd_error *error) {

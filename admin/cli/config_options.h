@@ -16,3 +16,5 @@ typedef struct {
 
 /* NULL past the last. */
 const config_option *config_option_at(size_t index);
+
+extern const flag config_flags[];

@@ -5,14 +5,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "common/check.h"
 #include "common/input/hint.h"
 #include "config.h"
 #include "ctl/fetch.h"
 #include "ctl/print.h"
 #include "ctl/verbs.h"
-#include "must.h"
+#include "support/must.h"
 #include "token_path.h"
 
 enum { TOKEN_SIZE = 256, HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAUTHORIZED = 401 };
@@ -80,13 +80,13 @@ static void check_usage(const verb *asked, const arguments *given, problems *fau
 }
 
 /* As the ready line gives it, or without the scheme. */
-static struct sockaddr_in read_address(const arguments *given, problems *faults) {
+static endpoint read_address(const arguments *given, problems *faults) {
     const char *text = arguments_text(given, "--admin", DEFAULT_ADMIN);
     if (strncmp(text, "http://", strlen("http://")) == 0) text += strlen("http://");
     char *bare = must_format("%.*s", (int)strcspn(text, "/"), text);
-    struct sockaddr_in address = {0};
+    endpoint address = {0};
     tyd_error error;
-    if (address_parse(bare, &address, &error) != TYD_OK)
+    if (endpoint_parse_ipv4(bare, &address, &error) != TYD_OK)
         problems_add(faults, COMMAND_LINE, "--admin: %s", error.message);
     free(bare);
     return address;
@@ -187,9 +187,9 @@ static int run_ctl(const arguments *given) {
                             ? find_verb(arguments_at(given, NULL, 0), &faults)
                             : verb_at(0);
     if (asked) check_usage(asked, given, &faults);
-    struct sockaddr_in console = read_address(given, &faults);
-    char address[ADDRESS_TEXT_SIZE], token[TOKEN_SIZE];
-    address_format(&console, address);
+    endpoint console = read_address(given, &faults);
+    char address[ENDPOINT_TEXT_SIZE], token[TOKEN_SIZE];
+    endpoint_format(&console, address);
     read_token(given, address, token, &faults);
     if (!problems_finish(&faults) || !asked) return EXIT_BAD_INPUT;
     if (!asked->path) return show_token(token, address);
@@ -204,7 +204,7 @@ static int run_ctl(const arguments *given) {
     } else {
         report("can't ask the console at %s: %s", address, error.message);
     }
-    free(response.text);
+    free(response.body);
     free(target);
     return status;
 }

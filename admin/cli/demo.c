@@ -3,7 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "demo/troupe.h"
+#include "bots/demo_bots.h"
+#include "config_read.h"
 #include "server.h"
 
 enum { DEFAULT_BOTS = 200, BOTS_MAX = 10000, JOINS_A_SECOND = 200 };
@@ -23,14 +24,14 @@ static int play(const server *host, void *argument) {
     report("play at  http://%s", game);
     report("watch at %s", server_link(host, STDERR_FILENO));
     tyd_error error;
-    troupe *bots;
-    if (troupe_create(game, *bot_count, host->stop.fd, &bots, &error) != TYD_OK) {
+    demo_bots *bots;
+    if (demo_bots_create(game, *bot_count, host->stop.fd, &bots, &error) != TYD_OK) {
         report("%s", error.message);
         return EXIT_FAILURE;
     }
-    troupe_add(bots, *bot_count, TYD_SEC((int64_t)*bot_count) / JOINS_A_SECOND);
-    troupe_play(bots, TYD_FOREVER);
-    troupe_destroy(bots);
+    demo_bots_add(bots, *bot_count, TYD_SEC((int64_t)*bot_count) / JOINS_A_SECOND);
+    demo_bots_play(bots, TYD_FOREVER);
+    demo_bots_destroy(bots);
     return EXIT_SUCCESS;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tickyard/game.h>
 
-#include "must.h"
+#include "support/must.h"
 
 /* An error about one setting begins with that setting's origin, "FILE:LINE: ", which is nearer
  * than its module's. Moves it to `where`, and returns the rest. */

@@ -9,7 +9,7 @@
 
 #include "arguments.h"
 #include "common/input/words.h"
-#include "must.h"
+#include "support/must.h"
 #include "template.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,4 +1,5 @@
 /* tickyard run: serves modules until it is told to stop. */
+#include "config_read.h"
 #include "server.h"
 
 static int run(const arguments *given) {

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "loading.h"
-#include "must.h"
 #include "privacy.h"
 #include "stopping.h"
+#include "support/must.h"
 #include "token_path.h"
 
 #define FILE_SCHEME "file://"
@@ -125,7 +125,7 @@ static void announce(const server *self) {
 }
 
 static int serve(server *self, const config *settings, server_pastime *pastime, void *argument) {
-    if (!attendant_start(&self->attendant, self->runtime, settings, &self->stop))
+    if (!service_thread_start(&self->service_thread, self->runtime, settings, &self->stop))
         return EXIT_FAILURE;
     announce(self);
     int exit_status = EXIT_SUCCESS;
@@ -136,7 +136,7 @@ static int serve(server *self, const config *settings, server_pastime *pastime, 
     }
     tyd_runtime_log(self->runtime, TYD_LOG_INFO, "stopping; a second signal exits at once");
     stop_signal_fire(&self->stop);
-    attendant_join(&self->attendant);
+    service_thread_join(&self->service_thread);
     tyd_error error;
     self->is_stuck = stop_in_good_time(self->runtime, &error) != TYD_OK;
     if (self->is_stuck) tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", error.message);
@@ -145,7 +145,8 @@ static int serve(server *self, const config *settings, server_pastime *pastime, 
 
 int server_run(const config *settings, server_pastime *pastime, void *argument) {
     server self = {0};
-    if (!attendant_open(&self.attendant) || !stop_signal_open(&self.stop)) return EXIT_FAILURE;
+    if (!service_thread_open(&self.service_thread) || !stop_signal_open(&self.stop))
+        return EXIT_FAILURE;
     int exit_status = start(&self, settings);
     if (exit_status == EXIT_SUCCESS) exit_status = serve(&self, settings, pastime, argument);
 
@@ -157,7 +158,7 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     tyd_console_stop(self.console);
     tyd_runtime_destroy(self.runtime);
     stop_signal_close(&self.stop);
-    attendant_close(&self.attendant);
+    service_thread_close(&self.service_thread);
     /* A normal exit would run a module's destructors under its handler that is still running. */
     if (self.is_stuck) _Exit(exit_status);
     return exit_status;

@@ -3,14 +3,14 @@
 
 #include <tickyard/console.h>
 
-#include "attendant.h"
+#include "service_thread.h"
 
 typedef struct {
     tyd_runtime *runtime;
     tyd_console *console;
     char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
-    attendant attendant;
+    service_thread service_thread;
     char *doorway;          /* the URL of a private file that leads to the console, or NULL */
     bool has_lasting_token; /* from a file that it was given */
     bool is_stuck;          /* the runtime did not stop in time */

@@ -2,7 +2,9 @@
 #include <unistd.h>
 
 #include "common/input/text_file.h"
+#include "config_read.h"
 #include "sim/director.h"
+#include "sim/scenario_file.h"
 
 #define SEED_MAX 9007199254740991.0
 

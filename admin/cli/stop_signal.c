@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "report.h"
+#include "support/report.h"
 
 /* Wrappers such as timeout(1) signal the process and then its group. That is one request. */
 #define SAME_REQUEST TYD_MS(100)

@@ -6,18 +6,18 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "bots/line.h"
+#include "bots/connection.h"
 #include "connect_flag.h"
 #include "ctl/print.h"
-#include "must.h"
 #include "stop_signal.h"
+#include "support/must.h"
 
 enum { TYPED_MAX = 1 << 18, KEEP_ALIVE_MS = 2000 };
 
 static const flag talk_flags[] = {CONNECT_FLAG, {0}};
 
 typedef struct {
-    line line;
+    bot_connection connection;
     const char *server;
     uint32_t last_request;
     tyd_time ping_at;
@@ -44,8 +44,8 @@ static void print_body(tyd_bytes body) {
     free(text);
 }
 
-static void on_frame(line *from, frame_header header, tyd_bytes body) {
-    talk *self = CONTAINER_OF(from, talk, line);
+static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) {
+    talk *self = CONTAINER_OF(from, talk, connection);
     if (header.request == 0) {
         printf("%u push", header.opcode);
     } else if (header.status < TYD_FIRST_GAME_STATUS) {
@@ -58,12 +58,12 @@ static void on_frame(line *from, frame_header header, tyd_bytes body) {
     if (header.request == self->last_request) self->awaits_reply = false;
     if (!report_flush_output()) {
         self->exit_status = EXIT_FAILURE;
-        line_close(from);
+        connection_close(from);
     }
 }
 
-static void on_failure(line *from, const char *why) {
-    talk *self = CONTAINER_OF(from, talk, line);
+static void on_failure(bot_connection *from, const char *why) {
+    talk *self = CONTAINER_OF(from, talk, connection);
     report("%s: %s", self->server, why);
     self->exit_status = EXIT_FAILURE;
 }
@@ -90,7 +90,7 @@ static void send_typed(talk *self, char *text) {
     tyd_bytes body = tyd_text(rest);
     if (is_valid && (strncmp(rest, "0x", 2) != 0 || read_hex(rest + 2, &body))) {
         self->awaits_reply = true;
-        line_send(&self->line, (uint16_t)opcode, ++self->last_request, body);
+        connection_send(&self->connection, (uint16_t)opcode, ++self->last_request, body);
     } else {
         report("line %d is not sent: give an opcode up to 65535, and then text, or 0x and pairs of "
                "hex digits",
@@ -115,7 +115,7 @@ static void read_input(talk *self) {
     if (self->typed_size == TYPED_MAX) {
         report("line %d is over %d bytes", self->lines_read + 1, TYPED_MAX);
         self->exit_status = EXIT_BAD_INPUT;
-        line_close(&self->line);
+        connection_close(&self->connection);
         return;
     }
     ssize_t got = read(STDIN_FILENO, self->typed + self->typed_size, TYPED_MAX - self->typed_size);
@@ -129,7 +129,7 @@ static void read_input(talk *self) {
 static int keep_alive(talk *self) {
     tyd_time now = clock_monotonic();
     if (now >= self->ping_at) {
-        line_send(&self->line, OPCODE_PING, 0, TYD_NO_BODY);
+        connection_send(&self->connection, OPCODE_PING, 0, TYD_NO_BODY);
         self->ping_at = now + TYD_MS(KEEP_ALIVE_MS);
         return 0;
     }
@@ -137,40 +137,40 @@ static int keep_alive(talk *self) {
 }
 
 /* Each request waits for the answer to the one before, so a script's output is always the same. */
-static void converse(talk *self, switchboard *board) {
-    line_connect(&self->line, board);
+static void converse(talk *self, connection_group *group) {
+    connection_connect(&self->connection, group);
     self->ping_at = clock_monotonic() + TYD_MS(KEEP_ALIVE_MS);
-    while (self->line.state != LINE_CLOSED && !board->is_stopped) {
-        bool wants_line = self->line.state == LINE_OPEN && !self->awaits_reply;
+    while (self->connection.state != CONNECTION_CLOSED && !group->is_stopped) {
+        bool wants_line = self->connection.state == CONNECTION_OPEN && !self->awaits_reply;
         if (!wants_line || !take_line(self)) {
             if (wants_line && self->is_at_end) break;
-            struct pollfd ready[] = {{board->epoll, POLLIN, 0},
+            struct pollfd ready[] = {{group->epoll, POLLIN, 0},
                                      {wants_line ? STDIN_FILENO : -1, POLLIN, 0}};
             poll(ready, 2, keep_alive(self));
             if (ready[1].revents) read_input(self);
         }
-        switchboard_serve(board, 0);
+        connection_group_serve(group, 0);
     }
-    line_close(&self->line);
+    connection_close(&self->connection);
 }
 
 static int run_talk(const arguments *given) {
     problems faults = {0};
-    switchboard_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
-                           .on_failure = on_failure};
+    connection_group_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
+                                .on_failure = on_failure};
     if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
     stop_signal stop;
     if (!stop_signal_open(&stop)) return EXIT_FAILURE;
 
     talk *self = must_allocate(1, sizeof *self);
     self->server = arguments_text(given, "--connect", DEFAULT_LISTEN);
-    switchboard board;
+    connection_group group;
     tyd_error error;
-    if (switchboard_open(&board, &def, stop.fd, &error) == TYD_OK) {
-        converse(self, &board);
-        switchboard_close(&board);
+    if (connection_group_open(&group, &def, stop.fd, &error) == TYD_OK) {
+        converse(self, &group);
+        connection_group_close(&group);
     } else {
-        on_failure(&self->line, error.message);
+        on_failure(&self->connection, error.message);
     }
     int status = self->exit_status;
     free(self);

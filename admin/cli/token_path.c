@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "must.h"
+#include "support/must.h"
 
 char *token_path_for(const char *name) {
     const char *own = getenv("XDG_RUNTIME_DIR");

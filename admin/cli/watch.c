@@ -9,7 +9,7 @@
 
 #include "base/random.h"
 #include "common/check.h"
-#include "must.h"
+#include "support/must.h"
 
 enum { NO_FILE = 0 };
 

@@ -13,9 +13,9 @@
 static tyd_status configure(tyd_console *self, const tyd_console_def *def, tyd_error *error) {
     const char *listen = def->listen ? def->listen : DEFAULT_LISTEN;
     tyd_error cause;
-    tyd_status status = address_parse(listen, &self->server.address, &cause);
+    tyd_status status = endpoint_parse_ipv4(listen, &self->server.address, &cause);
     if (status != TYD_OK) return FAIL(error, status, "the console's address: %s", cause.message);
-    self->guard.is_exposed = !address_is_loopback(self->server.address.sin_addr);
+    self->guard.is_exposed = !endpoint_is_loopback(&self->server.address);
     if (def->token_file) return token_load(&self->guard.secret, def->token_file, error);
     if (self->guard.is_exposed) {
         return FAIL(error, TYD_INVALID,
@@ -41,8 +41,8 @@ static tyd_status serve(tyd_console *self, tyd_error *error) {
         history_stop(&self->history);
         return status;
     }
-    char address[ADDRESS_TEXT_SIZE];
-    address_format(&self->server.address, address);
+    char address[ENDPOINT_TEXT_SIZE];
+    endpoint_format(&self->server.address, address);
     snprintf(self->url, sizeof self->url, "http://%s", address);
     write_link(self);
     return TYD_OK;

@@ -1,7 +1,7 @@
 /* One request to a JSON route, and its response. Field names are public, and never change. */
 #pragma once
 
-#include "json.h"
+#include "common/json_output.h"
 #include "state.h"
 
 typedef struct {

@@ -1,12 +1,11 @@
 /* Keeps the console from strangers, and from other sites that are open in a browser. */
 #include "guard.h"
 
-#include <arpa/inet.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 
 /* The length of a Host header without its ":PORT". */
 static size_t name_length(const char *host) {
@@ -23,9 +22,8 @@ static bool host_is_local(const char *host) {
     if (length >= sizeof name) return false;
     snprintf(name, sizeof name, "%.*s", (int)length, host);
 
-    struct in_addr address;
-    if (inet_pton(AF_INET, name, &address) == 1) return address_is_loopback(address);
-    return strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0;
+    return host_is_loopback(name) || strcasecmp(name, "localhost") == 0 ||
+           strcmp(name, "[::1]") == 0;
 }
 
 /* It may be behind a proxy that speaks TLS. */

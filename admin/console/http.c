@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "base/predecessor.h"
 #include "base/thread.h"
 #include "common/check.h"
 #include "common/error.h"
-#include "json.h"
+#include "common/json_output.h"
 #include "port.h"
 
 /* Every response has these: nothing is cached, framed, or shared with another origin. */
@@ -115,8 +115,8 @@ static int on_log(const struct mg_connection *connection, const char *text) {
 }
 
 static struct mg_context *start_civetweb(http_server *server) {
-    char address[ADDRESS_TEXT_SIZE];
-    address_format(&server->address, address);
+    char address[ENDPOINT_TEXT_SIZE];
+    endpoint_format(&server->address, address);
     /* clang-format off */
     const char *options[] = {
         "listening_ports", address,
@@ -148,8 +148,8 @@ static sigset_t block_asynchronous_signals(void) {
 
 /* civetweb keeps no error number, so ask the system again. */
 static tyd_status explain_failed_start(const http_server *server, tyd_error *error) {
-    char address[ADDRESS_TEXT_SIZE];
-    address_format(&server->address, address);
+    char address[ENDPOINT_TEXT_SIZE];
+    endpoint_format(&server->address, address);
     int cause = port_try_bind(&server->address);
     if (!cause) return FAIL(error, TYD_FAILED, "the console can't start its server on %s", address);
     return FAIL(error, TYD_FAILED, "the console can't listen on %s: %s%s", address, strerror(cause),
@@ -171,7 +171,7 @@ tyd_status http_start(http_server *server, tyd_error *error) {
 
     struct mg_server_port bound = {0};
     mg_get_server_ports(server->context, 1, &bound);
-    server->address.sin_port = htons((uint16_t)bound.port);
+    server->address.v4.sin_port = htons((uint16_t)bound.port);
     return TYD_OK;
 }
 

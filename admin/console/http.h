@@ -1,8 +1,9 @@
 /* A small HTTP server: one handler sees every request. The only code that knows civetweb. */
 #pragma once
 
-#include <netinet/in.h>
 #include <tickyard/runtime.h>
+
+#include "base/endpoint.h"
 
 typedef enum {
     HTTP_OK = 200,
@@ -31,7 +32,7 @@ typedef void http_handler(http_request *request, void *user);
 
 /* The caller fills in all but `context`, and keeps the struct in place until it has stopped. */
 typedef struct {
-    struct sockaddr_in address; /* starting replaces port 0 with the port picked */
+    endpoint address; /* starting replaces port 0 with the port picked */
     http_handler *handler;
     void *user;
     tyd_runtime *log;

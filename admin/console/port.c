@@ -8,28 +8,28 @@
 
 enum { KNOCK_INTERVAL_US = 2000, KNOCKS_MAX = 100 };
 
-int port_try_bind(const struct sockaddr_in *address) {
+int port_try_bind(const endpoint *address) {
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0) return errno;
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    int cause = bind(fd, (const struct sockaddr *)address, sizeof *address) == 0 ? 0 : errno;
+    int cause = bind(fd, &address->any, endpoint_size(address)) == 0 ? 0 : errno;
     close(fd);
     return cause;
 }
 
 /* 0, or the error number. */
-static int knock(const struct sockaddr_in *address) {
+static int knock(const endpoint *address) {
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0) return errno;
     /* With a full backlog, connect would otherwise wait for minutes. */
     struct timeval patience = {.tv_usec = KNOCK_INTERVAL_US};
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    int cause = connect(fd, (const struct sockaddr *)address, sizeof *address) == 0 ? 0 : errno;
+    int cause = connect(fd, &address->any, endpoint_size(address)) == 0 ? 0 : errno;
     close(fd);
     return cause;
 }
 
-void port_knock_until_closed(const struct sockaddr_in *address) {
+void port_knock_until_closed(const endpoint *address) {
     for (int i = 0; i < KNOCKS_MAX && knock(address) != ECONNREFUSED; i++) {
         usleep(KNOCK_INTERVAL_US);
     }

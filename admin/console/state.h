@@ -6,7 +6,7 @@
 #include <string.h>
 #include <tickyard/console.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "guard.h"
 #include "history.h"
 #include "monitor/monitor.h"
@@ -18,6 +18,6 @@ struct tyd_console {
     guard guard;
     history history;
     http_server server;
-    char url[sizeof "http://" + ADDRESS_TEXT_SIZE];
-    char link[sizeof "http:///#token=" + ADDRESS_TEXT_SIZE + sizeof "%FF" * TOKEN_SIZE_MAX];
+    char url[sizeof "http://" + ENDPOINT_TEXT_SIZE];
+    char link[sizeof "http:///#token=" + ENDPOINT_TEXT_SIZE + sizeof "%FF" * TOKEN_SIZE_MAX];
 };

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "common/error.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
@@ -81,8 +81,6 @@ bool origin_equals(const origin *one, const origin *other) {
 }
 
 bool origin_is_loopback(const origin *self) {
-    struct in_addr address;
-    if (inet_pton(AF_INET, self->host, &address) == 1) return address_is_loopback(address);
-    return strcmp(self->host, "::1") == 0 || strcmp(self->host, "localhost") == 0 ||
-           fnmatch("*.localhost", self->host, 0) == 0;
+    return host_is_loopback(self->host) || strcmp(self->host, "::1") == 0 ||
+           strcmp(self->host, "localhost") == 0 || fnmatch("*.localhost", self->host, 0) == 0;
 }

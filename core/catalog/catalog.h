@@ -8,8 +8,8 @@
 
 #include "base/counter.h"
 #include "catalog/holds.h"
+#include "common/bump_allocator.h"
 #include "common/check.h"
-#include "common/storage.h"
 
 struct setting {
     const char *name;
@@ -34,7 +34,7 @@ struct module {
     size_t setting_count;
     struct module_metric *metrics;
     size_t metric_count;
-    storage memory;
+    bump_allocator memory;
 };
 
 /* One loading of a module's code. */

@@ -14,16 +14,8 @@ bool name_is_valid(const char *name) {
     return utf8_is_valid(name);
 }
 
-bool array_grow(void *array_pointer, size_t count, size_t item_size) {
-    void *array;
-    memcpy(&array, array_pointer, sizeof array);
-    array = realloc(array, (count + 1) * item_size);
-    if (array) memcpy(array_pointer, &array, sizeof array);
-    return array != NULL;
-}
-
 const char *module_keep_text(struct module *module, const char *text) {
-    return storage_copy(&module->memory, text, strlen(text));
+    return bump_copy(&module->memory, text, strlen(text));
 }
 
 bool module_claims(const tyd_module_def *def, uint16_t opcode) {

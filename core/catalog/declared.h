@@ -9,8 +9,5 @@ bool module_claims(const tyd_module_def *def, uint16_t opcode);
 /* A copy that lasts as long as the module. NULL if memory runs out. */
 const char *module_keep_text(struct module *module, const char *text);
 
-/* Makes room for one more item at the end of a malloc'ed array. */
-bool array_grow(void *array_pointer, size_t count, size_t item_size);
-
 #define NAME_RULE "1 to 55 bytes of UTF-8, with no control characters"
 _Static_assert(TYD_NAME_MAX == 55, "NAME_RULE states it");

@@ -48,7 +48,7 @@ const struct module_metric *module_metrics_find(const struct catalog *catalog, c
 
 static bool keep(struct module *module, tyd_metric_def *def) {
     size_t size = def->bounds.count * sizeof *def->bounds.items;
-    void *bounds = storage_take(&module->memory, size + 1);
+    void *bounds = bump_take(&module->memory, size + 1);
     if (bounds && size > 0) memcpy(bounds, def->bounds.items, size);
     def->bounds.items = bounds;
     def->help = module_keep_text(module, def->help && def->help[0] ? def->help : def->name);
@@ -64,7 +64,7 @@ tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *
                     own->name, TYD_METRICS_MAX);
     }
     if (!(module->metrics =
-              storage_take(&module->memory, (own->metrics.count + 1) * sizeof *module->metrics)))
+              bump_take(&module->memory, (own->metrics.count + 1) * sizeof *module->metrics)))
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < own->metrics.count; i++) {
         tyd_metric_def *def = &module->metrics[i].def;

@@ -7,6 +7,7 @@
 #include "catalog/module_metrics.h"
 #include "catalog/settings.h"
 #include "catalog/types.h"
+#include "common/array.h"
 #include "common/defs.h"
 #include "common/error.h"
 
@@ -57,9 +58,9 @@ static tyd_status add_work(struct catalog *catalog, const struct module *module,
         return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
                     module->name, export->name);
     }
-    if (!array_grow(&catalog->works, catalog->work_count, sizeof(struct work))) {
-        return FAIL_NO_MEMORY(error);
-    }
+    struct work *works = array_extend(catalog->works, catalog->work_count, sizeof *works);
+    if (!works) return FAIL_NO_MEMORY(error);
+    catalog->works = works;
     catalog->works[catalog->work_count++] =
         (struct work){export->name, def.fn, module, POOL_WORKERS, .catalog = catalog};
     return TYD_OK;
@@ -82,9 +83,10 @@ static tyd_status add_exports(struct catalog *catalog, const struct build *build
             return FAIL(error, TYD_EXISTS, "module \"%s\": the %s \"%s\" is exported already",
                         def->name, export.kind, export.name);
         }
-        if (!array_grow(&catalog->exports, catalog->export_count, sizeof(tyd_export))) {
-            return FAIL_NO_MEMORY(error);
-        }
+        tyd_export *exports =
+            array_extend(catalog->exports, catalog->export_count, sizeof *exports);
+        if (!exports) return FAIL_NO_MEMORY(error);
+        catalog->exports = exports;
         catalog->exports[catalog->export_count++] = (tyd_export){module->name, export};
         bool is_work = strcmp(export.kind, "work") == 0;
         tyd_status status = is_work ? add_work(catalog, module, &export, error) : TYD_OK;
@@ -103,7 +105,7 @@ tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
 }
 
 static void module_free(struct module *module) {
-    storage_free(&module->memory);
+    bump_free(&module->memory);
     free(module);
 }
 
@@ -132,9 +134,11 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
         return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
     }
     struct module *module;
-    if (!array_grow(&catalog->modules, catalog->module_count, sizeof(void *)) ||
-        !array_grow(&catalog->builds, catalog->module_count, sizeof(void *)) ||
-        !(module = module_create(catalog, def, path))) {
+    struct module **modules = array_extend(catalog->modules, catalog->module_count, sizeof(void *));
+    if (modules) catalog->modules = modules;
+    struct build **builds = array_extend(catalog->builds, catalog->module_count, sizeof(void *));
+    if (builds) catalog->builds = builds;
+    if (!modules || !builds || !(module = module_create(catalog, def, path))) {
         return FAIL_NO_MEMORY(error);
     }
     build->module = module;

@@ -52,7 +52,7 @@ static const char *copy_value(struct module *module, const tyd_setting_def *def,
     if (def->kind != TYD_PATH || !folder || !value[0] || value[0] == '/')
         return module_keep_text(module, value);
     size_t size = strlen(folder) + sizeof "/" + strlen(value);
-    char *path = storage_take(&module->memory, size);
+    char *path = bump_take(&module->memory, size);
     if (path) snprintf(path, size, "%s/%s", folder, value);
     return path;
 }
@@ -111,7 +111,7 @@ tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
     if (!LIST_IS_SOUND(load->settings))
         return FAIL(error, TYD_INVALID, "the settings' list is broken");
     module->settings =
-        storage_take(&module->memory, (own->settings.count + 1) * sizeof *module->settings);
+        bump_take(&module->memory, (own->settings.count + 1) * sizeof *module->settings);
     if (!module->settings) return FAIL_NO_MEMORY(error);
 
     tyd_status status = check_declared(own, error);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "catalog/declared.h"
+#include "common/array.h"
 #include "common/defs.h"
 #include "common/error.h"
 
@@ -70,9 +71,9 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
                     "module \"%s\" goes past the limit of 65,535 handlers and hooks",
                     handler.module->name);
     }
-    if (!array_grow(&catalog->handlers, catalog->handler_count, sizeof handler)) {
-        return FAIL_NO_MEMORY(error);
-    }
+    struct handler *grown = array_extend(catalog->handlers, catalog->handler_count, sizeof handler);
+    if (!grown) return FAIL_NO_MEMORY(error);
+    catalog->handlers = grown;
     catalog->handlers[catalog->handler_count++] = handler;
     return TYD_OK;
 }
@@ -180,8 +181,9 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
         return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
                     type->def.name, fault);
     }
-    if (!array_grow(&type->parts, type->part_count, sizeof *type->parts))
-        return FAIL_NO_MEMORY(error);
+    struct actor_part *parts = array_extend(type->parts, type->part_count, sizeof *parts);
+    if (!parts) return FAIL_NO_MEMORY(error);
+    type->parts = parts;
     size_t align = alignof(max_align_t);
     uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
     struct handler model = {
@@ -230,8 +232,9 @@ static tyd_status add_type(struct catalog *catalog, const struct build *build,
                            const tyd_actor_def *def, const tyd_limits *limits, tyd_error *error) {
     tyd_status status = check_name(catalog, build->module, def->name, error);
     if (status != TYD_OK) return status;
-    if (!array_grow(&catalog->types, catalog->type_count, sizeof(void *)))
-        return FAIL_NO_MEMORY(error);
+    struct actor_type **types = array_extend(catalog->types, catalog->type_count, sizeof(void *));
+    if (!types) return FAIL_NO_MEMORY(error);
+    catalog->types = types;
     struct actor_type *type = calloc(1, sizeof *type);
     if (!type) return FAIL_NO_MEMORY(error);
 

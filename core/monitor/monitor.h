@@ -8,7 +8,7 @@
 #include <tickyard/metrics.h>
 #include <tickyard/module.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 
 enum { SEARCH_SIZE = 100, NAME_SIZE = TYD_NAME_MAX + 1, LEVELS = 8, LEVEL_SLOTS = 512 };
 

@@ -2,7 +2,7 @@
  * core's thread; only `wake` may be called from another. */
 #pragma once
 
-#include "base/address.h"
+#include "base/endpoint.h"
 
 /* A deadline that has always passed. */
 #define DO_NOT_WAIT INT64_C(0)

@@ -2,7 +2,8 @@
 #include "reactor/simulated.h"
 
 #include "base/clock.h"
-#include "common/storage.h"
+#include "common/array.h"
+#include "common/bump_allocator.h"
 
 enum { READ_SIZE = 16384, CUT_ONE_IN = 4 };
 

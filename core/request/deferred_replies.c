@@ -46,7 +46,7 @@ tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *reque
     tyd_status status =
         extras ? deferred_reply_add(shard, &extras->deferred, ctx->request, &kept) : TYD_NO_MEMORY;
     if (status != TYD_OK) return status;
-    kept->keeper = id_index(ctx->self);
+    kept->actor = id_index(ctx->self);
     ctx->is_answered = true;
     request->bits = handle_id(shard->core, kept->generation, kept->index);
     return TYD_OK;
@@ -60,7 +60,7 @@ tyd_status tyd_request_answer(tyd_ctx *ctx, tyd_request request, tyd_status stat
     uint64_t generation = handle_generation(request.bits ^ handle_id(shard->core, 0, 0));
     struct deferred_reply *kept =
         registry_find(&shard->requests->deferred, handle_index(request.bits), generation);
-    if (!kept || !ctx->actor || kept->keeper != id_index(ctx->self)) return TYD_NOT_FOUND;
+    if (!kept || !ctx->actor || kept->actor != id_index(ctx->self)) return TYD_NOT_FOUND;
     if (!envelope_set_body(&shard->heap, kept->answer, body)) return TYD_NO_MEMORY;
     deferred_reply_send(shard, kept, status);
     return TYD_OK;

@@ -7,8 +7,8 @@
 struct deferred_reply {
     alignas(16) uint32_t generation;
     uint32_t index;
-    uint32_t keeper;         /* its slot in the actor table, or 0 if only the runtime may answer */
-    list link;               /* among the keeper's */
+    uint32_t actor;          /* its slot in the actor table, or 0 if only the runtime may answer */
+    list link;               /* among the actor's */
     struct envelope *answer; /* addressed already, so that it can always be sent */
 };
 

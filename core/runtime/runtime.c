@@ -2,7 +2,7 @@
 #include "runtime/runtime.h"
 
 #include "common/error.h"
-#include "store/sqlite.h"
+#include "store/sqlite_file.h"
 
 tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error) {
     if (!runtime || !path || !path[0])

@@ -1,6 +1,7 @@
 /* The pretend clients of a simulation. */
+#include "sim/client.h"
+
 #include "net/transport/frame.h"
-#include "sim/sim.h"
 
 struct tyd_sim_client {
     tyd_sim_client *next;

@@ -1,11 +1,10 @@
 /* Drives a runtime's cores on one thread, in an order drawn from the seed. */
-#include "sim/sim.h"
-
 #include "base/clock.h"
 #include "common/error.h"
 #include "host/create.h"
 #include "runtime/step.h"
 #include "runtime/subsystems.h"
+#include "sim/client.h"
 
 enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };
 enum { VALIDATED_PER_STEP = 16 << 10 };

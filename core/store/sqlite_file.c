@@ -14,7 +14,6 @@
 #include "base/predecessor.h"
 #include "common/check.h"
 #include "common/error.h"
-#include "store/sqlite.h"
 
 #define FILE_NAME "store.db"
 #define LOCK_NAME "store.lock"

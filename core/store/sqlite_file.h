@@ -17,3 +17,6 @@ void store_file_close(store_file *self);
 
 /* Words the database's last error. Returns false. */
 bool store_file_explain(const store_file *self, tyd_error *error);
+
+/* Any thread, whether or not it is open. TYD_EXISTS, TYD_NOT_FOUND, TYD_STORE_FAILED. */
+tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error);

@@ -1,5 +1,6 @@
 /* Works out how long the wheel can be left alone. */
 #include "wheel/slots.h"
+#include "wheel/wheel.h"
 
 enum {
     SMALL_SLOT = 256,      /* entries that are cheap to search, or to cascade all at once */

@@ -1,7 +1,7 @@
 /* Figures of a wheel's levels, which any thread may read. */
 #pragma once
 
-#include "wheel/wheel.h"
+#include "wheel/state.h"
 
 /* The time that each of a level's slots covers, or TYD_FOREVER. */
 static inline tyd_duration level_slot_time(const wheel *self, unsigned level) {

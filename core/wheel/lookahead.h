@@ -3,7 +3,7 @@
  * page to be looked up, and much of a long burst is dropped. */
 #pragma once
 
-#include "wheel/wheel.h"
+#include "wheel/state.h"
 
 enum { LOOKAHEAD_STRIDE = 8 };
 

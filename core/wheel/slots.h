@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/id.h"
-#include "wheel/wheel.h"
+#include "wheel/state.h"
 
 #define NO_TICK UINT64_MAX
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tickyard/base.h>
+#include <tickyard/schedule.h>
 
 typedef enum {
     TIMER_ARMED,
@@ -31,3 +32,22 @@ struct timer {
 };
 
 _Static_assert(sizeof(struct timer) == 32, "a timer and its owner's part share one cache line");
+
+typedef struct {
+    tyd_duration after;
+    tyd_duration every;
+    uint32_t count;
+    tyd_missed_policy missed;
+} timer_step;
+
+/* A timer with several steps, a group, or a large action keeps them here. */
+struct timer_plan {
+    uint64_t group; /* 0 for none */
+    uint32_t scope; /* of the group's key */
+    uint32_t group_previous;
+    uint32_t group_next;
+    uint16_t step;
+    uint16_t step_count;
+    size_t action_size;
+    timer_step steps[]; /* and after them, an action for each */
+};

@@ -37,7 +37,7 @@ void timers_discard_plan(timers *self, timer_plan *plan) {
 static ALWAYS_INLINE void free_timer(timers *self, struct timer *item, uint32_t index) {
     if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
     if (UNLIKELY(item->has_plan)) {
-        if (item->plan->group) group_leave(self, item->plan, index);
+        if (item->plan->group) group_leave(&self->groups, &self->wheel, item->plan, index);
         timers_discard_plan(self, item->plan);
     }
     registry_recycle(&self->wheel.timers, item, index);
@@ -102,7 +102,7 @@ struct timer *timers_start(timers *self, const timer_step *step, bool is_untalli
 struct timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index) {
     struct timer *item = allocate(self, index);
     if (item) item->plan = plan;
-    if (!item || (plan->group && !group_join(self, plan, *index))) {
+    if (!item || (plan->group && !group_join(&self->groups, &self->wheel, plan, *index))) {
         if (item) registry_remove(&self->wheel.timers, item, *index);
         timers_discard_plan(self, plan);
         return NULL;
@@ -169,4 +169,18 @@ void timers_pause(timers *self, struct timer *item) {
 
 void timers_resume(timers *self, struct timer *item, uint32_t index) {
     if (item->state == TIMER_PAUSED) arm(self, item, index, due_after(self->wheel.now, item->due));
+}
+
+size_t timers_visit_group(timers *self, uint32_t scope, uint64_t group, timer_visitor *visit,
+                          void *context) {
+    timers_free_cancelled(self);
+    uint32_t index = map_get(&self->groups, scope, group);
+    if (!index) return 0;
+    uint32_t last = wheel_timer(&self->wheel, index)->plan->group_previous;
+    for (size_t count = 1;; count++) {
+        uint32_t next = wheel_timer(&self->wheel, index)->plan->group_next;
+        visit(context, wheel_timer(&self->wheel, index), index);
+        if (index == last) return count;
+        index = next;
+    }
 }

@@ -2,32 +2,12 @@
  * actors' timers both use this, and differ only in what a firing does: its action. */
 #pragma once
 
-#include <tickyard/schedule.h>
 #include <tickyard/status.h>
 
 #include "base/heap.h"
 #include "base/id.h"
 #include "base/map.h"
 #include "wheel/wheel.h"
-
-typedef struct {
-    tyd_duration after;
-    tyd_duration every;
-    uint32_t count;
-    tyd_missed_policy missed;
-} timer_step;
-
-/* A timer with several steps, a group, or a large action keeps them here. */
-struct timer_plan {
-    uint64_t group; /* 0 for none */
-    uint32_t scope; /* of the group's key */
-    uint32_t group_previous;
-    uint32_t group_next;
-    uint16_t step;
-    uint16_t step_count;
-    size_t action_size;
-    timer_step steps[]; /* and after them, an action for each */
-};
 
 enum { CANCEL_BATCH = 64 };
 

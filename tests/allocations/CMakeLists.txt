@@ -4,7 +4,7 @@ if(TICKYARD_SANITIZE)
 endif()
 
 add_executable(allocations main.c game.c scarcity.c ../arena/guest.c)
-target_include_directories(allocations PRIVATE ${PROJECT_SOURCE_DIR}/modules)
+target_include_directories(allocations PRIVATE ${PROJECT_SOURCE_DIR}/modules/examples)
 target_compile_definitions(allocations PRIVATE TABLES="${CMAKE_CURRENT_SOURCE_DIR}/tables")
 target_link_libraries(allocations PRIVATE tickyard::game tickyard_common ${CMAKE_DL_LIBS})
 set_target_properties(allocations PROPERTIES ENABLE_EXPORTS ON INTERPROCEDURAL_OPTIMIZATION OFF)

@@ -72,7 +72,7 @@ bench_program(idle_client net/idle_client.c)
 bench_program(broadcast_client net/broadcast_client.c)
 bench_program(broadcast_floor net/broadcast_floor.c)
 bench_module(crier)
-bench_program(arena_client net/arena_client.c LIBRARIES tickyard_troupe)
+bench_program(arena_client net/arena_client.c LIBRARIES tickyard_bots)
 
 add_test(NAME bench_tiny
          COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.mjs --build ${PROJECT_BINARY_DIR} --tiny)

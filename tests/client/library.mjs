@@ -5,9 +5,10 @@ import { ROOT } from "../package/pages.mjs";
 
 const { buildSync } = requirePackage("esbuild");
 
-/** TypeScript whose imports start from web/, as one module of JavaScript. */
+/** TypeScript that imports the library as a user's copy, "./client", as one module of JavaScript. */
 export function compile(contents, options) {
-  const stdin = { contents, loader: "ts", resolveDir: join(ROOT, "web") };
+  const source = contents.replace('"./client', '"./typescript');
+  const stdin = { contents: source, loader: "ts", resolveDir: join(ROOT, "clients") };
   const settings = { stdin, bundle: true, format: "esm", target: "es2022", write: false };
   return buildSync({ ...settings, ...options }).outputFiles[0].text;
 }

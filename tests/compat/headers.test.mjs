@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { ROOT } from "../package/pages.mjs";
 import { linesOf, RELEASES } from "./releases.mjs";
 
-const TODAY = ["core/include", "modules/include"].map((folder) => join(ROOT, folder));
+const TODAY = ["core/include", "modules/gameplay/include"].map((folder) => join(ROOT, folder));
 
 const CODE = TODAY.map((folder) => join(folder, "tickyard"))
   .flatMap((folder) => readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8")))

@@ -107,7 +107,7 @@ for (const release of RELEASES) {
     });
 
     test("the arena has its player", async (t) => {
-      const arena = join(ROOT, "modules/arena/arena.json");
+      const arena = join(ROOT, "modules/examples/arena/arena.json");
       const server = await Server.start(t, [
         "run",
         arena,

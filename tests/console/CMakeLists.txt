@@ -1,9 +1,7 @@
 # The console's tests: its C interface, its HTTP routes, and the page's arithmetic.
 
-add_executable(console_embedding embedding.c ${PROJECT_SOURCE_DIR}/admin/console/json.c)
-target_include_directories(console_embedding PRIVATE
-  ${PROJECT_SOURCE_DIR}/admin/console ${CJSON_INCLUDE_DIR})
-target_link_libraries(console_embedding PRIVATE tickyard::console tickyard_base ${CJSON_LIBRARY})
+add_executable(console_embedding embedding.c)
+target_link_libraries(console_embedding PRIVATE tickyard::console tickyard_base tickyard_input)
 add_test(NAME console.embedding COMMAND console_embedding)
 
 foreach(name http history)

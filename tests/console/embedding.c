@@ -8,9 +8,9 @@
 #include <tickyard/metrics.h>
 #include <unistd.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "common/check.h"
-#include "json.h"
+#include "common/json_output.h"
 
 static const char *address_of(const tyd_console *console) {
     return tyd_console_url(console) + strlen("http://");
@@ -35,10 +35,10 @@ static bool is_refused(tyd_runtime *runtime, const char *listen, tyd_status expe
 
 /* The caller deletes the result. */
 static cJSON *get_json(const tyd_console *console, const char *path) {
-    struct sockaddr_in address;
-    CHECK(address_parse(address_of(console), &address, NULL) == TYD_OK);
+    endpoint address;
+    CHECK(endpoint_parse_ipv4(address_of(console), &address, NULL) == TYD_OK);
     int fd = socket(AF_INET, SOCK_STREAM, 0);
-    CHECK(connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
+    CHECK(connect(fd, &address.any, endpoint_size(&address)) == 0);
     CHECK(dprintf(fd, "GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n", path) > 0);
 
     char response[65536] = "";
@@ -73,7 +73,7 @@ static void bad_addresses_are_refused_with_the_cause(tyd_runtime *runtime) {
 
 static void a_port_is_held_until_the_stop(tyd_runtime *runtime) {
     tyd_console *console = start(runtime, "127.0.0.1:0");
-    char address[ADDRESS_TEXT_SIZE];
+    char address[ENDPOINT_TEXT_SIZE];
     snprintf(address, sizeof address, "%s", address_of(console));
     CHECK(is_refused(runtime, address, TYD_FAILED, "in use"));
     CHECK(cores_shown(console) == 1);

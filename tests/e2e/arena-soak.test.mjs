@@ -58,7 +58,7 @@ function scrape(server) {
 }
 
 async function startArena(t) {
-  const tables = new URL("../../modules/arena/tables", import.meta.url).pathname;
+  const tables = new URL("../../modules/examples/arena/tables", import.meta.url).pathname;
   const config = {
     modules: [
       { name: "game", settings: { tables } },

@@ -148,7 +148,7 @@ describe("bots", { concurrency: 4 }, () => {
     ["x".repeat(5000), /not accepted/],
     [`${UPGRADED}\x88\x0a\x03\xe9shutdown`, /closed a WebSocket with code 1001 \(shutdown\)/],
     [`${UPGRADED}\x81\x01x`, /starts with 81 01/],
-    [`${UPGRADED}\x82\x7f${"\x7f".repeat(8)}`, /claims \d{19} bytes/],
+    [`${UPGRADED}\x82\x7f${"\x7f".repeat(8)}x`, /claims \d{19} bytes/],
     [`${UPGRADED}\x89\x00\x82\x01x`, /is not one frame/],
   ]) {
     test(`say ${expected} of an answer of ${answer.length} bytes`, async (t) => {

@@ -133,6 +133,10 @@ describe("the console", { concurrency: 2 }, () => {
     assert.deepEqual(unit, { x: -1.5, y: 2, kind: "player", is_awake: true, state: "alive" });
     const { shown } = await server.api(`actors/${id}`);
     assert.equal(shown.find((line) => line.name === "hp").value, "70 of 70");
+    const lines = (await server.api(`actors/${zone.id}`)).shown.map(
+      (line) => `${line.name} ${line.value}`,
+    );
+    assert.deepEqual(lines, ["half_size 1000", "players 1", "monsters 0", "awake 0"]);
     await assertRefused(server, `zones/${doctor.id}`, {}, 404, "not_found");
   });
 

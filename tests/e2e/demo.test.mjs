@@ -10,7 +10,7 @@ import { UNPRIVILEGED } from "./support/store.mjs";
 import { until } from "./support/wait.mjs";
 
 const [MOVE, LOG_IN] = [1000, 2000];
-const ARENA = new URL("../../modules/arena", import.meta.url).pathname;
+const ARENA = new URL("../../modules/examples/arena", import.meta.url).pathname;
 
 /** Copies the arena's files, with one of them changed, and returns the configuration's path. */
 function arenaWith(t, file, change) {

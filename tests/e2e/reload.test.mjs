@@ -10,7 +10,7 @@ import { Server } from "./support/server.mjs";
 import { range, until } from "./support/wait.mjs";
 
 const [COUNT, LATER, WAIT, RELEASE] = [6200, 6201, 6203, 6205];
-const ARENA = new URL("../../modules/arena", import.meta.url).pathname;
+const ARENA = new URL("../../modules/examples/arena", import.meta.url).pathname;
 
 const bytesOf = (build) => readFileSync(fixture(`tally_${build}.so`));
 const idOf = (build) => createHash("sha256").update(bytesOf(build)).digest("hex").slice(0, 12);

@@ -7,21 +7,20 @@ set(console ${PROJECT_SOURCE_DIR}/admin/console)
 # Any compiler can build this much, so a build of the tests tells the linter its flags.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
-target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/include
-  PRIVATE . ${cli} ${PROJECT_SOURCE_DIR}/modules)
+target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay/include
+  PRIVATE . ${cli} ${PROJECT_SOURCE_DIR}/modules/gameplay)
 target_link_libraries(fuzz_targets PUBLIC tickyard_input tickyard_timers)
 if(NOT TICKYARD_FUZZ)
   return()
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS ${cli}/sim/*.c)
-foreach(name arguments config config_file config_options document json_output loading must number report)
+foreach(name arguments config config_file config_options config_read document loading number)
   list(APPEND cli_sources ${cli}/${name}.c)
 endforeach()
-add_library(fuzz_cli OBJECT ${cli_sources})
-target_include_directories(fuzz_cli PRIVATE ${cli} ${PROJECT_SOURCE_DIR}/modules/include)
+add_library(fuzz_cli OBJECT ${cli_sources} ${cli}/../support/must.c ${cli}/../support/report.c)
+target_include_directories(fuzz_cli PRIVATE ${cli} ${cli}/.. ${PROJECT_SOURCE_DIR}/modules/gameplay/include)
 target_link_libraries(fuzz_cli PRIVATE tickyard_input tickyard_base)
-target_compile_definitions(fuzz_cli PRIVATE json_integer=cli_json_integer) # the console has one too
 
 # Without the page, the build needs no npm.
 file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS ${console}/*.c)

@@ -3,7 +3,7 @@
 
 #include <tickyard/tickyard.h>
 
-#include "sim/sim.h"
+#include "sim/state.h"
 
 enum { OP_ERRAND = OP_ECHO + 1 };
 

@@ -1,16 +1,25 @@
-// The source's layers: a folder includes only those before it, and no header leads back to itself.
+// The source's layers: a folder uses only those before it, and no units form a circle. A unit is
+// `x.c` with `x.h`. It uses what it includes, and whatever defines a function that it names.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ROOT, read } from "./pages.mjs";
 
-const within = (parent, names) => names.split(" ").map((name) => `${parent}/${name}/`);
+const within = (parent, names) => names.split(/\s+/).map((name) => `${parent}/${name}/`);
 
-const PUBLIC = ["core/include/", "modules/include/"];
-const RUNTIME = [...within("core", "base compare_layouts wheel calendar reactor"), "core/"];
-const LIBRARY = within("modules", "table buff unit zone ai game");
-const EXAMPLES = [...within("modules", "echo counter caster arena"), "packaging/template/"];
+const PUBLIC = ["core/include/", "modules/gameplay/include/"];
+const RUNTIME = within(
+  "core",
+  `base compare_layouts reactor wheel calendar catalog message scheduler job timer request lifecycle
+   event store persist reload turn net/transport net/client diagnostics runtime host monitor sim`,
+);
+const LIBRARY = within("modules/gameplay", "table buff unit zone ai game");
+const EXAMPLES = [
+  ...within("modules/examples", "echo counter caster arena"),
+  "packaging/template/",
+];
+const CONSOLE = "admin/console/";
 const LAYERS = [
   PUBLIC[0],
   "common/",
@@ -18,7 +27,8 @@ const LAYERS = [
   PUBLIC[1],
   ...LIBRARY,
   ...EXAMPLES,
-  ...within("admin", "console cli"),
+  CONSOLE,
+  ...within("admin", "support bots cli"),
 ];
 
 const FILES = ["common", "core", "modules", "admin", "packaging"].flatMap((folder) =>
@@ -28,9 +38,20 @@ const FILES = ["common", "core", "modules", "admin", "packaging"].flatMap((folde
 );
 
 const layerOf = (file) => LAYERS.find((layer) => file.startsWith(layer));
+const unitOf = (file) => file.slice(0, -2);
+const codeOf = (file) =>
+  read(file).replace(/\/\*.*?\*\/|TYD_PRINTF\(.*?\) |"(\\.|[^"\\\n])*"/gs, "");
 
 function includesOf(file) {
-  const folders = [dirname(file), layerOf(file), ".", "core", "modules", ...PUBLIC];
+  const folders = [
+    dirname(file),
+    layerOf(file),
+    ".",
+    "core",
+    "modules/gameplay",
+    "admin",
+    ...PUBLIC,
+  ];
   return [...read(file).matchAll(/^#include ["<](.*)[">]/gm)]
     .map(([, name]) =>
       folders.map((folder) => join(folder, name)).find((path) => FILES.includes(path)),
@@ -38,8 +59,32 @@ function includesOf(file) {
     .filter(Boolean);
 }
 
+const definitionsIn = (file, start) =>
+  [...codeOf(file).matchAll(new RegExp(`^${start}[^;{}=()]*?(\\w+)\\([^;{}]*\\) \\{$`, "gm"))].map(
+    ([, name]) => name,
+  );
+
+/** Each program's functions, which may share a name with another's. */
+const DEFINERS = FILES.filter((file) => file.endsWith(".c"))
+  .flatMap((file) => definitionsIn(file, "(?!static)(?=\\w)").map((name) => [name, file]))
+  .reduce((all, [name, file]) => all.set(name, [...(all.get(name) ?? []), file]), new Map());
+
+const programOf = (file) => (EXAMPLES.includes(layerOf(file)) ? layerOf(file) : file.split("/")[0]);
+
+function definersFor(file) {
+  const own = new Set(definitionsIn(file, "static"));
+  const names = new Set(codeOf(file).match(/(?<![.>])\b\w+_\w+/g));
+  return [...names]
+    .filter((name) => !own.has(name))
+    .flatMap((name) => DEFINERS.get(name) ?? [])
+    .filter((definer) => programOf(definer) === programOf(file));
+}
+
+/** A header's declarations are no use of what they declare. */
+const usesOf = (file) => [...includesOf(file), ...(file.endsWith(".c") ? definersFor(file) : [])];
+
 /** Game code sees the runtime as a user's does, and the examples see only what is installed. */
-function mayInclude(from, to) {
+function mayUse(from, to) {
   if (EXAMPLES.includes(from) || PUBLIC.includes(from)) {
     if (from !== to && !PUBLIC.includes(to)) return false;
   }
@@ -47,33 +92,48 @@ function mayInclude(from, to) {
   return LAYERS.indexOf(to) <= LAYERS.indexOf(from);
 }
 
-function cycleFrom(file, includes, cleared, path = []) {
-  if (path.includes(file)) return [...path, file];
-  if (cleared.has(file)) return null;
-  for (const next of includes(file)) {
-    const cycle = cycleFrom(next, includes, cleared, [...path, file]);
-    if (cycle) return cycle;
-  }
-  cleared.add(file);
-  return null;
+/** Each circle that is met, from a unit back to itself. */
+function circlesIn(files, uses) {
+  const used = new Map(files.map((file) => [unitOf(file), new Set()]));
+  for (const file of files)
+    for (const other of uses(file)) used.get(unitOf(file)).add(unitOf(other));
+  const cleared = new Set();
+  const from = (unit, path) => {
+    if (path.includes(unit)) return [[...path.slice(path.indexOf(unit)), unit].join(" > ")];
+    if (cleared.has(unit)) return [];
+    const others = [...used.get(unit)].filter((other) => other !== unit);
+    const found = others.flatMap((other) => from(other, [...path, unit]));
+    cleared.add(unit);
+    return found;
+  };
+  return [...used.keys()].flatMap((unit) => from(unit, []));
 }
 
-test("each file is in a layer, and includes only what that may", () => {
+test("each file is in a layer, and uses only what that may", () => {
   assert.ok(includesOf("core/host/reload.c").includes("core/net/transport/upgrade.h"));
-  assert.ok(!mayInclude("core/base/", "core/wheel/") && !mayInclude("modules/ai/", "core/base/"));
-  for (const file of FILES) {
-    assert.ok(layerOf(file), `${file} is in no layer`);
-    for (const header of includesOf(file)) {
-      assert.ok(mayInclude(layerOf(file), layerOf(header)), `${file} includes ${header}`);
-    }
-  }
+  assert.ok(definersFor("core/lifecycle/heirs.c").includes("core/request/await.c"));
+  assert.ok(!mayUse("core/base/", "core/wheel/") && !mayUse(LIBRARY[0], "core/base/"));
+  const isWrong = (file, other) => !layerOf(file) || !mayUse(layerOf(file), layerOf(other));
+  const wrong = FILES.flatMap((file) =>
+    [file, ...usesOf(file)]
+      .filter((other) => isWrong(file, other))
+      .map((other) => `${file} > ${other}`),
+  );
+  assert.deepEqual([...new Set(wrong)], []);
 });
 
-test("no include leads back to its own file", () => {
+test("no units form a circle", () => {
+  const planted = { "a.c": ["a.h", "b.h"], "a.h": [], "b.c": ["b.h", "a.h"], "b.h": [] };
   assert.deepEqual(
-    cycleFrom(0, (file) => [1 - file], new Set()),
-    [0, 1, 0],
+    circlesIn(Object.keys(planted), (file) => planted[file]),
+    ["a > b > a"],
   );
-  const cleared = new Set();
-  for (const file of FILES) assert.equal(cycleFrom(file, includesOf, cleared), null);
+  assert.deepEqual(circlesIn(FILES, usesOf), []);
+});
+
+test("the console sees no struct of the runtime", () => {
+  const door = "core/monitor/monitor.h";
+  const seen = [door, ...FILES.filter((file) => file.startsWith(CONSOLE))].flatMap(includesOf);
+  const inside = seen.filter((file) => RUNTIME.slice(1).includes(layerOf(file)));
+  assert.deepEqual([...new Set(inside)], [door]);
 });

@@ -64,7 +64,7 @@ test("every status is listed with its number", () => {
 
 test("every header is listed with its calls", () => {
   const page = read("docs/api.md");
-  for (const folder of ["core/include/tickyard", "modules/include/tickyard"]) {
+  for (const folder of ["core/include/tickyard", "modules/gameplay/include/tickyard"]) {
     for (const name of readdirSync(join(ROOT, folder))) {
       const row = page.split("\n").find((line) => line.includes(`(../${folder}/${name})`));
       const declared = captures(

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/address.h"
 #include "base/divisor.h"
+#include "base/endpoint.h"
 #include "base/histogram.h"
 #include "base/limits.h"
 #include "base/map.h"
@@ -153,16 +153,16 @@ Test(spelling, suggests_only_what_is_close) {
 }
 
 Test(address, takes_ipv4_and_a_port_and_nothing_else) {
-    struct sockaddr_in address;
-    char text[ADDRESS_TEXT_SIZE];
-    cr_assert_eq(address_parse("127.0.0.1:65535", &address, NULL), TYD_OK);
-    address_format(&address, text);
+    endpoint address;
+    char text[ENDPOINT_TEXT_SIZE];
+    cr_assert_eq(endpoint_parse_ipv4("127.0.0.1:65535", &address, NULL), TYD_OK);
+    endpoint_format(&address, text);
     cr_assert_str_eq(text, "127.0.0.1:65535");
     const char *bad[] = {
         "",         "7100",     ":7100",        "127.0.0.1:",          "127.0.0.1:65536",
         "127.1:80", "[::1]:80", "127.0.0.1:-1", "http://127.0.0.1:80", "127.0.0.1:80 "};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
-        cr_assert_eq(address_parse(bad[i], &address, NULL), TYD_INVALID, "%s", bad[i]);
+        cr_assert_eq(endpoint_parse_ipv4(bad[i], &address, NULL), TYD_INVALID, "%s", bad[i]);
     }
 }
 

@@ -1,5 +1,5 @@
 // What the player asks for. The server decides, and a refusal is shown as a notice.
-import { type Client, StatusError, Writer } from "../client/index";
+import { type Client, StatusError, Writer } from "../../clients/typescript/index";
 import { flashNotice } from "./hud/notice";
 import { CHAT_LINE_MAX, Op, Refused, ZONE_HALF_SIZE } from "./protocol";
 import { distance, type Point, type Thing, type Unit, type World } from "./world";

@@ -7,7 +7,7 @@ import {
   Reader,
   StatusError,
   Writer,
-} from "../client/index";
+} from "../../clients/typescript/index";
 import { Commands } from "./commands";
 import { attachControls } from "./controls";
 import { Stage } from "./draw/stage";

@@ -1,4 +1,4 @@
-// The numbers of modules/arena/protocol.h.
+// The numbers of modules/examples/arena/protocol.h.
 
 export const Op = {
   move: 1000,

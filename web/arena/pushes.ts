@@ -1,5 +1,5 @@
 // Reads the server's pushes into the world.
-import { BodyError, type Client, Reader } from "../client/index";
+import { BodyError, type Client, Reader } from "../../clients/typescript/index";
 import { BAG_SIZE, News, Push, SLOTS } from "./protocol";
 import type { Item, Point, Stats, Thing, Unit, World } from "./world";
 

@@ -8,7 +8,7 @@
 
 #include "common/check.h"
 #include "common/utf8.h"
-#include "must.h"
+#include "support/must.h"
 
 enum { FIELDS_MAX = 16, FIELD_SIZE = 32, GAP = 2 };
 

@@ -6,7 +6,7 @@
 
 #include "common/check.h"
 #include "ctl/print.h"
-#include "report.h"
+#include "support/report.h"
 
 #define TIMER_FIELDS "id due_in_ns every_ns state label opcode module actor_type actor"
 

@@ -7,8 +7,8 @@
 #include "common/check.h"
 #include "common/input/hint.h"
 #include "loading.h"
-#include "must.h"
 #include "sim/timeline.h"
+#include "support/must.h"
 
 /* The last of the examples' opcodes, which no game has. */
 enum { OP_STEP = 298, OP_EVENT };

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "common/input/hint.h"
-#include "must.h"
 #include "sim/values.h"
+#include "support/must.h"
 
 enum { STEPS_MAX = 1 << 20 };
 

@@ -3,12 +3,13 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "common/check.h"
 #include "common/input/decimal.h"
-#include "json_output.h"
-#include "must.h"
+#include "common/json_output.h"
+#include "support/must.h"
 
 enum { EXPLANATION_SIZE = 2048, ID_WIDTH_MAX = 20 };
 
@@ -73,21 +74,21 @@ void timeline_close(timeline *self) {
 }
 
 /* A unit that a module has made has no id of the scenario's, so it goes by its actor's. */
-static cJSON *id_of(const timeline *self, tyd_actor actor) {
-    if (!actor.bits) return cJSON_CreateNull();
+static void put_unit(const timeline *self, json line, const char *key, tyd_actor actor) {
     const scenario_unit *wanted = &(scenario_unit){.actor = actor};
     const scenario_unit **found =
         bsearch(&wanted, self->by_actor, self->count, sizeof(scenario_unit *), by_actor);
     char digits[sizeof "#18446744073709551615"];
     snprintf(digits, sizeof digits, "#%" PRIu64, actor.bits);
-    return cJSON_CreateString(found ? (*found)->id : digits);
+    json_optional(line, key, !actor.bits ? NULL : found ? (*found)->id : digits);
 }
 
-static cJSON *begin_line(const timeline *self, tyd_time at, const char *event, tyd_actor unit) {
-    cJSON *line = must_have(cJSON_CreateObject());
-    json_put(line, "t", json_integer(at / TYD_MS(1)));
-    json_put(line, "event", cJSON_CreateString(event));
-    json_put(line, "unit", id_of(self, unit));
+static json begin_line(const timeline *self, tyd_time at, const char *event, tyd_actor unit) {
+    static bool lacks_memory;
+    json line = json_begin(&lacks_memory);
+    json_signed(line, "t", at / TYD_MS(1));
+    json_string(line, "event", event);
+    put_unit(self, line, "unit", unit);
     return line;
 }
 
@@ -114,33 +115,36 @@ static void print_sentence(const cJSON *line, const char *sentence) {
     }
 }
 
-static void end_line(const timeline *self, cJSON *line, tyd_time at, const char *sentence) {
+static void end_line(const timeline *self, json line, tyd_time at, const char *sentence) {
     if (self->prints_json) {
-        json_print(stdout, line);
+        char *text = must_have(json_finish(line));
+        fputs(text, stdout);
+        cJSON_free(text);
     } else {
+        must_have(*line.has_failed ? NULL : line.node);
         printf("%5" PRId64 ".%03d s  %-*s  ", at / TYD_SEC(1), (int)(at / TYD_MS(1) % 1000),
-               self->id_width, cJSON_GetObjectItem(line, "unit")->valuestring);
-        print_sentence(line, sentence);
-        cJSON_Delete(line);
+               self->id_width, cJSON_GetObjectItem(line.node, "unit")->valuestring);
+        print_sentence(line.node, sentence);
+        cJSON_Delete(line.node);
     }
     putchar('\n');
 }
 
-static void put_if_shown(cJSON *line, const event_form *form, const char *key, int64_t value) {
-    if (list_position(form->numbers, span_of(key)) >= 0) json_put(line, key, json_integer(value));
+static void put_if_shown(json line, const event_form *form, const char *key, int64_t value) {
+    if (list_position(form->numbers, span_of(key)) >= 0) json_signed(line, key, value);
 }
 
-static cJSON *json_length(double length) {
-    return cJSON_CreateRaw(decimal_format(llround(length * 1000)).text);
+static void put_length(json line, const char *key, double length) {
+    json_digits(line, key, decimal_format(llround(length * 1000)).text);
 }
 
-static void put_position(cJSON *line, const tyd_unit_event *event) {
-    json_put(line, "x", json_length(event->position.x));
-    json_put(line, "y", json_length(event->position.y));
+static void put_position(json line, const tyd_unit_event *event) {
+    put_length(line, "x", event->position.x);
+    put_length(line, "y", event->position.y);
     if (event->event != TYD_UNIT_MOVED) return;
-    json_put(line, "speed", cJSON_CreateRaw(decimal_format(event->amount).text));
-    json_put(line, "to_x", json_length(event->heading_for.x));
-    json_put(line, "to_y", json_length(event->heading_for.y));
+    json_digits(line, "speed", decimal_format(event->amount).text);
+    put_length(line, "to_x", event->heading_for.x);
+    put_length(line, "to_y", event->heading_for.y);
 }
 
 void timeline_event(const timeline *self, const tyd_unit_event *event) {
@@ -148,10 +152,9 @@ void timeline_event(const timeline *self, const tyd_unit_event *event) {
     while (form < forms + COUNT_OF(forms) && form->event != event->event) form++;
     if (form == forms + COUNT_OF(forms)) return;
 
-    cJSON *line = begin_line(self, event->time, form->name, event->unit);
-    if (form->name_key && event->name[0])
-        json_put(line, form->name_key, cJSON_CreateString(event->name));
-    if (form->other_key) json_put(line, form->other_key, id_of(self, event->other));
+    json line = begin_line(self, event->time, form->name, event->unit);
+    if (form->name_key && event->name[0]) json_string(line, form->name_key, event->name);
+    if (form->other_key) put_unit(self, line, form->other_key, event->other);
     if (strcmp(form->numbers, "position") == 0) put_position(line, event);
     put_if_shown(line, form, "amount", event->amount);
     put_if_shown(line, form, "absorbed", event->shield);
@@ -159,48 +162,45 @@ void timeline_event(const timeline *self, const tyd_unit_event *event) {
     put_if_shown(line, form, "stacks", event->stacks);
     if (event->remaining != TYD_FOREVER)
         put_if_shown(line, form, "remaining_ms", event->remaining / TYD_MS(1));
-    if (event->reason)
-        json_put(line, "reason", cJSON_CreateString(tyd_buff_reason_name(event->reason)));
+    if (event->reason) json_string(line, "reason", tyd_buff_reason_name(event->reason));
     end_line(self, line, event->time, form->sentence);
 }
 
 void timeline_stat(const timeline *self, tyd_time at, tyd_actor id, const tyd_unit *unit,
                    const char *stat) {
-    cJSON *line = begin_line(self, at, "stat", id);
-    json_put(line, "stat", cJSON_CreateString(stat));
+    json line = begin_line(self, at, "stat", id);
+    json_string(line, "stat", stat);
     if (words_match(stat, "hp")) {
-        json_put(line, "value", json_integer(tyd_unit_hp(unit)));
+        json_signed(line, "value", tyd_unit_hp(unit));
         end_line(self, line, at, "{stat} is {value}");
         return;
     }
     char text[EXPLANATION_SIZE];
-    json_put(line, "value", cJSON_CreateRaw(decimal_format(tyd_unit_stat(unit, stat)).text));
-    json_put(line, "explanation",
-             cJSON_CreateString(tyd_unit_explain(unit, stat, text, sizeof text)));
+    json_digits(line, "value", decimal_format(tyd_unit_stat(unit, stat)).text);
+    json_string(line, "explanation", tyd_unit_explain(unit, stat, text, sizeof text));
     end_line(self, line, at, "{stat} is {explanation}");
 }
 
 void timeline_threat(const timeline *self, tyd_ctx *ctx, tyd_actor monster) {
     const tyd_unit *unit = tyd_unit_of(ctx, monster);
-    cJSON *line = begin_line(self, tyd_now(ctx), "threat", monster),
-          *table = must_have(cJSON_CreateArray());
-    json_put(line, "target", id_of(self, tyd_monster_target(unit)));
-    json_put(line, "why", cJSON_CreateString(tyd_monster_why(unit)));
+    json line = begin_line(self, tyd_now(ctx), "threat", monster);
+    put_unit(self, line, "target", tyd_monster_target(unit));
+    json_string(line, "why", tyd_monster_why(unit));
+    json table = json_array(line, "table");
     char text[EXPLANATION_SIZE] = "";
     tyd_threat each;
     for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++) {
-        cJSON *entry = must_have(cJSON_CreateObject());
-        json_put(entry, "foe", id_of(self, each.foe));
-        json_put(entry, "threat", cJSON_CreateRaw(decimal_format(each.amount).text));
-        json_put(entry, "needs", cJSON_CreateRaw(decimal_format(each.needed).text));
-        cJSON_AddItemToArray(table, entry);
+        json entry = json_object(table, NULL);
+        put_unit(self, entry, "foe", each.foe);
+        json_digits(entry, "threat", decimal_format(each.amount).text);
+        json_digits(entry, "needs", decimal_format(each.needed).text);
+        must_have(*entry.has_failed ? NULL : entry.node);
         size_t used = strlen(text);
         snprintf(text + used, sizeof text - used, "%s%s has %s%s%s", used ? "; " : "",
-                 entry->child->valuestring, decimal_format(each.amount).text,
+                 entry.node->child->valuestring, decimal_format(each.amount).text,
                  each.needed ? " and needs " : "",
                  each.needed ? decimal_format(each.needed).text : "");
     }
-    json_put(line, "table", table);
-    if (!self->prints_json && text[0]) json_put(line, "words", cJSON_CreateString(text));
+    if (!self->prints_json && text[0]) json_string(line, "words", text);
     end_line(self, line, tyd_now(ctx), "targets {target}, since {why}[. {words}]");
 }

@@ -12,13 +12,6 @@
 
 _Static_assert(ENDPOINT_TEXT_SIZE <= sizeof((tyd_client_info){0}).address, "an address fits");
 
-const char *tyd_parting_name(tyd_parting parting) {
-    static const char *const names[] = {"none",      "by_choice", "lost",   "silent",   "slow",
-                                        "bad_input", "no_login",  "kicked", "replaced", "shutdown"};
-    _Static_assert(COUNT_OF(names) == TYD_PARTED_SHUTDOWN + 1, "a parting has no name");
-    return (size_t)parting < COUNT_OF(names) ? names[parting] : "unknown";
-}
-
 tyd_client_info client_info(const struct gateway *gateway, const struct client *client) {
     tyd_client_info info = {{client_id(gateway, client)},
                             .parting = (uint16_t)client->parting,

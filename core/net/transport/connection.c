@@ -35,3 +35,10 @@ NOINLINE void connection_abort(struct transport *transport, struct connection *s
     self->is_moving = false;
     connection_mark_dirty(transport, self);
 }
+
+const char *tyd_parting_name(tyd_parting parting) {
+    static const char *const names[] = {"none",      "by_choice", "lost",   "silent",   "slow",
+                                        "bad_input", "no_login",  "kicked", "replaced", "shutdown"};
+    _Static_assert(COUNT_OF(names) == TYD_PARTED_SHUTDOWN + 1, "a parting has no name");
+    return (size_t)parting < COUNT_OF(names) ? names[parting] : "unknown";
+}

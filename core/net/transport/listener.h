@@ -1,7 +1,7 @@
 /* Opens the socket that clients connect to. */
 #pragma once
 
-#include "base/address.h"
+#include "base/endpoint.h"
 
 /* Fills in the port of `address` if it was 0. "[::]" takes IPv4 too. TYD_FAILED. */
 tyd_status listener_open(endpoint *address, int *listener, tyd_error *error);

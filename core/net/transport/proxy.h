@@ -1,7 +1,7 @@
 /* The PROXY protocol, with which a proxy names the client that a connection is for. */
 #pragma once
 
-#include "base/address.h"
+#include "base/endpoint.h"
 
 enum { PROXY_HEADER_MAX = 4096 };
 

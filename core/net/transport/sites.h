@@ -3,7 +3,7 @@
 
 #include <tickyard/runtime.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "base/origin.h"
 
 struct sites {

@@ -8,13 +8,13 @@
 #include <tickyard/metrics.h>
 #include <unistd.h>
 
-#include "base/address.h"
 #include "base/clock.h"
+#include "base/endpoint.h"
 #include "common/bench.h"
 #include "common/check.h"
 
 static tyd_runtime *runtime;
-static struct sockaddr_in console_address;
+static endpoint console_address;
 
 static const char *token;
 
@@ -27,7 +27,7 @@ static uint64_t metric(const char *name) {
 static void get(const char *route, const char *expected) {
     static char response[1 << 20];
     int fd = socket(AF_INET, SOCK_STREAM, 0);
-    REQUIRE(connect(fd, (struct sockaddr *)&console_address, sizeof console_address) == 0);
+    REQUIRE(connect(fd, &console_address.any, endpoint_size(&console_address)) == 0);
     REQUIRE(
         dprintf(fd,
                 "GET /api/v1/%s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n",
@@ -78,8 +78,8 @@ static void start(const char *module) {
         tyd_runtime_start(runtime, &error) != TYD_OK ||
         tyd_console_start(runtime, &(tyd_console_def){.listen = "127.0.0.1:0"}, &console, &error) !=
             TYD_OK ||
-        address_parse(tyd_console_url(console) + strlen("http://"), &console_address, &error) !=
-            TYD_OK) {
+        endpoint_parse_ipv4(tyd_console_url(console) + strlen("http://"), &console_address,
+                            &error) != TYD_OK) {
         bench_fail("%s", error.message);
     }
     token = strchr(tyd_console_link(console), '=') + 1;

@@ -6,23 +6,23 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/address.h"
 #include "base/clock.h"
+#include "base/endpoint.h"
 #include "common/bench.h"
 #include "net/transport/frame.h"
 
 enum { SETTLING_US = 2000 };
 
 static int dial(void) {
-    struct sockaddr_in address;
+    endpoint address;
     tyd_error error;
-    if (address_parse(bench_text("address"), &address, &error) != TYD_OK) {
+    if (endpoint_parse_ipv4(bench_text("address"), &address, &error) != TYD_OK) {
         bench_fail("%s", error.message);
     }
     int file = socket(AF_INET, SOCK_STREAM, 0);
     REQUIRE(file >= 0);
     REQUIRE(setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
-    REQUIRE(connect(file, (struct sockaddr *)&address, sizeof address) == 0);
+    REQUIRE(connect(file, &address.any, endpoint_size(&address)) == 0);
     return file;
 }
 

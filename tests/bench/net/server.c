@@ -7,21 +7,21 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/address.h"
+#include "base/endpoint.h"
 #include "common/bench.h"
 
 int server_listen(void) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    endpoint address = {.v4 = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
     socklen_t size = sizeof address;
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
     REQUIRE(listener >= 0);
     REQUIRE(setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
-    REQUIRE(bind(listener, (struct sockaddr *)&address, size) == 0);
+    REQUIRE(bind(listener, &address.any, size) == 0);
     REQUIRE(listen(listener, SOMAXCONN) == 0);
-    REQUIRE(getsockname(listener, (struct sockaddr *)&address, &size) == 0);
+    REQUIRE(getsockname(listener, &address.any, &size) == 0);
 
-    char text[ADDRESS_TEXT_SIZE];
-    address_format(&address, text);
+    char text[ENDPOINT_TEXT_SIZE];
+    endpoint_format(&address, text);
     printf("ready game=%s\n", text);
     fflush(stdout);
     return listener;

@@ -6,6 +6,7 @@
 #include "common/utf8.h"
 #include "complaints.h"
 #include "config_file.h"
+#include "config_read.h"
 
 /* What the file lets through, the runtime's own ranges allow. */
 static void check_accepted(config *read) {

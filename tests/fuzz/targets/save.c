@@ -1,7 +1,7 @@
 /* A unit's save, with its buffs. One that is accepted is restored, saved again, and lived in. */
 #include <tickyard/game.h>
 
-#include "unit/birth.h"
+#include "unit/unit_init.h"
 #include "yard.h"
 
 enum { INPUT_MAX = 2048 };

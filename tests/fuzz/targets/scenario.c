@@ -5,6 +5,7 @@
 #include "common/utf8.h"
 #include "complaints.h"
 #include "sim/director.h"
+#include "sim/scenario_file.h"
 
 #define PLAYED TYD_SEC(2)
 

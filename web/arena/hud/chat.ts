@@ -1,5 +1,5 @@
 // The chat's lines, and the box to type in.
-import { Reader } from "../../client/index";
+import { Reader } from "../../../clients/typescript/index";
 import type { Commands } from "../commands";
 import { tintOf } from "../looks";
 import { Push } from "../protocol";

@@ -1,0 +1,18 @@
+/* How a bot plays. */
+#pragma once
+
+#include "base/random.h"
+#include "bots/arena_view.h"
+
+/* What it is in the middle of. It starts zeroed. */
+typedef struct {
+    uint64_t body; /* that it made these plans in */
+    uint64_t quarry;
+    bool is_looting;
+    bool is_leaving;
+    size_t portal; /* that it leaves by */
+    unsigned turns_to_rest;
+} plans;
+
+/* Writes the body of its next command, and returns the opcode, or 0 to do nothing this turn. */
+uint16_t tactics_choose(plans *self, const view *world, random_source *random, tyd_writer *out);

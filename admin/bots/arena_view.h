@@ -1,0 +1,53 @@
+/* What a bot knows of the arena, from the server's pushes. */
+#pragma once
+
+#include <tickyard/body.h>
+
+#include "modules/examples/arena/protocol.h"
+
+/* A bot overlooks any more than these. */
+enum { VIEW_MONSTERS = 48, VIEW_PORTALS = 4 };
+
+typedef struct {
+    float x;
+    float y;
+} spot;
+
+typedef struct {
+    uint64_t id;
+    spot at; /* as last reported */
+    uint32_t hp;
+    uint32_t max_hp;
+} seen_unit;
+
+/* A portal or loot. */
+typedef struct {
+    uint32_t id;
+    spot at;
+} seen_thing;
+
+typedef struct {
+    bool is_there;
+    uint8_t slot;
+    float worth;
+} seen_item;
+
+typedef struct {
+    seen_unit own; /* its id is 0 until it is in a zone */
+    seen_unit monsters[VIEW_MONSTERS];
+    size_t monster_count;
+    uint64_t attacker; /* the last to hurt it */
+    seen_thing portals[VIEW_PORTALS];
+    size_t portal_count;
+    seen_thing loot[LOOT_MAX];
+    size_t loot_count;
+    size_t skill_count;
+    seen_item worn[SLOTS];
+    seen_item bag[BAG_SIZE];
+} view;
+
+/* False if the push is not one that the arena sends. */
+bool view_take(view *self, uint16_t opcode, tyd_bytes body);
+
+/* NULL unless it knows the monster, and that is alive. */
+const seen_unit *view_monster(const view *self, uint64_t id);

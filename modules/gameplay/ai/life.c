@@ -1,0 +1,248 @@
+/* Creates, revives and destroys monsters, and observes units and zones for them. */
+#include "ai/life.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ai/actions.h"
+#include "ai/beat.h"
+#include "ai/brain.h"
+#include "ai/manager.h"
+#include "ai/reach.h"
+#include "ai/reset.h"
+#include "ai/threat.h"
+#include "buff/buff.h"
+#include "table/library.h"
+#include "unit/health.h"
+#include "unit/stats.h"
+#include "zone/movement.h"
+#include "zone/zone.h"
+
+/* Takes the row that the table has now, with a fresh memory. After a failure it keeps its own. */
+static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name) {
+    tyd_table *table = (tyd_table *)library_find(tyd_module_shared(ctx), MONSTERS_TABLE);
+    const tyd_monster_row *row = tyd_table_find(table, name);
+    uint32_t brain;
+    if (!row || !export_index(ctx, BRAIN_EXPORT, row->brain, &brain)) return TYD_NOT_FOUND;
+    size_t size = brain_of(&tyd_export_at(ctx, brain)->def).memory_size;
+    void *memory = size > 0 ? calloc(1, size) : NULL;
+    if (size > 0 && !memory) return TYD_NO_MEMORY;
+
+    for (size_t i = 0; i < row->states.count; i++)
+        export_index(ctx, STATE_EXPORT, row->states.items[i], &self->extra_states[i]);
+    table_retain(table);
+    table_release(self->table);
+    free(self->memory);
+    self->table = table;
+    self->row = row;
+    self->brain = brain;
+    self->memory = memory;
+    return TYD_OK;
+}
+
+void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
+    self->ready_at = 0;
+    self->think_at = self->alone_since = TYD_FOREVER;
+    actions_force_state(ctx, self, TYD_STATE_IDLE);
+    reset_give_born_buffs(ctx, self);
+    if (!self->fighter.body.zone) return;
+    LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
+        threat_note(ctx, each);
+    if (monster_has_company(self)) monster_nudge(ctx, self);
+}
+
+/* What its spawner or an order has set is no longer the row's, and is left alone. */
+static void follow_table(tyd_ctx *ctx, struct monster *self) {
+    tyd_unit *unit = monster_unit(self);
+    tyd_stat before[MONSTER_STATS], after[MONSTER_STATS];
+    row_stats(self->row, before);
+    bool has_rows_sight = unit->body->sight == self->row->sight_range;
+    take_row(ctx, self, self->row->name);
+    row_stats(self->row, after);
+    for (size_t i = 0; i < MONSTER_STATS; i++) {
+        if (tyd_unit_base(unit, before[i].name) == before[i].value)
+            stat_set_base(ctx, unit, after[i].name, after[i].value);
+    }
+    if (has_rows_sight) unit->body->sight = self->row->sight_range;
+}
+
+void monster_respawn(tyd_ctx *ctx, struct monster *self) {
+    tyd_unit *unit = monster_unit(self);
+    if (!unit->body->zone) return;
+    actions_force_state(ctx, self, TYD_NO_STATE);
+    reset_shed_fight(ctx, self);
+    follow_table(ctx, self);
+    body_teleport(ctx, unit->body, self->home);
+    unit_revive(ctx, unit, 0);
+}
+
+static bool is_immune(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source,
+                      const tyd_unit **attacker) {
+    const struct monster *self = monster_of(unit->body);
+    if (!self) return false;
+    *attacker = unit_find(ctx, source);
+    return monster_evades(ctx, self, *attacker);
+}
+
+/* What other monsters cast is taken to be meant well. */
+static reception receive(tyd_ctx *ctx, tyd_unit *unit, const struct kind *kind, tyd_actor source) {
+    struct monster *self = monster_of(unit->body);
+    if (!self) return RECEIVED_IN_PEACE;
+    const tyd_unit *caster = source.bits ? unit_find(ctx, source) : NULL;
+    if (!caster || !caster->body || monster_of(caster->body)) {
+        bool is_born = caster == unit && self->is_being_born;
+        return !is_born && monster_is_busy(self) ? RECEIVED_IN_FIGHT : RECEIVED_IN_PEACE;
+    }
+    if (!kind->is_harmful) return RECEIVED_IN_FIGHT;
+    if (monster_evades(ctx, self, caster)) return EVADED;
+    threat_provoke(ctx, self, fighter_beside(unit->body, caster), 0);
+    return RECEIVED_IN_FIGHT;
+}
+
+static void changed(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body->zone) return;
+    body_follow_speed(ctx, unit->body);
+    struct monster *self = monster_of(unit->body);
+    if (self && self->is_awake && monster_reacts(self)) monster_nudge(ctx, self);
+}
+
+static void damaged(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker, int64_t amount) {
+    struct monster *self = monster_of(unit->body);
+    if (!self || !unit->body->zone) return;
+    if (attacker)
+        threat_provoke(ctx, self, fighter_beside(unit->body, attacker), amount * TYD_FIXED(1));
+    if (self->is_awake && monster_reacts(self)) monster_nudge(ctx, self);
+}
+
+static void healed(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount) {
+    threat_share_heal(ctx, fighter_of(unit->body), source, amount);
+}
+
+static void died(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body->zone) return;
+    body_halt(ctx, unit->body);
+    threat_forgive(ctx, fighter_of(unit->body));
+    struct monster *self = monster_of(unit->body);
+    if (!self) return;
+    threat_clear(ctx, self);
+    beat_stop(ctx, self);
+    actions_force_state(ctx, self, TYD_STATE_DEAD);
+    beat_set_alarm(ctx, self, time_after(tyd_now(ctx), self->row->respawn));
+}
+
+static void revived(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body->zone) return;
+    struct monster *self = monster_of(unit->body);
+    LIST_FOR_EACH (each, &unit->body->watchers, struct sighting, in_seen) threat_note(ctx, each);
+    if (!self) return;
+    beat_set_alarm(ctx, self, TYD_FOREVER);
+    monster_begin_life(ctx, self);
+}
+
+static const struct unit_observer unit_observer = {body_locate, is_immune, receive, changed,
+                                                   damaged,     healed,    died,    revived};
+
+/* Of a player and a monster, the monster; of two players, NULL. */
+static struct monster *monster_among(struct body *a, struct body *b) {
+    return monster_of(a) ? monster_of(a) : monster_of(b);
+}
+
+static void sighted(tyd_ctx *ctx, struct sighting *sighting) {
+    struct monster *self = monster_among(sighting->watcher, sighting->seen);
+    threat_note(ctx, sighting);
+    if (self && (!self->is_awake || self->alone_since != TYD_FOREVER || monster_reacts(self)))
+        monster_nudge(ctx, self);
+}
+
+static void lost_sight(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
+    struct monster *self = monster_among(watcher, seen);
+    if (self && self->is_awake && !monster_has_company(self)) monster_nudge(ctx, self);
+}
+
+static void monster_moved(tyd_ctx *ctx, struct monster *self) {
+    const struct body *body = &self->fighter.body;
+    LIST_FOR_EACH (each, &body->seen, struct sighting, in_watcher) threat_note(ctx, each);
+    threat_review(ctx, self);
+    bool is_news = self->target || self->extra_state != NO_EXTRA_STATE || !body->is_moving;
+    if (is_news && !self->is_acting && self->is_awake && monster_reacts(self))
+        monster_nudge(ctx, self);
+}
+
+static void moved(tyd_ctx *ctx, struct body *body) {
+    if (monster_of(body)) monster_moved(ctx, monster_of(body));
+    LIST_FOR_EACH (each, &body->watchers, struct sighting, in_seen) threat_note(ctx, each);
+    LIST_FOR_EACH (each, &fighter_of(body)->threats, struct threat_entry, in_foe) {
+        struct monster *holder = each->holder;
+        if (monster_reacts(holder) &&
+            (holder->target == each || (holder->target && monster_is_held(holder))))
+            monster_nudge(ctx, holder);
+        threat_review(ctx, holder);
+    }
+}
+
+static void leaving(tyd_ctx *ctx, struct body *body) {
+    threat_forgive(ctx, fighter_of(body));
+    struct monster *self = monster_of(body);
+    if (!self) return;
+    self->is_nudged = true; /* it leaves only to stop, so it would never get another */
+    threat_clear(ctx, self);
+    monster_set_awake(self, false);
+    if (self->row->drive == TYD_DRIVE_MANAGED) manager_assign(ctx, self, NO_PACE);
+}
+
+const struct zone_observer ai_zone_observer = {sighted, lost_sight, moved, leaving};
+
+static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, double sight) {
+    body_init(&self->body, unit, own_side, sight);
+    self->body.owner_size = own_side == SIDE_MONSTERS ? sizeof(struct monster) : sizeof *self;
+    list_init(&self->threats);
+    unit->observer = &unit_observer;
+}
+
+tyd_status player_create(tyd_unit *unit, double sight) {
+    struct fighter *self = malloc(sizeof *self);
+    if (self) fighter_init(self, unit, SIDE_PLAYERS, sight);
+    return self ? TYD_OK : TYD_NO_MEMORY;
+}
+
+tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_point home,
+                          double sight) {
+    struct monster *self = malloc(sizeof *self);
+    if (!self) return TYD_NO_MEMORY;
+    *self = (struct monster){.extra_state = NO_EXTRA_STATE, .home = home, .beat = NO_PACE};
+    tyd_status status = take_row(ctx, self, row);
+    if (status != TYD_OK) {
+        free(self);
+        return status;
+    }
+    list_init(&self->in_batch);
+    list_init(&self->threats);
+    fighter_init(&self->fighter, unit, SIDE_MONSTERS, sight > 0 ? sight : self->row->sight_range);
+    return TYD_OK;
+}
+
+void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit) {
+    if (!unit->body) return;
+    struct monster *self = monster_of(unit->body);
+    body_leave(ctx, unit->body);
+    if (self) {
+        table_release(self->table);
+        free(self->memory);
+    }
+    free(fighter_of(unit->body));
+    unit->body = NULL;
+    unit->observer = NULL;
+}
+
+const tyd_monster_row *tyd_monster_row_of(const tyd_unit *unit) {
+    return unit && monster_of(unit->body) ? monster_of(unit->body)->row : NULL;
+}
+
+const char *tyd_monster_state(const tyd_unit *unit) {
+    symbol name = tyd_monster_row_of(unit) ? monster_of(unit->body)->state_name : NO_SYMBOL;
+    return name != NO_SYMBOL ? symbols_text(&unit->buffs.core->names, name) : NULL;
+}
+
+bool tyd_monster_is_awake(const tyd_unit *unit) {
+    return tyd_monster_row_of(unit) && monster_of(unit->body)->is_awake;
+}

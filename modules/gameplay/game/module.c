@@ -1,0 +1,58 @@
+/* The descriptor of the module "game". */
+#include <tickyard/game.h>
+
+#include "ai/brain.h"
+#include "ai/row.h"
+#include "common/input/text_file.h"
+#include "game/state.h"
+#include "game/unit_actor.h"
+#include "game/zone_actor.h"
+#include "table/library.h"
+#include "table/tables.h"
+#include "unit/health.h"
+#include "unit/unit.h"
+
+#define DIMINISH_SETTING "diminish_reset_ms"
+
+static tyd_status prepare(tyd_ctx *ctx) {
+    tyd_status status = brains_check(ctx);
+    return status == TYD_OK ? tables_prepare(ctx) : status;
+}
+
+static void stop(tyd_ctx *ctx, void *state) {
+    struct buff_core *core = state;
+    kinds_free(&core->kinds);
+    symbols_free(&core->names);
+}
+
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    struct buff_core *core = state;
+    core->bearer = &unit_bearer;
+    core->diminish_reset = TYD_MS(tyd_setting_integer(ctx, DIMINISH_SETTING));
+    if (symbols_init(&core->names)) return TYD_OK;
+    stop(ctx, state);
+    return TYD_NO_MEMORY;
+}
+
+static const tyd_module_def game = TYD_MODULE_DEF(
+        .name = TYD_GAME_MODULE, .version = TYD_VERSION, .opcodes = TYD_OPCODES({300, 999}),
+        .actors = TYD_ACTORS(&tables_actor, &unit_actor, &zone_actor),
+        .exports = TYD_EXPORTS(
+            TYD_TABLE(BUFFS_TABLE, buffs_table), TYD_TABLE(MONSTERS_TABLE, monsters_table),
+            TYD_BRAIN("melee", .memory_size = 0), TYD_EXPORT_GUARD("table", schema_guard),
+            TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
+            TYD_EXPORT_GUARD(STATE_EXPORT, brains_guard),
+            {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
+        .settings =
+            TYD_SETTINGS({.name = TABLES_SETTING, .kind = TYD_PATH, .fallback = ""},
+                         {.name = ENCODING_SETTING, .kind = TYD_TEXT, .fallback = DEFAULT_ENCODING},
+                         {.name = DIMINISH_SETTING,
+                          .kind = TYD_INTEGER,
+                          .fallback = "15000",
+                          .max = TYD_DAYS(1) / TYD_MS(1)}),
+        .state_size = sizeof(struct game_core), .on_start = start, .on_stop = stop,
+        .on_prepare = prepare, .free_shared = library_free);
+
+const tyd_module_def *tyd_game_module(void) {
+    return &game;
+}

@@ -1,0 +1,102 @@
+/* Spawns, starts and stops units, and routes their messages. */
+#include "game/unit_actor.h"
+
+#include <inttypes.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <tickyard/await.h>
+
+#include "ai/decide.h"
+#include "ai/drive.h"
+#include "ai/life.h"
+#include "ai/threat.h"
+#include "game/inspect.h"
+#include "game/passage.h"
+#include "game/unit_spawn.h"
+#include "unit/unit_init.h"
+#include "zone/movement.h"
+#include "zone/orders.h"
+#include "zone/zone.h"
+
+static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *where) {
+    if (!where->zone.bits && where->sight == 0) return TYD_OK;
+    tyd_status status = where->monster[0]
+                            ? monster_create(ctx, unit, where->monster, where->at, where->sight)
+                            : player_create(unit, where->sight);
+    if (status != TYD_OK || !where->zone.bits) return status;
+    struct zone *zone = zone_find(ctx, where->zone);
+    return zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND;
+}
+
+/* Its buffs end first, so that their hooks see where it stood. */
+static void stop(tyd_ctx *ctx, void *state) {
+    tyd_unit *unit = state;
+    if (monster_of(unit->body)) monster_of(unit->body)->is_nudged = true; /* it would never hear */
+    buffs_leave(ctx, &unit->buffs);
+    fighter_destroy(ctx, unit);
+    unit_stop(unit);
+}
+
+static tyd_status start(tyd_ctx *ctx, void *state) {
+    tyd_unit *unit = state;
+    tyd_reader init = tyd_reader_of(tyd_start_argument(ctx));
+    const placement *where = tyd_read_bytes(&init, sizeof *where).data;
+    if (!where) {
+        tyd_log(ctx, TYD_LOG_WARNING, "make a unit with tyd_unit_spawn, not tyd_spawn");
+        return TYD_INVALID;
+    }
+    tyd_read_bytes(&init, where->argument_size);
+    unit_init_rest rest;
+    tyd_status status = unit_start(ctx, unit, &init, &rest);
+    if (status == TYD_OK) status = take_place(ctx, unit, where);
+    if (status != TYD_OK) {
+        stop(ctx, unit);
+        return status;
+    }
+    struct monster *monster = monster_of(unit->body);
+    if (monster && unit->buffs.is_dead) unit->observer->died(ctx, unit);
+    unit_restore_buffs(ctx, unit, &rest);
+    if (monster && !unit->buffs.is_dead) monster_begin_life(ctx, monster);
+    return TYD_OK;
+}
+
+/* Units, subscribers and clients come and go, so it is no fault that a message finds one gone. With
+ * no opcode it is a unit that failed to start, which is. */
+void game_on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
+    bool has_gone = notice->reason == TYD_STOPPED || notice->reason == TYD_NOT_FOUND;
+    if (has_gone && notice->opcode != 0) return;
+    buff_core_warn(ctx, tyd_module_state(ctx), "opcode %u did not reach %" PRIu64 ": %s",
+                   notice->opcode, notice->to.bits, tyd_status_text(notice->reason));
+}
+
+#define ORDER(code, handler, body) \
+    { .opcode = (code), .fn = (handler), .size = sizeof(body) }
+
+const tyd_actor_def unit_actor = {
+    .name = TYD_UNIT_TYPE,
+    .state_size = sizeof(tyd_unit),
+    .on_start = start,
+    .on_stop = stop,
+    .on_inspect = inspect_unit,
+    .on_undelivered = game_on_undelivered,
+    .handlers = TYD_HANDLERS(
+        {.opcode = TYD_OP_SAVE_UNIT, .fn = unit_on_save, .size = TYD_EMPTY},
+        {.opcode = OP_BUFF_DUE, .size = sizeof(void *), .fn = unit_on_buff_due},
+        {.opcode = OP_SOURCE_GONE, .fn = unit_on_source_gone},
+        ORDER(OP_APPLY, unit_on_order, named_order), ORDER(OP_REMOVE, unit_on_order, remove_order),
+        ORDER(OP_DAMAGE, unit_on_order, order), ORDER(OP_HEAL, unit_on_order, order),
+        ORDER(OP_REVIVE, unit_on_order, order), ORDER(OP_SET_BASE, unit_on_order, named_order),
+        ORDER(OP_STEP, body_on_step, void *), ORDER(OP_WALK, body_on_order, move_order),
+        ORDER(OP_HALT, body_on_order, move_order), ORDER(OP_TELEPORT, body_on_order, move_order),
+        {.opcode = OP_PASS,
+         .fn = passage_on_order,
+         .min_size = offsetof(pass_order, argument),
+         .max_size = sizeof(pass_order)},
+        {.opcode = OP_ADMITTED, .fn = passage_on_admitted, .awaits = true},
+        {.opcode = OP_NUDGE, .fn = drive_on_message},
+        ORDER(OP_RETRY_NUDGE, drive_on_retry, tyd_actor),
+        {.opcode = OP_HEARTBEAT, .fn = drive_on_message},
+        {.opcode = OP_ALARM, .fn = drive_on_message},
+        {.opcode = OP_OBEY, .fn = drive_on_message, .min_size = offsetof(commands, items)},
+        ORDER(OP_THREAT, threat_on_order, order), ORDER(OP_TAUNT, threat_on_order, order)),
+};

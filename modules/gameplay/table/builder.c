@@ -1,0 +1,103 @@
+/* Fills a table's rows from cells, and checks what spans them. */
+#include "table/builder.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "table/cell.h"
+
+enum { ROWS_MAX = 1 << 20, TABLE_BYTES_MAX = 1 << 30 };
+
+bool builder_begin(builder *self, const struct schemas *schemas, const struct schema *schema,
+                   const char *path, problems *faults) {
+    *self = (builder){.schemas = schemas, .schema = schema, .faults = faults};
+    tyd_table *table = self->table = table_create(schema->name, path, schema->def.row_size);
+    if (!problems_need(faults, (place){path, 0}, table)) return false;
+    table->labels = bump_take(&table->memory, schema->column_count * sizeof(char *));
+    if (!builder_need(self, table->labels)) return false;
+    for (size_t i = 0; i < schema->column_count; i++)
+        builder_label(self, (int)i, schema->columns[i].name);
+    return !self->is_over;
+}
+
+void builder_label(builder *self, int column, const char *label) {
+    const char *copy = builder_need(self, bump_copy(&self->table->memory, label, strlen(label)));
+    if (copy) self->table->labels[column] = copy;
+}
+
+static void add_key(builder *self, const char *key) {
+    tyd_table *table = self->table;
+    size_t earlier = table_index_of(table, key);
+    if (earlier != SIZE_MAX) {
+        cell_complain(self, 0, "\"%s\" is in row %d already; keep one of them", key,
+                      table->origins[earlier].line);
+        return;
+    }
+    if (list_position("total|totals|sum|合计|总计", span_of(key)) >= 0) {
+        tyd_row_warning(self, NULL,
+                        "\"%s\" is read as a row; if it is a row of totals, start it with #", key);
+    }
+    table->origins[table->count - 1].key = key;
+    if (!word_index_add(&table->by_key, key, (uint32_t)table->count)) builder_need(self, NULL);
+}
+
+static void fill_row(builder *self) {
+    tyd_table *table = self->table;
+    if (table->count == ROWS_MAX || table->count * table->row_size >= TABLE_BYTES_MAX) {
+        problems_add(self->faults, place_at(self, self->line),
+                     "a table may have %d rows at most, which fill up to 1 GiB", ROWS_MAX);
+        self->is_over = true;
+        return;
+    }
+    char *row = builder_need(self, table_add_row(table, self->line));
+    for (size_t i = 0; i < self->schema->column_count && !self->is_over; i++) {
+        const char *name = cell_read(self, i, row);
+        if (i == 0 && name) add_key(self, name);
+    }
+    if (self->schema->def.check && !self->is_over) self->schema->def.check(self, row);
+}
+
+void builder_add_row(builder *self, int line) {
+    bool is_blank = true;
+    for (size_t i = 0; i < self->schema->column_count; i++)
+        is_blank &= self->cells[i].text.size == 0;
+    self->line = line;
+    if (!is_blank && !self->is_over) fill_row(self);
+    memset(self->cells, 0, self->schema->column_count * sizeof *self->cells);
+}
+
+static bool index_column(const builder *self, size_t column, word_index *names) {
+    for (size_t i = 0; i < self->table->count; i++) {
+        tyd_names list;
+        const char *row = tyd_table_row(self->table, i);
+        memcpy(&list, row + self->schema->columns[column].offset, sizeof list);
+        for (size_t j = 0; j < list.count; j++) {
+            const char *name = list.items[j];
+            if (!word_index_get(names, name) && !word_index_add(names, name, 1)) return false;
+        }
+    }
+    return true;
+}
+
+static void check_mentions(builder *self, size_t column) {
+    const char *lister = self->schema->columns[column].column;
+    word_index listed = {0};
+    if (!index_column(self, column_named(self, lister), &listed)) builder_need(self, NULL);
+    for (size_t i = 0; i < self->mention_count && !self->is_over; i++) {
+        const struct reference *mention = &self->mentions[i];
+        if (mention->column != column || word_index_get(&listed, mention->key)) continue;
+        problems_warn(self->faults, place_at(self, mention->line),
+                      "%s: no row has \"%s\" in its %s", self->table->labels[column], mention->key,
+                      lister);
+    }
+    word_index_free(&listed);
+}
+
+tyd_table *builder_finish(builder *self) {
+    for (size_t i = 0; i < self->schema->column_count && self->mentions; i++) {
+        if (self->schema->columns[i].column) check_mentions(self, i);
+    }
+    free(self->mentions);
+    return self->table;
+}

@@ -1,0 +1,17 @@
+/* Reads one cell into its field. */
+#pragma once
+
+#include "table/row_check.h"
+
+/* A cell that is wrong is reported, and leaves the field empty. Returns its text as a key, if it is
+ * a name or it is an integer that is used as one, or else NULL. */
+const char *cell_read(builder *self, size_t column, char *row);
+
+/* Such as #REF!. */
+bool cell_is_formula_error(span text);
+
+/* Such as NULL or a dash. */
+bool cell_is_placeholder(span text);
+
+/* With or without a unit, whether or not a column could take it. */
+bool cell_is_number(span text);

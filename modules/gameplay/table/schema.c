@@ -1,0 +1,184 @@
+/* Copies and checks tables' definitions, and matches headings to their columns. */
+#include "table/schema.h"
+
+#include "common/defs.h"
+#include "common/error.h"
+#include "common/spelling.h"
+
+enum { ROW_SIZE_MAX = 4096, HEADING_MAX = 64 };
+
+typedef struct bare_heading {
+    char text[HEADING_MAX + 1];
+} bare_heading;
+
+/* "Duration (ms)", "durationMs" and Luban's "duration_ms#default=1" are all "durationms". A heading
+ * that starts with # is a note, and comes to nothing. */
+static bare_heading strip(span heading) {
+    bare_heading bare = {0};
+    size_t size = 0;
+    for (size_t i = 0; i < heading.size && heading.at[i] != '#' && size < HEADING_MAX; i++) {
+        if (strncmp(heading.at + i, "\u00a0", 2) == 0) {
+            i++;
+        } else if (!strchr(" \n\t_-.:*()[]", heading.at[i])) {
+            bare.text[size++] = heading.at[i];
+        }
+    }
+    return bare;
+}
+
+int schema_column(const struct schema *self, span heading) {
+    bare_heading bare = strip(heading);
+    for (size_t i = 0; bare.text[0] && i < self->column_count; i++) {
+        if (words_match(bare.text, self->headings[i].text)) return (int)i;
+    }
+    return NO_COLUMN;
+}
+
+int schema_near_column(const struct schema *self, span heading, const bool is_present[COLUMNS_MAX],
+                       bool wants_present) {
+    bare_heading bare = strip(heading);
+    spelling guess = {.typed = bare.text};
+    int nearest = NO_COLUMN;
+    for (size_t i = 0; bare.text[0] && i < self->column_count; i++) {
+        if (is_present[i] != wants_present) continue;
+        spelling_consider(&guess, self->headings[i].text);
+        if (guess.nearest == self->headings[i].text) nearest = (int)i;
+    }
+    return nearest;
+}
+
+static bool field_fits(const tyd_column_def *column) {
+    switch (column->kind) {
+    case TYD_COLUMN_TEXT:
+    case TYD_COLUMN_NAME: return column->size == sizeof(char *);
+    case TYD_COLUMN_NAMES: return column->size == sizeof(tyd_names);
+    case TYD_COLUMN_INTEGER:
+        return column->size == sizeof(int32_t) || column->size == sizeof(int64_t);
+    case TYD_COLUMN_FIXED:
+    case TYD_COLUMN_MILLISECONDS: return column->size == sizeof(int64_t);
+    case TYD_COLUMN_DOUBLE: return column->size == sizeof(double);
+    case TYD_COLUMN_BOOLEAN: return column->size == sizeof(bool);
+    case TYD_COLUMN_CHOICE: return column->size == sizeof(int);
+    }
+    return false;
+}
+
+static const char *column_fault(const struct schemas *all, const struct schema *self,
+                                size_t index) {
+    const tyd_column_def *column = &self->columns[index];
+    bool has_names = column->kind == TYD_COLUMN_NAME || column->kind == TYD_COLUMN_NAMES;
+    bool is_integer = column->kind == TYD_COLUMN_INTEGER;
+    if (schema_column(self, span_of(column->name)) != (int)index) return "needs a name of its own";
+    if (!field_fits(column)) return "has a field whose type does not suit its kind; use TYD_FIELD";
+    if (column->offset > ROW_SIZE_MAX || column->offset + column->size > self->def.row_size) {
+        return "lies outside the row_size";
+    }
+    if (index == 0 && column->kind != TYD_COLUMN_NAME && !is_integer) {
+        return "is the key, so it must be a name or an integer";
+    }
+    if (column->kind == TYD_COLUMN_CHOICE && !column->choices) return "has no choices";
+    if (!has_names && (column->export_kind || column->column || (column->table && !is_integer))) {
+        return "is of a kind that can't refer to anything";
+    }
+    if (column->table && !schemas_find(all, column->table)) {
+        return "refers to a table that no module exports";
+    }
+    int other = column->column ? schema_column(self, span_of(column->column)) : NO_COLUMN;
+    if (column->column && (other == NO_COLUMN || self->columns[other].kind != TYD_COLUMN_NAMES)) {
+        return "refers to no column of names";
+    }
+    return NULL;
+}
+
+static void copy_schema(struct schemas *all, const tyd_export_def *export, problems *faults) {
+    struct schema *self = &all->items[all->count++];
+    const tyd_table_def *def = &self->def;
+    place where = {export->name, 0};
+    self->name = export->name;
+    self->def = EXPORT_VALUE(tyd_table_def, export);
+    if (!LIST_IS_SOUND(def->columns) || def->columns.count == 0 ||
+        def->columns.count > COLUMNS_MAX || def->row_size > ROW_SIZE_MAX) {
+        problems_add(faults, where,
+                     "a table needs 1 to %d TYD_COLUMNS, and a row of up to %d bytes", COLUMNS_MAX,
+                     ROW_SIZE_MAX);
+        return;
+    }
+    self->columns = bump_take(&all->memory, def->columns.count * sizeof *self->columns);
+    self->headings = bump_take(&all->memory, def->columns.count * sizeof *self->headings);
+    if (!problems_need(faults, where, self->columns ? self->headings : NULL)) return;
+    for (; self->column_count < def->columns.count; self->column_count++) {
+        tyd_column_def *column = &self->columns[self->column_count];
+        *column = def->columns.items[self->column_count];
+        if (!column->name) column->name = "";
+        self->headings[self->column_count] = strip(span_of(column->name));
+    }
+    self->columns[0].is_required = true;
+}
+
+bool schemas_gather(const tyd_ctx *ctx, struct schemas *self, problems *faults) {
+    *self = (struct schemas){0};
+    size_t count = 0;
+    while (tyd_export_at(ctx, count)) count++;
+    self->exports = bump_take(&self->memory, count * sizeof *self->exports);
+    self->items = self->exports ? bump_take(&self->memory, count * sizeof *self->items) : NULL;
+    if (!problems_need(faults, COMMAND_LINE, self->items)) return false;
+
+    size_t earlier_faults = faults->count;
+    while (self->export_count < count) {
+        tyd_export_def export = tyd_export_at(ctx, self->export_count)->def;
+        self->exports[self->export_count++] = export;
+        if (strcmp(export.kind, "table") == 0) copy_schema(self, &export, faults);
+    }
+    for (const struct schema *each = self->items; each < self->items + self->count; each++) {
+        for (size_t i = 0; i < each->column_count; i++) {
+            const char *fault = column_fault(self, each, i);
+            if (!fault) continue;
+            problems_add(faults, (place){each->name, 0}, "the table's column \"%s\" %s",
+                         each->columns[i].name, fault);
+        }
+    }
+    return faults->count == earlier_faults;
+}
+
+void schemas_free(struct schemas *self) {
+    bump_free(&self->memory);
+}
+
+const struct schema *schemas_find(const struct schemas *self, const char *name) {
+    for (size_t i = 0; i < self->count; i++) {
+        if (words_match(self->items[i].name, name)) return &self->items[i];
+    }
+    return NULL;
+}
+
+bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32_t *index) {
+    const tyd_export *each;
+    for (*index = 0; (each = tyd_export_at(ctx, *index)); ++*index) {
+        if (strcmp(each->def.kind, kind) == 0 && words_match(each->def.name, name)) return true;
+    }
+    return false;
+}
+
+static bool texts_match(const char *left, const char *right) {
+    return strcmp(left ? left : "", right ? right : "") == 0;
+}
+
+static bool columns_match(const tyd_column_def *was, const tyd_column_def *is) {
+    return texts_match(was->name, is->name) && was->offset == is->offset && was->size == is->size &&
+           was->kind == is->kind && texts_match(was->choices, is->choices) &&
+           texts_match(was->table, is->table) && texts_match(was->export_kind, is->export_kind) &&
+           texts_match(was->column, is->column);
+}
+
+tyd_status schema_guard(const tyd_export_def *earlier, const tyd_export_def *later,
+                        tyd_error *error) {
+    if (!earlier) return FAIL(error, TYD_CONFLICT, "it is new");
+    tyd_table_def before = EXPORT_VALUE(tyd_table_def, earlier);
+    tyd_table_def after = EXPORT_VALUE(tyd_table_def, later);
+    bool is_alike = before.row_size == after.row_size &&
+                    before.columns.count == after.columns.count && LIST_IS_SOUND(after.columns);
+    for (size_t i = 0; is_alike && i < after.columns.count; i++)
+        is_alike = columns_match(&before.columns.items[i], &after.columns.items[i]);
+    return is_alike ? TYD_OK
+                    : FAIL(error, TYD_CONFLICT, "its columns or their fields have changed");
+}

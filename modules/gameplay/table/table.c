@@ -1,0 +1,85 @@
+/* Keeps and finds a table's rows. */
+#include "table/table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+
+tyd_table *table_create(const char *name, const char *path, size_t row_size) {
+    tyd_table *self = calloc(1, sizeof *self);
+    if (!self) return NULL;
+    atomic_init(&self->holders, 1);
+    self->row_size = row_size;
+    self->name = bump_copy(&self->memory, name, strlen(name));
+    if (path) self->path = bump_copy(&self->memory, path, strlen(path));
+    if (self->name && !path == !self->path) return self;
+    table_release(self);
+    return NULL;
+}
+
+tyd_table *table_retain(tyd_table *self) {
+    atomic_fetch_add(&self->holders, 1);
+    return self;
+}
+
+void table_release(tyd_table *self) {
+    if (!self || atomic_fetch_sub(&self->holders, 1) > 1) return;
+    free(self->rows);
+    free(self->origins);
+    free(self->references);
+    word_index_free(&self->by_key);
+    bump_free(&self->memory);
+    free(self);
+}
+
+void *table_add_row(tyd_table *self, int line) {
+    char *rows = array_extend(self->rows, self->count, self->row_size);
+    if (!rows) return NULL;
+    self->rows = rows;
+    struct row_origin *origins = array_extend(self->origins, self->count, sizeof *origins);
+    if (!origins) return NULL;
+    self->origins = origins;
+    origins[self->count] = (struct row_origin){"", line};
+    return memset(rows + self->count++ * self->row_size, 0, self->row_size);
+}
+
+size_t table_index_of(const tyd_table *self, const char *key) {
+    return (size_t)(self && key ? word_index_get(&self->by_key, key) : 0) - 1;
+}
+
+integer_key key_of_integer(int64_t key) {
+    integer_key out;
+    snprintf(out.text, sizeof out.text, "%" PRId64, key);
+    return out;
+}
+
+size_t tyd_table_count(const tyd_table *table) {
+    return table ? table->count : 0;
+}
+
+const void *tyd_table_row(const tyd_table *table, size_t index) {
+    return table && index < table->count ? table->rows + index * table->row_size : NULL;
+}
+
+const char *tyd_table_key(const tyd_table *table, size_t index) {
+    return table && index < table->count ? table->origins[index].key : NULL;
+}
+
+const void *tyd_table_find(const tyd_table *table, const char *key) {
+    return tyd_table_row(table, table_index_of(table, key));
+}
+
+const void *tyd_table_find_integer(const tyd_table *table, int64_t key) {
+    return tyd_table_find(table, key_of_integer(key).text);
+}
+
+const char *tyd_table_path(const tyd_table *table) {
+    return table ? table->path : NULL;
+}
+
+const char *tyd_table_passed_over(const tyd_table *table) {
+    return table ? table->passed_over : NULL;
+}

@@ -1,0 +1,59 @@
+/* One table's rows. Once it is built it never changes, so any thread may read it. */
+#pragma once
+
+#include <stdatomic.h>
+#include <tickyard/table.h>
+
+#include "common/bump_allocator.h"
+#include "common/input/words.h"
+
+/* A cell's use of another table's key, kept so that it can be checked when either is swapped. */
+struct reference {
+    const char *key;
+    int line;
+    uint32_t column;
+};
+
+struct row_origin {
+    const char *key;
+    int line;
+};
+
+struct tyd_table {
+    _Atomic uint32_t holders;
+    const char *name;
+    const char *path; /* NULL if it has no source, and so no rows */
+    bool is_from_file;
+    bool is_cut_short; /* by a fault, so what refers to it can't be checked */
+    char *passed_over; /* or NULL */
+    uint64_t edition;  /* of the library that it was read for */
+    size_t row_size;
+    size_t count;
+    char *rows;
+    struct row_origin *origins;
+    word_index by_key;   /* to a row's index, plus 1 */
+    const char **labels; /* what messages call each column */
+    struct reference *references;
+    size_t reference_count;
+    bump_allocator memory;
+};
+
+/* An empty table with one holder, or NULL if memory runs out. `path` may be NULL. */
+tyd_table *table_create(const char *name, const char *path, size_t row_size);
+
+tyd_table *table_retain(tyd_table *self);
+
+/* NULL is allowed. */
+void table_release(tyd_table *self);
+
+/* Adds a zeroed row with no key, or returns NULL if memory runs out. */
+void *table_add_row(tyd_table *self, int line);
+
+/* The row's index, or SIZE_MAX. */
+size_t table_index_of(const tyd_table *self, const char *key);
+
+typedef struct {
+    char text[sizeof "-9223372036854775808"];
+} integer_key;
+
+integer_key key_of_integer(int64_t key);

@@ -1,0 +1,54 @@
+/* A unit's state. */
+#pragma once
+
+#include "buff/buffs.h"
+#include "common/check.h"
+
+struct stat {
+    tyd_fixed base;
+    tyd_fixed value; /* with the buffs */
+    symbol name;
+};
+
+/* The first field of the game module's state in each of its types of actor. */
+typedef enum { ROLE_NONE, ROLE_UNIT, ROLE_ZONE } actor_role;
+
+/* What a unit that has a body tells the layers above. */
+struct unit_observer {
+    /* Fills in an event's zone and positions. */
+    void (*locate)(const tyd_unit *unit, tyd_unit_event *event);
+    /* Sets `*attacker` for `damaged`, if the source is a unit of this core and that matters. */
+    bool (*is_immune)(tyd_ctx *ctx, const tyd_unit *unit, tyd_actor source,
+                      const tyd_unit **attacker);
+    reception (*receive)(tyd_ctx *ctx, tyd_unit *unit, const struct kind *kind, tyd_actor source);
+    void (*changed)(tyd_ctx *ctx, tyd_unit *unit); /* a stat or a tag may have */
+    void (*damaged)(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker, int64_t amount);
+    void (*healed)(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount);
+    void (*died)(tyd_ctx *ctx, tyd_unit *unit);
+    void (*revived)(tyd_ctx *ctx, tyd_unit *unit);
+};
+
+struct tyd_unit {
+    actor_role role;
+    uint16_t stat_count;
+    int64_t hp;
+    int64_t max_hp;
+    tyd_actor id;
+    struct buffs buffs;
+    const struct unit_observer *observer; /* it has these two once it has been in a zone */
+    struct body *body;
+    struct stat *stats;
+};
+
+static inline tyd_unit *unit_bearing(struct buffs *buffs) {
+    return CONTAINER_OF(buffs, tyd_unit, buffs);
+}
+
+/* As tyd_unit_of, for the game module's own code. */
+static inline tyd_unit *unit_find(const tyd_ctx *ctx, tyd_actor actor) {
+    tyd_unit *unit = tyd_state_of(ctx, actor);
+    return unit && unit->role == ROLE_UNIT ? unit : NULL;
+}
+
+/* Fills in who, when and where, and publishes it. From any actor of its core. */
+void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event);

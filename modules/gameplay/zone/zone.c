@@ -1,0 +1,115 @@
+/* Starts, stops and searches a zone, and lets bodies in and out. */
+#include "zone/zone.h"
+
+#include "zone/movement.h"
+#include "zone/sight.h"
+
+#define PERIOD_MAX TYD_HOURS(1)
+
+static bool resolve_length(double *length, double fallback, double min) {
+    *length = *length == 0 ? fallback : *length == (double)TYD_ZERO ? 0 : *length;
+    return *length >= min && *length <= TYD_LENGTH_MAX;
+}
+
+static bool resolve_duration(tyd_duration *duration, tyd_duration fallback, tyd_duration min,
+                             tyd_duration max) {
+    *duration = *duration == 0 ? fallback : *duration == TYD_ZERO ? 0 : *duration;
+    return *duration >= min && *duration <= max;
+}
+
+bool zone_def_resolve(tyd_zone_def *def) {
+    if (def->sight_limit == 0) def->sight_limit = 1024;
+    return resolve_length(&def->half_size, 1000, SLACK) &&
+           resolve_length(&def->cell_size, 16, 0.25) && resolve_length(&def->sight_margin, 1, 0) &&
+           resolve_length(&def->heal_threat, 0.5, 0) &&
+           resolve_duration(&def->step, TYD_MS(100), TYD_MS(1), PERIOD_MAX) &&
+           resolve_duration(&def->linger, TYD_SEC(5), 0, TYD_FOREVER) &&
+           resolve_duration(&def->attack_period, TYD_MS(100), TYD_MS(10), PERIOD_MAX) &&
+           resolve_duration(&def->chase_period, TYD_MS(200), TYD_MS(10), PERIOD_MAX) &&
+           resolve_duration(&def->wander_period, TYD_MS(500), TYD_MS(10), PERIOD_MAX);
+}
+
+void zone_start(struct zone *self, tyd_actor id, const tyd_zone_def *def, uint32_t pathfinder,
+                const struct zone_observer *observer) {
+    *self = (struct zone){ROLE_ZONE, pathfinder, id, *def, .observer = observer};
+    for (side each = 0; each < SIDES; each++) self->grids[each].cell_size = def->cell_size;
+}
+
+static void evict(void *ctx, struct grid_item *item) {
+    struct body *body = CONTAINER_OF(item, struct body, place);
+    if (body->side == SIDE_PLAYERS) body_announce(ctx, body, TYD_UNIT_STRANDED, (tyd_actor){0});
+    body_leave(ctx, body);
+    if (body->side == SIDE_MONSTERS) tyd_stop(ctx, body->unit->id);
+}
+
+void zone_stop(tyd_ctx *ctx, struct zone *self) {
+    for (side each = SIDES; each-- > 0;) grid_drain(&self->grids[each], evict, ctx);
+    for (side each = 0; each < SIDES; each++) grid_free(&self->grids[each]);
+    self->role = ROLE_NONE;
+}
+
+void body_init(struct body *self, tyd_unit *unit, side own_side, double sight) {
+    *self = (struct body){.unit = unit, .side = own_side, .sight = sight};
+    list_init(&self->seen);
+    list_init(&self->watchers);
+    unit->body = self;
+}
+
+tyd_status body_enter(tyd_ctx *ctx, struct body *self, struct zone *zone, tyd_point at) {
+    if (!is_inside(at, zone->def.half_size)) return TYD_INVALID;
+    if (!grid_make_room(&zone->grids[self->side])) return TYD_NO_MEMORY;
+    body_leave(ctx, self);
+    self->zone = zone;
+    grid_add(&zone->grids[self->side], &self->place, at);
+    body_teleport(ctx, self, at);
+    return TYD_OK;
+}
+
+void body_leave(tyd_ctx *ctx, struct body *self) {
+    struct zone *zone = self->zone;
+    if (!zone) return;
+    zone->observer->leaving(ctx, self);
+    sight_end_all(ctx, self);
+    grid_remove(&zone->grids[self->side], &self->place);
+    self->zone = NULL;
+    self->is_moving = false;
+}
+
+typedef struct {
+    tyd_actor *found;
+    size_t room;
+    size_t count;
+} finds;
+
+static void add_find(void *context, struct grid_item *item) {
+    finds *self = context;
+    if (self->count < self->room)
+        self->found[self->count] = CONTAINER_OF(item, struct body, place)->unit->id;
+    self->count++;
+}
+
+size_t tyd_zone_units_near(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
+                           double radius, tyd_actor *found, size_t room) {
+    tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
+    const struct zone *self = outer.bits ? zone_find(ctx, zone) : NULL;
+    tyd_module_leave(ctx, outer);
+    finds all = {found, found ? room : 0, 0};
+    bool is_valid = self && isfinite(centre.x) && isfinite(centre.y) && radius >= 0;
+    for (side each = 0; each < SIDES && is_valid; each++) {
+        if (who & (each == SIDE_PLAYERS ? TYD_PLAYERS : TYD_MONSTERS))
+            grid_visit(&self->grids[each], centre, radius, add_find, &all);
+    }
+    return all.count;
+}
+
+size_t tyd_unit_seen(const tyd_unit *unit, tyd_actor *found, size_t room) {
+    if (!unit || !unit->body) return 0;
+    finds all = {found, found ? room : 0, 0};
+    LIST_FOR_EACH (each, &unit->body->seen, struct sighting, in_watcher)
+        add_find(&all, &each->seen->place);
+    return all.count;
+}
+
+double tyd_distance(tyd_point a, tyd_point b) {
+    return distance(a, b);
+}

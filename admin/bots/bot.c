@@ -146,7 +146,7 @@ static void on_failure(bot_connection *failed, const char *why) {
     fail(CONTAINER_OF(failed, bot, connection), "%s", why);
 }
 
-connection_group_def bot_switchboard_def(endpoint server, connection_transport transport) {
+connection_group_def bot_group_def(endpoint server, connection_transport transport) {
     return (connection_group_def){server, transport, on_open, on_frame, on_failure};
 }
 

@@ -39,7 +39,7 @@ typedef struct {
 } bot;
 
 /* Callbacks for the shared connection_group. */
-connection_group_def bot_switchboard_def(endpoint server, connection_transport transport);
+connection_group_def bot_group_def(endpoint server, connection_transport transport);
 
 void bot_connect(bot *self, bot_shared *shared);
 

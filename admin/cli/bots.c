@@ -103,7 +103,7 @@ static int run_bots(const arguments *given) {
     int status = EXIT_FAILURE;
     swarm *bots;
     tyd_error error;
-    connection_group_def def = bot_switchboard_def(wanted.server, wanted.transport);
+    connection_group_def def = bot_group_def(wanted.server, wanted.transport);
     if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
         status = measure(bots, &wanted);
         swarm_destroy(bots);

@@ -27,11 +27,5 @@ typedef struct {
     int (*run)(const arguments *given); /* returns the exit status */
 } command;
 
-extern const command run_command;
-extern const command demo_command;
-extern const command check_command;
-extern const command sim_command;
-extern const command bots_command;
-extern const command ctl_command;
-extern const command new_command;
-extern const command talk_command;
+extern const command run_command, demo_command, check_command, sim_command, bots_command,
+    ctl_command, new_command, talk_command;

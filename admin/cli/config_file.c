@@ -8,7 +8,6 @@
 #include "base/limits.h"
 #include "common/input/hint.h"
 #include "config_options.h"
-#include "document.h"
 
 /* The most milliseconds that a tyd_duration holds, rounded down. */
 #define TIMEOUT_MAX_MS 9e12

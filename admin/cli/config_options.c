@@ -8,6 +8,7 @@
 #include "common/check.h"
 #include "common/error.h"
 #include "common/input/hint.h"
+#include "common/input/words.h"
 #include "support/must.h"
 
 const flag config_flags[] = {
@@ -26,21 +27,11 @@ const flag config_flags[] = {
     {0},
 };
 
-/* A list of these ends with one that has no name. */
-typedef struct {
-    const char *name;
-    int value;
-} choice;
-
-static tyd_status choose(const choice *choices, const char *text, int *value, tyd_error *error) {
+/* `*value` is the text's place in a list such as "a|b". */
+static tyd_status choose(const char *choices, const char *text, int *value, tyd_error *error) {
+    if ((*value = list_position(choices, (span){text, strlen(text)})) >= 0) return TYD_OK;
     hint advice = hint_for(text, NULL);
-    for (const choice *each = choices; each->name; each++) {
-        if (strcasecmp(each->name, text) == 0) {
-            *value = each->value;
-            return TYD_OK;
-        }
-        hint_offer(&advice, each->name);
-    }
+    hint_offer_list(&advice, choices);
     return FAIL(error, TYD_INVALID, "unknown value \"%.80s\"; %s", text, hint_text(&advice));
 }
 
@@ -101,16 +92,10 @@ static tyd_status set_cores(config *self, const char *text, place where, tyd_err
 }
 
 static tyd_status set_backend(config *self, const char *text, place where, tyd_error *error) {
-    static const choice backends[] = {
-        {"auto", TYD_BACKEND_AUTO},
-        {"io_uring", TYD_BACKEND_IO_URING},
-        {"epoll", TYD_BACKEND_EPOLL},
-        {0},
-    };
-    int backend = TYD_BACKEND_AUTO;
-    tyd_status status = choose(backends, text, &backend, error);
-    self->backend = (tyd_backend)backend;
-    return status;
+    int chosen;
+    TYD_TRY(choose("auto|io_uring|epoll", text, &chosen, error));
+    self->backend = (tyd_backend)(TYD_BACKEND_AUTO + chosen);
+    return TYD_OK;
 }
 
 static tyd_status set_data(config *self, const char *text, place where, tyd_error *error) {
@@ -122,25 +107,17 @@ static tyd_status set_data(config *self, const char *text, place where, tyd_erro
 }
 
 static tyd_status set_log_level(config *self, const char *text, place where, tyd_error *error) {
-    static const choice levels[] = {
-        {"debug", TYD_LOG_DEBUG},
-        {"info", TYD_LOG_INFO},
-        {"warning", TYD_LOG_WARNING},
-        {"error", TYD_LOG_ERROR},
-        {0},
-    };
-    int level = TYD_LOG_INFO;
-    tyd_status status = choose(levels, text, &level, error);
-    self->log_level = (tyd_log_level)level;
-    return status;
+    int chosen;
+    TYD_TRY(choose("debug|info|warning|error", text, &chosen, error));
+    self->log_level = (tyd_log_level)(TYD_LOG_DEBUG + chosen);
+    return TYD_OK;
 }
 
 static tyd_status set_log_format(config *self, const char *text, place where, tyd_error *error) {
-    static const choice formats[] = {{"text", TYD_LOG_TEXT}, {"json", TYD_LOG_JSON}, {0}};
-    int format = TYD_LOG_TEXT;
-    tyd_status status = choose(formats, text, &format, error);
-    self->log_format = (tyd_log_format)format;
-    return status;
+    int chosen;
+    TYD_TRY(choose("text|json", text, &chosen, error));
+    self->log_format = (tyd_log_format)(TYD_LOG_TEXT + chosen);
+    return TYD_OK;
 }
 
 static const config_option options[] = {

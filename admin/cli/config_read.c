@@ -6,10 +6,8 @@
 #include <sys/stat.h>
 #include <tickyard/table.h>
 
-#include "command.h"
 #include "common/input/text_file.h"
 #include "config_file.h"
-#include "config_options.h"
 #include "support/must.h"
 
 static void read_flag(config *self, const config_option *option, const arguments *given,

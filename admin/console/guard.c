@@ -5,8 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/endpoint.h"
-
 /* The length of a Host header without its ":PORT". */
 static size_t name_length(const char *host) {
     const char *colon = strrchr(host, ':');

@@ -4,12 +4,10 @@
 #include <civetweb.h>
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/endpoint.h"
 #include "base/predecessor.h"
 #include "base/thread.h"
 #include "common/check.h"
@@ -136,16 +134,6 @@ static struct mg_context *start_civetweb(http_server *server) {
     return mg_start(&callbacks, server, options);
 }
 
-/* civetweb's threads inherit the mask, which leaves SIGTERM and the like to the program. */
-static sigset_t block_asynchronous_signals(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    return previous;
-}
-
 /* civetweb keeps no error number, so ask the system again. */
 static tyd_status explain_failed_start(const http_server *server, tyd_error *error) {
     char address[ENDPOINT_TEXT_SIZE];
@@ -161,7 +149,7 @@ tyd_status http_start(http_server *server, tyd_error *error) {
         if (!predecessor_may_yet_go(&tries)) return explain_failed_start(server, error);
     }
     mg_init_library(0);
-    sigset_t mask = block_asynchronous_signals();
+    sigset_t mask = signals_block_asynchronous(); /* for civetweb's threads to inherit */
     server->context = start_civetweb(server);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (!server->context) {

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/array.h"
 #include "common/check.h"
 #include "common/utf8.h"
 
@@ -26,7 +27,6 @@ typedef struct {
     int depth;
     json_mark *marks;
     size_t mark_count;
-    size_t mark_room;
     problems *faults;
 } scanner;
 
@@ -229,12 +229,8 @@ static bool add_mark(scanner *self, int line) {
     if (self->mark_count == VALUES_MAX) {
         return REFUSE(self, "the file has over %d values", VALUES_MAX);
     }
-    if (self->mark_count == self->mark_room) {
-        self->mark_room = MAX(2 * self->mark_room, 64);
-        json_mark *grown = realloc(self->marks, self->mark_room * sizeof *grown);
-        if (!problems_need(self->faults, self->where, grown)) return false;
-        self->marks = grown;
-    }
+    if (!ARRAY_EXTEND(self->marks, self->mark_count))
+        return problems_need(self->faults, self->where, NULL);
     self->marks[self->mark_count++] = (json_mark){line, (uint32_t)(self->at - self->text)};
     return true;
 }

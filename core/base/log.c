@@ -115,9 +115,10 @@ bool logger_write_always(logger *self, tyd_log_level level, log_source source, c
     return true;
 }
 
-void logger_print(logger *self, tyd_log_level level, const char *format, ...) {
+void logger_print(logger *self, log_writer *write, tyd_log_level level, int core,
+                  const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    logger_write(self, level, (log_source){.core = LOG_NO_CORE}, format, arguments);
+    write(self, level, (log_source){.core = core}, format, arguments);
     va_end(arguments);
 }

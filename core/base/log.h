@@ -44,8 +44,9 @@ log_writer logger_write TYD_PRINTF(4, 0);
 /* The same, whatever the level that is kept. */
 log_writer logger_write_always TYD_PRINTF(4, 0);
 
-/* For what no core or module has done. */
-void logger_print(logger *self, tyd_log_level level, const char *format, ...) TYD_PRINTF(3, 4);
+/* For what no module has done. `core` may be LOG_NO_CORE. */
+void logger_print(logger *self, log_writer *write, tyd_log_level level, int core,
+                  const char *format, ...) TYD_PRINTF(5, 6);
 
 /* These two are for a crash, and may block. The second writes from the calling thread. */
 void logger_wait_for_writer(const logger *self);

@@ -2,7 +2,6 @@
 #include "base/pages.h"
 
 #include <stdint.h>
-#include <sys/mman.h>
 
 void *pages_map(size_t size, bool is_first) {
     char *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE,
@@ -20,6 +19,7 @@ void *pages_map(size_t size, bool is_first) {
     return pages;
 }
 
-void pages_unmap(void *pages, size_t size) {
-    munmap(pages, size);
+void *pages_map_small(size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -10,4 +11,5 @@
  * the TLB, except the start of an owner's first region: a small server stays small. */
 void *pages_map(size_t size, bool is_first);
 
-void pages_unmap(void *pages, size_t size);
+/* The same in small pages, of any size. Give either back with munmap. */
+void *pages_map_small(size_t size);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/pages.h"
+#include "common/array.h"
 
 static size_t region_count(const pool *self) {
     return self->capacity * self->block_size / HUGE_PAGE;
@@ -12,11 +13,8 @@ static size_t region_count(const pool *self) {
 bool pool_reserve(pool *self, size_t blocks) {
     while (self->capacity < blocks) {
         size_t count = region_count(self);
-        char **regions = realloc(self->regions, (count + 1) * sizeof *regions);
-        if (!regions) return false;
-        self->regions = regions;
-        regions[count] = pages_map(HUGE_PAGE, count == 0);
-        if (!regions[count]) return false;
+        if (!ARRAY_EXTEND(self->regions, count)) return false;
+        if (!(self->regions[count] = pages_map(HUGE_PAGE, count == 0))) return false;
         self->capacity += HUGE_PAGE / self->block_size;
     }
     return true;
@@ -29,7 +27,7 @@ void *pool_carve(pool *self) {
 }
 
 void pool_free(pool *self) {
-    for (size_t i = 0; i < region_count(self); i++) pages_unmap(self->regions[i], HUGE_PAGE);
+    for (size_t i = 0; i < region_count(self); i++) munmap(self->regions[i], HUGE_PAGE);
     free(self->regions);
     *self = (pool){.block_size = self->block_size};
 }

@@ -14,6 +14,20 @@ NOINLINE bool registry_grow(registry *self) {
     return slab_reach(&self->items, self->highest + 1);
 }
 
+void *registry_put(registry *self, map *keys, uint32_t scope, uint64_t key) {
+    uint32_t index;
+    void *item = registry_add(self, &index);
+    if (!item || map_put(keys, scope, key, index)) return item;
+    registry_remove(self, item, index);
+    return NULL;
+}
+
+void registry_erase(registry *self, map *keys, uint32_t scope, uint64_t key) {
+    uint32_t index = map_get(keys, scope, key);
+    map_remove(keys, scope, key);
+    registry_remove(self, registry_at(self, index), index);
+}
+
 void registry_free(registry *self) {
     free(self->runs);
     slab_free(&self->items);

@@ -1,6 +1,7 @@
 /* A slab of objects that ids name by index and generation. Index 0 is never used: it means none. */
 #pragma once
 
+#include "base/map.h"
 #include "base/slab.h"
 #include "common/check.h"
 
@@ -96,6 +97,17 @@ static inline void *registry_live(const registry *self, uint32_t index) {
     uint32_t *item = registry_at(self, index);
     return *item & 1 ? item : NULL;
 }
+
+/* For items that a map leads to. Each returns NULL: if there is none, and if memory runs out. */
+static inline void *registry_get(const registry *self, const map *keys, uint32_t scope,
+                                 uint64_t key) {
+    uint32_t index = map_get(keys, scope, key);
+    return index ? registry_at(self, index) : NULL;
+}
+void *registry_put(registry *self, map *keys, uint32_t scope, uint64_t key);
+
+/* Removes the item, which must be there, and its key. */
+void registry_erase(registry *self, map *keys, uint32_t scope, uint64_t key);
 
 /* NULL unless both parts of an id, which may be anything, name a live item. */
 static inline void *registry_find(const registry *self, uint32_t index, uint64_t generation) {

@@ -2,21 +2,23 @@
 #include "base/thread.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/clock.h"
 #include "base/sanitizers.h"
 #include "common/check.h"
 
-int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument) {
+sigset_t signals_block_asynchronous(void) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};
-    sigset_t blocked;
-    sigset_t before;
+    sigset_t blocked, before;
     sigfillset(&blocked);
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
-
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    return before;
+}
+
+int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument) {
+    sigset_t before = signals_block_asynchronous();
     int failure = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) return failure;

@@ -3,10 +3,13 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <tickyard/base.h>
 
-/* Starts a thread that leaves asynchronous signals to the program's own. The name is cut to 15
- * bytes. Returns 0 or an errno value. */
+/* Leaves SIGTERM and the like to the program's own threads. Returns the mask that this one had. */
+sigset_t signals_block_asynchronous(void);
+
+/* Starts a thread with those blocked. The name is cut to 15 bytes. Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
 void semaphore_wait(sem_t *semaphore);

@@ -58,9 +58,7 @@ static tyd_status add_work(struct catalog *catalog, const struct module *module,
         return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
                     module->name, export->name);
     }
-    struct work *works = array_extend(catalog->works, catalog->work_count, sizeof *works);
-    if (!works) return FAIL_NO_MEMORY(error);
-    catalog->works = works;
+    if (!ARRAY_EXTEND(catalog->works, catalog->work_count)) return FAIL_NO_MEMORY(error);
     catalog->works[catalog->work_count++] =
         (struct work){export->name, def.fn, module, POOL_WORKERS, .catalog = catalog};
     return TYD_OK;
@@ -83,25 +81,19 @@ static tyd_status add_exports(struct catalog *catalog, const struct build *build
             return FAIL(error, TYD_EXISTS, "module \"%s\": the %s \"%s\" is exported already",
                         def->name, export.kind, export.name);
         }
-        tyd_export *exports =
-            array_extend(catalog->exports, catalog->export_count, sizeof *exports);
-        if (!exports) return FAIL_NO_MEMORY(error);
-        catalog->exports = exports;
+        if (!ARRAY_EXTEND(catalog->exports, catalog->export_count)) return FAIL_NO_MEMORY(error);
         catalog->exports[catalog->export_count++] = (tyd_export){module->name, export};
-        bool is_work = strcmp(export.kind, "work") == 0;
-        tyd_status status = is_work ? add_work(catalog, module, &export, error) : TYD_OK;
-        if (status != TYD_OK) return status;
+        if (strcmp(export.kind, "work") == 0) TYD_TRY(add_work(catalog, module, &export, error));
     }
     return TYD_OK;
 }
 
 tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
                             const tyd_limits *limits, tyd_error *error) {
-    tyd_status status = TYD_OK;
-    for (size_t i = 0; i < build->def.opcodes.count && status == TYD_OK; i++)
-        status = check_range(catalog, &build->def, build->def.opcodes.items[i], error);
-    if (status == TYD_OK) status = add_exports(catalog, build, error);
-    return status == TYD_OK ? types_add(catalog, build, limits, error) : status;
+    for (size_t i = 0; i < build->def.opcodes.count; i++)
+        TYD_TRY(check_range(catalog, &build->def, build->def.opcodes.items[i], error));
+    TYD_TRY(add_exports(catalog, build, error));
+    return types_add(catalog, build, limits, error);
 }
 
 static void module_free(struct module *module) {
@@ -134,11 +126,9 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
         return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
     }
     struct module *module;
-    struct module **modules = array_extend(catalog->modules, catalog->module_count, sizeof(void *));
-    if (modules) catalog->modules = modules;
-    struct build **builds = array_extend(catalog->builds, catalog->module_count, sizeof(void *));
-    if (builds) catalog->builds = builds;
-    if (!modules || !builds || !(module = module_create(catalog, def, path))) {
+    if (!ARRAY_EXTEND(catalog->modules, catalog->module_count) ||
+        !ARRAY_EXTEND(catalog->builds, catalog->module_count) ||
+        !(module = module_create(catalog, def, path))) {
         return FAIL_NO_MEMORY(error);
     }
     build->module = module;

@@ -99,11 +99,8 @@ static tyd_status check_given(const struct module *module, const tyd_module_def 
         if (strcmp(def.name, given->name) == 0) return TYD_OK;
         spelling_consider(&guess, def.name);
     }
-    if (!guess.nearest) {
-        return FAIL(error, TYD_INVALID, "%s has no setting \"%s\"", where.text, given->name);
-    }
-    return FAIL(error, TYD_INVALID, "%s has no setting \"%s\"; did you mean \"%s\"?", where.text,
-                given->name, guess.nearest);
+    return FAIL(error, TYD_INVALID, "%s has no setting \"%s\"%s%s%s", where.text, given->name,
+                SUGGESTION(guess, ""));
 }
 
 tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
@@ -114,14 +111,10 @@ tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
         bump_take(&module->memory, (own->settings.count + 1) * sizeof *module->settings);
     if (!module->settings) return FAIL_NO_MEMORY(error);
 
-    tyd_status status = check_declared(own, error);
-    for (size_t i = 0; i < load->settings.count && status == TYD_OK; i++) {
-        tyd_setting given = load->settings.items[i];
-        status = check_given(module, own, &given, error);
-    }
-    for (size_t i = 0; i < own->settings.count && status == TYD_OK; i++) {
-        tyd_setting_def def = own->settings.items[i];
-        status = add_setting(module, &def, load, error);
-    }
-    return status;
+    TYD_TRY(check_declared(own, error));
+    for (size_t i = 0; i < load->settings.count; i++)
+        TYD_TRY(check_given(module, own, &load->settings.items[i], error));
+    for (size_t i = 0; i < own->settings.count; i++)
+        TYD_TRY(add_setting(module, &own->settings.items[i], load, error));
+    return TYD_OK;
 }

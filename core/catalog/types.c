@@ -71,9 +71,7 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
                     "module \"%s\" goes past the limit of 65,535 handlers and hooks",
                     handler.module->name);
     }
-    struct handler *grown = array_extend(catalog->handlers, catalog->handler_count, sizeof handler);
-    if (!grown) return FAIL_NO_MEMORY(error);
-    catalog->handlers = grown;
+    if (!ARRAY_EXTEND(catalog->handlers, catalog->handler_count)) return FAIL_NO_MEMORY(error);
     catalog->handlers[catalog->handler_count++] = handler;
     return TYD_OK;
 }
@@ -83,13 +81,12 @@ static tyd_status append_hooks(struct catalog *catalog, struct handler model,
                                const bool awaits[HOOKS], tyd_error *error) {
     static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered",
                                              "on_events_missed", "code"};
-    tyd_status status = TYD_OK;
-    for (size_t hook = 0; hook < HOOKS && status == TYD_OK; hook++) {
+    for (size_t hook = 0; hook < HOOKS; hook++) {
         model.hook = names[hook];
         model.awaits = awaits[hook];
-        status = append_handler(catalog, model, error);
+        TYD_TRY(append_handler(catalog, model, error));
     }
-    return status;
+    return TYD_OK;
 }
 
 static tyd_status place_handler(struct catalog *catalog, struct actor_type *type,
@@ -102,8 +99,7 @@ static tyd_status place_handler(struct catalog *catalog, struct actor_type *type
     handler.awaits = def->awaits;
     set_sizes(&handler, def);
     if (!cover(type, def->opcode)) return FAIL_NO_MEMORY(error);
-    tyd_status status = append_handler(catalog, handler, error);
-    if (status != TYD_OK) return status;
+    TYD_TRY(append_handler(catalog, handler, error));
 
     type->handlers[def->opcode - type->first_opcode] = (uint16_t)(catalog->handler_count - 1);
     if (def->from_client) catalog->routes[def->opcode] = type->index;
@@ -181,9 +177,7 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
         return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
                     type->def.name, fault);
     }
-    struct actor_part *parts = array_extend(type->parts, type->part_count, sizeof *parts);
-    if (!parts) return FAIL_NO_MEMORY(error);
-    type->parts = parts;
+    if (!ARRAY_EXTEND(type->parts, type->part_count)) return FAIL_NO_MEMORY(error);
     size_t align = alignof(max_align_t);
     uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
     struct handler model = {
@@ -203,10 +197,8 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
                                  .fn = catalog->on_durable_alarm};
         status = place_handler(catalog, type, model, &alarm, error);
     }
-    for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++) {
-        tyd_handler_def handler = def->handlers.items[i];
-        status = add_handler(catalog, type, build, model, &handler, error);
-    }
+    for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++)
+        status = add_handler(catalog, type, build, model, &def->handlers.items[i], error);
     summarise(catalog, type);
     return status;
 }
@@ -230,11 +222,8 @@ static bool has_route_slot(const struct actor_type *type) {
 
 static tyd_status add_type(struct catalog *catalog, const struct build *build,
                            const tyd_actor_def *def, const tyd_limits *limits, tyd_error *error) {
-    tyd_status status = check_name(catalog, build->module, def->name, error);
-    if (status != TYD_OK) return status;
-    struct actor_type **types = array_extend(catalog->types, catalog->type_count, sizeof(void *));
-    if (!types) return FAIL_NO_MEMORY(error);
-    catalog->types = types;
+    TYD_TRY(check_name(catalog, build->module, def->name, error));
+    if (!ARRAY_EXTEND(catalog->types, catalog->type_count)) return FAIL_NO_MEMORY(error);
     struct actor_type *type = calloc(1, sizeof *type);
     if (!type) return FAIL_NO_MEMORY(error);
 

@@ -10,20 +10,15 @@ enum { MESSAGES_RECALLED = 8 };
 
 _Thread_local struct thread_role thread_role;
 
-static TYD_PRINTF(4, 5) void say(logger *log, log_writer *write, int core, const char *format,
-                                 ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    write(log, TYD_LOG_ERROR, (log_source){.core = core}, format, arguments);
-    va_end(arguments);
-}
+#define SAY(log, core, ...) logger_print(log, logger_write_now, TYD_LOG_ERROR, core, __VA_ARGS__)
 
 void stack_log(logger *log, log_writer *write, int core, const stack_trace *trace) {
     for (int i = 0; i < trace->count && trace->frames[i]; i++) {
         char text[LOG_TEXT_MAX];
         /* A return address is past its call, and may be in the next function. */
         const char *address = (const char *)trace->frames[i] - (i > 0);
-        say(log, write, core, "  #%d %s", i, code_address_describe(address, text, sizeof text));
+        logger_print(log, write, TYD_LOG_ERROR, core, "  #%d %s", i,
+                     code_address_describe(address, text, sizeof text));
     }
 }
 
@@ -38,19 +33,17 @@ static void report_core(const struct shard *shard, const char *cause, const void
     char text[ACTIVITY_TEXT_SIZE];
     activity_entry last = activity_recall(&shard->activity, 0);
     bool is_in_game = atomic_load(&shard->activity.is_running) && last.handler;
-    say(log, logger_write_now, core, "crashed with %s, %s %s", cause,
-        is_in_game ? "during" : "outside",
+    SAY(log, core, "crashed with %s, %s %s", cause, is_in_game ? "during" : "outside",
         is_in_game ? activity_describe(last, text) : "any handler");
 
     const struct fiber *fiber = shard->fibers.running;
     if (fiber && coroutine_guards(&fiber->coroutine, address)) {
-        say(log, logger_write_now, core,
-            "its stack overflowed; the limit stack_bytes sets the size");
+        SAY(log, core, "its stack overflowed; the limit stack_bytes sets the size");
     }
     for (unsigned age = is_in_game; age < MESSAGES_RECALLED; age++) {
         activity_entry entry = activity_recall(&shard->activity, age);
         if (!entry.handler) break;
-        say(log, logger_write_now, core, "  before that: %s", activity_describe(entry, text));
+        SAY(log, core, "  before that: %s", activity_describe(entry, text));
     }
 }
 
@@ -64,12 +57,11 @@ void crash_report(struct thread_role role, int signal_number, const siginfo_t *i
         snprintf(cause + length, sizeof cause - (size_t)length, " at 0x%lx", (uintptr_t)address);
 
     if (role.reloading) {
-        say(log_of(role), logger_write_now, LOG_NO_CORE,
-            "crashed with %s, while loading a module's new build", cause);
+        SAY(log_of(role), LOG_NO_CORE, "crashed with %s, while loading a module's new build",
+            cause);
     } else if (role.job) {
-        say(log_of(role), logger_write_now, LOG_NO_CORE,
-            "crashed with %s, during the work \"%s\", in module \"%s\"", cause,
-            role.job->work->name, role.job->work->module->name);
+        SAY(log_of(role), LOG_NO_CORE, "crashed with %s, during the work \"%s\", in module \"%s\"",
+            cause, role.job->work->name, role.job->work->module->name);
     } else {
         report_core(role.shard, cause, address);
     }

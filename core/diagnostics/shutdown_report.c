@@ -41,8 +41,7 @@ void shutdown_report(struct shard *shard) {
     FOR_EACH_ACTOR (actor, &shard->actors) {
         if (actor->flags & ACTOR_SCHEDULED && count++ < NAMED_MAX) report_actor(shard, actor);
     }
-    for (list *each = shard->jobs->begun.next; each != &shard->jobs->begun; each = each->next) {
-        const tyd_job *job = CONTAINER_OF(each, tyd_job, link);
+    LIST_FOR_EACH (job, &shard->jobs->begun, const tyd_job, link) {
         if (job->stage != JOB_AT_POOL || job->work->pool == POOL_STORE || count++ >= NAMED_MAX)
             continue;
         shard_log(shard, TYD_LOG_ERROR, NULL, "straggler: the work \"%s\" of module \"%s\"",

@@ -12,9 +12,9 @@ static void report(struct watchdog *self, struct shard *shard, tyd_duration dura
     char text[ACTIVITY_TEXT_SIZE];
     bool has_stack = self->unloading && signals_fetch_stack(core->thread, &core->stack_request);
     counter_add(&shard->metrics.limit_handler_timeout, 1);
-    logger_print(&self->shared->log, TYD_LOG_ERROR, "core %u is stuck: %s, has run for over %g s",
-                 shard->core, activity_describe(core->culprit, text),
-                 (double)duration / TYD_SEC(1));
+    logger_print(&self->shared->log, logger_write, TYD_LOG_ERROR, LOG_NO_CORE,
+                 "core %u is stuck: %s, has run for over %g s", shard->core,
+                 activity_describe(core->culprit, text), (double)duration / TYD_SEC(1));
 
     /* The lock keeps its build loaded if the handler returns meanwhile. A destructor may hang. */
     if (!has_stack || !mutex_lock_until(self->unloading, clock_monotonic() + TYD_SEC(2))) return;
@@ -36,7 +36,7 @@ static void look_at(struct watchdog *self, struct shard *shard, tyd_duration per
         return;
     }
     if (core->looks >= LOOKS_IN_TIMEOUT) {
-        logger_print(&self->shared->log, TYD_LOG_WARNING,
+        logger_print(&self->shared->log, logger_write, TYD_LOG_WARNING, LOG_NO_CORE,
                      "core %u is running again, after over %g s", shard->core,
                      (double)counter_get(&core->stuck_for) / TYD_SEC(1));
     }

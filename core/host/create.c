@@ -1,12 +1,11 @@
 /* Makes and frees a runtime. */
 #include "host/create.h"
 
-#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/limits.h"
+#include "base/pages.h"
 #include "catalog/modules.h"
 #include "common/error.h"
 #include "event/fanout.h"
@@ -45,17 +44,12 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
     return status == TYD_OK ? sites_configure(&runtime->admission.sites, def, error) : status;
 }
 
-/* Mapped, so that each page is first touched by the core that uses it. NULL if memory runs out. */
-static void *map_zeroed(size_t size) {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
+/* They are mapped, so that each page is first touched by the core that uses it. */
 static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
     uint32_t count = runtime->shared.core_count;
     runtime->audiences = audiences_new(count);
     struct core *cores = runtime->cores =
-        runtime->audiences ? map_zeroed(count * sizeof *cores) : NULL;
+        runtime->audiences ? pages_map_small(count * sizeof *cores) : NULL;
     if (!cores) return false;
     bool has_memory = true;
     for (uint32_t i = 0; i < count; i++) has_memory &= subsystems_init(runtime, i, seed, now);
@@ -76,7 +70,7 @@ static uint64_t any_seed(void) {
 
 tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *driver,
                           const tyd_time *virtual_now, tyd_runtime **made, tyd_error *error) {
-    tyd_runtime *runtime = map_zeroed(sizeof *runtime);
+    tyd_runtime *runtime = pages_map_small(sizeof *runtime);
     if (!runtime) return FAIL_NO_MEMORY(error);
     struct runtime_shared *shared = &runtime->shared;
     if (logger_open(&shared->log, def->log_level, def->log_format, virtual_now) != TYD_OK) {

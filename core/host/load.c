@@ -10,10 +10,10 @@ static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_de
     struct runtime_shared *shared = &runtime->shared;
     if (path && shared->first_catalog.module_count == 0) module_files_sweep();
     struct build *build;
-    tyd_status status = build_open(path, def->module, &build, error);
-    if (status != TYD_OK) return status;
+    TYD_TRY(build_open(path, def->module, &build, error));
     tyd_error cause;
-    status = modules_add(&shared->first_catalog, build, path, def, &shared->limits, &cause);
+    tyd_status status =
+        modules_add(&shared->first_catalog, build, path, def, &shared->limits, &cause);
     if (status != TYD_OK) {
         build_close(build);
         return fail_in_file(error, status, &cause, path);

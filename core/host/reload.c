@@ -16,18 +16,21 @@
 
 typedef struct {
     tyd_runtime *runtime;
+    const tyd_reload_def *defs;
+    size_t count;
     struct catalog *earlier;
     struct build *builds; /* the new ones, until they are published */
     const char *name;     /* of the module that a fault would be about, or NULL for several */
+    tyd_status status;
+    tyd_error error;
 } attempt;
 
 static tyd_status fail_unknown(const struct catalog *catalog, const char *name, tyd_error *error) {
     spelling guess = {.typed = name};
     for (size_t i = 0; i < catalog->module_count; i++)
         spelling_consider(&guess, catalog->modules[i]->name);
-    if (!guess.nearest) return FAIL(error, TYD_NOT_FOUND, "no module \"%.80s\" is loaded", name);
-    return FAIL(error, TYD_NOT_FOUND, "no module \"%.80s\" is loaded; did you mean \"%s\"?", name,
-                guess.nearest);
+    return FAIL(error, TYD_NOT_FOUND, "no module \"%.80s\" is loaded%s%s%s", name,
+                SUGGESTION(guess, ""));
 }
 
 static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error) {
@@ -42,8 +45,7 @@ static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error)
         return FAIL(error, TYD_INVALID, "it is linked into the program, and has no file");
 
     struct build *build;
-    tyd_status status = build_open(def.module ? NULL : module->path, def.module, &build, error);
-    if (status != TYD_OK) return status;
+    TYD_TRY(build_open(def.module ? NULL : module->path, def.module, &build, error));
     build->module = module;
     build->reloads = self->earlier->builds[module->index]->reloads + 1;
     build->next = self->builds;
@@ -66,10 +68,9 @@ static tyd_status publish(attempt *self, tyd_error *error) {
     struct runtime_shared *shared = &self->runtime->shared;
     struct catalog *next;
     size_t handlers_max = shared->first_catalog.handler_count + ADDED_HANDLERS_MAX;
-    tyd_status status =
-        catalog_rebuild(self->earlier, self->builds, &shared->limits, handlers_max, &next, error);
-    if (status != TYD_OK) return status;
-    status = upgrade_check_pages(next, &shared->limits, error);
+    TYD_TRY(
+        catalog_rebuild(self->earlier, self->builds, &shared->limits, handlers_max, &next, error));
+    tyd_status status = upgrade_check_pages(next, &shared->limits, error);
     if (status == TYD_OK)
         status = loaded_code_publish(&self->runtime->loaded_code, next, self->builds, error);
     if (status == TYD_OK) {
@@ -80,12 +81,12 @@ static tyd_status publish(attempt *self, tyd_error *error) {
     return status;
 }
 
-static tyd_status try_all(attempt *self, const tyd_reload_def *defs, size_t count,
-                          tyd_error *error) {
+static tyd_status try_all(attempt *self, tyd_error *error) {
+    size_t count = self->count;
     tyd_error cause;
     tyd_status status = check_ready(self->runtime, &cause);
     for (size_t i = 0; i < count && status == TYD_OK; i++) {
-        status = add_build(self, defs[i], &cause);
+        status = add_build(self, self->defs[i], &cause);
         if (status == TYD_OK && count > 1) self->name = NULL;
     }
     if (status == TYD_OK) status = publish(self, &cause);
@@ -99,18 +100,10 @@ static tyd_status try_all(attempt *self, const tyd_reload_def *defs, size_t coun
                 count > 1 ? ", as do the others" : "", cause.message);
 }
 
-typedef struct {
-    attempt *attempt;
-    const tyd_reload_def *defs;
-    size_t count;
-    tyd_error *error;
-    tyd_status status;
-} reload_task;
-
 static void run_task(void *argument) {
-    reload_task *self = argument;
-    thread_role.reloading = &self->attempt->runtime->shared.log;
-    self->status = try_all(self->attempt, self->defs, self->count, self->error);
+    attempt *self = argument;
+    thread_role.reloading = &self->runtime->shared.log;
+    self->status = try_all(self, &self->error);
     thread_role.reloading = NULL;
 }
 
@@ -120,17 +113,17 @@ static void *run_task_guarded(void *argument) {
 }
 
 /* Modules' constructors and guards run here, and the caller's stack may be a small one. */
-static tyd_status try_on_full_stack(reload_task task) {
-    if (!task.attempt->runtime->driver->has_threads) {
-        run_task(&task);
-        return task.status;
+static tyd_status try_on_full_stack(attempt *self) {
+    if (!self->runtime->driver->has_threads) {
+        run_task(self);
+        return self->status;
     }
     pthread_t thread;
-    int failure = thread_start(&thread, "tyd-reload", run_task_guarded, &task);
+    int failure = thread_start(&thread, "tyd-reload", run_task_guarded, self);
     if (failure)
-        return FAIL(task.error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
+        return FAIL(&self->error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
     thread_join(thread, TYD_FOREVER);
-    return task.status;
+    return self->status;
 }
 
 static tyd_reload_result await_cores(tyd_runtime *runtime) {
@@ -174,20 +167,19 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
     if (atomic_exchange(&runtime->is_reloading, true))
         return FAIL(error, TYD_REFUSED, "another reload is under way");
 
-    tyd_error own;
-    attempt self = {.runtime = runtime, .earlier = loaded_code_borrow(&runtime->loaded_code)};
-    tyd_status status = try_on_full_stack((reload_task){&self, defs, count, .error = &own});
+    attempt self = {runtime, defs, count, .earlier = loaded_code_borrow(&runtime->loaded_code)};
+    tyd_status status = try_on_full_stack(&self);
     if (status == TYD_OK) {
         tyd_reload_result outcome = await_cores(runtime);
         log_changes(runtime, self.earlier, outcome);
         if (result) *result = outcome;
     } else {
-        tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", own.message);
+        tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", self.error.message);
     }
     hold_release(&self.earlier->holds);
     loaded_code_prune(&runtime->loaded_code);
     atomic_store(&runtime->is_reloading, false);
-    return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", own.message);
+    return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", self.error.message);
 }
 
 tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info) {

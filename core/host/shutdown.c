@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "common/error.h"
 #include "persist/saving.h"
 #include "runtime/phases.h"

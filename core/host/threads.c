@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "base/thread.h"
 #include "common/error.h"
 #include "host/cpus.h"

@@ -20,20 +20,10 @@ static void job_free(struct shard *shard, tyd_job *job) {
     heap_give(&shard->heap, job, sizeof *job + job->input_size);
 }
 
-static tyd_job *first_of(const list *jobs) {
-    return LIST_FIRST(jobs, tyd_job, link);
-}
-
-static void free_each(struct shard *shard, list *jobs) {
-    for (list *each = jobs->next, *next; each != jobs; each = next) {
-        next = each->next;
-        job_free(shard, CONTAINER_OF(each, tyd_job, link));
-    }
-}
-
 void jobs_free(struct shard *shard) {
-    for (job_pool each = 0; each < POOLS; each++) free_each(shard, &shard->jobs->waiting[each]);
-    free_each(shard, &shard->jobs->begun);
+    for (job_pool each = 0; each < POOLS; each++)
+        LIST_FOR_EACH (job, &shard->jobs->waiting[each], tyd_job, link) job_free(shard, job);
+    LIST_FOR_EACH (job, &shard->jobs->begun, tyd_job, link) job_free(shard, job);
 }
 
 static void hold_code(tyd_job *job) {
@@ -72,7 +62,7 @@ bool jobs_are_full(struct shard *shard, job_pool which) {
 static void submit_waiting(struct shard *shard, job_pool which) {
     pool_parts parts = parts_of(shard, which);
     for (tyd_job *job; counter_get(parts.under_way) < (uint64_t)parts.limit &&
-                       (job = first_of(&shard->jobs->waiting[which]));) {
+                       (job = LIST_FIRST(&shard->jobs->waiting[which], tyd_job, link));) {
         list_remove(&job->link);
         list_append(&shard->jobs->begun, &job->link);
         job->stage = JOB_AT_POOL;

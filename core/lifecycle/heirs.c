@@ -32,9 +32,8 @@ void heirs_init(struct heirs *self, struct shard *shard) {
 }
 
 void heirs_free(struct shard *shard) {
-    REGISTRY_FOR_EACH (each, &shard->heirs->forwardings, struct forwarding) {
-        while (each->held.first) envelope_free(shard, envelopes_take(&each->held));
-    }
+    REGISTRY_FOR_EACH (each, &shard->heirs->forwardings, struct forwarding)
+        envelopes_free(shard, each->held);
     registry_free(&shard->heirs->forwardings);
     map_free(&shard->heirs->by_id);
 }
@@ -44,15 +43,7 @@ void heirs_validate(const struct shard *shard) {
 }
 
 static struct forwarding *forwarding_of(const struct shard *shard, uint64_t id) {
-    uint32_t index = map_get(&shard->heirs->by_id, 0, id);
-    return index ? registry_at(&shard->heirs->forwardings, index) : NULL;
-}
-
-static void remove_forwarding(struct shard *shard, uint64_t id) {
-    uint32_t index = map_get(&shard->heirs->by_id, 0, id);
-    map_remove(&shard->heirs->by_id, 0, id);
-    registry_remove(&shard->heirs->forwardings, registry_at(&shard->heirs->forwardings, index),
-                    index);
+    return registry_get(&shard->heirs->forwardings, &shard->heirs->by_id, 0, id);
 }
 
 /* The rest belong to the actor's own run: its timers, replies, notices and subscriptions. */
@@ -139,7 +130,7 @@ tyd_status heirs_receive_news(struct shard *shard, struct envelope *news) {
                                        .trace_at = shard_now(shard) + TRACE_PERIOD};
         } else {
             news->to = way->forebear;
-            remove_forwarding(shard, id);
+            registry_erase(&shard->heirs->forwardings, &shard->heirs->by_id, 0, id);
         }
         for (struct envelope *each; (each = envelopes_take(&held));) deliver_or_return(shard, each);
         if (heir) break;
@@ -220,16 +211,6 @@ void heirs_bequeath(struct shard *shard, struct actor *actor) {
     if (actor->flags & ACTOR_STOPPING) pass_on_stop(shard, actor);
 }
 
-static struct forwarding *add_forwarding(struct shard *shard, uint64_t id) {
-    uint32_t index;
-    struct forwarding *way = registry_add(&shard->heirs->forwardings, &index);
-    if (!way) return NULL;
-    *way = (struct forwarding){.generation = way->generation};
-    if (map_put(&shard->heirs->by_id, 0, id, index)) return way;
-    registry_remove(&shard->heirs->forwardings, way, index);
-    return NULL;
-}
-
 /* The heir is stopped unless it starts and is seen to. */
 static tyd_status raise_heir(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir) {
     TYD_TRY(wait_begin(ctx, WAIT_FOR_TIME, TYD_NEXT_TICK)); /* only to learn that it may wait */
@@ -262,15 +243,16 @@ tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir
 
     tyd_bytes name = tyd_bytes_of(&extras->name, extras->name.text[0] ? sizeof extras->name : 0);
     struct envelope *legacy = envelope_with(shard, KIND_LEGACY, heir->bits, 0, name);
-    struct forwarding *way = legacy ? add_forwarding(shard, ctx->self) : NULL;
+    struct forwarding *way =
+        legacy ? registry_put(&shard->heirs->forwardings, &shard->heirs->by_id, 0, ctx->self)
+               : NULL;
     if (!way) {
         if (legacy) envelope_free(shard, legacy);
         tyd_stop(ctx, *heir);
         return TYD_NO_MEMORY;
     }
-    way->heir = heir->bits;
-    way->forebear = extras->forebear;
-    way->trace_at = shard_now(shard) + TRACE_PERIOD;
+    *way = (struct forwarding){way->generation, 0, heir->bits, extras->forebear,
+                               .trace_at = shard_now(shard) + TRACE_PERIOD};
     if (name.size > 0)
         names_seize(&shard->shared->names, &extras->name, heir->bits, &(uint64_t){0});
     extras->name.text[0] = '\0';

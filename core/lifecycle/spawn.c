@@ -63,8 +63,7 @@ static tyd_status make_state(struct shard *shard, struct actor *slot,
 static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_t id,
                                 const struct spawn_args *args) {
     slot->type = args->type;
-    tyd_status status = make_state(shard, slot, args);
-    if (status != TYD_OK) return status;
+    TYD_TRY(make_state(shard, slot, args));
     if (args->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
     if (args->type->def.restarts &&
         !restart_prepare(shard, slot, args->state, args->layout, args->argument, args->spawner)) {
@@ -125,12 +124,11 @@ static void abandon(struct shard *shard, uint64_t id, const struct spawn_args *n
 }
 
 static tyd_status spawn_here(struct shard *shard, const struct spawn_args *args, uint64_t *id) {
-    tyd_status status = is_too_late(shard, args) ? TYD_STOPPED : admit(shard);
-    if (status != TYD_OK) return status;
+    TYD_TRY(is_too_late(shard, args) ? TYD_STOPPED : admit(shard));
     uint64_t claimed = actor_table_claim(&shard->actors);
     if (!claimed) return TYD_NO_MEMORY;
 
-    status = take_name(shard, args, claimed);
+    tyd_status status = take_name(shard, args, claimed);
     const struct spawn_args *taken = status == TYD_OK ? args : NULL;
     struct actor *slot = actor_at(shard, id_index(claimed));
     if (status == TYD_OK) status = bring_to_life(shard, slot, claimed, args);

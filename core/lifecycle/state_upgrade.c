@@ -2,7 +2,6 @@
 #include "lifecycle/state_upgrade.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "lifecycle/restart.h"
 #include "lifecycle/stop.h"

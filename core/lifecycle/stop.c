@@ -6,7 +6,10 @@
 #include "scheduler/delivery.h"
 #include "scheduler/fiber_pool.h"
 
-static void end_hold(struct shard *shard, struct actor *actor) {
+static void begin_to_end(struct shard *shard, struct actor *actor, uint8_t flag) {
+    actor->flags |= flag;
+    actor_schedule(shard, actor);
+    if (!(actor->flags & ACTOR_HELD)) return;
     struct fiber *fiber = waiting_fiber(shard, actor);
     if (fiber) {
         if (!fiber->runs_stop_hooks) wait_cancel(shard, fiber);
@@ -18,9 +21,7 @@ static void end_hold(struct shard *shard, struct actor *actor) {
 }
 
 void actor_stop(struct shard *shard, struct actor *actor) {
-    actor->flags |= ACTOR_STOPPING;
-    actor_schedule(shard, actor);
-    if (actor->flags & ACTOR_HELD) end_hold(shard, actor);
+    begin_to_end(shard, actor, ACTOR_STOPPING);
 }
 
 void actor_retire(struct shard *shard, struct actor *actor) {
@@ -35,9 +36,7 @@ void actor_retire(struct shard *shard, struct actor *actor) {
 }
 
 void actor_rest(struct shard *shard, struct actor *actor) {
-    actor->flags |= ACTOR_FAILING;
-    actor_schedule(shard, actor);
-    if (actor->flags & ACTOR_HELD) end_hold(shard, actor);
+    begin_to_end(shard, actor, ACTOR_FAILING);
 }
 
 tyd_status stop_receive(struct shard *shard, struct actor *actor, struct envelope *order) {

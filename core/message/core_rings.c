@@ -1,8 +1,7 @@
 /* Moves envelopes through the rings between cores. */
 #include "message/core_rings.h"
 
-#include <sys/mman.h>
-
+#include "base/pages.h"
 #include "message/ring_backlog.h"
 
 /* A core's incoming rings share about this many slots, 256 KiB. */
@@ -29,10 +28,7 @@ bool core_rings_init(struct core_rings *self) {
         if (core == self->core) continue;
         struct link *link = &self->links[core];
         link->ring_slots = slots;
-        void *ring =
-            mmap(NULL, ring_size(link), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (ring == MAP_FAILED) return false;
-        link->in = ring;
+        if (!(link->in = pages_map_small(ring_size(link)))) return false;
     }
     return true;
 }

@@ -58,5 +58,4 @@ void ring_backlog_remove(struct core_rings *rings, struct link *link,
     if (link->has_lost_track) send_loss(rings, core, (map_cell){.scope = EVERY_TOPIC});
     link->has_lost_track = false;
     map_free(&link->losses);
-    link->losses = (map){0};
 }

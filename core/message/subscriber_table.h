@@ -12,14 +12,12 @@
 
 struct topic {
     alignas(16) uint32_t generation;
-    uint32_t index;
     tyd_topic name;
     list subscriptions;
 };
 
 struct subscription {
     alignas(16) uint32_t generation;
-    uint32_t index;
     uint32_t scope; /* tells its subscriber from the core's others */
     uint16_t opcode;
     uint64_t actor;

@@ -7,15 +7,9 @@
 #include "net/client/client.h"
 #include "timer/actor_timers.h"
 
-static TYD_PRINTF(2, 3) void log_always(logger *log, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    logger_write_always(log, TYD_LOG_WARNING, (log_source){.core = LOG_NO_CORE}, format, values);
-    va_end(values);
-}
-
 static void record(struct runtime_shared *shared, const console_action *done) {
-    log_always(&shared->log, "console, from %s: %s", done->peer, done->done);
+    logger_print(&shared->log, logger_write_always, TYD_LOG_WARNING, LOG_NO_CORE,
+                 "console, from %s: %s", done->peer, done->done);
 }
 
 static tyd_status stop_actor(struct shard *shard, console_action *self) {

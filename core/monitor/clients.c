@@ -46,8 +46,5 @@ static bool scan(struct shard *shard, void *given) {
 
 tyd_status tyd_monitor_clients(tyd_runtime *runtime, row_list *clients) {
     query_data asked = {.best = ranking_of(sizeof(client_row), clients->limit)};
-    answers all;
-    tyd_status status = query_for_list(&all, runtime, scan, TYD_BODY(asked), clients);
-    answers_free(&all);
-    return status;
+    return query_for_list(NULL, runtime, scan, TYD_BODY(asked), clients);
 }

@@ -1,7 +1,6 @@
 /* Submits queries, and waits with a deadline. */
 #include "monitor/query_all.h"
 
-#include "base/clock.h"
 #include "base/thread.h"
 
 #define PATIENCE TYD_MS(500) /* for a core that has done no slice */

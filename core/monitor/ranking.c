@@ -57,10 +57,14 @@ tyd_status rankings_merge(const answers *all, size_t offset, row_list *into) {
     return TYD_OK;
 }
 
-tyd_status query_for_list(answers *all, tyd_runtime *runtime, query_slice *slice, tyd_bytes given,
+tyd_status query_for_list(answers *kept, tyd_runtime *runtime, query_slice *slice, tyd_bytes given,
                           row_list *into) {
     size_t offset = given.size - sizeof(ranking);
     size_t room = ranking_room((const ranking *)(const void *)((const char *)given.data + offset));
-    TYD_TRY(query_all(all, runtime, into->core, (question){slice, given, given.size + room}));
-    return rankings_merge(all, offset, into);
+    answers own, *all = kept ? kept : &own;
+    tyd_status status =
+        query_all(all, runtime, into->core, (question){slice, given, given.size + room});
+    if (status == TYD_OK) status = rankings_merge(all, offset, into);
+    if (!kept) answers_free(all);
+    return status;
 }

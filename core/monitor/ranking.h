@@ -35,7 +35,6 @@ static inline void *ranking_offer(ranking *self, uint64_t rank, uint64_t id) {
 /* Fills in a list from the ranking at this offset in each core's answer. TYD_NO_MEMORY. */
 tyd_status rankings_merge(const answers *all, size_t offset, row_list *into);
 
-/* Asks the list's cores, and does that. `given` ends with the ranking. Free the answers either way.
- */
-tyd_status query_for_list(answers *all, tyd_runtime *runtime, query_slice *slice, tyd_bytes given,
+/* Asks the list's cores, and does that. `given` ends with the ranking. Free any answers `kept`. */
+tyd_status query_for_list(answers *kept, tyd_runtime *runtime, query_slice *slice, tyd_bytes given,
                           row_list *into);

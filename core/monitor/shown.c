@@ -166,9 +166,7 @@ tyd_status tyd_monitor_summaries(tyd_runtime *runtime, const char *module, const
                             ranking_of(sizeof(packed_summary), summaries->limit)};
     row_sink rows = summaries->rows;
     summaries->rows = (row_sink){unpack_summary, &rows};
-    answers all;
-    tyd_status status = query_for_list(&all, runtime, summarise, TYD_BODY(asked), summaries);
-    answers_free(&all);
+    tyd_status status = query_for_list(NULL, runtime, summarise, TYD_BODY(asked), summaries);
     summaries->rows = rows;
     return status;
 }

@@ -30,8 +30,5 @@ static bool copy_steps(struct shard *shard, void *best) {
 
 tyd_status tyd_monitor_slow_steps(tyd_runtime *runtime, row_list *steps) {
     ranking asked = ranking_of(sizeof(step_row), steps->limit);
-    answers all;
-    tyd_status status = query_for_list(&all, runtime, copy_steps, TYD_BODY(asked), steps);
-    answers_free(&all);
-    return status;
+    return query_for_list(NULL, runtime, copy_steps, TYD_BODY(asked), steps);
 }

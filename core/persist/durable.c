@@ -148,9 +148,8 @@ static tyd_status make_timer(tyd_ctx *ctx, const tyd_durable_def *def, struct du
     }
     if (def->body.size > TYD_TIMER_BODY_MAX) return TYD_BAD_SIZE;
     if (def->opcode == OPCODE_DURABLE_ALARM) return TYD_UNKNOWN_OPCODE;
-    tyd_status status = catalog_match(ctx->shard->catalog, ctx->actor->type, def->opcode,
-                                      def->body.size, &(uint16_t){0});
-    if (status != TYD_OK) return status;
+    TYD_TRY(catalog_match(ctx->shard->catalog, ctx->actor->type, def->opcode, def->body.size,
+                          &(uint16_t){0}));
     if (def->body.size > 0) memcpy(made->body, def->body.data, def->body.size);
     if (def->repeat != TYD_ONCE) return next_due(ctx, &made->rule, 0, &made->due);
     made->due =
@@ -162,8 +161,7 @@ tyd_status tyd_durable_start(tyd_ctx *ctx, const tyd_durable_def *def) {
     if (!def) return TYD_INVALID;
     struct record *record = record_of(ctx);
     struct durable made;
-    tyd_status status = record ? make_timer(ctx, def, &made) : TYD_INVALID;
-    if (status != TYD_OK) return status;
+    TYD_TRY(record ? make_timer(ctx, def, &made) : TYD_INVALID);
 
     struct durable *timer = find(record, def->name);
     if (timer && repeats(&made.rule) && memcmp(&timer->rule, &made.rule, sizeof made.rule) == 0) {

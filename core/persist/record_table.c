@@ -7,11 +7,8 @@
 
 static void free_record(struct records *self, struct record *record) {
     durable_forget_all(record);
-    struct envelope_list *const save_waiters[] = {&record->save_waiters,
-                                                  &record->next_save_waiters};
-    for (size_t i = 0; i < COUNT_OF(save_waiters); i++) {
-        while (save_waiters[i]->first) envelope_free(self->shard, envelopes_take(save_waiters[i]));
-    }
+    envelopes_free(self->shard, record->save_waiters);
+    envelopes_free(self->shard, record->next_save_waiters);
     free(record->key.data);
     free(record->snapshot.data);
     free(record->foreign.data);
@@ -47,8 +44,7 @@ void record_table_drop_if_done(struct records *self, struct record *record) {
 
 struct record *record_table_find(const struct records *self, tyd_bytes key) {
     key_digest digest = key_digest_of(key);
-    uint32_t index = map_get(&self->by_digest, digest.scope, digest.key);
-    return index ? registry_at(&self->all, index) : NULL;
+    return registry_get(&self->all, &self->by_digest, digest.scope, digest.key);
 }
 
 void record_table_free(struct records *self) {

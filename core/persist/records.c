@@ -58,8 +58,7 @@ tyd_status record_load(tyd_ctx *ctx) {
     tyd_bytes key = record_key(actor->type, envelope_body(ctx->start), room);
     struct record *record = record_table_find(self, key);
     bool is_fresh = !record;
-    tyd_status status = record ? TYD_OK : fetch(ctx, key, &record);
-    if (status != TYD_OK) return status;
+    TYD_TRY(record ? TYD_OK : fetch(ctx, key, &record));
 
     CHECK(!record->actor); /* a key has one live actor */
     record->actor = actor;
@@ -67,7 +66,7 @@ tyd_status record_load(tyd_ctx *ctx) {
     actor_extras(ctx->shard, actor)->record = record;
     counter_add(&ctx->shard->metrics.persistent_actors, 1);
     schedule_check(self, record);
-    status = snapshot_restore(ctx, record);
+    tyd_status status = snapshot_restore(ctx, record);
     if (is_fresh) record->wake = record->wake_stored = durable_earliest(record);
     return status == TYD_OK ? durable_arm(ctx, record) : status;
 }

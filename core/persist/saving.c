@@ -138,10 +138,8 @@ uint64_t saving_count_lost(struct records *all) {
             ((struct record *)job->owner)->is_saving = false;
     }
     uint64_t count = 0;
-    for (uint32_t index = 1; index <= all->all.highest; index++) {
-        const struct record *record = registry_live(&all->all, index);
-        count += record && (record->is_dirty || record->is_saving || has_changed(all, record));
-    }
+    REGISTRY_FOR_EACH (each, &all->all, const struct record)
+        count += each->is_dirty || each->is_saving || has_changed(all, each);
     return count;
 }
 
@@ -161,9 +159,8 @@ static tyd_status save_now(tyd_ctx *ctx) {
 }
 
 tyd_status tyd_save(tyd_ctx *ctx) {
-    tyd_status status = wait_begin(ctx, WAIT_FOR_SAVE, TYD_FOREVER);
-    if (status != TYD_OK) return status;
-    status = save_now(ctx);
+    TYD_TRY(wait_begin(ctx, WAIT_FOR_SAVE, TYD_FOREVER));
+    tyd_status status = save_now(ctx);
     if (status != TYD_OK) {
         wait_end(ctx->shard, ctx->fiber, status);
         return status;
@@ -179,13 +176,12 @@ tyd_status tyd_save(tyd_ctx *ctx) {
 }
 
 tyd_status tyd_save_ask(tyd_ctx *ctx, uint16_t reply_opcode, uint64_t tag) {
-    tyd_status status = save_now(ctx);
-    if (status != TYD_OK) return status;
+    TYD_TRY(save_now(ctx));
     struct envelope *answer = envelope_new(ctx->shard, KIND_REPLY, ctx->self);
     if (!answer) return TYD_NO_MEMORY;
     struct actor_timer *deadline;
     tyd_timer id;
-    status = request_open(ctx, reply_opcode, TYD_FOREVER, &deadline, &id);
+    tyd_status status = request_open(ctx, reply_opcode, TYD_FOREVER, &deadline, &id);
     if (status != TYD_OK) {
         envelope_free(ctx->shard, answer);
         return status;

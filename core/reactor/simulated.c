@@ -191,9 +191,7 @@ bool simulated_reactor_has_events(const struct simulated_reactor *self) {
 
 struct simulated_connection *simulated_connect(struct simulated_world *world) {
     size_t count = world->connection_count;
-    void *grown = array_extend(world->connections, count, sizeof(void *));
-    if (!grown) return NULL;
-    world->connections = grown;
+    if (!ARRAY_EXTEND(world->connections, count)) return NULL;
     struct simulated_connection *connection = calloc(1, sizeof *connection);
     if (!connection) return NULL;
     list_init(&connection->active);

@@ -5,9 +5,9 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/pages.h"
 #include "common/check.h"
 #include "reactor/system.h"
 
@@ -320,13 +320,11 @@ static const struct reactor_ops uring_ops = {
 };
 
 static int set_up_buffers(struct uring_reactor *self) {
-    void *area =
-        mmap(NULL, BUFFER_AREA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED) return errno;
-    self->buffer_ring = area;
+    if (!(self->buffer_ring = pages_map_small(BUFFER_AREA_SIZE))) return errno;
     for (unsigned id = 0; id < BUFFER_COUNT; id++) offer_buffer(self, (uint16_t)id);
-    struct io_uring_buf_reg registration = {
-        .ring_addr = (uintptr_t)area, .ring_entries = BUFFER_COUNT, .bgid = BUFFER_GROUP};
+    struct io_uring_buf_reg registration = {.ring_addr = (uintptr_t)self->buffer_ring,
+                                            .ring_entries = BUFFER_COUNT,
+                                            .bgid = BUFFER_GROUP};
     return -io_uring_register_buf_ring(&self->ring, &registration, 0);
 }
 

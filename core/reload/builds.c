@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +27,7 @@ char *tyd_module_folder(char *path, size_t room) {
     return path;
 }
 
-static void suggest_installed(const char *folder, const char *name, char nearest[NAME_MAX + 1]) {
-    nearest[0] = '\0';
+static spelling guess_installed(const char *folder, const char *name, char nearest[NAME_MAX + 1]) {
     DIR *listing = opendir(folder);
     spelling guess = {.typed = name};
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
@@ -39,10 +37,10 @@ static void suggest_installed(const char *folder, const char *name, char nearest
         if (!suffix) continue;
         *suffix = '\0';
         spelling_consider(&guess, known);
-        if (guess.nearest != known) continue;
-        guess.nearest = memcpy(nearest, known, sizeof known);
+        if (guess.nearest == known) guess.nearest = memcpy(nearest, known, sizeof known);
     }
     if (listing) closedir(listing);
+    return guess;
 }
 
 static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_error *error) {
@@ -52,16 +50,9 @@ static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_erro
         return TYD_OK;
     }
     char nearest[NAME_MAX + 1];
-    suggest_installed(folder, name, nearest);
-    if (nearest[0]) {
-        return FAIL(error, TYD_NOT_FOUND,
-                    "no module \"%s\" is installed in %s; did you mean \"%s\"?", name, folder,
-                    nearest);
-    }
-    return FAIL(
-        error, TYD_NOT_FOUND,
-        "no module \"%s\" is installed in %s; for one of your own, give the path of its .so", name,
-        folder);
+    spelling guess = guess_installed(folder, name, nearest);
+    return FAIL(error, TYD_NOT_FOUND, "no module \"%s\" is installed in %s%s%s%s", name, folder,
+                SUGGESTION(guess, "; for one of your own, give the path of its .so"));
 }
 
 tyd_status build_find(const char *given, char path[PATH_MAX], tyd_error *error) {

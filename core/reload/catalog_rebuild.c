@@ -91,10 +91,9 @@ static tyd_status fill(struct catalog *self, const struct catalog *earlier, stru
     self->modules = earlier->modules;
     self->module_count = earlier->module_count;
     self->metric_cells = earlier->metric_cells;
-    tyd_status status = TYD_OK;
-    for (size_t i = 0; i < self->module_count && status == TYD_OK; i++)
-        status = modules_add_code(self, self->builds[i], limits, error);
-    return status;
+    for (size_t i = 0; i < self->module_count; i++)
+        TYD_TRY(modules_add_code(self, self->builds[i], limits, error));
+    return TYD_OK;
 }
 
 tyd_status catalog_rebuild(const struct catalog *earlier, struct build *builds,

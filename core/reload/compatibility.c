@@ -116,10 +116,8 @@ static tyd_status check_type(const struct actor_type *was, const struct actor_ty
     for (size_t i = 0; i < MAX(was->part_count, is->part_count); i++) {
         if (was->part_count != is->part_count || was->parts[i].module != is->parts[i].module)
             return NEEDS_RESTART(error, "an extension of \"%s\" is added or removed", is->name);
-        tyd_status status = check_part(is, &was->parts[i], &is->parts[i], error);
-        if (status == TYD_OK)
-            status = check_migration(is, &was->original->parts[i], &is->parts[i], error);
-        if (status != TYD_OK) return status;
+        TYD_TRY(check_part(is, &was->parts[i], &is->parts[i], error));
+        TYD_TRY(check_migration(is, &was->original->parts[i], &is->parts[i], error));
     }
     return check_handlers(was, is, error);
 }
@@ -136,8 +134,7 @@ static tyd_status check_types(const struct catalog *earlier, const struct catalo
             return NEEDS_RESTART(error, "the actor type \"%s\" has %s", was->name,
                                  is ? "moved in the list" : "gone");
         }
-        tyd_status status = check_type(was, is, error);
-        if (status != TYD_OK) return status;
+        TYD_TRY(check_type(was, is, error));
     }
     return TYD_OK;
 }
@@ -164,10 +161,9 @@ static tyd_status check_exports(const struct catalog *earlier, const struct cata
     if (earlier->work_count == 0 && later->work_count > 0)
         return NEEDS_RESTART(error, "the work \"%s\" is the first, so no workers have been started",
                              later->works[0].name);
-    tyd_status status = TYD_OK;
-    for (size_t i = 0; i < later->export_count && status == TYD_OK; i++)
-        status = ask_guard(earlier, &later->exports[i].def, error);
-    return status;
+    for (size_t i = 0; i < later->export_count; i++)
+        TYD_TRY(ask_guard(earlier, &later->exports[i].def, error));
+    return TYD_OK;
 }
 
 tyd_status compatibility_of_code(const struct catalog *earlier, const struct catalog *later,

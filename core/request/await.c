@@ -16,8 +16,7 @@ static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_dura
     if (*timeout == 0) *timeout = shard_limits(shard)->request_timeout;
     while (link_is_full(&shard->rings, core)) {
         tyd_time began = shard_now(shard);
-        tyd_status status = tyd_sleep(ctx, TYD_NEXT_TICK);
-        if (status != TYD_OK) return status;
+        TYD_TRY(tyd_sleep(ctx, TYD_NEXT_TICK));
         if (*timeout != TYD_FOREVER) *timeout -= shard_now(shard) - began;
         if (*timeout <= 0) return TYD_TIMEOUT;
     }
@@ -91,8 +90,7 @@ tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout) {
 }
 
 tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {
-    tyd_status status = wait_begin(ctx, WAIT_FOR_ALL, timeout);
-    if (status != TYD_OK) return status;
+    TYD_TRY(wait_begin(ctx, WAIT_FOR_ALL, timeout));
     struct fiber *fiber = ctx->fiber;
     ctx->shard->requests->drainers++;
     if (ctx->request && ctx->request->kind == KIND_CALL && !ctx->is_answered) {

@@ -43,9 +43,8 @@ tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *reque
     struct shard *shard = ctx->shard;
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
     struct deferred_reply *kept;
-    tyd_status status =
-        extras ? deferred_reply_add(shard, &extras->deferred, ctx->request, &kept) : TYD_NO_MEMORY;
-    if (status != TYD_OK) return status;
+    TYD_TRY(extras ? deferred_reply_add(shard, &extras->deferred, ctx->request, &kept)
+                   : TYD_NO_MEMORY);
     kept->actor = id_index(ctx->self);
     ctx->is_answered = true;
     request->bits = handle_id(shard->core, kept->generation, kept->index);

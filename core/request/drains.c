@@ -18,8 +18,7 @@ uint64_t drains_ask_all(const struct shard *shard) {
 }
 
 tyd_status drains_receive(struct shard *shard, struct actor *actor, struct envelope *request) {
-    tyd_status status = deadlock_check(shard, actor, request);
-    if (status != TYD_OK) return status;
+    TYD_TRY(deadlock_check(shard, actor, request));
     envelopes_append(&shard->drains, request);
     if (actor->mailbox.first) actor_schedule(shard, actor); /* it may be resting */
     return TYD_OK;

@@ -24,15 +24,14 @@ tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
     if (!def || !body_is_valid(def->body)) return TYD_INVALID;
     struct actor_timer *deadline;
     tyd_timer id;
-    tyd_status status = request_open(ctx, def->reply_opcode, def->timeout, &deadline, &id);
-    if (status != TYD_OK) return status;
+    TYD_TRY(request_open(ctx, def->reply_opcode, def->timeout, &deadline, &id));
     deadline->request.asked = def->to.bits;
     deadline->request.tag = def->tag;
 
     struct shard *shard = ctx->shard;
     struct envelope *request = envelope_with(shard, KIND_ASK, def->to.bits, def->opcode, def->body);
     if (request) request->token = id.bits;
-    status = dispatch_or_refuse(shard, context_sign(ctx, request));
+    tyd_status status = dispatch_or_refuse(shard, context_sign(ctx, request));
     if (status != TYD_OK) actor_timer_end(shard, deadline, handle_index(id.bits));
     return status;
 }

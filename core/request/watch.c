@@ -43,9 +43,7 @@ tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch) {
 tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelope *request) {
     struct actor_extras *extras = actor_need_extras(shard, actor);
     struct deferred_reply *kept;
-    tyd_status status =
-        extras ? deferred_reply_add(shard, &extras->watchers, request, &kept) : TYD_NO_MEMORY;
-    if (status != TYD_OK) return status;
+    TYD_TRY(extras ? deferred_reply_add(shard, &extras->watchers, request, &kept) : TYD_NO_MEMORY);
     if (!map_put(&shard->requests->watches, 0, request->token, kept->index)) {
         envelope_free(shard, deferred_reply_remove(shard, kept));
         return TYD_NO_MEMORY;
@@ -56,11 +54,9 @@ tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelo
 
 tyd_status watch_receive_end(struct shard *shard, struct actor *actor, struct envelope *order) {
     struct requests *self = shard->requests;
-    uint32_t index = map_get(&self->watches, 0, order->token);
-    if (index) {
-        map_remove(&self->watches, 0, order->token);
-        envelope_free(shard, deferred_reply_remove(shard, registry_at(&self->deferred, index)));
-    }
+    struct deferred_reply *kept = registry_get(&self->deferred, &self->watches, 0, order->token);
+    map_remove(&self->watches, 0, order->token);
+    if (kept) envelope_free(shard, deferred_reply_remove(shard, kept));
     envelope_free(shard, order);
     return TYD_OK;
 }

@@ -3,15 +3,14 @@
 
 #include <tickyard/await.h>
 
+#include "common/array.h"
+
 void holdings_keep_version(struct shard *shard, const struct shared_view *view) {
     if (!view->held) return;
     LIST_FOR_EACH (each, &shard->fibers.readers, struct holdings, in_readers) {
         if (each->read_with < view->since) continue;
         atomic_fetch_add(&view->held->holds, 1);
-        struct shared_version **grown =
-            reallocarray(each->versions, each->version_count + 1, sizeof(struct shared_version *));
-        if (!grown) continue; /* so the version stays for good */
-        each->versions = grown;
+        if (!ARRAY_EXTEND(each->versions, each->version_count)) continue; /* so it stays for good */
         each->versions[each->version_count++] = view->held;
     }
 }

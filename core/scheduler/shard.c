@@ -34,17 +34,12 @@ bool shard_take_catalog(struct shard *shard) {
     return shard->metric_cells && shard->module_states && shard->versions && shard->handlers;
 }
 
-static void drop_bodies(struct shard *shard, struct envelope_list envelopes) {
-    for (struct envelope *each = envelopes.first; each; each = each->next)
-        envelope_drop_body(&shard->heap, each);
-}
-
 void shard_free(struct shard *shard) {
     for (uint32_t index = 1; index < actor_table_end(&shard->actors); index++) {
         struct actor *slot = actor_at(shard, index);
-        drop_bodies(shard, slot->mailbox);
+        envelopes_free(shard, slot->mailbox);
         if (slot->extras) {
-            drop_bodies(shard, actor_extras(shard, slot)->parked);
+            envelopes_free(shard, actor_extras(shard, slot)->parked);
             free(actor_extras(shard, slot)->restart_state);
         }
         if (slot->state)

@@ -218,6 +218,10 @@ static inline void envelope_free(struct shard *shard, struct envelope *envelope)
     pool_give(&shard->envelopes, envelope);
 }
 
+static inline void envelopes_free(struct shard *shard, struct envelope_list envelopes) {
+    while (envelopes.first) envelope_free(shard, envelopes_take(&envelopes));
+}
+
 /* The envelope of a request's answer, with success and no body. NULL if memory runs out. */
 static inline struct envelope *answer_new(struct shard *shard, const struct envelope *request) {
     struct envelope *answer = pool_take(&shard->envelopes);

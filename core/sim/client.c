@@ -1,8 +1,6 @@
 /* The pretend clients of a simulation. */
 #include "sim/client.h"
 
-#include "net/transport/frame.h"
-
 struct tyd_sim_client {
     tyd_sim_client *next;
     heap *heap;
@@ -77,11 +75,9 @@ tyd_status tyd_sim_receive(tyd_sim_client *client, tyd_frame *frame) {
     if (client->holds_whole_frame) buffer_clear(&client->received, client->heap);
     client->holds_whole_frame = false;
 
-    tyd_status status = read_up_to(client, FRAME_HEADER_SIZE);
-    if (status != TYD_OK) return status;
+    TYD_TRY(read_up_to(client, FRAME_HEADER_SIZE));
     frame_header header = frame_header_read(buffer_bytes(&client->received).data);
-    status = read_up_to(client, FRAME_HEADER_SIZE + (size_t)header.body_size);
-    if (status != TYD_OK) return status;
+    TYD_TRY(read_up_to(client, FRAME_HEADER_SIZE + (size_t)header.body_size));
 
     /* The body moves over the header, so that it is aligned as a handler's is. */
     char *body = client->received.memory;

@@ -1,8 +1,6 @@
 /* Packs requests and results. */
 #include "store/batch.h"
 
-#include <tickyard/body.h>
-
 #include "job/jobs.h"
 
 static const struct work reading = {"the store", .pool = POOL_STORE};

@@ -49,9 +49,8 @@ static tyd_status check_changes(tyd_ctx *ctx, const tyd_store_def *def) {
         tyd_change each = def->changes.items[i];
         if ((unsigned)each.kind > TYD_CHECK || (each.kind != TYD_PUT && each.value.size > 0))
             return TYD_INVALID;
-        tyd_status status = check_bytes(each.key, 1, TYD_KEY_MAX);
-        if (status == TYD_OK) status = check_bytes(each.value, 0, TYD_VALUE_MAX);
-        if (status != TYD_OK) return status;
+        TYD_TRY(check_bytes(each.key, 1, TYD_KEY_MAX));
+        TYD_TRY(check_bytes(each.value, 0, TYD_VALUE_MAX));
         total += each.key.size + each.value.size;
     }
     return total <= TYD_BODY_MAX ? check_keys_differ(ctx, def) : TYD_BAD_SIZE;

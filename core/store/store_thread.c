@@ -150,8 +150,8 @@ static void note_health(struct store *self, const tyd_error *fault, bool writes)
     if (strcmp(fault->message, self->fault.message) == 0 ||
         (is_well && self->failed_to_write && !writes))
         return;
-    logger_print(self->log, is_well ? TYD_LOG_WARNING : TYD_LOG_ERROR, "%s",
-                 is_well ? "the store works again" : fault->message);
+    logger_print(self->log, logger_write, is_well ? TYD_LOG_WARNING : TYD_LOG_ERROR, LOG_NO_CORE,
+                 "%s", is_well ? "the store works again" : fault->message);
     pthread_mutex_lock(&self->lock);
     self->fault = *fault;
     self->failed_to_write = !is_well && writes;

@@ -9,8 +9,7 @@ static void report_unknown_zone(tyd_ctx *ctx, const char *name) {
     for (size_t i = 0; i < zones->count; i++) spelling_consider(&guess, zones->entries[i].name);
     const char *hint = zones->count ? "" : "; the system has none, so install tzdata";
     shard_warn(ctx->shard, ctx->handler->module, "there is no time zone \"%s\"%s%s%s", name,
-               guess.nearest ? "; did you mean \"" : hint, guess.nearest ? guess.nearest : "",
-               guess.nearest ? "\"?" : "");
+               SUGGESTION(guess, hint));
 }
 
 static tyd_status read_rule(tyd_ctx *ctx, const tyd_calendar_def *def, calendar_rule *rule) {
@@ -34,8 +33,7 @@ static tyd_status start(tyd_ctx *ctx, const tyd_calendar_def *def, struct calend
     struct shard *shard = ctx->shard;
     *self =
         (struct calendar_timer){.last_fired = INT64_MIN, .catches_up = def->missed == TYD_CATCH_UP};
-    tyd_status status = read_rule(ctx, def, &self->rule);
-    if (status != TYD_OK) return status;
+    TYD_TRY(read_rule(ctx, def, &self->rule));
     tyd_timer_def timer = {.after = TYD_FOREVER,
                            .missed = def->missed,
                            .opcode = def->opcode,
@@ -43,8 +41,7 @@ static tyd_status start(tyd_ctx *ctx, const tyd_calendar_def *def, struct calend
                            .work = def->work,
                            .label = def->label,
                            .group = def->group};
-    status = actor_timer_start(ctx, &timer, true, id);
-    if (status != TYD_OK) return status;
+    TYD_TRY(actor_timer_start(ctx, &timer, true, id));
 
     calendar_timers_follow_clock(shard);
     self->next =

@@ -10,11 +10,8 @@ void calendar_timer_free(struct shard *shard, struct calendar_timer *self) {
 }
 
 void calendar_timers_free(struct shard *shard) {
-    for (list *each = shard->timers->on_calendar.next, *next; each != &shard->timers->on_calendar;
-         each = next) {
-        next = each->next;
-        calendar_timer_free(shard, CONTAINER_OF(each, struct calendar_timer, link));
-    }
+    LIST_FOR_EACH (each, &shard->timers->on_calendar, struct calendar_timer, link)
+        calendar_timer_free(shard, each);
 }
 
 tyd_duration calendar_timer_remaining(const struct shard *shard,
@@ -50,10 +47,8 @@ void calendar_timers_follow_clock(struct shard *shard) {
     if (!went_back && shard->timers->wall_offset >= least - shard_limits(shard)->tick / 2) return;
 
     shard->timers->wall_offset = least;
-    for (list *each = shard->timers->on_calendar.next; each != &shard->timers->on_calendar;
-         each = each->next) {
-        follow_jump(shard, CONTAINER_OF(each, struct calendar_timer, link), went_back);
-    }
+    LIST_FOR_EACH (each, &shard->timers->on_calendar, struct calendar_timer, link)
+        follow_jump(shard, each, went_back);
 }
 
 timer_firing calendar_timer_settle(struct shard *shard, struct calendar_timer *self) {

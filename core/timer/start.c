@@ -45,9 +45,8 @@ static tyd_status fill_step(tyd_ctx *ctx, timer_plan *plan, size_t index,
     if (!step.body.size) step.body = def->body;
 
     struct timer_action *action = timer_plan_action(plan, index);
-    tyd_status status = check_step(ctx, &step, def->steps.count > 0 ? (int)index : NO_STEP,
-                                   index + 1 == plan->step_count, &action->handler);
-    if (status != TYD_OK) return status;
+    TYD_TRY(check_step(ctx, &step, def->steps.count > 0 ? (int)index : NO_STEP,
+                       index + 1 == plan->step_count, &action->handler));
     const struct work *work = step.work ? context_find_work(ctx, step.work) : NULL;
     if (step.work && !work) return TYD_NOT_FOUND;
     action->work = work ? (uint32_t)(work - work->catalog->works) + 1 : 0;
@@ -93,8 +92,7 @@ static tyd_status start_plain(tyd_ctx *ctx, const tyd_timer_def *def, struct act
                               uint32_t *index) {
     uint16_t handler = NO_HANDLER;
     tyd_timer_step step = only_step(def);
-    tyd_status status = check_step(ctx, &step, NO_STEP, true, &handler);
-    if (status != TYD_OK) return status;
+    TYD_TRY(check_step(ctx, &step, NO_STEP, true, &handler));
 
     timer_step timing = {def->after, def->every, def->count, def->missed};
     *own = (struct actor_timer *)timers_start(&ctx->shard->timers->all, &timing, false, index);
@@ -138,8 +136,7 @@ tyd_status actor_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, bool needs_
     uint32_t index;
     needs_plan |=
         def->steps.count || def->group || def->work || def->body.size > INLINE_TIMER_BODY_MAX;
-    tyd_status status = (needs_plan ? start_planned : start_plain)(ctx, def, &own, &index);
-    if (status != TYD_OK) return status;
+    TYD_TRY((needs_plan ? start_planned : start_plain)(ctx, def, &own, &index));
     actor_timer_adopt(shard, ctx->actor, &own->base, index);
     count_started(ctx, own, def->label);
     if (id) *id = timers_id(&shard->timers->all, &own->base, index);

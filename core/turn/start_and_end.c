@@ -72,10 +72,8 @@ static void let_go(struct shard *shard, struct actor *actor) {
     if (!extras) return;
     if (extras->record) record_let_go(shard, actor);
     events_unsubscribe_all(shard, extras);
-    for (struct deferred_reply *kept;
-         (kept = LIST_FIRST(&extras->deferred, struct deferred_reply, link));) {
+    LIST_FOR_EACH (kept, &extras->deferred, struct deferred_reply, link)
         deferred_reply_send(shard, kept, TYD_STOPPED);
-    }
 }
 
 /* Those whom a persistent actor tells TYD_STOPPED try again, which would not help after a failure.

@@ -1,8 +1,6 @@
 /* Reads a scenario's JSON, apart from its steps. */
 #include "sim/scenario_file.h"
 
-#include <string.h>
-
 #include "config_file.h"
 #include "sim/steps.h"
 #include "sim/values.h"

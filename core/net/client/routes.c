@@ -52,8 +52,7 @@ static tyd_status forward(struct gateway *gateway, struct client *client, frame_
                           const char *body) {
     struct shard *shard = gateway->shard;
     uint64_t receiver;
-    tyd_status status = find_receiver(gateway, client, header, &receiver);
-    if (status != TYD_OK) return status;
+    TYD_TRY(find_receiver(gateway, client, header, &receiver));
     struct envelope *frame = envelope_with(shard, KIND_FRAME, receiver, header.opcode,
                                            (tyd_bytes){body, header.body_size});
     if (!frame) return TYD_NO_MEMORY;

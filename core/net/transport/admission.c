@@ -1,7 +1,6 @@
 /* Counts slots, in all and by address. */
 #include "net/transport/admission.h"
 
-#include "base/random.h"
 #include "common/error.h"
 #include "net/transport/upgrade.h"
 

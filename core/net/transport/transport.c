@@ -115,25 +115,14 @@ void transport_init(struct transport *transport, struct shard *shard, struct adm
     shard->reactor->context = transport;
 }
 
-static void for_each_connection(struct transport *transport,
-                                void (*visit)(struct transport *, struct connection *)) {
-    REGISTRY_FOR_EACH (each, &transport->connections, struct connection) visit(transport, each);
-}
-
-static void discard_socket(struct transport *transport, struct connection *connection) {
-    transport->reactor->ops->discard(transport->reactor, connection->socket.fd);
-}
-
 void transport_free(struct transport *transport) {
-    for_each_connection(transport, discard_socket);
+    REGISTRY_FOR_EACH (each, &transport->connections, struct connection)
+        transport->reactor->ops->discard(transport->reactor, each->socket.fd);
     transport->reactor->ops->destroy(transport->reactor);
-    for_each_connection(transport, connection_free);
+    REGISTRY_FOR_EACH (each, &transport->connections, struct connection)
+        connection_free(transport, each);
     websocket_reader_free(transport->spare_reader);
     registry_free(&transport->connections);
-}
-
-static void evict(struct transport *transport, struct connection *connection) {
-    connection_abort(transport, connection, TYD_PARTED_SHUTDOWN);
 }
 
 static void check_deadlines(struct transport *transport) {
@@ -143,7 +132,9 @@ static void check_deadlines(struct transport *transport) {
         tyd_time next = timeout_queue_expire(each, transport, now);
         transport->next_check = MIN(transport->next_check, next);
     }
-    if (transport->leave_by <= now) for_each_connection(transport, evict);
+    if (transport->leave_by > now) return;
+    REGISTRY_FOR_EACH (each, &transport->connections, struct connection)
+        connection_abort(transport, each, TYD_PARTED_SHUTDOWN);
 }
 
 void transport_flush(struct transport *transport) {
@@ -164,9 +155,10 @@ tyd_time transport_deadline(const struct transport *transport) {
     return MIN(has_clients ? transport->next_check : TYD_FOREVER, transport->acceptor.resume_at);
 }
 
-static void revisit(struct transport *transport, struct connection *connection) {
-    if (connection->state == CONNECTION_OPEN || connection->state == CONNECTION_LINGERING)
-        connection_mark_dirty(transport, connection);
+static void revisit_all(struct transport *transport) {
+    REGISTRY_FOR_EACH (each, &transport->connections, struct connection)
+        if (each->state == CONNECTION_OPEN || each->state == CONNECTION_LINGERING)
+            connection_mark_dirty(transport, each);
 }
 
 /* Input is still read, and dropped: closing a socket with some unread would reset it, and the
@@ -174,13 +166,13 @@ static void revisit(struct transport *transport, struct connection *connection) 
 void transport_stop_input(struct transport *transport) {
     acceptor_close(&transport->acceptor);
     transport->ignores_input = true;
-    for_each_connection(transport, revisit);
+    revisit_all(transport);
 }
 
 void transport_dismiss_all(struct transport *transport, tyd_duration patience) {
     transport->leave_by = time_after(shard_now(transport->shard), patience);
     transport->next_check = MIN(transport->next_check, transport->leave_by);
-    for_each_connection(transport, revisit);
+    revisit_all(transport);
 }
 
 void transport_validate(const struct transport *transport) {

@@ -8,21 +8,9 @@
 
 #include "common/utf8.h"
 
-enum {
-    CONTROL_SIZE_MAX = 125,
-    SIZE_IN_16_BITS = 126,
-    SIZE_IN_64_BITS = 127,
-    MASK_SIZE = 4,
-    HEAD_SIZE_MAX = 14,
-    FINAL = 0x80,
-    MASKED = 0x80
-};
-enum {
-    NO_FAULT = 0,
-    CLOSE_CODE_LAST_STANDARD = 1014,
-    CLOSE_CODE_FIRST_PRIVATE = 3000,
-    CLOSE_CODE_LAST = 4999
-};
+enum { CONTROL_SIZE_MAX = 125, SIZE_IN_16_BITS = 126, SIZE_IN_64_BITS = 127 };
+enum { MASK_SIZE = 4, HEAD_SIZE_MAX = 14, FINAL = 0x80, MASKED = 0x80, NO_FAULT = 0 };
+enum { CLOSE_CODE_LAST_STANDARD = 1014, CLOSE_CODE_FIRST_PRIVATE = 3000, CLOSE_CODE_LAST = 4999 };
 
 struct websocket_reader {
     wslay_frame_context_ptr context;

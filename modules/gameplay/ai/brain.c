@@ -1,9 +1,6 @@
 /* Checks brains and extra states, at the start and at a reload. */
 #include "ai/brain.h"
 
-#include <string.h>
-
-#include "ai/row.h"
 #include "common/error.h"
 
 enum { MEMORY_SIZE_MAX = 64 << 10 };

@@ -2,7 +2,6 @@
 #include "ai/melee.h"
 
 #include "ai/mind.h"
-#include "ai/reach.h"
 
 static void stand(tyd_ctx *ctx, void *mind) {
     tyd_mind_halt(mind);

@@ -131,8 +131,7 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
     /* Timers that are due may be behind this order in the mailbox. */
     if (self->nesting == 1) buffs_catch_up(ctx, self);
     struct kind *kind;
-    tyd_status status = kinds_find(ctx, &self->core->kinds, &self->core->names, def->name, &kind);
-    if (status != TYD_OK) return status;
+    TYD_TRY(kinds_find(ctx, &self->core->kinds, &self->core->names, def->name, &kind));
     size_t index = find_live(self, kind, def->source);
     if (index != NOT_LIVE) kind = self->items[index].kind;
     reception met = self->core->bearer->receive(ctx, self, kind, def->source);
@@ -149,8 +148,8 @@ tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def
     tyd_duration duration = def->duration ? def->duration : kind->rules.duration;
     if (duration != TYD_FOREVER) duration = MAX(duration >> level, 1);
 
-    status = index == NOT_LIVE ? buff_add(ctx, self, kind, duration)
-                               : buff_need_timer(ctx, &self->items[index], duration);
+    tyd_status status = index == NOT_LIVE ? buff_add(ctx, self, kind, duration)
+                                          : buff_need_timer(ctx, &self->items[index], duration);
     if (status != TYD_OK) {
         resist(ctx, self, kind, def->source, TYD_REASON_NO_ROOM);
         return status;

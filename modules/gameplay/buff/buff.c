@@ -3,12 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <tickyard/event.h>
 #include <tickyard/timer.h>
 
 #include "buff/hooks.h"
 #include "common/array.h"
-#include "common/check.h"
 
 enum { ROOM_STEP = 2 };
 
@@ -180,11 +178,9 @@ struct tolerance *tolerance_find(const struct buffs *all, symbol category) {
 struct tolerance *tolerance_need(struct buffs *all, symbol category) {
     struct tolerance *found = tolerance_find(all, category);
     if (found) return found;
-    struct tolerance *grown = array_extend(all->tolerances, all->tolerance_count, sizeof *grown);
-    if (!grown) return NULL;
-    all->tolerances = grown;
-    grown[all->tolerance_count] = (struct tolerance){.category = category};
-    return &grown[all->tolerance_count++];
+    if (!ARRAY_EXTEND(all->tolerances, all->tolerance_count)) return NULL;
+    all->tolerances[all->tolerance_count] = (struct tolerance){.category = category};
+    return &all->tolerances[all->tolerance_count++];
 }
 
 uint32_t tolerance_level(const struct buffs *all, const struct tolerance *self, tyd_time now) {

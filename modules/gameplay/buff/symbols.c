@@ -31,10 +31,8 @@ symbol symbols_add(symbols *self, span name) {
     size_t count = self->numbers.count;
     if (known || count == SYMBOLS_MAX) return known;
 
-    char **texts = array_extend(self->texts, count, sizeof *texts);
-    if (!texts) return NO_SYMBOL;
-    self->texts = texts;
-    texts[count] = bump_copy(&self->memory, padded, TYD_NAME_MAX);
+    if (!ARRAY_EXTEND(self->texts, count)) return NO_SYMBOL;
+    const char *copy = self->texts[count] = bump_copy(&self->memory, padded, TYD_NAME_MAX);
     symbol added = (symbol)count + 1;
-    return texts[count] && word_index_add(&self->numbers, texts[count], added) ? added : NO_SYMBOL;
+    return copy && word_index_add(&self->numbers, copy, added) ? added : NO_SYMBOL;
 }

@@ -13,8 +13,7 @@ tyd_status buff_start_timer(tyd_ctx *ctx, struct buff *self, tyd_duration after)
                          .label = "buff",
                          .prefetch = sizeof *self};
     tyd_timer started;
-    tyd_status status = tyd_timer_start(ctx, &def, &started);
-    if (status != TYD_OK) return status;
+    TYD_TRY(tyd_timer_start(ctx, &def, &started));
     if (self->timer.bits) tyd_timer_cancel(ctx, self->timer);
     self->timer = started;
     return TYD_OK;

@@ -47,8 +47,7 @@ static bool is_placed_well(tyd_ctx *ctx, const tyd_unit_def *def) {
 
 tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit) {
     if (unit) unit->bits = 0;
-    tyd_status status = def ? unit_init_check(ctx, def) : TYD_INVALID;
-    if (status != TYD_OK) return status;
+    TYD_TRY(def ? unit_init_check(ctx, def) : TYD_INVALID);
     if (!is_placed_well(ctx, def) || (def->argument.size > 0 && !def->argument.data))
         return TYD_INVALID;
     const tyd_monster_row *row =

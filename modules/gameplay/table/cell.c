@@ -67,12 +67,10 @@ static bool is_exported(const reading *self, span name) {
 
 static void add_reference(const reading *self, const char *key, struct reference **all,
                           size_t *count) {
-    struct reference *grown = builder_need(self->into, array_extend(*all, *count, sizeof **all));
-    if (!grown) return;
+    if (!ARRAY_EXTEND(*all, *count) && !builder_need(self->into, NULL)) return;
     int line = self->into->cells[self->index].line;
-    grown[(*count)++] =
+    (*all)[(*count)++] =
         (struct reference){key, line ? line : self->into->line, (uint32_t)self->index};
-    *all = grown;
 }
 
 /* NULL if it is wrong. */

@@ -117,11 +117,9 @@ static void take_stray(sheet *self, size_t position, span heading) {
     if (stray_judge(self->into, stray_at(self, position, heading, label), false) !=
         STRAY_PASSES_WITHOUT_NUMBERS)
         return;
-    suspect *grown =
-        builder_need(self->into, array_extend(self->suspects, self->suspect_count, sizeof *grown));
-    if (!grown) return;
-    self->suspects = grown;
-    suspect *added = &grown[self->suspect_count++];
+    if (!ARRAY_EXTEND(self->suspects, self->suspect_count) && !builder_need(self->into, NULL))
+        return;
+    suspect *added = &self->suspects[self->suspect_count++];
     *added = (suspect){.position = position};
     snprintf(added->heading, sizeof added->heading, "%.*s", QUOTED(heading));
 }

@@ -1,7 +1,6 @@
 /* Says where in a row a problem is. */
 #include "table/row_check.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -36,14 +36,11 @@ void table_release(tyd_table *self) {
 }
 
 void *table_add_row(tyd_table *self, int line) {
-    char *rows = array_extend(self->rows, self->count, self->row_size);
-    if (!rows) return NULL;
-    self->rows = rows;
-    struct row_origin *origins = array_extend(self->origins, self->count, sizeof *origins);
-    if (!origins) return NULL;
-    self->origins = origins;
-    origins[self->count] = (struct row_origin){"", line};
-    return memset(rows + self->count++ * self->row_size, 0, self->row_size);
+    if (!array_extend(&self->rows, self->count, self->row_size) ||
+        !ARRAY_EXTEND(self->origins, self->count))
+        return NULL;
+    self->origins[self->count] = (struct row_origin){"", line};
+    return memset(self->rows + self->count++ * self->row_size, 0, self->row_size);
 }
 
 size_t table_index_of(const tyd_table *self, const char *key) {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tickyard/await.h>
-#include <tickyard/work.h>
 
 #include "common/input/text_file.h"
 #include "table/library.h"

@@ -1,8 +1,6 @@
 /* Changes a unit's hp, and bears its buffs. */
 #include "unit/health.h"
 
-#include <tickyard/event.h>
-
 #include "unit/stats.h"
 
 static void announce_hp(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor other,

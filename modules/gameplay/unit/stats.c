@@ -19,11 +19,9 @@ struct stat *stat_find(const tyd_unit *unit, symbol name) {
 struct stat *stat_need(tyd_unit *unit, symbol name) {
     struct stat *found = stat_find(unit, name);
     if (found || name == NO_SYMBOL || unit->stat_count == TYD_STATS_MAX) return found;
-    struct stat *grown = array_extend(unit->stats, unit->stat_count, sizeof *grown);
-    if (!grown) return NULL;
-    unit->stats = grown;
-    grown[unit->stat_count] = (struct stat){.name = name};
-    return &grown[unit->stat_count++];
+    if (!ARRAY_EXTEND(unit->stats, unit->stat_count)) return NULL;
+    unit->stats[unit->stat_count] = (struct stat){.name = name};
+    return &unit->stats[unit->stat_count++];
 }
 
 static bool has_modifier(const struct buff *buff, symbol stat, bool only_override) {

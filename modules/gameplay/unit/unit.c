@@ -1,8 +1,6 @@
 /* Publishes a unit's events. */
 #include "unit/unit.h"
 
-#include <tickyard/event.h>
-
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event) {
     if (!tyd_event_is_heard(ctx, event->event)) return;
     event->time = tyd_now(ctx);

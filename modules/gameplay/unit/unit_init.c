@@ -104,8 +104,7 @@ tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *init, unit_init_
     self->role = ROLE_UNIT;
     self->id = tyd_self(ctx);
     self->buffs.core = tyd_module_state(ctx);
-    tyd_status status = stat_set_base(NULL, self, "max_hp", TYD_FIXED(DEFAULT_HP));
-    if (status != TYD_OK) return status;
+    TYD_TRY(stat_set_base(NULL, self, "max_hp", TYD_FIXED(DEFAULT_HP)));
 
     bool is_passage = tyd_read_u8(init);
     tyd_reader saved = tyd_reader_of(tyd_read_bytes(init, tyd_read_u64(init)));

@@ -16,8 +16,7 @@ static tyd_status take_seat(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     for (size_t i = 0; i < SEATS; i++) {
         size_t seat = (first + i) % SEATS;
         if (self->seats[seat].bits) continue;
-        tyd_status status = tyd_watch_start(ctx, msg->sender, OP_SEAT_FREED, NULL);
-        if (status != TYD_OK) return status;
+        TYD_TRY(tyd_watch_start(ctx, msg->sender, OP_SEAT_FREED, NULL));
         self->seats[seat] = msg->sender;
         uint16_t realm = (uint16_t)(seat / REALM_SEATS + 1);
         return tyd_reply(ctx, msg, TYD_BODY(realm));

@@ -31,13 +31,12 @@ static tyd_status claim_player(tyd_ctx *ctx, const char *name, claim wish, tyd_a
 static tyd_status hand_over(tyd_ctx *ctx, const tyd_msg *msg, const char *name, uint16_t realm) {
     tyd_actor who;
     tyd_bytes seat;
-    tyd_status status = claim_player(ctx, name, (claim){msg->client, realm}, &who, &seat);
-    if (status != TYD_OK) return status;
+    TYD_TRY(claim_player(ctx, name, (claim){msg->client, realm}, &who, &seat));
 
     uint8_t room[sizeof realm];
     tyd_writer out = tyd_writer_of(room, sizeof room);
     tyd_write_u16(&out, *(const uint16_t *)seat.data);
-    status = tyd_client_bind(ctx, msg->client, PLAYER_TYPE, who);
+    tyd_status status = tyd_client_bind(ctx, msg->client, PLAYER_TYPE, who);
     if (status == TYD_OK) status = tyd_reply(ctx, msg, tyd_written(&out));
     return status == TYD_OK ? tyd_send(ctx, who, OP_PLAY, TYD_NO_BODY) : unless_gone(status);
 }

@@ -24,9 +24,8 @@ static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t 
                 best = MIN(replace, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
             }
             if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
-                same_letter(a[i - 2], b[j - 1])) {
+                same_letter(a[i - 2], b[j - 1]))
                 best = MIN(best, cost[i - 2][j - 2] + 1);
-            }
             cost[i][j] = (unsigned char)best;
         }
     }

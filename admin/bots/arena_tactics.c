@@ -35,13 +35,13 @@ static uint16_t attack(const turn *now, uint64_t monster) {
 }
 
 static uint16_t chat(const turn *now) {
-    static const char *const connections[] = {
+    static const char *const lines[] = {
         "Hello, all!",           "Anyone for the crypt?",       "The ogre hits hard.",
         "Mind the webs.",        "Mend cures poison.",          "I need better boots.",
         "Wolves hunt on sight.", "Frost first, then fireball.", "That boar ran off again.",
     };
     if (!one_in(now, 400)) return 0;
-    tyd_write_text(now->out, connections[random_below(now->random, COUNT_OF(connections))]);
+    tyd_write_text(now->out, lines[random_below(now->random, COUNT_OF(lines))]);
     return OP_SAY;
 }
 

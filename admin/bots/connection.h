@@ -22,8 +22,7 @@ typedef enum {
 
 typedef struct bot_connection bot_connection;
 
-/* A callback may send on, close or connect any connection. CONTAINER_OF finds a connection's owner.
- */
+/* A callback may send on, close or connect any connection. CONTAINER_OF finds its owner. */
 typedef struct {
     endpoint server;
     connection_transport transport;
@@ -74,8 +73,7 @@ void connection_group_serve(connection_group *self, tyd_duration wait);
 /* The connection must be closed. */
 void connection_connect(bot_connection *self, connection_group *group);
 
-/* Queues a frame for connection_group_serve to write. Does nothing unless the connection is open.
- */
+/* Queues a frame for connection_group_serve to write. Does nothing unless it is open. */
 void connection_send(bot_connection *self, uint16_t opcode, uint32_t request, tyd_bytes body);
 
 /* Sends what the socket takes at once, with a WebSocket's close last. Harmless if it is closed. */

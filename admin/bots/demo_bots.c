@@ -2,12 +2,10 @@
 #include "bots/demo_bots.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "bots/arena_tactics.h"
 #include "bots/connection.h"
-#include "common/check.h"
 #include "support/must.h"
 #include "support/report.h"
 
@@ -20,7 +18,7 @@ enum { BOTS_IN_REALM = 25 };
 
 typedef struct {
     bot_connection connection;
-    demo_bots *demo_bots;
+    demo_bots *all;
     size_t number;
     tyd_time acts_at;
     tyd_time leaves_at;
@@ -46,21 +44,21 @@ static tyd_time some_time_in(demo_bots *all, tyd_duration least, tyd_duration mo
 
 static void leave(bot *self, tyd_duration away) {
     connection_close(&self->connection);
-    self->acts_at = some_time_in(self->demo_bots, away, 4 * away);
+    self->acts_at = some_time_in(self->all, away, 4 * away);
 }
 
 static void on_failure(bot_connection *own, const char *why) {
     bot *self = CONTAINER_OF(own, bot, connection);
-    if (!self->demo_bots->has_reported)
+    if (!self->all->has_reported)
         report("a bot failed, and later failures are not shown: bot-%zu: %s", self->number, why);
-    self->demo_bots->has_reported = true;
-    self->demo_bots->figures.failures++;
+    self->all->has_reported = true;
+    self->all->figures.failures++;
     leave(self, TYD_SEC(10));
 }
 
 /* It has one request open at a time, so they can share an id. */
 static void ask(bot *self, uint16_t opcode, const tyd_writer *body) {
-    self->asked_at = self->demo_bots->now;
+    self->asked_at = self->all->now;
     connection_send(&self->connection, opcode, 1, tyd_written(body));
 }
 
@@ -79,7 +77,7 @@ static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
     bot *self = CONTAINER_OF(own, bot, connection);
     bool is_refusal = header.status >= TYD_FIRST_GAME_STATUS && header.opcode != OP_LOG_IN;
     if (header.request) {
-        histogram_record(&self->demo_bots->figures.reply_times,
+        histogram_record(&self->all->figures.reply_times,
                          (uint64_t)(clock_monotonic() - self->asked_at));
         self->asked_at = 0;
     }
@@ -98,21 +96,20 @@ static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
 
 static void join(bot *self) {
     self->world = (view){0};
-    self->asked_at = self->demo_bots->now;
-    self->leaves_at = some_time_in(self->demo_bots, TYD_SEC(10), TYD_MINUTES(6));
-    connection_connect(&self->connection, &self->demo_bots->group);
+    self->asked_at = self->all->now;
+    self->leaves_at = some_time_in(self->all, TYD_SEC(10), TYD_MINUTES(6));
+    connection_connect(&self->connection, &self->all->group);
 }
 
 static void play(bot *self) {
     uint8_t room[2 + CHAT_LINE_MAX];
     tyd_writer out = tyd_writer_of(room, sizeof room);
-    uint16_t opcode =
-        tactics_choose(&self->plans, &self->world, &self->demo_bots->group.random, &out);
+    uint16_t opcode = tactics_choose(&self->plans, &self->world, &self->all->group.random, &out);
     if (opcode) ask(self, opcode, &out);
 }
 
 static void take_turn(bot *self) {
-    demo_bots *all = self->demo_bots;
+    demo_bots *all = self->all;
     self->acts_at = some_time_in(all, TURN / 2, 3 * TURN / 2);
     if (self->connection.state == CONNECTION_CLOSED) {
         join(self);
@@ -164,7 +161,7 @@ void demo_bots_add(demo_bots *self, size_t count, tyd_duration over) {
     for (size_t i = 0; i < count; i++, self->count++) {
         tyd_time joins_at = now + over / (int64_t)count * (int64_t)i;
         self->bots[self->count] =
-            (bot){.demo_bots = self, .number = self->count + 1, .acts_at = joins_at};
+            (bot){.all = self, .number = self->count + 1, .acts_at = joins_at};
     }
 }
 

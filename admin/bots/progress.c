@@ -34,10 +34,9 @@ void progress_update(progress *self, bot_shared *totals, tyd_time now) {
     double rate = (double)(requests - self->requests_shown) * (double)TYD_SEC(1) /
                   (double)(now - self->shown_at);
     char tail[TEXT_SIZE / 4] = "", text[TEXT_SIZE];
-    if (histogram_count(&totals->recent_latency) > 0) {
+    if (histogram_count(&totals->recent_latency) > 0)
         snprintf(tail, sizeof tail, ", p99 %.3f ms",
                  (double)histogram_quantile(&totals->recent_latency, 0.99) / (double)TYD_MS(1));
-    }
     snprintf(text, sizeof text, "%" PRId64 " s: %zu clients, %.0f a second, %" PRIu64 " errors%s",
              second, totals->online, rate, totals->errors, tail);
     show(self, text);

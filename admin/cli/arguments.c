@@ -117,9 +117,8 @@ double arguments_number(const arguments *self, const char *flag_name, number_ran
     const char *text = arguments_text(self, flag_name, NULL);
     double number = fallback;
     tyd_error error;
-    if (text && number_parse(text, range, &number, &error) != TYD_OK) {
+    if (text && number_parse(text, range, &number, &error) != TYD_OK)
         problems_add(faults, COMMAND_LINE, "%s: %s", flag_name, error.message);
-    }
     return number;
 }
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "bots/swarm.h"
-#include "common/check.h"
 #include "connect_flag.h"
 #include "stop_signal.h"
 

@@ -1,10 +1,8 @@
 /* tickyard check: reads configurations, tables and scenarios as a server would. */
-#include <string.h>
 #include <sys/stat.h>
 #include <tickyard/sim.h>
 
 #include "common/input/text_file.h"
-#include "common/input/words.h"
 #include "config_file.h"
 #include "config_read.h"
 #include "loading.h"

@@ -1,7 +1,6 @@
 /* Adds to a configuration, and frees it. */
 #include "cli/config.h"
 
-#include <string.h>
 #include <tickyard/game.h>
 
 #include "support/must.h"

@@ -21,9 +21,8 @@ typedef struct {
 
 static const limit_info *find_limit(const char *key, hint *advice) {
     const limit_info *limit;
-    for (size_t i = 0; (limit = limit_at(i)) && strcmp(limit->key, key) != 0; i++) {
+    for (size_t i = 0; (limit = limit_at(i)) && strcmp(limit->key, key) != 0; i++)
         hint_offer(advice, limit->key);
-    }
     return limit;
 }
 
@@ -97,9 +96,8 @@ static void read_setting(reader *self, const cJSON *member, config_module *modul
 static void read_settings(reader *self, const cJSON *settings, config_module *module) {
     if (!expect(&self->file, settings, cJSON_IsObject(settings), "an object")) return;
     if (!expect_at_most(&self->file, settings, SETTINGS_MAX)) return;
-    for (const cJSON *member = settings->child; member; member = member->next) {
+    for (const cJSON *member = settings->child; member; member = member->next)
         read_setting(self, member, module);
-    }
 }
 
 static config_module *add_module(reader *self, const cJSON *name) {
@@ -175,9 +173,8 @@ static void read_option(reader *self, const cJSON *member, const config_option *
 
 static const config_option *find_option(const char *key, hint *advice) {
     const config_option *option;
-    for (size_t i = 0; (option = config_option_at(i)) && strcmp(option->key, key) != 0; i++) {
+    for (size_t i = 0; (option = config_option_at(i)) && strcmp(option->key, key) != 0; i++)
         hint_offer(advice, option->key);
-    }
     return option;
 }
 

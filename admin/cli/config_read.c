@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <tickyard/table.h>
 
 #include "common/input/text_file.h"
 #include "config_file.h"
@@ -31,9 +30,8 @@ static void read_flags(config *self, const arguments *given, problems *faults) {
 void config_take_module_flags(config *self, const arguments *given, problems *faults) {
     size_t module_count = arguments_count(given, "--module");
     if (module_count > 0) config_drop_modules(self);
-    for (size_t i = 0; i < module_count; i++) {
+    for (size_t i = 0; i < module_count; i++)
         config_add_module(self, arguments_at(given, "--module", i), COMMAND_LINE, faults);
-    }
     self->encoding = arguments_text(given, "--encoding", NULL);
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/endpoint.h"
 #include "common/check.h"
 #include "common/input/hint.h"
 #include "config.h"

@@ -1,7 +1,6 @@
 /* Loads and prepares modules, and reports what goes wrong at the place that asked for it. */
 #include "loading.h"
 
-#include <string.h>
 #include <tickyard/game.h>
 
 #include "support/must.h"
@@ -10,9 +9,8 @@
  * than its module's. Moves it to `where`, and returns the rest. */
 static const char *take_origin(const char *message, place *where) {
     size_t size = where->file ? strlen(where->file) : 0;
-    if (size == 0 || strncmp(message, where->file, size) != 0 || message[size] != ':') {
+    if (size == 0 || strncmp(message, where->file, size) != 0 || message[size] != ':')
         return message;
-    }
     char *rest;
     long line = strtol(message + size + 1, &rest, 10);
     if (line <= 0 || strncmp(rest, ": ", 2) != 0) return message;

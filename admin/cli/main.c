@@ -14,9 +14,8 @@ static const command *const commands[] = {&run_command,   &demo_command, &new_co
 
 static void print_overview(FILE *stream) {
     fputs("Usage: tickyard COMMAND [ARGUMENT]...\n\nCommands:\n", stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
-    }
     fputs("\nFlags:\n"
           "  --help     Show this; after a command, show that command's flags\n"
           "  --version  Show the version\n"
@@ -65,9 +64,8 @@ static int invoke(const command *target, char *const *words) {
     problems faults = {0};
     arguments given = arguments_parse(target, words, &faults);
     int status = EXIT_BAD_INPUT;
-    if (problems_finish(&faults)) {
+    if (problems_finish(&faults))
         status = given.wants_help ? show_help(target->name) : target->run(&given);
-    }
     arguments_free(&given);
     return status;
 }

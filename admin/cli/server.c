@@ -33,8 +33,7 @@ static void name_own_token(server *self) {
     }
 }
 
-/* A page beside the token, as private as that, which leads a browser on. Returns its URL or NULL.
- */
+/* A page beside the token, as private as that, which leads a browser on. Its URL, or NULL. */
 static char *write_doorway(const server *self) {
     char *url = must_format(FILE_SCHEME "%s.html", self->own_token);
     FILE *page = fopen(url + strlen(FILE_SCHEME), "we");
@@ -61,10 +60,9 @@ static int start_console(server *self, const config *settings) {
         name_own_token(self);
         self->doorway = write_doorway(self);
     }
-    if (def.token_file) {
+    if (def.token_file)
         tyd_runtime_log(self->runtime, TYD_LOG_INFO, "the console's token is in %s",
                         self->own_token ? self->own_token : settings->admin_token);
-    }
     self->has_lasting_token = settings->admin_token != NULL;
     return EXIT_SUCCESS;
 }

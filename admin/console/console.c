@@ -1,7 +1,6 @@
 /* Starts and stops a console: the library's public calls. */
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "common/error.h"
@@ -17,11 +16,10 @@ static tyd_status configure(tyd_console *self, const tyd_console_def *def, tyd_e
     if (status != TYD_OK) return FAIL(error, status, "the console's address: %s", cause.message);
     self->guard.is_exposed = !endpoint_is_loopback(&self->server.address);
     if (def->token_file) return token_load(&self->guard.secret, def->token_file, error);
-    if (self->guard.is_exposed) {
+    if (self->guard.is_exposed)
         return FAIL(error, TYD_INVALID,
                     "the console's address \"%s\" is not loopback, so it needs a token file",
                     listen);
-    }
     return token_make(&self->guard.secret)
                ? TYD_OK
                : FAIL(error, TYD_FAILED, "can't make the console's token");
@@ -51,13 +49,11 @@ static tyd_status serve(tyd_console *self, tyd_error *error) {
 tyd_status tyd_console_start(tyd_runtime *runtime, const tyd_console_def *def,
                              tyd_console **console, tyd_error *error) {
     if (console) *console = NULL;
-    if (!runtime || !def || !console) {
+    if (!runtime || !def || !console)
         return FAIL(error, TYD_INVALID, "tyd_console_start: only `error` may be NULL");
-    }
-    if (strcmp(tyd_version(), TYD_VERSION) != 0) {
+    if (strcmp(tyd_version(), TYD_VERSION) != 0)
         return FAIL(error, TYD_UNSUPPORTED,
                     "the console's library and the runtime's are from different releases");
-    }
     if (!tyd_monitor_server(runtime).is_running)
         return FAIL(error, TYD_INVALID, "start the runtime before its console");
 

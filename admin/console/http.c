@@ -3,14 +3,12 @@
 
 #include <civetweb.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/predecessor.h"
 #include "base/thread.h"
-#include "common/check.h"
 #include "common/error.h"
 #include "common/json_output.h"
 #include "port.h"

@@ -30,7 +30,6 @@ static int knock(const endpoint *address) {
 }
 
 void port_knock_until_closed(const endpoint *address) {
-    for (int i = 0; i < KNOCKS_MAX && knock(address) != ECONNREFUSED; i++) {
+    for (int i = 0; i < KNOCKS_MAX && knock(address) != ECONNREFUSED; i++)
         usleep(KNOCK_INTERVAL_US);
-    }
 }

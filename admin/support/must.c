@@ -1,7 +1,6 @@
 /* Allocation for the command's own small needs. If memory runs out, the process exits. */
 #include "support/must.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 

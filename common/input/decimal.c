@@ -83,9 +83,8 @@ static const char *scale(wide_integer digits, int exponent, int places, int64_t 
     wide_integer error = MAX(rounded * divisor - digits, digits - rounded * divisor);
     /* What a formula leaves in the last digits of a double, as in 11999.999999999998. */
     bool is_noise = exponent <= -6 && error <= digits / INT64_C(100000000000000);
-    if (error > 0 && !is_noise) {
+    if (error > 0 && !is_noise)
         return places > 0 ? "a number may have three decimals at most" : "expected a whole number";
-    }
     *value = (int64_t)rounded;
     return rounded > INT64_MAX ? TOO_LARGE : NULL;
 }

@@ -27,8 +27,7 @@ void hint_offer_list(hint *self, const char *known) {
 }
 
 const char *hint_text(hint *self) {
-    if (self->guess.nearest) {
+    if (self->guess.nearest)
         snprintf(self->text, sizeof self->text, "did you mean \"%s\"?", self->guess.nearest);
-    }
     return self->text;
 }

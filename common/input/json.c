@@ -17,9 +17,8 @@ static const json_mark *annotate(cJSON *value, const json_mark *mark, const char
         *(char *)mempcpy(value->valuestring, typed, size) = '\0';
     }
     mark++;
-    for (cJSON *child = value->child; child && mark; child = child->next) {
+    for (cJSON *child = value->child; child && mark; child = child->next)
         mark = annotate(child, mark, text);
-    }
     return mark;
 }
 
@@ -49,9 +48,8 @@ static void check_own_keys(const cJSON *object, const char *path, problems *faul
 
 static void check_keys(const cJSON *value, const char *path, problems *faults) {
     if (cJSON_IsObject(value)) check_own_keys(value, path, faults);
-    for (const cJSON *child = value->child; child; child = child->next) {
+    for (const cJSON *child = value->child; child; child = child->next)
         check_keys(child, path, faults);
-    }
 }
 
 cJSON *json_parse(const char *text, const char *path, problems *faults) {

@@ -6,11 +6,8 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/array.h"
-#include "common/check.h"
 #include "common/utf8.h"
 
 enum {
@@ -135,9 +132,8 @@ static bool scan_escape(scanner *self) {
 static bool scan_string(scanner *self) {
     self->at++;
     while (!take(self, '"')) {
-        if (*self->at == '\0' || *self->at == '\n') {
+        if (*self->at == '\0' || *self->at == '\n')
             return REFUSE(self, "a closing double quote is missing from this line");
-        }
         if (*self->at != '\\') {
             self->at++;
         } else if (!scan_escape(self)) {
@@ -181,12 +177,10 @@ static bool is_literal(const char *word, size_t size) {
 static bool scan_word(scanner *self) {
     size_t size = json_word_size(self->at);
     if (size == 0) return refuse_unexpected(self, "a value");
-    if (!is_literal(self->at, size) && number_end(self->at) != self->at + size) {
+    if (!is_literal(self->at, size) && number_end(self->at) != self->at + size)
         return refuse_unexpected(self, "text in double quotes, a plain number, true or false");
-    }
-    if (size > NUMBER_SIZE_MAX) {
+    if (size > NUMBER_SIZE_MAX)
         return REFUSE(self, "a number may have %d characters at most", NUMBER_SIZE_MAX);
-    }
     self->at += size;
     return true;
 }
@@ -226,9 +220,8 @@ static bool scan_nested(scanner *self, char close) {
 }
 
 static bool add_mark(scanner *self, int line) {
-    if (self->mark_count == VALUES_MAX) {
+    if (self->mark_count == VALUES_MAX)
         return REFUSE(self, "the file has over %d values", VALUES_MAX);
-    }
     if (!ARRAY_EXTEND(self->marks, self->mark_count))
         return problems_need(self->faults, self->where, NULL);
     self->marks[self->mark_count++] = (json_mark){line, (uint32_t)(self->at - self->text)};

@@ -32,9 +32,8 @@ civil_date civil_date_of(int64_t day_number) {
     while (first_day_of(year) > day_number) year--;
 
     civil_date date = {year, 1, (int)(day_number - first_day_of(year)) + 1};
-    for (; date.day > days_in_month(year, date.month); date.month++) {
+    for (; date.day > days_in_month(year, date.month); date.month++)
         date.day -= days_in_month(year, date.month);
-    }
     return date;
 }
 

@@ -1,5 +1,4 @@
-/* A stack of its own, and the switch to it and back. swapcontext would cost a system call each way.
- */
+/* A stack of its own, and the switch to it and back. swapcontext costs a system call each way. */
 #pragma once
 
 #include <stdbool.h>

@@ -20,17 +20,15 @@ bool port_parse(const char *text, in_port_t *port) {
 static tyd_status resolve(const char *host, struct in_addr *address, tyd_error *error) {
     if (inet_pton(AF_INET, host, address) == 1) return TYD_OK;
     /* The resolver would read "127.1" or "010.0.0.1" as some other address. */
-    if (host[strspn(host, "0123456789.")] == '\0') {
+    if (host[strspn(host, "0123456789.")] == '\0')
         return FAIL(error, TYD_INVALID, "\"%s\" is not an IPv4 address, such as 127.0.0.1", host);
-    }
 
     struct addrinfo *found;
     struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
     int failure = getaddrinfo(host, NULL, &hints, &found);
-    if (failure) {
+    if (failure)
         return FAIL(error, TYD_NOT_FOUND, "can't find the host \"%s\": %s", host,
                     gai_strerror(failure));
-    }
     *address = ((const struct sockaddr_in *)(const void *)found->ai_addr)->sin_addr;
     freeaddrinfo(found);
     return TYD_OK;
@@ -38,17 +36,15 @@ static tyd_status resolve(const char *host, struct in_addr *address, tyd_error *
 
 tyd_status endpoint_parse_ipv4(const char *text, endpoint *address, tyd_error *error) {
     const char *colon = strchr(text, ':');
-    if (strstr(text, "://") || !colon || colon == text || colon - text >= NI_MAXHOST) {
+    if (strstr(text, "://") || !colon || colon == text || colon - text >= NI_MAXHOST)
         return FAIL(error, TYD_INVALID, "\"%s\" is not HOST:PORT, such as 127.0.0.1:7100", text);
-    }
     if (strchr(colon + 1, ':')) {
         return FAIL(error, TYD_INVALID, "\"%s\" looks like IPv6; give an IPv4 address", text);
     }
 
     *address = (endpoint){.v6.sin6_family = AF_INET};
-    if (!port_parse(colon + 1, &address->v4.sin_port)) {
+    if (!port_parse(colon + 1, &address->v4.sin_port))
         return FAIL(error, TYD_INVALID, "the port in \"%s\" must be from 0 to 65535", text);
-    }
     char host[NI_MAXHOST];
     snprintf(host, sizeof host, "%.*s", (int)(colon - text), text);
     return resolve(host, &address->v4.sin_addr, error);

@@ -76,10 +76,9 @@ tyd_status limits_resolve(tyd_limits *limits, tyd_error *error) {
                     info->key, (double)*value / unit, (double)info->min / unit,
                     (double)info->max / unit);
     }
-    if (output_is_default) {
+    if (output_is_default)
         limits->output_bytes =
             MAX(limits->output_bytes, 2 * (limits->frame_bytes + FRAME_ALLOWANCE));
-    }
     /* What a client has missed is queued all at once, and must leave room for what follows. */
     if (resume_is_default)
         limits->resume_bytes = MIN(limits->resume_bytes, limits->output_bytes / 2);

@@ -23,9 +23,8 @@ static void print_line(const logger *self, const log_line *line) {
 }
 
 static void print_queued(logger *self) {
-    for (const log_line *line; (line = queue_peek(&self->lines)); queue_pop(&self->lines)) {
+    for (const log_line *line; (line = queue_peek(&self->lines)); queue_pop(&self->lines))
         print_line(self, line);
-    }
     uint64_t dropped = atomic_exchange(&self->dropped, 0);
     if (dropped == 0) return;
     log_line line = {
@@ -51,9 +50,8 @@ tyd_status logger_open(logger *self, tyd_log_level level, tyd_log_format format,
 
     sem_init(&self->pending, 0, 0);
     if (queue_init(&self->lines, sizeof(log_line), QUEUED_LINES) &&
-        thread_start(&self->writer, "tyd-log", run_writer, self) == 0) {
+        thread_start(&self->writer, "tyd-log", run_writer, self) == 0)
         return TYD_OK;
-    }
     queue_free(&self->lines);
     return TYD_NO_MEMORY;
 }

@@ -30,11 +30,10 @@ static bool skip(const char **text, const char *mark) {
 
 static bool take_host(const char **text, origin *self) {
     struct in6_addr address;
-    if (skip(text, "[")) {
+    if (skip(text, "["))
         return take(text, DIGITS "abcdef:.", self->host, sizeof self->host) && skip(text, "]") &&
                inet_pton(AF_INET6, self->host, &address) == 1 &&
                inet_ntop(AF_INET6, &address, self->host, sizeof self->host);
-    }
     /* A browser would rewrite "127.1". */
     return take(text, LETTERS DIGITS "-_.", self->host, sizeof self->host) &&
            (self->host[strspn(self->host, DIGITS ".")] ||

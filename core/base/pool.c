@@ -1,8 +1,6 @@
 /* Grows a pool, one region at a time. */
 #include "base/pool.h"
 
-#include <stdlib.h>
-
 #include "base/pages.h"
 #include "common/array.h"
 

@@ -19,8 +19,7 @@ bool slab_reach(slab *self, uint32_t index) {
 }
 
 void slab_free(slab *self) {
-    for (uint32_t page = 0; page < self->capacity >> SLAB_PAGE_BITS; page++) {
+    for (uint32_t page = 0; page < self->capacity >> SLAB_PAGE_BITS; page++)
         munmap(self->pages[page], page_size(self));
-    }
     self->capacity = 0;
 }

@@ -29,9 +29,8 @@ static const char *once_fault(const tyd_calendar_def *def) {
 }
 
 static const char *fault_of(const tyd_calendar_def *def) {
-    if (def->hour > 23 || def->minute > 59 || def->second > 59) {
+    if (def->hour > 23 || def->minute > 59 || def->second > 59)
         return "the time must be from 00:00:00 to 23:59:59";
-    }
     if (def->repeat == TYD_ONCE) return once_fault(def);
     if (def->at || def->year || def->month) return "a repeat takes no `at`, `year` or `month`";
     switch (def->repeat) {

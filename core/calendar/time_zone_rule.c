@@ -18,9 +18,8 @@ static bool take(const char **text, char expected) {
 
 static bool take_number(const char **text, int32_t min, int32_t max, int32_t *number) {
     const char *first = *text;
-    for (*number = 0; **text >= '0' && **text <= '9' && *number <= max; ++*text) {
+    for (*number = 0; **text >= '0' && **text <= '9' && *number <= max; ++*text)
         *number = *number * 10 + (**text - '0');
-    }
     return *text > first && *number >= min && *number <= max;
 }
 

@@ -1,6 +1,5 @@
 /* The rule that ends a zone's file, for every year after those listed: a POSIX TZ string such as
- * "CET-1CEST,M3.5.0,M10.5.0/3". Times are seconds from 1970, and offsets are seconds east of UTC.
- */
+ * "CET-1CEST,M3.5.0,M10.5.0/3". Times are seconds from 1970, and offsets seconds east of UTC. */
 #pragma once
 
 #include <stdbool.h>

@@ -14,9 +14,8 @@ static bool ends_with(const char *text, const char *suffix) {
 
 static const char *metric_fault(const tyd_metric_def *def) {
     if (!name_is_valid(def->name) ||
-        def->name[strspn(def->name, "abcdefghijklmnopqrstuvwxyz0123456789_")]) {
+        def->name[strspn(def->name, "abcdefghijklmnopqrstuvwxyz0123456789_")])
         return "needs a name of 1 to 55 of a-z, 0-9 and _";
-    }
     static const char *const reserved[] = {"_total", "_count", "_sum", "_bucket"};
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {
         if (ends_with(def->name, reserved[i])) return "has an ending that Prometheus adds itself";
@@ -59,10 +58,9 @@ static bool keep(struct module *module, tyd_metric_def *def) {
 tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *module,
                                   const tyd_module_def *own, size_t *cells_end, tyd_error *error) {
     *cells_end = catalog->metric_cells;
-    if (!LIST_IS_SOUND(own->metrics) || own->metrics.count > TYD_METRICS_MAX) {
+    if (!LIST_IS_SOUND(own->metrics) || own->metrics.count > TYD_METRICS_MAX)
         return FAIL(error, TYD_INVALID, "module \"%s\": write up to %d metrics with TYD_METRICS",
                     own->name, TYD_METRICS_MAX);
-    }
     if (!(module->metrics =
               bump_take(&module->memory, (own->metrics.count + 1) * sizeof *module->metrics)))
         return FAIL_NO_MEMORY(error);

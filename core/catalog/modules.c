@@ -1,8 +1,6 @@
 /* Checks a module's descriptor, and adds it to the catalog. */
 #include "catalog/modules.h"
 
-#include <stdlib.h>
-
 #include "catalog/declared.h"
 #include "catalog/module_metrics.h"
 #include "catalog/settings.h"
@@ -38,9 +36,8 @@ tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *de
     if (strncmp(descriptor->built_for, TYD_VERSION, sizeof descriptor->built_for) != 0)
         return FAIL(error, TYD_UNSUPPORTED, "the module " BUILT_FOR_ANOTHER ", with TYD_MODULE");
     *def = *descriptor;
-    if (!name_is_valid(def->name)) {
+    if (!name_is_valid(def->name))
         return FAIL(error, TYD_INVALID, "the module needs a name of " NAME_RULE);
-    }
     if (!LIST_IS_SOUND(def->opcodes) || !LIST_IS_SOUND(def->actors) ||
         !LIST_IS_SOUND(def->exports) || !LIST_IS_SOUND(def->settings)) {
         return FAIL(error, TYD_INVALID,
@@ -54,10 +51,9 @@ tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *de
 static tyd_status add_work(struct catalog *catalog, const struct module *module,
                            const tyd_export_def *export, tyd_error *error) {
     tyd_work_def def = EXPORT_VALUE(tyd_work_def, export);
-    if (!def.fn) {
+    if (!def.fn)
         return FAIL(error, TYD_INVALID, "module \"%s\": the work \"%s\" has no function",
                     module->name, export->name);
-    }
     if (!ARRAY_EXTEND(catalog->works, catalog->work_count)) return FAIL_NO_MEMORY(error);
     catalog->works[catalog->work_count++] =
         (struct work){export->name, def.fn, module, POOL_WORKERS, .catalog = catalog};
@@ -71,16 +67,14 @@ static tyd_status add_exports(struct catalog *catalog, const struct build *build
     for (size_t i = 0; i < def->exports.count; i++) {
         tyd_export_def export = def->exports.items[i];
         if (!name_is_valid(export.kind) || !name_is_valid(export.name) || !export.value ||
-            export.size == 0) {
+            export.size == 0)
             return FAIL(error, TYD_INVALID,
                         "module \"%s\": export %zu needs a value, its size, and a kind and a name "
                         "of " NAME_RULE,
                         def->name, i + 1);
-        }
-        if (catalog_find_export(catalog, export.kind, export.name)) {
+        if (catalog_find_export(catalog, export.kind, export.name))
             return FAIL(error, TYD_EXISTS, "module \"%s\": the %s \"%s\" is exported already",
                         def->name, export.kind, export.name);
-        }
         if (!ARRAY_EXTEND(catalog->exports, catalog->export_count)) return FAIL_NO_MEMORY(error);
         catalog->exports[catalog->export_count++] = (tyd_export){module->name, export};
         if (strcmp(export.kind, "work") == 0) TYD_TRY(add_work(catalog, module, &export, error));
@@ -118,19 +112,16 @@ static struct module *module_create(const struct catalog *catalog, const tyd_mod
 tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
                        const tyd_load_def *load, const tyd_limits *limits, tyd_error *error) {
     const tyd_module_def *def = &build->def;
-    if (catalog->module_count == MODULES_MAX) {
+    if (catalog->module_count == MODULES_MAX)
         return FAIL(error, TYD_LIMIT, "there are %d modules already, which is the limit",
                     MODULES_MAX);
-    }
-    if (catalog_find_module(catalog, def->name)) {
+    if (catalog_find_module(catalog, def->name))
         return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
-    }
     struct module *module;
     if (!ARRAY_EXTEND(catalog->modules, catalog->module_count) ||
         !ARRAY_EXTEND(catalog->builds, catalog->module_count) ||
-        !(module = module_create(catalog, def, path))) {
+        !(module = module_create(catalog, def, path)))
         return FAIL_NO_MEMORY(error);
-    }
     build->module = module;
 
     size_t export_count = catalog->export_count;

@@ -38,9 +38,8 @@ static tyd_status parse_value(struct setting *setting, const tyd_setting_def *de
     char *end;
     errno = 0;
     setting->integer = strtoll(text, &end, 10);
-    if (end > text && !*end && !errno && setting->integer >= min && setting->integer <= max) {
+    if (end > text && !*end && !errno && setting->integer >= min && setting->integer <= max)
         return TYD_OK;
-    }
     return FAIL(error, TYD_INVALID,
                 "%s: the setting \"%s\" must be a whole number from %" PRId64 " to %" PRId64
                 ", not \"%s\"",
@@ -65,9 +64,8 @@ static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
         if (strcmp(given.name, def->name) == 0) chosen = given;
     }
     place where = place_of(module, chosen.origin);
-    if (!chosen.value) {
+    if (!chosen.value)
         return FAIL(error, TYD_INVALID, "%s needs the setting \"%s\"", where.text, def->name);
-    }
     struct setting *setting = &module->settings[module->setting_count];
     *setting = (struct setting){.name = module_keep_text(module, def->name),
                                 .text = copy_value(module, def, chosen.value, load->folder)};
@@ -90,9 +88,8 @@ static tyd_status check_declared(const tyd_module_def *own, tyd_error *error) {
 static tyd_status check_given(const struct module *module, const tyd_module_def *own,
                               const tyd_setting *given, tyd_error *error) {
     place where = place_of(module, given->origin);
-    if (!given->name || !given->value) {
+    if (!given->name || !given->value)
         return FAIL(error, TYD_INVALID, "%s: a setting has no name or no value", where.text);
-    }
     spelling guess = {.typed = given->name};
     for (size_t i = 0; i < own->settings.count; i++) {
         tyd_setting_def def = own->settings.items[i];

@@ -3,7 +3,6 @@
 
 #include <stdalign.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "catalog/declared.h"
 #include "common/array.h"
@@ -38,12 +37,10 @@ static const char *handler_fault(const struct catalog *catalog, const struct act
     if (def->min_size > TYD_BODY_MAX || (def->size > TYD_BODY_MAX && def->size != TYD_EMPTY))
         return "takes only bodies over 16 MiB, which is the limit; TYD_ANY_SIZE is for max_size";
     if (def->before_login && !def->from_client) return "has before_login, so it needs from_client";
-    if (def->from_client && type->def.route == TYD_NO_ROUTE) {
+    if (def->from_client && type->def.route == TYD_NO_ROUTE)
         return "is open to clients, so the type needs a route";
-    }
-    if (def->from_client && catalog->routes[def->opcode] != NO_TYPE) {
+    if (def->from_client && catalog->routes[def->opcode] != NO_TYPE)
         return "is open to clients in another type too";
-    }
     return NULL;
 }
 
@@ -53,10 +50,9 @@ static bool cover(struct actor_type *type, uint32_t opcode) {
     uint32_t end = MAX(type->first_opcode + type->opcode_span, opcode + 1);
     uint16_t *table = calloc(end - first, sizeof *table);
     if (!table) return false;
-    if (type->opcode_span) {
+    if (type->opcode_span)
         memcpy(&table[type->first_opcode - first], type->handlers,
                type->opcode_span * sizeof *table);
-    }
     free(type->handlers);
     type->handlers = table;
     type->first_opcode = first;
@@ -66,11 +62,10 @@ static bool cover(struct actor_type *type, uint32_t opcode) {
 
 static tyd_status append_handler(struct catalog *catalog, struct handler handler,
                                  tyd_error *error) {
-    if (catalog->handler_count > UINT16_MAX) {
+    if (catalog->handler_count > UINT16_MAX)
         return FAIL(error, TYD_LIMIT,
                     "module \"%s\" goes past the limit of 65,535 handlers and hooks",
                     handler.module->name);
-    }
     if (!ARRAY_EXTEND(catalog->handlers, catalog->handler_count)) return FAIL_NO_MEMORY(error);
     catalog->handlers[catalog->handler_count++] = handler;
     return TYD_OK;
@@ -131,9 +126,8 @@ static void summarise(const struct catalog *catalog, struct actor_type *type) {
     type->has_hook[HOOK_START] |= type->def.is_persistent;
     type->hook_awaits[HOOK_START] |= type->def.is_persistent;
     type->may_await = type->hook_awaits[HOOK_START];
-    for (uint32_t i = 0; i < type->opcode_span; i++) {
+    for (uint32_t i = 0; i < type->opcode_span; i++)
         type->may_await |= catalog->handlers[type->handlers[i]].awaits;
-    }
 }
 
 /* What is wrong with one more part of a type, or NULL. */
@@ -173,10 +167,9 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
                            const struct build *build, const tyd_actor_def *def, tyd_error *error) {
     const struct module *module = build->module;
     const char *fault = part_fault(type, module, def);
-    if (fault) {
+    if (fault)
         return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
                     type->def.name, fault);
-    }
     if (!ARRAY_EXTEND(type->parts, type->part_count)) return FAIL_NO_MEMORY(error);
     size_t align = alignof(max_align_t);
     uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
@@ -206,10 +199,9 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
 static tyd_status check_name(const struct catalog *catalog, const struct module *module,
                              const char *name, tyd_error *error) {
     const char *owner = module->name;
-    if (!name_is_valid(name)) {
+    if (!name_is_valid(name))
         return FAIL(error, TYD_INVALID, "module \"%s\": each actor type needs a name of " NAME_RULE,
                     owner);
-    }
     const struct actor_type *namesake = catalog_find_type(catalog, name);
     if (!namesake) return TYD_OK;
     return FAIL(error, TYD_EXISTS, "modules \"%s\" and \"%s\" both have an actor type \"%s\"",

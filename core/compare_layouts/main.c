@@ -12,7 +12,6 @@
 #include <string.h>
 
 #include "compare_layouts/difference.h"
-#include "compare_layouts/structs.h"
 
 enum { FIRST_SIZE = 4, NO_STATE = -1 };
 

@@ -25,10 +25,9 @@ static int name_from_table(tyd_bytes file, const Elf64_Shdr *table, const Elf64_
         return 0;
     for (const Elf64_Sym *each = symbols; each < symbols + table->sh_size / sizeof *each; each++) {
         if (ELF64_ST_TYPE(each->st_info) == STT_FUNC && offset - each->st_value < each->st_size &&
-            each->st_name < strings->sh_size) {
+            each->st_name < strings->sh_size)
             return snprintf(text, size, "%.120s+0x%lx ", names + each->st_name,
                             offset - each->st_value);
-        }
     }
     return 0;
 }

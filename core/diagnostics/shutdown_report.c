@@ -47,7 +47,6 @@ void shutdown_report(struct shard *shard) {
         shard_log(shard, TYD_LOG_ERROR, NULL, "straggler: the work \"%s\" of module \"%s\"",
                   job->work->name, job->work->module->name);
     }
-    if (count > NAMED_MAX) {
+    if (count > NAMED_MAX)
         shard_log(shard, TYD_LOG_ERROR, NULL, "%" PRIu64 " more stragglers", count - NAMED_MAX);
-    }
 }

@@ -35,11 +35,10 @@ static void look_at(struct watchdog *self, struct shard *shard, tyd_duration per
         if (core->looks == LOOKS_IN_TIMEOUT) report(self, shard, duration);
         return;
     }
-    if (core->looks >= LOOKS_IN_TIMEOUT) {
+    if (core->looks >= LOOKS_IN_TIMEOUT)
         logger_print(&self->shared->log, logger_write, TYD_LOG_WARNING, LOG_NO_CORE,
                      "core %u is running again, after over %g s", shard->core,
                      (double)counter_get(&core->stuck_for) / TYD_SEC(1));
-    }
     core->looks = 0;
     counter_set(&core->stuck_for, 0);
     counter_set(&core->activity, count);

@@ -1,5 +1,4 @@
-/* A thread that reports game code which does not return. It sleeps for as long as every core does.
- */
+/* A thread that reports game code which does not return. It sleeps while every core does. */
 #pragma once
 
 #include "diagnostics/signals.h"

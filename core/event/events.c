@@ -37,9 +37,8 @@ tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic name, uint16_t opcode) {
         return TYD_EXISTS;
     metrics *counts = &shard->metrics;
     if (limit_is_hit(&counts->subscriptions, shard_limits(shard)->subscriptions,
-                     &counts->limit_subscriptions)) {
+                     &counts->limit_subscriptions))
         return TYD_LIMIT;
-    }
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
     struct subscription *added =
         extras ? subscriber_table_add(&shard->events->subscribers, name, context_scope(ctx),

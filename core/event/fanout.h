@@ -1,5 +1,4 @@
-/* Sends one message to each core that may have subscribers to a topic, with one copy of its body.
- */
+/* Sends one message to each core that may subscribe to a topic, with one copy of its body. */
 #pragma once
 
 #include "event/state.h"

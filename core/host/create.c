@@ -22,12 +22,10 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
         return FAIL(error, TYD_INVALID, "%u cores are too many; the most is %d", def->cores,
                     TYD_CORES_MAX);
     }
-    if ((unsigned)def->backend > TYD_BACKEND_EPOLL) {
+    if ((unsigned)def->backend > TYD_BACKEND_EPOLL)
         return FAIL(error, TYD_INVALID, "there is no back end %u", def->backend);
-    }
-    if ((unsigned)def->log_format > TYD_LOG_JSON) {
+    if ((unsigned)def->log_format > TYD_LOG_JSON)
         return FAIL(error, TYD_INVALID, "there is no log format %u", def->log_format);
-    }
     if (def->data && !def->data[0])
         return FAIL(error, TYD_INVALID, "the data folder's path is empty");
     tyd_limits *limits = &runtime->shared.limits;
@@ -92,9 +90,8 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
           store_init(&runtime->store, &shared->log,
                      def->data || virtual_now ? def->data : DEFAULT_DATA) &&
           catalog_init(&shared->first_catalog, durable_on_alarm) &&
-          make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic()))) {
+          make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic())))
         status = FAIL_NO_MEMORY(error);
-    }
     if (status == TYD_OK) {
         *made = runtime;
     } else {
@@ -116,9 +113,8 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     bool log_is_closed = logger_close(&shared->log);
     if (runtime->is_abandoned || !log_is_closed) return;
 
-    for (uint32_t i = 0; runtime->cores && i < shared->core_count; i++) {
+    for (uint32_t i = 0; runtime->cores && i < shared->core_count; i++)
         subsystems_free(&runtime->cores[i].shard);
-    }
     if (runtime->listens && runtime->listener >= 0) close(runtime->listener);
     if (runtime->cores) munmap(runtime->cores, shared->core_count * sizeof *runtime->cores);
     admission_free(&runtime->admission);

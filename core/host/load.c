@@ -24,13 +24,11 @@ static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_de
 
 tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def, tyd_error *error) {
     if (!runtime || !def) return FAIL(error, TYD_INVALID, "an argument is NULL");
-    if (!def->path == !def->module) {
+    if (!def->path == !def->module)
         return FAIL(error, TYD_INVALID, "give either a module's path or its descriptor");
-    }
-    if (runtime->is_prepared) {
+    if (runtime->is_prepared)
         return FAIL(error, TYD_INVALID,
                     "modules are loaded before the runtime is prepared or started");
-    }
     char path[PATH_MAX];
     tyd_status status = def->path ? build_find(def->path, path, error) : TYD_OK;
     return status == TYD_OK ? load(runtime, def->path ? path : NULL, def, error) : status;

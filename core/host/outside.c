@@ -1,5 +1,4 @@
 /* Lets a thread outside the runtime post to an actor, call one, and wait for a drain. */
-#include "base/clock.h"
 #include "request/drains.h"
 #include "runtime/runtime.h"
 #include "scheduler/arrivals.h"

@@ -25,10 +25,9 @@ static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error
         uint64_t id;
         struct shard *home = shared->shards[services++ % shared->core_count];
         tyd_status status = actor_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
-        if (status != TYD_OK) {
+        if (status != TYD_OK)
             return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
                         tyd_status_text(status));
-        }
     }
     return TYD_OK;
 }
@@ -40,14 +39,12 @@ static tyd_status prepare_modules(struct runtime_shared *shared, tyd_error *erro
         if (!def->on_prepare) continue;
         tyd_ctx *ctx = context_for_module(shared->shards[0], module, HOOK_GUEST);
         tyd_status status = def->on_prepare(ctx);
-        for (uint32_t core = 0; core < shared->core_count; core++) {
+        for (uint32_t core = 0; core < shared->core_count; core++)
             shared_data_follow(shared->shards[core]);
-        }
-        if (status != TYD_OK) {
+        if (status != TYD_OK)
             return FAIL(error, status,
                         "the module \"%s\" could not be prepared, with status %d: %s", module->name,
                         status, tyd_status_text(status));
-        }
     }
     return TYD_OK;
 }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "base/thread.h"
 #include "common/error.h"
 #include "common/spelling.h"

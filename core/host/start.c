@@ -1,5 +1,4 @@
 /* Starts a runtime, by leading its cores from one phase to the next. */
-#include "base/clock.h"
 #include "common/error.h"
 #include "host/shutdown.h"
 #include "net/transport/listener.h"
@@ -68,9 +67,8 @@ static tyd_status warm_up(tyd_runtime *runtime, tyd_error *error) {
 
 tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
     if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
-    if (atomic_load(&runtime->phase) != PHASE_CREATED) {
+    if (atomic_load(&runtime->phase) != PHASE_CREATED)
         return FAIL(error, TYD_INVALID, "a runtime can be started only once");
-    }
     if (!runtime->leaves_signals) signals_install();
     tyd_status status =
         runtime->is_prepared ? TYD_OK : tyd_runtime_prepare(runtime, NULL, NULL, error);

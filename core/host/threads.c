@@ -28,9 +28,8 @@ static void step_until_done(void *argument) {
     struct core *core = argument;
     thread_role = (struct thread_role){
         .shard = &core->shard, &core->runtime->watchdog.cores[core->shard.core].stack_request};
-    for (tyd_time deadline = DO_NOT_WAIT; core->shard.phase != PHASE_DONE;) {
+    for (tyd_time deadline = DO_NOT_WAIT; core->shard.phase != PHASE_DONE;)
         deadline = core_step(core, deadline);
-    }
     thread_role = (struct thread_role){0};
     atomic_store(&core->has_ended, true);
 }
@@ -42,10 +41,9 @@ static void *run_core(void *argument) {
     if (pthread_getcpuclockid(pthread_self(), &cpu_clock) == 0)
         atomic_store(&core->cpu_clock, cpu_clock);
     int unpinned = core->runtime->is_pinned ? cpus_pin(core->shard.core) : 0;
-    if (unpinned) {
+    if (unpinned)
         tyd_runtime_log(core->runtime, TYD_LOG_WARNING, "can't pin core %u: %s", core->shard.core,
                         strerrordesc_np(unpinned));
-    }
     /* A ring must be made by the thread that will use it. */
     self->failure = self->make_reactor(&self->reactor);
     sem_post(&core->runtime->news);
@@ -112,10 +110,9 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
     uint32_t cores = runtime->shared.core_count;
     uint32_t cpus = cpus_usable();
     runtime->is_pinned = cores <= cpus && cpus_are_filled_by(cores);
-    if (cores > cpus) {
+    if (cores > cpus)
         tyd_runtime_log(runtime, TYD_LOG_WARNING,
                         "%u cores on %u CPUs: they run unpinned, and take turns", cores, cpus);
-    }
     tz_database *zones = &runtime->zones;
     if (!zones->is_loaded && !tz_database_load(zones, tz_database_folder()))
         return FAIL_NO_MEMORY(error);
@@ -150,9 +147,8 @@ static bool join(tyd_runtime *runtime, bool is_clean) {
     watchdog_stop(&runtime->watchdog);
     tyd_time deadline = is_clean ? TYD_FOREVER : clock_monotonic() + JOIN_PATIENCE;
     bool all_ended = true;
-    for (uint32_t i = 0; i < runtime->shared.core_count; i++) {
+    for (uint32_t i = 0; i < runtime->shared.core_count; i++)
         all_ended &= thread_join(runtime->cores[i].thread, deadline);
-    }
     all_ended &= worker_threads_join(runtime, deadline);
     if (all_ended) free(runtime->driver_state);
     return all_ended;

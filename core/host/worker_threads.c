@@ -36,10 +36,9 @@ tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
     for (; runtime->worker_count < wanted; runtime->worker_count++) {
         int failure = thread_start(&runtime->worker_threads[runtime->worker_count], "tyd-worker",
                                    run_worker, &runtime->workers);
-        if (failure) {
+        if (failure)
             return FAIL(error, TYD_FAILED, "can't start %zu workers: %s", wanted,
                         strerrordesc_np(failure));
-        }
     }
     return TYD_OK;
 }
@@ -47,9 +46,8 @@ tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
 bool worker_threads_join(tyd_runtime *runtime, tyd_time deadline) {
     for (size_t i = 0; i < runtime->worker_count; i++) sem_post(&runtime->workers.pending);
     bool all_ended = store_join(&runtime->store, deadline);
-    for (size_t i = 0; i < runtime->worker_count; i++) {
+    for (size_t i = 0; i < runtime->worker_count; i++)
         all_ended &= thread_join(runtime->worker_threads[i], deadline);
-    }
     free(runtime->worker_threads);
     return all_ended;
 }

@@ -3,7 +3,6 @@
  * overtake what is still on the long way. */
 #include "lifecycle/heirs.h"
 
-#include "lifecycle/spawn.h"
 #include "lifecycle/stop.h"
 #include "request/deferred_replies.h"
 #include "request/waits.h"
@@ -66,9 +65,8 @@ static void pass_on(struct shard *shard, struct forwarding *way, struct envelope
     /* A long line on this core would otherwise be as deep a recursion. */
     while (id_core(envelope->to) == shard->core && !actor_find(shard, envelope->to) &&
            (way = forwarding_of(shard, envelope->to)) && way->trace_at != TYD_FOREVER &&
-           envelope->kind != KIND_LEGACY) {
+           envelope->kind != KIND_LEGACY)
         envelope->to = way->heir;
-    }
     dispatch(shard, envelope);
 }
 
@@ -139,15 +137,11 @@ tyd_status heirs_receive_news(struct shard *shard, struct envelope *news) {
     return TYD_OK;
 }
 
-static const actor_name *name_in(const struct envelope *legacy) {
-    return legacy->size ? envelope_body(legacy).data : NULL;
-}
-
 tyd_status heirs_receive_legacy(struct shard *shard, struct actor *actor, struct envelope *legacy) {
     struct actor_extras *extras = actor_need_extras(shard, actor);
     if (!extras) return TYD_NO_MEMORY;
-    if (name_in(legacy)) {
-        extras->name = *name_in(legacy);
+    if (legacy->size > 0) {
+        extras->name = *(const actor_name *)envelope_body(legacy).data;
         names_seize(&shard->shared->names, &extras->name, actor->id, &(uint64_t){0});
     }
     if (legacy->from) extras->forebear = legacy->from;
@@ -156,7 +150,7 @@ tyd_status heirs_receive_legacy(struct shard *shard, struct actor *actor, struct
 }
 
 void heirs_bounce(struct shard *shard, struct envelope *envelope, tyd_status reason) {
-    if (name_in(envelope)) names_remove(&shard->shared->names, name_in(envelope));
+    if (envelope->size > 0) names_remove(&shard->shared->names, envelope_body(envelope).data);
     send_news(shard, envelope, envelope->from, 0);
 }
 

@@ -17,8 +17,7 @@ void heirs_validate(const struct shard *shard);
  * that has not, or the envelope was for that actor alone. */
 tyd_status heirs_forward(struct shard *shard, struct envelope *envelope);
 
-/* As an actor ends: passes on its mail and its watchers if it has an heir, or else ends its line.
- */
+/* As an actor ends: passes on its mail and watchers if it has an heir, or else ends its line. */
 void heirs_bequeath(struct shard *shard, struct actor *actor);
 
 /* For the wiring. A notice may say that the heir which an actor waits for has failed to start. */

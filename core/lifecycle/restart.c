@@ -48,9 +48,8 @@ void restart_fail(struct shard *shard, struct actor *actor, tyd_status status) {
 
 static tyd_duration back_off(const tyd_actor_def *def, uint32_t restarts) {
     tyd_duration delay = def->restart_delay;
-    for (; restarts > 0 && delay < def->restart_delay_max; restarts--) {
+    for (; restarts > 0 && delay < def->restart_delay_max; restarts--)
         delay += MIN(delay, def->restart_delay_max - delay);
-    }
     return delay;
 }
 

@@ -66,14 +66,12 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
     TYD_TRY(make_state(shard, slot, args));
     if (args->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
     if (args->type->def.restarts &&
-        !restart_prepare(shard, slot, args->state, args->layout, args->argument, args->spawner)) {
+        !restart_prepare(shard, slot, args->state, args->layout, args->argument, args->spawner))
         return TYD_NO_MEMORY;
-    }
     struct envelope *start = NULL;
     if (args->type->has_hook[HOOK_START] &&
-        !(start = envelope_with(shard, KIND_START, id, 0, args->argument))) {
+        !(start = envelope_with(shard, KIND_START, id, 0, args->argument)))
         return TYD_NO_MEMORY;
-    }
 
     struct envelope_list early = slot->mailbox;
     bool was_stopped = slot->flags & ACTOR_STOPPING;
@@ -262,9 +260,8 @@ tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->shared->core_count || (def->name && !name_from_text(&name, def->name)) ||
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||
-        def->state.size > args.layout.size) {
+        def->state.size > args.layout.size)
         return TYD_INVALID;
-    }
     if (core == shard->core) return spawn_here(shard, &args, &actor->bits);
     return spawn_there(shard, core, &args, &actor->bits);
 }

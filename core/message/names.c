@@ -42,9 +42,8 @@ static actor_name cell_name(const struct name_cell *cell) {
 }
 
 static void cell_set(struct name_cell *cell, const actor_name *name, uint64_t actor) {
-    for (size_t i = 0; i < NAME_WORDS; i++) {
+    for (size_t i = 0; i < NAME_WORDS; i++)
         atomic_store_explicit(&cell->words[i], name->words[i], memory_order_release);
-    }
     atomic_store_explicit(&cell->actor, actor, memory_order_release);
 }
 

@@ -44,9 +44,8 @@ static void count_in(mail_summary *self, mail_row met, tyd_duration age) {
 static void summarise_mail(mail_summary *self, const struct shard *shard,
                            const struct actor *actor) {
     const struct envelope *each = actor->mailbox.first;
-    for (int left = ENVELOPES_READ_MAX; each && left > 0; each = each->next, left--) {
+    for (int left = ENVELOPES_READ_MAX; each && left > 0; each = each->next, left--)
         count_in(self, group_of(shard, each), shard_now(shard) - each->queued_at);
-    }
     self->is_partial |= each != NULL;
     each = actor->extras ? actor_extras(shard, actor)->parked.first : NULL;
     for (; each && self->parked < ENVELOPES_READ_MAX; each = each->next) self->parked++;
@@ -100,11 +99,10 @@ static wait_row copy_wait(const struct shard *shard, const struct fiber *fiber) 
         copy.kind = work->pool == POOL_STORE ? "store" : "work";
         if (work->pool != POOL_STORE) snprintf(copy.work, sizeof copy.work, "%s", work->name);
     }
-    if (fiber->wait.kind == WAIT_FOR_ACTOR) {
+    if (fiber->wait.kind == WAIT_FOR_ACTOR)
         copy.kind = fiber->wait.sent == KIND_CALL    ? "call"
                     : fiber->wait.sent == KIND_DRAIN ? "drain"
                                                      : "send";
-    }
     return copy;
 }
 

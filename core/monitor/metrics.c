@@ -89,9 +89,8 @@ static tyd_status read_stuck(const tyd_runtime *runtime, uint32_t core, tyd_stuc
     uint64_t duration = counter_get(&watchdog_state->stuck_for);
     activity_entry last = activity_recall(&shard->activity, 0);
     if (!duration || !last.handler || !atomic_load(&shard->activity.is_running) ||
-        counter_get(&shard->activity.count) != counter_get(&watchdog_state->activity)) {
+        counter_get(&shard->activity.count) != counter_get(&watchdog_state->activity))
         return TYD_NOT_FOUND;
-    }
     const struct handler *handler = last.handler;
     *stuck = (tyd_stuck){.module = handler->module->name,
                          .actor_type = handler->type ? handler->type->def.name : "",

@@ -71,8 +71,7 @@ typedef struct {
 TYD_API server_row tyd_monitor_server(tyd_runtime *runtime);
 TYD_API core_row tyd_monitor_core(const tyd_runtime *runtime, uint32_t index);
 
-/* Those with code, and the hooks that have run, the busiest first or else in order. TYD_NO_MEMORY.
- */
+/* Those with code, and the hooks that have run, the busiest first or in order. TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_monitor_handlers(tyd_runtime *runtime, bool busiest_first,
                                         row_sink handlers);
 

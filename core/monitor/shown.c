@@ -1,5 +1,4 @@
 /* Runs actors' `on_inspect` hooks, and carries what they show from their cores. */
-#include <tickyard/body.h>
 
 #include "monitor/rows.h"
 #include "scheduler/inspection.h"

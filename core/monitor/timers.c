@@ -29,12 +29,11 @@ static bool is_searched_for(query_data *self, const struct shard *shard,
                             const struct actor_timer *timer) {
     uint8_t *known = &self->label_verdicts[timer->label % LABELS_ROOM];
     const struct label *label = &shard->timers->labels.items[timer->label];
-    if (*known == UNKNOWN) {
+    if (*known == UNKNOWN)
         *known =
             strcasestr(label->text, self->search) || strcasestr(label->module->name, self->search)
                 ? MATCHES
                 : DIFFERS;
-    }
     if (*known == MATCHES) return true;
     const struct actor *owner = actor_at(shard, timer->owner);
     if (owner->type->original != self->last_type) {

@@ -1,8 +1,6 @@
 /* Scans the wakes, a page at a time. */
 #include "persist/durable_scan.h"
 
-#include <tickyard/body.h>
-
 #include "job/jobs.h"
 #include "persist/keys.h"
 #include "store/batch.h"

@@ -27,9 +27,8 @@ struct record *record_table_add(struct records *self, tyd_bytes key, tyd_bytes s
     list_init(&record->in_pending);
     key_digest digest = key_digest_of(key);
     if (owned_bytes_set(&record->key, key) && owned_bytes_set(&record->snapshot, stored) &&
-        map_put(&self->by_digest, digest.scope, digest.key, index)) {
+        map_put(&self->by_digest, digest.scope, digest.key, index))
         return record;
-    }
     free_record(self, record);
     return NULL;
 }

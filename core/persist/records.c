@@ -96,8 +96,7 @@ void record_settle(struct shard *shard, struct record *record) {
     if (record->is_owed_snapshot) take_pending_snapshot(shard->records, record);
 }
 
-/* An actor's `next` is written whenever it is scheduled, so a mark left there tells if it has run.
- */
+/* An actor's `next` is written whenever it is scheduled, so a mark there tells if it has run. */
 static void stop_if_idle(struct shard *shard, struct record *record) {
     struct actor *actor = record->actor;
     if (!actor->type->def.idle_stop) return;

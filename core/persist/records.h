@@ -6,8 +6,7 @@
 void records_init(struct records *self, struct shard *shard);
 void records_free(struct shard *shard);
 
-/* On a fiber, before the start hooks. If this fails so does the actor, which then changes nothing.
- */
+/* On a fiber, before the start hooks. If this fails so does the actor, which changes nothing. */
 tyd_status record_load(tyd_ctx *ctx);
 
 /* Its actor has given a stack back. */

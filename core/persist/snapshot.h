@@ -1,5 +1,4 @@
-/* The stored form of a persistent actor: its durable timers, and each module's part of its state.
- */
+/* The stored form of a persistent actor: its durable timers, and each module's state. */
 #pragma once
 
 #include <tickyard/body.h>

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "common/array.h"
-#include "common/bump_allocator.h"
 
 enum { READ_SIZE = 16384, CUT_ONE_IN = 4 };
 
@@ -33,9 +32,8 @@ static bool can_write(const struct simulated_connection *connection) {
 
 void simulated_notify(struct simulated_connection *connection) {
     if (!connection->socket || !list_is_empty(&connection->active)) return;
-    if (connection->client_has_reset || can_read(connection) || can_write(connection)) {
+    if (connection->client_has_reset || can_read(connection) || can_write(connection))
         list_append(&connection->reactor->active, &connection->active);
-    }
 }
 
 static io_result send_unsent(struct reactor *reactor, struct socket *socket) {
@@ -43,10 +41,8 @@ static io_result send_unsent(struct reactor *reactor, struct socket *socket) {
     struct simulated_connection *connection = connection_of(reactor, socket->fd);
     size_t room = SIMULATED_WINDOW - buffer_size(&connection->to_client);
     tyd_bytes part = {socket->unsent.data, maybe_cut(world, MIN(room, socket->unsent.size))};
-    if (connection->client_has_reset ||
-        !buffer_append(&connection->to_client, &world->heap, part)) {
+    if (connection->client_has_reset || !buffer_append(&connection->to_client, &world->heap, part))
         return IO_FAILED;
-    }
     socket->unsent =
         (tyd_bytes){(const char *)part.data + part.size, socket->unsent.size - part.size};
     simulated_notify(connection);
@@ -77,9 +73,8 @@ static bool can_accept(const struct simulated_reactor *self) {
 
 static void dispatch(struct reactor *reactor) {
     struct simulated_reactor *self = self_of(reactor);
-    while (can_accept(self)) {
+    while (can_accept(self))
         reactor->events->accepted(reactor->context, (int)++self->world->accepted_count);
-    }
     /* Connections that become active again wait for the next step. */
     for (size_t count = list_length(&self->active); count > 0; count--) {
         struct simulated_connection *connection =
@@ -117,9 +112,8 @@ static void discard(struct reactor *reactor, int fd) {
         return;
     }
     world->is_refusing = true;
-    while (world->accepted_count < world->connection_count) {
+    while (world->accepted_count < world->connection_count)
         world->connections[world->accepted_count++]->server_has_closed = true;
-    }
 }
 
 static endpoint peer_of(struct reactor *reactor, int fd) {

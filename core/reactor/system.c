@@ -16,9 +16,8 @@ int system_reactor_open(struct system_reactor *self, const struct reactor_ops *o
     self->jump_fd = self->wake_fd = -1;
     if ((self->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC)) < 0 ||
         (self->jump_fd = timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC)) < 0 ||
-        (self->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0) {
+        (self->wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0)
         return errno;
-    }
     /* A sandbox may lack the flag. Then a core notices a jump only at its next step. */
     struct itimerspec never = {.it_value = time_to_timespec(TYD_FOREVER)};
     timerfd_settime(self->jump_fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, NULL);

@@ -208,9 +208,8 @@ static void finish_socket(struct uring_reactor *self, const struct io_uring_cqe 
     struct socket *socket = (struct socket *)(uintptr_t)(done->user_data & ~(uint64_t)OP_MASK);
     bool is_send = (done->user_data & OP_MASK) == OP_SEND;
     uint16_t buffer = (uint16_t)(done->flags >> IORING_CQE_BUFFER_SHIFT);
-    if (!(done->flags & IORING_CQE_F_MORE)) {
+    if (!(done->flags & IORING_CQE_F_MORE))
         socket->flags &= (uint8_t) ~(is_send ? SENDING : RECEIVING);
-    }
 
     if (socket->flags & CLOSING) {
         if (socket->flags & STAYS_OPEN && !is_send && done->res > 0) {

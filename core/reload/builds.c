@@ -20,9 +20,8 @@ char *tyd_module_folder(char *path, size_t room) {
     static const char anchor = 0;
     char folder[PATH_MAX];
     Dl_info library;
-    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder)) {
+    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder))
         snprintf(folder, PATH_MAX, "./");
-    }
     snprintf(path, room, "%.*s/%s", (int)(strrchr(folder, '/') - folder), folder, MODULE_FOLDER);
     return path;
 }
@@ -46,9 +45,8 @@ static spelling guess_installed(const char *folder, const char *name, char neare
 static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_error *error) {
     char folder[PATH_MAX];
     tyd_module_folder(folder, sizeof folder);
-    if (snprintf(path, PATH_MAX, "%s/%s.so", folder, name) < PATH_MAX && access(path, F_OK) == 0) {
+    if (snprintf(path, PATH_MAX, "%s/%s.so", folder, name) < PATH_MAX && access(path, F_OK) == 0)
         return TYD_OK;
-    }
     char nearest[NAME_MAX + 1];
     spelling guess = guess_installed(folder, name, nearest);
     return FAIL(error, TYD_NOT_FOUND, "no module \"%s\" is installed in %s%s%s%s", name, folder,
@@ -58,10 +56,9 @@ static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_erro
 tyd_status build_find(const char *given, char path[PATH_MAX], tyd_error *error) {
     if (!strchr(given, '/') && !strstr(given, ".so")) return find_installed(given, path, error);
     char folder[PATH_MAX] = "";
-    if (given[0] != '/' && !getcwd(folder, sizeof folder)) {
+    if (given[0] != '/' && !getcwd(folder, sizeof folder))
         return FAIL(error, TYD_NOT_FOUND, "can't open the module %s: %s", given,
                     strerrordesc_np(errno));
-    }
     if (strncmp(given, "./", 2) == 0) given += 2;
     if (snprintf(path, PATH_MAX, "%s%s%s", folder, folder[0] ? "/" : "", given) < PATH_MAX)
         return TYD_OK;

@@ -104,10 +104,9 @@ tyd_status catalog_rebuild(const struct catalog *earlier, struct build *builds,
     tyd_status status = fill(self, earlier, builds, limits, error);
     if (status == TYD_OK) status = compatibility_of_code(earlier, self, error);
     if (status == TYD_OK) status = layouts_compare(earlier, self, error);
-    if (status == TYD_OK && self->handler_count > handlers_max) {
+    if (status == TYD_OK && self->handler_count > handlers_max)
         status = FAIL(error, TYD_LIMIT, "reloads may add only %d handlers between two starts",
                       ADDED_HANDLERS_MAX);
-    }
     if (status == TYD_OK) status = renumber_handlers(self, earlier, error);
     if (status == TYD_OK) {
         renumber_exports(self, earlier);

@@ -15,9 +15,8 @@ static bool settings_match(const tyd_module_def *earlier, const tyd_module_def *
     for (size_t i = 0; i < later->settings.count; i++) {
         tyd_setting_def was = earlier->settings.items[i], is = later->settings.items[i];
         if (!texts_match(was.name, is.name) || was.kind != is.kind ||
-            !texts_match(was.fallback, is.fallback) || was.min != is.min || was.max != is.max) {
+            !texts_match(was.fallback, is.fallback) || was.min != is.min || was.max != is.max)
             return false;
-        }
     }
     return true;
 }
@@ -28,9 +27,8 @@ static bool metrics_match(const tyd_module_def *earlier, const tyd_module_def *l
     for (size_t i = 0; i < later->metrics.count; i++) {
         tyd_metric_def was = earlier->metrics.items[i], is = later->metrics.items[i];
         if (!texts_match(was.name, is.name) || was.kind != is.kind ||
-            was.bounds.count != is.bounds.count) {
+            was.bounds.count != is.bounds.count)
             return false;
-        }
         for (size_t b = 0; b < is.bounds.count; b++) {
             if (!is.bounds.items || is.bounds.items[b] != was.bounds.items[b]) return false;
         }
@@ -62,10 +60,9 @@ static tyd_status check_part(const struct actor_type *type, const struct actor_p
             error, "the %s of \"%s\" has changed; raise its state_version, and add an on_migrate",
             after->state_size == before->state_size ? "saved_size" : "state_size", type->name);
     }
-    if (after->state_version < before->state_version) {
+    if (after->state_version < before->state_version)
         return NEEDS_RESTART(error, "the state_version of \"%s\" goes back from %u to %u",
                              type->name, before->state_version, after->state_version);
-    }
     if (type->part_count == 1 || after->state_size <= was->state_room) return TYD_OK;
     return NEEDS_RESTART(
         error,
@@ -90,18 +87,16 @@ static tyd_status check_handlers(const struct actor_type *was, const struct acto
         if (was->handlers[offset] == NO_HANDLER) continue;
         const struct handler *before = &was->catalog->handlers[was->handlers[offset]];
         const struct handler *after = &is->catalog->handlers[type_handler(is, before->opcode)];
-        if (!after->fn || after->part != before->part) {
+        if (!after->fn || after->part != before->part)
             return NEEDS_RESTART(error,
                                  "\"%s\" has lost its handler for opcode %u, which messages and "
                                  "timers may be waiting for",
                                  is->name, before->opcode);
-        }
-        if (after->min_size > before->min_size || after->max_size < before->max_size) {
+        if (after->min_size > before->min_size || after->max_size < before->max_size)
             return NEEDS_RESTART(error,
                                  "opcode %u of \"%s\" no longer takes every size of body that it "
                                  "did, and such messages may be waiting",
                                  before->opcode, is->name);
-        }
     }
     return TYD_OK;
 }
@@ -130,10 +125,9 @@ static tyd_status check_types(const struct catalog *earlier, const struct catalo
     }
     for (size_t i = NO_TYPE + 1; i < earlier->type_count; i++) {
         const struct actor_type *was = earlier->types[i], *is = catalog_find_type(later, was->name);
-        if (!is || is->index != i) {
+        if (!is || is->index != i)
             return NEEDS_RESTART(error, "the actor type \"%s\" has %s", was->name,
                                  is ? "moved in the list" : "gone");
-        }
         TYD_TRY(check_type(was, is, error));
     }
     return TYD_OK;

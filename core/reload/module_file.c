@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +16,6 @@
 
 #include "base/digest.h"
 #include "catalog/modules.h"
-#include "common/check.h"
 #include "common/error.h"
 #include "reload/module_image.h"
 #include "reload/retired_code.h"
@@ -120,10 +118,9 @@ static tyd_status refuse(const struct module_file *self, const char *path, tyd_e
 static tyd_status load(struct module_file *self, const char *path, tyd_bytes content,
                        tyd_error *error) {
     const char *name = strrchr(path, '/') + 1;
-    if (!copy_to_folder(self, name, content) && !copy_to_memory(self, name, content)) {
+    if (!copy_to_folder(self, name, content) && !copy_to_memory(self, name, content))
         return FAIL(error, TYD_FAILED, "can't copy the module %s, into %s or memory: %s", path,
                     temporary_folder(), strerrordesc_np(errno));
-    }
     if (!(self->library = dlopen(self->copy, RTLD_NOW | RTLD_LOCAL)))
         return refuse(self, path, error);
     if ((self->descriptor = dlsym(self->library, "tyd_module"))) return TYD_OK;

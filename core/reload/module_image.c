@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <tickyard/body.h>
 #include <unistd.h>
@@ -30,9 +29,8 @@ static Elf64_Phdr segment_at(const void *file, size_t index) {
 static bool is_whole(tyd_bytes file) {
     const Elf64_Ehdr *header = file.data;
     if (!is_within(file, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize) ||
-        !is_within(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr))) {
+        !is_within(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)))
         return false;
-    }
     for (size_t i = 0; i < header->e_phnum; i++) {
         Elf64_Phdr segment = segment_at(file.data, i);
         if (!is_within(file, segment.p_offset, segment.p_filesz)) return false;
@@ -57,10 +55,9 @@ static tyd_status read_open(int fd, const char *path, char **data, size_t *size,
                     "can't load a module from %s: it is not a 64-bit shared object", path);
     if (got != before.st_size ||
         memcmp(&before.st_mtim, &after.st_mtim, sizeof after.st_mtim) != 0 ||
-        !is_whole(tyd_bytes_of(*data, *size))) {
+        !is_whole(tyd_bytes_of(*data, *size)))
         return FAIL(error, TYD_INVALID,
                     "can't load a module from %s: it is cut short, or still being written", path);
-    }
     return TYD_OK;
 }
 

@@ -29,9 +29,8 @@ static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
     struct actor *actor = call->size <= INLINE_BODY_MAX ? actor_find(shard, call->to) : NULL;
     if (!actor || actor == ctx->actor ||
         actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED | ACTOR_HELD) ||
-        mailbox_is_half_full(shard, actor)) {
+        mailbox_is_half_full(shard, actor))
         return false;
-    }
     struct dispatch_entry *way = &shard->dispatch_cache[call->opcode % DISPATCH_CACHE_SIZE];
     if (!dispatch_entry_is_for(way, actor->type, call->opcode))
         *way = dispatch_entry_of(shard->handlers, actor->type, call->opcode);

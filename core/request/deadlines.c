@@ -20,9 +20,8 @@ static bool reprieve(struct shard *shard, struct actor_timer *own, uint32_t inde
         shard->requests->stall.made_up_at = now + MIN(lateness, limits->request_timeout);
     }
     if (own->base.due > shard->requests->stall.ended_at ||
-        now >= shard->requests->stall.made_up_at || own->reprieves == REPRIEVES_MAX) {
+        now >= shard->requests->stall.made_up_at || own->reprieves == REPRIEVES_MAX)
         return false;
-    }
     own->reprieves++;
     timers_rearm(&shard->timers->all, &own->base, index, shard->requests->stall.made_up_at - now);
     return true;

@@ -57,9 +57,8 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     if (UNLIKELY(timeout < 0)) return TYD_INVALID;
     if (UNLIKELY(holdings_are_full(&fiber->holdings))) return refuse_to_hold_more(ctx);
     /* A long handler could fill its own mailbox with timers that it has cancelled. */
-    if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0)) {
+    if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0))
         mailbox_purge(shard, ctx->actor, is_stale_timer);
-    }
 
     if (timeout == 0) timeout = shard_limits(shard)->request_timeout;
     fiber->wait.deadline = time_after(shard_now(shard), timeout);
@@ -173,9 +172,8 @@ void waits_arm(struct shard *shard) {
         if (fiber->wait.deadline == TYD_FOREVER) continue;
         if (!actor_timer_start_internal(shard, fiber->ctx.actor, ROLE_ALARM,
                                         fiber->wait.deadline - shard_now(shard),
-                                        &fiber->wait.alarm)) {
+                                        &fiber->wait.alarm))
             wait_end(shard, fiber, TYD_NO_MEMORY);
-        }
     }
 }
 

@@ -33,9 +33,8 @@ tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode, tyd_w
 
 tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch) {
     struct actor_timer *record = actor_timer_find(ctx->shard, (tyd_timer){watch.bits});
-    if (!record || record->base.role != ROLE_WATCH || record->owner != id_index(ctx->self)) {
+    if (!record || record->base.role != ROLE_WATCH || record->owner != id_index(ctx->self))
         return TYD_NOT_FOUND;
-    }
     actor_timer_end(ctx->shard, record, handle_index(watch.bits));
     return TYD_OK;
 }

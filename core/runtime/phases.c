@@ -73,9 +73,8 @@ static bool has_cold_service(struct shard *shard) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor *service = own_service(shard, catalog->types[i]);
         if (service && service->type->hook_awaits[HOOK_START] &&
-            service->parts_started < service->type->part_count) {
+            service->parts_started < service->type->part_count)
             return true;
-        }
     }
     return false;
 }

@@ -53,8 +53,7 @@ static tyd_time work(struct core *core) {
     tyd_time deadline = shard->first_ready ? DO_NOT_WAIT : subsystems_deadline(shard);
     if (deadline <= shard_now(shard)) return DO_NOT_WAIT;
 
-    /* Sends that are queued in the reactor go out with its wait, and must not sit through a spin.
-     */
+    /* Sends queued in the reactor go out with its wait, and must not sit through a spin. */
     bool heard_from_cores = counter_get(&shard->metrics.crossings) != crossings;
     bool may_spin =
         heard_from_cores && core->runtime->is_pinned && !core->gateway.transport.has_written;

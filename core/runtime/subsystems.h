@@ -3,8 +3,7 @@
 
 #include "runtime/runtime.h"
 
-/* Free them even if this is false, for want of memory. The gateway comes later, with the reactor.
- */
+/* Free them even if this is false, for want of memory. The gateway comes with the reactor. */
 bool subsystems_init(tyd_runtime *runtime, uint32_t index, uint64_t seed, tyd_time now);
 
 /* Once every core has ended. */

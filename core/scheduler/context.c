@@ -60,9 +60,8 @@ void *tyd_state_of(const tyd_ctx *ctx, tyd_actor id) {
     ptrdiff_t index = part - actor->type->parts;
     const struct catalog *own = context_catalog(ctx);
     if (UNLIKELY(actor->type->catalog != own) &&
-        own->types[actor->type->index]->parts[index].def.state_version != part->def.state_version) {
+        own->types[actor->type->index]->parts[index].def.state_version != part->def.state_version)
         return NULL;
-    }
     bool is_started = index < actor->parts_started;
     return is_started || actor == ctx->actor ? (char *)actor->state + part->state_offset : NULL;
 }

@@ -30,9 +30,8 @@ void delivery_admit_parked(struct shard *shard, struct actor *actor) {
     /* However full other senders keep the mailbox, the parked get every second place. */
     actor->flags ^= ACTOR_OWES_PARKED;
     bool is_owed = actor->flags & ACTOR_OWES_PARKED && !mailbox_is_full(shard, actor);
-    for (; parked->first && (is_owed || !mailbox_is_half_full(shard, actor)); is_owed = false) {
+    for (; parked->first && (is_owed || !mailbox_is_half_full(shard, actor)); is_owed = false)
         admit(shard, actor, mailbox_unpark(shard, actor));
-    }
     if (!parked->first) actor_clear_flags(actor, ACTOR_HAS_PARKED);
 }
 
@@ -49,9 +48,8 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
                                   struct envelope *envelope) {
     tyd_status status = catalog_match(shard->catalog, actor->type, envelope->opcode,
                                       envelope_body(envelope).size, &envelope->handler);
-    if (envelope->kind == KIND_FRAME && !shard->handlers[envelope->handler].from_client) {
+    if (envelope->kind == KIND_FRAME && !shard->handlers[envelope->handler].from_client)
         return TYD_UNKNOWN_OPCODE;
-    }
     if (UNLIKELY(status != TYD_OK)) return status;
     if (envelope->kind == KIND_EVENT) return deliver_event(shard, actor, envelope);
 

@@ -22,8 +22,7 @@ tyd_status count_undelivered(struct shard *shard, tyd_status reason);
 
 void delivery_admit_parked(struct shard *shard, struct actor *actor);
 
-/* Takes the next envelope from a mailbox that has one, and lets in what has waited for its place.
- */
+/* Takes an envelope from a mailbox that has one, and lets in what has waited for its place. */
 static ALWAYS_INLINE struct envelope *delivery_take(struct shard *shard, struct actor *actor) {
     struct envelope *envelope = mailbox_pop(shard, actor);
     if (UNLIKELY(actor->flags & ACTOR_HAS_PARKED) && kind_is_counted(envelope->kind))

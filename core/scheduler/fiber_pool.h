@@ -1,7 +1,6 @@
 /* Lends a core's fibers. Handlers that hold stacks may be waiting for others that need one, so part
  * of the pool is kept back. Each tier reaches half of what the tier below leaves, and the last
- * reaches all. A message is of tier 0, a stop hook of tier 1, and a call is one above its caller.
- */
+ * reaches all. A message is of tier 0, a stop hook of tier 1, and a call one above its caller. */
 #pragma once
 
 #include "scheduler/fiber.h"

@@ -20,8 +20,7 @@ static inline bool holdings_are_empty(const struct holdings *self) {
     return !self->replies && list_is_empty(&self->in_readers);
 }
 
-/* Before the core lets go of a module's version: each handler that may have read it takes a hold.
- */
+/* Before the core lets go of a version: each handler that may have read it takes a hold. */
 void holdings_keep_version(struct shard *shard, const struct shared_view *view);
 
 void holdings_drop_all(struct shard *shard, struct holdings *self);

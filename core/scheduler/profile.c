@@ -54,10 +54,9 @@ static void accuse(struct step_record *step, activity_entry entry, tyd_duration 
 static NOINLINE void account_for_slow_stride(struct shard *shard, unsigned count,
                                              tyd_duration time) {
     bool is_exact = true;
-    for (unsigned age = 1; age < count; age++) {
+    for (unsigned age = 1; age < count; age++)
         is_exact &= activity_recall(&shard->activity, age).handler ==
                     activity_recall(&shard->activity, 0).handler;
-    }
     for (unsigned age = 0; age < count; age++) {
         activity_entry entry = activity_recall(&shard->activity, age);
         struct handler_time *own = time_of(shard, entry.handler);

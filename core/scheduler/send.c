@@ -28,9 +28,8 @@ tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body)
         return learn_and_send(ctx, to, opcode, body);
     if (UNLIKELY(!dispatch_entry_takes(way, body.size)) ||
         UNLIKELY(actor->flags & (ACTOR_STOPPING | ACTOR_HAS_PARKED)) ||
-        UNLIKELY(actor->depth >= actor->type->mailbox) || UNLIKELY(!shard->envelopes.free)) {
+        UNLIKELY(actor->depth >= actor->type->mailbox) || UNLIKELY(!shard->envelopes.free))
         return send_any(ctx, to.bits, opcode, body);
-    }
     struct envelope *envelope = pool_take(&shard->envelopes);
     envelope_fill_inside(envelope, body);
     envelope->from = ctx->self;

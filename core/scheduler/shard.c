@@ -45,12 +45,10 @@ void shard_free(struct shard *shard) {
         if (slot->state)
             state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
     }
-    for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts)) {
+    for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts))
         envelope_drop_body(&shard->heap, post);
-    }
-    for (size_t i = 0; shard->module_states && i < shard->catalog->module_count; i++) {
+    for (size_t i = 0; shard->module_states && i < shard->catalog->module_count; i++)
         free(shard->module_states[i]);
-    }
     free(shard->module_states);
     free(shard->handlers);
     free(shard->metric_cells);
@@ -65,9 +63,8 @@ void shard_free(struct shard *shard) {
 
 void shard_log_list(struct shard *shard, tyd_log_level level, log_source source, const char *format,
                     va_list arguments) {
-    if (!logger_write(&shard->shared->log, level, source, format, arguments)) {
+    if (!logger_write(&shard->shared->log, level, source, format, arguments))
         counter_add(&shard->metrics.log_lines_dropped, 1);
-    }
 }
 
 static log_source source_of(const struct shard *shard, const struct module *module) {

@@ -32,8 +32,7 @@ struct runtime_shared {
 /* The scheduler's only way to the subsystems that are built on it. runtime/wiring.c fills it in. */
 struct wiring {
     struct {
-        /* A kind that goes in no mailbox has one of these. It takes the envelope, unless it fails.
-         */
+        /* A kind that goes in no mailbox has one of these. Unless it fails, it takes it. */
         tyd_status (*to_actor)(struct shard *shard, struct actor *actor, struct envelope *envelope);
         tyd_status (*to_core)(struct shard *shard, struct envelope *envelope);
         /* Takes one that can't be delivered. NULL if nobody need know. */

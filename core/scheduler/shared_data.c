@@ -26,9 +26,8 @@ void shared_data_free(struct shard *shard) {
     if (!shard->versions) return;
     shared_data_follow(shard);
     version_release(shard->last_version);
-    for (size_t i = 0; i < shard->catalog->module_count; i++) {
+    for (size_t i = 0; i < shard->catalog->module_count; i++)
         version_release(shard->versions[i].held);
-    }
     free(shard->versions);
 }
 

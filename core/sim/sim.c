@@ -1,5 +1,4 @@
 /* Drives a runtime's cores on one thread, in an order drawn from the seed. */
-#include "base/clock.h"
 #include "common/error.h"
 #include "host/create.h"
 #include "runtime/step.h"

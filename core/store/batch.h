@@ -6,8 +6,7 @@
 #include "job/workers.h"
 #include "store/backend.h"
 
-/* The input is this, then `key` and `after`, or else each change as the next struct and its bytes.
- */
+/* The input is this, then `key` and `after`, or each change as the next struct and its bytes. */
 typedef struct {
     tyd_store_op op;
     key_space space;

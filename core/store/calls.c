@@ -31,11 +31,10 @@ static tyd_status check_keys_differ(tyd_ctx *ctx, const tyd_store_def *def) {
     qsort(keys, count, sizeof *keys, by_key_and_place);
     size_t twin = 1;
     while (twin < count && keys_compare(keys[twin - 1].key, keys[twin].key) != 0) twin++;
-    if (twin < count) {
+    if (twin < count)
         shard_warn(ctx->shard, ctx->handler->module,
                    "a batch is refused: changes[%zu] and changes[%zu] have the same key",
                    keys[twin - 1].place, keys[twin].place);
-    }
     free(keys);
     return twin < count ? TYD_INVALID : TYD_OK;
 }

@@ -148,11 +148,10 @@ struct backend *sqlite_open(const char *folder, tyd_error *error) {
     }
     self->backend.ops = &ops;
     bool is_ready = store_file_open(&self->file, folder, error);
-    for (statement each = 0; each < STATEMENTS && is_ready; each++) {
+    for (statement each = 0; each < STATEMENTS && is_ready; each++)
         is_ready = sqlite3_prepare_v2(self->file.database, sql[each], -1, &self->statements[each],
                                       NULL) == SQLITE_OK ||
                    store_file_explain(&self->file, error);
-    }
     if (is_ready) return &self->backend;
     close_backend(&self->backend);
     return NULL;

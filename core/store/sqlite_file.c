@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/predecessor.h"
 #include "common/check.h"
@@ -131,9 +130,8 @@ static bool check_contents(const store_file *self, tyd_error *error) {
     int64_t tables, application, format, faults = 0;
     if (!read_number(self, "SELECT count(*) FROM sqlite_schema", &tables, error) ||
         !read_number(self, "PRAGMA application_id", &application, error) ||
-        !read_number(self, "PRAGMA user_version", &format, error)) {
+        !read_number(self, "PRAGMA user_version", &format, error))
         return false;
-    }
     if (tables == 0 && application == 0) {
         error_write(error,
                     "the store %s is empty, as if a copy was cut short; restore it from a backup, "
@@ -156,9 +154,8 @@ static bool check_contents(const store_file *self, tyd_error *error) {
     struct stat facts;
     if (stat(self->path, &facts) == 0 && facts.st_size <= CHECKED_SIZE_MAX &&
         !read_number(self, "SELECT count(*) FROM pragma_quick_check(1) WHERE quick_check != 'ok'",
-                     &faults, error)) {
+                     &faults, error))
         return false;
-    }
     return faults == 0 || report_damage(self, error);
 }
 

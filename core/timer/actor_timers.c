@@ -92,9 +92,8 @@ void actor_timer_cancel(struct shard *shard, struct actor_timer *own, uint32_t i
 }
 
 void actor_timers_end_all(struct shard *shard, struct actor *actor) {
-    while (actor->first_timer) {
+    while (actor->first_timer)
         actor_timer_cancel(shard, timer_at(shard, actor->first_timer), actor->first_timer);
-    }
 }
 
 uint16_t actor_timer_handler(const struct shard *shard, const struct envelope *envelope) {

@@ -106,10 +106,9 @@ static NOINLINE uint16_t take_planned(struct shard *shard, struct actor_timer *o
     timer_firing firing = calendar_timer_of(own)
                               ? calendar_timer_settle(shard, calendar_timer_of(own))
                               : timers_settle(&shard->timers->all, &own->base, index);
-    if (action->work && plan->step != firing.step) {
+    if (action->work && plan->step != firing.step)
         timers_rearm(&shard->timers->all, &own->base, index,
                      timer_step_delay(&plan->steps[plan->step]));
-    }
     conclude(shard, own, firing, msg);
     return handler;
 }

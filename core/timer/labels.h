@@ -1,5 +1,4 @@
-/* A core's counts of timers, for each module and label. Any thread may read those that are listed.
- */
+/* A core's counts of timers, for each module and label. Any thread may read those listed. */
 #pragma once
 
 #include "base/counter.h"

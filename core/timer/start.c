@@ -23,9 +23,8 @@ static ALWAYS_INLINE tyd_status check_step(tyd_ctx *ctx, const tyd_timer_step *s
     const char *fault = timer_step_fault(&timing, is_last);
     if (!body_is_valid(step->body)) fault = "its body is not valid";
     if (fault) return refuse(ctx, TYD_INVALID, number, fault);
-    if (step->body.size > TYD_TIMER_BODY_MAX) {
+    if (step->body.size > TYD_TIMER_BODY_MAX)
         return refuse(ctx, TYD_BAD_SIZE, number, "its body is over 32 bytes");
-    }
     tyd_status status = catalog_match(ctx->shard->catalog, ctx->actor->type, step->opcode,
                                       step->body.size, handler);
     /* Work takes the body, and the handler gets the result. */
@@ -111,9 +110,8 @@ static void count_started(tyd_ctx *ctx, struct actor_timer *own, const char *lab
     struct shard *shard = ctx->shard;
     own->label = (uint16_t)ctx->handler->module->index;
     if (label && label[0] &&
-        !labels_find(&shard->timers->labels, ctx->handler->module, label, &own->label)) {
+        !labels_find(&shard->timers->labels, ctx->handler->module, label, &own->label))
         counter_add(&shard->metrics.limit_labels, 1);
-    }
     counter_add(&shard->timers->labels.items[own->label].live, 1);
     counter_add(&shard->timers->labels.items[own->label].started, 1);
     counter_add(&shard->metrics.timers, 1);
@@ -124,13 +122,11 @@ tyd_status actor_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, bool needs_
                              tyd_timer *id) {
     struct shard *shard = ctx->shard;
     if (!ctx->actor) return refuse(ctx, TYD_INVALID, NO_STEP, "only an actor can have one");
-    if (def->label && strnlen(def->label, TYD_NAME_MAX + 1) > TYD_NAME_MAX) {
+    if (def->label && strnlen(def->label, TYD_NAME_MAX + 1) > TYD_NAME_MAX)
         return refuse(ctx, TYD_INVALID, NO_STEP, "its label is over 55 bytes");
-    }
     metrics *counts = &shard->metrics;
-    if (limit_is_hit(&counts->timers, shard_limits(shard)->timers, &counts->limit_timers)) {
+    if (limit_is_hit(&counts->timers, shard_limits(shard)->timers, &counts->limit_timers))
         return TYD_LIMIT;
-    }
 
     struct actor_timer *own;
     uint32_t index;

@@ -10,6 +10,5 @@ void handle(tyd_ctx *ctx, struct envelope *envelope);
 bool handling_awaits(const struct shard *shard, const struct actor *actor,
                      const struct envelope *envelope);
 
-/* A fiber's whole life: each time that it is lent, it handles one message or runs the stop hooks.
- */
+/* A fiber's whole life: each time it is lent, it handles one message or runs the stop hooks. */
 void handle_on_fiber(coroutine *own);

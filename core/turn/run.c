@@ -138,9 +138,8 @@ NOINLINE void turns_run(struct shard *shard) {
     for (struct actor *actor; stride > 0 && (actor = shard->first_ready);) {
         shard->first_ready = actor->next;
         enter(&shard->ctx, actor);
-        if (UNLIKELY(actor->depth > counter_get(&shard->metrics.mailbox_peak))) {
+        if (UNLIKELY(actor->depth > counter_get(&shard->metrics.mailbox_peak)))
             note_peak(shard, actor);
-        }
 
         for (uint32_t left = turn;;) {
             bool goes_on;
@@ -167,9 +166,8 @@ NOINLINE void turns_run(struct shard *shard) {
                 }
                 goes_on = take_message(&shard->ctx);
             }
-            if (UNLIKELY(--stride == 0) || UNLIKELY(shard->ctx.handler->is_slow)) {
+            if (UNLIKELY(--stride == 0) || UNLIKELY(shard->ctx.handler->is_slow))
                 stride = checkpoint(shard, began, &handled, stride);
-            }
             if (UNLIKELY(!goes_on)) break;
         }
     }

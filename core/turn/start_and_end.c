@@ -76,8 +76,7 @@ static void let_go(struct shard *shard, struct actor *actor) {
         deferred_reply_send(shard, kept, TYD_STOPPED);
 }
 
-/* Those whom a persistent actor tells TYD_STOPPED try again, which would not help after a failure.
- */
+/* Those a persistent actor tells TYD_STOPPED try again, which would not help after a failure. */
 void actor_return_mail(struct shard *shard, struct actor *actor) {
     tyd_status reason =
         actor->type->def.is_persistent && actor->failure ? actor->failure : TYD_STOPPED;

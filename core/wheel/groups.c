@@ -25,7 +25,6 @@ void group_leave(map *groups, const wheel *self, timer_plan *plan, uint32_t inde
     }
     plan_at(self, plan->group_previous)->group_next = plan->group_next;
     plan_at(self, plan->group_next)->group_previous = plan->group_previous;
-    if (map_get(groups, plan->scope, plan->group) == index) {
+    if (map_get(groups, plan->scope, plan->group) == index)
         map_put(groups, plan->scope, plan->group, plan->group_next);
-    }
 }

@@ -16,8 +16,7 @@ static inline uint64_t level_timer_count(const wheel *self, unsigned level) {
     if (level > 1) return counter_get(&self->tallies[WHEEL_SLOTS + level]);
     uint64_t current = counter_get(&self->cursor) >> WHEEL_LEVEL_BITS;
     uint64_t count = 0;
-    for (unsigned ahead = level == 0 ? 0 : 2; ahead < (level == 0 ? 2 : WHEEL_SLOTS); ahead++) {
+    for (unsigned ahead = level == 0 ? 0 : 2; ahead < (level == 0 ? 2 : WHEEL_SLOTS); ahead++)
         count += counter_get(&self->tallies[(current + ahead) % WHEEL_SLOTS]);
-    }
     return count;
 }

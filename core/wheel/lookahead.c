@@ -60,9 +60,8 @@ static void aim(wheel *self, const wheel_slot *slot) {
     bool has_one_turn = chunk_end(slot, slot->head) <= LOOKAHEAD_STRIDE;
     if (has_one_turn) fetch_owners(self, split_off(&self->owners_ahead, BURST));
     move_on(self, &at);
-    for (size_t line = 0; at.chunk && line < 4; line++) {
+    for (size_t line = 0; at.chunk && line < 4; line++)
         __builtin_prefetch((const char *)at.chunk + line * CACHE_LINE);
-    }
 }
 
 NOINLINE void lookahead_burst(wheel *self, const wheel_slot *slot, uint32_t place) {

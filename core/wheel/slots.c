@@ -130,8 +130,7 @@ static void move_back(wheel_chunk *before, wheel_chunk *chunk) {
     memmove(chunk->entries, &chunk->entries[moved], chunk->end * sizeof(wheel_entry));
 }
 
-/* Timers are seldom in the cache, so they are visited only if the sweep gains too little without.
- */
+/* Timers are seldom in the cache, so they are visited only if the sweep would gain too little. */
 void slots_sweep(wheel *self) {
     bool slot_is_done = self->swept ? !self->swept->next : !self->slots[self->sweep_slot].head;
     if (slot_is_done) sweep_next_slot(self);

@@ -63,9 +63,8 @@ static inline uint32_t chunk_end(const wheel_slot *slot, const wheel_chunk *chun
 }
 
 static inline void chunk_prefetch(const wheel_chunk *chunk) {
-    for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE) {
+    for (size_t at = 0; at < sizeof *chunk; at += CACHE_LINE)
         __builtin_prefetch((const char *)chunk + at);
-    }
 }
 
 /* A free timer is not needed, and fetching the first in its place costs less than a branch. */
@@ -76,9 +75,8 @@ static inline const struct timer *timer_to_fetch(const wheel *self, wheel_entry 
 
 static inline void chunk_prefetch_timers(const wheel *self, const wheel_slot *slot,
                                          const wheel_chunk *chunk) {
-    for (uint32_t i = chunk->begin; i < chunk_end(slot, chunk); i++) {
+    for (uint32_t i = chunk->begin; i < chunk_end(slot, chunk); i++)
         __builtin_prefetch(timer_to_fetch(self, chunk->entries[i]));
-    }
 }
 
 /* The rest of slot_append, when that needs a new chunk. */

@@ -94,9 +94,7 @@ static tyd_status fill_plan(timer_plan *plan, const tyd_wheel_timer_def *def) {
 
         plan->steps[i] = (timer_step){step.after, step.every, step.count, step.missed};
         tyd_wheel_fn *fn = step.fn ? step.fn : def->fn;
-        if (!fn || timer_step_fault(&plan->steps[i], i + 1 == plan->step_count)) {
-            return TYD_INVALID;
-        }
+        if (!fn || timer_step_fault(&plan->steps[i], i + 1 == plan->step_count)) return TYD_INVALID;
         *(tyd_wheel_fn **)timer_plan_action(plan, i) = fn;
     }
     return TYD_OK;

@@ -51,9 +51,8 @@ NOINLINE void timers_end_slowly(timers *self, struct timer *item, uint32_t index
 NOINLINE void timers_free_cancelled(timers *self) {
     for (size_t i = 0; i < self->cancelled_count; i++)
         registry_prefetch_run(&self->wheel.timers, self->cancelled[i]);
-    for (size_t i = 0; i < self->cancelled_count; i++) {
+    for (size_t i = 0; i < self->cancelled_count; i++)
         free_timer(self, wheel_timer(&self->wheel, self->cancelled[i]), self->cancelled[i]);
-    }
     self->cancelled_count = 0;
 }
 

@@ -44,9 +44,8 @@ void wheel_free(wheel *self) {
 NOINLINE bool wheel_make_room(wheel *self) {
     uint32_t room = self->room + ROOM_STEP;
     size_t full_chunks = (DEAD_FOR_EACH_LIVE + 2) * (size_t)room / WHEEL_CHUNK_ENTRIES;
-    if (!pool_reserve(&self->chunks, full_chunks + 2 * COUNT_OF(self->slots) + DEAD_ENTRY_SLACK)) {
+    if (!pool_reserve(&self->chunks, full_chunks + 2 * COUNT_OF(self->slots) + DEAD_ENTRY_SLACK))
         return false;
-    }
     self->room = room;
     return true;
 }

@@ -8,7 +8,7 @@ set(console ${PROJECT_SOURCE_DIR}/admin/console)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay/include
-  PRIVATE . ${cli} ${PROJECT_SOURCE_DIR}/modules/gameplay)
+  PRIVATE . ${cli} ${cli}/.. ${PROJECT_SOURCE_DIR}/modules/gameplay)
 target_link_libraries(fuzz_targets PUBLIC tickyard_input tickyard_timers)
 if(NOT TICKYARD_FUZZ)
   return()

@@ -17,7 +17,7 @@ static tyd_status echo(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return tyd_reply(ctx, msg, msg->body);
 }
 
-static tyd_status run_task(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+static tyd_status run_errand(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const errand_order *order = msg->body.data;
     order->run(ctx, order->user);
     *order->is_done = true;
@@ -34,7 +34,7 @@ static const tyd_actor_def echo_actor = {
 static const tyd_actor_def runner_actor = {
     .name = "runner",
     .route = TYD_SERVICE,
-    .handlers = TYD_HANDLERS({.opcode = OP_ERRAND, .fn = run_task, .size = sizeof(errand_order)}),
+    .handlers = TYD_HANDLERS({.opcode = OP_ERRAND, .fn = run_errand, .size = sizeof(errand_order)}),
 };
 
 static const char page[] = {'h', 'i'};
@@ -70,9 +70,9 @@ tyd_sim *yard_start(tyd_sim *sim) {
     return sim;
 }
 
-void yard_run(tyd_sim *sim, void (*reload_task)(tyd_ctx *ctx, void *user), void *user) {
+void yard_run(tyd_sim *sim, void (*errand)(tyd_ctx *ctx, void *user), void *user) {
     bool is_done = false;
-    errand_order order = {reload_task, user, &is_done};
+    errand_order order = {errand, user, &is_done};
     tyd_actor runner = tyd_runtime_find(sim->runtime, "runner");
     CHECK(tyd_post(sim->runtime, runner, OP_ERRAND, TYD_BODY(order)) == TYD_OK);
     tyd_sim_advance(sim, 0);
@@ -96,11 +96,11 @@ static void write_in_pieces(tyd_sim *sim, tyd_sim_client *client, random_source 
     }
 }
 
-conversation yard_talk(tyd_sim *sim, uint64_t seed, tyd_bytes handshake, tyd_bytes rest) {
+conversation yard_talk(tyd_sim *sim, uint64_t seed, tyd_bytes opening, tyd_bytes rest) {
     random_source random = {.state = seed};
     tyd_sim_client *client = NULL;
     CHECK(tyd_sim_connect(sim, &client) == TYD_OK);
-    write_in_pieces(sim, client, &random, handshake);
+    write_in_pieces(sim, client, &random, opening);
     write_in_pieces(sim, client, &random, rest);
     tyd_sim_advance(sim, TYD_MS(500));
     const struct simulated_connection *line =

@@ -1,5 +1,4 @@
-/* Prints parts of a console's response for people. A field's suffix, such as _ns, gives its unit.
- */
+/* Prints parts of a response for people. A field's suffix, such as _ns, gives its unit. */
 #pragma once
 
 #include <cjson/cJSON.h>

@@ -32,9 +32,8 @@ static void check_reference(tyd_ctx *ctx, const char *table_name, const char *ke
     const tyd_table *table = tyd_table_get(ctx, table_name);
     if (!name || tyd_table_find(table, name)) return;
     hint advice = hint_for(name, show.faults);
-    for (size_t i = 0; i < MIN(tyd_table_count(table), KEYS_SUGGESTED) && !advice.is_unread; i++) {
+    for (size_t i = 0; i < MIN(tyd_table_count(table), KEYS_SUGGESTED) && !advice.is_unread; i++)
         hint_offer(&advice, tyd_table_key(table, i));
-    }
     problems_add(show.faults, place_at(line), "%s: \"%s\" is not in the table \"%s\"; %s", key,
                  name, table_name, tyd_table_count(table) ? hint_text(&advice) : "it has no rows");
 }
@@ -46,9 +45,8 @@ static tyd_status prepare(tyd_ctx *ctx) {
         if (step->action <= DO_REMOVE)
             check_reference(ctx, "buffs", "buff", step->name, step->line);
     }
-    for (size_t i = 0; i < story->unit_count; i++) {
+    for (size_t i = 0; i < story->unit_count; i++)
         check_reference(ctx, "monsters", "monster", story->units[i].monster, story->units[i].line);
-    }
     return TYD_OK;
 }
 
@@ -69,9 +67,8 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
          event++) {
         status = tyd_subscribe(ctx, tyd_topic_of(event, 0), OP_EVENT);
     }
-    for (size_t i = 0; i < show.story->unit_count && status == TYD_OK; i++) {
+    for (size_t i = 0; i < show.story->unit_count && status == TYD_OK; i++)
         status = spawn_unit(ctx, zone, &show.story->units[i]);
-    }
     timeline_open(&show.output, show.story);
     return status;
 }

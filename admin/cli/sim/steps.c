@@ -78,9 +78,8 @@ static void check_presence(const document *file, const cJSON *entry, const char 
     }
     if (!cJSON_HasObjectItem(entry, "t"))
         COMPLAIN(file, entry, "this step needs \"t\", its time in milliseconds");
-    if (cJSON_HasObjectItem(entry, "to") == cJSON_HasObjectItem(entry, "unit")) {
+    if (cJSON_HasObjectItem(entry, "to") == cJSON_HasObjectItem(entry, "unit"))
         COMPLAIN(file, entry, "this step needs a unit's id, under either \"to\" or \"unit\"");
-    }
 }
 
 static void read_step(const scenario *story, const document *file, const cJSON *entry,
@@ -103,9 +102,8 @@ static void read_step(const scenario *story, const document *file, const cJSON *
     check_presence(file, entry, keys_of[step->action].required);
     bool needs_monster =
         step->action == DO_THREAT || step->action == DO_TAUNT || step->action == DO_EXPLAIN;
-    if (needs_monster && step->to && !step->to->monster) {
+    if (needs_monster && step->to && !step->to->monster)
         COMPLAIN(file, entry, "this step is for a monster, and \"%s\" is a player", step->to->id);
-    }
 }
 
 static int by_time_then_position(const void *left, const void *right) {

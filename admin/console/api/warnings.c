@@ -66,9 +66,8 @@ static void check_mailboxes(const review *self, uint32_t core) {
 
 static void check_lateness(const review *self, uint32_t core) {
     uint64_t worst = 0;
-    for (size_t age = 0; age < LATENESS_SAMPLES && history_at(self->past, age); age++) {
+    for (size_t age = 0; age < LATENESS_SAMPLES && history_at(self->past, age); age++)
         worst = MAX(worst, history_at(self->past, age)->cores[core].lateness_p99);
-    }
     if (worst < (uint64_t)LATE) return;
     warn(self, "late_timers", "warning", core, 0,
          "Timers on core %u have been up to %.0f ms late in the last %d s.", core,

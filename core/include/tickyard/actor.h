@@ -96,8 +96,7 @@ typedef struct tyd_actor_def {
 
     /* Raise the version whenever the state's layout or meaning changes. The hook then fills in the
      * zeroed `state` from that of an earlier version. It can't await. After an error, leave what
-     * `old` points to alone: the actor stops on its old code, and what is saved keeps its version.
-     */
+     * `old` points to alone: the actor stops on its old code, and its save keeps its version. */
     tyd_status (*on_migrate)(tyd_ctx *ctx, void *state, const tyd_migration *old);
     uint32_t state_version;
     /* For an extension that reads its type's own state: the version that it is built for. With any
@@ -136,8 +135,7 @@ typedef struct tyd_spawn_def {
  * a persistent actor can't be spawned, and a TYD_PER_CLIENT one takes no argument. */
 TYD_API tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor);
 
-/* In `on_start`, restarts included: the spawn's `argument`, aligned for any type. Otherwise empty.
- */
+/* In `on_start`, restarts included: the spawn's `argument`, aligned for any type. Else empty. */
 TYD_API tyd_bytes tyd_start_argument(const tyd_ctx *ctx);
 
 /* Has an actor, this one included, stop in place of its next message. Until then it keeps its name.
@@ -166,8 +164,7 @@ TYD_API tyd_status tyd_failure(const tyd_ctx *ctx);
 TYD_API tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode,
                                    tyd_watch *watch);
 
-/* After this the message does not come. TYD_NOT_FOUND if it has, or the watch is another actor's.
- */
+/* After this the message does not come. TYD_NOT_FOUND if it has, or it is another actor's. */
 TYD_API tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch);
 
 /* The running actor, or none in a module's hook. */

@@ -28,8 +28,7 @@ static inline tyd_status tyd_call(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, t
     return tyd_call_within(ctx, to, opcode, body, 0, reply);
 }
 
-/* As tyd_send, but while the mailbox is half full, this waits. It returns once the message is in.
- */
+/* As tyd_send, but while the mailbox is half full, this waits. It returns once that is in. */
 TYD_API tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
                                     tyd_duration timeout);
 

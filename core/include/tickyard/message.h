@@ -56,7 +56,7 @@ TYD_API tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def);
 /* Answers the message being handled with success and a copy of `body`. To answer with an error,
  * return it from the handler. If the sender wants no reply, this does nothing.
  *
- * TYD_NO_MEMORY. TYD_INVALID if it is answered or kept already, or is another message. */
+ * TYD_NO_MEMORY. TYD_INVALID if it is answered or kept, or is another message. */
 TYD_API tyd_status tyd_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body);
 
 /* As tyd_reply, with a status and no body. It is for a refusal that is part of the game, such as
@@ -67,8 +67,7 @@ TYD_API tyd_status tyd_reply_status(tyd_ctx *ctx, const tyd_msg *msg, tyd_status
  * the actor stops first, the answer is TYD_STOPPED. If the sender wants no reply, `*request` is
  * none, which tyd_request_answer accepts.
  *
- * TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID if it is answered or kept already, or is another message.
- */
+ * TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID if it is answered or kept, or is another message. */
 TYD_API tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *request);
 
 /* Answers a kept request, which ends it.

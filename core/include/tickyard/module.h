@@ -75,8 +75,7 @@ typedef struct tyd_module_def {
 
     TYD_LIST_OF(tyd_metric_def) metrics;
 
-    /* Of this module's state and shared data. These can't migrate, so a reload may not change it.
-     */
+    /* Of this module's state and shared data. These can't migrate, so no reload changes it. */
     uint32_t state_version;
 
     /* Shuts the login gate, for all modules: until tyd_client_login, a client reaches only the

@@ -9,9 +9,8 @@
 /* Where the client keeps its actor of a type. NULL if memory runs out. */
 static uint64_t *actor_slot(struct shard *shard, struct client *client,
                             const struct actor_type *type) {
-    if (UNLIKELY(!client->actors)) {
+    if (UNLIKELY(!client->actors))
         client->actors = calloc(shard->catalog->route_slots, sizeof *client->actors);
-    }
     return client->actors ? &client->actors[type->route_slot] : NULL;
 }
 

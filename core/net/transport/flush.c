@@ -50,9 +50,8 @@ static void update_reading(struct transport *transport, struct connection *self)
     if (limit && !self->is_paused) counter_add(limit, 1);
     self->is_paused = limit != NULL;
     bool should_read = !self->is_paused && !self->has_finished && !self->is_moving;
-    if (should_read != self->socket.is_reading) {
+    if (should_read != self->socket.is_reading)
         transport->reactor->ops->read(transport->reactor, &self->socket, should_read);
-    }
 }
 
 /* WAITS if the next move is the server's. */

@@ -16,14 +16,12 @@ static counter *credit_limit_reached(struct shard *shard, const struct credit *c
 counter *input_limit_reached(struct transport *transport, const struct connection *connection) {
     struct shard *shard = transport->shard;
     if (transport->ignores_input) return NULL;
-    if (connection->is_throttled) {
+    if (connection->is_throttled)
         return meter_blames_address(&connection->meter) ? &shard->metrics.limit_address_rate
                                                         : &shard->metrics.limit_client_rate;
-    }
     if (connection->has_frame_waiting &&
-        buffer_size(&connection->input) >= (size_t)shard_limits(shard)->input_bytes) {
+        buffer_size(&connection->input) >= (size_t)shard_limits(shard)->input_bytes)
         return &shard->metrics.limit_input_bytes;
-    }
     return credit_limit_reached(shard, connection->credit);
 }
 

@@ -3,12 +3,9 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/predecessor.h"
-#include "common/check.h"
 #include "common/error.h"
 #include "net/transport/admission.h"
 
@@ -25,10 +22,8 @@ static bool set_options(int fd) {
         {IPPROTO_TCP, TCP_KEEPINTVL, 10}, {IPPROTO_TCP, TCP_KEEPCNT, 6},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (setsockopt(fd, options[i].level, options[i].name, &options[i].value, sizeof(int)) !=
-            0) {
+        if (setsockopt(fd, options[i].level, options[i].name, &options[i].value, sizeof(int)) != 0)
             return false;
-        }
     }
     return true;
 }

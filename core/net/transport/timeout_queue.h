@@ -1,5 +1,4 @@
-/* Things that run out of time a fixed while after they began to wait, so the first is always next.
- */
+/* Things that run out of time a fixed while after they began to wait, so the first is next. */
 #pragma once
 
 #include "base/clock.h"

@@ -10,8 +10,7 @@
 #define THROTTLE_CHECK TYD_MS(5)
 
 /* A handshake's deadline comes along from core to core, so it fits no queue of equal waits, and is
- * polled.
- */
+ * polled. */
 #define HANDSHAKE_CHECK TYD_MS(250)
 
 #define LINGER_MAX TYD_SEC(1)
@@ -34,9 +33,8 @@ static void on_sent(void *context, struct socket *socket) {
     struct connection *connection = connection_of(socket);
     buffer_clear(&connection->sending, &transport->shard->heap);
     if (buffer_size(&connection->output) > 0 || connection->has_finished ||
-        connection->state != CONNECTION_OPEN) {
+        connection->state != CONNECTION_OPEN)
         connection_mark_dirty(transport, connection);
-    }
 }
 
 static void on_failed(void *context, struct socket *socket) {
@@ -140,9 +138,8 @@ static void check_deadlines(struct transport *transport) {
 void transport_flush(struct transport *transport) {
     transport->has_written = false;
     /* Those that are dirty again wait for the next step. */
-    for (size_t count = list_length(&transport->dirty); count > 0; count--) {
+    for (size_t count = list_length(&transport->dirty); count > 0; count--)
         connection_flush(transport, CONTAINER_OF(transport->dirty.next, struct connection, dirty));
-    }
 
     if (transport->next_check <= shard_now(transport->shard)) check_deadlines(transport);
     acceptor_resume_if_due(&transport->acceptor);

@@ -1,5 +1,4 @@
-/* The one HTTP request that a connection may begin with: for a WebSocket, or for a module's page.
- */
+/* The HTTP request that a connection may begin with: for a WebSocket, or for a module's page. */
 #pragma once
 
 #include "catalog/catalog.h"

@@ -1,6 +1,5 @@
 /* Reads with wslay's frame API, which allocates nothing for what a peer declares. Its context is
- * 4 KiB, so a core's connections take turns with one, and keep it only across an unfinished frame.
- */
+ * 4 KiB, so a core's connections take turns with one, and keep it only while a frame is cut. */
 #include "net/transport/websocket.h"
 
 #include <tickyard/body.h>
@@ -131,8 +130,7 @@ static uint16_t take_control(struct transport *transport, struct connection *con
     connection->made_progress |=
         !connection->websocket.is_fragmented && buffer_size(&connection->input) == 0;
     connection_charge(transport, connection);
-    /* Reading pauses only as the step ends, and until then a flood's pongs could fill the output.
-     */
+    /* Reading pauses only as the step ends, and until then pongs could fill the output. */
     bool is_flood =
         connection->is_throttled &&
         buffer_size(&connection->output) > (size_t)shard_limits(transport->shard)->output_bytes / 2;

@@ -11,8 +11,7 @@ static inline bool websocket_is_broken(const struct websocket *self) {
     return self->close_code && !self->has_heard_close;
 }
 
-/* Adds what the bytes carry to the connection's input, and answers pings, up to a close or a fault.
- */
+/* Adds what the bytes carry to the input, and answers pings, up to a close or a fault. */
 void websocket_unwrap(struct transport *transport, struct connection *connection, tyd_bytes bytes);
 
 /* As connection_extend, for one binary message. */

@@ -9,15 +9,13 @@
 #define PLAYER_TYPE "player"
 
 /* Raise the version with any change to the two structs below, and give the player an `on_migrate`.
- * The three modules then reload only together. Each has this much room for its state to grow into.
- */
+ * The three modules then reload only together. Each has this much room for its state to grow. */
 enum { PLAYER_VERSION = 1, ROOM_TO_GROW = 128 };
 
 /* The name of a table's row, or "" for none. */
 typedef char row_name[TYD_NAME_MAX + 1];
 
-/* What is saved of a player, beside what combat keeps of its body. It holds no id and no pointer.
- */
+/* What is saved of a player, beside what combat keeps of its body. It holds no id or pointer. */
 typedef struct {
     row_name zone;
     row_name worn[SLOTS];

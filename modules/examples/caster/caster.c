@@ -16,8 +16,7 @@ static bool is_due_on_patrol(tyd_ctx *ctx, void *subject) {
     return mind->is_rested && !mind->target.bits && tyd_mind_route_point(mind, 0, &unused);
 }
 
-/* It takes the place of wandering, so at each point the monster rests, and a fight breaks it off.
- */
+/* It replaces wandering, so at each point the monster rests, and a fight breaks it off. */
 static void patrol(tyd_ctx *ctx, void *subject) {
     tyd_mind *mind = subject;
     memory *own = mind->memory;

@@ -1,14 +1,8 @@
 /* Shows a brain what its monster perceives, and steps its states. */
 #include "ai/decide.h"
 
-#include <string.h>
-
 #include "ai/brain.h"
-#include "ai/melee.h"
-#include "ai/reach.h"
 #include "ai/threat.h"
-#include "buff/buff.h"
-#include "zone/movement.h"
 
 #define REST_MIN TYD_SEC(1)
 #define REST_SPREAD TYD_SEC(3)
@@ -102,7 +96,7 @@ static bool call_extra(decision *self, int which, extra_hook hook) {
     tyd_state_hook *const hooks[] = {NULL, def.enter, def.execute, def.exit};
     if (hook == RUN_ENTER) on_change(self->ctx, &self->mind, export->def.name);
     tyd_scope outer = tyd_module_enter(self->ctx, export->module);
-    bool holds = hook == ASK_WHEN && def.when(self->ctx, &self->mind);
+    bool holds = hook == ASK_WHEN && def.when && def.when(self->ctx, &self->mind);
     if (hooks[hook]) hooks[hook](self->ctx, &self->mind);
     tyd_module_leave(self->ctx, outer);
     return holds;

@@ -2,20 +2,15 @@
 #include "ai/life.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "ai/actions.h"
 #include "ai/beat.h"
 #include "ai/brain.h"
 #include "ai/manager.h"
-#include "ai/reach.h"
 #include "ai/reset.h"
 #include "ai/threat.h"
-#include "buff/buff.h"
 #include "table/library.h"
 #include "unit/health.h"
-#include "unit/stats.h"
-#include "zone/movement.h"
 #include "zone/zone.h"
 
 /* Takes the row that the table has now, with a fresh memory. After a failure it keeps its own. */

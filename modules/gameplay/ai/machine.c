@@ -71,10 +71,9 @@ static tyd_status check_transitions(const tyd_machine_def *whole, const tyd_mach
                                     tyd_error *error) {
     for (size_t t = 0; t < def->transitions.count; t++) {
         tyd_transition_def each = def->transitions.items[t];
-        if (!state_at(whole, each.to).name) {
+        if (!state_at(whole, each.to).name)
             return FAIL(error, TYD_INVALID, "transition %zu leads to state %zu, which has no name",
                         t, each.to);
-        }
         for (size_t from = 0; from < TYD_STATES_MAX; from++) {
             if (!(each.from & TYD_FROM(from)) || state_at(whole, from).name) continue;
             return FAIL(
@@ -87,18 +86,16 @@ static tyd_status check_transitions(const tyd_machine_def *whole, const tyd_mach
 }
 
 tyd_status tyd_machine_check(const tyd_machine_def *def, tyd_error *error) {
-    if (!is_sound(def)) {
+    if (!is_sound(def))
         return FAIL(
             error, TYD_INVALID,
             "write its lists with TYD_STATES and TYD_TRANSITIONS, and give it %d bases at most",
             BASES_MAX);
-    }
     tyd_status status =
         state_at(def, 0).name ? TYD_OK : FAIL(error, TYD_INVALID, "state 0 has no name");
-    for (const tyd_machine_def *each = def; each && status == TYD_OK; each = each->base) {
+    for (const tyd_machine_def *each = def; each && status == TYD_OK; each = each->base)
         status = each->states.count > TYD_STATES_MAX
                      ? FAIL(error, TYD_INVALID, "it has over %d states", TYD_STATES_MAX)
                      : check_transitions(def, each, error);
-    }
     return status;
 }

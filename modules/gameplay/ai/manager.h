@@ -33,8 +33,7 @@ static inline void monster_set_awake(struct monster *self, bool is_awake) {
 
 void manager_start(struct managed_zone *self);
 
-/* Moves a monster to the lane of a pace, or with NO_PACE, out of all. From any actor of the core.
- */
+/* Moves a monster to the lane of a pace, or with NO_PACE, out of all. From any actor here. */
 void manager_assign(tyd_ctx *ctx, struct monster *monster, pace wanted);
 
 /* For OP_ROUSE and OP_BATCH, whose body is a pace. */

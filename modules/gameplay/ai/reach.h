@@ -5,8 +5,7 @@
 #include "unit/stats.h"
 #include "zone/movement.h"
 
-/* It goes a little nearer than it must, so that a small step does not take the target out of range.
- */
+/* It goes a little nearer than it must, so that a small step leaves the target in range. */
 #define CHASE_SHARE 0.9
 
 static inline bool monster_is_within(const struct monster *self, const struct fighter *foe,

@@ -69,13 +69,11 @@ static void check_row(tyd_row_check *check, const void *fields) {
     if (row->states.count > EXTRA_STATES_MAX)
         tyd_row_error(check, "states", "there may be %d at most", EXTRA_STATES_MAX);
     check_route(check, row);
-    if (row->attack_range > row->chase_range) {
+    if (row->attack_range > row->chase_range)
         tyd_row_warning(check, "attack_range",
                         "it is past chase_range, beyond which foes are dropped");
-    }
-    if (row->wander_radius > row->leash_range) {
+    if (row->wander_radius > row->leash_range)
         tyd_row_warning(check, "wander_radius", "it is past leash_range, so it never fights there");
-    }
 }
 
 void row_stats(const tyd_monster_row *row, tyd_stat stats[MONSTER_STATS]) {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "ai/reach.h"
-#include "buff/buff.h"
 
 /* To take over, a foe needs more than this share of the target's threat. */
 enum { NEAR_PERCENT = 110, FAR_PERCENT = 130 };

@@ -37,8 +37,7 @@ void threat_clear(tyd_ctx *ctx, struct monster *self);
 /* Takes a fighter off every table. */
 void threat_forgive(tyd_ctx *ctx, struct fighter *foe);
 
-/* Splits the threat of a heal among the monsters that are fighting with the healed on their tables.
- */
+/* Splits the threat of a heal among the monsters that fight with the healed on their tables. */
 void threat_share_heal(tyd_ctx *ctx, struct fighter *healed, tyd_actor healer, int64_t hp);
 
 /* For OP_THREAT and OP_TAUNT, whose body is an order. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "buff/buff.h"
-#include "common/check.h"
 
 /* Each application halves the next, and this many make the bearer immune. */
 enum { TOLERANCE_MAX = 3, PANDEMIC_PERCENT = 30 };
@@ -82,8 +81,7 @@ static void remove_tagged(tyd_ctx *ctx, struct buffs *self, size_t remover) {
     }
 }
 
-/* Gives it the stronger amount and the fuller shield. Returns whether the application was weaker.
- */
+/* Gives it the stronger amount and the fuller shield. True if the application was weaker. */
 static bool take_amount(struct buff *buff, const tyd_buff_def *def, uint16_t stacks_before) {
     int64_t amount = def->amount == TYD_ZERO ? 0
                      : def->amount           ? def->amount
@@ -121,10 +119,8 @@ static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const ty
     buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_REASON_NONE);
     if (is_new) buff_run_apply_hooks(ctx, self, index, false);
     remove_tagged(ctx, self, index);
-    if (starts_ticks && rules->tick_on_apply && buff_is_live(&self->items[index]) &&
-        !self->is_dead) {
+    if (starts_ticks && rules->tick_on_apply && buff_is_live(&self->items[index]) && !self->is_dead)
         buff_tick(ctx, self, index);
-    }
 }
 
 tyd_status buffs_apply(tyd_ctx *ctx, struct buffs *self, const tyd_buff_def *def) {

@@ -1,8 +1,6 @@
 /* Adds, changes, ticks and ends one buff. */
 #include "buff/buff.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <tickyard/timer.h>
 
 #include "buff/hooks.h"
@@ -38,9 +36,8 @@ tyd_status buff_add(tyd_ctx *ctx, struct buffs *all, struct kind *kind, tyd_dura
     struct buff_extras *extras = NULL;
     size_t ends = kind->rules.expiry == EXPIRE_EACH ? (size_t)kind->rules.max_stacks : 0;
     if ((ends > 0 || kind->rules.ends_with_source || kind->effect == EFFECT_SHIELD) &&
-        !(extras = calloc(1, sizeof *extras + ends * sizeof *extras->ends))) {
+        !(extras = calloc(1, sizeof *extras + ends * sizeof *extras->ends)))
         return TYD_NO_MEMORY;
-    }
     kind->holders++;
     all->items[all->count++] = (struct buff){.next_tick = TYD_FOREVER,
                                              .end = TYD_FOREVER,
@@ -97,10 +94,9 @@ void buff_set_source(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_actor so
         status = tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_DIED, source.bits), OP_SOURCE_GONE);
     if (status == TYD_OK)
         status = tyd_subscribe(ctx, tyd_topic_of(TYD_UNIT_PASSED, source.bits), OP_SOURCE_GONE);
-    if (status != TYD_OK && status != TYD_EXISTS) {
+    if (status != TYD_OK && status != TYD_EXISTS)
         buff_core_warn(ctx, all->core, "the buff \"%s\" may outlast its source: %s",
                        self->kind->text, tyd_status_text(status));
-    }
 }
 
 static void announce(tyd_ctx *ctx, struct buffs *all, const struct buff *self, uint16_t event,

@@ -48,9 +48,8 @@ const char *modifier_parse(span text, bool point_is_decimal, written_modifier *m
     size_t at = 0;
     while (at < text.size && !(sign = sign_at((span){text.at + at, text.size - at}))) at++;
     span stat = modifier->stat = span_trim((span){text.at, at});
-    if (!sign || stat.size == 0 || stat.at[stat.size - 1] == ':') {
+    if (!sign || stat.size == 0 || stat.at[stat.size - 1] == ':')
         return "expected a stat and a change, such as attack+20, attack-50%, speed*0.7 or speed=0";
-    }
     if (span_is(stat, "hp")) return "hp is not a stat; change max_hp, or use an effect";
     if (name_fault(stat)) return name_fault(stat);
 
@@ -65,9 +64,8 @@ const char *modifier_parse(span text, bool point_is_decimal, written_modifier *m
     const char *fault =
         decimal_read(number, (decimal_style){3, point_is_decimal}, &modifier->amount);
     if (fault) return fault;
-    if (modifier->amount > TYD_STAT_LIMIT || modifier->amount < -TYD_STAT_LIMIT) {
+    if (modifier->amount > TYD_STAT_LIMIT || modifier->amount < -TYD_STAT_LIMIT)
         return "a change may be 1,000,000,000,000 at most";
-    }
     if (sign->means == '-') modifier->amount = -modifier->amount;
     if (sign->means == '+' || sign->means == '-') {
         modifier->operation = is_percent ? TYD_MODIFIER_PERCENT : TYD_MODIFIER_ADD;

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "buff/buff.h"
-#include "common/check.h"
 
 static bool matches(const symbols *names, const struct buff *buff, const tyd_buff_filter *filter) {
     const struct kind *kind = buff->kind;

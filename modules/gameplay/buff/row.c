@@ -58,15 +58,13 @@ static void check_row(tyd_row_check *check, const void *fields) {
     check_modifiers(check, row);
     if (row->hooks.count > HOOKS_MAX)
         tyd_row_error(check, "hooks", "there may be %d at most", HOOKS_MAX);
-    if (row->diminish[0] && row->rules.duration == TYD_FOREVER) {
+    if (row->diminish[0] && row->rules.duration == TYD_FOREVER)
         tyd_row_error(check, "duration_ms", "a buff that diminishes needs one");
-    }
     check_effect(check, row);
     doubt_names(check, row);
-    if (row->rules.period > row->rules.duration) {
+    if (row->rules.period > row->rules.duration)
         tyd_row_warning(check, "period_ms",
                         "it is longer than duration_ms, so no period ever ends");
-    }
 }
 
 #define COLUMN(heading, field, column_kind) \

@@ -2,7 +2,6 @@
 #include "buff/save.h"
 
 #include "buff/buff.h"
-#include "common/check.h"
 
 enum { HAS_OWN_AMOUNT = 1 << 0, IS_FROM_BEARER = 1 << 1, KNOWN_FLAGS = (1 << 2) - 1 };
 
@@ -84,13 +83,12 @@ static bool read_buff(tyd_reader *reader, bool is_passage, saved_buff *saved) {
     saved->until_tick = read_duration(reader);
     saved->stacks = tyd_read_u16(reader);
     saved->end_count = tyd_read_u16(reader);
-    if (!tyd_reader_check(reader,
-                          saved->flags <= KNOWN_FLAGS && saved->amount <= TYD_AMOUNT_LIMIT &&
-                              saved->amount >= -TYD_AMOUNT_LIMIT && saved->shield >= 0 &&
-                              saved->stacks >= 1 && saved->stacks <= TYD_STACKS_MAX &&
-                              (saved->end_count == 1 || saved->end_count == saved->stacks))) {
+    if (!tyd_reader_check(reader, saved->flags <= KNOWN_FLAGS &&
+                                      saved->amount <= TYD_AMOUNT_LIMIT &&
+                                      saved->amount >= -TYD_AMOUNT_LIMIT && saved->shield >= 0 &&
+                                      saved->stacks >= 1 && saved->stacks <= TYD_STACKS_MAX &&
+                                      (saved->end_count == 1 || saved->end_count == saved->stacks)))
         return false;
-    }
     for (size_t i = 0; i < saved->end_count; i++) {
         saved->until_ends[i] = read_duration(reader);
         tyd_reader_check(reader, i == 0 || saved->until_ends[i] >= saved->until_ends[i - 1]);
@@ -109,10 +107,9 @@ static void restore_timing(struct buff *buff, const saved_buff *saved, tyd_time 
     }
     if (rules->period == 0) return;
     buff->next_tick = then + MIN(saved->until_tick, rules->period);
-    if (skips_missed && buff->next_tick < now) {
+    if (skips_missed && buff->next_tick < now)
         buff->next_tick +=
             (now - buff->next_tick + rules->period - 1) / rules->period * rules->period;
-    }
 }
 
 static tyd_status restore(tyd_ctx *ctx, struct buffs *self, const saved_buff *saved,
@@ -157,9 +154,8 @@ static void read_tolerance(tyd_ctx *ctx, struct buffs *self, tyd_reader *reader,
 void buffs_read(tyd_ctx *ctx, struct buffs *self, tyd_reader *reader, tyd_duration elapsed,
                 bool is_passage) {
     elapsed = MIN(MAX(elapsed, 0), 2 * BUFF_TIME_MAX);
-    for (uint32_t left = tyd_read_u32(reader); left > 0 && reader->status == TYD_OK; left--) {
+    for (uint32_t left = tyd_read_u32(reader); left > 0 && reader->status == TYD_OK; left--)
         read_tolerance(ctx, self, reader, elapsed);
-    }
     saved_buff saved;
     for (uint16_t left = tyd_read_u16(reader); left > 0 && read_buff(reader, is_passage, &saved);
          left--) {

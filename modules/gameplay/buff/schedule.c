@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "buff/buff.h"
-#include "common/check.h"
 
 /* After a long stall the rest waits for the next tick, so that other actors get their turns. */
 enum { INSTANTS_PER_CALL = 1000 };
@@ -62,8 +61,7 @@ static size_t find_fired(tyd_ctx *ctx, struct buffs *self, const tyd_msg *firing
     return index;
 }
 
-/* Timers fire in order of time, so while none has missed a period, their buffs tick in that order.
- */
+/* Timers fire in order of time, so while none has missed a period, buffs tick in that order. */
 static bool has_one_tick_due(const struct buff *self, tyd_time now) {
     if (self->next_tick > now) return false;
     tyd_time following = self->next_tick + self->kind->rules.period;

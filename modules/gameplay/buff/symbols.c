@@ -1,11 +1,7 @@
 /* Numbers names. */
 #include "buff/symbols.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/array.h"
-#include "common/check.h"
 
 enum { SYMBOLS_MAX = 1 << 20 };
 

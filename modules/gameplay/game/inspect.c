@@ -31,12 +31,11 @@ static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out
     tyd_show(out, "Monster", tyd_monster_target(unit).bits ? "why this target" : "why no target",
              "%s", tyd_monster_why(unit));
     tyd_threat each;
-    for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++) {
+    for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++)
         tyd_show(out, "Threat", key_of_integer((int64_t)each.foe.bits).text, "%s, %.1f away, %s%s",
                  decimal_format(each.amount).text, each.distance,
                  each.needed ? "needs " : "the target",
                  each.needed ? decimal_format(each.needed).text : "");
-    }
 }
 
 void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
@@ -52,9 +51,8 @@ void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     for (size_t i = 0; tyd_unit_buff(ctx, unit, i, &buff) == TYD_OK; i++) show_buff(out, &buff);
     const char *stat;
     char text[TEXT_SIZE];
-    for (size_t i = 0; (stat = tyd_unit_stat_name(unit, i)); i++) {
+    for (size_t i = 0; (stat = tyd_unit_stat_name(unit, i)); i++)
         tyd_show(out, "Stats", stat, "%s", tyd_unit_explain(unit, stat, text, sizeof text));
-    }
 }
 
 /* The map has room for only so many, so those that matter come first. */

@@ -2,7 +2,6 @@
 #include <tickyard/game.h>
 
 #include "ai/brain.h"
-#include "ai/row.h"
 #include "common/input/text_file.h"
 #include "game/state.h"
 #include "game/unit_actor.h"
@@ -10,7 +9,6 @@
 #include "table/library.h"
 #include "table/tables.h"
 #include "unit/health.h"
-#include "unit/unit.h"
 
 #define DIMINISH_SETTING "diminish_reset_ms"
 

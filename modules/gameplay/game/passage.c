@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "ai/life.h"
-#include "ai/monster.h"
 #include "game/unit_spawn.h"
 #include "unit/unit_init.h"
 #include "zone/zone.h"

@@ -2,9 +2,7 @@
 #include "game/unit_actor.h"
 
 #include <inttypes.h>
-#include <stdalign.h>
 #include <stdlib.h>
-#include <tickyard/await.h>
 
 #include "ai/decide.h"
 #include "ai/drive.h"

@@ -2,10 +2,8 @@
 #include "table/cell.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "common/array.h"
-#include "common/check.h"
 #include "common/input/decimal.h"
 #include "common/input/hint.h"
 
@@ -86,9 +84,8 @@ static const char *read_name(const reading *self, span text) {
         return NULL;
     }
     const char *name = keep_text(self, text);
-    if (name && self->def->table) {
+    if (name && self->def->table)
         add_reference(self, name, &into->table->references, &into->table->reference_count);
-    }
     if (name && self->def->column) add_reference(self, name, &into->mentions, &into->mention_count);
     return name;
 }
@@ -218,9 +215,8 @@ static void read_milliseconds(const reading *self) {
 
 static void read_boolean(const reading *self) {
     bool is_true = list_position(TRUTHS, self->text) >= 0;
-    if (!is_true && list_position(FALSEHOODS, self->text) < 0) {
+    if (!is_true && list_position(FALSEHOODS, self->text) < 0)
         refuse(self, self->text, "expected true or false");
-    }
     memcpy(self->field, &is_true, sizeof is_true);
 }
 

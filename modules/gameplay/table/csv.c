@@ -1,10 +1,7 @@
 /* Reads a table from a sheet that was saved as text. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/array.h"
-#include "common/check.h"
 #include "table/cell.h"
 #include "table/formats.h"
 #include "table/records.h"
@@ -59,9 +56,8 @@ typedef struct {
 static column_letters letters_of(size_t position) {
     column_letters out = {0};
     size_t size = position < 26 ? 1 : position < 26 + 26 * 26 ? 2 : 3;
-    for (position++; size > 0; position = (position - 1) / 26) {
+    for (position++; size > 0; position = (position - 1) / 26)
         out.text[--size] = (char)('A' + (position - 1) % 26);
-    }
     return out;
 }
 

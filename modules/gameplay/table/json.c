@@ -48,9 +48,8 @@ static const char *join(reader *self, const cJSON *list) {
     }
     char *text = builder_need(self->into, bump_take(&self->joined, size));
     char *end = text;
-    for (const cJSON *item = list->child; item && text; item = item->next) {
+    for (const cJSON *item = list->child; item && text; item = item->next)
         end = stpcpy(stpcpy(end, item == list->child ? "" : "|"), json_text(item));
-    }
     return text ? text : "";
 }
 
@@ -77,9 +76,8 @@ static int column_of(reader *self, const cJSON *member) {
     if (known) return (int)known - 2;
     int column = schema_column(self->into->schema, span_of(member->string));
     if (self->columns.count >= DOUBTS_MAX) return column;
-    if (!word_index_add(&self->columns, member->string, (uint32_t)(column + 2))) {
+    if (!word_index_add(&self->columns, member->string, (uint32_t)(column + 2)))
         builder_need(self->into, NULL);
-    }
     return column;
 }
 
@@ -126,10 +124,9 @@ void json_read_rows(builder *into, const cJSON *rows) {
         for (const cJSON *member = row->child; member && has_column; member = member->next) {
             if (column_of(&self, member) == NO_COLUMN) take_stray(&self, member, is_present);
         }
-        if (row->child && !has_column) {
+        if (row->child && !has_column)
             problems_add(into->faults, where, "this row has no \"%s\"",
                          into->schema->columns[0].name);
-        }
         builder_add_row(into, where.line);
         bump_empty(&self.joined);
     }

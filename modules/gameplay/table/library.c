@@ -151,9 +151,8 @@ void library_read_files(struct library *draft, const struct schemas *schemas, co
 static void refuse_reference(const tyd_table *from, const struct reference *reference,
                              const tyd_table *target, size_t *comparisons, problems *faults) {
     spelling guess = {.typed = reference->key};
-    for (size_t i = 0; i < target->count && *comparisons < COMPARISONS_MAX; i++, ++*comparisons) {
+    for (size_t i = 0; i < target->count && *comparisons < COMPARISONS_MAX; i++, ++*comparisons)
         spelling_consider(&guess, tyd_table_key(target, i));
-    }
     char advice[100] = "";
     if (guess.nearest) snprintf(advice, sizeof advice, "; did you mean \"%s\"?", guess.nearest);
     problems_add(faults, (place){from->path, reference->line},

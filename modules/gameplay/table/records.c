@@ -76,9 +76,8 @@ static void parse(splitter *self, struct csv_parser *parser, const char *text) {
                        : "a double quote is out of place, or is never closed; put the whole cell "
                          "in quotes, and write each quote inside it twice");
     }
-    if (!self->is_over && csv_fini(parser, on_cell, on_row_end, self) != 0) {
+    if (!self->is_over && csv_fini(parser, on_cell, on_row_end, self) != 0)
         stop(self, "a double quote is never closed");
-    }
 }
 
 records_outcome records_split(const char *text, char delimiter, record_fn *take, void *context) {

@@ -70,23 +70,18 @@ static const char *column_fault(const struct schemas *all, const struct schema *
     bool is_integer = column->kind == TYD_COLUMN_INTEGER;
     if (schema_column(self, span_of(column->name)) != (int)index) return "needs a name of its own";
     if (!field_fits(column)) return "has a field whose type does not suit its kind; use TYD_FIELD";
-    if (column->offset > ROW_SIZE_MAX || column->offset + column->size > self->def.row_size) {
+    if (column->offset > ROW_SIZE_MAX || column->offset + column->size > self->def.row_size)
         return "lies outside the row_size";
-    }
-    if (index == 0 && column->kind != TYD_COLUMN_NAME && !is_integer) {
+    if (index == 0 && column->kind != TYD_COLUMN_NAME && !is_integer)
         return "is the key, so it must be a name or an integer";
-    }
     if (column->kind == TYD_COLUMN_CHOICE && !column->choices) return "has no choices";
-    if (!has_names && (column->export_kind || column->column || (column->table && !is_integer))) {
+    if (!has_names && (column->export_kind || column->column || (column->table && !is_integer)))
         return "is of a kind that can't refer to anything";
-    }
-    if (column->table && !schemas_find(all, column->table)) {
+    if (column->table && !schemas_find(all, column->table))
         return "refers to a table that no module exports";
-    }
     int other = column->column ? schema_column(self, span_of(column->column)) : NO_COLUMN;
-    if (column->column && (other == NO_COLUMN || self->columns[other].kind != TYD_COLUMN_NAMES)) {
+    if (column->column && (other == NO_COLUMN || self->columns[other].kind != TYD_COLUMN_NAMES))
         return "refers to no column of names";
-    }
     return NULL;
 }
 

@@ -177,10 +177,9 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *inspection) {
     const outcome *last = state;
-    if (last->has_run) {
+    if (last->has_run)
         tyd_show(inspection, "Last reload", "outcome", "%s",
                  last->status == TYD_OK ? "reloaded" : tyd_status_text(last->status));
-    }
     const char *line = last->report;
     for (int count = 0; line && *line && count < LINES_LOGGED; count++) {
         int size = (int)strcspn(line, "\n");

@@ -61,9 +61,8 @@ static bool make_room(struct buffs *buffs, const struct kind *kind) {
 
 static void restat(tyd_ctx *ctx, struct buffs *buffs, const struct kind *changed) {
     tyd_unit *self = unit_bearing(buffs);
-    for (size_t i = 0; i < changed->modifier_count; i++) {
+    for (size_t i = 0; i < changed->modifier_count; i++)
         stat_update(ctx, self, stat_find(self, changed->modifiers[i].stat));
-    }
     if (self->observer) self->observer->changed(ctx, self);
 }
 

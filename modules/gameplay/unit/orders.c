@@ -116,9 +116,8 @@ tyd_status tyd_buff_apply(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_def *def)
     bool has_duration =
         def->duration == TYD_FOREVER || (def->duration >= 0 && def->duration <= BUFF_TIME_MAX);
     if (!name_copy(made.name, def->name) || !has_duration || def->amount > TYD_AMOUNT_LIMIT ||
-        (def->amount < -TYD_AMOUNT_LIMIT && def->amount != TYD_ZERO)) {
+        (def->amount < -TYD_AMOUNT_LIMIT && def->amount != TYD_ZERO))
         return TYD_INVALID;
-    }
     if (!is_known_buff(ctx, def->name)) return TYD_NOT_FOUND;
     return order_give(ctx, unit, OP_APPLY, apply, &made.head, sizeof made);
 }
@@ -129,9 +128,8 @@ tyd_status tyd_buff_remove(tyd_ctx *ctx, tyd_actor unit, const tyd_buff_filter *
                                    .stacks = filter->stacks}};
     if ((filter->name && !name_copy(made.named.name, filter->name)) ||
         (filter->tag && !name_copy(made.tag, filter->tag)) ||
-        (filter->dispel && !name_copy(made.dispel, filter->dispel))) {
+        (filter->dispel && !name_copy(made.dispel, filter->dispel)))
         return TYD_INVALID;
-    }
     return order_give(ctx, unit, OP_REMOVE, remove_buffs, &made.named.head, sizeof made);
 }
 

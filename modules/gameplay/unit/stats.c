@@ -2,8 +2,6 @@
 #include "unit/stats.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "buff/buff.h"
 #include "buff/modifier.h"

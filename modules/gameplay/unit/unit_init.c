@@ -59,9 +59,8 @@ typedef struct {
 
 static save_head read_head(tyd_unit *self, tyd_reader *reader) {
     uint32_t mark = tyd_read_u32(reader);
-    if (tyd_reader_check(reader, mark >> 8 == SAVE_MARK) && (mark & UINT8_MAX) != SAVE_VERSION) {
+    if (tyd_reader_check(reader, mark >> 8 == SAVE_MARK) && (mark & UINT8_MAX) != SAVE_VERSION)
         reader->status = TYD_UNSUPPORTED;
-    }
     save_head head = {0};
     head.at = tyd_read_i64(reader);
     head.hp = tyd_read_i64(reader);

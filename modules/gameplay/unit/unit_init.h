@@ -24,8 +24,7 @@ typedef struct {
 } unit_init_rest;
 
 /* These bring a zeroed unit to life from what unit_init_write wrote. Stop it even if the first
- * fails.
- */
+ * fails. */
 tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *init, unit_init_rest *rest);
 void unit_restore_buffs(tyd_ctx *ctx, tyd_unit *self, unit_init_rest *rest);
 

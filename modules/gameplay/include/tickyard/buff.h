@@ -1,5 +1,4 @@
-/* Buffs: rows of the table "buffs", applied to units. See unit.h for how an order reaches a unit.
- */
+/* Buffs: rows of the table "buffs", applied to units. See unit.h for how an order reaches one. */
 #ifndef TICKYARD_BUFF_H
 #define TICKYARD_BUFF_H
 

@@ -84,8 +84,7 @@ enum {
 enum { TYD_FIRST_OWN_STATE = 16 };
 
 /* What a monster perceives: the `subject` of a brain's hooks, valid until they return. They may run
- * in the zone's actor, so they act only through the commands below. They run as their own module.
- */
+ * in the zone's actor, so they act only by the commands below. They run as their own module. */
 typedef struct tyd_mind {
     /* The brain's own, aligned for any type; or NULL. A spawn, a respawn or the end of a return
      * zeroes it, and tyd_unit_revive does not. */

@@ -93,8 +93,7 @@ TYD_API size_t tyd_unit_seen(const tyd_unit *unit, tyd_actor *found, size_t room
 
 typedef enum tyd_who { TYD_PLAYERS = 1, TYD_MONSTERS = 2, TYD_EVERYONE = 3 } tyd_who;
 
-/* Those within `radius`, the dead included, in no useful order. 0 unless the zone is on this core.
- */
+/* Those within `radius`, the dead included, in any order. 0 unless the zone is on this core. */
 TYD_API size_t tyd_zone_units_near(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
                                    double radius, tyd_actor *found, size_t room);
 

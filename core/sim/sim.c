@@ -6,7 +6,7 @@
 #include "sim/client.h"
 
 enum { FREE_STEPS = 4096, STALL_ONE_IN = 16, A_WORKER = TYD_CORES_MAX };
-enum { VALIDATED_PER_STEP = 16 << 10 };
+enum { VALIDATED_PER_STEP = 16 << 10, LARGE_CORE_BYTES = 1 << 20 };
 
 /* 1 January 2030, at midnight UTC. */
 #define FIRST_WALL_TIME TYD_SEC(1893456000)
@@ -40,10 +40,11 @@ static void stall_a_link(tyd_sim *sim, struct simulated_core *core, struct shard
     core->link_stalled_until = time_after(sim->world.now, stall);
 }
 
-/* A small core is validated after every step, and a large one as often as costs no more. */
+/* A small core is validated after every step, and a large one so seldom that no game notices. */
 static void validate_in_turn(struct simulated_core *self, struct core *core) {
-    self->bytes_to_validate += VALIDATED_PER_STEP;
-    if (self->bytes_to_validate < counter_get(&core->shard.metrics.memory_bytes)) return;
+    uint64_t bytes = counter_get(&core->shard.metrics.memory_bytes);
+    self->bytes_to_validate += VALIDATED_PER_STEP / (1 + bytes / LARGE_CORE_BYTES);
+    if (self->bytes_to_validate < bytes) return;
     self->bytes_to_validate = 0;
     subsystems_validate(&core->shard);
 }

@@ -111,10 +111,11 @@ static tyd_status migrate_from(struct shard *shard, struct actor *actor,
 
 static NOINLINE bool migrate(struct shard *shard, struct actor *actor,
                              const struct actor_type *next) {
-    char *old = malloc(actor->type->state_size + 1);
+    alignas(max_align_t) char room[256];
+    char *old = actor->type->state_size <= sizeof room ? room : malloc(actor->type->state_size);
     if (old && actor->state) memcpy(old, actor->state, actor->type->state_size);
     tyd_status status = old ? migrate_from(shard, actor, next, old) : TYD_NO_MEMORY;
-    free(old);
+    if (old != room) free(old);
     if (status != TYD_OK) end_on_old_code(shard, actor, status);
     return status == TYD_OK;
 }

@@ -73,7 +73,7 @@ static void check_round_trip(tyd_sim *sim, life *self) {
 static void run(tyd_bytes input) {
     static life self;
     /* The spawn begins with this, which needs no world. */
-    tyd_status status = birth_check(NULL, &(tyd_unit_def){.saved = input});
+    tyd_status status = unit_init_check(NULL, &(tyd_unit_def){.saved = input});
     CHECK(status == TYD_OK || status == TYD_INVALID || status == TYD_UNSUPPORTED);
     if (status != TYD_OK) return;
 

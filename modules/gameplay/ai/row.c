@@ -13,11 +13,6 @@
 /* A core reads through the route for each point that it needs. */
 enum { ROUTE_POINTS_MAX = 256 };
 
-static span route_of(const tyd_monster_row *row) {
-    span text = span_of(row->route);
-    return cell_is_placeholder(text) ? span_of("") : text;
-}
-
 /* Two numbers with a space between them, since a comma may be a decimal point. */
 static bool read_point(span text, tyd_point *point) {
     const char *space = memchr(text.at, ' ', text.size);
@@ -34,10 +29,10 @@ static bool read_point(span text, tyd_point *point) {
 
 bool tyd_mind_route_point(const tyd_mind *mind, size_t index, tyd_point *point) {
     size_t count = 0;
-    span rest = route_of(mind->row), item;
+    span rest = cell_list(mind->row->route), item;
     while (list_next(&rest, &item)) count++;
     if (count == 0) return false;
-    rest = route_of(mind->row);
+    rest = cell_list(mind->row->route);
     for (index %= count; list_next(&rest, &item) && index > 0;) index--;
     tyd_point offset = {0, 0};
     read_point(item, &offset);
@@ -47,7 +42,7 @@ bool tyd_mind_route_point(const tyd_mind *mind, size_t index, tyd_point *point) 
 
 static void check_route(tyd_row_check *check, const tyd_monster_row *row) {
     size_t count = 0;
-    for (span rest = route_of(row), item; list_next(&rest, &item); count++) {
+    for (span rest = cell_list(row->route), item; list_next(&rest, &item); count++) {
         if (count == ROUTE_POINTS_MAX) {
             tyd_row_error(check, "route", "there may be %d points at most", ROUTE_POINTS_MAX);
             return;

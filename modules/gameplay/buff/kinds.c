@@ -5,6 +5,7 @@
 
 #include "buff/modifier.h"
 #include "common/check.h"
+#include "table/cell.h"
 #include "table/library.h"
 
 typedef struct {
@@ -57,13 +58,13 @@ static void add_behaviour(const tyd_ctx *ctx, struct kind *self, const buff_row 
 
 static struct kind *make_kind(const tyd_ctx *ctx, symbols *names, const buff_row *row) {
     size_t modifiers = 0, items = row->tags.count + row->blocked_by.count + row->removes.count;
-    for (span rest = row_modifiers(row), item; list_next(&rest, &item);) modifiers++;
+    for (span rest = cell_list(row->modifiers), item; list_next(&rest, &item);) modifiers++;
     struct kind *self =
         calloc(1, sizeof *self + modifiers * sizeof(modifier) + items * sizeof(symbol));
     if (!self) return NULL;
 
     translator words = {names, (symbol *)&self->modifiers[modifiers], false};
-    for (span rest = row_modifiers(row), item; list_next(&rest, &item);) {
+    for (span rest = cell_list(row->modifiers), item; list_next(&rest, &item);) {
         written_modifier written;
         CHECK(modifier_parse(item, true, &written) == NULL);
         self->modifiers[self->modifier_count++] =

@@ -6,14 +6,9 @@
 #include "buff/modifier.h"
 #include "table/cell.h"
 
-span row_modifiers(const buff_row *row) {
-    span text = span_of(row->modifiers);
-    return cell_is_placeholder(text) ? span_of("") : text;
-}
-
 static void check_modifiers(tyd_row_check *check, const buff_row *row) {
     size_t count = 0;
-    for (span rest = row_modifiers(row), item; list_next(&rest, &item); count++) {
+    for (span rest = cell_list(row->modifiers), item; list_next(&rest, &item); count++) {
         if (count == MODIFIERS_MAX) {
             tyd_row_error(check, "modifiers", "there may be %d at most", MODIFIERS_MAX);
             return;

@@ -3,8 +3,6 @@
 
 #include <tickyard/table.h>
 
-#include "common/input/words.h"
-
 #define BUFFS_TABLE "buffs"
 #define EFFECT_EXPORT "effect"
 
@@ -48,7 +46,7 @@ typedef struct {
     const char *name;
     buff_rules rules;
     const char *effect;
-    const char *modifiers;
+    const char *modifiers; /* a cell_list, in which each parses */
     const char *group;
     const char *dispel;
     const char *diminish;
@@ -59,6 +57,3 @@ typedef struct {
 } buff_row;
 
 extern const tyd_table_def buffs_table;
-
-/* The row's modifiers as a list, in which each parses. */
-span row_modifiers(const buff_row *row);

@@ -1,7 +1,6 @@
 /* Fills a table's rows from cells, and checks what spans them. */
 #include "table/builder.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -251,6 +251,10 @@ bool cell_is_placeholder(span text) {
     return !is_unlikely && list_position(PLACEHOLDERS, text) >= 0;
 }
 
+span cell_list(const char *text) {
+    return span_of(cell_is_placeholder(span_of(text)) ? "" : text);
+}
+
 bool cell_is_number(span text) {
     size_t digits = strspn(text.at, "+-0123456789., ");
     span unit =

@@ -13,5 +13,8 @@ bool cell_is_formula_error(span text);
 /* Such as NULL or a dash. */
 bool cell_is_placeholder(span text);
 
+/* A text field as a list, which is empty if it is a placeholder. */
+span cell_list(const char *text);
+
 /* With or without a unit, whether or not a column could take it. */
 bool cell_is_number(span text);

@@ -79,16 +79,12 @@ typedef struct {
     size_t suspect_count;
 } sheet;
 
-static place place_of(const sheet *self, int row) {
-    return (place){self->into->table->path, row};
-}
-
 static void take_heading(sheet *self, const record *row, size_t position) {
     int column = schema_column(self->into->schema, row->cells[position]);
     if (column == NO_COLUMN) return;
     const char *name = self->into->schema->columns[column].name;
     if (self->is_present[column]) {
-        problems_add(self->into->faults, place_of(self, row->row),
+        problems_add(self->into->faults, place_at(self->into, row->row),
                      "column %s: \"%s\" is column %s already; keep one of them",
                      letters_of(position).text, name, letters_of(self->positions[column]).text);
         return;
@@ -150,8 +146,8 @@ static bool take_headings(sheet *self, const record *row) {
     bool is_complete = true;
     for (size_t i = 0; i < schema->column_count; i++) {
         if (!schema->columns[i].is_required || self->is_present[i]) continue;
-        problems_add(self->into->faults, place_of(self, row->row), "the column \"%s\" is missing",
-                     schema->columns[i].name);
+        problems_add(self->into->faults, place_at(self->into, row->row),
+                     "the column \"%s\" is missing", schema->columns[i].name);
         is_complete = false;
     }
     self->into->table->is_cut_short = !is_complete;
@@ -172,7 +168,7 @@ static bool is_skipped(const sheet *self, const record *row) {
     if (key > 0 && key < row->count && row->cells[key].size > 0 && first.size > 1 &&
         first.at[0] == '#' && !strchr("# ", first.at[1])) {
         problems_warn(
-            self->into->faults, place_of(self, row->row),
+            self->into->faults, place_at(self->into, row->row),
             "the row of \"%.*s\" is skipped, as it starts with #; write ## if that is meant",
             QUOTED(row->cells[key]));
     }
@@ -190,7 +186,7 @@ static bool repeats_headings(const sheet *self, const record *row) {
     }
     /* With the key's column alone, a note that says "name" is no heading. */
     if (is_same || self->layout.fit == 1) return is_same;
-    problems_add(self->into->faults, place_of(self, row->row),
+    problems_add(self->into->faults, place_at(self->into, row->row),
                  "these headings differ from those of row %d; give every row one order of columns",
                  self->layout.heading_row);
     return true;
@@ -202,7 +198,7 @@ static void doubt_spills(const sheet *self, const record *row) {
         size_t next = self->positions[i] + 1;
         if (!self->precedes_blank[i] || next >= row->count || row->cells[next].size == 0) continue;
         problems_warn(
-            self->into->faults, place_of(self, row->row),
+            self->into->faults, place_at(self->into, row->row),
             "column %s: \"%.*s\" has no heading, and is ignored; a list has | between its names",
             letters_of(next).text, QUOTED(row->cells[next]));
     }
@@ -211,7 +207,7 @@ static void doubt_spills(const sheet *self, const record *row) {
 static bool overflows(const sheet *self, const record *row) {
     for (size_t i = self->width; i < row->count; i++) {
         if (row->cells[i].size == 0) continue;
-        problems_add(self->into->faults, place_of(self, row->row),
+        problems_add(self->into->faults, place_at(self->into, row->row),
                      "column %s: \"%.*s\" is past the last heading; a cell that holds the "
                      "delimiter needs double quotes round it",
                      letters_of(i).text, QUOTED(row->cells[i]));
@@ -246,10 +242,10 @@ void csv_read(builder *into, const char *text, csv_layout layout) {
     if (outcome.lacked_memory) {
         builder_need(into, NULL);
     } else if (outcome.fault) {
-        problems_add(into->faults, place_of(&self, outcome.row), "column %s: %s",
+        problems_add(into->faults, place_at(into, outcome.row), "column %s: %s",
                      letters_of(outcome.column).text, outcome.fault);
     } else if (layout.fit == 0 && !into->faults->lacked_memory) {
-        problems_add(into->faults, place_of(&self, 0),
+        problems_add(into->faults, place_at(into, 0),
                      "no row of headings has the column \"%s\", with commas, semicolons or tabs "
                      "between the columns",
                      into->schema->columns[0].name);

@@ -108,7 +108,7 @@ void json_read_rows(builder *into, const cJSON *rows) {
     reader self = {.into = into};
     into->point_is_decimal = true;
     for (const cJSON *row = rows->child; row && !into->is_over; row = row->next) {
-        place where = {into->table->path, json_line(row)};
+        place where = place_at(into, json_line(row));
         if (!cJSON_IsObject(row)) {
             problems_add(into->faults, where, "found %s; expected a row, such as {\"%s\": ...}",
                          json_kind(row), into->schema->columns[0].name);

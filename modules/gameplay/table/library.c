@@ -51,21 +51,18 @@ const tyd_table *library_find(const struct library *self, const char *name) {
 }
 
 void library_read(struct library *draft, const struct schemas *schemas,
-                  const tyd_table_source *sources, size_t count, problems *faults) {
-    for (size_t i = 0; i < count; i++) {
-        tyd_table *table = source_read(schemas, &sources[i], faults);
-        draft->lacks_a_file |= !table;
-        if (!table) continue;
-        table->edition = draft->edition;
-        tyd_table **slot = &draft->tables[position_of(draft, table->name)];
-        if ((*slot)->edition == draft->edition) {
-            problems_add(faults, (place){table->path, 0},
-                         "the table \"%s\" is in %s too; keep one of them", table->name,
-                         (*slot)->path);
-        }
-        table_release(*slot);
-        *slot = table;
+                  const tyd_table_source *source, problems *faults) {
+    tyd_table *table = source_read(schemas, source, faults);
+    draft->lacks_a_file |= !table;
+    if (!table) return;
+    table->edition = draft->edition;
+    tyd_table **slot = &draft->tables[position_of(draft, table->name)];
+    if ((*slot)->edition == draft->edition) {
+        problems_add(faults, (place){table->path, 0},
+                     "the table \"%s\" is in %s too; keep one of them", table->name, (*slot)->path);
     }
+    table_release(*slot);
+    *slot = table;
 }
 
 #define TEXT_ENDINGS "csv|tsv|txt|json|jsonc"
@@ -88,7 +85,7 @@ static size_t read_from_folder(struct library *draft, const struct schemas *sche
         if (!is_file_of(entry->d_name, table, endings)) continue;
         char path[PATH_MAX + NAME_MAX + 2];
         snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
-        library_read(draft, schemas, &(tyd_table_source){.table = table, .path = path}, 1, faults);
+        library_read(draft, schemas, &(tyd_table_source){.table = table, .path = path}, faults);
         found++;
     }
     return found;
@@ -130,7 +127,7 @@ void library_read_files(struct library *draft, const struct schemas *schemas, co
             found++;
         } else if (draft->tables[i]->is_from_file) {
             tyd_table_source source = {.table = schema->name, .path = draft->tables[i]->path};
-            library_read(draft, schemas, &source, 1, faults);
+            library_read(draft, schemas, &source, faults);
         } else if (listing && !schema->def.is_optional && !draft->tables[i]->path) {
             draft->lacks_a_file = true;
             problems_add(faults, (place){folder, 0},
@@ -153,11 +150,10 @@ static void refuse_reference(const tyd_table *from, const struct reference *refe
     spelling guess = {.typed = reference->key};
     for (size_t i = 0; i < target->count && *comparisons < COMPARISONS_MAX; i++, ++*comparisons)
         spelling_consider(&guess, tyd_table_key(target, i));
-    char advice[100] = "";
-    if (guess.nearest) snprintf(advice, sizeof advice, "; did you mean \"%s\"?", guess.nearest);
     problems_add(faults, (place){from->path, reference->line},
-                 "%s: \"%s\" is not in the table \"%s\"%s", from->labels[reference->column],
-                 reference->key, target->name, target->path ? advice : ", which has no file");
+                 "%s: \"%s\" is not in the table \"%s\"%s%s%s", from->labels[reference->column],
+                 reference->key, target->name,
+                 SUGGESTION(guess, target->path ? "" : ", which has no file"));
 }
 
 void library_check(const struct library *self, const struct schemas *schemas, problems *faults) {

@@ -26,7 +26,7 @@ const tyd_table *library_find(const struct library *self, const char *name);
  * library_check with no problem from any of them. */
 
 void library_read(struct library *draft, const struct schemas *schemas,
-                  const tyd_table_source *sources, size_t count, problems *faults);
+                  const tyd_table_source *source, problems *faults);
 
 /* Reads each table, or the one named, from its file in `folder`, which may be empty, or else from
  * the file that it last came from. */

@@ -2,7 +2,6 @@
 #include "table/row_check.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { MESSAGE_SIZE = 600 };
 

@@ -23,9 +23,8 @@ static void append(char *list, size_t room, span item) {
 void stray_list(builder *into, span heading) {
     tyd_table *table = into->table;
     if (heading.size == 0 || strncmp(heading.at, "##", 2) == 0) return;
-    if (!table->passed_over &&
-        (table->passed_over = builder_need(into, bump_take(&table->memory, LIST_SIZE))))
-        table->passed_over[0] = '\0';
+    if (!table->passed_over)
+        table->passed_over = builder_need(into, bump_take(&table->memory, LIST_SIZE));
     char shown[NAMES_SIZE];
     snprintf(shown, sizeof shown, "%.*s", QUOTED(heading));
     for (char *at = shown; *at; at++) {
@@ -41,16 +40,12 @@ static bool is_missing_number(const builder *into, stray found, size_t column) {
             kind == TYD_COLUMN_MILLISECONDS || kind == TYD_COLUMN_DOUBLE);
 }
 
-static place place_of(const builder *into, stray found) {
-    return (place){into->table->path, found.line};
-}
-
 static void doubt(builder *into, stray found) {
     int near = schema_near_column(into->schema, found.heading, found.is_present, true);
     if (near == NO_COLUMN) return;
     const char *name = into->schema->columns[near].name;
     if (found.heading.size > strlen(name) + 1) return; /* a companion, as name_cn is */
-    problems_warn(into->faults, place_of(into, found),
+    problems_warn(into->faults, place_at(into, found.line),
                   "%s\"%.*s\" is ignored; did you mean \"%s\"?", found.label, QUOTED(found.heading),
                   name);
 }
@@ -62,7 +57,7 @@ stray_verdict stray_judge(builder *into, stray found, bool was_met) {
         return STRAY_PASSES;
     int near = schema_near_column(into->schema, heading, found.is_present, false);
     if (near != NO_COLUMN) {
-        problems_add(into->faults, place_of(into, found),
+        problems_add(into->faults, place_at(into, found.line),
                      "%s\"%.*s\" is nearly the missing column \"%s\"; " MEND, found.label,
                      QUOTED(heading), into->schema->columns[near].name, QUOTED(heading));
         return STRAY_REFUSED;
@@ -81,7 +76,7 @@ void stray_refuse_numbers(builder *into, stray found) {
         if (is_missing_number(into, found, i))
             append(names, sizeof names, (span){name.at, MIN(name.size, TYD_NAME_MAX)});
     }
-    problems_add(into->faults, place_of(into, found),
+    problems_add(into->faults, place_at(into, found.line),
                  "%s\"%.*s\" holds numbers, and may be a column that is missing (%s); " MEND,
                  found.label, QUOTED(found.heading), names, QUOTED(found.heading));
 }

@@ -61,7 +61,7 @@ static tyd_status load(tyd_ctx *ctx, const tyd_table_source *sources, size_t cou
         if (!sources[i].path && !sources[i].text.data) {
             problems_add(&self.faults, COMMAND_LINE, "a table's source needs a path or a text");
         } else {
-            library_read(self.draft, &self.schemas, &sources[i], 1, &self.faults);
+            library_read(self.draft, &self.schemas, &sources[i], &self.faults);
         }
     }
     library_check(self.draft, &self.schemas, &self.faults);
@@ -160,7 +160,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         if (status == TYD_CANCELLED)
             return status; /* the worker may have it still, so it is left */
         if (status == TYD_NO_MEMORY) {
-            problems_need(&self->change.faults, COMMAND_LINE, NULL);
+            problems_lack_memory(&self->change.faults, COMMAND_LINE);
         } else if (status != TYD_OK) {
             problems_add(&self->change.faults, COMMAND_LINE, "no worker could read the tables: %s",
                          tyd_status_text(status));

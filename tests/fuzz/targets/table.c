@@ -91,8 +91,7 @@ static void run(tyd_bytes input) {
     problems faults = complaints_about(input);
     struct library *draft = library_draft(NULL, &schemas, &faults);
     CHECK(draft && input.data);
-    library_read(draft, &schemas, &(tyd_table_source){.path = INPUT_PATH, .text = input}, 1,
-                 &faults);
+    library_read(draft, &schemas, &(tyd_table_source){.path = INPUT_PATH, .text = input}, &faults);
     library_check(draft, &schemas, &faults);
     CHECK(!faults.lacked_memory);
     size_t read = 0;

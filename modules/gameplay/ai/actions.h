@@ -7,3 +7,9 @@ void actions_carry_out(tyd_ctx *ctx, struct monster *self, const commands *given
 
 /* Puts it in one of the standard states at once. */
 void actions_force_state(tyd_ctx *ctx, struct monster *self, size_t state);
+
+/* It may have some still, from a save or an earlier life. One at full health stays so. */
+void actions_give_born_buffs(tyd_ctx *ctx, struct monster *self);
+
+/* Ends the buffs of a fight, and forgets its diminishing returns. */
+void actions_shed_fight(tyd_ctx *ctx, struct monster *self);

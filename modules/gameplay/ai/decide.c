@@ -137,7 +137,7 @@ void decide(tyd_ctx *ctx, struct monster *monster, commands *out) {
     threat_review(ctx, monster);
     decision self;
     perceive(&self, ctx, monster, out);
-    bool was_returning = monster_is_in(monster, TYD_STATE_RETURN);
+    bool was_returning = self.is_returning;
     bool is_overdue = was_returning && self.mind.time_in_state >= RETURN_PATIENCE;
     if (self.mind.unit->buffs.traits & TRAIT_STUN && !is_overdue) return;
     monster->think_at = TYD_FOREVER;
@@ -157,6 +157,6 @@ void decide_forced(tyd_ctx *ctx, struct monster *monster, size_t state, commands
     monster->era++;
     decision self;
     perceive(&self, ctx, monster, out);
-    if (monster->extra_state != NO_EXTRA_STATE) switch_extra(&self, NO_EXTRA_STATE);
+    switch_extra(&self, NO_EXTRA_STATE);
     run_brain(&self, true, state);
 }

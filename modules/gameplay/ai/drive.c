@@ -40,7 +40,7 @@ static void fall_asleep(tyd_ctx *ctx, struct monster *self) {
         actions_force_state(ctx, self, TYD_STATE_IDLE);
     body_halt(ctx, &self->fighter.body);
     beat_stop(ctx, self);
-    body_announce(ctx, &self->fighter.body, TYD_MONSTER_SLEPT, (tyd_actor){0});
+    unit_report(ctx, monster_unit(self), TYD_MONSTER_SLEPT, (tyd_actor){0}, 0);
 }
 
 static bool is_able(const struct monster *self) {
@@ -51,7 +51,7 @@ static bool is_able(const struct monster *self) {
 static void attend(tyd_ctx *ctx, struct monster *self, bool must_think, bool has_news) {
     if (!is_able(self) || !(self->is_awake || monster_has_company(self) || monster_is_busy(self)))
         return;
-    if (!self->is_awake) body_announce(ctx, &self->fighter.body, TYD_MONSTER_WOKE, (tyd_actor){0});
+    if (!self->is_awake) unit_report(ctx, monster_unit(self), TYD_MONSTER_WOKE, (tyd_actor){0}, 0);
     monster_set_awake(self, true);
     bool is_losing_beat = self->row->drive == TYD_DRIVE_HYBRID && !self->target;
     if (must_think || (has_news && (monster_reacts(self) || is_losing_beat))) {

@@ -7,7 +7,6 @@
 #include "ai/beat.h"
 #include "ai/brain.h"
 #include "ai/manager.h"
-#include "ai/reset.h"
 #include "ai/threat.h"
 #include "table/library.h"
 #include "unit/health.h"
@@ -39,7 +38,7 @@ void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
     self->ready_at = 0;
     self->think_at = self->alone_since = TYD_FOREVER;
     actions_force_state(ctx, self, TYD_STATE_IDLE);
-    reset_give_born_buffs(ctx, self);
+    actions_give_born_buffs(ctx, self);
     if (!self->fighter.body.zone) return;
     LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
         threat_note(ctx, each);
@@ -65,7 +64,7 @@ void monster_respawn(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     if (!unit->body->zone) return;
     actions_force_state(ctx, self, TYD_NO_STATE);
-    reset_shed_fight(ctx, self);
+    actions_shed_fight(ctx, self);
     follow_table(ctx, self);
     body_teleport(ctx, unit->body, self->home);
     unit_revive(ctx, unit, 0);

@@ -56,15 +56,15 @@ tyd_status tyd_machine_go(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine 
 tyd_status tyd_machine_step(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *machine,
                             void *subject) {
     if (!machine || machine->state >= TYD_STATES_MAX || !is_sound(def)) return TYD_INVALID;
-    tyd_status status = machine->is_running ? TYD_OK : go(ctx, def, machine, subject, 0);
-    for (int taken = 0; status == TYD_OK && taken < TYD_TRANSITIONS_PER_STEP; taken++) {
+    if (!machine->is_running) TYD_TRY(go(ctx, def, machine, subject, 0));
+    for (int taken = 0; taken < TYD_TRANSITIONS_PER_STEP; taken++) {
         size_t next = choose(ctx, def, machine->state, subject);
         if (next == TYD_NO_STATE) break;
-        status = go(ctx, def, machine, subject, next);
+        TYD_TRY(go(ctx, def, machine, subject, next));
     }
-    tyd_state_hook *execute = status == TYD_OK ? state_at(def, machine->state).execute : NULL;
+    tyd_state_hook *execute = state_at(def, machine->state).execute;
     if (execute) execute(ctx, subject);
-    return status;
+    return TYD_OK;
 }
 
 static tyd_status check_transitions(const tyd_machine_def *whole, const tyd_machine_def *def,
@@ -91,11 +91,11 @@ tyd_status tyd_machine_check(const tyd_machine_def *def, tyd_error *error) {
             error, TYD_INVALID,
             "write its lists with TYD_STATES and TYD_TRANSITIONS, and give it %d bases at most",
             BASES_MAX);
-    tyd_status status =
-        state_at(def, 0).name ? TYD_OK : FAIL(error, TYD_INVALID, "state 0 has no name");
-    for (const tyd_machine_def *each = def; each && status == TYD_OK; each = each->base)
-        status = each->states.count > TYD_STATES_MAX
-                     ? FAIL(error, TYD_INVALID, "it has over %d states", TYD_STATES_MAX)
-                     : check_transitions(def, each, error);
-    return status;
+    if (!state_at(def, 0).name) return FAIL(error, TYD_INVALID, "state 0 has no name");
+    for (const tyd_machine_def *each = def; each; each = each->base) {
+        if (each->states.count > TYD_STATES_MAX)
+            return FAIL(error, TYD_INVALID, "it has over %d states", TYD_STATES_MAX);
+        TYD_TRY(check_transitions(def, each, error));
+    }
+    return TYD_OK;
 }

@@ -1,8 +1,6 @@
 /* Takes a brain's commands. */
 #include "ai/mind.h"
 
-enum { BRAINS_COMMANDS_MAX = 16 };
-
 void decision_add(decision *self, command added) {
     bool is_brains = added.kind != DO_STATE && added.kind != DO_GIVE_UP && added.kind != DO_RECOVER;
     if (is_brains && self->given++ >= BRAINS_COMMANDS_MAX) return;

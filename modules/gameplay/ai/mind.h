@@ -3,7 +3,10 @@
 
 #include "ai/monster.h"
 
-enum { COMMANDS_MAX = 16 + 3 * TYD_TRANSITIONS_PER_STEP };
+enum {
+    BRAINS_COMMANDS_MAX = 16,
+    COMMANDS_MAX = BRAINS_COMMANDS_MAX + 3 * TYD_TRANSITIONS_PER_STEP
+};
 
 typedef enum {
     DO_STATE,

@@ -29,8 +29,7 @@ struct threat_entry {
     struct monster *holder;
     struct fighter *foe;
     tyd_fixed threat;
-    bool
-        is_engaged; /* it has done harm, or had `engage_threat`, so it stays a foe with no threat */
+    bool is_engaged; /* by harm or by `engage_threat`, so it stays a foe with no threat */
     bool is_pursued; /* past `chase_range`, as far as the leash allows */
     list in_holder;
     list in_foe;

@@ -153,7 +153,7 @@ static void grow(tyd_ctx *ctx, struct threat_entry *entry, tyd_fixed amount) {
     if (self->target && monster_reacts(self) && monster_is_held(self)) monster_nudge(ctx, self);
 }
 
-void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount) {
+static void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount) {
     struct threat_entry *entry =
         can_hold_against(self, foe, tyd_now(ctx)) ? need_entry(self, foe, amount) : NULL;
     if (entry) grow(ctx, entry, amount);

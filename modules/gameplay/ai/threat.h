@@ -16,10 +16,8 @@ static inline struct fighter *fighter_near(const tyd_ctx *ctx, const struct body
     return fighter_beside(body, unit_find(ctx, foe));
 }
 
-/* Nothing happens if `foe` is NULL, or if either can't fight. */
-void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount);
-
-/* The same for harm, which starts a fight however little it is, and from however far. */
+/* Adds the threat of harm, which starts a fight however little it is, and from however far. Nothing
+ * happens if `foe` is NULL, or if either can't fight. */
 void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount);
 
 /* Of the foes within `attack_range`, or NULL. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "buff/buff.h"
+#include "buff/hooks.h"
 
 /* Each application halves the next, and this many make the bearer immune. */
 enum { TOLERANCE_MAX = 3, PANDEMIC_PERCENT = 30 };
@@ -117,7 +118,7 @@ static void take_effect(tyd_ctx *ctx, struct buffs *self, size_t index, const ty
     if (!is_weaker) buff_set_source(ctx, self, index, def->source);
 
     buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_REASON_NONE);
-    if (is_new) buff_run_apply_hooks(ctx, self, index, false);
+    if (is_new) hooks_run(ctx, self, index, HOOK_APPLY, NULL);
     remove_tagged(ctx, self, index);
     if (starts_ticks && rules->tick_on_apply && buff_is_live(&self->items[index]) && !self->is_dead)
         buff_tick(ctx, self, index);

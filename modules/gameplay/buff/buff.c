@@ -15,6 +15,34 @@ void buff_set_shield(struct buff *self, int64_t shield) {
         self->extras->shield = MIN(shield, MAX(buff_total(self), 0));
 }
 
+/* Even with no period it repeats, so that it is never lost at a limit. */
+tyd_status buff_start_timer(tyd_ctx *ctx, struct buff *self, tyd_duration after) {
+    tyd_duration period = self->kind->rules.period;
+    tyd_timer_def def = {.after = MIN(MAX(after, TYD_NEXT_TICK), BUFF_TIME_MAX),
+                         .every = period ? period : BUFF_TIME_MAX,
+                         .opcode = OP_BUFF_DUE,
+                         .body = tyd_bytes_of(&self, sizeof(void *)),
+                         .label = "buff",
+                         .prefetch = sizeof *self};
+    tyd_timer started;
+    TYD_TRY(tyd_timer_start(ctx, &def, &started));
+    if (self->timer.bits) tyd_timer_cancel(ctx, self->timer);
+    self->timer = started;
+    return TYD_OK;
+}
+
+tyd_status buff_need_timer(tyd_ctx *ctx, struct buff *self, tyd_duration duration) {
+    if (self->kind->rules.period) duration = MIN(duration, self->kind->rules.period);
+    return self->timer.bits || duration == TYD_FOREVER ? TYD_OK
+                                                       : buff_start_timer(ctx, self, duration);
+}
+
+void buff_reschedule(tyd_ctx *ctx, const struct buff *self) {
+    if (!self->timer.bits) return;
+    tyd_timer_rearm(ctx, self->timer,
+                    MIN(MAX(buff_next_due(self) - tyd_now(ctx), TYD_NEXT_TICK), BUFF_TIME_MAX));
+}
+
 static bool make_room(struct buffs *all) {
     if (all->count < all->room) return true;
     size_t room = all->room + MAX(all->room / 4U, ROOM_STEP);
@@ -121,10 +149,6 @@ void buff_announce_change(tyd_ctx *ctx, struct buffs *all, size_t index, uint16_
     all->core->bearer->restat(ctx, all, self->kind);
 }
 
-void buff_run_apply_hooks(tyd_ctx *ctx, struct buffs *all, size_t index, bool is_restored) {
-    hooks_run(ctx, all, index, is_restored ? HOOK_RESTORE : HOOK_APPLY, NULL);
-}
-
 void buff_tick(tyd_ctx *ctx, struct buffs *all, size_t index) {
     struct buff *self = &all->items[index];
     const struct kind *kind = self->kind;
@@ -137,6 +161,13 @@ void buff_tick(tyd_ctx *ctx, struct buffs *all, size_t index) {
         all->core->bearer->heal(ctx, all, total, self->source);
     }
     if (kind->hook_count > 0) hooks_run(ctx, all, index, HOOK_TICK, NULL);
+}
+
+static struct tolerance *tolerance_find(const struct buffs *all, symbol category) {
+    for (size_t i = 0; i < all->tolerance_count; i++) {
+        if (all->tolerances[i].category == category) return &all->tolerances[i];
+    }
+    return NULL;
 }
 
 void buff_end(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_buff_reason reason, tyd_time at) {
@@ -162,13 +193,6 @@ void buff_end(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_buff_reason rea
     if (tolerance) tolerance->fades_at = time_after(at, all->core->diminish_reset);
     all->core->bearer->restat(ctx, all, kind);
     hooks_run_end(ctx, all->core, kind, &last);
-}
-
-struct tolerance *tolerance_find(const struct buffs *all, symbol category) {
-    for (size_t i = 0; i < all->tolerance_count; i++) {
-        if (all->tolerances[i].category == category) return &all->tolerances[i];
-    }
-    return NULL;
 }
 
 struct tolerance *tolerance_need(struct buffs *all, symbol category) {

@@ -2,6 +2,7 @@
 #include "buff/save.h"
 
 #include "buff/buff.h"
+#include "buff/hooks.h"
 
 enum { HAS_OWN_AMOUNT = 1 << 0, IS_FROM_BEARER = 1 << 1, KNOWN_FLAGS = (1 << 2) - 1 };
 
@@ -35,7 +36,7 @@ static void write_buff(const struct buff *buff, tyd_actor bearer, bool is_passag
     tyd_write_i64(writer, buff_shield(buff));
     write_time_until(writer, buff->next_tick, now);
     tyd_write_u16(writer, buff->stacks);
-    uint16_t ends = buff->kind->rules.expiry == EXPIRE_EACH ? buff->stacks : 1;
+    uint16_t ends = buff_expires_each(buff) ? buff->stacks : 1;
     tyd_write_u16(writer, ends);
     for (size_t i = 0; i < ends; i++)
         write_time_until(writer, i ? buff->extras->ends[i] : buff->end, now);
@@ -115,13 +116,12 @@ static void restore_timing(struct buff *buff, const saved_buff *saved, tyd_time 
 static tyd_status restore(tyd_ctx *ctx, struct buffs *self, const saved_buff *saved,
                           tyd_duration elapsed, bool is_passage) {
     struct kind *kind;
-    tyd_status status = kinds_find(ctx, &self->core->kinds, &self->core->names, saved->name, &kind);
-    if (status != TYD_OK || (!is_passage && kind->rules.offline == OFFLINE_DROP)) return status;
+    TYD_TRY(kinds_find(ctx, &self->core->kinds, &self->core->names, saved->name, &kind));
+    if (!is_passage && kind->rules.offline == OFFLINE_DROP) return TYD_OK;
     bool has_run = !is_passage && kind->rules.offline == OFFLINE_RUN;
     tyd_duration left = saved->until_ends[saved->end_count - 1];
     if (has_run && left != TYD_FOREVER && left <= elapsed) return TYD_OK;
-    status = buff_add(ctx, self, kind, saved->until_ends[0]);
-    if (status != TYD_OK) return status;
+    TYD_TRY(buff_add(ctx, self, kind, saved->until_ends[0]));
 
     size_t index = self->count - 1U;
     struct buff *buff = &self->items[index];
@@ -134,7 +134,7 @@ static tyd_status restore(tyd_ctx *ctx, struct buffs *self, const saved_buff *sa
     buff_set_source(ctx, self, index,
                     saved->flags & IS_FROM_BEARER ? tyd_self(ctx) : saved->source);
     buff_announce_change(ctx, self, index, TYD_BUFF_APPLIED, TYD_REASON_NONE);
-    buff_run_apply_hooks(ctx, self, index, true);
+    hooks_run(ctx, self, index, HOOK_RESTORE, NULL);
     return TYD_OK;
 }
 

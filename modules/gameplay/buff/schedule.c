@@ -43,15 +43,13 @@ void buffs_catch_up(tyd_ctx *ctx, struct buffs *self) {
 
 /* The body says where the buff was when its timer started, and it may have moved since. */
 static size_t find_fired(tyd_ctx *ctx, struct buffs *self, const tyd_msg *firing) {
-    size_t index =
-        (*(const uintptr_t *)firing->body.data - (uintptr_t)self->items) / sizeof *self->items;
-    bool has_moved = index >= self->count ||
-                     (uintptr_t)&self->items[index] != *(const uintptr_t *)firing->body.data ||
+    uintptr_t address = *(const uintptr_t *)firing->body.data;
+    size_t index = (address - (uintptr_t)self->items) / sizeof *self->items;
+    bool has_moved = index >= self->count || (uintptr_t)&self->items[index] != address ||
                      self->items[index].timer.bits != firing->timer.bits;
     if (LIKELY(!has_moved)) return index;
-    for (index = 0; index < self->count && self->items[index].timer.bits != firing->timer.bits;
-         index++)
-        continue;
+    index = 0;
+    while (index < self->count && self->items[index].timer.bits != firing->timer.bits) index++;
     if (index == self->count) return index;
     struct buff *found = &self->items[index];
     tyd_time next = found->kind->rules.period

@@ -5,5 +5,5 @@
 
 void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out);
 
-/* In the view "map", each line is a unit: its id, and "X Y KIND AWAKE STATE". */
+/* In the view "map", each line is a unit. */
 void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out);

@@ -13,8 +13,8 @@
 #define DIMINISH_SETTING "diminish_reset_ms"
 
 static tyd_status prepare(tyd_ctx *ctx) {
-    tyd_status status = brains_check(ctx);
-    return status == TYD_OK ? tables_prepare(ctx) : status;
+    TYD_TRY(brains_check(ctx));
+    return tables_prepare(ctx);
 }
 
 static void stop(tyd_ctx *ctx, void *state) {

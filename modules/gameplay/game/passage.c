@@ -13,8 +13,7 @@ static size_t size_of(const pass_order *self) {
 }
 
 static tyd_status bar(tyd_ctx *ctx, tyd_unit *unit, tyd_actor zone, tyd_status why) {
-    unit_announce(ctx, unit,
-                  &(tyd_unit_event){.event = TYD_UNIT_BARRED, .other = zone, .amount = why});
+    unit_report(ctx, unit, TYD_UNIT_BARRED, zone, why);
     return TYD_REFUSED;
 }
 
@@ -29,7 +28,7 @@ static tyd_status pass(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     struct zone *near = zone_find(ctx, id);
     if (near) {
         status = body_enter(ctx, unit->body, near, full->at);
-        if (status == TYD_OK) body_announce(ctx, unit->body, TYD_UNIT_PASSED, unit->id);
+        if (status == TYD_OK) unit_report(ctx, unit, TYD_UNIT_PASSED, unit->id, 0);
     } else {
         status =
             tyd_ask(ctx, &(tyd_ask_def){id, OP_ADMIT, OP_ADMITTED, .body = {full, size_of(full)}});
@@ -75,7 +74,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
     free(writer.data);
     if (status != TYD_OK) return status;
     unit->buffs.has_passed = true;
-    body_announce(ctx, unit->body, TYD_UNIT_PASSED, successor);
+    unit_report(ctx, unit, TYD_UNIT_PASSED, successor, 0);
     return TYD_OK;
 }
 

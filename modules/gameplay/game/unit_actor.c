@@ -1,12 +1,11 @@
-/* Spawns, starts and stops units, and routes their messages. */
+/* Starts and stops units, and routes their messages. */
 #include "game/unit_actor.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "ai/decide.h"
 #include "ai/drive.h"
 #include "ai/life.h"
+#include "ai/mind.h"
 #include "ai/threat.h"
 #include "game/inspect.h"
 #include "game/passage.h"
@@ -79,7 +78,7 @@ const tyd_actor_def unit_actor = {
     .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = TYD_OP_SAVE_UNIT, .fn = unit_on_save, .size = TYD_EMPTY},
-        {.opcode = OP_BUFF_DUE, .size = sizeof(void *), .fn = unit_on_buff_due},
+        ORDER(OP_BUFF_DUE, unit_on_buff_due, void *),
         {.opcode = OP_SOURCE_GONE, .fn = unit_on_source_gone},
         ORDER(OP_APPLY, unit_on_order, named_order), ORDER(OP_REMOVE, unit_on_order, remove_order),
         ORDER(OP_DAMAGE, unit_on_order, order), ORDER(OP_HEAL, unit_on_order, order),

@@ -3,11 +3,6 @@
 
 #include "unit/stats.h"
 
-static void announce_hp(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor other,
-                        int64_t amount) {
-    unit_announce(ctx, self, &(tyd_unit_event){.event = event, .other = other, .amount = amount});
-}
-
 void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     struct buffs *buffs = &self->buffs;
     const tyd_unit *attacker = NULL;
@@ -28,7 +23,7 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
         name_copy(news.name, damage.buff);
         unit_announce(ctx, self, &news);
     }
-    if (dies) announce_hp(ctx, self, TYD_UNIT_DIED, damage.source, 0);
+    if (dies) unit_report(ctx, self, TYD_UNIT_DIED, damage.source, 0);
     if (self->observer && dies) self->observer->died(ctx, self);
     if (self->observer && !dies) self->observer->damaged(ctx, self, attacker, amount);
     if (absorbed > 0) buffs_end_spent(ctx, buffs);
@@ -40,7 +35,7 @@ void unit_heal(tyd_ctx *ctx, tyd_unit *self, int64_t amount, tyd_actor source) {
     amount = MIN(amount, self->max_hp - self->hp);
     if (self->buffs.is_dead || amount <= 0) return;
     self->hp += amount;
-    announce_hp(ctx, self, TYD_UNIT_HEALED, source, amount);
+    unit_report(ctx, self, TYD_UNIT_HEALED, source, amount);
     if (self->observer) self->observer->healed(ctx, self, source, amount);
 }
 
@@ -48,7 +43,7 @@ void unit_revive(tyd_ctx *ctx, tyd_unit *self, int64_t hp) {
     if (!self->buffs.is_dead) return;
     self->buffs.is_dead = false;
     self->hp = hp > 0 ? MIN(hp, self->max_hp) : self->max_hp;
-    announce_hp(ctx, self, TYD_UNIT_REVIVED, (tyd_actor){0}, self->hp);
+    unit_report(ctx, self, TYD_UNIT_REVIVED, (tyd_actor){0}, self->hp);
     if (self->observer) self->observer->revived(ctx, self);
 }
 

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "buff/buff.h"
 #include "buff/modifier.h"
+#include "buff/view.h"
 #include "common/array.h"
 
 struct stat *stat_find(const tyd_unit *unit, symbol name) {

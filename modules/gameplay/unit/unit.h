@@ -52,3 +52,11 @@ static inline tyd_unit *unit_find(const tyd_ctx *ctx, tyd_actor actor) {
 
 /* Fills in who, when and where, and publishes it. From any actor of its core. */
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event);
+
+/* The same for an event that has no more to it than this. */
+static inline void unit_report(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor other,
+                               int64_t amount) {
+    if (tyd_event_is_heard(ctx, event))
+        unit_announce(ctx, self,
+                      &(tyd_unit_event){.event = event, .other = other, .amount = amount});
+}

@@ -113,8 +113,8 @@ tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *init, unit_init_
     if (tyd_reader_check(init, amount_is_valid(hp)) && hp > 0)
         stat_set_base(NULL, self, "max_hp", hp * TYD_FIXED(1));
     read_bases(self, init);
-    if (saved.status != TYD_OK || init->status != TYD_OK)
-        return saved.status ? saved.status : init->status;
+    TYD_TRY(saved.status);
+    TYD_TRY(init->status);
 
     if (hp == 0) hp = is_saved ? head.hp : self->max_hp;
     *rest = (unit_init_rest){saved, head.at, hp, is_passage};

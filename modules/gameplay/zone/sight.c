@@ -14,7 +14,7 @@ static void begin(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
     list_append(&seen->watchers, &self->in_seen);
     watcher->seen_count++;
     seen->watcher_count++;
-    body_announce(ctx, watcher, TYD_SIGHT_ENTERED, seen->unit->id);
+    unit_report(ctx, watcher->unit, TYD_SIGHT_ENTERED, seen->unit->id, 0);
     watcher->zone->observer->sighted(ctx, self);
 }
 
@@ -25,7 +25,7 @@ static void end(tyd_ctx *ctx, struct sighting *self) {
     free(self);
     watcher->seen_count--;
     seen->watcher_count--;
-    body_announce(ctx, watcher, TYD_SIGHT_LEFT, seen->unit->id);
+    unit_report(ctx, watcher->unit, TYD_SIGHT_LEFT, seen->unit->id, 0);
     watcher->zone->observer->lost_sight(ctx, watcher, seen);
 }
 

@@ -2,8 +2,6 @@
  * the zone's grid and its record of who sees whom without a message. */
 #pragma once
 
-#include <tickyard/event.h>
-
 #include "common/list.h"
 #include "unit/unit.h"
 #include "zone/grid.h"
@@ -82,9 +80,4 @@ struct sighting {
 static inline struct zone *zone_find(const tyd_ctx *ctx, tyd_actor actor) {
     struct zone *zone = tyd_state_of(ctx, actor);
     return zone && zone->role == ROLE_ZONE ? zone : NULL;
-}
-
-static inline void body_announce(tyd_ctx *ctx, struct body *self, uint16_t event, tyd_actor other) {
-    if (tyd_event_is_heard(ctx, event))
-        unit_announce(ctx, self->unit, &(tyd_unit_event){.event = event, .other = other});
 }

@@ -37,7 +37,8 @@ void zone_start(struct zone *self, tyd_actor id, const tyd_zone_def *def, uint32
 
 static void evict(void *ctx, struct grid_item *item) {
     struct body *body = CONTAINER_OF(item, struct body, place);
-    if (body->side == SIDE_PLAYERS) body_announce(ctx, body, TYD_UNIT_STRANDED, (tyd_actor){0});
+    if (body->side == SIDE_PLAYERS)
+        unit_report(ctx, body->unit, TYD_UNIT_STRANDED, (tyd_actor){0}, 0);
     body_leave(ctx, body);
     if (body->side == SIDE_MONSTERS) tyd_stop(ctx, body->unit->id);
 }

@@ -7,7 +7,7 @@ target_include_directories(tickyard_base PUBLIC .)
 target_link_libraries(tickyard_base PUBLIC tickyard_common)
 
 add_library(tickyard_timers STATIC
-  wheel/deadline.c wheel/groups.c wheel/lookahead.c wheel/slots.c wheel/timers.c wheel/wheel.c
+  wheel/deadline.c wheel/lookahead.c wheel/slots.c wheel/timers.c wheel/wheel.c
   calendar/rule.c calendar/time_zone.c calendar/time_zone_rule.c calendar/tz_database.c)
 target_link_libraries(tickyard_timers PUBLIC tickyard_base)
 

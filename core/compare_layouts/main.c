@@ -37,8 +37,8 @@ static bool has_namesake(const struct_list *list, const named_struct *wanted, bo
 }
 
 /* A struct that has gone may have been renamed, to one that is new. */
-static bool has_changed_and_name(const named_struct *was, const struct_list *earlier,
-                                 const struct_list *later, difference *found) {
+static bool has_changed_if_renamed(const named_struct *was, const struct_list *earlier,
+                                   const struct_list *later, difference *found) {
     bool has_heir = false;
     for (const named_struct *is = later->items; is < later->items + later->count; is++) {
         if (is->size != was->size || has_namesake(earlier, is, false)) continue;
@@ -64,7 +64,7 @@ static bool state_has_changed(size_t size, bool another_migrates, const struct_l
         bool is_still_there = has_namesake(later, was, false);
         if (another_migrates && is_still_there && !has_namesake(later, was, true)) continue;
         if (is_still_there ? has_changed(was, later, found)
-                           : has_changed_and_name(was, earlier, later, found))
+                           : has_changed_if_renamed(was, earlier, later, found))
             return true;
     }
     return false;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/check.h"
+#include "common/array.h"
 
 bool is_struct(Dwarf_Die *type) {
     int tag = dwarf_tag(type);
@@ -40,10 +40,7 @@ static void consider(struct_list *self, Dwarf_Die *die) {
     if (is_of_a_library(&found)) return;
     found.size = (size_t)dwarf_bytesize(&found.die);
     dwarf_decl_line(die, &found.line);
-    if (self->count == self->room) {
-        self->room *= 2;
-        CHECK(self->items = reallocarray(self->items, self->room, sizeof found));
-    }
+    CHECK(ARRAY_EXTEND(self->items, self->count));
     self->items[self->count++] = found;
 }
 
@@ -75,7 +72,7 @@ static void sort_and_thin(struct_list *self) {
 }
 
 struct_list structs_read(const char *path) {
-    struct_list self = {.items = malloc(sizeof *self.items), .room = 1, .fd = open(path, O_RDONLY)};
+    struct_list self = {.items = malloc(sizeof *self.items), .fd = open(path, O_RDONLY)};
     CHECK(self.items);
     self.dwarf = dwarf_begin(self.fd, DWARF_C_READ);
     Dwarf_Die unit;

@@ -16,7 +16,6 @@ typedef struct {
     bool is_described;   /* the file has debug information with types */
     named_struct *items; /* by name */
     size_t count;
-    size_t room;
     Dwarf *dwarf;
     int fd;
 } struct_list;

@@ -129,8 +129,10 @@ static NOINLINE tyd_status start_planned(tyd_wheel *self, const tyd_wheel_timer_
     return item ? adopt(self, item, index, def, id) : TYD_NO_MEMORY;
 }
 
-static ALWAYS_INLINE tyd_status start(tyd_wheel *self, const tyd_wheel_timer_def *def,
-                                      tyd_wheel_timer *id) {
+FLATTEN tyd_status tyd_wheel_start(tyd_wheel *self, const tyd_wheel_timer_def *def,
+                                   tyd_wheel_timer *id) {
+    if (id) id->bits = 0;
+    if (UNLIKELY(!self || !def)) return TYD_INVALID;
     if (UNLIKELY(self->count == self->limit)) return TYD_LIMIT;
     if (UNLIKELY(def->group || def->steps.count)) return start_planned(self, def, id);
 
@@ -139,13 +141,6 @@ static ALWAYS_INLINE tyd_status start(tyd_wheel *self, const tyd_wheel_timer_def
     uint32_t index;
     struct timer *item = timers_start(&self->timers, &step, false, &index);
     return item ? adopt(self, item, index, def, id) : TYD_NO_MEMORY;
-}
-
-FLATTEN tyd_status tyd_wheel_start(tyd_wheel *self, const tyd_wheel_timer_def *def,
-                                   tyd_wheel_timer *id) {
-    if (id) id->bits = 0;
-    if (UNLIKELY(!self || !def)) return TYD_INVALID;
-    return start(self, def, id);
 }
 
 static void pause_one(void *context, struct timer *item, uint32_t index) {

@@ -1,8 +1,7 @@
 /* When a timer fires, and what follows a firing. */
 #include "wheel/timers.h"
 
-#include "base/clock.h"
-#include "wheel/groups.h"
+#include "common/time_math.h"
 
 void timers_init(timers *self, uint32_t core, tyd_duration tick, tyd_time now, size_t timer_size) {
     self->core_bits = handle_id(core, 0, 0);
@@ -34,10 +33,40 @@ void timers_discard_plan(timers *self, timer_plan *plan) {
     heap_give(&self->plans, plan, plan_size(plan->step_count, plan->action_size));
 }
 
+static timer_plan *plan_at(const timers *self, uint32_t index) {
+    return wheel_timer(&self->wheel, index)->plan;
+}
+
+/* A group is a ring of timers, linked through their plans and found by its key. False if memory
+ * runs out. */
+static NOINLINE bool group_join(timers *self, timer_plan *plan, uint32_t index) {
+    uint32_t first = map_get(&self->groups, plan->scope, plan->group);
+    if (!first) {
+        plan->group_previous = plan->group_next = index;
+        return map_put(&self->groups, plan->scope, plan->group, index);
+    }
+    plan->group_next = first;
+    plan->group_previous = plan_at(self, first)->group_previous;
+    plan_at(self, plan->group_previous)->group_next = index;
+    plan_at(self, first)->group_previous = index;
+    return true;
+}
+
+static NOINLINE void group_leave(timers *self, timer_plan *plan, uint32_t index) {
+    if (plan->group_next == index) {
+        map_remove(&self->groups, plan->scope, plan->group);
+        return;
+    }
+    plan_at(self, plan->group_previous)->group_next = plan->group_next;
+    plan_at(self, plan->group_next)->group_previous = plan->group_previous;
+    if (map_get(&self->groups, plan->scope, plan->group) == index)
+        map_put(&self->groups, plan->scope, plan->group, plan->group_next);
+}
+
 static ALWAYS_INLINE void free_timer(timers *self, struct timer *item, uint32_t index) {
     if (item->state == TIMER_ARMED) wheel_remove(&self->wheel, item);
     if (UNLIKELY(item->has_plan)) {
-        if (item->plan->group) group_leave(&self->groups, &self->wheel, item->plan, index);
+        if (item->plan->group) group_leave(self, item->plan, index);
         timers_discard_plan(self, item->plan);
     }
     registry_recycle(&self->wheel.timers, item, index);
@@ -101,7 +130,7 @@ struct timer *timers_start(timers *self, const timer_step *step, bool is_untalli
 struct timer *timers_start_plan(timers *self, timer_plan *plan, uint32_t *index) {
     struct timer *item = allocate(self, index);
     if (item) item->plan = plan;
-    if (!item || (plan->group && !group_join(&self->groups, &self->wheel, plan, *index))) {
+    if (!item || (plan->group && !group_join(self, plan, *index))) {
         if (item) registry_remove(&self->wheel.timers, item, *index);
         timers_discard_plan(self, plan);
         return NULL;
@@ -175,9 +204,9 @@ size_t timers_visit_group(timers *self, uint32_t scope, uint64_t group, timer_vi
     timers_free_cancelled(self);
     uint32_t index = map_get(&self->groups, scope, group);
     if (!index) return 0;
-    uint32_t last = wheel_timer(&self->wheel, index)->plan->group_previous;
+    uint32_t last = plan_at(self, index)->group_previous;
     for (size_t count = 1;; count++) {
-        uint32_t next = wheel_timer(&self->wheel, index)->plan->group_next;
+        uint32_t next = plan_at(self, index)->group_next;
         visit(context, wheel_timer(&self->wheel, index), index);
         if (index == last) return count;
         index = next;

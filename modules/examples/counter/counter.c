@@ -34,11 +34,10 @@ static tyd_status pass_on(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_ask_def ask = {.opcode = msg->opcode == OP_ADD ? OP_TALLY_ADD : OP_TALLY_GET,
                        .reply_opcode = OP_COUNTED};
     tyd_request request;
-    tyd_status status = tyd_actor_for(ctx, "tally", msg->body, &ask.to);
-    if (status == TYD_OK) status = tyd_request_keep(ctx, msg, &request);
-    if (status != TYD_OK) return status;
+    TYD_TRY(tyd_actor_for(ctx, "tally", msg->body, &ask.to));
+    TYD_TRY(tyd_request_keep(ctx, msg, &request));
     ask.tag = request.bits;
-    status = tyd_ask(ctx, &ask);
+    tyd_status status = tyd_ask(ctx, &ask);
     return status == TYD_OK ? TYD_OK : tyd_request_answer(ctx, request, status, TYD_NO_BODY);
 }
 

@@ -3,10 +3,8 @@
 
 #include "ai/monster.h"
 
-enum {
-    BRAINS_COMMANDS_MAX = 16,
-    COMMANDS_MAX = BRAINS_COMMANDS_MAX + 3 * TYD_TRANSITIONS_PER_STEP
-};
+enum { BRAINS_COMMANDS_MAX = 16 };
+enum { COMMANDS_MAX = BRAINS_COMMANDS_MAX + 3 * TYD_TRANSITIONS_PER_STEP };
 
 typedef enum {
     DO_STATE,

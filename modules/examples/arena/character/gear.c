@@ -61,9 +61,9 @@ static tyd_status pick_up(tyd_ctx *ctx, player *self, uint32_t loot) {
 
     grab hand = {self->body, loot};
     tyd_bytes name;
-    tyd_status status = tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name);
-    if (status == TYD_OK) row_name_set(self->profile.bag[place], name.data);
-    return status;
+    TYD_TRY(tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name));
+    row_name_set(self->profile.bag[place], name.data);
+    return TYD_OK;
 }
 
 /* What was in the slot takes the item's place in the bag. */

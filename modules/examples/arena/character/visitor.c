@@ -22,8 +22,7 @@ static tyd_status claim_player(tyd_ctx *ctx, const char *name, claim wish, tyd_a
         if (status == TYD_OK) status = tyd_call(ctx, *who, OP_CLAIM, TYD_BODY(wish), reply);
         bool is_leaving = status == TYD_EXISTS || status == TYD_STOPPED || status == TYD_NOT_FOUND;
         if (!is_leaving || tries == TRIES_MAX) return status;
-        status = tyd_sleep(ctx, TRY_DELAY);
-        if (status != TYD_OK) return status;
+        TYD_TRY(tyd_sleep(ctx, TRY_DELAY));
     }
 }
 

@@ -79,9 +79,9 @@ static tyd_status send_news_soon(tyd_ctx *ctx, scene *self) {
     if (self->news.size > NEWS_ROOM - EVENT_NEWS_MAX) return send_news(ctx, self);
     if (self->is_due) return TYD_OK;
     tyd_timer_def def = {.after = NEWS_DELAY, .opcode = OP_SEND_NEWS, .label = "news"};
-    tyd_status status = tyd_timer_start(ctx, &def, NULL);
-    self->is_due = status == TYD_OK;
-    return status;
+    TYD_TRY(tyd_timer_start(ctx, &def, NULL));
+    self->is_due = true;
+    return TYD_OK;
 }
 
 static tyd_status on_news_due(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -155,10 +155,9 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     };
     scene *self = state;
     self->news = tyd_writer_of(self->room, sizeof self->room);
-    tyd_status status = TYD_OK;
-    for (size_t i = 0; i < sizeof shown / sizeof *shown && status == TYD_OK; i++)
-        status = tyd_subscribe(ctx, own_topic(ctx, shown[i]), OP_UNIT_EVENT);
-    return status;
+    for (size_t i = 0; i < sizeof shown / sizeof *shown; i++)
+        TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, shown[i]), OP_UNIT_EVENT));
+    return TYD_OK;
 }
 
 const tyd_actor_def scene_actor = {

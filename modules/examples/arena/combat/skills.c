@@ -35,10 +35,8 @@ static tyd_status hit_all_round(tyd_ctx *ctx, const skill *row) {
     size_t count =
         tyd_zone_units_near(ctx, tyd_unit_zone(unit), TYD_MONSTERS, tyd_unit_position(ctx, unit),
                             row->radius, near, VICTIMS_MAX);
-    tyd_status status = TYD_OK;
-    for (size_t i = 0; i < count && i < VICTIMS_MAX && status == TYD_OK; i++)
-        status = hit(ctx, row, near[i]);
-    return status;
+    for (size_t i = 0; i < count && i < VICTIMS_MAX; i++) TYD_TRY(hit(ctx, row, near[i]));
+    return TYD_OK;
 }
 
 static tyd_status announce(tyd_ctx *ctx, const skill *row, tyd_actor target) {

@@ -5,17 +5,16 @@
 #include "combat.h"
 
 static tyd_status pitch_camps(tyd_ctx *ctx, const char *name, tyd_actor zone) {
-    tyd_status status = TYD_OK;
     const camp *each;
     for (size_t i = 0; (each = tyd_table_row(tyd_table_get(ctx, "camps"), i)); i++) {
         if (strcasecmp(each->zone, name) != 0) continue;
-        for (int32_t made = 0; made < each->count && status == TYD_OK; made++) {
+        for (int32_t made = 0; made < each->count; made++) {
             tyd_point home = scatter(ctx, (tyd_point){each->x, each->y}, each->spread);
             tyd_unit_def monster = {.monster = each->monster, .zone = zone, .at = home};
-            status = tyd_unit_spawn(ctx, &monster, NULL);
+            TYD_TRY(tyd_unit_spawn(ctx, &monster, NULL));
         }
     }
-    return status;
+    return TYD_OK;
 }
 
 /* Only one actor can have a name, so if players on two cores open a zone at once, one finds it. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/predecessor.h"
+#include "base/retry_in_use.h"
 #include "base/thread.h"
 #include "common/error.h"
 #include "common/json_output.h"
@@ -144,7 +144,7 @@ static tyd_status explain_failed_start(const http_server *server, tyd_error *err
 
 tyd_status http_start(http_server *server, tyd_error *error) {
     for (int tries = 0; port_try_bind(&server->address) == EADDRINUSE;) {
-        if (!predecessor_may_yet_go(&tries)) return explain_failed_start(server, error);
+        if (!retry_in_use(&tries)) return explain_failed_start(server, error);
     }
     mg_init_library(0);
     sigset_t mask = signals_block_asynchronous(); /* for civetweb's threads to inherit */

@@ -1,6 +1,6 @@
-/* Compares the structs in two builds of a module, for a reload: see host/layouts.c. It is a program
- * of its own, so that libdw and the libz that it needs stay out of the server, where they would
- * take the place of a module's own.
+/* Compares the structs in two builds of a module, for a reload: see reload/layouts.c. It is a
+ * program of its own, so that libdw and the libz that it needs stay out of the server, where they
+ * would take the place of a module's own.
  *
  *   compare-layouts EARLIER LATER SCOPE [STATE_SIZE]...
  *

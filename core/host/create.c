@@ -39,7 +39,7 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
     tyd_status status = limits_resolve(limits, error);
     if (status == TYD_OK && def->listen)
         status = endpoint_parse(def->listen, &runtime->address, error);
-    return status == TYD_OK ? sites_configure(&runtime->admission.sites, def, error) : status;
+    return status == TYD_OK ? origins_configure(&runtime->admission.origins, def, error) : status;
 }
 
 /* They are mapped, so that each page is first touched by the core that uses it. */

@@ -18,7 +18,7 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     tyd_status status = admission_open(admission, &runtime->shared, &runtime->given_limits, error);
     if (status != TYD_OK || !runtime->listens) return status;
     status = listener_open(&runtime->address, &runtime->listener, error);
-    admission->sites.listener = runtime->address;
+    admission->origins.listener = runtime->address;
     endpoint_format(&runtime->address, runtime->address_text);
     return status;
 }

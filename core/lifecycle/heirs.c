@@ -45,16 +45,18 @@ static struct forwarding *forwarding_of(const struct shard *shard, uint64_t id) 
     return registry_get(&shard->heirs->forwardings, &shard->heirs->by_id, 0, id);
 }
 
+uint64_t heirs_next(const struct shard *shard, uint64_t id) {
+    const struct forwarding *way = forwarding_of(shard, id);
+    return !way ? 0 : way->held.first ? id : way->heir;
+}
+
 /* The rest belong to the actor's own run: its timers, replies, notices and subscriptions. */
 static bool is_inherited(const struct envelope *envelope) {
     if (kind_is_counted(envelope->kind)) return envelope->kind != KIND_EVENT;
     return envelope->kind >= KIND_RETIRE && envelope->kind != KIND_RETURN;
 }
 
-/* A post that crossed as one would have no bound where it arrives. */
 static void pass_on(struct shard *shard, struct forwarding *way, struct envelope *envelope) {
-    if (is_posted(envelope)) envelope->is_patient = false;
-    if (envelope->kind == KIND_POST) envelope->kind = KIND_SEND;
     envelope->handler = WAS_FORWARDED;
     if (way->trace_at == TYD_FOREVER) {
         way->held_count++;
@@ -65,7 +67,8 @@ static void pass_on(struct shard *shard, struct forwarding *way, struct envelope
     /* A long line on this core would otherwise be as deep a recursion. */
     while (id_core(envelope->to) == shard->core && !actor_find(shard, envelope->to) &&
            (way = forwarding_of(shard, envelope->to)) && way->trace_at != TYD_FOREVER &&
-           envelope->kind != KIND_LEGACY)
+           envelope->kind != KIND_LEGACY &&
+           !(is_posted(envelope) && id_core(way->heir) != shard->core))
         envelope->to = way->heir;
     dispatch(shard, envelope);
 }
@@ -92,6 +95,11 @@ tyd_status heirs_forward(struct shard *shard, struct envelope *envelope) {
     bool may_be_refused =
         is_posted(envelope) || (envelope->kind <= KIND_ASK && !envelope->is_patient);
     if (may_be_refused && is_crowded(shard, way)) return TYD_FULL;
+    /* Posts that wait on another core would not hold back those who post to this one. */
+    if (is_posted(envelope) && id_core(way->heir) != shard->core) {
+        envelope->is_patient = false;
+        if (envelope->kind == KIND_POST) envelope->kind = KIND_SEND;
+    }
     if (envelope->kind == KIND_LEGACY && envelope->from) {
         way->forebear = envelope->from;
         envelope->from = 0;

@@ -17,6 +17,9 @@ void heirs_validate(const struct shard *shard);
  * that has not, or the envelope was for that actor alone. */
 tyd_status heirs_forward(struct shard *shard, struct envelope *envelope);
 
+/* Where an id's mail has gone: its heir, itself while some is held back, or else 0. */
+uint64_t heirs_next(const struct shard *shard, uint64_t id);
+
 /* As an actor ends: passes on its mail and watchers if it has an heir, or else ends its line. */
 void heirs_bequeath(struct shard *shard, struct actor *actor);
 

@@ -10,6 +10,7 @@ enum { ENVELOPES_READ_MAX = 2048, TIMERS_LISTED = 100, TIMERS_READ_MAX = 2000 };
 static mail_row group_of(const struct shard *shard, const struct envelope *envelope) {
     if (envelope->kind == KIND_FRAME)
         return (mail_row){"client", envelope->from, .opcode = envelope->opcode};
+    if (envelope->kind == KIND_POSTED_ASK) return (mail_row){"outside", .opcode = envelope->opcode};
     if (envelope->kind <= KIND_LAST_COUNTED) {
         return (mail_row){envelope->from ? "actor" : "outside", envelope->from,
                           .opcode = envelope->opcode};

@@ -9,7 +9,7 @@
 static bool await(struct core_query *query, const counter *slices, uint64_t seen, tyd_time began) {
     for (tyd_time until = began + PATIENCE; !semaphore_wait_until(&query->done, until);
          until = clock_monotonic() + PATIENCE) {
-        if (counter_get(slices) == seen || until > began + LONGEST) return false;
+        if (counter_get(slices) == seen || clock_monotonic() > began + LONGEST) return false;
         seen = counter_get(slices);
     }
     return true;

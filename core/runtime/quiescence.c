@@ -44,7 +44,7 @@ static bool find_quiet(const tyd_runtime *runtime, runtime_phase phase, bool *ha
     return marks && marks == all_marks(runtime, phase);
 }
 
-bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
+static bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase) {
     return find_quiet(runtime, phase, &(bool){false});
 }
 

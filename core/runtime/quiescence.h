@@ -15,7 +15,6 @@ void quiescence_report(struct core *core);
 
 /* Any thread. */
 bool core_is_quiet(const struct core *core, runtime_phase phase);
-bool all_are_quiet(const tyd_runtime *runtime, runtime_phase phase);
 
 /* False if the cores are not through the phase by the deadline. */
 bool quiescence_await(tyd_runtime *runtime, runtime_phase phase, tyd_time deadline);

@@ -79,7 +79,7 @@ static const struct subsystem {
 } subsystems[] = {
     {.serve = look_at_rings, rings_have_work},
     {catalog_switch_follow, catalog_switch_has_news, .validate = catalog_switch_validate},
-    {.serve = crossings_receive},
+    {.serve = rings_receive},
     {.serve = posts_receive, posts_have_work},
     {jobs_receive, jobs_have_returned, .is_idle = jobs_are_idle, jobs_validate, jobs_free},
     {shared_data_follow, shared_data_has_news, .free = shared_data_free},

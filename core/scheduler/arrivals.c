@@ -6,7 +6,7 @@
 
 enum { POSTS_PER_STEP = 1024 };
 
-void crossings_receive(struct shard *shard) {
+void rings_receive(struct shard *shard) {
     FOR_EACH_LINK(&shard->rings) {
         uint64_t first = link->read;
         for (struct envelope *each; (each = link_take(&shard->rings, link));)
@@ -17,12 +17,23 @@ void crossings_receive(struct shard *shard) {
     }
 }
 
+static tyd_status refuse_post(struct shard *shard) {
+    atomic_fetch_add_explicit(&shard->metrics.limit_posts.value, 1, memory_order_relaxed);
+    return TYD_FULL;
+}
+
+tyd_status posts_check_room(struct shard *shard) {
+    uint64_t claimed = atomic_load(&shard->posts.claimed);
+    return claimed < atomic_load(&shard->posts.taken.value) + shard->posts.capacity
+               ? TYD_OK
+               : refuse_post(shard);
+}
+
 tyd_status posts_add(struct shard *shard, struct envelope post, tyd_bytes body) {
     if (!envelope_fill_off_core(&post, body)) return TYD_NO_MEMORY;
     if (!queue_push(&shard->posts, &post)) {
         if (post.size == BODY_IS_OUTSIDE) free(post.body.outside.data);
-        atomic_fetch_add_explicit(&shard->metrics.limit_posts.value, 1, memory_order_relaxed);
-        return TYD_FULL;
+        return refuse_post(shard);
     }
     shard_wake(shard);
     return TYD_OK;

@@ -4,9 +4,10 @@
 #include "scheduler/shard.h"
 
 /* Delivers what core_rings_look has seen: up to a ring's worth from each core. */
-void crossings_receive(struct shard *shard);
+void rings_receive(struct shard *shard);
 
-/* Any thread. `post` has no body yet. TYD_FULL, TYD_NO_MEMORY. */
+/* Each for any thread. `post` has no body yet. TYD_FULL, TYD_NO_MEMORY. */
+tyd_status posts_check_room(struct shard *shard);
 tyd_status posts_add(struct shard *shard, struct envelope post, tyd_bytes body);
 
 /* Delivers a bounded number of them. */

@@ -13,7 +13,7 @@
 #include "scheduler/dispatch_cache.h"
 #include "scheduler/phase.h"
 #include "scheduler/shared_version.h"
-#include "scheduler/states.h"
+#include "scheduler/state_allocator.h"
 #include "wheel/wheel.h"
 
 /* What all of a runtime's shards have in common. */

@@ -10,7 +10,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "base/predecessor.h"
+#include "base/retry_in_use.h"
 #include "common/check.h"
 #include "common/error.h"
 
@@ -89,7 +89,7 @@ static bool make_folders(const char *folder) {
 
 static bool take_lock(int fd) {
     for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) != 0;) {
-        if (errno != EWOULDBLOCK || !predecessor_may_yet_go(&tries)) return false;
+        if (errno != EWOULDBLOCK || !retry_in_use(&tries)) return false;
     }
     return true;
 }

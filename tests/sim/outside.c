@@ -76,6 +76,51 @@ Test(outside, a_call_follows_an_actor_to_its_heir) {
     }
 }
 
+static uint32_t heirs_core;
+
+static tyd_status move_after_a_while(tyd_ctx *ctx) {
+    OK(tyd_sleep(ctx, TYD_MS(5)));
+    return tyd_hand_over(
+        ctx, &(tyd_spawn_def){.type = "puppet", .place = TYD_ON_CORE, .core = heirs_core}, &heir);
+}
+
+Test(outside, posts_that_wait_for_room_outlast_a_handover) {
+    ON_EACH_CORE {
+        OPEN_STAGE(.cores = 2, .limits = &(tyd_limits){.mailbox = 4});
+        heirs_core = core;
+        tyd_actor actor = PUPPET(0);
+        RUN(actor, move_after_a_while);
+        for (int i = 0; i < 40; i++) OK(tyd_post(stage.runtime, actor, OP_NOTE, NUMBER(i)));
+        OK(call(actor, OP_ECHO, 0, 0));
+        EXPECT(metric("undelivered_full"), 0);
+        EXPECT(stage.entries, 41);
+    }
+}
+
+Test(outside, a_drain_follows_an_actor_to_its_heir) {
+    ON_EACH_CORE {
+        OPEN_STAGE(.cores = 2);
+        heirs_core = core;
+        tyd_actor actor = PUPPET(0);
+        RUN(actor, move_after_a_while);
+        advance_ms(10);
+        for (int lap = 0; lap < 2; lap++, advance_ms(2000)) {
+            tyd_time began = tyd_sim_now(stage.sim);
+            for (int i = 0; i < 2; i++) OK(tyd_post(stage.runtime, actor, OP_DOZE, NUMBER(10)));
+            OK(tyd_runtime_drain(stage.runtime, actor, 0));
+            EXPECT(tyd_sim_now(stage.sim) - began, TYD_MS(20));
+        }
+    }
+}
+
+Test(outside, calls_that_find_no_room_leave_none_of_the_waits_taken) {
+    OPEN_STAGE(.cores = 1, .limits = &(tyd_limits){.posts = 2});
+    tyd_actor actor = PUPPET(0);
+    for (int i = 0; i < 2; i++) OK(tyd_post(stage.runtime, actor, OP_NOTE, NUMBER(i)));
+    for (int i = 0; i < 100; i++) EXPECT(call(actor, OP_ECHO, 0, 0), TYD_FULL);
+    OK(tyd_runtime_drain(stage.runtime, actor, 0));
+}
+
 static tyd_status call_from_a_core(tyd_ctx *ctx) {
     return say(ctx, call(stage.director, OP_ECHO, 0, 0));
 }

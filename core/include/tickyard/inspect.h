@@ -59,7 +59,8 @@ typedef struct tyd_field {
     uint64_t id;
 } tyd_field;
 
-/* Adds values that belong together, each with its type. An actor's page gives each a line. */
+/* Copies the first 64 of some values that belong together, each from the field that its `kind`
+ * names. An actor's page gives each a line. False once there is no room for more. */
 TYD_API bool tyd_show_fields(tyd_inspection *inspection, const char *section,
                              const tyd_field *fields, size_t count);
 

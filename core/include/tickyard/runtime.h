@@ -146,19 +146,23 @@ TYD_API void tyd_runtime_destroy(tyd_runtime *runtime);
 TYD_API tyd_status tyd_post(tyd_runtime *runtime, tyd_actor to, uint16_t opcode, tyd_bytes body);
 
 /* As tyd_call_within, from any thread but the runtime's own, which sleeps meanwhile. It keeps its
- * order among that thread's posts. The handler sees no sender. `reply` may be NULL; otherwise give
- * it to tyd_runtime_release, whatever the status.
+ * order among that thread's posts. The handler sees no sender. `reply` may be NULL; otherwise it is
+ * the caller's, whatever the status, until tyd_runtime_release.
  *
- * The handler's status, or as tyd_post and tyd_runtime_drain. After TYD_TIMEOUT it may yet run. */
+ * The handler's status, or as tyd_post and tyd_runtime_drain. After TYD_TIMEOUT, TYD_STOPPED or
+ * TYD_NO_MEMORY the handler may have run, or may yet. */
 TYD_API tyd_status tyd_runtime_call(tyd_runtime *runtime, tyd_actor to, uint16_t opcode,
                                     tyd_bytes body, tyd_duration timeout, tyd_bytes *reply);
+
+/* Frees a reply of tyd_runtime_call alone, even an empty one. Any thread, at any time. */
 TYD_API void tyd_runtime_release(tyd_bytes reply);
 
 /* As tyd_drain and tyd_drain_all, from any thread but the runtime's own. They cover every post that
  * has returned, and the thread sleeps meanwhile.
  *
- * TYD_TIMEOUT, TYD_NOT_FOUND, TYD_STOPPED unless running, TYD_LIMIT if 64 threads wait for
- * one core, TYD_CANNOT_AWAIT on a core or a worker, TYD_INVALID. */
+ * TYD_TIMEOUT, TYD_NOT_FOUND, TYD_STOPPED unless running, TYD_LIMIT at 64 waits for one core,
+ * with those that it has yet to see given up, TYD_CANNOT_AWAIT on a core or a worker, TYD_INVALID.
+ */
 TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout);
 TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
 

@@ -35,7 +35,7 @@ tyd_status admission_open(struct admission *self, const struct runtime_shared *s
 }
 
 void admission_free(struct admission *self) {
-    sites_free(&self->sites);
+    origins_free(&self->origins);
     names_free(&self->accounts);
     map_free(&self->addresses);
 }

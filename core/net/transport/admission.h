@@ -2,7 +2,7 @@
  * for one look in a table. */
 #pragma once
 
-#include "net/transport/sites.h"
+#include "net/transport/allowed_origins.h"
 #include "scheduler/shard.h"
 
 /* Beyond the limits on clients, for connections that may be here to resume one who holds a slot. */
@@ -22,7 +22,7 @@ struct allowance {
 struct admission {
     bool expects_proxy;
     bool has_login_gate;
-    struct sites sites;
+    struct allowed_origins origins;
     struct names accounts;
     uint64_t client_limit;
     struct allowance for_others, for_loopback;

@@ -89,7 +89,7 @@ static void take_proxy_header(struct transport *transport, struct connection *co
 static void take_request(struct transport *transport, struct connection *connection) {
     struct shard *shard = transport->shard;
     upgrade_answer answer;
-    size_t size = upgrade_read(buffer_bytes(&connection->input), &transport->admission->sites,
+    size_t size = upgrade_read(buffer_bytes(&connection->input), &transport->admission->origins,
                                shard->catalog, &answer);
     if (size == 0) return;
     buffer_consume(&connection->input, &shard->heap, size);

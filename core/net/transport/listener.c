@@ -5,7 +5,7 @@
 #include <netinet/tcp.h>
 #include <sys/resource.h>
 
-#include "base/predecessor.h"
+#include "base/retry_in_use.h"
 #include "common/error.h"
 #include "net/transport/admission.h"
 
@@ -30,7 +30,7 @@ static bool set_options(int fd) {
 
 static bool take_port(int fd, const endpoint *address) {
     for (int tries = 0; bind(fd, &address->any, endpoint_size(address)) != 0;) {
-        if (errno != EADDRINUSE || !predecessor_may_yet_go(&tries)) return false;
+        if (errno != EADDRINUSE || !retry_in_use(&tries)) return false;
     }
     return listen(fd, BACKLOG) == 0;
 }

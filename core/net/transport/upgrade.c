@@ -169,7 +169,7 @@ static void accept_key(upgrade_answer *answer, tyd_bytes key, const char *protoc
 }
 
 static void judge_upgrade(upgrade_answer *answer, const http_parser *parser,
-                          const struct sites *sites) {
+                          const struct allowed_origins *origins) {
     const request *parsed = parser->data;
     const tyd_bytes *values = parsed->values;
     if (!parser->upgrade || parser->http_major != 1 || parser->http_minor < 1) {
@@ -179,7 +179,7 @@ static void judge_upgrade(upgrade_answer *answer, const http_parser *parser,
     } else if (!says(values[VERSION], "13")) {
         refuse(answer, "426 Upgrade Required\r\nSec-WebSocket-Version: 13",
                "its WebSocket version is not 13");
-    } else if (values[ORIGIN].data && !sites_allow(sites, values[ORIGIN], values[HOST])) {
+    } else if (values[ORIGIN].data && !origins_allow(origins, values[ORIGIN], values[HOST])) {
         refuse(answer, "403 Forbidden",
                "its page is from none of the allowed origins; add that with --origin");
     } else {
@@ -196,8 +196,8 @@ bool upgrade_may_begin(tyd_bytes start) {
     return false;
 }
 
-size_t upgrade_read(tyd_bytes bytes, const struct sites *sites, const struct catalog *catalog,
-                    upgrade_answer *answer) {
+size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
+                    const struct catalog *catalog, upgrade_answer *answer) {
     const char *end = memmem(bytes.data, MIN(bytes.size, UPGRADE_REQUEST_MAX), "\r\n\r\n", 4);
     if (!end && bytes.size < UPGRADE_REQUEST_MAX) return 0;
     *answer = (upgrade_answer){0};
@@ -215,7 +215,7 @@ size_t upgrade_read(tyd_bytes bytes, const struct sites *sites, const struct cat
         parser.http_errno != HPE_OK || !parsed.target.data) {
         refuse(answer, "400 Bad Request", "its HTTP request is not valid");
     } else if (parser.method == HTTP_GET && parsed.wants_websocket) {
-        judge_upgrade(answer, &parser, sites);
+        judge_upgrade(answer, &parser, origins);
     } else if (parser.method == HTTP_GET || parser.method == HTTP_HEAD) {
         serve_page(answer, catalog, parsed.target);
     } else if (parser.method == HTTP_OPTIONS) {

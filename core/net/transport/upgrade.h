@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "net/transport/sites.h"
+#include "net/transport/allowed_origins.h"
 
 enum { UPGRADE_REQUEST_MAX = 16 << 10, UPGRADE_HEAD_SIZE = 512 };
 
@@ -18,8 +18,8 @@ typedef struct {
 bool upgrade_may_begin(tyd_bytes start);
 
 /* Reads a request from the start of `bytes`, and returns its size, or 0 if more must come. */
-size_t upgrade_read(tyd_bytes bytes, const struct sites *sites, const struct catalog *catalog,
-                    upgrade_answer *answer);
+size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
+                    const struct catalog *catalog, upgrade_answer *answer);
 
 /* TYD_LIMIT if one is over `output_bytes`, since each connection that asks for it gets a copy. */
 tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *limits,

@@ -46,10 +46,10 @@ static void run(tyd_bytes input) {
     uint64_t seed = seed_of(input);
     tyd_sim *sim = yard_create(seed, 1, NULL, NULL);
     tyd_runtime *runtime = tyd_sim_runtime(sim);
-    sites_free(&runtime->admission.sites); /* a simulation has no option for them */
+    origins_free(&runtime->admission.origins); /* a simulation has no option for them */
     static const char *const origins[] = {ORIGIN};
     tyd_runtime_def def = {.origins = TYD_LIST(origins)};
-    CHECK(sites_configure(&runtime->admission.sites, &def, NULL) == TYD_OK);
+    CHECK(origins_configure(&runtime->admission.origins, &def, NULL) == TYD_OK);
     conversation talk = yard_talk(yard_start(sim), seed, LITERAL("GET "), input);
 
     char *request = calloc(input.size + sizeof "GET ", 1);
@@ -58,7 +58,7 @@ static void run(tyd_bytes input) {
     tyd_bytes whole = tyd_bytes_of(request, input.size + strlen("GET "));
     upgrade_answer answer;
     size_t size =
-        upgrade_read(whole, &runtime->admission.sites, &runtime->shared.first_catalog, &answer);
+        upgrade_read(whole, &runtime->admission.origins, &runtime->shared.first_catalog, &answer);
     CHECK(size <= whole.size);
     if (size == 0) {
         CHECK(whole.size < UPGRADE_REQUEST_MAX && talk.heard.size == 0 && !talk.is_closed);

@@ -1,4 +1,5 @@
 /* Lets a thread outside the runtime post to an actor, call one, and wait for a drain. */
+#include "lifecycle/heirs.h"
 #include "request/drains.h"
 #include "runtime/runtime.h"
 #include "scheduler/arrivals.h"
@@ -49,10 +50,13 @@ static tyd_status begin_wait(struct shard *shard, struct core_query *query) {
     return core_query_submit(shard, query) ? TYD_OK : TYD_LIMIT;
 }
 
-static tyd_status wait_for(tyd_runtime *runtime, struct core_query *query, tyd_duration timeout) {
+static tyd_time deadline_of(const tyd_runtime *runtime, tyd_duration timeout) {
+    return time_after(runtime->driver->now(runtime),
+                      timeout ? timeout : runtime->shared.limits.request_timeout);
+}
+
+static tyd_status wait_for(tyd_runtime *runtime, struct core_query *query, tyd_time deadline) {
     const struct driver *driver = runtime->driver;
-    tyd_time deadline = time_after(driver->now(runtime),
-                                   timeout ? timeout : runtime->shared.limits.request_timeout);
     for (bool has_time = true; !atomic_load(&query->is_done);) {
         if (atomic_load(&runtime->phase) == PHASE_DONE) return TYD_STOPPED;
         if (!has_time) return TYD_TIMEOUT;
@@ -86,7 +90,7 @@ tyd_status tyd_runtime_call(tyd_runtime *runtime, tyd_actor to, uint16_t opcode,
     struct shard *shard = home_of(runtime, to);
     if (!shard) return TYD_NOT_FOUND;
     TYD_TRY(may_wait(runtime, timeout));
-
+    TYD_TRY(posts_check_room(shard)); /* a wait that is given up keeps its place for a step */
     struct core_query *query = core_query_new(NULL, TYD_NO_BODY, 0);
     tyd_status status = begin_wait(shard, query);
     if (status == TYD_OK) {
@@ -98,7 +102,7 @@ tyd_status tyd_runtime_call(tyd_runtime *runtime, tyd_actor to, uint16_t opcode,
                                .is_patient = true};
         status = post(runtime, shard, ask, body);
     }
-    if (status == TYD_OK) status = wait_for(runtime, query, timeout);
+    if (status == TYD_OK) status = wait_for(runtime, query, deadline_of(runtime, timeout));
     if (status == TYD_OK) status = take_reply(&query->reply, reply);
     end_wait(shard, query);
     return status;
@@ -109,30 +113,40 @@ void tyd_runtime_release(tyd_bytes reply) {
 }
 
 typedef struct {
-    uint64_t actor; /* or 0 for all */
-    uint64_t mark;  /* the posts that came before it, or else its number */
+    uint64_t actor; /* or 0 for all. It becomes the heir of one that has handed over */
+    uint32_t via;   /* the core that has forwarded its mail, or else its own */
+    uint64_t mark;  /* how much had come that way before the drain; for all, its number */
     tyd_status status;
 } drain;
 
 static bool drain_is_over(struct shard *shard, void *data) {
     drain *self = data;
     if (!self->actor) return atomic_load(&shard->requests->drains->settled_outside) >= self->mark;
-    if (counter_get(&shard->posts.taken) < self->mark) return false;
+    bool is_posted_here = self->via == shard->core;
+    if ((is_posted_here ? counter_get(&shard->posts.taken) : shard->rings.links[self->via].read) <
+        self->mark)
+        return false;
     self->status = drain_status(shard, self->actor);
-    return self->status != TYD_FULL;
+    uint64_t heir = self->status == TYD_NOT_FOUND ? heirs_next(shard, self->actor) : 0;
+    if (!heir || heir == self->actor) return !heir && self->status != TYD_FULL;
+    *self = (drain){heir, shard->core, shard->rings.links[id_core(heir)].sent, TYD_FULL};
+    return true;
 }
 
 static tyd_status wait_for_drain(tyd_runtime *runtime, struct shard *shard, uint64_t actor,
                                  tyd_duration timeout) {
     TYD_TRY(may_wait(runtime, timeout));
-    drain asked = {actor,
+    tyd_time deadline = deadline_of(runtime, timeout);
+    drain asked = {actor, shard->core,
                    .mark = actor ? atomic_load(&shard->posts.claimed) : drains_ask_all(shard)};
-    struct core_query *query = core_query_new(drain_is_over, TYD_BODY(asked), sizeof asked);
-    tyd_status status = begin_wait(shard, query);
-    if (status == TYD_OK) status = wait_for(runtime, query, timeout);
-    if (status == TYD_OK) status = ((const drain *)(void *)query->data)->status;
-    end_wait(shard, query);
-    return status;
+    for (;; shard = home_of(runtime, (tyd_actor){asked.actor})) {
+        struct core_query *query = core_query_new(drain_is_over, TYD_BODY(asked), sizeof asked);
+        tyd_status status = begin_wait(shard, query);
+        if (status == TYD_OK) status = wait_for(runtime, query, deadline);
+        if (status == TYD_OK) status = (asked = *(const drain *)(void *)query->data).status;
+        end_wait(shard, query);
+        if (status != TYD_FULL) return status;
+    }
 }
 
 tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout) {

@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-enum { PREDECESSOR_PAUSE_US = 10000, PREDECESSOR_TRIES = 200 };
+enum { IN_USE_PAUSE_US = 10000, IN_USE_TRIES = 200 };
 
 /* Pauses before another try, or is false after the last. `tries` starts at 0. */
-static inline bool predecessor_may_yet_go(int *tries) {
-    if (++*tries > PREDECESSOR_TRIES) return false;
-    usleep(PREDECESSOR_PAUSE_US);
+static inline bool retry_in_use(int *tries) {
+    if (++*tries > IN_USE_TRIES) return false;
+    usleep(IN_USE_PAUSE_US);
     return true;
 }

@@ -6,7 +6,7 @@
 #include "base/endpoint.h"
 #include "base/origin.h"
 
-struct sites {
+struct allowed_origins {
     origin *listed; /* with none, it is the server's own */
     size_t count;
     bool allows_all;
@@ -16,8 +16,9 @@ struct sites {
 };
 
 /* TYD_INVALID, TYD_NO_MEMORY. Free it either way. */
-tyd_status sites_configure(struct sites *self, const tyd_runtime_def *def, tyd_error *error);
-void sites_free(struct sites *self);
+tyd_status origins_configure(struct allowed_origins *self, const tyd_runtime_def *def,
+                             tyd_error *error);
+void origins_free(struct allowed_origins *self);
 
 /* By the values of a request's Origin and Host. */
-bool sites_allow(const struct sites *self, tyd_bytes origin_text, tyd_bytes host);
+bool origins_allow(const struct allowed_origins *self, tyd_bytes origin_text, tyd_bytes host);

@@ -1,5 +1,5 @@
 /* Compares a page's origin with the list, or with the server's own. */
-#include "net/transport/sites.h"
+#include "net/transport/allowed_origins.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +14,9 @@ static bool parse_joined(const char *scheme, tyd_bytes rest, origin *parsed) {
     return origin_parse(text, parsed, NULL) == TYD_OK;
 }
 
-tyd_status sites_configure(struct sites *self, const tyd_runtime_def *def, tyd_error *error) {
-    *self = (struct sites){.expects_proxy = def->proxy_protocol};
+tyd_status origins_configure(struct allowed_origins *self, const tyd_runtime_def *def,
+                             tyd_error *error) {
+    *self = (struct allowed_origins){.expects_proxy = def->proxy_protocol};
     if (def->listen) parse_joined("http", tyd_text(def->listen), &self->given);
     if (def->origins.count > ORIGINS_MAX || (def->origins.count > 0 && !def->origins.items))
         return FAIL(error, TYD_INVALID, "give up to %d origins, with TYD_LIST", ORIGINS_MAX);
@@ -32,19 +33,19 @@ tyd_status sites_configure(struct sites *self, const tyd_runtime_def *def, tyd_e
     return TYD_OK;
 }
 
-void sites_free(struct sites *self) {
+void origins_free(struct allowed_origins *self) {
     free(self->listed);
 }
 
 /* Any site can point its own name at 127.0.0.1, and its page then has the server's own origin. One
  * that has come through a proxy has TLS, another port or a PROXY header. */
-static bool has_borrowed_loopback(const struct sites *self, const origin *page) {
+static bool has_borrowed_loopback(const struct allowed_origins *self, const origin *page) {
     return !self->expects_proxy && strcmp(page->scheme, "http") == 0 &&
            page->port == endpoint_port(&self->listener) &&
            strcmp(page->host, self->given.host) != 0;
 }
 
-bool sites_allow(const struct sites *self, tyd_bytes origin_text, tyd_bytes host) {
+bool origins_allow(const struct allowed_origins *self, tyd_bytes origin_text, tyd_bytes host) {
     origin page, own;
     if (self->allows_all) return true;
     if (!parse_joined("", origin_text, &page)) return false;

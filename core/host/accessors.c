@@ -1,7 +1,6 @@
 /* Answers the calls that only look at a runtime. */
-#include "runtime/runtime.h"
-
 #include "common/error.h"
+#include "runtime/runtime.h"
 #include "store/sqlite_file.h"
 
 tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error) {

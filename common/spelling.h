@@ -13,6 +13,6 @@ typedef struct {
 void spelling_consider(spelling *self, const char *known);
 
 /* For "%s%s%s" at the end of a message: a question about the nearest word, or else `otherwise`. */
-#define SUGGESTION(self, otherwise)                                                         \
-    (self).nearest ? "; did you mean \"" : otherwise, (self).nearest ? (self).nearest : "", \
+#define SUGGESTION(self, otherwise)                                                           \
+    (self).nearest ? "; did you mean \"" : (otherwise), (self).nearest ? (self).nearest : "", \
         (self).nearest ? "\"?" : ""

@@ -6,8 +6,8 @@ enum { INPUT_MAX = 2048, OUTPUT_MAX = 8 * INPUT_MAX, MESSAGE_MAX = 12 + FRAME_BY
 enum { CONTINUATION, TEXT, BINARY, CLOSE = 8, PING, PONG, FINAL = 0x80, MASKED = 0x80 };
 enum { CONTROL_MAX = 125, IN_16_BITS, IN_64_BITS };
 
-#define UPGRADE                                                       \
-    "GET / HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" \
+#define UPGRADE                                                                  \
+    "GET / HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" \
     "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
 
 /* What one side's bytes come to. */

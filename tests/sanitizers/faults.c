@@ -3,14 +3,26 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 static volatile int shared = INT_MAX;
 static char *volatile block;
 
-static void *write_shared(void *unused) {
+/* The sanitizer can miss two writes at the same instant. These take turns, by a flag that orders
+ * nothing. */
+static atomic_bool is_written;
+
+static void *write_first(void *unused) {
     shared = 0;
+    atomic_store_explicit(&is_written, true, memory_order_relaxed);
+    return NULL;
+}
+
+static void *write_second(void *unused) {
+    while (!atomic_load_explicit(&is_written, memory_order_relaxed)) continue;
+    shared = 1;
     return NULL;
 }
 
@@ -37,5 +49,5 @@ void commit_fault(void) {
     }
     if (strcmp(fault, "leak") == 0) beside(lose_block, NULL);
     if (strcmp(fault, "overflow") == 0) shared++;
-    if (strcmp(fault, "race") == 0) beside(write_shared, write_shared);
+    if (strcmp(fault, "race") == 0) beside(write_first, write_second);
 }

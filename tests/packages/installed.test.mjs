@@ -230,7 +230,9 @@ test("FetchContent builds the wheel with a compiler alone", () => {
 });
 
 test("FetchContent builds the runtime without Node or the console's libraries", () => {
-  machine.install("liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev");
+  machine.install(
+    "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev",
+  );
   for (const path of ["bin/node", "include/civetweb.h", "include/cjson", "include/csv.h"])
     assert.ok(!machine.has(`/usr/${path}`), path);
   fetchAndRun("runtime", "docs/embedding.md", (text) => text);

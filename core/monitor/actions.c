@@ -13,8 +13,8 @@ static void record(struct runtime_shared *shared, const console_action *done) {
 }
 
 static tyd_status stop_actor(struct shard *shard, console_action *self) {
-    struct actor *actor = actor_find(shard, self->id);
-    if (!actor || !actor_is_live(actor)) return TYD_NOT_FOUND;
+    struct actor *actor = actor_asked_for(shard, self->id);
+    if (!actor) return TYD_NOT_FOUND;
     snprintf(self->done, sizeof self->done, "Stopped %s %" PRIu64 ".", actor->type->def.name,
              self->id);
     actor_stop(shard, actor);

@@ -11,7 +11,7 @@ static mail_row group_of(const struct shard *shard, const struct envelope *envel
     if (envelope->kind == KIND_FRAME)
         return (mail_row){"client", envelope->from, .opcode = envelope->opcode};
     if (envelope->kind == KIND_POSTED_ASK) return (mail_row){"outside", .opcode = envelope->opcode};
-    if (envelope->kind <= KIND_LAST_COUNTED) {
+    if (kind_is_counted(envelope->kind)) {
         return (mail_row){envelope->from ? "actor" : "outside", envelope->from,
                           .opcode = envelope->opcode};
     }
@@ -115,12 +115,12 @@ typedef struct {
 
 static bool look(struct shard *shard, void *given) {
     query_data *self = given;
-    const struct actor *actor = actor_find(shard, self->id);
-    if (!actor || !actor_is_live(actor)) return true;
+    const struct actor *actor = actor_asked_for(shard, self->id);
+    if (!actor) return true;
     actor_row_fill(&self->page.actor, shard, actor);
     summarise_mail(&self->page.mail, shard, actor);
-    if (waiting_fiber(shard, actor))
-        self->page.wait = copy_wait(shard, waiting_fiber(shard, actor));
+    const struct fiber *fiber = waiting_fiber(shard, actor);
+    if (fiber) self->page.wait = copy_wait(shard, fiber);
     for (uint32_t index = actor->first_timer, left = TIMERS_READ_MAX; index && left > 0; left--) {
         const struct actor_timer *timer = timer_at(shard, index);
         if (!timer_is_internal(timer)) timer_offer(&self->timers, shard, timer, index);

@@ -82,8 +82,8 @@ typedef struct {
 
 static bool inspect(struct shard *shard, void *given) {
     view_data *self = given;
-    struct actor *actor = actor_find(shard, self->id);
-    if (!actor || !actor_is_live(actor)) return true;
+    struct actor *actor = actor_asked_for(shard, self->id);
+    if (!actor) return true;
     self->is_found = true;
     return inspection_run(shard, actor, &self->shown.inspection);
 }

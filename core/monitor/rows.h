@@ -3,6 +3,12 @@
 
 #include "monitor/ranking.h"
 
+/* As actor_find, for an id that a person has typed, which may match a vacant slot's mark. */
+static inline struct actor *actor_asked_for(const struct shard *shard, uint64_t id) {
+    struct actor *actor = actor_find(shard, id);
+    return actor && actor_is_live(actor) ? actor : NULL;
+}
+
 static inline tyd_duration oldest_age(const struct shard *shard, const struct actor *actor) {
     return actor->mailbox.first ? shard_now(shard) - actor->mailbox.first->queued_at : 0;
 }

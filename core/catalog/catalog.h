@@ -86,7 +86,8 @@ struct work {
     tyd_work_fn *fn; /* NULL for the store's, as are `module` and `catalog` */
     const struct module *module;
     job_pool pool;
-    bool is_write; /* to the store: its asker always learns whether it has happened */
+    bool is_write;    /* to the store: its asker always learns whether it has happened */
+    bool skips_limit; /* something other than its pool's limit bounds it */
     struct catalog *catalog;
 };
 

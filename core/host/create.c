@@ -87,7 +87,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
     runtime->admission.hash_key = virtual_now ? seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&shared->names, (size_t)shared->limits.names) &&
-          store_init(&runtime->store, &shared->log,
+          store_init(&runtime->store, shared,
                      def->data || virtual_now ? def->data : DEFAULT_DATA) &&
           catalog_init(&shared->first_catalog, durable_on_alarm) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic())))

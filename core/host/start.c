@@ -23,6 +23,10 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     return status;
 }
 
+static bool do_nothing(struct backend *backend, void *context) {
+    return true;
+}
+
 /* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL
  * read its configuration now, and not on a core. */
 static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
@@ -31,7 +35,7 @@ static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
     key_digest_of(tyd_text(""));
     for (uint32_t i = 0; i < runtime->shared.core_count; i++)
         runtime->cores[i].records.durable_scan.scan_at = DO_NOT_WAIT;
-    return store_open(&runtime->store, error);
+    return store_transact(&runtime->store, false, do_nothing, NULL, error);
 }
 
 static tyd_status first_failure(const tyd_runtime *runtime, tyd_error *error) {

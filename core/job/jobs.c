@@ -50,8 +50,9 @@ static pool_parts parts_of(struct shard *shard, job_pool which) {
     if (which == POOL_WORKERS)
         return (pool_parts){shared->limits.jobs, &counts->jobs, &counts->jobs_done,
                             &counts->limit_jobs};
-    return (pool_parts){shared->limits.store_requests, &counts->store_requests,
-                        &counts->store_requests_done, &counts->limit_store_requests};
+    return (pool_parts){shared->limits.store_requests + (int64_t)shard->jobs->unlimited,
+                        &counts->store_requests, &counts->store_requests_done,
+                        &counts->limit_store_requests};
 }
 
 bool jobs_are_full(struct shard *shard, job_pool which) {
@@ -59,18 +60,22 @@ bool jobs_are_full(struct shard *shard, job_pool which) {
     return limit_is_hit(parts.under_way, parts.limit, parts.limit_hits);
 }
 
+static void submit(struct shard *shard, tyd_job *job) {
+    list_remove(&job->link);
+    list_append(&shard->jobs->begun, &job->link);
+    job->stage = JOB_AT_POOL;
+    counter_add(parts_of(shard, job->work->pool).under_way, 1);
+    shard->jobs->offloaded += job->kind == KIND_REPLY;
+    shard->jobs->own += job->on_return != NULL;
+    shard->jobs->unlimited += job->work->skips_limit;
+    workers_submit(shard->jobs->pools[job->work->pool], job);
+}
+
 static void submit_waiting(struct shard *shard, job_pool which) {
     pool_parts parts = parts_of(shard, which);
     for (tyd_job *job; counter_get(parts.under_way) < (uint64_t)parts.limit &&
-                       (job = LIST_FIRST(&shard->jobs->waiting[which], tyd_job, link));) {
-        list_remove(&job->link);
-        list_append(&shard->jobs->begun, &job->link);
-        job->stage = JOB_AT_POOL;
-        counter_add(parts.under_way, 1);
-        shard->jobs->offloaded += job->kind == KIND_REPLY;
-        shard->jobs->own += job->on_return != NULL;
-        workers_submit(shard->jobs->pools[which], job);
-    }
+                       (job = LIST_FIRST(&shard->jobs->waiting[which], tyd_job, link));)
+        submit(shard, job);
 }
 
 tyd_job *job_new(struct shard *shard, const struct work *work, size_t input_size) {
@@ -95,6 +100,10 @@ tyd_job *job_with(struct shard *shard, const struct work *work, tyd_bytes input)
 
 void job_queue(struct shard *shard, tyd_job *job) {
     job_pool which = job->work->pool;
+    if (job->work->skips_limit) {
+        submit(shard, job);
+        return;
+    }
     list_append(&shard->jobs->waiting[which], &job->link);
     submit_waiting(shard, which);
     counter_add(parts_of(shard, which).limit_hits, job->stage == JOB_WAITING);
@@ -162,6 +171,7 @@ void jobs_receive(struct shard *shard) {
                     job->work->pool == POOL_STORE && job->result.status == TYD_STORE_FAILED);
         shard->jobs->offloaded -= job->kind == KIND_REPLY;
         shard->jobs->own -= job->on_return != NULL;
+        shard->jobs->unlimited -= job->work->skips_limit;
         if (!job->is_abandoned) {
             announce(shard, job);
         } else {

@@ -8,6 +8,7 @@ struct jobs {
     list waiting[POOLS]; /* past the limit */
     list begun;          /* all the others */
     uint64_t offloaded;  /* at a pool, for a reply or for the runtime */
+    uint64_t unlimited;  /* at the store, without counting against its limit */
     uint64_t own;        /* of those, the runtime's */
     alignas(CACHE_LINE) job_stack returned;
 };

@@ -26,9 +26,20 @@ void workers_free(struct workers *self) {
     pthread_mutex_destroy(&self->taking);
 }
 
+void workers_rouse(struct workers *self) {
+    if (self->takes_all &&
+        (atomic_load(&self->is_roused) || atomic_exchange(&self->is_roused, true)))
+        return;
+    sem_post(&self->pending);
+}
+
+void workers_note_taking(struct workers *self) {
+    atomic_store(&self->is_roused, false);
+}
+
 void workers_submit(struct workers *self, tyd_job *job) {
     push(&self->submitted, job);
-    sem_post(&self->pending);
+    workers_rouse(self);
 }
 
 tyd_job *workers_take(struct workers *self) {

@@ -42,6 +42,8 @@ tyd_job *job_stack_take_all(job_stack *stack);
 struct workers {
     job_stack submitted;
     sem_t pending;          /* posted once for each job */
+    bool takes_all;         /* it has one taker, for which one post stands for any number */
+    _Atomic bool is_roused; /* and that post has been made */
     pthread_mutex_t taking; /* among workers alone */
     tyd_job *in_order;
 };
@@ -58,6 +60,10 @@ tyd_job *workers_take(struct workers *self);
 static inline bool job_claim(tyd_job *job) {
     return !atomic_exchange(&job->is_claimed, true);
 }
+
+/* Has a taker come, or come again. One that takes all notes that before it does so. */
+void workers_rouse(struct workers *self);
+void workers_note_taking(struct workers *self);
 
 /* For a pool with one taker: claims every job that it can, the oldest first. */
 tyd_job *workers_claim_all(struct workers *self);

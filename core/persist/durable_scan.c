@@ -56,8 +56,8 @@ static void take_page(struct shard *shard, const tyd_job *job) {
 
 static void ask_for_page(struct records *records, tyd_bytes after) {
     if (shard_is_stopping(records->shard)) return;
-    tyd_job *job = request_to_read(records->shard, TYD_STORE_SCAN, SPACE_WAKES, TYD_NO_BODY, after,
-                                   PAGE_ENTRIES);
+    tyd_job *job =
+        request_to_scan(records->shard, (key_range){SPACE_WAKES, .after = after}, PAGE_ENTRIES);
     if (!job) {
         scan_within(records, OVERDUE_DELAY);
         return;

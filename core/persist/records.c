@@ -35,7 +35,7 @@ static tyd_status fetch(tyd_ctx *ctx, tyd_bytes key, struct record **record) {
                      &counts->limit_persistent_actors))
         return TYD_LIMIT;
     tyd_bytes result = TYD_NO_BODY;
-    tyd_job *job = request_to_read(shard, TYD_STORE_GET, SPACE_ACTORS, key, TYD_NO_BODY, 1);
+    tyd_job *job = request_to_load(shard, key);
     tyd_status status = job_await(ctx, job, TYD_FOREVER, &result);
     if (status != TYD_OK && status != TYD_NOT_FOUND) return status;
     tyd_entry stored;

@@ -52,17 +52,23 @@ static void on_saved(struct shard *shard, const tyd_job *job) {
 /* The record and its entry among the wakes change together. */
 static tyd_job *job_to_save(struct shard *shard, const struct record *record) {
     tyd_bytes key = bytes_in(record->key);
-    tyd_change changes[3] = {
-        {key, bytes_in(record->snapshot), .kind = record->snapshot.size ? TYD_PUT : TYD_DELETE}};
+    change changes[3] = {{SPACE_ACTORS, record->snapshot.size ? TYD_PUT : TYD_DELETE, key,
+                          .value = bytes_in(record->snapshot)}};
     size_t count = 1;
     char old_key[WAKE_KEY_MAX], new_key[WAKE_KEY_MAX];
     if (record->wake != record->wake_stored && record->wake_stored != TYD_FOREVER)
         changes[count++] =
-            (tyd_change){wake_key(record->wake_stored, key, old_key), .kind = TYD_DELETE};
+            (change){SPACE_WAKES, TYD_DELETE, .key = wake_key(record->wake_stored, key, old_key)};
     if (record->wake != TYD_FOREVER)
-        changes[count++] = (tyd_change){wake_key(record->wake, key, new_key), .kind = TYD_PUT};
-    return request_to_write(shard, changes,
-                            (const key_space[]){SPACE_ACTORS, SPACE_WAKES, SPACE_WAKES}, count);
+        changes[count++] =
+            (change){SPACE_WAKES, TYD_PUT, .key = wake_key(record->wake, key, new_key)};
+    tyd_writer packed = tyd_writer_of(NULL, 0);
+    for (size_t i = 0; i < count; i++) change_pack(&packed, &changes[i]);
+    tyd_job *job = request_to_commit(shard, packed.size);
+    if (!job) return NULL;
+    packed = tyd_writer_of(job->input, job->input_size);
+    for (size_t i = 0; i < count; i++) change_pack(&packed, &changes[i]);
+    return job;
 }
 
 static void begin_save(struct records *all, struct record *record) {

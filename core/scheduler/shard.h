@@ -130,6 +130,7 @@ struct shard {
     _Atomic(const struct actor_type *) last_crowded_type;
     counter versions_followed;
     alignas(CACHE_LINE) struct doorbell bell;
+    _Atomic bool awaits_commit;                   /* so the store wakes it after each round */
     alignas(CACHE_LINE) _Atomic uint32_t posting; /* threads inside tyd_post */
     queue posts;
     struct actor_table actors;

@@ -82,20 +82,26 @@ static tyd_time next_worker(tyd_sim *sim, struct simulated_worker **next) {
         if (at < earliest) *next = worker;
         earliest = MIN(earliest, at);
     }
-    struct simulated_worker *store = &sim->store;
-    bool store_has_jobs =
-        sim->running_cores && (store->job || atomic_load(&runtime->store.queue.submitted));
-    tyd_time at = store_has_jobs ? MAX(store->done_at, sim->world.now) : TYD_FOREVER;
-    if (at < earliest) *next = store;
+    bool is_busy = sim->is_in_round || runtime->store.taken.first ||
+                   atomic_load(&runtime->store.queue.is_roused);
+    tyd_time at = is_busy ? sim->store.done_at : runtime->store.retry_at;
+    at = sim->running_cores ? MAX(at, sim->world.now) : TYD_FOREVER;
+    if (at < earliest) *next = &sim->store;
     return MIN(earliest, at);
 }
 
+/* A round that has nothing to do takes no time. */
 static void step_store(tyd_sim *sim) {
-    struct workers *jobs = &sim->runtime->store.queue;
-    store_serve(&sim->runtime->store, sim->store.job);
-    while (sem_trywait(&jobs->pending) == 0) continue;
-    sim->store.job = workers_claim_all(jobs);
-    if (sim->store.job) sim->store.done_at = time_after(sim->world.now, sim->store_latency);
+    struct store *store = &sim->runtime->store;
+    sim->is_in_round = !sim->is_in_round;
+    if (!sim->is_in_round) {
+        store_finish_round(store, sim->world.now);
+        return;
+    }
+    while (sem_trywait(&store->queue.pending) == 0) continue;
+    store_begin_round(store);
+    bool has_work = store->taken.first || store->retry_at <= sim->world.now;
+    sim->store.done_at = time_after(sim->world.now, has_work ? sim->store_latency : 0);
 }
 
 static void step_worker(tyd_sim *sim, struct simulated_worker *worker) {

@@ -27,7 +27,8 @@ struct tyd_sim {
     struct simulated_core *cores;
     struct simulated_worker *workers;
     struct simulated_worker *running_worker; /* while a job's function runs */
-    struct simulated_worker store; /* its job is a list, which is carried out when it is done */
+    struct simulated_worker store; /* it has no job: its round is carried out when it is done */
+    bool is_in_round;
     tyd_duration store_latency;
     uint32_t running_cores; /* 0 before the start and after the stop */
     tyd_duration stalls;

@@ -1,22 +1,40 @@
-/* What the store needs of a database: ordered keys, and transactions. One thread uses it. */
+/* What the store needs of a database: ordered keys, and transactions. One thread at a time uses
+ * it. */
 #pragma once
 
 #include <tickyard/store.h>
 
 /* Each has keys of its own. The numbers are in the stored format. */
-typedef enum { SPACE_GAME = 0, SPACE_ACTORS = 1, SPACE_WAKES = 2 } key_space;
+typedef enum {
+    SPACE_GAME = 0,
+    SPACE_ACTORS = 1,
+    SPACE_WAKES = 2,
+    SPACE_MAIL = 3,
+    SPACE_TRANSACTIONS = 4,
+    SPACE_SCHEMAS = 5,
+} key_space;
+
+/* The keys that start with `prefix`, and are greater than `after`. Either may be empty. */
+typedef struct {
+    key_space space;
+    tyd_bytes prefix;
+    tyd_bytes after;
+} key_range;
 
 struct backend;
 
-/* Returns whether to go on. */
-typedef bool entry_visitor(void *context, const tyd_entry *entry);
+/* Returns whether to go on. An entry that is not intact has failed its checksum. */
+typedef bool entry_visitor(void *context, const tyd_entry *entry, bool is_intact);
 
-/* Those that return false have described a fault. After that, only `roll_back` may follow. */
+/* Those that return false have described a fault. After that, only `roll_back` may follow, and what
+ * is read from then on shows nothing of the transaction. */
 struct backend_ops {
     bool (*begin)(struct backend *self, bool writes);
-    /* Visits the entries from a key on, in order of their bytes. */
-    bool (*scan)(struct backend *self, key_space space, tyd_bytes from, entry_visitor *visit,
-                 void *context);
+    /* Visits the entry, if there is one. */
+    bool (*get)(struct backend *self, key_space space, tyd_bytes key, entry_visitor *visit,
+                void *context);
+    /* Visits entries in order of their keys' bytes. */
+    bool (*scan)(struct backend *self, key_range range, entry_visitor *visit, void *context);
     bool (*put)(struct backend *self, key_space space, const tyd_entry *entry);
     bool (*erase)(struct backend *self, key_space space, tyd_bytes key);
     /* Returns once everything, `last_version` included, would outlast a loss of power. */
@@ -27,6 +45,18 @@ struct backend_ops {
 
 struct backend {
     const struct backend_ops *ops;
-    uint64_t last_version; /* `begin` reads it, if it writes */
+    uint64_t last_version; /* as stored, once it is open. Raise it before a commit */
     tyd_error fault;
 };
+
+/* The store's order: by bytes, and a key before those that start with it. */
+static inline int keys_compare(tyd_bytes a, tyd_bytes b) {
+    size_t shared = a.size < b.size ? a.size : b.size;
+    int order = shared > 0 ? __builtin_memcmp(a.data, b.data, shared) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static inline bool key_starts_with(tyd_bytes key, tyd_bytes prefix) {
+    return key.size >= prefix.size &&
+           keys_compare(tyd_bytes_of(key.data, prefix.size), prefix) == 0;
+}

@@ -5,42 +5,92 @@
 
 static const struct work reading = {"the store", .pool = POOL_STORE};
 static const struct work writing = {"the store", .pool = POOL_STORE, .is_write = true};
+static const struct work loading = {"the store", .pool = POOL_STORE, .skips_limit = true};
+static const struct work committing = {"the store", .pool = POOL_STORE, .is_write = true,
+                                       .skips_limit = true};
 
-tyd_job *request_to_read(struct shard *shard, tyd_store_op op, key_space space, tyd_bytes key,
-                         tyd_bytes after, uint32_t limit) {
-    request_head head = {op, space, limit, (uint32_t)key.size, (uint32_t)after.size};
-    tyd_job *job = job_new(shard, &reading, sizeof head + key.size + after.size);
+typedef struct {
+    uint64_t if_version;
+    uint64_t version;
+    uint32_t value_size;
+    uint16_t key_size;
+    uint8_t kind;
+    uint8_t space;
+} change_head;
+
+void change_pack(tyd_writer *packed, const change *one) {
+    change_head head = {one->if_version,         one->version,       (uint32_t)one->value.size,
+                        (uint16_t)one->key.size, (uint8_t)one->kind, (uint8_t)one->space};
+    tyd_write_bytes(packed, TYD_BODY(head));
+    tyd_write_bytes(packed, one->key);
+    tyd_write_bytes(packed, one->value);
+}
+
+bool change_next(tyd_bytes *packed, change *one) {
+    change_head head;
+    if (packed->size == 0) return false;
+    memcpy(&head, packed->data, sizeof head);
+    const char *key = (const char *)packed->data + sizeof head, *value = key + head.key_size;
+    *one = (change){head.space,      head.kind,   {key, head.key_size}, {value, head.value_size},
+                    head.if_version, head.version};
+    *packed = tyd_bytes_of(value + head.value_size,
+                           packed->size - sizeof head - head.key_size - head.value_size);
+    return true;
+}
+
+static tyd_job *request_to_read(struct shard *shard, const struct work *work, tyd_store_op op,
+                                key_range range, uint32_t limit) {
+    read_head head = {op, range.space, limit, (uint32_t)range.prefix.size,
+                      (uint32_t)range.after.size};
+    tyd_job *job = job_new(shard, work, sizeof head + range.prefix.size + range.after.size);
     if (!job) return NULL;
     tyd_writer input = tyd_writer_of(job->input, job->input_size);
     tyd_write_bytes(&input, TYD_BODY(head));
-    tyd_write_bytes(&input, key);
-    tyd_write_bytes(&input, after);
+    tyd_write_bytes(&input, range.prefix);
+    tyd_write_bytes(&input, range.after);
     return job;
 }
 
-static void pack_changes(tyd_writer *input, const tyd_change *changes, const key_space *spaces,
-                         size_t count) {
-    request_head head = {TYD_STORE_WRITE, .count = (uint32_t)count};
-    tyd_write_bytes(input, TYD_BODY(head));
+tyd_job *request_to_get(struct shard *shard, key_space space, tyd_bytes key) {
+    return request_to_read(shard, &reading, TYD_STORE_GET, (key_range){space, .prefix = key}, 1);
+}
+
+tyd_job *request_to_load(struct shard *shard, tyd_bytes key) {
+    return request_to_read(shard, &loading, TYD_STORE_GET, (key_range){SPACE_ACTORS, .prefix = key},
+                           1);
+}
+
+tyd_job *request_to_scan(struct shard *shard, key_range range, uint32_t limit) {
+    return request_to_read(shard, &reading, TYD_STORE_SCAN, range, limit);
+}
+
+static void pack_changes(tyd_writer *input, const tyd_change *changes, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        tyd_change each = changes[i];
-        change_head packed = {each.if_version, each.kind, spaces ? spaces[i] : SPACE_GAME,
-                              (uint32_t)each.key.size, (uint32_t)each.value.size};
-        tyd_write_bytes(input, TYD_BODY(packed));
-        tyd_write_bytes(input, each.key);
-        tyd_write_bytes(input, each.value);
+        change each = change_of_game(changes[i]);
+        change_pack(input, &each);
     }
 }
 
-tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, const key_space *spaces,
-                          size_t count) {
+tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, size_t count) {
     tyd_writer input = tyd_writer_of(NULL, 0);
-    pack_changes(&input, changes, spaces, count);
+    pack_changes(&input, changes, count);
     tyd_job *job = job_new(shard, &writing, input.size);
     if (!job) return NULL;
     input = tyd_writer_of(job->input, job->input_size);
-    pack_changes(&input, changes, spaces, count);
+    pack_changes(&input, changes, count);
     return job;
+}
+
+tyd_job *request_to_commit(struct shard *shard, size_t size) {
+    return job_new(shard, &committing, size);
+}
+
+bool request_is_load(const tyd_job *job) {
+    return job->work == &loading;
+}
+
+bool request_is_commit(const tyd_job *job) {
+    return job->work == &committing;
 }
 
 void result_add(tyd_writer *result, const tyd_entry *entry) {

@@ -6,35 +6,47 @@
 #include "job/workers.h"
 #include "store/backend.h"
 
-/* The input is this, then `key` and `after`, or each change as the next struct and its bytes. */
+/* A read's input is this, then the key or prefix, and what a scan starts after. */
 typedef struct {
     tyd_store_op op;
     key_space space;
-    uint32_t count; /* of changes, or the most entries */
+    uint32_t limit;
     uint32_t key_size;
     uint32_t after_size;
-} request_head;
+} read_head;
 
+/* A write's input is its changes, packed one after another. */
 typedef struct {
-    uint64_t if_version;
-    tyd_change_kind kind;
     key_space space;
-    uint32_t key_size;
-    uint32_t value_size;
-} change_head;
+    tyd_change_kind kind;
+    tyd_bytes key;
+    tyd_bytes value;
+    uint64_t if_version;
+    uint64_t version; /* that a put gives its key; default: a new one, for the whole write */
+} change;
+
+static inline change change_of_game(tyd_change given) {
+    return (change){SPACE_GAME, given.kind, given.key, given.value, .if_version = given.if_version};
+}
+
+void change_pack(tyd_writer *packed, const change *one);
+
+/* Takes the first off some that are packed. False if there is none. */
+bool change_next(tyd_bytes *packed, change *one);
 
 /* Each returns a job for the caller to start, or NULL if memory runs out. */
-tyd_job *request_to_read(struct shard *shard, tyd_store_op op, key_space space, tyd_bytes key,
-                         tyd_bytes after, uint32_t limit);
+tyd_job *request_to_get(struct shard *shard, key_space space, tyd_bytes key);
+tyd_job *request_to_scan(struct shard *shard, key_range range, uint32_t limit);
+tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, size_t count);
 
-/* `spaces` has one for each change, or is NULL if all are the game's. */
-tyd_job *request_to_write(struct shard *shard, const tyd_change *changes, const key_space *spaces,
-                          size_t count);
+/* A get of a record that no queued write touches, so it goes ahead of them all. */
+tyd_job *request_to_load(struct shard *shard, tyd_bytes key);
+
+/* A write that others may already build on, so it is tried until it works, and no later one passes
+ * it. The caller packs its changes. */
+tyd_job *request_to_commit(struct shard *shard, size_t size);
+
+bool request_is_load(const tyd_job *job);
+bool request_is_commit(const tyd_job *job);
 
 void result_add(tyd_writer *result, const tyd_entry *entry);
-
-/* The store's order: by bytes, and a key before those that start with it. */
-static inline int keys_compare(tyd_bytes a, tyd_bytes b) {
-    int order = a.size > 0 && b.size > 0 ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}

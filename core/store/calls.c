@@ -66,8 +66,9 @@ static tyd_status check(tyd_ctx *ctx, const tyd_store_def *def) {
 
 static tyd_job *job_for(struct shard *shard, const tyd_store_def *def) {
     if (def->op == TYD_STORE_WRITE)
-        return request_to_write(shard, def->changes.items, NULL, def->changes.count);
-    return request_to_read(shard, def->op, SPACE_GAME, def->key, def->after,
+        return request_to_write(shard, def->changes.items, def->changes.count);
+    if (def->op == TYD_STORE_GET) return request_to_get(shard, SPACE_GAME, def->key);
+    return request_to_scan(shard, (key_range){SPACE_GAME, def->key, def->after},
                            def->limit ? def->limit : DEFAULT_SCAN_LIMIT);
 }
 

@@ -91,10 +91,10 @@ static tyd_bytes column_bytes(sqlite3_stmt *row, int column) {
     return tyd_bytes_of(data ? data : "", data ? (size_t)sqlite3_column_bytes(row, column) : 0);
 }
 
-static bool scan(struct backend *backend, key_space space, tyd_bytes from, entry_visitor *visit,
-                 void *context) {
+static bool scan(struct backend *backend, key_range range, entry_visitor *visit, void *context) {
     struct sqlite_backend *self = self_of(backend);
-    sqlite3_stmt *rows = bind_key(self, SCAN, space, from);
+    tyd_bytes from = keys_compare(range.after, range.prefix) > 0 ? range.after : range.prefix;
+    sqlite3_stmt *rows = bind_key(self, SCAN, range.space, from);
     int result;
     while ((result = sqlite3_step(rows)) == SQLITE_ROW) {
         tyd_entry entry = {column_bytes(rows, 0), column_bytes(rows, 1),
@@ -102,9 +102,28 @@ static bool scan(struct backend *backend, key_space space, tyd_bytes from, entry
         /* A value that could not be read must not pass for an empty one. */
         if (sqlite3_errcode(self->file.database) == SQLITE_NOMEM)
             return finish(self, SCAN, SQLITE_NOMEM);
-        if (!visit(context, &entry)) break;
+        if (keys_compare(entry.key, range.after) == 0) continue;
+        if (!key_starts_with(entry.key, range.prefix) || !visit(context, &entry, true)) break;
     }
     return finish(self, SCAN, result);
+}
+
+typedef struct {
+    tyd_bytes key;
+    entry_visitor *visit;
+    void *context;
+} lookup;
+
+static bool visit_if_wanted(void *context, const tyd_entry *entry, bool is_intact) {
+    const lookup *wanted = context;
+    if (entry->key.size == wanted->key.size) wanted->visit(wanted->context, entry, is_intact);
+    return false;
+}
+
+static bool get(struct backend *backend, key_space space, tyd_bytes key, entry_visitor *visit,
+                void *context) {
+    return scan(backend, (key_range){space, .prefix = key}, visit_if_wanted,
+                &(lookup){key, visit, context});
 }
 
 static bool put(struct backend *backend, key_space space, const tyd_entry *entry) {
@@ -139,8 +158,8 @@ static void close_backend(struct backend *backend) {
 }
 
 struct backend *sqlite_open(const char *folder, tyd_error *error) {
-    static const struct backend_ops ops = {begin,  scan,      put,          erase,
-                                           commit, roll_back, close_backend};
+    static const struct backend_ops ops = {begin, get,    scan,      put,
+                                           erase, commit, roll_back, close_backend};
     struct sqlite_backend *self = calloc(1, sizeof *self);
     if (!self) {
         error_write(error, "can't open the store: memory ran out");
@@ -152,6 +171,7 @@ struct backend *sqlite_open(const char *folder, tyd_error *error) {
         is_ready = sqlite3_prepare_v2(self->file.database, sql[each], -1, &self->statements[each],
                                       NULL) == SQLITE_OK ||
                    store_file_explain(&self->file, error);
+    if (is_ready && begin(&self->backend, true)) roll_back(&self->backend);
     if (is_ready) return &self->backend;
     close_backend(&self->backend);
     return NULL;

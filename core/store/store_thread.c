@@ -1,212 +1,167 @@
-/* Reads, checks and writes, and answers only after the commit. */
+/* Groups requests into transactions, and answers only after the commit. */
 #include "store/store_thread.h"
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "common/error.h"
+#include "scheduler/shard.h"
 #include "store/batch.h"
-#include "store/sqlite.h"
+#include "store/requests.h"
 
 /* A transaction takes no more jobs once it has this many bytes of them. */
 enum { GROUP_BYTES = 32 << 20 };
 
-/* Longer than a failed save waits, since its retry says more than a small probe can. */
-#define PROBE_DELAY TYD_SEC(2)
+#define RETRY_DELAY TYD_SEC(1)
 
-bool store_init(struct store *self, logger *log, const char *folder) {
-    if (folder && strcmp(folder, TYD_IN_MEMORY) == 0) folder = NULL;
-    *self = (struct store){log, folder ? strdup(folder) : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
-    workers_init(&self->queue);
-    return !folder || self->folder;
+static void append(job_list *jobs, tyd_job *job) {
+    job->next = NULL;
+    *(jobs->first ? &jobs->last->next : &jobs->first) = job;
+    jobs->last = job;
 }
 
-void store_free(struct store *self) {
-    if (self->backend) self->backend->ops->close(self->backend);
-    free(self->folder);
-    free(self->result);
-    workers_free(&self->queue);
+static tyd_job *take(job_list *jobs) {
+    tyd_job *job = jobs->first;
+    if (job) jobs->first = job->next;
+    return job;
 }
 
-tyd_status store_open(struct store *self, tyd_error *error) {
-    if (!self->result && !(self->result = malloc(TYD_BODY_MAX))) return FAIL_NO_MEMORY(error);
-    if (!self->backend) self->backend = sqlite_open(self->folder, error);
-    return self->backend ? TYD_OK : TYD_STORE_FAILED;
+/* Moves what is queued to the end of `taken`, but for the loads, which it returns. */
+static job_list take_queued(struct store *self) {
+    job_list loads = {0};
+    for (tyd_job *job = workers_claim_all(&self->queue), *next; job; job = next) {
+        next = job->next;
+        append(request_is_load(job) ? &loads : &self->taken, job);
+    }
+    return loads;
 }
 
 typedef struct {
-    request_head head;
-    tyd_bytes key;
-    tyd_bytes after;
-    tyd_writer result;
-} reading;
+    struct store *store;
+    job_list jobs;
+    bool writes;
+    job_list loads; /* that came meanwhile, and could not be carried out */
+} group;
 
-static bool take_entry(void *context, const tyd_entry *entry) {
-    reading *self = context;
-    tyd_bytes start = {entry->key.data, MIN(entry->key.size, self->key.size)};
-    if (keys_compare(self->head.op == TYD_STORE_GET ? entry->key : start, self->key) != 0)
-        return false;
-    if (keys_compare(entry->key, self->after) == 0) return true;
-    size_t before = self->result.size;
-    result_add(&self->result, entry);
-    if (self->result.size <= self->result.room)
-        return self->head.op == TYD_STORE_SCAN && --self->head.count > 0;
-    self->result.size = before;
-    return false;
+/* A load reads nothing that the open transaction writes, so it need not wait for the commit. */
+static bool serve_new_loads(group *self) {
+    if (!self->writes || !atomic_load_explicit(&self->store->queue.submitted, memory_order_relaxed))
+        return true;
+    self->loads = take_queued(self->store);
+    while (self->loads.first && request_carry_out(self->store, self->loads.first))
+        job_return(take(&self->loads));
+    return !self->loads.first;
 }
 
-/* These return false if the back end has failed, and otherwise leave the outcome in the job. */
-
-static bool answer(tyd_job *job, tyd_status status, tyd_bytes result) {
-    tyd_status copied = tyd_job_reply(job, result);
-    job->result.status = status_on_wire(copied == TYD_OK ? status : copied);
+static bool carry_out_all(struct backend *backend, void *context) {
+    group *self = context;
+    if (!self->jobs.first) store_new_version(self->store); /* a probe must commit something */
+    for (tyd_job *job = self->jobs.first; job; job = job->next) {
+        if (!request_carry_out(self->store, job) || !serve_new_loads(self)) return false;
+    }
     return true;
 }
 
-static bool read_for(struct store *self, tyd_job *job, request_head head, tyd_reader *input) {
-    reading asked = {head, .result = tyd_writer_of(self->result, TYD_BODY_MAX)};
-    asked.key = tyd_read_bytes(input, head.key_size);
-    asked.after = tyd_read_bytes(input, head.after_size);
-    tyd_bytes from = keys_compare(asked.after, asked.key) > 0 ? asked.after : asked.key;
-    if (!self->backend->ops->scan(self->backend, head.space, from, take_entry, &asked))
-        return false;
-    bool is_missing = head.op == TYD_STORE_GET && asked.result.size == 0;
-    return answer(job, is_missing ? TYD_NOT_FOUND : TYD_OK, tyd_written(&asked.result));
-}
-
-static change_head next_change(tyd_reader *input, tyd_entry *entry) {
-    change_head head;
-    memcpy(&head, input->at, sizeof head);
-    tyd_read_bytes(input, sizeof head);
-    entry->key = tyd_read_bytes(input, head.key_size);
-    entry->value = tyd_read_bytes(input, head.value_size);
-    return head;
-}
-
-static bool take_version(void *context, const tyd_entry *found) {
-    tyd_entry *wanted = context;
-    if (keys_compare(found->key, wanted->key) == 0) wanted->version = found->version;
-    return false;
-}
-
-/* Every check comes before any change, so a conflict leaves nothing to undo. */
-static bool write_for(struct backend *backend, tyd_job *job, tyd_reader changes) {
-    for (tyd_reader input = changes; input.left > 0;) {
-        tyd_entry entry = {.version = TYD_ABSENT};
-        change_head change = next_change(&input, &entry);
-        if (!change.if_version) continue;
-        if (!backend->ops->scan(backend, change.space, entry.key, take_version, &entry))
-            return false;
-        if (entry.version != change.if_version) return answer(job, TYD_CONFLICT, TYD_NO_BODY);
-    }
-    uint64_t version = ++backend->last_version;
-    for (tyd_reader input = changes; input.left > 0;) {
-        tyd_entry entry = {.version = version};
-        change_head change = next_change(&input, &entry);
-        if (change.kind == TYD_PUT && !backend->ops->put(backend, change.space, &entry))
-            return false;
-        if (change.kind == TYD_DELETE && !backend->ops->erase(backend, change.space, entry.key))
-            return false;
-    }
-    char room[INLINE_BODY_MAX];
-    tyd_writer result = tyd_writer_of(room, sizeof room);
-    result_add(&result, &(tyd_entry){.version = version});
-    return answer(job, TYD_OK, tyd_written(&result));
-}
-
-static request_head head_of(const tyd_job *job) {
-    return *(const request_head *)(const void *)job->input;
-}
-
-static bool carry_out(struct store *self, tyd_job *job) {
-    tyd_reader input = tyd_reader_of(
-        tyd_bytes_of(job->input + sizeof(request_head), job->input_size - sizeof(request_head)));
-    return job->work->is_write ? write_for(self->backend, job, input)
-                               : read_for(self, job, head_of(job), &input);
-}
-
-/* From `first` up to `end`. */
-static bool transact(struct store *self, tyd_job *first, const tyd_job *end, bool writes,
-                     tyd_error *fault) {
-    if (self->planted == TYD_SIM_STORE_DOWN || (self->planted == TYD_SIM_STORE_FULL && writes)) {
-        error_write(fault, "the simulated store is %s",
-                    self->planted == TYD_SIM_STORE_FULL ? "full" : "down");
-        return false;
-    }
-    if (store_open(self, fault) != TYD_OK) return false;
-    struct backend *backend = self->backend;
-    bool is_done = backend->ops->begin(backend, writes);
-    if (!first) backend->last_version++; /* a probe must have something to commit */
-    for (tyd_job *job = first; job != end && is_done; job = job->next)
-        is_done = carry_out(self, job);
-    if (is_done && backend->ops->commit(backend)) return true;
-    *fault = backend->fault;
-    backend->ops->roll_back(backend);
-    return false;
-}
-
 /* A read that works says nothing of writes that have failed. */
-static void note_health(struct store *self, const tyd_error *fault, bool writes) {
+static void note_health(struct store *self, const tyd_error *fault, bool writes, tyd_time now) {
     bool is_well = !fault->message[0];
-    if (strcmp(fault->message, self->fault.message) == 0 ||
-        (is_well && self->failed_to_write && !writes))
-        return;
+    if (!writes && atomic_load(&self->is_failing)) return;
+    if (writes) atomic_store(&self->is_failing, !is_well);
+    self->retry_at = is_well ? TYD_FOREVER : now + RETRY_DELAY;
+    if (strcmp(fault->message, self->fault.message) == 0) return;
     logger_print(self->log, logger_write, is_well ? TYD_LOG_WARNING : TYD_LOG_ERROR, LOG_NO_CORE,
                  "%s", is_well ? "the store works again" : fault->message);
-    pthread_mutex_lock(&self->lock);
+    pthread_mutex_lock(&self->fault_lock);
     self->fault = *fault;
-    self->failed_to_write = !is_well && writes;
-    pthread_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(&self->fault_lock);
 }
 
-/* If the group fails, its reads are tried alone. Its writes are not: they may be on the disk. */
-static void serve_group(struct store *self, tyd_job *first, const tyd_job *end, bool writes) {
-    tyd_error fault = {""};
-    bool is_done = transact(self, first, end, writes, &fault);
-    note_health(self, &fault, writes);
-    for (tyd_job *job = first, *next; job != end; job = next) {
-        next = job->next;
-        if (!is_done &&
-            (job->work->is_write || !self->backend || !transact(self, job, next, false, &fault)))
-            answer(job, TYD_STORE_FAILED, TYD_NO_BODY);
-        job_return(job);
-    }
-}
-
-void store_serve(struct store *self, tyd_job *jobs) {
-    while (jobs) {
-        tyd_job *first = jobs;
-        bool writes = false;
-        for (size_t bytes = 0; jobs && bytes < GROUP_BYTES; jobs = jobs->next) {
-            bytes += jobs->input_size;
-            writes |= jobs->work->is_write;
-        }
-        self->has_tried_to_write |= writes;
-        serve_group(self, first, jobs, writes);
-    }
-}
-
-/* A server that is not ready gets no clients, so it must see for itself that its store is well. It
- * probes with a write that changes no entry. */
-static void wait_for_jobs(struct store *self, tyd_time *probe_at) {
-    sem_t *pending = &self->queue.pending;
-    if (!self->fault.message[0]) {
-        *probe_at = TYD_FOREVER;
-        semaphore_wait(pending);
+/* A read is tried alone. A plain write is not: it may be on the disk. */
+static void settle_failed(struct store *self, tyd_job *job) {
+    if (request_is_commit(job)) {
+        append(&self->failed_commits, job);
         return;
     }
-    *probe_at = MIN(*probe_at, clock_monotonic() + PROBE_DELAY);
-    if (semaphore_wait_until(pending, *probe_at) && clock_monotonic() < *probe_at) return;
-    *probe_at = TYD_FOREVER;
-    if (!self->has_tried_to_write) serve_group(self, NULL, NULL, true);
-    self->has_tried_to_write = false;
+    group alone = {self, .writes = false};
+    append(&alone.jobs, job);
+    if (job->work->is_write || !atomic_load(&self->is_open) ||
+        store_transact(self, false, carry_out_all, &alone, NULL) != TYD_OK) {
+        tyd_job_reply(job, TYD_NO_BODY);
+        job->result.status = TYD_STORE_FAILED;
+    }
+    job_return(job);
 }
 
-/* The semaphore is posted for each job, and one turn takes them all, so many turns find none. */
+static void serve_group(group *self, tyd_time now) {
+    struct store *store = self->store;
+    tyd_error fault = {""};
+    bool is_done = false;
+    if (!store->failed_commits.first) {
+        is_done = store_transact(store, self->writes, carry_out_all, self, &fault) == TYD_OK;
+        note_health(store, &fault, self->writes, now);
+    }
+    while (self->loads.first) settle_failed(store, take(&self->loads));
+    for (tyd_job *job; (job = take(&self->jobs));) {
+        if (is_done) {
+            job_return(job);
+        } else {
+            settle_failed(store, job);
+        }
+    }
+}
+
+static void serve(struct store *self, job_list jobs, tyd_time now) {
+    while (jobs.first) {
+        group next = {self, .writes = false};
+        for (size_t bytes = 0; jobs.first && bytes < GROUP_BYTES;) {
+            bytes += jobs.first->input_size;
+            next.writes |= jobs.first->work->is_write;
+            append(&next.jobs, take(&jobs));
+        }
+        serve_group(&next, now);
+    }
+}
+
+/* A server that is not ready gets no clients, so with no commit to try, it must see for itself that
+ * its store is well. It probes with a write that changes no entry. */
+static void retry(struct store *self, tyd_time now) {
+    job_list commits = self->failed_commits;
+    self->failed_commits.first = NULL;
+    if (commits.first) {
+        serve(self, commits, now);
+    } else {
+        serve_group(&(group){self, .writes = true}, now);
+    }
+}
+
+void store_begin_round(struct store *self) {
+    workers_note_taking(&self->queue);
+    atomic_fetch_add(&self->rounds_begun, 1);
+    job_list loads = take_queued(self);
+    if (!loads.first) return;
+    loads.last->next = self->taken.first;
+    self->taken = (job_list){loads.first, self->taken.first ? self->taken.last : loads.last};
+}
+
+void store_finish_round(struct store *self, tyd_time now) {
+    job_list loads = {0}, rest = self->taken;
+    self->taken.first = NULL;
+    while (rest.first && request_is_load(rest.first)) append(&loads, take(&rest));
+    serve(self, loads, now);
+    if (self->retry_at <= now) retry(self, now);
+    serve(self, rest, now);
+    if (self->failed_commits.first) return;
+    atomic_store(&self->rounds_committed, atomic_load(&self->rounds_begun));
+    for (uint32_t core = 0; core < self->shared->core_count; core++) {
+        struct shard *shard = self->shared->shards[core];
+        if (atomic_load(&shard->awaits_commit)) shard_wake(shard);
+    }
+}
+
 static void *run(void *argument) {
     struct store *self = argument;
-    for (tyd_time probe_at = TYD_FOREVER; !atomic_load(&self->may_end);) {
-        wait_for_jobs(self, &probe_at);
-        store_serve(self, workers_claim_all(&self->queue));
+    while (!atomic_load(&self->may_end)) {
+        if (!self->taken.first) semaphore_wait_until(&self->queue.pending, self->retry_at);
+        store_begin_round(self);
+        store_finish_round(self, clock_monotonic());
     }
     return NULL;
 }

@@ -1,0 +1,8 @@
+/* Carries out one request on a back end. */
+#pragma once
+
+#include "job/workers.h"
+#include "store/store.h"
+
+/* Inside a transaction. False if the back end has failed, and otherwise the job has its outcome. */
+bool request_carry_out(struct store *store, tyd_job *job);

@@ -23,6 +23,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.33)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib>=1.2.9)
 # Debian has no pkg-config file for these two.
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
@@ -38,7 +39,7 @@ target_compile_options(tickyard_tickyard INTERFACE
 target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing PkgConfig::libcrypto ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
-  PkgConfig::sqlite Threads::Threads ${CMAKE_DL_LIBS})
+  PkgConfig::sqlite PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS})
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 add_executable(tickyard_layouts compare_layouts/difference.c compare_layouts/main.c

@@ -1,178 +1,192 @@
-/* The back end's calls, each as one prepared statement. */
+/* The back end's calls: transactions, and reads that see the pending changes over the table's. */
 #include "store/sqlite.h"
 
 #include <stdlib.h>
 
 #include "common/check.h"
 #include "common/error.h"
-#include "store/sqlite_file.h"
+#include "store/sqlite_journal.h"
 
-typedef enum {
-    BEGIN_READING,
-    BEGIN_WRITING,
-    READ_VERSION,
-    WRITE_VERSION,
-    SCAN,
-    PUT,
-    ERASE,
-    COMMIT,
-    STATEMENTS
-} statement;
+/* A scan that passes more erased keys than this asks for a fold, which clears them away. */
+enum { ERASED_PASSED_MAX = 4096 };
+
+enum { BEGIN_READING, BEGIN_WRITING, COMMIT, STATEMENTS };
 
 static const char *const sql[STATEMENTS] = {
-    [BEGIN_READING] = "BEGIN",
-    [BEGIN_WRITING] = "BEGIN IMMEDIATE",
-    [READ_VERSION] = "SELECT last_version FROM counters",
-    [WRITE_VERSION] = "UPDATE counters SET last_version = ?",
-    [SCAN] = "SELECT key, value, version FROM entries WHERE space = ? AND key >= ? ORDER BY key",
-    [PUT] = "REPLACE INTO entries (space, key, value, version) VALUES (?, ?, ?, ?)",
-    [ERASE] = "DELETE FROM entries WHERE space = ? AND key = ?",
-    [COMMIT] = "COMMIT",
-};
+    [BEGIN_READING] = "BEGIN", [BEGIN_WRITING] = "BEGIN IMMEDIATE", [COMMIT] = "COMMIT"};
 
 struct sqlite_backend {
     struct backend backend;
     store_file file;
     sqlite3_stmt *statements[STATEMENTS];
-    uint64_t stored_version;
-    bool is_damaged; /* so a write could make it worse */
+    bool writes; /* in this transaction */
+    entry_table entries;
+    store_journal journal;
 };
 
 static struct sqlite_backend *self_of(struct backend *backend) {
     return CONTAINER_OF(backend, struct sqlite_backend, backend);
 }
 
-static bool finish(struct sqlite_backend *self, statement which, int result) {
-    bool is_done = result == SQLITE_DONE || result == SQLITE_ROW ||
-                   store_file_explain(&self->file, &self->backend.fault);
-    self->is_damaged |= result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
-    sqlite3_reset(self->statements[which]);
-    return is_done;
-}
-
-static bool run(struct sqlite_backend *self, statement which) {
-    return finish(self, which, sqlite3_step(self->statements[which]));
-}
-
-/* A NULL would be bound as SQL's NULL. */
-static void bind_bytes(sqlite3_stmt *prepared, int place, tyd_bytes bytes) {
-    sqlite3_bind_blob(prepared, place, bytes.size > 0 ? bytes.data : "", (int)bytes.size,
-                      SQLITE_STATIC);
-}
-
-static sqlite3_stmt *bind_key(struct sqlite_backend *self, statement which, key_space space,
-                              tyd_bytes key) {
-    sqlite3_bind_int(self->statements[which], 1, (int)space);
-    bind_bytes(self->statements[which], 2, key);
-    return self->statements[which];
-}
-
 static bool begin(struct backend *backend, bool writes) {
     struct sqlite_backend *self = self_of(backend);
-    backend->last_version = self->stored_version;
-    if (!writes) return run(self, BEGIN_READING);
-    if (self->is_damaged) {
+    if (writes && self->file.is_damaged) {
         error_write(&backend->fault,
                     "the store %s is damaged, so it takes no writes; restore it from a backup",
                     self->file.path);
         return false;
     }
-    if (!run(self, BEGIN_WRITING)) return false;
-    int result = sqlite3_step(self->statements[READ_VERSION]);
-    /* With no row, asking for a column would replace the step's error with its own. */
-    if (result == SQLITE_ROW)
-        backend->last_version = self->stored_version =
-            (uint64_t)sqlite3_column_int64(self->statements[READ_VERSION], 0);
-    return finish(self, READ_VERSION, result);
+    self->writes = writes;
+    return store_file_step(&self->file, self->statements[writes ? BEGIN_WRITING : BEGIN_READING]);
 }
 
-static tyd_bytes column_bytes(sqlite3_stmt *row, int column) {
-    const void *data = sqlite3_column_blob(row, column);
-    return tyd_bytes_of(data ? data : "", data ? (size_t)sqlite3_column_bytes(row, column) : 0);
-}
-
-static bool scan(struct backend *backend, key_range range, entry_visitor *visit, void *context) {
-    struct sqlite_backend *self = self_of(backend);
-    tyd_bytes from = keys_compare(range.after, range.prefix) > 0 ? range.after : range.prefix;
-    sqlite3_stmt *rows = bind_key(self, SCAN, range.space, from);
-    int result;
-    while ((result = sqlite3_step(rows)) == SQLITE_ROW) {
-        tyd_entry entry = {column_bytes(rows, 0), column_bytes(rows, 1),
-                           (uint64_t)sqlite3_column_int64(rows, 2)};
-        /* A value that could not be read must not pass for an empty one. */
-        if (sqlite3_errcode(self->file.database) == SQLITE_NOMEM)
-            return finish(self, SCAN, SQLITE_NOMEM);
-        if (keys_compare(entry.key, range.after) == 0) continue;
-        if (!key_starts_with(entry.key, range.prefix) || !visit(context, &entry, true)) break;
-    }
-    return finish(self, SCAN, result);
-}
-
-typedef struct {
-    tyd_bytes key;
-    entry_visitor *visit;
-    void *context;
-} lookup;
-
-static bool visit_if_wanted(void *context, const tyd_entry *entry, bool is_intact) {
-    const lookup *wanted = context;
-    if (entry->key.size == wanted->key.size) wanted->visit(wanted->context, entry, is_intact);
-    return false;
+static bool visit_pending(const pending_key *node, entry_visitor *visit, void *context) {
+    tyd_entry entry = pending_entry(node);
+    return node->change->is_erased || visit(context, &entry, true);
 }
 
 static bool get(struct backend *backend, key_space space, tyd_bytes key, entry_visitor *visit,
                 void *context) {
-    return scan(backend, (key_range){space, .prefix = key}, visit_if_wanted,
-                &(lookup){key, visit, context});
+    struct sqlite_backend *self = self_of(backend);
+    const pending_key *node = pending_find(&self->journal.pending, space, key);
+    if (!node || !node->change) return entries_get(&self->entries, space, key, visit, context);
+    visit_pending(node, visit, context);
+    return true;
+}
+
+/* The first with a change, from `node` on. NULL at the end of the space. */
+static const pending_key *changed_from(const pending_key *node, key_space space) {
+    while (node && node->space == space && !node->change) node = node->next[0];
+    return node && node->space == space ? node : NULL;
+}
+
+static bool merge(struct sqlite_backend *self, key_range range, entry_visitor *visit,
+                  void *context) {
+    entry_table *table = &self->entries;
+    tyd_bytes from = keys_compare(range.after, range.prefix) > 0 ? range.after : range.prefix;
+    const pending_key *node =
+        changed_from(pending_seek(&self->journal.pending, range.space, from), range.space);
+    if (!entries_walk_from(table, range.space, from)) return false;
+    for (size_t erased = 0; node || table->walk.has_key;) {
+        int order = node ? -1 : 1;
+        if (node && table->walk.has_key)
+            order = keys_compare(pending_key_bytes(node), table->walk.key);
+        tyd_bytes key = order <= 0 ? pending_key_bytes(node) : table->walk.key;
+        if (!key_starts_with(key, range.prefix)) break;
+        bool is_wanted = keys_compare(key, range.after) != 0, goes_on = true;
+        if (order <= 0) {
+            if (is_wanted) goes_on = visit_pending(node, visit, context);
+            if (node->change->is_erased && ++erased > ERASED_PASSED_MAX)
+                self->journal.wants_fold = true;
+            node = changed_from(node->next[0], range.space);
+        } else if (is_wanted && !entries_walk_visit(table, visit, context, &goes_on)) {
+            return false;
+        }
+        if (!goes_on) break;
+        if (order >= 0 && !entries_walk_on(table)) return false;
+    }
+    return true;
+}
+
+static bool scan(struct backend *backend, key_range range, entry_visitor *visit, void *context) {
+    bool is_done = merge(self_of(backend), range, visit, context);
+    entries_walk_end(&self_of(backend)->entries);
+    return is_done;
 }
 
 static bool put(struct backend *backend, key_space space, const tyd_entry *entry) {
-    sqlite3_stmt *prepared = bind_key(self_of(backend), PUT, space, entry->key);
-    bind_bytes(prepared, 3, entry->value);
-    sqlite3_bind_int64(prepared, 4, (int64_t)entry->version);
-    return run(self_of(backend), PUT);
+    CHECK(self_of(backend)->writes);
+    return journal_change(&self_of(backend)->journal, space, entry, false);
 }
 
 static bool erase(struct backend *backend, key_space space, tyd_bytes key) {
-    bind_key(self_of(backend), ERASE, space, key);
-    return run(self_of(backend), ERASE);
+    CHECK(self_of(backend)->writes);
+    return journal_change(&self_of(backend)->journal, space, &(tyd_entry){.key = key}, true);
 }
 
 static bool commit(struct backend *backend) {
     struct sqlite_backend *self = self_of(backend);
-    sqlite3_bind_int64(self->statements[WRITE_VERSION], 1, (int64_t)backend->last_version);
-    return (backend->last_version == self->stored_version || run(self, WRITE_VERSION)) &&
-           run(self, COMMIT);
+    if ((self->writes && !journal_prepare_commit(&self->journal, backend->last_version)) ||
+        !store_file_step(&self->file, self->statements[COMMIT]))
+        return false;
+    journal_commit(&self->journal);
+    return true;
 }
 
 static void roll_back(struct backend *backend) {
-    sqlite3 *database = self_of(backend)->file.database;
-    if (!sqlite3_get_autocommit(database)) sqlite3_exec(database, "ROLLBACK", NULL, NULL, NULL);
+    store_file_roll_back(&self_of(backend)->file);
+    journal_roll_back(&self_of(backend)->journal);
 }
 
-static void close_backend(struct backend *backend) {
+static void release(struct backend *backend) {
     struct sqlite_backend *self = self_of(backend);
-    for (statement each = 0; each < STATEMENTS; each++) sqlite3_finalize(self->statements[each]);
+    journal_free(&self->journal);
     store_file_close(&self->file);
     free(self);
 }
 
-struct backend *sqlite_open(const char *folder, tyd_error *error) {
-    static const struct backend_ops ops = {begin, get,    scan,      put,
-                                           erase, commit, roll_back, close_backend};
+/* If the fold fails, the journal stays for the next opening. */
+static void fold_and_release(struct backend *backend) {
+    store_journal *journal = &self_of(backend)->journal;
+    roll_back(backend);
+    backend->last_version = journal->committed.counters.last_version;
+    if (!journal_is_empty(journal) && begin(backend, true) && journal_fold_all(journal))
+        commit(backend);
+    roll_back(backend);
+    release(backend);
+}
+
+typedef bool file_opener(store_file *file, const char *folder, tyd_error *fault);
+
+static struct backend *open_with(const struct backend_ops *ops, file_opener *open_file,
+                                 const char *folder, journal_limits limits, tyd_error *error) {
     struct sqlite_backend *self = calloc(1, sizeof *self);
     if (!self) {
         error_write(error, "can't open the store: memory ran out");
         return NULL;
     }
-    self->backend.ops = &ops;
-    bool is_ready = store_file_open(&self->file, folder, error);
-    for (statement each = 0; each < STATEMENTS && is_ready; each++)
-        is_ready = sqlite3_prepare_v2(self->file.database, sql[each], -1, &self->statements[each],
-                                      NULL) == SQLITE_OK ||
-                   store_file_explain(&self->file, error);
-    if (is_ready && begin(&self->backend, true)) roll_back(&self->backend);
-    if (is_ready) return &self->backend;
-    close_backend(&self->backend);
+    self->backend.ops = ops;
+    if (open_file(&self->file, folder, &self->backend.fault) &&
+        store_file_prepare(&self->file, sql, self->statements, STATEMENTS) &&
+        entries_open(&self->entries, &self->file) &&
+        journal_open(&self->journal, &self->file, &self->entries, limits)) {
+        self->backend.last_version = self->journal.committed.counters.last_version;
+        return &self->backend;
+    }
+    error_write(error, "%s", self->backend.fault.message);
+    release(&self->backend);
     return NULL;
+}
+
+struct backend *sqlite_open_limited(const char *folder, journal_limits limits, tyd_error *error) {
+    static const struct backend_ops ops = {begin, get,    scan,      put,
+                                           erase, commit, roll_back, fold_and_release};
+    struct backend *backend = open_with(&ops, store_file_open, folder, limits, error);
+    if (backend) store_file_accept(&self_of(backend)->file);
+    return backend;
+}
+
+struct backend *sqlite_open(const char *folder, tyd_error *error) {
+    return sqlite_open_limited(folder, (journal_limits){0}, error);
+}
+
+/* A reader stays in the transaction in which it replayed the journal, so the two agree. */
+static bool begin_in_snapshot(struct backend *backend, bool writes) {
+    if (writes)
+        error_write(&backend->fault, "the store %s is open only for reading",
+                    self_of(backend)->file.path);
+    return !writes;
+}
+
+static bool commit_in_snapshot(struct backend *backend) {
+    return store_file_is_unchanged(&self_of(backend)->file);
+}
+
+static void roll_back_in_snapshot(struct backend *backend) {}
+
+struct backend *sqlite_open_to_read(const char *folder, tyd_error *error) {
+    static const struct backend_ops ops = {
+        begin_in_snapshot,     get,    scan, put, erase, commit_in_snapshot,
+        roll_back_in_snapshot, release};
+    return open_with(&ops, store_file_open_to_read, folder, (journal_limits){0}, error);
 }

@@ -1,4 +1,4 @@
-/* Opens the file only once it is known to be a store of this format, and copies it. */
+/* Opens the file only once it is known to be a store of a format that this release reads. */
 #include "store/sqlite_file.h"
 
 #include <errno.h>
@@ -8,67 +8,100 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include "base/retry_in_use.h"
 #include "common/check.h"
 #include "common/error.h"
+#include "store/sqlite_format.h"
 
 #define FILE_NAME "store.db"
 #define LOCK_NAME "store.lock"
 #define DRAFT_ENDING "-new"
 
-enum { APPLICATION_ID = 0x54594431 /* "TYD1" */, FORMAT = 1 };
-
 /* A check reads every page, so a larger file's damage is found only as it is met. */
 enum { CHECKED_SIZE_MAX = 256 << 20, BUSY_PATIENCE_MS = 1000 };
 
-static const char schema[] =
-    "BEGIN;"
-    "CREATE TABLE entries (space INTEGER NOT NULL, key BLOB NOT NULL, version INTEGER NOT NULL,"
-    " value BLOB NOT NULL, PRIMARY KEY (space, key)) WITHOUT ROWID;"
-    "CREATE TABLE counters (last_version INTEGER NOT NULL);"
-    "INSERT INTO counters VALUES (0);"
-    "PRAGMA application_id = 0x54594431;"
-    "PRAGMA user_version = 1;"
-    "COMMIT";
-
+/* Some builds of SQLite would write zeros over each row of the journal that is removed. */
 static const char settings[] = "PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = FULL;"
+                               "PRAGMA secure_delete = FAST;"
+                               "PRAGMA cache_size = -16384;"
                                "PRAGMA journal_size_limit = 67108864";
 
-static bool report_damage(const store_file *self, tyd_error *error) {
-    error_write(error, "the store %s is damaged, or is no database; restore it from a backup",
-                self->path);
+bool store_file_report_damage(store_file *self, const char *part) {
+    self->is_damaged = true;
+    error_write(self->fault, "the store %s is damaged%s%s; restore it from a backup", self->path,
+                part ? " in its " : ", or is no database", part ? part : "");
     return false;
 }
 
 /* SQLite keeps no errno from a commit, but the thread still has it. */
-static bool explain(const store_file *self, const char *deed, tyd_error *error) {
+bool store_file_explain_deed(store_file *self, const char *deed) {
     bool is_of_disk = errno == EFBIG || errno == EDQUOT || errno == EROFS || errno == EIO;
     int cause = is_of_disk ? errno : sqlite3_system_errno(self->database);
     int code = sqlite3_errcode(self->database);
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return report_damage(self, error);
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        return store_file_report_damage(self, NULL);
     bool has_cause = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
-    error_write(error, "can't %s the store %s: %s%s%s", deed, self->path,
+    error_write(self->fault, "can't %s the store %s: %s%s%s", deed, self->path,
                 sqlite3_errmsg(self->database), has_cause ? ": " : "",
                 has_cause ? strerrordesc_np(cause) : "");
     errno = 0;
     return false;
 }
 
-bool store_file_explain(const store_file *self, tyd_error *error) {
-    return explain(self, "use", error);
+bool store_file_explain(store_file *self) {
+    return store_file_explain_deed(self, "use");
 }
 
-static bool sync_path(const char *path) {
+bool store_file_run(store_file *self, const char *sql) {
+    return sqlite3_exec(self->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           store_file_explain(self);
+}
+
+bool store_file_read_number(store_file *self, const char *sql, int64_t *number) {
+    sqlite3_stmt *query;
+    int result = sqlite3_prepare_v2(self->database, sql, -1, &query, NULL);
+    if (result == SQLITE_OK) result = sqlite3_step(query);
+    *number = result == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+    if (result == SQLITE_DONE) {
+        store_file_report_damage(self, NULL);
+    } else if (result != SQLITE_ROW) {
+        store_file_explain(self);
+    }
+    sqlite3_finalize(query);
+    return result == SQLITE_ROW;
+}
+
+void store_file_roll_back(store_file *self) {
+    if (!sqlite3_get_autocommit(self->database))
+        sqlite3_exec(self->database, "ROLLBACK", NULL, NULL, NULL);
+}
+
+bool store_file_prepare(store_file *self, const char *const *sql, sqlite3_stmt **statements,
+                        size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int result = sqlite3_prepare_v2(self->database, sql[i], -1, &statements[i], NULL);
+        if (result == SQLITE_ERROR) return store_file_report_damage(self, "list of tables");
+        if (result != SQLITE_OK) return store_file_explain(self);
+    }
+    return true;
+}
+
+bool store_file_finish(store_file *self, sqlite3_stmt *statement, int result) {
+    bool is_done = result == SQLITE_DONE || result == SQLITE_ROW || store_file_explain(self);
+    sqlite3_reset(statement);
+    return is_done;
+}
+
+bool sync_path(const char *path) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     bool is_synced = fd >= 0 && fsync(fd) == 0;
     if (fd >= 0) close(fd);
     return is_synced;
 }
 
-static bool sync_parent(const char *path) {
+bool sync_parent(const char *path) {
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
     return sync_path(dirname(copy));
@@ -94,10 +127,10 @@ static bool take_lock(int fd) {
     return true;
 }
 
-static bool lock_folder(store_file *self, const char *folder, tyd_error *error) {
+static bool lock_folder(store_file *self, const char *folder) {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/" LOCK_NAME, folder) >= PATH_MAX) {
-        error_write(error, "the data folder's path is too long");
+        error_write(self->fault, "the data folder's path is too long");
         return false;
     }
     if (make_folders(folder) && faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0)
@@ -105,80 +138,75 @@ static bool lock_folder(store_file *self, const char *folder, tyd_error *error) 
     if (self->lock >= 0 && take_lock(self->lock)) return true;
     if (errno == EWOULDBLOCK) {
         error_write(
-            error,
+            self->fault,
             "another server is using the data folder %s; stop it, or choose another with --data",
             folder);
     } else {
-        error_write(error, "can't make or write in the data folder %s: %s", folder,
+        error_write(self->fault, "can't make or write in the data folder %s: %s", folder,
                     strerrordesc_np(errno));
     }
     return false;
 }
 
-static bool read_number(const store_file *self, const char *sql, int64_t *number,
-                        tyd_error *error) {
-    sqlite3_stmt *query;
-    bool has_row = sqlite3_prepare_v2(self->database, sql, -1, &query, NULL) == SQLITE_OK &&
-                   sqlite3_step(query) == SQLITE_ROW;
-    *number = has_row ? sqlite3_column_int64(query, 0) : 0;
-    if (!has_row) store_file_explain(self, error);
-    sqlite3_finalize(query);
-    return has_row;
-}
-
-static bool check_contents(const store_file *self, tyd_error *error) {
-    int64_t tables, application, format, faults = 0;
-    if (!read_number(self, "SELECT count(*) FROM sqlite_schema", &tables, error) ||
-        !read_number(self, "PRAGMA application_id", &application, error) ||
-        !read_number(self, "PRAGMA user_version", &format, error))
+static bool read_format(store_file *self, int64_t *format) {
+    int64_t tables, application;
+    if (!store_file_read_number(self, "SELECT count(*) FROM sqlite_schema", &tables) ||
+        !store_file_read_number(self, "PRAGMA application_id", &application) ||
+        !store_file_read_number(self, "PRAGMA user_version", format))
         return false;
     if (tables == 0 && application == 0) {
-        error_write(error,
+        error_write(self->fault,
                     "the store %s is empty, as if a copy was cut short; restore it from a backup, "
                     "or remove it to begin afresh",
                     self->path);
         return false;
     }
     if (application != APPLICATION_ID) {
-        error_write(error, "%s is a database, but not Tickyard's store; choose another data folder",
+        error_write(self->fault,
+                    "%s is a database, but not Tickyard's store; choose another data folder",
                     self->path);
         return false;
     }
-    if (format != FORMAT) {
+    if (*format > FORMAT) {
         error_write(
-            error,
+            self->fault,
             "the store %s has format %lld, and this release reads format %d; run a later release",
-            self->path, (long long)format, FORMAT);
+            self->path, (long long)*format, FORMAT);
         return false;
     }
-    struct stat facts;
-    if (stat(self->path, &facts) == 0 && facts.st_size <= CHECKED_SIZE_MAX &&
-        !read_number(self, "SELECT count(*) FROM pragma_quick_check(1) WHERE quick_check != 'ok'",
-                     &faults, error))
-        return false;
-    return faults == 0 || report_damage(self, error);
+    return *format >= FIRST_FORMAT || store_file_report_damage(self, NULL);
 }
 
-static bool run(const store_file *self, const char *sql, tyd_error *error) {
-    return sqlite3_exec(self->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
-           store_file_explain(self, error);
+/* Unlike quick_check, this compares the index with the rows. */
+static bool check_structure(store_file *self) {
+    static const char sql[] =
+        "SELECT count(*) FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'";
+    struct stat facts;
+    int64_t faults = 0;
+    if (stat(self->path, &facts) == 0 && facts.st_size <= CHECKED_SIZE_MAX &&
+        !store_file_read_number(self, sql, &faults))
+        return false;
+    return faults == 0 || store_file_report_damage(self, NULL);
 }
 
 /* A path that is not absolute gets a "./", so that SQLite can't take it for a URI. */
-static void name_file(store_file *self, const char *folder) {
-    *self = (store_file){.lock = -1, .path = ":memory:"};
+void store_file_name(store_file *self, const char *folder, tyd_error *fault) {
+    *self = (store_file){.fault = fault, .lock = -1, .path = ":memory:"};
     if (folder)
         snprintf(self->path, sizeof self->path, "%s%s/" FILE_NAME, folder[0] == '/' ? "" : "./",
                  folder);
 }
 
-static bool connect_to(store_file *self, int flags, tyd_error *error) {
-    if (sqlite3_open_v2(self->path, &self->database, flags | SQLITE_OPEN_NOMUTEX, NULL) !=
-        SQLITE_OK)
-        return store_file_explain(self, error);
+static bool connect_to(store_file *self, const char *name, int flags) {
+    if (sqlite3_open_v2(name, &self->database, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return store_file_explain(self);
     sqlite3_busy_timeout(self->database, BUSY_PATIENCE_MS);
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return true;
+}
+
+bool store_file_connect(store_file *self, int flags) {
+    return connect_to(self, self->path, flags);
 }
 
 static bool has_bytes(const char *path) {
@@ -198,117 +226,134 @@ static bool keeps_no_log(const char *path) {
 
 /* With no file, SQLite would start afresh and throw the log away. With a backup in the file's
  * place, it would mix the log's pages into that. */
-static bool has_orphaned_log(const store_file *self, tyd_error *error) {
+static bool has_orphaned_log(const store_file *self) {
     char log[PATH_MAX + sizeof "-wal"];
     snprintf(log, sizeof log, "%s-wal", self->path);
     if (!has_bytes(log)) return false;
     if (!has_bytes(self->path)) {
         error_write(
-            error,
+            self->fault,
             "%s is there, but its store is missing or empty; put that back, or remove this too",
             log);
         return true;
     }
     if (!keeps_no_log(self->path)) return false;
-    error_write(error, "%s is left from another store than the backup beside it; move it away",
-                log);
+    error_write(self->fault,
+                "%s is left from another store than the backup beside it; move it away", log);
     return true;
 }
 
 /* SQLite would open it for reading, and make a log that is read-only too. */
-static bool has_read_only_file(const store_file *self, tyd_error *error) {
+static bool has_read_only_file(const store_file *self) {
     static const char *const endings[] = {"", "-wal", "-shm"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         char path[PATH_MAX + sizeof "-wal"];
         snprintf(path, sizeof path, "%s%s", self->path, endings[i]);
         if (faccessat(AT_FDCWD, path, R_OK | W_OK, AT_EACCESS) == 0 || errno == ENOENT) continue;
-        error_write(error, "can't write in the store's file %s: %s", path, strerrordesc_np(errno));
+        error_write(self->fault, "can't write in the store's file %s: %s", path,
+                    strerrordesc_np(errno));
         return true;
     }
     return false;
 }
 
-static bool create(store_file *self, tyd_error *error) {
-    return connect_to(self, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) &&
-           run(self, schema, error);
+static bool create(store_file *self) {
+    return store_file_connect(self, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
+           format_create(self);
 }
 
 /* It gets its name only once it is whole, so that no crash leaves an empty one. */
-static bool create_if_missing(const store_file *self, tyd_error *error) {
+static bool create_if_missing(const store_file *self) {
     if (lstat(self->path, &(struct stat){0}) == 0 || errno != ENOENT) return true;
-    store_file draft = {.lock = -1};
+    store_file draft = {.fault = self->fault, .lock = -1};
     snprintf(draft.path, sizeof draft.path, "%.*s" DRAFT_ENDING,
              (int)(sizeof draft.path - sizeof DRAFT_ENDING), self->path);
     unlink(draft.path);
-    bool is_made = create(&draft, error);
+    bool is_made = create(&draft);
     store_file_close(&draft);
     if (is_made && rename(draft.path, self->path) == 0 && sync_parent(self->path)) return true;
     if (is_made)
-        error_write(error, "can't make the store %s: %s", self->path, strerrordesc_np(errno));
+        error_write(self->fault, "can't make the store %s: %s", self->path, strerrordesc_np(errno));
     unlink(draft.path);
     return false;
 }
 
-bool store_file_open(store_file *self, const char *folder, tyd_error *error) {
-    name_file(self, folder);
-    if (!folder) return create(self, error);
-    if (!lock_folder(self, folder, error) || has_read_only_file(self, error) ||
-        has_orphaned_log(self, error) || !create_if_missing(self, error) ||
-        !connect_to(self, SQLITE_OPEN_READWRITE, error) || !check_contents(self, error) ||
-        !run(self, settings, error))
+static bool convert(store_file *self) {
+    if (store_file_keep_copy(self) && store_file_run(self, settings) && format_convert(self))
+        return true;
+    if (self->fault && !self->is_damaged) {
+        tyd_error cause = *self->fault;
+        error_write(self->fault,
+                    "the store still has format 1, and has lost nothing; converting it takes free "
+                    "room of about 4 times its size: %s",
+                    cause.message);
+    }
+    return false;
+}
+
+bool store_file_open(store_file *self, const char *folder, tyd_error *fault) {
+    int64_t format;
+    store_file_name(self, folder, fault);
+    if (!folder) return create(self);
+    if (!lock_folder(self, folder) || has_read_only_file(self) || has_orphaned_log(self) ||
+        !create_if_missing(self) || !store_file_connect(self, SQLITE_OPEN_READWRITE) ||
+        !read_format(self, &format) || !check_structure(self))
         return false;
+    return format == FORMAT ? store_file_run(self, settings) : convert(self);
+}
+
+void store_file_accept(store_file *self) {
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    return true;
+}
+
+static bool has_companion(const store_file *self, const char *ending) {
+    char path[PATH_MAX + sizeof "-wal"];
+    snprintf(path, sizeof path, "%s%s", self->path, ending);
+    return access(path, F_OK) == 0;
+}
+
+/* Even a read-only connection would make the log and its index, or rebuild that. Where one is
+ * missing, no server has the store open, so it is read with no locks and an index in memory. */
+static bool connect_to_read(store_file *self) {
+    bool has_log = has_companion(self, "-wal");
+    self->is_unguarded = !has_log || !has_companion(self, "-shm");
+    char uri[3 * PATH_MAX + sizeof "file:?readonly_shm=1"] = "file:", *end = uri + strlen(uri);
+    for (const char *at = self->path; *at; at++) end += sprintf(end, "%%%02x", (unsigned char)*at);
+    sprintf(end, "?%s",
+            !has_log             ? "immutable=1"
+            : self->is_unguarded ? "vfs=unix-none"
+                                 : "readonly_shm=1");
+    return connect_to(self, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI) &&
+           (!self->is_unguarded || store_file_run(self, "PRAGMA locking_mode = EXCLUSIVE"));
+}
+
+bool store_file_open_to_read(store_file *self, const char *folder, tyd_error *fault) {
+    struct stat facts = {0};
+    int64_t format = 0;
+    store_file_name(self, folder, fault);
+    if (folder && (stat(self->path, &facts) == 0 || errno != ENOENT)) {
+        self->changed_at = facts.st_mtim;
+        if (!connect_to_read(self) || !store_file_run(self, "BEGIN") || !read_format(self, &format))
+            return false;
+    }
+    if (format == FORMAT) return true;
+    store_file_close(self);
+    return store_file_open(self, NULL, fault);
+}
+
+bool store_file_is_unchanged(store_file *self) {
+    struct stat facts;
+    if (!self->is_unguarded ||
+        (stat(self->path, &facts) == 0 && facts.st_mtim.tv_sec == self->changed_at.tv_sec &&
+         facts.st_mtim.tv_nsec == self->changed_at.tv_nsec))
+        return true;
+    error_write(self->fault, "the store %s was changed while it was read; try again", self->path);
+    return false;
 }
 
 void store_file_close(store_file *self) {
+    for (sqlite3_stmt *each; self->database && (each = sqlite3_next_stmt(self->database, NULL));)
+        sqlite3_finalize(each);
     sqlite3_close(self->database);
     if (self->lock >= 0) close(self->lock);
-}
-
-static bool copy_into(const store_file *self, const char *path, tyd_error *error) {
-    sqlite3_stmt *copy;
-    bool is_done =
-        sqlite3_prepare_v2(self->database, "VACUUM INTO ?", -1, &copy, NULL) == SQLITE_OK &&
-        sqlite3_bind_text(copy, 1, path, -1, SQLITE_STATIC) == SQLITE_OK &&
-        sqlite3_step(copy) == SQLITE_DONE;
-    if (!is_done) explain(self, "copy", error);
-    sqlite3_finalize(copy);
-    return is_done;
-}
-
-static tyd_status refuse_target(const char *path, tyd_error *error) {
-    return FAIL(error, errno == EEXIST ? TYD_EXISTS : TYD_STORE_FAILED,
-                "can't write the backup %s: %s", path, strerrordesc_np(errno));
-}
-
-/* Each way refuses to overwrite, and some file systems have only one of them. */
-static bool give_name(const char *draft, const char *path) {
-    return renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 ||
-           link(draft, path) == 0;
-}
-
-/* The copy gets its name only once it is whole. */
-tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error) {
-    store_file source;
-    name_file(&source, folder);
-    if (!folder) return FAIL(error, TYD_NOT_FOUND, "the store is in memory, and has no backups");
-    if (access(source.path, F_OK) != 0)
-        return FAIL(error, TYD_NOT_FOUND, "there is no store to back up in %s", folder);
-    if (access(path, F_OK) == 0)
-        return FAIL(error, TYD_EXISTS, "%s exists already; give a new name", path);
-    char draft[PATH_MAX + sizeof "./.XXXXXX"];
-    snprintf(draft, sizeof draft, "%s%s.XXXXXX", path[0] == '/' ? "" : "./", path);
-    int fd = mkostemp(draft, O_CLOEXEC);
-    if (fd < 0) return refuse_target(path, error);
-    close(fd);
-
-    bool is_copied =
-        connect_to(&source, SQLITE_OPEN_READONLY, error) && copy_into(&source, draft, error);
-    store_file_close(&source);
-    tyd_status status = is_copied ? TYD_OK : TYD_STORE_FAILED;
-    if (is_copied && !(sync_path(draft) && give_name(draft, path) && sync_parent(path)))
-        status = refuse_target(path, error);
-    unlink(draft);
-    return status;
 }

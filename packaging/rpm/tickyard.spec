@@ -17,6 +17,7 @@ BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(liburing) >= 2.3
 BuildRequires:  pkgconfig(sqlite3) >= 3.33
+BuildRequires:  pkgconfig(zlib)
 # On EL, these three are in EPEL.
 BuildRequires:  civetweb-devel
 BuildRequires:  cjson-devel

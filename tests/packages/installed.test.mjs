@@ -231,7 +231,7 @@ test("FetchContent builds the wheel with a compiler alone", () => {
 
 test("FetchContent builds the runtime without Node or the console's libraries", () => {
   machine.install(
-    "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev",
+    "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev zlib1g-dev",
   );
   for (const path of ["bin/node", "include/civetweb.h", "include/cjson", "include/csv.h"])
     assert.ok(!machine.has(`/usr/${path}`), path);

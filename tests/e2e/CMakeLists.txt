@@ -80,6 +80,7 @@ add_soak(reloads builds TICKYARD_RELOADS=10000)
 add_soak(arena arena-soak TICKYARD_SECONDS=900)
 
 add_e2e_test(demo demo)
+add_e2e_test(store-format store-format)
 if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)
 endif()

@@ -1,15 +1,14 @@
 // Input past each stated limit is refused, with its cause, by a process whose memory is capped.
 // Some of it would take hours to read in full, or with a search for each item.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readdirSync, truncateSync } from "node:fs";
+import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { Client } from "./support/client.mjs";
 import { ANY_PORTS, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { Op, Status, u32, u64 } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
-import { serveStore } from "./support/store.mjs";
+import { replaceValue, serveStore } from "./support/store.mjs";
 import { range } from "./support/wait.mjs";
 import { HttpClient, Kind, upgrade, WebSocketClient, wrap } from "./support/websocket.mjs";
 
@@ -234,12 +233,8 @@ test("a persistent actor's record", async (t) => {
   const first = await serveStore(t, data, options);
   for (const key of Object.keys(records)) await first.client.call(Op.insist, key);
   await first.server.stop();
-  const file = readdirSync(data).find((name) => /\.(db|sqlite)/.test(name));
-  for (const [key, record] of Object.entries(records)) {
-    const where = `key = x'${Buffer.from(`purse\0${key}`).toString("hex")}'`;
-    const sql = `UPDATE entries SET value = x'${record.toString("hex")}' WHERE ${where}`;
-    execFileSync("sqlite3", [join(data, file), sql]);
-  }
+  for (const [key, record] of Object.entries(records))
+    replaceValue(data, 1, `purse\0${key}`, record);
 
   const { server, client } = await serveStore(t, data, options);
   assert.deepEqual([...(await client.call(Op.earn, "full"))], [1]);

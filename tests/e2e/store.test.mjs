@@ -4,11 +4,18 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { codeBlocks } from "../package/pages.mjs";
 import { ANY_PORTS, Command, complaintOf, folderWith } from "./support/command.mjs";
 import { frame, Op, Status } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
-import { countIn, Load, runFlags, serveStore, UNPRIVILEGED } from "./support/store.mjs";
+import {
+  countIn,
+  entriesIn,
+  Load,
+  replaceValue,
+  runFlags,
+  serveStore,
+  UNPRIVILEGED,
+} from "./support/store.mjs";
 import { range, until } from "./support/wait.mjs";
 
 const count = async (client, opcode, key) => countIn(await client.call(opcode, key));
@@ -199,7 +206,7 @@ describe("the store", { concurrency: 2 }, () => {
     ["is empty", () => Buffer.alloc(0), /store\.db is empty/],
     ["is cut short", (file) => file.subarray(0, PAGE + 9), /store\.db is damaged/],
     ["has a bad page", (file) => file.fill(0xab, PAGE, 2 * PAGE), /store\.db is damaged/],
-    ["is newer", (file) => file.fill(2, FORMAT_AT + 3, FORMAT_AT + 4), /has format 2, .* format 1/],
+    ["is newer", (file) => file.fill(3, FORMAT_AT + 3, FORMAT_AT + 4), /has format 3, .* format 2/],
     ["is another's", (file) => file.fill(1, APPLICATION_AT, APPLICATION_AT + 4), /not Tickyard's/],
   ]) {
     test(`leaves a file alone that ${what}`, async (t) => {
@@ -223,27 +230,20 @@ describe("the store", { concurrency: 2 }, () => {
     await server.logs(/store\.db is damaged, so it takes no writes/);
   });
 
-  test("writes the format that the manual gives", async (t) => {
+  test("writes the records that the manual gives", async (t) => {
     const data = folderWith(t, {});
     const { server, client } = await serveStore(t, data);
     await client.call(Op.earn, "ann");
     await client.call(Op.promise, "ann");
     await server.stop();
-    const file = fs.readFileSync(join(data, "store.db"));
-    assert.equal(file.readUInt32BE(FORMAT_AT), 1);
-    assert.equal(file.toString("latin1", APPLICATION_AT, APPLICATION_AT + 4), "TYD1");
-    const [schema] = codeBlocks("docs/store.md", "sql");
-    for (const table of schema.replace(/\s+/g, " ").match(/CREATE[^;]*/g)) {
-      assert.ok(file.includes(table), table);
-    }
-
+    const [record, wake] = entriesIn(join(data, "store.db"));
     const hex = (text) => Buffer.from(text).toString("hex");
     const [key, day, opcode] = [hex("purse\0ann"), "00004e94914f0000", Op.earn.toString(16)];
     const timer = `0005${hex("wages")} (.{16}) ${day} 0000000000 0000 ${opcode} 00`;
     const part = `0005${hex("purse")} 00000000 00000001 0[12]`;
-    const row = new RegExp(`${key} (?:..)? 01 0001 ${timer} ${part}`.replaceAll(" ", ""));
-    const [, due] = file.toString("hex").match(row);
-    assert.ok(file.includes(due + key, "hex"), "its entry among the wakes");
+    const [, due] = record.value.match(`^01 0001 ${timer} ${part}$`.replaceAll(" ", ""));
+    assert.deepEqual([record.space, record.key], [1, key]);
+    assert.deepEqual([wake.space, wake.key, wake.value], [2, due + key, ""]);
   });
 
   test("leaves a log alone whose file has gone", async (t) => {
@@ -330,8 +330,7 @@ test("a record whose timer is due at the least of times is refused, with no over
   const first = await serveStore(t, data);
   await first.client.call(Op.insist, "ann");
   await first.server.stop();
-  const sql = "UPDATE entries SET value = x'0100010001748000000000000000'";
-  execFileSync("sqlite3", [join(data, "store.db"), sql]);
+  replaceValue(data, 1, "purse\0ann", Buffer.from("0100010001748000000000000000", "hex"));
 
   const { server, client } = await serveStore(t, data);
   assert.equal(await client.statusOf(Op.earn, "ann"), Status.storeFailed);

@@ -1,7 +1,11 @@
 // Servers with a store, and the load that they are killed and copied under.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { endianness } from "node:os";
-import { ANY_PORTS, fixture } from "./command.mjs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { ANY_PORTS, fixture, folderWith } from "./command.mjs";
 import { decoder, frame, Op, Status } from "./protocol.mjs";
 import { Server } from "./server.mjs";
 import { range } from "./wait.mjs";
@@ -23,6 +27,45 @@ export function runFlags(data, modules = ["counter", "bank.so", "purse.so"]) {
 export async function serveStore(t, data, { modules, flags = [], ...options } = {}) {
   const server = await Server.start(t, [...runFlags(data, modules), ...flags], options);
   return { server, client: await server.connect() };
+}
+
+/** Runs SQL on a database that no server has open. Returns the rows of its last query. */
+export function query(file, sql) {
+  const options = { input: sql, encoding: "utf8", maxBuffer: 2 ** 30 };
+  return JSON.parse(execFileSync("sqlite3", ["-bail", "-json", file], options) || "[]");
+}
+
+/** In order, with keys and values in hex. It leaves out what is only in the journal. */
+export function entriesIn(file) {
+  const columns = "space, lower(hex(key)) AS key, version, lower(hex(value)) AS value";
+  return query(file, `SELECT ${columns} FROM entries ORDER BY space, entries.key`);
+}
+
+/** As the manual gives it. A gzip file ends with the same CRC-32, and then a size. */
+export function checksumOf({ space, key, version, value }) {
+  const head = Buffer.alloc(13);
+  head.writeUInt8(space);
+  head.writeUInt32BE(key.length / 2, 1);
+  head.writeBigUInt64BE(BigInt(version), 5);
+  const zipped = gzipSync(Buffer.concat([head, Buffer.from(key + value, "hex")]));
+  return zipped.readUInt32LE(zipped.length - 8);
+}
+
+/** Gives an entry of a stopped server's store another value, with the checksum to match. */
+export function replaceValue(data, space, key, value) {
+  const file = join(data, "store.db");
+  const entry = { space, key: Buffer.from(key).toString("hex"), value: value.toString("hex") };
+  const where = `WHERE space = ${space} AND key = x'${entry.key}'`;
+  const [{ version }] = query(file, `SELECT version FROM entries ${where}`);
+  const checksum = checksumOf({ ...entry, version });
+  query(file, `UPDATE entries SET value = x'${entry.value}', checksum = ${checksum} ${where}`);
+}
+
+/** A data folder as a release's server left it when it was killed. */
+export function crashedStoreOf(t, release) {
+  const unzip = (name) =>
+    gunzipSync(readFileSync(new URL(`../../compat/${release}/${name}.gz`, import.meta.url)));
+  return folderWith(t, { "store.db": unzip("store.db"), "store.db-wal": unzip("store.db-wal") });
 }
 
 export const countIn = (body) => Number(body.readBigUInt64BE());

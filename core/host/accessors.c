@@ -1,7 +1,7 @@
 /* Answers the calls that only look at a runtime. */
 #include "common/error.h"
 #include "runtime/runtime.h"
-#include "store/sqlite_file.h"
+#include "store/sqlite_copy.h"
 
 tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error) {
     if (!runtime || !path || !path[0])

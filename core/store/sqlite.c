@@ -5,6 +5,7 @@
 
 #include "common/check.h"
 #include "common/error.h"
+#include "store/sqlite_folder.h"
 #include "store/sqlite_journal.h"
 
 /* A scan that passes more erased keys than this asks for a fold, which clears them away. */

@@ -1,13 +1,15 @@
 /* Copies the store whole: as a backup, or before a conversion. */
+#include "store/sqlite_copy.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/error.h"
-#include "store/sqlite_file.h"
 
 enum { COPIES_MAX = 1000, COMPARED_BYTES = 8192 };
 
@@ -48,7 +50,8 @@ tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error
     if (fd < 0) return refuse_target(path, error);
     close(fd);
 
-    bool is_copied = store_file_connect(&source, SQLITE_OPEN_READONLY) && copy_into(&source, draft);
+    bool is_copied =
+        store_file_connect(&source, source.path, SQLITE_OPEN_READONLY) && copy_into(&source, draft);
     store_file_close(&source);
     tyd_status status = is_copied ? TYD_OK : TYD_STORE_FAILED;
     if (is_copied && !(sync_path(draft) && give_name(draft, path) && sync_parent(path)))

@@ -1,11 +1,11 @@
-/* The store's folder and file: finding, locking and checking them, and running SQL there. */
+/* A connection to the store's file: running SQL there, and wording its errors. */
 #pragma once
 
 #include <limits.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 #include <tickyard/base.h>
 #include <tickyard/status.h>
+#include <time.h>
 
 typedef struct {
     sqlite3 *database;
@@ -17,21 +17,9 @@ typedef struct {
     char path[PATH_MAX];
 } store_file;
 
-/* Makes what is missing, and converts format 1. Close it either way. */
-bool store_file_open(store_file *self, const char *folder, tyd_error *fault);
-
-/* Until this, closing it leaves the file and its log as they are. */
-void store_file_accept(store_file *self);
-
-/* Begins a transaction that lasts until it is closed. Close it either way. */
-bool store_file_open_to_read(store_file *self, const char *folder, tyd_error *fault);
-
-/* Whether what has been read since store_file_open_to_read can be trusted. */
-bool store_file_is_unchanged(store_file *self);
-
-/* The first two steps of an opening, with no lock and no check. */
+/* The first two steps of an opening, with no lock and no check. `name` is the path, or a URI. */
 void store_file_name(store_file *self, const char *folder, tyd_error *fault);
-bool store_file_connect(store_file *self, int flags);
+bool store_file_connect(store_file *self, const char *name, int flags);
 
 void store_file_close(store_file *self);
 
@@ -71,9 +59,3 @@ static inline bool column_bytes(sqlite3_stmt *row, int column, tyd_bytes *bytes)
 /* False, with errno, unless it is on the disk. */
 bool sync_path(const char *path);
 bool sync_parent(const char *path);
-
-/* Any thread, whether or not it is open. TYD_EXISTS, TYD_NOT_FOUND, TYD_STORE_FAILED. */
-tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error);
-
-/* Leaves a whole copy of a store of format 1 beside it. */
-bool store_file_keep_copy(store_file *self);

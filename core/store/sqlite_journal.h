@@ -2,9 +2,9 @@
  * than each in its place in `entries`, where they are folded later, in the order of their keys. */
 #pragma once
 
-#include "store/sqlite.h"
 #include "store/sqlite_entries.h"
 #include "store/sqlite_format.h"
+#include "store/sqlite_limits.h"
 #include "store/sqlite_pending.h"
 
 enum { JOURNAL_STATEMENTS = 6, JOURNAL_ROW_MAX = 256 << 10 };

@@ -1,7 +1,7 @@
 # Internal code is linked statically and hidden; each shared library exports only its tyd_ calls.
 add_library(tickyard_base STATIC
   base/buffer.c base/civil.c base/endpoint.c base/histogram.c base/limits.c base/log.c
-  base/log_line.c base/map.c base/origin.c base/pages.c base/pool.c base/queue.c base/registry.c base/slab.c
+  base/log_line.c base/map.c base/origin.c base/pages.c base/pool.c base/printable.c base/queue.c base/registry.c base/slab.c
   base/thread.c)
 target_include_directories(tickyard_base PUBLIC .)
 target_link_libraries(tickyard_base PUBLIC tickyard_common)
@@ -24,6 +24,7 @@ pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
 pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.33)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib>=1.2.9)
+pkg_check_modules(protobuf_c REQUIRED IMPORTED_TARGET libprotobuf-c>=1.3)
 # Debian has no pkg-config file for these two.
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
@@ -39,7 +40,7 @@ target_compile_options(tickyard_tickyard INTERFACE
 target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing PkgConfig::libcrypto ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
-  PkgConfig::sqlite PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS})
+  PkgConfig::sqlite PkgConfig::protobuf_c PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS})
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 add_executable(tickyard_layouts compare_layouts/difference.c compare_layouts/main.c

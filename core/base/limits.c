@@ -55,6 +55,9 @@ static const limit_info table[] = {
     AMOUNT(event_bytes, MI(256), KI(1), MI(65536)),
     AMOUNT(address_rate, 20000, 1, MI(1024)),
     AMOUNT(dropped_bytes, MI(256), KI(1), MI(65536)),
+    AMOUNT(uncommitted_bytes, MI(64), KI(1), MI(65536)),
+    AMOUNT(mail_bytes, MI(256), KI(1), MI(65536)),
+    DURATION(hold_timeout, TYD_SEC(1), TYD_MS(1), TYD_FOREVER),
 };
 
 _Static_assert(COUNT_OF(table) == sizeof(tyd_limits) / sizeof(int64_t), "a limit has no row");

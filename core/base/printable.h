@@ -1,22 +1,18 @@
-/* Shows a key, which may be any bytes, in a message. */
+/* Shows a key, which may be any bytes, in a message or as a name. */
 #pragma once
 
-#include <stdio.h>
 #include <tickyard/base.h>
+
+/* What is not UTF-8 or is a control character is written as \xNN, and what does not fit as "...".
+ */
+void printable_write(tyd_bytes key, char *text, size_t room);
 
 typedef struct {
     char text[160];
 } printable;
 
-/* What is not plain ASCII is written as \xNN, and what does not fit as "...". */
 static inline printable printable_of(tyd_bytes key) {
-    printable self = {""};
-    const unsigned char *bytes = key.data;
-    size_t size = 0, taken = 0;
-    for (; taken < key.size && size + sizeof "\\xNN..." <= sizeof self.text; taken++) {
-        bool is_plain = bytes[taken] >= ' ' && bytes[taken] <= '~' && bytes[taken] != '\\';
-        size += (size_t)sprintf(self.text + size, is_plain ? "%c" : "\\x%02x", bytes[taken]);
-    }
-    if (taken < key.size) sprintf(self.text + size, "...");
+    printable self;
+    printable_write(key, self.text, sizeof self.text);
     return self;
 }

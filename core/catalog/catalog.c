@@ -29,6 +29,22 @@ const struct actor_type *catalog_find_type(const struct catalog *catalog, const 
     return NULL;
 }
 
+const struct actor_type *catalog_find_stored_type(const struct catalog *catalog, const char *name) {
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        const struct actor_type *type = catalog->types[i];
+        if (type->def.is_persistent && is_named(type_stored_name(type), name)) return type;
+    }
+    return NULL;
+}
+
+const struct handler *type_find_handler(const struct actor_type *type, const char *name) {
+    for (uint32_t i = 0; i < type->opcode_span; i++) {
+        const struct handler *handler = &type->catalog->handlers[type->handlers[i]];
+        if (handler->name && is_named(handler->name, name)) return handler;
+    }
+    return NULL;
+}
+
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name) {
     for (size_t i = 0; i < catalog->export_count; i++) {

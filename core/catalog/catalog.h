@@ -71,11 +71,13 @@ struct handler {
     bool from_client;
     bool before_login;
     bool awaits;
+    bool is_persistent;
     bool is_slow; /* in a core's own copy: each call is timed by itself */
     const struct module *module;
     const struct actor_type *type; /* the original; NULL for a module's hook */
     const char *hook;              /* its name, or NULL */
-    counter calls;                 /* in a core's own copy */
+    const char *name; /* the game's for it, or NULL. A core's own copy does not follow reloads */
+    counter calls;    /* in a core's own copy */
 };
 
 /* Where a job goes. */
@@ -94,8 +96,8 @@ struct work {
 /* Opcodes and events below this are the runtime's. */
 enum { FIRST_MODULE_OPCODE = 100 };
 
-/* Each persistent type is given a handler for this. */
-enum { OPCODE_DURABLE_ALARM = 20 };
+/* Each persistent type is given a handler for these. */
+enum { OPCODE_DURABLE_ALARM = 20, OPCODE_EDIT, RUNTIME_HANDLERS = 2 };
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
@@ -110,7 +112,8 @@ struct actor_part {
     tyd_actor_def def;
     uint32_t state_offset;
     uint32_t state_room;
-    uint16_t hooks; /* the first of its HOOKS entries among the handlers */
+    uint16_t hooks;              /* the first of its HOOKS entries among the handlers */
+    struct saved_halves *halves; /* if it has lazy fields */
 };
 
 struct actor_type {
@@ -151,7 +154,7 @@ struct catalog {
     size_t metric_cells;
     struct holds holds;    /* see catalog_switch.h */
     struct catalog *older; /* the next that is still in use */
-    tyd_handler_fn *on_durable_alarm;
+    const tyd_handler_def *runtime_handlers;
     uint16_t route_slots;
     uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
 };
@@ -171,7 +174,17 @@ static inline state_layout layout_of(const struct actor_type *type) {
     return (state_layout){type->def.state_version, (uint32_t)type->def.state_size};
 }
 
-/* The runtime starts these with their client or their key. */
+static inline const char *type_stored_name(const struct actor_type *type) {
+    return type->def.stored_as ? type->def.stored_as : type->name;
+}
+
+/* "" for a type's own. */
+static inline const char *part_stored_name(const struct actor_part *part) {
+    if (!part->def.extends) return "";
+    return part->def.stored_as ? part->def.stored_as : part->module->name;
+}
+
+/* The runtime starts these, with their client or for their key. */
 static inline bool type_has_own_argument(const struct actor_type *type) {
     return type->def.route == TYD_PER_CLIENT || type->def.is_persistent;
 }
@@ -207,6 +220,8 @@ static inline const tyd_module_def *catalog_def_of(const struct catalog *catalog
 const struct module *catalog_find_module(const struct catalog *catalog, const char *name);
 const struct actor_part *type_find_part(const struct actor_type *type, const struct module *module);
 const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name);
+const struct actor_type *catalog_find_stored_type(const struct catalog *catalog, const char *name);
+const struct handler *type_find_handler(const struct actor_type *type, const char *name);
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name);
 const struct work *catalog_find_work(const struct catalog *catalog, const char *name);

@@ -145,8 +145,9 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
     return status;
 }
 
-bool catalog_init(struct catalog *catalog, tyd_handler_fn *on_durable_alarm) {
-    catalog->on_durable_alarm = on_durable_alarm;
+bool catalog_init(struct catalog *catalog,
+                  const tyd_handler_def runtime_handlers[RUNTIME_HANDLERS]) {
+    catalog->runtime_handlers = runtime_handlers;
     catalog->types = calloc(1, sizeof(void *));
     catalog->handlers = calloc(1, sizeof *catalog->handlers);
     if (!catalog->types || !catalog->handlers) return false;

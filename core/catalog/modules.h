@@ -5,7 +5,8 @@
 
 #include "catalog/catalog.h"
 
-bool catalog_init(struct catalog *catalog, tyd_handler_fn *on_durable_alarm);
+bool catalog_init(struct catalog *catalog,
+                  const tyd_handler_def runtime_handlers[RUNTIME_HANDLERS]);
 
 /* Frees its tables, but not its modules or builds. */
 void catalog_free(struct catalog *catalog);

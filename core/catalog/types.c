@@ -5,11 +5,12 @@
 #include <stdio.h>
 
 #include "catalog/declared.h"
+#include "catalog/saved_part.h"
 #include "common/array.h"
 #include "common/defs.h"
 #include "common/error.h"
 
-enum { STATE_SIZE_MAX = 1 << 30, SAVED_SIZE_MAX = 1 << 20 };
+enum { STATE_SIZE_MAX = 1 << 30 };
 
 #define DEFAULT_RESTART_DELAY TYD_MS(100)
 #define DEFAULT_RESTART_DELAY_MAX TYD_SEC(30)
@@ -30,6 +31,8 @@ static const char *handler_fault(const struct catalog *catalog, const struct act
     if (!def->fn) return "has no function";
     if (!module_claims(&build->def, def->opcode)) return "is outside the module's opcode ranges";
     if (type_handler(type, def->opcode) != NO_HANDLER) return "has two handlers";
+    if (def->name && !name_is_valid(def->name)) return "needs no name, or one of " NAME_RULE;
+    if (type_find_handler(type, def->name)) return "has the name of another handler";
     if (def->size && (def->min_size || def->max_size))
         return "has both a size and a range of sizes";
     if (def->max_size && def->min_size > def->max_size) return "has a min_size above its max_size";
@@ -92,6 +95,7 @@ static tyd_status place_handler(struct catalog *catalog, struct actor_type *type
     handler.from_client = def->from_client;
     handler.before_login = def->before_login;
     handler.awaits = def->awaits;
+    handler.name = def->name;
     set_sizes(&handler, def);
     if (!cover(type, def->opcode)) return FAIL_NO_MEMORY(error);
     TYD_TRY(append_handler(catalog, handler, error));
@@ -137,10 +141,6 @@ static const char *part_fault(const struct actor_type *type, const struct module
         return "its state is over 1 GiB";
     if (!LIST_IS_SOUND(def->handlers)) return "write its handlers with TYD_HANDLERS";
     if (type->part_count == PARTS_MAX) return "it has been extended 254 times, which is the limit";
-    if (def->saved_size > 0 && !type->def.is_persistent)
-        return "it has a saved_size, but is not persistent";
-    if (def->saved_size > MIN(def->state_size, SAVED_SIZE_MAX))
-        return "its saved_size is over its state_size, or 1 MiB";
     if (type->def.is_persistent && def->extends && type_find_part(type, module))
         return "a module may have only one part of a persistent type";
     if (!def->extends) {
@@ -170,11 +170,18 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     if (fault)
         return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
                     type->def.name, fault);
+    tyd_error cause;
+    if (saved_part_check(catalog, type, module, def, &cause) != TYD_OK)
+        return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": %s", module->name,
+                    type->def.name, cause.message);
     if (!ARRAY_EXTEND(type->parts, type->part_count)) return FAIL_NO_MEMORY(error);
     size_t align = alignof(max_align_t);
     uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
-    struct handler model = {
-        .module = module, .type = type, .part = type->part_count, .state_offset = offset};
+    struct handler model = {.module = module,
+                            .type = type,
+                            .part = type->part_count,
+                            .state_offset = offset,
+                            .is_persistent = type->def.is_persistent};
     struct actor_part *part = &type->parts[type->part_count++];
     *part = (struct actor_part){.module = module,
                                 .def = *def,
@@ -185,11 +192,9 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     tyd_status status = append_hooks(
         catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
         error);
-    if (status == TYD_OK && def->is_persistent) {
-        tyd_handler_def alarm = {OPCODE_DURABLE_ALARM, .awaits = true,
-                                 .fn = catalog->on_durable_alarm};
-        status = place_handler(catalog, type, model, &alarm, error);
-    }
+    if (status == TYD_OK && !saved_part_split(part)) status = FAIL_NO_MEMORY(error);
+    for (size_t i = 0; def->is_persistent && i < RUNTIME_HANDLERS && status == TYD_OK; i++)
+        status = place_handler(catalog, type, model, &catalog->runtime_handlers[i], error);
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++)
         status = add_handler(catalog, type, build, model, &def->handlers.items[i], error);
     summarise(catalog, type);
@@ -269,6 +274,7 @@ tyd_status types_add(struct catalog *catalog, const struct build *build, const t
 }
 
 void type_free(struct actor_type *type) {
+    for (size_t i = 0; i < type->part_count; i++) free(type->parts[i].halves);
     free(type->parts);
     free(type->handlers);
     free(type);
@@ -290,7 +296,8 @@ void types_remove(struct catalog *catalog, const struct module *module) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         struct actor_type *type = catalog->types[i];
         if (type->parts[type->part_count - 1].module != module) continue;
-        while (type->parts[type->part_count - 1].module == module) type->part_count--;
+        while (type->parts[type->part_count - 1].module == module)
+            free(type->parts[--type->part_count].halves);
         summarise(catalog, type);
     }
 }

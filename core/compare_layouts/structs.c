@@ -29,6 +29,16 @@ static bool is_of_a_library(const named_struct *found) {
            starts_with(found->file, "/usr/include/") || starts_with(found->file, "/usr/lib/");
 }
 
+/* A saved message is decoded afresh for the new build. */
+static bool is_protobuf_message(Dwarf_Die *type) {
+    Dwarf_Die first, base;
+    const char *name = dwarf_child(type, &first) == 0 && dwarf_tag(&first) == DW_TAG_member &&
+                               type_of(&first, &base)
+                           ? dwarf_diename(&base)
+                           : NULL;
+    return name && strcmp(name, "ProtobufCMessage") == 0;
+}
+
 static void consider(struct_list *self, Dwarf_Die *die) {
     named_struct found = {dwarf_diename(die), dwarf_decl_file(die), .die = *die};
     if (dwarf_tag(die) == DW_TAG_typedef &&
@@ -37,7 +47,7 @@ static void consider(struct_list *self, Dwarf_Die *die) {
     if (!found.name || !is_struct(&found.die) || dwarf_bytesize(&found.die) <= 0) return;
     self->is_described |= strcmp(found.name, "tyd_module_def") == 0;
     if (!found.file) found.file = "";
-    if (is_of_a_library(&found)) return;
+    if (is_of_a_library(&found) || is_protobuf_message(&found.die)) return;
     found.size = (size_t)dwarf_bytesize(&found.die);
     dwarf_decl_line(die, &found.line);
     CHECK(ARRAY_EXTEND(self->items, self->count));

@@ -11,6 +11,7 @@ enum { NAMED_MAX = 10 };
 
 static void describe_wait(const struct fiber *fiber, char *text, size_t size) {
     switch (fiber->wait.kind) {
+    case WAIT_FOR_MEMBER:
     case WAIT_FOR_ACTOR: snprintf(text, size, "actor %" PRIu64, fiber->wait.target); break;
     case WAIT_FOR_JOB:
         snprintf(text, size, fiber->wait.job->work->pool == POOL_STORE ? "%s" : "the work \"%s\"",

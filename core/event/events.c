@@ -6,6 +6,7 @@
 #include "scheduler/context.h"
 #include "scheduler/delivery.h"
 #include "scheduler/notices.h"
+#include "scheduler/output.h"
 
 void events_init(struct events *self, struct shard *shard, struct audiences *audiences) {
     subscriber_table_init(&self->subscribers);
@@ -48,15 +49,24 @@ tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic name, uint16_t opcode) {
     added->opcode = opcode;
     added->actor = ctx->self;
     count_subscription(shard, name, 1);
+    if (ctx->output)
+        output_note(ctx, (struct envelope){.kind = KIND_SUBSCRIBED,
+                                           .from = context_scope(ctx),
+                                           .opcode = name.event,
+                                           .token = name.key});
+    return TYD_OK;
+}
+
+tyd_status events_unsubscribe(struct shard *shard, tyd_topic name, uint32_t scope) {
+    struct subscription *subscription =
+        subscriber_table_find(&shard->events->subscribers, name, scope);
+    if (!subscription) return TYD_NOT_FOUND;
+    remove_subscription(shard, subscription);
     return TYD_OK;
 }
 
 tyd_status tyd_unsubscribe(tyd_ctx *ctx, tyd_topic name) {
-    struct subscription *subscription =
-        subscriber_table_find(&ctx->shard->events->subscribers, name, context_scope(ctx));
-    if (!subscription) return TYD_NOT_FOUND;
-    remove_subscription(ctx->shard, subscription);
-    return TYD_OK;
+    return events_unsubscribe(ctx->shard, name, context_scope(ctx));
 }
 
 void events_unsubscribe_all(struct shard *shard, struct actor_extras *extras) {
@@ -110,19 +120,19 @@ bool tyd_event_is_heard(const tyd_ctx *ctx, uint16_t event) {
     return event_is_heard(ctx->shard, event);
 }
 
-tyd_status events_publish(struct shard *shard, const tyd_ctx *ctx, tyd_topic topic,
-                          tyd_bytes body) {
-    struct envelope model = {.kind = KIND_PUBLISH, .opcode = topic.event, .token = topic.key};
-    if (ctx) context_sign(ctx, &model);
-    tyd_status status =
-        fanout_send(shard, fanout_counts(shard, AUDIENCE_ACTORS, topic), &model, body);
-    counter_add(&shard->metrics.events_published, status == TYD_OK);
-    return status;
+static struct envelope model_of(tyd_topic topic) {
+    return (struct envelope){.kind = KIND_PUBLISH, .opcode = topic.event, .token = topic.key};
+}
+
+tyd_status events_publish(struct shard *shard, tyd_topic topic, tyd_bytes body) {
+    struct envelope model = model_of(topic);
+    return fanout_send(shard, &model, body);
 }
 
 tyd_status tyd_publish(tyd_ctx *ctx, tyd_topic topic, tyd_bytes body) {
     if (!body_is_valid(body) || topic.event < FIRST_MODULE_OPCODE) return TYD_INVALID;
-    return events_publish(ctx->shard, ctx, topic, body);
+    struct envelope model = model_of(topic);
+    return fanout_output(ctx, context_sign(ctx, &model), body);
 }
 
 void events_validate(const struct shard *shard) {

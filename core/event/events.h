@@ -11,10 +11,12 @@ static inline bool event_is_heard(const struct shard *shard, uint16_t event) {
     return atomic_load(&shard->events->audiences->by_event[event]) > 0;
 }
 
-/* `ctx` is NULL for the runtime's own events. */
-tyd_status events_publish(struct shard *shard, const tyd_ctx *ctx, tyd_topic topic, tyd_bytes body);
+/* For the runtime's own events. */
+tyd_status events_publish(struct shard *shard, tyd_topic topic, tyd_bytes body);
 
 /* Takes a KIND_PUBLISH. */
 tyd_status events_receive(struct shard *shard, struct envelope *published);
 
+/* TYD_NOT_FOUND. */
+tyd_status events_unsubscribe(struct shard *shard, tyd_topic name, uint32_t scope);
 void events_unsubscribe_all(struct shard *shard, struct actor_extras *extras);

@@ -2,7 +2,8 @@
 #include "event/fanout.h"
 
 #include "message/ring_backlog.h"
-#include "scheduler/delivery.h"
+#include "scheduler/notices.h"
+#include "scheduler/output.h"
 
 enum { TOPIC_BUCKETS = 1 << 16 };
 
@@ -51,8 +52,11 @@ static bool give_body(const struct envelope_list *envelopes, size_t count, tyd_b
     return true;
 }
 
-tyd_status fanout_send(struct shard *shard, const _Atomic uint32_t *counts,
-                       const struct envelope *model, tyd_bytes body) {
+tyd_status fanout_send(struct shard *shard, const struct envelope *model, tyd_bytes body) {
+    bool is_event = model->kind == KIND_PUBLISH;
+    const _Atomic uint32_t *counts =
+        fanout_counts(shard, is_event ? AUDIENCE_ACTORS : AUDIENCE_CLIENTS,
+                      tyd_topic_of(is_event ? model->opcode : model->handler, model->token));
     struct envelope_list envelopes = {0};
     size_t count = 0;
     tyd_status status = address_cores(shard, counts, model, &envelopes, &count);
@@ -66,5 +70,31 @@ tyd_status fanout_send(struct shard *shard, const _Atomic uint32_t *counts,
             return_to_sender(shard, each, TYD_FULL);
         }
     }
-    return status == TYD_OK ? TYD_OK : count_undelivered(shard, status);
+    if (status != TYD_OK) return count_undelivered(shard, status);
+    counter_add(is_event ? &shard->metrics.events_published : &shard->metrics.broadcasts, 1);
+    return TYD_OK;
+}
+
+tyd_status fanout_output(tyd_ctx *ctx, const struct envelope *model, tyd_bytes body) {
+    if (LIKELY(!ctx->output)) return fanout_send(ctx->shard, model, body);
+    struct envelope *held =
+        envelope_with(ctx->shard, model->kind, id_of(ctx->shard->core, 1, 0), model->opcode, body);
+    if (held) {
+        held->from = model->from;
+        held->token = model->token;
+        held->handler = model->handler;
+        held->is_patient = model->is_patient;
+    }
+    return output_send(ctx, held);
+}
+
+void fanout_release(struct shard *shard, struct envelope *held) {
+    struct envelope model = *held;
+    model.size = 0;
+    tyd_status status = fanout_send(shard, &model, envelope_body(held));
+    if (status == TYD_OK) {
+        envelope_free(shard, held);
+    } else {
+        send_notice(shard, held, status, 1);
+    }
 }

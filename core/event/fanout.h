@@ -12,7 +12,10 @@ struct audiences *audiences_new(uint32_t core_count);
  * with none; a collision only costs a crossing. */
 _Atomic uint32_t *fanout_counts(const struct shard *shard, audience whose, tyd_topic topic);
 
-/* Sends copies of `model`, which has no body. After TYD_FULL or TYD_NO_MEMORY, which are counted,
- * no core has been sent it. */
-tyd_status fanout_send(struct shard *shard, const _Atomic uint32_t *counts,
-                       const struct envelope *model, tyd_bytes body);
+/* Sends copies of a KIND_PUBLISH or KIND_BROADCAST, which has no body. After TYD_FULL or
+ * TYD_NO_MEMORY, which are counted, no core has been sent it. */
+tyd_status fanout_send(struct shard *shard, const struct envelope *model, tyd_bytes body);
+
+/* The same for game code. A transaction holds one envelope, which the second sends and frees. */
+tyd_status fanout_output(tyd_ctx *ctx, const struct envelope *model, tyd_bytes body);
+void fanout_release(struct shard *shard, struct envelope *held);

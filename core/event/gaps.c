@@ -9,7 +9,6 @@
 #include "scheduler/context.h"
 #include "scheduler/mailbox.h"
 
-/* A failure would lose what a persistent actor has not saved. */
 static void end_unaware(struct shard *shard, struct actor *actor, tyd_topic topic) {
     shard_warn(shard, actor->type->module,
                "%s %" PRIu64 " has missed events numbered %u, at the limit event_bytes; with an "

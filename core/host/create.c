@@ -12,7 +12,8 @@
 #include "host/cpus.h"
 #include "host/threads.h"
 #include "message/core_rings.h"
-#include "persist/durable.h"
+#include "persist/editing.h"
+#include "persist/firing.h"
 #include "runtime/subsystems.h"
 
 #define DEFAULT_DATA "tickyard-data"
@@ -60,6 +61,11 @@ static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
     return has_memory;
 }
 
+static const tyd_handler_def runtime_handlers[RUNTIME_HANDLERS] = {
+    {OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm},
+    {OPCODE_EDIT, .min_size = sizeof(edit_head), .fn = edit_on_request},
+};
+
 static uint64_t any_seed(void) {
     uint64_t seed;
     if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed) return seed;
@@ -77,6 +83,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
     }
     runtime->driver = driver;
     runtime->listener = -1;
+    runtime->persistence.store = &runtime->store;
     atomic_init(&runtime->backend_name, "");
     sem_init(&runtime->news, 0, 0);
     workers_init(&runtime->workers);
@@ -89,7 +96,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
         !(names_init(&shared->names, (size_t)shared->limits.names) &&
           store_init(&runtime->store, shared,
                      def->data || virtual_now ? def->data : DEFAULT_DATA) &&
-          catalog_init(&shared->first_catalog, durable_on_alarm) &&
+          catalog_init(&shared->first_catalog, runtime_handlers) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic())))
         status = FAIL_NO_MEMORY(error);
     if (status == TYD_OK) {
@@ -120,7 +127,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     admission_free(&runtime->admission);
     loaded_code_free(&runtime->loaded_code);
     names_free(&shared->names);
-    names_free(&shared->persistent_names);
+    free(runtime->persistence.first_owners);
     store_free(&runtime->store);
     free(runtime->audiences);
     tz_database_free(&runtime->zones);

@@ -15,9 +15,6 @@ static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error
             return FAIL_NO_MEMORY(error);
     }
     CHECK(shared->core_count > 0);
-    if (catalog_has_persistent_type(catalog) &&
-        !names_init(&shared->persistent_names, (size_t)shared->limits.persistent_actors))
-        return FAIL_NO_MEMORY(error);
     uint32_t services = 0;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
@@ -54,6 +51,7 @@ tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void
     if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
     if (runtime->is_prepared) return FAIL(error, TYD_INVALID, "a runtime is prepared only once");
     runtime->is_prepared = true;
+    runtime->persistence.has_types = catalog_has_persistent_type(&runtime->shared.first_catalog);
     struct shard *first = runtime->shared.shards[0];
     first->preparation.report = report;
     first->preparation.context = context;

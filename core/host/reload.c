@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "common/spelling.h"
 #include "net/transport/upgrade.h"
+#include "persist/schemas.h"
 #include "reload/builds.h"
 #include "reload/catalog_rebuild.h"
 #include "reload/compatibility.h"
@@ -70,6 +71,9 @@ static tyd_status publish(attempt *self, tyd_error *error) {
     TYD_TRY(
         catalog_rebuild(self->earlier, self->builds, &shared->limits, handlers_max, &next, error));
     tyd_status status = upgrade_check_pages(next, &shared->limits, error);
+    if (status == TYD_OK && self->runtime->persistence.has_types &&
+        !schemas_are_alike(self->earlier, next))
+        status = schemas_admit(&self->runtime->persistence, next, false, error);
     if (status == TYD_OK)
         status = loaded_code_publish(&self->runtime->loaded_code, next, self->builds, error);
     if (status == TYD_OK) {

@@ -4,13 +4,13 @@
 #include <inttypes.h>
 
 #include "common/error.h"
-#include "persist/saving.h"
+#include "persist/records.h"
 #include "runtime/phases.h"
 #include "runtime/quiescence.h"
 
 enum { LOOKS_IN_TIMEOUT = 100 };
 
-static const struct stage {
+static const struct phase_plan {
     runtime_phase phase;
     int percent; /* of the timeout, by when it should be over: later phases get their turn too */
     const char *task;
@@ -65,7 +65,7 @@ static bool has_come_further(progress *self, tally now) {
     return true;
 }
 
-static bool go_through(tyd_runtime *runtime, const struct stage *stage, tyd_time *began) {
+static bool go_through(tyd_runtime *runtime, const struct phase_plan *stage, tyd_time *began) {
     tyd_duration timeout = runtime->shared.limits.shutdown_timeout;
     tally first = take_tally(&runtime->shared);
     progress so_far = {first, first.left, first.left};
@@ -86,7 +86,7 @@ static bool go_through(tyd_runtime *runtime, const struct stage *stage, tyd_time
 
 /* Each core names its own stragglers as it goes on. One that is stuck can't, so this names its
  * code. */
-static tyd_status overrun(tyd_runtime *runtime, const struct stage *stage, tyd_error *error) {
+static tyd_status overrun(tyd_runtime *runtime, const struct phase_plan *stage, tyd_error *error) {
     atomic_store(&runtime->overran, stage->phase);
     uint32_t index = 0;
     while (index + 1 < runtime->shared.core_count &&
@@ -107,9 +107,9 @@ static void report_losses(tyd_runtime *runtime) {
         struct core *core = &runtime->cores[i];
         const metrics *counts = &core->shard.metrics;
         if (atomic_load(&core->has_ended)) {
-            lost += saving_count_lost(&core->records);
+            lost += records_count_lost(&core->shard);
         } else {
-            unknown += counter_get(&counts->persistent_actors) + counter_get(&counts->unsaved);
+            unknown += counter_get(&counts->persistent_actors);
         }
     }
     if (lost > 0)
@@ -126,10 +126,10 @@ tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error
     loaded_code_seal(&runtime->loaded_code);
     tyd_status status = TYD_OK;
     tyd_time began = runtime->driver->now(runtime);
-    for (const struct stage *stage = plan; stage < plan + COUNT_OF(plan); stage++) {
+    for (const struct phase_plan *stage = plan; stage < plan + COUNT_OF(plan); stage++) {
         if (stage->phase < first) continue;
         /* Whatever has gone wrong before, the last saves get all their time. */
-        if (stage->phase == PHASE_STOP_PERSISTENT && runtime->has_persistent_type)
+        if (stage->phase == PHASE_STOP_PERSISTENT && runtime->persistence.has_types)
             began = runtime->driver->now(runtime);
         if (!go_through(runtime, stage, &began) && status == TYD_OK)
             status = overrun(runtime, stage, error);

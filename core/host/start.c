@@ -2,7 +2,8 @@
 #include "common/error.h"
 #include "host/shutdown.h"
 #include "net/transport/listener.h"
-#include "persist/keys.h"
+#include "persist/mail.h"
+#include "persist/schemas.h"
 #include "runtime/phases.h"
 #include "runtime/quiescence.h"
 
@@ -23,19 +24,27 @@ static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
     return status;
 }
 
-static bool do_nothing(struct backend *backend, void *context) {
-    return true;
-}
-
 /* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL
  * read its configuration now, and not on a core. */
 static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
-    runtime->has_persistent_type = catalog_has_persistent_type(&runtime->shared.first_catalog);
-    if (!runtime->has_persistent_type) return TYD_OK;
+    struct persistence *shared = &runtime->persistence;
+    const struct catalog *catalog = &runtime->shared.first_catalog;
+    if (!shared->has_types) return TYD_OK;
     key_digest_of(tyd_text(""));
     for (uint32_t i = 0; i < runtime->shared.core_count; i++)
         runtime->cores[i].records.durable_scan.scan_at = DO_NOT_WAIT;
-    return store_transact(&runtime->store, false, do_nothing, NULL, error);
+    shared->first_owners = calloc(catalog->type_count, sizeof *shared->first_owners);
+    if (!shared->first_owners) return FAIL_NO_MEMORY(error);
+    TYD_TRY(schemas_admit(shared, catalog, true, error));
+    return mail_recover(&runtime->shared, error);
+}
+
+tyd_status tyd_runtime_check_store(tyd_runtime *runtime, tyd_error *error) {
+    if (!runtime || atomic_load(&runtime->phase) != PHASE_CREATED)
+        return FAIL(error, TYD_INVALID, "give a runtime that has not been started");
+    const struct catalog *catalog = &runtime->shared.first_catalog;
+    bool has_saves = runtime->store.folder && catalog_has_persistent_type(catalog);
+    return has_saves ? schemas_check(runtime->store.folder, catalog, error) : TYD_OK;
 }
 
 static tyd_status first_failure(const tyd_runtime *runtime, tyd_error *error) {

@@ -109,8 +109,8 @@ void job_queue(struct shard *shard, tyd_job *job) {
     counter_add(parts_of(shard, which).limit_hits, job->stage == JOB_WAITING);
 }
 
-tyd_job *job_queue_for(struct shard *shard, tyd_job *job, envelope_kind kind, uint64_t actor,
-                       uint64_t token) {
+static tyd_job *address(struct shard *shard, tyd_job *job, envelope_kind kind, uint64_t actor,
+                        uint64_t token) {
     if (!job) return NULL;
     job->kind = kind;
     job->completion = envelope_new(shard, kind, actor);
@@ -119,12 +119,25 @@ tyd_job *job_queue_for(struct shard *shard, tyd_job *job, envelope_kind kind, ui
         return NULL;
     }
     job->completion->token = token;
+    return job;
+}
+
+tyd_job *job_queue_for(struct shard *shard, tyd_job *job, envelope_kind kind, uint64_t actor,
+                       uint64_t token) {
+    if (!address(shard, job, kind, actor, token)) return NULL;
     job_queue(shard, job);
     return job;
 }
 
+tyd_job *job_hold_for(struct shard *shard, tyd_job *job, uint64_t actor, uint64_t token) {
+    if (!address(shard, job, KIND_REPLY, actor, token)) return NULL;
+    job->stage = JOB_HELD;
+    list_append(&shard->jobs->begun, &job->link);
+    return job;
+}
+
 NOINLINE void job_abandon(struct shard *shard, tyd_job *job) {
-    if (job->stage == JOB_AT_POOL) {
+    if (job->stage == JOB_AT_POOL || job->stage == JOB_HELD) {
         atomic_store(&job->is_wanted, false);
         job->is_abandoned = true;
     } else {
@@ -156,6 +169,18 @@ static void announce(struct shard *shard, tyd_job *job) {
     }
     job_conclude(shard, job, completion);
     deliver_or_return(shard, completion);
+}
+
+void job_let_go(struct shard *shard, tyd_job *job, tyd_status outcome) {
+    CHECK(job->stage == JOB_HELD);
+    list_remove(&job->link);
+    job->stage = outcome == TYD_OK ? JOB_WAITING : JOB_DONE;
+    job->result.status = status_on_wire(outcome);
+    if (outcome == TYD_OK) {
+        job_queue(shard, job);
+    } else {
+        (job->is_abandoned ? job_free : announce)(shard, job);
+    }
 }
 
 void jobs_receive(struct shard *shard) {
@@ -193,7 +218,8 @@ bool jobs_are_idle(const struct shard *shard) {
 void jobs_validate(const struct shard *shard) {
     uint64_t at_pool[POOLS] = {0}, own = 0;
     LIST_FOR_EACH (job, &shard->jobs->begun, tyd_job, link) {
-        CHECK(job->stage == JOB_AT_POOL || (job->stage == JOB_DONE && job->kind == KIND_TIMER));
+        CHECK(job->stage == JOB_AT_POOL || job->stage == JOB_HELD ||
+              (job->stage == JOB_DONE && job->kind == KIND_TIMER));
         at_pool[job->work->pool] += job->stage == JOB_AT_POOL;
         own += job->on_return != NULL;
     }

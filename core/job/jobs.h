@@ -34,6 +34,11 @@ void job_queue(struct shard *shard, tyd_job *job);
 tyd_job *job_queue_for(struct shard *shard, tyd_job *job, envelope_kind kind, uint64_t actor,
                        uint64_t token);
 
+/* The same, but it is kept back until the transaction that has asked for it ends. With an error
+ * it never runs, and that is its outcome. */
+tyd_job *job_hold_for(struct shard *shard, tyd_job *job, uint64_t actor, uint64_t token);
+void job_let_go(struct shard *shard, tyd_job *job, tyd_status outcome);
+
 /* Whether the limit on a pool's jobs is hit, which is then counted. */
 bool jobs_are_full(struct shard *shard, job_pool which);
 

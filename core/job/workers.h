@@ -23,7 +23,7 @@ struct tyd_job {
 
     /* Its core's own. */
     list link;
-    enum { JOB_WAITING, JOB_AT_POOL, JOB_DONE } stage;
+    enum { JOB_WAITING, JOB_HELD, JOB_AT_POOL, JOB_DONE } stage;
     struct envelope *completion; /* will tell the actor */
     envelope_kind kind;          /* the completion's */
     /* In place of a completion, for the runtime's own. The job is freed after it. */

@@ -201,7 +201,10 @@ void heirs_bequeath(struct shard *shard, struct actor *actor) {
     pass_on_watches(shard, actor);
     struct envelope_list mail = mailbox_take_all(shard, actor);
     for (struct envelope *each; (each = envelopes_take(&mail));) {
-        if (each->kind == KIND_SEND) each->is_patient = shard_is_stopping(shard);
+        if (each->kind == KIND_SEND) {
+            each->is_patient = shard_is_stopping(shard);
+            each->has_room = false;
+        }
         if (!is_inherited(each)) {
             envelope_free(shard, each);
         } else if ((way = forwarding_of(shard, actor->id))) {
@@ -231,7 +234,7 @@ static tyd_status raise_heir(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *
 
 static bool may_hand_over(const tyd_ctx *ctx, const tyd_spawn_def *def) {
     const struct actor *actor = ctx->actor;
-    return actor && !def->name && !ctx->start && !(actor->flags & ACTOR_ENDING) &&
+    return actor && !def->name && !ctx->start && !ctx->output && !(actor->flags & ACTOR_ENDING) &&
            !type_has_own_argument(actor->type) && actor->type->def.route != TYD_SERVICE &&
            catalog_find_type(context_catalog(ctx), def->type) == actor->type;
 }

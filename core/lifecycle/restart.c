@@ -39,7 +39,7 @@ void restart_fail(struct shard *shard, struct actor *actor, tyd_status status) {
     if (self && shard_now(shard) - self->started_at >= def->restart_reset) self->restarts = 0;
     bool restarts = self && self->restarts < def->restarts && !shard_is_stopping(shard) &&
                     !(actor->flags & ACTOR_STOPPING);
-    actor->flags |= restarts ? ACTOR_FAILING : ACTOR_STOPPING;
+    actor->flags |= restarts || actor_comes_back(shard, actor) ? ACTOR_FAILING : ACTOR_STOPPING;
     shard_warn(shard, actor->type->module, "%s %" PRIu64 " has failed%s, and %s. Status %d: %s",
                def->name, actor->id,
                actor->parts_started < actor->type->part_count ? " to start" : "",
@@ -59,18 +59,14 @@ static bool is_for_last_run(const struct shard *shard, const struct envelope *en
            envelope->kind == KIND_GAP;
 }
 
-void restart_put_start(struct shard *shard, struct actor *actor, struct envelope *start) {
-    mailbox_purge(shard, actor, is_for_last_run);
-    mailbox_put_first(shard, actor, start);
-}
-
 bool restart_schedule(struct shard *shard, struct actor *actor) {
     struct restart_state *self = restart_state_of(shard, actor);
     tyd_bytes argument = {self->state + self->state_size, self->argument_size};
     struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, argument);
     if (!start) return false;
     start->from = self->spawner;
-    restart_put_start(shard, actor, start);
+    mailbox_purge(shard, actor, is_for_last_run);
+    mailbox_put_first(shard, actor, start);
     tyd_duration delay = back_off(&actor->type->def, self->restarts++);
     if (!actor_timer_start_internal(shard, actor, ROLE_ALARM, delay, &(tyd_timer){0})) return false;
 
@@ -109,7 +105,8 @@ void restarts_validate(const struct shard *shard) {
     uint64_t restarting = 0;
     FOR_EACH_ACTOR (actor, &shard->actors) {
         restarting += (actor->flags & (ACTOR_HELD | ACTOR_HAS_FIBER)) == ACTOR_HELD &&
-                      list_is_empty(&actor_extras(shard, actor)->starved);
+                      list_is_empty(&actor_extras(shard, actor)->starved) &&
+                      !actor_extras(shard, actor)->is_paused;
     }
     CHECK(restarting == counter_get(&shard->metrics.actors_restarting));
 }

@@ -31,8 +31,5 @@ void restart_wake(struct shard *shard, struct actor *actor);
 /* For an actor that has started: its spawner need not hear of a later failure. */
 void restart_note_success(struct shard *shard, struct actor *actor);
 
-/* Readies the mailbox of an actor that has run before for another run. */
-void restart_put_start(struct shard *shard, struct actor *actor, struct envelope *start);
-
 bool restarts_are_idle(const struct shard *shard);
 void restarts_validate(const struct shard *shard);

@@ -7,7 +7,7 @@
 #include "lifecycle/state_upgrade.h"
 #include "lifecycle/stop.h"
 #include "scheduler/context.h"
-#include "scheduler/delivery.h"
+#include "scheduler/output.h"
 
 struct spawn_args {
     const struct actor_type *type;
@@ -22,12 +22,11 @@ struct spawn_args {
  * token has the sizes of the last two. */
 enum { NAME_SIZE_BITS = 8 };
 
-/* Persistent actors serve to the last, so they must be able to load and to start. */
+/* Persistent actors serve to the last, so they must be able to start. */
 static bool is_too_late(struct shard *shard, const struct spawn_args *args) {
     if (LIKELY(!shard_is_stopping(shard))) return false;
     const struct actor *spawner = actor_find(shard, args->spawner);
-    return shard->phase >= PHASE_STOP_PERSISTENT ||
-           !(args->type->def.is_persistent || (spawner && spawner->type->def.is_persistent));
+    return shard->phase >= PHASE_STOP_PERSISTENT || !(spawner && spawner->type->def.is_persistent);
 }
 
 static tyd_status admit(struct shard *shard) {
@@ -39,13 +38,8 @@ static tyd_status admit(struct shard *shard) {
 }
 
 static tyd_status take_name(struct shard *shard, const struct spawn_args *args, uint64_t id) {
-    tyd_status status =
-        args->name ? names_add(names_of(shard, args->type), args->name, id) : TYD_OK;
-    metrics *counts = &shard->metrics;
-    if (status == TYD_LIMIT)
-        counter_add(args->type->def.is_persistent ? &counts->limit_persistent_actors
-                                                  : &counts->limit_names,
-                    1);
+    tyd_status status = args->name ? names_add(&shard->shared->names, args->name, id) : TYD_OK;
+    counter_add(&shard->metrics.limit_names, status == TYD_LIMIT);
     return status;
 }
 
@@ -96,14 +90,35 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
     return TYD_OK;
 }
 
-void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
-                  tyd_status reason) {
+static void free_parts(struct shard *shard, struct actor *slot) {
     CHECK(!slot->first_timer && !(slot->flags & (ACTOR_HAS_FIBER | ACTOR_HAS_PARKED)));
     if (slot->state) state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
     if (slot->extras) {
         free(actor_extras(shard, slot)->restart_state);
         registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);
     }
+}
+
+void actor_lie_down(struct shard *shard, struct actor *actor) {
+    free_parts(shard, actor);
+    actor_table_keep(&shard->actors, actor, actor->id);
+}
+
+tyd_status actor_revive(struct shard *shard, const struct actor_type *type, uint64_t id,
+                        const actor_name *name, struct actor **actor) {
+    TYD_TRY(admit(shard));
+    struct actor *slot = *actor = actor_table_unborn(&shard->actors, id);
+    if (!slot) return TYD_NO_MEMORY;
+    tyd_status status = bring_to_life(shard, slot, id, &(struct spawn_args){type, .name = name});
+    if (status == TYD_OK) return TYD_OK;
+    free_parts(shard, slot);
+    actor_table_keep(&shard->actors, slot, id);
+    return status;
+}
+
+void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
+                  tyd_status reason) {
+    free_parts(shard, slot);
     struct envelope_list early = slot->mailbox;
     actor_table_release(&shard->actors, slot, id, was_lent);
 
@@ -116,7 +131,7 @@ void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was
 /* Undoes a spawn whose id is claimed, and whose name is taken if there is a `named`. */
 static void abandon(struct shard *shard, uint64_t id, const struct spawn_args *named,
                     bool was_lent) {
-    if (named && named->name) names_remove(names_of(shard, named->type), named->name);
+    if (named && named->name) names_remove(&shard->shared->names, named->name);
     struct actor *slot = actor_table_unborn(&shard->actors, id);
     if (slot) actor_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
 }
@@ -161,10 +176,14 @@ static struct envelope *spawn_order(struct shard *shard, const struct spawn_args
     return order;
 }
 
-static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct spawn_args *args,
+/* By way of an order, which a transaction can hold. */
+static tyd_status spawn_there(tyd_ctx *ctx, uint32_t core, const struct spawn_args *args,
                               uint64_t *id) {
+    struct shard *shard = ctx->shard;
     if (is_too_late(shard, args)) return TYD_STOPPED;
-    if (!shard_is_stopping(shard) && link_is_full(&shard->rings, core)) return TYD_FULL;
+    if (core != shard->core && !shard_is_stopping(shard) && link_is_full(&shard->rings, core))
+        return TYD_FULL;
+    if (core == shard->core) TYD_TRY(admit(shard));
     struct envelope *order = spawn_order(shard, args);
     if (!order) return TYD_NO_MEMORY;
     order->to = actor_table_lend(&shard->shared->shards[core]->actors);
@@ -176,8 +195,18 @@ static tyd_status spawn_there(struct shard *shard, uint32_t core, const struct s
     tyd_status status = take_name(shard, args, order->to);
     order->status = (uint16_t)status;
     if (status == TYD_OK) *id = order->to;
-    link_send(&shard->rings, core, order);
+    output_dispatch(ctx, order);
     return status;
+}
+
+void spawn_discard(struct shard *shard, struct envelope *order) {
+    tyd_bytes body = envelope_body(order);
+    actor_name name;
+    if (order->status == TYD_OK && order->token % (1 << NAME_SIZE_BITS) > 0)
+        names_remove(&shard->shared->names,
+                     memcpy(&name, (const char *)body.data + body.size - sizeof name, sizeof name));
+    order->status = TYD_CANCELLED;
+    dispatch(shard, order);
 }
 
 tyd_status spawn_receive(struct shard *shard, struct envelope *order) {
@@ -218,13 +247,7 @@ tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const
     return spawn_here(shard, &args, id);
 }
 
-tyd_status actor_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
-                                  const actor_name *name, tyd_bytes key, uint64_t *id) {
-    struct spawn_args args = {type, name, .argument = key};
-    return core == shard->core ? spawn_here(shard, &args, id) : spawn_there(shard, core, &args, id);
-}
-
-uint32_t core_for_key(const struct runtime_shared *shared, uint64_t key) {
+static uint32_t core_for_key(const struct runtime_shared *shared, uint64_t key) {
     return (uint32_t)(hash_mix(key) % shared->core_count);
 }
 
@@ -262,6 +285,6 @@ tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||
         def->state.size > args.layout.size)
         return TYD_INVALID;
-    if (core == shard->core) return spawn_here(shard, &args, &actor->bits);
-    return spawn_there(shard, core, &args, &actor->bits);
+    if (core == shard->core && !ctx->output) return spawn_here(shard, &args, &actor->bits);
+    return spawn_there(ctx, core, &args, &actor->bits);
 }

@@ -7,9 +7,13 @@
 tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const char *name,
                        tyd_bytes argument, uint64_t *id);
 
-/* Spawns a persistent actor on its key's core. TYD_EXISTS. */
-tyd_status actor_spawn_persistent(struct shard *shard, uint32_t core, const struct actor_type *type,
-                                  const actor_name *name, tyd_bytes key, uint64_t *id);
+/* Gives a persistent actor of this core a life, and ends one. Its id stays claimed between them. */
+tyd_status actor_revive(struct shard *shard, const struct actor_type *type, uint64_t id,
+                        const actor_name *name, struct actor **actor);
+void actor_lie_down(struct shard *shard, struct actor *actor);
+
+/* Takes a KIND_SPAWN that is undone before it has gone, and gives its id and name back. */
+void spawn_discard(struct shard *shard, struct envelope *order);
 
 /* Takes a KIND_SPAWN from another core, unless it returns an error. */
 tyd_status spawn_receive(struct shard *shard, struct envelope *order);
@@ -17,6 +21,3 @@ tyd_status spawn_receive(struct shard *shard, struct envelope *order);
 /* Frees an actor's slot and id, after telling the senders of what is in it. */
 void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                   tyd_status reason);
-
-/* The core that a key belongs to. */
-uint32_t core_for_key(const struct runtime_shared *shared, uint64_t key);

@@ -52,9 +52,8 @@ static tyd_status migrate_part(struct shard *shard, struct actor *actor, size_t 
     return has_seed ? call_hook(shard, NULL, part, state, old_version, old) : TYD_OK;
 }
 
-/* Stopping saves a persistent actor, where failing would drop its latest changes. One that has
- * failed already is waiting to restart. */
-static void end_on_old_code(struct shard *shard, struct actor *actor, tyd_status status) {
+/* One that has failed already is waiting to restart. */
+void state_upgrade_fail(struct shard *shard, struct actor *actor, tyd_status status) {
     const struct actor_type *type = actor->type;
     shard_warn(shard, type->module, "%s %" PRIu64 " could not migrate. Status %d: %s",
                type->def.name, actor->id, status, tyd_status_text(status));
@@ -116,7 +115,7 @@ static NOINLINE bool migrate(struct shard *shard, struct actor *actor,
     if (old && actor->state) memcpy(old, actor->state, actor->type->state_size);
     tyd_status status = old ? migrate_from(shard, actor, next, old) : TYD_NO_MEMORY;
     if (old != room) free(old);
-    if (status != TYD_OK) end_on_old_code(shard, actor, status);
+    if (status != TYD_OK) state_upgrade_fail(shard, actor, status);
     return status == TYD_OK;
 }
 

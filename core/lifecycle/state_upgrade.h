@@ -7,6 +7,9 @@
  * keeps its type and state, and ends. */
 bool state_upgrade(struct shard *shard, struct actor *actor);
 
+/* Ends an actor, on its old code, that could not migrate. */
+void state_upgrade_fail(struct shard *shard, struct actor *actor, tyd_status status);
+
 tyd_status state_init_from_older(struct shard *shard, struct actor *actor, tyd_bytes seed,
                                  state_layout layout);
 

@@ -5,6 +5,7 @@
 #include "request/waits.h"
 #include "scheduler/delivery.h"
 #include "scheduler/fiber_pool.h"
+#include "scheduler/output.h"
 
 static void begin_to_end(struct shard *shard, struct actor *actor, uint8_t flag) {
     actor->flags |= flag;
@@ -15,13 +16,13 @@ static void begin_to_end(struct shard *shard, struct actor *actor, uint8_t flag)
         if (!fiber->runs_stop_hooks) wait_cancel(shard, fiber);
     } else if (fiber_leave_queue(shard, actor)) {
         actor_release(shard, actor);
-    } else {
+    } else if (!actor_extras(shard, actor)->is_paused) {
         restart_wake(shard, actor);
     }
 }
 
 void actor_stop(struct shard *shard, struct actor *actor) {
-    begin_to_end(shard, actor, ACTOR_STOPPING);
+    begin_to_end(shard, actor, actor_comes_back(shard, actor) ? ACTOR_FAILING : ACTOR_STOPPING);
 }
 
 void actor_retire(struct shard *shard, struct actor *actor) {
@@ -48,8 +49,10 @@ tyd_status stop_receive(struct shard *shard, struct actor *actor, struct envelop
 
 tyd_status tyd_stop(tyd_ctx *ctx, tyd_actor actor) {
     if (ctx->actor && actor.bits == ctx->self) {
+        /* One that will not start would otherwise start again for its mail, for ever. */
+        if (ctx->start) ctx->actor->flags |= ACTOR_STOPPING;
         actor_stop(ctx->shard, ctx->actor);
         return TYD_OK;
     }
-    return dispatch_or_refuse(ctx->shard, envelope_new(ctx->shard, KIND_STOP, actor.bits));
+    return output_send(ctx, envelope_new(ctx->shard, KIND_STOP, actor.bits));
 }

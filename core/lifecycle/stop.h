@@ -7,8 +7,7 @@
 void actor_stop(struct shard *shard, struct actor *actor);
 void actor_retire(struct shard *shard, struct actor *actor);
 
-/* As actor_stop, but its mail is not refused. One with an heir passes that on. Any other is
- * persistent and has started: it keeps its id and its mailbox, and starts again if it has mail. */
+/* As actor_stop, for one that has an heir. Its mail is not refused, but passed on. */
 void actor_rest(struct shard *shard, struct actor *actor);
 
 /* Takes a KIND_STOP, unless it returns an error. */

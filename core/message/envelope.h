@@ -20,7 +20,12 @@ typedef enum {
     KIND_CALL,         /* from an actor; token: its wait */
     KIND_SEND_WAITING, /* the same. It becomes a KIND_SEND once it has room */
     KIND_FRAME,        /* from a client; token: its request id */
-    KIND_LAST_COUNTED = KIND_FRAME,
+    KIND_LAST_LIMITED = KIND_FRAME,
+    /* These count too, but no mailbox refuses them. They are for persistent actors. */
+    KIND_MAIL,       /* from an actor or none; token: as KIND_ASK, or 0; body: see mail.c */
+    KIND_INNER_CALL, /* from an actor; token: the transaction that it is a part of */
+    KIND_AGAIN,      /* handler: the one to run; body: a tyd_msg, and then its body */
+    KIND_LAST_COUNTED = KIND_AGAIN,
 
     /* These have room of their own. */
     KIND_REPLY,  /* from the actor asked; token: the asker's deadline timer */
@@ -28,6 +33,7 @@ typedef enum {
     KIND_NOTICE, /* from the actor that was not reached; token: how many messages */
     KIND_GAP,    /* from: a subscription's scope; token: how many it has missed; body: the topic */
     KIND_START,  /* from the spawner; body: the argument */
+    KIND_WAKE,   /* has a persistent actor start, and no more */
     KIND_RETIRE, /* stops the actor once it has handled what came before */
 
     /* These are for the actor's core, not its mailbox. */
@@ -39,6 +45,11 @@ typedef enum {
     KIND_LEGACY,   /* from the actor that has handed over to this one; body: any name */
     KIND_TRACE,    /* from an id that leads here: see heirs.c */
     KIND_UNWATCH,  /* token: that of the watch */
+    KIND_PROBE,    /* see deadlock.c */
+    /* The token of each of these is a transaction. */
+    KIND_REPORT,    /* from a member, or none for a key; body: changes; see transaction.h */
+    KIND_TAKE_BACK, /* from an actor: has a member undo its latest call */
+    KIND_DECISION,  /* status: TYD_OK to commit; from: the store's round to wait for, or 0 */
 
     /* These are for a core, and no actor that is there yet. */
     KIND_SPAWN, /* from the spawner; opcode: the type; see spawn.c for the rest */
@@ -48,6 +59,11 @@ typedef enum {
     KIND_LOSS,         /* the same, but `from` is how many were lost on the way */
     KIND_POSTED_REPLY, /* token: that of the KIND_POSTED_ASK */
 
+    KIND_UNPIN, /* token: an id in the directory. It follows what needed the pin */
+    /* These never leave a transaction's output. */
+    KIND_STARTED,    /* token: a timer or a watch */
+    KIND_SUBSCRIBED, /* from: the subscription's scope; opcode and token: the topic */
+    KIND_JOB,        /* token: the job's address */
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
     KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
@@ -94,6 +110,7 @@ struct envelope {
             bool is_patient;
             union {
                 uint8_t tier;          /* awaited: how far into the reserve of stacks it may go */
+                bool has_room;         /* a send or an ask: a full mailbox takes it too */
                 bool is_in_backlog;    /* an event: see ring_backlog.h */
                 bool is_counted_early; /* a join: see groups.c */
             };
@@ -202,13 +219,25 @@ static inline bool is_posted(const struct envelope *envelope) {
 
 static inline bool is_awaited(const struct envelope *envelope) {
     return envelope->kind == KIND_CALL || envelope->kind == KIND_SEND_WAITING ||
-           envelope->kind == KIND_DRAIN;
+           envelope->kind == KIND_DRAIN || envelope->kind == KIND_INNER_CALL;
+}
+
+static inline bool is_answer(const struct envelope *envelope) {
+    return envelope->kind == KIND_REPLY || envelope->kind == KIND_RETURN ||
+           envelope->kind == KIND_RESPONSE || envelope->kind == KIND_POSTED_REPLY;
 }
 
 static inline envelope_kind answer_kind(const struct envelope *request) {
     if (request->kind == KIND_FRAME) return KIND_RESPONSE;
     if (request->kind == KIND_POSTED_ASK) return KIND_POSTED_REPLY;
-    return request->kind == KIND_ASK || request->kind == KIND_WATCH ? KIND_REPLY : KIND_RETURN;
+    bool is_asked =
+        request->kind == KIND_ASK || request->kind == KIND_WATCH || request->kind == KIND_MAIL;
+    return is_asked ? KIND_REPLY : KIND_RETURN;
+}
+
+static inline bool is_answer_to(const struct envelope *answer, const struct envelope *request) {
+    return answer->kind == answer_kind(request) && answer->to == request->from &&
+           answer->token == request->token;
 }
 
 /* Field by field: a copy of a whole struct that was just written stalls on those writes. The two
@@ -223,6 +252,13 @@ static ALWAYS_INLINE void address_answer(struct envelope *answer, const struct e
     answer->size = 0;
     answer->status = TYD_OK;
     answer->handler = 0;
+}
+
+/* The outcome of a transaction that is to run again. Game code sees TYD_CONFLICT. */
+enum { STATUS_GIVE_WAY = TYD_FIRST_GAME_STATUS - 1 };
+
+static inline tyd_status status_for_game(tyd_status status) {
+    return status == STATUS_GIVE_WAY ? TYD_CONFLICT : status;
 }
 
 static inline uint16_t status_on_wire(tyd_status status) {
@@ -255,6 +291,29 @@ static inline void envelopes_append(struct envelope_list *envelopes, struct enve
     envelopes->last = envelope;
 }
 
+/* Moves all of `more` to the end. */
+static inline void envelopes_move(struct envelope_list *envelopes, struct envelope_list *more) {
+    if (!more->first) return;
+    *(envelopes->first ? &envelopes->last->next : &envelopes->first) = more->first;
+    envelopes->last = more->last;
+    more->first = NULL;
+}
+
+/* The last, or NULL. */
+static inline struct envelope *envelopes_mark(struct envelope_list envelopes) {
+    return envelopes.first ? envelopes.last : NULL;
+}
+
+/* Takes those after a mark. */
+static inline struct envelope_list envelopes_cut(struct envelope_list *envelopes,
+                                                 struct envelope *mark) {
+    struct envelope **link = mark ? &mark->next : &envelopes->first;
+    struct envelope_list rest = {*link, envelopes->last};
+    *link = NULL;
+    envelopes->last = mark;
+    return rest;
+}
+
 /* NULL if the list is empty. */
 static inline struct envelope *envelopes_take(struct envelope_list *envelopes) {
     struct envelope *envelope = envelopes->first;
@@ -269,14 +328,20 @@ static inline size_t envelopes_length(struct envelope_list envelopes) {
     return length;
 }
 
+/* `before` is the one before it, or NULL. */
+static inline void envelopes_unlink(struct envelope_list *envelopes, struct envelope *before,
+                                    const struct envelope *envelope) {
+    *(before ? &before->next : &envelopes->first) = envelope->next;
+    if (envelopes->last == envelope) envelopes->last = before;
+}
+
 /* Removes the first envelope that `from` is waiting with under `token`, or returns NULL. */
 static inline struct envelope *envelopes_withdraw(struct envelope_list *envelopes, uint64_t from,
                                                   uint64_t token) {
     struct envelope *before = NULL;
     for (struct envelope *each = envelopes->first; each; before = each, each = each->next) {
         if (!is_awaited(each) || each->from != from || each->token != token) continue;
-        *(before ? &before->next : &envelopes->first) = each->next;
-        if (envelopes->last == each) envelopes->last = before;
+        envelopes_unlink(envelopes, before, each);
         return each;
     }
     return NULL;

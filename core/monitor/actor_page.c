@@ -94,6 +94,7 @@ static wait_row copy_wait(const struct shard *shard, const struct fiber *fiber) 
                          ? TYD_FOREVER
                          : MAX(fiber->wait.deadline - shard_now(shard), 0)};
     if (fiber->wait.kind == WAIT_FOR_ALL) copy.kind = "drain_all";
+    if (fiber->wait.kind == WAIT_FOR_MEMBER) copy.kind = "call";
     if (fiber->wait.kind == WAIT_FOR_SAVE) copy.kind = "save";
     if (fiber->wait.kind == WAIT_FOR_JOB) {
         const struct work *work = fiber->wait.job->work;

@@ -6,6 +6,9 @@
 static const char *state_of(const struct shard *shard, const struct actor *actor) {
     if (actor->flags & ACTOR_STOPPING) return "stopping";
     if (waiting_fiber(shard, actor)) return "awaiting";
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    if (extras && extras->is_paused)
+        return extras->joined_by ? "in_transaction" : "waiting_for_disk";
     if (actor->flags & ACTOR_HELD) return actor->failure ? "restarting" : "waiting_for_stack";
     return actor->flags & ACTOR_SCHEDULED ? "ready" : "idle";
 }

@@ -2,23 +2,37 @@
  * alarm, stands for the earliest. */
 #pragma once
 
-#include <tickyard/body.h>
-
 #include "persist/state.h"
 
-tyd_handler_fn durable_on_alarm;
+/* Each gives NULL if there is none. */
+durable_timer *durable_find(const struct record *record, const char *name);
+durable_timer *durable_earliest(const struct record *record);
+const struct handler *durable_handler(const struct actor_type *type, const durable_timer *timer);
 
-/* TYD_FOREVER if it has none. */
-tyd_wall_time durable_earliest(const struct record *record);
+/* Of those that wake their actor. TYD_FOREVER if it has none. */
+tyd_wall_time durable_next_wake(const struct record *record);
 
-tyd_status durable_arm(tyd_ctx *ctx, struct record *record);
+/* The first time after `after` of a timer that repeats. The errors of tyd_calendar_next. */
+tyd_status durable_next_due(tyd_ctx *ctx, const durable_timer *timer, tyd_wall_time after,
+                            tyd_wall_time *next);
 
-/* For an actor that has new code, which may have the handlers that its timers lacked. */
-void durable_retry_stranded(struct shard *shard, struct record *record);
+static inline bool durable_repeats(const durable_timer *timer) {
+    return timer->rule.every > 0 || timer->rule.repeat != TYD_ONCE;
+}
 
-void durable_write_all(const struct record *record, tyd_writer *writer);
+/* After any change of the timers. */
+static inline void durable_note_change(struct record *record) {
+    record->is_touched = record->needs_arming = true;
+}
 
-/* TYD_NO_MEMORY. What is not valid is a fault of the reader's. */
-tyd_status durable_read_all(struct record *record, tyd_reader *reader);
+void durable_drop(struct record *record, durable_timer *timer);
 
-void durable_forget_all(struct record *record);
+/* Replaces them all. TYD_NO_MEMORY. What is not valid is a fault of the reader's. */
+tyd_status durable_read_all(struct record *record, image_reader *reader);
+
+/* Sets the alarm. If that fails, the record still needs arming. */
+void durable_arm(struct shard *shard, struct record *record);
+
+/* For an actor that has just been loaded, or has new code: what is due fires before any message.
+ * With new code, so does what has failed lately. */
+void durable_catch_up(struct shard *shard, struct record *record, bool has_new_code);

@@ -2,7 +2,6 @@
 #include "persist/durable_scan.h"
 
 #include "job/jobs.h"
-#include "persist/keys.h"
 #include "store/batch.h"
 
 enum { PAGE_ENTRIES = 256 };
@@ -34,6 +33,15 @@ void durable_scan_expect(struct records *records, tyd_wall_time due) {
 
 static void ask_for_page(struct records *records, tyd_bytes after);
 
+static tyd_status wake_if_own(struct shard *shard, tyd_bytes key_of_record) {
+    tyd_bytes key;
+    const struct actor_type *type = record_key_split(shard->catalog, key_of_record, &key);
+    if (!type || key.size > TYD_ACTOR_KEY_MAX ||
+        key_home(shard->shared, key_digest_of(key_of_record)) != shard->core)
+        return TYD_OK;
+    return directory_name(shard, type, key, TO_WAKE, &(uint64_t){0});
+}
+
 static void take_page(struct shard *shard, const tyd_job *job) {
     struct records *records = shard->records;
     records->durable_scan.is_scanning = false;
@@ -49,7 +57,9 @@ static void take_page(struct shard *shard, const tyd_job *job) {
             return;
         }
         scan_within(records, SCAN_DELAY_MAX);
-        if (key.status == TYD_OK && key.left > 0) keys_wake(shard, tyd_read_bytes(&key, key.left));
+        if (wake_if_own(shard, tyd_read_bytes(&key, key.left)) == TYD_OK) continue;
+        scan_within(records, OVERDUE_DELAY);
+        return;
     }
     if (last.size > 0) ask_for_page(records, last);
 }

@@ -1,8 +1,8 @@
 /* Each record with a durable timer has an entry among the wakes, which sort by time. Every core
- * scans those that are due, and spawns the actors that are its own. */
+ * scans those that are due, and wakes the actors that are its own. */
 #pragma once
 
-#include "persist/state.h"
+#include "persist/directory.h"
 
 enum { WAKE_KEY_MAX = sizeof(tyd_wall_time) + RECORD_KEY_MAX };
 

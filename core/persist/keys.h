@@ -1,21 +1,11 @@
-/* From a persistent actor's key to its record's key, its name, its core and itself. */
+/* Keeps a key's id for as long as something that names it is on its way. */
 #pragma once
 
-#include "persist/state.h"
+#include "scheduler/shard.h"
 
-/* 96 bits of SHA-256, as a map takes them. Clients may choose keys, so a weak hash would not do. */
-typedef struct {
-    uint64_t key;
-    uint32_t scope;
-} key_digest;
+/* Gives a KIND_UNPIN, whose token is the id. The errors of tyd_actor_for. */
+tyd_status keys_pin(tyd_ctx *ctx, const char *type, tyd_bytes key, struct envelope **unpin);
 
-key_digest key_digest_of(tyd_bytes key);
-
-/* The actor's key is valid. The result is in `room`. */
-tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]);
-
-/* For a record's key: spawns its actor, if that belongs on this core and is not alive. */
-void keys_wake(struct shard *shard, tyd_bytes key_of_record);
-
-/* Empty for NULL. */
-tyd_bytes actor_key_of(const struct record *record);
+/* Has that follow what has just been sent to `to`, unless its `status` says that nothing was.
+ * Returns the status. */
+tyd_status keys_unpin_behind(tyd_ctx *ctx, struct envelope *unpin, uint64_t to, tyd_status status);

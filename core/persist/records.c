@@ -1,164 +1,243 @@
-/* A record's life. */
+/* Makes, loads and frees records. */
 #include "persist/records.h"
 
-#include "lifecycle/stop.h"
+#include <tickyard/await.h>
+
+#include "base/printable.h"
+#include "lifecycle/spawn.h"
+#include "lifecycle/state_upgrade.h"
 #include "persist/durable.h"
 #include "persist/durable_scan.h"
-#include "persist/keys.h"
-#include "persist/record_table.h"
-#include "persist/saving.h"
+#include "persist/gate.h"
+#include "persist/idle.h"
+#include "persist/mail.h"
+#include "persist/members.h"
+#include "persist/parts.h"
+#include "persist/pause.h"
 #include "persist/snapshot.h"
+#include "persist/transaction.h"
 #include "request/job_requests.h"
 #include "scheduler/context.h"
 #include "store/batch.h"
 
-enum { CHECKS_PER_STEP = 256 };
-
-void records_init(struct records *self, struct shard *shard) {
-    *self = (struct records){shard, .durable_scan.scan_at = TYD_FOREVER};
-    registry_init(&self->all, sizeof(struct record), 0);
+void records_init(struct records *self, struct shard *shard, struct persistence *shared) {
+    *self = (struct records){shard, shared, .stuck_mail_at = TYD_FOREVER,
+                             .durable_scan.scan_at = TYD_FOREVER};
     list_init(&self->checks);
-    list_init(&self->retries);
-    list_init(&self->pending_snapshots);
+    gate_init(&self->gate);
+    directory_init(&self->directory);
     shard->records = self;
 }
 
-void records_free(struct shard *shard) {
-    record_table_free(shard->records);
-    free(shard->records->scratch.data);
-}
-
-static tyd_status fetch(tyd_ctx *ctx, tyd_bytes key, struct record **record) {
-    struct shard *shard = ctx->shard;
-    metrics *counts = &shard->metrics;
-    if (limit_is_hit(&counts->unsaved, shard_limits(shard)->persistent_actors,
-                     &counts->limit_persistent_actors))
-        return TYD_LIMIT;
-    tyd_bytes result = TYD_NO_BODY;
-    tyd_job *job = request_to_load(shard, key);
-    tyd_status status = job_await(ctx, job, TYD_FOREVER, &result);
-    if (status != TYD_OK && status != TYD_NOT_FOUND) return status;
-    tyd_entry stored;
-    tyd_store_next(&result, &stored);
-    *record = record_table_add(shard->records, key, stored.value);
-    return *record ? TYD_OK : TYD_NO_MEMORY;
-}
-
-static void schedule_check(struct records *self, struct record *record) {
+static void free_record(struct record *record) {
+    for (size_t i = 0; i < record->actor->type->part_count; i++)
+        saved_message_free(&record->messages[i]);
     list_remove(&record->in_checks);
-    record->check_at = shard_now(self->shard) + shard_limits(self->shard)->save_interval;
-    list_append(&self->checks, &record->in_checks);
+    free(record->image.data);
+    free(record->timers);
+    free(record);
+}
+
+void records_free(struct shard *shard) {
+    struct records *self = shard->records;
+    LIST_FOR_EACH (each, &self->checks, struct record, in_checks) {
+        member_free_layers(shard, each);
+        free_record(each);
+    }
+    gate_free(shard);
+    envelopes_free(shard, self->stuck_mail);
+    directory_free(&self->directory);
+    free(self->scratch.data);
+}
+
+tyd_status records_revive(struct shard *shard, const struct envelope *envelope) {
+    struct key_entry *entry;
+    TYD_TRY(directory_claim(shard, envelope, &entry));
+    const struct actor_type *type = shard->catalog->types[entry->type];
+    tyd_bytes key;
+    record_key_split(shard->catalog, bytes_in(entry->key), &key);
+    actor_name name = {0};
+    printable_write(key, name.text, sizeof name.text);
+
+    struct record *record = calloc(1, sizeof *record + type->part_count * sizeof *record->messages);
+    struct actor *actor;
+    tyd_status status =
+        record ? actor_revive(shard, type, entry->id, &name, &actor) : TYD_NO_MEMORY;
+    if (status != TYD_OK) {
+        free(record);
+        directory_rest(shard, entry, KEY_ASLEEP);
+        return status;
+    }
+    actor_extras(shard, actor)->record = record;
+    *record = (struct record){actor, entry, .wake = TYD_FOREVER, .used_at = shard_now(shard)};
+    list_init(&record->in_stage);
+    list_init(&record->in_checks);
+    idle_watch(shard->records, record);
+    counter_add(&shard->metrics.persistent_actors, 1);
+    return TYD_OK;
+}
+
+/* One that is ending starts again for it. */
+tyd_status records_receive_wake(struct shard *shard, struct actor *actor, struct envelope *wake) {
+    if (actor->flags & ACTOR_ENDING) return mailbox_receive(shard, actor, wake);
+    envelope_free(shard, wake);
+    return TYD_OK;
+}
+
+static tyd_status fetch(tyd_ctx *ctx, struct record *record) {
+    tyd_bytes result = TYD_NO_BODY;
+    tyd_status status =
+        job_await_to_end(ctx, request_to_load(ctx->shard, bytes_in(record->entry->key)), &result);
+    counter_add(&ctx->shard->metrics.loads, 1);
+    tyd_entry stored;
+    if (!tyd_store_next(&result, &stored)) return status == TYD_NOT_FOUND ? TYD_OK : status;
+    char *copy = malloc(MAX(stored.value.size, 1));
+    if (!copy) return TYD_NO_MEMORY;
+    record->image =
+        (owned_bytes){memcpy(copy, stored.value.data, stored.value.size), stored.value.size};
+    tyd_release_all(ctx);
+    image_reader reader = image_reader_of(bytes_in(record->image));
+    TYD_TRY(durable_read_all(record, &reader));
+    record->wake = durable_next_wake(record);
+    return TYD_OK;
+}
+
+/* Its image becomes as this build writes it, so that comparing two tells of a change. An actor that
+ * is new is stored too, so that a later migration finds it. */
+static tyd_status decode(tyd_ctx *ctx, struct record *record) {
+    snapshot now;
+    tyd_status status = parts_decode(ctx, record);
+    if (status == TYD_OK) status = snapshot_take(ctx->shard, record, &now);
+    record->is_broken = status != TYD_OK;
+    if (status != TYD_OK) return status;
+    now.wake = record->wake;
+    snapshot_swap(record, &now);
+    free(now.image.data);
+    record->has_lazy_changes |= now.level != UNCHANGED;
+    return TYD_OK;
 }
 
 tyd_status record_load(tyd_ctx *ctx) {
-    struct records *self = ctx->shard->records;
-    struct actor *actor = ctx->actor;
-    context_enter_hook(ctx, &actor->type->parts[0], HOOK_START);
-    char room[RECORD_KEY_MAX];
-    tyd_bytes key = record_key(actor->type, envelope_body(ctx->start), room);
-    struct record *record = record_table_find(self, key);
-    bool is_fresh = !record;
-    TYD_TRY(record ? TYD_OK : fetch(ctx, key, &record));
-
-    CHECK(!record->actor); /* a key has one live actor */
-    record->actor = actor;
-    record->active_at = shard_now(ctx->shard);
-    actor_extras(ctx->shard, actor)->record = record;
-    counter_add(&ctx->shard->metrics.persistent_actors, 1);
-    schedule_check(self, record);
-    tyd_status status = snapshot_restore(ctx, record);
-    if (is_fresh) record->wake = record->wake_stored = durable_earliest(record);
-    return status == TYD_OK ? durable_arm(ctx, record) : status;
+    struct record *record = record_of(ctx);
+    context_enter_hook(ctx, &ctx->actor->type->parts[0], HOOK_START);
+    transaction_begin(ctx, record, CANNOT_RERUN);
+    record->is_committing = record->is_broken = true; /* nothing is saved of it meanwhile */
+    TYD_TRY(fetch(ctx, record));
+    record->is_broken = false;
+    return decode(ctx, record);
 }
 
-void record_let_go(struct shard *shard, struct actor *actor) {
-    struct record *record = actor_extras(shard, actor)->record;
-    if (!actor->failure) saving_snapshot(shard->records, record);
-    record->actor = NULL;
-    record->alarm.bits = 0;
-    record->is_owed_snapshot = false;
-    actor_extras(shard, actor)->record = NULL;
-    counter_subtract(&shard->metrics.persistent_actors, 1);
-    durable_forget_all(record);
-    list_remove(&record->in_checks);
-    list_remove(&record->in_pending);
-    record_table_drop_if_done(shard->records, record);
+void record_note_start(struct shard *shard, struct record *record, tyd_status outcome) {
+    record->is_committing = false;
+    record->has_started = outcome == TYD_OK;
+    record->is_broken |= !record->has_started;
+    record->has_lazy_changes &= record->has_started;
+    for (size_t i = 0; i < record->actor->type->part_count; i++) record->messages[i].is_new = false;
+    if (!(record->actor->flags & ACTOR_ENDING) && record->has_started)
+        durable_catch_up(shard, record, false);
 }
 
-/* In a wait its state may be half changed, and in a failure, wrong. */
-static void take_pending_snapshot(struct records *self, struct record *record) {
-    record->is_owed_snapshot = record->actor->flags & ACTOR_HAS_FIBER;
-    if (!record->is_owed_snapshot && !record->actor->failure) saving_snapshot(self, record);
+static bool saves_alike(const struct actor_type *a, const struct actor_type *b) {
+    for (size_t i = 0; i < a->part_count; i++) {
+        if (a->parts[i].def.saved != b->parts[i].def.saved ||
+            a->parts[i].def.saved_version != b->parts[i].def.saved_version)
+            return false;
+    }
+    return true;
 }
 
-/* A busy actor may be in one wait or another at the end of every step. */
-void record_settle(struct shard *shard, struct record *record) {
-    if (record->is_owed_snapshot) take_pending_snapshot(shard->records, record);
-}
-
-/* An actor's `next` is written whenever it is scheduled, so a mark there tells if it has run. */
-static void stop_if_idle(struct shard *shard, struct record *record) {
+static tyd_status decode_as(struct shard *shard, struct record *record,
+                            const struct actor_type *type) {
     struct actor *actor = record->actor;
-    if (!actor->type->def.idle_stop) return;
-    bool is_scheduled = actor->flags & ACTOR_SCHEDULED;
-    if (is_scheduled || actor->next != actor ||
-        !list_is_empty(&actor_extras(shard, actor)->deferred))
-        record->active_at = shard_now(shard);
-    if (!is_scheduled) actor->next = actor;
-    if (shard_now(shard) - record->active_at >= actor->type->def.idle_stop)
-        actor_stop(shard, actor);
+    const struct actor_type *own = actor->type;
+    actor->type = type;
+    record->is_broken = false;
+    tyd_ctx ctx = record_context(shard, record);
+    transaction_begin(&ctx, record, CANNOT_RERUN);
+    tyd_status status = transaction_end(&ctx, decode(&ctx, record));
+    actor->type = own;
+    return status;
+}
+
+bool record_upgrade(struct shard *shard, struct record *record) {
+    struct actor *actor = record->actor;
+    const struct actor_type *own = actor->type, *next = shard->catalog->types[own->index];
+    bool decodes = record->has_started && !record->is_broken && !saves_alike(own, next);
+    tyd_status status = decodes ? decode_as(shard, record, next) : TYD_OK;
+    if (status != TYD_OK) state_upgrade_fail(shard, actor, status);
+    if (status != TYD_OK || !state_upgrade(shard, actor)) {
+        if (decodes) decode_as(shard, record, own); /* for its stop hooks */
+        return false;
+    }
+    if (record->has_started && !(actor->flags & ACTOR_ENDING))
+        durable_catch_up(shard, record, true);
+    return true;
+}
+
+bool record_finish(struct shard *shard, struct record *record) {
+    shard->records->ending += !record->is_ending;
+    record->is_ending = true;
+    if (!snapshot_save_lazily(shard, record))
+        shard_warn(shard, record->actor->type->module,
+                   "the lazy fields of %s \"%s\" are lost, as memory has run out",
+                   RECORD_NAME(shard, record));
+    record->has_lazy_changes = false;
+    return !pause_if_due(shard, record);
+}
+
+void record_let_go(struct shard *shard, struct record *record) {
+    struct records *self = shard->records;
+    CHECK(list_is_empty(&record->in_stage) && !record->layers);
+    self->leaving -= record->is_leaving;
+    self->ending--;
+    self->room_at = 0;
+    counter_subtract(&shard->metrics.persistent_actors, 1);
+    durable_scan_expect(self, record->wake);
+    directory_rest(shard, record->entry, record->is_leaving ? KEY_ASLEEP : KEY_STOPPED);
+    actor_extras(shard, record->actor)->record = NULL;
+    free_record(record);
 }
 
 void records_serve(struct shard *shard) {
     struct records *self = shard->records;
-    tyd_time now = shard_now(self->shard);
-    struct record *first;
-    for (int left = CHECKS_PER_STEP;
-         left > 0 && (first = LIST_FIRST(&self->checks, struct record, in_checks)) &&
-         first->check_at <= now;
-         left--) {
-        schedule_check(self, first);
-        record_request_snapshot(self, first);
-        stop_if_idle(self->shard, first);
-    }
-    while ((first = LIST_FIRST(&self->pending_snapshots, struct record, in_pending))) {
-        list_remove(&first->in_pending);
-        take_pending_snapshot(self, first);
-    }
-    while ((first = LIST_FIRST(&self->retries, struct record, in_retries)) &&
-           first->retry_at <= now)
-        saving_retry(self, first);
-    if (self->durable_scan.scan_at <= now) durable_scan_start(self);
+    if (!self->shared->has_types) return;
+    idle_serve(shard);
+    if (self->stuck_mail_at <= shard_now(shard)) mail_retry_due(shard);
+    if (self->durable_scan.scan_at <= shard_now(shard)) durable_scan_start(self);
 }
 
 tyd_time records_deadline(struct shard *shard) {
     const struct records *self = shard->records;
-    const struct record *checked = LIST_FIRST(&self->checks, struct record, in_checks);
-    const struct record *retried = LIST_FIRST(&self->retries, struct record, in_retries);
-    tyd_time deadline = MIN(self->durable_scan.scan_at, checked ? checked->check_at : TYD_FOREVER);
-    return MIN(deadline, retried ? retried->retry_at : TYD_FOREVER);
+    if (!self->shared->has_types) return TYD_FOREVER;
+    tyd_time idle = idle_deadline(shard);
+    return MIN(idle, MIN(self->durable_scan.scan_at, self->stuck_mail_at));
 }
 
-/* Until the last actors stop, timers go on firing, so the saves that they cause never end. */
 bool records_are_idle(const struct shard *shard) {
-    if (shard->phase == PHASE_RUNNING) return true;
-    return shard->records->save_waiters == 0 &&
-           (shard->phase != PHASE_STOP_PERSISTENT || counter_get(&shard->metrics.unsaved) == 0);
+    return shard->records->ending == 0;
 }
 
 void records_validate(const struct shard *shard) {
     const struct records *self = shard->records;
-    uint64_t loaded = 0, unsaved = 0, waiters = 0;
-    REGISTRY_FOR_EACH (each, &self->all, const struct record) {
-        CHECK(each->actor ? actor_extras(shard, each->actor)->record == each
-                          : each->is_dirty || each->is_saving);
-        CHECK(!each->is_dirty || each->is_saving || !list_is_empty(&each->in_retries));
-        CHECK(each->timer_count == list_length(&each->timers));
-        loaded += each->actor != NULL;
-        unsaved += each->is_dirty || each->is_saving;
-        waiters += envelopes_length(each->save_waiters) + envelopes_length(each->next_save_waiters);
+    uint64_t loaded = 0, leaving = 0, ending = 0;
+    LIST_FOR_EACH (each, &self->checks, const struct record, in_checks) {
+        const struct actor_extras *extras = actor_extras(shard, each->actor);
+        CHECK(extras->record == each && (each->open_reports > 0) == (extras->joined_by != 0));
+        CHECK(each->open_reports > 0 || !each->layers);
+        CHECK(gate_has_passed(shard, each->output_stage) || !list_is_empty(&each->in_stage));
+        loaded++;
+        leaving += each->is_leaving;
+        ending += each->is_ending;
     }
     CHECK(loaded == counter_get(&shard->metrics.persistent_actors));
-    CHECK(unsaved == counter_get(&shard->metrics.unsaved));
-    CHECK(waiters == self->save_waiters && registry_count(&self->all) == self->by_digest.count);
+    CHECK(leaving == self->leaving && ending == self->ending);
+    CHECK(envelopes_length(self->stuck_mail) == counter_get(&shard->metrics.mail_stuck));
+    directory_validate(shard);
+}
+
+uint64_t records_count_lost(struct shard *shard) {
+    uint64_t count = 0;
+    LIST_FOR_EACH (each, &shard->records->checks, const struct record, in_checks)
+        count += each->is_unsaved || each->has_lazy_changes;
+    return count;
 }

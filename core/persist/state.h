@@ -1,13 +1,55 @@
-/* A record is what the store has, or is about to have, of one persistent actor. It outlasts its
- * actor until it is saved, and a successor takes it over, so no load ever reads behind a save. */
+/* What the runtime and each core keep for persistent actors. */
 #pragma once
 
 #include <tickyard/persistent.h>
+#include <tickyard/transaction.h>
 
-#include "scheduler/shard.h"
+#include "persist/image.h"
+#include "saved/message.h"
+#include "scheduler/fiber.h"
+#include "scheduler/output.h"
+#include "store/store.h"
 
-/* The type's name, a zero, and the actor's key. */
-enum { RECORD_KEY_MAX = TYD_NAME_MAX + 1 + TYD_ACTOR_KEY_MAX };
+/* What all cores share. */
+struct persistence {
+    struct store *store;
+    bool has_types;
+    /* By type: the module that it was first stored by, whose name a struct of format 1 bears. */
+    actor_name *first_owners;
+    alignas(CACHE_LINE) _Atomic uint64_t keys; /* in all directories */
+    alignas(CACHE_LINE) _Atomic uint64_t mail_bytes;
+};
+
+/* See directory.h. Any core may use any core's, under its lock. */
+struct directory {
+    alignas(CACHE_LINE) pthread_mutex_t lock;
+    registry entries;
+    map by_digest;
+    map by_id;
+    list resting; /* entries with no actor, the longest unused first */
+};
+
+/* See gate.h. */
+struct gate_stage {
+    uint64_t round;
+    struct envelope_list output;
+    list records; /* whose latest commit or output is here */
+    uint64_t bytes;
+    uint64_t background_bytes;
+    uint64_t saves;
+    bool has_answers;
+};
+
+enum { STAGES = 4 };
+
+struct gate {
+    struct gate_stage stages[STAGES];
+    uint64_t opened; /* stages are numbered from 1 */
+    uint64_t passed;
+    uint64_t background_bytes;
+    runtime_phase phase;
+    uint64_t opened_before_phase;
+};
 
 /* Bytes from malloc. Zero is empty. */
 typedef struct {
@@ -15,34 +57,94 @@ typedef struct {
     size_t size;
 } owned_bytes;
 
-/* A registry's item. */
-struct record {
-    alignas(16) uint32_t generation;
-    uint32_t index;
-    struct actor *actor; /* or NULL */
-    owned_bytes key;
-    owned_bytes snapshot; /* the latest, as it is stored */
-    owned_bytes foreign;  /* the parts of modules that are not loaded */
-    tyd_wall_time wake;   /* of that snapshot's earliest timer, or TYD_FOREVER */
-    tyd_wall_time wake_stored;
-    tyd_wall_time wake_saving;
-    bool is_dirty; /* the snapshot has yet to be sent to the store */
-    bool is_saving;
-    bool is_restoring;                      /* so the state is not whole yet */
-    struct envelope_list save_waiters;      /* answers that go when the save under way is over */
-    struct envelope_list next_save_waiters; /* and the one after */
+static inline tyd_bytes bytes_in(owned_bytes owned) {
+    return (tyd_bytes){owned.data, owned.size};
+}
 
-    list timers; /* see durable.h */
-    uint32_t timer_count;
+typedef enum { UNCHANGED = 0, CHANGED_LAZILY, CHANGED } change_level;
+
+/* An actor's image at some moment, beside the one that it had before. Zero is no change. */
+typedef struct {
+    change_level level;
+    owned_bytes image;
+    tyd_wall_time wake; /* when it must next be loaded for a timer, or TYD_FOREVER */
+} snapshot;
+
+/* How much it would cost to run a transaction again. The cheaper of two gives way. */
+typedef enum { CANNOT_RERUN, HAS_HAD_EFFECTS, HAS_HAD_NO_EFFECTS } rerun_rank;
+
+/* One handler's share of a transaction. See transaction.h. */
+struct transaction {
+    struct output output;
+    struct record *record;    /* NULL in an ordinary actor */
+    struct envelope *request; /* that it may answer, or NULL */
+    struct envelope_list reports;
+    struct envelope *floor; /* the output up to here is from before the innermost tyd_transact */
+    uint64_t mail;          /* the number of the message that it uses up, or 0 */
+    uint64_t next_id;       /* after it has given way, so that it keeps its age */
+    uint64_t stage;         /* that its latest output waits in, or 0 */
+    tyd_time holds_until;   /* or 0, until its first wait for anything else than a member */
+    size_t change_bytes;    /* in its reports */
+    uint32_t steps;
+    uint32_t depth; /* of tyd_transact */
+    rerun_rank rank;
+    bool is_inner; /* it serves another's call */
+    bool has_members;
+    bool must_commit;        /* even if only lazy fields change, and not before it ends */
+    bool checks_reads;       /* of keys, even if it writes none */
+    bool uses_mail_on_error; /* of any kind, as someone will hear of that */
+    bool may_be_refused;     /* while the store is failing, as someone will hear of that */
+};
+
+/* What a member has done for one call. */
+struct layer {
+    struct layer *below;
+    snapshot before; /* its level is that of the call's change */
+    struct envelope_list output;
+    size_t bytes;
+};
+
+/* A persistent actor's own. It lasts until the actor has ended, and that waits for the disk. */
+struct record {
+    struct actor *actor;
+    struct key_entry *entry;
+    /* As of the latest handler that was not undone. Its lazy fields may be ahead of the store. */
+    owned_bytes image;
+    tyd_wall_time wake;
+    bool is_touched; /* the image may be out of date, whatever its messages say */
+    bool has_lazy_changes;
+    bool is_save_overdue; /* of those, as a transaction was in the way */
+    bool is_broken;       /* its messages do not show its image, so no change of them counts */
+    bool is_committing;
+
+    /* See gate.h. */
+    uint64_t output_stage; /* that its output must wait for */
+    uint64_t send_stage;   /* the latest with a message from it to an actor */
+    list in_stage;
+    bool is_unsaved;
+
+    /* See members.h. */
+    struct layer *layers; /* the latest first */
+    uint32_t open_reports;
+    bool is_aborted;
+
+    /* See durable.h. */
+    durable_timer *timers;
+    uint16_t timer_count;
+    bool needs_arming;
     tyd_timer alarm;
 
+    /* See idle.h. */
     list in_checks;
     tyd_time check_at;
-    tyd_time active_at;
-    list in_retries;
-    tyd_time retry_at;
-    list in_pending;       /* it wants a snapshot at the end of the step */
-    bool is_owed_snapshot; /* or, since it was waiting then, once that handler has returned */
+    tyd_time used_at;
+    bool was_used; /* since room was last sought */
+    bool is_leaving;
+    bool is_ending;
+    bool has_started;
+
+    struct transaction transaction;
+    struct saved_message messages[]; /* one for each part */
 };
 
 /* Finds persistent actors whose durable timers are due. */
@@ -51,40 +153,51 @@ struct durable_scan {
     bool is_scanning;
 };
 
-/* One core's. Each list is in order of time. */
+/* One core's. */
 struct records {
     struct shard *shard;
-    registry all;
-    map by_digest; /* of their keys */
-    list checks;
-    list retries;
-    list pending_snapshots;
-    uint64_t save_waiters; /* of all its records */
+    struct persistence *shared;
+    struct gate gate;
+    list checks; /* every record, in order of time */
+    uint64_t leaving;
+    uint64_t ending;
+    uint64_t fruitless_looks; /* for one that could make room */
+    tyd_time room_at;         /* when to seek it again */
+    uint64_t last_age;        /* of a transaction */
+    struct envelope_list stuck_mail;
+    tyd_time stuck_mail_at;
     owned_bytes scratch;
     struct durable_scan durable_scan;
+    struct directory directory;
 };
 
-static inline tyd_bytes bytes_in(owned_bytes owned) {
-    return (tyd_bytes){owned.data, owned.size};
+/* Each is NULL for an ordinary actor. */
+static inline struct record *actor_record(const struct shard *shard, const struct actor *actor) {
+    return actor->extras ? actor_extras(shard, actor)->record : NULL;
 }
 
-/* False if memory runs out, which leaves it as it was. */
-static inline bool owned_bytes_set(owned_bytes *self, tyd_bytes bytes) {
-    if (bytes.size > PTRDIFF_MAX) return false;
-    char *data = bytes.size == self->size ? self->data : realloc(self->data, MAX(bytes.size, 1));
-    if (bytes.size > 0 && !data) return false;
-    if (bytes.size > 0) memcpy(data, bytes.data, bytes.size);
-    *self = (owned_bytes){data ? data : self->data, bytes.size};
-    return true;
-}
-
-/* The running actor's, or NULL. */
 static inline struct record *record_of(const tyd_ctx *ctx) {
-    return ctx->actor && ctx->actor->extras ? actor_extras(ctx->shard, ctx->actor)->record : NULL;
+    return ctx->actor ? actor_record(ctx->shard, ctx->actor) : NULL;
 }
 
-static inline void record_request_snapshot(struct records *all, struct record *self) {
-    if (list_is_empty(&self->in_pending)) list_append(&all->pending_snapshots, &self->in_pending);
+static inline struct transaction *transaction_of(const tyd_ctx *ctx) {
+    return CONTAINER_OF(ctx->output, struct transaction, output);
+}
+
+/* For the runtime's own code on behalf of an actor that is not running. */
+static inline tyd_ctx record_context(struct shard *shard, const struct record *record) {
+    struct actor *actor = record->actor;
+    return (tyd_ctx){shard, actor, actor->id,
+                     .handler = &shard->handlers[actor->type->parts[0].hooks + HOOK_GUEST]};
+}
+
+/* How log lines name an actor, for "%s \"%s\"". */
+#define RECORD_NAME(shard, record) \
+    (record)->actor->type->def.name, actor_extras((shard), (record)->actor)->name.text
+
+/* What has failed is tried again after 1 s, and then after twice as long each time, up to 256 s. */
+static inline tyd_duration retry_delay(uint32_t failures) {
+    return TYD_SEC(1) << MIN(failures - 1, 8U);
 }
 
 static inline tyd_wall_time shard_wall_now(const struct shard *shard) {

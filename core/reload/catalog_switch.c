@@ -3,7 +3,7 @@
 
 #include "job/jobs.h"
 #include "lifecycle/state_upgrade.h"
-#include "persist/durable.h"
+#include "persist/records.h"
 #include "scheduler/context.h"
 #include "scheduler/fiber.h"
 #include "scheduler/shared_data.h"
@@ -16,6 +16,7 @@ static void take_handlers(struct shard *shard, const struct catalog *next) {
         if (i >= shard->catalog->handler_count) {
             own->opcode = theirs->opcode;
             own->part = theirs->part;
+            own->is_persistent = theirs->is_persistent;
             own->state_offset = theirs->state_offset;
             own->module = theirs->module;
             own->type = theirs->type;
@@ -34,30 +35,31 @@ static bool has_run_its_last(const struct actor *actor) {
     return actor->flags & ACTOR_ENDING && actor->parts_started < actor->type->part_count;
 }
 
-static bool is_inside_handler(const struct shard *shard, const struct actor *actor) {
-    return actor->flags & ACTOR_HAS_FIBER &&
-           actor_extras(shard, actor)->fiber->ctx.handler != &shard->handlers[NO_HANDLER];
+/* A member of a transaction may yet have to undo what its old code has done. */
+static bool must_stay(const struct shard *shard, const struct actor *actor) {
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    bool is_inside_handler = actor->flags & ACTOR_HAS_FIBER &&
+                             extras->fiber->ctx.handler != &shard->handlers[NO_HANDLER];
+    return is_inside_handler || (extras && extras->joined_by) || has_run_its_last(actor);
 }
 
 /* False if its state could not migrate. */
 static bool switch_actor(struct shard *shard, struct actor *actor) {
-    if (!state_upgrade(shard, actor)) return false;
-    struct record *record = actor->extras ? actor_extras(shard, actor)->record : NULL;
-    if (record) durable_retry_stranded(shard, record);
-    return true;
+    struct record *record = actor_record(shard, actor);
+    return record ? record_upgrade(shard, record) : state_upgrade(shard, actor);
 }
 
 void catalog_switch_catch_up(struct shard *shard, struct actor *actor) {
     struct catalog *left = actor->type->catalog;
-    if (!has_run_its_last(actor) && switch_actor(shard, actor)) hold_release(&left->holds);
+    if (!must_stay(shard, actor) && switch_actor(shard, actor)) hold_release(&left->holds);
 }
 
 static void switch_actors(struct shard *shard, struct catalog *left) {
     FOR_EACH_ACTOR (actor, &shard->actors) {
         if (actor->type->catalog != left) continue;
-        bool must_stay = is_inside_handler(shard, actor) || has_run_its_last(actor);
-        if (!must_stay && switch_actor(shard, actor)) continue;
-        if (!must_stay) atomic_fetch_add(&shard->catalog_switch->failed_migrations, 1);
+        bool stays = must_stay(shard, actor);
+        if (!stays && switch_actor(shard, actor)) continue;
+        if (!stays) atomic_fetch_add(&shard->catalog_switch->failed_migrations, 1);
         hold_take(&left->holds);
     }
 }

@@ -53,12 +53,20 @@ tyd_status compatibility_of_module(const tyd_module_def *earlier, const tyd_modu
 static tyd_status check_part(const struct actor_type *type, const struct actor_part *was,
                              const struct actor_part *is, tyd_error *error) {
     const tyd_actor_def *before = &was->def, *after = &is->def;
-    if (after->state_version == before->state_version) {
-        if (after->state_size == before->state_size && after->saved_size == before->saved_size)
-            return TYD_OK;
+    if (strcmp(part_stored_name(was), part_stored_name(is)) != 0)
+        return NEEDS_RESTART(error, "the stored_as of a part of \"%s\" has changed", type->name);
+    if (after->saved_version < before->saved_version)
+        return NEEDS_RESTART(error, "the saved_version of \"%s\" goes back from %u to %u",
+                             type->name, before->saved_version, after->saved_version);
+    if (after->saved_version > before->saved_version && !after->on_migrate)
         return NEEDS_RESTART(
-            error, "the %s of \"%s\" has changed; raise its state_version, and add an on_migrate",
-            after->state_size == before->state_size ? "saved_size" : "state_size", type->name);
+            error, "the saved_version of \"%s\" is raised, but it has no on_migrate", type->name);
+    if (after->state_version == before->state_version) {
+        if (after->state_size == before->state_size) return TYD_OK;
+        return NEEDS_RESTART(
+            error,
+            "the state_size of \"%s\" has changed; raise its state_version, and add an on_migrate",
+            type->name);
     }
     if (after->state_version < before->state_version)
         return NEEDS_RESTART(error, "the state_version of \"%s\" goes back from %u to %u",
@@ -103,7 +111,8 @@ static tyd_status check_handlers(const struct actor_type *was, const struct acto
 
 static tyd_status check_type(const struct actor_type *was, const struct actor_type *is,
                              tyd_error *error) {
-    if (was->def.route != is->def.route || was->def.is_persistent != is->def.is_persistent)
+    if (was->def.route != is->def.route || was->def.is_persistent != is->def.is_persistent ||
+        strcmp(type_stored_name(was), type_stored_name(is)) != 0)
         return NEEDS_RESTART(error, "the route or persistence of \"%s\" has changed", is->name);
     if (was->def.restarts == 0 && is->def.restarts > 0)
         return NEEDS_RESTART(error, "\"%s\" now has restarts, which only a spawn prepares for",

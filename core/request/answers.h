@@ -11,7 +11,12 @@ void request_answer_with(struct shard *shard, struct envelope *request, tyd_stat
 void request_finish(struct shard *shard, struct envelope *request, tyd_status status,
                     bool is_answered);
 
+/* The same, but returns what is to be sent, or NULL. */
+struct envelope *request_close(struct shard *shard, struct envelope *request, tyd_status status,
+                               bool is_answered);
+
 /* For the wiring. The second is for a watch or a drain, whose actor's absence is no loss. */
 void request_bounce(struct shard *shard, struct envelope *request, tyd_status reason);
 void request_bounce_uncounted(struct shard *shard, struct envelope *request, tyd_status reason);
+void request_discard(struct shard *shard, struct envelope *request);
 void answer_bounce(struct shard *shard, struct envelope *answer, tyd_status reason);

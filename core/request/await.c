@@ -1,11 +1,19 @@
 /* The things that a handler can wait for. */
+#include "request/await.h"
+
 #include "request/drains.h"
 #include "request/waits.h"
 #include "scheduler/delivery.h"
 
+static tyd_status sleep_for(tyd_ctx *ctx, tyd_duration duration) {
+    TYD_TRY(wait_begin(ctx, WAIT_FOR_TIME, duration));
+    return wait_for_outcome(ctx->fiber);
+}
+
 tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration) {
-    tyd_status status = wait_begin(ctx, WAIT_FOR_TIME, MAX(duration, TYD_NEXT_TICK));
-    return status == TYD_OK ? wait_for_outcome(ctx->fiber) : status;
+    duration = MAX(duration, TYD_NEXT_TICK);
+    TYD_TRY(wait_prepare(ctx, WAIT_FOR_TIME, &duration));
+    return sleep_for(ctx, duration);
 }
 
 /* Nothing tells a core when credit comes back, so it looks again on each tick. Takes the time that
@@ -16,7 +24,7 @@ static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_dura
     if (*timeout == 0) *timeout = shard_limits(shard)->request_timeout;
     while (link_is_full(&shard->rings, core)) {
         tyd_time began = shard_now(shard);
-        TYD_TRY(tyd_sleep(ctx, TYD_NEXT_TICK));
+        TYD_TRY(sleep_for(ctx, TYD_NEXT_TICK));
         if (*timeout != TYD_FOREVER) *timeout -= shard_now(shard) - began;
         if (*timeout <= 0) return TYD_TIMEOUT;
     }
@@ -40,7 +48,6 @@ static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
     return true;
 }
 
-/* Sends something that is answered with a KIND_RETURN, and waits for that. */
 static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_actor to,
                                          uint16_t opcode, tyd_bytes body, tyd_duration timeout,
                                          tyd_bytes *reply) {
@@ -48,13 +55,16 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
     bool is_local = id_core(to.bits) == shard->core;
     tyd_status status = body_is_valid(body) ? TYD_OK : TYD_INVALID;
     if (status == TYD_OK && !is_local) status = wait_for_credit(ctx, id_core(to.bits), &timeout);
-    if (status == TYD_OK) status = wait_begin(ctx, WAIT_FOR_ACTOR, timeout);
+    bool is_for_member = kind == KIND_INNER_CALL || kind == KIND_TAKE_BACK;
+    if (status == TYD_OK)
+        status = wait_begin(ctx, is_for_member ? WAIT_FOR_MEMBER : WAIT_FOR_ACTOR, timeout);
     if (UNLIKELY(status != TYD_OK)) {
         if (reply) *reply = TYD_NO_BODY;
         return status;
     }
 
     struct fiber *fiber = ctx->fiber;
+    if (is_for_member) fiber->wait.token = actor_extras(shard, ctx->actor)->transaction;
     struct envelope *envelope = envelope_with(shard, kind, to.bits, opcode, body);
     if (envelope) {
         envelope->from = ctx->self;
@@ -74,25 +84,42 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
     return wait_for_reply(fiber, reply);
 }
 
+NOINLINE tyd_status await_exchange(tyd_ctx *ctx, struct exchange asked) {
+    return exchange(ctx, asked.kind, (tyd_actor){asked.to}, asked.opcode, asked.body, asked.timeout,
+                    asked.reply);
+}
+
+static NOINLINE tyd_status exchange_in_any_case(tyd_ctx *ctx, struct exchange asked) {
+    return (ctx->output ? ctx->shard->wiring->transaction.exchange : await_exchange)(ctx, asked);
+}
+
 FLATTEN tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
                                    tyd_duration timeout, tyd_bytes *reply) {
+    if (UNLIKELY(ctx->output))
+        return exchange_in_any_case(
+            ctx, (struct exchange){KIND_CALL, opcode, to.bits, body, timeout, reply});
     return exchange(ctx, KIND_CALL, to, opcode, body, timeout, reply);
 }
 
 tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,
                             tyd_duration timeout) {
-    return exchange(ctx, KIND_SEND_WAITING, to, opcode, body, timeout, NULL);
+    return exchange_in_any_case(
+        ctx, (struct exchange){KIND_SEND_WAITING, opcode, to.bits, body, timeout, NULL});
 }
 
 tyd_status tyd_drain(tyd_ctx *ctx, tyd_actor actor, tyd_duration timeout) {
-    return exchange(ctx, KIND_DRAIN, actor, 0, TYD_NO_BODY, timeout, NULL);
+    return exchange_in_any_case(
+        ctx, (struct exchange){KIND_DRAIN, .to = actor.bits, .timeout = timeout});
 }
 
 tyd_status tyd_drain_all(tyd_ctx *ctx, tyd_duration timeout) {
+    TYD_TRY(wait_prepare(ctx, WAIT_FOR_ALL, &timeout));
     TYD_TRY(wait_begin(ctx, WAIT_FOR_ALL, timeout));
     struct fiber *fiber = ctx->fiber;
     ctx->shard->requests->drainers++;
-    if (ctx->request && ctx->request->kind == KIND_CALL && !ctx->is_answered) {
+    const struct envelope *request = ctx->request;
+    if (request &&
+        (request->kind == KIND_INNER_CALL || (request->kind == KIND_CALL && !ctx->is_answered))) {
         wait_end(ctx->shard, fiber, TYD_DEADLOCK); /* its caller's handler is under way */
         return TYD_DEADLOCK;
     }

@@ -2,7 +2,7 @@
 #include "request/deferred_replies.h"
 
 #include "request/requests.h"
-#include "scheduler/delivery.h"
+#include "scheduler/output.h"
 
 tyd_status deferred_reply_add(struct shard *shard, list *all, const struct envelope *request,
                               struct deferred_reply **added) {
@@ -29,6 +29,14 @@ struct envelope *deferred_reply_remove(struct shard *shard, struct deferred_repl
     return kept->answer;
 }
 
+struct envelope *deferred_reply_take_back(struct shard *shard, struct actor *actor,
+                                          const struct envelope *request) {
+    list *all = &actor_extras(shard, actor)->deferred;
+    struct deferred_reply *last =
+        list_is_empty(all) ? NULL : CONTAINER_OF(all->previous, struct deferred_reply, link);
+    return last && is_answer_to(last->answer, request) ? deferred_reply_remove(shard, last) : NULL;
+}
+
 void deferred_reply_send(struct shard *shard, struct deferred_reply *kept, tyd_status status) {
     kept->answer->status = status_on_wire(status);
     dispatch(shard, deferred_reply_remove(shard, kept));
@@ -39,6 +47,13 @@ tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *reque
     request->bits = 0;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;
+    if (ctx->request->kind == KIND_INNER_CALL) {
+        shard_warn(ctx->shard, ctx->handler->module,
+                   "opcode %u can't be kept, as its caller's transaction holds this actor; ask "
+                   "instead of calling",
+                   msg->opcode);
+        return TYD_INVALID;
+    }
 
     struct shard *shard = ctx->shard;
     struct actor_extras *extras = actor_need_extras(shard, ctx->actor);
@@ -61,6 +76,7 @@ tyd_status tyd_request_answer(tyd_ctx *ctx, tyd_request request, tyd_status stat
         registry_find(&shard->requests->deferred, handle_index(request.bits), generation);
     if (!kept || !ctx->actor || kept->actor != id_index(ctx->self)) return TYD_NOT_FOUND;
     if (!envelope_set_body(&shard->heap, kept->answer, body)) return TYD_NO_MEMORY;
-    deferred_reply_send(shard, kept, status);
+    kept->answer->status = status_on_wire(status);
+    output_dispatch(ctx, deferred_reply_remove(shard, kept));
     return TYD_OK;
 }

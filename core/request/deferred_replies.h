@@ -19,4 +19,8 @@ tyd_status deferred_reply_add(struct shard *shard, list *all, const struct envel
 /* Frees the record, and returns its answer. */
 struct envelope *deferred_reply_remove(struct shard *shard, struct deferred_reply *kept);
 
+/* The same, if the actor has kept this request. Otherwise NULL. */
+struct envelope *deferred_reply_take_back(struct shard *shard, struct actor *actor,
+                                          const struct envelope *request);
+
 void deferred_reply_send(struct shard *shard, struct deferred_reply *kept, tyd_status status);

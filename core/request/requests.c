@@ -3,7 +3,7 @@
 
 #include "request/waits.h"
 #include "scheduler/context.h"
-#include "scheduler/delivery.h"
+#include "scheduler/output.h"
 
 tyd_status request_open(tyd_ctx *ctx, uint16_t reply_opcode, tyd_duration timeout,
                         struct actor_timer **deadline, tyd_timer *id) {
@@ -31,9 +31,14 @@ tyd_status tyd_ask(tyd_ctx *ctx, const tyd_ask_def *def) {
     struct shard *shard = ctx->shard;
     struct envelope *request = envelope_with(shard, KIND_ASK, def->to.bits, def->opcode, def->body);
     if (request) request->token = id.bits;
-    tyd_status status = dispatch_or_refuse(shard, context_sign(ctx, request));
+    tyd_status status = output_send(ctx, context_sign(ctx, request));
     if (status != TYD_OK) actor_timer_end(shard, deadline, handle_index(id.bits));
     return status;
+}
+
+void answer_send(struct shard *shard, struct envelope *answer) {
+    struct actor *caller = answer->kind == KIND_RETURN ? actor_find(shard, answer->to) : NULL;
+    if (!caller || waits_receive_return(shard, caller, answer) != TYD_OK) dispatch(shard, answer);
 }
 
 tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struct envelope *reply) {
@@ -59,32 +64,25 @@ uint16_t request_conclude(struct shard *shard, tyd_timer id, tyd_msg *msg) {
     return handler;
 }
 
-tyd_status request_make_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body,
-                              struct envelope **made) {
+static ALWAYS_INLINE tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status outcome,
+                                        tyd_bytes body) {
     if (!msg || msg != ctx->msg || !body_is_valid(body)) return TYD_INVALID;
     if (!ctx->request) return TYD_OK;
     if (ctx->is_answered) return TYD_INVALID;
-
-    struct envelope *answer = answer_new(ctx->shard, ctx->request);
+    struct shard *shard = ctx->shard;
+    struct envelope *answer = answer_new(shard, ctx->request);
     if (!answer) return TYD_NO_MEMORY;
-    if (!envelope_set_body(&ctx->shard->heap, answer, body)) {
-        envelope_free(ctx->shard, answer);
+    if (!envelope_set_body(&shard->heap, answer, body)) {
+        envelope_free(shard, answer);
         return TYD_NO_MEMORY;
     }
     ctx->is_answered = true;
-    *made = answer;
-    return TYD_OK;
-}
-
-static ALWAYS_INLINE tyd_status respond(tyd_ctx *ctx, const tyd_msg *msg, tyd_status outcome,
-                                        tyd_bytes body) {
-    struct envelope *answer = NULL;
-    tyd_status status = request_make_reply(ctx, msg, body, &answer);
-    if (!answer) return status;
     answer->status = status_on_wire(outcome);
-    struct shard *shard = ctx->shard;
-    struct actor *caller = answer->kind == KIND_RETURN ? actor_find(shard, answer->to) : NULL;
-    if (!caller || waits_receive_return(shard, caller, answer) != TYD_OK) dispatch(shard, answer);
+    if (ctx->output) {
+        output_hold(ctx->output, answer);
+    } else {
+        answer_send(shard, answer);
+    }
     return TYD_OK;
 }
 

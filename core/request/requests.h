@@ -21,9 +21,8 @@ static inline void request_forget_job(struct actor_timer *deadline) {
     deadline->request.asked = 0;
 }
 
-/* As tyd_reply, but leaves the answer, if one is wanted, for the caller to dispatch. */
-tyd_status request_make_reply(tyd_ctx *ctx, const tyd_msg *msg, tyd_bytes body,
-                              struct envelope **made);
+/* As dispatch, with a short way to a caller on this core. */
+void answer_send(struct shard *shard, struct envelope *answer);
 
 /* Takes a KIND_REPLY for the asker, unless it returns an error. */
 tyd_status request_receive_reply(struct shard *shard, struct actor *asker, struct envelope *reply);

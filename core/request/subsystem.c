@@ -28,7 +28,8 @@ void requests_serve(struct shard *shard) {
 static bool holds_up_shutdown(const struct fiber *fiber) {
     if (fiber->wait.kind == WAIT_NONE) return false;
     if (fiber->runs_stop_hooks || fiber->was_cancelled || fiber->ctx.actor->depth > 0) return true;
-    return fiber->wait.kind != WAIT_FOR_ACTOR && fiber->envelope->kind != KIND_TIMER;
+    return fiber->wait.kind != WAIT_FOR_ACTOR && fiber->wait.kind != WAIT_FOR_MEMBER &&
+           fiber->envelope->kind != KIND_TIMER;
 }
 
 bool requests_are_idle(const struct shard *shard) {

@@ -49,13 +49,18 @@ static bool is_stale_timer(const struct shard *shard, const struct envelope *env
     return is_timed && actor_timer_handler(shard, envelope) == NO_HANDLER;
 }
 
+tyd_status wait_check(tyd_ctx *ctx) {
+    bool may_wait = LIKELY(ctx->fiber) && (LIKELY(ctx->handler->awaits) || was_built_to_await(ctx));
+    return may_wait ? TYD_OK : refuse_to_wait(ctx);
+}
+
 tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     struct shard *shard = ctx->shard;
     struct fiber *fiber = ctx->fiber;
-    if (UNLIKELY(!fiber || (!ctx->handler->awaits && !was_built_to_await(ctx))))
-        return refuse_to_wait(ctx);
+    TYD_TRY(wait_check(ctx));
     if (UNLIKELY(timeout < 0)) return TYD_INVALID;
-    if (UNLIKELY(holdings_are_full(&fiber->holdings))) return refuse_to_hold_more(ctx);
+    if (UNLIKELY(holdings_are_full(&fiber->holdings)) && kind != WAIT_FOR_SAVE)
+        return refuse_to_hold_more(ctx);
     /* A long handler could fill its own mailbox with timers that it has cancelled. */
     if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0))
         mailbox_purge(shard, ctx->actor, is_stale_timer);
@@ -63,9 +68,8 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
     if (timeout == 0) timeout = shard_limits(shard)->request_timeout;
     fiber->wait.deadline = time_after(shard_now(shard), timeout);
     fiber->wait.outcome = kind == WAIT_FOR_TIME ? TYD_OK : TYD_TIMEOUT;
-    /* The stop saves the state anyway, so a save can't be said not to happen. */
-    bool must_unwind =
-        ctx->actor->flags & ACTOR_ENDING && !fiber->runs_stop_hooks && kind != WAIT_FOR_SAVE;
+    bool must_unwind = ctx->actor->flags & ACTOR_ENDING && !fiber->runs_stop_hooks &&
+                       kind != WAIT_FOR_SAVE && kind != WAIT_FOR_MEMBER;
     if (UNLIKELY(must_unwind || is_past_horizon(shard, fiber, kind))) {
         fiber->was_cancelled = true;
         return TYD_CANCELLED;
@@ -88,6 +92,7 @@ static NOINLINE void withdraw(struct shard *shard, const struct fiber *fiber, bo
     if (!order) return;
     order->from = fiber->ctx.self;
     order->token = fiber->wait.token;
+    order->opcode = (uint16_t)fiber->wait.sent;
     order->status = wants_answer ? TYD_CANCELLED : TYD_OK;
     dispatch(shard, order);
 }
@@ -123,7 +128,9 @@ void wait_cancel(struct shard *shard, struct fiber *fiber) {
     fiber->was_cancelled = true;
     tyd_job *job = fiber->wait.job;
     if (fiber->wait.kind == WAIT_FOR_SAVE || (job && job->work->is_write)) return;
-    if (fiber->wait.kind == WAIT_FOR_ACTOR && fiber->wait.sent != KIND_DRAIN) {
+    if (fiber->wait.kind == WAIT_FOR_MEMBER) {
+        shorten(shard, fiber);
+    } else if (fiber->wait.kind == WAIT_FOR_ACTOR && fiber->wait.sent != KIND_DRAIN) {
         shorten(shard, fiber);
         withdraw(shard, fiber, true);
     } else if (job && job->work->pool == POOL_WORKERS && !job_claim(job)) {

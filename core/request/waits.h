@@ -6,6 +6,14 @@
 #include "request/state.h"
 #include "scheduler/fiber.h"
 
+/* TYD_CANNOT_AWAIT, or TYD_NO_MEMORY if the handler has no stack. */
+tyd_status wait_check(tyd_ctx *ctx);
+
+/* Before game code waits for something that is no part of its transaction, if it is in one. */
+static inline tyd_status wait_prepare(tyd_ctx *ctx, wait_kind kind, tyd_duration *timeout) {
+    return ctx->output ? ctx->shard->wiring->transaction.before_wait(ctx, kind, timeout) : TYD_OK;
+}
+
 /* Checks that the running code may wait, and opens a wait for the caller to set going. */
 tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout);
 

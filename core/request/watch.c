@@ -3,7 +3,7 @@
 
 #include "request/deferred_replies.h"
 #include "request/requests.h"
-#include "scheduler/delivery.h"
+#include "scheduler/output.h"
 
 tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode, tyd_watch *watch) {
     if (watch) watch->bits = 0;
@@ -27,7 +27,8 @@ tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode, tyd_w
     request->from = ctx->self;
     request->token = id.bits;
     if (watch) watch->bits = id.bits;
-    dispatch(shard, request);
+    if (ctx->output) output_note(ctx, (struct envelope){.kind = KIND_STARTED, .token = id.bits});
+    output_dispatch(ctx, request);
     return TYD_OK;
 }
 

@@ -38,10 +38,12 @@ static struct envelope *take_back_queued(struct shard *shard, struct actor *acto
 
 static void take_back(struct shard *shard, struct actor *actor, const struct envelope *order) {
     struct envelope *envelope = take_back_parked(shard, actor, order);
+    if (!envelope && (order->status != TYD_OK || order->opcode == KIND_INNER_CALL))
+        envelope = take_back_queued(shard, actor, order);
+    if (!envelope) return;
     if (order->status != TYD_OK) {
-        if (!envelope) envelope = take_back_queued(shard, actor, order);
-        if (envelope) request_answer_with(shard, envelope, order->status);
-    } else if (envelope) {
+        request_answer_with(shard, envelope, order->status);
+    } else {
         count_undelivered(shard, TYD_FULL);
         envelope_free(shard, envelope);
     }
@@ -49,7 +51,9 @@ static void take_back(struct shard *shard, struct actor *actor, const struct env
 
 tyd_status withdraw_receive(struct shard *shard, struct actor *actor, struct envelope *order) {
     struct envelope *drain = envelopes_withdraw(&shard->drains, order->from, order->token);
-    if (drain) {
+    if (drain && order->status == TYD_DEADLOCK) {
+        request_answer_with(shard, drain, TYD_DEADLOCK);
+    } else if (drain) {
         envelope_free(shard, drain);
     } else {
         take_back(shard, actor, order);

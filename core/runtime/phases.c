@@ -126,7 +126,7 @@ static void rest_persistent_actors(struct shard *shard, bool only_awaiting) {
         bool is_awake = actor->parts_started == type->part_count && !(actor->flags & ACTOR_ENDING);
         if (type->def.is_persistent && is_awake &&
             (only_awaiting ? type->hook_awaits : type->has_hook)[HOOK_STOP])
-            actor_rest(shard, actor);
+            actor_stop(shard, actor);
     }
 }
 

@@ -76,7 +76,7 @@ struct tyd_runtime {
     pthread_t *worker_threads;
     size_t worker_count;
     struct store store;
-    bool has_persistent_type;
+    struct persistence persistence;
     struct drain_counts drains;
     struct audiences *audiences;
     tz_database zones;

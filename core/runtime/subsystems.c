@@ -5,6 +5,8 @@
 #include "lifecycle/restart.h"
 #include "message/core_rings.h"
 #include "net/client/gateway.h"
+#include "persist/gate.h"
+#include "persist/idle.h"
 #include "persist/records.h"
 #include "request/deadlines.h"
 #include "request/drains.h"
@@ -33,7 +35,7 @@ bool subsystems_init(tyd_runtime *runtime, uint32_t index, uint64_t seed, tyd_ti
     requests_init(&core->requests, shard, &runtime->drains);
     heirs_init(&core->heirs, shard);
     events_init(&core->events, shard, runtime->audiences);
-    records_init(&core->records, shard);
+    records_init(&core->records, shard, &runtime->persistence);
     return has_memory;
 }
 
@@ -82,6 +84,7 @@ static const struct subsystem {
     {.serve = rings_receive},
     {.serve = posts_receive, posts_have_work},
     {jobs_receive, jobs_have_returned, .is_idle = jobs_are_idle, jobs_validate, jobs_free},
+    {gate_serve, gate_has_news, .is_idle = gate_is_idle, gate_validate},
     {shared_data_follow, shared_data_has_news, .free = shared_data_free},
     {fire_timers, .deadline = actor_timers_deadline, .validate = actor_timers_validate,
      actor_timers_free},
@@ -90,7 +93,8 @@ static const struct subsystem {
     {.is_idle = restarts_are_idle, restarts_validate},
     {.validate = heirs_validate, heirs_free},
     {.validate = events_validate, events_free},
-    {records_serve, .deadline = records_deadline, records_are_idle, records_validate, records_free},
+    {records_serve, idle_has_news, records_deadline, records_are_idle, records_validate,
+     records_free},
     {requests_serve, drains_have_news, .is_idle = requests_are_idle, requests_validate,
      requests_free},
     {gateway_flush, .deadline = gateway_deadline, gateway_is_idle, gateway_validate, gateway_free},

@@ -10,8 +10,8 @@ enum {
     ACTOR_SCHEDULED = 1 << 0, /* in the ready queue, running, or held */
     ACTOR_HELD = 1 << 1,      /* kept from running: it awaits, lacks a stack, or is to restart */
     ACTOR_STOPPING = 1 << 2,
-    ACTOR_FAILING =
-        1 << 3, /* it stops too, but may start again. With no `failure` it rests, or has an heir */
+    ACTOR_FAILING = 1 << 3, /* it stops too, but keeps its mail: to restart, for an heir, or as it
+                               is persistent */
     ACTOR_HAS_FIBER = 1 << 4,
     ACTOR_HAS_PARKED = 1 << 5,
     ACTOR_OWES_PARKED = 1 << 6, /* the next place to come free is for one that is parked */
@@ -66,6 +66,9 @@ struct actor_extras {
     struct restart_state *restart_state; /* if its type restarts */
     struct record *record;               /* if it is persistent, and loaded */
     uint64_t forebear;                   /* the id that handed over to it, or 0 */
+    uint64_t transaction;                /* that it is in, once that spans actors; or 0 */
+    uint64_t joined_by; /* the actor whose call brought it in, or 0 if it began that itself */
+    bool is_paused;     /* held between two messages, for a decision or for the disk */
     bool has_heir;
     actor_name name;
 };

@@ -84,6 +84,11 @@ struct actor *actor_table_on_loan(struct actor_table *self, uint64_t id) {
                                                                                          : NULL;
 }
 
+void actor_table_keep(struct actor_table *self, struct actor *slot, uint64_t id) {
+    if (id_index(id) < self->spare_links.capacity) atomic_store(spare_link(self, id), 0);
+    *slot = (struct actor){.id = flip_vacancy(id)};
+}
+
 void actor_table_release(struct actor_table *self, struct actor *slot, uint64_t id, bool was_lent) {
     uint32_t generation = id_generation(id) + 1;
     if (generation == ID_GENERATIONS) {

@@ -56,6 +56,9 @@ struct actor *actor_table_unborn(struct actor_table *self, uint64_t id);
 /* The same, but only if another core has claimed the id: not for one that is yet to be given. */
 struct actor *actor_table_on_loan(struct actor_table *self, uint64_t id);
 
+/* Makes a slot vacant, but keeps its id for the same actor's next life. Its mailbox is empty. */
+void actor_table_keep(struct actor_table *self, struct actor *slot, uint64_t id);
+
 /* Ends an id. The slot's mailbox is empty. */
 void actor_table_release(struct actor_table *self, struct actor *slot, uint64_t id, bool was_lent);
 

@@ -13,6 +13,10 @@ static bool can_wait(const struct envelope *envelope) {
     }
 }
 
+static bool is_promised_room(const struct envelope *envelope) {
+    return (envelope->kind == KIND_SEND || envelope->kind == KIND_ASK) && envelope->has_room;
+}
+
 /* As mailbox_put, and lets go a sender that waits for room. */
 static void admit(struct shard *shard, struct actor *actor, struct envelope *envelope) {
     struct envelope *receipt = NULL;
@@ -53,6 +57,10 @@ static tyd_status deliver_message(struct shard *shard, struct actor *actor,
     if (UNLIKELY(status != TYD_OK)) return status;
     if (envelope->kind == KIND_EVENT) return deliver_event(shard, actor, envelope);
 
+    if (UNLIKELY(is_promised_room(envelope))) {
+        admit(shard, actor, envelope);
+        return TYD_OK;
+    }
     bool must_park = mailbox_is_half_full(shard, actor) && can_wait(envelope);
     if (envelope->kind == KIND_CALL || (envelope->kind == KIND_SEND_WAITING && must_park)) {
         status = deadlock_check(shard, actor, envelope);
@@ -87,8 +95,14 @@ static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *en
     uint8_t kind = envelope->kind;
     if (kind >= KIND_FIRST_FOR_CORE) return shard->wiring->kinds[kind].to_core(shard, envelope);
     struct actor *actor = actor_find(shard, envelope->to);
-    if (UNLIKELY(!actor)) return deliver_to_absent(shard, envelope);
-    if (!kind_is_counted(kind)) return shard->wiring->kinds[kind].to_actor(shard, actor, envelope);
+    if (UNLIKELY(!actor)) {
+        tyd_status status = shard->wiring->revive(shard, envelope);
+        if (status != TYD_OK)
+            return status == TYD_INVALID ? deliver_to_absent(shard, envelope) : status;
+        actor = actor_at(shard, id_index(envelope->to));
+    }
+    if (kind > KIND_LAST_LIMITED)
+        return shard->wiring->kinds[kind].to_actor(shard, actor, envelope);
     if (UNLIKELY(actor->flags & ACTOR_STOPPING)) return TYD_NOT_FOUND;
     return deliver_message(shard, actor, envelope);
 }
@@ -119,12 +133,32 @@ NOINLINE tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *env
     uint32_t core = id_core(envelope->to);
     tyd_status status =
         core == shard->core ? deliver(shard, envelope) : cross(shard, core, envelope);
-    if (LIKELY(status == TYD_OK)) return TYD_OK;
+    return LIKELY(status == TYD_OK) ? TYD_OK : delivery_refuse(shard, envelope, status);
+}
+
+tyd_status delivery_refuse(struct shard *shard, struct envelope *envelope, tyd_status status) {
     bool only_ends =
         envelope->kind == KIND_STOP || envelope->kind == KIND_KICK || envelope->kind == KIND_LEAVE;
-    if (!only_ends) count_undelivered(shard, status);
+    if (!only_ends && status != STATUS_GIVE_WAY) count_undelivered(shard, status);
     envelope_free(shard, envelope);
     return status;
+}
+
+tyd_status delivery_foresee(struct shard *shard, struct envelope *envelope) {
+    uint32_t core = id_core(envelope->to);
+    if (core >= shard->shared->core_count || envelope->to == 0) return TYD_NOT_FOUND;
+    if (core != shard->core)
+        return !envelope->is_patient && link_is_full(&shard->rings, core) ? TYD_FULL : TYD_OK;
+    if (envelope->kind >= KIND_FIRST_FOR_CORE) return TYD_OK;
+    const struct actor *actor = actor_find(shard, envelope->to);
+    if (!actor) return TYD_OK; /* it may be unborn, or have an heir */
+    if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
+    if (!kind_is_counted(envelope->kind)) return TYD_OK;
+    TYD_TRY(catalog_match(shard->catalog, actor->type, envelope->opcode,
+                          envelope_body(envelope).size, &(uint16_t){0}));
+    if (!envelope->is_patient && mailbox_is_full(shard, actor)) return TYD_FULL;
+    envelope->has_room = true;
+    return TYD_OK;
 }
 
 tyd_status count_undelivered(struct shard *shard, tyd_status reason) {

@@ -8,6 +8,9 @@
  * envelope is a failure for want of memory. */
 tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope);
 
+/* Counts and frees an envelope that is refused, and returns `status`. */
+tyd_status delivery_refuse(struct shard *shard, struct envelope *envelope, tyd_status status);
+
 /* For what has its room already, such as an answer. It is for a core that exists. */
 void dispatch(struct shard *shard, struct envelope *envelope);
 
@@ -16,6 +19,10 @@ void deliver_or_return(struct shard *shard, struct envelope *envelope);
 
 /* Counts a loss, and tells the sender in the way that the envelope's kind calls for. */
 void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status reason);
+
+/* For an envelope that will go later, and stays the caller's: the failure that this core can know
+ * now. If there is none, a mailbox of this core will take it, however full it is by then. */
+tyd_status delivery_foresee(struct shard *shard, struct envelope *envelope);
 
 /* Counts a message that was not delivered, and returns `reason`. */
 tyd_status count_undelivered(struct shard *shard, tyd_status reason);

@@ -4,15 +4,6 @@
 #include "base/coroutine.h"
 #include "scheduler/shard.h"
 
-typedef enum {
-    WAIT_NONE,
-    WAIT_FOR_ACTOR,
-    WAIT_FOR_JOB,
-    WAIT_FOR_SAVE,
-    WAIT_FOR_TIME,
-    WAIT_FOR_ALL
-} wait_kind;
-
 /* See holdings.h. */
 struct holdings {
     struct envelope *replies; /* the latest first */

@@ -4,9 +4,10 @@
 #include <inttypes.h>
 
 #include "scheduler/fiber.h"
+#include "scheduler/output.h"
 
 NOINLINE void handler_report_error(tyd_ctx *ctx, tyd_status status) {
-    if (is_unwinding(ctx, status)) return;
+    if (is_unwinding(ctx, status) || (ctx->output && ctx->output->doom == STATUS_GIVE_WAY)) return;
     handler_count_error(ctx);
     shard_warn(ctx->shard, ctx->handler->module,
                "%s %" PRIu64 " failed on opcode %u, with status %d: %s", ctx->actor->type->def.name,

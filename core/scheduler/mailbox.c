@@ -4,12 +4,13 @@
 #include "message/ring_backlog.h"
 
 void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope) {
-    CHECK(!kind_is_counted(envelope->kind));
+    actor->depth += kind_is_counted(envelope->kind);
     envelope->queued_at = shard_now(shard);
     envelope->next = actor->mailbox.first;
     actor->mailbox.first = envelope;
     if (!envelope->next) actor->mailbox.last = envelope;
     counter_add(&shard->metrics.mailbox_depth, 1);
+    actor_schedule(shard, actor);
 }
 
 NOINLINE void mailbox_purge(struct shard *shard, struct actor *actor,

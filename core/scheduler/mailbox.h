@@ -51,13 +51,21 @@ static ALWAYS_INLINE void mailbox_put(struct shard *shard, struct actor *actor,
     actor_schedule(shard, actor);
 }
 
+/* For a kind that no mailbox refuses. */
+static inline tyd_status mailbox_receive(struct shard *shard, struct actor *actor,
+                                         struct envelope *envelope) {
+    if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
+    mailbox_put(shard, actor, envelope);
+    return TYD_OK;
+}
+
 /* For the console's warning. */
 static inline void mailbox_note_crowding(struct shard *shard, const struct actor *actor) {
     counter_set(&shard->last_crowded, actor->id);
     atomic_store_explicit(&shard->last_crowded_type, actor->type->original, memory_order_relaxed);
 }
 
-/* For an envelope that does not count against the limit. */
+/* However full it is. Not for an event. */
 void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope);
 
 /* Frees the envelopes that are stale. None of those counts against the limit. */

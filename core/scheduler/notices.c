@@ -24,27 +24,33 @@ tyd_status notice_receive(struct shard *shard, struct actor *actor, struct envel
     return TYD_OK;
 }
 
-void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason,
-                 uint64_t count) {
-    uint64_t sender = envelope->from;
-    bool was_for_client = envelope->kind >= KIND_FIRST_FOR_CLIENT;
-    bool was_spawn = envelope->kind == KIND_SPAWN || envelope->kind == KIND_START;
-    if (sender == 0) {
-        shard_warn(shard, NULL, "opcode %u from outside any actor did not reach %" PRIu64 ": %s",
-                   was_spawn ? 0 : envelope->opcode, envelope->to, tyd_status_text(reason));
-        envelope_free(shard, envelope);
-        return;
-    }
+static uint16_t opcode_of(const struct envelope *envelope) {
+    return envelope->kind == KIND_SPAWN || envelope->kind == KIND_START ? 0 : envelope->opcode;
+}
+
+struct envelope *notice_of(struct shard *shard, struct envelope *envelope, tyd_status reason,
+                           uint64_t count) {
     envelope_drop_body(&shard->heap, envelope);
     *envelope = (struct envelope){
         .kind = KIND_NOTICE,
-        .to = sender,
-        .from = was_for_client ? 0 : envelope->to,
-        .opcode = was_spawn ? 0 : envelope->opcode,
+        .to = envelope->from,
+        .from = envelope->kind >= KIND_FIRST_FOR_CLIENT ? 0 : envelope->to,
+        .opcode = opcode_of(envelope),
         .status = status_on_wire(reason),
         .token = count,
     };
-    dispatch(shard, envelope);
+    return envelope;
+}
+
+void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason,
+                 uint64_t count) {
+    if (envelope->from) {
+        dispatch(shard, notice_of(shard, envelope, reason, count));
+        return;
+    }
+    shard_warn(shard, NULL, "opcode %u from outside any actor did not reach %" PRIu64 ": %s",
+               opcode_of(envelope), envelope->to, tyd_status_text(reason));
+    envelope_free(shard, envelope);
 }
 
 void bounce_as_notice(struct shard *shard, struct envelope *envelope, tyd_status reason) {

@@ -3,7 +3,10 @@
 
 #include "scheduler/shard.h"
 
-/* Turns a one-way envelope into the notice that it and others like it were lost. */
+/* Turns a one-way envelope into the notice that it and others like it were lost. The first is for
+ * one that has a sender. */
+struct envelope *notice_of(struct shard *shard, struct envelope *envelope, tyd_status reason,
+                           uint64_t count);
 void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reason, uint64_t count);
 
 /* For the wiring. */

@@ -1,11 +1,11 @@
 /* One-way messages from game code. */
 #include "scheduler/context.h"
-#include "scheduler/delivery.h"
+#include "scheduler/output.h"
 
 static NOINLINE tyd_status send_any(tyd_ctx *ctx, uint64_t to, uint16_t opcode, tyd_bytes body) {
     if (!body_is_valid(body)) return TYD_INVALID;
     struct envelope *envelope = envelope_with(ctx->shard, KIND_SEND, to, opcode, body);
-    return dispatch_or_refuse(ctx->shard, context_sign(ctx, envelope));
+    return output_send(ctx, context_sign(ctx, envelope));
 }
 
 static NOINLINE tyd_status learn_and_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode,
@@ -21,7 +21,8 @@ static NOINLINE tyd_status learn_and_send(tyd_ctx *ctx, tyd_actor to, uint16_t o
 tyd_status tyd_send(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body) {
     struct shard *shard = ctx->shard;
     bool fits_inside = LIKELY(body.size <= INLINE_BODY_MAX) && (LIKELY(body.data) || !body.size);
-    struct actor *actor = LIKELY(fits_inside) ? actor_find(shard, to.bits) : NULL;
+    struct actor *actor =
+        LIKELY(fits_inside) && LIKELY(!ctx->output) ? actor_find(shard, to.bits) : NULL;
     if (UNLIKELY(!actor)) return send_any(ctx, to.bits, opcode, body);
     const struct dispatch_entry *way = &shard->dispatch_cache[opcode % DISPATCH_CACHE_SIZE];
     if (UNLIKELY(!dispatch_entry_is_for(way, actor->type, opcode)))

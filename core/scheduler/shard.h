@@ -23,11 +23,32 @@ struct runtime_shared {
     tyd_limits limits;
     struct shard *shards[TYD_CORES_MAX];
     struct names names;
-    struct names persistent_names;
     logger log;
     struct shared_version first_version;
     struct catalog first_catalog; /* once there is a later one, only its names are left */
 };
+
+typedef enum {
+    WAIT_NONE,
+    WAIT_FOR_ACTOR,
+    WAIT_FOR_MEMBER, /* of a transaction. No stop cancels it */
+    WAIT_FOR_JOB,
+    WAIT_FOR_SAVE, /* nor this */
+    WAIT_FOR_TIME,
+    WAIT_FOR_ALL
+} wait_kind;
+
+/* Something that an actor sends, and awaits the answer to. */
+struct exchange {
+    envelope_kind kind;
+    uint16_t opcode;
+    uint64_t to;
+    tyd_bytes body;
+    tyd_duration timeout;
+    tyd_bytes *reply; /* or NULL */
+};
+
+struct tyd_store_def;
 
 /* The scheduler's only way to the subsystems that are built on it. runtime/wiring.c fills it in. */
 struct wiring {
@@ -37,10 +58,24 @@ struct wiring {
         tyd_status (*to_core)(struct shard *shard, struct envelope *envelope);
         /* Takes one that can't be delivered. NULL if nobody need know. */
         void (*bounce)(struct shard *shard, struct envelope *envelope, tyd_status reason);
+        /* Take one that a transaction has held, once that has committed or been undone. By default
+         * it is dispatched, or freed. */
+        void (*release)(struct shard *shard, struct envelope *envelope);
+        void (*discard)(struct shard *shard, struct envelope *envelope);
     } kinds[KINDS];
-    /* As `to_core`, for an id that has no actor. */
+    /* For an id that has no actor. The first starts a persistent one, if that is its id and the
+     * envelope calls for it: TYD_INVALID if it is not. The second is as `to_core`. */
+    tyd_status (*revive)(struct shard *shard, const struct envelope *envelope);
     tyd_status (*forward)(struct shard *shard, struct envelope *envelope);
     void (*fiber_main)(coroutine *own);
+
+    /* These take the place of the usual ways while game code is in a transaction. */
+    struct {
+        tyd_status (*send)(tyd_ctx *ctx, struct envelope *envelope);
+        tyd_status (*exchange)(tyd_ctx *ctx, struct exchange asked);
+        tyd_status (*before_wait)(tyd_ctx *ctx, wait_kind kind, tyd_duration *timeout);
+        tyd_status (*store_call)(tyd_ctx *ctx, const struct tyd_store_def *def, tyd_bytes *result);
+    } transaction;
 };
 
 /* What game code runs in. A core has one of these, and so has each fiber. */
@@ -53,6 +88,7 @@ struct tyd_ctx {
     struct envelope *request;     /* the message being handled, if its sender wants an answer */
     struct fiber *fiber;          /* NULL on the core's own stack */
     const struct envelope *start; /* while the start hooks run */
+    struct output *output;        /* while it is in a transaction */
     bool is_answered;             /* or kept */
 };
 
@@ -172,6 +208,11 @@ static inline bool shard_is_stopping(const struct shard *shard) {
     return shard->phase >= PHASE_REST_GATHERERS;
 }
 
+/* Whether it keeps its mail when it stops, and starts again for that. */
+static inline bool actor_comes_back(const struct shard *shard, const struct actor *actor) {
+    return actor->type->def.is_persistent && shard->phase < PHASE_STOP_PERSISTENT;
+}
+
 /* Each as doorbell_ring. */
 static inline void shard_wake(struct shard *shard) {
     doorbell_ring(&shard->bell);
@@ -247,7 +288,3 @@ static inline struct actor_extras *actor_extras(const struct shard *shard,
 }
 
 struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor);
-
-static inline struct names *names_of(const struct shard *shard, const struct actor_type *type) {
-    return type->def.is_persistent ? &shard->shared->persistent_names : &shard->shared->names;
-}

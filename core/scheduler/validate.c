@@ -27,8 +27,10 @@ void scheduler_validate(const struct shard *shard) {
         CHECK(!(actor->flags & ACTOR_HELD) || actor->flags & ACTOR_SCHEDULED);
         CHECK(!(actor->flags & ACTOR_HAS_FIBER) || (extras && extras->fiber->ctx.actor == actor));
         CHECK(actor->parts_started <= actor->type->part_count);
-        CHECK(!extras || !extras->name.text[0] ||
-              names_find(names_of(shard, actor->type), extras->name.text).bits == actor->id);
+        CHECK(!extras || !extras->is_paused ||
+              (actor->flags & (ACTOR_HELD | ACTOR_HAS_FIBER)) == ACTOR_HELD);
+        CHECK(!extras || !extras->name.text[0] || actor->type->def.is_persistent ||
+              names_find(&shard->shared->names, extras->name.text).bits == actor->id);
         live++;
         ready += (actor->flags & (ACTOR_SCHEDULED | ACTOR_HELD)) == ACTOR_SCHEDULED;
         queued += envelopes_length(actor->mailbox);

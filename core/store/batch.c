@@ -1,6 +1,7 @@
 /* Packs requests and results. */
 #include "store/batch.h"
 
+#include "base/digest.h"
 #include "job/jobs.h"
 
 static const struct work reading = {"the store", .pool = POOL_STORE};
@@ -18,11 +19,15 @@ typedef struct {
     uint8_t space;
 } change_head;
 
-void change_pack(tyd_writer *packed, const change *one) {
-    change_head head = {one->if_version,         one->version,       (uint32_t)one->value.size,
-                        (uint16_t)one->key.size, (uint8_t)one->kind, (uint8_t)one->space};
+void change_pack_head(tyd_writer *packed, const change *one) {
+    change_head head = {one->if_version,         one->version, (uint32_t)one->value.size,
+                        (uint16_t)one->key.size, one->kind,    (uint8_t)one->space};
     tyd_write_bytes(packed, TYD_BODY(head));
     tyd_write_bytes(packed, one->key);
+}
+
+void change_pack(tyd_writer *packed, const change *one) {
+    change_pack_head(packed, one);
     tyd_write_bytes(packed, one->value);
 }
 
@@ -36,6 +41,19 @@ bool change_next(tyd_bytes *packed, change *one) {
     *packed = tyd_bytes_of(value + head.value_size,
                            packed->size - sizeof head - head.key_size - head.value_size);
     return true;
+}
+
+change scan_check_of(key_range range, uint32_t limit, char room[SCAN_CHECK_SIZE]) {
+    tyd_writer value = tyd_writer_of(room, SCAN_CHECK_SIZE);
+    tyd_write_u32(&value, limit);
+    tyd_write_bytes(&value, range.after);
+    return (change){range.space, CHANGE_CHECK_SCAN, range.prefix, .value = tyd_written(&value)};
+}
+
+key_range scan_check_range(const change *check, uint32_t *limit) {
+    tyd_reader value = tyd_reader_of(check->value);
+    *limit = tyd_read_u32(&value);
+    return (key_range){check->space, check->key, tyd_read_bytes(&value, value.left)};
 }
 
 static tyd_job *request_to_read(struct shard *shard, const struct work *work, tyd_store_op op,
@@ -109,4 +127,11 @@ bool tyd_store_next(tyd_bytes *result, tyd_entry *entry) {
     if (reader.status != TYD_OK) *entry = (tyd_entry){.version = TYD_ABSENT};
     *result = reader.status == TYD_OK ? tyd_bytes_of(reader.at, reader.left) : TYD_NO_BODY;
     return reader.status == TYD_OK;
+}
+
+uint64_t result_digest(tyd_bytes result) {
+    unsigned char hash[SHA256_DIGEST_LENGTH];
+    digest_sha256(result, hash);
+    uint64_t digest;
+    return *(uint64_t *)memcpy(&digest, hash, sizeof digest) | 1;
 }

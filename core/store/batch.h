@@ -18,7 +18,7 @@ typedef struct {
 /* A write's input is its changes, packed one after another. */
 typedef struct {
     key_space space;
-    tyd_change_kind kind;
+    uint8_t kind; /* a tyd_change_kind, or CHANGE_CHECK_SCAN */
     tyd_bytes key;
     tyd_bytes value;
     uint64_t if_version;
@@ -26,13 +26,27 @@ typedef struct {
 } change;
 
 static inline change change_of_game(tyd_change given) {
-    return (change){SPACE_GAME, given.kind, given.key, given.value, .if_version = given.if_version};
+    return (change){SPACE_GAME, (uint8_t)given.kind, given.key, given.value,
+                    .if_version = given.if_version};
 }
 
+/* The second leaves the caller to write the value's bytes. */
 void change_pack(tyd_writer *packed, const change *one);
+void change_pack_head(tyd_writer *packed, const change *one);
 
 /* Takes the first off some that are packed. False if there is none. */
 bool change_next(tyd_bytes *packed, change *one);
+
+/* A check that a scan would give what it did. Its `if_version` is that result's digest. */
+enum { CHANGE_CHECK_SCAN = TYD_CHECK + 1, SCAN_CHECK_SIZE = sizeof(uint32_t) + TYD_KEY_MAX };
+
+/* The result points into `room`, and the range into the check. */
+change scan_check_of(key_range range, uint32_t limit, char room[SCAN_CHECK_SIZE]);
+key_range scan_check_range(const change *check, uint32_t *limit);
+
+static inline uint32_t scan_limit_of(const tyd_store_def *def) {
+    return def->limit ? def->limit : 100;
+}
 
 /* Each returns a job for the caller to start, or NULL if memory runs out. */
 tyd_job *request_to_get(struct shard *shard, key_space space, tyd_bytes key);
@@ -50,3 +64,12 @@ bool request_is_load(const tyd_job *job);
 bool request_is_commit(const tyd_job *job);
 
 void result_add(tyd_writer *result, const tyd_entry *entry);
+
+static inline size_t result_entry_size(const tyd_entry *entry) {
+    tyd_writer counter_only = tyd_writer_of(NULL, 0);
+    result_add(&counter_only, entry);
+    return counter_only.size;
+}
+
+/* It differs if any entry has come, gone or been written. It is not 0. */
+uint64_t result_digest(tyd_bytes result);

@@ -3,8 +3,6 @@
 #include "request/job_requests.h"
 #include "store/batch.h"
 
-enum { DEFAULT_SCAN_LIMIT = 100 };
-
 static tyd_status check_bytes(tyd_bytes bytes, size_t least, size_t most) {
     if (bytes.size > 0 && !bytes.data) return TYD_INVALID;
     return bytes.size >= least && bytes.size <= most ? TYD_OK : TYD_BAD_SIZE;
@@ -69,7 +67,7 @@ static tyd_job *job_for(struct shard *shard, const tyd_store_def *def) {
         return request_to_write(shard, def->changes.items, def->changes.count);
     if (def->op == TYD_STORE_GET) return request_to_get(shard, SPACE_GAME, def->key);
     return request_to_scan(shard, (key_range){SPACE_GAME, def->key, def->after},
-                           def->limit ? def->limit : DEFAULT_SCAN_LIMIT);
+                           scan_limit_of(def));
 }
 
 tyd_status tyd_store_ask(tyd_ctx *ctx, const tyd_store_def *def) {
@@ -82,8 +80,9 @@ tyd_status tyd_store_ask(tyd_ctx *ctx, const tyd_store_def *def) {
 tyd_status tyd_store_call(tyd_ctx *ctx, const tyd_store_def *def, tyd_bytes *result) {
     if (result) *result = TYD_NO_BODY;
     tyd_status status = def ? check(ctx, def) : TYD_INVALID;
-    return status == TYD_OK ? job_await(ctx, job_for(ctx->shard, def), def->timeout, result)
-                            : status;
+    if (status != TYD_OK) return status;
+    if (ctx->output) return ctx->shard->wiring->transaction.store_call(ctx, def, result);
+    return job_await(ctx, job_for(ctx->shard, def), def->timeout, result);
 }
 
 tyd_status tyd_store_get(tyd_ctx *ctx, tyd_bytes key, tyd_entry *entry) {

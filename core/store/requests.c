@@ -46,8 +46,23 @@ static bool read_for(struct store *store, tyd_job *job) {
 }
 
 static bool take_version(void *version, const tyd_entry *found, bool is_intact) {
-    *(uint64_t *)version = found->version;
+    *(uint64_t *)version = is_intact ? found->version : 0; /* which no check asks for */
     return false;
+}
+
+static bool find_version(struct store *store, const change *check, uint64_t *version) {
+    struct backend *backend = store->backend;
+    *version = TYD_ABSENT;
+    if (check->kind != CHANGE_CHECK_SCAN)
+        return backend->ops->get(backend, check->space, check->key, take_version, version);
+    reading again = {store,
+                     {TYD_STORE_SCAN, .space = check->space},
+                     .result = tyd_writer_of(store->result, TYD_BODY_MAX)};
+    if (!backend->ops->scan(backend, scan_check_range(check, &again.head.limit), take_entry,
+                            &again))
+        return false;
+    *version = result_digest(tyd_written(&again.result));
+    return true;
 }
 
 /* Every check comes before any change, so a conflict leaves nothing to undo. */
@@ -56,9 +71,9 @@ static bool write_for(struct store *store, tyd_job *job) {
     const tyd_bytes changes = {job->input, job->input_size};
     change each;
     for (tyd_bytes rest = changes; change_next(&rest, &each);) {
-        uint64_t found = TYD_ABSENT;
+        uint64_t found;
         if (!each.if_version) continue;
-        if (!backend->ops->get(backend, each.space, each.key, take_version, &found)) return false;
+        if (!find_version(store, &each, &found)) return false;
         if (found != each.if_version) return answer(job, TYD_CONFLICT, TYD_NO_BODY);
     }
     uint64_t version = store_new_version(store);

@@ -5,6 +5,7 @@
 
 #include "common/defs.h"
 #include "scheduler/context.h"
+#include "scheduler/output.h"
 #include "timer/actor_timers.h"
 
 enum { NO_STEP = -1, PREFETCH_MAX = 1024 };
@@ -136,6 +137,10 @@ tyd_status actor_timer_start(tyd_ctx *ctx, const tyd_timer_def *def, bool needs_
     actor_timer_adopt(shard, ctx->actor, &own->base, index);
     count_started(ctx, own, def->label);
     if (id) *id = timers_id(&shard->timers->all, &own->base, index);
+    if (UNLIKELY(ctx->output))
+        output_note(ctx, (struct envelope){
+                             .kind = KIND_STARTED,
+                             .token = timers_id(&shard->timers->all, &own->base, index).bits});
     return TYD_OK;
 }
 

@@ -3,18 +3,26 @@
 
 #include "event/gaps.h"
 #include "lifecycle/stop.h"
+#include "persist/idle.h"
+#include "persist/members.h"
 #include "request/answers.h"
 #include "request/requests.h"
+#include "scheduler/again.h"
 #include "scheduler/context.h"
 #include "scheduler/delivery.h"
 #include "scheduler/fiber.h"
 #include "scheduler/handler_call.h"
 #include "timer/firing.h"
 #include "turn/start_and_end.h"
+#include "turn/whole.h"
 
-static ALWAYS_INLINE tyd_status call(tyd_ctx *ctx, uint16_t handler, tyd_msg *msg) {
-    if (handler == NO_HANDLER) return TYD_OK;
-    return handler_call(ctx, &ctx->shard->handlers[handler], msg);
+static ALWAYS_INLINE void call(tyd_ctx *ctx, uint16_t index, tyd_msg *msg) {
+    struct handler *handler = &ctx->shard->handlers[index];
+    if (UNLIKELY(handler->is_persistent)) {
+        whole_call(ctx, index, msg);
+    } else if (index != NO_HANDLER) {
+        handler_call(ctx, handler, msg);
+    }
 }
 
 static void handle_message(tyd_ctx *ctx, const struct envelope *envelope) {
@@ -27,12 +35,29 @@ static void handle_request(tyd_ctx *ctx, struct envelope *envelope) {
     tyd_msg msg = {.body = envelope_body(envelope)};
     if (envelope->kind != KIND_POSTED_ASK)
         *(envelope->kind == KIND_FRAME ? &msg.client.bits : &msg.sender.bits) = envelope->from;
+    struct handler *handler = &ctx->shard->handlers[envelope->handler];
+    if (handler->is_persistent) {
+        whole_request(ctx, envelope, &msg);
+        return;
+    }
     ctx->request = envelope->token ? envelope : NULL;
     ctx->is_answered = false;
-    tyd_status status = call(ctx, envelope->handler, &msg);
+    tyd_status status = handler_call(ctx, handler, &msg);
     ctx->request = NULL;
     if (UNLIKELY(is_unwinding(ctx, status))) status = TYD_STOPPED;
     request_finish(ctx->shard, envelope, status, ctx->is_answered);
+}
+
+static void handle_inner_call(tyd_ctx *ctx, struct envelope *envelope) {
+    struct record *record = record_of(ctx);
+    idle_note_use(ctx->shard, record);
+    member_serve(ctx, record, envelope,
+                 &(tyd_msg){envelope_body(envelope), .sender = {envelope->from}});
+}
+
+static void handle_again(tyd_ctx *ctx, const struct envelope *envelope) {
+    tyd_msg msg = again_message(envelope);
+    call(ctx, envelope->handler, &msg);
 }
 
 static void handle_reply(tyd_ctx *ctx, const struct envelope *envelope) {
@@ -69,20 +94,30 @@ static void handle_notice(tyd_ctx *ctx, const struct envelope *envelope) {
     }
 }
 
+static void handle_with_hooks(tyd_ctx *ctx, const struct envelope *envelope) {
+    whole_begin_hooks(ctx);
+    (envelope->kind == KIND_NOTICE ? handle_notice : gap_tell)(ctx, envelope);
+    whole_end_hooks(ctx);
+}
+
 void handle(tyd_ctx *ctx, struct envelope *envelope) {
     switch (envelope->kind) {
     case KIND_POSTED_ASK:
     case KIND_ASK:
     case KIND_CALL:
     case KIND_FRAME: handle_request(ctx, envelope); return;
+    case KIND_MAIL: whole_mail(ctx, envelope); return;
+    case KIND_INNER_CALL: handle_inner_call(ctx, envelope); return;
     case KIND_START: actor_start(ctx, envelope); return;
     case KIND_SEND:
     case KIND_POST:
     case KIND_EVENT: handle_message(ctx, envelope); break;
     case KIND_REPLY: handle_reply(ctx, envelope); break;
     case KIND_TIMER: handle_timer(ctx, envelope); break;
-    case KIND_NOTICE: handle_notice(ctx, envelope); break;
-    case KIND_GAP: gap_tell(ctx, envelope); break;
+    case KIND_AGAIN: handle_again(ctx, envelope); break;
+    case KIND_NOTICE:
+    case KIND_GAP: handle_with_hooks(ctx, envelope); break;
+    case KIND_WAKE: break;
     case KIND_RETIRE: actor_stop(ctx->shard, ctx->actor); break;
     default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
     }
@@ -102,7 +137,9 @@ bool handling_awaits(const struct shard *shard, const struct actor *actor,
 
 static ALWAYS_INLINE void do_one_task(struct fiber *fiber) {
     tyd_ctx *ctx = &fiber->ctx;
-    fiber->runs_stop_hooks = ctx->actor->flags & ACTOR_ENDING;
+    /* A member ends only once its transaction has. */
+    fiber->runs_stop_hooks =
+        ctx->actor->flags & ACTOR_ENDING && !actor_extras(ctx->shard, ctx->actor)->joined_by;
     if (UNLIKELY(fiber->runs_stop_hooks)) {
         actor_run_stop_hooks(ctx);
         return;

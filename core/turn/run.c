@@ -3,6 +3,7 @@
 
 #include "common/prefetch.h"
 #include "message/core_rings.h"
+#include "persist/pause.h"
 #include "persist/records.h"
 #include "reload/catalog_switch.h"
 #include "scheduler/delivery.h"
@@ -62,14 +63,38 @@ static NOINLINE bool run_fiber(tyd_ctx *ctx) {
     ctx->handler = fiber->ctx.handler;
     if (!fiber->is_finished) return false;
     fiber_return(shard, ctx->actor);
-    struct record *record = actor_extras(shard, ctx->actor)->record;
-    if (UNLIKELY(record)) record_settle(shard, record);
     if (UNLIKELY(actor_is_outdated(shard, ctx->actor))) catalog_switch_catch_up(shard, ctx->actor);
+    struct record *record = actor_extras(shard, ctx->actor)->record;
+    return !record || !pause_if_due(shard, record);
+}
+
+static ALWAYS_INLINE bool take_next(tyd_ctx *ctx) {
+    struct actor *actor = ctx->actor;
+    const struct envelope *next = actor->mailbox.first;
+    if (actor->type->may_await && handling_awaits(ctx->shard, actor, next)) {
+        fiber_borrow(ctx->shard, actor,
+                     next->kind == KIND_CALL || next->kind == KIND_INNER_CALL ? next->tier : 0);
+        if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
+    }
+    handle(ctx, delivery_take(ctx->shard, actor));
     return true;
+}
+
+/* A transaction may have kept it from a reload. */
+static NOINLINE bool take_next_unless_paused(tyd_ctx *ctx, struct record *record) {
+    struct shard *shard = ctx->shard;
+    if (pause_if_due(shard, record)) return false;
+    if (UNLIKELY(actor_is_outdated(shard, ctx->actor)) && !is_member(shard, record)) {
+        catalog_switch_catch_up(shard, ctx->actor);
+        if (ctx->actor->flags & ACTOR_ENDING) return true;
+    }
+    return take_next(ctx) && (ctx->actor->flags & ACTOR_HAS_FIBER || !pause_if_due(shard, record));
 }
 
 static NOINLINE bool end_actor(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
+    struct record *record = record_of(ctx);
+    if (record && is_member(ctx->shard, record)) return take_next_unless_paused(ctx, record);
     if (actor->parts_started > 0 && actor->type->hook_awaits[HOOK_STOP]) {
         /* The hook may wait for one of those who wait for this actor. */
         if (actor->flags & ACTOR_STOPPING) actor_return_mail(ctx->shard, actor);
@@ -77,20 +102,14 @@ static NOINLINE bool end_actor(tyd_ctx *ctx) {
         if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
     }
     actor_run_stop_hooks(ctx);
-    actor_end(ctx->shard, actor);
+    if (!record || record_finish(ctx->shard, record)) actor_end(ctx->shard, actor);
     return false;
 }
 
 static NOINLINE bool take_message(tyd_ctx *ctx) {
     if (ctx->shard->first_ready) prefetch_turn(ctx->shard, ctx->shard->first_ready);
-    struct actor *actor = ctx->actor;
-    const struct envelope *next = actor->mailbox.first;
-    if (actor->type->may_await && handling_awaits(ctx->shard, actor, next)) {
-        fiber_borrow(ctx->shard, actor, next->kind == KIND_CALL ? next->tier : 0);
-        if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
-    }
-    handle(ctx, delivery_take(ctx->shard, actor));
-    return true;
+    if (ctx->actor->type->def.is_persistent) return take_next_unless_paused(ctx, record_of(ctx));
+    return take_next(ctx);
 }
 
 /* A small one-way message to a quick handler that does not wait is spelled out, since most are
@@ -101,7 +120,8 @@ static ALWAYS_INLINE bool take_if_plain(struct shard *shard, struct actor *actor
         UNLIKELY(envelope->size > INLINE_BODY_MAX))
         return false;
     struct handler *handler = &shard->handlers[envelope->handler];
-    if (UNLIKELY(handler->awaits) || UNLIKELY(handler->is_slow)) return false;
+    if (UNLIKELY(handler->awaits) || UNLIKELY(handler->is_persistent) || UNLIKELY(handler->is_slow))
+        return false;
 
     actor->mailbox.first = envelope->next;
     actor->depth--;

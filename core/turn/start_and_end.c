@@ -7,8 +7,8 @@
 #include "lifecycle/spawn.h"
 #include "lifecycle/state_upgrade.h"
 #include "lifecycle/stop.h"
-#include "persist/keys.h"
 #include "persist/records.h"
+#include "persist/transaction.h"
 #include "request/deferred_replies.h"
 #include "request/watch.h"
 #include "scheduler/context.h"
@@ -16,6 +16,7 @@
 #include "scheduler/fiber.h"
 #include "scheduler/handler_call.h"
 #include "timer/actor_timers.h"
+#include "turn/whole.h"
 
 static tyd_status run_start_hooks(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
@@ -30,12 +31,23 @@ static tyd_status run_start_hooks(tyd_ctx *ctx) {
     return TYD_OK;
 }
 
+/* A start that a stop has cut short leaves nothing saved, so the next one is as the first. */
+static tyd_status load_and_start(tyd_ctx *ctx) {
+    const struct actor *actor = ctx->actor;
+    tyd_status status = record_load(ctx);
+    if (status == TYD_OK) status = run_start_hooks(ctx);
+    if (status == TYD_OK) status = actor->failure;
+    bool is_cut_short = status == TYD_OK && actor->parts_started < actor->type->part_count;
+    status = transaction_end(ctx, is_cut_short ? TYD_STOPPED : status);
+    record_note_start(ctx->shard, record_of(ctx), status);
+    return is_cut_short ? TYD_OK : status;
+}
+
 void actor_start(tyd_ctx *ctx, struct envelope *envelope) {
     struct shard *shard = ctx->shard;
     struct actor *actor = ctx->actor;
     ctx->start = envelope;
-    tyd_status status = actor->type->def.is_persistent ? record_load(ctx) : TYD_OK;
-    if (status == TYD_OK) status = run_start_hooks(ctx);
+    tyd_status status = (actor->type->def.is_persistent ? load_and_start : run_start_hooks)(ctx);
     ctx->start = NULL;
     if (is_unwinding(ctx, status) && !actor->failure) {
         actor_stop(shard, actor); /* it was told to unwind, which is no failure */
@@ -59,10 +71,13 @@ void actor_start(tyd_ctx *ctx, struct envelope *envelope) {
 
 void actor_run_stop_hooks(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
+    if (actor->parts_started == 0) return;
+    whole_begin_hooks(ctx);
     for (; actor->parts_started > 0; actor->parts_started--) {
         const struct actor_part *part = &actor->type->parts[actor->parts_started - 1];
         if (part->def.on_stop) part->def.on_stop(ctx, context_enter_hook(ctx, part, HOOK_STOP));
     }
+    whole_end_hooks(ctx);
 }
 
 /* Ends what one run of the actor has started or taken on. */
@@ -70,37 +85,52 @@ static void let_go(struct shard *shard, struct actor *actor) {
     actor_timers_end_all(shard, actor);
     struct actor_extras *extras = actor_extras(shard, actor);
     if (!extras) return;
-    if (extras->record) record_let_go(shard, actor);
     events_unsubscribe_all(shard, extras);
     LIST_FOR_EACH (kept, &extras->deferred, struct deferred_reply, link)
         deferred_reply_send(shard, kept, TYD_STOPPED);
 }
 
-/* Those a persistent actor tells TYD_STOPPED try again, which would not help after a failure. */
-void actor_return_mail(struct shard *shard, struct actor *actor) {
-    tyd_status reason =
-        actor->type->def.is_persistent && actor->failure ? actor->failure : TYD_STOPPED;
-    while (actor->mailbox.first) {
-        struct envelope *envelope = delivery_take(shard, actor);
-        if (envelope->kind == KIND_START) {
-            envelope_free(shard, envelope); /* it was stopped on purpose, which is no failure */
-        } else {
-            return_to_sender(shard, envelope, reason);
-        }
+static void return_one(struct shard *shard, struct envelope *envelope, tyd_status reason) {
+    if (envelope->kind == KIND_START) {
+        envelope_free(shard, envelope); /* it was stopped on purpose, which is no failure */
+    } else {
+        return_to_sender(shard, envelope, reason);
     }
 }
 
-/* Its start waits in its mailbox, so whatever comes after that has it loaded again. */
-static bool lie_down(struct shard *shard, struct actor *actor) {
-    tyd_bytes key = actor_key_of(actor_extras(shard, actor)->record);
-    struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, key);
-    let_go(shard, actor);
-    if (!start) return false;
-    if (actor->state) memset(actor->state, 0, actor->type->state_size);
-    restart_put_start(shard, actor, start);
-    actor_clear_flags(actor, ACTOR_FAILING | ACTOR_SCHEDULED);
-    if (start->next) actor_schedule(shard, actor);
-    return true;
+void actor_return_mail(struct shard *shard, struct actor *actor) {
+    while (actor->mailbox.first) return_one(shard, delivery_take(shard, actor), TYD_STOPPED);
+}
+
+/* It has had its place in a mailbox already. */
+static void deliver_to_next_life(struct shard *shard, struct envelope *envelope) {
+    if (envelope->kind == KIND_SEND || envelope->kind == KIND_ASK) {
+        envelope->status = 0;
+        envelope->has_room = true;
+    }
+    deliver_or_return(shard, envelope);
+}
+
+/* Its id and its messages are for its next life, unless it could not start. */
+static void end_persistent(struct shard *shard, struct actor *actor) {
+    struct record *record = actor_record(shard, actor);
+    tyd_status refusal = !record->has_started && actor->failure ? actor->failure
+                         : actor->flags & ACTOR_STOPPING        ? TYD_STOPPED
+                                                                : TYD_OK;
+    struct envelope_list mail = mailbox_take_all(shard, actor);
+    const uint64_t id = actor->id;
+    record_let_go(shard, record);
+    actor_lie_down(shard, actor);
+    for (struct envelope *each; (each = envelopes_take(&mail));) {
+        each->to = id;
+        bool is_for_key =
+            each->kind == KIND_WAKE || (kind_is_counted(each->kind) && each->kind != KIND_EVENT);
+        if (is_for_key && refusal == TYD_OK) {
+            deliver_to_next_life(shard, each);
+        } else {
+            return_one(shard, each, refusal ? refusal : TYD_STOPPED);
+        }
+    }
 }
 
 /* A restart is on the latest code, with the state that the actor was spawned with. */
@@ -118,23 +148,24 @@ static bool renew_state(struct shard *shard, struct actor *actor) {
 }
 
 void actor_end(struct shard *shard, struct actor *actor) {
-    bool has_heir = actor->extras && actor_extras(shard, actor)->has_heir;
-    if (actor->flags & ACTOR_STOPPING || actor->failure || has_heir) {
-        let_go(shard, actor);
-        bool may_restart = !(actor->flags & ACTOR_STOPPING) && !has_heir;
-        if (may_restart && renew_state(shard, actor) && restart_schedule(shard, actor)) return;
-    } else if (lie_down(shard, actor)) {
-        return;
-    }
+    let_go(shard, actor);
     const struct actor_extras *extras = actor_extras(shard, actor);
-    if (extras) heirs_bequeath(shard, actor);
-    actor->flags |= ACTOR_STOPPING;
+    bool may_restart =
+        !(actor->flags & ACTOR_STOPPING) && extras->restart_state && !extras->has_heir;
+    if (may_restart && renew_state(shard, actor) && restart_schedule(shard, actor)) return;
 
-    if (extras && extras->name.text[0]) names_remove(names_of(shard, actor->type), &extras->name);
-    actor_return_mail(shard, actor);
-    if (extras) watches_answer(shard, actor);
     counter_subtract(&shard->metrics.actors, 1);
     struct catalog *held = actor_is_outdated(shard, actor) ? actor->type->catalog : NULL;
-    actor_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);
+    if (actor->type->def.is_persistent) {
+        watches_answer(shard, actor);
+        end_persistent(shard, actor);
+    } else {
+        if (extras) heirs_bequeath(shard, actor);
+        actor->flags |= ACTOR_STOPPING;
+        if (extras && extras->name.text[0]) names_remove(&shard->shared->names, &extras->name);
+        actor_return_mail(shard, actor);
+        if (extras) watches_answer(shard, actor);
+        actor_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);
+    }
     if (held) hold_release(&held->holds);
 }

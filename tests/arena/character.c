@@ -167,7 +167,9 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
     guest *ann = join("ann");
     loot(ann, "rat");
     tyd_sim_set_store(sim, TYD_SIM_STORE_FULL, 0);
-    EXPECT(ask_number(ann, OP_DISCARD, 0, 1), TYD_STORE_FAILED);
+    tell(ann, OP_DISCARD, tyd_bytes_of("", 1));
+    pass_ms(3000);
+    EXPECT(ann->answered, ann->asked - 1);
     close_arena();
 
     open_arena_in(data);
@@ -200,9 +202,9 @@ Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_
         open_arena_in(data);
         tyd_sim_set_wall_time(sim, TYD_SEC(1893456000) + TYD_DAYS(3));
         pass_ms(TYD_DAYS(2) / TYD_MS(1));
-        EXPECT(metric("durable_timers_fired"), 1);
-        EXPECT(metric("persistent_actors"), 0);
+        EXPECT(metric("loads"), 0);
         expect_history(0);
+        EXPECT(metric("durable_timers_fired"), 1);
         close_arena();
         remove_store(data);
     }

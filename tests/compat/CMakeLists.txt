@@ -3,7 +3,7 @@ find_program(SQLITE_PROGRAM sqlite3 REQUIRED)
 
 foreach(release 0.1)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${release})
-  tickyard_add_module(compat_module_${release} ${release}/module.c)
+  tickyard_add_module(compat_module_${release} ${release}/module.c ${release}/module.proto)
   set_target_properties(compat_module_${release} PROPERTIES OUTPUT_NAME module)
   target_link_libraries(compat_module_${release} PRIVATE tickyard::game)
 

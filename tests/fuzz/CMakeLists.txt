@@ -10,6 +10,7 @@ add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay/include
   PRIVATE . ${cli} ${cli}/.. ${PROJECT_SOURCE_DIR}/modules/gameplay)
 target_link_libraries(fuzz_targets PUBLIC tickyard_input tickyard_timers)
+tickyard_add_proto(fuzz_targets ../support/purse.proto)
 if(NOT TICKYARD_FUZZ)
   return()
 endif()
@@ -32,12 +33,12 @@ target_link_libraries(fuzz_console PRIVATE tickyard_input tickyard_base)
 # The libraries' objects, since the targets call what the libraries hide.
 add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>)
 target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
-  ${liburing_LDFLAGS} ${libcrypto_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${WSLAY_LIBRARY}
+  ${liburing_LDFLAGS} ${libcrypto_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${protobuf_c_LDFLAGS} ${WSLAY_LIBRARY}
   ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${CIVETWEB_LIBRARY} m)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up
              signals_install # fence.c
              mg_get_header mg_printf mg_write semaphore_wait_until # targets/query.c
-             snapshot_restore) # targets/record.c
+             job_await_to_end) # targets/record.c
   target_link_options(fuzz PRIVATE LINKER:--wrap=${name})
 endforeach()

@@ -12,11 +12,11 @@ const PUBLIC = ["core/include/", "modules/gameplay/include/"];
 const RUNTIME = within(
   "core",
   `base compare_layouts reactor wheel calendar catalog message scheduler job timer request lifecycle
-   event store persist reload turn net/transport net/client diagnostics runtime host monitor sim`,
+   event store saved persist reload turn net/transport net/client diagnostics runtime host monitor sim`,
 );
 const LIBRARY = within("modules/gameplay", "table buff unit zone ai game");
 const EXAMPLES = [
-  ...within("modules/examples", "echo counter caster arena"),
+  ...within("modules/examples", "echo counter bank caster arena"),
   "packaging/template/",
 ];
 const CONSOLE = "admin/console/";

@@ -1,5 +1,5 @@
 /* Durable timers. The wall clock starts at midnight UTC, and a firing says its body. One that is
- * overdue when its actor loads fires on the next tick. */
+ * overdue when its actor loads fires at once. */
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 #include <stdio.h>
@@ -56,7 +56,7 @@ Test(durable, they_fire_in_order_of_time_in_an_actor_that_is_alive_or_has_stoppe
     advance_ms(3000);
     run_in_vault("ann", stop_self);
     advance_ms(300000);
-    EXPECT_JOURNAL({1, SAID, 1}, {2000, SAID, 2}, {200001, SAID, 3});
+    EXPECT_JOURNAL({1, SAID, 1}, {2000, SAID, 2}, {200000, SAID, 3});
 }
 
 Test(durable, missed_periods_fire_once_and_the_beat_goes_on) {
@@ -64,7 +64,7 @@ Test(durable, missed_periods_fire_once_and_the_beat_goes_on) {
     OK(DURABLE(.name = "rent", .every = TYD_SEC(10)));
     restart_after(TYD_SEC(55));
     advance_ms(20000);
-    EXPECT_JOURNAL({1, SAID, 0}, {5000, SAID, 0}, {15000, SAID, 0});
+    EXPECT_JOURNAL({0, SAID, 0}, {5000, SAID, 0}, {15000, SAID, 0});
     EXPECT(stage.journal[0].msg.missed, 4);
 }
 
@@ -78,7 +78,7 @@ Test(durable, a_calendar_rule_that_is_started_again_keeps_the_day_that_it_missed
     OK(outcome);
     restart_after(TYD_DAYS(3));
     advance_ms(HOURS_MS(48));
-    EXPECT_JOURNAL({1, SAID, 0}, {HOURS_MS(20), SAID, 0}, {HOURS_MS(44), SAID, 0});
+    EXPECT_JOURNAL({0, SAID, 0}, {HOURS_MS(20), SAID, 0}, {HOURS_MS(44), SAID, 0});
 }
 
 static tyd_status cancel_the_mill(tyd_ctx *ctx) {
@@ -101,7 +101,7 @@ Test(durable, one_that_is_cancelled_or_replaced_neither_fires_nor_wakes) {
     advance_ms(8999);
     EXPECT(metric("persistent_actors"), 0);
     advance_ms(60000);
-    EXPECT_JOURNAL({9001, SAID, 2});
+    EXPECT_JOURNAL({9000, SAID, 2});
 }
 
 Test(durable, a_firing_that_was_not_saved_comes_again_and_counts_once) {
@@ -112,7 +112,7 @@ Test(durable, a_firing_that_was_not_saved_comes_again_and_counts_once) {
     EXPECT_JOURNAL({1000, SAID, 0});
     crash_for(0);
     advance_ms(5000);
-    EXPECT_JOURNAL({1, SAID, 0});
+    EXPECT_JOURNAL({0, SAID, 0});
     EXPECT(GOLD("ann"), 1);
 }
 
@@ -123,14 +123,15 @@ Test(durable, a_firing_that_a_stop_cuts_short_comes_again) {
     tyd_actor ann = vault_of("ann");
     AS(stage.director) OK(tyd_stop(ctx, ann));
     advance_ms(10000);
-    EXPECT_JOURNAL({3501, SAID, 0});
+    EXPECT_JOURNAL({3500, SAID, 0});
 }
 
-Test(durable, one_that_fails_its_actor_comes_again_each_second) {
+Test(durable, one_that_fails_its_actor_is_undone_and_comes_again_ever_more_seldom) {
     open_vaults();
     OK(DURABLE(.name = "curse", .after = TYD_SEC(1), .opcode = OP_RUIN));
-    advance_ms(3500);
-    EXPECT_JOURNAL({1000, SAID, 0}, {2001, SAID, 0}, {3002, SAID, 0});
+    advance_ms(9000);
+    EXPECT_JOURNAL({1000, SAID, 0}, {2000, SAID, 0}, {4000, SAID, 0}, {8000, SAID, 0});
+    EXPECT(GOLD("ann"), 0);
 }
 
 Test(durable, one_whose_module_is_missing_waits_for_it) {
@@ -140,10 +141,10 @@ Test(durable, one_whose_module_is_missing_waits_for_it) {
     plan.lacks_fame = true;
     restart_after(0);
     advance_ms(10000);
-    EXPECT_JOURNAL({2000, SAID, 0});
-    expect_log("\"prize\" with opcode 6000 is kept");
+    EXPECT(stage.entries, 1);
+    expect_log("\"prize\" of vault \"ann\" has failed");
     plan.lacks_fame = false;
-    restart_after(0);
+    restart_after(TYD_SEC(6));
     advance_ms(1);
     EXPECT(call_vault("ann", OP_ADD_FAME, 0), 5);
 }
@@ -154,7 +155,7 @@ static void strand_a_prize(void) {
     plan.lacks_add_fame = true;
     restart_after(0);
     advance_ms(2000);
-    expect_log("\"prize\" with opcode 6000 is kept");
+    expect_log("\"prize\" of vault \"ann\" has failed");
 }
 
 Test(durable, one_whose_handler_is_missing_fires_when_a_reload_adds_it) {
@@ -180,7 +181,7 @@ Test(durable, a_store_that_is_down_delays_a_wake_and_does_not_lose_it) {
     advance_ms(4500);
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     advance_ms(1000);
-    EXPECT_JOURNAL({5001, SAID, 0});
+    EXPECT_JOURNAL({5000, SAID, 0});
 }
 
 Test(durable, a_jump_of_the_wall_clock_wakes_a_stopped_actor_within_a_minute) {

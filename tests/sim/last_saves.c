@@ -94,27 +94,39 @@ Test(last_saves, no_gold_is_lost_on_its_way_between_actors_that_trade_on_timers)
     }
 }
 
-static void open_with_100_changed(void) {
-    static const tyd_limits one_at_a_time = {.store_requests = 1};
-    plan.sim.limits = &one_at_a_time;
-    open_vaults();
-    for (int i = 0; i < 100; i++) call_vault(key_of(i), OP_ADD, 7);
+static tyd_status warm_up(tyd_ctx *ctx) {
+    own->warmth = 7;
+    return TYD_OK;
 }
 
+static tyd_status say_warmth(tyd_ctx *ctx) {
+    return say(ctx, own->warmth);
+}
+
+static void open_with_100_changed(void) {
+    open_vaults();
+    for (int i = 0; i < 150; i++) call_vault(key_of(i), OP_ADD, 1);
+    for (int i = 0; i < 100; i++) run_in_vault(key_of(i), warm_up);
+}
+
+/* Each stop hook awaits the disk, and only 16 have a stack at once. */
 Test(last_saves, a_stop_goes_on_past_its_timeout_while_saves_make_progress) {
+    plan = (struct vault_plan){.sim.limits =
+                                   &(tyd_limits){.awaits = 16, .save_interval = TYD_HOURS(1)},
+                               .on_stop = tyd_save};
     open_with_100_changed();
-    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_SEC(2));
+    tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_SEC(3));
     OK(tyd_runtime_stop(stage.runtime, NULL));
-    cr_assert_geq(tyd_sim_now(stage.sim), TYD_SEC(200));
+    cr_assert_geq(tyd_sim_now(stage.sim), TYD_SEC(20));
     stop_and_reopen();
-    for (int i = 0; i < 100; i++) EXPECT(GOLD(key_of(i)), 7);
+    for (int i = 0; i < 100; i++) run_in_vault(key_of(i), say_warmth);
+    for (int i = 0; i < 100; i++) EXPECT(stage.journal[i].value, 7);
 }
 
 Test(last_saves, a_stop_without_progress_ends_and_counts_just_those_that_have_changed) {
     open_logged_stage((tyd_sim_def){0});
     close_stage();
     open_with_100_changed();
-    for (int i = 100; i < 150; i++) vault_of(key_of(i));
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, TYD_MS(1));
     EXPECT(tyd_runtime_stop(stage.runtime, NULL), TYD_TIMEOUT);
     cr_assert_leq(tyd_sim_now(stage.sim), TYD_SEC(20));

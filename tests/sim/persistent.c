@@ -45,8 +45,8 @@ Test(persistent, a_key_has_one_actor_from_any_core_and_on_any_number_of_them) {
 
 static tyd_status check_key(tyd_ctx *ctx) {
     tyd_bytes key = tyd_actor_key(ctx);
-    EXPECT(key.size == 3 && memcmp(key.data, "ann", 3) == 0 && own->unsaved == 0, true);
-    own->unsaved = 1;
+    EXPECT(key.size == 3 && memcmp(key.data, "ann", 3) == 0 && *own_unsaved == 0, true);
+    *own_unsaved = 1;
     return say_gold(ctx);
 }
 
@@ -59,21 +59,25 @@ Test(persistent, it_is_loaded_before_its_start_hook_and_its_first_message) {
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(20));
     ask_vault("ann", OP_ADD, 1);
     advance_ms(100);
-    EXPECT_JOURNAL({20, SAID, 7}, {20, OP_NOTE, 8});
+    EXPECT_JOURNAL({20, SAID, 7}, {40, OP_NOTE, 8});
 }
 
-Test(persistent, it_is_saved_at_the_interval_only_if_it_has_changed) {
+static tyd_status warm_up(tyd_ctx *ctx) {
+    return say(ctx, ++own->warmth);
+}
+
+Test(persistent, a_lazy_field_is_saved_at_the_interval_only_if_it_has_changed) {
     open_vaults();
-    call_vault("ann", OP_ADD, 1);
-    GOLD("untouched");
+    run_in_vault("ann", warm_up);
     advance_ms(4999);
     EXPECT(metric("saves"), 0);
-    advance_ms(60001);
+    advance_ms(50001);
     EXPECT(metric("saves"), 1);
-    call_vault("ann", OP_ADD, 10);
+    run_in_vault("ann", warm_up);
     advance_ms(4999);
     crash_for(0);
-    EXPECT(GOLD("ann"), 1);
+    run_in_vault("ann", warm_up);
+    EXPECT_JOURNAL({0, SAID, 2});
 }
 
 Test(persistent, one_that_is_always_in_a_wait_is_saved_between_two_handlers) {
@@ -81,70 +85,73 @@ Test(persistent, one_that_is_always_in_a_wait_is_saved_between_two_handlers) {
     for (int i = 0; i < 100; i++) post(vault_of("ann"), OP_ADD_SLOWLY, 300);
     advance_ms(7000);
     crash_for(0);
-    EXPECT(GOLD("ann"), 2 * 17);
+    EXPECT(GOLD("ann"), 2 * 23);
 }
 
-static tyd_status save_both_ways(tyd_ctx *ctx) {
+static tyd_status save_twice(tyd_ctx *ctx) {
     own->gold = 5;
     say(ctx, tyd_save(ctx));
     say(ctx, tyd_save(ctx));
     own->gold = 6;
-    return tyd_save_ask(ctx, OP_SAVED, 0);
+    return TYD_OK;
 }
 
 Test(persistent, a_save_on_request_is_answered_once_it_is_on_the_disk) {
     open_vaults();
     vault_of("ann");
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
-    run_in_vault("ann", save_both_ways);
+    run_in_vault("ann", save_twice);
     advance_ms(20);
-    EXPECT_JOURNAL({10, SAID, TYD_OK}, {10, SAID, TYD_OK}, {20, SAID, TYD_OK});
+    EXPECT_JOURNAL({10, SAID, TYD_OK}, {10, SAID, TYD_OK});
     crash_for(0);
     EXPECT(GOLD("ann"), 6);
 }
 
-Test(persistent, saved_replies_join_one_save_and_none_goes_before_its_own) {
+Test(persistent, replies_wait_while_the_actor_goes_on_and_none_goes_before_its_own) {
     open_vaults();
     vault_of("ann");
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     const int64_t amounts[] = {1, 0, 1, 1, 0};
-    for (size_t i = 0; i < 5; i++) ask_vault("ann", OP_ADD_SAVED, amounts[i]);
+    for (size_t i = 0; i < 5; i++) ask_vault("ann", OP_ADD, amounts[i]);
     advance_ms(100);
     EXPECT_JOURNAL({10, OP_NOTE, 1}, {10, OP_NOTE, 1}, {20, OP_NOTE, 2}, {20, OP_NOTE, 3},
                    {20, OP_NOTE, 3});
-    EXPECT(metric("saves"), 2);
+    EXPECT(metric("commits"), 3);
     EXPECT(metric("requests") + metric("unsaved"), 0);
 }
 
-Test(persistent, a_failed_save_is_never_acknowledged_and_is_tried_until_it_works) {
+Test(persistent, a_full_disk_holds_one_answer_back_refuses_the_next_change_and_recovers) {
     open_vaults();
+    GOLD("bob");
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
-    ask_vault("ann", OP_ADD_SAVED, 3);
+    ask_vault("ann", OP_ADD, 3);
+    ask_vault("ann", OP_ADD, 0);
+    EXPECT(stage.entries, 0);
+    ask_vault("bob", OP_ADD, 1);
     EXPECT(last_status(), TYD_STORE_FAILED);
-    ask_vault("ann", OP_ADD_SAVED, 0);
-    run_in_vault("ann", stop_self);
+    EXPECT(GOLD("bob"), 0);
     advance_ms(3500);
-    EXPECT_JOURNAL(AT(0), AT(1000));
-    EXPECT(last_status(), TYD_STORE_FAILED);
     EXPECT(metric("unsaved"), 1);
+
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
     advance_ms(500);
+    EXPECT_JOURNAL(AT(0), {4000, OP_NOTE, 3}, {4000, OP_NOTE, 3});
     EXPECT(metric("unsaved"), 0);
     crash_for(0);
     EXPECT(GOLD("ann"), 3);
 }
 
-Test(persistent, a_successor_does_not_load_from_behind_an_unfinished_save) {
+Test(persistent, its_next_life_does_not_load_from_behind_an_unfinished_save) {
     open_vaults();
-    call_vault("ann", OP_ADD, 3);
-    tyd_actor first = vault_of("ann");
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
+    post(vault_of("ann"), OP_ADD, 3);
     run_in_vault("ann", stop_self);
-    cr_assert_neq(vault_of("ann").bits, first.bits);
-    EXPECT(call_vault("ann", OP_ADD, 1), 4);
+    ask_vault("ann", OP_ADD, 1);
+    advance_ms(1500);
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, 0);
-    restart_after(0);
-    EXPECT(GOLD("ann"), 4);
+    advance_ms(500);
+    EXPECT_JOURNAL({2000, OP_NOTE, 4});
+    EXPECT(metric("loads"), 2);
 }
 
 static tyd_actor helper;
@@ -173,15 +180,15 @@ Test(persistent, what_its_stop_hook_gathers_is_saved_even_at_shutdown) {
 
 Test(persistent, a_shutdown_that_cannot_save_says_so) {
     open_vaults();
-    call_vault("ann", OP_ADD, 1);
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_FULL, 0);
+    post(vault_of("ann"), OP_ADD, 1);
     EXPECT(tyd_runtime_stop(stage.runtime, NULL), TYD_TIMEOUT);
     expect_log("changes that are not on the disk: 1");
 }
 
 Test(persistent, one_that_fails_goes_back_to_its_last_save) {
     open_vaults();
-    call_vault("ann", OP_ADD_SAVED, 5);
+    call_vault("ann", OP_ADD, 5);
     post(vault_of("ann"), OP_RUIN, 0);
     advance_ms(10000);
     EXPECT(GOLD("ann"), 5);
@@ -216,17 +223,17 @@ Test(persistent, the_part_of_a_module_that_is_not_loaded_is_kept) {
 static tyd_status to_pennies(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     EXPECT(old->cause, TYD_FROM_STORE);
     EXPECT(old->version, 1);
-    ((vault *)state)->gold = 100 * *(const int64_t *)old->state.data;
+    ((Vault *)state)->gold *= 100;
     return TYD_OK;
 }
 
 static tyd_status refuse(tyd_ctx *ctx, void *state, const tyd_migration *old) {
-    ((vault *)state)->gold = -1;
+    ((Vault *)state)->gold = -1;
     return TYD_REFUSED;
 }
 
 Test(persistent, its_state_is_migrated_once_and_what_cannot_be_is_left_alone) {
-    plan.def.state_version = 1;
+    plan.def.saved_version = 1;
     open_vaults();
     call_vault("ann", OP_ADD, 3);
     const struct {
@@ -234,10 +241,9 @@ Test(persistent, its_state_is_migrated_once_and_what_cannot_be_is_left_alone) {
         tyd_status status;
         const char *log;
     } refusals[] = {
-        {{.state_version = 0}, TYD_UNSUPPORTED, "the module is older"},
-        {{.state_version = 1, .saved_size = sizeof(vault)}, TYD_UNSUPPORTED, "raise state_version"},
-        {{.state_version = 2}, TYD_UNSUPPORTED, "has no on_migrate"},
-        {{.state_version = 2, .on_migrate = refuse}, TYD_REFUSED, "Status 8"},
+        {{.saved_version = 0}, TYD_UNSUPPORTED, "the module is older"},
+        {{.saved_version = 2}, TYD_UNSUPPORTED, "has no on_migrate"},
+        {{.saved_version = 2, .on_migrate = refuse}, TYD_REFUSED, "Status 8"},
     };
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
         plan.def = refusals[i].def;
@@ -246,7 +252,7 @@ Test(persistent, its_state_is_migrated_once_and_what_cannot_be_is_left_alone) {
         EXPECT(last_status(), refusals[i].status);
         expect_log(refusals[i].log);
     }
-    plan.def = (tyd_actor_def){.state_version = 2, .on_migrate = to_pennies};
+    plan.def = (tyd_actor_def){.saved_version = 2, .on_migrate = to_pennies};
     for (int run = 0; run < 2; run++) {
         restart_after(0);
         EXPECT(GOLD("ann"), 300);
@@ -274,8 +280,9 @@ Test(persistent, a_stop_during_the_load_changes_nothing) {
     tyd_sim_set_store(stage.sim, TYD_SIM_STORE_SOUND, TYD_MS(10));
     tyd_actor loading = vault_of("ann");
     AS(stage.director) OK(tyd_stop(ctx, loading));
-    vault_of("ann");
+    ask_vault("ann", OP_ADD, 0);
     advance_ms(100);
+    EXPECT_JOURNAL({20, OP_NOTE, 3});
     EXPECT(GOLD("ann"), 3);
     EXPECT(metric("saves"), 0);
 }
@@ -291,11 +298,12 @@ Test(persistent, bad_calls_and_the_limit_are_refused) {
         EXPECT(tyd_actor_for(ctx, "vault", TYD_NO_BODY, &found), TYD_INVALID);
         EXPECT(tyd_actor_for(ctx, "vault", TYD_BODY(long_key), &found), TYD_INVALID);
         EXPECT(tyd_spawn(ctx, &(tyd_spawn_def){.type = "vault"}, NULL), TYD_INVALID);
-        EXPECT(tyd_save_ask(ctx, OP_NOTE, 0), TYD_INVALID);
+        EXPECT(tyd_save(ctx), TYD_INVALID);
         EXPECT(tyd_durable_cancel(ctx, "a"), TYD_INVALID);
         EXPECT(tyd_actor_key(ctx).size, 0);
-        OK(tyd_actor_for(ctx, "vault", tyd_text("a"), &found));
-        EXPECT(tyd_actor_for(ctx, "vault", tyd_text("b"), &found), TYD_LIMIT);
+        for (int key = 0; key <= 2 + 64; key++)
+            EXPECT(tyd_actor_for(ctx, "vault", TYD_BODY(key), &found),
+                   key < 2 + 64 ? TYD_OK : TYD_LIMIT);
     }
     EXPECT(metric("limit_persistent_actors"), 1);
 }
@@ -305,8 +313,8 @@ Test(persistent, a_type_that_cannot_be_saved_is_refused_at_load) {
         tyd_actor_def def;
         const char *fault;
     } cases[] = {
-        {{.name = "a", .state_size = 8, .saved_size = 8}, "is not persistent"},
-        {{.name = "a", .is_persistent = true, .saved_size = 8}, "over its state_size"},
+        {{.name = "a", .saved = &vault__descriptor}, "is not persistent"},
+        {{.name = "a", .is_persistent = true, .state_size = 8}, "none of its state would be saved"},
         {{.name = "a", .is_persistent = true, .restarts = 1}, "no restarts"},
         {{.name = "a", .is_persistent = true, .route = TYD_SERVICE}, "no route"},
         {{.name = "a", .idle_stop = 1}, "only a persistent actor"},
@@ -336,7 +344,7 @@ static tyd_status pester(tyd_ctx *ctx) {
         } else if (status == TYD_OK) {
             int64_t floor = acknowledged[key];
             sent[key]++;
-            if (tyd_call(ctx, target, OP_ADD_SAVED, NUMBER(1), &reply) == TYD_OK) {
+            if (tyd_call(ctx, target, OP_ADD, NUMBER(1), &reply) == TYD_OK) {
                 int64_t gold = *(const int64_t *)reply.data;
                 EXPECT(gold > floor && gold <= sent[key], true);
                 if (gold > acknowledged[key]) acknowledged[key] = gold;

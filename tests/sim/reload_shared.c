@@ -1,4 +1,5 @@
 /* Reloads of a persistent "hero" that two modules share. "gold" extends it, and keeps a number. */
+#include "purse.pb-c.h"
 #include "stage.h"
 
 enum { OP_ADD = 3000, OP_SAVE };
@@ -8,7 +9,7 @@ static tyd_migration_cause last_cause;
 static tyd_error error;
 
 static tyd_status add(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return say(ctx, *(int64_t *)state += *(const int64_t *)msg->body.data);
+    return say(ctx, ((Purse *)tyd_saved(ctx))->gold += *(const int64_t *)msg->body.data);
 }
 
 static tyd_status save(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -17,7 +18,7 @@ static tyd_status save(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     last_cause = old->cause;
-    if (!refuses) memcpy(state, old->state.data, sizeof(int64_t));
+    if (!refuses && old->cause != TYD_FROM_STORE) memcpy(state, old->state.data, sizeof(int64_t));
     return refuses ? TYD_INVALID : TYD_OK;
 }
 
@@ -25,8 +26,9 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     return starts_slowly ? tyd_sleep(ctx, TYD_MS(50)) : TYD_OK;
 }
 
-#define NUMBER_STATE(version) \
-    .state_size = 8, .saved_size = 8, .state_version = (version), .on_migrate = migrate
+#define NUMBER_STATE(version)                                                 \
+    .state_size = 8, .saved = &purse__descriptor, .saved_version = (version), \
+    .state_version = (version), .on_migrate = migrate
 
 #define HEROES(version)                                                         \
     static const tyd_actor_def hero_##version = {"hero", .is_persistent = true, \
@@ -107,7 +109,7 @@ Test(reload_shared, an_actor_that_cannot_migrate_is_saved_as_it_was) {
     advance_ms(1);
     refuses = true;
     OK(RELOAD({"gold", &gold_2}));
-    EXPECT(last_cause, TYD_FROM_RELOAD);
+    EXPECT(last_cause, TYD_FROM_STORE);
     advance_ms(10);
     EXPECT(metric("persistent_actors"), 0);
     refuses = false;

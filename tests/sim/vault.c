@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "purse.pb-c.h"
+
 struct vault_plan plan;
-vault *own;
+Vault *own;
+int64_t *own_unsaved;
 
 #define FOLDER_PATTERN "/tmp/tickyard-sim-XXXXXX"
 static char folder[sizeof FOLDER_PATTERN];
@@ -17,13 +20,14 @@ static int64_t value_of(const tyd_msg *msg) {
 }
 
 static tyd_status add(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    int64_t *total = state;
+    int64_t *total =
+        msg->opcode == OP_ADD ? &((Vault *)tyd_saved(ctx))->gold : &((Purse *)tyd_saved(ctx))->gold;
     *total += value_of(msg);
-    return (msg->opcode == OP_ADD_SAVED ? tyd_reply_saved : tyd_reply)(ctx, msg, NUMBER(*total));
+    return tyd_reply(ctx, msg, NUMBER(*total));
 }
 
 static tyd_status add_slowly(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    vault *self = state;
+    Vault *self = tyd_saved(ctx);
     self->gold++;
     tyd_status status = tyd_sleep(ctx, TYD_MS(value_of(msg)));
     self->gold++;
@@ -31,7 +35,7 @@ static tyd_status add_slowly(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status ring(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    vault *self = state;
+    Vault *self = tyd_saved(ctx);
     tyd_status status = msg->opcode == OP_RING_SLOWLY ? tyd_sleep(ctx, TYD_SEC(1)) : TYD_OK;
     if (status != TYD_OK) return status;
     self->gold++;
@@ -41,7 +45,8 @@ static tyd_status ring(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status follow_script(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    own = state;
+    own = tyd_saved(ctx);
+    own_unsaved = state;
     return (*(script *const *)msg->body.data)(ctx);
 }
 
@@ -50,28 +55,32 @@ static tyd_status say_status(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status on_start(tyd_ctx *ctx, void *state) {
-    own = state;
+    own = tyd_saved(ctx);
+    own_unsaved = state;
     return plan.on_start ? plan.on_start(ctx) : TYD_OK;
 }
 
 static void on_stop(tyd_ctx *ctx, void *state) {
-    own = state;
+    own = tyd_saved(ctx);
+    own_unsaved = state;
     if (plan.on_stop) plan.on_stop(ctx);
 }
 
 static const tyd_actor_def usual_vault = {
     .name = "vault",
     .is_persistent = true,
-    .state_size = sizeof(vault),
-    .saved_size = sizeof(int64_t),
+    .state_size = sizeof(int64_t),
+    .saved = &vault__descriptor,
+    .lazy = TYD_LAZY("warmth"),
     .on_start = on_start,
     .on_stop = on_stop,
     .stop_awaits = true,
     .handlers = TYD_HANDLERS(
-        {.opcode = OP_ADD, .fn = add}, {.opcode = OP_ADD_SAVED, .fn = add},
-        {.opcode = OP_ADD_SLOWLY, .fn = add_slowly, .awaits = true},
-        {.opcode = OP_RING, .fn = ring}, {.opcode = OP_RING_SLOWLY, .fn = ring, .awaits = true},
-        {.opcode = OP_RUIN, .fn = ring}, {.opcode = OP_DO, .fn = follow_script, .awaits = true},
+        {.opcode = OP_ADD, .fn = add}, {.opcode = OP_ADD_SLOWLY, .fn = add_slowly, .awaits = true},
+        {.opcode = OP_RING, .fn = ring, .name = "ring"},
+        {.opcode = OP_RING_SLOWLY, .fn = ring, .name = "ring slowly", .awaits = true},
+        {.opcode = OP_RUIN, .fn = ring, .name = "ruin"},
+        {.opcode = OP_DO, .fn = follow_script, .name = "do", .awaits = true},
         {.opcode = OP_SAVED, .fn = say_status}),
 };
 
@@ -82,17 +91,15 @@ static const tyd_module_def vaults =
 
 static const tyd_actor_def fame_part = {
     .extends = "vault",
-    .state_size = sizeof(int64_t),
-    .saved_size = sizeof(int64_t),
-    .handlers = TYD_HANDLERS({.opcode = OP_ADD_FAME, .fn = add}),
+    .saved = &purse__descriptor,
+    .handlers = TYD_HANDLERS({.opcode = OP_ADD_FAME, .fn = add, .name = "add fame"}),
 };
 
 static const tyd_module_def fame =
     TYD_MODULE_DEF(.name = "fame", .opcodes = TYD_OPCODES({6000, 6999}),
                    .actors = TYD_ACTORS(&fame_part));
 
-static const tyd_actor_def idle_fame_part = {
-    .extends = "vault", .state_size = sizeof(int64_t), .saved_size = sizeof(int64_t)};
+static const tyd_actor_def idle_fame_part = {.extends = "vault", .saved = &purse__descriptor};
 
 static const tyd_module_def idle_fame =
     TYD_MODULE_DEF(.name = "fame", .opcodes = TYD_OPCODES({6000, 6999}),
@@ -101,9 +108,8 @@ static const tyd_module_def idle_fame =
 void open_vaults(void) {
     if (!folder[0]) cr_assert(mkdtemp(memcpy(folder, FOLDER_PATTERN, sizeof folder)));
     planned_vault = usual_vault;
-    if (plan.def.saved_size) planned_vault.saved_size = plan.def.saved_size;
     planned_vault.idle_stop = plan.def.idle_stop;
-    planned_vault.state_version = plan.def.state_version;
+    planned_vault.saved_version = plan.def.saved_version;
     planned_vault.on_migrate = plan.def.on_migrate;
     plan.sim.data = folder;
     build_stage(plan.sim);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "stage.h"
+#include "vault.pb-c.h"
 
 /* Each body is one int64_t. */
 enum {
     OP_ADD = 5000,  /* adds it to the gold, and replies with that */
-    OP_ADD_SAVED,   /* the same, with tyd_reply_saved */
     OP_ADD_SLOWLY,  /* adds 1, sleeps for as many milliseconds, and adds 1 again */
     OP_RING,        /* adds 1, and says the value */
     OP_RING_SLOWLY, /* sleeps for a second first */
@@ -25,13 +25,9 @@ extern struct vault_plan {
     script *on_start, *on_stop;
 } plan;
 
-typedef struct {
-    int64_t gold;
-    int64_t unsaved;
-} vault;
-
-/* The running one's. */
-extern vault *own;
+/* The saved message of the one that has last begun a script or a hook, and its unsaved number. */
+extern Vault *own;
+extern int64_t *own_unsaved;
 
 void open_vaults(void);
 void close_vaults(void);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "purse.pb-c.h"
+
 enum { OP_AUDIT = LEDGER_WORK + 1, OP_EARN };
 
 static struct ledger *ledger;
@@ -121,16 +123,20 @@ static uint8_t own_key(tyd_ctx *ctx) {
 
 /* Short of a crash, it has all that the last purse of its key had, whatever the store has done. */
 static tyd_status open_purse(tyd_ctx *ctx, void *state) {
-    int64_t gold = *(int64_t *)state, *last = &ledger->gold[own_key(ctx)];
+    int64_t gold = ((Purse *)tyd_saved(ctx))->gold, *last = &ledger->gold[own_key(ctx)];
     HOLDS(gold >= ledger->gold_saved[own_key(ctx)] && (*last < 0 || gold == *last));
     *last = gold;
     return TYD_OK;
 }
 
+static void close_purse(tyd_ctx *ctx, void *state) {
+    ledger->gold[own_key(ctx)] = ((Purse *)tyd_saved(ctx))->gold;
+}
+
 static tyd_status earn(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    int64_t *gold = state;
-    ledger->gold[own_key(ctx)] = ++*gold;
-    HOLDS(tyd_reply_saved(ctx, msg, TYD_BODY(*gold)) == TYD_OK);
+    int64_t *gold = &((Purse *)tyd_saved(ctx))->gold;
+    ++*gold;
+    HOLDS(tyd_reply(ctx, msg, TYD_BODY(*gold)) == TYD_OK);
     return roll(3) ? TYD_OK : tyd_stop(ctx, tyd_self(ctx));
 }
 
@@ -150,9 +156,9 @@ static const tyd_actor_def auditor = {
 static const tyd_actor_def purse = {
     .name = "purse",
     .is_persistent = true,
-    .state_size = sizeof(int64_t),
-    .saved_size = sizeof(int64_t),
+    .saved = &purse__descriptor,
     .on_start = open_purse,
+    .on_stop = close_purse,
     .handlers = TYD_HANDLERS({.opcode = OP_EARN, .fn = earn}),
 };
 

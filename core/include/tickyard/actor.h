@@ -30,6 +30,9 @@ typedef struct tyd_handler_def {
     uint32_t min_size;
     uint32_t max_size;
     tyd_handler_fn *fn;
+    /* Optional, and unique in its type. Durable timers are saved with this, and so are messages
+     * between persistent actors, so that opcodes can be renumbered. */
+    const char *name;
 } tyd_handler_def;
 
 #define TYD_HANDLERS(...) TYD_ITEMS(tyd_handler_def, __VA_ARGS__)
@@ -42,10 +45,14 @@ typedef enum tyd_route {
     TYD_BOUND,        /* the one chosen with tyd_client_bind */
 } tyd_route;
 
+/* What `on_migrate` is called for, and so what its `state` is. */
 typedef enum tyd_migration_cause {
-    TYD_FROM_STORE = 1, /* a load: `state` is what was saved, and `on_start` comes next */
-    TYD_FROM_RELOAD,    /* all of a running actor's state, with whatever `on_start` has set up */
-    TYD_FROM_SPAWN,     /* what it is spawned or restarted with. The hook runs outside any actor */
+    /* `state` is the saved message, as an earlier `saved_version` left it. Change it in place. */
+    TYD_FROM_STORE = 1,
+    TYD_FROM_RELOAD, /* the zeroed state of a running actor. The old has what `on_start` set up */
+    TYD_FROM_SPAWN,  /* the same, for a spawn or a restart. The hook runs outside any actor */
+    /* `state` is an empty saved message. The old is a struct, as store format 1 has saved it. */
+    TYD_FROM_STRUCT,
 } tyd_migration_cause;
 
 typedef struct tyd_migration {
@@ -53,6 +60,17 @@ typedef struct tyd_migration {
     uint32_t version;
     tyd_bytes state; /* aligned for any type */
 } tyd_migration;
+
+struct ProtobufCMessageDescriptor;
+
+/* A field or an enum's value that keeps its number and meaning under a new name. */
+typedef struct tyd_renaming {
+    const char *was;
+    const char *now;
+} tyd_renaming;
+
+#define TYD_LAZY(...) TYD_ITEMS(const char *, __VA_ARGS__)
+#define TYD_RENAMED(...) TYD_ITEMS(tyd_renaming, __VA_ARGS__)
 
 typedef struct tyd_actor_def {
     const char *name; /* unique among all modules */
@@ -89,14 +107,25 @@ typedef struct tyd_actor_def {
      * nothing. */
     void (*on_inspect)(tyd_ctx *ctx, const void *state, tyd_inspection *inspection);
 
-    /* In a persistent type or its extension: how much of the state, from its start, is saved. That
-     * must hold no pointer or id. Where it is all zero, nothing is stored. */
-    size_t saved_size;
-    tyd_duration idle_stop; /* it stops after this long with no message; default: never */
+    /* In a persistent type or its extension: the message that is saved, such as
+     * `&hero__descriptor`. See saved.h. The state of `state_size` is apart from it, and is never
+     * saved or undone. */
+    const struct ProtobufCMessageDescriptor *saved;
+    /* Fields of that message which are saved at each `save_interval`, and hold no output back. */
+    TYD_LIST_OF(const char *) lazy;
+    TYD_LIST_OF(tyd_renaming) renamed;
+    uint32_t saved_version; /* raise it when a field's meaning changes, for `on_migrate` */
+    /* The name that it is stored under: by default the type's, or an extension's module's. */
+    const char *stored_as;
+    /* For an extension that reads or changes its type's own message: that message. */
+    const struct ProtobufCMessageDescriptor *extends_saved;
+    /* It leaves memory after this long with no message, even if it has timers, subscriptions or
+     * state. Default: see persistent.h. */
+    tyd_duration idle_stop;
 
-    /* Raise the version whenever the state's layout or meaning changes. The hook then fills in the
-     * zeroed `state` from that of an earlier version. It can't await. After an error, leave what
-     * `old` points to alone: the actor stops on its old code, and its save keeps its version. */
+    /* Raise `state_version` whenever the state's layout or meaning changes. The hook then fills in
+     * `state` from an earlier version. It can't await. After an error, leave what `old` points to
+     * alone: the actor stops, and what is saved of it stays as it was. */
     tyd_status (*on_migrate)(tyd_ctx *ctx, void *state, const tyd_migration *old);
     uint32_t state_version;
     /* For an extension that reads its type's own state: the version that it is built for. With any
@@ -140,7 +169,7 @@ TYD_API tyd_bytes tyd_start_argument(const tyd_ctx *ctx);
 
 /* Has an actor, this one included, stop in place of its next message. Until then it keeps its name.
  * A wait is cancelled, its timers end, and whoever sent what is left in its mailbox is told
- * TYD_STOPPED.
+ * TYD_STOPPED. A persistent actor starts again for those messages instead.
  *
  * TYD_NOT_FOUND for an actor of this core that has gone. TYD_FULL or TYD_NO_MEMORY if the order
  * can't cross to another core. */

@@ -67,7 +67,8 @@ TYD_API tyd_status tyd_reply_status(tyd_ctx *ctx, const tyd_msg *msg, tyd_status
  * the actor stops first, the answer is TYD_STOPPED. If the sender wants no reply, `*request` is
  * none, which tyd_request_answer accepts.
  *
- * TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID if it is answered or kept, or is another message. */
+ * TYD_LIMIT, TYD_NO_MEMORY. TYD_INVALID if it is answered or kept, is another message, or is a
+ * call from a transaction. */
 TYD_API tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *request);
 
 /* Answers a kept request, which ends it.

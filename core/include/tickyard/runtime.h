@@ -31,8 +31,9 @@ typedef struct tyd_limits {
     int64_t workers;              /* 4 threads, started only if a module exports work */
     int64_t jobs;                 /* 4,096 from one core, queued for workers or running */
     int64_t store_requests;       /* 4,096 from one core, on their way to the store */
-    int64_t persistent_actors; /* 262,144 alive in all, and as many on a core stopped and unsaved */
-    tyd_duration save_interval; /* 5 s between looks at whether one has changed */
+    int64_t persistent_actors;  /* 262,144 keys in memory, past which idle ones leave; at most twice
+                                   that */
+    tyd_duration save_interval; /* 5 s between saves of lazy fields */
     int64_t awaits;             /* 16,384 handlers waiting at once, split among the cores */
     int64_t stack_bytes;        /* 256 KiB for each of those */
     int64_t subscriptions;      /* 4,194,304 a core */
@@ -58,6 +59,9 @@ typedef struct tyd_limits {
     int64_t event_bytes;           /* 256 MiB of events that wait for their subscribers, a core */
     int64_t address_rate;  /* 20,000 frames or KiB a second from one address; none for loopback */
     int64_t dropped_bytes; /* 256 MiB kept for all dropped clients, split among the cores */
+    int64_t uncommitted_bytes; /* 64 MiB on a core that wait for the disk, then writers wait too */
+    int64_t mail_bytes;        /* 256 MiB of unhandled messages between persistent actors, in all */
+    tyd_duration hold_timeout; /* 1 s of sleeps, work and the like while holding other actors */
 } tyd_limits;
 
 typedef enum tyd_log_format {
@@ -123,10 +127,14 @@ typedef void tyd_report_fn(void *context, tyd_log_level level, const char *text)
 TYD_API tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void *context,
                                        tyd_error *error);
 
+/* Compares the loaded modules' saved messages with what the store has, as the start does, but makes
+ * and changes nothing, so a server may be running on it. TYD_CONFLICT, TYD_STORE_FAILED. */
+TYD_API tyd_status tyd_runtime_check_store(tyd_runtime *runtime, tyd_error *error);
+
 /* Starts the cores, and returns once modules and services have started and clients are served.
  * The runtime's threads block asynchronous signals. After a failure, only destroy is left.
- * TYD_FAILED if the system refuses something, TYD_STORE_FAILED, TYD_TIMEOUT, or the status of a
- * hook. */
+ * TYD_FAILED if the system refuses something, TYD_STORE_FAILED, TYD_TIMEOUT, TYD_CONFLICT if a
+ * saved message contradicts the store, or the status of a hook. */
 TYD_API tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error);
 
 /* Stops accepting and reading, lets mailboxes drain, stops every actor and module, and sends what

@@ -1,5 +1,8 @@
 /* The store: keys and values that outlast the process, shared by all modules. A write that has
- * succeeded is on the disk. One core's requests are carried out in the order made. */
+ * succeeded is on the disk. One core's requests are carried out in the order made.
+ *
+ * In a transaction, which each handler of a persistent actor is, an awaited write commits with the
+ * rest, and a request that is only asked waits for that commit. */
 #ifndef TICKYARD_STORE_H
 #define TICKYARD_STORE_H
 

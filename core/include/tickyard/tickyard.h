@@ -15,8 +15,10 @@
 #include <tickyard/module.h>
 #include <tickyard/persistent.h>
 #include <tickyard/runtime.h>
+#include <tickyard/saved.h>
 #include <tickyard/store.h>
 #include <tickyard/timer.h>
+#include <tickyard/transaction.h>
 #include <tickyard/work.h>
 
 #endif

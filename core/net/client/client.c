@@ -27,8 +27,8 @@ static void announce(struct gateway *gateway, const struct client *client, uint1
     if (!event_is_heard(gateway->shard, event)) return;
     tyd_client_info info = client_info(gateway, client);
     info.event = event;
-    events_publish(gateway->shard, NULL, tyd_topic_of(event, info.client.bits), TYD_BODY(info));
-    events_publish(gateway->shard, NULL, tyd_topic_of(event, 0), TYD_BODY(info));
+    events_publish(gateway->shard, tyd_topic_of(event, info.client.bits), TYD_BODY(info));
+    events_publish(gateway->shard, tyd_topic_of(event, 0), TYD_BODY(info));
 }
 
 static void attach(struct client *client, struct connection *connection) {

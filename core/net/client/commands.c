@@ -1,11 +1,14 @@
 /* Gives and obeys each order about one client. */
 #include "net/client/commands.h"
 
+#include <tickyard/persistent.h>
+
 #include "net/client/client.h"
 #include "net/client/groups.h"
 #include "net/client/routes.h"
 #include "net/client/session.h"
 #include "net/transport/connection_transfer.h"
+#include "persist/keys.h"
 #include "scheduler/context.h"
 #include "scheduler/delivery.h"
 
@@ -27,7 +30,7 @@ tyd_client tyd_start_client(const tyd_ctx *ctx) {
 tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd_bytes body) {
     if (!body_is_valid(body) || opcode < FIRST_MODULE_OPCODE) return TYD_INVALID;
     struct envelope *push = envelope_with(ctx->shard, KIND_PUSH, client.bits, opcode, body);
-    return dispatch_or_refuse(ctx->shard, context_sign(ctx, push));
+    return client_command(ctx, context_sign(ctx, push));
 }
 
 static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64_t client,
@@ -45,14 +48,23 @@ tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_nam
     const struct actor_type *type = catalog_find_type(&shared->first_catalog, type_name);
     if (!type || type->def.route != TYD_BOUND || id_core(actor.bits) >= shared->core_count)
         return TYD_INVALID;
-    return dispatch_or_refuse(ctx->shard,
-                              new_order(ctx, KIND_BIND, client.bits, type->index, actor.bits));
+    return client_command(ctx, new_order(ctx, KIND_BIND, client.bits, type->index, actor.bits));
+}
+
+tyd_status tyd_client_bind_to(tyd_ctx *ctx, tyd_client client, const char *type, tyd_bytes key) {
+    struct envelope *unpin;
+    TYD_TRY(keys_pin(ctx, type, key, &unpin));
+    return keys_unpin_behind(ctx, unpin, client.bits,
+                             tyd_client_bind(ctx, client, type, (tyd_actor){unpin->token}));
 }
 
 tyd_status tyd_client_kick(tyd_ctx *ctx, tyd_client client, tyd_status why) {
-    return dispatch_or_refuse(
-        ctx->shard, new_order(ctx, KIND_KICK, client.bits, TYD_PARTED_KICKED, status_on_wire(why)));
+    return client_command(
+        ctx, new_order(ctx, KIND_KICK, client.bits, TYD_PARTED_KICKED, status_on_wire(why)));
 }
+
+/* In place of a tyd_second_login. */
+enum { LOGIN_IS_UNDONE = UINT16_MAX };
 
 /* TYD_OK too if the client has it already. */
 static tyd_status claim(struct names *accounts, const actor_name *account, uint64_t client) {
@@ -96,9 +108,16 @@ tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def
         envelope_free(ctx->shard, order);
         return status;
     }
-    if (id_core(client.bits) == ctx->shard->core) return dispatch_or_refuse(ctx->shard, order);
-    dispatch(ctx->shard, order);
+    if (id_core(client.bits) == ctx->shard->core && !ctx->output)
+        return dispatch_or_refuse(ctx->shard, order);
+    output_dispatch(ctx, order);
     return TYD_OK;
+}
+
+/* Only the client's core knows whether it had the account before. */
+void client_login_discard(struct shard *shard, struct envelope *order) {
+    order->handler = LOGIN_IS_UNDONE;
+    dispatch(shard, order);
 }
 
 /* Nothing may fail once the first client has lost the account, so its kick is made before. */
@@ -132,6 +151,12 @@ static tyd_status take_account(struct gateway *gateway, struct client *client,
 
 static tyd_status take_login(struct gateway *gateway, struct client *client,
                              const struct envelope *order) {
+    if (order->handler == LOGIN_IS_UNDONE) {
+        const actor_name *account = order->size > 0 ? envelope_body(order).data : NULL;
+        if (account && !(client && client_has_account(client, account)))
+            names_give_up(&gateway->admission->accounts, account, order->to);
+        return TYD_OK;
+    }
     if (order->size == 0) {
         if (client) client_log_in(gateway, client, NULL);
         return client ? TYD_OK : TYD_NOT_FOUND;

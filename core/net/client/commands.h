@@ -5,3 +5,6 @@
 
 /* Takes an envelope of any kind that is for a client, unless it returns an error. */
 tyd_status client_commands_receive(struct shard *shard, struct envelope *envelope);
+
+/* Takes a KIND_LOGIN that is undone before it has gone. */
+void client_login_discard(struct shard *shard, struct envelope *order);

@@ -19,40 +19,43 @@ static _Atomic uint32_t *counts_of(const struct shard *shard, tyd_topic group) {
     return fanout_counts(shard, AUDIENCE_CLIENTS, group);
 }
 
-static tyd_status send_order(struct shard *shard, struct envelope model, tyd_client client) {
-    struct envelope *order = pool_take(&shard->envelopes);
-    model.to = client.bits;
-    if (order) *order = model;
-    return dispatch_or_refuse(shard, order);
+static struct envelope *order_for(const tyd_ctx *ctx, envelope_kind kind, tyd_group group,
+                                  tyd_client client) {
+    struct envelope *order = pool_take(&ctx->shard->envelopes);
+    if (!order) return NULL;
+    *order = order_about(ctx, kind, group);
+    order->to = client.bits;
+    return order;
 }
 
 /* The member is counted before it has crossed, so that a broadcast right behind it follows. */
+void groups_send_join(struct shard *shard, struct envelope *order) {
+    uint32_t core = id_core(order->to);
+    order->is_counted_early = core != shard->core;
+    if (order->is_counted_early) atomic_fetch_add(&counts_of(shard, topic_of(order))[core], 1);
+    dispatch(shard, order);
+}
+
 tyd_status tyd_group_join(tyd_ctx *ctx, tyd_group group, tyd_client client) {
     struct shard *shard = ctx->shard;
-    uint32_t core = id_core(client.bits);
-    if (core >= shard->shared->core_count || !client.bits)
-        return count_undelivered(shard, TYD_NOT_FOUND);
-    struct envelope order = order_about(ctx, KIND_JOIN, group);
-    bool crosses = order.is_counted_early = core != shard->core;
-    _Atomic uint32_t *count = &counts_of(shard, topic_of(&order))[core];
-    if (crosses) atomic_fetch_add(count, 1);
-    tyd_status status = send_order(shard, order, client);
-    if (crosses && status != TYD_OK) atomic_fetch_sub(count, 1);
-    return status;
+    struct envelope *order = order_for(ctx, KIND_JOIN, group, client);
+    if (!order || ctx->output || id_core(client.bits) == shard->core)
+        return client_command(ctx, order);
+    tyd_status status = delivery_foresee(shard, order);
+    if (status != TYD_OK) return delivery_refuse(shard, order, status);
+    groups_send_join(shard, order);
+    return TYD_OK;
 }
 
 tyd_status tyd_group_leave(tyd_ctx *ctx, tyd_group group, tyd_client client) {
-    return send_order(ctx->shard, order_about(ctx, KIND_LEAVE, group), client);
+    return client_command(ctx, order_for(ctx, KIND_LEAVE, group, client));
 }
 
 tyd_status tyd_group_broadcast(tyd_ctx *ctx, tyd_group group, uint16_t opcode, tyd_bytes body) {
     if (!body_is_valid(body) || opcode < FIRST_MODULE_OPCODE) return TYD_INVALID;
     struct envelope model = order_about(ctx, KIND_BROADCAST, group);
     model.opcode = opcode;
-    tyd_status status =
-        fanout_send(ctx->shard, counts_of(ctx->shard, topic_of(&model)), &model, body);
-    counter_add(&ctx->shard->metrics.broadcasts, status == TYD_OK);
-    return status;
+    return fanout_output(ctx, &model, body);
 }
 
 static tyd_status add_member(struct gateway *gateway, struct client *client, tyd_topic group) {

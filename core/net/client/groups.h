@@ -10,3 +10,6 @@ void groups_leave(struct gateway *gateway, struct client *client, const struct e
 void groups_broadcast(struct gateway *gateway, const struct envelope *order);
 
 void groups_leave_all(struct gateway *gateway, struct client *client);
+
+/* Dispatches a KIND_JOIN. */
+void groups_send_join(struct shard *shard, struct envelope *order);

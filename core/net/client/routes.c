@@ -4,6 +4,7 @@
 #include "lifecycle/spawn.h"
 #include "lifecycle/stop.h"
 #include "net/client/session.h"
+#include "persist/directory.h"
 #include "scheduler/delivery.h"
 
 /* Where the client keeps its actor of a type. NULL if memory runs out. */
@@ -92,8 +93,11 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
 tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
                        uint64_t actor) {
     uint64_t *slot = actor_slot(gateway->shard, client, gateway->shard->catalog->types[type]);
-    if (slot) *slot = actor;
-    return slot ? TYD_OK : TYD_NO_MEMORY;
+    if (!slot) return TYD_NO_MEMORY;
+    directory_count_client(gateway->shard, actor, 1);
+    directory_count_client(gateway->shard, *slot, -1);
+    *slot = actor;
+    return TYD_OK;
 }
 
 void routes_forget(struct gateway *gateway, struct client *client) {
@@ -101,6 +105,8 @@ void routes_forget(struct gateway *gateway, struct client *client) {
     const struct catalog *catalog = shard->catalog;
     for (size_t i = NO_TYPE + 1; client->actors && i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
+        if (type->def.route == TYD_BOUND)
+            directory_count_client(shard, client->actors[type->route_slot], -1);
         if (type->def.route != TYD_PER_CLIENT) continue;
         struct actor *actor = running_actor(shard, client->actors[type->route_slot]);
         if (actor) actor_retire(shard, actor);

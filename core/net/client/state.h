@@ -3,6 +3,7 @@
 
 #include "message/subscriber_table.h"
 #include "net/transport/connection.h"
+#include "scheduler/output.h"
 
 /* What a client waits for. */
 typedef enum {
@@ -82,4 +83,13 @@ static inline struct client *client_find(const struct gateway *gateway, uint64_t
 static inline bool client_is_reachable(const struct client *client) {
     return client && !client->has_ended &&
            (client->session || client->connection->state == CONNECTION_OPEN);
+}
+
+/* As output_send. One that is held is refused now if its client is known to have gone. */
+static inline tyd_status client_command(tyd_ctx *ctx, struct envelope *order) {
+    struct shard *shard = ctx->shard;
+    if (UNLIKELY(ctx->output) && order && id_core(order->to) == shard->core &&
+        !client_is_reachable(client_find(shard->gateway, order->to)))
+        return delivery_refuse(shard, order, TYD_NOT_FOUND);
+    return output_send(ctx, order);
 }

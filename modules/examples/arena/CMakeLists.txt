@@ -1,6 +1,6 @@
 foreach(module character combat social)
-  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.c)
-  tickyard_add_module(${module} ${sources})
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.c ${module}/*.proto)
+  tickyard_add_module(${module} ${sources} profile.proto)
   target_link_libraries(${module} PRIVATE tickyard::game)
 endforeach()
 

@@ -4,29 +4,21 @@
 #include <stdio.h>
 #include <tickyard/game.h>
 
+#include "profile.pb-c.h"
 #include "protocol.h"
 
 #define PLAYER_TYPE "player"
 
-/* Raise the version with any change to the two structs below, and give the player an `on_migrate`.
+/* Raise the version with any change to the struct below, and give the player an `on_migrate`.
  * The three modules then reload only together. Each has this much room for its state to grow. */
 enum { PLAYER_VERSION = 1, ROOM_TO_GROW = 128 };
 
 /* The name of a table's row, or "" for none. */
 typedef char row_name[TYD_NAME_MAX + 1];
 
-/* What is saved of a player, beside what combat keeps of its body. It holds no id or pointer. */
+/* The character module's unsaved state in a player. Combat keeps `zone` and `body`, and the
+ * profile's zone. */
 typedef struct {
-    row_name zone;
-    row_name worn[SLOTS];
-    row_name bag[BAG_SIZE];
-    uint32_t kills;
-    uint32_t kills_today;
-} profile;
-
-/* The character module's state in a player. Combat keeps `profile.zone`, `zone` and `body`. */
-typedef struct {
-    profile profile; /* first, since the start of the state is what is saved */
     char name[PLAYER_NAME_MAX + 1];
     tyd_client client; /* or none, if a timer has woken it */
     tyd_actor visitor; /* that client's own actor, on its core */

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <tickyard/game.h>
 
+#include "module.pb-c.h"
+
 enum { OP_TOUR = 7000, OP_STORED, OP_DOUBLE, OP_NOTE, OP_NOTED, OP_PAY, OP_DESCRIBE, EVENT_NOTE };
 enum {
     BY_TIMER = 1,
@@ -107,7 +109,7 @@ static tyd_status tour(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status pay(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    *(int64_t *)state += *(const uint8_t *)msg->body.data;
+    ((Keep *)tyd_saved(ctx))->gold += *(const uint8_t *)msg->body.data;
     return TYD_OK;
 }
 
@@ -115,18 +117,25 @@ static tyd_status describe(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_wall_time due;
     char text[100];
     TYD_TRY(tyd_durable_due(ctx, "payday", &due));
-    snprintf(text, sizeof text, "gold %" PRId64 ", payday %" PRId64, *(int64_t *)state,
+    snprintf(text, sizeof text, "gold %" PRId64 ", payday %" PRId64, ((Keep *)tyd_saved(ctx))->gold,
              due / TYD_SEC(1));
     return tyd_reply(ctx, msg, tyd_text(text));
+}
+
+/* With the message and the handler's name, this is the changelog's step for a persistent type. */
+static tyd_status migrate_keep(tyd_ctx *ctx, void *state, const tyd_migration *old) {
+    if (old->cause != TYD_FROM_STRUCT || old->version != 2 || old->state.size != sizeof(int64_t))
+        return TYD_UNSUPPORTED;
+    ((Keep *)state)->gold = *(const int64_t *)old->state.data;
+    return TYD_OK;
 }
 
 static const tyd_actor_def keep = {
     .name = "keep",
     .is_persistent = true,
-    .state_size = sizeof(int64_t),
-    .saved_size = sizeof(int64_t),
-    .state_version = 2,
-    .handlers = TYD_HANDLERS({.opcode = OP_PAY, .fn = pay, .size = 1},
+    .saved = &keep__descriptor,
+    .on_migrate = migrate_keep,
+    .handlers = TYD_HANDLERS({.opcode = OP_PAY, .fn = pay, .size = 1, .name = "pay"},
                              {.opcode = OP_DESCRIBE, .fn = describe}),
 };
 

@@ -2,28 +2,34 @@
 #include <tickyard/tickyard.h>
 
 #include "persist/snapshot.h"
+#include "purse.pb-c.h"
+#include "store/batch.h"
 #include "yard.h"
 
 enum { OP_DUE = 1000, INPUT_MAX = 1024 };
 
 typedef struct {
     tyd_bytes stored; /* what the next actor finds in the store */
-    tyd_status status;
     bool has_started;
     bool starts_timers;
     tyd_bytes written; /* its record, once it has started */
-    char room[2 * INPUT_MAX];
+    char room[3 * INPUT_MAX];
 } loading;
 
 static loading *present;
 
-tyd_status __real_snapshot_restore(tyd_ctx *ctx, struct record *record);
-tyd_status __wrap_snapshot_restore(tyd_ctx *ctx, struct record *record);
+tyd_status __real_job_await_to_end(tyd_ctx *ctx, tyd_job *job, tyd_bytes *result);
+tyd_status __wrap_job_await_to_end(tyd_ctx *ctx, tyd_job *job, tyd_bytes *result);
 
-tyd_status __wrap_snapshot_restore(tyd_ctx *ctx, struct record *record) {
-    if (!present) return __real_snapshot_restore(ctx, record);
-    CHECK(owned_bytes_set(&record->snapshot, present->stored));
-    return present->status = __real_snapshot_restore(ctx, record);
+/* The load finds the input. */
+tyd_status __wrap_job_await_to_end(tyd_ctx *ctx, tyd_job *job, tyd_bytes *result) {
+    static char room[4 * INPUT_MAX];
+    tyd_status status = __real_job_await_to_end(ctx, job, result);
+    if (!present || !result) return status;
+    tyd_writer found = tyd_writer_of(room, sizeof room);
+    result_add(&found, &(tyd_entry){.value = present->stored});
+    *result = tyd_written(&found);
+    return TYD_OK;
 }
 
 static void start_timers(tyd_ctx *ctx) {
@@ -44,10 +50,13 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     if (!present) return TYD_OK;
     if (present->starts_timers) {
         start_timers(ctx);
-        *(int64_t *)state = 7;
+        ((Purse *)tyd_saved(ctx))->gold = 7;
     }
+    snapshot now;
+    CHECK(snapshot_take(ctx->shard, record_of(ctx), &now) == TYD_OK);
     tyd_writer writer = tyd_writer_of(present->room, sizeof present->room);
-    snapshot_write(record_of(ctx), &writer);
+    tyd_write_bytes(&writer, bytes_in(now.level == UNCHANGED ? record_of(ctx)->image : now.image));
+    free(now.image.data);
     CHECK(writer.size <= sizeof present->room);
     present->written = tyd_written(&writer);
     present->has_started = true;
@@ -55,24 +64,23 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 }
 
 static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
-    *(int64_t *)state = 1;
+    ((Purse *)state)->gold = 1;
     return TYD_OK;
 }
 
 static tyd_status count(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    ++*(uint64_t *)state;
+    ((Purse *)tyd_saved(ctx))->gold ^= 1;
     return TYD_OK;
 }
 
 static const tyd_actor_def purse = {
     .name = "purse",
     .is_persistent = true,
-    .state_size = sizeof(int64_t),
-    .saved_size = sizeof(int64_t),
-    .state_version = 2,
+    .saved = &purse__descriptor,
+    .saved_version = 2,
     .on_migrate = migrate,
     .on_start = start,
-    .handlers = TYD_HANDLERS({.opcode = OP_DUE, .fn = count, .max_size = 8}),
+    .handlers = TYD_HANDLERS({.opcode = OP_DUE, .fn = count, .max_size = 8, .name = "count"}),
 };
 
 static const tyd_module_def bank =
@@ -88,7 +96,6 @@ static void load(tyd_sim *sim, char key, loading *self) {
     present = self;
     yard_run(sim, summon, &key);
     present = NULL;
-    CHECK(self->has_started == (self->status == TYD_OK));
 }
 
 static void run(tyd_bytes input) {

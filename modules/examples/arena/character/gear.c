@@ -10,10 +10,39 @@ static const item *item_named(tyd_ctx *ctx, const char *name) {
     return row ? row : &nothing;
 }
 
-static stats stats_of(tyd_ctx *ctx, const profile *own) {
+/* A list has as many places as have ever been used. */
+static const char *worn_at(const Profile *own, size_t place) {
+    return place < own->n_worn ? own->worn[place] : "";
+}
+
+static const char *bag_at(const Profile *own, size_t place) {
+    return place < own->n_bag && place < BAG_SIZE ? own->bag[place] : "";
+}
+
+static tyd_status put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
+    while (own->n_worn <= place) {
+        if (!TYD_APPEND(ctx, own, worn)) return TYD_NO_MEMORY;
+    }
+    return tyd_set_text(ctx, &own->worn[place], tyd_text(name));
+}
+
+static tyd_status put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
+    while (own->n_bag <= place) {
+        if (!TYD_APPEND(ctx, own, bag)) return TYD_NO_MEMORY;
+    }
+    return tyd_set_text(ctx, &own->bag[place], tyd_text(name));
+}
+
+tyd_status gear_migrate(tyd_ctx *ctx, Profile *own, const row_name *worn, const row_name *bag) {
+    for (size_t i = 0; i < SLOTS; i++) TYD_TRY(put_on(ctx, own, i, worn[i]));
+    for (size_t i = 0; i < BAG_SIZE; i++) TYD_TRY(put_in_bag(ctx, own, i, bag[i]));
+    return TYD_OK;
+}
+
+static stats stats_of(tyd_ctx *ctx, const Profile *own) {
     stats total = naked;
     for (size_t i = 0; i < SLOTS; i++) {
-        const stats *bonus = &item_named(ctx, own->worn[i])->bonus;
+        const stats *bonus = &item_named(ctx, worn_at(own, i))->bonus;
         total.damage += bonus->damage;
         total.max_hp += bonus->max_hp;
         total.speed += bonus->speed;
@@ -23,7 +52,7 @@ static stats stats_of(tyd_ctx *ctx, const profile *own) {
 
 tyd_status gear_dress_body(tyd_ctx *ctx, const player *self) {
     if (!self->body.bits) return TYD_OK; /* it is dressed when it arrives */
-    stats total = stats_of(ctx, &self->profile);
+    stats total = stats_of(ctx, tyd_saved(ctx));
     TYD_TRY(tyd_unit_set_base(ctx, self->body, "damage", total.damage));
     TYD_TRY(tyd_unit_set_base(ctx, self->body, "max_hp", total.max_hp));
     return tyd_unit_set_base(ctx, self->body, "speed", total.speed);
@@ -42,45 +71,44 @@ static void write_item(tyd_writer *out, const item *row) {
 }
 
 tyd_status gear_push_profile(tyd_ctx *ctx, const player *self) {
-    const profile *own = &self->profile;
-    uint8_t room[2 * sizeof *own];
+    const Profile *own = tyd_saved(ctx);
+    uint8_t room[(1 + SLOTS + BAG_SIZE) * (sizeof(row_name) + 16)];
     tyd_writer out = tyd_writer_of(room, sizeof room);
     tyd_write_u32(&out, own->kills);
     tyd_write_u32(&out, own->kills_today);
     write_stats(&out, stats_of(ctx, own));
-    for (size_t i = 0; i < SLOTS; i++) write_item(&out, item_named(ctx, own->worn[i]));
-    for (size_t i = 0; i < BAG_SIZE; i++) write_item(&out, item_named(ctx, own->bag[i]));
+    for (size_t i = 0; i < SLOTS; i++) write_item(&out, item_named(ctx, worn_at(own, i)));
+    for (size_t i = 0; i < BAG_SIZE; i++) write_item(&out, item_named(ctx, bag_at(own, i)));
     return unless_gone(tyd_client_push(ctx, self->client, PUSH_PROFILE, tyd_written(&out)));
 }
 
 /* The mailbox is held during the call, so the place in the bag is still free after it. */
 static tyd_status pick_up(tyd_ctx *ctx, player *self, uint32_t loot) {
+    Profile *own = tyd_saved(ctx);
     size_t place = 0;
-    while (place < BAG_SIZE && item_named(ctx, self->profile.bag[place])->name[0]) place++;
+    while (place < BAG_SIZE && item_named(ctx, bag_at(own, place))->name[0]) place++;
     if (place == BAG_SIZE) return REFUSED_NO_ROOM;
 
     grab hand = {self->body, loot};
     tyd_bytes name;
     TYD_TRY(tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name));
-    row_name_set(self->profile.bag[place], name.data);
-    return TYD_OK;
+    return put_in_bag(ctx, own, place, name.data);
 }
 
 /* What was in the slot takes the item's place in the bag. */
 static tyd_status wear(tyd_ctx *ctx, player *self, uint32_t place) {
-    profile *own = &self->profile;
-    const item *row = item_named(ctx, place < BAG_SIZE ? own->bag[place] : "");
+    Profile *own = tyd_saved(ctx);
+    const item *row = item_named(ctx, bag_at(own, place));
     if (!row->name[0]) return REFUSED_NOT_THERE;
-    memcpy(own->bag[place], own->worn[row->slot], sizeof(row_name));
-    row_name_set(own->worn[row->slot], row->name);
+    TYD_TRY(put_in_bag(ctx, own, place, worn_at(own, row->slot)));
+    TYD_TRY(put_on(ctx, own, row->slot, row->name));
     tyd_metric_add(ctx, METRIC_ITEMS_WORN, 1);
     return gear_dress_body(ctx, self);
 }
 
 static tyd_status discard(tyd_ctx *ctx, player *self, uint32_t place) {
-    if (place >= BAG_SIZE || !self->profile.bag[place][0]) return REFUSED_NOT_THERE;
-    row_name_set(self->profile.bag[place], "");
-    return TYD_OK;
+    Profile *own = tyd_saved(ctx);
+    return bag_at(own, place)[0] ? put_in_bag(ctx, own, place, "") : REFUSED_NOT_THERE;
 }
 
 typedef tyd_status gear_change(tyd_ctx *ctx, player *self, uint32_t number);
@@ -93,7 +121,7 @@ static tyd_status change(tyd_ctx *ctx, player *self, const tyd_msg *msg, gear_ch
     tyd_status status = player_may_act(ctx, self);
     if (status == TYD_OK) status = make(ctx, self, number);
     if (status == TYD_OK) status = gear_push_profile(ctx, self);
-    return status == TYD_OK ? tyd_reply_saved(ctx, msg, TYD_NO_BODY) : answer(ctx, msg, status);
+    return answer(ctx, msg, status);
 }
 
 tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -24,7 +24,7 @@ static void stop(tyd_ctx *ctx, void *state) {
     if (!tyd_is_shutting_down(ctx)) tyd_client_kick(ctx, self->client, TYD_STOPPED);
 }
 
-/* It serves one client, and stops when that one's visitor has. The next gets a new actor. */
+/* It serves one client, and stops when that one's visitor has. It starts afresh for the next. */
 static tyd_status on_claimed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     player *self = state;
     const claim *wish = msg->body.data;
@@ -45,6 +45,8 @@ static tyd_status on_claimed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status play(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    const player *self = state;
+    if (msg->sender.bits != self->visitor.bits) return TYD_OK; /* it has stopped since that claim */
     return tyd_publish(ctx, own_topic(ctx, EVENT_LOGGED_IN), TYD_NO_BODY);
 }
 
@@ -59,27 +61,49 @@ static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return gear_push_profile(ctx, self);
 }
 
-/* The timer is durable, so the tally ends at dawn even if the player or the server is away then. */
+/* The timer is durable, so the tally ends at dawn. For a player who is away then, it catches up. */
 static tyd_status on_killed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    player *self = state;
-    self->profile.kills++;
-    self->profile.kills_today++;
+    Profile *own = tyd_saved(ctx);
+    own->kills++;
+    own->kills_today++;
     tyd_calendar_def dawn = dawn_rule(ctx);
     tyd_durable_def reset = {.name = TALLY_TIMER,
                              .repeat = dawn.repeat,
                              .hour = dawn.hour,
                              .time_zone = dawn.time_zone,
-                             .opcode = OP_NEW_DAY};
+                             .handler = "new day",
+                             .catches_up = true};
     TYD_TRY(tyd_durable_start(ctx, &reset));
-    return gear_push_profile(ctx, self);
+    return gear_push_profile(ctx, state);
 }
 
-/* Until the next kill there is nothing to reset, so a player who stays away is woken only once. */
+/* Until the next kill there is nothing to reset. */
 static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    player *self = state;
-    self->profile.kills_today = 0;
+    const player *self = state;
+    Profile *own = tyd_saved(ctx);
+    own->kills_today = 0;
     tyd_durable_cancel(ctx, TALLY_TIMER);
-    return self->client.bits ? gear_push_profile(ctx, self) : tyd_stop(ctx, tyd_self(ctx));
+    return self->client.bits ? gear_push_profile(ctx, self) : TYD_OK;
+}
+
+/* A profile as store format 1 has it. */
+typedef struct {
+    row_name zone;
+    row_name worn[3];
+    row_name bag[6];
+    uint32_t kills;
+    uint32_t kills_today;
+} profile_struct;
+
+static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
+    if (old->cause != TYD_FROM_STRUCT || old->state.size != sizeof(profile_struct))
+        return TYD_UNSUPPORTED;
+    const profile_struct *was = old->state.data;
+    Profile *own = state;
+    own->kills = was->kills;
+    own->kills_today = was->kills_today;
+    TYD_TRY(tyd_set_text(ctx, &own->zone, tyd_text(was->zone)));
+    return gear_migrate(ctx, own, was->worn, was->bag);
 }
 
 /* Whoever it speaks to may have just left, which is no fault. */
@@ -92,15 +116,15 @@ static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     static const char *const slot_names[SLOTS] = {"weapon", "armour", "boots"};
     const player *self = state;
-    const profile *own = &self->profile;
+    const Profile *own = tyd_saved(ctx);
     tyd_show(page, "Player", "name", "%s", self->name);
     tyd_show(page, "Player", "place", "%s, in realm %u", own->zone, self->realm);
     tyd_show(page, "Player", "body", "%llu", (unsigned long long)self->body.bits);
     tyd_show(page, "Player", "kills", "%u, of which %u today", own->kills, own->kills_today);
-    for (size_t i = 0; i < SLOTS; i++) {
+    for (size_t i = 0; i < own->n_worn && i < SLOTS; i++) {
         if (own->worn[i][0]) tyd_show(page, "Items", slot_names[i], "%s", own->worn[i]);
     }
-    for (size_t i = 0; i < BAG_SIZE; i++) {
+    for (size_t i = 0; i < own->n_bag; i++) {
         if (own->bag[i][0]) tyd_show(page, "Items", "in the bag", "%s", own->bag[i]);
     }
 }
@@ -111,7 +135,9 @@ const tyd_actor_def player_actor = {
     .is_persistent = true,
     .idle_stop = UNCLAIMED_LIFE,
     .state_size = sizeof(player),
-    .saved_size = sizeof(profile),
+    .saved = &profile__descriptor,
+    .lazy = TYD_LAZY("zone"),
+    .on_migrate = migrate,
     .state_version = PLAYER_VERSION,
     .state_room = sizeof(player) + ROOM_TO_GROW,
     .on_start = start,
@@ -125,5 +151,5 @@ const tyd_actor_def player_actor = {
         {.opcode = OP_WEAR, .fn = gear_wear, .from_client = true, .size = 1},
         {.opcode = OP_DISCARD, .fn = gear_discard, .from_client = true, .size = 1},
         {.opcode = OP_ARRIVED, .fn = on_arrived}, {.opcode = OP_KILLED, .fn = on_killed},
-        {.opcode = OP_NEW_DAY, .fn = on_new_day}),
+        {.opcode = OP_NEW_DAY, .fn = on_new_day, .name = "new day"}),
 };

@@ -20,7 +20,7 @@ static tyd_status claim_player(tyd_ctx *ctx, const char *name, claim wish, tyd_a
     for (int tries = 1;; tries++) {
         tyd_status status = tyd_actor_for(ctx, PLAYER_TYPE, tyd_text(name), who);
         if (status == TYD_OK) status = tyd_call(ctx, *who, OP_CLAIM, TYD_BODY(wish), reply);
-        bool is_leaving = status == TYD_EXISTS || status == TYD_STOPPED || status == TYD_NOT_FOUND;
+        bool is_leaving = status == TYD_EXISTS || status == TYD_STOPPED;
         if (!is_leaving || tries == TRIES_MAX) return status;
         TYD_TRY(tyd_sleep(ctx, TRY_DELAY));
     }

@@ -35,10 +35,12 @@ typedef struct {
     tyd_timer pursuit;
 } fighter;
 
+enum { BODY_SAVE_MAX = 2044 };
+
 /* A body's hp and buffs, as tyd_unit_save gives them. A new player's has no size. */
 typedef struct {
     uint32_t size;
-    char bytes[2044];
+    char bytes[BODY_SAVE_MAX];
 } body_save;
 
 typedef struct {

@@ -6,15 +6,20 @@
 #include <strings.h>
 
 #include "combat.h"
+#include "pilot.pb-c.h"
 
 #define REMEMBER_PERIOD TYD_SEC(5)
 
 typedef struct {
-    body_save save;     /* this much is saved with the player */
     tyd_actor followed; /* the body, even while it travels */
     row_name bound_for;
     tyd_actor next_zone;
 } pilot;
+
+static const char *zone_name(const tyd_ctx *ctx) {
+    const Profile *profile = tyd_extended_saved(ctx);
+    return profile->zone;
+}
 
 static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     uint8_t room[SKILLS_MAX * (sizeof(row_name) + 16)];
@@ -33,10 +38,10 @@ static tyd_status push_zone(tyd_ctx *ctx, const player *who) {
     uint8_t room[(1 + PORTALS_MAX) * (sizeof(row_name) + 16)];
     tyd_writer out = tyd_writer_of(room, sizeof room);
     tyd_write_u64(&out, who->body.bits);
-    tyd_write_text(&out, who->profile.zone);
+    tyd_write_text(&out, zone_name(ctx));
     const portal *each;
     for (size_t i = 0; (each = portal_at(ctx, i)); i++) {
-        if (strcasecmp(each->zone, who->profile.zone) != 0) continue;
+        if (strcasecmp(each->zone, zone_name(ctx)) != 0) continue;
         tyd_write_u8(&out, (uint8_t)i);
         tyd_write_text(&out, each->leads_to);
         write_point(&out, (tyd_point){each->x, each->y});
@@ -57,7 +62,8 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
 static tyd_status arrive(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor body) {
     player *who = player_of(ctx);
     tyd_group_leave(ctx, tyd_group_of(GROUP_ZONE, who->zone.bits), who->client);
-    row_name_set(who->profile.zone, self->bound_for);
+    Profile *profile = tyd_extended_saved(ctx);
+    TYD_TRY(tyd_set_text(ctx, &profile->zone, tyd_text(self->bound_for)));
     who->zone = zone;
     who->body = body;
     tyd_status status = follow(ctx, self, body);
@@ -72,26 +78,24 @@ static tyd_status arrive(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor bo
 }
 
 /* A body that is between zones, or has been stopped, is remembered as it last was. */
-static tyd_status remember_body(tyd_ctx *ctx, pilot *self) {
+static tyd_status remember_body(tyd_ctx *ctx) {
     tyd_actor body = player_of(ctx)->body;
     if (!body.bits) return TYD_OK;
     tyd_bytes save;
     tyd_status status = tyd_call(ctx, body, TYD_OP_SAVE_UNIT, TYD_NO_BODY, &save);
     if (status != TYD_OK) return unless_gone(status);
-    if (save.size > sizeof self->save.bytes) return TYD_BAD_SIZE;
-    self->save = (body_save){.size = (uint32_t)save.size};
-    memcpy(self->save.bytes, save.data, save.size);
-    return TYD_OK;
+    Remembered *own = tyd_saved(ctx);
+    return save.size <= BODY_SAVE_MAX ? tyd_set_bytes(ctx, &own->body, save) : TYD_BAD_SIZE;
 }
 
 static tyd_status on_remember(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return remember_body(ctx, state);
+    return remember_body(ctx);
 }
 
 /* The zone that it left from, or the table's first if it is new or that one has been taken out. */
-static const char *first_zone(tyd_ctx *ctx, const player *who) {
+static const char *first_zone(tyd_ctx *ctx) {
     const tyd_table *zones = tyd_table_get(ctx, "zones");
-    const zone_row *row = tyd_table_find(zones, who->profile.zone);
+    const zone_row *row = tyd_table_find(zones, zone_name(ctx));
     if (!row) row = tyd_table_row(zones, 0);
     return row ? row->name : "";
 }
@@ -100,8 +104,11 @@ static const char *first_zone(tyd_ctx *ctx, const player *who) {
 static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     pilot *self = state;
     const player *who = player_of(ctx);
-    row_name_set(self->bound_for, first_zone(ctx, who));
-    birth order = {.fighter.player = tyd_self(ctx), .save = self->save};
+    row_name_set(self->bound_for, first_zone(ctx));
+    const Remembered *own = tyd_saved(ctx);
+    birth order = {.fighter.player = tyd_self(ctx)};
+    order.save.size = own->body.len <= BODY_SAVE_MAX ? (uint32_t)own->body.len : 0;
+    if (order.save.size > 0) memcpy(order.save.bytes, own->body.data, order.save.size);
     memcpy(order.fighter.name, who->name, sizeof who->name);
     tyd_timer_def beat = {
         .every = REMEMBER_PERIOD, .opcode = OP_REMEMBER_BODY, .label = "remember"};
@@ -126,11 +133,11 @@ static tyd_status command(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const portal *row) {
-    if (!row || strcasecmp(row->zone, who->profile.zone) != 0) return REFUSED_NOT_THERE;
+    if (!row || strcasecmp(row->zone, zone_name(ctx)) != 0) return REFUSED_NOT_THERE;
     passage way = {.portal = (tyd_point){row->x, row->y}};
     row_name_set(self->bound_for, row->leads_to);
     TYD_TRY(zone_open(ctx, who->realm, self->bound_for, &way.zone));
-    TYD_TRY(remember_body(ctx, self));
+    TYD_TRY(remember_body(ctx));
     TYD_TRY(tyd_call(ctx, who->body, OP_ENTER_PORTAL, TYD_BODY(way), NULL));
 
     /* On another core the body has a new id, so it gets no commands until an event gives that. */
@@ -166,9 +173,19 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 
 /* The body is still there: it waits for its player to go, and shutdown stops players first. */
 static void stop(tyd_ctx *ctx, void *state) {
-    tyd_status status = remember_body(ctx, state);
+    tyd_status status = remember_body(ctx);
     if (status != TYD_OK)
         tyd_log(ctx, TYD_LOG_WARNING, "the body is not saved: %s", tyd_status_text(status));
+}
+
+/* Store format 1 has a body_save. */
+static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
+    const body_save *was = old->state.data;
+    Remembered *own = state;
+    if (old->cause != TYD_FROM_STRUCT || old->state.size != sizeof *was ||
+        was->size > BODY_SAVE_MAX)
+        return TYD_UNSUPPORTED;
+    return tyd_set_bytes(ctx, &own->body, tyd_bytes_of(was->bytes, was->size));
 }
 
 #define COMMAND(code, handler, bytes) \
@@ -179,7 +196,10 @@ const tyd_actor_def pilot_actor = {
     .extends_version = PLAYER_VERSION,
     .state_size = sizeof(pilot),
     .state_room = sizeof(pilot) + ROOM_TO_GROW,
-    .saved_size = sizeof(body_save),
+    .saved = &remembered__descriptor,
+    .lazy = TYD_LAZY("body"),
+    .extends_saved = &profile__descriptor,
+    .on_migrate = migrate,
     .on_start = start,
     .on_stop = stop,
     .stop_awaits = true,

@@ -1,0 +1,241 @@
+/* Adds, pins and drops the entries of keys. */
+#include "persist/directory.h"
+
+#include "base/digest.h"
+
+/* A small limit still leaves room for a burst. */
+enum { KEYS_PAST_LIMIT = 64, PINNED_LOOKS_MAX = 16 };
+
+void directory_init(struct directory *self) {
+    *self = (struct directory){.lock = PTHREAD_MUTEX_INITIALIZER};
+    registry_init(&self->entries, sizeof(struct key_entry), 0);
+    list_init(&self->resting);
+}
+
+void directory_free(struct directory *self) {
+    REGISTRY_FOR_EACH (each, &self->entries, struct key_entry) free(each->key.data);
+    registry_free(&self->entries);
+    map_free(&self->by_digest);
+    map_free(&self->by_id);
+}
+
+key_digest key_digest_of(tyd_bytes key) {
+    unsigned char hash[SHA256_DIGEST_LENGTH];
+    digest_sha256(key, hash);
+    key_digest digest;
+    memcpy(&digest.key, hash, sizeof digest.key);
+    memcpy(&digest.scope, hash + sizeof digest.key, sizeof digest.scope);
+    return digest;
+}
+
+uint32_t key_home(const struct runtime_shared *shared, key_digest digest) {
+    return digest.scope % shared->core_count;
+}
+
+tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]) {
+    char *end = mempcpy(stpcpy(room, type_stored_name(type)) + 1, key.data, key.size);
+    return (tyd_bytes){room, (size_t)(end - room)};
+}
+
+const struct actor_type *record_key_split(const struct catalog *catalog, tyd_bytes key_of_record,
+                                          tyd_bytes *key) {
+    const char *start = key_of_record.data;
+    size_t skipped = key_of_record.size > 0 ? strnlen(start, key_of_record.size) + 1 : 1;
+    if (skipped >= key_of_record.size) return NULL;
+    *key = tyd_bytes_of(start + skipped, key_of_record.size - skipped);
+    return catalog_find_stored_type(catalog, start);
+}
+
+static struct directory *lock(const struct shard *shard, uint32_t core) {
+    struct directory *self = &shard->shared->shards[core]->records->directory;
+    pthread_mutex_lock(&self->lock);
+    return self;
+}
+
+static void unlock(struct directory *self) {
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void erase(struct directory *self, struct key_entry *entry) {
+    list_remove(&entry->in_resting);
+    free(entry->key.data);
+    map_remove(&self->by_id, 0, entry->id);
+    registry_erase(&self->entries, &self->by_digest, entry->digest.scope, entry->digest.key);
+}
+
+static struct key_entry *add(struct directory *self, struct shard *home, tyd_bytes key,
+                             key_digest digest) {
+    struct key_entry *entry =
+        registry_put(&self->entries, &self->by_digest, digest.scope, digest.key);
+    if (!entry) return NULL;
+    *entry = (struct key_entry){entry->generation, .key = {malloc(key.size), key.size}, digest};
+    list_append(&self->resting, &entry->in_resting);
+    uint32_t index = map_get(&self->by_digest, digest.scope, digest.key);
+    /* An id can't be given back from here, so the map has room before one is taken. */
+    if (entry->key.data && map_put(&self->by_id, 0, 0, index)) {
+        map_remove(&self->by_id, 0, 0);
+        entry->id = actor_table_lend(&home->actors);
+    }
+    if (!entry->id) {
+        erase(self, entry);
+        return NULL;
+    }
+    map_put(&self->by_id, 0, entry->id, index);
+    memcpy(entry->key.data, key.data, key.size);
+    return entry;
+}
+
+/* Every core makes room, since one may have no idle actor. */
+static bool count_new_key(struct shard *shard, naming_purpose purpose) {
+    uint64_t limit = (uint64_t)shard_limits(shard)->persistent_actors;
+    uint64_t earlier = atomic_fetch_add(&shard->records->shared->keys, 1);
+    if (earlier == limit) shards_wake(shard->shared);
+    if (earlier < 2 * limit + KEYS_PAST_LIMIT || purpose == TO_PIN_PAST_LIMIT) return true;
+    counter_add(&shard->metrics.limit_persistent_actors, 1);
+    return false;
+}
+
+static void put_last_if_resting(struct directory *self, struct key_entry *entry) {
+    if (list_is_empty(&entry->in_resting)) return;
+    list_remove(&entry->in_resting);
+    list_append(&self->resting, &entry->in_resting);
+}
+
+tyd_status directory_name(struct shard *shard, const struct actor_type *type, tyd_bytes key,
+                          naming_purpose purpose, uint64_t *id) {
+    if (!type->def.is_persistent || !key.data || key.size == 0 || key.size > TYD_ACTOR_KEY_MAX)
+        return TYD_INVALID;
+    struct envelope *wake = purpose == TO_WAKE ? envelope_new(shard, KIND_WAKE, 0) : NULL;
+    if (purpose == TO_WAKE && !wake) return TYD_NO_MEMORY;
+    char room[RECORD_KEY_MAX];
+    key = record_key(type, key, room);
+    key_digest digest = key_digest_of(key);
+    uint32_t core = key_home(shard->shared, digest);
+
+    struct directory *self = lock(shard, core);
+    struct key_entry *entry =
+        registry_get(&self->entries, &self->by_digest, digest.scope, digest.key);
+    bool has_room = entry || count_new_key(shard, purpose);
+    if (!entry && has_room && (entry = add(self, shard->shared->shards[core], key, digest)))
+        entry->type = type->index;
+    if (entry) {
+        *id = entry->id;
+        entry->pins += !wake;
+        entry->was_named |= wake != NULL;
+        put_last_if_resting(self, entry);
+    }
+    if (entry && wake && entry->state != KEY_AWAKE) {
+        entry->state = KEY_AWAKE;
+        wake->to = entry->id;
+    }
+    unlock(self);
+
+    if (wake) (wake->to ? dispatch : envelope_free)(shard, wake);
+    if (entry) return TYD_OK;
+    atomic_fetch_sub(&shard->records->shared->keys, 1);
+    return has_room ? TYD_NO_MEMORY : TYD_LIMIT;
+}
+
+static struct key_entry *count_for(struct shard *shard, uint64_t id, int pins, int clients) {
+    if (!shard->records->shared->has_types || id_core(id) >= shard->shared->core_count) return NULL;
+    struct directory *self = lock(shard, id_core(id));
+    struct key_entry *entry = registry_get(&self->entries, &self->by_id, 0, id);
+    if (entry) {
+        entry->pins += (uint32_t)pins;
+        entry->clients += (uint32_t)clients;
+    }
+    unlock(self);
+    return entry;
+}
+
+bool directory_has(struct shard *shard, uint64_t id) {
+    const struct actor *actor = actor_find(shard, id);
+    return actor ? actor->type->def.is_persistent : count_for(shard, id, 0, 0) != NULL;
+}
+
+const struct key_entry *directory_pin(struct shard *shard, uint64_t id) {
+    return count_for(shard, id, 1, 0);
+}
+
+void directory_unpin(struct shard *shard, uint64_t id) {
+    count_for(shard, id, -1, 0);
+}
+
+void directory_count_client(struct shard *shard, uint64_t id, int change) {
+    if (id) count_for(shard, id, change, change);
+}
+
+void directory_discard_unpin(struct shard *shard, struct envelope *order) {
+    directory_unpin(shard, order->token);
+    envelope_free(shard, order);
+}
+
+tyd_status directory_receive_unpin(struct shard *shard, struct envelope *order) {
+    directory_discard_unpin(shard, order);
+    return TYD_OK;
+}
+
+static bool calls_for_actor(const struct envelope *envelope, key_state state) {
+    if (envelope->kind == KIND_WATCH) return state != KEY_STOPPED;
+    if (envelope->kind == KIND_STOP) return state == KEY_AWAKE;
+    return envelope->kind == KIND_WAKE || envelope->kind == KIND_DRAIN ||
+           (kind_is_counted(envelope->kind) && envelope->kind != KIND_EVENT);
+}
+
+tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
+                           struct key_entry **entry) {
+    if (!shard->records->shared->has_types) return TYD_INVALID;
+    struct directory *self = lock(shard, shard->core);
+    struct key_entry *found = *entry = registry_get(&self->entries, &self->by_id, 0, envelope->to);
+    bool is_claimed = found && calls_for_actor(envelope, found->state);
+    if (is_claimed) {
+        found->state = KEY_AWAKE;
+        list_remove(&found->in_resting);
+    }
+    unlock(self);
+    return is_claimed ? TYD_OK : found ? TYD_NOT_FOUND : TYD_INVALID;
+}
+
+void directory_rest(struct shard *shard, struct key_entry *entry, key_state state) {
+    struct directory *self = lock(shard, shard->core);
+    entry->state = state;
+    list_append(&self->resting, &entry->in_resting);
+    unlock(self);
+}
+
+bool directory_is_wanted(struct shard *shard, struct key_entry *entry, bool may_leave) {
+    struct directory *self = lock(shard, shard->core);
+    bool is_wanted = entry->clients > 0 || entry->was_named;
+    entry->was_named = false;
+    if (!is_wanted && may_leave) entry->state = KEY_ASLEEP;
+    unlock(self);
+    return is_wanted;
+}
+
+bool directory_drop_one(struct shard *shard) {
+    struct directory *self = lock(shard, shard->core);
+    struct actor *slot = NULL;
+    for (int left = PINNED_LOOKS_MAX; left > 0 && !slot && !list_is_empty(&self->resting); left--) {
+        struct key_entry *first = LIST_FIRST(&self->resting, struct key_entry, in_resting);
+        if (first->pins == 0 && first->state != KEY_AWAKE)
+            slot = actor_table_unborn(&shard->actors, first->id);
+        if (slot) actor_table_release(&shard->actors, slot, first->id, true);
+        (slot ? erase : put_last_if_resting)(self, first);
+    }
+    unlock(self);
+    if (slot) atomic_fetch_sub(&shard->records->shared->keys, 1);
+    return slot != NULL;
+}
+
+void directory_validate(const struct shard *shard) {
+    const struct directory *self = &shard->records->directory;
+    size_t count = 0;
+    REGISTRY_FOR_EACH (each, &self->entries, const struct key_entry) {
+        const struct actor *actor = actor_find(shard, each->id);
+        CHECK(list_is_empty(&each->in_resting) == (actor != NULL));
+        CHECK(!actor || actor_record(shard, actor)->entry == each);
+        CHECK(each->clients <= each->pins && each->pins <= INT32_MAX);
+        count++;
+    }
+    CHECK(count == self->by_id.count && count == self->by_digest.count);
+}

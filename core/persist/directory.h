@@ -1,0 +1,87 @@
+/* Each core's directory ties the keys that live there to ids. An entry outlasts its actor, so the
+ * id starts it again. Entries that have no actor go, the longest unused first, when room is needed.
+ */
+#pragma once
+
+#include "persist/state.h"
+
+/* As it is stored: the type's stored name, a zero, and the actor's key. */
+enum { RECORD_KEY_MAX = TYD_NAME_MAX + 1 + TYD_ACTOR_KEY_MAX };
+
+typedef enum {
+    KEY_ASLEEP,  /* it has left memory, or has not been there */
+    KEY_AWAKE,   /* it has an actor, or a KIND_WAKE is on its way */
+    KEY_STOPPED, /* by game code, so a watch is told that it has gone */
+} key_state;
+
+/* 96 bits of SHA-256, as a map takes them. Clients may choose keys, so a weak hash would not do. */
+typedef struct {
+    uint64_t key;
+    uint32_t scope;
+} key_digest;
+
+/* A registry's item. While it has an actor or a pin, its first five fields need no lock. */
+struct key_entry {
+    alignas(16) uint32_t generation;
+    uint16_t type;
+    uint64_t id;
+    owned_bytes key; /* of its record */
+    key_digest digest;
+
+    uint32_t pins;    /* each keeps the entry */
+    uint32_t clients; /* that are bound to it. They keep its actor too */
+    key_state state;
+    bool was_named; /* since its core last looked */
+    list in_resting;
+};
+
+void directory_init(struct directory *self);
+void directory_free(struct directory *self);
+void directory_validate(const struct shard *shard);
+
+key_digest key_digest_of(tyd_bytes key);
+uint32_t key_home(const struct runtime_shared *shared, key_digest digest);
+
+/* The actor's key is valid. The result is in `room`. */
+tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]);
+
+/* The type and actor's key that a record's key has. NULL if no such type is loaded. */
+const struct actor_type *record_key_split(const struct catalog *catalog, tyd_bytes key_of_record,
+                                          tyd_bytes *key);
+
+typedef enum {
+    TO_PIN,
+    TO_PIN_PAST_LIMIT,
+    TO_WAKE, /* it is not pinned, but its actor starts */
+} naming_purpose;
+
+/* Finds or adds the entry of a key, and gives its id. TYD_INVALID, TYD_LIMIT, TYD_NO_MEMORY. */
+tyd_status directory_name(struct shard *shard, const struct actor_type *type, tyd_bytes key,
+                          naming_purpose purpose, uint64_t *id);
+
+/* These take any id. The first two give false and NULL unless it is a persistent actor's. */
+bool directory_has(struct shard *shard, uint64_t id);
+const struct key_entry *directory_pin(struct shard *shard, uint64_t id);
+void directory_unpin(struct shard *shard, uint64_t id);
+void directory_count_client(struct shard *shard, uint64_t id, int change);
+
+/* Each takes a KIND_UNPIN. */
+void directory_discard_unpin(struct shard *shard, struct envelope *order);
+tyd_status directory_receive_unpin(struct shard *shard, struct envelope *order);
+
+/* The rest are for the core's own entries. */
+
+/* Notes that an id is to have an actor, if this envelope calls for one. TYD_NOT_FOUND if it does
+ * not, and TYD_INVALID if the id is not here. */
+tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
+                           struct key_entry **entry);
+
+/* It has no actor now. */
+void directory_rest(struct shard *shard, struct key_entry *entry, key_state state);
+
+/* Whether a client is bound to it or it has been named lately. If not, and it `may_leave`, it is
+ * asleep from now on, so that whoever names it next wakes it. */
+bool directory_is_wanted(struct shard *shard, struct key_entry *entry, bool may_leave);
+
+/* Drops an entry that has no actor and no pin, and ends its id. False if it has found none. */
+bool directory_drop_one(struct shard *shard);

@@ -1,0 +1,191 @@
+/* Holds what a transaction sends, makes its calls, and bounds its other waits. */
+#include "persist/inside.h"
+
+#include "common/time_math.h"
+#include "lifecycle/heirs.h"
+#include "persist/gate.h"
+#include "persist/mail.h"
+#include "persist/reports.h"
+#include "persist/snapshot.h"
+#include "persist/transaction.h"
+#include "request/await.h"
+#include "request/waits.h"
+#include "scheduler/context.h"
+
+enum { NOTES_KEPT_MAX = 256 };
+
+static bool has_gone(struct shard *shard, const struct envelope *envelope) {
+    uint64_t id = envelope->to;
+    return envelope->kind < KIND_FIRST_FOR_CORE && id_core(id) == shard->core &&
+           !actor_find(shard, id) && !actor_table_on_loan(&shard->actors, id) &&
+           !heirs_next(shard, id);
+}
+
+static tyd_status admit(tyd_ctx *ctx, struct envelope *envelope) {
+    struct shard *shard = ctx->shard;
+    if (ctx->output->bytes >= (size_t)shard_limits(shard)->uncommitted_bytes) {
+        counter_add(&shard->metrics.limit_uncommitted_bytes, 1);
+        return TYD_FULL;
+    }
+    const struct actor *near = actor_find(shard, envelope->to);
+    bool may_be_mail = (envelope->kind == KIND_SEND || envelope->kind == KIND_ASK) &&
+                       (!near || near->type->def.is_persistent);
+    const struct key_entry *to = may_be_mail ? directory_pin(shard, envelope->to) : NULL;
+    if (to) return mail_seal(shard, envelope, to);
+    return has_gone(shard, envelope) ? TYD_NOT_FOUND : delivery_foresee(shard, envelope);
+}
+
+tyd_status inside_send(tyd_ctx *ctx, struct envelope *envelope) {
+    tyd_status status = admit(ctx, envelope);
+    if (status != TYD_OK) return delivery_refuse(ctx->shard, envelope, status);
+    output_hold(ctx->output, envelope);
+    return TYD_OK;
+}
+
+static bool has_changed_anything(tyd_ctx *ctx, struct transaction *self) {
+    if (self->mail || self->must_commit || reports_summary(self->reports) & REPORT_WRITES ||
+        mail_is_among(self->output.held))
+        return true;
+    snapshot own;
+    tyd_status status = snapshot_take(ctx->shard, self->record, &own);
+    free(own.image.data);
+    return status != TYD_OK || own.level == CHANGED;
+}
+
+/* What it has begun can still be ended for a rerun, unless it goes on and on beginning things. */
+static struct envelope_list take_notes(struct transaction *self) {
+    struct envelope_list all = envelopes_cut(&self->output.held, NULL), notes = {0};
+    size_t count = 0;
+    for (struct envelope *each; (each = envelopes_take(&all));) {
+        bool is_note = each->kind == KIND_STARTED || each->kind == KIND_SUBSCRIBED;
+        if (is_note && ++count > NOTES_KEPT_MAX) self->rank = CANNOT_RERUN;
+        envelopes_append(is_note && self->rank != CANNOT_RERUN ? &notes : &self->output.held, each);
+    }
+    return notes;
+}
+
+/* A handler that has changed nothing yet has nothing to keep together, so its output goes, and so
+ * do the actors that it has only read. */
+static bool start_afresh(tyd_ctx *ctx) {
+    struct transaction *self = transaction_of(ctx);
+    if (self->is_inner || self->depth > 0 || self->checks_reads || has_changed_anything(ctx, self))
+        return false;
+    struct envelope_list notes = take_notes(self);
+    if (self->output.held.first) self->rank = MIN(self->rank, HAS_HAD_EFFECTS);
+    bool is_done = transaction_commit(ctx, self) == TYD_OK;
+    envelopes_move(&self->output.held, &notes);
+    return is_done;
+}
+
+tyd_status inside_check_step(tyd_ctx *ctx) {
+    struct transaction *self = transaction_of(ctx);
+    TYD_TRY(status_for_game(self->output.doom));
+    if (LIKELY(self->steps < TYD_TRANSACTION_STEPS_MAX)) return TYD_OK;
+    if (!(ctx->actor->flags & ACTOR_ENDING) && start_afresh(ctx)) return TYD_OK;
+    shard_warn(ctx->shard, ctx->handler->module,
+               "a transaction of a %s has made %d calls and uses of keys, which is the limit",
+               ctx->actor->type->def.name, TYD_TRANSACTION_STEPS_MAX);
+    return TYD_LIMIT;
+}
+
+static tyd_status await_stage(tyd_ctx *ctx, uint64_t stage, tyd_duration timeout) {
+    if (LIKELY(gate_has_passed(ctx->shard, stage))) return TYD_OK;
+    return gate_await(ctx, stage, envelope_new(ctx->shard, KIND_RETURN, 0), timeout);
+}
+
+/* Others wait while it does, so all such waits together are bounded. */
+static tyd_status limit_hold(tyd_ctx *ctx, wait_kind kind, tyd_duration *timeout) {
+    struct shard *shard = ctx->shard;
+    struct transaction *self = transaction_of(ctx);
+    if (!self->has_members && !self->is_inner) return TYD_OK;
+    if (!self->holds_until)
+        self->holds_until = time_after(shard_now(shard), shard_limits(shard)->hold_timeout);
+    tyd_duration left = self->holds_until - shard_now(shard);
+    tyd_duration wanted = *timeout ? *timeout : shard_limits(shard)->request_timeout;
+    *timeout = MIN(wanted, left);
+    if (left > 0 && (kind != WAIT_FOR_TIME || wanted <= left)) return TYD_OK;
+    counter_add(&shard->metrics.limit_hold_timeout, 1);
+    shard_warn(shard, ctx->handler->module,
+               "a %s can't wait so long on opcode %u, as its transaction holds other actors; the "
+               "limit is hold_timeout_ms",
+               ctx->actor->type->def.name, ctx->handler->opcode);
+    return TYD_TIMEOUT;
+}
+
+tyd_status inside_before_wait(tyd_ctx *ctx, wait_kind kind, tyd_duration *timeout) {
+    struct transaction *self = transaction_of(ctx);
+    TYD_TRY(wait_check(ctx));
+    TYD_TRY(status_for_game(self->output.doom));
+    if (*timeout < 0) return TYD_INVALID;
+    start_afresh(ctx);
+    TYD_TRY(limit_hold(ctx, kind, timeout));
+    if (kind == WAIT_FOR_TIME) return TYD_OK;
+    self->rank = MIN(self->rank, HAS_HAD_EFFECTS);
+    return self->record ? await_stage(ctx, self->record->output_stage, *timeout) : TYD_OK;
+}
+
+/* What it holds for an actor, which a call to that must not overtake. */
+static struct envelope_list take_held_for(struct transaction *self, uint64_t actor,
+                                          bool only_sent_mail) {
+    struct envelope_list later = envelopes_cut(&self->output.held, self->floor), taken = {0};
+    for (struct envelope *each; (each = envelopes_take(&later));) {
+        bool is_taken =
+            each->to == actor && (only_sent_mail ? each->kind == KIND_MAIL && !each->token
+                                                 : each->kind <= KIND_SPAWN && !is_answer(each));
+        envelopes_append(is_taken ? &taken : &self->output.held, each);
+    }
+    return taken;
+}
+
+/* A call that has timed out may have changed its actor, unseen. */
+static tyd_status call_member(tyd_ctx *ctx, struct exchange asked) {
+    TYD_TRY(inside_check_step(ctx));
+    transaction_identify(ctx);
+    asked.kind = KIND_INNER_CALL;
+    tyd_status status = await_exchange(ctx, asked);
+    if (status == TYD_TIMEOUT || status == TYD_NO_MEMORY || status == STATUS_GIVE_WAY)
+        transaction_doom(ctx, status);
+    return status_for_game(status);
+}
+
+/* Mail that it has yet to commit is handled as calls, to keep the order. */
+static tyd_status deliver_held_mail(tyd_ctx *ctx, uint64_t to) {
+    struct envelope_list mail = take_held_for(transaction_of(ctx), to, true);
+    for (struct envelope *each; (each = envelopes_take(&mail));) {
+        tyd_status status =
+            call_member(ctx, (struct exchange){.opcode = each->opcode, to, mail_body(each)});
+        if (status != TYD_NO_REPLY && !is_verdict(status)) transaction_doom(ctx, status);
+        mail_discard(ctx->shard, each);
+    }
+    return status_for_game(ctx->output->doom);
+}
+
+static tyd_status exchange_with_persistent(tyd_ctx *ctx, struct exchange asked) {
+    struct transaction *self = transaction_of(ctx);
+    if (self->record) TYD_TRY(await_stage(ctx, self->record->send_stage, asked.timeout));
+    if (self->output.held.first) TYD_TRY(deliver_held_mail(ctx, asked.to));
+    if (asked.kind == KIND_CALL) return call_member(ctx, asked);
+    for (const struct envelope *each = self->reports.first; each; each = each->next) {
+        if (each->from == asked.to) return TYD_OK; /* a drain: it has handled all that it will */
+    }
+    TYD_TRY(inside_before_wait(ctx, WAIT_FOR_ACTOR, &asked.timeout));
+    return await_exchange(ctx, asked);
+}
+
+tyd_status inside_exchange(tyd_ctx *ctx, struct exchange asked) {
+    if (asked.reply) *asked.reply = TYD_NO_BODY;
+    TYD_TRY(wait_check(ctx));
+    bool is_persistent = directory_has(ctx->shard, asked.to);
+    if (asked.kind == KIND_SEND_WAITING && (is_persistent || !start_afresh(ctx))) {
+        if (!body_is_valid(asked.body)) return TYD_INVALID;
+        struct envelope *message = context_sign(
+            ctx, envelope_with(ctx->shard, KIND_SEND, asked.to, asked.opcode, asked.body));
+        if (message) message->is_patient = !is_persistent;
+        return output_send(ctx, message);
+    }
+    if (is_persistent) return exchange_with_persistent(ctx, asked);
+    TYD_TRY(inside_before_wait(ctx, WAIT_FOR_ACTOR, &asked.timeout));
+    struct envelope_list earlier = take_held_for(transaction_of(ctx), asked.to, false);
+    while (earlier.first) output_release(ctx->shard, envelopes_take(&earlier));
+    return await_exchange(ctx, asked);
+}

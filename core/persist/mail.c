@@ -1,0 +1,219 @@
+/* Seals, stores, delivers and recovers mail. */
+#include "persist/mail.h"
+
+#include "base/printable.h"
+#include "common/error.h"
+#include "request/answers.h"
+#include "scheduler/mailbox.h"
+#include "store/batch.h"
+
+/* It follows the message's own body. */
+typedef struct {
+    uint64_t number;
+    const struct key_entry *to;
+    tyd_time retry_at;
+    uint32_t failures;
+} seal;
+
+tyd_bytes mail_body(const struct envelope *mail) {
+    return tyd_bytes_of(mail->body.outside.data, mail->body.outside.size - sizeof(seal));
+}
+
+static seal seal_of(const struct envelope *mail) {
+    seal copy;
+    return *(seal *)memcpy(&copy, (char *)mail->body.outside.data + mail_body(mail).size,
+                           sizeof copy);
+}
+
+static void set_seal(struct envelope *mail, seal new) {
+    memcpy((char *)mail->body.outside.data + mail_body(mail).size, &new, sizeof new);
+}
+
+uint64_t mail_number(const struct envelope *mail) {
+    return seal_of(mail).number;
+}
+
+static bool put_seal_on(struct shard *shard, struct envelope *envelope, seal new) {
+    struct envelope plain = *envelope;
+    tyd_bytes body = envelope_body(&plain);
+    char *room = body_is_valid(body)
+                     ? envelope_make_body(&shard->heap, envelope, body.size + sizeof new)
+                     : NULL;
+    if (!room) return false;
+    memcpy(room, body.data, body.size);
+    envelope_drop_body(&shard->heap, &plain);
+    set_seal(envelope, new);
+    envelope->kind = KIND_MAIL;
+    atomic_fetch_add(&shard->records->shared->mail_bytes, envelope_bytes(envelope));
+    return true;
+}
+
+static tyd_status check_room(struct shard *shard, struct envelope *envelope) {
+    if (envelope->is_patient) return TYD_OK;
+    if (atomic_load(&shard->records->shared->mail_bytes) <
+        (uint64_t)shard_limits(shard)->mail_bytes)
+        return delivery_foresee(shard, envelope);
+    counter_add(&shard->metrics.limit_mail_bytes, 1);
+    return TYD_FULL;
+}
+
+tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struct key_entry *to) {
+    tyd_status status =
+        catalog_match(shard->catalog, shard->catalog->types[to->type], envelope->opcode,
+                      envelope_body(envelope).size, &envelope->handler);
+    if (status == TYD_OK) status = check_room(shard, envelope);
+    if (status == TYD_OK &&
+        !put_seal_on(shard, envelope,
+                     (seal){store_new_version(shard->records->shared->store), .to = to}))
+        status = TYD_NO_MEMORY;
+    if (status != TYD_OK) directory_unpin(shard, to->id);
+    return status;
+}
+
+static tyd_bytes key_of(uint64_t number, char room[sizeof number]) {
+    tyd_writer key = tyd_writer_of(room, sizeof number);
+    tyd_write_u64(&key, number);
+    return tyd_written(&key);
+}
+
+static void write_value(const struct shard *shard, const struct envelope *mail, tyd_writer *value) {
+    const struct key_entry *to = seal_of(mail).to;
+    const char *handler = shard->catalog->handlers[mail->handler].name;
+    tyd_write_u16(value, (uint16_t)to->key.size);
+    tyd_write_bytes(value, bytes_in(to->key));
+    tyd_write_text(value, handler ? handler : "");
+    tyd_write_u16(value, mail->opcode);
+    tyd_write_bytes(value, mail_body(mail));
+}
+
+void mail_pack_all(const struct shard *shard, struct envelope_list output, tyd_writer *packed) {
+    for (const struct envelope *each = output.first; each; each = each->next) {
+        if (each->kind != KIND_MAIL) continue;
+        char room[sizeof(uint64_t)];
+        tyd_writer value = tyd_writer_of(NULL, 0);
+        write_value(shard, each, &value);
+        change_pack_head(packed, &(change){SPACE_MAIL, TYD_PUT, key_of(mail_number(each), room),
+                                           .value.size = value.size});
+        write_value(shard, each, packed);
+    }
+}
+
+void mail_pack_erasure(uint64_t number, tyd_writer *packed) {
+    char room[sizeof number];
+    change_pack(packed, &(change){SPACE_MAIL, TYD_DELETE, .key = key_of(number, room)});
+}
+
+void mail_open(struct shard *shard, struct envelope *mail) {
+    directory_unpin(shard, seal_of(mail).to->id);
+    atomic_fetch_sub(&shard->records->shared->mail_bytes, envelope_bytes(mail));
+    mail->kind = mail->token ? KIND_ASK : KIND_SEND;
+}
+
+tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail) {
+    TYD_TRY(catalog_match(shard->catalog, actor->type, mail->opcode, mail_body(mail).size,
+                          &mail->handler));
+    return mailbox_receive(shard, actor, mail);
+}
+
+void mail_put_off(struct shard *shard, struct envelope *mail, tyd_status reason) {
+    struct records *all = shard->records;
+    seal own = seal_of(mail);
+    own.retry_at = shard_now(shard) + retry_delay(own.failures += own.failures < UINT32_MAX);
+    set_seal(mail, own);
+    envelopes_append(&all->stuck_mail, mail);
+    all->stuck_mail_at = MIN(all->stuck_mail_at, own.retry_at);
+    counter_add(&shard->metrics.mail_stuck, 1);
+    if (shard_is_stopping(shard)) return;
+    tyd_bytes key;
+    const struct actor_type *type = record_key_split(shard->catalog, bytes_in(own.to->key), &key);
+    shard_warn(shard, type->module,
+               "opcode %u for %s \"%s\" is kept, and is tried again in %d s: %s", mail->opcode,
+               type->def.name, printable_of(key).text,
+               (int)(retry_delay(own.failures) / TYD_SEC(1)), tyd_status_text(reason));
+}
+
+void mail_release(struct shard *shard, struct envelope *mail) {
+    counter_add(&shard->metrics.mail_sent, 1);
+    dispatch(shard, mail);
+}
+
+void mail_discard(struct shard *shard, struct envelope *mail) {
+    mail_open(shard, mail);
+    (mail->token ? request_discard : envelope_free)(shard, mail);
+}
+
+/* It looks at them all, so it waits a while between looks. */
+void mail_retry_due(struct shard *shard) {
+    struct records *all = shard->records;
+    struct envelope_list stuck = envelopes_cut(&all->stuck_mail, NULL), due = {0};
+    all->stuck_mail_at = TYD_FOREVER;
+    for (struct envelope *each; (each = envelopes_take(&stuck));) {
+        tyd_time at = shard_is_stopping(shard) ? TYD_FOREVER : seal_of(each).retry_at;
+        envelopes_append(at <= shard_now(shard) ? &due : &all->stuck_mail, each);
+        if (at > shard_now(shard))
+            all->stuck_mail_at =
+                MIN(all->stuck_mail_at, MAX(at, shard_now(shard) + retry_delay(1)));
+    }
+    for (struct envelope *each; (each = envelopes_take(&due));) {
+        counter_subtract(&shard->metrics.mail_stuck, 1);
+        deliver_or_return(shard, each);
+    }
+}
+
+typedef struct {
+    struct runtime_shared *shared;
+    tyd_status status;
+    uint64_t stranded;
+} recovery;
+
+static tyd_status deliver_again(struct runtime_shared *shared, const tyd_entry *stored) {
+    tyd_reader number = tyd_reader_of(stored->key), value = tyd_reader_of(stored->value);
+    tyd_bytes key_of_record = tyd_read_bytes(&value, tyd_read_u16(&value)), key;
+    char name[TYD_NAME_MAX + 1];
+    tyd_read_text(&value, name, sizeof name);
+    uint16_t opcode = tyd_read_u16(&value);
+    const struct actor_type *type = record_key_split(&shared->first_catalog, key_of_record, &key);
+    const struct handler *named = type && name[0] ? type_find_handler(type, name) : NULL;
+    if (value.status != TYD_OK || !type || (name[0] && !named)) return TYD_NOT_FOUND;
+
+    struct shard *home = shared->shards[key_home(shared, key_digest_of(key_of_record))];
+    uint64_t id;
+    TYD_TRY(directory_name(home, type, key, TO_PIN_PAST_LIMIT, &id));
+    seal new = {tyd_read_u64(&number), .to = directory_pin(home, id)};
+    directory_unpin(home, id);
+    struct envelope *mail = envelope_with(home, KIND_SEND, id, named ? named->opcode : opcode,
+                                          tyd_read_bytes(&value, value.left));
+    if (mail && put_seal_on(home, mail, new)) {
+        deliver_or_return(home, mail);
+        return TYD_OK;
+    }
+    if (mail) envelope_free(home, mail);
+    return TYD_NO_MEMORY;
+}
+
+static bool recover_one(void *context, const tyd_entry *stored, bool is_intact) {
+    recovery *self = context;
+    if (!is_intact)
+        store_report_damage(self->shared->shards[0]->records->shared->store, SPACE_MAIL,
+                            stored->key);
+    tyd_status status = is_intact ? deliver_again(self->shared, stored) : TYD_OK;
+    self->stranded += status == TYD_NOT_FOUND || status == TYD_INVALID;
+    if (status == TYD_NO_MEMORY) self->status = status;
+    return self->status == TYD_OK;
+}
+
+static bool recover_all(struct backend *backend, void *context) {
+    return backend->ops->scan(backend, (key_range){.space = SPACE_MAIL}, recover_one, context);
+}
+
+tyd_status mail_recover(struct runtime_shared *shared, tyd_error *error) {
+    recovery self = {.shared = shared};
+    TYD_TRY(store_transact(shared->shards[0]->records->shared->store, false, recover_all, &self,
+                           error));
+    if (self.stranded > 0)
+        logger_print(
+            &shared->log, logger_write, TYD_LOG_WARNING, LOG_NO_CORE,
+            "messages that stay in the store, as their actor type or handler is not loaded: %llu",
+            (unsigned long long)self.stranded);
+    return self.status == TYD_OK ? TYD_OK : FAIL_NO_MEMORY(error);
+}

@@ -1,0 +1,43 @@
+/* Mail is a message from a transaction to a persistent actor. It is stored with its sender's
+ * commit, and erased with its receiver's, and what is in the store at a start is delivered again.
+ */
+#pragma once
+
+#include "persist/directory.h"
+
+/* Turns a KIND_SEND or KIND_ASK into mail. It takes the pin, but after an error not the envelope.
+ * TYD_UNKNOWN_OPCODE, TYD_BAD_SIZE, TYD_FULL, TYD_NO_MEMORY. */
+tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struct key_entry *to);
+
+tyd_bytes mail_body(const struct envelope *mail);
+uint64_t mail_number(const struct envelope *mail);
+
+static inline bool mail_is_among(struct envelope_list output) {
+    for (const struct envelope *each = output.first; each; each = each->next) {
+        if (each->kind == KIND_MAIL) return true;
+    }
+    return false;
+}
+
+/* Packs the storing of the mail among some output, and the erasing of one that is handled. */
+void mail_pack_all(const struct shard *shard, struct envelope_list output, tyd_writer *packed);
+void mail_pack_erasure(uint64_t number, tyd_writer *packed);
+
+/* Lets go of its pin and its share of the limit, and makes it an ordinary message again. */
+void mail_open(struct shard *shard, struct envelope *mail);
+
+/* For the wiring. One that can't be delivered, or whose handler fails, is tried again later. */
+tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail);
+void mail_put_off(struct shard *shard, struct envelope *mail, tyd_status reason);
+void mail_release(struct shard *shard, struct envelope *mail);
+void mail_discard(struct shard *shard, struct envelope *mail);
+
+/* Whether a handler's error is its answer to the message, which is then not tried again. */
+static inline bool is_verdict(tyd_status status) {
+    return status == TYD_REFUSED || status >= TYD_FIRST_GAME_STATUS;
+}
+
+void mail_retry_due(struct shard *shard);
+
+/* Before the cores start. TYD_STORE_FAILED, TYD_NO_MEMORY. */
+tyd_status mail_recover(struct runtime_shared *shared, tyd_error *error);

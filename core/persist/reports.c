@@ -1,0 +1,73 @@
+/* Gathers reports, and sends the decisions. */
+#include "persist/reports.h"
+
+#include "request/await.h"
+
+void reports_add(struct transaction *self, struct envelope *report) {
+    envelopes_append(&self->reports, report);
+    self->steps++;
+    self->change_bytes += envelope_body(report).size;
+    self->has_members |= report->from != 0;
+    if (!self->output.doom) self->output.doom = report->status;
+}
+
+unsigned reports_summary(struct envelope_list reports) {
+    unsigned all = 0;
+    for (const struct envelope *each = reports.first; each; each = each->next) all |= each->handler;
+    return all;
+}
+
+void reports_pack(struct envelope_list reports, bool checks_reads, tyd_writer *packed) {
+    for (const struct envelope *each = reports.first; each; each = each->next) {
+        if (checks_reads || !(each->handler & REPORT_READS_KEY))
+            tyd_write_bytes(packed, envelope_body(each));
+    }
+}
+
+static void decide(struct shard *shard, struct envelope *report, tyd_status outcome,
+                   uint64_t round) {
+    envelope_drop_body(&shard->heap, report);
+    *report = (struct envelope){.kind = KIND_DECISION,
+                                .to = report->from,
+                                .from = round,
+                                .token = report->token,
+                                .status = status_on_wire(outcome)};
+    (report->to ? dispatch : envelope_free)(shard, report);
+}
+
+void reports_decide(struct shard *shard, struct transaction *self, tyd_status outcome,
+                    uint64_t round) {
+    for (struct envelope *each; (each = envelopes_take(&self->reports));)
+        decide(shard, each, outcome, round);
+    self->steps = 0;
+    self->change_bytes = 0;
+    self->holds_until = 0;
+    self->has_members = false;
+}
+
+/* What was read has had its effect on the handler, so it is still checked. */
+void reports_take_back(tyd_ctx *ctx, struct envelope *mark) {
+    struct transaction *self = transaction_of(ctx);
+    for (struct envelope *each = mark ? mark->next : self->reports.first;
+         each && !self->output.doom; each = each->next) {
+        if (each->handler & (REPORT_IS_TAKEN_BACK | REPORT_READS_KEY)) continue;
+        if (each->from)
+            self->output.doom =
+                await_exchange(ctx, (struct exchange){KIND_TAKE_BACK, .to = each->from});
+        self->change_bytes -= envelope_body(each).size;
+        envelope_drop_body(&ctx->shard->heap, each);
+        each->handler =
+            (each->handler & (REPORT_IS_UNCOMMITTED | REPORT_CHECKS_READS)) | REPORT_IS_TAKEN_BACK;
+    }
+}
+
+tyd_status reports_receive(struct shard *shard, struct actor *actor, struct envelope *report) {
+    struct fiber *fiber = waiting_fiber(shard, actor);
+    if (!fiber || fiber->wait.token != report->token) return TYD_TIMEOUT;
+    reports_add(transaction_of(&fiber->ctx), report);
+    return TYD_OK;
+}
+
+void reports_bounce(struct shard *shard, struct envelope *report, tyd_status reason) {
+    decide(shard, report, TYD_CANCELLED, 0);
+}

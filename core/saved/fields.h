@@ -1,0 +1,44 @@
+/* Reaches a message's fields by their descriptors. */
+#pragma once
+
+#include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
+
+/* Declares `field`, for each of a descriptor's. */
+#define FOR_EACH_FIELD(descriptor)                                     \
+    for (const ProtobufCFieldDescriptor *field = (descriptor)->fields; \
+         field < (descriptor)->fields + (descriptor)->n_fields; field++)
+
+static inline void *field_value(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field) {
+    return (char *)message + field->offset;
+}
+
+/* A list's count, a oneof's case, or whether an optional field is set. */
+static inline void *field_quantifier(ProtobufCMessage *message,
+                                     const ProtobufCFieldDescriptor *field) {
+    return (char *)message + field->quantifier_offset;
+}
+
+static inline bool field_is_list(const ProtobufCFieldDescriptor *field) {
+    return field->label == PROTOBUF_C_LABEL_REPEATED;
+}
+
+static inline bool field_is_in_oneof(const ProtobufCFieldDescriptor *field) {
+    return field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF;
+}
+
+/* Of one value, or of a list's item. */
+static inline size_t field_size(const ProtobufCFieldDescriptor *field) {
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_INT64:
+    case PROTOBUF_C_TYPE_SINT64:
+    case PROTOBUF_C_TYPE_SFIXED64:
+    case PROTOBUF_C_TYPE_UINT64:
+    case PROTOBUF_C_TYPE_FIXED64:
+    case PROTOBUF_C_TYPE_DOUBLE: return sizeof(uint64_t);
+    case PROTOBUF_C_TYPE_STRING:
+    case PROTOBUF_C_TYPE_MESSAGE: return sizeof(void *);
+    case PROTOBUF_C_TYPE_BYTES: return sizeof(ProtobufCBinaryData);
+    default: return sizeof(uint32_t);
+    }
+}

@@ -1,0 +1,275 @@
+/* Decodes, checks and encodes a saved message, and keeps its memory. */
+#include "saved/message.h"
+
+#include <stdlib.h>
+
+#include "saved/fields.h"
+
+enum { PIECE_MIN = 256, TAKEN_MAX = 64 << 20 };
+
+static size_t rounded(size_t size) {
+    return (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+}
+
+static void free_pieces(struct piece *first) {
+    for (struct piece *next; first; first = next) {
+        next = first->next;
+        free(first);
+    }
+}
+
+/* Zeroed, so that padding compares alike. */
+static void *take_from(struct piece **pieces, size_t size) {
+    struct piece *piece = *pieces;
+    size = rounded(size);
+    if (!piece || size > piece->size - piece->used) {
+        size_t room = MAX(size, piece ? 2 * piece->size : PIECE_MIN);
+        if (!(piece = malloc(sizeof *piece + room))) return NULL;
+        *piece = (struct piece){*pieces, room, 0};
+        *pieces = piece;
+    }
+    piece->used += size;
+    return memset(piece->bytes + piece->used - size, 0, size);
+}
+
+static bool piece_has(const struct piece *piece, const void *address) {
+    return piece && (uintptr_t)address - (uintptr_t)piece->bytes < piece->used;
+}
+
+void saved_message_free(struct saved_message *self) {
+    free(self->root);
+    free(self->block);
+    free_pieces(self->pieces);
+    *self = (struct saved_message){.is_new = self->is_new};
+}
+
+/* protobuf-c's first request is for the message itself. */
+typedef struct {
+    void *root;
+    bool has_root;
+    bool has_failed;
+    struct piece *pieces;
+    size_t total;
+} decoding;
+
+static void *allocate(void *context, size_t size) {
+    decoding *self = context;
+    if (!self->has_root) {
+        self->has_root = true;
+        return self->root;
+    }
+    self->total += rounded(size);
+    void *memory = take_from(&self->pieces, size);
+    self->has_failed |= !memory;
+    return memory;
+}
+
+static void keep(void *context, void *memory) {}
+
+/* `room` is a guess at the block's size. With too little, the result is in several pieces. */
+static tyd_status decode_within(decoding *self, const ProtobufCMessageDescriptor *descriptor,
+                                tyd_bytes bytes, size_t room) {
+    free_pieces(self->pieces);
+    *self = (decoding){.root = self->root};
+    if (room > 0 && !(self->pieces = malloc(sizeof(struct piece) + 2 * room))) return TYD_NO_MEMORY;
+    if (room > 0) *self->pieces = (struct piece){.size = room};
+    ProtobufCAllocator allocator = {allocate, keep, self};
+    if (protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data)) return TYD_OK;
+    return self->has_failed ? TYD_NO_MEMORY : TYD_INVALID;
+}
+
+static void retire(struct saved_message *self, struct piece *block) {
+    if (!block) return;
+    block->size = block->used; /* the rest is its copy */
+    block->next = self->pieces;
+    self->pieces = block;
+}
+
+static void take_copy(struct saved_message *self) {
+    struct piece *block = self->block;
+    memcpy((char *)self->root + self->root_size, self->root, self->root_size);
+    if (block) memcpy(block->bytes + block->used, block->bytes, block->used);
+    self->has_moved = false;
+}
+
+static bool make_root(struct saved_message *self, const ProtobufCMessageDescriptor *descriptor) {
+    if (self->root && self->root->descriptor == descriptor) return true;
+    size_t size = rounded(descriptor->sizeof_message);
+    ProtobufCMessage *root = calloc(2, size);
+    if (!root) return false;
+    saved_message_free(self);
+    protobuf_c_message_init(descriptor, root);
+    self->root = root;
+    self->root_size = size;
+    take_copy(self);
+    return true;
+}
+
+tyd_status saved_message_decode(struct saved_message *self,
+                                const ProtobufCMessageDescriptor *descriptor, tyd_bytes bytes) {
+    if (!make_root(self, descriptor)) return TYD_NO_MEMORY;
+    decoding result = {.root = (char *)self->root + self->root_size};
+    size_t room = self->block ? self->block->used + self->block->used / 8 : 0;
+    tyd_status status = decode_within(&result, descriptor, bytes, room);
+    if (status == TYD_OK && (result.total > room || result.total < room / 2))
+        status = decode_within(&result, descriptor, bytes, result.total);
+    if (status != TYD_OK) {
+        free_pieces(result.pieces);
+        memset(result.root, 0, self->root_size); /* it is no copy now */
+        return status;
+    }
+    memcpy(self->root, result.root, self->root_size);
+    retire(self, self->block);
+    self->block = result.pieces;
+    take_copy(self);
+    return TYD_OK;
+}
+
+/* Where the copy has what the message has at this place, or NULL if that is in neither. */
+static const void *copy_of(const struct saved_message *self, const void *place) {
+    if ((uintptr_t)place - (uintptr_t)self->root < self->root_size)
+        return (const char *)place + self->root_size;
+    return piece_has(self->block, place) ? (const char *)place + self->block->used : NULL;
+}
+
+static bool is_as_copied(const struct saved_message *self, const void *place, size_t size) {
+    const void *copy = copy_of(self, place);
+    return copy && memcmp(place, copy, size) == 0;
+}
+
+typedef struct {
+    struct saved_message *message;
+    const ProtobufCFieldDescriptor *culprit;
+    size_t visits; /* of messages: shared ones could make the encoding explode */
+} checking;
+
+static const char *check_message(checking *self, ProtobufCMessage *message, unsigned depth);
+
+static const char *check_value(checking *self, const ProtobufCFieldDescriptor *field, void *value,
+                               unsigned depth) {
+    if (field->type < PROTOBUF_C_TYPE_STRING) return NULL;
+    self->message->has_moved |= !is_as_copied(self->message, value, field_size(field));
+    const ProtobufCBinaryData *bytes = value;
+    if (field->type == PROTOBUF_C_TYPE_BYTES)
+        return bytes->len > 0 && !bytes->data ? "has a length, but no bytes" : NULL;
+    ProtobufCMessage *nested = *(ProtobufCMessage **)value;
+    if (field->type != PROTOBUF_C_TYPE_MESSAGE || !nested) return NULL;
+    if (!nested->descriptor) return "has a message that was never initialised";
+    if (depth == SAVED_DEPTH_MAX) return "nests over 32 deep";
+    if (++self->visits > TYD_BODY_MAX) return "has too many messages";
+    return check_message(self, nested, depth + 1);
+}
+
+static const char *check_list(checking *self, ProtobufCMessage *message,
+                              const ProtobufCFieldDescriptor *field, unsigned depth) {
+    char **items = field_value(message, field);
+    const size_t *count = field_quantifier(message, field);
+    bool is_in_place = is_as_copied(self->message, items, sizeof *items);
+    self->message->has_moved |= !is_in_place;
+    if (*count > 0 &&
+        (!*items || (is_in_place && *count > *(const size_t *)copy_of(self->message, count))))
+        return "has grown without TYD_APPEND";
+    const char *fault = NULL;
+    for (size_t i = 0; field->type >= PROTOBUF_C_TYPE_STRING && i < *count && !fault; i++)
+        fault = check_value(self, field, *items + i * field_size(field), depth);
+    return fault;
+}
+
+/* protobuf-c leaves out an optional value of proto2 unless its `has_` is set too. */
+static void mark_if_set(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field) {
+    static const ProtobufCBinaryData zero;
+    if (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_MESSAGE) return;
+    const void *usual = field->default_value ? field->default_value : &zero;
+    if (memcmp(field_value(message, field), usual, field_size(field)) != 0)
+        *(protobuf_c_boolean *)field_quantifier(message, field) = true;
+}
+
+static const char *check_message(checking *self, ProtobufCMessage *message, unsigned depth) {
+    FOR_EACH_FIELD(message->descriptor) {
+        const char *fault = NULL;
+        if (field_is_list(field)) {
+            fault = check_list(self, message, field, depth);
+        } else if (!field_is_in_oneof(field)) {
+            if (field->label == PROTOBUF_C_LABEL_OPTIONAL) mark_if_set(message, field);
+            fault = check_value(self, field, field_value(message, field), depth);
+        } else if (*(const uint32_t *)field_quantifier(message, field) == field->id) {
+            fault = check_value(self, field, field_value(message, field), depth);
+        } else if (*(const uint32_t *)field_quantifier(message, field) == 0 &&
+                   *(const uint32_t *)field_value(message, field) != 0 &&
+                   !is_as_copied(self->message, field_value(message, field), sizeof(uint32_t))) {
+            fault = "is in a oneof that has a value, but no case";
+        }
+        if (fault && !self->culprit) self->culprit = field;
+        if (fault) return fault;
+    }
+    return NULL;
+}
+
+const char *saved_message_check(struct saved_message *self,
+                                const ProtobufCFieldDescriptor **culprit) {
+    checking state = {.message = self};
+    self->has_moved = false;
+    const char *fault =
+        self->root->descriptor ? check_message(&state, self->root, 1) : "is overwritten";
+    *culprit = state.culprit;
+    return fault;
+}
+
+void saved_message_encode(struct saved_message *self, const struct actor_part *part, bool is_lazy,
+                          tyd_writer *writer) {
+    if (is_lazy && !part->halves) return;
+    ProtobufCMessage *root = self->root, whole = *root;
+    if (part->halves) root->descriptor = is_lazy ? &part->halves->lazy : &part->halves->prompt;
+    if (is_lazy) root->n_unknown_fields = 0;
+    size_t size = protobuf_c_message_get_packed_size(root);
+    if (writer->size + size <= writer->room)
+        protobuf_c_message_pack(root, writer->data + writer->size);
+    writer->size += size;
+    root->descriptor = whole.descriptor;
+    root->n_unknown_fields = whole.n_unknown_fields;
+}
+
+tyd_status saved_message_settle(struct saved_message *self, tyd_bytes encoded) {
+    const ProtobufCMessageDescriptor *descriptor = self->root->descriptor;
+    tyd_status status = self->has_moved ? saved_message_decode(self, descriptor, encoded) : TYD_OK;
+    if (status != TYD_OK) protobuf_c_message_init(descriptor, self->root);
+    take_copy(self);
+    free_pieces(self->pieces);
+    self->pieces = NULL;
+    self->taken = 0;
+    return status;
+}
+
+void *saved_message_take(struct saved_message *self, size_t size) {
+    if (size > TAKEN_MAX - self->taken) return NULL;
+    self->taken += size;
+    return take_from(&self->pieces, size);
+}
+
+/* It comes before the items of a list that has grown. */
+typedef struct {
+    alignas(max_align_t) const void *items;
+    size_t room;
+} list_head;
+
+static size_t room_of(const struct saved_message *self, const void *items) {
+    for (const struct piece *piece = self->pieces; piece && items; piece = piece->next) {
+        const list_head *head = (const list_head *)((uintptr_t)items - sizeof *head);
+        if ((uintptr_t)head % alignof(list_head) == 0 && piece_has(piece, head) &&
+            head->items == items)
+            return head->room;
+    }
+    return 0;
+}
+
+bool saved_message_grow_list(struct saved_message *self, void **items, size_t count,
+                             size_t item_size) {
+    if (count < room_of(self, *items)) return true;
+    size_t room = 2 * count + 2;
+    list_head *head =
+        count < TAKEN_MAX ? saved_message_take(self, sizeof *head + room * item_size) : NULL;
+    if (!head) return false;
+    if (count > 0) memcpy(head + 1, *items, count * item_size);
+    *head = (list_head){*items = head + 1, room};
+    return true;
+}

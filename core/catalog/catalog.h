@@ -131,7 +131,8 @@ struct actor_type {
     /* Over all the parts. */
     bool has_hook[HOOKS];
     bool hook_awaits[HOOKS];
-    bool may_await; /* for some message */
+    bool may_await;            /* for some message */
+    uint16_t runtime_handlers; /* of a persistent type: the index of the first */
     size_t state_size;
 
     const struct module *module;
@@ -162,6 +163,11 @@ struct catalog {
 static inline uint16_t type_handler(const struct actor_type *type, uint16_t opcode) {
     uint32_t offset = opcode - type->first_opcode;
     return LIKELY(offset < type->opcode_span) ? type->handlers[offset] : NO_HANDLER;
+}
+
+/* These are in no table of opcodes, so nothing that game code names can reach them. */
+static inline uint16_t type_runtime_handler(const struct actor_type *type, uint16_t opcode) {
+    return (uint16_t)(type->runtime_handlers + opcode - OPCODE_DURABLE_ALARM);
 }
 
 /* Which layout some state of a type's own part has. */

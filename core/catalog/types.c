@@ -87,18 +87,22 @@ static tyd_status append_hooks(struct catalog *catalog, struct handler model,
     return TYD_OK;
 }
 
+static struct handler handler_of(struct handler model, const tyd_handler_def *def) {
+    model.fn = def->fn;
+    model.opcode = def->opcode;
+    model.from_client = def->from_client;
+    model.before_login = def->before_login;
+    model.awaits = def->awaits;
+    model.name = def->name;
+    set_sizes(&model, def);
+    return model;
+}
+
 static tyd_status place_handler(struct catalog *catalog, struct actor_type *type,
-                                struct handler handler, const tyd_handler_def *def,
+                                struct handler model, const tyd_handler_def *def,
                                 tyd_error *error) {
-    handler.fn = def->fn;
-    handler.opcode = def->opcode;
-    handler.from_client = def->from_client;
-    handler.before_login = def->before_login;
-    handler.awaits = def->awaits;
-    handler.name = def->name;
-    set_sizes(&handler, def);
     if (!cover(type, def->opcode)) return FAIL_NO_MEMORY(error);
-    TYD_TRY(append_handler(catalog, handler, error));
+    TYD_TRY(append_handler(catalog, handler_of(model, def), error));
 
     type->handlers[def->opcode - type->first_opcode] = (uint16_t)(catalog->handler_count - 1);
     if (def->from_client) catalog->routes[def->opcode] = type->index;
@@ -193,8 +197,9 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
         catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
         error);
     if (status == TYD_OK && !saved_part_split(part)) status = FAIL_NO_MEMORY(error);
+    if (def->is_persistent) type->runtime_handlers = (uint16_t)catalog->handler_count;
     for (size_t i = 0; def->is_persistent && i < RUNTIME_HANDLERS && status == TYD_OK; i++)
-        status = place_handler(catalog, type, model, &catalog->runtime_handlers[i], error);
+        status = append_handler(catalog, handler_of(model, &catalog->runtime_handlers[i]), error);
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++)
         status = add_handler(catalog, type, build, model, &def->handlers.items[i], error);
     summarise(catalog, type);

@@ -61,9 +61,12 @@ typedef enum {
 
     KIND_UNPIN, /* token: an id in the directory. It follows what needed the pin */
     /* These never leave a transaction's output. */
-    KIND_STARTED,    /* token: a timer or a watch */
-    KIND_SUBSCRIBED, /* from: the subscription's scope; opcode and token: the topic */
-    KIND_JOB,        /* token: the job's address */
+    KIND_STARTED,     /* token: a timer or a watch, or 0 */
+    KIND_SUBSCRIBED,  /* from: the subscription's scope; opcode and token: the topic */
+    KIND_JOB,         /* token: the job's address */
+    KIND_ANSWERED,    /* token: a kept request, which has its answer */
+    KIND_EARLY_MAIL,  /* mail that has been handled as a call: see inside.c */
+    KIND_EARLY_REPLY, /* a KIND_REPLY to such mail */
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
     KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,

@@ -196,9 +196,9 @@ tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
     return is_claimed ? TYD_OK : found ? TYD_NOT_FOUND : TYD_INVALID;
 }
 
-void directory_rest(struct shard *shard, struct key_entry *entry, key_state state) {
+void directory_rest(struct shard *shard, struct key_entry *entry, rest_cause cause) {
     struct directory *self = lock(shard, shard->core);
-    entry->state = state;
+    if (cause != HAS_LEFT) entry->state = cause == WAS_STOPPED ? KEY_STOPPED : KEY_ASLEEP;
     list_append(&self->resting, &entry->in_resting);
     unlock(self);
 }

@@ -76,8 +76,10 @@ tyd_status directory_receive_unpin(struct shard *shard, struct envelope *order);
 tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
                            struct key_entry **entry);
 
-/* It has no actor now. */
-void directory_rest(struct shard *shard, struct key_entry *entry, key_state state);
+typedef enum { HAS_LEFT, WAS_STOPPED, WAS_NOT_MADE } rest_cause;
+
+/* It has no actor now. If it was named as that left, it stays awake for the wake on its way. */
+void directory_rest(struct shard *shard, struct key_entry *entry, rest_cause cause);
 
 /* Whether a client is bound to it or it has been named lately. If not, and it `may_leave`, it is
  * asleep from now on, so that whoever names it next wakes it. */

@@ -34,8 +34,7 @@ tyd_wall_time durable_next_wake(const struct record *record) {
 
 const struct handler *durable_handler(const struct actor_type *type, const durable_timer *timer) {
     if (timer->handler.text[0]) return type_find_handler(type, timer->handler.text);
-    uint16_t index =
-        timer->opcode >= FIRST_MODULE_OPCODE ? type_handler(type, timer->opcode) : NO_HANDLER;
+    uint16_t index = type_handler(type, timer->opcode);
     return index == NO_HANDLER ? NULL : &type->catalog->handlers[index];
 }
 
@@ -76,6 +75,7 @@ void durable_arm(struct shard *shard, struct record *record) {
     tyd_calendar_def alarm = {.at = MAX(durable_timer_next(first), 1),
                               .opcode = OPCODE_DURABLE_ALARM,
                               .label = "durable"};
+    ctx.starts_alarm = true;
     tyd_status status = tyd_calendar_start(&ctx, &alarm, &record->alarm);
     if (status == TYD_OK) return;
     record->needs_arming = true;
@@ -86,7 +86,7 @@ void durable_arm(struct shard *shard, struct record *record) {
 
 void durable_catch_up(struct shard *shard, struct record *record, bool has_new_code) {
     tyd_wall_time now = record->timer_count > 0 ? shard_wall_now(shard) : 0;
-    uint16_t alarm = type_handler(record->actor->type, OPCODE_DURABLE_ALARM);
+    uint16_t alarm = type_runtime_handler(record->actor->type, OPCODE_DURABLE_ALARM);
     FOR_EACH_TIMER(record) {
         if (has_new_code) timer->retry_at = 0;
         if (durable_timer_next(timer) > now) continue;

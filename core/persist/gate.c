@@ -2,6 +2,7 @@
 #include "persist/gate.h"
 
 #include "persist/pause.h"
+#include "request/deferred_replies.h"
 #include "request/requests.h"
 #include "request/waits.h"
 
@@ -33,6 +34,9 @@ struct envelope_list output_discard(struct shard *shard, struct envelope_list he
                                     tyd_status why) {
     struct envelope_list kept = {0};
     for (struct envelope *each; (each = envelopes_take(&held));) {
+        if (each->kind == KIND_ANSWERED &&
+            !(each = deferred_reply_undo(shard, each, why == STATUS_GIVE_WAY)))
+            continue;
         void (*discard)(struct shard *, struct envelope *) =
             shard->wiring->kinds[each->kind].discard;
         if (is_answer(each)) {
@@ -75,6 +79,11 @@ static bool is_for_actor(const struct envelope *envelope) {
 }
 
 uint64_t gate_enter(struct shard *shard, struct record *record, passage entering) {
+    struct gate *self = &shard->records->gate;
+    /* An actor that kept adding to the stage that is being sent would hold up all later ones. */
+    if (UNLIKELY(self->is_behind) && !entering.round && entering.output.first && record &&
+        record->output_stage == self->passed + 1)
+        entering.round = stage_at(self, self->opened)->round;
     uint64_t number = entering.round ? stage_for(shard, entering.round)
                       : record       ? record->output_stage
                                      : 0;
@@ -82,11 +91,11 @@ uint64_t gate_enter(struct shard *shard, struct record *record, passage entering
         while (entering.output.first) output_release(shard, envelopes_take(&entering.output));
         return 0;
     }
-    struct gate_stage *stage = stage_at(&shard->records->gate, number);
+    struct gate_stage *stage = stage_at(self, number);
     if (record && entering.round) enrol(shard, stage, record, entering.is_save);
     if (record) record->output_stage = number;
     for (const struct envelope *each = entering.output.first; each; each = each->next) {
-        stage->has_answers |= is_answer(each);
+        stage->has_answers |= is_answer(each) || each->kind == KIND_ANSWERED;
         if (record && is_for_actor(each)) record->send_stage = number;
     }
     envelopes_move(&stage->output, &entering.output);
@@ -155,7 +164,8 @@ void gate_serve(struct shard *shard) {
     }
     for (int messages = 0, all = 0; gate_has_news(shard); all++) {
         struct gate_stage *stage = stage_at(self, self->passed + 1);
-        if (messages == MESSAGES_PER_STEP || all == ENVELOPES_PER_STEP) return;
+        self->is_behind = messages == MESSAGES_PER_STEP || all == ENVELOPES_PER_STEP;
+        if (self->is_behind) return;
         struct envelope *first = envelopes_take(&stage->output);
         if (!first) {
             pass(shard, stage);

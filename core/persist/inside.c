@@ -43,7 +43,8 @@ tyd_status inside_send(tyd_ctx *ctx, struct envelope *envelope) {
 }
 
 static bool has_changed_anything(tyd_ctx *ctx, struct transaction *self) {
-    if (self->mail || self->must_commit || reports_summary(self->reports) & REPORT_WRITES ||
+    if (self->mail || self->must_commit ||
+        reports_summary(self->reports) & (REPORT_WRITES | REPORT_CHECKS_READS) ||
         mail_is_among(self->output.held))
         return true;
     snapshot own;
@@ -57,29 +58,44 @@ static struct envelope_list take_notes(struct transaction *self) {
     struct envelope_list all = envelopes_cut(&self->output.held, NULL), notes = {0};
     size_t count = 0;
     for (struct envelope *each; (each = envelopes_take(&all));) {
-        bool is_note = each->kind == KIND_STARTED || each->kind == KIND_SUBSCRIBED;
+        bool is_note = each->kind == KIND_SUBSCRIBED || (each->kind == KIND_STARTED && each->token);
         if (is_note && ++count > NOTES_KEPT_MAX) self->rank = CANNOT_RERUN;
         envelopes_append(is_note && self->rank != CANNOT_RERUN ? &notes : &self->output.held, each);
     }
     return notes;
 }
 
+static struct envelope_list take_key_reads(struct transaction *self) {
+    struct envelope_list all = envelopes_cut(&self->reports, NULL), reads = {0};
+    for (struct envelope *each; (each = envelopes_take(&all));) {
+        bool is_read = each->handler & REPORT_READS_KEY;
+        self->steps -= is_read;
+        self->change_bytes -= is_read ? envelope_body(each).size : 0;
+        envelopes_append(is_read ? &reads : &self->reports, each);
+    }
+    return reads;
+}
+
 /* A handler that has changed nothing yet has nothing to keep together, so its output goes, and so
- * do the actors that it has only read. */
+ * do the actors that it has only read. The keys that it has read are still checked at the end,
+ * unless it has run out of steps. */
 static bool start_afresh(tyd_ctx *ctx) {
     struct transaction *self = transaction_of(ctx);
     if (self->is_inner || self->depth > 0 || self->checks_reads || has_changed_anything(ctx, self))
         return false;
-    struct envelope_list notes = take_notes(self);
+    struct envelope_list notes = take_notes(self), reads = {0};
+    if (self->steps < TYD_TRANSACTION_STEPS_MAX) reads = take_key_reads(self);
     if (self->output.held.first) self->rank = MIN(self->rank, HAS_HAD_EFFECTS);
     bool is_done = transaction_commit(ctx, self) == TYD_OK;
     envelopes_move(&self->output.held, &notes);
+    while (reads.first) reports_add(self, envelopes_take(&reads));
     return is_done;
 }
 
 tyd_status inside_check_step(tyd_ctx *ctx) {
     struct transaction *self = transaction_of(ctx);
     TYD_TRY(status_for_game(self->output.doom));
+    if (self->change_bytes > TYD_BODY_MAX) return TYD_LIMIT; /* it could not commit */
     if (LIKELY(self->steps < TYD_TRANSACTION_STEPS_MAX)) return TYD_OK;
     if (!(ctx->actor->flags & ACTOR_ENDING) && start_afresh(ctx)) return TYD_OK;
     shard_warn(ctx->shard, ctx->handler->module,
@@ -124,17 +140,25 @@ tyd_status inside_before_wait(tyd_ctx *ctx, wait_kind kind, tyd_duration *timeou
     return self->record ? await_stage(ctx, self->record->output_stage, *timeout) : TYD_OK;
 }
 
-/* What it holds for an actor, which a call to that must not overtake. */
-static struct envelope_list take_held_for(struct transaction *self, uint64_t actor,
-                                          bool only_sent_mail) {
-    struct envelope_list later = envelopes_cut(&self->output.held, self->floor), taken = {0};
-    for (struct envelope *each; (each = envelopes_take(&later));) {
-        bool is_taken =
-            each->to == actor && (only_sent_mail ? each->kind == KIND_MAIL && !each->token
-                                                 : each->kind <= KIND_SPAWN && !is_answer(each));
-        envelopes_append(is_taken ? &taken : &self->output.held, each);
+/* What it holds for an ordinary actor, which a call to that must not overtake. A tyd_transact may
+ * have marked the place of any, so there each leaves a note of nothing. */
+static tyd_status release_held_for(tyd_ctx *ctx, uint64_t actor) {
+    struct envelope_list *held = &ctx->output->held;
+    for (struct envelope *before = NULL, *each; (each = before ? before->next : held->first);) {
+        if (each->to != actor || each->kind > KIND_SPAWN || is_answer(each)) {
+            before = each;
+        } else if (transaction_of(ctx)->depth == 0) {
+            envelopes_unlink(held, before, each);
+            output_release(ctx->shard, each);
+        } else {
+            struct envelope *moved = pool_take(&ctx->shard->envelopes);
+            if (!moved) return TYD_NO_MEMORY;
+            *moved = *each;
+            *each = (struct envelope){moved->next, .kind = KIND_STARTED};
+            output_release(ctx->shard, moved);
+        }
     }
-    return taken;
+    return TYD_OK;
 }
 
 /* A call that has timed out may have changed its actor, unseen. */
@@ -148,20 +172,52 @@ static tyd_status call_member(tyd_ctx *ctx, struct exchange asked) {
     return status_for_game(status);
 }
 
-/* Mail that it has yet to commit is handled as calls, to keep the order. */
+/* What the sender would have had: an ask's answer, or the notice of a send that is refused. */
+static tyd_status hold_outcome(tyd_ctx *ctx, const struct envelope *mail, tyd_status status,
+                               tyd_bytes reply) {
+    if (!mail->token && (status == TYD_OK || status == TYD_NO_REPLY)) return TYD_OK;
+    if (!mail->token && !is_verdict(status)) return status;
+    struct envelope *outcome = envelope_with(
+        ctx->shard, mail->token ? KIND_EARLY_REPLY : KIND_NOTICE, ctx->self, mail->opcode, reply);
+    if (!outcome) return TYD_NO_MEMORY;
+    outcome->from = mail->to;
+    outcome->token = mail->token ? mail->token : 1;
+    outcome->status = status_on_wire(status);
+    output_hold(ctx->output, outcome);
+    return TYD_OK;
+}
+
+/* Mail that it has yet to commit is handled as calls, to keep the order. Each stays in its place,
+ * with the depth that it was handled at, since an error there takes that back. */
 static tyd_status deliver_held_mail(tyd_ctx *ctx, uint64_t to) {
-    struct envelope_list mail = take_held_for(transaction_of(ctx), to, true);
-    for (struct envelope *each; (each = envelopes_take(&mail));) {
-        tyd_status status =
-            call_member(ctx, (struct exchange){.opcode = each->opcode, to, mail_body(each)});
-        if (status != TYD_NO_REPLY && !is_verdict(status)) transaction_doom(ctx, status);
-        mail_discard(ctx->shard, each);
+    struct transaction *self = transaction_of(ctx);
+    for (struct envelope *each = self->output.held.first; each; each = each->next) {
+        if (each->kind != KIND_MAIL || each->to != to) continue;
+        TYD_TRY(inside_check_step(ctx));
+        tyd_bytes reply = TYD_NO_BODY;
+        tyd_status status = call_member(
+            ctx, (struct exchange){.opcode = each->opcode, to, mail_body(each), .reply = &reply});
+        transaction_doom(ctx, hold_outcome(ctx, each, status, reply));
+        if (reply.size > 0) tyd_release(ctx, reply);
+        mail_note_early(each, self->depth);
+        self->has_early_mail = true;
     }
-    return status_for_game(ctx->output->doom);
+    return status_for_game(self->output.doom);
+}
+
+void inside_leave_depth(struct transaction *self, tyd_status outcome) {
+    struct envelope *each = self->has_early_mail ? self->output.held.first : NULL;
+    for (; each; each = each->next) {
+        if (each->kind != KIND_EARLY_MAIL || mail_depth(each) != self->depth) continue;
+        mail_note_early(each, self->depth - 1);
+        if (outcome != TYD_OK) each->kind = KIND_MAIL;
+    }
+    self->depth--;
 }
 
 static tyd_status exchange_with_persistent(tyd_ctx *ctx, struct exchange asked) {
     struct transaction *self = transaction_of(ctx);
+    if (asked.timeout < 0 || !body_is_valid(asked.body)) return TYD_INVALID;
     if (self->record) TYD_TRY(await_stage(ctx, self->record->send_stage, asked.timeout));
     if (self->output.held.first) TYD_TRY(deliver_held_mail(ctx, asked.to));
     if (asked.kind == KIND_CALL) return call_member(ctx, asked);
@@ -180,12 +236,11 @@ tyd_status inside_exchange(tyd_ctx *ctx, struct exchange asked) {
         if (!body_is_valid(asked.body)) return TYD_INVALID;
         struct envelope *message = context_sign(
             ctx, envelope_with(ctx->shard, KIND_SEND, asked.to, asked.opcode, asked.body));
-        if (message) message->is_patient = !is_persistent;
+        if (message) *(is_persistent ? &message->has_room : &message->is_patient) = true;
         return output_send(ctx, message);
     }
     if (is_persistent) return exchange_with_persistent(ctx, asked);
     TYD_TRY(inside_before_wait(ctx, WAIT_FOR_ACTOR, &asked.timeout));
-    struct envelope_list earlier = take_held_for(transaction_of(ctx), asked.to, false);
-    while (earlier.first) output_release(ctx->shard, envelopes_take(&earlier));
+    TYD_TRY(release_held_for(ctx, asked.to));
     return await_exchange(ctx, asked);
 }

@@ -6,6 +6,7 @@
 #include "persist/inside.h"
 #include "persist/key_checks.h"
 #include "persist/reports.h"
+#include "persist/transaction.h"
 #include "request/job_requests.h"
 #include "request/waits.h"
 #include "scheduler/holdings.h"
@@ -132,7 +133,10 @@ tyd_status key_steps_call(tyd_ctx *ctx, const tyd_store_def *def, tyd_bytes *res
     if (!changes) return TYD_NO_MEMORY;
     for (size_t i = 0; i < def->changes.count; i++)
         changes[i] = change_of_game(def->changes.items[i]);
+    struct scoped_memory scope;
+    transaction_enter_scope(transaction_of(ctx), &scope, changes);
     tyd_status status = write_all(ctx, changes, def->changes.count, result);
+    transaction_leave_scope(transaction_of(ctx));
     free(changes);
     return status;
 }

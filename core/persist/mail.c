@@ -13,6 +13,8 @@ typedef struct {
     const struct key_entry *to;
     tyd_time retry_at;
     uint32_t failures;
+    uint32_t depth; /* of a KIND_EARLY_MAIL */
+    bool is_ask;    /* even once nobody waits for its answer */
 } seal;
 
 tyd_bytes mail_body(const struct envelope *mail) {
@@ -31,6 +33,21 @@ static void set_seal(struct envelope *mail, seal new) {
 
 uint64_t mail_number(const struct envelope *mail) {
     return seal_of(mail).number;
+}
+
+bool mail_is_ask(const struct envelope *mail) {
+    return seal_of(mail).is_ask;
+}
+
+uint32_t mail_depth(const struct envelope *mail) {
+    return seal_of(mail).depth;
+}
+
+void mail_note_early(struct envelope *mail, uint32_t depth) {
+    seal own = seal_of(mail);
+    own.depth = depth;
+    set_seal(mail, own);
+    mail->kind = KIND_EARLY_MAIL;
 }
 
 static bool put_seal_on(struct shard *shard, struct envelope *envelope, seal new) {
@@ -52,7 +69,7 @@ static tyd_status check_room(struct shard *shard, struct envelope *envelope) {
     if (envelope->is_patient) return TYD_OK;
     if (atomic_load(&shard->records->shared->mail_bytes) <
         (uint64_t)shard_limits(shard)->mail_bytes)
-        return delivery_foresee(shard, envelope);
+        return envelope->has_room ? TYD_OK : delivery_foresee(shard, envelope);
     counter_add(&shard->metrics.limit_mail_bytes, 1);
     return TYD_FULL;
 }
@@ -62,9 +79,9 @@ tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struc
         catalog_match(shard->catalog, shard->catalog->types[to->type], envelope->opcode,
                       envelope_body(envelope).size, &envelope->handler);
     if (status == TYD_OK) status = check_room(shard, envelope);
-    if (status == TYD_OK &&
-        !put_seal_on(shard, envelope,
-                     (seal){store_new_version(shard->records->shared->store), .to = to}))
+    if (status == TYD_OK && !put_seal_on(shard, envelope,
+                                         (seal){store_new_version(shard->records->shared->store),
+                                                to, .is_ask = envelope->token != 0}))
         status = TYD_NO_MEMORY;
     if (status != TYD_OK) directory_unpin(shard, to->id);
     return status;
@@ -83,6 +100,7 @@ static void write_value(const struct shard *shard, const struct envelope *mail, 
     tyd_write_bytes(value, bytes_in(to->key));
     tyd_write_text(value, handler ? handler : "");
     tyd_write_u16(value, mail->opcode);
+    tyd_write_u8(value, mail_is_ask(mail));
     tyd_write_bytes(value, mail_body(mail));
 }
 
@@ -137,6 +155,16 @@ void mail_release(struct shard *shard, struct envelope *mail) {
     dispatch(shard, mail);
 }
 
+void mail_release_early(struct shard *shard, struct envelope *mail) {
+    mail_open(shard, mail);
+    envelope_free(shard, mail);
+}
+
+void mail_release_reply(struct shard *shard, struct envelope *reply) {
+    reply->kind = KIND_REPLY;
+    dispatch(shard, reply);
+}
+
 void mail_discard(struct shard *shard, struct envelope *mail) {
     mail_open(shard, mail);
     (mail->token ? request_discard : envelope_free)(shard, mail);
@@ -172,6 +200,7 @@ static tyd_status deliver_again(struct runtime_shared *shared, const tyd_entry *
     char name[TYD_NAME_MAX + 1];
     tyd_read_text(&value, name, sizeof name);
     uint16_t opcode = tyd_read_u16(&value);
+    bool is_ask = tyd_read_u8(&value);
     const struct actor_type *type = record_key_split(&shared->first_catalog, key_of_record, &key);
     const struct handler *named = type && name[0] ? type_find_handler(type, name) : NULL;
     if (value.status != TYD_OK || !type || (name[0] && !named)) return TYD_NOT_FOUND;
@@ -179,7 +208,7 @@ static tyd_status deliver_again(struct runtime_shared *shared, const tyd_entry *
     struct shard *home = shared->shards[key_home(shared, key_digest_of(key_of_record))];
     uint64_t id;
     TYD_TRY(directory_name(home, type, key, TO_PIN_PAST_LIMIT, &id));
-    seal new = {tyd_read_u64(&number), .to = directory_pin(home, id)};
+    seal new = {tyd_read_u64(&number), directory_pin(home, id), .is_ask = is_ask};
     directory_unpin(home, id);
     struct envelope *mail = envelope_with(home, KIND_SEND, id, named ? named->opcode : opcode,
                                           tyd_read_bytes(&value, value.left));

@@ -11,6 +11,11 @@ tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struc
 
 tyd_bytes mail_body(const struct envelope *mail);
 uint64_t mail_number(const struct envelope *mail);
+bool mail_is_ask(const struct envelope *mail);
+
+/* Makes it a KIND_EARLY_MAIL, which was handled within so many calls of tyd_transact. */
+void mail_note_early(struct envelope *mail, uint32_t depth);
+uint32_t mail_depth(const struct envelope *mail);
 
 static inline bool mail_is_among(struct envelope_list output) {
     for (const struct envelope *each = output.first; each; each = each->next) {
@@ -30,6 +35,8 @@ void mail_open(struct shard *shard, struct envelope *mail);
 tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail);
 void mail_put_off(struct shard *shard, struct envelope *mail, tyd_status reason);
 void mail_release(struct shard *shard, struct envelope *mail);
+void mail_release_early(struct shard *shard, struct envelope *mail);
+void mail_release_reply(struct shard *shard, struct envelope *reply);
 void mail_discard(struct shard *shard, struct envelope *mail);
 
 /* Whether a handler's error is its answer to the message, which is then not tried again. */

@@ -19,8 +19,6 @@ tyd_status member_receive_call(struct shard *shard, struct actor *actor, struct 
     struct actor_extras *extras = actor_extras(shard, actor);
     if (extras->transaction == call->token && extras->is_paused) {
         if (actor->failure) return actor->failure;
-        if (actor_is_outdated(shard, actor))
-            return STATUS_GIVE_WAY; /* its handlers are the new ones */
         mailbox_put_first(shard, actor, call);
         pause_end_if_free(shard, extras->record);
         return TYD_OK;
@@ -66,7 +64,9 @@ static tyd_status end_call(tyd_ctx *ctx, struct layer *layer, struct envelope *r
         layer->before = (snapshot){UNCHANGED, .wake = 0};
         reports_take_back(ctx, NULL);
         if (record_is_touched(record)) snapshot_restore(shard, record, bytes_in(record->image));
-        self->output.held = output_discard(shard, self->output.held, status);
+        self->output.held = output_discard(
+            shard, self->output.held,
+            self->output.doom == STATUS_GIVE_WAY ? STATUS_GIVE_WAY : status_for_game(status));
     }
     ctx->output = NULL;
     snapshot_settle(shard, record);
@@ -92,6 +92,11 @@ static void report_back(struct shard *shard, struct transaction *self, struct en
 
 void member_serve(tyd_ctx *ctx, struct record *record, struct envelope *call, tyd_msg *msg) {
     struct shard *shard = ctx->shard;
+    /* A reload has come since its last call. The handlers are new, and its state is not yet. */
+    if (actor_is_outdated(shard, ctx->actor)) {
+        request_answer_with(shard, call, STATUS_GIVE_WAY);
+        return;
+    }
     struct envelope *report = envelope_new(shard, KIND_REPORT, call->from);
     struct layer *layer = report ? heap_take(&shard->heap, sizeof *layer) : NULL;
     if (!layer) {
@@ -107,17 +112,21 @@ void member_serve(tyd_ctx *ctx, struct record *record, struct envelope *call, ty
     record->open_reports++;
 
     struct transaction *self = transaction_begin(ctx, record, HAS_HAD_NO_EFFECTS);
+    struct scoped_memory scope;
+    transaction_enter_scope(self, &scope, layer);
     self->is_inner = true;
-    self->request = ctx->request = call;
+    self->output.request = ctx->request = call;
     ctx->is_answered = false;
     tyd_status status = handler_call(ctx, &shard->handlers[call->handler], msg);
     ctx->request = NULL;
     struct envelope *answer = transaction_take_answer(self);
     if (is_unwinding(ctx, status)) status = TYD_STOPPED;
     status = end_call(ctx, layer, report, status == TYD_OK ? ctx->actor->failure : status);
+    transaction_leave_scope(self);
 
     report_back(shard, self, report);
     bool is_answered = answer && status == TYD_OK;
+    if (answer) answer->status = status_on_wire(status_for_game(answer->status));
     if (answer) (is_answered ? answer_send : envelope_free)(shard, answer);
     request_finish(shard, call, status, is_answered);
 }
@@ -130,13 +139,13 @@ static struct layer pop_layer(struct shard *shard, struct record *record) {
 }
 
 /* Returns the answers that must go all the same. */
-static struct envelope_list undo_layer(struct shard *shard, struct record *record) {
+static struct envelope_list undo_layer(struct shard *shard, struct record *record, tyd_status why) {
     struct layer top = pop_layer(shard, record);
     snapshot_swap(record, &top.before);
     free(top.before.image.data);
     if (top.before.level != UNCHANGED) snapshot_restore(shard, record, bytes_in(record->image));
     snapshot_settle(shard, record);
-    return output_discard(shard, top.output, TYD_CANCELLED);
+    return output_discard(shard, top.output, why);
 }
 
 static void send_answers(struct shard *shard, struct record *record, struct envelope_list answers) {
@@ -148,7 +157,7 @@ tyd_status member_receive_take_back(struct shard *shard, struct actor *actor,
     const struct actor_extras *extras = actor_extras(shard, actor);
     if (extras->transaction != order->token || !extras->is_paused || !extras->record->layers)
         return TYD_CANCELLED;
-    send_answers(shard, extras->record, undo_layer(shard, extras->record));
+    send_answers(shard, extras->record, undo_layer(shard, extras->record, TYD_CANCELLED));
     request_answer_with(shard, order, TYD_OK);
     return TYD_OK;
 }
@@ -177,16 +186,19 @@ tyd_status member_receive_decision(struct shard *shard, struct actor *actor,
     struct record *record = extras->record;
     uint64_t round = decision->from;
     CHECK(extras->transaction == decision->token && record->open_reports > 0);
-    record->is_aborted |= decision->status != TYD_OK;
+    if (!record->undone_with) record->undone_with = decision->status;
     envelope_free(shard, decision);
     if (--record->open_reports > 0) return TYD_OK;
 
-    while (record->is_aborted && record->layers)
-        send_answers(shard, record, undo_layer(shard, record));
+    while (record->undone_with && record->layers)
+        send_answers(shard, record, undo_layer(shard, record, record->undone_with));
     commit_layers(shard, record, round);
-    record->is_aborted = false;
+    record->undone_with = TYD_OK;
     extras->transaction = extras->joined_by = 0;
     if (record->is_save_overdue) record->is_save_overdue = !snapshot_save_lazily(shard, record);
+    /* It holds the old code until it has had a turn. */
+    if (actor_is_outdated(shard, actor) && !(actor->flags & ACTOR_ENDING))
+        record_nudge(shard, actor);
     pause_end_if_free(shard, record);
     return TYD_OK;
 }

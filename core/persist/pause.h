@@ -40,3 +40,10 @@ static inline void pause_end_if_free(struct shard *shard, struct record *record)
         actor_clear_flags(actor, ACTOR_HELD | ACTOR_SCHEDULED);
     }
 }
+
+/* Gives it a turn, or if it is ending, another life. False if memory runs out. */
+static inline bool record_nudge(struct shard *shard, struct actor *actor) {
+    struct envelope *wake = envelope_new(shard, KIND_WAKE, actor->id);
+    if (wake) mailbox_put(shard, actor, wake);
+    return wake != NULL;
+}

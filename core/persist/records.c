@@ -65,7 +65,7 @@ tyd_status records_revive(struct shard *shard, const struct envelope *envelope) 
         record ? actor_revive(shard, type, entry->id, &name, &actor) : TYD_NO_MEMORY;
     if (status != TYD_OK) {
         free(record);
-        directory_rest(shard, entry, KEY_ASLEEP);
+        directory_rest(shard, entry, WAS_NOT_MADE);
         return status;
     }
     actor_extras(shard, actor)->record = record;
@@ -120,7 +120,7 @@ static tyd_status decode(tyd_ctx *ctx, struct record *record) {
 tyd_status record_load(tyd_ctx *ctx) {
     struct record *record = record_of(ctx);
     context_enter_hook(ctx, &ctx->actor->type->parts[0], HOOK_START);
-    transaction_begin(ctx, record, CANNOT_RERUN);
+    transaction_begin(ctx, record, IS_COSTLY);
     record->is_committing = record->is_broken = true; /* nothing is saved of it meanwhile */
     TYD_TRY(fetch(ctx, record));
     record->is_broken = false;
@@ -193,7 +193,7 @@ void record_let_go(struct shard *shard, struct record *record) {
     self->room_at = 0;
     counter_subtract(&shard->metrics.persistent_actors, 1);
     durable_scan_expect(self, record->wake);
-    directory_rest(shard, record->entry, record->is_leaving ? KEY_ASLEEP : KEY_STOPPED);
+    directory_rest(shard, record->entry, record->is_leaving ? HAS_LEFT : WAS_STOPPED);
     actor_extras(shard, record->actor)->record = NULL;
     free_record(record);
 }

@@ -26,13 +26,17 @@ void reports_pack(struct envelope_list reports, bool checks_reads, tyd_writer *p
 
 static void decide(struct shard *shard, struct envelope *report, tyd_status outcome,
                    uint64_t round) {
+    if (!report->from) {
+        envelope_free(shard, report);
+        return;
+    }
     envelope_drop_body(&shard->heap, report);
     *report = (struct envelope){.kind = KIND_DECISION,
                                 .to = report->from,
                                 .from = round,
                                 .token = report->token,
                                 .status = status_on_wire(outcome)};
-    (report->to ? dispatch : envelope_free)(shard, report);
+    dispatch(shard, report);
 }
 
 void reports_decide(struct shard *shard, struct transaction *self, tyd_status outcome,

@@ -13,7 +13,8 @@
 static void write_message(struct saved_message *message, const struct actor_part *part,
                           tyd_writer *writer) {
     image_part head = {.version = part->def.saved_version};
-    strcpy(head.name.text, part_stored_name(part));
+    const char *name = part_stored_name(part);
+    memcpy(head.name.text, name, strnlen(name, TYD_NAME_MAX));
     tyd_writer at_head = *writer;
     image_write_part_head(writer, &head);
     size_t start = writer->size;

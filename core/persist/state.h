@@ -49,6 +49,7 @@ struct gate {
     uint64_t background_bytes;
     runtime_phase phase;
     uint64_t opened_before_phase;
+    bool is_behind; /* it has left output that could go for the next step */
 };
 
 /* Bytes from malloc. Zero is empty. */
@@ -71,25 +72,37 @@ typedef struct {
 } snapshot;
 
 /* How much it would cost to run a transaction again. The cheaper of two gives way. */
-typedef enum { CANNOT_RERUN, HAS_HAD_EFFECTS, HAS_HAD_NO_EFFECTS } rerun_rank;
+typedef enum {
+    CANNOT_RERUN,
+    IS_COSTLY, /* a start, or a handler that a later call from its sender would overtake */
+    HAS_HAD_EFFECTS,
+    HAS_HAD_NO_EFFECTS
+} rerun_rank;
+
+/* Memory from malloc that a waiting handler holds, to be freed if the runtime ends meanwhile. It
+ * lies on that handler's stack. */
+struct scoped_memory {
+    void *data;
+    const struct scoped_memory *outer;
+};
 
 /* One handler's share of a transaction. See transaction.h. */
 struct transaction {
     struct output output;
-    struct record *record;    /* NULL in an ordinary actor */
-    struct envelope *request; /* that it may answer, or NULL */
+    struct record *record; /* NULL in an ordinary actor */
     struct envelope_list reports;
-    struct envelope *floor; /* the output up to here is from before the innermost tyd_transact */
-    uint64_t mail;          /* the number of the message that it uses up, or 0 */
-    uint64_t next_id;       /* after it has given way, so that it keeps its age */
-    uint64_t stage;         /* that its latest output waits in, or 0 */
-    tyd_time holds_until;   /* or 0, until its first wait for anything else than a member */
-    size_t change_bytes;    /* in its reports */
+    const struct scoped_memory *memory;
+    uint64_t mail;        /* the number of the message that it uses up, or 0 */
+    uint64_t next_id;     /* after it has given way, so that it keeps its age */
+    uint64_t stage;       /* that its latest output waits in, or 0 */
+    tyd_time holds_until; /* or 0, until its first wait for anything else than a member */
+    size_t change_bytes;  /* in its reports */
     uint32_t steps;
     uint32_t depth; /* of tyd_transact */
     rerun_rank rank;
     bool is_inner; /* it serves another's call */
     bool has_members;
+    bool has_early_mail;
     bool must_commit;        /* even if only lazy fields change, and not before it ends */
     bool checks_reads;       /* of keys, even if it writes none */
     bool uses_mail_on_error; /* of any kind, as someone will hear of that */
@@ -116,6 +129,7 @@ struct record {
     bool is_save_overdue; /* of those, as a transaction was in the way */
     bool is_broken;       /* its messages do not show its image, so no change of them counts */
     bool is_committing;
+    uint64_t overtaker; /* whose call waits behind its message that has just given way, or 0 */
 
     /* See gate.h. */
     uint64_t output_stage; /* that its output must wait for */
@@ -126,7 +140,7 @@ struct record {
     /* See members.h. */
     struct layer *layers; /* the latest first */
     uint32_t open_reports;
-    bool is_aborted;
+    tyd_status undone_with; /* or TYD_OK, while every decision so far is to commit */
 
     /* See durable.h. */
     durable_timer *timers;

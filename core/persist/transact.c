@@ -2,6 +2,7 @@
 #include <tickyard/await.h>
 
 #include "persist/gate.h"
+#include "persist/inside.h"
 #include "persist/key_steps.h"
 #include "persist/reports.h"
 #include "persist/snapshot.h"
@@ -43,22 +44,24 @@ static tyd_status run_within(tyd_ctx *ctx, const tyd_transaction_def *def) {
     struct transaction *outer = transaction_of(ctx);
     snapshot start = {UNCHANGED, .wake = 0};
     if (outer->record) TYD_TRY(snapshot_take(shard, outer->record, &start));
-    struct envelope *last_report = envelopes_mark(outer->reports), *outer_floor = outer->floor;
-    outer->floor = envelopes_mark(outer->output.held);
+    struct envelope *last_report = envelopes_mark(outer->reports);
+    struct envelope *last_held = envelopes_mark(outer->output.held);
     outer->checks_reads = true;
     outer->depth++;
-    tyd_status status = run_once(ctx, def);
-    outer->depth--;
-
+    struct scoped_memory scope;
+    transaction_enter_scope(outer, &scope, start.image.data);
+    tyd_status status = status_for_game(run_once(ctx, def));
     if (status == TYD_OK) status = outer->output.doom;
+    inside_leave_depth(outer, status);
+
     if (status != TYD_OK && outer->output.doom != STATUS_GIVE_WAY) {
         reports_take_back(ctx, last_report);
         if (outer->record) restore(shard, outer->record, &start);
         struct envelope_list answers =
-            output_discard(shard, envelopes_cut(&outer->output.held, outer->floor), status);
+            output_discard(shard, envelopes_cut(&outer->output.held, last_held), status);
         envelopes_move(&outer->output.held, &answers);
     }
-    outer->floor = outer_floor;
+    transaction_leave_scope(outer);
     free(start.image.data);
     return status_for_game(outer->output.doom ? outer->output.doom : status);
 }
@@ -70,7 +73,7 @@ static tyd_status run_alone(tyd_ctx *ctx, const tyd_transaction_def *def) {
     tyd_status status = STATUS_GIVE_WAY;
     while (status == STATUS_GIVE_WAY) {
         transaction_begin_in(ctx, &self, NULL, HAS_HAD_NO_EFFECTS);
-        self.request = ctx->is_answered ? NULL : ctx->request;
+        self.output.request = ctx->is_answered ? NULL : ctx->request;
         self.checks_reads = self.may_be_refused = true;
         self.depth = 1;
         status = transaction_end(ctx, run_once(ctx, def));

@@ -47,7 +47,7 @@ void transaction_doom(tyd_ctx *ctx, tyd_status why) {
 }
 
 struct envelope *transaction_take_answer(struct transaction *self) {
-    const struct envelope *request = self->request;
+    const struct envelope *request = self->output.request;
     struct envelope_list *held = &self->output.held;
     struct envelope *before = NULL, *each = request ? held->first : NULL;
     for (; each && !is_answer_to(each, request); each = each->next) before = each;
@@ -75,12 +75,14 @@ static void pack(const struct shard *shard, const commit *self, tyd_writer *pack
 static tyd_status await_checks(tyd_ctx *ctx, struct record *record, tyd_job *job) {
     if (record) record->is_committing = true;
     tyd_status status = job_await_to_end(ctx, job, NULL);
-    if (record) record->is_committing = false;
+    if (record) record->is_committing = !record->has_started;
     return status == TYD_CONFLICT ? STATUS_GIVE_WAY : status;
 }
 
 static tyd_status submit(tyd_ctx *ctx, const commit *self, size_t *bytes) {
     struct shard *shard = ctx->shard;
+    /* A stop hook must not give back what a start that was undone had taken. */
+    if (self->transaction->record && self->transaction->record->is_broken) return TYD_FAILED;
     if (self->transaction->may_be_refused &&
         atomic_load(&shard->records->shared->store->is_failing))
         return TYD_STORE_FAILED;
@@ -105,13 +107,32 @@ static tyd_status submit(tyd_ctx *ctx, const commit *self, size_t *bytes) {
 /* Members go first, as their output is the earlier. */
 static void conclude(tyd_ctx *ctx, struct transaction *self, tyd_status outcome, passage entering) {
     struct shard *shard = ctx->shard;
+    bool is_error = outcome != TYD_OK && outcome != STATUS_GIVE_WAY;
     if (self->reports.first)
-        reports_decide(shard, self, outcome == TYD_OK ? TYD_OK : TYD_CANCELLED, entering.round);
+        reports_decide(shard, self, is_error ? TYD_CANCELLED : outcome, entering.round);
     forget_id(ctx, self, outcome);
     entering.output = envelopes_cut(&self->output.held, NULL);
     entering.bytes += self->output.bytes;
     self->output.bytes = 0;
     self->stage = gate_enter(shard, self->record, entering);
+}
+
+/* A read that was its last step has seen all that it holds at one instant, so it needs no check.
+ * One that can't run again would fail at a conflict, so it is checked only if it asks or writes
+ * keys. */
+static bool must_check_reads(const struct transaction *self, unsigned said, bool writes) {
+    if (self->checks_reads || said & (REPORT_WRITES_KEY | REPORT_CHECKS_READS)) return true;
+    if (!writes || self->rank == CANNOT_RERUN) return false;
+    const struct envelope *first = self->reports.first;
+    while (!(first->handler & REPORT_READS_KEY)) first = first->next;
+    return first->next != NULL;
+}
+
+/* Whether what it has seen may not be on the disk yet, in a way that its own stage does not cover.
+ */
+static bool needs_round(const struct shard *shard, const struct transaction *self, unsigned said) {
+    return said & REPORT_IS_UNCOMMITTED || (self->has_members && self->record &&
+                                            !gate_has_passed(shard, self->record->output_stage));
 }
 
 tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
@@ -123,14 +144,17 @@ tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
     plan.saves_own =
         plan.own.level == CHANGED ||
         (self->must_commit && (plan.own.level == CHANGED_LAZILY || record->has_lazy_changes));
-    plan.checks_reads = said & REPORT_READS_KEY &&
-                        (self->checks_reads || said & (REPORT_WRITES_KEY | REPORT_CHECKS_READS));
-    bool writes = plan.saves_own || plan.checks_reads || said & REPORT_WRITES || self->mail ||
-                  mail_is_among(self->output.held);
+    bool writes =
+        plan.saves_own || said & REPORT_WRITES || self->mail || mail_is_among(self->output.held);
+    plan.checks_reads = said & REPORT_READS_KEY && must_check_reads(self, said, writes);
+    writes |= plan.checks_reads;
 
     passage entering = {.is_save = plan.saves_own};
     tyd_status status = plan.checks_reads ? key_checks_find_stale(ctx, self->reports) : TYD_OK;
+    struct scoped_memory scope;
+    transaction_enter_scope(self, &scope, plan.own.image.data);
     if (status == TYD_OK && writes) status = submit(ctx, &plan, &entering.bytes);
+    transaction_leave_scope(self);
     if (status == TYD_OK && record) {
         snapshot_swap(record, &plan.own);
         record->has_lazy_changes = !plan.saves_own && (record->has_lazy_changes || plan.own.level);
@@ -138,7 +162,7 @@ tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
     free(plan.own.image.data);
     if (status != TYD_OK) return status;
 
-    if (writes || said & REPORT_IS_UNCOMMITTED)
+    if (writes || needs_round(ctx->shard, self, said))
         entering.round = store_next_round(ctx->shard->records->shared->store);
     counter_add(&ctx->shard->metrics.commits, writes);
     self->mail = 0;
@@ -148,9 +172,9 @@ tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
 
 /* The next run answers afresh, unless the answer has gone already. */
 static void take_back_answer(tyd_ctx *ctx, struct transaction *self) {
-    if (!self->request || !ctx->is_answered) return;
+    if (!self->output.request || !ctx->is_answered) return;
     struct envelope *answer = transaction_take_answer(self);
-    if (!answer) answer = deferred_reply_take_back(ctx->shard, ctx->actor, self->request);
+    if (!answer) answer = deferred_reply_take_back(ctx->shard, ctx->actor, self->output.request);
     ctx->is_answered = !answer;
     if (answer) envelope_free(ctx->shard, answer);
 }
@@ -199,15 +223,28 @@ static bool has_only_output(const struct transaction *self) {
 
 tyd_status transaction_end(tyd_ctx *ctx, tyd_status status) {
     struct transaction *self = transaction_of(ctx);
-    ctx->output = NULL;
+    status = status_for_game(status); /* game code could return any number */
     if (self->output.doom && (status == TYD_OK || self->output.doom == STATUS_GIVE_WAY))
         status = self->output.doom;
     if (LIKELY(status == TYD_OK && has_only_output(self))) {
+        ctx->output = NULL;
         conclude(ctx, self, TYD_OK, (passage){0});
         return TYD_OK;
     }
     if (status == TYD_OK) status = transaction_commit(ctx, self);
+    ctx->output = NULL;
     if (status != TYD_OK) status = undo(ctx, self, status);
     if (self->record) snapshot_settle(ctx->shard, self->record);
     return status;
+}
+
+void transactions_free(struct shard *shard) {
+    for (struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
+        if (!fiber->ctx.output) continue;
+        const struct transaction *self = transaction_of(&fiber->ctx);
+        envelopes_free(shard, self->output.held);
+        envelopes_free(shard, self->reports);
+        for (const struct scoped_memory *each = self->memory; each; each = each->outer)
+            free(each->data);
+    }
 }

@@ -33,5 +33,18 @@ void transaction_identify(tyd_ctx *ctx);
 /* From now on it can only be undone. It gives way if it can. */
 void transaction_doom(tyd_ctx *ctx, tyd_status why);
 
+/* Frees what the handlers that are still waiting hold, once their core has ended. */
+void transactions_free(struct shard *shard);
+
+static inline void transaction_enter_scope(struct transaction *self, struct scoped_memory *scope,
+                                           void *data) {
+    *scope = (struct scoped_memory){data, self->memory};
+    self->memory = scope;
+}
+
+static inline void transaction_leave_scope(struct transaction *self) {
+    self->memory = self->memory->outer;
+}
+
 /* Takes the answer to its own request out of its output. NULL if that has none. */
 struct envelope *transaction_take_answer(struct transaction *self);

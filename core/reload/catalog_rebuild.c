@@ -58,6 +58,10 @@ static void renumber_type(struct catalog *self, struct actor_type *type,
                 settled(fresh[type->parts[i].hooks + hook], type);
         type->parts[i].hooks = was->parts[i].hooks;
     }
+    for (size_t i = 0; type->def.is_persistent && i < RUNTIME_HANDLERS; i++)
+        self->handlers[was->runtime_handlers + i] =
+            settled(fresh[type->runtime_handlers + i], type);
+    type->runtime_handlers = was->runtime_handlers;
     for (uint16_t *entry = type->handlers; entry < type->handlers + type->opcode_span; entry++) {
         if (*entry == NO_HANDLER) continue;
         struct handler handler = settled(fresh[*entry], type);

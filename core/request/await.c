@@ -50,7 +50,7 @@ static ALWAYS_INLINE bool deliver_quickly(tyd_ctx *ctx, struct envelope *call) {
 
 static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_actor to,
                                          uint16_t opcode, tyd_bytes body, tyd_duration timeout,
-                                         tyd_bytes *reply) {
+                                         tyd_bytes *reply, bool is_in_transaction) {
     struct shard *shard = ctx->shard;
     bool is_local = id_core(to.bits) == shard->core;
     tyd_status status = body_is_valid(body) ? TYD_OK : TYD_INVALID;
@@ -64,6 +64,7 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
     }
 
     struct fiber *fiber = ctx->fiber;
+    if (is_in_transaction) fiber->wait.token |= WAIT_IS_IN_TRANSACTION;
     if (is_for_member) fiber->wait.token = actor_extras(shard, ctx->actor)->transaction;
     struct envelope *envelope = envelope_with(shard, kind, to.bits, opcode, body);
     if (envelope) {
@@ -86,7 +87,7 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
 
 NOINLINE tyd_status await_exchange(tyd_ctx *ctx, struct exchange asked) {
     return exchange(ctx, asked.kind, (tyd_actor){asked.to}, asked.opcode, asked.body, asked.timeout,
-                    asked.reply);
+                    asked.reply, ctx->output != NULL);
 }
 
 static NOINLINE tyd_status exchange_in_any_case(tyd_ctx *ctx, struct exchange asked) {
@@ -98,7 +99,7 @@ FLATTEN tyd_status tyd_call_within(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, 
     if (UNLIKELY(ctx->output))
         return exchange_in_any_case(
             ctx, (struct exchange){KIND_CALL, opcode, to.bits, body, timeout, reply});
-    return exchange(ctx, KIND_CALL, to, opcode, body, timeout, reply);
+    return exchange(ctx, KIND_CALL, to, opcode, body, timeout, reply, false);
 }
 
 tyd_status tyd_send_waiting(tyd_ctx *ctx, tyd_actor to, uint16_t opcode, tyd_bytes body,

@@ -66,17 +66,52 @@ tyd_status tyd_request_keep(tyd_ctx *ctx, const tyd_msg *msg, tyd_request *reque
     return TYD_OK;
 }
 
+static struct deferred_reply *find_kept(struct shard *shard, uint64_t request) {
+    uint64_t generation = handle_generation(request ^ handle_id(shard->core, 0, 0));
+    return registry_find(&shard->requests->deferred, handle_index(request), generation);
+}
+
+struct envelope *deferred_reply_undo(struct shard *shard, struct envelope *note, bool stays_kept) {
+    struct deferred_reply *kept = find_kept(shard, note->token);
+    envelope_free(shard, note);
+    CHECK(kept && kept->is_answered);
+    if (!stays_kept) return deferred_reply_remove(shard, kept);
+    kept->is_answered = false;
+    envelope_drop_body(&shard->heap, kept->answer);
+    return NULL;
+}
+
+void deferred_reply_release(struct shard *shard, struct envelope *note) {
+    dispatch(shard, deferred_reply_undo(shard, note, false));
+}
+
+/* A request from before the transaction stays kept meanwhile, as a rerun must find it again. */
+static bool hold_answer(tyd_ctx *ctx, struct deferred_reply *kept, tyd_request request) {
+    struct envelope *note = envelope_new(ctx->shard, KIND_ANSWERED, 0);
+    if (!note) {
+        envelope_drop_body(&ctx->shard->heap, kept->answer);
+        return false;
+    }
+    note->token = request.bits;
+    kept->is_answered = true;
+    output_hold(ctx->output, note);
+    ctx->output->bytes += envelope_bytes(kept->answer);
+    return true;
+}
+
 tyd_status tyd_request_answer(tyd_ctx *ctx, tyd_request request, tyd_status status,
                               tyd_bytes body) {
     if (!body_is_valid(body)) return TYD_INVALID;
     if (request.bits == 0) return TYD_OK;
     struct shard *shard = ctx->shard;
-    uint64_t generation = handle_generation(request.bits ^ handle_id(shard->core, 0, 0));
-    struct deferred_reply *kept =
-        registry_find(&shard->requests->deferred, handle_index(request.bits), generation);
-    if (!kept || !ctx->actor || kept->actor != id_index(ctx->self)) return TYD_NOT_FOUND;
+    struct deferred_reply *kept = find_kept(shard, request.bits);
+    if (!kept || kept->is_answered || !ctx->actor || kept->actor != id_index(ctx->self))
+        return TYD_NOT_FOUND;
     if (!envelope_set_body(&shard->heap, kept->answer, body)) return TYD_NO_MEMORY;
     kept->answer->status = status_on_wire(status);
+    const struct output *output = ctx->output;
+    if (output && !(output->request && is_answer_to(kept->answer, output->request)))
+        return hold_answer(ctx, kept, request) ? TYD_OK : TYD_NO_MEMORY;
     output_dispatch(ctx, deferred_reply_remove(shard, kept));
     return TYD_OK;
 }

@@ -23,13 +23,28 @@ void requests_serve(struct shard *shard) {
     waits_arm(shard);
 }
 
+static bool is_from_outside(const struct envelope *envelope) {
+    return envelope->kind <= KIND_LAST_LIMITED || (envelope->kind == KIND_AGAIN && envelope->from);
+}
+
+/* Until their own phase, persistent actors' timers may keep them busy with each other for ever. */
+static bool owes_outsiders(const struct fiber *fiber) {
+    for (const struct envelope *each = fiber->ctx.actor->mailbox.first; each; each = each->next) {
+        if (is_from_outside(each)) return true;
+    }
+    return fiber->wait.kind != WAIT_FOR_ACTOR && is_from_outside(fiber->envelope);
+}
+
 /* An actor that is waited for shows for itself whether it has anything left to do. Timers go on
  * firing, so their handlers might never all be done. */
 static bool holds_up_shutdown(const struct fiber *fiber) {
     if (fiber->wait.kind == WAIT_NONE) return false;
-    if (fiber->runs_stop_hooks || fiber->was_cancelled || fiber->ctx.actor->depth > 0) return true;
-    return fiber->wait.kind != WAIT_FOR_ACTOR && fiber->wait.kind != WAIT_FOR_MEMBER &&
-           fiber->envelope->kind != KIND_TIMER;
+    if (fiber->runs_stop_hooks || fiber->was_cancelled) return true;
+    const struct actor *actor = fiber->ctx.actor;
+    if (actor->type->def.is_persistent && fiber->ctx.shard->phase < PHASE_SETTLE_PERSISTENT)
+        return owes_outsiders(fiber);
+    return actor->depth > 0 ||
+           (fiber->wait.kind != WAIT_FOR_ACTOR && fiber->envelope->kind != KIND_TIMER);
 }
 
 bool requests_are_idle(const struct shard *shard) {

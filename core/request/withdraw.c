@@ -8,7 +8,9 @@
 /* An actor that has asked for a stack will take its first message as soon as it runs. */
 static bool is_about_to_take(const struct shard *shard, const struct actor *actor) {
     const struct actor_extras *extras = actor_extras(shard, actor);
-    if (actor->flags & ACTOR_HAS_FIBER) return !extras->fiber->envelope;
+    if (actor->flags & ACTOR_HAS_FIBER) /* a stop hook has no message, and takes none */
+        return !extras->fiber->envelope &&
+               extras->fiber->ctx.handler == &shard->handlers[NO_HANDLER];
     return extras && !list_is_empty(&extras->starved);
 }
 

@@ -8,6 +8,7 @@
 #include "persist/gate.h"
 #include "persist/idle.h"
 #include "persist/records.h"
+#include "persist/transaction.h"
 #include "request/deadlines.h"
 #include "request/drains.h"
 #include "request/subsystem.h"
@@ -89,6 +90,7 @@ static const struct subsystem {
     {fire_timers, .deadline = actor_timers_deadline, .validate = actor_timers_validate,
      actor_timers_free},
     {core_queries_serve, core_queries_have_work, .free = core_queries_free},
+    {.free = transactions_free},
     {turns_run, .validate = scheduler_validate, fibers_free},
     {.is_idle = restarts_are_idle, restarts_validate},
     {.validate = heirs_validate, heirs_free},

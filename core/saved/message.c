@@ -170,8 +170,11 @@ static const char *check_list(checking *self, ProtobufCMessage *message,
         (!*items || (is_in_place && *count > *(const size_t *)copy_of(self->message, count))))
         return "has grown without TYD_APPEND";
     const char *fault = NULL;
-    for (size_t i = 0; field->type >= PROTOBUF_C_TYPE_STRING && i < *count && !fault; i++)
-        fault = check_value(self, field, *items + i * field_size(field), depth);
+    for (size_t i = 0; field->type >= PROTOBUF_C_TYPE_STRING && i < *count && !fault; i++) {
+        void *item = *items + i * field_size(field);
+        bool is_null = field->type != PROTOBUF_C_TYPE_BYTES && !*(void **)item;
+        fault = is_null ? "has an item that is NULL" : check_value(self, field, item, depth);
+    }
     return fault;
 }
 
@@ -269,7 +272,7 @@ bool saved_message_grow_list(struct saved_message *self, void **items, size_t co
     list_head *head =
         count < TAKEN_MAX ? saved_message_take(self, sizeof *head + room * item_size) : NULL;
     if (!head) return false;
-    if (count > 0) memcpy(head + 1, *items, count * item_size);
+    if (*items) memcpy(head + 1, *items, count * item_size);
     *head = (list_head){*items = head + 1, room};
     return true;
 }

@@ -20,8 +20,10 @@ typedef struct {
 typedef struct {
     edge first;
     edge last;
-    edge victim; /* the blocked inner call whose transaction has the greatest id, if any */
+    edge victim;    /* the blocked inner call whose transaction has the greatest id, if any */
+    uint64_t stuck; /* the latest transaction that would free nobody by giving way */
     uint32_t hops;
+    bool is_first_blocked; /* it is an inner call, and waits for another transaction */
     bool has_met_transaction;
 } probe;
 
@@ -39,18 +41,62 @@ static bool find_next(const struct shard *shard, const struct actor *actor, edge
     return true;
 }
 
-/* Takes the probe through the actor that its last edge leads to. False if the waits end there. */
-static bool pass(probe *self, const struct shard *shard, const struct actor *actor) {
+static bool is_sent_along(const struct envelope *envelope, edge which) {
+    return envelope && envelope->from == which.from && envelope->token == which.token;
+}
+
+/* An answer may be on its way, or wait for the disk while its actor goes on. */
+static bool has_answered(const struct shard *shard, const struct actor *actor, edge which) {
+    const struct actor_extras *extras = actor_extras(shard, actor);
+    if (!extras || !list_is_empty(&extras->deferred)) return false;
+    if (actor->flags & ACTOR_HAS_FIBER && is_sent_along(extras->fiber->envelope, which))
+        return extras->fiber->ctx.is_answered && !extras->fiber->ctx.output;
+    const struct envelope *lists[] = {actor->mailbox.first, extras->parked.first,
+                                      shard->drains.first};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const struct envelope *each = lists[i]; each; each = each->next) {
+            if (is_sent_along(each, which)) return false;
+        }
+    }
+    return true;
+}
+
+static bool is_of_transaction(edge which) {
+    return which.token >= WAIT_IS_IN_TRANSACTION;
+}
+
+static bool is_starting(const struct actor *actor) {
+    return actor->parts_started < actor->type->part_count && !(actor->flags & ACTOR_ENDING);
+}
+
+static void consider(probe *self, edge blocked) {
+    if (blocked.token != self->stuck && blocked.token > self->victim.token) self->victim = blocked;
+}
+
+/* Takes the probe into the actor that its last edge leads to. False if that wait is over. */
+static bool enter(probe *self, const struct shard *shard, const struct actor *actor) {
     const struct actor_extras *extras = actor_extras(shard, actor);
     bool is_in_same = extras && extras->transaction == self->last.token;
-    if (self->last.kind == EDGE_MEMBERSHIP && !is_in_same) return false; /* it has been decided */
-    if (self->last.kind == EDGE_INNER_CALL) {
-        if (is_in_same && extras->is_paused) return false; /* it has been answered */
-        if (!is_in_same && self->last.token > self->victim.token) self->victim = self->last;
+    bool is_persistent = actor->type->def.is_persistent;
+    if (self->last.kind == EDGE_INNER_CALL && !is_in_same) {
+        self->is_first_blocked |= self->hops == 0;
+        if (self->hops > 0) consider(self, self->last);
     }
-    self->has_met_transaction |= self->last.kind != EDGE_WAIT;
-    return ++self->hops <= (self->has_met_transaction ? HOPS_MAX : ORDINARY_HOPS_MAX) &&
-           find_next(shard, actor, &self->last);
+    /* However often it gave way, an ordinary actor's handler would go on, and a start be due. */
+    if (extras && !is_in_same && (!is_persistent || is_starting(actor)))
+        self->stuck = extras->transaction;
+    self->has_met_transaction |= is_persistent || is_of_transaction(self->last);
+    if (self->last.kind == EDGE_MEMBERSHIP) return is_in_same; /* or it has been decided */
+    if (self->last.kind == EDGE_INNER_CALL)
+        return !(is_in_same && extras->is_paused); /* it has been answered */
+    return self->hops == 0 || !self->has_met_transaction || !has_answered(shard, actor, self->last);
+}
+
+/* Back where it began, it has seen how each transaction is waited for. */
+static bool closes_circle(probe *self, const struct shard *shard, const struct actor *actor) {
+    const struct fiber *fiber = waiting_fiber(shard, actor);
+    if (self->is_first_blocked) consider(self, self->first);
+    return fiber && fiber->wait.token == self->first.token;
 }
 
 static void send_on(struct shard *shard, const probe *self) {
@@ -59,11 +105,15 @@ static void send_on(struct shard *shard, const probe *self) {
 }
 
 static bool finds_circle(probe *self, struct shard *shard, const struct actor *actor) {
-    while (actor && pass(self, shard, actor)) {
-        if (self->last.to == self->first.from)
-            return self->last.kind != EDGE_MEMBERSHIP || self->last.token == self->first.token;
+    while (actor && enter(self, shard, actor)) {
+        if (actor->id == self->first.from) return closes_circle(self, shard, actor);
+        if (++self->hops > (self->has_met_transaction ? HOPS_MAX : ORDINARY_HOPS_MAX) ||
+            !find_next(shard, actor, &self->last))
+            return false;
         if (id_core(self->last.to) != shard->core) {
-            if (self->has_met_transaction || self->last.kind != EDGE_WAIT) send_on(shard, self);
+            if (!self->has_met_transaction && !is_of_transaction(self->last))
+                return self->last.to == self->first.from;
+            send_on(shard, self);
             return false;
         }
         actor = actor_find(shard, self->last.to);

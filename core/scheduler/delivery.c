@@ -48,13 +48,23 @@ static tyd_status deliver_event(struct shard *shard, struct actor *actor, struct
     return TYD_OK;
 }
 
+/* Whether it is an operator's, which comes from outside the cores. It then has its handler. */
+static NOINLINE bool is_edit(const struct shard *shard, const struct actor *actor,
+                             struct envelope *envelope) {
+    if (envelope->kind != KIND_POSTED_ASK || envelope->opcode != OPCODE_EDIT ||
+        !actor->type->def.is_persistent)
+        return false;
+    envelope->handler = type_runtime_handler(actor->type, OPCODE_EDIT);
+    return handler_accepts(&shard->handlers[envelope->handler], envelope_body(envelope).size);
+}
+
 static tyd_status deliver_message(struct shard *shard, struct actor *actor,
                                   struct envelope *envelope) {
     tyd_status status = catalog_match(shard->catalog, actor->type, envelope->opcode,
                                       envelope_body(envelope).size, &envelope->handler);
     if (envelope->kind == KIND_FRAME && !shard->handlers[envelope->handler].from_client)
         return TYD_UNKNOWN_OPCODE;
-    if (UNLIKELY(status != TYD_OK)) return status;
+    if (UNLIKELY(status != TYD_OK) && !is_edit(shard, actor, envelope)) return status;
     if (envelope->kind == KIND_EVENT) return deliver_event(shard, actor, envelope);
 
     if (UNLIKELY(is_promised_room(envelope))) {

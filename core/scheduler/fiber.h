@@ -43,6 +43,9 @@ struct fiber {
     struct holdings holdings;
 };
 
+/* In the token of a transaction's wait for an actor that is no member. */
+#define WAIT_IS_IN_TRANSACTION (UINT64_C(1) << 62)
+
 /* The actor's fiber, if that has a wait open. */
 static inline struct fiber *waiting_fiber(const struct shard *shard, const struct actor *actor) {
     if (!(actor->flags & ACTOR_HAS_FIBER)) return NULL;

@@ -6,7 +6,8 @@
 struct output {
     struct envelope_list held;
     size_t bytes;
-    tyd_status doom; /* what the transaction must end with, or TYD_OK */
+    struct envelope *request; /* that it may answer, or NULL */
+    tyd_status doom;          /* what the transaction must end with, or TYD_OK */
 };
 
 static inline void output_hold(struct output *self, struct envelope *envelope) {

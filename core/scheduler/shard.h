@@ -90,6 +90,7 @@ struct tyd_ctx {
     const struct envelope *start; /* while the start hooks run */
     struct output *output;        /* while it is in a transaction */
     bool is_answered;             /* or kept */
+    bool starts_alarm;            /* of durable timers, which only the runtime does */
 };
 
 enum { TIERS = 8 };

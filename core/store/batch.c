@@ -135,3 +135,17 @@ uint64_t result_digest(tyd_bytes result) {
     uint64_t digest;
     return *(uint64_t *)memcpy(&digest, hash, sizeof digest) | 1;
 }
+
+static bool is_of_keys(key_space space) {
+    return space == SPACE_GAME || space == SPACE_TRANSACTIONS;
+}
+
+bool request_has_keys(const tyd_job *job) {
+    if (!job->work->is_write)
+        return is_of_keys(((const read_head *)(const void *)job->input)->space);
+    change each;
+    for (tyd_bytes rest = {job->input, job->input_size}; change_next(&rest, &each);) {
+        if (is_of_keys(each.space) && each.kind <= TYD_DELETE) return true;
+    }
+    return false;
+}

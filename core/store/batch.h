@@ -63,6 +63,9 @@ tyd_job *request_to_commit(struct shard *shard, size_t size);
 bool request_is_load(const tyd_job *job);
 bool request_is_commit(const tyd_job *job);
 
+/* Whether it reads or changes what game code can: keys, and the ids of transactions. */
+bool request_has_keys(const tyd_job *job);
+
 void result_add(tyd_writer *result, const tyd_entry *entry);
 
 static inline size_t result_entry_size(const tyd_entry *entry) {

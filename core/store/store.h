@@ -28,7 +28,8 @@ struct store {
     alignas(CACHE_LINE) struct runtime_shared *shared;
     job_list taken;
     job_list failed_commits;
-    tyd_time retry_at; /* or TYD_FOREVER */
+    bool has_failed_keys; /* those change keys, so a read of one could miss what came before it */
+    tyd_time retry_at;    /* or TYD_FOREVER */
     pthread_t thread;
     bool has_thread;
     _Atomic bool may_end;

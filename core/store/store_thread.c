@@ -77,12 +77,14 @@ static void note_health(struct store *self, const tyd_error *fault, bool writes,
 /* A read is tried alone. A plain write is not: it may be on the disk. */
 static void settle_failed(struct store *self, tyd_job *job) {
     if (request_is_commit(job)) {
+        self->has_failed_keys = self->has_failed_keys || request_has_keys(job);
         append(&self->failed_commits, job);
         return;
     }
     group alone = {self, .writes = false};
     append(&alone.jobs, job);
     if (job->work->is_write || !atomic_load(&self->is_open) ||
+        (self->has_failed_keys && request_has_keys(job)) ||
         store_transact(self, false, carry_out_all, &alone, NULL) != TYD_OK) {
         tyd_job_reply(job, TYD_NO_BODY);
         job->result.status = TYD_STORE_FAILED;
@@ -125,6 +127,7 @@ static void serve(struct store *self, job_list jobs, tyd_time now) {
 static void retry(struct store *self, tyd_time now) {
     job_list commits = self->failed_commits;
     self->failed_commits.first = NULL;
+    self->has_failed_keys = false;
     if (commits.first) {
         serve(self, commits, now);
     } else {

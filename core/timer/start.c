@@ -30,7 +30,9 @@ static ALWAYS_INLINE tyd_status check_step(tyd_ctx *ctx, const tyd_timer_step *s
                                       step->body.size, handler);
     /* Work takes the body, and the handler gets the result. */
     if (status == TYD_OK || (status == TYD_BAD_SIZE && step->work)) return TYD_OK;
-    return refuse(ctx, status, number, tyd_status_text(status));
+    if (!ctx->starts_alarm) return refuse(ctx, status, number, tyd_status_text(status));
+    *handler = type_runtime_handler(ctx->actor->type, OPCODE_DURABLE_ALARM);
+    return TYD_OK;
 }
 
 static tyd_timer_step only_step(const tyd_timer_def *def) {

@@ -97,7 +97,7 @@ static void handle_notice(tyd_ctx *ctx, const struct envelope *envelope) {
 static void handle_with_hooks(tyd_ctx *ctx, const struct envelope *envelope) {
     whole_begin_hooks(ctx);
     (envelope->kind == KIND_NOTICE ? handle_notice : gap_tell)(ctx, envelope);
-    whole_end_hooks(ctx);
+    whole_end_hooks(ctx, ctx->actor->failure);
 }
 
 void handle(tyd_ctx *ctx, struct envelope *envelope) {

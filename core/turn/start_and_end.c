@@ -7,6 +7,7 @@
 #include "lifecycle/spawn.h"
 #include "lifecycle/state_upgrade.h"
 #include "lifecycle/stop.h"
+#include "persist/pause.h"
 #include "persist/records.h"
 #include "persist/transaction.h"
 #include "request/deferred_replies.h"
@@ -31,6 +32,12 @@ static tyd_status run_start_hooks(tyd_ctx *ctx) {
     return TYD_OK;
 }
 
+/* In its next life, so that its stop hooks free what this start has set up. */
+static tyd_status start_again(struct shard *shard, struct actor *actor) {
+    actor_stop(shard, actor);
+    return record_nudge(shard, actor) ? TYD_OK : TYD_NO_MEMORY;
+}
+
 /* A start that a stop has cut short leaves nothing saved, so the next one is as the first. */
 static tyd_status load_and_start(tyd_ctx *ctx) {
     const struct actor *actor = ctx->actor;
@@ -40,7 +47,8 @@ static tyd_status load_and_start(tyd_ctx *ctx) {
     bool is_cut_short = status == TYD_OK && actor->parts_started < actor->type->part_count;
     status = transaction_end(ctx, is_cut_short ? TYD_STOPPED : status);
     record_note_start(ctx->shard, record_of(ctx), status);
-    return is_cut_short ? TYD_OK : status;
+    if (status == STATUS_GIVE_WAY && !actor->failure) return start_again(ctx->shard, ctx->actor);
+    return is_cut_short ? TYD_OK : status_for_game(status);
 }
 
 void actor_start(tyd_ctx *ctx, struct envelope *envelope) {
@@ -72,12 +80,13 @@ void actor_start(tyd_ctx *ctx, struct envelope *envelope) {
 void actor_run_stop_hooks(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
     if (actor->parts_started == 0) return;
+    bool had_failed = actor->failure != TYD_OK;
     whole_begin_hooks(ctx);
     for (; actor->parts_started > 0; actor->parts_started--) {
         const struct actor_part *part = &actor->type->parts[actor->parts_started - 1];
         if (part->def.on_stop) part->def.on_stop(ctx, context_enter_hook(ctx, part, HOOK_STOP));
     }
-    whole_end_hooks(ctx);
+    whole_end_hooks(ctx, had_failed ? TYD_OK : actor->failure);
 }
 
 /* Ends what one run of the actor has started or taken on. */

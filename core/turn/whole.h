@@ -12,4 +12,4 @@ void whole_mail(tyd_ctx *ctx, struct envelope *mail);
 
 /* Around hooks that return nothing. Each does nothing for an ordinary actor. */
 void whole_begin_hooks(tyd_ctx *ctx);
-void whole_end_hooks(tyd_ctx *ctx);
+void whole_end_hooks(tyd_ctx *ctx, tyd_status status);

@@ -3,7 +3,8 @@
  *
  * Each of its handlers and hooks is a transaction (see transaction.h): it commits whole, its output
  * waits for that commit, and an error undoes it. What it sends to another persistent actor is
- * handled exactly once.
+ * handled exactly once. If that handler returns an error other than TYD_REFUSED or a status of the
+ * game's, a send is tried again, ever more seldom, and later messages pass it.
  *
  * One that has no timers, subscriptions, watchers, open requests or bound clients leaves memory
  * when room is needed, or after a minute with no message if its unsaved state is all zero. */

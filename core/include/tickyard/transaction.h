@@ -4,8 +4,17 @@
  * until it is decided.
  *
  * If two would wait for each other for ever, or a key changes under one, it is undone and run
- * again. Its waits then give TYD_CONFLICT: return that. Unsaved state is not undone, nor is what an
- * ordinary actor or a worker has done for an awaited call. */
+ * again. Its waits then give TYD_CONFLICT: return that. An `on_start` runs again in the actor's
+ * next life. Any other hook, and a handler that has called tyd_save, is only undone. A handler that
+ * changes nothing does not run again for a key, unless it has read that in a tyd_transact.
+ *
+ * These are not undone: unsaved state; a stop of its own actor; the cancelling of an ordinary
+ * timer, a watch or a subscription; and what an ordinary actor or a worker has done for an awaited
+ * call.
+ *
+ * A persistent actor's handler that waits for anything but persistent actors and keys, having
+ * changed only lazy fields or nothing, first commits that: its output goes, and so do the actors
+ * that it has read. Otherwise the `hold_timeout` limit bounds such waits while it holds others. */
 #ifndef TICKYARD_TRANSACTION_H
 #define TICKYARD_TRANSACTION_H
 

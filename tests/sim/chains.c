@@ -130,7 +130,7 @@ Test(counts, timers_are_counted_by_label_and_further_labels_count_as_none) {
     AS(stage.director) {
         START(.every = TYD_MS(1), .label = "regen");
         START(.after = TYD_MS(1), .label = "regen");
-        char text[16];
+        char text[24];
         for (int i = 0; i < 1025; i++) {
             snprintf(text, sizeof text, "label %d", i);
             START(.after = TYD_HOURS(1), .label = text);

@@ -1,13 +1,12 @@
 /* Runs the chaos module from many seeds, with stalling cores and rings, reloads, and clients that
  * come and go. Some also run the ledger on a store that fails, and then restart and crash. */
 #include <criterion/criterion.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/ledger.h"
+#include "support/seed_log.h"
 
 enum { CLIENTS = 6, ROUND_MAX = 100000, BUSINESS_ROUNDS = 400, SEEDS = 150 };
 
@@ -54,36 +53,6 @@ typedef struct {
     uint64_t migrations;
     struct ledger ledger;
 } summary;
-
-/* The store's faults fill the log, so only that of a seed that aborts is shown. */
-static int real_stderr;
-
-static void show_log(int signal_number) {
-    char part[4096];
-    ssize_t size;
-    lseek(STDERR_FILENO, 0, SEEK_SET);
-    while ((size = read(STDERR_FILENO, part, sizeof part)) > 0 &&
-           write(real_stderr, part, (size_t)size) == size)
-        continue;
-    signal(SIGABRT, SIG_DFL);
-    abort();
-}
-
-static void keep_log(void) {
-    real_stderr = dup(STDERR_FILENO);
-    cr_assert(dup2(memfd_create("log", 0), STDERR_FILENO) >= 0);
-    signal(SIGABRT, show_log);
-    signal(SIGSEGV, show_log);
-}
-
-static void restore_log(void) {
-    dup2(real_stderr, STDERR_FILENO);
-}
-
-static void begin_log(uint64_t seed) {
-    if (ftruncate(STDERR_FILENO, 0) != 0 || lseek(STDERR_FILENO, 0, SEEK_SET) != 0) abort();
-    dprintf(STDERR_FILENO, "seed %llu\n", (unsigned long long)seed);
-}
 
 TestSuite(promises, .init = keep_log, .fini = restore_log);
 

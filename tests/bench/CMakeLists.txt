@@ -64,6 +64,11 @@ add_custom_target(bench_erlang ALL DEPENDS ${beam})
 
 bench_module(store)
 bench_program(store_floor store/floor.c LIBRARIES ${LIBSQLITE})
+bench_module(read modules/director.c store/hero.proto)
+bench_program(store_stop store/stop.c LIBRARIES tickyard::tickyard)
+tickyard_add_proto(bench_store_stop store/hero.proto)
+bench_program(store_batched store/batched.c LIBRARIES ${LIBSQLITE})
+bench_program(bank_client net/bank_client.c)
 
 bench_program(net_floor net/floor.c)
 bench_program(net_libuv net/libuv.c LIBRARIES ${LIBUV})

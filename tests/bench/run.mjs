@@ -47,14 +47,38 @@ async function runInterleaved(trials) {
 }
 
 /**
+ * Fresh trials of what a group's targets name in other groups, to take turns with it.
+ * @param {Trial[]} group
  * @param {Trial[]} trials
- * @param {(trials: Trial[]) => string} format
+ * @returns {Trial[]}
+ */
+function rivalsOutside(group, trials) {
+  const isRival = (/** @type {Trial} */ { workload, subject }) =>
+    group.some(
+      ({ workload: { target } }) =>
+        target?.workload === workload.name && target.against?.includes(subject),
+    );
+  return trials
+    .filter((trial) => !group.includes(trial) && isRival(trial))
+    .map((trial) => ({ ...trial, figures: [] }));
+}
+
+/**
+ * @param {Trial[]} trials
+ * @param {(trials: Trial[], rivals: Trial[]) => string} format
  */
 async function runGroups(trials, format) {
   if (CPUS.length < 2) console.error("warning: with one CPU, two-core figures mean nothing");
+  for (const trial of trials.filter(({ job }) => job.lack)) {
+    console.error(`${trial.workload.name} ${trial.subject} is skipped: ${trial.job.lack}`);
+    trial.runs = 0;
+  }
   for (const group of new Set(trials.map(({ workload }) => groupOf(workload)))) {
-    const done = await runInterleaved(trials.filter(({ workload }) => groupOf(workload) === group));
-    if (done.length > 0) console.log(format(done));
+    const own = trials.filter(({ workload }) => groupOf(workload) === group);
+    const guests = rivalsOutside(own, trials);
+    const done = await runInterleaved([...own, ...guests]);
+    const shown = done.filter((trial) => own.includes(trial));
+    if (shown.length > 0) console.log(format(shown, done));
   }
 }
 

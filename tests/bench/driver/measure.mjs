@@ -34,8 +34,9 @@ export function pinnedCommands(job) {
 /**
  * Starts a process. `ended` gives its output, or an error with its log if it failed.
  * @param {Command} command
+ * @param {NodeJS.Signals} [endingSignal] which is no failure
  */
-function start(command) {
+function start(command, endingSignal = "SIGTERM") {
   const child = spawn(command[0], command.slice(1), {
     stdio: ["ignore", "pipe", "pipe"],
     timeout: TIME_LIMIT_MS,
@@ -53,7 +54,7 @@ function start(command) {
   const ended = new Promise((resolve, reject) => {
     child.on("error", reject);
     child.on("close", (status, signal) => {
-      if (status === 0 || (child.killed && signal === "SIGTERM")) return resolve(output);
+      if (status === 0 || (child.killed && signal === endingSignal)) return resolve(output);
       const how = signal ?? `status ${status}`;
       reject(new Error(`ended with ${how}: ${command.join(" ")}\n${output}${log}`.trimEnd()));
     });
@@ -84,6 +85,26 @@ async function untilReady(server) {
 }
 
 /**
+ * Runs a server for as long as its client takes, and then ends it with a signal.
+ * @param {Job} job
+ * @param {Command} command
+ * @param {Command} client
+ * @param {NodeJS.Signals} signal
+ */
+async function serve(job, command, client, signal) {
+  const server = start(command, signal);
+  const load = async () => {
+    const { game, backend } = await untilReady(server);
+    if (backend !== job.backend) console.error(`warning: ${backend} stood in for ${job.backend}`);
+    return readFigure([...client, `address=${game}`, `server=${server.child.pid}`]);
+  };
+  const figure = load().finally(() => server.child.kill(signal));
+  await Promise.allSettled([figure, server.ended]);
+  await server.ended; // its failure explains the client's
+  return figure;
+}
+
+/**
  * @param {Job} job
  * @returns {Promise<number>}
  */
@@ -92,14 +113,7 @@ export async function measure(job) {
   const [command, client] = pinnedCommands(job);
   if (!client) return readFigure(command);
 
-  const server = start(command);
-  const load = async () => {
-    const { game, backend } = await untilReady(server);
-    if (backend !== job.backend) console.error(`warning: ${backend} stood in for ${job.backend}`);
-    return readFigure([...client, `address=${game}`, `server=${server.child.pid}`]);
-  };
-  const figure = load().finally(() => server.child.kill());
-  await Promise.allSettled([figure, server.ended]);
-  await server.ended; // its failure explains the client's
+  const figure = await serve(job, command, client, job.audit ? "SIGKILL" : "SIGTERM");
+  if (job.audit) await serve(job, command, job.audit, "SIGTERM");
   return figure;
 }

@@ -82,15 +82,18 @@ function tableLine(cells) {
   return padded.join("  ").trimEnd();
 }
 
-/** @param {Trial[]} trials */
-export function table(trials) {
+/**
+ * @param {Trial[]} trials
+ * @param {Trial[]} rivals those, and any others that they are compared with
+ */
+export function table(trials, rivals) {
   const rows = trials.map((trial, index) => [
     trials[index - 1]?.workload === trial.workload ? "" : trial.workload.name,
     trial.subject,
     ...Object.values(summarize(trial)).map(rounded),
     trial.workload.unit,
     String(trial.figures.length),
-    ...comparison(trial, trials),
+    ...comparison(trial, rivals),
   ]);
   return `${[COLUMNS.map(({ title }) => title), ...rows].map(tableLine).join("\n")}\n`;
 }

@@ -1,6 +1,7 @@
 // The command that runs each subject, with the settings that suit it best.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** @typedef {import("./types.mjs").Settings} Settings */
 /** @typedef {import("./types.mjs").Subject} Subject */
@@ -161,5 +162,50 @@ export function arena(build, settings) {
     ],
     backend: "io_uring",
     client: program("arena_client", "players")(build, settings).command,
+  };
+}
+
+/**
+ * The shipped bank on one core, with an empty store on the build's disk, and a second CPU that its
+ * store shares with the client.
+ * @type {Subject}
+ */
+export function bank(build, settings) {
+  const data = join(build, "bench", "data");
+  const server = tickyardServer("bank", "auto", "io_uring")(build, {});
+  const own = { ...settings, ledger: join(data, "ledger") };
+  return {
+    ...server,
+    prepare: () => rmSync(data, { recursive: true, force: true }),
+    command: [...server.command, "--data", data],
+    cores: 2,
+    client: program("bank_client", "transfer")(build, own).command,
+    audit: program("bank_client", "audit")(build, own).command,
+  };
+}
+
+/** The folder of PostgreSQL's programs. Debian keeps each release's off the PATH. */
+function findPostgresql() {
+  const debian = "/usr/lib/postgresql";
+  const releases = existsSync(debian) ? readdirSync(debian) : [];
+  return releases
+    .sort((left, right) => Number(right) - Number(left))
+    .map((release) => join(debian, release, "bin"))
+    .concat(process.env.PATH?.split(delimiter) ?? [])
+    .find((folder) => ["postgres", "pgbench"].every((name) => existsSync(join(folder, name))));
+}
+
+/**
+ * A server and its clients, on the same two CPUs as the bank and its client.
+ * @type {Subject}
+ */
+export function postgresql(build, settings) {
+  const script = fileURLToPath(new URL("../store/postgresql.mjs", import.meta.url));
+  const programs = findPostgresql();
+  const own = { ...settings, data: join(build, "bench", "data"), programs: programs ?? "" };
+  return {
+    command: [process.execPath, script, "transfer", ...toArguments(own)],
+    cores: 2,
+    lack: programs ? undefined : "PostgreSQL is not installed; Debian's package is postgresql",
   };
 }

@@ -13,6 +13,9 @@
  * @property {Command} [client] makes `command` a server, and is given `address=` and `server=`
  * @property {() => void} [prepare] runs first
  * @property {string} [backend] what the server's ready line should say
+ * @property {Command} [audit] a second client. After the first, the server is killed and started
+ *   again for this one, which must succeed
+ * @property {string} [lack] why it can't run on this machine, and is skipped
  */
 
 /**

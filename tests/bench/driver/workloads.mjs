@@ -2,8 +2,10 @@
 import {
   actorSubjects,
   arena,
+  bank,
   hosted,
   messagingSubjects,
+  postgresql,
   program,
   serverSubjects,
   stored,
@@ -33,6 +35,8 @@ export const TINY = {
   warm_ms: 20,
   spells: 1,
   writers: 20,
+  accounts: 500,
+  clients: 4,
   rows: 100,
   step: 20,
   players: 20,
@@ -54,6 +58,7 @@ const CAMPS = {
   warm_ms: 3000,
   seconds: 2,
 };
+const BANK = { accounts: 100_000, hot: 0, connections: 64, depth: 40, warm_ms: 1000, ms: 3000 };
 const DRIVES = ["managed", "self", "event", "hybrid"];
 const ECHO_PEERS = { libuv: "net_libuv", floor: "net_floor" };
 const ACTOR_PEERS = ["erlang", "caf"];
@@ -322,6 +327,41 @@ export const WORKLOADS = [
     settings: { writers: 1000, ms: 1500 },
     subjects: { tickyard: stored(hosted("store")), floor: stored(program("store_floor", "write")) },
     target: { faster: 20, against: ["floor"] },
+  },
+  {
+    name: "store.transfer",
+    about: "A durable transfer among 100k accounts, with 40 in flight on each of 64 connections",
+    unit: "ns",
+    settings: { ...BANK, clients: 128 },
+    subjects: { tickyard: bank, postgresql },
+    target: { faster: 10, against: ["postgresql"] },
+  },
+  {
+    name: "store.transfer.hot",
+    about: "The same with one side always among 10 accounts",
+    unit: "ns",
+    settings: { ...BANK, hot: 10 },
+    subjects: { tickyard: bank },
+    target: { atMost: 2, against: ["tickyard"], workload: "store.transfer" },
+  },
+  {
+    name: "store.read",
+    about: "An awaited call that changes nothing, to a persistent actor with 5 fields",
+    unit: "ns",
+    settings: { laps: 50_000, ms: 300 },
+    subjects: { tickyard: stored(hosted("read")) },
+    target: { atMost: 2, against: ["tickyard"], workload: "actors.call" },
+  },
+  {
+    name: "store.stop",
+    about: "A shutdown, for each of 200k changed actors of 1 KiB; batched inserts those rows",
+    unit: "ns",
+    settings: { actors: 200_000 },
+    subjects: {
+      tickyard: stored(program("store_stop", "stop")),
+      batched: stored(program("store_batched", "stop")),
+    },
+    target: { atMost: 3, against: ["batched"] },
   },
   {
     name: "game.players",

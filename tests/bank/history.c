@@ -79,6 +79,11 @@ static void print_operation(const operation *self) {
             self->is_answered ? tyd_status_text(self->status) : "no answer");
 }
 
+void history_print(const history *self) {
+    print_balances("at first:", &self->first);
+    for (size_t i = 0; i < self->count; i++) print_operation(&self->operations[i]);
+}
+
 judgement history_require(const history *self, const balances *last) {
     static const char *const faults[] = {
         [TOTAL_CHANGED] = "gold was made or lost",
@@ -86,8 +91,7 @@ judgement history_require(const history *self, const balances *last) {
         [NO_ORDER] = "no order of the operations explains their answers"};
     judgement found = history_judge(self, last);
     if (found.verdict == SERIALISABLE) return found;
-    print_balances("at first:", &self->first);
-    for (size_t i = 0; i < self->count; i++) print_operation(&self->operations[i]);
+    history_print(self);
     print_balances("at last:", last);
     fprintf(stderr, "%s\n", faults[found.verdict]);
     abort();

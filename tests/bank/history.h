@@ -41,6 +41,7 @@ int64_t balances_total(const balances *self);
 size_t history_send(history *self, operation sent);
 void history_answer(history *self, size_t index, tyd_status status, tyd_bytes body);
 size_t history_count_open(const history *self);
+void history_print(const history *self);
 
 /* Forgets what came after `moment`, and ends what was open then. */
 void history_crash(history *self, uint64_t moment);

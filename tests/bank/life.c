@@ -34,15 +34,17 @@ static uint64_t metric(const char *name) {
     return (uint64_t)value;
 }
 
-/* An error must have a cause in this life. */
+/* An error must have a cause. An account that waits for a bad disk can miss a call's deadline. */
 static void count_answer(const tyd_frame *answer) {
     if (answer->status == TYD_OK) {
         run.counts->acknowledged[answer->opcode - OP_BALANCE] += run.def->operations > 0;
     } else if (answer->status == TYD_REFUSED && answer->opcode != OP_BALANCE) {
         run.counts->refusals++;
-    } else if (answer->status == TYD_STORE_FAILED && run.def->has_bad_disk) {
+    } else if (run.def->has_bad_disk &&
+               (answer->status == TYD_STORE_FAILED || answer->status == TYD_TIMEOUT)) {
         run.counts->store_failures++;
     } else {
+        history_print(&run.life->history);
         fprintf(stderr, "opcode %u has failed with no cause: %s\n", answer->opcode,
                 tyd_status_text(answer->status));
         abort();
@@ -100,12 +102,11 @@ static void start(void) {
     for (size_t i = 0; i < CLIENTS; i++) CHECK(tyd_sim_connect(run.sim, &run.clients[i]) == TYD_OK);
 }
 
-static const operation *send_operation(operation next) {
+static void send_operation(operation next) {
     char room[ORDER_SIZE];
     size_t index = history_send(&run.life->history, next);
     tyd_frame frame = {next.opcode, 0, (uint32_t)index + 1, operation_body(&next, 0, room)};
     CHECK(tyd_sim_send(run.clients[draw(CLIENTS)], frame) == TYD_OK);
-    return &run.life->history.operations[index];
 }
 
 static void advance(tyd_duration duration) {
@@ -176,17 +177,15 @@ static void await_mail(void) {
 
 /* A read is tried again, as it can meet a store that is not yet known to be sound. */
 static void audit(void) {
-    const operation *reads[ACCOUNTS_MAX] = {0};
     for (bool is_whole = false; !is_whole;) {
-        for (uint32_t i = 0; i < run.def->accounts; i++) {
-            if (!reads[i] || reads[i]->status != TYD_OK)
-                reads[i] = send_operation((operation){OP_BALANCE, .from = i});
-        }
+        const operation *reads = run.life->history.operations + run.life->history.count;
+        for (uint32_t i = 0; i < run.def->accounts; i++)
+            send_operation((operation){OP_BALANCE, .from = i});
         await_answers(0);
         is_whole = true;
         for (uint32_t i = 0; i < run.def->accounts; i++) {
-            is_whole &= reads[i]->status == TYD_OK;
-            run.life->last.gold[i] = reads[i]->gold;
+            is_whole &= reads[i].status == TYD_OK;
+            run.life->last.gold[i] = reads[i].gold;
         }
         if (!is_whole) advance(TYD_MS(200));
     }

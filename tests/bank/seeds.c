@@ -26,6 +26,7 @@ static char folder[PATH_MAX];
 static char how_to_repeat[80];
 static tyd_log_level log_level = TYD_LOG_ERROR;
 
+/* The folder is left, to be looked at. */
 static void name_seed(int signal_number) {
     signal(signal_number, SIG_DFL);
     if (write(STDERR_FILENO, how_to_repeat, strlen(how_to_repeat)) >= 0) raise(signal_number);

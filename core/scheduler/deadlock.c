@@ -60,8 +60,12 @@ static void send_on(struct shard *shard, const probe *self) {
 
 static bool finds_circle(probe *self, struct shard *shard, const struct actor *actor) {
     while (actor && pass(self, shard, actor)) {
-        if (self->last.to == self->first.from)
+        if (self->last.to == self->first.from) {
+            /* Without the last call, two probes of one circle could each cut the other's. */
+            if (self->last.kind == EDGE_INNER_CALL && self->last.token > self->victim.token)
+                self->victim = self->last;
             return self->last.kind != EDGE_MEMBERSHIP || self->last.token == self->first.token;
+        }
         if (id_core(self->last.to) != shard->core) {
             if (self->has_met_transaction || self->last.kind != EDGE_WAIT) send_on(shard, self);
             return false;

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "runtime/runtime.h"
 
-enum { CLIENTS = 3, WAITS_MAX = 10000 };
+enum { CLIENTS = 3, WAITS_MAX = 2000 };
 
 extern const tyd_module_def tyd_module;
 
@@ -117,6 +117,7 @@ static void advance(tyd_duration duration) {
 /* In ever longer steps, as a store that has failed is tried again only after a second. */
 static void await_answers(size_t left_open) {
     for (int waits = 1; history_count_open(&run.life->history) > left_open; waits++) {
+        if (waits == WAITS_MAX) history_print(&run.life->history);
         CHECK(waits < WAITS_MAX);
         advance(TYD_US(50) * waits);
     }

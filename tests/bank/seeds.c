@@ -131,16 +131,17 @@ static void require_reached(const char *what, uint64_t count) {
     cr_expect(count > 0, "there were no %s", what);
 }
 
-/* TICKYARD_SEEDS asks for more, and TICKYARD_SEED for one, with its log. */
+/* TICKYARD_SEEDS says how many, and TICKYARD_SEED the first. That alone runs one, with its log. */
 Test(seeds, keep_every_promise_through_a_crash_at_each_commit) {
-    const char *wanted = getenv("TICKYARD_SEEDS"), *only = getenv("TICKYARD_SEED");
-    if (only) {
+    const char *wanted = getenv("TICKYARD_SEEDS"), *given = getenv("TICKYARD_SEED");
+    uint64_t first = given ? strtoull(given, NULL, 10) : 0;
+    if (given && !wanted) {
         log_level = TYD_LOG_INFO;
-        run_seed(strtoull(only, NULL, 10));
+        run_seed(first);
         return;
     }
     uint64_t seeds = wanted ? strtoull(wanted, NULL, 10) : SEEDS;
-    for (uint64_t seed = 0; seed < seeds; seed++) run_seed(seed);
+    for (uint64_t seed = first; seed < first + seeds; seed++) run_seed(seed);
     const life_counts *lives = &seen.lives;
     require_reached("seeds", seeds);
     require_reached("crashes", seen.crashes);

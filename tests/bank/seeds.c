@@ -11,7 +11,7 @@
 #include "common/check.h"
 #include "life.h"
 
-enum { SEEDS = 200, FIRST_OPERATIONS = 18, LATER_OPERATIONS = 5 };
+enum { SEEDS = 200, CROWDED_SEEDS = 1200, FIRST_OPERATIONS = 18, LATER_OPERATIONS = 5 };
 
 static struct {
     life_counts lives;
@@ -160,6 +160,20 @@ Test(seeds, keep_every_promise_through_a_crash_at_each_commit) {
     require_reached("messages delivered after a restart", lives->redeliveries);
     require_reached("changes kept whose answers were held", seen.held_answers);
     require_reached("unanswered changes dropped", seen.dropped);
+}
+
+/* With no crashes there is time for many more deadlocks. Transactions that give way to each other
+ * in turn may get free by luck, so their reruns are counted too. */
+Test(seeds, finish_a_crowd_of_transactions_that_cross) {
+    for (uint64_t seed = 0; seed < CROWDED_SEEDS; seed++) {
+        snprintf(how_to_repeat, sizeof how_to_repeat, "in crowded seed %" PRIu64 "\n", seed);
+        life_def def = {.accounts = 2 + seed % 2, .operations = 60, .in_flight = 12};
+        uint64_t earlier = seen.lives.reruns;
+        life_free(live(&(random_source){hash_mix(seed)}, def, &(disk_image){0},
+                       &(history){.first = balances_at_first()}));
+        CHECK(seen.lives.reruns - earlier <= 3 * (uint64_t)def.operations);
+    }
+    cr_assert_gt(seen.lives.reruns, CROWDED_SEEDS);
 }
 
 Test(seeds, give_one_trace_each) {

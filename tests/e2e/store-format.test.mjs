@@ -22,7 +22,7 @@ const [FORMAT_AT, APPLICATION_AT] = [60, 68];
 const COPY = "store.db.format1";
 
 // With no persistent type, a server opens the store at the first request, and writes nothing.
-const BANK = { modules: ["bank.so"] };
+const MARKET = { modules: ["market.so"] };
 
 const storeIn = (data) => join(data, "store.db");
 const formatOf = (file) => query(file, "PRAGMA user_version")[0].user_version;
@@ -41,7 +41,7 @@ function copyOf(t, data) {
 }
 
 async function openAndStop(t, data) {
-  const { server, client } = await serveStore(t, data, BANK);
+  const { server, client } = await serveStore(t, data, MARKET);
   await client.call(Op.audit, "a");
   await server.stop();
 }
@@ -178,7 +178,7 @@ INSERT INTO entries SELECT 0, CAST('filler ' || value AS BLOB), 1, randomblob(20
       // On a busy machine the conversion may end first, so each try has a folder of its own.
       data = await until(`a kill before the commit, once ${what}`, async () => {
         const folder = dirname(copyOf(t, data));
-        const { server, client } = await serveStore(t, folder, BANK);
+        const { server, client } = await serveStore(t, folder, MARKET);
         client.send(frame(Op.audit, 1, "a"));
         await until(what, () => hasCome(folder) || client.inbox.length > 0);
         await kill(server);

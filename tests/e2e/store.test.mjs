@@ -61,7 +61,7 @@ describe("the store", { concurrency: 2 }, () => {
     const cwd = folderWith(t, {});
     const memory = await serveStore(t, ":memory:", { cwd });
     assert.equal(await count(memory.client, Op.add, "ann"), 1);
-    const { client } = await serveStore(t, "data", { modules: ["bank.so"], cwd });
+    const { client } = await serveStore(t, "data", { modules: ["market.so"], cwd });
     assert.deepEqual(fs.readdirSync(cwd), []);
     await client.call(Op.audit, "a");
     assert.deepEqual(fs.readdirSync(cwd), ["data"]);
@@ -224,7 +224,7 @@ describe("the store", { concurrency: 2 }, () => {
     const path = join(data, "store.db");
     fs.writeFileSync(path, fs.readFileSync(path).fill(0xab, PAGE, 2 * PAGE));
     fs.truncateSync(path, 257 << 20);
-    const { server, client } = await serveStore(t, data, { modules: ["bank.so"] });
+    const { server, client } = await serveStore(t, data, { modules: ["market.so"] });
     assert.equal(await client.statusOf(Op.audit, "a"), Status.storeFailed);
     assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
     await server.logs(/store\.db is damaged, so it takes no writes/);
@@ -259,7 +259,7 @@ describe("the store", { concurrency: 2 }, () => {
       await complaintOf(t, 1, runFlags(data)),
       /another server is using the data folder/,
     );
-    const { server, client } = await serveStore(t, data, { modules: ["bank.so"] });
+    const { server, client } = await serveStore(t, data, { modules: ["market.so"] });
     assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
     assert.match(storeWarning(await server.api("status")).message, /another server/);
     assert.equal(await count(first.client, Op.add, "ann"), 1);

@@ -33,7 +33,7 @@ export const Op = {
   logIn: 4100,
   kick: 4101,
   spell: 4102,
-  // fixtures/bank.c
+  // fixtures/market.c
   trade: 4200,
   audit: 4201,
   hoard: 4202,

@@ -19,7 +19,7 @@ export const UNPRIVILEGED =
     ? ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
     : [];
 
-export function runFlags(data, modules = ["counter", "bank.so", "purse.so"]) {
+export function runFlags(data, modules = ["counter", "market.so", "purse.so"]) {
   const paths = modules.map((name) => (name.endsWith(".so") ? fixture(name) : name));
   return ["run", ...ANY_PORTS, "--data", data, ...paths.flatMap((path) => ["--module", path])];
 }

@@ -1,29 +1,139 @@
-# tickyard_add_proto(TARGET FILE...) compiles .proto files into a target, whose sources can then
-# include "NAME.pb-c.h". A file imports others by their names, from the folders of those given.
+# The functions that a game's CMakeLists.txt builds its modules with.
+cmake_policy(VERSION 3.21)
+
+# Finds protoc-c and its library, or says what to install.
+macro(_tickyard_find_protobuf_c)
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    message(FATAL_ERROR "${target} has a .proto file, whose code is C: add C to project()")
+  endif()
+  find_program(TICKYARD_PROTOC_C protoc-c)
+  if(NOT TICKYARD_PROTOC_C)
+    message(FATAL_ERROR "${target} has a .proto file, but protoc-c is missing: "
+                        "install the package protobuf-c-compiler")
+  endif()
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(tickyard_protobuf_c QUIET IMPORTED_TARGET libprotobuf-c)
+  endif()
+  if(NOT tickyard_protobuf_c_FOUND)
+    message(FATAL_ERROR "${target} has a .proto file, but libprotobuf-c is not found: install "
+                        "pkg-config, and libprotobuf-c-dev or protobuf-c-devel")
+  endif()
+endmacro()
+
+# Sets `imports` to the names that a file imports. CMake runs again whenever the file changes.
+function(_tickyard_read_imports file)
+  set(text "")
+  if(EXISTS "${file}") # or else a step of the build makes it
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    file(READ "${file}" start LIMIT 2 HEX)
+    if(start MATCHES "^(fffe|feff)$")
+      message(FATAL_ERROR "${file} is UTF-16, which protoc-c can't read: save it as UTF-8")
+    endif()
+    file(READ "${file}" text)
+  endif()
+  string(REGEX REPLACE "//[^\n]*|/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" " " text "${text}")
+  string(REGEX MATCHALL "import[ \t\r\n]*(public|weak)?[ \t\r\n]*[\"'][^\"'\n]+\\.proto" imports "${text}")
+  list(TRANSFORM imports REPLACE "^[^\"']*[\"']" "")
+  list(REMOVE_ITEM imports protobuf-c/protobuf-c.proto) # only options, with no code
+  set(imports "${imports}" PARENT_SCOPE)
+endfunction()
+
+# Adds to `files` all that they import, and sets `name_of_FILE` for each import to its name there.
+# protoc-c must compile a file under that name, since the importer's header includes it so.
+macro(_tickyard_follow_imports)
+  set(unread ${files})
+  while(unread)
+    list(POP_FRONT unread file)
+    cmake_path(GET file PARENT_PATH beside)
+    _tickyard_read_imports("${file}")
+    foreach(import IN LISTS imports)
+      unset(found)
+      foreach(root IN LISTS beside roots)
+        if(NOT found AND EXISTS "${root}/${import}")
+          cmake_path(SET found NORMALIZE "${root}/${import}")
+        endif()
+      endforeach()
+      set(key "name_of_${found}")
+      if(NOT found AND import MATCHES "^google/protobuf/")
+        message(FATAL_ERROR "${file} imports ${import}, which is missing: "
+                            "install libprotobuf-dev or protobuf-devel")
+      elseif(NOT found)
+        continue() # protoc-c says so, with the line
+      elseif(DEFINED "${key}" AND NOT "${${key}}" STREQUAL import)
+        message(FATAL_ERROR "${found} is imported as \"${${key}}\", and by ${file} as "
+                            "\"${import}\": use one of these names everywhere")
+      endif()
+      set("${key}" "${import}")
+      if(NOT found IN_LIST files)
+        list(APPEND files "${found}")
+        list(APPEND unread "${found}")
+      endif()
+    endforeach()
+  endwhile()
+endmacro()
+
+# tickyard_add_proto(TARGET FILE...) compiles .proto files, and those that they import, into a
+# target, whose sources can then include "NAME.pb-c.h". An import is looked for beside its importer,
+# beside each file given, in the current source folder, and among the system's headers.
 function(tickyard_add_proto target)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(tickyard_protobuf_c REQUIRED QUIET IMPORTED_TARGET libprotobuf-c)
-  find_program(TICKYARD_PROTOC_C protoc-c REQUIRED)
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.proto)
-  file(MAKE_DIRECTORY ${folder})
+  _tickyard_find_protobuf_c()
   set(files "")
-  set(imports "")
-  foreach(file ${ARGN})
+  set(roots "")
+  foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
     cmake_path(GET file PARENT_PATH parent)
-    list(APPEND files ${file})
-    list(APPEND imports -I${parent})
+    list(APPEND files "${file}")
+    list(APPEND roots "${parent}")
   endforeach()
-  foreach(file ${files})
-    cmake_path(GET file STEM LAST_ONLY name)
-    add_custom_command(OUTPUT ${folder}/${name}.pb-c.c ${folder}/${name}.pb-c.h
-      COMMAND ${TICKYARD_PROTOC_C} --c_out=${folder} ${imports} ${file}
-      DEPENDS ${files} VERBATIM)
-    target_sources(${target} PRIVATE ${folder}/${name}.pb-c.c)
-    set_source_files_properties(${folder}/${name}.pb-c.c PROPERTIES COMPILE_OPTIONS -w)
+  list(REMOVE_DUPLICATES files)
+  list(APPEND roots "${CMAKE_CURRENT_SOURCE_DIR}" "${tickyard_protobuf_c_INCLUDEDIR}")
+  _tickyard_follow_imports()
+
+  set(names "")
+  set(search "")
+  foreach(file IN LISTS files)
+    set(key "name_of_${file}")
+    if(NOT DEFINED "${key}")
+      cmake_path(GET file FILENAME "${key}")
+    endif()
+    list(FIND names "${${key}}" place)
+    if(place GREATER -1)
+      list(GET files ${place} namesake)
+      message(FATAL_ERROR "${target} has both ${namesake} and ${file}, whose headers would have "
+                          "one name: rename one of them")
+    endif()
+    list(APPEND names "${${key}}")
+    list(APPEND search "-I${${key}}=${file}")
   endforeach()
-  target_include_directories(${target} SYSTEM PRIVATE ${folder})
-  target_link_libraries(${target} PRIVATE PkgConfig::tickyard_protobuf_c)
+
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.pb-c")
+  get_target_property(sources ${target} SOURCES)
+  foreach(name IN LISTS names)
+    string(REGEX REPLACE "\\.proto$" ".pb-c" stem "${folder}/${name}")
+    if("${stem}.c" IN_LIST sources) # from an earlier call
+      continue()
+    endif()
+    cmake_path(GET stem PARENT_PATH parent)
+    file(MAKE_DIRECTORY "${parent}")
+    add_custom_command(OUTPUT "${stem}.c" "${stem}.h"
+      COMMAND "${TICKYARD_PROTOC_C}" "--c_out=." ${search} "-I${tickyard_protobuf_c_INCLUDEDIR}" "${name}"
+      WORKING_DIRECTORY "${folder}" DEPENDS ${files} COMMENT "Compiling ${name}" VERBATIM)
+    target_sources(${target} PRIVATE "${stem}.c")
+    set_source_files_properties("${stem}.c" PROPERTIES COMPILE_OPTIONS -w)
+    target_include_directories(${target} SYSTEM PRIVATE "${folder}" "${parent}")
+
+    # A target of its own gives linters the header without building any library.
+    string(MAKE_C_IDENTIFIER "${target}_${name}" step)
+    add_custom_target(tickyard_${step} DEPENDS "${stem}.h")
+    add_dependencies(${target} tickyard_${step})
+    if(NOT TARGET tickyard_protos)
+      add_custom_target(tickyard_protos)
+    endif()
+    add_dependencies(tickyard_protos tickyard_${step})
+  endforeach()
+  # target_link_libraries would hold the caller to one of its two signatures.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES PkgConfig::tickyard_protobuf_c)
 endfunction()
 
 # tickyard_add_module(NAME SOURCE...) builds NAME.so, for `tickyard run --module`. A source may be
@@ -35,10 +145,6 @@ function(tickyard_add_module name)
   list(FILTER protos INCLUDE REGEX "\\.proto$")
   add_library(${name} MODULE ${sources})
   if(protos)
-    get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-    if(NOT C IN_LIST languages)
-      message(FATAL_ERROR "${name} has a .proto file, whose code is C: add C to project()")
-    endif()
     tickyard_add_proto(${name} ${protos})
   endif()
   target_link_libraries(${name} PRIVATE tickyard::tickyard)

@@ -30,14 +30,21 @@ run(CMAKE, ["--install", TICKYARD_BUILD, "--prefix", prefix]);
 process.env.TICKYARD = join(prefix, "bin/tickyard");
 
 /** Writes `{path: content}` into a CMake project, builds it, and returns its build folder. */
-export function buildProject(name, files) {
+export function buildProject(name, files, more = []) {
   const [source, build] = [join(scratch, name), join(scratch, name, "build")];
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(source, path)), { recursive: true });
     writeFileSync(join(source, path), content);
   }
   const options = [`-DCMAKE_PREFIX_PATH=${prefix}`, `-DCMAKE_C_FLAGS=${WARNINGS.join(" ")}`];
-  run(CMAKE, ["-S", source, "-B", build, ...options]);
+  run(CMAKE, ["-S", source, "-B", build, ...options, ...more]);
   run(CMAKE, ["--build", build]);
   return build;
+}
+
+/** Has the installed command load these modules, without running them. */
+export function checkModules(modules) {
+  const configuration = join(scratch, "modules.json");
+  writeFileSync(configuration, JSON.stringify({ modules }));
+  run(process.env.TICKYARD, ["check", configuration]);
 }

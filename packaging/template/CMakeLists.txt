@@ -7,9 +7,12 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter)
 
-tickyard_add_module(starter starter.c)
+tickyard_add_module(starter starter.c starter.proto)
 
 enable_testing()
 add_executable(starter_test test.c)
 target_link_libraries(starter_test PRIVATE tickyard::tickyard)
 add_test(NAME starter COMMAND starter_test $<TARGET_FILE:starter>)
+add_test(NAME starter_setup COMMAND ${CMAKE_COMMAND} -E rm -rf test-data)
+set_tests_properties(starter_setup PROPERTIES FIXTURES_SETUP empty_store)
+set_tests_properties(starter PROPERTIES FIXTURES_REQUIRED empty_store)

@@ -1,33 +1,31 @@
-/* Each client gets a scout, which spends stamina to survey, and recovers it over time. */
+/* Each name has a scout, which spends stamina to survey, and recovers it after a minute's rest. */
 #include <tickyard/tickyard.h>
 
-enum { OP_SURVEY = 1000, OP_RECOVER };
+#include "starter.pb-c.h"
+
+enum { OP_CHOOSE = 1000, OP_SURVEY, OP_RECOVER };
 enum { STAMINA_MAX = 100, SURVEY_COST = 10 };
 enum { TOO_TIRED = TYD_FIRST_GAME_STATUS };
 
-typedef struct {
-    uint32_t stamina;
-} scout;
-
-/* The timer ends with the actor, so its id is not kept. */
 static tyd_status start(tyd_ctx *ctx, void *state) {
-    scout *self = state;
-    self->stamina = STAMINA_MAX;
-    tyd_timer_def rest = {.every = TYD_SEC(1), .opcode = OP_RECOVER, .label = "rest"};
-    return tyd_timer_start(ctx, &rest, NULL);
-}
-
-static tyd_status recover(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    scout *self = state;
-    if (self->stamina < STAMINA_MAX) self->stamina++;
+    Scout *self = tyd_saved(ctx);
+    if (tyd_saved_is_new(ctx)) self->stamina = STAMINA_MAX;
     return TYD_OK;
 }
 
-/* The reply is the stamina that is left. */
+static tyd_status recover(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    Scout *self = tyd_saved(ctx);
+    self->stamina = STAMINA_MAX;
+    return TYD_OK;
+}
+
+/* The reply is the stamina that is left. It goes once that and the timer are on the disk. */
 static tyd_status survey(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    scout *self = state;
+    Scout *self = tyd_saved(ctx);
     if (self->stamina < SURVEY_COST) return tyd_reply_status(ctx, msg, TOO_TIRED);
     self->stamina -= SURVEY_COST;
+    tyd_durable_def rest = {.name = "rest", .after = TYD_SEC(60), .handler = "recover"};
+    TYD_TRY(tyd_durable_start(ctx, &rest));
 
     uint8_t room[4];
     tyd_writer body = tyd_writer_of(room, sizeof room);
@@ -37,12 +35,25 @@ static tyd_status survey(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static const tyd_actor_def scout_actor = {
     .name = "scout",
-    .state_size = sizeof(scout),
-    .route = TYD_PER_CLIENT,
+    .route = TYD_BOUND,
+    .is_persistent = true,
+    .saved = &scout__descriptor,
     .on_start = start,
     .handlers = TYD_HANDLERS({.opcode = OP_SURVEY, .fn = survey, .from_client = true},
-                             {.opcode = OP_RECOVER, .fn = recover}),
+                             {.opcode = OP_RECOVER, .fn = recover, .name = "recover"}),
+};
+
+/* The body is a scout's name. Anyone may give any: a real game checks a password first. */
+static tyd_status choose(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_reply_status(ctx, msg, tyd_client_bind_to(ctx, msg->client, "scout", msg->body));
+}
+
+static const tyd_actor_def guest_actor = {
+    .name = "guest",
+    .route = TYD_PER_CLIENT,
+    .handlers = TYD_HANDLERS(
+        {.opcode = OP_CHOOSE, .fn = choose, .from_client = true, .min_size = 1, .max_size = 32}),
 };
 
 TYD_MODULE(.name = "starter", .opcodes = TYD_OPCODES({1000, 1099}),
-           .actors = TYD_ACTORS(&scout_actor));
+           .actors = TYD_ACTORS(&scout_actor, &guest_actor));

@@ -4,8 +4,10 @@
 #include <tickyard/body.h>
 #include <tickyard/sim.h>
 
-enum { OP_SURVEY = 1000, TOO_TIRED = TYD_FIRST_GAME_STATUS };
+enum { OP_CHOOSE = 1000, OP_SURVEY, TOO_TIRED = TYD_FIRST_GAME_STATUS };
 
+static tyd_sim *sim;
+static tyd_sim_client *client;
 static tyd_error error;
 
 #define EXPECT(condition) expect((condition), #condition, __LINE__)
@@ -16,12 +18,25 @@ static void expect(bool holds, const char *condition, int line) {
     exit(EXIT_FAILURE);
 }
 
-static tyd_frame ask(tyd_sim *sim, tyd_sim_client *client, uint16_t opcode) {
-    tyd_frame frame = {.opcode = opcode, .request = 1};
+/* CMakeLists.txt removes the store's folder before each run. */
+static void start_server(const char *module) {
+    EXPECT(tyd_sim_create(&(tyd_sim_def){.cores = 2, .data = "test-data"}, &sim, &error) == TYD_OK);
+    tyd_runtime *runtime = tyd_sim_runtime(sim);
+    EXPECT(tyd_runtime_load(runtime, &(tyd_load_def){.path = module}, &error) == TYD_OK);
+    EXPECT(tyd_runtime_start(runtime, &error) == TYD_OK);
+}
+
+static tyd_frame ask(uint16_t opcode, const char *body) {
+    tyd_frame frame = {.opcode = opcode, .request = 1, .body = tyd_text(body)};
     EXPECT(tyd_sim_send(client, frame) == TYD_OK);
-    tyd_sim_advance(sim, TYD_MS(1));
+    tyd_sim_advance(sim, TYD_MS(100));
     EXPECT(tyd_sim_receive(client, &frame) == TYD_OK);
     return frame;
+}
+
+static tyd_status connect_as(const char *name) {
+    EXPECT(tyd_sim_connect(sim, &client) == TYD_OK);
+    return ask(OP_CHOOSE, name).status;
 }
 
 static uint32_t stamina_in(tyd_frame reply) {
@@ -33,20 +48,21 @@ static uint32_t stamina_in(tyd_frame reply) {
 
 int main(int argc, char **argv) {
     EXPECT(argc == 2);
-    tyd_sim *sim;
-    EXPECT(tyd_sim_create(&(tyd_sim_def){.cores = 2}, &sim, &error) == TYD_OK);
-    tyd_runtime *runtime = tyd_sim_runtime(sim);
-    EXPECT(tyd_runtime_load(runtime, &(tyd_load_def){.path = argv[1]}, &error) == TYD_OK);
-    EXPECT(tyd_runtime_start(runtime, &error) == TYD_OK);
-    tyd_sim_client *client;
-    EXPECT(tyd_sim_connect(sim, &client) == TYD_OK);
-
+    start_server(argv[1]);
+    EXPECT(connect_as("") == TYD_BAD_SIZE);
+    EXPECT(ask(OP_SURVEY, "").status == TYD_NOT_BOUND);
+    EXPECT(connect_as("ann") == TYD_OK);
     for (uint32_t surveys = 1; surveys <= 10; surveys++)
-        EXPECT(stamina_in(ask(sim, client, OP_SURVEY)) == 100 - 10 * surveys);
-    EXPECT(ask(sim, client, OP_SURVEY).status == TOO_TIRED);
+        EXPECT(stamina_in(ask(OP_SURVEY, "")) == 100 - 10 * surveys);
 
-    tyd_sim_advance(sim, TYD_SEC(30));
-    EXPECT(stamina_in(ask(sim, client, OP_SURVEY)) == 20);
+    /* Her stamina and her timer outlast a restart. */
+    tyd_sim_destroy(sim);
+    start_server(argv[1]);
+    EXPECT(connect_as("ann") == TYD_OK);
+    EXPECT(ask(OP_SURVEY, "").status == TOO_TIRED);
+    tyd_sim_advance(sim, TYD_SEC(90));
+    EXPECT(connect_as("ann") == TYD_OK);
+    EXPECT(stamina_in(ask(OP_SURVEY, "")) == 90);
 
     tyd_sim_destroy(sim);
     return EXIT_SUCCESS;

@@ -16,6 +16,7 @@ describe("tickyard new", { concurrency: 2 }, () => {
         "CMakeLists.txt",
         "README.md",
         `${name}.c`,
+        `${name}.proto`,
         "server.json",
         "test.c",
       ];

@@ -17,7 +17,8 @@ const ctest = (build) =>
 
 /** Runs the project's server, and `tickyard talk`, whose transcript has both sides. */
 async function play(t) {
-  const server = await startServer("run", { flags: [join(den, "server.json"), "--watch"] });
+  const flags = [join(den, "server.json"), "--watch", "--data", join(den, "tickyard-data")];
+  const server = await startServer("run", { flags });
   const talk = spawn(process.env.TICKYARD, ["talk", "--connect", server.game]);
   t.after(() => talk.kill("SIGKILL") && server.stop());
   const session = { server, transcript: "$ tickyard talk\n" };
@@ -36,12 +37,22 @@ async function play(t) {
   return session;
 }
 
-test("a new module builds, passes its test, answers, and reloads at each build", async (t) => {
+async function survey(session, transcript) {
+  session.type("1000 ann\n");
+  await session.shows("1000 ok\n");
+  session.type("1001\n");
+  await session.shows(transcript);
+}
+
+test("a new module builds, passes its test, outlasts a restart, and reloads at each build", async (t) => {
   assert.ok(run(process.env.TICKYARD, ["new", den]).includes(`-DCMAKE_PREFIX_PATH='${prefix}'`));
   ctest(buildProject("den", {}));
+  ctest(join(den, "build")); // the first run's store is not in the way
+  const first = await play(t);
+  await survey(first, blocks("console")[0]);
+  await first.server.stop();
   const session = await play(t);
-  session.type("1000\n");
-  await session.shows(blocks("console")[0]);
+  await survey(session, blocks("console")[1]);
 
   const dearer = read("den.c").replace("SURVEY_COST = 10", "SURVEY_COST = 101");
   const build = buildProject("den", { "den.c": dearer });
@@ -51,8 +62,8 @@ test("a new module builds, passes its test, answers, and reloads at each build",
     const { modules } = await response.json();
     return modules[0].reloads > 0;
   });
-  session.type("1000\n");
-  await session.shows("1000 status 1000\n");
+  session.type("1001\n");
+  await session.shows("1001 status 1000\n");
   assert.throws(() => ctest(build));
 });
 
@@ -71,5 +82,5 @@ test("the game builds, passes its test, and plays as shown", async (t) => {
   const session = await play(t);
   session.type("1000\n");
   // On a real clock, a stall can move the bite among the ticks.
-  for (const line of blocks("console")[1].split("\n")) await session.shows(line);
+  for (const line of blocks("console")[2].split("\n")) await session.shows(line);
 });

@@ -11,9 +11,11 @@ ExclusiveArch:  x86_64 aarch64
 BuildRequires:  cmake >= 3.21
 BuildRequires:  gcc
 BuildRequires:  make
+BuildRequires:  protobuf-c-compiler
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(liburing) >= 2.3
 BuildRequires:  pkgconfig(sqlite3) >= 3.33
@@ -47,7 +49,11 @@ and a systemd service, which is off until you enable it.
 Summary:        Development files for Tickyard
 Group:          Development/Libraries
 Requires:       %{name}%{?_isa} = %{version}-%{release}
+Requires:       pkgconfig
+Requires:       pkgconfig(libprotobuf-c)
+Requires:       protobuf-c-compiler
 Recommends:     cmake gcc make
+Suggests:       protobuf-devel
 
 %description devel
 The headers, the CMake and pkg-config files, and the TypeScript client, for

@@ -46,3 +46,9 @@ test("the development files need the very same build of the libraries", () => {
   const [provided] = run("rpm", "-qp", "--provides", RPM).match(/^tickyard\(.*/m);
   assert.ok(run("rpm", "-qp", "--requires", DEVEL_RPM).split("\n").includes(provided));
 });
+
+test("the development rpm brings what a .proto file needs", () => {
+  const required = run("rpm", "-qp", "--requires", DEVEL_RPM).split("\n");
+  for (const name of ["pkgconfig", "pkgconfig(libprotobuf-c)", "protobuf-c-compiler"])
+    assert.ok(required.includes(name), name);
+});

@@ -8,7 +8,7 @@ import { ARCHIVE, DEB, DEV_DEB, DEVEL_RPM, RPM, run } from "./artifacts.mjs";
 import { Machine, USER } from "./machine.mjs";
 
 const [GAME_PORT, CONSOLE] = [7100, "http://127.0.0.1:7180"];
-const [OP_ADD, OP_SURVEY] = [200, 1000];
+const [OP_ADD, OP_CHOOSE, OP_SURVEY] = [200, 1000, 1001];
 const CONFIGURATION = "/etc/tickyard/server.json";
 const STORE = "/var/lib/tickyard/tickyard-data/store.db";
 const TOKEN = "--admin-token /run/tickyard/token";
@@ -54,13 +54,23 @@ function rebuildWith(stamina) {
   return stamina - 10;
 }
 
-const survey = async () => (await call(OP_SURVEY)).readUInt32BE();
+let scouts = 0;
+
+/** With a new scout, since the others have their stamina saved. */
+async function survey() {
+  const client = await Client.connect(GAME_PORT);
+  await client.call(OP_CHOOSE, `scout ${++scouts}`);
+  const reply = await client.call(OP_SURVEY);
+  client.socket.destroy();
+  return reply.readUInt32BE();
+}
 
 test("the runtime's deb installs alone, and starts nothing", () => {
   machine.install(`./${DEB}`);
   assert.equal(service("ActiveState"), "inactive");
   assert.equal(service("UnitFileState"), "disabled");
   assert.ok(!machine.has("/usr/bin/gcc"));
+  machine.asUser("tickyard check /etc/tickyard/server.json --module bank");
   assert.ok(machine.has("/usr/share/man/man1/tickyard.1.gz"));
   assert.ok(machine.has("/usr/share/bash-completion/completions/tickyard"));
 });
@@ -130,7 +140,9 @@ test("an ordinary user makes, builds, tests and runs a module, which --watch rel
 });
 
 test("the module builds with pkg-config too", () => {
-  const compile = codeBlocks("docs/install.md", "sh").find((block) => block.startsWith("cc "));
+  const compile = codeBlocks("docs/install.md", "sh").find((block) =>
+    block.includes("-o scout.so"),
+  );
   machine.asUser(`cd quest; ${compile.replaceAll("scout", "quest")}
     tickyard check server.json --module ./quest.so`);
 });
@@ -205,7 +217,7 @@ test("the rpms' service runs, and an upgrade and erasure keep its configuration 
 
 /** Builds and runs a page's first program, with Tickyard fetched as the manual says. */
 function fetchAndRun(name, page, edit) {
-  const [fetching] = codeBlocks("docs/install.md", "cmake");
+  const fetching = codeBlocks("docs/install.md", "cmake").find((block) => block.includes("URL"));
   const start =
     "cmake_minimum_required(VERSION 3.21)\nproject(game C)\nadd_executable(game main.c)";
   const url = `file:///home/${USER}/source`;
@@ -229,13 +241,16 @@ test("FetchContent builds the wheel with a compiler alone", () => {
   );
 });
 
-test("FetchContent builds the runtime without Node or the console's libraries", () => {
+test("FetchContent builds the runtime and a module, without Node or the console's libraries", () => {
   machine.install(
     "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev zlib1g-dev",
+    "libprotobuf-c-dev protobuf-c-compiler pkg-config",
   );
   for (const path of ["bin/node", "include/civetweb.h", "include/cjson", "include/csv.h"])
     assert.ok(!machine.has(`/usr/${path}`), path);
-  fetchAndRun("runtime", "docs/embedding.md", (text) => text);
+  const module = "tickyard_add_module(quest ../quest/quest.c ../quest/quest.proto)";
+  fetchAndRun("runtime", "docs/embedding.md", (text) => text + module);
+  assert.ok(machine.has(`/home/${USER}/runtime/build/quest.so`));
 });
 
 test("the source archive builds with no npm and no network, and its demo runs", async () => {

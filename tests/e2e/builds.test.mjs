@@ -175,8 +175,9 @@ describe("$ORIGIN", { concurrency: 2 }, () => {
     answer: "whose()",
   });
 
+  // The system has a library of the first name too, but the server has not loaded it.
   for (const [name, place, search, tags] of [
-    ["libz.so.1", "bin", "$ORIGIN", "--enable-new-dtags"],
+    ["libresolv.so.2", "bin", "$ORIGIN", "--enable-new-dtags"],
     ["libown.so", "lib", `/nowhere:\${ORIGIN}/../lib`, "--disable-new-dtags"],
   ]) {
     test(`is the module's own folder, for ${name} in ${search}`, async (t) => {

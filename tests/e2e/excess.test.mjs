@@ -227,6 +227,7 @@ test("a persistent actor's record", async (t) => {
     full: timers(256),
     overfull: timers(257),
     vast: bytes(timers(0), text("purse"), u32(0), u32(2 ** 32 - 1)),
+    vast2: bytes("\x02", u16(0), text(""), "\0", u32(0), u32(0), u32(2 ** 32 - 1)),
   };
   const data = folderWith(t, {});
   const options = { modules: ["purse.so"], flags: ["--cores", 1], through: cappedAt(256) };
@@ -238,8 +239,8 @@ test("a persistent actor's record", async (t) => {
 
   const { server, client } = await serveStore(t, data, options);
   assert.deepEqual([...(await client.call(Op.earn, "full"))], [1]);
-  for (const key of ["overfull", "vast"]) {
+  for (const key of ["overfull", "vast", "vast2"]) {
     assert.equal(await client.statusOf(Op.earn, key), Status.storeFailed);
-    await server.logs(new RegExp(`can't load purse "${key}#\\d+": its record is damaged`));
+    await server.logs(new RegExp(`can't load purse "${key}": its record is damaged`));
   }
 });

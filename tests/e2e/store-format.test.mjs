@@ -9,12 +9,18 @@ import { Command, complaintOf, folderWith } from "./support/command.mjs";
 import { frame, Op, Status } from "./support/protocol.mjs";
 import {
   checksumOf,
+  copyOf,
   countIn,
   crashedStoreOf,
   entriesIn,
+  formatOf,
+  grownStore,
+  kill,
   query,
   runFlags,
   serveStore,
+  sizeOf,
+  storeIn,
 } from "./support/store.mjs";
 import { range, until } from "./support/wait.mjs";
 
@@ -24,31 +30,15 @@ const COPY = "store.db.format1";
 // With no persistent type, a server opens the store at the first request, and writes nothing.
 const MARKET = { modules: ["market.so"] };
 
-const storeIn = (data) => join(data, "store.db");
-const formatOf = (file) => query(file, "PRAGMA user_version")[0].user_version;
-const sizeOf = (file) => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-
 function contentsOf(file) {
   const [{ last_version }] = query(file, "SELECT last_version FROM counters");
   return { last_version, entries: entriesIn(file) };
-}
-
-/** The sqlite3 shell would move the log into the file. */
-function copyOf(t, data) {
-  const copy = folderWith(t, {});
-  fs.cpSync(data, copy, { recursive: true });
-  return storeIn(copy);
 }
 
 async function openAndStop(t, data) {
   const { server, client } = await serveStore(t, data, MARKET);
   await client.call(Op.audit, "a");
   await server.stop();
-}
-
-async function kill(server) {
-  server.child.kill("SIGKILL");
-  await server.exits("SIGKILL");
 }
 
 describe("format 2", { concurrency: 2 }, () => {
@@ -116,20 +106,6 @@ describe("format 2", { concurrency: 2 }, () => {
 });
 
 describe("a store of release 0.1.0", () => {
-  /** Its new rows stay in the log, with the release's. */
-  function grownStore(t, rows) {
-    const data = crashedStoreOf(t, "0.1");
-    query(
-      storeIn(data),
-      `.output /dev/null
-.dbconfig no_ckpt_on_close on
-PRAGMA wal_autocheckpoint = 0;
-INSERT INTO entries SELECT 0, CAST('filler ' || value AS BLOB), 1, randomblob(200)
-  FROM generate_series(1, ${rows});`,
-    );
-    return data;
-  }
-
   const digestOf = (file) =>
     createHash("sha256")
       .update(JSON.stringify(contentsOf(file)))
@@ -166,7 +142,7 @@ INSERT INTO entries SELECT 0, CAST('filler ' || value AS BLOB), 1, randomblob(20
   });
 
   test("is whole after kills while it is copied, and while it is converted", async (t) => {
-    let data = grownStore(t, 80_000);
+    let data = grownStore(t, "0.1", 80_000);
     const before = digestOf(copyOf(t, data));
     const logSize = sizeOf(join(data, "store.db-wal"));
     const moments = {
@@ -197,7 +173,7 @@ INSERT INTO entries SELECT 0, CAST('filler ' || value AS BLOB), 1, randomblob(20
     ["the transaction", (size) => size * 1.5, "use"],
   ]) {
     test(`loses nothing if the disk fills during ${step}`, async (t) => {
-      const data = grownStore(t, 20_000);
+      const data = grownStore(t, "0.1", 20_000);
       const before = digestOf(copyOf(t, data));
       const limit = Math.floor(room(sizeOf(join(data, "store.db-wal"))));
       const through = ["prlimit", `--fsize=${limit}`];

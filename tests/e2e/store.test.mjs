@@ -10,6 +10,7 @@ import { Server } from "./support/server.mjs";
 import {
   countIn,
   entriesIn,
+  kill,
   Load,
   replaceValue,
   runFlags,
@@ -94,12 +95,12 @@ describe("the store", { concurrency: 2 }, () => {
     assert.deepEqual(fs.readdirSync(data), ["store.db", "store.lock"]);
   });
 
-  test("has every changed actor once SIGTERM has ended the server", async (t) => {
+  test("has every lazy change once SIGTERM has ended the server", async (t) => {
     const limits = { save_interval_ms: 3_600_000, store_requests: 16 };
     const data = folderWith(t, { "rare.json": JSON.stringify({ limits, cores: 3 }) });
     for (const total of [1, 2]) {
       const { server, client } = await serveStore(t, data, { flags: [join(data, "rare.json")] });
-      client.send(range(500).map((key) => frame(Op.earn, 1, `purse ${key}`)));
+      client.send(range(500).map((key) => frame(Op.stroll, 1, `purse ${key}`)));
       for (const { body } of await client.take(500)) assert.deepEqual([...body], [total]);
       assert.equal(await server.metric("saves"), 0);
       await server.stop();
@@ -110,8 +111,7 @@ describe("the store", { concurrency: 2 }, () => {
     const data = folderWith(t, {});
     const first = await serveStore(t, data);
     await first.client.call(Op.promise, "ann");
-    first.server.child.kill("SIGKILL");
-    await first.server.exits("SIGKILL");
+    await kill(first.server);
     const { server, client } = await serveStore(t, data);
     const alarm = await server.shows("timers/upcoming?q=durable", ({ timers }) =>
       timers.find((timer) => timer.due_in_ns > 3600e9),
@@ -126,28 +126,45 @@ describe("the store", { concurrency: 2 }, () => {
     const { server, client } = await serveStore(t, data);
     limitFileSize(server, 1 << 18);
     assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
+    await server.shows("status", (status) => !storeWarning(status));
     assert.equal(await count(client, Op.add, "bob"), 1);
+
+    // The change that meets the failure is held back, and later ones are refused and undone.
     limitFileSize(server, 1);
-    assert.equal(await client.statusOf(Op.add, "bob"), Status.storeFailed);
-    assert.equal(await count(client, Op.get, "ann"), 1);
+    const held = await server.connect();
+    held.send(frame(Op.add, 1, "bob"));
     const { message } = await server.shows("status", storeWarning);
     assert.match(
       message,
       /store\.db: .*File too large\. The changes of 1 actor are only in memory/,
     );
+    assert.equal(await client.statusOf(Op.add, "ann"), Status.storeFailed);
+    assert.equal(await count(client, Op.get, "ann"), 1);
+    assert.equal(await client.statusOf(Op.insist, "cat"), Status.storeFailed);
+    assert.deepEqual(held.inbox, []);
 
+    limitFileSize(server, "unlimited");
+    assert.equal(countIn((await held.take(1))[0].body), 2);
+    await server.reaches("unsaved", 0);
+    assert.equal(storeWarning(await server.api("status")), undefined);
+    await server.logs(/the store works again/);
+    assert.deepEqual([...(await client.call(Op.insist, "cat"))], [1]);
+    await kill(server);
+    const next = await serveStore(t, data);
+    assert.equal(await count(next.client, Op.get, "bob"), 2);
+    assert.equal(await count(next.client, Op.get, "ann"), 1);
+  });
+
+  test("keeps tyd_save waiting on a full disk, until that has room", async (t) => {
+    const { server, client } = await serveStore(t, await usedFolder(t));
+    limitFileSize(server, 1);
     client.send(frame(Op.insist, 1, "cat"));
+    await server.shows("status", storeWarning);
     const purse = await server.shows("actors?type=purse", ({ actors }) => actors[0]);
     await server.shows(`actors/${purse.id}`, ({ wait }) => wait?.kind === "save");
     assert.deepEqual(client.inbox, []);
     limitFileSize(server, "unlimited");
     assert.deepEqual(await client.take(1), [frame(Op.insist, 1, [1])]);
-    await server.reaches("unsaved", 0);
-    assert.equal(storeWarning(await server.api("status")), undefined);
-    await server.logs(/the store works again/);
-    server.child.kill("SIGKILL");
-    await server.exits("SIGKILL");
-    assert.equal(await count((await serveStore(t, data)).client, Op.get, "bob"), 2);
   });
 
   test("keeps the server from being ready until it works again, with no client", async (t) => {
@@ -168,7 +185,7 @@ describe("the store", { concurrency: 2 }, () => {
     const data = await usedFolder(t);
     const hasty = join(folderWith(t, { a: '{"limits": {"shutdown_timeout_ms": 1000}}' }), "a");
     const { server, client } = await serveStore(t, data, { flags: [hasty] });
-    await client.call(Op.earn, "bob");
+    await client.call(Op.stroll, "bob");
     limitFileSize(server, 1);
     server.child.kill("SIGTERM");
     assert.match((await server.exits(1)).stderr, /changes that are not on the disk: 1\n/);
@@ -238,10 +255,11 @@ describe("the store", { concurrency: 2 }, () => {
     await server.stop();
     const [record, wake] = entriesIn(join(data, "store.db"));
     const hex = (text) => Buffer.from(text).toString("hex");
-    const [key, day, opcode] = [hex("purse\0ann"), "00004e94914f0000", Op.earn.toString(16)];
-    const timer = `0005${hex("wages")} (.{16}) ${day} 0000000000 0000 ${opcode} 00`;
-    const part = `0005${hex("purse")} 00000000 00000001 0[12]`;
-    const [, due] = record.value.match(`^01 0001 ${timer} ${part}$`.replaceAll(" ", ""));
+    const [key, day] = [hex("purse\0ann"), "00004e94914f0000"];
+    const timer = `0005${hex("wages")} (.{16}) ${day} 0000000000 0000 0000 00`;
+    const firing = `0004${hex("earn")} 00 00000000 0000000000000000`;
+    const part = "0000 00 00000000 00000002 00000002 080[12]";
+    const [, due] = record.value.match(`^02 0001 ${timer} ${firing} ${part}$`.replaceAll(" ", ""));
     assert.deepEqual([record.space, record.key], [1, key]);
     assert.deepEqual([wake.space, wake.key, wake.value], [2, due + key, ""]);
   });
@@ -310,8 +328,7 @@ describe("ctl backup", { concurrency: 2 }, () => {
     const { server, client } = await serveStore(t, data);
     await new Command(t, backUp(server, "copy"), { cwd }).exits(0);
     await client.call(Op.add, "ann");
-    server.child.kill("SIGKILL");
-    await server.exits("SIGKILL");
+    await kill(server);
     fs.copyFileSync(join(cwd, "copy"), join(data, "store.db"));
     assert.match(await complaintOf(t, 1, runFlags(data)), /-wal is left from another store/);
     fs.renameSync(join(data, "store.db-wal"), join(cwd, "log"));

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { startServer } from "../console/server.mjs";
 import { cFiles, codeBlocks, PAGES } from "./pages.mjs";
-import { buildProject, prefix, run, scratch, WARNINGS } from "./project.mjs";
+import { buildProject, checkModules, prefix, run, scratch, WARNINGS } from "./project.mjs";
 
 test("each header compiles alone, as C11 and as C++17", () => {
   const include = join(prefix, "include");
@@ -65,6 +65,10 @@ test("the demo finds the installed arena, whose page its port serves", async (t)
   run(process.env.TICKYARD, ["check", configuration]);
 });
 
+test("each example module is installed", () => {
+  checkModules(["echo", "counter", "bank", "game", "caster"]);
+});
+
 test("the manual's scenario prints what the manual says", () => {
   const path = join(scratch, "fight.json");
   writeFileSync(path, codeBlocks("docs/scenarios.md", "jsonc")[0]);
@@ -76,18 +80,28 @@ test("the manual's scenario prints what the manual says", () => {
 });
 
 test("the manual's code builds, its programs succeed, and its modules start", async () => {
-  const examples = PAGES.filter((page) => page !== "docs/tutorial.md").flatMap((page) =>
+  const pages = [...PAGES.filter((page) => page !== "docs/tutorial.md"), "CHANGELOG.md"];
+  // A message's block opens with its file's name, and each page has a folder for those.
+  const protos = pages.flatMap((page) =>
+    codeBlocks(page, "proto")
+      .filter((text) => text.startsWith("// "))
+      .map((text) => [`${basename(page, ".md")}/${text.split(/\s/)[1]}`, text]),
+  );
+  const examples = pages.flatMap((page) =>
     cFiles(page).map((code, index) => ({
       name: `${basename(page, ".md")}_${index + 1}`,
       code,
+      messages: [...code.matchAll(/#include "(.*)\.pb-c\.h"/g)]
+        .map(([, stem]) => `${basename(page, ".md")}/${stem}.proto`)
+        .join(" "),
       isProgram: code.includes("int main("),
     })),
   );
-  const targets = examples.map(({ name, isProgram }) =>
+  const targets = examples.map(({ name, messages, isProgram }) =>
     isProgram
       ? `add_executable(${name} ${name}.c)
          target_link_libraries(${name} tickyard::console tickyard::wheel)`
-      : `tickyard_add_module(${name} ${name}.c)
+      : `tickyard_add_module(${name} ${name}.c ${messages})
          target_link_libraries(${name} PRIVATE tickyard::game)`,
   );
   const build = buildProject("manual", {
@@ -95,6 +109,7 @@ test("the manual's code builds, its programs succeed, and its modules start", as
       project(manual C)
       find_package(tickyard REQUIRED)
       ${targets.join("\n")}`,
+    ...Object.fromEntries(protos),
     ...Object.fromEntries(examples.map(({ name, code }) => [`${name}.c`, code])),
   });
 

@@ -41,6 +41,7 @@ export const Op = {
   earn: 4300,
   insist: 4301,
   promise: 4302,
+  stroll: 4303,
 };
 
 export const Status = {
@@ -54,6 +55,7 @@ export const Status = {
   notBound: 11,
   noReply: 12,
   stopped: 13,
+  unsupported: 15,
   conflict: 20,
   storeFailed: 21,
 };

@@ -1,7 +1,7 @@
 // Servers with a store, and the load that they are killed and copied under.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, statSync } from "node:fs";
 import { endianness } from "node:os";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -27,6 +27,22 @@ export function runFlags(data, modules = ["counter", "market.so", "purse.so"]) {
 export async function serveStore(t, data, { modules, flags = [], ...options } = {}) {
   const server = await Server.start(t, [...runFlags(data, modules), ...flags], options);
   return { server, client: await server.connect() };
+}
+
+export async function kill(server) {
+  server.child.kill("SIGKILL");
+  await server.exits("SIGKILL");
+}
+
+export const storeIn = (data) => join(data, "store.db");
+export const formatOf = (file) => query(file, "PRAGMA user_version")[0].user_version;
+export const sizeOf = (file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+
+/** The store of a copy of the folder, since the sqlite3 shell would move the log into the file. */
+export function copyOf(t, data) {
+  const copy = folderWith(t, {});
+  cpSync(data, copy, { recursive: true });
+  return storeIn(copy);
 }
 
 /** Runs SQL on a database that no server has open. Returns the rows of its last query. */
@@ -66,6 +82,20 @@ export function crashedStoreOf(t, release) {
   const unzip = (name) =>
     gunzipSync(readFileSync(new URL(`../../compat/${release}/${name}.gz`, import.meta.url)));
   return folderWith(t, { "store.db": unzip("store.db"), "store.db-wal": unzip("store.db-wal") });
+}
+
+/** The same with many more keys, which stay in the log with the release's, so it converts slowly. */
+export function grownStore(t, release, rows) {
+  const data = crashedStoreOf(t, release);
+  query(
+    storeIn(data),
+    `.output /dev/null
+.dbconfig no_ckpt_on_close on
+PRAGMA wal_autocheckpoint = 0;
+INSERT INTO entries SELECT 0, CAST('filler ' || value AS BLOB), 1, randomblob(200)
+  FROM generate_series(1, ${rows});`,
+  );
+  return data;
 }
 
 export const countIn = (body) => Number(body.readBigUInt64BE());

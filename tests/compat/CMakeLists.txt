@@ -14,9 +14,13 @@ foreach(release 0.1)
   set_tests_properties(compat.program.${release} PROPERTIES LABELS threads TIMEOUT 60)
 endforeach()
 
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+tickyard_add_module(compat_reader reader.c)
+tickyard_add_module(compat_hookless hookless.c 0.1/module.proto)
+
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=${CMAKE_CURRENT_BINARY_DIR}
                 TICKYARD_LIBRARIES=$<TARGET_FILE_DIR:tickyard_tickyard> SQLITE=${SQLITE_PROGRAM})
-foreach(name headers server)
+foreach(name headers server store)
   add_test(NAME compat.${name}
            COMMAND ${NODE_PROGRAM} --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
   set_tests_properties(compat.${name} PROPERTIES LABELS compat TIMEOUT 200 ENVIRONMENT "${environment}")

@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ROOT } from "../package/pages.mjs";
+import { ROOT, read } from "../package/pages.mjs";
 import { linesOf, RELEASES } from "./releases.mjs";
 
 const TODAY = ["core/include", "modules/gameplay/include"].map((folder) => join(ROOT, folder));
@@ -22,13 +22,18 @@ const symbolsOf = (library, which) =>
   execFileSync("nm", ["-D", which, "-j", library], { encoding: "utf8" });
 
 for (const release of RELEASES) {
-  test(`the headers keep each name of ${release}, and each status's number`, () => {
+  test(`the headers keep each name of ${release}, and each status's number, but for stated breaks`, () => {
     const isKept = (line) => new RegExp(`\\b${line}\\b`).test(CODE);
     assert.ok(isKept("TYD_FULL = 5") && !isKept("TYD_FULL = 55") && !isKept("tyd_sen"));
+    const breaks = linesOf(release, "breaks.txt");
     assert.deepEqual(
-      linesOf(release, "names.txt").filter((line) => !isKept(line)),
+      linesOf(release, "names.txt").filter((line) => !isKept(line) && !breaks.includes(line)),
       [],
     );
+    for (const name of breaks) {
+      assert.ok(!isKept(name), `${name} is still there`);
+      assert.ok(read("CHANGELOG.md").includes(`\`${name}\``), `${name} is not in the changelog`);
+    }
   });
 }
 

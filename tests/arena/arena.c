@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <tickyard/metrics.h>
 
-enum { GUESTS_MAX = 512, OP_SUMMON = 9000 };
+enum { GUESTS_MAX = 512, OP_SUMMON = 9000, OP_EDIT };
 
 tyd_sim *sim;
 uint64_t expected_errors;
@@ -44,6 +44,28 @@ static tyd_status load_tables(tyd_ctx *ctx) {
     return tyd_tables_load(ctx, tables, sizeof tables / sizeof *tables);
 }
 
+static profile_edit *next_edit;
+
+static tyd_status on_edit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    next_edit(ctx, tyd_extended_saved(ctx));
+    return tyd_reply(ctx, msg, TYD_NO_BODY);
+}
+
+static const tyd_actor_def editor = {
+    .extends = "player",
+    .extends_saved = &profile__descriptor,
+    .handlers = TYD_HANDLERS({.opcode = OP_EDIT, .fn = on_edit, .from_client = true}),
+};
+
+static const tyd_module_def editor_module =
+    TYD_MODULE_DEF(.name = "editor", .opcodes = TYD_OPCODES({OP_EDIT, OP_EDIT}),
+                   .actors = TYD_ACTORS(&editor));
+
+void edit_profile(guest *self, profile_edit *edit) {
+    next_edit = edit;
+    OK(ask(self, OP_EDIT, TYD_NO_BODY));
+}
+
 static void load(tyd_load_def def) {
     tyd_error error;
     if (tyd_runtime_load(tyd_sim_runtime(sim), &def, &error) != TYD_OK)
@@ -65,6 +87,7 @@ static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
     load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)});
     load((tyd_load_def){.path = "combat"});
     load((tyd_load_def){.path = "social"});
+    if (tables) load((tyd_load_def){.module = &editor_module});
     OK(tyd_runtime_start(tyd_sim_runtime(sim), NULL));
 }
 

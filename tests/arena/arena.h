@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "guest.h"
+#include "profile.pb-c.h"
 
 /* Rows of the tests' tables. The yard and the cellar share a core, and the tower has another. */
 enum { JAB, BOLT, NOVA, FURY };
@@ -32,6 +33,10 @@ extern uint64_t expected_errors;
 
 /* As a login does first, but with no claim to follow. */
 void load_player(const char *name);
+
+/* Changes a player's profile in a handler of its own, as an operator's edit does. */
+typedef void profile_edit(tyd_ctx *ctx, Profile *profile);
+void edit_profile(guest *self, profile_edit *edit);
 
 guest *connect_guest(void);
 tyd_status log_in(guest *self, const char *name, uint16_t realm);

@@ -1,4 +1,6 @@
 /* What a failure must not leave behind. */
+#include <tickyard/metrics.h>
+
 #include "arena.h"
 
 ARENA_TEST(leftovers, a_player_whom_nobody_claims_does_not_stay_but_a_quiet_one_does) {
@@ -20,4 +22,69 @@ ARENA_TEST(leftovers, a_login_that_is_overtaken_by_a_namesake_is_no_error) {
         pass_ms(6000);
         EXPECT(metric("clients"), 1);
     }
+}
+
+/* A client that is served while this core is stalled. */
+static guest *connect_elsewhere(uint32_t core) {
+    for (;;) {
+        int64_t before, after;
+        OK(tyd_metric_read(tyd_sim_runtime(sim), core, "clients", &before));
+        guest *self = connect_guest();
+        pass_ms(1);
+        OK(tyd_metric_read(tyd_sim_runtime(sim), core, "clients", &after));
+        if (after == before) return self;
+    }
+}
+
+static void tell_name(guest *self, const char *letter) {
+    const uint8_t login[] = {0, 1, (uint8_t)*letter, 0, 1};
+    tell(self, OP_LOG_IN, TYD_BODY(login));
+}
+
+/* Its visitor, its player and its body. */
+enum { ACTORS_OF_A_GUEST = 3 };
+
+static void expect_one_guest_more(uint64_t actors, guest *first, guest *second) {
+    EXPECT(metric("actors"), actors + (first->parting && second->parting ? 0 : ACTORS_OF_A_GUEST));
+    tyd_sim_disconnect(first->client);
+    tyd_sim_disconnect(second->client);
+    pass_ms(30000);
+    EXPECT(metric("actors"), actors);
+}
+
+/* A player has the same id when it starts again, so its old body can't tell by that. The names put
+ * one on each core. */
+ARENA_TEST(leftovers, a_player_who_logs_in_again_during_a_passage_has_one_body) {
+    guest *bob = join("bob");
+    go_through(bob, TO_TOWER);
+    uint64_t actors = metric("actors");
+    uint32_t core = tyd_actor_core((tyd_actor){bob->body});
+    for (char name[] = "a"; name[0] < 'j'; name[0]++) {
+        guest *first = connect_elsewhere(core), *second = connect_elsewhere(core);
+        OK(log_in(first, name, 1));
+        walk(first, 0, 10);
+        OK(tyd_sim_stall(sim, core, TYD_MS(500)));
+        tell(first, OP_TRAVEL, TYD_BODY((uint8_t){TO_TOWER}));
+        pass_ms(100);
+        tell_name(second, name);
+        pass_ms(1000);
+        expect_one_guest_more(actors, first, second);
+    }
+}
+
+ARENA_TEST(leftovers, a_body_that_is_made_after_its_login_has_timed_out_does_not_stay) {
+    guest *bob = join("bob");
+    uint64_t actors = metric("actors");
+    uint32_t core = tyd_actor_core((tyd_actor){bob->body});
+    for (char name[] = "a"; name[0] < 'j'; name[0]++) {
+        guest *first = connect_elsewhere(core), *second = connect_elsewhere(core);
+        OK(tyd_sim_stall(sim, core, TYD_SEC(7)));
+        tell_name(first, name);
+        pass_ms(6000);
+        tell_name(second, name);
+        pass_ms(3000);
+        expect_one_guest_more(actors, first, second);
+    }
+    expected_errors = metric("handler_errors");
+    cr_assert(expected_errors > 0, "no login has timed out");
 }

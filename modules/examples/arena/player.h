@@ -9,8 +9,9 @@
 
 #define PLAYER_TYPE "player"
 
-/* Raise the version with any change to the struct below, and give the player an `on_migrate`.
- * The three modules then reload only together. Each has this much room for its state to grow. */
+/* Raise the version with any change to the struct below, and add a case to the player's
+ * `on_migrate`. The three modules then reload only together. Each has this much room for its state
+ * to grow. */
 enum { PLAYER_VERSION = 1, ROOM_TO_GROW = 128 };
 
 /* The name of a table's row, or "" for none. */
@@ -20,7 +21,7 @@ typedef char row_name[TYD_NAME_MAX + 1];
  * profile's zone. */
 typedef struct {
     char name[PLAYER_NAME_MAX + 1];
-    tyd_client client; /* or none, if a timer has woken it */
+    tyd_client client; /* or none, until it is claimed */
     tyd_actor visitor; /* that client's own actor, on its core */
     uint16_t realm;    /* from 1 */
     tyd_actor zone;

@@ -62,6 +62,7 @@ tyd_status dawn_check(tyd_ctx *ctx);
 
 /* gear.c */
 tyd_handler_fn gear_pick_up, gear_wear, gear_discard;
-tyd_status gear_migrate(tyd_ctx *ctx, Profile *own, const row_name *worn, const row_name *bag);
+tyd_status gear_put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name);
+tyd_status gear_put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char *name);
 tyd_status gear_dress_body(tyd_ctx *ctx, const player *self);
 tyd_status gear_push_profile(tyd_ctx *ctx, const player *self);

@@ -10,7 +10,7 @@ static const item *item_named(tyd_ctx *ctx, const char *name) {
     return row ? row : &nothing;
 }
 
-/* A list has as many places as have ever been used. */
+/* A list may be shorter than the places that there are, and after an edit, longer. */
 static const char *worn_at(const Profile *own, size_t place) {
     return place < own->n_worn ? own->worn[place] : "";
 }
@@ -19,24 +19,18 @@ static const char *bag_at(const Profile *own, size_t place) {
     return place < own->n_bag && place < BAG_SIZE ? own->bag[place] : "";
 }
 
-static tyd_status put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
+tyd_status gear_put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
     while (own->n_worn <= place) {
         if (!TYD_APPEND(ctx, own, worn)) return TYD_NO_MEMORY;
     }
     return tyd_set_text(ctx, &own->worn[place], tyd_text(name));
 }
 
-static tyd_status put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
+tyd_status gear_put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
     while (own->n_bag <= place) {
         if (!TYD_APPEND(ctx, own, bag)) return TYD_NO_MEMORY;
     }
     return tyd_set_text(ctx, &own->bag[place], tyd_text(name));
-}
-
-tyd_status gear_migrate(tyd_ctx *ctx, Profile *own, const row_name *worn, const row_name *bag) {
-    for (size_t i = 0; i < SLOTS; i++) TYD_TRY(put_on(ctx, own, i, worn[i]));
-    for (size_t i = 0; i < BAG_SIZE; i++) TYD_TRY(put_in_bag(ctx, own, i, bag[i]));
-    return TYD_OK;
 }
 
 static stats stats_of(tyd_ctx *ctx, const Profile *own) {
@@ -71,6 +65,7 @@ static void write_item(tyd_writer *out, const item *row) {
 }
 
 tyd_status gear_push_profile(tyd_ctx *ctx, const player *self) {
+    if (!self->client.bits) return TYD_OK;
     const Profile *own = tyd_saved(ctx);
     uint8_t room[(1 + SLOTS + BAG_SIZE) * (sizeof(row_name) + 16)];
     tyd_writer out = tyd_writer_of(room, sizeof room);
@@ -82,7 +77,8 @@ tyd_status gear_push_profile(tyd_ctx *ctx, const player *self) {
     return unless_gone(tyd_client_push(ctx, self->client, PUSH_PROFILE, tyd_written(&out)));
 }
 
-/* The mailbox is held during the call, so the place in the bag is still free after it. */
+/* The mailbox is held during the call, so the place in the bag is still free after it. The ground
+ * is not saved, so if this is undone, the item is gone. */
 static tyd_status pick_up(tyd_ctx *ctx, player *self, uint32_t loot) {
     Profile *own = tyd_saved(ctx);
     size_t place = 0;
@@ -92,7 +88,7 @@ static tyd_status pick_up(tyd_ctx *ctx, player *self, uint32_t loot) {
     grab hand = {self->body, loot};
     tyd_bytes name;
     TYD_TRY(tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name));
-    return put_in_bag(ctx, own, place, name.data);
+    return gear_put_in_bag(ctx, own, place, name.data);
 }
 
 /* What was in the slot takes the item's place in the bag. */
@@ -100,15 +96,15 @@ static tyd_status wear(tyd_ctx *ctx, player *self, uint32_t place) {
     Profile *own = tyd_saved(ctx);
     const item *row = item_named(ctx, bag_at(own, place));
     if (!row->name[0]) return REFUSED_NOT_THERE;
-    TYD_TRY(put_in_bag(ctx, own, place, worn_at(own, row->slot)));
-    TYD_TRY(put_on(ctx, own, row->slot, row->name));
+    TYD_TRY(gear_put_in_bag(ctx, own, place, worn_at(own, row->slot)));
+    TYD_TRY(gear_put_on(ctx, own, row->slot, row->name));
     tyd_metric_add(ctx, METRIC_ITEMS_WORN, 1);
     return gear_dress_body(ctx, self);
 }
 
 static tyd_status discard(tyd_ctx *ctx, player *self, uint32_t place) {
     Profile *own = tyd_saved(ctx);
-    return bag_at(own, place)[0] ? put_in_bag(ctx, own, place, "") : REFUSED_NOT_THERE;
+    return bag_at(own, place)[0] ? gear_put_in_bag(ctx, own, place, "") : REFUSED_NOT_THERE;
 }
 
 typedef tyd_status gear_change(tyd_ctx *ctx, player *self, uint32_t number);

@@ -4,8 +4,7 @@
 
 #define TALLY_TIMER "tally"
 
-/* One that is played has a timer that fires far more often. This ends one whose login failed
- * before the claim. */
+/* A bound client keeps it. This ends one that has none, as after an edit or a failed login. */
 #define UNCLAIMED_LIFE TYD_SEC(20)
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
@@ -79,11 +78,10 @@ static tyd_status on_killed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 /* Until the next kill there is nothing to reset. */
 static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    const player *self = state;
     Profile *own = tyd_saved(ctx);
     own->kills_today = 0;
     tyd_durable_cancel(ctx, TALLY_TIMER);
-    return self->client.bits ? gear_push_profile(ctx, self) : TYD_OK;
+    return gear_push_profile(ctx, state);
 }
 
 /* A profile as store format 1 has it. */
@@ -102,8 +100,11 @@ static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     Profile *own = state;
     own->kills = was->kills;
     own->kills_today = was->kills_today;
-    TYD_TRY(tyd_set_text(ctx, &own->zone, tyd_text(was->zone)));
-    return gear_migrate(ctx, own, was->worn, was->bag);
+    for (size_t i = 0; i < sizeof was->worn / sizeof *was->worn; i++)
+        TYD_TRY(gear_put_on(ctx, own, i, was->worn[i]));
+    for (size_t i = 0; i < sizeof was->bag / sizeof *was->bag; i++)
+        TYD_TRY(gear_put_in_bag(ctx, own, i, was->bag[i]));
+    return tyd_set_text(ctx, &own->zone, tyd_text(was->zone));
 }
 
 /* Whoever it speaks to may have just left, which is no fault. */
@@ -124,7 +125,7 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     for (size_t i = 0; i < own->n_worn && i < SLOTS; i++) {
         if (own->worn[i][0]) tyd_show(page, "Items", slot_names[i], "%s", own->worn[i]);
     }
-    for (size_t i = 0; i < own->n_bag; i++) {
+    for (size_t i = 0; i < own->n_bag && i < BAG_SIZE; i++) {
         if (own->bag[i][0]) tyd_show(page, "Items", "in the bag", "%s", own->bag[i]);
     }
 }

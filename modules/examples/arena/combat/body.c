@@ -112,6 +112,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     if (argument.size != sizeof *self) return TYD_OK; /* a monster */
     memcpy(self, argument.data, sizeof *self);
     TYD_TRY(tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL));
+    TYD_TRY(unless_gone(tyd_send(ctx, self->player, OP_BODY_STARTED, TYD_BODY(self->visitor))));
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED));
     TYD_TRY(tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY));
     return is_dead(ctx) ? await_revival(ctx) : bless(ctx, BUFF_ALWAYS);

@@ -22,6 +22,7 @@ enum {
     OP_PLAYER_GONE,
     OP_UNIT_EVENT,
     OP_SEND_NEWS,
+    OP_BODY_STARTED, /* to a player: the visitor that the body was made for */
 };
 
 enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
@@ -29,6 +30,7 @@ enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
 /* This module's state in a player's body. In a monster it stays zero. */
 typedef struct {
     tyd_actor player;
+    tyd_actor visitor; /* that of the client that it was made for */
     char name[PLAYER_NAME_MAX + 1];
     tyd_time ready_at[SKILLS_MAX];
     tyd_actor quarry; /* the monster that it pursues, or none */

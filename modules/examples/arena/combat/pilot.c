@@ -12,14 +12,10 @@
 
 typedef struct {
     tyd_actor followed; /* the body, even while it travels */
+    row_name zone;      /* where that is. The profile's is for the next login, and can be edited */
     row_name bound_for;
     tyd_actor next_zone;
 } pilot;
-
-static const char *zone_name(const tyd_ctx *ctx) {
-    const Profile *profile = tyd_extended_saved(ctx);
-    return profile->zone;
-}
 
 static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     uint8_t room[SKILLS_MAX * (sizeof(row_name) + 16)];
@@ -34,14 +30,14 @@ static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     return tyd_client_push(ctx, who->client, PUSH_SKILLS, tyd_written(&out));
 }
 
-static tyd_status push_zone(tyd_ctx *ctx, const player *who) {
+static tyd_status push_zone(tyd_ctx *ctx, const pilot *self, const player *who) {
     uint8_t room[(1 + PORTALS_MAX) * (sizeof(row_name) + 16)];
     tyd_writer out = tyd_writer_of(room, sizeof room);
     tyd_write_u64(&out, who->body.bits);
-    tyd_write_text(&out, zone_name(ctx));
+    tyd_write_text(&out, self->zone);
     const portal *each;
     for (size_t i = 0; (each = portal_at(ctx, i)); i++) {
-        if (strcasecmp(each->zone, zone_name(ctx)) != 0) continue;
+        if (strcasecmp(each->zone, self->zone) != 0) continue;
         tyd_write_u8(&out, (uint8_t)i);
         tyd_write_text(&out, each->leads_to);
         write_point(&out, (tyd_point){each->x, each->y});
@@ -58,17 +54,19 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
 }
 
 /* The client joins the group before it is shown the scene, so that it misses nothing between. The
- * zone's pushes take another way to the client's core, so the drain keeps them behind these. */
+ * zone's pushes take another way to the client's core, so the drain keeps them behind these. That
+ * sends them, as the profile's zone is lazy, and so they have no commit to wait for. */
 static tyd_status arrive(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor body) {
     player *who = player_of(ctx);
     tyd_group_leave(ctx, tyd_group_of(GROUP_ZONE, who->zone.bits), who->client);
     Profile *profile = tyd_extended_saved(ctx);
     TYD_TRY(tyd_set_text(ctx, &profile->zone, tyd_text(self->bound_for)));
+    row_name_set(self->zone, self->bound_for);
     who->zone = zone;
     who->body = body;
     tyd_status status = follow(ctx, self, body);
     if (status == TYD_OK) status = push_skills(ctx, who);
-    if (status == TYD_OK) status = push_zone(ctx, who);
+    if (status == TYD_OK) status = push_zone(ctx, self, who);
     if (status == TYD_OK)
         status = tyd_group_join(ctx, tyd_group_of(GROUP_ZONE, zone.bits), who->client);
     if (status == TYD_OK) status = tyd_drain(ctx, who->visitor, 0);
@@ -94,33 +92,52 @@ static tyd_status on_remember(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 /* The zone that it left from, or the table's first if it is new or that one has been taken out. */
 static const char *first_zone(tyd_ctx *ctx) {
+    const Profile *profile = tyd_extended_saved(ctx);
     const tyd_table *zones = tyd_table_get(ctx, "zones");
-    const zone_row *row = tyd_table_find(zones, zone_name(ctx));
+    const zone_row *row = tyd_table_find(zones, profile->zone);
     if (!row) row = tyd_table_row(zones, 0);
     return row ? row->name : "";
 }
 
-/* One who can't have a body can't play. */
-static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    pilot *self = state;
+/* An error drops the pushes and subscriptions of an arrival, so the client can't play on. */
+static tyd_status kick_on_fault(tyd_ctx *ctx, tyd_status status) {
+    if (status != TYD_OK) tyd_client_kick(ctx, player_of(ctx)->client, status);
+    return status;
+}
+
+static tyd_status make_body(tyd_ctx *ctx, tyd_actor zone, tyd_actor *body) {
     const player *who = player_of(ctx);
-    row_name_set(self->bound_for, first_zone(ctx));
     const Remembered *own = tyd_saved(ctx);
-    birth order = {.fighter.player = tyd_self(ctx)};
-    order.save.size = own->body.len <= BODY_SAVE_MAX ? (uint32_t)own->body.len : 0;
+    if (own->body.len > BODY_SAVE_MAX) return TYD_BAD_SIZE;
+    birth order = {.fighter = {.player = tyd_self(ctx), .visitor = who->visitor},
+                   .save.size = (uint32_t)own->body.len};
     if (order.save.size > 0) memcpy(order.save.bytes, own->body.data, order.save.size);
     memcpy(order.fighter.name, who->name, sizeof who->name);
+    tyd_bytes reply;
+    TYD_TRY(tyd_call(ctx, zone, OP_MAKE_BODY, TYD_BODY(order), &reply));
+    *body = *(const tyd_actor *)reply.data;
+    return TYD_OK;
+}
+
+static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    pilot *self = state;
+    row_name_set(self->bound_for, first_zone(ctx));
     tyd_timer_def beat = {
         .every = REMEMBER_PERIOD, .opcode = OP_REMEMBER_BODY, .label = "remember"};
-
-    tyd_actor zone;
-    tyd_bytes body;
-    tyd_status status = zone_open(ctx, who->realm, self->bound_for, &zone);
-    if (status == TYD_OK) status = tyd_call(ctx, zone, OP_MAKE_BODY, TYD_BODY(order), &body);
-    if (status == TYD_OK) status = arrive(ctx, self, zone, *(const tyd_actor *)body.data);
+    tyd_actor zone, body;
+    tyd_status status = zone_open(ctx, player_of(ctx)->realm, self->bound_for, &zone);
+    if (status == TYD_OK) status = make_body(ctx, zone, &body);
+    if (status == TYD_OK) status = arrive(ctx, self, zone, body);
     if (status == TYD_OK) status = tyd_timer_start(ctx, &beat, NULL);
-    if (status != TYD_OK) tyd_client_kick(ctx, who->client, status);
-    return status;
+    return kick_on_fault(ctx, status);
+}
+
+/* A player has the same id for each client, so a body that is made late would take a later client's
+ * player for its own. */
+static tyd_status on_body_started(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    const tyd_actor *visitor = msg->body.data;
+    if (visitor->bits == player_of(ctx)->visitor.bits) return TYD_OK;
+    return unless_gone(tyd_stop(ctx, msg->sender));
 }
 
 static tyd_status command(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -133,7 +150,7 @@ static tyd_status command(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const portal *row) {
-    if (!row || strcasecmp(row->zone, zone_name(ctx)) != 0) return REFUSED_NOT_THERE;
+    if (!row || strcasecmp(row->zone, self->zone) != 0) return REFUSED_NOT_THERE;
     passage way = {.portal = (tyd_point){row->x, row->y}};
     row_name_set(self->bound_for, row->leads_to);
     TYD_TRY(zone_open(ctx, who->realm, self->bound_for, &way.zone));
@@ -158,7 +175,7 @@ static tyd_status on_passed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     pilot *self = state;
     const tyd_unit_event *event = msg->body.data;
     tyd_metric_add(ctx, METRIC_PASSAGES, 1);
-    return arrive(ctx, self, self->next_zone, event->other);
+    return kick_on_fault(ctx, arrive(ctx, self, self->next_zone, event->other));
 }
 
 static tyd_status on_barred(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -206,6 +223,7 @@ const tyd_actor_def pilot_actor = {
     .handlers = TYD_HANDLERS(
         COMMAND(OP_MOVE, command, 8), COMMAND(OP_ATTACK, command, 8), COMMAND(OP_CAST, command, 9),
         COMMAND(OP_TRAVEL, travel, 1), {.opcode = OP_LOGGED_IN, .fn = on_logged_in, .awaits = true},
+        {.opcode = OP_BODY_STARTED, .fn = on_body_started, .size = sizeof(tyd_actor)},
         {.opcode = OP_REMEMBER_BODY, .fn = on_remember, .awaits = true},
         {.opcode = OP_PASSED, .fn = on_passed, .awaits = true, .min_size = sizeof(tyd_unit_event)},
         {.opcode = OP_BARRED, .fn = on_barred, .min_size = sizeof(tyd_unit_event)}),

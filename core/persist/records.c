@@ -93,8 +93,8 @@ static tyd_status fetch(tyd_ctx *ctx, struct record *record) {
     if (!tyd_store_next(&result, &stored)) return status == TYD_NOT_FOUND ? TYD_OK : status;
     char *copy = malloc(MAX(stored.value.size, 1));
     if (!copy) return TYD_NO_MEMORY;
-    record->image =
-        (owned_bytes){memcpy(copy, stored.value.data, stored.value.size), stored.value.size};
+    if (stored.value.size > 0) memcpy(copy, stored.value.data, stored.value.size);
+    record->image = (owned_bytes){copy, stored.value.size};
     tyd_release_all(ctx);
     image_reader reader = image_reader_of(bytes_in(record->image));
     TYD_TRY(durable_read_all(record, &reader));

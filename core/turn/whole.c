@@ -20,7 +20,12 @@ static struct transaction *begin(tyd_ctx *ctx) {
 static ALWAYS_INLINE tyd_status run_and_end(tyd_ctx *ctx, uint16_t handler, tyd_msg *msg) {
     tyd_status status = handler_call(ctx, &ctx->shard->handlers[handler], msg);
     ctx->request = NULL;
-    return transaction_end(ctx, status == TYD_OK ? ctx->actor->failure : status);
+    if (status == TYD_OK) status = ctx->actor->failure;
+    bool has_no_asker = status == TYD_OK && !transaction_of(ctx)->request;
+    status = transaction_end(ctx, status);
+    /* Its commit has failed, which nobody would hear of. */
+    if (UNLIKELY(status == TYD_NO_MEMORY && has_no_asker)) handler_report_error(ctx, status);
+    return status;
 }
 
 static bool has_call_from(const struct envelope *first, uint64_t sender) {

@@ -52,9 +52,10 @@ bool store_file_explain_deed(store_file *self, const char *deed) {
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
         return store_file_report_damage(self, NULL);
     bool has_cause = cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN);
-    error_write(self->fault, "can't %s the store %s: %s%s%s", deed, self->path,
-                sqlite3_errmsg(self->database), has_cause ? ": " : "",
-                has_cause ? strerrordesc_np(cause) : "");
+    /* Short of memory, SQLite's own text may blame a file. */
+    const char *text = code == SQLITE_NOMEM ? sqlite3_errstr(code) : sqlite3_errmsg(self->database);
+    error_write(self->fault, "can't %s the store %s: %s%s%s", deed, self->path, text,
+                has_cause ? ": " : "", has_cause ? strerrordesc_np(cause) : "");
     errno = 0;
     return false;
 }

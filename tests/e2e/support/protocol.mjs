@@ -33,7 +33,7 @@ export const Op = {
   logIn: 4100,
   kick: 4101,
   spell: 4102,
-  // fixtures/bank.c
+  // fixtures/market.c
   trade: 4200,
   audit: 4201,
   hoard: 4202,
@@ -41,6 +41,7 @@ export const Op = {
   earn: 4300,
   insist: 4301,
   promise: 4302,
+  stroll: 4303,
 };
 
 export const Status = {
@@ -54,6 +55,7 @@ export const Status = {
   notBound: 11,
   noReply: 12,
   stopped: 13,
+  unsupported: 15,
   conflict: 20,
   storeFailed: 21,
 };

@@ -1,6 +1,8 @@
-/* Escapes bytes that are not text. */
+/* Escapes bytes that are not text, and reads them back. */
 #include "base/printable.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/check.h"
@@ -13,7 +15,9 @@ static size_t plain_size(const unsigned char *bytes, size_t size) {
     if (bytes[0] < 0x80) return bytes[0] >= ' ' && bytes[0] != 0x7f && bytes[0] != '\\';
     char start[CHARACTER_MAX + 1] = "";
     memcpy(start, bytes, MIN(size, (size_t)CHARACTER_MAX));
-    return utf8_decode(start, &(uint32_t){0});
+    uint32_t character;
+    size_t whole = utf8_decode(start, &character);
+    return whole > 0 && character >= 0xa0 ? whole : 0;
 }
 
 void printable_write(tyd_bytes key, char *text, size_t room) {
@@ -22,10 +26,26 @@ void printable_write(tyd_bytes key, char *text, size_t room) {
     const char *last = text + room - CHARACTER_MAX - sizeof "...";
     size_t taken = 0;
     while (taken < key.size && text <= last) {
-        size_t size = plain_size(bytes + taken, key.size - taken);
+        bool is_unseen = bytes[taken] == ' ' && (taken == 0 || taken == key.size - 1);
+        size_t size = is_unseen ? 0 : plain_size(bytes + taken, key.size - taken);
         const char escape[] = {'\\', 'x', digits[bytes[taken] >> 4], digits[bytes[taken] & 15]};
         text = size ? mempcpy(text, bytes + taken, size) : mempcpy(text, escape, sizeof escape);
         taken += MAX(size, 1U);
     }
     strcpy(text, taken < key.size ? "..." : "");
+}
+
+bool printable_read(const char *text, char *key, size_t room, size_t *size) {
+    for (*size = 0; *text && *size < room; ++*size) {
+        if (*text != '\\') {
+            key[*size] = *text++;
+            continue;
+        }
+        if (text[1] != 'x' || !isxdigit((unsigned char)text[2]) ||
+            !isxdigit((unsigned char)text[3]))
+            return false;
+        key[*size] = (char)strtol((const char[]){text[2], text[3], '\0'}, NULL, 16);
+        text += strlen("\\x00");
+    }
+    return !*text;
 }

@@ -136,6 +136,15 @@ tyd_status directory_name(struct shard *shard, const struct actor_type *type, ty
     return has_room ? TYD_NO_MEMORY : TYD_LIMIT;
 }
 
+uint64_t directory_find(const struct shard *shard, key_digest digest) {
+    struct directory *self = lock(shard, key_home(shard->shared, digest));
+    const struct key_entry *entry =
+        registry_get(&self->entries, &self->by_digest, digest.scope, digest.key);
+    uint64_t id = entry ? entry->id : 0;
+    unlock(self);
+    return id;
+}
+
 static struct key_entry *count_for(struct shard *shard, uint64_t id, int pins, int clients) {
     if (!shard->records->shared->has_types || id_core(id) >= shard->shared->core_count) return NULL;
     struct directory *self = lock(shard, id_core(id));

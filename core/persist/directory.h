@@ -59,6 +59,9 @@ typedef enum {
 tyd_status directory_name(struct shard *shard, const struct actor_type *type, tyd_bytes key,
                           naming_purpose purpose, uint64_t *id);
 
+/* The id that a record's key has now, or 0. */
+uint64_t directory_find(const struct shard *shard, key_digest digest);
+
 /* These take any id. The first two give false and NULL unless it is a persistent actor's. */
 bool directory_has(struct shard *shard, uint64_t id);
 const struct key_entry *directory_pin(struct shard *shard, uint64_t id);

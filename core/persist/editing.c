@@ -1,6 +1,10 @@
 /* Replaces a saved message, if it is still as it was shown. */
 #include "persist/editing.h"
 
+#include <stdio.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
 #include "store/batch.h"
 
 typedef struct {
@@ -9,6 +13,19 @@ typedef struct {
     tyd_bytes lazy;
     edit_stamp stamp;
 } halves;
+
+static uint64_t pass;
+
+static void draw_pass(void) {
+    if (getrandom(&pass, sizeof pass, 0) != sizeof pass)
+        pass = (uintptr_t)&pass ^ (uint64_t)clock_monotonic();
+}
+
+uint64_t edit_pass(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, draw_pass);
+    return pass;
+}
 
 static void write_halves(struct saved_message *message, const struct actor_part *part,
                          tyd_writer *writer, size_t *prompt_size) {
@@ -46,37 +63,108 @@ tyd_status edit_stamp_of(const struct actor_part *part, tyd_bytes encoded, edit_
     return status;
 }
 
-static tyd_status replace(struct saved_message *message, const struct actor_part *part,
-                          edit_stamp expected, const halves *present, const halves *edited) {
-    bool keeps_lazy = edited->stamp.lazy == expected.lazy;
-    if (present->stamp.prompt != expected.prompt ||
-        (!keeps_lazy && present->stamp.lazy != expected.lazy))
-        return TYD_CONFLICT;
-    tyd_bytes lazy = keeps_lazy ? present->lazy : edited->lazy;
-    char *joined = saved_message_take(message, edited->prompt.size + lazy.size);
+/* What an edit makes of the present message. Free it, whatever the status. */
+typedef struct {
+    halves present;
+    halves edited;
+    tyd_bytes lazy; /* one of theirs */
+} merger;
+
+static tyd_status merge(merger *self, const struct actor_part *part, edit_stamp expected,
+                        tyd_bytes present, tyd_bytes edited) {
+    *self = (merger){0};
+    TYD_TRY(split(part, present, &self->present));
+    TYD_TRY(split(part, edited, &self->edited));
+    bool keeps_lazy = self->edited.stamp.lazy == expected.lazy;
+    self->lazy = keeps_lazy ? self->present.lazy : self->edited.lazy;
+    bool is_as_shown = self->present.stamp.prompt == expected.prompt &&
+                       (keeps_lazy || self->present.stamp.lazy == expected.lazy);
+    return is_as_shown ? TYD_OK : TYD_CONFLICT;
+}
+
+static void merger_free(merger *self) {
+    free(self->present.bytes);
+    free(self->edited.bytes);
+}
+
+static tyd_status decode_merged(const merger *self, const struct actor_part *part,
+                                struct saved_message *message) {
+    tyd_bytes prompt = self->edited.prompt;
+    size_t size = prompt.size + self->lazy.size;
+    char *joined = malloc(size + 1);
     if (!joined) return TYD_NO_MEMORY;
-    memcpy(mempcpy(joined, edited->prompt.data, edited->prompt.size), lazy.data, lazy.size);
-    return saved_message_decode(message, part->def.saved,
-                                tyd_bytes_of(joined, edited->prompt.size + lazy.size));
+    memcpy(mempcpy(joined, prompt.data, prompt.size), self->lazy.data, self->lazy.size);
+    tyd_status status = saved_message_decode(message, part->def.saved, tyd_bytes_of(joined, size));
+    free(joined);
+    return status;
+}
+
+/* Encodes one field, or with NULL those that are unknown. */
+static tyd_bytes encode_one(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
+                            uint8_t *room) {
+    ProtobufCMessage whole = *message;
+    ProtobufCMessageDescriptor only = *whole.descriptor;
+    only.fields = field;
+    only.n_fields = field != NULL;
+    message->descriptor = &only;
+    if (field) message->n_unknown_fields = 0;
+    size_t size = protobuf_c_message_pack(message, room);
+    *message = whole;
+    return tyd_bytes_of(room, size);
+}
+
+static void add_name(char *names, size_t room, const char *name) {
+    size_t used = strlen(names);
+    if ((size_t)snprintf(names + used, room - used, "%s%s", used ? ", " : "", name) >= room - used)
+        strcpy(names + room - sizeof "...", "...");
+}
+
+static tyd_status name_differences(ProtobufCMessage *before, ProtobufCMessage *after, char *names,
+                                   size_t room) {
+    size_t half = protobuf_c_message_get_packed_size(before);
+    uint8_t *bytes = malloc(half + protobuf_c_message_get_packed_size(after) + 1);
+    if (!bytes) return TYD_NO_MEMORY;
+    const ProtobufCMessageDescriptor *descriptor = before->descriptor;
+    for (size_t i = 0; i <= descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field =
+            i < descriptor->n_fields ? &descriptor->fields[i] : NULL;
+        if (keys_compare(encode_one(before, field, bytes), encode_one(after, field, bytes + half)))
+            add_name(names, room, field ? field->name : "unknown fields");
+    }
+    free(bytes);
+    return TYD_OK;
+}
+
+tyd_status edit_name_changes(const struct actor_part *part, edit_stamp expected, tyd_bytes present,
+                             tyd_bytes edited, char *names, size_t room) {
+    merger merged;
+    struct saved_message before = {0}, after = {0};
+    names[0] = '\0';
+    tyd_status status = merge(&merged, part, expected, present, edited);
+    if (status == TYD_OK) status = saved_message_decode(&before, part->def.saved, present);
+    if (status == TYD_OK) status = decode_merged(&merged, part, &after);
+    if (status == TYD_OK) status = name_differences(before.root, after.root, names, room);
+    saved_message_free(&before);
+    saved_message_free(&after);
+    merger_free(&merged);
+    return status;
 }
 
 tyd_status edit_on_request(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const edit_head *head = msg->body.data;
     const struct actor_type *type = ctx->actor->type;
-    if (head->part >= type->part_count || !type->parts[head->part].def.saved) return TYD_INVALID;
+    if (head->pass != edit_pass()) return TYD_UNKNOWN_OPCODE;
     const struct actor_part *part = &type->parts[head->part];
+    if (!part->def.saved) return TYD_INVALID;
     struct record *record = record_of(ctx);
-    image_part stored = {.bytes = TYD_NO_BODY};
-    image_find_message(bytes_in(record->image), part_stored_name(part), &stored);
+    image_part stored;
+    bool is_stored = image_find_message(bytes_in(record->image), part_stored_name(part), &stored);
 
-    halves present, edited = {0};
-    tyd_status status = split(part, stored.bytes, &present);
-    if (status == TYD_OK)
-        status = split(part, tyd_bytes_of(head + 1, msg->body.size - sizeof *head), &edited);
-    if (status == TYD_OK)
-        status = replace(&record->messages[head->part], part, head->expected, &present, &edited);
-    free(present.bytes);
-    free(edited.bytes);
-    record->is_touched = transaction_of(ctx)->must_commit = status == TYD_OK;
+    merger merged;
+    tyd_status status = merge(&merged, part, head->expected, is_stored ? stored.bytes : TYD_NO_BODY,
+                              tyd_bytes_of(head + 1, msg->body.size - sizeof *head));
+    if (status == TYD_OK) status = decode_merged(&merged, part, &record->messages[head->part]);
+    merger_free(&merged);
+    if (status == TYD_OK) record->is_touched = transaction_of(ctx)->must_commit = true;
     return status == TYD_OK || status == TYD_CONFLICT ? tyd_reply_status(ctx, msg, status) : status;
 }

@@ -11,12 +11,22 @@ typedef struct {
 
 /* The body of OPCODE_EDIT, which the new message follows. */
 typedef struct {
+    uint64_t pass;
     edit_stamp expected;
     uint8_t part;
 } edit_head;
 
+/* Game code can send any opcode, with a body that a client chose, so an edit must bear this. It is
+ * random, and stays in the process. */
+uint64_t edit_pass(void);
+
 /* Any thread. TYD_INVALID if the bytes do not decode, TYD_NO_MEMORY. */
 tyd_status edit_stamp_of(const struct actor_part *part, tyd_bytes encoded, edit_stamp *stamp);
+
+/* Any thread. Names the fields that an edit would change in the `present` message: "gold, bag", or
+ * "" for none. TYD_CONFLICT as below, TYD_INVALID, TYD_NO_MEMORY. */
+tyd_status edit_name_changes(const struct actor_part *part, edit_stamp expected, tyd_bytes present,
+                             tyd_bytes edited, char *names, size_t room);
 
 /* It answers TYD_CONFLICT if the message has changed. Lazy fields that the edit leaves as they were
  * shown may have, and keep their present values. */

@@ -76,7 +76,7 @@ arguments arguments_parse(const command *target, char *const *words, problems *f
         if (is_help_flag(*words)) {
             self.wants_help = true;
             words++;
-        } else if (**words == '-') {
+        } else if (**words == '-' && (*words)[1]) {
             words += take_flag(&self, target, words, faults);
         } else {
             take_operand(&self, target, *words++, faults);

@@ -1,4 +1,5 @@
-/* tickyard check: reads configurations, tables and scenarios as a server would. */
+/* tickyard check: reads configurations, tables and scenarios as a server would, and compares
+ * modules with the store. */
 #include <sys/stat.h>
 #include <tickyard/sim.h>
 
@@ -15,6 +16,7 @@ enum { FILES_MAX = 1024 };
 
 static const flag check_flags[] = {
     {"--module", "NAME|PATH", "Load a module, for its tables and effects; repeat for more"},
+    {"--data", "DIR", "The store to compare modules with (as for run)"},
     ENCODING_FLAG,
     {"--format", "FORMAT", "text, or json to print each table as it was read (text)"},
     {0},
@@ -54,7 +56,8 @@ static const tyd_module_def checker =
 static bool check_modules(const config *settings, place where, problems *faults) {
     tyd_sim *sim;
     tyd_error error;
-    tyd_sim_def def = {.log_level = TYD_LOG_WARNING, .limits = &settings->limits};
+    tyd_sim_def def = {
+        .log_level = TYD_LOG_WARNING, .limits = &settings->limits, .data = settings->data};
     if (tyd_sim_create(&def, &sim, &error) != TYD_OK) {
         problems_add(faults, where, "%s", error.message);
         return false;
@@ -64,6 +67,10 @@ static bool check_modules(const config *settings, place where, problems *faults)
     loading_extras extras = {&checker, checking.tables, checking.table_count};
     bool is_sound =
         loading_run(tyd_sim_runtime(sim), settings, has_tables ? &extras : NULL, faults);
+    if (is_sound && tyd_runtime_check_store(tyd_sim_runtime(sim), &error) != TYD_OK) {
+        problems_add(faults, (place){settings->data, 0}, "%s", error.message);
+        is_sound = false;
+    }
     tyd_sim_destroy(sim);
     return is_sound;
 }
@@ -84,6 +91,7 @@ static void check_configuration(const input *file, const arguments *given, probl
     config settings = {0};
     config_file_read(&settings, &(document){file->path, faults}, file->root);
     config_take_module_flags(&settings, given, faults);
+    config_choose_data(&settings, file->path, given, faults);
     config_check(&settings, faults);
     if (faults->count == earlier_faults &&
         check_modules(&settings, (place){file->path, 0}, faults)) {
@@ -143,10 +151,13 @@ static void check_files(const input *files, size_t count, const arguments *given
         has_configuration |= !is_scenario;
         (is_scenario ? check_scenario : check_configuration)(each, given, faults);
     }
-    if (has_configuration || checking.table_count == 0) return;
+    if (has_configuration || (count > 0 && checking.table_count == 0)) return;
     config settings = {0};
     config_take_module_flags(&settings, given, faults);
-    check_modules(&settings, COMMAND_LINE, faults);
+    config_choose_data(&settings, NULL, given, faults);
+    if (check_modules(&settings, COMMAND_LINE, faults) && count == 0 && faults->count == 0 &&
+        !checking.prints_json)
+        printf("%s: ok, nothing in it contradicts the modules\n", settings.data);
     config_free(&settings);
 }
 
@@ -154,8 +165,11 @@ static int check(const arguments *given) {
     problems faults = {0};
     size_t count = arguments_count(given, NULL);
     checking.prints_json = arguments_want_json(given, false, &faults);
-    if (count == 0)
-        problems_add(&faults, COMMAND_LINE, "check needs a file: tickyard check FILE...");
+    if (count == 0 && arguments_count(given, "--module") == 0) {
+        problems_add(&faults, COMMAND_LINE,
+                     "check needs a file or a --module: tickyard check FILE...");
+        return EXIT_BAD_INPUT;
+    }
     checking.tables = must_allocate(count, sizeof *checking.tables);
     input *files = must_allocate(count, sizeof *files);
     for (size_t i = 0; i < count; i++)
@@ -174,8 +188,8 @@ static int check(const arguments *given) {
 
 const command check_command = {
     .name = "check",
-    .summary = "Check configurations, tables and scenarios",
-    .operands = "FILE...",
+    .summary = "Check configurations, tables, scenarios and the store",
+    .operands = "[FILE]...",
     .operands_max = FILES_MAX,
     .flags = {check_flags},
     .run = check,

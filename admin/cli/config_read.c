@@ -75,6 +75,15 @@ static void place_data(config *self, const char *path, problems *faults) {
     free(store);
 }
 
+void config_choose_data(config *self, const char *path, const arguments *given, problems *faults) {
+    const config_option *option;
+    for (size_t i = 0; (option = config_option_at(i)); i++) {
+        if (strcmp(option->flag, "--data") == 0) read_flag(self, option, given, faults);
+    }
+    if (!self->data && has_folder(path)) place_data(self, path, faults);
+    if (!self->data) self->data = must_format(DEFAULT_DATA);
+}
+
 config config_read(const arguments *given, problems *faults) {
     const char *path = arguments_at(given, NULL, 0);
     config self = config_read_from(path, given, faults);

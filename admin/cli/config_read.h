@@ -16,6 +16,10 @@ int config_exit_status(const config *self, const problems *faults);
  * `path` must last as long as the result. */
 config config_read_from(const char *path, const arguments *given, problems *faults);
 
+/* For one that was read by other means, from `path` or with NULL from no file: gives it the data
+ * folder that a server would use. It takes --data. */
+void config_choose_data(config *self, const char *path, const arguments *given, problems *faults);
+
 /* Checks what spans keys. config_read does this. */
 void config_check(const config *self, problems *faults);
 

@@ -7,6 +7,7 @@
 
 #include "common/check.h"
 #include "common/input/hint.h"
+#include "common/input/text_file.h"
 #include "config.h"
 #include "ctl/fetch.h"
 #include "ctl/print.h"
@@ -22,7 +23,10 @@ static const flag ctl_flags[] = {
     {"--json", NULL, "Print the console's response as it is"},
     {"--limit", "N", "The most rows"},
     {"--core", "N", "Only this core's actors, timers or clients"},
-    {"--search", "TEXT", "Only actors or timers with this in a name or label"},
+    {"--search", "TEXT", "Only what has this in its name, label or key"},
+    {"--prefix", "TEXT", "Only keys that start with this; \\xNN is any byte"},
+    {"--after", "TEXT", "The next page of keys, as the one before says"},
+    {"--module", "NAME", "Show this module's part of the saved state"},
     {"--type", "NAME", "Only actors of this type"},
     {"--sort", "ORDER", "Actors by depth, age, busy, type or core"},
     {0},
@@ -30,10 +34,10 @@ static const flag ctl_flags[] = {
 
 static const struct {
     const char *flag;
-    const char *parameter;
+    const char *parameter; /* NULL if the server has no use for it */
 } filters[] = {
-    {"--limit", "limit"}, {"--core", "core"}, {"--search", "q"},
-    {"--type", "type"},   {"--sort", "sort"},
+    {"--limit", "limit"}, {"--core", "core"},     {"--search", "q"},    {"--type", "type"},
+    {"--sort", "sort"},   {"--prefix", "prefix"}, {"--after", "after"}, {"--module", NULL},
 };
 
 static void describe_verbs(void) {
@@ -59,12 +63,14 @@ static const verb *find_verb(const char *name, problems *faults) {
 }
 
 static void check_usage(const verb *asked, const arguments *given, problems *faults) {
-    const char *operand = arguments_at(given, NULL, 1);
+    size_t wanted = (size_t)(asked->operand != NULL) + (asked->between != NULL);
+    const char *operand = wanted > 0 ? arguments_at(given, NULL, wanted) : NULL;
+    const char *surplus = arguments_at(given, NULL, wanted + 1);
     if (asked->operand && (!operand || (!operand[0] && strcmp(asked->operand, "FILE") == 0))) {
         problems_add(faults, COMMAND_LINE, "say which: tickyard ctl %s %s", asked->name,
                      asked->operand);
-    } else if (operand && !asked->operand) {
-        problems_add(faults, COMMAND_LINE, "\"%.80s\" is an argument too many for %s", operand,
+    } else if (surplus) {
+        problems_add(faults, COMMAND_LINE, "\"%.80s\" is an argument too many for %s", surplus,
                      asked->name);
     } else if (operand && strcmp(asked->operand, "ID") == 0 &&
                (!operand[0] || operand[strspn(operand, "0123456789")])) {
@@ -128,11 +134,15 @@ static char *target_of(const verb *asked, const arguments *given) {
     size_t size;
     FILE *out = must_have(open_memstream(&target, &size));
     fprintf(out, "/api/v1/%s", asked->path);
-    if (asked->operand) put_operand(out, asked, arguments_at(given, NULL, 1));
+    if (asked->operand && !asked->sends_file) put_operand(out, asked, arguments_at(given, NULL, 1));
+    if (asked->between) {
+        fputs(asked->between, out);
+        put_encoded(out, arguments_at(given, NULL, 2));
+    }
     if (asked->action) fputs(asked->action, out);
     for (size_t i = 0; i < COUNT_OF(filters); i++) {
         const char *value = arguments_text(given, filters[i].flag, NULL);
-        if (!value) continue;
+        if (!value || !filters[i].parameter) continue;
         fprintf(out, "%c%s=", separator, filters[i].parameter);
         put_encoded(out, value);
         separator = '&';
@@ -155,15 +165,15 @@ static int report_refusal(int status, const cJSON *body) {
     return status == HTTP_BAD_REQUEST ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }
 
-static int show(const verb *asked, const http_response *response, bool as_json) {
+static int show(const verb *asked, const http_response *response, const arguments *given) {
     cJSON *body = cJSON_Parse(response->body);
     int status = EXIT_SUCCESS;
     if (response->status != HTTP_OK || !cJSON_IsObject(body)) {
         status = report_refusal(response->status, body);
-    } else if (as_json) {
+    } else if (arguments_count(given, "--json") > 0) {
         puts(response->body);
-    } else {
-        verb_show(asked, body);
+    } else if (!verb_show(asked, body, given)) {
+        status = EXIT_FAILURE;
     }
     cJSON_Delete(body);
     return report_flush_output() ? status : EXIT_FAILURE;
@@ -180,6 +190,17 @@ static int show_token(const char *token, const char *address) {
     return report_flush_output() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* NULL after adding a problem. */
+static char *read_body(const char *path, problems *faults) {
+    if (strcmp(path, "-") == 0) path = "/dev/stdin";
+    char *text = text_read((text_source){.path = path}, faults);
+    if (!text || text[0]) return text;
+    problems_add(faults, (place){path, 0},
+                 "it is empty; start from what `tickyard ctl show` prints");
+    free(text);
+    return NULL;
+}
+
 static int run_ctl(const arguments *given) {
     problems faults = {0};
     const verb *asked = arguments_count(given, NULL) > 0
@@ -193,26 +214,30 @@ static int run_ctl(const arguments *given) {
     if (!problems_finish(&faults) || !asked) return EXIT_BAD_INPUT;
     if (!asked->path) return show_token(token, address);
 
+    char *body = asked->sends_file ? read_body(arguments_at(given, NULL, 1), &faults) : NULL;
+    if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
     char *target = target_of(asked, given);
+    http_question question = {asked->action ? "POST" : "GET", target, token, body,
+                              asked->patience_seconds};
     http_response response;
     tyd_error error;
     int status = EXIT_FAILURE;
-    if (fetch(&console, asked->action ? "POST" : "GET", target, token, asked->patience_seconds,
-              &response, &error) == TYD_OK) {
-        status = show(asked, &response, arguments_count(given, "--json") > 0);
+    if (fetch(&console, question, &response, &error) == TYD_OK) {
+        status = show(asked, &response, given);
     } else {
         report("can't ask the console at %s: %s", address, error.message);
     }
     free(response.body);
     free(target);
+    free(body);
     return status;
 }
 
 const command ctl_command = {
     .name = "ctl",
     .summary = "Look into a running server, or act on it",
-    .operands = "[REQUEST [OPERAND]]",
-    .operands_max = 2,
+    .operands = "[REQUEST [OPERAND]...]",
+    .operands_max = 3,
     .flags = {ctl_flags},
     .describe_operands = describe_verbs,
     .run = run_ctl,

@@ -17,4 +17,4 @@ tickyard_embed_page(tickyard_console console)
 target_include_directories(tickyard_console PRIVATE . ${CIVETWEB_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
 target_link_libraries(tickyard_console
   PUBLIC tickyard::tickyard
-  PRIVATE tickyard_base tickyard_input ${CIVETWEB_LIBRARY} ${CJSON_LIBRARY} Threads::Threads)
+  PRIVATE tickyard_protobuf ${CIVETWEB_LIBRARY} ${CJSON_LIBRARY} Threads::Threads)

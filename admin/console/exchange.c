@@ -23,7 +23,7 @@ void refuse(exchange *self, http_status status, const char *code, const char *me
     self->is_refused = true;
 }
 
-static void refuse_parameter(exchange *self, const char *name, const char *rule) {
+void refuse_parameter(exchange *self, const char *name, const char *rule) {
     char message[MESSAGE_SIZE];
     snprintf(message, sizeof message, "The parameter %s must be %.100s.", name, rule);
     refuse(self, HTTP_BAD_REQUEST, "bad_parameter", message);

@@ -23,6 +23,9 @@ void exchange_run(const http_request *request, tyd_console *console, uint64_t id
 /* Only the first refusal counts. */
 void refuse(exchange *self, http_status status, const char *code, const char *message);
 
+/* "The parameter NAME must be RULE." */
+void refuse_parameter(exchange *self, const char *name, const char *rule);
+
 /* Each reads a parameter, and refuses one that is not valid. */
 uint64_t ask_number(exchange *self, const char *name, uint64_t fallback);
 size_t ask_limit(exchange *self, size_t fallback, size_t most);

@@ -9,6 +9,7 @@
 
 #include "base/retry_in_use.h"
 #include "base/thread.h"
+#include "common/check.h"
 #include "common/error.h"
 #include "common/json_output.h"
 #include "port.h"
@@ -41,6 +42,21 @@ bool http_query_number(const http_request *request, const char *name, uint64_t *
 bool http_query_text(const http_request *request, const char *name, char *text, size_t room) {
     enum { TOO_LONG = -2 };
     return mg_get_var(request->query, strlen(request->query), name, text, room) != TOO_LONG;
+}
+
+tyd_status http_read_body(const http_request *request, size_t most, char **body, size_t *size) {
+    const char *length = http_header(request, "Content-Length");
+    *body = NULL;
+    *size = length ? strtoull(length, NULL, 10) : 0;
+    if (*size > most) return TYD_LIMIT;
+    if (!(*body = malloc(*size + 1))) return TYD_NO_MEMORY;
+    /* curl would wait for this as long as a connection may be silent. */
+    if (http_header(request, "Expect"))
+        mg_printf(request->connection, "HTTP/1.1 100 Continue\r\n\r\n");
+    size_t taken = 0;
+    for (int got = 1; got > 0 && taken < *size; taken += (size_t)MAX(got, 0))
+        got = mg_read(request->connection, *body + taken, *size - taken);
+    return taken == *size ? TYD_OK : TYD_FAILED;
 }
 
 /* A path takes either POST alone, or GET and HEAD. */

@@ -52,6 +52,10 @@ bool http_query_number(const http_request *request, const char *name, uint64_t *
 /* Decoded, or "" if the query lacks `name`. False if it does not fit. */
 bool http_query_text(const http_request *request, const char *name, char *text, size_t room);
 
+/* As many bytes as Content-Length gives, for the caller to free. TYD_LIMIT past `most` bytes,
+ * TYD_FAILED if it is cut short, TYD_NO_MEMORY. */
+tyd_status http_read_body(const http_request *request, size_t most, char **body, size_t *size);
+
 void http_respond(const http_request *request, http_status status, const char *type,
                   tyd_bytes body);
 

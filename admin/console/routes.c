@@ -37,6 +37,10 @@ static const route routes[] = {
     {"/api/v1/zones", api_zones, DETAILS},
     {"/api/v1/zones/#", api_zone, DETAILS},
     {"/api/v1/slow-steps", api_slow_steps, DETAILS},
+    {"/api/v1/keys", api_keys, DETAILS},
+    {"/api/v1/saved", api_saved, DETAILS},
+    {"/api/v1/saved/state", api_saved_state, DETAILS},
+    {"/api/v1/saved/edit", api_edit, ACTION},
     {"/api/v1/backup", api_backup, ACTION},
     {"/api/v1/log-level", api_log_level, ACTION},
 };

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "monitor/rows.h"
+#include "persist/directory.h"
 #include "scheduler/fiber.h"
 #include "timer/actor_timers.h"
 
@@ -119,6 +120,10 @@ static bool look(struct shard *shard, void *given) {
     const struct actor *actor = actor_asked_for(shard, self->id);
     if (!actor) return true;
     actor_row_fill(&self->page.actor, shard, actor);
+    const struct record *record = actor_record(shard, actor);
+    tyd_bytes key;
+    if (record && record_key_split(shard->catalog, bytes_in(record->entry->key), &key))
+        memcpy(self->page.key, key.data, self->page.key_size = key.size);
     summarise_mail(&self->page.mail, shard, actor);
     const struct fiber *fiber = waiting_fiber(shard, actor);
     if (fiber) self->page.wait = copy_wait(shard, fiber);

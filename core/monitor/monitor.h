@@ -7,6 +7,8 @@
 #include <tickyard/inspect.h>
 #include <tickyard/metrics.h>
 #include <tickyard/module.h>
+#include <tickyard/persistent.h>
+#include <tickyard/store.h>
 
 #include "base/endpoint.h"
 
@@ -247,6 +249,8 @@ typedef struct {
     mail_summary mail;
     wait_row wait;
     uint64_t timer_total;
+    size_t key_size; /* 0 unless it is persistent */
+    char key[TYD_ACTOR_KEY_MAX];
 } actor_page;
 
 TYD_API tyd_status tyd_monitor_actor(tyd_runtime *runtime, uint64_t id, actor_page *page,
@@ -268,6 +272,110 @@ TYD_API tyd_status tyd_monitor_act(tyd_runtime *runtime, console_action *asked);
 TYD_API void tyd_monitor_record(tyd_runtime *runtime, const console_action *done);
 
 TYD_API void tyd_monitor_set_log_level(tyd_runtime *runtime, tyd_log_level level);
+
+/* These read the store, which they never make. TYD_STORE_FAILED, with an `error`; TYD_NO_MEMORY. */
+
+/* A page of keys, in the order of their bytes. Fill in the first three. */
+typedef struct {
+    tyd_bytes prefix;
+    tyd_bytes search; /* anywhere in the key */
+    tyd_bytes after;  /* the `next` of the page before */
+    /* Empty after the last page. A search looks only so far, so a page may be short before then. */
+    size_t next_size;
+    char next[TYD_KEY_MAX];
+    tyd_error error;
+} key_page;
+
+enum { VALUE_SHOWN_MAX = 256 };
+
+typedef struct {
+    tyd_bytes key;
+    tyd_bytes start; /* of its value */
+    size_t size;
+    uint64_t version;
+    bool is_damaged;
+} key_row;
+
+/* The game's own. `keys` has a limit of 1 or more, and gets no total. */
+TYD_API tyd_status tyd_monitor_keys(tyd_runtime *runtime, key_page *page, row_list *keys);
+
+typedef struct {
+    const char *type; /* as it is stored, if no module has it. It lasts only as the row does */
+    tyd_bytes key;
+    size_t size;
+    uint64_t actor; /* 0 unless it is loaded */
+    bool is_damaged;
+} saved_row;
+
+/* Persistent actors, whether they are stored or loaded, of one type or with "" of all. `types` gets
+ * a type_row, with no count, for each that is persistent. As above, and TYD_NOT_FOUND for a type.
+ * The prefix has TYD_ACTOR_KEY_MAX bytes at most. */
+TYD_API tyd_status tyd_monitor_saved(tyd_runtime *runtime, const char *type, key_page *page,
+                                     row_list *actors, row_sink types);
+
+/* What a part was when it was shown, in hex. */
+typedef struct {
+    char text[33];
+} part_stamp;
+
+typedef enum {
+    PART_MESSAGE,
+    PART_NEWER,     /* than its module's `saved_version` */
+    PART_STRUCT,    /* of store format 1 */
+    PART_UNCLAIMED, /* by any module that is loaded */
+} part_kind;
+
+/* One module's part of a saved state. Its names last only as the row does. */
+typedef struct {
+    const char *module;
+    part_kind kind;
+    uint32_t version;
+    tyd_bytes bytes;
+    /* For the first two kinds. The stamp is "" if the bytes do not decode. */
+    const struct ProtobufCMessageDescriptor *descriptor;
+    const char *const *lazy;
+    size_t lazy_count;
+    part_stamp stamp;
+} part_row;
+
+/* Its names last only as the row does. */
+typedef struct {
+    const char *name;
+    const char *handler; /* "" in one of store format 1 */
+    tyd_wall_time due;
+    tyd_wall_time retry_at; /* or 0 */
+    tyd_duration every;
+    tyd_calendar_def calendar; /* its `repeat`, and the fields for that */
+    uint32_t failures;
+    bool catches_up;
+} durable_row;
+
+/* Fill in the first two. */
+typedef struct {
+    const char *type;
+    tyd_bytes key;
+    uint64_t actor; /* 0 unless it is loaded */
+    size_t size;
+    bool is_damaged; /* it then gives no rows */
+    tyd_error error;
+} saved_state;
+
+/* It loads no actor. `durables` may be zero. As above, TYD_NOT_FOUND, and TYD_TIMEOUT. */
+TYD_API tyd_status tyd_monitor_saved_state(tyd_runtime *runtime, saved_state *state, row_sink parts,
+                                           row_sink durables);
+
+/* Fill in the first four. */
+typedef struct {
+    saved_state state;
+    const char *module;
+    part_stamp stamp;
+    tyd_bytes message;
+    char changed[160]; /* the names of fields; "" if it changes nothing, and so is not sent */
+} part_edit;
+
+/* Has the actor replace a part, and waits for the disk. TYD_CONFLICT if the part is not as it was
+ * shown, TYD_INVALID for a bad stamp or message, and the errors above and of tyd_runtime_call. */
+TYD_API tyd_status tyd_monitor_edit(tyd_runtime *runtime, part_edit *edit);
 
 static inline const char *metric_kind_name(tyd_metric_kind kind) {
     return kind == TYD_COUNTER ? "counter" : kind == TYD_HISTOGRAM ? "histogram" : "gauge";

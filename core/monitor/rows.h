@@ -2,11 +2,19 @@
 #pragma once
 
 #include "monitor/ranking.h"
+#include "persist/state.h"
 
 /* As actor_find, for an id that a person has typed, which may match a vacant slot's mark. */
 static inline struct actor *actor_asked_for(const struct shard *shard, uint64_t id) {
     struct actor *actor = actor_find(shard, id);
     return actor && actor_is_live(actor) ? actor : NULL;
+}
+
+/* NULL unless it is persistent, and its record has what the store had. */
+static inline const struct record *loaded_record(const struct shard *shard,
+                                                 const struct actor *actor) {
+    const struct record *record = actor_record(shard, actor);
+    return record && record->has_started ? record : NULL;
 }
 
 static inline tyd_duration oldest_age(const struct shard *shard, const struct actor *actor) {

@@ -29,7 +29,7 @@ export async function open(t, server, route = "", { prepare, isLocked, ...option
   });
   page.on("console", (line) => {
     // The browser itself logs each request that is refused or finds no server.
-    const isRefusal = /status of (401|403|404|503)|net::ERR_/.test(line.text());
+    const isRefusal = /status of (400|401|403|404|409|503)|net::ERR_/.test(line.text());
     if (line.type() === "error" && !isRefusal) faults.push(line.text());
   });
   t.after(async () => {

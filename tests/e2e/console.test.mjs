@@ -27,8 +27,9 @@ describe("the console", { concurrency: 2 }, () => {
     const reads = Object.entries(openapi.paths).filter(
       ([path, { get }]) => get && path.startsWith("/api/"),
     );
-    assert.equal(reads.length, 13);
-    for (const [path] of reads) {
+    assert.equal(reads.length, 16);
+    // The clinic has no persistent actor; saved.test.mjs asks for one.
+    for (const [path] of reads.filter(([each]) => !each.endsWith("/saved/state"))) {
       const id = path.includes("zones") ? zone.id : doctor.id;
       const route = path.slice("/api/v1/".length).replace("{id}", id);
       assert.equal(pathOf(route), path);

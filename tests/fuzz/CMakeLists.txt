@@ -9,8 +9,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay/include
   PRIVATE . ${cli} ${cli}/.. ${PROJECT_SOURCE_DIR}/modules/gameplay)
-target_link_libraries(fuzz_targets PUBLIC tickyard_input tickyard_timers)
-tickyard_add_proto(fuzz_targets ../support/purse.proto)
+target_link_libraries(fuzz_targets PUBLIC tickyard_protobuf tickyard_timers)
+tickyard_add_proto(fuzz_targets ../support/purse.proto ../e2e/fixtures/hero.proto
+                   ../e2e/fixtures/deed.proto)
 if(NOT TICKYARD_FUZZ)
   return()
 endif()
@@ -28,7 +29,7 @@ file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS ${console}/*.c)
 list(REMOVE_ITEM console_sources ${console}/assets.c)
 add_library(fuzz_console OBJECT ${console_sources})
 target_include_directories(fuzz_console PRIVATE ${console})
-target_link_libraries(fuzz_console PRIVATE tickyard_input tickyard_base)
+target_link_libraries(fuzz_console PRIVATE tickyard_protobuf)
 
 # The libraries' objects, since the targets call what the libraries hide.
 add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>)
@@ -38,7 +39,7 @@ target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up
              signals_install # fence.c
-             mg_get_header mg_printf mg_write semaphore_wait_until # targets/query.c
+             mg_get_header mg_printf mg_read mg_write semaphore_wait_until # targets/query.c
              job_await_to_end) # targets/record.c
   target_link_options(fuzz PRIVATE LINKER:--wrap=${name})
 endforeach()

@@ -27,6 +27,7 @@ const LAYERS = [
   PUBLIC[1],
   ...LIBRARY,
   ...EXAMPLES,
+  "admin/protobuf/",
   CONSOLE,
   ...within("admin", "support bots cli"),
 ];

@@ -27,8 +27,17 @@ static tyd_status read_response(struct mg_connection *connection, int seconds,
     return FAIL(error, TYD_FAILED, "its response is cut short");
 }
 
-tyd_status fetch(const endpoint *console, const char *method, const char *target, const char *token,
-                 int patience_seconds, http_response *response, tyd_error *error) {
+static void write_request(struct mg_connection *connection, const char *host, http_question asked) {
+    size_t size = asked.body ? strlen(asked.body) : 0;
+    mg_printf(connection, "%s %s HTTP/1.0\r\nHost: %s\r\nContent-Length: %zu\r\n%s%s%s\r\n",
+              asked.method, asked.target, host, size,
+              asked.token[0] ? "Authorization: Bearer " : "", asked.token,
+              asked.token[0] ? "\r\n" : "");
+    if (size > 0) mg_write(connection, asked.body, size);
+}
+
+tyd_status fetch(const endpoint *console, http_question asked, http_response *response,
+                 tyd_error *error) {
     *response = (http_response){0};
     char address[INET_ADDRSTRLEN], host[ENDPOINT_TEXT_SIZE];
     inet_ntop(AF_INET, &console->v4.sin_addr, address, sizeof address);
@@ -39,10 +48,9 @@ tyd_status fetch(const endpoint *console, const char *method, const char *target
         mg_connect_client(address, endpoint_port(console), 0, cause.message, sizeof cause.message);
     tyd_status status;
     if (connection) {
-        mg_printf(connection, "%s %s HTTP/1.0\r\nHost: %s\r\n%s%s%s\r\n", method, target, host,
-                  token[0] ? "Authorization: Bearer " : "", token, token[0] ? "\r\n" : "");
-        status = read_response(connection, patience_seconds ? patience_seconds : PATIENCE_SECONDS,
-                               response, error);
+        write_request(connection, host, asked);
+        int seconds = asked.patience_seconds ? asked.patience_seconds : PATIENCE_SECONDS;
+        status = read_response(connection, seconds, response, error);
         mg_close_connection(connection);
     } else {
         const char *reason = strstr(cause.message, "): error "); /* after the address again */

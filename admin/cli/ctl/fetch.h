@@ -10,7 +10,14 @@ typedef struct {
     char *body; /* zero-terminated; the caller frees it */
 } http_response;
 
-/* `token` may be "", and the patience 0 for the usual. TYD_FAILED, with the cause, if no whole
- * response comes. */
-tyd_status fetch(const endpoint *console, const char *method, const char *target, const char *token,
-                 int patience_seconds, http_response *response, tyd_error *error);
+typedef struct {
+    const char *method;
+    const char *target;
+    const char *token;    /* or "" */
+    const char *body;     /* or NULL */
+    int patience_seconds; /* default: the usual */
+} http_question;
+
+/* TYD_FAILED, with the cause, if no whole response comes. */
+tyd_status fetch(const endpoint *console, http_question asked, http_response *response,
+                 tyd_error *error);

@@ -56,7 +56,7 @@ static char *number_text(const char *field, double value) {
     return ends_with(field, "_bytes") ? in_units(value, sizes) : must_format("%.16g", value);
 }
 
-static char *value_text(const cJSON *object, const char *field) {
+char *value_text(const cJSON *object, const char *field) {
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, field);
     if (cJSON_IsString(value)) return plain_text(value->valuestring);
     if (cJSON_IsNumber(value)) return number_text(field, value->valuedouble);

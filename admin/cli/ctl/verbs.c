@@ -3,9 +3,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/check.h"
 #include "ctl/print.h"
+#include "ctl/saved_state.h"
 #include "support/report.h"
 
 #define TIMER_FIELDS "id due_in_ns every_ns state label opcode module actor_type actor"
@@ -89,6 +91,16 @@ static const verb verbs[] = {
      "id name core players monsters awake"},
     {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",
      .filters = "--limit", .show = show_slow_steps},
+    {"keys", .help = "The game's keys in the store, and how their values start", "keys",
+     .filters = "--limit --search --prefix --after", "keys",
+     "key size_bytes version is_damaged form value"},
+    {"saved", .help = "Persistent actors, loaded or not", "saved",
+     .filters = "--limit --search --prefix --after --type", "actors",
+     "type key size_bytes is_loaded is_damaged"},
+    {"show", "TYPE KEY", "A persistent actor's saved state, as JSON for edit",
+     "saved/state?type=", .filters = "--module", .between = "&key=", .pick = saved_state_print},
+    {"edit", "FILE", "Put back what show has printed, with changes; - is standard input",
+     "saved/edit", "", .show = show_message, .sends_file = true},
     {"stop", "ID", "Stop an actor", "actors/", "/stop", .show = show_message},
     {"cancel", "ID", "Cancel a timer", "timers/", "/cancel", .show = show_message},
     {"disconnect", "ID", "Disconnect a client", "clients/", "/disconnect", .show = show_message},
@@ -107,8 +119,21 @@ const verb *verb_at(size_t index) {
     return index < COUNT_OF(verbs) ? &verbs[index] : NULL;
 }
 
+/* Clients may choose keys, and this is meant to be pasted, so nothing in it may end the quotes. */
+static void report_next(const char *next) {
+    if (!next) return;
+    char *rest = plain_text(next), *whole = rest;
+    fputs("tickyard: there may be more; go on with --after='", stderr);
+    while (rest) {
+        fputs(strsep(&rest, "'"), stderr);
+        fputs(rest ? "\\x27" : "'\n", stderr);
+    }
+    free(whole);
+}
+
 /* Notes go to standard error, so that a pipe gets the table alone. */
-void verb_show(const verb *self, const cJSON *response) {
+bool verb_show(const verb *self, const cJSON *response, const arguments *given) {
+    if (self->pick) return self->pick(response, given);
     if (self->show) {
         self->show(response);
     } else {
@@ -117,9 +142,11 @@ void verb_show(const verb *self, const cJSON *response) {
         double total = cJSON_GetNumberValue(field(response, "total"));
         fflush(stdout);
         if (total > shown) report("%d of %.0f are shown; see --limit", shown, total);
+        report_next(cJSON_GetStringValue(field(response, "next")));
     }
     const cJSON *core;
     cJSON_ArrayForEach(core, field(response, "unavailable")) {
         report("core %d did not answer, and is left out", core->valueint);
     }
+    return true;
 }

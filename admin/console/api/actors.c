@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "api/api.h"
+#include "api/keys.h"
 #include "api/rows.h"
 
 static tyd_duration ask_ms(exchange *self, const char *name) {
@@ -110,6 +111,7 @@ void api_actor(exchange *self) {
     if (!is_answered(self, status, "No actor has that id now.")) return;
     put_run(self);
     put_actor(json_object(self->body, "actor"), &page.actor);
+    put_key(self->body, "key", tyd_bytes_of(page.key, page.key_size));
     put_mail(self->body, &page.mail);
     put_wait(self->body, &page.wait);
     json_integer(self->body, "timer_total", page.timer_total);

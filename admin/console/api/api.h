@@ -10,6 +10,9 @@ route_fn api_status, api_cores, api_history, api_timers, api_opcodes, api_module
 route_fn api_actors, api_actor, api_upcoming, api_clients, api_zones, api_zone, api_slow_steps;
 route_fn api_stop_actor, api_cancel_timer, api_disconnect_client;
 
+/* These read the store. */
+route_fn api_keys, api_saved, api_saved_state, api_edit;
+
 route_fn api_log_level, api_backup, api_reload, api_reload_tables;
 
 /* Logs what an action has done, and for whom, and makes that its response. */

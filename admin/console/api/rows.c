@@ -33,6 +33,10 @@ void put_list(exchange *self, const row_list *list, tyd_status status) {
     self->lacks_memory |= status != TYD_OK;
     put_run(self);
     json_integer(self->body, "total", list->total);
+    put_unavailable(self, list);
+}
+
+void put_unavailable(exchange *self, const row_list *list) {
     json unavailable = json_array(self->body, "unavailable");
     for (uint32_t core = 0; core < TYD_CORES_MAX; core++) {
         if (list->is_unavailable[core]) json_integer(unavailable, NULL, core);

@@ -19,6 +19,7 @@ row_list ask_list(exchange *self, row_sink rows);
 
 /* Adds `total`, `unavailable` and the run's times, unless `status` is a failure. */
 void put_list(exchange *self, const row_list *list, tyd_status status);
+void put_unavailable(exchange *self, const row_list *list);
 
 /* For a route about one thing. If not, it has refused, with `absence` for TYD_NOT_FOUND. */
 bool is_answered(exchange *self, tyd_status status, const char *absence);

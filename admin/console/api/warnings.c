@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, MESSAGE_SIZE = 800, NO_CORE = -1 };
+enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, DURABLE_SAMPLES = 300 };
+enum { MESSAGE_SIZE = 800, NO_CORE = -1 };
 
 #define LATE TYD_MS(50)
 
@@ -81,10 +82,36 @@ static void check_store(const review *self, tyd_error fault) {
     char stake[MESSAGE_SIZE] = "";
     if (unsaved > 0)
         snprintf(stake, sizeof stake,
-                 " The changes of %" PRId64
-                 " actor%s are only in memory, and are tried again each second.",
+                 " The changes of %" PRId64 " actor%s are only in memory, and are tried again each "
+                 "second. Answers and messages that follow from them are held back.",
                  unsaved, plural((uint64_t)unsaved));
     warn(self, "store", "error", NO_CORE, 0, "The store is failing: %s.%s", fault.message, stake);
+}
+
+static void check_mail(const review *self) {
+    int64_t stuck;
+    tyd_metric_read(self->runtime, TYD_ALL_CORES, "mail_stuck", &stuck);
+    if (stuck > 0)
+        warn(self, "mail_stuck", "warning", NO_CORE, 0,
+             "%" PRId64 " message%s between persistent actors could not be handled, and will be "
+             "tried again. The log gives the cause.",
+             stuck, plural((uint64_t)stuck));
+}
+
+/* A timer that keeps failing comes only every 256 s, so a minute would mostly miss it. */
+static void check_durable_timers(const review *self) {
+    static const char name[] = "durable_timers_failed";
+    size_t index = 0;
+    while (strcmp(tyd_metric_at(index)->name, name) != 0) index++;
+    const sample *earlier = history_at(self->past, DURABLE_SAMPLES);
+    int64_t count;
+    tyd_metric_read(self->runtime, TYD_ALL_CORES, name, &count);
+    count -= earlier ? earlier->totals[index] : 0;
+    if (count > 0)
+        warn(self, "durable_timers", "warning", NO_CORE, 0,
+             "%" PRId64 " firing%s of durable timers failed in the last 5 minutes. Each timer is "
+             "tried again until it succeeds. The log names the timer and its actor.",
+             count, plural((uint64_t)count));
 }
 
 /* The first prefix that a counter's name has decides. One with no kind is routine, or is told
@@ -129,6 +156,8 @@ void warnings_write(tyd_console *console, json array) {
         for (uint32_t core = 0; core < tyd_runtime_core_count(self.runtime); core++)
             checks[i](&self, core);
     }
+    check_durable_timers(&self);
+    check_mail(&self);
     for (size_t i = 0; i < METRIC_COUNT; i++) check_counter(&self, i);
     pthread_mutex_unlock(&console->history.lock);
 }

@@ -81,11 +81,11 @@ export class Server extends Command {
 
   /** Asks a route under /api/v1/. Whatever the status, the body must be as it is described. */
   async request(route, given = {}) {
-    const { method = "GET", token } = { token: await this.token(), ...given };
+    const { method = "GET", token, body: sent } = { token: await this.token(), ...given };
     const headers = token === undefined ? {} : { Authorization: `Bearer ${token}` };
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const options = { method, headers, agent: false, signal };
-    const ask = () => once(request(`${this.url}/api/v1/${route}`, options).end(), "response");
+    const ask = () => once(request(`${this.url}/api/v1/${route}`, options).end(sent), "response");
     // If this process stalls for a second between connecting and asking, the console hangs up.
     const [response] = await ask().catch((error) => {
       if (method === "GET" && error.code === "ECONNRESET") return ask();

@@ -59,6 +59,8 @@ export interface Shown {
 }
 
 export interface ActorDetail extends Times {
+  /** Null unless it is persistent. */
+  key: string | null;
   actor: Actor;
   parked: number;
   mail: Mail[];

@@ -33,13 +33,18 @@ async function refusal(response: Response, token: string | null): Promise<ApiErr
   return new ApiError(body?.error ?? "unknown", message, refusedToken);
 }
 
-async function request<Body>(method: string, path: string, timeoutMs: number): Promise<Body> {
+async function request<Body>(
+  method: string,
+  path: string,
+  timeoutMs: number,
+  body?: string,
+): Promise<Body> {
   const token = readToken();
   const headers = token === null ? undefined : { Authorization: `Bearer ${token}` };
   const signal = AbortSignal.timeout(timeoutMs);
   let response: Response;
   try {
-    response = await fetch(`api/v1/${path}`, { method, headers, signal });
+    response = await fetch(`api/v1/${path}`, { method, headers, signal, body });
     if (response.ok) return await response.json();
   } catch {
     if (signal.aborted) throw new ApiError("timeout", "The server is not answering.");
@@ -51,4 +56,5 @@ async function request<Body>(method: string, path: string, timeoutMs: number): P
 export const get = <Body>(path: string, timeoutMs = TIMEOUT_MS) =>
   request<Body>("GET", path, timeoutMs);
 
-export const post = (path: string) => request<{ message: string }>("POST", path, TIMEOUT_MS);
+export const post = (path: string, body?: string) =>
+  request<{ message: string }>("POST", path, TIMEOUT_MS, body);

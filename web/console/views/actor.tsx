@@ -10,6 +10,7 @@ import { linkTo } from "../route";
 import { ActionButton } from "../shell/action";
 import { ActorState, formatOldest } from "./actors";
 import type { ViewProps } from "./index";
+import { savedStateLink } from "./saved";
 import { TimerTable } from "./timer-table";
 
 const OTHER_SENDERS = { timer: "Its timers", outside: "An outside thread", runtime: "The runtime" };
@@ -57,6 +58,12 @@ const AWAITED: Record<Wait["kind"], string> = {
   save: "awaits the saving of its state",
   sleep: "is sleeping",
   drain_all: "awaits the draining of all actors",
+};
+
+const PAUSES: Record<string, string> = {
+  in_transaction:
+    "It has joined another actor’s transaction, and takes no other message until that is decided.",
+  waiting_for_disk: "It takes no message until the disk has caught up with its changes.",
 };
 
 function Waiting({ wait }: { wait: Wait }) {
@@ -109,6 +116,7 @@ function Detail({ detail, receivedMs }: { detail: ActorDetail; receivedMs: numbe
         />
       </div>
       {wait && <Waiting wait={wait} />}
+      {PAUSES[actor.state] && <p class="notice note">{PAUSES[actor.state]}</p>}
       <Mailbox detail={detail} />
       <Sections shown={detail.shown} />
       <Card title="Timers" note={formatShown(timers.length, detail.timer_total, "timer")}>
@@ -127,6 +135,11 @@ export function ActorView({ id }: ViewProps) {
         title={actor?.name ?? `${actor?.type ?? "Actor"} ${id}`}
         note={actor && `Actor ${id}, of type ${actor.type}, from the module ${actor.module}`}
       >
+        {actor && poll.data?.key && (
+          <a class="button" href={savedStateLink(actor.type, poll.data.key)}>
+            Saved state
+          </a>
+        )}
         {poll.error?.code !== "not_found" && (
           <ActionButton
             text="Stop actor"

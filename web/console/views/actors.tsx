@@ -8,7 +8,13 @@ import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import type { ViewProps } from "./index";
 
-const STATE_TONES: Record<string, Tone> = { idle: "plain", ready: "good", awaiting: "note" };
+const STATE_TONES: Record<string, Tone> = {
+  idle: "plain",
+  ready: "good",
+  awaiting: "note",
+  in_transaction: "note",
+  waiting_for_disk: "warning",
+};
 
 export function ActorState({ actor: { state } }: { actor: Actor }) {
   return <Badge tone={STATE_TONES[state] ?? "warning"}>{state.replaceAll("_", " ")}</Badge>;

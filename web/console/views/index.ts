@@ -5,9 +5,12 @@ import type { Route } from "../route";
 import { ActorView } from "./actor";
 import { ActorsView } from "./actors";
 import { ClientsView } from "./clients";
+import { KeysView } from "./keys";
 import { ModulesView } from "./modules";
 import { OpcodesView } from "./opcodes";
 import { Overview } from "./overview";
+import { SavedView } from "./saved";
+import { SavedStateView } from "./saved-state";
 import { SlowStepsView } from "./slow-steps";
 import { TimersView } from "./timers";
 import { ZonesView, ZoneView } from "./zones";
@@ -24,11 +27,15 @@ export interface View {
   title: string;
   list: FunctionComponent<ViewProps>;
   one?: FunctionComponent<ViewProps>;
+  /** At PATH/state, for a thing that has a key in the query in place of an id. */
+  keyed?: FunctionComponent<ViewProps>;
 }
 
 export const VIEWS: View[] = [
   { path: "", title: "Overview", list: Overview },
   { path: "actors", title: "Actors", list: ActorsView, one: ActorView },
+  { path: "saved", title: "Saved state", list: SavedView, keyed: SavedStateView },
+  { path: "keys", title: "Keys", list: KeysView },
   { path: "timers", title: "Timers", list: TimersView },
   { path: "opcodes", title: "Opcodes", list: OpcodesView },
   { path: "modules", title: "Modules", list: ModulesView },
@@ -39,7 +46,7 @@ export const VIEWS: View[] = [
 
 /** An id goes into the paths of requests, so it may only be digits. */
 export function findView(path: string) {
-  const [, name, id = ""] = /^([a-z-]*)(?:\/(\d+))?$/.exec(path) ?? [];
+  const [, name, id = "", state] = /^([a-z-]*)(?:\/(\d+)|\/(state))?$/.exec(path) ?? [];
   const view = VIEWS.find((each) => each.path === name);
-  return { view, Page: id ? view?.one : view?.list, id };
+  return { view, Page: view?.[state ? "keyed" : id ? "one" : "list"], id };
 }

@@ -16,6 +16,8 @@ function nextStep({ kind, actor, core }: Warning): [string, string] | null {
     case "stuck":
     case "slow_steps":
       return ["See the slow steps", linkTo("slow-steps", onCore)];
+    case "durable_timers":
+    case "mail_stuck":
     case "handler_errors":
       return ["See the handlers", linkTo("opcodes", { sort: "errors" })];
     default:

@@ -1,0 +1,104 @@
+/* One persistent actor's saved state: its parts as JSON, and its durable timers. */
+#include "api/saved_state.h"
+
+#include <stdio.h>
+
+#include "api/api.h"
+#include "api/keys.h"
+#include "api/rows.h"
+#include "protobuf/base64.h"
+#include "protobuf/to_json.h"
+
+enum { RAW_SHOWN_MAX = 4096, SENTENCE_SIZE = 200 };
+
+const char *part_obstacle(const part_row *part) {
+    switch (part->kind) {
+    case PART_NEWER: return "has a higher saved_version than its module";
+    case PART_STRUCT: return "is a struct of store format 1, until its actor is next loaded";
+    case PART_UNCLAIMED: return "belongs to a module that is not loaded";
+    case PART_MESSAGE: break;
+    }
+    return part->stamp.text[0] ? NULL : "does not decode";
+}
+
+static void put_raw(json item, tyd_bytes bytes) {
+    char *text = base64_write((tyd_bytes){bytes.data, MIN(bytes.size, (size_t)RAW_SHOWN_MAX)});
+    json_optional(item, "base64", text);
+    free(text);
+}
+
+static void write_part(void *array, const void *written) {
+    static const char *const kinds[] = {[PART_MESSAGE] = "message",
+                                        [PART_NEWER] = "newer",
+                                        [PART_STRUCT] = "struct",
+                                        [PART_UNCLAIMED] = "unclaimed"};
+    const part_row *row = written;
+    json item = next_item(array);
+    json_optional(item, "module", row->module);
+    json_string(item, "kind", kinds[row->kind]);
+    json_optional(item, "message", row->descriptor ? row->descriptor->name : NULL);
+    json_integer(item, "version", row->version);
+    json_integer(item, "size_bytes", row->bytes.size);
+    json lazy = json_array(item, "lazy");
+    for (size_t i = 0; i < row->lazy_count; i++) json_string(lazy, NULL, row->lazy[i]);
+
+    const char *obstacle = part_obstacle(row);
+    const char *fault =
+        row->descriptor ? message_to_json(item, "state", row->descriptor, row->bytes) : obstacle;
+    if (fault) json_null(item, "state");
+    put_raw(item, fault ? row->bytes : TYD_NO_BODY);
+    if (!obstacle) obstacle = fault;
+    char sentence[SENTENCE_SIZE] = "";
+    if (obstacle) snprintf(sentence, sizeof sentence, "It %s.", obstacle);
+    json_optional(item, "obstacle", sentence);
+    json_optional(item, "stamp", obstacle ? NULL : row->stamp.text);
+}
+
+/* Such as "weekly on Monday at 04:00:00 Asia/Tokyo". */
+static void put_rule(json item, const tyd_calendar_def *rule) {
+    static const char *const days[] = {"Sunday",   "Monday", "Tuesday", "Wednesday",
+                                       "Thursday", "Friday", "Saturday"};
+    char when[sizeof "monthly on day 4294967295"] = "daily", text[SENTENCE_SIZE] = "";
+    if (rule->repeat == TYD_WEEKLY)
+        snprintf(when, sizeof when, "weekly on %s", days[rule->day % COUNT_OF(days)]);
+    if (rule->repeat == TYD_MONTHLY) snprintf(when, sizeof when, "monthly on day %u", rule->day);
+    if (rule->repeat != TYD_ONCE)
+        snprintf(text, sizeof text, "%s at %02u:%02u:%02u %s", when, rule->hour, rule->minute,
+                 rule->second, rule->time_zone[0] ? rule->time_zone : "UTC");
+    json_optional(item, "rule", text);
+}
+
+static void put_time(json item, const char *name, tyd_wall_time time) {
+    json_optional_integer(item, name, time > 0 && time != TYD_FOREVER ? time / TYD_MS(1) : -1);
+}
+
+static void write_durable(void *array, const void *written) {
+    const durable_row *row = written;
+    json item = next_item(array);
+    json_string(item, "name", row->name);
+    json_optional(item, "handler", row->handler);
+    put_time(item, "due_unix_ms", row->due);
+    json_optional_integer(item, "every_ns", row->every ? row->every : -1);
+    put_rule(item, &row->calendar);
+    json_boolean(item, "catches_up", row->catches_up);
+    json_integer(item, "failures", row->failures);
+    put_time(item, "next_try_unix_ms", row->retry_at);
+}
+
+void api_saved_state(exchange *self) {
+    char type[SEARCH_SIZE], key[TYD_ACTOR_KEY_MAX];
+    ask_text(self, "type", type);
+    saved_state state = {type, .key = ask_key(self, "key", key, sizeof key)};
+    if (!type[0] || state.key.size == 0) refuse_parameter(self, type[0] ? "key" : "type", "given");
+    if (self->is_refused) return;
+    json_string(self->body, "type", type);
+    put_key(self->body, "key", state.key);
+    json parts = json_array(self->body, "parts"), timers = json_array(self->body, "timers");
+    tyd_status status = tyd_monitor_saved_state(
+        self->runtime, &state, (row_sink){write_part, &parts}, (row_sink){write_durable, &timers});
+    if (!is_read(self, status, &state.error, NO_SUCH_ACTOR)) return;
+    json_id(self->body, "actor", state.actor);
+    json_integer(self->body, "size_bytes", state.size);
+    json_boolean(self->body, "is_damaged", state.is_damaged);
+    put_run(self);
+}

@@ -1,0 +1,34 @@
+/* The JSON form of a message, which to_json.h writes and from_json.h reads.
+ *
+ * Fields have their names from the .proto. A 64-bit integer is a string, as are "NaN", "Infinity",
+ * "-Infinity" and "-0". An enum is its value's name, or its number if it has none. Bytes are
+ * base64. A map is a list of {"key", "value"}. A field that is not set is null. */
+#pragma once
+
+#include "saved/fields.h"
+
+/* In any message: the fields that its descriptor lacks, encoded, in base64. */
+#define UNKNOWN_FIELDS "@unknown"
+
+/* Text that is not UTF-8 is an object with this one key. */
+#define RAW_TEXT "@base64"
+
+enum { MESSAGE_DEPTH_MAX = 32 };
+
+/* To this, every field is unknown. */
+static inline const ProtobufCMessageDescriptor *descriptor_of_no_fields(void) {
+    static const ProtobufCMessageDescriptor descriptor = {
+        PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC, .sizeof_message = sizeof(ProtobufCMessage)};
+    return &descriptor;
+}
+
+static inline bool field_is_signed(const ProtobufCFieldDescriptor *field) {
+    return field->type != PROTOBUF_C_TYPE_UINT32 && field->type != PROTOBUF_C_TYPE_FIXED32 &&
+           field->type != PROTOBUF_C_TYPE_UINT64 && field->type != PROTOBUF_C_TYPE_FIXED64;
+}
+
+/* Whether it has a `has_` beside it, as proto2's optional numbers and bytes do. */
+static inline bool field_has_flag(const ProtobufCFieldDescriptor *field) {
+    return field->label == PROTOBUF_C_LABEL_OPTIONAL && !field_is_in_oneof(field) &&
+           field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_MESSAGE;
+}

@@ -1,0 +1,64 @@
+// The responses that show the store: the game's keys, and persistent actors.
+
+export type Json = null | boolean | number | string | Json[] | { [name: string]: Json };
+
+export interface Page {
+  /** Null on the last. */
+  next: string | null;
+}
+
+export interface Key {
+  key: string;
+  size_bytes: number;
+  version: string;
+  is_damaged: boolean;
+  form: "text" | "hex";
+  value: string;
+  is_cut: boolean;
+}
+
+export interface Keys extends Page {
+  keys: Key[];
+}
+
+export interface SavedActor {
+  type: string;
+  key: string;
+  size_bytes: number;
+  /** Null unless it is loaded. */
+  actor: string | null;
+  is_damaged: boolean;
+}
+
+export interface SavedActors extends Page {
+  types: { type: string }[];
+  actors: SavedActor[];
+}
+
+export interface Part {
+  module: string | null;
+  message: string | null;
+  version: number;
+  size_bytes: number;
+  lazy: string[];
+  state: Json;
+  base64: string | null;
+  obstacle: string | null;
+  stamp: string | null;
+}
+
+export interface DurableTimer {
+  name: string;
+  handler: string | null;
+  due_unix_ms: number | null;
+  every_ns: number | null;
+  rule: string | null;
+  catches_up: boolean;
+  failures: number;
+  next_try_unix_ms: number | null;
+}
+
+export interface SavedState extends SavedActor {
+  parts: Part[];
+  timers: DurableTimer[];
+}

@@ -1,0 +1,63 @@
+// The list of persistent actors, loaded or not.
+import type { SavedActor, SavedActors } from "../api/saved";
+import { formatBytes, plural } from "../format";
+import { Badge, Card, Heading } from "../parts/basics";
+import { ChoiceFilter, LimitFilter } from "../parts/filters";
+import { Loaded } from "../parts/loaded";
+import { KeyFilters, usePages } from "../parts/pages";
+import { type Column, Table } from "../parts/table";
+import { linkTo } from "../route";
+import type { ViewProps } from "./index";
+
+export const savedStateLink = (type: string, key: string) => linkTo("saved/state", { type, key });
+
+export function Whereabouts({ actor: { actor, is_damaged } }: { actor: SavedActor }) {
+  if (is_damaged) return <Badge tone="error">damaged</Badge>;
+  return actor === null ? <Badge>not loaded</Badge> : <Badge tone="good">loaded</Badge>;
+}
+
+const COLUMNS: Column<SavedActor>[] = [
+  {
+    heading: "Key",
+    cell: ({ type, key }) => (
+      <a class="verbatim" href={savedStateLink(type, key)}>
+        {key}
+      </a>
+    ),
+  },
+  { heading: "Type", cell: (row) => row.type },
+  { heading: "Size", isNumber: true, cell: (row) => formatBytes(row.size_bytes) },
+  { heading: "State", cell: (row) => <Whereabouts actor={row} /> },
+];
+
+export function SavedView({ query }: ViewProps) {
+  const { type, prefix, q, limit } = query;
+  const { poll, pager, empty } = usePages<SavedActors>("saved", { type, prefix, q, limit });
+  const types = (poll.data?.types ?? []).map((each) => [each.type]);
+  return (
+    <>
+      <Heading
+        title="Saved state"
+        note="Persistent actors. Open one to see or edit what it saves."
+      />
+      <div class="controls">
+        <KeyFilters query={query} />
+        <ChoiceFilter label="Type" name="type" query={query} choices={[["", "All"], ...types]} />
+        <LimitFilter query={query} />
+      </div>
+      <Loaded poll={poll}>
+        {({ actors }) => (
+          <Card title="Matching actors" note={`${plural(actors.length, "actor")} on this page`}>
+            <Table
+              columns={COLUMNS}
+              rows={actors}
+              keyOf={(row) => JSON.stringify([row.type, row.key])}
+              empty={empty("persistent actor")}
+            />
+            {pager}
+          </Card>
+        )}
+      </Loaded>
+    </>
+  );
+}

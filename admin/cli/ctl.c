@@ -64,7 +64,7 @@ static const verb *find_verb(const char *name, problems *faults) {
 
 static void check_usage(const verb *asked, const arguments *given, problems *faults) {
     size_t wanted = (size_t)(asked->operand != NULL) + (asked->between != NULL);
-    const char *operand = wanted > 0 ? arguments_at(given, NULL, wanted) : NULL;
+    const char *operand = asked->operand ? arguments_at(given, NULL, wanted) : NULL;
     const char *surplus = arguments_at(given, NULL, wanted + 1);
     if (asked->operand && (!operand || (!operand[0] && strcmp(asked->operand, "FILE") == 0))) {
         problems_add(faults, COMMAND_LINE, "say which: tickyard ctl %s %s", asked->name,

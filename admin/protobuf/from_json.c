@@ -71,7 +71,10 @@ static const char *number_in(const cJSON *value) {
 static void read_integer(reading *self, const cJSON *value, const ProtobufCFieldDescriptor *field,
                          void *target) {
     const char *text = number_in(value), *digits = text + (text[0] == '-');
-    if (!digits[0] || digits[strspn(digits, "0123456789")]) {
+    const char *end = digits + strspn(digits, "0123456789");
+    bool has_digits = end > digits;
+    if (*end == '.') end += 1 + strspn(end + 1, "0"); /* as Python may write it */
+    if (!has_digits || *end) {
         refuse_value(self, value, "a whole number, in digits alone");
         return;
     }

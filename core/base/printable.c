@@ -32,7 +32,7 @@ void printable_write(tyd_bytes key, char *text, size_t room) {
         text = size ? mempcpy(text, bytes + taken, size) : mempcpy(text, escape, sizeof escape);
         taken += MAX(size, 1U);
     }
-    strcpy(text, taken < key.size ? "..." : "");
+    stpcpy(text, taken < key.size ? "..." : "");
 }
 
 bool printable_read(const char *text, char *key, size_t room, size_t *size) {

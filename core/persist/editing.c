@@ -36,7 +36,7 @@ static void write_halves(struct saved_message *message, const struct actor_part 
 
 static tyd_status split(const struct actor_part *part, tyd_bytes encoded, halves *made) {
     struct saved_message message = {0};
-    tyd_writer writer = tyd_writer_of(NULL, 0);
+    tyd_writer writer = tyd_writer_of(&(char){0}, 0); /* it only counts */
     size_t prompt_size;
     tyd_status status = saved_message_decode(&message, part->def.saved, encoded);
     if (status == TYD_OK &&
@@ -116,7 +116,7 @@ static tyd_bytes encode_one(ProtobufCMessage *message, const ProtobufCFieldDescr
 static void add_name(char *names, size_t room, const char *name) {
     size_t used = strlen(names);
     if ((size_t)snprintf(names + used, room - used, "%s%s", used ? ", " : "", name) >= room - used)
-        strcpy(names + room - sizeof "...", "...");
+        memcpy(names + room - sizeof "...", "...", sizeof "...");
 }
 
 static tyd_status name_differences(ProtobufCMessage *before, ProtobufCMessage *after, char *names,

@@ -268,7 +268,7 @@ describe("an edit", { concurrency: 2 }, () => {
     const again = await serve(t, data);
     assert.deepEqual(await stateOf(again.server), { ...RICH, steps: 8 });
     assert.equal((await show(again.server)).actor, null);
-    await change(again.server, await draftOf(again.server), { gold: 41, rank: 7 });
+    await change(again.server, await draftOf(again.server), { gold: "41.0", rank: 7 });
     assert.equal((await again.client.call(EARN, "ann"))[0], 42);
     assert.equal((await stateOf(again.server)).rank, 7);
   });

@@ -114,9 +114,7 @@ static void encode_part(void *context, const void *given) {
 
 static void encode(exchange *request, editing *self) {
     saved_state *state = &self->edit.state;
-    tyd_status status = tyd_monitor_saved_state(request->runtime, state,
-                                                (row_sink){encode_part, self}, (row_sink){0});
-    if (!is_read(request, status, &state->error, NO_SUCH_ACTOR)) return;
+    if (!read_saved_state(request, state, (row_sink){encode_part, self}, (row_sink){0})) return;
     if (state->is_damaged) {
         refuse(request, HTTP_CONFLICT, "not_edited",
                "Its record is damaged, so it can't be edited. Restore it from a backup.");

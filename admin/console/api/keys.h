@@ -14,5 +14,3 @@ tyd_bytes ask_key(exchange *self, const char *name, char *room, size_t most);
 
 /* If not, it has refused. */
 bool is_read(exchange *self, tyd_status status, const tyd_error *error, const char *absence);
-
-#define NO_SUCH_ACTOR "No persistent actor has that type and key."

@@ -6,10 +6,19 @@
 #include "api/api.h"
 #include "api/keys.h"
 #include "api/rows.h"
+#include "common/error.h"
 #include "protobuf/base64.h"
 #include "protobuf/to_json.h"
 
 enum { RAW_SHOWN_MAX = 4096, SENTENCE_SIZE = 200 };
+
+bool read_saved_state(exchange *self, saved_state *state, row_sink parts, row_sink durables) {
+    tyd_error absence;
+    error_write(&absence, "No persistent actor has the type \"%.80s\" and the key \"%s\".",
+                state->type, printable_of(state->key).text);
+    return is_read(self, tyd_monitor_saved_state(self->runtime, state, parts, durables),
+                   &state->error, absence.message);
+}
 
 const char *part_obstacle(const part_row *part) {
     switch (part->kind) {
@@ -94,9 +103,9 @@ void api_saved_state(exchange *self) {
     json_string(self->body, "type", type);
     put_key(self->body, "key", state.key);
     json parts = json_array(self->body, "parts"), timers = json_array(self->body, "timers");
-    tyd_status status = tyd_monitor_saved_state(
-        self->runtime, &state, (row_sink){write_part, &parts}, (row_sink){write_durable, &timers});
-    if (!is_read(self, status, &state.error, NO_SUCH_ACTOR)) return;
+    if (!read_saved_state(self, &state, (row_sink){write_part, &parts},
+                          (row_sink){write_durable, &timers}))
+        return;
     json_id(self->body, "actor", state.actor);
     json_integer(self->body, "size_bytes", state.size);
     json_boolean(self->body, "is_damaged", state.is_damaged);

@@ -89,12 +89,13 @@ static void populate(tyd_ctx *ctx, void *user) {
           TYD_OK);
     CHECK(tyd_unit_spawn(ctx, &(tyd_unit_def){"hero", .zone = now.zone}, &now.unit) == TYD_OK);
     CHECK(tyd_buff_apply(ctx, now.unit, &(tyd_buff_def){.name = "mark"}) == TYD_OK);
-    CHECK(tyd_actor_for(ctx, "hero", LITERAL("a\0"), &(tyd_actor){0}) == TYD_OK);
+    CHECK(!user || tyd_actor_for(ctx, "hero", LITERAL("a\0"), &(tyd_actor){0}) == TYD_OK);
 }
 
-static void open_world(void) {
-    now.sim = yard_start(yard_create(0, 2, tyd_game_module(), &heroes));
-    yard_run(now.sim, populate, NULL);
+/* A store makes each run several times slower. */
+static void open_world(bool has_hero) {
+    now.sim = yard_start(yard_create(0, 2, tyd_game_module(), has_hero ? &heroes : NULL));
+    yard_run(now.sim, populate, has_hero ? &has_hero : NULL);
     yard_talk(now.sim, 0, TYD_NO_BODY, LITERAL("\0\0\0\0\0\x64\0\0\0\0\0\1"));
 }
 
@@ -119,7 +120,7 @@ static void check_response(bool is_exposed) {
 }
 
 static void serve(bool is_exposed) {
-    open_world();
+    open_world(strstr(now.lines[TARGET], "saved") || strstr(now.lines[TARGET], "keys"));
     tyd_console console = {tyd_sim_runtime(now.sim), clock_monotonic(),
                            .guard = {{TOKEN}, is_exposed},
                            .history.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -190,7 +191,7 @@ static void sow(void) {
     add_edit();
     add_request("GET", "/metrics", 0, "");
     add_request("HEAD", "/readyz", 0, "");
-    open_world();
+    open_world(false);
     add_request("GET", "/api/v1/actors/", now.unit.bits, "");
     add_request("GET", "/api/v1/zones/", now.zone.bits, "?limit=2");
     add_request("POST", "/api/v1/actors/", now.zone.bits, "/stop");

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 
 enum { MESSAGE_SIZE = 160 };
 
@@ -16,6 +17,27 @@ void exchange_run(const http_request *request, tyd_console *console, uint64_t id
     if (text && !self.is_refused)
         http_respond(request, HTTP_OK, "application/json", tyd_bytes_of(text, strlen(text)));
     cJSON_free(text);
+}
+
+typedef struct {
+    exchange *exchange;
+    route_fn *route;
+} errand;
+
+static void *run_errand(void *given) {
+    const errand *self = given;
+    self->route(self->exchange);
+    return NULL;
+}
+
+void run_with_deep_stack(exchange *self, route_fn *route) {
+    pthread_t thread;
+    errand given = {self, route};
+    if (thread_start(&thread, "tyd-console-job", run_errand, &given) == 0) {
+        pthread_join(thread, NULL);
+    } else {
+        self->lacks_memory = true;
+    }
 }
 
 void refuse(exchange *self, http_status status, const char *code, const char *message) {

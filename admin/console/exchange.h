@@ -20,6 +20,9 @@ typedef void route_fn(exchange *self);
 /* Runs a route, and responds. */
 void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route);
 
+/* For a route that recurses: civetweb's threads have only 100 KiB of stack. */
+void run_with_deep_stack(exchange *self, route_fn *route);
+
 /* Only the first refusal counts. */
 void refuse(exchange *self, http_status status, const char *code, const char *message);
 

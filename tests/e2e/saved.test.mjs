@@ -13,8 +13,12 @@ import { range } from "./support/wait.mjs";
 const [EARN, WALK, PLAN, CURSE, WRITE, PUT, FILL, RELAY] = range(8).map((place) => 4400 + place);
 const [BALANCE, ALARM, EDIT] = [210, 20, 21];
 
-const serve = (t, data = ":memory:", modules = ["hero.so"], flags = []) =>
-  serveStore(t, data, { modules, flags: ["--cores", "2", ...flags] });
+/** It saves nothing lazily while a test runs, so a loaded actor stays ahead of the store. */
+function serve(t, data = ":memory:", modules = ["hero.so"]) {
+  const settings = JSON.stringify({ cores: 2, limits: { save_interval_ms: 600_000 } });
+  const file = join(folderWith(t, { "server.json": settings }), "server.json");
+  return serveStore(t, data, { modules, flags: [file] });
+}
 
 /** A data folder that a server has stopped on, after `use` of its client. */
 async function folderAfter(t, modules, use) {

@@ -154,7 +154,7 @@ static void submit(exchange *request, part_edit *edit) {
     }
 }
 
-void api_edit(exchange *request) {
+static void take_edit(exchange *request) {
     editing self = {.faults = {.sink = note_complaint, .context = &self}};
     char *body;
     size_t size;
@@ -174,4 +174,8 @@ void api_edit(exchange *request) {
     request->lacks_memory |= self.faults.lacked_memory;
     free(self.encoded);
     cJSON_Delete(self.root);
+}
+
+void api_edit(exchange *self) {
+    run_with_deep_stack(self, take_edit);
 }

@@ -94,7 +94,7 @@ static void write_durable(void *array, const void *written) {
     put_time(item, "next_try_unix_ms", row->retry_at);
 }
 
-void api_saved_state(exchange *self) {
+static void show(exchange *self) {
     char type[SEARCH_SIZE], key[TYD_ACTOR_KEY_MAX];
     ask_text(self, "type", type);
     saved_state state = {type, .key = ask_key(self, "key", key, sizeof key)};
@@ -110,4 +110,8 @@ void api_saved_state(exchange *self) {
     json_integer(self->body, "size_bytes", state.size);
     json_boolean(self->body, "is_damaged", state.is_damaged);
     put_run(self);
+}
+
+void api_saved_state(exchange *self) {
+    run_with_deep_stack(self, show);
 }

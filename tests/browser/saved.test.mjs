@@ -43,6 +43,22 @@ describeInBrowser("the store's pages", () => {
     await leads(page, "n00042");
   });
 
+  test("keep a key that is pressed just as a search starts", async (t) => {
+    const { server, client } = await serveHeroes(t);
+    await client.call(FILL, u32(150));
+    const page = await open(t, server, "keys");
+    const search = page.getByLabel("Key contains");
+    await search.evaluate((input) => {
+      const press = () => {
+        input.value += "2";
+        input.dispatchEvent(new Event("input"));
+      };
+      addEventListener("hashchange", press, { once: true });
+    });
+    await search.fill("004");
+    await leads(page, "n00042");
+  });
+
   test("lead from a key to its state and timers, to its actor, and back", async (t) => {
     const { server, client } = await serveHeroes(t);
     const key = `${MARKUP}&#?/+\x01`;

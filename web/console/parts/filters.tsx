@@ -1,5 +1,5 @@
 // Inputs whose values live in the URL.
-import { useEffect, useId, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { type Route, setQuery } from "../route";
 
 /** Each search makes the server walk all its actors, so it waits for a pause in the typing. */
@@ -14,10 +14,18 @@ interface Props {
 export function TextFilter(props: Props & { hint?: string; isNumber?: boolean }) {
   const value = props.query[props.name] ?? "";
   const [draft, setDraft] = useState(value);
-  useEffect(() => setDraft(value), [value]);
+  // More may have been typed by the time that its own search comes back from the URL.
+  const sent = useRef(value);
   useEffect(() => {
-    if (draft === value || (props.isNumber && !/^\d*$/.test(draft))) return undefined;
-    const timer = setTimeout(() => setQuery({ [props.name]: draft }), TYPING_PAUSE_MS);
+    if (value !== sent.current) setDraft(value);
+    sent.current = value;
+  }, [value]);
+  useEffect(() => {
+    if (draft === sent.current || (props.isNumber && !/^\d*$/.test(draft))) return undefined;
+    const timer = setTimeout(() => {
+      sent.current = draft;
+      setQuery({ [props.name]: draft });
+    }, TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [draft]);
 

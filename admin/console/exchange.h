@@ -20,8 +20,14 @@ typedef void route_fn(exchange *self);
 /* Runs a route, and responds. */
 void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route);
 
+/* For a route that recurses: civetweb's threads have only 100 KiB of stack. */
+void run_with_deep_stack(exchange *self, route_fn *route);
+
 /* Only the first refusal counts. */
 void refuse(exchange *self, http_status status, const char *code, const char *message);
+
+/* "The parameter NAME must be RULE." */
+void refuse_parameter(exchange *self, const char *name, const char *rule);
 
 /* Each reads a parameter, and refuses one that is not valid. */
 uint64_t ask_number(exchange *self, const char *name, uint64_t fallback);

@@ -4,6 +4,7 @@
 #include "monitor/rows.h"
 #include "monitor/store_pages.h"
 #include "persist/directory.h"
+#include "persist/members.h"
 
 enum { FIRST_ROOM = 16 << 10 };
 
@@ -22,8 +23,9 @@ static bool copy_loaded(struct shard *shard, void *given) {
     const struct record *record = actor ? loaded_record(shard, actor) : NULL;
     if (!record) return true;
     self->actor = id;
-    self->size = record->image.size;
-    if (self->size <= self->room) memcpy(self->image, record->image.data, self->size);
+    tyd_bytes image = member_settled_image(record);
+    self->size = image.size;
+    if (image.size <= self->room) memcpy(self->image, image.data, image.size);
     return true;
 }
 

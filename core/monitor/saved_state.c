@@ -131,7 +131,7 @@ static tyd_status deliver(tyd_runtime *runtime, const struct actor_type *type,
 /* No record is ever erased, so the actor that has been found here is not made by the call. */
 tyd_status tyd_monitor_edit(tyd_runtime *runtime, part_edit *edit) {
     saved_image image;
-    edit_head head = {.pass = edit_pass()};
+    edit_head head = {0};
     edit->changed[0] = '\0';
     tyd_status status = saved_image_read(&image, runtime, &edit->state);
     if (status == TYD_OK) {

@@ -2,9 +2,7 @@
 #include "persist/editing.h"
 
 #include <stdio.h>
-#include <sys/random.h>
 
-#include "base/clock.h"
 #include "store/batch.h"
 
 typedef struct {
@@ -13,19 +11,6 @@ typedef struct {
     tyd_bytes lazy;
     edit_stamp stamp;
 } halves;
-
-static uint64_t pass;
-
-static void draw_pass(void) {
-    if (getrandom(&pass, sizeof pass, 0) != sizeof pass)
-        pass = (uintptr_t)&pass ^ (uint64_t)clock_monotonic();
-}
-
-uint64_t edit_pass(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, draw_pass);
-    return pass;
-}
 
 static void write_halves(struct saved_message *message, const struct actor_part *part,
                          tyd_writer *writer, size_t *prompt_size) {
@@ -36,7 +21,7 @@ static void write_halves(struct saved_message *message, const struct actor_part 
 
 static tyd_status split(const struct actor_part *part, tyd_bytes encoded, halves *made) {
     struct saved_message message = {0};
-    tyd_writer writer = tyd_writer_of(&(char){0}, 0); /* it only counts */
+    tyd_writer writer = tyd_writer_of(NULL, 0);
     size_t prompt_size;
     tyd_status status = saved_message_decode(&message, part->def.saved, encoded);
     if (status == TYD_OK &&
@@ -153,7 +138,6 @@ tyd_status edit_name_changes(const struct actor_part *part, edit_stamp expected,
 tyd_status edit_on_request(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const edit_head *head = msg->body.data;
     const struct actor_type *type = ctx->actor->type;
-    if (head->pass != edit_pass()) return TYD_UNKNOWN_OPCODE;
     const struct actor_part *part = &type->parts[head->part];
     if (!part->def.saved) return TYD_INVALID;
     struct record *record = record_of(ctx);

@@ -11,14 +11,9 @@ typedef struct {
 
 /* The body of OPCODE_EDIT, which the new message follows. */
 typedef struct {
-    uint64_t pass;
     edit_stamp expected;
     uint8_t part;
 } edit_head;
-
-/* Game code can send any opcode, with a body that a client chose, so an edit must bear this. It is
- * random, and stays in the process. */
-uint64_t edit_pass(void);
 
 /* Any thread. TYD_INVALID if the bytes do not decode, TYD_NO_MEMORY. */
 tyd_status edit_stamp_of(const struct actor_part *part, tyd_bytes encoded, edit_stamp *stamp);

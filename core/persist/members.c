@@ -203,6 +203,14 @@ tyd_status member_receive_decision(struct shard *shard, struct actor *actor,
     return TYD_OK;
 }
 
+tyd_bytes member_settled_image(const struct record *record) {
+    owned_bytes image = record->image;
+    for (const struct layer *each = record->layers; each; each = each->below) {
+        if (each->before.level != UNCHANGED) image = each->before.image;
+    }
+    return bytes_in(image);
+}
+
 void member_free_layers(struct shard *shard, struct record *record) {
     while (record->layers) {
         struct layer top = pop_layer(shard, record);

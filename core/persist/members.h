@@ -16,4 +16,7 @@ tyd_status member_receive_decision(struct shard *shard, struct actor *actor,
                                    struct envelope *decision);
 
 /* Once its core has ended. */
+/* Its image, without what an open transaction has done to it. */
+tyd_bytes member_settled_image(const struct record *record);
+
 void member_free_layers(struct shard *shard, struct record *record);

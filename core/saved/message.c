@@ -225,7 +225,7 @@ void saved_message_encode(struct saved_message *self, const struct actor_part *p
     if (part->halves) root->descriptor = is_lazy ? &part->halves->lazy : &part->halves->prompt;
     if (is_lazy) root->n_unknown_fields = 0;
     size_t size = protobuf_c_message_get_packed_size(root);
-    if (writer->size + size <= writer->room)
+    if (size > 0 && writer->size + size <= writer->room)
         protobuf_c_message_pack(root, writer->data + writer->size);
     writer->size += size;
     root->descriptor = whole.descriptor;

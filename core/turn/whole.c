@@ -24,7 +24,7 @@ static ALWAYS_INLINE tyd_status run_and_end(tyd_ctx *ctx, uint16_t handler, tyd_
     tyd_status status = handler_call(ctx, &ctx->shard->handlers[handler], msg);
     ctx->request = NULL;
     if (status == TYD_OK) status = ctx->actor->failure;
-    bool has_no_asker = status == TYD_OK && !transaction_of(ctx)->request;
+    bool has_no_asker = status == TYD_OK && !ctx->output->request;
     status = transaction_end(ctx, status);
     /* Its commit has failed, which nobody would hear of. */
     if (UNLIKELY(status == TYD_NO_MEMORY && has_no_asker)) handler_report_error(ctx, status);

@@ -10,12 +10,17 @@ import { crashedStoreOf, query, serveStore } from "./support/store.mjs";
 import { range } from "./support/wait.mjs";
 
 // fixtures/hero.c, the example bank, and the runtime's own.
-const [EARN, WALK, PLAN, CURSE, WRITE, PUT, FILL, RELAY] = range(8).map((place) => 4400 + place);
+const [EARN, WALK, PLAN, CURSE, WRITE, PUT, FILL, RELAY, DALLY] = range(9).map(
+  (place) => 4400 + place,
+);
 const [BALANCE, ALARM, EDIT] = [210, 20, 21];
 
 /** It saves nothing lazily while a test runs, so a loaded actor stays ahead of the store. */
 function serve(t, data = ":memory:", modules = ["hero.so"]) {
-  const settings = JSON.stringify({ cores: 2, limits: { save_interval_ms: 600_000 } });
+  const settings = JSON.stringify({
+    cores: 2,
+    limits: { save_interval_ms: 600_000, hold_timeout_ms: 600_000 },
+  });
   const file = join(folderWith(t, { "server.json": settings }), "server.json");
   return serveStore(t, data, { modules, flags: [file] });
 }
@@ -181,6 +186,14 @@ describe("persistent actors", { concurrency: 2 }, () => {
       ],
     );
     assert.equal(new Date(timers[1].due_unix_ms).getUTCDay(), 0);
+  });
+
+  test("show nothing of a transaction that is not decided", async (t) => {
+    const { server, client } = await serve(t);
+    await client.call(EARN, "ann");
+    await client.call(DALLY);
+    await server.shows("actors?type=hero", ({ actors }) => actors[0].state === "in_transaction");
+    assert.equal((await stateOf(server)).gold, "1");
   });
 
   test("warn of a durable timer that fails, and of a message that is stuck", async (t) => {

@@ -2,9 +2,10 @@
 #include "persist/directory.h"
 
 #include "base/digest.h"
+#include "common/prefetch.h"
 
 /* A small limit still leaves room for a burst. */
-enum { KEYS_PAST_LIMIT = 64, PINNED_LOOKS_MAX = 16 };
+enum { KEYS_PAST_LIMIT = 64, PINNED_LOOKS_MAX = 16, PREFETCHED_MAX = 256 };
 
 void directory_init(struct directory *self) {
     *self = (struct directory){.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -101,6 +102,18 @@ static void put_last_if_resting(struct directory *self, struct key_entry *entry)
     list_append(&self->resting, &entry->in_resting);
 }
 
+/* A message is about to need all this. Otherwise each part would be missed in turn. */
+static void prefetch_actor(const struct shard *shard, const struct key_entry *entry) {
+    const struct record *record = entry->record;
+    const struct actor *actor = actor_at(shard, id_index(entry->id));
+    prefetch((uintptr_t)record, sizeof *record + sizeof *record->messages);
+    prefetch((uintptr_t)actor_extras(shard, actor), offsetof(struct actor_extras, name));
+    prefetch((uintptr_t)record->image.data, MIN(record->image.size, (size_t)PREFETCHED_MAX));
+    prefetch((uintptr_t)record->messages->root,
+             MIN(2 * record->messages->root_size, (size_t)PREFETCHED_MAX));
+    __builtin_prefetch(entry->key.data);
+}
+
 tyd_status directory_name(struct shard *shard, const struct actor_type *type, tyd_bytes key,
                           naming_purpose purpose, uint64_t *id) {
     if (!type->def.is_persistent || !key.data || key.size == 0 || key.size > TYD_ACTOR_KEY_MAX)
@@ -115,6 +128,7 @@ tyd_status directory_name(struct shard *shard, const struct actor_type *type, ty
     struct directory *self = lock(shard, core);
     struct key_entry *entry =
         registry_get(&self->entries, &self->by_digest, digest.scope, digest.key);
+    if (entry && core == shard->core && entry->record) prefetch_actor(shard, entry);
     bool has_room = entry || count_new_key(shard, purpose);
     if (!entry && has_room && (entry = add(self, shard->shared->shards[core], key, digest)))
         entry->type = type->index;
@@ -147,8 +161,11 @@ uint64_t directory_find(const struct shard *shard, key_digest digest) {
 
 static struct key_entry *count_for(struct shard *shard, uint64_t id, int pins, int clients) {
     if (!shard->records->shared->has_types || id_core(id) >= shard->shared->core_count) return NULL;
+    const struct actor *near = actor_find(shard, id);
+    const struct record *record = near ? actor_record(shard, near) : NULL;
     struct directory *self = lock(shard, id_core(id));
-    struct key_entry *entry = registry_get(&self->entries, &self->by_id, 0, id);
+    struct key_entry *entry =
+        record ? record->entry : registry_get(&self->entries, &self->by_id, 0, id);
     if (entry) {
         entry->pins += (uint32_t)pins;
         entry->clients += (uint32_t)clients;
@@ -207,6 +224,7 @@ tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
 
 void directory_rest(struct shard *shard, struct key_entry *entry, rest_cause cause) {
     struct directory *self = lock(shard, shard->core);
+    entry->record = NULL;
     if (cause != HAS_LEFT) entry->state = cause == WAS_STOPPED ? KEY_STOPPED : KEY_ASLEEP;
     list_append(&self->resting, &entry->in_resting);
     unlock(self);

@@ -27,6 +27,7 @@ struct key_entry {
     uint64_t id;
     owned_bytes key; /* of its record */
     key_digest digest;
+    const struct record *record; /* or NULL. Only its own core may look */
 
     uint32_t pins;    /* each keeps the entry */
     uint32_t clients; /* that are bound to it. They keep its actor too */

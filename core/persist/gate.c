@@ -144,7 +144,7 @@ static void pass(struct shard *shard, struct gate_stage *stage) {
         list_remove(&record->in_stage);
         counter_subtract(&shard->metrics.unsaved, record->is_unsaved);
         record->is_unsaved = false;
-        pause_end_if_free(shard, record);
+        if (record->actor->flags & ACTOR_HELD) pause_end_if_free(shard, record);
     }
     *stage = (struct gate_stage){.records = stage->records};
 }

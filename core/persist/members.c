@@ -25,6 +25,8 @@ tyd_status member_receive_call(struct shard *shard, struct actor *actor, struct 
     }
     if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
     TYD_TRY(deadlock_check(shard, actor, call));
+    if (!(actor->flags & ACTOR_SCHEDULED) && is_local_inner_call(shard, call))
+        actor_hurry(shard, actor);
     mailbox_put(shard, actor, call);
     return TYD_OK;
 }

@@ -29,12 +29,19 @@ static inline bool pause_if_due(struct shard *shard, struct record *record) {
     return true;
 }
 
+/* Whether its callee may be hurried: the caller's own turn bounds that. */
+static inline bool is_local_inner_call(const struct shard *shard, const struct envelope *envelope) {
+    return envelope && envelope->kind == KIND_INNER_CALL && id_core(envelope->from) == shard->core;
+}
+
 static inline void pause_end_if_free(struct shard *shard, struct record *record) {
     struct actor *actor = record->actor;
     struct actor_extras *extras = actor_extras(shard, actor);
     if (!extras->is_paused || pause_is_due(shard, record)) return;
     extras->is_paused = false;
-    if (actor->mailbox.first || actor->flags & ACTOR_ENDING) {
+    if (is_local_inner_call(shard, actor->mailbox.first)) {
+        actor_hurry(shard, actor);
+    } else if (actor->mailbox.first || actor->flags & ACTOR_ENDING) {
         actor_release(shard, actor);
     } else {
         actor_clear_flags(actor, ACTOR_HELD | ACTOR_SCHEDULED);

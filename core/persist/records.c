@@ -70,6 +70,7 @@ tyd_status records_revive(struct shard *shard, const struct envelope *envelope) 
     }
     actor_extras(shard, actor)->record = record;
     *record = (struct record){actor, entry, .wake = TYD_FOREVER, .used_at = shard_now(shard)};
+    entry->record = record;
     list_init(&record->in_stage);
     list_init(&record->in_checks);
     idle_watch(shard->records, record);

@@ -157,11 +157,20 @@ tyd_status wait_for_outcome(struct fiber *fiber) {
     return fiber->wait.outcome;
 }
 
+/* Work that is under way goes before new work, as often as a turn has messages. */
+static NOINLINE void hurry_within_turn(struct shard *shard, struct fiber *fiber) {
+    if (!(fiber->ctx.actor->flags & ACTOR_HELD)) return;
+    fiber->hurries = (fiber->hurries + 1) % (uint32_t)shard_limits(shard)->turn;
+    if (fiber->hurries > 0) actor_hurry(shard, fiber->ctx.actor);
+}
+
 tyd_status waits_receive_return(struct shard *shard, struct actor *actor, struct envelope *answer) {
     struct fiber *fiber = waiting_fiber(shard, actor);
     if (!fiber || fiber->wait.token != answer->token) return TYD_TIMEOUT;
     fiber->wait.target = 0;
     fiber->wait.job = NULL;
+    if (UNLIKELY(fiber->wait.kind == WAIT_FOR_MEMBER || fiber->wait.kind == WAIT_FOR_SAVE))
+        hurry_within_turn(shard, fiber);
     wait_end(shard, fiber, answer->status);
     if (answer->size == 0) {
         envelope_free(shard, answer);

@@ -40,6 +40,7 @@ struct fiber {
     } wait;
     uint64_t unborn_heir; /* while it waits for that to start */
     uint32_t wait_count;
+    uint32_t hurries; /* since its actor last waited for its turn */
     struct holdings holdings;
 };
 

@@ -60,6 +60,7 @@ static bool lend(struct shard *shard, struct actor_extras *extras, unsigned tier
     fiber->ctx.self = extras->actor->id;
     fiber->ctx.handler = &shard->handlers[NO_HANDLER];
     fiber->tier = (uint8_t)tier;
+    fiber->hurries = 0;
     fiber->is_finished = fiber->was_cancelled = false;
     extras->fiber = fiber;
     extras->actor->flags |= ACTOR_HAS_FIBER;

@@ -26,6 +26,16 @@ static inline void actor_release(struct shard *shard, struct actor *actor) {
     ready_append(shard, actor);
 }
 
+/* For one that is idle or held. It runs next, so that a transaction holds its members briefly, and
+ * finds them in the cache. The caller sees to it that this can't go on for ever. */
+static inline void actor_hurry(struct shard *shard, struct actor *actor) {
+    actor->flags |= ACTOR_SCHEDULED;
+    actor_clear_flags(actor, ACTOR_HELD);
+    if (!shard->first_ready) shard->last_ready = actor;
+    actor->next = shard->first_ready;
+    shard->first_ready = actor;
+}
+
 /* Events have room of their own. */
 static inline uint32_t mailbox_load(const struct shard *shard, const struct actor *actor) {
     return actor->depth - (actor->extras ? actor_extras(shard, actor)->events : 0);

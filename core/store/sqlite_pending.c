@@ -88,7 +88,7 @@ static size_t node_bytes(size_t levels, size_t key_size) {
 }
 
 static pending_key *add_node(pending_table *self, uint64_t hash, key_space space, tyd_bytes key) {
-    if (self->count == self->bucket_count && !grow_buckets(self)) return NULL;
+    if (2 * self->count == self->bucket_count && !grow_buckets(self)) return NULL;
     /* A quarter of each level is in the next, by bits that don't choose the bucket. */
     unsigned levels = 1;
     for (uint64_t bits = hash >> 32; levels < PENDING_LEVELS && bits % 4 == 0; bits /= 4) levels++;
@@ -132,6 +132,7 @@ static void replace_change(pending_table *self, pending_key *node, pending_chang
     } else {
         node->is_touched = true;
         node->committed = node->change;
+        __builtin_prefetch(node->committed); /* which the commit frees */
         node->next_touched = self->touched;
         self->touched = node;
     }

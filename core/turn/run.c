@@ -62,10 +62,14 @@ static NOINLINE bool run_fiber(tyd_ctx *ctx) {
     shard->fibers.running = NULL;
     ctx->handler = fiber->ctx.handler;
     if (!fiber->is_finished) return false;
+    bool has_had_its_turn = fiber->hurries > 0;
     fiber_return(shard, ctx->actor);
     if (UNLIKELY(actor_is_outdated(shard, ctx->actor))) catalog_switch_catch_up(shard, ctx->actor);
     struct record *record = actor_extras(shard, ctx->actor)->record;
-    return !record || !pause_if_due(shard, record);
+    if (record && pause_if_due(shard, record)) return false;
+    if (LIKELY(!has_had_its_turn) || !ctx->actor->mailbox.first) return true;
+    ready_append(shard, ctx->actor);
+    return false;
 }
 
 static ALWAYS_INLINE bool take_next(tyd_ctx *ctx) {

@@ -286,3 +286,36 @@ Test(transact, a_full_disk_pauses_those_that_write_so_that_memory_stays_bounded)
     crash_for(0);
     EXPECT(GOLD("ann"), 500);
 }
+
+static int64_t laps;
+
+static tyd_status read_bob(tyd_ctx *ctx) {
+    return CALL("bob", OP_ADD, NUMBER(0));
+}
+
+static tyd_status read_until_cal_rings(tyd_ctx *ctx) {
+    TYD_TRY(SEND("cal", OP_RING, NUMBER(7)));
+    for (laps = 0; stage.entries == 0 && laps < 1000; laps++) TYD_TRY(TRANSACT(read_bob));
+    return TYD_OK;
+}
+
+static tyd_status read_once_for_each_message(tyd_ctx *ctx) {
+    if (laps == 0) TYD_TRY(SEND("cal", OP_RING, NUMBER(7)));
+    if (stage.entries > 0 || ++laps == 1000) return TYD_OK;
+    TYD_TRY(TRANSACT(read_bob));
+    return tyd_send(ctx, tyd_self(ctx), OP_SCRIPT, SCRIPT_BODY(read_once_for_each_message));
+}
+
+Test(transact, it_goes_before_other_work_for_one_turn) {
+    plan.sim.cores = 1;
+    plan.sim.limits = &(tyd_limits){.turn = 20};
+    open_vaults();
+    load_three_vaults();
+    RUN(stage.director, read_until_cal_rings);
+    EXPECT_SAID(7);
+    EXPECT(laps, 20);
+    laps = 0;
+    RUN(stage.director, read_once_for_each_message);
+    EXPECT_SAID(7);
+    EXPECT(laps, 1);
+}

@@ -116,6 +116,7 @@ static inline void tyd_write_bytes(tyd_writer *writer, tyd_bytes bytes) {
 /* The low `size` bytes of an integer, 1 to 8. */
 static inline void tyd_write_unsigned(tyd_writer *writer, uint64_t value, size_t size) {
     uint8_t bytes[8];
+#pragma GCC unroll 8
     for (size_t i = 0; i < 8; i++) bytes[i] = (uint8_t)(value >> (56 - 8 * i));
     if (size > 8) {
         writer->size = SIZE_MAX;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
 #include "base/random.h"
 
 enum { FIRST_CAPACITY = 16 };
@@ -19,16 +20,27 @@ static map_cell *probe(const map *self, uint32_t scope, uint64_t key) {
     }
 }
 
+/* Look-ups fall all over a large one, so it is worth huge pages. */
+static map_cell *cells_new(size_t capacity) {
+    size_t size = capacity * sizeof(map_cell);
+    return size < HUGE_PAGE ? calloc(1, size) : pages_map(size, false);
+}
+
+static void cells_free(const map *self) {
+    size_t size = self->capacity * sizeof(map_cell);
+    size < HUGE_PAGE ? free(self->cells) : (void)munmap(self->cells, size);
+}
+
 static bool grow(map *self) {
     map larger = {.capacity = self->capacity ? 2 * self->capacity : FIRST_CAPACITY,
                   .count = self->count};
-    larger.cells = calloc(larger.capacity, sizeof *larger.cells);
+    larger.cells = cells_new(larger.capacity);
     if (!larger.cells) return false;
     for (size_t i = 0; i < self->capacity; i++) {
         map_cell cell = self->cells[i];
         if (cell.value) *probe(&larger, cell.scope, cell.key) = cell;
     }
-    free(self->cells);
+    cells_free(self);
     *self = larger;
     return true;
 }
@@ -61,6 +73,6 @@ void map_remove(map *self, uint32_t scope, uint64_t key) {
 }
 
 void map_free(map *self) {
-    free(self->cells);
+    cells_free(self);
     *self = (map){0};
 }

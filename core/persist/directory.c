@@ -13,8 +13,12 @@ void directory_init(struct directory *self) {
     list_init(&self->resting);
 }
 
+static void free_key(const struct key_entry *entry) {
+    if (entry->key.data != entry->short_key) free(entry->key.data);
+}
+
 void directory_free(struct directory *self) {
-    REGISTRY_FOR_EACH (each, &self->entries, struct key_entry) free(each->key.data);
+    REGISTRY_FOR_EACH (each, &self->entries, struct key_entry) free_key(each);
     registry_free(&self->entries);
     map_free(&self->by_digest);
     map_free(&self->by_id);
@@ -59,7 +63,7 @@ static void unlock(struct directory *self) {
 
 static void erase(struct directory *self, struct key_entry *entry) {
     list_remove(&entry->in_resting);
-    free(entry->key.data);
+    free_key(entry);
     map_remove(&self->by_id, 0, entry->id);
     registry_erase(&self->entries, &self->by_digest, entry->digest.scope, entry->digest.key);
 }
@@ -69,7 +73,8 @@ static struct key_entry *add(struct directory *self, struct shard *home, tyd_byt
     struct key_entry *entry =
         registry_put(&self->entries, &self->by_digest, digest.scope, digest.key);
     if (!entry) return NULL;
-    *entry = (struct key_entry){entry->generation, .key = {malloc(key.size), key.size}, digest};
+    char *room = key.size <= sizeof entry->short_key ? entry->short_key : malloc(key.size);
+    *entry = (struct key_entry){entry->generation, .key = {room, key.size}, digest};
     list_append(&self->resting, &entry->in_resting);
     uint32_t index = map_get(&self->by_digest, digest.scope, digest.key);
     /* An id can't be given back from here, so the map has room before one is taken. */
@@ -111,7 +116,6 @@ static void prefetch_actor(const struct shard *shard, const struct key_entry *en
     prefetch((uintptr_t)record->image.data, MIN(record->image.size, (size_t)PREFETCHED_MAX));
     prefetch((uintptr_t)record->messages->root,
              MIN(2 * record->messages->root_size, (size_t)PREFETCHED_MAX));
-    __builtin_prefetch(entry->key.data);
 }
 
 tyd_status directory_name(struct shard *shard, const struct actor_type *type, tyd_bytes key,

@@ -34,6 +34,7 @@ struct key_entry {
     key_state state;
     bool was_named; /* since its core last looked */
     list in_resting;
+    char short_key[32];
 };
 
 void directory_init(struct directory *self);

@@ -15,7 +15,7 @@ typedef enum { NOTE_PUT = 0, NOTE_ERASED = 1, NOTE_IN_ENTRIES = 2 } note_kind;
 
 enum {
     DIRECT_CHANGES = 64,
-    JOURNAL_BYTES = 32 << 20,
+    JOURNAL_BYTES = 16 << 20,
     MEMORY_BYTES = 24 << 20,
     SMALL_ENTRY_MAX = 512, /* of key and value. A larger one would not repay being written twice */
     NOTE_HEAD_MAX = 14,
@@ -117,6 +117,7 @@ bool journal_open(store_journal *self, store_file *file, entry_table *entries,
     if (!store_file_prepare(file, sql, self->statements, STATEMENTS) || !read_counters(self) ||
         !replay(self))
         return false;
+    self->state.new_first = self->state.counters.journal_end;
     self->committed = self->state;
     return true;
 }
@@ -182,15 +183,20 @@ static void move_fold(store_journal *self, pending_key *next) {
     if (!next) self->state.folded_end = self->state.fold_end;
 }
 
-static void begin_fold(store_journal *self) {
-    self->wants_fold = false;
+static bool must_fold_all(const store_journal *self) {
+    return self->wants_fold || self->pending.bytes >= self->limits.memory_bytes;
+}
+
+/* A key that has changed lately is likely to change again, so if it can, it leaves the new rows. */
+static void begin_fold(store_journal *self, bool takes_all) {
+    self->state.fold_end = takes_all ? self->state.counters.journal_end : self->state.new_first;
+    self->state.new_first = self->state.counters.journal_end;
     self->state.new_bytes = 0;
-    self->state.fold_end = self->state.counters.journal_end;
+    self->wants_fold = false;
     move_fold(self, self->pending.first[0]);
 }
 
-/* Writes one entry at most. A key that has changed since the fold began is passed, since a row that
- * stays has it. */
+/* Writes one entry at most. A key is passed if a row that stays has its latest change. */
 static bool step_fold(store_journal *self) {
     for (int passed = 0; self->state.fold_next && passed < PASSED_IN_A_STEP; passed++) {
         pending_key *node = self->state.fold_next;
@@ -206,8 +212,7 @@ static bool step_fold(store_journal *self) {
 
 static bool is_fold_due(const store_journal *self) {
     return !self->state.fold_next &&
-           (self->wants_fold || self->state.new_bytes >= self->limits.journal_bytes ||
-            self->pending.bytes >= self->limits.memory_bytes);
+           (must_fold_all(self) || self->state.new_bytes >= self->limits.journal_bytes);
 }
 
 /* Each change takes a fold one step on. That keeps up with any load, and between two changes the
@@ -221,7 +226,7 @@ bool journal_change(store_journal *self, key_space space, const tyd_entry *entry
 
     size_t room = sizeof self->row - self->row_size;
     if (room < NOTE_HEAD_MAX + SMALL_ENTRY_MAX + entry->key.size && !add_row(self)) return false;
-    if (is_fold_due(self)) begin_fold(self);
+    if (is_fold_due(self)) begin_fold(self, must_fold_all(self));
     if (is_small && self->pending.bytes < 2 * self->limits.memory_bytes &&
         pending_set(&self->pending, space, entry, is_erased, self->state.counters.journal_end)) {
         add_note(self, is_erased ? NOTE_ERASED : NOTE_PUT, space, entry);
@@ -235,7 +240,7 @@ bool journal_change(store_journal *self, key_space space, const tyd_entry *entry
 
 bool journal_fold_all(store_journal *self) {
     if (!add_row(self)) return false;
-    for (begin_fold(self); self->state.fold_next;) {
+    for (begin_fold(self, true); self->state.fold_next;) {
         if (!step_fold(self)) return false;
     }
     return remove_folded_rows(self, SIZE_MAX);

@@ -15,6 +15,7 @@ typedef struct {
     pending_key *fold_next; /* NULL unless a fold is under way */
     uint64_t fold_end;      /* it takes the changes of the rows before this one */
     uint64_t folded_end;    /* the rows before this one are needed no more */
+    uint64_t new_first;     /* the first row since the last fold began */
     size_t new_bytes;       /* written since the last fold began */
 } journal_state;
 

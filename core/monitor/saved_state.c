@@ -107,8 +107,7 @@ static tyd_status prepare(const struct catalog *catalog, const saved_image *imag
                              edit->message, edit->changed, sizeof edit->changed);
 }
 
-/* The directory has a lock, and with this purpose counts nothing, so any thread may name a key. The
- * console's threads bound how far past the limit that goes. */
+/* The console's threads bound how far past the limit on keys this goes. */
 static tyd_status deliver(tyd_runtime *runtime, const struct actor_type *type,
                           const part_edit *edit, const edit_head *head) {
     size_t size = sizeof *head + edit->message.size;
@@ -122,7 +121,7 @@ static tyd_status deliver(tyd_runtime *runtime, const struct actor_type *type,
     if (status == TYD_OK) {
         status = tyd_runtime_call(runtime, actor, OPCODE_EDIT, tyd_bytes_of(body, size),
                                   EDIT_PATIENCE, NULL);
-        directory_unpin(shard, actor.bits);
+        directory_unpin_from_outside(shard, actor.bits);
     }
     free(body);
     return status;

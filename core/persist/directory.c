@@ -132,7 +132,8 @@ tyd_status directory_name(struct shard *shard, const struct actor_type *type, ty
     struct directory *self = lock(shard, core);
     struct key_entry *entry =
         registry_get(&self->entries, &self->by_digest, digest.scope, digest.key);
-    if (entry && core == shard->core && entry->record) prefetch_actor(shard, entry);
+    bool is_own = purpose != TO_PIN_PAST_LIMIT && core == shard->core;
+    if (entry && is_own && entry->record) prefetch_actor(shard, entry);
     bool has_room = entry || count_new_key(shard, purpose);
     if (!entry && has_room && (entry = add(self, shard->shared->shards[core], key, digest)))
         entry->type = type->index;
@@ -163,19 +164,28 @@ uint64_t directory_find(const struct shard *shard, key_digest digest) {
     return id;
 }
 
-static struct key_entry *count_for(struct shard *shard, uint64_t id, int pins, int clients) {
-    if (!shard->records->shared->has_types || id_core(id) >= shard->shared->core_count) return NULL;
-    const struct actor *near = actor_find(shard, id);
-    const struct record *record = near ? actor_record(shard, near) : NULL;
+/* `known` saves the look-up, and may be NULL. */
+static struct key_entry *count_in(const struct shard *shard, uint64_t id, struct key_entry *known,
+                                  int pins, int clients) {
     struct directory *self = lock(shard, id_core(id));
-    struct key_entry *entry =
-        record ? record->entry : registry_get(&self->entries, &self->by_id, 0, id);
+    struct key_entry *entry = known ? known : registry_get(&self->entries, &self->by_id, 0, id);
     if (entry) {
         entry->pins += (uint32_t)pins;
         entry->clients += (uint32_t)clients;
     }
     unlock(self);
     return entry;
+}
+
+static struct key_entry *count_for(struct shard *shard, uint64_t id, int pins, int clients) {
+    if (!shard->records->shared->has_types || id_core(id) >= shard->shared->core_count) return NULL;
+    const struct actor *near = actor_find(shard, id);
+    const struct record *record = near ? actor_record(shard, near) : NULL;
+    return count_in(shard, id, record ? record->entry : NULL, pins, clients);
+}
+
+void directory_unpin_from_outside(const struct shard *any, uint64_t id) {
+    count_in(any, id, NULL, -1, 0);
 }
 
 bool directory_has(struct shard *shard, uint64_t id) {

@@ -53,8 +53,8 @@ const struct actor_type *record_key_split(const struct catalog *catalog, tyd_byt
 
 typedef enum {
     TO_PIN,
-    TO_PIN_PAST_LIMIT,
-    TO_WAKE, /* it is not pinned, but its actor starts */
+    TO_PIN_PAST_LIMIT, /* with this alone, any thread may name a key, through any shard */
+    TO_WAKE,           /* it is not pinned, but its actor starts */
 } naming_purpose;
 
 /* Finds or adds the entry of a key, and gives its id. TYD_INVALID, TYD_LIMIT, TYD_NO_MEMORY. */
@@ -64,7 +64,11 @@ tyd_status directory_name(struct shard *shard, const struct actor_type *type, ty
 /* The id that a record's key has now, or 0. */
 uint64_t directory_find(const struct shard *shard, key_digest digest);
 
-/* These take any id. The first two give false and NULL unless it is a persistent actor's. */
+/* For a thread that is no core, and has pinned the id. */
+void directory_unpin_from_outside(const struct shard *any, uint64_t id);
+
+/* These are for the shard's own thread, and take any id. The first two give false and NULL unless
+ * it is a persistent actor's. */
 bool directory_has(struct shard *shard, uint64_t id);
 const struct key_entry *directory_pin(struct shard *shard, uint64_t id);
 void directory_unpin(struct shard *shard, uint64_t id);

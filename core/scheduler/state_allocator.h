@@ -21,18 +21,17 @@ static inline void states_free(struct states *self) {
     for (size_t i = 0; i < STATE_POOLS; i++) pool_free(&self->pools[i]);
 }
 
-/* NULL for a large state, and for any that the sanitizer should watch. */
-static inline pool *state_pool(struct states *self, size_t size) {
-    for (size_t i = 0; i < STATE_POOLS && !HAS_ADDRESS_SANITIZER; i++) {
-        if (size <= (size_t)SMALLEST_STATE << i) return &self->pools[i];
-    }
-    return NULL;
+/* STATE_POOLS for a large state, and for any that the sanitizer should watch. */
+static inline size_t state_pool(size_t size) {
+    size_t index = HAS_ADDRESS_SANITIZER ? STATE_POOLS : 0;
+    while (index < STATE_POOLS && size > (size_t)SMALLEST_STATE << index) index++;
+    return index;
 }
 
 /* Of 1 byte or more, and not zeroed. NULL if memory runs out. */
 static inline void *state_take(struct states *self, heap *large, size_t size) {
-    pool *small = state_pool(self, size);
-    void *state = small ? pool_take(small) : heap_take(large, size);
+    size_t index = state_pool(size);
+    void *state = index < STATE_POOLS ? pool_take(&self->pools[index]) : heap_take(large, size);
     if (state) self->bytes += size;
     return state;
 }
@@ -40,7 +39,7 @@ static inline void *state_take(struct states *self, heap *large, size_t size) {
 /* NULL is allowed. */
 static inline void state_give(struct states *self, heap *large, void *state, size_t size) {
     if (!state) return;
-    pool *small = state_pool(self, size);
-    small ? pool_give(small, state) : heap_give(large, state, size);
+    size_t index = state_pool(size);
+    index < STATE_POOLS ? pool_give(&self->pools[index], state) : heap_give(large, state, size);
     self->bytes -= size;
 }

@@ -1,15 +1,13 @@
 # The functions that a game's CMakeLists.txt builds its modules with.
 cmake_policy(VERSION 3.21)
 
-# Finds protoc-c and its library, or says what to install.
+# Finds protoc, its plugin for C and that one's library, or says what to install.
 macro(_tickyard_find_protobuf_c)
-  if(NOT CMAKE_C_COMPILER_LOADED)
-    message(FATAL_ERROR "${target} has a .proto file, whose code is C: add C to project()")
-  endif()
-  find_program(TICKYARD_PROTOC_C protoc-c)
-  if(NOT TICKYARD_PROTOC_C)
-    message(FATAL_ERROR "${target} has a .proto file, but protoc-c is missing: "
-                        "install the package protobuf-c-compiler")
+  find_program(TICKYARD_PROTOC protoc)
+  find_program(TICKYARD_PROTOC_GEN_C protoc-gen-c)
+  if(NOT TICKYARD_PROTOC OR NOT TICKYARD_PROTOC_GEN_C OR NOT TARGET tickyard::gen)
+    message(FATAL_ERROR "${target} has a .proto file, but protoc or protoc-gen-c is missing, or was "
+                        "when Tickyard was built: install protobuf-compiler and protobuf-c-compiler")
   endif()
   find_package(PkgConfig QUIET)
   if(PKG_CONFIG_FOUND)
@@ -28,19 +26,23 @@ function(_tickyard_read_imports file)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
     file(READ "${file}" start LIMIT 2 HEX)
     if(start MATCHES "^(fffe|feff)$")
-      message(FATAL_ERROR "${file} is UTF-16, which protoc-c can't read: save it as UTF-8")
+      message(FATAL_ERROR "${file} is UTF-16, which protoc can't read: save it as UTF-8")
     endif()
     file(READ "${file}" text)
   endif()
   string(REGEX REPLACE "//[^\n]*|/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" " " text "${text}")
   string(REGEX MATCHALL "import[ \t\r\n]*(public|weak)?[ \t\r\n]*[\"'][^\"'\n]+\\.proto" imports "${text}")
   list(TRANSFORM imports REPLACE "^[^\"']*[\"']" "")
-  list(REMOVE_ITEM imports protobuf-c/protobuf-c.proto) # only options, with no code
+  if(tickyard/options.proto IN_LIST imports AND
+     NOT EXISTS "${tickyard_protobuf_c_INCLUDEDIR}/google/protobuf/descriptor.proto")
+    list(APPEND imports google/protobuf/descriptor.proto) # to say that it is missing
+  endif()
+  list(REMOVE_ITEM imports protobuf-c/protobuf-c.proto tickyard/options.proto) # they have no code
   set(imports "${imports}" PARENT_SCOPE)
 endfunction()
 
 # Adds to `files` all that they import, and sets `name_of_FILE` for each import to its name there.
-# protoc-c must compile a file under that name, since the importer's header includes it so.
+# protoc must compile a file under that name, since the importer's header includes it so.
 macro(_tickyard_follow_imports)
   set(unread ${files})
   while(unread)
@@ -59,7 +61,7 @@ macro(_tickyard_follow_imports)
         message(FATAL_ERROR "${file} imports ${import}, which is missing: "
                             "install libprotobuf-dev or protobuf-devel")
       elseif(NOT found)
-        continue() # protoc-c says so, with the line
+        continue() # protoc says so, with the line
       elseif(DEFINED "${key}" AND NOT "${${key}}" STREQUAL import)
         message(FATAL_ERROR "${found} is imported as \"${${key}}\", and by ${file} as "
                             "\"${import}\": use one of these names everywhere")
@@ -73,10 +75,9 @@ macro(_tickyard_follow_imports)
   endwhile()
 endmacro()
 
-# tickyard_add_proto(TARGET FILE...) compiles .proto files, and those that they import, into a
-# target, whose sources can then include "NAME.pb-c.h". An import is looked for beside its importer,
-# beside each file given, in the current source folder, and among the system's headers.
-function(tickyard_add_proto target)
+# Sets `files` to those given and all that they import, `names` to what each is imported as, and
+# `search` to the arguments with which protoc finds them.
+function(_tickyard_resolve_protos target)
   _tickyard_find_protobuf_c()
   set(files "")
   set(roots "")
@@ -106,26 +107,42 @@ function(tickyard_add_proto target)
     list(APPEND names "${${key}}")
     list(APPEND search "-I${${key}}=${file}")
   endforeach()
+  set(files "${files}" PARENT_SCOPE)
+  set(names "${names}" PARENT_SCOPE)
+  set(search ${search} "-I${tickyard_protobuf_c_INCLUDEDIR}" PARENT_SCOPE)
+endfunction()
 
+# tickyard_add_proto(TARGET FILE...) compiles .proto files, and those that they import, into a
+# target, whose sources can then include "NAME.tyd.h". An import is looked for beside its importer,
+# beside each file given, in the current source folder, and among the system's headers.
+function(tickyard_add_proto target)
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    message(FATAL_ERROR "${target} has a .proto file, whose code is C: add C to project()")
+  endif()
+  _tickyard_resolve_protos(${target} ${ARGN})
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.pb-c")
   get_target_property(sources ${target} SOURCES)
   foreach(name IN LISTS names)
-    string(REGEX REPLACE "\\.proto$" ".pb-c" stem "${folder}/${name}")
-    if("${stem}.c" IN_LIST sources) # from an earlier call
+    string(REGEX REPLACE "\\.proto$" "" stem "${folder}/${name}")
+    if("${stem}.pb-c.c" IN_LIST sources) # from an earlier call
       continue()
     endif()
     cmake_path(GET stem PARENT_PATH parent)
     file(MAKE_DIRECTORY "${parent}")
-    add_custom_command(OUTPUT "${stem}.c" "${stem}.h"
-      COMMAND "${TICKYARD_PROTOC_C}" "--c_out=." ${search} "-I${tickyard_protobuf_c_INCLUDEDIR}" "${name}"
-      WORKING_DIRECTORY "${folder}" DEPENDS ${files} COMMENT "Compiling ${name}" VERBATIM)
-    target_sources(${target} PRIVATE "${stem}.c")
-    set_source_files_properties("${stem}.c" PROPERTIES COMPILE_OPTIONS -w)
+    set(code "${stem}.pb-c.c")
+    if(NOT name MATCHES "^google/protobuf/")
+      list(APPEND code "${stem}.tyd.c")
+    endif()
+    list(TRANSFORM code REPLACE "c$" "h" OUTPUT_VARIABLE headers)
+    add_custom_command(OUTPUT ${code} ${headers} COMMAND tickyard::gen c . "${name}" ${search}
+      WORKING_DIRECTORY "${folder}" DEPENDS tickyard::gen ${files} COMMENT "Compiling ${name}" VERBATIM)
+    target_sources(${target} PRIVATE ${code})
+    set_source_files_properties(${code} PROPERTIES COMPILE_OPTIONS -w)
     target_include_directories(${target} SYSTEM PRIVATE "${folder}" "${parent}")
 
     # A target of its own gives linters the header without building any library.
     string(MAKE_C_IDENTIFIER "${target}_${name}" step)
-    add_custom_target(tickyard_${step} DEPENDS "${stem}.h")
+    add_custom_target(tickyard_${step} DEPENDS ${headers})
     add_dependencies(${target} tickyard_${step})
     if(NOT TARGET tickyard_protos)
       add_custom_target(tickyard_protos)
@@ -134,6 +151,26 @@ function(tickyard_add_proto target)
   endforeach()
   # target_link_libraries would hold the caller to one of its two signatures.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES PkgConfig::tickyard_protobuf_c)
+endfunction()
+
+# tickyard_add_client(TARGET CSHARP|TYPESCRIPT FOLDER FILE...) has each build write a typed client
+# for .proto files into a folder, such as one of a Unity project's.
+function(tickyard_add_client target language folder)
+  if(NOT language MATCHES "^(CSHARP|TYPESCRIPT)$" OR NOT ARGN)
+    message(FATAL_ERROR "write tickyard_add_client(${target} CSHARP|TYPESCRIPT FOLDER FILE...)")
+  endif()
+  _tickyard_resolve_protos(${target} ${ARGN})
+  string(TOLOWER ${language} language)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  list(FILTER names EXCLUDE REGEX "^google/protobuf/")
+  set(steps "")
+  foreach(name IN LISTS names)
+    list(APPEND steps COMMAND tickyard::gen ${language} "${folder}" "${name}" ${search})
+  endforeach()
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${target}.stamp")
+  add_custom_command(OUTPUT "${stamp}" ${steps} COMMAND ${CMAKE_COMMAND} -E touch "${stamp}"
+    DEPENDS tickyard::gen ${files} COMMENT "Writing the client ${target}" VERBATIM)
+  add_custom_target(${target} ALL DEPENDS "${stamp}")
 endfunction()
 
 # tickyard_add_module(NAME SOURCE...) builds NAME.so, for `tickyard run --module`. A source may be

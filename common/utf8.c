@@ -1,6 +1,8 @@
 /* Reads UTF-8 strictly. */
 #include "common/utf8.h"
 
+#include <string.h>
+
 size_t utf8_decode(const char *text, uint32_t *character) {
     static const uint32_t least_of_size[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
@@ -31,4 +33,19 @@ void utf8_mend(char *text) {
 bool utf8_is_valid(const char *text) {
     for (size_t size = 1; *text && size > 0; text += size) size = utf8_decode(text, &(uint32_t){0});
     return !*text;
+}
+
+bool utf8_is_text(const void *bytes, size_t size) {
+    for (const unsigned char *next = bytes, *end = next + size; next < end;) {
+        if (*next > 0 && *next < 0x80) {
+            next++;
+            continue;
+        }
+        char character[5] = "";
+        memcpy(character, next, end - next < 4 ? (size_t)(end - next) : 4);
+        size_t taken = *next ? utf8_decode(character, &(uint32_t){0}) : 0;
+        if (taken == 0) return false;
+        next += taken;
+    }
+    return true;
 }

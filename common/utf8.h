@@ -13,3 +13,6 @@ size_t utf8_decode(const char *text, uint32_t *character);
 void utf8_mend(char *text);
 
 bool utf8_is_valid(const char *text);
+
+/* The same for bytes that need no zero after them, and may have none among them. */
+bool utf8_is_text(const void *bytes, size_t size);

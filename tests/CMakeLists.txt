@@ -33,7 +33,7 @@ target_sources(unit_tests PRIVATE ${back_end})
 target_link_libraries(unit_tests PRIVATE PkgConfig::sqlite PkgConfig::zlib)
 add_criterion_suite(sim chaos PkgConfig::sqlite)
 target_sources(sim_tests PRIVATE support/ledger.c support/market.c support/seed_log.c)
-tickyard_add_proto(sim_tests sim/vault.proto sim/relic.proto support/purse.proto
+tickyard_add_proto(sim_tests sim/vault.proto sim/relic.proto sim/town.proto support/purse.proto
   support/trader.proto)
 target_include_directories(sim_tests PRIVATE .. ../core)
 add_test(NAME soak.seeds CONFIGURATIONS soak COMMAND sim_tests --filter promises/hold*)

@@ -13,15 +13,6 @@
 /* Text that is not UTF-8 is an object with this one key. */
 #define RAW_TEXT "@base64"
 
-enum { MESSAGE_DEPTH_MAX = 32 };
-
-/* To this, every field is unknown. */
-static inline const ProtobufCMessageDescriptor *descriptor_of_no_fields(void) {
-    static const ProtobufCMessageDescriptor descriptor = {
-        PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC, .sizeof_message = sizeof(ProtobufCMessage)};
-    return &descriptor;
-}
-
 static inline bool field_is_signed(const ProtobufCFieldDescriptor *field) {
     return field->type != PROTOBUF_C_TYPE_UINT32 && field->type != PROTOBUF_C_TYPE_FIXED32 &&
            field->type != PROTOBUF_C_TYPE_UINT64 && field->type != PROTOBUF_C_TYPE_FIXED64;

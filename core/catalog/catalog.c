@@ -61,6 +61,16 @@ const struct work *catalog_find_work(const struct catalog *catalog, const char *
     return NULL;
 }
 
+const tyd_method *module_find_method(const tyd_module_def *def, uint16_t opcode) {
+    for (size_t i = 0; i < def->schemas.count; i++) {
+        const tyd_schema *schema = def->schemas.items[i];
+        for (size_t m = 0; m < schema->methods.count; m++) {
+            if (schema->methods.items[m].opcode == opcode) return &schema->methods.items[m];
+        }
+    }
+    return NULL;
+}
+
 const struct setting *module_find_setting(const struct module *module, const char *name) {
     for (size_t i = 0; i < module->setting_count; i++) {
         if (is_named(module->settings[i].name, name)) return &module->settings[i];

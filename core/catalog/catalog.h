@@ -78,6 +78,8 @@ struct handler {
     const char *hook;              /* its name, or NULL */
     const char *name; /* the game's for it, or NULL. A core's own copy does not follow reloads */
     counter calls;    /* in a core's own copy */
+    const tyd_method *method; /* if it is typed */
+    tyd_typed_fn *typed_fn;
 };
 
 /* Where a job goes. */
@@ -98,6 +100,12 @@ enum { FIRST_MODULE_OPCODE = 100 };
 
 /* Each persistent type is given a handler for these. */
 enum { OPCODE_DURABLE_ALARM = 20, OPCODE_EDIT, RUNTIME_HANDLERS = 2 };
+
+/* What the layers above give every catalog. */
+struct runtime_code {
+    tyd_handler_def handlers[RUNTIME_HANDLERS];
+    tyd_handler_fn *run_typed; /* the `fn` of each typed handler */
+};
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };
 
@@ -155,7 +163,7 @@ struct catalog {
     size_t metric_cells;
     struct holds holds;    /* see catalog_switch.h */
     struct catalog *older; /* the next that is still in use */
-    const tyd_handler_def *runtime_handlers;
+    const struct runtime_code *runtime_code;
     uint16_t route_slots;
     uint16_t routes[OPCODES]; /* the type that takes an opcode from clients */
 };
@@ -231,6 +239,7 @@ const struct handler *type_find_handler(const struct actor_type *type, const cha
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name);
 const struct work *catalog_find_work(const struct catalog *catalog, const char *name);
+const tyd_method *module_find_method(const tyd_module_def *def, uint16_t opcode);
 const struct setting *module_find_setting(const struct module *module, const char *name);
 
 bool catalog_has_persistent_type(const struct catalog *catalog);

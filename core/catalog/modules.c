@@ -31,6 +31,23 @@ static tyd_status check_range(const struct catalog *catalog, const tyd_module_de
     return TYD_OK;
 }
 
+static tyd_status check_schema(const tyd_module_def *def, const tyd_schema *schema,
+                               tyd_error *error) {
+    for (size_t i = 0; i < schema->methods.count; i++) {
+        const tyd_method *method = &schema->methods.items[i];
+        const tyd_method *first = module_find_method(def, method->opcode);
+        if (!module_claims(def, method->opcode))
+            return FAIL(error, TYD_INVALID,
+                        "%s: opcode %u of %s is outside the ranges that module \"%s\" has in "
+                        "TYD_OPCODES",
+                        method->origin, method->opcode, method->name, def->name);
+        if (first != method)
+            return FAIL(error, TYD_EXISTS, "%s: opcode %u of %s is that of %s too, at %s",
+                        method->origin, method->opcode, method->name, first->name, first->origin);
+    }
+    return TYD_OK;
+}
+
 tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
                                    tyd_error *error) {
     if (strncmp(descriptor->built_for, TYD_VERSION, sizeof descriptor->built_for) != 0)
@@ -39,7 +56,8 @@ tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *de
     if (!name_is_valid(def->name))
         return FAIL(error, TYD_INVALID, "the module needs a name of " NAME_RULE);
     if (!LIST_IS_SOUND(def->opcodes) || !LIST_IS_SOUND(def->actors) ||
-        !LIST_IS_SOUND(def->exports) || !LIST_IS_SOUND(def->settings)) {
+        !LIST_IS_SOUND(def->exports) || !LIST_IS_SOUND(def->settings) ||
+        !LIST_IS_SOUND(def->schemas)) {
         return FAIL(error, TYD_INVALID,
                     "module \"%s\" has a broken list; write each with its macro, such as "
                     "TYD_OPCODES({1000, 1999})",
@@ -86,6 +104,8 @@ tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
                             const tyd_limits *limits, tyd_error *error) {
     for (size_t i = 0; i < build->def.opcodes.count; i++)
         TYD_TRY(check_range(catalog, &build->def, build->def.opcodes.items[i], error));
+    for (size_t i = 0; i < build->def.schemas.count; i++)
+        TYD_TRY(check_schema(&build->def, build->def.schemas.items[i], error));
     TYD_TRY(add_exports(catalog, build, error));
     return types_add(catalog, build, limits, error);
 }
@@ -145,9 +165,8 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
     return status;
 }
 
-bool catalog_init(struct catalog *catalog,
-                  const tyd_handler_def runtime_handlers[RUNTIME_HANDLERS]) {
-    catalog->runtime_handlers = runtime_handlers;
+bool catalog_init(struct catalog *catalog, const struct runtime_code *runtime_code) {
+    catalog->runtime_code = runtime_code;
     catalog->types = calloc(1, sizeof(void *));
     catalog->handlers = calloc(1, sizeof *catalog->handlers);
     if (!catalog->types || !catalog->handlers) return false;

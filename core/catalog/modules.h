@@ -5,8 +5,7 @@
 
 #include "catalog/catalog.h"
 
-bool catalog_init(struct catalog *catalog,
-                  const tyd_handler_def runtime_handlers[RUNTIME_HANDLERS]);
+bool catalog_init(struct catalog *catalog, const struct runtime_code *runtime_code);
 
 /* Frees its tables, but not its modules or builds. */
 void catalog_free(struct catalog *catalog);

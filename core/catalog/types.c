@@ -17,7 +17,7 @@ enum { STATE_SIZE_MAX = 1 << 30 };
 #define DEFAULT_RESTART_RESET TYD_SEC(60)
 
 static void set_sizes(struct handler *handler, const tyd_handler_def *def) {
-    bool states_none = !def->size && !def->min_size && !def->max_size;
+    bool states_none = !def->method && !def->size && !def->min_size && !def->max_size;
     handler->min_size = def->size ? def->size : def->min_size;
     handler->max_size = def->size ? def->size : def->max_size;
     if (handler->max_size == 0 && !(states_none && def->from_client))
@@ -94,6 +94,8 @@ static struct handler handler_of(struct handler model, const tyd_handler_def *de
     model.before_login = def->before_login;
     model.awaits = def->awaits;
     model.name = def->name;
+    model.method = def->method;
+    model.typed_fn = def->typed_fn;
     set_sizes(&model, def);
     return model;
 }
@@ -109,13 +111,32 @@ static tyd_status place_handler(struct catalog *catalog, struct actor_type *type
     return TYD_OK;
 }
 
+/* What is wrong between a handler and the module's schemas, or NULL. A plain handler may take an
+ * rpc's opcode, to pass its body on. */
+static const char *method_fault(const tyd_method *listed, const tyd_handler_def *def) {
+    if (def->method && (def->opcode || def->fn)) return "is typed, so it takes no opcode and no fn";
+    if (def->method && def->method != listed)
+        return "is from a file that the module does not list; add it, as in "
+               ".schemas = TYD_SCHEMAS(&town_schema)";
+    return listed && !listed->invoke && def->from_client ? "is open to clients, but is a push"
+                                                         : NULL;
+}
+
 static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
                               const struct build *build, struct handler handler,
-                              const tyd_handler_def *def, tyd_error *error) {
-    const char *fault = handler_fault(catalog, type, build, def);
-    if (!fault) return place_handler(catalog, type, handler, def, error);
-    return FAIL(error, TYD_INVALID, "module \"%s\", actor type \"%s\": opcode %u %s",
-                handler.module->name, type->def.name, def->opcode, fault);
+                              tyd_handler_def def, tyd_error *error) {
+    uint16_t opcode = def.method ? def.method->opcode : def.opcode;
+    const tyd_method *listed = module_find_method(&build->def, opcode);
+    const char *fault = method_fault(listed, &def);
+    def.opcode = opcode;
+    if (def.method && def.typed_fn) def.fn = catalog->runtime_code->run_typed;
+    if (!fault) fault = handler_fault(catalog, type, build, &def);
+    if (!fault) return place_handler(catalog, type, handler, &def, error);
+
+    const tyd_method *method = def.method ? def.method : listed;
+    return FAIL(error, TYD_INVALID, "%s%smodule \"%s\", actor type \"%s\": opcode %u %s",
+                method ? method->origin : "", method ? ": " : "", handler.module->name,
+                type->def.name, opcode, fault);
 }
 
 /* Works out what the type knows of all its parts together. */
@@ -199,9 +220,10 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     if (status == TYD_OK && !saved_part_split(part)) status = FAIL_NO_MEMORY(error);
     if (def->is_persistent) type->runtime_handlers = (uint16_t)catalog->handler_count;
     for (size_t i = 0; def->is_persistent && i < RUNTIME_HANDLERS && status == TYD_OK; i++)
-        status = append_handler(catalog, handler_of(model, &catalog->runtime_handlers[i]), error);
+        status =
+            append_handler(catalog, handler_of(model, &catalog->runtime_code->handlers[i]), error);
     for (size_t i = 0; i < def->handlers.count && status == TYD_OK; i++)
-        status = add_handler(catalog, type, build, model, &def->handlers.items[i], error);
+        status = add_handler(catalog, type, build, model, def->handlers.items[i], error);
     summarise(catalog, type);
     return status;
 }

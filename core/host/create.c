@@ -15,6 +15,7 @@
 #include "persist/editing.h"
 #include "persist/firing.h"
 #include "runtime/subsystems.h"
+#include "typed/methods.h"
 
 #define DEFAULT_DATA "tickyard-data"
 
@@ -61,9 +62,10 @@ static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
     return has_memory;
 }
 
-static const tyd_handler_def runtime_handlers[RUNTIME_HANDLERS] = {
-    {OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm},
-    {OPCODE_EDIT, .min_size = sizeof(edit_head), .fn = edit_on_request},
+static const struct runtime_code runtime_code = {
+    {{OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm},
+     {OPCODE_EDIT, .min_size = sizeof(edit_head), .fn = edit_on_request}},
+    method_run,
 };
 
 static uint64_t any_seed(void) {
@@ -96,7 +98,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
         !(names_init(&shared->names, (size_t)shared->limits.names) &&
           store_init(&runtime->store, shared,
                      def->data || virtual_now ? def->data : DEFAULT_DATA) &&
-          catalog_init(&shared->first_catalog, runtime_handlers) &&
+          catalog_init(&shared->first_catalog, &runtime_code) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic())))
         status = FAIL_NO_MEMORY(error);
     if (status == TYD_OK) {

@@ -11,6 +11,7 @@
 #include "request/await.h"
 #include "request/waits.h"
 #include "scheduler/context.h"
+#include "scheduler/handler_call.h"
 
 enum { NOTES_KEPT_MAX = 256 };
 

@@ -39,11 +39,6 @@ void mail_release_early(struct shard *shard, struct envelope *mail);
 void mail_release_reply(struct shard *shard, struct envelope *reply);
 void mail_discard(struct shard *shard, struct envelope *mail);
 
-/* Whether a handler's error is its answer to the message, which is then not tried again. */
-static inline bool is_verdict(tyd_status status) {
-    return status == TYD_REFUSED || status >= TYD_FIRST_GAME_STATUS;
-}
-
 void mail_retry_due(struct shard *shard);
 
 /* Before the cores start. TYD_STORE_FAILED, TYD_NO_MEMORY. */

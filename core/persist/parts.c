@@ -29,7 +29,7 @@ static tyd_status migrate(tyd_ctx *ctx, const struct actor_part *part,
     tyd_migration old = {stored->is_struct ? TYD_FROM_STRUCT : TYD_FROM_STORE, stored->version,
                          .state = TYD_NO_BODY};
     if (stored->is_struct && stored->bytes.size > 0) {
-        void *aligned = saved_message_take(message, stored->bytes.size);
+        void *aligned = scratch_take(&message->loose, stored->bytes.size);
         if (!aligned) return TYD_NO_MEMORY;
         old.state = tyd_bytes_of(memcpy(aligned, stored->bytes.data, stored->bytes.size),
                                  stored->bytes.size);

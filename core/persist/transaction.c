@@ -8,6 +8,7 @@
 #include "persist/snapshot.h"
 #include "request/deferred_replies.h"
 #include "request/job_requests.h"
+#include "scheduler/handler_call.h"
 #include "store/batch.h"
 
 /* An id has a mark 1, rank 2, age 45, core 8 and attempt 8. Of two, the greater gives way. No

@@ -87,7 +87,7 @@ static tyd_status renumber_handlers(struct catalog *self, const struct catalog *
 static tyd_status fill(struct catalog *self, const struct catalog *earlier, struct build *builds,
                        const tyd_limits *limits, tyd_error *error) {
     size_t size = earlier->module_count * sizeof(void *);
-    if (!catalog_init(self, earlier->runtime_handlers) || !(self->builds = malloc(size)))
+    if (!catalog_init(self, earlier->runtime_code) || !(self->builds = malloc(size)))
         return FAIL_NO_MEMORY(error);
     memcpy(self->builds, earlier->builds, size);
     for (struct build *each = builds; each; each = each->next)

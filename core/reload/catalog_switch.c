@@ -22,6 +22,8 @@ static void take_handlers(struct shard *shard, const struct catalog *next) {
             own->type = theirs->type;
         }
         own->fn = theirs->fn;
+        own->method = theirs->method;
+        own->typed_fn = theirs->typed_fn;
         own->min_size = theirs->min_size;
         own->max_size = theirs->max_size;
         own->from_client = theirs->from_client;

@@ -4,6 +4,15 @@
 #include <protobuf-c/protobuf-c.h>
 #include <stdbool.h>
 
+enum { MESSAGE_DEPTH_MAX = 32 };
+
+/* To this, every field is unknown. */
+static inline const ProtobufCMessageDescriptor *descriptor_of_no_fields(void) {
+    static const ProtobufCMessageDescriptor descriptor = {
+        PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC, "Empty", .sizeof_message = sizeof(ProtobufCMessage)};
+    return &descriptor;
+}
+
 /* Declares `field`, for each of a descriptor's. */
 #define FOR_EACH_FIELD(descriptor)                                     \
     for (const ProtobufCFieldDescriptor *field = (descriptor)->fields; \
@@ -25,6 +34,14 @@ static inline bool field_is_list(const ProtobufCFieldDescriptor *field) {
 
 static inline bool field_is_in_oneof(const ProtobufCFieldDescriptor *field) {
     return field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF;
+}
+
+/* How many values it has: a list's items, none for a oneof's other members, or else one. */
+static inline size_t field_count(const ProtobufCMessage *message,
+                                 const ProtobufCFieldDescriptor *field) {
+    const void *quantifier = (const char *)message + field->quantifier_offset;
+    if (field_is_list(field)) return *(const size_t *)quantifier;
+    return !field_is_in_oneof(field) || *(const uint32_t *)quantifier == field->id;
 }
 
 /* Of one value, or of a list's item. */

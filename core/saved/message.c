@@ -5,41 +5,10 @@
 
 #include "saved/fields.h"
 
-enum { PIECE_MIN = 256, TAKEN_MAX = 64 << 20 };
-
-static size_t rounded(size_t size) {
-    return (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-}
-
-static void free_pieces(struct piece *first) {
-    for (struct piece *next; first; first = next) {
-        next = first->next;
-        free(first);
-    }
-}
-
-/* Zeroed, so that padding compares alike. */
-static void *take_from(struct piece **pieces, size_t size) {
-    struct piece *piece = *pieces;
-    size = rounded(size);
-    if (!piece || size > piece->size - piece->used) {
-        size_t room = MAX(size, piece ? 2 * piece->size : PIECE_MIN);
-        if (!(piece = malloc(sizeof *piece + room))) return NULL;
-        *piece = (struct piece){*pieces, room, 0};
-        *pieces = piece;
-    }
-    piece->used += size;
-    return memset(piece->bytes + piece->used - size, 0, size);
-}
-
-static bool piece_has(const struct piece *piece, const void *address) {
-    return piece && (uintptr_t)address - (uintptr_t)piece->bytes < piece->used;
-}
-
 void saved_message_free(struct saved_message *self) {
     free(self->root);
     free(self->block);
-    free_pieces(self->pieces);
+    scratch_free(&self->loose);
     *self = (struct saved_message){.is_new = self->is_new};
 }
 
@@ -58,8 +27,8 @@ static void *allocate(void *context, size_t size) {
         self->has_root = true;
         return self->root;
     }
-    self->total += rounded(size);
-    void *memory = take_from(&self->pieces, size);
+    self->total += scratch_round(size);
+    void *memory = pieces_take(&self->pieces, size);
     self->has_failed |= !memory;
     return memory;
 }
@@ -69,7 +38,7 @@ static void keep(void *context, void *memory) {}
 /* `room` is a guess at the block's size. With too little, the result is in several pieces. */
 static tyd_status decode_within(decoding *self, const ProtobufCMessageDescriptor *descriptor,
                                 tyd_bytes bytes, size_t room) {
-    free_pieces(self->pieces);
+    pieces_free(self->pieces);
     *self = (decoding){.root = self->root};
     if (room > 0 && !(self->pieces = malloc(sizeof(struct piece) + 2 * room))) return TYD_NO_MEMORY;
     if (room > 0) *self->pieces = (struct piece){.size = room};
@@ -81,8 +50,8 @@ static tyd_status decode_within(decoding *self, const ProtobufCMessageDescriptor
 static void retire(struct saved_message *self, struct piece *block) {
     if (!block) return;
     block->size = block->used; /* the rest is its copy */
-    block->next = self->pieces;
-    self->pieces = block;
+    block->next = self->loose.pieces;
+    self->loose.pieces = block;
 }
 
 static void take_copy(struct saved_message *self) {
@@ -94,7 +63,7 @@ static void take_copy(struct saved_message *self) {
 
 static bool make_root(struct saved_message *self, const ProtobufCMessageDescriptor *descriptor) {
     if (self->root && self->root->descriptor == descriptor) return true;
-    size_t size = rounded(descriptor->sizeof_message);
+    size_t size = scratch_round(descriptor->sizeof_message);
     ProtobufCMessage *root = calloc(2, size);
     if (!root) return false;
     saved_message_free(self);
@@ -114,7 +83,7 @@ tyd_status saved_message_decode(struct saved_message *self,
     if (status == TYD_OK && (result.total > room || result.total < room / 2))
         status = decode_within(&result, descriptor, bytes, result.total);
     if (status != TYD_OK) {
-        free_pieces(result.pieces);
+        pieces_free(result.pieces);
         memset(result.root, 0, self->root_size); /* it is no copy now */
         return status;
     }
@@ -155,7 +124,7 @@ static const char *check_value(checking *self, const ProtobufCFieldDescriptor *f
     ProtobufCMessage *nested = *(ProtobufCMessage **)value;
     if (field->type != PROTOBUF_C_TYPE_MESSAGE || !nested) return NULL;
     if (!nested->descriptor) return "has a message that was never initialised";
-    if (depth == SAVED_DEPTH_MAX) return "nests over 32 deep";
+    if (depth == MESSAGE_DEPTH_MAX) return "nests over 32 deep";
     if (++self->visits > TYD_BODY_MAX) return "has too many messages";
     return check_message(self, nested, depth + 1);
 }
@@ -237,42 +206,6 @@ tyd_status saved_message_settle(struct saved_message *self, tyd_bytes encoded) {
     tyd_status status = self->has_moved ? saved_message_decode(self, descriptor, encoded) : TYD_OK;
     if (status != TYD_OK) protobuf_c_message_init(descriptor, self->root);
     take_copy(self);
-    free_pieces(self->pieces);
-    self->pieces = NULL;
-    self->taken = 0;
+    scratch_free(&self->loose);
     return status;
-}
-
-void *saved_message_take(struct saved_message *self, size_t size) {
-    if (size > TAKEN_MAX - self->taken) return NULL;
-    self->taken += size;
-    return take_from(&self->pieces, size);
-}
-
-/* It comes before the items of a list that has grown. */
-typedef struct {
-    alignas(max_align_t) const void *items;
-    size_t room;
-} list_head;
-
-static size_t room_of(const struct saved_message *self, const void *items) {
-    for (const struct piece *piece = self->pieces; piece && items; piece = piece->next) {
-        const list_head *head = (const list_head *)((uintptr_t)items - sizeof *head);
-        if ((uintptr_t)head % alignof(list_head) == 0 && piece_has(piece, head) &&
-            head->items == items)
-            return head->room;
-    }
-    return 0;
-}
-
-bool saved_message_grow_list(struct saved_message *self, void **items, size_t count,
-                             size_t item_size) {
-    if (count < room_of(self, *items)) return true;
-    size_t room = 2 * count + 2;
-    list_head *head =
-        count < TAKEN_MAX ? saved_message_take(self, sizeof *head + room * item_size) : NULL;
-    if (!head) return false;
-    if (*items) memcpy(head + 1, *items, count * item_size);
-    *head = (list_head){*items = head + 1, room};
-    return true;
 }

@@ -2,10 +2,10 @@
  * so most handlers are found to have changed nothing by one comparison of bytes. */
 #pragma once
 
-#include <stdalign.h>
 #include <string.h>
 #include <tickyard/body.h>
 
+#include "base/scratch.h"
 #include "catalog/saved_part.h"
 
 /* Zero has no message. */
@@ -13,17 +13,9 @@ struct saved_message {
     ProtobufCMessage *root; /* and then its copy. It moves only for another build's descriptor */
     size_t root_size;
     struct piece *block;  /* what it points to, and then a copy; or NULL */
-    struct piece *pieces; /* taken or replaced since it was last settled */
-    size_t taken;
-    bool has_moved; /* as of the last check, it points elsewhere than its copy does */
-    bool is_new;    /* the store had none */
-};
-
-struct piece {
-    struct piece *next;
-    size_t size;
-    size_t used;
-    alignas(max_align_t) char bytes[];
+    struct scratch loose; /* taken or replaced since it was last settled */
+    bool has_moved;       /* as of the last check, it points elsewhere than its copy does */
+    bool is_new;          /* the store had none */
 };
 
 void saved_message_free(struct saved_message *self);
@@ -41,7 +33,7 @@ static inline bool saved_message_root_has_changed(const struct saved_message *se
 static inline bool saved_message_is_touched(const struct saved_message *self) {
     const struct piece *block = self->block;
     return self->root &&
-           (self->pieces || saved_message_root_has_changed(self) ||
+           (self->loose.pieces || saved_message_root_has_changed(self) ||
             (block && memcmp(block->bytes, block->bytes + block->used, block->used) != 0));
 }
 
@@ -55,10 +47,3 @@ void saved_message_encode(struct saved_message *self, const struct actor_part *p
 
 /* Once no game code points into it. `encoded` is what it has now. TYD_NO_MEMORY leaves it empty. */
 tyd_status saved_message_settle(struct saved_message *self, tyd_bytes encoded);
-
-/* Memory that lasts until it is settled. NULL if that runs out, or past the limit. */
-void *saved_message_take(struct saved_message *self, size_t size);
-
-/* Makes room for one more item in a list, which may move. False as above. */
-bool saved_message_grow_list(struct saved_message *self, void **items, size_t count,
-                             size_t item_size);

@@ -36,6 +36,10 @@ void tyd_log(tyd_ctx *ctx, tyd_log_level level, const char *format, ...) {
     va_end(arguments);
 }
 
+const tyd_msg *tyd_message(const tyd_ctx *ctx) {
+    return ctx->msg;
+}
+
 tyd_actor tyd_self(const tyd_ctx *ctx) {
     return (tyd_actor){ctx->self};
 }

@@ -8,8 +8,9 @@
 struct holdings {
     struct envelope *replies; /* the latest first */
     size_t reply_bytes;
-    list in_readers;    /* once it has read any shared data */
-    uint64_t read_with; /* the versions that its core had followed at the last reading */
+    struct scratch decoded; /* replies of typed calls */
+    list in_readers;        /* once it has read any shared data */
+    uint64_t read_with;     /* the versions that its core had followed at the last reading */
     struct shared_version **versions;
     size_t version_count;
 };
@@ -42,7 +43,13 @@ struct fiber {
     uint32_t wait_count;
     uint32_t hurries; /* since its actor last waited for its turn */
     struct holdings holdings;
+    struct scratch scratch;
 };
+
+/* It lasts until the running code returns, or a little longer. */
+static inline struct scratch *context_scratch(const tyd_ctx *ctx) {
+    return ctx->fiber ? &ctx->fiber->scratch : &ctx->shard->scratch;
+}
 
 /* In the token of a transaction's wait for an actor that is no member. */
 #define WAIT_IS_IN_TRANSACTION (UINT64_C(1) << 62)

@@ -20,6 +20,8 @@ void fibers_free(struct shard *shard) {
         next = fiber->next_made;
         if (fiber->envelope) envelope_free(shard, fiber->envelope);
         holdings_drop_all(shard, &fiber->holdings);
+        scratch_free(&fiber->holdings.decoded);
+        scratch_free(&fiber->scratch);
         coroutine_free(&fiber->coroutine);
         free(fiber);
     }
@@ -129,6 +131,7 @@ void fiber_return(struct shard *shard, struct actor *actor) {
     struct fiber *fiber = actor_extras(shard, actor)->fiber;
     actor_clear_flags(actor, ACTOR_HAS_FIBER);
     if (!holdings_are_empty(&fiber->holdings)) holdings_drop_all(shard, &fiber->holdings);
+    if (scratch_is_used(&fiber->scratch)) scratch_empty(&fiber->scratch);
     list_append(&shard->fibers.free, &fiber->link);
     counter_subtract(&shard->metrics.awaits, 1);
     if (UNLIKELY(counter_get(&shard->metrics.awaits_queued) > 0)) feed_starved(shard);

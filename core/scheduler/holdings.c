@@ -24,6 +24,7 @@ static void drop_reply(struct shard *shard, struct holdings *self, struct envelo
 
 void holdings_drop_all(struct shard *shard, struct holdings *self) {
     while (self->replies) drop_reply(shard, self, &self->replies);
+    if (scratch_is_used(&self->decoded)) scratch_empty(&self->decoded);
     if (LIKELY(list_is_empty(&self->in_readers))) return;
     list_remove(&self->in_readers);
     while (self->version_count > 0) version_release(self->versions[--self->version_count]);

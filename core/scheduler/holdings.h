@@ -17,7 +17,7 @@ static inline bool holdings_are_full(const struct holdings *self) {
 }
 
 static inline bool holdings_are_empty(const struct holdings *self) {
-    return !self->replies && list_is_empty(&self->in_readers);
+    return !self->replies && !scratch_is_used(&self->decoded) && list_is_empty(&self->in_readers);
 }
 
 /* Before the core lets go of a version: each handler that may have read it takes a hold. */

@@ -58,6 +58,7 @@ void shard_free(struct shard *shard) {
     registry_free(&shard->extras);
     pool_free(&shard->envelopes);
     states_free(&shard->states);
+    scratch_free(&shard->scratch);
     heap_free(&shard->heap);
 }
 

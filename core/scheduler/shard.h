@@ -7,6 +7,7 @@
 #include "base/coroutine.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "base/scratch.h"
 #include "message/link.h"
 #include "scheduler/activity.h"
 #include "scheduler/actor_table.h"
@@ -84,7 +85,7 @@ struct tyd_ctx {
     struct actor *actor;          /* NULL in a module's hook */
     uint64_t self;                /* its id, or 0 */
     struct handler *handler;      /* what is running, or ran last */
-    const tyd_msg *msg;           /* the latest given to a handler; only to compare */
+    const tyd_msg *msg;           /* the latest given to a handler; NULL in a hook */
     struct envelope *request;     /* the message being handled, if its sender wants an answer */
     struct fiber *fiber;          /* NULL on the core's own stack */
     const struct envelope *start; /* while the start hooks run */
@@ -138,6 +139,8 @@ struct shard {
     registry extras;
     random_source random;
     log_ration warnings;
+    log_ration bad_bodies;  /* apart, as any client can cause them */
+    struct scratch scratch; /* of the code that runs on the core's own stack */
     void **module_states;
     struct shared_version *last_version; /* that it has followed */
     struct shared_view *versions;        /* for each module */

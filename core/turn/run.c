@@ -25,6 +25,7 @@ enum { STATE_PREFETCHED = 128 };
 static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_t *handled,
                                     uint32_t stride_left) {
     core_rings_flush(&shard->rings);
+    if (scratch_is_used(&shard->scratch)) scratch_empty(&shard->scratch);
     tyd_duration time = profile_mark(shard);
     *handled += shard->turns->clock_stride - stride_left;
     if (time > TIME_PER_STRIDE) {

@@ -12,7 +12,8 @@ const PUBLIC = ["core/include/", "modules/gameplay/include/"];
 const RUNTIME = within(
   "core",
   `base compare_layouts reactor wheel calendar catalog message scheduler job timer request lifecycle
-   event store saved persist reload turn net/transport net/client diagnostics runtime host monitor sim`,
+   event store saved persist reload turn net/transport net/client typed diagnostics runtime host
+   monitor sim`,
 );
 const LIBRARY = within("modules/gameplay", "table buff unit zone ai game");
 const EXAMPLES = [
@@ -29,7 +30,7 @@ const LAYERS = [
   ...EXAMPLES,
   "admin/protobuf/",
   CONSOLE,
-  ...within("admin", "support bots cli"),
+  ...within("admin", "support schema gen bots cli"),
 ];
 
 const FILES = ["common", "core", "modules", "admin", "packaging"].flatMap((folder) =>

@@ -4,7 +4,7 @@
 
 #include <tickyard/event.h>
 #include <tickyard/inspect.h>
-#include <tickyard/message.h>
+#include <tickyard/schema.h>
 
 /* The longest name of an actor, type, module, setting or export, in bytes. */
 #define TYD_NAME_MAX 55
@@ -20,7 +20,7 @@
 typedef tyd_status tyd_handler_fn(tyd_ctx *ctx, void *state, const tyd_msg *msg);
 
 /* State the body's `size`, or a range. With neither, a handler that is open to clients takes only
- * an empty body, and any other handler takes any body. */
+ * an empty body, and a typed handler or any other takes any body. */
 typedef struct tyd_handler_def {
     uint16_t opcode;   /* within the module's ranges */
     bool from_client;  /* clients may send it */
@@ -33,6 +33,10 @@ typedef struct tyd_handler_def {
     /* Optional, and unique in its type. Durable timers are saved with this, and so are messages
      * between persistent actors, so that opcodes can be renumbered. */
     const char *name;
+    /* In place of `opcode` and `fn`. A generated macro sets both, as in
+     * `{TOWN_BUILD(build), .from_client = true}`. */
+    const tyd_method *method;
+    tyd_typed_fn *typed_fn;
 } tyd_handler_def;
 
 #define TYD_HANDLERS(...) TYD_ITEMS(tyd_handler_def, __VA_ARGS__)
@@ -60,8 +64,6 @@ typedef struct tyd_migration {
     uint32_t version;
     tyd_bytes state; /* aligned for any type */
 } tyd_migration;
-
-struct ProtobufCMessageDescriptor;
 
 /* A field or an enum's value that keeps its number and meaning under a new name. */
 typedef struct tyd_renaming {

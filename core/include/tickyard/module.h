@@ -81,6 +81,10 @@ typedef struct tyd_module_def {
     /* Shuts the login gate, for all modules: until tyd_client_login, a client reaches only the
      * handlers that are marked `before_login`. */
     bool login_gate;
+
+    /* The .proto files whose requests it handles, and whose pushes it sends. Their opcodes must be
+     * within its ranges. */
+    TYD_LIST_OF(const tyd_schema *) schemas;
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)
@@ -91,6 +95,8 @@ typedef struct tyd_module_def {
 #define TYD_ACTOR_LIST(array) \
     { (array), sizeof(array) / sizeof(void *) }
 #define TYD_ACTORS(...) TYD_ACTOR_LIST(((const tyd_actor_def *const[]){__VA_ARGS__}))
+
+#define TYD_SCHEMAS(...) TYD_ACTOR_LIST(((const tyd_schema *const[]){__VA_ARGS__}))
 
 /* The initialiser of a descriptor, for a module that is linked into a program. */
 #define TYD_MODULE_DEF(...) \

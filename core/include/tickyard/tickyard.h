@@ -16,6 +16,7 @@
 #include <tickyard/persistent.h>
 #include <tickyard/runtime.h>
 #include <tickyard/saved.h>
+#include <tickyard/schema.h>
 #include <tickyard/store.h>
 #include <tickyard/timer.h>
 #include <tickyard/transaction.h>

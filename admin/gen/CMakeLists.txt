@@ -1,0 +1,10 @@
+add_library(tickyard_generators STATIC
+  codecs.c comment.c emit_c.c emit_csharp.c emit_typescript.c gen.c names.c)
+target_link_libraries(tickyard_generators PUBLIC tickyard_schema)
+
+add_executable(tickyard_gen main.c)
+add_executable(tickyard::gen ALIAS tickyard_gen)
+target_link_libraries(tickyard_gen PRIVATE tickyard_generators)
+set_target_properties(tickyard_gen PROPERTIES OUTPUT_NAME gen EXPORT_NAME gen
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tickyard)
+install(TARGETS tickyard_gen EXPORT tickyard DESTINATION ${CMAKE_INSTALL_LIBDIR}/tickyard)

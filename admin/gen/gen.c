@@ -1,0 +1,88 @@
+/* Parses the files, writes what is Tickyard's, and has the standard generators write the codecs. */
+#include "gen/gen.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "gen/codecs.h"
+#include "gen/emit.h"
+#include "gen/names.h"
+
+typedef struct {
+    const char *suffix;
+    bool is_for_every_file; /* or only for those that have methods */
+    void (*emit)(const emitter *self);
+} output;
+
+static const output outputs[LANGUAGES][2] = {
+    [LANGUAGE_C] = {{".tyd.h", true, emit_c_header}, {".tyd.c", true, emit_c_source}},
+    [LANGUAGE_CSHARP] = {{".Tickyard.cs", false, emit_csharp}},
+    [LANGUAGE_TYPESCRIPT] = {{"_tickyard.ts", false, emit_typescript}},
+};
+
+/* Those that lead to the last name. A failure shows when something is written there. */
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+}
+
+static void write_output(emitter *self, char *path, const output *kind, problems *faults) {
+    make_folders(path);
+    if ((self->out = fopen(path, "we"))) kind->emit(self);
+    if (!self->out || ferror(self->out) | fclose(self->out))
+        problems_add(faults, (place){path, 0}, "can't write it: %s", strerror(errno));
+}
+
+static void write_file(schema *all, const Pb__File *file, language which, const char *folder,
+                       problems *faults) {
+    emitter self = {.all = all, .file = file};
+    for (size_t i = 0; i < all->method_count; i++) {
+        if (all->methods[i].file == file && self.method_count++ == 0)
+            self.methods = &all->methods[i];
+    }
+    const char *stem = file_stem(all, file);
+    if (which == LANGUAGE_CSHARP) stem = name_in_pascal_case(all, basename(stem));
+    for (const output *kind = outputs[which]; kind < outputs[which] + 2 && kind->emit; kind++) {
+        if (kind->is_for_every_file || self.method_count > 0)
+            write_output(&self, schema_format(all, "%s/%s%s", folder, stem, kind->suffix), kind,
+                         faults);
+    }
+}
+
+/* C# and TypeScript have Google's own types in their libraries. */
+static void generate(schema *all, const gen_def *def, language which, problems *faults) {
+    const char *folder = def->folders[which];
+    Pb__FileSet *plain = codecs_input(all, which == LANGUAGE_C);
+    protoc_arguments arguments = {0};
+    make_folders(schema_format(all, "%s/", folder));
+    for (size_t i = 0; i < plain->n_files; i++) {
+        const Pb__File *file = schema_find_file(all, plain->files[i]->name);
+        if (def->only ? strcmp(file->name, def->only) != 0
+                      : !codecs_are_needed(plain, file->name, which == LANGUAGE_C))
+            continue;
+        protoc_add(&arguments, "%s", file->name);
+        if (!file_is_googles(file->name)) write_file(all, file, which, folder, faults);
+    }
+    if (which == LANGUAGE_TYPESCRIPT) codecs_find_es_plugin(&arguments, folder, faults);
+    static const char *const flags[LANGUAGES] = {
+        "--c_out=", "--csharp_out=", "--es_out=target=ts:"};
+    protoc_add(&arguments, "%s%s", flags[which], folder);
+    protoc_generate(arguments, schema_pack(all, plain), faults);
+}
+
+bool gen_run(gen_def def, problems *faults) {
+    tyd_bytes descriptors = protoc_parse(def.input, faults);
+    schema all;
+    schema_read(&all, descriptors, faults);
+    free((void *)descriptors.data);
+    for (language which = 0; which < LANGUAGES && faults->count == 0; which++) {
+        if (def.folders[which]) generate(&all, &def, which, faults);
+    }
+    schema_free(&all);
+    return faults->count == 0;
+}

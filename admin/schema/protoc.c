@@ -1,0 +1,91 @@
+/* Hands protoc its input, and takes its output, through files in memory. */
+#include "schema/protoc.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/must.h"
+
+extern const char options_proto[];
+
+void protoc_add(protoc_arguments *self, const char *format, ...) {
+    char *word;
+    va_list values;
+    va_start(values, format);
+    int size = vasprintf(&word, format, values);
+    va_end(values);
+    self->words = must_resize(self->words, (self->count + 1) * sizeof *self->words);
+    self->words[self->count++] = must_have(size < 0 ? NULL : word);
+}
+
+const char *protoc_add_file(protoc_arguments *self, const char *path, problems *faults) {
+    char start[2] = "";
+    FILE *file = fopen(path, "rbe");
+    if (!file || (fread(start, 1, sizeof start, file) == 0 && ferror(file))) {
+        problems_add(faults, (place){path, 0}, "can't read it: %s", strerror(errno));
+    } else if (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0) {
+        problems_add(faults, (place){path, 0},
+                     "it is UTF-16, which protoc can't read: save it as UTF-8");
+    }
+    if (file) fclose(file);
+    const char *name = basename(path);
+    name == path ? protoc_add(self, "-I.") : protoc_add(self, "-I%.*s", (int)(name - path), path);
+    protoc_add(self, "%s", name);
+    return name;
+}
+
+/* protoc inherits it. */
+static int file_with(tyd_bytes content) {
+    int fd = memfd_create("protoc", 0);
+    must_have(fd >= 0 && write(fd, content.data, content.size) == (ssize_t)content.size ? &fd
+                                                                                        : NULL);
+    return fd;
+}
+
+static bool run(protoc_arguments arguments, problems *faults) {
+    char **words = must_allocate(arguments.count + 2, sizeof *words);
+    words[0] = "protoc";
+    memcpy(words + 1, arguments.words, arguments.count * sizeof *words);
+    pid_t child;
+    int status = 0, failure = 0;
+    if (faults->count > 0) {
+        status = EXIT_FAILURE;
+    } else if ((failure = posix_spawnp(&child, words[0], NULL, NULL, words, environ))) {
+        problems_add(faults, COMMAND_LINE,
+                     "can't run protoc: %s; install the package protobuf-compiler",
+                     strerror(failure));
+    } else if (waitpid(child, &status, 0) < 0 || status != 0) {
+        problems_add(faults, COMMAND_LINE, "protoc has failed");
+    }
+    while (arguments.count > 0) free(arguments.words[--arguments.count]);
+    free(arguments.words);
+    free(words);
+    return !failure && status == 0;
+}
+
+tyd_bytes protoc_parse(protoc_arguments arguments, problems *faults) {
+    int options = file_with(tyd_text(options_proto)), output = file_with(tyd_text(""));
+    protoc_add(&arguments, "-I" OPTIONS_FILE "=/proc/self/fd/%d", options);
+    protoc_add(&arguments, "--descriptor_set_out=/proc/self/fd/%d", output);
+    protoc_add(&arguments, "--include_imports");
+    protoc_add(&arguments, "--include_source_info");
+    size_t size = run(arguments, faults) ? (size_t)lseek(output, 0, SEEK_END) : 0;
+    void *bytes = must_allocate(size, 1);
+    must_have(pread(output, bytes, size, 0) == (ssize_t)size ? bytes : NULL);
+    close(options);
+    close(output);
+    return tyd_bytes_of(bytes, size);
+}
+
+void protoc_generate(protoc_arguments arguments, tyd_bytes descriptors, problems *faults) {
+    int input = file_with(descriptors);
+    protoc_add(&arguments, "--descriptor_set_in=/proc/self/fd/%d", input);
+    run(arguments, faults);
+    close(input);
+}

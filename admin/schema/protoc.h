@@ -1,0 +1,27 @@
+/* Runs protoc, which says for itself what is wrong with a file. */
+#pragma once
+
+#include "common/input/problems.h"
+
+#define OPTIONS_FILE "tickyard/options.proto"
+
+/* Zero is empty. It owns its words. */
+typedef struct {
+    char **words;
+    size_t count;
+} protoc_arguments;
+
+void protoc_add(protoc_arguments *self, const char *format, ...) TYD_PRINTF(2, 3);
+
+/* Adds a file that a person has named, under its last name, and its folder to look for imports in.
+ * Returns that name. */
+const char *protoc_add_file(protoc_arguments *self, const char *path, problems *faults);
+
+/* Each of these takes the arguments, and adds a problem if it fails. After earlier problems it does
+ * not run protoc. */
+
+/* Parses the files and their imports into a FileDescriptorSet, which the caller frees. */
+tyd_bytes protoc_parse(protoc_arguments arguments, problems *faults);
+
+/* Runs a generator on files of a FileDescriptorSet. */
+void protoc_generate(protoc_arguments arguments, tyd_bytes descriptors, problems *faults);

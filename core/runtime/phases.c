@@ -41,10 +41,20 @@ static void start_modules(struct core *core) {
     }
 }
 
+/* An actor that has run its stop hooks, and only waits for the disk, will run no more. */
+static bool may_run_game_code(struct shard *shard) {
+    FOR_EACH_ACTOR (actor, &shard->actors) {
+        if (actor->parts_started > 0 || actor->flags & ACTOR_HAS_FIBER ||
+            !(actor->flags & ACTOR_STOPPING))
+            return true;
+    }
+    return counter_get(&shard->metrics.jobs) > 0;
+}
+
 static void stop_modules(struct core *core) {
     struct shard *shard = &core->shard;
     /* Shutdown is out of time, and what is still running may need what the hooks would free. */
-    if (counter_get(&shard->metrics.actors) > 0 || counter_get(&shard->metrics.jobs) > 0) return;
+    if (may_run_game_code(shard)) return;
     while (core->modules_started > 0) {
         const struct module *module = shard->catalog->modules[--core->modules_started];
         const tyd_module_def *def = catalog_def_of(shard->catalog, module);

@@ -37,7 +37,13 @@ function contentsOf(file) {
 
 async function openAndStop(t, data) {
   const { server, client } = await serveStore(t, data, MARKET);
-  await client.call(Op.audit, "a");
+  // On a busy machine a conversion outlasts the request's deadline.
+  let status;
+  await until("the store to open", async () => {
+    status = await client.statusOf(Op.audit, "a");
+    return status !== Status.timeout;
+  });
+  assert.equal(status, Status.ok);
   await server.stop();
 }
 

@@ -55,6 +55,7 @@ export const Status = {
   notBound: 11,
   noReply: 12,
   stopped: 13,
+  timeout: 14,
   unsupported: 15,
   conflict: 20,
   storeFailed: 21,

@@ -2,4 +2,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(tickyard_bots STATIC ${sources})
 target_link_libraries(tickyard_bots PUBLIC
-  tickyard::tickyard tickyard_base tickyard_input tickyard_support ${WSLAY_LIBRARY} m)
+  tickyard::tickyard tickyard_base tickyard_requests ${WSLAY_LIBRARY} m)

@@ -1,4 +1,4 @@
-/* Sends echoes and reminders, and judges the replies. */
+/* Sends requests, and judges the replies. */
 #include "bots/bot.h"
 
 #include <stdarg.h>
@@ -35,31 +35,61 @@ TYD_PRINTF(2, 3) static void fail(bot *self, const char *format, ...) {
     *self = (bot){.connection = self->connection};
 }
 
-void bot_connect(bot *self, bot_shared *shared) {
+void bot_connect(bot *self, bot_shared *shared, size_t number) {
+    self->number = number;
     self->seed = random_next(&shared->group.random);
     self->oldest_due = clock_monotonic();
     connection_connect(&self->connection, &shared->group);
 }
 
+static uint32_t id_of_request(uint64_t number) {
+    return (uint32_t)(number % (FIRST_REMINDER_ID - 1)) + 1;
+}
+
 /* The same each time, so that it is made again to check the reply. */
 static echo echo_numbered(const bot *self, uint64_t number) {
     random_source random = {hash_mix(self->seed + number)};
-    echo made = {.id = (uint32_t)(number % (FIRST_REMINDER_ID - 1)) + 1,
-                 .size = random_below(&random, BODY_MAX + 1)};
+    echo made = {.id = id_of_request(number), .size = random_below(&random, BODY_MAX + 1)};
     for (size_t i = 0; i < COUNT_OF(made.body); i++) made.body[i] = random_next(&random);
     return made;
 }
 
-static uint64_t open_echoes(const bot *self) {
-    return self->echoes_sent - self->echoes_answered;
+static uint64_t open_requests(const bot *self) {
+    return self->asked - self->answered;
 }
 
-void bot_send_echo(bot *self, tyd_time due) {
-    if (!self->is_online) return;
-    if (open_echoes(self) == 0) self->oldest_due = due;
+static void fail_for(void *self, bool is_warning, const char *text) {
+    if (((bot *)self)->connection.state != CONNECTION_CLOSED) fail(self, "%s", text);
+}
+
+/* The oldest that is open. */
+static void send_scripted(bot *self) {
+    bot_shared *shared = shared_of(self);
+    const script_line *line = script_line_at(shared->script, self->answered);
+    typed_request request = line->fixed;
+    if (!request.body && !script_expand(shared->script, line, self->number, &shared->group.random,
+                                        &request, &(problems){.sink = fail_for, .context = self}))
+        return;
+    self->opcode = request.opcode;
+    connection_send(&self->connection, request.opcode, id_of_request(self->answered),
+                    tyd_bytes_of(request.body, request.size));
+    if (!line->fixed.body) free(request.body);
+}
+
+static void ask(bot *self, tyd_time due) {
+    if (open_requests(self) == 0) self->oldest_due = due;
     self->newest_due = due;
-    echo next = echo_numbered(self, self->echoes_sent++);
-    connection_send(&self->connection, OP_ECHO, next.id, tyd_bytes_of(next.body, next.size));
+    uint64_t number = self->asked++;
+    if (!shared_of(self)->script) {
+        echo next = echo_numbered(self, number);
+        connection_send(&self->connection, OP_ECHO, next.id, tyd_bytes_of(next.body, next.size));
+    } else if (open_requests(self) == 1) {
+        send_scripted(self);
+    }
+}
+
+void bot_send_next(bot *self, tyd_time due) {
+    if (self->is_online) ask(self, due);
 }
 
 static bot_reminder *find_reminder(bot *self, uint32_t id) {
@@ -80,9 +110,9 @@ static void send_remind(bot *self, uint32_t delay_ms) {
 
 void bot_keep_busy(bot *self) {
     random_source *random = &shared_of(self)->group.random;
-    if (random_below(random, ECHOES_FOR_A_REMINDER) == 0)
+    if (!shared_of(self)->script && random_below(random, ECHOES_FOR_A_REMINDER) == 0)
         send_remind(self, 1 + (uint32_t)random_below(random, REMINDER_MAX_MS));
-    bot_send_echo(self, clock_monotonic());
+    bot_send_next(self, clock_monotonic());
 }
 
 /* `expected` is NULL if no such request is open. */
@@ -93,7 +123,9 @@ static bool check_reply(bot *self, frame_header reply, tyd_bytes body, const tyd
     } else if (reply.status != TYD_OK) {
         fail(self, "opcode %u was answered with status %u (%s)%s", reply.opcode, reply.status,
              tyd_status_name(reply.status),
-             reply.status == TYD_UNKNOWN_OPCODE ? "; the server needs --module echo" : "");
+             reply.status == TYD_UNKNOWN_OPCODE
+                 ? "; the server needs --module echo, or give --script"
+                 : "");
     } else if (body.size != expected->size) {
         fail(self, "a reply to opcode %u has a body of %zu bytes, not %zu", reply.opcode, body.size,
              expected->size);
@@ -105,21 +137,55 @@ static bool check_reply(bot *self, frame_header reply, tyd_bytes body, const tyd
     return false;
 }
 
-static void take_echo(bot *self, frame_header reply, tyd_bytes body) {
-    echo oldest = echo_numbered(self, self->echoes_answered);
-    bool is_open = reply.opcode == OP_ECHO && open_echoes(self) > 0 && reply.request == oldest.id;
-    tyd_bytes expected = tyd_bytes_of(oldest.body, oldest.size);
-    if (!check_reply(self, reply, body, is_open ? &expected : NULL)) return;
-
+static void count_answer(bot *self) {
     bot_shared *shared = shared_of(self);
     uint64_t latency = (uint64_t)MAX(clock_monotonic() - self->oldest_due, 0);
     histogram_record(&shared->latency, latency);
     histogram_record(&shared->recent_latency, latency);
-    shared->echoes++;
-    self->echoes_answered++;
-    if (open_echoes(self) > 0)
-        self->oldest_due += (self->newest_due - self->oldest_due) / (int64_t)open_echoes(self);
+    shared->answers++;
+    self->answered++;
+    if (open_requests(self) > 0) {
+        self->oldest_due += (self->newest_due - self->oldest_due) / (int64_t)open_requests(self);
+        if (shared->script) send_scripted(self);
+    }
     if (shared->is_flat_out) bot_keep_busy(self);
+}
+
+static void take_echo(bot *self, frame_header reply, tyd_bytes body) {
+    echo oldest = echo_numbered(self, self->answered);
+    bool is_open = reply.opcode == OP_ECHO && open_requests(self) > 0 && reply.request == oldest.id;
+    tyd_bytes expected = tyd_bytes_of(oldest.body, oldest.size);
+    if (check_reply(self, reply, body, is_open ? &expected : NULL)) count_answer(self);
+}
+
+static void go_on_entering(bot *self) {
+    bot_shared *shared = shared_of(self);
+    if (shared->script && self->answered < shared->script->once) {
+        ask(self, clock_monotonic());
+    } else {
+        self->is_online = true;
+        shared->online++;
+    }
+}
+
+/* A game's refusal is part of play, except on the way in. */
+static void take_scripted(bot *self, frame_header reply, tyd_bytes body) {
+    bot_shared *shared = shared_of(self);
+    place where = script_line_at(shared->script, self->answered)->where;
+    bool is_refusal = reply.status == TYD_REFUSED || reply.status >= TYD_FIRST_GAME_STATUS;
+    if (open_requests(self) == 0 || reply.opcode != self->opcode ||
+        reply.request != id_of_request(self->answered)) {
+        check_reply(self, reply, body, NULL);
+    } else if (reply.status != TYD_OK && !(is_refusal && self->is_online)) {
+        fail(self, "%s:%d: it was answered with status %u (%s)", where.file, where.line,
+             reply.status, tyd_status_name(reply.status));
+    } else if (self->is_online) {
+        shared->refusals += is_refusal;
+        count_answer(self);
+    } else {
+        self->answered++;
+        go_on_entering(self);
+    }
 }
 
 static void take_reminder(bot *self, frame_header reply, tyd_bytes body) {
@@ -131,15 +197,17 @@ static void take_reminder(bot *self, frame_header reply, tyd_bytes body) {
 }
 
 static void on_open(bot_connection *opened) {
-    bot *self = CONTAINER_OF(opened, bot, connection);
-    self->is_online = true;
-    shared_of(self)->online++;
+    go_on_entering(CONTAINER_OF(opened, bot, connection));
 }
 
 static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) {
     bot *self = CONTAINER_OF(from, bot, connection);
     if (header.request == 0) return;
-    (header.opcode == OP_REMIND ? take_reminder : take_echo)(self, header, body);
+    if (shared_of(self)->script) {
+        take_scripted(self, header, body);
+    } else {
+        (header.opcode == OP_REMIND ? take_reminder : take_echo)(self, header, body);
+    }
 }
 
 static void on_failure(bot_connection *failed, const char *why) {
@@ -154,7 +222,7 @@ connection_group_def bot_group_def(endpoint server, connection_transport transpo
 static tyd_time first_due(const bot *self) {
     if (!self->is_online)
         return self->connection.state == CONNECTION_CLOSED ? TYD_FOREVER : self->oldest_due;
-    tyd_time first = open_echoes(self) > 0 ? self->oldest_due : TYD_FOREVER;
+    tyd_time first = open_requests(self) > 0 ? self->oldest_due : TYD_FOREVER;
     for (size_t i = 0; i < BOT_REMINDERS_MAX; i++) {
         if (self->reminders[i].id) first = MIN(first, self->reminders[i].due);
     }

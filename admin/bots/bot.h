@@ -1,21 +1,25 @@
-/* One client of the echo module, which checks every reply that it gets. */
+/* One client, which follows a script or sends echoes, and checks every reply that it gets. */
 #pragma once
 
 #include "base/histogram.h"
 #include "bots/connection.h"
+#include "requests/script.h"
 
 enum { BOT_REMINDERS_MAX = 4, BOT_PATIENCE_SECONDS = 5 };
 
 /* What a group of bots have in common, and what came of their requests. */
 typedef struct {
     connection_group group;
-    bool is_flat_out; /* each answer brings the next echo */
+    const script *script; /* or NULL */
+    bool is_flat_out;     /* each answer brings the next request */
     size_t online;
-    uint64_t echoes; /* these two count correct replies */
+    uint64_t
+        answers; /* these two count correct replies: to the script or to echoes, and the rest */
     uint64_t reminders;
+    uint64_t refusals; /* by the game, among the answers */
     uint64_t errors;
     tyd_error first_error;
-    histogram latency;        /* of echoes, in nanoseconds from when each was due */
+    histogram latency;        /* of answers, in nanoseconds from when each was due */
     histogram recent_latency; /* the same, for its reader to clear */
 } bot_shared;
 
@@ -25,14 +29,17 @@ typedef struct {
 } bot_reminder;
 
 /* Starts zeroed. An error is counted in what it shares, and leaves the bot offline.
- * Echoes are answered in order, so the oldest open one is all that it has to remember. */
+ * Echoes are answered in order, and a script has one request on its way at a time, so the oldest
+ * open one is all that it has to remember. */
 typedef struct {
     bot_connection connection;
-    bool is_online;
-    uint64_t seed; /* of its echoes' bodies */
-    uint64_t echoes_sent;
-    uint64_t echoes_answered;
-    tyd_time oldest_due; /* of its open echoes, or of its connection */
+    bool is_online; /* and through the part of the script that it sends once */
+    size_t number;
+    uint64_t seed;  /* of its echoes' bodies */
+    uint64_t asked; /* or due, and behind the one that is on its way */
+    uint64_t answered;
+    uint16_t opcode;     /* of the script's, that is on its way */
+    tyd_time oldest_due; /* of its open requests, or of its connection */
     tyd_time newest_due;
     uint32_t last_reminder;
     bot_reminder reminders[BOT_REMINDERS_MAX];
@@ -41,12 +48,12 @@ typedef struct {
 /* Callbacks for the shared connection_group. */
 connection_group_def bot_group_def(endpoint server, connection_transport transport);
 
-void bot_connect(bot *self, bot_shared *shared);
+void bot_connect(bot *self, bot_shared *shared, size_t number);
 
-/* Does nothing unless it is online. Echoes that are open together must be evenly spaced. */
-void bot_send_echo(bot *self, tyd_time due);
+/* Does nothing unless it is online. Requests that are open together must be evenly spaced. */
+void bot_send_next(bot *self, tyd_time due);
 
-/* An echo that is due now, and once in a while a reminder too. */
+/* A request that is due now, and among echoes, once in a while a reminder too. */
 void bot_keep_busy(bot *self);
 
 /* Whether it awaits its connection or a reply. */

@@ -30,7 +30,7 @@ static void show(progress *self, const char *text) {
 void progress_update(progress *self, bot_shared *totals, tyd_time now) {
     int64_t second = (now - self->start) / TYD_SEC(1);
     if (second == (self->shown_at - self->start) / TYD_SEC(1)) return;
-    uint64_t requests = totals->echoes + totals->reminders;
+    uint64_t requests = totals->answers + totals->reminders;
     double rate = (double)(requests - self->requests_shown) * (double)TYD_SEC(1) /
                   (double)(now - self->shown_at);
     char tail[TEXT_SIZE / 4] = "", text[TEXT_SIZE];

@@ -50,8 +50,10 @@ bool swarm_connect(swarm *self) {
     progress_begin(&self->progress, clock_monotonic());
     size_t begun = 0;
     while (shared->online < self->count && shared->errors == 0 && !shared->group.is_stopped) {
-        while (begun < MIN(self->count, shared->online + CONNECTING_MAX) && shared->errors == 0)
-            bot_connect(&self->bots[begun++], shared);
+        while (begun < MIN(self->count, shared->online + CONNECTING_MAX) && shared->errors == 0) {
+            bot_connect(&self->bots[begun], shared, begun + 1);
+            begun++;
+        }
         serve(self, TYD_FOREVER);
     }
     progress_end(&self->progress);
@@ -71,7 +73,7 @@ static void send_at_rate(swarm *self, double rate, tyd_time start, tyd_time end)
         tyd_time now = clock_monotonic();
         self->has_fallen_behind = now - due > LAG_MAX;
         for (size_t i = 0; i < SENDS_AT_ONCE && due <= now && due < end; i++) {
-            bot_send_echo(&self->bots[sent++ % self->count], due);
+            bot_send_next(&self->bots[sent++ % self->count], due);
             due = start + llround((double)sent * (double)TYD_SEC(1) / rate);
         }
     }

@@ -4,7 +4,7 @@ pkg_check_modules(libsystemd REQUIRED IMPORTED_TARGET libsystemd)
 
 # The template is built in, so `tickyard new` works wherever the command does.
 set(items "")
-foreach(name CMakeLists.txt README.md gitignore server.json starter.c starter.proto test.c)
+foreach(name CMakeLists.txt README.md gitignore protocol.proto saved.proto server.json starter.c test.c)
   set(path ${PROJECT_SOURCE_DIR}/packaging/template/${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} bytes HEX)

@@ -1,9 +1,11 @@
-/* tickyard bots: loads a server that has the echo module, and reports how it did. */
+/* tickyard bots: loads a server, and reports how it did. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "bots/swarm.h"
+#include "common/input/text_file.h"
 #include "connect_flag.h"
+#include "schema_flags.h"
 #include "stop_signal.h"
 
 enum { DEFAULT_CLIENTS = 100, CLIENTS_MAX = 60000, DEFAULT_SECONDS = 5, SECONDS_MAX = 86400 };
@@ -11,6 +13,7 @@ enum { RATE_MAX = 100000000 };
 
 static const flag bots_flags[] = {
     CONNECT_FLAG,
+    {"--script", "FILE", "The requests to send, as talk takes them (those of the echo module)"},
     {"--transport", "NAME", "tcp or websocket (tcp)"},
     {"--clients", "N", "How many connections to make (100)"},
     {"--seconds", "S", "How long to send for (5)"},
@@ -65,20 +68,25 @@ static void print_latency(const histogram *latency) {
 
 static void print_results(const swarm *bots, tyd_duration elapsed) {
     const bot_shared *totals = &bots->shared;
-    uint64_t requests = totals->echoes + totals->reminders;
+    uint64_t requests = totals->answers + totals->reminders;
     double seconds = (double)elapsed / (double)TYD_SEC(1);
     printf("clients     %zu for %.2f s\n", bots->count, seconds);
-    printf("requests    %" PRIu64 " (%" PRIu64 " echo, %" PRIu64 " remind)\n", requests,
-           totals->echoes, totals->reminders);
+    if (totals->script) {
+        printf("requests    %" PRIu64 " (%" PRIu64 " refused)\n", requests, totals->refusals);
+    } else {
+        printf("requests    %" PRIu64 " (%" PRIu64 " echo, %" PRIu64 " remind)\n", requests,
+               totals->answers, totals->reminders);
+    }
     printf("throughput  %.0f a second\n", (double)requests / seconds);
     printf("errors      %" PRIu64 "\n", totals->errors);
-    if (totals->echoes > 0) print_latency(&totals->latency);
+    if (totals->answers > 0) print_latency(&totals->latency);
 }
 
 static int measure(swarm *bots, const plan *wanted) {
     const char *first_error = bots->shared.first_error.message;
     if (!swarm_connect(bots)) {
-        report("can't connect to %s: %s", wanted->server_name, first_error);
+        report("can't %s %s: %s", bots->shared.script ? "start the script at" : "connect to",
+               wanted->server_name, first_error);
         return EXIT_FAILURE;
     }
     print_results(bots, swarm_send(bots, wanted->rate, wanted->length));
@@ -92,11 +100,7 @@ static int measure(swarm *bots, const plan *wanted) {
     return bots->has_fallen_behind || bots->shared.errors > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int run_bots(const arguments *given) {
-    problems faults = {0};
-    plan wanted = read_plan(given, &faults);
-    if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
-
+static int load(plan wanted, const script *requests) {
     stop_signal stop;
     if (!stop_signal_open(&stop)) return EXIT_FAILURE;
     int status = EXIT_FAILURE;
@@ -104,6 +108,7 @@ static int run_bots(const arguments *given) {
     tyd_error error;
     connection_group_def def = bot_group_def(wanted.server, wanted.transport);
     if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
+        bots->shared.script = requests;
         status = measure(bots, &wanted);
         swarm_destroy(bots);
     } else {
@@ -113,9 +118,26 @@ static int run_bots(const arguments *given) {
     return status;
 }
 
+static int run_bots(const arguments *given) {
+    problems faults = {0};
+    plan wanted = read_plan(given, &faults);
+    const char *path = arguments_text(given, "--script", NULL);
+    vocabulary known = path ? schema_flags_read(given, &faults) : (vocabulary){0};
+    script requests = {0};
+    if (path && faults.count == 0) {
+        char *text = text_read((text_source){.path = path}, &faults);
+        script_read(&requests, &known, text, path, &faults);
+        free(text);
+    }
+    int status = problems_finish(&faults) ? load(wanted, path ? &requests : NULL) : EXIT_BAD_INPUT;
+    script_free(&requests);
+    vocabulary_free(&known);
+    return status;
+}
+
 const command bots_command = {
     .name = "bots",
-    .summary = "Load a server that has the echo module, and report how it did",
-    .flags = {bots_flags},
+    .summary = "Load a server with a script of requests, and report how it did",
+    .flags = {bots_flags, schema_flags},
     .run = run_bots,
 };

@@ -1,6 +1,5 @@
 /* tickyard ctl: asks a running server's console, or has it act. */
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,18 +7,17 @@
 #include "common/check.h"
 #include "common/input/hint.h"
 #include "common/input/text_file.h"
-#include "config.h"
+#include "ctl/console_flags.h"
 #include "ctl/fetch.h"
 #include "ctl/print.h"
 #include "ctl/verbs.h"
 #include "support/must.h"
-#include "token_path.h"
 
-enum { TOKEN_SIZE = 256, HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAUTHORIZED = 401 };
+enum { HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAUTHORIZED = 401 };
 
 static const flag ctl_flags[] = {
     {"--admin", "HOST:PORT", "The server's console (" DEFAULT_ADMIN ")"},
-    {"--admin-token", "FILE", "Its token, if the server was given a file"},
+    TOKEN_FLAG,
     {"--json", NULL, "Print the console's response as it is"},
     {"--limit", "N", "The most rows"},
     {"--core", "N", "Only this core's actors, timers or clients"},
@@ -82,34 +80,6 @@ static void check_usage(const verb *asked, const arguments *given, problems *fau
             problems_add(faults, COMMAND_LINE, "%s does not apply to %s", filters[i].flag,
                          asked->name);
     }
-}
-
-/* As the ready line gives it, or without the scheme. */
-static endpoint read_address(const arguments *given, problems *faults) {
-    const char *text = arguments_text(given, "--admin", DEFAULT_ADMIN);
-    if (strncmp(text, "http://", strlen("http://")) == 0) text += strlen("http://");
-    char *bare = must_format("%.*s", (int)strcspn(text, "/"), text);
-    endpoint address = {0};
-    tyd_error error;
-    if (endpoint_parse_ipv4(bare, &address, &error) != TYD_OK)
-        problems_add(faults, COMMAND_LINE, "--admin: %s", error.message);
-    free(bare);
-    return address;
-}
-
-/* Without the flag, it is the token that a server of this user's made for that address, or "". */
-static void read_token(const arguments *given, const char *address, char token[TOKEN_SIZE],
-                       problems *faults) {
-    const char *named = arguments_text(given, "--admin-token", NULL);
-    char *path = named ? must_format("%s", named) : token_path_for(address);
-    FILE *file = path ? fopen(path, "re") : NULL;
-    if (named && !file)
-        problems_add(faults, COMMAND_LINE, "--admin-token: can't read %s: %s", path,
-                     strerror(errno));
-    if (!file || !fgets(token, TOKEN_SIZE, file)) token[0] = '\0';
-    token[strcspn(token, "\r\n")] = '\0';
-    if (file) fclose(file);
-    free(path);
 }
 
 static void put_encoded(FILE *out, const char *text) {
@@ -207,25 +177,22 @@ static int run_ctl(const arguments *given) {
                             ? find_verb(arguments_at(given, NULL, 0), &faults)
                             : verb_at(0);
     if (asked) check_usage(asked, given, &faults);
-    endpoint console = read_address(given, &faults);
-    char address[ENDPOINT_TEXT_SIZE], token[TOKEN_SIZE];
-    endpoint_format(&console, address);
-    read_token(given, address, token, &faults);
+    console_access console = console_flags_read(given, &faults);
     if (!problems_finish(&faults) || !asked) return EXIT_BAD_INPUT;
-    if (!asked->path) return show_token(token, address);
+    if (!asked->path) return show_token(console.token, console.name);
 
     char *body = asked->sends_file ? read_body(arguments_at(given, NULL, 1), &faults) : NULL;
     if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
     char *target = target_of(asked, given);
-    http_question question = {asked->action ? "POST" : "GET", target, token, body,
+    http_question question = {asked->action ? "POST" : "GET", target, console.token, body,
                               asked->patience_seconds};
     http_response response;
     tyd_error error;
     int status = EXIT_FAILURE;
-    if (fetch(&console, question, &response, &error) == TYD_OK) {
+    if (fetch(&console.address, question, &response, &error) == TYD_OK) {
         status = show(asked, &response, given);
     } else {
-        report("can't ask the console at %s: %s", address, error.message);
+        report("can't ask the console at %s: %s", console.name, error.message);
     }
     free(response.body);
     free(target);

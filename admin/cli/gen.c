@@ -28,6 +28,10 @@ static int run_gen(const arguments *given) {
     for (language which = 0; which < LANGUAGES; which++)
         has_language |=
             (def.folders[which] = arguments_text(given, gen_flags[which].name, NULL)) != NULL;
+    for (language which = 0; which < LANGUAGES; which++) {
+        if (def.folders[which] && !def.folders[which][0])
+            problems_add(&faults, COMMAND_LINE, "%s: give a folder", gen_flags[which].name);
+    }
     if (!has_language)
         problems_add(&faults, COMMAND_LINE,
                      "say what to write, and where: --c DIR, --csharp DIR or --typescript DIR");

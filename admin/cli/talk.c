@@ -1,6 +1,4 @@
 /* tickyard talk: a client whose requests are typed, a line each. */
-#include <ctype.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -9,6 +7,7 @@
 #include "bots/connection.h"
 #include "connect_flag.h"
 #include "ctl/print.h"
+#include "schema_flags.h"
 #include "stop_signal.h"
 #include "support/must.h"
 
@@ -19,6 +18,7 @@ static const flag talk_flags[] = {CONNECT_FLAG, {0}};
 typedef struct {
     bot_connection connection;
     const char *server;
+    const vocabulary *known;
     uint32_t last_request;
     tyd_time ping_at;
     bool awaits_reply;
@@ -44,16 +44,32 @@ static void print_body(tyd_bytes body) {
     free(text);
 }
 
+/* False if it does not decode. */
+static bool print_json(const ProtobufCMessageDescriptor *descriptor, tyd_bytes body) {
+    if (descriptor->n_fields == 0 && body.size == 0) return true;
+    char *text = body_as_json(descriptor, body);
+    if (!text) return false;
+    char *plain = plain_text(text);
+    printf(" %s", plain);
+    free(plain);
+    free(text);
+    return true;
+}
+
 static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) {
     talk *self = CONTAINER_OF(from, talk, connection);
+    const term *named = vocabulary_find(self->known, header.opcode);
+    named ? printf("%s", named->method->title) : printf("%u", header.opcode);
     if (header.request == 0) {
-        printf("%u push", header.opcode);
+        fputs(" push", stdout);
     } else if (header.status < TYD_FIRST_GAME_STATUS) {
-        printf("%u %s", header.opcode, tyd_status_name(header.status));
+        printf(" %s", tyd_status_name(header.status));
     } else {
-        printf("%u status %u", header.opcode, header.status);
+        printf(" status %u", header.status);
     }
-    print_body(body);
+    if (!named || header.status != TYD_OK ||
+        !print_json(header.request ? named->reply : named->request, body))
+        print_body(body);
     putchar('\n');
     if (header.request == self->last_request) self->awaits_reply = false;
     if (!report_flush_output()) {
@@ -68,33 +84,35 @@ static void on_failure(bot_connection *from, const char *why) {
     self->exit_status = EXIT_FAILURE;
 }
 
-/* Decodes it in place. */
-static bool read_hex(char *text, tyd_bytes *body) {
-    size_t size = 0;
-    for (const char *next = text; *(next += strspn(next, " ")); next += 2) {
-        if (!isxdigit((unsigned char)next[0]) || !isxdigit((unsigned char)next[1])) return false;
-        text[size++] = (char)strtol((char[]){next[0], next[1], '\0'}, NULL, 16);
+/* Each as a line that could be typed. */
+static void list_requests(const vocabulary *known) {
+    for (size_t i = 0; i < known->term_count; i++) {
+        if (!known->terms[i].method->service) continue;
+        fputs(known->terms[i].method->title, stdout);
+        print_json(known->terms[i].request, TYD_NO_BODY);
+        putchar('\n');
     }
-    *body = tyd_bytes_of(text, size);
-    return true;
+    fflush(stdout);
 }
 
-static void send_typed(talk *self, char *text) {
+static void report_unsent(void *context, bool is_warning, const char *text) {
+    report("line %d is not sent: %s", ((const talk *)context)->lines_read, text + strlen(": "));
+}
+
+static void send_typed(talk *self, const char *text) {
     self->lines_read++;
     text += strspn(text, " \t");
-    if (!text[0]) return;
-    char *rest = text;
-    unsigned long opcode = isdigit((unsigned char)text[0]) ? strtoul(text, &rest, 10) : ULONG_MAX;
-    bool is_valid = opcode <= UINT16_MAX && (!rest[0] || isblank((unsigned char)rest[0]));
-    rest += strspn(rest, " \t");
-    tyd_bytes body = tyd_text(rest);
-    if (is_valid && (strncmp(rest, "0x", 2) != 0 || read_hex(rest + 2, &body))) {
+    if (!text[0] || text[0] == '#') return;
+    typed_request request;
+    if (self->known->term_count > 0 && strcmp(text, "?") == 0) {
+        list_requests(self->known);
+    } else if (request_read(self->known, text, (place){"", 0}, &request,
+                            &(problems){.sink = report_unsent, .context = self})) {
         self->awaits_reply = true;
-        connection_send(&self->connection, (uint16_t)opcode, ++self->last_request, body);
+        connection_send(&self->connection, request.opcode, ++self->last_request,
+                        tyd_bytes_of(request.body, request.size));
+        free(request.body);
     } else {
-        report("line %d is not sent: give an opcode up to 65535, and then text, or 0x and pairs of "
-               "hex digits",
-               self->lines_read);
         self->exit_status = EXIT_BAD_INPUT;
     }
 }
@@ -154,19 +172,16 @@ static void converse(talk *self, connection_group *group) {
     connection_close(&self->connection);
 }
 
-static int run_talk(const arguments *given) {
-    problems faults = {0};
-    connection_group_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
-                                .on_failure = on_failure};
-    if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
+static int talk_to(const connection_group_def *def, const char *server, const vocabulary *known) {
     stop_signal stop;
     if (!stop_signal_open(&stop)) return EXIT_FAILURE;
 
     talk *self = must_allocate(1, sizeof *self);
-    self->server = arguments_text(given, "--connect", DEFAULT_LISTEN);
+    self->server = server;
+    self->known = known;
     connection_group group;
     tyd_error error;
-    if (connection_group_open(&group, &def, stop.fd, &error) == TYD_OK) {
+    if (connection_group_open(&group, def, stop.fd, &error) == TYD_OK) {
         converse(self, &group);
         connection_group_close(&group);
     } else {
@@ -178,14 +193,28 @@ static int run_talk(const arguments *given) {
     return status;
 }
 
+static int run_talk(const arguments *given) {
+    problems faults = {0};
+    connection_group_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
+                                .on_failure = on_failure};
+    vocabulary known = schema_flags_read(given, &faults);
+    int status = problems_finish(&faults)
+                     ? talk_to(&def, arguments_text(given, "--connect", DEFAULT_LISTEN), &known)
+                     : EXIT_BAD_INPUT;
+    vocabulary_free(&known);
+    return status;
+}
+
 static void describe_lines(void) {
-    puts("Each line is an opcode and a body, such as \"100 hello\" or \"101 0x000003e8\".\n");
+    puts("Each line is a request and its JSON, such as Town.Build {\"kind\": \"tower\"}, and ? "
+         "lists them.\n"
+         "Or it is an opcode and a body, such as \"100 hello\" or \"101 0x000003e8\".\n");
 }
 
 const command talk_command = {
     .name = "talk",
     .summary = "Be a client: send the lines that you type, and print what comes",
-    .flags = {talk_flags},
+    .flags = {talk_flags, schema_flags},
     .describe_operands = describe_lines,
     .run = run_talk,
 };

@@ -1,4 +1,6 @@
 /* Reads the counters of the server, its cores and its game code. */
+#include <stdio.h>
+
 #include "monitor/rows.h"
 #include "wheel/levels.h"
 
@@ -82,6 +84,15 @@ tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_sink modul
     hold_release(&latest->holds);
     free(row.actor_types);
     return TYD_OK;
+}
+
+void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char name[SEARCH_SIZE]) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    const tyd_method *method = NULL;
+    for (size_t i = 0; i < latest->module_count && !method; i++)
+        method = module_find_method(&latest->builds[i]->def, opcode);
+    snprintf(name, SEARCH_SIZE, "%s", method ? method->name : "");
+    hold_release(&latest->holds);
 }
 
 static int64_t total_of_cell(const tyd_runtime *runtime, size_t cell) {

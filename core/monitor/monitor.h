@@ -82,6 +82,9 @@ TYD_API tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_si
 TYD_API tyd_status tyd_monitor_module_metrics(const tyd_runtime *runtime, size_t index,
                                               row_sink rows);
 
+/* The rpc or push that has an opcode, in the latest builds, or "". */
+TYD_API void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char name[SEARCH_SIZE]);
+
 /* These ask the cores, which answer in slices between handlers. TYD_NO_MEMORY. */
 
 /* The start of each row of a list. The lowest rank is the best. */

@@ -12,6 +12,8 @@ BuildRequires:  cmake >= 3.21
 BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  protobuf-c-compiler
+BuildRequires:  protobuf-compiler
+BuildRequires:  protobuf-devel
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libdw)
@@ -52,8 +54,9 @@ Requires:       %{name}%{?_isa} = %{version}-%{release}
 Requires:       pkgconfig
 Requires:       pkgconfig(libprotobuf-c)
 Requires:       protobuf-c-compiler
+Requires:       protobuf-compiler
+Requires:       protobuf-devel
 Recommends:     cmake gcc make
-Suggests:       protobuf-devel
 
 %description devel
 The headers, the CMake and pkg-config files, and the TypeScript client, for

@@ -7,10 +7,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter)
 
-tickyard_add_module(starter starter.c starter.proto)
+tickyard_add_module(starter starter.c protocol.proto saved.proto)
 
 enable_testing()
 add_executable(starter_test test.c)
+tickyard_add_proto(starter_test protocol.proto)
 target_link_libraries(starter_test PRIVATE tickyard::tickyard)
 add_test(NAME starter COMMAND starter_test $<TARGET_FILE:starter>)
 add_test(NAME starter_setup COMMAND ${CMAKE_COMMAND} -E rm -rf test-data)

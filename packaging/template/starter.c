@@ -1,11 +1,11 @@
 /* Each name has a scout, which spends stamina to survey, and recovers it after a minute's rest. */
 #include <tickyard/tickyard.h>
 
-#include "starter.pb-c.h"
+#include "protocol.tyd.h"
+#include "saved.tyd.h"
 
-enum { OP_CHOOSE = 1000, OP_SURVEY, OP_RECOVER };
-enum { STAMINA_MAX = 100, SURVEY_COST = 10 };
-enum { TOO_TIRED = TYD_FIRST_GAME_STATUS };
+enum { OP_RECOVER = 1099 };
+enum { STAMINA_MAX = 100, SURVEY_COST = 10, NAME_BYTES_MAX = 32 };
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     Scout *self = tyd_saved(ctx);
@@ -19,18 +19,14 @@ static tyd_status recover(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return TYD_OK;
 }
 
-/* The reply is the stamina that is left. It goes once that and the timer are on the disk. */
-static tyd_status survey(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+/* The reply goes once the stamina and the timer are on the disk. */
+static tyd_status survey(tyd_ctx *ctx, void *state, Report *report) {
     Scout *self = tyd_saved(ctx);
-    if (self->stamina < SURVEY_COST) return tyd_reply_status(ctx, msg, TOO_TIRED);
+    if (self->stamina < SURVEY_COST) return REFUSAL__TOO_TIRED;
     self->stamina -= SURVEY_COST;
+    report->stamina = self->stamina;
     tyd_durable_def rest = {.name = "rest", .after = TYD_SEC(60), .handler = "recover"};
-    TYD_TRY(tyd_durable_start(ctx, &rest));
-
-    uint8_t room[4];
-    tyd_writer body = tyd_writer_of(room, sizeof room);
-    tyd_write_u32(&body, self->stamina);
-    return tyd_reply(ctx, msg, tyd_written(&body));
+    return tyd_durable_start(ctx, &rest);
 }
 
 static const tyd_actor_def scout_actor = {
@@ -39,21 +35,23 @@ static const tyd_actor_def scout_actor = {
     .is_persistent = true,
     .saved = &scout__descriptor,
     .on_start = start,
-    .handlers = TYD_HANDLERS({.opcode = OP_SURVEY, .fn = survey, .from_client = true},
+    .handlers = TYD_HANDLERS({CAMP_SURVEY(survey), .from_client = true},
                              {.opcode = OP_RECOVER, .fn = recover, .name = "recover"}),
 };
 
-/* The body is a scout's name. Anyone may give any: a real game checks a password first. */
-static tyd_status choose(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return tyd_reply_status(ctx, msg, tyd_client_bind_to(ctx, msg->client, "scout", msg->body));
+/* Anyone may give any name: a real game checks a password first. */
+static tyd_status choose(tyd_ctx *ctx, void *state, const Choice *choice) {
+    tyd_bytes name = tyd_text(choice->name);
+    if (name.size == 0 || name.size > NAME_BYTES_MAX) return REFUSAL__BAD_NAME;
+    return tyd_client_bind_to(ctx, tyd_message(ctx)->client, "scout", name);
 }
 
 static const tyd_actor_def guest_actor = {
     .name = "guest",
     .route = TYD_PER_CLIENT,
-    .handlers = TYD_HANDLERS(
-        {.opcode = OP_CHOOSE, .fn = choose, .from_client = true, .min_size = 1, .max_size = 32}),
+    .handlers = TYD_HANDLERS({CAMP_CHOOSE(choose), .from_client = true}),
 };
 
 TYD_MODULE(.name = "starter", .opcodes = TYD_OPCODES({1000, 1099}),
+           .schemas = TYD_SCHEMAS(&protocol_schema),
            .actors = TYD_ACTORS(&scout_actor, &guest_actor));

@@ -1,10 +1,9 @@
 /* Plays a client in the simulator, in virtual time. The argument is the module's file. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <tickyard/body.h>
 #include <tickyard/sim.h>
 
-enum { OP_CHOOSE = 1000, OP_SURVEY, TOO_TIRED = TYD_FIRST_GAME_STATUS };
+#include "protocol.tyd.h"
 
 static tyd_sim *sim;
 static tyd_sim_client *client;
@@ -26,43 +25,52 @@ static void start_server(const char *module) {
     EXPECT(tyd_runtime_start(runtime, &error) == TYD_OK);
 }
 
-static tyd_frame ask(uint16_t opcode, const char *body) {
-    tyd_frame frame = {.opcode = opcode, .request = 1, .body = tyd_text(body)};
+static tyd_frame ask(uint16_t opcode, tyd_bytes body) {
+    tyd_frame frame = {.opcode = opcode, .request = 1, .body = body};
     EXPECT(tyd_sim_send(client, frame) == TYD_OK);
     tyd_sim_advance(sim, TYD_MS(100));
     EXPECT(tyd_sim_receive(client, &frame) == TYD_OK);
     return frame;
 }
 
-static tyd_status connect_as(const char *name) {
+static tyd_status connect_as(char *name) {
     EXPECT(tyd_sim_connect(sim, &client) == TYD_OK);
-    return ask(OP_CHOOSE, name).status;
+    Choice choice = CHOICE__INIT;
+    choice.name = name;
+    uint8_t body[100];
+    EXPECT(choice__get_packed_size(&choice) <= sizeof body);
+    return ask(CAMP_CHOOSE_OPCODE, tyd_bytes_of(body, choice__pack(&choice, body))).status;
+}
+
+static tyd_frame survey(void) {
+    return ask(CAMP_SURVEY_OPCODE, TYD_NO_BODY);
 }
 
 static uint32_t stamina_in(tyd_frame reply) {
-    tyd_reader body = tyd_reader_of(reply.body);
-    uint32_t stamina = tyd_read_u32(&body);
-    EXPECT(reply.status == TYD_OK && tyd_reader_finish(&body) == TYD_OK);
+    Report *report = report__unpack(NULL, reply.body.size, reply.body.data);
+    EXPECT(reply.status == TYD_OK && report);
+    uint32_t stamina = report->stamina;
+    report__free_unpacked(report, NULL);
     return stamina;
 }
 
 int main(int argc, char **argv) {
     EXPECT(argc == 2);
     start_server(argv[1]);
-    EXPECT(connect_as("") == TYD_BAD_SIZE);
-    EXPECT(ask(OP_SURVEY, "").status == TYD_NOT_BOUND);
+    EXPECT(connect_as("") == REFUSAL__BAD_NAME);
+    EXPECT(survey().status == TYD_NOT_BOUND);
     EXPECT(connect_as("ann") == TYD_OK);
     for (uint32_t surveys = 1; surveys <= 10; surveys++)
-        EXPECT(stamina_in(ask(OP_SURVEY, "")) == 100 - 10 * surveys);
+        EXPECT(stamina_in(survey()) == 100 - 10 * surveys);
 
     /* Her stamina and her timer outlast a restart. */
     tyd_sim_destroy(sim);
     start_server(argv[1]);
     EXPECT(connect_as("ann") == TYD_OK);
-    EXPECT(ask(OP_SURVEY, "").status == TOO_TIRED);
+    EXPECT(survey().status == REFUSAL__TOO_TIRED);
     tyd_sim_advance(sim, TYD_SEC(90));
     EXPECT(connect_as("ann") == TYD_OK);
-    EXPECT(stamina_in(ask(OP_SURVEY, "")) == 90);
+    EXPECT(stamina_in(survey()) == 90);
 
     tyd_sim_destroy(sim);
     return EXIT_SUCCESS;

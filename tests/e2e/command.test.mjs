@@ -45,7 +45,9 @@ describe("help", { concurrency: 4 }, () => {
   for (const [name, flags] of Object.entries({
     run: serverFlags,
     demo: [...serverFlags, "bots"],
-    bots: ["connect", "transport", "clients", "seconds", "rate"],
+    bots: "connect script transport clients seconds rate schema imports admin admin-token".split(
+      " ",
+    ),
   })) {
     test(`${name} --help lists its flags`, async (t) => {
       const help = await outputOf(t, [name, "--help"]);
@@ -67,7 +69,7 @@ describe("help", { concurrency: 4 }, () => {
 describe("bad usage exits 2", { concurrency: 4 }, () => {
   for (const [args, expected] of [
     [["rnu"], /unknown command "rnu"; did you mean "run"\?/],
-    [["xyzzy"], /unknown command "xyzzy"; the choices are run, demo, new, check, sim, talk, bots/],
+    [["xyzzy"], /unknown command "xyzzy"; the choices are run, demo, new, gen, check, sim, talk/],
     [["--verison"], /did you mean "--version"\?/],
     [["run", "--core=2"], /run has no flag "--core"; did you mean "--cores"\?/],
     [["run", "--bots", "2"], /run has no flag "--bots"/],

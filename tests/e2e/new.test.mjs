@@ -16,7 +16,8 @@ describe("tickyard new", { concurrency: 2 }, () => {
         "CMakeLists.txt",
         "README.md",
         `${name}.c`,
-        `${name}.proto`,
+        "protocol.proto",
+        "saved.proto",
         "server.json",
         "test.c",
       ];

@@ -13,4 +13,5 @@ set_tests_properties(package.help package.install package.proto package.manual p
 add_library(template_sources OBJECT EXCLUDE_FROM_ALL
   ${PROJECT_SOURCE_DIR}/packaging/template/starter.c ${PROJECT_SOURCE_DIR}/packaging/template/test.c)
 target_link_libraries(template_sources PRIVATE tickyard::tickyard)
-tickyard_add_proto(template_sources ${PROJECT_SOURCE_DIR}/packaging/template/starter.proto)
+tickyard_add_proto(template_sources ${PROJECT_SOURCE_DIR}/packaging/template/protocol.proto
+  ${PROJECT_SOURCE_DIR}/packaging/template/saved.proto)

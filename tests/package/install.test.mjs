@@ -9,7 +9,7 @@ import { buildProject, checkModules, prefix, run, scratch, WARNINGS } from "./pr
 
 test("each header compiles alone, as C11 and as C++17", () => {
   const include = join(prefix, "include");
-  const headers = readdirSync(join(include, "tickyard"));
+  const headers = readdirSync(join(include, "tickyard")).filter((name) => name.endsWith(".h"));
   assert.ok(headers.includes("tickyard.h"));
   for (const header of headers) {
     const args = [...WARNINGS, "-fsyntax-only", "-I", include, "-"];
@@ -91,7 +91,7 @@ test("the manual's code builds, its programs succeed, and its modules start", as
     cFiles(page).map((code, index) => ({
       name: `${basename(page, ".md")}_${index + 1}`,
       code,
-      messages: [...code.matchAll(/#include "(.*)\.pb-c\.h"/g)]
+      messages: [...code.matchAll(/#include "(.*)\.(?:pb-c|tyd)\.h"/g)]
         .map(([, stem]) => `${basename(page, ".md")}/${stem}.proto`)
         .join(" "),
       isProgram: code.includes("int main("),

@@ -30,7 +30,7 @@ const LAYERS = [
   ...EXAMPLES,
   "admin/protobuf/",
   CONSOLE,
-  ...within("admin", "support schema gen bots cli"),
+  ...within("admin", "support schema gen requests bots cli"),
 ];
 
 const FILES = ["common", "core", "modules", "admin", "packaging"].flatMap((folder) =>

@@ -1,5 +1,6 @@
 // Projects with .proto files, built against an installed Tickyard.
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { buildProject, checkModules, run } from "./project.mjs";
@@ -87,13 +88,56 @@ test("a program takes files in several calls, as Windows saves them", () => {
   run(join(build, "tool"), []);
 });
 
+const QUEST = proto(`import "tickyard/options.proto";
+  service Quests { rpc Take(Quest) returns (Quest) { option (tickyard.opcode) = 1000; } }
+  message Quest { optional int32 level = 1; }`);
+
+const questModule = (parameters) => `#include <tickyard/tickyard.h>
+  #include "quest.tyd.h"
+  static tyd_status take(tyd_ctx *, void *, ${parameters}) { return TYD_OK; }
+  static const tyd_handler_def handlers[] = {{.from_client = true, QUESTS_TAKE(take)}};
+  static const tyd_actor_def giver = {.name = "giver", .route = TYD_SERVICE, .handlers = TYD_LIST(handlers)};
+  static const tyd_actor_def *const actors[] = {&giver};
+  static const tyd_opcode_range opcodes[] = {{1000, 1099}};
+  static const tyd_schema *const schemas[] = {&quest_schema};
+  TYD_MODULE(.name = "quests", .opcodes = TYD_LIST(opcodes), .actors = TYD_LIST(actors),
+             .schemas = TYD_LIST(schemas));`;
+
+test("a build makes typed handlers, in C++ too, and writes a client", () => {
+  const build = buildProject("typed", {
+    "CMakeLists.txt": project(
+      `tickyard_add_module(quests quests.cpp quest.proto)
+      tickyard_add_client(unity CSHARP Assets/Generated quest.proto)`,
+      "C CXX",
+    ),
+    "quest.proto": QUEST,
+    "quests.cpp": questModule("const Quest *, Quest *"),
+  });
+  checkModules([join(build, "quests.so")]);
+  assert.deepEqual(readdirSync(join(build, "../Assets/Generated")).sort(), [
+    "Quest.Tickyard.cs",
+    "Quest.cs",
+  ]);
+});
+
+test("a handler of the wrong type does not compile, even where warnings are no errors", () => {
+  const files = {
+    "CMakeLists.txt": project("tickyard_add_module(quests quests.c quest.proto)"),
+    "quest.proto": QUEST,
+    "quests.c": questModule("const tyd_msg *"),
+  };
+  expectRefusal("mistyped", files, /error: .*(_Generic|generic association)/, [
+    "-DCMAKE_C_FLAGS=-w",
+  ]);
+});
+
 const HERO = "message Hero { int32 gold = 1; }";
 
 for (const [what, cause, { files, more = "", languages, options }] of [
   [
-    "no protoc-c",
-    /protoc-c is missing: install the package protobuf-c-compiler/,
-    { options: ["-DTICKYARD_PROTOC_C="] },
+    "no protoc",
+    /protoc or protoc-gen-c is missing.* install protobuf-compiler and protobuf-c-compiler/,
+    { options: ["-DTICKYARD_PROTOC="] },
   ],
   [
     "no pkg-config",
@@ -102,9 +146,15 @@ for (const [what, cause, { files, more = "", languages, options }] of [
   ],
   ["only C++", /add C to project\(\)/, { languages: "CXX" }],
   [
-    "optional in proto3",
-    /hero\.proto.* proto3 .*optional fields/,
-    { files: { "hero.proto": proto("message Hero { optional int32 gold = 1; }") } },
+    "an opcode used twice",
+    /hero\.proto:5: opcode 1000 of Gone is that of Born too, at hero\.proto:4/,
+    {
+      files: {
+        "hero.proto": proto(`import "tickyard/options.proto";\n${HERO}
+          message Born { option (tickyard.push) = 1000; }
+          message Gone { option (tickyard.push) = 1000; }`),
+      },
+    },
   ],
   [
     "UTF-16",

@@ -49,6 +49,12 @@ test("the development files need the very same build of the libraries", () => {
 
 test("the development rpm brings what a .proto file needs", () => {
   const required = run("rpm", "-qp", "--requires", DEVEL_RPM).split("\n");
-  for (const name of ["pkgconfig", "pkgconfig(libprotobuf-c)", "protobuf-c-compiler"])
+  for (const name of [
+    "pkgconfig",
+    "pkgconfig(libprotobuf-c)",
+    "protobuf-c-compiler",
+    "protobuf-compiler",
+    "protobuf-devel",
+  ])
     assert.ok(required.includes(name), name);
 });

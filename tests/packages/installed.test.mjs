@@ -244,11 +244,12 @@ test("FetchContent builds the wheel with a compiler alone", () => {
 test("FetchContent builds the runtime and a module, without Node or the console's libraries", () => {
   machine.install(
     "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev zlib1g-dev",
-    "libprotobuf-c-dev protobuf-c-compiler pkg-config",
+    "libprotobuf-c-dev libprotobuf-dev protobuf-c-compiler protobuf-compiler pkg-config",
   );
   for (const path of ["bin/node", "include/civetweb.h", "include/cjson", "include/csv.h"])
     assert.ok(!machine.has(`/usr/${path}`), path);
-  const module = "tickyard_add_module(quest ../quest/quest.c ../quest/quest.proto)";
+  const module =
+    "tickyard_add_module(quest ../quest/quest.c ../quest/protocol.proto ../quest/saved.proto)";
   fetchAndRun("runtime", "docs/embedding.md", (text) => text + module);
   assert.ok(machine.has(`/home/${USER}/runtime/build/quest.so`));
 });

@@ -56,5 +56,10 @@ export const plural = (count: number, noun: string) =>
 export const formatShown = (shown: number, total: number, noun: string) =>
   shown < total ? `The first ${formatCount(shown)} of ${plural(total, noun)}` : plural(total, noun);
 
-export const formatHandler = ({ opcode, hook }: Pick<Code, "opcode" | "hook">) =>
-  hook ?? (opcode === null ? "other" : `opcode ${opcode}`);
+export const formatOpcode = ({ opcode, method }: Pick<Code, "opcode" | "method">) =>
+  method === null ? String(opcode ?? UNKNOWN) : `${method} (${opcode})`;
+
+export function formatHandler(code: Pick<Code, "opcode" | "method" | "hook">): string {
+  if (code.hook !== null || code.opcode === null) return code.hook ?? "other";
+  return code.method === null ? `opcode ${code.opcode}` : formatOpcode(code);
+}

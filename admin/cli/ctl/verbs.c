@@ -10,7 +10,7 @@
 #include "ctl/saved_state.h"
 #include "support/report.h"
 
-#define TIMER_FIELDS "id due_in_ns every_ns state label opcode module actor_type actor"
+#define TIMER_FIELDS "id due_in_ns every_ns state label opcode method module actor_type actor"
 
 static const cJSON *field(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
@@ -33,10 +33,10 @@ static void show_actor(const cJSON *response) {
                  "id type module name core state depth mailbox_limit oldest_ns busy_ns");
     if (cJSON_IsObject(field(response, "wait"))) {
         puts("\nAwaits:");
-        print_fields(field(response, "wait"), "kind actor work opcode hook timeout_in_ns");
+        print_fields(field(response, "wait"), "kind actor work opcode method hook timeout_in_ns");
     }
     print_section("Mailbox", field(response, "mail"),
-                  "count opcode oldest_ns sender_kind sender_type sender_name sender");
+                  "count opcode method oldest_ns sender_kind sender_type sender_name sender");
     print_section("Timers", field(response, "timers"), TIMER_FIELDS);
     print_section("State", field(response, "shown"), "module section name value");
 }
@@ -59,7 +59,8 @@ static void show_slow_steps(const cJSON *response) {
         if (step != steps->child) putchar('\n');
         print_fields(step, "unix_ms core duration_ns input_ns handlers_ns output_ns");
         if (cJSON_GetArraySize(field(step, "handlers")) > 0)
-            print_table(field(step, "handlers"), "time_ns module actor_type opcode hook actor");
+            print_table(field(step, "handlers"),
+                        "time_ns module actor_type opcode method hook actor");
     }
 }
 
@@ -81,7 +82,9 @@ static const verb verbs[] = {
     {"timers", .help = "The next timers", "timers/upcoming", .filters = "--limit --core --search",
      "timers", TIMER_FIELDS},
     {"opcodes", .help = "Handlers, the most time first", "opcodes", .filters = "--limit", "opcodes",
-     "module actor_type opcode hook calls errors time_ns"},
+     "module actor_type opcode method hook calls errors time_ns"},
+    {"schema", .help = "The requests and pushes of the modules' .proto files", "schema",
+     .list = "methods", "opcode name kind message reply module origin"},
     {"modules", .help = "Modules, and their own metrics", "modules", .filters = "--limit",
      .show = show_modules},
     {"clients", .help = "Clients, the furthest behind first", "clients",

@@ -52,21 +52,23 @@ void api_actors(exchange *self) {
                  tyd_monitor_actors(self->runtime, &filter, &list, (row_sink){write_type, &types}));
 }
 
-static void put_wait(json body, const wait_row *wait) {
+static void put_wait(exchange *self, const wait_row *wait) {
+    json body = self->body;
     if (!wait->kind) {
         json_null(body, "wait");
         return;
     }
     json item = json_object(body, "wait");
     json_string(item, "kind", wait->kind);
-    json_optional_integer(item, "opcode", wait->code.hook ? -1 : wait->code.opcode);
+    put_opcode(self, item, wait->code.hook ? -1 : wait->code.opcode);
     json_optional(item, "hook", wait->code.hook);
     json_id(item, "actor", wait->actor);
     json_optional(item, "work", wait->work);
     json_optional_integer(item, "timeout_in_ns", wait->timeout);
 }
 
-static void put_mail(json body, const mail_summary *mail) {
+static void put_mail(exchange *self, const mail_summary *mail) {
+    json body = self->body;
     json_integer(body, "parked", mail->parked);
     json_boolean(body, "mail_is_partial", mail->is_partial);
     json array = json_array(body, "mail");
@@ -76,7 +78,7 @@ static void put_mail(json body, const mail_summary *mail) {
         json_id(item, "sender", each->sender);
         json_optional(item, "sender_type", each->sender_type);
         json_optional(item, "sender_name", each->sender_name);
-        json_optional_integer(item, "opcode", each->opcode);
+        put_opcode(self, item, each->opcode);
         json_integer(item, "count", each->count);
         json_signed(item, "oldest_ns", each->oldest);
     }
@@ -100,7 +102,8 @@ static void write_lines(void *array, const void *written) {
 
 void api_actor(exchange *self) {
     enum { SHOWN_LINES_MAX = 1000, SHOWN_ROOM = 128 << 10 };
-    json timers = json_array(self->body, "timers"), shown = json_array(self->body, "shown");
+    named_rows timers = {self, json_array(self->body, "timers")};
+    json shown = json_array(self->body, "shown");
     actor_page page;
     tyd_status status =
         tyd_monitor_actor(self->runtime, self->id, &page, (row_sink){write_timer, &timers});
@@ -112,7 +115,7 @@ void api_actor(exchange *self) {
     put_run(self);
     put_actor(json_object(self->body, "actor"), &page.actor);
     put_key(self->body, "key", tyd_bytes_of(page.key, page.key_size));
-    put_mail(self->body, &page.mail);
-    put_wait(self->body, &page.wait);
+    put_mail(self, &page.mail);
+    put_wait(self, &page.wait);
     json_integer(self->body, "timer_total", page.timer_total);
 }

@@ -4,7 +4,7 @@
 #include "exchange.h"
 
 /* These read counters. */
-route_fn api_status, api_cores, api_history, api_timers, api_opcodes, api_modules;
+route_fn api_status, api_cores, api_history, api_timers, api_opcodes, api_modules, api_schema;
 
 /* These ask the cores. */
 route_fn api_actors, api_actor, api_upcoming, api_clients, api_zones, api_zone, api_slow_steps;

@@ -11,6 +11,7 @@ static void put_work(json object, const work_done *total) {
 }
 
 typedef struct {
+    exchange *exchange;
     json array;
     size_t limit;
     size_t total;
@@ -21,14 +22,14 @@ static void write_handler(void *context, const void *written) {
     const handler_row *row = written;
     if (list->total++ >= list->limit) return;
     json item = next_item(&list->array);
-    put_code(item, &row->code);
+    put_code(list->exchange, item, &row->code);
     json_boolean(item, "from_client", row->from_client);
     json_boolean(item, "awaits", row->awaits);
     put_work(item, &row->work);
 }
 
 void api_opcodes(exchange *self) {
-    opcode_list list = {json_array(self->body, "opcodes"),
+    opcode_list list = {self, json_array(self->body, "opcodes"),
                         .limit = ask_limit(self, DEFAULT_OPCODES, OPCODES_MAX)};
     self->lacks_memory |=
         tyd_monitor_handlers(self->runtime, true, (row_sink){write_handler, &list}) != TYD_OK;

@@ -3,25 +3,33 @@
 
 enum { LIST_DEFAULT = 100, LIST_MAX = 1000 };
 
-void write_timer(void *array, const void *written) {
+void put_opcode(exchange *self, json object, int32_t opcode) {
+    char name[SEARCH_SIZE] = "";
+    if (opcode >= 0) tyd_monitor_method_name(self->runtime, (uint16_t)opcode, name);
+    json_optional_integer(object, "opcode", opcode);
+    json_optional(object, "method", name);
+}
+
+void write_timer(void *rows, const void *written) {
+    named_rows *list = rows;
     const timer_row *row = written;
-    json item = next_item(array);
+    json item = next_item(&list->array);
     json_id(item, "id", row->head.id);
     json_integer(item, "core", id_core(row->actor));
     json_id(item, "actor", row->actor);
     json_string(item, "actor_type", row->actor_type);
     json_string(item, "module", row->module);
     json_optional(item, "label", row->label);
-    json_integer(item, "opcode", row->opcode);
+    put_opcode(list->exchange, item, row->opcode);
     json_string(item, "state", row->state);
     json_optional_integer(item, "due_in_ns", (int64_t)row->head.rank);
     json_optional_integer(item, "every_ns", row->period ? row->period : -1);
 }
 
-void put_code(json object, const code_name *code) {
+void put_code(exchange *self, json object, const code_name *code) {
     json_string(object, "module", code->module);
     json_optional(object, "actor_type", code->actor_type);
-    json_optional_integer(object, "opcode", code->hook ? -1 : code->opcode);
+    put_opcode(self, object, code->hook ? -1 : code->opcode);
     json_optional(object, "hook", code->hook);
 }
 

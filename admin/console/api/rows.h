@@ -9,10 +9,19 @@ static inline json next_item(void *array) {
     return json_object(*(json *)array, NULL);
 }
 
-void write_timer(void *array, const void *written);
+/* The context of a sink whose rows have opcodes. */
+typedef struct {
+    exchange *exchange;
+    json array;
+} named_rows;
 
-/* `module`, `actor_type`, `opcode` and `hook`. */
-void put_code(json object, const code_name *code);
+void write_timer(void *rows, const void *written);
+
+/* `opcode`, and `method`, which is its name in a schema. Both are null for a negative one. */
+void put_opcode(exchange *self, json object, int32_t opcode);
+
+/* Those, and `module`, `actor_type` and `hook`. */
+void put_code(exchange *self, json object, const code_name *code);
 
 /* Of all the cores, with the request's limit. */
 row_list ask_list(exchange *self, row_sink rows);

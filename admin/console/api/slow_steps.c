@@ -2,9 +2,10 @@
 #include "api/api.h"
 #include "api/rows.h"
 
-static void write_step(void *array, const void *written) {
+static void write_step(void *rows, const void *written) {
+    named_rows *list = rows;
     const step_row *row = written;
-    json item = next_item(array);
+    json item = next_item(&list->array);
     json_integer(item, "core", row->head.id);
     json_signed(item, "unix_ms", row->ended / TYD_MS(1));
     json_signed(item, "duration_ns", row->input + row->handlers + row->output);
@@ -15,7 +16,7 @@ static void write_step(void *array, const void *written) {
     for (const culprit_row *each = row->culprits; each < row->culprits + row->culprit_count;
          each++) {
         json culprit = json_object(handlers, NULL);
-        put_code(culprit, &each->code);
+        put_code(list->exchange, culprit, &each->code);
         json_id(culprit, "actor", each->actor);
         json_signed(culprit, "time_ns", each->time);
         json_boolean(culprit, "is_exact", each->is_exact);
@@ -23,7 +24,7 @@ static void write_step(void *array, const void *written) {
 }
 
 void api_slow_steps(exchange *self) {
-    json steps = json_array(self->body, "steps");
+    named_rows steps = {self, json_array(self->body, "steps")};
     row_list list = ask_list(self, (row_sink){write_step, &steps});
     json_signed(self->body, "threshold_ns", tyd_monitor_server(self->runtime).slow_step);
     if (!self->is_refused) put_list(self, &list, tyd_monitor_slow_steps(self->runtime, &list));

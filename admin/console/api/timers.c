@@ -107,7 +107,7 @@ static void write_wheel(void *context, const void *written) {
 }
 
 void api_upcoming(exchange *self) {
-    json timers = json_array(self->body, "timers");
+    named_rows timers = {self, json_array(self->body, "timers")};
     wheel_list wheels = {self->runtime, json_array(self->body, "cores")};
     row_list list = ask_list(self, (row_sink){write_timer, &timers});
     char search[SEARCH_SIZE];

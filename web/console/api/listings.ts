@@ -25,6 +25,7 @@ export interface Mail {
   sender_type: string | null;
   sender_name: string | null;
   opcode: number | null;
+  method: string | null;
   count: number;
   oldest_ns: number;
 }
@@ -32,6 +33,7 @@ export interface Mail {
 export interface Wait {
   kind: "call" | "send" | "drain" | "work" | "store" | "save" | "sleep" | "drain_all";
   opcode: number | null;
+  method: string | null;
   hook: string | null;
   actor: string | null;
   work: string | null;
@@ -46,6 +48,7 @@ export interface Timer {
   module: string;
   label: string | null;
   opcode: number | null;
+  method: string | null;
   state: "armed" | "due" | "paused";
   due_in_ns: number | null;
   every_ns: number | null;

@@ -54,6 +54,7 @@ export interface Code {
   module: string;
   actor_type: string | null;
   opcode: number | null;
+  method: string | null;
   hook: string | null;
 }
 

@@ -2,7 +2,7 @@
 import type { ActorDetail, Mail, Shown, Wait } from "../api/listings";
 import { useResource } from "../api/poll";
 import { groupBy, sum } from "../figures";
-import { formatCount, formatHandler, formatNanos, formatShown, UNKNOWN } from "../format";
+import { formatCount, formatHandler, formatNanos, formatOpcode, formatShown } from "../format";
 import { ActorLink, Card, Figures, Heading, Meter } from "../parts/basics";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
@@ -26,7 +26,7 @@ function Mailbox({ detail: { mail, mail_is_partial } }: { detail: ActorDetail })
   const counted = sum(mail, (each) => each.count);
   const columns: Column<Mail>[] = [
     { heading: "Sender", cell: (each) => <Sender mail={each} /> },
-    { heading: "Opcode", isNumber: true, cell: (each) => each.opcode ?? UNKNOWN },
+    { heading: "Opcode", isNumber: true, cell: formatOpcode },
     {
       heading: "Messages",
       isNumber: true,

@@ -42,7 +42,12 @@ export function OpcodesView({ query }: ViewProps) {
         title="Opcodes"
         note="Rates are between the last two readings; the rest is since the start. Time is sampled."
       >
-        <TextFilter label="Search" name="q" query={query} hint="Opcode, hook, type or module" />
+        <TextFilter
+          label="Search"
+          name="q"
+          query={query}
+          hint="Name, opcode, hook, type or module"
+        />
       </Heading>
       <Loaded poll={poll}>
         {(data) => (

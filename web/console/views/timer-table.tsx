@@ -1,6 +1,6 @@
 // A list of timers, each counting down between polls.
 import type { Timer } from "../api/listings";
-import { formatNanos, formatSeconds, UNKNOWN } from "../format";
+import { formatNanos, formatOpcode, formatSeconds, UNKNOWN } from "../format";
 import { ActorLink, Badge } from "../parts/basics";
 import { useNow } from "../parts/clock";
 import { type Column, Table } from "../parts/table";
@@ -47,7 +47,7 @@ export function TimerTable(props: { timers: Timer[]; receivedMs: number; empty: 
     { heading: "Every", isNumber: true, cell: (timer) => formatNanos(timer.every_ns) },
     { heading: "Owner", cell: (timer) => <ActorLink id={timer.actor} type={timer.actor_type} /> },
     { heading: "Module", isMinor: true, cell: (timer) => timer.module },
-    { heading: "Opcode", isNumber: true, isMinor: true, cell: (timer) => timer.opcode ?? UNKNOWN },
+    { heading: "Opcode", isNumber: true, isMinor: true, cell: formatOpcode },
     { heading: "Core", isNumber: true, isMinor: true, cell: (timer) => timer.core },
     { heading: "Action", isNumber: true, cell: (timer) => <Cancel timer={timer} /> },
   ];

@@ -1,0 +1,112 @@
+// tickyard gen: what it writes, and what it refuses. Other tests compile and run its code.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { Command, complaintOf, folderWith } from "./support/command.mjs";
+
+const proto = (...lines) =>
+  ['syntax = "proto3";', 'import "tickyard/options.proto";', "message Order {}", ...lines, ""].join(
+    "\n",
+  );
+const rpc = (name, opcode) =>
+  `rpc ${name}(Order) returns (Order) { option (tickyard.opcode) = ${opcode}; }`;
+const TOWN = proto("service Town {", "// Ends */ a <comment>", rpc("Build", 4000), "}");
+
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => name.includes("."))
+    .sort();
+
+describe("tickyard gen", { concurrency: 2 }, () => {
+  test("writes each language for a file and its imports, into folders that it makes", async (t) => {
+    const cwd = folderWith(t, {
+      "game/town.proto": `${TOWN}import "parts/gold.proto"; import "google/protobuf/empty.proto";
+        message Purse { Gold gold = 1; google.protobuf.Empty none = 2; }`,
+      "shared/parts/gold.proto": 'syntax = "proto3"; message Gold {}',
+    });
+    const flags = ["--c", "out/c", "--csharp", "out/my cs", "--imports", "shared"];
+    const { stderr } = await new Command(t, ["gen", "game/town.proto", ...flags], { cwd }).exits(0);
+    assert.equal(stderr, "");
+    const inC = (stem, ...kinds) =>
+      kinds.flatMap((kind) => [`${stem}.${kind}.c`, `${stem}.${kind}.h`]);
+    assert.deepEqual(filesIn(join(cwd, "out/c")), [
+      ...inC("google/protobuf/empty", "pb-c"),
+      ...inC("parts/gold", "pb-c", "tyd"),
+      ...inC("town", "pb-c", "tyd"),
+    ]);
+    assert.deepEqual(filesIn(join(cwd, "out/my cs")), ["Gold.cs", "Town.Tickyard.cs", "Town.cs"]);
+    const read = (path) => readFileSync(join(cwd, "out", path), "utf8");
+    assert.match(read("c/town.tyd.h"), /\/\* Opcode 4000\. Ends \* \/ a <comment> \*\//);
+    assert.match(read("my cs/Town.Tickyard.cs"), /a &lt;comment>/);
+  });
+
+  test("a file as Windows saves it gives the same code", async (t) => {
+    const cwd = folderWith(t, {
+      "a/town.proto": TOWN,
+      "b/town.proto": `\ufeff${TOWN.replaceAll("\n", "\r\n")}`,
+    });
+    for (const each of ["a", "b"])
+      await new Command(t, ["gen", `${each}/town.proto`, "--c", each], { cwd }).exits(0);
+    for (const name of ["town.tyd.h", "town.tyd.c"]) {
+      assert.deepEqual(readFileSync(join(cwd, "b", name)), readFileSync(join(cwd, "a", name)));
+    }
+  });
+
+  test("names the file and line of each bad opcode, and writes nothing", async (t) => {
+    const cwd = folderWith(t, {
+      "inn.proto":
+        'syntax = "proto3"; import "tickyard/options.proto";\nmessage Bell { option (tickyard.push) = 4000; }',
+      "town.proto": proto(
+        'import "inn.proto"; service Town {',
+        rpc("Twice", 4000),
+        rpc("Low", 99),
+        rpc("High", 65536),
+        "rpc Bare(Order) returns (Order);",
+        "rpc Flow(Bell) returns (stream Order) { option (tickyard.opcode) = 4001; }",
+        "} message Outer { message Inner { option (tickyard.push) = 4002; } }",
+      ),
+    });
+    const lines = (await complaintOf(t, 2, ["gen", "town.proto", "--c", "out"], { cwd }))
+      .trim()
+      .split("\n");
+    const expected = [
+      /^town.proto: the push Outer.Inner is inside another message/,
+      /^town.proto:5: opcode 4000 of Town.Twice is that of Bell too, at inn.proto:2$/,
+      /^town.proto:6: opcode 99 of Town.Low is outside any module's ranges/,
+      /^town.proto:7: opcode 65536 of Town.High is outside/,
+      /^town.proto:8: Town.Bare has no opcode/,
+      /^town.proto:9: Town.Flow has a stream/,
+    ];
+    assert.equal(lines.length, expected.length, lines.join("\n"));
+    for (const [index, line] of lines.entries()) assert.match(line, expected[index]);
+    assert.deepEqual(filesIn(cwd), ["inn.proto", "town.proto"]);
+  });
+
+  test("says what is wrong with its input, and what is missing", async (t) => {
+    const cwd = folderWith(t, {
+      "town.proto": TOWN,
+      "broken.proto": proto("message Half {"),
+      "wide.proto": Buffer.from(`\ufeff${TOWN}`, "utf16le"),
+    });
+    const alone = ["env", "PATH=/nowhere"];
+    for (const [args, cause, through] of [
+      [["--c", "out"], /name a \.proto file/],
+      [["town.proto"], /--c DIR, --csharp DIR or --typescript DIR/],
+      [["town.proto", "--c", ""], /--c/],
+      [["gone.proto", "--c", "out"], /gone\.proto: can't read it: No such file/],
+      [[".", "--c", "out"], /Is a directory/],
+      [["broken.proto", "--c", "out"], /broken\.proto:5:1: Reached end of input/],
+      [["wide.proto", "--c", "out"], /wide\.proto: it is UTF-16/],
+      [["town.proto", "--c", "town.proto"], /town\.tyd\.h: can't write it: Not a directory/],
+      [["town.proto", "--c", "out"], /install the package protobuf-compiler/, alone],
+      [
+        ["town.proto", "--typescript", "out"],
+        /npm install .*protoc-gen-es/,
+        ["env", "PATH=/usr/bin"],
+      ],
+    ]) {
+      assert.match(await complaintOf(t, 2, ["gen", ...args], { cwd, through }), cause);
+    }
+  });
+});

@@ -13,6 +13,8 @@
 
 enum { TYPED_MAX = 1 << 18, KEEP_ALIVE_MS = 2000 };
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static const flag talk_flags[] = {CONNECT_FLAG, {0}};
 
 typedef struct {
@@ -100,7 +102,8 @@ static void report_unsent(void *context, bool is_warning, const char *text) {
 }
 
 static void send_typed(talk *self, const char *text) {
-    self->lines_read++;
+    if (self->lines_read++ == 0 && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
     text += strspn(text, " \t");
     if (!text[0] || text[0] == '#') return;
     typed_request request;

@@ -45,7 +45,7 @@ describe("talk with a schema", { concurrency: 2 }, () => {
       const { stdout } = await talk(
         t,
         [...server.game, ...source],
-        "# in",
+        "\ufeff# in",
         'enter{"name": "ann",}',
         `Forge.Temper ${JSON.stringify(BLADE)}`,
         '4001 {"metal": "CURSED"}',

@@ -28,6 +28,15 @@ static void drop_import(Pb__File *file, const char *name) {
     }
 }
 
+static char *name_of_flag(schema *all, const Pb__Message *message, const Pb__Field *field) {
+    char *name = schema_format(all, "has_%s", field->name);
+    for (size_t i = 0; i < message->n_fields; i++) {
+        if (strcmp(message->fields[i]->name, name) == 0)
+            return schema_format(all, "%s_field", name);
+    }
+    return name;
+}
+
 static void simplify(schema *all, Pb__Message **messages, size_t count, bool is_for_c) {
     for (Pb__Message **each = messages; count-- > 0; each++) {
         if ((*each)->options) (*each)->options->has_push = false;
@@ -35,7 +44,7 @@ static void simplify(schema *all, Pb__Message **messages, size_t count, bool is_
             Pb__Field *field = (*each)->fields[i];
             if (!field->is_proto3_optional) continue;
             field->has_is_proto3_optional = false;
-            (*each)->oneofs[field->oneof]->name = schema_format(all, "has_%s", field->name);
+            (*each)->oneofs[field->oneof]->name = name_of_flag(all, *each, field);
         }
         simplify(all, (*each)->messages, (*each)->n_messages, is_for_c);
     }

@@ -22,8 +22,12 @@ static const char *import_name(const emitter *self, const Pb__File *file) {
 }
 
 static const char *schema_of(const emitter *self, const schema_type *type) {
-    return schema_format(self->all, "%s.%sSchema", import_name(self, type->file),
-                         name_joined(self->all, type->path, "_", NULL));
+    /* protoc-gen-es gives way to a message that has that name. */
+    const schema_type *namesake =
+        schema_find_type(self->all, schema_format(self->all, "%sSchema", type->full_name));
+    return schema_format(self->all, "%s.%sSchema%s", import_name(self, type->file),
+                         name_joined(self->all, type->path, "_", NULL),
+                         namesake && namesake->file == type->file ? "$" : "");
 }
 
 static bool uses(const emitter *self, const Pb__File *file) {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "gen/clashes.h"
 #include "gen/codecs.h"
 #include "gen/emit.h"
 #include "gen/names.h"
@@ -80,6 +81,9 @@ bool gen_run(gen_def def, problems *faults) {
     schema all;
     schema_read(&all, descriptors, faults);
     free((void *)descriptors.data);
+    for (language which = 0; which < LANGUAGES && faults->count == 0; which++) {
+        if (def.folders[which]) clashes_find(&all, which, faults);
+    }
     for (language which = 0; which < LANGUAGES && faults->count == 0; which++) {
         if (def.folders[which]) generate(&all, &def, which, faults);
     }

@@ -1,9 +1,8 @@
 /* Makes codecs, typed handlers and typed clients from .proto files. */
 #pragma once
 
+#include "gen/names.h"
 #include "schema/protoc.h"
-
-typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_TYPESCRIPT, LANGUAGES } language;
 
 typedef struct {
     protoc_arguments input; /* the files, and where to look for imports. It is taken */

@@ -17,9 +17,3 @@ static inline bool field_is_signed(const ProtobufCFieldDescriptor *field) {
     return field->type != PROTOBUF_C_TYPE_UINT32 && field->type != PROTOBUF_C_TYPE_FIXED32 &&
            field->type != PROTOBUF_C_TYPE_UINT64 && field->type != PROTOBUF_C_TYPE_FIXED64;
 }
-
-/* Whether it has a `has_` beside it, as proto2's optional numbers and bytes do. */
-static inline bool field_has_flag(const ProtobufCFieldDescriptor *field) {
-    return field->label == PROTOBUF_C_LABEL_OPTIONAL && !field_is_in_oneof(field) &&
-           field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_MESSAGE;
-}

@@ -24,7 +24,7 @@ void protoc_add(protoc_arguments *self, const char *format, ...) {
     self->words[self->count++] = must_have(size < 0 ? NULL : word);
 }
 
-const char *protoc_add_file(protoc_arguments *self, const char *path, problems *faults) {
+void protoc_add_file(protoc_arguments *self, const char *path, problems *faults) {
     char start[2] = "";
     FILE *file = fopen(path, "rbe");
     if (!file || (fread(start, 1, sizeof start, file) == 0 && ferror(file))) {
@@ -35,9 +35,14 @@ const char *protoc_add_file(protoc_arguments *self, const char *path, problems *
     }
     if (file) fclose(file);
     const char *name = basename(path);
+    for (size_t i = 0; i < self->count; i++) {
+        if (strcmp(self->words[i], name) == 0)
+            problems_add(
+                faults, (place){path, 0},
+                "another file given has its name; rename one, or give each its own command");
+    }
     name == path ? protoc_add(self, "-I.") : protoc_add(self, "-I%.*s", (int)(name - path), path);
     protoc_add(self, "%s", name);
-    return name;
 }
 
 /* protoc inherits it. */

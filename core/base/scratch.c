@@ -49,27 +49,28 @@ void scratch_give_back(struct scratch *self, const void *memory, size_t size) {
 
 /* It comes before the items of a list that has grown. */
 typedef struct {
-    alignas(max_align_t) const void *items;
+    alignas(max_align_t) void *const *owner;
     size_t room;
 } list_head;
 
-static size_t room_of(const struct scratch *self, const void *items) {
-    for (const struct piece *piece = self->pieces; piece && items; piece = piece->next) {
-        const list_head *head = (const list_head *)((uintptr_t)items - sizeof *head);
+static size_t room_of(const struct scratch *self, void *const *items) {
+    for (const struct piece *piece = self->pieces; piece && *items; piece = piece->next) {
+        const list_head *head = (const list_head *)((uintptr_t)*items - sizeof *head);
         if ((uintptr_t)head % alignof(list_head) == 0 && piece_has(piece, head) &&
-            head->items == items)
+            head->owner == items)
             return head->room;
     }
     return 0;
 }
 
-bool scratch_grow_list(struct scratch *self, void **items, size_t count, size_t item_size) {
-    if (count < room_of(self, *items)) return true;
+bool scratch_own_list(struct scratch *self, void **items, size_t count, size_t item_size) {
+    if (count < room_of(self, items)) return true;
     size_t room = 2 * MIN(count, (size_t)SCRATCH_MAX) + 2;
     list_head *head = scratch_take(self, sizeof *head + room * item_size);
     if (!head) return false;
     if (*items) memcpy(head + 1, *items, count * item_size);
-    *head = (list_head){*items = head + 1, room};
+    *head = (list_head){items, room};
+    *items = head + 1;
     return true;
 }
 

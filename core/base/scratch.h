@@ -40,8 +40,9 @@ void pieces_free(struct piece *first);
 /* Does nothing unless it is the last that was taken. */
 void scratch_give_back(struct scratch *self, const void *memory, size_t size);
 
-/* Makes room for one more item in a list, which may move. False as above. */
-bool scratch_grow_list(struct scratch *self, void **items, size_t count, size_t item_size);
+/* Readies a list to be changed, with room for one more item. It moves unless this has made it for
+ * the same `items`, as another message may point to it too. False as above. */
+bool scratch_own_list(struct scratch *self, void **items, size_t count, size_t item_size);
 
 /* Takes everything back, but may keep a little memory for the next use. */
 void scratch_empty(struct scratch *self);

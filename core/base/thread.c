@@ -51,6 +51,18 @@ bool mutex_lock_until(pthread_mutex_t *mutex, tyd_time deadline) {
     return true;
 }
 
+uintptr_t thread_stack_floor(void) {
+    static _Thread_local uintptr_t floor;
+    if (floor) return floor;
+    pthread_attr_t facts;
+    if (pthread_getattr_np(pthread_self(), &facts) != 0) return floor = UINTPTR_MAX;
+    void *lowest;
+    size_t size, most = 8 << 20; /* without a limit, the heap grows into the main thread's room */
+    pthread_attr_getstack(&facts, &lowest, &size);
+    pthread_attr_destroy(&facts);
+    return floor = (uintptr_t)lowest + (size > most ? size - most : 0);
+}
+
 void semaphore_wait(sem_t *semaphore) {
     while (sem_wait(semaphore) != 0 && errno == EINTR) continue;
 }

@@ -12,6 +12,10 @@ sigset_t signals_block_asynchronous(void);
 /* Starts a thread with those blocked. The name is cut to 15 bytes. Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
+/* The lowest address that this thread's stack can reach, or 8 MiB below its start if that is
+ * higher. UINTPTR_MAX if the system does not say. */
+uintptr_t thread_stack_floor(void);
+
 void semaphore_wait(sem_t *semaphore);
 
 /* Each is false at the deadline, which is on the monotonic clock. */

@@ -104,7 +104,8 @@ enum { OPCODE_DURABLE_ALARM = 20, OPCODE_EDIT, RUNTIME_HANDLERS = 2 };
 /* What the layers above give every catalog. */
 struct runtime_code {
     tyd_handler_def handlers[RUNTIME_HANDLERS];
-    tyd_handler_fn *run_typed; /* the `fn` of each typed handler */
+    tyd_handler_fn *run_typed;   /* the `fn` of each typed handler */
+    tyd_handler_fn *run_checked; /* and of a plain one that takes an rpc from clients */
 };
 
 enum { NO_HANDLER = 0, NO_TYPE = 0, OPCODES = UINT16_MAX + 1 };

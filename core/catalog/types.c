@@ -131,6 +131,11 @@ static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
     def.opcode = opcode;
     if (def.method && def.typed_fn) def.fn = catalog->runtime_code->run_typed;
     if (!fault) fault = handler_fault(catalog, type, build, &def);
+    if (!fault && !def.method && listed && def.from_client) {
+        def.method = listed;
+        def.typed_fn = (tyd_typed_fn *)def.fn;
+        def.fn = catalog->runtime_code->run_checked;
+    }
     if (!fault) return place_handler(catalog, type, handler, &def, error);
 
     const tyd_method *method = def.method ? def.method : listed;

@@ -66,6 +66,7 @@ static const struct runtime_code runtime_code = {
     {{OPCODE_DURABLE_ALARM, .awaits = true, .fn = durable_on_alarm},
      {OPCODE_EDIT, .min_size = sizeof(edit_head), .fn = edit_on_request}},
     method_run,
+    method_check_and_run,
 };
 
 static uint64_t any_seed(void) {

@@ -3,6 +3,7 @@
 
 #include <protobuf-c/protobuf-c.h>
 #include <stdbool.h>
+#include <string.h>
 
 enum { MESSAGE_DEPTH_MAX = 32 };
 
@@ -58,4 +59,35 @@ static inline size_t field_size(const ProtobufCFieldDescriptor *field) {
     case PROTOBUF_C_TYPE_BYTES: return sizeof(ProtobufCBinaryData);
     default: return sizeof(uint32_t);
     }
+}
+
+/* For a oneof's member: whether it is the only one, as an `optional` field of proto3 is. */
+static inline bool field_is_alone(const ProtobufCMessageDescriptor *descriptor,
+                                  const ProtobufCFieldDescriptor *member) {
+    FOR_EACH_FIELD(descriptor) {
+        if (field != member && field->quantifier_offset == member->quantifier_offset) return false;
+    }
+    return true;
+}
+
+/* Whether it has a `has_` beside it, as proto2's optional numbers and bytes do. */
+static inline bool field_has_flag(const ProtobufCFieldDescriptor *field) {
+    return field->label == PROTOBUF_C_LABEL_OPTIONAL && !field_is_in_oneof(field) &&
+           field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_MESSAGE;
+}
+
+/* Whether it has been given a value that protobuf-c would leave out, for want of its oneof's case
+ * or its `has_`. */
+static inline bool field_lacks_mark(const ProtobufCMessage *message,
+                                    const ProtobufCFieldDescriptor *field) {
+    static const ProtobufCBinaryData zero;
+    const void *value = (const char *)message + field->offset;
+    if ((!field_is_in_oneof(field) && !field_has_flag(field)) ||
+        *(const uint32_t *)((const char *)message + field->quantifier_offset) != 0)
+        return false;
+    if (field->type == PROTOBUF_C_TYPE_STRING)
+        return *(char *const *)value && *(char *const *)value != protobuf_c_empty_string;
+    const void *usual =
+        field_has_flag(field) && field->default_value ? field->default_value : &zero;
+    return memcmp(value, usual, field_size(field)) != 0;
 }

@@ -147,28 +147,19 @@ static const char *check_list(checking *self, ProtobufCMessage *message,
     return fault;
 }
 
-/* protobuf-c leaves out an optional value of proto2 unless its `has_` is set too. */
-static void mark_if_set(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field) {
-    static const ProtobufCBinaryData zero;
-    if (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_MESSAGE) return;
-    const void *usual = field->default_value ? field->default_value : &zero;
-    if (memcmp(field_value(message, field), usual, field_size(field)) != 0)
-        *(protobuf_c_boolean *)field_quantifier(message, field) = true;
-}
-
 static const char *check_message(checking *self, ProtobufCMessage *message, unsigned depth) {
     FOR_EACH_FIELD(message->descriptor) {
         const char *fault = NULL;
         if (field_is_list(field)) {
             fault = check_list(self, message, field, depth);
         } else if (!field_is_in_oneof(field)) {
-            if (field->label == PROTOBUF_C_LABEL_OPTIONAL) mark_if_set(message, field);
+            if (field_lacks_mark(message, field))
+                *(protobuf_c_boolean *)field_quantifier(message, field) = true;
             fault = check_value(self, field, field_value(message, field), depth);
         } else if (*(const uint32_t *)field_quantifier(message, field) == field->id) {
             fault = check_value(self, field, field_value(message, field), depth);
-        } else if (*(const uint32_t *)field_quantifier(message, field) == 0 &&
-                   *(const uint32_t *)field_value(message, field) != 0 &&
-                   !is_as_copied(self->message, field_value(message, field), sizeof(uint32_t))) {
+        } else if (field_lacks_mark(message, field) &&
+                   !is_as_copied(self->message, field_value(message, field), field_size(field))) {
             fault = "is in a oneof that has a value, but no case";
         }
         if (fault && !self->culprit) self->culprit = field;

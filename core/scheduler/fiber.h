@@ -25,6 +25,7 @@ struct fiber {
     bool runs_stop_hooks;
     bool was_cancelled; /* it has been told to unwind */
     bool is_finished;
+    bool is_typed; /* so its scratch holds its request and its reply */
 
     struct {
         wait_kind kind;
@@ -48,7 +49,13 @@ struct fiber {
 
 /* It lasts until the running code returns, or a little longer. */
 static inline struct scratch *context_scratch(const tyd_ctx *ctx) {
-    return ctx->fiber ? &ctx->fiber->scratch : &ctx->shard->scratch;
+    struct shard *shard = ctx->shard;
+    if (ctx->fiber) return &ctx->fiber->scratch;
+    uint64_t user = counter_get(&shard->metrics.messages);
+    if (shard->scratch_user != user && scratch_is_used(&shard->scratch))
+        scratch_empty(&shard->scratch);
+    shard->scratch_user = user;
+    return &shard->scratch;
 }
 
 /* In the token of a transaction's wait for an actor that is no member. */

@@ -63,7 +63,7 @@ static bool lend(struct shard *shard, struct actor_extras *extras, unsigned tier
     fiber->ctx.handler = &shard->handlers[NO_HANDLER];
     fiber->tier = (uint8_t)tier;
     fiber->hurries = 0;
-    fiber->is_finished = fiber->was_cancelled = false;
+    fiber->is_finished = fiber->was_cancelled = fiber->is_typed = false;
     extras->fiber = fiber;
     extras->actor->flags |= ACTOR_HAS_FIBER;
     counter_add(&shard->metrics.awaits, 1);

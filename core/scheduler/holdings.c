@@ -48,5 +48,7 @@ tyd_status tyd_release(tyd_ctx *ctx, tyd_bytes reply) {
 }
 
 void tyd_release_all(tyd_ctx *ctx) {
-    if (ctx->fiber) holdings_drop_all(ctx->shard, &ctx->fiber->holdings);
+    if (!ctx->fiber) return;
+    holdings_drop_all(ctx->shard, &ctx->fiber->holdings);
+    if (!ctx->fiber->is_typed) scratch_empty(&ctx->fiber->scratch);
 }

@@ -141,6 +141,7 @@ struct shard {
     log_ration warnings;
     log_ration bad_bodies;  /* apart, as any client can cause them */
     struct scratch scratch; /* of the code that runs on the core's own stack */
+    uint64_t scratch_user;  /* which handler that was, by the count of messages */
     void **module_states;
     struct shared_version *last_version; /* that it has followed */
     struct shared_view *versions;        /* for each module */

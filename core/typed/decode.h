@@ -4,8 +4,9 @@
 #include "base/scratch.h"
 #include "typed/wire_check.h"
 
-/* No text in it is NULL. A message that was left out is an empty one, unless it is in a oneof, or
- * is of a type that it is inside of. Unknown fields are dropped.
+/* No text in it is NULL, but for the other members of a oneof. A message that was left out is an
+ * empty one, unless it is optional, in a oneof, or of a type that it is inside of. Unknown fields
+ * are dropped, and no map has a key twice.
  *
  * NULL with a `fault` if the body is refused, and with none if memory runs out. */
 ProtobufCMessage *message_decode(struct scratch *memory,

@@ -54,8 +54,10 @@ static const char *check_field(checking *self, const ProtobufCMessage *message,
 
 static const char *check_message(checking *self, const ProtobufCMessage *message, unsigned depth) {
     FOR_EACH_FIELD(message->descriptor) {
-        if (field->type < PROTOBUF_C_TYPE_STRING && !field_is_list(field)) continue;
-        const char *cause = check_field(self, message, field, depth);
+        if (field->type < PROTOBUF_C_TYPE_STRING && !field->quantifier_offset) continue;
+        const char *cause = field_lacks_mark(message, field)
+                                ? "has a value, but its oneof's case, or its has_, is not set"
+                                : check_field(self, message, field, depth);
         if (cause && !self->fault.cause)
             self->fault = (message_fault){cause, message->descriptor, field};
         if (cause) return cause;

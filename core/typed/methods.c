@@ -4,13 +4,14 @@
 #include <tickyard/await.h>
 #include <tickyard/persistent.h>
 
+#include "base/thread.h"
 #include "saved/fields.h"
 #include "scheduler/fiber.h"
 #include "typed/decode.h"
 #include "typed/encode.h"
 
-/* How far below a handler's caller its locals are looked for. Every stack has that much. */
-enum { LOCALS_MAX = 32 << 10 };
+/* A program may run a simulation on a stack of its own, far from the thread's. */
+enum { STACK_MAX = 65 << 20 };
 
 static tyd_status encode(tyd_ctx *ctx, const ProtobufCMessage *message, dead_memory dead,
                          tyd_bytes *body) {
@@ -51,25 +52,39 @@ static tyd_status refuse(tyd_ctx *ctx, const tyd_method *method, const tyd_msg *
 /* Not inline, so that the reply's check knows where the handler's stack began. */
 static NOINLINE tyd_status invoke(tyd_ctx *ctx, void *state, const void *request, void *reply,
                                   dead_memory *dead) {
-    *dead = (dead_memory){(uintptr_t)__builtin_frame_address(0) - LOCALS_MAX, LOCALS_MAX};
+    uintptr_t floor = ctx->fiber ? (uintptr_t)ctx->fiber->coroutine.mapping : thread_stack_floor();
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    *dead = (dead_memory){floor, here > floor && here - floor <= STACK_MAX ? here - floor : 0};
     return ctx->handler->method->invoke(ctx->handler->typed_fn, ctx, state, request, reply);
+}
+
+/* NULL with no fault for google.protobuf.Empty, and if memory runs out. */
+static ProtobufCMessage *decode_request(struct scratch *memory, const tyd_method *method,
+                                        const tyd_msg *msg, message_fault *fault) {
+    if (method->request)
+        return message_decode(memory, method->request, msg->body, msg->client.bits, fault);
+    *fault = wire_check(descriptor_of_no_fields(), msg->body, msg->client.bits);
+    return NULL;
+}
+
+tyd_status method_check_and_run(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    struct scratch *memory = context_scratch(ctx);
+    message_fault fault;
+    decode_request(memory, ctx->handler->method, msg, &fault);
+    if (fault.cause) return refuse(ctx, ctx->handler->method, msg, fault);
+    if (memory->has_run_out) return TYD_NO_MEMORY;
+    return ((tyd_handler_fn *)ctx->handler->typed_fn)(ctx, state, msg);
 }
 
 tyd_status method_run(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const tyd_method *method = ctx->handler->method;
     struct scratch *memory = context_scratch(ctx);
-    if (scratch_is_used(memory)) scratch_empty(memory);
-
-    ProtobufCMessage *request = NULL, *reply = NULL;
+    if (ctx->fiber) ctx->fiber->is_typed = true;
     message_fault fault;
-    if (method->request) {
-        request = message_decode(memory, method->request, msg->body, msg->client.bits, &fault);
-    } else {
-        fault = wire_check(descriptor_of_no_fields(), msg->body, msg->client.bits);
-    }
+    ProtobufCMessage *request = decode_request(memory, method, msg, &fault);
     if (fault.cause) return refuse(ctx, method, msg, fault);
-    if (method->request && !request) return TYD_NO_MEMORY;
-    if (method->reply && !(reply = message_new(memory, method->reply))) return TYD_NO_MEMORY;
+    ProtobufCMessage *reply = method->reply ? message_new(memory, method->reply) : NULL;
+    if (memory->has_run_out) return TYD_NO_MEMORY;
 
     dead_memory dead;
     TYD_TRY(invoke(ctx, state, request, reply, &dead));
@@ -86,7 +101,12 @@ tyd_status tyd_encode(tyd_ctx *ctx, const ProtobufCMessage *message, tyd_bytes *
 
 void *tyd_decode(tyd_ctx *ctx, const ProtobufCMessageDescriptor *descriptor, tyd_bytes body) {
     if (!descriptor || !body_is_valid(body)) return NULL;
-    return message_decode(context_scratch(ctx), descriptor, body, true, &(message_fault){0});
+    message_fault fault;
+    void *message = message_decode(context_scratch(ctx), descriptor, body, true, &fault);
+    if (fault.cause && shard_may_log(ctx->shard, &ctx->shard->bad_bodies))
+        shard_log(ctx->shard, TYD_LOG_WARNING, ctx->handler->module,
+                  "refused a body: " FAULT_FORMAT, FAULT_WORDS(fault));
+    return message;
 }
 
 static tyd_status encode_request(tyd_ctx *ctx, const tyd_method *method, const void *request,

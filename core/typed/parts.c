@@ -7,11 +7,20 @@
 #include "typed/decode.h"
 
 /* What may be part of a saved message must last until that is settled. All of an actor's are
- * settled together, so any of them can lend it. */
-static struct scratch *lender(const tyd_ctx *ctx) {
-    struct record *record = ctx->output ? record_of(ctx) : NULL;
-    for (size_t i = 0; record && i < ctx->actor->type->part_count; i++) {
-        if (record->messages[i].root) return &record->messages[i].loose;
+ * settled together, so any of them can lend it. NULL for a `place` that would outlast it. */
+static struct scratch *lender(const tyd_ctx *ctx, const void *place) {
+    const struct actor *actor = ctx->actor;
+    if (actor && (uintptr_t)place - (uintptr_t)actor->state < actor->type->state_size) {
+        shard_warn(ctx->shard, ctx->handler->module,
+                   "the state of a %s can't keep a text or a list that lasts only as long as one "
+                   "handler; copy it into an array there",
+                   actor->type->def.name);
+        return NULL;
+    }
+    struct record *record = record_of(ctx);
+    for (size_t i = 0; record && i < actor->type->part_count; i++) {
+        /* With no transaction, as in `on_inspect`, nothing would settle it. */
+        if (record->messages[i].root) return ctx->output ? &record->messages[i].loose : NULL;
     }
     return context_scratch(ctx);
 }
@@ -31,16 +40,17 @@ static tyd_status run_out(tyd_ctx *ctx) {
 }
 
 /* It ends with a zero. */
-static tyd_status copy(tyd_ctx *ctx, tyd_bytes value, char **made) {
-    if (!body_is_valid(value)) return TYD_INVALID;
-    if (!(*made = scratch_take(lender(ctx), value.size + 1))) return run_out(ctx);
+static tyd_status copy(tyd_ctx *ctx, const void *place, tyd_bytes value, char **made) {
+    struct scratch *from = place && body_is_valid(value) ? lender(ctx, place) : NULL;
+    if (!from) return TYD_INVALID;
+    if (!(*made = scratch_take(from, value.size + 1))) return run_out(ctx);
     if (value.size > 0) memcpy(*made, value.data, value.size);
     return TYD_OK;
 }
 
 tyd_status tyd_set_text(tyd_ctx *ctx, char **text, tyd_bytes value) {
     char *made;
-    TYD_TRY(text ? copy(ctx, value, &made) : TYD_INVALID);
+    TYD_TRY(copy(ctx, text, value, &made));
     if (!utf8_is_text(made, value.size)) return TYD_INVALID;
     *text = made;
     return TYD_OK;
@@ -48,7 +58,7 @@ tyd_status tyd_set_text(tyd_ctx *ctx, char **text, tyd_bytes value) {
 
 tyd_status tyd_set_bytes(tyd_ctx *ctx, struct ProtobufCBinaryData *bytes, tyd_bytes value) {
     char *made;
-    TYD_TRY(bytes ? copy(ctx, value, &made) : TYD_INVALID);
+    TYD_TRY(copy(ctx, bytes, value, &made));
     *bytes = (ProtobufCBinaryData){value.size, (uint8_t *)made};
     return TYD_OK;
 }
@@ -57,7 +67,7 @@ tyd_status tyd_set_bytes(tyd_ctx *ctx, struct ProtobufCBinaryData *bytes, tyd_by
 static const ProtobufCFieldDescriptor *field_at(ProtobufCMessage *message, const void *place) {
     FOR_EACH_FIELD(message->descriptor) {
         if (field_value(message, field) != place) continue;
-        if (!field_is_in_oneof(field) ||
+        if (!field_is_in_oneof(field) || field_is_alone(message->descriptor, field) ||
             *(const uint32_t *)field_quantifier(message, field) == field->id)
             return field;
     }
@@ -66,12 +76,12 @@ static const ProtobufCFieldDescriptor *field_at(ProtobufCMessage *message, const
 
 void *tyd_append(tyd_ctx *ctx, struct ProtobufCMessage *message, void *items) {
     const ProtobufCFieldDescriptor *field = field_at(message, items);
-    struct scratch *from = lender(ctx);
-    if (!field || !field_is_list(field)) return NULL;
+    struct scratch *from = lender(ctx, message);
+    if (!from || !field || !field_is_list(field)) return NULL;
     size_t *count = field_quantifier(message, field), size = field_size(field);
     bool is_of_messages = field->type == PROTOBUF_C_TYPE_MESSAGE;
     ProtobufCMessage *nested = is_of_messages ? message_new(from, field->descriptor) : NULL;
-    if ((is_of_messages && !nested) || !scratch_grow_list(from, items, *count, size)) {
+    if ((is_of_messages && !nested) || !scratch_own_list(from, items, *count, size)) {
         run_out(ctx);
         return NULL;
     }
@@ -82,18 +92,27 @@ void *tyd_append(tyd_ctx *ctx, struct ProtobufCMessage *message, void *items) {
 
 void *tyd_nested(tyd_ctx *ctx, struct ProtobufCMessage *message, void *place) {
     const ProtobufCFieldDescriptor *field = field_at(message, place);
-    struct scratch *from = lender(ctx);
-    if (!field || field->type != PROTOBUF_C_TYPE_MESSAGE || field_is_list(field)) return NULL;
+    struct scratch *from = lender(ctx, message);
+    if (!from || !field || field->type != PROTOBUF_C_TYPE_MESSAGE || field_is_list(field))
+        return NULL;
     ProtobufCMessage **nested = place;
-    if (field_is_in_oneof(field) || !*nested) *nested = message_new(from, field->descriptor);
+    bool is_there = *nested && field_count(message, field) > 0 &&
+                    (!field_is_in_oneof(field) || field_is_alone(message->descriptor, field));
+    if (!is_there) *nested = message_new(from, field->descriptor);
+    if (field_is_in_oneof(field)) *(uint32_t *)field_quantifier(message, field) = field->id;
     if (!*nested) run_out(ctx);
     return *nested;
 }
 
-bool tyd_remove(struct ProtobufCMessage *message, void *items, size_t index) {
+bool tyd_remove(tyd_ctx *ctx, struct ProtobufCMessage *message, void *items, size_t index) {
     const ProtobufCFieldDescriptor *field = field_at(message, items);
     size_t *count = field && field_is_list(field) ? field_quantifier(message, field) : NULL;
-    if (!count || index >= *count) return false;
+    struct scratch *from = lender(ctx, message);
+    if (!from || !count || index >= *count) return false;
+    if (!scratch_own_list(from, items, *count, field_size(field))) {
+        run_out(ctx);
+        return false;
+    }
     char *item = *(char **)items + index * field_size(field);
     memmove(item, item + field_size(field), (--*count - index) * field_size(field));
     return true;

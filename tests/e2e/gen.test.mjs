@@ -1,6 +1,6 @@
 // tickyard gen: what it writes, and what it refuses. Other tests compile and run its code.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { Command, complaintOf, folderWith } from "./support/command.mjs";
@@ -81,6 +81,61 @@ describe("tickyard gen", { concurrency: 2 }, () => {
     assert.equal(lines.length, expected.length, lines.join("\n"));
     for (const [index, line] of lines.entries()) assert.match(line, expected[index]);
     assert.deepEqual(filesIn(cwd), ["inn.proto", "town.proto"]);
+  });
+
+  test("refuses names that would make code which does not compile", async (t) => {
+    const none = (name, opcode) =>
+      rpc(name, opcode).replace("returns (Order)", "returns (google.protobuf.Empty)");
+    const cwd = folderWith(t, {
+      "a/x.proto": 'syntax = "proto3";',
+      "b/x.proto": 'syntax = "proto3";',
+    });
+    const push = "message TownBuild { option (tickyard.push) = 4001; }";
+    for (const [flag, lines, cause] of [
+      [
+        "--c",
+        ["service Town {", rpc("Build", 4000), "}", push],
+        /:7: TownBuild and Town.Build, at town.proto:5, would have one name/,
+      ],
+      [
+        "--typescript",
+        [
+          'import "google/protobuf/empty.proto"; service Town {',
+          none("Mail", 4000),
+          rpc("SendMail", 4001),
+          "}",
+        ],
+        /Town.SendMail and Town.Mail/,
+      ],
+      [
+        "--typescript",
+        ["service Town {", rpc("Constructor", 4000), "}"],
+        /can't be the name of a client's method/,
+      ],
+      [
+        "--csharp",
+        ["message TownClient {} service Town {", rpc("Build", 4000), "}"],
+        /name of the message TownClient/,
+      ],
+      [
+        "--csharp",
+        ['import "a/x.proto"; import "b/x.proto";'],
+        /b\/x.proto: its C# would have the same file/,
+      ],
+    ]) {
+      writeFileSync(join(cwd, "town.proto"), proto(...lines));
+      assert.match(await complaintOf(t, 2, ["gen", "town.proto", flag, "out"], { cwd }), cause);
+    }
+    const both = ["gen", "a/x.proto", "b/x.proto", "--c", "out"];
+    assert.match(
+      await complaintOf(t, 2, both, { cwd }),
+      /b\/x.proto: another file given has its name/,
+    );
+    writeFileSync(
+      join(cwd, "town.proto"),
+      proto("message Hero { optional int32 a = 1; bool has_a = 2; }"),
+    );
+    await new Command(t, ["gen", "town.proto", "--c", "out"], { cwd }).exits(0);
   });
 
   test("says what is wrong with its input, and what is missing", async (t) => {

@@ -51,8 +51,8 @@ static tyd_status check_filled(tyd_ctx *ctx) {
 
 static tyd_status thin_out(tyd_ctx *ctx) {
     Vault *self = SAVED;
-    EXPECT(TYD_REMOVE(self, items, 100), false);
-    EXPECT(TYD_REMOVE(self, items, 0) && TYD_REMOVE(self, marks, 50), true);
+    EXPECT(TYD_REMOVE(ctx, self, items, 100), false);
+    EXPECT(TYD_REMOVE(ctx, self, items, 0) && TYD_REMOVE(ctx, self, marks, 50), true);
     *(int64_t *)TYD_APPEND(ctx, self, marks) = -1;
     self->items[1]->count = 77;
     self->favourite = NULL;

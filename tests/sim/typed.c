@@ -45,18 +45,36 @@ static tyd_status pay(tyd_ctx *ctx, void *state, const Order *order, Receipt *re
     return order->kind == KIND__TOWER ? TYD_REFUSED : TYD_OK;
 }
 
+static tyd_status forward(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    TYD_TRY(tyd_send(ctx, tyd_self(ctx), TOWN_BUILD_OPCODE, msg->body));
+    return tyd_reply(ctx, msg, TYD_NO_BODY);
+}
+
+/* The reply begins as the saved list, and is then changed. */
+static tyd_status list(tyd_ctx *ctx, void *state, const Order *order, Receipt *receipt) {
+    Treasury *self = tyd_saved(ctx);
+    if (order->name[0]) *(char **)TYD_APPEND(ctx, self, deeds) = order->name;
+    receipt->lines = self->deeds;
+    receipt->n_lines = self->n_deeds - (order->kind == KIND__TOWER);
+    if (order->kind == KIND__TOWER) *(char **)TYD_APPEND(ctx, receipt, lines) = "extra";
+    if (order->level > 0) TYD_REMOVE(ctx, receipt, lines, 0);
+    return TYD_OK;
+}
+
 static const tyd_actor_def town_actor = {
     .name = "town",
+    .state_size = sizeof(char *),
     .route = TYD_SERVICE,
     .handlers = TYD_HANDLERS({TOWN_BUILD(build), .from_client = true},
-                             {TOWN_REST(rest), .from_client = true}),
+                             {TOWN_REST(rest), .from_client = true},
+                             {.opcode = TOWN_FORWARD_OPCODE, .fn = forward, .from_client = true}),
 };
 
 static const tyd_actor_def treasury_actor = {
     .name = "treasury",
     .is_persistent = true,
     .saved = &treasury__descriptor,
-    .handlers = TYD_HANDLERS({TOWN_PAY(pay)}),
+    .handlers = TYD_HANDLERS({TOWN_PAY(pay)}, {TOWN_LIST(list)}),
 };
 
 static tyd_status load(tyd_module_def def, tyd_error *error) {
@@ -113,6 +131,9 @@ static tyd_status itemise(tyd_ctx *ctx, void *state, const Order *order, Receipt
         TYD_TRY(tyd_set_text(ctx, TYD_APPEND(ctx, receipt, lines), tyd_text(line)));
     }
     ((Spot *)TYD_NESTED(ctx, receipt, spot))->x = 1.5F;
+    ((Spot *)TYD_NESTED(ctx, receipt, home))->x = 1;
+    ((Spot *)TYD_NESTED(ctx, receipt, home))->x++;
+    EXPECT(tyd_set_text(ctx, state, tyd_text("would dangle")), TYD_INVALID);
     return TYD_OK;
 }
 
@@ -123,7 +144,7 @@ Test(typed, a_handler_gets_a_decoded_request_and_fills_in_its_reply) {
         EXPECT_TEXT(test.receipt->name, "Hütte");
         EXPECT(test.receipt->n_lines, 1000);
         EXPECT_TEXT(test.receipt->lines[999], "line 999");
-        EXPECT(test.receipt->spot->x == 1.5F, true);
+        EXPECT(test.receipt->spot->x == 1.5F && test.receipt->home->x == 2, true);
     }
     OK(call(test.client, TOWN_REST_OPCODE, TYD_NO_BODY));
     EXPECT(test.builds, 4);
@@ -131,6 +152,10 @@ Test(typed, a_handler_gets_a_decoded_request_and_fills_in_its_reply) {
 
 static tyd_status check_gaps(tyd_ctx *ctx, void *state, const Order *order, Receipt *receipt) {
     EXPECT(order->kind, KIND__TOWER);
+    EXPECT(order->note[0] == '\0' && !order->has_note_case, true);
+    EXPECT(order->n_wings == 0 || order->wings[1]->value->spot->x == 0, true);
+    OK(tyd_encode(ctx, &order->base, &(tyd_bytes){0}));
+    EXPECT(tyd_decode(ctx, &knot0__descriptor, TYD_NO_BODY) == NULL, true);
     EXPECT(order->name[0] == '\0' && order->spot->x == 0 && order->spot->n_heights == 0, true);
     EXPECT(!order->next && !order->has_level_case && order->base.n_unknown_fields == 0, true);
     return TYD_OK;
@@ -144,7 +169,9 @@ Test(typed, an_older_clients_request_has_empty_values_for_what_it_lacks) {
     send_order(&order.base);
     OK(take_receipt());
     OK(call(test.client, TOWN_REST_OPCODE, BYTES("\x08\x01")));
-    EXPECT(test.builds, 2);
+    OK(call(test.client, TOWN_BUILD_OPCODE, BYTES("\x08\x01\x52\x00\x52\x03\x0a\x01w")));
+    EXPECT(test.builds, 3);
+    expect_log("is one of too many messages that are left out");
 }
 
 static tyd_bytes nested(uint8_t *room, size_t size, int depth) {
@@ -182,6 +209,7 @@ Test(typed, a_bad_body_is_refused_before_the_handler_and_the_log_says_why) {
         {BYTES("\x22\x0a\x12\x08\0\0\0\0\0\0\xf0\x7f"), "Spot.heights is not a finite number"},
         {BYTES("\x22\x03\x12\x01\x00"), "Spot.heights is cut short"},
         {BYTES("\x1a\x00\x08\x01\x1a\x00"), "Order.spot comes twice"},
+        {BYTES("\x52\x00\x52\x03\x0a\x01w\x52\x00"), "Order.wings has a key twice"},
         {nested(deep[0], sizeof deep[0], 33), "Order.next nests over 32 deep"},
         {nested(deep[1], sizeof deep[1], 5000), "Order.next nests over 32 deep"},
     };
@@ -202,6 +230,14 @@ Test(typed, a_bad_body_is_refused_before_the_handler_and_the_log_says_why) {
         cr_assert((rest = strstr(rest, cases[i].why)), "case %zu is not in %s", i, log);
 }
 
+Test(typed, a_plain_handler_of_an_rpc_cannot_pass_on_what_a_client_may_not_send) {
+    open_town(NULL);
+    EXPECT(call(test.client, TOWN_FORWARD_OPCODE, BYTES("\x08\x07")), TYD_INVALID);
+    EXPECT(test.builds, 0);
+    OK(call(test.client, TOWN_FORWARD_OPCODE, BYTES("\x08\x01")));
+    EXPECT(test.builds, 1);
+}
+
 static tyd_status decline(tyd_ctx *ctx, void *state, const Order *order, Receipt *receipt) {
     static const tyd_status statuses[] = {TYD_REFUSED, TYD_FIRST_GAME_STATUS, TYD_FAILED};
     return statuses[test.builds - 1];
@@ -220,20 +256,21 @@ Test(typed, a_refusal_is_an_answer_and_any_other_error_is_a_failure_too) {
 /* The sanitizer would keep the local elsewhere. */
 __attribute__((no_sanitize("address"))) static tyd_status
 spoil(tyd_ctx *ctx, void *state, const Order *order, Receipt *receipt) {
-    char local[] = "gone", *volatile hidden = local;
+    char local[100000] = "gone", *volatile hidden = local;
     if (test.builds == 1) receipt->name = hidden;
     if (test.builds == 2) receipt->name = "H\xfctte";
     if (test.builds == 3) *(char **)TYD_APPEND(ctx, receipt, lines) = NULL;
     if (test.builds == 4) receipt->n_lines = 1;
+    if (test.builds == 5) receipt->share = 1;
     static const char mebibyte[1 << 20];
-    for (int i = 0; test.builds == 5 && i < 65; i++)
+    for (int i = 0; test.builds == 6 && i < 65; i++)
         tyd_set_bytes(ctx, &(ProtobufCBinaryData){0}, TYD_BODY(mebibyte));
     return TYD_OK;
 }
 
 Test(typed, a_reply_that_a_client_could_not_read_is_not_sent) {
     open_town(spoil);
-    for (int i = 0; i < 4; i++) EXPECT(order_hut(), TYD_INVALID);
+    for (int i = 0; i < 5; i++) EXPECT(order_hut(), TYD_INVALID);
     EXPECT(order_hut(), TYD_NO_MEMORY);
     OK(order_hut());
     expect_log("Receipt.name points to a local variable");
@@ -308,6 +345,7 @@ static tyd_status call_around(tyd_ctx *ctx) {
     order.name = memset(page, 'a', sizeof page - 1);
     for (int i = 0; i < 2000; i++) {
         OK(town_build_call(ctx, test.town, &order, &first));
+        OK(tyd_encode(ctx, &order.base, &(tyd_bytes){0}));
         tyd_release_all(ctx);
     }
     return say(ctx, test.builds);
@@ -342,6 +380,30 @@ Test(typed, a_persistent_actor_saves_parts_of_a_request_and_a_refusal_undoes_tha
     EXPECT(metric("handler_errors"), 0);
 }
 
+static tyd_status list_deeds(tyd_ctx *ctx) {
+    const Receipt *receipt;
+    Order orders[] = {order_named("a"), order_named("b"), order_named(""), order_named("")};
+    orders[1].kind = KIND__TOWER;
+    orders[2].has_level_case = ORDER__HAS_LEVEL_LEVEL;
+    orders[2].level = 1;
+    const char *expected[] = {"a", "aextra", "b", "ab"};
+    for (size_t i = 0; i < 4; i++) {
+        char joined[16] = "";
+        OK(town_list_call_to(ctx, "treasury", tyd_text("ann"), &orders[i], &receipt));
+        for (size_t line = 0; line < receipt->n_lines; line++)
+            snprintf(strchr(joined, '\0'), 8, "%s", receipt->lines[line]);
+        EXPECT_TEXT(joined, expected[i]);
+    }
+    return say(ctx, 1);
+}
+
+Test(typed, changing_a_reply_leaves_the_saved_list_that_it_began_as) {
+    open_town(NULL);
+    RUN(PUPPET(1), list_deeds);
+    advance_ms(100);
+    EXPECT(last_entry()->opcode, SAID);
+}
+
 static void expect_refusal(tyd_module_def def, const char *why) {
     tyd_error error;
     cr_assert_neq(load(def, &error), TYD_OK);
@@ -352,18 +414,18 @@ Test(typed, a_module_that_does_not_fit_its_schema_is_refused_with_the_file_and_l
     build_stage((tyd_sim_def){0});
     tyd_module_def def = town_module;
     def.opcodes.items = &(tyd_opcode_range){4000, 4049};
-    expect_refusal(def, "town.proto:47: opcode 4050 of Built is outside the ranges");
+    expect_refusal(def, "town.proto:52: opcode 4050 of Built is outside the ranges");
     def = town_module;
     def.schemas.count = 0;
     expect_refusal(
         def,
-        "town.proto:52: module \"town\", actor type \"town\": opcode 4000 is from a file that");
+        "town.proto:57: module \"town\", actor type \"town\": opcode 4000 is from a file that");
 
     tyd_method copy = town_schema_methods[1];
     copy.origin = "other.proto:3";
     def.schemas.items = (const tyd_schema *[]){&town_schema, &(tyd_schema){.methods = {&copy, 1}}};
     def.schemas.count = 2;
     expect_refusal(
-        def, "other.proto:3: opcode 4001 of Town.Rest is that of Town.Rest too, at town.proto:53");
+        def, "other.proto:3: opcode 4001 of Town.Rest is that of Town.Rest too, at town.proto:58");
     OK(load(town_module, NULL));
 }

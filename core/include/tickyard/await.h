@@ -67,7 +67,8 @@ TYD_API tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_act
 /* Lets go of one reply or result, given all or a part of it. TYD_NOT_FOUND if it holds no such. */
 TYD_API tyd_status tyd_release(tyd_ctx *ctx, tyd_bytes reply);
 
-/* Lets go of them all. The handler's own message stays valid. */
+/* Lets go of them all, and unless the handler is typed, of the memory of schema.h's calls too. The
+ * handler's own message stays valid. */
 TYD_API void tyd_release_all(tyd_ctx *ctx);
 
 #endif

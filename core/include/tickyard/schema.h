@@ -14,8 +14,8 @@ struct ProtobufCMessageDescriptor;
 TYD_API const tyd_msg *tyd_message(const tyd_ctx *ctx);
 
 /* The calls below give memory that lasts until the handler returns, for a reply, a push, or the
- * saved state (see saved.h). One handler may take 64 MiB. If it has run out, a typed handler fails
- * and a persistent actor's is undone, whatever it returns. */
+ * saved state (see saved.h), but not for an actor's own state. One handler may take 64 MiB. If it
+ * has run out, a typed handler fails and a persistent actor's is undone, whatever it returns. */
 
 /* Sets a text, which may be an item of a list, to a copy of `value`. TYD_INVALID unless that is
  * UTF-8 with no zero byte. */
@@ -26,12 +26,13 @@ TYD_API tyd_status tyd_set_bytes(tyd_ctx *ctx, struct ProtobufCBinaryData *bytes
  * in any other a pointer to the item, which is 0 or empty. NULL after an error. */
 #define TYD_APPEND(ctx, message, field) tyd_append((ctx), &(message)->base, &(message)->field)
 
-/* Gives the message in a field, and first makes it if there is none. In a oneof, set the case
- * first: it then makes a new one. NULL after an error. */
+/* Gives the message in a field, and first makes it if there is none. In a oneof of several, set the
+ * case first: it then makes a new one. NULL after an error. */
 #define TYD_NESTED(ctx, message, field) tyd_nested((ctx), &(message)->base, &(message)->field)
 
 /* Takes one item out of a repeated field, and keeps the others in order. False if there is none. */
-#define TYD_REMOVE(message, field, index) tyd_remove(&(message)->base, &(message)->field, (index))
+#define TYD_REMOVE(ctx, message, field, index) \
+    tyd_remove((ctx), &(message)->base, &(message)->field, (index))
 
 /* For the body of a timer, an event, an ask or a kept request's answer. TYD_INVALID, with a line in
  * the log, for a text that is not UTF-8, a list with a NULL item, or nesting over 32 deep.
@@ -39,8 +40,8 @@ TYD_API tyd_status tyd_set_bytes(tyd_ctx *ctx, struct ProtobufCBinaryData *bytes
 TYD_API tyd_status tyd_encode(tyd_ctx *ctx, const struct ProtobufCMessage *message,
                               tyd_bytes *body);
 
-/* Checks and decodes a body as a typed handler's is for a client. NULL if it is refused, or memory
- * runs out. */
+/* Checks and decodes a body as a typed handler's is for a client. NULL if it is refused, which is
+ * logged, or if memory runs out. */
 TYD_API void *tyd_decode(tyd_ctx *ctx, const struct ProtobufCMessageDescriptor *descriptor,
                          tyd_bytes body);
 
@@ -48,7 +49,7 @@ TYD_API void *tyd_decode(tyd_ctx *ctx, const struct ProtobufCMessageDescriptor *
 
 TYD_API void *tyd_append(tyd_ctx *ctx, struct ProtobufCMessage *message, void *field);
 TYD_API void *tyd_nested(tyd_ctx *ctx, struct ProtobufCMessage *message, void *field);
-TYD_API bool tyd_remove(struct ProtobufCMessage *message, void *field, size_t index);
+TYD_API bool tyd_remove(tyd_ctx *ctx, struct ProtobufCMessage *message, void *field, size_t index);
 
 typedef void tyd_typed_fn(void);
 

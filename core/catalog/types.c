@@ -316,7 +316,8 @@ void types_remove(struct catalog *catalog, const struct module *module) {
     while (catalog->handlers[catalog->handler_count - 1].module == module) {
         const struct handler *handler = &catalog->handlers[--catalog->handler_count];
         if (handler->from_client) catalog->routes[handler->opcode] = NO_TYPE;
-        if (handler->fn)
+        if (handler->fn &&
+            handler->opcode >= FIRST_MODULE_OPCODE) /* the runtime's are in no table */
             handler->type->handlers[handler->opcode - handler->type->first_opcode] = NO_HANDLER;
     }
     for (struct actor_type *type; (type = catalog->types[catalog->type_count - 1]);) {

@@ -319,6 +319,8 @@ Test(persistent, a_type_that_cannot_be_saved_is_refused_at_load) {
         {{.name = "a", .is_persistent = true, .route = TYD_SERVICE}, "no route"},
         {{.name = "a", .idle_stop = 1}, "only a persistent actor"},
         {{.extends = "puppet", .is_persistent = true}, "an extension has no"},
+        {{.name = "a", .is_persistent = true, .handlers = TYD_HANDLERS({.opcode = 5000})},
+         "has no function"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++, close_stage()) {
         build_stage((tyd_sim_def){0});

@@ -151,6 +151,9 @@ function(tickyard_add_proto target)
   endforeach()
   # target_link_libraries would hold the caller to one of its two signatures.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES PkgConfig::tickyard_protobuf_c)
+  # For what links a static library, perhaps in a folder that can't see that imported target.
+  get_target_property(library PkgConfig::tickyard_protobuf_c INTERFACE_LINK_LIBRARIES)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${library})
 endfunction()
 
 # tickyard_add_client(TARGET CSHARP|TYPESCRIPT FOLDER FILE...) has each build write a typed client

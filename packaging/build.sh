@@ -33,17 +33,16 @@ logged() {
 
 # It takes the files as they are now, committed or not.
 make_archive() {
-    local tree=$work/archive/$name file page package
+    local tree=$work/archive/$name file page
     mkdir -p "$tree"
     git ls-files -z --cached --others --exclude-standard | while IFS= read -r -d '' file; do
         [[ ! -e $file ]] || printf '%s\0' "$file"
     done | xargs -0 cp --parents -t "$tree"
     for page in "$build_dir"/web/pages/*/; do
         install -D -m 644 -t "$tree/web/built/$(basename "$page")" "$page/page_files.h"
+        find "$page" -maxdepth 1 -name 'LICENSE.*' -exec cp -t "$tree/web/built" {} +
     done
-    for package in preact uplot; do
-        cp "$build_dir/web/node_modules/$package/LICENSE" "$tree/web/built/LICENSE.$package"
-    done
+    cp /usr/share/common-licenses/Apache-2.0 "$tree/web/built" # which LICENSE.protobuf only names
     tar -C "$work/archive" -czf "$archive" --sort=name --owner=0 --group=0 --numeric-owner \
         --mode=u=rwX,go=rX --mtime="@$(git log -1 --format=%ct)" "$name"
 }

@@ -34,17 +34,26 @@ add_custom_command(OUTPUT ${TICKYARD_WEB_DIR}/installed.stamp
   VERBATIM)
 add_custom_target(tickyard_web_packages DEPENDS ${TICKYARD_WEB_DIR}/installed.stamp)
 
-# Gives a target "page_files.h", made from web/`page` and the other folders that it imports.
+# Gives a target "page_files.h", made from web/`page` and the other FOLDERS that it imports. It finds
+# the typed client for its PROTOS in web/generated/`page`.
 function(tickyard_embed_page target page)
+  cmake_parse_arguments(PARSE_ARGV 2 page "" "" "FOLDERS;PROTOS")
   set(web ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(copy ${TICKYARD_WEB_DIR}/pages/${page})
   set(inputs ${web}/embed.mjs ${web}/tsconfig.json)
   set(copying COMMAND ${CMAKE_COMMAND} -E copy ${inputs} ${copy})
-  foreach(folder web/${page} ${ARGN})
+  foreach(folder web/${page} ${page_FOLDERS})
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
     list(APPEND inputs ${files})
     list(APPEND copying COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/${folder} ${copy}/${folder})
   endforeach()
+  if(page_PROTOS)
+    set(client ${TICKYARD_WEB_DIR}/generated/${page})
+    tickyard_add_client(tickyard_client_${page} TYPESCRIPT ${client} ${page_PROTOS})
+    add_dependencies(tickyard_client_${page} tickyard_web_packages)
+    list(APPEND inputs tickyard_client_${page} tickyard::gen ${page_PROTOS})
+    list(APPEND copying COMMAND ${CMAKE_COMMAND} -E copy_directory ${client} ${copy}/web/generated/${page})
+  endif()
   add_custom_command(OUTPUT ${copy}/page_files.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${copy}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${copy}

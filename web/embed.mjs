@@ -1,6 +1,7 @@
 // Bundles a page, and writes its files as a C header: node embed.mjs FOLDER OUTPUT.h
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, extname, join } from "node:path";
+// The licence of each bundled package is written beside that.
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
 import { build } from "esbuild";
 
 const TYPES = {
@@ -29,10 +30,26 @@ const options = {
 
 // The licences of the bundled packages ask to travel with their code.
 const { metafile } = await build({ ...options, metafile: true });
-const packages = Object.keys(metafile.inputs).map((path) => path.match(/^node_modules\/([^/]+)/));
-const licences = [...new Set(packages.filter(Boolean).map(([, name]) => name))]
-  .map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`)
-  .join("\n");
+const sources = Object.keys(metafile.inputs);
+const packageOf = (path) => path.match(/^node_modules\/((?:@[^/]+\/)?[^/]+)/)?.[1];
+
+/** A package that has no such file states its terms at the top of each source. */
+function licenceOf(name) {
+  const file = `node_modules/${name}/LICENSE`;
+  if (existsSync(file)) return readFileSync(file, "utf8");
+  const notices = sources
+    .filter((path) => packageOf(path) === name)
+    .flatMap((path) => readFileSync(path, "utf8").match(/^\/\/ Copyright.*\n(?:\/\/.*\n)*/) ?? []);
+  if (notices.length === 0) throw new Error(`${name} has no licence`);
+  return [...new Set(notices)].join("\n").replace(/^\/\/ ?/gm, "");
+}
+
+let licences = "";
+for (const name of new Set(sources.map(packageOf).filter(Boolean))) {
+  const licence = licenceOf(name);
+  writeFileSync(join(dirname(output), `LICENSE.${basename(name)}`), licence);
+  licences += `/*! ${name}\n${licence}*/\n`;
+}
 
 const { outputFiles } = await build({ ...options, footer: { js: licences } });
 

@@ -11,7 +11,7 @@ typedef struct {
     plans *plans;
     const view *world;
     random_source *random;
-    tyd_writer *out;
+    arena_request *out;
 } turn;
 
 static bool one_in(const turn *now, uint64_t odds) {
@@ -23,34 +23,39 @@ static float gap_to(const turn *now, spot at) {
 }
 
 static uint16_t walk_to(const turn *now, spot at) {
-    tyd_write_f32(now->out, at.x);
-    tyd_write_f32(now->out, at.y);
-    return OP_MOVE;
+    move_request__init(&now->out->move);
+    now->out->move.x = at.x;
+    now->out->move.y = at.y;
+    return COMBAT_MOVE_OPCODE;
 }
 
 static uint16_t attack(const turn *now, uint64_t monster) {
     now->plans->quarry = monster;
-    tyd_write_u64(now->out, monster);
-    return OP_ATTACK;
+    attack_request__init(&now->out->attack);
+    now->out->attack.monster = monster;
+    return COMBAT_ATTACK_OPCODE;
 }
 
 static uint16_t chat(const turn *now) {
-    static const char *const lines[] = {
+    static char *const lines[] = {
         "Hello, all!",           "Anyone for the crypt?",       "The ogre hits hard.",
         "Mind the webs.",        "Mend cures poison.",          "I need better boots.",
         "Wolves hunt on sight.", "Frost first, then fireball.", "That boar ran off again.",
     };
     if (!one_in(now, 400)) return 0;
-    tyd_write_text(now->out, lines[random_below(now->random, COUNT_OF(lines))]);
-    return OP_SAY;
+    say_request__init(&now->out->say);
+    now->out->say.line = lines[random_below(now->random, COUNT_OF(lines))];
+    return SOCIAL_SAY_OPCODE;
 }
 
 static uint16_t sort_bag(const turn *now) {
-    for (size_t place = 0; place < BAG_SIZE; place++) {
+    for (uint32_t place = 0; place < LIMIT__BAG_SIZE; place++) {
         const seen_item *item = &now->world->bag[place];
         if (!item->is_there) continue;
-        tyd_write_u8(now->out, (uint8_t)place);
-        return item->worth > now->world->worn[item->slot].worth ? OP_WEAR : OP_DISCARD;
+        bag_request__init(&now->out->bag);
+        now->out->bag.place = place;
+        bool is_better = item->worth > now->world->worn[item->slot].worth;
+        return is_better ? CHARACTER_WEAR_OPCODE : CHARACTER_DISCARD_OPCODE;
     }
     return 0;
 }
@@ -66,9 +71,10 @@ static uint16_t fight(const turn *now) {
         return is_pressed ? attack(now, foe->id) : 0;
     }
     if (world->skill_count < 2 || !one_in(now, 4)) return 0;
-    tyd_write_u8(now->out, (uint8_t)(1 + random_below(now->random, world->skill_count - 1)));
-    tyd_write_u64(now->out, now->plans->quarry);
-    return OP_CAST;
+    cast_request__init(&now->out->cast);
+    now->out->cast.skill = (uint32_t)(1 + random_below(now->random, world->skill_count - 1));
+    now->out->cast.monster = now->plans->quarry;
+    return COMBAT_CAST_OPCODE;
 }
 
 /* Only near its own kills, which leaves other players theirs. */
@@ -76,9 +82,10 @@ static uint16_t loot(const turn *now) {
     for (size_t i = 0; now->plans->is_looting && i < now->world->loot_count; i++) {
         const seen_thing *prize = &now->world->loot[i];
         if (gap_to(now, prize->at) > LOOTING_RANGE) continue;
-        if (gap_to(now, prize->at) > REACH - 1) return walk_to(now, prize->at);
-        tyd_write_u32(now->out, prize->id);
-        return OP_PICK_UP;
+        if (gap_to(now, prize->at) > LIMIT__REACH - 1) return walk_to(now, prize->at);
+        pick_up_request__init(&now->out->pick_up);
+        now->out->pick_up.loot = prize->id;
+        return CHARACTER_PICK_UP_OPCODE;
     }
     now->plans->is_looting = false;
     return 0;
@@ -87,10 +94,11 @@ static uint16_t loot(const turn *now) {
 static uint16_t leave(const turn *now) {
     if (!now->plans->is_leaving) return 0;
     const seen_thing *portal = &now->world->portals[now->plans->portal];
-    if (gap_to(now, portal->at) > REACH - 1) return walk_to(now, portal->at);
+    if (gap_to(now, portal->at) > LIMIT__REACH - 1) return walk_to(now, portal->at);
     now->plans->is_leaving = false;
-    tyd_write_u8(now->out, (uint8_t)portal->id);
-    return OP_TRAVEL;
+    travel_request__init(&now->out->travel);
+    now->out->travel.portal = portal->id;
+    return COMBAT_TRAVEL_OPCODE;
 }
 
 static uint16_t stroll(const turn *now) {
@@ -126,7 +134,7 @@ static uint16_t seek_adventure(const turn *now) {
     return leave(now);
 }
 
-uint16_t tactics_choose(plans *self, const view *world, random_source *random, tyd_writer *out) {
+uint16_t tactics_choose(plans *self, const view *world, random_source *random, arena_request *out) {
     if (self->body != world->own.id || world->own.hp == 0) *self = (plans){.body = world->own.id};
     if (self->portal >= world->portal_count) self->is_leaving = false;
     if (world->own.hp == 0) return 0;

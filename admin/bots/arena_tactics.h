@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "bots/arena_view.h"
+#include "social.tyd.h"
 
 /* What it is in the middle of. It starts zeroed. */
 typedef struct {
@@ -14,5 +15,17 @@ typedef struct {
     unsigned turns_to_rest;
 } plans;
 
-/* Writes the body of its next command, and returns the opcode, or 0 to do nothing this turn. */
-uint16_t tactics_choose(plans *self, const view *world, random_source *random, tyd_writer *out);
+/* The opcode says which it is. */
+typedef union {
+    ProtobufCMessage any;
+    MoveRequest move;
+    AttackRequest attack;
+    CastRequest cast;
+    TravelRequest travel;
+    PickUpRequest pick_up;
+    BagRequest bag;
+    SayRequest say;
+} arena_request;
+
+/* Fills in its next request, and returns the opcode, or 0 to do nothing this turn. */
+uint16_t tactics_choose(plans *self, const view *world, random_source *random, arena_request *out);

@@ -1,9 +1,9 @@
 /* What a bot knows of the arena, from the server's pushes. */
 #pragma once
 
-#include <tickyard/body.h>
-
-#include "modules/examples/arena/protocol.h"
+#include "character.tyd.h"
+#include "combat.tyd.h"
+#include "rules.pb-c.h"
 
 /* A bot overlooks any more than these. */
 enum { VIEW_MONSTERS = 48, VIEW_PORTALS = 4 };
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     bool is_there;
-    uint8_t slot;
+    Slot slot;
     float worth;
 } seen_item;
 
@@ -39,15 +39,25 @@ typedef struct {
     uint64_t attacker; /* the last to hurt it */
     seen_thing portals[VIEW_PORTALS];
     size_t portal_count;
-    seen_thing loot[LOOT_MAX];
+    seen_thing loot[LIMIT__LOOT];
     size_t loot_count;
     size_t skill_count;
-    seen_item worn[SLOTS];
-    seen_item bag[BAG_SIZE];
+    seen_item worn[LIMIT__SLOTS];
+    seen_item bag[LIMIT__BAG_SIZE];
 } view;
 
+/* The bots in a zone are sent the same news, one after another, and decoding it would be most of
+ * their work. So they share the last push that was decoded. It starts zeroed. */
+typedef struct {
+    ProtobufCMessage *message;
+    void *body;
+    size_t size;
+} last_push;
+
+void last_push_forget(last_push *self);
+
 /* False if the push is not one that the arena sends. */
-bool view_take(view *self, uint16_t opcode, tyd_bytes body);
+bool view_take(view *self, last_push *last, uint16_t opcode, tyd_bytes body);
 
 /* NULL unless it knows the monster, and that is alive. */
 const seen_unit *view_monster(const view *self, uint64_t id);

@@ -31,6 +31,7 @@ struct demo_bots {
     connection_group group;
     tyd_time now;
     bool has_reported;
+    last_push last_push;
     demo_bots_figures figures;
     size_t most;
     size_t count;
@@ -57,25 +58,28 @@ static void on_failure(bot_connection *own, const char *why) {
 }
 
 /* It has one request open at a time, so they can share an id. */
-static void ask(bot *self, uint16_t opcode, const tyd_writer *body) {
+static void ask(bot *self, uint16_t opcode, const ProtobufCMessage *request) {
+    uint8_t body[2 * LIMIT__LINE_BYTES];
+    CHECK(protobuf_c_message_get_packed_size(request) <= sizeof body);
     self->asked_at = self->all->now;
-    connection_send(&self->connection, opcode, 1, tyd_written(body));
+    connection_send(&self->connection, opcode, 1,
+                    tyd_bytes_of(body, protobuf_c_message_pack(request, body)));
 }
 
 static void on_open(bot_connection *own) {
     bot *self = CONTAINER_OF(own, bot, connection);
-    char name[PLAYER_NAME_MAX + 1];
+    char name[LIMIT__NAME_BYTES + 1];
     snprintf(name, sizeof name, "bot-%zu", self->number);
-    uint8_t room[sizeof name + 4];
-    tyd_writer out = tyd_writer_of(room, sizeof room);
-    tyd_write_text(&out, name);
-    tyd_write_u16(&out, (uint16_t)(1 + (self->number - 1) / BOTS_IN_REALM));
-    ask(self, OP_LOG_IN, &out);
+    LogInRequest request = LOG_IN_REQUEST__INIT;
+    request.name = name;
+    request.realm = (uint32_t)(1 + (self->number - 1) / BOTS_IN_REALM);
+    ask(self, CHARACTER_LOG_IN_OPCODE, &request.base);
 }
 
 static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
     bot *self = CONTAINER_OF(own, bot, connection);
-    bool is_refusal = header.status >= TYD_FIRST_GAME_STATUS && header.opcode != OP_LOG_IN;
+    bool is_refusal =
+        header.status >= TYD_FIRST_GAME_STATUS && header.opcode != CHARACTER_LOG_IN_OPCODE;
     if (header.request) {
         histogram_record(&self->all->figures.reply_times,
                          (uint64_t)(clock_monotonic() - self->asked_at));
@@ -88,7 +92,8 @@ static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
         snprintf(why, sizeof why, "opcode %u was answered with status %u (%s)", header.opcode,
                  header.status, tyd_status_name(header.status));
         on_failure(own, why);
-    } else if (!header.request && !view_take(&self->world, header.opcode, body)) {
+    } else if (!header.request &&
+               !view_take(&self->world, &self->all->last_push, header.opcode, body)) {
         snprintf(why, sizeof why, "a push with opcode %u is malformed", header.opcode);
         on_failure(own, why);
     }
@@ -102,10 +107,10 @@ static void join(bot *self) {
 }
 
 static void play(bot *self) {
-    uint8_t room[2 + CHAT_LINE_MAX];
-    tyd_writer out = tyd_writer_of(room, sizeof room);
-    uint16_t opcode = tactics_choose(&self->plans, &self->world, &self->all->group.random, &out);
-    if (opcode) ask(self, opcode, &out);
+    arena_request request;
+    uint16_t opcode =
+        tactics_choose(&self->plans, &self->world, &self->all->group.random, &request);
+    if (opcode) ask(self, opcode, &request.any);
 }
 
 static void take_turn(bot *self) {
@@ -152,6 +157,7 @@ tyd_status demo_bots_create(const char *address, size_t most, int stop_fd, demo_
 void demo_bots_destroy(demo_bots *self) {
     for (size_t i = 0; i < self->count; i++) connection_close(&self->bots[i].connection);
     connection_group_close(&self->group);
+    last_push_forget(&self->last_push);
     free(self);
 }
 

@@ -2,8 +2,8 @@ Name:           tickyard
 Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Game server runtime with actors, timers and a web console
-# Tickyard, Preact and uPlot alike.
-License:        MIT
+# Tickyard, Preact and uPlot are MIT. The other two are those of Protobuf-ES, in the arena's page.
+License:        MIT AND Apache-2.0 AND BSD-3-Clause
 Group:          System Environment/Daemons
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64
@@ -31,6 +31,7 @@ BuildRequires:  wslay-devel
 Requires(post): systemd /sbin/ldconfig
 Requires(postun): /sbin/ldconfig
 Recommends:     tzdata
+Provides:       bundled(npm(@bufbuild/protobuf))
 Provides:       bundled(npm(preact))
 Provides:       bundled(npm(uplot))
 
@@ -93,7 +94,7 @@ systemd-sysusers %{name}.conf || :
 
 # systemd makes the state folder. No package owns it, so it outlasts them.
 %files
-%license LICENSE web/built/LICENSE.preact web/built/LICENSE.uplot
+%license LICENSE web/built/LICENSE.* web/built/Apache-2.0
 %doc %{_docdir}/%{name}/
 %dir %{_sysconfdir}/%{name}
 %config(noreplace) %{_sysconfdir}/%{name}/server.json

@@ -47,7 +47,7 @@ static void read_frames(guest *self) {
         }
         if (frame.opcode == OP_HELLO) frame.body = TYD_NO_BODY;
         CHECK(guest_take(self, frame) == TYD_OK);
-        game.has_sword |= frame.opcode == OP_PICK_UP && frame.status == TYD_OK;
+        game.has_sword |= frame.opcode == CHARACTER_PICK_UP_OPCODE && frame.status == TYD_OK;
         works(frame.status);
     }
     if (status == TYD_STOPPED && !self->parting) self->parting = TYD_PARTED_LOST;
@@ -62,9 +62,8 @@ static void pass(tyd_duration time) {
     }
 }
 
-static bool ask(guest *self, uint16_t opcode, tyd_bytes body) {
-    if (!works(tyd_sim_send(self->client, (tyd_frame){opcode, 0, self->asked + 1, body})))
-        return false;
+static bool ask(guest *self, wish what) {
+    if (!works(wish_send(self->client, self->asked + 1, what))) return false;
     self->asked++;
     for (tyd_duration waited = 0; self->answered < self->asked && !self->parting;
          waited += MOMENT) {
@@ -74,21 +73,12 @@ static bool ask(guest *self, uint16_t opcode, tyd_bytes body) {
     return self->answered == self->asked && self->status == TYD_OK;
 }
 
-static bool ask_number(guest *self, uint16_t opcode, uint64_t number, size_t size) {
-    tyd_writer out = tyd_writer_of((uint8_t[8]){0}, 8);
-    tyd_write_unsigned(&out, number, size);
-    return ask(self, opcode, tyd_written(&out));
-}
-
 #define BYTES(literal) tyd_bytes_of(literal, sizeof(literal) - 1)
 
 static bool join(guest *self, const char *name) {
-    tyd_writer out = tyd_writer_of((uint8_t[16]){0}, 16);
-    tyd_write_text(&out, name);
-    tyd_write_u16(&out, 1);
-    return works(tyd_sim_connect(game.sim, &self->client)) &&
-           (self != bob || ask(self, OP_HELLO, BYTES("\0\1"))) &&
-           ask(self, OP_LOG_IN, tyd_written(&out)) && seen(self, name);
+    const wish hello = {OP_HELLO, 2, {0, 1}};
+    return works(tyd_sim_connect(game.sim, &self->client)) && (self != bob || ask(self, hello)) &&
+           ask(self, to_log_in(name, 1)) && seen(self, name);
 }
 
 static bool load(tyd_load_def def) {
@@ -120,25 +110,24 @@ static bool log_in(void) {
 }
 
 static bool fight(void) {
-    const uint8_t fury[9] = {FURY};
     uint64_t rat = seen(ann, "rat")->id;
-    if (!ask(ann, OP_CAST, TYD_BODY(fury)) || !ask_number(ann, OP_ATTACK, rat, 8)) return false;
+    if (!ask(ann, to_cast(FURY, 0)) || !ask(ann, to_attack(rat))) return false;
     pass(3 * MOMENT);
     return ann->kills == 1 && ann->loot && strstr(seen(ann, "ann")->buffs, "fury");
 }
 
 static bool loot(void) {
-    return ask_number(ann, OP_PICK_UP, ann->loot, 4) && ask_number(ann, OP_WEAR, 0, 1) &&
+    return ask(ann, to_pick_up(ann->loot)) && ask(ann, to_wear(0)) &&
            seen(ann, "ann")->max_hp == 130;
 }
 
 static bool chat(void) {
-    return ask(ann, OP_SAY, BYTES("\0\2hi")) && strcmp(bob->chat, "ann: hi\n") == 0;
+    return ask(ann, to_say("hi")) && strcmp(bob->chat, "ann: hi\n") == 0;
 }
 
 static bool change_zone(void) {
-    return ask_number(ann, OP_TRAVEL, TO_TOWER, 1) && strcmp(ann->zone, "tower") == 0 &&
-           seen(ann, "ann") && !seen(bob, "ann");
+    return ask(ann, to_travel(TO_TOWER)) && strcmp(ann->zone, "tower") == 0 && seen(ann, "ann") &&
+           !seen(bob, "ann");
 }
 
 /* A ping in a WebSocket message whose mask is zero. Nothing reads the answer. */
@@ -161,12 +150,12 @@ static bool reload(void) {
         !works(tyd_post(game.runtime, tables, TYD_OP_RELOAD_TABLES, TYD_NO_BODY)))
         return false;
     pass(MOMENT);
-    return ask(ann, OP_MOVE, TYD_BODY((uint64_t){0}));
+    return ask(ann, to_move(0, 0));
 }
 
 static bool come_back(void) {
     return join(ann_again, "ann") && strcmp(ann_again->zone, "tower") == 0 &&
-           strcmp(ann_again->worn[SLOT_WEAPON], "sword") == 0 && ann_again->kills == 1 &&
+           strcmp(ann_again->worn[SLOT__WEAPON], "sword") == 0 && ann_again->kills == 1 &&
            strstr(seen(ann_again, "ann")->buffs, "fury");
 }
 
@@ -190,10 +179,10 @@ static void check_recovery(void) {
     pass(TYD_SEC(31)); /* bob may resume until then */
     CHECK(metric("clients") + metric("clients_away") + metric("memberships") == 0);
     CHECK(metric("persistent_actors") + metric("unsaved") + metric("awaits") == 0);
-    CHECK(join(ann_at_last, "ann") && ask(ann_at_last, OP_SAY, BYTES("\0\2hi")));
+    CHECK(join(ann_at_last, "ann") && ask(ann_at_last, to_say("hi")));
     CHECK(strcmp(ann_at_last->chat, "ann: hi\n") == 0);
     CHECK(!seen(ann_at_last, "bob"));
-    CHECK(!game.has_sword || ann_at_last->bag[0][0] || ann_at_last->worn[SLOT_WEAPON][0]);
+    CHECK(!game.has_sword || ann_at_last->bag[0][0] || ann_at_last->worn[SLOT__WEAPON][0]);
 }
 
 static tyd_status play(void) {

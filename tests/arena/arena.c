@@ -63,7 +63,7 @@ static const tyd_module_def editor_module =
 
 void edit_profile(guest *self, profile_edit *edit) {
     next_edit = edit;
-    OK(ask(self, OP_EDIT, TYD_NO_BODY));
+    OK(ask(self, (wish){.opcode = OP_EDIT}));
 }
 
 static void load(tyd_load_def def) {
@@ -98,7 +98,7 @@ static tyd_status summon(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static const tyd_actor_def usher = {
     .name = "usher",
     .route = TYD_SERVICE,
-    .handlers = TYD_HANDLERS({.opcode = OP_SUMMON, .fn = summon, .max_size = PLAYER_NAME_MAX}),
+    .handlers = TYD_HANDLERS({.opcode = OP_SUMMON, .fn = summon, .max_size = LIMIT__NAME_BYTES}),
 };
 
 void load_player(const char *name) {
@@ -152,56 +152,21 @@ guest *connect_guest(void) {
     return self;
 }
 
-void tell(guest *self, uint16_t opcode, tyd_bytes body) {
-    tyd_sim_send(self->client, (tyd_frame){opcode, .request = ++self->asked, .body = body});
+void tell(guest *self, wish what) {
+    wish_send(self->client, ++self->asked, what);
 }
 
-tyd_status ask(guest *self, uint16_t opcode, tyd_bytes body) {
-    tell(self, opcode, body);
+tyd_status ask(guest *self, wish what) {
+    tell(self, what);
     pass_ms(100);
     EXPECT(self->answered, self->asked);
     return self->status;
 }
 
-#define WRITER(out) tyd_writer out = tyd_writer_of((uint8_t[512]){0}, 512)
-
-tyd_status ask_number(guest *self, uint16_t opcode, uint64_t number, size_t size) {
-    WRITER(out);
-    tyd_write_unsigned(&out, number, size);
-    return ask(self, opcode, tyd_written(&out));
-}
-
-tyd_status log_in(guest *self, const char *name, uint16_t realm) {
-    WRITER(out);
-    tyd_write_text(&out, name);
-    tyd_write_u16(&out, realm);
-    return ask(self, OP_LOG_IN, tyd_written(&out));
-}
-
 guest *join(const char *name) {
     guest *self = connect_guest();
-    OK(log_in(self, name, 1));
+    OK(ask(self, to_log_in(name, 1)));
     return self;
-}
-
-tyd_status move(guest *self, float x, float y) {
-    WRITER(out);
-    tyd_write_f32(&out, x);
-    tyd_write_f32(&out, y);
-    return ask(self, OP_MOVE, tyd_written(&out));
-}
-
-tyd_status cast(guest *self, uint8_t skill, uint64_t target) {
-    WRITER(out);
-    tyd_write_u8(&out, skill);
-    tyd_write_u64(&out, target);
-    return ask(self, OP_CAST, tyd_written(&out));
-}
-
-tyd_status say(guest *self, const char *line) {
-    WRITER(out);
-    tyd_write_text(&out, line);
-    return ask(self, OP_SAY, tyd_written(&out));
 }
 
 static const sighted *own(const guest *self) {
@@ -219,16 +184,16 @@ static const sighted *own(const guest *self) {
     }
 
 void walk(guest *self, float x, float y) {
-    OK(move(self, x, y));
+    OK(ask(self, to_move(x, y)));
     PASS_UNTIL(tyd_distance(own(self)->at, (tyd_point){x, y}) < 0.01)
 }
 
 void go_through(guest *self, uint8_t portal) {
     walk(self, 0, 10);
-    OK(ask_number(self, OP_TRAVEL, portal, 1));
+    OK(ask(self, to_travel(portal)));
 }
 
 void slay(guest *self, const char *monster) {
-    OK(ask_number(self, OP_ATTACK, seen(self, monster)->id, 8));
+    OK(ask(self, to_attack(seen(self, monster)->id)));
     PASS_UNTIL(seen(self, monster)->hp == 0)
 }

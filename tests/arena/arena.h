@@ -39,19 +39,14 @@ typedef void profile_edit(tyd_ctx *ctx, Profile *profile);
 void edit_profile(guest *self, profile_edit *edit);
 
 guest *connect_guest(void);
-tyd_status log_in(guest *self, const char *name, uint16_t realm);
 guest *join(const char *name);
 
 /* Runs the simulation, and lets each guest read. */
 void pass_ms(int64_t ms);
 
-/* `tell` only sends. The others let 100 ms pass, and give the answer. */
-void tell(guest *self, uint16_t opcode, tyd_bytes body);
-tyd_status ask(guest *self, uint16_t opcode, tyd_bytes body);
-tyd_status ask_number(guest *self, uint16_t opcode, uint64_t number, size_t size);
-tyd_status move(guest *self, float x, float y);
-tyd_status cast(guest *self, uint8_t skill, uint64_t target);
-tyd_status say(guest *self, const char *line);
+/* `tell` only sends. `ask` lets 100 ms pass, and gives the answer. */
+void tell(guest *self, wish what);
+tyd_status ask(guest *self, wish what);
 
 /* Each waits until it is done. */
 void walk(guest *self, float x, float y);

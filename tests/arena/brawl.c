@@ -16,42 +16,28 @@ static uint32_t roll(uint32_t sides) {
 static guest *enter(size_t number) {
     text name;
     snprintf(name, sizeof name, "bot-%zu", number);
-    tyd_writer out = tyd_writer_of((uint8_t[64]){0}, 64);
-    tyd_write_text(&out, name);
-    tyd_write_u16(&out, 1);
     guest *self = connect_guest();
-    tell(self, OP_LOG_IN, tyd_written(&out));
+    tell(self, to_log_in(name, 1));
     return self;
-}
-
-static void tell_number(guest *self, uint16_t opcode, uint64_t number, size_t size) {
-    tyd_writer out = tyd_writer_of((uint8_t[8]){0}, 8);
-    tyd_write_unsigned(&out, number, size);
-    tell(self, opcode, tyd_written(&out));
 }
 
 /* It waits for no answer, so its commands race with its passages and deaths. */
 static void act(guest *self) {
     uint64_t other = self->unit_count ? self->units[roll((uint32_t)self->unit_count)].id : 0;
-    tyd_writer out = tyd_writer_of((uint8_t[16]){0}, 16);
     uint32_t choice = roll(100);
     if (choice < 2) {
-        tyd_write_f32(&out, strcmp(self->zone, "crypt") == 0 ? -26 : 26);
-        tyd_write_f32(&out, 0);
-        tell(self, OP_MOVE, tyd_written(&out));
+        tell(self, to_move(strcmp(self->zone, "crypt") == 0 ? -26 : 26, 0));
     } else if (choice < 4) {
-        tell_number(self, OP_ATTACK, other, 8);
+        tell(self, to_attack(other));
     } else if (choice < 30) {
-        tyd_write_u8(&out, (uint8_t)roll(SKILLS_MAX));
-        tyd_write_u64(&out, other);
-        tell(self, OP_CAST, tyd_written(&out));
+        tell(self, to_cast(roll(LIMIT__SKILLS), other));
     } else if (choice < 80) {
-        tell_number(self, OP_TRAVEL, roll(5), 1);
-        tell_number(self, OP_WEAR, roll(BAG_SIZE), 1);
+        tell(self, to_travel(roll(5)));
+        tell(self, to_wear(roll(LIMIT__BAG_SIZE)));
     } else if (choice < 99) {
-        tell_number(self, OP_PICK_UP, self->loot, 4);
+        tell(self, to_pick_up(self->loot));
     } else {
-        tell(self, OP_SAY, tyd_bytes_of("\0\2hi", 4));
+        tell(self, to_say("hi"));
     }
 }
 

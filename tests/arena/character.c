@@ -7,9 +7,9 @@
 
 ARENA_TEST(character, nothing_but_the_login_works_before_it) {
     guest *ann = connect_guest();
-    EXPECT(move(ann, 1, 1), TYD_NOT_LOGGED_IN);
-    EXPECT(say(ann, "hello"), TYD_NOT_LOGGED_IN);
-    OK(log_in(ann, "安", 0));
+    EXPECT(ask(ann, to_move(1, 1)), TYD_NOT_LOGGED_IN);
+    EXPECT(ask(ann, to_say("hello")), TYD_NOT_LOGGED_IN);
+    OK(ask(ann, to_log_in("安", 0)));
     cr_assert_str_eq(ann->zone, "yard");
     EXPECT(seen(ann, "安")->id, ann->body);
     EXPECT(seen(ann, "安")->hp, 100);
@@ -17,14 +17,15 @@ ARENA_TEST(character, nothing_but_the_login_works_before_it) {
 }
 
 ARENA_TEST(character, a_bad_name_is_refused_and_a_player_keeps_the_one_that_it_has) {
-    const char *const bad[] = {"", " ann", "ann ", "a\nb", "\xff", "twenty-five-bytes-of-name"};
+    const char *const bad[] = {"", " ann", "ann ", "a\nb", "twenty-five-bytes-of-name"};
     guest *ann = connect_guest();
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        EXPECT(log_in(ann, bad[i], 1), REFUSED_NAME);
-    OK(log_in(ann, "ann", 1));
-    EXPECT(log_in(ann, "bob", 1), TYD_EXISTS);
+        EXPECT(ask(ann, to_log_in(bad[i], 1)), REFUSAL__BAD_NAME);
+    EXPECT(ask(ann, to_log_in("\xff", 1)), TYD_INVALID);
+    OK(ask(ann, to_log_in("ann", 1)));
+    EXPECT(ask(ann, to_log_in("bob", 1)), TYD_EXISTS);
     expected_errors = 1;
-    OK(say(ann, "who am I?"));
+    OK(ask(ann, to_say("who am I?")));
     cr_assert_str_eq(ann->chat, "ann: who am I?\n");
 }
 
@@ -33,40 +34,39 @@ ARENA_TEST(character, a_second_login_replaces_the_first_and_its_body) {
     EXPECT(first->parting, TYD_PARTED_REPLACED);
     EXPECT(seen(bob, "ann")->id, second->body);
     EXPECT(bob->unit_count, 7);
-    OK(move(second, 1, 1));
+    OK(ask(second, to_move(1, 1)));
 }
 
 ARENA_TEST(character, a_full_realm_sends_a_player_to_the_next_until_a_seat_is_free) {
     guest *last = NULL;
-    for (int i = 0; i < REALM_SEATS; i++) {
+    for (int i = 0; i < LIMIT__REALM_SEATS; i++) {
         text name;
         snprintf(name, sizeof name, "bot-%d", i);
-        OK(log_in(last = connect_guest(), name, REALMS));
-        EXPECT(last->realm, REALMS);
+        OK(ask(last = connect_guest(), to_log_in(name, LIMIT__REALMS)));
+        EXPECT(last->realm, LIMIT__REALMS);
     }
     guest *ann = connect_guest(), *bob = connect_guest();
-    OK(log_in(ann, "ann", REALMS));
+    OK(ask(ann, to_log_in("ann", LIMIT__REALMS)));
     EXPECT(ann->realm, 1);
     cr_assert_null(seen(last, "ann"));
     tyd_sim_disconnect(last->client);
     pass_ms(1);
-    OK(log_in(bob, "bob", REALMS));
-    EXPECT(bob->realm, REALMS);
+    OK(ask(bob, to_log_in("bob", LIMIT__REALMS)));
+    EXPECT(bob->realm, LIMIT__REALMS);
 }
 
 ARENA_TEST(character, loot_goes_to_one_player_and_only_to_one_who_is_near) {
     guest *ann = join("ann"), *bob = join("bob");
     slay(ann, "rat");
     uint32_t loot = bob->loot;
-    EXPECT(ask_number(bob, OP_PICK_UP, loot, 4), REFUSED_TOO_FAR);
-    EXPECT(ask_number(bob, OP_PICK_UP, 0, 4), REFUSED_NOT_THERE);
-    EXPECT(ask_number(bob, OP_PICK_UP, loot + LOOT_MAX, 4), REFUSED_NOT_THERE);
+    EXPECT(ask(bob, to_pick_up(loot)), REFUSAL__TOO_FAR);
+    EXPECT(ask(bob, to_pick_up(0)), REFUSAL__NOT_THERE);
+    EXPECT(ask(bob, to_pick_up(loot + LIMIT__LOOT)), REFUSAL__NOT_THERE);
     walk(ann, -20, 0);
     walk(bob, -20, 0);
-    const uint8_t id[] = {0, 0, 0, (uint8_t)loot};
-    tell(ann, OP_PICK_UP, TYD_BODY(id));
-    ask(bob, OP_PICK_UP, TYD_BODY(id));
-    EXPECT(ann->status + bob->status, REFUSED_NOT_THERE);
+    tell(ann, to_pick_up(loot));
+    ask(bob, to_pick_up(loot));
+    EXPECT(ann->status + bob->status, REFUSAL__NOT_THERE);
     EXPECT(strlen(ann->bag[0]) + strlen(bob->bag[0]), strlen("sword"));
     EXPECT(ann->loot, 0);
 }
@@ -82,20 +82,20 @@ ARENA_TEST(character, a_newcomer_sees_the_loot_until_it_fades) {
 static void loot(guest *self, const char *monster) {
     slay(self, monster);
     walk(self, (float)seen(self, monster)->at.x, (float)seen(self, monster)->at.y);
-    OK(ask_number(self, OP_PICK_UP, self->loot, 4));
+    OK(ask(self, to_pick_up(self->loot)));
 }
 
 ARENA_TEST(character, a_full_bag_leaves_the_loot_on_the_ground) {
     guest *ann = join("ann");
-    for (int i = 0; i < BAG_SIZE; i++) {
+    for (int i = 0; i < LIMIT__BAG_SIZE; i++) {
         loot(ann, "rat");
         pass_ms(10000);
     }
     slay(ann, "rat");
     walk(ann, -20, 0);
-    EXPECT(ask_number(ann, OP_PICK_UP, ann->loot, 4), REFUSED_NO_ROOM);
-    OK(ask_number(ann, OP_DISCARD, 2, 1));
-    OK(ask_number(ann, OP_PICK_UP, ann->loot, 4));
+    EXPECT(ask(ann, to_pick_up(ann->loot)), REFUSAL__NO_ROOM);
+    OK(ask(ann, to_discard(2)));
+    OK(ask(ann, to_pick_up(ann->loot)));
     cr_assert_str_eq(ann->bag[2], "sword");
 }
 
@@ -103,19 +103,19 @@ ARENA_TEST(character, what_is_worn_changes_the_stats_on_any_core_and_swaps_with_
     guest *ann = join("ann");
     loot(ann, "rat");
     loot(ann, "mouse");
-    EXPECT(ask_number(ann, OP_WEAR, 2, 1), REFUSED_NOT_THERE);
-    EXPECT(ask_number(ann, OP_WEAR, 255, 1), REFUSED_NOT_THERE);
-    EXPECT(ask_number(ann, OP_DISCARD, BAG_SIZE, 1), REFUSED_NOT_THERE);
-    OK(ask_number(ann, OP_WEAR, 0, 1));
+    EXPECT(ask(ann, to_wear(2)), REFUSAL__NOT_THERE);
+    EXPECT(ask(ann, to_wear(UINT32_MAX)), REFUSAL__NOT_THERE);
+    EXPECT(ask(ann, to_discard(LIMIT__BAG_SIZE)), REFUSAL__NOT_THERE);
+    OK(ask(ann, to_wear(0)));
     walk(ann, 19, 0);
-    OK(cast(ann, JAB, seen(ann, "dummy")->id));
+    OK(ask(ann, to_cast(JAB, seen(ann, "dummy")->id)));
     EXPECT(seen(ann, "dummy")->hp, 100 - (12 + 8));
 
     go_through(ann, TO_TOWER);
     EXPECT(seen(ann, "ann")->max_hp, 130);
     EXPECT(seen(ann, "ann")->speed, 8);
-    OK(ask_number(ann, OP_WEAR, 1, 1));
-    cr_assert_str_eq(ann->worn[SLOT_WEAPON], "club");
+    OK(ask(ann, to_wear(1)));
+    cr_assert_str_eq(ann->worn[SLOT__WEAPON], "club");
     cr_assert_str_eq(ann->bag[1], "sword");
     EXPECT(seen(ann, "ann")->max_hp, 100);
 }
@@ -125,16 +125,16 @@ static guest *make_history(void) {
     guest *ann = join("ann");
     loot(ann, "rat");
     loot(ann, "mouse");
-    OK(ask_number(ann, OP_WEAR, 0, 1));
+    OK(ask(ann, to_wear(0)));
     go_through(ann, TO_TOWER);
-    OK(cast(ann, FURY, 0));
+    OK(ask(ann, to_cast(FURY, 0)));
     return ann;
 }
 
 static void expect_history(uint32_t kills_today) {
     guest *ann = join("ann");
     cr_assert_str_eq(ann->zone, "tower");
-    cr_assert_str_eq(ann->worn[SLOT_WEAPON], "sword");
+    cr_assert_str_eq(ann->worn[SLOT__WEAPON], "sword");
     cr_assert_str_eq(ann->bag[1], "club");
     EXPECT(ann->kills, 2);
     EXPECT(ann->kills_today, kills_today);
@@ -167,7 +167,7 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
     guest *ann = join("ann");
     loot(ann, "rat");
     tyd_sim_set_store(sim, TYD_SIM_STORE_FULL, 0);
-    tell(ann, OP_DISCARD, tyd_bytes_of("", 1));
+    tell(ann, to_discard(0));
     pass_ms(3000);
     EXPECT(ann->answered, ann->asked - 1);
     close_arena();
@@ -175,12 +175,12 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
     open_arena_in(data);
     ann = join("ann");
     EXPECT(ann->kills, 1);
-    OK(ask_number(ann, OP_WEAR, 0, 1));
+    OK(ask(ann, to_wear(0)));
     tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
     close_arena();
 
     open_arena_in(data);
-    cr_assert_str_eq(join("ann")->worn[SLOT_WEAPON], "sword");
+    cr_assert_str_eq(join("ann")->worn[SLOT__WEAPON], "sword");
     close_arena();
     remove_store(data);
 }
@@ -213,7 +213,7 @@ Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_
 ARENA_TEST(character, one_who_cannot_be_loaded_is_told_why_and_does_not_start_afresh) {
     tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
     guest *ann = connect_guest();
-    EXPECT(log_in(ann, "ann", 1), TYD_STORE_FAILED);
+    EXPECT(ask(ann, to_log_in("ann", 1)), TYD_STORE_FAILED);
     EXPECT(ann->parting, TYD_PARTED_KICKED);
     expected_errors = 2;
 }

@@ -6,18 +6,21 @@
 ARENA_TEST(combat, a_player_walks_at_its_own_speed_however_often_it_asks) {
     guest *ann = join("ann"), *bob = join("bob");
     walk(ann, 0, 0);
-    for (int i = 0; i < 11; i++) OK(move(ann, 0, 30));
-    cr_assert_float_eq(seen(bob, "ann")->at.y, 6, 0.01);
+    for (int i = 0; i < 11; i++) OK(ask(ann, to_move(0, 30)));
+    cr_assert_float_eq(seen(bob, "ann")->at.y, 6 * 1.05, 0.01); /* the news follows by 50 ms */
 }
 
 ARENA_TEST(combat, a_place_outside_the_zone_or_no_place_at_all_moves_nobody) {
     guest *ann = join("ann");
     walk(ann, 0, 0);
-    EXPECT(move(ann, 30.5F, 0), REFUSED_TOO_FAR);
-    EXPECT(move(ann, 0, -3e38F), REFUSED_TOO_FAR);
-    EXPECT(move(ann, NAN, 0), TYD_INVALID);
-    EXPECT(ask_number(ann, OP_MOVE, 0, 4), TYD_BAD_SIZE);
-    expected_errors = 2; /* the body's, and the player's that passes it on */
+    EXPECT(ask(ann, to_move(30.5F, 0)), REFUSAL__TOO_FAR);
+    EXPECT(ask(ann, to_move(0, -3e38F)), REFUSAL__TOO_FAR);
+    EXPECT(ask(ann, to_move(NAN, 0)), TYD_INVALID);
+    wish cut_short = to_move(1, 1), padded = to_move(1, 1);
+    cut_short.size--;
+    padded.size = sizeof padded.body;
+    EXPECT(ask(ann, cut_short), TYD_INVALID);
+    EXPECT(ask(ann, padded), TYD_BAD_SIZE);
     pass_ms(5000);
     EXPECT(tyd_distance(seen(ann, "ann")->at, (tyd_point){0, 0}) == 0, true);
 }
@@ -29,15 +32,15 @@ ARENA_TEST(combat, an_attack_closes_in_and_strikes_until_the_monster_dies) {
     cr_assert_leq(tyd_distance(seen(bob, "ann")->at, seen(bob, "dummy")->at), 2);
     EXPECT(ann->kills, 1);
     EXPECT(bob->kills, 0);
-    EXPECT(ask_number(ann, OP_ATTACK, seen(ann, "dummy")->id, 8), REFUSED_NOT_THERE);
+    EXPECT(ask(ann, to_attack(seen(ann, "dummy")->id)), REFUSAL__NOT_THERE);
 }
 
 ARENA_TEST(combat, attacking_again_strikes_no_faster_and_a_move_breaks_it_off) {
     guest *ann = join("ann");
     walk(ann, 19, 0);
-    for (int i = 0; i < 15; i++) OK(ask_number(ann, OP_ATTACK, seen(ann, "dummy")->id, 8));
-    EXPECT(cast(ann, JAB, seen(ann, "dummy")->id), REFUSED_NOT_READY);
-    OK(move(ann, 19, 1));
+    for (int i = 0; i < 15; i++) OK(ask(ann, to_attack(seen(ann, "dummy")->id)));
+    EXPECT(ask(ann, to_cast(JAB, seen(ann, "dummy")->id)), REFUSAL__NOT_READY);
+    OK(ask(ann, to_move(19, 1)));
     pass_ms(3000);
     EXPECT(seen(ann, "dummy")->hp, 100 - 2 * 12);
 }
@@ -46,17 +49,17 @@ ARENA_TEST(combat, a_skill_has_its_range_cooldown_power_and_buff) {
     guest *ann = join("ann");
     uint64_t dummy = seen(ann, "dummy")->id;
     walk(ann, 9.9F, 0);
-    EXPECT(cast(ann, BOLT, dummy), REFUSED_TOO_FAR);
+    EXPECT(ask(ann, to_cast(BOLT, dummy)), REFUSAL__TOO_FAR);
     walk(ann, 10.1F, 0);
-    OK(cast(ann, BOLT, dummy));
+    OK(ask(ann, to_cast(BOLT, dummy)));
     EXPECT(seen(ann, "dummy")->hp, 100 - 24);
     cr_assert(HAS_BUFF(seen(ann, "dummy"), "chill"));
-    OK(cast(ann, FURY, dummy));
+    OK(ask(ann, to_cast(FURY, dummy)));
     cr_assert(HAS_BUFF(seen(ann, "ann"), "fury"));
     pass_ms(4700);
-    EXPECT(cast(ann, BOLT, dummy), REFUSED_NOT_READY);
+    EXPECT(ask(ann, to_cast(BOLT, dummy)), REFUSAL__NOT_READY);
     cr_assert_not(HAS_BUFF(seen(ann, "dummy"), "chill"));
-    OK(cast(ann, BOLT, dummy));
+    OK(ask(ann, to_cast(BOLT, dummy)));
     EXPECT(seen(ann, "dummy")->hp, 100 - 24 - 48);
 }
 
@@ -64,7 +67,7 @@ ARENA_TEST(combat, a_skill_with_a_radius_hits_the_monsters_in_it_and_no_player) 
     guest *ann = join("ann"), *bob = join("bob");
     walk(ann, -19, 1);
     walk(bob, -19, 1);
-    OK(cast(ann, NOVA, bob->body));
+    OK(ask(ann, to_cast(NOVA, bob->body)));
     EXPECT(ann->kills, 2);
     EXPECT(seen(ann, "bob")->hp + seen(ann, "dummy")->hp, 200);
 }
@@ -74,47 +77,46 @@ ARENA_TEST(combat, only_a_monster_of_the_same_zone_can_be_a_target) {
     go_through(cat, TO_CELLAR);
     const uint64_t others[] = {0, 1, UINT64_MAX, ann->body, bob->body, seen(cat, "rat")->id};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
-        EXPECT(cast(ann, BOLT, others[i]), REFUSED_NOT_THERE);
-        EXPECT(ask_number(ann, OP_ATTACK, others[i], 8), REFUSED_NOT_THERE);
+        EXPECT(ask(ann, to_cast(BOLT, others[i])), REFUSAL__NOT_THERE);
+        EXPECT(ask(ann, to_attack(others[i])), REFUSAL__NOT_THERE);
     }
-    EXPECT(cast(ann, FURY + 1, 0), REFUSED_NOT_THERE);
-    EXPECT(cast(ann, 255, 0), REFUSED_NOT_THERE);
+    EXPECT(ask(ann, to_cast(FURY + 1, 0)), REFUSAL__NOT_THERE);
+    EXPECT(ask(ann, to_cast(UINT32_MAX, 0)), REFUSAL__NOT_THERE);
 }
 
 ARENA_TEST(combat, the_opcodes_between_actors_are_closed_to_clients) {
     guest *ann = join("ann");
     for (uint16_t module = 1000; module <= 3000; module += 1000) {
         for (uint16_t opcode = module + 600; opcode < module + 620; opcode++)
-            EXPECT(ask(ann, opcode, TYD_NO_BODY), TYD_UNKNOWN_OPCODE);
+            EXPECT(ask(ann, (wish){.opcode = opcode}), TYD_UNKNOWN_OPCODE);
     }
 }
 
 ARENA_TEST(combat, a_flood_of_commands_is_answered_and_mostly_refused) {
     guest *ann = join("ann");
-    const uint8_t origin[8] = {0};
-    for (int i = 0; i < 5000; i++) tell(ann, OP_MOVE, TYD_BODY(origin));
+    for (int i = 0; i < 5000; i++) tell(ann, to_move(0, 0));
     for (int i = 0; i < 100 && ann->answered < ann->asked; i++) pass_ms(1);
     EXPECT(ann->answered, ann->asked);
-    EXPECT(ann->status, REFUSED_TOO_FAST);
+    EXPECT(ann->status, REFUSAL__TOO_FAST);
     pass_ms(100);
-    OK(move(ann, 1, 1));
+    OK(ask(ann, to_move(1, 1)));
 }
 
 ARENA_TEST(combat, the_stunned_neither_cast_nor_move) {
     guest *ann = join("ann");
-    OK(move(ann, 20, 20));
+    OK(ask(ann, to_move(20, 20)));
     for (int i = 0; i < 100 && !HAS_BUFF(seen(ann, "ann"), "daze"); i++) pass_ms(100);
-    EXPECT(cast(ann, FURY, 0), REFUSED_STUNNED);
+    EXPECT(ask(ann, to_cast(FURY, 0)), REFUSAL__STUNNED);
     EXPECT(seen(ann, "ann")->speed, 0);
     cr_assert_str_eq(seen(ann, "hag")->state, "cast");
 }
 
 ARENA_TEST(combat, one_who_logs_in_dead_revives_as_any_other) {
     guest *ann = join("ann");
-    OK(move(ann, 0, -20));
+    OK(ask(ann, to_move(0, -20)));
     for (int i = 0; i < 100 && seen(ann, "ann")->hp > 0; i++) pass_ms(100);
     ann = join("ann");
-    EXPECT(move(ann, 0, 0), REFUSED_DEAD);
+    EXPECT(ask(ann, to_move(0, 0)), REFUSAL__DEAD);
     pass_ms(5000);
     EXPECT(seen(ann, "ann")->hp, 100);
     cr_assert_str_eq(seen(ann, "ann")->buffs, "vigour grace ");
@@ -122,13 +124,13 @@ ARENA_TEST(combat, one_who_logs_in_dead_revives_as_any_other) {
 
 ARENA_TEST(combat, the_dead_can_do_nothing_until_they_revive_at_the_entrance) {
     guest *ann = join("ann"), *bob = join("bob");
-    OK(cast(ann, FURY, 0));
-    OK(move(ann, 0, -20));
+    OK(ask(ann, to_cast(FURY, 0)));
+    OK(ask(ann, to_move(0, -20)));
     for (int i = 0; i < 100 && seen(bob, "ann")->hp > 0; i++) pass_ms(100);
-    EXPECT(move(ann, 0, 0), REFUSED_DEAD);
-    EXPECT(cast(ann, NOVA, 0), REFUSED_DEAD);
-    EXPECT(ask_number(ann, OP_ATTACK, seen(ann, "brute")->id, 8), REFUSED_DEAD);
-    EXPECT(ask_number(ann, OP_TRAVEL, TO_TOWER, 1), REFUSED_DEAD);
+    EXPECT(ask(ann, to_move(0, 0)), REFUSAL__DEAD);
+    EXPECT(ask(ann, to_cast(NOVA, 0)), REFUSAL__DEAD);
+    EXPECT(ask(ann, to_attack(seen(ann, "brute")->id)), REFUSAL__DEAD);
+    EXPECT(ask(ann, to_travel(TO_TOWER)), REFUSAL__DEAD);
     pass_ms(4400);
     EXPECT(seen(bob, "ann")->hp, 0);
     pass_ms(300);
@@ -139,22 +141,22 @@ ARENA_TEST(combat, the_dead_can_do_nothing_until_they_revive_at_the_entrance) {
 
 ARENA_TEST(combat, a_portal_works_only_in_its_own_zone_and_from_close_by) {
     guest *ann = join("ann");
-    EXPECT(ask_number(ann, OP_TRAVEL, TO_TOWER, 1), REFUSED_TOO_FAR);
+    EXPECT(ask(ann, to_travel(TO_TOWER)), REFUSAL__TOO_FAR);
     walk(ann, 0, 10);
-    EXPECT(ask_number(ann, OP_TRAVEL, TO_YARD, 1), REFUSED_NOT_THERE);
-    EXPECT(ask_number(ann, OP_TRAVEL, 255, 1), REFUSED_NOT_THERE);
+    EXPECT(ask(ann, to_travel(TO_YARD)), REFUSAL__NOT_THERE);
+    EXPECT(ask(ann, to_travel(UINT32_MAX)), REFUSAL__NOT_THERE);
     cr_assert_str_eq(ann->zone, "yard");
 }
 
 ARENA_TEST(combat, on_another_core_the_body_has_a_new_id_and_the_same_buffs_and_cooldowns) {
     guest *ann = join("ann"), *bob = join("bob");
     tyd_actor before = {ann->body};
-    OK(cast(ann, FURY, 0));
+    OK(ask(ann, to_cast(FURY, 0)));
     go_through(ann, TO_TOWER);
     cr_assert_str_eq(ann->zone, "tower");
     cr_assert_neq(tyd_actor_core((tyd_actor){ann->body}), tyd_actor_core(before));
     cr_assert_str_eq(seen(ann, "ann")->buffs, "vigour fury ");
-    EXPECT(cast(ann, FURY, 0), REFUSED_NOT_READY);
+    EXPECT(ask(ann, to_cast(FURY, 0)), REFUSAL__NOT_READY);
     cr_assert_null(seen(bob, "ann"));
     walk(bob, 5, 5);
     EXPECT(ann->unit_count, 1);
@@ -182,7 +184,7 @@ ARENA_TEST(combat, a_player_who_leaves_during_a_passage_leaves_no_body) {
         guest *ann = join("ann");
         walk(ann, 0, 10);
         OK(tyd_sim_stall(sim, tower_core, TYD_MS(500)));
-        tell(ann, OP_TRAVEL, TYD_BODY((uint8_t){TO_TOWER}));
+        tell(ann, to_travel(TO_TOWER));
         pass_ms(100);
         tyd_sim_disconnect(ann->client);
         pass_ms(1000);

@@ -4,9 +4,10 @@
 #include <tickyard/game.h>
 #include <tickyard/sim.h>
 
-#include "arena/protocol.h"
+#include "rules.pb-c.h"
+#include "wish.h"
 
-typedef char text[CHAT_LINE_MAX + 1];
+typedef char text[LIMIT__LINE_BYTES + 1];
 
 typedef struct {
     uint64_t id;
@@ -24,7 +25,7 @@ typedef struct {
     uint32_t asked;
     uint32_t answered;
     tyd_status status; /* of the last reply */
-    uint16_t realm;
+    uint32_t realm;
     uint16_t parting;
     uint64_t body;
     text zone;
@@ -32,13 +33,13 @@ typedef struct {
     size_t unit_count;
     uint32_t kills;
     uint32_t kills_today;
-    text worn[SLOTS];
-    text bag[BAG_SIZE];
+    text worn[LIMIT__SLOTS];
+    text bag[LIMIT__BAG_SIZE];
     uint32_t loot; /* the last in the list, or 0 */
     char chat[1024];
 } guest;
 
-/* Reads one frame into what the guest knows. An error if any byte is out of place. */
+/* Reads one frame into what the guest knows. TYD_INVALID if it is not one that the arena sends. */
 tyd_status guest_take(guest *self, tyd_frame frame);
 
 /* By name, or NULL. */

@@ -9,14 +9,14 @@ ARENA_TEST(leftovers, a_player_whom_nobody_claims_does_not_stay_but_a_quiet_one_
     EXPECT(metric("persistent_actors"), 2);
     pass_ms(60000);
     EXPECT(metric("persistent_actors"), 1);
-    OK(say(bob, "still here"));
+    OK(ask(bob, to_say("still here")));
 }
 
 /* A login that waits for the name's last player may be thrown out by one that then gets it. */
 ARENA_TEST(leftovers, a_login_that_is_overtaken_by_a_namesake_is_no_error) {
     for (int round = 0; round < 12; round++) {
         for (int rival = 0; rival < 3; rival++) {
-            tell(connect_guest(), OP_LOG_IN, tyd_bytes_of("\0\3ann\0\1", 7));
+            tell(connect_guest(), to_log_in("ann", 1));
             pass_ms(round);
         }
         pass_ms(6000);
@@ -34,11 +34,6 @@ static guest *connect_elsewhere(uint32_t core) {
         OK(tyd_metric_read(tyd_sim_runtime(sim), core, "clients", &after));
         if (after == before) return self;
     }
-}
-
-static void tell_name(guest *self, const char *letter) {
-    const uint8_t login[] = {0, 1, (uint8_t)*letter, 0, 1};
-    tell(self, OP_LOG_IN, TYD_BODY(login));
 }
 
 /* Its visitor, its player and its body. */
@@ -61,12 +56,12 @@ ARENA_TEST(leftovers, a_player_who_logs_in_again_during_a_passage_has_one_body) 
     uint32_t core = tyd_actor_core((tyd_actor){bob->body});
     for (char name[] = "a"; name[0] < 'j'; name[0]++) {
         guest *first = connect_elsewhere(core), *second = connect_elsewhere(core);
-        OK(log_in(first, name, 1));
+        OK(ask(first, to_log_in(name, 1)));
         walk(first, 0, 10);
         OK(tyd_sim_stall(sim, core, TYD_MS(500)));
-        tell(first, OP_TRAVEL, TYD_BODY((uint8_t){TO_TOWER}));
+        tell(first, to_travel(TO_TOWER));
         pass_ms(100);
-        tell_name(second, name);
+        tell(second, to_log_in(name, 1));
         pass_ms(1000);
         expect_one_guest_more(actors, first, second);
     }
@@ -79,9 +74,9 @@ ARENA_TEST(leftovers, a_body_that_is_made_after_its_login_has_timed_out_does_not
     for (char name[] = "a"; name[0] < 'j'; name[0]++) {
         guest *first = connect_elsewhere(core), *second = connect_elsewhere(core);
         OK(tyd_sim_stall(sim, core, TYD_SEC(7)));
-        tell_name(first, name);
+        tell(first, to_log_in(name, 1));
         pass_ms(6000);
-        tell_name(second, name);
+        tell(second, to_log_in(name, 1));
         pass_ms(3000);
         expect_one_guest_more(actors, first, second);
     }

@@ -19,7 +19,8 @@ tickyard_add_module(compat_reader reader.c)
 tickyard_add_module(compat_hookless hookless.c 0.1/module.proto)
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=${CMAKE_CURRENT_BINARY_DIR}
-                TICKYARD_LIBRARIES=$<TARGET_FILE_DIR:tickyard_tickyard> SQLITE=${SQLITE_PROGRAM})
+                TICKYARD_LIBRARIES=$<TARGET_FILE_DIR:tickyard_tickyard> SQLITE=${SQLITE_PROGRAM}
+                NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
 foreach(name headers server store)
   add_test(NAME compat.${name}
            COMMAND ${NODE_PROGRAM} --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)

@@ -7,14 +7,14 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ANY_PORTS, Command, fixture, folderWith } from "../e2e/support/command.mjs";
 import { openapi } from "../e2e/support/openapi.mjs";
-import { frame, Op, u64 } from "../e2e/support/protocol.mjs";
+import { Op, u64 } from "../e2e/support/protocol.mjs";
 import { Server } from "../e2e/support/server.mjs";
 import { until } from "../e2e/support/wait.mjs";
 import { ROOT } from "../package/pages.mjs";
+import { arrivalOf } from "./player.mjs";
 import { linesOf, pathIn, RELEASES, textOf } from "./releases.mjs";
 
 const [TOUR, STORED] = [7000, 7001];
-const [LOG_IN, PROFILE] = [2000, 2100];
 
 function serve(t, release, data = ":memory:") {
   const modules = ["echo", "counter", "game", fixture(`${release}/module.so`)];
@@ -115,13 +115,12 @@ for (const release of RELEASES) {
         "--data",
         rebuildStore(t, release),
       ]);
-      const client = await server.connect();
-      client.send(frame(LOG_IN, 1, "\0\x03ann\0\x01"));
-      const { body } = await until("the profile", () =>
-        client.inbox.find(({ opcode }) => opcode === PROFILE),
+      const { kills, worn, bag } = await arrivalOf(server, "ann");
+      assert.equal(kills, 12);
+      assert.deepEqual(
+        [worn, bag].map((names) => names.filter(Boolean)),
+        [["sword"], ["dagger"]],
       );
-      assert.equal(body.readUInt32BE(0), 12);
-      assert.match(String(body), /sword.*dagger/s);
     });
   });
 }

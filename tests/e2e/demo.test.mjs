@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { arena } from "./support/arena.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
-import { frame } from "./support/protocol.mjs";
+import { connectionOf } from "./support/generated.mjs";
 import { Server } from "./support/server.mjs";
 import { UNPRIVILEGED } from "./support/store.mjs";
 import { until } from "./support/wait.mjs";
 
-const [MOVE, LOG_IN] = [1000, 2000];
 const ARENA = new URL("../../modules/examples/arena", import.meta.url).pathname;
 
 /** Copies the arena's files, with one of them changed, and returns the configuration's path. */
@@ -57,8 +57,8 @@ describe("demo", { concurrency: 2 }, () => {
   for (const part of ["player", "body"]) {
     test(`throws out a client whose ${part} is stopped from the console`, async (t) => {
       const server = await Server.start(t, [...demo(t), "--bots", 0]);
-      const client = await server.connect();
-      await client.call(LOG_IN, Buffer.from("\0\x03ann\0\x01"));
+      const connection = connectionOf(await server.connect());
+      await new arena.CharacterClient(connection).logIn({ name: "ann" });
       const [player] = (await server.api("actors?type=player")).actors;
       const body = await server.shows(`actors/${player.id}`, ({ shown }) =>
         shown.find(({ name, value }) => name === "body" && value !== "0"),
@@ -66,7 +66,7 @@ describe("demo", { concurrency: 2 }, () => {
       const id = part === "player" ? player.id : body.value;
       await server.api(`actors/${id}/stop`, { method: "POST", token: await server.token() });
       await until("its end", async () => (await server.request(`actors/${id}`)).status === 404);
-      client.send(frame(MOVE, 0, Buffer.alloc(8)));
+      new arena.CombatClient(connection).sendMove({});
       await server.reaches("clients_kicked", 1);
     });
   }

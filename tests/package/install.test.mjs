@@ -57,12 +57,18 @@ test("pkg-config builds a program against each library, in a prefix that has bee
   }
 });
 
-test("the demo finds the installed arena, whose page its port serves", async (t) => {
+test("the demo finds the installed arena, whose page its port serves, beside its protocol", async (t) => {
   const server = await startServer("demo", { flags: ["--bots", "0"] });
   t.after(server.stop);
   assert.match(await (await fetch(`http://${server.game}/`)).text(), /Tickyard Arena/);
   const [configuration] = run("find", [prefix, "-name", "arena.json"]).split("\n");
   run(process.env.TICKYARD, ["check", configuration]);
+  const protocol = join(dirname(configuration), "protocol");
+  const files = ["character", "combat", "rules", "social"].map(
+    (name) => `${protocol}/${name}.proto`,
+  );
+  run(process.env.TICKYARD, ["gen", "--csharp", join(scratch, "arena"), ...files]);
+  assert.match(run("ls", [join(scratch, "arena")]), /Combat\.Tickyard\.cs/);
 });
 
 test("each example module is installed", () => {

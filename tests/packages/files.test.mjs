@@ -1,5 +1,6 @@
 // Checks the packages as files, without installing them.
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { ARCHIVE, DEB, DEV_DEB, DEVEL_RPM, only, RPM, run } from "./artifacts.mjs";
@@ -28,15 +29,16 @@ test("the licence of each package in the pages is in the archive, the deb and th
   const bundled = new Set(
     Buffer.from(bytes)
       .toString()
-      .match(/(?<=\/\*! )[\w-]+$/gm),
+      .match(/(?<=\/\*! )[\w@/-]+$/gm),
   );
-  assert.ok(bundled.has("preact"));
+  assert.ok(bundled.has("preact") && bundled.has("@bufbuild/protobuf"));
   const extract = 'dpkg-deb --fsys-tarfile "$0" | tar -xO ./usr/share/doc/tickyard/copyright';
   const copyright = run("sh", "-c", extract, DEB);
   for (const name of bundled) {
-    const [, holder] = fromArchive(`web/built/LICENSE.${name}`).match(/^Copyright \(c\) (.*)/m);
-    assert.ok(copyright.includes(holder), `${name} in the deb`);
-    assert.ok(run("rpm", "-qp", "--licensefiles", RPM).includes(`LICENSE.${name}`), name);
+    const file = `LICENSE.${basename(name)}`;
+    const holders = fromArchive(`web/built/${file}`).match(/(?<=^Copyright (\(c\) )?)\d.*/gm);
+    for (const holder of holders) assert.ok(copyright.includes(holder), `${name} in the deb`);
+    assert.ok(run("rpm", "-qp", "--licensefiles", RPM).includes(file), name);
   }
 });
 

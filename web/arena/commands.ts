@@ -1,16 +1,19 @@
 // What the player asks for. The server decides, and a refusal is shown as a notice.
-import { type Client, StatusError, Writer } from "../../clients/typescript/index";
+import { type Client, StatusError } from "../../clients/typescript/index";
+import { CharacterClient } from "../generated/arena/character_tickyard";
+import { CombatClient } from "../generated/arena/combat_tickyard";
+import { Limit, Refusal } from "../generated/arena/rules_pb";
+import { SocialClient } from "../generated/arena/social_tickyard";
 import { flashNotice } from "./hud/notice";
-import { CHAT_LINE_MAX, Op, Refused, ZONE_HALF_SIZE } from "./protocol";
-import { distance, type Point, type Thing, type Unit, type World } from "./world";
+import { distance, type Point, type Unit, type World } from "./world";
 
 const REFUSALS: Record<number, string> = {
-  [Refused.noRoom]: "Your bag is full",
-  [Refused.tooFast]: "Not so fast",
-  [Refused.tooFar]: "Too far away",
-  [Refused.notThere]: "Nothing is there",
-  [Refused.notReady]: "Not ready yet",
-  [Refused.stunned]: "You are stunned",
+  [Refusal.NO_ROOM]: "Your bag is full",
+  [Refusal.TOO_FAST]: "Not so fast",
+  [Refusal.TOO_FAR]: "Too far away",
+  [Refusal.NOT_THERE]: "Nothing is there",
+  [Refusal.NOT_READY]: "Not ready yet",
+  [Refusal.STUNNED]: "You are stunned",
 };
 
 const TOUCHING = 1.8;
@@ -18,20 +21,28 @@ const TOUCHING = 1.8;
 export class Commands {
   /** What the player stands on, and so has asked for already. */
   #touched = new Set<string>();
+  readonly #character: CharacterClient;
+  readonly #combat: CombatClient;
+  readonly #social: SocialClient;
 
   constructor(
     readonly client: Client,
     readonly world: World,
-  ) {}
+  ) {
+    this.#character = new CharacterClient(client);
+    this.#combat = new CombatClient(client);
+    this.#social = new SocialClient(client);
+  }
 
   walk({ x, y }: Point): void {
-    const inside = (value: number) => Math.max(-ZONE_HALF_SIZE, Math.min(value, ZONE_HALF_SIZE));
-    this.#ask(Op.move, new Writer().f32(inside(x)).f32(inside(y)));
+    const edge = Limit.ZONE_HALF_SIZE;
+    const inside = (value: number) => Math.max(-edge, Math.min(value, edge));
+    this.#ask(() => this.#combat.move({ x: inside(x), y: inside(y) }));
   }
 
   attack(monster: Unit | undefined = this.#aim()): void {
     this.world.targetId = monster?.id ?? 0n;
-    this.#ask(Op.attack, new Writer().u64(this.world.targetId));
+    this.#ask(() => this.#combat.attack({ monster: this.world.targetId }));
   }
 
   /** The first skill is the one that an attack repeats. */
@@ -40,21 +51,21 @@ export class Commands {
     if (index === 0) this.attack();
     if (index === 0 || !skill) return;
     if (skill.range > 0) this.world.targetId = this.#aim()?.id ?? 0n;
-    this.#ask(Op.cast, new Writer().u8(index).u64(this.world.targetId));
+    this.#ask(() => this.#combat.cast({ skill: index, monster: this.world.targetId }));
   }
 
   wear(place: number): void {
-    this.#ask(Op.wear, new Writer().u8(place));
+    this.#ask(() => this.#character.wear({ place }));
   }
 
   discard(place: number): void {
-    this.#ask(Op.discard, new Writer().u8(place));
+    this.#ask(() => this.#character.discard({ place }));
   }
 
   /** False if the line is too long. */
   say(line: string): boolean {
-    const fits = new TextEncoder().encode(line).length <= CHAT_LINE_MAX;
-    if (fits) this.#ask(Op.say, new Writer().text(line.replace(/\p{Cc}/gu, " ")));
+    const fits = new TextEncoder().encode(line).length <= Limit.LINE_BYTES;
+    if (fits) this.#ask(() => this.#social.say({ line: line.replace(/\p{Cc}/gu, " ") }));
     else flashNotice("That line is too long");
     return fits;
   }
@@ -63,14 +74,15 @@ export class Commands {
   takeWhatIsTouched(): void {
     const { own, loot, portals } = this.world;
     const touched = new Set<string>();
-    const touch = (opcode: number, thing: Thing, write: () => Writer) => {
-      if (!own?.hp || distance(own.shown, thing) > TOUCHING) return;
-      const key = `${opcode} ${thing.id}`;
-      if (!this.#touched.has(key)) this.#ask(opcode, write());
+    const touch = (key: string, at: Point, request: () => Promise<void>) => {
+      if (!own?.hp || distance(own.shown, at) > TOUCHING) return;
+      if (!this.#touched.has(key)) this.#ask(request);
       touched.add(key);
     };
-    for (const each of loot) touch(Op.pickUp, each, () => new Writer().u32(each.id));
-    for (const each of portals) touch(Op.travel, each, () => new Writer().u8(each.id));
+    for (const each of loot)
+      touch(`loot ${each.id}`, each, () => this.#character.pickUp({ loot: each.id }));
+    for (const each of portals)
+      touch(`portal ${each.id}`, each, () => this.#combat.travel({ portal: each.id }));
     this.#touched = touched;
   }
 
@@ -80,9 +92,9 @@ export class Commands {
   }
 
   /** Nothing is queued while the connection is down: by the resume it would be stale. */
-  #ask(opcode: number, body: Writer): void {
+  #ask(request: () => Promise<void>): void {
     if (this.client.state.name !== "connected") return;
-    this.client.request(opcode, body).catch((error) => {
+    request().catch((error) => {
       const text = error instanceof StatusError && REFUSALS[error.status];
       if (text) flashNotice(text);
     });

@@ -4,10 +4,10 @@ import {
   Client,
   describeCause,
   Parting,
-  Reader,
   StatusError,
-  Writer,
 } from "../../clients/typescript/index";
+import { CharacterClient } from "../generated/arena/character_tickyard";
+import { Limit, Refusal } from "../generated/arena/rules_pb";
 import { Commands } from "./commands";
 import { attachControls } from "./controls";
 import { Stage } from "./draw/stage";
@@ -15,13 +15,12 @@ import { attachChat } from "./hud/chat";
 import { byId } from "./hud/elements";
 import { flashNotice, holdNotice } from "./hud/notice";
 import { Panels } from "./hud/panels";
-import { Op, REALMS, Refused } from "./protocol";
 import { follow } from "./pushes";
 import { World } from "./world";
 
 const REFUSALS: Record<number, string> = {
-  [Refused.name]: "That name won't do: it may have up to 24 bytes.",
-  [Refused.noRoom]: "The arena is full.",
+  [Refusal.BAD_NAME]: `That name won't do: it may have up to ${Limit.NAME_BYTES} bytes.`,
+  [Refusal.NO_ROOM]: "The arena is full.",
 };
 
 const stage = new Stage(byId("stage", HTMLCanvasElement), byId("map", HTMLCanvasElement));
@@ -45,7 +44,7 @@ function explain(cause: Cause): string {
 /** `?realm=7` asks for a realm, so that friends can meet. */
 function wishedRealm(): number {
   const wish = Number(new URLSearchParams(location.search).get("realm"));
-  return Number.isInteger(wish) && wish >= 1 && wish <= REALMS ? wish : 1;
+  return Number.isInteger(wish) && wish >= 1 && wish <= Limit.REALMS ? wish : 1;
 }
 
 function animate(commands: Commands, panels: Panels, signal: AbortSignal): void {
@@ -88,8 +87,8 @@ async function join(name: string): Promise<void> {
   const world = new World();
   follow(client, world);
   try {
-    const reply = await client.request(Op.logIn, new Writer().text(name).u16(wishedRealm()));
-    play(new Commands(client, world), new Reader(reply).u16());
+    const reply = await new CharacterClient(client).logIn({ name, realm: wishedRealm() });
+    play(new Commands(client, world), reply.realm);
   } catch (error) {
     client.close();
     const refusal = error instanceof StatusError && REFUSALS[error.status];

@@ -1,66 +1,31 @@
 // What the page knows of the game. Times are those of performance.now().
+import type { Loot, Sheet } from "../generated/arena/character_pb";
+import type {
+  Buff as BuffReport,
+  Portal,
+  Unit as Report,
+  Skill,
+} from "../generated/arena/combat_pb";
 
 export interface Point {
   x: number;
   y: number;
 }
 
-export interface Buff {
-  name: string;
-  stacks: number;
+export interface Buff extends BuffReport {
   endsAt: number;
 }
 
-export interface Unit {
-  id: bigint;
-  name: string;
-  /** A monster's. A player has none. */
-  state: string;
-  /** At `since` it was at `from`, and heading for `to`. */
-  from: Point;
-  to: Point;
-  speed: number;
+/** As it was last reported: at `since` it was at its x and y, and heading for `to`. */
+export interface Unit extends Report {
   since: number;
-  hp: number;
-  maxHp: number;
+  to: Point;
   buffs: Buff[];
   /** Where it is drawn, which trails where it is. */
   shown: Point;
   facing: 1 | -1;
   hurtAt: number;
   diedAt: number;
-}
-
-export interface Stats {
-  damage: number;
-  maxHp: number;
-  speed: number;
-}
-
-export interface Item extends Stats {
-  /** Empty for an empty place. */
-  name: string;
-  slot: number;
-}
-
-export interface Skill {
-  name: string;
-  cooldownMs: number;
-  range: number;
-  radius: number;
-}
-
-/** Loot, or a portal, whose name is that of the zone that it leads to. */
-export interface Thing extends Point {
-  id: number;
-  name: string;
-}
-
-export interface Profile extends Stats {
-  kills: number;
-  killsToday: number;
-  worn: Item[];
-  bag: Item[];
 }
 
 export type Effect = { at: number; from: Unit; to: Unit } & (
@@ -77,12 +42,12 @@ export class World {
   ownId = 0n;
   targetId = 0n;
   units = new Map<bigint, Unit>();
-  portals: Thing[] = [];
-  loot: Thing[] = [];
+  portals: Portal[] = [];
+  loot: Loot[] = [];
   skills: Skill[] = [];
   /** By skill. It is only for show: the server keeps its own. */
   readyAt = new Map<string, number>();
-  profile: Profile | undefined;
+  sheet: Sheet | undefined;
   effects: Effect[] = [];
 
   get own(): Unit | undefined {
@@ -107,9 +72,9 @@ export class World {
   /** Eases each unit toward where it must be by now, which hides the jitter of the network. */
   advance(now: number, elapsedMs: number): void {
     for (const unit of this.units.values()) {
-      const length = distance(unit.from, unit.to);
+      const length = distance(unit, unit.to);
       const walked = (unit.speed * Math.max(now - unit.since, 0)) / 1000;
-      const at = between(unit.from, unit.to, walked < length ? walked / length : 1);
+      const at = between(unit, unit.to, walked < length ? walked / length : 1);
       if (Math.abs(at.x - unit.shown.x) > 0.02) unit.facing = at.x > unit.shown.x ? 1 : -1;
       const hasLeapt = distance(unit.shown, at) > LEAP;
       unit.shown = between(unit.shown, at, hasLeapt ? 1 : 1 - Math.exp(-elapsedMs / TRAIL_MS));

@@ -1,16 +1,20 @@
 foreach(module character combat social)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.c ${module}/*.proto)
-  tickyard_add_module(${module} ${sources} profile.proto)
+  tickyard_add_module(${module} ${sources} profile.proto
+                      protocol/${module}.proto protocol/rules.proto)
   target_link_libraries(${module} PRIVATE tickyard::game)
 endforeach()
 
 tickyard_add_module(arena_page page.c)
-tickyard_embed_page(arena_page arena clients/typescript)
+file(GLOB protocol CONFIGURE_DEPENDS protocol/*.proto)
+tickyard_embed_page(arena_page arena FOLDERS clients/typescript PROTOS ${protocol})
 
-# The configuration and the tables go beside the modules, in the build tree as in an installed one.
-file(GLOB data CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} arena.json tables/*.csv)
+# The configuration, the tables and the protocol go beside the modules, in the build tree as in an
+# installed one.
+file(GLOB data CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     arena.json tables/*.csv protocol/*.proto)
 foreach(file ${data})
   configure_file(${file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/arena/${file} COPYONLY)
 endforeach()
 install(FILES arena.json DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR}/arena)
-install(DIRECTORY tables DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR}/arena)
+install(DIRECTORY tables protocol DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR}/arena)

@@ -5,7 +5,7 @@
 #include <tickyard/game.h>
 
 #include "profile.pb-c.h"
-#include "protocol.h"
+#include "rules.pb-c.h"
 
 #define PLAYER_TYPE "player"
 
@@ -14,13 +14,16 @@
  * to grow. */
 enum { PLAYER_VERSION = 1, ROOM_TO_GROW = 128 };
 
+/* For a handler that clients may call. The size leaves room for what a later client may add. */
+#define COMMAND .from_client = true, .max_size = 64
+
 /* The name of a table's row, or "" for none. */
 typedef char row_name[TYD_NAME_MAX + 1];
 
 /* The character module's unsaved state in a player. Combat keeps `zone` and `body`, and the
  * profile's zone. */
 typedef struct {
-    char name[PLAYER_NAME_MAX + 1];
+    char name[LIMIT__NAME_BYTES + 1];
     tyd_client client; /* or none, until it is claimed */
     tyd_actor visitor; /* that client's own actor, on its core */
     uint16_t realm;    /* from 1 */
@@ -54,7 +57,8 @@ static inline bool is_fault(tyd_status status) {
     return status != TYD_OK && status < TYD_FIRST_GAME_STATUS;
 }
 
-/* A refusal is the answer, and no more. A fault is also counted and logged. */
+/* Ends a plain handler as a typed one ends: a refusal is the answer, and no more. A fault is also
+ * counted and logged. */
 static inline tyd_status answer(tyd_ctx *ctx, const tyd_msg *msg, tyd_status verdict) {
     return is_fault(verdict) ? verdict : tyd_reply_status(ctx, msg, verdict);
 }
@@ -74,8 +78,8 @@ static inline bool keeps_pace(const tyd_ctx *ctx, tyd_time *due, tyd_duration pe
 
 /* What a player does is shown to its whole zone, so there is a limit to how often. */
 static inline tyd_status player_may_act(const tyd_ctx *ctx, player *self) {
-    if (!keeps_pace(ctx, &self->commands_due, TYD_MS(50), 20)) return REFUSED_TOO_FAST;
-    return self->body.bits ? TYD_OK : REFUSED_TRAVELLING;
+    if (!keeps_pace(ctx, &self->commands_due, TYD_MS(50), 20)) return REFUSAL__TOO_FAST;
+    return self->body.bits ? TYD_OK : REFUSAL__TRAVELLING;
 }
 
 static inline bool has_control_character(const char *text) {
@@ -83,18 +87,13 @@ static inline bool has_control_character(const char *text) {
     return *text != '\0';
 }
 
-static inline void write_point(tyd_writer *out, tyd_point point) {
-    tyd_write_f32(out, (float)point.x);
-    tyd_write_f32(out, (float)point.y);
-}
-
 /* A point at random, up to `spread` from the centre each way, and inside the zone. */
 static inline tyd_point scatter(tyd_ctx *ctx, tyd_point centre, double spread) {
     double at[] = {centre.x, centre.y};
     for (size_t i = 0; i < 2; i++) {
         at[i] += spread * ((double)tyd_random(ctx, 2001) / 1000 - 1);
-        if (at[i] < -ZONE_HALF_SIZE) at[i] = -ZONE_HALF_SIZE;
-        if (at[i] > ZONE_HALF_SIZE) at[i] = ZONE_HALF_SIZE;
+        if (at[i] < -LIMIT__ZONE_HALF_SIZE) at[i] = -LIMIT__ZONE_HALF_SIZE;
+        if (at[i] > LIMIT__ZONE_HALF_SIZE) at[i] = LIMIT__ZONE_HALF_SIZE;
     }
     return (tyd_point){at[0], at[1]};
 }

@@ -1,54 +1,39 @@
 // The arena's clients: those who play, those who flood, and those who never read.
+import { arena } from "../support/arena.mjs";
 import { Client } from "../support/client.mjs";
-import { encode, frame, Op, Status } from "../support/protocol.mjs";
+import { connectionOf } from "../support/generated.mjs";
+import { encode, frame, Op } from "../support/protocol.mjs";
 import { range } from "../support/wait.mjs";
 import { WebSocketClient } from "../support/websocket.mjs";
 
-const [MOVE, ATTACK, CAST, TRAVEL, PUSH_ZONE, PUSH_NEWS] = [1000, 1001, 1002, 1003, 1101, 1102];
-const [LOG_IN, PICK_UP, WEAR, DISCARD, PUSH_LOOT, SAY] = [2000, 2001, 2002, 2003, 2101, 3000];
-const [NEWS_UNIT, NEWS_GONE, NEWS_BLOW] = [1, 2, 3];
-const [SKILLS, BAG_SIZE] = [7, 6];
+const SKILLS = 7;
+const UNHEEDED = 2 ** 32 - 1; // the id of a request whose reply nobody waits for
 
 export const random = (bound) => Math.floor(Math.random() * bound);
 const pick = (items) => items[random(items.length)];
-const text = (words) => Buffer.concat([Buffer.of(0, words.length), Buffer.from(words)]);
-const afterText = (body, at) => at + 2 + body.readUInt16BE(at);
-
-function point(x, y) {
-  const bytes = Buffer.alloc(8);
-  bytes.writeFloatBE(x);
-  bytes.writeFloatBE(y, 4);
-  return bytes;
-}
-
-/** The id of the first monster in some news, if only blows and departures come before it. */
-function monsterIn(news) {
-  let at = 0;
-  while (news[at] === NEWS_GONE || news[at] === NEWS_BLOW) at += news[at] === NEWS_GONE ? 9 : 21;
-  if (news[at] !== NEWS_UNIT) return undefined;
-  const hasState = news.readUInt16BE(afterText(news, at + 9)) > 0;
-  return hasState ? Buffer.from(news.subarray(at + 1, at + 9)) : undefined;
-}
 
 /** Plays with one request open at a time, and notes how long each answer takes. */
 export class Player {
   waits = [];
   isPlaying = false;
   #open;
-  #monster = Buffer.alloc(8);
+  #monster = 0n;
   #errand;
   #loot;
   #portal;
+  #connection;
+  #character;
+  #combat;
+  #social;
+  #stopLooking;
 
   static async join(port, name, { resumes = false, isWeb = false } = {}) {
     const guest = new this();
     const client = await Client.connect(port, {
       as: isWeb ? WebSocketClient : Client,
     });
-    client.inbox = { push: (received) => guest.#take(received) };
     guest.client = client;
-    if (resumes) client.send(frame(Op.hello, 2, [0, 1]));
-    guest.#ask(LOG_IN, Buffer.concat([text(name), Buffer.of(0, 1)]));
+    guest.#logIn(connectionOf(client), name, resumes);
     return guest;
   }
 
@@ -57,46 +42,67 @@ export class Player {
     return this.#open ? performance.now() - this.#open : 0;
   }
 
-  #ask(opcode, body) {
-    this.#open = performance.now();
-    this.client.send(frame(opcode, 1, body));
+  #logIn(connection, name, resumes) {
+    this.#connection = connection;
+    this.#character = new arena.CharacterClient(connection);
+    this.#combat = new arena.CombatClient(connection);
+    this.#social = new arena.SocialClient(connection);
+    arena.onGround(connection, ({ loot: [first] }) => {
+      if (first) this.#loot = [first, () => this.#character.pickUp({ loot: first.id })];
+    });
+    arena.onZone(connection, ({ portals: [first] }) => {
+      this.#portal = [first, () => this.#combat.travel({ portal: first.id })];
+    });
+    if (resumes) this.client.send(frame(Op.hello, UNHEEDED, [0, 1]));
+    const login = this.#character.logIn({ name, realm: 1 });
+    this.#await(
+      login.then(() => {
+        this.isPlaying = true;
+      }),
+    );
   }
 
-  #take({ opcode, status, id, body }) {
-    if (id === 1) {
-      this.waits.push(this.waiting);
-      this.#open = undefined;
-      if (opcode === LOG_IN) this.isPlaying = status === Status.ok;
-    } else if (opcode === PUSH_NEWS) {
-      this.#monster = monsterIn(body) ?? this.#monster;
-    } else if (opcode === PUSH_LOOT && body.length > 0) {
-      const place = afterText(body, 4);
-      this.#loot = [body.subarray(place, place + 8), PICK_UP, body.subarray(0, 4)];
-    } else if (opcode === PUSH_ZONE) {
-      const last = afterText(body, 8);
-      const place = afterText(body, last + 1);
-      this.#portal = [body.subarray(place, place + 8), TRAVEL, body.subarray(last, last + 1)];
-    }
+  /** A refusal is an answer like any other. */
+  async #await(reply) {
+    this.#open = performance.now();
+    await reply.catch(() => {});
+    this.waits.push(this.waiting);
+    this.#open = undefined;
+  }
+
+  /** Reads the news only until it shows a monster, as all of it would starve the test. */
+  #lookRound() {
+    this.#stopLooking?.();
+    this.#stopLooking = arena.onNews(this.#connection, ({ units }) => {
+      const monster = units.find((unit) => unit.state);
+      if (!monster) return;
+      this.#monster = monster.id;
+      this.#stopLooking();
+    });
   }
 
   /** Walks to a place, and tries a request there for as long as the walk might take. */
-  #runErrand([place, opcode, body]) {
-    this.#errand = { opcode, body, until: performance.now() + 8000 };
-    this.#ask(MOVE, place);
+  #runErrand([{ x, y }, request]) {
+    this.#errand = { request, until: performance.now() + 8000 };
+    return this.#combat.move({ x, y });
+  }
+
+  #choose() {
+    const [choice, monster] = [random(100), this.#monster];
+    if (this.#errand?.until > performance.now()) return this.#errand.request();
+    if (choice < 3 && this.#portal) return this.#runErrand(this.#portal);
+    if (choice < 8 && this.#loot) return this.#runErrand(this.#loot);
+    if (choice < 12) return this.#combat.move({ x: random(41) - 20, y: random(41) - 20 });
+    if (choice < 30) return this.#combat.attack({ monster });
+    if (choice < 36) return this.#social.say({ line: "well met" });
+    if (choice >= 50) return this.#combat.cast({ skill: random(SKILLS), monster });
+    return this.#character[pick(["wear", "discard"])]({ place: random(arena.Limit.BAG_SIZE) });
   }
 
   act() {
     if (this.#open || !this.isPlaying) return;
-    const errand = this.#errand;
-    const choice = random(100);
-    if (errand?.until > performance.now()) this.#ask(errand.opcode, errand.body);
-    else if (choice < 3 && this.#portal) this.#runErrand(this.#portal);
-    else if (choice < 8 && this.#loot) this.#runErrand(this.#loot);
-    else if (choice < 12) this.#ask(MOVE, point(random(41) - 20, random(41) - 20));
-    else if (choice < 30) this.#ask(ATTACK, this.#monster);
-    else if (choice < 36) this.#ask(SAY, text("well met"));
-    else if (choice < 50) this.#ask(pick([WEAR, DISCARD]), [random(BAG_SIZE)]);
-    else this.#ask(CAST, Buffer.concat([Buffer.of(random(SKILLS)), this.#monster]));
+    this.#lookRound();
+    this.#await(this.#choose());
   }
 
   leave() {
@@ -109,9 +115,13 @@ export class Player {
 export const VOLLEY = 500;
 
 // They want no replies, so that making them costs the test next to nothing.
-const volley = Buffer.concat(
-  range(VOLLEY).map((i) => encode(i % 2 ? frame(MOVE, 0, point(1, 1)) : frame(SAY, 0, text("hi")))),
-);
+const frames = [];
+const recorder = { send: (opcode, body) => frames.push(encode(frame(opcode, 0, body))) };
+for (const _ of range(VOLLEY / 2)) {
+  new arena.SocialClient(recorder).sendSay({ line: "hi" });
+  new arena.CombatClient(recorder).sendMove({ x: 1, y: 1 });
+}
+const volley = Buffer.concat(frames);
 
 export class Flooder extends Player {
   act() {
@@ -123,7 +133,7 @@ export class Flooder extends Player {
   }
 }
 
-const longPing = encode(frame(Op.ping, 3, Buffer.alloc(60_000)));
+const longPing = encode(frame(Op.ping, UNHEEDED, Buffer.alloc(60_000)));
 
 /** Asks for long answers, and reads none. */
 export class Hoarder extends Player {

@@ -1,13 +1,15 @@
 // Draws what glows or passes: portals, loot, skills, and the numbers of blows.
+import type { Loot } from "../../generated/arena/character_pb";
+import type { Portal } from "../../generated/arena/combat_pb";
 import { colourOf } from "../looks";
-import { between, distance, type Effect, type Thing, type World } from "../world";
+import { between, distance, type Effect, type World } from "../world";
 import type { Brush } from "./brush";
 
 const CAST_MS = 350;
 const BLOW_MS = 900;
 const MELEE = 3.2;
 
-export function drawPortal(brush: Brush, portal: Thing, now: number): void {
+export function drawPortal(brush: Brush, portal: Portal, now: number): void {
   brush.oval("#a88bff40", 0, 0, 2, 0.9);
   brush.oval("#1d1240", 0, -1.5, 1.15, 1.7);
   for (let ripple = 0; ripple < 3; ripple++) {
@@ -15,14 +17,14 @@ export function drawPortal(brush: Brush, portal: Thing, now: number): void {
     brush.ring("#b79cffa0", 0.1, -1.5, 1.15 * size, 1.7 * size);
   }
   brush.ring("#d6c6ff", 0.22, -1.5, 1.15, 1.7);
-  brush.text("#e6dcff", `To the ${portal.name}`, -3.6, 0.5);
+  brush.text("#e6dcff", `To the ${portal.leadsTo}`, -3.6, 0.5);
 }
 
-export function drawLoot(brush: Brush, loot: Thing, now: number): void {
+export function drawLoot(brush: Brush, loot: Loot, now: number): void {
   brush.oval("#ffe06640", 0, 0, 0.7 + 0.1 * Math.sin(now / 250), 0.35);
   brush.shape("#8a5a2b", "M-.4 0v-.4q0 -.22 .2 -.22h.4q.2 0 .2 .22v.4z");
   brush.line("#f5c451", 0.08, "M-.38 -.34h.76M0 -.4v.16");
-  brush.text("#ffe066", loot.name, 0.65, 0.36);
+  brush.text("#ffe066", loot.item, 0.65, 0.36);
 }
 
 function drawCast(brush: Brush, effect: Effect & { kind: "cast" }, world: World, age: number) {

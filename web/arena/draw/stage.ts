@@ -1,6 +1,7 @@
 // The canvas, with a camera that follows the player, and the small map.
-import { REVIVAL_MS, ZONE_HALF_SIZE } from "../protocol";
-import type { Point, Thing, World } from "../world";
+import type { Portal } from "../../generated/arena/combat_pb";
+import { Limit } from "../../generated/arena/rules_pb";
+import type { Point, World } from "../world";
 import { Brush } from "./brush";
 import { drawEffects, drawLoot, drawPortal } from "./effects";
 import { paintTerrain, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
@@ -16,7 +17,7 @@ export class Stage {
   readonly #brush: Brush;
   readonly #map: Brush;
   #centre: Point = { x: 0, y: 0 };
-  #terrain: { portals: Thing[]; picture: HTMLCanvasElement } | undefined;
+  #terrain: { portals: Portal[]; picture: HTMLCanvasElement } | undefined;
 
   constructor(
     readonly canvas: HTMLCanvasElement,
@@ -48,7 +49,7 @@ export class Stage {
     for (const unit of units) brush.at(unit.shown, () => drawUnit(brush, unit, world, now));
     for (const unit of units) brush.at(unit.shown, () => drawLabel(brush, unit, world));
     drawEffects(brush, world, now);
-    if (world.own?.hp === 0) this.#drawDeath(world.own.diedAt + REVIVAL_MS - now);
+    if (world.own?.hp === 0) this.#drawDeath(world.own.diedAt + 1000 * Limit.REVIVAL_SECONDS - now);
     this.#drawMap(world);
   }
 
@@ -81,7 +82,7 @@ export class Stage {
 
   #drawMap(world: World): void {
     const map = this.#map;
-    const [middle, half] = [map.pen.canvas.width / 2, ZONE_HALF_SIZE + 2];
+    const [middle, half] = [map.pen.canvas.width / 2, Limit.ZONE_HALF_SIZE + 2];
     map.pen.setTransform(middle / half, 0, 0, middle / half, middle, middle);
     map.box(themeOf(world.zone).beyond, -half, -half, 2 * half, 2 * half);
     for (const { x, y } of world.portals) map.oval("#b79cff", x, y, 1.8);

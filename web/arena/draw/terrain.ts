@@ -1,11 +1,11 @@
 // A zone's ground. It is only scenery, so it is made up from the zone's name, and painted once.
+import { Limit } from "../../generated/arena/rules_pb";
 import { hashOf } from "../looks";
-import { ZONE_HALF_SIZE } from "../protocol";
-import type { Point, Thing } from "../world";
+import type { Point } from "../world";
 import { Brush } from "./brush";
 
 /** With the border. */
-export const TERRAIN_HALF_SIZE = ZONE_HALF_SIZE + 4;
+export const TERRAIN_HALF_SIZE = Limit.ZONE_HALF_SIZE + 4;
 const PIXELS_A_LENGTH = 32;
 
 export interface Theme {
@@ -56,7 +56,7 @@ function chance(seed: number): () => number {
 }
 
 function paintGround(brush: Brush, theme: Theme, random: () => number): void {
-  const size = ZONE_HALF_SIZE + 1;
+  const size = Limit.ZONE_HALF_SIZE + 1;
   const anywhere = (): Point => ({ x: (2 * random() - 1) * size, y: (2 * random() - 1) * size });
   const anyOf = (colours: string[]) => colours[Math.floor(random() * colours.length)] ?? "";
   brush.box(theme.ground, -size, -size, 2 * size, 2 * size);
@@ -75,7 +75,7 @@ function paintGround(brush: Brush, theme: Theme, random: () => number): void {
   }
 }
 
-function paintRoads(brush: Brush, theme: Theme, portals: Thing[]): void {
+function paintRoads(brush: Brush, theme: Theme, portals: Point[]): void {
   const roads = portals
     .map(({ x, y }) => `M0 0Q${x / 2 + y / 8} ${y / 2 + x / 8} ${x} ${y}`)
     .join("");
@@ -88,7 +88,7 @@ function paintRoads(brush: Brush, theme: Theme, portals: Thing[]): void {
 }
 
 function paintBorder(brush: Brush, { leaves }: Theme, random: () => number): void {
-  const edge = ZONE_HALF_SIZE + 1.8;
+  const edge = Limit.ZONE_HALF_SIZE + 1.8;
   for (let along = -edge; along <= edge; along += 1.59) {
     for (const side of [-edge, edge]) {
       for (const at of [
@@ -104,7 +104,7 @@ function paintBorder(brush: Brush, { leaves }: Theme, random: () => number): voi
   }
 }
 
-export function paintTerrain(zone: string, portals: Thing[]): HTMLCanvasElement {
+export function paintTerrain(zone: string, portals: Point[]): HTMLCanvasElement {
   const canvas = document.createElement("canvas");
   canvas.width = canvas.height = 2 * TERRAIN_HALF_SIZE * PIXELS_A_LENGTH;
   const pen = canvas.getContext("2d");

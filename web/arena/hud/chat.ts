@@ -1,8 +1,7 @@
 // The chat's lines, and the box to type in.
-import { Reader } from "../../../clients/typescript/index";
+import { onChat } from "../../generated/arena/social_tickyard";
 import type { Commands } from "../commands";
 import { tintOf } from "../looks";
-import { Push } from "../protocol";
 import { byId, make } from "./elements";
 
 const LINES_KEPT = 50;
@@ -17,10 +16,7 @@ function addLine(name: string, text: string): void {
 
 export function attachChat(commands: Commands, signal: AbortSignal): void {
   const box = byId("line", HTMLInputElement);
-  commands.client.onPush(Push.chat, (body) => {
-    const reader = new Reader(body);
-    addLine(reader.text(), reader.text());
-  });
+  onChat(commands.client, ({ name, line }) => addLine(name, line));
   const submit = (event: Event) => {
     event.preventDefault();
     if (box.value.trim() && !commands.say(box.value.trim())) return;

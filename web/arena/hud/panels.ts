@@ -1,15 +1,17 @@
 // The panels round the stage: the hero, buffs, gear and skills.
+import { type Item, type Sheet, Slot } from "../../generated/arena/character_pb";
+import type { Skill } from "../../generated/arena/combat_pb";
 import type { Commands } from "../commands";
 import { colourOf } from "../looks";
-import { SLOTS } from "../protocol";
-import type { Buff, Item, Profile, Skill, Stats, Unit } from "../world";
+import type { Buff, Unit } from "../world";
 import { byId, make, setText } from "./elements";
 import { icon } from "./icons";
 
 const part = (id: string) => byId(id, HTMLElement);
 const round = (value: number) => Math.round(10 * value) / 10;
+const slotName = (slot: number) => Slot[slot]?.toLowerCase() ?? "";
 
-function describe({ damage, maxHp, speed }: Stats): string {
+function describe({ damage, maxHp, speed }: Item): string {
   return Object.entries({ damage, hp: maxHp, speed })
     .filter(([, value]) => value > 0)
     .map(([name, value]) => `+${round(value)} ${name}`)
@@ -29,17 +31,17 @@ function button(label: string, act: () => void, ...children: (Node | string)[]):
 }
 
 export class Panels {
-  #profile: Profile | undefined;
+  #sheet: Sheet | undefined;
   #skills: Skill[] | undefined;
   #buffs = "";
 
   constructor(readonly commands: Commands) {}
 
   update(now: number): void {
-    const { own, profile, skills, zone } = this.commands.world;
+    const { own, sheet, skills, zone } = this.commands.world;
     setText(part("zone"), zone);
     if (own) this.#showHero(own, now);
-    if (profile && profile !== this.#profile) this.#showProfile(profile);
+    if (sheet && sheet !== this.#sheet) this.#showSheet(sheet);
     if (skills !== this.#skills) this.#showSkills(skills);
     this.#showCooldowns(skills, now);
   }
@@ -59,22 +61,23 @@ export class Panels {
     part("buffs").replaceChildren(...chips);
   }
 
-  #showProfile(profile: Profile): void {
-    this.#profile = profile;
-    setText(part("tally"), `${profile.killsToday} slain today`);
-    setText(part("stats"), `Damage ${round(profile.damage)} · Speed ${round(profile.speed)}`);
-    const worn = profile.worn.map(({ name, ...stats }, slot) => {
-      const title = name ? `${name}: ${describe(stats)}` : `No ${SLOTS[slot]}`;
+  #showSheet(sheet: Sheet): void {
+    this.#sheet = sheet;
+    setText(part("tally"), `${sheet.killsToday} slain today`);
+    setText(part("stats"), `Damage ${round(sheet.damage)} · Speed ${round(sheet.speed)}`);
+    const worn = sheet.worn.map((item, slot) => {
+      const { name } = item;
+      const title = name ? `${name}: ${describe(item)}` : `No ${slotName(slot)}`;
       const className = name ? "" : "empty";
-      return make("li", { title, className }, icon(SLOTS[slot] ?? ""), make("span", {}, name));
+      return make("li", { title, className }, icon(slotName(slot)), make("span", {}, name));
     });
     part("worn").replaceChildren(...worn);
-    part("bag").replaceChildren(...profile.bag.map((item, place) => this.#bagPlace(item, place)));
+    part("bag").replaceChildren(...sheet.bag.map((item, place) => this.#bagPlace(item, place)));
   }
 
   #bagPlace(item: Item, place: number): HTMLElement {
     if (!item.name) return make("li", { className: "empty" });
-    const face = [icon(SLOTS[item.slot] ?? ""), make("span", {}, item.name)];
+    const face = [icon(slotName(item.slot)), make("span", {}, item.name)];
     const discard = button(`Discard ${item.name}`, () => this.commands.discard(place), "×");
     discard.className = "discard";
     return make(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../player.h"
+#include "character.tyd.h"
 
 /* Between its actors. */
 enum {
@@ -43,7 +44,7 @@ typedef struct {
 /* Rows of the tables "items" and "drops". */
 typedef struct {
     const char *name;
-    slot slot;
+    Slot slot;
     stats bonus;
 } item;
 
@@ -61,8 +62,10 @@ tyd_calendar_def dawn_rule(const tyd_ctx *ctx);
 tyd_status dawn_check(tyd_ctx *ctx);
 
 /* gear.c */
-tyd_handler_fn gear_pick_up, gear_wear, gear_discard;
+character_pick_up_fn gear_pick_up;
+character_wear_fn gear_wear;
+character_discard_fn gear_discard;
 tyd_status gear_put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name);
 tyd_status gear_put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char *name);
 tyd_status gear_dress_body(tyd_ctx *ctx, const player *self);
-tyd_status gear_push_profile(tyd_ctx *ctx, const player *self);
+tyd_status gear_push_sheet(tyd_ctx *ctx, const player *self);

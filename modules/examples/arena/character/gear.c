@@ -16,7 +16,7 @@ static const char *worn_at(const Profile *own, size_t place) {
 }
 
 static const char *bag_at(const Profile *own, size_t place) {
-    return place < own->n_bag && place < BAG_SIZE ? own->bag[place] : "";
+    return place < own->n_bag && place < LIMIT__BAG_SIZE ? own->bag[place] : "";
 }
 
 tyd_status gear_put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name) {
@@ -35,7 +35,7 @@ tyd_status gear_put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char 
 
 static stats stats_of(tyd_ctx *ctx, const Profile *own) {
     stats total = naked;
-    for (size_t i = 0; i < SLOTS; i++) {
+    for (size_t i = 0; i < LIMIT__SLOTS; i++) {
         const stats *bonus = &item_named(ctx, worn_at(own, i))->bonus;
         total.damage += bonus->damage;
         total.max_hp += bonus->max_hp;
@@ -52,82 +52,73 @@ tyd_status gear_dress_body(tyd_ctx *ctx, const player *self) {
     return tyd_unit_set_base(ctx, self->body, "speed", total.speed);
 }
 
-static void write_stats(tyd_writer *out, stats values) {
-    tyd_write_f32(out, (float)tyd_fixed_to_double(values.damage));
-    tyd_write_f32(out, (float)tyd_fixed_to_double(values.max_hp));
-    tyd_write_f32(out, (float)tyd_fixed_to_double(values.speed));
+static float as_float(tyd_fixed value) {
+    return (float)tyd_fixed_to_double(value);
 }
 
-static void write_item(tyd_writer *out, const item *row) {
-    tyd_write_text(out, row->name);
-    tyd_write_u8(out, (uint8_t)row->slot);
-    write_stats(out, row->bonus);
+static tyd_status describe_item(Item *shown, const item *row) {
+    if (!shown) return TYD_NO_MEMORY;
+    shown->name = (char *)row->name;
+    shown->slot = row->slot;
+    shown->damage = as_float(row->bonus.damage);
+    shown->max_hp = as_float(row->bonus.max_hp);
+    shown->speed = as_float(row->bonus.speed);
+    return TYD_OK;
 }
 
-tyd_status gear_push_profile(tyd_ctx *ctx, const player *self) {
+tyd_status gear_push_sheet(tyd_ctx *ctx, const player *self) {
     if (!self->client.bits) return TYD_OK;
     const Profile *own = tyd_saved(ctx);
-    uint8_t room[(1 + SLOTS + BAG_SIZE) * (sizeof(row_name) + 16)];
-    tyd_writer out = tyd_writer_of(room, sizeof room);
-    tyd_write_u32(&out, own->kills);
-    tyd_write_u32(&out, own->kills_today);
-    write_stats(&out, stats_of(ctx, own));
-    for (size_t i = 0; i < SLOTS; i++) write_item(&out, item_named(ctx, worn_at(own, i)));
-    for (size_t i = 0; i < BAG_SIZE; i++) write_item(&out, item_named(ctx, bag_at(own, i)));
-    return unless_gone(tyd_client_push(ctx, self->client, PUSH_PROFILE, tyd_written(&out)));
+    stats total = stats_of(ctx, own);
+    Sheet sheet = SHEET__INIT;
+    sheet.kills = own->kills;
+    sheet.kills_today = own->kills_today;
+    sheet.damage = as_float(total.damage);
+    sheet.max_hp = as_float(total.max_hp);
+    sheet.speed = as_float(total.speed);
+    for (size_t i = 0; i < LIMIT__SLOTS; i++)
+        TYD_TRY(describe_item(TYD_APPEND(ctx, &sheet, worn), item_named(ctx, worn_at(own, i))));
+    for (size_t i = 0; i < LIMIT__BAG_SIZE; i++)
+        TYD_TRY(describe_item(TYD_APPEND(ctx, &sheet, bag), item_named(ctx, bag_at(own, i))));
+    return unless_gone(sheet_push(ctx, self->client, &sheet));
 }
+
+/* The replies to these three wait for the disk, so no crash undoes a change that the client has
+ * seen succeed. */
 
 /* The mailbox is held during the call, so the place in the bag is still free after it. The ground
  * is not saved, so if this is undone, the item is gone. */
-static tyd_status pick_up(tyd_ctx *ctx, player *self, uint32_t loot) {
+tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const PickUpRequest *request) {
+    player *self = state;
+    TYD_TRY(player_may_act(ctx, self));
     Profile *own = tyd_saved(ctx);
     size_t place = 0;
-    while (place < BAG_SIZE && item_named(ctx, bag_at(own, place))->name[0]) place++;
-    if (place == BAG_SIZE) return REFUSED_NO_ROOM;
+    while (place < LIMIT__BAG_SIZE && item_named(ctx, bag_at(own, place))->name[0]) place++;
+    if (place == LIMIT__BAG_SIZE) return REFUSAL__NO_ROOM;
 
-    grab hand = {self->body, loot};
+    grab hand = {self->body, request->loot};
     tyd_bytes name;
     TYD_TRY(tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name));
-    return gear_put_in_bag(ctx, own, place, name.data);
+    TYD_TRY(gear_put_in_bag(ctx, own, place, name.data));
+    return gear_push_sheet(ctx, self);
 }
 
-/* What was in the slot takes the item's place in the bag. */
-static tyd_status wear(tyd_ctx *ctx, player *self, uint32_t place) {
+tyd_status gear_wear(tyd_ctx *ctx, void *state, const BagRequest *request) {
+    TYD_TRY(player_may_act(ctx, state));
     Profile *own = tyd_saved(ctx);
-    const item *row = item_named(ctx, bag_at(own, place));
-    if (!row->name[0]) return REFUSED_NOT_THERE;
-    TYD_TRY(gear_put_in_bag(ctx, own, place, worn_at(own, row->slot)));
+    const item *row = item_named(ctx, bag_at(own, request->place));
+    if (!row->name[0]) return REFUSAL__NOT_THERE;
+    TYD_TRY(gear_put_in_bag(ctx, own, request->place, worn_at(own, row->slot)));
     TYD_TRY(gear_put_on(ctx, own, row->slot, row->name));
     tyd_metric_add(ctx, METRIC_ITEMS_WORN, 1);
-    return gear_dress_body(ctx, self);
+    TYD_TRY(gear_dress_body(ctx, state));
+    return gear_push_sheet(ctx, state);
 }
 
-static tyd_status discard(tyd_ctx *ctx, player *self, uint32_t place) {
+tyd_status gear_discard(tyd_ctx *ctx, void *state, const BagRequest *request) {
+    TYD_TRY(player_may_act(ctx, state));
     Profile *own = tyd_saved(ctx);
-    return bag_at(own, place)[0] ? gear_put_in_bag(ctx, own, place, "") : REFUSED_NOT_THERE;
-}
-
-typedef tyd_status gear_change(tyd_ctx *ctx, player *self, uint32_t number);
-
-/* Each request's body is one number, of the size that its handler states. The reply waits for the
- * disk, so no crash undoes a change that the client has seen succeed. */
-static tyd_status change(tyd_ctx *ctx, player *self, const tyd_msg *msg, gear_change *make) {
-    tyd_reader body = tyd_reader_of(msg->body);
-    uint32_t number = (uint32_t)tyd_read_unsigned(&body, msg->body.size);
-    tyd_status status = player_may_act(ctx, self);
-    if (status == TYD_OK) status = make(ctx, self, number);
-    if (status == TYD_OK) status = gear_push_profile(ctx, self);
-    return answer(ctx, msg, status);
-}
-
-tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return change(ctx, state, msg, pick_up);
-}
-
-tyd_status gear_wear(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return change(ctx, state, msg, wear);
-}
-
-tyd_status gear_discard(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return change(ctx, state, msg, discard);
+    if (!bag_at(own, request->place)[0]) return REFUSAL__NOT_THERE;
+    TYD_TRY(gear_put_in_bag(ctx, own, request->place, ""));
+    return gear_push_sheet(ctx, state);
 }

@@ -11,38 +11,39 @@ typedef struct {
 
 /* An id has one place, so the newest loot takes that of the oldest. */
 typedef struct {
-    loot places[LOOT_MAX];
+    loot places[LIMIT__LOOT];
     uint32_t last_id;
 } ground;
 
-enum { LIST_ROOM = sizeof(ground) };
-
 static loot *find(ground *self, uint64_t id) {
-    loot *place = &self->places[id % LOOT_MAX];
+    loot *place = &self->places[id % LIMIT__LOOT];
     return id != 0 && place->id == id ? place : NULL;
 }
 
-static tyd_bytes list(const ground *self, uint8_t room[LIST_ROOM]) {
-    tyd_writer out = tyd_writer_of(room, LIST_ROOM);
-    for (const loot *each = self->places; each < self->places + LOOT_MAX; each++) {
+static tyd_status describe(tyd_ctx *ctx, ground *self, Ground *all) {
+    for (loot *each = self->places; each < self->places + LIMIT__LOOT; each++) {
         if (!each->id) continue;
-        tyd_write_u32(&out, each->id);
-        tyd_write_text(&out, each->item);
-        write_point(&out, each->at);
+        Loot *shown = TYD_APPEND(ctx, all, loot);
+        if (!shown) return TYD_NO_MEMORY;
+        shown->id = each->id;
+        shown->item = each->item;
+        shown->x = (float)each->at.x;
+        shown->y = (float)each->at.y;
     }
-    return tyd_written(&out);
+    return TYD_OK;
 }
 
-static tyd_status show_all(tyd_ctx *ctx, const ground *self) {
-    uint8_t room[LIST_ROOM];
-    tyd_group watchers = tyd_group_of(GROUP_ZONE, tyd_self(ctx).bits);
-    return tyd_group_broadcast(ctx, watchers, PUSH_LOOT, list(self, room));
+static tyd_status show_all(tyd_ctx *ctx, ground *self) {
+    Ground all = GROUND__INIT;
+    TYD_TRY(describe(ctx, self, &all));
+    return ground_broadcast(ctx, tyd_group_of(GROUP_ZONE, tyd_self(ctx).bits), &all);
 }
 
 static tyd_status show_newcomer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const tyd_client *client = msg->body.data;
-    uint8_t room[LIST_ROOM];
-    return unless_gone(tyd_client_push(ctx, *client, PUSH_LOOT, list(state, room)));
+    Ground all = GROUND__INIT;
+    TYD_TRY(describe(ctx, state, &all));
+    return unless_gone(ground_push(ctx, *client, &all));
 }
 
 static tyd_status on_unit_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -53,7 +54,7 @@ static tyd_status on_unit_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     if (!row || (int32_t)tyd_random(ctx, 100) >= row->percent) return TYD_OK;
 
     uint32_t id = ++self->last_id;
-    loot *place = &self->places[id % LOOT_MAX];
+    loot *place = &self->places[id % LIMIT__LOOT];
     *place = (loot){.id = id, .at = scatter(ctx, death->position, 1)};
     row_name_set(place->item, row->items.items[tyd_random(ctx, row->items.count)]);
     tyd_timer_def fading = {
@@ -74,10 +75,10 @@ static tyd_status take(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const grab *hand = msg->body.data;
     const tyd_unit *body = tyd_unit_of(ctx, hand->body);
     loot *prize = find(state, hand->loot);
-    if (!prize) return answer(ctx, msg, REFUSED_NOT_THERE);
-    if (tyd_unit_hp(body) == 0) return answer(ctx, msg, REFUSED_DEAD);
-    if (tyd_distance(tyd_unit_position(ctx, body), prize->at) > REACH)
-        return answer(ctx, msg, REFUSED_TOO_FAR);
+    if (!prize) return answer(ctx, msg, REFUSAL__NOT_THERE);
+    if (tyd_unit_hp(body) == 0) return answer(ctx, msg, REFUSAL__DEAD);
+    if (tyd_distance(tyd_unit_position(ctx, body), prize->at) > LIMIT__REACH)
+        return answer(ctx, msg, REFUSAL__TOO_FAR);
 
     prize->id = 0;
     TYD_TRY(tyd_reply(ctx, msg, TYD_BODY(prize->item)));

@@ -3,6 +3,7 @@
 
 TYD_MODULE(.name = "character", .version = TYD_VERSION, .login_gate = true,
            .on_prepare = dawn_check, .opcodes = TYD_OPCODES({2000, 2999}),
+           .schemas = TYD_SCHEMAS(&character_schema),
            .actors = TYD_ACTORS(&visitor_actor, &player_actor, &realms_actor, &dawn_actor,
                                 &ground_actor),
            .exports = TYD_EXPORTS(TYD_TABLE("items", items_table), TYD_TABLE("drops", drops_table)),

@@ -57,7 +57,7 @@ static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const player *self = state;
     TYD_TRY(tyd_send(ctx, self->zone, OP_SHOW_LOOT, TYD_BODY(self->client)));
     TYD_TRY(gear_dress_body(ctx, self));
-    return gear_push_profile(ctx, self);
+    return gear_push_sheet(ctx, self);
 }
 
 /* The timer is durable, so the tally ends at dawn. For a player who is away then, it catches up. */
@@ -73,7 +73,7 @@ static tyd_status on_killed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
                              .handler = "new day",
                              .catches_up = true};
     TYD_TRY(tyd_durable_start(ctx, &reset));
-    return gear_push_profile(ctx, state);
+    return gear_push_sheet(ctx, state);
 }
 
 /* Until the next kill there is nothing to reset. */
@@ -81,7 +81,7 @@ static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     Profile *own = tyd_saved(ctx);
     own->kills_today = 0;
     tyd_durable_cancel(ctx, TALLY_TIMER);
-    return gear_push_profile(ctx, state);
+    return gear_push_sheet(ctx, state);
 }
 
 /* A profile as store format 1 has it. */
@@ -115,17 +115,17 @@ static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) 
 }
 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
-    static const char *const slot_names[SLOTS] = {"weapon", "armour", "boots"};
+    static const char *const slot_names[LIMIT__SLOTS] = {"weapon", "armour", "boots"};
     const player *self = state;
     const Profile *own = tyd_saved(ctx);
     tyd_show(page, "Player", "name", "%s", self->name);
     tyd_show(page, "Player", "place", "%s, in realm %u", own->zone, self->realm);
     tyd_show(page, "Player", "body", "%llu", (unsigned long long)self->body.bits);
     tyd_show(page, "Player", "kills", "%u, of which %u today", own->kills, own->kills_today);
-    for (size_t i = 0; i < own->n_worn && i < SLOTS; i++) {
+    for (size_t i = 0; i < own->n_worn && i < LIMIT__SLOTS; i++) {
         if (own->worn[i][0]) tyd_show(page, "Items", slot_names[i], "%s", own->worn[i]);
     }
-    for (size_t i = 0; i < own->n_bag && i < BAG_SIZE; i++) {
+    for (size_t i = 0; i < own->n_bag && i < LIMIT__BAG_SIZE; i++) {
         if (own->bag[i][0]) tyd_show(page, "Items", "in the bag", "%s", own->bag[i]);
     }
 }
@@ -148,9 +148,8 @@ const tyd_actor_def player_actor = {
     .handlers = TYD_HANDLERS(
         {.opcode = OP_CLAIM, .fn = on_claimed, .awaits = true, .size = sizeof(claim)},
         {.opcode = OP_PLAY, .fn = play}, {.opcode = OP_VISITOR_GONE, .fn = on_visitor_gone},
-        {.opcode = OP_PICK_UP, .fn = gear_pick_up, .from_client = true, .awaits = true, .size = 4},
-        {.opcode = OP_WEAR, .fn = gear_wear, .from_client = true, .size = 1},
-        {.opcode = OP_DISCARD, .fn = gear_discard, .from_client = true, .size = 1},
+        {CHARACTER_PICK_UP(gear_pick_up), COMMAND, .awaits = true},
+        {CHARACTER_WEAR(gear_wear), COMMAND}, {CHARACTER_DISCARD(gear_discard), COMMAND},
         {.opcode = OP_ARRIVED, .fn = on_arrived}, {.opcode = OP_KILLED, .fn = on_killed},
         {.opcode = OP_NEW_DAY, .fn = on_new_day, .name = "new day"}),
 };

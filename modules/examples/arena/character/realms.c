@@ -1,7 +1,7 @@
 /* The service that gives each player a seat in a realm. */
 #include "character.h"
 
-enum { SEATS = REALMS * REALM_SEATS };
+enum { SEATS = LIMIT__REALMS * LIMIT__REALM_SEATS };
 
 /* Those of realm 1, then those of realm 2, and so on. */
 typedef struct {
@@ -12,16 +12,16 @@ typedef struct {
 static tyd_status take_seat(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     realms *self = state;
     uint16_t wish = *(const uint16_t *)msg->body.data;
-    size_t first = wish > 0 ? (wish - 1U) * REALM_SEATS : 0;
+    size_t first = wish > 0 ? (wish - 1U) * LIMIT__REALM_SEATS : 0;
     for (size_t i = 0; i < SEATS; i++) {
         size_t seat = (first + i) % SEATS;
         if (self->seats[seat].bits) continue;
         TYD_TRY(tyd_watch_start(ctx, msg->sender, OP_SEAT_FREED, NULL));
         self->seats[seat] = msg->sender;
-        uint16_t realm = (uint16_t)(seat / REALM_SEATS + 1);
+        uint16_t realm = (uint16_t)(seat / LIMIT__REALM_SEATS + 1);
         return tyd_reply(ctx, msg, TYD_BODY(realm));
     }
-    return answer(ctx, msg, REFUSED_NO_ROOM);
+    return answer(ctx, msg, REFUSAL__NO_ROOM);
 }
 
 static tyd_status free_seat(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -19,59 +19,49 @@ static void give_up_pursuit(tyd_ctx *ctx, fighter *self) {
     self->pursuit.bits = self->quarry.bits = 0;
 }
 
-static tyd_status move(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    tyd_reader body = tyd_reader_of(msg->body);
-    tyd_point to;
-    to.x = tyd_read_f32(&body);
-    to.y = tyd_read_f32(&body);
-    if (tyd_reader_finish(&body) != TYD_OK) return TYD_INVALID;
-    if (is_dead(ctx)) return answer(ctx, msg, REFUSED_DEAD);
-
-    tyd_status status = tyd_unit_walk(ctx, tyd_self(ctx), to);
+static tyd_status move(tyd_ctx *ctx, void *state, const MoveRequest *to) {
+    if (is_dead(ctx)) return REFUSAL__DEAD;
+    tyd_status status = tyd_unit_walk(ctx, tyd_self(ctx), (tyd_point){to->x, to->y});
     if (status == TYD_OK) give_up_pursuit(ctx, state);
-    return answer(ctx, msg, status == TYD_INVALID ? REFUSED_TOO_FAR : status);
+    return status == TYD_INVALID ? REFUSAL__TOO_FAR : status;
 }
 
 /* It walks up to its quarry, and uses the basic skill whenever it can. */
 static tyd_status pursue(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     fighter *self = state;
     tyd_status status = skill_use(ctx, self, BASIC_SKILL, self->quarry);
-    if (status == REFUSED_TOO_FAR) {
+    if (status == REFUSAL__TOO_FAR) {
         tyd_point quarry_at = tyd_unit_position(ctx, tyd_unit_of(ctx, self->quarry));
         return tyd_unit_walk(ctx, tyd_self(ctx), quarry_at);
     }
-    if (status == REFUSED_NOT_THERE || status == REFUSED_DEAD) give_up_pursuit(ctx, self);
+    if (status == REFUSAL__NOT_THERE || status == REFUSAL__DEAD) give_up_pursuit(ctx, self);
     return is_fault(status) ? status : tyd_unit_halt(ctx, tyd_self(ctx));
 }
 
-static tyd_status attack(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+static tyd_status attack(tyd_ctx *ctx, void *state, const AttackRequest *request) {
     fighter *self = state;
-    tyd_reader body = tyd_reader_of(msg->body);
-    tyd_actor quarry = {tyd_read_u64(&body)};
-    if (is_dead(ctx)) return answer(ctx, msg, REFUSED_DEAD);
-    if (!is_living_monster_here(ctx, quarry)) return answer(ctx, msg, REFUSED_NOT_THERE);
+    tyd_actor quarry = {request->monster};
+    if (is_dead(ctx)) return REFUSAL__DEAD;
+    if (!is_living_monster_here(ctx, quarry)) return REFUSAL__NOT_THERE;
 
     give_up_pursuit(ctx, self);
     self->quarry = quarry;
     tyd_timer_def beat = {
         .after = TYD_NEXT_TICK, .every = PURSUIT_PERIOD, .opcode = OP_PURSUE, .label = "pursuit"};
-    return answer(ctx, msg, tyd_timer_start(ctx, &beat, &self->pursuit));
+    return tyd_timer_start(ctx, &beat, &self->pursuit);
 }
 
-static tyd_status cast(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    tyd_reader body = tyd_reader_of(msg->body);
-    uint8_t index = tyd_read_u8(&body);
-    tyd_actor target = {tyd_read_u64(&body)};
-    return answer(ctx, msg, skill_use(ctx, state, index, target));
+static tyd_status cast(tyd_ctx *ctx, void *state, const CastRequest *request) {
+    return skill_use(ctx, state, request->skill, (tyd_actor){request->monster});
 }
 
 /* On another core it starts afresh, so its state goes with it: a portal ends no cooldown. */
 static tyd_status enter_portal(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     fighter *self = state;
     const passage *way = msg->body.data;
-    if (is_dead(ctx)) return answer(ctx, msg, REFUSED_DEAD);
-    if (tyd_distance(tyd_unit_position(ctx, own_unit(ctx)), way->portal) > REACH)
-        return answer(ctx, msg, REFUSED_TOO_FAR);
+    if (is_dead(ctx)) return answer(ctx, msg, REFUSAL__DEAD);
+    if (tyd_distance(tyd_unit_position(ctx, own_unit(ctx)), way->portal) > LIMIT__REACH)
+        return answer(ctx, msg, REFUSAL__TOO_FAR);
 
     give_up_pursuit(ctx, self);
     tyd_send(ctx, tyd_unit_zone(own_unit(ctx)), OP_SHOW_SENDER, TYD_NO_BODY);
@@ -81,7 +71,7 @@ static tyd_status enter_portal(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status await_revival(tyd_ctx *ctx) {
     tyd_timer_def def = {
-        .after = TYD_SEC(REVIVAL_SECONDS), .opcode = OP_REVIVE, .label = "revival"};
+        .after = TYD_SEC(LIMIT__REVIVAL_SECONDS), .opcode = OP_REVIVE, .label = "revival"};
     return tyd_timer_start(ctx, &def, NULL);
 }
 
@@ -141,8 +131,7 @@ const tyd_actor_def body_actor = {
     .on_stop = stop,
     .on_inspect = inspect,
     .handlers =
-        TYD_HANDLERS({.opcode = OP_MOVE, .fn = move}, {.opcode = OP_ATTACK, .fn = attack},
-                     {.opcode = OP_CAST, .fn = cast},
+        TYD_HANDLERS({COMBAT_MOVE(move)}, {COMBAT_ATTACK(attack)}, {COMBAT_CAST(cast)},
                      {.opcode = OP_ENTER_PORTAL, .fn = enter_portal, .size = sizeof(passage)},
                      {.opcode = OP_PURSUE, .fn = pursue}, {.opcode = OP_DIED, .fn = on_died},
                      {.opcode = OP_REVIVE, .fn = revive}, {.opcode = OP_NEW_DAY, .fn = on_new_day},

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "../player.h"
+#include "combat.tyd.h"
 
 enum { EVENT_CAST = 1550 }; /* by zone: as TYD_MONSTER_CAST, of a player's skill */
 
-/* Between its actors. A body also takes OP_MOVE, OP_ATTACK and OP_CAST, as the client sent them. */
+/* Between its actors. A body also takes Move, Attack and Cast, which its player passes on. */
 enum {
     OP_MAKE_BODY = 1600, /* to a zone: a birth. The reply is the body's id */
     OP_SHOW_SCENE,       /* to a zone: a tyd_client */
@@ -31,8 +32,8 @@ enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
 typedef struct {
     tyd_actor player;
     tyd_actor visitor; /* that of the client that it was made for */
-    char name[PLAYER_NAME_MAX + 1];
-    tyd_time ready_at[SKILLS_MAX];
+    char name[LIMIT__NAME_BYTES + 1];
+    tyd_time ready_at[LIMIT__SKILLS];
     tyd_actor quarry; /* the monster that it pursues, or none */
     tyd_timer pursuit;
 } fighter;

@@ -3,6 +3,7 @@
 
 TYD_MODULE(
         .name = "combat", .version = TYD_VERSION, .opcodes = TYD_OPCODES({1000, 1999}),
+        .schemas = TYD_SCHEMAS(&combat_schema),
         .actors = TYD_ACTORS(&pilot_actor, &body_actor, &scene_actor), .on_prepare = tables_check,
         .exports = TYD_EXPORTS(TYD_TABLE("skills", skills_table), TYD_TABLE("zones", zones_table),
                                TYD_TABLE("portals", portals_table),

@@ -18,31 +18,34 @@ typedef struct {
 } pilot;
 
 static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
-    uint8_t room[SKILLS_MAX * (sizeof(row_name) + 16)];
-    tyd_writer out = tyd_writer_of(room, sizeof room);
+    Skills all = SKILLS__INIT;
     const skill *each;
     for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
-        tyd_write_text(&out, each->name);
-        tyd_write_u32(&out, (uint32_t)(each->cooldown / TYD_MS(1)));
-        tyd_write_f32(&out, (float)each->range);
-        tyd_write_f32(&out, (float)each->radius);
+        Skill *shown = TYD_APPEND(ctx, &all, skills);
+        if (!shown) return TYD_NO_MEMORY;
+        shown->name = (char *)each->name;
+        shown->cooldown_ms = (uint32_t)(each->cooldown / TYD_MS(1));
+        shown->range = (float)each->range;
+        shown->radius = (float)each->radius;
     }
-    return tyd_client_push(ctx, who->client, PUSH_SKILLS, tyd_written(&out));
+    return skills_push(ctx, who->client, &all);
 }
 
-static tyd_status push_zone(tyd_ctx *ctx, const pilot *self, const player *who) {
-    uint8_t room[(1 + PORTALS_MAX) * (sizeof(row_name) + 16)];
-    tyd_writer out = tyd_writer_of(room, sizeof room);
-    tyd_write_u64(&out, who->body.bits);
-    tyd_write_text(&out, self->zone);
+static tyd_status push_zone(tyd_ctx *ctx, pilot *self, const player *who) {
+    Zone zone = ZONE__INIT;
+    zone.name = self->zone;
+    zone.body = who->body.bits;
     const portal *each;
-    for (size_t i = 0; (each = portal_at(ctx, i)); i++) {
+    for (uint32_t i = 0; (each = portal_at(ctx, i)); i++) {
         if (strcasecmp(each->zone, self->zone) != 0) continue;
-        tyd_write_u8(&out, (uint8_t)i);
-        tyd_write_text(&out, each->leads_to);
-        write_point(&out, (tyd_point){each->x, each->y});
+        Portal *shown = TYD_APPEND(ctx, &zone, portals);
+        if (!shown) return TYD_NO_MEMORY;
+        shown->id = i;
+        shown->leads_to = (char *)each->leads_to;
+        shown->x = (float)each->x;
+        shown->y = (float)each->y;
     }
-    return tyd_client_push(ctx, who->client, PUSH_ZONE, tyd_written(&out));
+    return zone_push(ctx, who->client, &zone);
 }
 
 static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
@@ -140,17 +143,36 @@ static tyd_status on_body_started(tyd_ctx *ctx, void *state, const tyd_msg *msg)
     return unless_gone(tyd_stop(ctx, msg->sender));
 }
 
-static tyd_status command(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    player *who = player_of(ctx);
-    tyd_status status = player_may_act(ctx, who);
-    if (status == TYD_OK) status = tyd_call(ctx, who->body, msg->opcode, msg->body, NULL);
-    if (status == TYD_NOT_FOUND)
-        tyd_client_kick(ctx, who->client, status); /* its body was stopped */
-    return answer(ctx, msg, status);
+/* A client can't play on once its body has been stopped. */
+static tyd_status kick_if_bodiless(tyd_ctx *ctx, tyd_status status) {
+    if (status == TYD_NOT_FOUND) tyd_client_kick(ctx, player_of(ctx)->client, status);
+    return status;
 }
 
-static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const portal *row) {
-    if (!row || strcasecmp(row->zone, self->zone) != 0) return REFUSED_NOT_THERE;
+static tyd_status move(tyd_ctx *ctx, void *state, const MoveRequest *request) {
+    player *who = player_of(ctx);
+    TYD_TRY(player_may_act(ctx, who));
+    return kick_if_bodiless(ctx, combat_move_call(ctx, who->body, request));
+}
+
+static tyd_status attack(tyd_ctx *ctx, void *state, const AttackRequest *request) {
+    player *who = player_of(ctx);
+    TYD_TRY(player_may_act(ctx, who));
+    return kick_if_bodiless(ctx, combat_attack_call(ctx, who->body, request));
+}
+
+static tyd_status cast(tyd_ctx *ctx, void *state, const CastRequest *request) {
+    player *who = player_of(ctx);
+    TYD_TRY(player_may_act(ctx, who));
+    return kick_if_bodiless(ctx, combat_cast_call(ctx, who->body, request));
+}
+
+static tyd_status travel(tyd_ctx *ctx, void *state, const TravelRequest *request) {
+    pilot *self = state;
+    player *who = player_of(ctx);
+    TYD_TRY(player_may_act(ctx, who));
+    const portal *row = portal_at(ctx, request->portal);
+    if (!row || strcasecmp(row->zone, self->zone) != 0) return REFUSAL__NOT_THERE;
     passage way = {.portal = (tyd_point){row->x, row->y}};
     row_name_set(self->bound_for, row->leads_to);
     TYD_TRY(zone_open(ctx, who->realm, self->bound_for, &way.zone));
@@ -161,14 +183,6 @@ static tyd_status take_portal(tyd_ctx *ctx, pilot *self, player *who, const port
     self->next_zone = way.zone;
     who->body.bits = 0;
     return TYD_OK;
-}
-
-static tyd_status travel(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    player *who = player_of(ctx);
-    tyd_reader body = tyd_reader_of(msg->body);
-    tyd_status status = player_may_act(ctx, who);
-    if (status == TYD_OK) status = take_portal(ctx, state, who, portal_at(ctx, tyd_read_u8(&body)));
-    return answer(ctx, msg, status);
 }
 
 static tyd_status on_passed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -205,9 +219,6 @@ static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     return tyd_set_bytes(ctx, &own->body, tyd_bytes_of(was->bytes, was->size));
 }
 
-#define COMMAND(code, handler, bytes) \
-    { .opcode = (code), .fn = (handler), .from_client = true, .awaits = true, .size = (bytes) }
-
 const tyd_actor_def pilot_actor = {
     .extends = PLAYER_TYPE,
     .extends_version = PLAYER_VERSION,
@@ -221,8 +232,11 @@ const tyd_actor_def pilot_actor = {
     .on_stop = stop,
     .stop_awaits = true,
     .handlers = TYD_HANDLERS(
-        COMMAND(OP_MOVE, command, 8), COMMAND(OP_ATTACK, command, 8), COMMAND(OP_CAST, command, 9),
-        COMMAND(OP_TRAVEL, travel, 1), {.opcode = OP_LOGGED_IN, .fn = on_logged_in, .awaits = true},
+        {COMBAT_MOVE(move), COMMAND, .awaits = true},
+        {COMBAT_ATTACK(attack), COMMAND, .awaits = true},
+        {COMBAT_CAST(cast), COMMAND, .awaits = true},
+        {COMBAT_TRAVEL(travel), COMMAND, .awaits = true},
+        {.opcode = OP_LOGGED_IN, .fn = on_logged_in, .awaits = true},
         {.opcode = OP_BODY_STARTED, .fn = on_body_started, .size = sizeof(tyd_actor)},
         {.opcode = OP_REMEMBER_BODY, .fn = on_remember, .awaits = true},
         {.opcode = OP_PASSED, .fn = on_passed, .awaits = true, .min_size = sizeof(tyd_unit_event)},

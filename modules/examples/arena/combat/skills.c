@@ -12,10 +12,10 @@ bool is_living_monster_here(tyd_ctx *ctx, tyd_actor other) {
 
 static tyd_status check_aim(tyd_ctx *ctx, const skill *row, tyd_actor target) {
     if (row->range == 0) return TYD_OK;
-    if (!is_living_monster_here(ctx, target)) return REFUSED_NOT_THERE;
+    if (!is_living_monster_here(ctx, target)) return REFUSAL__NOT_THERE;
     double gap = tyd_distance(tyd_unit_position(ctx, own_unit(ctx)),
                               tyd_unit_position(ctx, tyd_unit_of(ctx, target)));
-    return gap <= row->range ? TYD_OK : REFUSED_TOO_FAR;
+    return gap <= row->range ? TYD_OK : REFUSAL__TOO_FAR;
 }
 
 static tyd_status hit(tyd_ctx *ctx, const skill *row, tyd_actor victim) {
@@ -49,11 +49,11 @@ static tyd_status announce(tyd_ctx *ctx, const skill *row, tyd_actor target) {
 
 tyd_status skill_use(tyd_ctx *ctx, fighter *self, size_t index, tyd_actor target) {
     const skill *row = skill_at(ctx, index);
-    if (!row) return REFUSED_NOT_THERE;
-    if (tyd_unit_hp(own_unit(ctx)) == 0) return REFUSED_DEAD;
-    if (tyd_unit_has_tag(own_unit(ctx), "stun")) return REFUSED_STUNNED;
+    if (!row) return REFUSAL__NOT_THERE;
+    if (tyd_unit_hp(own_unit(ctx)) == 0) return REFUSAL__DEAD;
+    if (tyd_unit_has_tag(own_unit(ctx), "stun")) return REFUSAL__STUNNED;
     TYD_TRY(check_aim(ctx, row, target));
-    if (tyd_now(ctx) < self->ready_at[index]) return REFUSED_NOT_READY;
+    if (tyd_now(ctx) < self->ready_at[index]) return REFUSAL__NOT_READY;
 
     self->ready_at[index] = tyd_now(ctx) + row->cooldown;
     if (row->range == 0) target = tyd_self(ctx);

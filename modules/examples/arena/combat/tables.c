@@ -10,7 +10,7 @@
     COLUMN(type, field, .kind = TYD_COLUMN_NAME, .table = (other), .is_required = true)
 #define LENGTH(type, field, least)                                          \
     COLUMN(type, field, .kind = TYD_COLUMN_DOUBLE, .min = TYD_FIXED(least), \
-           .max = TYD_FIXED(ZONE_HALF_SIZE))
+           .max = TYD_FIXED(LIMIT__ZONE_HALF_SIZE))
 
 const tyd_table_def skills_table = {
     .row_size = sizeof(skill),
@@ -33,16 +33,16 @@ const tyd_table_def zones_table = {
 
 const tyd_table_def portals_table = {
     .row_size = sizeof(portal),
-    .columns =
-        TYD_COLUMNS(KEY(portal), ROW_OF(portal, zone, "zones"), LENGTH(portal, x, -ZONE_HALF_SIZE),
-                    LENGTH(portal, y, -ZONE_HALF_SIZE), ROW_OF(portal, leads_to, "zones")),
+    .columns = TYD_COLUMNS(
+        KEY(portal), ROW_OF(portal, zone, "zones"), LENGTH(portal, x, -LIMIT__ZONE_HALF_SIZE),
+        LENGTH(portal, y, -LIMIT__ZONE_HALF_SIZE), ROW_OF(portal, leads_to, "zones")),
 };
 
 const tyd_table_def camps_table = {
     .row_size = sizeof(camp),
     .columns = TYD_COLUMNS(
-        KEY(camp), ROW_OF(camp, zone, "zones"), LENGTH(camp, x, -ZONE_HALF_SIZE),
-        LENGTH(camp, y, -ZONE_HALF_SIZE), LENGTH(camp, spread, 0),
+        KEY(camp), ROW_OF(camp, zone, "zones"), LENGTH(camp, x, -LIMIT__ZONE_HALF_SIZE),
+        LENGTH(camp, y, -LIMIT__ZONE_HALF_SIZE), LENGTH(camp, spread, 0),
         ROW_OF(camp, monster, "monsters"),
         COLUMN(camp, count, .kind = TYD_COLUMN_INTEGER, .fallback = "1", .max = ZONE_MONSTERS_MAX)),
 };
@@ -50,11 +50,11 @@ const tyd_table_def camps_table = {
 /* Tables can be swapped while the server runs, so these keep to the bounds as well. */
 
 const skill *skill_at(tyd_ctx *ctx, size_t index) {
-    return index < SKILLS_MAX ? tyd_table_row(tyd_table_get(ctx, "skills"), index) : NULL;
+    return index < LIMIT__SKILLS ? tyd_table_row(tyd_table_get(ctx, "skills"), index) : NULL;
 }
 
 const portal *portal_at(tyd_ctx *ctx, size_t index) {
-    return index < PORTALS_MAX ? tyd_table_row(tyd_table_get(ctx, "portals"), index) : NULL;
+    return index < LIMIT__PORTALS ? tyd_table_row(tyd_table_get(ctx, "portals"), index) : NULL;
 }
 
 static bool has_rows(tyd_ctx *ctx, const char *name, size_t least, size_t most) {
@@ -86,9 +86,9 @@ static bool has_room_for_camps(tyd_ctx *ctx, const char *zone) {
 }
 
 tyd_status tables_check(tyd_ctx *ctx) {
-    bool is_sound = has_rows(ctx, "skills", 1, SKILLS_MAX) &&
-                    has_rows(ctx, "zones", 1, PORTALS_MAX) &&
-                    has_rows(ctx, "portals", 0, PORTALS_MAX) && has_buff(ctx, BUFF_ALWAYS) &&
+    bool is_sound = has_rows(ctx, "skills", 1, LIMIT__SKILLS) &&
+                    has_rows(ctx, "zones", 1, LIMIT__PORTALS) &&
+                    has_rows(ctx, "portals", 0, LIMIT__PORTALS) && has_buff(ctx, BUFF_ALWAYS) &&
                     has_buff(ctx, BUFF_REVIVED) && has_buff(ctx, BUFF_NEW_DAY);
     const zone_row *zone;
     for (size_t i = 0; is_sound && (zone = tyd_table_row(tyd_table_get(ctx, "zones"), i)); i++)

@@ -24,7 +24,7 @@ tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *
     row_name title;
     snprintf(title, sizeof title, "%u %s", realm, row->name);
     tyd_zone_def def = {.name = title,
-                        .half_size = ZONE_HALF_SIZE,
+                        .half_size = LIMIT__ZONE_HALF_SIZE,
                         .place = TYD_ON_CORE,
                         .core = (realm + (uint32_t)row->core) % tyd_core_count(ctx)};
     tyd_status status = tyd_zone_spawn(ctx, &def, zone);

@@ -1,0 +1,75 @@
+/* It checks nothing, so that tests can send what the server must refuse. */
+#include "wish.h"
+
+#include <stdlib.h>
+
+static wish encode(uint16_t opcode, const ProtobufCMessage *request) {
+    wish made = {.opcode = opcode, .size = protobuf_c_message_get_packed_size(request)};
+    if (made.size > sizeof made.body) abort();
+    protobuf_c_message_pack(request, made.body);
+    return made;
+}
+
+wish to_log_in(const char *name, uint32_t realm) {
+    LogInRequest request = LOG_IN_REQUEST__INIT;
+    request.name = (char *)name;
+    request.realm = realm;
+    return encode(CHARACTER_LOG_IN_OPCODE, &request.base);
+}
+
+wish to_move(float x, float y) {
+    MoveRequest request = MOVE_REQUEST__INIT;
+    request.x = x;
+    request.y = y;
+    return encode(COMBAT_MOVE_OPCODE, &request.base);
+}
+
+wish to_attack(uint64_t monster) {
+    AttackRequest request = ATTACK_REQUEST__INIT;
+    request.monster = monster;
+    return encode(COMBAT_ATTACK_OPCODE, &request.base);
+}
+
+wish to_cast(uint32_t skill, uint64_t monster) {
+    CastRequest request = CAST_REQUEST__INIT;
+    request.skill = skill;
+    request.monster = monster;
+    return encode(COMBAT_CAST_OPCODE, &request.base);
+}
+
+wish to_travel(uint32_t portal) {
+    TravelRequest request = TRAVEL_REQUEST__INIT;
+    request.portal = portal;
+    return encode(COMBAT_TRAVEL_OPCODE, &request.base);
+}
+
+wish to_pick_up(uint32_t loot) {
+    PickUpRequest request = PICK_UP_REQUEST__INIT;
+    request.loot = loot;
+    return encode(CHARACTER_PICK_UP_OPCODE, &request.base);
+}
+
+static wish about_bag(uint16_t opcode, uint32_t place) {
+    BagRequest request = BAG_REQUEST__INIT;
+    request.place = place;
+    return encode(opcode, &request.base);
+}
+
+wish to_wear(uint32_t place) {
+    return about_bag(CHARACTER_WEAR_OPCODE, place);
+}
+
+wish to_discard(uint32_t place) {
+    return about_bag(CHARACTER_DISCARD_OPCODE, place);
+}
+
+wish to_say(const char *line) {
+    SayRequest request = SAY_REQUEST__INIT;
+    request.line = (char *)line;
+    return encode(SOCIAL_SAY_OPCODE, &request.base);
+}
+
+tyd_status wish_send(tyd_sim_client *client, uint32_t request, wish what) {
+    return tyd_sim_send(client, (tyd_frame){what.opcode, .request = request,
+                                            .body = tyd_bytes_of(what.body, what.size)});
+}

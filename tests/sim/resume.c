@@ -104,6 +104,35 @@ Test(resume, after_the_grace_period_it_is_told_so_and_can_start_afresh) {
     OK(call(second, OP_HELLO, tyd_bytes_of("\0\7later", 7)));
 }
 
+static void expect_clock(tyd_frame reply, size_t at, tyd_wall_time expected) {
+    tyd_reader body = tyd_reader_of(reply.body);
+    tyd_read_bytes(&body, at);
+    EXPECT(tyd_read_i64(&body), expected);
+    OK(tyd_reader_finish(&body));
+    AS(stage.director) EXPECT(tyd_wall_now(ctx), expected);
+}
+
+Test(resume, from_version_2_each_reply_ends_with_the_wall_clock_that_game_code_sees) {
+    OPEN_STAGE(.cores = 2);
+    tyd_sim_set_wall_time(stage.sim, TYD_SEC(1000));
+    tyd_sim_client *first = connect_client();
+    send_frame(first, OP_HELLO, 1, tyd_bytes_of("\0\7", 2));
+    tyd_frame reply = next_frame(first);
+    EXPECT(memcmp(reply.body.data, "\0\2", 2), 0);
+    token held;
+    memcpy(&held, (const char *)reply.body.data + TOKEN_AT, TOKEN_SIZE);
+    expect_clock(reply, TOKEN_AT + TOKEN_SIZE, TYD_SEC(1000));
+
+    advance_ms(2000);
+    send_count(first, OP_ACKNOWLEDGE, NULL, 0);
+    expect_clock(next_frame(first), sizeof(uint64_t), TYD_SEC(1002));
+
+    tyd_sim_set_wall_time(stage.sim, TYD_SEC(500));
+    tyd_sim_client *second = connect_client();
+    send_count(second, OP_RESUME, &held, 0);
+    expect_clock(next_frame(second), sizeof(uint64_t), TYD_SEC(500));
+}
+
 Test(resume, a_wrong_token_or_count_takes_nothing_from_the_client) {
     OPEN_STAGE(.cores = 2);
     token held;

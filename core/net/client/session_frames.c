@@ -10,7 +10,8 @@
 #include "net/transport/connection_transfer.h"
 #include "net/transport/handshake.h"
 
-enum { PROTOCOL_VERSION = 1, REPLY_SIZE_MAX = 64 };
+enum { FIRST_VERSION = 1, VERSION_WITH_CLOCK, LAST_VERSION = VERSION_WITH_CLOCK };
+enum { REPLY_SIZE_MAX = 64 };
 
 /* One frame from the client, and the answer to it. */
 typedef struct {
@@ -26,27 +27,36 @@ static void write_milliseconds(tyd_writer *writer, tyd_duration duration) {
     tyd_write_u32(writer, (uint32_t)MIN(duration / TYD_MS(1), UINT32_MAX));
 }
 
+/* It is the clock of tyd_wall_now. */
+static void write_clock(exchange *self, const struct session *session) {
+    struct reactor *reactor = self->gateway->shard->reactor;
+    if (session->version >= VERSION_WITH_CLOCK)
+        tyd_write_i64(&self->reply, reactor->ops->wall_now(reactor));
+}
+
 /* A later version's hello may be longer, and is answered with the version that both know. */
 static tyd_status greet(exchange *self) {
     uint16_t version = tyd_read_u16(&self->body);
     if (self->body.status != TYD_OK) return self->body.status;
     if (client_of(self->connection) || !self->header.request) return TYD_INVALID;
-    if (version < PROTOCOL_VERSION) return TYD_UNSUPPORTED;
+    if (version < FIRST_VERSION) return TYD_UNSUPPORTED;
     struct session *made = calloc(1, sizeof *made);
     if (!made) return TYD_NO_MEMORY;
     if (getrandom(made->secret, SECRET_SIZE, GRND_NONBLOCK) != SECRET_SIZE) {
         free(made);
         return TYD_FAILED;
     }
+    made->version = MIN(version, LAST_VERSION);
     atomic_fetch_add(&self->gateway->admission->sessions, 1);
     if (!client_create(self->gateway, self->connection, made)) return TYD_NO_MEMORY;
 
     const tyd_limits *limits = shard_limits(self->gateway->shard);
-    tyd_write_u16(&self->reply, PROTOCOL_VERSION);
+    tyd_write_u16(&self->reply, made->version);
     write_milliseconds(&self->reply, limits->resume_timeout);
     write_milliseconds(&self->reply, limits->idle_timeout);
     tyd_write_u64(&self->reply, client_id(self->gateway, made->client));
     tyd_write_bytes(&self->reply, TYD_BODY(made->secret));
+    write_clock(self, made);
     return TYD_OK;
 }
 
@@ -82,6 +92,7 @@ static tyd_status resume(exchange *self) {
     session_acknowledge(gateway, found, received);
     client_reconnect(gateway, client, self->connection);
     tyd_write_u64(&self->reply, client->frames_taken);
+    write_clock(self, found);
     self->to_replay = found;
     return TYD_OK;
 }
@@ -93,6 +104,7 @@ static tyd_status acknowledge(exchange *self) {
     if (!client || !client->session || received > client->session->sent) return TYD_INVALID;
     session_acknowledge(self->gateway, client->session, received);
     tyd_write_u64(&self->reply, client->frames_taken);
+    write_clock(self, client->session);
     return TYD_OK;
 }
 

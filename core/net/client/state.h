@@ -58,6 +58,7 @@ struct session {
     uint32_t counted_bytes; /* under `dropped_bytes` */
     list keeping;           /* while that is not 0 */
     struct waiter absence;
+    uint16_t version; /* of the protocol, as its hello settled */
 };
 
 static inline void gateway_wait(struct gateway *self, struct waiter *waiter, client_wait reason) {

@@ -1,9 +1,9 @@
 // What a game uses: requests, sends and pushes, which carry on across dropped connections.
 import { Writer } from "./body";
 import { ClosedError } from "./errors";
-import { encode, type Frame, isForSession } from "./frame";
+import { encode, type Frame, isForSession, Op } from "./frame";
 import { Listeners } from "./listeners";
-import { checkRange, type Options, settle } from "./options";
+import { checkRange, type Options, type RequestOptions, settle } from "./options";
 import { Requests } from "./requests";
 import { Session } from "./session";
 import type { State } from "./state";
@@ -19,9 +19,9 @@ export class Client {
   readonly #pushListeners = new Map<number, Listeners<Uint8Array>>();
   readonly #stateListeners = new Listeners<State>();
 
-  /** Starts to connect. Whatever is sent meanwhile is queued. */
+  /** Starts to connect, by ws:// or wss://, or in Node tcp:// or tls://. Sends are queued. */
   constructor(url: string, options: Options = {}) {
-    const settings = settle(options);
+    const settings = settle(url, options);
     this.#timeoutMs = settings.timeoutMs;
     this.#requests = new Requests(settings.maxRequests);
     this.#session = new Session(url, settings, {
@@ -32,6 +32,16 @@ export class Client {
 
   get state(): State {
     return this.#session.state;
+  }
+
+  /** An estimate of the server's wall clock, in milliseconds as from `Date.now`. */
+  get serverTime(): number {
+    return this.#session.clock.now;
+  }
+
+  /** A running average, which each acknowledgement renews. It is 0 until it is connected. */
+  get roundTripMs(): number {
+    return this.#session.clock.roundTripMs;
   }
 
   /** Resolves once it is connected, or rejects with a ClosedError. */
@@ -48,16 +58,24 @@ export class Client {
     });
   }
 
-  /** The reply's body, or a StatusError, TimeoutError, FullError or ClosedError. */
+  /** The reply's body, or a StatusError, TimeoutError, FullError, ClosedError or abort. */
   async request(
     opcode: number,
     body: Body = NO_BODY,
-    { timeoutMs = this.#timeoutMs }: { timeoutMs?: number } = {},
+    { timeoutMs = this.#timeoutMs, signal }: RequestOptions = {},
   ): Promise<Uint8Array> {
     checkRange("timeoutMs", timeoutMs);
+    signal?.throwIfAborted();
     const id = this.#requests.freeId();
     this.#session.send(encode(checkOpcode(opcode), id, bytesOf(body)));
-    return this.#requests.replyTo(id, opcode, timeoutMs);
+    return this.#requests.replyTo(id, opcode, timeoutMs, signal);
+  }
+
+  /** Times one round trip, in milliseconds. It fails as a request does. */
+  async ping(options?: RequestOptions): Promise<number> {
+    const start = performance.now();
+    await this.request(Op.ping, NO_BODY, options);
+    return performance.now() - start;
   }
 
   /** Wants no reply. Throws a FullError or a ClosedError. */

@@ -3,6 +3,6 @@ export { BodyError, Reader, Writer } from "./body";
 export { type Body, Client } from "./client";
 export { ClosedError, FullError, StatusError, TimeoutError } from "./errors";
 export type { Socket, SocketClass } from "./link";
-export type { Options } from "./options";
+export type { Options, RequestOptions } from "./options";
 export { type Cause, describeCause, Parting, type State } from "./state";
 export { Status, statusName } from "./status";

@@ -1,5 +1,6 @@
 // A client's settings, with their defaults and ranges.
 import type { SocketClass } from "./link";
+import { isStreamUrl, StreamSocket } from "./stream";
 
 export interface Options {
   /** The global WebSocket by default. Node before 22 has none, so pass that of npm's `ws`. */
@@ -16,6 +17,13 @@ export interface Options {
   maxRequests?: number;
   /** Frames that the server is not yet known to have taken. */
   maxQueuedBytes?: number;
+}
+
+export interface RequestOptions {
+  /** In place of the client's own. */
+  timeoutMs?: number;
+  /** Rejects the request with its reason. The server may have handled it, or may yet. */
+  signal?: AbortSignal;
 }
 
 export type Settings = Required<Options>;
@@ -38,8 +46,9 @@ export function checkRange(name: string, value: number): number {
   throw new RangeError(`${name} must be from 1 to ${NUMBER_MAX}, not ${value}`);
 }
 
-export function settle(options: Options): Settings {
-  const settings = { ...DEFAULTS, WebSocket: options.WebSocket ?? globalThis.WebSocket };
+export function settle(url: string, options: Options): Settings {
+  const WebSocket = isStreamUrl(url) ? StreamSocket : (options.WebSocket ?? globalThis.WebSocket);
+  const settings = { ...DEFAULTS, WebSocket };
   if (!settings.WebSocket) {
     throw new TypeError("there is no global WebSocket: pass one, such as npm's ws, in the options");
   }

@@ -7,8 +7,8 @@ const ID_MAX = 0xffff_ffff;
 
 interface Open {
   resolve(body: Uint8Array): void;
-  reject(error: Error): void;
-  timer: number;
+  reject(reason: unknown): void;
+  stopWaiting(): void;
 }
 
 export class Requests {
@@ -29,14 +29,26 @@ export class Requests {
     return this.#lastId;
   }
 
-  replyTo(id: number, opcode: number, timeoutMs: number): Promise<Uint8Array> {
+  replyTo(
+    id: number,
+    opcode: number,
+    timeoutMs: number,
+    signal?: AbortSignal,
+  ): Promise<Uint8Array> {
     return new Promise((resolve, reject) => {
       const expire = () => this.#take(id)?.reject(new TimeoutError(opcode, timeoutMs));
-      this.#open.set(id, { resolve, reject, timer: setTimeout(expire, timeoutMs) });
+      const abort = () => this.#take(id)?.reject(signal?.reason);
+      const timer = setTimeout(expire, timeoutMs);
+      signal?.addEventListener("abort", abort);
+      const stopWaiting = () => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", abort);
+      };
+      this.#open.set(id, { resolve, reject, stopWaiting });
     });
   }
 
-  /** A reply that comes after its timeout is dropped. */
+  /** A reply that comes after its timeout or its abort is dropped. */
   answer({ request, opcode, status, body }: Frame): void {
     const open = this.#take(request);
     if (status === Status.ok) open?.resolve(body);
@@ -49,7 +61,7 @@ export class Requests {
 
   #take(id: number): Open | undefined {
     const open = this.#open.get(id);
-    clearTimeout(open?.timer);
+    open?.stopWaiting();
     this.#open.delete(id);
     return open;
   }

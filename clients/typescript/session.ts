@@ -1,5 +1,6 @@
 // One stream of frames each way, over as many connections as it takes: see docs/wire.md.
 import { BodyError, Reader, Writer } from "./body";
+import { ServerClock } from "./clock";
 import { ClosedError } from "./errors";
 import { decode, encode, type Frame, HEADER_SIZE, isForSession, Op } from "./frame";
 import { Link } from "./link";
@@ -8,7 +9,7 @@ import { Outbox } from "./outbox";
 import type { Cause, State } from "./state";
 import { Status } from "./status";
 
-const VERSION = 1;
+const VERSION = 2;
 const TOKEN_SIZE = 24;
 /** The session's replies are told by their opcodes, so any id but 0 will do. */
 const WANTS_REPLY = 1;
@@ -26,6 +27,8 @@ export interface SessionEvents {
 
 /** What the hello's reply grants. */
 interface Terms {
+  /** Whether the session's replies end with the server's clock. */
+  hasClock: boolean;
   graceMs: number;
   keepAliveMs: number;
   token: Uint8Array;
@@ -33,6 +36,7 @@ interface Terms {
 
 export class Session {
   state: State = { name: "connecting" };
+  readonly clock = new ServerClock();
   readonly #url: string;
   readonly #settings: Settings;
   readonly #events: SessionEvents;
@@ -46,6 +50,8 @@ export class Session {
   #unacknowledgedBytes = 0;
   #openAcknowledgements = 0;
   #acknowledgedAt = 0;
+  /** When the oldest open question was asked, if it is being timed. */
+  #timedFrom: number | undefined;
   #retries = 0;
   #lastFailure = "";
   /** For the next acknowledgement, or while resuming, the next try. */
@@ -83,12 +89,14 @@ export class Session {
   }
 
   #ask(opcode: number, body: Writer): void {
+    if (this.#openAcknowledgements === 0) this.#timedFrom = performance.now();
     this.#link.send(encode(opcode, WANTS_REPLY, body.written()));
     this.#link.expectAnswer();
   }
 
   #introduce(): void {
     const token = this.#terms?.token;
+    this.#openAcknowledgements = 0;
     if (!token) this.#ask(Op.hello, new Writer().u16(VERSION));
     else
       this.#ask(
@@ -130,29 +138,40 @@ export class Session {
     } else if (opcode === Op.acknowledge) {
       if (status !== Status.ok) throw new BodyError(`an acknowledgement got status ${status}`);
       this.#outbox.forgetBefore(Number(reader.u64()));
+      this.#readClock(reader);
       this.#openAcknowledgements--;
     } else if (status !== Status.ok) {
       this.#end({ kind: this.#terms ? "resumeRefused" : "helloRefused", status });
     } else {
       if (this.#terms) this.#outbox.forgetBefore(Number(reader.u64()));
       else this.#terms = this.#readTerms(reader);
+      this.#readClock(reader);
       this.#begin(this.#terms);
     }
   }
 
   #readTerms(reader: Reader): Terms {
     const version = reader.u16();
-    if (version !== VERSION) throw new BodyError(`it speaks version ${version}, not ${VERSION}`);
+    if (version < 1 || version > VERSION) {
+      throw new BodyError(`it speaks version ${version}, not 1 to ${VERSION}`);
+    }
     return {
+      hasClock: version >= 2,
       graceMs: Math.min(reader.u32(), DAY_MS),
       keepAliveMs: Math.min(reader.u32() / 3, this.#settings.keepAliveMs),
       token: reader.bytes(TOKEN_SIZE).slice(),
     };
   }
 
+  #readClock(reader: Reader): void {
+    const wall = this.#terms?.hasClock ? reader.i64() : undefined;
+    if (this.#timedFrom !== undefined) this.clock.sample(this.#timedFrom, wall);
+    this.#timedFrom = undefined;
+  }
+
   #begin({ keepAliveMs }: Terms): void {
     this.#tidy();
-    this.#retries = this.#unacknowledgedBytes = this.#openAcknowledgements = 0;
+    this.#retries = this.#unacknowledgedBytes = 0;
     this.#acknowledgedAt = performance.now();
     for (const frame of this.#outbox.frames) this.#link.send(frame);
     const interval = Math.min(keepAliveMs, this.#settings.acknowledgeMs) / 2;

@@ -46,7 +46,7 @@ describe("against a server that is wrong", { concurrency: 4 }, () => {
   for (const [messages, expected] of [
     [["text"], /a text message/],
     [[WELCOME.subarray(0, 20)], /can't read 34 bytes at byte 12 of 20/],
-    [[encode(frame(Op.hello, 1, terms(2)))], /speaks version 2, not 1/],
+    [[encode(frame(Op.hello, 1, terms(3)))], /speaks version 3, not 1 to 2/],
     [[encode(frame(Op.hello, 1, "", 15))], /refused the hello, with status unsupported/],
     [[encode(frame(Op.echo, 1))], /opcode 100 came first/],
     [[WELCOME, WELCOME], /opcode 2 answers nothing/],

@@ -1,0 +1,287 @@
+#nullable enable
+using System;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Tickyard
+{
+    /// <summary>The body is good only until the handler returns.</summary>
+    public delegate void PushHandler(ReadOnlySpan<byte> body);
+
+    /// <summary>The body is good only until the parser returns.</summary>
+    public delegate T BodyParser<out T>(ReadOnlySpan<byte> body);
+
+    /// <summary>
+    /// Requests, sends and pushes, which carry on across dropped connections. The connection is
+    /// kept in the background, and the game hears of it only in <see cref="Poll"/>. Any thread may
+    /// send.
+    /// </summary>
+    public sealed class TickyardClient : IDisposable, ISessionEvents
+    {
+        // Guards the session, the requests and the inbox. No handler runs under it.
+        private readonly object _gate = new();
+        private readonly ClientOptions _options;
+        private readonly Requests _requests;
+        private readonly Inbox _inbox;
+        private readonly Handlers _handlers;
+        private readonly Session _session;
+        private readonly TaskCompletionSource<TickyardClient> _connecting =
+            new(Platform.BackgroundCompletion);
+        private volatile CloseCause? _closeCause;
+        private int _isPolling;
+
+        private TickyardClient(Uri url, ClientOptions options, ConsoleLoop? loop)
+        {
+            _options = options;
+            _inbox = new Inbox(_gate, loop == null ? null : loop.Wake);
+            _requests = new Requests(_gate, _inbox, options.MaxRequests);
+            _handlers = new Handlers(options.OnHandlerError);
+            _session = new Session(_gate, Platform.DialerFor(url, options), options, this);
+            loop?.Add(this);
+        }
+
+        /// <summary>Each change of <see cref="State"/>, but for the one by Dispose.</summary>
+        public event Action<ClientState>? StateChanged;
+
+        /// <summary>As of the last poll.</summary>
+        public ClientState State { get; private set; }
+
+        /// <summary>Why it has ended, once it has.</summary>
+        public CloseCause? CloseCause => _closeCause;
+
+        /// <summary>Why the connection last dropped, in words for a log.</summary>
+        public string? DropReason { get; private set; }
+
+        /// <summary>
+        /// An estimate of the server's wall clock, good to about half a round trip. It can step
+        /// either way as it improves.
+        /// </summary>
+        public DateTimeOffset ServerTime
+        {
+            get { lock (_gate) return _session.Clock.Now; }
+        }
+
+        /// <summary>A running average, which each acknowledgement renews.</summary>
+        public TimeSpan RoundTrip
+        {
+            get { lock (_gate) return _session.Clock.RoundTrip; }
+        }
+
+        /// <summary>
+        /// Connects to a <c>tcp://</c>, <c>tls://</c>, <c>ws://</c> or <c>wss://</c> address, or
+        /// fails with a <see cref="ClosedException"/>. It needs no poll.
+        /// </summary>
+        public static Task<TickyardClient> ConnectAsync(
+            string url, ClientOptions? options = null, CancellationToken cancellation = default)
+        {
+            Uri address = Address.Parse(url);
+            options = (options ?? new ClientOptions()).CheckedCopy();
+            if (cancellation.IsCancellationRequested)
+                return Task.FromCanceled<TickyardClient>(cancellation);
+            var loop = SynchronizationContext.Current as ConsoleLoop;
+            return new TickyardClient(address, options, loop).Connect(cancellation);
+        }
+
+        /// <summary>
+        /// The reply's body, or a <see cref="StatusException"/>, <see cref="TimeoutException"/>,
+        /// <see cref="FullException"/> or <see cref="ClosedException"/>. A request that times out
+        /// or is cancelled is not withdrawn: the server may have handled it, or may yet.
+        /// </summary>
+        public Task<byte[]> RequestAsync(ushort opcode, ReadOnlySpan<byte> body = default,
+            TimeSpan? timeout = null, CancellationToken cancellation = default) =>
+            RequestAsync(opcode, body, static reply => reply.ToArray(), timeout, cancellation);
+
+        /// <summary>The same, with the reply parsed. A parser that throws faults it.</summary>
+        public Task<T> RequestAsync<T>(ushort opcode, ReadOnlySpan<byte> body, BodyParser<T> parse,
+            TimeSpan? timeout = null, CancellationToken cancellation = default)
+        {
+            if (parse == null) throw new ArgumentNullException(nameof(parse));
+            var request = new ParsedRequest<T>(
+                CheckOpcode(opcode), TimeoutOrDefault(timeout), parse, cancellation);
+            Start(request, body);
+            return request.Task;
+        }
+
+        /// <summary>Times one round trip, without the wait for a poll.</summary>
+        public Task<TimeSpan> PingAsync(
+            TimeSpan? timeout = null, CancellationToken cancellation = default)
+        {
+            var request = new PingRequest(TimeoutOrDefault(timeout), cancellation);
+            Start(request, default);
+            return request.Task;
+        }
+
+        /// <summary>
+        /// Wants no reply. Throws a <see cref="FullException"/>, or a <see cref="ClosedException"/>
+        /// once <see cref="State"/> is closed.
+        /// </summary>
+        public void Send(ushort opcode, ReadOnlySpan<byte> body = default)
+        {
+            var header = new Header(body.Length, CheckOpcode(opcode));
+            lock (_gate)
+            {
+                ThrowIfClosed();
+                _session.Send(header, body);
+            }
+        }
+
+        /// <summary>Dispose of the result to stop. A push with no handler is dropped.</summary>
+        public IDisposable OnPush(ushort opcode, PushHandler handler) => _handlers.Add(
+            CheckOpcode(opcode), handler ?? throw new ArgumentNullException(nameof(handler)));
+
+        /// <summary>
+        /// Call this once a frame. It runs push handlers, changes the state and completes requests,
+        /// in the order in which things arrived. What arrives meanwhile waits for the next call.
+        /// </summary>
+        public void Poll()
+        {
+            if (Interlocked.Exchange(ref _isPolling, 1) == 1)
+                throw new InvalidOperationException("Poll was called while it was running");
+            try
+            {
+                _inbox.Collect();
+                while (_closeCause == null && !_inbox.IsDelivered) DeliverNext();
+            }
+            finally
+            {
+                Volatile.Write(ref _isPolling, 0);
+            }
+        }
+
+        /// <summary>
+        /// Says goodbye if it is connected, and fails the open requests at once. No handler is
+        /// called after this.
+        /// </summary>
+        public void Dispose()
+        {
+            CloseCause cause = CloseCause.Closed();
+            _session.Close(cause);
+            Finish(cause);
+        }
+
+        void ISessionEvents.Received(Header header, ReadOnlySpan<byte> body)
+        {
+            if (!CheckRoomFor(Header.Size + body.Length)) return;
+            if (header.Request != 0) _requests.NoteAnswer(header.Request);
+            _inbox.Add(header, body);
+        }
+
+        void ISessionEvents.Connected()
+        {
+            if (_connecting.Task.IsCompleted)
+            {
+                _inbox.Add(() => Enter(ClientState.Connected));
+                return;
+            }
+            State = ClientState.Connected;
+            _connecting.SetResult(this);
+        }
+
+        void ISessionEvents.Dropped(string reason) => _inbox.Add(() =>
+        {
+            DropReason = reason;
+            Enter(ClientState.Resuming);
+        });
+
+        void ISessionEvents.Ended(CloseCause cause)
+        {
+            _inbox.Add(() =>
+            {
+                if (Finish(cause)) _handlers.Tell(StateChanged, ClientState.Closed);
+            });
+            if (!_connecting.Task.IsCompleted) _connecting.SetException(new ClosedException(cause));
+        }
+
+        void ISessionEvents.Ticked()
+        {
+            _requests.Expire();
+            CheckRoomFor(0);
+        }
+
+        private static ushort CheckOpcode(ushort opcode) => Op.IsForSession(opcode)
+            ? throw new ArgumentOutOfRangeException(
+                nameof(opcode), $"an opcode must be apart from 2 to 5, not {opcode}")
+            : opcode;
+
+        private Task<TickyardClient> Connect(CancellationToken cancellation)
+        {
+            lock (_gate) _session.Start();
+            CancellationTokenRegistration registration = cancellation.Register(() =>
+            {
+                lock (_gate)
+                {
+                    if (_connecting.TrySetCanceled(cancellation)) _session.End(CloseCause.Closed());
+                }
+            });
+            _connecting.Task.ContinueWith(_ => registration.Dispose(), CancellationToken.None,
+                TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
+            return _connecting.Task;
+        }
+
+        private TimeSpan TimeoutOrDefault(TimeSpan? timeout) =>
+            ClientOptions.CheckRange(timeout ?? _options.Timeout, nameof(timeout));
+
+        private void Start(Request request, ReadOnlySpan<byte> body)
+        {
+            if (request.TryCancel()) return;
+            try
+            {
+                lock (_gate)
+                {
+                    ThrowIfClosed();
+                    uint id = _requests.FreeId();
+                    _session.Send(new Header(body.Length, request.Opcode, id), body);
+                    _requests.Add(id, request);
+                }
+            }
+            catch (Exception error) when (error is ClosedException or FullException)
+            {
+                request.Fail(error);
+            }
+        }
+
+        // This follows what the game has been told, so that a test of State is never out of date.
+        private void ThrowIfClosed()
+        {
+            if (_closeCause != null) throw new ClosedException(_closeCause);
+        }
+
+        private bool CheckRoomFor(int size)
+        {
+            if (_inbox.Size + size <= _options.MaxReceivedBytes) return true;
+            _session.Leave(CloseCause.Overflow("what waits for Poll", _options.MaxReceivedBytes));
+            return false;
+        }
+
+        private void DeliverNext()
+        {
+            if (_inbox.TryRunAction()) return;
+            ReadOnlySpan<byte> body = _inbox.TakeFrame(out Header header);
+            if (header.Request == 0) _handlers.Tell(header.Opcode, body);
+            else _requests.Take(header.Request)?.Answer(header.Status, body);
+        }
+
+        private void Enter(ClientState state)
+        {
+            lock (_gate)
+            {
+                if (_closeCause != null) return;
+                State = state;
+            }
+            _handlers.Tell(StateChanged, state);
+        }
+
+        private bool Finish(CloseCause cause)
+        {
+            lock (_gate)
+            {
+                if (_closeCause != null) return false;
+                _closeCause = cause;
+                State = ClientState.Closed;
+            }
+            _handlers.Clear();
+            _requests.FailAll(cause);
+            return true;
+        }
+    }
+}

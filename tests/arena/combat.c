@@ -1,5 +1,6 @@
 /* Moving, fighting, dying and travelling, honestly and otherwise. */
 #include <math.h>
+#include <stdio.h>
 
 #include "arena.h"
 
@@ -32,6 +33,7 @@ ARENA_TEST(combat, an_attack_closes_in_and_strikes_until_the_monster_dies) {
     cr_assert_leq(tyd_distance(seen(bob, "ann")->at, seen(bob, "dummy")->at), 2);
     EXPECT(ann->kills, 1);
     EXPECT(bob->kills, 0);
+    EXPECT(bob->hp_change, -100);
     EXPECT(ask(ann, to_attack(seen(ann, "dummy")->id)), REFUSAL__NOT_THERE);
 }
 
@@ -90,6 +92,23 @@ ARENA_TEST(combat, the_opcodes_between_actors_are_closed_to_clients) {
         for (uint16_t opcode = module + 600; opcode < module + 620; opcode++)
             EXPECT(ask(ann, (wish){.opcode = opcode}), TYD_UNKNOWN_OPCODE);
     }
+}
+
+ARENA_TEST(combat, what_a_whole_realm_does_at_once_is_all_shown) {
+    guest *all[LIMIT__REALM_SEATS];
+    text names[LIMIT__REALM_SEATS];
+    for (size_t i = 0; i < LIMIT__REALM_SEATS; i++) {
+        snprintf(names[i], sizeof names[i], "bot-%zu", i);
+        all[i] = join(names[i]);
+    }
+    for (size_t i = 0; i < LIMIT__REALM_SEATS; i++) {
+        tell(all[i], to_cast(FURY, 0));
+        tell(all[i], to_cast(NOVA, 0));
+    }
+    pass_ms(100);
+    EXPECT(all[0]->casts, 2 * LIMIT__REALM_SEATS);
+    for (size_t i = 0; i < LIMIT__REALM_SEATS; i++)
+        cr_assert(HAS_BUFF(seen(all[0], names[i]), "fury"));
 }
 
 ARENA_TEST(combat, a_flood_of_commands_is_answered_and_mostly_refused) {

@@ -36,6 +36,8 @@ static void see_unit(guest *self, const Unit *shown) {
 
 static void see_news(guest *self, const News *news) {
     for (size_t i = 0; i < news->n_units; i++) see_unit(self, news->units[i]);
+    for (size_t i = 0; i < news->n_blows; i++) self->hp_change += news->blows[i]->hp_change;
+    self->casts += news->n_casts;
 }
 
 static void see_zone(guest *self, const Zone *zone) {

@@ -31,6 +31,8 @@ typedef struct {
     text zone;
     sighted units[128];
     size_t unit_count;
+    size_t casts;      /* that it has seen */
+    int64_t hp_change; /* by all the blows that it has seen */
     uint32_t kills;
     uint32_t kills_today;
     text worn[LIMIT__SLOTS];

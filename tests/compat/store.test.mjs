@@ -1,9 +1,9 @@
 // Opens the store that each release's own server wrote, and finds all that it said was there.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { ANY_PORTS, Command, fixture, folderWith } from "../e2e/support/command.mjs";
+import { arenaWith } from "../e2e/support/arena.mjs";
+import { ANY_PORTS, Command, fixture } from "../e2e/support/command.mjs";
 import { Op, Status } from "../e2e/support/protocol.mjs";
 import { Server } from "../e2e/support/server.mjs";
 import {
@@ -18,7 +18,6 @@ import {
   storeIn,
 } from "../e2e/support/store.mjs";
 import { until } from "../e2e/support/wait.mjs";
-import { ROOT } from "../package/pages.mjs";
 import { arrivalOf } from "./player.mjs";
 import { RELEASES, textOf } from "./releases.mjs";
 
@@ -35,17 +34,12 @@ function recordsIn(file, prefix) {
 
 /** With no monsters and no healing, hp stays as it was saved. */
 function stillArena(t) {
-  const folder = folderWith(t, {});
-  cpSync(join(ROOT, "modules/examples/arena"), folder, { recursive: true });
-  const rewrite = (name, change) => {
-    const path = join(folder, name);
-    writeFileSync(path, change(readFileSync(path, "utf8")));
-  };
-  rewrite("tables/camps.csv", (text) => text.split("\n")[0]);
-  rewrite("tables/buffs.csv", (text) => text.replace(/,(heal|damage),/g, ",,"));
   const reader = JSON.stringify(fixture("compat_reader.so"));
-  rewrite("arena.json", (text) => text.replace('"arena_page"', reader));
-  return join(folder, "arena.json");
+  return arenaWith(t, {
+    "tables/camps.csv": (text) => text.split("\n")[0],
+    "tables/buffs.csv": (text) => text.replace(/,(heal|damage),/g, ",,"),
+    "arena.json": (text) => text.replace('"arena_page"', reader),
+  });
 }
 
 // The release's module has a table of buffs too, so it and the arena take turns with the store.

@@ -1,26 +1,13 @@
 // The demo command, and the arena's configuration and tables.
 import assert from "node:assert/strict";
-import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync } from "node:fs";
 import { describe, test } from "node:test";
-import { arena } from "./support/arena.mjs";
+import { arena, arenaWith } from "./support/arena.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { connectionOf } from "./support/generated.mjs";
 import { Server } from "./support/server.mjs";
 import { UNPRIVILEGED } from "./support/store.mjs";
 import { until } from "./support/wait.mjs";
-
-const ARENA = new URL("../../modules/examples/arena", import.meta.url).pathname;
-
-/** Copies the arena's files, with one of them changed, and returns the configuration's path. */
-function arenaWith(t, file, change) {
-  const folder = folderWith(t, {});
-  for (const name of ["arena.json", "tables"]) {
-    cpSync(join(ARENA, name), join(folder, name), { recursive: true });
-  }
-  writeFileSync(join(folder, file), change(readFileSync(join(folder, file), "utf8")));
-  return join(folder, "arena.json");
-}
 
 const demo = (t) => ["demo", ...ANY_PORTS, "--data", folderWith(t, {})];
 
@@ -87,7 +74,7 @@ describe("demo", { concurrency: 2 }, () => {
   });
 
   test("plays a copy of the arena that has other tables", async (t) => {
-    const path = arenaWith(t, "tables/zones.csv", (rows) => rows.replace("\n", "\nmoon,0\n"));
+    const path = arenaWith(t, { "tables/zones.csv": (rows) => rows.replace("\n", "\nmoon,0\n") });
     const server = await Server.start(t, [...demo(t), path, "--bots", 1]);
     await server.shows("zones", ({ zones }) => zones.some((zone) => zone.name === "1 moon"));
   });
@@ -109,20 +96,20 @@ describe("check, of the arena", { concurrency: 2 }, () => {
     ["drops", "slime2,1,spoon", /drops.csv:\d+: column C \(items\).*"spoon"/],
   ]) {
     test(`refuses ${rows.split("\n")[0]} in ${table}`, async (t) => {
-      const path = arenaWith(t, `tables/${table}.csv`, (text) => `${text}${rows}\n`);
+      const path = arenaWith(t, { [`tables/${table}.csv`]: (text) => `${text}${rows}\n` });
       assert.match(await complaintOf(t, 2, ["check", path]), expected);
     });
   }
 
   test("refuses a time zone that does not exist, as run does", async (t) => {
-    const path = arenaWith(t, "arena.json", (text) => text.replace("UTC", "Europe/Berln"));
+    const path = arenaWith(t, { "arena.json": (text) => text.replace("UTC", "Europe/Berln") });
     for (const args of [["check"], ["run", ...ANY_PORTS, "--data", ":memory:"]]) {
       assert.match(await complaintOf(t, 2, [...args, path]), /time_zone: found "Europe\/Berln"/);
     }
   });
 
   test("refuses to lose a buff that the rules give", async (t) => {
-    const path = arenaWith(t, "tables/buffs.csv", (text) => text.replace("grace", "mercy"));
+    const path = arenaWith(t, { "tables/buffs.csv": (text) => text.replace("grace", "mercy") });
     assert.match(await complaintOf(t, 2, ["check", path]), /has no "grace"/);
   });
 });

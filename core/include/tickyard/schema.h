@@ -75,6 +75,7 @@ typedef struct tyd_schema {
 #ifdef __cplusplus
 #define TYD_PRIVATE_TYPED(type, fn) reinterpret_cast<tyd_typed_fn *>(static_cast<type *>(fn))
 #else
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type can have none */
 #define TYD_PRIVATE_TYPED(type, fn) ((tyd_typed_fn *)_Generic((fn), type * : (fn)))
 #endif
 

@@ -96,6 +96,7 @@ static tyd_status see(guest *self, tyd_frame frame) {
     const void *message =
         protobuf_c_message_unpack(type, &allocator, frame.body.size, frame.body.data);
     if (!message || ((const ProtobufCMessage *)message)->n_unknown_fields > 0) return TYD_INVALID;
+    if (!frame.request && !self->realm) return TYD_INVALID; /* a push ahead of the login's reply */
     switch (frame.opcode) {
     case CHARACTER_LOG_IN_OPCODE: self->realm = ((const LogInReply *)message)->realm; break;
     case ZONE_OPCODE: see_zone(self, message); break;

@@ -32,8 +32,8 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_client client, const LogInRequest 
                             LogInReply *reply) {
     tyd_actor who;
     tyd_bytes seat;
-    TYD_TRY(
-        claim_player(ctx, request->name, (claim){client, (uint16_t)request->realm}, &who, &seat));
+    claim wish = {client, (uint16_t)request->realm};
+    TYD_TRY(claim_player(ctx, request->name, wish, &who, &seat));
     reply->realm = *(const uint16_t *)seat.data;
     tyd_status status = tyd_client_bind(ctx, client, PLAYER_TYPE, who);
     return status == TYD_OK ? tyd_send(ctx, who, OP_PLAY, TYD_NO_BODY) : unless_gone(status);

@@ -58,6 +58,15 @@ endforeach()
 
 target_sources(threads_coroutine PRIVATE ../core/base/coroutine.c)
 
+# TICKYARD_DOTNET says whether there is a .NET SDK, 10 or later, for the tests that build C#.
+execute_process(COMMAND dotnet --list-sdks OUTPUT_VARIABLE sdks ERROR_QUIET)
+if(sdks MATCHES "(^|\n)[1-9][0-9]+\\.")
+  set(TICKYARD_DOTNET TRUE)
+else()
+  set(TICKYARD_DOTNET FALSE)
+  message(STATUS "The C# tests are left out, since there is no .NET SDK 10 or later")
+endif()
+
 add_subdirectory(sanitizers)
 if(TICKYARD_ADMIN)
   add_criterion_suite(arena tickyard::game m)

@@ -11,8 +11,8 @@ import { Status } from "./status";
 
 const VERSION = 2;
 const TOKEN_SIZE = 24;
-/** The session's replies are told by their opcodes, so any id but 0 will do. */
-const WANTS_REPLY = 1;
+/** The session's replies are told by their opcodes, so ids only mark the one that is timed. */
+const [UNTIMED, TIMED] = [1, 2];
 /** An eighth of what the server keeps by default. */
 const ACKNOWLEDGE_BYTES = 32 * 1024;
 const FIRST_RETRY_MS = 50;
@@ -50,7 +50,7 @@ export class Session {
   #unacknowledgedBytes = 0;
   #openAcknowledgements = 0;
   #acknowledgedAt = 0;
-  /** When the oldest open question was asked, if it is being timed. */
+  /** When the timed question was asked, while there is one. */
   #timedFrom: number | undefined;
   #retries = 0;
   #lastFailure = "";
@@ -89,14 +89,15 @@ export class Session {
   }
 
   #ask(opcode: number, body: Writer): void {
-    if (this.#openAcknowledgements === 0) this.#timedFrom = performance.now();
-    this.#link.send(encode(opcode, WANTS_REPLY, body.written()));
+    const id = this.#timedFrom === undefined ? TIMED : UNTIMED;
+    this.#timedFrom ??= performance.now();
+    this.#link.send(encode(opcode, id, body.written()));
     this.#link.expectAnswer();
   }
 
   #introduce(): void {
     const token = this.#terms?.token;
-    this.#openAcknowledgements = 0;
+    this.#timedFrom = undefined;
     if (!token) this.#ask(Op.hello, new Writer().u16(VERSION));
     else
       this.#ask(
@@ -128,7 +129,7 @@ export class Session {
     this.#events.frame(frame);
   }
 
-  #takeOwnFrame({ opcode, status, body }: Frame): void {
+  #takeOwnFrame({ opcode, status, request, body }: Frame): void {
     const reader = new Reader(body);
     const greeting = this.#terms ? Op.resume : Op.hello;
     if (opcode === Op.goodbye) {
@@ -138,14 +139,14 @@ export class Session {
     } else if (opcode === Op.acknowledge) {
       if (status !== Status.ok) throw new BodyError(`an acknowledgement got status ${status}`);
       this.#outbox.forgetBefore(Number(reader.u64()));
-      this.#readClock(reader);
+      this.#readClock(request, reader);
       this.#openAcknowledgements--;
     } else if (status !== Status.ok) {
       this.#end({ kind: this.#terms ? "resumeRefused" : "helloRefused", status });
     } else {
       if (this.#terms) this.#outbox.forgetBefore(Number(reader.u64()));
       else this.#terms = this.#readTerms(reader);
-      this.#readClock(reader);
+      this.#readClock(request, reader);
       this.#begin(this.#terms);
     }
   }
@@ -163,15 +164,16 @@ export class Session {
     };
   }
 
-  #readClock(reader: Reader): void {
+  #readClock(request: number, reader: Reader): void {
     const wall = this.#terms?.hasClock ? reader.i64() : undefined;
-    if (this.#timedFrom !== undefined) this.clock.sample(this.#timedFrom, wall);
+    if (request !== TIMED || this.#timedFrom === undefined) return;
+    this.clock.sample(this.#timedFrom, wall);
     this.#timedFrom = undefined;
   }
 
   #begin({ keepAliveMs }: Terms): void {
     this.#tidy();
-    this.#retries = this.#unacknowledgedBytes = 0;
+    this.#retries = this.#unacknowledgedBytes = this.#openAcknowledgements = 0;
     this.#acknowledgedAt = performance.now();
     for (const frame of this.#outbox.frames) this.#link.send(frame);
     const interval = Math.min(keepAliveMs, this.#settings.acknowledgeMs) / 2;

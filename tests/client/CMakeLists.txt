@@ -1,9 +1,18 @@
-# The client library against a real server: in Node with npm's ws, and in Chromium.
+# The client libraries against a real server: TypeScript in Node and in Chromium, and C# on .NET,
+# on Mono and as it is built for WebGL.
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=$<TARGET_FILE_DIR:e2e_inn>
                 NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
-foreach(name body node chromium)
+set(names body node chromium unity-package)
+if(TICKYARD_DOTNET)
+  list(APPEND names csharp)
+endif()
+foreach(name ${names})
   add_test(NAME client.${name}
            COMMAND ${NODE_PROGRAM} --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
   set_tests_properties(client.${name} PROPERTIES
-    LABELS client TIMEOUT 120 ENVIRONMENT "${environment}")
+    LABELS client TIMEOUT 400 ENVIRONMENT "${environment}")
 endforeach()
+
+add_library(webgl_bridge MODULE csharp/WebGL/bridge.c)
+set_target_properties(webgl_bridge PROPERTIES
+  C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:e2e_inn>)

@@ -2,22 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { read } from "../package/pages.mjs";
+import { UNREADABLE, VALUES } from "./bodies.mjs";
 import { LIBRARY_URL } from "./library.mjs";
 
 const { BodyError, Parting, Reader, Status, Writer } = await import(LIBRARY_URL);
-
-const VALUES = [
-  ["u8", 255, "ff"],
-  ["u16", 0xfe01, "fe01"],
-  ["u32", 0xfe010203, "fe010203"],
-  ["u64", 0xfe01020304050607n, "fe01020304050607"],
-  ["i32", -(2 ** 31), "80000000"],
-  ["i64", -2n, "fffffffffffffffe"],
-  ["f32", -1.5, "bfc00000"],
-  ["f64", 0.1, "3fb999999999999a"],
-  ["text", "", "0000"],
-  ["text", "\ufeffé", "0005efbbbfc3a9"],
-];
 
 /** Its bytes lie within a larger buffer, which a read must not stray into. */
 function readerOf(hex) {
@@ -36,13 +24,7 @@ test("each type has its bytes, and can't be read from fewer", () => {
 });
 
 test("a reader refuses what the server's refuses", () => {
-  for (const [type, hex, expected] of [
-    ["f32", "7f800000", /at byte 0 is Infinity/],
-    ["f64", "7ff8000000000000", /at byte 0 is NaN/],
-    ["text", "00026100", /holds a zero/],
-    ["text", "0002c080", /not UTF-8/],
-    ["text", "0003eda080", /not UTF-8/],
-  ]) {
+  for (const [type, hex, expected] of UNREADABLE) {
     assert.throws(() => readerOf(hex)[type](), expected);
   }
   for (const size of [-1, 0.5, 2]) assert.throws(() => readerOf("00").bytes(size), BodyError);

@@ -1,39 +1,28 @@
-// The library in Chromium, on a page that the game's port serves, and the manual's code for it.
-import assert from "node:assert/strict";
+// The library in Chromium, and the manual's code for it.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
-import { launchChromium } from "../browser/chromium.mjs";
 import { ANY_PORTS, fixture, folderWith } from "../e2e/support/command.mjs";
 import { Server } from "../e2e/support/server.mjs";
 import { until } from "../e2e/support/wait.mjs";
 import { cFiles, codeBlocks, ROOT } from "../package/pages.mjs";
 import { defineCases } from "./cases.mjs";
-import { compile } from "./library.mjs";
+import { compile, LIBRARY_URL } from "./library.mjs";
+import { openPage } from "./page.mjs";
+import { makePuppet } from "./puppet.mjs";
+import { Puppet } from "./remote.mjs";
 
-const browser = await launchChromium();
+const puppet = new Puppet((line) => lines.write(line));
+const lines = await openPage(
+  `(${makePuppet})(await import(${JSON.stringify(LIBRARY_URL)}), say)`,
+  (line) => puppet.hear(line),
+  (error) => puppet.fail(error),
+);
 
-async function openPage(t, server) {
-  const page = await browser.newPage();
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  t.after(() => page.close());
-  await page.goto(`http://127.0.0.1:${server.port}/`);
-  return { page, errors };
-}
+describe("TypeScript", () => {
+  after(() => lines.close());
 
-describe("in Chromium", { concurrency: 2, timeout: 100_000 }, () => {
-  after(() => browser.close());
-
-  defineCases(async (t, server, prepare, given) => {
-    const { page, errors } = await openPage(t, server);
-    await page.evaluate(`(${prepare})(${JSON.stringify(given)}).then((made) => { kit = made; })`);
-    return async (script) => {
-      const result = await page.evaluate(`(${script})(kit)`);
-      assert.deepEqual(errors, []);
-      return result;
-    };
-  });
+  defineCases("in Chromium", puppet, ["ws", "wss"]);
 
   test("the manual's page talks to the manual's tavern, from an allowed origin only", async (t) => {
     const cwd = folderWith(t, { "tavern.c": cFiles("docs/clients.md")[0] });
@@ -49,7 +38,8 @@ describe("in Chromium", { concurrency: 2, timeout: 100_000 }, () => {
       [site, "Ann: Good evening"],
       [otherSite, "can't reach the server: the connection failed"],
     ]) {
-      const { page } = await openPage(t, server);
+      const page = await lines.browser.newPage();
+      await page.goto(`http://127.0.0.1:${server.port}/`);
       const logged = [];
       page.on("console", (message) => logged.push(message.text()));
       await page.addScriptTag({ content, type: "module" });

@@ -1,14 +1,18 @@
 // Stands between a client and its server on loopback, and fails as a network does.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { createSecureContext, TLSSocket } from "node:tls";
 
 export class Relay {
   /** New connections are closed at once. */
   isDown = false;
   /** Gives each new connection the bytes that it may carry, both ways together, before it is cut. */
   allowance = () => Number.POSITIVE_INFINITY;
+  /** How long all that it carries is held, each way. Set it before any connection. */
+  delayMs = 0;
   connections = 0;
   #sockets = new Set();
+  #tls;
 
   static async start(t, serverPort) {
     const relay = new Relay();
@@ -19,6 +23,11 @@ export class Relay {
       relay.cut();
     });
     return Object.assign(relay, { port: listener.address().port });
+  }
+
+  /** From now on it speaks TLS to clients, with this certificate. */
+  present({ cert, key }) {
+    this.#tls = { isServer: true, secureContext: createSecureContext({ cert, key }) };
   }
 
   cut() {
@@ -38,9 +47,10 @@ export class Relay {
     }
   }
 
-  #join(near, port) {
+  #join(accepted, port) {
     this.connections++;
-    if (this.isDown) return near.destroy();
+    if (this.isDown) return accepted.destroy();
+    const near = this.#tls ? new TLSSocket(accepted, this.#tls) : accepted;
     const far = connect({ host: "127.0.0.1", port, noDelay: true });
     let left = this.allowance();
     for (const [from, to] of [
@@ -48,6 +58,8 @@ export class Relay {
       [far, near],
     ]) {
       const whenThawed = (deed) => (to.held ? to.held.push(deed) : deed());
+      const later = (deed) =>
+        this.delayMs ? setTimeout(whenThawed, this.delayMs, deed) : whenThawed(deed);
       const carry = (chunk) => {
         if (left <= 0) return;
         to.write(chunk.subarray(0, Math.min(left, chunk.length)));
@@ -56,10 +68,10 @@ export class Relay {
       };
       this.#sockets.add(from);
       from.on("error", () => {});
-      from.on("data", (chunk) => whenThawed(() => carry(chunk)));
+      from.on("data", (chunk) => later(() => carry(chunk)));
       from.on("close", () => {
         this.#sockets.delete(from);
-        whenThawed(() => to.end());
+        later(() => to.end());
       });
     }
   }

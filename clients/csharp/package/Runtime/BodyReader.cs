@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Buffers.Binary;
+using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Tickyard
@@ -39,7 +40,8 @@ namespace Tickyard
             return _body.Slice(_at - size, size);
         }
 
-        public byte ReadU8() => ReadBytes(1)[0];
+        // Debian's Mono lacks the signature that today's compiler gives ReadOnlySpan's indexer.
+        public byte ReadU8() => MemoryMarshal.GetReference(ReadBytes(1));
 
         public ushort ReadU16() => BinaryPrimitives.ReadUInt16BigEndian(ReadBytes(2));
 

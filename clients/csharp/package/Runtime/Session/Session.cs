@@ -25,8 +25,8 @@ namespace Tickyard
     /// </summary>
     internal sealed class Session : ILinkEvents
     {
-        /// <summary>Its replies are told by their opcodes, so any id but 0 will do.</summary>
-        private const uint WantsReply = 1;
+        /// <summary>Its replies are told by their opcodes, so ids only mark the timed one.</summary>
+        private const uint Untimed = 1, Timed = 2;
         /// <summary>An eighth of what the server keeps by default.</summary>
         private const int AcknowledgeBytes = 32 * 1024;
         private const int TickMs = 20, FirstRetryMs = 50, LastRetryMs = 2000, LostLinksMax = 64;
@@ -52,7 +52,7 @@ namespace Tickyard
         private int _openQuestions;
         private int _retryMs = FirstRetryMs;
         private string _lastFailure = "";
-        /// <summary>When the oldest open question was asked, if it is being timed.</summary>
+        /// <summary>When the timed question was asked, while there is one.</summary>
         private TimeSpan? _timedFrom;
         private TimeSpan _askedAt, _answerBy, _redialAt, _giveUpAt;
 
@@ -185,6 +185,7 @@ namespace Tickyard
         {
             _input.Clear();
             _openQuestions = 0;
+            _timedFrom = null;
             _answerBy = Monotonic.Now + _options.Silence;
             _link = _dial(this);
         }
@@ -199,12 +200,9 @@ namespace Tickyard
         {
             _askedAt = Monotonic.Now;
             _unacknowledgedBytes = 0;
-            if (_openQuestions++ == 0)
-            {
-                _timedFrom = _askedAt;
-                _answerBy = _askedAt + _options.Silence;
-            }
-            SendOwn(opcode, WantsReply, body);
+            if (_openQuestions++ == 0) _answerBy = _askedAt + _options.Silence;
+            SendOwn(opcode, _timedFrom == null ? Timed : Untimed, body);
+            _timedFrom ??= _askedAt;
         }
 
         // An acknowledgement is also the keep-alive, since its reply shows that the link works.
@@ -250,7 +248,7 @@ namespace Tickyard
             else if (header.Opcode != expected || _openQuestions == 0)
                 throw new BodyException($"opcode {header.Opcode} answers nothing that was asked");
             else if (header.Status == Status.Ok)
-                TakeAnswer(body);
+                TakeAnswer(header.Request, body);
             else if (expected == Op.Hello)
                 End(CloseCause.HelloRefused(header.Status));
             else if (expected == Op.Resume)
@@ -259,13 +257,16 @@ namespace Tickyard
                 throw new BodyException($"an acknowledgement got status {header.Status}");
         }
 
-        private void TakeAnswer(BodyReader body)
+        private void TakeAnswer(uint request, BodyReader body)
         {
             if (_terms == null) _terms = new Terms(ref body, _options.KeepAlive);
             else _outbox.ForgetBefore(body.ReadU64());
             long? wall = _terms.HasClock ? body.ReadI64() : null;
-            if (_timedFrom != null) Clock.Sample(_timedFrom.Value, wall);
-            _timedFrom = null;
+            if (request == Timed && _timedFrom != null)
+            {
+                Clock.Sample(_timedFrom.Value, wall);
+                _timedFrom = null;
+            }
             _openQuestions--;
             if (_state == ClientState.Connected) return;
 

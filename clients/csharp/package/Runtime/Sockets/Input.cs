@@ -20,6 +20,8 @@ namespace Tickyard
             return _unread.Take(size);
         }
 
+        public byte TakeByte() => new BodyReader(Take(1)).ReadU8();
+
         /// <summary>At least one byte.</summary>
         public ReadOnlySpan<byte> TakeSome(ulong most = ulong.MaxValue)
         {

@@ -74,9 +74,16 @@ namespace Tickyard
             if (DateTime.Now < certificate.NotBefore) return "is not valid yet";
             if (_trusted.Count == 0)
                 return errors == SslPolicyErrors.None ? null : "is not trusted by this system";
-            return IsListed(certificate) || LeadsToListed(certificate, chain)
-                ? null
-                : "is not trusted by TrustedCertificates";
+            const string Unlisted = "is not trusted by TrustedCertificates";
+            try
+            {
+                return IsListed(certificate) || LeadsToListed(certificate, chain) ? null : Unlisted;
+            }
+            catch (CryptographicException error)
+            {
+                // Such as for an elliptic key, on Mono.
+                return $"{Unlisted}: {error.Message}";
+            }
         }
 
         private bool IsListed(X509Certificate2 certificate) =>

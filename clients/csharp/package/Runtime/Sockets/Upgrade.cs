@@ -42,7 +42,7 @@ namespace Tickyard
             var text = new StringBuilder();
             for (int size = 0; size < ResponseMax; size++)
             {
-                char next = (char)input.Take(1)[0];
+                char next = (char)input.TakeByte();
                 if (next == '\n' && text.Length > 0 && text[^1] == '\n') return text.ToString();
                 if (next != '\r') text.Append(next);
             }

@@ -45,9 +45,10 @@ namespace Tickyard
             if (shortSize == SizeIn64Bits)
                 BinaryPrimitives.WriteInt64BigEndian(queue.Extend(8), size);
 
-            Span<byte> rest = queue.Extend(4 + size), mask = rest[..4];
+            Span<byte> rest = queue.Extend(4 + size), mask = rest[..4], masked = rest[4..];
             RandomNumberGenerator.Fill(mask);
-            for (int i = 0; i < size; i++) rest[4 + i] = (byte)(payload[i] ^ mask[i & 3]);
+            payload.CopyTo(masked);
+            for (int i = 0; i < size; i++) masked[i] ^= mask[i & 3];
         }
 
         /// <summary>The next bytes of its binary messages, whose edges mean nothing here.</summary>
@@ -61,8 +62,7 @@ namespace Tickyard
 
         private void ReadHeader()
         {
-            ReadOnlySpan<byte> start = _input.Take(2);
-            byte first = start[0], shortSize = start[1];
+            byte first = _input.TakeByte(), shortSize = _input.TakeByte();
             int kind = first & KindBits;
             if ((first & Reserved) != 0 || (shortSize & Masked) != 0)
                 throw new BodyException("it sent a WebSocket frame with a mask or a reserved bit");

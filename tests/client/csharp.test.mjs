@@ -1,0 +1,131 @@
+// The C# library on .NET, on Mono, and as it is built for WebGL; its sample, and the manual's code.
+import assert from "node:assert/strict";
+import { execFile, execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, describe, test } from "node:test";
+import { promisify } from "node:util";
+import { ANY_PORTS, fixture, folderWith } from "../e2e/support/command.mjs";
+import { Server } from "../e2e/support/server.mjs";
+import { PATIENCE_MS, until } from "../e2e/support/wait.mjs";
+import { cFiles, codeBlocks, ROOT } from "../package/pages.mjs";
+import { defineCases, failsWith } from "./cases.mjs";
+import { trustingEnvironment } from "./certificates.mjs";
+import { defineBodies, definePolling, defineTrust } from "./csharp/cases.mjs";
+import { giveBrowserTo } from "./csharp/webgl.mjs";
+import { buildProject, DOTNET_FOLDER } from "./dotnet.mjs";
+import { Puppet } from "./remote.mjs";
+import { hasTls, startServer } from "./stage.mjs";
+
+const SCHEMES = ["tcp", "tls", "ws", "wss"];
+const RUNTIMES = { ".NET": "dotnet", Mono: "mono" };
+
+const manual = join(DOTNET_FOLDER, "manual");
+rmSync(manual, { recursive: true, force: true });
+mkdirSync(manual, { recursive: true });
+for (const [i, code] of codeBlocks("docs/unity.md", "csharp").entries()) {
+  writeFileSync(join(manual, `${i}.cs`), code);
+}
+
+const [usual, webgl] = await Promise.all([
+  buildProject("tests/client/csharp/Puppet/Puppet.csproj", { Manual: manual }),
+  buildProject("tests/client/csharp/WebGL/WebGL.csproj"),
+]);
+const PROGRAM = join(usual, "Puppet.dll");
+copyFileSync(PROGRAM, join(webgl, "Puppet.dll"));
+
+const environment = trustingEnvironment();
+const webglPuppet = Puppet.spawn(["mono", join(webgl, "Puppet.dll"), "puppet"], {
+  LD_PRELOAD: fixture("libwebgl_bridge.so"),
+});
+const page = await giveBrowserTo(webglPuppet);
+
+/** Resolves to what it has printed. The promise has the `child`. */
+function run(runtime, args, variables) {
+  const env = { ...process.env, ...environment, ...variables };
+  return promisify(execFile)(runtime, [PROGRAM, ...args], { env, timeout: 3 * PATIENCE_MS });
+}
+
+describe("C#", () => {
+  after(() => {
+    webglPuppet.stop();
+    return page.close();
+  });
+
+  defineCases("for WebGL", webglPuppet, ["ws", "wss"]);
+  definePolling("for WebGL", webglPuppet, "ws");
+
+  test("for WebGL, an address that a browser can't use is named", async (t) => {
+    const connect = (url) => webglPuppet.connect(t, url).connected;
+    await failsWith(connect("tcp://127.0.0.1:1"), /a browser has only ws:\/\/ and wss:\/\//);
+    await failsWith(connect("ws://127.0.0.1:1/#part"), /can't reach the server: .*fragment/);
+  });
+});
+
+for (const [name, runtime] of Object.entries(RUNTIMES)) {
+  describe(`C# on ${name}`, () => {
+    const puppet = Puppet.spawn([runtime, PROGRAM, "puppet"], environment);
+    after(() => puppet.stop());
+
+    defineCases(`on ${name}`, puppet, SCHEMES);
+    definePolling(`on ${name}`, puppet, "tcp");
+    defineTrust(`on ${name}`, puppet);
+    defineBodies(`on ${name}`, puppet);
+
+    for (const scheme of SCHEMES) {
+      test(`over ${scheme}, pushes and sends allocate nothing`, async (t) => {
+        const { server, url: relayed } = await startServer(t, scheme);
+        const url = hasTls(scheme) ? relayed : `${scheme}://127.0.0.1:${server.port}`;
+        // Mono's own TLS makes garbage for each read.
+        const threads = runtime === "mono" && hasTls(scheme) ? "own" : "all";
+        const { stdout } = await run(runtime, ["garbage", url, threads], {
+          ...(threads === "all" && { MONO_GC_PARAMS: "nursery-size=32k" }),
+          DOTNET_TieredCompilation: "0",
+        });
+        const [pushes, gameBytes, allBytes, collections] = stdout.split(" ").map(Number);
+        assert.deepEqual({ pushes, gameBytes }, { pushes: 6000, gameBytes: 0 });
+        if (threads === "all") assert.deepEqual([allBytes, collections], [0, 0]);
+      });
+    }
+
+    test("the sample and the manual's programs run, and leave with a goodbye", async (t) => {
+      const cwd = folderWith(t, { "tavern.c": cFiles("docs/clients.md")[0] });
+      const flags = ["-shared", "-fPIC", "-I", join(ROOT, "core/include")];
+      execFileSync("cc", [...flags, "-o", "tavern.so", "tavern.c"], { cwd });
+      for (const [script, module, expected] of [
+        ["TickyardSamples.EchoSample", "echo", /^The server echoed "Hello" at 20.* ms\.$/m],
+        ["Tavern", "./tavern.so", /^Ann: Good evening$/m],
+        ["Pinger", "echo", /^(\d+\.\d ms\n){3}The server's clock says 20/],
+      ]) {
+        const server = await Server.start(t, ["run", ...ANY_PORTS, "--module", module], { cwd });
+        const playing = run(runtime, ["play", script, `ws://127.0.0.1:${server.port}`]);
+        let printed = "";
+        playing.child.stdout.on("data", (text) => {
+          printed += text;
+        });
+        await until(
+          () => `${expected} in ${printed}`,
+          () => expected.test(printed),
+        ).finally(() => playing.child.stdin.end());
+        await playing;
+        await server.reaches("clients", 0);
+        assert.equal(await server.metric("clients_away"), 0);
+      }
+    });
+  });
+}
+
+test("the library uses no reflection or made code, and for WebGL no thread, timer or socket", () => {
+  const disassemble = (folder) =>
+    execFileSync("ikdasm", [join(folder, "Tickyard.Client.dll")], { maxBuffer: 1 << 26 })
+      .toString()
+      .replace(/\.custom .*/g, ""); // attributes run nothing
+  const usesOf = (folder, pattern) => [...new Set(disassemble(folder).match(pattern))];
+  const REFLECTION =
+    /System\.(Reflection|Type::|Activator|Linq|Dynamic|Runtime\.Serialization|AppDomain)|::GetType\(|Microsoft\.CSharp/g;
+  const THREADS = /System\.(Threading\.(Thread|Timer)|Net\.)|Task::(Run|Delay)|ConfigureAwait/g;
+  assert.deepEqual(usesOf(usual, REFLECTION), []);
+  assert.deepEqual(usesOf(webgl, REFLECTION), []);
+  assert.deepEqual(usesOf(webgl, THREADS), []);
+  assert.ok(usesOf(usual, THREADS).includes("System.Threading.Thread"));
+});

@@ -58,11 +58,20 @@ endforeach()
 
 target_sources(threads_coroutine PRIVATE ../core/base/coroutine.c)
 
+# TICKYARD_DOTNET says whether there is a .NET SDK, 10 or later, for the tests that build C#.
+execute_process(COMMAND dotnet --list-sdks OUTPUT_VARIABLE sdks ERROR_QUIET)
+if(sdks MATCHES "(^|\n)[1-9][0-9]+\\.")
+  set(TICKYARD_DOTNET TRUE)
+else()
+  set(TICKYARD_DOTNET FALSE)
+  message(STATUS "The C# tests are left out, since there is no .NET SDK 10 or later")
+endif()
+
 add_subdirectory(sanitizers)
 if(TICKYARD_ADMIN)
   add_criterion_suite(arena tickyard::game m)
-  target_include_directories(arena_tests PRIVATE ${PROJECT_SOURCE_DIR}/modules/examples)
-  tickyard_add_proto(arena_tests ${PROJECT_SOURCE_DIR}/modules/examples/arena/profile.proto)
+  file(GLOB arena_protocol CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/modules/examples/arena/protocol/*.proto)
+  tickyard_add_proto(arena_tests ${arena_protocol} ${PROJECT_SOURCE_DIR}/modules/examples/arena/profile.proto)
   add_dependencies(arena_tests tickyard_modules)
   foreach(folder allocations bank e2e console client browser package compat)
     add_subdirectory(${folder})

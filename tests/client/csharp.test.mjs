@@ -78,12 +78,14 @@ for (const [name, runtime] of Object.entries(RUNTIMES)) {
         const url = hasTls(scheme) ? relayed : `${scheme}://127.0.0.1:${server.port}`;
         // Mono's own TLS makes garbage for each read.
         const threads = runtime === "mono" && hasTls(scheme) ? "own" : "all";
-        const { stdout } = await run(runtime, ["garbage", url, threads], {
+        // On Mono, there must be enough for one small object in each to fill the nursery.
+        const rounds = runtime === "mono" && threads === "all" ? 2500 : 200;
+        const { stdout } = await run(runtime, ["garbage", url, rounds, threads], {
           ...(threads === "all" && { MONO_GC_PARAMS: "nursery-size=32k" }),
           DOTNET_TieredCompilation: "0",
         });
         const [pushes, gameBytes, allBytes, collections] = stdout.split(" ").map(Number);
-        assert.deepEqual({ pushes, gameBytes }, { pushes: 6000, gameBytes: 0 });
+        assert.deepEqual({ pushes, gameBytes }, { pushes: 3 * rounds, gameBytes: 0 });
         if (threads === "all") assert.deepEqual([allBytes, collections], [0, 0]);
       });
     }

@@ -141,7 +141,7 @@ export function definePolling(name, puppet, scheme) {
 }
 
 export function defineTrust(name, puppet) {
-  describe(`${name}, with certificates`, SUITE, () => {
+  describe(`${name}, with TLS`, { ...SUITE, concurrency: 1 }, () => {
     for (const scheme of ["tls", "wss"]) {
       test(`over ${scheme}, it trusts just the authority or the server that it is given`, async (t) => {
         const { relay, url } = await startServer(t, scheme);
@@ -167,6 +167,13 @@ export function defineTrust(name, puppet) {
         await failsWith(connect(good, { cert: "ca.pem" }), /must be the text of pem certificates/);
       });
     }
+
+    test("TLS works while the game keeps every thread of the pool busy", async (t) => {
+      const { client } = await startGame(t, puppet, "wss");
+      await client.call("hog");
+      for (const visits of [1, 2, 3]) assert.equal(await client.visits(), visits);
+      await client.call("unhog");
+    });
 
     test("a certificate is for its names, and a star stands for one label", async () => {
       const padding = range(30).map((i) => `DNS:padding-${i}.example`);

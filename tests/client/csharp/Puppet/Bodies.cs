@@ -1,5 +1,4 @@
 using System;
-using System.Text;
 using static Tickyard.Tests.Text;
 
 namespace Tickyard.Tests
@@ -23,7 +22,7 @@ namespace Tickyard.Tests
                     "i64" => writer.WriteI64(Number<long>(value)),
                     "f32" => writer.WriteF32(Number<float>(value)),
                     "f64" => writer.WriteF64(Number<double>(value)),
-                    "text" => writer.WriteText(Encoding.UTF8.GetString(Bytes(value))),
+                    "text" => writer.WriteText(Utf8(value)),
                     _ => writer.WriteBytes(new byte[Number<int>(value)]),
                 });
             }

@@ -3,17 +3,17 @@ using System.Threading;
 
 namespace Tickyard.Tests
 {
-    /// <summary>Counts what is allocated while pushes come, each few in a read of their own.</summary>
+    /// <summary>Counts what is allocated while pushes come, a few in each read.</summary>
     internal static class Garbage
     {
         private const ushort Burst = 4001, Pushed = 4030;
-        private const int Rounds = 2000, PushesInRound = 3, PushesInWarmUp = 500, LapsMax = 8;
+        private const int PushesInRound = 3, PushesInWarmUp = 500, LapsMax = 8;
 
         /// <summary>
         /// Prints the pushes; the bytes on the game's thread; and for all threads the bytes, which
         /// only .NET can count, and the collections, which a small nursery makes a fine measure.
         /// </summary>
-        public static void Measure(string url, bool isOwnThreadOnly)
+        public static void Measure(string url, int roundsInLap, bool isOwnThreadOnly)
         {
             var options = new ClientOptions { Acknowledge = TimeSpan.FromMilliseconds(1) };
             using TickyardClient client = TickyardClient.ConnectAsync(url, options).Result;
@@ -38,11 +38,11 @@ namespace Tickyard.Tests
                 GC.CollectionCount(0));
 
             // A buffer may still grow in an early lap. Garbage for each push would be in every lap.
-            Play(20, PushesInWarmUp);
+            Play(6, PushesInWarmUp);
             for (int lap = 1; ; lap++)
             {
                 var before = Count();
-                Play(Rounds, PushesInRound);
+                Play(roundsInLap, PushesInRound);
                 var after = Count();
                 (long own, long all) = (after.Own - before.Own, after.All - before.All);
                 int collections = after.Collections - before.Collections;

@@ -13,7 +13,9 @@ namespace Tickyard.Tests
             switch (args[0])
             {
                 case "puppet": new Puppet().Run(); break;
-                case "garbage": Garbage.Measure(args[1], args[2] == "own"); break;
+                case "garbage":
+                    Garbage.Measure(args[1], Text.Number<int>(args[2]), args[3] == "own");
+                    break;
                 case "play": Player.Play(args[1], args[2]); break;
                 default: throw new ArgumentException($"there is no mode {args[0]}");
             }

@@ -4,7 +4,6 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography.X509Certificates;
-using System.Text;
 using System.Threading;
 using System.Threading.Tasks;
 using static Tickyard.Tests.Text;
@@ -19,6 +18,8 @@ namespace Tickyard.Tests
     {
         [ThreadStatic]
         private static bool _mayCallBack;
+
+        private static readonly ManualResetEventSlim Unhogged = new();
 
         private readonly ConcurrentQueue<Action> _work = new();
         private readonly Dictionary<string, TickyardClient> _clients = new();
@@ -92,11 +93,17 @@ namespace Tickyard.Tests
                     "maxRequests" => options.MaxRequests = Number<int>(value),
                     "maxQueuedBytes" => options.MaxQueuedBytes = Number<int>(value),
                     "maxReceivedBytes" => options.MaxReceivedBytes = Number<int>(value),
-                    "trusted" => options.TrustedCertificates = Encoding.UTF8.GetString(Bytes(value)),
+                    "trusted" => options.TrustedCertificates = Utf8(value),
                     _ => throw new InvalidOperationException($"there is no option {settings[i]}"),
                 };
             }
             return options;
+        }
+
+        /// <summary>The pool would take minutes to grow past these.</summary>
+        private static void HogPool()
+        {
+            for (int i = 0; i < 1000; i++) ThreadPool.QueueUserWorkItem(_ => Unhogged.Wait());
         }
 
         private static string Describe(CloseCause cause) =>
@@ -140,8 +147,9 @@ namespace Tickyard.Tests
                 case "write": return Bodies.Write(args[0], args[1]);
                 case "copy": return Bodies.Copy(args[0], args[1]);
                 case "names":
-                    using (var certificate = new X509Certificate2(Bytes(args[0])))
-                        return string.Join(" ", args[1..].Where(h => HostNames.Include(certificate, h)));
+                    var certificate = new X509Certificate2(Bytes(args[0]));
+                    var hosts = args[1..].Where(host => HostNames.Include(certificate, host));
+                    return string.Join(" ", hosts);
                 case "browser":
                     byte[] bytes = Bytes(args[2]);
                     BridgeTell(Number<int>(args[0]), Number<int>(args[1]), bytes, bytes.Length);
@@ -171,6 +179,8 @@ namespace Tickyard.Tests
                 case "listen": Listen(id, client, args[0], args.ElementAtOrDefault(1)); break;
                 case "pause": _polled.Remove(client); break;
                 case "unpause": _polled.Add(client); break;
+                case "hog": HogPool(); break;
+                case "unhog": Unhogged.Set(); break;
                 case "close":
                     _polled.Remove(client);
                     AllowCallbacks(client.Dispose);
@@ -189,7 +199,8 @@ namespace Tickyard.Tests
 
         private void Adopt(string call, string id, Task<TickyardClient> task)
         {
-            Console.WriteLine($"state {id} {(task.IsCompletedSuccessfully ? "connected" : "closed")}");
+            string first = task.IsCompletedSuccessfully ? "connected" : "closed";
+            Console.WriteLine($"state {id} {first}");
             Answer(call, task, client =>
             {
                 _clients[id] = client;

@@ -1,6 +1,7 @@
 using System;
 using System.Globalization;
 using System.Linq;
+using System.Text;
 
 namespace Tickyard.Tests
 {
@@ -12,6 +13,8 @@ namespace Tickyard.Tests
 
         public static byte[] Bytes(string hex) => Enumerable.Range(0, hex.Length / 2)
             .Select(i => Convert.ToByte(hex.Substring(2 * i, 2), 16)).ToArray();
+
+        public static string Utf8(string hex) => Encoding.UTF8.GetString(Bytes(hex));
 
         public static T Number<T>(string text) =>
             (T)Convert.ChangeType(text, typeof(T), CultureInfo.InvariantCulture);

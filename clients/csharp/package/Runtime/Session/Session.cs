@@ -25,7 +25,7 @@ namespace Tickyard
     /// </summary>
     internal sealed class Session : ILinkEvents
     {
-        /// <summary>Its replies are told by their opcodes, so ids only mark the timed one.</summary>
+        /// <summary>Replies are told by their opcodes, so ids only mark the timed one.</summary>
         private const uint Untimed = 1, Timed = 2;
         /// <summary>An eighth of what the server keeps by default.</summary>
         private const int AcknowledgeBytes = 32 * 1024;

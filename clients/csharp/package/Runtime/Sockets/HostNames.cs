@@ -48,7 +48,7 @@ namespace Tickyard
             return false;
         }
 
-        /// <summary>A star stands for the first label, whole, and never just below the top.</summary>
+        /// <summary>A star stands for the whole first label, of three or more.</summary>
         private static bool Matches(string name, string host)
         {
             host = host.TrimEnd('.');

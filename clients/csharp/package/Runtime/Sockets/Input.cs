@@ -5,7 +5,7 @@ using System.IO;
 
 namespace Tickyard
 {
-    /// <summary>Reads a stream in large pieces. What is taken is good until the next take.</summary>
+    /// <summary>Reads a stream in large pieces. What is taken lasts until the next take.</summary>
     internal sealed class Input
     {
         private readonly Stream _stream;
@@ -31,7 +31,7 @@ namespace Tickyard
 
         private void Fill()
         {
-            int size = _stream.Read(_chunk, 0, _chunk.Length);
+            int size = _stream.ReadAsync(_chunk.AsMemory()).Wait();
             if (size == 0) throw new EndOfStreamException("the connection closed");
             _unread.Add(_chunk.AsSpan(0, size));
         }

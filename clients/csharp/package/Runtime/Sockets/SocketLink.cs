@@ -158,7 +158,7 @@ namespace Tickyard
             throw failure;
         }
 
-        private NetworkStream ConnectTo(IPAddress address, int addressCount)
+        private BlockingStream ConnectTo(IPAddress address, int addressCount)
         {
             var socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp);
             try
@@ -175,7 +175,7 @@ namespace Tickyard
                 using (new Timer(_ => socket.Dispose(), null, share, Timeout.InfiniteTimeSpan))
                     socket.Connect(address, _url.Port);
                 socket.NoDelay = true;
-                return new NetworkStream(socket);
+                return new BlockingStream(socket);
             }
             catch
             {
@@ -194,7 +194,7 @@ namespace Tickyard
             try
             {
                 for (var batch = new ByteQueue(); TakeUnsent(ref batch); batch.Clear())
-                    stream.Write(batch.Segment.Array!, batch.Segment.Offset, batch.Count);
+                    stream.WriteAsync(batch.Segment.AsMemory()).Wait();
             }
             catch (Exception)
             {

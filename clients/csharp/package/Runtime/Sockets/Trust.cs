@@ -47,7 +47,7 @@ namespace Tickyard
             });
             try
             {
-                stream.AuthenticateAsClient(host);
+                stream.AuthenticateAsClientAsync(host).GetAwaiter().GetResult();
                 if (!isAccepted) throw new AuthenticationException("no certificate was checked");
 #pragma warning disable CA5398 // This is a floor. The system still chooses the version.
                 if (stream.SslProtocol < SslProtocols.Tls12)
@@ -79,7 +79,7 @@ namespace Tickyard
             {
                 return IsListed(certificate) || LeadsToListed(certificate, chain) ? null : Unlisted;
             }
-            catch (CryptographicException error)
+            catch (Exception error) when (error is CryptographicException or NotSupportedException)
             {
                 // Such as for an elliptic key, on Mono.
                 return $"{Unlisted}: {error.Message}";

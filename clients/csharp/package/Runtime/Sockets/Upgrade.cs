@@ -25,7 +25,7 @@ namespace Tickyard
                 $"Host: {(url.IsDefaultPort ? host : $"{host}:{url.Port}")}\r\n" +
                 "Upgrade: websocket\r\nConnection: Upgrade\r\n" +
                 $"Sec-WebSocket-Key: {key}\r\nSec-WebSocket-Version: 13\r\n\r\n");
-            stream.Write(request, 0, request.Length);
+            stream.WriteAsync(request.AsMemory()).Wait();
 
             string[] lines = ReadResponse(input).Split('\n');
             if (!lines[0].StartsWith("HTTP/1.1 101", StringComparison.Ordinal))

@@ -41,7 +41,8 @@ if(TICKYARD_ADMIN)
   install(FILES packaging/completion.bash RENAME tickyard
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(DIRECTORY clients/typescript/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tickyard/client)
-  install(DIRECTORY clients/csharp/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tickyard/csharp)
+  install(DIRECTORY clients/csharp/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tickyard/csharp
+          FILES_MATCHING REGEX "\\.(cs|csproj|asmdef|jslib)$" PATTERN "Samples~" EXCLUDE)
   install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tickyard)
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tickyard)
 endif()

@@ -69,8 +69,8 @@ namespace Tickyard
 
         public void Start()
         {
-            Dial();
             _ticks = Platform.Repeat(TickMs, Tick);
+            Dial();
         }
 
         public void Send(Header header, ReadOnlySpan<byte> body)
@@ -187,7 +187,15 @@ namespace Tickyard
             _openQuestions = 0;
             _timedFrom = null;
             _answerBy = Monotonic.Now + _options.Silence;
-            _link = _dial(this);
+            try
+            {
+                _link = _dial(this);
+            }
+            catch (SystemException error)
+            {
+                // No thread can be had, as when the program is exiting.
+                End(CloseCause.Unreachable(error.Message));
+            }
         }
 
         private void SendOwn(ushort opcode, uint request, ReadOnlySpan<byte> body)

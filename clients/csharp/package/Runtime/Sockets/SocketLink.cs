@@ -46,24 +46,25 @@ namespace Tickyard
 
         public void Send(ReadOnlySpan<byte> frame) => Queue(WebSocket.Binary, frame);
 
+        // The game's thread may be waiting for this, so it only wakes the reader, which cleans up.
         public void Abandon()
         {
             Socket? socket;
             lock (_gate)
             {
-                (socket, _socket, _phase) = (_socket, null, Phase.Ended);
+                socket = _phase == Phase.Ended ? null : _socket;
+                _phase = Phase.Ended;
                 Monitor.PulseAll(_gate);
             }
             try
             {
-                // This wakes a thread that is blocked on it, on every runtime.
                 socket?.Shutdown(SocketShutdown.Both);
             }
             catch (Exception error) when (error is SocketException or ObjectDisposedException)
             {
-                // It has failed already, or never connected.
+                // Only this stops one that is still connecting, and on Mono it takes a second.
+                ThreadPool.QueueUserWorkItem(_ => socket!.Dispose());
             }
-            socket?.Dispose();
         }
 
         public void Close()
@@ -132,6 +133,7 @@ namespace Tickyard
             finally
             {
                 Abandon();
+                _socket?.Dispose();
             }
         }
 

@@ -46,24 +46,25 @@ namespace Tickyard
 
         public void Send(ReadOnlySpan<byte> frame) => Queue(WebSocket.Binary, frame);
 
+        // The game's thread may be waiting for this, so it only wakes the reader, which cleans up.
         public void Abandon()
         {
             Socket? socket;
             lock (_gate)
             {
-                (socket, _socket, _phase) = (_socket, null, Phase.Ended);
+                socket = _phase == Phase.Ended ? null : _socket;
+                _phase = Phase.Ended;
                 Monitor.PulseAll(_gate);
             }
             try
             {
-                // This wakes a thread that is blocked on it, on every runtime.
                 socket?.Shutdown(SocketShutdown.Both);
             }
             catch (Exception error) when (error is SocketException or ObjectDisposedException)
             {
-                // It has failed already, or never connected.
+                // Only this stops one that is still connecting, and on Mono it takes a second.
+                ThreadPool.QueueUserWorkItem(_ => socket!.Dispose());
             }
-            socket?.Dispose();
         }
 
         public void Close()
@@ -132,6 +133,7 @@ namespace Tickyard
             finally
             {
                 Abandon();
+                _socket?.Dispose();
             }
         }
 
@@ -158,7 +160,7 @@ namespace Tickyard
             throw failure;
         }
 
-        private NetworkStream ConnectTo(IPAddress address, int addressCount)
+        private BlockingStream ConnectTo(IPAddress address, int addressCount)
         {
             var socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp);
             try
@@ -175,7 +177,7 @@ namespace Tickyard
                 using (new Timer(_ => socket.Dispose(), null, share, Timeout.InfiniteTimeSpan))
                     socket.Connect(address, _url.Port);
                 socket.NoDelay = true;
-                return new NetworkStream(socket);
+                return new BlockingStream(socket);
             }
             catch
             {
@@ -194,7 +196,7 @@ namespace Tickyard
             try
             {
                 for (var batch = new ByteQueue(); TakeUnsent(ref batch); batch.Clear())
-                    stream.Write(batch.Segment.Array!, batch.Segment.Offset, batch.Count);
+                    stream.WriteAsync(batch.Segment.AsMemory()).Wait();
             }
             catch (Exception)
             {

@@ -1,4 +1,5 @@
-/* Writes a typed client for C#, on Tickyard.Client and Google.Protobuf. */
+/* Writes a typed client for C#, on Tickyard.Client and Google.Protobuf. No span is passed between
+ * those two, since on Mono the second brings a Span type of its own. */
 #include <string.h>
 
 #include "gen/comment.h"
@@ -37,7 +38,7 @@ static void emit_rpc(const emitter *self, const schema_method *method) {
          "        client.RequestAsync(%u, %s, %stimeout, cancellation);\n",
          comment, reply ? schema_format(all, "<%s>", reply) : "", name, request,
          request[0] ? ", " : "", method->opcode, body,
-         reply ? schema_format(all, "body => %s.Parser.ParseFrom(body), ", reply) : "");
+         reply ? schema_format(all, "body => %s.Parser.ParseFrom(body.ToArray()), ", reply) : "");
     if (reply) return;
     EMIT(self,
          "\n    /// <summary>%s It wants no reply.</summary>\n"
@@ -83,7 +84,7 @@ static void emit_extensions(const emitter *self) {
              "\n    /// <summary>%s</summary>\n"
              "    public static global::System.IDisposable On%s(this " CLIENT
              " client, global::System.Action<%s> handler) =>\n"
-             "        client.OnPush(%u, body => handler(%s.Parser.ParseFrom(body)));\n",
+             "        client.OnPush(%u, body => handler(%s.Parser.ParseFrom(body.ToArray())));\n",
              comment_of(all, method, true), name, type, method->opcode, type);
     }
     EMIT(self, "}\n");

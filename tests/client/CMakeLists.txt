@@ -4,7 +4,7 @@ set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=$<TARGET_
                 NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
 set(names body node chromium unity-package)
 if(TICKYARD_DOTNET)
-  list(APPEND names csharp)
+  list(APPEND names csharp typed)
 endif()
 foreach(name ${names})
   add_test(NAME client.${name}

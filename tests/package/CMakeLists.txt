@@ -5,7 +5,7 @@ foreach(name help install proto manual tutorial layers)
 endforeach()
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_BUILD=${PROJECT_BINARY_DIR}
-                CMAKE=${CMAKE_COMMAND})
+                CMAKE=${CMAKE_COMMAND} TICKYARD_DOTNET=${TICKYARD_DOTNET})
 set_tests_properties(package.help package.install package.proto package.manual package.tutorial package.layers
   PROPERTIES LABELS package TIMEOUT 200 ENVIRONMENT "${environment}")
 

@@ -19,7 +19,13 @@ const ctest = (build) =>
 async function play(t) {
   const flags = [join(den, "server.json"), "--watch", "--data", join(den, "tickyard-data")];
   const server = await startServer("run", { flags });
-  const talk = spawn(process.env.TICKYARD, ["talk", "--connect", server.game]);
+  const talk = spawn(process.env.TICKYARD, [
+    "talk",
+    "--connect",
+    server.game,
+    "--admin",
+    server.admin,
+  ]);
   t.after(() => talk.kill("SIGKILL") && server.stop());
   const session = { server, transcript: "$ tickyard talk\n" };
   talk.stdout.on("data", (text) => {
@@ -38,9 +44,9 @@ async function play(t) {
 }
 
 async function survey(session, transcript) {
-  session.type("1000 ann\n");
-  await session.shows("1000 ok\n");
-  session.type("1001\n");
+  session.type('Choose {"name": "ann"}\n');
+  await session.shows("Camp.Choose ok\n");
+  session.type("Survey\n");
   await session.shows(transcript);
 }
 
@@ -62,8 +68,8 @@ test("a new module builds, passes its test, outlasts a restart, and reloads at e
     const { modules } = await response.json();
     return modules[0].reloads > 0;
   });
-  session.type("1001\n");
-  await session.shows("1001 status 1000\n");
+  session.type("Survey\n");
+  await session.shows("Camp.Survey status 1001\n");
   assert.throws(() => ctest(build));
 });
 
@@ -73,6 +79,7 @@ test("the game builds, passes its test, and plays as shown", async (t) => {
   const build = buildProject("den", {
     "den.c": game,
     "test.c": check,
+    "protocol.proto": blocks("proto")[0],
     "tables/buffs.csv": buffs,
     "tables/monsters.csv": monsters,
     "server.json": blocks("jsonc")[0],
@@ -80,7 +87,20 @@ test("the game builds, passes its test, and plays as shown", async (t) => {
   });
   ctest(build);
   const session = await play(t);
-  session.type("1000\n");
+  session.type('Strike {"buff": "poison"}\n');
   // On a real clock, a stall can move the bite among the ticks.
   for (const line of blocks("console")[2].split("\n")) await session.shows(line);
+});
+
+const needsSdk = { skip: process.env.TICKYARD_DOTNET !== "TRUE" && "there is no .NET SDK" };
+
+test("the C# client plays it", needsSdk, async (t) => {
+  const steps = blocks("sh").at(-1).replace("/usr/share", '"$0"/share');
+  const script = `cd "$1"; PATH="$0/bin:$PATH"\n${steps}cat >Program.cs
+    dotnet build --disable-build-servers -warnaserror --output built`;
+  run("sh", ["-ec", script, prefix, den], blocks("csharp")[0]);
+  const { server } = await play(t);
+  const printed = run("dotnet", [join(den, "player/built/player.dll"), `tcp://${server.game}`]);
+  const sorted = (text) => text.split("\n").sort();
+  assert.deepEqual(sorted(`$ dotnet run\n${printed}`), sorted(blocks("console")[3]));
 });

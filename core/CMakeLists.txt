@@ -21,7 +21,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
-pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl>=3.0 libcrypto)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.33)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib>=1.2.9)
 pkg_check_modules(protobuf_c REQUIRED IMPORTED_TARGET libprotobuf-c>=1.3)
@@ -39,7 +39,7 @@ target_compile_options(tickyard_tickyard INTERFACE
   $<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fstack-clash-protection>)
 target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
-  tickyard_timers PkgConfig::liburing PkgConfig::libcrypto ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
+  tickyard_timers PkgConfig::liburing PkgConfig::openssl ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
   PkgConfig::sqlite PkgConfig::protobuf_c PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS})
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)

@@ -1,6 +1,8 @@
 # The clients of `tickyard bots`, `talk` and `demo`, which a benchmark uses too.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl>=3.0 libcrypto)
 file(GLOB sources CONFIGURE_DEPENDS *.c ../support/*.c)
-add_library(tickyard_bots STATIC ${sources})
+add_library(tickyard_bots STATIC ${sources} ${PROJECT_SOURCE_DIR}/core/net/tls/stream.c)
 target_include_directories(tickyard_bots PUBLIC ..)
 target_link_libraries(tickyard_bots PUBLIC
-  tickyard::tickyard tickyard_base tickyard_input ${WSLAY_LIBRARY} m)
+  tickyard::tickyard tickyard_base tickyard_input ${WSLAY_LIBRARY} PkgConfig::openssl m)

@@ -147,7 +147,7 @@ static void on_failure(bot_connection *failed, const char *why) {
 }
 
 connection_group_def bot_group_def(endpoint server, connection_transport transport) {
-    return (connection_group_def){server, transport, on_open, on_frame, on_failure};
+    return (connection_group_def){server, transport, on_open, on_frame, .on_failure = on_failure};
 }
 
 /* When the first thing that the bot awaits was due, or TYD_FOREVER. */

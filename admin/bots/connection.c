@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <netinet/tcp.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ enum { EVENTS_MAX = 256, READ_SIZE = 16384 };
 static void hang_up(bot_connection *self) {
     close(self->fd);
     wslay_event_context_free(self->websocket);
+    tls_end(&self->tls, &self->group->heap);
     list_remove(&self->unsent);
     buffer_clear(&self->input, &self->group->heap);
     buffer_clear(&self->output, &self->group->heap);
@@ -63,14 +65,19 @@ static bool is_websocket(const bot_connection *self) {
     return self->group->def.transport == CONNECTION_WEBSOCKET;
 }
 
-static char *extend(bot_connection *self, size_t size) {
+static void note_unsent(bot_connection *self) {
     if (!self->awaits_room && list_is_empty(&self->unsent))
         list_append(&self->group->unsent, &self->unsent);
+}
+
+static char *extend(bot_connection *self, size_t size) {
+    note_unsent(self);
     return must_have(buffer_extend(&self->output, &self->group->heap, size));
 }
 
 static bool has_room_for(bot_connection *self, size_t size) {
-    if (buffer_size(&self->output) + size <= CONNECTION_UNSENT_MAX) return true;
+    if (buffer_size(&self->output) + buffer_size(&self->tls.sealed) + size <= CONNECTION_UNSENT_MAX)
+        return true;
     fail(self, "over %d bytes are waiting for the server to read them", CONNECTION_UNSENT_MAX);
     return false;
 }
@@ -100,17 +107,26 @@ void connection_send(bot_connection *self, uint16_t opcode, uint32_t request, ty
     free(frame);
 }
 
+/* What the socket is to get next. */
+static buffer *seal(bot_connection *self) {
+    if (!self->tls.ssl) return &self->output;
+    tls_write(&self->tls, &self->group->heap, buffer_bytes(&self->output));
+    buffer_clear(&self->output, &self->group->heap);
+    return &self->tls.sealed;
+}
+
 /* False, with errno set, if the connection has failed. */
 static bool write_some(bot_connection *self) {
-    tyd_bytes bytes = buffer_bytes(&self->output);
+    buffer *next = seal(self);
+    tyd_bytes bytes = buffer_bytes(next);
     ssize_t sent = bytes.size > 0 ? send(self->fd, bytes.data, bytes.size, MSG_NOSIGNAL) : 0;
-    if (sent > 0) buffer_consume(&self->output, &self->group->heap, (size_t)sent);
+    if (sent > 0) buffer_consume(next, &self->group->heap, (size_t)sent);
     return sent >= 0 || errno == EAGAIN;
 }
 
 static void flush(bot_connection *self) {
     list_remove(&self->unsent);
-    bool is_sound = write_some(self), has_more = buffer_size(&self->output) > 0;
+    bool is_sound = write_some(self), has_more = buffer_size(seal(self)) > 0;
     if (is_sound && has_more != self->awaits_room) is_sound = watch(self, EPOLL_CTL_MOD, has_more);
     if (!is_sound) fail(self, "a connection broke: %s", strerror(errno));
 }
@@ -121,6 +137,8 @@ void connection_close(bot_connection *self) {
         wslay_event_queue_close(self->websocket, WSLAY_CODE_NORMAL_CLOSURE, NULL, 0);
         wslay_event_send(self->websocket);
     }
+    seal(self);
+    tls_close(&self->tls, &self->group->heap);
     if (self->state == CONNECTION_OPEN) write_some(self);
     hang_up(self);
 }
@@ -130,19 +148,35 @@ static void become_open(bot_connection *self) {
     if (self->group->def.on_open) self->group->def.on_open(self);
 }
 
+static void begin_protocol(bot_connection *self) {
+    if (!is_websocket(self)) {
+        become_open(self);
+        return;
+    }
+    char request[WEBSOCKET_REQUEST_SIZE];
+    size_t size = websocket_write_request(request, &self->group->def.server);
+    memcpy(extend(self, size), request, size);
+    self->state = CONNECTION_UPGRADING;
+}
+
+static void shake(bot_connection *self, tyd_reader *source) {
+    tls_shake(&self->tls, &self->group->heap, source);
+    note_unsent(self);
+    if (self->tls.is_established) begin_protocol(self);
+}
+
 static void finish_connecting(bot_connection *self) {
     int failure = 0;
     getsockopt(self->fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
     if (!failure && !watch(self, EPOLL_CTL_MOD, false)) failure = errno;
     if (failure) {
         fail(self, "%s", strerror(failure));
-    } else if (is_websocket(self)) {
-        char request[WEBSOCKET_REQUEST_SIZE];
-        size_t size = websocket_write_request(request, &self->group->def.server);
-        memcpy(extend(self, size), request, size);
-        self->state = CONNECTION_UPGRADING;
+    } else if (self->group->tls) {
+        self->state = CONNECTION_SECURING;
+        tls_client_start(&self->tls, self->group->tls, &self->group->def.tls);
+        shake(self, &(tyd_reader){0});
     } else {
-        become_open(self);
+        begin_protocol(self);
     }
 }
 
@@ -256,18 +290,43 @@ static void take_upgrade(bot_connection *self) {
     buffer_clear(&rest, source);
 }
 
+static void take_bytes(bot_connection *self, tyd_bytes bytes) {
+    if (self->websocket) {
+        unwrap(self, bytes);
+        return;
+    }
+    keep_input(self, bytes);
+    (self->state == CONNECTION_UPGRADING ? take_upgrade : take_frames)(self);
+}
+
+static void take_records(bot_connection *self, tyd_bytes bytes) {
+    uint32_t generation = self->generation;
+    tyd_reader source = tyd_reader_of(bytes);
+    if (self->state == CONNECTION_SECURING) shake(self, &source);
+    char plain[TLS_RECORD_MAX];
+    for (size_t size; self->generation == generation &&
+                      (size = tls_read(&self->tls, &self->group->heap, &source, plain));)
+        take_bytes(self, tyd_bytes_of(plain, size));
+    if (self->generation != generation) return;
+    if (self->tls.fault) {
+        tyd_error why;
+        tls_client_explain(&self->tls, &why);
+        write_some(self); /* its alert, for the server's log */
+        fail(self, "%s", why.message);
+    } else if (self->tls.has_heard_close) {
+        fail(self, "the server closed a connection");
+    }
+}
+
 static void receive(bot_connection *self) {
     char bytes[READ_SIZE];
     ssize_t size = recv(self->fd, bytes, sizeof bytes, 0);
-    if (size == 0) fail(self, "the server closed a connection");
+    if (size == 0)
+        fail(self, "the server closed a connection%s",
+             self->state == CONNECTION_SECURING ? "; does that port speak TLS?" : "");
     if (size < 0 && errno != EAGAIN) fail(self, "a connection broke: %s", strerror(errno));
     if (size <= 0) return;
-    if (self->websocket) {
-        unwrap(self, tyd_bytes_of(bytes, (size_t)size));
-        return;
-    }
-    keep_input(self, tyd_bytes_of(bytes, (size_t)size));
-    (self->state == CONNECTION_UPGRADING ? take_upgrade : take_frames)(self);
+    (self->tls.ssl ? take_records : take_bytes)(self, tyd_bytes_of(bytes, (size_t)size));
 }
 
 static void handle_event(bot_connection *self, uint32_t events) {
@@ -291,11 +350,14 @@ tyd_status connection_group_open(connection_group *self, const connection_group_
     }
     *self = (connection_group){*def, .epoll = epoll, .random.state = (uint64_t)clock_monotonic()};
     list_init(&self->unsent);
-    return TYD_OK;
+    tyd_status status = def->tls.host[0] ? tls_client_open(&def->tls, &self->tls, error) : TYD_OK;
+    if (status != TYD_OK) close(epoll);
+    return status;
 }
 
 void connection_group_close(connection_group *self) {
     close(self->epoll);
+    SSL_CTX_free(self->tls);
     heap_free(&self->heap);
 }
 

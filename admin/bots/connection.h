@@ -1,4 +1,5 @@
-/* Non-blocking connections to one server, over TCP or WebSocket, served by one thread. */
+/* Non-blocking connections to one server, over TCP or WebSocket, with or without TLS, served by one
+ * thread. */
 #pragma once
 
 #include <tickyard/body.h>
@@ -6,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/endpoint.h"
 #include "base/random.h"
+#include "bots/tls_client.h"
 #include "common/list.h"
 #include "net/transport/frame.h"
 
@@ -16,6 +18,7 @@ typedef enum { CONNECTION_TCP = 0, CONNECTION_WEBSOCKET } connection_transport;
 typedef enum {
     CONNECTION_CLOSED = 0,
     CONNECTION_CONNECTING,
+    CONNECTION_SECURING,
     CONNECTION_UPGRADING,
     CONNECTION_OPEN
 } connection_state;
@@ -32,6 +35,7 @@ typedef struct {
     /* The connection is closed already. This may come from within connection_connect and
      * connection_send. */
     void (*on_failure)(bot_connection *self, const char *why);
+    tls_client_def tls;
 } connection_group_def;
 
 /* What a group of connections share. It must not move while it is open. */
@@ -39,7 +43,8 @@ typedef struct {
     connection_group_def def;
     bool is_stopped; /* `stop_fd` has become readable */
     int epoll;
-    list unsent; /* connections with output that no write has tried yet */
+    SSL_CTX *tls; /* or NULL */
+    list unsent;  /* connections with output that no write has tried yet */
     heap heap;
     random_source random;
     tyd_reader wrapped; /* while wslay reads, as is the next */
@@ -57,6 +62,7 @@ struct bot_connection {
     list unsent;
     buffer input;
     buffer output;
+    struct tls_stream tls;                 /* it starts if its group has TLS */
     struct wslay_event_context *websocket; /* once it is upgraded */
 };
 

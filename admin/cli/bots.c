@@ -103,6 +103,7 @@ static int run_bots(const arguments *given) {
     swarm *bots;
     tyd_error error;
     connection_group_def def = bot_group_def(wanted.server, wanted.transport);
+    def.tls = connect_flag_tls(given);
     if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
         status = measure(bots, &wanted);
         swarm_destroy(bots);

@@ -1,8 +1,9 @@
-/* tickyard check: reads configurations, tables and scenarios as a server would, and compares
- * modules with the store. */
+/* tickyard check: reads configurations, certificates, tables and scenarios as a server would, and
+ * compares modules with the store. */
 #include <sys/stat.h>
 #include <tickyard/sim.h>
 
+#include "base/clock.h"
 #include "common/input/text_file.h"
 #include "config_file.h"
 #include "config_read.h"
@@ -17,6 +18,8 @@ enum { FILES_MAX = 1024 };
 static const flag check_flags[] = {
     {"--module", "NAME|PATH", "Load a module, for its tables and effects; repeat for more"},
     {"--data", "DIR", "The store to compare modules with (as for run)"},
+    {"--tls-cert", "FILE", "A certificate to check"},
+    {"--tls-key", "FILE", "Its key (in the same file)"},
     ENCODING_FLAG,
     {"--format", "FORMAT", "text, or json to print each table as it was read (text)"},
     {0},
@@ -86,6 +89,43 @@ static void approve(const input *file, const char *what) {
     if (!checking.prints_json && !file->repeats_a_key) printf("%s: ok, %s\n", file->path, what);
 }
 
+static void review_certificate(const tyd_listener_info *listener, place where, problems *faults) {
+    const char *warning = listener->tls_warning.message;
+    tyd_duration left = listener->tls_expires_at - clock_read(CLOCK_REALTIME);
+    if (warning[0]) {
+        (left > 0 ? problems_warn : problems_add)(faults, where, "%s", warning);
+    } else if (!checking.prints_json) {
+        printf("%s: ok, a certificate that matches its key, with %lld days left\n",
+               listener->tls_cert, (long long)(left / TYD_DAYS(1)));
+    }
+}
+
+/* A runtime reads them as it is made, and takes no port until it starts. */
+static void check_listeners(const config *settings, place where, problems *faults) {
+    tyd_runtime_def def = config_listeners(settings);
+    def.cores = 1;
+    tyd_runtime *runtime;
+    tyd_error error;
+    if (tyd_runtime_create(&def, &runtime, &error) != TYD_OK)
+        problems_add(faults, where, "%s", error.message);
+    tyd_listener_info each;
+    for (size_t i = 0; tyd_listener_read(runtime, i, &each) == TYD_OK; i++) {
+        if (each.tls_cert) review_certificate(&each, where, faults);
+    }
+    tyd_runtime_destroy(runtime);
+}
+
+/* Returns whether there were any. */
+static bool check_tls_flags(const arguments *given, problems *faults) {
+    config settings = {0};
+    config_take_flag(&settings, "--tls-cert", given, faults);
+    config_take_flag(&settings, "--tls-key", given, faults);
+    bool has_any = arguments_count(given, "--tls-cert") + arguments_count(given, "--tls-key") > 0;
+    if (has_any && faults->count == 0) check_listeners(&settings, COMMAND_LINE, faults);
+    config_free(&settings);
+    return has_any;
+}
+
 static void check_configuration(const input *file, const arguments *given, problems *faults) {
     size_t earlier_faults = faults->count;
     config settings = {0};
@@ -93,6 +133,7 @@ static void check_configuration(const input *file, const arguments *given, probl
     config_take_module_flags(&settings, given, faults);
     config_choose_data(&settings, file->path, given, faults);
     config_check(&settings, faults);
+    if (faults->count == earlier_faults) check_listeners(&settings, (place){file->path, 0}, faults);
     if (faults->count == earlier_faults &&
         check_modules(&settings, (place){file->path, 0}, faults)) {
         approve(file, "a configuration");
@@ -165,7 +206,8 @@ static int check(const arguments *given) {
     problems faults = {0};
     size_t count = arguments_count(given, NULL);
     checking.prints_json = arguments_want_json(given, false, &faults);
-    if (count == 0 && arguments_count(given, "--module") == 0) {
+    bool has_work = count > 0 || arguments_count(given, "--module") > 0;
+    if (!check_tls_flags(given, &faults) && !has_work) {
         problems_add(&faults, COMMAND_LINE,
                      "check needs a file or a --module: tickyard check FILE...");
         return EXIT_BAD_INPUT;
@@ -174,7 +216,7 @@ static int check(const arguments *given) {
     input *files = must_allocate(count, sizeof *files);
     for (size_t i = 0; i < count; i++)
         files[i] = sort_file(arguments_at(given, NULL, i), given, &faults);
-    check_files(files, count, given, &faults);
+    if (has_work) check_files(files, count, given, &faults);
 
     for (size_t i = 0; i < count; i++) {
         free(files[i].text);

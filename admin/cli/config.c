@@ -3,6 +3,7 @@
 
 #include <tickyard/game.h>
 
+#include "common/error.h"
 #include "support/must.h"
 
 char *resolve_path(const char *path, place where) {
@@ -50,6 +51,35 @@ void config_drop_modules(config *self) {
     while (self->module_count > 0) free_module(&self->modules[--self->module_count]);
 }
 
+static void free_listener(tyd_listener_def listener) {
+    free((void *)listener.listen);
+    free((void *)listener.tls_cert);
+    free((void *)listener.tls_key);
+}
+
+tyd_status config_add_listener(config *self, tyd_listener_def listener, tyd_error *error) {
+    if (self->also_count == ALSO_LISTEN_MAX) {
+        free_listener(listener);
+        return FAIL(error, TYD_LIMIT, "there may be %d at most", ALSO_LISTEN_MAX);
+    }
+    self->also_listen[self->also_count++] = listener;
+    return TYD_OK;
+}
+
+void config_drop_also_listen(config *self) {
+    while (self->also_count > 0) free_listener(self->also_listen[--self->also_count]);
+}
+
+tyd_runtime_def config_listeners(const config *self) {
+    return (tyd_runtime_def){
+        .listen = self->listener.listen ? self->listener.listen : DEFAULT_LISTEN,
+        .tls_cert = self->listener.tls_cert,
+        .tls_key = self->listener.tls_key,
+        .proxy_protocol = self->listener.proxy_protocol,
+        .also_listen = {self->also_listen, self->also_count},
+    };
+}
+
 size_t config_find_game(const config *self) {
     size_t i = 0;
     while (i < self->module_count && strcmp(self->modules[i].path, TYD_GAME_MODULE) != 0) i++;
@@ -59,7 +89,8 @@ size_t config_find_game(const config *self) {
 void config_free(config *self) {
     config_drop_modules(self);
     free(self->modules);
-    free(self->listen);
+    free_listener(self->listener);
+    config_drop_also_listen(self);
     for (size_t i = 0; i < self->origin_count; i++) free(self->origins[i]);
     free(self->origins);
     free(self->admin);

@@ -10,6 +10,8 @@
 #define DEFAULT_ADMIN "127.0.0.1:7180"
 #define DEFAULT_DATA "tickyard-data"
 
+enum { ALSO_LISTEN_MAX = TYD_LISTENERS_MAX - 1 };
+
 /* A module to load. It owns its strings, and those of its settings. */
 typedef struct {
     char *path;
@@ -19,8 +21,9 @@ typedef struct {
 } config_module;
 
 typedef struct {
-    char *listen;
-    bool proxy_protocol;
+    tyd_listener_def listener; /* it owns the strings of these */
+    tyd_listener_def also_listen[ALSO_LISTEN_MAX];
+    size_t also_count;
     char **origins;
     size_t origin_count;
     char *admin;
@@ -54,3 +57,10 @@ config_module *config_add_module(config *self, const char *name, place where, pr
 void config_add_setting(config_module *module, const char *name, const char *value, place where);
 
 void config_drop_modules(config *self);
+
+/* Takes over its strings. TYD_LIMIT. */
+tyd_status config_add_listener(config *self, tyd_listener_def listener, tyd_error *error);
+void config_drop_also_listen(config *self);
+
+/* A runtime's definition that has just its listeners. */
+tyd_runtime_def config_listeners(const config *self);

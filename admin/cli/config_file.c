@@ -7,10 +7,13 @@
 
 #include "base/limits.h"
 #include "common/input/hint.h"
+#include "common/input/words.h"
 #include "config_options.h"
 
 /* The most milliseconds that a tyd_duration holds, rounded down. */
 #define TIMEOUT_MAX_MS 9e12
+
+#define LISTENER_KEYS "listen|tls_cert|tls_key|proxy_protocol"
 
 enum { MODULES_MAX = 1024, SETTINGS_MAX = 1024 };
 
@@ -178,11 +181,47 @@ static const config_option *find_option(const char *key, hint *advice) {
     return option;
 }
 
+/* Its keys are read as the file's own are, into a configuration of their own. */
+static void read_listener(reader *self, const cJSON *entry) {
+    config part = {0};
+    for (const cJSON *member = entry->child; member; member = member->next) {
+        hint ignored = hint_for(member->string, self->file.faults);
+        const config_option *option = find_option(member->string, &ignored);
+        if (option && list_position(LISTENER_KEYS, (span){option->key, strlen(option->key)}) >= 0) {
+            read_option(&(reader){self->file, &part}, member, option);
+        } else {
+            refuse_key(&self->file, member, LISTENER_KEYS, " in a listener");
+        }
+    }
+    if (!cJSON_GetObjectItemCaseSensitive(entry, "listen"))
+        COMPLAIN(&self->file, entry, "also_listen: this entry needs a \"listen\": its HOST:PORT");
+    self->into->unresolved_hosts += part.unresolved_hosts;
+    tyd_error error;
+    if (config_add_listener(self->into, part.listener, &error) != TYD_OK)
+        COMPLAIN(&self->file, entry, "also_listen: %s", error.message);
+}
+
+static void read_also_listen(reader *self, const cJSON *list, const config_option *option) {
+    if (!expect_at_most(&self->file, list, option->items_max)) return;
+    for (const cJSON *entry = list->child; entry; entry = entry->next) {
+        if (cJSON_IsString(entry)) {
+            set_option(self, entry, option);
+        } else if (cJSON_IsObject(entry)) {
+            read_listener(self, entry);
+        } else {
+            COMPLAIN(&self->file, entry, "also_listen: found %s; expected an address or an object",
+                     json_kind(entry));
+        }
+    }
+}
+
 static void read_member(reader *self, const cJSON *member) {
     hint advice = hint_for(member->string, self->file.faults);
     hint limit_advice = advice;
     const config_option *option = find_option(member->string, &advice);
-    if (option) {
+    if (has_key(member, "also_listen") && cJSON_IsArray(member)) {
+        read_also_listen(self, member, option);
+    } else if (option) {
         read_option(self, member, option);
     } else if (has_key(member, "modules")) {
         read_modules(self, member);

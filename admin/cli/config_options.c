@@ -14,6 +14,9 @@
 const flag config_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
     {"--listen", "HOST:PORT", "Where clients connect; port 0 picks one (" DEFAULT_LISTEN ")"},
+    {"--tls-cert", "FILE", "Speak TLS there, with this certificate and its chain"},
+    {"--tls-key", "FILE", "The certificate's key (in the same file)"},
+    {"--also-listen", "HOST:PORT", "One more port for clients, with no TLS or proxy; repeatable"},
     {"--origin", "URL", "A site whose pages may open a WebSocket, or *; repeatable (its own)"},
     {"--proxy-protocol", NULL, "Each connection begins with a proxy's PROXY header"},
     {"--admin", "HOST:PORT", "Where the console is served (" DEFAULT_ADMIN ")"},
@@ -21,7 +24,7 @@ const flag config_flags[] = {
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
     {"--data", "DIR", "The store's folder, or :memory: (tickyard-data, beside the file)"},
-    {"--watch", NULL, "Reload each module, and the tables, when their files change"},
+    {"--watch", NULL, "Reload modules, tables and certificates when their files change"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
     {0},
@@ -35,9 +38,9 @@ static tyd_status choose(const char *choices, const char *text, int *value, tyd_
     return FAIL(error, TYD_INVALID, "unknown value \"%.80s\"; %s", text, hint_text(&advice));
 }
 
-static void replace_text(char **field, const char *text) {
-    free(*field);
-    *field = must_format("%s", text);
+static void replace(const char **field, const char *owned) {
+    free((void *)*field);
+    *field = owned;
 }
 
 static tyd_status note_lookup(config *self, tyd_status status) {
@@ -46,8 +49,34 @@ static tyd_status note_lookup(config *self, tyd_status status) {
 }
 
 static tyd_status set_listen(config *self, const char *text, place where, tyd_error *error) {
-    replace_text(&self->listen, text);
+    replace(&self->listener.listen, must_format("%s", text));
     return note_lookup(self, endpoint_parse(text, &(endpoint){0}, error));
+}
+
+static tyd_status set_also_listen(config *self, const char *text, place where, tyd_error *error) {
+    if (!text) {
+        config_drop_also_listen(self);
+        return TYD_OK;
+    }
+    TYD_TRY(note_lookup(self, endpoint_parse(text, &(endpoint){0}, error)));
+    return config_add_listener(self, (tyd_listener_def){.listen = must_format("%s", text)}, error);
+}
+
+/* The text is never quoted: it may be a key that was given in place of its path. */
+static tyd_status set_tls_file(const char **path, const char *text, place where, tyd_error *error) {
+    if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a file's path");
+    if (strstr(text, "-----BEGIN"))
+        return FAIL(error, TYD_INVALID, "give a file's path, and not what the file holds");
+    replace(path, resolve_path(text, where));
+    return TYD_OK;
+}
+
+static tyd_status set_tls_cert(config *self, const char *text, place where, tyd_error *error) {
+    return set_tls_file(&self->listener.tls_cert, text, where, error);
+}
+
+static tyd_status set_tls_key(config *self, const char *text, place where, tyd_error *error) {
+    return set_tls_file(&self->listener.tls_key, text, where, error);
 }
 
 static tyd_status set_origin(config *self, const char *text, place where, tyd_error *error) {
@@ -61,7 +90,7 @@ static tyd_status set_origin(config *self, const char *text, place where, tyd_er
 }
 
 static tyd_status set_proxy(config *self, const char *text, place where, tyd_error *error) {
-    self->proxy_protocol = strcmp(text, "false") != 0;
+    self->listener.proxy_protocol = strcmp(text, "false") != 0;
     return TYD_OK;
 }
 
@@ -72,7 +101,8 @@ static tyd_status set_watch(config *self, const char *text, place where, tyd_err
 
 static tyd_status set_admin(config *self, const char *text, place where, tyd_error *error) {
     self->admin_where = where;
-    replace_text(&self->admin, text);
+    free(self->admin);
+    self->admin = must_format("%s", text);
     return note_lookup(self, endpoint_parse_ipv4(text, &(endpoint){0}, error));
 }
 
@@ -122,6 +152,13 @@ static tyd_status set_log_format(config *self, const char *text, place where, ty
 
 static const config_option options[] = {
     {.key = "listen", .flag = "--listen", .set = set_listen},
+    {.key = "tls_cert", .flag = "--tls-cert", .set = set_tls_cert},
+    {.key = "tls_key", .flag = "--tls-key", .set = set_tls_key},
+    {.key = "also_listen",
+     .flag = "--also-listen",
+     .set = set_also_listen,
+     .form = OPTION_LIST,
+     .items_max = ALSO_LISTEN_MAX},
     {.key = "origins",
      .flag = "--origin",
      .set = set_origin,

@@ -75,11 +75,15 @@ static void place_data(config *self, const char *path, problems *faults) {
     free(store);
 }
 
-void config_choose_data(config *self, const char *path, const arguments *given, problems *faults) {
+void config_take_flag(config *self, const char *name, const arguments *given, problems *faults) {
     const config_option *option;
     for (size_t i = 0; (option = config_option_at(i)); i++) {
-        if (strcmp(option->flag, "--data") == 0) read_flag(self, option, given, faults);
+        if (strcmp(option->flag, name) == 0) read_flag(self, option, given, faults);
     }
+}
+
+void config_choose_data(config *self, const char *path, const arguments *given, problems *faults) {
+    config_take_flag(self, "--data", given, faults);
     if (!self->data && has_folder(path)) place_data(self, path, faults);
     if (!self->data) self->data = must_format(DEFAULT_DATA);
 }
@@ -96,7 +100,7 @@ int config_exit_status(const config *self, const problems *faults) {
 }
 
 config config_read_from(const char *path, const arguments *given, problems *faults) {
-    config self = {.listen = must_format(DEFAULT_LISTEN), .admin = must_format(DEFAULT_ADMIN)};
+    config self = {.admin = must_format(DEFAULT_ADMIN)};
     if (path && *path == '\0') {
         problems_add(faults, COMMAND_LINE, "the configuration's path is empty");
     } else if (path) {

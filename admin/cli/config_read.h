@@ -16,6 +16,9 @@ int config_exit_status(const config *self, const problems *faults);
  * `path` must last as long as the result. */
 config config_read_from(const char *path, const arguments *given, problems *faults);
 
+/* Takes just this one of config_flags, if it is given. */
+void config_take_flag(config *self, const char *name, const arguments *given, problems *faults);
+
 /* For one that was read by other means, from `path` or with NULL from no file: gives it the data
  * folder that a server would use. It takes --data. */
 void config_choose_data(config *self, const char *path, const arguments *given, problems *faults);

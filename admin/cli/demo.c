@@ -6,6 +6,7 @@
 #include "bots/demo_bots.h"
 #include "config_read.h"
 #include "server.h"
+#include "support/must.h"
 
 enum { DEFAULT_BOTS = 200, BOTS_MAX = 10000, JOINS_A_SECOND = 200 };
 
@@ -16,20 +17,37 @@ static const flag demo_flags[] = {
     {0},
 };
 
+typedef struct {
+    size_t count;
+    size_t listener; /* that they come in by */
+} cast;
+
+/* The bots speak neither TLS nor PROXY, so beside a port that does they get their own. */
+static size_t choose_listener(config *settings, problems *faults) {
+    if (!settings->listener.tls_cert && !settings->listener.proxy_protocol) return 0;
+    tyd_error error;
+    tyd_listener_def own = {.listen = must_format("127.0.0.1:0")};
+    if (config_add_listener(settings, own, &error) != TYD_OK)
+        problems_add(faults, COMMAND_LINE, "the bots need one of also_listen: %s", error.message);
+    return settings->also_count;
+}
+
 /* The cores have threads of their own, so this one is free for the bots. */
 static int play(const server *host, void *argument) {
-    const size_t *bot_count = argument;
-    const char *game = tyd_runtime_address(host->runtime);
-    report("running with %zu bots; press Ctrl-C to stop", *bot_count);
-    report("play at  http://%s", game);
+    const cast *players = argument;
+    tyd_listener_info game, door;
+    tyd_listener_read(host->runtime, 0, &game);
+    tyd_listener_read(host->runtime, players->listener, &door);
+    report("running with %zu bots; press Ctrl-C to stop", players->count);
+    report("play at  %s://%s", game.tls_cert ? "https" : "http", game.address);
     report("watch at %s", server_link(host, STDERR_FILENO));
     tyd_error error;
     demo_bots *bots;
-    if (demo_bots_create(game, *bot_count, host->stop.fd, &bots, &error) != TYD_OK) {
+    if (demo_bots_create(door.address, players->count, host->stop.fd, &bots, &error) != TYD_OK) {
         report("%s", error.message);
         return EXIT_FAILURE;
     }
-    demo_bots_add(bots, *bot_count, TYD_SEC((int64_t)*bot_count) / JOINS_A_SECOND);
+    demo_bots_add(bots, players->count, TYD_SEC((int64_t)players->count) / JOINS_A_SECOND);
     demo_bots_play(bots, TYD_FOREVER);
     demo_bots_destroy(bots);
     return EXIT_SUCCESS;
@@ -54,7 +72,8 @@ static int demo(const arguments *given) {
     settings.data_is_optional = !is_own_game && !settings.data;
     size_t bot_count = (size_t)arguments_number(given, "--bots", (number_range){.max = BOTS_MAX},
                                                 DEFAULT_BOTS, &faults);
-    int status = problems_finish(&faults) ? server_run(&settings, play, &bot_count)
+    cast players = {bot_count, choose_listener(&settings, &faults)};
+    int status = problems_finish(&faults) ? server_run(&settings, play, &players)
                                           : config_exit_status(&settings, &faults);
     config_free(&settings);
     return status;

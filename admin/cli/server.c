@@ -70,17 +70,15 @@ static int start_console(server *self, const config *settings) {
 /* With a `store_error`, a failure of the store goes there, and is not reported. */
 static int start_runtime(server *self, const config *settings, const char *data,
                          tyd_error *store_error) {
-    tyd_runtime_def def = {
-        .cores = settings->cores,
-        .backend = settings->backend,
-        .listen = settings->listen,
-        .proxy_protocol = settings->proxy_protocol,
-        .origins = {(const char *const *)settings->origins, settings->origin_count},
-        .data = data,
-        .limits = &settings->limits,
-        .log_level = settings->log_level,
-        .log_format = settings->log_format,
-    };
+    tyd_runtime_def def = config_listeners(settings);
+    def.cores = settings->cores;
+    def.backend = settings->backend;
+    def.origins.items = (const char *const *)settings->origins;
+    def.origins.count = settings->origin_count;
+    def.data = data;
+    def.limits = &settings->limits;
+    def.log_level = settings->log_level;
+    def.log_format = settings->log_format;
     tyd_error error;
     tyd_status status = tyd_runtime_create(&def, &self->runtime, &error);
     if (status != TYD_OK) return fail(exit_status_of(status), &error);
@@ -115,10 +113,16 @@ const char *server_link(const server *self, int fd) {
 
 /* If nobody reads this line, the server still serves. */
 static void announce(const server *self) {
-    printf("ready game=%s admin=%s backend=%s cores=%u link=%s\n",
-           tyd_runtime_address(self->runtime), tyd_console_url(self->console),
-           tyd_runtime_backend(self->runtime), tyd_runtime_core_count(self->runtime),
-           server_link(self, STDOUT_FILENO));
+    printf("ready game=%s admin=%s backend=%s cores=%u link=%s", tyd_runtime_address(self->runtime),
+           tyd_console_url(self->console), tyd_runtime_backend(self->runtime),
+           tyd_runtime_core_count(self->runtime), server_link(self, STDOUT_FILENO));
+    tyd_listener_info each;
+    for (size_t i = 0; tyd_listener_read(self->runtime, i, &each) == TYD_OK; i++) {
+        if (i == 0 && each.tls_cert) fputs(" tls=on", stdout);
+        if (i > 0)
+            printf("%s%s%s", i == 1 ? " also=" : ",", each.tls_cert ? "tls://" : "", each.address);
+    }
+    putchar('\n');
     fflush(stdout);
 }
 

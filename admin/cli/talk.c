@@ -157,7 +157,7 @@ static void converse(talk *self, connection_group *group) {
 static int run_talk(const arguments *given) {
     problems faults = {0};
     connection_group_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
-                                .on_failure = on_failure};
+                                .on_failure = on_failure, .tls = connect_flag_tls(given)};
     if (!problems_finish(&faults)) return EXIT_BAD_INPUT;
     stop_signal stop;
     if (!stop_signal_open(&stop)) return EXIT_FAILURE;

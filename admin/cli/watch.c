@@ -1,4 +1,4 @@
-/* Reloads the modules and tables whose files have changed. The runtime logs each outcome. */
+/* Reloads what has changed on the disk. The runtime logs each outcome. */
 #include "watch.h"
 
 #include <dirent.h>
@@ -69,6 +69,15 @@ static uint64_t look_at_modules(watch *self) {
     return mark;
 }
 
+/* Each path is followed anew, so a link that now leads elsewhere is a change. */
+static uint64_t mark_of_certificates(const tyd_runtime *runtime) {
+    uint64_t mark = NO_FILE;
+    tyd_listener_info each;
+    for (size_t i = 0; tyd_listener_read(runtime, i, &each) == TYD_OK; i++)
+        mark += mark_of_file(AT_FDCWD, each.tls_cert) + mark_of_file(AT_FDCWD, each.tls_key);
+    return mark;
+}
+
 static void note_as_running(watch *self) {
     memcpy(self->running, self->found, self->module_count * sizeof *self->found);
 }
@@ -80,6 +89,7 @@ watch watch_of(tyd_runtime *runtime, const config *settings) {
                   .tables_folder = find_tables_folder(settings)};
     self.modules = watched_from(look_at_modules(&self));
     self.tables = watched_from(mark_of_folder(self.tables_folder));
+    self.certificates = watched_from(mark_of_certificates(runtime));
     note_as_running(&self);
     return self;
 }
@@ -122,6 +132,8 @@ static void reload_tables(const watch *self) {
 void watch_look(watch *self) {
     if (is_due(&self->modules, look_at_modules(self))) reload_modules(self);
     if (is_due(&self->tables, mark_of_folder(self->tables_folder))) reload_tables(self);
+    if (is_due(&self->certificates, mark_of_certificates(self->runtime)))
+        tyd_runtime_reload_certificates(self->runtime, NULL);
 }
 
 void watch_reload_now(watch *self) {
@@ -129,4 +141,5 @@ void watch_reload_now(watch *self) {
     look_at_modules(self);
     reload_modules(self);
     if (self->tables_folder) reload_tables(self);
+    tyd_runtime_reload_certificates(self->runtime, NULL);
 }

@@ -1,5 +1,6 @@
-/* Reloads the modules and tables whose files have changed. It compares what stat(2) says, which
- * unlike inotify also works across a container's mount, a swapped link or a folder made anew. */
+/* Reloads the modules, tables and certificates whose files have changed. It compares what stat(2)
+ * says, which unlike inotify also works across a container's mount, a swapped link or a folder made
+ * anew. */
 #pragma once
 
 #include "config.h"
@@ -18,6 +19,7 @@ typedef struct {
     watched modules;
     char *tables_folder; /* or NULL */
     watched tables;
+    watched certificates;
 } watch;
 
 watch watch_of(tyd_runtime *runtime, const config *settings);
@@ -26,5 +28,6 @@ void watch_free(watch *self);
 /* Reloads what has changed, and has then stayed the same since the look before. */
 void watch_look(watch *self);
 
-/* Reloads together the modules whose files are not the ones that run, and then the tables. */
+/* Reloads together the modules whose files are not the ones that run, and then the tables
+ * and the certificates. */
 void watch_reload_now(watch *self);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "common/utf8.h"
 #include "history.h"
 #include "monitor/monitor.h"
@@ -175,12 +176,27 @@ static void put_builds(FILE *out, tyd_runtime *runtime) {
     }
 }
 
+static void put_certificates(FILE *out, const tyd_runtime *runtime) {
+    begin_family(out, "tls_certificate_expiry_seconds", "gauge",
+                 "Time until a listener's certificate expires, which is negative once it has");
+    tyd_listener_info each;
+    for (size_t i = 0; tyd_listener_read(runtime, i, &each) == TYD_OK; i++) {
+        if (!each.tls_cert) continue;
+        fputs("tickyard_tls_certificate_expiry_seconds", out);
+        put_label(out, '{', "listener", each.address);
+        put_label(out, ',', "file", each.tls_cert);
+        fprintf(out, "} %" PRId64 "\n",
+                (each.tls_expires_at - clock_read(CLOCK_REALTIME)) / TYD_SEC(1));
+    }
+}
+
 static tyd_status put_all(FILE *out, tyd_runtime *runtime) {
     put_process(out, runtime);
     put_core_metrics(out, runtime);
     put_core_histograms(out, runtime);
     TYD_TRY(put_handlers(out, runtime));
     put_builds(out, runtime);
+    put_certificates(out, runtime);
     for (size_t i = 0;
          tyd_monitor_module_metrics(runtime, i, (row_sink){write_metric, out}) == TYD_OK;)
         i++;

@@ -32,6 +32,7 @@ static const route routes[] = {
     {"/api/v1/modules", api_modules, DETAILS},
     {"/api/v1/modules/reload", api_reload, ACTION},
     {"/api/v1/tables/reload", api_reload_tables, ACTION},
+    {"/api/v1/certificates/reload", api_reload_certificates, ACTION},
     {"/api/v1/clients", api_clients, DETAILS},
     {"/api/v1/clients/#/disconnect", api_disconnect_client, ACTION},
     {"/api/v1/zones", api_zones, DETAILS},

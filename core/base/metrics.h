@@ -25,6 +25,7 @@
     X(event_bytes, TYD_GAUGE, "Memory in events that wait for their subscribers")                  \
     X(actors_restarting, TYD_GAUGE, "Actors that have failed, and wait to start again")            \
     X(clients, TYD_GAUGE, "Connected clients")                                                     \
+    X(tls_handshakes_queued, TYD_GAUGE, "TLS handshakes that wait for their turn")                 \
     X(clients_away, TYD_GAUGE, "Clients that have dropped, and may resume")                        \
     X(dropped_bytes, TYD_GAUGE, "Memory in frames kept for clients that have dropped")             \
     X(memberships, TYD_GAUGE, "Places of clients in groups")                                       \
@@ -106,7 +107,11 @@
     X(clients_resumed, TYD_COUNTER, "Resumes that succeeded")                                      \
     X(clients_kicked, TYD_COUNTER, "Clients kicked, or replaced by a second login")                \
     X(websockets_opened, TYD_COUNTER, "Connections upgraded to WebSocket")                         \
-    X(openings_refused, TYD_COUNTER, "Connections with a bad PROXY header, upgrade or origin")     \
+    X(openings_refused, TYD_COUNTER,                                                               \
+      "Connections with a bad PROXY header, TLS handshake, upgrade or origin")                     \
+    X(tls_handshakes, TYD_COUNTER, "TLS handshakes that succeeded")                                \
+    X(tls_handshakes_resumed, TYD_COUNTER, "Of those, the ones that a session ticket made short")  \
+    X(tls_faults, TYD_COUNTER, "Connections whose TLS broke after the handshake")                  \
     X(broadcasts, TYD_COUNTER, "Broadcasts to groups, with or without members")                    \
     X(accept_pauses, TYD_COUNTER, "Pauses in accepting, for want of files or memory")              \
     X(frames_received, TYD_COUNTER, "Frames read from clients")                                    \

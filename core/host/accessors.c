@@ -29,10 +29,6 @@ const char *tyd_runtime_backend(const tyd_runtime *runtime) {
     return runtime ? atomic_load(&runtime->backend_name) : "";
 }
 
-const char *tyd_runtime_address(const tyd_runtime *runtime) {
-    return runtime && atomic_load(&runtime->phase) >= PHASE_RUNNING ? runtime->address_text : "";
-}
-
 const char *tyd_version(void) {
     return TYD_VERSION;
 }

@@ -2,7 +2,6 @@
 #include "host/create.h"
 
 #include <sys/random.h>
-#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/pages.h"
@@ -34,13 +33,10 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
     runtime->shared.core_count = def->cores ? def->cores : cpus_usable();
     runtime->backend = def->backend;
     runtime->leaves_signals = def->leaves_signals;
-    runtime->listens = def->listen != NULL;
-    runtime->admission.expects_proxy = def->proxy_protocol;
     runtime->given_limits = *limits;
-    tyd_status status = limits_resolve(limits, error);
-    if (status == TYD_OK && def->listen)
-        status = endpoint_parse(def->listen, &runtime->address, error);
-    return status == TYD_OK ? origins_configure(&runtime->admission.origins, def, error) : status;
+    TYD_TRY(limits_resolve(limits, error));
+    TYD_TRY(listeners_configure(&runtime->admission.listeners, def, error));
+    return origins_configure(&runtime->admission.origins, def, error);
 }
 
 /* They are mapped, so that each page is first touched by the core that uses it. */
@@ -82,7 +78,6 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
         return FAIL_NO_MEMORY(error);
     }
     runtime->driver = driver;
-    runtime->listener = -1;
     runtime->persistence.store = &runtime->store;
     atomic_init(&runtime->backend_name, "");
     sem_init(&runtime->news, 0, 0);
@@ -122,7 +117,6 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
 
     for (uint32_t i = 0; runtime->cores && i < shared->core_count; i++)
         subsystems_free(&runtime->cores[i].shard);
-    if (runtime->listens && runtime->listener >= 0) close(runtime->listener);
     if (runtime->cores) munmap(runtime->cores, shared->core_count * sizeof *runtime->cores);
     admission_free(&runtime->admission);
     loaded_code_free(&runtime->loaded_code);

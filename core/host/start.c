@@ -1,27 +1,25 @@
 /* Starts a runtime, by leading its cores from one phase to the next. */
 #include "common/error.h"
+#include "host/listeners.h"
 #include "host/shutdown.h"
-#include "net/transport/listener.h"
 #include "persist/mail.h"
 #include "persist/schemas.h"
 #include "runtime/phases.h"
 #include "runtime/quiescence.h"
 
-static tyd_status prepare_listener(tyd_runtime *runtime, tyd_error *error) {
+static tyd_status prepare_listeners(tyd_runtime *runtime, tyd_error *error) {
     struct admission *admission = &runtime->admission;
+    struct listeners *listeners = &admission->listeners;
     admission->client_limit = (uint64_t)runtime->shared.limits.clients;
-    uint64_t capacity = listener_capacity(runtime->shared.core_count);
-    if (runtime->listens && capacity < admission->client_limit) {
+    uint64_t capacity = listeners_capacity(listeners, runtime->shared.core_count, SPARE_SLOTS);
+    if (listeners->count > 0 && capacity < admission->client_limit) {
         admission->client_limit = capacity;
         tyd_runtime_log(runtime, TYD_LOG_INFO, "the file limit leaves room for %llu clients",
                         (unsigned long long)capacity);
     }
-    tyd_status status = admission_open(admission, &runtime->shared, &runtime->given_limits, error);
-    if (status != TYD_OK || !runtime->listens) return status;
-    status = listener_open(&runtime->address, &runtime->listener, error);
-    admission->origins.listener = runtime->address;
-    endpoint_format(&runtime->address, runtime->address_text);
-    return status;
+    TYD_TRY(admission_open(admission, &runtime->shared, &runtime->given_limits, error));
+    listeners_log_warnings(runtime);
+    return listeners_open(listeners, error);
 }
 
 /* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL
@@ -86,7 +84,7 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
     tyd_status status =
         runtime->is_prepared ? TYD_OK : tyd_runtime_prepare(runtime, NULL, NULL, error);
     if (status == TYD_OK) status = prepare_store(runtime, error);
-    if (status == TYD_OK) status = prepare_listener(runtime, error);
+    if (status == TYD_OK) status = prepare_listeners(runtime, error);
     if (status == TYD_OK) status = runtime->driver->launch(runtime, error);
     if (status != TYD_OK) {
         atomic_store(&runtime->phase, PHASE_DONE);

@@ -21,6 +21,8 @@ static void offer(ranking *best, const struct gateway *gateway, const struct cli
                         client->credit.used,
                         unsent,
                         connection && connection->is_paused,
+                        client->is_encrypted,
+                        client->slot.listener,
                         .connection = !connection            ? "away"
                                       : client->is_websocket ? "websocket"
                                                              : "tcp"};

@@ -162,6 +162,8 @@ typedef struct {
     uint32_t unhandled;
     size_t unsent;
     bool is_paused;
+    bool is_encrypted;
+    uint8_t listener;
     const char *connection;
     char account[NAME_SIZE];
     uint64_t actors[8]; /* up to a 0 */

@@ -10,10 +10,12 @@
 
 enum { EVENTS_PER_STEP = 256, ACCEPTS_PER_STEP = 64, READ_SIZE = 16384 };
 
+/* A listener's flags, which are no event that a connection is registered for. */
+enum { LISTENING = EPOLLPRI };
+
 struct epoll_reactor {
     struct system_reactor system;
     int epoll_fd;
-    int listener; /* -1 while not accepting */
     int ready_count;
     struct epoll_event ready[EVENTS_PER_STEP];
     char buffer[READ_SIZE];
@@ -36,25 +38,24 @@ static void update_interest(struct epoll_reactor *self, struct socket *socket) {
     CHECK(watch(self, EPOLL_CTL_MOD, socket->fd, wanted, socket));
 }
 
-static void set_accepting(struct reactor *reactor, int listener, bool is_on) {
-    struct epoll_reactor *self = self_of(reactor);
-    if (is_on == (self->listener >= 0)) return;
-    bool is_set =
-        watch(self, is_on ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, listener, EPOLLIN, &self->listener);
-    self->listener = is_on && is_set ? listener : -1;
-    if (is_on && !is_set) reactor->events->accepted(reactor->context, -errno);
+static void set_accepting(struct reactor *reactor, struct socket *listener, bool is_on) {
+    if (is_on == listener->is_reading) return;
+    bool is_set = watch(self_of(reactor), is_on ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, listener->fd,
+                        EPOLLIN, listener);
+    listener->flags = LISTENING;
+    listener->is_reading = is_on && is_set;
+    if (is_on && !is_set) reactor->events->accepted(reactor->context, listener, -errno);
 }
 
-static void accept_some(struct epoll_reactor *self) {
-    struct reactor *reactor = &self->system.reactor;
-    for (int i = 0; i < ACCEPTS_PER_STEP && self->listener >= 0; i++) {
-        int fd = accept4(self->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+static void accept_some(struct reactor *reactor, struct socket *listener) {
+    for (int i = 0; i < ACCEPTS_PER_STEP && listener->is_reading; i++) {
+        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0) {
             if (system_accept_can_go_on(errno)) return;
             fd = -errno;
-            set_accepting(reactor, self->listener, false);
+            set_accepting(reactor, listener, false);
         }
-        reactor->events->accepted(reactor->context, fd);
+        reactor->events->accepted(reactor->context, listener, fd);
     }
 }
 
@@ -115,11 +116,12 @@ static void wait_for_events(struct reactor *reactor, tyd_time deadline) {
 static void dispatch(struct reactor *reactor) {
     struct epoll_reactor *self = self_of(reactor);
     for (int i = 0; i < self->ready_count; i++) {
-        void *tag = self->ready[i].data.ptr;
-        if (tag == &self->listener) {
-            accept_some(self);
-        } else if (tag && !serve(self, tag, self->ready[i].events)) {
-            reactor->events->failed(reactor->context, tag);
+        struct socket *socket = self->ready[i].data.ptr;
+        if (!socket) continue;
+        if (socket->flags == LISTENING) {
+            accept_some(reactor, socket);
+        } else if (!serve(self, socket, self->ready[i].events)) {
+            reactor->events->failed(reactor->context, socket);
         }
     }
 }
@@ -150,7 +152,7 @@ static const struct reactor_ops epoll_ops = {
 };
 
 static int set_up(struct epoll_reactor *self) {
-    self->listener = self->epoll_fd = -1;
+    self->epoll_fd = -1;
     int failure = system_reactor_open(&self->system, &epoll_ops);
     if (failure) return failure;
     self->epoll_fd = epoll_create1(EPOLL_CLOEXEC);

@@ -7,7 +7,8 @@
 /* A deadline that has always passed. */
 #define DO_NOT_WAIT INT64_C(0)
 
-/* Part of whatever owns a connection. It must not move or be freed until it is closed. */
+/* Part of whatever owns a connection. It must not move or be freed until it is closed. A listener
+ * has one too, which lasts as long as the reactor, and "reads" while it accepts. */
 struct socket {
     int fd;
     bool is_reading;
@@ -17,8 +18,8 @@ struct socket {
 
 /* These run inside `dispatch`. They may call `accept` and `discard`, and nothing else below. */
 struct reactor_events {
-    /* A negative `fd` is an errno value, and accepting has been turned off. */
-    void (*accepted)(void *context, int fd);
+    /* A negative `fd` is an errno value, and that listener has been turned off. */
+    void (*accepted)(void *context, struct socket *listener, int fd);
     /* No bytes: the peer will send no more, and reading has been turned off. Bytes may still come
      * for a short while after reading is turned off. */
     void (*received)(void *context, struct socket *socket, tyd_bytes bytes);
@@ -53,8 +54,8 @@ struct reactor_ops {
     void (*dispatch)(struct reactor *self);
     void (*wake)(struct reactor *self);
 
-    /* Turns accepting on or off. A reactor serves one listener. */
-    void (*accept)(struct reactor *self, int listener, bool is_on);
+    /* Turns accepting on or off. */
+    void (*accept)(struct reactor *self, struct socket *listener, bool is_on);
     /* Closes a listener, or a connection that is not attached. */
     void (*discard)(struct reactor *self, int fd);
 

@@ -68,13 +68,14 @@ static bool serve(struct simulated_reactor *self, struct simulated_connection *c
 }
 
 static bool can_accept(const struct simulated_reactor *self) {
-    return self->is_accepting && self->world->accepted_count < self->world->connection_count;
+    return self->listener && self->world->accepted_count < self->world->connection_count;
 }
 
 static void dispatch(struct reactor *reactor) {
     struct simulated_reactor *self = self_of(reactor);
     while (can_accept(self))
-        reactor->events->accepted(reactor->context, (int)++self->world->accepted_count);
+        reactor->events->accepted(reactor->context, self->listener,
+                                  (int)++self->world->accepted_count);
     /* Connections that become active again wait for the next step. */
     for (size_t count = list_length(&self->active); count > 0; count--) {
         struct simulated_connection *connection =
@@ -101,8 +102,8 @@ static void wake(struct reactor *reactor) {
     self_of(reactor)->is_woken = true;
 }
 
-static void set_accepting(struct reactor *reactor, int listener, bool is_on) {
-    self_of(reactor)->is_accepting = is_on;
+static void set_accepting(struct reactor *reactor, struct socket *listener, bool is_on) {
+    self_of(reactor)->listener = is_on ? listener : NULL;
 }
 
 static void discard(struct reactor *reactor, int fd) {

@@ -40,7 +40,7 @@ struct simulated_reactor {
     struct reactor reactor;
     struct simulated_world *world;
     bool is_woken;
-    bool is_accepting;
+    struct socket *listener; /* while it accepts */
     list active;
 };
 

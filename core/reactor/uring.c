@@ -32,7 +32,7 @@ enum { OP_BITS = 3 };
 
 /* A socket's flags. */
 enum {
-    RECEIVING = 1 << 0,
+    RECEIVING = 1 << 0, /* or a listener is accepting */
     SENDING = 1 << 1,
     CLOSING = 1 << 2,
     /* It has had to be paused, so it gets one buffer at a time until it stops filling them. */
@@ -45,8 +45,6 @@ struct uring_reactor {
     struct io_uring ring;
     bool has_ring;
     struct io_uring_buf_ring *buffer_ring; /* and after it, the buffers */
-    int listener;                          /* -1 while not accepting */
-    bool accept_is_armed;
     /* An epoll set of the sockets that are not being read, to hear of their death. The ring's own
      * poll can't serve: it ends as soon as a peer has only stopped sending. */
     int hangup_fd;
@@ -58,6 +56,10 @@ static struct uring_reactor *self_of(struct reactor *reactor) {
 
 static uint64_t tag(const struct socket *socket, operation op) {
     return (uintptr_t)socket | op;
+}
+
+static struct socket *socket_of(const struct io_uring_cqe *done) {
+    return (struct socket *)(uintptr_t)(done->user_data & ~(uint64_t)OP_MASK);
 }
 
 static struct io_uring_sqe *next_submission(struct uring_reactor *self) {
@@ -79,12 +81,12 @@ static void arm_poll(struct uring_reactor *self, int fd) {
     entry->user_data = (uint64_t)fd << OP_BITS | OP_POLL;
 }
 
-static void arm_accept(struct uring_reactor *self) {
-    if (self->listener < 0 || self->accept_is_armed) return;
+static void arm_accept(struct uring_reactor *self, struct socket *listener) {
+    if (!listener->is_reading || listener->flags & RECEIVING) return;
     struct io_uring_sqe *entry = next_submission(self);
-    io_uring_prep_multishot_accept(entry, self->listener, NULL, NULL, SOCK_CLOEXEC);
-    entry->user_data = OP_ACCEPT;
-    self->accept_is_armed = true;
+    io_uring_prep_multishot_accept(entry, listener->fd, NULL, NULL, SOCK_CLOEXEC);
+    entry->user_data = tag(listener, OP_ACCEPT);
+    listener->flags |= RECEIVING;
 }
 
 static void arm_receive(struct uring_reactor *self, struct socket *socket) {
@@ -108,12 +110,12 @@ static void offer_buffer(struct uring_reactor *self, uint16_t id) {
     io_uring_buf_ring_advance(self->buffer_ring, 1);
 }
 
-static void set_accepting(struct reactor *reactor, int listener, bool is_on) {
+static void set_accepting(struct reactor *reactor, struct socket *listener, bool is_on) {
     struct uring_reactor *self = self_of(reactor);
-    self->listener = is_on ? listener : -1;
-    arm_accept(self);
-    if (is_on || !self->accept_is_armed) return;
-    cancel(self, OP_ACCEPT);
+    listener->is_reading = is_on;
+    arm_accept(self, listener);
+    if (is_on || !(listener->flags & RECEIVING)) return;
+    cancel(self, tag(listener, OP_ACCEPT));
     io_uring_submit(&self->ring); /* the caller may now close the listener */
 }
 
@@ -164,14 +166,15 @@ static io_result close_socket(struct reactor *reactor, struct socket *socket, cl
     return close_if_idle(socket) ? IO_DONE : IO_PENDING;
 }
 
-static void finish_accept(struct uring_reactor *self, int result, bool has_more) {
+static void finish_accept(struct uring_reactor *self, struct socket *listener, int result,
+                          bool has_more) {
     struct reactor *reactor = &self->system.reactor;
-    self->accept_is_armed = has_more;
+    if (!has_more) listener->flags &= (uint8_t)~RECEIVING;
     bool is_trouble = result < 0 && result != -ECANCELED && !system_accept_can_go_on(-result) &&
-                      self->listener >= 0;
-    if (is_trouble) self->listener = -1;
-    if (result >= 0 || is_trouble) reactor->events->accepted(reactor->context, result);
-    arm_accept(self);
+                      listener->is_reading;
+    if (is_trouble) listener->is_reading = false;
+    if (result >= 0 || is_trouble) reactor->events->accepted(reactor->context, listener, result);
+    arm_accept(self, listener);
 }
 
 static void finish_receive(struct uring_reactor *self, struct socket *socket, int result,
@@ -205,7 +208,7 @@ static void finish_send(struct reactor *reactor, struct socket *socket, int resu
 
 static void finish_socket(struct uring_reactor *self, const struct io_uring_cqe *done) {
     struct reactor *reactor = &self->system.reactor;
-    struct socket *socket = (struct socket *)(uintptr_t)(done->user_data & ~(uint64_t)OP_MASK);
+    struct socket *socket = socket_of(done);
     bool is_send = (done->user_data & OP_MASK) == OP_SEND;
     uint16_t buffer = (uint16_t)(done->flags >> IORING_CQE_BUFFER_SHIFT);
     if (!(done->flags & IORING_CQE_F_MORE))
@@ -240,7 +243,7 @@ static void finish(struct uring_reactor *self, const struct io_uring_cqe *done) 
     switch (done->user_data & OP_MASK) {
     case OP_RECEIVE:
     case OP_SEND: finish_socket(self, done); break;
-    case OP_ACCEPT: finish_accept(self, done->res, has_more); break;
+    case OP_ACCEPT: finish_accept(self, socket_of(done), done->res, has_more); break;
     case OP_POLL:
         if (polled_fd == self->hangup_fd) report_hangups(self);
         if (!has_more) arm_poll(self, polled_fd);
@@ -328,7 +331,7 @@ static int set_up_buffers(struct uring_reactor *self) {
 }
 
 static int set_up(struct uring_reactor *self) {
-    self->listener = self->hangup_fd = -1;
+    self->hangup_fd = -1;
     int failure = system_reactor_open(&self->system, &uring_ops);
     if (failure) return failure;
     self->hangup_fd = epoll_create1(EPOLL_CLOEXEC);

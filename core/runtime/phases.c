@@ -88,7 +88,7 @@ static void start_services(struct core *core) {
         if (has_failed_service(core)) return;
     }
     core->is_cold = has_cold_service(shard);
-    core->is_to_listen = shard->core == 0 && core->runtime->listener >= 0;
+    core->is_to_listen = shard->core == 0 && core->runtime->admission.listeners.count > 0;
     atomic_fetch_add(&core->runtime->cold_cores, core->is_cold);
 }
 
@@ -107,8 +107,7 @@ void phases_warm_up(struct core *core) {
     }
     if (!phases_may_listen(core)) return;
     core->is_to_listen = false;
-    acceptor_open(&core->gateway.transport.acceptor, runtime->listener);
-    runtime->listener = -1;
+    acceptor_open(&core->gateway.transport.acceptor);
 }
 
 /* Leaves handlers whose sleeps are cancelled the last fifth of the phase to unwind in. */

@@ -1,7 +1,6 @@
 /* A runtime: its cores, the phases that they go through together, and what drives them. */
 #pragma once
 
-#include "base/endpoint.h"
 #include "diagnostics/watchdog.h"
 #include "event/state.h"
 #include "job/jobs.h"
@@ -87,10 +86,6 @@ struct tyd_runtime {
     tyd_backend backend;
     bool is_pinned;
     bool leaves_signals;
-    bool listens;
-    endpoint address;
-    char address_text[ENDPOINT_TEXT_SIZE];
-    int listener;            /* -1 once core 0 has it */
     tyd_limits given_limits; /* without their defaults */
     struct admission admission;
 

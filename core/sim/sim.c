@@ -157,7 +157,8 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
         simulated_reactor_init(&sim->cores[i].reactor, &sim->world);
         core_attach(&runtime->cores[i], &sim->cores[i].reactor.reactor);
     }
-    runtime->listener = SIMULATED_LISTENER;
+    runtime->admission.listeners.count = 1;
+    runtime->admission.listeners.items[0].fd = SIMULATED_LISTENER;
     atomic_store(&runtime->backend_name, sim->cores[0].reactor.reactor.ops->name);
     return TYD_OK;
 }

@@ -14,6 +14,7 @@ BuildRequires:  make
 BuildRequires:  protobuf-c-compiler
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
+BuildRequires:  pkgconfig(libssl) >= 3.0
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
 BuildRequires:  pkgconfig(libsystemd)

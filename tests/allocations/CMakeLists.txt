@@ -22,7 +22,7 @@ foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
 endforeach()
 target_compile_options(scarce_runtime PRIVATE -Og -include ${CMAKE_CURRENT_SOURCE_DIR}/pools.h)
 target_link_libraries(scarce_runtime PRIVATE tickyard_timers ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
-  ${liburing_LINK_LIBRARIES} ${libcrypto_LINK_LIBRARIES} ${sqlite_LINK_LIBRARIES}
+  ${liburing_LINK_LIBRARIES} ${openssl_LINK_LIBRARIES} ${sqlite_LINK_LIBRARIES}
   ${zlib_LINK_LIBRARIES} ${protobuf_c_LINK_LIBRARIES})
 set_target_properties(scarce_runtime PROPERTIES
   EXPORT_COMPILE_COMMANDS OFF INTERPROCEDURAL_OPTIMIZATION OFF)

@@ -31,6 +31,9 @@ describe("help", { concurrency: 4 }, () => {
   const serverFlags = [
     "module",
     "listen",
+    "tls-cert",
+    "tls-key",
+    "also-listen",
     "origin",
     "proxy-protocol",
     "admin",
@@ -45,7 +48,7 @@ describe("help", { concurrency: 4 }, () => {
   for (const [name, flags] of Object.entries({
     run: serverFlags,
     demo: [...serverFlags, "bots"],
-    bots: ["connect", "transport", "clients", "seconds", "rate"],
+    bots: ["connect", "tls-ca", "transport", "clients", "seconds", "rate"],
   })) {
     test(`${name} --help lists its flags`, async (t) => {
       const help = await outputOf(t, [name, "--help"]);

@@ -51,7 +51,11 @@ test("completion offers each command, request and flag", () => {
     assert.deepEqual(complete(command, "-"), rows(help(command), /^-/).map(firstWord));
     assert.deepEqual(complete(command, ""), rows(help(command), /^\w/).map(firstWord));
   }
-  assert.deepEqual(complete("ctl", "--json", "rel"), ["reload", "reload-tables"]);
+  assert.deepEqual(complete("ctl", "--json", "rel"), [
+    "reload",
+    "reload-tables",
+    "reload-certificates",
+  ]);
 });
 
 test("completion offers the values that the help names, and leaves files to Bash", () => {

@@ -25,6 +25,11 @@ static void print_section(const char *title, const cJSON *array, const char *fie
 static void show_status(const cJSON *response) {
     print_fields(response, "is_ready version backend game_address cores uptime_ms actors timers "
                            "clients messages mailbox_depth memory_bytes log_level");
+    const cJSON *listeners = field(response, "listeners");
+    if (cJSON_GetArraySize(listeners) > 1 ||
+        cJSON_IsString(field(cJSON_GetArrayItem(listeners, 0), "tls_cert")))
+        print_section("Listeners", listeners,
+                      "address proxy_protocol tls_cert tls_expires_unix_ms");
     print_section("Warnings", field(response, "warnings"), "severity message");
 }
 
@@ -86,7 +91,8 @@ static const verb verbs[] = {
      .show = show_modules},
     {"clients", .help = "Clients, the furthest behind first", "clients",
      .filters = "--limit --core", "clients",
-     "id address connection account core open_requests unhandled_bytes unsent_bytes is_paused"},
+     "id address connection is_encrypted account core open_requests unhandled_bytes unsent_bytes "
+     "is_paused"},
     {"zones", .help = "Zones", "zones", .filters = "--limit", "zones",
      "id name core players monsters awake"},
     {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",
@@ -110,6 +116,8 @@ static const verb verbs[] = {
      "modules/reload?name=", "", .show = show_message, .patience_seconds = 60},
     {"reload-tables", .help = "Read the tables' files again", "tables/reload", "",
      .show = show_message, .patience_seconds = 60},
+    {"reload-certificates", .help = "Read the TLS certificates and keys again",
+     "certificates/reload", "", .show = show_message},
     {"backup", "FILE", "Copy the store to a new file, on the server's machine", "backup?path=", "",
      .show = show_message, .patience_seconds = 3600},
     {"token", .help = "Print the token, to paste into the page"},

@@ -13,7 +13,7 @@ route_fn api_stop_actor, api_cancel_timer, api_disconnect_client;
 /* These read the store. */
 route_fn api_keys, api_saved, api_saved_state, api_edit;
 
-route_fn api_log_level, api_backup, api_reload, api_reload_tables;
+route_fn api_log_level, api_backup, api_reload, api_reload_tables, api_reload_certificates;
 
 /* Logs what an action has done, and for whom, and makes that its response. */
 void put_done(exchange *self, const char *format, ...) TYD_PRINTF(2, 3);

@@ -11,6 +11,8 @@ static void write_client(void *array, const void *written) {
     json_integer(item, "core", id_core(row->head.id));
     json_optional(item, "address", address);
     json_string(item, "connection", row->connection);
+    json_boolean(item, "is_encrypted", row->is_encrypted);
+    json_integer(item, "listener", row->listener);
     json_optional(item, "account", row->account);
     json_integer(item, "open_requests", row->open_requests);
     json_integer(item, "unhandled_bytes", row->unhandled);

@@ -1,5 +1,5 @@
-/* Reloads modules, or the tables. The console does not link the gameplay library, so it calls that
- * library's service. */
+/* Reloads modules, the tables or the certificates. The console does not link the gameplay library,
+ * so it calls that library's service. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -97,4 +97,16 @@ void api_reload_tables(exchange *self) {
                "The tables' service has not answered. The log will say if it reloads them.");
     }
     tyd_runtime_release(report);
+}
+
+void api_reload_certificates(exchange *self) {
+    tyd_error error;
+    tyd_status status = tyd_runtime_reload_certificates(self->runtime, &error);
+    if (status == TYD_OK) {
+        put_done(self, "Reloaded the certificates.");
+    } else if (status == TYD_NOT_FOUND) {
+        refuse(self, HTTP_NOT_FOUND, "not_found", "No listener speaks TLS.");
+    } else {
+        refuse(self, HTTP_CONFLICT, "not_reloaded", error.message);
+    }
 }

@@ -14,6 +14,18 @@ const char *server_obstacle(tyd_runtime *runtime) {
     return server.store_fault.message[0] ? "The store is failing." : NULL;
 }
 
+static void put_listeners(json array, const tyd_runtime *runtime) {
+    tyd_listener_info each;
+    for (size_t i = 0; tyd_listener_read(runtime, i, &each) == TYD_OK; i++) {
+        json item = json_object(array, NULL);
+        json_string(item, "address", each.address);
+        json_boolean(item, "proxy_protocol", each.proxy_protocol);
+        json_optional(item, "tls_cert", each.tls_cert);
+        json_optional_integer(item, "tls_expires_unix_ms",
+                              each.tls_cert ? each.tls_expires_at / TYD_MS(1) : -1);
+    }
+}
+
 void api_status(exchange *self) {
     static const char *const totals[] = {"actors", "timers", "clients", "messages",
                                          "mailbox_depth"};
@@ -21,6 +33,7 @@ void api_status(exchange *self) {
     json_string(self->body, "version", tyd_version());
     json_string(self->body, "backend", tyd_runtime_backend(runtime));
     json_optional(self->body, "game_address", tyd_runtime_address(runtime));
+    put_listeners(json_array(self->body, "listeners"), runtime);
     json_integer(self->body, "cores", tyd_runtime_core_count(runtime));
     put_run(self);
     for (size_t i = 0; i < COUNT_OF(totals); i++)

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/clock.h"
+
 enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, DURABLE_SAMPLES = 300 };
 enum { MESSAGE_SIZE = 800, NO_CORE = -1 };
 
@@ -98,6 +100,17 @@ static void check_mail(const review *self) {
              stuck, plural((uint64_t)stuck));
 }
 
+static void check_certificates(const review *self) {
+    tyd_listener_info each;
+    for (size_t i = 0; tyd_listener_read(self->runtime, i, &each) == TYD_OK; i++) {
+        if (!each.tls_warning.message[0]) continue;
+        bool has_expired = each.tls_expires_at <= clock_read(CLOCK_REALTIME);
+        warn(self, "certificate", has_expired ? "error" : "warning", NO_CORE, 0,
+             "On %s, %s. Replace it, and run: tickyard ctl reload-certificates", each.address,
+             each.tls_warning.message);
+    }
+}
+
 /* A timer that keeps failing comes only every 256 s, so a minute would mostly miss it. */
 static void check_durable_timers(const review *self) {
     static const char name[] = "durable_timers_failed";
@@ -158,6 +171,7 @@ void warnings_write(tyd_console *console, json array) {
     }
     check_durable_timers(&self);
     check_mail(&self);
+    check_certificates(&self);
     for (size_t i = 0; i < METRIC_COUNT; i++) check_counter(&self, i);
     pthread_mutex_unlock(&console->history.lock);
 }

@@ -41,6 +41,8 @@ typedef struct tyd_client_info {
     bool can_resume;  /* it has said hello */
     char address[56]; /* "203.0.113.9:50112" or "[2001:db8::9]:50112", as any proxy gives it */
     char account[TYD_NAME_MAX + 1];
+    bool is_encrypted; /* by this server's TLS. A proxy's does not count */
+    uint8_t listener;  /* that it last came in by: 0 is `listen`, and `also_listen` follow */
 } tyd_client_info;
 
 /* TYD_NOT_FOUND unless the client is on this core, as it is for its TYD_PER_CLIENT actors. */

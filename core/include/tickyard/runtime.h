@@ -7,6 +7,7 @@
 #include <tickyard/module.h>
 
 #define TYD_CORES_MAX 256
+#define TYD_LISTENERS_MAX 16
 
 typedef struct tyd_runtime tyd_runtime;
 
@@ -72,6 +73,14 @@ typedef enum tyd_log_format {
 /* For `data`: the store has no folder, and is lost when the runtime ends. */
 #define TYD_IN_MEMORY ":memory:"
 
+/* A port for clients. Each field is as that of tyd_runtime_def. */
+typedef struct tyd_listener_def {
+    const char *listen;
+    const char *tls_cert;
+    const char *tls_key;
+    bool proxy_protocol;
+} tyd_listener_def;
+
 typedef struct tyd_runtime_def {
     uint32_t cores; /* default: the CPUs that it may use. Pinned if its affinity has just so many */
     tyd_backend backend;
@@ -90,10 +99,15 @@ typedef struct tyd_runtime_def {
      * Default: the server's own, and if it listens on loopback, those on loopback. */
     TYD_LIST_OF(const char *) origins;
     const char *data; /* the store's folder, made on first use; default: "tickyard-data" */
+    /* With this, `listen` speaks TLS. It is the path of a certificate and its chain, in PEM or DER.
+     * The key must not be encrypted. By default it is in the same file. */
+    const char *tls_cert;
+    const char *tls_key;
+    TYD_LIST_OF(tyd_listener_def) also_listen; /* they take nothing from `listen` */
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,
- * and TYD_NOT_FOUND for a host's name that does not resolve. */
+ * and TYD_NOT_FOUND for a host's name that does not resolve. It reads the certificates. */
 TYD_API tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **runtime,
                                       tyd_error *error);
 
@@ -209,6 +223,28 @@ typedef struct tyd_module_info {
  * thread, once loading has ended. */
 TYD_API tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info);
 
+/* The strings last as long as the runtime. */
+typedef struct tyd_listener_info {
+    const char *address;  /* "IP:PORT", or "" before the start */
+    const char *tls_cert; /* this and the next are NULL if it is plain */
+    const char *tls_key;
+    bool proxy_protocol;
+    tyd_wall_time tls_expires_at; /* the first to expire of the certificates that it serves */
+    tyd_error tls_warning;        /* "" unless that is within 14 days, or one is not valid now */
+} tyd_listener_info;
+
+/* Lists the listeners from index 0: `listen`, and then `also_listen`. TYD_NOT_FOUND past the last,
+ * TYD_INVALID. Any thread. */
+TYD_API tyd_status tyd_listener_read(const tyd_runtime *runtime, size_t index,
+                                     tyd_listener_info *info);
+
+/* Reads each listener's certificate and key again, for the handshakes that follow, and logs what
+ * changed. No client is dropped. Any thread but a core's, since it waits for the disk.
+ *
+ * A listener whose files are refused goes on with its old pair, and the first such failure is
+ * returned: TYD_INVALID, TYD_NO_MEMORY. TYD_NOT_FOUND if none speaks TLS. */
+TYD_API tyd_status tyd_runtime_reload_certificates(tyd_runtime *runtime, tyd_error *error);
+
 /* Writes a copy of the store as it is at one instant, to a file that must not exist yet. It blocks
  * this thread, and no other. TYD_EXISTS, TYD_NOT_FOUND if there is no store, TYD_STORE_FAILED. */
 TYD_API tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error);
@@ -221,7 +257,8 @@ TYD_API void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const ch
 /* Facts about a started runtime, from any thread. The strings last as long as it does. */
 TYD_API uint32_t tyd_runtime_core_count(const tyd_runtime *runtime);
 TYD_API const char *tyd_runtime_backend(const tyd_runtime *runtime); /* such as "io_uring" */
-TYD_API const char *tyd_runtime_address(const tyd_runtime *runtime); /* "IP:PORT", or "" */
+TYD_API const char *
+tyd_runtime_address(const tyd_runtime *runtime); /* the first listener's, or "" */
 
 /* The library's TYD_VERSION. */
 TYD_API const char *tyd_version(void);

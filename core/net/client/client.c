@@ -13,11 +13,11 @@
 _Static_assert(ENDPOINT_TEXT_SIZE <= sizeof((tyd_client_info){0}).address, "an address fits");
 
 tyd_client_info client_info(const struct gateway *gateway, const struct client *client) {
-    tyd_client_info info = {{client_id(gateway, client)},
-                            .parting = (uint16_t)client->parting,
-                            .is_logged_in = client->is_logged_in,
-                            .is_websocket = client->is_websocket,
-                            .can_resume = client->session != NULL};
+    tyd_client_info info = {
+        {client_id(gateway, client)},          .parting = (uint16_t)client->parting,
+        .is_logged_in = client->is_logged_in,  .is_websocket = client->is_websocket,
+        .can_resume = client->session != NULL, .is_encrypted = client->is_encrypted,
+        .listener = client->slot.listener};
     endpoint_format(&client->slot.peer, info.address);
     if (client->account) memcpy(info.account, client->account->text, sizeof info.account);
     return info;
@@ -34,6 +34,7 @@ static void announce(struct gateway *gateway, const struct client *client, uint1
 static void attach(struct client *client, struct connection *connection) {
     client->connection = connection;
     client->is_websocket = connection->protocol == PROTOCOL_WEBSOCKET;
+    client->is_encrypted = connection->tls != NULL;
     client->parting = TYD_NOT_PARTED;
     client->slot = connection->slot;
     connection->slot = (struct client_slot){0};

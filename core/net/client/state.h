@@ -37,6 +37,7 @@ struct client {
     bool has_ended;
     bool is_logged_in;
     bool is_websocket;
+    bool is_encrypted;
     tyd_parting parting;
     list memberships;
     struct waiter login_wait;

@@ -6,29 +6,34 @@
 #define PAUSE TYD_MS(100)
 
 void acceptor_init(struct acceptor *acceptor, struct shard *shard, struct admission *admission) {
-    *acceptor = (struct acceptor){shard, admission, .listener = -1, .resume_at = TYD_FOREVER};
+    *acceptor = (struct acceptor){shard, admission, .resume_at = TYD_FOREVER};
 }
 
 static void set_accepting(struct acceptor *acceptor, bool is_on) {
     struct reactor *reactor = acceptor->shard->reactor;
     acceptor->resume_at = TYD_FOREVER;
-    reactor->ops->accept(reactor, acceptor->listener, is_on);
+    for (size_t i = 0; i < acceptor->open_count; i++)
+        reactor->ops->accept(reactor, &acceptor->sockets[i], is_on);
 }
 
 static void discard(struct acceptor *acceptor, int fd) {
     acceptor->shard->reactor->ops->discard(acceptor->shard->reactor, fd);
 }
 
-void acceptor_open(struct acceptor *acceptor, int listener) {
-    acceptor->listener = listener;
+void acceptor_open(struct acceptor *acceptor) {
+    struct listeners *listeners = &acceptor->admission->listeners;
+    for (size_t i = 0; i < listeners->count; i++) {
+        acceptor->sockets[i].fd = listeners->items[i].fd;
+        listeners->items[i].fd = -1;
+    }
+    acceptor->open_count = listeners->count;
     set_accepting(acceptor, true);
 }
 
 void acceptor_close(struct acceptor *acceptor) {
-    if (acceptor->listener < 0) return;
     set_accepting(acceptor, false);
-    discard(acceptor, acceptor->listener);
-    acceptor->listener = -1;
+    while (acceptor->open_count > 0)
+        discard(acceptor, acceptor->sockets[--acceptor->open_count].fd);
 }
 
 void acceptor_resume_if_due(struct acceptor *acceptor) {
@@ -52,7 +57,7 @@ static bool choose_core(const struct acceptor *acceptor, uint32_t *chosen) {
     return total < acceptor->admission->client_limit;
 }
 
-static bool deal(struct acceptor *acceptor, int fd) {
+static bool deal(struct acceptor *acceptor, const struct socket *listener, int fd) {
     struct shard *shard = acceptor->shard;
     uint32_t core = 0;
     bool is_spare = !choose_core(acceptor, &core);
@@ -69,6 +74,7 @@ static bool deal(struct acceptor *acceptor, int fd) {
         slot_free(acceptor->admission, &(struct client_slot){.is_spare = is_spare});
         return false;
     }
+    order->opcode = (uint16_t)(listener - acceptor->sockets);
     order->handler = is_spare;
     order->token = (uint64_t)fd;
     acceptor->dealt[core] += !is_spare;
@@ -76,10 +82,10 @@ static bool deal(struct acceptor *acceptor, int fd) {
     return true;
 }
 
-void acceptor_take(struct acceptor *acceptor, int fd) {
+void acceptor_take(struct acceptor *acceptor, const struct socket *listener, int fd) {
     struct shard *shard = acceptor->shard;
     if (fd >= 0) {
-        if (acceptor->listener < 0 || !deal(acceptor, fd)) discard(acceptor, fd);
+        if (acceptor->open_count == 0 || !deal(acceptor, listener, fd)) discard(acceptor, fd);
         return;
     }
     acceptor->resume_at = shard_now(shard) + PAUSE;

@@ -35,6 +35,7 @@ tyd_status admission_open(struct admission *self, const struct runtime_shared *s
 }
 
 void admission_free(struct admission *self) {
+    listeners_free(&self->listeners);
     origins_free(&self->origins);
     names_free(&self->accounts);
     map_free(&self->addresses);
@@ -103,7 +104,7 @@ void slot_free(struct admission *self, struct client_slot *slot) {
     if (slot->is_counted_as_spare) change_count(self, &slot->peer, COUNT_OF_SPARES, -1);
     if (slot->is_spare) atomic_fetch_sub(&self->spare_slots_taken, 1);
     if (slot->is_held) atomic_fetch_add(&self->slots_freed[slot->dealt_to], 1);
-    *slot = (struct client_slot){.peer = slot->peer};
+    *slot = (struct client_slot){.peer = slot->peer, .listener = slot->listener};
 }
 
 static bool lacks_count(const struct admission *self, const struct client_slot *slot) {

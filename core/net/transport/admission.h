@@ -20,7 +20,7 @@ struct allowance {
 };
 
 struct admission {
-    bool expects_proxy;
+    struct listeners listeners;
     bool has_login_gate;
     struct allowed_origins origins;
     struct names accounts;
@@ -41,6 +41,7 @@ struct admission {
 struct client_slot {
     endpoint peer;
     uint16_t dealt_to;
+    uint8_t listener; /* its index */
     bool is_held : 1;
     bool is_counted : 1; /* against its address */
     bool is_spare : 1;   /* it lacks one of those two, so it may only resume */

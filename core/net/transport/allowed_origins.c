@@ -16,8 +16,7 @@ static bool parse_joined(const char *scheme, tyd_bytes rest, origin *parsed) {
 
 tyd_status origins_configure(struct allowed_origins *self, const tyd_runtime_def *def,
                              tyd_error *error) {
-    *self = (struct allowed_origins){.expects_proxy = def->proxy_protocol};
-    if (def->listen) parse_joined("http", tyd_text(def->listen), &self->given);
+    *self = (struct allowed_origins){0};
     if (def->origins.count > ORIGINS_MAX || (def->origins.count > 0 && !def->origins.items))
         return FAIL(error, TYD_INVALID, "give up to %d origins, with TYD_LIST", ORIGINS_MAX);
     self->listed = calloc(def->origins.count + 1, sizeof *self->listed);
@@ -39,13 +38,14 @@ void origins_free(struct allowed_origins *self) {
 
 /* Any site can point its own name at 127.0.0.1, and its page then has the server's own origin. One
  * that has come through a proxy has TLS, another port or a PROXY header. */
-static bool has_borrowed_loopback(const struct allowed_origins *self, const origin *page) {
-    return !self->expects_proxy && strcmp(page->scheme, "http") == 0 &&
-           page->port == endpoint_port(&self->listener) &&
-           strcmp(page->host, self->given.host) != 0;
+static bool has_borrowed_loopback(const struct listener *listener, const origin *page) {
+    return !listener->expects_proxy && strcmp(page->scheme, "http") == 0 &&
+           page->port == endpoint_port(&listener->address) &&
+           strcmp(page->host, listener->given.host) != 0;
 }
 
-bool origins_allow(const struct allowed_origins *self, tyd_bytes origin_text, tyd_bytes host) {
+bool origins_allow(const struct allowed_origins *self, const struct listener *listener,
+                   tyd_bytes origin_text, tyd_bytes host) {
     origin page, own;
     if (self->allows_all) return true;
     if (!parse_joined("", origin_text, &page)) return false;
@@ -53,9 +53,11 @@ bool origins_allow(const struct allowed_origins *self, tyd_bytes origin_text, ty
         if (origin_equals(&page, &self->listed[i])) return true;
     }
     if (self->count > 0) return false;
-    if (endpoint_is_loopback(&self->listener)) {
+    if (endpoint_is_loopback(&listener->address)) {
         if (origin_is_loopback(&page)) return true;
-        if (has_borrowed_loopback(self, &page)) return false;
+        if (has_borrowed_loopback(listener, &page)) return false;
     }
-    return parse_joined(page.scheme, host, &own) && origin_equals(&page, &own);
+    /* A plain port may be behind a proxy that has added TLS, so its scheme is not known. */
+    const char *scheme = listener->certificate ? "https" : page.scheme;
+    return parse_joined(scheme, host, &own) && origin_equals(&page, &own);
 }

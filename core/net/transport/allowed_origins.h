@@ -1,18 +1,12 @@
 /* Which sites' pages may open a WebSocket. */
 #pragma once
 
-#include <tickyard/runtime.h>
-
-#include "base/endpoint.h"
-#include "base/origin.h"
+#include "net/transport/listener.h"
 
 struct allowed_origins {
     origin *listed; /* with none, it is the server's own */
     size_t count;
     bool allows_all;
-    bool expects_proxy;
-    origin given;      /* what it was told to listen on */
-    endpoint listener; /* once it does */
 };
 
 /* TYD_INVALID, TYD_NO_MEMORY. Free it either way. */
@@ -21,4 +15,5 @@ tyd_status origins_configure(struct allowed_origins *self, const tyd_runtime_def
 void origins_free(struct allowed_origins *self);
 
 /* By the values of a request's Origin and Host. */
-bool origins_allow(const struct allowed_origins *self, tyd_bytes origin_text, tyd_bytes host);
+bool origins_allow(const struct allowed_origins *self, const struct listener *listener,
+                   tyd_bytes origin_text, tyd_bytes host);

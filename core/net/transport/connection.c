@@ -36,6 +36,28 @@ NOINLINE void connection_abort(struct transport *transport, struct connection *s
     connection_mark_dirty(transport, self);
 }
 
+void connection_hang_up(struct transport *transport, struct connection *self, tyd_parting parting) {
+    if (!self->tls || self->state != CONNECTION_OPEN || buffer_size(&self->sending) > 0) {
+        connection_abort(transport, self, parting);
+        return;
+    }
+    self->state = CONNECTION_LEAVING;
+    self->parting = parting;
+    self->has_finished = true; /* so it does not linger */
+    connection_mark_dirty(transport, self);
+}
+
+void connection_leave_queue(struct transport *transport, struct connection *self) {
+    if (!connection_is_queued(self)) return;
+    list_remove(&self->tls->turn);
+    counter_subtract(&transport->shard->metrics.tls_handshakes_queued, 1);
+}
+
+void connection_free_tls(struct transport *transport, struct tls_stream *tls) {
+    if (tls) tls_end(tls, &transport->shard->heap);
+    free(tls);
+}
+
 const char *tyd_parting_name(tyd_parting parting) {
     static const char *const names[] = {"none",      "by_choice", "lost",   "silent",   "slow",
                                         "bad_input", "no_login",  "kicked", "replaced", "shutdown"};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "net/tls/stream.h"
 #include "net/transport/meter.h"
 #include "net/transport/state.h"
 
@@ -13,11 +14,14 @@ typedef enum {
     CONNECTION_CLOSING,   /* the reactor has yet to let go of it */
 } connection_state;
 
+/* What its input is now. A connection goes up this list, past the layers that its listener lacks.
+ */
 typedef enum {
     PROTOCOL_TCP,
     PROTOCOL_WEBSOCKET,
     PROTOCOL_UNKNOWN,
-    PROTOCOL_BEHIND_PROXY, /* its header comes first */
+    PROTOCOL_TLS_HANDSHAKE,
+    PROTOCOL_PROXY_HEADER,
 } protocol;
 
 /* The time for which a connection may stay with no client, if that is limited. */
@@ -48,9 +52,10 @@ struct connection {
     uint32_t index;
     struct credit *credit; /* its client's; NULL until it has one */
     struct socket socket;
-    buffer input;   /* read, and not yet routed */
-    buffer output;  /* waiting for the next write */
-    buffer sending; /* in the write under way */
+    struct tls_stream *tls; /* or NULL. Only the socket's side of it is sealed */
+    buffer input;           /* read, and not yet routed */
+    buffer output;          /* waiting for the next write */
+    buffer sending;         /* in the write under way */
     list dirty;
     uint8_t state; /* a connection_state */
     uint8_t protocol;
@@ -75,6 +80,23 @@ static inline void connection_mark_dirty(struct transport *transport, struct con
     if (list_is_empty(&self->dirty)) list_append(&transport->dirty, &self->dirty);
 }
 
+static inline const struct listener *connection_listener(const struct transport *transport,
+                                                         const struct connection *self) {
+    return &transport->admission->listeners.items[self->slot.listener];
+}
+
+/* Whether its TLS handshake waits for a turn. */
+static inline bool connection_is_queued(const struct connection *self) {
+    return UNLIKELY(self->protocol == PROTOCOL_TLS_HANDSHAKE) && self->tls &&
+           !list_is_empty(&self->tls->turn);
+}
+
+/* Harmless if it is not queued. */
+void connection_leave_queue(struct transport *transport, struct connection *self);
+
+/* NULL is allowed. */
+void connection_free_tls(struct transport *transport, struct tls_stream *tls);
+
 void connection_end_handshake(struct connection *self);
 
 /* Takes over a file and a slot. NULL if it has had to close and free them. */
@@ -82,6 +104,9 @@ struct connection *connection_create(struct transport *transport, int fd, struct
 
 /* Has it closed at the end of the step. */
 void connection_abort(struct transport *transport, struct connection *self, tyd_parting parting);
+
+/* The same, with no word to its client. But TLS first says that it closes, if it can do so now. */
+void connection_hang_up(struct transport *transport, struct connection *self, tyd_parting parting);
 
 /* Room at the end of its output, or NULL if it is not open, or is aborted for want of that. */
 static inline char *connection_extend(struct transport *transport, struct connection *self,

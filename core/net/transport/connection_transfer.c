@@ -9,6 +9,7 @@
 typedef struct {
     struct client_slot slot;
     uint8_t protocol;
+    struct tls_stream *tls;
     struct websocket websocket;
     struct meter meter;
     tyd_time handshake_deadline;
@@ -31,12 +32,14 @@ bool transfer_send(struct transport *transport, struct connection *connection) {
         transport->reactor->ops->discard(transport->reactor, connection->socket.fd);
         return false;
     }
-    transfer_head packed = {connection->slot, connection->protocol, connection->websocket,
-                            connection->meter,
-                            connection->deadline ? connection->deadline->end : TYD_FOREVER};
+    transfer_head packed = {
+        connection->slot,  connection->protocol,
+        connection->tls,   connection->websocket,
+        connection->meter, connection->deadline ? connection->deadline->end : TYD_FOREVER};
     memcpy(body, &packed, sizeof packed);
     if (input.size > 0) memcpy(body + sizeof packed, input.data, input.size);
     connection->slot = (struct client_slot){0};
+    connection->tls = NULL;
     connection->websocket.reader = NULL;
     order->token = (uint64_t)connection->socket.fd;
     dispatch(shard, order);
@@ -47,10 +50,13 @@ static void unpack(struct transport *transport, int fd, tyd_bytes body) {
     const transfer_head *packed = body.data;
     struct connection *connection = connection_create(transport, fd, packed->slot);
     if (!connection) {
+        connection_free_tls(transport, packed->tls);
         websocket_reader_free(packed->websocket.reader);
         return;
     }
     connection->protocol = packed->protocol;
+    connection->tls = packed->tls;
+    connection->has_finished = packed->tls && packed->tls->has_heard_close;
     connection->websocket = packed->websocket;
     connection->meter = packed->meter;
     tyd_bytes input = {packed + 1, body.size - sizeof *packed};
@@ -67,8 +73,8 @@ void transfer_receive(struct transport *transport, const struct envelope *order)
     }
     counter_add(&transport->shard->metrics.clients_accepted, 1);
     struct client_slot slot = {transport->reactor->ops->peer(transport->reactor, fd),
-                               (uint16_t)transport->shard->core, .is_held = !order->handler,
-                               .is_spare = order->handler};
+                               (uint16_t)transport->shard->core, (uint8_t)order->opcode,
+                               .is_held = !order->handler, .is_spare = order->handler};
     struct connection *connection = connection_create(transport, fd, slot);
     if (connection) handshake_begin(transport, connection);
 }

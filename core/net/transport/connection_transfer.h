@@ -9,5 +9,5 @@ void transfer_begin(struct transport *transport, struct connection *connection, 
 /* Once the reactor has let go of it. False if it could only be closed. */
 bool transfer_send(struct transport *transport, struct connection *connection);
 
-/* For a KIND_ADOPT. With no body, its `handler` says whether the slot is spare. */
+/* For a KIND_ADOPT, from this or from the acceptor. */
 void transfer_receive(struct transport *transport, const struct envelope *order);

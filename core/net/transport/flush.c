@@ -2,6 +2,7 @@
 #include "net/transport/flush.h"
 
 #include "net/transport/connection_transfer.h"
+#include "net/transport/handshake.h"
 #include "net/transport/input.h"
 #include "net/transport/output.h"
 
@@ -9,11 +10,23 @@ static bool is_sending(const struct connection *self) {
     return buffer_size(&self->sending) > 0;
 }
 
+/* Leaves the output empty, and returns what is to be sent in its place. */
+static buffer *seal_output(struct transport *transport, struct connection *self) {
+    heap *memory = &transport->shard->heap;
+    tls_write(self->tls, memory, buffer_bytes(&self->output));
+    buffer_clear(&self->output, memory);
+    if (self->state == CONNECTION_LEAVING && !self->is_moving) tls_close(self->tls, memory);
+    if (UNLIKELY(self->tls->fault) && (self->state == CONNECTION_OPEN || self->is_moving))
+        connection_abort(transport, self, TYD_PARTED_LOST);
+    return &self->tls->sealed;
+}
+
 static void write_output(struct transport *transport, struct connection *self) {
-    if (buffer_size(&self->output) == 0 || is_sending(self) || self->state == CONNECTION_ABORTED)
-        return;
-    self->sending = self->output;
-    self->output = (buffer){0};
+    if (is_sending(self) || self->state == CONNECTION_ABORTED) return;
+    buffer *next = self->tls ? seal_output(transport, self) : &self->output;
+    if (buffer_size(next) == 0 || self->state == CONNECTION_ABORTED) return;
+    self->sending = *next;
+    *next = (buffer){0};
     self->socket.unsent = buffer_bytes(&self->sending);
     transport->has_written = true;
     counter_add(&transport->shard->metrics.writes, 1);
@@ -24,7 +37,9 @@ static void write_output(struct transport *transport, struct connection *self) {
     if (result == IO_FAILED) connection_abort(transport, self, TYD_PARTED_LOST);
 }
 
+/* A handshake that has begun may have its end in the input, and frames behind that. */
 static bool is_owed_answers(const struct connection *self) {
+    if (connection_is_queued(self)) return self->tls->ssl != NULL;
     const struct credit *credit = self->credit;
     return self->has_frame_waiting || (credit && (credit->open_requests > 0 || credit->used > 0));
 }
@@ -41,7 +56,8 @@ static void part_if_done(struct transport *transport, struct connection *self) {
     } else if (UNLIKELY(self->has_finished) && !is_sending(self) && !is_owed_answers(self)) {
         bool owed_a_farewell =
             self->protocol == PROTOCOL_WEBSOCKET || (self->credit && self->owes_goodbye);
-        connection_abort(transport, self, owed_a_farewell ? TYD_PARTED_LOST : TYD_PARTED_BY_CHOICE);
+        connection_hang_up(transport, self,
+                           owed_a_farewell ? TYD_PARTED_LOST : TYD_PARTED_BY_CHOICE);
     }
 }
 
@@ -59,8 +75,12 @@ static wait_reason wait_for(const struct connection *self) {
     if (self->state != CONNECTION_OPEN)
         return self->state == CONNECTION_LINGERING ? WAIT_LINGER : WAIT_UNFINISHED;
     if (self->is_throttled) return WAIT_THROTTLED;
+    /* A wave may keep a hello waiting for long. The rest of its handshake has one deadline. */
+    if (UNLIKELY(self->protocol == PROTOCOL_TLS_HANDSHAKE))
+        return connection_is_queued(self) && !self->tls->ssl ? WAITS : WAIT_UNFINISHED;
     if (self->is_paused || self->has_frame_waiting) return WAITS;
-    bool has_part = buffer_size(&self->input) > 0 || websocket_is_in_message(&self->websocket);
+    bool has_part = buffer_size(&self->input) > 0 || websocket_is_in_message(&self->websocket) ||
+                    (self->tls && self->tls->is_in_record);
     if (has_part && !self->has_finished) return WAIT_UNFINISHED;
     return is_owed_answers(self) ? WAITS : WAIT_IDLE;
 }
@@ -79,6 +99,7 @@ static void close_socket(struct transport *transport, struct connection *self) {
     self->state = CONNECTION_CLOSING;
     list_remove(&self->dirty);
     waiter_stop(&self->waiter);
+    if (self->protocol == PROTOCOL_TLS_HANDSHAKE) handshake_note_unfinished(transport, self);
     if (self->credit) transport->events->lose(transport, self);
     close_manner manner = self->parting == TYD_PARTED_SLOW ? CLOSE_ABRUPTLY : CLOSE_GENTLY;
     if (self->is_moving) manner = CLOSE_NOTHING;
@@ -127,6 +148,8 @@ void connection_free(struct transport *transport, struct connection *self) {
     buffer_clear(&self->output, &shard->heap);
     buffer_clear(&self->sending, &shard->heap);
     connection_end_handshake(self);
+    connection_leave_queue(transport, self);
+    connection_free_tls(transport, self->tls);
     websocket_reader_free(self->websocket.reader);
     slot_free(transport->admission, &self->slot);
     counter_subtract(&shard->metrics.clients, 1);

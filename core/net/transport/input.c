@@ -19,7 +19,7 @@ counter *input_limit_reached(struct transport *transport, const struct connectio
     if (connection->is_throttled)
         return meter_blames_address(&connection->meter) ? &shard->metrics.limit_address_rate
                                                         : &shard->metrics.limit_client_rate;
-    if (connection->has_frame_waiting &&
+    if ((connection->has_frame_waiting || connection_is_queued(connection)) &&
         buffer_size(&connection->input) >= (size_t)shard_limits(shard)->input_bytes)
         return &shard->metrics.limit_input_bytes;
     return credit_limit_reached(shard, connection->credit);
@@ -64,6 +64,7 @@ static size_t take_frames(struct transport *transport, struct connection *connec
         const char *frame = (const char *)bytes.data + taken;
         frame_header header = frame_header_read(frame);
         if (UNLIKELY(header.body_size > shard_limits(shard)->frame_bytes)) {
+            if (handshake_refuse_tls(transport, connection, frame)) break;
             counter_add(&shard->metrics.limit_frame_bytes, 1);
             connection_disconnect(transport, connection, TYD_PARTED_BAD_INPUT);
             break;
@@ -127,6 +128,39 @@ static void take_bytes(struct transport *transport, struct connection *connectio
     take_buffered(transport, connection);
 }
 
+static void end_broken_tls(struct transport *transport, struct connection *connection) {
+    struct shard *shard = transport->shard;
+    counter_add(&shard->metrics.tls_faults, 1);
+    if (shard_may_log(shard, &transport->acceptor.refusals))
+        shard_log(shard, TYD_LOG_WARNING, NULL, "closed a connection whose TLS broke: %s",
+                  connection->tls->fault);
+    /* Anyone on the way may have done it, so its client can still resume. */
+    connection_hang_up(transport, connection, TYD_PARTED_LOST);
+}
+
+/* A read's first record is paid for with the read. */
+NOINLINE static void take_records(struct transport *transport, struct connection *connection,
+                                  tyd_bytes bytes) {
+    struct tls_stream *tls = connection->tls;
+    tyd_reader source = tyd_reader_of(bytes);
+    char plain[TLS_RECORD_MAX];
+    tls->records = 0;
+    for (size_t size;
+         is_heard(connection) && (size = tls_read(tls, &transport->shard->heap, &source, plain));)
+        take_bytes(transport, connection, tyd_bytes_of(plain, size));
+    if (tls->records > 1)
+        meter_charge_address(&connection->meter, tls->records - 1, shard_now(transport->shard));
+    connection->has_finished |= tls->has_heard_close;
+    if (UNLIKELY(tls->fault)) end_broken_tls(transport, connection);
+}
+
+void input_begin_tls(struct transport *transport, struct connection *connection) {
+    buffer records = connection->input;
+    connection->input = (buffer){0};
+    take_records(transport, connection, buffer_bytes(&records));
+    buffer_clear(&records, &transport->shard->heap);
+}
+
 void input_receive(struct transport *transport, struct connection *connection, tyd_bytes bytes) {
     counter_add(&transport->shard->metrics.bytes_received, bytes.size);
     if (bytes.size == 0) connection->has_finished = true;
@@ -134,7 +168,10 @@ void input_receive(struct transport *transport, struct connection *connection, t
         (bytes.size == 0 && connection->state == CONNECTION_LINGERING))
         connection_mark_dirty(transport, connection);
     if (bytes.size == 0) return;
-    if (is_heard(connection) && !transport->ignores_input) take_bytes(transport, connection, bytes);
+    if (is_heard(connection) && !transport->ignores_input) {
+        bool is_sealed = connection->tls && connection->tls->is_established;
+        (is_sealed ? take_records : take_bytes)(transport, connection, bytes);
+    }
     if (connection->meter.allowance) pay_for_read(transport, connection, bytes.size);
 }
 

@@ -6,6 +6,9 @@
 /* Takes bytes that have just been read. */
 void input_receive(struct transport *transport, struct connection *connection, tyd_bytes bytes);
 
+/* Takes the records that have come behind the end of its TLS handshake. */
+void input_begin_tls(struct transport *transport, struct connection *connection);
+
 /* Goes on with the frames that had to wait, now that actors have run. */
 void input_resume(struct transport *transport, struct connection *connection);
 

@@ -4,17 +4,15 @@
 #define ADDRESS_LEAD TYD_SEC(1)
 #define ADDRESS_DEBT_MAX TYD_SEC(2)
 
-enum { FRAMES_PER_CONNECTION = 20 };
-
 bool meter_start(struct meter *self, struct admission *admission, const endpoint *peer,
-                 tyd_time now) {
+                 size_t frames, tyd_time now) {
     const struct allowance *allowance = admission_allowance(admission, peer);
     if (allowance->client_interval == 0 && allowance->address_interval == 0) return true;
     *self = (struct meter){allowance, .address = admission_address_meter(admission, peer)};
     if (allowance->address_interval > 0 &&
         atomic_load(self->address) - ADDRESS_LEAD - ADDRESS_DEBT_MAX > now)
         return false;
-    meter_charge_address(self, FRAMES_PER_CONNECTION, now);
+    meter_charge_address(self, frames, now);
     return true;
 }
 

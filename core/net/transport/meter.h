@@ -7,6 +7,9 @@
 /* To an address, this many bytes cost what a frame does. */
 enum { METER_BYTES = 1024 };
 
+/* And a new connection costs this many frames. */
+enum { METER_CONNECTION = 20, METER_TLS_CONNECTION = 100 };
+
 /* Zero sets no limit. */
 struct meter {
     const struct allowance *allowance; /* or NULL */
@@ -17,7 +20,7 @@ struct meter {
 
 /* Charges for a new connection. False if its address is too far in debt to have one. */
 bool meter_start(struct meter *self, struct admission *admission, const endpoint *peer,
-                 tyd_time now);
+                 size_t frames, tyd_time now);
 
 void meter_charge_frame(struct meter *self, tyd_time now);
 void meter_charge_address(struct meter *self, size_t frames, tyd_time now);

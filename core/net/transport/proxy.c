@@ -75,6 +75,11 @@ static bool read_binary(tyd_bytes bytes, endpoint *peer, size_t *size) {
 _Static_assert(offsetof(struct sockaddr_in, sin_port) == offsetof(struct sockaddr_in6, sin6_port),
                "one field serves for both ports");
 
+bool proxy_may_begin(tyd_bytes start) {
+    return may_start_with(start, text_mark, sizeof text_mark - 1) ||
+           may_start_with(start, binary_mark, sizeof binary_mark - 1);
+}
+
 bool proxy_read(tyd_bytes bytes, endpoint *peer, size_t *size) {
     if (may_start_with(bytes, text_mark, sizeof text_mark - 1)) return read_text(bytes, peer, size);
     return may_start_with(bytes, binary_mark, sizeof binary_mark - 1) &&

@@ -28,6 +28,14 @@ typedef enum {
     WAITS,
 } wait_reason;
 
+/* The TLS handshakes that have input, and wait for a turn. See tls_queue.h. */
+struct tls_queue {
+    list fresh; /* they have had none */
+    list begun;
+    int begun_in_a_row;
+    tyd_time yields_until; /* to any other work */
+};
+
 struct transport {
     struct shard *shard;
     struct reactor *reactor;
@@ -41,6 +49,7 @@ struct transport {
     bool has_written; /* in the last flush */
     bool ignores_input;
     tyd_time leave_by; /* TYD_FOREVER until clients are told to leave */
+    struct tls_queue tls_queue;
     struct acceptor acceptor;
 };
 

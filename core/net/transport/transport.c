@@ -4,6 +4,7 @@
 #include "net/transport/flush.h"
 #include "net/transport/handshake.h"
 #include "net/transport/input.h"
+#include "net/transport/tls_queue.h"
 #include "net/transport/websocket.h"
 
 /* A throttled connection is looked at this often. */
@@ -19,9 +20,9 @@ static struct connection *connection_of(struct socket *socket) {
     return CONTAINER_OF(socket, struct connection, socket);
 }
 
-static void on_accepted(void *context, int fd) {
+static void on_accepted(void *context, struct socket *listener, int fd) {
     struct transport *transport = context;
-    acceptor_take(&transport->acceptor, fd);
+    acceptor_take(&transport->acceptor, listener, fd);
 }
 
 static void on_received(void *context, struct socket *socket, tyd_bytes bytes) {
@@ -32,8 +33,9 @@ static void on_sent(void *context, struct socket *socket) {
     struct transport *transport = context;
     struct connection *connection = connection_of(socket);
     buffer_clear(&connection->sending, &transport->shard->heap);
-    if (buffer_size(&connection->output) > 0 || connection->has_finished ||
-        connection->state != CONNECTION_OPEN)
+    bool has_output = buffer_size(&connection->output) > 0 ||
+                      (connection->tls && buffer_size(&connection->tls->sealed) > 0);
+    if (has_output || connection->has_finished || connection->state != CONNECTION_OPEN)
         connection_mark_dirty(transport, connection);
 }
 
@@ -54,7 +56,7 @@ static struct connection *connection_waiting(struct waiter *waiter) {
 
 static void end_idle(struct transport *transport, struct waiter *waiter) {
     counter_add(&transport->shard->metrics.limit_idle_timeout, 1);
-    connection_abort(transport, connection_waiting(waiter), TYD_PARTED_SILENT);
+    connection_hang_up(transport, connection_waiting(waiter), TYD_PARTED_SILENT);
 }
 
 static void end_unfinished(struct transport *transport, struct waiter *waiter) {
@@ -108,6 +110,8 @@ void transport_init(struct transport *transport, struct shard *shard, struct adm
     transport_add_queues(transport, transport->timeouts, WAITS);
     registry_init(&transport->connections, sizeof(struct connection), 0);
     list_init(&transport->dirty);
+    list_init(&transport->tls_queue.fresh);
+    list_init(&transport->tls_queue.begun);
     acceptor_init(&transport->acceptor, shard, admission);
     shard->reactor->events = &reactor_events;
     shard->reactor->context = transport;
@@ -137,6 +141,7 @@ static void check_deadlines(struct transport *transport) {
 
 void transport_flush(struct transport *transport) {
     transport->has_written = false;
+    if (UNLIKELY(!tls_queue_is_empty(&transport->tls_queue))) tls_queue_serve(transport);
     /* Those that are dirty again wait for the next step. */
     for (size_t count = list_length(&transport->dirty); count > 0; count--)
         connection_flush(transport, CONTAINER_OF(transport->dirty.next, struct connection, dirty));
@@ -146,7 +151,8 @@ void transport_flush(struct transport *transport) {
 }
 
 tyd_time transport_deadline(const struct transport *transport) {
-    if (!list_is_empty(&transport->dirty)) return DO_NOT_WAIT;
+    if (!list_is_empty(&transport->dirty) || !tls_queue_is_empty(&transport->tls_queue))
+        return DO_NOT_WAIT;
     const metrics *counts = &transport->shard->metrics;
     bool has_clients = counter_get(&counts->clients) + counter_get(&counts->clients_away) > 0;
     return MIN(has_clients ? transport->next_check : TYD_FOREVER, transport->acceptor.resume_at);
@@ -177,6 +183,8 @@ void transport_validate(const struct transport *transport) {
         CHECK(!each->credit || !each->deadline);
         CHECK(each->state != CONNECTION_ABORTED || !list_is_empty(&each->dirty));
     }
+    CHECK(list_length(&transport->tls_queue.fresh) + list_length(&transport->tls_queue.begun) ==
+          counter_get(&transport->shard->metrics.tls_handshakes_queued));
     CHECK(registry_count(&transport->connections) ==
           counter_get(&transport->shard->metrics.clients));
 }

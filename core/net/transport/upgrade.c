@@ -169,7 +169,7 @@ static void accept_key(upgrade_answer *answer, tyd_bytes key, const char *protoc
 }
 
 static void judge_upgrade(upgrade_answer *answer, const http_parser *parser,
-                          const struct allowed_origins *origins) {
+                          const struct allowed_origins *origins, const struct listener *listener) {
     const request *parsed = parser->data;
     const tyd_bytes *values = parsed->values;
     if (!parser->upgrade || parser->http_major != 1 || parser->http_minor < 1) {
@@ -179,12 +179,19 @@ static void judge_upgrade(upgrade_answer *answer, const http_parser *parser,
     } else if (!says(values[VERSION], "13")) {
         refuse(answer, "426 Upgrade Required\r\nSec-WebSocket-Version: 13",
                "its WebSocket version is not 13");
-    } else if (values[ORIGIN].data && !origins_allow(origins, values[ORIGIN], values[HOST])) {
+    } else if (values[ORIGIN].data &&
+               !origins_allow(origins, listener, values[ORIGIN], values[HOST])) {
         refuse(answer, "403 Forbidden",
                "its page is from none of the allowed origins; add that with --origin");
     } else {
         accept_key(answer, values[KEY], parsed->protocol);
     }
+}
+
+void upgrade_refuse_plain(upgrade_answer *answer) {
+    *answer = (upgrade_answer){0};
+    refuse(answer, "400 Bad Request",
+           "this port speaks TLS, and it sent plain HTTP; use https:// or wss://");
 }
 
 bool upgrade_may_begin(tyd_bytes start) {
@@ -197,7 +204,8 @@ bool upgrade_may_begin(tyd_bytes start) {
 }
 
 size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
-                    const struct catalog *catalog, upgrade_answer *answer) {
+                    const struct listener *listener, const struct catalog *catalog,
+                    upgrade_answer *answer) {
     const char *end = memmem(bytes.data, MIN(bytes.size, UPGRADE_REQUEST_MAX), "\r\n\r\n", 4);
     if (!end && bytes.size < UPGRADE_REQUEST_MAX) return 0;
     *answer = (upgrade_answer){0};
@@ -215,7 +223,7 @@ size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
         parser.http_errno != HPE_OK || !parsed.target.data) {
         refuse(answer, "400 Bad Request", "its HTTP request is not valid");
     } else if (parser.method == HTTP_GET && parsed.wants_websocket) {
-        judge_upgrade(answer, &parser, origins);
+        judge_upgrade(answer, &parser, origins, listener);
     } else if (parser.method == HTTP_GET || parser.method == HTTP_HEAD) {
         serve_page(answer, catalog, parsed.target);
     } else if (parser.method == HTTP_OPTIONS) {

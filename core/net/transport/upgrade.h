@@ -19,7 +19,11 @@ bool upgrade_may_begin(tyd_bytes start);
 
 /* Reads a request from the start of `bytes`, and returns its size, or 0 if more must come. */
 size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
-                    const struct catalog *catalog, upgrade_answer *answer);
+                    const struct listener *listener, const struct catalog *catalog,
+                    upgrade_answer *answer);
+
+/* For one that has come to a port that speaks TLS. */
+void upgrade_refuse_plain(upgrade_answer *answer);
 
 /* TYD_LIMIT if one is over `output_bytes`, since each connection that asks for it gets a copy. */
 tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *limits,

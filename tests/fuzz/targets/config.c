@@ -16,7 +16,10 @@ static void check_accepted(config *read) {
         CHECK(value == 0 || (value >= limit->min && value <= limit->max));
     }
     CHECK(read->cores <= TYD_CORES_MAX);
-    CHECK(!read->listen || endpoint_parse(read->listen, &(endpoint){0}, NULL) == TYD_OK);
+    CHECK(endpoint_parse(config_listeners(read).listen, &(endpoint){0}, NULL) == TYD_OK);
+    CHECK(read->also_count <= ALSO_LISTEN_MAX);
+    for (size_t i = 0; i < read->also_count; i++)
+        CHECK(endpoint_parse(read->also_listen[i].listen, &(endpoint){0}, NULL) == TYD_OK);
     for (const config_module *each = read->modules;
          read->module_count > 0 && each < read->modules + read->module_count; each++) {
         CHECK(each->path[0] && utf8_is_valid(each->path));
@@ -60,6 +63,8 @@ static void sow(void) {
                 "\"settings\": {\"a\": 5e3, \"b\": \"\\u00e9\", \"c\": true, \"d\": -0.5}}]}"));
     add_seed(LITERAL("{\"limits\": {\"clients\": 20000, \"tick_ms\": 0.5, \"spin_ms\": 1e-3,\n"
                      "\"idle_timeout_ms\": \"never\", \"frame_timeout_ms\": 9e12}}"));
+    add_seed(LITERAL("{\"tls_cert\": \"a\", \"tls_key\": \"b\", \"also_listen\": [\"[::1]:1\",\n"
+                     "{\"listen\": \"[::]:2\", \"tls_cert\": \"c\", \"proxy_protocol\": true}]}"));
     add_seed(LITERAL("{\"listne\": null, \"mailbox\": [[1]], \"listen\": \"host:1\"}"));
 }
 

@@ -58,7 +58,8 @@ static void run(tyd_bytes input) {
     tyd_bytes whole = tyd_bytes_of(request, input.size + strlen("GET "));
     upgrade_answer answer;
     size_t size =
-        upgrade_read(whole, &runtime->admission.origins, &runtime->shared.first_catalog, &answer);
+        upgrade_read(whole, &runtime->admission.origins, runtime->admission.listeners.items,
+                     &runtime->shared.first_catalog, &answer);
     CHECK(size <= whole.size);
     if (size == 0) {
         CHECK(whole.size < UPGRADE_REQUEST_MAX && talk.heard.size == 0 && !talk.is_closed);

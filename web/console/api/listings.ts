@@ -121,6 +121,7 @@ export interface Client {
   unhandled_bytes: number;
   unsent_bytes: number;
   is_paused: boolean;
+  is_encrypted: boolean;
   actors: string[];
 }
 

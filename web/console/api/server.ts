@@ -19,10 +19,16 @@ export interface Warning {
   actor: string | null;
 }
 
+export interface Listener {
+  address: string;
+  tls_cert: string | null;
+}
+
 export interface Status extends Times {
   version: string;
   backend: string;
   game_address: string | null;
+  listeners: Listener[];
   cores: number;
   memory_bytes: number;
   is_ready: boolean;

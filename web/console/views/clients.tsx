@@ -30,7 +30,14 @@ const COLUMNS: Column<Client>[] = [
       </>
     ),
   },
-  { heading: "Address", cell: (client) => client.address ?? UNKNOWN },
+  {
+    heading: "Address",
+    cell: ({ address, is_encrypted }) => (
+      <>
+        {address ?? UNKNOWN} {is_encrypted && <Badge>TLS</Badge>}
+      </>
+    ),
+  },
   { heading: "Core", isNumber: true, isMinor: true, cell: (client) => client.core },
   { heading: "Open requests", isNumber: true, cell: (client) => formatCount(client.open_requests) },
   { heading: "Unhandled", isNumber: true, cell: (client) => formatBytes(client.unhandled_bytes) },
@@ -55,6 +62,16 @@ export function ClientsView({ status, query }: ViewProps) {
       <Heading title="Clients" note="Those with the most bytes unsent and unhandled come first.">
         <CoreFilter query={query} cores={status.cores} />
         <LimitFilter query={query} />
+        {status.listeners.some(({ tls_cert }) => tls_cert) && (
+          <ActionButton
+            text="Reload certificates"
+            verb="Reload"
+            title="Reload certificates"
+            consequence="The server reads their files again. No client is dropped, and a pair that is refused leaves the old one."
+            path="certificates/reload"
+            isDangerous={false}
+          />
+        )}
       </Heading>
       <Loaded poll={poll}>
         {({ clients, total }) => (

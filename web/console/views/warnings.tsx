@@ -20,9 +20,16 @@ function nextStep({ kind, actor, core }: Warning): [string, string] | null {
     case "mail_stuck":
     case "handler_errors":
       return ["See the handlers", linkTo("opcodes", { sort: "errors" })];
+    case "certificate":
+      return ["Reload the certificates", linkTo("clients")];
     default:
       return null;
   }
+}
+
+/** Most messages have a count that changes, but each listener may have a certificate's warning. */
+function keyOf({ kind, core, message }: Warning) {
+  return kind === "certificate" ? message : `${kind} ${core}`;
 }
 
 export function Warnings({ warnings }: { warnings: Warning[] }) {
@@ -35,7 +42,7 @@ export function Warnings({ warnings }: { warnings: Warning[] }) {
       {warnings.map((warning) => {
         const [text, href] = nextStep(warning) ?? [];
         return (
-          <li key={`${warning.kind} ${warning.core}`} class={`notice ${warning.severity}`}>
+          <li key={keyOf(warning)} class={`notice ${warning.severity}`}>
             <span>{warning.message}</span>
             {href && <a href={href}>{text}</a>}
           </li>

@@ -15,9 +15,9 @@ function findChromium() {
   return found;
 }
 
-export function launchChromium() {
+export function launchChromium(...flags) {
   return chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", ...flags],
   });
 }

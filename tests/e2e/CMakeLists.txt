@@ -13,6 +13,7 @@ function(add_fixture_module name source)
 endfunction()
 
 add_fixture_module(inn inn.c)
+add_fixture_module(door door.c)
 add_fixture_module(porch porch.c GATE=false)
 add_fixture_module(gated_porch porch.c GATE=true)
 add_fixture_module(market market.c)
@@ -95,16 +96,21 @@ if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)
 endif()
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus crowd store schemas reload builds new talk)
+              prometheus crowd store schemas reload builds new talk tls-files)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)
   add_e2e_test(entrance.${backend} entrance TICKYARD_BACKEND=${backend} TICKYARD_CORES=2)
+  add_e2e_test(tls.${backend} tls TICKYARD_BACKEND=${backend} TICKYARD_CORES=2)
   foreach(cores 1 2 8)
     add_e2e_test(server.${backend}.${cores} server
                  TICKYARD_BACKEND=${backend} TICKYARD_CORES=${cores})
   endforeach()
 endforeach()
+add_e2e_test(server.tls.io_uring server-tls TICKYARD_BACKEND=io_uring TICKYARD_CORES=2
+             TICKYARD_TLS=TLSv1.3)
+add_e2e_test(server.tls.epoll server-tls TICKYARD_BACKEND=epoll TICKYARD_CORES=2
+             TICKYARD_TLS=TLSv1.2)
 foreach(refusal EPERM ENOSYS)
   add_e2e_test(server.refused.${refusal} server
                TICKYARD_BACKEND=auto TICKYARD_CORES=2 TICKYARD_REFUSAL=${refusal})

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect } from "node:net";
+import { connect as connectTls } from "node:tls";
 import { decoder, encode, frame, Status } from "./protocol.mjs";
 import { until } from "./wait.mjs";
 
@@ -11,9 +12,17 @@ export class Client {
   isClosed = false;
   #lastId = 0;
 
-  static async connect(port, { host = "127.0.0.1", as: Kind = Client, localAddress } = {}) {
-    const client = new Kind(connect({ host, port, localAddress, noDelay: true }));
-    await once(client.socket, "connect");
+  /** With options for `tls`, its handshake has only begun. */
+  static async connect(port, { host = "127.0.0.1", as: Kind = Client, localAddress, tls } = {}) {
+    const socket = connect({ host, port, localAddress, noDelay: true });
+    if (tls) {
+      await once(socket, "connect");
+      const secure = connectTls({ host, socket, ...tls });
+      secure.resetAndDestroy = () => socket.resetAndDestroy();
+      return new Kind(secure);
+    }
+    const client = new Kind(socket);
+    await once(socket, "connect");
     return client;
   }
 

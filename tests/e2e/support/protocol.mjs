@@ -42,6 +42,8 @@ export const Op = {
   insist: 4301,
   promise: 4302,
   stroll: 4303,
+  // fixtures/door.c
+  wayIn: 4400,
 };
 
 export const Status = {

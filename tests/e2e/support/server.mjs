@@ -11,11 +11,13 @@ import { Op } from "./protocol.mjs";
 import { PATIENCE_MS, range, until } from "./wait.mjs";
 
 const READY =
-  /^ready game=(?:127\.0\.0\.1|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+) link=(\S+)\n$/;
+  /^ready game=(?:127\.0\.0\.1|0\.0\.0\.0|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+) link=(\S+)(?: tls=on)?(?: also=(\S+))?\n$/;
 
 export class Server extends Command {
   /** The kind of client that `dial` makes, unless its options say otherwise. */
   transport = Client;
+  /** And its options for TLS, if it speaks that. */
+  tls;
   #clients = [];
   #isJudged = false;
 
@@ -27,7 +29,8 @@ export class Server extends Command {
     );
     const ready = server.stdout.match(READY);
     assert.ok(ready, `no ready line in "${server.stdout}":\n${server.stderr}`);
-    const [, port, url, backend, cores, link] = ready;
+    const [, port, url, backend, cores, link, also] = ready;
+    server.otherPorts = also?.match(/\d+(?=,|$)/g).map(Number) ?? [];
     return Object.assign(server, { port: Number(port), url, link, backend, cores: Number(cores) });
   }
 
@@ -55,8 +58,8 @@ export class Server extends Command {
   }
 
   /** A client that the system has connected, which the server may not have accepted yet. */
-  async dial(options) {
-    const client = await Client.connect(this.port, { as: this.transport, ...options });
+  async dial({ port = this.port, ...options } = {}) {
+    const client = await Client.connect(port, { as: this.transport, tls: this.tls, ...options });
     this.#clients.push(client);
     return client;
   }

@@ -94,9 +94,10 @@ async function untilReady(server) {
 async function serve(job, command, client, signal) {
   const server = start(command, signal);
   const load = async () => {
-    const { game, backend } = await untilReady(server);
+    const { game, admin, backend } = await untilReady(server);
     if (backend !== job.backend) console.error(`warning: ${backend} stood in for ${job.backend}`);
-    return readFigure([...client, `address=${game}`, `server=${server.child.pid}`]);
+    const facts = [`address=${game}`, `admin=${admin}`, `server=${server.child.pid}`];
+    return readFigure([...client, ...facts]);
   };
   const figure = load().finally(() => server.child.kill(signal));
   await Promise.allSettled([figure, server.ended]);

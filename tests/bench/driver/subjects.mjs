@@ -1,5 +1,6 @@
 // The command that runs each subject, with the settings that suit it best.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -133,7 +134,7 @@ export function serverSubjects(workload, module, peers) {
   /** @type {(server: Subject) => Subject} */
   const loaded = (server) => (build, settings) => ({
     ...server(build, {}),
-    client: client(build, settings).command,
+    client: client(build, { transport: "tcp", ...settings }).command,
   });
   return {
     tickyard: loaded(tickyardServer(module, "auto", "io_uring")),
@@ -142,6 +143,35 @@ export function serverSubjects(workload, module, peers) {
       Object.entries(peers).map(([name, own]) => [name, loaded(program(own, workload))]),
     ),
   };
+}
+
+/**
+ * As serverSubjects with the echo module, under TLS with a new ECDSA certificate.
+ * @param {string} workload
+ * @param {Record<string, string>} peers
+ * @returns {Record<string, Subject>}
+ */
+export function tlsSubjects(workload, peers) {
+  /** @type {(name: string, subject: Subject) => Subject} */
+  const secured = (name, subject) => (build, settings) => {
+    const pair = join(build, "bench", "pair.pem");
+    const config = join(build, "bench", "tls.json");
+    const job = subject(build, { ...settings, transport: "tls" });
+    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench";
+    const args = [...request.split(" "), "-keyout", pair, "-out", pair];
+    return {
+      ...job,
+      prepare: () => {
+        execFileSync("openssl", args, { stdio: "pipe" });
+        // One thread plays every client, and may be slow to come to the last.
+        const limits = { frame_timeout_ms: "never", idle_timeout_ms: "never" };
+        writeFileSync(config, JSON.stringify({ tls_cert: "pair.pem", limits }));
+      },
+      command: [...job.command, name in peers ? `pair=${pair}` : config],
+    };
+  };
+  const plain = Object.entries(serverSubjects(workload, "echo", peers));
+  return Object.fromEntries(plain.map(([name, subject]) => [name, secured(name, subject)]));
 }
 
 /**

@@ -10,7 +10,8 @@
  * @typedef {object} Job
  * @property {Command} command
  * @property {number} [cores] how many CPUs `command` may use; default 1
- * @property {Command} [client] makes `command` a server, and is given `address=` and `server=`
+ * @property {Command} [client] makes `command` a server, and is given `address=`, `admin=` and
+ *   `server=`
  * @property {() => void} [prepare] runs first
  * @property {string} [backend] what the server's ready line should say
  * @property {Command} [audit] a second client. After the first, the server is killed and started

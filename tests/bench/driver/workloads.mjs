@@ -10,6 +10,7 @@ import {
   serverSubjects,
   stored,
   timerSubjects,
+  tlsSubjects,
   watched,
 } from "./subjects.mjs";
 
@@ -270,6 +271,32 @@ export const WORKLOADS = [
     subjects: serverSubjects("idle", "echo", { libuv: "net_libuv" }),
     target: { atMost: 1024 },
     runs: { tickyard: 1, "tickyard-epoll": 1, libuv: 1 },
+  },
+  {
+    name: "net.tls",
+    about: "Server CPU for net.echo under TLS; the floor is bare OpenSSL",
+    unit: "ns",
+    settings: { connections: 100, depth: 1, ms: 500 },
+    subjects: tlsSubjects("echo", { floor: "tls_floor" }),
+    target: { atMost: 1.15, against: ["floor"] },
+  },
+  {
+    name: "net.tls.bytes",
+    about: "Process memory for each of 10,000 idle TLS clients, with its actor",
+    unit: "B",
+    settings: { connections: 10_000 },
+    subjects: tlsSubjects("idle", { floor: "tls_floor" }),
+    target: { atMost: 24 * 1024 },
+    runs: { tickyard: 1, "tickyard-epoll": 1, floor: 1 },
+  },
+  {
+    name: "net.tls.wave",
+    about: "The core's longest step, while 10,000 TLS handshakes come at once",
+    unit: "ms",
+    settings: { connections: 10_000 },
+    subjects: tlsSubjects("wave", {}),
+    target: { atMost: 10 },
+    runs: { tickyard: 1, "tickyard-epoll": 1 },
   },
   {
     name: "world.buff_tick",

@@ -2,7 +2,6 @@
  * time for each. */
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/socket.h>
 
 #include "common/bench.h"
 #include "common/stopwatch.h"
@@ -37,16 +36,13 @@ static void write_frame(char *frame, const connection *from, uint32_t request) {
 static size_t send_requests(connection *self, size_t count) {
     char output[DEPTH_MAX * FRAME_SIZE];
     for (size_t i = 0; i < count; i++) write_frame(output + i * FRAME_SIZE, self, ++self->sent);
-    size_t size = count * FRAME_SIZE;
-    REQUIRE(send(self->socket, output, size, MSG_NOSIGNAL) == (ssize_t)size);
+    client_send(self->socket, output, count * FRAME_SIZE);
     return count;
 }
 
 static size_t take_replies(connection *self) {
-    ssize_t size =
-        recv(self->socket, self->input + self->buffered, sizeof self->input - self->buffered, 0);
-    REQUIRE(size > 0);
-    self->buffered += (size_t)size;
+    self->buffered += client_receive(self->socket, self->input + self->buffered,
+                                     sizeof self->input - self->buffered);
 
     size_t count = self->buffered / FRAME_SIZE;
     for (size_t i = 0; i < count; i++) {
@@ -79,7 +75,7 @@ static uint64_t run_load(const crowd *all, uint64_t milliseconds) {
 }
 
 int main(int argc, char **argv) {
-    bench_begin(argc, argv);
+    client_begin(argc, argv);
     crowd all = {epoll_create1(0), NULL, bench_number("connections"), bench_number("depth")};
     REQUIRE(all.depth <= DEPTH_MAX);
     all.connections = bench_allocate(all.count, sizeof *all.connections);

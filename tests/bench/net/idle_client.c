@@ -23,7 +23,7 @@ static double server_resident_bytes(void) {
 }
 
 int main(int argc, char **argv) {
-    bench_begin(argc, argv);
+    client_begin(argc, argv);
     int first = client_connect_and_call(OP_ECHO);
     for (int i = 0; i < WARMING_CALLS; i++) client_call_empty(first, OP_ECHO);
     double before = server_resident_bytes();

@@ -62,11 +62,8 @@ static tyd_status set_also_listen(config *self, const char *text, place where, t
     return config_add_listener(self, (tyd_listener_def){.listen = must_format("%s", text)}, error);
 }
 
-/* The text is never quoted: it may be a key that was given in place of its path. */
 static tyd_status set_tls_file(const char **path, const char *text, place where, tyd_error *error) {
     if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a file's path");
-    if (strstr(text, "-----BEGIN"))
-        return FAIL(error, TYD_INVALID, "give a file's path, and not what the file holds");
     replace(path, resolve_path(text, where));
     return TYD_OK;
 }

@@ -87,7 +87,7 @@ describe("files that are refused", { concurrency: 4 }, () => {
     [["--tls-key", "game.key"], /key game.key has no certificate; give .* --tls-cert/],
     [
       [`--tls-key=${key}`],
-      /^tickyard: --tls-key: give a file's path, and not what the file holds\n$/,
+      /^tickyard: tls_cert and tls_key are files' paths, not their content\n$/,
     ],
   ]) {
     test(complaint.source, async (t) => {

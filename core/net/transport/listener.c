@@ -14,6 +14,11 @@
 
 enum { BACKLOG = 65535, FILES_KEPT_BACK = 64, FILES_PER_CORE = 5 };
 
+/* Errors name a path, which must then not be a key. */
+static bool is_pem(const char *path) {
+    return path && strstr(path, "-----BEGIN");
+}
+
 static tyd_status add(struct listeners *all, tyd_listener_def def, tyd_error *error) {
     if (all->count == TYD_LISTENERS_MAX)
         return FAIL(error, TYD_INVALID, "give at most %d listeners", TYD_LISTENERS_MAX);
@@ -25,6 +30,8 @@ static tyd_status add(struct listeners *all, tyd_listener_def def, tyd_error *er
     snprintf(url, sizeof url, "http://%s", def.listen);
     origin_parse(url, &self->given, NULL);
 
+    if (is_pem(def.tls_cert) || is_pem(def.tls_key))
+        return FAIL(error, TYD_INVALID, "tls_cert and tls_key are files' paths, not their content");
     if (def.tls_key && !def.tls_cert)
         return FAIL(error, TYD_INVALID,
                     "the TLS key %s has no certificate; give its file as tls_cert, or --tls-cert",

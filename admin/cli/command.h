@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct arguments arguments;
 
-enum { FLAG_LISTS_MAX = 2, HELP_COLUMN = 23 };
+enum { FLAG_LISTS_MAX = 2, HELP_COLUMN = 27 };
 
 typedef struct {
     const char *name;

@@ -93,6 +93,12 @@ void tls_end(struct tls_stream *self, heap *memory) {
     buffer_clear(&self->sealed, memory);
 }
 
+/* Whether a call that failed only wants more bytes. SSL_want_read says so after a fatal alert too,
+ * and SSL_get_error would believe an error that game code has left in this thread's queue. */
+static bool is_starved(const struct tls_stream *self) {
+    return BIO_should_read(SSL_get_rbio(self->ssl));
+}
+
 void tls_shake(struct tls_stream *self, heap *memory, tyd_reader *source) {
     if (self->fault) return;
     self->heap = memory;
@@ -103,13 +109,11 @@ void tls_shake(struct tls_stream *self, heap *memory, tyd_reader *source) {
         SSL_free_buffers(self->ssl);
         SSL_set_msg_callback(self->ssl, overhear);
         SSL_set_msg_callback_arg(self->ssl, self);
-    } else if (!SSL_want_read(self->ssl)) {
+    } else if (!is_starved(self)) {
         fail(self);
     }
 }
 
-/* SSL_get_error would need the queue of errors to be emptied before each read, since game code on
- * this thread may leave its own there. */
 size_t tls_read(struct tls_stream *self, heap *memory, tyd_reader *source,
                 char plain[TLS_RECORD_MAX]) {
     if (source->left == 0 || self->fault || self->has_heard_close) return 0;
@@ -121,7 +125,7 @@ size_t tls_read(struct tls_stream *self, heap *memory, tyd_reader *source,
     self->is_in_record = false;
     if (LIKELY(has_data)) {
         self->key_updates_in_a_row = 0;
-    } else if (SSL_want_read(self->ssl)) {
+    } else if (is_starved(self)) {
         self->is_in_record = SSL_has_pending(self->ssl);
     } else if (!self->has_heard_close) {
         fail(self);

@@ -205,6 +205,21 @@ describe("TLS", { concurrency: 4 }, () => {
     });
   }
 
+  for (const [what, record, line] of [
+    ["an alert", Buffer.of(21, 3, 3, 0, 2, 2, 48), "unknown ca"],
+    ["a record of no known type", Buffer.of(99, 3, 3, 0, 1, 0), "unexpected record"],
+  ]) {
+    test(`${what} ends a handshake at once`, async (t) => {
+      const server = await serveTls(t, { limits: { frame_timeout_ms: "never" } });
+      const tap = tapped(await server.dial(plain), "TLSv1.2");
+      tap.raw.write(await tap.take());
+      await tap.take();
+      tap.raw.write(record);
+      await tap.raw.closed();
+      await server.logs(RegExp(`its TLS handshake failed: .*${line}`));
+    });
+  }
+
   test("the log says when a client does not trust the certificate", async (t) => {
     const server = await serveTls(t);
     const curl = promisify(execFile)("curl", [

@@ -14,7 +14,7 @@ const pair = issue();
 
 /** Has every hello wait in the kernel for a server that is stopped. */
 async function launch(t) {
-  const server = await serve(t, { ...pair.keys, cores: 1 });
+  const server = await serve(t, { ...pair.keys, cores: 1, limits: { frame_timeout_ms: "never" } });
   const player = await server.connect({ tls: trusting() });
   const raws = [];
   for (const _ of range(WAVE)) raws.push(await server.dial({ as: RawClient }));

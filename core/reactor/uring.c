@@ -15,6 +15,7 @@ enum {
     SUBMISSIONS = 1024,
     COMPLETIONS = 8192,
     COMPLETIONS_PER_STEP = 2048,
+    ACCEPTS_PER_STEP = 256, /* of those: each costs its owner several system calls */
     BUFFER_COUNT = 1024,
     BUFFER_SIZE = 2048,
     BUFFER_GROUP = 0,
@@ -287,9 +288,10 @@ static void dispatch(struct reactor *reactor) {
     struct uring_reactor *self = self_of(reactor);
     struct io_uring_cq *queue = &self->ring.cq;
     unsigned count = MIN(io_uring_cq_ready(&self->ring), (unsigned)COMPLETIONS_PER_STEP);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0, accepts = 0; i < count && accepts < ACCEPTS_PER_STEP; i++) {
         struct io_uring_cqe done = queue->cqes[*queue->khead & queue->ring_mask];
         io_uring_cq_advance(&self->ring, 1);
+        accepts += (done.user_data & OP_MASK) == OP_ACCEPT;
         finish(self, &done);
     }
 }

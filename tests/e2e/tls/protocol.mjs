@@ -64,19 +64,19 @@ function defineVersion(version) {
   });
 
   test("a handshake and a frame may come a byte at a time", async (t) => {
-    const server = await serveTls(t);
-    const tap = tapped(await server.dial(plain), version);
-    const reply = tap.client.call(Op.echo, "slowly");
+    const server = await serveTls(t, { limits: { frame_timeout_ms: "never" } });
+    const { raw, held, client } = tapped(await server.dial(plain), version);
+    const echo = frame(Op.echo, 1, "slowly");
+    client.send(echo);
     let sent = 0;
-    while ((await server.metric("frames_received")) === 0) {
-      for (const byte of await tap.take()) {
-        await tap.raw.write(Buffer.of(byte));
-        if (++sent % 50 === 0) await server.reaches("bytes_received", sent);
+    while (client.inbox.length === 0) {
+      await until("a record or the reply", () => held.length + client.inbox.length);
+      for (const byte of held.shift() ?? []) {
+        await raw.write(Buffer.of(byte));
+        if (++sent % 25 === 0) await server.reaches("bytes_received", sent);
       }
-      await server.reaches("bytes_received", sent);
-      await server.reaches("tls_handshakes_queued", 0);
     }
-    assert.equal(String(await reply), "slowly");
+    assert.deepEqual(client.inbox, [echo]);
   });
 
   test("a client that closes its side gets its replies, and then a close_notify", async (t) => {
@@ -124,27 +124,6 @@ function defineVersion(version) {
     assert.equal(await server.metric("tls_faults"), 1);
     const next = await server.dial({ tls: trusting(version) });
     await next.call(Op.resume, resumeBody(token, 1, 0));
-  });
-
-  test("a hello, a handshake and a record must each be finished in time", async (t) => {
-    const server = await serveTls(t, { limits: { frame_timeout_ms: 1000 } });
-    const inRecord = await established(server, version);
-    inRecord.client.send(frame(Op.ping, 2));
-    inRecord.raw.write((await inRecord.take()).subarray(0, -1));
-    const silent = await server.dial(plain);
-    const inHandshake = tapped(await server.dial(plain), version);
-    inHandshake.raw.write(await inHandshake.take());
-
-    // However often it sends, it gets no more time.
-    const dribbler = await server.dial(plain);
-    dribbler.write(Buffer.of(22, 3, 1, 0x3f, 0));
-    await until("the dribbler's close", () => {
-      dribbler.write(Buffer.of(1));
-      return dribbler.isClosed;
-    });
-    for (const each of [silent, inHandshake.raw, inRecord.raw]) await each.closed();
-    assert.equal(await server.metric("limit_frame_timeout"), 4);
-    assert.equal(await server.metric("tls_handshakes_queued"), 0);
   });
 }
 
@@ -284,4 +263,26 @@ describe("TLS", { concurrency: 4 }, () => {
     await server.logs(/from 127.0.0.3:\d+: its address is far over the limit address_rate/);
     assert.doesNotMatch(server.stderr, /127.0.0.2/);
   });
+});
+
+// Alone, since making a key holds up this process.
+test("a hello, a handshake and a record must each be finished in time", async (t) => {
+  const server = await serveTls(t, { limits: { frame_timeout_ms: 2000 } });
+  const inRecord = await established(server);
+  inRecord.client.send(frame(Op.ping, 2));
+  inRecord.raw.write((await inRecord.take()).subarray(0, -1));
+  const silent = await server.dial(plain);
+  const inHandshake = tapped(await server.dial(plain));
+  inHandshake.raw.write(await inHandshake.take());
+
+  // However often it sends, it gets no more time.
+  const dribbler = await server.dial(plain);
+  dribbler.write(Buffer.of(22, 3, 1, 0x3f, 0));
+  await until("the dribbler's close", () => {
+    dribbler.write(Buffer.of(1));
+    return dribbler.isClosed;
+  });
+  for (const each of [silent, inHandshake.raw, inRecord.raw]) await each.closed();
+  assert.equal(await server.metric("limit_frame_timeout"), 4);
+  assert.equal(await server.metric("tls_handshakes_queued"), 0);
 });

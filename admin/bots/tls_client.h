@@ -13,7 +13,7 @@ typedef struct {
 } tls_client_def;
 
 /* For SSL_CTX_free. TYD_FAILED. */
-tyd_status tls_client_open(const tls_client_def *def, SSL_CTX **context, tyd_error *error);
+tyd_status tls_client_open(const tls_client_def *def, SSL_CTX **made, tyd_error *error);
 
 void tls_client_start(struct tls_stream *stream, SSL_CTX *context, const tls_client_def *def);
 

@@ -20,7 +20,8 @@ static int feed(BIO *bio, char *into, size_t room, size_t *given) {
         BIO_set_retry_read(bio);
         return false;
     }
-    memcpy(into, tyd_read_bytes(self->source, *given).data, *given);
+    memcpy(into, self->source->at, *given);
+    tyd_read_bytes(self->source, *given);
     return true;
 }
 

@@ -9,7 +9,7 @@ void client_begin(int argc, char **argv);
 
 /* The first returns a bare socket. The second sends all their hellos, and then ends each handshake.
  */
-int client_dial(const char *address);
+int client_dial(const char *text);
 void client_greet_all(const int *sockets, size_t count);
 
 /* The first sends all. The second waits for some, and returns their size. */

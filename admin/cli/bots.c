@@ -107,6 +107,7 @@ static int load(plan wanted, const script *requests) {
     swarm *bots;
     tyd_error error;
     connection_group_def def = bot_group_def(wanted.server, wanted.transport);
+    def.tls = connect_flag_tls(given);
     if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
         bots->shared.script = requests;
         status = measure(bots, &wanted);

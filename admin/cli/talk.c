@@ -199,7 +199,7 @@ static int talk_to(const connection_group_def *def, const char *server, const vo
 static int run_talk(const arguments *given) {
     problems faults = {0};
     connection_group_def def = {connect_flag_read(given, &faults), .on_frame = on_frame,
-                                .on_failure = on_failure};
+                                .on_failure = on_failure, .tls = connect_flag_tls(given)};
     vocabulary known = schema_flags_read(given, &faults);
     int status = problems_finish(&faults)
                      ? talk_to(&def, arguments_text(given, "--connect", DEFAULT_LISTEN), &known)

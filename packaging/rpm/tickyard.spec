@@ -16,6 +16,7 @@ BuildRequires:  protobuf-compiler
 BuildRequires:  protobuf-devel
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
+BuildRequires:  pkgconfig(libssl) >= 3.0
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
 BuildRequires:  pkgconfig(libsystemd)

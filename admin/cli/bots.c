@@ -24,6 +24,7 @@ static const flag bots_flags[] = {
 typedef struct {
     const char *server_name;
     endpoint server;
+    tls_client_def tls;
     connection_transport transport;
     size_t clients;
     tyd_duration length;
@@ -43,6 +44,7 @@ static connection_transport read_transport(const arguments *given, problems *fau
 static plan read_plan(const arguments *given, problems *faults) {
     plan self = {.server_name = arguments_text(given, "--connect", DEFAULT_LISTEN)};
     self.server = connect_flag_read(given, faults);
+    self.tls = connect_flag_tls(given);
     self.transport = read_transport(given, faults);
     number_range clients = {.min = 1, .max = CLIENTS_MAX};
     number_range seconds = {.min = 0.01, .max = SECONDS_MAX, .allows_fractions = true};
@@ -107,7 +109,7 @@ static int load(plan wanted, const script *requests) {
     swarm *bots;
     tyd_error error;
     connection_group_def def = bot_group_def(wanted.server, wanted.transport);
-    def.tls = connect_flag_tls(given);
+    def.tls = wanted.tls;
     if (swarm_create(&def, wanted.clients, stop.fd, &bots, &error) == TYD_OK) {
         bots->shared.script = requests;
         status = measure(bots, &wanted);

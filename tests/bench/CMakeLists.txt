@@ -80,6 +80,7 @@ bench_program(wave_client net/wave_client.c)
 bench_program(broadcast_client net/broadcast_client.c)
 bench_program(broadcast_floor net/broadcast_floor.c)
 bench_module(crier)
+bench_module(typed modules/typed.proto)
 bench_program(arena_client net/arena_client.c LIBRARIES tickyard_bots)
 
 add_test(NAME bench_tiny

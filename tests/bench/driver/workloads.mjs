@@ -256,6 +256,14 @@ export const WORKLOADS = [
     target: { atMost: 1.3, against: ["floor"] },
   },
   {
+    name: "net.typed",
+    about: "The same with each body decoded and encoded, as a message of five fields",
+    unit: "ns",
+    settings: { connections: 100, depth: 16, ms: 500 },
+    subjects: serverSubjects("echo", "bench_typed.so", {}),
+    target: { atMost: 1.5, against: ["tickyard"], workload: "net.pipelined" },
+  },
+  {
     name: "net.broadcast",
     about: "Server CPU for a message delivered, in bursts of 20 to 1,000 clients",
     unit: "ns",

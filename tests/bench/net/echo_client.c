@@ -26,11 +26,14 @@ typedef struct {
     size_t depth;
 } crowd;
 
-/* A reply has the same bytes as its request. */
+/* A reply has the same bytes as its request. They are an Order of modules/typed.proto. */
 static void write_frame(char *frame, const connection *from, uint32_t request) {
     frame_header header = {.body_size = BODY_SIZE, .opcode = OP_ECHO, .request = request};
     frame_header_write(frame, header);
-    memset(frame + FRAME_HEADER_SIZE, (int)(request % 128) + from->socket, BODY_SIZE);
+    static const char start[] = "\x08\x81\x82\x83\x84\x05\x10\x07\x1d\0\0\xc0\x3f\x20\x01\x2a\x2f";
+    char *text = mempcpy(frame + FRAME_HEADER_SIZE, start, sizeof start - 1);
+    memset(text, '!' + (int)((request + (uint32_t)from->socket) % 90),
+           BODY_SIZE - (sizeof start - 1));
 }
 
 static size_t send_requests(connection *self, size_t count) {

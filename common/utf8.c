@@ -31,12 +31,21 @@ void utf8_mend(char *text) {
 }
 
 bool utf8_is_valid(const char *text) {
-    for (size_t size = 1; *text && size > 0; text += size) size = utf8_decode(text, &(uint32_t){0});
-    return !*text;
+    return utf8_is_text(text, strlen(text));
+}
+
+/* Whether each of its bytes is from 1 to 127. A zero borrows, and so gets its top bit. */
+static bool is_plain(uint64_t word) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    return ((word | (word - ones)) & ones << 7) == 0;
 }
 
 bool utf8_is_text(const void *bytes, size_t size) {
-    for (const unsigned char *next = bytes, *end = next + size; next < end;) {
+    const unsigned char *next = bytes, *end = next + size;
+    for (uint64_t word; end - next >= (ptrdiff_t)sizeof word; next += sizeof word) {
+        if (!is_plain(*(uint64_t *)memcpy(&word, next, sizeof word))) break;
+    }
+    while (next < end) {
         if (*next > 0 && *next < 0x80) {
             next++;
             continue;

@@ -31,9 +31,9 @@ static ALWAYS_INLINE bool read_varint(cursor *self, uint64_t *value) {
 
 static ALWAYS_INLINE bool read_fixed(cursor *self, size_t size, uint64_t *value) {
     if (size > (size_t)(self->end - self->at)) return false;
-    *value = 0;
-    memcpy(value, self->at, size);
-    *value = le64toh(*value);
+    uint64_t bits = 0;
+    memcpy(&bits, self->at, size);
+    *value = le64toh(bits);
     self->at += size;
     return true;
 }
@@ -50,7 +50,7 @@ static ALWAYS_INLINE bool read_value(cursor *self, unsigned wire_type, uint64_t 
     }
 }
 
-static unsigned wire_type_of(const ProtobufCFieldDescriptor *field) {
+static ALWAYS_INLINE unsigned wire_type_of(const ProtobufCFieldDescriptor *field) {
     switch (field->type) {
     case PROTOBUF_C_TYPE_SFIXED32:
     case PROTOBUF_C_TYPE_FIXED32:
@@ -67,8 +67,8 @@ static unsigned wire_type_of(const ProtobufCFieldDescriptor *field) {
 
 /* Each of these returns a cause, or NULL. */
 
-static const char *check_number(const checking *self, const ProtobufCFieldDescriptor *field,
-                                uint64_t value) {
+static ALWAYS_INLINE const char *
+check_number(const checking *self, const ProtobufCFieldDescriptor *field, uint64_t value) {
     if (!self->is_from_stranger) return NULL;
     if ((field->type == PROTOBUF_C_TYPE_FLOAT && (value >> 23 & 0xff) == 0xff) ||
         (field->type == PROTOBUF_C_TYPE_DOUBLE && (value >> 52 & 0x7ff) == 0x7ff))
@@ -126,7 +126,9 @@ static bool is_repeat(uint64_t seen[TRACKED_WORDS], size_t index) {
 
 static const char *check_message(checking *self, const ProtobufCMessageDescriptor *descriptor,
                                  cursor bytes, unsigned depth) {
-    uint64_t seen[TRACKED_WORDS] = {0};
+    uint64_t seen[TRACKED_WORDS];
+    seen[0] = 0;
+    if (descriptor->n_fields > 64) memset(seen, 0, sizeof seen);
     const ProtobufCFieldDescriptor *field = NULL;
     const char *cause = NULL;
     while (bytes.at < bytes.end && !cause) {

@@ -202,6 +202,15 @@ Test(typed, a_bad_body_is_refused_before_the_handler_and_the_log_says_why) {
         {BYTES("\x12\x03"
                "a\0b"),
          "or has a zero byte"},
+        {BYTES("\x12\x10"
+               "12345678"
+               "1234\0"
+               "678"),
+         "or has a zero byte"},
+        {BYTES("\x12\x10"
+               "12345678"
+               "1234567\x80"),
+         "Order.name is not UTF-8"},
         {BYTES("\x10\x01"), "Order.name has the wrong type"},
         {BYTES("\x08\x07"), "Order.kind has a value that its enum lacks"},
         {BYTES("\x3a\x02\x01\x09"), "Order.annexes has a value that its enum lacks"},

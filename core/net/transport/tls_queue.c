@@ -31,11 +31,10 @@ static void give_turn(struct transport *transport, struct connection *connection
     if (connection->tls->is_established) input_begin_tls(transport, connection);
 }
 
-void tls_queue_serve(struct transport *transport) {
+void tls_queue_serve(struct transport *transport, bool has_other_work) {
     struct tls_queue *self = &transport->tls_queue;
     struct reactor *reactor = transport->reactor;
     tyd_time began = reactor->ops->now(reactor), now = began;
-    bool has_other_work = transport->shard->first_ready || !list_is_empty(&transport->dirty);
     if (has_other_work && now < self->yields_until) return;
     for (int turns = 0; turns < TURNS_PER_STEP && now - began < BUDGET && !tls_queue_is_empty(self);
          turns++) {

@@ -141,11 +141,13 @@ static void check_deadlines(struct transport *transport) {
 
 void transport_flush(struct transport *transport) {
     transport->has_written = false;
-    if (UNLIKELY(!tls_queue_is_empty(&transport->tls_queue))) tls_queue_serve(transport);
+    bool had_work = transport->shard->first_ready || !list_is_empty(&transport->dirty);
     /* Those that are dirty again wait for the next step. */
     for (size_t count = list_length(&transport->dirty); count > 0; count--)
         connection_flush(transport, CONTAINER_OF(transport->dirty.next, struct connection, dirty));
 
+    /* Frames may come behind a handshake, and actors must run before their connection's flush. */
+    if (UNLIKELY(!tls_queue_is_empty(&transport->tls_queue))) tls_queue_serve(transport, had_work);
     if (transport->next_check <= shard_now(transport->shard)) check_deadlines(transport);
     acceptor_resume_if_due(&transport->acceptor);
 }

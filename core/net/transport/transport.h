@@ -12,8 +12,8 @@ void transport_free(struct transport *transport);
 /* Has it expire these too. Each has its timeout and its function. */
 void transport_add_queues(struct transport *self, struct timeout_queue *queues, size_t count);
 
-/* Ends a step: gives TLS handshakes their turns, closes what is out of time, goes on with paused
- * input, and writes once to each connection that has output. */
+/* Ends a step: goes on with paused input, writes once to each connection that has output, gives
+ * TLS handshakes their turns, and closes what is out of time. */
 void transport_flush(struct transport *transport);
 
 /* When that next has work. */

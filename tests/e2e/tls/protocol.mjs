@@ -130,15 +130,16 @@ function defineVersion(version) {
 describe("TLS", { concurrency: 4 }, () => {
   for (const version of VERSIONS) describe(version, () => defineVersion(version));
 
-  test("a frame and the end of the stream may come with the handshake's end", async (t) => {
+  test("frames and the end of the stream may come with the handshake's end", async (t) => {
     const server = await serveTls(t);
     const tap = tapped(await server.dial(plain), "TLSv1.3");
     tap.raw.socket.allowHalfOpen = true;
     tap.raw.write(await tap.take());
     await once(tap.client.socket, "secureConnect");
-    await tap.client.send(frame(Op.echo, 1, "at once"));
+    const frames = [frame(Op.echo, 1, "an actor answers this"), frame(Op.ping, 2, "and not this")];
+    await tap.client.send(frames);
     tap.raw.socket.end(await tap.take());
-    assert.deepEqual(await tap.client.take(1), [frame(Op.echo, 1, "at once")]);
+    assert.deepEqual(await tap.client.take(2), frames);
   });
 
   test("a renegotiation is refused", async (t) => {

@@ -66,6 +66,8 @@ export async function issuedBy(issuer) {
       expired,
       "signed by itself": serve(LOOPBACK, { issuer: undefined }),
       "signed by a server": serve(LOOPBACK, below("basicConstraints=critical,CA:FALSE")),
+      "signed by one with no extensions": serve(LOOPBACK, below(unnamed)),
+      "for clients alone": serve(`${LOOPBACK}\nextendedKeyUsage=clientAuth`),
       "signed by a namesake": serve(`${LOOPBACK}\n${unnamed}`, {
         issuer: issue(name, MIDDLE_KEY, AUTHORITY),
       }),

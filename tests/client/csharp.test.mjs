@@ -1,11 +1,13 @@
 // The C# library on .NET, on Mono, and as it is built for WebGL; its sample, and the manual's code.
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, execSync } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { promisify } from "node:util";
 import { ANY_PORTS, fixture, folderWith } from "../e2e/support/command.mjs";
+import { encode, frame, Op } from "../e2e/support/protocol.mjs";
 import { Server } from "../e2e/support/server.mjs";
 import { PATIENCE_MS, until } from "../e2e/support/wait.mjs";
 import { cFiles, codeBlocks, ROOT } from "../package/pages.mjs";
@@ -15,7 +17,7 @@ import { defineBodies, definePolling, defineTrust } from "./csharp/cases.mjs";
 import { giveBrowserTo } from "./csharp/webgl.mjs";
 import { buildProject, DOTNET_FOLDER } from "./dotnet.mjs";
 import { Puppet } from "./remote.mjs";
-import { hasTls, startServer } from "./stage.mjs";
+import { hasTls, startImpostor, startServer, welcome } from "./stage.mjs";
 
 const SCHEMES = ["tcp", "tls", "ws", "wss"];
 const RUNTIMES = { ".NET": "dotnet", Mono: "mono" };
@@ -89,6 +91,46 @@ for (const [name, runtime] of Object.entries(RUNTIMES)) {
         if (threads === "all") assert.deepEqual([allBytes, collections], [0, 0]);
       });
     }
+
+    test("a console program hears what was pushed before it could listen", async (t) => {
+      const sockets = [];
+      const url = await startImpostor(t, ({ opcode, id }, socket) => {
+        if (opcode === Op.ping) socket.send(encode(frame(opcode, id)));
+        // The first's keep-alive shows that it has long had its push.
+        if (opcode === Op.acknowledge) sockets.splice(1).forEach(greet);
+        if (opcode === Op.hello && sockets.push(socket) === 1) greet(socket);
+      });
+      const greet = (socket) => {
+        socket.send(welcome(1));
+        socket.send(encode(frame(1000, 0)));
+      };
+      assert.equal((await run(runtime, ["listen-late", url])).stdout, "heard\nheard\n");
+    });
+
+    test("no change of state is told after a failed request's code has disposed of it", async (t) => {
+      const url = await startImpostor(t, ({ opcode }, socket) => {
+        if (opcode === Op.hello) socket.send(welcome(1));
+        if (opcode === 1000) socket.send(encode(frame(Op.goodbye, 0, Buffer.of(0, 7, 0, 0))));
+      });
+      assert.equal((await run(runtime, ["dispose-on-failure", url])).stdout, "disposed\n");
+    });
+
+    test("its writer ends though the server has stopped reading", async (t) => {
+      const url = await startImpostor(t, (_, socket) => {
+        socket.send(welcome(1));
+        socket.pause();
+      });
+      const running = run(runtime, ["dispose-unread", url]);
+      const tasks = `/proc/${running.child.pid}/task`;
+      const names = () =>
+        execSync(`cat ${tasks}/*/comm || true`, { encoding: "utf8", stdio: "pipe" });
+      await once(running.child.stdout, "data");
+      assert.match(names(), /Tickyard writer/);
+      await until("the writer to end", () => !/Tickyard writer/.test(names())).finally(() =>
+        running.child.stdin.end(),
+      );
+      await running;
+    });
 
     test("the sample and the manual's programs run, and leave with a goodbye", async (t) => {
       const cwd = folderWith(t, { "tavern.c": cFiles("docs/clients.md")[0] });

@@ -70,8 +70,11 @@ namespace Tickyard
             for (int left = _posted.Count; left > 0 && _posted.TryDequeue(out var next); left--)
                 next.Callback(next.State);
             // A handler may connect another.
-            for (int i = 0; i < _clients.Count; i++) _clients[i].Poll();
-            _clients.RemoveAll(static client => client.State == ClientState.Closed);
+            for (int i = 0; i < _clients.Count; i++)
+            {
+                if (_clients[i].IsInUse) _clients[i].Poll();
+            }
+            _clients.RemoveAll(static client => client.CloseCause != null);
         }
     }
 }

@@ -27,12 +27,17 @@ namespace Tickyard
         private readonly Session _session;
         private readonly TaskCompletionSource<TickyardClient> _connecting =
             new(Platform.BackgroundCompletion);
+        private readonly ConsoleLoop? _loop;
         private volatile CloseCause? _closeCause;
+        private volatile bool _isInUse;
+        private Action<ClientState>? _stateChanged;
+        private ClientState _state;
         private int _isPolling;
 
         private TickyardClient(Uri url, ClientOptions options, ConsoleLoop? loop)
         {
             _options = options;
+            _loop = loop;
             _inbox = new Inbox(_gate, loop == null ? null : loop.Wake);
             _requests = new Requests(_gate, _inbox, options.MaxRequests);
             _handlers = new Handlers(options.OnHandlerError);
@@ -41,10 +46,25 @@ namespace Tickyard
         }
 
         /// <summary>Each change of <see cref="State"/>, but for the one by Dispose.</summary>
-        public event Action<ClientState>? StateChanged;
+        public event Action<ClientState>? StateChanged
+        {
+            add
+            {
+                lock (_gate) _stateChanged += value;
+                NoteUse();
+            }
+            remove { lock (_gate) _stateChanged -= value; }
+        }
 
         /// <summary>As of the last poll.</summary>
-        public ClientState State { get; private set; }
+        public ClientState State
+        {
+            get
+            {
+                NoteUse();
+                return _state;
+            }
+        }
 
         /// <summary>Why it has ended, once it has.</summary>
         public CloseCause? CloseCause => _closeCause;
@@ -66,6 +86,9 @@ namespace Tickyard
         {
             get { lock (_gate) return _session.Clock.RoundTrip; }
         }
+
+        /// <summary>Until then a poll would drop pushes that the game is yet to listen for.</summary>
+        internal bool IsInUse => _isInUse;
 
         /// <summary>
         /// Connects to a <c>tcp://</c>, <c>tls://</c>, <c>ws://</c> or <c>wss://</c> address, or
@@ -118,6 +141,7 @@ namespace Tickyard
         public void Send(ushort opcode, ReadOnlySpan<byte> body = default)
         {
             var header = new Header(body.Length, CheckOpcode(opcode));
+            NoteUse();
             lock (_gate)
             {
                 ThrowIfClosed();
@@ -126,8 +150,13 @@ namespace Tickyard
         }
 
         /// <summary>Dispose of the result to stop. A push with no handler is dropped.</summary>
-        public IDisposable OnPush(ushort opcode, PushHandler handler) => _handlers.Add(
-            CheckOpcode(opcode), handler ?? throw new ArgumentNullException(nameof(handler)));
+        public IDisposable OnPush(ushort opcode, PushHandler handler)
+        {
+            IDisposable listening = _handlers.Add(
+                CheckOpcode(opcode), handler ?? throw new ArgumentNullException(nameof(handler)));
+            NoteUse();
+            return listening;
+        }
 
         /// <summary>
         /// Call this once a frame. It runs push handlers, changes the state and completes requests,
@@ -154,6 +183,7 @@ namespace Tickyard
         /// </summary>
         public void Dispose()
         {
+            _handlers.IsSilenced = true;
             CloseCause cause = CloseCause.Closed();
             _session.Close(cause);
             Finish(cause);
@@ -173,7 +203,7 @@ namespace Tickyard
                 _inbox.Add(() => Enter(ClientState.Connected));
                 return;
             }
-            State = ClientState.Connected;
+            _state = ClientState.Connected;
             _connecting.SetResult(this);
         }
 
@@ -187,9 +217,10 @@ namespace Tickyard
         {
             _inbox.Add(() =>
             {
-                if (Finish(cause)) _handlers.Tell(StateChanged, ClientState.Closed);
+                if (Finish(cause)) _handlers.Tell(_stateChanged, ClientState.Closed);
             });
             if (!_connecting.Task.IsCompleted) _connecting.SetException(new ClosedException(cause));
+            if (!_connecting.Task.IsCompletedSuccessfully) NoteUse();
         }
 
         void ISessionEvents.Ticked()
@@ -218,11 +249,19 @@ namespace Tickyard
             return _connecting.Task;
         }
 
+        private void NoteUse()
+        {
+            if (_isInUse) return;
+            _isInUse = true;
+            _loop?.Wake();
+        }
+
         private TimeSpan TimeoutOrDefault(TimeSpan? timeout) =>
             ClientOptions.CheckRange(timeout ?? _options.Timeout, nameof(timeout));
 
         private void Start(Request request, ReadOnlySpan<byte> body)
         {
+            NoteUse();
             if (request.TryCancel()) return;
             try
             {
@@ -266,9 +305,9 @@ namespace Tickyard
             lock (_gate)
             {
                 if (_closeCause != null) return;
-                State = state;
+                _state = state;
             }
-            _handlers.Tell(StateChanged, state);
+            _handlers.Tell(_stateChanged, state);
         }
 
         private bool Finish(CloseCause cause)
@@ -277,7 +316,7 @@ namespace Tickyard
             {
                 if (_closeCause != null) return false;
                 _closeCause = cause;
-                State = ClientState.Closed;
+                _state = ClientState.Closed;
             }
             _handlers.Clear();
             _requests.FailAll(cause);

@@ -17,6 +17,9 @@ namespace Tickyard.Tests
                     Garbage.Measure(args[1], Text.Number<int>(args[2]), args[3] == "own");
                     break;
                 case "play": Player.Play(args[1], args[2]); break;
+                case "listen-late": Edges.ListenLate(args[1]); break;
+                case "dispose-on-failure": Edges.DisposeOnFailure(args[1]); break;
+                case "dispose-unread": Edges.DisposeUnread(args[1]); break;
                 default: throw new ArgumentException($"there is no mode {args[0]}");
             }
         }

@@ -13,6 +13,9 @@ namespace Tickyard
 
         public Handlers(Action<Exception> report) => _report = report;
 
+        /// <summary>Once the game has disposed of its client, not even the state is told.</summary>
+        public bool IsSilenced { get; set; }
+
         public IDisposable Add(ushort opcode, PushHandler handler)
         {
             var entry = new Entry(this, opcode, handler);
@@ -54,7 +57,7 @@ namespace Tickyard
             {
                 try
                 {
-                    ((Action<ClientState>)listener)(state);
+                    if (!IsSilenced) ((Action<ClientState>)listener)(state);
                 }
                 catch (Exception error)
                 {

@@ -1,6 +1,7 @@
 #if !UNITY_WEBGL || UNITY_EDITOR
 #nullable enable
 using System;
+using System.Diagnostics.CodeAnalysis;
 using System.IO;
 using System.Net;
 using System.Net.Sockets;
@@ -12,6 +13,7 @@ namespace Tickyard
     /// A connection of any of the four kinds, with one thread that reads and one that writes.
     /// Their calls block, because asynchronous ones make garbage.
     /// </summary>
+    [SuppressMessage("Design", "CA1001", Justification = "Abandon disposes of all that it has")]
     internal sealed class SocketLink : ILink
     {
         private const int LingerMs = 1000, FlushMs = 250;
@@ -27,6 +29,7 @@ namespace Tickyard
         private readonly object _gate = new();
         private ByteQueue _unsent = new();
         private Socket? _socket;
+        private Timer? _closeDeadline;
         private Phase _phase;
         private bool _hasWrittenAll;
 
@@ -54,6 +57,7 @@ namespace Tickyard
             {
                 socket = _phase == Phase.Ended ? null : _socket;
                 _phase = Phase.Ended;
+                _closeDeadline?.Dispose();
                 Monitor.PulseAll(_gate);
             }
             try
@@ -75,6 +79,8 @@ namespace Tickyard
                 {
                     if (_isWebSocket) WebSocket.Wrap(WebSocket.Close, default, _unsent);
                     _phase = Phase.Closing;
+                    // A peer that has stopped reading would hold the writer for ever.
+                    _closeDeadline = new(_ => Abandon(), null, _patience, Timeout.InfiniteTimeSpan);
                     Monitor.PulseAll(_gate);
                 }
                 if (_phase == Phase.Closing) return;

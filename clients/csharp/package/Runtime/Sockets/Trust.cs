@@ -102,7 +102,27 @@ namespace Tickyard
             const X509ChainStatusFlags Forgiven = X509ChainStatusFlags.UntrustedRoot;
             return chain.ChainElements.Count > 1
                 && Array.TrueForAll(chain.ChainStatus, each => (each.Status & ~Forgiven) == 0)
-                && IsListed(chain.ChainElements[^1].Certificate);
+                && IsListed(chain.ChainElements[^1].Certificate)
+                && IsFitForServers(chain);
+        }
+
+        // Mono checks neither of these. A root that is listed needs no mark.
+        private static bool IsFitForServers(X509Chain chain)
+        {
+            int count = chain.ChainElements.Count;
+            for (int i = 0; i < count; i++)
+            {
+                bool maySign = i == 0 || i == count - 1;
+                foreach (X509Extension extension in chain.ChainElements[i].Certificate.Extensions)
+                {
+                    if (extension is X509BasicConstraintsExtension constraints)
+                        maySign |= constraints.CertificateAuthority;
+                    if (extension is X509EnhancedKeyUsageExtension uses
+                        && uses.EnhancedKeyUsages[ServerAuthentication] == null) return false;
+                }
+                if (!maySign) return false;
+            }
+            return true;
         }
     }
 }

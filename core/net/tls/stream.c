@@ -127,7 +127,9 @@ size_t tls_read(struct tls_stream *self, heap *memory, tyd_reader *source,
     if (LIKELY(has_data)) {
         self->key_updates_in_a_row = 0;
     } else if (is_starved(self)) {
-        self->is_in_record = SSL_has_pending(self->ssl);
+        /* With a bare header read, nothing is pending, but it is at the body. */
+        self->is_in_record =
+            SSL_has_pending(self->ssl) || strcmp(SSL_rstate_string(self->ssl), "RB") == 0;
     } else if (!self->has_heard_close) {
         fail(self);
     }

@@ -1,5 +1,6 @@
 /* OpenSSL's own key would last as long as the process, and whoever got it could open all that was
- * ever sent under TLS 1.2. These are replaced, and wiped once their tickets have run out. */
+ * ever sent under TLS 1.2. These are replaced, and wiped at the first handshake after their tickets
+ * have run out. */
 #include "net/tls/tickets.h"
 
 #include <openssl/core_names.h>

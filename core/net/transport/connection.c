@@ -30,8 +30,10 @@ void connection_end_handshake(struct connection *self) {
 NOINLINE void connection_abort(struct transport *transport, struct connection *self,
                                tyd_parting parting) {
     if (self->state >= CONNECTION_ABORTED) return;
+    /* A peer that has closed answers our last bytes with a reset, which is not why it has gone. */
+    bool was_leaving = self->state != CONNECTION_OPEN && !self->is_moving;
+    if (!was_leaving || parting != TYD_PARTED_LOST) self->parting = parting;
     self->state = CONNECTION_ABORTED;
-    self->parting = parting;
     self->is_moving = false;
     connection_mark_dirty(transport, self);
 }

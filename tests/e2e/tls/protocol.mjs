@@ -92,6 +92,14 @@ function defineVersion(version) {
     assert.equal(tap.raw.heard.length - before, encode(echo).length + 2 + 2 * overhead);
   });
 
+  test("one that closes its socket has gone by choice, though that resets the close_notify", async (t) => {
+    const server = await serveTls(t, { fixtures: ["door.so"] });
+    const client = await server.dial({ tls: trusting(version) });
+    await client.call(Op.wayIn);
+    client.socket.destroy();
+    assert.equal((await server.logs(/parted: (\w+)/))[1], "by_choice");
+  });
+
   test("a page, silence and a stop each end with a close_notify", async (t) => {
     const closeNotify = /<<< TLS 1\.\d, Alert.* close_notify/;
     const hasty = await serveTls(t, { limits: { idle_timeout_ms: 100 } });
@@ -272,6 +280,9 @@ test("a hello, a handshake and a record must each be finished in time", async (t
   const inRecord = await established(server);
   inRecord.client.send(frame(Op.ping, 2));
   inRecord.raw.write((await inRecord.take()).subarray(0, -1));
+  const pastHeader = await established(server);
+  pastHeader.client.send(frame(Op.ping, 2));
+  pastHeader.raw.write((await pastHeader.take()).subarray(0, 5));
   const silent = await server.dial(plain);
   const inHandshake = tapped(await server.dial(plain));
   inHandshake.raw.write(await inHandshake.take());
@@ -283,7 +294,7 @@ test("a hello, a handshake and a record must each be finished in time", async (t
     dribbler.write(Buffer.of(1));
     return dribbler.isClosed;
   });
-  for (const each of [silent, inHandshake.raw, inRecord.raw]) await each.closed();
-  assert.equal(await server.metric("limit_frame_timeout"), 4);
+  for (const each of [silent, inHandshake.raw, inRecord.raw, pastHeader.raw]) await each.closed();
+  assert.equal(await server.metric("limit_frame_timeout"), 5);
   assert.equal(await server.metric("tls_handshakes_queued"), 0);
 });

@@ -37,7 +37,7 @@ void *scratch_take(struct scratch *self, size_t size);
 void *pieces_take(struct piece **pieces, size_t size);
 void pieces_free(struct piece *first);
 
-/* Does nothing unless it is the last that was taken. */
+/* Does nothing unless it is the last that was taken, or the end of that. */
 void scratch_give_back(struct scratch *self, const void *memory, size_t size);
 
 /* Readies a list to be changed, with room for one more item. It moves unless this has made it for

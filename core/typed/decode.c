@@ -1,4 +1,4 @@
-/* Checks a body, has protobuf-c decode it, and fills its gaps. */
+/* Reads a body, fills its gaps, and checks its maps. */
 #include "typed/decode.h"
 
 #include <stdlib.h>
@@ -7,13 +7,6 @@
 
 /* The memory that empty messages may take, for any body and for each of its bytes. */
 enum { FILL_MIN = 256 << 10, FILL_PER_BYTE = 256 };
-
-ProtobufCMessage *message_new(struct scratch *memory,
-                              const ProtobufCMessageDescriptor *descriptor) {
-    ProtobufCMessage *made = scratch_take(memory, descriptor->sizeof_message);
-    if (made) protobuf_c_message_init(descriptor, made);
-    return made;
-}
 
 typedef struct lineage {
     const ProtobufCMessageDescriptor *descriptor;
@@ -80,8 +73,8 @@ static bool check_keys(completion *self, void *const *entries, size_t count, mes
 
 static bool complete(completion *self, ProtobufCMessage *message, const lineage *outer) {
     const lineage own = {message->descriptor, outer};
-    message->n_unknown_fields = 0;
     FOR_EACH_FIELD(message->descriptor) {
+        if (field->type < PROTOBUF_C_TYPE_STRING) continue;
         void **values = field_value(message, field);
         if (field->type == PROTOBUF_C_TYPE_STRING && !field_is_list(field) && !*values &&
             (!field_is_in_oneof(field) || field_is_alone(own.descriptor, field)))
@@ -100,22 +93,10 @@ static bool complete(completion *self, ProtobufCMessage *message, const lineage 
     return true;
 }
 
-static void *take(void *memory, size_t size) {
-    return scratch_take(memory, size);
-}
-
-static void keep(void *memory, void *part) {}
-
 ProtobufCMessage *message_decode(struct scratch *memory,
                                  const ProtobufCMessageDescriptor *descriptor, tyd_bytes body,
                                  bool is_from_stranger, message_fault *fault) {
-    *fault = wire_check(descriptor, body, is_from_stranger);
-    if (fault->cause) return NULL;
-    ProtobufCAllocator allocator = {take, keep, memory};
-    ProtobufCMessage *message =
-        protobuf_c_message_unpack(descriptor, &allocator, body.size, body.data);
-    if (!message && !memory->has_run_out)
-        *fault = (message_fault){"does not decode, or lacks a required field", descriptor, NULL};
+    ProtobufCMessage *message = message_read(memory, descriptor, body, is_from_stranger, fault);
     completion gaps = {memory, FILL_MIN + FILL_PER_BYTE * body.size, fault};
     return message && complete(&gaps, message, NULL) ? message : NULL;
 }

@@ -1,8 +1,10 @@
-/* Checks a message, and has protobuf-c encode it. */
+/* Checks a message and bounds its size in one walk, and has protobuf-c encode it. */
 #include "typed/encode.h"
 
+#include <string.h>
 #include <tickyard/message.h>
 
+#include "common/check.h"
 #include "common/utf8.h"
 #include "saved/fields.h"
 
@@ -10,8 +12,12 @@
     "points to a local variable of a handler that has returned; use tyd_set_text, TYD_APPEND " \
     "or TYD_NESTED"
 
+/* A tag, and a number or a length. Past the second, the size is worked out exactly. */
+enum { HEAD_MAX = 15, BOUND_MAX = 256 << 10 };
+
 typedef struct {
     dead_memory dead;
+    size_t bound;
     size_t visits; /* of messages: shared ones could make the encoding explode */
     message_fault fault;
 } checking;
@@ -29,10 +35,16 @@ static const char *check_value(checking *self, const ProtobufCFieldDescriptor *f
     const ProtobufCBinaryData *bytes = value;
     const void *target = field->type == PROTOBUF_C_TYPE_BYTES ? bytes->data : *(void *const *)value;
     if (is_dead(self, target)) return IS_LOCAL;
-    if (field->type == PROTOBUF_C_TYPE_BYTES)
+    if (field->type == PROTOBUF_C_TYPE_BYTES) {
+        self->bound += MIN(bytes->len, TYD_BODY_MAX);
         return bytes->len > 0 && !target ? "has a length, but no bytes" : NULL;
+    }
     if (!target) return field_is_list(field) ? "has an item that is NULL" : NULL;
-    if (field->type == PROTOBUF_C_TYPE_STRING) return utf8_is_valid(target) ? NULL : "is not UTF-8";
+    if (field->type == PROTOBUF_C_TYPE_STRING) {
+        size_t size = strlen(target);
+        self->bound += size;
+        return utf8_is_text(target, size) ? NULL : "is not UTF-8";
+    }
     if (!((const ProtobufCMessage *)target)->descriptor) return "was never initialised";
     if (depth == MESSAGE_DEPTH_MAX) return "nests over 32 deep";
     if (++self->visits > TYD_BODY_MAX) return "has too many messages";
@@ -46,6 +58,7 @@ static const char *check_field(checking *self, const ProtobufCMessage *message,
     if (field_is_list(field) && count > 0) {
         if (!(values = *(char *const *)values)) return "has a count, but no items";
         if (is_dead(self, values)) return IS_LOCAL;
+        self->bound += MIN(count, TYD_BODY_MAX) * HEAD_MAX;
     }
     for (size_t i = 0; field->type >= PROTOBUF_C_TYPE_STRING && i < count && !cause; i++)
         cause = check_value(self, field, values + i * field_size(field), depth);
@@ -53,6 +66,9 @@ static const char *check_field(checking *self, const ProtobufCMessage *message,
 }
 
 static const char *check_message(checking *self, const ProtobufCMessage *message, unsigned depth) {
+    self->bound += message->descriptor->n_fields * (size_t)HEAD_MAX;
+    for (unsigned i = 0; i < message->n_unknown_fields; i++)
+        self->bound += HEAD_MAX + message->unknown_fields[i].len;
     FOR_EACH_FIELD(message->descriptor) {
         if (field->type < PROTOBUF_C_TYPE_STRING && !field->quantifier_offset) continue;
         const char *cause = field_lacks_mark(message, field)
@@ -68,14 +84,19 @@ static const char *check_message(checking *self, const ProtobufCMessage *message
 tyd_status message_encode(struct scratch *memory, const ProtobufCMessage *message, dead_memory dead,
                           tyd_bytes *body, message_fault *fault) {
     checking state = {.dead = dead};
-    size_t size =
-        check_message(&state, message, 1) ? 0 : protobuf_c_message_get_packed_size(message);
-    if (size > TYD_BODY_MAX)
-        state.fault = (message_fault){"is over 16 MiB", message->descriptor, NULL};
-    *fault = state.fault;
-    if (fault->cause) return TYD_INVALID;
-    uint8_t *bytes = scratch_take(memory, size);
+    if (!check_message(&state, message, 1) && state.bound > BOUND_MAX) {
+        state.bound = protobuf_c_message_get_packed_size(message);
+        if (state.bound > TYD_BODY_MAX)
+            state.fault = (message_fault){"is over 16 MiB", message->descriptor, NULL};
+    }
+    if (state.fault.cause) {
+        *fault = state.fault;
+        return TYD_INVALID;
+    }
+    uint8_t *bytes = scratch_take(memory, state.bound);
     if (!bytes) return TYD_NO_MEMORY;
     *body = tyd_bytes_of(bytes, protobuf_c_message_pack(message, bytes));
+    size_t kept = scratch_round(body->size);
+    scratch_give_back(memory, bytes + kept, scratch_round(state.bound) - kept);
     return TYD_OK;
 }

@@ -22,7 +22,7 @@ static tyd_status encode(tyd_ctx *ctx, const ProtobufCMessage *message, dead_mem
                    "its macro, such as ORDER__INIT");
         return TYD_INVALID;
     }
-    message_fault fault;
+    message_fault fault = {0};
     tyd_status status = message_encode(context_scratch(ctx), message, dead, body, &fault);
     if (status == TYD_INVALID)
         shard_warn(ctx->shard, ctx->handler->module, "a message is not sent: " FAULT_FORMAT,
@@ -58,13 +58,10 @@ static NOINLINE tyd_status invoke(tyd_ctx *ctx, void *state, const void *request
     return ctx->handler->method->invoke(ctx->handler->typed_fn, ctx, state, request, reply);
 }
 
-/* NULL with no fault for google.protobuf.Empty, and if memory runs out. */
 static ProtobufCMessage *decode_request(struct scratch *memory, const tyd_method *method,
                                         const tyd_msg *msg, message_fault *fault) {
-    if (method->request)
-        return message_decode(memory, method->request, msg->body, msg->client.bits, fault);
-    *fault = wire_check(descriptor_of_no_fields(), msg->body, msg->client.bits);
-    return NULL;
+    return message_decode(memory, method->request ? method->request : descriptor_of_no_fields(),
+                          msg->body, msg->client.bits, fault);
 }
 
 tyd_status method_check_and_run(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -4,7 +4,7 @@
 #include "common/utf8.h"
 #include "persist/transaction.h"
 #include "saved/fields.h"
-#include "typed/decode.h"
+#include "typed/read.h"
 
 /* What may be part of a saved message must last until that is settled. All of an actor's are
  * settled together, so any of them can lend it. NULL for a `place` that would outlast it. */

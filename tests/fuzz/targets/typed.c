@@ -6,7 +6,12 @@
 #include "typed/encode.h"
 
 /* Bytes of memory for each of the body's, and for any body. */
-enum { GROWTH_MAX = 256, MEMORY_MIN = 1024 };
+enum { GROWTH_MAX = 512, MEMORY_MIN = 2048 };
+
+static tyd_bytes pack(struct scratch *memory, const ProtobufCMessage *message) {
+    uint8_t *bytes = scratch_take(memory, protobuf_c_message_get_packed_size(message));
+    return tyd_bytes_of(bytes, protobuf_c_message_pack(message, bytes));
+}
 
 static tyd_bytes decode_and_encode(struct scratch *memory, const ProtobufCMessageDescriptor *kind,
                                    tyd_bytes body) {
@@ -19,14 +24,32 @@ static tyd_bytes decode_and_encode(struct scratch *memory, const ProtobufCMessag
     /* The gaps that are filled at the greatest depth take it one past that. */
     if (message_encode(memory, message, (dead_memory){0}, &encoded, &fault) != TYD_OK)
         CHECK(strstr(fault.cause, "deep"));
+    CHECK(!encoded.data || bytes_equal(encoded, pack(memory, message)));
     return encoded;
+}
+
+/* What protobuf-c makes of a body, with its unknown fields gone, is what is read here. */
+static void compare_readers(const ProtobufCMessageDescriptor *kind, tyd_bytes body) {
+    struct scratch memory = {0};
+    message_fault fault;
+    const ProtobufCMessage *ours = message_read(&memory, kind, body, false, &fault);
+    ProtobufCMessage *theirs =
+        ours ? protobuf_c_message_unpack(kind, NULL, body.size, body.data) : NULL;
+    if (theirs) {
+        tyd_bytes packed = pack(&memory, theirs);
+        const ProtobufCMessage *again = message_read(&memory, kind, packed, false, &fault);
+        CHECK(again && bytes_equal(pack(&memory, ours), pack(&memory, again)));
+    }
+    protobuf_c_message_free_unpacked(theirs, NULL);
+    scratch_free(&memory);
 }
 
 /* What is accepted can be sent on, and is then accepted as the same. */
 static void run(tyd_bytes input) {
-    const ProtobufCMessageDescriptor *kinds[] = {&order__descriptor,
-                                                 &smithy__v1__blade__descriptor};
+    const ProtobufCMessageDescriptor *kinds[] = {&order__descriptor, &smithy__v1__blade__descriptor,
+                                                 &numbers__descriptor};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        compare_readers(kinds[i], input);
         struct scratch memory = {0};
         tyd_bytes first = decode_and_encode(&memory, kinds[i], input);
         CHECK(memory.taken <= MEMORY_MIN + GROWTH_MAX * input.size);

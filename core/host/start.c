@@ -19,7 +19,9 @@ static tyd_status prepare_listeners(tyd_runtime *runtime, tyd_error *error) {
     }
     TYD_TRY(admission_open(admission, &runtime->shared, &runtime->given_limits, error));
     listeners_log_warnings(runtime);
-    return listeners_open(listeners, error);
+    TYD_TRY(listeners_open(listeners, error));
+    listeners_reserve_files(listeners, admission->client_limit + SPARE_SLOTS);
+    return TYD_OK;
 }
 
 /* A persistent type's timers may be due, so that is the store's first use. The digest has OpenSSL

@@ -2,6 +2,7 @@
 #include "net/transport/listener.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -13,6 +14,7 @@
 #include "net/tls/certificate.h"
 
 enum { BACKLOG = 65535, FILES_KEPT_BACK = 64, FILES_PER_CORE = 5 };
+enum { FILES_RESERVED_MAX = 1 << 20 }; /* 8 MiB of the kernel's */
 
 /* Errors name a path, which must then not be a key. */
 static bool is_pem(const char *path) {
@@ -116,4 +118,13 @@ uint64_t listeners_capacity(const struct listeners *self, uint32_t cores, uint32
     uint64_t kept_back =
         FILES_KEPT_BACK + (self->count - 1) + spare_slots + (uint64_t)FILES_PER_CORE * cores;
     return files.rlim_cur - MIN(kept_back, files.rlim_cur / 2);
+}
+
+void listeners_reserve_files(const struct listeners *self, uint64_t clients) {
+    struct rlimit files;
+    if (self->count == 0 || getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    uint64_t count =
+        MIN(MIN(clients + FILES_KEPT_BACK, (uint64_t)files.rlim_cur), (uint64_t)FILES_RESERVED_MAX);
+    int last = fcntl(self->items[0].fd, F_DUPFD_CLOEXEC, (int)count - 1);
+    if (last >= 0) close(last);
 }

@@ -32,3 +32,7 @@ tyd_status listeners_open(struct listeners *self, tyd_error *error);
 
 /* The clients that the file limit leaves room for, with some files kept back for the rest. */
 uint64_t listeners_capacity(const struct listeners *self, uint32_t cores, uint32_t spare_slots);
+
+/* Grows the process's table of files now. Each doubling of it would otherwise hold the accepting
+ * core for tens of milliseconds, as the kernel waits for the other threads. */
+void listeners_reserve_files(const struct listeners *self, uint64_t clients);

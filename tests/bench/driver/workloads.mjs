@@ -304,7 +304,6 @@ export const WORKLOADS = [
     settings: { connections: 10_000 },
     subjects: tlsSubjects("wave", {}),
     target: { atMost: 10 },
-    runs: { tickyard: 1, "tickyard-epoll": 1 },
   },
   {
     name: "world.buff_tick",

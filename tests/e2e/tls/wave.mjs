@@ -63,3 +63,8 @@ test("a server stops cleanly in the middle of one", async (t) => {
   await server.stop();
   assert.doesNotMatch(server.stderr, /TLS/);
 });
+
+test("the table of files has its size before a wave, since growing it would hold a core", async (t) => {
+  const server = await serve(t, { ...pair.keys, limits: { clients: 600 } });
+  assert.ok(Number(server.readProc("status").match(/FDSize:\s+(\d+)/)[1]) >= 600);
+});

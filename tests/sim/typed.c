@@ -174,20 +174,27 @@ Test(typed, an_older_clients_request_has_empty_values_for_what_it_lacks) {
     expect_log("is one of too many messages that are left out");
 }
 
-#define EACH_NUMBER(X)                                                                         \
-    X(int32, int32_t, INT32_MIN)                                                               \
-    X(sint32, int32_t, INT32_MIN) X(sfixed32, int32_t, -2) X(int64, int64_t, INT64_MIN)        \
-        X(sint64, int64_t, INT64_MIN) X(sfixed64, int64_t, -2) X(uint32, uint32_t, UINT32_MAX) \
-            X(fixed32, uint32_t, UINT32_MAX) X(uint64, uint64_t, UINT64_MAX)                   \
-                X(fixed64, uint64_t, UINT64_MAX) X(float, float, -0.25F) X(double, double, 1e300)
+#define EACH_NUMBER(X)                \
+    X(int32, int32_t, INT32_MIN);     \
+    X(sint32, int32_t, INT32_MIN);    \
+    X(sfixed32, int32_t, -2);         \
+    X(int64, int64_t, INT64_MIN);     \
+    X(sint64, int64_t, INT64_MIN);    \
+    X(sfixed64, int64_t, -2);         \
+    X(uint32, uint32_t, UINT32_MAX);  \
+    X(fixed32, uint32_t, UINT32_MAX); \
+    X(uint64, uint64_t, UINT64_MAX);  \
+    X(fixed64, uint64_t, UINT64_MAX); \
+    X(float, float, -0.25F);          \
+    X(double, double, 1e300)
 
 Test(typed, each_kind_of_number_is_read_as_protobuf_c_has_written_it) {
     Numbers sent = NUMBERS__INIT;
 #define SET(name, type, value)                         \
     sent.one_##name = value;                           \
     sent.many_##name = (type[]){0, 1, value, 64, 127}; \
-    sent.n_many_##name = 5;
-    EACH_NUMBER(SET)
+    sent.n_many_##name = 5
+    EACH_NUMBER(SET);
     sent.one_bool = true;
     open_town(NULL);
     AS(stage.director) {
@@ -197,8 +204,8 @@ Test(typed, each_kind_of_number_is_read_as_protobuf_c_has_written_it) {
         const Numbers *got = tyd_decode(ctx, &numbers__descriptor, body);
 #define COMPARE(name, type, value)                                       \
     EXPECT(got->one_##name == (value) && got->n_many_##name == 5, true); \
-    EXPECT(memcmp(got->many_##name, sent.many_##name, 5 * sizeof(type)), 0);
-        EACH_NUMBER(COMPARE)
+    EXPECT(memcmp(got->many_##name, sent.many_##name, 5 * sizeof(type)), 0)
+        EACH_NUMBER(COMPARE);
         EXPECT(got->one_bool, true);
         got = tyd_decode(ctx, &numbers__descriptor, BYTES("\x20\x03\x22\x01\x04\x20\x05"));
         EXPECT(got->n_many_sint32 == 3 && got->many_sint32[0] == -2 && got->many_sint32[2] == -3,

@@ -190,9 +190,9 @@ Test(typed, an_older_clients_request_has_empty_values_for_what_it_lacks) {
 
 Test(typed, each_kind_of_number_is_read_as_protobuf_c_has_written_it) {
     Numbers sent = NUMBERS__INIT;
-#define SET(name, type, value)                         \
-    sent.one_##name = value;                           \
-    sent.many_##name = (type[]){0, 1, value, 64, 127}; \
+#define SET(name, type, value)                                     \
+    sent.one_##name = value;                                       \
+    sent.many_##name = (__typeof__(type)[]){0, 1, value, 64, 127}; \
     sent.n_many_##name = 5
     EACH_NUMBER(SET);
     sent.one_bool = true;
@@ -204,7 +204,7 @@ Test(typed, each_kind_of_number_is_read_as_protobuf_c_has_written_it) {
         const Numbers *got = tyd_decode(ctx, &numbers__descriptor, body);
 #define COMPARE(name, type, value)                                       \
     EXPECT(got->one_##name == (value) && got->n_many_##name == 5, true); \
-    EXPECT(memcmp(got->many_##name, sent.many_##name, 5 * sizeof(type)), 0)
+    for (int i = 0; i < 5; i++) EXPECT(got->many_##name[i] == sent.many_##name[i], true)
         EACH_NUMBER(COMPARE);
         EXPECT(got->one_bool, true);
         got = tyd_decode(ctx, &numbers__descriptor, BYTES("\x20\x03\x22\x01\x04\x20\x05"));

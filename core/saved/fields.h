@@ -14,10 +14,10 @@ static inline const ProtobufCMessageDescriptor *descriptor_of_no_fields(void) {
     return &descriptor;
 }
 
-/* Declares `field`, for each of a descriptor's. */
+/* Declares `field`, for each of a descriptor's. With none, the array is null. */
 #define FOR_EACH_FIELD(descriptor)                                     \
     for (const ProtobufCFieldDescriptor *field = (descriptor)->fields; \
-         field < (descriptor)->fields + (descriptor)->n_fields; field++)
+         field && field < (descriptor)->fields + (descriptor)->n_fields; field++)
 
 static inline void *field_value(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field) {
     return (char *)message + field->offset;

@@ -9,6 +9,7 @@ import { Machine, USER } from "./machine.mjs";
 
 const [GAME_PORT, CONSOLE] = [7100, "http://127.0.0.1:7180"];
 const [OP_ADD, OP_CHOOSE, OP_SURVEY] = [200, 1000, 1001];
+const [NUMBER_FIELD_1, TEXT_FIELD_1] = [0x08, 0x0a]; // tags in Protocol Buffers
 const CONFIGURATION = "/etc/tickyard/server.json";
 const STORE = "/var/lib/tickyard/tickyard-data/store.db";
 const TOKEN = "--admin-token /run/tickyard/token";
@@ -59,10 +60,12 @@ let scouts = 0;
 /** With a new scout, since the others have their stamina saved. */
 async function survey() {
   const client = await Client.connect(GAME_PORT);
-  await client.call(OP_CHOOSE, `scout ${++scouts}`);
-  const reply = await client.call(OP_SURVEY);
+  const name = `scout ${++scouts}`;
+  await client.call(OP_CHOOSE, Buffer.from([TEXT_FIELD_1, name.length, ...Buffer.from(name)]));
+  const [tag, ...stamina] = await client.call(OP_SURVEY);
   client.socket.destroy();
-  return reply.readUInt32BE();
+  assert.equal(tag, NUMBER_FIELD_1);
+  return stamina.reduceRight((high, byte) => high * 128 + (byte % 128), 0);
 }
 
 test("the runtime's deb installs alone, and starts nothing", () => {

@@ -91,12 +91,14 @@ static void leave_room(void *used, void *part) {}
 
 static tyd_status see(guest *self, tyd_frame frame) {
     const ProtobufCMessageDescriptor *type = frame.status == TYD_OK ? type_of(frame.opcode) : NULL;
+    self->may_be_in |= frame.opcode == CHARACTER_LOG_IN_OPCODE && frame.status == TYD_NO_MEMORY;
     if (!type) return frame.body.size == 0 ? TYD_OK : TYD_INVALID;
     ProtobufCAllocator allocator = {take_room, leave_room, &(size_t){0}};
     const void *message =
         protobuf_c_message_unpack(type, &allocator, frame.body.size, frame.body.data);
     if (!message || ((const ProtobufCMessage *)message)->n_unknown_fields > 0) return TYD_INVALID;
-    if (!frame.request && !self->realm) return TYD_INVALID; /* a push ahead of the login's reply */
+    bool is_ahead_of_login_reply = !frame.request && !self->realm && !self->may_be_in;
+    if (is_ahead_of_login_reply) return TYD_INVALID;
     switch (frame.opcode) {
     case CHARACTER_LOG_IN_OPCODE: self->realm = ((const LogInReply *)message)->realm; break;
     case ZONE_OPCODE: see_zone(self, message); break;

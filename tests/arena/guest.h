@@ -26,6 +26,7 @@ typedef struct {
     uint32_t answered;
     tyd_status status; /* of the last reply */
     uint32_t realm;
+    bool may_be_in; /* its login was answered with TYD_NO_MEMORY, perhaps for the reply alone */
     uint16_t parting;
     uint64_t body;
     text zone;

@@ -30,17 +30,28 @@ find_library(WSLAY_LIBRARY wslay REQUIRED)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.c)
-list(FILTER runtime_sources EXCLUDE REGEX "/core/(base|wheel|calendar|compare_layouts)/[^/]*$")
-tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c ${runtime_sources})
+list(FILTER runtime_sources EXCLUDE REGEX "/core/(base|wheel|calendar|compare_layouts|postgresql|nats)/[^/]*$")
+tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c base/part.c
+  ${runtime_sources})
 # Its signal handlers stay installed, so its code must stay loaded.
 target_link_options(tickyard_tickyard PRIVATE LINKER:-z,nodelete)
 # A handler's frame, however large, then meets its stack's guard. Clang has this on x86 alone.
 target_compile_options(tickyard_tickyard INTERFACE
   $<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fstack-clash-protection>)
-target_compile_definitions(tickyard_tickyard PRIVATE MODULE_FOLDER="${TICKYARD_MODULE_DIR}")
 target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing PkgConfig::openssl ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
   PkgConfig::sqlite PkgConfig::protobuf_c PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS})
+
+# See base/part.h. It is built from the folder of its name.
+function(tickyard_add_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(tickyard_${name} MODULE ${sources})
+  target_link_libraries(tickyard_${name} PRIVATE tickyard_base ${ARGN})
+  set_target_properties(tickyard_${name} PROPERTIES OUTPUT_NAME ${name} PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tickyard)
+  add_dependencies(tickyard_tickyard tickyard_${name})
+  install(TARGETS tickyard_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tickyard)
+endfunction()
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 add_executable(tickyard_layouts compare_layouts/difference.c compare_layouts/main.c

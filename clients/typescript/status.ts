@@ -23,6 +23,7 @@ export const Status = {
   notLoggedIn: 19,
   conflict: 20,
   storeFailed: 21,
+  unavailable: 22,
 } as const;
 
 /** The key that has this number, or else the number. */

@@ -33,6 +33,7 @@ static const words table[] = {
     [TYD_NOT_LOGGED_IN] = {"not_logged_in", "the client must log in first"},
     [TYD_CONFLICT] = {"conflict", "a key's version is not the one expected"},
     [TYD_STORE_FAILED] = {"store_failed", "the store could not be read or written"},
+    [TYD_UNAVAILABLE] = {"unavailable", "the node that would handle it can't be reached"},
 };
 
 static words words_for(tyd_status status) {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/part.h"
 #include "catalog/modules.h"
 #include "common/error.h"
 #include "common/spelling.h"
@@ -17,13 +18,7 @@
 
 /* Installed modules are beside this library, wherever that has been put. */
 char *tyd_module_folder(char *path, size_t room) {
-    static const char anchor = 0;
-    char folder[PATH_MAX];
-    Dl_info library;
-    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, folder))
-        snprintf(folder, PATH_MAX, "./");
-    snprintf(path, room, "%.*s/%s", (int)(strrchr(folder, '/') - folder), folder, MODULE_FOLDER);
-    return path;
+    return part_path("modules", path, room);
 }
 
 static spelling guess_installed(const char *folder, const char *name, char nearest[NAME_MAX + 1]) {

@@ -11,6 +11,7 @@
 #include <tickyard/runtime.h>
 #include <unistd.h>
 
+#include "base/part.h"
 #include "common/error.h"
 #include "reload/module_file.h"
 
@@ -99,9 +100,8 @@ static tyd_status ask(question *asked, struct module_file *was, struct module_fi
                       tyd_error *error) {
     char **arguments = calloc(FIRST_SIZE + asked->count + 1, sizeof *arguments);
     if (!arguments) return FAIL_NO_MEMORY(error);
-    char folder[PATH_MAX], program[PATH_MAX + NAME_MAX], verdict[VERDICT_SIZE] = "";
-    *strrchr(tyd_module_folder(folder, sizeof folder), '/') = '\0';
-    snprintf(program, sizeof program, "%s/compare-layouts", folder);
+    char program[PATH_MAX + NAME_MAX], verdict[VERDICT_SIZE] = "";
+    part_path("compare-layouts", program, sizeof program);
     memcpy(arguments, (const char *[]){program, was->copy, is->copy, asked->scope},
            FIRST_SIZE * sizeof *arguments);
     for (size_t i = 0; i < asked->count; i++) arguments[FIRST_SIZE + i] = asked->states[i].size;

@@ -41,11 +41,18 @@ struct backend_ops {
     bool (*commit)(struct backend *self);
     void (*roll_back)(struct backend *self);
     void (*close)(struct backend *self);
+    /* Optional. Finds out whether a commit that was left in doubt has happened, and sees to it that
+     * it can't happen later. False if that is still unknown. Nothing else is called meanwhile. */
+    bool (*settle)(struct backend *self, bool *has_committed);
 };
 
 struct backend {
     const struct backend_ops *ops;
     uint64_t last_version; /* as stored, once it is open. Raise it before a commit */
+    /* The cluster's, as last seen: see leases.h. A commit that finds another fails, and sets it. */
+    uint64_t era;
+    bool is_in_doubt; /* of the commit that has just failed */
+    bool is_fenced;   /* another server has taken its place, so it will never commit again */
     tyd_error fault;
 };
 

@@ -12,8 +12,8 @@ const PUBLIC = ["core/include/", "modules/gameplay/include/"];
 const RUNTIME = within(
   "core",
   `base compare_layouts reactor wheel calendar catalog message scheduler job timer request lifecycle
-   event store saved persist reload turn net/tls net/transport net/client typed diagnostics runtime
-   host monitor sim`,
+   event store postgresql saved persist reload turn net/tls net/transport net/client cluster nats
+   typed diagnostics runtime host monitor sim`,
 );
 const LIBRARY = within("modules/gameplay", "table buff unit zone ai game");
 const EXAMPLES = [

@@ -17,6 +17,7 @@ typedef enum tyd_parting {
     TYD_PARTED_KICKED = 7,
     TYD_PARTED_REPLACED = 8, /* by a second login */
     TYD_PARTED_SHUTDOWN = 9,
+    TYD_PARTED_MOVED = 10, /* to another node, where it has a new id */
 } tyd_parting;
 
 /* Such as "kicked". Static. Any thread. */

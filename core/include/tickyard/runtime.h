@@ -104,6 +104,17 @@ typedef struct tyd_runtime_def {
     const char *tls_cert;
     const char *tls_key;
     TYD_LIST_OF(tyd_listener_def) also_listen; /* they take nothing from `listen` */
+
+    const char *store; /* a postgresql:// URL, in place of `data` */
+
+    /* With NATS URLs, which have commas between, it is a node: see cluster.h. It needs `store`. */
+    const char *nats;
+    const char *nats_credentials; /* the path of a .creds file */
+    const char *nats_tls_ca;      /* the servers' authority; default: the system's */
+    const char *nats_tls_cert;    /* this and the next are for servers that ask for one */
+    const char *nats_tls_key;
+    const char *node;      /* its name, for people; default: the host's */
+    const char *advertise; /* "HOST:PORT" that clients reach `listen` by; default: its address */
 } tyd_runtime_def;
 
 /* Makes a runtime, which the caller destroys. Nothing in `def` is kept. TYD_INVALID, TYD_NO_MEMORY,

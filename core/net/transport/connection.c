@@ -61,8 +61,9 @@ void connection_free_tls(struct transport *transport, struct tls_stream *tls) {
 }
 
 const char *tyd_parting_name(tyd_parting parting) {
-    static const char *const names[] = {"none",      "by_choice", "lost",   "silent",   "slow",
-                                        "bad_input", "no_login",  "kicked", "replaced", "shutdown"};
-    _Static_assert(COUNT_OF(names) == TYD_PARTED_SHUTDOWN + 1, "a parting has no name");
+    static const char *const names[] = {"none",     "by_choice", "lost",     "silent",
+                                        "slow",     "bad_input", "no_login", "kicked",
+                                        "replaced", "shutdown",  "moved"};
+    _Static_assert(COUNT_OF(names) == TYD_PARTED_MOVED + 1, "a parting has no name");
     return (size_t)parting < COUNT_OF(names) ? names[parting] : "unknown";
 }

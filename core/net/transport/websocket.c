@@ -69,7 +69,7 @@ NOINLINE char *websocket_extend(struct transport *transport, struct connection *
 void websocket_close(struct transport *transport, struct connection *connection,
                      tyd_parting parting) {
     uint16_t code = parting == TYD_PARTED_BY_CHOICE   ? WSLAY_CODE_NORMAL_CLOSURE
-                    : parting == TYD_PARTED_SHUTDOWN  ? WSLAY_CODE_GOING_AWAY
+                    : parting >= TYD_PARTED_SHUTDOWN  ? WSLAY_CODE_GOING_AWAY
                     : parting == TYD_PARTED_BAD_INPUT ? WSLAY_CODE_MESSAGE_TOO_BIG
                                                       : WSLAY_CODE_POLICY_VIOLATION;
     const char *reason = tyd_parting_name(parting);

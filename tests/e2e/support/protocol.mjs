@@ -61,6 +61,7 @@ export const Status = {
   unsupported: 15,
   conflict: 20,
   storeFailed: 21,
+  unavailable: 22,
 };
 
 export function u32(number) {

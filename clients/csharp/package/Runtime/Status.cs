@@ -27,5 +27,6 @@ namespace Tickyard
         NotLoggedIn = 19,
         Conflict = 20,
         StoreFailed = 21,
+        Unavailable = 22,
     }
 }

@@ -1,0 +1,19 @@
+/* A database server as the store. Its code is a part of its own: see base/part.h. */
+#pragma once
+
+#include "store/backend.h"
+#include "store/leases.h"
+
+typedef struct {
+    const char *url;
+    /* That of a node, which shares the store with others. With 0 it is this server's alone. */
+    uint64_t run;
+    bool only_reads;      /* it then makes and locks nothing, and sees one instant */
+    tyd_duration timeout; /* that a stalled node may hold up others for */
+} database_def;
+
+/* Each returns NULL after an error, whose text has no credentials. */
+struct database_part {
+    struct backend *(*open)(const database_def *def, tyd_error *error);
+    struct leases *(*open_leases)(const database_def *def, tyd_error *error);
+};

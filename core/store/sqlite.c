@@ -161,7 +161,7 @@ static struct backend *open_with(const struct backend_ops *ops, file_opener *ope
 
 struct backend *sqlite_open_limited(const char *folder, journal_limits limits, tyd_error *error) {
     static const struct backend_ops ops = {begin, get,    scan,      put,
-                                           erase, commit, roll_back, fold_and_release};
+                                           erase, commit, roll_back, .close = fold_and_release};
     struct backend *backend = open_with(&ops, store_file_open, folder, limits, error);
     if (backend) store_file_accept(&self_of(backend)->file);
     return backend;
@@ -187,7 +187,7 @@ static void roll_back_in_snapshot(struct backend *backend) {}
 
 struct backend *sqlite_open_to_read(const char *folder, tyd_error *error) {
     static const struct backend_ops ops = {
-        begin_in_snapshot,     get,    scan, put, erase, commit_in_snapshot,
-        roll_back_in_snapshot, release};
+        begin_in_snapshot, get, scan, put, erase, commit_in_snapshot, roll_back_in_snapshot,
+        .close = release};
     return open_with(&ops, store_file_open_to_read, folder, (journal_limits){0}, error);
 }

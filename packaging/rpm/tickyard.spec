@@ -18,6 +18,7 @@ BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libssl) >= 3.0
 BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(liburing) >= 2.3

@@ -1,8 +1,9 @@
 // The command that runs each subject, with the settings that suit it best.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { findPostgresql } from "../../e2e/support/postgresql.mjs";
 
 /** @typedef {import("./types.mjs").Settings} Settings */
 /** @typedef {import("./types.mjs").Subject} Subject */
@@ -214,28 +215,18 @@ export function bank(build, settings) {
   };
 }
 
-/** The folder of PostgreSQL's programs. Debian keeps each release's off the PATH. */
-function findPostgresql() {
-  const debian = "/usr/lib/postgresql";
-  const releases = existsSync(debian) ? readdirSync(debian) : [];
-  return releases
-    .sort((left, right) => Number(right) - Number(left))
-    .map((release) => join(debian, release, "bin"))
-    .concat(process.env.PATH?.split(delimiter) ?? [])
-    .find((folder) => ["postgres", "pgbench"].every((name) => existsSync(join(folder, name))));
-}
-
 /**
  * A server and its clients, on the same two CPUs as the bank and its client.
  * @type {Subject}
  */
 export function postgresql(build, settings) {
   const script = fileURLToPath(new URL("../store/postgresql.mjs", import.meta.url));
-  const programs = findPostgresql();
-  const own = { ...settings, data: join(build, "bench", "data"), programs: programs ?? "" };
+  const own = { ...settings, data: join(build, "bench", "data") };
   return {
     command: [process.execPath, script, "transfer", ...toArguments(own)],
     cores: 2,
-    lack: programs ? undefined : "PostgreSQL is not installed; Debian's package is postgresql",
+    lack: findPostgresql()
+      ? undefined
+      : "PostgreSQL is not installed; Debian's package is postgresql",
   };
 }

@@ -18,6 +18,7 @@ BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libssl) >= 3.0
 BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(libnats) >= 3.4
 BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
 BuildRequires:  pkgconfig(libsystemd)
@@ -35,6 +36,8 @@ BuildRequires:  wslay-devel
 Requires(post): systemd /sbin/ldconfig
 Requires(postun): /sbin/ldconfig
 Recommends:     tzdata
+Suggests:       nats-server
+Suggests:       postgresql-server
 Provides:       bundled(npm(@bufbuild/protobuf))
 Provides:       bundled(npm(preact))
 Provides:       bundled(npm(uplot))

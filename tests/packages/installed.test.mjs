@@ -248,6 +248,7 @@ test("FetchContent builds the runtime and a module, without Node or the console'
   machine.install(
     "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev zlib1g-dev",
     "libprotobuf-c-dev libprotobuf-dev protobuf-c-compiler protobuf-compiler pkg-config",
+    "libnats-dev",
   );
   for (const path of ["bin/node", "include/civetweb.h", "include/cjson", "include/csv.h"])
     assert.ok(!machine.has(`/usr/${path}`), path);

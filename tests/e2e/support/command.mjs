@@ -17,7 +17,7 @@ const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 const endings = new WeakMap();
 
 /** As `t.after`, which would skip the rest, and so leave processes behind, once one fails. */
-function atEndOf(t, ending) {
+export function atEndOf(t, ending) {
   if (!endings.has(t)) {
     endings.set(t, []);
     t.after(async () => {
@@ -50,9 +50,9 @@ export class Command {
   status;
 
   /** `through` is a launcher, with its arguments, that ends by executing the command. */
-  constructor(t, args, { through = [], cwd } = {}) {
-    const [program, ...rest] = [...through, TICKYARD, ...args.map(String)];
-    this.child = spawn(program, rest, { cwd, stdio: ["ignore", "pipe", "pipe"] });
+  constructor(t, args, { through = [], cwd, command = TICKYARD, stdin = "ignore" } = {}) {
+    const [program, ...rest] = [...through, command, ...args.map(String)];
+    this.child = spawn(program, rest, { cwd, stdio: [stdin, "pipe", "pipe"] });
     for (const stream of ["stdout", "stderr"]) {
       this.child[stream].setEncoding("utf8").on("data", (text) => {
         this[stream] += text;

@@ -56,6 +56,9 @@ endfunction()
 pkg_check_modules(libnats REQUIRED IMPORTED_TARGET libnats>=3.4)
 tickyard_add_part(nats PkgConfig::libnats Threads::Threads)
 
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+tickyard_add_part(postgresql PkgConfig::libpq PkgConfig::zlib)
+
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 add_executable(tickyard_layouts compare_layouts/difference.c compare_layouts/main.c
                                 compare_layouts/structs.c)

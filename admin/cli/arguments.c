@@ -61,8 +61,9 @@ static void take_operand(arguments *self, const command *target, const char *wor
     if (arguments_count(self, NULL) < target->operands_max) {
         self->items[self->count++] = (given_value){.value = word};
     } else {
+        int shown = strstr(word, "://") ? (int)strcspn(word, ":") : 80; /* and no password */
         problems_add(faults, COMMAND_LINE,
-                     "\"%.80s\" is an argument too many; see tickyard %s --help", word,
+                     "\"%.*s\" is an argument too many; see tickyard %s --help", shown, word,
                      target->name);
     }
 }

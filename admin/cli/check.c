@@ -18,6 +18,7 @@ enum { FILES_MAX = 1024 };
 static const flag check_flags[] = {
     {"--module", "NAME|PATH", "Load a module, for its tables and effects; repeat for more"},
     {"--data", "DIR", "The store to compare modules with (as for run)"},
+    {"--store", "URL", "Or the database"},
     {"--tls-cert", "FILE", "A certificate to check"},
     {"--tls-key", "FILE", "Its key (in the same file)"},
     ENCODING_FLAG,
@@ -56,7 +57,36 @@ static tyd_status show_tables(tyd_ctx *ctx) {
 static const tyd_module_def checker =
     TYD_MODULE_DEF(.name = "tickyard check", .on_prepare = show_tables);
 
+static bool check_modules_in(tyd_runtime *runtime, const config *settings, problems *faults) {
+    bool has_tables =
+        checking.table_count > 0 || config_find_game(settings) < settings->module_count;
+    loading_extras extras = {&checker, checking.tables, checking.table_count};
+    if (!loading_run(runtime, settings, has_tables ? &extras : NULL, faults)) return false;
+    tyd_error error;
+    if (tyd_runtime_check_store(runtime, &error) == TYD_OK) return true;
+    problems_add(faults, (place){settings->data, 0}, "%s", error.message);
+    return false;
+}
+
+/* A simulation has no database. */
+static bool check_with_database(const config *settings, place where, problems *faults) {
+    tyd_runtime *runtime;
+    tyd_error error;
+    tyd_runtime_def def = {.cores = 1,
+                           .log_level = TYD_LOG_WARNING,
+                           .limits = &settings->limits,
+                           .store = settings->store};
+    if (tyd_runtime_create(&def, &runtime, &error) != TYD_OK) {
+        problems_add(faults, where, "%s", error.message);
+        return false;
+    }
+    bool is_sound = check_modules_in(runtime, settings, faults);
+    tyd_runtime_destroy(runtime);
+    return is_sound;
+}
+
 static bool check_modules(const config *settings, place where, problems *faults) {
+    if (settings->store) return check_with_database(settings, where, faults);
     tyd_sim *sim;
     tyd_error error;
     tyd_sim_def def = {
@@ -65,15 +95,7 @@ static bool check_modules(const config *settings, place where, problems *faults)
         problems_add(faults, where, "%s", error.message);
         return false;
     }
-    bool has_tables =
-        checking.table_count > 0 || config_find_game(settings) < settings->module_count;
-    loading_extras extras = {&checker, checking.tables, checking.table_count};
-    bool is_sound =
-        loading_run(tyd_sim_runtime(sim), settings, has_tables ? &extras : NULL, faults);
-    if (is_sound && tyd_runtime_check_store(tyd_sim_runtime(sim), &error) != TYD_OK) {
-        problems_add(faults, (place){settings->data, 0}, "%s", error.message);
-        is_sound = false;
-    }
+    bool is_sound = check_modules_in(tyd_sim_runtime(sim), settings, faults);
     tyd_sim_destroy(sim);
     return is_sound;
 }
@@ -196,9 +218,11 @@ static void check_files(const input *files, size_t count, const arguments *given
     config settings = {0};
     config_take_module_flags(&settings, given, faults);
     config_choose_data(&settings, NULL, given, faults);
+    config_check(&settings, faults);
     if (check_modules(&settings, COMMAND_LINE, faults) && count == 0 && faults->count == 0 &&
         !checking.prints_json)
-        printf("%s: ok, nothing in it contradicts the modules\n", settings.data);
+        printf("%s: ok, nothing in it contradicts the modules\n",
+               settings.store ? "the database" : settings.data);
     config_free(&settings);
 }
 

@@ -96,4 +96,5 @@ void config_free(config *self) {
     free(self->admin);
     free(self->admin_token);
     free(self->data);
+    free(self->store);
 }

@@ -30,6 +30,7 @@ typedef struct {
     place admin_where;
     char *admin_token;       /* a path, or NULL */
     char *data;              /* or NULL */
+    char *store;             /* a URL, or NULL. It may have a password */
     bool data_is_optional;   /* if the folder can't be used, the store is kept in memory */
     size_t unresolved_hosts; /* among the problems */
     bool watch;

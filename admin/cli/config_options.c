@@ -9,6 +9,7 @@
 #include "common/error.h"
 #include "common/input/hint.h"
 #include "common/input/words.h"
+#include "store/database.h"
 #include "support/must.h"
 
 const flag config_flags[] = {
@@ -24,6 +25,7 @@ const flag config_flags[] = {
     {"--cores", "N", "How many cores to run (one for each CPU available)"},
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
     {"--data", "DIR", "The store's folder, or :memory: (tickyard-data, beside the file)"},
+    {"--store", "URL", "A postgresql:// database as the store, in place of that folder"},
     {"--watch", NULL, "Reload modules, tables and certificates when their files change"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
@@ -127,9 +129,20 @@ static tyd_status set_backend(config *self, const char *text, place where, tyd_e
 
 static tyd_status set_data(config *self, const char *text, place where, tyd_error *error) {
     if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a folder's path");
+    if (strstr(text, "://"))
+        return FAIL(error, TYD_INVALID, "it is a URL; give that as %s",
+                    where.file ? "\"store\"" : "--store");
     free(self->data);
     self->data =
         strcmp(text, TYD_IN_MEMORY) == 0 ? must_format("%s", text) : resolve_path(text, where);
+    return TYD_OK;
+}
+
+/* No error quotes it, since it may have a password. */
+static tyd_status set_store(config *self, const char *text, place where, tyd_error *error) {
+    if (!is_database_url(text)) return FAIL(error, TYD_INVALID, "it must start with postgresql://");
+    free(self->store);
+    self->store = must_format("%s", text);
     return TYD_OK;
 }
 
@@ -167,6 +180,7 @@ static const config_option options[] = {
     {.key = "cores", .flag = "--cores", .set = set_cores, .form = OPTION_NUMBER},
     {.key = "backend", .flag = "--backend", .set = set_backend},
     {.key = "data", .flag = "--data", .set = set_data},
+    {.key = "store", .flag = "--store", .set = set_store},
     {.key = "watch", .flag = "--watch", .set = set_watch, .form = OPTION_SWITCH},
     {.key = "log_level", .flag = "--log-level", .set = set_log_level},
     {.key = "log_format", .flag = "--log-format", .set = set_log_format},

@@ -36,6 +36,10 @@ void config_take_module_flags(config *self, const arguments *given, problems *fa
 }
 
 void config_check(const config *self, problems *faults) {
+    if (self->store && self->data)
+        problems_add(faults, COMMAND_LINE,
+                     "there is both a store's URL and a data folder; give only one of --store and "
+                     "--data, or of their keys");
     endpoint address;
     if (!self->admin || self->admin_token ||
         endpoint_parse_ipv4(self->admin, &address, NULL) != TYD_OK)
@@ -84,6 +88,8 @@ void config_take_flag(config *self, const char *name, const arguments *given, pr
 
 void config_choose_data(config *self, const char *path, const arguments *given, problems *faults) {
     config_take_flag(self, "--data", given, faults);
+    config_take_flag(self, "--store", given, faults);
+    if (self->store) return;
     if (!self->data && has_folder(path)) place_data(self, path, faults);
     if (!self->data) self->data = must_format(DEFAULT_DATA);
 }
@@ -91,7 +97,7 @@ void config_choose_data(config *self, const char *path, const arguments *given, 
 config config_read(const arguments *given, problems *faults) {
     const char *path = arguments_at(given, NULL, 0);
     config self = config_read_from(path, given, faults);
-    if (!self.data && has_folder(path)) place_data(&self, path, faults);
+    if (!self.data && !self.store && has_folder(path)) place_data(&self, path, faults);
     return self;
 }
 
@@ -103,6 +109,9 @@ config config_read_from(const char *path, const arguments *given, problems *faul
     config self = {.admin = must_format(DEFAULT_ADMIN)};
     if (path && *path == '\0') {
         problems_add(faults, COMMAND_LINE, "the configuration's path is empty");
+    } else if (path && strstr(path, "://")) {
+        problems_add(faults, COMMAND_LINE,
+                     "the configuration's path is a URL; a store's goes after --store");
     } else if (path) {
         char *text = text_read((text_source){.path = path}, faults);
         cJSON *root = json_parse(text, path, faults);

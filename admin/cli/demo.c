@@ -69,7 +69,7 @@ static int demo(const arguments *given) {
     bool is_own_game = arguments_count(given, NULL) > 0 || arguments_count(given, "--module") > 0;
     config settings =
         is_own_game ? config_read(given, &faults) : read_arena(arena_path, given, &faults);
-    settings.data_is_optional = !is_own_game && !settings.data;
+    settings.data_is_optional = !is_own_game && !settings.data && !settings.store;
     size_t bot_count = (size_t)arguments_number(given, "--bots", (number_range){.max = BOTS_MAX},
                                                 DEFAULT_BOTS, &faults);
     cast players = {bot_count, choose_listener(&settings, &faults)};

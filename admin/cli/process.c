@@ -1,10 +1,13 @@
-/* Makes the process fit to hold many sockets, however it was started. */
+/* Makes the process fit to hold many sockets, however it was started, and hides its secrets. */
 #include "process.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "support/must.h"
 
 /* A closed stream's number would go to a socket, which would then be sent the log. */
 static void fill_standard_streams(void) {
@@ -25,4 +28,16 @@ void process_prepare(void) {
     raise_file_limit();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
+}
+
+void process_hide_credentials(char **words) {
+    for (; *words; words++) {
+        char *scheme_end = strstr(*words, "://");
+        if (!scheme_end) continue;
+        char *user = scheme_end + strlen("://"), *at_sign = strrchr(user, '@');
+        char *parameter = strstr(user, "password=");
+        if (at_sign || parameter) *words = must_format("%s", *words);
+        if (parameter) memset(parameter, '*', strlen(parameter));
+        if (at_sign) memset(user, '*', (size_t)(at_sign - user));
+    }
 }

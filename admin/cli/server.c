@@ -76,6 +76,7 @@ static int start_runtime(server *self, const config *settings, const char *data,
     def.origins.items = (const char *const *)settings->origins;
     def.origins.count = settings->origin_count;
     def.data = data;
+    def.store = settings->store;
     def.limits = &settings->limits;
     def.log_level = settings->log_level;
     def.log_format = settings->log_format;

@@ -29,6 +29,10 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
         return FAIL(error, TYD_INVALID, "there is no log format %u", def->log_format);
     if (def->data && !def->data[0])
         return FAIL(error, TYD_INVALID, "the data folder's path is empty");
+    if (def->store && !is_database_url(def->store))
+        return FAIL(error, TYD_INVALID, "the store's URL must start with postgresql://");
+    if (def->store && def->data)
+        return FAIL(error, TYD_INVALID, "give a store's URL or a data folder, and not both");
     tyd_limits *limits = &runtime->shared.limits;
     if (def->limits) *limits = *def->limits;
     runtime->shared.core_count = def->cores ? def->cores : cpus_usable();
@@ -92,8 +96,8 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
     runtime->admission.hash_key = virtual_now ? seed : any_seed();
     if (status == TYD_OK &&
         !(names_init(&shared->names, (size_t)shared->limits.names) &&
-          store_init(&runtime->store, shared,
-                     def->data || virtual_now ? def->data : DEFAULT_DATA) &&
+          store_init(&runtime->store, shared, def->data || virtual_now ? def->data : DEFAULT_DATA,
+                     def->store) &&
           catalog_init(&shared->first_catalog, &runtime_code) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic())))
         status = FAIL_NO_MEMORY(error);

@@ -29,6 +29,7 @@ static tyd_status prepare_listeners(tyd_runtime *runtime, tyd_error *error) {
 static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
     struct persistence *shared = &runtime->persistence;
     const struct catalog *catalog = &runtime->shared.first_catalog;
+    if (runtime->store.url) TYD_TRY(store_open(&runtime->store, error));
     if (!shared->has_types) return TYD_OK;
     key_digest_of(tyd_text(""));
     for (uint32_t i = 0; i < runtime->shared.core_count; i++)
@@ -43,8 +44,9 @@ tyd_status tyd_runtime_check_store(tyd_runtime *runtime, tyd_error *error) {
     if (!runtime || atomic_load(&runtime->phase) != PHASE_CREATED)
         return FAIL(error, TYD_INVALID, "give a runtime that has not been started");
     const struct catalog *catalog = &runtime->shared.first_catalog;
-    bool has_saves = runtime->store.folder && catalog_has_persistent_type(catalog);
-    return has_saves ? schemas_check(runtime->store.folder, catalog, error) : TYD_OK;
+    bool has_saves =
+        runtime->store.url || (runtime->store.folder && catalog_has_persistent_type(catalog));
+    return has_saves ? schemas_check(&runtime->store, catalog, error) : TYD_OK;
 }
 
 static tyd_status first_failure(const tyd_runtime *runtime, tyd_error *error) {

@@ -8,7 +8,6 @@
 #include "persist/directory.h"
 #include "saved/schema.h"
 #include "store/batch.h"
-#include "store/sqlite.h"
 
 enum { SCHEMA_MAX = 2 << 20 };
 
@@ -245,10 +244,11 @@ tyd_status schemas_admit(struct persistence *shared, const struct catalog *catal
     return conclude(&self, status, error);
 }
 
-tyd_status schemas_check(const char *folder, const struct catalog *catalog, tyd_error *error) {
+tyd_status schemas_check(const struct store *store, const struct catalog *catalog,
+                         tyd_error *error) {
     tyd_error cause;
     comparison self = comparison_of(catalog, true, &cause);
-    struct backend *backend = self.status == TYD_OK ? sqlite_open_to_read(folder, &cause) : NULL;
+    struct backend *backend = self.status == TYD_OK ? store_open_to_read(store, &cause) : NULL;
     tyd_status status = backend ? TYD_OK : TYD_STORE_FAILED;
     if (backend && !(backend->ops->begin(backend, false) && compare_all(backend, &self) &&
                      backend->ops->commit(backend)))

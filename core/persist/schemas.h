@@ -13,5 +13,6 @@ bool schemas_are_alike(const struct catalog *a, const struct catalog *b);
 tyd_status schemas_admit(struct persistence *shared, const struct catalog *catalog, bool is_start,
                          tyd_error *error);
 
-/* As at a start, but it makes and changes nothing, and a server may be using the folder. */
-tyd_status schemas_check(const char *folder, const struct catalog *catalog, tyd_error *error);
+/* As at a start, but it makes and changes nothing, and a server may be using the store. */
+tyd_status schemas_check(const struct store *store, const struct catalog *catalog,
+                         tyd_error *error);

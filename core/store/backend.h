@@ -12,7 +12,13 @@ typedef enum {
     SPACE_MAIL = 3,
     SPACE_TRANSACTIONS = 4,
     SPACE_SCHEMAS = 5,
+    SPACE_COPYING = 6, /* it has an entry only until a copy into this store is whole */
 } key_space;
+
+/* Whether any node may write any of its keys. Each key of the others has one writer at a time. */
+static inline bool space_is_shared(key_space space) {
+    return space == SPACE_GAME || space == SPACE_TRANSACTIONS || space == SPACE_SCHEMAS;
+}
 
 /* The keys that start with `prefix`, and are greater than `after`. Either may be empty. */
 typedef struct {
@@ -44,6 +50,8 @@ struct backend_ops {
     /* Optional. Finds out whether a commit that was left in doubt has happened, and sees to it that
      * it can't happen later. False if that is still unknown. Nothing else is called meanwhile. */
     bool (*settle)(struct backend *self, bool *has_committed);
+    /* Optional. Says that this transaction will get a key, so that many can be read at once. */
+    void (*expect)(struct backend *self, key_space space, tyd_bytes key);
 };
 
 struct backend {
@@ -53,6 +61,7 @@ struct backend {
     uint64_t era;
     bool is_in_doubt; /* of the commit that has just failed */
     bool is_fenced;   /* another server has taken its place, so it will never commit again */
+    bool is_damaged; /* as a transaction has found that is now rolled back, so it takes no writes */
     tyd_error fault;
 };
 

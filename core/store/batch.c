@@ -149,3 +149,8 @@ bool request_has_keys(const tyd_job *job) {
     }
     return false;
 }
+
+bool request_reads_mail(const tyd_job *job) {
+    return !job->work->is_write &&
+           ((const read_head *)(const void *)job->input)->space == SPACE_MAIL;
+}

@@ -18,7 +18,7 @@ typedef struct {
 /* A write's input is its changes, packed one after another. */
 typedef struct {
     key_space space;
-    uint8_t kind; /* a tyd_change_kind, or CHANGE_CHECK_SCAN */
+    uint8_t kind; /* a tyd_change_kind, or one of the CHANGE_CHECK_ kinds below */
     tyd_bytes key;
     tyd_bytes value;
     uint64_t if_version;
@@ -39,6 +39,9 @@ bool change_next(tyd_bytes *packed, change *one);
 
 /* A check that a scan would give what it did. Its `if_version` is that result's digest. */
 enum { CHANGE_CHECK_SCAN = TYD_CHECK + 1, SCAN_CHECK_SIZE = sizeof(uint32_t) + TYD_KEY_MAX };
+
+/* A check that the cluster's era is still its `if_version`, which is not 0. Its key is empty. */
+enum { CHANGE_CHECK_ERA = CHANGE_CHECK_SCAN + 1 };
 
 /* The result points into `room`, and the range into the check. */
 change scan_check_of(key_range range, uint32_t limit, char room[SCAN_CHECK_SIZE]);
@@ -65,6 +68,8 @@ bool request_is_commit(const tyd_job *job);
 
 /* Whether it reads or changes what game code can: keys, and the ids of transactions. */
 bool request_has_keys(const tyd_job *job);
+
+bool request_reads_mail(const tyd_job *job);
 
 void result_add(tyd_writer *result, const tyd_entry *entry);
 

@@ -53,6 +53,11 @@ static bool take_version(void *version, const tyd_entry *found, bool is_intact) 
 static bool find_version(struct store *store, const change *check, uint64_t *version) {
     struct backend *backend = store->backend;
     *version = TYD_ABSENT;
+    if (check->kind == CHANGE_CHECK_ERA) {
+        /* One that is newer than the back end has seen is left to the commit's own comparison. */
+        *version = MAX(check->if_version, backend->era);
+        return true;
+    }
     if (check->kind != CHANGE_CHECK_SCAN)
         return backend->ops->get(backend, check->space, check->key, take_version, version);
     reading again = {store,
@@ -87,6 +92,20 @@ static bool write_for(struct store *store, tyd_job *job) {
     tyd_writer result = tyd_writer_of(room, sizeof room);
     result_add(&result, &(tyd_entry){.version = version});
     return answer(job, TYD_OK, tyd_written(&result));
+}
+
+void request_announce(struct backend *backend, const tyd_job *job) {
+    if (!job->work->is_write) {
+        const read_head *head = (const void *)job->input;
+        if (head->op == TYD_STORE_GET)
+            backend->ops->expect(backend, head->space, tyd_bytes_of(head + 1, head->key_size));
+        return;
+    }
+    change each;
+    for (tyd_bytes rest = {job->input, job->input_size}; change_next(&rest, &each);) {
+        if (each.if_version && each.kind <= TYD_CHECK)
+            backend->ops->expect(backend, each.space, each.key);
+    }
 }
 
 bool request_carry_out(struct store *store, tyd_job *job) {

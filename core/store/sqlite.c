@@ -117,6 +117,7 @@ static bool commit(struct backend *backend) {
 static void roll_back(struct backend *backend) {
     store_file_roll_back(&self_of(backend)->file);
     journal_roll_back(&self_of(backend)->journal);
+    backend->is_damaged = self_of(backend)->file.is_damaged;
 }
 
 static void release(struct backend *backend) {

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <tickyard/body.h>
-#include <zlib.h>
 
 /* The value comes last, so that the other columns are read without it. */
 static const char tables[] =
@@ -14,21 +13,6 @@ static const char tables[] =
     " journal_end INTEGER NOT NULL, checksum INTEGER NOT NULL);"
     "CREATE TABLE journal (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL,"
     " changes BLOB NOT NULL)";
-
-/* Given a NULL, zlib would start afresh. */
-static uint32_t checksum_add(uint32_t sum, tyd_bytes bytes) {
-    return bytes.size > 0 ? (uint32_t)crc32_z(sum, bytes.data, bytes.size) : sum;
-}
-
-uint32_t checksum_of_entry(key_space space, const tyd_entry *entry) {
-    char room[sizeof(uint8_t) + sizeof(uint32_t) + sizeof(uint64_t)];
-    tyd_writer head = tyd_writer_of(room, sizeof room);
-    tyd_write_u8(&head, (uint8_t)space);
-    tyd_write_u32(&head, (uint32_t)entry->key.size);
-    tyd_write_u64(&head, entry->version);
-    return checksum_add(checksum_add(checksum_add(0, tyd_written(&head)), entry->key),
-                        entry->value);
-}
 
 uint32_t checksum_of_counters(store_counters counters) {
     char room[sizeof counters];

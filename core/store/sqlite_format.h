@@ -1,7 +1,7 @@
 /* The tables and checksums of the stored format, which docs/store-format.md describes. */
 #pragma once
 
-#include "store/backend.h"
+#include "store/checksum.h"
 #include "store/sqlite_file.h"
 
 enum { APPLICATION_ID = 0x54594431 /* "TYD1" */, FIRST_FORMAT = 1, FORMAT = 2 };
@@ -13,7 +13,6 @@ typedef struct {
     uint64_t journal_end;   /* up to the one before this */
 } store_counters;
 
-uint32_t checksum_of_entry(key_space space, const tyd_entry *entry);
 uint32_t checksum_of_counters(store_counters counters);
 uint32_t checksum_of_journal_row(uint64_t id, tyd_bytes changes);
 

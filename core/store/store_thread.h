@@ -7,7 +7,8 @@
 /* Takes what is queued. */
 void store_begin_round(struct store *self);
 
-/* Carries that out, and returns each job to its core, but for commits that must be tried again. */
+/* Carries that out, and returns each job to its core, but for those in doubt, and commits that must
+ * be tried again. */
 void store_finish_round(struct store *self, tyd_time now);
 
 /* Returns 0 or an errno value. */

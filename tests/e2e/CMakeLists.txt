@@ -70,6 +70,11 @@ target_link_libraries(e2e_carry PRIVATE tickyard_base Threads::Threads ${CMAKE_D
 target_compile_definitions(e2e_carry PRIVATE NATS_PART="$<TARGET_FILE:tickyard_nats>")
 add_dependencies(e2e_carry tickyard_nats)
 
+add_executable(e2e_database fixtures/database.c ../support/store_model.c)
+set_target_properties(e2e_database PROPERTIES OUTPUT_NAME database)
+target_include_directories(e2e_database PRIVATE ..)
+target_link_libraries(e2e_database PRIVATE tickyard_base ${CMAKE_DL_LIBS})
+
 # Runs SUITE.test.mjs, with the environment variables that follow.
 function(add_node_test name suite)
   if(name MATCHES "^soak")
@@ -99,6 +104,10 @@ add_e2e_test(kill kill TICKYARD_ROUNDS=3)
 add_soak(kill kill TICKYARD_ROUNDS=200)
 add_soak(reloads builds TICKYARD_RELOADS=10000)
 add_soak(arena arena-soak TICKYARD_SECONDS=900)
+
+set(part TICKYARD_PART=$<TARGET_FILE:tickyard_postgresql>)
+add_e2e_test(postgresql postgresql ${part} TICKYARD_MODEL_ROUNDS=150 TICKYARD_ROUNDS=2)
+add_soak(postgresql postgresql ${part} TICKYARD_MODEL_ROUNDS=10000 TICKYARD_ROUNDS=100)
 
 add_e2e_test(demo demo)
 if(TICKYARD_DOTNET)

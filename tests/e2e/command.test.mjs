@@ -41,6 +41,7 @@ describe("help", { concurrency: 4 }, () => {
     "cores",
     "backend",
     "data",
+    "store",
     "watch",
     "log-level",
     "log-format",

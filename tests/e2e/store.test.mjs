@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { testPromises } from "./store/promises.mjs";
 import { ANY_PORTS, Command, complaintOf, folderWith } from "./support/command.mjs";
 import { frame, Op, Status } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
@@ -11,7 +12,6 @@ import {
   countIn,
   entriesIn,
   kill,
-  Load,
   replaceValue,
   runFlags,
   serveStore,
@@ -41,6 +41,8 @@ function limitFileSize(server, bytes) {
 const storeWarning = ({ warnings }) => warnings.find(({ kind }) => kind === "store");
 
 describe("the store", { concurrency: 2 }, () => {
+  testPromises((t) => folderWith(t, {}));
+
   test("keeps the counter's counts, in a folder that it makes", async (t) => {
     const data = join(folderWith(t, {}), "a b?mode=ro", "c");
     const { server, client } = await serveStore(t, data);
@@ -93,32 +95,6 @@ describe("the store", { concurrency: 2 }, () => {
     assert.equal(await count(client, Op.add, "ann"), 1);
     await server.stop();
     assert.deepEqual(fs.readdirSync(data), ["store.db", "store.lock"]);
-  });
-
-  test("has every lazy change once SIGTERM has ended the server", async (t) => {
-    const limits = { save_interval_ms: 3_600_000, store_requests: 16 };
-    const data = folderWith(t, { "rare.json": JSON.stringify({ limits, cores: 3 }) });
-    for (const total of [1, 2]) {
-      const { server, client } = await serveStore(t, data, { flags: [join(data, "rare.json")] });
-      client.send(range(500).map((key) => frame(Op.stroll, 1, `purse ${key}`)));
-      for (const { body } of await client.take(500)) assert.deepEqual([...body], [total]);
-      assert.equal(await server.metric("saves"), 0);
-      await server.stop();
-    }
-  });
-
-  test("fires a durable timer after kill -9, which the console can't cancel", async (t) => {
-    const data = folderWith(t, {});
-    const first = await serveStore(t, data);
-    await first.client.call(Op.promise, "ann");
-    await kill(first.server);
-    const { server, client } = await serveStore(t, data);
-    const alarm = await server.shows("timers/upcoming?q=durable", ({ timers }) =>
-      timers.find((timer) => timer.due_in_ns > 3600e9),
-    );
-    const action = { method: "POST", token: await server.token() };
-    assert.equal((await server.request(`timers/${alarm.id}/cancel`, action)).status, 409);
-    assert.deepEqual([...(await client.call(Op.earn, "ann"))], [2]);
   });
 
   test("acknowledges nothing on a full disk, shows that, and recovers", async (t) => {
@@ -288,19 +264,6 @@ describe("the store", { concurrency: 2 }, () => {
 
 describe("ctl backup", { concurrency: 2 }, () => {
   const backUp = (server, file) => ["ctl", "backup", file, "--admin", server.url];
-
-  test("copies a busy store, whole, to a path from its own folder", async (t) => {
-    const { server } = await serveStore(t, folderWith(t, {}));
-    const load = new Load();
-    await load.start(server);
-    await until("some trades", () => load.acknowledged.trades > 50);
-    const before = { counts: [...load.counts], trades: [...load.trades] };
-    const cwd = join(folderWith(t, { 'a "b" &+%/c': "" }), 'a "b" &+%');
-    const { stdout } = await new Command(t, backUp(server, "store.db"), { cwd }).exits(0);
-    assert.equal(stdout, `Backed up the store to ${fs.realpathSync(cwd)}/store.db.\n`);
-    assert.deepEqual(fs.readdirSync(cwd), ["c", "store.db"]);
-    await load.verify((await serveStore(t, cwd)).client, before);
-  });
 
   test("overwrites nothing, and leaves nothing behind when it fails", async (t) => {
     const { server } = await serveStore(t, await usedFolder(t));

@@ -247,7 +247,7 @@ test("FetchContent builds the wheel with a compiler alone", () => {
 test("FetchContent builds the runtime and a module, without Node or the console's libraries", () => {
   machine.install(
     "liburing-dev libwslay-dev libhttp-parser-dev libssl-dev libsqlite3-dev libdw-dev zlib1g-dev",
-    "libprotobuf-c-dev libprotobuf-dev protobuf-c-compiler protobuf-compiler pkg-config",
+    "libprotobuf-c-dev libprotobuf-dev protobuf-c-compiler protobuf-compiler pkg-config libpq-dev",
     "libnats-dev",
   );
   for (const path of ["bin/node", "include/civetweb.h", "include/cjson", "include/csv.h"])

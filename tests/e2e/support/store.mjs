@@ -19,9 +19,11 @@ export const UNPRIVILEGED =
     ? ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
     : [];
 
+/** `data` is a folder, or a database's URL. */
 export function runFlags(data, modules = ["counter", "market.so", "purse.so"]) {
   const paths = modules.map((name) => (name.endsWith(".so") ? fixture(name) : name));
-  return ["run", ...ANY_PORTS, "--data", data, ...paths.flatMap((path) => ["--module", path])];
+  const store = [data.startsWith("postgresql://") ? "--store" : "--data", data];
+  return ["run", ...ANY_PORTS, ...store, ...paths.flatMap((path) => ["--module", path])];
 }
 
 export async function serveStore(t, data, { modules, flags = [], ...options } = {}) {

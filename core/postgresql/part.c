@@ -1,0 +1,7 @@
+/* What postgresql.so exports. */
+#include "base/part.h"
+
+#include "postgresql/backend.h"
+#include "postgresql/leases.h"
+
+PART(struct database_part) = {pg_backend_open, pg_leases_open};

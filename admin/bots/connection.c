@@ -46,7 +46,10 @@ static bool watch(bot_connection *self, int operation, bool awaits_room) {
 }
 
 void connection_connect(bot_connection *self, connection_group *group) {
-    const endpoint *server = &group->def.server;
+    connection_connect_to(self, group, &group->def.server);
+}
+
+void connection_connect_to(bot_connection *self, connection_group *group, const endpoint *server) {
     self->group = group;
     self->fd = socket(server->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (self->fd < 0) {

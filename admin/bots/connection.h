@@ -79,6 +79,9 @@ void connection_group_serve(connection_group *self, tyd_duration wait);
 /* The connection must be closed. */
 void connection_connect(bot_connection *self, connection_group *group);
 
+/* To another node than the group's, whose name a WebSocket and TLS would still give. */
+void connection_connect_to(bot_connection *self, connection_group *group, const endpoint *server);
+
 /* Queues a frame for connection_group_serve to write. Does nothing unless it is open. */
 void connection_send(bot_connection *self, uint16_t opcode, uint32_t request, tyd_bytes body);
 

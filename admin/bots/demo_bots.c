@@ -2,10 +2,12 @@
 #include "bots/demo_bots.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "bots/arena_tactics.h"
-#include "bots/connection.h"
+#include "bots/session.h"
+#include "common/error.h"
 #include "support/must.h"
 #include "support/report.h"
 
@@ -18,17 +20,22 @@ enum { BOTS_IN_REALM = 25 };
 
 typedef struct {
     bot_connection connection;
+    bot_session session;
     demo_bots *all;
     size_t number;
+    size_t node; /* that it logs in at */
     tyd_time acts_at;
     tyd_time leaves_at;
     tyd_time asked_at; /* or 0 if nothing is open */
+    tyd_time moved_at;
     view world;
     plans plans;
 } bot;
 
 struct demo_bots {
     connection_group group;
+    endpoint nodes[DEMO_NODES_MAX];
+    size_t node_count;
     tyd_time now;
     bool has_reported;
     last_push last_push;
@@ -43,8 +50,13 @@ static tyd_time some_time_in(demo_bots *all, tyd_duration least, tyd_duration mo
            (tyd_duration)random_below(&all->group.random, (uint64_t)(most - least));
 }
 
-static void leave(bot *self, tyd_duration away) {
+static void hang_up(bot *self) {
+    bot_session_end(&self->session);
     connection_close(&self->connection);
+}
+
+static void leave(bot *self, tyd_duration away) {
+    hang_up(self);
     self->acts_at = some_time_in(self->all, away, 4 * away);
 }
 
@@ -54,20 +66,23 @@ static void on_failure(bot_connection *own, const char *why) {
         report("a bot failed, and later failures are not shown: bot-%zu: %s", self->number, why);
     self->all->has_reported = true;
     self->all->figures.failures++;
-    leave(self, TYD_SEC(10));
+    self->node = (self->node + 1) % self->all->node_count;
+    leave(self, self->all->node_count > 1 ? TYD_MS(500) : TYD_SEC(10));
 }
 
-/* It has one request open at a time, so they can share an id. */
 static void ask(bot *self, uint16_t opcode, const ProtobufCMessage *request) {
     uint8_t body[2 * LIMIT__LINE_BYTES];
     CHECK(protobuf_c_message_get_packed_size(request) <= sizeof body);
     self->asked_at = self->all->now;
-    connection_send(&self->connection, opcode, 1,
+    bot_session_ask(&self->session, opcode,
                     tyd_bytes_of(body, protobuf_c_message_pack(request, body)));
 }
 
 static void on_open(bot_connection *own) {
-    bot *self = CONTAINER_OF(own, bot, connection);
+    bot_session_introduce(&CONTAINER_OF(own, bot, connection)->session, own);
+}
+
+static void log_in(bot *self) {
     char name[LIMIT__NAME_BYTES + 1];
     snprintf(name, sizeof name, "bot-%zu", self->number);
     LogInRequest request = LOG_IN_REQUEST__INIT;
@@ -76,8 +91,8 @@ static void on_open(bot_connection *own) {
     ask(self, CHARACTER_LOG_IN_OPCODE, &request.base);
 }
 
-static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
-    bot *self = CONTAINER_OF(own, bot, connection);
+static void take_game_frame(bot *self, frame_header header, tyd_bytes body) {
+    bot_connection *own = &self->connection;
     bool is_refusal =
         header.status >= TYD_FIRST_GAME_STATUS && header.opcode != CHARACTER_LOG_IN_OPCODE;
     if (header.request) {
@@ -99,11 +114,22 @@ static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
     }
 }
 
+static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
+    bot *self = CONTAINER_OF(own, bot, connection);
+    tyd_error why;
+    switch (bot_session_take(&self->session, header, body, &why)) {
+    case SESSION_FRAME: take_game_frame(self, header, body); break;
+    case SESSION_BEGUN: log_in(self); break;
+    case SESSION_ENDED: on_failure(own, why.message); break;
+    case SESSION_QUIET: self->moved_at = self->all->now; break;
+    }
+}
+
 static void join(bot *self) {
     self->world = (view){0};
     self->asked_at = self->all->now;
     self->leaves_at = some_time_in(self->all, TYD_SEC(10), TYD_MINUTES(6));
-    connection_connect(&self->connection, &self->all->group);
+    connection_connect_to(&self->connection, &self->all->group, &self->all->nodes[self->node]);
 }
 
 static void play(bot *self) {
@@ -118,14 +144,15 @@ static void take_turn(bot *self) {
     self->acts_at = some_time_in(all, TURN / 2, 3 * TURN / 2);
     if (self->connection.state == CONNECTION_CLOSED) {
         join(self);
-    } else if (self->asked_at) {
-        if (all->now - self->asked_at > PATIENCE)
+    } else if (self->asked_at || !self->session.is_ready) {
+        if (all->now - MAX(self->asked_at, self->moved_at) > PATIENCE)
             on_failure(&self->connection, "no answer came in 20 s");
     } else if (all->now >= self->leaves_at) {
         leave(self, TYD_SEC(5));
     } else {
         play(self);
     }
+    bot_session_acknowledge(&self->session);
 }
 
 static void play_beat(demo_bots *all) {
@@ -139,13 +166,25 @@ static void play_beat(demo_bots *all) {
     } while (all->now < end && !all->group.is_stopped);
 }
 
-tyd_status demo_bots_create(const char *address, size_t most, int stop_fd, demo_bots **made,
+static tyd_status read_nodes(demo_bots *self, const char *addresses, tyd_error *error) {
+    for (const char *next = addresses, *end;; next = end + 1) {
+        if (self->node_count == DEMO_NODES_MAX)
+            return FAIL(error, TYD_INVALID, "there may be %d addresses at most", DEMO_NODES_MAX);
+        end = strchrnul(next, ',');
+        char *address = must_format("%.*s", (int)(end - next), next);
+        tyd_status status = endpoint_parse(address, &self->nodes[self->node_count++], error);
+        free(address);
+        if (status != TYD_OK || *end == '\0') return status;
+    }
+}
+
+tyd_status demo_bots_create(const char *addresses, size_t most, int stop_fd, demo_bots **made,
                             tyd_error *error) {
     connection_group_def def = {.on_open = on_open, .on_frame = on_frame, .on_failure = on_failure};
-    TYD_TRY(endpoint_parse(address, &def.server, error));
     demo_bots *self = must_allocate(1, sizeof *self + most * sizeof *self->bots);
     self->most = most;
-    tyd_status status = connection_group_open(&self->group, &def, stop_fd, error);
+    tyd_status status = read_nodes(self, addresses, error);
+    if (status == TYD_OK) status = connection_group_open(&self->group, &def, stop_fd, error);
     if (status == TYD_OK) {
         *made = self;
     } else {
@@ -155,7 +194,7 @@ tyd_status demo_bots_create(const char *address, size_t most, int stop_fd, demo_
 }
 
 void demo_bots_destroy(demo_bots *self) {
-    for (size_t i = 0; i < self->count; i++) connection_close(&self->bots[i].connection);
+    for (size_t i = 0; i < self->count; i++) hang_up(&self->bots[i]);
     connection_group_close(&self->group);
     last_push_forget(&self->last_push);
     free(self);
@@ -166,8 +205,10 @@ void demo_bots_add(demo_bots *self, size_t count, tyd_duration over) {
     tyd_time now = clock_monotonic();
     for (size_t i = 0; i < count; i++, self->count++) {
         tyd_time joins_at = now + over / (int64_t)count * (int64_t)i;
-        self->bots[self->count] =
-            (bot){.all = self, .number = self->count + 1, .acts_at = joins_at};
+        self->bots[self->count] = (bot){.all = self,
+                                        .number = self->count + 1,
+                                        .node = self->count % self->node_count,
+                                        .acts_at = joins_at};
     }
 }
 

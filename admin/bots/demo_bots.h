@@ -1,10 +1,12 @@
-/* Bots that play the arena over real sockets, and come and go as players do. One that fails comes
- * back later, and the first failure is reported. */
+/* Bots that play the arena over real sockets, and come and go as players do. They follow moves.
+ * One that fails comes back later, at the next node, and the first failure is reported. */
 #pragma once
 
 #include <tickyard/status.h>
 
 #include "base/histogram.h"
+
+enum { DEMO_NODES_MAX = 16 };
 
 typedef struct demo_bots demo_bots;
 
@@ -14,8 +16,9 @@ typedef struct {
     size_t playing; /* at the end */
 } demo_bots_figures;
 
-/* With room for `most` bots, and none yet. TYD_INVALID, TYD_FAILED. */
-tyd_status demo_bots_create(const char *address, size_t most, int stop_fd, demo_bots **made,
+/* With room for `most` bots, and none yet. They are spread over the addresses, which have commas
+ * between. TYD_INVALID, TYD_FAILED. */
+tyd_status demo_bots_create(const char *addresses, size_t most, int stop_fd, demo_bots **made,
                             tyd_error *error);
 void demo_bots_destroy(demo_bots *self);
 

@@ -34,6 +34,11 @@ export class Client {
     return this.#session.state;
   }
 
+  /** Where it connects. A move to another node changes the host and port. */
+  get url(): string {
+    return this.#session.url;
+  }
+
   /** An estimate of the server's wall clock, in milliseconds as from `Date.now`. */
   get serverTime(): number {
     return this.#session.clock.now;

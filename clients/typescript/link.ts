@@ -69,6 +69,13 @@ export class Link {
     this.#socket.close();
   }
 
+  /** A connection that seems dead may only be slow, so it gets no close frame until it is replaced. */
+  abandon(): void {
+    this.#deafen();
+    if (this.#socket.terminate) this.#socket.terminate();
+    else if (!this.#hasOpened) this.#socket.close();
+  }
+
   #stopExpecting(): void {
     clearTimeout(this.#silence);
     this.#silence = undefined;
@@ -79,13 +86,10 @@ export class Link {
     this.#stopExpecting();
   }
 
-  // A connection that seems dead may only be slow, so it gets no close frame until it is replaced.
   #lose(detail: string): void {
     const events = this.#events;
     if (!events) return;
-    this.#deafen();
-    if (this.#socket.terminate) this.#socket.terminate();
-    else if (!this.#hasOpened) this.#socket.close();
+    this.abandon();
     events.lost(detail);
   }
 }

@@ -1,4 +1,5 @@
 // One stream of frames each way, over as many connections as it takes: see docs/wire.md.
+import { movedUrl } from "./address";
 import { BodyError, Reader, Writer } from "./body";
 import { ServerClock } from "./clock";
 import { ClosedError } from "./errors";
@@ -6,10 +7,10 @@ import { decode, encode, type Frame, HEADER_SIZE, isForSession, Op } from "./fra
 import { Link } from "./link";
 import type { Settings } from "./options";
 import { Outbox } from "./outbox";
-import type { Cause, State } from "./state";
+import { type Cause, Parting, type State } from "./state";
 import { Status } from "./status";
 
-const VERSION = 2;
+const VERSION = 3;
 const TOKEN_SIZE = 24;
 /** The session's replies are told by their opcodes, so ids only mark the one that is timed. */
 const [UNTIMED, TIMED] = [1, 2];
@@ -29,6 +30,7 @@ export interface SessionEvents {
 interface Terms {
   /** Whether the session's replies end with the server's clock. */
   hasClock: boolean;
+  canMove: boolean;
   graceMs: number;
   keepAliveMs: number;
   token: Uint8Array;
@@ -36,8 +38,8 @@ interface Terms {
 
 export class Session {
   state: State = { name: "connecting" };
+  url: string;
   readonly clock = new ServerClock();
-  readonly #url: string;
   readonly #settings: Settings;
   readonly #events: SessionEvents;
   readonly #outbox: Outbox;
@@ -59,7 +61,7 @@ export class Session {
   #graceTimer: number | undefined;
 
   constructor(url: string, settings: Settings, events: SessionEvents) {
-    this.#url = url;
+    this.url = url;
     this.#settings = settings;
     this.#events = events;
     this.#outbox = new Outbox(settings.maxQueuedBytes);
@@ -81,7 +83,7 @@ export class Session {
   }
 
   #dial(): Link {
-    return new Link(new this.#settings.WebSocket(this.#url), this.#settings.silenceMs, {
+    return new Link(new this.#settings.WebSocket(this.url), this.#settings.silenceMs, {
       opened: () => this.#introduce(),
       message: (data) => this.#takeMessage(data),
       lost: (detail) => this.#retry(detail),
@@ -133,7 +135,7 @@ export class Session {
     const reader = new Reader(body);
     const greeting = this.#terms ? Op.resume : Op.hello;
     if (opcode === Op.goodbye) {
-      this.#end({ kind: "goodbye", parting: reader.u16(), status: reader.u16() });
+      this.#takeGoodbye(reader);
     } else if (opcode !== (this.state.name === "connected" ? Op.acknowledge : greeting)) {
       throw new BodyError(`opcode ${opcode} answers nothing that was asked`);
     } else if (opcode === Op.acknowledge) {
@@ -151,6 +153,20 @@ export class Session {
     }
   }
 
+  #takeGoodbye(reader: Reader): void {
+    const [parting, status] = [reader.u16(), reader.u16()];
+    if (parting !== Parting.moved || !this.#terms?.canMove) {
+      this.#end({ kind: "goodbye", parting, status });
+      return;
+    }
+    const token = reader.bytes(TOKEN_SIZE).slice();
+    const address = reader.text();
+    this.url = movedUrl(this.url, address);
+    this.#terms.token = token;
+    this.#link.abandon();
+    this.#retry(`it was moved to ${address}`, this.url);
+  }
+
   #readTerms(reader: Reader): Terms {
     const version = reader.u16();
     if (version < 1 || version > VERSION) {
@@ -158,6 +174,7 @@ export class Session {
     }
     return {
       hasClock: version >= 2,
+      canMove: version >= 3,
       graceMs: Math.min(reader.u32(), DAY_MS),
       keepAliveMs: Math.min(reader.u32() / 3, this.#settings.keepAliveMs),
       token: reader.bytes(TOKEN_SIZE).slice(),
@@ -199,7 +216,7 @@ export class Session {
     this.#acknowledgedAt = performance.now();
   }
 
-  #retry(detail: string): void {
+  #retry(detail: string, movedTo?: string): void {
     this.#lastFailure = detail;
     const giveUp = () => this.#end({ kind: "unreachable", detail: this.#lastFailure });
     if (!this.#terms) {
@@ -208,15 +225,18 @@ export class Session {
     }
     if (this.#lostLinks.push(this.#link) > LOST_LINKS_MAX) this.#lostLinks.shift()?.close();
     clearInterval(this.#timer);
-    // The spread keeps a crowd that dropped together from coming back together.
+    // Only a first move is followed at once, in case nodes send it round in a circle.
+    const isAtOnce = movedTo !== undefined && this.#retries === 0;
     const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#retries++, LAST_RETRY_MS);
     const redial = () => {
       this.#link = this.#dial();
     };
-    this.#timer = setTimeout(redial, (delay * (1 + Math.random())) / 2);
-    if (this.state.name === "resuming") return;
-    this.#graceTimer = setTimeout(giveUp, this.#terms.graceMs);
-    this.#enter({ name: "resuming", detail });
+    // The spread keeps a crowd that dropped together from coming back together.
+    this.#timer = setTimeout(redial, isAtOnce ? 0 : (delay * (1 + Math.random())) / 2);
+    const wasResuming = this.state.name === "resuming";
+    if (!wasResuming) this.#graceTimer = setTimeout(giveUp, this.#terms.graceMs);
+    if (movedTo) this.#enter({ name: "resuming", detail, movedTo });
+    else if (!wasResuming) this.#enter({ name: "resuming", detail });
   }
 
   #tidy(): void {

@@ -11,6 +11,7 @@ export const Parting = {
   kicked: 7,
   replaced: 8,
   shutdown: 9,
+  moved: 10,
 } as const;
 
 export type Cause =
@@ -26,7 +27,8 @@ export type Cause =
 
 export type State =
   | { name: "connecting" | "connected" }
-  | { name: "resuming"; detail: string }
+  /** `movedTo` is its new URL, if the server has sent it to another node. */
+  | { name: "resuming"; detail: string; movedTo?: string }
   | { name: "closed"; cause: Cause };
 
 export function describeCause(cause: Cause): string {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { encode, frame, Op, Parting, Status, u32, u64 } from "../e2e/support/protocol.mjs";
 import { range, until } from "../e2e/support/wait.mjs";
 import { authority, issuedBy } from "./certificates.mjs";
+import { defineMoves } from "./moves.mjs";
 import { hasTls, startGame, startImpostor, startServer, welcome } from "./stage.mjs";
 
 export const SUITE = { concurrency: 8, timeout: 100_000 };
@@ -25,6 +26,7 @@ export function defineCases(name, puppet, schemes) {
   describe(`${name}, against an impostor`, SUITE, () => {
     defineClocks(puppet);
     defineBadInput(puppet);
+    defineMoves(puppet);
   });
 }
 
@@ -301,7 +303,7 @@ function defineBadInput(puppet) {
     [{ [Op.hello]: ["text"] }, /a text message/],
     [{ [Op.hello]: [encode(frame(Op.hello, 1, [0, 1, 0]))] }, /can't read 4 bytes at byte 2 of 3/],
     [{ [Op.hello]: [welcome(2)] }, /can't read 8 bytes at byte 34 of 34/],
-    [{ [Op.hello]: [welcome(3)] }, /speaks version 3, not 1 to 2/],
+    [{ [Op.hello]: [welcome(4)] }, /speaks version 4, not 1 to 3/],
     [{ [Op.hello]: [encode(frame(Op.hello, 1, "", 15))] }, /the hello, with status unsupported/],
     [{ [Op.hello]: [encode(frame(Op.echo, 1))] }, /opcode 100 came first/],
     [{ [Op.echo]: [welcome(1)] }, /opcode 2 answers nothing/],

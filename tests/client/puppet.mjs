@@ -15,6 +15,7 @@ export function makePuppet(library, say, WebSocket) {
       const client = new Client(url, options);
       clients.set(id, client);
       client.onState((state) => say(`state ${id} ${state.name} ${state.detail ?? ""}`));
+      client.onState(({ movedTo }) => movedTo && say(`moved ${id} ${movedTo}`));
       return client.connected();
     },
     listen({ id, client }, opcode) {
@@ -34,6 +35,7 @@ export function makePuppet(library, say, WebSocket) {
     },
     cancel: (_, call) => aborters.get(call).abort(),
     send: ({ client }, opcode, body) => client.send(Number(opcode), fromHex(body)),
+    url: ({ client }) => client.url,
     ping: ({ client }) => client.ping(),
     clock: ({ client }) => `${client.serverTime} ${client.roundTripMs}`,
     close: ({ client }) => client.close(),

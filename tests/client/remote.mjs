@@ -5,6 +5,7 @@
 //             failed CALL KIND STATUS MESSAGE
 //             push CLIENT OPCODE BODY
 //             state CLIENT NAME DETAIL
+//             moved CLIENT URL
 //             thrown CLIENT MESSAGE
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
@@ -61,7 +62,8 @@ export class Puppet {
     if (word === "ok") this.#calls.get(id)?.listener?.();
     if (word === "ok") this.#take(id).resolve(rest.join(" "));
     else if (word === "failed") this.#take(id).reject(errorOf(...rest));
-    else if (["push", "state", "thrown"].includes(word)) this.#clients.get(id).hear(word, ...rest);
+    else if (["push", "state", "moved", "thrown"].includes(word))
+      this.#clients.get(id).hear(word, ...rest);
     else this.onOther(line);
   }
 
@@ -89,6 +91,8 @@ class RemoteClient {
   detail;
   /** The bodies of the pushes that it listens to. */
   pushes = [];
+  /** The URLs that it was sent to. */
+  moves = [];
   /** What its handlers threw. */
   thrown = [];
   /** Its states, pushes and replies, in the order in which the game heard of them. */
@@ -100,6 +104,7 @@ class RemoteClient {
 
   hear(word, name, ...rest) {
     if (word === "thrown") return this.thrown.push([name, ...rest].join(" "));
+    if (word === "moved") return this.moves.push(name);
     this.news.push(word === "push" ? word : name);
     if (word === "push") this.pushes.push(Buffer.from(rest[0], "hex"));
     else this.states.push(name);

@@ -31,7 +31,8 @@ export async function startGame(t, puppet, scheme, { options, ...rest } = {}) {
 /** Resolves to the URL of a WebSocket server that gives each frame, and its socket, to `answer`. */
 export async function startImpostor(t, answer) {
   const impostor = new (requirePackage("ws").Server)({ host: "127.0.0.1", port: 0 });
-  impostor.on("connection", (socket) => {
+  impostor.on("connection", (socket, request) => {
+    socket.path = request.url;
     socket.on("error", () => {});
     socket.on(
       "message",

@@ -69,7 +69,11 @@ function play(commands: Commands, realm: number): void {
   byId("hud", HTMLElement).hidden = false;
   byId("realm", HTMLElement).textContent = `Realm ${realm}`;
   commands.client.onState((state) => {
-    holdNotice(state.name === "resuming" ? "Connection lost. Reconnecting…" : "");
+    const why =
+      state.name === "resuming" && state.movedTo
+        ? "Moving to another node…"
+        : "Connection lost. Reconnecting…";
+    holdNotice(state.name === "resuming" ? why : "");
     if (state.name === "connected") flashNotice("Resumed, with nothing missed");
     if (state.name !== "closed") return;
     visit.abort();

@@ -85,6 +85,7 @@ export const Parting = {
   kicked: 7,
   replaced: 8,
   shutdown: 9,
+  moved: 10,
 };
 
 export function goodbye(parting, status = Status.ok) {

@@ -79,5 +79,6 @@ namespace Tickyard
         Kicked = 7,
         Replaced = 8,
         Shutdown = 9,
+        Moved = 10,
     }
 }

@@ -31,17 +31,19 @@ namespace Tickyard
         private volatile CloseCause? _closeCause;
         private volatile bool _isInUse;
         private Action<ClientState>? _stateChanged;
+        private Action<Uri>? _moved;
         private ClientState _state;
         private int _isPolling;
 
         private TickyardClient(Uri url, ClientOptions options, ConsoleLoop? loop)
         {
+            Url = url;
             _options = options;
             _loop = loop;
             _inbox = new Inbox(_gate, loop == null ? null : loop.Wake);
             _requests = new Requests(_gate, _inbox, options.MaxRequests);
             _handlers = new Handlers(options.OnHandlerError);
-            _session = new Session(_gate, Platform.DialerFor(url, options), options, this);
+            _session = new Session(_gate, url, options, this);
             loop?.Add(this);
         }
 
@@ -55,6 +57,19 @@ namespace Tickyard
             }
             remove { lock (_gate) _stateChanged -= value; }
         }
+
+        /// <summary>
+        /// The server has sent it to another node, with this new <see cref="Url"/>. It resumes
+        /// there by itself.
+        /// </summary>
+        public event Action<Uri>? Moved
+        {
+            add { lock (_gate) _moved += value; }
+            remove { lock (_gate) _moved -= value; }
+        }
+
+        /// <summary>Where it connects, as of the last poll.</summary>
+        public Uri Url { get; private set; }
 
         /// <summary>As of the last poll.</summary>
         public ClientState State
@@ -211,6 +226,12 @@ namespace Tickyard
         {
             DropReason = reason;
             Enter(ClientState.Resuming);
+        });
+
+        void ISessionEvents.Moved(Uri url) => _inbox.Add(() =>
+        {
+            Url = url;
+            _handlers.Tell(_moved, url);
         });
 
         void ISessionEvents.Ended(CloseCause cause)

@@ -175,6 +175,7 @@ namespace Tickyard.Tests
                 case "clock":
                     TimeSpan time = client.ServerTime - DateTimeOffset.UnixEpoch;
                     return $"{time.TotalMilliseconds} {client.RoundTrip.TotalMilliseconds}";
+                case "url": return client.Url;
                 case "send": client.Send(Number<ushort>(args[0]), Bytes(args[1])); break;
                 case "listen": Listen(id, client, args[0], args.ElementAtOrDefault(1)); break;
                 case "pause": _polled.Remove(client); break;
@@ -205,6 +206,7 @@ namespace Tickyard.Tests
             {
                 _clients[id] = client;
                 _polled.Add(client);
+                client.Moved += url => SayFromCallback($"moved {id} {url}");
                 client.StateChanged += state =>
                 {
                     if (client.CloseCause != null) _causes[id] = Describe(client.CloseCause);

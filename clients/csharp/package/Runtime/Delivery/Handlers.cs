@@ -51,13 +51,13 @@ namespace Tickyard
             }
         }
 
-        public void Tell(Action<ClientState>? listeners, ClientState state)
+        public void Tell<T>(Action<T>? listeners, T news)
         {
             foreach (Delegate listener in listeners?.GetInvocationList() ?? Array.Empty<Delegate>())
             {
                 try
                 {
-                    if (!IsSilenced) ((Action<ClientState>)listener)(state);
+                    if (!IsSilenced) ((Action<T>)listener)(news);
                 }
                 catch (Exception error)
                 {

@@ -4,7 +4,7 @@ using System;
 namespace Tickyard
 {
     /// <summary>Starts a connection. No event comes from within a call to it or a link.</summary>
-    internal delegate ILink Dialer(ILinkEvents events);
+    internal delegate ILink Dialer(Uri url, ILinkEvents events);
 
     /// <summary>One connection. A client has a new one after each drop.</summary>
     internal interface ILink

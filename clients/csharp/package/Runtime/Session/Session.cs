@@ -13,6 +13,8 @@ namespace Tickyard
 
         void Dropped(string reason);
 
+        void Moved(Uri url);
+
         void Ended(CloseCause cause);
 
         void Ticked();
@@ -41,6 +43,7 @@ namespace Tickyard
         private readonly Queue<ILink> _lostLinks = new();
         // Mono's default seed is the time, which a crowd of bots would share.
         private readonly Random _random = new(Guid.NewGuid().GetHashCode());
+        private Uri _url;
         private ClientState _state;
         private IDisposable? _ticks;
         private ILink? _link;
@@ -56,10 +59,11 @@ namespace Tickyard
         private TimeSpan? _timedFrom;
         private TimeSpan _askedAt, _answerBy, _redialAt, _giveUpAt;
 
-        public Session(object gate, Dialer dial, ClientOptions options, ISessionEvents events)
+        public Session(object gate, Uri url, ClientOptions options, ISessionEvents events)
         {
             _gate = gate;
-            _dial = dial;
+            _url = url;
+            _dial = Platform.DialerFor(url, options);
             _options = options;
             _events = events;
             _outbox = new Outbox(options.MaxQueuedBytes);
@@ -139,6 +143,7 @@ namespace Tickyard
                 {
                     Leave(CloseCause.BadInput(error.Message));
                 }
+                if (link != _link) return;
                 // An answer may be behind much else, so any byte is a sign of life.
                 _answerBy = _openQuestions > 0 ? Monotonic.Now + _options.Silence : Monotonic.Never;
                 if (_state == ClientState.Connected) AcknowledgeIfDue();
@@ -189,7 +194,7 @@ namespace Tickyard
             _answerBy = Monotonic.Now + _options.Silence;
             try
             {
-                _link = _dial(this);
+                _link = _dial(_url, this);
             }
             catch (SystemException error)
             {
@@ -252,7 +257,7 @@ namespace Tickyard
         {
             ushort expected = _state == ClientState.Connected ? Op.Acknowledge : Greeting;
             if (header.Opcode == Op.Goodbye)
-                End(CloseCause.Goodbye((Parting)body.ReadU16(), (Status)body.ReadU16()));
+                TakeGoodbye(body);
             else if (header.Opcode != expected || _openQuestions == 0)
                 throw new BodyException($"opcode {header.Opcode} answers nothing that was asked");
             else if (header.Status == Status.Ok)
@@ -263,6 +268,26 @@ namespace Tickyard
                 End(CloseCause.ResumeRefused(header.Status));
             else
                 throw new BodyException($"an acknowledgement got status {header.Status}");
+        }
+
+        private void TakeGoodbye(BodyReader body)
+        {
+            var parting = (Parting)body.ReadU16();
+            var status = (Status)body.ReadU16();
+            if (parting != Parting.Moved || _terms is not { CanMove: true })
+            {
+                End(CloseCause.Goodbye(parting, status));
+                return;
+            }
+            byte[] token = body.ReadBytes(Terms.TokenSize).ToArray();
+            string address = body.ReadText();
+            _url = _url.MovedTo(address);
+            _terms.Token = token;
+            _events.Moved(_url);
+            // Only a first move is followed at once, in case nodes send it round in a circle.
+            bool isAtOnce = _state == ClientState.Connected;
+            Retry($"it was moved to {address}");
+            if (isAtOnce) Dial();
         }
 
         private void TakeAnswer(uint request, BodyReader body)

@@ -6,9 +6,8 @@ namespace Tickyard
     /// <summary>What the reply to a hello grants.</summary>
     internal sealed class Terms
     {
-        public const ushort Version = 2;
-
-        private const int TokenSize = 24;
+        public const ushort Version = 3;
+        public const int TokenSize = 24;
 
         public Terms(ref BodyReader reply, TimeSpan keepAlive)
         {
@@ -16,6 +15,7 @@ namespace Tickyard
             if (version is < 1 or > Version)
                 throw new BodyException($"it speaks version {version}, not 1 to {Version}");
             HasClock = version >= 2;
+            CanMove = version >= 3;
             Grace = TimeSpan.FromMilliseconds(reply.ReadU32());
             KeepAlive = Monotonic.Min(TimeSpan.FromMilliseconds(reply.ReadU32()) / 3, keepAlive);
             Token = reply.ReadBytes(TokenSize).ToArray();
@@ -24,11 +24,14 @@ namespace Tickyard
         /// <summary>Whether the session's replies end with the server's clock.</summary>
         public bool HasClock { get; }
 
+        public bool CanMove { get; }
+
         /// <summary>How long the server waits for a resume.</summary>
         public TimeSpan Grace { get; }
 
         public TimeSpan KeepAlive { get; }
 
-        public byte[] Token { get; }
+        /// <summary>A move brings a new one.</summary>
+        public byte[] Token { get; set; }
     }
 }

@@ -16,7 +16,7 @@ namespace Tickyard
         public static Dialer DialerFor(Uri url, ClientOptions options)
         {
             var trust = new Trust(options.TrustedCertificates);
-            return events => new SocketLink(url, trust, options, events);
+            return (to, events) => new SocketLink(to, trust, options, events);
         }
 
         public static IDisposable Repeat(int intervalMs, Action tick) =>

@@ -12,7 +12,7 @@ namespace Tickyard
         public const TaskCreationOptions BackgroundCompletion = TaskCreationOptions.None;
 
         public static Dialer DialerFor(Uri url, ClientOptions options) => url.IsWebSocket()
-            ? events => new BrowserLink(url, events)
+            ? (to, events) => new BrowserLink(to, events)
             : throw new ArgumentException(
                 $"a browser has only ws:// and wss://, not {url.Scheme}://", nameof(url));
 

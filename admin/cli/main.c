@@ -8,9 +8,9 @@
 #include "common/input/hint.h"
 #include "process.h"
 
-static const command *const commands[] = {&run_command,  &demo_command,  &new_command,
-                                          &gen_command,  &check_command, &sim_command,
-                                          &talk_command, &bots_command,  &ctl_command};
+static const command *const commands[] = {
+    &run_command, &demo_command, &new_command,  &gen_command, &check_command,
+    &sim_command, &talk_command, &bots_command, &ctl_command, &store_command};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: tickyard COMMAND [ARGUMENT]...\n\nCommands:\n", stream);

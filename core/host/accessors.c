@@ -1,12 +1,12 @@
 /* Answers the calls that only look at a runtime. */
 #include "common/error.h"
 #include "runtime/runtime.h"
-#include "store/sqlite_copy.h"
+#include "store/transfer.h"
 
 tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error) {
     if (!runtime || !path || !path[0])
         return FAIL(error, TYD_INVALID, "a backup needs a file's path");
-    return sqlite_back_up(runtime->store.folder, path, error);
+    return store_back_up(&runtime->store, path, error);
 }
 
 tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name) {

@@ -24,9 +24,14 @@ static bool copy_into(store_file *self, const char *path) {
     return is_done;
 }
 
-static tyd_status refuse_target(const char *path, tyd_error *error) {
+tyd_status backup_refuse(const char *path, tyd_error *error) {
     return FAIL(error, errno == EEXIST ? TYD_EXISTS : TYD_STORE_FAILED,
                 "can't write the backup %s: %s", path, strerrordesc_np(errno));
+}
+
+tyd_status backup_check_name(const char *path, tyd_error *error) {
+    if (access(path, F_OK) != 0) return TYD_OK;
+    return FAIL(error, TYD_EXISTS, "%s exists already; give a new name", path);
 }
 
 /* Each way refuses to overwrite, and some file systems have only one of them. */
@@ -42,12 +47,11 @@ tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error
     if (!folder) return FAIL(error, TYD_NOT_FOUND, "the store is in memory, and has no backups");
     if (access(source.path, F_OK) != 0)
         return FAIL(error, TYD_NOT_FOUND, "there is no store to back up in %s", folder);
-    if (access(path, F_OK) == 0)
-        return FAIL(error, TYD_EXISTS, "%s exists already; give a new name", path);
+    TYD_TRY(backup_check_name(path, error));
     char draft[PATH_MAX + sizeof "./.XXXXXX"];
     snprintf(draft, sizeof draft, "%s%s.XXXXXX", path[0] == '/' ? "" : "./", path);
     int fd = mkostemp(draft, O_CLOEXEC);
-    if (fd < 0) return refuse_target(path, error);
+    if (fd < 0) return backup_refuse(path, error);
     close(fd);
 
     bool is_copied =
@@ -55,7 +59,7 @@ tyd_status sqlite_back_up(const char *folder, const char *path, tyd_error *error
     store_file_close(&source);
     tyd_status status = is_copied ? TYD_OK : TYD_STORE_FAILED;
     if (is_copied && !(sync_path(draft) && give_name(draft, path) && sync_parent(path)))
-        status = refuse_target(path, error);
+        status = backup_refuse(path, error);
     unlink(draft);
     return status;
 }

@@ -260,6 +260,19 @@ TYD_API tyd_status tyd_runtime_reload_certificates(tyd_runtime *runtime, tyd_err
  * this thread, and no other. TYD_EXISTS, TYD_NOT_FOUND if there is no store, TYD_STORE_FAILED. */
 TYD_API tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error);
 
+typedef struct tyd_store_counts {
+    uint64_t entries; /* of all kinds, among which are the next two */
+    uint64_t actors;
+    uint64_t keys;
+    uint64_t bytes; /* of all keys and values */
+} tyd_store_counts;
+
+/* Copies a store to an empty one, and compares the two. Each is a data folder or a postgresql://
+ * URL, which no server is using. A copy that is cut short is never served, and can be made again.
+ * `counts` may be NULL. TYD_INVALID, TYD_EXISTS if the target has entries, TYD_STORE_FAILED. */
+TYD_API tyd_status tyd_store_copy(const char *from, const char *to, tyd_store_counts *counts,
+                                  tyd_error *error);
+
 /* As tyd_find and tyd_log, from any thread. */
 TYD_API tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name);
 TYD_API void tyd_runtime_log(tyd_runtime *runtime, tyd_log_level level, const char *format, ...)

@@ -31,7 +31,7 @@ export class DatabaseRelay {
   /**
    * Cuts the client off once it sends `text`, and refuses it from then on. If that `arrives`, the
    * cut comes as the server answers. Otherwise it is held back, and the result is a function that
-   * delivers it late. Either way the server is not told of the cut.
+   * delivers it late, and the server is not told of the cut.
    */
   cutAt(text, { arrives }) {
     return new Promise((sprung) => {
@@ -47,7 +47,7 @@ export class DatabaseRelay {
       this.#sockets.add(socket.setNoDelay());
       socket.on("error", () => {});
     }
-    client.on("close", () => trap || server.destroy());
+    client.on("close", () => (trap && !trap.arrives) || server.destroy());
     server.on("close", () => client.end());
     const cut = (result) => {
       this.refuses = true;

@@ -104,7 +104,7 @@ export const countIn = (body) => Number(body.readBigUInt64BE());
 
 const nativeAt = (body, at) => Number(body[`readBigInt64${endianness()}`](at));
 
-async function booksOf(client, prefix) {
+export async function booksOf(client, prefix) {
   const body = await client.call(Op.audit, prefix);
   return range(body.length / BOOK_SIZE).map((index) => ({
     number: body[index * BOOK_SIZE + 1],
@@ -123,6 +123,12 @@ export class Load {
   acknowledged = { adds: 0, trades: 0 };
   #addsSent = Array(COUNTERS).fill(0);
   #faults = [];
+  #excused;
+
+  /** `excused` are the statuses that a request may fail with, beside a conflict. */
+  constructor(excused = []) {
+    this.#excused = [Status.conflict, ...excused];
+  }
 
   /** Goes on until the server does not. */
   async start(server) {
@@ -153,7 +159,7 @@ export class Load {
     const take = (reply) => {
       if (reply.opcode === Op.goodbye) return;
       if (reply.status === Status.ok) onSuccess(reply);
-      else if (reply.status !== Status.conflict) this.#faults.push(reply);
+      else if (!this.#excused.includes(reply.status)) this.#faults.push(reply);
       send(client);
     };
     client.socket.removeAllListeners("data").on("data", decoder(take));

@@ -143,6 +143,9 @@ static bool settle_doubted(struct store *self, tyd_time now) {
     group_outcome outcome = store_settle_group(self, &fault);
     if (outcome == GROUP_IN_DOUBT) {
         note_health(self, &fault, true, now);
+        /* It will never be known, so those that can be told of a doubt are. */
+        while (atomic_load(&self->is_fenced) && self->doubted.first)
+            settle_failed(self, take(&self->doubted));
         return false;
     }
     self->has_doubted = false;

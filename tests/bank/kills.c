@@ -23,7 +23,7 @@ typedef struct {
 } server;
 
 static traffic load;
-static const char *command;
+static const char *command, *database;
 static char folder[PATH_MAX], data[PATH_MAX], configuration[PATH_MAX + 16];
 static tyd_duration start_time; /* of the latest start that was not cut short */
 static struct { unsigned all, in_start, in_recovery, under_load; } kills;
@@ -50,8 +50,9 @@ static server launch(void) {
     CHECK(started.id >= 0);
     if (started.id == 0) {
         CHECK(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(ends[1], STDOUT_FILENO) >= 0);
-        execl(command, command, "run", configuration, "--module", "bank", "--data", data, "--cores",
-              cores, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", (char *)NULL);
+        execl(command, command, "run", configuration, "--module", "bank",
+              database ? "--store" : "--data", database ? database : data, "--cores", cores,
+              "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", (char *)NULL);
         _exit(EXIT_FAILURE);
     }
     close(ends[1]);
@@ -129,9 +130,11 @@ static void audit_and_stop(void) {
     close(started.output);
 }
 
-/* The first tenth of the kills have a new store every few, and hit its making too. */
+/* The first tenth of the kills have a new store every few, and hit its making too. Given an empty
+ * database's URL as well, they all have that store, and only the first hits its making. */
 int main(int argc, char **argv) {
-    CHECK(argc == 3);
+    CHECK(argc == 3 || argc == 4);
+    database = argv[3];
     command = argv[1];
     unsigned wanted = (unsigned)strtoul(argv[2], NULL, 10), renew_at = 0;
     const char *seed = getenv("TICKYARD_SEED");
@@ -142,11 +145,11 @@ int main(int argc, char **argv) {
     traffic_reset(&load);
     while (kills.all < wanted) {
         if (kills.all >= renew_at && kills.all <= wanted / 10) {
-            audit_and_stop();
+            if (!database) audit_and_stop();
             folder_empty(data);
             traffic_reset(&load);
             kill_in_start();
-            renew_at = kills.all + KILLS_OF_A_YOUNG_STORE;
+            renew_at = database ? UINT_MAX : kills.all + KILLS_OF_A_YOUNG_STORE;
         }
         kill_under_load();
         if (kills.all < wanted && draw(4) == 0) kill_in_start();

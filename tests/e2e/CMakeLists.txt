@@ -105,9 +105,11 @@ add_soak(kill kill TICKYARD_ROUNDS=200)
 add_soak(reloads builds TICKYARD_RELOADS=10000)
 add_soak(arena arena-soak TICKYARD_SECONDS=900)
 
-set(part TICKYARD_PART=$<TARGET_FILE:tickyard_postgresql>)
-add_e2e_test(postgresql postgresql ${part} TICKYARD_MODEL_ROUNDS=150 TICKYARD_ROUNDS=2)
-add_soak(postgresql postgresql ${part} TICKYARD_MODEL_ROUNDS=10000 TICKYARD_ROUNDS=100)
+set(programs TICKYARD_PART=$<TARGET_FILE:tickyard_postgresql>
+             TICKYARD_BANK_KILLS=$<TARGET_FILE:bank_kills>)
+add_e2e_test(postgresql postgresql ${programs} TICKYARD_MODEL_ROUNDS=150 TICKYARD_ROUNDS=2)
+add_soak(postgresql postgresql ${programs} TICKYARD_MODEL_ROUNDS=10000 TICKYARD_ROUNDS=100)
+add_soak(postgresql-saved saved TICKYARD_STORE=postgresql)
 
 add_e2e_test(demo demo)
 if(TICKYARD_DOTNET)

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
+import { Postgresql } from "./support/postgresql.mjs";
 import { Op, Status, u32 } from "./support/protocol.mjs";
 import { crashedStoreOf, query, serveStore } from "./support/store.mjs";
 import { range } from "./support/wait.mjs";
@@ -15,14 +16,20 @@ const [EARN, WALK, PLAN, CURSE, WRITE, PUT, FILL, RELAY, DALLY] = range(9).map(
 );
 const [BALANCE, ALARM, EDIT] = [210, 20, 21];
 
+// For the tests that need no data folder.
+const postgresql = process.env.TICKYARD_STORE ? await Postgresql.start() : undefined;
+
 /** It saves nothing lazily while a test runs, so a loaded actor stays ahead of the store. */
-function serve(t, data = ":memory:", modules = ["hero.so"]) {
+async function serve(t, data, modules = ["hero.so"]) {
   const settings = JSON.stringify({
     cores: 2,
     limits: { save_interval_ms: 600_000, hold_timeout_ms: 600_000 },
   });
   const file = join(folderWith(t, { "server.json": settings }), "server.json");
-  return serveStore(t, data, { modules, flags: [file] });
+  return serveStore(t, data ?? (await postgresql?.database()) ?? ":memory:", {
+    modules,
+    flags: [file],
+  });
 }
 
 /** A data folder that a server has stopped on, after `use` of its client. */

@@ -44,8 +44,7 @@ void api_disconnect_client(exchange *self) {
     act(self, DISCONNECT_CLIENT);
 }
 
-/* This thread makes the copy, so no core waits for it. */
-void api_backup(exchange *self) {
+static void back_up(exchange *self) {
     char path[PATH_MAX];
     if (!http_query_text(self->request, "path", path, sizeof path) || path[0] != '/') {
         refuse(self, HTTP_BAD_REQUEST, "bad_parameter",
@@ -63,6 +62,11 @@ void api_backup(exchange *self) {
     } else {
         refuse(self, HTTP_INTERNAL_ERROR, "store_failed", error.message);
     }
+}
+
+/* No core waits for the copy. From a database, it has two back ends and libpq on its stack. */
+void api_backup(exchange *self) {
+    run_with_deep_stack(self, back_up);
 }
 
 void api_log_level(exchange *self) {

@@ -1,17 +1,21 @@
 // A server whose store is a database: what it refuses, and what it rides out.
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { ANY_PORTS, atEndOf, Command, complaintOf, folderWith } from "../support/command.mjs";
 import { DatabaseRelay } from "../support/database-relay.mjs";
 import { Postgresql } from "../support/postgresql.mjs";
 import { frame, Op, Status } from "../support/protocol.mjs";
 import { Server } from "../support/server.mjs";
 import { booksOf, countIn, kill, Load, runFlags, serveStore } from "../support/store.mjs";
+import { authority, issue } from "../support/tls.mjs";
 import { range, until } from "../support/wait.mjs";
 
 const ROUNDS = Number(process.env.TICKYARD_ROUNDS);
+const HERO_EARN = 4400;
 
 const count = async (client, opcode, key) => countIn(await client.call(opcode, key));
 const storeWarning = ({ warnings }) => warnings.find(({ kind }) => kind === "store");
@@ -87,13 +91,16 @@ export function testServer(postgresql) {
   test("check compares modules with a database, and makes nothing in it", async (t) => {
     const url = await postgresql.database();
     const flags = (module) => ["check", ...runFlags(url, [module]).slice(1 + ANY_PORTS.length)];
-    const { stdout } = await new Command(t, flags("purse.so")).exits(0);
+    const { stdout } = await new Command(t, flags("hero_clash.so")).exits(0);
     assert.match(stdout, /^the database: ok/);
     assert.equal(await postgresql.sql(url, "SELECT to_regnamespace('tickyard')"), "");
-    await (await serveStore(t, url)).client.call(Op.earn, "ann");
-    await new Command(t, flags("purse.so")).exits(0);
-    await postgresql.sql(url, "UPDATE tickyard.entries SET value = 'x' WHERE space = 5");
-    assert.match(await complaintOf(t, 2, flags("purse.so")), /stored schema .* is damaged/);
+    const { server, client } = await serveStore(t, url, { modules: ["hero.so"] });
+    await client.call(HERO_EARN, "ann");
+    await new Command(t, flags("hero_next.so")).exits(0);
+    const clash = /module "hero", actor type "hero": .*gold/;
+    assert.match(await complaintOf(t, 2, flags("hero_clash.so")), clash);
+    await server.stop();
+    assert.match(await complaintOf(t, 1, runFlags(url, ["hero_clash.so"])), clash);
   });
 
   test("commits are synchronous whatever the default, and damage is refused by name", async (t) => {
@@ -142,6 +149,12 @@ export function testServer(postgresql) {
     assert.equal((await fetch(`${first.server.url}/readyz`)).status, 503);
   });
 
+  test("the bank keeps its gold and its mail through kills", async () => {
+    const { TICKYARD, TICKYARD_BANK_KILLS } = process.env;
+    const args = [TICKYARD, 2 * ROUNDS, await postgresql.database()];
+    await promisify(execFile)(TICKYARD_BANK_KILLS, args);
+  });
+
   test("a change of the era under load fails nothing", async (t) => {
     const url = await postgresql.database();
     const { server, client } = await serveStore(t, url);
@@ -156,6 +169,19 @@ export function testServer(postgresql) {
     assert.equal(await client.statusOf(Op.audit, "a"), Status.ok);
     await kill(server);
     await load.verify((await serveStore(t, url)).client);
+  });
+
+  test("a write in doubt ends with an error once its server is fenced", async (t) => {
+    const url = await postgresql.database();
+    const relay = await DatabaseRelay.start(t, url);
+    const { server, client } = await serveStore(t, relay.url);
+    await client.call(Op.trade, [0, 1, 2, 5]);
+    relay.cutAt("COMMIT", { arrives: true });
+    const status = client.statusOf(Op.trade, [0, 1, 2, 5]);
+    await server.shows("status", storeWarning);
+    await postgresql.sql(url, "DELETE FROM tickyard.writers");
+    relay.refuses = false;
+    assert.equal(await status, Status.storeFailed);
   });
 
   // A trade checks its keys' versions, so a second run of it would be a conflict.
@@ -192,12 +218,19 @@ export function testServer(postgresql) {
   }
 }
 
-/** With a PostgreSQL of its own. */
+/** With a PostgreSQL of its own, which speaks TLS. */
 export function testRestarts() {
   test("a server rides out restarts of the database, but not a loss of commits", async (t) => {
-    const postgresql = await Postgresql.start();
+    const postgresql = await Postgresql.start({ tls: issue() });
     atEndOf(t, () => postgresql.stop());
-    const url = postgresql.urlOf("postgres");
+    const plain = postgresql.urlOf("postgres");
+    const trusting = (file) => `${plain}?sslmode=verify-full&sslrootcert=${file}`;
+    const stranger = join(folderWith(t, { leaf: issue().leaf }), "leaf");
+    assert.match(
+      await complaintOf(t, 1, runFlags(trusting(stranger))),
+      /certificate verify failed/,
+    );
+    const url = trusting(authority().path);
     const { server } = await serveStore(t, url);
     const load = new Load([Status.storeFailed]);
     await load.start(server);
@@ -214,6 +247,7 @@ export function testRestarts() {
       const { message } = await server.shows("status", storeWarning);
       assert.match(message, /the database "postgres" at 127/);
       await postgresql.resume();
+      await until("the console to read keys", async () => (await server.request("keys")).body.keys);
       await untilWell(server);
     }
     await progress();
@@ -223,7 +257,7 @@ export function testRestarts() {
     await load.verify(next.client);
 
     await next.client.call(Op.add, "ann");
-    await postgresql.sql(url, "UPDATE tickyard.writers SET last_commit = last_commit - 1");
+    await postgresql.sql(plain, "UPDATE tickyard.writers SET last_commit = last_commit - 1");
     await postgresql.restart();
     await next.server.logs(/has lost commits that it had confirmed/);
     await postgresql.restart({ settings: { fsync: "off" } });

@@ -19,8 +19,6 @@ const AS_OWNER = [
   "--pdeathsig=QUIT",
 ];
 
-const ACCESS = "local all all scram-sha-256\nhost all all all scram-sha-256\n";
-
 // All that makes a commit durable stays on.
 const SETTINGS = {
   shared_buffers: "32MB",
@@ -72,9 +70,16 @@ export class Postgresql {
   /**
    * `host` is the address to bind, which the caller owns. `through` is a launcher that ends by
    * executing its arguments, such as `ip netns exec NAME`, for the server and for `sql`.
-   * The files go under `parent`, unless the server's user can't reach that.
+   * The files go under `parent`, unless the server's user can't reach that. With `tls`, a `chain`
+   * and its `key` as text, it takes only TLS over TCP.
    */
-  static async start({ host = "127.0.0.1", through = [], settings = {}, parent = tmpdir() } = {}) {
+  static async start({
+    host = "127.0.0.1",
+    through = [],
+    settings = {},
+    parent = tmpdir(),
+    tls,
+  } = {}) {
     const self = new Postgresql();
     assert.ok(self.#programs, "PostgreSQL is not installed; Debian's package is postgresql");
     self.host = host;
@@ -85,7 +90,13 @@ export class Postgresql {
     fs.writeFileSync(password, self.password);
     const access = ["-U", USER, "--auth=scram-sha-256", `--pwfile=${password}`];
     await self.run("initdb", ["-D", "data", "--no-locale", "--no-sync", ...access]);
-    fs.writeFileSync(join(self.#folder, "data/pg_hba.conf"), ACCESS);
+    const kinds = ["local all all", `${tls ? "hostssl" : "host"} all all all`];
+    self.#write("pg_hba.conf", kinds.map((kind) => `${kind} scram-sha-256\n`).join(""));
+    if (tls) {
+      self.#write("server.crt", tls.chain);
+      self.#write("server.key", tls.key);
+      self.#options.settings = { ssl: "on", ...settings };
+    }
     // Another process may take the port between the choice and the server's start.
     for (let tries = 0; tries < PORT_TRIES; tries++) {
       self.port = await freePort();
@@ -146,6 +157,12 @@ export class Postgresql {
     await this.halt({ crash: true });
     process.off("exit", this.#clearAway);
     this.#clearAway();
+  }
+
+  #write(name, text) {
+    const path = join(this.#folder, "data", name);
+    fs.writeFileSync(path, text, { mode: 0o600 });
+    if (isRoot) fs.chownSync(path, NOBODY, NOBODY);
   }
 
   #clearAway = () => {

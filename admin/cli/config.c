@@ -3,6 +3,7 @@
 
 #include <tickyard/game.h>
 
+#include "common/check.h"
 #include "common/error.h"
 #include "support/must.h"
 
@@ -86,7 +87,14 @@ size_t config_find_game(const config *self) {
     return i;
 }
 
+static void free_node(config_node node) {
+    const char *all[] = {node.nats,    node.credentials, node.tls_ca,   node.tls_cert,
+                         node.tls_key, node.name,        node.advertise};
+    for (size_t i = 0; i < COUNT_OF(all); i++) free((void *)all[i]);
+}
+
 void config_free(config *self) {
+    free_node(self->node);
     config_drop_modules(self);
     free(self->modules);
     free_listener(self->listener);

@@ -20,6 +20,17 @@ typedef struct {
     size_t setting_count;
 } config_module;
 
+/* It owns its strings, and each may be NULL. */
+typedef struct {
+    const char *nats; /* it may have passwords */
+    const char *credentials;
+    const char *tls_ca;
+    const char *tls_cert;
+    const char *tls_key;
+    const char *name;
+    const char *advertise;
+} config_node;
+
 typedef struct {
     tyd_listener_def listener; /* it owns the strings of these */
     tyd_listener_def also_listen[ALSO_LISTEN_MAX];
@@ -34,6 +45,7 @@ typedef struct {
     bool data_is_optional;   /* if the folder can't be used, the store is kept in memory */
     size_t unresolved_hosts; /* among the problems */
     bool watch;
+    config_node node;
     uint32_t cores;
     tyd_backend backend;
     tyd_log_level log_level;

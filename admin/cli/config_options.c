@@ -9,6 +9,7 @@
 #include "common/error.h"
 #include "common/input/hint.h"
 #include "common/input/words.h"
+#include "config_node.h"
 #include "store/database.h"
 #include "support/must.h"
 
@@ -26,6 +27,13 @@ const flag config_flags[] = {
     {"--backend", "NAME", "auto, io_uring or epoll (auto)"},
     {"--data", "DIR", "The store's folder, or :memory: (tickyard-data, beside the file)"},
     {"--store", "URL", "A postgresql:// database as the store, in place of that folder"},
+    {"--nats", "URL[,URL]", "Join the cluster of the nodes that have this --store"},
+    {"--nats-credentials", "FILE", "A NATS user's .creds file"},
+    {"--nats-tls-ca", "FILE", "An authority to trust for NATS, besides the system's"},
+    {"--nats-tls-cert", "FILE", "A certificate for NATS servers that ask for one"},
+    {"--nats-tls-key", "FILE", "Its key (in the same file)"},
+    {"--node", "NAME", "This node's name, for people (the host's)"},
+    {"--advertise", "HOST:PORT", "Where clients that move to this node connect (as --listen)"},
     {"--watch", NULL, "Reload modules, tables and certificates when their files change"},
     {"--log-level", "LEVEL", "debug, info, warning or error (info)"},
     {"--log-format", "FORMAT", "text or json (text)"},
@@ -64,18 +72,35 @@ static tyd_status set_also_listen(config *self, const char *text, place where, t
     return config_add_listener(self, (tyd_listener_def){.listen = must_format("%s", text)}, error);
 }
 
-static tyd_status set_tls_file(const char **path, const char *text, place where, tyd_error *error) {
+static tyd_status set_path(const char **path, const char *text, place where, tyd_error *error) {
     if (*text == '\0') return FAIL(error, TYD_INVALID, "it is empty; give a file's path");
     replace(path, resolve_path(text, where));
     return TYD_OK;
 }
 
 static tyd_status set_tls_cert(config *self, const char *text, place where, tyd_error *error) {
-    return set_tls_file(&self->listener.tls_cert, text, where, error);
+    return set_path(&self->listener.tls_cert, text, where, error);
 }
 
 static tyd_status set_tls_key(config *self, const char *text, place where, tyd_error *error) {
-    return set_tls_file(&self->listener.tls_key, text, where, error);
+    return set_path(&self->listener.tls_key, text, where, error);
+}
+
+static tyd_status set_nats_credentials(config *self, const char *text, place where,
+                                       tyd_error *error) {
+    return set_path(&self->node.credentials, text, where, error);
+}
+
+static tyd_status set_nats_tls_ca(config *self, const char *text, place where, tyd_error *error) {
+    return set_path(&self->node.tls_ca, text, where, error);
+}
+
+static tyd_status set_nats_tls_cert(config *self, const char *text, place where, tyd_error *error) {
+    return set_path(&self->node.tls_cert, text, where, error);
+}
+
+static tyd_status set_nats_tls_key(config *self, const char *text, place where, tyd_error *error) {
+    return set_path(&self->node.tls_key, text, where, error);
 }
 
 static tyd_status set_origin(config *self, const char *text, place where, tyd_error *error) {
@@ -180,7 +205,14 @@ static const config_option options[] = {
     {.key = "cores", .flag = "--cores", .set = set_cores, .form = OPTION_NUMBER},
     {.key = "backend", .flag = "--backend", .set = set_backend},
     {.key = "data", .flag = "--data", .set = set_data},
-    {.key = "store", .flag = "--store", .set = set_store},
+    {.key = "store", .flag = "--store", .set = set_store, .variable = STORE_VARIABLE},
+    {.key = "nats", .flag = "--nats", .set = config_set_nats, .variable = NATS_VARIABLE},
+    {.key = "nats_credentials", .flag = "--nats-credentials", .set = set_nats_credentials},
+    {.key = "nats_tls_ca", .flag = "--nats-tls-ca", .set = set_nats_tls_ca},
+    {.key = "nats_tls_cert", .flag = "--nats-tls-cert", .set = set_nats_tls_cert},
+    {.key = "nats_tls_key", .flag = "--nats-tls-key", .set = set_nats_tls_key},
+    {.key = "node", .flag = "--node", .set = config_set_node},
+    {.key = "advertise", .flag = "--advertise", .set = config_set_advertise},
     {.key = "watch", .flag = "--watch", .set = set_watch, .form = OPTION_SWITCH},
     {.key = "log_level", .flag = "--log-level", .set = set_log_level},
     {.key = "log_format", .flag = "--log-format", .set = set_log_format},

@@ -9,6 +9,7 @@ typedef enum { OPTION_TEXT, OPTION_NUMBER, OPTION_SWITCH, OPTION_LIST } option_f
 typedef struct {
     const char *key;
     const char *flag;
+    const char *variable; /* of the environment, for one that may have a password; or NULL */
     option_form form;
     tyd_status (*set)(config *self, const char *text, place where, tyd_error *error);
     int items_max; /* of a list */

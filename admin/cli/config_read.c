@@ -1,4 +1,4 @@
-/* A server's configuration: the defaults, then a file, then flags. */
+/* A server's configuration: the defaults, then a file, the environment and flags. */
 #include "config_read.h"
 
 #include <fnmatch.h>
@@ -7,6 +7,7 @@
 
 #include "common/input/text_file.h"
 #include "config_file.h"
+#include "config_node.h"
 #include "support/must.h"
 
 static void read_flag(config *self, const config_option *option, const arguments *given,
@@ -19,6 +20,22 @@ static void read_flag(config *self, const config_option *option, const arguments
         if (option->set(self, arguments_at(given, option->flag, i), COMMAND_LINE, &error) != TYD_OK)
             problems_add(faults, COMMAND_LINE, "%s: %s", option->flag, error.message);
     }
+}
+
+static void read_environment(config *self, problems *faults) {
+    const config_option *option;
+    for (size_t i = 0; (option = config_option_at(i)); i++) {
+        const char *text = option->variable ? getenv(option->variable) : NULL;
+        tyd_error error;
+        if (text && *text && option->set(self, text, COMMAND_LINE, &error) != TYD_OK)
+            problems_add(faults, COMMAND_LINE, "%s: %s", option->variable, error.message);
+    }
+}
+
+void config_ignore_environment(void) {
+    const config_option *option;
+    for (size_t i = 0; (option = config_option_at(i)); i++)
+        if (option->variable) unsetenv(option->variable);
 }
 
 static void read_flags(config *self, const arguments *given, problems *faults) {
@@ -87,6 +104,7 @@ void config_take_flag(config *self, const char *name, const arguments *given, pr
 }
 
 void config_choose_data(config *self, const char *path, const arguments *given, problems *faults) {
+    if (arguments_count(given, "--data") == 0) read_environment(self, faults);
     config_take_flag(self, "--data", given, faults);
     config_take_flag(self, "--store", given, faults);
     if (self->store) return;
@@ -119,7 +137,9 @@ config config_read_from(const char *path, const arguments *given, problems *faul
         cJSON_Delete(root);
         free(text);
     }
+    read_environment(&self, faults);
     read_flags(&self, given, faults);
     config_check(&self, faults);
+    config_check_node(&self, faults);
     return self;
 }

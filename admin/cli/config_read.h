@@ -1,4 +1,4 @@
-/* Reads a configuration: the defaults, then a file, then flags. */
+/* Reads a configuration: the defaults, then a file, the environment and flags. */
 #pragma once
 
 #include "arguments.h"
@@ -15,6 +15,9 @@ int config_exit_status(const config *self, const problems *faults);
 /* As config_read, from this file or with NULL from none, and with no default for the data folder.
  * `path` must last as long as the result. */
 config config_read_from(const char *path, const arguments *given, problems *faults);
+
+/* From now on, in this process and its children. */
+void config_ignore_environment(void);
 
 /* Takes just this one of config_flags, if it is given. */
 void config_take_flag(config *self, const char *name, const arguments *given, problems *faults);

@@ -66,6 +66,8 @@ static config read_arena(char path[PATH_MAX], const arguments *given, problems *
 static int demo(const arguments *given) {
     problems faults = {0};
     char arena_path[PATH_MAX];
+    /* A demo is not to wander into the world that a shell's variables are set for. */
+    if (arguments_count(given, "--node") == 0) config_ignore_environment();
     bool is_own_game = arguments_count(given, NULL) > 0 || arguments_count(given, "--module") > 0;
     config settings =
         is_own_game ? config_read(given, &faults) : read_arena(arena_path, given, &faults);

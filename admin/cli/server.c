@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config_node.h"
 #include "loading.h"
 #include "privacy.h"
 #include "stopping.h"
@@ -77,6 +78,7 @@ static int start_runtime(server *self, const config *settings, const char *data,
     def.origins.count = settings->origin_count;
     def.data = data;
     def.store = settings->store;
+    config_describe_node(settings, &def);
     def.limits = &settings->limits;
     def.log_level = settings->log_level;
     def.log_format = settings->log_format;

@@ -144,7 +144,7 @@ bool pg_writer_send(pg_writer *self, const pg_rows *rows, tyd_duration patience)
     pg_row *changes = pg_rows_sort_changes(rows, NULL, &count);
     tyd_writer columns[COLUMNS] = {0};
     bool has_memory = changes && fill_columns(columns, changes, count), has_keys = false;
-    for (size_t i = 0; i < count; i++) has_keys |= space_is_shared(changes[i].space);
+    for (size_t i = 0; has_memory && i < count; i++) has_keys |= space_is_shared(changes[i].space);
     free(changes);
     pg_allow(self->connection, patience + (tyd_duration)rows->bytes * TIME_PER_BYTE);
     bool is_done =

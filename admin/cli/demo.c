@@ -5,6 +5,7 @@
 
 #include "bots/demo_bots.h"
 #include "config_read.h"
+#include "demo/cluster.h"
 #include "server.h"
 #include "support/must.h"
 
@@ -14,6 +15,7 @@ enum { DEFAULT_BOTS = 200, BOTS_MAX = 10000, JOINS_A_SECOND = 200 };
 
 static const flag demo_flags[] = {
     {"--bots", "N", "The most bots that play at once (200)"},
+    {"--nodes", "N", "Run a cluster of 1 to 16 nodes, on a private PostgreSQL and NATS"},
     {0},
 };
 
@@ -32,6 +34,10 @@ static size_t choose_listener(config *settings, problems *faults) {
     return settings->also_count;
 }
 
+static tyd_duration time_to_join(size_t bot_count) {
+    return TYD_SEC((int64_t)bot_count) / JOINS_A_SECOND;
+}
+
 /* The cores have threads of their own, so this one is free for the bots. */
 static int play(const server *host, void *argument) {
     const cast *players = argument;
@@ -47,7 +53,7 @@ static int play(const server *host, void *argument) {
         report("%s", error.message);
         return EXIT_FAILURE;
     }
-    demo_bots_add(bots, players->count, TYD_SEC((int64_t)players->count) / JOINS_A_SECOND);
+    demo_bots_add(bots, players->count, time_to_join(players->count));
     demo_bots_play(bots, TYD_FOREVER);
     demo_bots_destroy(bots);
     return EXIT_SUCCESS;
@@ -63,6 +69,23 @@ static config read_arena(char path[PATH_MAX], const arguments *given, problems *
     return settings;
 }
 
+static int run_alone(config *settings, size_t bot_count, problems *faults) {
+    cast players = {bot_count, choose_listener(settings, faults)};
+    if (!problems_finish(faults)) return config_exit_status(settings, faults);
+    bool is_plain_node = settings->node.nats && bot_count == 0; /* as those of --nodes are */
+    return server_run(settings, is_plain_node ? NULL : play, &players);
+}
+
+static int run_nodes(const config *settings, const arguments *given, size_t bot_count,
+                     problems *faults) {
+    number_range range = {.min = 1, .max = DEMO_NODES_MAX};
+    keeper_def def = {(size_t)arguments_number(given, "--nodes", range, 1, faults), settings,
+                      given};
+    demo_cluster_check(&def, faults);
+    if (!problems_finish(faults)) return config_exit_status(settings, faults);
+    return demo_cluster_run(&def, bot_count, time_to_join(bot_count));
+}
+
 static int demo(const arguments *given) {
     problems faults = {0};
     char arena_path[PATH_MAX];
@@ -74,9 +97,9 @@ static int demo(const arguments *given) {
     settings.data_is_optional = !is_own_game && !settings.data && !settings.store;
     size_t bot_count = (size_t)arguments_number(given, "--bots", (number_range){.max = BOTS_MAX},
                                                 DEFAULT_BOTS, &faults);
-    cast players = {bot_count, choose_listener(&settings, &faults)};
-    int status = problems_finish(&faults) ? server_run(&settings, play, &players)
-                                          : config_exit_status(&settings, &faults);
+    int status = arguments_count(given, "--nodes") > 0
+                     ? run_nodes(&settings, given, bot_count, &faults)
+                     : run_alone(&settings, bot_count, &faults);
     config_free(&settings);
     return status;
 }

@@ -55,7 +55,7 @@ describe("help", { concurrency: 4 }, () => {
   ];
   for (const [name, flags] of Object.entries({
     run: serverFlags,
-    demo: [...serverFlags, "bots"],
+    demo: [...serverFlags, "bots", "nodes"],
     bots: "connect tls-ca script transport clients seconds rate schema imports admin admin-token".split(
       " ",
     ),

@@ -4,22 +4,39 @@
 
 #include <stdint.h>
 
-/* Actors and clients, which other cores address: node 10, core 8, generation 22, index 24. */
-enum { ID_INDEX_BITS = 24, ID_GENERATION_BITS = 22 };
-#define ID_INDEXES (UINT32_C(1) << ID_INDEX_BITS)
-#define ID_GENERATIONS (UINT32_C(1) << ID_GENERATION_BITS)
+/* Actors and clients, which other cores address: zero 1, node 9, core 8, generation 22, index 24.
+ * Node and core together are a place. A server that is no node has the number 0. */
+enum { ID_INDEX_BITS = 24, ID_GENERATION_BITS = 22, ID_CORE_BITS = 8, NODES = 512 };
 
-static inline uint64_t id_of(uint32_t core, uint32_t generation, uint32_t index) {
-    return (((uint64_t)core << ID_GENERATION_BITS | generation) << ID_INDEX_BITS) | index;
+#define ID_INDEXES (UINT32_C(1) << ID_INDEX_BITS)
+#define ID_GENERATIONS (UINT32_C(1) << (ID_GENERATION_BITS - 1))
+
+/* The top bit of the generation, so that any node can tell a persistent actor's id. */
+#define ID_IS_KEYED ((uint64_t)ID_GENERATIONS << ID_INDEX_BITS)
+
+static inline uint64_t id_of(uint32_t place, uint32_t generation, uint32_t index) {
+    return (((uint64_t)place << ID_GENERATION_BITS | generation) << ID_INDEX_BITS) | index;
 }
 
-/* With the node above it, so that another node's id matches no core here. */
-static inline uint32_t id_core(uint64_t id) {
+static inline uint32_t place_of(uint32_t node, uint32_t core) {
+    return node << ID_CORE_BITS | core;
+}
+
+static inline uint32_t id_place(uint64_t id) {
     return (uint32_t)(id >> (ID_INDEX_BITS + ID_GENERATION_BITS));
 }
 
+/* That of a made-up id may be NODES or more. */
+static inline uint32_t id_node(uint64_t id) {
+    return id_place(id) >> ID_CORE_BITS;
+}
+
+static inline uint32_t id_core(uint64_t id) {
+    return (uint8_t)id_place(id);
+}
+
 static inline uint32_t id_generation(uint64_t id) {
-    return (uint32_t)(id >> ID_INDEX_BITS) & (ID_GENERATIONS - 1);
+    return (uint32_t)(id >> ID_INDEX_BITS) & (2 * ID_GENERATIONS - 1);
 }
 
 static inline uint32_t id_index(uint64_t id) {

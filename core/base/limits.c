@@ -58,6 +58,10 @@ static const limit_info table[] = {
     AMOUNT(uncommitted_bytes, MI(64), KI(1), MI(65536)),
     AMOUNT(mail_bytes, MI(256), KI(1), MI(65536)),
     DURATION(hold_timeout, TYD_SEC(1), TYD_MS(1), TYD_FOREVER),
+    DURATION(lease, TYD_SEC(6), TYD_MS(600), TYD_SEC(600)),
+    AMOUNT(link_bytes, MI(64), KI(1), MI(512)),
+    AMOUNT(accounts, KI(256), 1, MI(16)),
+    AMOUNT(far_spawns, KI(1), 1, KI(16)),
 };
 
 _Static_assert(COUNT_OF(table) == sizeof(tyd_limits) / sizeof(int64_t), "a limit has no row");

@@ -41,6 +41,14 @@
     X(handler_errors, TYD_COUNTER, "Handlers and start hooks that returned an error")              \
     X(turns_cut, TYD_COUNTER, "Turns that ended at the turn limit")                                \
     X(crossings, TYD_COUNTER, "Messages of any kind taken from other cores")                       \
+    X(far_sent, TYD_COUNTER, "Messages of any kind sent to other nodes")                           \
+    X(far_received, TYD_COUNTER, "Messages of any kind taken from other nodes")                    \
+    X(far_waiting_bytes, TYD_GAUGE, "Memory in messages whose key is between two nodes")           \
+    X(far_members_lost, TYD_COUNTER, "Actors whose transaction on another node gave no decision")  \
+    X(buckets, TYD_GAUGE, "Of a cluster's 4,096 buckets of keys, those that are served here")      \
+    X(actors_moved, TYD_COUNTER, "Actors stopped so that another node could have them")            \
+    X(clients_moved, TYD_COUNTER, "Clients sent on to another node")                               \
+    X(limit_link_bytes, TYD_COUNTER, "Messages refused at the link_bytes limit")                   \
     X(timers_started, TYD_COUNTER, "Timers started")                                               \
     X(timers_fired, TYD_COUNTER, "Timer firings handled")                                          \
     X(timers_cancelled, TYD_COUNTER, "Timers cancelled, or ended by their actor's stop")           \

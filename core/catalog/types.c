@@ -178,6 +178,8 @@ static const char *part_fault(const struct actor_type *type, const struct module
             (def->restarts || def->route == TYD_SERVICE || def->route == TYD_PER_CLIENT))
             return "a persistent actor is spawned by its key, so it has no restarts, and no route "
                    "but TYD_BOUND";
+        if (def->is_on_each_node && def->route != TYD_SERVICE)
+            return "only a service can be on each node";
         if (def->idle_stop < 0 || (def->idle_stop && !def->is_persistent))
             return "only a persistent actor has an idle_stop, which is not negative";
         bool is_negative =

@@ -49,6 +49,7 @@ tyd_status tyd_subscribe(tyd_ctx *ctx, tyd_topic name, uint16_t opcode) {
     added->opcode = opcode;
     added->actor = ctx->self;
     count_subscription(shard, name, 1);
+    fanout_note(shard, AUDIENCE_ACTORS, name, ctx->self);
     if (ctx->output)
         output_note(ctx, (struct envelope){.kind = KIND_SUBSCRIBED,
                                            .from = context_scope(ctx),

@@ -5,16 +5,33 @@
 #include "scheduler/notices.h"
 #include "scheduler/output.h"
 
-enum { TOPIC_BUCKETS = 1 << 16 };
-
 struct audiences *audiences_new(uint32_t core_count) {
     return calloc(1,
-                  sizeof(struct audiences) + (size_t)TOPIC_BUCKETS * core_count * sizeof(uint32_t));
+                  sizeof(struct audiences) + (size_t)TOPIC_HASHES * core_count * sizeof(uint32_t));
+}
+
+static uint32_t hash_of(audience whose, tyd_topic topic) {
+    return hash_mix(topic.key + hash_mix(2U * topic.event + whose)) % TOPIC_HASHES;
+}
+
+uint32_t fanout_hash(const struct envelope *model) {
+    bool is_event = model->kind == KIND_PUBLISH;
+    return hash_of(is_event ? AUDIENCE_ACTORS : AUDIENCE_CLIENTS,
+                   tyd_topic_of(is_event ? model->opcode : model->handler, model->token));
+}
+
+_Atomic uint32_t *fanout_counts_at(const struct shard *shard, uint32_t hash) {
+    return &shard->events->audiences->by_topic[(size_t)hash * shard->shared->core_count];
 }
 
 _Atomic uint32_t *fanout_counts(const struct shard *shard, audience whose, tyd_topic topic) {
-    size_t bucket = hash_mix(topic.key + hash_mix(2U * topic.event + whose)) % TOPIC_BUCKETS;
-    return &shard->events->audiences->by_topic[bucket * shard->shared->core_count];
+    return fanout_counts_at(shard, hash_of(whose, topic));
+}
+
+void fanout_note(struct shard *shard, audience whose, tyd_topic topic, uint64_t member) {
+    if (UNLIKELY(shard->border))
+        shard->wiring->cluster.note_audience(shard, hash_of(whose, topic),
+                                             whose == AUDIENCE_ACTORS ? topic.event : 0, member);
 }
 
 static tyd_status address_cores(struct shard *shard, const _Atomic uint32_t *counts,
@@ -28,7 +45,7 @@ static tyd_status address_cores(struct shard *shard, const _Atomic uint32_t *cou
         struct envelope *envelope = pool_take(&shard->envelopes);
         if (!envelope) return TYD_NO_MEMORY;
         *envelope = *model;
-        envelope->to = id_of(core, 0, 0);
+        envelope->to = core_id(shard, core);
         envelopes_append(envelopes, envelope);
         ++*count;
     }
@@ -54,9 +71,8 @@ static bool give_body(const struct envelope_list *envelopes, size_t count, tyd_b
 
 tyd_status fanout_send(struct shard *shard, const struct envelope *model, tyd_bytes body) {
     bool is_event = model->kind == KIND_PUBLISH;
-    const _Atomic uint32_t *counts =
-        fanout_counts(shard, is_event ? AUDIENCE_ACTORS : AUDIENCE_CLIENTS,
-                      tyd_topic_of(is_event ? model->opcode : model->handler, model->token));
+    uint32_t hash = fanout_hash(model);
+    const _Atomic uint32_t *counts = fanout_counts_at(shard, hash);
     struct envelope_list envelopes = {0};
     size_t count = 0;
     tyd_status status = address_cores(shard, counts, model, &envelopes, &count);
@@ -64,13 +80,14 @@ tyd_status fanout_send(struct shard *shard, const struct envelope *model, tyd_by
     for (struct envelope *each; (each = envelopes_take(&envelopes));) {
         if (status != TYD_OK) {
             envelope_free(shard, each);
-        } else if (each->kind != KIND_PUBLISH || id_core(each->to) == shard->core) {
+        } else if (each->kind != KIND_PUBLISH || id_is_here(shard, each->to)) {
             dispatch(shard, each);
         } else if (!ring_backlog_send(&shard->rings, each)) {
             return_to_sender(shard, each, TYD_FULL);
         }
     }
     if (status != TYD_OK) return count_undelivered(shard, status);
+    if (UNLIKELY(shard->border)) shard->wiring->cluster.fan_out(shard, hash, model, body);
     counter_add(is_event ? &shard->metrics.events_published : &shard->metrics.broadcasts, 1);
     return TYD_OK;
 }
@@ -78,7 +95,7 @@ tyd_status fanout_send(struct shard *shard, const struct envelope *model, tyd_by
 tyd_status fanout_output(tyd_ctx *ctx, const struct envelope *model, tyd_bytes body) {
     if (LIKELY(!ctx->output)) return fanout_send(ctx->shard, model, body);
     struct envelope *held =
-        envelope_with(ctx->shard, model->kind, id_of(ctx->shard->core, 1, 0), model->opcode, body);
+        envelope_with(ctx->shard, model->kind, id_of(ctx->shard->place, 1, 0), model->opcode, body);
     if (held) {
         held->from = model->from;
         held->token = model->token;

@@ -9,6 +9,7 @@
 #include "common/error.h"
 #include "event/fanout.h"
 #include "host/cpus.h"
+#include "host/node.h"
 #include "host/threads.h"
 #include "message/core_rings.h"
 #include "persist/editing.h"
@@ -101,6 +102,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
           catalog_init(&shared->first_catalog, &runtime_code) &&
           make_cores(runtime, seed, virtual_now ? *virtual_now : clock_monotonic())))
         status = FAIL_NO_MEMORY(error);
+    if (status == TYD_OK) status = node_create(runtime, def, error);
     if (status == TYD_OK) {
         *made = runtime;
     } else {
@@ -118,6 +120,7 @@ tyd_status tyd_runtime_create(const tyd_runtime_def *def, tyd_runtime **made, ty
 void tyd_runtime_destroy(tyd_runtime *runtime) {
     if (!runtime) return;
     tyd_runtime_stop(runtime, NULL);
+    node_leave(runtime);
     struct runtime_shared *shared = &runtime->shared;
     bool log_is_closed = logger_close(&shared->log);
     if (runtime->is_abandoned || !log_is_closed) return;
@@ -125,6 +128,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     for (uint32_t i = 0; runtime->cores && i < shared->core_count; i++)
         subsystems_free(&runtime->cores[i].shard);
     if (runtime->cores) munmap(runtime->cores, shared->core_count * sizeof *runtime->cores);
+    node_free(runtime);
     admission_free(&runtime->admission);
     loaded_code_free(&runtime->loaded_code);
     names_free(&shared->names);

@@ -7,10 +7,12 @@
 /* How often a thread that waits looks whether the runtime has stopped. */
 #define STOP_CHECK TYD_MS(100)
 
-/* NULL if no core could have the actor. */
+/* NULL if no core could have the actor. Another node's is reached by way of the first. */
 static struct shard *home_of(const tyd_runtime *runtime, tyd_actor actor) {
-    bool has_core = actor.bits && id_core(actor.bits) < runtime->shared.core_count;
-    return has_core ? runtime->shared.shards[id_core(actor.bits)] : NULL;
+    const struct runtime_shared *shared = &runtime->shared;
+    if (id_is_far(shared, actor.bits)) return shared->shards[0];
+    return actor.bits && id_is_near(shared, actor.bits) ? shared->shards[id_core(actor.bits)]
+                                                        : NULL;
 }
 
 static bool is_running(const tyd_runtime *runtime) {
@@ -96,7 +98,7 @@ tyd_status tyd_runtime_call(tyd_runtime *runtime, tyd_actor to, uint16_t opcode,
     if (status == TYD_OK) {
         struct envelope ask = {.kind = KIND_POSTED_ASK,
                                .to = to.bits,
-                               .from = id_of(shard->core, 0, 0),
+                               .from = core_id(shard, shard->core),
                                .token = query->number,
                                .opcode = opcode,
                                .is_patient = true};
@@ -128,6 +130,7 @@ static bool drain_is_over(struct shard *shard, void *data) {
         return false;
     self->status = drain_status(shard, self->actor);
     uint64_t heir = self->status == TYD_NOT_FOUND ? heirs_next(shard, self->actor) : 0;
+    if (id_is_far(shard->shared, heir)) return true;
     if (!heir || heir == self->actor) return !heir && self->status != TYD_FULL;
     *self = (drain){heir, shard->core, shard->rings.links[id_core(heir)].sent, TYD_FULL};
     return true;
@@ -152,6 +155,7 @@ static tyd_status wait_for_drain(tyd_runtime *runtime, struct shard *shard, uint
 tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout) {
     if (!runtime) return TYD_INVALID;
     struct shard *shard = home_of(runtime, actor);
+    if (id_is_far(&runtime->shared, actor.bits)) return TYD_UNSUPPORTED;
     return shard ? wait_for_drain(runtime, shard, actor.bits, timeout) : TYD_NOT_FOUND;
 }
 

@@ -1,5 +1,7 @@
 /* Readies a runtime whose modules are all loaded, on the thread that will start it. */
+#include "cluster/far_names.h"
 #include "common/error.h"
+#include "host/node.h"
 #include "lifecycle/spawn.h"
 #include "runtime/runtime.h"
 #include "scheduler/context.h"
@@ -15,17 +17,21 @@ static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error
             return FAIL_NO_MEMORY(error);
     }
     CHECK(shared->core_count > 0);
-    uint32_t services = 0;
+    uint32_t services = 0, roaming = 0;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
         if (type->def.route != TYD_SERVICE) continue;
         uint64_t id;
         struct shard *home = shared->shards[services++ % shared->core_count];
-        tyd_status status = actor_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
+        tyd_status status =
+            type_roams(shared, type)
+                ? actor_reserve(home, type->def.name, &shared->cluster->services[roaming++].id)
+                : actor_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
         if (status != TYD_OK)
             return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
                         tyd_status_text(status));
     }
+    if (shared->cluster) far_names_begin(shared->cluster);
     return TYD_OK;
 }
 
@@ -55,7 +61,8 @@ tyd_status tyd_runtime_prepare(tyd_runtime *runtime, tyd_report_fn *report, void
     struct shard *first = runtime->shared.shards[0];
     first->preparation.report = report;
     first->preparation.context = context;
-    tyd_status status = prepare_shards(&runtime->shared, error);
+    tyd_status status = node_join(runtime, error);
+    if (status == TYD_OK) status = prepare_shards(&runtime->shared, error);
     if (status == TYD_OK) status = prepare_modules(&runtime->shared, error);
     first->preparation.report = NULL;
     if (status != TYD_OK) atomic_store(&runtime->phase, PHASE_DONE);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/error.h"
+#include "host/node.h"
 #include "persist/records.h"
 #include "runtime/phases.h"
 #include "runtime/quiescence.h"
@@ -80,7 +81,7 @@ static bool go_through(tyd_runtime *runtime, const struct phase_plan *stage, tyd
         } else if (look >= deadline) {
             return is_through;
         }
-        if (is_through) return true;
+        if (is_through || node_is_expelled(runtime)) return true;
     }
 }
 
@@ -127,21 +128,28 @@ tyd_status shut_down(tyd_runtime *runtime, runtime_phase first, tyd_error *error
     tyd_status status = TYD_OK;
     tyd_time began = runtime->driver->now(runtime);
     for (const struct phase_plan *stage = plan; stage < plan + COUNT_OF(plan); stage++) {
-        if (stage->phase < first) continue;
+        if (stage->phase < first || node_is_expelled(runtime)) continue;
         /* Whatever has gone wrong before, the last saves get all their time. */
         if (stage->phase == PHASE_STOP_PERSISTENT && runtime->persistence.has_types)
             began = runtime->driver->now(runtime);
         if (!go_through(runtime, stage, &began) && status == TYD_OK)
             status = overrun(runtime, stage, error);
     }
+    if (node_is_expelled(runtime))
+        status = FAIL(error, TYD_UNAVAILABLE,
+                      "the node is out of the cluster, so it saves nothing more");
     phases_announce(runtime, PHASE_DONE);
     runtime->is_abandoned = !runtime->driver->join(runtime, status == TYD_OK);
     if (status != TYD_OK) report_losses(runtime);
+    node_leave(runtime);
     return status;
 }
 
 tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error) {
     if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
     if (atomic_load(&runtime->phase) != PHASE_RUNNING) return TYD_OK;
+    tyd_error cause;
+    tyd_status drained = runtime->shared.cluster ? tyd_cluster_drain(runtime, &cause) : TYD_OK;
+    if (drained == TYD_TIMEOUT) tyd_runtime_log(runtime, TYD_LOG_WARNING, "%s", cause.message);
     return shut_down(runtime, PHASE_DRAIN, error);
 }

@@ -1,6 +1,7 @@
 /* Starts a runtime, by leading its cores from one phase to the next. */
 #include "common/error.h"
 #include "host/listeners.h"
+#include "host/node.h"
 #include "host/shutdown.h"
 #include "persist/mail.h"
 #include "persist/schemas.h"
@@ -37,7 +38,7 @@ static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
     shared->first_owners = calloc(catalog->type_count, sizeof *shared->first_owners);
     if (!shared->first_owners) return FAIL_NO_MEMORY(error);
     TYD_TRY(schemas_admit(shared, catalog, true, error));
-    return mail_recover(&runtime->shared, error);
+    return runtime->shared.cluster ? TYD_OK : mail_recover(&runtime->shared, error);
 }
 
 tyd_status tyd_runtime_check_store(tyd_runtime *runtime, tyd_error *error) {
@@ -70,9 +71,11 @@ static tyd_status warm_up(tyd_runtime *runtime, tyd_error *error) {
     phases_announce(runtime, PHASE_RUNNING);
     while (atomic_load(&runtime->cold_cores) > 0) {
         if (atomic_load(&runtime->start_has_failed)) return first_failure(runtime, error);
+        if (node_is_expelled(runtime)) return node_check_active(runtime, error);
         if (runtime->driver->await(runtime, &runtime->news, deadline)) continue;
         if (atomic_load(&runtime->cold_cores) == 0) break;
         atomic_store(&runtime->overran, PHASE_RUNNING);
+        TYD_TRY(node_check_active(runtime, error));
         return FAIL(error, TYD_TIMEOUT,
                     "a service's on_start took longer than the limit start_timeout_ms; the log "
                     "names what it awaits");
@@ -89,6 +92,7 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
         runtime->is_prepared ? TYD_OK : tyd_runtime_prepare(runtime, NULL, NULL, error);
     if (status == TYD_OK) status = prepare_store(runtime, error);
     if (status == TYD_OK) status = prepare_listeners(runtime, error);
+    if (status == TYD_OK) status = node_connect(runtime, error);
     if (status == TYD_OK) status = runtime->driver->launch(runtime, error);
     if (status != TYD_OK) {
         atomic_store(&runtime->phase, PHASE_DONE);

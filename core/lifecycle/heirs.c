@@ -65,10 +65,9 @@ static void pass_on(struct shard *shard, struct forwarding *way, struct envelope
     }
     envelope->to = way->heir;
     /* A long line on this core would otherwise be as deep a recursion. */
-    while (id_core(envelope->to) == shard->core && !actor_find(shard, envelope->to) &&
+    while (id_is_here(shard, envelope->to) && !actor_find(shard, envelope->to) &&
            (way = forwarding_of(shard, envelope->to)) && way->trace_at != TYD_FOREVER &&
-           envelope->kind != KIND_LEGACY &&
-           !(is_posted(envelope) && id_core(way->heir) != shard->core))
+           envelope->kind != KIND_LEGACY && !(is_posted(envelope) && !id_is_here(shard, way->heir)))
         envelope->to = way->heir;
     dispatch(shard, envelope);
 }
@@ -83,9 +82,8 @@ static void begin_trace(struct shard *shard, struct forwarding *way, uint64_t id
 }
 
 static bool is_crowded(struct shard *shard, const struct forwarding *way) {
-    uint32_t core = id_core(way->heir);
     return way->held_count >= shard_limits(shard)->crossing ||
-           (core != shard->core && link_is_full(&shard->rings, core));
+           delivery_check_way(shard, way->heir, false) == TYD_FULL;
 }
 
 tyd_status heirs_forward(struct shard *shard, struct envelope *envelope) {
@@ -96,7 +94,7 @@ tyd_status heirs_forward(struct shard *shard, struct envelope *envelope) {
         is_posted(envelope) || (envelope->kind <= KIND_ASK && !envelope->is_patient);
     if (may_be_refused && is_crowded(shard, way)) return TYD_FULL;
     /* Posts that wait on another core would not hold back those who post to this one. */
-    if (is_posted(envelope) && id_core(way->heir) != shard->core) {
+    if (is_posted(envelope) && !id_is_here(shard, way->heir)) {
         envelope->is_patient = false;
         if (envelope->kind == KIND_POST) envelope->kind = KIND_SEND;
     }
@@ -141,7 +139,7 @@ tyd_status heirs_receive_news(struct shard *shard, struct envelope *news) {
         for (struct envelope *each; (each = envelopes_take(&held));) deliver_or_return(shard, each);
         if (heir) break;
     }
-    send_news(shard, news, heir || id_core(news->to) == shard->core ? 0 : news->to, 0);
+    send_news(shard, news, heir || id_is_here(shard, news->to) ? 0 : news->to, 0);
     return TYD_OK;
 }
 
@@ -176,7 +174,7 @@ static void pass_on_watches(struct shard *shard, struct actor *actor) {
     list *watchers = &actor_extras(shard, actor)->watchers;
     for (struct deferred_reply *kept; (kept = LIST_FIRST(watchers, struct deferred_reply, link));) {
         struct envelope *watch = deferred_reply_remove(shard, kept);
-        map_remove(&shard->requests->watches, 0, watch->token);
+        map_remove(&shard->requests->watches, id_node(watch->to), watch->token);
         *watch = (struct envelope){
             .kind = KIND_WATCH, .to = actor->id, .from = watch->to, .token = watch->token};
         pass_on(shard, forwarding_of(shard, actor->id), watch);
@@ -258,7 +256,8 @@ tyd_status tyd_hand_over(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *heir
     }
     *way = (struct forwarding){way->generation, 0, heir->bits, extras->forebear,
                                .trace_at = shard_now(shard) + TRACE_PERIOD};
-    if (name.size > 0)
+    /* An heir on another node claims the name there, and until then it leads here. */
+    if (name.size > 0 && !id_is_far(shard->shared, heir->bits))
         names_seize(&shard->shared->names, &extras->name, heir->bits, &(uint64_t){0});
     extras->name.text[0] = '\0';
     extras->has_heir = true;

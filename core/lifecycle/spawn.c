@@ -131,7 +131,7 @@ void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was
 /* Undoes a spawn whose id is claimed, and whose name is taken if there is a `named`. */
 static void abandon(struct shard *shard, uint64_t id, const struct spawn_args *named,
                     bool was_lent) {
-    if (named && named->name) names_remove(&shard->shared->names, named->name);
+    if (named && named->name) names_give_up(&shard->shared->names, named->name, id);
     struct actor *slot = actor_table_unborn(&shard->actors, id);
     if (slot) actor_vacate(shard, slot, id, was_lent, TYD_NOT_FOUND);
 }
@@ -177,19 +177,21 @@ static struct envelope *spawn_order(struct shard *shard, const struct spawn_args
 }
 
 /* By way of an order, which a transaction can hold. */
-static tyd_status spawn_there(tyd_ctx *ctx, uint32_t core, const struct spawn_args *args,
+static tyd_status spawn_there(tyd_ctx *ctx, uint32_t place, const struct spawn_args *args,
                               uint64_t *id) {
     struct shard *shard = ctx->shard;
+    const uint64_t there = id_of(place, 1, 0);
     if (is_too_late(shard, args)) return TYD_STOPPED;
-    if (core != shard->core && !shard_is_stopping(shard) && link_is_full(&shard->rings, core))
-        return TYD_FULL;
-    if (core == shard->core) TYD_TRY(admit(shard));
+    TYD_TRY(delivery_check_way(shard, there, shard_is_stopping(shard)));
+    if (place == shard->place) TYD_TRY(admit(shard));
     struct envelope *order = spawn_order(shard, args);
     if (!order) return TYD_NO_MEMORY;
-    order->to = actor_table_lend(&shard->shared->shards[core]->actors);
+    bool is_far = id_is_far(shard->shared, there);
+    order->to = is_far ? shard->wiring->cluster.claim_id(shard, id_node(there), id_core(there))
+                       : actor_table_lend(&shard->shared->shards[id_core(there)]->actors);
     if (!order->to) {
         envelope_free(shard, order);
-        return TYD_LIMIT;
+        return is_far ? TYD_FULL : TYD_LIMIT;
     }
     /* If the name is refused the order still goes, with that status, to give the id back. */
     tyd_status status = take_name(shard, args, order->to);
@@ -199,12 +201,34 @@ static tyd_status spawn_there(tyd_ctx *ctx, uint32_t core, const struct spawn_ar
     return status;
 }
 
-void spawn_discard(struct shard *shard, struct envelope *order) {
+bool spawn_name(const struct envelope *order, actor_name *name) {
     tyd_bytes body = envelope_body(order);
+    if (order->token % (1 << NAME_SIZE_BITS) == 0) return false;
+    memcpy(name, (const char *)body.data + body.size - sizeof *name, sizeof *name);
+    return true;
+}
+
+tyd_status spawn_check_far(const struct envelope *order, const struct actor_type *type) {
+    tyd_reader reader = tyd_reader_of(envelope_body(order));
+    size_t name_size = order->token % (1 << NAME_SIZE_BITS);
+    size_t tail = name_size + (order->token >> NAME_SIZE_BITS);
+    if (type->def.route == TYD_SERVICE || type->def.is_persistent || tail > reader.left ||
+        (name_size > 0 && name_size != sizeof(actor_name)))
+        return TYD_INVALID;
+    if (tail == reader.left) return TYD_OK;
+    state_layout given, own = layout_of(type);
+    if (reader.left - tail < sizeof given) return TYD_INVALID;
+    memcpy(&given, tyd_read_bytes(&reader, sizeof given).data, sizeof given);
+    bool is_readable = given.version == own.version
+                           ? given.size == own.size
+                           : given.version < own.version && type->def.on_migrate;
+    return is_readable && reader.left - tail <= given.size ? TYD_OK : TYD_UNSUPPORTED;
+}
+
+void spawn_discard(struct shard *shard, struct envelope *order) {
     actor_name name;
-    if (order->status == TYD_OK && order->token % (1 << NAME_SIZE_BITS) > 0)
-        names_remove(&shard->shared->names,
-                     memcpy(&name, (const char *)body.data + body.size - sizeof name, sizeof name));
+    if (order->status == TYD_OK && spawn_name(order, &name))
+        names_give_up(&shard->shared->names, &name, order->to);
     order->status = TYD_CANCELLED;
     dispatch(shard, order);
 }
@@ -247,6 +271,14 @@ tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const
     return spawn_here(shard, &args, id);
 }
 
+tyd_status actor_reserve(struct shard *shard, const char *name, uint64_t *id) {
+    actor_name padded;
+    name_from_text(&padded, name);
+    if (!(*id = actor_table_claim(&shard->actors))) return TYD_NO_MEMORY;
+    actor_table_keep(&shard->actors, actor_at(shard, id_index(*id)), *id);
+    return take_name(shard, &(struct spawn_args){.name = &padded}, *id);
+}
+
 static uint32_t core_for_key(const struct runtime_shared *shared, uint64_t key) {
     return (uint32_t)(hash_mix(key) % shared->core_count);
 }
@@ -254,6 +286,8 @@ static uint32_t core_for_key(const struct runtime_shared *shared, uint64_t key) 
 /* The core that a definition asks for, which may not exist. */
 static uint32_t chosen_core(const struct shard *shard, const tyd_spawn_def *def) {
     bool has_stray_field =
+        (def->beside.bits != 0) != (def->place == TYD_BESIDE) ||
+        (def->by_load && def->place != TYD_ON_CORE && def->place != TYD_BY_KEY) ||
         (def->core && def->place != TYD_ON_CORE) || (def->key && def->place != TYD_BY_KEY);
     if (has_stray_field) return UINT32_MAX;
     switch (def->place) {
@@ -261,8 +295,17 @@ static uint32_t chosen_core(const struct shard *shard, const tyd_spawn_def *def)
     case TYD_HERE: return shard->core;
     case TYD_ON_CORE: return def->core;
     case TYD_BY_KEY: return core_for_key(shard->shared, def->key);
+    case TYD_BESIDE:
+        return id_is_far(shard->shared, def->beside.bits) ? 0 : id_core(def->beside.bits);
     }
     return UINT32_MAX;
+}
+
+static uint32_t chosen_place(struct shard *shard, const tyd_spawn_def *def, uint32_t core) {
+    if (def->place == TYD_BESIDE) return id_place(def->beside.bits);
+    bool may_go_far = def->by_load && shard->border;
+    return place_of(may_go_far ? shard->wiring->cluster.lightest(shard) : shard->shared->node,
+                    core);
 }
 
 tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
@@ -285,6 +328,7 @@ tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||
         def->state.size > args.layout.size)
         return TYD_INVALID;
-    if (core == shard->core && !ctx->output) return spawn_here(shard, &args, &actor->bits);
-    return spawn_there(ctx, core, &args, &actor->bits);
+    uint32_t place = chosen_place(shard, def, core);
+    if (place == shard->place && !ctx->output) return spawn_here(shard, &args, &actor->bits);
+    return spawn_there(ctx, place, &args, &actor->bits);
 }

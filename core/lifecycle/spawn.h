@@ -21,3 +21,12 @@ tyd_status spawn_receive(struct shard *shard, struct envelope *order);
 /* Frees an actor's slot and id, after telling the senders of what is in it. */
 void actor_vacate(struct shard *shard, struct actor *slot, uint64_t id, bool was_lent,
                   tyd_status reason);
+
+/* Gives a name an id that has no actor yet, for actor_revive. TYD_LIMIT, TYD_NO_MEMORY. */
+tyd_status actor_reserve(struct shard *shard, const char *name, uint64_t *id);
+
+/* Whether another node's KIND_SPAWN suits this build's type: TYD_INVALID, TYD_UNSUPPORTED. */
+tyd_status spawn_check_far(const struct envelope *order, const struct actor_type *type);
+
+/* False if a KIND_SPAWN has none. */
+bool spawn_name(const struct envelope *order, actor_name *name);

@@ -44,7 +44,7 @@ typedef enum {
     KIND_WATCH,    /* as KIND_ASK */
     KIND_LEGACY,   /* from the actor that has handed over to this one; body: any name */
     KIND_TRACE,    /* from an id that leads here: see heirs.c */
-    KIND_UNWATCH,  /* token: that of the watch */
+    KIND_UNWATCH,  /* from the watcher; token: that of the watch */
     KIND_PROBE,    /* see deadlock.c */
     /* The token of each of these is a transaction. */
     KIND_REPORT,    /* from a member, or none for a key; body: changes; see transaction.h */
@@ -83,6 +83,12 @@ typedef enum {
 } envelope_kind;
 
 enum { KINDS = KIND_ADOPT + 1 };
+
+/* With the `tier` of a KIND_INNER_CALL whose transaction has crossed between nodes on its way. */
+enum { TIER_IS_FAR = 1 << 7 };
+
+/* The opcode of a KIND_WAKE from a bound client's node, which keeps the actor in memory. */
+enum { WAKE_TO_HOLD = 1 };
 
 enum { INLINE_BODY_MAX = 24, BODY_IS_SHARED = UINT8_MAX - 1, BODY_IS_OUTSIDE = UINT8_MAX };
 
@@ -223,6 +229,10 @@ static inline bool is_posted(const struct envelope *envelope) {
 static inline bool is_awaited(const struct envelope *envelope) {
     return envelope->kind == KIND_CALL || envelope->kind == KIND_SEND_WAITING ||
            envelope->kind == KIND_DRAIN || envelope->kind == KIND_INNER_CALL;
+}
+
+static inline uint8_t envelope_tier(const struct envelope *awaited) {
+    return awaited->tier & (TIER_IS_FAR - 1);
 }
 
 static inline bool is_answer(const struct envelope *envelope) {

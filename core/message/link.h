@@ -45,6 +45,7 @@ struct core_rings {
     const tyd_limits *limits;
     pool *envelopes;
     metrics *metrics;
+    uint32_t node;
 };
 
 static inline bool link_is_crowded(const struct core_rings *rings, struct link *link) {

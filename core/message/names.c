@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/id.h"
 #include "base/random.h"
+#include "common/check.h"
+
+/* The first is for another node's holder, whose own node has yet to claim the name. */
+#define STAMP_UNCONFIRMED 1
+#define STAMP_PRIVATE UINT64_MAX
 
 bool name_from_text(actor_name *name, const char *text) {
     size_t size = text ? strnlen(text, sizeof name->text) : 0;
@@ -26,6 +32,7 @@ bool names_init(struct names *self, size_t limit) {
 
 void names_free(struct names *self) {
     free(self->cells);
+    free(self->stamps);
 }
 
 static size_t home_of(const struct names *self, const actor_name *name) {
@@ -66,16 +73,44 @@ static void end_change(struct names *self) {
     pthread_mutex_unlock(&self->changing);
 }
 
+static uint64_t new_stamp(struct names *self) {
+    return self->last_stamp = (self->last_stamp / NODES + 1) * NODES + self->node;
+}
+
+static uint64_t stamp_for(struct names *self, uint64_t holder) {
+    if (!self->tell) return STAMP_PRIVATE;
+    return id_node(holder) == self->node ? new_stamp(self) : STAMP_UNCONFIRMED;
+}
+
+static bool is_told(const struct names *self, size_t at) {
+    return self->stamps && self->stamps[at] && self->stamps[at] != STAMP_PRIVATE &&
+           id_node(atomic_load(&self->cells[at].actor)) == self->node;
+}
+
+static name_news news_of(const struct names *self, size_t at, bool is_gone) {
+    return (name_news){cell_name(&self->cells[at]), atomic_load(&self->cells[at].actor),
+                       self->stamps[at], is_gone};
+}
+
+static void tell_of(const struct names *self, size_t at, bool is_gone) {
+    if (!is_told(self, at)) return;
+    name_news news = news_of(self, at, is_gone);
+    self->tell(self->context, self, &news);
+}
+
 tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
                        uint64_t *former) {
     begin_change(self);
-    struct name_cell *cell = &self->cells[probe(self, name)];
+    size_t at = probe(self, name);
+    struct name_cell *cell = &self->cells[at];
     uint64_t holder = atomic_load(&cell->actor);
     tyd_status status = holder || self->count < self->limit ? TYD_OK : TYD_LIMIT;
     if (holder && !former) status = TYD_EXISTS;
     if (status == TYD_OK) {
         cell_set(cell, name, actor);
         self->count += !holder;
+        if (self->stamps) self->stamps[at] = stamp_for(self, actor);
+        tell_of(self, at, false);
     }
     end_change(self);
     if (former) *former = holder;
@@ -93,22 +128,29 @@ static void empty_cell(struct names *self, size_t gap) {
         actor_name later = cell_name(&self->cells[at]);
         if (((at - home_of(self, &later)) & self->mask) < ((at - gap) & self->mask)) continue;
         cell_set(&self->cells[gap], &later, actor);
+        if (self->stamps) self->stamps[gap] = self->stamps[at];
         gap = at;
     }
+    if (self->stamps) self->stamps[gap] = 0;
     atomic_store(&self->cells[gap].actor, 0);
     self->count--;
 }
 
 void names_remove(struct names *self, const actor_name *name) {
     begin_change(self);
-    empty_cell(self, probe(self, name));
+    size_t at = probe(self, name);
+    if (atomic_load(&self->cells[at].actor)) empty_cell(self, at);
+    if (self->tell) self->tell(self->context, self, &(name_news){*name, 0, new_stamp(self), true});
     end_change(self);
 }
 
 void names_give_up(struct names *self, const actor_name *name, uint64_t holder) {
     begin_change(self);
     size_t at = probe(self, name);
-    if (atomic_load(&self->cells[at].actor) == holder) empty_cell(self, at);
+    if (atomic_load(&self->cells[at].actor) == holder) {
+        tell_of(self, at, true);
+        empty_cell(self, at);
+    }
     end_change(self);
 }
 
@@ -120,4 +162,48 @@ tyd_actor names_find(const struct names *self, const char *text) {
         uint64_t actor = atomic_load(&self->cells[probe(self, &name)].actor);
         if (version % 2 == 0 && version == atomic_load(&self->version)) return (tyd_actor){actor};
     }
+}
+
+bool names_share(struct names *self, uint32_t node) {
+    self->node = node;
+    return (self->stamps = calloc(self->mask + 1, sizeof *self->stamps)) != NULL;
+}
+
+uint64_t names_hear(struct names *self, const name_news *news) {
+    begin_change(self);
+    self->last_stamp = MAX(self->last_stamp, news->stamp);
+    size_t at = probe(self, &news->name);
+    uint64_t holder = atomic_load(&self->cells[at].actor), loser = 0;
+    bool is_later = holder ? news->stamp > self->stamps[at] : self->count < self->limit;
+    if (news->is_gone) {
+        if (holder && (news->holder ? news->holder == holder : is_later)) empty_cell(self, at);
+    } else if (is_later) {
+        /* A third node may hear of the two claims, and of the winner's end, in any order. */
+        if (is_told(self, at)) loser = holder;
+        tell_of(self, at, true);
+        cell_set(&self->cells[at], &news->name, news->holder);
+        self->stamps[at] = news->stamp;
+        self->count += !holder;
+    }
+    end_change(self);
+    return loser;
+}
+
+void names_tell_own(struct names *self, name_teller *tell, void *context) {
+    pthread_mutex_lock(&self->changing);
+    for (size_t at = 0; self->count > 0 && at <= self->mask; at++) {
+        if (!is_told(self, at)) continue;
+        name_news news = news_of(self, at, false);
+        tell(context, self, &news);
+    }
+    pthread_mutex_unlock(&self->changing);
+}
+
+void names_forget_node(struct names *self, uint32_t node) {
+    begin_change(self);
+    for (size_t at = 0; self->count > 0 && at <= self->mask; at++) {
+        while (self->stamps[at] && id_node(atomic_load(&self->cells[at].actor)) == node)
+            empty_cell(self, at);
+    }
+    end_change(self);
 }

@@ -37,7 +37,7 @@ static bool send_loss(struct core_rings *rings, uint32_t core, map_cell lost) {
     struct envelope *loss = pool_take(rings->envelopes);
     if (!loss) return false;
     *loss = (struct envelope){.kind = KIND_LOSS,
-                              .to = id_of(core, 0, 0),
+                              .to = id_of(place_of(rings->node, core), 0, 0),
                               .opcode = (uint16_t)lost.scope,
                               .token = lost.key,
                               .from = lost.value};

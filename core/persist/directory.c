@@ -34,7 +34,7 @@ key_digest key_digest_of(tyd_bytes key) {
 }
 
 uint32_t key_home(const struct runtime_shared *shared, key_digest digest) {
-    return digest.scope % shared->core_count;
+    return key_bucket(digest) % shared->core_count;
 }
 
 tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]) {
@@ -81,6 +81,7 @@ static struct key_entry *add(struct directory *self, struct shard *home, tyd_byt
     if (entry->key.data && map_put(&self->by_id, 0, 0, index)) {
         map_remove(&self->by_id, 0, 0);
         entry->id = actor_table_lend(&home->actors);
+        if (entry->id) entry->id |= ID_IS_KEYED;
     }
     if (!entry->id) {
         erase(self, entry);
@@ -178,7 +179,7 @@ static struct key_entry *count_in(const struct shard *shard, uint64_t id, struct
 }
 
 static struct key_entry *count_for(struct shard *shard, uint64_t id, int pins, int clients) {
-    if (!shard->records->shared->has_types || id_core(id) >= shard->shared->core_count) return NULL;
+    if (!(id & ID_IS_KEYED) || !id_is_near(shard->shared, id)) return NULL;
     const struct actor *near = actor_find(shard, id);
     const struct record *record = near ? actor_record(shard, near) : NULL;
     return count_in(shard, id, record ? record->entry : NULL, pins, clients);
@@ -189,6 +190,7 @@ void directory_unpin_from_outside(const struct shard *any, uint64_t id) {
 }
 
 bool directory_has(struct shard *shard, uint64_t id) {
+    if (id_is_far(shard->shared, id)) return id & ID_IS_KEYED;
     const struct actor *actor = actor_find(shard, id);
     return actor ? actor->type->def.is_persistent : count_for(shard, id, 0, 0) != NULL;
 }
@@ -216,7 +218,7 @@ tyd_status directory_receive_unpin(struct shard *shard, struct envelope *order) 
 }
 
 static bool calls_for_actor(const struct envelope *envelope, key_state state) {
-    if (envelope->kind == KIND_WATCH) return state != KEY_STOPPED;
+    if (envelope->kind == KIND_WATCH || is_hold(envelope)) return state != KEY_STOPPED;
     if (envelope->kind == KIND_STOP) return state == KEY_AWAKE;
     return envelope->kind == KIND_WAKE || envelope->kind == KIND_DRAIN ||
            (kind_is_counted(envelope->kind) && envelope->kind != KIND_EVENT);
@@ -226,14 +228,23 @@ tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
                            struct key_entry **entry) {
     if (!shard->records->shared->has_types) return TYD_INVALID;
     struct directory *self = lock(shard, shard->core);
-    struct key_entry *found = *entry = registry_get(&self->entries, &self->by_id, 0, envelope->to);
-    bool is_claimed = found && calls_for_actor(envelope, found->state);
+    struct key_entry *found = *entry =
+        registry_get(&self->entries, &self->by_id, 0, envelope->to | ID_IS_KEYED);
+    bool is_claimed = found && found->id == envelope->to && calls_for_actor(envelope, found->state);
     if (is_claimed) {
         found->state = KEY_AWAKE;
         list_remove(&found->in_resting);
     }
     unlock(self);
     return is_claimed ? TYD_OK : found ? TYD_NOT_FOUND : TYD_INVALID;
+}
+
+void directory_note_away(struct shard *shard, uint64_t id) {
+    struct directory *self = lock(shard, shard->core);
+    struct key_entry *entry = registry_get(&self->entries, &self->by_id, 0, id);
+    entry->state = KEY_ASLEEP;
+    entry->pins--;
+    unlock(self);
 }
 
 void directory_rest(struct shard *shard, struct key_entry *entry, rest_cause cause) {

@@ -42,6 +42,15 @@ void directory_free(struct directory *self);
 void directory_validate(const struct shard *shard);
 
 key_digest key_digest_of(tyd_bytes key);
+
+static inline uint32_t key_bucket(key_digest digest) {
+    return digest.scope % KEY_BUCKETS;
+}
+
+static inline bool is_hold(const struct envelope *envelope) {
+    return envelope->kind == KIND_WAKE && envelope->opcode == WAKE_TO_HOLD;
+}
+
 uint32_t key_home(const struct runtime_shared *shared, key_digest digest);
 
 /* The actor's key is valid. The result is in `room`. */
@@ -84,6 +93,9 @@ tyd_status directory_receive_unpin(struct shard *shard, struct envelope *order);
  * not, and TYD_INVALID if the id is not here. */
 tyd_status directory_claim(struct shard *shard, const struct envelope *envelope,
                            struct key_entry **entry);
+
+/* Unpins an entry whose key is on another node, so that a wake for it is on its way no more. */
+void directory_note_away(struct shard *shard, uint64_t id);
 
 typedef enum { HAS_LEFT, WAS_STOPPED, WAS_NOT_MADE } rest_cause;
 

@@ -36,8 +36,10 @@ static void ask_for_page(struct records *records, tyd_bytes after);
 static tyd_status wake_if_own(struct shard *shard, tyd_bytes key_of_record) {
     tyd_bytes key;
     const struct actor_type *type = record_key_split(shard->catalog, key_of_record, &key);
-    if (!type || key.size > TYD_ACTOR_KEY_MAX ||
-        key_home(shard->shared, key_digest_of(key_of_record)) != shard->core)
+    key_digest digest = key_digest_of(key_of_record);
+    const struct tenure *tenure = shard->records->tenure;
+    if (!type || key.size > TYD_ACTOR_KEY_MAX || key_home(shard->shared, digest) != shard->core ||
+        (tenure && !tenure->buckets[key_bucket(digest)].epoch))
         return TYD_OK;
     return directory_name(shard, type, key, TO_WAKE, &(uint64_t){0});
 }

@@ -87,6 +87,7 @@ uint64_t gate_enter(struct shard *shard, struct record *record, passage entering
     uint64_t number = entering.round ? stage_for(shard, entering.round)
                       : record       ? record->output_stage
                                      : 0;
+    counter_add(&shard->metrics.saves, entering.is_save && !entering.round);
     if (gate_has_passed(shard, number)) {
         while (entering.output.first) output_release(shard, envelopes_take(&entering.output));
         return 0;

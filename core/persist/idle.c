@@ -48,8 +48,14 @@ static bool is_at_rest(const struct shard *shard, const struct record *record,
            (list_is_empty(&extras->subscriptions) && list_is_empty(&extras->watchers));
 }
 
+bool idle_would_be_missed(const struct shard *shard, const struct record *record) {
+    return has_timers(shard, record, true) ||
+           !list_is_empty(&actor_extras(shard, record->actor)->subscriptions);
+}
+
 static bool leave_if_unwanted(struct shard *shard, struct record *record, bool may_leave) {
-    if (directory_is_wanted(shard, record->entry, may_leave)) {
+    if (record->held_until > shard_now(shard) ||
+        directory_is_wanted(shard, record->entry, may_leave)) {
         idle_note_use(shard, record);
         return false;
     }

@@ -16,3 +16,6 @@ static inline void idle_note_use(const struct shard *shard, struct record *recor
 void idle_serve(struct shard *shard);
 bool idle_has_news(struct shard *shard);
 tyd_time idle_deadline(struct shard *shard);
+
+/* Whether it has timers or subscriptions, which only another start would bring back. */
+bool idle_would_be_missed(const struct shard *shard, const struct record *record);

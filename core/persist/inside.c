@@ -17,9 +17,26 @@ enum { NOTES_KEPT_MAX = 256 };
 
 static bool has_gone(struct shard *shard, const struct envelope *envelope) {
     uint64_t id = envelope->to;
-    return envelope->kind < KIND_FIRST_FOR_CORE && id_core(id) == shard->core &&
+    return envelope->kind < KIND_FIRST_FOR_CORE && id_is_here(shard, id) &&
            !actor_find(shard, id) && !actor_table_on_loan(&shard->actors, id) &&
-           !heirs_next(shard, id);
+           !heirs_next(shard, id) && !directory_has(shard, id) &&
+           !(shard->border && shard->wiring->cluster.is_service(shard, id));
+}
+
+/* Mail is stored by key, and another node's id does not tell that. */
+static tyd_status seal_for_far(tyd_ctx *ctx, struct envelope *envelope) {
+    struct shard *shard = ctx->shard;
+    uint64_t id = shard->wiring->cluster.localize(shard, envelope->to);
+    if (!id) {
+        shard_warn(shard, ctx->handler->module,
+                   "opcode %u is for a persistent actor of another node, whose key is not known "
+                   "here; send it by key, with tyd_send_to",
+                   envelope->opcode);
+        return TYD_NOT_FOUND;
+    }
+    const struct key_entry *to = directory_pin(shard, envelope->to = id);
+    directory_unpin(shard, id);
+    return mail_seal(shard, envelope, to);
 }
 
 static tyd_status admit(tyd_ctx *ctx, struct envelope *envelope) {
@@ -31,6 +48,8 @@ static tyd_status admit(tyd_ctx *ctx, struct envelope *envelope) {
     const struct actor *near = actor_find(shard, envelope->to);
     bool may_be_mail = (envelope->kind == KIND_SEND || envelope->kind == KIND_ASK) &&
                        (!near || near->type->def.is_persistent);
+    if (may_be_mail && envelope->to & ID_IS_KEYED && id_is_far(shard->shared, envelope->to))
+        return seal_for_far(ctx, envelope);
     const struct key_entry *to = may_be_mail ? directory_pin(shard, envelope->to) : NULL;
     if (to) return mail_seal(shard, envelope, to);
     return has_gone(shard, envelope) ? TYD_NOT_FOUND : delivery_foresee(shard, envelope);
@@ -191,9 +210,13 @@ static tyd_status hold_outcome(tyd_ctx *ctx, const struct envelope *mail, tyd_st
 /* Mail that it has yet to commit is handled as calls, to keep the order. Each stays in its place,
  * with the depth that it was handled at, since an error there takes that back. */
 static tyd_status deliver_held_mail(tyd_ctx *ctx, uint64_t to) {
+    struct shard *shard = ctx->shard;
     struct transaction *self = transaction_of(ctx);
+    uint64_t own_id =
+        id_is_far(shard->shared, to) ? shard->wiring->cluster.localize(shard, to) : to;
+    if (own_id != to) directory_unpin(shard, own_id); /* any mail for it has a pin */
     for (struct envelope *each = self->output.held.first; each; each = each->next) {
-        if (each->kind != KIND_MAIL || each->to != to) continue;
+        if (each->kind != KIND_MAIL || each->to != own_id) continue;
         TYD_TRY(inside_check_step(ctx));
         tyd_bytes reply = TYD_NO_BODY;
         tyd_status status = call_member(

@@ -7,14 +7,17 @@
 #include "scheduler/mailbox.h"
 #include "store/batch.h"
 
+/* In a stored one's flags. A stamp comes with its sender and its token. */
+enum { IS_ASK = 1 << 0, HAS_STAMP = 1 << 1 };
+
 /* It follows the message's own body. */
 typedef struct {
-    uint64_t number;
+    mail_label label; /* it is an ask even once nobody waits for its answer */
     const struct key_entry *to;
+    uint64_t hand; /* the epoch in which it was taken in hand, or 0 */
     tyd_time retry_at;
     uint32_t failures;
     uint32_t depth; /* of a KIND_EARLY_MAIL */
-    bool is_ask;    /* even once nobody waits for its answer */
 } seal;
 
 tyd_bytes mail_body(const struct envelope *mail) {
@@ -32,11 +35,15 @@ static void set_seal(struct envelope *mail, seal new) {
 }
 
 uint64_t mail_number(const struct envelope *mail) {
-    return seal_of(mail).number;
+    return seal_of(mail).label.number;
 }
 
 bool mail_is_ask(const struct envelope *mail) {
-    return seal_of(mail).is_ask;
+    return seal_of(mail).label.is_ask;
+}
+
+mail_label mail_label_of(const struct envelope *mail) {
+    return seal_of(mail).label;
 }
 
 uint32_t mail_depth(const struct envelope *mail) {
@@ -79,12 +86,21 @@ tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struc
         catalog_match(shard->catalog, shard->catalog->types[to->type], envelope->opcode,
                       envelope_body(envelope).size, &envelope->handler);
     if (status == TYD_OK) status = check_room(shard, envelope);
-    if (status == TYD_OK && !put_seal_on(shard, envelope,
-                                         (seal){store_new_version(shard->records->shared->store),
-                                                to, .is_ask = envelope->token != 0}))
+    const struct records *all = shard->records;
+    mail_label label = {store_new_version(all->shared->store), all->tenure ? all->tenure->view : 0,
+                        envelope->token != 0};
+    if (status == TYD_OK && !put_seal_on(shard, envelope, (seal){label, .to = to}))
         status = TYD_NO_MEMORY;
     if (status != TYD_OK) directory_unpin(shard, to->id);
     return status;
+}
+
+bool mail_relabel(struct shard *shard, struct envelope *envelope, mail_label label) {
+    const struct key_entry *to = directory_pin(shard, envelope->to);
+    directory_unpin(shard, envelope->to);
+    if (put_seal_on(shard, envelope, (seal){label, .to = to})) return true;
+    directory_unpin(shard, envelope->to);
+    return false;
 }
 
 static tyd_bytes key_of(uint64_t number, char room[sizeof number]) {
@@ -100,7 +116,13 @@ static void write_value(const struct shard *shard, const struct envelope *mail, 
     tyd_write_bytes(value, bytes_in(to->key));
     tyd_write_text(value, handler ? handler : "");
     tyd_write_u16(value, mail->opcode);
-    tyd_write_u8(value, mail_is_ask(mail));
+    uint64_t stamp = seal_of(mail).label.stamp;
+    tyd_write_u8(value, (mail_is_ask(mail) ? IS_ASK : 0) | (stamp ? HAS_STAMP : 0));
+    if (stamp) {
+        tyd_write_u64(value, stamp);
+        tyd_write_u64(value, mail->from);
+        tyd_write_u64(value, mail->token);
+    }
     tyd_write_bytes(value, mail_body(mail));
 }
 
@@ -121,13 +143,65 @@ void mail_pack_erasure(uint64_t number, tyd_writer *packed) {
     change_pack(packed, &(change){SPACE_MAIL, TYD_DELETE, .key = key_of(number, room)});
 }
 
+/* A scan that is under way may have read it, and if memory runs out it stays in hand for good. */
+static void let_go_of(struct shard *shard, seal own) {
+    struct tenure *tenure = shard->records->tenure;
+    if (!tenure->is_scanning) {
+        map_remove(&tenure->mail_in_hand, (uint32_t)own.hand, own.label.number);
+        return;
+    }
+    struct envelope *note = envelope_new(shard, KIND_MAIL, own.hand);
+    if (!note) return;
+    note->token = own.label.number;
+    envelopes_append(&tenure->handled_mail, note);
+}
+
+void mail_forget_handled(struct shard *shard) {
+    struct tenure *tenure = shard->records->tenure;
+    for (struct envelope *note; (note = envelopes_take(&tenure->handled_mail));) {
+        map_remove(&tenure->mail_in_hand, (uint32_t)note->to, note->token);
+        envelope_free(shard, note);
+    }
+}
+
 void mail_open(struct shard *shard, struct envelope *mail) {
+    if (seal_of(mail).hand) let_go_of(shard, seal_of(mail));
     directory_unpin(shard, seal_of(mail).to->id);
     atomic_fetch_sub(&shard->records->shared->mail_bytes, envelope_bytes(mail));
     mail->kind = mail->token ? KIND_ASK : KIND_SEND;
 }
 
+static uint64_t epoch_of(const struct tenure *tenure, key_digest digest) {
+    return tenure->buckets[key_bucket(digest)].epoch;
+}
+
+static bool is_stale(const struct tenure *tenure, key_digest digest, uint64_t stamp) {
+    return stamp < MAX(tenure->era, epoch_of(tenure, digest));
+}
+
+/* False if it has been dropped, or waits behind what a scan will find. */
+static bool take_in_hand(struct shard *shard, struct envelope *mail) {
+    struct tenure *tenure = shard->records->tenure;
+    seal own = seal_of(mail);
+    uint64_t epoch = epoch_of(tenure, own.to->digest);
+    if (own.hand == epoch) return true;
+    if (is_stale(tenure, own.to->digest, own.label.stamp)) {
+        tenure->wants_scan = true;
+        mail_release_early(shard, mail);
+    } else if (tenure->wants_scan || tenure->is_scanning) {
+        envelopes_append(&tenure->later_mail, mail);
+    } else if (!map_put(&tenure->mail_in_hand, (uint32_t)epoch, own.label.number, 1)) {
+        mail_put_off(shard, mail, TYD_NO_MEMORY);
+    } else {
+        own.hand = epoch;
+        set_seal(mail, own);
+        return true;
+    }
+    return false;
+}
+
 tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail) {
+    if (shard->records->tenure && !take_in_hand(shard, mail)) return TYD_OK;
     TYD_TRY(catalog_match(shard->catalog, actor->type, mail->opcode, mail_body(mail).size,
                           &mail->handler));
     return mailbox_receive(shard, actor, mail);
@@ -194,30 +268,74 @@ typedef struct {
     uint64_t stranded;
 } recovery;
 
-static tyd_status deliver_again(struct runtime_shared *shared, const tyd_entry *stored) {
-    tyd_reader number = tyd_reader_of(stored->key), value = tyd_reader_of(stored->value);
-    tyd_bytes key_of_record = tyd_read_bytes(&value, tyd_read_u16(&value)), key;
-    char name[TYD_NAME_MAX + 1];
-    tyd_read_text(&value, name, sizeof name);
-    uint16_t opcode = tyd_read_u16(&value);
-    bool is_ask = tyd_read_u8(&value);
-    const struct actor_type *type = record_key_split(&shared->first_catalog, key_of_record, &key);
-    const struct handler *named = type && name[0] ? type_find_handler(type, name) : NULL;
-    if (value.status != TYD_OK || !type || (name[0] && !named)) return TYD_NOT_FOUND;
+typedef struct {
+    tyd_bytes key_of_record;
+    key_digest digest;
+    char handler[TYD_NAME_MAX + 1];
+    struct envelope head;
+    mail_label label;
+    tyd_bytes body;
+} stored_mail;
 
-    struct shard *home = shared->shards[key_home(shared, key_digest_of(key_of_record))];
+static bool read_stored(const tyd_entry *stored, stored_mail *read) {
+    tyd_reader number = tyd_reader_of(stored->key), value = tyd_reader_of(stored->value);
+    *read = (stored_mail){.key_of_record = tyd_read_bytes(&value, tyd_read_u16(&value))};
+    read->digest = key_digest_of(read->key_of_record);
+    tyd_read_text(&value, read->handler, sizeof read->handler);
+    read->head.opcode = tyd_read_u16(&value);
+    uint8_t flags = tyd_read_u8(&value);
+    read->label = (mail_label){tyd_read_u64(&number), .is_ask = flags & IS_ASK};
+    if (flags & HAS_STAMP) {
+        read->label.stamp = tyd_read_u64(&value);
+        read->head.from = tyd_read_u64(&value);
+        read->head.token = tyd_read_u64(&value);
+    }
+    read->body = tyd_read_bytes(&value, value.left);
+    return value.status == TYD_OK;
+}
+
+/* `hand` is as a seal's. Without one, its sender is of an earlier run. */
+static tyd_status deliver_stored(struct shard *home, const stored_mail *read, uint64_t hand) {
+    tyd_bytes key;
+    const struct actor_type *type = record_key_split(home->catalog, read->key_of_record, &key);
+    const struct handler *named =
+        type && read->handler[0] ? type_find_handler(type, read->handler) : NULL;
+    if (!type || (read->handler[0] && !named)) return TYD_NOT_FOUND;
     uint64_t id;
     TYD_TRY(directory_name(home, type, key, TO_PIN_PAST_LIMIT, &id));
-    seal new = {tyd_read_u64(&number), directory_pin(home, id), .is_ask = is_ask};
+    seal new = {read->label, directory_pin(home, id), .hand = hand};
     directory_unpin(home, id);
-    struct envelope *mail = envelope_with(home, KIND_SEND, id, named ? named->opcode : opcode,
-                                          tyd_read_bytes(&value, value.left));
-    if (mail && put_seal_on(home, mail, new)) {
-        deliver_or_return(home, mail);
-        return TYD_OK;
+    struct envelope *mail =
+        envelope_with(home, KIND_SEND, id, named ? named->opcode : read->head.opcode, read->body);
+    if (!mail || !put_seal_on(home, mail, new)) {
+        if (mail) envelope_free(home, mail);
+        directory_unpin(home, id);
+        return TYD_NO_MEMORY;
     }
-    if (mail) envelope_free(home, mail);
-    return TYD_NO_MEMORY;
+    mail->from = hand ? read->head.from : 0;
+    mail->token = hand ? read->head.token : 0;
+    deliver_or_return(home, mail);
+    return TYD_OK;
+}
+
+tyd_status mail_take_stored(struct shard *shard, const tyd_entry *stored) {
+    struct tenure *tenure = shard->records->tenure;
+    stored_mail read;
+    if (!read_stored(stored, &read)) return TYD_NOT_FOUND;
+    uint64_t epoch = epoch_of(tenure, read.digest), number = read.label.number;
+    if (!epoch || !is_stale(tenure, read.digest, read.label.stamp) ||
+        map_get(&tenure->mail_in_hand, (uint32_t)epoch, number))
+        return TYD_OK;
+    if (!map_put(&tenure->mail_in_hand, (uint32_t)epoch, number, 1)) return TYD_NO_MEMORY;
+    tyd_status status = deliver_stored(shard, &read, epoch);
+    if (status != TYD_OK) map_remove(&tenure->mail_in_hand, (uint32_t)epoch, number);
+    return status;
+}
+
+static tyd_status deliver_again(struct runtime_shared *shared, const tyd_entry *stored) {
+    stored_mail read;
+    if (!read_stored(stored, &read)) return TYD_NOT_FOUND;
+    return deliver_stored(shared->shards[key_home(shared, read.digest)], &read, 0);
 }
 
 static bool recover_one(void *context, const tyd_entry *stored, bool is_intact) {

@@ -1,5 +1,9 @@
 /* Mail is a message from a transaction to a persistent actor. It is stored with its sender's
  * commit, and erased with its receiver's, and what is in the store at a start is delivered again.
+ *
+ * In a cluster it is stamped with the view that its sender had. While that is no older than the era
+ * and its bucket's epoch, the copy in memory will arrive. Otherwise that copy is dropped, and a
+ * scan of the store delivers it. What has been delivered is in hand, so that no scan does so again.
  */
 #pragma once
 
@@ -43,3 +47,22 @@ void mail_retry_due(struct shard *shard);
 
 /* Before the cores start. TYD_STORE_FAILED, TYD_NO_MEMORY. */
 tyd_status mail_recover(struct runtime_shared *shared, tyd_error *error);
+
+/* What goes with it to another node. */
+typedef struct {
+    uint64_t number;
+    uint64_t stamp;
+    bool is_ask;
+} mail_label;
+
+mail_label mail_label_of(const struct envelope *mail);
+
+/* Makes mail of a KIND_SEND to a pinned id, and takes the pin. False if memory runs out. */
+bool mail_relabel(struct shard *shard, struct envelope *envelope, mail_label label);
+
+/* Delivers an entry of the store, if it is this core's and no copy will come. TYD_NOT_FOUND if its
+ * type or handler is not loaded, TYD_NO_MEMORY. */
+tyd_status mail_take_stored(struct shard *shard, const tyd_entry *stored);
+
+/* As a page of a scan has been taken. */
+void mail_forget_handled(struct shard *shard);

@@ -1,6 +1,7 @@
 /* Serves calls from transactions, and carries out their decisions. */
 #include "persist/members.h"
 
+#include "lifecycle/stop.h"
 #include "persist/gate.h"
 #include "persist/mail.h"
 #include "persist/pause.h"
@@ -12,8 +13,10 @@
 #include "scheduler/deadlock.h"
 #include "scheduler/fiber_pool.h"
 #include "scheduler/handler_call.h"
+#include "store/batch.h"
 
 tyd_status member_receive_call(struct shard *shard, struct actor *actor, struct envelope *call) {
+    if (!actor->type->def.is_persistent) return TYD_INVALID;
     TYD_TRY(catalog_match(shard->catalog, actor->type, call->opcode, envelope_body(call).size,
                           &call->handler));
     struct actor_extras *extras = actor_extras(shard, actor);
@@ -35,6 +38,9 @@ static void pack(struct shard *shard, const struct transaction *self, const snap
                  tyd_writer *packed) {
     mail_pack_all(shard, self->output.held, packed);
     if (own->level == CHANGED) snapshot_pack(self->record, own, packed);
+    if (actor_extras(shard, self->record->actor)->is_far_member)
+        change_pack(packed,
+                    &(change){.kind = CHANGE_CHECK_ERA, .if_version = self->record->joined_era});
 }
 
 static tyd_status fill_report(struct shard *shard, struct transaction *self, snapshot *own,
@@ -46,7 +52,8 @@ static tyd_status fill_report(struct shard *shard, struct transaction *self, sna
     packed = tyd_writer_of(envelope_make_body(&shard->heap, report, packed.size), packed.size);
     if (!packed.data) return TYD_NO_MEMORY;
     pack(shard, self, own, &packed);
-    report->handler |= REPORT_WRITES;
+    if (own->level == CHANGED || mail_is_among(self->output.held)) report->handler |= REPORT_WRITES;
+    if (actor_extras(shard, self->record->actor)->is_far_member) report->handler |= REPORT_IS_FAR;
     return TYD_OK;
 }
 
@@ -78,18 +85,48 @@ static tyd_status end_call(tyd_ctx *ctx, struct layer *layer, struct envelope *r
     return status_for_game(status);
 }
 
-static void report_back(struct shard *shard, struct transaction *self, struct envelope *own) {
+static struct envelope_list reports_for_caller(struct shard *shard, struct transaction *self,
+                                               struct envelope *own) {
     own->status = status_on_wire(self->output.doom);
     if (self->checks_reads) own->handler |= REPORT_CHECKS_READS;
-    if (!gate_has_passed(shard, self->record->output_stage)) own->handler |= REPORT_IS_UNCOMMITTED;
+    if (!gate_has_passed(shard, self->record->output_stage) ||
+        (shard->border && !list_is_empty(&self->record->in_stage)))
+        own->handler |= REPORT_IS_UNCOMMITTED;
     const uint64_t caller = own->to, id = own->token;
     struct envelope_list all = envelopes_cut(&self->reports, NULL);
     envelopes_append(&all, own);
-    for (struct envelope *each; (each = envelopes_take(&all));) {
+    for (struct envelope *each = all.first; each; each = each->next) {
         each->to = caller;
         each->token = id;
-        dispatch(shard, each);
     }
+    return all;
+}
+
+/* Nothing orders two nodes' commits, so another node hears only of what is on the disk. */
+static void answer_caller(struct shard *shard, struct envelope_list reports,
+                          struct envelope *answer) {
+    bool must_wait = id_is_far(shard->shared, reports.first->to) &&
+                     reports_summary(reports) & REPORT_IS_UNCOMMITTED;
+    passage all = {must_wait ? store_next_round(shard->records->shared->store) : 0,
+                   .output = reports};
+    for (struct envelope *each = reports.first; must_wait && each; each = each->next) {
+        each->handler &= (uint16_t)~REPORT_IS_UNCOMMITTED;
+        all.bytes += envelope_bytes(each);
+    }
+    envelopes_append(&all.output, answer);
+    gate_enter(shard, NULL, all);
+}
+
+static void join(struct shard *shard, struct record *record, const struct envelope *call) {
+    struct actor_extras *extras = actor_extras(shard, record->actor);
+    extras->transaction = call->token;
+    if (!extras->joined_by) extras->joined_by = call->from;
+    record->open_reports++;
+    if (!(call->tier & TIER_IS_FAR) || extras->is_far_member) return;
+    extras->is_far_member = true;
+    record->joined_at = shard_now(shard);
+    record->joined_era = shard->records->tenure->era;
+    list_append(&shard->records->tenure->far_members, &record->in_far_members);
 }
 
 void member_serve(tyd_ctx *ctx, struct record *record, struct envelope *call, tyd_msg *msg) {
@@ -108,11 +145,7 @@ void member_serve(tyd_ctx *ctx, struct record *record, struct envelope *call, ty
     }
     report->from = ctx->self;
     report->token = call->token;
-    struct actor_extras *extras = actor_extras(shard, ctx->actor);
-    extras->transaction = call->token;
-    if (!extras->joined_by) extras->joined_by = call->from;
-    record->open_reports++;
-
+    join(shard, record, call);
     struct transaction *self = transaction_begin(ctx, record, HAS_HAD_NO_EFFECTS);
     struct scoped_memory scope;
     transaction_enter_scope(self, &scope, layer);
@@ -126,11 +159,11 @@ void member_serve(tyd_ctx *ctx, struct record *record, struct envelope *call, ty
     status = end_call(ctx, layer, report, status == TYD_OK ? ctx->actor->failure : status);
     transaction_leave_scope(self);
 
-    report_back(shard, self, report);
+    if (answer && status != TYD_OK) envelope_free(shard, answer);
     bool is_answered = answer && status == TYD_OK;
-    if (answer) answer->status = status_on_wire(status_for_game(answer->status));
-    if (answer) (is_answered ? answer_send : envelope_free)(shard, answer);
-    request_finish(shard, call, status, is_answered);
+    if (is_answered) answer->status = status_on_wire(status_for_game(answer->status));
+    struct envelope *closing = request_close(shard, call, status, is_answered);
+    answer_caller(shard, reports_for_caller(shard, self, report), is_answered ? answer : closing);
 }
 
 static struct layer pop_layer(struct shard *shard, struct record *record) {
@@ -157,7 +190,8 @@ static void send_answers(struct shard *shard, struct record *record, struct enve
 tyd_status member_receive_take_back(struct shard *shard, struct actor *actor,
                                     struct envelope *order) {
     const struct actor_extras *extras = actor_extras(shard, actor);
-    if (extras->transaction != order->token || !extras->is_paused || !extras->record->layers)
+    if (!extras || extras->transaction != order->token || !extras->is_paused ||
+        !extras->record->layers)
         return TYD_CANCELLED;
     send_answers(shard, extras->record, undo_layer(shard, extras->record, TYD_CANCELLED));
     request_answer_with(shard, order, TYD_OK);
@@ -182,21 +216,47 @@ static void commit_layers(struct shard *shard, struct record *record, uint64_t r
     gate_enter(shard, record, entering);
 }
 
+static void leave(struct shard *shard, struct record *record) {
+    struct actor_extras *extras = actor_extras(shard, record->actor);
+    record->undone_with = TYD_OK;
+    extras->transaction = extras->joined_by = 0;
+    extras->is_far_member = false;
+    list_remove(&record->in_far_members);
+}
+
+void member_give_up(struct shard *shard, struct record *record) {
+    bool has_changed = false;
+    while (record->layers) {
+        has_changed |= record->layers->before.level == CHANGED;
+        send_answers(shard, record, undo_layer(shard, record, TYD_TIMEOUT));
+    }
+    record->open_reports = 0;
+    leave(shard, record);
+    counter_add(&shard->metrics.far_members_lost, 1);
+    if (has_changed) {
+        record->is_broken = true;
+        record->has_lazy_changes = false;
+        actor_stop(shard, record->actor);
+    }
+    pause_end_if_free(shard, record);
+}
+
 tyd_status member_receive_decision(struct shard *shard, struct actor *actor,
                                    struct envelope *decision) {
-    struct actor_extras *extras = actor_extras(shard, actor);
-    struct record *record = extras->record;
+    struct record *record = actor_record(shard, actor);
     uint64_t round = decision->from;
-    CHECK(extras->transaction == decision->token && record->open_reports > 0);
+    if (!record || actor_extras(shard, actor)->transaction != decision->token ||
+        record->open_reports == 0) {
+        CHECK(shard->border); /* it has been given up */
+        return TYD_TIMEOUT;
+    }
     if (!record->undone_with) record->undone_with = decision->status;
     envelope_free(shard, decision);
     if (--record->open_reports > 0) return TYD_OK;
-
     while (record->undone_with && record->layers)
         send_answers(shard, record, undo_layer(shard, record, record->undone_with));
     commit_layers(shard, record, round);
-    record->undone_with = TYD_OK;
-    extras->transaction = extras->joined_by = 0;
+    leave(shard, record);
     if (record->is_save_overdue) record->is_save_overdue = !snapshot_save_lazily(shard, record);
     /* It holds the old code until it has had a turn. */
     if (actor_is_outdated(shard, actor) && !(actor->flags & ACTOR_ENDING))

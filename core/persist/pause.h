@@ -31,7 +31,7 @@ static inline bool pause_if_due(struct shard *shard, struct record *record) {
 
 /* Whether its callee may be hurried: the caller's own turn bounds that. */
 static inline bool is_local_inner_call(const struct shard *shard, const struct envelope *envelope) {
-    return envelope && envelope->kind == KIND_INNER_CALL && id_core(envelope->from) == shard->core;
+    return envelope && envelope->kind == KIND_INNER_CALL && id_is_here(shard, envelope->from);
 }
 
 static inline void pause_end_if_free(struct shard *shard, struct record *record) {

@@ -33,6 +33,7 @@ static void free_record(struct record *record) {
     for (size_t i = 0; i < record->actor->type->part_count; i++)
         saved_message_free(&record->messages[i]);
     list_remove(&record->in_checks);
+    list_remove(&record->in_bucket);
     free(record->image.data);
     free(record->timers);
     free(record);
@@ -73,6 +74,11 @@ tyd_status records_revive(struct shard *shard, const struct envelope *envelope) 
     entry->record = record;
     list_init(&record->in_stage);
     list_init(&record->in_checks);
+    list_init(&record->in_bucket);
+    list_init(&record->in_far_members);
+    struct tenure *tenure = shard->records->tenure;
+    if (tenure)
+        list_append(&tenure->buckets[key_bucket(entry->digest)].records, &record->in_bucket);
     idle_watch(shard->records, record);
     counter_add(&shard->metrics.persistent_actors, 1);
     return TYD_OK;
@@ -80,7 +86,13 @@ tyd_status records_revive(struct shard *shard, const struct envelope *envelope) 
 
 /* One that is ending starts again for it. */
 tyd_status records_receive_wake(struct shard *shard, struct actor *actor, struct envelope *wake) {
-    if (actor->flags & ACTOR_ENDING) return mailbox_receive(shard, actor, wake);
+    struct record *record = actor_record(shard, actor);
+    if (!record) return TYD_INVALID;
+    if (is_hold(wake)) {
+        record->held_until = shard_now(shard) + 3 * HOLD_PERIOD;
+    } else if (actor->flags & ACTOR_ENDING || actor_is_moving(shard, actor)) {
+        return mailbox_receive(shard, actor, wake);
+    }
     envelope_free(shard, wake);
     return TYD_OK;
 }

@@ -3,6 +3,9 @@
 
 #include "persist/directory.h"
 
+/* How often a bound client's node says that it is still there. */
+#define HOLD_PERIOD TYD_SEC(5)
+
 void records_init(struct records *self, struct shard *shard, struct persistence *shared);
 void records_free(struct shard *shard);
 

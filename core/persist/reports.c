@@ -1,6 +1,7 @@
 /* Gathers reports, and sends the decisions. */
 #include "persist/reports.h"
 
+#include "persist/gate.h"
 #include "request/await.h"
 
 void reports_add(struct transaction *self, struct envelope *report) {
@@ -36,7 +37,15 @@ static void decide(struct shard *shard, struct envelope *report, tyd_status outc
                                 .from = round,
                                 .token = report->token,
                                 .status = status_on_wire(outcome)};
-    dispatch(shard, report);
+    if (!round || !id_is_far(shard->shared, report->to)) {
+        dispatch(shard, report);
+        return;
+    }
+    /* Another node can't wait for this one's rounds, so the decision does. */
+    passage decision = {round, .bytes = sizeof *report};
+    report->from = 0;
+    envelopes_append(&decision.output, report);
+    gate_enter(shard, NULL, decision);
 }
 
 void reports_decide(struct shard *shard, struct transaction *self, tyd_status outcome,

@@ -14,6 +14,7 @@ enum {
     REPORT_CHECKS_READS = 1 << 3,   /* as the transaction's field */
     REPORT_IS_UNCOMMITTED = 1 << 4, /* what its member has shown is not on the disk yet */
     REPORT_IS_TAKEN_BACK = 1 << 5,
+    REPORT_IS_FAR = 1 << 6, /* its body has a check of the era: see members.h */
 };
 
 void reports_add(struct transaction *self, struct envelope *report);

@@ -89,7 +89,9 @@ static bool note_any(void *has_any, const tyd_entry *entry, bool is_intact) {
 }
 
 static tyd_status find_any_actor(const comparison *self, const char *type, bool *has_any) {
-    *has_any = !self->is_start; /* a running one may not be stored yet */
+    *has_any =
+        !self->is_start ||
+        (self->shared && self->shared->has_company); /* a running one may not be stored yet */
     key_range actors = {SPACE_ACTORS, .prefix = {type, strlen(type) + 1}};
     return self->backend->ops->scan(self->backend, actors, note_any, has_any) ? TYD_OK
                                                                               : TYD_STORE_FAILED;

@@ -14,6 +14,7 @@
 struct persistence {
     struct store *store;
     bool has_types;
+    bool has_company; /* other nodes were running as this one joined */
     /* By type: the module that it was first stored by, whose name a struct of format 1 bears. */
     actor_name *first_owners;
     alignas(CACHE_LINE) _Atomic uint64_t keys; /* in all directories */
@@ -142,6 +143,10 @@ struct record {
     uint32_t open_reports;
     tyd_status undone_with; /* or TYD_OK, while every decision so far is to commit */
 
+    list in_far_members;
+    tyd_time joined_at;
+    uint64_t joined_era;
+
     /* See durable.h. */
     durable_timer *timers;
     uint16_t timer_count;
@@ -152,6 +157,8 @@ struct record {
     list in_checks;
     tyd_time check_at;
     tyd_time used_at;
+    tyd_time held_until; /* by a client of another node */
+    list in_bucket;
     bool was_used; /* since room was last sought */
     bool is_leaving;
     bool is_ending;
@@ -165,6 +172,27 @@ struct record {
 struct durable_scan {
     tyd_time scan_at; /* or TYD_FOREVER */
     bool is_scanning;
+};
+
+/* A cluster gives out keys by the bucket, and a bucket is on one core. */
+enum { KEY_BUCKETS = 4096 };
+
+struct key_bucket {
+    uint64_t epoch; /* the view that gave it to this node, or 0 while it is not served here */
+    list records;
+};
+
+/* What a node's core knows of its cluster. See mail.h for the rest. */
+struct tenure {
+    uint64_t view; /* its version */
+    uint64_t era;
+    list far_members; /* the earliest first */
+    map mail_in_hand;
+    struct envelope_list handled_mail; /* that is in hand until the scan's page is back */
+    struct envelope_list later_mail;   /* that waits for the scan */
+    bool wants_scan;
+    bool is_scanning;
+    struct key_bucket buckets[KEY_BUCKETS];
 };
 
 /* One core's. */
@@ -183,6 +211,7 @@ struct records {
     owned_bytes scratch;
     struct durable_scan durable_scan;
     struct directory directory;
+    struct tenure *tenure; /* NULL unless it is a node's */
 };
 
 /* Each is NULL for an ordinary actor. */

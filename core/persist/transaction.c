@@ -11,13 +11,13 @@
 #include "scheduler/handler_call.h"
 #include "store/batch.h"
 
-/* An id has a mark 1, rank 2, age 45, core 8 and attempt 8. Of two, the greater gives way. No
+/* An id has a mark 1, rank 2, age 36, place 17 and attempt 8. Of two, the greater gives way. No
  * wait's token is as great. */
 enum {
     ATTEMPT_BITS = 8,
-    CORE_BITS = 8,
-    AGE_BITS = 45,
-    RANK_SHIFT = ATTEMPT_BITS + CORE_BITS + AGE_BITS
+    PLACE_BITS = 17,
+    AGE_BITS = 36,
+    RANK_SHIFT = ATTEMPT_BITS + PLACE_BITS + AGE_BITS
 };
 #define BITS_BELOW(count) ((UINT64_C(1) << (count)) - 1)
 
@@ -28,8 +28,9 @@ void transaction_identify(tyd_ctx *ctx) {
     if (*id) return;
     if (!self->next_id) {
         uint64_t *age = &shard->records->last_age;
-        *age = MAX(*age + 1, (uint64_t)shard_now(shard) >> 10);
-        self->next_id = ((*age & BITS_BELOW(AGE_BITS)) << CORE_BITS | shard->core) << ATTEMPT_BITS;
+        *age = MAX(*age + 1, (uint64_t)tyd_now(ctx) >> 10);
+        self->next_id = ((*age & BITS_BELOW(AGE_BITS)) << PLACE_BITS | shard->place)
+                        << ATTEMPT_BITS;
     }
     *id = (uint64_t)(4 | self->rank) << RANK_SHIFT | self->next_id;
     self->next_id = 0;
@@ -61,6 +62,7 @@ typedef struct {
     snapshot own;
     bool saves_own;
     bool checks_reads;
+    bool is_checked; /* the store may refuse it */
 } commit;
 
 static void pack(const struct shard *shard, const commit *self, tyd_writer *packed) {
@@ -72,7 +74,7 @@ static void pack(const struct shard *shard, const commit *self, tyd_writer *pack
 }
 
 /* Nothing locks a key, so a commit that has read one holds its members until the store has found
- * that unchanged. */
+ * that unchanged. So does one with members on other nodes, which may have given it up. */
 static tyd_status await_checks(tyd_ctx *ctx, struct record *record, tyd_job *job) {
     if (record) record->is_committing = true;
     tyd_status status = job_await_to_end(ctx, job, NULL);
@@ -100,7 +102,7 @@ static tyd_status submit(tyd_ctx *ctx, const commit *self, size_t *bytes) {
     *bytes = sizeof *job + packed.size;
     packed = tyd_writer_of(job->input, job->input_size);
     pack(shard, self, &packed);
-    if (self->checks_reads) return await_checks(ctx, self->transaction->record, job);
+    if (self->is_checked) return await_checks(ctx, self->transaction->record, job);
     commit_queue(shard, job);
     return TYD_OK;
 }
@@ -149,6 +151,7 @@ tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
         plan.saves_own || said & REPORT_WRITES || self->mail || mail_is_among(self->output.held);
     plan.checks_reads = said & REPORT_READS_KEY && must_check_reads(self, said, writes);
     writes |= plan.checks_reads;
+    plan.is_checked = plan.checks_reads || (writes && said & REPORT_IS_FAR);
 
     passage entering = {.is_save = plan.saves_own};
     tyd_status status = plan.checks_reads ? key_checks_find_stale(ctx, self->reports) : TYD_OK;
@@ -163,7 +166,8 @@ tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
     free(plan.own.image.data);
     if (status != TYD_OK) return status;
 
-    if (writes || needs_round(ctx->shard, self, said))
+    /* One that has been checked is on the disk already, with all that came before it. */
+    if (!plan.is_checked && (writes || needs_round(ctx->shard, self, said)))
         entering.round = store_next_round(ctx->shard->records->shared->store);
     counter_add(&ctx->shard->metrics.commits, writes);
     self->mail = 0;

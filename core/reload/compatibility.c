@@ -111,7 +111,8 @@ static tyd_status check_handlers(const struct actor_type *was, const struct acto
 
 static tyd_status check_type(const struct actor_type *was, const struct actor_type *is,
                              tyd_error *error) {
-    if (was->def.route != is->def.route || was->def.is_persistent != is->def.is_persistent ||
+    if (was->def.route != is->def.route || was->def.is_on_each_node != is->def.is_on_each_node ||
+        was->def.is_persistent != is->def.is_persistent ||
         strcmp(type_stored_name(was), type_stored_name(is)) != 0)
         return NEEDS_RESTART(error, "the route or persistence of \"%s\" has changed", is->name);
     if (was->def.restarts == 0 && is->def.restarts > 0)

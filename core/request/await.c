@@ -18,11 +18,11 @@ tyd_status tyd_sleep(tyd_ctx *ctx, tyd_duration duration) {
 
 /* Nothing tells a core when credit comes back, so it looks again on each tick. Takes the time that
  * this lasts from `*timeout`. */
-static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint32_t core, tyd_duration *timeout) {
+static NOINLINE tyd_status wait_for_credit(tyd_ctx *ctx, uint64_t to, tyd_duration *timeout) {
     struct shard *shard = ctx->shard;
-    if (core >= shard->shared->core_count || *timeout < 0) return TYD_OK;
+    if (*timeout < 0) return TYD_OK;
     if (*timeout == 0) *timeout = shard_limits(shard)->request_timeout;
-    while (link_is_full(&shard->rings, core)) {
+    while (delivery_check_way(shard, to, false) == TYD_FULL) {
         tyd_time began = shard_now(shard);
         TYD_TRY(sleep_for(ctx, TYD_NEXT_TICK));
         if (*timeout != TYD_FOREVER) *timeout -= shard_now(shard) - began;
@@ -52,9 +52,9 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
                                          uint16_t opcode, tyd_bytes body, tyd_duration timeout,
                                          tyd_bytes *reply, bool is_in_transaction) {
     struct shard *shard = ctx->shard;
-    bool is_local = id_core(to.bits) == shard->core;
+    bool is_local = id_is_here(shard, to.bits);
     tyd_status status = body_is_valid(body) ? TYD_OK : TYD_INVALID;
-    if (status == TYD_OK && !is_local) status = wait_for_credit(ctx, id_core(to.bits), &timeout);
+    if (status == TYD_OK && !is_local) status = wait_for_credit(ctx, to.bits, &timeout);
     bool is_for_member = kind == KIND_INNER_CALL || kind == KIND_TAKE_BACK;
     if (status == TYD_OK)
         status = wait_begin(ctx, is_for_member ? WAIT_FOR_MEMBER : WAIT_FOR_ACTOR, timeout);
@@ -72,6 +72,8 @@ static ALWAYS_INLINE tyd_status exchange(tyd_ctx *ctx, envelope_kind kind, tyd_a
         envelope->token = fiber->wait.token;
         envelope->is_patient = true;
         envelope->tier = (uint8_t)MIN(fiber->tier + 1, TIERS - 1);
+        if (is_for_member && actor_extras(shard, ctx->actor)->is_far_member)
+            envelope->tier |= TIER_IS_FAR;
     }
     if (kind != KIND_CALL || !envelope || !deliver_quickly(ctx, envelope))
         status = dispatch_or_refuse(shard, envelope);

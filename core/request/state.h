@@ -16,7 +16,7 @@ struct requests {
     list unarmed;        /* fibers whose deadline is not in the wheel yet */
     tyd_time horizon;    /* in shutdown, no sleep but a stop hook's goes past this */
     registry deferred;
-    map watches;       /* from a watch's token to its place in `deferred` */
+    map watches;       /* from a watch's node and token to its place in `deferred` */
     uint64_t drainers; /* that wait for the whole runtime */
     struct drain_counts *drains;
     uint64_t drain_news_seen;

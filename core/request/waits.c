@@ -210,5 +210,6 @@ void waits_set_horizon(struct shard *shard, tyd_time horizon) {
 }
 
 bool tyd_is_shutting_down(const tyd_ctx *ctx) {
-    return ctx->shard->requests->horizon != TYD_FOREVER;
+    return ctx->shard->requests->horizon != TYD_FOREVER ||
+           (ctx->actor && actor_is_moving(ctx->shard, ctx->actor));
 }

@@ -8,10 +8,9 @@
 tyd_status tyd_watch_start(tyd_ctx *ctx, tyd_actor actor, uint16_t opcode, tyd_watch *watch) {
     if (watch) watch->bits = 0;
     struct shard *shard = ctx->shard;
-    uint32_t core = id_core(actor.bits);
-    if (!actor.bits || core >= shard->shared->core_count) return TYD_INVALID;
-    if (core != shard->core && link_is_full(&shard->rings, core)) return TYD_FULL;
-
+    bool is_far = id_is_far(shard->shared, actor.bits);
+    if (!actor.bits || !(is_far || id_is_near(shard->shared, actor.bits))) return TYD_INVALID;
+    if (delivery_check_way(shard, actor.bits, false) == TYD_FULL) return TYD_FULL;
     struct envelope *request = envelope_new(shard, KIND_WATCH, actor.bits);
     if (!request) return TYD_NO_MEMORY;
     struct actor_timer *record;
@@ -44,7 +43,7 @@ tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelo
     struct actor_extras *extras = actor_need_extras(shard, actor);
     struct deferred_reply *kept;
     TYD_TRY(extras ? deferred_reply_add(shard, &extras->watchers, request, &kept) : TYD_NO_MEMORY);
-    if (!map_put(&shard->requests->watches, 0, request->token, kept->index)) {
+    if (!map_put(&shard->requests->watches, id_node(request->from), request->token, kept->index)) {
         envelope_free(shard, deferred_reply_remove(shard, kept));
         return TYD_NO_MEMORY;
     }
@@ -54,8 +53,9 @@ tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelo
 
 tyd_status watch_receive_end(struct shard *shard, struct actor *actor, struct envelope *order) {
     struct requests *self = shard->requests;
-    struct deferred_reply *kept = registry_get(&self->deferred, &self->watches, 0, order->token);
-    map_remove(&self->watches, 0, order->token);
+    struct deferred_reply *kept =
+        registry_get(&self->deferred, &self->watches, id_node(order->from), order->token);
+    map_remove(&self->watches, id_node(order->from), order->token);
     if (kept) envelope_free(shard, deferred_reply_remove(shard, kept));
     envelope_free(shard, order);
     return TYD_OK;
@@ -64,7 +64,7 @@ tyd_status watch_receive_end(struct shard *shard, struct actor *actor, struct en
 void watches_answer(struct shard *shard, struct actor *stopped) {
     list *watchers = &actor_extras(shard, stopped)->watchers;
     for (struct deferred_reply *kept; (kept = LIST_FIRST(watchers, struct deferred_reply, link));) {
-        map_remove(&shard->requests->watches, 0, kept->answer->token);
+        map_remove(&shard->requests->watches, id_node(kept->answer->to), kept->answer->token);
         deferred_reply_send(shard, kept, stopped->failure ? stopped->failure : TYD_STOPPED);
     }
 }

@@ -1,6 +1,7 @@
 /* What a core does on entering each phase of start-up and shutdown. */
 #include "runtime/phases.h"
 
+#include "cluster/border.h"
 #include "common/error.h"
 #include "diagnostics/shutdown_report.h"
 #include "lifecycle/stop.h"
@@ -82,11 +83,11 @@ static bool has_cold_service(struct shard *shard) {
     const struct catalog *catalog = shard->catalog;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor *service = own_service(shard, catalog->types[i]);
-        if (service && service->type->hook_awaits[HOOK_START] &&
-            service->parts_started < service->type->part_count)
-            return true;
+        bool starts_late = service && (service->type->hook_awaits[HOOK_START] ||
+                                       type_roams(shard->shared, service->type));
+        if (starts_late && service->parts_started < service->type->part_count) return true;
     }
-    return false;
+    return border_is_cold(shard);
 }
 
 static void start_services(struct core *core) {
@@ -109,6 +110,8 @@ void phases_warm_up(struct core *core) {
         core->is_cold = false;
         atomic_store(&runtime->start_has_failed, true);
         sem_post(&runtime->news);
+    } else if (core->is_cold && core->shard.is_suspended) {
+        sem_post(&runtime->news); /* it may have been expelled */
     } else if (core->is_cold && !has_cold_service(&core->shard)) {
         core->is_cold = false;
         atomic_fetch_sub(&runtime->cold_cores, 1);

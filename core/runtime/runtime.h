@@ -1,6 +1,7 @@
 /* A runtime: its cores, the phases that they go through together, and what drives them. */
 #pragma once
 
+#include "cluster/state.h"
 #include "diagnostics/watchdog.h"
 #include "event/state.h"
 #include "job/jobs.h"

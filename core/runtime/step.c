@@ -50,7 +50,8 @@ static tyd_time work(struct core *core) {
     uint64_t crossings = counter_get(&shard->metrics.crossings);
     subsystems_serve(shard);
     count_memory(core);
-    tyd_time deadline = shard->first_ready ? DO_NOT_WAIT : subsystems_deadline(shard);
+    bool has_turns = shard->first_ready && !shard->is_suspended;
+    tyd_time deadline = has_turns ? DO_NOT_WAIT : subsystems_deadline(shard);
     if (deadline <= shard_now(shard)) return DO_NOT_WAIT;
 
     /* Sends queued in the reactor go out with its wait, and must not sit through a spin. */

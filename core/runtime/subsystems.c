@@ -1,6 +1,8 @@
 /* Lists a core's subsystems, in the order that a step serves them. */
 #include "runtime/subsystems.h"
 
+#include "cluster/border.h"
+#include "cluster/outbox.h"
 #include "event/events.h"
 #include "lifecycle/restart.h"
 #include "message/core_rings.h"
@@ -91,6 +93,7 @@ static const struct subsystem {
      actor_timers_free},
     {core_queries_serve, core_queries_have_work, .free = core_queries_free},
     {.free = transactions_free},
+    {border_serve, border_has_news, border_deadline, border_is_idle, .validate = border_validate},
     {turns_run, .validate = scheduler_validate, fibers_free},
     {.is_idle = restarts_are_idle, restarts_validate},
     {.validate = heirs_validate, heirs_free},
@@ -100,6 +103,7 @@ static const struct subsystem {
     {requests_serve, drains_have_news, .is_idle = requests_are_idle, requests_validate,
      requests_free},
     {gateway_flush, .deadline = gateway_deadline, gateway_is_idle, gateway_validate, gateway_free},
+    {outboxes_flush, .free = border_free},
     {flush_rings, .is_idle = rings_are_idle},
     {.serve = core_queries_check_waits},
     {profile_end_step, .free = profile_free},

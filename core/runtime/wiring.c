@@ -1,6 +1,11 @@
 /* Tells the scheduler which subsystem takes each kind of envelope. */
 #include "runtime/wiring.h"
 
+#include "cluster/aliases.h"
+#include "cluster/audiences.h"
+#include "cluster/buckets.h"
+#include "cluster/packing.h"
+#include "cluster/spawn_ids.h"
 #include "event/events.h"
 #include "event/fanout.h"
 #include "event/gaps.h"
@@ -34,6 +39,9 @@ const struct wiring wiring =
         .revive = records_revive,
         .forward = heirs_forward,
         .transaction = {inside_send, inside_exchange, inside_before_wait, key_steps_call},
+        .cluster = {packing_foresee, packing_send, buckets_divert, buckets_has_service,
+                    aliases_localize, spawn_ids_lightest, spawn_ids_claim, audiences_note,
+                    audiences_fan_out},
         .fiber_main = handle_on_fiber,
         .kinds =
             {

@@ -70,5 +70,7 @@ struct actor_extras {
     uint64_t joined_by; /* the actor whose call brought it in, or 0 if it began that itself */
     bool is_paused;     /* held between two messages, for a decision or for the disk */
     bool has_heir;
+    bool is_moving;
+    bool is_far_member; /* a call that has brought it in has come by way of another node */
     actor_name name;
 };

@@ -9,8 +9,16 @@ static uint64_t flip_vacancy(uint64_t id) {
     return id ^ (ID_IS_VACANT | 1);
 }
 
-bool actor_table_init(struct actor_table *self, uint32_t core) {
-    self->core = core;
+static uint64_t id_for(const struct actor_table *self, uint32_t generation, uint32_t index) {
+    return id_of(self->place, generation ^ self->salt, index);
+}
+
+static uint32_t generation_in(const struct actor_table *self, uint64_t id) {
+    return id_generation(id & ~ID_IS_KEYED) ^ self->salt;
+}
+
+bool actor_table_init(struct actor_table *self, uint32_t place) {
+    self->place = place;
     self->slots.item_size = sizeof(struct actor);
     self->spare_links.item_size = SPARE_LINK_SIZE;
     if (!slab_reach(&self->slots, 0)) return false;
@@ -48,7 +56,7 @@ uint64_t actor_table_lend(struct actor_table *self) {
         return id;
     }
     uint64_t index = atomic_fetch_add(&self->fresh, 1);
-    return index < ID_INDEXES ? id_of(self->core, FIRST_GENERATION, (uint32_t)index) : 0;
+    return index < ID_INDEXES ? id_for(self, FIRST_GENERATION, (uint32_t)index) : 0;
 }
 
 uint64_t actor_table_claim(struct actor_table *self) {
@@ -64,21 +72,21 @@ uint64_t actor_table_claim(struct actor_table *self) {
         self->own_end = (uint32_t)MIN(first + OWN_RUN, ID_INDEXES);
     }
     if (!slab_reach(&self->slots, self->own_next)) return 0;
-    return id_of(self->core, FIRST_GENERATION, self->own_next++);
+    return id_for(self, FIRST_GENERATION, self->own_next++);
 }
 
 struct actor *actor_table_unborn(struct actor_table *self, uint64_t id) {
     uint32_t index = id_index(id);
     if (index >= atomic_load(&self->fresh) || !slab_reach(&self->slots, index)) return NULL;
     struct actor *slot = actor_table_at(self, index);
-    bool is_first = slot->id == 0 && id_generation(id) == FIRST_GENERATION;
-    return is_first || slot->id == flip_vacancy(id) ? slot : NULL;
+    bool is_first = slot->id == 0 && generation_in(self, id) == FIRST_GENERATION;
+    return is_first || slot->id == flip_vacancy(id & ~ID_IS_KEYED) ? slot : NULL;
 }
 
 struct actor *actor_table_on_loan(struct actor_table *self, uint64_t id) {
     struct actor *slot = actor_table_unborn(self, id);
     uint32_t index = id_index(id);
-    if (!slot) return NULL;
+    if (!slot || id & ID_IS_KEYED) return NULL;
     if (slot->id == 0) return index >= self->own_next && index < self->own_end ? NULL : slot;
     return index < self->spare_links.capacity && atomic_load(spare_link(self, id)) == id ? slot
                                                                                          : NULL;
@@ -86,16 +94,16 @@ struct actor *actor_table_on_loan(struct actor_table *self, uint64_t id) {
 
 void actor_table_keep(struct actor_table *self, struct actor *slot, uint64_t id) {
     if (id_index(id) < self->spare_links.capacity) atomic_store(spare_link(self, id), 0);
-    *slot = (struct actor){.id = flip_vacancy(id)};
+    *slot = (struct actor){.id = flip_vacancy(id & ~ID_IS_KEYED)};
 }
 
 void actor_table_release(struct actor_table *self, struct actor *slot, uint64_t id, bool was_lent) {
-    uint32_t generation = id_generation(id) + 1;
+    uint32_t generation = generation_in(self, id) + 1;
     if (generation == ID_GENERATIONS) {
         *slot = (struct actor){.id = ~(uint64_t)id_index(id)}; /* retired */
         return;
     }
-    id = id_of(self->core, generation, id_index(id));
+    id = id_for(self, generation, id_index(id));
     *slot = (struct actor){.id = flip_vacancy(id)};
 
     if (was_lent && slab_reach(&self->spare_links, id_index(id))) {

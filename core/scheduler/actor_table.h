@@ -13,7 +13,9 @@
 #define ID_IS_VACANT (UINT64_C(1) << 63)
 
 struct actor_table {
-    uint32_t core;
+    uint32_t place;
+    /* Generations are XORed with it, so that a later node with this number has other ids. */
+    uint32_t salt;
     uint32_t own_next; /* a run of fresh indexes that this core has claimed */
     uint32_t own_end;
     struct actor *first_vacant;
@@ -24,7 +26,7 @@ struct actor_table {
     slab spare_links;
 };
 
-bool actor_table_init(struct actor_table *self, uint32_t core);
+bool actor_table_init(struct actor_table *self, uint32_t place);
 void actor_table_free(struct actor_table *self);
 
 static inline struct actor *actor_table_at(const struct actor_table *self, uint32_t index) {

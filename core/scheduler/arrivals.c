@@ -50,6 +50,11 @@ void posts_receive(struct shard *shard) {
         if (!envelope) return;
         *envelope = *(const struct envelope *)queue_peek(&shard->posts);
         queue_pop(&shard->posts);
-        deliver_or_return(shard, envelope);
+        tyd_status status = delivery_check_way(shard, envelope->to, false);
+        if (status == TYD_OK) {
+            dispatch(shard, envelope);
+        } else {
+            return_to_sender(shard, envelope, status);
+        }
     }
 }

@@ -2,11 +2,12 @@
 #include "scheduler/context.h"
 
 #include <stdio.h>
+#include <tickyard/cluster.h>
 
 enum { REPORT_SIZE = 2048 };
 
 tyd_time tyd_now(const tyd_ctx *ctx) {
-    return shard_now(ctx->shard);
+    return shard_now(ctx->shard) + ctx->shard->shared->clock_offset;
 }
 
 uint32_t tyd_core_index(const tyd_ctx *ctx) {
@@ -49,7 +50,15 @@ tyd_actor tyd_find(const tyd_ctx *ctx, const char *name) {
 }
 
 uint32_t tyd_actor_core(tyd_actor actor) {
-    return id_core(actor.bits) % TYD_CORES_MAX;
+    return id_core(actor.bits);
+}
+
+uint32_t tyd_actor_node(tyd_actor actor) {
+    return id_node(actor.bits);
+}
+
+uint32_t tyd_node_number(const tyd_ctx *ctx) {
+    return ctx->shard->shared->node;
 }
 
 void *tyd_module_state(const tyd_ctx *ctx) {

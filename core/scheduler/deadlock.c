@@ -99,9 +99,20 @@ static bool closes_circle(probe *self, const struct shard *shard, const struct a
     return fiber && fiber->wait.token == self->first.token;
 }
 
+/* As `dispatch`, which calls this file. */
+static void send_away(struct shard *shard, struct envelope *envelope) {
+    if (id_is_far(shard->shared, envelope->to)) {
+        shard->wiring->cluster.send(shard, envelope);
+    } else if (!id_is_here(shard, envelope->to)) {
+        link_send(&shard->rings, id_core(envelope->to), envelope);
+    } else if (!shard->border || shard->wiring->cluster.divert(shard, envelope) != TYD_OK) {
+        envelope_free(shard, envelope);
+    }
+}
+
 static void send_on(struct shard *shard, const probe *self) {
     struct envelope *envelope = envelope_with(shard, KIND_PROBE, self->last.to, 0, TYD_BODY(*self));
-    if (envelope) link_send(&shard->rings, id_core(envelope->to), envelope);
+    if (envelope) send_away(shard, envelope);
 }
 
 static bool finds_circle(probe *self, struct shard *shard, const struct actor *actor) {
@@ -110,13 +121,10 @@ static bool finds_circle(probe *self, struct shard *shard, const struct actor *a
         if (++self->hops > (self->has_met_transaction ? HOPS_MAX : ORDINARY_HOPS_MAX) ||
             !find_next(shard, actor, &self->last))
             return false;
-        if (id_core(self->last.to) != shard->core) {
-            if (!self->has_met_transaction && !is_of_transaction(self->last))
-                return self->last.to == self->first.from;
-            send_on(shard, self);
-            return false;
-        }
-        actor = actor_find(shard, self->last.to);
+        if ((actor = actor_find(shard, self->last.to))) continue;
+        if (!self->has_met_transaction && !is_of_transaction(self->last))
+            return !id_is_here(shard, self->last.to) && self->last.to == self->first.from;
+        send_on(shard, self);
     }
     return false;
 }
@@ -131,10 +139,8 @@ static void cut(struct shard *shard, edge which, tyd_status answer) {
     struct actor *near = actor_find(shard, which.to);
     if (near) {
         shard->wiring->kinds[KIND_WITHDRAW].to_actor(shard, near, order);
-    } else if (id_core(which.to) != shard->core) {
-        link_send(&shard->rings, id_core(which.to), order);
     } else {
-        envelope_free(shard, order);
+        send_away(shard, order);
     }
 }
 
@@ -154,7 +160,7 @@ tyd_status deadlock_check(struct shard *shard, struct actor *actor,
     probe self = {first, .last = first};
     if (actor->id == envelope->from) return refuse(shard, actor, first);
     if (!finds_circle(&self, shard, actor)) {
-        fiber_promote(shard, actor, envelope->tier);
+        fiber_promote(shard, actor, envelope_tier(envelope));
         return TYD_OK;
     }
     if (!self.victim.token) return refuse(shard, actor, first);
@@ -165,6 +171,7 @@ tyd_status deadlock_check(struct shard *shard, struct actor *actor,
 
 tyd_status deadlock_receive_probe(struct shard *shard, struct actor *actor,
                                   struct envelope *envelope) {
+    if (envelope_body(envelope).size != sizeof(probe)) return TYD_BAD_SIZE;
     probe self = *(const probe *)envelope_body(envelope).data;
     envelope_free(shard, envelope);
     if (!finds_circle(&self, shard, actor)) return TYD_OK;

@@ -106,7 +106,10 @@ static ALWAYS_INLINE tyd_status deliver(struct shard *shard, struct envelope *en
     if (kind >= KIND_FIRST_FOR_CORE) return shard->wiring->kinds[kind].to_core(shard, envelope);
     struct actor *actor = actor_find(shard, envelope->to);
     if (UNLIKELY(!actor)) {
-        tyd_status status = shard->wiring->revive(shard, envelope);
+        tyd_status status =
+            shard->border ? shard->wiring->cluster.divert(shard, envelope) : TYD_INVALID;
+        if (status != TYD_INVALID) return status;
+        status = shard->wiring->revive(shard, envelope);
         if (status != TYD_OK)
             return status == TYD_INVALID ? deliver_to_absent(shard, envelope) : status;
         actor = actor_at(shard, id_index(envelope->to));
@@ -123,26 +126,37 @@ void deliver_or_return(struct shard *shard, struct envelope *envelope) {
 }
 
 NOINLINE void dispatch(struct shard *shard, struct envelope *envelope) {
-    uint32_t core = id_core(envelope->to);
-    if (core == shard->core) {
+    if (id_is_here(shard, envelope->to)) {
         deliver_or_return(shard, envelope);
+    } else if (LIKELY(id_is_near(shard->shared, envelope->to))) {
+        link_send(&shard->rings, id_core(envelope->to), envelope);
+    } else if (id_is_far(shard->shared, envelope->to)) {
+        shard->wiring->cluster.send(shard, envelope);
     } else {
-        link_send(&shard->rings, core, envelope);
+        return_to_sender(shard, envelope, TYD_NOT_FOUND);
     }
 }
 
-static tyd_status cross(struct shard *shard, uint32_t core, struct envelope *envelope) {
-    if (core >= shard->shared->core_count || envelope->to == 0) return TYD_NOT_FOUND;
-    if (UNLIKELY(!envelope->is_patient && link_is_full(&shard->rings, core))) return TYD_FULL;
-    link_send(&shard->rings, core, envelope);
+tyd_status delivery_check_way(struct shard *shard, uint64_t to, bool is_patient) {
+    if (UNLIKELY(!id_is_near(shard->shared, to)))
+        return id_is_far(shard->shared, to) ? shard->wiring->cluster.foresee(shard, to, is_patient)
+                                            : TYD_NOT_FOUND;
+    if (UNLIKELY(to == 0)) return TYD_NOT_FOUND;
+    return !is_patient && !id_is_here(shard, to) && link_is_full(&shard->rings, id_core(to))
+               ? TYD_FULL
+               : TYD_OK;
+}
+
+static tyd_status cross(struct shard *shard, struct envelope *envelope) {
+    TYD_TRY(delivery_check_way(shard, envelope->to, envelope->is_patient));
+    dispatch(shard, envelope);
     return TYD_OK;
 }
 
 NOINLINE tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope) {
     if (UNLIKELY(!envelope)) return count_undelivered(shard, TYD_NO_MEMORY);
-    uint32_t core = id_core(envelope->to);
     tyd_status status =
-        core == shard->core ? deliver(shard, envelope) : cross(shard, core, envelope);
+        id_is_here(shard, envelope->to) ? deliver(shard, envelope) : cross(shard, envelope);
     return LIKELY(status == TYD_OK) ? TYD_OK : delivery_refuse(shard, envelope, status);
 }
 
@@ -155,11 +169,8 @@ tyd_status delivery_refuse(struct shard *shard, struct envelope *envelope, tyd_s
 }
 
 tyd_status delivery_foresee(struct shard *shard, struct envelope *envelope) {
-    uint32_t core = id_core(envelope->to);
-    if (core >= shard->shared->core_count || envelope->to == 0) return TYD_NOT_FOUND;
-    if (core != shard->core)
-        return !envelope->is_patient && link_is_full(&shard->rings, core) ? TYD_FULL : TYD_OK;
-    if (envelope->kind >= KIND_FIRST_FOR_CORE) return TYD_OK;
+    TYD_TRY(delivery_check_way(shard, envelope->to, envelope->is_patient));
+    if (!id_is_here(shard, envelope->to) || envelope->kind >= KIND_FIRST_FOR_CORE) return TYD_OK;
     const struct actor *actor = actor_find(shard, envelope->to);
     if (!actor) return TYD_OK; /* it may be unborn, or have an heir */
     if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;

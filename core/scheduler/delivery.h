@@ -11,7 +11,7 @@ tyd_status dispatch_or_refuse(struct shard *shard, struct envelope *envelope);
 /* Counts and frees an envelope that is refused, and returns `status`. */
 tyd_status delivery_refuse(struct shard *shard, struct envelope *envelope, tyd_status status);
 
-/* For what has its room already, such as an answer. It is for a core that exists. */
+/* For what has its room already, such as an answer. */
 void dispatch(struct shard *shard, struct envelope *envelope);
 
 /* For an envelope that is on its own core. */
@@ -23,6 +23,9 @@ void return_to_sender(struct shard *shard, struct envelope *envelope, tyd_status
 /* For an envelope that will go later, and stays the caller's: the failure that this core can know
  * now. If there is none, a mailbox of this core will take it, however full it is by then. */
 tyd_status delivery_foresee(struct shard *shard, struct envelope *envelope);
+
+/* Whether the way to an id's core is open: TYD_NOT_FOUND, TYD_FULL, TYD_UNAVAILABLE. */
+tyd_status delivery_check_way(struct shard *shard, uint64_t to, bool is_patient);
 
 /* Counts a message that was not delivered, and returns `reason`. */
 tyd_status count_undelivered(struct shard *shard, tyd_status reason);

@@ -6,19 +6,28 @@
 enum { WARNINGS_PER_SECOND = 10 };
 
 bool shard_init(struct shard *shard, struct runtime_shared *shared, uint32_t core, uint64_t seed) {
-    shard->core = core;
+    shard->core = shard->place = core;
     shard->shared = shared;
     shard->catalog = &shared->first_catalog;
     shard->ctx.shard = shard;
     shard->last_version = &shared->first_version;
     shard->random.state = hash_mix(seed + core);
     shard->envelopes.block_size = sizeof(struct envelope);
-    shard->rings = (struct core_rings){
-        .core = core, shared->core_count, &shared->limits, &shard->envelopes, &shard->metrics};
+    shard->rings = (struct core_rings){.core = core,
+                                       shared->core_count,
+                                       &shared->limits,
+                                       &shard->envelopes,
+                                       .metrics = &shard->metrics};
     states_init(&shard->states);
     registry_init(&shard->extras, sizeof(struct actor_extras), 0);
     return actor_table_init(&shard->actors, core) && core_rings_init(&shard->rings) &&
            queue_init(&shard->posts, sizeof(struct envelope), (size_t)shared->limits.posts);
+}
+
+void shard_take_node(struct shard *shard, uint32_t salt) {
+    shard->rings.node = shard->shared->node;
+    shard->place = shard->actors.place = place_of(shard->shared->node, shard->core);
+    shard->actors.salt = salt % ID_GENERATIONS;
 }
 
 bool shard_take_catalog(struct shard *shard) {

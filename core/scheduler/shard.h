@@ -20,6 +20,9 @@
 /* What all of a runtime's shards have in common. */
 struct runtime_shared {
     uint32_t core_count;
+    uint32_t node;
+    struct cluster *cluster;     /* NULL unless it is a node */
+    tyd_duration clock_offset;   /* for game code, so that all nodes have one clock */
     _Atomic bool has_exceptions; /* some build has been C++ */
     tyd_limits limits;
     struct shard *shards[TYD_CORES_MAX];
@@ -77,6 +80,25 @@ struct wiring {
         tyd_status (*before_wait)(tyd_ctx *ctx, wait_kind kind, tyd_duration *timeout);
         tyd_status (*store_call)(tyd_ctx *ctx, const struct tyd_store_def *def, tyd_bytes *result);
     } transaction;
+
+    /* These are called only in a node. */
+    struct {
+        /* As `delivery_foresee` and `dispatch`, for another node's id. */
+        tyd_status (*foresee)(struct shard *shard, uint64_t to, bool is_patient);
+        void (*send)(struct shard *shard, struct envelope *envelope);
+        /* As `to_core`, for an id that has no actor here. TYD_INVALID if it has none elsewhere. */
+        tyd_status (*divert)(struct shard *shard, struct envelope *envelope);
+        bool (*is_service)(const struct shard *shard, uint64_t id);
+        /* This node's id for another's persistent actor, pinned. 0 if its key is not known. */
+        uint64_t (*localize)(struct shard *shard, uint64_t id);
+        /* For a spawn. The first gives a node, and the second an id there, or 0. */
+        uint32_t (*lightest)(struct shard *shard);
+        uint64_t (*claim_id)(struct shard *shard, uint32_t node, uint32_t core);
+        /* See fanout.h. */
+        void (*note_audience)(struct shard *shard, uint32_t hash, uint16_t event, uint64_t member);
+        void (*fan_out)(struct shard *shard, uint32_t hash, const struct envelope *model,
+                        tyd_bytes body);
+    } cluster;
 };
 
 /* What game code runs in. A core has one of these, and so has each fiber. */
@@ -115,6 +137,7 @@ typedef struct {
 
 struct shard {
     uint32_t core;
+    uint32_t place; /* see id.h */
     runtime_phase phase;
     tyd_time now;
     struct actor *first_ready;
@@ -122,7 +145,8 @@ struct shard {
     struct handler *handlers; /* a copy of the catalog's, with room for what reloads add */
     pool envelopes;
     struct tyd_ctx ctx;
-    bool is_behind; /* the last step left actors ready */
+    bool is_behind;    /* the last step left actors ready */
+    bool is_suspended; /* its node's lease has run out, so no game code runs */
     struct dispatch_entry dispatch_cache[DISPATCH_CACHE_SIZE];
 
     struct runtime_shared *shared;
@@ -162,6 +186,7 @@ struct shard {
     struct records *records;
     struct catalog_switch *catalog_switch;
     struct turns *turns;
+    struct border *border; /* NULL unless it is a node's */
 
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;
@@ -180,6 +205,9 @@ struct shard {
 /* It is zero. Free it even if this is false, for want of memory. */
 bool shard_init(struct shard *shard, struct runtime_shared *shared, uint32_t core, uint64_t seed);
 
+/* Once the runtime has a node's number, and before any id is made. */
+void shard_take_node(struct shard *shard, uint32_t salt);
+
 /* Once the catalog is complete. False if memory runs out. */
 bool shard_take_catalog(struct shard *shard);
 
@@ -188,6 +216,26 @@ void shard_free(struct shard *shard);
 
 static inline const tyd_limits *shard_limits(const struct shard *shard) {
     return &shard->shared->limits;
+}
+
+/* Whether an id is of this core. */
+static inline bool id_is_here(const struct shard *shard, uint64_t id) {
+    return id_place(id) == shard->place;
+}
+
+/* Whether it is of any of this runtime's cores. */
+static inline bool id_is_near(const struct runtime_shared *shared, uint64_t id) {
+    return id_place(id) - place_of(shared->node, 0) < shared->core_count;
+}
+
+/* Whether it is another node's. */
+static inline bool id_is_far(const struct runtime_shared *shared, uint64_t id) {
+    return UNLIKELY(shared->cluster) && id_node(id) != shared->node && id_node(id) - 1 < NODES - 1;
+}
+
+/* For an envelope that is for one of this runtime's cores, and no actor. */
+static inline uint64_t core_id(const struct shard *shard, uint32_t core) {
+    return id_of(place_of(shard->shared->node, core), 0, 0);
 }
 
 /* The live actor with an id of this core, or NULL. */
@@ -211,11 +259,6 @@ static inline void shard_read_clock(struct shard *shard) {
 /* Whether shutdown has begun to stop actors. */
 static inline bool shard_is_stopping(const struct shard *shard) {
     return shard->phase >= PHASE_REST_GATHERERS;
-}
-
-/* Whether it keeps its mail when it stops, and starts again for that. */
-static inline bool actor_comes_back(const struct shard *shard, const struct actor *actor) {
-    return actor->type->def.is_persistent && shard->phase < PHASE_STOP_PERSISTENT;
 }
 
 /* Each as doorbell_ring. */
@@ -293,3 +336,19 @@ static inline struct actor_extras *actor_extras(const struct shard *shard,
 }
 
 struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor);
+
+/* Whether it is to stop here, and start again on another node. */
+static inline bool actor_is_moving(const struct shard *shard, const struct actor *actor) {
+    return actor->extras && actor_extras(shard, actor)->is_moving;
+}
+
+/* Whether it keeps its mail when it stops, and starts again for that. */
+static inline bool actor_comes_back(const struct shard *shard, const struct actor *actor) {
+    return (actor->type->def.is_persistent || actor_is_moving(shard, actor)) &&
+           shard->phase < PHASE_STOP_PERSISTENT;
+}
+
+/* Whether it is a service that one node runs for all. Each node has an id that leads to it. */
+static inline bool type_roams(const struct runtime_shared *shared, const struct actor_type *type) {
+    return shared->cluster && type->def.route == TYD_SERVICE && !type->def.is_on_each_node;
+}

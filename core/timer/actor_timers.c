@@ -62,6 +62,7 @@ static void watch_give_up(struct shard *shard, const struct actor_timer *record,
     if (record->base.state != TIMER_ARMED) return; /* its answer has come */
     struct envelope *order = envelope_new(shard, KIND_UNWATCH, record->request.asked);
     if (!order) return;
+    order->from = actor_at(shard, record->owner)->id;
     order->token = timers_id(&shard->timers->all, &record->base, index).bits;
     dispatch(shard, order);
 }

@@ -78,7 +78,8 @@ static ALWAYS_INLINE bool take_next(tyd_ctx *ctx) {
     const struct envelope *next = actor->mailbox.first;
     if (actor->type->may_await && handling_awaits(ctx->shard, actor, next)) {
         fiber_borrow(ctx->shard, actor,
-                     next->kind == KIND_CALL || next->kind == KIND_INNER_CALL ? next->tier : 0);
+                     next->kind == KIND_CALL || next->kind == KIND_INNER_CALL ? envelope_tier(next)
+                                                                              : 0);
         if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
     }
     handle(ctx, delivery_take(ctx->shard, actor));
@@ -149,7 +150,7 @@ static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
 }
 
 NOINLINE void turns_run(struct shard *shard) {
-    if (!shard->first_ready) return;
+    if (!shard->first_ready || UNLIKELY(shard->is_suspended)) return;
     profile_begin_handlers(shard);
     const uint32_t turn = (uint32_t)shard_limits(shard)->turn;
     const tyd_time began = shard_now(shard);

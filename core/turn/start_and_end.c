@@ -120,15 +120,20 @@ static void deliver_to_next_life(struct shard *shard, struct envelope *envelope)
     deliver_or_return(shard, envelope);
 }
 
-/* Its id and its messages are for its next life, unless it could not start. */
-static void end_persistent(struct shard *shard, struct actor *actor) {
+/* Why a message that it has left can't wait for its next life, or TYD_OK. */
+static tyd_status refusal_of(const struct shard *shard, const struct actor *actor) {
+    const struct record *record = actor_record(shard, actor);
+    if (record && !record->has_started && actor->failure) return actor->failure;
+    return actor->flags & ACTOR_STOPPING ? TYD_STOPPED : TYD_OK;
+}
+
+/* For a persistent actor, or a cluster's service. Its id and its messages are for its next life. */
+static void end_for_now(struct shard *shard, struct actor *actor) {
     struct record *record = actor_record(shard, actor);
-    tyd_status refusal = !record->has_started && actor->failure ? actor->failure
-                         : actor->flags & ACTOR_STOPPING        ? TYD_STOPPED
-                                                                : TYD_OK;
+    tyd_status refusal = refusal_of(shard, actor);
     struct envelope_list mail = mailbox_take_all(shard, actor);
     const uint64_t id = actor->id;
-    record_let_go(shard, record);
+    if (record) record_let_go(shard, record);
     actor_lie_down(shard, actor);
     for (struct envelope *each; (each = envelopes_take(&mail));) {
         each->to = id;
@@ -159,19 +164,21 @@ static bool renew_state(struct shard *shard, struct actor *actor) {
 void actor_end(struct shard *shard, struct actor *actor) {
     let_go(shard, actor);
     const struct actor_extras *extras = actor_extras(shard, actor);
-    bool may_restart =
-        !(actor->flags & ACTOR_STOPPING) && extras->restart_state && !extras->has_heir;
+    bool may_restart = !(actor->flags & ACTOR_STOPPING) && extras->restart_state &&
+                       !extras->has_heir && !extras->is_moving;
     if (may_restart && renew_state(shard, actor) && restart_schedule(shard, actor)) return;
 
     counter_subtract(&shard->metrics.actors, 1);
     struct catalog *held = actor_is_outdated(shard, actor) ? actor->type->catalog : NULL;
-    if (actor->type->def.is_persistent) {
+    if (actor->type->def.is_persistent || type_roams(shard->shared, actor->type)) {
+        if (extras->restart_state && !extras->is_moving) actor->flags |= ACTOR_STOPPING;
         watches_answer(shard, actor);
-        end_persistent(shard, actor);
+        end_for_now(shard, actor);
     } else {
         if (extras) heirs_bequeath(shard, actor);
         actor->flags |= ACTOR_STOPPING;
-        if (extras && extras->name.text[0]) names_remove(&shard->shared->names, &extras->name);
+        if (extras && extras->name.text[0])
+            names_give_up(&shard->shared->names, &extras->name, actor->id);
         actor_return_mail(shard, actor);
         if (extras) watches_answer(shard, actor);
         actor_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);

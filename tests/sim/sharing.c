@@ -108,8 +108,8 @@ Test(sharing, an_argument_reaches_each_start_on_any_core_and_a_library_finds_its
         tyd_actor actor = {0};
         const int64_t argument[9] = {[8] = 42};
         AS(stage.director) {
-            tyd_spawn_def def = {"phoenix", "ember", NUMBER(0),         TYD_ON_CORE,
-                                 core,      0,       TYD_BODY(argument)};
+            tyd_spawn_def def = {"phoenix",   "ember", NUMBER(0),
+                                 TYD_ON_CORE, core,    .argument = TYD_BODY(argument)};
             OK(tyd_spawn(ctx, &def, &actor));
         }
         post(tyd_runtime_find(stage.runtime, "ember"), OP_DIE, 1);

@@ -139,6 +139,8 @@ typedef struct tyd_actor_def {
      * the `event_bytes` limit. It comes in their place, and later ones follow. It can't await.
      * Without it the actor fails with TYD_FULL, or if it is persistent, stops. */
     void (*on_events_missed)(tyd_ctx *ctx, void *state, tyd_topic topic, uint64_t count);
+
+    bool is_on_each_node; /* a TYD_SERVICE, which is otherwise one in a cluster */
 } tyd_actor_def;
 
 typedef enum tyd_place {
@@ -146,6 +148,7 @@ typedef enum tyd_place {
     TYD_HERE,            /* on the caller's core */
     TYD_ON_CORE,         /* on `core` */
     TYD_BY_KEY,          /* on the core that `key` hashes to: equal keys share a core */
+    TYD_BESIDE,          /* on the node and core of the actor `beside` */
 } tyd_place;
 
 typedef struct tyd_spawn_def {
@@ -156,6 +159,10 @@ typedef struct tyd_spawn_def {
     uint32_t core;
     uint64_t key;
     tyd_bytes argument; /* optional: copied, for tyd_start_argument */
+    tyd_actor beside;
+    /* With TYD_ON_CORE or TYD_BY_KEY: on the node that has the least load, and not this one. If
+     * that has fewer cores, they are counted round again. */
+    bool by_load;
 } tyd_spawn_def;
 
 /* Makes an actor. Its id and name work at once, from any core; `on_start` runs later, on its own.
@@ -201,7 +208,7 @@ TYD_API tyd_status tyd_watch_cancel(tyd_ctx *ctx, tyd_watch watch);
 /* The running actor, or none in a module's hook. */
 TYD_API tyd_actor tyd_self(const tyd_ctx *ctx);
 
-/* The actor with this name on any core, or none. */
+/* The actor with this name on any core or node, or none. */
 TYD_API tyd_actor tyd_find(const tyd_ctx *ctx, const char *name);
 
 /* The core that an actor lives on for its whole life. Any thread. */

@@ -15,7 +15,8 @@ TYD_API tyd_time tyd_now(const tyd_ctx *ctx);
 TYD_API uint32_t tyd_core_index(const tyd_ctx *ctx);
 TYD_API uint32_t tyd_core_count(const tyd_ctx *ctx);
 
-/* Whether shutdown has begun, so that a stop hook can tell that from a stop of its actor alone. */
+/* Whether shutdown has begun, so that a stop hook can tell that from a stop of its actor alone.
+ * It is true too in an actor that is stopping to move to another node. */
 TYD_API bool tyd_is_shutting_down(const tyd_ctx *ctx);
 
 /* A uniform number below `bound`, or any 64 bits if `bound` is 0. The simulator replays these

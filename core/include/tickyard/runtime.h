@@ -63,6 +63,10 @@ typedef struct tyd_limits {
     int64_t uncommitted_bytes; /* 64 MiB on a core that wait for the disk, then writers wait too */
     int64_t mail_bytes;        /* 256 MiB of unhandled messages between persistent actors, in all */
     tyd_duration hold_timeout; /* 1 s of sleeps, work and the like while holding other actors */
+    tyd_duration lease;        /* 6 s without a word to the database, then a node counts as dead */
+    int64_t link_bytes;        /* 64 MiB on their way to one other node */
+    int64_t accounts;          /* 262,144 logged in, in a whole cluster */
+    int64_t far_spawns;        /* 1,024 on their way to one core of another node */
 } tyd_limits;
 
 typedef enum tyd_log_format {

@@ -8,6 +8,8 @@
 typedef struct tyd_sim tyd_sim;
 typedef struct tyd_sim_client tyd_sim_client;
 
+typedef struct tyd_sim_cluster tyd_sim_cluster;
+
 typedef struct tyd_sim_def {
     uint64_t seed;  /* decides the order of the cores' steps, where bytes are cut, and tyd_random */
     uint32_t cores; /* default 1 */
@@ -15,6 +17,7 @@ typedef struct tyd_sim_def {
     const tyd_limits *limits;
     tyd_duration stalls; /* cores and rings freeze at random for up to this long; default: never */
     const char *data;    /* the store's folder, for a later simulation; default: memory */
+    tyd_sim_cluster *cluster; /* makes it a node, at that one's time, and with its store */
 } tyd_sim_def;
 
 /* Makes a simulation at time 0, which the caller destroys. The errors of tyd_runtime_create. */
@@ -50,6 +53,29 @@ typedef enum tyd_sim_store_fault {
 
 /* From now on the store has this fault, and takes this long over each group of requests. */
 TYD_API void tyd_sim_set_store(tyd_sim *sim, tyd_sim_store_fault fault, tyd_duration latency);
+
+/* A database and a network for several simulations, which then share one clock: whatever lets time
+ * pass in one runs them all. `data` is as a simulation's. Destroy its nodes first; NULL is allowed.
+ * A node's start and stop join and leave it, and TYD_SIM_STORE_DOWN cuts one off from its database.
+ */
+TYD_API tyd_status tyd_sim_cluster_create(uint64_t seed, const char *data,
+                                          tyd_sim_cluster **cluster, tyd_error *error);
+TYD_API void tyd_sim_cluster_destroy(tyd_sim_cluster *cluster);
+
+/* From now on each packet takes up to `delay`, so some overtake others. The share `loss` of them is
+ * lost, and of commits, the same share lose their connection before or after they take effect. */
+TYD_API void tyd_sim_set_network(tyd_sim_cluster *cluster, double loss, tyd_duration delay);
+
+/* The next three are for nodes alone, and give TYD_INVALID for anything else. */
+
+/* Loses all packets from one node to another, or does so no more. NULL stands for all nodes. */
+TYD_API tyd_status tyd_sim_cut(tyd_sim *from, tyd_sim *to, bool is_cut);
+
+/* Freezes a whole node while the others go on, as SIGSTOP does. */
+TYD_API tyd_status tyd_sim_pause(tyd_sim *node, tyd_duration duration);
+
+/* Ends a node as kill -9 does. Its clients find their connections closed. Only destroy is left. */
+TYD_API tyd_status tyd_sim_crash(tyd_sim *node);
 
 /* A hash of every step so far: its core, its time, and the work that it did. */
 TYD_API uint64_t tyd_sim_trace(const tyd_sim *sim);

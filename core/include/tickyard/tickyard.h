@@ -7,6 +7,7 @@
 #include <tickyard/body.h>
 #include <tickyard/calendar.h>
 #include <tickyard/client.h>
+#include <tickyard/cluster.h>
 #include <tickyard/context.h>
 #include <tickyard/event.h>
 #include <tickyard/inspect.h>

@@ -43,32 +43,61 @@ static void attach(struct client *client, struct connection *connection) {
     connection_end_handshake(connection);
 }
 
-bool client_create(struct gateway *gateway, struct connection *connection,
-                   struct session *session) {
+static struct client *add(struct gateway *gateway, struct session *session) {
     uint32_t index;
     bool has_index =
         registry_can_reuse(&gateway->clients) || gateway->clients.highest + 1 < ID_INDEXES;
     struct client *client = has_index ? registry_add(&gateway->clients, &index) : NULL;
     if (!client) {
         session_free(gateway, session);
-        connection_abort(&gateway->transport, connection, TYD_PARTED_LOST);
-        return false;
+        return NULL;
     }
     *client = (struct client){client->generation, index, .session = session};
     if (session) session->client = client;
     list_init(&client->memberships);
-    attach(client, connection);
+    return client;
+}
+
+static void welcome(struct gateway *gateway, struct client *client) {
     if (gateway->admission->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
     atomic_fetch_add(&gateway->admission->clients, 1);
-    clients_make_room(gateway, true);
     announce(gateway, client, TYD_CLIENT_CONNECTED);
+}
+
+bool client_create(struct gateway *gateway, struct connection *connection,
+                   struct session *session) {
+    struct client *client = add(gateway, session);
+    if (!client) {
+        connection_abort(&gateway->transport, connection, TYD_PARTED_LOST);
+        return false;
+    }
+    attach(client, connection);
+    welcome(gateway, client);
+    clients_make_room(gateway, true);
     return true;
+}
+
+struct client *client_create_absent(struct gateway *gateway, struct session *session,
+                                    struct client_slot slot) {
+    struct client *client = add(gateway, session);
+    if (!client) return NULL;
+    client->slot = slot;
+    client->parting = TYD_PARTED_MOVED;
+    if (!dropped_add(gateway, client)) {
+        session_free(gateway, session);
+        registry_remove(&gateway->clients, client, client->index);
+        return NULL;
+    }
+    welcome(gateway, client);
+    return client;
 }
 
 /* One that has said no hello expects no goodbye, but a player should know of a kick. */
 static void dismiss(struct gateway *gateway, const struct client *client, tyd_parting parting,
                     tyd_status why) {
-    if (client->session || parting == TYD_PARTED_KICKED || parting == TYD_PARTED_REPLACED) {
+    if (parting == TYD_PARTED_MOVED) {
+        /* It has had its goodbye, which says where to. */
+    } else if (client->session || parting == TYD_PARTED_KICKED || parting == TYD_PARTED_REPLACED) {
         uint8_t body[4];
         tyd_writer writer = tyd_writer_of(body, sizeof body);
         tyd_write_u16(&writer, (uint16_t)parting);
@@ -184,7 +213,8 @@ static void ask_for_room(struct shard *shard) {
             chosen = core;
         }
     }
-    struct envelope *order = most ? envelope_new(shard, KIND_MAKE_ROOM, id_of(chosen, 0, 0)) : NULL;
+    struct envelope *order =
+        most ? envelope_new(shard, KIND_MAKE_ROOM, core_id(shard, chosen)) : NULL;
     if (order) dispatch(shard, order);
 }
 

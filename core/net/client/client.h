@@ -6,6 +6,11 @@
 /* It takes the session, which may be NULL. False if it has had to abort the connection. */
 bool client_create(struct gateway *gateway, struct connection *connection, struct session *session);
 
+/* The same for one that is on its way from another node, and will resume. NULL if there is no room.
+ */
+struct client *client_create_absent(struct gateway *gateway, struct session *session,
+                                    struct client_slot slot);
+
 /* Gives it a new connection, in place of any that it has. Ask slot_can_succeed first. */
 void client_reconnect(struct gateway *gateway, struct client *client,
                       struct connection *connection);

@@ -46,7 +46,8 @@ tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_nam
                            tyd_actor actor) {
     const struct runtime_shared *shared = ctx->shard->shared;
     const struct actor_type *type = catalog_find_type(&shared->first_catalog, type_name);
-    if (!type || type->def.route != TYD_BOUND || id_core(actor.bits) >= shared->core_count)
+    if (!type || type->def.route != TYD_BOUND ||
+        !(!actor.bits || id_is_near(shared, actor.bits) || id_is_far(shared, actor.bits)))
         return TYD_INVALID;
     return client_command(ctx, new_order(ctx, KIND_BIND, client.bits, type->index, actor.bits));
 }
@@ -68,7 +69,10 @@ enum { LOGIN_IS_UNDONE = UINT16_MAX };
 
 /* TYD_OK too if the client has it already. */
 static tyd_status claim(struct names *accounts, const actor_name *account, uint64_t client) {
-    if (names_find(accounts, account->text).bits == client) return TYD_OK;
+    uint64_t holder = names_find(accounts, account->text).bits;
+    if (holder == client) return TYD_OK;
+    if (id_node(client) != accounts->node)
+        return holder ? TYD_EXISTS : TYD_OK; /* its node claims */
     return names_add(accounts, account, client);
 }
 
@@ -80,11 +84,8 @@ static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
                    "there is no login gate to open; give the module .login_gate = true");
         return TYD_INVALID;
     }
-    uint32_t core = id_core(client.bits);
-    if (core == shard->core)
-        return client_is_reachable(client_find(gateway, client.bits)) ? TYD_OK : TYD_NOT_FOUND;
-    if (core >= shard->shared->core_count || !client.bits) return TYD_NOT_FOUND;
-    return link_is_full(&shard->rings, core) ? TYD_FULL : TYD_OK;
+    if (!id_is_here(shard, client.bits)) return delivery_check_way(shard, client.bits, false);
+    return client_is_reachable(client_find(gateway, client.bits)) ? TYD_OK : TYD_NOT_FOUND;
 }
 
 tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def) {
@@ -108,7 +109,7 @@ tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def
         envelope_free(ctx->shard, order);
         return status;
     }
-    if (id_core(client.bits) == ctx->shard->core && !ctx->output)
+    if (id_is_here(ctx->shard, client.bits) && !ctx->output)
         return dispatch_or_refuse(ctx->shard, order);
     output_dispatch(ctx, order);
     return TYD_OK;
@@ -169,12 +170,13 @@ static tyd_status take_login(struct gateway *gateway, struct client *client,
     return status;
 }
 
-/* While a second login's kick crossed, the client may have taken its account back, or another. */
+/* While a second login's kick crossed, the client may have taken its account back, or another.
+ * One that is moving loses it to itself. */
 static void take_kick(struct gateway *gateway, struct client *client,
                       const struct envelope *order) {
     bool is_outdated =
         order->handler == TYD_PARTED_REPLACED &&
-        (!client->account ||
+        (!client->account || client->move == IS_OFFERED ||
          names_find(&gateway->admission->accounts, client->account->text).bits == order->to);
     if (!is_outdated) client_end(gateway, client, order->handler, (tyd_status)order->token);
 }
@@ -202,7 +204,9 @@ static tyd_status take_response(struct gateway *gateway, const struct envelope *
 
 static tyd_status take_order(struct gateway *gateway, const struct envelope *order) {
     struct client *client = client_find(gateway, order->to);
-    if (!client_is_reachable(client)) client = NULL;
+    /* The node that it is moving to would not learn of a change. */
+    bool is_change = order->kind != KIND_PUSH && order->kind != KIND_KICK;
+    if (!client_is_reachable(client) || (client->move == IS_OFFERED && is_change)) client = NULL;
     if (order->kind == KIND_JOIN) return groups_join(gateway, client, order);
     if (order->kind == KIND_LOGIN) return take_login(gateway, client, order);
     if (!client) return TYD_NOT_FOUND;

@@ -30,17 +30,17 @@ static struct envelope *order_for(const tyd_ctx *ctx, envelope_kind kind, tyd_gr
 
 /* The member is counted before it has crossed, so that a broadcast right behind it follows. */
 void groups_send_join(struct shard *shard, struct envelope *order) {
-    uint32_t core = id_core(order->to);
-    order->is_counted_early = core != shard->core;
-    if (order->is_counted_early) atomic_fetch_add(&counts_of(shard, topic_of(order))[core], 1);
+    order->is_counted_early = !id_is_here(shard, order->to) && id_is_near(shard->shared, order->to);
+    if (order->is_counted_early)
+        atomic_fetch_add(&counts_of(shard, topic_of(order))[id_core(order->to)], 1);
+    fanout_note(shard, AUDIENCE_CLIENTS, topic_of(order), order->to);
     dispatch(shard, order);
 }
 
 tyd_status tyd_group_join(tyd_ctx *ctx, tyd_group group, tyd_client client) {
     struct shard *shard = ctx->shard;
     struct envelope *order = order_for(ctx, KIND_JOIN, group, client);
-    if (!order || ctx->output || id_core(client.bits) == shard->core)
-        return client_command(ctx, order);
+    if (!order || ctx->output || id_is_here(shard, client.bits)) return client_command(ctx, order);
     tyd_status status = delivery_foresee(shard, order);
     if (status != TYD_OK) return delivery_refuse(shard, order, status);
     groups_send_join(shard, order);
@@ -58,7 +58,7 @@ tyd_status tyd_group_broadcast(tyd_ctx *ctx, tyd_group group, uint16_t opcode, t
     return fanout_output(ctx, &model, body);
 }
 
-static tyd_status add_member(struct gateway *gateway, struct client *client, tyd_topic group) {
+tyd_status groups_add_member(struct gateway *gateway, struct client *client, tyd_topic group) {
     struct shard *shard = gateway->shard;
     if (subscriber_table_find(&gateway->groups, group, client->index)) return TYD_OK;
     if (limit_is_hit(&shard->metrics.memberships, shard_limits(shard)->memberships,
@@ -67,6 +67,7 @@ static tyd_status add_member(struct gateway *gateway, struct client *client, tyd
     if (!subscriber_table_add(&gateway->groups, group, client->index, &client->memberships))
         return TYD_NO_MEMORY;
     atomic_fetch_add(&counts_of(shard, group)[shard->core], 1);
+    fanout_note(shard, AUDIENCE_CLIENTS, group, client_id(gateway, client));
     counter_add(&shard->metrics.memberships, 1);
     return TYD_OK;
 }
@@ -80,7 +81,8 @@ static void remove_member(struct gateway *gateway, struct subscription *member) 
 
 tyd_status groups_join(struct gateway *gateway, struct client *client,
                        const struct envelope *order) {
-    tyd_status status = client ? add_member(gateway, client, topic_of(order)) : TYD_NOT_FOUND;
+    tyd_status status =
+        client ? groups_add_member(gateway, client, topic_of(order)) : TYD_NOT_FOUND;
     if (order->is_counted_early)
         atomic_fetch_sub(&counts_of(gateway->shard, topic_of(order))[gateway->shard->core], 1);
     return status;

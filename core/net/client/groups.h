@@ -13,3 +13,6 @@ void groups_leave_all(struct gateway *gateway, struct client *client);
 
 /* Dispatches a KIND_JOIN. */
 void groups_send_join(struct shard *shard, struct envelope *order);
+
+/* TYD_LIMIT, TYD_NO_MEMORY. */
+tyd_status groups_add_member(struct gateway *gateway, struct client *client, tyd_topic group);

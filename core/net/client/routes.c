@@ -20,12 +20,20 @@ static struct actor *running_actor(const struct shard *shard, uint64_t id) {
     return actor && !(actor->flags & ACTOR_STOPPING) ? actor : NULL;
 }
 
+tyd_status routes_spawn(struct gateway *gateway, struct client *client,
+                        const struct actor_type *type) {
+    uint64_t *slot = actor_slot(gateway->shard, client, type);
+    tyd_client owner = {client_id(gateway, client)};
+    return slot ? actor_spawn(gateway->shard, type, NULL, TYD_BODY(owner), slot) : TYD_NO_MEMORY;
+}
+
 static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,
                                 uint64_t *receiver) {
     struct shard *shard = gateway->shard;
     const struct catalog *catalog = shard->catalog;
     const struct actor_type *type = catalog->types[catalog->routes[header.opcode]];
     if (!type) return TYD_UNKNOWN_OPCODE;
+    if (UNLIKELY(shard->is_suspended)) return TYD_UNAVAILABLE;
     uint16_t handler;
     tyd_status status = catalog_match(catalog, type, header.opcode, header.body_size, &handler);
     bool is_shut_out = gateway->admission->has_login_gate && !client->is_logged_in;
@@ -41,8 +49,7 @@ static tyd_status find_receiver(struct gateway *gateway, struct client *client, 
     if (type->def.route == TYD_BOUND) {
         status = *slot ? TYD_OK : TYD_NOT_BOUND;
     } else if (!running_actor(shard, *slot)) {
-        tyd_client owner = {client_id(gateway, client)};
-        status = actor_spawn(shard, type, NULL, TYD_BODY(owner), slot);
+        status = routes_spawn(gateway, client, type);
     }
     *receiver = *slot;
     return status;
@@ -90,6 +97,18 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
     return true;
 }
 
+void routes_hold(struct shard *shard, uint64_t actor) {
+    struct envelope *wake =
+        shard->border && actor & ID_IS_KEYED ? envelope_new(shard, KIND_WAKE, actor) : NULL;
+    if (!wake) return;
+    wake->opcode = WAKE_TO_HOLD;
+    if (delivery_check_way(shard, actor, false) == TYD_OK) {
+        dispatch(shard, wake);
+    } else {
+        envelope_free(shard, wake);
+    }
+}
+
 tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
                        uint64_t actor) {
     uint64_t *slot = actor_slot(gateway->shard, client, gateway->shard->catalog->types[type]);
@@ -97,6 +116,7 @@ tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t 
     directory_count_client(gateway->shard, actor, 1);
     directory_count_client(gateway->shard, *slot, -1);
     *slot = actor;
+    routes_hold(gateway->shard, actor);
     return TYD_OK;
 }
 

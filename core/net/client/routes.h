@@ -14,3 +14,10 @@ tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t 
 
 /* The client is leaving: its own actors stop once they have handled what it sent. */
 void routes_forget(struct gateway *gateway, struct client *client);
+
+/* Makes its own actor of a type. The errors of tyd_spawn. */
+tyd_status routes_spawn(struct gateway *gateway, struct client *client,
+                        const struct actor_type *type);
+
+/* Keeps a bound actor in memory for a while, in case it is on another node. Any id is allowed. */
+void routes_hold(struct shard *shard, uint64_t actor);

@@ -14,6 +14,15 @@ void session_free(struct gateway *gateway, struct session *self);
 /* The client has had this many frames. */
 void session_acknowledge(struct gateway *gateway, struct session *self, uint64_t count);
 
+/* For one that has just moved here, and had so many frames before. */
+static inline void session_number_from(struct session *self, uint64_t count) {
+    self->has_just_moved = false;
+    self->acknowledged = count;
+    self->first_kept += count;
+    self->sent += count;
+    self->sent_before_absence += count;
+}
+
 /* For one that is reachable. It ends nothing at once, so no list changes under the caller. */
 static inline void client_send(struct gateway *gateway, struct client *client, frame_header header,
                                const void *body) {

@@ -10,7 +10,6 @@
 #include "net/transport/connection_transfer.h"
 #include "net/transport/handshake.h"
 
-enum { FIRST_VERSION = 1, VERSION_WITH_CLOCK, LAST_VERSION = VERSION_WITH_CLOCK };
 enum { REPLY_SIZE_MAX = 64 };
 
 /* One frame from the client, and the answer to it. */
@@ -68,15 +67,15 @@ static tyd_status resume(exchange *self) {
     uint64_t received = tyd_read_u64(&self->body);
     if (tyd_reader_finish(&self->body) != TYD_OK) return TYD_BAD_SIZE;
     if (client_of(self->connection) || !self->header.request) return TYD_INVALID;
-    uint32_t home = id_core(id);
-    if (home != gateway->shard->core && home < gateway->shard->shared->core_count) {
-        transfer_begin(&gateway->transport, self->connection, home);
+    if (!id_is_here(gateway->shard, id) && id_is_near(gateway->shard->shared, id)) {
+        transfer_begin(&gateway->transport, self->connection, id_core(id));
         return TYD_OK;
     }
 
     struct client *client = client_find(gateway, id);
     struct session *found = client ? client->session : NULL;
     if (!found || CRYPTO_memcmp(found->secret, secret.data, SECRET_SIZE) != 0) return TYD_NOT_FOUND;
+    if (found->has_just_moved && received <= INT64_MAX) session_number_from(found, received);
     if (received > found->sent) return TYD_INVALID;
     if (attempt <= found->attempt || received < found->acknowledged) return TYD_CONFLICT;
     if (received < found->first_kept) {

@@ -38,6 +38,8 @@ struct client {
     bool is_logged_in;
     bool is_websocket;
     bool is_encrypted;
+    enum { STAYS, IS_TO_MOVE, IS_OFFERED } move; /* to another node */
+    tyd_time move_at;
     tyd_parting parting;
     list memberships;
     struct waiter login_wait;
@@ -46,6 +48,13 @@ struct client {
 };
 
 enum { SECRET_SIZE = 16 };
+
+enum {
+    FIRST_VERSION = 1,
+    VERSION_WITH_CLOCK,
+    VERSION_THAT_MOVES,
+    LAST_VERSION = VERSION_THAT_MOVES
+};
 
 struct session {
     struct client *client;
@@ -59,7 +68,8 @@ struct session {
     uint32_t counted_bytes; /* under `dropped_bytes` */
     list keeping;           /* while that is not 0 */
     struct waiter absence;
-    uint16_t version; /* of the protocol, as its hello settled */
+    bool has_just_moved; /* so its frames are numbered on from its first resume */
+    uint16_t version;    /* of the protocol, as its hello settled */
 };
 
 static inline void gateway_wait(struct gateway *self, struct waiter *waiter, client_wait reason) {
@@ -72,13 +82,15 @@ static inline struct client *client_of(const struct connection *connection) {
 }
 
 static inline uint64_t client_id(const struct gateway *gateway, const struct client *client) {
-    return id_of(gateway->shard->core, client->generation, client->index);
+    const struct shard *shard = gateway->shard;
+    return id_of(shard->place, client->generation ^ shard->actors.salt, client->index);
 }
 
 /* It may have ended. */
 static inline struct client *client_find(const struct gateway *gateway, uint64_t id) {
-    if (id_core(id) != gateway->shard->core) return NULL;
-    return registry_find(&gateway->clients, id_index(id), id_generation(id));
+    if (!id_is_here(gateway->shard, id)) return NULL;
+    return registry_find(&gateway->clients, id_index(id),
+                         id_generation(id) ^ gateway->shard->actors.salt);
 }
 
 /* Whether what it is sent may still reach it. NULL is allowed. */
@@ -90,7 +102,7 @@ static inline bool client_is_reachable(const struct client *client) {
 /* As output_send. One that is held is refused now if its client is known to have gone. */
 static inline tyd_status client_command(tyd_ctx *ctx, struct envelope *order) {
     struct shard *shard = ctx->shard;
-    if (UNLIKELY(ctx->output) && order && id_core(order->to) == shard->core &&
+    if (UNLIKELY(ctx->output) && order && id_is_here(shard, order->to) &&
         !client_is_reachable(client_find(shard->gateway, order->to)))
         return delivery_refuse(shard, order, TYD_NOT_FOUND);
     return output_send(ctx, order);

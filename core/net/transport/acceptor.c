@@ -69,7 +69,7 @@ static bool deal(struct acceptor *acceptor, const struct socket *listener, int f
                   (unsigned long long)acceptor->admission->client_limit);
         return false;
     }
-    struct envelope *order = envelope_new(shard, KIND_ADOPT, id_of(core, 0, 0));
+    struct envelope *order = envelope_new(shard, KIND_ADOPT, core_id(shard, core));
     if (!order) {
         slot_free(acceptor->admission, &(struct client_slot){.is_spare = is_spare});
         return false;

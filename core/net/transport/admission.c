@@ -29,7 +29,8 @@ tyd_status admission_open(struct admission *self, const struct runtime_shared *s
     for (size_t i = 0; i < shared->first_catalog.module_count; i++)
         self->has_login_gate |= shared->first_catalog.modules[i]->login_gate;
     /* A login's claim may outlast its client by a moment. */
-    if (self->has_login_gate && !names_init(&self->accounts, 2 * (size_t)limits->clients))
+    int64_t accounts = shared->cluster ? limits->accounts : 2 * limits->clients;
+    if (self->has_login_gate && !names_init(&self->accounts, (size_t)accounts))
         return FAIL_NO_MEMORY(error);
     return upgrade_check_pages(&shared->first_catalog, limits, error);
 }

@@ -24,7 +24,7 @@ void transfer_begin(struct transport *transport, struct connection *connection, 
 bool transfer_send(struct transport *transport, struct connection *connection) {
     struct shard *shard = transport->shard;
     tyd_bytes input = buffer_bytes(&connection->input);
-    struct envelope *order = envelope_new(shard, KIND_ADOPT, id_of(connection->moves_to, 0, 0));
+    struct envelope *order = envelope_new(shard, KIND_ADOPT, core_id(shard, connection->moves_to));
     char *body =
         order ? envelope_make_body(&shard->heap, order, sizeof(transfer_head) + input.size) : NULL;
     if (!body) {

@@ -29,8 +29,8 @@ tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_
     write_argument(def, row, is_passage, &writer);
     tyd_spawn_def spawn = {.type = TYD_UNIT_TYPE,
                            .name = def->name,
-                           .place = TYD_ON_CORE,
-                           .core = def->zone.bits ? tyd_actor_core(def->zone) : tyd_core_index(ctx),
+                           .place = def->zone.bits ? TYD_BESIDE : TYD_HERE,
+                           .beside = def->zone,
                            .argument = tyd_written(&writer)};
     tyd_status status = (is_passage ? tyd_hand_over : tyd_spawn)(ctx, &spawn, unit);
     free(writer.data);

@@ -38,10 +38,12 @@ tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *given, tyd_actor *zo
                            .place = def->place,
                            .core = def->core,
                            .key = def->key,
-                           .argument = TYD_BODY(argument)};
+                           .argument = TYD_BODY(argument),
+                           .by_load = def->by_load};
     if (def->place == TYD_USUAL_PLACE && def->core == 0) {
         spawn.place = TYD_ON_CORE;
         spawn.core = next_core(ctx);
+        spawn.by_load = true;
     }
     def->name = def->pathfinder = NULL;
     return tyd_spawn(ctx, &spawn, zone);

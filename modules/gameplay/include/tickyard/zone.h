@@ -29,10 +29,12 @@ typedef struct tyd_zone_def {
 
     uint64_t sight_limit; /* the most that one unit sees; default 1,024 */
 
-    /* As in a tyd_spawn_def, but by default each core takes a turn. */
+    /* As in a tyd_spawn_def, but by default on the node with the least load, where each core takes
+     * a turn. */
     tyd_place place;
     uint32_t core;
     uint64_t key;
+    bool by_load;
 } tyd_zone_def;
 
 /* Makes a zone. Its id works at once. tyd_stop ends it and its monsters, and strands its players.

@@ -1,0 +1,193 @@
+/* Opens and closes buckets. */
+#include "cluster/handover.h"
+
+#include "cluster/buckets.h"
+#include "lifecycle/spawn.h"
+#include "lifecycle/stop.h"
+#include "persist/idle.h"
+#include "persist/pause.h"
+#include "timer/state.h"
+
+/* Their messages wait meanwhile, and their actors all stop and load again. */
+enum { CLOSING_MAX = 32 };
+
+#define LOOK_DELAY TYD_MS(2)
+
+/* An actor that is stopping may need one that may not start, so what waits is let in now and then.
+ */
+#define FIRST_LET_IN TYD_MS(50)
+
+/* For an actor's open requests to end. */
+#define REQUEST_PATIENCE TYD_SEC(1)
+
+static void start_service(struct shard *shard, const struct service *service) {
+    const struct actor_type *type = shard->catalog->types[service->type];
+    actor_name name;
+    name_from_text(&name, type->name);
+    tyd_status status = actor_revive(shard, type, service->id, &name, &(struct actor *){NULL});
+    if (status != TYD_OK)
+        shard_log(shard, TYD_LOG_ERROR, type->module, "can't start the service \"%s\": %s",
+                  type->name, tyd_status_text(status));
+}
+
+static void open_bucket(struct shard *shard, uint32_t index) {
+    struct border *self = shard->border;
+    self->buckets[index].state = BUCKET_SERVED;
+    if (index >= KEY_BUCKETS) {
+        start_service(shard, service_of_bucket(self->cluster, index));
+        return;
+    }
+    self->tenure.buckets[index].epoch = self->buckets[index].epoch;
+    self->tenure.wants_scan = shard->records->shared->has_types;
+    shard->records->durable_scan.scan_at = DO_NOT_WAIT;
+    counter_add(&shard->metrics.buckets, 1);
+}
+
+static void follow(struct shard *shard, uint32_t index) {
+    struct border *self = shard->border;
+    struct bucket *bucket = &self->buckets[index];
+    const uint32_t owner = self->view.owners[index];
+    bool has_moved = self->view.epochs[index] > bucket->epoch;
+    if (has_moved && bucket->state == BUCKET_AWAY) buckets_flush(shard, index);
+    if (has_moved && bucket->state >= BUCKET_SERVED) {
+        CHECK(bucket->state == BUCKET_CLOSED); /* only its owner gives a live node's away */
+        bucket->state = BUCKET_UNPLACED;
+    }
+    if (bucket->state == BUCKET_FLUSHING && !cluster_peer(self->cluster, bucket->node))
+        bucket->state = BUCKET_UNPLACED;
+    if (has_moved && bucket->state == BUCKET_UNPLACED && owner) {
+        bucket->epoch = self->view.epochs[index];
+        bucket->node = (uint16_t)owner;
+        bucket->is_used = false;
+        bucket->state = BUCKET_AWAY;
+        if (owner == shard->shared->node) open_bucket(shard, index);
+    }
+    if (bucket->state != BUCKET_CLOSING) buckets_release(shard, index);
+}
+
+static void plan_closing(struct shard *shard, uint32_t index, const candidates *active) {
+    struct border *self = shard->border;
+    struct bucket *bucket = &self->buckets[index];
+    if (bucket->state != BUCKET_SERVED) return;
+    const uint32_t own = shard->shared->node;
+    list_remove(&bucket->in_closing);
+    bool stays = index < KEY_BUCKETS ? candidates_choose(active, index) == own
+                                     : self->view.members[own].state != TYD_NODE_DRAINING;
+    if (!stays && active->count > 0) list_append(&self->to_close, &bucket->in_closing);
+}
+
+void handover_follow(struct shard *shard, uint32_t index) {
+    follow(shard, index);
+    if (shard->border->buckets[index].state != BUCKET_SERVED) return;
+    candidates active;
+    view_list_active(&shard->border->view, &active);
+    plan_closing(shard, index, &active);
+}
+
+void handover_follow_view(struct shard *shard) {
+    const struct border *self = shard->border;
+    candidates active;
+    view_list_active(&self->view, &active);
+    for (uint32_t index = 0; index < KEY_BUCKETS + self->view.service_count; index++) {
+        if (bucket_core(self->cluster, index) != shard->core) continue;
+        follow(shard, index);
+        plan_closing(shard, index, &active);
+    }
+}
+
+static bool has_open_requests(const struct shard *shard, const struct actor *actor) {
+    for (uint32_t index = actor->first_timer; index; index = timer_at(shard, index)->next) {
+        uint8_t role = timer_at(shard, index)->base.role;
+        if (role == ROLE_DEADLINE || role == ROLE_JOB_DEADLINE) return true;
+    }
+    return !list_is_empty(&actor_extras(shard, actor)->deferred);
+}
+
+/* It handles what it has first. One whose handler never returns is told to unwind. */
+static void send_off(struct shard *shard, struct actor *actor, tyd_duration waited) {
+    struct actor_extras *extras = actor_extras(shard, actor);
+    if (actor->flags & ACTOR_ENDING && !extras->restart_state) return;
+    if (extras->is_moving) {
+        if (waited >= MIN(shard_limits(shard)->request_timeout, shard_limits(shard)->lease) &&
+            !(actor->flags & ACTOR_ENDING))
+            actor_stop(shard, actor);
+        return;
+    }
+    if (waited < REQUEST_PATIENCE && has_open_requests(shard, actor)) return;
+    extras->is_moving = true;
+    counter_add(&shard->metrics.actors_moved, 1);
+    actor_retire(shard, actor);
+    if (!extras->record) return;
+    if (idle_would_be_missed(shard, extras->record)) record_nudge(shard, actor);
+}
+
+/* Returns whether it has any actors left. */
+static bool send_all_off(struct shard *shard, uint32_t index) {
+    struct border *self = shard->border;
+    tyd_duration waited = shard_now(shard) - self->buckets[index].closing_since;
+    if (index >= KEY_BUCKETS) {
+        struct actor *service = actor_find(shard, service_of_bucket(self->cluster, index)->id);
+        if (service) send_off(shard, service, waited);
+        return service != NULL;
+    }
+    list *records = &self->tenure.buckets[index].records;
+    LIST_FOR_EACH (each, records, struct record, in_bucket) send_off(shard, each->actor, waited);
+    return !list_is_empty(records);
+}
+
+static void close_bucket(struct shard *shard, uint32_t index) {
+    struct border *self = shard->border;
+    struct bucket *bucket = &self->buckets[index];
+    bucket->state = BUCKET_CLOSED;
+    list_remove(&bucket->in_closing);
+    if (index < KEY_BUCKETS) self->tenure.buckets[index].epoch = 0;
+    counter_subtract(&shard->metrics.buckets, index < KEY_BUCKETS);
+    atomic_store(&self->cluster->closed[index], bucket->epoch);
+}
+
+static void let_in_if_due(struct shard *shard, uint32_t index) {
+    struct border *self = shard->border;
+    struct bucket *bucket = &self->buckets[index];
+    if (shard_now(shard) < bucket->let_in_at) return;
+    bucket->let_in_at = shard_now(shard) + (shard_now(shard) - bucket->closing_since) / 2;
+    self->is_letting_in = true;
+    buckets_release(shard, index);
+    self->is_letting_in = false;
+}
+
+/* Returns whether it is closed. */
+static bool go_on_closing(struct shard *shard, struct bucket *bucket) {
+    uint32_t index = (uint32_t)(bucket - shard->border->buckets);
+    bool has_actors = send_all_off(shard, index);
+    (has_actors ? let_in_if_due : close_bucket)(shard, index);
+    return !has_actors;
+}
+
+void handover_serve(struct shard *shard) {
+    struct border *self = shard->border;
+    if (handover_deadline(shard) > shard_now(shard)) return;
+    self->closing_at = shard_now(shard) + LOOK_DELAY;
+    bool has_closed = false;
+    LIST_FOR_EACH (each, &self->closing, struct bucket, in_closing)
+        has_closed |= go_on_closing(shard, each);
+    size_t count = list_length(&self->closing);
+    for (struct bucket *next;
+         count < CLOSING_MAX && (next = LIST_FIRST(&self->to_close, struct bucket, in_closing));) {
+        list_remove(&next->in_closing);
+        list_append(&self->closing, &next->in_closing);
+        next->state = BUCKET_CLOSING;
+        next->closing_since = shard_now(shard);
+        next->let_in_at = shard_now(shard) + FIRST_LET_IN;
+        bool is_closed = go_on_closing(shard, next);
+        has_closed |= is_closed;
+        count += !is_closed;
+    }
+    if (has_closed) errand_rouse(&self->cluster->membership);
+}
+
+tyd_time handover_deadline(const struct shard *shard) {
+    const struct border *self = shard->border;
+    bool has_work = !list_is_empty(&self->closing) || !list_is_empty(&self->to_close);
+    return has_work && shard->phase == PHASE_RUNNING && !shard->is_suspended ? self->closing_at
+                                                                             : TYD_FOREVER;
+}

@@ -71,8 +71,7 @@ static int invoke(const command *target, char *const *words) {
 }
 
 int main(int count, char **words) {
-    process_prepare();
-    process_hide_credentials(words);
+    process_prepare(words);
     if (count < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;

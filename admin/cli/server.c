@@ -1,18 +1,24 @@
 /* A server's life: load, start, announce, serve until a signal, stop. */
 #include "server.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <systemd/sd-daemon.h>
+#include <tickyard/cluster.h>
 #include <unistd.h>
 
 #include "config_node.h"
 #include "loading.h"
 #include "privacy.h"
+#include "process.h"
 #include "stopping.h"
 #include "support/must.h"
 #include "token_path.h"
 
 #define FILE_SCHEME "file://"
+
+enum { REJOIN_DELAY_MS = 1000 };
 
 static int fail(int exit_status, const tyd_error *error) {
     report("%s", error->message);
@@ -89,6 +95,9 @@ static int start_runtime(server *self, const config *settings, const char *data,
     if (!loading_run(self->runtime, settings, NULL, &faults)) return EXIT_BAD_INPUT;
     status = tyd_runtime_start(self->runtime, &error);
     if (status == TYD_OK) return EXIT_SUCCESS;
+    /* Its settings have worked before, so it waits for what is away. */
+    self->should_rejoin =
+        process_has_started_again() && (status == TYD_STORE_FAILED || status == TYD_UNAVAILABLE);
     if (status != TYD_STORE_FAILED || !store_error) return fail(EXIT_FAILURE, &error);
     *store_error = error;
     return EXIT_FAILURE;
@@ -125,6 +134,8 @@ static void announce(const server *self) {
         if (i > 0)
             printf("%s%s%s", i == 1 ? " also=" : ",", each.tls_cert ? "tls://" : "", each.address);
     }
+    tyd_cluster_info own;
+    if (tyd_cluster_read(self->runtime, &own) == TYD_OK) printf(" node=%u", own.node);
     putchar('\n');
     fflush(stdout);
 }
@@ -139,9 +150,12 @@ static int serve(server *self, const config *settings, server_pastime *pastime, 
     } else {
         stop_signal_wait(&self->stop);
     }
-    tyd_runtime_log(self->runtime, TYD_LOG_INFO, "stopping; a second signal exits at once");
     stop_signal_fire(&self->stop);
     service_thread_join(&self->service_thread);
+    self->should_rejoin = self->service_thread.is_expelled;
+    tyd_runtime_log(self->runtime, TYD_LOG_INFO,
+                    self->should_rejoin ? "starting again, as a new node"
+                                        : "stopping; a second signal exits at once");
     tyd_error error;
     self->is_stuck = stop_in_good_time(self->runtime, &error) != TYD_OK;
     if (self->is_stuck) tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", error.message);
@@ -153,7 +167,12 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     if (!service_thread_open(&self.service_thread) || !stop_signal_open(&self.stop))
         return EXIT_FAILURE;
     int exit_status = start(&self, settings);
-    if (exit_status == EXIT_SUCCESS) exit_status = serve(&self, settings, pastime, argument);
+    if (exit_status == EXIT_SUCCESS) {
+        exit_status = serve(&self, settings, pastime, argument);
+    } else if (self.should_rejoin) {
+        sd_notify(false, "WATCHDOG=1");
+        poll(&(struct pollfd){self.stop.fd, POLLIN, 0}, 1, REJOIN_DELAY_MS);
+    }
 
     /* The console outlasts the cores, so that it can show what holds up a stop. */
     if (self.own_token) unlink(self.own_token);
@@ -164,6 +183,7 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     tyd_runtime_destroy(self.runtime);
     stop_signal_close(&self.stop);
     service_thread_close(&self.service_thread);
+    if (self.should_rejoin && !self.stop.was_signalled) process_start_again();
     /* A normal exit would run a module's destructors under its handler that is still running. */
     if (self.is_stuck) _Exit(exit_status);
     return exit_status;

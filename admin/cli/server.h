@@ -14,6 +14,7 @@ typedef struct {
     char *doorway;          /* the URL of a private file that leads to the console, or NULL */
     bool has_lasting_token; /* from a file that it was given */
     bool is_stuck;          /* the runtime did not stop in time */
+    bool should_rejoin;     /* as a new node */
 } server;
 
 /* What the calling thread does while the server runs. It returns an exit status, once `stop` has

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/signalfd.h>
 #include <systemd/sd-daemon.h>
+#include <tickyard/cluster.h>
 #include <tickyard/metrics.h>
 #include <unistd.h>
 
@@ -34,6 +35,7 @@ bool service_thread_open(service_thread *self) {
 
 void service_thread_close(service_thread *self) {
     close(self->hangups);
+    if (!self->has_terminal) signal(SIGHUP, SIG_IGN); /* so it stays, if the process starts again */
 }
 
 static void hear_hangup(service_thread *self) {
@@ -63,7 +65,11 @@ static void *attend(void *argument) {
     sd_notify(false, "READY=1");
     for (;;) {
         struct pollfd asked[] = {{self->stop->fd, POLLIN, 0}, {self->hangups, POLLIN, 0}};
-        poll(asked, 2, self->is_watching ? LOOK_MS : self->beat_ms);
+        tyd_cluster_info node;
+        bool is_node = tyd_cluster_read(self->runtime, &node) == TYD_OK;
+        self->is_expelled = is_node && node.is_expelled;
+        if (self->is_expelled) stop_signal_fire(self->stop);
+        poll(asked, 2, self->is_watching || is_node ? LOOK_MS : self->beat_ms);
         if (asked[0].revents) break;
         if (self->beat_ms > 0) give_sign_of_life(self);
         if (asked[1].revents) hear_hangup(self);

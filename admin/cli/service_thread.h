@@ -1,5 +1,5 @@
 /* A thread that serves a running server's surroundings: it reloads on SIGHUP or as files change,
- * and tells systemd how the server is. */
+ * tells systemd how the server is, and stops a node that is out of its cluster. */
 #pragma once
 
 #include "stop_signal.h"
@@ -13,6 +13,7 @@ typedef struct {
     bool is_watching;
     tyd_runtime *runtime;
     int beat_ms; /* between signs of life for systemd, or -1 */
+    bool is_expelled;
     pthread_t thread;
 } service_thread;
 

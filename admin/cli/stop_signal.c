@@ -29,7 +29,9 @@ static bool next_signal(stop_signal *self) {
     sigset_t set = stop_signals();
     int number;
     sigwait(&set, &number);
-    return !atomic_load(&self->is_closing);
+    bool is_closing = atomic_load(&self->is_closing);
+    self->was_signalled |= !is_closing || number != SIGINT;
+    return !is_closing;
 }
 
 static void *watch(void *argument) {

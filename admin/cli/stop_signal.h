@@ -9,6 +9,7 @@ typedef struct {
     int fd; /* readable from the first signal on; poll it, but never read it */
     pthread_t watcher;
     atomic_bool is_closing;
+    bool was_signalled; /* and not just fired. Read it after closing */
 } stop_signal;
 
 /* Call it before starting any other thread. Reports a failure. */

@@ -74,11 +74,11 @@ void audiences_hear(struct cluster *self, const struct peer *peer, const parcel_
 
 void audiences_greet(struct cluster *self, struct peer *peer) {
     pthread_mutex_lock(&self->announcing);
-    FOR_EACH_BIT(hash, self->announced) {
+    FOR_EACH_BIT (hash, self->announced) {
         parcel news = news_of(hash, 0, true);
         link_put(self, peer, &news);
     }
-    FOR_EACH_BIT(event, self->announced_events) {
+    FOR_EACH_BIT (event, self->announced_events) {
         parcel news = news_of(TOPIC_HASHES, event, true);
         link_put(self, peer, &news);
     }
@@ -108,7 +108,7 @@ static void retract(struct cluster *self, uint32_t hash) {
 }
 
 void audiences_sweep(struct cluster *self) {
-    FOR_EACH_BIT(hash, self->announced) {
+    FOR_EACH_BIT (hash, self->announced) {
         if (!has_audience(self, hash)) retract(self, hash);
     }
 }
@@ -161,7 +161,7 @@ void audiences_fan_out(struct shard *shard, uint32_t hash, const struct envelope
     one.head.opcode = model->opcode;
     one.head.handler = model->handler;
     one.head.from = model->from;
-    FOR_EACH_BIT(node, self->listeners[hash]) {
+    FOR_EACH_BIT (node, self->listeners[hash]) {
         struct peer *peer = cluster_peer(self, node);
         if (!peer) continue;
         tyd_status status = model->kind == KIND_BROADCAST      ? outbox_check(shard, node, false)

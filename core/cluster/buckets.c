@@ -128,8 +128,8 @@ void buckets_release(struct shard *shard, uint32_t index) {
     bool keeps_returned = bucket->state == BUCKET_FLUSHING;
     buffer returned = keeps_returned ? (buffer){0} : take(shard, &bucket->returned);
     buffer waiting = take(shard, &bucket->waiting);
-    FOR_EACH_PARCEL(each, &returned) route_own(shard, bucket, each);
-    FOR_EACH_PARCEL(each, &waiting) {
+    FOR_EACH_PARCEL (each, &returned) route_own(shard, bucket, each);
+    FOR_EACH_PARCEL (each, &waiting) {
         if (each.head.node) {
             route_arrived(shard, bucket, &each);
         } else {
@@ -150,7 +150,7 @@ tyd_time buckets_deadline(const struct shard *shard) {
 /* Another node would wait for its marker for ever, so that is kept. */
 static void fail_all(struct shard *shard, struct bucket *bucket, buffer *parcels) {
     buffer all = take(shard, parcels);
-    FOR_EACH_PARCEL(each, &all) {
+    FOR_EACH_PARCEL (each, &all) {
         if (each.head.type == PARCEL_MARKER) hold(shard, &bucket->waiting, &each);
         unpacking_bounce(shard, &each, TYD_UNAVAILABLE);
     }

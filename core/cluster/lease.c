@@ -17,7 +17,7 @@ static void make_report(struct cluster *self, tyd_time now) {
         report.actors += counter_get(&self->shared->shards[core]->metrics.actors);
         report.clients += counter_get(&self->shared->shards[core]->metrics.clients);
     }
-    FOR_EACH_PEER(peer, self) report.unreachable += atomic_load(&peer->is_unreachable);
+    FOR_EACH_PEER (peer, self) report.unreachable += atomic_load(&peer->is_unreachable);
     report.linked_for = streams_linked_for(self);
     pthread_mutex_lock(&self->lock);
     self->own = report;
@@ -82,7 +82,7 @@ bool lease_is_cut_off_alone(const struct cluster *self) {
     if (cluster_now(self) - atomic_load(&self->probed_at) < period || !self->standings_version ||
         cluster_now(self) - self->connected_since < period)
         return false;
-    FOR_EACH_MEMBER(node, &self->view) {
+    FOR_EACH_MEMBER (node, &self->view) {
         const struct standing *other = &self->standings[node];
         if (other->run == self->view.members[node].run && node != self->shared->node &&
             other->age < period / 4 && other->report.linked_for > period)

@@ -24,7 +24,7 @@ static bool is_missed_if_lost(const parcel_head *head) {
 }
 
 void link_abandon(struct cluster *self, struct peer *peer) {
-    FOR_EACH_PARCEL(each, &peer->stream.unconfirmed) {
+    FOR_EACH_PARCEL (each, &peer->stream.unconfirmed) {
         if (!is_missed_if_lost(&each.head)) continue;
         each.head.way = WAY_LOST;
         each.head.node = 0;
@@ -63,12 +63,12 @@ void link_put_all(struct cluster *self, struct peer *peer, const buffer *parcels
     begin_put(self, peer);
     bool has_memory =
         buffer_append(&peer->stream.unconfirmed, &peer->memory, buffer_bytes(parcels));
-    FOR_EACH_PARCEL(each, parcels) has_memory &= tickets_note_sent(peer, &each);
+    FOR_EACH_PARCEL (each, parcels) has_memory &= tickets_note_sent(peer, &each);
     end_put(self, peer, has_memory);
     pthread_mutex_unlock(&peer->lock);
     errand_rouse(&self->sending);
 }
 
 void links_put_for_all(struct cluster *self, const parcel *one) {
-    FOR_EACH_PEER(peer, self) link_put(self, peer, one);
+    FOR_EACH_PEER (peer, self) link_put(self, peer, one);
 }

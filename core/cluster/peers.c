@@ -56,24 +56,24 @@ static void settle(struct cluster *self, struct peer *peer) {
 }
 
 void peers_follow(struct cluster *self, const struct view *view) {
-    FOR_EACH_PEER(peer, self) {
+    FOR_EACH_PEER (peer, self) {
         if (view->members[peer->node].run != atomic_load(&peer->run)) settle(self, peer);
     }
-    FOR_EACH_MEMBER(node, view) {
+    FOR_EACH_MEMBER (node, view) {
         if (node != self->shared->node && !cluster_peer(self, node))
             greet(self, node, view->members[node].run);
     }
 }
 
 bool peers_have_greeted(const struct cluster *self) {
-    FOR_EACH_PEER(peer, self) {
+    FOR_EACH_PEER (peer, self) {
         if (!atomic_load(&peer->has_greeted)) return false;
     }
     return true;
 }
 
 bool peers_are_flushed(const struct cluster *self) {
-    FOR_EACH_PEER(peer, self) {
+    FOR_EACH_PEER (peer, self) {
         if (atomic_load(&peer->backlog) > 0 && !atomic_load(&peer->is_unreachable)) return false;
     }
     return true;

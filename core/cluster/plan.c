@@ -18,7 +18,7 @@ static bool is_dead(const struct cluster *self, uint32_t node) {
 }
 
 static bool remove_one_dead(struct cluster *self, view_change *change, uint64_t *removed) {
-    FOR_EACH_MEMBER(node, &self->draft) {
+    FOR_EACH_MEMBER (node, &self->draft) {
         if (node == self->shared->node || !is_dead(self, node)) continue;
         *removed = self->draft.members[node].run;
         change->removed = removed;
@@ -93,7 +93,7 @@ void plan_leaving(struct cluster *self, view_change *change) {
 /* The database refuses this unless they are all dead. */
 static void remove_all(struct view *draft, view_change *change, uint64_t *removed) {
     change->removed = removed;
-    FOR_EACH_MEMBER(node, draft) {
+    FOR_EACH_MEMBER (node, draft) {
         removed[change->removed_count++] = draft->members[node].run;
         change->least_age = MAX(change->least_age, draft->members[node].lease);
         view_remove(draft, node);

@@ -21,7 +21,7 @@ uint32_t spawn_ids_lightest(struct shard *shard) {
     uint32_t own = shard->shared->node, chosen = own;
     uint64_t least = UINT64_MAX;
     pthread_mutex_lock(&self->lock);
-    FOR_EACH_MEMBER(node, &self->view) {
+    FOR_EACH_MEMBER (node, &self->view) {
         const struct peer *peer = cluster_peer(self, node);
         const struct standing *standing = &self->standings[node];
         bool is_fit = self->view.members[node].state == TYD_NODE_ACTIVE &&

@@ -107,7 +107,7 @@ tyd_time streams_send(struct cluster *self) {
     }
     atomic_store(&self->is_dozing, true);
     bool is_busy = false;
-    FOR_EACH_PEER(peer, self) is_busy |= serve(self, peer, now, has_stalled);
+    FOR_EACH_PEER (peer, self) is_busy |= serve(self, peer, now, has_stalled);
     if (is_busy) atomic_store(&self->is_dozing, false);
     return is_busy ? now + TICK : self->probe_at;
 }

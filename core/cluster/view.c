@@ -45,7 +45,7 @@ void view_write(const struct view *self, tyd_writer *writer) {
     tyd_write_i64(writer, self->founded_at);
     tyd_write_u64(writer, self->era);
     tyd_write_u16(writer, (uint16_t)self->last_node);
-    FOR_EACH_MEMBER(node, self) {
+    FOR_EACH_MEMBER (node, self) {
         tyd_write_u16(writer, (uint16_t)node);
         tyd_write_u64(writer, self->members[node].run);
         tyd_write_i64(writer, self->members[node].lease);
@@ -63,7 +63,7 @@ void view_write(const struct view *self, tyd_writer *writer) {
 
 void view_list_active(const struct view *self, candidates *active) {
     active->count = 0;
-    FOR_EACH_MEMBER(node, self) {
+    FOR_EACH_MEMBER (node, self) {
         if (self->members[node].state != TYD_NODE_ACTIVE) continue;
         active->nodes[active->count] = (uint16_t)node;
         active->seeds[active->count++] = hash_mix(self->members[node].run);

@@ -170,7 +170,7 @@ tyd_status node_join(tyd_runtime *runtime, tyd_error *error) {
     self->way.run = self->run;
     if (runtime->driver->has_threads)
         shared->clock_offset = wall_lead - self->view.founded_at + TYD_DAYS(1);
-    FOR_EACH_MEMBER(node, &self->view) runtime->persistence.has_company |= node != shared->node;
+    FOR_EACH_MEMBER (node, &self->view) runtime->persistence.has_company |= node != shared->node;
     bool has_memory = names_share(&shared->names, shared->node);
     for (uint32_t i = 0; i < shared->core_count; i++) {
         shard_take_node(shared->shards[i], (uint32_t)hash_mix(self->run));
@@ -217,7 +217,7 @@ tyd_status node_check_active(tyd_runtime *runtime, tyd_error *error) {
     const char *fault =
         own.database_fault.message[0] ? own.database_fault.message : own.nats_fault.message;
     uint32_t silent = 0;
-    FOR_EACH_PEER(peer, self) silent = atomic_load(&peer->has_greeted) ? silent : peer->node;
+    FOR_EACH_PEER (peer, self) silent = atomic_load(&peer->has_greeted) ? silent : peer->node;
     if (fault[0] || !silent)
         return FAIL(error, TYD_UNAVAILABLE, "can't join the cluster: %s",
                     fault[0] ? fault : "the log says why");

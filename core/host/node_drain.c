@@ -8,7 +8,8 @@
 typedef struct {
     bool is_draining; /* as the view has it */
     bool has_takers;
-    uint64_t left; /* buckets and clients */
+    bool has_newcomers; /* that are starting */
+    uint64_t left;      /* buckets and clients */
 } progress;
 
 static progress look(struct cluster *self) {
@@ -16,8 +17,10 @@ static progress look(struct cluster *self) {
     progress seen = {0};
     pthread_mutex_lock(&self->lock);
     seen.is_draining = self->view.members[own].state == TYD_NODE_DRAINING;
-    FOR_EACH_MEMBER(node, &self->view)
-    seen.has_takers |= node != own && self->view.members[node].state == TYD_NODE_ACTIVE;
+    FOR_EACH_MEMBER (node, &self->view) {
+        seen.has_takers |= node != own && self->view.members[node].state == TYD_NODE_ACTIVE;
+        seen.has_newcomers |= self->view.members[node].state == TYD_NODE_STARTING;
+    }
     for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
         seen.left += self->view.owners[bucket] == own;
     pthread_mutex_unlock(&self->lock);
@@ -32,6 +35,16 @@ static void pause_for(tyd_runtime *runtime, tyd_duration duration) {
     sem_init(&never, 0, 0);
     while (runtime->driver->now(runtime) < until) runtime->driver->await(runtime, &never, until);
     sem_destroy(&never);
+}
+
+/* One that has just said that it is ready may not have that state in this node's view yet. */
+static bool await_takers(tyd_runtime *runtime, struct cluster *self) {
+    const tyd_time deadline = cluster_now(self) + cluster_lease(self) / 3;
+    for (;; pause_for(runtime, LOOK_DELAY)) {
+        progress seen = look(self);
+        if (seen.has_takers || !seen.has_newcomers || cluster_now(self) >= deadline)
+            return seen.has_takers;
+    }
 }
 
 static tyd_status hand_over(tyd_runtime *runtime, struct cluster *self, tyd_error *error) {
@@ -61,7 +74,7 @@ tyd_status tyd_cluster_drain(tyd_runtime *runtime, tyd_error *error) {
     if (!self) return FAIL(error, TYD_NOT_FOUND, "this server is no node of a cluster");
     if (atomic_load(&runtime->phase) != PHASE_RUNNING)
         return FAIL(error, TYD_STOPPED, "the node is not running");
-    if (!look(self).has_takers && !atomic_load(&self->is_draining))
+    if (!atomic_load(&self->is_draining) && !await_takers(runtime, self))
         return FAIL(error, TYD_REFUSED, "no other node is active, to take this one's work");
     if (!atomic_exchange(&self->is_draining, true))
         CLUSTER_LOG(self, TYD_LOG_INFO, "handing this node's work to the others");

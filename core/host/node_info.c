@@ -38,7 +38,7 @@ tyd_status tyd_node_read(tyd_runtime *runtime, size_t index, tyd_node_info *info
     if (!self) return TYD_NOT_FOUND;
     *info = (tyd_node_info){0};
     pthread_mutex_lock(&self->lock);
-    FOR_EACH_MEMBER(node, &self->view) {
+    FOR_EACH_MEMBER (node, &self->view) {
         if (index-- > 0) continue;
         const struct standing *standing = &self->standings[node];
         bool is_own = node == runtime->shared.node;

@@ -118,7 +118,7 @@ Test(resume, from_version_2_each_reply_ends_with_the_wall_clock_that_game_code_s
     tyd_sim_client *first = connect_client();
     send_frame(first, OP_HELLO, 1, tyd_bytes_of("\0\7", 2));
     tyd_frame reply = next_frame(first);
-    EXPECT(memcmp(reply.body.data, "\0\2", 2), 0);
+    EXPECT(memcmp(reply.body.data, "\0\3", 2), 0);
     token held;
     memcpy(&held, (const char *)reply.body.data + TOKEN_AT, TOKEN_SIZE);
     expect_clock(reply, TOKEN_AT + TOKEN_SIZE, TYD_SEC(1000));

@@ -112,6 +112,7 @@ add_soak(postgresql postgresql ${programs} TICKYARD_MODEL_ROUNDS=10000 TICKYARD_
 add_soak(postgresql-saved saved TICKYARD_STORE=postgresql)
 
 add_e2e_test(demo demo)
+add_e2e_test(demo-nodes demo-nodes)
 if(TICKYARD_DOTNET)
   add_e2e_test(arena-csharp arena-csharp)
 endif()

@@ -20,6 +20,7 @@ bool border_init(struct shard *shard, struct cluster *cluster) {
     list_init(&self->waiting);
     list_init(&self->to_close);
     list_init(&self->closing);
+    list_init(&self->closed);
     list_init(&self->tenure.far_members);
     for (uint32_t i = 0; i < KEY_BUCKETS; i++) list_init(&self->tenure.buckets[i].records);
     for (uint32_t i = 0; i < BUCKETS; i++) {
@@ -34,6 +35,7 @@ void border_free(struct shard *shard) {
     struct border *self = shard->border;
     if (!self) return;
     buffer_clear(&self->arrived, &shard->heap);
+    buffer_clear(&self->scan.due, &shard->heap);
     for (uint32_t node = 0; node < NODES; node++) buffer_clear(&self->outboxes[node], &shard->heap);
     LIST_FOR_EACH (each, &self->waiting, struct bucket, in_waiting) {
         buffer_clear(&each->returned, &shard->heap);
@@ -50,8 +52,7 @@ static void follow_view(struct shard *shard) {
     pthread_mutex_lock(&self->cluster->lock);
     self->view = self->cluster->view;
     pthread_mutex_unlock(&self->cluster->lock);
-    self->tenure.wants_scan |=
-        self->view.era != self->tenure.era && shard->records->shared->has_types;
+    self->tenure.wants_scan = shard->records->shared->has_types;
     self->tenure.view = self->view.version;
     self->tenure.era = self->view.era;
     handover_follow_view(shard);

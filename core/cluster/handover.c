@@ -2,6 +2,7 @@
 #include "cluster/handover.h"
 
 #include "cluster/buckets.h"
+#include "cluster/peers.h"
 #include "lifecycle/spawn.h"
 #include "lifecycle/stop.h"
 #include "persist/idle.h"
@@ -142,7 +143,21 @@ static void close_bucket(struct shard *shard, uint32_t index) {
     list_remove(&bucket->in_closing);
     if (index < KEY_BUCKETS) self->tenure.buckets[index].epoch = 0;
     counter_subtract(&shard->metrics.buckets, index < KEY_BUCKETS);
-    atomic_store(&self->cluster->closed[index], bucket->epoch);
+    bucket->closing_since = TYD_FOREVER;
+    list_append(&self->closed, &bucket->in_closing);
+}
+
+/* What its actors send from their next node must not overtake what they have sent from this one.
+ * That is on the links by the step after the closing. */
+static void give_up_closed(struct shard *shard) {
+    struct border *self = shard->border;
+    LIST_FOR_EACH (each, &self->closed, struct bucket, in_closing) {
+        each->closing_since = MIN(each->closing_since, shard_now(shard));
+        if (!peers_have_confirmed(self->cluster, each->closing_since)) continue;
+        list_remove(&each->in_closing);
+        atomic_store(&self->cluster->closed[each - self->buckets], each->epoch);
+        errand_rouse(&self->cluster->membership);
+    }
 }
 
 static void let_in_if_due(struct shard *shard, uint32_t index) {
@@ -167,9 +182,8 @@ void handover_serve(struct shard *shard) {
     struct border *self = shard->border;
     if (handover_deadline(shard) > shard_now(shard)) return;
     self->closing_at = shard_now(shard) + LOOK_DELAY;
-    bool has_closed = false;
-    LIST_FOR_EACH (each, &self->closing, struct bucket, in_closing)
-        has_closed |= go_on_closing(shard, each);
+    give_up_closed(shard);
+    LIST_FOR_EACH (each, &self->closing, struct bucket, in_closing) go_on_closing(shard, each);
     size_t count = list_length(&self->closing);
     for (struct bucket *next;
          count < CLOSING_MAX && (next = LIST_FIRST(&self->to_close, struct bucket, in_closing));) {
@@ -178,16 +192,14 @@ void handover_serve(struct shard *shard) {
         next->state = BUCKET_CLOSING;
         next->closing_since = shard_now(shard);
         next->let_in_at = shard_now(shard) + FIRST_LET_IN;
-        bool is_closed = go_on_closing(shard, next);
-        has_closed |= is_closed;
-        count += !is_closed;
+        count += !go_on_closing(shard, next);
     }
-    if (has_closed) errand_rouse(&self->cluster->membership);
 }
 
 tyd_time handover_deadline(const struct shard *shard) {
     const struct border *self = shard->border;
-    bool has_work = !list_is_empty(&self->closing) || !list_is_empty(&self->to_close);
+    bool has_work = !list_is_empty(&self->closing) || !list_is_empty(&self->to_close) ||
+                    !list_is_empty(&self->closed);
     return has_work && shard->phase == PHASE_RUNNING && !shard->is_suspended ? self->closing_at
                                                                              : TYD_FOREVER;
 }

@@ -31,6 +31,7 @@ parcel packing_wrap(struct shard *shard, const struct envelope *envelope, char r
     if (kind == KIND_BIND) write_type(shard, envelope->handler, &extra);
     if (kind == KIND_BIND) packing_write_key(shard, envelope->token, &extra);
     if (kind == KIND_MAIL) write_label(envelope, &extra);
+    if (kind == KIND_INNER_CALL) tyd_write_u64(&extra, shard->border->view.version);
     if (kind_is_counted(kind)) packing_write_key(shard, envelope->from, &extra);
     return (parcel){{.bucket = NO_BUCKET,
                      .opcode = envelope->opcode,

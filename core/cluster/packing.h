@@ -10,6 +10,7 @@ enum { EXTRA_MAX = sizeof(mail_label) + TYD_NAME_MAX + 1 + RECORD_KEY_MAX };
  * - for a spawn, the type's name and a zero;
  * - for a bind, the same, and then any key that the actor has;
  * - for mail, its label, and then as for the next;
+ * - for a transaction's call, its sender's view, and then as for the next;
  * - for any other message, any key that its sender has. */
 parcel packing_wrap(struct shard *shard, const struct envelope *envelope, char room[EXTRA_MAX]);
 

@@ -72,9 +72,11 @@ bool peers_have_greeted(const struct cluster *self) {
     return true;
 }
 
-bool peers_are_flushed(const struct cluster *self) {
+bool peers_have_confirmed(const struct cluster *self, tyd_time until) {
     FOR_EACH_PEER (peer, self) {
-        if (atomic_load(&peer->backlog) > 0 && !atomic_load(&peer->is_unreachable)) return false;
+        if (atomic_load(&peer->backlog) > 0 && atomic_load(&peer->confirmed_until) <= until &&
+            !atomic_load(&peer->is_unreachable))
+            return false;
     }
     return true;
 }

@@ -8,7 +8,7 @@ void peers_follow(struct cluster *self, const struct view *view);
 
 bool peers_have_greeted(const struct cluster *self);
 
-/* Whether all that has been sent to those within reach is confirmed. */
-bool peers_are_flushed(const struct cluster *self);
+/* Whether those within reach have confirmed all that was sent until then. Any thread. */
+bool peers_have_confirmed(const struct cluster *self, tyd_time until);
 
 void peers_free(struct cluster *self);

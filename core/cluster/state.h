@@ -21,6 +21,8 @@ struct stream {
     uint32_t resends; /* with no progress */
     tyd_time progress_at;
     tyd_time resend_at;
+    uint64_t mark; /* the end as it was at `marked_at` */
+    tyd_time marked_at;
     uint64_t bytes_resent;
 
     uint64_t received;
@@ -43,6 +45,7 @@ struct peer {
     _Atomic bool is_unreachable;
     _Atomic bool is_losing_events;
     _Atomic uint64_t backlog;
+    _Atomic tyd_time confirmed_until; /* it has all that was put on its link before */
     _Atomic uint32_t core_count;
     buffer unsorted; /* the start of a parcel, under `receiving` */
 
@@ -191,10 +194,18 @@ struct bucket {
     buffer returned; /* by that node, and so older than what waits */
     buffer waiting;
     tyd_time waiting_since;
-    tyd_time closing_since;
+    tyd_time closing_since; /* or closed */
     tyd_time let_in_at;
     list in_waiting;
     list in_closing;
+};
+
+/* See recovery.c. */
+struct mail_scan {
+    tyd_time at;
+    bool is_on_first_page;
+    buffer due;        /* entries of the later pages */
+    size_t due_before; /* their size in the pass before */
 };
 
 /* One core's side of the cluster. */
@@ -210,9 +221,10 @@ struct border {
     list waiting; /* buckets with parcels, the earliest first */
     list to_close;
     list closing;
+    list closed; /* whose actors' last messages are on their way */
     bool is_letting_in;
     tyd_time closing_at;
-    tyd_time scan_at;
+    struct mail_scan scan;
     tyd_time members_at;
 
     /* See moves.h. */

@@ -135,6 +135,11 @@ static bool take_confirmation(struct cluster *self, struct peer *peer, const pac
             CLUSTER_LOG(self, TYD_LOG_WARNING, "the link to node %u works again", peer->node);
         }
     }
+    if (stream->confirmed >= stream->mark) {
+        atomic_store(&peer->confirmed_until, stream->marked_at);
+        stream->mark = end_of(stream);
+        stream->marked_at = now;
+    }
     if (head->has_gap) {
         stream->bytes_resent += stream->sent - stream->confirmed;
         stream->sent = stream->confirmed;

@@ -41,7 +41,7 @@ static struct envelope *unwrap(struct shard *shard, const parcel *one) {
     return envelope;
 }
 
-/* Mail is in the store, where a new era has it found. */
+/* Mail is in the store, where the next view has it found. */
 static void bounce(struct shard *shard, struct envelope *envelope, tyd_status reason) {
     actor_name name;
     if (envelope->kind == KIND_SPAWN && spawn_name(envelope, &name))
@@ -105,20 +105,6 @@ static void deliver_bind(struct shard *shard, const parcel *one) {
     if (status != TYD_OK) unpacking_bounce(shard, one, status);
 }
 
-/* A call must not overtake its sender's mail, which a scan may be about to find. */
-static bool hold_behind_scan(struct shard *shard, struct envelope *call) {
-    struct tenure *tenure = shard->records->tenure;
-    struct envelope *unpin =
-        call->kind == KIND_INNER_CALL && (tenure->wants_scan || tenure->is_scanning)
-            ? envelope_new(shard, KIND_UNPIN, call->to)
-            : NULL;
-    if (!unpin) return false;
-    unpin->token = call->to;
-    envelopes_append(&tenure->later_mail, call);
-    envelopes_append(&tenure->later_mail, unpin);
-    return true;
-}
-
 static void deliver_by_key(struct shard *shard, tyd_bytes key, struct envelope *envelope,
                            mail_label label) {
     uint64_t id;
@@ -134,7 +120,7 @@ static void deliver_by_key(struct shard *shard, tyd_bytes key, struct envelope *
         } else {
             bounce(shard, envelope, TYD_NO_MEMORY);
         }
-    } else if (!hold_behind_scan(shard, envelope)) {
+    } else {
         dispatch(shard, envelope);
         directory_unpin(shard, id);
     }
@@ -149,6 +135,7 @@ static void deliver_message(struct shard *shard, const parcel *one, struct envel
         label.stamp = tyd_read_u64(&extra);
         label.is_ask = tyd_read_u8(&extra);
     }
+    if (envelope->kind == KIND_INNER_CALL) mail_await_view(shard, tyd_read_u64(&extra));
     if (extra.left > 0 && id_is_far(shard->shared, envelope->from))
         aliases_note(self, envelope->from, tyd_read_bytes(&extra, extra.left));
     if (one->head.bucket < KEY_BUCKETS) {

@@ -236,8 +236,8 @@ void node_leave(tyd_runtime *runtime) {
     if (!self || !self->leases) return;
     const struct driver *driver = runtime->driver;
     tyd_time deadline = driver->now(runtime) + FLUSH_PATIENCE;
-    while (self->carrier && !node_is_expelled(runtime) && !peers_are_flushed(self) &&
-           driver->now(runtime) < deadline)
+    while (self->carrier && !node_is_expelled(runtime) &&
+           !peers_have_confirmed(self, TYD_FOREVER) && driver->now(runtime) < deadline)
         driver->await(runtime, &runtime->news, driver->now(runtime) + LOOK_DELAY);
     end_errand(runtime, &self->membership);
     end_errand(runtime, &self->sending);

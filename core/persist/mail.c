@@ -175,8 +175,25 @@ static uint64_t epoch_of(const struct tenure *tenure, key_digest digest) {
     return tenure->buckets[key_bucket(digest)].epoch;
 }
 
-static bool is_stale(const struct tenure *tenure, key_digest digest, uint64_t stamp) {
-    return stamp < MAX(tenure->era, epoch_of(tenure, digest));
+static bool awaits_scan(const struct tenure *tenure) {
+    return tenure->wants_scan || tenure->is_scanning;
+}
+
+void mail_await_view(struct shard *shard, uint64_t stamp) {
+    struct tenure *tenure = shard->records->tenure;
+    tenure->awaited_view = MAX(tenure->awaited_view, stamp);
+    tenure->wants_scan |= stamp > tenure->view;
+}
+
+bool mail_hold_call(struct shard *shard, struct envelope *call) {
+    struct tenure *tenure = shard->records->tenure;
+    struct envelope *unpin =
+        tenure && awaits_scan(tenure) ? envelope_new(shard, KIND_UNPIN, call->to) : NULL;
+    if (!unpin) return false;
+    unpin->token = directory_pin(shard, call->to)->id;
+    envelopes_append(&tenure->later_mail, call);
+    envelopes_append(&tenure->later_mail, unpin);
+    return true;
 }
 
 /* False if it has been dropped, or waits behind what a scan will find. */
@@ -185,10 +202,11 @@ static bool take_in_hand(struct shard *shard, struct envelope *mail) {
     seal own = seal_of(mail);
     uint64_t epoch = epoch_of(tenure, own.to->digest);
     if (own.hand == epoch) return true;
-    if (is_stale(tenure, own.to->digest, own.label.stamp)) {
+    mail_await_view(shard, own.label.stamp);
+    if (own.label.stamp < tenure->view) {
         tenure->wants_scan = true;
         mail_release_early(shard, mail);
-    } else if (tenure->wants_scan || tenure->is_scanning) {
+    } else if (awaits_scan(tenure)) {
         envelopes_append(&tenure->later_mail, mail);
     } else if (!map_put(&tenure->mail_in_hand, (uint32_t)epoch, own.label.number, 1)) {
         mail_put_off(shard, mail, TYD_NO_MEMORY);
@@ -318,14 +336,25 @@ static tyd_status deliver_stored(struct shard *home, const stored_mail *read, ui
     return TYD_OK;
 }
 
+/* The epoch in which a scan must deliver it here, or 0. */
+static uint64_t hand_for(const struct tenure *tenure, const stored_mail *read) {
+    uint64_t epoch = epoch_of(tenure, read->digest);
+    bool is_due = read->label.stamp < tenure->scanned_view && epoch <= tenure->scanned_view &&
+                  !map_get(&tenure->mail_in_hand, (uint32_t)epoch, read->label.number);
+    return is_due ? epoch : 0;
+}
+
+bool mail_is_due(const struct shard *shard, const tyd_entry *stored) {
+    stored_mail read;
+    return read_stored(stored, &read) && hand_for(shard->records->tenure, &read);
+}
+
 tyd_status mail_take_stored(struct shard *shard, const tyd_entry *stored) {
     struct tenure *tenure = shard->records->tenure;
     stored_mail read;
-    if (!read_stored(stored, &read)) return TYD_NOT_FOUND;
-    uint64_t epoch = epoch_of(tenure, read.digest), number = read.label.number;
-    if (!epoch || !is_stale(tenure, read.digest, read.label.stamp) ||
-        map_get(&tenure->mail_in_hand, (uint32_t)epoch, number))
-        return TYD_OK;
+    uint64_t epoch = read_stored(stored, &read) ? hand_for(tenure, &read) : 0;
+    uint64_t number = read.label.number;
+    if (!epoch) return TYD_NOT_FOUND;
     if (!map_put(&tenure->mail_in_hand, (uint32_t)epoch, number, 1)) return TYD_NO_MEMORY;
     tyd_status status = deliver_stored(shard, &read, epoch);
     if (status != TYD_OK) map_remove(&tenure->mail_in_hand, (uint32_t)epoch, number);

@@ -1,10 +1,9 @@
 /* Mail is a message from a transaction to a persistent actor. It is stored with its sender's
  * commit, and erased with its receiver's, and what is in the store at a start is delivered again.
  *
- * In a cluster it is stamped with the view that its sender had. While that is no older than the era
- * and its bucket's epoch, the copy in memory will arrive. Otherwise that copy is dropped, and a
- * scan of the store delivers it. What has been delivered is in hand, so that no scan does so again.
- */
+ * In a cluster it is stamped with the view that its sender had. Under any later view either actor
+ * may have moved, so the copy in memory is dropped, and a scan of the store delivers it, in order.
+ * What has been delivered is in hand, so that no scan does so again. */
 #pragma once
 
 #include "persist/directory.h"
@@ -57,11 +56,19 @@ typedef struct {
 
 mail_label mail_label_of(const struct envelope *mail);
 
+/* A sender has had this view, so what it has sent under earlier ones must be found first. */
+void mail_await_view(struct shard *shard, uint64_t stamp);
+
+/* Takes a KIND_INNER_CALL that might overtake its sender's mail, until a scan has found that. */
+bool mail_hold_call(struct shard *shard, struct envelope *call);
+
 /* Makes mail of a KIND_SEND to a pinned id, and takes the pin. False if memory runs out. */
 bool mail_relabel(struct shard *shard, struct envelope *envelope, mail_label label);
 
-/* Delivers an entry of the store, if it is this core's and no copy will come. TYD_NOT_FOUND if its
- * type or handler is not loaded, TYD_NO_MEMORY. */
+/* Whether the scan must deliver an entry of the store: it is this core's, and no copy will come. */
+bool mail_is_due(const struct shard *shard, const tyd_entry *stored);
+
+/* TYD_NOT_FOUND if it is not due, or its type or handler is not loaded. TYD_NO_MEMORY. */
 tyd_status mail_take_stored(struct shard *shard, const tyd_entry *stored);
 
 /* As a page of a scan has been taken. */

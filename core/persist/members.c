@@ -27,6 +27,7 @@ tyd_status member_receive_call(struct shard *shard, struct actor *actor, struct 
         return TYD_OK;
     }
     if (actor->flags & ACTOR_STOPPING) return TYD_NOT_FOUND;
+    if (mail_hold_call(shard, call)) return TYD_OK;
     TYD_TRY(deadlock_check(shard, actor, call));
     if (!(actor->flags & ACTOR_SCHEDULED) && is_local_inner_call(shard, call))
         actor_hurry(shard, actor);

@@ -184,7 +184,9 @@ struct key_bucket {
 
 /* What a node's core knows of its cluster. See mail.h for the rest. */
 struct tenure {
-    uint64_t view; /* its version */
+    uint64_t view;         /* its version */
+    uint64_t awaited_view; /* before the next scan */
+    uint64_t scanned_view; /* as the latest began */
     uint64_t era;
     list far_members; /* the earliest first */
     map mail_in_hand;

@@ -32,7 +32,8 @@ static struct {
     uint8_t place_of[OPERATIONS_MAX];
     bool is_unsure[OPERATIONS_MAX]; /* it may take effect at any time, or never */
     size_t open, unsure;
-    bool is_gentle; /* so nothing may fail */
+    uint64_t failed_loads; /* on nodes that have ended */
+    bool is_gentle;        /* so nothing may fail */
 } run;
 
 static struct {
@@ -86,6 +87,7 @@ static void before_end(size_t place) {
     take_answers();
     open_at(place, true);
     run.clients[place] = NULL;
+    run.failed_loads += fleet_metric(place, "actors_failed");
     seen.members_lost += fleet_metric(place, "far_members_lost");
     seen.moved += fleet_metric(place, "actors_moved");
 }
@@ -231,7 +233,9 @@ static void audit_tallies(void) {
         tally_audit(fleet_runtime(draw_node()));
         await_rest();
     }
-    CHECK(book.received + book.firings == book.sent && book.disorders == 0);
+    CHECK(book.received + book.firings == book.sent);
+    /* Mail may pass what is stuck, after its actor has failed to load. */
+    CHECK(book.disorders == 0 || run.failed_loads + fleet_sum("actors_failed") > 0);
     CHECK(!run.is_gentle || (book.failures == 0 && book.numbers_handled == book.numbers_sent));
 }
 

@@ -176,7 +176,7 @@ static tyd_status twice(tyd_job *job, tyd_bytes input) {
     return tyd_job_reply(job, tyd_bytes_of(result, input.size));
 }
 
-static const tyd_module_def puppets =
+const tyd_module_def puppets =
     TYD_MODULE_DEF(.name = "puppets", .opcodes = TYD_OPCODES({1000, 1999}),
                    .exports = TYD_EXPORTS(TYD_WORK("twice", twice)),
                    .actors = TYD_ACTORS(&types[0], &types[1], &types[2], &types[3], &types[4],

@@ -54,6 +54,8 @@ extern struct stage {
     void (*hook)(tyd_ctx *ctx, const entry *last); /* runs after each entry */
 } stage;
 
+extern const tyd_module_def puppets;
+
 /* Loads the puppets. Unless `open_stage` is used, the test starts the runtime. */
 void build_stage(tyd_sim_def def);
 void open_stage(tyd_sim_def def);

@@ -10,7 +10,7 @@ add_test(NAME bank COMMAND bank_tests)
 set_tests_properties(bank PROPERTIES LABELS criterion TIMEOUT 600
   FAIL_REGULAR_EXPRESSION "during its setup or teardown")
 
-foreach(name keys kills threads)
+foreach(name judge keys kills threads)
   add_executable(bank_${name} ${name}.c)
   target_link_libraries(bank_${name} PRIVATE bank_support)
   add_dependencies(bank_${name} bank)

@@ -111,6 +111,10 @@ add_e2e_test(postgresql postgresql ${programs} TICKYARD_MODEL_ROUNDS=150 TICKYAR
 add_soak(postgresql postgresql ${programs} TICKYARD_MODEL_ROUNDS=10000 TICKYARD_ROUNDS=100)
 add_soak(postgresql-saved saved TICKYARD_STORE=postgresql)
 
+set(judge TICKYARD_BANK_JUDGE=$<TARGET_FILE:bank_judge>)
+add_e2e_test(cluster cluster ${judge})
+add_soak(cluster cluster-soak ${judge})
+
 add_e2e_test(demo demo)
 add_e2e_test(demo-nodes demo-nodes)
 if(TICKYARD_DOTNET)

@@ -39,7 +39,7 @@ export function findPostgresql() {
     .find((folder) => ["postgres", "psql"].every((name) => fs.existsSync(join(folder, name))));
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

@@ -70,12 +70,13 @@ typedef enum {
     /* These are for a client. */
     KIND_RESPONSE, /* token: see response_token */
     KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
-    KIND_PUSH,      /* from an actor or none */
-    KIND_BIND,      /* from an actor or none; token: the actor to bind; handler: its type */
-    KIND_KICK,      /* from an actor or none; token: the status; handler: the tyd_parting */
-    KIND_LOGIN,     /* from an actor or none; body: any account; handler: the tyd_second_login */
-    KIND_JOIN,      /* from an actor or none; token: the group's key; handler: its kind */
-    KIND_LEAVE,     /* the same */
+    KIND_PUSH,  /* from an actor or none */
+    KIND_BIND,  /* from an actor or none; token: the actor to bind; handler: its type */
+    KIND_KICK,  /* from an actor or none; token: the status; handler: the tyd_parting */
+    KIND_LOGIN, /* from an actor or none; body: any account; handler: the tyd_second_login */
+    KIND_JOIN,  /* from an actor or none; token: the group's key; handler: its kind; with a body, it
+                   is a switch */
+    KIND_LEAVE, /* the same, with no body */
     KIND_BROADCAST, /* the same, for all the members on a core */
     KIND_MAKE_ROOM, /* there are too many clients, and this core has some that have dropped */
     KIND_ADOPT,     /* token: a connection's file descriptor; body: nothing, or see

@@ -32,6 +32,21 @@ Test(crowds, a_broadcast_reaches_each_member_once_even_right_behind_its_join) {
     EXPECT(metric("memberships"), 5);
 }
 
+Test(crowds, a_switch_takes_a_client_out_of_the_other_groups_of_that_kind) {
+    OPEN_STAGE(.cores = 3);
+    tyd_client id;
+    tyd_sim_client *client = join_stage(&id);
+    const tyd_group groups[] = {{room.kind, 8}, {room.kind, 9}, room, {room.kind + 1, 8}};
+    AS(stage.director) {
+        for (size_t i = 0; i < 4; i++) OK(tyd_group_join(ctx, groups[i], id));
+        OK(tyd_group_switch(ctx, room, id));
+        for (int i = 0; i < 4; i++) OK(tyd_group_broadcast(ctx, groups[i], OP_NEWS, NUMBER(i)));
+    }
+    expect_push(client, OP_NEWS, 2);
+    expect_push(client, OP_NEWS, 3);
+    EXPECT(metric("memberships"), 2);
+}
+
 Test(crowds, a_broadcast_crosses_only_to_cores_that_have_members) {
     OPEN_STAGE(.cores = 3);
     tyd_sim_client *clients[3];

@@ -105,6 +105,10 @@ static inline tyd_group tyd_group_of(uint16_t kind, uint64_t key) {
 TYD_API tyd_status tyd_group_join(tyd_ctx *ctx, tyd_group group, tyd_client client);
 TYD_API tyd_status tyd_group_leave(tyd_ctx *ctx, tyd_group group, tyd_client client);
 
+/* As tyd_group_join, and the client leaves all other groups of that kind. It is for an actor that
+ * has started afresh, as on another node, and so does not know which those are. */
+TYD_API tyd_status tyd_group_switch(tyd_ctx *ctx, tyd_group group, tyd_client client);
+
 /* As tyd_client_push, to each member. It costs one crossing for each core that has any, and they
  * share one copy of `body`. After an error nobody has been sent it. */
 TYD_API tyd_status tyd_group_broadcast(tyd_ctx *ctx, tyd_group group, uint16_t opcode,

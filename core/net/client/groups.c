@@ -37,14 +37,23 @@ void groups_send_join(struct shard *shard, struct envelope *order) {
     dispatch(shard, order);
 }
 
-tyd_status tyd_group_join(tyd_ctx *ctx, tyd_group group, tyd_client client) {
+static tyd_status join(tyd_ctx *ctx, tyd_group group, tyd_client client, bool is_switch) {
     struct shard *shard = ctx->shard;
     struct envelope *order = order_for(ctx, KIND_JOIN, group, client);
+    if (order && is_switch) envelope_set_body(&shard->heap, order, TYD_BODY(is_switch));
     if (!order || ctx->output || id_is_here(shard, client.bits)) return client_command(ctx, order);
     tyd_status status = delivery_foresee(shard, order);
     if (status != TYD_OK) return delivery_refuse(shard, order, status);
     groups_send_join(shard, order);
     return TYD_OK;
+}
+
+tyd_status tyd_group_join(tyd_ctx *ctx, tyd_group group, tyd_client client) {
+    return join(ctx, group, client, false);
+}
+
+tyd_status tyd_group_switch(tyd_ctx *ctx, tyd_group group, tyd_client client) {
+    return join(ctx, group, client, true);
 }
 
 tyd_status tyd_group_leave(tyd_ctx *ctx, tyd_group group, tyd_client client) {
@@ -79,8 +88,16 @@ static void remove_member(struct gateway *gateway, struct subscription *member) 
     subscriber_table_remove(&gateway->groups, member);
 }
 
+static void leave_others(struct gateway *gateway, struct client *client, tyd_topic kept) {
+    LIST_FOR_EACH (each, &client->memberships, struct subscription, in_subscriber) {
+        tyd_topic group = each->topic->name;
+        if (group.event == kept.event && group.key != kept.key) remove_member(gateway, each);
+    }
+}
+
 tyd_status groups_join(struct gateway *gateway, struct client *client,
                        const struct envelope *order) {
+    if (client && order->size > 0) leave_others(gateway, client, topic_of(order));
     tyd_status status =
         client ? groups_add_member(gateway, client, topic_of(order)) : TYD_NOT_FOUND;
     if (order->is_counted_early)

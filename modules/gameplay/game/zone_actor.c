@@ -1,6 +1,10 @@
 /* Spawns, starts and stops zones, and routes their messages. */
 #include "game/zone_actor.h"
 
+#include <stdalign.h>
+#include <stdlib.h>
+#include <tickyard/body.h>
+
 #include "ai/drive.h"
 #include "ai/life.h"
 #include "ai/manager.h"
@@ -11,10 +15,12 @@
 #include "table/schema.h"
 #include "zone/zone.h"
 
+/* The spawn's argument is this, and then the game's own. It may be for another node, whose exports
+ * have other indexes, so it names the pathfinder. */
 typedef struct {
-    tyd_zone_def def;
-    uint32_t pathfinder;
-} zone_argument;
+    alignas(max_align_t) tyd_zone_def def; /* with no pointers */
+    char pathfinder[TYD_NAME_MAX + 1];
+} zone_plan;
 
 /* Each core starts from its own number, so that they don't all fill the first. */
 static uint32_t next_core(tyd_ctx *ctx) {
@@ -24,40 +30,76 @@ static uint32_t next_core(tyd_ctx *ctx) {
     return (tyd_core_index(ctx) + (core ? core->zones_placed++ : 0)) % tyd_core_count(ctx);
 }
 
-tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *given, tyd_actor *zone) {
-    if (zone) zone->bits = 0;
-    if (!given) return TYD_INVALID;
-    zone_argument argument = {.def = *given, .pathfinder = NO_PATHFINDER};
-    tyd_zone_def *def = &argument.def;
-    if (!zone_def_resolve(def)) return TYD_INVALID;
-    if (def->pathfinder &&
-        !export_index(ctx, PATHFINDER_EXPORT, def->pathfinder, &argument.pathfinder))
-        return TYD_NOT_FOUND;
+static bool find_pathfinder(const tyd_ctx *ctx, const char *name, uint32_t *index) {
+    *index = NO_PATHFINDER;
+    return !name || export_index(ctx, PATHFINDER_EXPORT, name, index);
+}
+
+static tyd_status launch(tyd_ctx *ctx, const tyd_zone_def *def, tyd_bytes argument,
+                         tyd_actor *zone) {
     tyd_spawn_def spawn = {.type = TYD_ZONE_TYPE,
                            .name = def->name,
                            .place = def->place,
                            .core = def->core,
                            .key = def->key,
-                           .argument = TYD_BODY(argument),
+                           .argument = argument,
                            .by_load = def->by_load};
     if (def->place == TYD_USUAL_PLACE && def->core == 0) {
         spawn.place = TYD_ON_CORE;
         spawn.core = next_core(ctx);
         spawn.by_load = true;
     }
-    def->name = def->pathfinder = NULL;
     return tyd_spawn(ctx, &spawn, zone);
+}
+
+tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone) {
+    if (zone) zone->bits = 0;
+    if (!def) return TYD_INVALID;
+    zone_plan plan = {.def = *def};
+    if (!zone_def_resolve(&plan.def) || def->argument.size > TYD_BODY_MAX - sizeof plan ||
+        (def->argument.size > 0 && !def->argument.data))
+        return TYD_INVALID;
+    if (!find_pathfinder(ctx, def->pathfinder, &(uint32_t){0})) return TYD_NOT_FOUND;
+    name_copy(plan.pathfinder, def->pathfinder);
+    plan.def.name = plan.def.pathfinder = plan.def.argument.data = NULL;
+
+    size_t size = sizeof plan + def->argument.size;
+    tyd_writer writer = tyd_writer_of(malloc(size), size);
+    if (!writer.data) return TYD_NO_MEMORY;
+    tyd_write_bytes(&writer, TYD_BODY(plan));
+    tyd_write_bytes(&writer, def->argument);
+    tyd_status status = launch(ctx, def, tyd_written(&writer), zone);
+    free(writer.data);
+    return status;
+}
+
+/* Only one actor can have a name, so of two cores that open a zone at once, one finds it. */
+tyd_status tyd_zone_open(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone) {
+    if (zone) zone->bits = 0;
+    if (!def || !def->name || !zone) return TYD_INVALID;
+    if ((*zone = tyd_find(ctx, def->name)).bits) return TYD_OK;
+    tyd_status status = tyd_zone_spawn(ctx, def, zone);
+    return status == TYD_EXISTS && (*zone = tyd_find(ctx, def->name)).bits ? TYD_OK : status;
+}
+
+tyd_bytes tyd_zone_argument(const tyd_ctx *ctx) {
+    tyd_reader reader = tyd_reader_of(tyd_start_argument(ctx));
+    return tyd_read_bytes(&reader, sizeof(zone_plan)).data ? tyd_read_bytes(&reader, reader.left)
+                                                           : TYD_NO_BODY;
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     struct managed_zone *self = state;
     tyd_bytes given = tyd_start_argument(ctx);
-    if (given.size != sizeof(zone_argument)) {
+    const zone_plan *plan = given.data;
+    if (given.size < sizeof *plan || given.size - sizeof *plan != plan->def.argument.size) {
         tyd_log(ctx, TYD_LOG_WARNING, "make a zone with tyd_zone_spawn, not tyd_spawn");
         return TYD_INVALID;
     }
-    const zone_argument *argument = given.data;
-    zone_start(&self->zone, tyd_self(ctx), &argument->def, argument->pathfinder, &ai_zone_observer);
+    uint32_t pathfinder;
+    if (!find_pathfinder(ctx, plan->pathfinder[0] ? plan->pathfinder : NULL, &pathfinder))
+        return TYD_NOT_FOUND;
+    zone_start(&self->zone, tyd_self(ctx), &plan->def, pathfinder, &ai_zone_observer);
     manager_start(self);
     return TYD_OK;
 }

@@ -204,6 +204,7 @@ const tyd_actor_def tables_actor = {
     .on_inspect = inspect,
     .on_stop = stop,
     .route = TYD_SERVICE,
+    .is_on_each_node = true, /* as the tables are */
     .handlers = TYD_HANDLERS({.opcode = TYD_OP_RELOAD_TABLES,
                               .fn = on_reload,
                               .max_size = TYD_NAME_MAX,

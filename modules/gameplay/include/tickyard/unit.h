@@ -45,7 +45,7 @@ typedef struct tyd_unit_def {
     const char *monster; /* a row of the table "monsters"; default: it is a player */
 } tyd_unit_def;
 
-/* Makes a unit on its zone's core, or with no zone on this one. Nothing in `def` is kept. `unit`
+/* Makes a unit on its zone's node and core, or with no zone here. Nothing in `def` is kept. `unit`
  * may be NULL. If only the zone's core can tell that the zone has gone, or that `at` is outside it,
  * the unit fails to start, and the spawner gets a notice.
  *

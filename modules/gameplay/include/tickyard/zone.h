@@ -35,11 +35,21 @@ typedef struct tyd_zone_def {
     uint32_t core;
     uint64_t key;
     bool by_load;
+
+    tyd_bytes argument; /* optional: copied, for tyd_zone_argument */
 } tyd_zone_def;
 
 /* Makes a zone. Its id works at once. tyd_stop ends it and its monsters, and strands its players.
  * The errors of tyd_spawn, and TYD_NOT_FOUND for an unknown pathfinder. `zone` may be NULL. */
 TYD_API tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone);
+
+/* Gives the zone that has the definition's name, and makes it if there is none. If two nodes do so
+ * at once, one of the two zones stops a moment later: open it again then.
+ * The errors of tyd_zone_spawn, and TYD_INVALID with no name or no `zone`. */
+TYD_API tyd_status tyd_zone_open(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone);
+
+/* As tyd_start_argument, for the `on_start` of a module that extends zones. */
+TYD_API tyd_bytes tyd_zone_argument(const tyd_ctx *ctx);
 
 typedef struct tyd_path_query {
     tyd_actor zone;

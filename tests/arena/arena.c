@@ -74,7 +74,7 @@ static void load(tyd_load_def def) {
 
 static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
     def.log_level = TYD_LOG_ERROR;
-    def.limits = &(tyd_limits){.idle_timeout = TYD_FOREVER};
+    def.limits = &(tyd_limits){.idle_timeout = TYD_FOREVER, .far_spawns = 64};
     OK(tyd_sim_create(&def, &sim, NULL));
     char folder[PATH_MAX];
     const tyd_setting place[] = {{.name = "tables", .value = "arena/tables"}};
@@ -117,6 +117,10 @@ static const tyd_module_def test_module =
 
 void open_arena_in(const char *data) {
     open_with((tyd_sim_def){.cores = 3, .data = data}, &test_module);
+}
+
+void open_arena_node(tyd_sim_def def) {
+    open_with(def, &test_module);
 }
 
 void open_installed_arena(tyd_sim_def def) {

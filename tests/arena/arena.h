@@ -17,6 +17,9 @@ void open_arena(void);
 void open_arena_in(const char *data);
 void open_installed_arena(tyd_sim_def def);
 
+/* Starts a node with the tests' tables, which is then `sim`. The caller destroys it. */
+void open_arena_node(tyd_sim_def def);
+
 /* The test fails if a handler has, unless it has said how many would. */
 void close_arena(void);
 extern uint64_t expected_errors;

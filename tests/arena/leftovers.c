@@ -81,5 +81,5 @@ ARENA_TEST(leftovers, a_body_that_is_made_after_its_login_has_timed_out_does_not
         expect_one_guest_more(actors, first, second);
     }
     expected_errors = metric("handler_errors");
-    cr_assert(expected_errors > 0, "no login has timed out");
+    cr_assert(metric("request_timeouts") > 0, "no login has timed out");
 }

@@ -33,12 +33,17 @@ typedef struct {
 } player;
 
 enum {
-    GROUP_ZONE = 1500,      /* of the clients in a zone, by its id */
-    EVENT_ARRIVED,          /* by the player's id: its body is in a new zone */
-    EVENT_KILLED,           /* by the player's id: it has killed a monster */
-    EVENT_LOGGED_IN = 2500, /* by the player's id */
-    EVENT_NEW_DAY,          /* key 0 */
+    GROUP_ZONE = 1500, /* of the clients in a zone, by its id */
+    EVENT_ARRIVED,     /* by the player's id: its body is in a new zone */
+    EVENT_KILLED,      /* by the player's id: it has killed a monster */
+    /* By the player's id: it has a client, or that has a new id on another node. The body is a
+     * bool: whether the client was playing already. */
+    EVENT_LOGGED_IN = 2500,
+    EVENT_NEW_DAY, /* key 0 */
 };
+
+/* Between tries to reach an actor that is away. */
+#define RETRY_DELAY TYD_MS(100)
 
 /* The running player, from any of the modules. */
 static inline player *player_of(tyd_ctx *ctx) {
@@ -66,6 +71,25 @@ static inline tyd_status answer(tyd_ctx *ctx, const tyd_msg *msg, tyd_status ver
 /* For a call about a client, which may leave at any moment. Its player then stops. */
 static inline tyd_status unless_gone(tyd_status status) {
     return status == TYD_NOT_FOUND ? TYD_OK : status;
+}
+
+/* An actor has stopped, or its node is out of reach. It comes back, or is made again. */
+static inline bool is_away(tyd_status status) {
+    return status == TYD_NOT_FOUND || status == TYD_STOPPED || status == TYD_UNAVAILABLE;
+}
+
+static inline bool is_worth_retrying(tyd_status status) {
+    return is_away(status) || status == TYD_TIMEOUT || status == TYD_FULL || status == TYD_EXISTS;
+}
+
+static inline tyd_status retry_later(tyd_ctx *ctx, uint16_t opcode) {
+    tyd_timer_def def = {.after = RETRY_DELAY, .opcode = opcode, .label = "retry"};
+    return tyd_timer_start(ctx, &def, NULL);
+}
+
+/* For a command that has been passed to the body or the zone. The player soon has new ones. */
+static inline tyd_status refuse_if_away(tyd_status status) {
+    return is_away(status) ? REFUSAL__TRAVELLING : status;
 }
 
 /* Allows one use in each `period`, and `burst` of them at once. `*due` starts at 0. */

@@ -6,7 +6,7 @@
 
 /* Between its actors. */
 enum {
-    OP_TAKE_SEAT = 2600, /* to the realms: the first to try. The reply is the one given */
+    OP_TAKE_SEAT = 2600, /* to the realms: a seat_wish. The reply is the realm given */
     OP_SEAT_FREED,
     OP_CLAIM, /* to a player: a claim. The reply is its realm */
     OP_PLAY,  /* to a player, once its client is bound to it */
@@ -19,15 +19,24 @@ enum {
     OP_ARRIVED,
     OP_KILLED,
     OP_NEW_DAY,
+    OP_CLAIM_AGAIN,
+    OP_ROLL_CALL,
 };
+
+enum { EVENT_ROLL_CALL = 2550 }; /* key 0: the realms have started, and know of no seats */
 
 enum { METRIC_PLAYERS, METRIC_ITEMS_WORN };
 
 #define REALMS_SERVICE "realms"
 
 typedef struct {
-    tyd_client client;
     uint16_t realm; /* the first to try */
+    bool is_back;   /* it is playing there already */
+} seat_wish;
+
+typedef struct {
+    tyd_client client;
+    seat_wish seat;
 } claim;
 
 typedef struct {

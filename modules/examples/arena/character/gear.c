@@ -47,9 +47,10 @@ static stats stats_of(tyd_ctx *ctx, const Profile *own) {
 tyd_status gear_dress_body(tyd_ctx *ctx, const player *self) {
     if (!self->body.bits) return TYD_OK; /* it is dressed when it arrives */
     stats total = stats_of(ctx, tyd_saved(ctx));
-    TYD_TRY(tyd_unit_set_base(ctx, self->body, "damage", total.damage));
-    TYD_TRY(tyd_unit_set_base(ctx, self->body, "max_hp", total.max_hp));
-    return tyd_unit_set_base(ctx, self->body, "speed", total.speed);
+    tyd_status status = tyd_unit_set_base(ctx, self->body, "damage", total.damage);
+    if (status == TYD_OK) status = tyd_unit_set_base(ctx, self->body, "max_hp", total.max_hp);
+    if (status == TYD_OK) status = tyd_unit_set_base(ctx, self->body, "speed", total.speed);
+    return unless_gone(status);
 }
 
 static float as_float(tyd_fixed value) {
@@ -98,7 +99,7 @@ tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const PickUpRequest *request)
 
     grab hand = {self->body, request->loot};
     tyd_bytes name;
-    TYD_TRY(tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name));
+    TYD_TRY(refuse_if_away(tyd_call(ctx, self->zone, OP_TAKE_LOOT, TYD_BODY(hand), &name)));
     TYD_TRY(gear_put_in_bag(ctx, own, place, name.data));
     return gear_push_sheet(ctx, self);
 }

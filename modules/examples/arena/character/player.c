@@ -12,10 +12,12 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_bytes key = tyd_actor_key(ctx);
     snprintf(self->name, sizeof self->name, "%.*s", (int)key.size, (const char *)key.data);
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED));
+    TYD_TRY(tyd_subscribe(ctx, tyd_topic_of(EVENT_ROLL_CALL, 0), OP_ROLL_CALL));
     return tyd_subscribe(ctx, own_topic(ctx, EVENT_KILLED), OP_KILLED);
 }
 
-/* Its client is still there if it was stopped from the console. */
+/* Its client is still there if it was stopped from the console. If it is only moving to
+ * another node, its visitor claims it again there. */
 static void stop(tyd_ctx *ctx, void *state) {
     const player *self = state;
     if (!self->client.bits) return;
@@ -23,39 +25,60 @@ static void stop(tyd_ctx *ctx, void *state) {
     if (!tyd_is_shutting_down(ctx)) tyd_client_kick(ctx, self->client, TYD_STOPPED);
 }
 
-/* It serves one client, and stops when that one's visitor has. It starts afresh for the next. */
+static tyd_status take_seat(tyd_ctx *ctx, player *self, seat_wish wish) {
+    tyd_bytes given;
+    TYD_TRY(tyd_call(ctx, tyd_find(ctx, REALMS_SERVICE), OP_TAKE_SEAT, TYD_BODY(wish), &given));
+    Profile *own = tyd_saved(ctx);
+    own->realm = self->realm = *(const uint16_t *)given.data;
+    return TYD_OK;
+}
+
+static tyd_status on_roll_call(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    player *self = state;
+    if (!self->client.bits) return TYD_OK;
+    tyd_status status = take_seat(ctx, self, (seat_wish){self->realm, .is_back = true});
+    return is_worth_retrying(status) ? retry_later(ctx, OP_ROLL_CALL) : status;
+}
+
+/* It serves one client, and stops when that one's visitor has. It starts afresh for the next. A
+ * client that has moved to another node has a new id and a new visitor, and takes it as it is. */
 static tyd_status on_claimed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     player *self = state;
-    const claim *wish = msg->body.data;
-    if (self->client.bits) return tyd_reply_status(ctx, msg, TYD_EXISTS);
-    tyd_bytes seat;
-    tyd_status status =
-        tyd_call(ctx, tyd_find(ctx, REALMS_SERVICE), OP_TAKE_SEAT, TYD_BODY(wish->realm), &seat);
-    if (status == TYD_OK) status = tyd_watch_start(ctx, msg->sender, OP_VISITOR_GONE, NULL);
+    const Profile *own = tyd_saved(ctx);
+    claim wish = *(const claim *)msg->body.data;
+    bool is_taken = self->client.bits;
+    if (is_taken && !wish.seat.is_back) return tyd_reply_status(ctx, msg, TYD_EXISTS);
+    if (wish.seat.is_back && !wish.seat.realm) wish.seat.realm = (uint16_t)own->realm;
+    tyd_status status = is_taken ? TYD_OK : take_seat(ctx, self, wish.seat);
+    if (status == TYD_OK && msg->sender.bits != self->visitor.bits)
+        status = tyd_watch_start(ctx, msg->sender, OP_VISITOR_GONE, NULL);
     if (status != TYD_OK) {
         tyd_stop(ctx, tyd_self(ctx));
         return answer(ctx, msg, status);
     }
-    self->client = wish->client;
+    self->client = wish.client;
     self->visitor = msg->sender;
-    self->realm = *(const uint16_t *)seat.data;
-    tyd_metric_add(ctx, METRIC_PLAYERS, 1);
-    return tyd_reply(ctx, msg, seat);
+    tyd_metric_add(ctx, METRIC_PLAYERS, !is_taken);
+    return tyd_reply(ctx, msg, TYD_BODY(self->realm));
 }
 
+/* If it has started again since the claim, it stops once more, which the visitor now watches for.
+ */
 static tyd_status play(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const player *self = state;
-    if (msg->sender.bits != self->visitor.bits) return TYD_OK; /* it has stopped since that claim */
-    return tyd_publish(ctx, own_topic(ctx, EVENT_LOGGED_IN), TYD_NO_BODY);
+    if (!self->client.bits) return tyd_stop(ctx, tyd_self(ctx));
+    if (msg->sender.bits != self->visitor.bits) return TYD_OK;
+    return tyd_publish(ctx, own_topic(ctx, EVENT_LOGGED_IN), msg->body);
 }
 
 static tyd_status on_visitor_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return tyd_stop(ctx, tyd_self(ctx));
+    const player *self = state;
+    return msg->sender.bits == self->visitor.bits ? tyd_stop(ctx, tyd_self(ctx)) : TYD_OK;
 }
 
 static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const player *self = state;
-    TYD_TRY(tyd_send(ctx, self->zone, OP_SHOW_LOOT, TYD_BODY(self->client)));
+    TYD_TRY(unless_gone(tyd_send(ctx, self->zone, OP_SHOW_LOOT, TYD_BODY(self->client))));
     TYD_TRY(gear_dress_body(ctx, self));
     return gear_push_sheet(ctx, self);
 }
@@ -109,7 +132,7 @@ static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
 
 /* Whoever it speaks to may have just left, which is no fault. */
 static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
-    if (notice->reason == TYD_STOPPED || notice->reason == TYD_NOT_FOUND) return;
+    if (is_away(notice->reason)) return;
     tyd_log(ctx, TYD_LOG_WARNING, "opcode %u is lost: %s", notice->opcode,
             tyd_status_text(notice->reason));
 }
@@ -137,7 +160,7 @@ const tyd_actor_def player_actor = {
     .idle_stop = UNCLAIMED_LIFE,
     .state_size = sizeof(player),
     .saved = &profile__descriptor,
-    .lazy = TYD_LAZY("zone"),
+    .lazy = TYD_LAZY("zone", "realm"),
     .on_migrate = migrate,
     .state_version = PLAYER_VERSION,
     .state_room = sizeof(player) + ROOM_TO_GROW,
@@ -147,7 +170,9 @@ const tyd_actor_def player_actor = {
     .on_inspect = inspect,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_CLAIM, .fn = on_claimed, .awaits = true, .size = sizeof(claim)},
-        {.opcode = OP_PLAY, .fn = play}, {.opcode = OP_VISITOR_GONE, .fn = on_visitor_gone},
+        {.opcode = OP_ROLL_CALL, .fn = on_roll_call, .awaits = true},
+        {.opcode = OP_PLAY, .fn = play, .size = sizeof(bool)},
+        {.opcode = OP_VISITOR_GONE, .fn = on_visitor_gone},
         {CHARACTER_PICK_UP(gear_pick_up), COMMAND, .awaits = true},
         {CHARACTER_WEAR(gear_wear), COMMAND}, {CHARACTER_DISCARD(gear_discard), COMMAND},
         {.opcode = OP_ARRIVED, .fn = on_arrived}, {.opcode = OP_KILLED, .fn = on_killed},

@@ -90,25 +90,43 @@ static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return bless(ctx, BUFF_NEW_DAY);
 }
 
+static tyd_status recall(tyd_ctx *ctx, memory *out) {
+    const tyd_unit *unit = own_unit(ctx);
+    *out = (memory){.is_in_zone = tyd_unit_zone(unit).bits, .at = tyd_unit_position(ctx, unit)};
+    out->save.size = (uint32_t)tyd_unit_save(ctx, unit, out->save.bytes, BODY_SAVE_MAX);
+    return out->save.size <= BODY_SAVE_MAX ? TYD_OK : TYD_BAD_SIZE;
+}
+
+static tyd_status on_recall(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    memory now;
+    TYD_TRY(recall(ctx, &now));
+    return tyd_reply(ctx, msg, TYD_BODY(now));
+}
+
 static tyd_status on_player_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return tyd_stop(ctx, tyd_self(ctx));
 }
 
-/* The body watches the player, and not the other way round, so that it is never left behind, even
- * by a player who goes during a passage. It may also have died during one. */
+/* The body watches the player, so that it is never left behind, even by a player who goes during a
+ * passage. It may also have died during one. */
 static tyd_status start(tyd_ctx *ctx, void *state) {
     fighter *self = state;
     tyd_bytes argument = tyd_unit_argument(ctx);
     if (argument.size != sizeof *self) return TYD_OK; /* a monster */
     memcpy(self, argument.data, sizeof *self);
     TYD_TRY(tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL));
-    TYD_TRY(unless_gone(tyd_send(ctx, self->player, OP_BODY_STARTED, TYD_BODY(self->visitor))));
+    TYD_TRY(unless_gone(tyd_send(ctx, self->player, OP_BODY_STARTED, TYD_BODY(self->birth))));
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED));
     TYD_TRY(tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY));
     return is_dead(ctx) ? await_revival(ctx) : bless(ctx, BUFF_ALWAYS);
 }
 
+/* If it ends with its node, its player makes it again elsewhere, as it is now. */
 static void stop(tyd_ctx *ctx, void *state) {
+    const fighter *self = state;
+    memory last;
+    if (self->player.bits && recall(ctx, &last) == TYD_OK)
+        tyd_publish(ctx, own_topic(ctx, EVENT_BODY_ENDS), TYD_BODY(last));
     tyd_actor zone = tyd_unit_zone(own_unit(ctx));
     if (zone.bits) tyd_send(ctx, zone, OP_SHOW_SENDER, TYD_NO_BODY);
 }
@@ -130,10 +148,10 @@ const tyd_actor_def body_actor = {
     .on_start = start,
     .on_stop = stop,
     .on_inspect = inspect,
-    .handlers =
-        TYD_HANDLERS({COMBAT_MOVE(move)}, {COMBAT_ATTACK(attack)}, {COMBAT_CAST(cast)},
-                     {.opcode = OP_ENTER_PORTAL, .fn = enter_portal, .size = sizeof(passage)},
-                     {.opcode = OP_PURSUE, .fn = pursue}, {.opcode = OP_DIED, .fn = on_died},
-                     {.opcode = OP_REVIVE, .fn = revive}, {.opcode = OP_NEW_DAY, .fn = on_new_day},
-                     {.opcode = OP_PLAYER_GONE, .fn = on_player_gone}),
+    .handlers = TYD_HANDLERS(
+        {COMBAT_MOVE(move)}, {COMBAT_ATTACK(attack)}, {COMBAT_CAST(cast)},
+        {.opcode = OP_ENTER_PORTAL, .fn = enter_portal, .size = sizeof(passage)},
+        {.opcode = OP_PURSUE, .fn = pursue}, {.opcode = OP_DIED, .fn = on_died},
+        {.opcode = OP_REVIVE, .fn = revive}, {.opcode = OP_NEW_DAY, .fn = on_new_day},
+        {.opcode = OP_RECALL, .fn = on_recall}, {.opcode = OP_PLAYER_GONE, .fn = on_player_gone}),
 };

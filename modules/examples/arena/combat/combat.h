@@ -4,7 +4,10 @@
 #include "../player.h"
 #include "combat.tyd.h"
 
-enum { EVENT_CAST = 1550 }; /* by zone: as TYD_MONSTER_CAST, of a player's skill */
+enum {
+    EVENT_CAST = 1550, /* by zone: as TYD_MONSTER_CAST, of a player's skill */
+    EVENT_BODY_ENDS,   /* by body: its last memory */
+};
 
 /* Between its actors. A body also takes Move, Attack and Cast, which its player passes on. */
 enum {
@@ -23,7 +26,12 @@ enum {
     OP_PLAYER_GONE,
     OP_UNIT_EVENT,
     OP_SEND_NEWS,
-    OP_BODY_STARTED, /* to a player: the visitor that the body was made for */
+    OP_BODY_STARTED, /* to a player: the number of the body's birth */
+    OP_RECALL,       /* to a body. The reply is its memory */
+    OP_ENTER,
+    OP_BODY_ENDS,
+    OP_BODY_GONE,
+    OP_STRANDED,
 };
 
 enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
@@ -31,7 +39,7 @@ enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
 /* This module's state in a player's body. In a monster it stays zero. */
 typedef struct {
     tyd_actor player;
-    tyd_actor visitor; /* that of the client that it was made for */
+    uint64_t birth; /* tells it from the player's earlier bodies */
     char name[LIMIT__NAME_BYTES + 1];
     tyd_time ready_at[LIMIT__SKILLS];
     tyd_actor quarry; /* the monster that it pursues, or none */
@@ -46,8 +54,16 @@ typedef struct {
     char bytes[BODY_SAVE_MAX];
 } body_save;
 
+/* What a player keeps of its body, to make it again. */
+typedef struct {
+    bool is_in_zone;
+    tyd_point at;
+    body_save save;
+} memory;
+
 typedef struct {
     fighter fighter;
+    tyd_point at;
     body_save save;
 } birth;
 
@@ -106,6 +122,7 @@ const portal *portal_at(tyd_ctx *ctx, size_t index);
 
 /* zones.c */
 tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *zone);
+tyd_status zone_pitch_camps(tyd_ctx *ctx); /* in its `on_start` */
 
 /* skills.c, in a body. */
 tyd_status skill_use(tyd_ctx *ctx, fighter *self, size_t index, tyd_actor target);

@@ -167,7 +167,7 @@ static tyd_status show_scene(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static tyd_status make_body(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const birth *order = msg->body.data;
     tyd_unit_def def = {.zone = tyd_self(ctx),
-                        .at = entrance(ctx),
+                        .at = order->at,
                         .sight = PLAYER_SIGHT,
                         .saved = {order->save.bytes, order->save.size},
                         .argument = TYD_BODY(order->fighter)};
@@ -184,7 +184,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     };
     for (size_t i = 0; i < sizeof shown / sizeof *shown; i++)
         TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, shown[i]), OP_UNIT_EVENT));
-    return TYD_OK;
+    return zone_pitch_camps(ctx);
 }
 
 const tyd_actor_def scene_actor = {

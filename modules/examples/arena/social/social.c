@@ -17,9 +17,10 @@ typedef struct {
 static tyd_status say(tyd_ctx *ctx, void *state, const SayRequest *request) {
     speaker *self = state;
     if (!request->line[0] || has_control_character(request->line)) return TYD_INVALID;
+    player *who = player_of(ctx);
+    if (!who->realm) return REFUSAL__TRAVELLING; /* it has just changed node */
     if (!keeps_pace(ctx, &self->lines_due, CHAT_PERIOD, CHAT_BURST)) return REFUSAL__TOO_FAST;
 
-    player *who = player_of(ctx);
     Chat chat = CHAT__INIT;
     chat.name = who->name;
     chat.line = request->line;
@@ -42,7 +43,8 @@ static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_topic chat = tyd_topic_of(EVENT_SAID, player_of(ctx)->realm);
-    TYD_TRY(tyd_subscribe(ctx, chat, OP_HEARD));
+    tyd_status status = tyd_subscribe(ctx, chat, OP_HEARD);
+    if (status != TYD_OK) return status == TYD_EXISTS ? TYD_OK : status; /* its client has moved */
     return tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
 }
 

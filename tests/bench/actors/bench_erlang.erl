@@ -15,9 +15,18 @@ option([Name, Text]) ->
     end.
 
 run("rings", #{rings := Rings, members := Members, laps := Laps, ms := Ms}) ->
-    Heads = [spawn_ring(Members) || _ <- lists:seq(1, Rings)],
+    Heads = [spawn_ring(Members, node()) || _ <- lists:seq(1, Rings)],
     Checksum = Rings * Members * triangle(Laps),
     direct(fun() -> round(Heads, Members * Laps, Rings, Checksum) end, Rings * Members * Laps, Ms);
+run("partner", _) ->
+    io:format("ready~n"),
+    timer:sleep(infinity);
+run("far_pairs", #{partner := Partner, rings := Rings, laps := Laps, ms := Ms}) ->
+    true = net_kernel:connect_node(Partner),
+    Heads = [spawn_ring(2, Partner) || _ <- lists:seq(1, Rings)],
+    Round = fun() -> round(Heads, 2 * Laps, Rings, Rings * 2 * triangle(Laps)) end,
+    Cpu = fun() -> cpu_ns() + erpc:call(Partner, fun cpu_ns/0) end,
+    direct(Round, Rings * 2 * Laps, Ms, Cpu);
 run("fanin", #{senders := Count, each := Each, ms := Ms}) ->
     Director = self(),
     Options = [{message_queue_data, off_heap}, {min_heap_size, 1000}],
@@ -39,12 +48,15 @@ run("spawn", #{actors := Wanted, measure := Measure}) ->
         bytes -> (resident_bytes() - Resident) / Wanted
     end.
 
-%% The first round warms up, and is not timed.
 direct(Round, Messages, Ms) ->
+    direct(Round, Messages, Ms, fun now_ns/0).
+
+%% The first round warms up, and is not timed.
+direct(Round, Messages, Ms, Clock) ->
     Round(),
-    Began = now_ns(),
-    Rounds = repeat(Round, Began + Ms * 1000000, 1),
-    (now_ns() - Began) / (Rounds * Messages).
+    Began = Clock(),
+    Rounds = repeat(Round, now_ns() + Ms * 1000000, 1),
+    (Clock() - Began) / (Rounds * Messages).
 
 repeat(Round, EnoughAt, Rounds) ->
     Round(),
@@ -57,10 +69,11 @@ round(Starters, Value, Reports, Checksum) ->
     [Starter ! {start, Value} || Starter <- Starters],
     Checksum = lists:sum([receive {report, Sum} -> Sum end || _ <- lists:seq(1, Reports)]).
 
-spawn_ring(Members) ->
+%% All but the head are on `Node`.
+spawn_ring(Members, Node) ->
     Director = self(),
     Head = spawn(fun() -> receive {link, Last} -> member(Director, Last, 0) end end),
-    Add = fun(_, Next) -> spawn(fun() -> member(Director, Next, 0) end) end,
+    Add = fun(_, Next) -> spawn(Node, fun() -> member(Director, Next, 0) end) end,
     Head ! {link, lists:foldl(Add, Head, lists:seq(2, Members))},
     Head.
 
@@ -113,6 +126,12 @@ triangle(Number) ->
 
 now_ns() ->
     erlang:monotonic_time(nanosecond).
+
+%% Of all this node's threads. statistics(runtime) leaves out the system's time.
+cpu_ns() ->
+    Paths = filelib:wildcard("/proc/self/task/*/schedstat"),
+    Texts = [Text || Path <- Paths, {ok, Text} <- [file:read_file(Path)]],
+    lists:sum([element(1, string:to_integer(Text)) || Text <- Texts]).
 
 resident_bytes() ->
     {ok, Text} = file:read_file("/proc/self/smaps_rollup"),

@@ -9,7 +9,7 @@ import { findPostgresql } from "../../e2e/support/postgresql.mjs";
 /** @typedef {import("./types.mjs").Subject} Subject */
 
 /** @param {Settings} settings */
-function toArguments(settings) {
+export function toArguments(settings) {
   return Object.entries(settings).map(([name, value]) => `${name}=${value}`);
 }
 
@@ -74,7 +74,7 @@ export function timerSubjects(workload) {
  * @param {string[]} flags for the virtual machine
  * @returns {Subject}
  */
-function erlang(workload, flags) {
+export function erlang(workload, flags) {
   return (build, settings) => ({
     command: [
       ...["erl", "-noinput", "-env", "ERL_CRASH_DUMP_SECONDS", "0", "-pa", join(build, "bench")],

@@ -1,4 +1,5 @@
 // The table of workloads: their sizes, their subjects, and what Tickyard must reach.
+import { bankOnNodes, erlangNodes, natsFloor, onNodes } from "./cluster.mjs";
 import {
   actorSubjects,
   arena,
@@ -43,6 +44,7 @@ export const TINY = {
   players: 20,
   spell_ms: 1000,
   ai_hertz: 1,
+  lease_ms: 2000,
 };
 
 const MILLION = 1_000_000;
@@ -396,6 +398,30 @@ export const WORKLOADS = [
       batched: stored(program("store_batched", "stop")),
     },
     target: { atMost: 3, against: ["batched"] },
+  },
+  {
+    name: "cluster.pairs",
+    about: "CPU of all processes for a message, with 1,000 pairs split over two nodes",
+    unit: "ns",
+    settings: { ...PAIRS, placement: "split", measure: "cpu", ms: 1500 },
+    subjects: { tickyard: onNodes("rings"), erlang: erlangNodes },
+    target: { faster: 3, against: ["erlang"] },
+  },
+  {
+    name: "cluster.call",
+    about: "An awaited call to another node, one at a time; the floor is bare libnats",
+    unit: "ns",
+    settings: { laps: 1000, ms: 1000 },
+    subjects: { tickyard: onNodes("call"), floor: natsFloor("own"), libnats: natsFloor("library") },
+    target: { atMost: 1.3, against: ["floor"] },
+  },
+  {
+    name: "cluster.transfer",
+    about: "store.transfer on two nodes and PostgreSQL",
+    unit: "ns",
+    settings: { ...BANK, clients: 128, lease_ms: 6000 },
+    subjects: { tickyard: bankOnNodes, postgresql },
+    target: { faster: 2, against: ["postgresql"] },
   },
   {
     name: "game.players",

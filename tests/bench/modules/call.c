@@ -21,8 +21,8 @@ static tyd_status call_often(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 round_plan workload_prepare(tyd_ctx *ctx) {
-    tyd_actor callee = spawn_on(ctx, 0, "partner", TYD_NO_BODY);
-    *(tyd_actor *)tyd_module_state(ctx) = spawn_on(ctx, 0, "partner", TYD_BODY(callee));
+    tyd_actor callee = spawn_away(ctx, 0, "member", TYD_NO_BODY);
+    *(tyd_actor *)tyd_module_state(ctx) = spawn_on(ctx, 0, "member", TYD_BODY(callee));
     uint64_t laps = size_setting(ctx, "laps");
     return (round_plan){.messages = laps, .reports = 1, .checksum = laps};
 }
@@ -31,13 +31,13 @@ void workload_launch(tyd_ctx *ctx) {
     send_integer(ctx, *(tyd_actor *)tyd_module_state(ctx), OP_BEGIN, size_setting(ctx, "laps"));
 }
 
-static const tyd_actor_def partner_actor = {
-    .name = "partner",
+static const tyd_actor_def member_actor = {
+    .name = "member",
     .state_size = sizeof(tyd_actor),
     .handlers = TYD_HANDLERS(INTEGER_HANDLER(OP_INCREMENT, increment),
                              {.opcode = OP_BEGIN, .fn = call_often, .awaits = true}),
 };
 
-BENCH_MODULE(.name = "call", .actors = TYD_ACTORS(&director_actor, &partner_actor),
+BENCH_MODULE(.name = "call", .actors = TYD_ACTORS(&director_actor, &member_actor),
              .state_size = sizeof(tyd_actor),
-             .settings = TYD_SETTINGS(SIZE_SETTING("laps"), SIZE_SETTING("ms")));
+             .settings = TYD_SETTINGS(SIZE_SETTING("laps"), DIRECTOR_SETTINGS));

@@ -76,4 +76,4 @@ static const tyd_actor_def sink_actor = {
 BENCH_MODULE(.name = "fanin", .actors = TYD_ACTORS(&director_actor, &sender_actor, &sink_actor),
              .state_size = sizeof(layout), .on_stop = free_layout,
              .settings = TYD_SETTINGS(SIZE_SETTING("senders"), SIZE_SETTING("each"),
-                                      SIZE_SETTING("ms")));
+                                      DIRECTOR_SETTINGS));

@@ -11,10 +11,11 @@ enum { SETTINGS_MAX = 16 };
 static tyd_setting settings[SETTINGS_MAX];
 static tyd_load_def first_module;
 static bool is_virtual;
-static const char *data;
+static const char *data, *store, *nats;
 
-/* The host's own arguments are `cores`; `after`, a module to load first; `data`; and `clock`, which
- * if it is virtual lets a world take more than a whole core. All others are the module's. */
+/* The host's own arguments are `cores`; `after`, a module to load first; `data`; a node's
+ * `store` and `nats`; and `clock`, which if it is virtual lets a world take more than a whole core.
+ * All others are the module's. */
 static size_t gather_settings(char **arguments) {
     size_t count = 0;
     for (; *arguments; arguments++) {
@@ -24,6 +25,10 @@ static size_t gather_settings(char **arguments) {
             first_module.path = bench_text(name);
         } else if (strcmp(name, "data") == 0) {
             data = fresh_folder(bench_text(name));
+        } else if (strcmp(name, "store") == 0) {
+            store = bench_text(name);
+        } else if (strcmp(name, "nats") == 0) {
+            nats = bench_text(name);
         } else if (strcmp(name, "clock") == 0) {
             is_virtual = strcmp(bench_text(name), "virtual") == 0;
         } else if (strcmp(name, "cores") != 0) {
@@ -42,8 +47,11 @@ static void require_ok(tyd_status status, const tyd_error *error) {
 int main(int argc, char **argv) {
     tyd_load_def module = {.path = bench_begin(argc, argv), .settings = TYD_LIST(settings)};
     module.settings.count = gather_settings(argv + 2);
-    tyd_runtime_def def = {
-        .cores = (uint32_t)bench_number("cores"), .log_level = TYD_LOG_WARNING, .data = data};
+    tyd_runtime_def def = {.cores = (uint32_t)bench_number("cores"),
+                           .log_level = TYD_LOG_WARNING,
+                           .data = data,
+                           .store = store,
+                           .nats = nats};
 
     sigset_t finished;
     sigemptyset(&finished);

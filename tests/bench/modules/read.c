@@ -60,4 +60,4 @@ static const tyd_actor_def caller_actor = {
 
 BENCH_MODULE(.name = "read", .actors = TYD_ACTORS(&director_actor, &hero_actor, &caller_actor),
              .state_size = sizeof(tyd_actor),
-             .settings = TYD_SETTINGS(SIZE_SETTING("laps"), SIZE_SETTING("ms")));
+             .settings = TYD_SETTINGS(SIZE_SETTING("laps"), DIRECTOR_SETTINGS));

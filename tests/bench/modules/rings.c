@@ -41,7 +41,7 @@ static tyd_actor spawn_ring(tyd_ctx *ctx, uint64_t ring, uint64_t members, bool 
     member state = {.director = tyd_self(ctx)};
     tyd_actor head = state.next = spawn_on(ctx, ring % cores, "member", TYD_BODY(state));
     for (uint64_t i = 1; i < members; i++) {
-        state.next = spawn_on(ctx, (split ? ring + i : ring) % cores, "member", TYD_BODY(state));
+        state.next = spawn_away(ctx, (split ? ring + i : ring) % cores, "member", TYD_BODY(state));
     }
     send_integer(ctx, head, OP_LINK, state.next.bits);
     return head;
@@ -79,5 +79,5 @@ static const tyd_actor_def member_actor = {
 BENCH_MODULE(.name = "rings", .actors = TYD_ACTORS(&director_actor, &member_actor),
              .state_size = sizeof(layout), .on_stop = free_layout,
              .settings = TYD_SETTINGS(SIZE_SETTING("rings"), SIZE_SETTING("members"),
-                                      SIZE_SETTING("laps"), SIZE_SETTING("ms"),
+                                      SIZE_SETTING("laps"), DIRECTOR_SETTINGS,
                                       {.name = "placement"}));

@@ -73,8 +73,21 @@ int client_dial(const char *text) {
     return file;
 }
 
+/* Each in turn, if there are several with commas between. */
+static int dial_next(void) {
+    static const char *next = "";
+    if (!*next) next = bench_text("address");
+    char *address = strndup(next, strcspn(next, ","));
+    REQUIRE(address);
+    next += strlen(address);
+    next += *next == ',';
+    int file = client_dial(address);
+    free(address);
+    return file;
+}
+
 static int dial(void) {
-    int file = client_dial(bench_text("address"));
+    int file = dial_next();
     if (context) client_greet_all(&file, 1);
     return file;
 }

@@ -3,21 +3,11 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { Postgresql } from "../../e2e/support/postgresql.mjs";
+import { SETTINGS } from "./postgresql-settings.mjs";
 
 const given = Object.fromEntries(process.argv.slice(3).map((argument) => argument.split(/=(.*)/)));
 const [ACCOUNTS, MOST_CLIENTS] = [Number(given.accounts), Number(given.clients)];
 const [FIRST_GOLD, FEWEST_CLIENTS] = [1000, 4];
-
-// All that makes a commit durable stays on. No checkpoint falls within a run.
-const SETTINGS = {
-  fsync: "on",
-  synchronous_commit: "on",
-  max_connections: MOST_CLIENTS + 10,
-  shared_buffers: "256MB",
-  max_wal_size: "8GB",
-  checkpoint_timeout: "1h",
-  wal_init_zero: "on",
-};
 
 // Half-empty pages let an update stay in its page. Rows are locked in order, so none deadlock.
 const SCHEMA = `
@@ -43,7 +33,8 @@ const TRANSFER = `
 \\set payee (:payer + random(1, ${ACCOUNTS - 1})) % ${ACCOUNTS}
 SELECT transfer(:payer, :payee, 1);`;
 
-const server = await Postgresql.start({ settings: SETTINGS, parent: dirname(given.data) });
+const settings = { ...SETTINGS, max_connections: MOST_CLIENTS + 10 };
+const server = await Postgresql.start({ settings, parent: dirname(given.data) });
 const url = server.socketUrlOf("postgres");
 
 /** @type {(clients: number, milliseconds: string) => Promise<{count: number, cost: number}>} */

@@ -21,11 +21,12 @@ static const flag ctl_flags[] = {
     {"--json", NULL, "Print the console's response as it is"},
     {"--limit", "N", "The most rows"},
     {"--core", "N", "Only this core's actors, timers or clients"},
-    {"--search", "TEXT", "Only what has this in its name, label or key"},
+    {"--search", "TEXT", "Only what has this in its name, label or key; a client's account or id"},
+    {"--node", "NAME", "That node's actors, clients, zones or timer; by name or number"},
     {"--prefix", "TEXT", "Only keys that start with this; \\xNN is any byte"},
     {"--after", "TEXT", "The next page of keys, as the one before says"},
     {"--module", "NAME", "Show this module's part of the saved state"},
-    {"--type", "NAME", "Only actors of this type"},
+    {"--type", "NAME", "Only actors of this type, or the type of a key"},
     {"--sort", "ORDER", "Actors by depth, age, busy, type or core"},
     {0},
 };
@@ -34,8 +35,9 @@ static const struct {
     const char *flag;
     const char *parameter; /* NULL if the server has no use for it */
 } filters[] = {
-    {"--limit", "limit"}, {"--core", "core"},     {"--search", "q"},    {"--type", "type"},
-    {"--sort", "sort"},   {"--prefix", "prefix"}, {"--after", "after"}, {"--module", NULL},
+    {"--limit", "limit"}, {"--core", "core"}, {"--search", "q"},
+    {"--type", "type"},   {"--sort", "sort"}, {"--prefix", "prefix"},
+    {"--after", "after"}, {"--module", NULL}, {"--node", "node"},
 };
 
 static void describe_verbs(void) {
@@ -100,7 +102,7 @@ static void put_operand(FILE *out, const verb *asked, const char *operand) {
 }
 
 static char *target_of(const verb *asked, const arguments *given) {
-    char *target = NULL, separator = '?';
+    char *target = NULL, separator = strchr(asked->path, '?') ? '&' : '?';
     size_t size;
     FILE *out = must_have(open_memstream(&target, &size));
     fprintf(out, "/api/v1/%s", asked->path);

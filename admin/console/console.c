@@ -34,8 +34,11 @@ static void write_link(tyd_console *self) {
 
 static tyd_status serve(tyd_console *self, tyd_error *error) {
     if (!history_start(&self->history, self->runtime, self->started)) return FAIL_NO_MEMORY(error);
-    tyd_status status = http_start(&self->server, error);
+    tyd_status status = tyd_monitor_start_answering(self->runtime, routes_answer_node, self)
+                            ? http_start(&self->server, error)
+                            : FAIL(error, TYD_FAILED, "the console can't start a thread");
     if (status != TYD_OK) {
+        tyd_monitor_stop_answering(self->runtime, self);
         history_stop(&self->history);
         return status;
     }
@@ -83,6 +86,7 @@ const char *tyd_console_link(const tyd_console *console) {
 void tyd_console_stop(tyd_console *console) {
     if (!console) return;
     http_stop(&console->server);
+    tyd_monitor_stop_answering(console->runtime, console);
     history_stop(&console->history);
     free(console);
 }

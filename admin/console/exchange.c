@@ -1,4 +1,4 @@
-/* Reads parameters, and sends responses. */
+/* Reads parameters, and makes responses. */
 #include "exchange.h"
 
 #include <stdio.h>
@@ -8,15 +8,20 @@
 
 enum { MESSAGE_SIZE = 160 };
 
-void exchange_run(const http_request *request, tyd_console *console, uint64_t id, route_fn *route) {
-    exchange self = {request, console, console->runtime, .id = id};
+outcome exchange_run(tyd_console *console, const route_call *call, route_fn *route) {
+    exchange self = {call->request, console, console->runtime, call->subject,
+                     .upload = call->upload};
     self.body = json_begin(&self.lacks_memory);
     route(&self);
     char *text = json_finish(self.body);
-    if (!text) refuse(&self, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
-    if (text && !self.is_refused)
-        http_respond(request, HTTP_OK, "application/json", tyd_bytes_of(text, strlen(text)));
-    cJSON_free(text);
+    if (!self.is_refused && !self.referred_to) return (outcome){HTTP_OK, .text = text};
+    free(text);
+    return self.is_refused ? self.refusal
+                           : (outcome){.referred_to = self.referred_to, .subject = self.subject};
+}
+
+outcome outcome_of_refusal(http_status status, const char *code, const char *message) {
+    return (outcome){status, .text = http_error_text(code, message)};
 }
 
 typedef struct {
@@ -41,7 +46,7 @@ void run_with_deep_stack(exchange *self, route_fn *route) {
 }
 
 void refuse(exchange *self, http_status status, const char *code, const char *message) {
-    if (!self->is_refused) http_refuse(self->request, status, code, message);
+    if (!self->is_refused) self->refusal = outcome_of_refusal(status, code, message);
     self->is_refused = true;
 }
 
@@ -91,6 +96,20 @@ size_t ask_choice(exchange *self, const char *name, const char *const *choices, 
 void put_run(exchange *self) {
     json_integer(self->body, "started_unix_ms", self->console->started_unix_ms);
     json_signed(self->body, "uptime_ms", (clock_monotonic() - self->console->started) / TYD_MS(1));
+}
+
+void put_node(exchange *self, json object, uint32_t node) {
+    if (!node) return;
+    json_integer(object, "node", node);
+    json_optional(object, "node_name", tyd_monitor_node_name(self->runtime, node).text);
+}
+
+node_text node_title(tyd_runtime *runtime, uint32_t node) {
+    node_name name = tyd_monitor_node_name(runtime, node);
+    node_text title;
+    snprintf(title.text, sizeof title.text, name.text[0] ? "node %u (%s)" : "node %u%s", node,
+             name.text);
+    return title;
 }
 
 void put_metric(json object, const tyd_runtime *runtime, uint32_t core, const char *name) {

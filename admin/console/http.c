@@ -77,17 +77,26 @@ void http_respond(const http_request *request, http_status status, const char *t
     if (strcmp(request->method, "HEAD") != 0) mg_write(connection, body.data, body.size);
 }
 
-/* It answers even when memory has run out. */
-void http_refuse(const http_request *request, http_status status, const char *code,
-                 const char *message) {
+char *http_error_text(const char *code, const char *message) {
     bool lacks_memory = false;
     json object = json_begin(&lacks_memory);
     json_string(object, "error", code);
     json_string(object, "message", message);
-    char *text = json_finish(object);
-    const char *body = text ? text : "{\"error\":\"no_memory\",\"message\":\"Out of memory.\"}";
-    http_respond(request, status, "application/json", tyd_bytes_of(body, strlen(body)));
-    cJSON_free(text);
+    return json_finish(object);
+}
+
+void http_respond_json(const http_request *request, http_status status, const char *text) {
+    const char *body =
+        text ? text : "{\"error\":\"no_memory\",\"message\":\"The server is out of memory.\"}";
+    http_respond(request, text ? status : HTTP_INTERNAL_ERROR, "application/json",
+                 tyd_bytes_of(body, strlen(body)));
+}
+
+void http_refuse(const http_request *request, http_status status, const char *code,
+                 const char *message) {
+    char *text = http_error_text(code, message);
+    http_respond_json(request, status, text);
+    free(text);
 }
 
 static const http_server *server_of(const struct mg_connection *connection) {

@@ -59,6 +59,12 @@ tyd_status http_read_body(const http_request *request, size_t most, char **body,
 void http_respond(const http_request *request, http_status status, const char *type,
                   tyd_bytes body);
 
+/* The JSON of an error, for the caller to free, or NULL if memory runs out. */
+char *http_error_text(const char *code, const char *message);
+
+/* With no text, it responds that memory has run out. */
+void http_respond_json(const http_request *request, http_status status, const char *text);
+
 /* Responds with a JSON error. */
 void http_refuse(const http_request *request, http_status status, const char *code,
                  const char *message);

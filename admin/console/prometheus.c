@@ -203,14 +203,44 @@ static tyd_status put_all(FILE *out, tyd_runtime *runtime) {
     return TYD_OK;
 }
 
-void prometheus_respond(const http_request *request, tyd_runtime *runtime) {
+/* No sample has a line break in it, and its name ends at a brace or a space. */
+static void copy_with_node(FILE *out, char *text, const char *node) {
+    for (char *line; (line = strsep(&text, "\n")) && line[0];) {
+        if (line[0] == '#') {
+            fprintf(out, "%s\n", line);
+            continue;
+        }
+        const char *rest = line + strcspn(line, "{ ");
+        fwrite(line, 1, (size_t)(rest - line), out);
+        put_label(out, '{', "node", node);
+        fprintf(out, "%s%s\n", *rest == '{' ? "," : "} ", rest + 1);
+    }
+}
+
+/* NULL if memory runs out. With `plain`, it is that with the node's label. */
+static char *make_text(tyd_runtime *runtime, char *plain) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    bool is_whole = out && put_all(out, runtime) == TYD_OK && !ferror(out);
-    if (out && fclose(out) == 0 && is_whole && text) {
+    if (!out) return NULL;
+    if (plain)
+        copy_with_node(out, plain, tyd_monitor_node_name(runtime, tyd_monitor_node(runtime)).text);
+    bool is_whole = (plain || put_all(out, runtime) == TYD_OK) && !ferror(out);
+    if (fclose(out) == 0 && is_whole) return text;
+    free(text);
+    return NULL;
+}
+
+void prometheus_respond(const http_request *request, tyd_runtime *runtime) {
+    char *text = make_text(runtime, NULL);
+    if (text && tyd_monitor_node(runtime)) {
+        char *plain = text;
+        text = make_text(runtime, plain);
+        free(plain);
+    }
+    if (text) {
         http_respond(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
-                     tyd_bytes_of(text, size));
+                     tyd_bytes_of(text, strlen(text)));
     } else {
         http_refuse(request, HTTP_INTERNAL_ERROR, "no_memory", "The server is out of memory.");
     }

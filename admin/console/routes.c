@@ -6,45 +6,55 @@
 #include "api/api.h"
 #include "assets.h"
 #include "prometheus.h"
+#include "relay.h"
 
 #define TEXT "text/plain; charset=utf-8"
 
 /* Figures say no more than /metrics does, so on loopback they need no token. */
 typedef enum { FIGURES, DETAILS, ACTION } route_kind;
 
+/* Whether another node's console may have it run here. */
+typedef enum { OWN_NODE, ANY_NODE } route_reach;
+
+enum { UPLOAD_MAX = 32 << 20 };
+
 typedef struct {
     const char *path; /* a # stands for an id */
     route_fn *run;
     route_kind kind;
+    route_reach reach;
 } route;
 
 static const route routes[] = {
-    {"/api/v1/status", api_status, FIGURES},
-    {"/api/v1/cores", api_cores, FIGURES},
-    {"/api/v1/history", api_history, FIGURES},
-    {"/api/v1/actors", api_actors, DETAILS},
-    {"/api/v1/actors/#", api_actor, DETAILS},
-    {"/api/v1/actors/#/stop", api_stop_actor, ACTION},
-    {"/api/v1/timers", api_timers, DETAILS},
-    {"/api/v1/timers/upcoming", api_upcoming, DETAILS},
-    {"/api/v1/timers/#/cancel", api_cancel_timer, ACTION},
-    {"/api/v1/opcodes", api_opcodes, FIGURES},
-    {"/api/v1/modules", api_modules, DETAILS},
-    {"/api/v1/modules/reload", api_reload, ACTION},
-    {"/api/v1/schema", api_schema, DETAILS},
-    {"/api/v1/tables/reload", api_reload_tables, ACTION},
-    {"/api/v1/certificates/reload", api_reload_certificates, ACTION},
-    {"/api/v1/clients", api_clients, DETAILS},
-    {"/api/v1/clients/#/disconnect", api_disconnect_client, ACTION},
-    {"/api/v1/zones", api_zones, DETAILS},
-    {"/api/v1/zones/#", api_zone, DETAILS},
-    {"/api/v1/slow-steps", api_slow_steps, DETAILS},
-    {"/api/v1/keys", api_keys, DETAILS},
-    {"/api/v1/saved", api_saved, DETAILS},
-    {"/api/v1/saved/state", api_saved_state, DETAILS},
-    {"/api/v1/saved/edit", api_edit, ACTION},
-    {"/api/v1/backup", api_backup, ACTION},
-    {"/api/v1/log-level", api_log_level, ACTION},
+    {"/api/v1/status", api_status, FIGURES, OWN_NODE},
+    {"/api/v1/cores", api_cores, FIGURES, OWN_NODE},
+    {"/api/v1/history", api_history, FIGURES, OWN_NODE},
+    {"/api/v1/actors", api_actors, DETAILS, ANY_NODE},
+    {"/api/v1/actors/find", api_find_actor, DETAILS, ANY_NODE},
+    {"/api/v1/actors/#", api_actor, DETAILS, ANY_NODE},
+    {"/api/v1/actors/#/stop", api_stop_actor, ACTION, ANY_NODE},
+    {"/api/v1/timers", api_timers, DETAILS, OWN_NODE},
+    {"/api/v1/timers/upcoming", api_upcoming, DETAILS, OWN_NODE},
+    {"/api/v1/timers/#/cancel", api_cancel_timer, ACTION, ANY_NODE},
+    {"/api/v1/opcodes", api_opcodes, FIGURES, OWN_NODE},
+    {"/api/v1/modules", api_modules, DETAILS, OWN_NODE},
+    {"/api/v1/modules/reload", api_reload, ACTION, OWN_NODE},
+    {"/api/v1/schema", api_schema, DETAILS, OWN_NODE},
+    {"/api/v1/tables/reload", api_reload_tables, ACTION, OWN_NODE},
+    {"/api/v1/certificates/reload", api_reload_certificates, ACTION, OWN_NODE},
+    {"/api/v1/clients", api_clients, DETAILS, ANY_NODE},
+    {"/api/v1/clients/#/disconnect", api_disconnect_client, ACTION, ANY_NODE},
+    {"/api/v1/zones", api_zones, DETAILS, ANY_NODE},
+    {"/api/v1/zones/#", api_zone, DETAILS, ANY_NODE},
+    {"/api/v1/slow-steps", api_slow_steps, DETAILS, OWN_NODE},
+    {"/api/v1/keys", api_keys, DETAILS, OWN_NODE},
+    {"/api/v1/saved", api_saved, DETAILS, OWN_NODE},
+    {"/api/v1/saved/state", api_saved_state, DETAILS, ANY_NODE},
+    {"/api/v1/saved/edit", api_edit, ACTION, ANY_NODE},
+    {"/api/v1/nodes", api_nodes, DETAILS, OWN_NODE},
+    {"/api/v1/drain", api_drain, ACTION, OWN_NODE},
+    {"/api/v1/backup", api_backup, ACTION, OWN_NODE},
+    {"/api/v1/log-level", api_log_level, ACTION, OWN_NODE},
 };
 
 static bool matches(const char *pattern, const char *path, uint64_t *id) {
@@ -63,6 +73,35 @@ static const route *find_route(const char *path, uint64_t *id) {
         if (matches(routes[i].path, path, id)) return &routes[i];
     }
     return NULL;
+}
+
+static route_fn *find_for_other_node(const char *path, uint64_t *id) {
+    const route *found = find_route(path, id);
+    return found && found->reach == ANY_NODE ? found->run : NULL;
+}
+
+owned_bytes routes_answer_node(void *console, tyd_bytes question) {
+    return relay_answer(console, question, find_for_other_node);
+}
+
+static void run_route(tyd_console *console, const http_request *request, const route *found,
+                      uint64_t id) {
+    char *upload = NULL;
+    size_t size = 0;
+    bool is_edit = found->run == api_edit;
+    tyd_status status = is_edit ? http_read_body(request, UPLOAD_MAX, &upload, &size) : TYD_OK;
+    outcome result = {0};
+    if (status == TYD_OK && (size > 0 || !is_edit)) {
+        result =
+            relay_follow(console, (route_call){request, {.id = id}, {upload, size}}, found->run);
+    } else if (status != TYD_NO_MEMORY) {
+        result = outcome_of_refusal(
+            HTTP_BAD_REQUEST, "bad_request",
+            "An edit needs a whole body of up to 32 MiB, with its Content-Length.");
+    }
+    http_respond_json(request, result.status, result.text);
+    free(result.text);
+    free(upload);
 }
 
 static const asset *find_asset(const char *path) {
@@ -103,7 +142,7 @@ void routes_dispatch(http_request *request, void *user) {
         return;
 
     if (found) {
-        exchange_run(request, console, id, found->run);
+        run_route(console, request, found, id);
     } else if (file) {
         http_respond(request, HTTP_OK, file->type, file->content);
     } else if (is_metrics) {

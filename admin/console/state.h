@@ -1,7 +1,8 @@
-/* A console. Apart from its history, it is constant while it serves. */
+/* A console. Apart from its history and its drain, it is constant while it serves. */
 #pragma once
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tickyard/console.h>
@@ -17,6 +18,7 @@ struct tyd_console {
     uint64_t started_unix_ms;
     guard guard;
     history history;
+    _Atomic bool is_draining;
     http_server server;
     char url[sizeof "http://" + ENDPOINT_TEXT_SIZE];
     char link[sizeof "http:///#token=" + ENDPOINT_TEXT_SIZE + sizeof "%FF" * TOKEN_SIZE_MAX];

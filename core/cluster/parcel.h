@@ -23,6 +23,7 @@ typedef enum {
     PARCEL_AUDIENCE, /* token: a topic's hash; opcode: its event, or 0; status: whether it has one
                       */
     PARCEL_IDS,      /* token: how many cores the sender has; body: ids to spawn with */
+    PARCEL_INQUIRY,  /* token: its asker's; the answer has WAY_BACK and a status */
 } parcel_type;
 
 typedef enum {

@@ -5,6 +5,7 @@
 #include "cluster/expulsion.h"
 #include "cluster/far_names.h"
 #include "cluster/inbox.h"
+#include "cluster/inquiries.h"
 #include "cluster/spawn_ids.h"
 #include "cluster/tickets.h"
 
@@ -69,6 +70,7 @@ static void sort(struct cluster *self, struct peer *peer, parcel *one) {
         spawn_ids_hear(self, peer, one);
         pthread_mutex_unlock(&peer->lock);
         break;
+    case PARCEL_INQUIRY: inquiries_hear(self, peer, one); break;
     default: break;
     }
 }

@@ -102,6 +102,29 @@ struct standing {
     uint32_t placed; /* spawns by load, from here, since that report */
 };
 
+/* Another node's question. See inquiries.h. */
+struct inquiry {
+    struct peer *peer;
+    uint64_t run;
+    uint64_t token;
+    owned_bytes question;
+};
+
+struct inquiries {
+    pthread_mutex_t lock;
+    list awaited; /* this node's own */
+    uint64_t last_token;
+
+    bool is_open;
+    owned_bytes (*answer)(void *context, tyd_bytes question);
+    void *context;
+    size_t thread_count;
+    pthread_t threads[4];
+    sem_t bell;
+    size_t count;
+    struct inquiry queue[16]; /* more are refused */
+};
+
 enum { AUDIENCE_WORDS = TOPIC_HASHES / 64 };
 
 struct cluster {
@@ -174,6 +197,8 @@ struct cluster {
     struct alias *aliases;
     uint64_t aliases_made;
     map by_alias;
+
+    struct inquiries inquiries;
 };
 
 typedef enum {

@@ -12,6 +12,7 @@
 #include "cluster/aliases.h"
 #include "cluster/border.h"
 #include "cluster/far_names.h"
+#include "cluster/inquiries.h"
 #include "cluster/membership.h"
 #include "cluster/peers.h"
 #include "cluster/stream.h"
@@ -87,6 +88,20 @@ static bool copy_settings(struct cluster *self, const tyd_runtime_def *def) {
     return true;
 }
 
+/* A page outlasts the node that it came from, so one that has left counts too, until its number is
+ * used again. */
+static bool has_node_at(void *cluster, address_test *matches, const void *wanted) {
+    struct cluster *self = cluster;
+    pthread_mutex_lock(&self->lock);
+    bool is_found = false;
+    for (uint32_t node = 1; node < NODES && !is_found; node++) {
+        const char *address = self->standings[node].report.address;
+        is_found = address[0] && matches(address, wanted);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return is_found;
+}
+
 tyd_status node_create(tyd_runtime *runtime, const tyd_runtime_def *def, tyd_error *error) {
     if (!def->nats) return TYD_OK;
     TYD_TRY(check_def(runtime, def, error));
@@ -103,6 +118,7 @@ tyd_status node_create(tyd_runtime *runtime, const tyd_runtime_def *def, tyd_err
     sem_init(&self->sending.bell, 0, 0);
     pthread_mutex_t *locks[] = {&self->lock, &self->receiving, &self->announcing, &self->aliasing};
     for (size_t i = 0; i < COUNT_OF(locks); i++) pthread_mutex_init(locks[i], NULL);
+    inquiries_init(&self->inquiries);
     self->connected_since = TYD_FOREVER;
     self->random.state = runtime->admission.hash_key;
     self->own.cores = shared->core_count;
@@ -196,6 +212,8 @@ tyd_status node_connect(tyd_runtime *runtime, tyd_error *error) {
     struct cluster *self = runtime->shared.cluster;
     if (!self) return TYD_OK;
     if (!far_names_share(self)) return FAIL_NO_MEMORY(error);
+    self->admission->origins.has_node_at = has_node_at;
+    self->admission->origins.cluster = self;
     choose_address(self);
     pthread_mutex_lock(&self->lock);
     memcpy(self->own.address, self->advertised, sizeof self->own.address);

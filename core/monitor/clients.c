@@ -4,6 +4,7 @@
 enum { CLIENTS_PER_SLICE = 1024 };
 
 typedef struct {
+    uint64_t id;
     uint32_t next;
     ranking best;
 } query_data;
@@ -37,6 +38,11 @@ static void offer(ranking *best, const struct gateway *gateway, const struct cli
 
 static bool scan(struct shard *shard, void *given) {
     query_data *self = given;
+    if (self->id) {
+        const struct client *client = client_find(shard->gateway, self->id);
+        if (client && !client->has_ended) offer(&self->best, shard->gateway, client);
+        return true;
+    }
     const registry *clients = &shard->gateway->clients;
     for (uint32_t stop = MIN(clients->highest, self->next + CLIENTS_PER_SLICE);
          self->next < stop;) {
@@ -46,7 +52,7 @@ static bool scan(struct shard *shard, void *given) {
     return self->next >= clients->highest;
 }
 
-tyd_status tyd_monitor_clients(tyd_runtime *runtime, row_list *clients) {
-    query_data asked = {.best = ranking_of(sizeof(client_row), clients->limit)};
+tyd_status tyd_monitor_clients(tyd_runtime *runtime, uint64_t id, row_list *clients) {
+    query_data asked = {id, .best = ranking_of(sizeof(client_row), clients->limit)};
     return query_for_list(NULL, runtime, scan, TYD_BODY(asked), clients);
 }

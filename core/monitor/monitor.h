@@ -4,6 +4,7 @@
  * A row is valid while its sink runs. The names in it last as long as the runtime. */
 #pragma once
 
+#include <tickyard/cluster.h>
 #include <tickyard/inspect.h>
 #include <tickyard/metrics.h>
 #include <tickyard/module.h>
@@ -11,6 +12,7 @@
 #include <tickyard/store.h>
 
 #include "base/endpoint.h"
+#include "base/owned_bytes.h"
 
 enum { SEARCH_SIZE = 100, NAME_SIZE = TYD_NAME_MAX + 1, LEVELS = 8, LEVEL_SLOTS = 512 };
 
@@ -84,6 +86,39 @@ TYD_API tyd_status tyd_monitor_module_metrics(const tyd_runtime *runtime, size_t
 
 /* The rpc or push that has an opcode, in the latest builds, or "". */
 TYD_API void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char name[SEARCH_SIZE]);
+
+/* Each gives the id that has it, on any node, or 0. */
+TYD_API uint64_t tyd_monitor_find_name(tyd_runtime *runtime, const char *name);
+TYD_API uint64_t tyd_monitor_find_account(tyd_runtime *runtime, const char *account);
+
+/* This node's number, or 0 outside a cluster. */
+TYD_API uint32_t tyd_monitor_node(const tyd_runtime *runtime);
+
+typedef struct {
+    char text[sizeof((tyd_node_report){0}).name]; /* "" if it is not known */
+} node_name;
+
+TYD_API node_name tyd_monitor_node_name(tyd_runtime *runtime, uint32_t node);
+
+/* An actor: by its type and key, a service by its type alone, and with no type, by its id. */
+typedef struct {
+    uint64_t id;
+    char type[NAME_SIZE];
+    size_t key_size;
+    char key[TYD_ACTOR_KEY_MAX];
+} actor_place;
+
+/* The node to ask about it. An id that stands for a key or a service gains that, since the actor
+ * has another id there. A type gains the id that it has here, or 0. */
+TYD_API uint32_t tyd_monitor_locate(tyd_runtime *runtime, actor_place *place);
+
+/* These are as in cluster/inquiries.h. The first is only for a node. */
+TYD_API tyd_status tyd_monitor_ask_node(tyd_runtime *runtime, uint32_t node, tyd_bytes question,
+                                        tyd_time deadline, owned_bytes *answer);
+TYD_API bool tyd_monitor_start_answering(tyd_runtime *runtime,
+                                         owned_bytes (*answer)(void *context, tyd_bytes question),
+                                         void *context);
+TYD_API void tyd_monitor_stop_answering(tyd_runtime *runtime, const void *context);
 
 /* These ask the cores, which answer in slices between handlers. TYD_NO_MEMORY. */
 
@@ -172,7 +207,8 @@ typedef struct {
     uint64_t actors[8]; /* up to a 0 */
 } client_row;
 
-TYD_API tyd_status tyd_monitor_clients(tyd_runtime *runtime, row_list *clients);
+/* All, or the one with this id unless that is 0. */
+TYD_API tyd_status tyd_monitor_clients(tyd_runtime *runtime, uint64_t id, row_list *clients);
 
 typedef struct {
     code_name code;

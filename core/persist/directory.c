@@ -165,6 +165,16 @@ uint64_t directory_find(const struct shard *shard, key_digest digest) {
     return id;
 }
 
+tyd_bytes directory_key_of(const struct shard *any, uint64_t id, char room[RECORD_KEY_MAX]) {
+    if (!(id & ID_IS_KEYED) || !id_is_near(any->shared, id)) return TYD_NO_BODY;
+    struct directory *self = lock(any, id_core(id));
+    const struct key_entry *entry = registry_get(&self->entries, &self->by_id, 0, id);
+    size_t size = entry ? entry->key.size : 0;
+    if (entry) memcpy(room, entry->key.data, size);
+    unlock(self);
+    return tyd_bytes_of(room, size);
+}
+
 /* `known` saves the look-up, and may be NULL. */
 static struct key_entry *count_in(const struct shard *shard, uint64_t id, struct key_entry *known,
                                   int pins, int clients) {

@@ -73,6 +73,9 @@ tyd_status directory_name(struct shard *shard, const struct actor_type *type, ty
 /* The id that a record's key has now, or 0. */
 uint64_t directory_find(const struct shard *shard, key_digest digest);
 
+/* Any thread. The key of the record that an id stands for, in `room`, or no bytes. */
+tyd_bytes directory_key_of(const struct shard *any, uint64_t id, char room[RECORD_KEY_MAX]);
+
 /* For a thread that is no core, and has pinned the id. */
 void directory_unpin_from_outside(const struct shard *any, uint64_t id);
 

@@ -4,6 +4,7 @@
 #include <tickyard/persistent.h>
 #include <tickyard/transaction.h>
 
+#include "base/owned_bytes.h"
 #include "persist/image.h"
 #include "saved/message.h"
 #include "scheduler/fiber.h"
@@ -52,16 +53,6 @@ struct gate {
     uint64_t opened_before_phase;
     bool is_behind; /* it has left output that could go for the next step */
 };
-
-/* Bytes from malloc. Zero is empty. */
-typedef struct {
-    char *data;
-    size_t size;
-} owned_bytes;
-
-static inline tyd_bytes bytes_in(owned_bytes owned) {
-    return (tyd_bytes){owned.data, owned.size};
-}
 
 typedef enum { UNCHANGED = 0, CHANGED_LAZILY, CHANGED } change_level;
 

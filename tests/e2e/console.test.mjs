@@ -27,13 +27,13 @@ describe("the console", { concurrency: 2 }, () => {
     const reads = Object.entries(openapi.paths).filter(
       ([path, { get }]) => get && path.startsWith("/api/"),
     );
-    assert.equal(reads.length, 17);
+    assert.equal(reads.length, 19);
     // The clinic has no persistent actor; saved.test.mjs asks for one.
     for (const [path] of reads.filter(([each]) => !each.endsWith("/saved/state"))) {
       const id = path.includes("zones") ? zone.id : doctor.id;
       const route = path.slice("/api/v1/".length).replace("{id}", id);
       assert.equal(pathOf(route), path);
-      await server.api(route);
+      await server.api(route.endsWith("/find") ? `${route}?q=doctor` : route);
     }
   });
 

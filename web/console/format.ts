@@ -1,5 +1,6 @@
 // Numbers, times and names as the page writes them.
-import type { Code } from "./api/server";
+import type { Member } from "./api/nodes";
+import type { Code, OnNode } from "./api/server";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
@@ -55,6 +56,12 @@ export const plural = (count: number, noun: string) =>
 /** How much of a listing is on the page. */
 export const formatShown = (shown: number, total: number, noun: string) =>
   shown < total ? `The first ${formatCount(shown)} of ${plural(total, noun)}` : plural(total, noun);
+
+export const formatNode = ({ node, node_name }: OnNode) =>
+  node_name ? `${node_name} (${node})` : `node ${node}`;
+
+export const formatMember = ({ number, name }: Member) =>
+  formatNode({ node: number, node_name: name });
 
 export const formatOpcode = ({ opcode, method }: Pick<Code, "opcode" | "method">) =>
   method === null ? String(opcode ?? UNKNOWN) : `${method} (${opcode})`;

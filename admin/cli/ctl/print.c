@@ -56,10 +56,22 @@ static char *number_text(const char *field, double value) {
     return ends_with(field, "_bytes") ? in_units(value, sizes) : must_format("%.16g", value);
 }
 
+static char *list_text(const cJSON *numbers) {
+    char *text = must_format("%s", "");
+    const cJSON *each;
+    cJSON_ArrayForEach(each, numbers) {
+        char *longer = must_format("%s%s%d", text, text[0] ? ", " : "", each->valueint);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
 char *value_text(const cJSON *object, const char *field) {
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, field);
     if (cJSON_IsString(value)) return plain_text(value->valuestring);
     if (cJSON_IsNumber(value)) return number_text(field, value->valuedouble);
+    if (cJSON_IsArray(value)) return list_text(value);
     return must_format("%s", cJSON_IsTrue(value) ? "yes" : cJSON_IsFalse(value) ? "no" : "-");
 }
 
@@ -75,11 +87,13 @@ static char *heading_text(const char *field) {
     return text;
 }
 
-static size_t split(const char *fields, char names[FIELDS_MAX][FIELD_SIZE]) {
+static size_t split(const cJSON *object, const char *fields, char names[FIELDS_MAX][FIELD_SIZE]) {
     size_t count = 0;
-    for (; *fields && count < FIELDS_MAX; count++) {
+    while (*fields && count < FIELDS_MAX) {
         size_t length = strcspn(fields, " ");
-        snprintf(names[count], FIELD_SIZE, "%.*s", (int)length, fields);
+        bool is_optional = fields[length - 1] == '?';
+        snprintf(names[count], FIELD_SIZE, "%.*s", (int)length - is_optional, fields);
+        count += !is_optional || cJSON_HasObjectItem(object, names[count]);
         fields += length + (fields[length] == ' ');
     }
     return count;
@@ -110,7 +124,7 @@ static void print_grid(char **cells, size_t rows, size_t columns) {
 
 void print_fields(const cJSON *object, const char *fields) {
     char names[FIELDS_MAX][FIELD_SIZE];
-    size_t count = split(fields, names);
+    size_t count = split(object, fields, names);
     char **cells = must_allocate(2 * count, sizeof *cells);
     for (size_t i = 0; i < count; i++) {
         cells[2 * i] = heading_text(names[i]);
@@ -121,7 +135,8 @@ void print_fields(const cJSON *object, const char *fields) {
 
 void print_table(const cJSON *array, const char *fields) {
     char names[FIELDS_MAX][FIELD_SIZE];
-    size_t columns = split(fields, names), rows = 1 + (size_t)cJSON_GetArraySize(array), used = 0;
+    size_t columns = split(cJSON_GetArrayItem(array, 0), fields, names),
+           rows = 1 + (size_t)cJSON_GetArraySize(array), used = 0;
     char **cells = must_allocate(rows * columns, sizeof *cells);
     for (size_t i = 0; i < columns; i++) cells[used++] = heading_text(names[i]);
     const cJSON *row;

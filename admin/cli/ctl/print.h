@@ -3,7 +3,7 @@
 
 #include <cjson/cJSON.h>
 
-/* `fields` are names, split by spaces. */
+/* `fields` are names, split by spaces. One that ends in ? is left out if the object lacks it. */
 void print_fields(const cJSON *object, const char *fields);
 
 /* A row for each object of the array. */

@@ -10,7 +10,7 @@
 #include "ctl/saved_state.h"
 #include "support/report.h"
 
-#define TIMER_FIELDS "id due_in_ns every_ns state label opcode method module actor_type actor"
+#define TIMER_FIELDS "id due_in_ns every_ns state label opcode method module actor_type actor node?"
 
 static const cJSON *field(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
@@ -23,8 +23,10 @@ static void print_section(const char *title, const cJSON *array, const char *fie
 }
 
 static void show_status(const cJSON *response) {
-    print_fields(response, "is_ready version backend game_address cores uptime_ms actors timers "
-                           "clients messages mailbox_depth memory_bytes log_level");
+    print_fields(
+        response,
+        "is_ready node? node_name? version backend game_address cores uptime_ms actors timers "
+        "clients messages mailbox_depth memory_bytes log_level");
     const cJSON *listeners = field(response, "listeners");
     if (cJSON_GetArraySize(listeners) > 1 ||
         cJSON_IsString(field(cJSON_GetArrayItem(listeners, 0), "tls_cert")))
@@ -34,8 +36,9 @@ static void show_status(const cJSON *response) {
 }
 
 static void show_actor(const cJSON *response) {
-    print_fields(field(response, "actor"),
-                 "id type module name core state depth mailbox_limit oldest_ns busy_ns");
+    print_fields(
+        field(response, "actor"),
+        "id type module name node? node_name? core state depth mailbox_limit oldest_ns busy_ns");
     if (cJSON_IsObject(field(response, "wait"))) {
         puts("\nAwaits:");
         print_fields(field(response, "wait"), "kind actor work opcode method hook timeout_in_ns");
@@ -69,6 +72,17 @@ static void show_slow_steps(const cJSON *response) {
     }
 }
 
+static void show_nodes(const cJSON *response) {
+    if (cJSON_GetArraySize(field(response, "nodes")) == 0) {
+        puts("This server is no node of a cluster.");
+        return;
+    }
+    print_table(field(response, "nodes"),
+                "number name state address release busy actors clients buckets lease_age_ns link "
+                "backlog_bytes services");
+    print_section("Builds", field(response, "builds"), "module build is_everywhere nodes");
+}
+
 static void show_message(const cJSON *response) {
     const char *message = cJSON_GetStringValue(field(response, "message"));
     char *text = plain_text(message ? message : "");
@@ -81,9 +95,10 @@ static const verb verbs[] = {
     {"cores", .help = "Each core's main figures", "cores", .filters = "--limit", "cores",
      "index actors timers clients messages mailbox_depth mailbox_peak memory_bytes"},
     {"actors", .help = "Actors, by default the fullest mailboxes first", "actors",
-     .filters = "--limit --core --search --type --sort", "actors",
-     "id type name core state depth oldest_ns busy_ns"},
-    {"actor", "ID", "One actor's mailbox, wait, timers and state", "actors/", .show = show_actor},
+     .filters = "--limit --core --search --type --sort --node", "actors",
+     "id type name node? core state depth oldest_ns busy_ns"},
+    {"actor", "WHICH", "One actor, by id or name, or by key with --type",
+     "actors/find?q=", .filters = "--type", .show = show_actor},
     {"timers", .help = "The next timers", "timers/upcoming", .filters = "--limit --core --search",
      "timers", TIMER_FIELDS},
     {"opcodes", .help = "Handlers, the most time first", "opcodes", .filters = "--limit", "opcodes",
@@ -93,25 +108,28 @@ static const verb verbs[] = {
     {"modules", .help = "Modules, and their own metrics", "modules", .filters = "--limit",
      .show = show_modules},
     {"clients", .help = "Clients, the furthest behind first", "clients",
-     .filters = "--limit --core", "clients",
-     "id address connection is_encrypted account core open_requests unhandled_bytes unsent_bytes "
+     .filters = "--limit --core --search --node", "clients",
+     "id address connection is_encrypted account node? core open_requests unhandled_bytes "
+     "unsent_bytes "
      "is_paused"},
-    {"zones", .help = "Zones", "zones", .filters = "--limit", "zones",
-     "id name core players monsters awake"},
+    {"zones", .help = "Zones", "zones", .filters = "--limit --node", "zones",
+     "id name node? core players monsters awake"},
     {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",
      .filters = "--limit", .show = show_slow_steps},
+    {"nodes", .help = "The cluster's nodes, and their builds", "nodes", .show = show_nodes},
     {"keys", .help = "The game's keys in the store, and how their values start", "keys",
      .filters = "--limit --search --prefix --after", "keys",
      "key size_bytes version is_damaged form value"},
     {"saved", .help = "Persistent actors, loaded or not", "saved",
      .filters = "--limit --search --prefix --after --type", "actors",
-     "type key size_bytes is_loaded is_damaged"},
+     "type key size_bytes node? is_loaded is_damaged"},
     {"show", "TYPE KEY", "A persistent actor's saved state, as JSON for edit",
      "saved/state?type=", .filters = "--module", .between = "&key=", .pick = saved_state_print},
     {"edit", "FILE", "Put back what show has printed, with changes; - is standard input",
      "saved/edit", "", .show = show_message, .sends_file = true},
     {"stop", "ID", "Stop an actor", "actors/", "/stop", .show = show_message},
-    {"cancel", "ID", "Cancel a timer", "timers/", "/cancel", .show = show_message},
+    {"cancel", "ID", "Cancel a timer", "timers/", "/cancel", .filters = "--node",
+     .show = show_message},
     {"disconnect", "ID", "Disconnect a client", "clients/", "/disconnect", .show = show_message},
     {"log-level", "LEVEL", "Keep debug, info, warning or error, and above", "log-level?level=", "",
      .show = show_message},
@@ -122,6 +140,8 @@ static const verb verbs[] = {
     {"reload-certificates", .help = "Read the TLS certificates and keys again",
      "certificates/reload", "", .show = show_message},
     {"backup", "FILE", "Copy the store to a new file, on the server's machine", "backup?path=", "",
+     .show = show_message, .patience_seconds = 3600},
+    {"drain", .help = "Hand this node's work to the others, and wait for that", "drain", "",
      .show = show_message, .patience_seconds = 3600},
     {"token", .help = "Print the token, to paste into the page"},
 };

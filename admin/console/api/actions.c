@@ -3,10 +3,11 @@
 #include <stdio.h>
 
 #include "api/api.h"
+#include "api/referrals.h"
 #include "api/rows.h"
 
 static console_action action_for(const exchange *self, action_kind kind) {
-    console_action made = {kind, .id = self->id};
+    console_action made = {kind, .id = self->subject.id};
     snprintf(made.peer, sizeof made.peer, "%s", self->request->peer);
     return made;
 }
@@ -33,15 +34,20 @@ static void act(exchange *self, action_kind kind) {
 }
 
 void api_stop_actor(exchange *self) {
-    act(self, STOP_ACTOR);
+    if (!refer_by_actor(self)) act(self, STOP_ACTOR);
 }
 
+/* A timer's id has no node in it, and each node may have one with the same. */
 void api_cancel_timer(exchange *self) {
-    act(self, CANCEL_TIMER);
+    char node[SEARCH_SIZE];
+    ask_text(self, "node", node);
+    if (!node[0] && tyd_monitor_node(self->runtime))
+        refuse_parameter(self, "node", "given in a cluster, where each node has its own timer ids");
+    if (!refer_by_parameter(self)) act(self, CANCEL_TIMER);
 }
 
 void api_disconnect_client(exchange *self) {
-    act(self, DISCONNECT_CLIENT);
+    if (!refer_by_id(self, self->subject.id)) act(self, DISCONNECT_CLIENT);
 }
 
 static void back_up(exchange *self) {

@@ -4,6 +4,7 @@
 
 #include "api/api.h"
 #include "api/keys.h"
+#include "api/referrals.h"
 #include "api/rows.h"
 
 static tyd_duration ask_ms(exchange *self, const char *name) {
@@ -11,9 +12,9 @@ static tyd_duration ask_ms(exchange *self, const char *name) {
     return TYD_MS((int64_t)MIN(ms, INT64_MAX / TYD_MS(1)));
 }
 
-static void put_actor(json object, const actor_row *row) {
+static void put_actor(exchange *self, json object, const actor_row *row) {
     json_id(object, "id", row->head.id);
-    json_integer(object, "core", id_core(row->head.id));
+    put_place(self, object, row->head.id);
     json_string(object, "type", row->type);
     json_string(object, "module", row->module);
     json_optional(object, "name", row->name);
@@ -24,8 +25,9 @@ static void put_actor(json object, const actor_row *row) {
     json_signed(object, "busy_ns", row->busy);
 }
 
-static void write_actor(void *array, const void *row) {
-    put_actor(next_item(array), row);
+static void write_actor(void *rows, const void *row) {
+    named_rows *list = rows;
+    put_actor(list->exchange, next_item(&list->array), row);
 }
 
 static void write_type(void *array, const void *written) {
@@ -38,7 +40,9 @@ static void write_type(void *array, const void *written) {
 
 void api_actors(exchange *self) {
     static const char *const orders[] = {"depth", "age", "busy", "type", "core", NULL};
-    json actors = json_array(self->body, "actors"), types = json_array(self->body, "types");
+    if (refer_by_parameter(self)) return;
+    named_rows actors = {self, json_array(self->body, "actors")};
+    json types = json_array(self->body, "types");
     row_list list = ask_list(self, (row_sink){write_actor, &actors});
     actor_filter filter = {.sort = (actor_order)ask_choice(self, "sort", orders, false)};
     filter.min_depth = ask_number(self, "min_depth", 0);
@@ -100,22 +104,46 @@ static void write_lines(void *array, const void *written) {
     }
 }
 
-void api_actor(exchange *self) {
+static void show_actor(exchange *self, const char *absence) {
     enum { SHOWN_LINES_MAX = 1000, SHOWN_ROOM = 128 << 10 };
     named_rows timers = {self, json_array(self->body, "timers")};
     json shown = json_array(self->body, "shown");
     actor_page page;
     tyd_status status =
-        tyd_monitor_actor(self->runtime, self->id, &page, (row_sink){write_timer, &timers});
+        tyd_monitor_actor(self->runtime, self->subject.id, &page, (row_sink){write_timer, &timers});
     if (status == TYD_OK)
-        status = tyd_monitor_inspect(self->runtime, self->id,
+        status = tyd_monitor_inspect(self->runtime, self->subject.id,
                                      &(view_request){"", SHOWN_LINES_MAX, .room = SHOWN_ROOM},
                                      (row_sink){write_lines, &shown});
-    if (!is_answered(self, status, "No actor has that id now.")) return;
+    if (!is_answered(self, status, absence)) return;
     put_run(self);
-    put_actor(json_object(self->body, "actor"), &page.actor);
+    put_actor(self, json_object(self->body, "actor"), &page.actor);
     put_key(self->body, "key", tyd_bytes_of(page.key, page.key_size));
     put_mail(self, &page.mail);
     put_wait(self, &page.wait);
     json_integer(self->body, "timer_total", page.timer_total);
+}
+
+void api_actor(exchange *self) {
+    if (!refer_by_actor(self)) show_actor(self, "No actor has that id now.");
+}
+
+/* With a type it is a key. Otherwise a name goes before an id, as a name may be all digits. */
+void api_find_actor(exchange *self) {
+    char type[SEARCH_SIZE], text[SEARCH_SIZE], room[TYD_ACTOR_KEY_MAX];
+    ask_text(self, "type", type);
+    if (type[0]) {
+        tyd_bytes key = ask_key(self, "q", room, sizeof room);
+        if (key.size == 0) refuse_parameter(self, "q", "given");
+        if (!refer_by_key(self, type, key))
+            show_actor(self, "No actor with that type and key is loaded now.");
+        return;
+    }
+    ask_text(self, "q", text);
+    if (!text[0]) refuse_parameter(self, "q", "given");
+    if (!self->subject.type[0]) {
+        uint64_t named = tyd_monitor_find_name(self->runtime, text);
+        self->subject.id = named ? named : id_from_text(text);
+    }
+    if (!refer_by_actor(self)) show_actor(self, "No actor has that id or name now.");
 }

@@ -5,15 +5,17 @@
 
 /* These read counters. */
 route_fn api_status, api_cores, api_history, api_timers, api_opcodes, api_modules, api_schema;
+route_fn api_nodes;
 
 /* These ask the cores. */
 route_fn api_actors, api_actor, api_upcoming, api_clients, api_zones, api_zone, api_slow_steps;
-route_fn api_stop_actor, api_cancel_timer, api_disconnect_client;
+route_fn api_find_actor, api_stop_actor, api_cancel_timer, api_disconnect_client;
 
 /* These read the store. */
 route_fn api_keys, api_saved, api_saved_state, api_edit;
 
 route_fn api_log_level, api_backup, api_reload, api_reload_tables, api_reload_certificates;
+route_fn api_drain;
 
 /* Logs what an action has done, and for whom, and makes that its response. */
 void put_done(exchange *self, const char *format, ...) TYD_PRINTF(2, 3);

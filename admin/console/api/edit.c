@@ -4,12 +4,13 @@
 
 #include "api/api.h"
 #include "api/keys.h"
+#include "api/referrals.h"
 #include "api/saved_state.h"
 #include "common/input/hint.h"
 #include "common/input/text_file.h"
 #include "protobuf/from_json.h"
 
-enum { BODY_MAX = 32 << 20, COMPLAINTS_MAX = 20, MESSAGE_SIZE = 8192 };
+enum { COMPLAINTS_MAX = 20, MESSAGE_SIZE = 8192 };
 enum { TYPE, KEY, MODULE, STAMP, STATE, MEMBERS };
 
 static const char *const member_names[MEMBERS] = {"type", "key", "module", "stamp", "state"};
@@ -114,6 +115,7 @@ static void encode_part(void *context, const void *given) {
 
 static void encode(exchange *request, editing *self) {
     saved_state *state = &self->edit.state;
+    if (refer_by_key(request, state->type, state->key)) return;
     if (!read_saved_state(request, state, (row_sink){encode_part, self}, (row_sink){0})) return;
     if (state->is_damaged) {
         refuse(request, HTTP_CONFLICT, "not_edited",
@@ -156,18 +158,7 @@ static void submit(exchange *request, part_edit *edit) {
 
 static void take_edit(exchange *request) {
     editing self = {.faults = {.sink = note_complaint, .context = &self}};
-    char *body;
-    size_t size;
-    tyd_status status = http_read_body(request->request, BODY_MAX, &body, &size);
-    if (status == TYD_OK && size > 0) {
-        parse(&self, (tyd_bytes){body, size});
-    } else if (status != TYD_NO_MEMORY) {
-        refuse(request, HTTP_BAD_REQUEST, "bad_request",
-               "An edit needs a whole body of up to 32 MiB, with its Content-Length.");
-    }
-    request->lacks_memory |= status == TYD_NO_MEMORY;
-    free(body);
-
+    parse(&self, request->upload);
     if (self.root && self.faults.count == 0) encode(request, &self);
     if (self.faults.count > 0) refuse(request, HTTP_BAD_REQUEST, "bad_edit", self.complaints);
     if (self.encoded) submit(request, &self.edit);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "api/api.h"
+#include "api/referrals.h"
 #include "api/rows.h"
 #include "common/utf8.h"
 
@@ -91,14 +92,24 @@ void api_keys(exchange *self) {
         put_page(self, &asked, tyd_monitor_keys(self->runtime, &asked.page, &asked.list));
 }
 
-static void write_saved(void *array, const void *written) {
+/* Only a key's own node knows whether it is loaded. */
+static void write_saved(void *rows, const void *written) {
+    named_rows *list = rows;
+    tyd_runtime *runtime = list->exchange->runtime;
     const saved_row *row = written;
-    json item = next_item(array);
+    actor_place place = place_of_key(row->type, row->key);
+    uint32_t own = tyd_monitor_node(runtime), node = own ? tyd_monitor_locate(runtime, &place) : 0;
+    json item = next_item(&list->array);
     json_string(item, "type", row->type);
     put_key(item, "key", row->key);
     json_integer(item, "size_bytes", row->size);
     json_id(item, "actor", row->actor);
-    json_boolean(item, "is_loaded", row->actor != 0);
+    put_node(list->exchange, item, node);
+    if (node == own) {
+        json_boolean(item, "is_loaded", row->actor != 0);
+    } else {
+        json_null(item, "is_loaded");
+    }
     json_boolean(item, "is_damaged", row->is_damaged);
 }
 
@@ -110,7 +121,8 @@ static void write_type(void *array, const void *written) {
 }
 
 void api_saved(exchange *self) {
-    json actors = json_array(self->body, "actors"), types = json_array(self->body, "types");
+    named_rows actors = {self, json_array(self->body, "actors")};
+    json types = json_array(self->body, "types");
     page_request asked;
     char type[SEARCH_SIZE];
     ask_page(self, &asked, TYD_ACTOR_KEY_MAX, (row_sink){write_saved, &actors});

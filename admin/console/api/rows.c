@@ -10,12 +10,17 @@ void put_opcode(exchange *self, json object, int32_t opcode) {
     json_optional(object, "method", name);
 }
 
+void put_place(exchange *self, json object, uint64_t id) {
+    json_integer(object, "core", id_core(id));
+    put_node(self, object, id_node(id));
+}
+
 void write_timer(void *rows, const void *written) {
     named_rows *list = rows;
     const timer_row *row = written;
     json item = next_item(&list->array);
     json_id(item, "id", row->head.id);
-    json_integer(item, "core", id_core(row->actor));
+    put_place(list->exchange, item, row->actor);
     json_id(item, "actor", row->actor);
     json_string(item, "actor_type", row->actor_type);
     json_string(item, "module", row->module);

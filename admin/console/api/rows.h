@@ -9,11 +9,14 @@ static inline json next_item(void *array) {
     return json_object(*(json *)array, NULL);
 }
 
-/* The context of a sink whose rows have opcodes. */
+/* The context of a sink whose rows have opcodes or nodes. */
 typedef struct {
     exchange *exchange;
     json array;
 } named_rows;
+
+/* `core`, and in a cluster the node, of an actor's or a client's id. */
+void put_place(exchange *self, json object, uint64_t id);
 
 void write_timer(void *rows, const void *written);
 

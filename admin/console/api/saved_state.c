@@ -5,6 +5,7 @@
 
 #include "api/api.h"
 #include "api/keys.h"
+#include "api/referrals.h"
 #include "api/rows.h"
 #include "common/error.h"
 #include "protobuf/base64.h"
@@ -99,13 +100,14 @@ static void show(exchange *self) {
     ask_text(self, "type", type);
     saved_state state = {type, .key = ask_key(self, "key", key, sizeof key)};
     if (!type[0] || state.key.size == 0) refuse_parameter(self, type[0] ? "key" : "type", "given");
-    if (self->is_refused) return;
+    if (refer_by_key(self, type, state.key)) return;
     json_string(self->body, "type", type);
     put_key(self->body, "key", state.key);
     json parts = json_array(self->body, "parts"), timers = json_array(self->body, "timers");
     if (!read_saved_state(self, &state, (row_sink){write_part, &parts},
                           (row_sink){write_durable, &timers}))
         return;
+    put_node(self, self->body, tyd_monitor_node(self->runtime));
     json_id(self->body, "actor", state.actor);
     json_integer(self->body, "size_bytes", state.size);
     json_boolean(self->body, "is_damaged", state.is_damaged);

@@ -9,6 +9,12 @@ const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL
 const char *server_obstacle(tyd_runtime *runtime) {
     server_row server = tyd_monitor_server(runtime);
     if (!server.is_running) return "The server is stopping.";
+    tyd_cluster_info node;
+    if (tyd_cluster_read(runtime, &node) == TYD_OK) {
+        if (node.is_expelled) return "The node is out of the cluster.";
+        if (node.is_suspended) return "The node is suspended, as its lease has run out.";
+        if (node.state == TYD_NODE_DRAINING) return "The node is draining.";
+    }
     if (tyd_stuck_read(runtime, TYD_ALL_CORES, &(tyd_stuck){0}) == TYD_OK)
         return "A core is stuck.";
     return server.store_fault.message[0] ? "The store is failing." : NULL;
@@ -33,6 +39,7 @@ void api_status(exchange *self) {
     json_string(self->body, "version", tyd_version());
     json_string(self->body, "backend", tyd_runtime_backend(runtime));
     json_optional(self->body, "game_address", tyd_runtime_address(runtime));
+    put_node(self, self->body, tyd_monitor_node(runtime));
     put_listeners(json_array(self->body, "listeners"), runtime);
     json_integer(self->body, "cores", tyd_runtime_core_count(runtime));
     put_run(self);

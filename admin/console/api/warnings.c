@@ -6,14 +6,15 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "exchange.h"
 
 enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, DURABLE_SAMPLES = 300 };
-enum { MESSAGE_SIZE = 800, NO_CORE = -1 };
+enum { MESSAGE_SIZE = 800, LINKS_NAMED = 5, NO_CORE = -1 };
 
 #define LATE TYD_MS(50)
 
 typedef struct {
-    const tyd_runtime *runtime;
+    tyd_runtime *runtime;
     const history *past;
     const sample *minute_ago; /* or NULL in the first minute */
     json array;
@@ -36,6 +37,11 @@ static TYD_PRINTF(6, 7) void warn(const review *self, const char *kind, const ch
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
+}
+
+/* For a cause, which is not empty. A library's may end as a sentence already. */
+static const char *full_stop(const char *cause) {
+    return strchr(".?", cause[strlen(cause) - 1]) ? "" : ".";
 }
 
 static void check_stuck(const review *self, uint32_t core) {
@@ -87,7 +93,45 @@ static void check_store(const review *self, tyd_error fault) {
                  " The changes of %" PRId64 " actor%s are only in memory, and are tried again each "
                  "second. Answers and messages that follow from them are held back.",
                  unsaved, plural((uint64_t)unsaved));
-    warn(self, "store", "error", NO_CORE, 0, "The store is failing: %s.%s", fault.message, stake);
+    warn(self, "store", "error", NO_CORE, 0, "The store is failing: %s%s%s", fault.message,
+         full_stop(fault.message), stake);
+}
+
+/* In one warning, since without NATS every link is down. One that is starting has none yet. */
+static void check_links(const review *self) {
+    char names[LINKS_NAMED * (sizeof(node_text) + 2)] = "";
+    size_t down = 0;
+    tyd_node_info each;
+    for (size_t i = 0; tyd_node_read(self->runtime, i, &each) == TYD_OK; i++) {
+        if (each.is_reachable || each.state == TYD_NODE_STARTING || ++down > LINKS_NAMED) continue;
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", names[0] ? ", " : "",
+                 node_title(self->runtime, each.number).text);
+    }
+    if (down > 0)
+        warn(self, "link", "error", NO_CORE, 0,
+             "The link%s down to %s%s. Requests for what is there end with an error.",
+             down == 1 ? " is" : "s are", names, down > LINKS_NAMED ? ", and more" : "");
+}
+
+static void check_cluster(const review *self, const tyd_cluster_info *node) {
+    if (node->is_expelled) {
+        warn(self, "expelled", "error", NO_CORE, 0,
+             "This node is out of the cluster, and must start again. The log says why.");
+        return;
+    }
+    if (node->is_suspended)
+        warn(self, "suspended", "error", NO_CORE, 0,
+             "This node is suspended: its lease has run out, so it runs no game code until that "
+             "is renewed.");
+    if (node->database_fault.message[0])
+        warn(self, "database", "error", NO_CORE, 0,
+             "PostgreSQL is away, so the lease is not renewed: %s%s", node->database_fault.message,
+             full_stop(node->database_fault.message));
+    if (node->nats_fault.message[0])
+        warn(self, "nats", "error", NO_CORE, 0,
+             "NATS is away, so nothing reaches the other nodes: %s%s", node->nats_fault.message,
+             full_stop(node->nats_fault.message));
+    check_links(self);
 }
 
 static void check_mail(const review *self) {
@@ -164,11 +208,17 @@ void warnings_write(tyd_console *console, json array) {
     pthread_mutex_lock(&console->history.lock);
     review self = {console->runtime, &console->history,
                    history_at(&console->history, RECENT_SAMPLES), array};
+    tyd_cluster_info node = {0};
+    if (tyd_cluster_read(self.runtime, &node) == TYD_OK) check_cluster(&self, &node);
     check_store(&self, tyd_monitor_server(console->runtime).store_fault);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         for (uint32_t core = 0; core < tyd_runtime_core_count(self.runtime); core++)
             checks[i](&self, core);
     }
+    if (node.state == TYD_NODE_DRAINING)
+        warn(&self, "draining", "warning", NO_CORE, 0,
+             "This node is draining: it hands its keys, services and clients to the others, and "
+             "takes no more until it is started again.");
     check_durable_timers(&self);
     check_mail(&self);
     check_certificates(&self);

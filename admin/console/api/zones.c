@@ -1,5 +1,6 @@
 /* Zones and their maps, from what zones show: the console does not link the gameplay library. */
 #include "api/api.h"
+#include "api/referrals.h"
 #include "api/rows.h"
 
 enum { DEFAULT_UNITS = 2000, UNITS_MAX = 10000, UNIT_ROOM = 160 };
@@ -20,18 +21,20 @@ static void put_fields(json object, const shown_row *row, const char *const *nam
 }
 
 /* Into an array, or else as its parent's `zone`. */
-static void write_zone(void *parent, const void *written) {
+static void write_zone(void *rows, const void *written) {
+    const named_rows *parent = rows;
     const summary_row *row = written;
-    json item = json_object(*(json *)parent, "zone");
+    json item = json_object(parent->array, "zone");
     json_id(item, "id", row->head.id);
-    json_integer(item, "core", id_core(row->head.id));
+    put_place(parent->exchange, item, row->head.id);
     json_optional(item, "name", row->name);
     put_fields(item, &row->shown,
                (const char *const[]){"half_size", "players", "monsters", "awake", NULL});
 }
 
 void api_zones(exchange *self) {
-    json zones = json_array(self->body, "zones");
+    if (refer_by_parameter(self)) return;
+    named_rows zones = {self, json_array(self->body, "zones")};
     row_list list = ask_list(self, (row_sink){write_zone, &zones});
     if (!self->is_refused)
         put_list(self, &list, tyd_monitor_summaries(self->runtime, "game", "zone", 0, &list));
@@ -46,9 +49,11 @@ static void write_unit(void *array, const void *written) {
 
 void api_zone(exchange *self) {
     size_t limit = ask_limit(self, DEFAULT_UNITS, UNITS_MAX);
-    if (self->is_refused) return;
-    row_list one = {id_core(self->id), 1, .rows = {write_zone, &self->body}};
-    tyd_status status = tyd_monitor_summaries(self->runtime, "game", "zone", self->id, &one);
+    if (refer_by_id(self, self->subject.id)) return;
+    named_rows zone = {self, self->body};
+    row_list one = {id_core(self->subject.id), 1, .rows = {write_zone, &zone}};
+    tyd_status status =
+        tyd_monitor_summaries(self->runtime, "game", "zone", self->subject.id, &one);
     if (status == TYD_OK && one.total == 0)
         status =
             one.core < TYD_CORES_MAX && one.is_unavailable[one.core] ? TYD_TIMEOUT : TYD_NOT_FOUND;
@@ -56,7 +61,8 @@ void api_zone(exchange *self) {
     json units = json_array(self->body, "units");
     view_request map = {"map", limit, .room = limit * UNIT_ROOM};
     if (status == TYD_OK)
-        status = tyd_monitor_inspect(self->runtime, self->id, &map, (row_sink){write_unit, &units});
+        status = tyd_monitor_inspect(self->runtime, self->subject.id, &map,
+                                     (row_sink){write_unit, &units});
     if (!is_answered(self, status, "No zone has that id now.")) return;
     put_run(self);
     json_boolean(self->body, "is_partial", map.is_partial);

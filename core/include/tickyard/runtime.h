@@ -100,7 +100,8 @@ typedef struct tyd_runtime_def {
     bool proxy_protocol; /* each connection must begin with a PROXY header, version 1 or 2 */
     uint64_t seed;       /* for tyd_random; default: from the system */
     /* The sites whose pages may open a WebSocket, such as "https://game.example", or "*" for all.
-     * Default: the server's own, and if it listens on loopback, those on loopback. */
+     * Default: the server's own and its cluster's, and if it listens on loopback, those on
+     * loopback. */
     TYD_LIST_OF(const char *) origins;
     const char *data; /* the store's folder, made on first use; default: "tickyard-data" */
     /* With this, `listen` speaks TLS. It is the path of a certificate and its chain, in PEM or DER.

@@ -1,9 +1,10 @@
-/* Compares a page's origin with the list, or with the server's own. */
+/* Compares a page's origin with the list, or with the server's own and its cluster's. */
 #include "net/transport/allowed_origins.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tickyard/body.h>
 
 #include "common/error.h"
 
@@ -44,6 +45,12 @@ static bool has_borrowed_loopback(const struct listener *listener, const origin 
            strcmp(page->host, listener->given.host) != 0;
 }
 
+static bool serves_page(const char *address, const void *wanted) {
+    const origin *page = wanted;
+    origin node;
+    return parse_joined(page->scheme, tyd_text(address), &node) && origin_equals(page, &node);
+}
+
 bool origins_allow(const struct allowed_origins *self, const struct listener *listener,
                    tyd_bytes origin_text, tyd_bytes host) {
     origin page, own;
@@ -53,11 +60,14 @@ bool origins_allow(const struct allowed_origins *self, const struct listener *li
         if (origin_equals(&page, &self->listed[i])) return true;
     }
     if (self->count > 0) return false;
+    /* A plain port may be behind a proxy that has added TLS, so its scheme is not known. */
+    const char *scheme = listener->certificate ? "https" : page.scheme;
+    if (self->has_node_at && strcmp(scheme, page.scheme) == 0 &&
+        self->has_node_at(self->cluster, serves_page, &page))
+        return true;
     if (endpoint_is_loopback(&listener->address)) {
         if (origin_is_loopback(&page)) return true;
         if (has_borrowed_loopback(listener, &page)) return false;
     }
-    /* A plain port may be behind a proxy that has added TLS, so its scheme is not known. */
-    const char *scheme = listener->certificate ? "https" : page.scheme;
     return parse_joined(scheme, host, &own) && origin_equals(&page, &own);
 }

@@ -3,10 +3,16 @@
 
 #include "net/transport/listener.h"
 
+typedef bool address_test(const char *address, const void *wanted);
+
 struct allowed_origins {
-    origin *listed; /* with none, it is the server's own */
+    origin *listed; /* with none, it is the server's own, and its cluster's */
     size_t count;
     bool allows_all;
+
+    /* Whether any node advertises an address that matches. NULL outside a cluster. */
+    bool (*has_node_at)(void *cluster, address_test *matches, const void *wanted);
+    void *cluster;
 };
 
 /* TYD_INVALID, TYD_NO_MEMORY. Free it either way. */

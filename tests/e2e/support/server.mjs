@@ -11,7 +11,7 @@ import { Op } from "./protocol.mjs";
 import { PATIENCE_MS, range, until } from "./wait.mjs";
 
 const READY =
-  /^ready game=(?:127\.0\.0\.1|0\.0\.0\.0|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+) link=(\S+)(?: tls=on)?(?: also=(\S+))?\n$/;
+  /^ready game=(?:127\.0\.0\.1|0\.0\.0\.0|\[[:.\w]+]):(\d+) admin=(http:\S+) backend=(\w+) cores=(\d+) link=(\S+)(?: tls=on)?(?: also=(\S+))?(?: node=\d+)?\n$/;
 
 export class Server extends Command {
   /** The kind of client that `dial` makes, unless its options say otherwise. */

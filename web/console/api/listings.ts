@@ -1,7 +1,7 @@
 // The responses that list actors, timers, clients and zones, as far as the page uses them.
-import type { Listing, Times } from "./server";
+import type { Listing, OnNode, Times } from "./server";
 
-export interface Actor {
+export interface Actor extends OnNode {
   id: string;
   core: number;
   type: string;
@@ -40,7 +40,7 @@ export interface Wait {
   timeout_in_ns: number | null;
 }
 
-export interface Timer {
+export interface Timer extends OnNode {
   id: string;
   core: number;
   actor: string;
@@ -116,10 +116,11 @@ export interface Upcoming extends Listing {
   timers: Timer[];
 }
 
-export interface Client {
+export interface Client extends OnNode {
   id: string;
   core: number;
   address: string | null;
+  account: string | null;
   open_requests: number;
   unhandled_bytes: number;
   unsent_bytes: number;
@@ -132,7 +133,7 @@ export interface Clients extends Listing {
   clients: Client[];
 }
 
-export interface Zone {
+export interface Zone extends OnNode {
   id: string;
   core: number;
   name: string | null;

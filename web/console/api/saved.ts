@@ -1,4 +1,5 @@
 // The responses that show the store: the game's keys, and persistent actors.
+import type { OnNode } from "./server";
 
 export type Json = null | boolean | number | string | Json[] | { [name: string]: Json };
 
@@ -21,12 +22,14 @@ export interface Keys extends Page {
   keys: Key[];
 }
 
-export interface SavedActor {
+export interface SavedActor extends OnNode {
   type: string;
   key: string;
   size_bytes: number;
   /** Null unless it is loaded. */
   actor: string | null;
+  /** In a list, null if its key is another node's. */
+  is_loaded?: boolean | null;
   is_damaged: boolean;
 }
 

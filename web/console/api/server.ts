@@ -5,6 +5,12 @@ export interface Times {
   uptime_ms: number;
 }
 
+/** Only a cluster gives these. */
+export interface OnNode {
+  node?: number;
+  node_name?: string | null;
+}
+
 export interface Listing extends Times {
   /** Cores that did not answer in time, and so are left out. */
   unavailable: number[];
@@ -24,7 +30,7 @@ export interface Listener {
   tls_cert: string | null;
 }
 
-export interface Status extends Times {
+export interface Status extends Times, OnNode {
   version: string;
   backend: string;
   game_address: string | null;

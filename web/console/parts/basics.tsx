@@ -1,6 +1,7 @@
 // The small pieces that every view is made of.
 import type { ComponentChildren } from "preact";
-import { formatCount, formatShare } from "../format";
+import type { OnNode } from "../api/server";
+import { formatCount, formatNode, formatShare } from "../format";
 import { linkTo } from "../route";
 
 interface Titled {
@@ -45,6 +46,10 @@ export function Figures({ items }: { items: [string, ComponentChildren][] }) {
     </dl>
   );
 }
+
+/** To spread among figures: none outside a cluster. */
+export const nodeFigure = (row: OnNode): [string, string][] =>
+  row.node ? [["Node", formatNode(row)]] : [];
 
 export type Tone = "plain" | "good" | "note" | "warning" | "error";
 

@@ -1,5 +1,9 @@
 // Inputs whose values live in the URL.
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import type { Nodes } from "../api/nodes";
+import { useResource } from "../api/poll";
+import type { Status } from "../api/server";
+import { formatMember } from "../format";
 import { type Route, setQuery } from "../route";
 
 /** Each search makes the server walk all its actors, so it waits for a pause in the typing. */
@@ -73,6 +77,19 @@ export function ChoiceFilter({ label, name, query, choices }: Props & { choices:
 export function CoreFilter({ query, cores }: { query: Route["query"]; cores: number }) {
   const each = Array.from({ length: cores }, (_, core) => [String(core)]);
   return <ChoiceFilter label="Core" name="core" query={query} choices={[["", "All"], ...each]} />;
+}
+
+function NodeChoice({ query }: { query: Route["query"] }) {
+  const others = useResource<Nodes>("nodes").data?.nodes.filter(({ link }) => link !== "own") ?? [];
+  const choices = [
+    ["", "This one"],
+    ...others.map((each) => [String(each.number), formatMember(each)]),
+  ];
+  return <ChoiceFilter label="Node" name="node" query={query} choices={choices} />;
+}
+
+export function NodeFilter({ query, status }: { query: Route["query"]; status: Status }) {
+  return status.node ? <NodeChoice query={query} /> : null;
 }
 
 export function LimitFilter({ query }: { query: Route["query"] }) {

@@ -2,7 +2,7 @@
 import type { Poll } from "../api/poll";
 import type { Status } from "../api/server";
 import { formatBytes, formatSeconds, plural } from "../format";
-import { Badge } from "../parts/basics";
+import { Badge, nodeFigure } from "../parts/basics";
 import { linkTo } from "../route";
 import { VIEWS, type View } from "../views/index";
 import { act } from "./action";
@@ -25,7 +25,7 @@ export function Navigation({ poll, current }: { poll: Poll<Status>; current: Vie
         <ConnectionBadge poll={poll} />
       </div>
       <nav aria-label="Views">
-        {VIEWS.map((view) => (
+        {VIEWS.filter((view) => !view.needsCluster || poll.data?.node).map((view) => (
           <a
             key={view.path}
             href={linkTo(view.path)}
@@ -69,6 +69,7 @@ function LogLevel({ level }: { level: string }) {
 
 export function ServerFacts({ status, isStale }: { status: Status; isStale: boolean }) {
   const facts = [
+    ...nodeFigure(status),
     ["Game", status.game_address ?? "no listener"],
     ["Cores", status.cores],
     ["Back end", status.backend],

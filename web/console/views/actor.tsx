@@ -3,7 +3,7 @@ import type { ActorDetail, Mail, Shown, Wait } from "../api/listings";
 import { useResource } from "../api/poll";
 import { groupBy, sum } from "../figures";
 import { formatCount, formatHandler, formatNanos, formatOpcode, formatShown } from "../format";
-import { ActorLink, Card, Figures, Heading, Meter } from "../parts/basics";
+import { ActorLink, Card, Figures, Heading, Meter, nodeFigure } from "../parts/basics";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import { linkTo } from "../route";
@@ -16,7 +16,8 @@ import { TimerTable } from "./timer-table";
 const OTHER_SENDERS = { timer: "Its timers", outside: "An outside thread", runtime: "The runtime" };
 
 function Sender({ mail: { sender_kind, sender, sender_type, sender_name } }: { mail: Mail }) {
-  if (sender_kind === "client") return <a href={linkTo("clients")}>client {sender}</a>;
+  if (sender_kind === "client")
+    return <a href={linkTo("clients", { q: sender ?? undefined })}>client {sender}</a>;
   if (sender_kind !== "actor") return <>{OTHER_SENDERS[sender_kind]}</>;
   if (sender === null) return <>An actor</>;
   return <ActorLink id={sender} type={sender_type} name={sender_name} />;
@@ -111,6 +112,7 @@ function Detail({ detail, receivedMs }: { detail: ActorDetail; receivedMs: numbe
             ["Waiting for room", formatCount(detail.parked)],
             ["Oldest message", formatOldest(actor)],
             ["Busy time", formatNanos(actor.busy_ns)],
+            ...nodeFigure(actor),
             ["Core", actor.core],
           ]}
         />
@@ -133,7 +135,7 @@ export function ActorView({ id }: ViewProps) {
     <>
       <Heading
         title={actor?.name ?? `${actor?.type ?? "Actor"} ${id}`}
-        note={actor && `Actor ${id}, of type ${actor.type}, from the module ${actor.module}`}
+        note={actor && `Actor ${actor.id}, of type ${actor.type}, from the module ${actor.module}`}
       >
         {actor && poll.data?.key && (
           <a class="button" href={savedStateLink(actor.type, poll.data.key)}>

@@ -1,9 +1,9 @@
 // The list of actors, which the server sorts and filters.
-import type { Actor, Actors } from "../api/listings";
+import type { Actor, ActorDetail, Actors } from "../api/listings";
 import { useResource } from "../api/poll";
-import { formatCount, formatNanos, formatShown, UNKNOWN } from "../format";
+import { formatCount, formatNanos, formatNode, formatShown, UNKNOWN } from "../format";
 import { ActorLink, Badge, Card, Heading, Meter, type Tone } from "../parts/basics";
-import { ChoiceFilter, CoreFilter, LimitFilter, TextFilter } from "../parts/filters";
+import { ChoiceFilter, CoreFilter, LimitFilter, NodeFilter, TextFilter } from "../parts/filters";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import type { ViewProps } from "./index";
@@ -43,9 +43,24 @@ const COLUMNS: Column<Actor>[] = [
   { heading: "State", cell: (actor) => <ActorState actor={actor} /> },
 ];
 
+/** The list is of one node, but a whole name, id or key is found on any. */
+function Elsewhere({ q, type, listed }: { q: string; type: string | undefined; listed: number }) {
+  const { data, error, isOutdated } = useResource<ActorDetail>("actors/find", { q, type });
+  if (isOutdated) return null;
+  if (error?.code === "node_unavailable") return <p class="notice warning">{error.message}</p>;
+  if (error || !data || data.actor.node === listed) return null;
+  return (
+    <p class="notice note">
+      <span>
+        <ActorLink {...data.actor} /> is on {formatNode(data.actor)}.
+      </span>
+    </p>
+  );
+}
+
 export function ActorsView({ status, query }: ViewProps) {
-  const { q, type, core, sort = "depth", min_depth, min_age_ms, min_busy_ms, limit } = query;
-  const wanted = { q, type, core, sort, min_depth, min_age_ms, min_busy_ms, limit };
+  const { q, type, node, core, sort = "depth", min_depth, min_age_ms, min_busy_ms, limit } = query;
+  const wanted = { q, type, node, core, sort, min_depth, min_age_ms, min_busy_ms, limit };
   const poll = useResource<Actors>("actors", wanted);
   const types = (poll.data?.types ?? []).map((each) => [
     each.type,
@@ -60,12 +75,14 @@ export function ActorsView({ status, query }: ViewProps) {
       <div class="controls">
         <TextFilter label="Search" name="q" query={query} hint="Name, type, module or id" />
         <ChoiceFilter label="Type" name="type" query={query} choices={[["", "All"], ...types]} />
+        <NodeFilter query={query} status={status} />
         <CoreFilter query={query} cores={status.cores} />
         <TextFilter label="Min. depth" name="min_depth" query={query} isNumber />
         <TextFilter label="Min. age, ms" name="min_age_ms" query={query} isNumber />
         <TextFilter label="Min. busy, ms" name="min_busy_ms" query={query} isNumber />
         <LimitFilter query={query} />
       </div>
+      {status.node && q && <Elsewhere q={q} type={type} listed={Number(node ?? status.node)} />}
       <Loaded poll={poll}>
         {({ actors, total }) => (
           <Card title="Matching actors" note={formatShown(actors.length, total, "actor")}>

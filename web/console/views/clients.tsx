@@ -1,9 +1,9 @@
 // The connected clients, with those that are furthest behind first.
 import type { Client, Clients } from "../api/listings";
 import { useResource } from "../api/poll";
-import { formatBytes, formatCount, formatShown, UNKNOWN } from "../format";
+import { formatBytes, formatCount, formatNode, formatShown, UNKNOWN } from "../format";
 import { ActorLink, Badge, Card, Heading } from "../parts/basics";
-import { CoreFilter, LimitFilter } from "../parts/filters";
+import { CoreFilter, LimitFilter, NodeFilter, TextFilter } from "../parts/filters";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import { ActionButton } from "../shell/action";
@@ -38,6 +38,7 @@ const COLUMNS: Column<Client>[] = [
       </>
     ),
   },
+  { heading: "Account", isMinor: true, cell: (client) => client.account ?? UNKNOWN },
   { heading: "Core", isNumber: true, isMinor: true, cell: (client) => client.core },
   { heading: "Open requests", isNumber: true, cell: (client) => formatCount(client.open_requests) },
   { heading: "Unhandled", isNumber: true, cell: (client) => formatBytes(client.unhandled_bytes) },
@@ -56,10 +57,13 @@ const COLUMNS: Column<Client>[] = [
 ];
 
 export function ClientsView({ status, query }: ViewProps) {
-  const poll = useResource<Clients>("clients", { core: query.core, limit: query.limit });
+  const { q, node, core, limit } = query;
+  const poll = useResource<Clients>("clients", { q, node, core, limit });
   return (
     <>
       <Heading title="Clients" note="Those with the most bytes unsent and unhandled come first.">
+        <TextFilter label="Find" name="q" query={query} hint="A whole account or id" />
+        <NodeFilter query={query} status={status} />
         <CoreFilter query={query} cores={status.cores} />
         <LimitFilter query={query} />
         {status.listeners.some(({ tls_cert }) => tls_cert) && (
@@ -75,8 +79,16 @@ export function ClientsView({ status, query }: ViewProps) {
       </Heading>
       <Loaded poll={poll}>
         {({ clients, total }) => (
-          <Card title="Connected" note={formatShown(clients.length, total, "client")}>
-            <Table columns={COLUMNS} rows={clients} keyOf={({ id }) => id} empty="No clients." />
+          <Card
+            title={clients[0]?.node ? `Connected to ${formatNode(clients[0])}` : "Connected"}
+            note={formatShown(clients.length, total, "client")}
+          >
+            <Table
+              columns={COLUMNS}
+              rows={clients}
+              keyOf={({ id }) => id}
+              empty={q ? "No client has that account or id." : "No clients."}
+            />
           </Card>
         )}
       </Loaded>

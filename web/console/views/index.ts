@@ -7,6 +7,7 @@ import { ActorsView } from "./actors";
 import { ClientsView } from "./clients";
 import { KeysView } from "./keys";
 import { ModulesView } from "./modules";
+import { NodesView } from "./nodes";
 import { OpcodesView } from "./opcodes";
 import { Overview } from "./overview";
 import { SavedView } from "./saved";
@@ -29,10 +30,12 @@ export interface View {
   one?: FunctionComponent<ViewProps>;
   /** At PATH/state, for a thing that has a key in the query in place of an id. */
   keyed?: FunctionComponent<ViewProps>;
+  needsCluster?: boolean;
 }
 
 export const VIEWS: View[] = [
   { path: "", title: "Overview", list: Overview },
+  { path: "nodes", title: "Nodes", list: NodesView, needsCluster: true },
   { path: "actors", title: "Actors", list: ActorsView, one: ActorView },
   { path: "saved", title: "Saved state", list: SavedView, keyed: SavedStateView },
   { path: "keys", title: "Keys", list: KeysView },

@@ -2,7 +2,7 @@
 import { useResource } from "../api/poll";
 import type { DurableTimer, SavedState } from "../api/saved";
 import { formatBytes, formatCount, formatInstant, formatNanos, UNKNOWN } from "../format";
-import { Badge, Card, Figures, Heading } from "../parts/basics";
+import { Badge, Card, Figures, Heading, nodeFigure } from "../parts/basics";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import { linkTo } from "../route";
@@ -43,6 +43,7 @@ function Detail({ saved }: { saved: SavedState }) {
         <Figures
           items={[
             ["State", <Whereabouts key="state" actor={saved} />],
+            ...nodeFigure(saved),
             ["Size", formatBytes(saved.size_bytes)],
             ["Durable timers", formatCount(saved.timers.length)],
           ]}

@@ -1,6 +1,6 @@
 // The list of persistent actors, loaded or not.
 import type { SavedActor, SavedActors } from "../api/saved";
-import { formatBytes, plural } from "../format";
+import { formatBytes, formatNode, plural } from "../format";
 import { Badge, Card, Heading } from "../parts/basics";
 import { ChoiceFilter, LimitFilter } from "../parts/filters";
 import { Loaded } from "../parts/loaded";
@@ -11,9 +11,10 @@ import type { ViewProps } from "./index";
 
 export const savedStateLink = (type: string, key: string) => linkTo("saved/state", { type, key });
 
-export function Whereabouts({ actor: { actor, is_damaged } }: { actor: SavedActor }) {
-  if (is_damaged) return <Badge tone="error">damaged</Badge>;
-  return actor === null ? <Badge>not loaded</Badge> : <Badge tone="good">loaded</Badge>;
+export function Whereabouts({ actor }: { actor: SavedActor }) {
+  if (actor.is_damaged) return <Badge tone="error">damaged</Badge>;
+  if (actor.is_loaded === null) return <Badge tone="note">on {formatNode(actor)}</Badge>;
+  return actor.actor === null ? <Badge>not loaded</Badge> : <Badge tone="good">loaded</Badge>;
 }
 
 const COLUMNS: Column<SavedActor>[] = [

@@ -1,5 +1,6 @@
 // A list of timers, each counting down between polls.
 import type { Timer } from "../api/listings";
+import { queryString } from "../api/request";
 import { formatNanos, formatOpcode, formatSeconds, UNKNOWN } from "../format";
 import { ActorLink, Badge } from "../parts/basics";
 import { useNow } from "../parts/clock";
@@ -27,7 +28,7 @@ function Cancel({ timer }: { timer: Timer }) {
       verb="Cancel timer"
       title={`Cancel timer ${timer.label ?? timer.id}`}
       consequence={`It will not fire again, and its owner, ${timer.actor_type} ${timer.actor}, may be relying on it.`}
-      path={`timers/${timer.id}/cancel`}
+      path={`timers/${timer.id}/cancel${queryString({ node: timer.node })}`}
     />
   );
 }

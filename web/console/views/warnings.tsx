@@ -22,6 +22,10 @@ function nextStep({ kind, actor, core }: Warning): [string, string] | null {
       return ["See the handlers", linkTo("opcodes", { sort: "errors" })];
     case "certificate":
       return ["Reload the certificates", linkTo("clients")];
+    case "link":
+    case "nats":
+    case "draining":
+      return ["See the nodes", linkTo("nodes")];
     default:
       return null;
   }

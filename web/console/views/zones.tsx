@@ -4,7 +4,7 @@ import { useResource } from "../api/poll";
 import { groupBy } from "../figures";
 import { formatCount, formatShown, plural } from "../format";
 import { ActorLink, Card, Figures, Heading } from "../parts/basics";
-import { LimitFilter } from "../parts/filters";
+import { LimitFilter, NodeFilter } from "../parts/filters";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import { linkTo, setQuery } from "../route";
@@ -29,16 +29,20 @@ const ZONE_COLUMNS: Column<Zone>[] = [
   ...FIGURES.map(([heading, cell]) => ({ heading, cell, isNumber: true })),
 ];
 
-export function ZonesView({ query }: ViewProps) {
-  const poll = useResource<Zones>("zones", { limit: query.limit });
+export function ZonesView({ status, query }: ViewProps) {
+  const poll = useResource<Zones>("zones", { node: query.node, limit: query.limit });
   return (
     <>
       <Heading title="Zones" note="Open one for its live map.">
+        <NodeFilter query={query} status={status} />
         <LimitFilter query={query} />
       </Heading>
       <Loaded poll={poll}>
         {({ zones, total }) => (
-          <Card title="All zones" note={formatShown(zones.length, total, "zone")}>
+          <Card
+            title={status.node ? "The node’s zones" : "All zones"}
+            note={formatShown(zones.length, total, "zone")}
+          >
             <Table
               columns={ZONE_COLUMNS}
               rows={zones}

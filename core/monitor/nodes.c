@@ -1,0 +1,101 @@
+/* Says which node has an actor or a client, and passes the console's inquiries. */
+#include <stdio.h>
+
+#include "cluster/inquiries.h"
+#include "monitor/monitor.h"
+#include "persist/directory.h"
+#include "runtime/runtime.h"
+
+uint32_t tyd_monitor_node(const tyd_runtime *runtime) {
+    return runtime->shared.node;
+}
+
+node_name tyd_monitor_node_name(tyd_runtime *runtime, uint32_t node) {
+    struct cluster *self = runtime->shared.cluster;
+    node_name name = {""};
+    if (!self || node >= NODES) return name;
+    pthread_mutex_lock(&self->lock);
+    if (node == runtime->shared.node) {
+        memcpy(name.text, self->own.name, sizeof name.text);
+    } else if (self->standings[node].run == self->view.members[node].run) {
+        memcpy(name.text, self->standings[node].report.name, sizeof name.text);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return name;
+}
+
+/* What has no owner for now is as well seen from here. */
+static uint32_t owner_of(const struct runtime_shared *shared, uint32_t bucket) {
+    struct cluster *self = shared->cluster;
+    if (!self) return 0;
+    pthread_mutex_lock(&self->lock);
+    uint32_t node = self->view.owners[bucket];
+    pthread_mutex_unlock(&self->lock);
+    return node ? node : shared->node;
+}
+
+/* Every node has an id for a service, and for each key that it has named. */
+static void describe(const struct runtime_shared *shared, actor_place *place) {
+    const struct service *service = service_of_id(shared->cluster, place->id);
+    const struct actor_type *type = service ? shared->first_catalog.types[service->type] : NULL;
+    char room[RECORD_KEY_MAX];
+    tyd_bytes key = TYD_NO_BODY, whole = directory_key_of(shared->shards[0], place->id, room);
+    if (whole.size > 0) type = record_key_split(&shared->first_catalog, whole, &key);
+    if (!type) return;
+    snprintf(place->type, sizeof place->type, "%s", type->name);
+    place->key_size = key.size;
+    if (key.size > 0) memcpy(place->key, key.data, key.size);
+}
+
+static uint32_t locate_service(const struct runtime_shared *shared, const struct actor_type *type,
+                               uint64_t *id) {
+    for (size_t i = 0; shared->cluster && i < shared->cluster->service_count; i++) {
+        const struct service *each = &shared->cluster->services[i];
+        if (each->type != type->index) continue;
+        *id = each->id;
+        return owner_of(shared, each->bucket);
+    }
+    return shared->node;
+}
+
+uint32_t tyd_monitor_locate(tyd_runtime *runtime, actor_place *place) {
+    const struct runtime_shared *shared = &runtime->shared;
+    if (!place->type[0] && id_is_far(shared, place->id)) return id_node(place->id);
+    if (!place->type[0] && shared->cluster) describe(shared, place);
+    if (!place->type[0]) return shared->node;
+
+    place->id = 0;
+    const struct actor_type *type = catalog_find_type(&shared->first_catalog, place->type);
+    if (!type) return shared->node;
+    if (place->key_size == 0) return locate_service(shared, type, &place->id);
+    if (!type->def.is_persistent) return shared->node;
+    char room[RECORD_KEY_MAX];
+    key_digest digest =
+        key_digest_of(record_key(type, tyd_bytes_of(place->key, place->key_size), room));
+    place->id = directory_find(shared->shards[0], digest);
+    return owner_of(shared, key_bucket(digest));
+}
+
+uint64_t tyd_monitor_find_name(tyd_runtime *runtime, const char *name) {
+    return names_find(&runtime->shared.names, name).bits;
+}
+
+uint64_t tyd_monitor_find_account(tyd_runtime *runtime, const char *account) {
+    const struct admission *admission = &runtime->admission;
+    return admission->has_login_gate ? names_find(&admission->accounts, account).bits : 0;
+}
+
+tyd_status tyd_monitor_ask_node(tyd_runtime *runtime, uint32_t node, tyd_bytes question,
+                                tyd_time deadline, owned_bytes *answer) {
+    return inquiries_ask(runtime->shared.cluster, node, question, deadline, answer);
+}
+
+bool tyd_monitor_start_answering(tyd_runtime *runtime,
+                                 owned_bytes (*answer)(void *context, tyd_bytes question),
+                                 void *context) {
+    return !runtime->shared.cluster || inquiries_open(runtime->shared.cluster, answer, context);
+}
+
+void tyd_monitor_stop_answering(tyd_runtime *runtime, const void *context) {
+    if (runtime->shared.cluster) inquiries_close(runtime->shared.cluster, context);
+}

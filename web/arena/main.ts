@@ -23,6 +23,9 @@ const REFUSALS: Record<number, string> = {
   [Refusal.NO_ROOM]: "The arena is full.",
 };
 
+/** After its node has died, a player's name is taken until the others have noticed. */
+const [REJOINS, REJOIN_MS] = [15, 1000];
+
 const stage = new Stage(byId("stage", HTMLCanvasElement), byId("map", HTMLCanvasElement));
 const door = byId("door", HTMLFormElement);
 
@@ -62,10 +65,11 @@ function animate(commands: Commands, panels: Panels, signal: AbortSignal): void 
   frame();
 }
 
-function play(commands: Commands, realm: number): void {
+function play(commands: Commands, name: string, realm: number): void {
   const visit = new AbortController();
   byId("name", HTMLInputElement).blur();
   door.hidden = true;
+  holdNotice("");
   byId("hud", HTMLElement).hidden = false;
   byId("realm", HTMLElement).textContent = `Realm ${realm}`;
   commands.client.onState((state) => {
@@ -77,7 +81,10 @@ function play(commands: Commands, realm: number): void {
     if (state.name === "connected") flashNotice("Resumed, with nothing missed");
     if (state.name !== "closed") return;
     visit.abort();
-    showDoor(explain(state.cause));
+    const hasLostServer = ["resumeRefused", "unreachable"].includes(state.cause.kind);
+    if (!hasLostServer) return showDoor(explain(state.cause));
+    holdNotice("Connection lost. Joining again…");
+    void join(name, realm, REJOINS);
   });
   addEventListener("pagehide", () => commands.client.close(), { signal: visit.signal });
   attachControls(stage, commands, visit.signal);
@@ -85,25 +92,26 @@ function play(commands: Commands, realm: number): void {
   animate(commands, new Panels(commands), visit.signal);
 }
 
-async function join(name: string): Promise<void> {
+async function join(name: string, realm: number, retries: number): Promise<void> {
   const scheme = location.protocol === "https:" ? "wss" : "ws";
   const client = new Client(`${scheme}://${location.host}${location.pathname}`);
   const world = new World();
   follow(client, world);
   try {
-    const reply = await new CharacterClient(client).logIn({ name, realm: wishedRealm() });
-    play(new Commands(client, world), reply.realm);
+    const reply = await new CharacterClient(client).logIn({ name, realm });
+    play(new Commands(client, world), name, reply.realm);
   } catch (error) {
     client.close();
     const refusal = error instanceof StatusError && REFUSALS[error.status];
-    showDoor(refusal || `Can't join: ${error instanceof Error ? error.message : error}.`);
+    if (!refusal && retries > 0) setTimeout(() => join(name, realm, retries - 1), REJOIN_MS);
+    else showDoor(refusal || `Can't join: ${error instanceof Error ? error.message : error}.`);
   }
 }
 
 door.addEventListener("submit", (event) => {
   event.preventDefault();
   byId("join", HTMLButtonElement).disabled = true;
-  void join(byId("name", HTMLInputElement).value.trim());
+  void join(byId("name", HTMLInputElement).value.trim(), wishedRealm(), 0);
 });
 
 stage.draw(new World(), 0);

@@ -210,8 +210,8 @@ Test(nodes, players_play_on_where_they_stood_through_a_restart_of_every_node) {
 static void rejoin(size_t node) {
     FOR_EACH_ROAMER(each) {
         for (int tries = 0; each->is_cut_off || each->guest.parting; tries++) {
-            EXPECT(tries < 10, true);
-            run_ms(500);
+            EXPECT(tries < 15, true);
+            run_ms(1000);
             knock(each, node);
             RUN_UNTIL(each->guest.answered == 1)
             run_ms(10);

@@ -116,6 +116,7 @@ add_e2e_test(cluster cluster ${judge})
 add_soak(cluster cluster-soak ${judge})
 
 add_e2e_test(demo demo)
+add_e2e_test(arena-nodes arena-nodes)
 add_e2e_test(demo-nodes demo-nodes)
 if(TICKYARD_DOTNET)
   add_e2e_test(arena-csharp arena-csharp)

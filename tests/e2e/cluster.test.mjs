@@ -3,13 +3,18 @@ import assert from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import { after, before, describe, test } from "node:test";
 import { Nodes } from "./cluster/nodes.mjs";
+import { BankOp, Teller } from "./cluster/teller.mjs";
 import { Traffic } from "./cluster/traffic.mjs";
 import { atEndOf, isSanitized } from "./support/command.mjs";
 import { startNats } from "./support/nats.mjs";
 import { Postgresql } from "./support/postgresql.mjs";
+import { Status } from "./support/protocol.mjs";
 import { until } from "./support/wait.mjs";
 
 const SHORT_LEASE_MS = isSanitized ? 3000 : 1200;
+
+// Between accounts that the load leaves alone.
+const OTHERS_ORDER = [1000, 1001, 1];
 
 let shared;
 before(async () => {
@@ -42,11 +47,30 @@ async function underLoad(t, { lease, postgresql = shared }, story) {
   return traffic;
 }
 
-function failsSome(traffic) {
-  return until("a request to fail", () => Object.keys(traffic.failures).length > 0);
+/** Orders a transfer now and then, until the lease is over and one is refused. None may succeed. */
+async function refusesTransfers(node) {
+  const teller = await Teller.connect(node.port, { as: Teller });
+  const statuses = new Set();
+  await until(`${node.name} to refuse a transfer`, () => {
+    teller.request(BankOp.transfer, OTHERS_ORDER).then(({ status }) => statuses.add(status));
+    return statuses.has(Status.unavailable);
+  });
+  teller.socket.destroy();
+  assert.ok(!statuses.has(Status.ok));
 }
 
 describe("a cluster", { concurrency: 3 }, () => {
+  test("fails requests while PostgreSQL is away, and recovers", async (t) => {
+    const postgresql = await Postgresql.start();
+    atEndOf(t, () => postgresql.stop());
+    await underLoad(t, { lease: SHORT_LEASE_MS, postgresql }, async ({ nodes }) => {
+      await postgresql.halt({ crash: true });
+      await Promise.all(nodes.running.map(refusesTransfers));
+      for (const node of nodes.running) await node.logs(/can't renew the lease/);
+      await postgresql.resume();
+    });
+  });
+
   test("moves gold across nodes, and fails no request as a third joins", async (t) => {
     const { failures } = await underLoad(t, {}, async ({ nodes, first, second, traffic }) => {
       nodes.add();
@@ -91,24 +115,7 @@ describe("a cluster", { concurrency: 3 }, () => {
   test("fails requests while NATS is away, and recovers", (t) =>
     underLoad(t, { lease: SHORT_LEASE_MS }, async ({ nats, traffic }) => {
       await nats.kill();
-      await failsSome(traffic);
+      await until("a request to fail", () => Object.keys(traffic.failures).length > 0);
       await nats.start();
     }));
-
-  test("acknowledges nothing while PostgreSQL is away, and recovers", async (t) => {
-    const postgresql = await Postgresql.start();
-    atEndOf(t, () => postgresql.stop());
-    await underLoad(t, { lease: SHORT_LEASE_MS, postgresql }, async ({ nodes, traffic }) => {
-      await postgresql.halt({ crash: true });
-      for (const node of nodes.running) await node.logs(/can't renew the lease/);
-      await failsSome(traffic);
-      const { moves } = traffic;
-      const count = () => Object.values(traffic.failures).reduce((sum, each) => sum + each);
-      const before = count();
-      traffic.useSparePairs();
-      await until("more requests to fail", () => count() > before + 100);
-      assert.equal(traffic.moves, moves);
-      await postgresql.resume();
-    });
-  });
 });

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 
-/* An id's node, its key's owner, and the next owner, with one to spare. */
-enum { REFERRALS_MAX = 4, MESSAGE_SIZE = 400 };
+/* A search by name takes up to one for each persistent type. */
+enum { REFERRALS_MAX = 64, MESSAGE_SIZE = 400 };
 
 /* More than a node waits for its cores, and less than the console's clients wait. */
 #define PATIENCE TYD_SEC(17)
@@ -52,11 +52,12 @@ static outcome explain(tyd_runtime *runtime, const route_call *call, uint32_t no
     }
     bool may_happen =
         call->request->takes_post && (status == TYD_UNAVAILABLE || status == TYD_TIMEOUT);
-    snprintf(message, sizeof message, "That is on %s, which %s.%s", node_title(runtime, node).text,
+    snprintf(message, sizeof message, "Only %s can answer that, and it %s.%s",
+             node_title(runtime, node).text,
              status == TYD_UNAVAILABLE   ? "can't be reached from this node"
              : status == TYD_TIMEOUT     ? "has not answered in time"
              : status == TYD_UNSUPPORTED ? "has no console running"
-             : status == TYD_FULL        ? "is too busy to answer, or its link is"
+             : status == TYD_FULL        ? "is too busy, or its link is"
              : status == TYD_LIMIT       ? "can't pass over 16 MiB to this one; use its own console"
                                          : "has given an answer that can't be read",
              may_happen ? " The action may still happen." : "");

@@ -91,6 +91,9 @@ TYD_API void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char
 TYD_API uint64_t tyd_monitor_find_name(tyd_runtime *runtime, const char *name);
 TYD_API uint64_t tyd_monitor_find_account(tyd_runtime *runtime, const char *account);
 
+/* The persistent type whose name is the next after this in the alphabet, or NULL. */
+TYD_API const char *tyd_monitor_persistent_type_after(const tyd_runtime *runtime, const char *name);
+
 /* This node's number, or 0 outside a cluster. */
 TYD_API uint32_t tyd_monitor_node(const tyd_runtime *runtime);
 

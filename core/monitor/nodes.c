@@ -85,6 +85,18 @@ uint64_t tyd_monitor_find_account(tyd_runtime *runtime, const char *account) {
     return admission->has_login_gate ? names_find(&admission->accounts, account).bits : 0;
 }
 
+const char *tyd_monitor_persistent_type_after(const tyd_runtime *runtime, const char *name) {
+    const struct catalog *catalog = &runtime->shared.first_catalog;
+    const char *next = NULL;
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        const struct actor_type *each = catalog->types[i];
+        if (each->def.is_persistent && strcmp(each->name, name) > 0 &&
+            (!next || strcmp(each->name, next) < 0))
+            next = each->name;
+    }
+    return next;
+}
+
 tyd_status tyd_monitor_ask_node(tyd_runtime *runtime, uint32_t node, tyd_bytes question,
                                 tyd_time deadline, owned_bytes *answer) {
     return inquiries_ask(runtime->shared.cluster, node, question, deadline, answer);

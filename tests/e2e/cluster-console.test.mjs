@@ -16,7 +16,7 @@ const QUIET_MS = 500;
 async function startNodes(t, store, nats) {
   const start = (name, build, ...flags) => {
     const own = ["purse", "inn", "gated_porch", build].map((each) => fixture(`${each}.so`));
-    const file = { modules: ["echo", ...own], limits: { lease_ms: 3000 } };
+    const file = { modules: ["echo", "bank", ...own], limits: { lease_ms: 3000 } };
     const cwd = folderWith(t, { "game.json": JSON.stringify(file) });
     const cluster = ["--store", store, "--nats", nats, "--node", name, ...flags];
     return Server.start(t, ["run", "game.json", ...ANY_PORTS, "--cores", 2, ...cluster], { cwd });
@@ -49,7 +49,7 @@ const warningOf = (server, kind) =>
 const textOf = async (server, path) => (await fetch(`${server.url}${path}`)).text();
 
 test("a cluster's console", async (t) => {
-  const database = await Postgresql.start({ settings: { fsync: "off" } });
+  const database = await Postgresql.start();
   const nats = await startNats(t, { user: "game", password: NATS_PASSWORD });
   const nodes = await startNodes(t, await database.database(), nats.url).catch(async (error) => {
     await database.stop();
@@ -108,6 +108,7 @@ test("a cluster's console", async (t) => {
       const { actor, key } = await node.api(`actors/find?type=purse&q=${encodeURI(keyOn("c"))}`);
       assert.deepEqual([key, actor.node_name], [keyOn("c"), "c"]);
       assert.equal((await node.api(`actors/${actor.id}`)).key, key);
+      assert.equal((await node.api(`actors/find?q=${encodeURI(key)}`)).actor.id, actor.id);
     }
     assert.match(await ctl(a, "actor", keyOn("b"), "--type", "purse"), /^node name +b$/m);
     assert.match(await complaint(a, 1, "actor", "nobody"), /No actor has that id or name/);
@@ -170,14 +171,14 @@ test("a cluster's console", async (t) => {
     await nats.kill();
     const { status, body } = await a.request("actors?node=b");
     assert.deepEqual([status, body.error], [503, "node_unavailable"]);
-    assert.match(body.message, /node 2 \(b\), which can't be reached/);
+    assert.match(body.message, /node 2 \(b\) can answer that, and it can't be reached/);
     assert.match(await warningOf(a, "link"), /down to node 2 \(b\)/);
     said.push(await warningOf(a, "nats"));
     assert.match(said.at(-1), new RegExp(`127\\.0\\.0\\.1:${nats.port}`));
   });
 
   await t.test("says that PostgreSQL is away, and the node suspended", async () => {
-    await database.halt({ crash: true });
+    await database.halt();
     await warningOf(a, "suspended");
     said.push(await warningOf(a, "database"));
     assert.match(said.at(-1), /Connection refused/);

@@ -128,7 +128,27 @@ void api_actor(exchange *self) {
     if (!refer_by_actor(self)) show_actor(self, "No actor has that id now.");
 }
 
-/* With a type it is a key. Otherwise a name goes before an id, as a name may be all digits. */
+static void pass_over(void *context, const void *row) {}
+
+static bool may_be_loaded(exchange *self) {
+    actor_page page;
+    return tyd_monitor_actor(self->runtime, self->subject.id, &page,
+                             (row_sink){.take = pass_over}) != TYD_NOT_FOUND;
+}
+
+/* Each type's key may be another node's, which goes on from the type that it is referred with. */
+static bool refer_by_key_of_any_type(exchange *self, tyd_bytes key) {
+    const actor_place first = self->subject;
+    for (const char *type = first.type[0] ? first.type
+                                          : tyd_monitor_persistent_type_after(self->runtime, "");
+         type; type = tyd_monitor_persistent_type_after(self->runtime, type)) {
+        if (refer_by_key(self, type, key)) return true;
+        if (self->subject.id && may_be_loaded(self)) break;
+    }
+    return false;
+}
+
+/* A name goes before an id, as it may be all digits. A persistent actor's name is its key. */
 void api_find_actor(exchange *self) {
     char type[SEARCH_SIZE], text[SEARCH_SIZE], room[TYD_ACTOR_KEY_MAX];
     ask_text(self, "type", type);
@@ -141,9 +161,13 @@ void api_find_actor(exchange *self) {
     }
     ask_text(self, "q", text);
     if (!text[0]) refuse_parameter(self, "q", "given");
-    if (!self->subject.type[0]) {
-        uint64_t named = tyd_monitor_find_name(self->runtime, text);
-        self->subject.id = named ? named : id_from_text(text);
-    }
-    if (!refer_by_actor(self)) show_actor(self, "No actor has that id or name now.");
+    uint64_t id = tyd_monitor_find_name(self->runtime, text);
+    if (!id) id = id_from_text(text);
+    size_t size;
+    bool is_key = id < ID_INDEXES && printable_read(text, room, sizeof room, &size);
+    if (!self->subject.type[0]) self->subject.id = id;
+    if (self->is_refused ||
+        (is_key ? refer_by_key_of_any_type(self, tyd_bytes_of(room, size)) : refer_by_actor(self)))
+        return;
+    show_actor(self, "No actor has that id or name now.");
 }

@@ -25,8 +25,11 @@ const STATE_TONES: Record<Member["state"], Tone> = {
 
 const NAME: Column<Member> = {
   heading: "Node",
-  cell: (node) =>
-    node.link === "own" ? <strong>{formatMember(node)}</strong> : formatMember(node),
+  cell: (node) => (
+    <span class="unbroken">
+      {node.link === "own" ? <strong>{formatMember(node)}</strong> : formatMember(node)}
+    </span>
+  ),
 };
 
 function State({ node: { state, link } }: { node: Member }) {

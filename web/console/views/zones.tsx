@@ -3,7 +3,7 @@ import type { MapUnit, Zone, ZoneMap, Zones } from "../api/listings";
 import { useResource } from "../api/poll";
 import { groupBy } from "../figures";
 import { formatCount, formatShown, plural } from "../format";
-import { ActorLink, Card, Figures, Heading } from "../parts/basics";
+import { ActorLink, Card, Figures, Heading, nodeFigure } from "../parts/basics";
 import { LimitFilter, NodeFilter } from "../parts/filters";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
@@ -95,11 +95,12 @@ const UNIT_COLUMNS: Column<MapUnit>[] = [
 function ZoneDetail({ map, only }: { map: ZoneMap; only: string | undefined }) {
   const units = map.units.filter((unit) => !only || describeUnit(unit) === only);
   const listed = units.slice(0, UNITS_LISTED);
+  const figures = FIGURES.map(([name, write]): [string, string] => [name, write(map.zone)]);
   const partial = `Only ${plural(map.units.length, "unit")} are drawn: players, then those awake`;
   return (
     <>
       <div class="card">
-        <Figures items={FIGURES.map(([name, write]) => [name, write(map.zone)])} />
+        <Figures items={[...figures, ...nodeFigure(map.zone)]} />
       </div>
       <div class="columns">
         <Card title="Map" note={map.is_partial && partial}>

@@ -8,6 +8,7 @@
 #include "cluster/recovery.h"
 #include "cluster/unpacking.h"
 #include "persist/directory.h"
+#include "request/watch.h"
 
 enum { PARCELS_PER_STEP = 4096 };
 
@@ -49,6 +50,14 @@ void border_free(struct shard *shard) {
 
 static void follow_view(struct shard *shard) {
     struct border *self = shard->border;
+    if (!self->view.version) {
+        atomic_fetch_add(&self->cluster->cores_serving, 1);
+        errand_rouse(&self->cluster->membership);
+    }
+    FOR_EACH_MEMBER (node, &self->view) {
+        if (node != shard->shared->node && !cluster_peer(self->cluster, node))
+            watches_forget_node(shard, node);
+    }
     pthread_mutex_lock(&self->cluster->lock);
     self->view = self->cluster->view;
     pthread_mutex_unlock(&self->cluster->lock);
@@ -60,7 +69,7 @@ static void follow_view(struct shard *shard) {
 
 static void receive(struct shard *shard, const parcel *one) {
     const parcel_head *head = &one->head;
-    if (head->way == WAY_LOST) {
+    if (head->way == WAY_LOST && head->kind != KIND_MAIL) {
         unpacking_bounce(shard, one, TYD_TIMEOUT);
     } else if (head->bucket != NO_BUCKET) {
         if (buckets_receive(shard, one)) handover_follow(shard, head->bucket);

@@ -17,12 +17,17 @@ static void hold(struct shard *shard, buffer *parcels, const parcel *one) {
     list_append(&self->waiting, &bucket->in_waiting);
 }
 
-/* What only ends something, or waits for the end, goes whatever the state of the way. */
+/* What only ends something, or waits for the end, goes whatever the state of the way. So does mail,
+ * which is bounded as it is sent. */
+static bool may_be_refused(const parcel_head *head) {
+    if (head->type != PARCEL_ENVELOPE || head->kind == KIND_MAIL) return false;
+    return kind_is_counted((uint8_t)head->kind) || head->kind == KIND_WAKE ||
+           head->kind == KIND_DRAIN;
+}
+
 static tyd_status check_way(struct shard *shard, const struct bucket *bucket,
                             const parcel_head *head) {
-    if (head->type != PARCEL_ENVELOPE || (!kind_is_counted((uint8_t)head->kind) &&
-                                          head->kind != KIND_WAKE && head->kind != KIND_DRAIN))
-        return TYD_OK;
+    if (!may_be_refused(head)) return TYD_OK;
     const struct peer *peer =
         bucket->state == BUCKET_AWAY ? cluster_peer(shard->border->cluster, bucket->node) : NULL;
     if (!peer) {
@@ -32,7 +37,6 @@ static tyd_status check_way(struct shard *shard, const struct bucket *bucket,
                    ? TYD_FULL
                    : TYD_OK;
     }
-    if (head->kind == KIND_MAIL) return outbox_has_room(shard, peer) ? TYD_OK : TYD_FULL;
     return outbox_check(shard, bucket->node, false);
 }
 
@@ -99,7 +103,8 @@ bool buckets_receive(struct shard *shard, const parcel *one) {
         route_arrived(shard, bucket, one);
         return false;
     }
-    bool is_from_former = one->head.epoch == bucket->epoch && one->head.node == bucket->node &&
+    bool is_from_former = one->head.way == WAY_BACK && one->head.epoch == bucket->epoch &&
+                          one->head.node == bucket->node &&
                           (bucket->state == BUCKET_AWAY || bucket->state == BUCKET_FLUSHING);
     if (one->head.type == PARCEL_MARKER) {
         if (is_from_former) bucket->state = BUCKET_UNPLACED;
@@ -147,12 +152,15 @@ tyd_time buckets_deadline(const struct shard *shard) {
     return first ? first->waiting_since + 2 * shard_limits(shard)->lease : TYD_FOREVER;
 }
 
-/* Another node would wait for its marker for ever, so that is kept. */
-static void fail_all(struct shard *shard, struct bucket *bucket, buffer *parcels) {
+/* Another node would wait for its marker for ever, so that is kept, as is mail. */
+static void fail_all(struct shard *shard, buffer *parcels) {
     buffer all = take(shard, parcels);
     FOR_EACH_PARCEL (each, &all) {
-        if (each.head.type == PARCEL_MARKER) hold(shard, &bucket->waiting, &each);
-        unpacking_bounce(shard, &each, TYD_UNAVAILABLE);
+        if (each.head.type == PARCEL_MARKER || each.head.kind == KIND_MAIL) {
+            hold(shard, parcels, &each);
+        } else {
+            unpacking_bounce(shard, &each, TYD_UNAVAILABLE);
+        }
     }
     buffer_clear(&all, &shard->heap);
 }
@@ -161,8 +169,8 @@ void buckets_expire(struct shard *shard) {
     while (buckets_deadline(shard) <= shard_now(shard)) {
         struct bucket *first = LIST_FIRST(&shard->border->waiting, struct bucket, in_waiting);
         list_remove(&first->in_waiting);
-        fail_all(shard, first, &first->returned);
-        fail_all(shard, first, &first->waiting);
+        fail_all(shard, &first->returned);
+        fail_all(shard, &first->waiting);
     }
 }
 

@@ -7,7 +7,6 @@
 #include "lifecycle/stop.h"
 #include "persist/idle.h"
 #include "persist/pause.h"
-#include "timer/state.h"
 
 /* Their messages wait meanwhile, and their actors all stop and load again. */
 enum { CLOSING_MAX = 32 };
@@ -96,14 +95,6 @@ void handover_follow_view(struct shard *shard) {
     }
 }
 
-static bool has_open_requests(const struct shard *shard, const struct actor *actor) {
-    for (uint32_t index = actor->first_timer; index; index = timer_at(shard, index)->next) {
-        uint8_t role = timer_at(shard, index)->base.role;
-        if (role == ROLE_DEADLINE || role == ROLE_JOB_DEADLINE) return true;
-    }
-    return !list_is_empty(&actor_extras(shard, actor)->deferred);
-}
-
 /* It handles what it has first. One whose handler never returns is told to unwind. */
 static void send_off(struct shard *shard, struct actor *actor, tyd_duration waited) {
     struct actor_extras *extras = actor_extras(shard, actor);
@@ -114,10 +105,9 @@ static void send_off(struct shard *shard, struct actor *actor, tyd_duration wait
             actor_stop(shard, actor);
         return;
     }
-    if (waited < REQUEST_PATIENCE && has_open_requests(shard, actor)) return;
+    if (waited < REQUEST_PATIENCE && actor_has_open_requests(shard, actor)) return;
     extras->is_moving = true;
-    counter_add(&shard->metrics.actors_moved, 1);
-    actor_retire(shard, actor);
+    actor_retire(shard, actor, shard_now(shard) - waited + REQUEST_PATIENCE);
     if (!extras->record) return;
     if (idle_would_be_missed(shard, extras->record)) record_nudge(shard, actor);
 }

@@ -4,6 +4,10 @@
 #include "cluster/expulsion.h"
 #include "cluster/stream.h"
 
+static struct persistence *persistence_of(const struct cluster *self) {
+    return self->shared->shards[0]->records->shared;
+}
+
 static void make_report(struct cluster *self, tyd_time now) {
     tyd_node_report report = self->own; /* nothing else changes it, once it has started */
     tyd_duration busy = self->surroundings.measure(self, &report);
@@ -13,11 +17,16 @@ static void make_report(struct cluster *self, tyd_time now) {
     self->busy_time = busy;
     self->measured_at = now;
     report.actors = report.clients = report.unreachable = 0;
+    report.mail_bytes = atomic_load(&persistence_of(self)->mail_bytes);
     for (uint32_t core = 0; core < report.cores; core++) {
+        report.mail_bytes += counter_get(&self->shared->shards[core]->metrics.far_waiting_bytes);
         report.actors += counter_get(&self->shared->shards[core]->metrics.actors);
         report.clients += counter_get(&self->shared->shards[core]->metrics.clients);
     }
-    FOR_EACH_PEER (peer, self) report.unreachable += atomic_load(&peer->is_unreachable);
+    FOR_EACH_PEER (peer, self) {
+        report.unreachable += atomic_load(&peer->is_unreachable);
+        report.mail_bytes += atomic_load(&peer->backlog);
+    }
     report.linked_for = streams_linked_for(self);
     pthread_mutex_lock(&self->lock);
     self->own = report;
@@ -38,6 +47,13 @@ static void take_lease(void *cluster, const lease *one) {
     self->standings[node] = seen;
     pthread_mutex_unlock(&self->lock);
     self->has_lease[node] = true;
+}
+
+static void count_far_mail(struct cluster *self) {
+    uint64_t all = 0, own = atomic_load(&persistence_of(self)->mail_bytes);
+    FOR_EACH_MEMBER (node, &self->view)
+        all += self->has_lease[node] ? self->standings[node].report.mail_bytes : 0;
+    atomic_store(&persistence_of(self)->far_mail_bytes, all - MIN(all, own));
 }
 
 tyd_status lease_note_outcome(struct cluster *self, tyd_status status) {
@@ -70,6 +86,7 @@ tyd_status lease_renew(struct cluster *self) {
         lease_note_outcome(self, self->leases->ops->renew(self->leases, self->run, TYD_BODY(report),
                                                           &version, take_lease, self)));
     self->standings_version = self->view.version;
+    count_far_mail(self);
     if (version != self->view.version) atomic_store(&self->has_old_view, true);
     /* The database began to count later than this, and its clock may run faster. */
     tyd_time was = atomic_exchange(&self->valid_until, began + cluster_lease(self) / 6 * 5);

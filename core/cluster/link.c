@@ -39,8 +39,18 @@ static void begin_put(const struct cluster *self, struct peer *peer) {
     if (buffer_size(&peer->stream.unconfirmed) == 0) peer->stream.progress_at = cluster_now(self);
 }
 
+/* Answers and news of names can't be refused at `link_bytes`, and mail has a limit of its own. */
+static bool is_hopeless(const struct cluster *self, const struct peer *peer) {
+    const tyd_limits *limits = &self->shared->limits;
+    return atomic_load(&peer->is_unreachable) &&
+           buffer_size(&peer->stream.unconfirmed) >
+               2 * (size_t)(limits->link_bytes + limits->mail_bytes);
+}
+
 static void end_put(struct cluster *self, struct peer *peer, bool has_memory) {
     cluster_need(self, has_memory);
+    if (is_hopeless(self, peer))
+        cluster_expel(self, "too much waits for a node that it can't reach");
     atomic_store_explicit(&peer->backlog, buffer_size(&peer->stream.unconfirmed),
                           memory_order_relaxed);
     if (!atomic_load(&peer->run)) link_abandon(self, peer);

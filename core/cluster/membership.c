@@ -87,7 +87,9 @@ static tyd_status refresh(struct cluster *self) {
         atomic_store(&self->has_old_view, true);
         return TYD_STORE_FAILED;
     }
-    if (self->draft.members[self->shared->node].run != self->run) return TYD_NOT_FOUND;
+    if (self->draft.members[self->shared->node].run != self->run ||
+        self->draft.version < self->view.version)
+        return TYD_NOT_FOUND;
     peers_follow(self, &self->draft);
     adopt_draft(self);
     shards_wake(self->shared);
@@ -104,8 +106,8 @@ static tyd_status keep_up(struct cluster *self) {
     TYD_TRY(refresh(self));
     self->draft = self->view;
     view_change change;
-    uint64_t removed;
-    if (!plan_upkeep(self, &change, &removed)) return TYD_OK;
+    uint64_t removed[NODES];
+    if (!plan_upkeep(self, &change, removed)) return TYD_OK;
     tyd_status status = lease_note_outcome(self, propose(self, change));
     atomic_store(&self->has_old_view, true);
     if (status == TYD_CONFLICT && change.removed) self->standings_version = 0; /* it may be back */
@@ -156,12 +158,13 @@ static tyd_status renew_if_due(struct cluster *self) {
 tyd_time membership_serve(struct cluster *self) {
     if (atomic_load(&self->is_expelled)) return TYD_FOREVER;
     if (self->is_resigning) return resign(self);
-    tyd_status status = renew_if_due(self);
+    tyd_status status = atomic_load(&self->store->is_fenced) ? TYD_NOT_FOUND : renew_if_due(self);
     if (status == TYD_OK && atomic_load(&self->is_started)) {
         if (lease_is_cut_off_alone(self)) return resign(self);
         status = keep_up(self);
     }
-    if (status == TYD_NOT_FOUND) cluster_expel(self, "its lease ran out, and others have its keys");
+    if (status == TYD_NOT_FOUND)
+        cluster_expel(self, "the database no longer has its lease, or its commits");
     if (status != TYD_CONFLICT) return self->renew_at;
     return cluster_now(self) + 1 + (tyd_duration)random_below(&self->random, RETRY_DELAY_MAX);
 }

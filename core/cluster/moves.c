@@ -19,7 +19,7 @@ enum { PAUSE = 1 << 30 };
 
 #define PASS_DELAY TYD_MS(20)
 
-/* For a client's requests to be answered, and for an offer to be. */
+/* For a client's requests to be answered. */
 #define PATIENCE TYD_SEC(2)
 
 /* An offer's body begins with this. Then come its routes, an empty text, and its groups. */
@@ -94,7 +94,7 @@ static void offer(struct shard *shard, struct client *client, const struct peer 
     outbox_put(shard, peer->node, &one);
     free(writer.data);
     client->move = IS_OFFERED;
-    client->move_at = shard_now(shard) + PATIENCE;
+    client->next_node = (uint16_t)peer->node;
 }
 
 static void stay(struct shard *shard, struct client *client) {
@@ -105,11 +105,13 @@ static void stay(struct shard *shard, struct client *client) {
 
 /* Returns whether it is on its way. */
 static bool move_on(struct shard *shard, struct client *client, const candidates *active) {
+    /* That node may have taken its account already, so no other is tried while it lives. */
+    if (client->move == IS_OFFERED && cluster_peer(shard->border->cluster, client->next_node))
+        return true;
     const struct peer *peer = choose_peer(shard, active);
     if (!peer || !client->connection || !client->session ||
         client->session->version < VERSION_THAT_MOVES) {
-        if (client->move == IS_TO_MOVE || (client->move && client->move_at <= shard_now(shard)))
-            stay(shard, client);
+        if (client->move != STAYS) stay(shard, client);
         return false;
     }
     if (client->move == STAYS) {
@@ -118,8 +120,7 @@ static bool move_on(struct shard *shard, struct client *client, const candidates
         client->credit.open_requests += PAUSE;
     }
     bool is_answered = client->credit.used == 0 && client->credit.open_requests == PAUSE;
-    if ((client->move == IS_TO_MOVE && is_answered) || client->move_at <= shard_now(shard))
-        offer(shard, client, peer);
+    if (is_answered || client->move_at <= shard_now(shard)) offer(shard, client, peer);
     return true;
 }
 
@@ -260,7 +261,10 @@ void moves_receive_offer(struct shard *shard, const parcel *offered) {
 void moves_receive_answer(struct shard *shard, const parcel *answer) {
     struct gateway *gateway = shard->gateway;
     struct client *client = client_find(gateway, answer->head.to);
-    if (!client || client->has_ended || client->move != IS_OFFERED) return;
+    if (!client || client->has_ended || client->move != IS_OFFERED ||
+        client->next_node != answer->head.node)
+        return;
+    client->move = IS_TO_MOVE;
     if (answer->head.token) client_end(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
     if (!answer->head.from) return; /* it is offered again */
     char room[2 * sizeof shard->border->cluster->advertised];

@@ -17,26 +17,24 @@ static bool is_dead(const struct cluster *self, uint32_t node) {
            cluster_now(self) - self->connected_since >= member->lease;
 }
 
-static bool remove_one_dead(struct cluster *self, view_change *change, uint64_t *removed) {
-    FOR_EACH_MEMBER (node, &self->draft) {
-        if (node == self->shared->node || !is_dead(self, node)) continue;
-        *removed = self->draft.members[node].run;
-        change->removed = removed;
-        change->removed_count = 1;
-        change->least_age = self->draft.members[node].lease;
-        view_remove(&self->draft, node);
-        return true;
-    }
-    return false;
+/* The database refuses this unless it is dead. */
+static void remove_member(struct view *draft, uint32_t node, view_change *change,
+                          uint64_t *removed) {
+    change->removed = removed;
+    removed[change->removed_count++] = draft->members[node].run;
+    change->least_age = MAX(change->least_age, draft->members[node].lease);
+    view_remove(draft, node);
 }
 
-/* It takes no keys before it has every node's names, and every node knows of it. */
+/* It takes no keys before its modules have started, it has every node's names, and every node knows
+ * of it. */
 static bool follow_own_state(struct cluster *self) {
     struct member *own = &self->draft.members[self->shared->node];
     tyd_node_state was = own->state;
     if (atomic_load(&self->is_draining)) {
         own->state = TYD_NODE_DRAINING;
-    } else if (was == TYD_NODE_STARTING && peers_have_greeted(self)) {
+    } else if (was == TYD_NODE_STARTING && peers_have_greeted(self) &&
+               atomic_load(&self->cores_serving) == self->shared->core_count) {
         own->state = TYD_NODE_ACTIVE;
     }
     return own->state != was;
@@ -75,7 +73,11 @@ static void begin(struct cluster *self, view_change *change, uint64_t version) {
 
 bool plan_upkeep(struct cluster *self, view_change *change, uint64_t *removed) {
     begin(self, change, self->draft.version + 1);
-    bool has_changed = remove_one_dead(self, change, removed);
+    FOR_EACH_MEMBER (node, &self->draft) {
+        if (node != self->shared->node && is_dead(self, node))
+            remove_member(&self->draft, node, change, removed);
+    }
+    bool has_changed = change->removed_count > 0;
     has_changed |= follow_own_state(self);
     has_changed |= place_buckets(self);
     if (self->owes_new_era) self->draft.era = self->draft.version;
@@ -90,16 +92,6 @@ void plan_leaving(struct cluster *self, view_change *change) {
     place_buckets(self);
 }
 
-/* The database refuses this unless they are all dead. */
-static void remove_all(struct view *draft, view_change *change, uint64_t *removed) {
-    change->removed = removed;
-    FOR_EACH_MEMBER (node, draft) {
-        removed[change->removed_count++] = draft->members[node].run;
-        change->least_age = MAX(change->least_age, draft->members[node].lease);
-        view_remove(draft, node);
-    }
-}
-
 tyd_status plan_joining(struct cluster *self, view_change *change, uint64_t *removed,
                         tyd_wall_time now, tyd_error *error) {
     struct view *draft = &self->draft;
@@ -107,7 +99,7 @@ tyd_status plan_joining(struct cluster *self, view_change *change, uint64_t *rem
     begin(self, change, MAX(draft->version, self->stored_version) + 1);
     change->admits = true;
     if (draft->protocol != CLUSTER_PROTOCOL) {
-        remove_all(draft, change, removed);
+        FOR_EACH_MEMBER (node, draft) remove_member(draft, node, change, removed);
         draft->protocol = CLUSTER_PROTOCOL;
         snprintf(draft->release, sizeof draft->release, "%s", TYD_VERSION);
         draft->world = random_next(&self->random);

@@ -7,7 +7,7 @@
 /* Each fills in the draft, which is a copy of the view, and the rest of the change but its bytes.
  */
 
-/* False if there is nothing to change. `removed` is room for the change to point to. */
+/* False if there is nothing to change. `removed` has room for all nodes. */
 bool plan_upkeep(struct cluster *self, view_change *change, uint64_t *removed);
 
 void plan_leaving(struct cluster *self, view_change *change);

@@ -1,6 +1,7 @@
 /* Scans the stored mail, and lets go of members that have had no decision. */
 #include "cluster/recovery.h"
 
+#include "cluster/buckets.h"
 #include "job/jobs.h"
 #include "persist/mail.h"
 #include "persist/members.h"
@@ -32,6 +33,10 @@ static tyd_status deliver_all(struct shard *shard, tyd_bytes entries) {
     for (tyd_entry entry; status != TYD_NO_MEMORY && tyd_store_next(&entries, &entry);) {
         tyd_status own = mail_take_stored(shard, &entry);
         if (own == TYD_OK || own == TYD_NO_MEMORY) status = own;
+    }
+    LIST_FOR_EACH (each, &shard->border->closing, struct bucket, in_closing) {
+        /* Nothing may overtake what has waited for an actor that has now started again. */
+        if (status == TYD_OK) buckets_release(shard, (uint32_t)(each - shard->border->buckets));
     }
     shard->border->is_letting_in = false;
     return status;

@@ -141,6 +141,7 @@ struct cluster {
     struct errand membership, sending;
 
     _Atomic bool is_started; /* it has its carrier, and so has peers */
+    _Atomic uint32_t cores_serving;
     _Atomic bool is_expelled;
     _Atomic tyd_time valid_until; /* its lease */
     _Atomic uint64_t version;     /* of `view` */

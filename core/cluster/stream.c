@@ -18,6 +18,9 @@ typedef struct {
 
 enum { PAYLOAD_MAX = PACKET_MAX - sizeof(packet_head), WINDOW = 4 << 20, RESEND_DOUBLINGS = 3 };
 
+/* For one peer, before the others have theirs. */
+enum { PACKETS_IN_TURN = 4 };
+
 /* An answer usually carries the confirmation sooner than this. */
 #define TICK TYD_MS(20)
 #define RESEND_DELAY TYD_MS(100)
@@ -61,10 +64,8 @@ static size_t fill_packet(struct cluster *self, struct stream *stream, tyd_time 
     packet_head head = {self->run, stream->sent, stream->received, self->shared->node,
                         stream->has_new_gap};
     char *payload = mempcpy(self->packet, &head, sizeof head);
-    if (size > 0) {
-        const char *kept = buffer_bytes(&stream->unconfirmed).data;
-        memcpy(payload, kept + (stream->sent - stream->first), size);
-    }
+    const char *kept = buffer_bytes(&stream->unconfirmed).data;
+    if (kept) memcpy(payload, kept + (stream->sent - stream->first), size);
     if (stream->sent == stream->confirmed)
         stream->resend_at =
             now + (RESEND_DELAY << MIN(stream->resends, (uint32_t)RESEND_DOUBLINGS));
@@ -83,8 +84,9 @@ static bool serve(struct cluster *self, struct peer *peer, tyd_time now, bool ha
     if (has_stalled) stream->progress_at = now;
     if (run) watch(self, peer, now);
     audiences_tell_losses(self, peer);
-    for (size_t size;
-         run && atomic_load(&peer->run) == run && (size = fill_packet(self, stream, now));) {
+    for (size_t size, sent = 0; run && atomic_load(&peer->run) == run; sent++) {
+        if (sent == PACKETS_IN_TURN) errand_rouse(&self->sending);
+        if (sent == PACKETS_IN_TURN || !(size = fill_packet(self, stream, now))) break;
         pthread_mutex_unlock(&peer->lock);
         self->carrier->ops->send(self->carrier, run, tyd_bytes_of(self->packet, size));
         pthread_mutex_lock(&peer->lock);

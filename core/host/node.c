@@ -218,9 +218,9 @@ tyd_status node_connect(tyd_runtime *runtime, tyd_error *error) {
     pthread_mutex_lock(&self->lock);
     memcpy(self->own.address, self->advertised, sizeof self->own.address);
     pthread_mutex_unlock(&self->lock);
+    if (!(self->carrier = self->surroundings.open_carrier(self, error))) return TYD_UNAVAILABLE;
     atomic_store(&self->probed_at, cluster_now(self));
     atomic_store(&self->linked_since, cluster_now(self));
-    if (!(self->carrier = self->surroundings.open_carrier(self, error))) return TYD_UNAVAILABLE;
     atomic_store(&self->is_started, true);
     errand_rouse(&self->membership);
     return start_errand(runtime, &self->sending, "tyd-links", error);

@@ -218,7 +218,8 @@ tyd_status spawn_check_far(const struct envelope *order, const struct actor_type
     if (tail == reader.left) return TYD_OK;
     state_layout given, own = layout_of(type);
     if (reader.left - tail < sizeof given) return TYD_INVALID;
-    memcpy(&given, tyd_read_bytes(&reader, sizeof given).data, sizeof given);
+    memcpy(&given, reader.at, sizeof given);
+    tyd_read_bytes(&reader, sizeof given);
     bool is_readable = given.version == own.version
                            ? given.size == own.size
                            : given.version < own.version && type->def.on_migrate;

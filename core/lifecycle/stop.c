@@ -6,6 +6,7 @@
 #include "scheduler/delivery.h"
 #include "scheduler/fiber_pool.h"
 #include "scheduler/output.h"
+#include "timer/state.h"
 
 static void begin_to_end(struct shard *shard, struct actor *actor, uint8_t flag) {
     actor->flags |= flag;
@@ -25,8 +26,26 @@ void actor_stop(struct shard *shard, struct actor *actor) {
     begin_to_end(shard, actor, actor_comes_back(shard, actor) ? ACTOR_FAILING : ACTOR_STOPPING);
 }
 
-void actor_retire(struct shard *shard, struct actor *actor) {
+bool actor_has_open_requests(const struct shard *shard, const struct actor *actor) {
+    for (uint32_t index = actor->first_timer; index; index = timer_at(shard, index)->next) {
+        uint8_t role = timer_at(shard, index)->base.role;
+        if (role == ROLE_DEADLINE || role == ROLE_JOB_DEADLINE) return true;
+    }
+    return !list_is_empty(&actor_extras(shard, actor)->deferred);
+}
+
+void actor_take_retirement(struct shard *shard, struct actor *actor, const struct envelope *order) {
+    if (shard_now(shard) < (tyd_time)order->token && actor_has_open_requests(shard, actor)) {
+        actor_extras(shard, actor)->is_moving = false;
+        return;
+    }
+    counter_add(&shard->metrics.actors_moved, actor_is_moving(shard, actor));
+    actor_stop(shard, actor);
+}
+
+void actor_retire(struct shard *shard, struct actor *actor, tyd_time patient_until) {
     struct envelope *order = envelope_new(shard, KIND_RETIRE, actor->id);
+    if (order) order->token = (uint64_t)patient_until;
     if (!order) {
         actor_stop(shard, actor);
     } else if (actor->flags & ACTOR_HAS_PARKED) {

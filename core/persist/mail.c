@@ -74,7 +74,8 @@ static bool put_seal_on(struct shard *shard, struct envelope *envelope, seal new
 
 static tyd_status check_room(struct shard *shard, struct envelope *envelope) {
     if (envelope->is_patient) return TYD_OK;
-    if (atomic_load(&shard->records->shared->mail_bytes) <
+    const struct persistence *all = shard->records->shared;
+    if (atomic_load(&all->mail_bytes) + atomic_load(&all->far_mail_bytes) <
         (uint64_t)shard_limits(shard)->mail_bytes)
         return envelope->has_room ? TYD_OK : delivery_foresee(shard, envelope);
     counter_add(&shard->metrics.limit_mail_bytes, 1);

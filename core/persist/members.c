@@ -35,13 +35,25 @@ tyd_status member_receive_call(struct shard *shard, struct actor *actor, struct 
     return TYD_OK;
 }
 
+static void pack_era(struct shard *shard, const struct record *record, tyd_writer *packed) {
+    if (actor_extras(shard, record->actor)->is_far_member)
+        change_pack(packed, &(change){.kind = CHANGE_CHECK_ERA, .if_version = record->joined_era});
+}
+
 static void pack(struct shard *shard, const struct transaction *self, const snapshot *own,
                  tyd_writer *packed) {
+    pack_era(shard, self->record, packed);
     mail_pack_all(shard, self->output.held, packed);
     if (own->level == CHANGED) snapshot_pack(self->record, own, packed);
-    if (actor_extras(shard, self->record->actor)->is_far_member)
-        change_pack(packed,
-                    &(change){.kind = CHANGE_CHECK_ERA, .if_version = self->record->joined_era});
+}
+
+/* A call that has failed still makes a far member of one that has changed for an earlier call. */
+static void fill_failed_report(struct shard *shard, const struct record *record,
+                               struct envelope *report) {
+    char room[ERA_CHECK_SIZE];
+    tyd_writer packed = tyd_writer_of(room, sizeof room);
+    pack_era(shard, record, &packed);
+    envelope_set_body(&shard->heap, report, tyd_written(&packed));
 }
 
 static tyd_status fill_report(struct shard *shard, struct transaction *self, snapshot *own,
@@ -50,11 +62,11 @@ static tyd_status fill_report(struct shard *shard, struct transaction *self, sna
     tyd_writer packed = tyd_writer_of(NULL, 0);
     pack(shard, self, own, &packed);
     if (packed.size == 0) return TYD_OK;
+    if (shard->border && packed.size > TYD_BODY_MAX) return TYD_LIMIT; /* it could not cross */
     packed = tyd_writer_of(envelope_make_body(&shard->heap, report, packed.size), packed.size);
     if (!packed.data) return TYD_NO_MEMORY;
     pack(shard, self, own, &packed);
     if (own->level == CHANGED || mail_is_among(self->output.held)) report->handler |= REPORT_WRITES;
-    if (actor_extras(shard, self->record->actor)->is_far_member) report->handler |= REPORT_IS_FAR;
     return TYD_OK;
 }
 
@@ -72,6 +84,7 @@ static tyd_status end_call(tyd_ctx *ctx, struct layer *layer, struct envelope *r
     } else {
         free(layer->before.image.data);
         layer->before = (snapshot){UNCHANGED, .wake = 0};
+        fill_failed_report(shard, record, report);
         reports_take_back(ctx, NULL);
         if (record_is_touched(record)) snapshot_restore(shard, record, bytes_in(record->image));
         self->output.held = output_discard(
@@ -89,7 +102,9 @@ static tyd_status end_call(tyd_ctx *ctx, struct layer *layer, struct envelope *r
 static struct envelope_list reports_for_caller(struct shard *shard, struct transaction *self,
                                                struct envelope *own) {
     own->status = status_on_wire(self->output.doom);
+    own->opcode = self->record->membership;
     if (self->checks_reads) own->handler |= REPORT_CHECKS_READS;
+    if (actor_extras(shard, self->record->actor)->is_far_member) own->handler |= REPORT_IS_FAR;
     if (!gate_has_passed(shard, self->record->output_stage) ||
         (shard->border && !list_is_empty(&self->record->in_stage)))
         own->handler |= REPORT_IS_UNCOMMITTED;
@@ -122,7 +137,7 @@ static void join(struct shard *shard, struct record *record, const struct envelo
     struct actor_extras *extras = actor_extras(shard, record->actor);
     extras->transaction = call->token;
     if (!extras->joined_by) extras->joined_by = call->from;
-    record->open_reports++;
+    if (record->open_reports++ == 0) record->membership = ++shard->records->last_membership;
     if (!(call->tier & TIER_IS_FAR) || extras->is_far_member) return;
     extras->is_far_member = true;
     record->joined_at = shard_now(shard);
@@ -238,6 +253,7 @@ void member_give_up(struct shard *shard, struct record *record) {
         record->is_broken = true;
         record->has_lazy_changes = false;
         actor_stop(shard, record->actor);
+        record_nudge(shard, record->actor); /* what was committed may have started a timer */
     }
     pause_end_if_free(shard, record);
 }
@@ -247,7 +263,7 @@ tyd_status member_receive_decision(struct shard *shard, struct actor *actor,
     struct record *record = actor_record(shard, actor);
     uint64_t round = decision->from;
     if (!record || actor_extras(shard, actor)->transaction != decision->token ||
-        record->open_reports == 0) {
+        record->open_reports == 0 || record->membership != decision->opcode) {
         CHECK(shard->border); /* it has been given up */
         return TYD_TIMEOUT;
     }

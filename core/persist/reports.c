@@ -3,6 +3,9 @@
 
 #include "persist/gate.h"
 #include "request/await.h"
+#include "store/batch.h"
+
+_Static_assert((int)ERA_CHECK_SIZE <= INLINE_BODY_MAX, "a report needs no memory for it");
 
 void reports_add(struct transaction *self, struct envelope *report) {
     envelopes_append(&self->reports, report);
@@ -36,6 +39,7 @@ static void decide(struct shard *shard, struct envelope *report, tyd_status outc
                                 .to = report->from,
                                 .from = round,
                                 .token = report->token,
+                                .opcode = report->opcode,
                                 .status = status_on_wire(outcome)};
     if (!round || !id_is_far(shard->shared, report->to)) {
         dispatch(shard, report);
@@ -58,6 +62,16 @@ void reports_decide(struct shard *shard, struct transaction *self, tyd_status ou
     self->has_members = false;
 }
 
+static void drop_changes(struct shard *shard, struct envelope *report) {
+    char era[ERA_CHECK_SIZE];
+    size_t kept = report->handler & REPORT_IS_FAR ? sizeof era : 0;
+    memcpy(era, envelope_body(report).data, kept);
+    envelope_drop_body(&shard->heap, report);
+    envelope_set_body(&shard->heap, report, tyd_bytes_of(era, kept));
+    report->handler &= REPORT_IS_UNCOMMITTED | REPORT_CHECKS_READS | REPORT_IS_FAR;
+    report->handler |= REPORT_IS_TAKEN_BACK;
+}
+
 /* What was read has had its effect on the handler, so it is still checked. */
 void reports_take_back(tyd_ctx *ctx, struct envelope *mark) {
     struct transaction *self = transaction_of(ctx);
@@ -68,9 +82,8 @@ void reports_take_back(tyd_ctx *ctx, struct envelope *mark) {
             self->output.doom =
                 await_exchange(ctx, (struct exchange){KIND_TAKE_BACK, .to = each->from});
         self->change_bytes -= envelope_body(each).size;
-        envelope_drop_body(&ctx->shard->heap, each);
-        each->handler =
-            (each->handler & (REPORT_IS_UNCOMMITTED | REPORT_CHECKS_READS)) | REPORT_IS_TAKEN_BACK;
+        drop_changes(ctx->shard, each);
+        self->change_bytes += envelope_body(each).size;
     }
 }
 

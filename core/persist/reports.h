@@ -6,7 +6,7 @@
 
 #include "persist/state.h"
 
-/* In a report's `handler`. Its `status` is any doom. */
+/* In a report's `handler`. Its `status` is any doom, and its `opcode` its record's `membership`. */
 enum {
     REPORT_WRITES = 1 << 0,
     REPORT_READS_KEY = 1 << 1,
@@ -14,7 +14,7 @@ enum {
     REPORT_CHECKS_READS = 1 << 3,   /* as the transaction's field */
     REPORT_IS_UNCOMMITTED = 1 << 4, /* what its member has shown is not on the disk yet */
     REPORT_IS_TAKEN_BACK = 1 << 5,
-    REPORT_IS_FAR = 1 << 6, /* its body has a check of the era: see members.h */
+    REPORT_IS_FAR = 1 << 6, /* its body begins with a check of the era: see members.h */
 };
 
 void reports_add(struct transaction *self, struct envelope *report);

@@ -20,6 +20,7 @@ struct persistence {
     actor_name *first_owners;
     alignas(CACHE_LINE) _Atomic uint64_t keys; /* in all directories */
     alignas(CACHE_LINE) _Atomic uint64_t mail_bytes;
+    _Atomic uint64_t far_mail_bytes; /* on other nodes and on the way, as of their last reports */
 };
 
 /* See directory.h. Any core may use any core's, under its lock. */
@@ -132,6 +133,7 @@ struct record {
     /* See members.h. */
     struct layer *layers; /* the latest first */
     uint32_t open_reports;
+    uint16_t membership;    /* tells a decision from those for one that it has given up */
     tyd_status undone_with; /* or TYD_OK, while every decision so far is to commit */
 
     list in_far_members;
@@ -199,6 +201,7 @@ struct records {
     uint64_t fruitless_looks; /* for one that could make room */
     tyd_time room_at;         /* when to seek it again */
     uint64_t last_age;        /* of a transaction */
+    uint16_t last_membership;
     struct envelope_list stuck_mail;
     tyd_time stuck_mail_at;
     owned_bytes scratch;

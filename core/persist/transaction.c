@@ -150,7 +150,8 @@ tyd_status transaction_commit(tyd_ctx *ctx, struct transaction *self) {
     bool writes =
         plan.saves_own || said & REPORT_WRITES || self->mail || mail_is_among(self->output.held);
     plan.checks_reads = said & REPORT_READS_KEY && must_check_reads(self, said, writes);
-    writes |= plan.checks_reads;
+    /* A far member that has given up may have changed since it was read. */
+    writes |= plan.checks_reads || (said & REPORT_IS_FAR && self->reports.first->next);
     plan.is_checked = plan.checks_reads || (writes && said & REPORT_IS_FAR);
 
     passage entering = {.is_save = plan.saves_own};

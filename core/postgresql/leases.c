@@ -15,6 +15,8 @@
 /* By which a wait for a lock outlasts the timeout that ends its stalled holder. */
 #define LOCK_MARGIN TYD_MS(250)
 
+#define LOCK_NOT_AVAILABLE "55P03"
+
 struct pg_leases {
     struct leases leases;
     pg_connection connection;
@@ -106,7 +108,9 @@ static tyd_status change_view(struct leases *leases, const view_change *change) 
     struct pg_leases *self = self_of(leases);
     if (!prepare(self, self->timeout + TIME_TO_ANSWER)) return fail(self);
     if (send_change(self, change)) return TYD_OK;
-    return pg_has_raised(&self->connection, PG_CONFLICT) ? TYD_CONFLICT : fail(self);
+    bool may_try_again = pg_has_raised(&self->connection, PG_CONFLICT) ||
+                         pg_has_raised(&self->connection, LOCK_NOT_AVAILABLE);
+    return may_try_again ? TYD_CONFLICT : fail(self);
 }
 
 static void release(struct leases *leases) {

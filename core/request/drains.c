@@ -32,6 +32,12 @@ tyd_status drain_status(struct shard *shard, uint64_t id) {
     return is_busy ? TYD_FULL : TYD_OK;
 }
 
+/* To the node that its actor has moved to, or to its heir. */
+static bool follow(struct shard *shard, struct envelope *request) {
+    return (shard->border && shard->wiring->cluster.divert(shard, request) == TYD_OK) ||
+           shard->wiring->forward(shard, request) == TYD_OK;
+}
+
 static void serve_actors(struct shard *shard) {
     struct envelope_list all = shard->drains;
     shard->drains.first = NULL;
@@ -39,7 +45,7 @@ static void serve_actors(struct shard *shard) {
         tyd_status status = drain_status(shard, request->to);
         if (status == TYD_FULL) {
             envelopes_append(&shard->drains, request);
-        } else if (status == TYD_OK || shard->wiring->forward(shard, request) != TYD_OK) {
+        } else if (status == TYD_OK || !follow(shard, request)) {
             request_answer_with(shard, request, status);
         }
     }

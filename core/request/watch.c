@@ -68,3 +68,12 @@ void watches_answer(struct shard *shard, struct actor *stopped) {
         deferred_reply_send(shard, kept, stopped->failure ? stopped->failure : TYD_STOPPED);
     }
 }
+
+void watches_forget_node(struct shard *shard, uint32_t node) {
+    struct requests *self = shard->requests;
+    REGISTRY_FOR_EACH (each, &self->deferred, struct deferred_reply) {
+        if (map_get(&self->watches, node, each->answer->token) != each->index) continue;
+        map_remove(&self->watches, node, each->answer->token);
+        envelope_free(shard, deferred_reply_remove(shard, each));
+    }
+}

@@ -11,3 +11,6 @@ tyd_status watch_receive(struct shard *shard, struct actor *actor, struct envelo
 tyd_status watch_receive_end(struct shard *shard, struct actor *actor, struct envelope *order);
 
 void watches_answer(struct shard *shard, struct actor *stopped);
+
+/* Ends those from a node that has gone. */
+void watches_forget_node(struct shard *shard, uint32_t node);

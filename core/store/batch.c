@@ -19,6 +19,8 @@ typedef struct {
     uint8_t space;
 } change_head;
 
+_Static_assert(sizeof(change_head) == ERA_CHECK_SIZE, "that is all of such a check");
+
 void change_pack_head(tyd_writer *packed, const change *one) {
     change_head head = {one->if_version,         one->version, (uint32_t)one->value.size,
                         (uint16_t)one->key.size, one->kind,    (uint8_t)one->space};

@@ -41,7 +41,7 @@ bool change_next(tyd_bytes *packed, change *one);
 enum { CHANGE_CHECK_SCAN = TYD_CHECK + 1, SCAN_CHECK_SIZE = sizeof(uint32_t) + TYD_KEY_MAX };
 
 /* A check that the cluster's era is still its `if_version`, which is not 0. Its key is empty. */
-enum { CHANGE_CHECK_ERA = CHANGE_CHECK_SCAN + 1 };
+enum { CHANGE_CHECK_ERA = CHANGE_CHECK_SCAN + 1, ERA_CHECK_SIZE = 24 };
 
 /* The result points into `room`, and the range into the check. */
 change scan_check_of(key_range range, uint32_t limit, char room[SCAN_CHECK_SIZE]);

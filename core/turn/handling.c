@@ -118,7 +118,7 @@ void handle(tyd_ctx *ctx, struct envelope *envelope) {
     case KIND_NOTICE:
     case KIND_GAP: handle_with_hooks(ctx, envelope); break;
     case KIND_WAKE: break;
-    case KIND_RETIRE: actor_stop(ctx->shard, ctx->actor); break;
+    case KIND_RETIRE: actor_take_retirement(ctx->shard, ctx->actor, envelope); break;
     default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
     }
     envelope_free(ctx->shard, envelope);

@@ -86,6 +86,13 @@ Test(crossing, a_watch_tells_of_a_failure_and_of_a_crash_unless_it_is_cancelled)
     EXPECT(last_entry()->msg.sender.bits, second.bits);
 }
 
+Test(crossing, the_watches_of_a_dead_node_are_forgotten) {
+    AS(near) OK(tyd_watch_start(ctx, far, OP_NOTE, NULL));
+    EXPECT(fleet_metric(1, "requests"), 1);
+    fleet_crash(0);
+    FLEET_AWAIT(fleet_metric(1, "requests") == 0);
+}
+
 Test(crossing, an_event_reaches_each_subscriber_and_crosses_only_for_one) {
     const tyd_topic topic = {1500, 4};
     AS(near) OK(tyd_publish(ctx, topic, NUMBER(1)));

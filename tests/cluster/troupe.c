@@ -15,6 +15,15 @@ static tyd_status say_where(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return tyd_reply(ctx, msg, NUMBER(tyd_node_number(ctx)));
 }
 
+static tyd_status follow_script(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    stage.lent = msg;
+    return (*(script *const *)msg->body.data)(ctx);
+}
+
+static tyd_status ring(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return say(ctx, *(const int64_t *)msg->body.data);
+}
+
 static const tyd_actor_def usher = {
     .name = "usher",
     .route = TYD_SERVICE,
@@ -27,7 +36,9 @@ static const tyd_actor_def locker = {
     .route = TYD_BOUND,
     .is_persistent = true,
     .saved = &tally__descriptor,
-    .handlers = TYD_HANDLERS({.opcode = OP_WHERE, .fn = say_where, .from_client = true}),
+    .handlers = TYD_HANDLERS({.opcode = OP_WHERE, .fn = say_where, .from_client = true},
+                             {.opcode = OP_ACT, .fn = follow_script, .awaits = true},
+                             {.opcode = OP_RING, .fn = ring, .name = "ring"}),
 };
 
 const tyd_module_def troupe_module =
@@ -112,6 +123,10 @@ int64_t key_on(size_t index) {
     int64_t key = 0;
     while (ask_where(index, key) != number_of(index)) CHECK(++key < 1000);
     return key;
+}
+
+void act(int64_t key, script *function) {
+    AS(puppet_on(0)) OK(tyd_send_to(ctx, "locker", TYD_BODY(key), OP_ACT, TYD_BODY(function)));
 }
 
 void expect_last(int opcode, tyd_status status) {

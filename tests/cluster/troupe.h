@@ -4,8 +4,9 @@
 #include "fleet.h"
 #include "sim/wire.h"
 
-/* A "locker" is persistent. It replies with its node's number, and counts that in `saved`. */
-enum { OP_WHERE = 3000, OP_USHER, OP_LOG_IN, OP_LOG_IN_FIRST, OP_PUSHED };
+/* A "locker" is persistent. It tells its node's number, runs a script, or says the number that it
+ * is rung with. */
+enum { OP_WHERE = 3000, OP_ACT, OP_RING, OP_USHER, OP_LOG_IN, OP_LOG_IN_FIRST, OP_PUSHED };
 
 extern const tyd_module_def troupe_module;
 extern const tyd_module_def gate_module; /* a login's body is its account */
@@ -28,5 +29,8 @@ int64_t key_on(size_t index);
 
 /* The number of the node that answers for a key, or a status made negative. */
 int64_t ask_where(size_t from, int64_t key);
+
+/* Has a locker run a script, by way of the first node. */
+void act(int64_t key, script *function);
 
 void expect_last(int opcode, tyd_status status);

@@ -32,6 +32,7 @@ typedef struct tyd_node_report {
     uint32_t busy_permille; /* of those */
     uint64_t actors;
     uint64_t clients;
+    uint64_t mail_bytes;     /* that may be in its mailboxes, or on their way from it */
     uint32_t unreachable;    /* other nodes that its links do not get through to */
     tyd_duration linked_for; /* since NATS last failed it, or 0 while it does */
 } tyd_node_report;

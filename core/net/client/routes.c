@@ -129,6 +129,6 @@ void routes_forget(struct gateway *gateway, struct client *client) {
             directory_count_client(shard, client->actors[type->route_slot], -1);
         if (type->def.route != TYD_PER_CLIENT) continue;
         struct actor *actor = running_actor(shard, client->actors[type->route_slot]);
-        if (actor) actor_retire(shard, actor);
+        if (actor) actor_retire(shard, actor, 0);
     }
 }

@@ -39,6 +39,7 @@ struct client {
     bool is_websocket;
     bool is_encrypted;
     enum { STAYS, IS_TO_MOVE, IS_OFFERED } move; /* to another node */
+    uint16_t next_node;                          /* that it is offered to */
     tyd_time move_at;
     tyd_parting parting;
     list memberships;

@@ -3,7 +3,7 @@
 
 #include "cluster/expulsion.h"
 #include "cluster/inbox.h"
-#include "cluster/tickets.h"
+#include "cluster/receipts.h"
 
 /* A report must not come back so: it may have been committed. */
 static bool is_missed_if_lost(const parcel_head *head) {
@@ -32,7 +32,7 @@ void link_abandon(struct cluster *self, struct peer *peer) {
     }
     buffer_clear(&peer->stream.unconfirmed, &peer->memory);
     atomic_store(&peer->backlog, 0);
-    tickets_fail(self, peer, true);
+    receipts_fail(self, peer, true);
 }
 
 static void begin_put(const struct cluster *self, struct peer *peer) {
@@ -73,7 +73,7 @@ void link_put_all(struct cluster *self, struct peer *peer, const buffer *parcels
     begin_put(self, peer);
     bool has_memory =
         buffer_append(&peer->stream.unconfirmed, &peer->memory, buffer_bytes(parcels));
-    FOR_EACH_PARCEL (each, parcels) has_memory &= tickets_note_sent(peer, &each);
+    FOR_EACH_PARCEL (each, parcels) has_memory &= receipts_note_sent(peer, &each);
     end_put(self, peer, has_memory);
     pthread_mutex_unlock(&peer->lock);
     errand_rouse(&self->sending);

@@ -2,7 +2,7 @@
 #include "cluster/packing.h"
 
 #include "cluster/outbox.h"
-#include "cluster/tickets.h"
+#include "cluster/receipts.h"
 #include "scheduler/delivery.h"
 
 void packing_write_key(struct shard *shard, uint64_t id, tyd_writer *writer) {
@@ -52,8 +52,8 @@ void packing_finish(struct shard *shard, struct envelope *envelope) {
 
 uint32_t packing_far_origin(const struct shard *shard, const struct envelope *envelope) {
     const uint8_t kind = envelope->kind;
-    bool keeps_to_requests =
-        kind == KIND_SEND || kind == KIND_WITHDRAW || kind == KIND_UNWATCH || kind_has_ticket(kind);
+    bool keeps_to_requests = kind == KIND_SEND || kind == KIND_WITHDRAW || kind == KIND_UNWATCH ||
+                             kind_has_receipt(kind);
     return keeps_to_requests && id_is_far(shard->shared, envelope->from) ? id_node(envelope->from)
                                                                          : 0;
 }
@@ -71,7 +71,7 @@ static void end_trace(struct shard *shard, struct envelope *trace) {
 /* A request fails at once, but all else waits for the link to work again. */
 static tyd_status check_way(struct shard *shard, uint32_t node, const struct envelope *envelope) {
     tyd_status status = outbox_check(shard, node, true);
-    bool must_arrive = !kind_has_ticket(envelope->kind) || envelope->kind == KIND_WATCH;
+    bool must_arrive = !kind_has_receipt(envelope->kind) || envelope->kind == KIND_WATCH;
     return status == TYD_UNAVAILABLE && must_arrive ? TYD_OK : status;
 }
 

@@ -6,15 +6,15 @@
 #include "cluster/far_names.h"
 #include "cluster/inbox.h"
 #include "cluster/link.h"
+#include "cluster/receipts.h"
 #include "cluster/spawn_ids.h"
-#include "cluster/tickets.h"
 
 static struct peer *need_peer(struct cluster *self, uint32_t node) {
     struct peer *peer = atomic_load(&self->peers[node]);
     if (peer || !(peer = calloc(1, sizeof *peer))) return peer;
     peer->node = node;
     pthread_mutex_init(&peer->lock, NULL);
-    tickets_prepare(peer);
+    receipts_init(peer);
     atomic_store(&self->peers[node], peer);
     if (node > atomic_load(&self->highest_peer)) atomic_store(&self->highest_peer, node);
     return peer;
@@ -87,7 +87,7 @@ void peers_free(struct cluster *self) {
         if (!peer) continue;
         buffer_clear(&peer->unsorted, &peer->memory);
         buffer_clear(&peer->stream.unconfirmed, &peer->memory);
-        registry_free(&peer->tickets);
+        registry_free(&peer->receipts);
         map_free(&peer->by_request);
         map_free(&peer->lent_ids);
         map_free(&peer->lost_events);

@@ -6,8 +6,8 @@
 #include "cluster/far_names.h"
 #include "cluster/inbox.h"
 #include "cluster/inquiries.h"
+#include "cluster/receipts.h"
 #include "cluster/spawn_ids.h"
-#include "cluster/tickets.h"
 
 void cluster_hear_of_view(struct cluster *self, uint64_t version) {
     if (version <= atomic_load(&self->version)) return;
@@ -32,12 +32,12 @@ static void copy_for_audience(struct cluster *self, parcel *one) {
 }
 
 static bool is_expected(struct cluster *self, struct peer *peer, parcel *one) {
-    bool is_about_ticket =
+    bool is_about_receipt =
         one->head.way == WAY_BACK || is_answer(&(struct envelope){.kind = (uint8_t)one->head.kind});
-    if (!is_about_ticket && one->head.kind != KIND_SPAWN) return true;
+    if (!is_about_receipt && one->head.kind != KIND_SPAWN) return true;
     pthread_mutex_lock(&peer->lock);
-    bool is_wanted =
-        is_about_ticket ? tickets_note_arrived(peer, one) : spawn_ids_use(self, peer, one->head.to);
+    bool is_wanted = is_about_receipt ? receipts_note_arrived(peer, one)
+                                      : spawn_ids_use(self, peer, one->head.to);
     pthread_mutex_unlock(&peer->lock);
     return is_wanted;
 }

@@ -52,7 +52,7 @@ struct peer {
     pthread_mutex_t lock; /* for the rest */
     heap memory;
     struct stream stream;
-    registry tickets; /* see tickets.h */
+    registry receipts; /* see receipts.h */
     map by_request;
     map lent_ids; /* see spawn_ids.h */
     struct id_stock stocks[TYD_CORES_MAX];

@@ -5,8 +5,8 @@
 #include "cluster/expulsion.h"
 #include "cluster/inbox.h"
 #include "cluster/link.h"
+#include "cluster/receipts.h"
 #include "cluster/sorting.h"
-#include "cluster/tickets.h"
 
 typedef struct {
     uint64_t run; /* its sender's */
@@ -52,7 +52,7 @@ static void watch(struct cluster *self, struct peer *peer, tyd_time now) {
     if (!atomic_exchange(&peer->is_unreachable, true))
         CLUSTER_LOG(self, TYD_LOG_WARNING, "nothing gets through to node %u", peer->node);
     if (peer->by_request.count > 0 && stream->sent == stream->confirmed)
-        tickets_fail(self, peer, false);
+        receipts_fail(self, peer, false);
 }
 
 /* Returns its size, or 0 if none is due. */

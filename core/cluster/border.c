@@ -139,11 +139,15 @@ tyd_time border_deadline(struct shard *shard) {
     return earliest;
 }
 
-/* What a stop hook has sent to a key must not be left behind. */
+/* What a stop hook has sent to a key must not be left behind, unless no node is left to take it. */
 bool border_is_idle(const struct shard *shard) {
     const struct border *self = shard->border;
-    return !self || (!shard->is_suspended &&
-                     (shard->phase != PHASE_STOP_MODULES || list_is_empty(&self->waiting)));
+    if (!self) return true;
+    if (shard->is_suspended) return false;
+    if (shard->phase != PHASE_STOP_MODULES || list_is_empty(&self->waiting)) return true;
+    candidates active;
+    view_list_active(&self->view, &active);
+    return active.count == 0;
 }
 
 void border_validate(const struct shard *shard) {

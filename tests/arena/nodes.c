@@ -260,3 +260,20 @@ Test(nodes, a_full_realm_stays_full_and_whole_wherever_the_realms_run) {
     }
     close_world();
 }
+
+/* A client that can't move is still there, and its visitor asks for a key that no node will take.
+ */
+Test(nodes, one_that_has_drained_can_stop_after_all_the_others) {
+    open_world(1, 0);
+    tyd_sim_client *client;
+    OK(tyd_sim_connect(world.nodes[0], &client));
+    OK(wish_send(client, 1, to_log_in("ann", REALM)));
+    RUN_UNTIL(total("module_arena_players") == 1)
+    OK(tyd_cluster_drain(tyd_sim_runtime(world.nodes[0]), NULL));
+    for (size_t node = NODES; node-- > 0;) {
+        run_ms(500);
+        OK(tyd_runtime_stop(tyd_sim_runtime(world.nodes[node]), NULL));
+        end_node(node);
+    }
+    close_world();
+}

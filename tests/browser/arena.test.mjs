@@ -84,6 +84,21 @@ describe("the arena", { timeout: 100_000 }, () => {
     await shows(page, "You", "1 slain today");
   });
 
+  test("a player whom the server no longer knows joins again unasked", async (t) => {
+    const [{ relay }, other] = await Promise.all([serveArena(t), serveArena(t)]);
+    const page = await join(t, relay, "ann");
+    relay.serverPort = other.relay.serverPort;
+    relay.cut();
+    const metrics = async () => (await fetch(`${other.server.admin}/metrics`)).text();
+    await until("the login", async () => /arena_players 1/.test(await metrics()));
+    await page
+      .getByRole("status")
+      .filter({ hasText: "Connection lost" })
+      .waitFor({ state: "hidden" });
+    await say(page, "back");
+    await says(page, "log", "ann back");
+  });
+
   test("on a phone, names and chat stay text, and a tap casts", async (t) => {
     const { relay } = await serveArena(t);
     const page = await join(t, relay, "<b>ann</b>", PHONE);

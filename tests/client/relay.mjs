@@ -16,13 +16,13 @@ export class Relay {
 
   static async start(t, serverPort) {
     const relay = new Relay();
-    const listener = createServer({ noDelay: true }, (near) => relay.#join(near, serverPort));
+    const listener = createServer({ noDelay: true }, (near) => relay.#join(near, relay.serverPort));
     await once(listener.listen(0, "127.0.0.1"), "listening");
     t.after(() => {
       listener.close();
       relay.cut();
     });
-    return Object.assign(relay, { port: listener.address().port });
+    return Object.assign(relay, { port: listener.address().port, serverPort });
   }
 
   /** From now on it speaks TLS to clients, with this certificate. */

@@ -41,22 +41,19 @@ describe("demo", { concurrency: 2 }, () => {
     await new Command(t, ["bots", ...flags]).exits(0);
   });
 
-  for (const part of ["player", "body"]) {
-    test(`throws out a client whose ${part} is stopped from the console`, async (t) => {
-      const server = await Server.start(t, [...demo(t), "--bots", 0]);
-      const connection = connectionOf(await server.connect());
-      await new arena.CharacterClient(connection).logIn({ name: "ann" });
-      const [player] = (await server.api("actors?type=player")).actors;
-      const body = await server.shows(`actors/${player.id}`, ({ shown }) =>
-        shown.find(({ name, value }) => name === "body" && value !== "0"),
-      );
-      const id = part === "player" ? player.id : body.value;
-      await server.api(`actors/${id}/stop`, { method: "POST", token: await server.token() });
-      await until("its end", async () => (await server.request(`actors/${id}`)).status === 404);
-      new arena.CombatClient(connection).sendMove({});
-      await server.reaches("clients_kicked", 1);
-    });
-  }
+  test("remakes a body that is stopped from the console, but throws out a player", async (t) => {
+    const server = await Server.start(t, [...demo(t), "--bots", 0]);
+    const connection = connectionOf(await server.connect());
+    const bodies = [];
+    arena.onZone(connection, ({ body }) => bodies.push(body));
+    await new arena.CharacterClient(connection).logIn({ name: "ann" });
+    const stop = (id) => server.api(`actors/${id}/stop`, { method: "POST" });
+    await stop(await until("a body", () => bodies[0]));
+    assert.notEqual(await until("another", () => bodies[1]), bodies[0]);
+    await new arena.CombatClient(connection).move({});
+    await stop((await server.api("actors?type=player")).actors[0].id);
+    await server.reaches("clients_kicked", 1);
+  });
 
   test("keeps its store in memory if the usual folder is taken or can't be made", async (t) => {
     const [cwd, locked] = [folderWith(t, {}), folderWith(t, {})];

@@ -78,6 +78,11 @@ static inline bool is_away(tyd_status status) {
     return status == TYD_NOT_FOUND || status == TYD_STOPPED || status == TYD_UNAVAILABLE;
 }
 
+/* For a push that is not worth failing for. */
+static inline tyd_status unless_away(tyd_status status) {
+    return is_away(status) ? TYD_OK : status;
+}
+
 static inline bool is_worth_retrying(tyd_status status) {
     return is_away(status) || status == TYD_TIMEOUT || status == TYD_FULL || status == TYD_EXISTS;
 }
@@ -87,9 +92,10 @@ static inline tyd_status retry_later(tyd_ctx *ctx, uint16_t opcode) {
     return tyd_timer_start(ctx, &def, NULL);
 }
 
-/* For a command that has been passed to the body or the zone. The player soon has new ones. */
+/* For a command that has been passed to the body or the zone. The player soon has new ones. A
+ * timeout is what a call gets if their node goes while it is under way. */
 static inline tyd_status refuse_if_away(tyd_status status) {
-    return is_away(status) ? REFUSAL__TRAVELLING : status;
+    return is_away(status) || status == TYD_TIMEOUT ? REFUSAL__TRAVELLING : status;
 }
 
 /* Allows one use in each `period`, and `burst` of them at once. `*due` starts at 0. */

@@ -70,6 +70,9 @@ extern const tyd_actor_def visitor_actor, player_actor, realms_actor, dawn_actor
 tyd_calendar_def dawn_rule(const tyd_ctx *ctx);
 tyd_status dawn_check(tyd_ctx *ctx);
 
+/* player.c, for `on_undelivered` */
+void log_if_fault(tyd_ctx *ctx, void *state, const tyd_notice *notice);
+
 /* gear.c */
 character_pick_up_fn gear_pick_up;
 character_wear_fn gear_wear;

@@ -81,7 +81,7 @@ tyd_status gear_push_sheet(tyd_ctx *ctx, const player *self) {
         TYD_TRY(describe_item(TYD_APPEND(ctx, &sheet, worn), item_named(ctx, worn_at(own, i))));
     for (size_t i = 0; i < LIMIT__BAG_SIZE; i++)
         TYD_TRY(describe_item(TYD_APPEND(ctx, &sheet, bag), item_named(ctx, bag_at(own, i))));
-    return unless_gone(sheet_push(ctx, self->client, &sheet));
+    return unless_away(sheet_push(ctx, self->client, &sheet));
 }
 
 /* The replies to these three wait for the disk, so no crash undoes a change that the client has

@@ -130,9 +130,9 @@ static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     return tyd_set_text(ctx, &own->zone, tyd_text(was->zone));
 }
 
-/* Whoever it speaks to may have just left, which is no fault. */
-static void on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
-    if (is_away(notice->reason)) return;
+/* Whoever it speaks to may have just left, and another node may have just opened the same zone. */
+void log_if_fault(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
+    if (is_away(notice->reason) || notice->reason == TYD_EXISTS) return;
     tyd_log(ctx, TYD_LOG_WARNING, "opcode %u is lost: %s", notice->opcode,
             tyd_status_text(notice->reason));
 }
@@ -166,7 +166,7 @@ const tyd_actor_def player_actor = {
     .state_room = sizeof(player) + ROOM_TO_GROW,
     .on_start = start,
     .on_stop = stop,
-    .on_undelivered = on_undelivered,
+    .on_undelivered = log_if_fault,
     .on_inspect = inspect,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_CLAIM, .fn = on_claimed, .awaits = true, .size = sizeof(claim)},

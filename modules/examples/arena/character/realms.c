@@ -58,6 +58,7 @@ const tyd_actor_def realms_actor = {
     .route = TYD_SERVICE,
     .state_size = sizeof(realms),
     .on_start = start,
+    .on_undelivered = log_if_fault,
     .handlers = TYD_HANDLERS({.opcode = OP_TAKE_SEAT, .fn = take_seat, .size = sizeof(seat_wish)},
                              {.opcode = OP_SEAT_FREED, .fn = free_seat}),
 };

@@ -271,7 +271,7 @@ static tyd_status on_barred(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const tyd_unit_event *event = msg->body.data;
     if (!is_of_own_body(state, msg)) return TYD_OK;
     player_of(ctx)->body = event->unit;
-    return is_away((tyd_status)event->amount) ? TYD_OK : (tyd_status)event->amount;
+    return unless_away((tyd_status)event->amount);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {

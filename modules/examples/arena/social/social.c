@@ -31,14 +31,14 @@ static tyd_status say(tyd_ctx *ctx, void *state, const SayRequest *request) {
 }
 
 static tyd_status on_heard(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return unless_gone(tyd_client_push(ctx, player_of(ctx)->client, CHAT_OPCODE, msg->body));
+    return unless_away(tyd_client_push(ctx, player_of(ctx)->client, CHAT_OPCODE, msg->body));
 }
 
 /* No player's name is empty, so none can pass for the server. */
 static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     Chat chat = CHAT__INIT;
     chat.line = "A new day dawns, and the tally starts again.";
-    return unless_gone(chat_push(ctx, player_of(ctx)->client, &chat));
+    return unless_away(chat_push(ctx, player_of(ctx)->client, &chat));
 }
 
 static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {

@@ -156,6 +156,14 @@ export function NodesView({ status }: ViewProps) {
           path="drain"
         />
       </Heading>
+      {status.warnings.some(({ kind }) => kind === "database" || kind === "expelled") && (
+        <p class="notice error">
+          <span>
+            This node can’t read the leases, so all but its links is as it last saw it.{" "}
+            <a href={linkTo("")}>See why</a>
+          </span>
+        </p>
+      )}
       <Loaded poll={poll}>
         {(cluster) => (
           <>

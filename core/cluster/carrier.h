@@ -10,6 +10,8 @@ struct carrier;
 struct carrier_ops {
     /* One thread sends. It may block, for a second at most. A packet that can't go is dropped. */
     void (*send)(struct carrier *self, uint64_t run, tyd_bytes packet);
+    /* Any thread. It never blocks, and is false if it has not taken the packet. */
+    bool (*try_send)(struct carrier *self, uint64_t run, tyd_bytes packet);
     /* Any thread. Why it has no connection, or "". It gets one again by itself. */
     tyd_error (*fault)(struct carrier *self);
     /* Nothing is received once this has returned. */

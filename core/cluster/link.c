@@ -76,7 +76,6 @@ void link_put_all(struct cluster *self, struct peer *peer, const buffer *parcels
     FOR_EACH_PARCEL (each, parcels) has_memory &= receipts_note_sent(peer, &each);
     end_put(self, peer, has_memory);
     pthread_mutex_unlock(&peer->lock);
-    errand_rouse(&self->sending);
 }
 
 void links_put_for_all(struct cluster *self, const parcel *one) {

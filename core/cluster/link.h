@@ -3,7 +3,8 @@
 
 #include "cluster/state.h"
 
-/* Any thread. The first is for one that holds the peer's lock. */
+/* Any thread. The first is for one that holds the peer's lock. The third leaves the sending to its
+ * caller. */
 void link_put_locked(struct cluster *self, struct peer *peer, const parcel *one);
 void link_put(struct cluster *self, struct peer *peer, const parcel *one);
 void link_put_all(struct cluster *self, struct peer *peer, const buffer *parcels);

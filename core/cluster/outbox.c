@@ -3,6 +3,10 @@
 
 #include "cluster/expulsion.h"
 #include "cluster/link.h"
+#include "cluster/packet.h"
+
+/* That a core makes itself, if it has nothing else to do. */
+enum { SENDS_IN_STEP = 2 };
 
 void outbox_put(struct shard *shard, uint32_t node, const parcel *one) {
     struct border *self = shard->border;
@@ -17,9 +21,13 @@ void outboxes_flush(struct shard *shard) {
     struct border *self = shard->border;
     while (self && self->filled_count > 0) {
         uint32_t node = self->filled[--self->filled_count];
-        link_put_all(self->cluster, atomic_load(&self->cluster->peers[node]),
-                     &self->outboxes[node]);
+        struct cluster *cluster = self->cluster;
+        struct peer *peer = atomic_load(&cluster->peers[node]);
+        link_put_all(cluster, peer, &self->outboxes[node]);
         buffer_clear(&self->outboxes[node], &shard->heap);
+        bool has_time = !shard->first_ready && self->filled_count < SENDS_IN_STEP;
+        bool is_sent = has_time && packet_try_send(cluster, peer, shard_now(shard));
+        if (!is_sent || atomic_load(&cluster->is_dozing)) errand_rouse(&cluster->sending);
     }
 }
 

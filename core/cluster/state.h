@@ -52,6 +52,7 @@ struct peer {
     pthread_mutex_t lock; /* for the rest */
     heap memory;
     struct stream stream;
+    bool is_sending;   /* its errand is, outside the lock */
     registry receipts; /* see receipts.h */
     map by_request;
     map lent_ids; /* see spawn_ids.h */

@@ -5,29 +5,15 @@
 #include "cluster/expulsion.h"
 #include "cluster/inbox.h"
 #include "cluster/link.h"
+#include "cluster/packet.h"
 #include "cluster/receipts.h"
 #include "cluster/sorting.h"
-
-typedef struct {
-    uint64_t run; /* its sender's */
-    uint64_t place;
-    uint64_t received;
-    uint32_t node;
-    uint32_t has_gap; /* something later than `received` has come */
-} packet_head;
-
-enum { PAYLOAD_MAX = PACKET_MAX - sizeof(packet_head), WINDOW = 4 << 20, RESEND_DOUBLINGS = 3 };
 
 /* For one peer, before the others have theirs. */
 enum { PACKETS_IN_TURN = 4 };
 
 /* An answer usually carries the confirmation sooner than this. */
 #define TICK TYD_MS(20)
-#define RESEND_DELAY TYD_MS(100)
-
-static uint64_t end_of(const struct stream *stream) {
-    return stream->first + buffer_size(&stream->unconfirmed);
-}
 
 static tyd_duration patience_of(const struct cluster *self) {
     return cluster_lease(self) / 2;
@@ -37,7 +23,7 @@ static tyd_duration patience_of(const struct cluster *self) {
 static void watch(struct cluster *self, struct peer *peer, tyd_time now) {
     struct stream *stream = &peer->stream;
     tyd_duration silence = now - stream->progress_at;
-    if (stream->confirmed == end_of(stream)) {
+    if (stream->confirmed == stream_end(stream)) {
         parcel ping = parcel_of(PARCEL_PING, 0, TYD_NO_BODY);
         if (silence >= cluster_lease(self) / (peer->by_request.count > 0 ? 6 : 2))
             link_put_locked(self, peer, &ping);
@@ -49,31 +35,11 @@ static void watch(struct cluster *self, struct peer *peer, tyd_time now) {
         stream->resends++;
     }
     if (silence < patience_of(self)) return;
-    if (!atomic_exchange(&peer->is_unreachable, true))
+    /* Without the database no node confirms anything, and the log has that cause already. */
+    if (!atomic_exchange(&peer->is_unreachable, true) && now < atomic_load(&self->valid_until))
         CLUSTER_LOG(self, TYD_LOG_WARNING, "nothing gets through to node %u", peer->node);
     if (peer->by_request.count > 0 && stream->sent == stream->confirmed)
         receipts_fail(self, peer, false);
-}
-
-/* Returns its size, or 0 if none is due. */
-static size_t fill_packet(struct cluster *self, struct stream *stream, tyd_time now) {
-    uint64_t limit =
-        MIN(end_of(stream), stream->confirmed + (stream->resends ? PAYLOAD_MAX : WINDOW));
-    size_t size = (size_t)MIN(limit - MIN(limit, stream->sent), PAYLOAD_MAX);
-    if (size == 0 && now < stream->acknowledge_at) return 0;
-    packet_head head = {self->run, stream->sent, stream->received, self->shared->node,
-                        stream->has_new_gap};
-    char *payload = mempcpy(self->packet, &head, sizeof head);
-    const char *kept = buffer_bytes(&stream->unconfirmed).data;
-    if (kept) memcpy(payload, kept + (stream->sent - stream->first), size);
-    if (stream->sent == stream->confirmed)
-        stream->resend_at =
-            now + (RESEND_DELAY << MIN(stream->resends, (uint32_t)RESEND_DOUBLINGS));
-    stream->sent += size;
-    stream->acknowledged = stream->received;
-    stream->acknowledge_at = TYD_FOREVER;
-    stream->has_new_gap = false;
-    return sizeof head + size;
 }
 
 /* Returns whether it needs the next tick. */
@@ -86,12 +52,15 @@ static bool serve(struct cluster *self, struct peer *peer, tyd_time now, bool ha
     audiences_tell_losses(self, peer);
     for (size_t size, sent = 0; run && atomic_load(&peer->run) == run; sent++) {
         if (sent == PACKETS_IN_TURN) errand_rouse(&self->sending);
-        if (sent == PACKETS_IN_TURN || !(size = fill_packet(self, stream, now))) break;
+        if (sent == PACKETS_IN_TURN || !(size = packet_fill(self, stream, now, self->packet)))
+            break;
+        peer->is_sending = true;
         pthread_mutex_unlock(&peer->lock);
         self->carrier->ops->send(self->carrier, run, tyd_bytes_of(self->packet, size));
         pthread_mutex_lock(&peer->lock);
+        peer->is_sending = false;
     }
-    bool is_busy = stream->confirmed < end_of(stream) || stream->acknowledge_at != TYD_FOREVER;
+    bool is_busy = stream->confirmed < stream_end(stream) || stream->acknowledge_at != TYD_FOREVER;
     pthread_mutex_unlock(&peer->lock);
     return is_busy;
 }
@@ -125,7 +94,7 @@ tyd_duration streams_linked_for(const struct cluster *self) {
 static bool take_confirmation(struct cluster *self, struct peer *peer, const packet_head *head,
                               tyd_time now) {
     struct stream *stream = &peer->stream;
-    if (head->received < stream->confirmed || head->received > end_of(stream)) return false;
+    if (head->received < stream->confirmed || head->received > stream_end(stream)) return false;
     if (head->received > stream->confirmed) {
         stream->confirmed = head->received;
         stream->sent = MAX(stream->sent, stream->confirmed);
@@ -139,7 +108,7 @@ static bool take_confirmation(struct cluster *self, struct peer *peer, const pac
     }
     if (stream->confirmed >= stream->mark) {
         atomic_store(&peer->confirmed_until, stream->marked_at);
-        stream->mark = end_of(stream);
+        stream->mark = stream_end(stream);
         stream->marked_at = now;
     }
     if (head->has_gap) {
@@ -148,12 +117,12 @@ static bool take_confirmation(struct cluster *self, struct peer *peer, const pac
     }
     tyd_bytes done = buffer_bytes(&stream->unconfirmed);
     const size_t confirmed = done.size = (size_t)(stream->confirmed - stream->first);
-    if (stream->confirmed == end_of(stream)) done.size = 0;
+    if (stream->confirmed == stream_end(stream)) done.size = 0;
     for (parcel each; parcel_next(&done, &each) == TYD_OK;) continue;
     buffer_consume(&stream->unconfirmed, &peer->memory, confirmed - done.size);
     stream->first += confirmed - done.size;
     atomic_store_explicit(&peer->backlog, buffer_size(&stream->unconfirmed), memory_order_relaxed);
-    return stream->sent < end_of(stream);
+    return stream->sent < stream_end(stream);
 }
 
 /* Gives the part that is new. */

@@ -259,6 +259,10 @@ void node_leave(tyd_runtime *runtime) {
         driver->await(runtime, &runtime->news, driver->now(runtime) + LOOK_DELAY);
     end_errand(runtime, &self->membership);
     end_errand(runtime, &self->sending);
+    FOR_EACH_PEER (peer, self) { /* a core that was given up on may be sending */
+        pthread_mutex_lock(&peer->lock);
+        pthread_mutex_unlock(&peer->lock);
+    }
     atomic_store(&self->valid_until, 0);
     if (self->run && !node_is_expelled(runtime)) membership_leave(self);
     streams_send(self);

@@ -132,6 +132,14 @@ static void send_packet(struct carrier *base, uint64_t run, tyd_bytes packet) {
     pthread_mutex_unlock(&self->sending);
 }
 
+static bool try_send(struct carrier *base, uint64_t run, tyd_bytes packet) {
+    nats_carrier *self = (nats_carrier *)base;
+    if (pthread_mutex_trylock(&self->sending) != 0) return false;
+    bool is_taken = self->connection && nats_connection_try_send(self->connection, run, packet);
+    pthread_mutex_unlock(&self->sending);
+    return is_taken;
+}
+
 static tyd_error read_fault(struct carrier *base) {
     nats_carrier *self = (nats_carrier *)base;
     pthread_mutex_lock(&self->fault_lock);
@@ -182,7 +190,7 @@ static tyd_status start_carrier(nats_carrier *self, const carrier_def *def, tyd_
 }
 
 static struct carrier *open_carrier(const carrier_def *def, tyd_error *error) {
-    static const struct carrier_ops ops = {send_packet, read_fault, close_carrier};
+    static const struct carrier_ops ops = {send_packet, try_send, read_fault, close_carrier};
     nats_carrier *self = calloc(1, sizeof *self);
     if (!self) {
         error_write(error, "out of memory");

@@ -120,6 +120,17 @@ void nats_connection_send(struct nats_connection *self, uint64_t run, tyd_bytes 
     pthread_mutex_unlock(&self->lock);
 }
 
+bool nats_connection_try_send(struct nats_connection *self, uint64_t run, tyd_bytes packet) {
+    char subject[SUBJECT_ROOM];
+    subject_of(self, run, subject);
+    if (pthread_mutex_trylock(&self->lock) != 0) return false;
+    bool is_taken = !self->has_output && natsConnection_Publish(self->nats, subject, packet.data,
+                                                                (int)packet.size) == NATS_OK;
+    if (is_taken) natsConnection_ProcessWriteEvent(self->nats);
+    pthread_mutex_unlock(&self->lock);
+    return is_taken;
+}
+
 /* An empty packet to itself. Unlike a ping, it shows that both permissions are there. */
 static void probe(struct nats_connection *self) {
     nats_connection_send(self, self->def->run, (tyd_bytes){0});

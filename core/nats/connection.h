@@ -27,6 +27,10 @@ tyd_error nats_connection_cause(const struct nats_connection *self);
 /* Once it is up, from any thread. One that can't write for WRITE_TIMEOUT_MS ends. */
 void nats_connection_send(struct nats_connection *self, uint64_t run, tyd_bytes packet);
 
+/* The same, unless it would have to wait. What the socket has no room for goes with the next send.
+ */
+bool nats_connection_try_send(struct nats_connection *self, uint64_t run, tyd_bytes packet);
+
 /* Whether anything has come since the last call. If not, it sends a probe. */
 bool nats_connection_check(struct nats_connection *self);
 

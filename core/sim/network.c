@@ -33,6 +33,12 @@ static void send_packet(struct carrier *carrier, uint64_t run, tyd_bytes bytes) 
     }
 }
 
+static bool try_send(struct carrier *carrier, uint64_t run, tyd_bytes bytes) {
+    bool is_free = random_below(&sim_of(carrier)->node.cluster->random, 4) > 0;
+    if (is_free) send_packet(carrier, run, bytes);
+    return is_free;
+}
+
 static tyd_error fault_of(struct carrier *carrier) {
     return (tyd_error){""};
 }
@@ -50,7 +56,7 @@ static void disconnect(struct carrier *carrier) {
 }
 
 struct carrier *network_connect(struct cluster *cluster, tyd_error *error) {
-    static const struct carrier_ops ops = {send_packet, fault_of, disconnect};
+    static const struct carrier_ops ops = {send_packet, try_send, fault_of, disconnect};
     tyd_sim *sim = cluster->surroundings.context;
     sim->node.carrier.ops = &ops;
     sim->node.is_connected = true;

@@ -1,5 +1,6 @@
 /* The arena on three nodes, which restart and crash. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <tickyard/cluster.h>
 
 #include "roamer.h"
@@ -15,8 +16,10 @@ static struct {
     size_t count;
 } world;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_ROAMER(each) \
     for (roamer *each = world.roamers; (each) < world.roamers + world.count; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static size_t index_of(uint32_t number) {
     for (size_t i = 0; i < NODES; i++) {
@@ -100,9 +103,15 @@ static const char *name_of(const roamer *self) {
     return name;
 }
 
+static bool sees_itself(const roamer *self) {
+    const sighted *unit = seen(&self->guest, name_of(self));
+    return unit && unit->id == self->guest.body;
+}
+
 static const sighted *own(const roamer *self) {
     const sighted *unit = seen(&self->guest, name_of(self));
-    return unit && unit->id == self->guest.body ? unit : NULL;
+    if (!unit) abort();
+    return unit;
 }
 
 static void knock(roamer *self, size_t node) {
@@ -155,7 +164,7 @@ static void walk_to(roamer *self, tyd_point to) {
 static void pass_to(roamer *self, uint8_t portal, const char *zone) {
     walk_to(self, (tyd_point){0, 10});
     OK(request(self, to_travel(portal)));
-    RUN_UNTIL(strcmp(self->guest.zone, zone) == 0 && own(self))
+    RUN_UNTIL(strcmp(self->guest.zone, zone) == 0 && sees_itself(self))
 }
 
 static void win_sword(roamer *self) {
@@ -252,7 +261,7 @@ Test(nodes, a_full_realm_stays_full_and_whole_wherever_the_realms_run) {
         RUN_UNTIL(is_in_order())
         world.count++;
         knock(newcomer, node);
-        RUN_UNTIL(own(newcomer))
+        RUN_UNTIL(sees_itself(newcomer))
         EXPECT(newcomer->guest.realm, REALM + 1);
         tyd_sim_disconnect(newcomer->guest.client);
         world.count--;

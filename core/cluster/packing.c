@@ -46,7 +46,7 @@ parcel packing_wrap(struct shard *shard, const struct envelope *envelope, char r
 }
 
 void packing_finish(struct shard *shard, struct envelope *envelope) {
-    if (envelope->kind == KIND_MAIL) mail_open(shard, envelope);
+    if (envelope->kind == KIND_MAIL) mail_pass_on(shard, envelope);
     envelope_free(shard, envelope);
 }
 

@@ -172,6 +172,14 @@ void mail_open(struct shard *shard, struct envelope *mail) {
     mail->kind = mail->token ? KIND_ASK : KIND_SEND;
 }
 
+void mail_pass_on(struct shard *shard, struct envelope *mail) {
+    seal own = seal_of(mail);
+    map_remove(&shard->records->tenure->mail_in_hand, (uint32_t)own.hand, own.label.number);
+    own.hand = 0;
+    set_seal(mail, own);
+    mail_open(shard, mail);
+}
+
 static uint64_t epoch_of(const struct tenure *tenure, key_digest digest) {
     return tenure->buckets[key_bucket(digest)].epoch;
 }

@@ -62,6 +62,9 @@ void mail_await_view(struct shard *shard, uint64_t stamp);
 /* Takes a KIND_INNER_CALL that might overtake its sender's mail, until a scan has found that. */
 bool mail_hold_call(struct shard *shard, struct envelope *call);
 
+/* As mail_open, for mail that goes on unhandled, and so must not seem handled to a scan. */
+void mail_pass_on(struct shard *shard, struct envelope *mail);
+
 /* Makes mail of a KIND_SEND to a pinned id, and takes the pin. False if memory runs out. */
 bool mail_relabel(struct shard *shard, struct envelope *envelope, mail_label label);
 

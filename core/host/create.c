@@ -1,6 +1,7 @@
 /* Makes and frees a runtime. */
 #include "host/create.h"
 
+#include <openssl/crypto.h>
 #include <sys/random.h>
 
 #include "base/limits.h"
@@ -41,6 +42,9 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
     runtime->leaves_signals = def->leaves_signals;
     runtime->given_limits = *limits;
     TYD_TRY(limits_resolve(limits, error));
+    /* The threads of libnats use OpenSSL to the last, and it takes this only before its first use.
+     */
+    if (def->nats) OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     TYD_TRY(listeners_configure(&runtime->admission.listeners, def, error));
     return origins_configure(&runtime->admission.origins, def, error);
 }

@@ -74,6 +74,8 @@ tyd_status tyd_cluster_drain(tyd_runtime *runtime, tyd_error *error) {
     if (!self) return FAIL(error, TYD_NOT_FOUND, "this server is no node of a cluster");
     if (atomic_load(&runtime->phase) != PHASE_RUNNING)
         return FAIL(error, TYD_STOPPED, "the node is not running");
+    if (atomic_load(&self->is_expelled))
+        return FAIL(error, TYD_UNAVAILABLE, "the node is out of the cluster");
     if (!atomic_load(&self->is_draining) && !await_takers(runtime, self))
         return FAIL(error, TYD_REFUSED, "no other node is active, to take this one's work");
     if (!atomic_exchange(&self->is_draining, true))

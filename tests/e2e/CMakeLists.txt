@@ -66,7 +66,7 @@ endforeach()
 
 add_executable(e2e_carry fixtures/carry.c)
 set_target_properties(e2e_carry PROPERTIES OUTPUT_NAME carry)
-target_link_libraries(e2e_carry PRIVATE tickyard_base Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(e2e_carry PRIVATE crypto tickyard_base Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(e2e_carry PRIVATE NATS_PART="$<TARGET_FILE:tickyard_nats>")
 add_dependencies(e2e_carry tickyard_nats)
 

@@ -108,7 +108,7 @@ describe("a cluster", { concurrency: 3 }, () => {
       await traffic.balancesAt(first);
       traffic.useSparePairs();
       second.child.kill("SIGCONT");
-      await second.logs(/its lease ran out/);
+      await second.logs(/no longer has its lease/);
       await until("another ready line", () => second.starts > starts);
     }));
 

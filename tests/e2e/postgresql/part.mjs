@@ -188,7 +188,7 @@ export function testPart(postgresql) {
     const [one, two] = [await join(t, relay.url, 1, 60_000), await join(t, url, 2, 100)];
     relay.cutAt("COMMIT", { arrives: false });
     await one.ask("begin 1", `get ${KEYS} a`, `put ${KEYS} a slow`, "commit");
-    assert.match(await two.ask("change 2 3 1 0 0 1"), /lock timeout/);
+    assert.equal(await two.ask("change 2 3 1 0 0 1"), "conflict");
     await two.do("change 2 3 1 0 0 1");
     assert.equal(await valuesIn(url), "");
   });

@@ -61,7 +61,7 @@ static bool check_modules_in(tyd_runtime *runtime, const config *settings, probl
     bool has_tables =
         checking.table_count > 0 || config_find_game(settings) < settings->module_count;
     loading_extras extras = {&checker, checking.tables, checking.table_count};
-    if (!loading_run(runtime, settings, has_tables ? &extras : NULL, faults)) return false;
+    if (loading_run(runtime, settings, has_tables ? &extras : NULL, faults) != TYD_OK) return false;
     tyd_error error;
     if (tyd_runtime_check_store(runtime, &error) == TYD_OK) return true;
     problems_add(faults, (place){settings->data, 0}, "%s", error.message);

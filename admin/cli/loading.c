@@ -109,16 +109,17 @@ static void load_all(tyd_runtime *runtime, const config *settings, const loading
     load_linked(runtime, extras->module, faults);
 }
 
-bool loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
-                 problems *faults) {
+tyd_status loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
+                       problems *faults) {
     size_t earlier_faults = faults->count;
     load_all(runtime, settings, extras, faults);
-    if (faults->count > earlier_faults) return false;
+    if (faults->count > earlier_faults) return TYD_INVALID;
 
     tyd_error error;
     problems logged = {0};
-    if (tyd_runtime_prepare(runtime, print_report, &logged, &error) == TYD_OK) return true;
+    tyd_status status = tyd_runtime_prepare(runtime, print_report, &logged, &error);
+    if (status == TYD_OK) return TYD_OK;
     if (logged.count == 0) report("%s", error.message);
     faults->count++;
-    return false;
+    return status;
 }

@@ -12,6 +12,6 @@ typedef struct {
     size_t table_count;
 } loading_extras;
 
-/* `extras` may be NULL. False after adding problems. */
-bool loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
-                 problems *faults);
+/* `extras` may be NULL. An error comes after adding problems. */
+tyd_status loading_run(tyd_runtime *runtime, const config *settings, const loading_extras *extras,
+                       problems *faults);

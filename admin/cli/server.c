@@ -92,12 +92,16 @@ static int start_runtime(server *self, const config *settings, const char *data,
     tyd_status status = tyd_runtime_create(&def, &self->runtime, &error);
     if (status != TYD_OK) return fail(exit_status_of(status), &error);
     problems faults = {0};
-    if (!loading_run(self->runtime, settings, NULL, &faults)) return EXIT_BAD_INPUT;
-    status = tyd_runtime_start(self->runtime, &error);
+    status = loading_run(self->runtime, settings, NULL, &faults);
+    /* A node joins as it is prepared, and what keeps it out may pass. */
+    bool is_kept_out = def.nats && (status == TYD_STORE_FAILED || status == TYD_UNSUPPORTED);
+    if (status != TYD_OK && !is_kept_out) return EXIT_BAD_INPUT;
+    if (status == TYD_OK) status = tyd_runtime_start(self->runtime, &error);
     if (status == TYD_OK) return EXIT_SUCCESS;
     /* Its settings have worked before, so it waits for what is away. */
     self->should_rejoin =
         process_has_started_again() && (status == TYD_STORE_FAILED || status == TYD_UNAVAILABLE);
+    if (is_kept_out) return EXIT_FAILURE;
     if (status != TYD_STORE_FAILED || !store_error) return fail(EXIT_FAILURE, &error);
     *store_error = error;
     return EXIT_FAILURE;

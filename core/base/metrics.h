@@ -72,7 +72,7 @@
     X(undelivered_stopped, TYD_COUNTER, "Messages left in the mailbox of an actor that stopped")   \
     X(undelivered_unknown_opcode, TYD_COUNTER, "Messages that the receiver has no handler for")    \
     X(undelivered_bad_size, TYD_COUNTER, "Messages with a body size that the handler refuses")     \
-    X(undelivered_other, TYD_COUNTER, "Messages lost for another reason, such as memory")          \
+    X(undelivered_other, TYD_COUNTER, "Messages lost otherwise: to a failed node, or memory")      \
     X(notices_unheard, TYD_COUNTER, "Lost messages whose sender has no hook to hear of them")      \
     X(limit_actors, TYD_COUNTER, "Spawns refused at the actors limit")                             \
     X(limit_timers, TYD_COUNTER, "Timers refused at the timers limit")                             \

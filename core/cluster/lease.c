@@ -38,7 +38,7 @@ static void take_lease(void *cluster, const lease *one) {
     uint32_t node = 1;
     while (node < NODES && self->view.members[node].run != one->run) node++;
     if (node == NODES) return;
-    struct standing seen = {one->run, .age = one->age};
+    struct standing seen = {one->run, one->age, .read_at = cluster_now(self)};
     tyd_node_report *report = &seen.report;
     if (one->card.size == sizeof *report) memcpy(report, one->card.data, sizeof *report);
     report->name[sizeof report->name - 1] = report->address[sizeof report->address - 1] = '\0';
@@ -69,6 +69,21 @@ tyd_status lease_note_outcome(struct cluster *self, tyd_status status) {
     self->fault = fault;
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+void lease_log_outages(struct cluster *self) {
+    bool is_suspended = cluster_now(self) >= atomic_load(&self->valid_until);
+    if (is_suspended != self->was_suspended)
+        CLUSTER_LOG(self, is_suspended ? TYD_LOG_ERROR : TYD_LOG_WARNING, "this node %s",
+                    is_suspended ? "is suspended, and runs no game code until its lease is renewed"
+                                 : "runs game code again");
+    self->was_suspended = is_suspended;
+    tyd_error fault = self->carrier->ops->fault(self->carrier);
+    bool lacks_nats = fault.message[0];
+    if (lacks_nats != self->lacked_nats)
+        CLUSTER_LOG(self, lacks_nats ? TYD_LOG_ERROR : TYD_LOG_WARNING, "%s",
+                    lacks_nats ? fault.message : "NATS is back");
+    self->lacked_nats = lacks_nats;
 }
 
 tyd_status lease_renew(struct cluster *self) {

@@ -159,6 +159,7 @@ tyd_time membership_serve(struct cluster *self) {
     if (atomic_load(&self->is_expelled)) return TYD_FOREVER;
     if (self->is_resigning) return resign(self);
     tyd_status status = atomic_load(&self->store->is_fenced) ? TYD_NOT_FOUND : renew_if_due(self);
+    if (status != TYD_NOT_FOUND && atomic_load(&self->is_started)) lease_log_outages(self);
     if (status == TYD_OK && atomic_load(&self->is_started)) {
         if (lease_is_cut_off_alone(self)) return resign(self);
         status = keep_up(self);

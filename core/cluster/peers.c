@@ -52,11 +52,26 @@ static void settle(struct cluster *self, struct peer *peer) {
     atomic_store(&peer->is_losing_events, false);
     heap_free(&peer->memory);
     pthread_mutex_unlock(&peer->lock);
-    CLUSTER_LOG(self, TYD_LOG_INFO, "node %u has left the cluster", peer->node);
+}
+
+static void log_change(struct cluster *self, uint32_t node, const struct member *now) {
+    const struct member *was = &self->view.members[node];
+    const struct standing *standing = &self->standings[node];
+    const char *name = standing->run == was->run ? standing->report.name : "";
+    bool has_died = was->run != now->run && was->state == TYD_NODE_ACTIVE;
+    const char *news = has_died               ? "has gone without handing over"
+                       : was->run != now->run ? "has left the cluster"
+                       : was->state == TYD_NODE_STARTING && now->state == TYD_NODE_ACTIVE
+                           ? "has joined the cluster"
+                           : NULL;
+    if (news)
+        CLUSTER_LOG(self, has_died ? TYD_LOG_WARNING : TYD_LOG_INFO, "node %u%s%s%s %s", node,
+                    name[0] ? " (" : "", name, name[0] ? ")" : "", news);
 }
 
 void peers_follow(struct cluster *self, const struct view *view) {
     FOR_EACH_PEER (peer, self) {
+        log_change(self, peer->node, &view->members[peer->node]);
         if (view->members[peer->node].run != atomic_load(&peer->run)) settle(self, peer);
     }
     FOR_EACH_MEMBER (node, view) {

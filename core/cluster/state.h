@@ -30,6 +30,7 @@ struct stream {
     tyd_time acknowledge_at;
     uint64_t gap_at; /* 1 more than the place of the latest gap */
     bool has_new_gap;
+    bool is_logged_as_down;
 };
 
 struct id_stock {
@@ -99,6 +100,7 @@ struct surroundings {
 struct standing {
     uint64_t run;
     tyd_duration age;
+    tyd_time read_at;
     tyd_node_report report;
     uint32_t placed; /* spawns by load, from here, since that report */
 };
@@ -164,6 +166,8 @@ struct cluster {
     tyd_duration busy_time;
     tyd_time sweep_at;
     bool is_resigning;
+    bool was_suspended; /* as the log has it, and the next too */
+    bool lacked_nats;
     random_source random;
 
     pthread_mutex_t lock; /* for these. The membership alone changes the first two */

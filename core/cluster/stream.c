@@ -35,9 +35,12 @@ static void watch(struct cluster *self, struct peer *peer, tyd_time now) {
         stream->resends++;
     }
     if (silence < patience_of(self)) return;
+    atomic_store(&peer->is_unreachable, true);
     /* Without the database no node confirms anything, and the log has that cause already. */
-    if (!atomic_exchange(&peer->is_unreachable, true) && now < atomic_load(&self->valid_until))
+    if (!stream->is_logged_as_down && now + patience_of(self) < atomic_load(&self->valid_until)) {
+        stream->is_logged_as_down = true;
         CLUSTER_LOG(self, TYD_LOG_WARNING, "nothing gets through to node %u", peer->node);
+    }
     if (peer->by_request.count > 0 && stream->sent == stream->confirmed)
         receipts_fail(self, peer, false);
 }
@@ -101,10 +104,10 @@ static bool take_confirmation(struct cluster *self, struct peer *peer, const pac
         stream->resends = 0;
         stream->progress_at = now;
         stream->resend_at = now + RESEND_DELAY;
-        if (atomic_load(&peer->is_unreachable)) {
-            atomic_store(&peer->is_unreachable, false);
+        if (atomic_load(&peer->is_unreachable)) atomic_store(&peer->is_unreachable, false);
+        if (stream->is_logged_as_down)
             CLUSTER_LOG(self, TYD_LOG_WARNING, "the link to node %u works again", peer->node);
-        }
+        stream->is_logged_as_down = false;
     }
     if (stream->confirmed >= stream->mark) {
         atomic_store(&peer->confirmed_until, stream->marked_at);

@@ -45,7 +45,8 @@ tyd_status tyd_node_read(tyd_runtime *runtime, size_t index, tyd_node_info *info
         *info = (tyd_node_info){node, self->view.members[node].state, .is_reachable = is_own};
         if (standing->run == self->view.members[node].run) {
             info->report = standing->report;
-            info->lease_age = standing->age;
+            info->lease_age = standing->age +
+                              (self->fault.message[0] ? cluster_now(self) - standing->read_at : 0);
         }
         if (is_own) info->report = self->own;
         describe_share(&self->view, info);

@@ -66,7 +66,7 @@ describe("a cluster", { concurrency: 3 }, () => {
     await underLoad(t, { lease: SHORT_LEASE_MS, postgresql }, async ({ nodes }) => {
       await postgresql.halt({ crash: true });
       await Promise.all(nodes.running.map(refusesTransfers));
-      for (const node of nodes.running) await node.logs(/can't renew the lease/);
+      for (const node of nodes.running) await node.logs(/can't renew the lease.*is suspended/s);
       await postgresql.resume();
     });
   });
@@ -113,8 +113,9 @@ describe("a cluster", { concurrency: 3 }, () => {
     }));
 
   test("fails requests while NATS is away, and recovers", (t) =>
-    underLoad(t, { lease: SHORT_LEASE_MS }, async ({ nats, traffic }) => {
+    underLoad(t, { lease: SHORT_LEASE_MS }, async ({ nats, first, traffic }) => {
       await nats.kill();
+      await first.logs(/(lost|connect to) NATS/);
       await until("a request to fail", () => Object.keys(traffic.failures).length > 0);
       await nats.start();
     }));

@@ -52,6 +52,15 @@ describe("a node's options", { concurrency: 4 }, () => {
     await Server.start(t, ["demo", ...ANY_PORTS, "--data", ":memory:", "--bots", 0], { through });
   });
 
+  test("that name a database which is away are a failure, which a former node waits out", async (t) => {
+    const args = ["run", "--store", STORE, "--nats", NATS, ...ANY_PORTS];
+    await new Command(t, args).exits(1);
+    const former = new Command(t, args, { through: ["env", "TICKYARD_STARTED_AGAIN=1"] });
+    await former.logs(/can't connect to the database.*can't connect to the database/s);
+    former.child.kill("SIGTERM");
+    await former.exits(1);
+  });
+
   test("leave no password in the command line", { timeout: PATIENCE_MS }, async (t) => {
     const mute = createServer().listen(0, "127.0.0.1");
     t.after(() => mute.close());

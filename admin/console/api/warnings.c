@@ -131,7 +131,8 @@ static void check_cluster(const review *self, const tyd_cluster_info *node) {
         warn(self, "nats", "error", NO_CORE, 0,
              "NATS is away, so nothing reaches the other nodes: %s%s", node->nats_fault.message,
              full_stop(node->nats_fault.message));
-    check_links(self);
+    /* Without the database, a node confirms nothing that it is sent. */
+    if (!node->database_fault.message[0]) check_links(self);
 }
 
 static void check_mail(const review *self) {

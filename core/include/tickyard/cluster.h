@@ -41,7 +41,7 @@ typedef struct tyd_node_info {
     uint32_t number;
     tyd_node_state state;
     tyd_node_report report;
-    tyd_duration lease_age; /* as this node last saw it */
+    tyd_duration lease_age; /* as this node last saw it, or at most, if it can't look */
     uint32_t buckets;
     char services[256]; /* that it runs for the cluster, with commas between */
 

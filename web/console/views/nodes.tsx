@@ -159,7 +159,7 @@ export function NodesView({ status }: ViewProps) {
       {status.warnings.some(({ kind }) => kind === "database" || kind === "expelled") && (
         <p class="notice error">
           <span>
-            This node can’t read the leases, so all but its links is as it last saw it.{" "}
+            This node can’t reach PostgreSQL, so these figures are old, and links may seem down.{" "}
             <a href={linkTo("")}>See why</a>
           </span>
         </p>

@@ -160,7 +160,7 @@ typedef struct tyd_spawn_def {
     uint64_t key;
     tyd_bytes argument; /* optional: copied, for tyd_start_argument */
     tyd_actor beside;
-    /* With TYD_ON_CORE or TYD_BY_KEY: on the node that has the least load, and not this one. If
+    /* With TYD_ON_CORE or TYD_BY_KEY: on whichever node has the least load. If
      * that has fewer cores, they are counted round again. */
     bool by_load;
 } tyd_spawn_def;

@@ -121,7 +121,7 @@ static bool take_confirmation(struct cluster *self, struct peer *peer, const pac
     tyd_bytes done = buffer_bytes(&stream->unconfirmed);
     const size_t confirmed = done.size = (size_t)(stream->confirmed - stream->first);
     if (stream->confirmed == stream_end(stream)) done.size = 0;
-    for (parcel each; parcel_next(&done, &each) == TYD_OK;) continue;
+    for (parcel each; done.data && parcel_next(&done, &each) == TYD_OK;) continue;
     buffer_consume(&stream->unconfirmed, &peer->memory, confirmed - done.size);
     stream->first += confirmed - done.size;
     atomic_store_explicit(&peer->backlog, buffer_size(&stream->unconfirmed), memory_order_relaxed);

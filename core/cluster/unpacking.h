@@ -9,6 +9,7 @@ void unpacking_deliver(struct shard *shard, const parcel *one);
 /* Tells its sender that it has not been handled, or with TYD_TIMEOUT, may not have been. */
 void unpacking_bounce(struct shard *shard, const parcel *one, tyd_status reason);
 
-/* Binds a client of this core to an id, or if there is a key, to that. The errors of naming it. */
-tyd_status unpacking_bind(struct shard *shard, uint64_t client, const char *type, uint64_t actor,
+/* Binds the client with this id, on this core, to an actor, or if there is a key, to that. The
+ * errors of naming it. */
+tyd_status unpacking_bind(struct shard *shard, uint64_t id, const char *type_name, uint64_t actor,
                           tyd_bytes key_of_record);

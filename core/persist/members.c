@@ -53,7 +53,7 @@ static void fill_failed_report(struct shard *shard, const struct record *record,
     char room[ERA_CHECK_SIZE];
     tyd_writer packed = tyd_writer_of(room, sizeof room);
     pack_era(shard, record, &packed);
-    envelope_set_body(&shard->heap, report, tyd_written(&packed));
+    envelope_set_body(&shard->heap, report, tyd_bytes_of(room, packed.size ? sizeof room : 0));
 }
 
 static tyd_status fill_report(struct shard *shard, struct transaction *self, snapshot *own,

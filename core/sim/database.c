@@ -150,10 +150,10 @@ static bool settle(struct backend *backend, bool *has_committed) {
            random_below(&sim->node.cluster->random, 4) > 0;
 }
 
-struct backend *database_open(void *given, tyd_error *error) {
+struct backend *database_open(void *simulation, tyd_error *error) {
     static const struct backend_ops ops = {
         begin, get, scan, put, erase, commit, roll_back, close_backend, .settle = settle};
-    tyd_sim *sim = given;
+    tyd_sim *sim = simulation;
     sim->node.backend = (struct backend){&ops, .era = sim->node.cluster->era};
     return &sim->node.backend;
 }

@@ -6,4 +6,4 @@
 struct leases *database_open_leases(struct cluster *cluster, tyd_error *error);
 
 /* For a store's `open_twin`. */
-struct backend *database_open(void *sim, tyd_error *error);
+struct backend *database_open(void *simulation, tyd_error *error);

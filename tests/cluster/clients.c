@@ -34,7 +34,7 @@ static int64_t where(tyd_sim_client *client) {
 
 Test(clients, pushes_groups_binds_and_kicks_keep_their_order) {
     const tyd_group guild = {OP_PUSHED, 1};
-    tyd_client id;
+    tyd_client id = {0};
     int64_t key = key_on(2);
     tyd_sim_client *client = enter_on(0, &id);
     tyd_actor far = puppet_on(1);
@@ -50,7 +50,7 @@ Test(clients, pushes_groups_binds_and_kicks_keep_their_order) {
     for (int i = 1; i <= 3; i++) expect_push(client, OP_PUSHED, i);
     EXPECT(where(client), number_of(2));
 
-    tyd_actor avatar;
+    tyd_actor avatar = {0};
     AS(far) {
         OK(tyd_spawn(ctx, &(tyd_spawn_def){.type = "avatar"}, &avatar));
         OK(tyd_client_bind(ctx, id, "avatar", avatar));
@@ -88,7 +88,7 @@ Test(clients, of_two_logins_during_a_partition_one_is_left) {
 }
 
 Test(clients, a_request_for_a_node_that_has_died_ends_and_the_bind_goes_on) {
-    tyd_client id;
+    tyd_client id = {0};
     int64_t key = key_on(2);
     tyd_sim_client *client = enter_on(0, &id);
     tyd_actor near = puppet_on(0);
@@ -106,7 +106,7 @@ Test(clients, a_drained_nodes_client_resumes_elsewhere_with_its_login_binds_and_
     int64_t key = key_on(0);
     tyd_sim_client *client = connect_client();
     OK(call(client, OP_HELLO, tyd_bytes_of("\0\3", 2)));
-    tyd_client id;
+    tyd_client id = {0};
     OK(enter(client, OP_LOG_IN, &id));
     tyd_actor far = puppet_on(1);
     AS(far) {

@@ -69,7 +69,7 @@ Test(crossing, an_ask_ends_once_in_each_way) {
 Test(crossing, a_watch_tells_of_a_failure_and_of_a_crash_unless_it_is_cancelled) {
     tyd_actor second = puppet_on(1), third = puppet_on(1);
     on_node(0);
-    tyd_watch watch;
+    tyd_watch watch = {0};
     AS(near) {
         OK(tyd_watch_start(ctx, far, OP_NOTE, NULL));
         OK(tyd_watch_start(ctx, second, OP_NOTE, NULL));
@@ -124,7 +124,7 @@ static uint64_t king_at(size_t index) {
 }
 
 Test(crossing, a_name_is_known_and_taken_on_every_node_until_its_node_dies) {
-    tyd_actor king;
+    tyd_actor king = {0};
     OK(spawn_named(1, &king));
     fleet_start(2);
     cr_assert(king_at(0) == king.bits && king_at(2) == king.bits);
@@ -153,7 +153,7 @@ Test(crossing, of_two_actors_that_take_a_name_at_once_one_stops) {
 
 Test(crossing, a_spawn_beside_another_nodes_actor_has_its_id_and_name_at_once) {
     for (uint32_t i = 0; i < 3 * fleet.limits.far_spawns; i++) {
-        tyd_actor child;
+        tyd_actor child = {0};
         AS(near) {
             tyd_spawn_def def = {"puppet", i ? NULL : "king", .place = TYD_BESIDE, .beside = far};
             OK(tyd_spawn(ctx, &def, &child));
@@ -173,7 +173,7 @@ Test(crossing, spawns_by_load_go_where_there_is_least_and_a_burst_is_spread) {
     advance_ms(2000);
     uint32_t placed[4] = {0};
     AS(near) for (uint64_t key = 0; key < 8; key++) {
-        tyd_actor zone;
+        tyd_actor zone = {0};
         OK(tyd_spawn(ctx,
                      &(tyd_spawn_def){"puppet", .place = TYD_BY_KEY, .key = key, .by_load = true},
                      &zone));

@@ -91,7 +91,7 @@ Test(outages, without_the_database_requests_end_and_every_node_comes_back) {
     troupe_start(3);
     int64_t key = key_on(1);
     on_node(0);
-    tyd_client id;
+    tyd_client id = {0};
     tyd_sim_client *client = join_stage(&id);
     set_database(3, TYD_SIM_STORE_DOWN);
     advance_ms(60000);
@@ -145,9 +145,9 @@ Test(outages, builds_that_number_their_types_differently_work_side_by_side) {
     fleet_settle();
     int64_t key = key_on(1);
     EXPECT(ask_where(0, key), number_of(1));
-    tyd_client id;
+    tyd_client id = {0};
     tyd_sim_client *client = join_stage(&id);
-    tyd_actor near = puppet_on(0), far = puppet_on(1), avatar;
+    tyd_actor near = puppet_on(0), far = puppet_on(1), avatar = {0};
     AS(far) {
         OK(tyd_spawn(ctx, &(tyd_spawn_def){"avatar", .place = TYD_BESIDE, .beside = near},
                      &avatar));

@@ -177,7 +177,7 @@ static tyd_status stir(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status audit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    for (uint8_t index = 0; index < TALLIES; index++) ask(ctx, index, OP_READ, TYD_NO_BODY);
+    for (int index = 0; index < TALLIES; index++) ask(ctx, (uint8_t)index, OP_READ, TYD_NO_BODY);
     return TYD_OK;
 }
 

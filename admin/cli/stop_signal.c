@@ -55,6 +55,7 @@ bool stop_signal_open(stop_signal *self) {
     signal(SIGTERM, SIG_DFL);
 
     atomic_init(&self->is_closing, false);
+    self->was_signalled = false;
     self->fd = eventfd(0, EFD_CLOEXEC);
     int failure = self->fd < 0 ? errno : pthread_create(&self->watcher, NULL, watch, self);
     if (!failure) return true;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <tickyard/cluster.h>
 
+#include "../support/leaks.h"
 #include "roamer.h"
 
 enum { NODES = 3, ROAMERS_MAX = LIMIT__REALM_SEATS + 1, FEW = 9, SEEDS = 4, REALM = 7 };
@@ -87,6 +88,7 @@ static void restart_node(size_t index) {
 }
 
 static void crash_node(size_t index) {
+    forgive_leaks();
     OK(tyd_sim_crash(world.nodes[index]));
     end_node(index);
 }
@@ -134,7 +136,6 @@ static void open_world(uint64_t seed, size_t count) {
 
 static void close_world(void) {
     for (size_t i = 0; i < NODES; i++) {
-        if (world.nodes[i]) OK(tyd_sim_crash(world.nodes[i]));
         tyd_sim_destroy(world.nodes[i]);
     }
     tyd_sim_cluster_destroy(world.cluster);

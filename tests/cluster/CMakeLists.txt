@@ -1,7 +1,7 @@
 # Several nodes in the simulator.
 set(bank ${PROJECT_SOURCE_DIR}/modules/examples/bank)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(cluster_tests ${sources} ${bank}/bank.c ../support/seed_log.c ../sim/stage.c)
+add_executable(cluster_tests ${sources} ${bank}/bank.c ../support/leaks.c ../support/seed_log.c ../sim/stage.c)
 tickyard_add_proto(cluster_tests ${bank}/bank.proto tally.proto)
 target_include_directories(cluster_tests PRIVATE ..)
 target_link_libraries(cluster_tests PRIVATE criterion_suite bank_support tickyard::game m)

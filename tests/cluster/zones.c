@@ -3,6 +3,7 @@
 #include <tickyard/game.h>
 
 #include "fleet.h"
+#include "support/leaks.h"
 
 enum { OP_ACT = 5000, OP_EVENT, OP_GONE };
 enum { NODES = 3, ZONES = 12, EVENTS_MAX = 64 };
@@ -189,6 +190,7 @@ Test(zones, a_passage_to_another_node_keeps_ticks_name_orders_and_watcher) {
                      100 - 10 - 20 - 4 * 3); /* a tick is told before its effect */
         cr_assert_eq(tyd_runtime_find(fleet_runtime(0), "hero").bits, last_event()->unit.bits);
         cr_assert_eq(seen.ends, 0);
+        forgive_leaks();
         fleet_crash(2);
         FLEET_AWAIT(seen.ends == 1);
         cr_assert_eq(tyd_runtime_find(fleet_runtime(0), "hero").bits, 0);
@@ -208,6 +210,7 @@ Test(zones, a_passage_to_a_node_that_has_died_is_barred) {
     fleet_advance(TYD_SEC(6));
     tyd_actor home = zone_on(1);
     seen.zones[0] = zone_on(2);
+    forgive_leaks();
     fleet_crash(2);
     act(0, pass_to_the_dead);
     FLEET_AWAIT(last_event()->event == TYD_UNIT_BARRED);

@@ -17,7 +17,7 @@ if(NOT TICKYARD_FUZZ)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS ${cli}/sim/*.c)
-foreach(name arguments config config_file config_options config_read document loading number)
+foreach(name arguments config config_file config_node config_options config_read document loading number)
   list(APPEND cli_sources ${cli}/${name}.c)
 endforeach()
 add_library(fuzz_cli OBJECT ${cli_sources})

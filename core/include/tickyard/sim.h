@@ -74,7 +74,8 @@ TYD_API tyd_status tyd_sim_cut(tyd_sim *from, tyd_sim *to, bool is_cut);
 /* Freezes a whole node while the others go on, as SIGSTOP does. */
 TYD_API tyd_status tyd_sim_pause(tyd_sim *node, tyd_duration duration);
 
-/* Ends a node as kill -9 does. Its clients find their connections closed. Only destroy is left. */
+/* Ends a node as kill -9 does. Its clients find their connections closed. Only destroy is left,
+ * and no stop hook runs to free what game code has allocated. */
 TYD_API tyd_status tyd_sim_crash(tyd_sim *node);
 
 /* A hash of every step so far: its core, its time, and the work that it did. */

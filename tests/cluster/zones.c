@@ -137,6 +137,13 @@ static void walk_in_each_zone(tyd_ctx *ctx) {
     }
 }
 
+static void stop_all(void) {
+    for (size_t i = 0; i < FLEET_MAX; i++) {
+        if (fleet.nodes[i]) fleet_stop(i);
+    }
+    fleet_close();
+}
+
 Test(zones, they_spread_with_their_units_and_find_their_pathfinder_in_any_build) {
     open_nodes(1);
     act(0, spawn_zones);
@@ -150,7 +157,7 @@ Test(zones, they_spread_with_their_units_and_find_their_pathfinder_in_any_build)
     }
     cr_assert_eq(walkers, ZONES);
     cr_assert_geq(seen.detours, ZONES);
-    fleet_close();
+    stop_all();
 }
 
 static void poison_hero(tyd_ctx *ctx) {
@@ -194,7 +201,7 @@ Test(zones, a_passage_to_another_node_keeps_ticks_name_orders_and_watcher) {
         fleet_crash(2);
         FLEET_AWAIT(seen.ends == 1);
         cr_assert_eq(tyd_runtime_find(fleet_runtime(0), "hero").bits, 0);
-        fleet_close();
+        stop_all();
     }
 }
 
@@ -216,7 +223,7 @@ Test(zones, a_passage_to_a_node_that_has_died_is_barred) {
     FLEET_AWAIT(last_event()->event == TYD_UNIT_BARRED);
     cr_assert_eq(last_event()->zone.bits, home.bits);
     cr_assert_eq(seen.ends, 0);
-    fleet_close();
+    stop_all();
 }
 
 static void open_beach(tyd_ctx *ctx) {
@@ -235,7 +242,7 @@ Test(zones, of_those_that_nodes_open_at_once_one_stays) {
             cr_assert_eq(seen.zones[fleet_info(i).node].bits, seen.zones[fleet_info(0).node].bits);
         }
         cr_assert_eq(seen.zones_alive, 1);
-        fleet_close();
+        stop_all();
     }
 }
 
@@ -248,5 +255,5 @@ Test(zones, each_node_has_a_service_for_its_own_tables) {
         fleet_advance(TYD_MS(500));
         cr_assert_gt(fleet_metric(i, "messages"), before);
     }
-    fleet_close();
+    stop_all();
 }

@@ -214,6 +214,7 @@ export function testPart(postgresql) {
     await node.write(ACTORS, "a", "node");
     assert.match(await new Caller(t, url).ask("open 0"), /in use by a cluster's nodes/);
     await node.end();
+    await postgresql.sql(url, "UPDATE tickyard.leases SET renewed_at = now() + interval '1 h'");
     assert.match(await new Caller(t, url).ask("open 0"), /in use by a cluster's nodes/);
     await postgresql.sql(url, "UPDATE tickyard.leases SET renewed_at = now() - interval '9 s'");
 

@@ -141,8 +141,7 @@ tyd_status inquiries_ask(struct cluster *self, uint32_t node, tyd_bytes question
 
 /* Its asker may have given up. */
 static void take_answer(struct inquiries *self, const parcel *one) {
-    for (list *each = self->awaited.next; each != &self->awaited; each = each->next) {
-        struct awaited *asker = CONTAINER_OF(each, struct awaited, in_awaited);
+    LIST_FOR_EACH (asker, &self->awaited, struct awaited, in_awaited) {
         if (asker->token != one->head.token) continue;
         asker->token = 0;
         asker->answer = copy_of(one->body);

@@ -103,8 +103,7 @@ tyd_status lease_renew(struct cluster *self) {
     self->standings_version = self->view.version;
     count_far_mail(self);
     if (version != self->view.version) atomic_store(&self->has_old_view, true);
-    /* The database began to count later than this, and its clock may run faster. */
-    tyd_time was = atomic_exchange(&self->valid_until, began + cluster_lease(self) / 6 * 5);
+    tyd_time was = atomic_exchange(&self->valid_until, cluster_serves_until(self, began));
     if (was <= cluster_now(self)) shards_wake(self->shared);
     return TYD_OK;
 }

@@ -75,7 +75,7 @@ tyd_status membership_join(struct cluster *self, tyd_wall_time now, tyd_error *e
                     status == TYD_CONFLICT ? "its view keeps changing"
                                            : self->leases->fault.message);
     self->run = self->draft.version;
-    atomic_store(&self->valid_until, self->renew_at + cluster_lease(self) / 6 * 5);
+    atomic_store(&self->valid_until, cluster_serves_until(self, self->renew_at));
     atomic_store(&self->has_old_view, true);
     adopt_draft(self);
     return TYD_OK;

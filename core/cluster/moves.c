@@ -4,12 +4,12 @@
 #include <stdio.h>
 
 #include "cluster/outbox.h"
-#include "cluster/packing.h"
 #include "cluster/unpacking.h"
 #include "net/client/client.h"
 #include "net/client/groups.h"
 #include "net/client/routes.h"
 #include "net/client/session.h"
+#include "persist/directory.h"
 #include "persist/records.h"
 
 enum { CLIENTS_PER_STEP = 256 };
@@ -37,12 +37,11 @@ typedef struct {
 static void write_route(struct shard *shard, const struct actor_type *type, uint64_t actor,
                         tyd_writer *writer) {
     char room[RECORD_KEY_MAX];
-    tyd_writer key = tyd_writer_of(room, sizeof room);
-    packing_write_key(shard, actor, &key);
+    tyd_bytes key = directory_key_of(shard, actor, room);
     tyd_write_text(writer, type->name);
     tyd_write_u64(writer, actor);
     tyd_write_u16(writer, (uint16_t)key.size);
-    tyd_write_bytes(writer, tyd_written(&key));
+    tyd_write_bytes(writer, key);
 }
 
 static void write_offer(struct shard *shard, const struct client *client, tyd_writer *writer) {

@@ -5,13 +5,6 @@
 #include "cluster/receipts.h"
 #include "scheduler/delivery.h"
 
-void packing_write_key(struct shard *shard, uint64_t id, tyd_writer *writer) {
-    const struct key_entry *entry = id & ID_IS_KEYED ? directory_pin(shard, id) : NULL;
-    if (!entry) return;
-    tyd_write_bytes(writer, bytes_in(entry->key));
-    directory_unpin(shard, id);
-}
-
 static void write_type(const struct shard *shard, uint16_t index, tyd_writer *writer) {
     const char *name = shard->catalog->types[index]->name;
     tyd_write_bytes(writer, tyd_bytes_of(name, strlen(name) + 1));
@@ -29,10 +22,12 @@ parcel packing_wrap(struct shard *shard, const struct envelope *envelope, char r
     tyd_writer extra = tyd_writer_of(room, EXTRA_MAX);
     if (kind == KIND_SPAWN) write_type(shard, envelope->opcode, &extra);
     if (kind == KIND_BIND) write_type(shard, envelope->handler, &extra);
-    if (kind == KIND_BIND) packing_write_key(shard, envelope->token, &extra);
+    char key[RECORD_KEY_MAX];
+    if (kind == KIND_BIND) tyd_write_bytes(&extra, directory_key_of(shard, envelope->token, key));
     if (kind == KIND_MAIL) write_label(envelope, &extra);
     if (kind == KIND_INNER_CALL) tyd_write_u64(&extra, shard->border->view.version);
-    if (kind_is_counted(kind)) packing_write_key(shard, envelope->from, &extra);
+    if (kind_is_counted(kind))
+        tyd_write_bytes(&extra, directory_key_of(shard, envelope->from, key));
     return (parcel){{.bucket = NO_BUCKET,
                      .opcode = envelope->opcode,
                      .status = envelope->status,

@@ -17,9 +17,6 @@ parcel packing_wrap(struct shard *shard, const struct envelope *envelope, char r
 /* Frees an envelope whose parcel has been copied. */
 void packing_finish(struct shard *shard, struct envelope *envelope);
 
-/* Writes the record's key of a persistent actor of this node, and nothing for any other id. */
-void packing_write_key(struct shard *shard, uint64_t id, tyd_writer *writer);
-
 /* The node that must send it itself, or 0 if this one may. See WAY_BACK. */
 uint32_t packing_far_origin(const struct shard *shard, const struct envelope *envelope);
 

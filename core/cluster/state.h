@@ -285,6 +285,12 @@ static inline tyd_duration cluster_period(const struct cluster *self) {
     return cluster_lease(self) / 12;
 }
 
+/* For a renewal that began then. The database began to count later, and its clock may run faster.
+ */
+static inline tyd_time cluster_serves_until(const struct cluster *self, tyd_time began) {
+    return began + cluster_lease(self) / 6 * 5;
+}
+
 static inline void errand_rouse(struct errand *self) {
     if (!atomic_load(&self->is_roused) && !atomic_exchange(&self->is_roused, true))
         sem_post(&self->bell);

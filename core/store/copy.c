@@ -12,9 +12,7 @@ enum { BATCH_ENTRIES = 4096, BATCH_BYTES = 4 << 20, ERASED_BYTES = 64 << 10 };
 
 struct backend *copy_open(const char *place, tyd_error *error) {
     if (!is_database_url(place)) return sqlite_open(place, error);
-    const struct database_part *database = store_database(error);
-    return database ? database->open(&(database_def){place, .timeout = DATABASE_TIMEOUT}, error)
-                    : NULL;
+    return store_open_database(&(database_def){place, .timeout = DATABASE_TIMEOUT}, error);
 }
 
 static tyd_status fault_of(struct backend *backend, tyd_error *error) {

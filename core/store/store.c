@@ -36,11 +36,15 @@ const struct database_part *store_database(tyd_error *error) {
     return part_load("postgresql.so", error);
 }
 
-static struct backend *open_database(const struct store *self, bool only_reads, tyd_error *error) {
+struct backend *store_open_database(const database_def *def, tyd_error *error) {
     const struct database_part *database = store_database(error);
+    return database ? database->open(def, error) : NULL;
+}
+
+static struct backend *open_database(const struct store *self, bool only_reads, tyd_error *error) {
     database_def def = {self->url, self->run, only_reads,
                         .timeout = self->lease ? self->lease : DATABASE_TIMEOUT};
-    return database ? database->open(&def, error) : NULL;
+    return store_open_database(&def, error);
 }
 
 struct backend *store_open_to_read(const struct store *self, tyd_error *error) {

@@ -63,8 +63,9 @@ bool store_init(struct store *self, struct runtime_shared *shared, const char *f
                 const char *url);
 void store_free(struct store *self);
 
-/* Loads the code for PostgreSQL. NULL after an error. */
+/* Each loads the code for PostgreSQL. NULL after an error. */
 const struct database_part *store_database(tyd_error *error);
+struct backend *store_open_database(const database_def *def, tyd_error *error);
 
 /* Another back end for the same entries, which sees one instant, and makes and changes nothing. A
  * server may be using them. NULL after an error. */

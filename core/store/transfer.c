@@ -41,9 +41,8 @@ tyd_status store_back_up(const struct store *self, const char *path, tyd_error *
 /* It makes no store, and keeps servers out. A folder of format 1 is converted. */
 static struct backend *open_source(const char *place, tyd_error *error) {
     if (is_database_url(place)) {
-        const struct database_part *database = store_database(error);
         database_def def = {place, .only_reads = true, DATABASE_TIMEOUT, .must_be_idle = true};
-        return database ? database->open(&def, error) : NULL;
+        return store_open_database(&def, error);
     }
     store_file file;
     store_file_name(&file, place, error);

@@ -44,6 +44,23 @@ async function logIn(page, name) {
 const shows = (page, label, hasText) =>
   page.getByLabel(label, { exact: true }).filter({ hasText }).waitFor();
 
+/** A flashed notice is gone in a moment, so the page keeps them all for the test to wait on. */
+async function recordNotices(page) {
+  await page.getByRole("status", { includeHidden: true }).evaluate((notice) => {
+    globalThis.notices = [];
+    new MutationObserver((changes) => {
+      const added = changes.flatMap(({ addedNodes }) => [...addedNodes]);
+      globalThis.notices.push(...added.map((text) => text.textContent));
+    }).observe(notice, { childList: true });
+  });
+  return (wanted) =>
+    page
+      .waitForFunction((text) => globalThis.notices.some((each) => each.includes(text)), wanted)
+      .catch(async () => {
+        assert.fail(`no "${wanted}" among ${await page.evaluate(() => globalThis.notices)}`);
+      });
+}
+
 async function say(page, line) {
   await page.getByLabel("Say").fill(line);
   await page.getByLabel("Say").press("Enter");
@@ -58,11 +75,12 @@ describe("the arena", { timeout: 100_000 }, () => {
   test("a player gains a buff, slays a monster, and outlasts a drop and a reload", async (t) => {
     const { server, relay } = await serveArena(t);
     const page = await join(t, relay, "ann");
+    const flashes = await recordNotices(page);
     await page.keyboard.press("7");
     await shows(page, "Buffs", /rage \ds/);
     await page.locator('[aria-label="rage"]:not([data-wait=""])').waitFor();
     await page.keyboard.press("7");
-    await says(page, "status", "Not ready yet");
+    await flashes("Not ready yet");
 
     // The body fights on while the page is away, which hears of the kill once it is back.
     await page.keyboard.press("Space");
@@ -74,7 +92,7 @@ describe("the arena", { timeout: 100_000 }, () => {
     const metrics = async () => (await fetch(`${server.admin}/metrics`)).text();
     await until("the kill", async () => /arena_kills_total 1/.test(await metrics()));
     relay.isDown = false;
-    await says(page, "status", "Resumed");
+    await flashes("Resumed");
     await shows(page, "You", "1 slain today");
     await say(page, "after");
     await says(page, "log", /^ann beforeann after$/);

@@ -5,6 +5,7 @@
 
 #include "common/check.h"
 #include "common/error.h"
+#include "common/module_path.h"
 #include "support/must.h"
 
 char *resolve_path(const char *path, place where) {
@@ -18,7 +19,7 @@ config_module *config_add_module(config *self, const char *name, place where, pr
         problems_add(faults, where, "a module's name is empty; give a name or a path");
         return NULL;
     }
-    bool is_path = strchr(name, '/') || strstr(name, ".so");
+    bool is_path = module_is_path(name);
     self->modules = must_resize(self->modules, (self->module_count + 1) * sizeof *self->modules);
     config_module *module = &self->modules[self->module_count++];
     *module = (config_module){

@@ -290,8 +290,7 @@ static ProtobufCMessage *read_message(reading *self, const cJSON *object,
     ProtobufCMessage *message = take(self, descriptor->sizeof_message);
     const cJSON **given = take(self, (descriptor->n_fields + 1) * sizeof(cJSON *));
     if (!message || !given) return NULL;
-    message->descriptor = descriptor; /* enough for one that was made at run time */
-    if (descriptor->message_init) descriptor->message_init(message);
+    message_init(descriptor, message);
     if (earlier) *message = *earlier; /* its unknown fields, and nothing else */
 
     size_t end = strlen(self->trail);

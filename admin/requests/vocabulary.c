@@ -11,8 +11,8 @@
 #include "common/input/text_file.h"
 #include "protobuf/from_json.h"
 #include "protobuf/to_json.h"
-#include "requests/descriptors.h"
 #include "saved/fields.h"
+#include "schema/descriptors.h"
 #include "support/must.h"
 
 #define BLANKS " \t"

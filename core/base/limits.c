@@ -62,6 +62,8 @@ static const limit_info table[] = {
     AMOUNT(link_bytes, MI(64), KI(1), MI(512)),
     AMOUNT(accounts, KI(256), 1, MI(16)),
     AMOUNT(far_spawns, KI(1), 1, KI(16)),
+    DURATION(lua_timeout, TYD_MS(100), TYD_MS(10), TYD_SEC(3600)),
+    AMOUNT(lua_bytes, MI(1024), MI(4), MI(65536)),
 };
 
 _Static_assert(COUNT_OF(table) == sizeof(tyd_limits) / sizeof(int64_t), "a limit has no row");

@@ -128,6 +128,11 @@
     X(bytes_received, TYD_COUNTER, "Bytes read from clients")                                      \
     X(bytes_sent, TYD_COUNTER, "Bytes written to clients")                                         \
     X(writes, TYD_COUNTER, "Writes to clients' sockets")                                           \
+    X(lua_bytes, TYD_GAUGE, "Memory in the Lua heap, garbage included")                            \
+    X(lua_collections, TYD_COUNTER, "Collections of the Lua heap that have ended")                 \
+    X(lua_errors, TYD_COUNTER, "Errors in Lua that nothing caught")                                \
+    X(limit_lua_timeout, TYD_COUNTER, "Runs of Lua stopped at the lua_timeout limit")              \
+    X(limit_lua_bytes, TYD_COUNTER, "Runs of Lua stopped for the memory that they took")           \
     X(log_lines_dropped, TYD_COUNTER, "Log lines dropped because too many came at once")
 
 #define METRIC_FIELD(name, kind, help) counter name;

@@ -37,6 +37,8 @@ struct module {
     bump_allocator memory;
 };
 
+enum { BUILD_ID_DIGITS = 12 };
+
 /* One loading of a module's code. */
 struct build {
     tyd_module_def def;
@@ -44,7 +46,9 @@ struct build {
     const struct module *module;
     uint64_t reloads; /* of the module, up to this one */
     tyd_wall_time loaded_at;
+    char id[BUILD_ID_DIGITS + 1];   /* from its SHA-256, or "" if it is linked in */
     struct module_file *file;       /* or NULL */
+    struct script *script;          /* or NULL */
     void *(*exception_state)(void); /* of the C++ runtime that it uses, or NULL */
     struct build *next;             /* among those that are loaded */
 };

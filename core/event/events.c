@@ -83,6 +83,7 @@ static struct envelope *copy_for(struct shard *shard, const struct envelope *pub
     event->kind = KIND_EVENT;
     event->to = subscription->actor;
     event->opcode = subscription->opcode;
+    event->handler = published->opcode;
     if (event->size == BODY_IS_SHARED) event->body.outside.share->envelopes++;
     return event;
 }

@@ -10,7 +10,7 @@ static tyd_status load(tyd_runtime *runtime, const char *path, const tyd_load_de
     struct runtime_shared *shared = &runtime->shared;
     if (path && shared->first_catalog.module_count == 0) module_files_sweep();
     struct build *build;
-    TYD_TRY(build_open(path, def->module, &build, error));
+    TYD_TRY(build_open(path, def->module, NULL, &build, error));
     tyd_error cause;
     tyd_status status =
         modules_add(&shared->first_catalog, build, path, def, &shared->limits, &cause);

@@ -45,9 +45,10 @@ static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error)
         return FAIL(error, TYD_INVALID, "it is linked into the program, and has no file");
 
     struct build *build;
-    TYD_TRY(build_open(def.module ? NULL : module->path, def.module, &build, error));
+    const struct build *earlier = self->earlier->builds[module->index];
+    TYD_TRY(build_open(def.module ? NULL : module->path, def.module, earlier, &build, error));
     build->module = module;
-    build->reloads = self->earlier->builds[module->index]->reloads + 1;
+    build->reloads = earlier->reloads + 1;
     build->next = self->builds;
     self->builds = build;
     return compatibility_of_module(catalog_def_of(self->earlier, module), &build->def, error);
@@ -196,7 +197,7 @@ tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *
                               .reloads = build->reloads,
                               .older_builds =
                                   loaded_code_count_builds_before(&runtime->loaded_code, build)};
-    if (build->file) memcpy(info->build, build->file->id, sizeof build->file->id);
+    memcpy(info->build, build->id, sizeof build->id);
     hold_release(&latest->holds);
     return TYD_OK;
 }

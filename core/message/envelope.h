@@ -14,7 +14,8 @@ typedef enum {
     KIND_SEND, /* from an actor or none */
     KIND_POST,
     KIND_LAST_PLAIN = KIND_POST,
-    KIND_EVENT,        /* from an actor or none; token: the topic's key */
+    KIND_EVENT,        /* from an actor or none; token: the topic's key. The topic's event is in
+                          `handler` until that is found, and then in `opcode` */
     KIND_POSTED_ASK,   /* from the id of the core where a thread waits; token: that wait's number */
     KIND_ASK,          /* from an actor; token: its deadline timer */
     KIND_CALL,         /* from an actor; token: its wait */

@@ -7,12 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/part.h"
+#include "base/script.h"
 #include "catalog/modules.h"
 #include "common/error.h"
+#include "common/module_path.h"
 #include "common/spelling.h"
 #include "reload/module_file.h"
 
@@ -45,11 +48,12 @@ static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_erro
     char nearest[NAME_MAX + 1];
     spelling guess = guess_installed(folder, name, nearest);
     return FAIL(error, TYD_NOT_FOUND, "no module \"%s\" is installed in %s%s%s%s", name, folder,
-                SUGGESTION(guess, "; for one of your own, give the path of its .so"));
+                SUGGESTION(guess, "; for one of your own, give the path of its .so or .lua, or of "
+                                  "its folder, as in ./NAME"));
 }
 
 tyd_status build_find(const char *given, char path[PATH_MAX], tyd_error *error) {
-    if (!strchr(given, '/') && !strstr(given, ".so")) return find_installed(given, path, error);
+    if (!module_is_path(given)) return find_installed(given, path, error);
     char folder[PATH_MAX] = "";
     if (given[0] != '/' && !getcwd(folder, sizeof folder))
         return FAIL(error, TYD_NOT_FOUND, "can't open the module %s: %s", given,
@@ -66,21 +70,43 @@ tyd_status fail_in_file(tyd_error *error, tyd_status status, const tyd_error *ca
     return FAIL(error, status, "%s (in %s)", cause->message, path);
 }
 
-tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct build **build,
-                      tyd_error *error) {
+static bool is_script(const char *path) {
+    struct stat facts;
+    return module_is_lua_file(path) || (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode));
+}
+
+static tyd_status open_script(struct build *self, const char *path, const struct build *earlier,
+                              tyd_error *error) {
+    const struct script_part *lua = part_load("lua.so", error);
+    if (!lua) return TYD_UNSUPPORTED;
+    TYD_TRY(lua->open(path, earlier ? earlier->script : NULL, &self->script, error));
+    build_name(self, self->script->content);
+    return TYD_OK;
+}
+
+static tyd_status fill(struct build *self, const char *path, const tyd_module_def *descriptor,
+                       const struct build *earlier, tyd_error *error) {
+    if (path && is_script(path)) {
+        TYD_TRY(open_script(self, path, earlier, error));
+        descriptor = self->script->descriptor;
+    } else {
+        if (path) TYD_TRY(module_file_open(self, path, error));
+        if (path) descriptor = self->file->descriptor;
+        void *function = dlsym(path ? self->file->library : RTLD_DEFAULT, "__cxa_get_globals");
+        memcpy(&self->exception_state, &function, sizeof function);
+    }
+    tyd_error cause;
+    tyd_status status = modules_read_descriptor(&self->def, descriptor, &cause);
+    return status == TYD_OK ? TYD_OK : fail_in_file(error, status, &cause, path);
+}
+
+tyd_status build_open(const char *path, const tyd_module_def *descriptor,
+                      const struct build *earlier, struct build **build, tyd_error *error) {
     struct build *self = calloc(1, sizeof *self);
     if (!self) return FAIL_NO_MEMORY(error);
     self->loaded_at = clock_read(CLOCK_REALTIME);
-    tyd_status status = path ? module_file_open(path, &self->file, error) : TYD_OK;
+    tyd_status status = fill(self, path, descriptor, earlier, error);
     if (status == TYD_OK) {
-        tyd_error cause;
-        status =
-            modules_read_descriptor(&self->def, path ? self->file->descriptor : descriptor, &cause);
-        if (status != TYD_OK) fail_in_file(error, status, &cause, path);
-    }
-    if (status == TYD_OK) {
-        void *function = dlsym(path ? self->file->library : RTLD_DEFAULT, "__cxa_get_globals");
-        memcpy(&self->exception_state, &function, sizeof function);
         *build = self;
     } else {
         build_close(self);
@@ -89,6 +115,8 @@ tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct
 }
 
 void build_close(struct build *self) {
-    if (self) module_file_close(self->file);
+    if (!self) return;
+    if (self->script) self->script->close(self->script);
+    module_file_close(self->file);
     free(self);
 }

@@ -8,9 +8,10 @@
 /* The absolute path for what a tyd_load_def gives. Links are left, for a reload to follow anew. */
 tyd_status build_find(const char *given, char path[PATH_MAX], tyd_error *error);
 
-/* From the file at an absolute `path`, or else from `descriptor`. It has no hold and no module. */
-tyd_status build_open(const char *path, const tyd_module_def *descriptor, struct build **build,
-                      tyd_error *error);
+/* From the file or folder at an absolute `path`, or else from `descriptor`. `earlier` is the build
+ * that it is to replace, or NULL. It has no hold and no module. */
+tyd_status build_open(const char *path, const tyd_module_def *descriptor,
+                      const struct build *earlier, struct build **build, tyd_error *error);
 
 /* NULL is allowed. */
 void build_close(struct build *self);

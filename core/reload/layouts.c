@@ -117,7 +117,7 @@ tyd_status layouts_compare(const struct catalog *earlier, const struct catalog *
     tyd_status status = states ? TYD_OK : FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < earlier->module_count && status == TYD_OK; i++) {
         struct module_file *was = earlier->builds[i]->file, *is = later->builds[i]->file;
-        if (!was || !is || strcmp(was->id, is->id) == 0) continue;
+        if (!was || !is || strcmp(earlier->builds[i]->id, later->builds[i]->id) == 0) continue;
         question asked = {.states = states};
         find_kept_states(&asked, earlier, later, earlier->modules[i]);
         status = ask(&asked, was, is, error);

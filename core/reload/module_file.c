@@ -128,25 +128,25 @@ static tyd_status load(struct module_file *self, const char *path, tyd_bytes con
                 "not a Tickyard module: it has no TYD_MODULE descriptor (in %s)", path);
 }
 
-static void name_build(struct module_file *self, tyd_bytes content) {
+void build_name(struct build *build, tyd_bytes content) {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     digest_sha256(content, digest);
     for (size_t i = 0; i < BUILD_ID_DIGITS / 2; i++)
-        snprintf(&self->id[2 * i], 3, "%02x", digest[i]);
+        snprintf(&build->id[2 * i], 3, "%02x", digest[i]);
 }
 
-tyd_status module_file_open(const char *path, struct module_file **file, tyd_error *error) {
+tyd_status module_file_open(struct build *build, const char *path, tyd_error *error) {
     struct module_file *self = calloc(1, sizeof *self);
     if (!self) return FAIL_NO_MEMORY(error);
     self->fd = -1;
     module_image image = {0};
     tyd_status status = module_image_read(&image, path, error);
-    if (status == TYD_OK) name_build(self, tyd_bytes_of(image.data, image.size));
+    if (status == TYD_OK) build_name(build, tyd_bytes_of(image.data, image.size));
     if (status == TYD_OK) status = module_image_fix_origin(&image, path, error);
     if (status == TYD_OK) status = load(self, path, tyd_bytes_of(image.data, image.size), error);
     free(image.data);
     if (status == TYD_OK) {
-        *file = self;
+        build->file = self;
     } else {
         module_file_close(self);
     }

@@ -3,21 +3,21 @@
 #pragma once
 
 #include <limits.h>
-#include <tickyard/module.h>
 
-enum { BUILD_ID_DIGITS = 12 };
+#include "catalog/catalog.h"
 
 struct module_file {
     void *library;
     const tyd_module_def *descriptor;
-    char id[BUILD_ID_DIGITS + 1]; /* from its SHA-256 */
-    int fd;                       /* the copy's folder, locked, or a copy in memory */
+    int fd; /* the copy's folder, locked, or a copy in memory */
     bool is_in_folder;
     char copy[PATH_MAX];
 };
 
-/* TYD_NOT_FOUND, TYD_INVALID, TYD_FAILED, TYD_NO_MEMORY. */
-tyd_status module_file_open(const char *path, struct module_file **file, tyd_error *error);
+/* Gives the build its file and its id. TYD_NOT_FOUND, TYD_INVALID, TYD_FAILED, TYD_NO_MEMORY. */
+tyd_status module_file_open(struct build *build, const char *path, tyd_error *error);
+
+void build_name(struct build *build, tyd_bytes content);
 
 /* Each takes NULL too. The first has the second leave the code mapped, for good. */
 void module_file_retire(struct module_file *self);

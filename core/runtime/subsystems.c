@@ -1,6 +1,7 @@
 /* Lists a core's subsystems, in the order that a step serves them. */
 #include "runtime/subsystems.h"
 
+#include "base/script.h"
 #include "cluster/border.h"
 #include "cluster/outbox.h"
 #include "event/events.h"
@@ -72,6 +73,22 @@ static void fire_timers(struct shard *shard) {
     actor_timers_fire(shard, on_deadline);
 }
 
+static bool has_garbage(const struct shard *shard) {
+    return UNLIKELY(shard->interpreter) && shard->interpreter->has_garbage;
+}
+
+static void collect_garbage(struct shard *shard) {
+    if (has_garbage(shard)) shard->interpreter->collect(shard->interpreter);
+}
+
+static tyd_time garbage_deadline(struct shard *shard) {
+    return has_garbage(shard) ? shard_now(shard) : TYD_FOREVER;
+}
+
+static void free_interpreter(struct shard *shard) {
+    if (shard->interpreter) shard->interpreter->free(shard->interpreter);
+}
+
 /* Mail is looked at before the catalog, and taken before shared data, since its senders may have
  * seen the latest of both. */
 static const struct subsystem {
@@ -106,6 +123,7 @@ static const struct subsystem {
     {outboxes_flush, .free = border_free},
     {flush_rings, .is_idle = rings_are_idle},
     {.serve = core_queries_check_waits},
+    {collect_garbage, .deadline = garbage_deadline, .free = free_interpreter},
     {profile_end_step, .free = profile_free},
     {.free = shard_free},
 };

@@ -23,6 +23,20 @@ static inline void *field_value(ProtobufCMessage *message, const ProtobufCFieldD
     return (char *)message + field->offset;
 }
 
+/* `message` is zeroed. A descriptor that was made at run time has no function for this. */
+static inline void message_init(const ProtobufCMessageDescriptor *descriptor,
+                                ProtobufCMessage *message) {
+    if (descriptor->message_init) {
+        descriptor->message_init(message);
+        return;
+    }
+    message->descriptor = descriptor;
+    FOR_EACH_FIELD(descriptor) {
+        if (field->type == PROTOBUF_C_TYPE_STRING && field->default_value)
+            *(const void **)field_value(message, field) = field->default_value;
+    }
+}
+
 /* A list's count, a oneof's case, or whether an optional field is set. */
 static inline void *field_quantifier(ProtobufCMessage *message,
                                      const ProtobufCFieldDescriptor *field) {

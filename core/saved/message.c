@@ -67,7 +67,7 @@ static bool make_root(struct saved_message *self, const ProtobufCMessageDescript
     ProtobufCMessage *root = calloc(2, size);
     if (!root) return false;
     saved_message_free(self);
-    protobuf_c_message_init(descriptor, root);
+    message_init(descriptor, root);
     self->root = root;
     self->root_size = size;
     take_copy(self);
@@ -195,7 +195,7 @@ void saved_message_encode(struct saved_message *self, const struct actor_part *p
 tyd_status saved_message_settle(struct saved_message *self, tyd_bytes encoded) {
     const ProtobufCMessageDescriptor *descriptor = self->root->descriptor;
     tyd_status status = self->has_moved ? saved_message_decode(self, descriptor, encoded) : TYD_OK;
-    if (status != TYD_OK) protobuf_c_message_init(descriptor, self->root);
+    if (status != TYD_OK) message_init(descriptor, memset(self->root, 0, self->root_size));
     take_copy(self);
     scratch_free(&self->loose);
     return status;

@@ -8,6 +8,15 @@ static inline const struct catalog *context_catalog(const tyd_ctx *ctx) {
     return ctx->actor ? ctx->actor->type->catalog : ctx->shard->catalog;
 }
 
+/* NULL unless the running code is a script's. */
+static inline struct script *context_script(const tyd_ctx *ctx) {
+    const struct catalog *catalog = context_catalog(ctx);
+    uint32_t index = ctx->handler->module->index;
+    return (LIKELY(index < catalog->module_count) ? catalog : ctx->shard->catalog)
+        ->builds[index]
+        ->script;
+}
+
 /* Notes that a hook is about to run, or a handler to go on. */
 static ALWAYS_INLINE void context_enter(tyd_ctx *ctx, struct handler *handler) {
     ctx->handler = handler;

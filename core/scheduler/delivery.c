@@ -60,12 +60,16 @@ static NOINLINE bool is_edit(const struct shard *shard, const struct actor *acto
 
 static tyd_status deliver_message(struct shard *shard, struct actor *actor,
                                   struct envelope *envelope) {
+    uint16_t event = envelope->handler;
     tyd_status status = catalog_match(shard->catalog, actor->type, envelope->opcode,
                                       envelope_body(envelope).size, &envelope->handler);
     if (envelope->kind == KIND_FRAME && !shard->handlers[envelope->handler].from_client)
         return TYD_UNKNOWN_OPCODE;
     if (UNLIKELY(status != TYD_OK) && !is_edit(shard, actor, envelope)) return status;
-    if (envelope->kind == KIND_EVENT) return deliver_event(shard, actor, envelope);
+    if (envelope->kind == KIND_EVENT) {
+        envelope->opcode = event;
+        return deliver_event(shard, actor, envelope);
+    }
 
     if (UNLIKELY(is_promised_room(envelope))) {
         admit(shard, actor, envelope);

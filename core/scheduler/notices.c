@@ -24,7 +24,8 @@ tyd_status notice_receive(struct shard *shard, struct actor *actor, struct envel
     return TYD_OK;
 }
 
-static uint16_t opcode_of(const struct envelope *envelope) {
+static uint16_t opcode_of(const struct shard *shard, const struct envelope *envelope) {
+    if (envelope->kind == KIND_EVENT) return shard->handlers[envelope->handler].opcode;
     return envelope->kind == KIND_SPAWN || envelope->kind == KIND_START ? 0 : envelope->opcode;
 }
 
@@ -35,7 +36,7 @@ struct envelope *notice_of(struct shard *shard, struct envelope *envelope, tyd_s
         .kind = KIND_NOTICE,
         .to = envelope->from,
         .from = envelope->kind >= KIND_FIRST_FOR_CLIENT ? 0 : envelope->to,
-        .opcode = opcode_of(envelope),
+        .opcode = opcode_of(shard, envelope),
         .status = status_on_wire(reason),
         .token = count,
     };
@@ -49,7 +50,7 @@ void send_notice(struct shard *shard, struct envelope *envelope, tyd_status reas
         return;
     }
     shard_warn(shard, NULL, "opcode %u from outside any actor did not reach %" PRIu64 ": %s",
-               opcode_of(envelope), envelope->to, tyd_status_text(reason));
+               opcode_of(shard, envelope), envelope->to, tyd_status_text(reason));
     envelope_free(shard, envelope);
 }
 

@@ -186,7 +186,8 @@ struct shard {
     struct records *records;
     struct catalog_switch *catalog_switch;
     struct turns *turns;
-    struct border *border; /* NULL unless it is a node's */
+    struct border *border;           /* NULL unless it is a node's */
+    struct interpreter *interpreter; /* NULL until a script has run */
 
     /* Shared. */
     alignas(CACHE_LINE) metrics metrics;

@@ -27,7 +27,10 @@ static ALWAYS_INLINE void call(tyd_ctx *ctx, uint16_t index, tyd_msg *msg) {
 
 static void handle_message(tyd_ctx *ctx, const struct envelope *envelope) {
     tyd_msg msg = {.body = envelope_body(envelope), .sender = {envelope->from}};
-    if (envelope->kind == KIND_EVENT) msg.tag = envelope->token;
+    if (envelope->kind == KIND_EVENT) {
+        msg.tag = envelope->token;
+        msg.event = envelope->opcode;
+    }
     call(ctx, envelope->handler, &msg);
 }
 

@@ -26,8 +26,7 @@ static const char no_memory[] = "";
 ProtobufCMessage *message_new(struct scratch *memory,
                               const ProtobufCMessageDescriptor *descriptor) {
     ProtobufCMessage *made = scratch_take(memory, descriptor->sizeof_message);
-    if (made) made->descriptor = descriptor;
-    if (made && descriptor->message_init) descriptor->message_init(made);
+    if (made) message_init(descriptor, made);
     return made;
 }
 

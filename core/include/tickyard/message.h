@@ -18,7 +18,8 @@ typedef struct tyd_msg {
     uint32_t missed;   /* a repeating timer: the periods skipped before this firing */
     tyd_status status; /* a reply or work: how it ended. An error seldom has a body */
     uint16_t opcode;
-    uint16_t step; /* a chain: which of its steps fired, from 0 */
+    uint16_t step;  /* a chain: which of its steps fired, from 0 */
+    uint16_t event; /* an event: its topic's */
 } tyd_msg;
 
 /* Tells an actor that something it sent to another core, or that waited in the mailbox of an actor

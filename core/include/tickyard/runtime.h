@@ -67,6 +67,8 @@ typedef struct tyd_limits {
     int64_t link_bytes;        /* 64 MiB on their way to one other node */
     int64_t accounts;          /* 262,144 logged in, in a whole cluster */
     int64_t far_spawns;        /* 1,024 on their way to one core of another node */
+    tyd_duration lua_timeout;  /* 100 ms of Lua between two waits, then it is stopped */
+    int64_t lua_bytes;         /* 1 GiB in the Lua heap of one core */
 } tyd_limits;
 
 typedef enum tyd_log_format {
@@ -138,7 +140,9 @@ TYD_API char *tyd_module_folder(char *path, size_t room);
 
 /* Give `path` or `module`. */
 typedef struct tyd_load_def {
-    const char *path; /* a shared object; a name with no '/' or ".so" is an installed module */
+    /* A shared object, or a .lua file or a folder of them. A name with no '/', ".so" or ".lua" is
+     * an installed module. */
+    const char *path;
     const tyd_module_def *module; /* linked into the program; it must outlive the runtime */
     TYD_LIST_OF(tyd_setting) settings;
     const char *folder; /* that settings' relative paths start from; default: the working one */

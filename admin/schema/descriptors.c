@@ -1,5 +1,5 @@
 /* Lays out messages, and fills in protobuf-c's tables. */
-#include "requests/descriptors.h"
+#include "schema/descriptors.h"
 
 #include <stdlib.h>
 #include <string.h>

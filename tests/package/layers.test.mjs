@@ -30,7 +30,9 @@ const LAYERS = [
   ...EXAMPLES,
   "admin/protobuf/",
   CONSOLE,
-  ...within("admin", "support schema gen requests bots cli"),
+  ...within("admin", "support schema"),
+  ...within("modules/lua", "vm library codec script run api game part"),
+  ...within("admin", "gen requests bots cli"),
 ];
 
 const FILES = ["common", "core", "modules", "admin", "packaging"].flatMap((folder) =>
@@ -51,6 +53,7 @@ function includesOf(file) {
     ".",
     "core",
     "modules/gameplay",
+    "modules/lua",
     "admin",
     ...PUBLIC,
   ];

@@ -12,5 +12,10 @@ struct library_host {
 };
 
 /* Pushes a table of the standard functions and libraries, by their usual names, and gives strings
- * their methods. It sets no global. `host` must outlast the state. It may raise an error. */
+ * their methods. It sets no global, and has no _G. `host` must outlast the state. It may raise an
+ * error. */
 void library_push(lua_State *L, const struct library_host *host);
+
+/* Why a standard name, such as "io" or "os.exit", is left out: a clause to follow a colon. NULL for
+ * any other name. */
+const char *library_why_absent(const char *name);

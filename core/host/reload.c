@@ -18,6 +18,7 @@ typedef struct {
     tyd_runtime *runtime;
     const tyd_reload_def *defs;
     size_t count;
+    bool is_trial;
     struct catalog *earlier;
     struct build *builds; /* the new ones, until they are published */
     const char *name;     /* of the module that a fault would be about, or NULL for several */
@@ -41,12 +42,18 @@ static tyd_status add_build(attempt *self, tyd_reload_def def, tyd_error *error)
     for (const struct build *each = self->builds; each; each = each->next) {
         if (each->module == module) return FAIL(error, TYD_INVALID, "it is named twice");
     }
-    if (!def.module && !module->path)
+    if (def.previous) return FAIL(error, TYD_NOT_FOUND, "it has no previous build");
+    char path[PATH_MAX];
+    if (def.path) TYD_TRY(build_find(def.path, path, error));
+    if (!def.module && !def.path && !module->path)
         return FAIL(error, TYD_INVALID, "it is linked into the program, and has no file");
 
     struct build *build;
     const struct build *earlier = self->earlier->builds[module->index];
-    TYD_TRY(build_open(def.module ? NULL : module->path, def.module, earlier, &build, error));
+    TYD_TRY(build_open(def.module ? NULL
+                       : def.path ? path
+                                  : module->path,
+                       def.module, earlier, &build, error));
     build->module = module;
     build->reloads = earlier->reloads + 1;
     build->next = self->builds;
@@ -72,6 +79,10 @@ static tyd_status publish(attempt *self, tyd_error *error) {
     TYD_TRY(
         catalog_rebuild(self->earlier, self->builds, &shared->limits, handlers_max, &next, error));
     tyd_status status = upgrade_check_pages(next, &shared->limits, error);
+    if (self->is_trial) {
+        rebuilt_catalog_free(next);
+        return status;
+    }
     if (status == TYD_OK && self->runtime->persistence.has_types &&
         !schemas_are_alike(self->earlier, next))
         status = schemas_admit(&self->runtime->persistence, next, false, error);
@@ -94,11 +105,11 @@ static tyd_status try_all(attempt *self, tyd_error *error) {
         if (status == TYD_OK && count > 1) self->name = NULL;
     }
     if (status == TYD_OK) status = publish(self, &cause);
-    if (status == TYD_OK) return TYD_OK;
     for (struct build *rest; self->builds; self->builds = rest) {
         rest = self->builds->next;
         build_close(self->builds);
     }
+    if (status == TYD_OK) return TYD_OK;
     if (!self->name) return FAIL(error, status, "nothing is reloaded: %s", cause.message);
     return FAIL(error, status, "module \"%s\" keeps its old code%s: %s", self->name,
                 count > 1 ? ", as do the others" : "", cause.message);
@@ -159,8 +170,8 @@ static void log_changes(tyd_runtime *runtime, const struct catalog *earlier,
                         result.cores_behind);
 }
 
-tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
-                              tyd_reload_result *result, tyd_error *error) {
+static tyd_status reload(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
+                         bool is_trial, tyd_reload_result *result, tyd_error *error) {
     if (!runtime || !defs || count == 0)
         return FAIL(error, TYD_INVALID, "give a runtime, and a module");
     if (thread_role.shard || thread_role.job)
@@ -171,19 +182,34 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
     if (atomic_exchange(&runtime->is_reloading, true))
         return FAIL(error, TYD_REFUSED, "another reload is under way");
 
-    attempt self = {runtime, defs, count, .earlier = loaded_code_borrow(&runtime->loaded_code)};
+    attempt self = {runtime, defs, count, is_trial,
+                    .earlier = loaded_code_borrow(&runtime->loaded_code)};
     tyd_status status = try_on_full_stack(&self);
-    if (status == TYD_OK) {
+    if (status == TYD_OK && !is_trial) {
         tyd_reload_result outcome = await_cores(runtime);
         log_changes(runtime, self.earlier, outcome);
         if (result) *result = outcome;
-    } else {
+    } else if (!is_trial) {
         tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", self.error.message);
     }
     hold_release(&self.earlier->holds);
     loaded_code_prune(&runtime->loaded_code);
     atomic_store(&runtime->is_reloading, false);
     return status == TYD_OK ? TYD_OK : FAIL(error, status, "%s", self.error.message);
+}
+
+tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
+                              tyd_reload_result *result, tyd_error *error) {
+    return reload(runtime, defs, count, false, result, error);
+}
+
+tyd_status tyd_runtime_check_reload(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
+                                    tyd_error *error) {
+    return reload(runtime, defs, count, true, NULL, error);
+}
+
+tyd_status tyd_runtime_check_load(tyd_runtime *runtime, const tyd_load_def *def, tyd_error *error) {
+    return FAIL(error, TYD_INVALID, "modules are loaded before the runtime is prepared or started");
 }
 
 tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info) {

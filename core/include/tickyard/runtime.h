@@ -148,8 +148,11 @@ typedef struct tyd_load_def {
     const char *folder; /* that settings' relative paths start from; default: the working one */
 } tyd_load_def;
 
-/* Checks a module and adds it, before the start. A failure leaves the runtime as it was.
- * TYD_NOT_FOUND, TYD_INVALID, TYD_EXISTS, TYD_UNSUPPORTED, TYD_LIMIT, TYD_NO_MEMORY. */
+/* Checks a module and adds it. A failure leaves the runtime as it was. TYD_NOT_FOUND, TYD_INVALID,
+ * TYD_EXISTS, TYD_UNSUPPORTED, TYD_LIMIT, TYD_NO_MEMORY.
+ *
+ * Once the runtime is running, this is a kind of tyd_runtime_reload, with its threads and errors.
+ * It then runs the module's `on_prepare` and `on_start`, and may fail with their status. */
 TYD_API tyd_status tyd_runtime_load(tyd_runtime *runtime, const tyd_load_def *def,
                                     tyd_error *error);
 
@@ -208,9 +211,17 @@ TYD_API void tyd_runtime_release(tyd_bytes reply);
 TYD_API tyd_status tyd_runtime_drain(tyd_runtime *runtime, tyd_actor actor, tyd_duration timeout);
 TYD_API tyd_status tyd_runtime_drain_all(tyd_runtime *runtime, tyd_duration timeout);
 
+/* By default the module's file is read again. Give at most one of `module`, `path` and
+ * `previous` in its place. */
 typedef struct tyd_reload_def {
-    const char *name;             /* of a loaded module, whose file is read again */
-    const tyd_module_def *module; /* in place of a file; it must outlive the runtime */
+    /* Of a loaded module. With `module` or `path` it may be NULL: the new build then replaces the
+     * module of its own name, or is added if there is none. */
+    const char *name;
+    const tyd_module_def *module; /* it must outlive the runtime */
+    const char *path;             /* as for a load. It is the module's file from now on */
+    bool previous;                /* the build that the running one replaced, with its settings */
+    TYD_LIST_OF(tyd_setting) settings; /* new values; the others keep those that they were given */
+    const char *folder;                /* as for a load */
 } tyd_reload_def;
 
 typedef struct tyd_reload_result {
@@ -229,6 +240,13 @@ typedef struct tyd_reload_result {
 TYD_API tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
                                       size_t count, tyd_reload_result *result, tyd_error *error);
 
+/* Each says whether a running runtime would accept that reload or load, with the same status and
+ * message, and changes nothing. The files are opened, but no hook is run. */
+TYD_API tyd_status tyd_runtime_check_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                            size_t count, tyd_error *error);
+TYD_API tyd_status tyd_runtime_check_load(tyd_runtime *runtime, const tyd_load_def *def,
+                                          tyd_error *error);
+
 /* The strings last as long as the runtime. */
 typedef struct tyd_module_info {
     const char *name;
@@ -237,6 +255,8 @@ typedef struct tyd_module_info {
     tyd_wall_time loaded_at;
     uint64_t reloads;
     uint64_t older_builds; /* still in use, by handlers that wait, jobs or shared data */
+    bool has_previous;     /* a build that a reload can put back */
+    char previous_build[16];
 } tyd_module_info;
 
 /* Lists the modules in load order, from index 0. TYD_NOT_FOUND past the last, TYD_INVALID. Any

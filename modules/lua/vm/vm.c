@@ -143,7 +143,7 @@ static void *resize(void *context, void *block, size_t old_size, size_t size) {
 }
 
 bool vm_open(struct vm *self, vm_def def) {
-    *self = (struct vm){def};
+    *self = (struct vm){.def = def};
     lua_heap_init(&self->heap, def.is_replayed);
     if (!(self->main = lua_newstate(resize, self))) {
         lua_heap_free(&self->heap);

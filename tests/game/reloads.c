@@ -54,8 +54,8 @@ static void open_den(void) {
 }
 
 static tyd_status reload(const build *next, tyd_error *error) {
-    return tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"den", &next->module}, 1, NULL,
-                              error);
+    return tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"den", .module = &next->module}, 1,
+                              NULL, error);
 }
 
 static void expect_refusal(const build *next, const char *why) {
@@ -92,12 +92,9 @@ Test(reloads, a_table_keeps_its_columns_and_may_change_their_checks) {
     EXPECT(load_table("burrows", "name,depth\nsett,9\n"), TYD_INVALID);
 }
 
-Test(reloads, a_brain_keeps_its_memory_and_its_own_states) {
+Test(reloads, a_new_brain_must_be_sound) {
     open_den();
-    REFUSED(brain.memory_size = 16, "the brain \"mole\": its memory_size has changed");
-    REFUSED(brain.states.count = DIG, "it has lost a state");
-    REFUSED(states[DIG].name = NULL, "it has lost a state");
-    REFUSED(states[DIG].name = "delve", "a state has a new name or number");
+    REFUSED(brain.memory_size = 1 << 20, "the brain \"mole\": its memory is over 64 KiB");
     REFUSED(extra.when = NULL, "the extra_state \"hide\": it needs a `when`");
 
     build *next = draw();
@@ -106,11 +103,81 @@ Test(reloads, a_brain_keeps_its_memory_and_its_own_states) {
     expect_refusal(next, "leads to state 17, which has no name");
 }
 
-Test(reloads, a_brain_may_gain_a_state_and_go_back_to_a_standard_one) {
-    open_den();
+static struct {
+    size_t entries;
+    size_t exits;
+    int64_t depth; /* from the last word of the memory */
+    size_t words;
+} digging;
+
+static void enter_digging(tyd_ctx *ctx, void *mind) {
+    digging.entries++;
+}
+
+static void exit_digging(tyd_ctx *ctx, void *mind) {
+    digging.exits++;
+}
+
+static void dig(tyd_ctx *ctx, void *mind) {
+    digging.depth = ++((int64_t *)((tyd_mind *)mind)->memory)[digging.words - 1];
+}
+
+/* Its moles go from idle to digging, which has this number, and stay there. */
+static void reload_mole(size_t state, size_t words) {
+    static tyd_transition_def transitions[2];
     build *next = draw();
-    next->states[NAP].name = "nap";
-    next->states[TYD_STATE_WANDER].name = NULL;
+    next->states[DIG].name = NULL;
+    next->states[state] =
+        (tyd_state_def){"dig", .enter = enter_digging, .execute = dig, .exit = exit_digging};
+    transitions[state - DIG] = (tyd_transition_def){TYD_FROM(TYD_STATE_IDLE), .to = state};
+    next->brain.transitions.items = &transitions[state - DIG];
+    next->brain.transitions.count = 1;
+    next->brain.memory_size = words * sizeof(int64_t);
+    digging.words = words;
     OK(reload(next, NULL));
-    expect_refusal(draw(), "it has lost a state");
+}
+
+static tyd_actor start_digging(void) {
+    open_den();
+    reload_mole(DIG, 1);
+    OK(load_table("monsters", "name,brain\nmole,mole\n"));
+    tyd_actor zone = ZONE(.half_size = 100), mole = UNIT(.zone = zone, .monster = "mole");
+    UNIT(.zone = zone);
+    advance_ms(10000);
+    cr_assert_str_eq(tyd_monster_state(peek(mole)), "dig");
+    cr_assert_gt(digging.depth, 2);
+    return mole;
+}
+
+static void await_thought(void) {
+    digging.depth = 0;
+    for (int i = 0; i < 1000 && digging.depth == 0; i++) advance_ms(10);
+}
+
+Test(reloads, a_monster_follows_its_state_to_a_new_number_and_keeps_its_memory) {
+    start_digging();
+    int64_t depth = digging.depth;
+    reload_mole(NAP, 1);
+    await_thought();
+    EXPECT(digging.depth, depth + 1);
+    EXPECT(digging.entries, 1);
+}
+
+Test(reloads, a_monster_enters_its_state_again_with_a_memory_of_a_new_size) {
+    start_digging();
+    reload_mole(DIG, 512);
+    await_thought();
+    EXPECT(digging.depth, 1);
+    EXPECT(digging.entries, 2);
+    EXPECT(digging.exits, 0);
+}
+
+Test(reloads, a_monster_whose_state_has_gone_takes_up_the_standard_ones) {
+    tyd_actor mole = start_digging();
+    build *next = draw();
+    next->states[DIG] = (tyd_state_def){"delve", .execute = dig};
+    OK(reload(next, NULL));
+    await_thought();
+    EXPECT(digging.depth, 0);
+    cr_assert(strstr("idle chase attack", tyd_monster_state(peek(mole))));
 }

@@ -1,5 +1,7 @@
-/* Checks brains and extra states, at the start and at a reload. */
+/* Checks brains and extra states, at the start and at a reload, and fits monsters to new builds. */
 #include "ai/brain.h"
+
+#include <stdlib.h>
 
 #include "common/error.h"
 
@@ -28,24 +30,44 @@ tyd_status brains_check(tyd_ctx *ctx) {
     return status;
 }
 
-/* Monsters hold its memory, and the numbers of its states. */
-static const char *change_fault(tyd_brain_def earlier, tyd_brain_def later) {
-    if (earlier.memory_size != later.memory_size) return "its memory_size has changed";
-    for (size_t i = 0; i < earlier.states.count; i++) {
-        tyd_state_def was = earlier.states.items[i];
-        tyd_state_def is = i < later.states.count ? later.states.items[i] : (tyd_state_def){0};
-        if (was.name && !is.name && i >= melee_machine.states.count) return "it has lost a state";
-        if (was.name && is.name && strcmp(was.name, is.name) != 0)
-            return "a state has a new name or number";
-    }
-    return NULL;
-}
-
 tyd_status brains_guard(const tyd_export_def *earlier, const tyd_export_def *later,
                         tyd_error *error) {
     tyd_error cause;
     const char *fault = export_fault(later, &cause);
-    if (!fault && earlier && strcmp(later->kind, BRAIN_EXPORT) == 0)
-        fault = change_fault(brain_of(earlier), brain_of(later));
     return fault ? FAIL(error, TYD_CONFLICT, "%s", fault) : TYD_OK;
+}
+
+static bool has_name(const tyd_machine_def *def, size_t state, const char *name) {
+    const char *own = state < def->states.count ? def->states.items[state].name : NULL;
+    return own && strcmp(own, name) == 0;
+}
+
+/* The number that its state has now, or TYD_NO_STATE. The standard ones are always there. */
+static size_t find_state(const struct monster *monster, const tyd_machine_def *def) {
+    size_t state = monster->machine.state;
+    if (state <= TYD_STATE_DEAD || monster->entered == NO_SYMBOL) return state;
+    const char *name = symbols_text(&monster_unit(monster)->buffs.core->names, monster->entered);
+    if (has_name(def, state, name)) return state;
+    for (state = TYD_STATE_DEAD + 1; state < def->states.count; state++) {
+        if (has_name(def, state, name)) return state;
+    }
+    return TYD_NO_STATE;
+}
+
+size_t brain_fit(struct monster *monster, size_t memory_size, tyd_machine_def *def) {
+    bool is_reset = memory_size != monster->memory_size;
+    if (is_reset) {
+        free(monster->memory);
+        monster->memory = memory_size > 0 ? calloc(1, memory_size) : NULL;
+        monster->memory_size = monster->memory ? (uint32_t)memory_size : 0;
+        if (monster->memory_size != memory_size) *def = (tyd_machine_def){.base = &melee_machine};
+    }
+    if (!monster->machine.is_running || monster_is_in(monster, TYD_STATE_DEAD)) return TYD_NO_STATE;
+    size_t state = find_state(monster, def);
+    if (state != TYD_NO_STATE && !is_reset) {
+        monster->machine.state = (uint32_t)state;
+        return TYD_NO_STATE;
+    }
+    monster->machine.is_running = false;
+    return state != TYD_NO_STATE ? state : monster->target ? TYD_STATE_CHASE : TYD_STATE_RETURN;
 }

@@ -23,5 +23,10 @@ static inline tyd_extra_state_def extra_state_of(const tyd_export_def *export) {
 /* Logs what is wrong with each. TYD_INVALID. */
 tyd_status brains_check(tyd_ctx *ctx);
 
-/* The same at a reload, which must also suit the monsters that are alive. */
+/* The same at a reload. */
 tyd_export_guard_fn brains_guard;
+
+/* Before a brain runs, as a reload may have changed it: gives the monster a fresh memory if the
+ * size is another, and finds its state by name. Returns a state that it must now enter, or
+ * TYD_NO_STATE. If memory runs out, `def` becomes the standard brain for this once. */
+size_t brain_fit(struct monster *monster, size_t memory_size, tyd_machine_def *def);

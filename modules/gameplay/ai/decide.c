@@ -48,9 +48,7 @@ static void perceive(decision *self, tyd_ctx *ctx, struct monster *monster, comm
 static void recover(decision *self) {
     const struct monster *monster = self->monster;
     mind_command(&self->mind, DO_RECOVER);
-    if (monster->memory)
-        memset(monster->memory, 0,
-               brain_of(&tyd_export_at(self->ctx, monster->brain)->def).memory_size);
+    if (monster->memory) memset(monster->memory, 0, monster->memory_size);
 }
 
 static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
@@ -58,7 +56,8 @@ static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
     struct monster *monster = self->monster;
     if (self->is_returning && !monster_is_in(monster, TYD_STATE_DEAD)) recover(self);
     self->is_returning = monster_is_in(monster, TYD_STATE_RETURN);
-    decision_add(self, (command){.kind = DO_STATE, .number = decision_symbol(self, state)});
+    monster->entered = decision_symbol(self, state);
+    decision_add(self, (command){.kind = DO_STATE, .number = monster->entered});
     self->mind.time_in_state = 0;
     self->mind.is_rested = false;
     monster->rested_at = TYD_FOREVER;
@@ -76,12 +75,15 @@ static void run_brain(decision *self, bool is_forced, size_t state) {
     struct monster *monster = self->monster;
     const tyd_export *brain = tyd_export_at(self->ctx, monster->brain);
     tyd_machine_def def = brain_machine(&brain->def);
+    size_t restart = brain_fit(monster, brain_of(&brain->def).memory_size, &def);
     def.on_change = on_change;
     self->mind.memory = monster->memory;
     tyd_scope outer = tyd_module_enter(self->ctx, brain->module);
     if (is_forced) {
         tyd_machine_go(self->ctx, &def, &monster->machine, &self->mind, state);
     } else {
+        if (restart != TYD_NO_STATE)
+            tyd_machine_go(self->ctx, &def, &monster->machine, &self->mind, restart);
         tyd_machine_step(self->ctx, &def, &monster->machine, &self->mind);
     }
     tyd_module_leave(self->ctx, outer);

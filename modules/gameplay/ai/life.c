@@ -31,6 +31,7 @@ static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name)
     self->row = row;
     self->brain = brain;
     self->memory = memory;
+    self->memory_size = (uint32_t)size;
     return TYD_OK;
 }
 

@@ -51,6 +51,8 @@ struct monster {
     uint32_t brain;  /* indexes of exports */
     uint32_t extra_states[EXTRA_STATES_MAX];
     void *memory;
+    uint32_t memory_size;
+    symbol entered; /* the name of the state that it has last entered */
     tyd_point home;
     tyd_time ready_at;
     tyd_time rested_at;

@@ -4,9 +4,11 @@
 #include <tickyard/sim.h>
 
 #include "base/clock.h"
+#include "check_against.h"
 #include "common/input/text_file.h"
 #include "config_file.h"
 #include "config_read.h"
+#include "ctl/ask.h"
 #include "loading.h"
 #include "sim/director.h"
 #include "sim/scenario_file.h"
@@ -23,6 +25,10 @@ static const flag check_flags[] = {
     {"--tls-key", "FILE", "Its key (in the same file)"},
     ENCODING_FLAG,
     {"--format", "FORMAT", "text, or json to print each table as it was read (text)"},
+    {"--against", "HOST:PORT",
+     "Ask the server with this console whether it would take the modules"},
+    TOKEN_FLAG,
+    SET_FLAG,
     {0},
 };
 
@@ -227,7 +233,12 @@ static void check_files(const input *files, size_t count, const arguments *given
 }
 
 static int check(const arguments *given) {
+    if (arguments_count(given, "--against") > 0) return check_against(given);
     problems faults = {0};
+    if (arguments_count(given, "--set") + arguments_count(given, "--admin-token") > 0) {
+        problems_add(&faults, COMMAND_LINE, "--set and --admin-token apply only with --against");
+        return EXIT_BAD_INPUT;
+    }
     size_t count = arguments_count(given, NULL);
     checking.prints_json = arguments_want_json(given, false, &faults);
     bool has_work = count > 0 || arguments_count(given, "--module") > 0;

@@ -32,6 +32,7 @@ typedef struct {
 } config_node;
 
 typedef struct {
+    const char *path;          /* of its file, if that can be read again; or NULL */
     tyd_listener_def listener; /* it owns the strings of these */
     tyd_listener_def also_listen[ALSO_LISTEN_MAX];
     size_t also_count;

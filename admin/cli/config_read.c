@@ -124,7 +124,7 @@ int config_exit_status(const config *self, const problems *faults) {
 }
 
 config config_read_from(const char *path, const arguments *given, problems *faults) {
-    config self = {.admin = must_format(DEFAULT_ADMIN)};
+    config self = {.path = has_folder(path) ? path : NULL, .admin = must_format(DEFAULT_ADMIN)};
     if (path && *path == '\0') {
         problems_add(faults, COMMAND_LINE, "the configuration's path is empty");
     } else if (path && strstr(path, "://")) {

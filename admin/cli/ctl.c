@@ -1,19 +1,13 @@
 /* tickyard ctl: asks a running server's console, or has it act. */
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/check.h"
 #include "common/input/hint.h"
 #include "common/input/text_file.h"
-#include "ctl/console_flags.h"
-#include "ctl/fetch.h"
-#include "ctl/print.h"
+#include "ctl/ask.h"
 #include "ctl/verbs.h"
 #include "support/must.h"
-
-enum { HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAUTHORIZED = 401 };
 
 static const flag ctl_flags[] = {
     {"--admin", "HOST:PORT", "The server's console (" DEFAULT_ADMIN ")"},
@@ -22,22 +16,33 @@ static const flag ctl_flags[] = {
     {"--limit", "N", "The most rows"},
     {"--core", "N", "Only this core's actors, timers or clients"},
     {"--search", "TEXT", "Only what has this in its name, label or key; a client's account or id"},
-    {"--node", "NAME", "That node's actors, clients, zones or timer; by name or number"},
+    {"--node", "NAME", "Ask or change only that node; by name or number"},
     {"--prefix", "TEXT", "Only keys that start with this; \\xNN is any byte"},
     {"--after", "TEXT", "The next page of keys, as the one before says"},
     {"--module", "NAME", "Show this module's part of the saved state"},
     {"--type", "NAME", "Only actors of this type, or the type of a key"},
     {"--sort", "ORDER", "Actors by depth, age, busy, type or core"},
+    SET_FLAG,
+    {"--from", "FILE", "Reload from this file, which is the module's from then on"},
+    {"--check", NULL, "Say whether a load, reload or rollback would be accepted; change nothing"},
     {0},
 };
 
+static void put_one(FILE *target, const char *value) {
+    fputc('1', target);
+}
+
 static const struct {
     const char *flag;
-    const char *parameter; /* NULL if the server has no use for it */
+    const char *parameter; /* NULL if the server has no use for it, or it is written apart */
+    void (*put)(FILE *target, const char *value); /* default: as text */
 } filters[] = {
-    {"--limit", "limit"}, {"--core", "core"}, {"--search", "q"},
-    {"--type", "type"},   {"--sort", "sort"}, {"--prefix", "prefix"},
-    {"--after", "after"}, {"--module", NULL}, {"--node", "node"},
+    {"--limit", .parameter = "limit"},     {"--core", .parameter = "core"},
+    {"--search", .parameter = "q"},        {"--type", .parameter = "type"},
+    {"--sort", .parameter = "sort"},       {"--prefix", .parameter = "prefix"},
+    {"--after", .parameter = "after"},     {"--module", .parameter = NULL},
+    {"--node", .parameter = "node"},       {"--set", .parameter = NULL},
+    {"--from", "path", target_put_module}, {"--check", "check", put_one},
 };
 
 static void describe_verbs(void) {
@@ -82,23 +87,15 @@ static void check_usage(const verb *asked, const arguments *given, problems *fau
             problems_add(faults, COMMAND_LINE, "%s does not apply to %s", filters[i].flag,
                          asked->name);
     }
+    check_settings(given, faults);
 }
 
-static void put_encoded(FILE *out, const char *text) {
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++)
-        fprintf(out, isalnum(*next) ? "%c" : "%%%02X", *next);
-}
-
-/* The server has a working folder of its own. */
 static void put_operand(FILE *out, const verb *asked, const char *operand) {
-    bool is_relative = strcmp(asked->operand, "FILE") == 0 && operand[0] != '/';
-    char *here = is_relative ? getcwd(NULL, 0) : NULL;
-    if (here) {
-        put_encoded(out, here);
-        put_encoded(out, strcmp(here, "/") == 0 ? "" : "/");
+    if (asked->takes_module) {
+        target_put_module(out, operand);
+    } else {
+        (strcmp(asked->operand, "FILE") == 0 ? target_put_path : target_put_text)(out, operand);
     }
-    put_encoded(out, operand);
-    free(here);
 }
 
 static char *target_of(const verb *asked, const arguments *given) {
@@ -109,45 +106,35 @@ static char *target_of(const verb *asked, const arguments *given) {
     if (asked->operand && !asked->sends_file) put_operand(out, asked, arguments_at(given, NULL, 1));
     if (asked->between) {
         fputs(asked->between, out);
-        put_encoded(out, arguments_at(given, NULL, 2));
+        target_put_text(out, arguments_at(given, NULL, 2));
     }
     if (asked->action) fputs(asked->action, out);
     for (size_t i = 0; i < COUNT_OF(filters); i++) {
         const char *value = arguments_text(given, filters[i].flag, NULL);
         if (!value || !filters[i].parameter) continue;
         fprintf(out, "%c%s=", separator, filters[i].parameter);
-        put_encoded(out, value);
+        (filters[i].put ? filters[i].put : target_put_text)(out, value);
         separator = '&';
     }
+    target_put_settings(out, given);
     fclose(out);
     return must_have(target);
 }
 
-static int report_refusal(int status, const cJSON *body) {
-    const char *message = cJSON_GetStringValue(cJSON_GetObjectItem(body, "message"));
-    char *lines =
-        must_format("%s%s", message ? message : "That is not a Tickyard console.",
-                    status == HTTP_UNAUTHORIZED ? " Give its file with --admin-token." : "");
-    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
-        char *text = plain_text(line);
-        report("%s", text);
-        free(text);
-    }
-    free(lines);
-    return status == HTTP_BAD_REQUEST ? EXIT_BAD_INPUT : EXIT_FAILURE;
-}
-
-static int show(const verb *asked, const http_response *response, const arguments *given) {
-    cJSON *body = cJSON_Parse(response->body);
+static int ask_and_show(const verb *asked, const console_access *console, http_question question,
+                        const arguments *given) {
+    http_response response;
+    cJSON *body = ask_console(console, question, &response);
     int status = EXIT_SUCCESS;
-    if (response->status != HTTP_OK || !cJSON_IsObject(body)) {
-        status = report_refusal(response->status, body);
+    if (!body) {
+        status = response.status == HTTP_BAD_REQUEST ? EXIT_BAD_INPUT : EXIT_FAILURE;
     } else if (arguments_count(given, "--json") > 0) {
-        puts(response->body);
+        puts(response.body);
     } else if (!verb_show(asked, body, given)) {
         status = EXIT_FAILURE;
     }
     cJSON_Delete(body);
+    free(response.body);
     return report_flush_output() ? status : EXIT_FAILURE;
 }
 
@@ -179,7 +166,7 @@ static int run_ctl(const arguments *given) {
                             ? find_verb(arguments_at(given, NULL, 0), &faults)
                             : verb_at(0);
     if (asked) check_usage(asked, given, &faults);
-    console_access console = console_flags_read(given, &faults);
+    console_access console = console_flags_read(given, "--admin", &faults);
     if (!problems_finish(&faults) || !asked) return EXIT_BAD_INPUT;
     if (!asked->path) return show_token(console.token, console.name);
 
@@ -188,15 +175,7 @@ static int run_ctl(const arguments *given) {
     char *target = target_of(asked, given);
     http_question question = {asked->action ? "POST" : "GET", target, console.token, body,
                               asked->patience_seconds};
-    http_response response;
-    tyd_error error;
-    int status = EXIT_FAILURE;
-    if (fetch(&console.address, question, &response, &error) == TYD_OK) {
-        status = show(asked, &response, given);
-    } else {
-        report("can't ask the console at %s: %s", console.name, error.message);
-    }
-    free(response.body);
+    int status = ask_and_show(asked, &console, question, given);
     free(target);
     free(body);
     return status;

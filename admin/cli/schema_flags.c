@@ -10,8 +10,6 @@
 #include "schema/protoc.h"
 #include "support/must.h"
 
-enum { HTTP_OK = 200, HTTP_UNAUTHORIZED = 401 };
-
 const flag schema_flags[] = {
     {"--schema", "FILE", "A .proto file that names the requests; repeatable"},
     {"--imports", "DIR", "Look for its imports there too; repeatable"},
@@ -51,7 +49,7 @@ static bool read_response(vocabulary *self, const char *text, problems *faults) 
 
 static void ask_console(vocabulary *self, const arguments *given, bool must_answer,
                         problems *faults) {
-    console_access console = console_flags_read(given, faults);
+    console_access console = console_flags_read(given, "--admin", faults);
     if (faults->count > 0 || (!must_answer && !console.token[0])) return;
     http_response response;
     tyd_error error;

@@ -14,7 +14,7 @@
 
 #include "common/check.h"
 
-enum { LOOK_MS = 100, BEATS_IN_TIMEOUT = 4 };
+enum { LOOK_MS = 100, REST_MS = 1000, BEATS_IN_TIMEOUT = 4 };
 
 static bool terminal_is_there(void) {
     int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -69,8 +69,10 @@ static void *attend(void *argument) {
         bool is_node = tyd_cluster_read(self->runtime, &node) == TYD_OK;
         self->is_expelled = is_node && node.is_expelled;
         if (self->is_expelled) stop_signal_fire(self->stop);
-        poll(asked, 2, self->is_watching || is_node ? LOOK_MS : self->beat_ms);
+        int rest_ms = self->beat_ms > 0 ? MIN(self->beat_ms, REST_MS) : REST_MS;
+        poll(asked, 2, self->is_watching || is_node ? LOOK_MS : rest_ms);
         if (asked[0].revents) break;
+        module_watch_follow(&self->files.modules);
         if (self->beat_ms > 0) give_sign_of_life(self);
         if (asked[1].revents) hear_hangup(self);
         if (self->is_watching) watch_look(&self->files);

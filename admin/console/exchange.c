@@ -9,12 +9,12 @@
 enum { MESSAGE_SIZE = 160 };
 
 outcome exchange_run(tyd_console *console, const route_call *call, route_fn *route) {
-    exchange self = {call->request, console, console->runtime, call->subject,
-                     .upload = call->upload};
+    exchange self = {call->request,          console,          console->runtime, call->subject,
+                     .upload = call->upload, .status = HTTP_OK};
     self.body = json_begin(&self.lacks_memory);
     route(&self);
     char *text = json_finish(self.body);
-    if (!self.is_refused && !self.referred_to) return (outcome){HTTP_OK, .text = text};
+    if (!self.is_refused && !self.referred_to) return (outcome){self.status, .text = text};
     free(text);
     return self.is_refused ? self.refusal
                            : (outcome){.referred_to = self.referred_to, .subject = self.subject};

@@ -25,6 +25,7 @@ typedef struct {
     actor_place subject;
     tyd_bytes upload;
     json body;
+    http_status status; /* that goes with the body */
     bool lacks_memory;
     bool is_refused;
     outcome refusal;

@@ -56,6 +56,8 @@ static core_sample read_core(history *self, uint32_t core) {
                        .timers = core_metric(runtime, core, "timers"),
                        .clients = core_metric(runtime, core, "clients"),
                        .memory = core_metric(runtime, core, "memory_bytes"),
+                       .lua_heap = core_metric(runtime, core, "lua_bytes"),
+                       .lua_collections = core_metric(runtime, core, "lua_collections"),
                        .refused = core_metric(runtime, core, "undelivered_full")};
     last->at = now;
     last->cpu = cpu;

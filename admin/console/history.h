@@ -24,7 +24,9 @@ typedef struct {
     uint64_t timers;
     uint64_t clients;
     uint64_t memory;
-    uint64_t refused; /* so far, by full mailboxes */
+    uint64_t lua_heap;
+    uint64_t lua_collections; /* so far */
+    uint64_t refused;         /* so far, by full mailboxes */
 } core_sample;
 
 typedef struct {

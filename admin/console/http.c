@@ -44,6 +44,11 @@ bool http_query_text(const http_request *request, const char *name, char *text, 
     return mg_get_var(request->query, strlen(request->query), name, text, room) != TOO_LONG;
 }
 
+bool http_query_value(const http_request *request, const char *name, size_t index, char *text,
+                      size_t room) {
+    return mg_get_var2(request->query, strlen(request->query), name, text, room, index) >= 0;
+}
+
 tyd_status http_read_body(const http_request *request, size_t most, char **body, size_t *size) {
     const char *length = http_header(request, "Content-Length");
     *body = NULL;

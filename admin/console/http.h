@@ -52,6 +52,10 @@ bool http_query_number(const http_request *request, const char *name, uint64_t *
 /* Decoded, or "" if the query lacks `name`. False if it does not fit. */
 bool http_query_text(const http_request *request, const char *name, char *text, size_t room);
 
+/* One of the values of a parameter that may be repeated. False if it is absent, or too long. */
+bool http_query_value(const http_request *request, const char *name, size_t index, char *text,
+                      size_t room);
+
 /* As many bytes as Content-Length gives, for the caller to free. TYD_LIMIT past `most` bytes,
  * TYD_FAILED if it is cut short, TYD_NO_MEMORY. */
 tyd_status http_read_body(const http_request *request, size_t most, char **body, size_t *size);

@@ -94,14 +94,22 @@ static outcome ask(tyd_runtime *runtime, const route_call *call, uint32_t node, 
     return status == TYD_OK ? result : explain(runtime, call, node, status);
 }
 
+static outcome run_on(tyd_console *console, const route_call *call, route_fn *route, uint32_t node,
+                      tyd_time deadline) {
+    return node == tyd_monitor_node(console->runtime) ? exchange_run(console, call, route)
+                                                      : ask(console->runtime, call, node, deadline);
+}
+
+outcome relay_to(tyd_console *console, route_call call, route_fn *route, uint32_t node) {
+    return run_on(console, &call, route, node, clock_monotonic() + PATIENCE);
+}
+
 outcome relay_follow(tyd_console *console, route_call call, route_fn *route) {
     const tyd_time deadline = clock_monotonic() + PATIENCE;
     outcome result = exchange_run(console, &call, route);
     for (int left = REFERRALS_MAX; result.referred_to && left > 0; left--) {
         call.subject = result.subject;
-        result = result.referred_to == tyd_monitor_node(console->runtime)
-                     ? exchange_run(console, &call, route)
-                     : ask(console->runtime, &call, result.referred_to, deadline);
+        result = run_on(console, &call, route, result.referred_to, deadline);
     }
     return result.referred_to ? outcome_of_refusal(HTTP_UNAVAILABLE, "node_unavailable",
                                                    "That is moving between nodes. Try again.")

@@ -7,6 +7,9 @@
 /* Runs a route here, and wherever it leads. */
 outcome relay_follow(tyd_console *console, route_call call, route_fn *route);
 
+/* Runs a route on one node, which may be this one, and follows no referral. */
+outcome relay_to(tyd_console *console, route_call call, route_fn *route, uint32_t node);
+
 /* The route that another node may have run at a path, or NULL. */
 typedef route_fn *route_finder(const char *path, uint64_t *id);
 

@@ -6,8 +6,11 @@
 
 server_row tyd_monitor_server(tyd_runtime *runtime) {
     return (server_row){atomic_load(&runtime->phase) == PHASE_RUNNING,
-                        atomic_load(&runtime->shared.log.level), runtime->shared.limits.slow_step,
-                        store_fault(&runtime->store)};
+                        atomic_load(&runtime->shared.log.level),
+                        runtime->shared.limits.slow_step,
+                        store_fault(&runtime->store),
+                        runtime->shared.limits.lease,
+                        runtime->shared.limits.lua_bytes};
 }
 
 core_row tyd_monitor_core(const tyd_runtime *runtime, uint32_t index) {

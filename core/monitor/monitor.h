@@ -35,6 +35,8 @@ typedef struct {
     tyd_log_level log_level;
     tyd_duration slow_step;
     tyd_error store_fault; /* or "" */
+    tyd_duration lease;
+    int64_t lua_bytes_max; /* for each core */
 } server_row;
 
 typedef struct {
@@ -102,6 +104,9 @@ typedef struct {
 } node_name;
 
 TYD_API node_name tyd_monitor_node_name(tyd_runtime *runtime, uint32_t node);
+
+/* Only for a node. Gives its own number and the others', as of one moment, and their count. */
+TYD_API size_t tyd_monitor_list_nodes(tyd_runtime *runtime, uint32_t numbers[TYD_NODES_MAX]);
 
 /* An actor: by its type and key, a service by its type alone, and with no type, by its id. */
 typedef struct {
@@ -231,6 +236,18 @@ typedef struct {
 } step_row;
 
 TYD_API tyd_status tyd_monitor_slow_steps(tyd_runtime *runtime, row_list *steps);
+
+typedef struct {
+    row_head head; /* its id is the core */
+    tyd_wall_time last_at;
+    uint64_t actor; /* or 0 */
+    uint64_t count;
+    char module[NAME_SIZE];
+    char actor_type[NAME_SIZE]; /* or "" */
+    char traceback[2048];       /* the message, and then a line for each call */
+} lua_error_row;
+
+TYD_API tyd_status tyd_monitor_lua_errors(tyd_runtime *runtime, row_list *errors);
 
 /* What one call of tyd_show or tyd_show_fields has given. */
 typedef struct {

@@ -24,6 +24,17 @@ node_name tyd_monitor_node_name(tyd_runtime *runtime, uint32_t node) {
     return name;
 }
 
+size_t tyd_monitor_list_nodes(tyd_runtime *runtime, uint32_t numbers[TYD_NODES_MAX]) {
+    struct cluster *self = runtime->shared.cluster;
+    size_t count = 0;
+    pthread_mutex_lock(&self->lock);
+    for (uint32_t node = 1; node <= TYD_NODES_MAX; node++) {
+        if (self->view.members[node].run || node == runtime->shared.node) numbers[count++] = node;
+    }
+    pthread_mutex_unlock(&self->lock);
+    return count;
+}
+
 /* What has no owner for now is as well seen from here. */
 static uint32_t owner_of(const struct runtime_shared *shared, uint32_t bucket) {
     struct cluster *self = shared->cluster;

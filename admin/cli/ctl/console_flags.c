@@ -9,14 +9,14 @@
 #include "token_path.h"
 
 /* As the ready line gives it, or without the scheme. */
-static endpoint read_address(const arguments *given, problems *faults) {
-    const char *text = arguments_text(given, "--admin", DEFAULT_ADMIN);
+static endpoint read_address(const arguments *given, const char *flag_name, problems *faults) {
+    const char *text = arguments_text(given, flag_name, DEFAULT_ADMIN);
     if (strncmp(text, "http://", strlen("http://")) == 0) text += strlen("http://");
     char *bare = must_format("%.*s", (int)strcspn(text, "/"), text);
     endpoint address = {0};
     tyd_error error;
     if (endpoint_parse_ipv4(bare, &address, &error) != TYD_OK)
-        problems_add(faults, COMMAND_LINE, "--admin: %s", error.message);
+        problems_add(faults, COMMAND_LINE, "%s: %s", flag_name, error.message);
     free(bare);
     return address;
 }
@@ -36,8 +36,8 @@ static void read_token(const arguments *given, const char *address, char token[T
     free(path);
 }
 
-console_access console_flags_read(const arguments *given, problems *faults) {
-    console_access self = {.address = read_address(given, faults)};
+console_access console_flags_read(const arguments *given, const char *flag_name, problems *faults) {
+    console_access self = {.address = read_address(given, flag_name, faults)};
     endpoint_format(&self.address, self.name);
     read_token(given, self.name, self.token, faults);
     return self;

@@ -14,4 +14,5 @@ typedef struct {
     char token[TOKEN_SIZE]; /* or "" */
 } console_access;
 
-console_access console_flags_read(const arguments *given, problems *faults);
+/* `flag_name` is that of its address. */
+console_access console_flags_read(const arguments *given, const char *flag_name, problems *faults);

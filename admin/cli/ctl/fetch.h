@@ -5,6 +5,11 @@
 
 #include "base/endpoint.h"
 
+enum { HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAUTHORIZED = 401, HTTP_CONFLICT = 409 };
+
+/* The patience for a change of code or tables, which a cluster tries and then makes. */
+enum { CHANGE_SECONDS = 120 };
+
 typedef struct {
     int status;
     char *body; /* zero-terminated; the caller frees it */

@@ -10,7 +10,7 @@
 #include "common/utf8.h"
 #include "support/must.h"
 
-enum { FIELDS_MAX = 16, FIELD_SIZE = 32, GAP = 2 };
+enum { FIELDS_MAX = 24, FIELD_SIZE = 32, GAP = 2 };
 
 typedef struct {
     const char *name;

@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "common/check.h"
+#include "ctl/ask.h"
 #include "ctl/print.h"
 #include "ctl/saved_state.h"
+#include "support/must.h"
 #include "support/report.h"
 
 #define TIMER_FIELDS "id due_in_ns every_ns state label opcode method module actor_type actor node?"
@@ -26,7 +28,7 @@ static void show_status(const cJSON *response) {
     print_fields(
         response,
         "is_ready node? node_name? version backend game_address cores uptime_ms actors timers "
-        "clients messages mailbox_depth memory_bytes log_level");
+        "clients messages mailbox_depth memory_bytes lua_bytes? lua_collections? log_level");
     const cJSON *listeners = field(response, "listeners");
     if (cJSON_GetArraySize(listeners) > 1 ||
         cJSON_IsString(field(cJSON_GetArrayItem(listeners, 0), "tls_cert")))
@@ -50,7 +52,8 @@ static void show_actor(const cJSON *response) {
 }
 
 static void show_modules(const cJSON *response) {
-    print_table(field(response, "modules"), "name version build reloads calls errors time_ns");
+    print_table(field(response, "modules"),
+                "name version build reloads calls errors time_ns previous_build");
     const cJSON *module;
     cJSON_ArrayForEach(module, field(response, "modules")) {
         const char *given = cJSON_GetStringValue(field(module, "name"));
@@ -83,11 +86,24 @@ static void show_nodes(const cJSON *response) {
     print_section("Builds", field(response, "builds"), "module build is_everywhere nodes");
 }
 
-static void show_message(const cJSON *response) {
-    const char *message = cJSON_GetStringValue(field(response, "message"));
-    char *text = plain_text(message ? message : "");
-    puts(text);
-    free(text);
+static void print_indented(const char *text) {
+    char *lines = must_format("%s", text ? text : "");
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        char *plain = plain_text(line + strspn(line, " \t"));
+        printf(line == lines ? "%s\n" : "    %s\n", plain);
+        free(plain);
+    }
+    free(lines);
+}
+
+static void show_errors(const cJSON *response) {
+    const cJSON *errors = field(response, "errors"), *error;
+    if (cJSON_GetArraySize(errors) == 0) puts("There has been no error in Lua.");
+    cJSON_ArrayForEach(error, errors) {
+        if (error != errors->child) putchar('\n');
+        print_fields(error, "unix_ms count node? core module actor_type actor");
+        print_indented(cJSON_GetStringValue(field(error, "traceback")));
+    }
 }
 
 static const verb verbs[] = {
@@ -116,6 +132,8 @@ static const verb verbs[] = {
      "id name node? core players monsters awake"},
     {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",
      .filters = "--limit", .show = show_slow_steps},
+    {"errors", .help = "The latest errors in Lua, with their tracebacks", "lua-errors",
+     .filters = "--limit --node", .show = show_errors},
     {"nodes", .help = "The cluster's nodes, and their builds", "nodes", .show = show_nodes},
     {"keys", .help = "The game's keys in the store, and how their values start", "keys",
      .filters = "--limit --search --prefix --after", "keys",
@@ -133,10 +151,17 @@ static const verb verbs[] = {
     {"disconnect", "ID", "Disconnect a client", "clients/", "/disconnect", .show = show_message},
     {"log-level", "LEVEL", "Keep debug, info, warning or error, and above", "log-level?level=", "",
      .show = show_message},
+    {"load", "FILE", "Add a module, until a restart: a .so, a .lua, a folder or a name",
+     "modules/load?path=", "", "--set --check --node", .show = show_message,
+     .patience_seconds = CHANGE_SECONDS, .takes_module = true},
     {"reload", "MODULE", "Swap in its file as it is now; with A,B two at once",
-     "modules/reload?name=", "", .show = show_message, .patience_seconds = 60},
-    {"reload-tables", .help = "Read the tables' files again", "tables/reload", "",
-     .show = show_message, .patience_seconds = 60},
+     "modules/reload?name=", "", "--set --from --check --node", .show = show_message,
+     .patience_seconds = CHANGE_SECONDS},
+    {"rollback", "MODULE", "Put its previous build back; with A,B two at once",
+     "modules/rollback?name=", "", "--check --node", .show = show_message,
+     .patience_seconds = CHANGE_SECONDS},
+    {"reload-tables", .help = "Read the tables' files again", "tables/reload", "", "--check --node",
+     .show = show_message, .patience_seconds = CHANGE_SECONDS},
     {"reload-certificates", .help = "Read the TLS certificates and keys again",
      "certificates/reload", "", .show = show_message},
     {"backup", "FILE", "Copy the store to a new file, on the server's machine", "backup?path=", "",

@@ -19,7 +19,8 @@ typedef struct {
     void (*show)(const cJSON *response); /* or else this shows the response */
     int patience_seconds;                /* for its answer; default: the usual */
     const char *between;                 /* in the path, between two operands */
-    bool sends_file; /* the operand's text is the body, and it is not in the path */
+    bool sends_file;   /* the operand's text is the body, and it is not in the path */
+    bool takes_module; /* its FILE may be an installed module's name */
     /* In place of `show`, for one that may fail. False after a report. */
     bool (*pick)(const cJSON *response, const arguments *given);
 } verb;

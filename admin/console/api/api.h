@@ -9,13 +9,17 @@ route_fn api_nodes;
 
 /* These ask the cores. */
 route_fn api_actors, api_actor, api_upcoming, api_clients, api_zones, api_zone, api_slow_steps;
-route_fn api_find_actor, api_stop_actor, api_cancel_timer, api_disconnect_client;
+route_fn api_find_actor, api_stop_actor, api_cancel_timer, api_disconnect_client, api_lua_errors;
 
 /* These read the store. */
 route_fn api_keys, api_saved, api_saved_state, api_edit;
 
-route_fn api_log_level, api_backup, api_reload, api_reload_tables, api_reload_certificates;
-route_fn api_drain;
+/* In a cluster, these change every node. */
+route_fn api_load, api_reload, api_rollback, api_reload_tables;
+
+route_fn api_log_level, api_backup, api_reload_certificates, api_drain;
+
+bool find_module(tyd_runtime *runtime, const char *name, tyd_module_info *info);
 
 /* Logs what an action has done, and for whom, and makes that its response. */
 void put_done(exchange *self, const char *format, ...) TYD_PRINTF(2, 3);

@@ -76,6 +76,7 @@ static void put_module(exchange *self, json object, size_t index, const tyd_modu
     json_string(object, "name", info->name);
     json_optional(object, "path", info->path);
     json_optional(object, "build", info->build);
+    json_optional(object, "previous_build", info->has_previous ? info->previous_build : NULL);
     json_signed(object, "loaded_unix_ms", info->loaded_at / TYD_MS(1));
     json_integer(object, "reloads", info->reloads);
     json_integer(object, "older_builds", info->older_builds);

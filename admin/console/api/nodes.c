@@ -57,14 +57,24 @@ static void put_builds(json array, build_list *all) {
     }
 }
 
-static void put_member(json item, const tyd_node_info *node, bool is_own) {
+/* Without the database, the age of another's lease is only a guess. */
+static const char *state_of(tyd_runtime *runtime, const tyd_node_info *node) {
+    tyd_cluster_info own = {0};
+    tyd_cluster_read(runtime, &own);
+    bool has_lapsed =
+        !own.database_fault.message[0] && node->lease_age >= tyd_monitor_server(runtime).lease;
+    if (node->number == own.node ? own.is_suspended : has_lapsed) return "suspended";
+    return node->state == TYD_NODE_ACTIVE     ? "active"
+           : node->state == TYD_NODE_DRAINING ? "draining"
+                                              : "starting";
+}
+
+static void put_member(tyd_runtime *runtime, json item, const tyd_node_info *node) {
+    bool is_own = node->number == tyd_monitor_node(runtime);
     const tyd_node_report *report = &node->report;
     json_integer(item, "number", node->number);
     json_optional(item, "name", report->name);
-    json_string(item, "state",
-                node->state == TYD_NODE_ACTIVE     ? "active"
-                : node->state == TYD_NODE_DRAINING ? "draining"
-                                                   : "starting");
+    json_string(item, "state", state_of(runtime, node));
     json_optional(item, "address", report->address);
     json_optional(item, "release", report->release);
     json_integer(item, "cores", report->cores);
@@ -91,7 +101,7 @@ void api_nodes(exchange *self) {
     json nodes = json_array(self->body, "nodes");
     tyd_node_info each;
     for (size_t i = 0; tyd_node_read(self->runtime, i, &each) == TYD_OK; i++) {
-        put_member(json_object(nodes, NULL), &each, each.number == tyd_monitor_node(self->runtime));
+        put_member(self->runtime, json_object(nodes, NULL), &each);
         note_builds(builds, &each);
     }
     put_builds(json_array(self->body, "builds"), builds);

@@ -32,6 +32,15 @@ static void put_listeners(json array, const tyd_runtime *runtime) {
     }
 }
 
+/* A core has no heap until a script has run there. */
+static void put_lua(exchange *self) {
+    if (core_metric(self->runtime, TYD_ALL_CORES, "lua_bytes") == 0) return;
+    put_metric(self->body, self->runtime, TYD_ALL_CORES, "lua_bytes");
+    put_metric(self->body, self->runtime, TYD_ALL_CORES, "lua_collections");
+    json_signed(self->body, "lua_core_limit_bytes",
+                tyd_monitor_server(self->runtime).lua_bytes_max);
+}
+
 void api_status(exchange *self) {
     static const char *const totals[] = {"actors", "timers", "clients", "messages",
                                          "mailbox_depth"};
@@ -46,6 +55,7 @@ void api_status(exchange *self) {
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         put_metric(self->body, runtime, TYD_ALL_CORES, totals[i]);
     json_integer(self->body, "memory_bytes", resident_bytes());
+    put_lua(self);
     json_boolean(self->body, "is_ready", !server_obstacle(self->runtime));
     tyd_log_level level = tyd_monitor_server(self->runtime).log_level;
     json_string(self->body, "log_level",
@@ -103,6 +113,8 @@ static void put_sample(json object, const sample *taken, uint32_t core_count) {
         json_integer(item, "timers", each->timers);
         json_integer(item, "clients", each->clients);
         json_integer(item, "memory_bytes", each->memory);
+        json_integer(item, "lua_bytes", each->lua_heap);
+        json_integer(item, "lua_collections", each->lua_collections);
         json_integer(item, "lateness_p99_ns", each->lateness_p99);
     }
 }

@@ -184,7 +184,7 @@ static const struct {
     {"limit_input_bytes", NULL},          {"limit_resume_timeout", NULL},
     {"undelivered_", "undelivered"},      {"limit_slow_step", "slow_steps"},
     {"handler_errors", "handler_errors"}, {"limit_", "limit"},
-    {"log_lines_dropped", "log_dropped"},
+    {"log_lines_dropped", "log_dropped"}, {"lua_errors", "lua_errors"},
 };
 
 static void check_counter(const review *self, size_t index) {

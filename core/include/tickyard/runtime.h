@@ -263,6 +263,12 @@ typedef struct tyd_module_info {
  * thread, once loading has ended. */
 TYD_API tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_module_info *info);
 
+/* Calls `take` with the absolute path of each file that a module's running build has come from: its
+ * shared object, or its .lua and .proto files. A path is valid during that call. As above. */
+TYD_API tyd_status tyd_module_list_files(tyd_runtime *runtime, size_t index,
+                                         void (*take)(void *context, const char *path),
+                                         void *context);
+
 /* The strings last as long as the runtime. */
 typedef struct tyd_listener_info {
     const char *address;  /* "IP:PORT", or "" before the start */

@@ -15,6 +15,7 @@ typedef struct {
     struct schemas schemas;
     struct library *draft;
     problems faults;
+    bool is_dry_run;
 } change;
 
 static void log_problem(void *ctx, bool is_warning, const char *text) {
@@ -37,9 +38,9 @@ static tyd_status change_end(tyd_ctx *ctx, change *self) {
     } else if (present && present->edition + 1 != self->draft->edition) {
         status = TYD_REFUSED;
     } else {
-        status = tyd_module_share(ctx, self->draft);
+        status = self->is_dry_run ? TYD_OK : tyd_module_share(ctx, self->draft);
     }
-    if (status != TYD_OK) library_free(self->draft);
+    if (status != TYD_OK || self->is_dry_run) library_free(self->draft);
     schemas_free(&self->schemas);
     return status;
 }
@@ -151,6 +152,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return status;
     }
     self->change.faults = (problems){.sink = note_problem, .context = self};
+    self->change.is_dry_run = msg->opcode == TYD_OP_CHECK_TABLES;
     self->folder = tyd_setting_text(ctx, TABLES_SETTING);
     memcpy(self->only, only, sizeof only);
 
@@ -167,8 +169,10 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         }
     }
     status = change_end(ctx, &self->change);
-    log_reload(ctx, self, status);
-    keep_outcome(state, status, self->report, self->report_size);
+    if (!self->change.is_dry_run) {
+        log_reload(ctx, self, status);
+        keep_outcome(state, status, self->report, self->report_size);
+    }
     status =
         tyd_request_answer(ctx, request, status, tyd_bytes_of(self->report, self->report_size));
     free(self);
@@ -205,8 +209,7 @@ const tyd_actor_def tables_actor = {
     .on_stop = stop,
     .route = TYD_SERVICE,
     .is_on_each_node = true, /* as the tables are */
-    .handlers = TYD_HANDLERS({.opcode = TYD_OP_RELOAD_TABLES,
-                              .fn = on_reload,
-                              .max_size = TYD_NAME_MAX,
-                              .awaits = true}),
+    .handlers = TYD_HANDLERS(
+        {.opcode = TYD_OP_RELOAD_TABLES, .fn = on_reload, .max_size = TYD_NAME_MAX, .awaits = true},
+        {.opcode = TYD_OP_CHECK_TABLES, .fn = on_reload, .max_size = TYD_NAME_MAX, .awaits = true}),
 };

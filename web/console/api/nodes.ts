@@ -4,7 +4,7 @@ import type { Times } from "./server";
 export interface Member {
   number: number;
   name: string | null;
-  state: "starting" | "active" | "draining";
+  state: "starting" | "active" | "draining" | "suspended";
   address: string | null;
   release: string | null;
   cores: number;

@@ -57,4 +57,4 @@ export const get = <Body>(path: string, timeoutMs = TIMEOUT_MS) =>
   request<Body>("GET", path, timeoutMs);
 
 export const post = (path: string, body?: string) =>
-  request<{ message: string }>("POST", path, TIMEOUT_MS, body);
+  request<{ message: string; note?: string }>("POST", path, TIMEOUT_MS, body);

@@ -37,6 +37,9 @@ export interface Status extends Times, OnNode {
   listeners: Listener[];
   cores: number;
   memory_bytes: number;
+  /** These are there only once Lua has run. */
+  lua_bytes?: number;
+  lua_core_limit_bytes?: number;
   is_ready: boolean;
   log_level: string;
   warnings: Warning[];
@@ -52,6 +55,8 @@ export interface CoreSample {
   timers: number;
   clients: number;
   memory_bytes: number;
+  lua_bytes: number;
+  lua_collections: number;
   lateness_p99_ns: number;
 }
 
@@ -95,6 +100,7 @@ export interface Module extends Work {
   /** These two are null for a module that is linked into the program. */
   path: string | null;
   build: string | null;
+  previous_build: string | null;
   loaded_unix_ms: number;
   reloads: number;
   older_builds: number;
@@ -105,6 +111,20 @@ export interface Module extends Work {
 
 export interface Modules extends Times {
   modules: Module[];
+}
+
+export interface LuaError {
+  core: number;
+  unix_ms: number;
+  count: number;
+  module: string;
+  actor: string | null;
+  actor_type: string | null;
+  traceback: string;
+}
+
+export interface LuaErrors extends Listing {
+  errors: LuaError[];
 }
 
 export interface SlowStep {

@@ -15,7 +15,8 @@ export interface Action {
 
 async function send(path: string): Promise<void> {
   try {
-    report("good", (await post(path)).message);
+    const { message, note } = await post(path);
+    report("good", note ? `${message}\n${note}` : message);
     refresh();
   } catch (thrown) {
     const { code, message, refusedToken } = thrown as ApiError;

@@ -25,7 +25,7 @@ export function Navigation({ poll, current }: { poll: Poll<Status>; current: Vie
         <ConnectionBadge poll={poll} />
       </div>
       <nav aria-label="Views">
-        {VIEWS.filter((view) => !view.needsCluster || poll.data?.node).map((view) => (
+        {VIEWS.filter((view) => !view.needs || poll.data?.[view.needs]).map((view) => (
           <a
             key={view.path}
             href={linkTo(view.path)}
@@ -74,6 +74,7 @@ export function ServerFacts({ status, isStale }: { status: Status; isStale: bool
     ["Cores", status.cores],
     ["Back end", status.backend],
     ["Memory", formatBytes(status.memory_bytes)],
+    ...(status.lua_bytes ? [["Lua heap", formatBytes(status.lua_bytes)]] : []),
     ["Uptime", formatSeconds(status.uptime_ms / 1000)],
     ["Version", status.version],
   ];

@@ -1,7 +1,7 @@
 // The figures of one moment, a row for each core. It is also the charts' legend.
 import { type Format, formatBytes, formatCount, formatNanos, formatShare } from "../format";
 import type { Measure, Sample } from "../history";
-import { Card, Swatch } from "../parts/basics";
+import { Card, Meter, Swatch } from "../parts/basics";
 import { coreColour, type Focus } from "../parts/palette";
 import { type Column, Table } from "../parts/table";
 import { setQuery } from "../route";
@@ -33,7 +33,26 @@ function CoreButton({ core, focus }: { core: number; focus: Focus }) {
   );
 }
 
-export function CoreTable({ sample, focus }: { sample: Sample; focus: Focus }) {
+function luaColumns({ cores }: Sample, limit: number): Column<number>[] {
+  return [
+    {
+      heading: `Lua heap, of ${formatBytes(limit)}`,
+      isNumber: true,
+      cell: (core) => {
+        const heap = cores[core]?.lua_bytes ?? null;
+        return <Meter share={(heap ?? 0) / limit}>{formatBytes(heap)}</Meter>;
+      },
+    },
+    {
+      heading: "Collections",
+      isNumber: true,
+      cell: (core) => formatCount(cores[core]?.lua_collections ?? null),
+    },
+  ];
+}
+
+export function CoreTable(props: { sample: Sample; focus: Focus; luaLimit: number | undefined }) {
+  const { sample, focus, luaLimit } = props;
   const columns: Column<number>[] = [
     { heading: "Core", cell: (core) => <CoreButton core={core} focus={focus} /> },
     ...MEASURES.map(([measure, heading, format]) => ({
@@ -41,6 +60,7 @@ export function CoreTable({ sample, focus }: { sample: Sample; focus: Focus }) {
       isNumber: true,
       cell: (core: number) => format(sample.cores[core]?.[measure] ?? null),
     })),
+    ...(luaLimit ? luaColumns(sample, luaLimit) : []),
   ];
   return (
     <Card title="Cores" note={focus.cores > 1 && "Choose one to pick out its lines"}>

@@ -6,6 +6,7 @@ import { ActorView } from "./actor";
 import { ActorsView } from "./actors";
 import { ClientsView } from "./clients";
 import { KeysView } from "./keys";
+import { LuaErrorsView } from "./lua-errors";
 import { ModulesView } from "./modules";
 import { NodesView } from "./nodes";
 import { OpcodesView } from "./opcodes";
@@ -30,12 +31,13 @@ export interface View {
   one?: FunctionComponent<ViewProps>;
   /** At PATH/state, for a thing that has a key in the query in place of an id. */
   keyed?: FunctionComponent<ViewProps>;
-  needsCluster?: boolean;
+  /** What the status must have, for the view to be offered. */
+  needs?: keyof Status;
 }
 
 export const VIEWS: View[] = [
   { path: "", title: "Overview", list: Overview },
-  { path: "nodes", title: "Nodes", list: NodesView, needsCluster: true },
+  { path: "nodes", title: "Nodes", list: NodesView, needs: "node" },
   { path: "actors", title: "Actors", list: ActorsView, one: ActorView },
   { path: "saved", title: "Saved state", list: SavedView, keyed: SavedStateView },
   { path: "keys", title: "Keys", list: KeysView },
@@ -45,6 +47,7 @@ export const VIEWS: View[] = [
   { path: "clients", title: "Clients", list: ClientsView },
   { path: "zones", title: "Zones", list: ZonesView, one: ZoneView },
   { path: "slow-steps", title: "Slow steps", list: SlowStepsView },
+  { path: "lua-errors", title: "Lua errors", list: LuaErrorsView, needs: "lua_bytes" },
 ];
 
 /** An id goes into the paths of requests, so it may only be digits. */

@@ -40,3 +40,11 @@ export const CHARTS: Charted[] = [
   { measure: "clients", title: "Clients", ...count },
   { measure: "memory_bytes", title: "Memory", axis: SIZE, format: formatBytes, across: "sum" },
 ];
+
+export const LUA_CHART: Charted = {
+  measure: "lua_bytes",
+  title: "Lua heap",
+  axis: SIZE,
+  format: formatBytes,
+  across: "sum",
+};

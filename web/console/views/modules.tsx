@@ -1,7 +1,7 @@
 // The work of each module, its build, what it declares, and the metrics that it keeps itself.
 import { useResource } from "../api/poll";
 import { queryString } from "../api/request";
-import type { Module, ModuleMetric, Modules } from "../api/server";
+import type { Module, ModuleMetric, Modules, Status } from "../api/server";
 import { rate, secondsBetween, sum } from "../figures";
 import { formatCount, formatInstant, formatRate, plural } from "../format";
 import { Badge, Card, Heading, Histogram } from "../parts/basics";
@@ -42,8 +42,11 @@ function Metric({ metric, perSecond }: { metric: ModuleMetric; perSecond: number
   );
 }
 
-function Build({ module }: { module: Module }) {
-  const { name, path, build, loaded_unix_ms, reloads, older_builds } = module;
+/** Who an action changes. */
+const subjectOf = ({ node }: Status) => (node ? "Every node" : "The server");
+
+function Build({ module, status }: { module: Module; status: Status }) {
+  const { name, path, build, previous_build, loaded_unix_ms, reloads, older_builds } = module;
   if (!path) return null;
   return (
     <>
@@ -55,12 +58,28 @@ function Build({ module }: { module: Module }) {
             text="Reload"
             verb="Reload"
             title={`Reload ${name}`}
-            consequence={`The server swaps in ${path} as it is now. Clients stay connected.`}
+            consequence={`${subjectOf(status)} swaps in ${path} as it is now. Clients stay connected.`}
             path={`modules/reload${queryString({ name })}`}
             isDangerous={false}
           />
         </dd>
       </div>
+      {previous_build && (
+        <div>
+          <dt>Previous build</dt>
+          <dd class="links">
+            <code>{previous_build}</code>
+            <ActionButton
+              text="Roll back"
+              verb="Roll back"
+              title={`Roll back ${name}`}
+              consequence={`${subjectOf(status)} puts its previous build back, with that build’s settings. Clients stay connected, and no file changes.`}
+              path={`modules/rollback${queryString({ name })}`}
+              isDangerous={false}
+            />
+          </dd>
+        </div>
+      )}
       <div>
         <dt>Loaded</dt>
         <dd>
@@ -75,7 +94,12 @@ function Build({ module }: { module: Module }) {
   );
 }
 
-function ModuleCard(props: { module: Module; before: Module | undefined; seconds: number | null }) {
+function ModuleCard(props: {
+  module: Module;
+  before: Module | undefined;
+  seconds: number | null;
+  status: Status;
+}) {
   const { name, version, opcodes, actor_types, metrics } = props.module;
   const perSecond = (metric: ModuleMetric) => {
     const before = props.before?.metrics.find((each) => each.name === metric.name);
@@ -89,7 +113,7 @@ function ModuleCard(props: { module: Module; before: Module | undefined; seconds
   return (
     <Card title={name} note={version}>
       <dl class="pairs">
-        <Build module={props.module} />
+        <Build module={props.module} status={props.status} />
         <div>
           <dt>Opcodes</dt>
           <dd>{opcodes.map(({ first, last }) => `${first}–${last}`).join(", ") || "none"}</dd>
@@ -106,7 +130,7 @@ function ModuleCard(props: { module: Module; before: Module | undefined; seconds
   );
 }
 
-export function ModulesView({ query }: ViewProps) {
+export function ModulesView({ status, query }: ViewProps) {
   const poll = useResource<Modules>("modules");
   const before = poll.previous?.modules ?? [];
   const seconds = poll.data && secondsBetween(poll.previous, poll.data);
@@ -118,7 +142,7 @@ export function ModulesView({ query }: ViewProps) {
             text="Reload tables"
             verb="Reload"
             title="Reload tables"
-            consequence="The server reads their files again. If any has an error, none changes."
+            consequence={`${subjectOf(status)} reads their files again. If any has an error, none changes.`}
             path="tables/reload"
             isDangerous={false}
           />
@@ -138,7 +162,11 @@ export function ModulesView({ query }: ViewProps) {
             </Card>
             <div class="columns">
               {modules.map((module, place) => (
-                <ModuleCard key={module.name} before={before[place]} {...{ module, seconds }} />
+                <ModuleCard
+                  key={module.name}
+                  before={before[place]}
+                  {...{ module, seconds, status }}
+                />
               ))}
             </div>
           </>

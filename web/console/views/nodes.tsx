@@ -21,6 +21,7 @@ const STATE_TONES: Record<Member["state"], Tone> = {
   starting: "note",
   active: "good",
   draining: "warning",
+  suspended: "error",
 };
 
 const NAME: Column<Member> = {
@@ -51,16 +52,17 @@ const countOf = (heading: string, view: "actors" | "clients"): Column<Member> =>
 const nodeColumns = (buckets: number): Column<Member>[] => [
   NAME,
   { heading: "State", cell: (node) => <State node={node} /> },
-  { heading: "Busy", isNumber: true, cell: (node) => <Meter share={node.busy} /> },
+  { heading: "Busy", isNumber: true, isMinor: true, cell: (node) => <Meter share={node.busy} /> },
   { heading: "Cores", isNumber: true, isMinor: true, cell: (node) => node.cores },
   countOf("Actors", "actors"),
   countOf("Clients", "clients"),
   {
     heading: "Share of keys",
     isNumber: true,
+    isMinor: true,
     cell: (node) => <Meter share={node.buckets / buckets} />,
   },
-  { heading: "Services", cell: (node) => node.services ?? UNKNOWN },
+  { heading: "Services", isMinor: true, cell: (node) => node.services ?? UNKNOWN },
 ];
 
 const LINK_COLUMNS: Column<Member>[] = [
@@ -70,7 +72,7 @@ const LINK_COLUMNS: Column<Member>[] = [
     cell: ({ link }) =>
       link === "own" ? "this node" : <Badge tone={link === "up" ? "good" : "error"}>{link}</Badge>,
   },
-  { heading: "Address", cell: (node) => node.address ?? UNKNOWN },
+  { heading: "Address", isMinor: true, cell: (node) => node.address ?? UNKNOWN },
   { heading: "Lease age", isNumber: true, cell: (node) => formatNanos(node.lease_age_ns) },
   { heading: "Its links down", isNumber: true, isMinor: true, cell: (node) => node.links_down },
   ...(

@@ -11,7 +11,7 @@ import { Loaded } from "../parts/loaded";
 import type { Focus } from "../parts/palette";
 import { CoreTable } from "./cores";
 import type { ViewProps } from "./index";
-import { CHARTS, type Charted } from "./measures";
+import { CHARTS, type Charted, LUA_CHART } from "./measures";
 import { Warnings } from "./warnings";
 
 const ACROSS = { sum: "in all", mean: "mean of the cores", max: "on the worst core" };
@@ -28,7 +28,8 @@ function detail(sample: Sample, { measure, format }: Charted, { chosen }: Focus)
   return `most on core ${values.indexOf(most)}`;
 }
 
-function Charts({ samples, focus }: { samples: Sample[]; focus: Focus }) {
+function Charts(props: { samples: Sample[]; focus: Focus; luaLimit: number | undefined }) {
+  const { samples, focus, luaLimit } = props;
   const [pointedTime, setPointedTime] = useState<number | null>(null);
   const pointed = samples.find((sample) => sample.time === pointedTime);
   const shown = pointed ?? samples.at(-1);
@@ -36,7 +37,7 @@ function Charts({ samples, focus }: { samples: Sample[]; focus: Focus }) {
   return (
     <>
       <div class="charts">
-        {CHARTS.map((chart) => {
+        {(luaLimit ? [...CHARTS, LUA_CHART] : CHARTS).map((chart) => {
           const { measure, title, axis, format, across } = chart;
           const note = pointed ? `at ${formatClock(pointed.time)}` : ACROSS[across];
           return (
@@ -54,12 +55,12 @@ function Charts({ samples, focus }: { samples: Sample[]; focus: Focus }) {
           );
         })}
       </div>
-      <CoreTable sample={shown} focus={focus} />
+      <CoreTable sample={shown} {...{ focus, luaLimit }} />
     </>
   );
 }
 
-export function Overview({ status: { cores, warnings }, query }: ViewProps) {
+export function Overview({ status: { cores, warnings, lua_core_limit_bytes }, query }: ViewProps) {
   const poll = usePoll<History>("history", (known) => catchUp(known, readPage));
   const core = /^\d+$/.test(query.core ?? "") ? Number(query.core) : cores;
   const focus = { cores, chosen: core < cores ? core : null };
@@ -67,7 +68,9 @@ export function Overview({ status: { cores, warnings }, query }: ViewProps) {
     <>
       <Heading title="Overview" />
       <Warnings warnings={warnings} />
-      <Loaded poll={poll}>{({ samples }) => <Charts samples={samples} focus={focus} />}</Loaded>
+      <Loaded poll={poll}>
+        {({ samples }) => <Charts {...{ samples, focus }} luaLimit={lua_core_limit_bytes} />}
+      </Loaded>
     </>
   );
 }

@@ -20,6 +20,8 @@ function nextStep({ kind, actor, core }: Warning): [string, string] | null {
     case "mail_stuck":
     case "handler_errors":
       return ["See the handlers", linkTo("opcodes", { sort: "errors" })];
+    case "lua_errors":
+      return ["See the tracebacks", linkTo("lua-errors")];
     case "certificate":
       return ["Reload the certificates", linkTo("clients")];
     case "link":

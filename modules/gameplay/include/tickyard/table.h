@@ -121,8 +121,9 @@ TYD_API tyd_status tyd_tables_load(tyd_ctx *ctx, const tyd_table_source *sources
 
 /* Send, ask or post this opcode to this service to do the same from the tables' files, on a worker.
  * The body is one table's name, or empty for all. The answer is TYD_OK, TYD_NOT_FOUND for an
- * unknown table, or as above. Its body has the errors and warnings, a line each. */
+ * unknown table, or as above. Its body has the errors and warnings, a line each.
+ * The second opcode answers in the same way, but changes and logs nothing. */
 #define TYD_TABLES_SERVICE "tables"
-enum { TYD_OP_RELOAD_TABLES = 300 };
+enum { TYD_OP_RELOAD_TABLES = 300, TYD_OP_CHECK_TABLES = 302 };
 
 #endif

@@ -117,7 +117,11 @@ static NOINLINE void *resize_numbered(struct lua_heap *self, char *block, size_t
         free(whole);
         return NULL;
     }
-    if (!(whole = realloc(whole, NUMBER_ROOM + size))) return NULL;
+    bool is_userdata = !block && kind == LUA_TUSERDATA;
+    if (!(whole = realloc(whole, NUMBER_ROOM + size + (is_userdata ? NUMBER_ROOM : 0))))
+        return NULL;
+    if (is_userdata)
+        memcpy(whole + NUMBER_ROOM + size, &(uint64_t){++self->objects}, sizeof(uint64_t));
     if (!block && (kind == LUA_TTABLE || kind == LUA_TFUNCTION || kind == LUA_TTHREAD))
         memcpy(whole, &(uint64_t){++self->objects}, sizeof(uint64_t));
     return whole + NUMBER_ROOM;
@@ -134,4 +138,8 @@ uint64_t lua_heap_number(const void *block) {
     uint64_t number;
     memcpy(&number, (const char *)block - NUMBER_ROOM, sizeof number);
     return number;
+}
+
+uint64_t lua_heap_userdata_number(const void *bytes, size_t size) {
+    return lua_heap_number((const char *)bytes + size + NUMBER_ROOM);
 }

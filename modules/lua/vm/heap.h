@@ -28,3 +28,6 @@ void *lua_heap_resize(struct lua_heap *self, void *block, size_t old_size, size_
 /* In a numbered heap: the order in which a table, a closure or a thread was made. `block` is what
  * lua_topointer gives, or for a thread, lua_getextraspace. A light C function has no block. */
 uint64_t lua_heap_number(const void *block);
+
+/* Likewise. Lua tells only where a userdata's block ends, so its number is kept there. */
+uint64_t lua_heap_userdata_number(const void *bytes, size_t size);

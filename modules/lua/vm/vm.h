@@ -66,6 +66,12 @@ static inline bool vm_is_doomed(lua_State *L) {
     return vm_of(L)->budget.fate != VM_SOUND;
 }
 
+/* Whether a thread that has died of an error was doomed. Lua may have left its hooks off for good,
+ * so it must run nothing more, not even by lua_resetthread. */
+static inline bool vm_died_doomed(lua_State *thread) {
+    return lua_gethookcount(thread) == 1;
+}
+
 /* For a loop in C, which no hook can reach: a step is about as long as an instruction. It raises
  * an error once the budget is spent. Call it at least once in every few thousand steps. */
 void vm_spend(lua_State *L, int64_t steps);

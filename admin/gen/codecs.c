@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gen/names.h"
+#include "schema/names.h"
 #include "support/must.h"
 
 #define ES_PLUGIN "protoc-gen-es"

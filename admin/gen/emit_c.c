@@ -4,7 +4,7 @@
 
 #include "gen/comment.h"
 #include "gen/emit.h"
-#include "gen/names.h"
+#include "schema/names.h"
 #include "schema/protoc.h"
 
 enum { BYTES_A_LINE = 24 };
@@ -111,24 +111,8 @@ void emit_c_header(const emitter *self) {
     }
 }
 
-/* Adds a file after those that it imports, without its source. Options need no file to be read. */
-static void gather(schema *all, const char *name, Pb__FileSet *set) {
-    for (size_t i = 0; i < set->n_files; i++) {
-        if (strcmp(set->files[i]->name, name) == 0) return;
-    }
-    if (strcmp(name, OPTIONS_FILE) == 0) return;
-    Pb__File *copy = schema_take(all, 1, sizeof *copy);
-    *copy = *schema_find_file(all, name);
-    copy->source = NULL;
-    for (size_t i = 0; i < copy->n_imports; i++) gather(all, copy->imports[i], set);
-    set->files[set->n_files++] = copy;
-}
-
 static void emit_descriptors(const emitter *self) {
-    Pb__FileSet set = PB__FILE_SET__INIT;
-    set.files = schema_take(self->all, self->all->set->n_files, sizeof(void *));
-    gather(self->all, self->file->name, &set);
-    tyd_bytes packed = schema_pack(self->all, &set);
+    tyd_bytes packed = schema_pack_file(self->all, self->file->name);
     EMIT(self, "\nstatic const uint8_t descriptors[] = {");
     for (size_t i = 0; i < packed.size; i++)
         EMIT(self, "%s%u,", i % BYTES_A_LINE ? "" : "\n    ", ((const uint8_t *)packed.data)[i]);

@@ -4,7 +4,7 @@
 
 #include "gen/comment.h"
 #include "gen/emit.h"
-#include "gen/names.h"
+#include "schema/names.h"
 
 #define CLIENT "global::Tickyard.TickyardClient"
 

@@ -4,7 +4,7 @@
 
 #include "gen/comment.h"
 #include "gen/emit.h"
-#include "gen/names.h"
+#include "schema/names.h"
 
 /* The client is named by its shape, so this file need not know where the game has put that. */
 static const char connection[] =

@@ -9,7 +9,7 @@
 #include "gen/clashes.h"
 #include "gen/codecs.h"
 #include "gen/emit.h"
-#include "gen/names.h"
+#include "schema/names.h"
 
 typedef struct {
     const char *suffix;
@@ -78,7 +78,7 @@ static void generate(schema *all, const gen_def *def, language which, problems *
 
 bool gen_run(gen_def def, problems *faults) {
     tyd_bytes descriptors = protoc_parse(def.input, faults);
-    schema all;
+    schema all = {0};
     schema_read(&all, descriptors, faults);
     free((void *)descriptors.data);
     for (language which = 0; which < LANGUAGES && faults->count == 0; which++) {

@@ -1,7 +1,7 @@
 /* Makes codecs, typed handlers and typed clients from .proto files. */
 #pragma once
 
-#include "gen/names.h"
+#include "schema/names.h"
 #include "schema/protoc.h"
 
 typedef struct {

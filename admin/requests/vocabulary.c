@@ -25,6 +25,7 @@ static const ProtobufCMessageDescriptor *descriptor_of(const schema *all, const 
 void vocabulary_add(vocabulary *self, tyd_bytes descriptors, problems *faults) {
     must_have(ARRAY_EXTEND(self->schemas, self->schema_count) ? self->schemas : NULL);
     schema *all = &self->schemas[self->schema_count++];
+    *all = (schema){0};
     if (!schema_read(all, descriptors, faults)) return;
     const void **made = descriptors_make(all);
     for (size_t i = 0; i < all->method_count; i++) {

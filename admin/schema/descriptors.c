@@ -62,6 +62,7 @@ static void describe_enum(schema *all, const schema_type *type, ProtobufCEnumDes
     *self = (ProtobufCEnumDescriptor){
         PROTOBUF_C__ENUM_DESCRIPTOR_MAGIC,
         type->path,
+        type->enumeration->name,
         .n_values = (unsigned)count,
         .values = values,
         .n_value_names = (unsigned)count,
@@ -129,6 +130,7 @@ static void describe_message(schema *all, const void **descriptors, const schema
     *self = (ProtobufCMessageDescriptor){
         PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC,
         type->path,
+        message->name,
         .sizeof_message =
             sizeof(ProtobufCMessage) + (message->n_fields + message->n_oneofs) * sizeof(slot),
         .n_fields = count,
@@ -137,6 +139,7 @@ static void describe_message(schema *all, const void **descriptors, const schema
         .n_field_ranges = count,
         .field_ranges = ranges_of(all, (char *)fields + offsetof(ProtobufCFieldDescriptor, id),
                                   sizeof *fields, count)};
+    if (message->options && message->options->is_map_entry) self->reserved1 = self;
 }
 
 const void **descriptors_make(schema *all) {

@@ -53,19 +53,43 @@ static int file_with(tyd_bytes content) {
     return fd;
 }
 
+/* Each line is a problem, and begins with its own place. */
+static void take_complaints(int fd, problems *faults) {
+    char text[2048];
+    ssize_t size = pread(fd, text, sizeof text - 1, 0);
+    text[size > 0 ? size : 0] = '\0';
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        if (line[0] && !strstr(line, ": warning: ")) problems_add(faults, COMMAND_LINE, "%s", line);
+    }
+}
+
+/* It speaks for itself, unless the problems have a sink. */
+static int spawn_and_wait(char **words, int *status, problems *faults) {
+    int complaints = faults->sink ? file_with(tyd_text("")) : -1;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (complaints >= 0) posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
+    pid_t child;
+    int failure = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!failure && TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0) *status = EXIT_FAILURE;
+    if (complaints >= 0 && *status != 0) take_complaints(complaints, faults);
+    if (complaints >= 0) close(complaints);
+    return failure;
+}
+
 static bool run(protoc_arguments arguments, problems *faults) {
     char **words = must_allocate(arguments.count + 2, sizeof *words);
     words[0] = "protoc";
     memcpy(words + 1, arguments.words, arguments.count * sizeof *words);
-    pid_t child;
     int status = 0, failure = 0;
     if (faults->count > 0) {
         status = EXIT_FAILURE;
-    } else if ((failure = posix_spawnp(&child, words[0], NULL, NULL, words, environ))) {
+    } else if ((failure = spawn_and_wait(words, &status, faults))) {
         problems_add(faults, COMMAND_LINE,
                      "can't run protoc: %s; install the package protobuf-compiler",
                      strerror(failure));
-    } else if (waitpid(child, &status, 0) < 0 || status != 0) {
+    } else if (status != 0) {
         problems_add(faults, COMMAND_LINE, "protoc has failed");
     }
     while (arguments.count > 0) free(arguments.words[--arguments.count]);

@@ -7,6 +7,7 @@
 
 #include "common/array.h"
 #include "common/check.h"
+#include "schema/protoc.h"
 #include "support/must.h"
 
 enum { FIRST_OPCODE = 100 };
@@ -51,6 +52,26 @@ Pb__File *schema_find_file(const schema *self, const char *name) {
         if (strcmp(self->set->files[i]->name, name) == 0) return self->set->files[i];
     }
     return NULL;
+}
+
+/* Adds a file after those that it imports, without its source. Options need no file to be read. */
+static void gather(schema *all, const char *name, Pb__FileSet *set) {
+    for (size_t i = 0; i < set->n_files; i++) {
+        if (strcmp(set->files[i]->name, name) == 0) return;
+    }
+    if (strcmp(name, OPTIONS_FILE) == 0) return;
+    Pb__File *copy = schema_take(all, 1, sizeof *copy);
+    *copy = *schema_find_file(all, name);
+    copy->source = NULL;
+    for (size_t i = 0; i < copy->n_imports; i++) gather(all, copy->imports[i], set);
+    set->files[set->n_files++] = copy;
+}
+
+tyd_bytes schema_pack_file(schema *self, const char *name) {
+    Pb__FileSet set = PB__FILE_SET__INIT;
+    set.files = schema_take(self, self->set->n_files, sizeof(void *));
+    gather(self, name, &set);
+    return schema_pack(self, &set);
 }
 
 const schema_type *schema_find_type(const schema *self, const char *full_name) {
@@ -171,7 +192,6 @@ static void add_push(schema *self, const Pb__File *file, size_t index, problems 
 
 bool schema_read(schema *self, tyd_bytes descriptors, problems *faults) {
     size_t earlier = faults->count;
-    *self = (schema){0};
     if (!(self->set = schema_unpack(self, descriptors))) {
         problems_add(faults, COMMAND_LINE, "a schema's descriptors do not decode");
         return false;

@@ -36,7 +36,8 @@ typedef struct {
     bump_allocator memory;
 } schema;
 
-/* From a FileDescriptorSet. False after adding problems. Free it either way. */
+/* Fills one that is zero, but for any memory taken, from a FileDescriptorSet. False after adding
+ * problems. Free it either way. */
 bool schema_read(schema *self, tyd_bytes descriptors, problems *faults);
 void schema_free(schema *self);
 
@@ -48,4 +49,5 @@ const schema_type *schema_find_type(const schema *self, const char *full_name);
 void *schema_take(schema *self, size_t count, size_t size);
 char *schema_format(schema *self, const char *format, ...) TYD_PRINTF(2, 3);
 tyd_bytes schema_pack(schema *self, const Pb__FileSet *set);
-Pb__FileSet *schema_unpack(schema *self, tyd_bytes bytes); /* NULL if they do not decode */
+tyd_bytes schema_pack_file(schema *self, const char *name); /* for a tyd_schema */
+Pb__FileSet *schema_unpack(schema *self, tyd_bytes bytes);  /* NULL if they do not decode */

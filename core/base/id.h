@@ -14,8 +14,8 @@ enum { ID_INDEX_BITS = 24, ID_GENERATION_BITS = 22, ID_CORE_BITS = 8, NODES = 51
 /* The top bit of the generation, so that any node can tell a persistent actor's id. */
 #define ID_IS_KEYED ((uint64_t)ID_GENERATIONS << ID_INDEX_BITS)
 
-static inline uint64_t id_of(uint32_t place, uint32_t generation, uint32_t index) {
-    return (((uint64_t)place << ID_GENERATION_BITS | generation) << ID_INDEX_BITS) | index;
+static inline uint64_t id_of(uint32_t where, uint32_t generation, uint32_t index) {
+    return (((uint64_t)where << ID_GENERATION_BITS | generation) << ID_INDEX_BITS) | index;
 }
 
 static inline uint32_t place_of(uint32_t node, uint32_t core) {

@@ -46,10 +46,10 @@ static inline bool registry_can_reuse(const registry *self) {
 static ALWAYS_INLINE void *registry_add(registry *self, uint32_t *index) {
     if (registry_can_reuse(self)) {
         registry_run *run = &self->runs[self->first_run - 1];
-        uint32_t place = (uint32_t)__builtin_ctzll(run->free);
-        *index = (self->first_run - 1) * REGISTRY_RUN + place;
+        uint32_t position = (uint32_t)__builtin_ctzll(run->free);
+        *index = (self->first_run - 1) * REGISTRY_RUN + position;
         if (run->next)
-            __builtin_prefetch(registry_at(self, (run->next - 1) * REGISTRY_RUN + place));
+            __builtin_prefetch(registry_at(self, (run->next - 1) * REGISTRY_RUN + position));
         run->free &= run->free - 1;
         if (!run->free) self->first_run = run->next;
     } else {

@@ -39,7 +39,7 @@ static tyd_status configure(tyd_runtime *runtime, const tyd_runtime_def *def, ty
     if (def->limits) *limits = *def->limits;
     runtime->shared.core_count = def->cores ? def->cores : cpus_usable();
     runtime->backend = def->backend;
-    runtime->leaves_signals = def->leaves_signals;
+    runtime->shared.leaves_signals = def->leaves_signals;
     runtime->given_limits = *limits;
     TYD_TRY(limits_resolve(limits, error));
     /* The threads of libnats use OpenSSL to the last, and it takes this only before its first use.

@@ -87,7 +87,7 @@ tyd_status tyd_runtime_start(tyd_runtime *runtime, tyd_error *error) {
     if (!runtime) return FAIL(error, TYD_INVALID, "the runtime is NULL");
     if (atomic_load(&runtime->phase) != PHASE_CREATED)
         return FAIL(error, TYD_INVALID, "a runtime can be started only once");
-    if (!runtime->leaves_signals) signals_install();
+    if (!runtime->shared.leaves_signals) signals_install();
     tyd_status status =
         runtime->is_prepared ? TYD_OK : tyd_runtime_prepare(runtime, NULL, NULL, error);
     if (status == TYD_OK) status = prepare_store(runtime, error);

@@ -127,8 +127,9 @@ static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
     }
     for (uint32_t i = 0; i < cores; i++)
         runtime->watchdog.cores[i].thread = runtime->cores[i].thread;
-    int failure = watchdog_start(&runtime->watchdog, &runtime->shared,
-                                 runtime->leaves_signals ? NULL : &runtime->loaded_code.lock);
+    int failure =
+        watchdog_start(&runtime->watchdog, &runtime->shared,
+                       runtime->shared.leaves_signals ? NULL : &runtime->loaded_code.lock);
     if (failure)
         tyd_runtime_log(runtime, TYD_LOG_WARNING, "can't start the watchdog: %s",
                         strerrordesc_np(failure));

@@ -86,7 +86,6 @@ struct tyd_runtime {
 
     tyd_backend backend;
     bool is_pinned;
-    bool leaves_signals;
     tyd_limits given_limits; /* without their defaults */
     struct admission admission;
 

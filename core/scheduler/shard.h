@@ -24,6 +24,7 @@ struct runtime_shared {
     struct cluster *cluster;     /* NULL unless it is a node */
     tyd_duration clock_offset;   /* for game code, so that all nodes have one clock */
     _Atomic bool has_exceptions; /* some build has been C++ */
+    bool leaves_signals;
     tyd_limits limits;
     struct shard *shards[TYD_CORES_MAX];
     struct names names;

@@ -31,7 +31,7 @@ const LAYERS = [
   "admin/protobuf/",
   CONSOLE,
   ...within("admin", "support schema"),
-  ...within("modules/lua", "vm library codec script run api game part"),
+  ...within("modules/lua", "vm library codec load run api describe game part"),
   ...within("admin", "gen requests bots cli"),
 ];
 

@@ -29,21 +29,26 @@ void vm_push_place(lua_State *L) {
     lua_pushliteral(L, "");
 }
 
-static void raise_fate(lua_State *L) {
-    const struct vm *self = vm_of(L);
+void vm_raise(lua_State *L, const char *format, ...) {
     vm_push_place(L);
-    if (self->budget.fate == VM_OUT_OF_TIME) {
-        lua_pushfstring(L, "stopped at the limit lua_timeout_ms: it has run for %d ms with no wait",
-                        (int)(self->def.timeout / TYD_MS(1)));
-    } else if (self->budget.fate == VM_OUT_OF_RUN_BYTES) {
-        lua_pushfstring(L, "stopped: it has taken %d MiB of memory with no wait",
-                        VM_RUN_BYTES >> 20);
-    } else {
-        lua_pushfstring(L, "stopped at the limit lua_bytes: the heap has over %d MiB",
-                        (int)(self->def.heap_limit >> 20));
-    }
+    va_list values;
+    va_start(values, format);
+    lua_pushvfstring(L, format, values);
+    va_end(values);
     lua_concat(L, 2);
     lua_error(L);
+    __builtin_unreachable();
+}
+
+static void raise_fate(lua_State *L) {
+    const struct vm *self = vm_of(L);
+    if (self->budget.fate == VM_OUT_OF_TIME)
+        vm_raise(L, "stopped at the limit lua_timeout_ms: it has run for %d ms with no wait",
+                 (int)(self->def.timeout / TYD_MS(1)));
+    if (self->budget.fate == VM_OUT_OF_RUN_BYTES)
+        vm_raise(L, "stopped: it has taken %d MiB of memory with no wait", VM_RUN_BYTES >> 20);
+    vm_raise(L, "stopped at the limit lua_bytes: the heap has over %d MiB",
+             (int)(self->def.heap_limit >> 20));
 }
 
 static void on_count(lua_State *L, lua_Debug *where);

@@ -79,5 +79,8 @@ void vm_spend(lua_State *L, int64_t steps);
 /* Pushes "file:line: " of the innermost Lua function, or "". */
 void vm_push_place(lua_State *L);
 
+/* As luaL_error, with that place. */
+_Noreturn void vm_raise(lua_State *L, const char *format, ...);
+
 /* For a C function that calls Lua or itself. It raises an error unless 80 KiB of stack are left. */
 void vm_check_stack(lua_State *L);

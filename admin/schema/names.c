@@ -1,5 +1,5 @@
 /* Changes the case of names. */
-#include "gen/names.h"
+#include "schema/names.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,0 +1,90 @@
+/* Reads actors, keys and bodies from the stack. */
+#include "api/values.h"
+
+#include <tickyard/body.h>
+#include <tickyard/persistent.h>
+
+#include "base/digest.h"
+
+/* An id, a name, or a type and a key. */
+typedef struct {
+    tyd_actor actor;
+    bool is_keyed;
+    size_t key_size;
+    char texts[]; /* the name or the type with its zero, and then the key */
+} reference;
+
+/* A key that is a number is its digits, so that 7 and "7" are one actor. */
+static tyd_bytes key_at(lua_State *L, int index) {
+    int is_whole = false;
+    lua_Integer number =
+        lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
+    luaL_argexpected(L, is_whole || lua_type(L, index) == LUA_TSTRING, index,
+                     "a string or an integer");
+    if (is_whole) lua_pushinteger(L, number);
+    return argument_bytes(L, is_whole ? -1 : index);
+}
+
+int reference_new(lua_State *L) {
+    bool is_keyed = lua_gettop(L) > 1, is_id = !is_keyed && lua_type(L, 1) != LUA_TSTRING;
+    if (is_id && has_kept_metatable(L, 1, KEPT_REFERENCE)) return 1;
+    tyd_actor actor = {is_id ? argument_id(L, 1) : 0};
+    const char *name = is_id ? "" : luaL_checkstring(L, 1);
+    tyd_bytes key = is_keyed ? key_at(L, 2) : tyd_text("");
+    reference *self = lua_newuserdatauv(L, sizeof *self + strlen(name) + 1 + key.size, 0);
+    *self = (reference){actor, is_keyed, key.size};
+    memcpy(stpcpy(self->texts, name) + 1, key.data, key.size);
+    push_kept(L, KEPT_REFERENCE);
+    lua_setmetatable(L, -2);
+    return 1;
+}
+
+tyd_target argument_target(lua_State *L, int index) {
+    if (lua_isinteger(L, index)) return (tyd_target){.actor = {argument_id(L, index)}};
+    if (lua_type(L, index) == LUA_TSTRING)
+        return (tyd_target){.actor = tyd_find(ctx_of(L), lua_tostring(L, index))};
+    const reference *self = lua_touserdata(L, index);
+    luaL_argexpected(L, self && has_kept_metatable(L, index, KEPT_REFERENCE), index, "an actor");
+    if (self->is_keyed)
+        return (tyd_target){.type = self->texts,
+                            {self->texts + strlen(self->texts) + 1, self->key_size}};
+    return (tyd_target){.actor = self->texts[0] ? tyd_find(ctx_of(L), self->texts) : self->actor};
+}
+
+tyd_actor argument_actor(lua_State *L, int index) {
+    tyd_target target = argument_target(L, index);
+    if (target.type)
+        status_check(L, tyd_actor_for(ctx_of(L), target.type, target.key, &target.actor),
+                     target.type);
+    return target.actor;
+}
+
+/* Players may choose such strings, and must not find one that leads to another's group. */
+uint64_t argument_key(lua_State *L, int index) {
+    if (lua_type(L, index) != LUA_TSTRING) return (uint64_t)luaL_optinteger(L, index, 0);
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    digest_sha256(argument_bytes(L, index), digest);
+    tyd_reader start = tyd_reader_of(TYD_BODY(digest));
+    return tyd_read_u64(&start);
+}
+
+subject argument_subject(lua_State *L, int index, const lua_names *names, const char *what) {
+    if (lua_type(L, index) == LUA_TNUMBER) {
+        lua_Integer opcode = luaL_checkinteger(L, index);
+        luaL_argcheck(L, opcode > 0 && opcode <= UINT16_MAX, index, "it is no opcode");
+        return (subject){(uint16_t)opcode, NULL, "a message of plain bytes"};
+    }
+    const tyd_method *method = lua_names_need(L, names, luaL_checkstring(L, index), what);
+    return (subject){method->opcode, method, method->name};
+}
+
+tyd_bytes argument_body(lua_State *L, int index, subject about) {
+    if (lua_isnoneornil(L, index)) return TYD_NO_BODY;
+    if (!about.method) {
+        luaL_checktype(L, index, LUA_TSTRING);
+        return argument_bytes(L, index);
+    }
+    const ProtobufCMessageDescriptor *request = about.method->request;
+    return codec_encode(L, index, request ? request : descriptor_of_no_fields(), &run_of(L)->buffer,
+                        NULL);
+}

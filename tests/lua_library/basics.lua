@@ -1,4 +1,5 @@
 -- What is left out, and the small functions that are replaced.
+-- luacheck: globals string collect counts equal failed printed stock test
 
 test("unsafe globals are absent", function()
   equal(io or package or require or dofile or loadfile or load or warn, nil)

@@ -1,4 +1,5 @@
 -- Work that would never end. If any is not stopped, the test runs out of time.
+-- luacheck: globals closer equal failed go_on start test wait
 
 local HUGE = math.maxinteger - 1
 local long = ("a"):rep(1 << 20)
@@ -19,7 +20,8 @@ end
 local function stopped(name, ...)
   local call = { ... }
   test(name, function()
-    failed("stopped at the limit lua_timeout_ms", start(function() call[1](table.unpack(call, 2)) end))
+    local function work() call[1](table.unpack(call, 2)) end
+    failed("stopped at the limit lua_timeout_ms", start(work))
   end)
 end
 

@@ -1,4 +1,5 @@
 -- Checks that the other scripts share.
+-- luacheck: globals alike closer equal failed pick stock
 
 local function show(...)
   local values = stock.table.pack(...)

@@ -1,4 +1,5 @@
 -- Coroutines, and handlers that wait in the middle of the library's functions.
+-- luacheck: globals closer collect equal failed go_on start stock test wait
 
 local function story(co)
   local log = {}

@@ -1,4 +1,5 @@
 -- Compares `os` with the stock one, in UTC.
+-- luacheck: globals alike equal failed pick stock test
 
 test("the clock is the host's", function()
   equal(os.time(), 1700000000)
@@ -9,7 +10,8 @@ test("the clock is the host's", function()
 end)
 
 local function fields_of(date)
-  return date.year, date.month, date.day, date.hour, date.min, date.sec, date.wday, date.yday, date.isdst
+  return date.year, date.month, date.day, date.hour, date.min, date.sec,
+    date.wday, date.yday, date.isdst
 end
 
 test("dates are written alike", function()

@@ -1,4 +1,5 @@
 -- Compares the functions of `table` with the stock ones, and tries the sort.
+-- luacheck: globals alike equal failed pick stock test
 
 -- Calls a function on a list of `size`, and tells what it has read, written and returned.
 local function watched(call)
@@ -22,7 +23,8 @@ local function watched(call)
 end
 
 test("lists are read and written alike", function()
-  local places = { -1, 0, 1, 1, 2, 2, 3, 5, 6, math.mininteger, math.maxinteger - 1, math.maxinteger }
+  local last = math.maxinteger
+  local places = { -1, 0, 1, 1, 2, 2, 3, 5, 6, math.mininteger, last - 1, last }
   for name, most in pairs { insert = 3, remove = 1, move = 3, concat = 3, unpack = 2 } do
     local ours, theirs = watched(table[name]), watched(stock.table[name])
     for _ = 1, 2000 do
@@ -81,7 +83,8 @@ end)
 
 test("a sort goes through metamethods, up to its limit", function()
   local list, size = { 3, 1, 2 }, 3
-  local proxy = setmetatable({}, { __index = list, __newindex = list, __len = function() return size end })
+  local function length() return size end
+  local proxy = setmetatable({}, { __index = list, __newindex = list, __len = length })
   table.sort(proxy)
   equal(table.concat(list), "123")
 

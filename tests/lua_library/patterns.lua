@@ -1,4 +1,5 @@
 -- Compares the functions of `string` with the stock ones.
+-- luacheck: globals alike equal pick stock test
 
 local ROUNDS = 12000
 
@@ -10,8 +11,9 @@ end
 
 local bytes = { "a", "a", "a", "b", "b", "1", " ", "(", ")", "]", "-", "^", "%", "\0", "\200", "Z" }
 local sound = {
-  "a", "b", ".", "a*", "a+", "a-", "a?", ".-", ".*", "b?", "%a", "%w+", "%S*", "%d?", "[ab]", "[^a]+",
-  "[a-b1]*", "[%a ]-", "()", "(a*)", "(.-)", "(.)", "((a)b?)", "%1", "%b()", "%baa", "%f[%w]", "%f[^a]",
+  "a", "b", ".", "a*", "a+", "a-", "a?", ".-", ".*", "b?", "%a", "%w+", "%S*", "%d?", "[ab]",
+  "[^a]+", "[a-b1]*", "[%a ]-", "()", "(a*)", "(.-)", "(.)", "((a)b?)", "%1", "%b()", "%baa",
+  "%f[%w]", "%f[^a]",
 }
 local wild = {
   "(", ")", "[", "]", "[^", "%", "^", "$", "*", "+", "-", "?", "%b", "%f", "%0", "%2", "\0", "\200",
@@ -78,7 +80,8 @@ end)
 
 test("patterns have the same limits", function()
   local subject = ("a"):rep(300)
-  for _, pattern in ipairs { ("(a)"):rep(32), ("(a)"):rep(33), ("a?"):rep(199), ("a?"):rep(201) } do
+  local patterns = { ("(a)"):rep(32), ("(a)"):rep(33), ("a?"):rep(199), ("a?"):rep(201) }
+  for _, pattern in ipairs(patterns) do
     alike(string.match, stock.string.match, subject, pattern)
   end
 end)

@@ -1,4 +1,5 @@
 -- Every way in which C calls Lua, nested without end. A fault would reach the stack's guard.
+-- luacheck: globals equal closer collect pick start test
 
 local function with(event, action)
   return setmetatable({}, { [event] = function() return action() end })
@@ -44,8 +45,8 @@ local ways = {
   function(f) os.time(with("__index", f)) end,
   function(f) math.max(with("__lt", f), {}) end,
   function(f) pairs(with("__pairs", f)) end,
-  function(f) for _ in ipairs(with("__index", f)) do end end,
-  function(f) for _ in f do end end,
+  function(f) for _ in ipairs(with("__index", f)) do error("no end") end end,
+  function(f) for _ in f do error("no end") end end,
   function(f) return "a" + with("__add", f) end,
   function(f) return with("__index", f).field end,
   function(f) return with("__concat", f) .. "" end,
@@ -56,9 +57,7 @@ local ways = {
 local function dive(outer, depth, inner)
   local reached = 0
   local function further()
-    -- The functions with the largest frames, which call nothing back.
-    string.find("aaa", "a*b")
-    string.format("%99.99f", 1e308)
+    string.find("aaa", "a*b") -- it has the largest frame of all that don't check the stack
     inner(further)
   end
   local function down()
@@ -83,4 +82,21 @@ end
 test("mixtures", function()
   local function any(f) pick(ways)(f) end
   for _ = 1, 100 do dive(any, math.huge, any) end
+end)
+
+test("a coroutine that has failed near the top is closed near the bottom", function()
+  for _, inner in ipairs(ways) do
+    local function further() inner(further) end
+    local thread = coroutine.create(function()
+      local _ <close> = closer(further)
+      error("bad")
+    end)
+    coroutine.resume(thread)
+    local function down()
+      pcall(string.gsub, "a", "a", function() string.gsub("a", "a", down) end)
+      pcall(coroutine.close, thread)
+    end
+    assert(start(down))
+    equal(coroutine.close(thread), true)
+  end
 end)

@@ -1,4 +1,5 @@
 -- What a simulation shows of tables and objects. It returns all that it has seen.
+-- luacheck: globals collect equal failed pick printed start test userdata
 
 local seen = {}
 
@@ -6,7 +7,8 @@ local function mixed(size)
   local all = { [true] = 1, [false] = 1, [0] = 1, [-1] = 1, [1.5] = 1, [print] = 1, [math.abs] = 1 }
   for i = 1, size do
     all[i], all[i * 1000], all["k" .. i], all[("long"):rep(20) .. i] = 1, 1, 1, 1
-    all[{}], all[function() return i end], all[coroutine.create(print)], all[userdata()] = 1, 1, 1, 1
+    all[{}], all[function() return i end] = 1, 1
+    all[coroutine.create(print)], all[userdata()] = 1, 1
   end
   return all
 end
@@ -31,7 +33,8 @@ end)
 
 test("fields may be changed and cleared, during other traversals too", function()
   for round = 1, 200 do
-    local all, due, keys = round % 4 > 0 and mixed(round % 6) or { 1, 2, 3, a = 1, b = 1, [5] = 1 }, {}, {}
+    local all = round % 4 > 0 and mixed(round % 6) or { 1, 2, 3, a = 1, b = 1, [5] = 1 }
+    local due, keys = {}, {}
     for key in pairs(all) do due[key], keys[#keys + 1] = true, key end
     for key in pairs(all) do
       assert(due[key], "a key has come twice, or after it was cleared")
@@ -89,7 +92,8 @@ test("objects show numbers", function()
   local number = ("%p"):format(object)
   assert(tonumber(number) < 1 << 24)
   equal(tostring(object), "Hero: " .. number)
-  equal(("%d%% %-12p|%s %p"):format(1, object, object, 1), "1% " .. number .. "  |Hero: " .. number .. " (null)")
+  equal(("%d%% %-12p|%s %p"):format(1, object, object, 1),
+    "1% " .. number .. "  |Hero: " .. number .. " (null)")
   print(object, userdata(), type, ("%p"):format("text"))
   seen[#seen + 1] = printed
   failed("invalid conversion", pcall(string.format, "%", object))

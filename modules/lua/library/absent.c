@@ -1,7 +1,9 @@
 /* What is left out of the library, and why. */
+#include "library/absent.h"
+
 #include <string.h>
 
-#include "library/parts.h"
+#include "library/support.h"
 
 static const char files[] = "files would block the core";
 static const char code[] = "code comes only from a module's files, by require";

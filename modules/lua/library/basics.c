@@ -1,8 +1,11 @@
 /* The basic functions that differ from the stock ones. Lua turns hooks off in a finalizer and in a
  * hook, so no script may run in either. */
+#include "library/basics.h"
+
 #include <string.h>
 
-#include "library/parts.h"
+#include "library/identity.h"
+#include "library/support.h"
 
 enum { STEPS_IN_PRINT = 100 };
 

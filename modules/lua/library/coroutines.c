@@ -1,5 +1,7 @@
 /* Coroutines that the budget follows. A script gets only those that scripts have made. */
-#include "library/parts.h"
+#include "library/coroutines.h"
+
+#include "library/support.h"
 
 /* Has the coroutines of scripts as weak keys. */
 #define MADE lua_upvalueindex(1)

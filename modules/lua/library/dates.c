@@ -1,11 +1,13 @@
 /* The `os` library: the host's clock, and dates in UTC. The C library's own conversions would read
  * the time zone's file. */
+#include "library/dates.h"
+
 #include <limits.h>
 #include <locale.h>
 #include <string.h>
 
 #include "base/civil.h"
-#include "library/parts.h"
+#include "library/support.h"
 
 enum { FIRST_TM_YEAR = 1900, MONTHS = 12, LONGEST_CONVERSION = 64, STEPS_IN_CONVERSION = 16 };
 

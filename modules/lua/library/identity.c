@@ -1,11 +1,13 @@
 /* Gives objects numbers in place of their addresses, which differ between runs of a simulation. */
+#include "library/identity.h"
+
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/random.h"
-#include "library/parts.h"
+#include "library/support.h"
 
 static uint64_t hash_string(lua_State *L, int index) {
     size_t size;

@@ -1,24 +1,15 @@
 /* Puts the library together, from the stock one and what replaces parts of it. */
+#include "library/library.h"
+
 #include <lualib.h>
 
-#include "library/parts.h"
-
-void library_replace(lua_State *L, const luaL_Reg *functions, const struct library_host *host) {
-    for (; functions->name; functions++) {
-        lua_getfield(L, -1, functions->name);
-        lua_pushlightuserdata(L, (void *)host);
-        lua_pushcclosure(L, functions->func, 2);
-        lua_setfield(L, -2, functions->name);
-    }
-}
-
-void library_push_weak_keyed(lua_State *L) {
-    lua_newtable(L);
-    lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "k");
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-}
+#include "library/basics.h"
+#include "library/coroutines.h"
+#include "library/dates.h"
+#include "library/order.h"
+#include "library/random.h"
+#include "library/strings.h"
+#include "library/tables.h"
 
 static void push_stock(lua_State *L, lua_CFunction open) {
     lua_pushcfunction(L, open);

@@ -2,11 +2,14 @@
  *
  * The keys 1 to n come first, and then the rest by their ranks, which come from the seed. A table's
  * n is the furthest that any traversal has counted, so clearing fields moves no key. */
+#include "library/order.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/random.h"
-#include "library/parts.h"
+#include "library/identity.h"
+#include "library/support.h"
 
 /* Both have tables as weak keys. A chain maps each key of the rest to the one after it. */
 #define LENGTHS lua_upvalueindex(1)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "library/parts.h"
+#include "library/support.h"
 
 enum { CHOICES_MAX = 200 };
 
@@ -137,7 +137,8 @@ static ALWAYS_INLINE bool match_repetition(struct attempt *self) {
 
 static ALWAYS_INLINE bool begin_capture(struct attempt *self) {
     struct match *match = self->match;
-    if (match->capture_count == PATTERN_CAPTURES_MAX) luaL_error(match->L, "too many captures");
+    if (match->capture_count == PATTERN_CAPTURES_MAX)
+        return luaL_error(match->L, "too many captures");
     bool is_position = self->item[1] == ')';
     if (!is_position) match->unfinished |= UINT32_C(1) << match->capture_count;
     match->captures[match->capture_count++] = (struct capture){self->at, NULL};

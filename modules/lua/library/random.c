@@ -1,5 +1,7 @@
 /* math.random, from the host's numbers. */
-#include "library/parts.h"
+#include "library/random.h"
+
+#include "library/support.h"
 
 /* From 0 to `most`. A draw that is too large is dropped, so that none is more likely. */
 static uint64_t draw_up_to(lua_State *L, uint64_t most) {
@@ -24,8 +26,8 @@ static int draw(lua_State *L) {
         high = LUA_MAXINTEGER;
     }
     luaL_argcheck(L, low <= high, count, "interval is empty");
-    uint64_t offset = draw_up_to(L, (uint64_t)high - (uint64_t)low);
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + offset));
+    lua_Unsigned offset = draw_up_to(L, (uint64_t)high - (uint64_t)low);
+    lua_pushinteger(L, (lua_Integer)((lua_Unsigned)low + offset));
     return 1;
 }
 

@@ -1,6 +1,8 @@
 /* table.sort, as a stable merge sort. It works on a copy in Lua's stack, so it makes no garbage,
  * and a comparison that fails leaves the list as it was. */
-#include "library/parts.h"
+#include "library/sort.h"
+
+#include "library/support.h"
 
 /* The stack has the list, the comparator, the elements, and room for half of them again. */
 enum { LIST = 1, COMPARATOR, ELEMENTS };
@@ -62,12 +64,11 @@ static void write_back(lua_State *L, int count) {
     }
 }
 
-int library_sort(lua_State *L) {
-    lua_Integer length = library_check_list(L, true);
-    if (length < 2) return 0;
+void library_sort(lua_State *L, lua_Integer length) {
+    if (length < 2) return;
     if (!lua_isnoneornil(L, COMPARATOR)) luaL_checktype(L, COMPARATOR, LUA_TFUNCTION);
     if (length > ELEMENTS_MAX)
-        return luaL_error(L, "table.sort takes at most %d elements, not %I", ELEMENTS_MAX, length);
+        luaL_error(L, "table.sort takes at most %d elements, not %I", ELEMENTS_MAX, length);
 
     int count = (int)length;
     lua_settop(L, COMPARATOR);
@@ -79,5 +80,4 @@ int library_sort(lua_State *L) {
     lua_settop(L, COMPARATOR + count + count / 2);
     sort_slots(&(struct sorting){L, !lua_isnil(L, COMPARATOR), ELEMENTS + count});
     write_back(L, count);
-    return 0;
 }

@@ -1,9 +1,12 @@
 /* The functions of `string` whose stock forms could run for ever, and the methods of strings. */
+#include "library/strings.h"
+
 #include <limits.h>
 #include <string.h>
 
-#include "library/parts.h"
+#include "library/identity.h"
 #include "library/pattern.h"
+#include "library/support.h"
 
 /* How many places a plain search tries between two payments. */
 enum { PLAIN_STRETCH = 16 << 10 };

@@ -1,8 +1,11 @@
 /* The functions of `table` that loop. A range may be huge, and so may the length of even a small
  * table, so they spend as they go. */
+#include "library/tables.h"
+
 #include <limits.h>
 
-#include "library/parts.h"
+#include "library/sort.h"
+#include "library/support.h"
 
 static void check_metamethod(lua_State *L, int index, const char *name) {
     if (luaL_getmetafield(L, index, name) == LUA_TNIL) luaL_checktype(L, index, LUA_TTABLE);
@@ -14,7 +17,8 @@ static void check_table(lua_State *L, int index, const char *metamethod) {
     if (!lua_istable(L, index)) check_metamethod(L, index, metamethod);
 }
 
-lua_Integer library_check_list(lua_State *L, bool is_written) {
+/* The length of the list that is the first argument. */
+static lua_Integer check_list(lua_State *L, bool is_written) {
     vm_check_stack(L);
     if (UNLIKELY(!lua_istable(L, 1))) {
         check_metamethod(L, 1, "__index");
@@ -37,7 +41,7 @@ static void copy(lua_State *L, lua_Integer from, int target, lua_Integer to) {
 }
 
 static int insert(lua_State *L) {
-    lua_Integer end = add(library_check_list(L, true), 1), place = end;
+    lua_Integer end = add(check_list(L, true), 1), place = end;
     if (lua_gettop(L) == 3) {
         place = luaL_checkinteger(L, 2);
         luaL_argcheck(L, (lua_Unsigned)place - 1 < (lua_Unsigned)end, 2, "position out of bounds");
@@ -50,7 +54,7 @@ static int insert(lua_State *L) {
 }
 
 static int remove_element(lua_State *L) {
-    lua_Integer length = library_check_list(L, true), place = luaL_optinteger(L, 2, length);
+    lua_Integer length = check_list(L, true), place = luaL_optinteger(L, 2, length);
     luaL_argcheck(L, place == length || (lua_Unsigned)place - 1 <= (lua_Unsigned)length, 2,
                   "position out of bounds");
     lua_geti(L, 1, place);
@@ -83,7 +87,7 @@ static int move(lua_State *L) {
 }
 
 static int concat(lua_State *L) {
-    lua_Integer length = library_check_list(L, false);
+    lua_Integer length = check_list(L, false);
     size_t separator_size;
     const char *separator = luaL_optlstring(L, 2, "", &separator_size);
     lua_Integer first = luaL_optinteger(L, 3, 1), last = luaL_optinteger(L, 4, length);
@@ -119,10 +123,15 @@ static int unpack(lua_State *L) {
     return (int)span + 1;
 }
 
+static int sort(lua_State *L) {
+    library_sort(L, check_list(L, true));
+    return 0;
+}
+
 void library_amend_table(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"concat", concat},     {"insert", insert}, {"move", move}, {"remove", remove_element},
-        {"sort", library_sort}, {"unpack", unpack}, {NULL, NULL},
+        {"concat", concat}, {"insert", insert}, {"move", move}, {"remove", remove_element},
+        {"sort", sort},     {"unpack", unpack}, {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
 }

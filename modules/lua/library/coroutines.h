@@ -1,0 +1,7 @@
+/* The `coroutine` library. */
+#pragma once
+
+#include <lua.h>
+
+/* In the stock library, which is at the top. */
+void library_amend_coroutine(lua_State *L);

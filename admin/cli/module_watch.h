@@ -7,12 +7,14 @@
 typedef struct {
     tyd_runtime *runtime;
     const config *settings;
+    const char *tables_folder;      /* or NULL */
     struct watched_module *modules; /* in the runtime's order */
     size_t count;
     watched all;
 } module_watch;
 
-module_watch module_watch_of(tyd_runtime *runtime, const config *settings);
+module_watch module_watch_of(tyd_runtime *runtime, const config *settings,
+                             const char *tables_folder);
 void module_watch_free(module_watch *self);
 
 /* Takes in the loads, reloads and rollbacks that others have made. */

@@ -33,8 +33,8 @@ static uint64_t mark_of_certificates(const tyd_runtime *runtime) {
 }
 
 watch watch_of(tyd_runtime *runtime, const config *settings) {
-    watch self = {runtime, module_watch_of(runtime, settings),
-                  .tables_folder = find_tables_folder(settings)};
+    watch self = {runtime, .tables_folder = find_tables_folder(settings)};
+    self.modules = module_watch_of(runtime, settings, self.tables_folder);
     self.tables = watched_from(mark_of_folder(self.tables_folder));
     self.certificates = watched_from(mark_of_certificates(runtime));
     return self;

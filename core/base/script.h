@@ -23,9 +23,9 @@ struct script_part {
 enum { SCRIPT_ERRORS_KEPT = 16, TRACEBACK_SIZE = 2048 };
 
 struct script_error {
-    tyd_wall_time time; /* when it last came */
-    uint64_t actor;     /* or 0 */
-    uint64_t count;     /* of the times that it has come */
+    tyd_time time;  /* when it last came */
+    uint64_t actor; /* or 0 */
+    uint64_t count; /* of the times that it has come */
     char module[TYD_NAME_MAX + 1];
     char actor_type[TYD_NAME_MAX + 1];
     char traceback[TRACEBACK_SIZE]; /* the message, and then a line for each call */

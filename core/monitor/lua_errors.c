@@ -2,9 +2,11 @@
 #include "base/script.h"
 #include "monitor/rows.h"
 
-static void fill_row(lua_error_row *row, const struct script_error *error) {
+static void fill_row(lua_error_row *row, const struct script_error *error, struct shard *shard) {
     _Static_assert(sizeof row->traceback == sizeof error->traceback, "a row has all of it");
-    *row = (lua_error_row){row->head, error->time, error->actor, .count = error->count};
+    tyd_duration age = shard_now(shard) - error->time;
+    tyd_wall_time last_at = shard->reactor->ops->wall_now(shard->reactor) - age;
+    *row = (lua_error_row){row->head, last_at, error->actor, .count = error->count};
     memcpy(row->module, error->module, sizeof row->module);
     memcpy(row->actor_type, error->actor_type, sizeof row->actor_type);
     memcpy(row->traceback, error->traceback, sizeof row->traceback);
@@ -15,7 +17,7 @@ static bool copy_errors(struct shard *shard, void *best) {
         const struct script_error *error = &shard->interpreter->errors[i];
         if (error->count == 0) continue;
         lua_error_row *row = ranking_offer(best, ~(uint64_t)error->time, shard->core);
-        if (row) fill_row(row, error);
+        if (row) fill_row(row, error, shard);
     }
     return true;
 }

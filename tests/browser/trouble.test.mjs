@@ -1,6 +1,10 @@
 // What the page says when something is wrong with the server, or with the way to it.
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { BREAK, crier } from "../e2e/support/crier.mjs";
 import { button, card, describeInBrowser, figure, leads, link, open, says } from "./reader.mjs";
 import { MARKUP, OP_FLOOD, OP_STALL, send, serve, serveYard } from "./yard.mjs";
 
@@ -34,6 +38,24 @@ describeInBrowser("trouble", () => {
     await says(page, "heading", MARKUP);
     await figure(card(page, "Mood"), "motto", MARKUP);
     assert.equal(await page.locator("main img").count(), 0);
+  });
+
+  test("an error in Lua leads to its traceback, which stays text, and to its actor", async (t) => {
+    const path = join(mkdtempSync(join(tmpdir(), "tickyard-browser-")), "crier.lua");
+    t.after(() => rmSync(dirname(path), { recursive: true }));
+    writeFileSync(path, crier('"one"'));
+    const server = await serve(t, "run", { flags: ["--module", path] });
+    const page = await open(t, server);
+    await card(page, "Lua heap").waitFor();
+    await card(page, "Cores").getByText("Lua heap, of 1 GiB").waitFor();
+    await send(t, server, BREAK, Buffer.from(MARKUP));
+    await link(page, "See the tracebacks").click();
+    const error = page.getByRole("region", { name: /^crier, on core/ });
+    await error.getByText(MARKUP).waitFor();
+    await error.getByText(/crier\.lua:\d+: in complain/).waitFor();
+    assert.equal(await page.locator("main img").count(), 0);
+    await error.getByRole("link").click();
+    await says(page, "heading", "crier");
   });
 
   test("a stuck core is warned of, and listings say that they lack it", async (t) => {

@@ -28,7 +28,7 @@ static void show_status(const cJSON *response) {
     print_fields(
         response,
         "is_ready node? node_name? version backend game_address cores uptime_ms actors timers "
-        "clients messages mailbox_depth memory_bytes lua_bytes? lua_collections? log_level");
+        "clients messages mailbox_depth memory_bytes lua_heap_bytes? lua_collections? log_level");
     const cJSON *listeners = field(response, "listeners");
     if (cJSON_GetArraySize(listeners) > 1 ||
         cJSON_IsString(field(cJSON_GetArrayItem(listeners, 0), "tls_cert")))

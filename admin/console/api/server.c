@@ -34,8 +34,9 @@ static void put_listeners(json array, const tyd_runtime *runtime) {
 
 /* A core has no heap until a script has run there. */
 static void put_lua(exchange *self) {
-    if (core_metric(self->runtime, TYD_ALL_CORES, "lua_bytes") == 0) return;
-    put_metric(self->body, self->runtime, TYD_ALL_CORES, "lua_bytes");
+    uint64_t heap = core_metric(self->runtime, TYD_ALL_CORES, "lua_bytes");
+    if (heap == 0) return;
+    json_integer(self->body, "lua_heap_bytes", heap);
     put_metric(self->body, self->runtime, TYD_ALL_CORES, "lua_collections");
     json_signed(self->body, "lua_core_limit_bytes",
                 tyd_monitor_server(self->runtime).lua_bytes_max);

@@ -38,7 +38,7 @@ export interface Status extends Times, OnNode {
   cores: number;
   memory_bytes: number;
   /** These are there only once Lua has run. */
-  lua_bytes?: number;
+  lua_heap_bytes?: number;
   lua_core_limit_bytes?: number;
   is_ready: boolean;
   log_level: string;

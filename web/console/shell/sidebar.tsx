@@ -74,7 +74,7 @@ export function ServerFacts({ status, isStale }: { status: Status; isStale: bool
     ["Cores", status.cores],
     ["Back end", status.backend],
     ["Memory", formatBytes(status.memory_bytes)],
-    ...(status.lua_bytes ? [["Lua heap", formatBytes(status.lua_bytes)]] : []),
+    ...(status.lua_heap_bytes ? [["Lua heap", formatBytes(status.lua_heap_bytes)]] : []),
     ["Uptime", formatSeconds(status.uptime_ms / 1000)],
     ["Version", status.version],
   ];

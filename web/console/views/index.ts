@@ -47,7 +47,7 @@ export const VIEWS: View[] = [
   { path: "clients", title: "Clients", list: ClientsView },
   { path: "zones", title: "Zones", list: ZonesView, one: ZoneView },
   { path: "slow-steps", title: "Slow steps", list: SlowStepsView },
-  { path: "lua-errors", title: "Lua errors", list: LuaErrorsView, needs: "lua_bytes" },
+  { path: "lua-errors", title: "Lua errors", list: LuaErrorsView, needs: "lua_heap_bytes" },
 ];
 
 /** An id goes into the paths of requests, so it may only be digits. */

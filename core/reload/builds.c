@@ -31,6 +31,7 @@ static spelling guess_installed(const char *folder, const char *name, char neare
         char known[NAME_MAX + 1];
         snprintf(known, sizeof known, "%s", entry->d_name);
         char *suffix = strstr(known, ".so");
+        if (!suffix) suffix = strstr(known, ".lua");
         if (!suffix) continue;
         *suffix = '\0';
         spelling_consider(&guess, known);
@@ -44,6 +45,8 @@ static tyd_status find_installed(const char *name, char path[PATH_MAX], tyd_erro
     char folder[PATH_MAX];
     tyd_module_folder(folder, sizeof folder);
     if (snprintf(path, PATH_MAX, "%s/%s.so", folder, name) < PATH_MAX && access(path, F_OK) == 0)
+        return TYD_OK;
+    if (snprintf(path, PATH_MAX, "%s/%s.lua", folder, name) < PATH_MAX && access(path, F_OK) == 0)
         return TYD_OK;
     char nearest[NAME_MAX + 1];
     spelling guess = guess_installed(folder, name, nearest);

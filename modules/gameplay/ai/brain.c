@@ -71,3 +71,12 @@ size_t brain_fit(struct monster *monster, size_t memory_size, tyd_machine_def *d
     monster->machine.is_running = false;
     return state != TYD_NO_STATE ? state : monster->target ? TYD_STATE_CHASE : TYD_STATE_RETURN;
 }
+
+void brain_leave(tyd_ctx *ctx, const struct monster *monster) {
+    const tyd_export *export = tyd_export_at(ctx, monster->brain);
+    tyd_brain_def def = brain_of(&export->def);
+    if (!def.on_leave) return;
+    tyd_scope outer = tyd_module_enter(ctx, export->module);
+    def.on_leave(ctx, monster_unit(monster)->id);
+    tyd_module_leave(ctx, outer);
+}

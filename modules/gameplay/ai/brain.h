@@ -30,3 +30,6 @@ tyd_export_guard_fn brains_guard;
  * size is another, and finds its state by name. Returns a state that it must now enter, or
  * TYD_NO_STATE. If memory runs out, `def` becomes the standard brain for this once. */
 size_t brain_fit(struct monster *monster, size_t memory_size, tyd_machine_def *def);
+
+/* Tells the monster's brain that it is done with that. */
+void brain_leave(tyd_ctx *ctx, const struct monster *monster);

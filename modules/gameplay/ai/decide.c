@@ -2,6 +2,7 @@
 #include "ai/decide.h"
 
 #include "ai/brain.h"
+#include "ai/machine.h"
 #include "ai/threat.h"
 
 #define REST_MIN TYD_SEC(1)
@@ -58,6 +59,7 @@ static void on_change(tyd_ctx *ctx, void *subject, const char *state) {
     self->is_returning = monster_is_in(monster, TYD_STATE_RETURN);
     monster->entered = decision_symbol(self, state);
     decision_add(self, (command){.kind = DO_STATE, .number = monster->entered});
+    self->mind.state = monster->machine.state;
     self->mind.time_in_state = 0;
     self->mind.is_rested = false;
     monster->rested_at = TYD_FOREVER;
@@ -78,13 +80,15 @@ static void run_brain(decision *self, bool is_forced, size_t state) {
     size_t restart = brain_fit(monster, brain_of(&brain->def).memory_size, &def);
     def.on_change = on_change;
     self->mind.memory = monster->memory;
+    self->mind.owner = &brain->def;
+    self->mind.state = monster->machine.state;
     tyd_scope outer = tyd_module_enter(self->ctx, brain->module);
     if (is_forced) {
         tyd_machine_go(self->ctx, &def, &monster->machine, &self->mind, state);
     } else {
         if (restart != TYD_NO_STATE)
             tyd_machine_go(self->ctx, &def, &monster->machine, &self->mind, restart);
-        tyd_machine_step(self->ctx, &def, &monster->machine, &self->mind);
+        machine_step(self->ctx, &def, &monster->machine, &self->mind, &self->mind.transition);
     }
     tyd_module_leave(self->ctx, outer);
     self->mind.memory = NULL;
@@ -97,6 +101,7 @@ static bool call_extra(decision *self, int which, extra_hook hook) {
     tyd_extra_state_def def = extra_state_of(&export->def);
     tyd_state_hook *const hooks[] = {NULL, def.enter, def.execute, def.exit};
     if (hook == RUN_ENTER) on_change(self->ctx, &self->mind, export->def.name);
+    self->mind.owner = &export->def;
     tyd_scope outer = tyd_module_enter(self->ctx, export->module);
     bool holds = hook == ASK_WHEN && def.when && def.when(self->ctx, &self->mind);
     if (hooks[hook]) hooks[hook](self->ctx, &self->mind);

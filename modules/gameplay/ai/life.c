@@ -22,6 +22,7 @@ static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name)
     void *memory = size > 0 ? calloc(1, size) : NULL;
     if (size > 0 && !memory) return TYD_NO_MEMORY;
 
+    if (self->row && brain != self->brain) brain_leave(ctx, self);
     for (size_t i = 0; i < row->states.count; i++)
         export_index(ctx, STATE_EXPORT, row->states.items[i], &self->extra_states[i]);
     table_retain(table);
@@ -221,6 +222,7 @@ void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit) {
     struct monster *self = monster_of(unit->body);
     body_leave(ctx, unit->body);
     if (self) {
+        brain_leave(ctx, self);
         table_release(self->table);
         free(self->memory);
     }

@@ -1,5 +1,5 @@
 /* Runs state machines. */
-#include <tickyard/machine.h>
+#include "ai/machine.h"
 
 #include "common/defs.h"
 #include "common/error.h"
@@ -37,12 +37,15 @@ static tyd_status go(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *mach
     return TYD_OK;
 }
 
-static size_t choose(tyd_ctx *ctx, const tyd_machine_def *def, size_t present, void *subject) {
+static size_t choose(tyd_ctx *ctx, const tyd_machine_def *def, size_t present, void *subject,
+                     uint32_t *asked) {
     for (; def; def = def->base) {
         for (size_t t = 0; t < def->transitions.count; t++) {
             tyd_transition_def each = def->transitions.items[t];
             bool applies = each.from ? each.from & TYD_FROM(present) : each.to != present;
-            if (applies && (!each.when || each.when(ctx, subject))) return each.to;
+            if (!applies) continue;
+            *asked = (uint32_t)t;
+            if (!each.when || each.when(ctx, subject)) return each.to;
         }
     }
     return TYD_NO_STATE;
@@ -53,18 +56,23 @@ tyd_status tyd_machine_go(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine 
     return machine && is_sound(def) ? go(ctx, def, machine, subject, state) : TYD_INVALID;
 }
 
-tyd_status tyd_machine_step(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *machine,
-                            void *subject) {
+tyd_status machine_step(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *machine,
+                        void *subject, uint32_t *asked) {
     if (!machine || machine->state >= TYD_STATES_MAX || !is_sound(def)) return TYD_INVALID;
     if (!machine->is_running) TYD_TRY(go(ctx, def, machine, subject, 0));
     for (int taken = 0; taken < TYD_TRANSITIONS_PER_STEP; taken++) {
-        size_t next = choose(ctx, def, machine->state, subject);
+        size_t next = choose(ctx, def, machine->state, subject, asked);
         if (next == TYD_NO_STATE) break;
         TYD_TRY(go(ctx, def, machine, subject, next));
     }
     tyd_state_hook *execute = state_at(def, machine->state).execute;
     if (execute) execute(ctx, subject);
     return TYD_OK;
+}
+
+tyd_status tyd_machine_step(tyd_ctx *ctx, const tyd_machine_def *def, tyd_machine *machine,
+                            void *subject) {
+    return machine_step(ctx, def, machine, subject, &(uint32_t){0});
 }
 
 static tyd_status check_transitions(const tyd_machine_def *whole, const tyd_machine_def *def,

@@ -10,7 +10,7 @@
 enum { TRIGGERED_MAX = 1000, WARNING_SIZE = 400 };
 
 static void call(tyd_ctx *ctx, struct buff_core *core, uint32_t export_index, hook_kind hook,
-                 const tyd_buff *buff, tyd_damage *damage) {
+                 tyd_buff buff, tyd_damage *damage) {
     const tyd_export *export = tyd_export_at(ctx, export_index);
     tyd_effect_def def = EXPORT_VALUE(tyd_effect_def, &export->def);
     tyd_buff_hook *plain = hook == HOOK_TICK  ? def.on_tick
@@ -18,12 +18,13 @@ static void call(tyd_ctx *ctx, struct buff_core *core, uint32_t export_index, ho
                                               : def.on_apply;
     if (damage ? !def.on_damage : !plain) return;
 
+    buff.effect = export->def.name;
     tyd_scope outer = tyd_module_enter(ctx, export->module);
     core->depth++;
     if (damage) {
-        def.on_damage(ctx, buff, damage);
+        def.on_damage(ctx, &buff, damage);
     } else {
-        plain(ctx, buff);
+        plain(ctx, &buff);
     }
     core->depth--;
     tyd_module_leave(ctx, outer);
@@ -34,14 +35,14 @@ void hooks_run(tyd_ctx *ctx, struct buffs *all, size_t index, hook_kind hook, ty
     for (size_t i = 0; i < kind->hook_count && buff_is_live(&all->items[index]); i++) {
         tyd_buff view = buff_view(ctx, &all->items[index]);
         view.is_restored = hook == HOOK_RESTORE;
-        call(ctx, all->core, kind->hooks[i], hook, &view, damage);
+        call(ctx, all->core, kind->hooks[i], hook, view, damage);
     }
 }
 
 void hooks_run_end(tyd_ctx *ctx, struct buff_core *core, const struct kind *kind,
                    const tyd_buff *last) {
     for (size_t i = 0; i < kind->hook_count; i++)
-        call(ctx, core, kind->hooks[i], HOOK_END, last, NULL);
+        call(ctx, core, kind->hooks[i], HOOK_END, *last, NULL);
 }
 
 void buffs_hook_damage(tyd_ctx *ctx, struct buffs *self, tyd_damage *damage) {

@@ -21,7 +21,7 @@ static bool ask_pathfinder(tyd_ctx *ctx, const struct body *self, tyd_point from
     const struct zone *zone = self->zone;
     const tyd_export *export = tyd_export_at(ctx, zone->pathfinder);
     tyd_pathfinder_def def = EXPORT_VALUE(tyd_pathfinder_def, &export->def);
-    tyd_path_query query = {zone->id, zone->def.map, self->unit->id, from, goal};
+    tyd_path_query query = {zone->id, zone->def.map, self->unit->id, from, goal, export->def.name};
     tyd_scope outer = tyd_module_enter(ctx, export->module);
     bool has_way = def.next && def.next(ctx, &query, waypoint);
     tyd_module_leave(ctx, outer);

@@ -48,6 +48,7 @@ typedef struct tyd_buff {
     uint32_t stacks;
     tyd_buff_reason reason; /* in `on_end` */
     bool is_restored;       /* in `on_apply`: it comes from a save */
+    const char *effect;     /* in a hook: whose that is, for a function that serves several */
 } tyd_buff;
 
 typedef struct tyd_damage {

@@ -102,6 +102,11 @@ typedef struct tyd_mind {
     bool is_in_range; /* the target is within `attack_range` */
     bool is_ready;    /* its cooldown is over */
     bool is_rested;   /* it has been idle for a while: 1 to 4 s, at random */
+
+    /* Which hook is running, for a function that serves several. */
+    const tyd_export_def *owner; /* the brain, or the extra state */
+    uint32_t state;              /* in a brain: the number of the present one */
+    uint32_t transition;         /* in a brain's condition: the index of its transition */
 } tyd_mind;
 
 /* Commands, for the monster's actor to carry out once the hooks have returned. Those that would
@@ -134,6 +139,9 @@ typedef struct tyd_brain_def {
     size_t memory_size; /* up to 64 KiB */
     TYD_LIST_OF(tyd_state_def) states;
     TYD_LIST_OF(tyd_transition_def) transitions;
+    /* Optional: a monster stops, or respawns with another brain. It is for freeing what the module
+     * keeps of that one elsewhere, and must not give orders. */
+    void (*on_leave)(tyd_ctx *ctx, tyd_actor monster);
 } tyd_brain_def;
 
 /* What an export of the kind "extra_state" points to. A row's `states` add these to any brain:

@@ -57,6 +57,7 @@ typedef struct tyd_path_query {
     tyd_actor unit;
     tyd_point from;
     tyd_point to;
+    const char *pathfinder; /* the one that is asked, for a function that serves several */
 } tyd_path_query;
 
 /* What an export of the kind "pathfinder" points to. It is asked for the end of the next straight

@@ -4,22 +4,6 @@
 #include "api/values.h"
 #include "run/callbacks.h"
 
-/* Only a type of the same module says what message it starts with. */
-static tyd_bytes argument_for(lua_State *L, const char *type) {
-    struct run *run = run_of(L);
-    for (size_t i = 0; i < run->build->type_count && lua_istable(L, -1); i++) {
-        const struct lua_type *each = run->build->types[i];
-        if (each->argument && strcmp(each->name, type) == 0)
-            return codec_encode(L, -1, each->argument, &run->buffer, NULL);
-    }
-    if (lua_type(L, -1) == LUA_TSTRING) return argument_bytes(L, -1);
-    if (lua_isnil(L, -1)) return TYD_NO_BODY;
-    vm_raise(L,
-             "the argument of a %s is a string, or a table if the type is this module's and names "
-             "a message as its `argument`",
-             type);
-}
-
 static tyd_spawn_def spawn_def_at(lua_State *L, const char *type, int index) {
     options given = options_at(L, index, "name argument core key beside by_load", NULL);
     tyd_spawn_def def = {type, option_text(given, "name"), .core = option_count(given, "core"),
@@ -34,7 +18,7 @@ static tyd_spawn_def spawn_def_at(lua_State *L, const char *type, int index) {
         def.beside = argument_actor(L, lua_gettop(L));
     }
     option_push(given, "argument");
-    def.argument = argument_for(L, type);
+    def.argument = argument_of_spawn(L, type);
     return def;
 }
 

@@ -88,3 +88,19 @@ tyd_bytes argument_body(lua_State *L, int index, subject about) {
     return codec_encode(L, index, request ? request : descriptor_of_no_fields(), &run_of(L)->buffer,
                         NULL);
 }
+
+/* Only a type of the same module says what message it starts with. */
+tyd_bytes argument_of_spawn(lua_State *L, const char *type) {
+    struct run *run = run_of(L);
+    for (size_t i = 0; i < run->build->type_count && lua_istable(L, -1); i++) {
+        const struct lua_type *each = run->build->types[i];
+        if (each->argument && strcmp(each->name, type) == 0)
+            return codec_encode(L, -1, each->argument, &run->buffer, NULL);
+    }
+    if (lua_type(L, -1) == LUA_TSTRING) return argument_bytes(L, -1);
+    if (lua_isnil(L, -1)) return TYD_NO_BODY;
+    vm_raise(L,
+             "the argument of a %s is a string, or a table if the type is this module's and names "
+             "a message as its `argument`",
+             type);
+}

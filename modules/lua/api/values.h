@@ -28,3 +28,7 @@ subject argument_subject(lua_State *L, int index, const lua_names *names, const 
 
 /* Encodes a table as the subject's message, or takes a string. It lasts until the run's next. */
 tyd_bytes argument_body(lua_State *L, int index, subject about);
+
+/* What an actor of this type is to start with, from the top of the stack. It lasts as a body does.
+ */
+tyd_bytes argument_of_spawn(lua_State *L, const char *type);

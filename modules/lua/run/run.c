@@ -145,6 +145,17 @@ static tyd_status call_protected(struct run *run, task *work) {
     return work->status;
 }
 
+/* A hook that never ends is no fault of the handler whose order has set it off. That goes on, but
+ * only once, as it may be the one that loops. */
+static void return_to(struct lua_core *core, const tyd_ctx *ctx, lua_State *thread) {
+    if (LIKELY(!vm_is_doomed(thread)) || core->has_spared) {
+        vm_switch(thread);
+        return;
+    }
+    core->has_spared = true;
+    vm_begin(&core->vm, thread, stack_bottom(ctx), 1);
+}
+
 static tyd_status perform(struct lua_core *core, tyd_ctx *ctx, const struct lua_build *build,
                           task *work) {
     struct run *run = take_run(core), *outer = core->running;
@@ -159,10 +170,11 @@ static tyd_status perform(struct lua_core *core, tyd_ctx *ctx, const struct lua_
 
     lua_State *outer_thread = core->vm.budget.thread;
     core->running = run;
+    if (!outer) core->has_spared = false;
     outer ? vm_switch(run->thread)
           : vm_begin(&core->vm, run->thread, stack_bottom(ctx), run->image ? 1 : LOADING_SCALE);
     tyd_status status = call_protected(run, work);
-    outer ? vm_switch(outer_thread) : vm_end(&core->vm);
+    outer ? return_to(core, ctx, outer_thread) : vm_end(&core->vm);
     core->running = outer;
     give_run(core, run);
     lua_core_note_heap(core);
@@ -210,6 +222,7 @@ void run_go_on(lua_State *L, struct run *run) {
     if (counter_get(&core->shard->activity.count) == run->paused_at) {
         vm_switch(L);
     } else {
+        core->has_spared = false;
         vm_begin(&core->vm, L, stack_bottom(run->ctx), 1);
     }
 }

@@ -34,6 +34,7 @@ struct lua_core {
     struct vm vm;
     struct collector collector;
     struct run *running; /* NULL while all wait */
+    bool has_spared;     /* that one has had a new budget, after an inner run spent the first */
     int declaring;       /* the `declared` of an image that is being made, or 0 */
     int kept[KEPT_TABLES];
     list images;

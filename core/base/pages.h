@@ -13,3 +13,6 @@ void *pages_map(size_t size, bool is_first);
 
 /* The same in small pages, of any size. Give either back with munmap. */
 void *pages_map_small(size_t size);
+
+/* The same, for a table with room for far more than it is likely to hold. */
+void *pages_reserve(size_t size);

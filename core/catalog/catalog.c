@@ -17,14 +17,15 @@ const struct module *catalog_find_module(const struct catalog *catalog, const ch
 const struct actor_part *type_find_part(const struct actor_type *type,
                                         const struct module *module) {
     for (size_t i = 0; i < type->part_count; i++) {
-        if (type->parts[i].module == module) return &type->parts[i];
+        if (type->parts[i].module == module && !type->parts[i].is_retired) return &type->parts[i];
     }
     return NULL;
 }
 
 const struct actor_type *catalog_find_type(const struct catalog *catalog, const char *name) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
-        if (is_named(catalog->types[i]->def.name, name)) return catalog->types[i];
+        const struct actor_type *type = catalog->types[i];
+        if (is_named(type->name, name) && !type_is_retired(type)) return type;
     }
     return NULL;
 }
@@ -32,7 +33,9 @@ const struct actor_type *catalog_find_type(const struct catalog *catalog, const 
 const struct actor_type *catalog_find_stored_type(const struct catalog *catalog, const char *name) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
-        if (type->def.is_persistent && is_named(type_stored_name(type), name)) return type;
+        if (type->def.is_persistent && is_named(type_stored_name(type), name) &&
+            !type_is_retired(type))
+            return type;
     }
     return NULL;
 }
@@ -48,15 +51,16 @@ const struct handler *type_find_handler(const struct actor_type *type, const cha
 const tyd_export_def *catalog_find_export(const struct catalog *catalog, const char *kind,
                                           const char *name) {
     for (size_t i = 0; i < catalog->export_count; i++) {
-        const tyd_export_def *export = &catalog->exports[i].def;
-        if (is_named(export->name, name) && is_named(export->kind, kind)) return export;
+        const tyd_export_def *export = &catalog->exports[i].shown.def;
+        if (is_named(export->name, name) && is_named(export->kind, kind) && name[0]) return export;
     }
     return NULL;
 }
 
 const struct work *catalog_find_work(const struct catalog *catalog, const char *name) {
     for (size_t i = 0; i < catalog->work_count; i++) {
-        if (is_named(catalog->works[i].name, name)) return &catalog->works[i];
+        if (is_named(catalog->works[i].name, name) && catalog->works[i].fn)
+            return &catalog->works[i];
     }
     return NULL;
 }
@@ -71,16 +75,24 @@ const tyd_method *module_find_method(const tyd_module_def *def, uint16_t opcode)
     return NULL;
 }
 
-const struct setting *module_find_setting(const struct module *module, const char *name) {
-    for (size_t i = 0; i < module->setting_count; i++) {
-        if (is_named(module->settings[i].name, name)) return &module->settings[i];
+const struct setting *build_find_setting(const struct build *build, const char *name) {
+    for (size_t i = 0; i < build->def.settings.count; i++) {
+        if (is_named(build->settings[i].name, name)) return &build->settings[i];
     }
     return NULL;
 }
 
 bool catalog_has_persistent_type(const struct catalog *catalog) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
-        if (catalog->types[i]->def.is_persistent) return true;
+        if (catalog->types[i]->def.is_persistent && !type_is_retired(catalog->types[i]))
+            return true;
+    }
+    return false;
+}
+
+bool catalog_has_work(const struct catalog *catalog) {
+    for (size_t i = 0; i < catalog->work_count; i++) {
+        if (catalog->works[i].fn) return true;
     }
     return false;
 }

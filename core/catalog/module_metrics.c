@@ -31,53 +31,89 @@ static const char *metric_fault(const tyd_metric_def *def) {
     return is_sound ? NULL : "needs 1 to 32 TYD_BOUNDS, each above the last";
 }
 
-static const struct module_metric *find_in(const struct module *module, const char *name) {
-    for (size_t i = 0; i < module->metric_count; i++) {
-        if (strcmp(module->metrics[i].def.name, name) == 0) return &module->metrics[i];
+static const struct module_metric *find_among(const struct module_metric *metrics, size_t count,
+                                              const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(metrics[i].def.name, name) == 0) return &metrics[i];
     }
     return NULL;
 }
 
-const struct module_metric *module_metrics_find(const struct catalog *catalog, const char *name) {
+static const struct module_metric *find_before(const struct catalog *catalog, size_t module,
+                                               const char *name) {
     const struct module_metric *found = NULL;
-    for (size_t i = 0; i < catalog->module_count && !found; i++)
-        found = find_in(catalog->modules[i], name);
+    for (size_t i = 0; i < module && !found; i++)
+        found =
+            find_among(catalog->builds[i]->metrics, catalog->builds[i]->def.metrics.count, name);
     return found;
 }
 
-static bool keep(struct module *module, tyd_metric_def *def) {
-    size_t size = def->bounds.count * sizeof *def->bounds.items;
-    void *bounds = bump_take(&module->memory, size + 1);
-    if (bounds && size > 0) memcpy(bounds, def->bounds.items, size);
-    def->bounds.items = bounds;
-    def->help = module_keep_text(module, def->help && def->help[0] ? def->help : def->name);
-    def->name = module_keep_text(module, def->name);
-    return bounds && def->help && def->name;
+const struct module_metric *module_metrics_find(const struct catalog *catalog, const char *name) {
+    return find_before(catalog, catalog->module_count, name);
 }
 
-tyd_status module_metrics_resolve(const struct catalog *catalog, struct module *module,
-                                  const tyd_module_def *own, size_t *cells_end, tyd_error *error) {
-    *cells_end = catalog->metric_cells;
+static bool keep(struct module *module, tyd_metric_def *def) {
+    def->bounds.items = module_keep(
+        module, tyd_bytes_of(def->bounds.items, def->bounds.count * sizeof *def->bounds.items));
+    def->help = module_keep_text(module, def->help && def->help[0] ? def->help : def->name);
+    def->name = module_keep_text(module, def->name);
+    return def->bounds.items && def->help && def->name;
+}
+
+/* What a module has kept is equal only if it is the same. */
+static bool are_alike(const struct module_metric *a, const struct module_metric *b) {
+    return a->module == b->module && a->def.name == b->def.name && a->def.kind == b->def.kind &&
+           a->def.bounds.items == b->def.bounds.items;
+}
+
+static tyd_status give_cells(struct catalog *catalog, struct module_metric *own, tyd_error *error) {
+    for (size_t i = 0; i < catalog->metric_count; i++) {
+        own->first_cell = catalog->metrics[i].first_cell;
+        if (are_alike(own, &catalog->metrics[i])) return TYD_OK;
+    }
+    size_t cells = own->def.kind == TYD_HISTOGRAM ? 2 + own->def.bounds.count : 1;
+    if (catalog->metric_cells + cells > METRIC_CELLS_MAX)
+        return FAIL(error, TYD_LIMIT,
+                    "module \"%s\" goes past the limit of %d values and buckets in all metrics "
+                    "since the start",
+                    own->module->name, METRIC_CELLS_MAX);
+    struct module_metric *all =
+        realloc(catalog->metrics, (catalog->metric_count + 1) * sizeof *all);
+    if (!all) return FAIL_NO_MEMORY(error);
+    own->first_cell = catalog->metric_cells;
+    catalog->metric_cells += cells;
+    catalog->metrics = all;
+    all[catalog->metric_count++] = *own;
+    return TYD_OK;
+}
+
+static tyd_status read_all(struct catalog *catalog, struct build *build, tyd_error *error) {
+    const tyd_module_def *own = &build->def;
     if (!LIST_IS_SOUND(own->metrics) || own->metrics.count > TYD_METRICS_MAX)
         return FAIL(error, TYD_INVALID, "module \"%s\": write up to %d metrics with TYD_METRICS",
                     own->name, TYD_METRICS_MAX);
-    if (!(module->metrics =
-              bump_take(&module->memory, (own->metrics.count + 1) * sizeof *module->metrics)))
+    if (!(build->metrics = calloc(own->metrics.count + 1, sizeof *build->metrics)))
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < own->metrics.count; i++) {
-        tyd_metric_def *def = &module->metrics[i].def;
-        *def = own->metrics.items[i];
-        const char *fault = metric_fault(def);
+        struct module_metric *each = &build->metrics[i];
+        *each = (struct module_metric){own->metrics.items[i], .module = build->module};
+        const char *fault = metric_fault(&each->def);
         if (fault)
             return FAIL(error, TYD_INVALID, "module \"%s\": metric %zu %s", own->name, i + 1,
                         fault);
-        if (find_in(module, def->name) || module_metrics_find(catalog, def->name))
+        if (!keep(build->module, &each->def)) return FAIL_NO_MEMORY(error);
+        TYD_TRY(give_cells(catalog, each, error));
+    }
+    return TYD_OK;
+}
+
+tyd_status module_metrics_resolve(struct catalog *catalog, struct build *build, tyd_error *error) {
+    if (!build->metrics) TYD_TRY(read_all(catalog, build, error));
+    for (size_t i = 0; i < build->def.metrics.count; i++) {
+        const char *name = build->metrics[i].def.name;
+        if (find_among(build->metrics, i, name) || find_before(catalog, build->module->index, name))
             return FAIL(error, TYD_EXISTS, "module \"%s\": there is a metric \"%s\" already",
-                        own->name, def->name);
-        if (!keep(module, def)) return FAIL_NO_MEMORY(error);
-        module->metric_count++;
-        module->metrics[i].first_cell = *cells_end;
-        *cells_end += def->kind == TYD_HISTOGRAM ? 2 + def->bounds.count : 1;
+                        build->def.name, name);
     }
     return TYD_OK;
 }

@@ -9,8 +9,6 @@
 #include "common/defs.h"
 #include "common/error.h"
 
-enum { MODULES_MAX = 1024 };
-
 static tyd_status check_range(const struct catalog *catalog, const tyd_module_def *def,
                               tyd_opcode_range range, tyd_error *error) {
     if (range.first > range.last || range.first < FIRST_MODULE_OPCODE) {
@@ -80,7 +78,7 @@ static tyd_status add_work(struct catalog *catalog, const struct module *module,
 
 static tyd_status add_exports(struct catalog *catalog, const struct build *build,
                               tyd_error *error) {
-    const struct module *module = build->module;
+    struct module *module = build->module;
     const tyd_module_def *def = &build->def;
     for (size_t i = 0; i < def->exports.count; i++) {
         tyd_export_def export = def->exports.items[i];
@@ -94,14 +92,16 @@ static tyd_status add_exports(struct catalog *catalog, const struct build *build
             return FAIL(error, TYD_EXISTS, "module \"%s\": the %s \"%s\" is exported already",
                         def->name, export.kind, export.name);
         if (!ARRAY_EXTEND(catalog->exports, catalog->export_count)) return FAIL_NO_MEMORY(error);
-        catalog->exports[catalog->export_count++] = (tyd_export){module->name, export};
+        catalog->exports[catalog->export_count++] =
+            (struct export){{module->name, export}, export.kind, export.name, module};
         if (strcmp(export.kind, "work") == 0) TYD_TRY(add_work(catalog, module, &export, error));
     }
     return TYD_OK;
 }
 
-tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
-                            const tyd_limits *limits, tyd_error *error) {
+tyd_status modules_add_code(struct catalog *catalog, struct build *build, const tyd_limits *limits,
+                            tyd_error *error) {
+    TYD_TRY(module_metrics_resolve(catalog, build, error));
     for (size_t i = 0; i < build->def.opcodes.count; i++)
         TYD_TRY(check_range(catalog, &build->def, build->def.opcodes.items[i], error));
     for (size_t i = 0; i < build->def.schemas.count; i++)
@@ -110,55 +110,56 @@ tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
     return types_add(catalog, build, limits, error);
 }
 
-static void module_free(struct module *module) {
-    bump_free(&module->memory);
+void module_free(struct module *module) {
+    if (module) bump_free(&module->memory);
     free(module);
 }
 
-static struct module *module_create(const struct catalog *catalog, const tyd_module_def *def,
-                                    const char *path) {
+struct module *module_create(const char *name, size_t index) {
     struct module *self = calloc(1, sizeof *self);
     if (!self) return NULL;
-    self->name = module_keep_text(self, def->name);
-    self->path = path ? module_keep_text(self, path) : NULL;
-    self->index = (uint32_t)catalog->module_count;
-    self->hooks = (uint16_t)catalog->handler_count;
-    self->login_gate = def->login_gate;
-    if (self->name && !path == !self->path) return self;
+    self->index = (uint32_t)index;
+    if ((self->name = module_keep_text(self, name))) return self;
     module_free(self);
     return NULL;
 }
 
-tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
-                       const tyd_load_def *load, const tyd_limits *limits, tyd_error *error) {
-    const tyd_module_def *def = &build->def;
+tyd_status modules_check_room(const struct catalog *catalog, const char *name, tyd_error *error) {
     if (catalog->module_count == MODULES_MAX)
         return FAIL(error, TYD_LIMIT, "there are %d modules already, which is the limit",
                     MODULES_MAX);
-    if (catalog_find_module(catalog, def->name))
-        return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", def->name);
-    struct module *module;
+    if (!catalog_find_module(catalog, name)) return TYD_OK;
+    return FAIL(error, TYD_EXISTS, "a module named \"%s\" is loaded already", name);
+}
+
+tyd_status modules_add(struct catalog *catalog, struct build *build, const char *path,
+                       const tyd_load_def *load, const tyd_limits *limits, tyd_error *error) {
+    TYD_TRY(modules_check_room(catalog, build->def.name, error));
+    struct module *module = NULL;
     if (!ARRAY_EXTEND(catalog->modules, catalog->module_count) ||
         !ARRAY_EXTEND(catalog->builds, catalog->module_count) ||
-        !(module = module_create(catalog, def, path)))
+        !(module = module_create(build->def.name, catalog->module_count)) ||
+        (path && !(build->path = module_keep_text(module, path)))) {
+        module_free(module);
         return FAIL_NO_MEMORY(error);
+    }
+    module->hooks = (uint16_t)catalog->handler_count;
     build->module = module;
 
-    size_t export_count = catalog->export_count;
-    size_t work_count = catalog->work_count;
-    size_t metric_cells = 0;
-    tyd_status status = settings_resolve(module, def, load, error);
-    if (status == TYD_OK)
-        status = module_metrics_resolve(catalog, module, def, &metric_cells, error);
+    size_t export_count = catalog->export_count, work_count = catalog->work_count;
+    size_t metric_count = catalog->metric_count, metric_cells = catalog->metric_cells;
+    tyd_status status = settings_resolve(build, load, error);
     if (status == TYD_OK) status = modules_add_code(catalog, build, limits, error);
     if (status == TYD_OK) {
-        catalog->builds[catalog->module_count] = build;
+        catalog->builds[catalog->build_count++] = build;
         catalog->modules[catalog->module_count++] = module;
-        catalog->metric_cells = metric_cells;
+        catalog->has_login_gate |= build->def.login_gate;
         atomic_init(&build->holds.count, 1);
     } else {
         catalog->export_count = export_count;
         catalog->work_count = work_count;
+        catalog->metric_count = metric_count;
+        catalog->metric_cells = metric_cells;
         types_remove(catalog, module);
         module_free(module);
     }
@@ -176,15 +177,16 @@ bool catalog_init(struct catalog *catalog, const struct runtime_code *runtime_co
 }
 
 void catalog_free(struct catalog *catalog) {
-    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) type_free(catalog->types[i]);
+    for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
+        if (catalog->types[i]->catalog) type_free(catalog->types[i]); /* an original has none */
+    }
+    free(catalog->modules);
     free(catalog->builds);
     free(catalog->types);
     free(catalog->handlers);
     free(catalog->exports);
     free(catalog->works);
-}
-
-void modules_free(struct catalog *catalog) {
-    for (size_t i = 0; i < catalog->module_count; i++) module_free(catalog->modules[i]);
-    free(catalog->modules);
+    free(catalog->metrics);
+    free(catalog->births);
+    bump_free(&catalog->memory);
 }

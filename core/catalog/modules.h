@@ -10,8 +10,12 @@ bool catalog_init(struct catalog *catalog, const struct runtime_code *runtime_co
 /* Frees its tables, but not its modules or builds. */
 void catalog_free(struct catalog *catalog);
 
-/* Frees the first catalog's modules. */
-void modules_free(struct catalog *catalog);
+/* For a module that is to be the catalog's next. TYD_LIMIT, TYD_EXISTS. */
+tyd_status modules_check_room(const struct catalog *catalog, const char *name, tyd_error *error);
+
+/* NULL if memory runs out. The second takes NULL too. */
+struct module *module_create(const char *name, size_t index);
+void module_free(struct module *module);
 
 /* Copies a descriptor, and checks what can be checked of it alone. */
 tyd_status modules_read_descriptor(tyd_module_def *def, const tyd_module_def *descriptor,
@@ -22,7 +26,7 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
                        const tyd_load_def *load, const tyd_limits *limits, tyd_error *error);
 
 /* Adds what a build declares for a module that the catalog has already. */
-tyd_status modules_add_code(struct catalog *catalog, const struct build *build,
-                            const tyd_limits *limits, tyd_error *error);
+tyd_status modules_add_code(struct catalog *catalog, struct build *build, const tyd_limits *limits,
+                            tyd_error *error);
 
 #define BUILT_FOR_ANOTHER "was built for another release than Tickyard " TYD_VERSION "; rebuild it"

@@ -52,7 +52,7 @@ static tyd_status check_stored_name(const struct catalog *catalog, const struct 
     if (part->def.stored_as && !name_is_valid(part->def.stored_as))
         return FAIL(error, TYD_INVALID, "its stored_as must be " NAME_RULE);
     const struct actor_type *namesake = catalog_find_stored_type(catalog, type_stored_name(type));
-    bool is_taken = namesake != type;
+    bool is_taken = namesake && namesake != type;
     for (size_t i = 0; i < type->part_count; i++)
         is_taken |= strcmp(part_stored_name(&type->parts[i]), part_stored_name(part)) == 0;
     return is_taken ? FAIL(error, TYD_INVALID, "another is stored under the same name") : TYD_OK;

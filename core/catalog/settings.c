@@ -46,31 +46,38 @@ static tyd_status parse_value(struct setting *setting, const tyd_setting_def *de
                 where.text, def->name, min, max, text);
 }
 
-static const char *copy_value(struct module *module, const tyd_setting_def *def, const char *value,
+static const char *keep_value(struct module *module, const tyd_setting_def *def, const char *value,
                               const char *folder) {
     if (def->kind != TYD_PATH || !folder || !value[0] || value[0] == '/')
         return module_keep_text(module, value);
     size_t size = strlen(folder) + sizeof "/" + strlen(value);
-    char *path = bump_take(&module->memory, size);
+    char *path = malloc(size);
     if (path) snprintf(path, size, "%s/%s", folder, value);
-    return path;
+    const char *kept = path ? module_keep_text(module, path) : NULL;
+    free(path);
+    return kept;
 }
 
-static tyd_status add_setting(struct module *module, const tyd_setting_def *def,
-                              const tyd_load_def *load, tyd_error *error) {
-    tyd_setting chosen = {.value = def->fallback};
-    for (size_t i = 0; i < load->settings.count; i++) {
-        tyd_setting given = load->settings.items[i];
-        if (strcmp(given.name, def->name) == 0) chosen = given;
-    }
-    place where = place_of(module, chosen.origin);
-    if (!chosen.value)
+/* The count of them if there is none of that name. */
+static size_t find_given(const struct build *build, const char *name) {
+    size_t at = 0;
+    while (at < build->given_count && strcmp(build->given[at].given.name, name) != 0) at++;
+    return at;
+}
+
+static tyd_status resolve(struct build *build, size_t index, tyd_error *error) {
+    const tyd_setting_def *def = &build->def.settings.items[index];
+    size_t at = find_given(build, def->name);
+    struct given_setting chosen = {{.value = def->fallback}, build->folder};
+    if (at < build->given_count) chosen = build->given[at];
+    place where = place_of(build->module, chosen.given.origin);
+    if (!chosen.given.value)
         return FAIL(error, TYD_INVALID, "%s needs the setting \"%s\"", where.text, def->name);
-    struct setting *setting = &module->settings[module->setting_count];
-    *setting = (struct setting){.name = module_keep_text(module, def->name),
-                                .text = copy_value(module, def, chosen.value, load->folder)};
+    struct setting *setting = &build->settings[index];
+    *setting =
+        (struct setting){.name = module_keep_text(build->module, def->name),
+                         .text = keep_value(build->module, def, chosen.given.value, chosen.folder)};
     if (!setting->name || !setting->text) return FAIL_NO_MEMORY(error);
-    module->setting_count++;
     return parse_value(setting, def, where, error);
 }
 
@@ -100,18 +107,48 @@ static tyd_status check_given(const struct module *module, const tyd_module_def 
                 SUGGESTION(guess, ""));
 }
 
-tyd_status settings_resolve(struct module *module, const tyd_module_def *own,
-                            const tyd_load_def *load, tyd_error *error) {
+/* NULL stays so. False if memory runs out. */
+static bool keep(struct module *module, const char **text) {
+    return !*text || (*text = module_keep_text(module, *text));
+}
+
+static bool give(struct build *build, tyd_setting given, const char *folder) {
+    struct module *module = build->module;
+    size_t at = find_given(build, given.name);
+    struct given_setting *all = realloc(build->given, (build->given_count + 1) * sizeof *all);
+    if (!all) return false;
+    build->given = all;
+    if (!keep(module, &given.name) || !keep(module, &given.value) || !keep(module, &given.origin))
+        return false;
+    all[at] = (struct given_setting){given, folder};
+    build->given_count += at == build->given_count;
+    return true;
+}
+
+bool settings_inherit(struct build *build, const struct build *earlier) {
+    build->folder = earlier->folder;
+    if (earlier->given_count == 0) return true;
+    size_t size = earlier->given_count * sizeof *earlier->given;
+    if (!(build->given = malloc(size))) return false;
+    memcpy(build->given, earlier->given, size);
+    build->given_count = earlier->given_count;
+    return true;
+}
+
+tyd_status settings_resolve(struct build *build, const tyd_load_def *load, tyd_error *error) {
+    const tyd_module_def *own = &build->def;
     if (!LIST_IS_SOUND(load->settings))
         return FAIL(error, TYD_INVALID, "the settings' list is broken");
-    module->settings =
-        bump_take(&module->memory, (own->settings.count + 1) * sizeof *module->settings);
-    if (!module->settings) return FAIL_NO_MEMORY(error);
+    const char *folder = load->folder;
+    build->settings = calloc(own->settings.count + 1, sizeof *build->settings);
+    if (!build->settings || !keep(build->module, &folder)) return FAIL_NO_MEMORY(error);
+    if (!build->folder) build->folder = folder;
 
     TYD_TRY(check_declared(own, error));
-    for (size_t i = 0; i < load->settings.count; i++)
-        TYD_TRY(check_given(module, own, &load->settings.items[i], error));
-    for (size_t i = 0; i < own->settings.count; i++)
-        TYD_TRY(add_setting(module, &own->settings.items[i], load, error));
+    for (size_t i = 0; i < load->settings.count; i++) {
+        TYD_TRY(check_given(build->module, own, &load->settings.items[i], error));
+        if (!give(build, load->settings.items[i], folder)) return FAIL_NO_MEMORY(error);
+    }
+    for (size_t i = 0; i < own->settings.count; i++) TYD_TRY(resolve(build, i, error));
     return TYD_OK;
 }

@@ -4,6 +4,7 @@
 #include <stdalign.h>
 #include <stdio.h>
 
+#include "base/random.h"
 #include "catalog/declared.h"
 #include "catalog/saved_part.h"
 #include "common/array.h"
@@ -65,7 +66,7 @@ static bool cover(struct actor_type *type, uint32_t opcode) {
 
 static tyd_status append_handler(struct catalog *catalog, struct handler handler,
                                  tyd_error *error) {
-    if (catalog->handler_count > UINT16_MAX)
+    if (catalog->handler_count > HANDLERS_MAX)
         return FAIL(error, TYD_LIMIT,
                     "module \"%s\" goes past the limit of 65,535 handlers and hooks",
                     handler.module->name);
@@ -136,6 +137,7 @@ static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,
         def.typed_fn = (tyd_typed_fn *)def.fn;
         def.fn = catalog->runtime_code->run_checked;
     }
+    if (!fault && build->script && def.name) handler.name_hash = hash_text(def.name) | 1;
     if (!fault) return place_handler(catalog, type, handler, &def, error);
 
     const tyd_method *method = def.method ? def.method : listed;
@@ -159,7 +161,7 @@ static void summarise(const struct catalog *catalog, struct actor_type *type) {
     }
     type->has_hook[HOOK_START] |= type->def.is_persistent;
     type->hook_awaits[HOOK_START] |= type->def.is_persistent;
-    type->may_await = type->hook_awaits[HOOK_START];
+    type->may_await = type->hook_awaits[HOOK_START] || type->hook_awaits[HOOK_STOP];
     for (uint32_t i = 0; i < type->opcode_span; i++)
         type->may_await |= catalog->handlers[type->handlers[i]].awaits;
 }
@@ -210,7 +212,7 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
     size_t align = alignof(max_align_t);
     uint32_t offset = (uint32_t)((type->state_size + align - 1) / align * align);
     struct handler model = {.module = module,
-                            .type = type,
+                            .type = type->original,
                             .part = type->part_count,
                             .state_offset = offset,
                             .is_persistent = type->def.is_persistent};
@@ -219,7 +221,8 @@ static tyd_status add_part(struct catalog *catalog, struct actor_type *type,
                                 .def = *def,
                                 .state_offset = offset,
                                 .state_room = (uint32_t)MAX(def->state_size, def->state_room),
-                                .hooks = (uint16_t)catalog->handler_count};
+                                .hooks = (uint16_t)catalog->handler_count,
+                                .first_version = def->state_version};
 
     tyd_status status = append_hooks(
         catalog, model, (bool[HOOKS]){def->start_awaits || def->is_persistent, def->stop_awaits},
@@ -247,10 +250,6 @@ static tyd_status check_name(const struct catalog *catalog, const struct module 
                 namesake->module->name, owner, name);
 }
 
-static bool has_route_slot(const struct actor_type *type) {
-    return type->def.route == TYD_PER_CLIENT || type->def.route == TYD_BOUND;
-}
-
 static tyd_status add_type(struct catalog *catalog, const struct build *build,
                            const tyd_actor_def *def, const tyd_limits *limits, tyd_error *error) {
     TYD_TRY(check_name(catalog, build->module, def->name, error));
@@ -266,11 +265,13 @@ static tyd_status add_type(struct catalog *catalog, const struct build *build,
     if (!def->restart_reset) type->def.restart_reset = DEFAULT_RESTART_RESET;
     type->module = build->module;
     type->catalog = catalog;
-    type->original = type;
     type->mailbox = def->mailbox ? def->mailbox : (uint32_t)limits->mailbox;
     type->index = (uint16_t)catalog->type_count; /* the limit on hooks comes first */
-    if (has_route_slot(type)) type->route_slot = catalog->route_slots++;
+    if (type_has_route_slot(type)) type->route_slot = catalog->route_slots++;
     catalog->types[catalog->type_count++] = type;
+    /* A reload has yet to give it its index. */
+    type->original = catalog->generation == 0 ? module_keep_original(build->module, type) : type;
+    if (!type->original) return FAIL_NO_MEMORY(error);
     return add_part(catalog, type, build, def, error);
 }
 
@@ -291,7 +292,10 @@ static tyd_status extend_type(struct catalog *catalog, const struct build *build
                     build->module->name, def->extends_version, base->name, base->module->name,
                     base->def.state_version);
     }
-    return add_part(catalog, catalog->types[base->index], build, def, error);
+    bool is_held_back = catalog->is_on_probation && base->module != build->module &&
+                        build->module->index == catalog->module_count - 1;
+    return is_held_back ? TYD_OK
+                        : add_part(catalog, catalog->types[base->index], build, def, error);
 }
 
 tyd_status types_add(struct catalog *catalog, const struct build *build, const tyd_limits *limits,
@@ -318,14 +322,14 @@ void types_remove(struct catalog *catalog, const struct module *module) {
     while (catalog->handlers[catalog->handler_count - 1].module == module) {
         const struct handler *handler = &catalog->handlers[--catalog->handler_count];
         if (handler->from_client) catalog->routes[handler->opcode] = NO_TYPE;
-        if (handler->fn &&
-            handler->opcode >= FIRST_MODULE_OPCODE) /* the runtime's are in no table */
-            handler->type->handlers[handler->opcode - handler->type->first_opcode] = NO_HANDLER;
+        const struct actor_type *type = handler->fn ? catalog->types[handler->type->index] : NULL;
+        if (type && handler->opcode >= FIRST_MODULE_OPCODE) /* the runtime's are in no table */
+            type->handlers[handler->opcode - type->first_opcode] = NO_HANDLER;
     }
     for (struct actor_type *type; (type = catalog->types[catalog->type_count - 1]);) {
         if (type->module != module) break;
         catalog->type_count--;
-        if (has_route_slot(type)) catalog->route_slots--;
+        if (type_has_route_slot(type)) catalog->route_slots--;
         type_free(type);
     }
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {

@@ -13,3 +13,7 @@ tyd_status types_add(struct catalog *catalog, const struct build *build, const t
 void types_remove(struct catalog *catalog, const struct module *module);
 
 void type_free(struct actor_type *type);
+
+static inline bool type_has_route_slot(const struct actor_type *type) {
+    return type->def.route == TYD_PER_CLIENT || type->def.route == TYD_BOUND;
+}

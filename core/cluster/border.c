@@ -111,6 +111,10 @@ void border_serve(struct shard *shard) {
     struct border *self = shard->border;
     if (LIKELY(!self)) return;
     if (atomic_load(&self->cluster->version) != self->view.version) follow_view(shard);
+    if (UNLIKELY(self->generation != shard->catalog->generation)) {
+        self->generation = shard->catalog->generation;
+        handover_follow_catalog(shard);
+    }
     take_inbox(shard);
     buckets_expire(shard);
     handover_serve(shard);
@@ -167,7 +171,8 @@ bool border_is_cold(const struct shard *shard) {
     const struct border *self = shard->border;
     if (!self) return false;
     for (size_t i = 0; i < self->cluster->service_count; i++) {
-        if (!self->view.owners[self->cluster->services[i].bucket]) return true;
+        const struct service *each = &self->cluster->services[i];
+        if (each->is_wanted && !self->view.owners[each->bucket]) return true;
     }
     return self->view.members[shard->shared->node].state < TYD_NODE_ACTIVE;
 }

@@ -11,7 +11,7 @@
 
 /* NULL if there is no login gate. */
 static struct names *accounts_of(const struct cluster *self) {
-    return self->admission->has_login_gate ? &self->admission->accounts : NULL;
+    return self->admission->has_accounts ? &self->admission->accounts : NULL;
 }
 
 static parcel parcel_for(const struct cluster *self, const struct names *table,

@@ -20,8 +20,33 @@ enum { CLOSING_MAX = 32 };
 /* For an actor's open requests to end. */
 #define REQUEST_PATIENCE TYD_SEC(1)
 
+/* NULL unless the core can run it. */
+static const struct actor_type *type_of(const struct shard *shard, const struct service *service) {
+    const struct actor_type *type = catalog_find_type(shard->catalog, service->name);
+    return type && type_roams(shard->shared, type) && !type_is_on_probation(shard->catalog, type)
+               ? type
+               : NULL;
+}
+
+/* One that is running here gives it up as it is told to stop. */
+static void drop_name_if_retired(struct shard *shard, const struct service *service) {
+    if (catalog_find_type(shard->catalog, service->name) || actor_find(shard, service->id)) return;
+    actor_name name;
+    name_from_text(&name, service->name);
+    names_give_up(&shard->shared->names, &name, service->id);
+}
+
+static bool is_service_current(const struct shard *shard, uint32_t index) {
+    const struct border *self = shard->border;
+    const struct actor_type *type = type_of(shard, service_of_bucket(self->cluster, index));
+    return type && type->parts->generation == self->buckets[index].generation;
+}
+
 static void start_service(struct shard *shard, const struct service *service) {
-    const struct actor_type *type = shard->catalog->types[service->type];
+    const struct actor_type *type = type_of(shard, service);
+    shard->border->buckets[service->bucket].generation =
+        type ? type->parts->generation : UINT32_MAX;
+    if (!type) return;
     actor_name name;
     name_from_text(&name, type->name);
     tyd_status status = actor_revive(shard, type, service->id, &name, &(struct actor *){NULL});
@@ -72,7 +97,8 @@ static void plan_closing(struct shard *shard, uint32_t index, const candidates *
     const uint32_t own = shard->shared->node;
     list_remove(&bucket->in_closing);
     bool stays = index < KEY_BUCKETS ? candidates_choose(active, index) == own
-                                     : self->view.members[own].state != TYD_NODE_DRAINING;
+                                     : self->view.members[own].state != TYD_NODE_DRAINING &&
+                                           is_service_current(shard, index);
     if (!stays && active->count > 0) list_append(&self->to_close, &bucket->in_closing);
 }
 
@@ -93,6 +119,21 @@ void handover_follow_view(struct shard *shard) {
         follow(shard, index);
         plan_closing(shard, index, &active);
     }
+}
+
+void handover_follow_catalog(struct shard *shard) {
+    struct cluster *cluster = shard->border->cluster;
+    for (size_t i = 0; i < cluster->service_count; i++) {
+        struct service *each = &cluster->services[i];
+        if (!id_is_here(shard, each->id) || each->bucket == NO_BUCKET) continue;
+        drop_name_if_retired(shard, each);
+        bool is_wanted = type_of(shard, each) != NULL;
+        if (atomic_exchange(&each->is_wanted, is_wanted) != is_wanted)
+            errand_rouse(&cluster->membership);
+        handover_follow(shard, each->bucket);
+    }
+    /* Mail that no node had a type for is found only under a later view. */
+    if (shard->catalog->has_new_takers && shard->core == 0) cluster_want_new_era(cluster);
 }
 
 /* It handles what it has first. One whose handler never returns is told to unwind. */

@@ -8,6 +8,9 @@
 void handover_follow_view(struct shard *shard);
 void handover_follow(struct shard *shard, uint32_t index);
 
+/* After a reload, which may have added or retired services. */
+void handover_follow_catalog(struct shard *shard);
+
 /* Goes on with the buckets that are closing. */
 void handover_serve(struct shard *shard);
 tyd_time handover_deadline(const struct shard *shard);

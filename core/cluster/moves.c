@@ -59,8 +59,8 @@ static void write_offer(struct shard *shard, const struct client *client, tyd_wr
     for (size_t i = NO_TYPE + 1; client->actors && i < shard->catalog->type_count; i++) {
         const struct actor_type *type = shard->catalog->types[i];
         bool has_slot = type->def.route == TYD_BOUND || type->def.route == TYD_PER_CLIENT;
-        if (has_slot && client->actors[type->route_slot])
-            write_route(shard, type, client->actors[type->route_slot], writer);
+        if (has_slot && !type_is_retired(type) && client_actor(client, type))
+            write_route(shard, type, client_actor(client, type), writer);
     }
     tyd_write_text(writer, "");
     LIST_FOR_EACH (each, &client->memberships, const struct subscription, in_subscriber) {
@@ -124,7 +124,7 @@ static bool move_on(struct shard *shard, struct client *client, const candidates
 }
 
 static void hold_bound_actors(struct shard *shard, const struct client *client) {
-    for (uint16_t slot = 0; client->actors && slot < shard->catalog->route_slots; slot++)
+    for (uint16_t slot = 0; slot < client->route_slots; slot++)
         routes_hold(shard, client->actors[slot]);
 }
 
@@ -164,7 +164,7 @@ void moves_serve(struct shard *shard) {
 
 static tyd_status log_in(struct shard *shard, struct client *client, const offer_head *head) {
     struct admission *admission = shard->gateway->admission;
-    if (!head->is_logged_in || !admission->has_login_gate) return TYD_OK;
+    if (!head->is_logged_in || !admission->has_accounts) return TYD_OK;
     actor_name *account = head->account.text[0] ? malloc(sizeof *account) : NULL;
     if (head->account.text[0] && !account) return TYD_NO_MEMORY;
     uint64_t id = client_id(shard->gateway, client);
@@ -203,7 +203,7 @@ static tyd_status take_routes(struct shard *shard, struct client *client, tyd_re
 static bool has_lost_account(const struct shard *shard, const offer_head *head, uint64_t former) {
     const struct admission *admission = shard->gateway->admission;
     uint64_t holder =
-        admission->has_login_gate ? names_find(&admission->accounts, head->account.text).bits : 0;
+        admission->has_accounts ? names_find(&admission->accounts, head->account.text).bits : 0;
     return holder && holder != former;
 }
 

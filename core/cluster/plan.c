@@ -44,8 +44,9 @@ static bool follow_own_state(struct cluster *self) {
 static uint32_t next_owner(const struct cluster *self, const candidates *active, uint32_t bucket) {
     if (bucket < KEY_BUCKETS) return candidates_choose(active, bucket);
     uint32_t own = self->shared->node;
+    const struct service *service = service_of_bucket(self, bucket);
     bool takes_it =
-        self->draft.members[own].state == TYD_NODE_ACTIVE && service_of_bucket(self, bucket);
+        self->draft.members[own].state == TYD_NODE_ACTIVE && service && service->is_wanted;
     return takes_it ? own : 0;
 }
 
@@ -66,6 +67,18 @@ static bool place_buckets(struct cluster *self) {
     return has_changed;
 }
 
+/* For those that a reload brings. Each has its bucket once a view with that is in force. */
+static bool list_services(struct cluster *self) {
+    const uint32_t listed = self->draft.service_count;
+    for (size_t i = 0; i < self->service_count; i++) {
+        struct service *each = &self->services[i];
+        uint32_t bucket =
+            each->bucket == NO_BUCKET ? view_service(&self->draft, each->name) : NO_BUCKET;
+        if (bucket < KEY_BUCKETS + listed) each->bucket = (uint16_t)bucket;
+    }
+    return self->draft.service_count > listed;
+}
+
 static void begin(struct cluster *self, view_change *change, uint64_t version) {
     *change = (view_change){.expected = self->draft.version, .version = version};
     self->draft.version = version;
@@ -79,6 +92,7 @@ bool plan_upkeep(struct cluster *self, view_change *change, uint64_t *removed) {
     }
     bool has_changed = change->removed_count > 0;
     has_changed |= follow_own_state(self);
+    has_changed |= list_services(self);
     has_changed |= place_buckets(self);
     if (self->owes_new_era) self->draft.era = self->draft.version;
     return has_changed || self->owes_new_era;
@@ -111,11 +125,10 @@ tyd_status plan_joining(struct cluster *self, view_change *change, uint64_t *rem
                     TYD_NODES_MAX);
     for (struct service *each = self->services; each < self->services + self->service_count;
          each++) {
-        const char *name = self->shared->first_catalog.types[each->type]->name;
-        if ((each->bucket = (uint16_t)view_service(draft, name)) == NO_BUCKET)
+        if ((each->bucket = (uint16_t)view_service(draft, each->name)) == NO_BUCKET)
             return FAIL(error, TYD_LIMIT,
                         "the cluster has had %d services, so there is no room for \"%s\"",
-                        SERVICES_MAX, name);
+                        SERVICES_MAX, each->name);
     }
     return TYD_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "cluster/buckets.h"
 #include "job/jobs.h"
-#include "persist/mail.h"
+#include "persist/mail_recovery.h"
 #include "persist/members.h"
 #include "scheduler/delivery.h"
 #include "store/batch.h"

@@ -80,11 +80,12 @@ struct errand {
     _Atomic bool may_end;
 };
 
-/* One of this node's types that roam. */
+/* A name that one of this node's types that roam has, or has had. */
 struct service {
+    const char *name;
     uint64_t id;
-    uint16_t type;
-    uint16_t bucket;
+    _Atomic uint16_t bucket; /* NO_BUCKET until the view has the name */
+    _Atomic bool is_wanted;  /* its core could run it */
 };
 
 /* What the layers above do for a node. */
@@ -139,7 +140,7 @@ struct cluster {
     char *settings[5]; /* that it points to */
     char advertised[sizeof((tyd_node_report){0}).address];
     uint64_t run;
-    size_t service_count;
+    _Atomic size_t service_count;
     struct service services[SERVICES_MAX];
     struct errand membership, sending;
 
@@ -220,7 +221,8 @@ typedef enum {
 struct bucket {
     bucket_state state;
     uint16_t node;
-    bool is_used; /* something has been sent to that node */
+    bool is_used;        /* something has been sent to that node */
+    uint32_t generation; /* of the type that it has started a service of */
     uint64_t epoch;
     buffer returned; /* by that node, and so older than what waits */
     buffer waiting;
@@ -249,7 +251,8 @@ struct border {
     uint32_t filled_count;
 
     struct view view;
-    list waiting; /* buckets with parcels, the earliest first */
+    uint32_t generation; /* of the catalog that it has followed */
+    list waiting;        /* buckets with parcels, the earliest first */
     list to_close;
     list closing;
     list closed; /* whose actors' last messages are on their way */
@@ -313,6 +316,13 @@ static inline struct peer *cluster_peer(const struct cluster *self, uint32_t nod
 static inline const struct service *service_of_bucket(const struct cluster *self, uint32_t bucket) {
     for (size_t i = 0; i < self->service_count; i++) {
         if (self->services[i].bucket == bucket) return &self->services[i];
+    }
+    return NULL;
+}
+
+static inline struct service *service_of_name(struct cluster *self, const char *name) {
+    for (size_t i = 0; i < self->service_count; i++) {
+        if (strcmp(self->services[i].name, name) == 0) return &self->services[i];
     }
     return NULL;
 }

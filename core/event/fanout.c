@@ -70,6 +70,7 @@ static bool give_body(const struct envelope_list *envelopes, size_t count, tyd_b
 }
 
 tyd_status fanout_send(struct shard *shard, const struct envelope *model, tyd_bytes body) {
+    if (UNLIKELY(shard->is_stand_in)) return TYD_STOPPED;
     bool is_event = model->kind == KIND_PUBLISH;
     uint32_t hash = fanout_hash(model);
     const _Atomic uint32_t *counts = fanout_counts_at(shard, hash);

@@ -57,7 +57,10 @@ static bool make_cores(tyd_runtime *runtime, uint64_t seed, tyd_time now) {
         runtime->audiences ? pages_map_small(count * sizeof *cores) : NULL;
     if (!cores) return false;
     bool has_memory = true;
-    for (uint32_t i = 0; i < count; i++) has_memory &= subsystems_init(runtime, i, seed, now);
+    for (uint32_t i = 0; i < count; i++) {
+        runtime->shared.shards[i] = &cores[i].shard;
+        has_memory &= subsystems_init(&cores[i], runtime, i, seed, now);
+    }
     for (uint32_t i = 0; has_memory && i < count; i++) {
         for (struct core *other = cores; other < cores + count; other++) {
             if (other != &cores[i])
@@ -136,7 +139,6 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     admission_free(&runtime->admission);
     loaded_code_free(&runtime->loaded_code);
     names_free(&shared->names);
-    free(runtime->persistence.first_owners);
     store_free(&runtime->store);
     free(runtime->audiences);
     tz_database_free(&runtime->zones);

@@ -167,7 +167,9 @@ static tyd_status list_services(struct cluster *self, tyd_error *error) {
         if (!type_roams(self->shared, catalog->types[i])) continue;
         if (self->service_count == SERVICES_MAX)
             return FAIL(error, TYD_LIMIT, "a cluster can have %d services", SERVICES_MAX);
-        self->services[self->service_count++].type = (uint16_t)i;
+        struct service *added = &self->services[self->service_count++];
+        added->name = catalog->types[i]->original->name;
+        added->is_wanted = true;
     }
     return TYD_OK;
 }

@@ -3,7 +3,7 @@
 #include "host/listeners.h"
 #include "host/node.h"
 #include "host/shutdown.h"
-#include "persist/mail.h"
+#include "persist/mail_recovery.h"
 #include "persist/schemas.h"
 #include "runtime/phases.h"
 #include "runtime/quiescence.h"
@@ -35,10 +35,8 @@ static tyd_status prepare_store(tyd_runtime *runtime, tyd_error *error) {
     key_digest_of(tyd_text(""));
     for (uint32_t i = 0; i < runtime->shared.core_count; i++)
         runtime->cores[i].records.durable_scan.scan_at = DO_NOT_WAIT;
-    shared->first_owners = calloc(catalog->type_count, sizeof *shared->first_owners);
-    if (!shared->first_owners) return FAIL_NO_MEMORY(error);
-    TYD_TRY(schemas_admit(shared, catalog, true, error));
-    return runtime->shared.cluster ? TYD_OK : mail_recover(&runtime->shared, error);
+    TYD_TRY(schemas_admit(shared, NULL, catalog, error));
+    return runtime->shared.cluster ? TYD_OK : mail_recover(&runtime->shared, false, error);
 }
 
 tyd_status tyd_runtime_check_store(tyd_runtime *runtime, tyd_error *error) {
@@ -47,7 +45,7 @@ tyd_status tyd_runtime_check_store(tyd_runtime *runtime, tyd_error *error) {
     const struct catalog *catalog = &runtime->shared.first_catalog;
     bool has_saves =
         runtime->store.url || (runtime->store.folder && catalog_has_persistent_type(catalog));
-    return has_saves ? schemas_check(&runtime->store, catalog, error) : TYD_OK;
+    return has_saves ? schemas_check(&runtime->persistence, NULL, catalog, error) : TYD_OK;
 }
 
 static tyd_status first_failure(const tyd_runtime *runtime, tyd_error *error) {

@@ -23,14 +23,18 @@ static void *run_worker(void *workers) {
 }
 
 tyd_status worker_threads_start(tyd_runtime *runtime, tyd_error *error) {
-    struct runtime_shared *shared = &runtime->shared;
     int refusal = store_start(&runtime->store);
     if (refusal)
         return FAIL(error, TYD_FAILED, "can't start the store's thread: %s",
                     strerrordesc_np(refusal));
-    if (shared->first_catalog.work_count == 0) return TYD_OK;
-    size_t wanted = (size_t)shared->limits.workers;
-    runtime->worker_threads = calloc(wanted, sizeof *runtime->worker_threads);
+    return catalog_has_work(&runtime->shared.first_catalog) ? workers_start(runtime, error)
+                                                            : TYD_OK;
+}
+
+tyd_status workers_start(tyd_runtime *runtime, tyd_error *error) {
+    size_t wanted = (size_t)runtime->shared.limits.workers;
+    if (!runtime->worker_threads)
+        runtime->worker_threads = calloc(wanted, sizeof *runtime->worker_threads);
     if (!runtime->worker_threads) return FAIL_NO_MEMORY(error);
 
     for (; runtime->worker_count < wanted; runtime->worker_count++) {

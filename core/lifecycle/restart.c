@@ -54,7 +54,8 @@ static tyd_duration back_off(const tyd_actor_def *def, uint32_t restarts) {
 }
 
 /* What the last run had asked for means nothing to the next. */
-static bool is_for_last_run(const struct shard *shard, const struct envelope *envelope) {
+static bool is_for_last_run(const struct shard *shard, const struct actor *actor,
+                            const struct envelope *envelope) {
     return envelope->kind == KIND_REPLY || envelope->kind == KIND_TIMER ||
            envelope->kind == KIND_GAP;
 }
@@ -65,7 +66,7 @@ bool restart_schedule(struct shard *shard, struct actor *actor) {
     struct envelope *start = envelope_with(shard, KIND_START, actor->id, 0, argument);
     if (!start) return false;
     start->from = self->spawner;
-    mailbox_purge(shard, actor, is_for_last_run);
+    envelopes_free(shard, mailbox_take_stale(shard, actor, is_for_last_run));
     mailbox_put_first(shard, actor, start);
     tyd_duration delay = back_off(&actor->type->def, self->restarts++);
     if (!actor_timer_start_internal(shard, actor, ROLE_ALARM, delay, &(tyd_timer){0})) return false;

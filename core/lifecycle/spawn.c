@@ -45,6 +45,8 @@ static tyd_status take_name(struct shard *shard, const struct spawn_args *args, 
 
 static tyd_status make_state(struct shard *shard, struct actor *slot,
                              const struct spawn_args *args) {
+    if (UNLIKELY(args->type->has_state_apart) && !late_parts_reset(shard, slot))
+        return TYD_NO_MEMORY;
     size_t size = args->type->state_size;
     if (size == 0) return TYD_OK;
     slot->state = state_take(&shard->states, &shard->heap, size);
@@ -56,6 +58,8 @@ static tyd_status make_state(struct shard *shard, struct actor *slot,
 /* Brings a vacant slot to life, and hands it what arrived early. On failure, vacate the slot. */
 static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_t id,
                                 const struct spawn_args *args) {
+    if (UNLIKELY(type_is_retired(args->type) || args->type->module == shard->failed_module))
+        return TYD_NOT_FOUND;
     slot->type = args->type;
     TYD_TRY(make_state(shard, slot, args));
     if (args->name && !actor_need_extras(shard, slot)) return TYD_NO_MEMORY;
@@ -92,11 +96,8 @@ static tyd_status bring_to_life(struct shard *shard, struct actor *slot, uint64_
 
 static void free_parts(struct shard *shard, struct actor *slot) {
     CHECK(!slot->first_timer && !(slot->flags & (ACTOR_HAS_FIBER | ACTOR_HAS_PARKED)));
-    if (slot->state) state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
-    if (slot->extras) {
-        free(actor_extras(shard, slot)->restart_state);
-        registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);
-    }
+    actor_free_state(shard, slot);
+    if (slot->extras) registry_remove(&shard->extras, actor_extras(shard, slot), slot->extras);
 }
 
 void actor_lie_down(struct shard *shard, struct actor *actor) {
@@ -216,14 +217,12 @@ tyd_status spawn_check_far(const struct envelope *order, const struct actor_type
         (name_size > 0 && name_size != sizeof(actor_name)))
         return TYD_INVALID;
     if (tail == reader.left) return TYD_OK;
-    state_layout given, own = layout_of(type);
+    state_layout given;
     if (reader.left - tail < sizeof given) return TYD_INVALID;
     memcpy(&given, reader.at, sizeof given);
     tyd_read_bytes(&reader, sizeof given);
-    bool is_readable = given.version == own.version
-                           ? given.size == own.size
-                           : given.version < own.version && type->def.on_migrate;
-    return is_readable && reader.left - tail <= given.size ? TYD_OK : TYD_UNSUPPORTED;
+    return state_is_readable(type, given) && reader.left - tail <= given.size ? TYD_OK
+                                                                              : TYD_UNSUPPORTED;
 }
 
 void spawn_discard(struct shard *shard, struct envelope *order) {
@@ -232,6 +231,19 @@ void spawn_discard(struct shard *shard, struct envelope *order) {
         names_give_up(&shard->shared->names, &name, order->to);
     order->status = TYD_CANCELLED;
     dispatch(shard, order);
+}
+
+/* With an id that another thread has claimed, and a name that it has taken. */
+static tyd_status spawn_on_loan(struct shard *shard, uint64_t id, const struct spawn_args *args) {
+    struct actor *slot = actor_table_unborn(&shard->actors, id);
+    tyd_status status = slot ? admit(shard) : TYD_NO_MEMORY;
+    if (status == TYD_OK) status = bring_to_life(shard, slot, id, args);
+    if (status == TYD_OK) {
+        slot->flags |= ACTOR_ID_IS_LENT;
+    } else {
+        abandon(shard, id, args, true);
+    }
+    return status;
 }
 
 tyd_status spawn_receive(struct shard *shard, struct envelope *order) {
@@ -252,16 +264,15 @@ tyd_status spawn_receive(struct shard *shard, struct envelope *order) {
     actor_name name;
     if (name_size > 0) args.name = memcpy(&name, reader.at, sizeof name);
 
-    struct actor *slot = actor_table_unborn(&shard->actors, order->to);
-    tyd_status status = slot ? admit(shard) : TYD_NO_MEMORY;
-    if (status == TYD_OK) status = bring_to_life(shard, slot, order->to, &args);
-    if (status != TYD_OK) {
-        abandon(shard, order->to, &args, true);
-        return status;
-    }
-    slot->flags |= ACTOR_ID_IS_LENT;
+    TYD_TRY(spawn_on_loan(shard, order->to, &args));
     envelope_free(shard, order);
     return TYD_OK;
+}
+
+tyd_status actor_spawn_service(struct shard *shard, const struct actor_type *type, uint64_t id) {
+    actor_name name;
+    name_from_text(&name, type->name);
+    return spawn_on_loan(shard, id, &(struct spawn_args){type, .name = &name});
 }
 
 tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const char *name,
@@ -309,6 +320,15 @@ static uint32_t chosen_place(struct shard *shard, const tyd_spawn_def *def, uint
                     core);
 }
 
+/* Old code knows nothing of the state of a type that has come, or come back, since. */
+static state_layout layout_known_to(const tyd_ctx *ctx, const struct actor_type *type) {
+    const struct catalog *own = context_catalog(ctx);
+    if (LIKELY(own == type->catalog)) return layout_of(type);
+    bool is_known =
+        type->index < own->type_count && part_is_in_both(own->types[type->index], type, 0);
+    return is_known ? layout_of(own->types[type->index]) : (state_layout){0};
+}
+
 tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
     tyd_actor unwanted;
     if (!actor) actor = &unwanted;
@@ -321,7 +341,7 @@ tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
                               .name = def->name ? &name : NULL, .state = def->state,
                               .spawner = ctx->self, .argument = def->argument};
     if (!args.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
-    args.layout = layout_of(context_catalog(ctx)->types[args.type->index]);
+    args.layout = layout_known_to(ctx, args.type);
     if (args.type->def.route == TYD_SERVICE || args.type->def.is_persistent) return TYD_INVALID;
     if (def->argument.size > 0 && type_has_own_argument(args.type)) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);

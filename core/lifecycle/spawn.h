@@ -7,6 +7,10 @@
 tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const char *name,
                        tyd_bytes argument, uint64_t *id);
 
+/* Spawns a service, whose id and name a reload has taken for it. Otherwise it gives those back, as
+ * it does for a type that is retired. TYD_NOT_FOUND for that, TYD_LIMIT, TYD_NO_MEMORY. */
+tyd_status actor_spawn_service(struct shard *shard, const struct actor_type *type, uint64_t id);
+
 /* Gives a persistent actor of this core a life, and ends one. Its id stays claimed between them. */
 tyd_status actor_revive(struct shard *shard, const struct actor_type *type, uint64_t id,
                         const actor_name *name, struct actor **actor);

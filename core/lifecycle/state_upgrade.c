@@ -8,10 +8,6 @@
 #include "scheduler/context.h"
 #include "scheduler/mailbox.h"
 
-static void *state_of_part(const struct actor *actor, const struct actor_part *part) {
-    return (void *)((uintptr_t)actor->state + part->state_offset);
-}
-
 /* `actor` is NULL for state that has no running actor yet. This may be inside a handler's spawn. */
 static tyd_status call_hook(struct shard *shard, struct actor *actor, const struct actor_part *part,
                             void *state, uint32_t old_version, tyd_bytes old) {
@@ -27,6 +23,7 @@ static tyd_status call_hook(struct shard *shard, struct actor *actor, const stru
 
 tyd_status state_init_from_older(struct shard *shard, struct actor *actor, tyd_bytes seed,
                                  state_layout layout) {
+    if (!state_is_readable(actor->type, layout)) return TYD_UNSUPPORTED;
     void *old = calloc(1, layout.size);
     if (!old) return TYD_NO_MEMORY;
     memcpy(old, seed.data, seed.size);
@@ -36,19 +33,15 @@ tyd_status state_init_from_older(struct shard *shard, struct actor *actor, tyd_b
     return status;
 }
 
-static bool is_all_zero(tyd_bytes bytes) {
-    const char *at = bytes.data;
-    return bytes.size == 0 || (at[0] == 0 && memcmp(at, at + 1, bytes.size - 1) == 0);
-}
-
 /* A hook expects what `on_start` has set up. Before that there is only what the spawner gave. */
 static tyd_status migrate_part(struct shard *shard, struct actor *actor, size_t index,
                                uint32_t old_version, tyd_bytes old) {
     const struct actor_part *part = &actor->type->parts[index];
-    void *state = state_of_part(actor, part);
+    void *state = part_state(shard, actor, index);
     if (part->state_room > 0) memset(state, 0, part->state_room);
-    if (index < actor->parts_started) return call_hook(shard, actor, part, state, old_version, old);
-    bool has_seed = index == 0 && !(actor->flags & ACTOR_ENDING) && !is_all_zero(old);
+    if (part_is_running(shard, actor, index))
+        return call_hook(shard, actor, part, state, old_version, old);
+    bool has_seed = index == 0 && !(actor->flags & ACTOR_ENDING) && !bytes_are_zero(old);
     return has_seed ? call_hook(shard, NULL, part, state, old_version, old) : TYD_OK;
 }
 
@@ -65,16 +58,37 @@ void state_upgrade_fail(struct shard *shard, struct actor *actor, tyd_status sta
     }
 }
 
-/* `old` is a copy of the state as `was` lays it out. */
+static bool is_to_migrate(const struct actor_type *was, const struct actor_type *next,
+                          size_t index) {
+    return part_is_in_both(was, next, index) &&
+           was->parts[index].def.state_version != next->parts[index].def.state_version;
+}
+
+static tyd_status migrate_apart(struct shard *shard, struct actor *actor, size_t index,
+                                const tyd_actor_def *was) {
+    struct late_part *late = late_part_of(shard, actor, index);
+    void *old = malloc(late->size);
+    if (!old) return TYD_NO_MEMORY;
+    memcpy(old, late->state, late->size);
+    tyd_status status =
+        migrate_part(shard, actor, index, was->state_version, tyd_bytes_of(old, was->state_size));
+    if (status != TYD_OK) memcpy(late->state, old, late->size);
+    free(old);
+    return status;
+}
+
+/* `old` is a copy of the block of state as `was` lays it out. */
 static tyd_status migrate_parts(struct shard *shard, struct actor *actor,
                                 const struct actor_type *was, const char *old) {
     bool has_begun = false;
     for (size_t i = 0; i < was->part_count; i++) {
         const struct actor_part *part = &was->parts[i];
-        if (part->def.state_version == actor->type->parts[i].def.state_version) continue;
+        if (!is_to_migrate(was, actor->type, i)) continue;
         tyd_status status =
-            migrate_part(shard, actor, i, part->def.state_version,
-                         tyd_bytes_of(old + part->state_offset, part->def.state_size));
+            part->state_offset == STATE_IS_APART
+                ? migrate_apart(shard, actor, i, &part->def)
+                : migrate_part(shard, actor, i, part->def.state_version,
+                               tyd_bytes_of(old + part->state_offset, part->def.state_size));
         /* An earlier hook may have freed what the old stop hooks would. */
         if (status != TYD_OK && has_begun) actor->parts_started = 0;
         if (status != TYD_OK) return status;
@@ -83,7 +97,7 @@ static tyd_status migrate_parts(struct shard *shard, struct actor *actor,
     return TYD_OK;
 }
 
-/* Only the state of a type with one part moves: other modules may point into theirs. */
+/* The block moves only if no other part is left in it: other modules may point into theirs. */
 static tyd_status migrate_from(struct shard *shard, struct actor *actor,
                                const struct actor_type *next, const char *old) {
     const struct actor_type *was = actor->type;
@@ -119,12 +133,29 @@ static NOINLINE bool migrate(struct shard *shard, struct actor *actor,
     return status == TYD_OK;
 }
 
+/* Those that have gone have stopped by now. Those that are new get their state. */
+static NOINLINE bool fit_late_parts(struct shard *shard, struct actor *actor,
+                                    const struct actor_type *next) {
+    if (!late_parts_reach(shard, actor, next->part_count)) return false;
+    for (size_t i = 1; i < next->part_count; i++) {
+        if (part_is_in_both(actor->type, next, i)) continue;
+        struct late_part *late = late_part_of(shard, actor, i);
+        late->is_idle = actor->parts_started > 0;
+        if (!late_part_renew(shard, late, next->parts[i].state_room)) return false;
+    }
+    return true;
+}
+
 bool state_upgrade(struct shard *shard, struct actor *actor) {
     const struct actor_type *next = shard->catalog->types[actor->type->index];
-    for (size_t i = 0; i < next->part_count; i++) {
-        if (next->parts[i].def.state_version != actor->type->parts[i].def.state_version)
-            return migrate(shard, actor, next);
+    if (UNLIKELY(parts_differ(actor->type, next)) && !fit_late_parts(shard, actor, next)) {
+        state_upgrade_fail(shard, actor, TYD_NO_MEMORY);
+        return false;
     }
+    bool migrates = false;
+    for (size_t i = 0; i < next->part_count; i++) migrates |= is_to_migrate(actor->type, next, i);
+    if (migrates && !migrate(shard, actor, next)) return false;
     actor->type = next;
+    if (actor->parts_started > 0) actor->parts_started = next->part_count;
     return true;
 }

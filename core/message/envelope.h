@@ -35,6 +35,7 @@ typedef enum {
     KIND_GAP,    /* from: a subscription's scope; token: how many it has missed; body: the topic */
     KIND_START,  /* from the spawner; body: the argument */
     KIND_WAKE,   /* has a persistent actor start, and no more */
+    KIND_REFIT,  /* runs the hooks that await, of extensions that a reload adds or retires */
     KIND_RETIRE, /* stops the actor once it has handled what came before */
 
     /* These are for the actor's core, not its mailbox. */

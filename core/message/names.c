@@ -98,8 +98,8 @@ static void tell_of(const struct names *self, size_t at, bool is_gone) {
     self->tell(self->context, self, &news);
 }
 
-tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
-                       uint64_t *former) {
+static tyd_status claim(struct names *self, const actor_name *name, uint64_t actor, bool is_private,
+                        uint64_t *former) {
     begin_change(self);
     size_t at = probe(self, name);
     struct name_cell *cell = &self->cells[at];
@@ -109,7 +109,7 @@ tyd_status names_seize(struct names *self, const actor_name *name, uint64_t acto
     if (status == TYD_OK) {
         cell_set(cell, name, actor);
         self->count += !holder;
-        if (self->stamps) self->stamps[at] = stamp_for(self, actor);
+        if (self->stamps) self->stamps[at] = is_private ? STAMP_PRIVATE : stamp_for(self, actor);
         tell_of(self, at, false);
     }
     end_change(self);
@@ -118,7 +118,16 @@ tyd_status names_seize(struct names *self, const actor_name *name, uint64_t acto
 }
 
 tyd_status names_add(struct names *self, const actor_name *name, uint64_t actor) {
-    return names_seize(self, name, actor, NULL);
+    return claim(self, name, actor, false, NULL);
+}
+
+tyd_status names_add_private(struct names *self, const actor_name *name, uint64_t actor) {
+    return claim(self, name, actor, true, NULL);
+}
+
+tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
+                       uint64_t *former) {
+    return claim(self, name, actor, false, former);
 }
 
 static void empty_cell(struct names *self, size_t gap) {

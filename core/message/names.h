@@ -57,6 +57,9 @@ void names_free(struct names *self);
 /* TYD_EXISTS, TYD_LIMIT. */
 tyd_status names_add(struct names *self, const actor_name *name, uint64_t actor);
 
+/* As names_add, for a name that each node has for itself, and tells no other of. */
+tyd_status names_add_private(struct names *self, const actor_name *name, uint64_t actor);
+
 /* As names_add, but takes the name from whoever has it. `*former` is that one, or 0. */
 tyd_status names_seize(struct names *self, const actor_name *name, uint64_t actor,
                        uint64_t *former);

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t searched_id;
     uint32_t next;
     size_t types_at;
+    size_t type_count;
     ranking best;
 } query_data;
 
@@ -47,7 +48,7 @@ static bool scan(struct shard *shard, void *given) {
     uint32_t end = actor_table_end(&shard->actors);
     for (uint32_t stop = MIN(end, self->next + SLICE_ITEMS); self->next < stop; self->next++) {
         const struct actor *actor = actor_at(shard, self->next);
-        if (!actor_is_live(actor)) continue;
+        if (!actor_is_live(actor) || actor->type->index >= self->type_count) continue;
         type_entry *type = &types_of(self)[actor->type->index];
         type->actors++;
         if (!is_wanted(self, shard, actor, type)) continue;
@@ -90,22 +91,21 @@ static void list_types(const struct catalog *catalog, const answers *all, type_e
     qsort(sums, catalog->type_count, sizeof *sums, most_actors_first);
     for (const type_entry *each = sums; each < sums + catalog->type_count && each->actors > 0;
          each++) {
-        const struct actor_type *type = catalog->types[each->place];
+        const struct actor_type *type = catalog->types[each->place]->original;
         types.take(types.context, &(type_row){type->def.name, type->module->name, each->actors});
     }
 }
 
-/* A reload changes neither the list of types nor their names. */
-tyd_status tyd_monitor_actors(tyd_runtime *runtime, const actor_filter *filter, row_list *actors,
-                              row_sink types) {
-    const struct catalog *catalog = &runtime->shared.first_catalog;
+static tyd_status list_actors(tyd_runtime *runtime, const struct catalog *catalog,
+                              const actor_filter *filter, row_list *actors, row_sink types) {
     ranking best = ranking_of(sizeof(actor_row), actors->limit);
     size_t types_at = (sizeof(query_data) + ranking_room(&best) + alignof(type_entry) - 1) /
                       alignof(type_entry) * alignof(type_entry);
     size_t size = types_at + catalog->type_count * sizeof(type_entry);
     query_data *asked = calloc(1, size);
     if (!asked) return TYD_NO_MEMORY;
-    *asked = (query_data){*filter, strtoull(filter->search, NULL, 10), 1, types_at, best};
+    *asked = (query_data){
+        *filter, strtoull(filter->search, NULL, 10), 1, types_at, catalog->type_count, best};
     describe_types(catalog, asked);
 
     answers all;
@@ -115,5 +115,13 @@ tyd_status tyd_monitor_actors(tyd_runtime *runtime, const actor_filter *filter, 
     list_types(catalog, &all, types_of(asked), types);
     answers_free(&all);
     free(asked);
+    return status;
+}
+
+tyd_status tyd_monitor_actors(tyd_runtime *runtime, const actor_filter *filter, row_list *actors,
+                              row_sink types) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    tyd_status status = list_actors(runtime, latest, filter, actors, types);
+    hold_release(&latest->holds);
     return status;
 }

@@ -55,6 +55,7 @@ tyd_status tyd_monitor_handlers(tyd_runtime *runtime, bool busiest_first, row_si
     size_t count = 0;
     for (size_t i = NO_HANDLER + 1; all && i < catalog->handler_count; i++) {
         const struct handler *each = &catalog->handlers[i];
+        if (each->is_retired) continue;
         all[count] =
             (numbered_handler){{code_name_of(each), each->from_client, .awaits = each->awaits}, i};
         add_work(&all[count].row.work, runtime, i);
@@ -69,24 +70,30 @@ tyd_status tyd_monitor_handlers(tyd_runtime *runtime, bool busiest_first, row_si
     return TYD_OK;
 }
 
-tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_sink module) {
-    const struct catalog *first = &runtime->shared.first_catalog;
-    if (index >= first->module_count) return TYD_NOT_FOUND;
-    const struct module *own = first->modules[index];
-    module_row row = {.actor_types = calloc(first->type_count, sizeof(char *))};
+static tyd_status give_module(tyd_runtime *runtime, const struct catalog *catalog, size_t index,
+                              row_sink module) {
+    const struct module *own = catalog->modules[index];
+    module_row row = {.actor_types = calloc(catalog->type_count, sizeof(char *))};
     if (!row.actor_types) return TYD_NO_MEMORY;
-    for (size_t i = NO_TYPE + 1, count = 0; i < first->type_count; i++) {
-        if (first->types[i]->module == own) row.actor_types[count++] = first->types[i]->def.name;
+    for (size_t i = NO_TYPE + 1, count = 0; i < catalog->type_count; i++) {
+        const struct actor_type *type = catalog->types[i];
+        if (type->module == own && !type_is_retired(type)) row.actor_types[count++] = type->name;
     }
-    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
-    row.def = catalog_def_of(latest, own);
-    for (size_t i = own->hooks; i < latest->handler_count; i++) {
-        if (latest->handlers[i].module == own) add_work(&row.work, runtime, i);
+    row.def = catalog_def_of(catalog, own);
+    for (size_t i = NO_HANDLER + 1; i < catalog->handler_count; i++) {
+        if (catalog->handlers[i].module == own) add_work(&row.work, runtime, i);
     }
     module.take(module.context, &row);
-    hold_release(&latest->holds);
     free(row.actor_types);
     return TYD_OK;
+}
+
+tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_sink module) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    tyd_status status =
+        index < latest->module_count ? give_module(runtime, latest, index, module) : TYD_NOT_FOUND;
+    hold_release(&latest->holds);
+    return status;
 }
 
 void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char name[SEARCH_SIZE]) {
@@ -105,15 +112,16 @@ static int64_t total_of_cell(const tyd_runtime *runtime, size_t cell) {
     return (int64_t)sum;
 }
 
-tyd_status tyd_monitor_module_metrics(const tyd_runtime *runtime, size_t index, row_sink rows) {
-    if (index >= runtime->shared.first_catalog.module_count) return TYD_NOT_FOUND;
-    const struct module *module = runtime->shared.first_catalog.modules[index];
-    for (size_t m = 0; m < module->metric_count; m++) {
-        const struct module_metric *own = &module->metrics[m];
+tyd_status tyd_monitor_module_metrics(tyd_runtime *runtime, size_t index, row_sink rows) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    const struct build *build = index < latest->module_count ? latest->builds[index] : NULL;
+    for (size_t m = 0; build && m < build->def.metrics.count; m++) {
+        const struct module_metric *own = &build->metrics[m];
         metric_row row = {&own->def, .value = total_of_cell(runtime, own->first_cell)};
         for (size_t i = 0; own->def.kind == TYD_HISTOGRAM && i <= own->def.bounds.count; i++)
             row.buckets[i] = total_of_cell(runtime, own->first_cell + 1 + i);
         rows.take(rows.context, &row);
     }
-    return TYD_OK;
+    hold_release(&latest->holds);
+    return build ? TYD_OK : TYD_NOT_FOUND;
 }

@@ -159,7 +159,7 @@ static void unpack_summary(void *context, const void *given) {
 
 tyd_status tyd_monitor_summaries(tyd_runtime *runtime, const char *module, const char *type,
                                  uint64_t id, row_list *summaries) {
-    const struct actor_type *found = catalog_find_type(&runtime->shared.first_catalog, type);
+    const struct actor_type *found = loaded_code_find_type(&runtime->loaded_code, type);
     summaries_data asked = {found && strcmp(found->module->name, module) == 0 ? found : NULL, id,
                             MAX(id_index(id), 1),
                             ranking_of(sizeof(packed_summary), summaries->limit)};

@@ -27,11 +27,15 @@ static const metric *find(const char *name) {
     return NULL;
 }
 
-/* A reload changes neither the list of modules nor their metrics. */
-static const struct module_metric *find_own(const tyd_runtime *runtime, const char *name) {
+/* False if no module has it. */
+static bool find_own(const tyd_runtime *runtime, const char *name, struct module_metric *own) {
     static const char prefix[] = "module_";
-    if (!has_started(runtime) || strncmp(name, prefix, strlen(prefix)) != 0) return NULL;
-    return module_metrics_find(&runtime->shared.first_catalog, name + strlen(prefix));
+    if (!has_started(runtime) || strncmp(name, prefix, strlen(prefix)) != 0) return false;
+    struct catalog *latest = loaded_code_borrow(&runtime->cores->runtime->loaded_code);
+    const struct module_metric *found = module_metrics_find(latest, name + strlen(prefix));
+    if (found) *own = *found;
+    hold_release(&latest->holds);
+    return found != NULL;
 }
 
 static uint64_t read_own(const struct shard *shard, const struct module_metric *own) {
@@ -50,15 +54,16 @@ tyd_status tyd_metric_read(const tyd_runtime *runtime, uint32_t core, const char
     const struct runtime_shared *shared = &runtime->shared;
     if (core != TYD_ALL_CORES && core >= shared->core_count) return TYD_INVALID;
     const metric *found = find(name);
-    const struct module_metric *own = found ? NULL : find_own(runtime, name);
-    if (!found && !own) return TYD_NOT_FOUND;
+    struct module_metric own = {0};
+    if (!found && !find_own(runtime, name, &own)) return TYD_NOT_FOUND;
 
     uint64_t total = 0;
     for (uint32_t i = 0; i < shared->core_count; i++) {
         if (core != TYD_ALL_CORES && core != i) continue;
         const char *figures = (const char *)&shared->shards[i]->metrics;
-        uint64_t part = own ? read_own(shared->shards[i], own)
-                            : counter_get((const counter *)(const void *)(figures + found->offset));
+        uint64_t part = found
+                            ? counter_get((const counter *)(const void *)(figures + found->offset))
+                            : read_own(shared->shards[i], &own);
         total = found && found->info.kind == TYD_PEAK ? MAX(total, part) : total + part;
     }
     *value = (int64_t)total;

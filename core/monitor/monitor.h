@@ -83,8 +83,7 @@ TYD_API tyd_status tyd_monitor_handlers(tyd_runtime *runtime, bool busiest_first
 
 /* Each by its index, as tyd_module_read. The first gives one row. TYD_NOT_FOUND, TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_sink module);
-TYD_API tyd_status tyd_monitor_module_metrics(const tyd_runtime *runtime, size_t index,
-                                              row_sink rows);
+TYD_API tyd_status tyd_monitor_module_metrics(tyd_runtime *runtime, size_t index, row_sink rows);
 
 /* The rpc or push that has an opcode, in the latest builds, or "". */
 TYD_API void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char name[SEARCH_SIZE]);
@@ -94,7 +93,7 @@ TYD_API uint64_t tyd_monitor_find_name(tyd_runtime *runtime, const char *name);
 TYD_API uint64_t tyd_monitor_find_account(tyd_runtime *runtime, const char *account);
 
 /* The persistent type whose name is the next after this in the alphabet, or NULL. */
-TYD_API const char *tyd_monitor_persistent_type_after(const tyd_runtime *runtime, const char *name);
+TYD_API const char *tyd_monitor_persistent_type_after(tyd_runtime *runtime, const char *name);
 
 /* This node's number, or 0 outside a cluster. */
 TYD_API uint32_t tyd_monitor_node(const tyd_runtime *runtime);

@@ -46,37 +46,37 @@ static uint32_t owner_of(const struct runtime_shared *shared, uint32_t bucket) {
 }
 
 /* Every node has an id for a service, and for each key that it has named. */
-static void describe(const struct runtime_shared *shared, actor_place *place) {
+static void describe(tyd_runtime *runtime, actor_place *place) {
+    const struct runtime_shared *shared = &runtime->shared;
     const struct service *service = service_of_id(shared->cluster, place->id);
-    const struct actor_type *type = service ? shared->first_catalog.types[service->type] : NULL;
+    if (service) snprintf(place->type, sizeof place->type, "%s", service->name);
     char room[RECORD_KEY_MAX];
     tyd_bytes key = TYD_NO_BODY, whole = directory_key_of(shared->shards[0], place->id, room);
-    if (whole.size > 0) type = record_key_split(&shared->first_catalog, whole, &key);
-    if (!type) return;
-    snprintf(place->type, sizeof place->type, "%s", type->name);
-    place->key_size = key.size;
-    if (key.size > 0) memcpy(place->key, key.data, key.size);
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    const struct actor_type *type = whole.size > 0 ? record_key_split(latest, whole, &key) : NULL;
+    if (type) snprintf(place->type, sizeof place->type, "%s", type->name);
+    hold_release(&latest->holds);
+    if (service || type) place->key_size = key.size;
+    if (type) memcpy(place->key, key.data, key.size);
 }
 
 static uint32_t locate_service(const struct runtime_shared *shared, const struct actor_type *type,
                                uint64_t *id) {
-    for (size_t i = 0; shared->cluster && i < shared->cluster->service_count; i++) {
-        const struct service *each = &shared->cluster->services[i];
-        if (each->type != type->index) continue;
-        *id = each->id;
-        return owner_of(shared, each->bucket);
-    }
-    return shared->node;
+    const struct service *service =
+        type_roams(shared, type) ? service_of_name(shared->cluster, type->name) : NULL;
+    if (!service) return shared->node;
+    *id = service->id;
+    return owner_of(shared, service->bucket);
 }
 
 uint32_t tyd_monitor_locate(tyd_runtime *runtime, actor_place *place) {
     const struct runtime_shared *shared = &runtime->shared;
     if (!place->type[0] && id_is_far(shared, place->id)) return id_node(place->id);
-    if (!place->type[0] && shared->cluster) describe(shared, place);
+    if (!place->type[0] && shared->cluster) describe(runtime, place);
     if (!place->type[0]) return shared->node;
 
     place->id = 0;
-    const struct actor_type *type = catalog_find_type(&shared->first_catalog, place->type);
+    const struct actor_type *type = loaded_code_find_type(&runtime->loaded_code, place->type);
     if (!type) return shared->node;
     if (place->key_size == 0) return locate_service(shared, type, &place->id);
     if (!type->def.is_persistent) return shared->node;
@@ -93,18 +93,19 @@ uint64_t tyd_monitor_find_name(tyd_runtime *runtime, const char *name) {
 
 uint64_t tyd_monitor_find_account(tyd_runtime *runtime, const char *account) {
     const struct admission *admission = &runtime->admission;
-    return admission->has_login_gate ? names_find(&admission->accounts, account).bits : 0;
+    return admission->has_accounts ? names_find(&admission->accounts, account).bits : 0;
 }
 
-const char *tyd_monitor_persistent_type_after(const tyd_runtime *runtime, const char *name) {
-    const struct catalog *catalog = &runtime->shared.first_catalog;
+const char *tyd_monitor_persistent_type_after(tyd_runtime *runtime, const char *name) {
+    struct catalog *catalog = loaded_code_borrow(&runtime->loaded_code);
     const char *next = NULL;
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *each = catalog->types[i];
-        if (each->def.is_persistent && strcmp(each->name, name) > 0 &&
+        if (each->def.is_persistent && !type_is_retired(each) && strcmp(each->name, name) > 0 &&
             (!next || strcmp(each->name, next) < 0))
-            next = each->name;
+            next = each->original->name;
     }
+    hold_release(&catalog->holds);
     return next;
 }
 

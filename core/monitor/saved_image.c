@@ -81,7 +81,7 @@ static bool is_readable(tyd_bytes image) {
 }
 
 tyd_status saved_image_read(saved_image *self, tyd_runtime *runtime, saved_state *state) {
-    *self = (saved_image){.type = catalog_find_type(&runtime->shared.first_catalog, state->type)};
+    *self = (saved_image){.type = loaded_code_find_type(&runtime->loaded_code, state->type)};
     const char *stored_name = self->type ? type_stored_name(self->type) : state->type;
     if (strlen(stored_name) > TYD_NAME_MAX || state->key.size == 0 ||
         state->key.size > TYD_ACTOR_KEY_MAX)

@@ -5,7 +5,7 @@
 #include "persist/state.h"
 
 typedef struct {
-    const struct actor_type *type; /* in the first catalog, or NULL if no module has it */
+    const struct actor_type *type; /* the original, or NULL if no module has it */
     owned_bytes bytes;             /* the caller frees them, whatever the status */
 } saved_image;
 

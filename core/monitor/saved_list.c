@@ -133,19 +133,19 @@ static void give_rows(const struct catalog *catalog, shortlist *self, const row_
         char stored_name[NAME_SIZE] = "";
         memcpy(stored_name, each->key.bytes, MIN(each->key.size, sizeof stored_name - 1));
         const struct actor_type *type = catalog_find_stored_type(catalog, stored_name);
-        saved_row row = {type ? type->name : stored_name, actor_key_in(bytes_of_copy(&each->key)),
-                         each->size, each->actor, each->is_damaged};
+        saved_row row = {type ? type->original->name : stored_name,
+                         actor_key_in(bytes_of_copy(&each->key)), each->size, each->actor,
+                         each->is_damaged};
         actors->rows.take(actors->rows.context, &row);
     }
 }
 
-tyd_status tyd_monitor_saved(tyd_runtime *runtime, const char *type, key_page *page,
-                             row_list *actors, row_sink types) {
-    const struct catalog *catalog = &runtime->shared.first_catalog;
+static tyd_status list_saved(tyd_runtime *runtime, const struct catalog *catalog, const char *type,
+                             key_page *page, row_list *actors, row_sink types) {
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         const struct actor_type *each = catalog->types[i];
-        if (each->def.is_persistent)
-            types.take(types.context, &(type_row){each->name, each->module->name, 0});
+        if (each->def.is_persistent && !type_is_retired(each))
+            types.take(types.context, &(type_row){each->original->name, each->module->name, 0});
     }
     const struct actor_type *only = catalog_find_type(catalog, type);
     if (type[0] && !(only && only->def.is_persistent)) return TYD_NOT_FOUND;
@@ -164,5 +164,13 @@ tyd_status tyd_monitor_saved(tyd_runtime *runtime, const char *type, key_page *p
     if (self->count == self->room) key_page_set_next(page, key_at(self, actors->limit - 1));
     if (status == TYD_OK) give_rows(catalog, self, actors);
     free(self);
+    return status;
+}
+
+tyd_status tyd_monitor_saved(tyd_runtime *runtime, const char *type, key_page *page,
+                             row_list *actors, row_sink types) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    tyd_status status = list_saved(runtime, latest, type, page, actors, types);
+    hold_release(&latest->holds);
     return status;
 }

@@ -56,12 +56,11 @@ static void give_part(const struct actor_part *owner, const image_part *stored, 
 }
 
 /* A module that has stored nothing here yet has an empty message. `type` may be NULL. */
-static void give_parts(const struct persistence *shared, const struct actor_type *type,
-                       tyd_bytes image, row_sink parts) {
+static void give_parts(const struct actor_type *type, tyd_bytes image, row_sink parts) {
     bool is_given[PARTS_MAX] = {0};
     image_reader reader = image_reader_of(image);
     for (image_part stored; image_next_part(&reader, &stored);) {
-        const struct actor_part *owner = type ? parts_find_owner(shared, type, &stored) : NULL;
+        const struct actor_part *owner = type ? parts_find_owner(type, &stored) : NULL;
         if (owner) is_given[owner - type->parts] = true;
         give_part(owner, &stored, parts);
     }
@@ -75,7 +74,8 @@ static void give_parts(const struct persistence *shared, const struct actor_type
 /* NULL unless it is persistent. */
 static const struct actor_type *type_in(const struct catalog *catalog, const saved_image *image) {
     bool is_persistent = image->type && image->type->def.is_persistent;
-    return is_persistent ? catalog->types[image->type->index] : NULL;
+    const struct actor_type *type = is_persistent ? catalog->types[image->type->index] : NULL;
+    return type && !type_is_retired(type) ? type : NULL;
 }
 
 tyd_status tyd_monitor_saved_state(tyd_runtime *runtime, saved_state *state, row_sink parts,
@@ -85,8 +85,7 @@ tyd_status tyd_monitor_saved_state(tyd_runtime *runtime, saved_state *state, row
     if (status == TYD_OK && !state->is_damaged) {
         if (durables.take) give_timers(bytes_in(image.bytes), durables);
         struct catalog *catalog = loaded_code_borrow(&runtime->loaded_code);
-        give_parts(runtime->cores[0].records.shared, type_in(catalog, &image),
-                   bytes_in(image.bytes), parts);
+        give_parts(type_in(catalog, &image), bytes_in(image.bytes), parts);
         hold_release(&catalog->holds);
     }
     free(image.bytes.data);

@@ -136,8 +136,7 @@ tyd_status directory_name(struct shard *shard, const struct actor_type *type, ty
     bool is_own = purpose != TO_PIN_PAST_LIMIT && core == shard->core;
     if (entry && is_own && entry->record) prefetch_actor(shard, entry);
     bool has_room = entry || count_new_key(shard, purpose);
-    if (!entry && has_room && (entry = add(self, shard->shared->shards[core], key, digest)))
-        entry->type = type->index;
+    if (!entry && has_room) entry = add(self, shard->shared->shards[core], key, digest);
     if (entry) {
         *id = entry->id;
         entry->pins += !wake;

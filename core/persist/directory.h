@@ -20,10 +20,9 @@ typedef struct {
     uint32_t scope;
 } key_digest;
 
-/* A registry's item. While it has an actor or a pin, its first five fields need no lock. */
+/* A registry's item. While it has an actor or a pin, its first four fields need no lock. */
 struct key_entry {
     alignas(16) uint32_t generation;
-    uint16_t type;
     uint64_t id;
     owned_bytes key; /* of its record */
     key_digest digest;

@@ -138,9 +138,10 @@ tyd_status edit_name_changes(const struct actor_part *part, edit_stamp expected,
 tyd_status edit_on_request(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const edit_head *head = msg->body.data;
     const struct actor_type *type = ctx->actor->type;
-    const struct actor_part *part = &type->parts[head->part];
-    if (!part->def.saved) return TYD_INVALID;
     struct record *record = record_of(ctx);
+    if (head->part >= type->part_count || !record_has_message(record, head->part))
+        return TYD_INVALID;
+    const struct actor_part *part = &type->parts[head->part];
     image_part stored;
     bool is_stored = image_find_message(bytes_in(record->image), part_stored_name(part), &stored);
 

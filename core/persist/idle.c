@@ -5,6 +5,7 @@
 #include "persist/directory.h"
 #include "persist/durable.h"
 #include "persist/snapshot.h"
+#include "scheduler/late_parts.h"
 #include "timer/state.h"
 
 /* A commit that someone waits for is never behind more background saves than this. */
@@ -19,10 +20,6 @@ void idle_watch(struct records *all, struct record *record) {
     list_remove(&record->in_checks);
     record->check_at = shard_now(all->shard) + shard_limits(all->shard)->save_interval;
     list_append(&all->checks, &record->in_checks);
-}
-
-static bool is_all_zero(const char *bytes, size_t size) {
-    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
 /* The durable timers' alarm is set again at the next load. */
@@ -78,7 +75,7 @@ static void check(struct shard *shard, struct record *record) {
     bool is_past_own = is_past_own_limit(shard, record);
     bool is_idle = is_past_own || (!actor->type->def.idle_stop &&
                                    shard_now(shard) - record->used_at >= USUAL_IDLE_STOP &&
-                                   is_all_zero(actor->state, actor->type->state_size));
+                                   actor_state_is_blank(shard, actor));
     leave_if_unwanted(shard, record, is_idle && is_at_rest(shard, record, is_past_own));
 }
 

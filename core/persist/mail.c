@@ -1,8 +1,7 @@
-/* Seals, stores, delivers and recovers mail. */
+/* Seals, stores and delivers mail. */
 #include "persist/mail.h"
 
 #include "base/printable.h"
-#include "common/error.h"
 #include "request/answers.h"
 #include "scheduler/mailbox.h"
 #include "store/batch.h"
@@ -14,7 +13,8 @@ enum { IS_ASK = 1 << 0, HAS_STAMP = 1 << 1 };
 typedef struct {
     mail_label label; /* it is an ask even once nobody waits for its answer */
     const struct key_entry *to;
-    uint64_t hand; /* the epoch in which it was taken in hand, or 0 */
+    uint64_t hand;      /* the epoch in which it was taken in hand, or 0 */
+    uint64_t name_hash; /* of its handler, as that has it; or 0 */
     tyd_time retry_at;
     uint32_t failures;
     uint32_t depth; /* of a KIND_EARLY_MAIL */
@@ -83,14 +83,18 @@ static tyd_status check_room(struct shard *shard, struct envelope *envelope) {
 }
 
 tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struct key_entry *to) {
-    tyd_status status =
-        catalog_match(shard->catalog, shard->catalog->types[to->type], envelope->opcode,
-                      envelope_body(envelope).size, &envelope->handler);
+    const struct actor_type *type =
+        record_key_split(shard->catalog, bytes_in(to->key), &(tyd_bytes){0});
+    tyd_status status = type ? catalog_match(shard->catalog, type, envelope->opcode,
+                                             envelope_body(envelope).size, &envelope->handler)
+                             : TYD_NOT_FOUND;
     if (status == TYD_OK) status = check_room(shard, envelope);
     const struct records *all = shard->records;
     mail_label label = {store_new_version(all->shared->store), all->tenure ? all->tenure->view : 0,
                         envelope->token != 0};
-    if (status == TYD_OK && !put_seal_on(shard, envelope, (seal){label, .to = to}))
+    if (status == TYD_OK &&
+        !put_seal_on(shard, envelope,
+                     (seal){label, to, .name_hash = shard->handlers[envelope->handler].name_hash}))
         status = TYD_NO_MEMORY;
     if (status != TYD_OK) directory_unpin(shard, to->id);
     return status;
@@ -227,8 +231,24 @@ static bool take_in_hand(struct shard *shard, struct envelope *mail) {
     return false;
 }
 
+/* A script's handler is known by its name, and a reload may have given its opcode to another. */
+static bool follow_name(const struct actor_type *type, struct envelope *mail) {
+    const struct catalog *catalog = type->catalog;
+    uint64_t name_hash = seal_of(mail).name_hash;
+    if (!name_hash || type_is_retired(type) ||
+        catalog->handlers[type_handler(type, mail->opcode)].name_hash == name_hash)
+        return true;
+    for (uint32_t i = 0; i < type->opcode_span; i++) {
+        if (catalog->handlers[type->handlers[i]].name_hash != name_hash) continue;
+        mail->opcode = (uint16_t)(type->first_opcode + i);
+        return true;
+    }
+    return false;
+}
+
 tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail) {
     if (shard->records->tenure && !take_in_hand(shard, mail)) return TYD_OK;
+    if (!follow_name(shard->catalog->types[actor->type->index], mail)) return TYD_UNKNOWN_OPCODE;
     TYD_TRY(catalog_match(shard->catalog, actor->type, mail->opcode, mail_body(mail).size,
                           &mail->handler));
     return mailbox_receive(shard, actor, mail);
@@ -245,9 +265,9 @@ void mail_put_off(struct shard *shard, struct envelope *mail, tyd_status reason)
     if (shard_is_stopping(shard)) return;
     tyd_bytes key;
     const struct actor_type *type = record_key_split(shard->catalog, bytes_in(own.to->key), &key);
-    shard_warn(shard, type->module,
+    shard_warn(shard, type ? type->module : NULL,
                "opcode %u for %s \"%s\" is kept, and is tried again in %d s: %s", mail->opcode,
-               type->def.name, printable_of(key).text,
+               type ? type->name : (const char *)own.to->key.data, printable_of(key).text,
                (int)(retry_delay(own.failures) / TYD_SEC(1)), tyd_status_text(reason));
 }
 
@@ -289,22 +309,16 @@ void mail_retry_due(struct shard *shard) {
     }
 }
 
-typedef struct {
-    struct runtime_shared *shared;
-    tyd_status status;
-    uint64_t stranded;
-} recovery;
+void mail_retry_soon(struct shard *shard) {
+    struct records *all = shard->records;
+    for (struct envelope *each = all->stuck_mail.first; each; each = each->next) {
+        seal own = seal_of(each);
+        all->stuck_mail_at = own.retry_at = shard_now(shard);
+        set_seal(each, own);
+    }
+}
 
-typedef struct {
-    tyd_bytes key_of_record;
-    key_digest digest;
-    char handler[TYD_NAME_MAX + 1];
-    struct envelope head;
-    mail_label label;
-    tyd_bytes body;
-} stored_mail;
-
-static bool read_stored(const tyd_entry *stored, stored_mail *read) {
+bool mail_read_stored(const tyd_entry *stored, stored_mail *read) {
     tyd_reader number = tyd_reader_of(stored->key), value = tyd_reader_of(stored->value);
     *read = (stored_mail){.key_of_record = tyd_read_bytes(&value, tyd_read_u16(&value))};
     read->digest = key_digest_of(read->key_of_record);
@@ -321,8 +335,7 @@ static bool read_stored(const tyd_entry *stored, stored_mail *read) {
     return value.status == TYD_OK;
 }
 
-/* `hand` is as a seal's. Without one, its sender is of an earlier run. */
-static tyd_status deliver_stored(struct shard *home, const stored_mail *read, uint64_t hand) {
+tyd_status mail_deliver_stored(struct shard *home, const stored_mail *read, uint64_t hand) {
     tyd_bytes key;
     const struct actor_type *type = record_key_split(home->catalog, read->key_of_record, &key);
     const struct handler *named =
@@ -330,7 +343,8 @@ static tyd_status deliver_stored(struct shard *home, const stored_mail *read, ui
     if (!type || (read->handler[0] && !named)) return TYD_NOT_FOUND;
     uint64_t id;
     TYD_TRY(directory_name(home, type, key, TO_PIN_PAST_LIMIT, &id));
-    seal new = {read->label, directory_pin(home, id), .hand = hand};
+    seal new = {read->label, directory_pin(home, id), .hand = hand,
+                .name_hash = named ? named->name_hash : 0};
     directory_unpin(home, id);
     struct envelope *mail =
         envelope_with(home, KIND_SEND, id, named ? named->opcode : read->head.opcode, read->body);
@@ -343,62 +357,4 @@ static tyd_status deliver_stored(struct shard *home, const stored_mail *read, ui
     mail->token = hand ? read->head.token : 0;
     deliver_or_return(home, mail);
     return TYD_OK;
-}
-
-/* The epoch in which a scan must deliver it here, or 0. */
-static uint64_t hand_for(const struct tenure *tenure, const stored_mail *read) {
-    uint64_t epoch = epoch_of(tenure, read->digest);
-    bool is_due = read->label.stamp < tenure->scanned_view && epoch <= tenure->scanned_view &&
-                  !map_get(&tenure->mail_in_hand, (uint32_t)epoch, read->label.number);
-    return is_due ? epoch : 0;
-}
-
-bool mail_is_due(const struct shard *shard, const tyd_entry *stored) {
-    stored_mail read;
-    return read_stored(stored, &read) && hand_for(shard->records->tenure, &read);
-}
-
-tyd_status mail_take_stored(struct shard *shard, const tyd_entry *stored) {
-    struct tenure *tenure = shard->records->tenure;
-    stored_mail read;
-    uint64_t epoch = read_stored(stored, &read) ? hand_for(tenure, &read) : 0;
-    uint64_t number = read.label.number;
-    if (!epoch) return TYD_NOT_FOUND;
-    if (!map_put(&tenure->mail_in_hand, (uint32_t)epoch, number, 1)) return TYD_NO_MEMORY;
-    tyd_status status = deliver_stored(shard, &read, epoch);
-    if (status != TYD_OK) map_remove(&tenure->mail_in_hand, (uint32_t)epoch, number);
-    return status;
-}
-
-static tyd_status deliver_again(struct runtime_shared *shared, const tyd_entry *stored) {
-    stored_mail read;
-    if (!read_stored(stored, &read)) return TYD_NOT_FOUND;
-    return deliver_stored(shared->shards[key_home(shared, read.digest)], &read, 0);
-}
-
-static bool recover_one(void *context, const tyd_entry *stored, bool is_intact) {
-    recovery *self = context;
-    if (!is_intact)
-        store_report_damage(self->shared->shards[0]->records->shared->store, SPACE_MAIL,
-                            stored->key);
-    tyd_status status = is_intact ? deliver_again(self->shared, stored) : TYD_OK;
-    self->stranded += status == TYD_NOT_FOUND || status == TYD_INVALID;
-    if (status == TYD_NO_MEMORY) self->status = status;
-    return self->status == TYD_OK;
-}
-
-static bool recover_all(struct backend *backend, void *context) {
-    return backend->ops->scan(backend, (key_range){.space = SPACE_MAIL}, recover_one, context);
-}
-
-tyd_status mail_recover(struct runtime_shared *shared, tyd_error *error) {
-    recovery self = {.shared = shared};
-    TYD_TRY(store_transact(shared->shards[0]->records->shared->store, false, recover_all, &self,
-                           error));
-    if (self.stranded > 0)
-        logger_print(
-            &shared->log, logger_write, TYD_LOG_WARNING, LOG_NO_CORE,
-            "messages that stay in the store, as their actor type or handler is not loaded: %llu",
-            (unsigned long long)self.stranded);
-    return self.status == TYD_OK ? TYD_OK : FAIL_NO_MEMORY(error);
 }

@@ -44,8 +44,8 @@ void mail_discard(struct shard *shard, struct envelope *mail);
 
 void mail_retry_due(struct shard *shard);
 
-/* Before the cores start. TYD_STORE_FAILED, TYD_NO_MEMORY. */
-tyd_status mail_recover(struct runtime_shared *shared, tyd_error *error);
+/* Makes all that has been put off due, as new code may take it. */
+void mail_retry_soon(struct shard *shard);
 
 /* What goes with it to another node. */
 typedef struct {
@@ -68,11 +68,22 @@ void mail_pass_on(struct shard *shard, struct envelope *mail);
 /* Makes mail of a KIND_SEND to a pinned id, and takes the pin. False if memory runs out. */
 bool mail_relabel(struct shard *shard, struct envelope *envelope, mail_label label);
 
-/* Whether the scan must deliver an entry of the store: it is this core's, and no copy will come. */
-bool mail_is_due(const struct shard *shard, const tyd_entry *stored);
-
-/* TYD_NOT_FOUND if it is not due, or its type or handler is not loaded. TYD_NO_MEMORY. */
-tyd_status mail_take_stored(struct shard *shard, const tyd_entry *stored);
-
 /* As a page of a scan has been taken. */
 void mail_forget_handled(struct shard *shard);
+
+/* As the store has it. */
+typedef struct {
+    tyd_bytes key_of_record;
+    key_digest digest;
+    char handler[TYD_NAME_MAX + 1];
+    struct envelope head;
+    mail_label label;
+    tyd_bytes body;
+} stored_mail;
+
+/* False if it is damaged. */
+bool mail_read_stored(const tyd_entry *stored, stored_mail *read);
+
+/* `hand` is the epoch in which a scan has taken it in hand. With 0, its sender is of an earlier
+ * run. TYD_NOT_FOUND if its type or handler is not loaded, TYD_INVALID, TYD_NO_MEMORY. */
+tyd_status mail_deliver_stored(struct shard *home, const stored_mail *read, uint64_t hand);

@@ -3,15 +3,22 @@
 
 #include "scheduler/context.h"
 
-const struct actor_part *parts_find_owner(const struct persistence *shared,
-                                          const struct actor_type *type, const image_part *stored) {
+const struct actor_part *parts_find_owner(const struct actor_type *type, const image_part *stored) {
     const char *name = stored->name.text;
     for (size_t i = type->part_count; i-- > 0;) {
-        if (strcmp(part_stored_name(&type->parts[i]), name) == 0) return &type->parts[i];
+        if (!type->parts[i].is_retired && strcmp(part_stored_name(&type->parts[i]), name) == 0)
+            return &type->parts[i];
     }
     bool is_own = stored->is_struct && (strcmp(type->module->name, name) == 0 ||
-                                        strcmp(shared->first_owners[type->index].text, name) == 0);
+                                        strcmp(type->original->first_owner, name) == 0);
     return is_own ? type->parts : NULL;
+}
+
+const struct actor_part *parts_find_owner_in(const struct record *record,
+                                             const image_part *stored) {
+    const struct actor_type *type = record->actor->type;
+    const struct actor_part *part = parts_find_owner(type, stored);
+    return part && !record->messages[part - type->parts].is_left_out ? part : NULL;
 }
 
 static tyd_status refuse(tyd_ctx *ctx, const struct actor_part *part, const image_part *stored,
@@ -56,13 +63,12 @@ static tyd_status decode(tyd_ctx *ctx, const struct actor_part *part, struct sav
 }
 
 /* Every message is decoded before any hook runs, as an extension's may read its type's. */
-static tyd_status for_each_stored(tyd_ctx *ctx, struct record *record, bool migrates) {
+static tyd_status for_each_stored(tyd_ctx *ctx, struct record *record, size_t only, bool migrates) {
     const struct actor_type *type = record->actor->type;
     image_reader reader = image_reader_of(bytes_in(record->image));
     for (image_part stored; image_next_part(&reader, &stored);) {
-        const struct actor_part *part =
-            parts_find_owner(ctx->shard->records->shared, type, &stored);
-        if (!part) continue;
+        const struct actor_part *part = parts_find_owner_in(record, &stored);
+        if (!part || (only != NO_PART && part != &type->parts[only])) continue;
         bool is_due = !migrates || stored.is_struct || stored.version < part->def.saved_version;
         if (is_due)
             TYD_TRY((migrates ? migrate : decode)(ctx, part, &record->messages[part - type->parts],
@@ -75,15 +81,31 @@ static tyd_status for_each_stored(tyd_ctx *ctx, struct record *record, bool migr
     return TYD_STORE_FAILED;
 }
 
-tyd_status parts_decode(tyd_ctx *ctx, struct record *record) {
+/* Of one part, or with NO_PART, of all. */
+static tyd_status decode_and_migrate(tyd_ctx *ctx, struct record *record, size_t only) {
     const struct actor_type *type = record->actor->type;
     for (size_t i = 0; i < type->part_count; i++) {
-        record->messages[i].is_new = !record->has_started;
-        if (type->parts[i].def.saved)
+        if (only != NO_PART && i != only) continue;
+        record->messages[i].is_new = !record->has_started || i == only;
+        if (record_has_message(record, i))
             TYD_TRY(
                 saved_message_decode(&record->messages[i], type->parts[i].def.saved, TYD_NO_BODY));
     }
     record->is_touched = true;
-    TYD_TRY(for_each_stored(ctx, record, false));
-    return for_each_stored(ctx, record, true);
+    TYD_TRY(for_each_stored(ctx, record, only, false));
+    return for_each_stored(ctx, record, only, true);
+}
+
+tyd_status parts_decode(tyd_ctx *ctx, struct record *record) {
+    return decode_and_migrate(ctx, record, NO_PART);
+}
+
+tyd_status parts_take_in(tyd_ctx *ctx, struct record *record, size_t index) {
+    record->messages[index].is_left_out = false;
+    return decode_and_migrate(ctx, record, index);
+}
+
+void parts_leave_out(struct record *record, size_t index) {
+    saved_message_free(&record->messages[index]);
+    record->messages[index] = (struct saved_message){.is_left_out = true};
 }

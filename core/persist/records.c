@@ -10,7 +10,7 @@
 #include "persist/durable_scan.h"
 #include "persist/gate.h"
 #include "persist/idle.h"
-#include "persist/mail.h"
+#include "persist/mail_recovery.h"
 #include "persist/members.h"
 #include "persist/parts.h"
 #include "persist/pause.h"
@@ -30,8 +30,8 @@ void records_init(struct records *self, struct shard *shard, struct persistence 
 }
 
 static void free_record(struct record *record) {
-    for (size_t i = 0; i < record->actor->type->part_count; i++)
-        saved_message_free(&record->messages[i]);
+    for (size_t i = 0; i < record->message_count; i++) saved_message_free(&record->messages[i]);
+    if (record->messages != record->first_messages) free(record->messages);
     list_remove(&record->in_checks);
     list_remove(&record->in_bucket);
     free(record->image.data);
@@ -48,15 +48,19 @@ void records_free(struct shard *shard) {
     gate_free(shard);
     envelopes_free(shard, self->stuck_mail);
     directory_free(&self->directory);
+    free(self->stranded_mail.data);
     free(self->scratch.data);
 }
 
 tyd_status records_revive(struct shard *shard, const struct envelope *envelope) {
     struct key_entry *entry;
     TYD_TRY(directory_claim(shard, envelope, &entry));
-    const struct actor_type *type = shard->catalog->types[entry->type];
     tyd_bytes key;
-    record_key_split(shard->catalog, bytes_in(entry->key), &key);
+    const struct actor_type *type = record_key_split(shard->catalog, bytes_in(entry->key), &key);
+    if (!type) {
+        directory_rest(shard, entry, WAS_NOT_MADE);
+        return TYD_NOT_FOUND;
+    }
     actor_name name = {0};
     printable_write(key, name.text, sizeof name.text);
 
@@ -70,7 +74,12 @@ tyd_status records_revive(struct shard *shard, const struct envelope *envelope) 
         return status;
     }
     actor_extras(shard, actor)->record = record;
-    *record = (struct record){actor, entry, .wake = TYD_FOREVER, .used_at = shard_now(shard)};
+    *record = (struct record){actor,
+                              entry,
+                              .wake = TYD_FOREVER,
+                              .used_at = shard_now(shard),
+                              .message_count = type->part_count,
+                              .messages = record->first_messages};
     entry->record = record;
     list_init(&record->in_stage);
     list_init(&record->in_checks);
@@ -152,6 +161,7 @@ void record_note_start(struct shard *shard, struct record *record, tyd_status ou
 
 static bool saves_alike(const struct actor_type *a, const struct actor_type *b) {
     for (size_t i = 0; i < a->part_count; i++) {
+        if (!part_is_in_both(a, b, i)) continue;
         if (a->parts[i].def.saved != b->parts[i].def.saved ||
             a->parts[i].def.saved_version != b->parts[i].def.saved_version)
             return false;
@@ -172,9 +182,34 @@ static tyd_status decode_as(struct shard *shard, struct record *record,
     return status;
 }
 
+/* False if memory runs out. */
+static bool reach_messages(struct record *record, size_t count) {
+    if (count <= record->message_count) return true;
+    struct saved_message *all = calloc(count, sizeof *all);
+    if (!all) return false;
+    memcpy(all, record->messages, record->message_count * sizeof *all);
+    if (record->messages != record->first_messages) free(record->messages);
+    record->messages = all;
+    record->message_count = count;
+    return true;
+}
+
+/* A part that is new is taken in as it starts. */
+static bool fit_messages(struct record *record, const struct actor_type *next) {
+    if (!reach_messages(record, next->part_count)) return false;
+    for (size_t i = 1; record->has_started && i < next->part_count; i++) {
+        if (!part_is_in_both(record->actor->type, next, i)) parts_leave_out(record, i);
+    }
+    return true;
+}
+
 bool record_upgrade(struct shard *shard, struct record *record) {
     struct actor *actor = record->actor;
     const struct actor_type *own = actor->type, *next = shard->catalog->types[own->index];
+    if (parts_differ(own, next) && !fit_messages(record, next)) {
+        state_upgrade_fail(shard, actor, TYD_NO_MEMORY);
+        return false;
+    }
     bool decodes = record->has_started && !record->is_broken && !saves_alike(own, next);
     tyd_status status = decodes ? decode_as(shard, record, next) : TYD_OK;
     if (status != TYD_OK) state_upgrade_fail(shard, actor, status);
@@ -185,6 +220,15 @@ bool record_upgrade(struct shard *shard, struct record *record) {
     if (record->has_started && !(actor->flags & ACTOR_ENDING))
         durable_catch_up(shard, record, true);
     return true;
+}
+
+void records_follow_catalog(struct shard *shard) {
+    struct records *self = shard->records;
+    mail_retry_soon(shard);
+    if (!shard->catalog->has_new_takers) return;
+    self->durable_scan.scan_at = DO_NOT_WAIT;
+    mail_deliver_stranded(shard);
+    if (self->tenure) self->tenure->wants_scan = true;
 }
 
 bool record_finish(struct shard *shard, struct record *record) {

@@ -22,6 +22,9 @@ void record_note_start(struct shard *shard, struct record *record, tyd_status ou
 /* As state_upgrade, with its saved messages too. */
 bool record_upgrade(struct shard *shard, struct record *record);
 
+/* As the core takes up a catalog: what has waited for code to handle it is tried again. */
+void records_follow_catalog(struct shard *shard);
+
 /* After the stop hooks. False if the actor has paused, until it is saved. */
 bool record_finish(struct shard *shard, struct record *record);
 

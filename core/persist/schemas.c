@@ -22,8 +22,9 @@ typedef struct {
 
 typedef struct {
     const struct catalog *catalog;
-    struct persistence *shared; /* or NULL */
-    bool is_start;
+    const struct catalog *earlier; /* or NULL */
+    struct persistence *shared;
+    bool is_trial;
     bool writes;
     bool has_news;
     tyd_status status;
@@ -88,10 +89,20 @@ static bool note_any(void *has_any, const tyd_entry *entry, bool is_intact) {
     return false;
 }
 
+/* Whether one of that stored name may be running, and not be stored yet. */
+static bool may_be_running(const comparison *self, const char *type) {
+    if (!self->earlier) return self->shared->has_company;
+    for (size_t i = NO_TYPE + 1; i < self->earlier->type_count; i++) {
+        const struct actor_type *each = self->earlier->types[i];
+        bool may_be_stopping = self->catalog->oldest_generation < self->earlier->generation;
+        if (type_is_retired(each) && !may_be_stopping) continue;
+        if (each->def.is_persistent && strcmp(type_stored_name(each), type) == 0) return true;
+    }
+    return self->shared->store->shared->cluster != NULL;
+}
+
 static tyd_status find_any_actor(const comparison *self, const char *type, bool *has_any) {
-    *has_any =
-        !self->is_start ||
-        (self->shared && self->shared->has_company); /* a running one may not be stored yet */
+    *has_any = may_be_running(self, type);
     key_range actors = {SPACE_ACTORS, .prefix = {type, strlen(type) + 1}};
     return self->backend->ops->scan(self->backend, actors, note_any, has_any) ? TYD_OK
                                                                               : TYD_STORE_FAILED;
@@ -100,7 +111,9 @@ static tyd_status find_any_actor(const comparison *self, const char *type, bool 
 static bool is_loaded(const struct catalog *catalog, const row *stored) {
     const struct actor_type *type = catalog_find_stored_type(catalog, stored->type.text);
     for (size_t i = 0; type && i < type->part_count; i++) {
-        if (strcmp(part_stored_name(&type->parts[i]), stored->part.text) == 0) return true;
+        if (!type->parts[i].is_retired &&
+            strcmp(part_stored_name(&type->parts[i]), stored->part.text) == 0)
+            return true;
     }
     return false;
 }
@@ -140,8 +153,8 @@ static tyd_status compare_part(comparison *self, const struct actor_type *type,
     bool is_known = find_row(self, type_stored_name(type), part_stored_name(part), &stored);
     if (!is_known && !part->def.stored_as) TYD_TRY(check_for_predecessor(self, type, part));
     if (!is_known) name_from_text(&stored.owner, part->module->name);
-    if (self->shared && self->is_start && part == type->parts)
-        self->shared->first_owners[type->index] = stored.owner;
+    if (!self->is_trial && part == type->parts && !type->original->first_owner[0])
+        memcpy(type->original->first_owner, stored.owner.text, sizeof stored.owner.text);
 
     tyd_writer value = tyd_writer_of(self->merged, SCHEMA_MAX);
     tyd_write_text(&value, stored.owner.text);
@@ -166,6 +179,9 @@ static tyd_status compare_part(comparison *self, const struct actor_type *type,
 }
 
 static tyd_status compare_type(comparison *self, const struct actor_type *type) {
+    if (type_is_retired(type)) return TYD_OK;
+    bool is_known = self->earlier && type->parts->generation <= self->earlier->generation;
+    if (is_known && !type->def.is_persistent) return TYD_OK;
     bool has_actors;
     TYD_TRY(find_any_actor(self, type_stored_name(type), &has_actors));
     if (!type->def.is_persistent) {
@@ -180,6 +196,7 @@ static tyd_status compare_type(comparison *self, const struct actor_type *type) 
     }
     for (const struct actor_part *part = type->parts; part < type->parts + type->part_count;
          part++) {
+        if (part->is_retired) continue;
         tyd_status status = compare_part(self, type, part, has_actors);
         if (status != TYD_CONFLICT) TYD_TRY(status);
         if (status == TYD_OK) continue;
@@ -202,8 +219,9 @@ static bool compare_all(struct backend *backend, void *context) {
     return self->status != TYD_STORE_FAILED;
 }
 
-static comparison comparison_of(const struct catalog *catalog, bool is_start, tyd_error *error) {
-    comparison self = {catalog, .is_start = is_start, .error = error, .merged = malloc(SCHEMA_MAX)};
+static comparison comparison_of(struct persistence *shared, const struct catalog *earlier,
+                                const struct catalog *catalog, tyd_error *error) {
+    comparison self = {catalog, earlier, shared, .error = error, .merged = malloc(SCHEMA_MAX)};
     if (!self.merged) self.status = FAIL_NO_MEMORY(error);
     return self;
 }
@@ -218,8 +236,13 @@ static tyd_status conclude(comparison *self, tyd_status status, tyd_error *error
 bool schemas_are_alike(const struct catalog *a, const struct catalog *b) {
     char *room = malloc((size_t)2 * SCHEMA_MAX);
     bool is_alike = room != NULL;
-    for (size_t i = NO_TYPE + 1; i < a->type_count && is_alike; i++) {
-        for (size_t part = 0; part < a->types[i]->part_count && is_alike; part++) {
+    for (size_t i = NO_TYPE + 1; i < b->type_count && is_alike; i++) {
+        for (size_t part = 0; part < b->types[i]->part_count && is_alike; part++) {
+            if (b->types[i]->parts[part].is_retired ||
+                (part > 0 && !b->types[i]->def.is_persistent))
+                continue;
+            is_alike = i < a->type_count && part_is_in_both(a->types[i], b->types[i], part);
+            if (!is_alike) break;
             tyd_writer left = tyd_writer_of(room, SCHEMA_MAX),
                        right = tyd_writer_of(room + SCHEMA_MAX, SCHEMA_MAX);
             schema_merge(TYD_NO_BODY, &a->types[i]->parts[part].def, &left, NULL);
@@ -233,11 +256,10 @@ bool schemas_are_alike(const struct catalog *a, const struct catalog *b) {
 }
 
 /* It writes only if it must, so that a server can start on a full disk. */
-tyd_status schemas_admit(struct persistence *shared, const struct catalog *catalog, bool is_start,
-                         tyd_error *error) {
+tyd_status schemas_admit(struct persistence *shared, const struct catalog *earlier,
+                         const struct catalog *catalog, tyd_error *error) {
     tyd_error cause;
-    comparison self = comparison_of(catalog, is_start, &cause);
-    self.shared = shared;
+    comparison self = comparison_of(shared, earlier, catalog, &cause);
     tyd_status status = self.status == TYD_OK
                             ? store_transact(shared->store, false, compare_all, &self, &cause)
                             : TYD_OK;
@@ -246,15 +268,27 @@ tyd_status schemas_admit(struct persistence *shared, const struct catalog *catal
     return conclude(&self, status, error);
 }
 
-tyd_status schemas_check(const struct store *store, const struct catalog *catalog,
-                         tyd_error *error) {
+/* Opening it to write would make its folder, and keep others out. */
+static tyd_status compare_unopened(const struct store *store, comparison *self) {
+    struct backend *backend = store_open_to_read(store, self->error);
+    if (!backend) return TYD_STORE_FAILED;
+    tyd_status status = TYD_OK;
+    if (!(backend->ops->begin(backend, false) && compare_all(backend, self) &&
+          backend->ops->commit(backend)))
+        status = FAIL(self->error, TYD_STORE_FAILED, "%s", backend->fault.message);
+    backend->ops->close(backend);
+    return status;
+}
+
+tyd_status schemas_check(struct persistence *shared, const struct catalog *earlier,
+                         const struct catalog *catalog, tyd_error *error) {
     tyd_error cause;
-    comparison self = comparison_of(catalog, true, &cause);
-    struct backend *backend = self.status == TYD_OK ? store_open_to_read(store, &cause) : NULL;
-    tyd_status status = backend ? TYD_OK : TYD_STORE_FAILED;
-    if (backend && !(backend->ops->begin(backend, false) && compare_all(backend, &self) &&
-                     backend->ops->commit(backend)))
-        status = FAIL(&cause, TYD_STORE_FAILED, "%s", backend->fault.message);
-    if (backend) backend->ops->close(backend);
+    comparison self = comparison_of(shared, earlier, catalog, &cause);
+    self.is_trial = true;
+    struct store *store = shared->store;
+    bool is_at_hand = atomic_load(&store->is_open) || (earlier && !store->folder);
+    tyd_status status = self.status != TYD_OK ? TYD_OK
+                        : is_at_hand ? store_transact(store, false, compare_all, &self, &cause)
+                                     : compare_unopened(store, &self);
     return conclude(&self, status, error);
 }

@@ -8,11 +8,13 @@ bool schemas_are_alike(const struct catalog *a, const struct catalog *b);
 
 /* Each of these gives TYD_CONFLICT, which names the cause, TYD_STORE_FAILED or TYD_NO_MEMORY. */
 
-/* Before a catalog's code runs. It stores what is new. At the start a type that has no stored actor
- * may change freely, and `first_owners` is filled in. */
-tyd_status schemas_admit(struct persistence *shared, const struct catalog *catalog, bool is_start,
-                         tyd_error *error);
+/* `earlier` is the catalog that is running, or NULL at a start. A type that has no stored actor may
+ * change freely, unless that has it too. */
 
-/* As at a start, but it makes and changes nothing, and a server may be using the store. */
-tyd_status schemas_check(const struct store *store, const struct catalog *catalog,
-                         tyd_error *error);
+/* Before a catalog's code runs. It stores what is new, and fills in each `first_owner`. */
+tyd_status schemas_admit(struct persistence *shared, const struct catalog *earlier,
+                         const struct catalog *catalog, tyd_error *error);
+
+/* The same, but it makes and changes nothing, and another server may be using the store. */
+tyd_status schemas_check(struct persistence *shared, const struct catalog *earlier,
+                         const struct catalog *catalog, tyd_error *error);

@@ -26,16 +26,17 @@ static void write_message(struct saved_message *message, const struct actor_part
 }
 
 /* The parts of modules that are not loaded stay as they are. */
-static void write_image(const struct shard *shard, struct record *record, tyd_writer *writer) {
+static void write_image(struct record *record, tyd_writer *writer) {
     const struct actor_type *type = record->actor->type;
     image_write_start(writer, record->timers, record->timer_count);
     for (size_t i = 0; i < type->part_count; i++) {
-        if (type->parts[i].def.saved) write_message(&record->messages[i], &type->parts[i], writer);
+        if (record_has_message(record, i))
+            write_message(&record->messages[i], &type->parts[i], writer);
     }
     image_part stored;
     for (image_reader old = image_reader_of(bytes_in(record->image));
          image_next_part(&old, &stored);) {
-        if (parts_find_owner(shard->records->shared, type, &stored)) continue;
+        if (parts_find_owner_in(record, &stored)) continue;
         image_write_part_head(writer, &stored);
         tyd_write_bytes(writer, stored.bytes);
     }
@@ -45,7 +46,7 @@ static tyd_status write_in_scratch(struct shard *shard, struct record *record, t
     owned_bytes *scratch = &shard->records->scratch;
     for (;;) {
         tyd_writer writer = tyd_writer_of(scratch->data, scratch->size);
-        write_image(shard, record, &writer);
+        write_image(record, &writer);
         *written = tyd_written(&writer);
         if (writer.size <= writer.room) return TYD_OK;
         if (writer.size > TYD_VALUE_MAX) {
@@ -65,8 +66,9 @@ static tyd_status check_messages(struct shard *shard, struct record *record) {
     const struct actor_type *type = record->actor->type;
     for (size_t i = 0; i < type->part_count; i++) {
         const ProtobufCFieldDescriptor *field;
-        const char *fault =
-            type->parts[i].def.saved ? saved_message_check(&record->messages[i], &field) : NULL;
+        const char *fault = record_has_message(record, i)
+                                ? saved_message_check(&record->messages[i], &field)
+                                : NULL;
         if (!fault) continue;
         shard_warn(shard, type->parts[i].module,
                    "%s \"%s\" can't be saved, so its handler is undone: %s %s",
@@ -152,7 +154,7 @@ void snapshot_restore(struct shard *shard, struct record *record, tyd_bytes imag
     tyd_status status = durable_read_all(record, &reader);
     for (const struct actor_part *part = type->parts;
          part < type->parts + type->part_count && status == TYD_OK; part++) {
-        if (part->def.saved)
+        if (record_has_message(record, (size_t)(part - type->parts)))
             status = saved_message_decode(&record->messages[part - type->parts], part->def.saved,
                                           message_in(image, part));
     }

@@ -14,10 +14,8 @@
 /* What all cores share. */
 struct persistence {
     struct store *store;
-    bool has_types;
-    bool has_company; /* other nodes were running as this one joined */
-    /* By type: the module that it was first stored by, whose name a struct of format 1 bears. */
-    actor_name *first_owners;
+    _Atomic bool has_types;                    /* or has had */
+    bool has_company;                          /* other nodes were running as this one joined */
     alignas(CACHE_LINE) _Atomic uint64_t keys; /* in all directories */
     alignas(CACHE_LINE) _Atomic uint64_t mail_bytes;
     _Atomic uint64_t far_mail_bytes; /* on other nodes and on the way, as of their last reports */
@@ -158,7 +156,9 @@ struct record {
     bool has_started;
 
     struct transaction transaction;
-    struct saved_message messages[]; /* one for each part */
+    size_t message_count;
+    struct saved_message *messages;        /* one for each part */
+    struct saved_message first_messages[]; /* until a reload adds one */
 };
 
 /* Finds persistent actors whose durable timers are due. */
@@ -204,6 +204,7 @@ struct records {
     uint16_t last_membership;
     struct envelope_list stuck_mail;
     tyd_time stuck_mail_at;
+    owned_bytes stranded_mail; /* entries of the store, whose type or handler is not loaded */
     owned_bytes scratch;
     struct durable_scan durable_scan;
     struct directory directory;
@@ -217,6 +218,11 @@ static inline struct record *actor_record(const struct shard *shard, const struc
 
 static inline struct record *record_of(const tyd_ctx *ctx) {
     return ctx->actor ? actor_record(ctx->shard, ctx->actor) : NULL;
+}
+
+/* Whether that part has a message of its own in the record. */
+static inline bool record_has_message(const struct record *record, size_t index) {
+    return record->actor->type->parts[index].def.saved && !record->messages[index].is_left_out;
 }
 
 static inline struct transaction *transaction_of(const tyd_ctx *ctx) {

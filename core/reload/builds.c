@@ -14,6 +14,7 @@
 #include "base/part.h"
 #include "base/script.h"
 #include "catalog/modules.h"
+#include "catalog/settings.h"
 #include "common/error.h"
 #include "common/module_path.h"
 #include "common/spelling.h"
@@ -106,7 +107,11 @@ static tyd_status fill(struct build *self, const char *path, const tyd_module_de
 tyd_status build_open(const char *path, const tyd_module_def *descriptor,
                       const struct build *earlier, struct build **build, tyd_error *error) {
     struct build *self = calloc(1, sizeof *self);
-    if (!self) return FAIL_NO_MEMORY(error);
+    if (!self || !(self->sharers = malloc(sizeof *self->sharers))) {
+        free(self);
+        return FAIL_NO_MEMORY(error);
+    }
+    atomic_init(self->sharers, 1);
     self->loaded_at = clock_read(CLOCK_REALTIME);
     tyd_status status = fill(self, path, descriptor, earlier, error);
     if (status == TYD_OK) {
@@ -117,9 +122,43 @@ tyd_status build_open(const char *path, const tyd_module_def *descriptor,
     return status;
 }
 
-void build_close(struct build *self) {
+struct build *build_copy(const struct build *original) {
+    struct build *self = malloc(sizeof *self);
+    if (!self) return NULL;
+    *self = (struct build){original->def,
+                           .module = original->module,
+                           .path = original->path,
+                           .loaded_at = clock_read(CLOCK_REALTIME),
+                           .file = original->file,
+                           .script = original->script,
+                           .sharers = original->sharers,
+                           .exception_state = original->exception_state};
+    memcpy(self->id, original->id, sizeof self->id);
+    atomic_fetch_add(self->sharers, 1);
+    if (settings_inherit(self, original)) return self;
+    build_close(self);
+    return NULL;
+}
+
+static void let_go(struct build *self, bool stays_mapped) {
     if (!self) return;
-    if (self->script) self->script->close(self->script);
-    module_file_close(self->file);
+    if (atomic_fetch_sub(self->sharers, 1) == 1) {
+        if (self->script) self->script->close(self->script);
+        if (stays_mapped) module_file_retire(self->file);
+        module_file_close(self->file);
+        free(self->sharers);
+    }
+    let_go(self->previous, stays_mapped);
+    free(self->settings);
+    free(self->metrics);
+    free(self->given);
     free(self);
+}
+
+void build_close(struct build *self) {
+    let_go(self, false);
+}
+
+void build_retire(struct build *self) {
+    let_go(self, true);
 }

@@ -1,14 +1,20 @@
 /* Builds the catalog that a reload leads to. */
 #pragma once
 
-#include <tickyard/runtime.h>
-
 #include "catalog/catalog.h"
 
-/* Like `earlier`, with each of the listed `builds` in place of its module's. It holds no build yet.
- * `handlers_max` is how many the cores have room for. */
-tyd_status catalog_rebuild(const struct catalog *earlier, struct build *builds,
-                           const tyd_limits *limits, size_t handlers_max, struct catalog **made,
+typedef struct {
+    const struct catalog *earlier;
+    /* A list. Each takes the place of its module's, or is of the one module that is added. */
+    struct build *builds;
+    bool is_on_probation;       /* that one */
+    bool withdraws;             /* the last module, which nothing can refuse */
+    uint32_t oldest_generation; /* of the catalogs that are in use */
+} rebuild_def;
+
+/* The result holds no build yet. */
+tyd_status catalog_rebuild(rebuild_def def, const tyd_limits *limits, struct catalog **made,
                            tyd_error *error);
 
+/* NULL is allowed. */
 void rebuilt_catalog_free(struct catalog *self);

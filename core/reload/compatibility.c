@@ -3,38 +3,9 @@
 
 #include "common/defs.h"
 #include "common/error.h"
+#include "reload/slots.h"
 
 #define NEEDS_RESTART(error, ...) FAIL(error, TYD_CONFLICT, __VA_ARGS__)
-
-static bool texts_match(const char *left, const char *right) {
-    return left && right ? strcmp(left, right) == 0 : left == right;
-}
-
-static bool settings_match(const tyd_module_def *earlier, const tyd_module_def *later) {
-    if (earlier->settings.count != later->settings.count) return false;
-    for (size_t i = 0; i < later->settings.count; i++) {
-        tyd_setting_def was = earlier->settings.items[i], is = later->settings.items[i];
-        if (!texts_match(was.name, is.name) || was.kind != is.kind ||
-            !texts_match(was.fallback, is.fallback) || was.min != is.min || was.max != is.max)
-            return false;
-    }
-    return true;
-}
-
-static bool metrics_match(const tyd_module_def *earlier, const tyd_module_def *later) {
-    if (earlier->metrics.count != later->metrics.count || !LIST_IS_SOUND(later->metrics))
-        return false;
-    for (size_t i = 0; i < later->metrics.count; i++) {
-        tyd_metric_def was = earlier->metrics.items[i], is = later->metrics.items[i];
-        if (!texts_match(was.name, is.name) || was.kind != is.kind ||
-            was.bounds.count != is.bounds.count)
-            return false;
-        for (size_t b = 0; b < is.bounds.count; b++) {
-            if (!is.bounds.items || is.bounds.items[b] != was.bounds.items[b]) return false;
-        }
-    }
-    return true;
-}
 
 tyd_status compatibility_of_module(const tyd_module_def *earlier, const tyd_module_def *later,
                                    tyd_error *error) {
@@ -42,16 +13,13 @@ tyd_status compatibility_of_module(const tyd_module_def *earlier, const tyd_modu
         return NEEDS_RESTART(error, "the new build is named \"%s\"", later->name);
     const char *changed = earlier->state_size != later->state_size         ? "state_size"
                           : earlier->state_version != later->state_version ? "state_version"
-                          : earlier->login_gate != later->login_gate       ? "login_gate"
-                          : !settings_match(earlier, later)                ? "settings"
-                          : !metrics_match(earlier, later)                 ? "metrics"
                                                                            : NULL;
     return changed ? NEEDS_RESTART(error, "the new build changes the module's %s", changed)
                    : TYD_OK;
 }
 
 static tyd_status check_part(const struct actor_type *type, const struct actor_part *was,
-                             const struct actor_part *is, tyd_error *error) {
+                             const struct actor_part *is, bool may_move, tyd_error *error) {
     const tyd_actor_def *before = &was->def, *after = &is->def;
     if (strcmp(part_stored_name(was), part_stored_name(is)) != 0)
         return NEEDS_RESTART(error, "the stored_as of a part of \"%s\" has changed", type->name);
@@ -71,7 +39,7 @@ static tyd_status check_part(const struct actor_type *type, const struct actor_p
     if (after->state_version < before->state_version)
         return NEEDS_RESTART(error, "the state_version of \"%s\" goes back from %u to %u",
                              type->name, before->state_version, after->state_version);
-    if (type->part_count == 1 || after->state_size <= was->state_room) return TYD_OK;
+    if (may_move || after->state_size <= was->state_room) return TYD_OK;
     return NEEDS_RESTART(
         error,
         "the state of \"%s\" grows to %zu bytes, and it shares the actor with other "
@@ -80,93 +48,71 @@ static tyd_status check_part(const struct actor_type *type, const struct actor_p
 }
 
 /* An actor in a wait, or what one restarts with, may be of any version since the start. */
-static tyd_status check_migration(const struct actor_type *type, const struct actor_part *first,
-                                  const struct actor_part *is, tyd_error *error) {
-    if (is->def.on_migrate || is->def.state_version == first->def.state_version) return TYD_OK;
+static tyd_status check_migration(const struct actor_type *type, const struct actor_part *part,
+                                  tyd_error *error) {
+    if (part->def.on_migrate || part->def.state_version == part->first_version) return TYD_OK;
     return NEEDS_RESTART(error,
                          "\"%s\" has no on_migrate, which it needs until a restart, as its "
-                         "state_version was %u at the start",
-                         type->name, first->def.state_version);
-}
-
-static tyd_status check_handlers(const struct actor_type *was, const struct actor_type *is,
-                                 tyd_error *error) {
-    for (uint32_t offset = 0; offset < was->opcode_span; offset++) {
-        if (was->handlers[offset] == NO_HANDLER) continue;
-        const struct handler *before = &was->catalog->handlers[was->handlers[offset]];
-        const struct handler *after = &is->catalog->handlers[type_handler(is, before->opcode)];
-        if (!after->fn || after->part != before->part)
-            return NEEDS_RESTART(error,
-                                 "\"%s\" has lost its handler for opcode %u, which messages and "
-                                 "timers may be waiting for",
-                                 is->name, before->opcode);
-        if (after->min_size > before->min_size || after->max_size < before->max_size)
-            return NEEDS_RESTART(error,
-                                 "opcode %u of \"%s\" no longer takes every size of body that it "
-                                 "did, and such messages may be waiting",
-                                 before->opcode, is->name);
-    }
-    return TYD_OK;
+                         "state_version was %u at first",
+                         type->name, part->first_version);
 }
 
 static tyd_status check_type(const struct actor_type *was, const struct actor_type *is,
                              tyd_error *error) {
-    if (was->def.route != is->def.route || was->def.is_on_each_node != is->def.is_on_each_node ||
-        was->def.is_persistent != is->def.is_persistent ||
-        strcmp(type_stored_name(was), type_stored_name(is)) != 0)
-        return NEEDS_RESTART(error, "the route or persistence of \"%s\" has changed", is->name);
-    if (was->def.restarts == 0 && is->def.restarts > 0)
-        return NEEDS_RESTART(error, "\"%s\" now has restarts, which only a spawn prepares for",
-                             is->name);
-    for (size_t i = 0; i < MAX(was->part_count, is->part_count); i++) {
-        if (was->part_count != is->part_count || was->parts[i].module != is->parts[i].module)
-            return NEEDS_RESTART(error, "an extension of \"%s\" is added or removed", is->name);
-        TYD_TRY(check_part(is, &was->parts[i], &is->parts[i], error));
-        TYD_TRY(check_migration(is, &was->original->parts[i], &is->parts[i], error));
-    }
-    return check_handlers(was, is, error);
-}
-
-static tyd_status check_types(const struct catalog *earlier, const struct catalog *later,
-                              tyd_error *error) {
-    for (size_t i = NO_TYPE + 1; i < later->type_count; i++) {
-        if (!catalog_find_type(earlier, later->types[i]->name))
-            return NEEDS_RESTART(error, "the actor type \"%s\" is new", later->types[i]->name);
-    }
-    for (size_t i = NO_TYPE + 1; i < earlier->type_count; i++) {
-        const struct actor_type *was = earlier->types[i], *is = catalog_find_type(later, was->name);
-        if (!is || is->index != i)
-            return NEEDS_RESTART(error, "the actor type \"%s\" has %s", was->name,
-                                 is ? "moved in the list" : "gone");
-        TYD_TRY(check_type(was, is, error));
+    if (was->original != is->original)
+        return FAIL(
+            error, TYD_CONFLICT,
+            "the %s of \"%s\" has changed; to stop its actors and make it anew, leave it out "
+            "of one reload, and bring it back with the next",
+            was->module == is->module ? "route or persistence" : "module", is->name);
+    for (size_t i = 0; i < is->part_count; i++) {
+        if (!part_is_in_both(was, is, i)) continue;
+        bool may_move = i == 0 && type_state_may_move(was, is);
+        TYD_TRY(check_part(is, &was->parts[i], &is->parts[i], may_move, error));
+        TYD_TRY(check_migration(is, &is->parts[i], error));
     }
     return TYD_OK;
 }
 
-static tyd_status ask_guard(const struct catalog *earlier, const tyd_export_def *export,
-                            tyd_error *error) {
+static tyd_status check_types(const struct catalog *earlier, const struct catalog *later,
+                              tyd_error *error) {
+    for (size_t i = NO_TYPE + 1; i < earlier->type_count; i++) {
+        const struct actor_type *was = earlier->types[i];
+        const struct actor_type *is =
+            type_is_retired(was) ? NULL : catalog_find_type(later, was->name);
+        if (is) TYD_TRY(check_type(was, is, error));
+    }
+    return TYD_OK;
+}
+
+/* `was` or `is` is NULL for an export that is added or retired. */
+static tyd_status ask_guard(const struct catalog *earlier, const struct export *export,
+                            const tyd_export_def *was, const tyd_export_def *is, tyd_error *error) {
     const tyd_export_def *found = catalog_find_export(earlier, "guard", export->kind);
-    const tyd_export_def *was = catalog_find_export(earlier, export->kind, export->name);
-    tyd_export_guard_fn *guard = found ? EXPORT_VALUE(tyd_export_guard_def, found).fn : NULL;
+    tyd_export_guard_def guard = {0};
+    if (found) guard = EXPORT_VALUE(tyd_export_guard_def, found);
+    if (!guard.fn || (was && is && was->value == is->value)) return TYD_OK;
+    if (!is && !guard.judges_removal)
+        return NEEDS_RESTART(error, "the %s \"%s\" is no longer exported, and may be in use",
+                             export->kind, export->name);
     tyd_error cause = {"its guard refuses it"};
-    if (!guard || (was && was->value == export->value) || guard(was, export, &cause) == TYD_OK)
-        return TYD_OK;
+    if (guard.fn(was, is, &cause) == TYD_OK) return TYD_OK;
     return NEEDS_RESTART(error, "the %s \"%s\": %s", export->kind, export->name, cause.message);
+}
+
+/* NULL if it is retired, or yet to come. */
+static const tyd_export_def *export_at(const struct catalog *catalog, size_t index) {
+    const tyd_export_def *def =
+        index < catalog->export_count ? &catalog->exports[index].shown.def : NULL;
+    return def && def->name[0] ? def : NULL;
 }
 
 static tyd_status check_exports(const struct catalog *earlier, const struct catalog *later,
                                 tyd_error *error) {
-    for (size_t i = 0; i < earlier->export_count; i++) {
-        const tyd_export_def *was = &earlier->exports[i].def;
-        if (!catalog_find_export(later, was->kind, was->name))
-            return NEEDS_RESTART(error, "the %s \"%s\" is no longer exported", was->kind,
-                                 was->name);
+    for (size_t i = 0; i < later->export_count; i++) {
+        const tyd_export_def *was = export_at(earlier, i), *is = export_at(later, i);
+        if (was || is) TYD_TRY(ask_guard(earlier, &later->exports[i], was, is, error));
     }
-    if (earlier->work_count == 0 && later->work_count > 0)
-        return NEEDS_RESTART(error, "the work \"%s\" is the first, so no workers have been started",
-                             later->works[0].name);
-    for (size_t i = 0; i < later->export_count; i++)
-        TYD_TRY(ask_guard(earlier, &later->exports[i].def, error));
     return TYD_OK;
 }
 

@@ -7,6 +7,6 @@
 tyd_status compatibility_of_module(const tyd_module_def *earlier, const tyd_module_def *later,
                                    tyd_error *error);
 
-/* Types, handlers and exports. `later` is as modules_add_code has built it. */
+/* Types and exports. `later` has its slots. */
 tyd_status compatibility_of_code(const struct catalog *earlier, const struct catalog *later,
                                  tyd_error *error);

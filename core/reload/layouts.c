@@ -41,10 +41,11 @@ static void find_kept_states(question *self, const struct catalog *earlier,
                              const struct catalog *later, const struct module *module) {
     self->scope = atomic_load(&module->has_shared) ? "all" : "size";
     for (size_t i = NO_TYPE + 1; i < earlier->type_count; i++) {
-        const struct actor_part *was = type_find_part(earlier->types[i], module);
-        if (!was) continue;
-        if (was->def.state_version == type_find_part(later->types[i], module)->def.state_version) {
-            add_state(self, earlier->types[i]->name, was->def.state_size);
+        const struct actor_type *type = earlier->types[i];
+        const struct actor_part *was = type_find_part(type, module);
+        if (!was || !part_is_in_both(type, later->types[i], (size_t)(was - type->parts))) continue;
+        if (was->def.state_version == later->types[i]->parts[was - type->parts].def.state_version) {
+            add_state(self, type->name, was->def.state_size);
         } else {
             self->scope = "none";
         }

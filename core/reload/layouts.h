@@ -3,6 +3,6 @@
 
 #include "catalog/catalog.h"
 
-/* For two catalogs with the same types. TYD_CONFLICT, TYD_FAILED, TYD_NO_MEMORY. */
+/* For a catalog that has its slots. TYD_CONFLICT, TYD_FAILED, TYD_NO_MEMORY. */
 tyd_status layouts_compare(const struct catalog *earlier, const struct catalog *later,
                            tyd_error *error);

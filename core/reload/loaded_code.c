@@ -6,9 +6,6 @@
 #include "common/error.h"
 #include "reload/builds.h"
 #include "reload/catalog_rebuild.h"
-#include "reload/module_file.h"
-
-enum { CATALOGS_MAX = 16 };
 
 static struct catalog *latest_of(const struct loaded_code *self) {
     return atomic_load(&self->for_cores.latest);
@@ -34,6 +31,24 @@ void loaded_code_add_build(struct loaded_code *self, struct build *build) {
     build->next = self->builds;
     self->builds = build;
     if (build->exception_state) atomic_store(&self->shared->has_exceptions, true);
+    for (const struct module *each = self->modules; each; each = each->next) {
+        if (each == build->module) return;
+    }
+    build->module->next = self->modules;
+    self->modules = build->module;
+}
+
+void loaded_code_adopt(struct loaded_code *self, struct build *build) {
+    pthread_mutex_lock(&self->lock);
+    hold_take(&build->holds);
+    loaded_code_add_build(self, build);
+    pthread_mutex_unlock(&self->lock);
+}
+
+struct module *loaded_code_find_module(const struct loaded_code *self, const char *name) {
+    struct module *each = self->modules;
+    while (each && strcmp(each->name, name) != 0) each = each->next;
+    return each;
 }
 
 struct catalog *loaded_code_borrow(struct loaded_code *self) {
@@ -44,11 +59,24 @@ struct catalog *loaded_code_borrow(struct loaded_code *self) {
     return latest;
 }
 
-static tyd_status check_room(const struct loaded_code *self, tyd_error *error) {
-    if (self->is_sealed) return FAIL(error, TYD_STOPPED, "the server is stopping");
+const struct actor_type *loaded_code_find_type(struct loaded_code *self, const char *name) {
+    struct catalog *latest = loaded_code_borrow(self);
+    const struct actor_type *type = catalog_find_type(latest, name);
+    if (type) type = type->original;
+    hold_release(&latest->holds);
+    return type;
+}
+
+tyd_status loaded_code_check_room(struct loaded_code *self, uint32_t *oldest_generation,
+                                  tyd_error *error) {
     size_t count = 0;
-    for (struct catalog *each = latest_of(self); each; each = each->older)
-        count += atomic_load(&each->holds.count) > 0;
+    pthread_mutex_lock(&self->lock);
+    for (struct catalog *each = latest_of(self); each; each = each->older) {
+        if (atomic_load(&each->holds.count) == 0) continue;
+        *oldest_generation = each->generation;
+        count++;
+    }
+    pthread_mutex_unlock(&self->lock);
     if (count < CATALOGS_MAX) return TYD_OK;
     return FAIL(error, TYD_LIMIT,
                 "handlers or jobs are still running the code from before each of %d reloads, which "
@@ -60,17 +88,19 @@ tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, s
                                tyd_error *error) {
     struct runtime_shared *shared = self->shared;
     pthread_mutex_lock(&self->lock);
-    tyd_status status = check_room(self, error);
+    tyd_status status =
+        self->is_sealed ? FAIL(error, TYD_STOPPED, "the server is stopping") : TYD_OK;
     if (status == TYD_OK) {
         for (struct build *rest; builds; builds = rest) {
             rest = builds->next;
             loaded_code_add_build(self, builds);
         }
-        for (size_t i = 0; i < next->module_count; i++) hold_take(&next->builds[i]->holds);
+        for (size_t i = 0; i < next->build_count; i++) hold_take(&next->builds[i]->holds);
         next->older = latest_of(self);
         atomic_store(&self->for_cores.failed_migrations, 0);
-        atomic_store(&self->for_cores.cores_behind, shared->core_count);
+        atomic_fetch_add(&self->for_cores.cores_behind, shared->core_count);
         make_latest(self, next);
+        atomic_store(&next->older->newer, next);
         hold_release(&next->older->holds);
     }
     pthread_mutex_unlock(&self->lock);
@@ -90,7 +120,7 @@ static void drop_catalogs(struct loaded_code *self, bool even_held) {
             continue;
         }
         *link = each->older;
-        for (size_t i = 0; i < each->module_count; i++)
+        for (size_t i = 0; i < each->build_count; i++)
             atomic_fetch_sub(&each->builds[i]->holds.count, 1);
         if (each != &self->shared->first_catalog) rebuilt_catalog_free(each);
     }
@@ -104,8 +134,7 @@ static void drop_builds(struct loaded_code *self, bool even_held) {
             continue;
         }
         *link = each->next;
-        if (!even_held) module_file_retire(each->file);
-        build_close(each);
+        (even_held ? build_close : build_retire)(each);
     }
 }
 
@@ -151,7 +180,10 @@ void loaded_code_free(struct loaded_code *self) {
     if (latest_of(self) != &shared->first_catalog) rebuilt_catalog_free(latest_of(self));
     drop_builds(self, true);
     catalog_free(&shared->first_catalog);
-    modules_free(&shared->first_catalog);
+    for (struct module *rest; self->modules; self->modules = rest) {
+        rest = self->modules->next;
+        module_free(self->modules);
+    }
     sem_destroy(&self->for_cores.followed);
     sem_destroy(&self->for_cores.released);
     pthread_mutex_destroy(&self->lock);

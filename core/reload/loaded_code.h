@@ -1,5 +1,5 @@
-/* Every catalog and build that is still in use. Those that nothing holds are freed off the cores,
- * since that takes locks and system calls. */
+/* Every module, and every catalog and build that is still in use. Those that nothing holds are
+ * freed off the cores, since that takes locks and system calls. */
 #pragma once
 
 #include <pthread.h>
@@ -9,9 +9,10 @@
 struct loaded_code {
     struct runtime_shared *shared;
     struct catalog_switch for_cores;
-    pthread_mutex_t lock; /* over the two lists, which no core touches */
+    pthread_mutex_t lock; /* over the lists of catalogs and builds, which no core touches */
     struct build *builds;
-    bool is_sealed; /* shutdown has begun */
+    struct module *modules; /* for whoever loads or reloads */
+    bool is_sealed;         /* shutdown has begun */
     pthread_t pruner;
     bool has_pruner;
     _Atomic bool is_closing;
@@ -22,13 +23,26 @@ void loaded_code_init(struct loaded_code *self, struct runtime_shared *shared);
 /* Once the cores have gone. Frees them all, held or not. */
 void loaded_code_free(struct loaded_code *self);
 
+/* It takes the build's module too. */
 void loaded_code_add_build(struct loaded_code *self, struct build *build);
+
+/* The same while the cores run. The caller gets a hold. */
+void loaded_code_adopt(struct loaded_code *self, struct build *build);
+
+/* Of all that it has taken, even one that has been withdrawn. NULL if there is none. */
+struct module *loaded_code_find_module(const struct loaded_code *self, const char *name);
 
 /* The latest catalog, for any thread but a core to read until it releases its hold. */
 struct catalog *loaded_code_borrow(struct loaded_code *self);
 
-/* Makes `next` the latest, and takes it and its list of new builds. TYD_STOPPED once sealed,
- * TYD_LIMIT. */
+/* Any thread but a core. The original of a type that is loaded, or NULL. */
+const struct actor_type *loaded_code_find_type(struct loaded_code *self, const char *name);
+
+/* Before a reload: TYD_LIMIT if too many catalogs are in use. It gives the first of those. */
+tyd_status loaded_code_check_room(struct loaded_code *self, uint32_t *oldest_generation,
+                                  tyd_error *error);
+
+/* Makes `next` the latest, and takes it and its list of new builds. TYD_STOPPED once sealed. */
 tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, struct build *builds,
                                tyd_error *error);
 

@@ -15,7 +15,10 @@ enum { WAITS_BETWEEN_PURGES = 256 };
 
 /* The core's own entry may be of a later build than the running code. */
 static NOINLINE bool was_built_to_await(const tyd_ctx *ctx) {
-    return context_catalog(ctx)->handlers[ctx->handler - ctx->shard->handlers].awaits;
+    const struct catalog *own = context_catalog(ctx);
+    size_t index = (size_t)(ctx->handler - ctx->shard->handlers);
+    return index < own->handler_count && !own->handlers[index].is_retired &&
+           own->handlers[index].awaits;
 }
 
 static NOINLINE tyd_status refuse_to_wait(tyd_ctx *ctx) {
@@ -44,7 +47,8 @@ static bool is_past_horizon(const struct shard *shard, const struct fiber *fiber
            (kind == WAIT_FOR_TIME && !fiber->runs_stop_hooks && fiber->wait.deadline > horizon);
 }
 
-static bool is_stale_timer(const struct shard *shard, const struct envelope *envelope) {
+static bool is_stale_timer(const struct shard *shard, const struct actor *actor,
+                           const struct envelope *envelope) {
     bool is_timed = envelope->kind == KIND_TIMER || envelope->kind == KIND_REPLY;
     return is_timed && actor_timer_handler(shard, envelope) == NO_HANDLER;
 }
@@ -63,7 +67,7 @@ tyd_status wait_begin(tyd_ctx *ctx, wait_kind kind, tyd_duration timeout) {
         return refuse_to_hold_more(ctx);
     /* A long handler could fill its own mailbox with timers that it has cancelled. */
     if (UNLIKELY(++fiber->wait_count % WAITS_BETWEEN_PURGES == 0))
-        mailbox_purge(shard, ctx->actor, is_stale_timer);
+        envelopes_free(shard, mailbox_take_stale(shard, ctx->actor, is_stale_timer));
 
     if (timeout == 0) timeout = shard_limits(shard)->request_timeout;
     fiber->wait.deadline = time_after(shard_now(shard), timeout);

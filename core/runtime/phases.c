@@ -2,44 +2,24 @@
 #include "runtime/phases.h"
 
 #include "cluster/border.h"
-#include "common/error.h"
 #include "diagnostics/shutdown_report.h"
+#include "lifecycle/module_hooks.h"
 #include "lifecycle/stop.h"
 #include "net/client/gateway.h"
 #include "net/transport/transport.h"
 #include "request/waits.h"
-#include "scheduler/context.h"
 #include "scheduler/shared_data.h"
 #include "turn/run.h"
 
 /* For a client to take its last replies. */
 #define CLIENT_PATIENCE TYD_SEC(1)
 
-static void fail_start(struct core *core, const char *what, const char *name, tyd_status status) {
-    atomic_store(&core->start_status,
-                 FAIL(&core->start_error, status,
-                      "the %s \"%s\" failed to start on core %u, with status %d: %s", what, name,
-                      core->shard.core, status, tyd_status_text(status)));
-}
-
-static tyd_status start_module(struct shard *shard, const struct module *module) {
-    void **state = &shard->module_states[module->index];
-    const tyd_module_def *def = catalog_def_of(shard->catalog, module);
-    if (def->state_size > 0 && !(*state = calloc(1, def->state_size))) return TYD_NO_MEMORY;
-    if (!def->on_start) return TYD_OK;
-    return def->on_start(context_for_module(shard, module, HOOK_START), *state);
-}
-
 static void start_modules(struct core *core) {
-    const struct catalog *catalog = core->shard.catalog;
-    for (; core->modules_started < catalog->module_count; core->modules_started++) {
-        const struct module *module = catalog->modules[core->modules_started];
-        tyd_status status = start_module(&core->shard, module);
-        if (status != TYD_OK) {
-            fail_start(core, "module", module->name, status);
-            return;
-        }
-    }
+    struct shard *shard = &core->shard;
+    tyd_status status = TYD_OK;
+    while (status == TYD_OK && shard->modules_started < shard->catalog->module_count)
+        status = module_start_next(shard, &core->start_error);
+    atomic_store(&core->start_status, status);
 }
 
 /* An actor that has run its stop hooks, and only waits for the disk, will run no more. */
@@ -56,26 +36,21 @@ static void stop_modules(struct core *core) {
     struct shard *shard = &core->shard;
     /* Shutdown is out of time, and what is still running may need what the hooks would free. */
     if (may_run_game_code(shard)) return;
-    while (core->modules_started > 0) {
-        const struct module *module = shard->catalog->modules[--core->modules_started];
-        const tyd_module_def *def = catalog_def_of(shard->catalog, module);
-        if (!def->on_stop) continue;
-        def->on_stop(context_for_module(shard, module, HOOK_STOP),
-                     shard->module_states[module->index]);
-    }
+    while (shard->modules_started > 0) module_stop_last(shard);
 }
 
 /* The service of this type, if it lives on this core. */
 static struct actor *own_service(struct shard *shard, const struct actor_type *type) {
-    if (type->def.route != TYD_SERVICE) return NULL;
+    if (type->def.route != TYD_SERVICE || type_is_retired(type)) return NULL;
     return actor_find(shard, names_find(&shard->shared->names, type->def.name).bits);
 }
 
 static bool has_failed_service(struct core *core) {
     const struct shard *shard = &core->shard;
     if (!shard->turns->failed_service.type) return false;
-    fail_start(core, "service", shard->turns->failed_service.type->def.name,
-               shard->turns->failed_service.status);
+    atomic_store(&core->start_status, fail_to_start(&core->start_error, shard, "service",
+                                                    shard->turns->failed_service.type->name,
+                                                    shard->turns->failed_service.status));
     return true;
 }
 

@@ -27,6 +27,7 @@ struct core {
     struct heirs heirs;
     struct events events;
     struct records records;
+    struct switching switching;
     struct gateway gateway;
 
     tyd_runtime *runtime;
@@ -36,9 +37,8 @@ struct core {
 
     /* See phases.h. */
     tyd_time phase_deadline; /* as it last saw that */
-    size_t modules_started;
-    bool is_cold;      /* one of its services has yet to start */
-    bool is_to_listen; /* once no core is cold */
+    bool is_cold;            /* one of its services has yet to start */
+    bool is_to_listen;       /* once no core is cold */
     _Atomic tyd_status start_status;
     tyd_error start_error;
 

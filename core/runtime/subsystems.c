@@ -23,15 +23,15 @@
 #include "timer/actor_timers.h"
 #include "turn/run.h"
 
-bool subsystems_init(tyd_runtime *runtime, uint32_t index, uint64_t seed, tyd_time now) {
-    struct core *core = &runtime->cores[index];
-    struct shard *shard = runtime->shared.shards[index] = &core->shard;
+bool subsystems_init(struct core *core, tyd_runtime *runtime, uint32_t index, uint64_t seed,
+                     tyd_time now) {
+    struct shard *shard = &core->shard;
     bool has_memory = shard_init(shard, &runtime->shared, index, seed);
     core->runtime = runtime;
     shard->wiring = &wiring;
     shard->turns = &core->turns;
     shard->queries = &core->queries;
-    shard->catalog_switch = &runtime->loaded_code.for_cores;
+    catalog_switch_init(&core->switching, shard, &runtime->loaded_code.for_cores);
     fibers_init(shard);
     profile_init(&core->profile, shard);
     jobs_init(&core->jobs, shard, &runtime->workers, &runtime->store.queue);
@@ -112,6 +112,7 @@ static const struct subsystem {
     {.free = transactions_free},
     {border_serve, border_has_news, border_deadline, border_is_idle, .validate = border_validate},
     {turns_run, .validate = scheduler_validate, fibers_free},
+    {catalog_switch_sweep, .deadline = catalog_switch_deadline},
     {.is_idle = restarts_are_idle, restarts_validate},
     {.validate = heirs_validate, heirs_free},
     {.validate = events_validate, events_free},

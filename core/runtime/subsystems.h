@@ -4,7 +4,8 @@
 #include "runtime/runtime.h"
 
 /* Free them even if this is false, for want of memory. The gateway comes with the reactor. */
-bool subsystems_init(tyd_runtime *runtime, uint32_t index, uint64_t seed, tyd_time now);
+bool subsystems_init(struct core *core, tyd_runtime *runtime, uint32_t index, uint64_t seed,
+                     tyd_time now);
 
 /* Once every core has ended. */
 void subsystems_free(struct shard *shard);

@@ -21,6 +21,7 @@
 #include "persist/notes.h"
 #include "persist/records.h"
 #include "persist/reports.h"
+#include "reload/actor_switch.h"
 #include "request/answers.h"
 #include "request/deferred_replies.h"
 #include "request/drains.h"
@@ -43,6 +44,7 @@ const struct wiring wiring =
                     aliases_localize, spawn_ids_lightest, spawn_ids_claim, audiences_note,
                     audiences_fan_out},
         .fiber_main = handle_on_fiber,
+        .migrate_early = actor_switch_early,
         .kinds =
             {
                 [KIND_SEND] = {.bounce = bounce_as_notice},
@@ -57,7 +59,7 @@ const struct wiring wiring =
 
                 [KIND_MAIL] = {mail_receive, .bounce = mail_put_off, mail_release, mail_discard},
                 [KIND_INNER_CALL] = {member_receive_call, .bounce = request_bounce},
-                [KIND_AGAIN] = {mailbox_receive, .bounce = again_bounce},
+                [KIND_AGAIN] = {again_receive, .bounce = again_bounce},
                 [KIND_WAKE] = {.to_actor = records_receive_wake},
                 [KIND_PROBE] = {.to_actor = deadlock_receive_probe},
                 [KIND_REPORT] = {reports_receive, .bounce = reports_bounce},

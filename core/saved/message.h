@@ -16,6 +16,7 @@ struct saved_message {
     struct scratch loose; /* taken or replaced since it was last settled */
     bool has_moved;       /* as of the last check, it points elsewhere than its copy does */
     bool is_new;          /* the store had none */
+    bool is_left_out;     /* as its part is not running: the image keeps whatever it has of it */
 };
 
 void saved_message_free(struct saved_message *self);

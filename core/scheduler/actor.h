@@ -40,13 +40,17 @@ static inline void actor_clear_flags(struct actor *actor, unsigned flags) {
     actor->flags &= (uint8_t)~flags;
 }
 
-/* The state that a handler or hook is given. The branch is kept, since once it is predicted, the
- * handler's reads of its state need not wait for the look-up of the handler. */
-static inline void *actor_state(const struct actor *actor, const struct handler *handler) {
-    if (LIKELY(handler->state_offset == 0)) return actor->state;
-    __asm__ volatile("");
-    return (char *)actor->state + handler->state_offset;
-}
+/* See late_parts.h. */
+struct late_part {
+    void *state; /* or NULL */
+    uint32_t size;
+    bool is_idle; /* it has yet to start, or has stopped, whatever `parts_started` says */
+};
+
+struct late_parts {
+    size_t count;
+    struct late_part items[]; /* beside the type's parts */
+};
 
 /* A registry's item. */
 struct actor_extras {
@@ -65,12 +69,14 @@ struct actor_extras {
     uint64_t event_bytes;
     struct restart_state *restart_state; /* if its type restarts */
     struct record *record;               /* if it is persistent, and loaded */
+    struct late_parts *late_parts;       /* or NULL */
     uint64_t forebear;                   /* the id that handed over to it, or 0 */
     uint64_t transaction;                /* that it is in, once that spans actors; or 0 */
     uint64_t joined_by; /* the actor whose call brought it in, or 0 if it began that itself */
     bool is_paused;     /* held between two messages, for a decision or for the disk */
     bool has_heir;
     bool is_moving;
+    bool holds_up_load; /* it is a service of a module that is being loaded, and has yet to start */
     bool is_far_member; /* a call that has brought it in has come by way of another node */
     actor_name name;
 };

@@ -33,6 +33,19 @@ static inline tyd_msg again_message(const struct envelope *self) {
     return msg;
 }
 
+static inline bool again_is_taken_by(const struct envelope *self, const struct handler *handler) {
+    tyd_msg msg = again_message(self);
+    return handler->fn && (msg.status != TYD_OK || handler_accepts(handler, msg.body.size));
+}
+
+/* From an actor's last life, which may have been on older code. */
+static inline tyd_status again_receive(struct shard *shard, struct actor *actor,
+                                       struct envelope *self) {
+    return again_is_taken_by(self, &shard->handlers[self->handler])
+               ? mailbox_receive(shard, actor, self)
+               : TYD_UNKNOWN_OPCODE;
+}
+
 /* A durable timer that has not fired is still in its record. */
 static inline void again_bounce(struct shard *shard, struct envelope *self, tyd_status reason) {
     if (self->opcode == OPCODE_DURABLE_ALARM) {

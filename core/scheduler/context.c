@@ -65,18 +65,30 @@ void *tyd_module_state(const tyd_ctx *ctx) {
     return ctx->shard->module_states[ctx->handler->module->index];
 }
 
+/* Whether the running code knows the layout of that part of an actor that is on another catalog. */
+static bool knows_layout(const tyd_ctx *ctx, const struct actor_type *type, size_t index) {
+    const struct catalog *own = context_catalog(ctx);
+    const struct actor_type *known = type->index < own->type_count ? own->types[type->index] : NULL;
+    return known && part_is_in_both(known, type, index) &&
+           known->parts[index].def.state_version == type->parts[index].def.state_version;
+}
+
 void *tyd_state_of(const tyd_ctx *ctx, tyd_actor id) {
-    const struct actor *actor = id.bits ? actor_find(ctx->shard, id.bits) : NULL;
+    struct shard *shard = ctx->shard;
+    struct actor *actor = id.bits ? actor_find(shard, id.bits) : NULL;
     const struct actor_part *part =
         actor ? type_find_part(actor->type, ctx->handler->module) : NULL;
-    if (!part || part->def.state_size == 0) return NULL;
-    ptrdiff_t index = part - actor->type->parts;
-    const struct catalog *own = context_catalog(ctx);
-    if (UNLIKELY(actor->type->catalog != own) &&
-        own->types[actor->type->index]->parts[index].def.state_version != part->def.state_version)
-        return NULL;
-    bool is_started = index < actor->parts_started;
-    return is_started || actor == ctx->actor ? (char *)actor->state + part->state_offset : NULL;
+    if (!part) return NULL;
+    size_t index = (size_t)(part - actor->type->parts);
+    if (UNLIKELY(actor->type->catalog != context_catalog(ctx)) &&
+        !knows_layout(ctx, actor->type, index)) {
+        shard->wiring->migrate_early(shard, actor);
+        if (!knows_layout(ctx, actor->type, index)) return NULL;
+    }
+    bool is_there = actor == ctx->actor || part_is_running(shard, actor, index);
+    return is_there && actor->type->parts[index].def.state_size > 0
+               ? part_state(shard, actor, index)
+               : NULL;
 }
 
 void *tyd_extended_state(const tyd_ctx *ctx) {
@@ -106,16 +118,16 @@ void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope) {
 const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index) {
     const struct catalog *catalog = context_catalog(ctx);
     if (UNLIKELY(index >= catalog->export_count)) catalog = ctx->shard->catalog;
-    return index < catalog->export_count ? &catalog->exports[index] : NULL;
+    return index < catalog->export_count ? &catalog->exports[index].shown : NULL;
 }
 
 const char *tyd_setting_text(const tyd_ctx *ctx, const char *name) {
-    const struct setting *setting = module_find_setting(ctx->handler->module, name);
+    const struct setting *setting = build_find_setting(context_build(ctx), name);
     return setting ? setting->text : NULL;
 }
 
 int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name) {
-    const struct setting *setting = module_find_setting(ctx->handler->module, name);
+    const struct setting *setting = build_find_setting(context_build(ctx), name);
     return setting ? setting->integer : 0;
 }
 

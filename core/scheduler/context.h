@@ -1,20 +1,23 @@
 /* For the runtime's code that runs game code, or acts for it. */
 #pragma once
 
-#include "scheduler/shard.h"
+#include "scheduler/late_parts.h"
 
 /* The catalog that the running code is from. */
 static inline const struct catalog *context_catalog(const tyd_ctx *ctx) {
     return ctx->actor ? ctx->actor->type->catalog : ctx->shard->catalog;
 }
 
-/* NULL unless the running code is a script's. */
-static inline struct script *context_script(const tyd_ctx *ctx) {
+/* The build that it is from. Older code may be the host of a module that has been loaded since. */
+static inline struct build *context_build(const tyd_ctx *ctx) {
     const struct catalog *catalog = context_catalog(ctx);
     uint32_t index = ctx->handler->module->index;
-    return (LIKELY(index < catalog->module_count) ? catalog : ctx->shard->catalog)
-        ->builds[index]
-        ->script;
+    return (LIKELY(index < catalog->module_count) ? catalog : ctx->shard->catalog)->builds[index];
+}
+
+/* NULL unless the running code is a script's. */
+static inline struct script *context_script(const tyd_ctx *ctx) {
+    return context_build(ctx)->script;
 }
 
 /* Notes that a hook is about to run, or a handler to go on. */
@@ -29,7 +32,7 @@ static inline void *context_enter_hook(tyd_ctx *ctx, const struct actor_part *pa
     context_enter(ctx, &ctx->shard->handlers[part->hooks + hook]);
     counter_add(&ctx->handler->calls, 1);
     ctx->msg = NULL;
-    return actor_state(ctx->actor, ctx->handler);
+    return actor_state(ctx->shard, ctx->actor, ctx->handler);
 }
 
 /* The context for a module's own hook. */

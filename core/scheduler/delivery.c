@@ -142,6 +142,7 @@ NOINLINE void dispatch(struct shard *shard, struct envelope *envelope) {
 }
 
 tyd_status delivery_check_way(struct shard *shard, uint64_t to, bool is_patient) {
+    if (UNLIKELY(shard->is_stand_in)) return TYD_STOPPED;
     if (UNLIKELY(!id_is_near(shard->shared, to)))
         return id_is_far(shard->shared, to) ? shard->wiring->cluster.foresee(shard, to, is_patient)
                                             : TYD_NOT_FOUND;

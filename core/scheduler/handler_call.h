@@ -1,6 +1,7 @@
 /* Calls a handler, and counts that. */
 #pragma once
 
+#include "scheduler/late_parts.h"
 #include "scheduler/profile.h"
 
 static inline void handler_count_error(const tyd_ctx *ctx) {
@@ -25,7 +26,7 @@ static ALWAYS_INLINE tyd_status handler_call_untimed(struct shard *shard, tyd_ct
     msg->opcode = handler->opcode;
     activity_record(&shard->activity, actor->id, handler);
     counter_add(&shard->metrics.messages, 1);
-    tyd_status status = handler->fn(ctx, actor_state(actor, handler), msg);
+    tyd_status status = handler->fn(ctx, actor_state(shard, actor, handler), msg);
     if (UNLIKELY(status != TYD_OK)) handler_report_error(ctx, status);
     return status;
 }

@@ -11,12 +11,12 @@ bool inspection_run(struct shard *shard, struct actor *actor, tyd_inspection *se
     if (actor->flags & ACTOR_ENDING) return true; /* an `on_stop` may have freed half its state */
     for (; self->part < actor->parts_started && !self->is_full; self->part++) {
         const struct actor_part *part = &actor->type->parts[self->part];
-        if (!part->def.on_inspect) continue;
+        if (!part->def.on_inspect || part_is_idle(shard, actor, self->part)) continue;
         tyd_ctx ctx = {.shard = shard, .actor = actor, .self = actor->id};
         context_enter(&ctx, &shard->handlers[part->hooks + HOOK_GUEST]);
         self->module = part->module->name;
         activity_set_running(&shard->activity, true);
-        part->def.on_inspect(&ctx, actor_state(actor, ctx.handler), self);
+        part->def.on_inspect(&ctx, actor_state(shard, actor, ctx.handler), self);
         activity_set_running(&shard->activity, false);
         if (self->cursor != 0) return self->is_full;
     }

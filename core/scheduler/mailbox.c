@@ -13,19 +13,30 @@ void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope
     actor_schedule(shard, actor);
 }
 
-NOINLINE void mailbox_purge(struct shard *shard, struct actor *actor,
-                            bool (*is_stale)(const struct shard *, const struct envelope *)) {
-    struct envelope_list all = actor->mailbox;
-    actor->mailbox.first = NULL;
-    for (struct envelope *envelope; (envelope = envelopes_take(&all));) {
-        if (!is_stale(shard, envelope)) {
-            envelopes_append(&actor->mailbox, envelope);
-            continue;
+NOINLINE struct envelope_list mailbox_take_stale(struct shard *shard, struct actor *actor,
+                                                 envelope_test *is_stale) {
+    struct envelope_list stale = {0}, kept = {0};
+    for (struct envelope *first; (first = actor->mailbox.first);) {
+        if (is_stale(shard, actor, first)) {
+            envelopes_append(&stale, mailbox_pop(shard, actor));
+        } else {
+            envelopes_append(&kept, envelopes_take(&actor->mailbox));
         }
-        CHECK(!kind_is_counted(envelope->kind));
-        counter_subtract(&shard->metrics.mailbox_depth, 1);
-        envelope_free(shard, envelope);
     }
+    envelopes_move(&actor->mailbox, &kept);
+    if (!(actor->flags & ACTOR_HAS_PARKED)) return stale;
+
+    struct envelope_list *parked = &actor_extras(shard, actor)->parked;
+    for (struct envelope *first; (first = parked->first);) {
+        if (is_stale(shard, actor, first)) {
+            envelopes_append(&stale, mailbox_unpark(shard, actor));
+        } else {
+            envelopes_append(&kept, envelopes_take(parked));
+        }
+    }
+    envelopes_move(parked, &kept);
+    if (!parked->first) actor_clear_flags(actor, ACTOR_HAS_PARKED);
+    return stale;
 }
 
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope) {

@@ -78,9 +78,12 @@ static inline void mailbox_note_crowding(struct shard *shard, const struct actor
 /* However full it is. Not for an event. */
 void mailbox_put_first(struct shard *shard, struct actor *actor, struct envelope *envelope);
 
-/* Frees the envelopes that are stale. None of those counts against the limit. */
-void mailbox_purge(struct shard *shard, struct actor *actor,
-                   bool (*is_stale)(const struct shard *, const struct envelope *));
+typedef bool envelope_test(const struct shard *shard, const struct actor *actor,
+                           const struct envelope *envelope);
+
+/* Takes out those that are stale, parked or not. Nothing that is parked takes their place. */
+struct envelope_list mailbox_take_stale(struct shard *shard, struct actor *actor,
+                                        envelope_test *is_stale);
 
 /* Holds an envelope until those parked before it are in. The mailbox is at least half full. */
 tyd_status mailbox_park(struct shard *shard, struct actor *actor, struct envelope *envelope);

@@ -1,10 +1,10 @@
 /* Updates modules' own metrics. */
-#include "scheduler/shard.h"
+#include "scheduler/context.h"
 
 static counter *cells_of(const tyd_ctx *ctx, size_t index, tyd_metric_kind kind) {
-    const struct module *module = ctx->handler->module;
-    if (index >= module->metric_count || module->metrics[index].def.kind != kind) return NULL;
-    return &ctx->shard->metric_cells[module->metrics[index].first_cell];
+    const struct build *build = context_build(ctx);
+    if (index >= build->def.metrics.count || build->metrics[index].def.kind != kind) return NULL;
+    return &ctx->shard->metric_cells[build->metrics[index].first_cell];
 }
 
 tyd_status tyd_metric_add(tyd_ctx *ctx, size_t metric, int64_t amount) {
@@ -23,7 +23,7 @@ tyd_status tyd_metric_set(tyd_ctx *ctx, size_t metric, int64_t value) {
 tyd_status tyd_metric_observe(tyd_ctx *ctx, size_t metric, int64_t value) {
     counter *cells = cells_of(ctx, metric, TYD_HISTOGRAM);
     if (!cells) return TYD_INVALID;
-    const tyd_metric_def *def = &ctx->handler->module->metrics[metric].def;
+    const tyd_metric_def *def = &context_build(ctx)->metrics[metric].def;
     size_t bucket = 0;
     while (bucket < def->bounds.count && value > def->bounds.items[bucket]) bucket++;
     counter_add(&cells[0], (uint64_t)value);

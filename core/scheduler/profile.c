@@ -1,9 +1,12 @@
 /* Shares out a core's time, and keeps its slow steps. */
 #include "scheduler/profile.h"
 
+#include "base/pages.h"
+
 /* A short delay is as likely to be an interrupt, so it is worth only a short look. */
 enum { CALLS_AFTER_DELAY = 16, CALLS_AFTER_STALL = 2000 };
 #define STALL TYD_MS(1)
+#define TIMES_SIZE ((HANDLERS_MAX + 1) * sizeof(struct handler_time))
 
 void profile_init(struct profile *self, struct shard *shard) {
     self->actors.item_size = sizeof(struct actor_time);
@@ -11,17 +14,29 @@ void profile_init(struct profile *self, struct shard *shard) {
 }
 
 bool profile_take_catalog(struct shard *shard) {
-    size_t room = shard->catalog->handler_count + ADDED_HANDLERS_MAX;
-    return (shard->profile->handlers = calloc(room, sizeof(struct handler_time))) != NULL;
+    return (shard->profile->handlers = pages_reserve(TIMES_SIZE)) != NULL;
 }
 
 void profile_free(struct shard *shard) {
-    free(shard->profile->handlers);
+    if (shard->profile->handlers) munmap(shard->profile->handlers, TIMES_SIZE);
     slab_free(&shard->profile->actors);
 }
 
 static struct handler_time *time_of(const struct shard *shard, const struct handler *handler) {
     return &shard->profile->handlers[handler - shard->handlers];
+}
+
+void profile_forget(struct shard *shard, struct handler *handler) {
+    counter_set(&handler->calls, 0);
+    counter_set(&time_of(shard, handler)->errors, 0);
+    counter_set(&time_of(shard, handler)->time, 0);
+    for (size_t i = 0; i < SLOW_STEPS_KEPT; i++) {
+        struct step_record *step = &shard->profile->slow_steps[i];
+        for (size_t at = step->culprit_count; at-- > 0;) {
+            if (step->culprits[at].handler == handler)
+                step->culprits[at] = step->culprits[--step->culprit_count];
+        }
+    }
 }
 
 static void charge(struct shard *shard, activity_entry entry, tyd_duration time) {

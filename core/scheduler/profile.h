@@ -56,6 +56,9 @@ void profile_init(struct profile *self, struct shard *shard);
 bool profile_take_catalog(struct shard *shard);
 void profile_free(struct shard *shard);
 
+/* As a retired handler's entry passes to another. */
+void profile_forget(struct shard *shard, struct handler *handler);
+
 /* Each reads the clock. Handlers run between the second and the fourth, and not in every step. */
 void profile_begin_step(struct shard *shard);
 void profile_begin_handlers(struct shard *shard);

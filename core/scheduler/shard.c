@@ -1,9 +1,13 @@
 /* Makes and frees a shard. */
 #include "scheduler/shard.h"
 
+#include "base/pages.h"
 #include "message/core_rings.h"
 
 enum { WARNINGS_PER_SECOND = 10 };
+
+#define HANDLERS_SIZE ((HANDLERS_MAX + 1) * sizeof(struct handler))
+#define METRIC_CELLS_SIZE (METRIC_CELLS_MAX * sizeof(counter))
 
 bool shard_init(struct shard *shard, struct runtime_shared *shared, uint32_t core, uint64_t seed) {
     shard->core = shard->place = core;
@@ -32,35 +36,41 @@ void shard_take_node(struct shard *shard, uint32_t salt) {
 
 bool shard_take_catalog(struct shard *shard) {
     const struct catalog *catalog = shard->catalog;
-    shard->module_states = calloc(catalog->module_count + 1, sizeof(void *));
-    shard->versions = calloc(catalog->module_count + 1, sizeof *shard->versions);
-    shard->metric_cells = calloc(catalog->metric_cells + 1, sizeof(counter));
-    size_t room = catalog->handler_count + ADDED_HANDLERS_MAX;
-    shard->ctx.handler = shard->handlers = calloc(room, sizeof *shard->handlers);
+    shard->module_states = calloc(MODULES_MAX, sizeof(void *));
+    shard->versions = calloc(MODULES_MAX, sizeof *shard->versions);
+    shard->metric_cells = pages_reserve(METRIC_CELLS_SIZE);
+    shard->ctx.handler = shard->handlers = pages_reserve(HANDLERS_SIZE);
     if (shard->handlers)
         memcpy(shard->handlers, catalog->handlers,
                catalog->handler_count * sizeof *shard->handlers);
     return shard->metric_cells && shard->module_states && shard->versions && shard->handlers;
 }
 
+void actor_free_state(struct shard *shard, struct actor *actor) {
+    if (actor->state)
+        state_give(&shard->states, &shard->heap, actor->state, actor->type->state_size);
+    struct actor_extras *extras = actor_extras(shard, actor);
+    if (!extras) return;
+    free(extras->restart_state);
+    struct late_parts *late = extras->late_parts;
+    for (size_t i = 0; late && i < late->count; i++)
+        state_give(&shard->states, &shard->heap, late->items[i].state, late->items[i].size);
+    free(late);
+}
+
 void shard_free(struct shard *shard) {
     for (uint32_t index = 1; index < actor_table_end(&shard->actors); index++) {
         struct actor *slot = actor_at(shard, index);
         envelopes_free(shard, slot->mailbox);
-        if (slot->extras) {
-            envelopes_free(shard, actor_extras(shard, slot)->parked);
-            free(actor_extras(shard, slot)->restart_state);
-        }
-        if (slot->state)
-            state_give(&shard->states, &shard->heap, slot->state, slot->type->state_size);
+        if (slot->extras) envelopes_free(shard, actor_extras(shard, slot)->parked);
+        actor_free_state(shard, slot);
     }
     for (struct envelope *post; (post = queue_peek(&shard->posts)); queue_pop(&shard->posts))
         envelope_drop_body(&shard->heap, post);
-    for (size_t i = 0; shard->module_states && i < shard->catalog->module_count; i++)
-        free(shard->module_states[i]);
+    for (size_t i = 0; shard->module_states && i < MODULES_MAX; i++) free(shard->module_states[i]);
     free(shard->module_states);
-    free(shard->handlers);
-    free(shard->metric_cells);
+    if (shard->handlers) munmap(shard->handlers, HANDLERS_SIZE);
+    if (shard->metric_cells) munmap(shard->metric_cells, METRIC_CELLS_SIZE);
     core_rings_free(&shard->rings, &shard->heap);
     queue_free(&shard->posts);
     actor_table_free(&shard->actors);

@@ -30,7 +30,7 @@ struct runtime_shared {
     struct names names;
     logger log;
     struct shared_version first_version;
-    struct catalog first_catalog; /* once there is a later one, only its names are left */
+    struct catalog first_catalog; /* for the start alone: a reload leaves it behind */
 };
 
 typedef enum {
@@ -73,6 +73,8 @@ struct wiring {
     tyd_status (*revive)(struct shard *shard, const struct envelope *envelope);
     tyd_status (*forward)(struct shard *shard, struct envelope *envelope);
     void (*fiber_main)(coroutine *own);
+    /* Has an actor that a reload has yet to reach migrate now, inside another's handler. */
+    void (*migrate_early)(struct shard *shard, struct actor *actor);
 
     /* These take the place of the usual ways while game code is in a transaction. */
     struct {
@@ -148,6 +150,7 @@ struct shard {
     struct tyd_ctx ctx;
     bool is_behind;    /* the last step left actors ready */
     bool is_suspended; /* its node's lease has run out, so no game code runs */
+    bool is_stand_in;  /* for a core, while a module is prepared beside them. It reaches none */
     struct dispatch_entry dispatch_cache[DISPATCH_CACHE_SIZE];
 
     struct runtime_shared *shared;
@@ -168,6 +171,8 @@ struct shard {
     struct scratch scratch; /* of the code that runs on the core's own stack */
     uint64_t scratch_user;  /* which handler that was, by the count of messages */
     void **module_states;
+    size_t modules_started;
+    const struct module *failed_module;  /* to start here, in a load. No actor of its may start */
     struct shared_version *last_version; /* that it has followed */
     struct shared_view *versions;        /* for each module */
     struct {
@@ -185,7 +190,7 @@ struct shard {
     struct events *events;
     struct gateway *gateway; /* NULL until the core has a reactor */
     struct records *records;
-    struct catalog_switch *catalog_switch;
+    struct switching *switching;
     struct turns *turns;
     struct border *border;           /* NULL unless it is a node's */
     struct interpreter *interpreter; /* NULL until a script has run */
@@ -272,7 +277,7 @@ static inline void shards_wake(const struct runtime_shared *shared) {
     for (uint32_t core = 0; core < shared->core_count; core++) shard_wake(shared->shards[core]);
 }
 
-/* Whether a reload has left the actor behind. It then holds its catalog. */
+/* Whether the actor has yet to switch to the core's catalog. */
 static inline bool actor_is_outdated(const struct shard *shard, const struct actor *actor) {
     return actor->type->catalog != shard->catalog;
 }
@@ -338,6 +343,9 @@ static inline struct actor_extras *actor_extras(const struct shard *shard,
 }
 
 struct actor_extras *actor_need_extras(struct shard *shard, struct actor *actor);
+
+/* Frees its state, and what it would restart with. */
+void actor_free_state(struct shard *shard, struct actor *actor);
 
 /* Whether it is to stop here, and start again on another node. */
 static inline bool actor_is_moving(const struct shard *shard, const struct actor *actor) {

@@ -22,12 +22,25 @@ void shared_data_follow(struct shard *shard) {
     }
 }
 
+void shared_data_forget(struct shard *shard, const struct module *module) {
+    struct shared_view *view = &shard->versions[module->index];
+    holdings_keep_version(shard, view);
+    version_release(view->held);
+    *view = (struct shared_view){0};
+}
+
+bool shared_data_append(struct shard *shard, struct shared_version *first) {
+    struct shared_version *none = NULL;
+    if (!atomic_compare_exchange_strong(&shard->last_version->next, &none, first)) return false;
+    shards_wake(shard->shared);
+    return true;
+}
+
 void shared_data_free(struct shard *shard) {
     if (!shard->versions) return;
     shared_data_follow(shard);
     version_release(shard->last_version);
-    for (size_t i = 0; i < shard->catalog->module_count; i++)
-        version_release(shard->versions[i].held);
+    for (size_t i = 0; i < MODULES_MAX; i++) version_release(shard->versions[i].held);
     free(shard->versions);
 }
 
@@ -62,14 +75,14 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
     *added = (struct shared_version){.holds = 2 * shared->core_count,
                                      .core = shard->core,
                                      .module = module,
-                                     .build = context_catalog(ctx)->builds[module->index],
+                                     .build = context_build(ctx),
                                      .data = data};
     tyd_status status = append(shard, added);
     if (status != TYD_OK) {
         free(added);
         return status;
     }
-    atomic_store(&shard->catalog->modules[module->index]->has_shared, true);
+    atomic_store(&added->build->module->has_shared, true);
     hold_take(&added->build->holds);
     shard->versions[module->index].data = data;
     shards_wake(shared);

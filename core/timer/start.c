@@ -111,7 +111,7 @@ static tyd_status start_plain(tyd_ctx *ctx, const tyd_timer_def *def, struct act
 
 static void count_started(tyd_ctx *ctx, struct actor_timer *own, const char *label) {
     struct shard *shard = ctx->shard;
-    own->label = (uint16_t)ctx->handler->module->index;
+    own->label = shard->timers->labels.of_module[ctx->handler->module->index];
     if (label && label[0] &&
         !labels_find(&shard->timers->labels, ctx->handler->module, label, &own->label))
         counter_add(&shard->metrics.limit_labels, 1);

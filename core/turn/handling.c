@@ -5,6 +5,8 @@
 #include "lifecycle/stop.h"
 #include "persist/idle.h"
 #include "persist/members.h"
+#include "reload/actor_switch.h"
+#include "reload/refit.h"
 #include "request/answers.h"
 #include "request/requests.h"
 #include "scheduler/again.h"
@@ -103,6 +105,13 @@ static void handle_with_hooks(tyd_ctx *ctx, const struct envelope *envelope) {
     whole_end_hooks(ctx, ctx->actor->failure);
 }
 
+/* It may pause next, and would then hold the old code until its next message. */
+static void handle_refit(tyd_ctx *ctx) {
+    refit_run(ctx);
+    if (!ctx->fiber && actor_is_outdated(ctx->shard, ctx->actor))
+        actor_switch(ctx->shard, ctx->actor);
+}
+
 void handle(tyd_ctx *ctx, struct envelope *envelope) {
     switch (envelope->kind) {
     case KIND_POSTED_ASK:
@@ -121,6 +130,7 @@ void handle(tyd_ctx *ctx, struct envelope *envelope) {
     case KIND_NOTICE:
     case KIND_GAP: handle_with_hooks(ctx, envelope); break;
     case KIND_WAKE: break;
+    case KIND_REFIT: handle_refit(ctx); break;
     case KIND_RETIRE: actor_take_retirement(ctx->shard, ctx->actor, envelope); break;
     default: check_failed(__FILE__, __LINE__, "a mailbox holds no other kind");
     }
@@ -131,6 +141,7 @@ bool handling_awaits(const struct shard *shard, const struct actor *actor,
                      const struct envelope *envelope) {
     if (kind_is_counted(envelope->kind)) return shard->handlers[envelope->handler].awaits;
     if (envelope->kind == KIND_START) return actor->type->hook_awaits[HOOK_START];
+    if (envelope->kind == KIND_REFIT) return true;
     if (envelope->kind == KIND_TIMER && envelope->handler != NO_HANDLER &&
         !shard->handlers[envelope->handler].awaits)
         return false;
@@ -147,6 +158,7 @@ static ALWAYS_INLINE void do_one_task(struct fiber *fiber) {
         actor_run_stop_hooks(ctx);
         return;
     }
+    if (UNLIKELY(!ctx->actor->mailbox.first)) return; /* a reload has refused what it had */
     fiber->envelope = delivery_take(ctx->shard, ctx->actor);
     handle(ctx, fiber->envelope);
     fiber->envelope = NULL;

@@ -5,7 +5,8 @@
 #include "message/core_rings.h"
 #include "persist/pause.h"
 #include "persist/records.h"
-#include "reload/catalog_switch.h"
+#include "reload/actor_switch.h"
+#include "reload/switching.h"
 #include "scheduler/delivery.h"
 #include "scheduler/exceptions.h"
 #include "scheduler/fiber_pool.h"
@@ -38,6 +39,12 @@ static NOINLINE uint32_t checkpoint(struct shard *shard, tyd_time began, uint32_
     return is_over ? 0 : shard->turns->clock_stride;
 }
 
+/* Its hooks may have taken any time. */
+static uint32_t stride_after_switch(struct shard *shard, tyd_time began, uint32_t stride) {
+    profile_mark(shard);
+    return shard_now(shard) - began >= TIME_PER_STEP ? 0 : stride;
+}
+
 /* In a long queue an actor is out of the cache by its turn. Call this during the one before. */
 static ALWAYS_INLINE void prefetch_turn(const struct shard *shard, const struct actor *actor) {
     __builtin_prefetch(actor->next);
@@ -65,7 +72,7 @@ static NOINLINE bool run_fiber(tyd_ctx *ctx) {
     if (!fiber->is_finished) return false;
     bool has_had_its_turn = fiber->hurries > 0;
     fiber_return(shard, ctx->actor);
-    if (UNLIKELY(actor_is_outdated(shard, ctx->actor))) catalog_switch_catch_up(shard, ctx->actor);
+    if (UNLIKELY(actor_is_outdated(shard, ctx->actor))) actor_switch(shard, ctx->actor);
     struct record *record = actor_extras(shard, ctx->actor)->record;
     if (record && pause_if_due(shard, record)) return false;
     if (LIKELY(!has_had_its_turn) || !ctx->actor->mailbox.first) return true;
@@ -86,14 +93,9 @@ static ALWAYS_INLINE bool take_next(tyd_ctx *ctx) {
     return true;
 }
 
-/* A transaction may have kept it from a reload. */
 static NOINLINE bool take_next_unless_paused(tyd_ctx *ctx, struct record *record) {
     struct shard *shard = ctx->shard;
     if (pause_if_due(shard, record)) return false;
-    if (UNLIKELY(actor_is_outdated(shard, ctx->actor)) && !is_member(shard, record)) {
-        catalog_switch_catch_up(shard, ctx->actor);
-        if (ctx->actor->flags & ACTOR_ENDING) return true;
-    }
     return take_next(ctx) && (ctx->actor->flags & ACTOR_HAS_FIBER || !pause_if_due(shard, record));
 }
 
@@ -149,8 +151,8 @@ static ALWAYS_INLINE void enter(tyd_ctx *ctx, struct actor *actor) {
     ctx->self = actor->id;
 }
 
-NOINLINE void turns_run(struct shard *shard) {
-    if (!shard->first_ready || UNLIKELY(shard->is_suspended)) return;
+/* It is compiled twice, so that only a core with outdated actors pays to look for them. */
+static ALWAYS_INLINE void run_ready(struct shard *shard, const bool is_switching) {
     profile_begin_handlers(shard);
     const uint32_t turn = (uint32_t)shard_limits(shard)->turn;
     const tyd_time began = shard_now(shard);
@@ -169,6 +171,10 @@ NOINLINE void turns_run(struct shard *shard) {
 
         for (uint32_t left = turn;;) {
             bool goes_on;
+            if (is_switching && UNLIKELY(actor_is_outdated(shard, actor))) {
+                actor_switch(shard, actor);
+                if (stride > 0) stride = stride_after_switch(shard, began, stride);
+            }
             if (UNLIKELY(actor->flags & (ACTOR_HAS_FIBER | ACTOR_ENDING))) {
                 if (stride == 0) {
                     ready_append(shard, actor);
@@ -200,6 +206,19 @@ NOINLINE void turns_run(struct shard *shard) {
     activity_set_running(&shard->activity, false);
     profile_end_handlers(shard);
     shard->is_behind = shard->first_ready != NULL;
+}
+
+static NOINLINE void run_while_switching(struct shard *shard) {
+    run_ready(shard, true);
+}
+
+NOINLINE void turns_run(struct shard *shard) {
+    if (!shard->first_ready || UNLIKELY(shard->is_suspended)) return;
+    if (UNLIKELY(shard_is_switching(shard))) {
+        run_while_switching(shard);
+    } else {
+        run_ready(shard, false);
+    }
 }
 
 void turn_start_early(struct shard *shard, struct actor *actor) {

@@ -10,6 +10,8 @@
 #include "persist/pause.h"
 #include "persist/records.h"
 #include "persist/transaction.h"
+#include "reload/actor_switch.h"
+#include "reload/switching.h"
 #include "request/deferred_replies.h"
 #include "request/watch.h"
 #include "scheduler/context.h"
@@ -65,6 +67,7 @@ void actor_start(tyd_ctx *ctx, struct envelope *envelope) {
     } else if (!actor->failure) {
         restart_note_success(shard, actor);
     }
+    if (actor->type->def.route == TYD_SERVICE) switching_note_service(shard, actor);
     if (actor->failure && actor->type->def.route == TYD_SERVICE &&
         !shard->turns->failed_service.type) {
         shard->turns->failed_service.type = actor->type->original;
@@ -84,7 +87,8 @@ void actor_run_stop_hooks(tyd_ctx *ctx) {
     whole_begin_hooks(ctx);
     for (; actor->parts_started > 0; actor->parts_started--) {
         const struct actor_part *part = &actor->type->parts[actor->parts_started - 1];
-        if (part->def.on_stop) part->def.on_stop(ctx, context_enter_hook(ctx, part, HOOK_STOP));
+        if (part->def.on_stop && !part_is_idle(ctx->shard, actor, actor->parts_started - 1U))
+            part->def.on_stop(ctx, context_enter_hook(ctx, part, HOOK_STOP));
     }
     whole_end_hooks(ctx, had_failed ? TYD_OK : actor->failure);
 }
@@ -150,11 +154,8 @@ static void end_for_now(struct shard *shard, struct actor *actor) {
 /* A restart is on the latest code, with the state that the actor was spawned with. */
 static bool renew_state(struct shard *shard, struct actor *actor) {
     const struct restart_state *self = actor_extras(shard, actor)->restart_state;
-    struct catalog *own = actor->type->catalog;
-    if (own != shard->catalog) {
-        if (!state_upgrade(shard, actor)) return false;
-        hold_release(&own->holds);
-    }
+    if (actor_is_outdated(shard, actor) && !actor_switch_to_restart(shard, actor)) return false;
+    if (!late_parts_reset(shard, actor)) return false;
     if (!actor->state) return true;
     memset(actor->state, 0, actor->type->state_size);
     return state_init(shard, actor, tyd_bytes_of(self->state, self->state_size), self->layout) ==
@@ -168,6 +169,7 @@ void actor_end(struct shard *shard, struct actor *actor) {
                        !extras->has_heir && !extras->is_moving;
     if (may_restart && renew_state(shard, actor) && restart_schedule(shard, actor)) return;
 
+    if (actor->type->def.route == TYD_SERVICE) switching_note_service(shard, actor);
     counter_subtract(&shard->metrics.actors, 1);
     struct catalog *held = actor_is_outdated(shard, actor) ? actor->type->catalog : NULL;
     if (actor->type->def.is_persistent || type_roams(shard->shared, actor->type)) {
@@ -183,5 +185,5 @@ void actor_end(struct shard *shard, struct actor *actor) {
         if (extras) watches_answer(shard, actor);
         actor_vacate(shard, actor, actor->id, actor->flags & ACTOR_ID_IS_LENT, TYD_STOPPED);
     }
-    if (held) hold_release(&held->holds);
+    if (held) switching_note_departure(shard, held);
 }

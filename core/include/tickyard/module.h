@@ -25,11 +25,17 @@ typedef tyd_status tyd_export_guard_fn(const tyd_export_def *earlier, const tyd_
 
 typedef struct tyd_export_guard_def {
     tyd_export_guard_fn *fn;
+    /* By default no reload may retire an export of that kind. With this, `fn` is asked, with NULL
+     * for `later`. */
+    bool judges_removal;
 } tyd_export_guard_def;
 
 /* An item for TYD_EXPORTS, of the module that uses exports of that kind. */
-#define TYD_EXPORT_GUARD(kind, function) \
-    { "guard", (kind), &(const tyd_export_guard_def){(function)}, sizeof(tyd_export_guard_def) }
+#define TYD_EXPORT_GUARD(kind, function)                                  \
+    {                                                                     \
+        "guard", (kind), &(const tyd_export_guard_def){.fn = (function)}, \
+            sizeof(tyd_export_guard_def)                                  \
+    }
 
 typedef enum tyd_setting_kind {
     TYD_TEXT = 0,
@@ -58,7 +64,7 @@ typedef struct tyd_module_def {
 
     /* Each core has its own zeroed state of this size, and runs each hook once with it: `on_start`
      * in load order before any actor runs, `on_stop` in reverse after all have stopped. An error
-     * from `on_start` fails the runtime's start. */
+     * from `on_start` fails the runtime's start, or the load into a running one. */
     size_t state_size;
     tyd_status (*on_start)(tyd_ctx *ctx, void *state);
     void (*on_stop)(tyd_ctx *ctx, void *state);
@@ -68,7 +74,8 @@ typedef struct tyd_module_def {
 
     /* Runs once, in load order, when all modules are loaded and before any core starts. It may
      * block, to read files for tyd_module_share. It has no state, and its wall clock reads 0. An
-     * error means that the module's input is bad: log why. */
+     * error means that the module's input is bad: log why. For a load into a running runtime it
+     * runs beside the cores, so it can reach no actor: what it sends gives TYD_STOPPED. */
     tyd_status (*on_prepare)(tyd_ctx *ctx);
     /* Frees what was shared, on any thread, once no core can see it. */
     void (*free_shared)(void *data);
@@ -146,7 +153,8 @@ typedef struct tyd_export {
 } tyd_export;
 
 /* Lists the exports of all modules, from index 0, then NULL. An index names the same export on
- * every core for the whole run. Use the result only until the handler returns or awaits. */
+ * every core for the whole run. While a reload has retired that, its kind and name are "". Use the
+ * result only until the handler returns or awaits. */
 TYD_API const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index);
 
 typedef struct tyd_scope {

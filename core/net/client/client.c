@@ -59,7 +59,8 @@ static struct client *add(struct gateway *gateway, struct session *session) {
 }
 
 static void welcome(struct gateway *gateway, struct client *client) {
-    if (gateway->admission->has_login_gate) gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
+    if (gateway->shard->catalog->has_login_gate)
+        gateway_wait(gateway, &client->login_wait, WAIT_LOGIN);
     atomic_fetch_add(&gateway->admission->clients, 1);
     announce(gateway, client, TYD_CLIENT_CONNECTED);
 }
@@ -173,6 +174,7 @@ void client_free_parts(struct gateway *gateway, struct client *client) {
     client->session = NULL;
     if (client->connection) client->connection->owes_goodbye = false;
     client->actors = NULL;
+    client->route_slots = 0;
 }
 
 void client_end(struct gateway *gateway, struct client *client, tyd_parting parting,

@@ -45,7 +45,7 @@ static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64
 tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_name,
                            tyd_actor actor) {
     const struct runtime_shared *shared = ctx->shard->shared;
-    const struct actor_type *type = catalog_find_type(&shared->first_catalog, type_name);
+    const struct actor_type *type = catalog_find_type(ctx->shard->catalog, type_name);
     if (!type || type->def.route != TYD_BOUND ||
         !(!actor.bits || id_is_near(shared, actor.bits) || id_is_far(shared, actor.bits)))
         return TYD_INVALID;
@@ -79,7 +79,7 @@ static tyd_status claim(struct names *accounts, const actor_name *account, uint6
 static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
     struct shard *shard = ctx->shard;
     const struct gateway *gateway = shard->gateway;
-    if (!gateway || !gateway->admission->has_login_gate) {
+    if (!gateway || !gateway->admission->has_accounts) {
         shard_warn(shard, ctx->handler->module,
                    "there is no login gate to open; give the module .login_gate = true");
         return TYD_INVALID;

@@ -32,6 +32,7 @@ static void lose(struct transport *transport, struct connection *connection) {
 }
 
 static void end_stranger(struct transport *transport, struct waiter *waiter) {
+    if (!transport->shard->catalog->has_login_gate) return; /* a reload has taken it away */
     counter_add(&transport->shard->metrics.limit_login_timeout, 1);
     client_end(gateway_of(transport), CONTAINER_OF(waiter, struct client, login_wait),
                TYD_PARTED_NO_LOGIN, TYD_OK);

@@ -10,9 +10,15 @@
 /* Where the client keeps its actor of a type. NULL if memory runs out. */
 static uint64_t *actor_slot(struct shard *shard, struct client *client,
                             const struct actor_type *type) {
-    if (UNLIKELY(!client->actors))
-        client->actors = calloc(shard->catalog->route_slots, sizeof *client->actors);
-    return client->actors ? &client->actors[type->route_slot] : NULL;
+    if (UNLIKELY(type->route_slot >= client->route_slots)) {
+        size_t count = shard->catalog->route_slots;
+        uint64_t *grown = realloc(client->actors, count * sizeof *grown);
+        if (!grown) return NULL;
+        memset(grown + client->route_slots, 0, (count - client->route_slots) * sizeof *grown);
+        client->actors = grown;
+        client->route_slots = (uint16_t)count;
+    }
+    return &client->actors[type->route_slot];
 }
 
 static struct actor *running_actor(const struct shard *shard, uint64_t id) {
@@ -36,7 +42,7 @@ static tyd_status find_receiver(struct gateway *gateway, struct client *client, 
     if (UNLIKELY(shard->is_suspended)) return TYD_UNAVAILABLE;
     uint16_t handler;
     tyd_status status = catalog_match(catalog, type, header.opcode, header.body_size, &handler);
-    bool is_shut_out = gateway->admission->has_login_gate && !client->is_logged_in;
+    bool is_shut_out = catalog->has_login_gate && !client->is_logged_in;
     if (is_shut_out && !catalog->handlers[handler].before_login) return TYD_NOT_LOGGED_IN;
     if (status != TYD_OK) return status;
 
@@ -126,9 +132,9 @@ void routes_forget(struct gateway *gateway, struct client *client) {
     for (size_t i = NO_TYPE + 1; client->actors && i < catalog->type_count; i++) {
         const struct actor_type *type = catalog->types[i];
         if (type->def.route == TYD_BOUND)
-            directory_count_client(shard, client->actors[type->route_slot], -1);
+            directory_count_client(shard, client_actor(client, type), -1);
         if (type->def.route != TYD_PER_CLIENT) continue;
-        struct actor *actor = running_actor(shard, client->actors[type->route_slot]);
+        struct actor *actor = running_actor(shard, client_actor(client, type));
         if (actor) actor_retire(shard, actor, 0);
     }
 }

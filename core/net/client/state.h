@@ -32,12 +32,13 @@ struct client {
     struct credit credit;
     struct connection *connection; /* NULL while it is away */
     struct session *session;       /* NULL unless it has said hello */
-    uint64_t *actors;              /* by route slot; NULL until one is set */
+    uint64_t *actors;              /* by route slot */
     uint64_t frames_taken;
     bool has_ended;
     bool is_logged_in;
     bool is_websocket;
     bool is_encrypted;
+    uint16_t route_slots;                        /* that `actors` has room for */
     enum { STAYS, IS_TO_MOVE, IS_OFFERED } move; /* to another node */
     uint16_t next_node;                          /* that it is offered to */
     tyd_time move_at;
@@ -98,6 +99,11 @@ static inline struct client *client_find(const struct gateway *gateway, uint64_t
 static inline bool client_is_reachable(const struct client *client) {
     return client && !client->has_ended &&
            (client->session || client->connection->state == CONNECTION_OPEN);
+}
+
+/* The one that it keeps of a type that has a route slot, or 0. */
+static inline uint64_t client_actor(const struct client *client, const struct actor_type *type) {
+    return type->route_slot < client->route_slots ? client->actors[type->route_slot] : 0;
 }
 
 /* As output_send. One that is held is refused now if its client is known to have gone. */

@@ -16,6 +16,13 @@ static struct allowance allowance_of(const tyd_limits *limits, int64_t burst) {
                               interval_of(limits->address_rate)};
 }
 
+bool admission_make_accounts(struct admission *self, const struct runtime_shared *shared) {
+    /* A login's claim may outlast its client by a moment. */
+    int64_t most = shared->cluster ? shared->limits.accounts : 2 * shared->limits.clients;
+    if (!self->has_accounts && names_init(&self->accounts, (size_t)most)) self->has_accounts = true;
+    return self->has_accounts;
+}
+
 tyd_status admission_open(struct admission *self, const struct runtime_shared *shared,
                           const tyd_limits *given, tyd_error *error) {
     const tyd_limits *limits = &shared->limits;
@@ -26,11 +33,7 @@ tyd_status admission_open(struct admission *self, const struct runtime_shared *s
         int64_t most_slots = MAX((int64_t)self->client_limit * 3 / 4, 1);
         self->for_others.clients = MIN(self->for_others.clients, most_slots);
     }
-    for (size_t i = 0; i < shared->first_catalog.module_count; i++)
-        self->has_login_gate |= shared->first_catalog.modules[i]->login_gate;
-    /* A login's claim may outlast its client by a moment. */
-    int64_t accounts = shared->cluster ? limits->accounts : 2 * limits->clients;
-    if (self->has_login_gate && !names_init(&self->accounts, (size_t)accounts))
+    if (shared->first_catalog.has_login_gate && !admission_make_accounts(self, shared))
         return FAIL_NO_MEMORY(error);
     return upgrade_check_pages(&shared->first_catalog, limits, error);
 }

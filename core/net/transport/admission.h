@@ -21,7 +21,7 @@ struct allowance {
 
 struct admission {
     struct listeners listeners;
-    bool has_login_gate;
+    _Atomic bool has_accounts; /* since some catalog has had a login gate */
     struct allowed_origins origins;
     struct names accounts;
     uint64_t client_limit;
@@ -52,6 +52,8 @@ struct client_slot {
  * defaults. TYD_LIMIT for a page that is too large, TYD_NO_MEMORY. */
 tyd_status admission_open(struct admission *self, const struct runtime_shared *shared,
                           const tyd_limits *given, tyd_error *error);
+/* Unless it has them. False if memory runs out. */
+bool admission_make_accounts(struct admission *self, const struct runtime_shared *shared);
 void admission_free(struct admission *self);
 
 const struct allowance *admission_allowance(const struct admission *self, const endpoint *peer);

@@ -59,9 +59,9 @@ void handshake_set_deadline(struct transport *transport, struct connection *conn
 
 static void start_deadline(struct transport *transport, struct connection *connection) {
     const tyd_limits *limits = shard_limits(transport->shard);
-    tyd_duration most = connection->slot.is_spare              ? limits->frame_timeout
-                        : transport->admission->has_login_gate ? limits->login_timeout
-                                                               : TYD_FOREVER;
+    tyd_duration most = connection->slot.is_spare                   ? limits->frame_timeout
+                        : transport->shard->catalog->has_login_gate ? limits->login_timeout
+                                                                    : TYD_FOREVER;
     handshake_set_deadline(transport, connection, time_after(shard_now(transport->shard), most));
 }
 

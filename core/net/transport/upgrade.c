@@ -113,7 +113,7 @@ static tyd_page_def page_of(const tyd_export_def *export) {
 tyd_status upgrade_check_pages(const struct catalog *catalog, const tyd_limits *limits,
                                tyd_error *error) {
     for (size_t i = 0; i < catalog->export_count; i++) {
-        const tyd_export *export = &catalog->exports[i];
+        const tyd_export *export = &catalog->exports[i].shown;
         size_t size =
             strcmp(export->def.kind, "page") == 0 ? page_of(&export->def).content.size : 0;
         if (size <= (size_t)limits->output_bytes) continue;

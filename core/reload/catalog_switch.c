@@ -196,6 +196,7 @@ tyd_time catalog_switch_deadline(struct shard *shard) {
 void catalog_switch_validate(const struct shard *shard) {
     const struct switching *self = shard->switching;
     uint64_t actors[CATALOGS_LEFT_MAX] = {0};
+    CHECK(atomic_load(&shard->catalog->holds.count) > 0);
     FOR_EACH_ACTOR (actor, &shard->actors) {
         if (!actor_is_outdated(shard, actor)) continue;
         size_t at = 0;

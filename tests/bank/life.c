@@ -134,7 +134,7 @@ static operation draw_operation(void) {
 }
 
 static void reload(void) {
-    tyd_reload_def def = {"bank", &tyd_module};
+    tyd_reload_def def = {"bank", .module = &tyd_module};
     tyd_reload_result result;
     CHECK(tyd_runtime_reload(tyd_sim_runtime(run.sim), &def, 1, &result, NULL) == TYD_OK);
     CHECK(result.actors_failed == 0);

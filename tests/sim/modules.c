@@ -61,7 +61,7 @@ Test(modules, a_wrong_descriptor_is_refused_with_its_cause_and_leaves_nothing) {
                .exports = TYD_EXPORTS({"kind", "x", "", 1}));
     OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = good}, NULL));
     OK(tyd_runtime_start(stage.runtime, NULL));
-    expect_refusal((tyd_load_def){.module = good}, "before the runtime is prepared or started");
+    expect_refusal((tyd_load_def){.module = good}, "is loaded already");
     close_stage();
 }
 

@@ -39,6 +39,7 @@ Test(own_metrics, are_read_by_core_or_as_a_sum_and_outlast_a_reload) {
         EXPECT(read_metric(TYD_ALL_CORES, "module_gold"), 4);
         EXPECT(tyd_metric_read(stage.runtime, 0, "balance", &value), TYD_NOT_FOUND);
         EXPECT(tyd_metric_read(stage.runtime, 0, "module_", &value), TYD_NOT_FOUND);
-        OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"bank", &bank}, 1, NULL, NULL));
+        OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"bank", .module = &bank}, 1, NULL,
+                              NULL));
     }
 }

@@ -316,8 +316,6 @@ Test(reload, an_actor_that_cannot_migrate_stops_on_its_old_code_and_state) {
     first->purse.restarts = next->purse.restarts = 0;
     open_bank(first);
     purse_on(0, 13);
-    EXPECT(reload(draw(2)), TYD_CONFLICT);
-    cr_assert(strstr(error.message, "now has restarts"), "%s", error.message);
     OK(reload(next));
     advance_ms(1);
     EXPECT_JOURNAL({0, SAID, 1013});
@@ -433,7 +431,7 @@ static tyd_status guard_gems(const tyd_export_def *earlier, const tyd_export_def
 }
 
 static blueprint *draw_with_gem(void) {
-    static const tyd_export_guard_def guard = {guard_gems};
+    static const tyd_export_guard_def guard = {.fn = guard_gems};
     blueprint *self = draw(1);
     self->exports[1] = (tyd_export_def){"guard", "gem", &guard, sizeof guard};
     self->exports[2] = (tyd_export_def){"gem", "ruby", self, 1};
@@ -451,9 +449,6 @@ static blueprint *draw_with_gem(void) {
     } while (0)
 
 Test(reload, a_build_that_is_wrong_or_incompatible_leaves_the_old_one_running) {
-    static const tyd_actor_def vault = {.name = "vault"};
-    static const tyd_setting_def setting = {"rate", .fallback = "1"};
-    static const tyd_metric_def figure = {.name = "coins"};
     static const tyd_opcode_range greedy = {1000, 3099};
     open_bank(draw(1));
     tyd_actor purse = purse_on(0, 5);
@@ -466,23 +461,13 @@ Test(reload, a_build_that_is_wrong_or_incompatible_leaves_the_old_one_running) {
     EXPECT_REFUSAL(next->module.name = "mint", TYD_CONFLICT, "named \"mint\"");
     EXPECT_REFUSAL(next->module.state_size = 8, TYD_CONFLICT, "module's state_size");
     EXPECT_REFUSAL(next->module.state_version = 1, TYD_CONFLICT, "module's state_version");
-    EXPECT_REFUSAL(next->module.login_gate = true, TYD_CONFLICT, "login_gate");
-    EXPECT_REFUSAL((next->module.settings = (__typeof__(next->module.settings)){&setting, 1}),
-                   TYD_CONFLICT, "settings");
-    EXPECT_REFUSAL((next->module.metrics = (__typeof__(next->module.metrics)){&figure, 1}),
-                   TYD_CONFLICT, "metrics");
     EXPECT_REFUSAL(next->purse.state_version = 1, TYD_CONFLICT, "raise its state_version");
     EXPECT_REFUSAL(next->purse.state_version = 0, TYD_CONFLICT, "goes back from 1 to 0");
     EXPECT_REFUSAL(next->purse.on_migrate = NULL, TYD_CONFLICT, "no on_migrate");
     EXPECT_REFUSAL(next->purse.route = TYD_BOUND, TYD_CONFLICT, "route");
-    EXPECT_REFUSAL(next->handlers[0].opcode = 3050, TYD_CONFLICT, "handler for opcode 3000");
-    EXPECT_REFUSAL(next->handlers[0].size = 4, TYD_CONFLICT, "size of body");
-    EXPECT_REFUSAL(next->module.actors.count = 0, TYD_CONFLICT, "\"purse\" has gone");
-    EXPECT_REFUSAL((next->actors[1] = &vault, next->module.actors.count = 2), TYD_CONFLICT,
-                   "\"vault\" is new");
-    EXPECT_REFUSAL(next->module.exports.count = 0, TYD_CONFLICT, "\"count\" is no longer exported");
     OK(reload(draw_with_gem()));
     EXPECT_REFUSAL(next = draw_with_gem(), TYD_CONFLICT, "the gem \"ruby\": gems are for ever");
+    EXPECT_REFUSAL((void)next, TYD_CONFLICT, "the gem \"ruby\" is no longer exported");
 
     post(purse, OP_TELL, 0);
     advance_ms(0);

@@ -97,7 +97,7 @@ Test(reload_shared, a_part_that_is_loaded_but_never_starts_keeps_what_was_saved)
     starts_slowly = true;
     tyd_actor starting = ann();
     advance_ms(10);
-    OK(RELOAD({"gold", &gold_2}));
+    OK(RELOAD({"gold", .module = &gold_2}));
     stop(starting);
     EXPECT(anns_gold(), 500);
     EXPECT(last_cause, TYD_FROM_STORE);
@@ -108,7 +108,7 @@ Test(reload_shared, an_actor_that_cannot_migrate_is_saved_as_it_was) {
     post(ann(), OP_ADD, 7);
     advance_ms(1);
     refuses = true;
-    OK(RELOAD({"gold", &gold_2}));
+    OK(RELOAD({"gold", .module = &gold_2}));
     EXPECT(last_cause, TYD_FROM_STORE);
     advance_ms(10);
     EXPECT(metric("persistent_actors"), 0);
@@ -118,13 +118,13 @@ Test(reload_shared, an_actor_that_cannot_migrate_is_saved_as_it_was) {
 
 Test(reload_shared, modules_that_are_built_for_each_other_reload_only_together) {
     give_ann_500();
-    EXPECT(RELOAD({"heroes", &heroes_2}), TYD_CONFLICT);
+    EXPECT(RELOAD({"heroes", .module = &heroes_2}), TYD_CONFLICT);
     cr_assert(strstr(error.message, "\"gold\" is built for state_version 1"), "%s", error.message);
-    EXPECT(RELOAD({"gold", &gold_for_heroes_2}), TYD_CONFLICT);
-    EXPECT(RELOAD({"gold", &gold_2}, {"gold", &gold_2}), TYD_INVALID);
-    EXPECT(RELOAD({"gold", &gold_2}, {"heroes", &gold_2}), TYD_CONFLICT);
+    EXPECT(RELOAD({"gold", .module = &gold_for_heroes_2}), TYD_CONFLICT);
+    EXPECT(RELOAD({"gold", .module = &gold_2}, {"gold", .module = &gold_2}), TYD_INVALID);
+    EXPECT(RELOAD({"gold", .module = &gold_2}, {"heroes", .module = &gold_2}), TYD_CONFLICT);
     EXPECT(last_cause, 0);
-    OK(RELOAD({"gold", &gold_for_heroes_2}, {"heroes", &heroes_2}));
+    OK(RELOAD({"gold", .module = &gold_for_heroes_2}, {"heroes", .module = &heroes_2}));
     EXPECT(last_cause, TYD_FROM_RELOAD);
     EXPECT(anns_gold(), 500);
 }

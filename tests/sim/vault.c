@@ -190,7 +190,8 @@ void crash_for(tyd_duration downtime) {
 }
 
 void reload_fame(void) {
-    OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"fame", &fame}, 1, NULL, NULL));
+    OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){"fame", .module = &fame}, 1, NULL,
+                          NULL));
 }
 
 tyd_actor vault_of(const char *key) {
@@ -258,7 +259,7 @@ tyd_status ask_from_vault(tyd_ctx *ctx, const char *key, uint16_t opcode, tyd_by
 }
 
 tyd_status try_to_reload_vaults(tyd_error *error) {
-    tyd_reload_def def = {"vaults", build_as_planned(1)};
+    tyd_reload_def def = {"vaults", .module = build_as_planned(1)};
     return tyd_runtime_reload(stage.runtime, &def, 1, NULL, error);
 }
 

@@ -402,7 +402,7 @@ void market_load(tyd_runtime *runtime) {
 
 /* It is refused while the store is down. */
 void market_reload(tyd_runtime *runtime) {
-    tyd_runtime_reload(runtime, &(tyd_reload_def){"market", &module}, 1, NULL, NULL);
+    tyd_runtime_reload(runtime, &(tyd_reload_def){"market", .module = &module}, 1, NULL, NULL);
 }
 
 void market_stir(tyd_sim *sim, uint32_t choice) {

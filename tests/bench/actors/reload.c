@@ -44,8 +44,8 @@ int main(int argc, char **argv) {
 
     stopwatch watch = {0};
     stopwatch_start(&watch);
-    REQUIRE(tyd_runtime_reload(runtime, &(tyd_reload_def){"idlers", &new_build}, 1, NULL, NULL) ==
-            TYD_OK);
+    REQUIRE(tyd_runtime_reload(runtime, &(tyd_reload_def){"idlers", .module = &new_build}, 1, NULL,
+                               NULL) == TYD_OK);
     stopwatch_stop(&watch, bench_number("actors"));
     REQUIRE(migrations == watch.operations);
     bench_report(stopwatch_mean(&watch));

@@ -55,3 +55,12 @@ function(tickyard_add_library name file_name)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   install(TARGETS tickyard_${name} EXPORT tickyard)
 endfunction()
+
+# Sets `variable` to a file's bytes as the items of a C array. CMake runs again when it changes.
+function(tickyard_read_as_c path variable)
+  cmake_path(NORMAL_PATH path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
+  set(${variable} "${bytes}" PARENT_SCOPE)
+endfunction()

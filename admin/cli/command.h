@@ -28,4 +28,4 @@ typedef struct {
 } command;
 
 extern const command run_command, demo_command, check_command, sim_command, bots_command,
-    ctl_command, new_command, gen_command, talk_command, store_command;
+    ctl_command, new_command, gen_command, talk_command, store_command, test_command;

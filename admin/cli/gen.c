@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "annotations.h"
 #include "arguments.h"
 
 /* The first are in the order of the languages. */
@@ -10,6 +11,7 @@ static const flag gen_flags[] = {
     {"--c", "DIR", "Write typed handlers, calls and pushes there. CMake does this for a module"},
     {"--csharp", "DIR", "Write a typed C# client there"},
     {"--typescript", "DIR", "Write a typed TypeScript client there"},
+    {"--lua", "DIR", "Write annotations there for the Lua language server, with those of the API"},
     {"--imports", "DIR", "Look for imports there too, and not only beside each FILE; repeatable"},
     {0},
 };
@@ -33,9 +35,10 @@ static int run_gen(const arguments *given) {
             problems_add(&faults, COMMAND_LINE, "%s: give a folder", gen_flags[which].name);
     }
     if (!has_language)
-        problems_add(&faults, COMMAND_LINE,
-                     "say what to write, and where: --c DIR, --csharp DIR or --typescript DIR");
-    gen_run(def, &faults);
+        problems_add(
+            &faults, COMMAND_LINE,
+            "say what to write, and where: --c DIR, --csharp DIR, --typescript DIR or --lua DIR");
+    annotations_generate(def, &faults);
     return problems_finish(&faults) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 

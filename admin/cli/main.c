@@ -9,7 +9,7 @@
 #include "process.h"
 
 static const command *const commands[] = {
-    &run_command, &demo_command, &new_command,  &gen_command, &check_command,
+    &run_command, &demo_command, &new_command,  &gen_command, &check_command, &test_command,
     &sim_command, &talk_command, &bots_command, &ctl_command, &store_command};
 
 static void print_overview(FILE *stream) {

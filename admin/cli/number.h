@@ -10,5 +10,7 @@ typedef struct {
     bool allows_fractions;
 } number_range;
 
+#define SEED_RANGE ((number_range){.max = 9007199254740991.0})
+
 /* Leaves `*value` alone if it fails. TYD_INVALID. */
 tyd_status number_parse(const char *text, number_range range, double *value, tyd_error *error);

@@ -6,8 +6,6 @@
 #include "sim/director.h"
 #include "sim/scenario_file.h"
 
-#define SEED_MAX 9007199254740991.0
-
 static const flag sim_flags[] = {
     {"--module", "NAME|PATH", "Load a module; repeat for more. Replaces the file's list"},
     {"--seed", "N", "In place of the file's"},
@@ -24,7 +22,7 @@ static int sim(const arguments *given) {
         return EXIT_BAD_INPUT;
     }
     bool prints_json = arguments_want_json(given, !isatty(STDOUT_FILENO), &faults);
-    double seed = arguments_number(given, "--seed", (number_range){.max = SEED_MAX}, -1, &faults);
+    double seed = arguments_number(given, "--seed", SEED_RANGE, -1, &faults);
     char *text = text_read((text_source){.path = path}, &faults);
     cJSON *root = json_parse(text, path, &faults);
     scenario story;

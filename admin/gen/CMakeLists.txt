@@ -1,5 +1,5 @@
 add_library(tickyard_generators STATIC
-  clashes.c codecs.c comment.c emit_c.c emit_csharp.c emit_typescript.c gen.c)
+  clashes.c codecs.c comment.c emit_c.c emit_csharp.c emit_lua.c emit_typescript.c gen.c)
 target_link_libraries(tickyard_generators PUBLIC tickyard_schema)
 
 add_executable(tickyard_gen main.c)

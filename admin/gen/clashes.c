@@ -9,7 +9,8 @@
 /* A client has one more for an rpc that can go with no reply. */
 static const char *code_name(schema *all, const schema_method *method, language which,
                              bool is_send) {
-    if (which == LANGUAGE_C) return name_joined(all, method->title, "_", name_in_snake_case);
+    if (which == LANGUAGE_C || which == LANGUAGE_LUA)
+        return name_joined(all, method->title, "_", name_in_snake_case);
     return schema_format(all, "%s%s%s.%s%s", method->file->package,
                          method->file->package[0] ? "." : "",
                          method->service ? method->service : "", is_send ? "Send" : "",
@@ -29,7 +30,7 @@ static void check_method(schema *all, const schema_method *method, language whic
                          "%s and %s, at %s:%d, would have one name in the code; rename one",
                          method->title, other->title, other->file->name, other->line);
     }
-    if (which == LANGUAGE_C || !method->service) return;
+    if (which == LANGUAGE_C || which == LANGUAGE_LUA || !method->service) return;
     const char *member = name_in_pascal_case(all, method->name), *package = method->file->package;
     if (!isalpha((unsigned char)member[0]) ||
         (which == LANGUAGE_TYPESCRIPT && strcmp(member, "Constructor") == 0))

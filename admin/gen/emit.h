@@ -34,3 +34,4 @@ void emit_c_header(const emitter *self);
 void emit_c_source(const emitter *self);
 void emit_csharp(const emitter *self);
 void emit_typescript(const emitter *self);
+void emit_lua(const emitter *self);

@@ -21,6 +21,7 @@ static const output outputs[LANGUAGES][2] = {
     [LANGUAGE_C] = {{".tyd.h", true, emit_c_header}, {".tyd.c", true, emit_c_source}},
     [LANGUAGE_CSHARP] = {{".Tickyard.cs", false, emit_csharp}},
     [LANGUAGE_TYPESCRIPT] = {{"_tickyard.ts", false, emit_typescript}},
+    [LANGUAGE_LUA] = {{".proto.lua", true, emit_lua}},
 };
 
 /* Those that lead to the last name. A failure shows when something is written there. */
@@ -76,6 +77,16 @@ static void generate(schema *all, const gen_def *def, language which, problems *
     protoc_generate(arguments, schema_pack(all, plain), faults);
 }
 
+/* Lua needs no codecs. */
+static void annotate(schema *all, const gen_def *def, language which, problems *faults) {
+    for (size_t i = 0; i < all->set->n_files; i++) {
+        const Pb__File *file = all->set->files[i];
+        if (strcmp(file->name, OPTIONS_FILE) != 0 &&
+            strcmp(file->name, "google/protobuf/descriptor.proto") != 0)
+            write_file(all, file, which, def->folders[which], faults);
+    }
+}
+
 bool gen_run(gen_def def, problems *faults) {
     tyd_bytes descriptors = protoc_parse(def.input, faults);
     schema all = {0};
@@ -85,7 +96,8 @@ bool gen_run(gen_def def, problems *faults) {
         if (def.folders[which]) clashes_find(&all, which, faults);
     }
     for (language which = 0; which < LANGUAGES && faults->count == 0; which++) {
-        if (def.folders[which]) generate(&all, &def, which, faults);
+        if (def.folders[which])
+            (which == LANGUAGE_LUA ? annotate : generate)(&all, &def, which, faults);
     }
     schema_free(&all);
     return faults->count == 0;

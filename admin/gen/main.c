@@ -1,6 +1,6 @@
 /* `tickyard gen` as CMake runs it, which builds before the command does, and without it:
  *
- *   gen c|csharp|typescript FOLDER NAME [ARGUMENT FOR PROTOC]...
+ *   gen c|csharp|typescript|lua FOLDER NAME [ARGUMENT FOR PROTOC]...
  *
  * It makes the code for that one file. */
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 enum { AT_LANGUAGE = 1, AT_FOLDER, AT_NAME };
 
 int main(int count, char **words) {
-    static const char *const names[LANGUAGES] = {"c", "csharp", "typescript"};
+    static const char *const names[LANGUAGES] = {"c", "csharp", "typescript", "lua"};
     for (language which = 0; count > AT_NAME && which < LANGUAGES; which++) {
         if (strcmp(words[AT_LANGUAGE], names[which]) != 0) continue;
         gen_def def = {.only = words[AT_NAME]};

@@ -3,7 +3,7 @@
 
 #include "schema/schema.h"
 
-typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_TYPESCRIPT, LANGUAGES } language;
+typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_TYPESCRIPT, LANGUAGE_LUA, LANGUAGES } language;
 
 /* "BuildOrder" gives "build_order" and "BUILD_ORDER". What is no letter or digit becomes "_". */
 char *name_in_snake_case(schema *all, const char *name);

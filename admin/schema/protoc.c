@@ -12,7 +12,8 @@
 
 #include "support/must.h"
 
-extern const char options_proto[];
+extern const char options_proto[], standard_descriptors[];
+extern const unsigned standard_descriptors_size;
 
 void protoc_add(protoc_arguments *self, const char *format, ...) {
     char *word;
@@ -100,6 +101,9 @@ static bool run(protoc_arguments arguments, problems *faults) {
 
 tyd_bytes protoc_parse(protoc_arguments arguments, problems *faults) {
     int options = file_with(tyd_text(options_proto)), output = file_with(tyd_text(""));
+    /* protoc looks there for a file that no folder has. */
+    int standard = file_with(tyd_bytes_of(standard_descriptors, standard_descriptors_size));
+    protoc_add(&arguments, "--descriptor_set_in=/proc/self/fd/%d", standard);
     protoc_add(&arguments, "-I" OPTIONS_FILE "=/proc/self/fd/%d", options);
     protoc_add(&arguments, "--descriptor_set_out=/proc/self/fd/%d", output);
     protoc_add(&arguments, "--include_imports");
@@ -107,6 +111,7 @@ tyd_bytes protoc_parse(protoc_arguments arguments, problems *faults) {
     size_t size = run(arguments, faults) ? (size_t)lseek(output, 0, SEEK_END) : 0;
     void *bytes = must_allocate(size, 1);
     must_have(pread(output, bytes, size, 0) == (ssize_t)size ? bytes : NULL);
+    close(standard);
     close(options);
     close(output);
     return tyd_bytes_of(bytes, size);

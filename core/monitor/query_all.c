@@ -15,6 +15,15 @@ static bool await(struct core_query *query, const counter *slices, uint64_t seen
     return true;
 }
 
+/* In a simulation the cores run on this thread. */
+static bool step_until_done(tyd_runtime *runtime, struct core_query *query) {
+    tyd_time deadline = runtime->driver->now(runtime) + LONGEST;
+    while (!atomic_load(&query->is_done)) {
+        if (!runtime->driver->await(runtime, &query->done, deadline)) return false;
+    }
+    return true;
+}
+
 tyd_status query_all(answers *self, tyd_runtime *runtime, uint32_t core, question asked) {
     *self = (answers){.core_count = runtime->shared.core_count};
     uint64_t slices[TYD_CORES_MAX] = {0};
@@ -35,7 +44,9 @@ tyd_status query_all(answers *self, tyd_runtime *runtime, uint32_t core, questio
     tyd_time began = clock_monotonic();
     for (uint32_t i = 0; i < self->core_count; i++) {
         if (!self->queries[i] ||
-            await(self->queries[i], &runtime->cores[i].queries.slices, slices[i], began))
+            (runtime->driver->has_threads
+                 ? await(self->queries[i], &runtime->cores[i].queries.slices, slices[i], began)
+                 : step_until_done(runtime, self->queries[i])))
             continue;
         core_query_release(self->queries[i]);
         self->queries[i] = NULL;

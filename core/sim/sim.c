@@ -11,9 +11,6 @@
 #include "sim/steps.h"
 #include "store/sqlite.h"
 
-/* 1 January 2030, at midnight UTC. */
-#define FIRST_WALL_TIME TYD_SEC(1893456000)
-
 static tyd_status launch(tyd_runtime *runtime, tyd_error *error) {
     tyd_sim *sim = runtime->driver_state;
     sim->running_cores = runtime->shared.core_count;
@@ -66,7 +63,7 @@ tyd_status tyd_sim_create(const tyd_sim_def *def, tyd_sim **made, tyd_error *err
     tyd_sim *sim = calloc(1, sizeof *sim);
     if (!sim) return FAIL_NO_MEMORY(error);
     sim->world.random.state = def->seed;
-    sim->world.wall_offset = FIRST_WALL_TIME;
+    sim->world.wall_offset = TYD_SIM_FIRST_WALL_TIME;
     sim->stalls = def->stalls;
 
     tyd_runtime_def runtime_def = {.cores = MAX(def->cores, 1),

@@ -11,7 +11,7 @@ set_tests_properties(package.help package.install package.proto package.manual p
 
 # Gives the linters the template's flags.
 add_library(template_sources OBJECT EXCLUDE_FROM_ALL
-  ${PROJECT_SOURCE_DIR}/packaging/template/starter.c ${PROJECT_SOURCE_DIR}/packaging/template/test.c)
+  ${PROJECT_SOURCE_DIR}/packaging/template/c/starter.c ${PROJECT_SOURCE_DIR}/packaging/template/c/test.c)
 target_link_libraries(template_sources PRIVATE tickyard::tickyard)
 tickyard_add_proto(template_sources ${PROJECT_SOURCE_DIR}/packaging/template/protocol.proto
   ${PROJECT_SOURCE_DIR}/packaging/template/saved.proto)

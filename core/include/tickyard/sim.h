@@ -39,7 +39,10 @@ TYD_API tyd_time tyd_sim_now(const tyd_sim *sim);
  * that it takes. From a work function it holds up only that worker. */
 TYD_API void tyd_sim_spend(tyd_sim *sim, tyd_duration duration);
 
-/* Makes the wall clock jump. It starts at midnight UTC on 1 January 2030. */
+/* Midnight UTC on 1 January 2030. */
+#define TYD_SIM_FIRST_WALL_TIME TYD_SEC(1893456000)
+
+/* Makes the wall clock jump. It starts at that time. */
 TYD_API void tyd_sim_set_wall_time(tyd_sim *sim, tyd_wall_time time);
 
 /* Freezes one core, while the others go on. TYD_INVALID for an unknown core. */

@@ -1,4 +1,4 @@
----@meta
+---@meta _
 -- Tickyard's API, for the Lua language server. It is never run.
 
 ---A function that fails raises its status, unless it says that it gives false or nil.
@@ -28,14 +28,20 @@ tickyard = {}
 ---@field saved table Its tables last until the handler ends
 ---@field [any] any
 
+---@class tickyard.Loss
+---@field to? integer
+---@field count integer
+---@field opcode integer
+---@field reason tickyard.Status
+
 ---The functions that you put here are the type's.
 ---@class tickyard.Type: tickyard.Self
 ---@field on_start? fun(self: tickyard.Self, argument: any)
 ---@field on_stop? fun(self: tickyard.Self, failure?: tickyard.Status)
 ---@field on_migrate? fun(self: tickyard.Self, version: integer)
 ---@field on_upgrade? fun(self: tickyard.Self, version: integer)
----@field on_undelivered? fun(self: tickyard.Self, lost: { to: integer, count: integer, opcode: integer, reason: string })
----@field on_events_missed? fun(self: tickyard.Self, missed: { event: string|integer, key: integer, count: integer })
+---@field on_undelivered? fun(self: tickyard.Self, lost: tickyard.Loss)
+---@field on_events_missed? fun(self: tickyard.Self, missed: { event: integer, key: integer, count: integer })
 
 ---Its methods are the rpcs of the module's schemas and imports. Each waits for the reply.
 ---@class tickyard.Actor
@@ -335,7 +341,6 @@ function tickyard.timer.resume_group(key) end
 ---@field month? integer
 
 ---@class tickyard.CalendarOptions: tickyard.Rule, tickyard.Firing
----@field count? integer
 ---@field missed? "skip"|"catch_up"
 ---@field value? any For the call
 ---@field label? string

@@ -32,14 +32,15 @@ file(GLOB back_end CONFIGURE_DEPENDS ../core/store/sqlite*.c)
 target_sources(unit_tests PRIVATE ${back_end} support/store_model.c)
 target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE PkgConfig::sqlite PkgConfig::zlib)
-add_criterion_suite(sim chaos PkgConfig::sqlite)
-target_sources(sim_tests PRIVATE support/ledger.c support/market.c support/seed_log.c)
+add_criterion_suite(sim chaos tickyard_common PkgConfig::sqlite)
+target_sources(sim_tests PRIVATE support/churn.c support/ledger.c support/market.c support/seed_log.c)
 tickyard_add_proto(sim_tests sim/vault.proto sim/relic.proto sim/town.proto support/purse.proto
   support/trader.proto)
 target_include_directories(sim_tests PRIVATE .. ../core)
 add_test(NAME soak.seeds CONFIGURATIONS soak COMMAND sim_tests --filter promises/hold*)
 add_test(NAME soak.market CONFIGURATIONS soak COMMAND sim_tests --filter market/*)
-set_tests_properties(soak.seeds soak.market PROPERTIES LABELS soak TIMEOUT 3600
+add_test(NAME soak.changes CONFIGURATIONS soak COMMAND sim_tests --filter reload_seeds/*)
+set_tests_properties(soak.seeds soak.market soak.changes PROPERTIES LABELS soak TIMEOUT 3600
   ENVIRONMENT TICKYARD_SEEDS=10000)
 if(TICKYARD_GAME)
   add_criterion_suite(game tickyard::game m)
@@ -57,6 +58,8 @@ foreach(source ${programs})
   set_tests_properties(threads_${name} PROPERTIES LABELS threads TIMEOUT 300)
 endforeach()
 
+target_sources(threads_changes PRIVATE support/churn.c)
+tickyard_add_proto(threads_changes support/purse.proto)
 target_sources(threads_coroutine PRIVATE ../core/base/coroutine.c)
 
 # TICKYARD_DOTNET says whether there is a .NET SDK, 10 or later, for the tests that build C#.

@@ -131,7 +131,7 @@ tyd_status stand_in_prepare(tyd_runtime *runtime, struct catalog *catalog, tyd_e
     if (status == TYD_OK && self->head.next) status = word(ask_core(self, take_versions), error);
     for (struct shared_version *unseen; (unseen = self->head.next);) {
         self->head.next = unseen->next;
-        atomic_store(&unseen->holds, 1);
+        unseen->holds = unseen->passes = 1;
         version_release(unseen);
     }
     subsystems_free(&self->core.shard);

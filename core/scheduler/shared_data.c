@@ -16,7 +16,7 @@ void shared_data_follow(struct shard *shard) {
         uint64_t since =
             next->core == shard->core ? at_first : counter_get(&shard->versions_followed) + 1;
         *view = (struct shared_view){next, next->data, since};
-        version_release(shard->last_version);
+        version_pass(shard->last_version);
         shard->last_version = next;
         counter_add(&shard->versions_followed, 1);
     }
@@ -39,7 +39,7 @@ bool shared_data_append(struct shard *shard, struct shared_version *first) {
 void shared_data_free(struct shard *shard) {
     if (!shard->versions) return;
     shared_data_follow(shard);
-    version_release(shard->last_version);
+    version_pass(shard->last_version);
     for (size_t i = 0; i < MODULES_MAX; i++) version_release(shard->versions[i].held);
     free(shard->versions);
 }
@@ -72,7 +72,8 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
     struct shared_version *added = malloc(sizeof *added);
     if (!added) return TYD_NO_MEMORY;
     const struct module *module = ctx->handler->module;
-    *added = (struct shared_version){.holds = 2 * shared->core_count,
+    *added = (struct shared_version){.holds = shared->core_count,
+                                     .passes = shared->core_count + 1,
                                      .core = shard->core,
                                      .module = module,
                                      .build = context_build(ctx),

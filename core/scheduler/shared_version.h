@@ -8,8 +8,9 @@
 
 struct shared_version {
     _Atomic(struct shared_version *) next;
-    _Atomic uint32_t holds; /* each core has one until it moves on, and one until it is replaced */
-    uint32_t core;          /* that shared it */
+    _Atomic uint32_t holds;  /* on its data. Each core has one until that is replaced */
+    _Atomic uint32_t passes; /* each core's, to the next; and one more for when the data has gone */
+    uint32_t core;           /* that shared it */
     const struct module *module; /* NULL in the list's head, which is never freed */
     struct build *build;         /* that shared it, and stays loaded to free it */
     void *data;
@@ -22,9 +23,13 @@ struct shared_view {
     uint64_t since;   /* the versions that the core had followed when it could first be read */
 };
 
+static inline void version_pass(struct shared_version *self) {
+    if (self->module && atomic_fetch_sub(&self->passes, 1) == 1) free(self);
+}
+
 static inline void version_release(struct shared_version *self) {
-    if (!self || !self->module || atomic_fetch_sub(&self->holds, 1) > 1) return;
+    if (!self || atomic_fetch_sub(&self->holds, 1) > 1) return;
     if (self->build->def.free_shared) self->build->def.free_shared(self->data);
     hold_release(&self->build->holds);
-    free(self);
+    version_pass(self);
 }

@@ -1,6 +1,7 @@
 /* Adds to a configuration, and frees it. */
 #include "cli/config.h"
 
+#include <sys/stat.h>
 #include <tickyard/game.h>
 
 #include "common/check.h"
@@ -12,6 +13,17 @@ char *resolve_path(const char *path, place where) {
     const char *slash = where.file && path[0] != '/' ? strrchr(where.file, '/') : NULL;
     if (!slash) return must_format("%s", path);
     return must_format("%.*s/%s", (int)(slash - where.file), where.file, path);
+}
+
+char *folder_of(place where) {
+    const char *slash = where.file ? strrchr(where.file, '/') : NULL;
+    return slash ? must_format("%.*s", (int)(slash - where.file), where.file) : NULL;
+}
+
+bool paths_meet(const char *left, const char *right) {
+    struct stat a, b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 config_module *config_add_module(config *self, const char *name, place where, problems *faults) {

@@ -65,6 +65,12 @@ size_t config_find_game(const config *self);
 /* A path from the folder of `where`, for the caller to free. */
 char *resolve_path(const char *path, place where);
 
+/* That folder, for the caller to free, or NULL if it is the working one. */
+char *folder_of(place where);
+
+/* Whether both lead to one file that is there. */
+bool paths_meet(const char *left, const char *right);
+
 /* Adds a module by name, or by a path from the folder of `where`. The result lasts until the next
  * is added. NULL after adding a problem. */
 config_module *config_add_module(config *self, const char *name, place where, problems *faults);

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/input/text_file.h"
 #include "config_file.h"
@@ -68,12 +69,6 @@ void config_check(const config *self, problems *faults) {
                  self->admin_where.file ? "\"admin_token\" a file's path" : "--admin-token FILE");
 }
 
-static bool is_same_file(const struct stat *facts, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == facts->st_dev &&
-           other.st_ino == facts->st_ino;
-}
-
 /* A pipe, or a name such as /dev/stdin, has no folder of its own. */
 static bool has_folder(const char *path) {
     struct stat facts;
@@ -85,8 +80,8 @@ static void place_data(config *self, const char *path, problems *faults) {
     place file = {.file = path};
     self->data = resolve_path(DEFAULT_DATA, file);
     char *store = must_format("%s/store.db", self->data);
-    struct stat nearby;
-    if (stat(DEFAULT_DATA "/store.db", &nearby) == 0 && !is_same_file(&nearby, store)) {
+    const char *nearby = DEFAULT_DATA "/store.db";
+    if (access(nearby, F_OK) == 0 && !paths_meet(nearby, store)) {
         problems_add(
             faults, file,
             "its data folder is %s, but the working folder has a store too, in " DEFAULT_DATA
@@ -123,6 +118,14 @@ int config_exit_status(const config *self, const problems *faults) {
     return faults->count == self->unresolved_hosts ? EXIT_FAILURE : EXIT_BAD_INPUT;
 }
 
+void config_read_file(config *self, const char *path, problems *faults) {
+    char *text = text_read((text_source){.path = path}, faults);
+    cJSON *root = json_parse(text, path, faults);
+    config_file_read(self, &(document){path, faults}, root);
+    cJSON_Delete(root);
+    free(text);
+}
+
 config config_read_from(const char *path, const arguments *given, problems *faults) {
     config self = {.path = has_folder(path) ? path : NULL, .admin = must_format(DEFAULT_ADMIN)};
     if (path && *path == '\0') {
@@ -131,11 +134,7 @@ config config_read_from(const char *path, const arguments *given, problems *faul
         problems_add(faults, COMMAND_LINE,
                      "the configuration's path is a URL; a store's goes after --store");
     } else if (path) {
-        char *text = text_read((text_source){.path = path}, faults);
-        cJSON *root = json_parse(text, path, faults);
-        config_file_read(&self, &(document){path, faults}, root);
-        cJSON_Delete(root);
-        free(text);
+        config_read_file(&self, path, faults);
     }
     read_environment(&self, faults);
     read_flags(&self, given, faults);

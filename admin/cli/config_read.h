@@ -16,6 +16,9 @@ int config_exit_status(const config *self, const problems *faults);
  * `path` must last as long as the result. */
 config config_read_from(const char *path, const arguments *given, problems *faults);
 
+/* Adds only what the file has. */
+void config_read_file(config *self, const char *path, problems *faults);
+
 /* From now on, in this process and its children. */
 void config_ignore_environment(void);
 

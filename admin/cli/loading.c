@@ -34,12 +34,11 @@ static void load_module(tyd_runtime *runtime, const config_module *module, const
                         problems *faults) {
     size_t count;
     tyd_setting *settings = settings_of(module, encoding, &count);
-    char *folder = resolve_path("", module->where);
-    if (folder[0]) folder[strlen(folder) - 1] = '\0';
+    char *folder = folder_of(module->where);
     tyd_load_def def = {
         .path = module->path,
         .settings = {settings, count},
-        .folder = module->where.file && strchr(module->where.file, '/') ? folder : NULL,
+        .folder = folder,
     };
     tyd_error error;
     tyd_status status = tyd_runtime_load(runtime, &def, &error);

@@ -61,9 +61,8 @@ void module_watch_follow(module_watch *self) {
     }
 }
 
-module_watch module_watch_of(tyd_runtime *runtime, const config *settings,
-                             const char *tables_folder) {
-    module_watch self = {runtime, settings, .tables_folder = tables_folder};
+module_watch module_watch_of(tyd_runtime *runtime, const config *settings) {
+    module_watch self = {runtime, .settings = settings};
     module_watch_follow(&self);
     return self;
 }
@@ -82,7 +81,8 @@ static uint64_t mark_of_needs(const module_watch *self, const char *module_path)
     char *path = must_format("%s", module_path);
     uint64_t scripts = mark_of_scripts(module_is_lua_file(path) ? dirname(path) : path);
     free(path);
-    return scripts + mark_of_file(self->settings->path) + mark_of_folder(self->tables_folder);
+    return scripts + mark_of_file(self->settings->path) +
+           mark_of_folder(find_tables_folder(self->runtime));
 }
 
 /* NO_FILE while a module's file is missing, which during a build is no fault. One that was loaded

@@ -1,20 +1,26 @@
 /* Knows which modules' files have changed since their builds were loaded, and reloads those. */
 #pragma once
 
+#include <tickyard/table.h>
+
 #include "config.h"
 #include "file_marks.h"
 
 typedef struct {
     tyd_runtime *runtime;
     const config *settings;
-    const char *tables_folder;      /* or NULL */
     struct watched_module *modules; /* in the runtime's order */
     size_t count;
     watched all;
 } module_watch;
 
-module_watch module_watch_of(tyd_runtime *runtime, const config *settings,
-                             const char *tables_folder);
+/* NULL if there is none. */
+static inline const char *find_tables_folder(tyd_runtime *runtime) {
+    const char *folder = tyd_module_find_setting(runtime, TYD_GAME_MODULE, "tables");
+    return folder && folder[0] ? folder : NULL;
+}
+
+module_watch module_watch_of(tyd_runtime *runtime, const config *settings);
 void module_watch_free(module_watch *self);
 
 /* Takes in the loads, reloads and rollbacks that others have made. */

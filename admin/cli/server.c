@@ -91,6 +91,7 @@ static int start_runtime(server *self, const config *settings, const char *data,
     tyd_error error;
     tyd_status status = tyd_runtime_create(&def, &self->runtime, &error);
     if (status != TYD_OK) return fail(exit_status_of(status), &error);
+    config_source_attach(&self->new_settings, self->runtime, settings);
     problems faults = {0};
     status = loading_run(self->runtime, settings, NULL, &faults);
     /* A node joins as it is prepared, and what keeps it out may pass. */
@@ -185,6 +186,7 @@ int server_run(const config *settings, server_pastime *pastime, void *argument) 
     free(self.doorway);
     tyd_console_stop(self.console);
     tyd_runtime_destroy(self.runtime);
+    config_source_free(&self.new_settings);
     stop_signal_close(&self.stop);
     service_thread_close(&self.service_thread);
     if (self.should_rejoin && !self.stop.was_signalled) process_start_again();

@@ -3,6 +3,7 @@
 
 #include <tickyard/console.h>
 
+#include "config_source.h"
 #include "service_thread.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     tyd_console *console;
     char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
+    config_source new_settings;
     service_thread service_thread;
     char *doorway;          /* the URL of a private file that leads to the console, or NULL */
     bool has_lasting_token; /* from a file that it was given */

@@ -1,24 +1,6 @@
 /* Reloads what has changed on the disk. The runtime logs each outcome. */
 #include "watch.h"
 
-#include <string.h>
-#include <tickyard/table.h>
-
-#include "support/must.h"
-
-static char *find_tables_folder(const config *settings) {
-    for (size_t i = 0; i < settings->module_count; i++) {
-        const config_module *module = &settings->modules[i];
-        if (strcmp(module->path, TYD_GAME_MODULE) != 0) continue;
-        for (size_t j = 0; j < module->setting_count; j++) {
-            const tyd_setting *setting = &module->settings[j];
-            if (strcmp(setting->name, "tables") == 0 && setting->value[0])
-                return resolve_path(setting->value, module->where);
-        }
-    }
-    return NULL;
-}
-
 static watched watched_from(uint64_t mark) {
     return (watched){mark, mark};
 }
@@ -33,16 +15,14 @@ static uint64_t mark_of_certificates(const tyd_runtime *runtime) {
 }
 
 watch watch_of(tyd_runtime *runtime, const config *settings) {
-    watch self = {runtime, .tables_folder = find_tables_folder(settings)};
-    self.modules = module_watch_of(runtime, settings, self.tables_folder);
-    self.tables = watched_from(mark_of_folder(self.tables_folder));
+    watch self = {runtime, .modules = module_watch_of(runtime, settings)};
+    self.tables = watched_from(mark_of_folder(find_tables_folder(runtime)));
     self.certificates = watched_from(mark_of_certificates(runtime));
     return self;
 }
 
 void watch_free(watch *self) {
     module_watch_free(&self->modules);
-    free(self->tables_folder);
 }
 
 static void reload_tables(const watch *self) {
@@ -55,7 +35,8 @@ static void reload_tables(const watch *self) {
 
 void watch_look(watch *self) {
     module_watch_look(&self->modules);
-    if (watched_is_due(&self->tables, mark_of_folder(self->tables_folder))) reload_tables(self);
+    if (watched_is_due(&self->tables, mark_of_folder(find_tables_folder(self->runtime))))
+        reload_tables(self);
     if (watched_is_due(&self->certificates, mark_of_certificates(self->runtime)))
         tyd_runtime_reload_certificates(self->runtime, NULL);
 }
@@ -63,6 +44,6 @@ void watch_look(watch *self) {
 void watch_reload_now(watch *self) {
     tyd_runtime_log(self->runtime, TYD_LOG_INFO, "reloading what has changed, on SIGHUP");
     module_watch_reload(&self->modules);
-    if (self->tables_folder) reload_tables(self);
+    if (find_tables_folder(self->runtime)) reload_tables(self);
     tyd_runtime_reload_certificates(self->runtime, NULL);
 }

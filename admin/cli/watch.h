@@ -6,7 +6,6 @@
 typedef struct {
     tyd_runtime *runtime;
     module_watch modules;
-    char *tables_folder; /* or NULL */
     watched tables;
     watched certificates;
 } watch;

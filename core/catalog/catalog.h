@@ -209,8 +209,10 @@ struct birth {
 };
 
 struct catalog {
-    uint32_t generation;        /* how many have come before it */
-    uint32_t oldest_generation; /* of those that were in use as it was built */
+    uint32_t generation;          /* how many have come before it */
+    uint32_t oldest_generation;   /* of those that were in use as it was built */
+    uint32_t reshared_in;         /* the latest for which a reload has replaced shared data */
+    struct shared_version **kept; /* by module: what its code still sees of such data; or NULL */
     struct module **modules;
     struct build **builds; /* beside them */
     size_t module_count;

@@ -8,7 +8,7 @@
 
 struct holds {
     _Atomic uint32_t count;
-    sem_t *released; /* posted for the last */
+    sem_t *released; /* posted for the last; NULL for a build that is only being tried */
 };
 
 /* The caller has one already. */
@@ -20,5 +20,5 @@ static inline void hold_release(struct holds *self) {
     sem_t *released = self->released;
     uint32_t before = atomic_fetch_sub(&self->count, 1);
     CHECK(before > 0);
-    if (before == 1) sem_post(released);
+    if (before == 1 && released) sem_post(released);
 }

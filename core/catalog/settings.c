@@ -135,6 +135,34 @@ bool settings_inherit(struct build *build, const struct build *earlier) {
     return true;
 }
 
+/* The last of that name, or NULL. */
+static const tyd_setting *find_listed(const tyd_load_def *load, const char *name) {
+    for (size_t i = LIST_IS_SOUND(load->settings) ? load->settings.count : 0; i-- > 0;) {
+        const tyd_setting *each = &load->settings.items[i];
+        if (each->name && each->value && strcmp(each->name, name) == 0) return each;
+    }
+    return NULL;
+}
+
+tyd_status settings_take_added(struct build *build, const struct build *earlier,
+                               const tyd_load_def *load, tyd_setting_source source,
+                               tyd_error *error) {
+    TYD_TRY(check_declared(&build->def, error));
+    tyd_load_def found = {0};
+    bool has_asked = false;
+    for (size_t i = 0; source.find && i < build->def.settings.count; i++) {
+        const char *name = build->def.settings.items[i].name;
+        if ((earlier && build_find_setting(earlier, name)) || find_listed(load, name)) continue;
+        if (!has_asked)
+            TYD_TRY(source.find(source.context, build->module->name, build->path, &found, error));
+        has_asked = true;
+        const tyd_setting *value = find_listed(&found, name);
+        if (value && !(keep(build->module, &found.folder) && give(build, *value, found.folder)))
+            return FAIL_NO_MEMORY(error);
+    }
+    return TYD_OK;
+}
+
 tyd_status settings_resolve(struct build *build, const tyd_load_def *load, tyd_error *error) {
     const tyd_module_def *own = &build->def;
     if (!LIST_IS_SOUND(load->settings))

@@ -31,7 +31,7 @@ static tyd_status build_stages(loading *self, rebuild_def def, tyd_error *error)
 }
 
 static tyd_status publish(loading *self, size_t stage, tyd_error *error) {
-    TYD_TRY(loaded_code_publish(&self->runtime->loaded_code, self->stages[stage], NULL, error));
+    TYD_TRY(loaded_code_publish(&self->runtime->loaded_code, self->stages[stage], error));
     self->stages[stage] = NULL;
     return TYD_OK;
 }
@@ -74,10 +74,19 @@ static tyd_status bring_into_force(loading *self, tyd_error *error) {
     return await_start(runtime, &cores->services_starting, "a service's on_start", error);
 }
 
+static tyd_status prepare(loading *self, bool is_trial, tyd_error *error) {
+    stand_in *hooks;
+    tyd_status status =
+        stand_in_run(self->runtime, self->earlier, self->stages[IN_FORCE], is_trial, &hooks, error);
+    if (status == TYD_OK && !is_trial) status = stand_in_commit(hooks, error);
+    stand_in_close(hooks);
+    return status;
+}
+
 static tyd_status go_through_stages(loading *self, tyd_reload_result *result, tyd_error *error) {
     tyd_runtime *runtime = self->runtime;
     struct catalog_switch *cores = &runtime->loaded_code.for_cores;
-    TYD_TRY(stand_in_prepare(runtime, self->stages[IN_FORCE], error));
+    TYD_TRY(prepare(self, false, error));
     TYD_TRY(change_provide(runtime, self->earlier, self->stages[ON_PROBATION], error));
     TYD_TRY(new_services_name(runtime, self->earlier, self->stages[IN_FORCE], error));
     atomic_store(&cores->start_status, TYD_OK);
@@ -100,6 +109,7 @@ tyd_status live_load(tyd_runtime *runtime, rebuild_def *def, bool is_trial,
     thread_role.reloading = NULL;
     if (status == TYD_OK)
         status = change_check(runtime, self.earlier, self.stages[IN_FORCE], true, error);
+    if (status == TYD_OK && is_trial) status = prepare(&self, true, error);
     if (status == TYD_OK && !is_trial) {
         def->builds = NULL;
         loaded_code_adopt(&runtime->loaded_code, build);

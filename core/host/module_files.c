@@ -1,4 +1,4 @@
-/* Lists the files that a module's running build has come from. */
+/* Says what a module's running build has come from: its files and its settings. */
 #include "base/script.h"
 #include "runtime/runtime.h"
 
@@ -13,4 +13,15 @@ tyd_status tyd_module_list_files(tyd_runtime *runtime, size_t index,
     if (!script && info.path) take(context, info.path);
     hold_release(&latest->holds);
     return TYD_OK;
+}
+
+const char *tyd_module_find_setting(tyd_runtime *runtime, const char *module, const char *name) {
+    if (!runtime) return NULL;
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    const struct module *found = catalog_find_module(latest, module);
+    const struct setting *setting =
+        found ? build_find_setting(latest->builds[found->index], name) : NULL;
+    const char *text = setting ? setting->text : NULL;
+    hold_release(&latest->holds);
+    return text;
 }

@@ -25,11 +25,15 @@ static void take(new_builds *self, struct build *build) {
 }
 
 /* `path` is absolute, or NULL. */
-static tyd_status finish(struct build *build, const tyd_reload_def *def, const char *path,
-                         tyd_error *error) {
+static tyd_status finish(const new_builds *self, struct build *build, const tyd_reload_def *def,
+                         const char *path, tyd_error *error) {
     if (path && !(build->path = module_keep_text(build->module, path)))
         return FAIL_NO_MEMORY(error);
     tyd_load_def given = {.settings = {def->settings.items, def->settings.count}, def->folder};
+    if (!def->previous)
+        TYD_TRY(settings_take_added(build,
+                                    self->adds ? NULL : self->earlier->builds[build->module->index],
+                                    &given, self->setting_source, error));
     return settings_resolve(build, &given, error);
 }
 
@@ -61,7 +65,7 @@ static tyd_status replace(new_builds *self, const struct module *module, const t
     build->reloads = earlier->reloads + 1;
     if (!(build->previous = build_copy(earlier))) return FAIL_NO_MEMORY(error);
     TYD_TRY(compatibility_of_module(&earlier->def, &build->def, error));
-    return finish(build, def, path, error);
+    return finish(self, build, def, path, error);
 }
 
 /* One that has been withdrawn is tried again as the same module, so that it takes no more room. */
@@ -78,7 +82,7 @@ static tyd_status add(new_builds *self, struct build *build, const tyd_reload_de
     build->module = loaded_code_find_module(self->code, name);
     if (!build->module || build->module->index != index)
         build->module = self->added_module = module_create(name, index);
-    return build->module ? finish(build, def, path, error) : FAIL_NO_MEMORY(error);
+    return build->module ? finish(self, build, def, path, error) : FAIL_NO_MEMORY(error);
 }
 
 /* A script is opened with its earlier build in view, which is known only by its name. */

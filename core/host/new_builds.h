@@ -6,6 +6,7 @@
 typedef struct {
     struct loaded_code *code;
     const struct catalog *earlier;
+    tyd_setting_source setting_source;
     bool only_adds;
     struct build *builds;        /* a list, until it is taken */
     struct module *added_module; /* that has been made for one of them, and goes with that */

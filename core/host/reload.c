@@ -7,6 +7,7 @@
 #include "host/live_load.h"
 #include "host/new_builds.h"
 #include "host/new_services.h"
+#include "host/stand_in.h"
 #include "reload/retired_code.h"
 
 typedef struct {
@@ -44,11 +45,21 @@ static void log_changes(tyd_runtime *runtime, const struct catalog *earlier) {
     }
 }
 
-static tyd_status publish(tyd_runtime *runtime, rebuild_def def, struct catalog *next,
-                          tyd_error *error) {
-    TYD_TRY(change_provide(runtime, def.earlier, next, error));
-    TYD_TRY(new_services_name(runtime, def.earlier, next, error));
-    return loaded_code_publish(&runtime->loaded_code, next, def.builds, error);
+/* Once the cores may have what a build has shared, only the pruner may close it. */
+static tyd_status publish(tyd_runtime *runtime, rebuild_def *def, struct catalog *next,
+                          stand_in *reviews, tyd_error *error) {
+    TYD_TRY(change_provide(runtime, def->earlier, next, error));
+    TYD_TRY(new_services_name(runtime, def->earlier, next, error));
+    for (struct build *rest; def->builds; def->builds = rest) {
+        rest = def->builds->next;
+        loaded_code_adopt(&runtime->loaded_code, def->builds);
+    }
+    tyd_status status = stand_in_commit(reviews, error);
+    if (status == TYD_OK) status = loaded_code_publish(&runtime->loaded_code, next, error);
+    for (size_t i = 0; i < next->module_count; i++) {
+        if (next->builds[i] != def->earlier->builds[i]) hold_release(&next->builds[i]->holds);
+    }
+    return status;
 }
 
 /* If it takes the builds, it sets the list to NULL. */
@@ -57,13 +68,16 @@ static tyd_status replace(attempt *self, rebuild_def *def, tyd_error *error) {
     struct catalog *next;
     TYD_TRY(catalog_rebuild(*def, &runtime->shared.limits, &next, error));
     thread_role.reloading = NULL;
+    stand_in *reviews = NULL;
     tyd_status status = change_check(runtime, def->earlier, next, self->is_trial, error);
-    if (status == TYD_OK && !self->is_trial) status = publish(runtime, *def, next, error);
+    if (status == TYD_OK)
+        status = stand_in_run(runtime, def->earlier, next, self->is_trial, &reviews, error);
+    if (status == TYD_OK && !self->is_trial) status = publish(runtime, def, next, reviews, error);
+    stand_in_close(reviews);
     if (status != TYD_OK || self->is_trial) {
         rebuilt_catalog_free(next);
         return status;
     }
-    def->builds = NULL;
     self->result = change_conclude(runtime);
     return TYD_OK;
 }
@@ -141,6 +155,7 @@ static tyd_status make_attempt(attempt *self, tyd_error *error) {
     struct catalog *earlier = loaded_code_borrow(&runtime->loaded_code);
     self->opened.code = &runtime->loaded_code;
     self->opened.earlier = earlier;
+    self->opened.setting_source = runtime->setting_source;
     tyd_status status = try_on_full_stack(self);
     if (!self->is_trial && status == TYD_OK) log_changes(runtime, earlier);
     if (!self->is_trial && status != TYD_OK)
@@ -162,6 +177,10 @@ tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs, 
 tyd_status tyd_runtime_check_reload(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
                                     tyd_error *error) {
     return make_attempt(&(attempt){runtime, defs, count, .is_trial = true}, error);
+}
+
+void tyd_runtime_set_setting_source(tyd_runtime *runtime, tyd_setting_source source) {
+    if (runtime) runtime->setting_source = source;
 }
 
 tyd_status reload_to_add(tyd_runtime *runtime, const tyd_load_def *def, bool is_trial,

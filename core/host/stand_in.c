@@ -1,4 +1,4 @@
-/* Runs an `on_prepare` beside the cores. */
+/* Runs hooks beside the cores. */
 #include "host/stand_in.h"
 
 #include "base/pages.h"
@@ -10,12 +10,15 @@
 
 #define STOP_CHECK TYD_MS(50)
 
-typedef struct {
+struct stand_in {
     struct core core;
+    size_t earlier_modules;
+    bool is_trial;
+    size_t complaints;
     struct shared_version head; /* of what it shares */
     tyd_error complaint;        /* the first error that it logs */
     tyd_status status;          /* of core 0's errand */
-} stand_in;
+};
 
 /* Core 0 touches the stand-in only if it is the first to claim the errand. */
 typedef struct {
@@ -54,7 +57,7 @@ static tyd_status ask_core(stand_in *self, void (*run)(struct shard *, stand_in 
 static void lend_versions(struct shard *core, stand_in *self) {
     struct shard *own = &self->core.shard;
     shared_data_follow(core);
-    for (size_t i = 0; i < own->catalog->module_count - 1; i++) {
+    for (size_t i = 0; i < self->earlier_modules; i++) {
         struct shared_version *held = core->versions[i].held;
         if (held) atomic_fetch_add(&held->holds, 1);
         if (held) own->versions[i] = (struct shared_view){held, .data = held->data};
@@ -69,7 +72,7 @@ static void take_versions(struct shard *core, stand_in *self) {
         for (struct shared_version *each = self->head.next; each; each = each->next) {
             uint32_t index = each->module->index;
             each->core = UINT32_MAX;
-            if (index < own->catalog->module_count - 1 &&
+            if (index < self->earlier_modules &&
                 core->versions[index].held != own->versions[index].held) {
                 self->status = TYD_REFUSED;
                 return;
@@ -81,9 +84,9 @@ static void take_versions(struct shard *core, stand_in *self) {
 
 static void note_complaint(void *context, tyd_log_level level, const char *text) {
     stand_in *self = context;
-    if (level == TYD_LOG_ERROR && !self->complaint.message[0])
+    if (level == TYD_LOG_ERROR && self->complaints++ == 0)
         error_write(&self->complaint, "%s", text);
-    tyd_runtime_log(self->core.runtime, level, "%s", text);
+    if (!self->is_trial) tyd_runtime_log(self->core.runtime, level, "%s", text);
 }
 
 static bool init(stand_in *self, tyd_runtime *runtime, struct catalog *catalog) {
@@ -101,14 +104,31 @@ static bool init(stand_in *self, tyd_runtime *runtime, struct catalog *catalog) 
     return has_memory && shard_take_catalog(shard);
 }
 
-static tyd_status run_hook(stand_in *self, const struct build *build, tyd_error *error) {
+static tyd_status run_hook(stand_in *self, const struct build *build,
+                           tyd_status (*hook)(tyd_ctx *)) {
+    if (!hook) return TYD_OK;
+    self->complaints = 0;
     thread_role.reloading = &self->core.runtime->shared.log;
-    tyd_status status =
-        build->def.on_prepare(context_for_module(&self->core.shard, build->module, HOOK_GUEST));
+    tyd_status status = hook(context_for_module(&self->core.shard, build->module, HOOK_GUEST));
     thread_role.reloading = NULL;
+    if (self->complaints == 0) error_write(&self->complaint, "%s", tyd_status_text(status));
+    return status;
+}
+
+static tyd_status review(stand_in *self, const struct build *build, tyd_error *error) {
+    tyd_status status = run_hook(self, build, build->def.on_review);
+    if (status == TYD_OK) return TYD_OK;
+    if (self->complaints > 1)
+        return FAIL(error, status, "the first of %zu faults: %s", self->complaints,
+                    self->complaint.message);
+    return FAIL(error, status, "%s", self->complaint.message);
+}
+
+static tyd_status prepare(stand_in *self, const struct build *build, tyd_error *error) {
+    tyd_status status = run_hook(self, build, build->def.on_prepare);
     if (status == TYD_OK) return TYD_OK;
     return FAIL(error, status, "it could not be prepared, with status %d: %s", status,
-                self->complaint.message[0] ? self->complaint.message : tyd_status_text(status));
+                self->complaint.message);
 }
 
 static tyd_status word(tyd_status status, tyd_error *error) {
@@ -120,15 +140,49 @@ static tyd_status word(tyd_status status, tyd_error *error) {
                                         : tyd_status_text(status));
 }
 
-tyd_status stand_in_prepare(tyd_runtime *runtime, struct catalog *catalog, tyd_error *error) {
-    const struct build *build = catalog->builds[catalog->module_count - 1];
-    if (!build->def.on_prepare) return TYD_OK;
-    stand_in *self = pages_map_small(sizeof *self);
+tyd_status stand_in_run(tyd_runtime *runtime, const struct catalog *earlier, struct catalog *next,
+                        bool is_trial, stand_in **made, tyd_error *error) {
+    const struct build *last = next->builds[next->module_count - 1];
+    bool prepares = next->module_count > earlier->module_count && !is_trial && last->def.on_prepare;
+    bool reviews = false;
+    for (size_t i = 0; i < next->module_count; i++)
+        reviews |= next->builds[i]->def.on_review != NULL;
+    *made = NULL;
+    if (!prepares && !reviews) return TYD_OK;
+
+    stand_in *self = *made = pages_map_small(sizeof *self);
     if (!self) return FAIL_NO_MEMORY(error);
-    tyd_status status = init(self, runtime, catalog) ? word(ask_core(self, lend_versions), error)
-                                                     : FAIL_NO_MEMORY(error);
-    if (status == TYD_OK) status = run_hook(self, build, error);
-    if (status == TYD_OK && self->head.next) status = word(ask_core(self, take_versions), error);
+    self->earlier_modules = earlier->module_count;
+    self->is_trial = is_trial;
+    if (!init(self, runtime, next)) return FAIL_NO_MEMORY(error);
+    TYD_TRY(word(ask_core(self, lend_versions), error));
+    for (size_t i = 0; i < next->module_count; i++) TYD_TRY(review(self, next->builds[i], error));
+    return prepares ? prepare(self, last, error) : TYD_OK;
+}
+
+static bool hide_from_older_code(stand_in *self) {
+    const struct shard *own = &self->core.shard;
+    own->catalog->reshared_in = own->catalog->generation;
+    for (struct shared_version *each = self->head.next; each; each = each->next) {
+        uint32_t index = each->module->index;
+        each->generation = own->catalog->generation;
+        if (!loaded_code_keep_version(&self->core.runtime->loaded_code, index,
+                                      own->versions[index].held))
+            return false;
+    }
+    return true;
+}
+
+/* A load changes no export that there is, and may yet be withdrawn, so it hides nothing. */
+tyd_status stand_in_commit(stand_in *self, tyd_error *error) {
+    if (!self || !self->head.next) return TYD_OK;
+    bool is_load = self->core.shard.catalog->module_count > self->earlier_modules;
+    if (!is_load && !hide_from_older_code(self)) return FAIL_NO_MEMORY(error);
+    return word(ask_core(self, take_versions), error);
+}
+
+void stand_in_close(stand_in *self) {
+    if (!self) return;
     for (struct shared_version *unseen; (unseen = self->head.next);) {
         self->head.next = unseen->next;
         unseen->holds = unseen->passes = 1;
@@ -136,5 +190,4 @@ tyd_status stand_in_prepare(tyd_runtime *runtime, struct catalog *catalog, tyd_e
     }
     subsystems_free(&self->core.shard);
     munmap(self, sizeof *self);
-    return status;
 }

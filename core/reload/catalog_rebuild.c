@@ -45,6 +45,7 @@ static tyd_status fill(struct catalog *self, rebuild_def def, const tyd_limits *
     const struct catalog *earlier = def.earlier;
     self->generation = earlier->generation + 1;
     self->oldest_generation = def.oldest_generation;
+    self->reshared_in = earlier->reshared_in;
     self->is_on_probation = def.is_on_probation;
     if (!catalog_init(self, earlier->runtime_code) || !list_builds(self, def) ||
         !inherit_metrics(self, earlier))

@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "reload/builds.h"
 #include "reload/catalog_rebuild.h"
+#include "scheduler/shared_version.h"
 
 static struct catalog *latest_of(const struct loaded_code *self) {
     return atomic_load(&self->for_cores.latest);
@@ -84,17 +85,12 @@ tyd_status loaded_code_check_room(struct loaded_code *self, uint32_t *oldest_gen
                 CATALOGS_MAX - 1);
 }
 
-tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, struct build *builds,
-                               tyd_error *error) {
+tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, tyd_error *error) {
     struct runtime_shared *shared = self->shared;
     pthread_mutex_lock(&self->lock);
     tyd_status status =
         self->is_sealed ? FAIL(error, TYD_STOPPED, "the server is stopping") : TYD_OK;
     if (status == TYD_OK) {
-        for (struct build *rest; builds; builds = rest) {
-            rest = builds->next;
-            loaded_code_add_build(self, builds);
-        }
         for (size_t i = 0; i < next->build_count; i++) hold_take(&next->builds[i]->holds);
         next->older = latest_of(self);
         atomic_store(&self->for_cores.failed_migrations, 0);
@@ -105,6 +101,33 @@ tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, s
     }
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+/* No core reads a catalog's entry until the version that replaces this one has been appended. */
+static bool keep_version(struct catalog *catalog, uint32_t module, struct shared_version *version) {
+    if (module >= catalog->module_count || (version && catalog->generation < version->generation))
+        return true;
+    if (!catalog->kept && !(catalog->kept = calloc(catalog->module_count, sizeof(void *))))
+        return false;
+    if (version) atomic_fetch_add(&version->holds, 1);
+    version_release(catalog->kept[module]);
+    catalog->kept[module] = version;
+    return true;
+}
+
+bool loaded_code_keep_version(struct loaded_code *self, uint32_t module,
+                              struct shared_version *version) {
+    pthread_mutex_lock(&self->lock);
+    struct catalog *each = latest_of(self);
+    while (each && keep_version(each, module, version)) each = each->older;
+    pthread_mutex_unlock(&self->lock);
+    return !each;
+}
+
+static void drop_kept_versions(struct catalog *catalog) {
+    for (size_t i = 0; catalog->kept && i < catalog->module_count; i++)
+        version_release(catalog->kept[i]);
+    free(catalog->kept);
 }
 
 void loaded_code_seal(struct loaded_code *self) {
@@ -120,6 +143,7 @@ static void drop_catalogs(struct loaded_code *self, bool even_held) {
             continue;
         }
         *link = each->older;
+        drop_kept_versions(each);
         for (size_t i = 0; i < each->build_count; i++)
             atomic_fetch_sub(&each->builds[i]->holds.count, 1);
         if (each != &self->shared->first_catalog) rebuilt_catalog_free(each);
@@ -177,6 +201,7 @@ void loaded_code_free(struct loaded_code *self) {
     if (self->has_pruner) thread_join(self->pruner, TYD_FOREVER);
 
     drop_catalogs(self, true);
+    drop_kept_versions(latest_of(self));
     if (latest_of(self) != &shared->first_catalog) rebuilt_catalog_free(latest_of(self));
     drop_builds(self, true);
     catalog_free(&shared->first_catalog);

@@ -42,9 +42,13 @@ const struct actor_type *loaded_code_find_type(struct loaded_code *self, const c
 tyd_status loaded_code_check_room(struct loaded_code *self, uint32_t *oldest_generation,
                                   tyd_error *error);
 
-/* Makes `next` the latest, and takes it and its list of new builds. TYD_STOPPED once sealed. */
-tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, struct build *builds,
-                               tyd_error *error);
+/* Makes `next` the latest, and takes it. Its builds have been adopted. TYD_STOPPED once sealed. */
+tyd_status loaded_code_publish(struct loaded_code *self, struct catalog *next, tyd_error *error);
+
+/* Before a reload replaces what a module has shared: has each catalog that still sees `version`
+ * keep it. That may be NULL. False if memory runs out. */
+bool loaded_code_keep_version(struct loaded_code *self, uint32_t module,
+                              struct shared_version *version);
 
 /* Whatever has been published by now, the cores see before any phase that is announced later. */
 void loaded_code_seal(struct loaded_code *self);

@@ -83,6 +83,7 @@ struct tyd_runtime {
     struct watchdog watchdog;
     struct loaded_code loaded_code;
     _Atomic bool is_reloading;
+    tyd_setting_source setting_source;
 
     tyd_backend backend;
     bool is_pinned;

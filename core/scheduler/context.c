@@ -115,10 +115,13 @@ void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope) {
     ctx->handler = &ctx->shard->handlers[scope.bits];
 }
 
+/* Older code may host a newer export, unless that would show it shared data of an older kind. */
 const tyd_export *tyd_export_at(const tyd_ctx *ctx, size_t index) {
-    const struct catalog *catalog = context_catalog(ctx);
-    if (UNLIKELY(index >= catalog->export_count)) catalog = ctx->shard->catalog;
-    return index < catalog->export_count ? &catalog->exports[index].shown : NULL;
+    static const tyd_export hidden = {"", {"", "", .value = ""}};
+    const struct catalog *own = context_catalog(ctx), *latest = ctx->shard->catalog;
+    if (LIKELY(index < own->export_count)) return &own->exports[index].shown;
+    if (index >= latest->export_count) return NULL;
+    return own->generation < latest->reshared_in ? &hidden : &latest->exports[index].shown;
 }
 
 const char *tyd_setting_text(const tyd_ctx *ctx, const char *name) {

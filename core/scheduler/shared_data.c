@@ -66,15 +66,29 @@ static tyd_status append(struct shard *shard, struct shared_version *added) {
     }
 }
 
+/* What the running code sees instead, if the core's version is for newer code. A module that it
+ * does not know runs as the core has it. */
+static struct shared_version *const *find_kept(const tyd_ctx *ctx) {
+    uint32_t index = ctx->handler->module->index;
+    const struct shared_version *held = ctx->shard->versions[index].held;
+    if (LIKELY(!held || held->generation == 0)) return NULL;
+    const struct catalog *catalog = context_catalog(ctx);
+    if (index >= catalog->module_count) catalog = ctx->shard->catalog;
+    return catalog->generation < held->generation ? &catalog->kept[index] : NULL;
+}
+
 tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
     struct shard *shard = ctx->shard;
     struct runtime_shared *shared = shard->shared;
+    if (find_kept(ctx)) return TYD_REFUSED;
     struct shared_version *added = malloc(sizeof *added);
     if (!added) return TYD_NO_MEMORY;
     const struct module *module = ctx->handler->module;
+    const struct shared_version *held = shard->versions[module->index].held;
     *added = (struct shared_version){.holds = shared->core_count,
                                      .passes = shared->core_count + 1,
                                      .core = shard->core,
+                                     .generation = held ? held->generation : 0,
                                      .module = module,
                                      .build = context_build(ctx),
                                      .data = data};
@@ -91,6 +105,8 @@ tyd_status tyd_module_share(tyd_ctx *ctx, void *data) {
 }
 
 const void *tyd_module_shared(const tyd_ctx *ctx) {
+    struct shared_version *const *kept = find_kept(ctx);
+    if (UNLIKELY(kept)) return *kept ? (*kept)->data : NULL;
     if (ctx->fiber) {
         struct holdings *holdings = &ctx->fiber->holdings;
         holdings->read_with = counter_get(&ctx->shard->versions_followed);

@@ -11,6 +11,7 @@ struct shared_version {
     _Atomic uint32_t holds;  /* on its data. Each core has one until that is replaced */
     _Atomic uint32_t passes; /* each core's, to the next; and one more for when the data has gone */
     uint32_t core;           /* that shared it */
+    uint32_t generation;     /* of the first catalog whose code may see it */
     const struct module *module; /* NULL in the list's head, which is never freed */
     struct build *build;         /* that shared it, and stays loaded to free it */
     void *data;

@@ -1,4 +1,4 @@
-/* What a reload may change of a module's tables, brains and extra states. */
+/* What a reload may change of a module's brains and extra states, and of its tables' checks. */
 #include "game/world.h"
 
 TestSuite(reloads, .fini = close_world);
@@ -8,7 +8,6 @@ enum { DIG = TYD_FIRST_OWN_STATE, NAP };
 typedef struct {
     const char *name;
     int32_t depth;
-    int32_t width;
 } burrow;
 
 /* One build of the module "den". */
@@ -18,7 +17,7 @@ typedef struct {
     tyd_state_def states[NAP + 1];
     tyd_brain_def brain;
     tyd_extra_state_def extra;
-    tyd_export_def exports[4];
+    tyd_export_def exports[3];
     tyd_module_def module;
 } build;
 
@@ -26,7 +25,7 @@ static bool never(tyd_ctx *ctx, void *mind) {
     return false;
 }
 
-/* Each must outlive the runtime. The last export is left out. */
+/* Each must outlive the runtime. */
 static build *draw(void) {
     static build all[32];
     static size_t count;
@@ -39,8 +38,7 @@ static build *draw(void) {
                     .extra = {.when = never},
                     .exports = {TYD_TABLE("burrows", self->table),
                                 {"brain", "mole", &self->brain, sizeof self->brain},
-                                {"extra_state", "hide", &self->extra, sizeof self->extra},
-                                TYD_TABLE("tunnels", self->table)},
+                                {"extra_state", "hide", &self->extra, sizeof self->extra}},
                     .module = TYD_MODULE_DEF(.name = "den", .exports = {self->exports, 3})};
     return self;
 }
@@ -71,20 +69,9 @@ static void expect_refusal(const build *next, const char *why) {
         expect_refusal(next, why); \
     } while (0)
 
-Test(reloads, a_table_keeps_its_columns_and_may_change_their_checks) {
+Test(reloads, a_stricter_check_applies_when_the_table_is_next_read) {
     open_den();
-    const char *changed = "the table \"burrows\": its columns or their fields have changed";
-    REFUSED(table.row_size += 8, changed);
-    REFUSED(table.columns.count = 1, changed);
-    REFUSED(columns[1].name = "width", changed);
-    REFUSED(columns[1].offset = offsetof(burrow, width), changed);
-    REFUSED(columns[1].size = sizeof(int64_t), changed);
-    REFUSED(columns[1].kind = TYD_COLUMN_CHOICE, changed);
-    REFUSED(columns[1].choices = "low|high", changed);
-    REFUSED(columns[1].table = "buffs", changed);
-    REFUSED(module.exports.count = 4, "the table \"tunnels\": it is new");
     OK(load_table("burrows", "name,depth\nsett,9\n"));
-
     build *stricter = draw();
     stricter->columns[1].max = 5;
     OK(reload(stricter, NULL));

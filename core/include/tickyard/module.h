@@ -92,6 +92,12 @@ typedef struct tyd_module_def {
     /* The .proto files whose requests it handles, and whose pushes it sends. Their opcodes must be
      * within its ranges. */
     TYD_LIST_OF(const tyd_schema *) schemas;
+
+    /* For a module whose shared data follows from others' exports. It runs before each reload or
+     * load of any module in a running runtime, and each dry run, beside the cores as `on_prepare`
+     * does, and sees the exports to come. An error refuses the change: log why. What it shares is
+     * seen from that change on. Code from before a reload keeps what it had, and can't share. */
+    tyd_status (*on_review)(tyd_ctx *ctx);
 } tyd_module_def;
 
 #define TYD_OPCODES(...) TYD_ITEMS(tyd_opcode_range, __VA_ARGS__)
@@ -130,8 +136,8 @@ TYD_API void *tyd_extended_state(const tyd_ctx *ctx);
  * over between two handlers, and before it handles any message sent by code that saw the new data.
  * After TYD_OK the runtime owns `data`, and nobody may change it.
  *
- * TYD_REFUSED if another core has shared something that this one has yet to see, TYD_FULL while a
- * core is 64 changes behind, TYD_NO_MEMORY. */
+ * TYD_REFUSED if another core has shared something that this one has yet to see, or an
+ * `on_review` has for newer code; TYD_FULL while a core is 64 changes behind, TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_module_share(tyd_ctx *ctx, void *data);
 
 /* What the running module has shared, or NULL. It is valid until the handler returns. */

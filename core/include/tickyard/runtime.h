@@ -240,8 +240,21 @@ typedef struct tyd_reload_result {
 TYD_API tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
                                       size_t count, tyd_reload_result *result, tyd_error *error);
 
+/* Has values for the settings that a reload or a later load adds, and does not give itself. */
+typedef struct tyd_setting_source {
+    /* Fills in the `settings` and `folder` that it has for a module, if any, to last until its next
+     * call. `path` is the new build's, or NULL. It runs on the thread that reloads, and an error
+     * refuses the change. */
+    tyd_status (*find)(void *context, const char *module, const char *path, tyd_load_def *found,
+                       tyd_error *error);
+    void *context;
+} tyd_setting_source;
+
+/* Call it before the start. */
+TYD_API void tyd_runtime_set_setting_source(tyd_runtime *runtime, tyd_setting_source source);
+
 /* Each says whether a running runtime would accept that reload or load, with the same status and
- * message, and changes nothing. The files are opened, but no hook is run. */
+ * message, and changes nothing. The files are opened, but no hook is run except `on_review`. */
 TYD_API tyd_status tyd_runtime_check_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
                                             size_t count, tyd_error *error);
 TYD_API tyd_status tyd_runtime_check_load(tyd_runtime *runtime, const tyd_load_def *def,
@@ -268,6 +281,11 @@ TYD_API tyd_status tyd_module_read(tyd_runtime *runtime, size_t index, tyd_modul
 TYD_API tyd_status tyd_module_list_files(tyd_runtime *runtime, size_t index,
                                          void (*take)(void *context, const char *path),
                                          void *context);
+
+/* The value of a setting in a module's running build, as text that lasts as long as the runtime, or
+ * NULL if there is none. Any thread, once loading has ended. */
+TYD_API const char *tyd_module_find_setting(tyd_runtime *runtime, const char *module,
+                                            const char *name);
 
 /* The strings last as long as the runtime. */
 typedef struct tyd_listener_info {

@@ -37,8 +37,7 @@ static const tyd_module_def game = TYD_MODULE_DEF(
         .actors = TYD_ACTORS(&tables_actor, &unit_actor, &zone_actor),
         .exports = TYD_EXPORTS(
             TYD_TABLE(BUFFS_TABLE, buffs_table), TYD_TABLE(MONSTERS_TABLE, monsters_table),
-            TYD_BRAIN("melee", .memory_size = 0), TYD_EXPORT_GUARD("table", schema_guard),
-            TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
+            TYD_BRAIN("melee", .memory_size = 0), TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
             TYD_EXPORT_GUARD(STATE_EXPORT, brains_guard),
             {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
         .settings =
@@ -49,7 +48,7 @@ static const tyd_module_def game = TYD_MODULE_DEF(
                           .fallback = "15000",
                           .max = TYD_DAYS(1) / TYD_MS(1)}),
         .state_size = sizeof(struct game_core), .on_start = start, .on_stop = stop,
-        .on_prepare = prepare, .free_shared = library_free);
+        .on_prepare = prepare, .on_review = tables_review, .free_shared = library_free);
 
 const tyd_module_def *tyd_game_module(void) {
     return &game;

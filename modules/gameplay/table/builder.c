@@ -11,7 +11,7 @@ enum { ROWS_MAX = 1 << 20, TABLE_BYTES_MAX = 1 << 30 };
 bool builder_begin(builder *self, const struct schemas *schemas, const struct schema *schema,
                    const char *path, problems *faults) {
     *self = (builder){.schemas = schemas, .schema = schema, .faults = faults};
-    tyd_table *table = self->table = table_create(schema->name, path, schema->def.row_size);
+    tyd_table *table = self->table = table_create(schema, path);
     if (!problems_need(faults, (place){path, 0}, table)) return false;
     table->labels = bump_take(&table->memory, schema->column_count * sizeof(char *));
     if (!builder_need(self, table->labels)) return false;

@@ -53,16 +53,6 @@ static void refuse_unknown(const reading *self, span word) {
     }
 }
 
-static bool is_exported(const reading *self, span name) {
-    const struct schemas *all = self->into->schemas;
-    for (const tyd_export_def *each = all->exports; each < all->exports + all->export_count;
-         each++) {
-        if (span_is(name, each->name) && strcmp(each->kind, self->def->export_kind) == 0)
-            return true;
-    }
-    return list_position(self->def->choices, name) >= 0;
-}
-
 static void add_reference(const reading *self, const char *key, struct reference **all,
                           size_t *count) {
     if (!ARRAY_EXTEND(*all, *count) && !builder_need(self->into, NULL)) return;
@@ -79,12 +69,12 @@ static const char *read_name(const reading *self, span text) {
         refuse(self, text, fault);
         return NULL;
     }
-    if (self->def->export_kind && !is_exported(self, text)) {
+    if (self->def->export_kind && !schemas_have_export(into->schemas, self->def, text)) {
         refuse_unknown(self, text);
         return NULL;
     }
     const char *name = keep_text(self, text);
-    if (name && self->def->table)
+    if (name && (self->def->table || self->def->export_kind))
         add_reference(self, name, &into->table->references, &into->table->reference_count);
     if (name && self->def->column) add_reference(self, name, &into->mentions, &into->mention_count);
     return name;

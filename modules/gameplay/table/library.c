@@ -14,20 +14,32 @@
 /* Each suggestion is a pass over a table's keys. */
 enum { COMPARISONS_MAX = 1 << 20 };
 
+/* Rows of another layout are left behind, but where they came from is not. */
+static tyd_table *inherit(const struct library *base, const struct schema *schema) {
+    tyd_table *earlier = (tyd_table *)library_find(base, schema->name);
+    if (earlier && earlier->layout == schema->layout) return table_retain(earlier);
+    tyd_table *empty = table_create(schema, earlier ? earlier->path : NULL);
+    if (empty && earlier) empty->is_from_file = earlier->is_from_file;
+    return empty;
+}
+
 struct library *library_draft(const struct library *base, const struct schemas *schemas,
                               problems *faults) {
-    struct library *self = calloc(1, sizeof *self + schemas->count * sizeof(tyd_table *));
+    size_t room = schemas->count + (base ? base->count : 0);
+    struct library *self = calloc(1, sizeof *self + room * sizeof(tyd_table *));
     if (!problems_need(faults, COMMAND_LINE, self)) return NULL;
     self->edition = base ? base->edition + 1 : 1;
     for (; self->count < schemas->count; self->count++) {
-        const struct schema *schema = &schemas->items[self->count];
-        tyd_table *table = base ? table_retain(base->tables[self->count])
-                                : table_create(schema->name, NULL, schema->def.row_size);
+        tyd_table *table = inherit(base, &schemas->items[self->count]);
         if (!problems_need(faults, COMMAND_LINE, table)) {
             library_free(self);
             return NULL;
         }
         self->tables[self->count] = table;
+    }
+    for (size_t i = 0; base && i < base->count; i++) {
+        if (!schemas_find(schemas, base->tables[i]->name))
+            self->tables[self->count++] = table_retain(base->tables[i]);
     }
     return self;
 }
@@ -145,6 +157,32 @@ void library_read_files(struct library *draft, const struct schemas *schemas, co
     }
 }
 
+bool library_read_changed(struct library *draft, const struct library *base,
+                          const struct schemas *schemas, const char *folder, problems *faults) {
+    bool differs = !base || draft->count > schemas->count;
+    while (draft->count > schemas->count) table_release(draft->tables[--draft->count]);
+    for (size_t i = 0; i < draft->count; i++) {
+        const char *name = schemas->items[i].name;
+        const tyd_table *earlier = library_find(base, name);
+        if (draft->tables[i] == earlier) continue;
+        differs = true;
+        library_read_files(draft, schemas, folder, name, faults);
+        if (draft->tables[i]->edition != draft->edition && earlier && earlier->text.data)
+            library_read(draft, schemas, &(tyd_table_source){name, earlier->path, earlier->text},
+                         faults);
+    }
+    return differs;
+}
+
+static void check_export(const struct schemas *schemas, const tyd_column_def *column,
+                         const tyd_table *from, const struct reference *reference,
+                         problems *faults) {
+    if (schemas_have_export(schemas, column, span_of(reference->key))) return;
+    problems_add(faults, (place){from->path, reference->line},
+                 "%s: the %s \"%s\" would be gone; take it out of the table first",
+                 from->labels[reference->column], column->export_kind, reference->key);
+}
+
 static void refuse_reference(const tyd_table *from, const struct reference *reference,
                              const tyd_table *target, size_t *comparisons, problems *faults) {
     spelling guess = {.typed = reference->key};
@@ -158,13 +196,16 @@ static void refuse_reference(const tyd_table *from, const struct reference *refe
 
 void library_check(const struct library *self, const struct schemas *schemas, problems *faults) {
     size_t comparisons = 0;
-    for (size_t i = 0; i < self->count; i++) {
+    for (size_t i = 0; i < schemas->count; i++) {
         const tyd_table *from = self->tables[i];
         bool has_no_file[COLUMNS_MAX] = {0}; /* as has been said */
         for (size_t r = 0; r < from->reference_count; r++) {
             const struct reference *reference = &from->references[r];
-            const tyd_table *target =
-                library_find(self, schemas->items[i].columns[reference->column].table);
+            const tyd_column_def *column = &schemas->items[i].columns[reference->column];
+            if (column->export_kind && from->edition != self->edition)
+                check_export(schemas, column, from, reference, faults);
+            const tyd_table *target = library_find(self, column->table);
+            if (!target) continue;
             bool is_unknown =
                 target->is_cut_short || (self->lacks_a_file && target->edition != self->edition);
             if (is_unknown || has_no_file[reference->column] ||

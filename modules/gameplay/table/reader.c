@@ -78,6 +78,14 @@ static tyd_table *build(const struct schemas *all, const struct schema *schema,
     return builder_finish(&into);
 }
 
+static void note_source(tyd_table *table, tyd_bytes text, problems *faults) {
+    table->is_from_file = !text.data;
+    if (table->is_from_file) return;
+    char *copy = bump_copy(&table->memory, text.data, text.size);
+    if (problems_need(faults, (place){table->path, 0}, copy))
+        table->text = tyd_bytes_of(copy, text.size);
+}
+
 tyd_table *source_read(const struct schemas *schemas, const tyd_table_source *source,
                        problems *faults) {
     const char *path = source->path ? source->path : source->table ? source->table : "table";
@@ -90,7 +98,7 @@ tyd_table *source_read(const struct schemas *schemas, const tyd_table_source *so
     const struct schema *schema =
         root || !is_json ? choose_schema(schemas, source->table, &file, faults) : NULL;
     tyd_table *table = schema ? build(schemas, schema, &file, faults) : NULL;
-    if (table) table->is_from_file = !source->text.data;
+    if (table) note_source(table, source->text, faults);
     cJSON_Delete(root);
     free(text);
     return table;

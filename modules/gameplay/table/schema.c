@@ -2,7 +2,6 @@
 #include "table/schema.h"
 
 #include "common/defs.h"
-#include "common/error.h"
 #include "common/spelling.h"
 
 enum { ROW_SIZE_MAX = 4096, HEADING_MAX = 64 };
@@ -85,6 +84,28 @@ static const char *column_fault(const struct schemas *all, const struct schema *
     return NULL;
 }
 
+/* FNV-1a. */
+static uint64_t hash_more(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
+    return hash;
+}
+
+static uint64_t layout_of(const struct schema *self) {
+    uint64_t hash = hash_more(0xcbf29ce484222325, &self->def.row_size, sizeof self->def.row_size);
+    for (const tyd_column_def *each = self->columns; each < self->columns + self->column_count;
+         each++) {
+        const size_t numbers[] = {each->offset, each->size, each->kind};
+        const char *texts[] = {each->name, each->choices, each->table, each->export_kind,
+                               each->column};
+        hash = hash_more(hash, numbers, sizeof numbers);
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            const char *text = texts[i] ? texts[i] : "";
+            hash = hash_more(hash, text, strlen(text) + 1);
+        }
+    }
+    return hash;
+}
+
 static void copy_schema(struct schemas *all, const tyd_export_def *export, problems *faults) {
     struct schema *self = &all->items[all->count++];
     const tyd_table_def *def = &self->def;
@@ -108,6 +129,7 @@ static void copy_schema(struct schemas *all, const tyd_export_def *export, probl
         self->headings[self->column_count] = strip(span_of(column->name));
     }
     self->columns[0].is_required = true;
+    self->layout = layout_of(self);
 }
 
 bool schemas_gather(const tyd_ctx *ctx, struct schemas *self, problems *faults) {
@@ -154,26 +176,10 @@ bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32
     return false;
 }
 
-static bool texts_match(const char *left, const char *right) {
-    return strcmp(left ? left : "", right ? right : "") == 0;
-}
-
-static bool columns_match(const tyd_column_def *was, const tyd_column_def *is) {
-    return texts_match(was->name, is->name) && was->offset == is->offset && was->size == is->size &&
-           was->kind == is->kind && texts_match(was->choices, is->choices) &&
-           texts_match(was->table, is->table) && texts_match(was->export_kind, is->export_kind) &&
-           texts_match(was->column, is->column);
-}
-
-tyd_status schema_guard(const tyd_export_def *earlier, const tyd_export_def *later,
-                        tyd_error *error) {
-    if (!earlier) return FAIL(error, TYD_CONFLICT, "it is new");
-    tyd_table_def before = EXPORT_VALUE(tyd_table_def, earlier);
-    tyd_table_def after = EXPORT_VALUE(tyd_table_def, later);
-    bool is_alike = before.row_size == after.row_size &&
-                    before.columns.count == after.columns.count && LIST_IS_SOUND(after.columns);
-    for (size_t i = 0; is_alike && i < after.columns.count; i++)
-        is_alike = columns_match(&before.columns.items[i], &after.columns.items[i]);
-    return is_alike ? TYD_OK
-                    : FAIL(error, TYD_CONFLICT, "its columns or their fields have changed");
+bool schemas_have_export(const struct schemas *self, const tyd_column_def *column, span name) {
+    for (const tyd_export_def *each = self->exports; each < self->exports + self->export_count;
+         each++) {
+        if (span_is(name, each->name) && strcmp(each->kind, column->export_kind) == 0) return true;
+    }
+    return list_position(column->choices, name) >= 0;
 }

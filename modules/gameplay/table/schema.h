@@ -15,6 +15,7 @@ struct schema {
     tyd_column_def *columns;
     struct bare_heading *headings; /* each column's name, in the form that is compared */
     size_t column_count;
+    uint64_t layout; /* a hash of what gives a row's bytes their meaning */
 };
 
 struct schemas {
@@ -43,5 +44,5 @@ int schema_near_column(const struct schema *self, span heading, const bool is_pr
 /* The index of an export, by a name in any case. False if there is none. */
 bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32_t *index);
 
-/* The rows that have been read must suit a reloaded module's code. */
-tyd_export_guard_fn schema_guard;
+/* Whether a column with an `export_kind` may have this name. */
+bool schemas_have_export(const struct schemas *self, const tyd_column_def *column, span name);

@@ -5,13 +5,15 @@
 #include <stdio.h>
 
 #include "common/array.h"
+#include "table/schema.h"
 
-tyd_table *table_create(const char *name, const char *path, size_t row_size) {
+tyd_table *table_create(const struct schema *schema, const char *path) {
     tyd_table *self = calloc(1, sizeof *self);
     if (!self) return NULL;
     atomic_init(&self->holders, 1);
-    self->row_size = row_size;
-    self->name = bump_copy(&self->memory, name, strlen(name));
+    self->layout = schema->layout;
+    self->row_size = schema->def.row_size;
+    self->name = bump_copy(&self->memory, schema->name, strlen(schema->name));
     if (path) self->path = bump_copy(&self->memory, path, strlen(path));
     if (self->name && !path == !self->path) return self;
     table_release(self);

@@ -7,7 +7,9 @@
 #include "common/bump_allocator.h"
 #include "common/input/words.h"
 
-/* A cell's use of another table's key, kept so that it can be checked when either is swapped. */
+struct schema;
+
+/* A cell's use of another table's key or of an export, kept to be checked when either changes. */
 struct reference {
     const char *key;
     int line;
@@ -24,9 +26,11 @@ struct tyd_table {
     const char *name;
     const char *path; /* NULL if it has no source, and so no rows */
     bool is_from_file;
+    tyd_bytes text;    /* or else what it was read from, to be read again for other columns */
     bool is_cut_short; /* by a fault, so what refers to it can't be checked */
     char *passed_over; /* or NULL */
     uint64_t edition;  /* of the library that it was read for */
+    uint64_t layout;   /* its schema's */
     size_t row_size;
     size_t count;
     char *rows;
@@ -39,7 +43,7 @@ struct tyd_table {
 };
 
 /* An empty table with one holder, or NULL if memory runs out. `path` may be NULL. */
-tyd_table *table_create(const char *name, const char *path, size_t row_size);
+tyd_table *table_create(const struct schema *schema, const char *path);
 
 tyd_table *table_retain(tyd_table *self);
 

@@ -15,7 +15,7 @@ typedef struct {
     struct schemas schemas;
     struct library *draft;
     problems faults;
-    bool is_dry_run;
+    bool is_only_checked;
 } change;
 
 static void log_problem(void *ctx, bool is_warning, const char *text) {
@@ -38,9 +38,9 @@ static tyd_status change_end(tyd_ctx *ctx, change *self) {
     } else if (present && present->edition + 1 != self->draft->edition) {
         status = TYD_REFUSED;
     } else {
-        status = self->is_dry_run ? TYD_OK : tyd_module_share(ctx, self->draft);
+        status = self->is_only_checked ? TYD_OK : tyd_module_share(ctx, self->draft);
     }
-    if (status != TYD_OK || self->is_dry_run) library_free(self->draft);
+    if (status != TYD_OK || self->is_only_checked) library_free(self->draft);
     schemas_free(&self->schemas);
     return status;
 }
@@ -50,6 +50,17 @@ tyd_status tables_prepare(tyd_ctx *ctx) {
     if (change_begin(ctx, &self)) {
         const char *folder = tyd_setting_text(ctx, TABLES_SETTING);
         library_read_files(self.draft, &self.schemas, folder, NULL, &self.faults);
+        library_check(self.draft, &self.schemas, &self.faults);
+    }
+    return change_end(ctx, &self);
+}
+
+tyd_status tables_review(tyd_ctx *ctx) {
+    change self = {.faults = {.sink = log_problem, .context = ctx}};
+    if (change_begin(ctx, &self)) {
+        const char *folder = tyd_setting_text(ctx, TABLES_SETTING);
+        self.is_only_checked = !library_read_changed(self.draft, tyd_module_shared(ctx),
+                                                     &self.schemas, folder, &self.faults);
         library_check(self.draft, &self.schemas, &self.faults);
     }
     return change_end(ctx, &self);
@@ -152,7 +163,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return status;
     }
     self->change.faults = (problems){.sink = note_problem, .context = self};
-    self->change.is_dry_run = msg->opcode == TYD_OP_CHECK_TABLES;
+    self->change.is_only_checked = msg->opcode == TYD_OP_CHECK_TABLES;
     self->folder = tyd_setting_text(ctx, TABLES_SETTING);
     memcpy(self->only, only, sizeof only);
 
@@ -169,7 +180,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         }
     }
     status = change_end(ctx, &self->change);
-    if (!self->change.is_dry_run) {
+    if (!self->change.is_only_checked) {
         log_reload(ctx, self, status);
         keep_outcome(state, status, self->report, self->report_size);
     }

@@ -9,6 +9,7 @@
 #define READ_TABLES_WORK "read_tables"
 
 tyd_status tables_prepare(tyd_ctx *ctx);
+tyd_status tables_review(tyd_ctx *ctx);
 
 extern const tyd_actor_def tables_actor;
 extern const tyd_work_def read_tables_work;

@@ -53,13 +53,17 @@ describeInBrowser("the actions", () => {
     await card(page, "Next timers").getByText("No timer matches.").waitFor();
   });
 
-  test("reload a module and the tables, and say what came of it", async (t) => {
+  test("reload a module, roll it back, reload the tables, and say what came of it", async (t) => {
     const server = await serveYard(t);
     const page = await open(t, server, "modules");
     await button(page, "Reload yard").click();
     await confirm(page, "Reload");
     await page.getByText(/^Reloaded yard, as build [0-9a-f]{12}/).waitFor();
     await card(page, "yard").getByText("by reload 1").waitFor();
+    await button(page, "Roll back yard").click();
+    await confirm(page, "Roll back");
+    await page.getByText(/^Rolled yard back, to build [0-9a-f]{12}.*No file is changed/s).waitFor();
+    await card(page, "yard").getByText("by reload 2").waitFor();
     await button(page, "Reload tables").click();
     await confirm(page, "Reload");
     await page.getByText("Reloaded the tables.").waitFor();

@@ -1,7 +1,10 @@
 // The console and ctl of a real cluster. Its tests share three nodes, and so go in order.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
+import { crier, SAY } from "./support/crier.mjs";
 import { startNats } from "./support/nats.mjs";
 import { Postgresql } from "./support/postgresql.mjs";
 import { frame, Op, u32 } from "./support/protocol.mjs";
@@ -153,6 +156,67 @@ test("a cluster's console", async (t) => {
     }
   });
 
+  const changesOf = (name) =>
+    Promise.all(
+      nodes.map(async (node) => {
+        const { modules } = await node.api("modules");
+        return modules.find((each) => each.name === name)?.reloads ?? null;
+      }),
+    );
+
+  await t.test("reloads and rolls back on every node, or on none", async () => {
+    assert.match(await ctl(a, "reload", "tally", "--node", "b"), /^Reloaded tally, as build/);
+    assert.deepEqual(await changesOf("tally"), [0, 1, 0]);
+    const refusal = await complaint(b, 1, "rollback", "tally");
+    assert.match(refusal, /No node is changed, as 2 of 3.*\n.*\(a\): .*\n.*\(b\): It would be acc/);
+    assert.match(await ctl(c, "reload", "tally", "--check"), /^Every node would accept it/);
+    assert.deepEqual(await changesOf("tally"), [0, 1, 0]);
+
+    const done = await ctl(c, "reload", "tally");
+    assert.match(done, /^Done on every node, but their builds differ\.\n(node \d .*: Rel.*\n){3}$/);
+    await a.logs(/console, from 127\.0\.0\.1 by node 3: Reloaded tally/);
+    const back = await a.api("modules/rollback?name=tally", { method: "POST" });
+    assert.deepEqual(
+      back.nodes.map(({ node_name, error }) => `${node_name} ${error}`),
+      ["a null", "b null", "c null"],
+    );
+    assert.deepEqual(await changesOf("tally"), [2, 3, 2]);
+  });
+
+  await t.test("checks and loads a module on every node, or on none", async () => {
+    const path = join(
+      folderWith(t, { "crier.lua": crier('tickyard.setting("motto")', "motto = {}") }),
+      "crier.lua",
+    );
+    const check = ["check", "--module", path, "--against", b.url];
+    assert.match(await complaintOf(t, 2, check), /3 of 3.*\n(.*"motto".*\n){3}$/);
+    await new Command(t, [...check, "--set", "motto=hear ye"]).exits(0);
+    assert.deepEqual(await changesOf("crier"), [null, null, null]);
+    const done = await ctl(b, "load", path, "--set", "motto=hear ye");
+    assert.match(done, /^Done on every node\.\n(node \d .*: Loaded crier.*\n){3}It stays until/);
+    for (const node of nodes) {
+      const client = await logIn(node);
+      await until("the service", async () => String((await client.ask(SAY)).body) === "hear ye");
+      client.socket.destroy();
+    }
+
+    await ctl(a, "load", fixture("settings.so"), "--node", "c");
+    assert.match(await complaint(a, 1, "load", fixture("settings.so")), /1 of 3/);
+    assert.deepEqual(await changesOf("settings"), [null, null, 0]);
+  });
+
+  await t.test("reloads the tables on every node, or on none", async () => {
+    const folders = nodes.map(() => folderWith(t, { "buffs.csv": "name\nhaste\n" }));
+    for (const [place, folder] of folders.entries())
+      await ctl(a, "load", "game", "--set", `tables=${folder}`, "--node", place + 1);
+    writeFileSync(join(folders[1], "buffs.csv"), "name,duration_ms\nhaste,soon\n");
+    assert.match(await complaint(a, 1, "reload-tables"), /1 of 3.*buffs\.csv:2: .*"soon"/s);
+    assert.doesNotMatch(a.stderr + c.stderr, /the tables are reloaded/);
+    writeFileSync(join(folders[1], "buffs.csv"), "name\nslow\n");
+    await ctl(a, "reload-tables");
+    for (const node of nodes) await node.logs(/the tables are reloaded/);
+  });
+
   await t.test("drains a node, which is then not ready", async () => {
     assert.equal(await textOf(c, "/readyz"), "ok\n");
     assert.match(await ctl(c, "drain"), /^Drained node 3 \(c\)\./);
@@ -173,6 +237,8 @@ test("a cluster's console", async (t) => {
     assert.deepEqual([status, body.error], [503, "node_unavailable"]);
     assert.match(body.message, /node 2 \(b\) can answer that, and it can't be reached/);
     assert.match(await warningOf(a, "link"), /down to node 2 \(b\)/);
+    assert.match(await complaint(a, 1, "reload", "echo"), /No node is changed.*can't be reached/s);
+    assert.equal((await a.api("modules")).modules[0].reloads, 0);
     said.push(await warningOf(a, "nats"));
     assert.match(said.at(-1), new RegExp(`127\\.0\\.0\\.1:${nats.port}`));
   });
@@ -183,6 +249,7 @@ test("a cluster's console", async (t) => {
     said.push(await warningOf(a, "database"));
     assert.match(said.at(-1), /Connection refused/);
     assert.match(await textOf(a, "/readyz"), /not_ready.*is suspended/);
+    assert.match(await ctl(a, "nodes"), /^1 +a +suspended /m);
     said.push(await ctl(a, "status", "--json"), await ctl(a, "nodes", "--json"));
     said.push(await textOf(a, "/metrics"));
   });

@@ -1,0 +1,7 @@
+/* The parts of the table `tickyard` that stand for the gameplay library. */
+#pragma once
+
+#include "load/build.h"
+
+extern const struct lua_binding brain_binding, buff_binding, effect_binding, monster_binding,
+    reader_binding, table_binding, unit_binding, zone_binding;

@@ -84,6 +84,7 @@ static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
                         .folder = tyd_module_folder(folder, sizeof folder)});
     if (tables) load((tyd_load_def){.module = tables});
     load((tyd_load_def){.path = "caster"});
+    load((tyd_load_def){.path = "ogre"});
     load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)});
     load((tyd_load_def){.path = "combat"});
     load((tyd_load_def){.path = "social"});

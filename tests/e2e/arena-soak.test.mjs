@@ -30,7 +30,7 @@ const USUAL_WAIT_MS = 100; // the median after an overload, unless that is under
 
 const PAGES = ["status", "cores", "actors", "timers", "timers/upcoming", "opcodes"];
 PAGES.push("modules", "clients", "zones", "slow-steps");
-const RELOADS = ["combat", "social", "character,combat,social", "caster"]
+const RELOADS = ["combat", "social", "character,combat,social", "caster", "ogre"]
   .map((names) => `modules/reload?name=${names}`)
   .concat("tables/reload");
 
@@ -63,6 +63,7 @@ async function startArena(t) {
     modules: [
       { name: "game", settings: { tables } },
       "caster",
+      "ogre",
       "character",
       "combat",
       "social",

@@ -1,8 +1,10 @@
 // What monsters do, under each of the four drives. Times are in milliseconds.
 import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { fairFights } from "./monsters/fair.mjs";
-import { complaintOf } from "./support/command.mjs";
+import { arenaWith } from "./support/arena.mjs";
+import { Command, complaintOf } from "./support/command.mjs";
 import { eventsOf, scenarioFile } from "./support/scenario.mjs";
 import { range } from "./support/wait.mjs";
 
@@ -389,6 +391,36 @@ for (const drive of ["managed", "self", "event", "hybrid"]) {
     });
   });
 }
+
+test("the arena's ogre slows its foe, goes into a frenzy at half its hp, and calms at home", async (t) => {
+  const tables = join(dirname(arenaWith(t, {})), "tables");
+  const path = scenarioFile(t, {
+    modules: ["caster", "ogre"],
+    buffs: join(tables, "buffs.csv"),
+    monsters: join(tables, "monsters.csv"),
+    units: [
+      { id: "p", at: [2, 0], stats: { hp: 1000 } },
+      { id: "m", monster: "ogre" },
+    ],
+    steps: [damage(3000, "p", 450), damage(5000, "p", 1), move(11000, "p", 100), hp(12000)],
+    until_ms: 20000,
+  });
+  await new Command(t, ["check", path]).exits(0);
+  const events = await eventsOf(t, path);
+  const each = (event, field) => events.filter((one) => one.event === event).map(field);
+  assert.deepEqual(each("cast", (one) => one.buff).join(" "), "chill frenzy daze");
+  assert.match(
+    each("state", (one) => one.state).join(" "),
+    /^idle chase attack roar chase attack rampage chase return idle wander/,
+  );
+  const losses = each("damaged", (one) => `${one.unit}${one.amount}`);
+  assert.equal(losses.join(" "), "p38 m450 m1 p2 p38 p38");
+  assert.ok(each("buff_ended", (one) => `${one.buff} ${one.reason}`).includes("frenzy reset"));
+  assert.deepEqual(
+    each("stat", (one) => one.value),
+    [900],
+  );
+});
 
 test("a place that is not finite or is outside the zone is refused", async (t) => {
   const path = scenarioFile(

@@ -72,7 +72,7 @@ test("the demo finds the installed arena, whose page its port serves, beside its
 });
 
 test("each example module is installed", () => {
-  checkModules(["echo", "counter", "bank", "game", "caster"]);
+  checkModules(["echo", "counter", "bank", "game", "caster", "ogre"]);
 });
 
 test("the manual's scenario prints what the manual says", () => {

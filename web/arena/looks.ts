@@ -14,6 +14,7 @@ const COLOURS: Record<string, string> = {
   grace: "#fff3c4",
   dawn: "#ffd28a",
   rage: "#ff7373",
+  frenzy: "#ff7373",
   poison: "#bde64a",
   curse: "#d397ff",
   web: "#e6e6e6",

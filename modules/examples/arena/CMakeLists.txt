@@ -9,6 +9,9 @@ tickyard_add_module(arena_page page.c)
 file(GLOB protocol CONFIGURE_DEPENDS protocol/*.proto)
 tickyard_embed_page(arena_page arena FOLDERS clients/typescript PROTOS ${protocol})
 
+configure_file(ogre.lua ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ogre.lua COPYONLY)
+install(FILES ogre.lua DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR})
+
 # The configuration, the tables and the protocol go beside the modules, in the build tree as in an
 # installed one.
 file(GLOB data CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}

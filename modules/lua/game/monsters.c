@@ -16,7 +16,7 @@ static int taunt(lua_State *L) {
     tyd_actor monster = argument_actor(L, 1), foe = argument_actor(L, 2);
     tyd_duration duration = argument_duration(L, 3);
     return order_outcome(L, tyd_monster_taunt(order_context(L), monster, foe, duration),
-                         "monster.taunt", NO_MONSTER ", or the time is too long");
+                         "monster.taunt", NO_MONSTER);
 }
 
 static const tyd_unit *monster_at(lua_State *L) {

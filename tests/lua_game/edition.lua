@@ -1,0 +1,39 @@
+-- Gives the function that declares one edition of a module. The second has one more state, which comes first.
+local referee = require "referee"
+local same, note = referee.same, referee.note
+
+return function(edition)
+  tickyard.effect("chime", { on_tick = function() note("tick " .. edition) end })
+
+  local function count(mind)
+    mind.memory[edition] = true
+    tickyard.module_state().thought = { edition, #mind.memory, mind.row.hp }
+  end
+  tickyard.brain("thinker", {
+    states = { ponder = { execute = count }, muse = edition == 2 and { execute = error } or nil },
+    transitions = { { from = "chase", to = "ponder" } },
+  })
+
+  local items = tickyard.table("items", {
+    optional = true,
+    columns = { { name = "name" }, { name = "price", kind = "integer" } },
+  })
+
+  function referee.cases.begin(self)
+    items:load "name,price\naxe,7\n"
+    tickyard.table("buffs"):load "name,period_ms,effect\nbell,1000,chime\n"
+    tickyard.table("monsters"):load "name,brain,sight_threat\nbeast,thinker,10\n"
+    local yard = tickyard.zone.spawn { core = 0 }
+    self.beast = referee.spawn { zone = yard, monster = "beast" }
+    tickyard.buff.apply(referee.spawn { zone = yard }, "bell")
+  end
+
+  function referee.cases.follow(self)
+    referee.notes()
+    tickyard.sleep(1)
+    same(referee.notes(), { "tick " .. edition })
+    same(tickyard.module_state().thought, { edition, edition, 100 })
+    same(tickyard.monster.state(self.beast), "ponder")
+    same(items:find("axe").price, 7)
+  end
+end

@@ -391,6 +391,10 @@ function tickyard.wall_now() end
 ---A push of the schemas, a number, or one of Tickyard's.
 ---@alias tickyard.Event string|integer
 ---| "client_connected" | "client_logged_in" | "client_dropped" | "client_resumed" | "client_disconnected"
+---| "buff_applied" | "buff_resisted" | "buff_ticked" | "buff_shrank" | "buff_ended" | "stat_changed"
+---| "unit_damaged" | "unit_healed" | "unit_died" | "unit_revived"
+---| "unit_moved" | "sight_entered" | "sight_left" | "unit_passed" | "unit_barred" | "unit_stranded"
+---| "monster_state" | "monster_target" | "monster_hit" | "monster_cast" | "monster_woke" | "monster_slept"
 
 tickyard.event = {}
 

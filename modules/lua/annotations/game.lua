@@ -1,0 +1,396 @@
+---@meta _
+-- Tickyard's gameplay library, for the Lua language server. It is never run.
+
+---@class tickyard.Point
+---@field x number
+---@field y number
+
+---@alias tickyard.Place tickyard.Point|[number, number]
+
+-- Tables
+
+---It can't be changed. A time is in seconds, without the `_ms` of its column.
+---@alias tickyard.Row table<string, any>
+
+---@class tickyard.Column
+---@field name string
+---@field kind? "text"|"name"|"names"|"integer"|"number"|"duration"|"boolean"|"choice"
+---@field required? boolean
+---@field default? string|number|boolean|string[]
+---@field min? number Default: 0
+---@field max? number
+---@field choices? string[]
+---@field table? string The table whose keys it has
+---@field export_kind? string
+---@field column? string
+
+---@class tickyard.Table
+---@field find fun(self: tickyard.Table, key?: string|integer): tickyard.Row?
+---@field row fun(self: tickyard.Table, number: integer): tickyard.Row?
+---@field count fun(self: tickyard.Table): integer
+---@field rows fun(self: tickyard.Table): fun(): integer, tickyard.Row
+---@field load fun(self: tickyard.Table, text: string) Swaps in CSV or JSON. It blocks the core
+
+---Gives any module's table. With options, it declares one, whose first column is the key.
+---@param name string
+---@param options? { columns: tickyard.Column[], optional?: boolean }
+---@return tickyard.Table
+function tickyard.table(name, options) end
+
+-- Units
+
+---An order gives false if the unit is known to have gone. A reader gives nil unless it is on this core.
+tickyard.unit = {}
+
+---@class tickyard.UnitOptions
+---@field name? string
+---@field hp? integer
+---@field stats? table<string, number>
+---@field saved? string From `tickyard.unit.save`
+---@field argument? tickyard.Body
+---@field zone? tickyard.Target
+---@field at? tickyard.Place
+---@field sight? number
+---@field monster? string A row of the table "monsters"
+
+---@class tickyard.Buff
+---@field name string
+---@field id integer
+---@field source? integer
+---@field amount integer For each stack
+---@field shield integer
+---@field remaining tickyard.Seconds
+---@field stacks integer
+
+---@class tickyard.Contribution
+---@field buff string
+---@field source? integer
+---@field amount number
+---@field operation "add"|"percent"|"multiply"|"override"
+---@field stacks integer
+---@field beaten_by? string
+
+---@class tickyard.UnitEvent
+---@field event string
+---@field time tickyard.Seconds
+---@field unit integer
+---@field other? integer The source, the killer, the target, or what it sees
+---@field name? string Of the stat, the buff or the state
+---@field amount? number
+---@field shield integer
+---@field hp integer
+---@field remaining tickyard.Seconds
+---@field stacks integer
+---@field reason? string
+---@field zone? integer
+---@field position? tickyard.Point
+---@field heading_for? tickyard.Point
+
+---@param options? tickyard.UnitOptions
+---@return integer
+function tickyard.unit.spawn(options) end
+
+---It waits, for a unit of another core.
+---@param unit tickyard.Target
+---@param timeout? tickyard.Seconds
+---@return string
+function tickyard.unit.save(unit, timeout) end
+
+---@param unit tickyard.Target
+---@param amount number
+---@param options? { source?: tickyard.Target, kind?: integer }
+---@return boolean
+function tickyard.unit.damage(unit, amount, options) end
+
+---@param unit tickyard.Target
+---@param amount number
+---@param options? { source?: tickyard.Target }
+---@return boolean
+function tickyard.unit.heal(unit, amount, options) end
+
+---@param unit tickyard.Target
+---@param hp? integer Default: all
+---@return boolean
+function tickyard.unit.revive(unit, hp) end
+
+---@param unit tickyard.Target
+---@param stat string
+---@param value number
+---@return boolean
+function tickyard.unit.set_base(unit, stat, value) end
+
+---@param unit tickyard.Target
+---@param to tickyard.Place
+---@return boolean
+function tickyard.unit.walk(unit, to) end
+
+---@param unit tickyard.Target
+---@return boolean
+function tickyard.unit.halt(unit) end
+
+---@param unit tickyard.Target
+---@param to tickyard.Place
+---@return boolean
+function tickyard.unit.teleport(unit, to) end
+
+---Moves a player to another zone. An event says whether it has passed.
+---@param unit tickyard.Target
+---@param zone tickyard.Target
+---@param at tickyard.Place
+---@param argument? tickyard.Body
+---@return boolean
+function tickyard.unit.pass(unit, zone, at, argument) end
+
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.unit.hp(unit) end
+
+---@param unit? tickyard.Target
+---@param stat string
+---@return number?
+function tickyard.unit.stat(unit, stat) end
+
+---@param unit? tickyard.Target
+---@param stat string
+---@return number?
+function tickyard.unit.base(unit, stat) end
+
+---@param unit? tickyard.Target
+---@return table<string, number>?
+function tickyard.unit.stats(unit) end
+
+---@param unit? tickyard.Target
+---@param tag string
+---@return boolean?
+function tickyard.unit.has_tag(unit, tag) end
+
+---@param unit? tickyard.Target
+---@param buff string
+---@return integer?
+function tickyard.unit.stacks(unit, buff) end
+
+---@param unit? tickyard.Target
+---@return tickyard.Buff[]?
+function tickyard.unit.buffs(unit) end
+
+---@param unit? tickyard.Target
+---@param stat string
+---@return string?
+function tickyard.unit.explain(unit, stat) end
+
+---@param unit? tickyard.Target
+---@param stat string
+---@return tickyard.Contribution[]?
+function tickyard.unit.contributions(unit, stat) end
+
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.unit.zone(unit) end
+
+---@param unit? tickyard.Target
+---@return tickyard.Point?
+function tickyard.unit.position(unit) end
+
+---@param unit? tickyard.Target
+---@return tickyard.Point?
+function tickyard.unit.heading_for(unit) end
+
+---@param unit? tickyard.Target
+---@return integer[]?
+function tickyard.unit.seen(unit) end
+
+-- Buffs
+
+tickyard.buff = {}
+
+---A buff must match every field.
+---@class tickyard.BuffFilter
+---@field name? string
+---@field tag? string
+---@field dispel? string
+---@field source? tickyard.Target
+---@field id? integer
+---@field stacks? integer To take in all. Default: every one
+
+---@param unit tickyard.Target
+---@param name string
+---@param options? { source?: tickyard.Target, duration?: tickyard.Seconds, amount?: number, stacks?: integer }
+---@return boolean
+function tickyard.buff.apply(unit, name, options) end
+
+---@param unit tickyard.Target
+---@param filter string|tickyard.BuffFilter
+---@return boolean
+function tickyard.buff.remove(unit, filter) end
+
+---@class tickyard.OwnBuff: tickyard.Buff
+---@field unit integer
+---@field self? tickyard.Self That of the module's extension of the unit
+---@field reason? string In `on_end`
+---@field is_restored? boolean In `on_apply`
+
+---@class tickyard.Damage
+---@field amount number
+---@field source? integer
+---@field kind integer
+---@field buff? string The buff whose tick it is
+
+---@class tickyard.Effect
+---@field on_apply? fun(buff: tickyard.OwnBuff)
+---@field on_tick? fun(buff: tickyard.OwnBuff)
+---@field on_end? fun(buff: tickyard.OwnBuff)
+---@field on_damage? fun(buff: tickyard.OwnBuff, damage: tickyard.Damage) It may change the damage
+
+---Declares an effect for buffs.
+---@param name string
+---@param hooks? tickyard.Effect
+---@return tickyard.Effect
+function tickyard.effect(name, hooks) end
+
+-- Zones
+
+tickyard.zone = {}
+
+---@class tickyard.ZoneOptions
+---@field name? string
+---@field half_size? number
+---@field cell_size? number
+---@field sight_margin? number
+---@field step? tickyard.Seconds
+---@field sight_limit? integer
+---@field pathfinder? string
+---@field map? integer
+---@field linger? tickyard.Seconds
+---@field heal_threat? number
+---@field attack_period? tickyard.Seconds
+---@field chase_period? tickyard.Seconds
+---@field wander_period? tickyard.Seconds
+---@field core? integer
+---@field key? tickyard.Key
+---@field by_load? boolean
+---@field argument? tickyard.Body
+
+---@param options? tickyard.ZoneOptions
+---@return integer
+function tickyard.zone.spawn(options) end
+
+---Gives the zone of that name, and makes it if there is none.
+---@param options tickyard.ZoneOptions
+---@return integer
+function tickyard.zone.open(options) end
+
+---@param zone tickyard.Target
+---@param centre tickyard.Place
+---@param radius number
+---@param who? "players"|"monsters"|"everyone"
+---@return integer[] # empty unless the zone is on this core
+function tickyard.zone.units_near(zone, centre, radius, who) end
+
+---@param a tickyard.Place
+---@param b tickyard.Place
+---@return number
+function tickyard.distance(a, b) end
+
+---@class tickyard.PathQuery
+---@field zone integer
+---@field map integer
+---@field unit integer
+---@field from tickyard.Point
+---@field to tickyard.Point
+
+---Declares a function that gives the end of the next straight line, or nil to stop.
+---@param name string
+---@param find fun(query: tickyard.PathQuery): tickyard.Place?
+function tickyard.pathfinder(name, find) end
+
+-- Monsters
+
+---A reader gives nil for anything but a monster of this core.
+tickyard.monster = {}
+
+---@param monster tickyard.Target
+---@param foe tickyard.Target
+---@param amount number
+---@return boolean
+function tickyard.monster.add_threat(monster, foe, amount) end
+
+---@param monster tickyard.Target
+---@param foe tickyard.Target
+---@param seconds tickyard.Seconds
+---@return boolean
+function tickyard.monster.taunt(monster, foe, seconds) end
+
+---@param unit? tickyard.Target
+---@return tickyard.Row?
+function tickyard.monster.row(unit) end
+
+---@param unit? tickyard.Target
+---@return string?
+function tickyard.monster.state(unit) end
+
+---@param unit? tickyard.Target
+---@return boolean?
+function tickyard.monster.is_awake(unit) end
+
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.monster.target(unit) end
+
+---@param unit? tickyard.Target
+---@return string?
+function tickyard.monster.why(unit) end
+
+---@param unit? tickyard.Target
+---@return { foe: integer, amount: number, needed: number, distance: number }[]?
+function tickyard.monster.threats(unit) end
+
+---It works only until its hook returns.
+---@class tickyard.Mind
+---@field id integer
+---@field memory table A respawn or the end of a return gives it an empty one
+---@field row tickyard.Row
+---@field at tickyard.Point
+---@field home tickyard.Point
+---@field target? integer
+---@field target_at? tickyard.Point
+---@field time_in_state tickyard.Seconds
+---@field is_moving boolean
+---@field is_in_range boolean
+---@field is_ready boolean Its cooldown is over
+---@field is_rested boolean
+---@field walk fun(self: tickyard.Mind, to: tickyard.Place, within?: number)
+---@field halt fun(self: tickyard.Mind)
+---@field hit fun(self: tickyard.Mind)
+---@field cast fun(self: tickyard.Mind, buff: string, on: tickyard.Target)
+---@field send fun(self: tickyard.Mind, opcode: integer, body?: integer)
+---@field think_in fun(self: tickyard.Mind, seconds: tickyard.Seconds)
+---@field route_point fun(self: tickyard.Mind, number: integer): tickyard.Point?
+
+---@class tickyard.State
+---@field enter? fun(mind: tickyard.Mind)
+---@field execute? fun(mind: tickyard.Mind)
+---@field exit? fun(mind: tickyard.Mind)
+
+---@class tickyard.Transition
+---@field from? string|string[] Default: any other state
+---@field to string
+---@field when? fun(mind: tickyard.Mind): any
+
+---@class tickyard.Brain
+---@field states? table<string, tickyard.State> The standard ones are idle, wander, chase, attack, return and dead
+---@field transitions? tickyard.Transition[] The first that holds is taken
+
+---@class tickyard.ExtraState: tickyard.State
+---@field when fun(mind: tickyard.Mind): any
+
+---Declares a brain for monsters.
+---@param name string
+---@param brain? tickyard.Brain
+---@return tickyard.Brain
+function tickyard.brain(name, brain) end
+
+---Declares a state that a monster's row can add to any brain.
+---@param name string
+---@param state? tickyard.ExtraState
+---@return tickyard.ExtraState
+function tickyard.extra_state(name, state) end

@@ -138,7 +138,7 @@ Test(brains, a_fault_ends_only_its_hook) {
 
 TestSuite(reloads, .fini = close_stage);
 
-Test(reloads, hooks_follow_and_states_and_memories_stay) {
+Test(reloads, hooks_and_rows_follow_and_states_and_memories_stay) {
     OPEN(first);
     play("begin");
     play_cleanly("follow");

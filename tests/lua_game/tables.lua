@@ -16,7 +16,10 @@ local items = tickyard.table("items", {
     { name = "motto" },
   },
 })
-local levels = tickyard.table("levels", { optional = true, columns = { { name = "level", kind = "integer" } } })
+local levels = tickyard.table("levels", {
+  optional = true,
+  columns = { { name = "level", kind = "integer" }, { name = "tags", kind = "names", default = { "a", "b" } } },
+})
 local buffs = tickyard.table("buffs")
 
 function cases.kinds()
@@ -56,6 +59,8 @@ function cases.sealed()
   fails("can't be changed", table.insert, rage.tags, "blue")
   fails('a row of "buffs" has no "duration_ms"; did you mean "duration"?', function() return rage.duration_ms end)
   same({ rage.duration, rage.tags, rage.refresh, rage.max_stacks }, { 8.0, { "red" }, "reset", 1 })
+  levels:load "level\n30\n"
+  same(tickyard.decode("Level", tickyard.encode("Level", levels:find(30))), { level = 30, tags = { "a", "b" } })
 end
 
 -- Freed tables' addresses are used again.

@@ -1,5 +1,4 @@
-/* Reads a table's columns, and lays out its rows. Each field follows the one before, so a column
- * that is added at the end moves none. */
+/* Reads a table's columns, and lays out its rows. */
 #include "game/columns.h"
 
 #include <math.h>

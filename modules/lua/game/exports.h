@@ -19,8 +19,8 @@ bool option_is_hook(options given, const char *name);
 /* Pushes an option that is a list, if there is one, and returns its length. */
 size_t option_push_list(options given, const char *name);
 
-/* Pushes the value that was declared. It is false for an actor that has yet to change over to the
- * build that adds it. */
+/* Pushes the value that was declared. It is false inside a handler that is still on a build from
+ * before that. */
 bool export_push(lua_State *L, const struct run *run, const char *kind, const char *name);
 
 /* Pushes a function of the table on the top of the stack, and names the run after it. */

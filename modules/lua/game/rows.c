@@ -44,13 +44,18 @@ static bool is_table(const tyd_export *export) {
            export->def.size == sizeof(tyd_table_def);
 }
 
+/* One that is newer than the running code would not describe the rows which that sees. */
+static const tyd_export *known_export(const tyd_ctx *ctx, size_t index) {
+    return index < context_catalog(ctx)->export_count ? tyd_export_at(ctx, index) : NULL;
+}
+
 static const tyd_export *find_export(lua_State *L, handle *self) {
     const tyd_ctx *ctx = ctx_of(L);
-    const tyd_export *each = self->export == SIZE_MAX ? NULL : tyd_export_at(ctx, self->export);
+    const tyd_export *each = known_export(ctx, self->export);
     if (LIKELY(is_table(each))) return each;
     game_require(L);
     spelling guess = {.typed = self->name};
-    for (size_t i = 0; (each = tyd_export_at(ctx, i)); i++) {
+    for (size_t i = 0; (each = known_export(ctx, i)); i++) {
         if (!is_table(each)) continue;
         spelling_consider(&guess, each->def.name);
         if (!words_match(each->def.name, self->name)) continue;

@@ -18,7 +18,9 @@ file(GLOB sources CONFIGURE_DEPENDS run/*.c api/*.c describe/*.c game/*.c part/*
 add_library(tickyard_lua MODULE ${sources})
 target_link_libraries(tickyard_lua PRIVATE tickyard_lua_load tickyard::game PkgConfig::crypto)
 target_include_directories(tickyard_lua PRIVATE ../gameplay)
-target_link_options(tickyard_lua PRIVATE $<$<NOT:$<BOOL:${TICKYARD_SANITIZE}>>:LINKER:--no-undefined>)
+if(NOT TICKYARD_SANITIZE)
+  target_link_options(tickyard_lua PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(tickyard_lua PROPERTIES OUTPUT_NAME lua PREFIX "" INSTALL_RPATH "$ORIGIN/.."
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tickyard)
 add_dependencies(tickyard_modules tickyard_lua)

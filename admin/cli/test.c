@@ -38,6 +38,7 @@ typedef struct {
     uint64_t seed;
     uint64_t seeds;
     child_def child;
+    const char *heading; /* the file of the last verdict */
     size_t passed;
     size_t failed;
 } session;
@@ -111,23 +112,29 @@ static bool run_case(session *self, test_case *asked, child_outcome *outcome) {
     return false;
 }
 
+static void print_verdict(session *self, const test_case *asked, const char *name,
+                          const child_outcome *outcome) {
+    if (self->heading != asked->path) puts(self->heading = asked->path);
+    if (outcome->status == EXIT_SUCCESS) {
+        printf("  ok      %s\n", name);
+        self->passed++;
+        return;
+    }
+    printf("  FAILED  %s (seed %" PRIu64 ")\n", name, asked->seed);
+    print_indented(outcome->result, INDENT);
+    if (outcome->log[0]) puts(INDENT "The log ends:");
+    print_indented(outcome->log, INDENT "  ");
+    self->failed++;
+}
+
 static bool run_test(session *self, test_case asked, const char *name) {
-    for (; asked.seed < self->seed + self->seeds; asked.seed++) {
+    for (bool is_over = false; !is_over; asked.seed++) {
         child_outcome outcome;
         if (!run_case(self, &asked, &outcome)) return false;
-        if (outcome.status != EXIT_SUCCESS) {
-            printf("  FAILED  %s (seed %" PRIu64 ")\n", name, asked.seed);
-            print_indented(outcome.result, INDENT);
-            if (outcome.log[0]) puts(INDENT "The log ends:");
-            print_indented(outcome.log, INDENT "  ");
-        }
+        is_over = outcome.status != EXIT_SUCCESS || asked.seed + 1 == self->seed + self->seeds;
+        if (is_over) print_verdict(self, &asked, name, &outcome);
         free(outcome.result);
-        if (outcome.status == EXIT_SUCCESS) continue;
-        self->failed++;
-        return true;
     }
-    printf("  ok      %s\n", name);
-    self->passed++;
     return true;
 }
 
@@ -135,13 +142,10 @@ static bool run_file(session *self, const char *path) {
     test_case asked = {&self->settings, path, .seed = self->seed};
     child_outcome names;
     if (!run_case(self, &asked, &names)) return false;
-    bool is_sound = true, has_heading = false;
+    bool is_sound = true;
     for (char *rest = names.result, *name; is_sound && (name = strsep(&rest, "\n")) && *name;) {
         asked.number++;
-        if (!strstr(name, self->filter)) continue;
-        if (!has_heading) puts(path);
-        has_heading = true;
-        is_sound = run_test(self, asked, name);
+        if (strstr(name, self->filter)) is_sound = run_test(self, asked, name);
     }
     free(names.result);
     return is_sound;

@@ -3,6 +3,7 @@ Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Game server runtime with actors, timers and a web console
 # Tickyard, Preact and uPlot are MIT. The other two are those of Protobuf-ES, in the arena's page.
+# The last is also that of Google's standard .proto files, whose descriptors are built in.
 License:        MIT AND Apache-2.0 AND BSD-3-Clause
 Group:          System Environment/Daemons
 Source0:        %{name}-%{version}.tar.gz
@@ -18,6 +19,7 @@ BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libssl) >= 3.0
 BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(lua) >= 5.4
 BuildRequires:  pkgconfig(libnats) >= 3.4
 BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
@@ -33,6 +35,8 @@ BuildRequires:  libcsv-devel
 BuildRequires:  http-parser-devel
 BuildRequires:  wslay-devel
 
+# It reads a Lua module's .proto files.
+Requires:       protobuf-compiler
 Requires(post): systemd /sbin/ldconfig
 Requires(postun): /sbin/ldconfig
 Recommends:     tzdata
@@ -46,12 +50,13 @@ Provides:       bundled(npm(uplot))
 %global __provides_exclude_from ^%{_libdir}/%{name}/
 
 %description
-Tickyard runs a game that is written as C modules. A reactor pinned to each
-core drives a timing wheel and a shard of actors, and serves clients over TCP
-and WebSocket.
+Tickyard runs a game that is written as modules in C or Lua. A reactor pinned
+to each core drives a timing wheel and a shard of actors, and serves clients
+over TCP and WebSocket.
 
 This package has the command, the libraries, the example modules, the manual
-and a systemd service, which is off until you enable it.
+and a systemd service, which is off until you enable it. A game in Lua needs
+nothing more.
 
 %package devel
 Summary:        Development files for Tickyard
@@ -60,7 +65,6 @@ Requires:       %{name}%{?_isa} = %{version}-%{release}
 Requires:       pkgconfig
 Requires:       pkgconfig(libprotobuf-c)
 Requires:       protobuf-c-compiler
-Requires:       protobuf-compiler
 Requires:       protobuf-devel
 Recommends:     cmake gcc make
 

@@ -132,7 +132,7 @@ if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)
 endif()
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus crowd store schemas reload changes builds new talk tls-files)
+              prometheus crowd store schemas reload changes builds new test talk tls-files)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

@@ -1,5 +1,6 @@
 // tickyard gen: what it writes, and what it refuses. Other tests compile and run its code.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
@@ -39,6 +40,33 @@ describe("tickyard gen", { concurrency: 2 }, () => {
     const read = (path) => readFileSync(join(cwd, "out", path), "utf8");
     assert.match(read("c/town.tyd.h"), /\/\* Opcode 4000\. Ends \* \/ a <comment> \*\//);
     assert.match(read("my cs/Town.Tickyard.cs"), /a &lt;comment>/);
+  });
+
+  test("annotates messages and rpcs for Lua, where protoc has none of Google's files", async (t) => {
+    const cwd = folderWith(t, {
+      "game.lua": "kept",
+      "town.proto": `${TOWN}import "google/protobuf/timestamp.proto"; package my;
+        enum Kind { HUT = 0; }
+        message Plot { map<int64, Kind> kinds = 1; optional float size = 2; repeated bytes deeds = 3;
+          google.protobuf.Timestamp sold = 4; }`,
+    });
+    // It looks for those beside itself.
+    execFileSync("sh", ["-c", 'cp "$(command -v protoc)" .'], { cwd });
+    const through = ["env", `PATH=${cwd}`];
+    await new Command(t, ["gen", "town.proto", "--lua", "."], { cwd, through }).exits(0);
+    const read = (path) => readFileSync(join(cwd, path), "utf8");
+    for (const line of [
+      "@class my.Plot\n---@field public kinds table<integer, my.Kind>",
+      "@field public size? number",
+      "@field public deeds string[]",
+      "@field public sold google.protobuf.Timestamp",
+      '@alias my.Kind integer\n---| "HUT"',
+      "@field public build fun(self: tickyard.Actor, request?: my.Order, timeout?: number): my.Order",
+    ])
+      assert.ok(read("town.proto.lua").includes(`\n---${line}\n`), line);
+    assert.match(read("google/protobuf/timestamp.proto.lua"), /@class google.protobuf.Timestamp/);
+    assert.match(read("tickyard/tickyard.lua"), /^function tickyard\.type\(/m);
+    assert.equal(read("game.lua"), "kept");
   });
 
   test("a file as Windows saves it gives the same code", async (t) => {
@@ -147,7 +175,7 @@ describe("tickyard gen", { concurrency: 2 }, () => {
     const alone = ["env", "PATH=/nowhere"];
     for (const [args, cause, through] of [
       [["--c", "out"], /name a \.proto file/],
-      [["town.proto"], /--c DIR, --csharp DIR or --typescript DIR/],
+      [["town.proto"], /--c DIR, --csharp DIR, --typescript DIR or --lua DIR/],
       [["town.proto", "--c", ""], /--c/],
       [["gone.proto", "--c", "out"], /gone\.proto: can't read it: No such file/],
       [[".", "--c", "out"], /Is a directory/],

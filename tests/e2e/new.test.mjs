@@ -28,6 +28,18 @@ describe("tickyard new", { concurrency: 2 }, () => {
     }
   });
 
+  test("with --lua, writes a project that passes its tests, or else nothing", async (t) => {
+    const cwd = folderWith(t, {});
+    await new Command(t, ["new", "My-game_2", "--lua"], { cwd }).exits(0);
+    const { stdout } = await new Command(t, ["test"], { cwd: join(cwd, "My-game_2") }).exits(0);
+    assert.match(stdout, /^tests\/My-game_2_test\.lua\n.*\n4 passed, 0 failed\n$/s);
+
+    const through = ["env", "PATH=/nowhere"];
+    const complaint = await complaintOf(t, 1, ["new", "other", "--lua"], { cwd, through });
+    assert.match(complaint, /install the package protobuf-compiler/);
+    assert.deepEqual(readdirSync(cwd), ["My-game_2"]);
+  });
+
   test("refuses a bad name, and touches nothing that is there", async (t) => {
     const cwd = folderWith(t, { "mine/notes": "kept", file: "kept" });
     for (const [args, status, cause] of [

@@ -29,13 +29,20 @@ export const prefix = join(scratch, "a prefix");
 run(CMAKE, ["--install", TICKYARD_BUILD, "--prefix", prefix]);
 process.env.TICKYARD = join(prefix, "bin/tickyard");
 
-/** Writes `{path: content}` into a CMake project, builds it, and returns its build folder. */
-export function buildProject(name, files, more = []) {
-  const [source, build] = [join(scratch, name), join(scratch, name, "build")];
+/** Writes `{path: content}` into a project's folder, and returns that. */
+export function writeProject(name, files) {
+  const source = join(scratch, name);
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(source, path)), { recursive: true });
     writeFileSync(join(source, path), content);
   }
+  return source;
+}
+
+/** The same for a CMake project, which it builds. Returns the build folder. */
+export function buildProject(name, files, more = []) {
+  const source = writeProject(name, files);
+  const build = join(source, "build");
   const options = [`-DCMAKE_PREFIX_PATH=${prefix}`, `-DCMAKE_C_FLAGS=${WARNINGS.join(" ")}`];
   run(CMAKE, ["-S", source, "-B", build, ...options, ...more]);
   run(CMAKE, ["--build", build]);

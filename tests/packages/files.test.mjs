@@ -49,8 +49,20 @@ test("the development files need the very same build of the libraries", () => {
   assert.ok(run("rpm", "-qp", "--requires", DEVEL_RPM).split("\n").includes(provided));
 });
 
-test("the development rpm brings what a .proto file needs", () => {
-  const required = run("rpm", "-qp", "--requires", DEVEL_RPM).split("\n");
+test("the runtime's packages bring what a Lua module needs", () => {
+  for (const required of [
+    run("dpkg-deb", "--field", DEB, "Depends"),
+    run("rpm", "-qp", "--requires", RPM),
+  ]) {
+    assert.match(required, /liblua-?5\.4/);
+    assert.match(required, /\bprotobuf-compiler\b/);
+    assert.doesNotMatch(required, /-dev/);
+  }
+  assert.match(run("rpm", "-qpl", RPM), /\/tickyard\/lua\.so$/m);
+});
+
+test("the two rpms bring what a C module's .proto file needs", () => {
+  const required = run("rpm", "-qp", "--requires", RPM, DEVEL_RPM).split("\n");
   for (const name of [
     "pkgconfig",
     "pkgconfig(libprotobuf-c)",

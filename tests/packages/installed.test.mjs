@@ -128,6 +128,39 @@ test("the service feeds its watchdog, which restarts it once it hangs", async ()
   assert.equal(service("Result"), "success");
 });
 
+const withStamina = (stamina, file) =>
+  `sed -i 's/NAME_BYTES_MAX = [0-9]*/NAME_BYTES_MAX = ${stamina}/' ${file}`;
+
+test("with that deb alone, an ordinary user makes, tests, runs and reloads a Lua game", async () => {
+  for (const path of ["bin/gcc", "include/google"]) assert.ok(!machine.has(`/usr/${path}`), path);
+  assert.match(machine.asUser("tickyard new den --lua; cd den; tickyard test"), /4 passed, 0 f/);
+  const stop = await machine.serve("cd den; exec tickyard run server.json --watch");
+  try {
+    assert.equal(await survey(), 90);
+    machine.asUser(withStamina(200, "den/den.lua"));
+    await until("the new code", async () => (await survey()) === 190);
+  } finally {
+    await stop();
+  }
+});
+
+test("the confined service loads and reloads that game, and stops an endless loop", async () => {
+  const own = "/opt/game/den.lua";
+  machine.asRoot(`install -D -m 644 -t /opt/game /home/${USER}/den/{den.lua,*.proto}
+    cp ${CONFIGURATION} /root; sed -i 's|"echo"|"${own}"|' ${CONFIGURATION}
+    systemctl start tickyard`);
+  assert.equal(await survey(), 190);
+  assert.match(machine.asRoot(`cat /proc/${service("MainPID")}/timers`), /^signal: 26\//m);
+  machine.asRoot(`${withStamina(300, own)}; tickyard ctl reload den ${TOKEN}`);
+  assert.equal(await survey(), 290);
+
+  machine.asRoot(`sed -i 's/^function scout:survey()/& while true do end/' ${own}
+    tickyard ctl reload den ${TOKEN}`);
+  const lines = `'Choose {"name": "ann"}' Survey`;
+  assert.match(machine.asRoot(`printf '%s\\n' ${lines} | tickyard talk ${TOKEN}`), /Survey limit/);
+  machine.asRoot(`systemctl stop tickyard; mv /root/server.json ${CONFIGURATION}`);
+});
+
 test("an ordinary user makes, builds, tests and runs a module, which --watch reloads", async () => {
   machine.install(`./${DEV_DEB}`, ...run("dpkg-deb", "-f", DEV_DEB, "Recommends").split(", "));
   machine.asUser(`tickyard new quest; cd quest
@@ -259,7 +292,7 @@ test("FetchContent builds the runtime and a module, without Node or the console'
 });
 
 test("the source archive builds with no npm and no network, and its demo runs", async () => {
-  machine.install("libcivetweb-dev libcjson-dev libcsv-dev libsystemd-dev");
+  machine.install("libcivetweb-dev libcjson-dev libcsv-dev libsystemd-dev liblua5.4-dev");
   assert.ok(!machine.has("/usr/bin/npm"));
   machine.asUser(`mkdir archive; cd archive; tar -xf /srv/packages/${ARCHIVE} --strip-components=1
     cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug; cmake --build build -j 2

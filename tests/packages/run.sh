@@ -42,7 +42,7 @@ if [[ ! -e $root/is-whole ]]; then
         "$release" /mnt "${mirror:?apt has no source for $release}" >>"$log"
     touch "$root/is-whole"
 fi
-mapfile -t libraries < <(sed -n 's/^ \(lib[a-z0-9-]*-dev\).*/\1/p' "$here/../../packaging/debian/control")
+mapfile -t libraries < <(sed -n 's/^ \(lib[a-z0-9.-]*-dev\).*/\1/p' "$here/../../packaging/debian/control")
 in_root sh -ec 'apt-get update
     apt-get install --yes --download-only --no-install-recommends /srv/packages/tickyard*.deb "$@"' \
     sh git rpm cmake gcc make pkg-config protobuf-c-compiler protobuf-compiler libprotobuf-dev \

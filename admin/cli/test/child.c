@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@
 #include "folders.h"
 #include "support/must.h"
 #include "support/report.h"
+
+#define MEMORY_FOLDER "/dev/shm"
 
 static void need(bool has_worked, const char *what) {
     if (has_worked) return;
@@ -57,8 +60,19 @@ static char *read_all(int fd) {
     return text;
 }
 
+/* In memory if it can be, or a test would spend most of its time waiting for the disk. */
+static const char *temporary_root(void) {
+    const char *chosen = getenv("TMPDIR");
+    if (chosen && *chosen) return chosen;
+    struct statvfs facts;
+    bool is_fit = access(MEMORY_FOLDER, W_OK) == 0 && statvfs(MEMORY_FOLDER, &facts) == 0 &&
+                  !(facts.f_flag & ST_NOEXEC);
+    return is_fit ? MEMORY_FOLDER : "/tmp";
+}
+
 static _Noreturn void be_child(child_def def, const char *folder, int output, int result) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setenv("TMPDIR", folder, true); /* modules run from copies there */
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     exit(def.run(def.context, folder, must_have(fdopen(result, "w"))));
@@ -85,9 +99,7 @@ void child_run(child_def def, child_outcome *outcome) {
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, &before);
 
-    const char *temporary = getenv("TMPDIR");
-    char *folder =
-        must_format("%s/tickyard-test-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    char *folder = must_format("%s/tickyard-test-XXXXXX", temporary_root());
     int output[2], result = memfd_create("result", MFD_CLOEXEC), ending = 0;
     need(result >= 0 && pipe2(output, O_CLOEXEC) == 0, "open a pipe");
     need(mkdtemp(folder), "make a temporary folder");

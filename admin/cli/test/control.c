@@ -15,6 +15,8 @@
 /* Two centuries: the wall clock holds about three. */
 #define SECONDS_MAX 6.3e9
 
+enum { ERRORS_MAX = 256 };
+
 static tyd_duration duration_at(lua_State *L, int index) {
     double seconds = lua_tonumber(L, index);
     if (lua_type(L, index) != LUA_TNUMBER || !(seconds >= 0 && seconds <= SECONDS_MAX))
@@ -99,7 +101,7 @@ static int read_metric(lua_State *L) {
     const char *name = luaL_tolstring(L, 1, NULL);
     int64_t value;
     if (tyd_metric_read(runtime_of(L), TYD_ALL_CORES, name, &value) != TYD_OK)
-        vm_raise(L, "there is no metric \"%s\"; a module's own is \"MODULE_NAME\"", name);
+        vm_raise(L, "there is no metric \"%s\"; a module's own is \"module_NAME\"", name);
     lua_pushinteger(L, value);
     return 1;
 }
@@ -170,7 +172,7 @@ static void push_error(void *L, const void *row) {
 static int list_errors(lua_State *L) {
     lua_newtable(L);
     tyd_monitor_lua_errors(runtime_of(L),
-                           &(row_list){TYD_ALL_CORES, SIZE_MAX, .rows = {push_error, L}});
+                           &(row_list){TYD_ALL_CORES, ERRORS_MAX, .rows = {push_error, L}});
     return 1;
 }
 

@@ -84,7 +84,7 @@ function server.wait_for(client, push, timeout) end
 ---@return any # its saved message, or nil if it has none
 function server.saved(type, key, module) end
 
----@param name string One of Tickyard's, or "MODULE_NAME"
+---@param name string One of Tickyard's, or "module_NAME"
 ---@return integer # over all cores
 function server.metric(name) end
 

@@ -1,0 +1,111 @@
+// The manual's Lua, and the annotations, against the real thing.
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { codeBlocks, PAGES, ROOT, read } from "./pages.mjs";
+import { run, writeProject } from "./project.mjs";
+
+const { TICKYARD } = process.env;
+const ANNOTATIONS = "modules/lua/annotations";
+const pages = PAGES.filter((page) => !page.includes("tutorial"));
+
+/** `[name, text]` of each block that opens with its file's name. */
+const named = (page, language) =>
+  codeBlocks(page, language)
+    .map((text) => [text.match(/^(?:--|\/\/) (\S+\.(?:lua|proto))\n/)?.[1], text])
+    .filter(([name]) => name);
+
+/** A page's own .proto files hide those of others. */
+function projectFor(page, more = {}) {
+  const protos = [...pages, page].flatMap((each) => named(each, "proto"));
+  const files = Object.fromEntries([...protos, ...named(page, "lua")]);
+  return writeProject(page.replace(/\W/g, "_"), { ...files, ...more });
+}
+
+const play = (folder, tests, ...modules) =>
+  run(TICKYARD, ["test", join(folder, tests), ...modules.flatMap((each) => ["--module", each])]);
+
+test("each of the manual's Lua modules starts, and runs for a minute with no error", () => {
+  const idle = 'test("idle", function() server.connect() server.advance(60) end)';
+  const isModule = ([name]) => !name.endsWith("_test.lua");
+  assert.ok(named("docs/lua.md", "lua").filter(isModule).length >= 2);
+  for (const page of pages) {
+    for (const [name] of named(page, "lua").filter(isModule)) {
+      const folder = projectFor(page, { "idle_test.lua": idle });
+      play(folder, "idle_test.lua", "game", join(folder, name));
+    }
+  }
+});
+
+test("the town passes the manual's tests, and fails as the manual shows", () => {
+  const [[name, tests]] = named("docs/testing.md", "lua");
+  const [[, town]] = named("docs/lua.md", "lua");
+  const wrong = town
+    .replace("100, 30", "100, 40")
+    .replace("buildings, order.kind", 'buildings, "hut"');
+  const folder = projectFor("docs/lua.md", { [`tests/${name}`]: tests, "wrong.lua": wrong });
+  assert.match(play(folder, "tests", join(folder, "town.lua")), /2 passed/);
+  const script = 'cd "$1"; ! "$0" test --module wrong.lua --filter hears';
+  const report = run("sh", ["-c", script, TICKYARD, folder]);
+  assert.ok(report.startsWith(codeBlocks("docs/testing.md", "text")[0]), report);
+});
+
+test("a gift between the manual's purses is whole, or undone", () => {
+  const tests = `test("gifts", function()
+    local ann, bob = server.actor("purse", "ann"), server.actor("purse", "bob")
+    ann:receive { gold = 50 }
+    bob:receive { gold = 999970 }
+    ann:give { friend = "bob", gold = 30 }
+    expect.refusal("TOO_POOR", function() ann:give { friend = "bob", gold = 21 } end)
+    expect.refusal("TOO_RICH", function() ann:give { friend = "bob", gold = 1 } end)
+    expect.refusal("refused", function() ann:give { friend = "ann", gold = 1 } end)
+    server.crash()
+    expect({ server.saved("purse", "ann").gold, server.saved("purse", "bob").gold }, { 20, 1000000 })
+  end)`;
+  const folder = projectFor("docs/lua.md", { "purse_test.lua": tests });
+  assert.match(play(folder, "purse_test.lua", join(folder, "purse.lua")), /1 passed/);
+});
+
+/** The full name of each function that a module or a test can reach. */
+function realFunctions() {
+  const list = `return function(names, path, value, list)
+    if type(value) == "function" then table.insert(names, path) end
+    for key, each in pairs(type(value) == "table" and value or {}) do list(names, path .. "." .. key, each, list) end
+    return names
+  end`;
+  const folder = writeProject("functions", {
+    "list.lua": list,
+    "lister.lua": `local list = require "list"
+      tickyard.module { opcodes = { 1000, 1099 } }
+      tickyard.type("lister", { route = "service" })[1000] = function()
+        return table.concat(list({}, "tickyard", tickyard, list), " ")
+      end`,
+    "list_test.lua": `local list = require "list"
+      test("list", function()
+        print(server.call(server.actor("lister"), 1000))
+        for _, name in ipairs { "test", "server", "expect" } do print(table.unpack(list({}, name, _G[name], list))) end
+      end)`,
+  });
+  const script = 'cd "$1"; "$0" test . --module lister.lua --verbose 2>&1 >/dev/null';
+  return run("sh", ["-c", script, TICKYARD, folder]).match(/\S+/g).sort();
+}
+
+test("each function has an annotation and a row in the manual, and no others are annotated", () => {
+  const real = realFunctions();
+  const annotated = readdirSync(join(ROOT, ANNOTATIONS)).flatMap((name) =>
+    read(`${ANNOTATIONS}/${name}`).match(/(?<=^function )[\w.]+(?=\()/gm),
+  );
+  assert.ok(real.includes("tickyard.timer.cancel") && real.includes("server.connect"));
+  assert.deepEqual(annotated.sort(), real);
+
+  const firstColumns = pages
+    .filter((page) => /lua|testing/.test(page))
+    .flatMap((page) => read(page).match(/^\| .*? \|/gm) ?? []);
+  const listed = firstColumns.join().match(/(?<=`)[\w.]+(?=\(| {)/g);
+  const isListed = (name) => listed.includes(name.replace("tickyard.", ""));
+  assert.deepEqual(
+    real.filter((name) => !isListed(name)),
+    [],
+  );
+});

@@ -25,6 +25,14 @@ void protoc_add(protoc_arguments *self, const char *format, ...) {
     self->words[self->count++] = must_have(size < 0 ? NULL : word);
 }
 
+/* To protoc that ends no line, so a comment would swallow what follows. */
+static bool has_lone_return(FILE *file) {
+    for (int before = 0, byte; (byte = getc(file)) != EOF; before = byte) {
+        if (before == '\r' && byte != '\r' && byte != '\n') return true;
+    }
+    return false;
+}
+
 void protoc_add_file(protoc_arguments *self, const char *path, problems *faults) {
     char start[2] = "";
     FILE *file = fopen(path, "rbe");
@@ -33,6 +41,9 @@ void protoc_add_file(protoc_arguments *self, const char *path, problems *faults)
     } else if (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0) {
         problems_add(faults, (place){path, 0},
                      "it is UTF-16, which protoc can't read: save it as UTF-8");
+    } else if (has_lone_return(file)) {
+        problems_add(faults, (place){path, 0},
+                     "a line ends in CR alone, which protoc can't read: save it with LF or CRLF");
     }
     if (file) fclose(file);
     const char *name = basename(path);
@@ -60,7 +71,11 @@ static void take_complaints(int fd, problems *faults) {
     ssize_t size = pread(fd, text, sizeof text - 1, 0);
     text[size > 0 ? size : 0] = '\0';
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-        if (line[0] && !strstr(line, ": warning: ")) problems_add(faults, COMMAND_LINE, "%s", line);
+        char *cause = strstr(line, ": ");
+        if (!line[0] || strstr(line, ": warning: ") || strstr(line, "[libprotobuf WARNING"))
+            continue;
+        if (cause) *cause = '\0';
+        problems_add(faults, (place){cause ? line : NULL, 0}, "%s", cause ? cause + 2 : line);
     }
 }
 

@@ -150,10 +150,16 @@ describe("tickyard test", { concurrency: 2 }, () => {
       "setting.lua": 'test("a", { settings = { tavern = { prize = 1 } } }, print)',
       "early.lua": "server.connect()",
       "none/helper.lua": "",
+      "old.lua": 'tickyard.module { schemas = { "old.proto" } }',
+      "old.proto": "message Old { optional strin name = 1; }",
+      "mac.lua": 'tickyard.module { schemas = { "mac.proto" } }',
+      "mac.proto": "// Saved.\rmessage Mac {}\r",
     });
     for (const [args, cause] of [
       [["sound.lua"], /there is no module to test/],
       [["sound.lua", "--module", "syntax.lua"], /syntax\.lua:2: /],
+      [["sound.lua", "--module", "old.lua"], /^tickyard: old\.proto:1:24: "strin" is not defined/],
+      [["sound.lua", "--module", "mac.lua"], /mac\.proto: a line ends in CR alone/],
       [["--module", "echo"], /^tests: can't read it: No such file/],
       [[CONFIGURATION, "none"], /there are no tests; .* named \*_test\.lua/],
       [[CONFIGURATION, "sound.lua", "--filter", "b"], /no test has "b" in its name/],

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/array.h"
+#include "common/check.h"
 #include "config_read.h"
 #include "support/must.h"
 #include "test/script.h"
@@ -101,8 +102,10 @@ static void print_indented(const char *text, const char *indent) {
 
 /* False for a fault that would spoil every test. */
 static bool run_case(session *self, test_case *asked, child_outcome *outcome) {
-    self->child.context = asked;
-    child_run(self->child, outcome);
+    child_def def = self->child;
+    def.context = asked;
+    if (asked->number == 0) def.timeout = MAX(def.timeout, TYD_SEC(DEFAULT_TIMEOUT));
+    child_run(def, outcome);
     if (outcome->status == EXIT_SUCCESS || (outcome->status != EXIT_BAD_INPUT && asked->number > 0))
         return true;
     fputs(outcome->log, stderr);

@@ -107,8 +107,8 @@ describe("tickyard test", { concurrency: 2 }, () => {
 
   test("a test that never ends is stopped, by the timeout or by Ctrl-C", async (t) => {
     const code = 'test("endless", function() print("begun") while true do end end)';
-    const { stdout, stderr } = await start(t, code, "--timeout", 1).exits(1);
-    assert.match(stdout + stderr, /it was stopped after 1 s/);
+    const { stdout } = await start(t, code, "--timeout", 1).exits(1);
+    assert.match(stdout, /it was stopped after 1 s/);
 
     const command = start(t, code, "--verbose");
     await command.logs(/begun/);

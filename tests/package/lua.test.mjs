@@ -91,7 +91,7 @@ function realFunctions() {
   return run("sh", ["-c", script, TICKYARD, folder]).match(/\S+/g).sort();
 }
 
-test("each function has an annotation and a row in the manual, and no others are annotated", () => {
+test("each function has an annotation and an entry in the manual, and no others are annotated", () => {
   const real = realFunctions();
   const annotated = readdirSync(join(ROOT, ANNOTATIONS)).flatMap((name) =>
     read(`${ANNOTATIONS}/${name}`).match(/(?<=^function )[\w.]+(?=\()/gm),
@@ -99,10 +99,11 @@ test("each function has an annotation and a row in the manual, and no others are
   assert.ok(real.includes("tickyard.timer.cancel") && real.includes("server.connect"));
   assert.deepEqual(annotated.sort(), real);
 
-  const firstColumns = pages
+  // A row or a paragraph begins with it.
+  const openings = pages
     .filter((page) => /lua|testing/.test(page))
-    .flatMap((page) => read(page).match(/^\| .*? \|/gm) ?? []);
-  const listed = firstColumns.join().match(/(?<=`)[\w.]+(?=\(| {)/g);
+    .flatMap((page) => read(page).match(/^\| .*? \||^`.*?`/gm) ?? []);
+  const listed = openings.join().match(/(?<=`)[\w.]+(?=\(| {)/g);
   const isListed = (name) => listed.includes(name.replace("tickyard.", ""));
   assert.deepEqual(
     real.filter((name) => !isListed(name)),

@@ -1,13 +1,11 @@
 // Follows the tutorial, step by step, with an installed Tickyard.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { startServer } from "../console/server.mjs";
-import { until } from "../e2e/support/wait.mjs";
 import { cFiles, codeBlocks } from "./pages.mjs";
 import { buildProject, CMAKE, prefix, run, scratch } from "./project.mjs";
+import { play, survey } from "./session.mjs";
 
 const blocks = (language) => codeBlocks("docs/tutorial.md", language);
 const den = join(scratch, "den");
@@ -15,59 +13,19 @@ const read = (name) => readFileSync(join(den, name), "utf8");
 const ctest = (build) =>
   run(join(dirname(CMAKE), "ctest"), ["--test-dir", build, "--no-tests=error"]);
 
-/** Runs the project's server, and `tickyard talk`, whose transcript has both sides. */
-async function play(t) {
-  const flags = [join(den, "server.json"), "--watch", "--data", join(den, "tickyard-data")];
-  const server = await startServer("run", { flags });
-  const talk = spawn(process.env.TICKYARD, [
-    "talk",
-    "--connect",
-    server.game,
-    "--admin",
-    server.admin,
-  ]);
-  t.after(() => talk.kill("SIGKILL") && server.stop());
-  const session = { server, transcript: "$ tickyard talk\n" };
-  talk.stdout.on("data", (text) => {
-    session.transcript += text;
-  });
-  session.type = (line) => {
-    session.transcript += line;
-    talk.stdin.write(line);
-  };
-  session.shows = (text) =>
-    until(
-      () => `${text} in ${session.transcript}`,
-      () => session.transcript.includes(text),
-    );
-  return session;
-}
-
-async function survey(session, transcript) {
-  session.type('Choose {"name": "ann"}\n');
-  await session.shows("Camp.Choose ok\n");
-  session.type("Survey\n");
-  await session.shows(transcript);
-}
-
 test("a new module builds, passes its test, outlasts a restart, and reloads at each build", async (t) => {
   assert.ok(run(process.env.TICKYARD, ["new", den]).includes(`-DCMAKE_PREFIX_PATH='${prefix}'`));
   ctest(buildProject("den", {}));
   ctest(join(den, "build")); // the first run's store is not in the way
-  const first = await play(t);
+  const first = await play(t, den);
   await survey(first, blocks("console")[0]);
   await first.server.stop();
-  const session = await play(t);
+  const session = await play(t, den);
   await survey(session, blocks("console")[1]);
 
   const dearer = read("den.c").replace("SURVEY_COST = 10", "SURVEY_COST = 101");
   const build = buildProject("den", { "den.c": dearer });
-  await until("the reload", async () => {
-    const headers = { Authorization: `Bearer ${session.server.link.split("=")[1]}` };
-    const response = await fetch(`${session.server.admin}/api/v1/modules`, { headers });
-    const { modules } = await response.json();
-    return modules[0].reloads > 0;
-  });
+  await session.awaitsReloads(1);
   session.type("Survey\n");
   await session.shows("Camp.Survey status 1001\n");
   assert.throws(() => ctest(build));
@@ -86,7 +44,7 @@ test("the game builds, passes its test, and plays as shown", async (t) => {
     "CMakeLists.txt": read("CMakeLists.txt") + blocks("cmake")[0],
   });
   ctest(build);
-  const session = await play(t);
+  const session = await play(t, den);
   session.type('Strike {"buff": "poison"}\n');
   // On a real clock, a stall can move the bite among the ticks.
   for (const line of blocks("console")[2].split("\n")) await session.shows(line);
@@ -99,7 +57,7 @@ test("the C# client plays it", needsSdk, async (t) => {
   const script = `cd "$1"; PATH="$0/bin:$PATH"\n${steps}cat >Program.cs
     dotnet build --disable-build-servers -warnaserror --output built`;
   run("sh", ["-ec", script, prefix, den], blocks("csharp")[0]);
-  const { server } = await play(t);
+  const { server } = await play(t, den);
   const printed = run("dotnet", [join(den, "player/built/player.dll"), `tcp://${server.game}`]);
   const sorted = (text) => text.split("\n").sort();
   assert.deepEqual(sorted(`$ dotnet run\n${printed}`), sorted(blocks("console")[3]));

@@ -11,10 +11,11 @@
 #include "support/must.h"
 
 struct watched_module {
-    uint64_t reloads; /* which tells its builds apart */
-    uint64_t paths;   /* a hash of those of that build's files */
-    uint64_t running; /* their mark as it was loaded, or NO_FILE if that is not known */
-    uint64_t found;   /* and at the last look */
+    const char *configured; /* its path at the start, or NULL if it has been loaded since */
+    uint64_t reloads;       /* which tells its builds apart */
+    uint64_t paths;         /* a hash of those of that build's files */
+    uint64_t running;       /* their mark as it was loaded, or NO_FILE if that is not known */
+    uint64_t found;         /* and at the last look */
 };
 
 typedef struct {
@@ -45,17 +46,22 @@ static file_survey survey_files(const module_watch *self, size_t index) {
 /* Nothing has marked these files before they were read, so their times must tell. */
 static void adopt(module_watch *self, size_t index, const tyd_module_info *info) {
     file_survey files = survey_files(self, index);
-    uint64_t running = files.changed_at < info->loaded_at ? files.mark : NO_FILE;
-    self->modules[index] = (struct watched_module){info->reloads, files.paths, running, files.mark};
+    struct watched_module *module = &self->modules[index];
+    module->reloads = info->reloads;
+    module->paths = files.paths;
+    module->running = files.changed_at < info->loaded_at ? files.mark : NO_FILE;
+    module->found = files.mark;
 }
 
 void module_watch_follow(module_watch *self) {
     tyd_module_info info;
     for (size_t i = 0; tyd_module_read(self->runtime, i, &info) == TYD_OK; i++) {
-        bool is_new = i == self->count;
-        if (is_new)
+        if (i == self->count) {
             self->modules = must_resize(self->modules, ++self->count * sizeof *self->modules);
-        if (!is_new && self->modules[i].reloads == info.reloads) continue;
+            self->modules[i].configured = i < self->settings->module_count ? info.path : NULL;
+        } else if (self->modules[i].reloads == info.reloads) {
+            continue;
+        }
         adopt(self, i, &info);
         self->all.tried = NO_FILE;
     }
@@ -85,8 +91,8 @@ static uint64_t mark_of_needs(const module_watch *self, const char *module_path)
            mark_of_folder(find_tables_folder(self->runtime));
 }
 
-/* NO_FILE while a module's file is missing, which during a build is no fault. One that was loaded
- * later may have come from a file that is gone for good. */
+/* NO_FILE while a module's file is missing, which during a build is no fault. A file that the
+ * configuration does not name may be gone for good. */
 static uint64_t look(module_watch *self) {
     module_watch_follow(self);
     uint64_t mark = 0;
@@ -95,7 +101,8 @@ static uint64_t look(module_watch *self) {
     for (size_t i = 0; i < self->count && tyd_module_read(self->runtime, i, &info) == TYD_OK; i++) {
         struct watched_module *module = &self->modules[i];
         bool is_missing = mark_of_file(info.path) == NO_FILE;
-        bool is_gone = is_missing && i >= self->settings->module_count;
+        bool is_gone =
+            is_missing && (!module->configured || strcmp(module->configured, info.path) != 0);
         lacks_a_file |= is_missing && !is_gone;
         module->found = is_gone ? module->running : survey_files(self, i).mark;
         mark = hash_mix(mark + module->found);

@@ -1,9 +1,9 @@
 // What an operator does to a running game: loads, settings, rollbacks, checks, and saved scripts.
 import assert from "node:assert/strict";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { ANY_PORTS, Command, complaintOf, folderWith } from "./support/command.mjs";
+import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { BREAK, crier, SAY } from "./support/crier.mjs";
 import { Server } from "./support/server.mjs";
 import { until } from "./support/wait.mjs";
@@ -151,6 +151,23 @@ describe("a running game", { concurrency: 2 }, () => {
     writeFileSync(join(game.cwd, "crier/words/second.lua"), 'return "four"');
     await game.comesToSay("four");
     assert.equal(await game.reloads(), 3);
+  });
+
+  test("takes a new table, and with --watch a new column once its file has that", async (t) => {
+    const modules = [{ name: "game", settings: { tables: "tables" } }];
+    const files = { "tables/buffs.csv": "name\n", "shop.so": readFileSync(fixture("shop.so")) };
+    const game = await startGame(t, modules, files, "--watch");
+    assert.match(await game.refusal(1, "load", "shop.so", "--check"), /"items" needs a file/);
+    game.save("tables/items.csv", "id,weight\n1,2\n");
+    await game.server.logs(/the tables are reloaded/);
+    await game.ctl("load", "shop.so");
+    assert.match(await game.ctl("actor", "tables"), /items +1 rows/);
+
+    game.save("shop.so", readFileSync(fixture("shop_priced.so")));
+    await game.server.logs(/"shop" keeps its old code: .*items\.csv:1: .*"price"/);
+    game.save("tables/items.csv", "id,weight,price\n1,2,3\n2,2,3\n");
+    await game.server.logs(/"shop" is reloaded/);
+    assert.match(await game.ctl("actor", "tables"), /items +2 rows/);
   });
 
   test("shows a script's errors and its heap", async (t) => {

@@ -38,7 +38,7 @@ target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
   ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${CIVETWEB_LIBRARY} m)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up
-             signals_install # fence.c
+             build_find signals_install # fence.c
              mg_get_header mg_printf mg_read mg_write semaphore_wait_until # targets/query.c
              job_await_to_end) # targets/record.c
   target_link_options(fuzz PRIVATE LINKER:--wrap=${name})

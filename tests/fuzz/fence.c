@@ -41,6 +41,7 @@ DIR *__wrap_opendir(const char *path);
 int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
                        struct addrinfo **found);
 tyd_status __wrap_tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error);
+tyd_status __wrap_build_find(const char *given, char *path, tyd_error *error);
 void __wrap_signals_install(void);
 
 int __wrap_socket(int family, int type, int protocol) {
@@ -75,6 +76,10 @@ DIR *__wrap_opendir(const char *path) {
 int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
                        struct addrinfo **found) {
     return EAI_NONAME;
+}
+
+tyd_status __wrap_build_find(const char *given, char *path, tyd_error *error) {
+    return FAIL(error, TYD_NOT_FOUND, "there is no module %s", given);
 }
 
 tyd_status __wrap_tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error *error) {

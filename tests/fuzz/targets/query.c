@@ -182,10 +182,17 @@ static void sow(void) {
         "keys?prefix=%5Cx00&q=a&after=b&limit=2",
         "saved?type=hero&prefix=a&q=\\x00&after=hero&limit=1",
         "saved/state?type=hero&key=a\\x00",
+        "lua-errors",
         "slow-steps"};
-    static const char *const actions[] = {
-        "modules/reload?name=yard,game", "tables/reload",   "backup?path=%2Fa%ff",
-        "log-level?level=debug",         "timers/1/cancel", "clients/1/disconnect"};
+    static const char *const actions[] = {"modules/reload?name=yard,game",
+                                          "tables/reload",
+                                          "tables/reload?check=1",
+                                          "modules/rollback?name=yard",
+                                          "modules/load?path=%2Fa.so&set=a%3Db&folder=%2F&check=1",
+                                          "backup?path=%2Fa%ff",
+                                          "log-level?level=debug",
+                                          "timers/1/cancel",
+                                          "clients/1/disconnect"};
     for (size_t i = 0; i < COUNT_OF(reads); i++) add_request("GET", "/api/v1/", 0, reads[i]);
     for (size_t i = 0; i < COUNT_OF(actions); i++) add_request("POST", "/api/v1/", 0, actions[i]);
     add_edit();

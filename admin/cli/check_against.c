@@ -30,10 +30,10 @@ static char *target_of(const arguments *given) {
     char *target = NULL;
     size_t size;
     FILE *out = must_have(open_memstream(&target, &size));
-    fputs("/api/v1/modules/reload?check=1", out);
+    fputs("/api/v1/modules/check?", out);
     const char *module;
     for (size_t i = 0; (module = arguments_at(given, "--module", i)); i++) {
-        fputs("&path=", out);
+        fputs(i > 0 ? "&path=" : "path=", out);
         target_put_module(out, module);
     }
     target_put_settings(out, given);

@@ -38,6 +38,7 @@ static const route routes[] = {
     {"/api/v1/timers/#/cancel", api_cancel_timer, ACTION, ANY_NODE},
     {"/api/v1/opcodes", api_opcodes, FIGURES, OWN_NODE},
     {"/api/v1/modules", api_modules, DETAILS, OWN_NODE},
+    {"/api/v1/modules/check", api_check, ACTION, ANY_NODE},
     {"/api/v1/modules/load", api_load, ACTION, ANY_NODE},
     {"/api/v1/modules/reload", api_reload, ACTION, ANY_NODE},
     {"/api/v1/modules/rollback", api_rollback, ACTION, ANY_NODE},

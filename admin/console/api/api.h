@@ -14,8 +14,8 @@ route_fn api_find_actor, api_stop_actor, api_cancel_timer, api_disconnect_client
 /* These read the store. */
 route_fn api_keys, api_saved, api_saved_state, api_edit;
 
-/* In a cluster, these change every node. */
-route_fn api_load, api_reload, api_rollback, api_reload_tables;
+/* In a cluster, these go to every node. */
+route_fn api_check, api_load, api_reload, api_rollback, api_reload_tables;
 
 route_fn api_log_level, api_backup, api_reload_certificates, api_drain;
 

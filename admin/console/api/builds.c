@@ -1,4 +1,4 @@
-/* Loads a module, reloads modules, and puts a module's previous build back. */
+/* Checks, loads and reloads modules, and puts their previous builds back. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -118,18 +118,17 @@ static void reload(order *self) {
     const tyd_reload_def *first = self->defs;
     tyd_module_info info;
     bool is_known = first->name && find_module(asked->runtime, first->name, &info);
-    if (self->count == 0) {
-        refuse_parameter(asked, "name", "given, unless path is");
-    } else if (first->name && !is_known && strcmp(first->name, "tables") == 0) {
+    if (!first->name) {
+        refuse_parameter(asked, "name", "given");
+    } else if (!is_known && strcmp(first->name, "tables") == 0) {
         refuse(asked, HTTP_CONFLICT, "not_reloaded",
                "No module is named tables. For the tables, use: tickyard ctl reload-tables");
     } else if (is_switched(self)) {
-        if (self->count == 1 && is_known && find_module(asked->runtime, first->name, &info)) {
+        if (self->count == 1 && find_module(asked->runtime, first->name, &info)) {
             put_done(asked, "Reloaded %s, as build %s.", info.name, info.build);
             json_string(asked->body, "build", info.build);
         } else {
-            put_done(asked, "Reloaded %zu module%s.", self->count,
-                     self->count == 1 ? "" : "s together");
+            put_done(asked, "Reloaded %zu modules together.", self->count);
         }
         if (first->path || first->settings.count > 0)
             json_string(asked->body, "note",
@@ -178,6 +177,19 @@ static void load(order *self) {
                 "It stays until a restart. To keep it, add it to the configuration's modules.");
 }
 
+static void check(order *self) {
+    self->is_dry_run = true;
+    if (self->defs->path) {
+        is_switched(self);
+    } else {
+        refuse_parameter(self->exchange, "path", "given");
+    }
+}
+
+static void check_here(exchange *self) {
+    serve(self, check);
+}
+
 static void load_here(exchange *self) {
     serve(self, load);
 }
@@ -188,6 +200,10 @@ static void reload_here(exchange *self) {
 
 static void roll_back_here(exchange *self) {
     serve(self, roll_back);
+}
+
+void api_check(exchange *self) {
+    check_on_every_node(self, check_here);
 }
 
 void api_load(exchange *self) {

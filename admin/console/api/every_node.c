@@ -142,10 +142,9 @@ static void change_all(survey *self, bool is_only_checked) {
     }
 }
 
-void run_on_every_node(exchange *self, route_fn *route) {
+static void dispatch(exchange *self, route_fn *route, bool is_only_checked) {
     char node[SEARCH_SIZE];
     ask_text(self, "node", node);
-    bool is_only_checked = is_dry_run(self);
     if (refer_by_parameter(self)) return;
     if (node[0] || !tyd_monitor_node(self->runtime)) {
         run_with_deep_stack(self, route);
@@ -163,4 +162,12 @@ void run_on_every_node(exchange *self, route_fn *route) {
     change_all(all, is_only_checked);
     for (size_t i = 0; i < all->count; i++) cJSON_Delete(all->answers[i].body);
     free(all);
+}
+
+void run_on_every_node(exchange *self, route_fn *route) {
+    dispatch(self, route, is_dry_run(self));
+}
+
+void check_on_every_node(exchange *self, route_fn *route) {
+    dispatch(self, route, true);
 }

@@ -8,6 +8,9 @@
  * passed a dry run, and the response has a line for each. */
 void run_on_every_node(exchange *self, route_fn *route);
 
+/* The same for a route that never changes anything. */
+void check_on_every_node(exchange *self, route_fn *route);
+
 static inline bool is_dry_run(exchange *self) {
     return ask_number(self, "check", 0) != 0;
 }

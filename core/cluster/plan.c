@@ -125,7 +125,8 @@ tyd_status plan_joining(struct cluster *self, view_change *change, uint64_t *rem
                     TYD_NODES_MAX);
     for (struct service *each = self->services; each < self->services + self->service_count;
          each++) {
-        if ((each->bucket = (uint16_t)view_service(draft, each->name)) == NO_BUCKET)
+        each->bucket = (uint16_t)view_service(draft, each->name);
+        if (each->bucket == NO_BUCKET)
             return FAIL(error, TYD_LIMIT,
                         "the cluster has had %d services, so there is no room for \"%s\"",
                         SERVICES_MAX, each->name);

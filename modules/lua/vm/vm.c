@@ -56,7 +56,7 @@ static void on_count(lua_State *L, lua_Debug *where);
 /* No pcall can get past a hook that fails at every instruction. A signal's handler may call this.
  */
 static void doom(struct vm *self, vm_fate fate) {
-    if (self->budget.fate == VM_SOUND) self->budget.fate = fate;
+    if (self->budget.fate == VM_SOUND) self->budget.fate = (sig_atomic_t)fate;
     lua_sethook(self->budget.thread, on_count, LUA_MASKCOUNT, 1);
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "../arena/guest.h"
+#include "annex.h"
 #include "common/check.h"
 #include "scarcity.h"
 
@@ -153,6 +154,19 @@ static bool reload(void) {
     return ask(ann, to_move(0, 0));
 }
 
+static bool change(tyd_reload_def def) {
+    return works(tyd_runtime_reload(game.runtime, &def, 1, NULL, NULL));
+}
+
+static bool grow(void) {
+    const tyd_setting rooms[] = {{.name = "rooms", .value = "rooms.csv"}};
+    return load((tyd_load_def){
+               .module = &annex_module, .settings = TYD_LIST(rooms), .folder = "/"}) &&
+           change((tyd_reload_def){.module = &bare_annex_module}) &&
+           change((tyd_reload_def){"annex", .previous = true}) &&
+           ask(ann, (wish){.opcode = OP_VISIT_ANNEX});
+}
+
 static bool come_back(void) {
     return join(ann_again, "ann") && strcmp(ann_again->zone, "tower") == 0 &&
            strcmp(ann_again->worn[SLOT__WEAPON], "sword") == 0 && ann_again->kills == 1 &&
@@ -186,8 +200,8 @@ static void check_recovery(void) {
 }
 
 static tyd_status play(void) {
-    static bool (*const deeds[])(void) = {log_in,      fight,          loot,   chat,
-                                          change_zone, open_websocket, reload, come_back};
+    static bool (*const deeds[])(void) = {log_in,         fight,  loot, chat,     change_zone,
+                                          open_websocket, reload, grow, come_back};
     size_t done = 0;
     while (done < COUNT_OF(deeds) && deeds[done]()) done++;
     scarcity_relieve();

@@ -18,6 +18,7 @@ const read = (body) => ({ build: body.readUInt32BE(0), count: body.readUInt32BE(
 const count = async (client) => read(await client.call(COUNT));
 const ctl = (server, ...args) => ["ctl", ...args, "--admin", server.url];
 const tally = async (server) => (await server.api("modules")).modules[0];
+/** After a reload, that of the previous build is among them. */
 const copiesInUse = (server) => new Set(server.readProc("maps").match(/\S+\/tally\.so$/gm)).size;
 
 async function act(server, route) {
@@ -66,7 +67,8 @@ describe("a module's reload", { concurrency: 2 }, () => {
     assert.ok(
       metrics.includes(`tickyard_loaded_module_info{module="tally",build="${idOf("grown")}"} 1`),
     );
-    await until("the old build to go", () => copiesInUse(server) === 1);
+    await act(server, "modules/reload?name=tally");
+    await until("the first build to go", () => copiesInUse(server) === 2);
   });
 
   test("lets a handler that waits finish on the old build", async (t) => {
@@ -86,14 +88,26 @@ describe("a module's reload", { concurrency: 2 }, () => {
         { build: 3, count: 2 },
       ],
     );
-    await until("the old build to go", () => copiesInUse(server) === 1);
-    assert.equal((await tally(server)).older_builds, 0);
+    await until("the old build to go", async () => (await tally(server)).older_builds === 0);
+  });
+
+  test("retires a handler, which comes back with a build whose file has gone", async (t) => {
+    const { server, client, install } = await startTally(t);
+    const later = async () => {
+      client.send([frame(LATER, 1)]);
+      return (await client.take(1))[0].status;
+    };
+    install("lacking");
+    await act(server, "modules/reload?name=tally");
+    assert.equal(await later(), Status.unknownOpcode);
+    await act(server, "modules/rollback?name=tally");
+    assert.equal(await later(), Status.ok);
+    assert.deepEqual(await count(client), { build: 1, count: 1 });
   });
 
   test("keeps the old build, and says why, if the new one won't do", async (t) => {
     const { server, client, install, path } = await startTally(t);
     const faults = [
-      [() => install("lacking"), /lost its handler for opcode 6202/],
       [() => install(bytesOf(2).subarray(0, 5000)), /cut short, or still being written/],
       [() => install(Buffer.alloc(0)), /not a 64-bit shared object/],
       [() => install(readFileSync(fixture("tenant.so"))), /is named "tenant"/],
@@ -146,7 +160,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
     }
     await until(
       "the old builds to go",
-      () => copiesInUse(server) === 1 && filesOpen() <= filesAtFirst,
+      () => copiesInUse(server) === 2 && filesOpen() <= filesAtFirst + 1,
     );
     assert.equal(await server.metric("clients_closed"), 0);
     bots.child.kill("SIGINT");
@@ -155,7 +169,7 @@ describe("a module's reload", { concurrency: 2 }, () => {
 
   test("follows each rebuild with --watch, and outlasts a bad one", async (t) => {
     const { server, client, install, path } = await startTally(t, "--watch");
-    install("lacking");
+    install(readFileSync(fixture("tenant.so")));
     await server.logs(/module "tally" keeps its old code/);
     rmSync(path);
     install(2);

@@ -144,7 +144,7 @@ TYD_API tyd_status tyd_module_share(tyd_ctx *ctx, void *data);
 TYD_API const void *tyd_module_shared(const tyd_ctx *ctx);
 
 /* A setting of the module whose code is running: NULL or 0 if it declares none of that name. The
- * text lasts as long as the runtime. */
+ * text lasts as long as the runtime, though a reload may give the setting another. */
 TYD_API const char *tyd_setting_text(const tyd_ctx *ctx, const char *name);
 TYD_API int64_t tyd_setting_integer(const tyd_ctx *ctx, const char *name);
 

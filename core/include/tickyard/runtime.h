@@ -225,9 +225,9 @@ typedef struct tyd_reload_def {
 } tyd_reload_def;
 
 typedef struct tyd_reload_result {
-    uint64_t
-        actors_failed; /* to migrate. One that is in a wait migrates later, and is only logged */
-    uint64_t cores_behind; /* had not switched within the `request_timeout` limit, but will */
+    uint64_t actors_failed; /* to migrate, or to start a new extension. One that is in a wait
+                               migrates later, and is only logged */
+    uint64_t cores_behind;  /* had not switched within the `request_timeout` limit, but will */
 } tyd_reload_result;
 
 /* Replaces the code of `count` modules, all or none, from any thread but the runtime's own. It
@@ -236,7 +236,7 @@ typedef struct tyd_reload_result {
  *
  * After any error the old builds go on: those of tyd_runtime_load, TYD_CONFLICT if a new one is not
  * compatible, TYD_REFUSED if another reload is under way, TYD_STOPPED unless running, TYD_FAILED,
- * TYD_CANNOT_AWAIT. */
+ * TYD_STORE_FAILED, TYD_UNAVAILABLE, TYD_CANNOT_AWAIT. */
 TYD_API tyd_status tyd_runtime_reload(tyd_runtime *runtime, const tyd_reload_def *defs,
                                       size_t count, tyd_reload_result *result, tyd_error *error);
 

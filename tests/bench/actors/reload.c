@@ -1,5 +1,6 @@
-/* Times a reload that migrates every actor of one core, which serves nothing meanwhile. */
+/* Times a reload that migrates every actor of one core, or finds the core's longest step in it. */
 #include <string.h>
+#include <tickyard/metrics.h>
 #include <tickyard/tickyard.h>
 
 #include "common/bench.h"
@@ -33,6 +34,27 @@ static const tyd_module_def old_build =
 static const tyd_module_def new_build =
     TYD_MODULE_DEF(.name = "idlers", .actors = TYD_ACTORS(&new_idler));
 
+typedef struct {
+    size_t count;
+    tyd_bucket buckets[TYD_BUCKETS_MAX];
+} step_times;
+
+static void read_steps(tyd_runtime *runtime, step_times *steps) {
+    REQUIRE(tyd_runtime_drain_all(runtime, TYD_FOREVER) == TYD_OK);
+    REQUIRE(tyd_histogram_read(runtime, 0, "step_time", steps->buckets, &steps->count) == TYD_OK);
+}
+
+/* The top of the highest bucket that has grown. */
+static tyd_duration longest_between(const step_times *before, const step_times *after) {
+    size_t earlier = before->count, later = after->count;
+    for (; earlier > 0; earlier--, later--) {
+        tyd_bucket was = before->buckets[earlier - 1], is = after->buckets[later - 1];
+        if (was.max != is.max || was.count != is.count) break;
+    }
+    REQUIRE(later > 0);
+    return after->buckets[later - 1].max;
+}
+
 int main(int argc, char **argv) {
     bench_begin(argc, argv);
     tyd_runtime *runtime;
@@ -40,7 +62,8 @@ int main(int argc, char **argv) {
     REQUIRE(tyd_runtime_create(&def, &runtime, NULL) == TYD_OK);
     REQUIRE(tyd_runtime_load(runtime, &(tyd_load_def){.module = &old_build}, NULL) == TYD_OK);
     REQUIRE(tyd_runtime_start(runtime, NULL) == TYD_OK);
-    REQUIRE(tyd_runtime_drain_all(runtime, TYD_FOREVER) == TYD_OK);
+    static step_times before, after;
+    read_steps(runtime, &before);
 
     stopwatch watch = {0};
     stopwatch_start(&watch);
@@ -48,7 +71,10 @@ int main(int argc, char **argv) {
                                NULL) == TYD_OK);
     stopwatch_stop(&watch, bench_number("actors"));
     REQUIRE(migrations == watch.operations);
-    bench_report(stopwatch_mean(&watch));
+    read_steps(runtime, &after);
+    bool wants_step = strcmp(bench_text("measure"), "step") == 0;
+    bench_report(wants_step ? (double)longest_between(&before, &after) / 1e3
+                            : stopwatch_mean(&watch));
     tyd_runtime_destroy(runtime);
     return 0;
 }

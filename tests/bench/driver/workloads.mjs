@@ -229,7 +229,14 @@ export const WORKLOADS = [
     name: "actors.reload",
     about: "A reload that migrates 1M actors from 32 bytes of state to 64",
     unit: "ns",
-    settings: { cores: 1, actors: MILLION },
+    settings: { cores: 1, actors: MILLION, measure: "time" },
+    subjects: { tickyard: program("reload", "reload") },
+  },
+  {
+    name: "actors.reload.step",
+    about: "The longest step of a core while that reload goes on",
+    unit: "us",
+    settings: { cores: 1, actors: MILLION, measure: "step" },
     subjects: { tickyard: program("reload", "reload") },
   },
   {

@@ -295,11 +295,6 @@ static inline const char *part_stored_name(const struct actor_part *part) {
     return part->def.stored_as ? part->def.stored_as : part->module->name;
 }
 
-/* The runtime starts these, with their client or for their key. */
-static inline bool type_has_own_argument(const struct actor_type *type) {
-    return type->def.route == TYD_PER_CLIENT || type->def.is_persistent;
-}
-
 static inline bool handler_accepts(const struct handler *handler, size_t size) {
     return size >= handler->min_size && size <= handler->max_size;
 }

@@ -26,7 +26,7 @@ static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error
         tyd_status status =
             type_roams(shared, type)
                 ? actor_reserve(home, type->def.name, &shared->cluster->services[roaming++].id)
-                : actor_spawn(home, type, type->def.name, TYD_NO_BODY, &id);
+                : actor_spawn(home, type, type->def.name, &id);
         if (status != TYD_OK)
             return FAIL(error, status, "can't spawn the service \"%s\": %s", type->def.name,
                         tyd_status_text(status));

@@ -232,8 +232,9 @@ static tyd_status raise_heir(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *
 
 static bool may_hand_over(const tyd_ctx *ctx, const tyd_spawn_def *def) {
     const struct actor *actor = ctx->actor;
-    return actor && !def->name && !ctx->start && !ctx->output && !(actor->flags & ACTOR_ENDING) &&
-           !type_has_own_argument(actor->type) && actor->type->def.route != TYD_SERVICE &&
+    return actor && !def->name && !ctx->start && !ctx->starts_part && !ctx->output &&
+           !(actor->flags & ACTOR_ENDING) && actor->type->def.route != TYD_PER_CLIENT &&
+           !actor->type->def.is_persistent && actor->type->def.route != TYD_SERVICE &&
            catalog_find_type(context_catalog(ctx), def->type) == actor->type;
 }
 

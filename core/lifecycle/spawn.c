@@ -276,10 +276,9 @@ tyd_status actor_spawn_service(struct shard *shard, const struct actor_type *typ
 }
 
 tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const char *name,
-                       tyd_bytes argument, uint64_t *id) {
+                       uint64_t *id) {
     actor_name padded;
-    struct spawn_args args = {
-        .type = type, .name = name_from_text(&padded, name) ? &padded : NULL, .argument = argument};
+    struct spawn_args args = {.type = type, .name = name_from_text(&padded, name) ? &padded : NULL};
     return spawn_here(shard, &args, id);
 }
 
@@ -343,7 +342,7 @@ tyd_status tyd_spawn(tyd_ctx *ctx, const tyd_spawn_def *def, tyd_actor *actor) {
     if (!args.type) return def->type ? TYD_NOT_FOUND : TYD_INVALID;
     args.layout = layout_known_to(ctx, args.type);
     if (args.type->def.route == TYD_SERVICE || args.type->def.is_persistent) return TYD_INVALID;
-    if (def->argument.size > 0 && type_has_own_argument(args.type)) return TYD_INVALID;
+    if (def->argument.size > 0 && args.type->def.route == TYD_PER_CLIENT) return TYD_INVALID;
     uint32_t core = chosen_core(shard, def);
     if (core >= shard->shared->core_count || (def->name && !name_from_text(&name, def->name)) ||
         !body_is_valid(def->state) || !body_is_valid(def->argument) ||

@@ -5,7 +5,7 @@
 
 /* Spawns an actor on this core for the runtime. `name` may be NULL. */
 tyd_status actor_spawn(struct shard *shard, const struct actor_type *type, const char *name,
-                       tyd_bytes argument, uint64_t *id);
+                       uint64_t *id);
 
 /* Spawns a service, whose id and name a reload has taken for it. Otherwise it gives those back, as
  * it does for a type that is retired. TYD_NOT_FOUND for that, TYD_LIMIT, TYD_NO_MEMORY. */

@@ -43,8 +43,10 @@ static void start_part(tyd_ctx *ctx, size_t index) {
     if (record) transaction_begin(ctx, record, CANNOT_RERUN);
     context_enter(ctx, &ctx->shard->handlers[part->hooks + HOOK_START]);
     tyd_status status = record ? parts_take_in(ctx, record, index) : TYD_OK;
+    ctx->starts_part = true;
     if (status == TYD_OK && part->def.on_start)
         status = part->def.on_start(ctx, context_enter_hook(ctx, part, HOOK_START));
+    ctx->starts_part = false;
     late_part_of(ctx->shard, actor, index)->is_idle = status != TYD_OK;
     if (record) {
         status = transaction_end(ctx, status == TYD_OK ? actor->failure : status);

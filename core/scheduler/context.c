@@ -96,8 +96,7 @@ void *tyd_extended_state(const tyd_ctx *ctx) {
 }
 
 tyd_bytes tyd_start_argument(const tyd_ctx *ctx) {
-    return ctx->start && !type_has_own_argument(ctx->actor->type) ? envelope_body(ctx->start)
-                                                                  : TYD_NO_BODY;
+    return ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
 }
 
 tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {

@@ -116,6 +116,7 @@ struct tyd_ctx {
     const struct envelope *start; /* while the start hooks run */
     struct output *output;        /* while it is in a transaction */
     bool is_answered;             /* or kept */
+    bool starts_part;             /* an extension, in an actor that has started long since */
     bool starts_alarm;            /* of durable timers, which only the runtime does */
 };
 

@@ -143,7 +143,8 @@ describe("a reload", { concurrency: 2 }, () => {
     const atFirst = mappings();
     for (const _ of range(RELOADS)) await reload();
     assert.deepEqual([await ask(), await ask()], ["squire", "y"]);
-    assert.ok(mappings() <= atFirst + 2 * RELOADS, `${mappings()} mappings`);
+    // The previous build is whole too, so that it can be put back.
+    assert.ok(mappings() <= 2 * atFirst + 2 * (RELOADS - 1), `${mappings()} mappings`);
     await server.stop();
   });
 

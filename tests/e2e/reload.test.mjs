@@ -160,7 +160,8 @@ describe("a module's reload", { concurrency: 2 }, () => {
     }
     await until(
       "the old builds to go",
-      () => copiesInUse(server) === 2 && filesOpen() <= filesAtFirst + 1,
+      // Each of the two modules keeps its previous build.
+      () => copiesInUse(server) === 2 && filesOpen() <= filesAtFirst + 2,
     );
     assert.equal(await server.metric("clients_closed"), 0);
     bots.child.kill("SIGINT");

@@ -143,3 +143,17 @@ Test(reload_extensions, the_subscriptions_of_a_retired_one_end_with_it) {
     CHANGE(&bare);
     EXPECT(metric("subscriptions"), 0);
 }
+
+static tyd_status say_client(tyd_ctx *ctx, void *state) {
+    return say(ctx, (int64_t)tyd_start_client(ctx).bits);
+}
+
+static const tyd_module_def greeting = BADGE("session", .on_start = say_client);
+
+Test(reload_extensions, one_that_starts_in_a_clients_actor_is_told_which_client) {
+    tyd_client id;
+    join_stage(&id);
+    stage.entries = 0;
+    CHANGE(&greeting);
+    EXPECT_JOURNAL({0, SAID, (int64_t)id.bits});
+}

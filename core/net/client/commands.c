@@ -21,10 +21,14 @@ tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client id, tyd_client_inf
     return TYD_OK;
 }
 
+/* An extension that a reload adds starts long after the spawn. */
 tyd_client tyd_start_client(const tyd_ctx *ctx) {
-    tyd_bytes argument = ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
-    bool is_routed = argument.size > 0 && ctx->actor->type->def.route == TYD_PER_CLIENT;
-    return is_routed ? *(const tyd_client *)argument.data : (tyd_client){0};
+    const struct gateway *gateway = ctx->shard->gateway;
+    uint32_t index = id_index(ctx->self);
+    if (!(ctx->start || ctx->starts_part) || index >= gateway->owners.capacity)
+        return (tyd_client){0};
+    const struct owner *owner = slab_at(&gateway->owners, index);
+    return owner->actor == ctx->self ? owner->client : (tyd_client){0};
 }
 
 tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd_bytes body) {

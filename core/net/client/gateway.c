@@ -64,6 +64,7 @@ void gateway_init(struct gateway *self, struct shard *shard, struct admission *a
     *self = (struct gateway){
         shard,
         admission,
+        .owners.item_size = sizeof(struct owner),
         .timeouts =
             {
                 [WAIT_LOGIN] = {.timeout = limits->login_timeout, end_stranger},
@@ -88,6 +89,7 @@ void gateway_free(struct shard *shard) {
     transport_free(&self->transport);
     subscriber_table_free(&self->groups);
     registry_free(&self->clients);
+    slab_free(&self->owners);
 }
 
 void gateway_flush(struct shard *shard) {

@@ -30,7 +30,14 @@ tyd_status routes_spawn(struct gateway *gateway, struct client *client,
                         const struct actor_type *type) {
     uint64_t *slot = actor_slot(gateway->shard, client, type);
     tyd_client owner = {client_id(gateway, client)};
-    return slot ? actor_spawn(gateway->shard, type, NULL, TYD_BODY(owner), slot) : TYD_NO_MEMORY;
+    if (!slot) return TYD_NO_MEMORY;
+    TYD_TRY(actor_spawn(gateway->shard, type, NULL, slot));
+    if (!slab_reach(&gateway->owners, id_index(*slot))) {
+        actor_stop(gateway->shard, actor_find(gateway->shard, *slot));
+        return TYD_NO_MEMORY;
+    }
+    *(struct owner *)slab_at(&gateway->owners, id_index(*slot)) = (struct owner){*slot, owner};
+    return TYD_OK;
 }
 
 static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,

@@ -18,10 +18,17 @@ struct gateway {
     struct shard *shard;
     struct admission *admission;
     registry clients;
+    slab owners; /* of the actors that frames have spawned */
     struct subscriber_table groups;
     struct timeout_queue timeouts[CLIENT_WAITS];
     list light_sessions, heavy_sessions; /* dropped clients' sessions: see dropped.c */
     struct transport transport;
+};
+
+/* At an actor's index. It is that actor's only if the id matches. */
+struct owner {
+    uint64_t actor;
+    tyd_client client;
 };
 
 /* A registry's item. Once it has ended, it stays until its frames are handled and its connection is

@@ -3,6 +3,9 @@
 find_package(PkgConfig REQUIRED)
 pkg_search_module(lua REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 
+# A message is dozens of small calls into Lua.
+add_compile_options(-fno-plt)
+
 file(GLOB sources CONFIGURE_DEPENDS vm/*.c library/*.c)
 add_library(tickyard_lua_vm STATIC ${sources})
 target_include_directories(tickyard_lua_vm PUBLIC .)

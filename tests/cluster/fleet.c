@@ -46,6 +46,9 @@ tyd_status fleet_try_start(size_t index, tyd_error *error) {
         tyd_load_def module = {.module = fleet.modules[i]};
         CHECK(tyd_runtime_load(fleet_runtime(index), &module, NULL) == TYD_OK);
     }
+    if (fleet.path)
+        CHECK(tyd_runtime_load(fleet_runtime(index), &(tyd_load_def){.path = fleet.path}, NULL) ==
+              TYD_OK);
     tyd_status status = tyd_runtime_start(fleet_runtime(index), error);
     if (status != TYD_OK) destroy(index);
     return status;

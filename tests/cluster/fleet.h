@@ -13,6 +13,7 @@ extern struct fleet {
     tyd_sim_cluster *cluster;
     tyd_sim *nodes[FLEET_MAX]; /* or NULL */
     const tyd_module_def *modules[FLEET_MODULES_MAX];
+    const char *path; /* of one more, or NULL */
     tyd_limits limits;
     uint32_t cores; /* or 0, for 1 to 3 at random */
     tyd_duration stalls;

@@ -105,6 +105,7 @@ endfunction()
 add_e2e_test(kill kill TICKYARD_ROUNDS=3)
 add_soak(kill kill TICKYARD_ROUNDS=200)
 add_soak(reloads builds TICKYARD_RELOADS=10000)
+add_soak(lua-reloads lua TICKYARD_RELOADS=1000)
 add_soak(arena arena-soak TICKYARD_SECONDS=900)
 
 set(programs TICKYARD_PART=$<TARGET_FILE:tickyard_postgresql>
@@ -134,7 +135,7 @@ if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)
 endif()
 foreach(suite command configuration bots diagnosis tables sim scenarios monsters console ctl
-              prometheus crowd store schemas reload changes builds new test talk tls-files)
+              prometheus crowd store schemas reload changes lua builds new test talk tls-files)
   add_e2e_test(${suite} ${suite})
 endforeach()
 foreach(backend io_uring epoll)

@@ -27,7 +27,7 @@ static int spawn(lua_State *L) {
     tyd_actor actor;
     tyd_status status = tyd_spawn(ctx_of(L), &def, &actor);
     if (status != TYD_OK)
-        status_raise(L, status, lua_pushfstring(L, "the spawn of a %s", def.type));
+        status_raise(L, status, lua_pushfstring(L, "the spawn of \"%s\"", def.type));
     return push_id(L, actor.bits);
 }
 

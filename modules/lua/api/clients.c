@@ -59,7 +59,7 @@ static int bind_to(lua_State *L) {
     tyd_ctx *ctx = ctx_of(L);
     tyd_client client = client_at(L, 1);
     tyd_target to = argument_target(L, 2);
-    const char *type = type_of(L, to), *what = lua_pushfstring(L, "the bind to a %s", type);
+    const char *type = type_of(L, to), *what = lua_pushfstring(L, "the bind to \"%s\"", type);
     if (!to.type && !to.actor.bits) status_raise(L, TYD_NOT_FOUND, what);
     /* An unknown type must not pass for a client that has gone. */
     if (to.type) status_check(L, tyd_actor_for(ctx, to.type, to.key, &to.actor), what);

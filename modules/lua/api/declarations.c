@@ -19,8 +19,7 @@ void declaration_add(lua_State *L, const char *kind, const char *name) {
     push_declared(L);
     luaL_getsubtable(L, -1, kind);
     if (lua_getfield(L, -1, name) != LUA_TNIL)
-        vm_raise(L, "%sthe module has \"%s\" among its %s already", declaration_text(L, "place"),
-                 name, kind);
+        vm_raise(L, "the module has \"%s\" among its %s already", name, kind);
     push_record(L, value);
     lua_pushstring(L, name);
     lua_setfield(L, -2, "name");

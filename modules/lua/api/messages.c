@@ -125,7 +125,10 @@ static int keep(lua_State *L) {
     kept_request *kept = lua_newuserdatauv(L, sizeof *kept, 0);
     status_check(L, tyd_request_keep(ctx, tyd_message(ctx), &kept->request), "keep");
     kept->opcode = tyd_message(ctx)->opcode;
-    luaL_newmetatable(L, KEPT_REQUEST);
+    if (luaL_newmetatable(L, KEPT_REQUEST)) {
+        lua_pushboolean(L, false);
+        lua_setfield(L, -2, "__metatable");
+    }
     lua_setmetatable(L, -2);
     return 1;
 }

@@ -214,7 +214,7 @@ static uint16_t durable_opcode(lua_State *L, const struct lua_type *type, const 
     }
     vm_raise(L,
              "a durable timer's `call` names a function of a type that is saved, and neither a "
-             "hook nor an rpc's; a %s has none such as \"%s\"",
+             "hook nor an rpc's; \"%s\" has none such as \"%s\"",
              type->name, name ? name : "");
 }
 

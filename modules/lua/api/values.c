@@ -99,8 +99,9 @@ tyd_bytes argument_of_spawn(lua_State *L, const char *type) {
     }
     if (lua_type(L, -1) == LUA_TSTRING) return argument_bytes(L, -1);
     if (lua_isnil(L, -1)) return TYD_NO_BODY;
-    vm_raise(L,
-             "the argument of a %s is a string, or a table if the type is this module's and names "
-             "a message as its `argument`",
-             type);
+    vm_raise(
+        L,
+        "the argument of \"%s\" is a string, or a table if the type is this module's and names "
+        "a message as its `argument`",
+        type);
 }

@@ -268,11 +268,11 @@ static void write_map(encoding *self, place_in_message at) {
 static NOINLINE void refuse_stray_key(lua_State *L, const ProtobufCMessageDescriptor *descriptor) {
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         if (lua_type(L, -2) != LUA_TSTRING)
-            vm_raise(L, "a %s takes its fields by name, and not by a %s", descriptor->name,
+            vm_raise(L, "%s takes its fields by name, and not by a %s", descriptor->name,
                      luaL_typename(L, -2));
         codec_find_field(L, descriptor, lua_tostring(L, -2));
     }
-    vm_raise(L, "a %s has a key with a zero byte in it", descriptor->name);
+    vm_raise(L, "%s has a key with a zero byte in it", descriptor->name);
 }
 
 const ProtobufCFieldDescriptor *
@@ -318,7 +318,7 @@ static void write_unknown_fields(const encoding *self) {
 static void write_message(encoding *self, const ProtobufCMessageDescriptor *descriptor) {
     lua_State *L = self->L;
     if (++self->depth > MESSAGE_DEPTH_MAX)
-        vm_raise(L, "a %s nests over 32 deep, or is inside itself", descriptor->name);
+        vm_raise(L, "%s nests over 32 deep, or is inside itself", descriptor->name);
     if (self->depth > 1) vm_spend(L, descriptor->n_fields);
     luaL_checkstack(L, SLOTS_FOR_LEVEL, NULL);
     size_t found = 0;
@@ -340,7 +340,7 @@ tyd_bytes codec_encode(lua_State *L, int index, const ProtobufCMessageDescriptor
     int type = lua_type(L, index);
     if (type == LUA_TNONE || type == LUA_TNIL) return TYD_NO_BODY;
     if (type != LUA_TTABLE)
-        vm_raise(L, "a %s is a table, and not a %s", descriptor->name, lua_typename(L, type));
+        vm_raise(L, "%s is a table, and not a %s", descriptor->name, lua_typename(L, type));
     encoding self = {L, buffer, keeping, .depth = 0};
     buffer->size = 0;
     lua_pushvalue(L, index);

@@ -105,10 +105,11 @@ static void add_durable(finding *self, const struct lua_type *type, int declared
         do bound = opcodes_free_below(L, self->build, declared, bound);
         while (bound == self->build->callback_opcode);
         if (!bound)
-            options_fail(self->given,
-                         "each function of a %s needs a free opcode, for durable timers; widen the "
-                         "module's `opcodes`",
-                         type->name);
+            options_fail(
+                self->given,
+                "each function of \"%s\" needs a free opcode, for durable timers; widen the "
+                "module's `opcodes`",
+                type->name);
         self->handlers[self->count++] = (struct lua_handler){(uint16_t)bound, names[i], NULL};
     }
 }
@@ -138,10 +139,10 @@ static void open_to_clients(const struct lua_build *build, options given, struct
             def->max_size = max_size ? max_size : TYD_ANY_SIZE;
         }
         if (!is_found)
-            options_fail(
-                given,
-                "%s has \"%s\", but a %s has no function for such an rpc of the module's schemas",
-                option, luaL_tolstring(L, -1, NULL), type->name);
+            options_fail(given,
+                         "%s has \"%s\", but the type \"%s\" has no function for such an rpc of "
+                         "the module's schemas",
+                         option, luaL_tolstring(L, -1, NULL), type->name);
     }
     lua_pop(L, 1);
 }

@@ -95,9 +95,9 @@ static void add_hooks(options given, struct lua_type *type, int functions) {
          upgrades = describe_has_function(L, functions, "on_upgrade");
     if (migrates || upgrades) def->on_migrate = handlers_migrate;
     if (def->saved_version > 0 && !migrates)
-        options_fail(given, "a %s has a saved_version, but no on_migrate", type->name);
+        options_fail(given, "the type \"%s\" has a saved_version, but no on_migrate", type->name);
     if (def->state_version > 0 && !upgrades)
-        options_fail(given, "a %s has a state_version, but no on_upgrade", type->name);
+        options_fail(given, "the type \"%s\" has a state_version, but no on_upgrade", type->name);
 }
 
 /* Timers and subscriptions that outlast a reload hold it, so it must stay the same. */

@@ -45,6 +45,7 @@ static const struct lua_source *add_source(lua_State *L, struct lua_build *build
                            &(problems){.sink = first_problem_take, .context = &first});
     if (!text) vm_raise(L, "%s", first.text);
     lua_build_add_file(build, path, tyd_text(text));
+    if (text[0] == LUA_SIGNATURE[0]) text[0] = '?'; /* for an error that names the file */
 
     struct lua_source source = {lua_build_keep(build, name),
                                 .title =

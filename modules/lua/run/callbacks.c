@@ -18,7 +18,7 @@ void callbacks_check_call(lua_State *L, const struct run *run, int index) {
                  luaL_typename(L, index));
     const char *name = lua_tostring(L, index);
     if (selves_push_function(L, run, name) != LUA_TFUNCTION)
-        vm_raise(L, "a %s has no function \"%s\"", run->type->name, name);
+        vm_raise(L, "the type \"%s\" has no function \"%s\"", run->type->name, name);
     lua_pop(L, 1);
 }
 
@@ -128,7 +128,8 @@ static void push_function(lua_State *L, struct run *run, const tyd_msg *msg) {
     if (lua_isfunction(L, -1)) return;
     run->function = lua_tostring(L, -1);
     if (selves_push_function(L, run, run->function) != LUA_TFUNCTION)
-        vm_raise(L, "a %s has no function \"%s\" any more", run->type->name, run->function);
+        vm_raise(L, "the type \"%s\" has no function \"%s\" any more", run->type->name,
+                 run->function);
 }
 
 static void push_body(lua_State *L, const ProtobufCMessageDescriptor *descriptor, tyd_bytes body) {

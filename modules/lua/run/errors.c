@@ -7,7 +7,7 @@
 #include "scheduler/handler_call.h"
 #include "scheduler/output.h"
 
-enum { FRAMES_MAX = 16, MESSAGE_MAX = 380, LOGGED_PER_SECOND = 10 };
+enum { FRAMES_MAX = 16, MESSAGE_MAX = 380, LOGGED_PER_SECOND = 10, STEPS_TO_RAISE = 100 };
 
 /* An error is a table with these items, and the field `status`. */
 enum { MESSAGE = 1, CODE, TRACEBACK };
@@ -26,6 +26,8 @@ static int concatenate(lua_State *L) {
 
 void errors_open(lua_State *L) {
     luaL_setfuncs(L, (luaL_Reg[]){{"__tostring", to_text}, {"__concat", concatenate}, {0}}, 0);
+    lua_pushboolean(L, false);
+    lua_setfield(L, -2, "__metatable");
 }
 
 void status_push(lua_State *L, tyd_status status) {
@@ -75,6 +77,7 @@ static void push_error(lua_State *L, tyd_status status) {
 }
 
 void status_raise(lua_State *L, tyd_status status, const char *what) {
+    vm_spend(L, STEPS_TO_RAISE);
     status_push(L, status);
     vm_push_place(L);
     const char *why =
@@ -135,11 +138,26 @@ static void add_frame(luaL_Buffer *lines, lua_State *L, lua_Debug *frame, int le
     luaL_addvalue(lines);
 }
 
+/* For a fault in what a function has returned or left behind. See run_call. */
+static void add_ended_function(luaL_Buffer *lines, lua_State *L, lua_Debug *outermost) {
+    const struct run *run = core_of(L)->running;
+    if (!run || !lua_getlocal(L, outermost, 1)) return;
+    if (!lua_isfunction(L, -1)) {
+        lua_pop(L, 1);
+        return;
+    }
+    lua_getinfo(L, ">S", outermost);
+    lua_pushfstring(L, "\n%s:%d: as %s ended", outermost->short_src, outermost->linedefined,
+                    run->function ? run->function : "this function");
+    luaL_addvalue(lines);
+}
+
 static void push_traceback(lua_State *L) {
     luaL_Buffer lines;
     luaL_buffinit(L, &lines);
     lua_Debug frame;
-    for (int level = 1, shown = 0; lua_getstack(L, level, &frame); level++) {
+    int level = 1, shown = 0;
+    for (; lua_getstack(L, level, &frame); level++) {
         lua_getinfo(L, "Slnt", &frame);
         if (frame.currentline <= 0) continue;
         if (shown++ == FRAMES_MAX) {
@@ -148,6 +166,7 @@ static void push_traceback(lua_State *L) {
         }
         add_frame(&lines, L, &frame, level);
     }
+    if (shown == 0 && lua_getstack(L, level - 1, &frame)) add_ended_function(&lines, L, &frame);
     luaL_pushresult(&lines);
 }
 
@@ -229,6 +248,9 @@ void errors_report(lua_State *L, const struct run *run) {
 
     char text[TRACEBACK_SIZE], *rest = text;
     errors_describe(L, text);
+    size_t size = strlen(text); /* Lua traces nothing when a block of memory is refused */
+    if (!is_ours(L) && run->function)
+        snprintf(text + size, sizeof text - size, "\nin %s", run->function);
     keep_for_console(run, text);
     if (!may_log(run->core)) return;
     tyd_log(run->ctx, TYD_LOG_ERROR, "%s", strsep(&rest, "\n"));

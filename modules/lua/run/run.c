@@ -228,6 +228,8 @@ void run_go_on(lua_State *L, struct run *run) {
 }
 
 tyd_status run_call(lua_State *L, int count) {
+    lua_pushvalue(L, -1 - count);
+    lua_insert(L, 1);
     lua_call(L, count, 2);
     tyd_status status = lua_toboolean(L, -2) || lua_isnil(L, -1) ? TYD_OK : status_at(L, -1);
     lua_pop(L, 1);

@@ -19,5 +19,6 @@ void run_go_on(lua_State *L, struct run *run);
 void run_suspend(struct run *run);
 
 /* Calls the function that is under `count` arguments, and leaves its first result. If that is nil
- * or false and a status follows it, this gives the status. */
+ * or false and a status follows it, this gives the status. A copy of the function goes in at
+ * index 1, for a traceback to name. */
 tyd_status run_call(lua_State *L, int count);

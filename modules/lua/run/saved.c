@@ -218,7 +218,7 @@ void saved_open(lua_State *L) {
 
 void saved_push(lua_State *L, struct run *run) {
     if (!run->type->def.saved || !record_of(run->ctx) || !message_of(run)->root)
-        vm_raise(L, "a %s saves nothing; give its type a message as `saved`", run->type->name);
+        vm_raise(L, "the type \"%s\" saves nothing; give it a message as `saved`", run->type->name);
     if (run->saved) {
         push_slot(L, run, SLOT_SAVED);
         return;

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 
-enum { ROOM_MIN = 256 << 10, ROOM_USUAL = 1 << 20 };
+enum { ROOM_MIN = 256 << 10 };
 
 /* Lua's own measures, which make one of its steps some tens of microseconds. */
 enum { PAUSE = 200, STEP_MULTIPLIER = 100, STEP_SIZE_LOG = 8 };
@@ -13,7 +13,7 @@ enum { NANOSECONDS_FOR_NEW_BYTE = 2, SWEEP_SLICE_PART = 8 };
 /* The heap may double, but should not reach its limit for garbage alone. */
 static void rest(struct collector *self, const struct vm *vm) {
     size_t live = vm->heap.bytes, spare = vm->def.heap_limit - MIN(live, vm->def.heap_limit);
-    size_t room = MAX(MIN(MAX(live, ROOM_USUAL), spare / 2), ROOM_MIN);
+    size_t room = MAX(MIN(live, spare / 2), ROOM_MIN);
     *self = (struct collector){.threshold = live + room, .last_bytes = live + room};
 }
 

@@ -63,7 +63,7 @@ static bool is_small(size_t size) {
     return size <= LUA_HEAP_SMALL && !HAS_ADDRESS_SANITIZER;
 }
 
-static void *take(struct lua_heap *self, size_t size) {
+static ALWAYS_INLINE void *take(struct lua_heap *self, size_t size) {
     if (!is_small(size)) return malloc(size);
     list *roomy = &self->roomy[class_of(size)];
     struct page *page = LIST_FIRST(roomy, struct page, link);
@@ -82,7 +82,7 @@ static void *take(struct lua_heap *self, size_t size) {
     return block;
 }
 
-static void give(struct lua_heap *self, void *block, size_t size) {
+static ALWAYS_INLINE void give(struct lua_heap *self, void *block, size_t size) {
     if (!is_small(size)) {
         free(block);
         return;
@@ -98,14 +98,20 @@ static void give(struct lua_heap *self, void *block, size_t size) {
     }
 }
 
-static void *resize_plain(struct lua_heap *self, void *block, size_t old_size, size_t size) {
-    if (!block) return size > 0 ? take(self, size) : NULL;
-    if (size > 0 && !is_small(old_size) && !is_small(size)) return realloc(block, size);
-    void *moved = size > 0 ? take(self, size) : NULL;
-    if (size > 0 && !moved) return NULL;
-    if (moved) memcpy(moved, block, MIN(old_size, size));
+static NOINLINE void *move(struct lua_heap *self, void *block, size_t old_size, size_t size) {
+    if (!is_small(old_size) && !is_small(size)) return realloc(block, size);
+    void *moved = take(self, size);
+    if (!moved) return NULL;
+    memcpy(moved, block, MIN(old_size, size));
     give(self, block, old_size);
     return moved;
+}
+
+static ALWAYS_INLINE void *resize_plain(struct lua_heap *self, void *block, size_t old_size,
+                                        size_t size) {
+    if (size > 0) return block ? move(self, block, old_size, size) : take(self, size);
+    if (block) give(self, block, old_size);
+    return NULL;
 }
 
 /* For a new block, `kind` is the type of its object. How many strings and arrays are made depends

@@ -11,6 +11,7 @@
 #define TICK_SIGNAL SIGVTALRM
 
 enum { TICKS_IN_TIMEOUT = 4, STEPS_IN_COUNT = 1000, NANOSECONDS_IN_STEP = 10 };
+enum { COUNTING_SLACK = 200 };
 enum { STACK_RESERVE = 80 << 10 };
 
 /* What code may take when the heap is at its limit, so that only the greedy is stopped. */
@@ -67,7 +68,16 @@ void vm_spend(lua_State *L, int64_t steps) {
     if (UNLIKELY(self->budget.fate != VM_SOUND)) raise_fate(L);
 }
 
+/* One instruction can compare megabytes, so a count alone might let a loop run for hours. */
+static bool is_far_overdue(struct vm *self) {
+    tyd_time now = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    if (self->budget.first_count == 0) self->budget.first_count = now;
+    return (now - self->budget.first_count) / COUNTING_SLACK > self->def.timeout;
+}
+
 static void on_count(lua_State *L, lua_Debug *where) {
+    struct vm *self = vm_of(L);
+    if (self->budget.thread && is_far_overdue(self)) doom(self, VM_OUT_OF_TIME);
     vm_spend(L, lua_gethookcount(L));
 }
 
@@ -120,6 +130,7 @@ void vm_begin(struct vm *self, lua_State *thread, uintptr_t stack_bottom, int sc
     budget->fate = VM_SOUND;
     budget->ticks_left = TICKS_IN_TIMEOUT * scale;
     budget->steps_left = self->def.timeout / NANOSECONDS_IN_STEP * scale;
+    budget->first_count = 0;
     budget->bytes_left = (int64_t)VM_RUN_BYTES * scale;
     budget->stack_floor = stack_bottom + STACK_RESERVE;
     vm_switch(thread);
@@ -135,8 +146,9 @@ static NOINLINE bool may_overdraw(struct vm *self, size_t growth) {
     return left > -VM_RUN_BYTES && after < limit + limit / 4 + VM_RUN_BYTES;
 }
 
-static void *resize(void *context, void *block, size_t old_size, size_t size) {
+static FLATTEN void *resize(void *context, void *block, size_t old_size, size_t size) {
     struct vm *self = context;
+    if (size == 0 && !block) return NULL; /* as for each table's empty array */
     size_t before = block ? old_size : 0;
     if (self->budget.thread) {
         self->budget.bytes_left -= (int64_t)MIN(size, INT64_MAX / 8) - (int64_t)before;

@@ -30,6 +30,7 @@ struct budget {
     volatile sig_atomic_t fate; /* a vm_fate. After any but the first, every instruction fails */
     volatile sig_atomic_t ticks_left;
     int64_t steps_left;
+    tyd_time first_count; /* on the thread's CPU clock, or 0 */
     int64_t bytes_left;
     uintptr_t stack_floor; /* the lowest address at which a C function may call Lua */
 };

@@ -1,4 +1,5 @@
 // The table of workloads: their sizes, their subjects, and what Tickyard must reach.
+import { fileURLToPath } from "node:url";
 import { bankOnNodes, erlangNodes, natsFloor, onNodes } from "./cluster.mjs";
 import {
   actorSubjects,
@@ -16,6 +17,8 @@ import {
 } from "./subjects.mjs";
 
 /** @typedef {import("./types.mjs").Workload} Workload */
+
+const IDLE_LUA = fileURLToPath(new URL("../lua/idle.lua", import.meta.url));
 
 /** The most that each setting is under --tiny. `ms` is how long a subject repeats its rounds. */
 export const TINY = {
@@ -405,6 +408,46 @@ export const WORKLOADS = [
       batched: stored(program("store_batched", "stop")),
     },
     target: { atMost: 3, against: ["batched"] },
+  },
+  {
+    name: "lua.call",
+    about: "An awaited call and its reply between Lua actors, each a message with one field",
+    unit: "ns",
+    settings: { laps: 50_000, rounds: 10 },
+    subjects: { tickyard: program("lua", "call") },
+    target: { atMost: 8, against: ["tickyard"], workload: "actors.call" },
+  },
+  {
+    name: "lua.bytes",
+    about: "Memory for each of 1M idle Lua actors with one field",
+    unit: "B",
+    settings: { actors: MILLION },
+    subjects: { tickyard: program("lua", "bytes") },
+    target: { atMost: 512 },
+  },
+  {
+    name: "lua.pause",
+    about: "The worst step of a busy core through 3 collections, with 256 MB or more alive in Lua",
+    unit: "ms",
+    settings: { actors: 800_000, laps: 20_000 },
+    subjects: { tickyard: program("lua", "pause") },
+    target: { atMost: 10 },
+  },
+  {
+    name: "lua.reload",
+    about: "The worst step while 1M Lua actors switch to new code",
+    unit: "ms",
+    settings: { actors: MILLION, laps: 20_000 },
+    subjects: { tickyard: program("lua", "reload") },
+    target: { atMost: 10 },
+  },
+  {
+    name: "lua.beside",
+    about: "actors.pingpong in C, on a core that has loaded Lua",
+    unit: "ns",
+    settings: { ...PAIRS, rings: 1, laps: 50_000 },
+    subjects: { tickyard: hosted("rings", { after: IDLE_LUA }) },
+    target: { atMost: 1.05, against: ["tickyard"], workload: "actors.pingpong" },
   },
   {
     name: "cluster.pairs",

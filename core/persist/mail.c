@@ -13,8 +13,7 @@ enum { IS_ASK = 1 << 0, HAS_STAMP = 1 << 1 };
 typedef struct {
     mail_label label; /* it is an ask even once nobody waits for its answer */
     const struct key_entry *to;
-    uint64_t hand;      /* the epoch in which it was taken in hand, or 0 */
-    uint64_t name_hash; /* of its handler, as that has it; or 0 */
+    uint64_t hand; /* the epoch in which it was taken in hand, or 0 */
     tyd_time retry_at;
     uint32_t failures;
     uint32_t depth; /* of a KIND_EARLY_MAIL */
@@ -92,9 +91,7 @@ tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struc
     const struct records *all = shard->records;
     mail_label label = {store_new_version(all->shared->store), all->tenure ? all->tenure->view : 0,
                         envelope->token != 0};
-    if (status == TYD_OK &&
-        !put_seal_on(shard, envelope,
-                     (seal){label, to, .name_hash = shard->handlers[envelope->handler].name_hash}))
+    if (status == TYD_OK && !put_seal_on(shard, envelope, (seal){label, .to = to}))
         status = TYD_NO_MEMORY;
     if (status != TYD_OK) directory_unpin(shard, to->id);
     return status;
@@ -231,24 +228,8 @@ static bool take_in_hand(struct shard *shard, struct envelope *mail) {
     return false;
 }
 
-/* A script's handler is known by its name, and a reload may have given its opcode to another. */
-static bool follow_name(const struct actor_type *type, struct envelope *mail) {
-    const struct catalog *catalog = type->catalog;
-    uint64_t name_hash = seal_of(mail).name_hash;
-    if (!name_hash || type_is_retired(type) ||
-        catalog->handlers[type_handler(type, mail->opcode)].name_hash == name_hash)
-        return true;
-    for (uint32_t i = 0; i < type->opcode_span; i++) {
-        if (catalog->handlers[type->handlers[i]].name_hash != name_hash) continue;
-        mail->opcode = (uint16_t)(type->first_opcode + i);
-        return true;
-    }
-    return false;
-}
-
 tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail) {
     if (shard->records->tenure && !take_in_hand(shard, mail)) return TYD_OK;
-    if (!follow_name(shard->catalog->types[actor->type->index], mail)) return TYD_UNKNOWN_OPCODE;
     TYD_TRY(catalog_match(shard->catalog, actor->type, mail->opcode, mail_body(mail).size,
                           &mail->handler));
     return mailbox_receive(shard, actor, mail);
@@ -343,8 +324,7 @@ tyd_status mail_deliver_stored(struct shard *home, const stored_mail *read, uint
     if (!type || (read->handler[0] && !named)) return TYD_NOT_FOUND;
     uint64_t id;
     TYD_TRY(directory_name(home, type, key, TO_PIN_PAST_LIMIT, &id));
-    seal new = {read->label, directory_pin(home, id), .hand = hand,
-                .name_hash = named ? named->name_hash : 0};
+    seal new = {read->label, directory_pin(home, id), .hand = hand};
     directory_unpin(home, id);
     struct envelope *mail =
         envelope_with(home, KIND_SEND, id, named ? named->opcode : read->head.opcode, read->body);

@@ -35,7 +35,6 @@ static void take_handlers(struct shard *shard, const struct catalog *next) {
             own->module = theirs->module;
             own->type = theirs->type;
             own->hook = theirs->hook;
-            own->name_hash = theirs->name_hash;
         }
         own->fn = theirs->fn;
         own->method = theirs->method;

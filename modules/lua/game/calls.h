@@ -6,8 +6,8 @@
 /* Raises an error unless the module "game" is loaded. */
 void game_require(lua_State *L);
 
-/* Raises an error that names the nearest key, unless the table has this one. */
-void game_require_row(lua_State *L, const char *table, const char *key);
+/* Raises an error that names the nearest key, unless the named table has this one. */
+void game_require_row(lua_State *L, const char *name, const char *key);
 
 /* The unit at that index, or NULL unless it is on this core. */
 const tyd_unit *unit_at(lua_State *L, int index);

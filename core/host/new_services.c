@@ -109,8 +109,8 @@ static tyd_status name_one(tyd_runtime *runtime, struct catalog *next,
     return names_add_private(&shared->names, &name, id_of_service(runtime, next, type));
 }
 
-static void take_names_back(tyd_runtime *runtime, const struct catalog *earlier,
-                            const struct catalog *next) {
+void new_services_unname(tyd_runtime *runtime, const struct catalog *earlier,
+                         const struct catalog *next) {
     FOR_EACH_NEW_SERVICE(type, earlier, next) {
         actor_name name;
         name_from_text(&name, type->name);
@@ -126,7 +126,7 @@ tyd_status new_services_name(tyd_runtime *runtime, const struct catalog *earlier
     FOR_EACH_NEW_SERVICE(type, earlier, next) {
         tyd_status status = name_one(runtime, next, type);
         if (status == TYD_OK) continue;
-        take_names_back(runtime, earlier, next);
+        new_services_unname(runtime, earlier, next);
         return refuse(type, status, error);
     }
     return TYD_OK;

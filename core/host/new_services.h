@@ -15,3 +15,7 @@ tyd_status new_services_list(tyd_runtime *runtime, const struct catalog *earlier
 /* Gives them their names, and `next` its births. TYD_EXISTS, TYD_LIMIT, TYD_NO_MEMORY. */
 tyd_status new_services_name(tyd_runtime *runtime, const struct catalog *earlier,
                              struct catalog *next, tyd_error *error);
+
+/* Takes the names back, if `next` is not published after all. */
+void new_services_unname(tyd_runtime *runtime, const struct catalog *earlier,
+                         const struct catalog *next);

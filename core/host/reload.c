@@ -35,14 +35,16 @@ static tyd_status check_ready(attempt *self, uint32_t *oldest_generation, tyd_er
 }
 
 static void log_changes(tyd_runtime *runtime, const struct catalog *earlier) {
-    tyd_module_info info;
-    for (size_t i = 0; tyd_module_read(runtime, i, &info) == TYD_OK; i++) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    for (size_t i = 0; i < latest->module_count; i++) {
+        const struct build *build = latest->builds[i];
         bool is_new = i >= earlier->module_count;
-        if (!is_new && info.reloads == earlier->builds[i]->reloads) continue;
-        tyd_runtime_log(runtime, TYD_LOG_INFO, "module \"%s\" is %s%s%s", info.name,
-                        is_new ? "loaded" : "reloaded", info.build[0] ? ", as build " : "",
-                        info.build);
+        if (!is_new && build == earlier->builds[i]) continue;
+        tyd_runtime_log(runtime, TYD_LOG_INFO, "module \"%s\" is %s%s%s", build->module->name,
+                        is_new ? "loaded" : "reloaded", build->id[0] ? ", as build " : "",
+                        build->id);
     }
+    hold_release(&latest->holds);
 }
 
 /* Once the cores may have what a build has shared, only the pruner may close it. */
@@ -56,6 +58,7 @@ static tyd_status publish(tyd_runtime *runtime, rebuild_def *def, struct catalog
     }
     tyd_status status = stand_in_commit(reviews, error);
     if (status == TYD_OK) status = loaded_code_publish(&runtime->loaded_code, next, error);
+    if (status != TYD_OK) new_services_unname(runtime, def->earlier, next);
     for (size_t i = 0; i < next->module_count; i++) {
         if (next->builds[i] != def->earlier->builds[i]) hold_release(&next->builds[i]->holds);
     }

@@ -3,7 +3,7 @@
 
 #include "common/defs.h"
 #include "common/error.h"
-#include "reload/slots.h"
+#include "reload/part_slots.h"
 
 #define NEEDS_RESTART(error, ...) FAIL(error, TYD_CONFLICT, __VA_ARGS__)
 

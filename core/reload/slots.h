@@ -10,7 +10,3 @@
 
 /* For a catalog as modules_add_code has built it. TYD_LIMIT, TYD_NO_MEMORY. */
 tyd_status slots_assign(struct catalog *self, const struct catalog *earlier, tyd_error *error);
-
-/* Whether a reload may move the type's own state, which it can't where other parts point into it.
- */
-bool type_state_may_move(const struct actor_type *was, const struct actor_type *is);

@@ -115,7 +115,7 @@ function circlesIn(files, uses) {
 }
 
 test("each file is in a layer, and uses only what that may", () => {
-  assert.ok(includesOf("core/host/reload.c").includes("core/net/transport/upgrade.h"));
+  assert.ok(includesOf("core/host/change.c").includes("core/net/transport/upgrade.h"));
   assert.ok(definersFor("core/lifecycle/heirs.c").includes("core/request/await.c"));
   assert.ok(!mayUse("core/base/", "core/wheel/") && !mayUse(LIBRARY[0], "core/base/"));
   const isWrong = (file, other) => !layerOf(file) || !mayUse(layerOf(file), layerOf(other));

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/array.h"
 #include "common/check.h"
 #include "config_read.h"
 #include "support/must.h"
@@ -54,7 +53,7 @@ static void find_files(session *self, char *path, int depth, problems *faults) {
     int count = scandir(path, &entries, NULL, alphasort);
     bool is_file = count < 0 && errno == ENOTDIR, is_wanted = !fnmatch(FILE_PATTERN, path, 0);
     if (is_file && (depth == 0 || is_wanted)) {
-        must_have(ARRAY_EXTEND(self->files, self->file_count) ? self->files : NULL);
+        self->files = must_resize(self->files, (self->file_count + 1) * sizeof *self->files);
         self->files[self->file_count++] = path;
         return;
     }

@@ -21,7 +21,7 @@ describe("tickyard test", { concurrency: 2 }, () => {
     const { stdout, stderr } = await new Command(t, ["test", CONFIGURATION]).exits(0);
     assert.match(
       stdout,
-      /^.*tavern\/tests\/tavern_test\.lua\n( {2}ok .*\n){17}17 passed, 0 failed\n$/,
+      /^.*tavern\/tests\/tavern_test\.lua\n( {2}ok .*\n){18}18 passed, 0 failed\n$/,
     );
     assert.equal(stderr, "");
   });

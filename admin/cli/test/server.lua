@@ -81,9 +81,11 @@ local function receive(client)
   return true
 end
 
--- Lets all happen that takes no time. A client that reads makes room for more.
+-- Lets all happen that takes no time, and gives whether a client has had anything. One that reads makes room for more.
 local function settle()
+  local rounds = 0
   repeat
+    rounds = rounds + 1
     native.advance(0, 0)
     local has_come = false
     for i = #connected, 1, -1 do
@@ -92,6 +94,7 @@ local function settle()
     end
   until not has_come
   life.check(true)
+  return rounds > 1
 end
 
 -- It overshoots by a millisecond, or a hundredth of the wait. Nil at the timeout.
@@ -106,11 +109,12 @@ local function wait_until(find, timeout)
   end
 end
 
+-- Clients read each second while there is something to read, or the server would close them.
 function server.advance(seconds)
-  local left = native.advance(seconds, 0)
+  local left, step = native.advance(seconds, 0), 1
   repeat
-    left = native.advance(left, math.max(seconds / 100, 1))
-    settle()
+    left = native.advance(left, step)
+    step = settle() and 1 or math.min(step * 2, math.max(seconds / 100, 1))
   until left == 0
 end
 

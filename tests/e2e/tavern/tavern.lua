@@ -7,7 +7,7 @@ tickyard.module {
   on_stop = function() assert(not tickyard.setting("is_clumsy"), "dropped the keys") end,
 }
 
-local guest = tickyard.type("guest", { route = "per_client", from_client = { "sit", "brew", "spill", "brawl" } })
+local guest = tickyard.type("guest", { route = "per_client", from_client = { "Tavern" } })
 
 function guest:sit(seat, client)
   tickyard.client.bind(client, tickyard.actor("tab", seat.name))
@@ -29,6 +29,11 @@ end
 
 function guest:brawl(_, client)
   tickyard.client.kick(client, "THROWN_OUT")
+end
+
+function guest:feast(_, client)
+  local barrel = { drink = ("ale"):rep(20000) }
+  tickyard.timer.start { every = 1, count = 40, call = function() tickyard.client.push(client, "Served", barrel) end }
 end
 
 local tab = tickyard.type("tab", { route = "bound", saved = "Tab", from_client = { "order" } })

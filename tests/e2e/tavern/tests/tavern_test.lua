@@ -45,6 +45,13 @@ test("pushes are taken once, by name or all in order", function()
   expect(server.pushes(ann), {})
 end)
 
+test("a client keeps up with its pushes while a long time passes", function()
+  local ann = server.connect()
+  ann:feast()
+  server.advance(DAY)
+  expect(#server.pushes(ann, "Served"), 40)
+end)
+
 test("a call lets time pass until its reply, or its timeout", function()
   local ann = server.connect()
   ann:brew { seconds = 2 }

@@ -165,7 +165,7 @@ describe("a running game", { concurrency: 2 }, () => {
 
     game.save("shop.so", readFileSync(fixture("shop_priced.so")));
     await game.server.logs(/"shop" keeps its old code: .*items\.csv:1: .*"price"/);
-    game.save("tables/items.csv", "id,weight,price\n1,2,3\n2,2,3\n");
+    game.save("tables/items.csv", "id,price\n1,3\n2,3\n");
     await game.server.logs(/"shop" is reloaded/);
     assert.match(await game.ctl("actor", "tables"), /items +2 rows/);
   });

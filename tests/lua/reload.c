@@ -68,6 +68,57 @@ Test(reload, a_raised_state_version_upgrades_each_table) {
     EXPECT_TEXT(desk_ask("clerk", 5000, ""), "from 0");
 }
 
+Test(reload, the_previous_build_is_put_back_with_the_state_of_now) {
+    start_clerk();
+    desk_ask("clerk", 5001, "");
+    reload_as("b", "", "");
+    tyd_sim_advance(desk.sim, TYD_MS(1500));
+    cr_assert(tyd_runtime_reload(desk.runtime, &(tyd_reload_def){.name = "m", .previous = true}, 1,
+                                 NULL, NULL) == TYD_OK);
+    tyd_sim_advance(desk.sim, TYD_SEC(1));
+    EXPECT_TEXT(desk_ask("clerk", 5000, ""), "ba");
+    EXPECT_TEXT(desk_ask("clerk", 5003, ""), "ba");
+}
+
+Test(reload, a_type_and_a_handler_come_and_go) {
+    start_clerk();
+    reload_as("b", "",
+              "local guard = tickyard.type('guard', { route = 'service' })\n"
+              "function guard:on_start() self.post = 'gate' end\n"
+              "function guard:on_stop() print('leaving the ' .. self.post, MARK) end\n"
+              "guard[5010] = function(self) return self.post end\n"
+              "clerk[5011] = function() return tickyard.call('guard', 5010) end");
+    EXPECT_TEXT(desk_ask("clerk", 5011, ""), "gate");
+    reload_as("c", "", "");
+    tyd_sim_advance(desk.sim, TYD_SEC(1));
+    EXPECT_TEXT(desk_ask("clerk", 5011, ""), "(unknown_opcode)");
+    expect_log("leaving the gate");
+    cr_assert(!tyd_runtime_find(desk.runtime, "guard").bits && desk_metric("lua_errors") == 0);
+}
+
+Test(reload, a_module_that_is_loaded_later_extends_a_live_actor_and_can_retire_that) {
+    start_clerk();
+    desk_write("more.lua",
+               "tickyard.module { opcodes = { 5100, 5199 } }\n"
+               "local clerk = tickyard.extend('clerk')\n"
+               "function clerk:on_start() self.marks = 'own' tickyard.every(1, 'beat') end\n"
+               "function clerk:beat() self.marks = self.marks .. '!' end\n"
+               "function clerk:on_stop() print('retired with ' .. self.marks) end\n"
+               "clerk[5100] = function(self) return self.marks end");
+    cr_assert(tyd_runtime_load(desk.runtime, &(tyd_load_def){.path = desk_path("more.lua")},
+                               &desk.error) == TYD_OK,
+              "%s", desk.error.message);
+    desk_ask("clerk", 5001, "");
+    tyd_sim_advance(desk.sim, TYD_MS(1500));
+    EXPECT_TEXT(desk_ask("clerk", 5100, ""), "own!");
+    desk_write("more.lua", "-- nothing is left");
+    cr_assert(desk_reload("more") == TYD_OK, "%s", desk.error.message);
+    tyd_sim_advance(desk.sim, TYD_SEC(1));
+    expect_log("retired with own!");
+    EXPECT_TEXT(desk_ask("clerk", 5000, ""), "aa");
+    cr_assert(desk_metric("lua_errors") == 0);
+}
+
 Test(reload, old_builds_leave_the_heap) {
     const char *ballast =
         "local ballast = ('x'):rep(1 << 20)\nfunction clerk.hold() return ballast end";
@@ -81,7 +132,7 @@ Test(reload, old_builds_leave_the_heap) {
     "syntax = 'proto3'; message Hero { repeated Item bag = 1; } message Item { " fields " }"
 
 /* The clerk hands its body to the hero, which runs it as one of these. */
-static void start_hero(const char *proto, const char *options, const char *more) {
+static void write_hero(const char *proto, const char *options, const char *more) {
     char text[2048];
     snprintf(text, sizeof text,
              "tickyard.module { opcodes = { 5000, 5099 }, schemas = { 'hero.proto' } }\n"
@@ -96,6 +147,10 @@ static void start_hero(const char *proto, const char *options, const char *more)
              options, more);
     desk_write("m.lua", text);
     desk_write("hero.proto", proto);
+}
+
+static void start_hero(const char *proto, const char *options, const char *more) {
+    write_hero(proto, options, more);
     desk_start("m.lua");
 }
 
@@ -116,6 +171,21 @@ Test(reload, reading_saved_tables_writes_nothing) {
     int64_t commits = desk_metric("commits");
     EXPECT_TEXT(desk_ask("clerk", 5000, "show"), "bow0");
     cr_assert(commits > 0 && desk_metric("commits") == commits);
+}
+
+#define REMIND                                                                          \
+    "function hero:remind() tickyard.durable.start { call = 'whet', after = 60 } end\n" \
+    "function hero:whet() self.saved.bag[2].edge = 5 end\n"
+
+Test(reload, a_durable_timer_finds_its_function_among_new_ones) {
+    start_hero(PROTO("string kind = 1; int32 edge = 2;"), "", REMIND);
+    desk_ask("clerk", 5000, "give");
+    desk_ask("clerk", 5000, "remind");
+    write_hero(PROTO("string kind = 1; int32 edge = 2; bool is_new = 3;"), "",
+               REMIND "hero.aim, hero.zap = error, error");
+    cr_assert(desk_reload("m") == TYD_OK, "%s", desk.error.message);
+    tyd_sim_advance(desk.sim, TYD_SEC(61));
+    EXPECT_TEXT(desk_ask("clerk", 5000, "show"), "bow5");
 }
 
 Test(reload, a_raised_saved_version_migrates_each_save) {

@@ -78,6 +78,7 @@ Test(units, events_have_names_and_tables) {
     OPEN(units);
     play("events");
     play("events_heard");
+    AS(stage.director) OK(tyd_publish(ctx, tyd_topic_of(TYD_UNIT_DIED, 77), tyd_text("no event")));
     expect_log("a unit's event has been published with another body");
 }
 

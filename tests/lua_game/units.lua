@@ -150,7 +150,8 @@ function cases.events_heard()
   same({ by_name.buff_ended.reason, by_name.unit_barred.reason }, { "death", "invalid" })
   same(by_name.unit_died.other, changed.unit)
   assert(by_name.unit_passed.other ~= changed.unit)
-  tickyard.event.publish("unit_died", changed.unit, "no event")
+  assert(not pcall(tickyard.event.publish, "unit_died", changed.unit, "no event"))
+  tickyard.event.subscribe("unit_died", 77, print) -- for which the test publishes that
   local number = 400
   for name in ([[buff_applied buff_resisted buff_ticked buff_shrank buff_ended stat_changed unit_damaged unit_healed
       unit_died unit_revived unit_moved sight_entered sight_left unit_passed unit_barred unit_stranded monster_state

@@ -3,8 +3,11 @@
 
 #include <tickyard/body.h>
 #include <tickyard/persistent.h>
+#include <tickyard/unit.h>
 
 #include "base/digest.h"
+
+enum { FIRST_GAME_OPCODE = 1000 };
 
 /* An id, a name, or a type and a key. */
 typedef struct {
@@ -68,17 +71,32 @@ uint64_t argument_key(lua_State *L, int index) {
     return tyd_read_u64(&start);
 }
 
+/* The gameplay library trusts the bodies of its own messages, and some have pointers. */
+static void check_sendable(lua_State *L, uint16_t opcode) {
+    if (opcode > TYD_OP_SAVE_UNIT && opcode < FIRST_GAME_OPCODE)
+        vm_raise(L, "%d is the gameplay library's own, and only that may send it", opcode);
+}
+
+static uint16_t opcode_at(lua_State *L, int index) {
+    lua_Integer opcode = luaL_checkinteger(L, index);
+    luaL_argcheck(L, opcode > 0 && opcode <= UINT16_MAX, index, "it is no opcode");
+    return (uint16_t)opcode;
+}
+
+uint16_t argument_opcode(lua_State *L, int index) {
+    check_sendable(L, opcode_at(L, index));
+    return opcode_at(L, index);
+}
+
 subject argument_subject(lua_State *L, int index, const lua_names *names, const char *what) {
-    if (lua_type(L, index) == LUA_TNUMBER) {
-        lua_Integer opcode = luaL_checkinteger(L, index);
-        luaL_argcheck(L, opcode > 0 && opcode <= UINT16_MAX, index, "it is no opcode");
-        return (subject){(uint16_t)opcode, NULL, "a message of plain bytes"};
-    }
+    if (lua_type(L, index) == LUA_TNUMBER)
+        return (subject){opcode_at(L, index), NULL, "a message of plain bytes"};
     const tyd_method *method = lua_names_need(L, names, luaL_checkstring(L, index), what);
     return (subject){method->opcode, method, method->name};
 }
 
 tyd_bytes argument_body(lua_State *L, int index, subject about) {
+    check_sendable(L, about.opcode);
     if (lua_isnoneornil(L, index)) return TYD_NO_BODY;
     if (!about.method) {
         luaL_checktype(L, index, LUA_TSTRING);

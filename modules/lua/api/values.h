@@ -23,6 +23,9 @@ typedef struct {
     const char *title;
 } subject;
 
+/* It raises an error for one that only Tickyard's own code may send. */
+uint16_t argument_opcode(lua_State *L, int index);
+
 /* By its name among `names`, which are of `what`, or by its opcode. */
 subject argument_subject(lua_State *L, int index, const lua_names *names, const char *what);
 

@@ -123,9 +123,7 @@ static int cast(lua_State *L) {
 
 static int send_own(lua_State *L) {
     tyd_mind *mind = mind_at(L);
-    lua_Integer opcode = luaL_checkinteger(L, 2);
-    luaL_argcheck(L, opcode > 0 && opcode <= UINT16_MAX, 2, "it is no opcode");
-    tyd_mind_send(mind, (uint16_t)opcode, (uint64_t)luaL_optinteger(L, 3, 0));
+    tyd_mind_send(mind, argument_opcode(L, 2), (uint64_t)luaL_optinteger(L, 3, 0));
     return 0;
 }
 

@@ -131,5 +131,7 @@ frame.puppet[6070] = function(_, body) return body:reverse() end
 
 case("plain bytes go by opcode, and work runs on a worker", function()
   same(tickyard.call(tickyard.spawn("puppet"), 6070, "ab\0"), "\0ba")
+  fails("the gameplay library's own", tickyard.send, "smith", 310, "12345678")
+  fails("the gameplay library's own", tickyard.event.publish, 400, nil, "short")
   same(tickyard.work("shout", "hi"), "HI")
 end)

@@ -83,7 +83,7 @@ Test(loading, an_error_has_a_traceback_and_ends_that_message_alone) {
     expect_log("m:   m.lua:6: in sell");
     EXPECT_TEXT(desk_ask("clerk", 5001, ""), "kept");
     EXPECT_TEXT(desk_ask("clerk", 5002, ""), "(failed)");
-    expect_log("m:   m.lua:9: as this function ended");
+    expect_log("m:   m.lua:9: as this function began or ended");
     cr_assert(desk_metric("lua_errors") == 2);
 }
 

@@ -191,9 +191,13 @@ Test(reload, a_durable_timer_finds_its_function_among_new_ones) {
 Test(reload, a_raised_saved_version_migrates_each_save) {
     start_hero(PROTO("string kind = 1; int32 edge = 2;"), "", "");
     desk_ask("clerk", 5000, "give");
-    start_hero(PROTO("string kind = 1; int32 edge = 2;"), "saved_version = 3",
-               "function hero:on_migrate(from) self.saved.bag[2].edge = 10 + from end");
+    start_hero(
+        PROTO("string kind = 1; int32 edge = 2;"), "saved_version = 3",
+        "function hero:on_migrate(from) self.saved.bag[2].edge = 10 + from\n"
+        "  self.gift = 5 tickyard.after(1, function() self.saved.bag[2].edge = self.gift end) end");
     EXPECT_TEXT(desk_ask("clerk", 5000, "show"), "bow10");
+    tyd_sim_advance(desk.sim, TYD_SEC(2));
+    EXPECT_TEXT(desk_ask("clerk", 5000, "show"), "bow5");
 }
 
 static void start_anvil_in_lua(void) {

@@ -94,13 +94,13 @@ static int read_schemas(lua_State *L) {
 }
 
 static int encode(lua_State *L) {
-    tyd_bytes bytes = codec_encode(L, 2, lua_touserdata(L, 1), &stage_of(L)->buffer, NULL);
+    tyd_bytes bytes = codec_encode(L, 2, lua_touserdata(L, 1), &stage_of(L)->buffer, 0);
     lua_pushlstring(L, bytes.data, bytes.size);
     return 1;
 }
 
 static int decode(lua_State *L) {
-    codec_decode(L, lua_touserdata(L, 1), argument_bytes(L, 2), NULL);
+    codec_decode(L, lua_touserdata(L, 1), argument_bytes(L, 2), 0);
     return 1;
 }
 

@@ -247,6 +247,12 @@ function tickyard.try(f, ...) end
 ---@return tickyard.Message? # that which is being handled, or nil in a hook
 function tickyard.message() end
 
+---A deep copy, such as of a part of `self.saved` to keep, or of a constant to put there.
+---@generic T
+---@param value T
+---@return T
+function tickyard.copy(value) end
+
 ---@param message string Its name in the schemas
 ---@param value table
 ---@return string

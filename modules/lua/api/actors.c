@@ -72,7 +72,7 @@ static bool end_watch(lua_State *L, const struct run *run, callback_key key) {
 static int watch(lua_State *L) {
     struct run *run = actor_run_of(L);
     tyd_actor actor = argument_actor(L, 1);
-    callback_key key = {actor.bits, CALLBACK_WATCH, 0};
+    callback_key key = {actor.bits, .kind = CALLBACK_WATCH};
     callbacks_check_call(L, run, 2);
     end_watch(L, run, key);
     tyd_watch made;
@@ -84,7 +84,7 @@ static int watch(lua_State *L) {
 }
 
 static int unwatch(lua_State *L) {
-    callback_key key = {argument_actor(L, 1).bits, CALLBACK_WATCH, 0};
+    callback_key key = {argument_actor(L, 1).bits, .kind = CALLBACK_WATCH};
     lua_pushboolean(L, end_watch(L, actor_run_of(L), key));
     return 1;
 }

@@ -3,6 +3,9 @@
 #include <tickyard/cluster.h>
 
 #include "api/api.h"
+#include "codec/plain.h"
+
+enum { STEPS_TO_COPY = 10 };
 
 static int now(lua_State *L) {
     push_seconds(L, tyd_now(ctx_of(L)));
@@ -137,6 +140,7 @@ static int try_call(lua_State *L) {
     lua_pushcfunction(L, errors_trace);
     lua_insert(L, 1);
     bool has_succeeded = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 1) == LUA_OK;
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_pushboolean(L, has_succeeded);
     lua_replace(L, 1);
     if (has_succeeded) return lua_gettop(L);
@@ -145,6 +149,36 @@ static int try_call(lua_State *L) {
     lua_pop(L, 1);
     status_push(L, status);
     return 2;
+}
+
+/* The second argument has the tables that are done, each with its copy. */
+static int copy_value(lua_State *L) {
+    lua_settop(L, 2);
+    lua_pushvalue(L, 1);
+    if (!lua_istable(L, 1) || lua_rawget(L, 2) != LUA_TNIL) return 1;
+    vm_check_stack(L);
+    lua_pushvalue(L, 1);
+    bool keeps_metatable = !plain_replace_stand_in(L);
+    lua_newtable(L);
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, 2);
+    for (lua_pushnil(L); lua_next(L, -3); lua_rawset(L, -4)) {
+        vm_spend(L, STEPS_TO_COPY);
+        lua_pushvalue(L, -2);
+        lua_pushcfunction(L, copy_value);
+        lua_rotate(L, -3, -1);
+        lua_pushvalue(L, 2);
+        lua_call(L, 2, 1);
+    }
+    if (keeps_metatable && lua_getmetatable(L, 1)) lua_setmetatable(L, -2);
+    return 1;
+}
+
+static int copy(lua_State *L) {
+    lua_settop(L, 1);
+    lua_newtable(L);
+    return copy_value(L);
 }
 
 static void open_context(lua_State *L) {
@@ -159,6 +193,7 @@ static void open_context(lua_State *L) {
                                          {"setting", setting},
                                          {"refuse", refuse},
                                          {"try", try_call},
+                                         {"copy", copy},
                                          {0}};
     static const luaL_Reg log[] = {{"debug", log_debug},
                                    {"info", log_info},

@@ -17,7 +17,7 @@ static subject event_at(lua_State *L, int index) {
 }
 
 static callback_key topic_at(lua_State *L) {
-    return (callback_key){argument_key(L, 2), CALLBACK_EVENT, event_at(L, 1).opcode};
+    return (callback_key){argument_key(L, 2), CALLBACK_EVENT, .event = event_at(L, 1).opcode};
 }
 
 /* A second time changes only what is called. */
@@ -25,8 +25,8 @@ static int subscribe(lua_State *L) {
     struct run *run = actor_run_of(L);
     callback_key key = topic_at(L);
     callbacks_check_call(L, run, 3);
-    tyd_status status = tyd_subscribe(run->ctx, tyd_topic_of((uint16_t)key.event, key.id),
-                                      run->build->callback_opcode);
+    tyd_status status =
+        tyd_subscribe(run->ctx, tyd_topic_of(key.event, key.id), run->build->callback_opcode);
     if (status != TYD_EXISTS) status_check(L, status, "subscribe");
     lua_pushnil(L);
     callbacks_push_new(L, 3, -1);
@@ -39,8 +39,8 @@ static int unsubscribe(lua_State *L) {
     callback_key key = topic_at(L);
     lua_pushnil(L);
     callbacks_set(L, run, key);
-    return status_push_found(
-        L, tyd_unsubscribe(run->ctx, tyd_topic_of((uint16_t)key.event, key.id)), "unsubscribe");
+    return status_push_found(L, tyd_unsubscribe(run->ctx, tyd_topic_of(key.event, key.id)),
+                             "unsubscribe");
 }
 
 static int publish(lua_State *L) {

@@ -37,7 +37,7 @@ static int call_with(lua_State *L, subject about, int request, tyd_duration time
     run_go_on(L, run);
     status_check(L, status, about.title);
     if (about.method && !about.method->reply) return 0;
-    about.method ? codec_decode(L, about.method->reply, reply, NULL)
+    about.method ? codec_decode(L, about.method->reply, reply, 0)
                  : (void)lua_pushlstring(L, reply.data, reply.size);
     return 1;
 }
@@ -99,7 +99,7 @@ static void await_reply(lua_State *L, const struct run *run, const tyd_ask_def *
         lua_pushinteger(L, time_after(time_after(tyd_now(run->ctx), timeout), TYD_HOURS(1)));
         lua_rawseti(L, -2, CALLBACK_EXPIRY);
     }
-    callbacks_set(L, run, (callback_key){def->tag, CALLBACK_REPLY, 0});
+    callbacks_set(L, run, (callback_key){def->tag, .kind = CALLBACK_REPLY});
 }
 
 static int ask(lua_State *L) {
@@ -141,7 +141,7 @@ static int answer(lua_State *L) {
     tyd_bytes body = TYD_NO_BODY;
     if (status == TYD_OK && !method) body = argument_body(L, 2, (subject){0});
     if (status == TYD_OK && method && method->reply)
-        body = codec_encode(L, 2, method->reply, &run->buffer, NULL);
+        body = codec_encode(L, 2, method->reply, &run->buffer, 0);
     return status_push_found(L, tyd_request_answer(run->ctx, kept->request, status, body),
                              "answer");
 }
@@ -164,13 +164,13 @@ static const ProtobufCMessageDescriptor *message_at(lua_State *L, int index) {
 }
 
 static int encode(lua_State *L) {
-    tyd_bytes bytes = codec_encode(L, 2, message_at(L, 1), &run_of(L)->buffer, NULL);
+    tyd_bytes bytes = codec_encode(L, 2, message_at(L, 1), &run_of(L)->buffer, 0);
     lua_pushlstring(L, bytes.data, bytes.size);
     return 1;
 }
 
 static int decode(lua_State *L) {
-    codec_decode(L, message_at(L, 1), argument_bytes(L, 2), NULL);
+    codec_decode(L, message_at(L, 1), argument_bytes(L, 2), 0);
     return 1;
 }
 
@@ -182,6 +182,8 @@ static void open_references(lua_State *L) {
     lua_setfield(L, -2, "__index");
     lua_setmetatable(L, -2);
     lua_setfield(L, -2, "__index");
+    lua_pushcfunction(L, reference_equals);
+    lua_setfield(L, -2, "__eq");
     lua_pushliteral(L, "actor");
     lua_setfield(L, -2, "__name");
     lua_pushboolean(L, false);

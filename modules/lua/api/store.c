@@ -91,6 +91,7 @@ enum { TRACER = 3 };
 static int call_and_write_back(lua_State *L) {
     tyd_status status = run_call(L, 0);
     status_check(L, status, "the transaction");
+    if (lua_isboolean(L, -1) && !lua_toboolean(L, -1)) run_refuse_result(L);
     saved_write_back(L, run_of(L));
     return 1;
 }
@@ -128,7 +129,7 @@ static int transact(lua_State *L) {
         tyd_transact(call.run->ctx, &(tyd_transaction_def){run_transaction, &call, id});
     run_go_on(L, call.run);
     if (status == TYD_OK) return call.has_failed ? 0 : lua_gettop(L) - TRACER;
-    saved_forget(L, call.run);
+    saved_forget(L, call.run, true);
     if (call.has_failed && !errors_is_unwinding(call.run->ctx, status)) lua_error(L);
     status_raise(L, status, "the transaction");
 }

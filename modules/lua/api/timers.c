@@ -21,11 +21,13 @@ static uint64_t option_group(options given) {
 }
 
 /* Takes the call and the value on the top of the stack. */
-static int remember(lua_State *L, const struct run *run, tyd_status status,
-                    const tyd_timer *timer) {
+static int remember(lua_State *L, const struct run *run, tyd_status status, const tyd_timer *timer,
+                    bool has_work) {
     status_check(L, status, "the timer");
     callbacks_push_new(L, -2, -1);
-    callbacks_set(L, run, (callback_key){timer->bits, CALLBACK_TIMER, 0});
+    if (has_work) lua_pushinteger(L, 1);
+    if (has_work) lua_rawseti(L, -2, CALLBACK_HAS_WORK);
+    callbacks_set(L, run, (callback_key){timer->bits, .kind = CALLBACK_TIMER});
     return push_id(L, timer->bits);
 }
 
@@ -40,7 +42,7 @@ static int start_plain(lua_State *L, tyd_timer_def def) {
     def.opcode = run->build->callback_opcode;
     def.label = label_for(L, 2);
     tyd_timer timer;
-    return remember(L, run, tyd_timer_start(run->ctx, &def, &timer), &timer);
+    return remember(L, run, tyd_timer_start(run->ctx, &def, &timer), &timer, false);
 }
 
 static int after(lua_State *L) {
@@ -108,9 +110,11 @@ static int start(lua_State *L) {
     } else {
         def.label = push_call(given, run);
     }
+    bool has_work = def.work != NULL;
+    for (size_t i = 0; i < def.steps.count; i++) has_work |= def.steps.items[i].work != NULL;
     option_push(given, "value");
     tyd_timer timer;
-    return remember(L, run, tyd_timer_start(run->ctx, &def, &timer), &timer);
+    return remember(L, run, tyd_timer_start(run->ctx, &def, &timer), &timer, has_work);
 }
 
 static tyd_calendar_def rule_from(options given) {
@@ -140,7 +144,7 @@ static int start_by_calendar(lua_State *L) {
     def.label = push_call(given, run);
     option_push(given, "value");
     tyd_timer timer;
-    return remember(L, run, tyd_calendar_start(run->ctx, &def, &timer), &timer);
+    return remember(L, run, tyd_calendar_start(run->ctx, &def, &timer), &timer, def.work != NULL);
 }
 
 static int next_by_calendar(lua_State *L) {
@@ -164,7 +168,7 @@ static int cancel(lua_State *L) {
     tyd_status status = tyd_timer_cancel(run->ctx, timer);
     if (status == TYD_OK && !run->ctx->output) {
         lua_pushnil(L);
-        callbacks_set(L, run, (callback_key){timer.bits, CALLBACK_TIMER, 0});
+        callbacks_set(L, run, (callback_key){timer.bits, .kind = CALLBACK_TIMER});
     }
     return status_push_found(L, status, "the timer");
 }

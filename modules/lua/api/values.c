@@ -12,7 +12,7 @@ enum { FIRST_GAME_OPCODE = 1000 };
 /* An id, a name, or a type and a key. */
 typedef struct {
     tyd_actor actor;
-    bool is_keyed;
+    size_t is_keyed; /* not a bool, which would leave padding for a comparison to meet */
     size_t key_size;
     char texts[]; /* the name or the type with its zero, and then the key */
 } reference;
@@ -42,6 +42,14 @@ int reference_new(lua_State *L) {
     return 1;
 }
 
+int reference_equals(lua_State *L) {
+    size_t size = lua_rawlen(L, 1);
+    lua_pushboolean(L, has_kept_metatable(L, 1, KEPT_REFERENCE) &&
+                           has_kept_metatable(L, 2, KEPT_REFERENCE) && size == lua_rawlen(L, 2) &&
+                           memcmp(lua_touserdata(L, 1), lua_touserdata(L, 2), size) == 0);
+    return 1;
+}
+
 tyd_target argument_target(lua_State *L, int index) {
     if (lua_isinteger(L, index)) return (tyd_target){.actor = {argument_id(L, index)}};
     if (lua_type(L, index) == LUA_TSTRING)
@@ -62,9 +70,20 @@ tyd_actor argument_actor(lua_State *L, int index) {
     return target.actor;
 }
 
+/* As `self.key` does, for an actor whose key was given as one. */
+static bool spells_integer(tyd_bytes text) {
+    char digits[sizeof "-9223372036854775808"];
+    if (text.size >= sizeof digits || !strchr("-0123456789", *(const char *)text.data))
+        return false;
+    return (size_t)snprintf(digits, sizeof digits, "%lld", strtoll(text.data, NULL, 10)) ==
+               text.size &&
+           memcmp(digits, text.data, text.size) == 0;
+}
+
 /* Players may choose such strings, and must not find one that leads to another's group. */
 uint64_t argument_key(lua_State *L, int index) {
-    if (lua_type(L, index) != LUA_TSTRING) return (uint64_t)luaL_optinteger(L, index, 0);
+    if (lua_type(L, index) != LUA_TSTRING || spells_integer(argument_bytes(L, index)))
+        return (uint64_t)luaL_optinteger(L, index, 0);
     unsigned char digest[SHA256_DIGEST_LENGTH];
     digest_sha256(argument_bytes(L, index), digest);
     tyd_reader start = tyd_reader_of(TYD_BODY(digest));
@@ -104,7 +123,7 @@ tyd_bytes argument_body(lua_State *L, int index, subject about) {
     }
     const ProtobufCMessageDescriptor *request = about.method->request;
     return codec_encode(L, index, request ? request : descriptor_of_no_fields(), &run_of(L)->buffer,
-                        NULL);
+                        0);
 }
 
 /* Only a type of the same module says what message it starts with. */
@@ -113,7 +132,7 @@ tyd_bytes argument_of_spawn(lua_State *L, const char *type) {
     for (size_t i = 0; i < run->build->type_count && lua_istable(L, -1); i++) {
         const struct lua_type *each = run->build->types[i];
         if (each->argument && strcmp(each->name, type) == 0)
-            return codec_encode(L, -1, each->argument, &run->buffer, NULL);
+            return codec_encode(L, -1, each->argument, &run->buffer, 0);
     }
     if (lua_type(L, -1) == LUA_TSTRING) return argument_bytes(L, -1);
     if (lua_isnil(L, -1)) return TYD_NO_BODY;

@@ -5,6 +5,7 @@
 
 /* Pushes what `tickyard.actor` gives for the arguments at 1 and 2. */
 int reference_new(lua_State *L);
+int reference_equals(lua_State *L);
 
 /* From an id, a name, or a reference. Its texts last as long as the argument does. A name that no
  * actor has gives none. */

@@ -28,19 +28,28 @@ static inline bool field_may_be_nil(const ProtobufCFieldDescriptor *field) {
     return field_is_in_oneof(field) || field->label == PROTOBUF_C_LABEL_OPTIONAL;
 }
 
-/* For saved state. Each is the absolute index of a table on the stack. */
-typedef struct {
-    int metatable; /* for every table that is made */
-    int unknowns;  /* for each table, the bytes of the fields that its schema lacks */
-} codec_keeping;
+/* For saved state, `parts` below is the absolute index of a table, and otherwise 0. It has each
+ * table that was decoded, with true, or with the bytes of the fields that its schema lacks. */
 
-/* A table that stands for a message has a C function under this address in its metatable. That is
- * given the table, and returns a plain one. */
-extern const char codec_stand_in;
+/* The messages that enclose one, innermost first. A list's item has none, since a list ends by
+ * itself. */
+typedef struct codec_lineage {
+    const ProtobufCMessageDescriptor *descriptor;
+    const struct codec_lineage *outer;
+} codec_lineage;
 
-/* Pushes a table that has every field, or raises an error. `keeping` may be NULL. */
+/* Whether the field reads as an empty message when it is left out. It goes by name, since a
+ * descriptor may be a copy that has only some of the fields. */
+static inline bool codec_fills_in(const codec_lineage *self,
+                                  const ProtobufCFieldDescriptor *field) {
+    const ProtobufCMessageDescriptor *nested = field->descriptor;
+    while (self && self->descriptor->name != nested->name) self = self->outer;
+    return !self && !field_may_be_nil(field);
+}
+
+/* Pushes a table that has every field, or raises an error. */
 void codec_decode(lua_State *L, const ProtobufCMessageDescriptor *descriptor, tyd_bytes body,
-                  const codec_keeping *keeping);
+                  int parts);
 
 /* It raises an error if there is none. */
 const ProtobufCFieldDescriptor *
@@ -56,4 +65,4 @@ typedef struct {
 /* Encodes the table at `index`, or for nil an empty message, or raises an error that names the
  * field. It runs no Lua. The bytes last until the buffer's next use. */
 tyd_bytes codec_encode(lua_State *L, int index, const ProtobufCMessageDescriptor *descriptor,
-                       codec_buffer *buffer, const codec_keeping *keeping);
+                       codec_buffer *buffer, int parts);

@@ -5,19 +5,18 @@
 
 enum { FIELDS_IN_MASK = 64, SLOTS_FOR_LEVEL = 8 };
 
-/* A message that is being read, within those that enclose it. */
-typedef struct level {
+/* A message that is being read. */
+typedef struct {
     lua_State *L;
-    const codec_keeping *keeping;
-    const ProtobufCMessageDescriptor *descriptor;
-    const struct level *outer; /* NULL for an item of a list, which ends by itself */
+    int parts;
+    codec_lineage lineage;
     unsigned depth;
 } level;
 
 static void push_message(const level *self, tyd_bytes body);
 
 static void fail(const level *self) {
-    luaL_error(self->L, "a body does not decode as %s", self->descriptor->name);
+    luaL_error(self->L, "a body does not decode as %s", self->lineage.descriptor->name);
 }
 
 static uint64_t read_varint(const level *self, tyd_reader *from) {
@@ -78,9 +77,10 @@ static void push_number(lua_State *L, const ProtobufCFieldDescriptor *field, uin
 
 static void push_table(const level *self, int fields) {
     lua_createtable(self->L, 0, fields);
-    if (!self->keeping) return;
-    lua_pushvalue(self->L, self->keeping->metatable);
-    lua_setmetatable(self->L, -2);
+    if (!self->parts) return;
+    lua_pushvalue(self->L, -1);
+    lua_pushboolean(self->L, true);
+    lua_rawset(self->L, self->parts);
 }
 
 static void push_content(const level *self, const ProtobufCFieldDescriptor *field,
@@ -89,7 +89,9 @@ static void push_content(const level *self, const ProtobufCFieldDescriptor *fiel
         lua_pushlstring(self->L, bytes.data, bytes.size);
         return;
     }
-    level inner = {self->L, self->keeping, field->descriptor, field_is_list(field) ? NULL : self,
+    level inner = {self->L,
+                   self->parts,
+                   {field->descriptor, field_is_list(field) ? NULL : &self->lineage},
                    self->depth + 1};
     push_message(&inner, bytes);
 }
@@ -132,7 +134,7 @@ static void add_items(const level *self, const ProtobufCFieldDescriptor *field, 
 }
 
 static void clear_oneof(const level *self, const ProtobufCFieldDescriptor *member) {
-    FOR_EACH_FIELD(self->descriptor) {
+    FOR_EACH_FIELD(self->lineage.descriptor) {
         if (field->quantifier_offset != member->quantifier_offset) continue;
         lua_pushnil(self->L);
         lua_setfield(self->L, -2, field->name);
@@ -161,28 +163,23 @@ static void take_unknown(const level *self, const uint8_t *start, tyd_reader *fr
     } else {
         read_number(self, from, wire_type);
     }
-    if (!self->keeping) return;
+    if (!self->parts) return;
     lua_pushvalue(L, -1);
     lua_pushvalue(L, -1);
-    bool has_earlier = lua_rawget(L, self->keeping->unknowns) != LUA_TNIL;
+    bool has_earlier = lua_rawget(L, self->parts) == LUA_TSTRING;
     if (!has_earlier) lua_pop(L, 1);
     lua_pushlstring(L, (const char *)start, (size_t)(from->at - start));
     lua_concat(L, 1 + has_earlier);
-    lua_rawset(L, self->keeping->unknowns);
-}
-
-/* By name, since a descriptor may be a copy that has only some of the fields. */
-static bool is_within(const level *self, const ProtobufCMessageDescriptor *descriptor) {
-    while (self && self->descriptor->name != descriptor->name) self = self->outer;
-    return self != NULL;
+    lua_rawset(L, self->parts);
 }
 
 static void set_default(const level *self, const ProtobufCFieldDescriptor *field) {
-    bool is_entry = descriptor_is_map_entry(self->descriptor);
+    bool is_entry = descriptor_is_map_entry(self->lineage.descriptor);
     if (field_is_list(field)) {
         push_table(self, 0);
-    } else if (!is_entry && (field_may_be_nil(field) || (field->type == PROTOBUF_C_TYPE_MESSAGE &&
-                                                         is_within(self, field->descriptor)))) {
+    } else if (!is_entry &&
+               (field->type == PROTOBUF_C_TYPE_MESSAGE ? !codec_fills_in(&self->lineage, field)
+                                                       : field_may_be_nil(field))) {
         return;
     } else if (wire_type_of(field) == WIRE_BYTES) {
         push_content(self, field, TYD_NO_BODY);
@@ -193,7 +190,7 @@ static void set_default(const level *self, const ProtobufCFieldDescriptor *field
 }
 
 static const ProtobufCFieldDescriptor *find_field(const level *self, uint64_t number) {
-    const ProtobufCMessageDescriptor *descriptor = self->descriptor;
+    const ProtobufCMessageDescriptor *descriptor = self->lineage.descriptor;
     if (number - 1 < descriptor->n_fields && descriptor->fields[number - 1].id == number)
         return &descriptor->fields[number - 1];
     FOR_EACH_FIELD(descriptor) {
@@ -204,13 +201,14 @@ static const ProtobufCFieldDescriptor *find_field(const level *self, uint64_t nu
 
 static bool has_field(const level *self, size_t index, uint64_t seen) {
     if (index < FIELDS_IN_MASK) return seen >> index & 1;
-    bool is_there = lua_getfield(self->L, -1, self->descriptor->fields[index].name) != LUA_TNIL;
+    bool is_there =
+        lua_getfield(self->L, -1, self->lineage.descriptor->fields[index].name) != LUA_TNIL;
     lua_pop(self->L, 1);
     return is_there;
 }
 
 static void push_message(const level *self, tyd_bytes body) {
-    const ProtobufCMessageDescriptor *descriptor = self->descriptor;
+    const ProtobufCMessageDescriptor *descriptor = self->lineage.descriptor;
     if (self->depth > MESSAGE_DEPTH_MAX) fail(self);
     if (self->depth > 1) vm_spend(self->L, descriptor->n_fields);
     luaL_checkstack(self->L, SLOTS_FOR_LEVEL, NULL);
@@ -225,6 +223,9 @@ static void push_message(const level *self, tyd_bytes body) {
             take_unknown(self, start, &from, wire_type);
             continue;
         }
+        bool is_single_message = field->type == PROTOBUF_C_TYPE_MESSAGE && !field_is_list(field);
+        if (is_single_message && has_field(self, (size_t)(field - descriptor->fields), seen))
+            fail(self); /* as C's handlers do */
         take_field(self, field, &from, wire_type);
         if (field - descriptor->fields < FIELDS_IN_MASK)
             seen |= UINT64_C(1) << (field - descriptor->fields);
@@ -235,6 +236,6 @@ static void push_message(const level *self, tyd_bytes body) {
 }
 
 void codec_decode(lua_State *L, const ProtobufCMessageDescriptor *descriptor, tyd_bytes body,
-                  const codec_keeping *keeping) {
-    push_message(&(level){L, keeping, descriptor, .depth = 1}, body);
+                  int parts) {
+    push_message(&(level){L, parts, {descriptor, NULL}, 1}, body);
 }

@@ -1,19 +1,20 @@
 /* Writes tables as a body, and refuses whatever that would lose or change. */
+#include <math.h>
 #include <stdlib.h>
 #include <tickyard/message.h>
 
 #include "codec/codec.h"
+#include "codec/plain.h"
 #include "common/spelling.h"
 #include "common/utf8.h"
 
 enum { VARINT_MAX = 10, ROOM_MIN = 256, SLOTS_FOR_LEVEL = 8 };
 
-const char codec_stand_in = 0;
-
 typedef struct {
     lua_State *L;
     codec_buffer *out;
-    const codec_keeping *keeping;
+    int parts;
+    const codec_lineage *lineage;
     unsigned depth;
 } encoding;
 
@@ -23,7 +24,7 @@ typedef struct {
     const ProtobufCFieldDescriptor *field;
 } place_in_message;
 
-static void write_message(encoding *self, const ProtobufCMessageDescriptor *descriptor);
+static void write_message(encoding *self, codec_lineage own);
 
 static void fail(const encoding *self, place_in_message at, const char *format, ...) {
     vm_push_place(self->L);
@@ -136,6 +137,8 @@ static uint64_t real_bits(const encoding *self, place_in_message at) {
     } value = {lua_tonumber(self->L, -1)};
     if (at.field->type == PROTOBUF_C_TYPE_DOUBLE) return value.wide;
     float narrowed = (float)value.as_double;
+    if (isinf(narrowed) && !isinf(value.as_double))
+        fail(self, at, "is a float, which can't hold %f", value.as_double);
     value.as_float = narrowed;
     return value.narrow;
 }
@@ -168,29 +171,16 @@ static void write_number(const encoding *self, unsigned wire_type, uint64_t bits
     write_raw(self, bytes, wire_type == WIRE_32 ? 4 : 8);
 }
 
-/* Puts a plain table in place of one that only stands for it. */
-static void expect_table(const encoding *self, place_in_message at, const char *wanted) {
-    lua_State *L = self->L;
-    if (at.field) expect(self, at, LUA_TTABLE, wanted);
-    if (LIKELY(!lua_getmetatable(L, -1))) return;
-    if (lua_rawgetp(L, -1, &codec_stand_in) == LUA_TNIL) {
-        lua_pop(L, 2);
-        return;
-    }
-    lua_replace(L, -2);
-    lua_insert(L, -2);
-    lua_call(L, 1, 1);
-}
-
 /* A saved message that is empty is left out too, since reading one that was left out makes it. */
 static void write_value(encoding *self, place_in_message at, bool skips_zero) {
     unsigned wire_type = wire_type_of(at.field);
     if (at.field->type == PROTOBUF_C_TYPE_MESSAGE) {
-        expect_table(self, at, "a table");
+        expect(self, at, LUA_TTABLE, "a table");
         size_t before = self->out->size, start = open_length(self, at);
-        write_message(self, at.field->descriptor);
+        write_message(self, (codec_lineage){at.field->descriptor,
+                                            field_is_list(at.field) ? NULL : self->lineage});
         bool is_empty = close_length(self, start) == 0;
-        if (is_empty && skips_zero && self->keeping && at.field->descriptor != at.message)
+        if (is_empty && skips_zero && self->parts && codec_fills_in(self->lineage, at.field))
             self->out->size = before;
     } else if (wire_type == WIRE_BYTES) {
         expect(self, at, LUA_TSTRING, "a string");
@@ -265,13 +255,18 @@ static void write_map(encoding *self, place_in_message at) {
     lua_pop(L, 2);
 }
 
+/* It names the least, since the order of keys differs from run to run. */
 static NOINLINE void refuse_stray_key(lua_State *L, const ProtobufCMessageDescriptor *descriptor) {
+    const char *least = NULL;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         if (lua_type(L, -2) != LUA_TSTRING)
-            vm_raise(L, "%s takes its fields by name, and not by a %s", descriptor->name,
-                     luaL_typename(L, -2));
-        codec_find_field(L, descriptor, lua_tostring(L, -2));
+            vm_raise(L, "%s takes its fields by name", descriptor->name);
+        const char *key = lua_tostring(L, -2);
+        if (!protobuf_c_message_descriptor_get_field_by_name(descriptor, key) &&
+            (!least || strcmp(key, least) < 0))
+            least = key;
     }
+    if (least) codec_find_field(L, descriptor, least);
     vm_raise(L, "%s has a key with a zero byte in it", descriptor->name);
 }
 
@@ -302,25 +297,30 @@ static void write_field(encoding *self, place_in_message at) {
                     at.field->label == PROTOBUF_C_LABEL_NONE && !field_is_in_oneof(at.field));
         return;
     }
-    expect_table(self, at, field_is_map(at.field) ? "a table" : "a list");
+    expect(self, at, LUA_TTABLE, field_is_map(at.field) ? "a table" : "a list");
+    plain_replace(self->L, NULL, self->parts);
     (field_is_map(at.field) ? write_map : write_list)(self, at);
 }
 
 static void write_unknown_fields(const encoding *self) {
     size_t size = 0;
     lua_pushvalue(self->L, -1);
-    lua_rawget(self->L, self->keeping->unknowns);
+    lua_rawget(self->L, self->parts);
     const char *bytes = lua_tolstring(self->L, -1, &size);
     write_raw(self, bytes, size);
     lua_pop(self->L, 1);
 }
 
-static void write_message(encoding *self, const ProtobufCMessageDescriptor *descriptor) {
+static void write_message(encoding *self, codec_lineage own) {
     lua_State *L = self->L;
+    const ProtobufCMessageDescriptor *descriptor = own.descriptor;
+    const codec_lineage *outer = self->lineage;
     if (++self->depth > MESSAGE_DEPTH_MAX)
         vm_raise(L, "%s nests over 32 deep, or is inside itself", descriptor->name);
     if (self->depth > 1) vm_spend(L, descriptor->n_fields);
     luaL_checkstack(L, SLOTS_FOR_LEVEL, NULL);
+    plain_replace(L, descriptor, self->parts);
+    self->lineage = &own;
     size_t found = 0;
     FOR_EACH_FIELD(descriptor) {
         lua_pushstring(L, field->name);
@@ -331,21 +331,21 @@ static void write_message(encoding *self, const ProtobufCMessageDescriptor *desc
         lua_pop(L, 1);
     }
     if (UNLIKELY(count_keys(L) != found)) refuse_stray_key(L, descriptor);
-    if (self->keeping) write_unknown_fields(self);
+    if (self->parts) write_unknown_fields(self);
+    self->lineage = outer;
     self->depth--;
 }
 
 tyd_bytes codec_encode(lua_State *L, int index, const ProtobufCMessageDescriptor *descriptor,
-                       codec_buffer *buffer, const codec_keeping *keeping) {
+                       codec_buffer *buffer, int parts) {
     int type = lua_type(L, index);
     if (type == LUA_TNONE || type == LUA_TNIL) return TYD_NO_BODY;
     if (type != LUA_TTABLE)
         vm_raise(L, "%s is a table, and not a %s", descriptor->name, lua_typename(L, type));
-    encoding self = {L, buffer, keeping, .depth = 0};
+    encoding self = {L, buffer, parts, .depth = 0};
     buffer->size = 0;
     lua_pushvalue(L, index);
-    expect_table(&self, (place_in_message){0}, NULL);
-    write_message(&self, descriptor);
+    write_message(&self, (codec_lineage){descriptor, NULL});
     lua_pop(L, 1);
     return tyd_bytes_of(buffer->data, buffer->size);
 }

@@ -1,6 +1,7 @@
 /* A sealed table is empty, and its metatable's `__index` has the contents. */
 #include "game/seal.h"
 
+#include "codec/plain.h"
 #include "run/state.h"
 
 static int push_contents(lua_State *L) {

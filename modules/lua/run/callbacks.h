@@ -8,8 +8,9 @@ typedef enum { CALLBACK_TIMER, CALLBACK_EVENT, CALLBACK_REPLY, CALLBACK_WATCH } 
 
 typedef struct {
     uint64_t id;   /* a timer's, a topic's key, an ask's tag, or the watched actor's */
-    uint32_t kind; /* a callback_kind */
-    uint32_t event;
+    uint16_t kind; /* a callback_kind */
+    uint16_t event;
+    uint32_t is_for_rerun; /* the callback as it was, before its own function changed it */
 } callback_key;
 
 /* A callback is a table with these items. */
@@ -17,6 +18,7 @@ enum {
     CALLBACK_CALL = 1, /* a function, or the name of one of the type's; for a chain, a list */
     CALLBACK_VALUE,    /* a timer's own; the opcode that was asked; a watch's id */
     CALLBACK_EXPIRY,   /* of one that may never come, when it can be dropped */
+    CALLBACK_HAS_WORK, /* 1, for a timer that has any */
 };
 
 /* Raises an error unless the value is a function, or names one of the running type's. */

@@ -62,7 +62,8 @@ tyd_status status_at(lua_State *L, int index) {
     lua_Integer number = lua_type(L, index) == LUA_TSTRING ? status_named(L, lua_tostring(L, index))
                                                            : lua_tointeger(L, index);
     if (number > TYD_OK && number <= UINT16_MAX) return (tyd_status)number;
-    vm_raise(L, "a status is a name, such as \"refused\", or a number from 1 to 65535");
+    vm_raise(L, "%s is no status: give a name, such as \"refused\", or a number from 1 to 65535",
+             luaL_tolstring(L, index, NULL));
 }
 
 /* Takes the message on the top of the stack. */
@@ -147,8 +148,8 @@ static void add_ended_function(luaL_Buffer *lines, lua_State *L, lua_Debug *oute
         return;
     }
     lua_getinfo(L, ">S", outermost);
-    lua_pushfstring(L, "\n%s:%d: as %s ended", outermost->short_src, outermost->linedefined,
-                    run->function ? run->function : "this function");
+    lua_pushfstring(L, "\n%s:%d: as %s began or ended", outermost->short_src,
+                    outermost->linedefined, run->function ? run->function : "this function");
     luaL_addvalue(lines);
 }
 

@@ -38,10 +38,12 @@ static void push_plain_call(lua_State *L, struct run *run, uint16_t opcode) {
 
 static tyd_status reply(lua_State *L, struct run *run, const tyd_method *method,
                         const tyd_msg *msg) {
+    if (method && lua_type(L, -1) == LUA_TSTRING) run_refuse_result(L);
+    if (lua_isboolean(L, -1) && !lua_toboolean(L, -1)) run_refuse_result(L);
     if (!run->ctx->request || run->ctx->is_answered) return TYD_OK;
     tyd_bytes body = TYD_NO_BODY;
     if (method && method->reply) {
-        body = codec_encode(L, -1, method->reply, &run->buffer, NULL);
+        body = codec_encode(L, -1, method->reply, &run->buffer, 0);
     } else if (!method && lua_type(L, -1) == LUA_TSTRING) {
         body.data = lua_tolstring(L, -1, &body.size);
     } else if (!method && !lua_isnil(L, -1)) {
@@ -71,7 +73,7 @@ static tyd_status handle(lua_State *L, struct run *run, void *message) {
         push_plain_call(L, run, msg->opcode);
         lua_pushlstring(L, msg->body.data, msg->body.size);
     } else if (push_call(L, run, handler->name)) {
-        method->request ? codec_decode(L, method->request, msg->body, NULL) : lua_pushnil(L);
+        method->request ? codec_decode(L, method->request, msg->body, 0) : lua_pushnil(L);
     } else {
         return TYD_UNKNOWN_OPCODE;
     }
@@ -92,9 +94,21 @@ static tyd_status forget_actor(lua_State *L, struct run *run, void *unused) {
     return TYD_OK;
 }
 
-/* An actor whose migration has failed runs no stop hook, and leaves its tables to the next. */
+/* An actor whose migration has failed runs no stop hook, and leaves its tables to the next. So they
+ * are dropped as a life begins, which is with any migration of what has been loaded. */
+static void begin_life(lua_State *L, struct run *run, bool is_migration) {
+    push_kept(L, KEPT_MIGRATED);
+    lua_Integer part = context_scope(run->ctx);
+    lua_rawgeti(L, -1, part);
+    if (is_migration || (uint64_t)lua_tointeger(L, -1) != run->ctx->self)
+        forget_actor(L, run, NULL);
+    is_migration ? lua_pushinteger(L, (lua_Integer)run->ctx->self) : lua_pushnil(L);
+    lua_rawseti(L, -3, part);
+    lua_pop(L, 2);
+}
+
 static tyd_status start(lua_State *L, struct run *run, void *unused) {
-    forget_actor(L, run, NULL);
+    begin_life(L, run, false);
     if (!push_call(L, run, "on_start")) return TYD_OK;
     tyd_bytes argument = run->type->start_argument(run->ctx);
     tyd_client client = tyd_start_client(run->ctx);
@@ -103,7 +117,7 @@ static tyd_status start(lua_State *L, struct run *run, void *unused) {
     } else if (run->type->def.saved) {
         lua_pushboolean(L, tyd_saved_is_new(run->ctx));
     } else if (run->type->argument) {
-        codec_decode(L, run->type->argument, argument, NULL);
+        codec_decode(L, run->type->argument, argument, 0);
     } else {
         argument.size > 0 ? (void)lua_pushlstring(L, argument.data, argument.size) : lua_pushnil(L);
     }
@@ -137,7 +151,7 @@ void handlers_stop(tyd_ctx *ctx, void *state) {
 static tyd_status migrate(lua_State *L, struct run *run, void *data) {
     const tyd_migration *old = data;
     bool is_stored = old->cause != TYD_FROM_RELOAD;
-    if (is_stored && run->ctx->start) forget_actor(L, run, NULL);
+    if (is_stored && run->ctx->start) begin_life(L, run, true);
     if (!push_call(L, run, is_stored ? "on_migrate" : "on_upgrade"))
         return is_stored ? TYD_UNSUPPORTED : TYD_OK;
     lua_pushinteger(L, old->version);

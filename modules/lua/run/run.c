@@ -36,7 +36,7 @@ static NOINLINE struct lua_core *make_core(struct shard *shard) {
 
 static int make_thread(lua_State *L) {
     struct run *run = lua_touserdata(L, 1);
-    lua_createtable(L, SLOT_UNKNOWNS, 0);
+    lua_createtable(L, SLOT_SAVED_PARTS, 0);
     run->thread = lua_newthread(L);
     lua_rawseti(L, -2, SLOT_THREAD);
     run->slots = luaL_ref(L, LUA_REGISTRYINDEX);
@@ -111,9 +111,9 @@ static int do_task(lua_State *L) {
 /* The runtime keeps a persistent actor in memory while its unsaved state is not all zero. */
 static int tidy_persistent(lua_State *L) {
     struct run *run = lua_touserdata(L, 1);
-    saved_forget(L, run);
+    saved_forget(L, run, false);
     lua_rawgeti(L, LUA_REGISTRYINDEX, run->slots);
-    for (int slot = SLOT_SAVED; slot <= SLOT_UNKNOWNS; slot++) {
+    for (int slot = SLOT_SAVED; slot <= SLOT_SAVED_PARTS; slot++) {
         lua_pushnil(L);
         lua_rawseti(L, -2, slot);
     }
@@ -234,4 +234,9 @@ tyd_status run_call(lua_State *L, int count) {
     tyd_status status = lua_toboolean(L, -2) || lua_isnil(L, -1) ? TYD_OK : status_at(L, -1);
     lua_pop(L, 1);
     return status;
+}
+
+void run_refuse_result(lua_State *L) {
+    vm_raise(L, "it has returned only %s; to refuse, write `return nil, \"refused\"`",
+             luaL_tolstring(L, -1, NULL));
 }

@@ -22,3 +22,7 @@ void run_suspend(struct run *run);
  * or false and a status follows it, this gives the status. A copy of the function goes in at
  * index 1, for a traceback to name. */
 tyd_status run_call(lua_State *L, int count);
+
+/* For a result, on the top of the stack, that was likely meant as a refusal. Going on would commit.
+ */
+_Noreturn void run_refuse_result(lua_State *L);

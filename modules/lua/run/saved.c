@@ -1,11 +1,8 @@
 /* Moves the fields of a saved message between C and Lua, one at a time, as bytes. */
 #include "run/saved.h"
 
-#include "persist/state.h"
-
-static struct saved_message *message_of(const struct run *run) {
-    return &record_of(run->ctx)->messages[run->ctx->handler->part];
-}
+#include "codec/plain.h"
+#include "run/saved_bytes.h"
 
 static void push_slot(lua_State *L, const struct run *run, int slot) {
     lua_rawgeti(L, LUA_REGISTRYINDEX, run->slots);
@@ -21,112 +18,72 @@ static void set_slot(lua_State *L, const struct run *run, int slot) {
     lua_pop(L, 1);
 }
 
-/* Pushes the tables that it names, and then the one with the fields that are out, by name. */
-static codec_keeping push_keeping(lua_State *L, struct run *run) {
-    for (int slot = SLOT_SAVED_FIELDS; !run->has_saved_fields && slot <= SLOT_UNKNOWNS; slot++) {
+/* Pushes the codec's table of parts, whose index it gives, and then the fields that are out. */
+static int push_fields(lua_State *L, struct run *run) {
+    for (int slot = SLOT_SAVED_FIELDS; !run->has_saved_fields && slot <= SLOT_SAVED_PARTS; slot++) {
         lua_newtable(L);
         set_slot(L, run, slot);
     }
     run->has_saved_fields = true;
-    push_kept(L, KEPT_SAVED_PART);
-    push_slot(L, run, SLOT_UNKNOWNS);
+    push_slot(L, run, SLOT_SAVED_PARTS);
     push_slot(L, run, SLOT_SAVED_FIELDS);
-    return (codec_keeping){lua_gettop(L) - 2, lua_gettop(L) - 1};
+    return lua_gettop(L) - 1;
 }
 
-static bool is_table(const ProtobufCFieldDescriptor *field) {
-    return field_is_list(field) || field->type == PROTOBUF_C_TYPE_MESSAGE;
+/* A long text is kept too, or a loop over it would copy it each time. */
+static bool is_kept_out(const ProtobufCFieldDescriptor *field) {
+    return field_is_list(field) || field->type >= PROTOBUF_C_TYPE_STRING;
 }
 
-/* A message that has only this field. */
-static ProtobufCMessageDescriptor view_of(const struct run *run,
-                                          const ProtobufCFieldDescriptor *field) {
-    ProtobufCMessageDescriptor view = *run->type->def.saved;
-    view.fields = field;
-    view.n_fields = 1;
-    return view;
-}
-
-/* Pushes what holds the bytes. */
-static tyd_bytes push_stored(lua_State *L, const struct run *run,
-                             const ProtobufCMessageDescriptor *view) {
-    ProtobufCMessage *root = message_of(run)->root, whole = *root;
-    const ProtobufCMessage part = {.descriptor = view};
-    *root = part;
-    size_t size = protobuf_c_message_get_packed_size(root);
-    *root = whole;
-    uint8_t *bytes = lua_newuserdatauv(L, size, 0);
-    *root = part;
-    protobuf_c_message_pack(root, bytes);
-    *root = whole;
-    return tyd_bytes_of(bytes, size);
-}
-
-static void *take_loose(void *message, size_t size) {
-    return scratch_take(&((struct saved_message *)message)->loose, size);
-}
-
-static void keep_loose(void *message, void *memory) {}
-
-static void store(lua_State *L, const struct run *run, const ProtobufCFieldDescriptor *field,
-                  tyd_bytes bytes) {
-    struct saved_message *message = message_of(run);
-    ProtobufCMessage *fresh = protobuf_c_message_unpack(
-        run->type->def.saved, &(ProtobufCAllocator){take_loose, keep_loose, message}, bytes.size,
-        bytes.data);
-    if (!fresh)
-        vm_raise(L, "a handler may write 64 MiB to its saved state, and this has written more");
-    size_t start = field->quantifier_offset;
-    size_t end = field->offset + (field_is_in_oneof(field) ? sizeof(ProtobufCBinaryData)
-                                  : field_is_list(field)   ? sizeof(void *)
-                                                           : field_size(field));
-    memcpy((char *)message->root + start, (char *)fresh + start, end - start);
-    if (field->type < PROTOBUF_C_TYPE_STRING && !field_is_list(field))
-        scratch_give_back(&message->loose, fresh, run->type->def.saved->sizeof_message);
-}
-
-/* From the top of the stack, where it stays. */
-static void write_field(lua_State *L, struct run *run, const ProtobufCFieldDescriptor *field,
-                        const codec_keeping *keeping) {
-    ProtobufCMessageDescriptor view = view_of(run, field);
+/* Encodes the value on the top of the stack. False if the message has just that already. */
+static bool encode_if_changed(lua_State *L, struct run *run, const ProtobufCFieldDescriptor *field,
+                              int parts, tyd_bytes *now) {
+    ProtobufCMessageDescriptor view = saved_bytes_view(run, field);
     lua_createtable(L, 0, 1);
     lua_pushvalue(L, -2);
     lua_setfield(L, -2, field->name);
-    tyd_bytes now = codec_encode(L, -1, &view, &run->saved_buffer, keeping),
-              before = push_stored(L, run, &view);
-    if (now.size != before.size || (now.size > 0 && memcmp(now.data, before.data, now.size) != 0))
-        store(L, run, field, now);
+    *now = codec_encode(L, -1, &view, &run->saved_buffer, parts);
+    tyd_bytes before = saved_bytes_push(L, run, &view);
+    bool differs = now->size != before.size ||
+                   (now->size > 0 && memcmp(now->data, before.data, now->size) != 0);
     lua_pop(L, 2);
+    return differs;
+}
+
+static void write_field(lua_State *L, struct run *run, const ProtobufCFieldDescriptor *field,
+                        int parts) {
+    tyd_bytes now;
+    if (encode_if_changed(L, run, field, parts, &now)) saved_bytes_store(L, run, field, now);
 }
 
 static void read_field(lua_State *L, const struct run *run, const ProtobufCFieldDescriptor *field,
-                       const codec_keeping *keeping) {
-    ProtobufCMessageDescriptor view = view_of(run, field);
-    codec_decode(L, &view, push_stored(L, run, &view), keeping);
+                       int parts) {
+    ProtobufCMessageDescriptor view = saved_bytes_view(run, field);
+    codec_decode(L, &view, saved_bytes_push(L, run, &view), parts);
     lua_getfield(L, -1, field->name);
     lua_replace(L, -3);
     lua_pop(L, 1);
 }
 
 static void push_field(lua_State *L, struct run *run, const ProtobufCFieldDescriptor *field) {
-    if (!is_table(field)) {
-        read_field(L, run, field, NULL);
+    if (!is_kept_out(field)) {
+        read_field(L, run, field, 0);
         return;
     }
-    codec_keeping keeping = push_keeping(L, run);
+    int parts = push_fields(L, run);
     if (lua_getfield(L, -1, field->name) == LUA_TNIL) {
         lua_pop(L, 1);
-        read_field(L, run, field, &keeping);
+        read_field(L, run, field, parts);
         lua_pushvalue(L, -1);
         lua_setfield(L, -3, field->name);
     }
-    lua_replace(L, keeping.metatable);
-    lua_settop(L, keeping.metatable);
+    lua_replace(L, parts);
+    lua_settop(L, parts);
 }
 
 static int refuse_stale(lua_State *L) {
     vm_raise(L, "this is part of the saved state of a handler that has ended, or of a transaction "
-                "that was undone; read it from self.saved again, or keep a copy");
+                "that was undone; read it from self.saved again, or keep a tickyard.copy");
 }
 
 static struct run *owner_of_first(lua_State *L) {
@@ -146,17 +103,18 @@ static int assign_saved(lua_State *L) {
     const ProtobufCMessageDescriptor *descriptor = run->type->def.saved;
     const ProtobufCFieldDescriptor *changed =
         codec_find_field(L, descriptor, luaL_checkstring(L, 2));
-    if (!is_table(changed) && !field_is_in_oneof(changed)) {
-        write_field(L, run, changed, NULL);
+    if (!is_kept_out(changed) && !field_is_in_oneof(changed)) {
+        write_field(L, run, changed, 0);
         return 0;
     }
-    codec_keeping keeping = push_keeping(L, run);
+    int parts = push_fields(L, run);
     lua_pushvalue(L, 3);
-    write_field(L, run, changed, &keeping);
+    write_field(L, run, changed, parts);
     FOR_EACH_FIELD(descriptor) {
         if (field->quantifier_offset != changed->quantifier_offset) continue;
         if (field != changed && lua_isnil(L, 3)) continue;
-        field == changed &&is_table(field) ? lua_pushvalue(L, 3) : lua_pushnil(L);
+        bool stays_out = field == changed && is_kept_out(field);
+        stays_out ? lua_pushvalue(L, 3) : lua_pushnil(L);
         lua_setfield(L, -3, field->name);
     }
     return 0;
@@ -217,7 +175,7 @@ void saved_open(lua_State *L) {
 }
 
 void saved_push(lua_State *L, struct run *run) {
-    if (!run->type->def.saved || !record_of(run->ctx) || !message_of(run)->root)
+    if (!run->type->def.saved || !record_of(run->ctx) || !saved_bytes_message(run)->root)
         vm_raise(L, "the type \"%s\" saves nothing; give it a message as `saved`", run->type->name);
     if (run->saved) {
         push_slot(L, run, SLOT_SAVED);
@@ -233,33 +191,70 @@ void saved_push(lua_State *L, struct run *run) {
 
 void saved_write_back(lua_State *L, struct run *run) {
     if (!run->has_saved_fields) return;
-    codec_keeping keeping = push_keeping(L, run);
+    int parts = push_fields(L, run);
     FOR_EACH_FIELD(run->type->def.saved) {
-        if (lua_getfield(L, -1, field->name) != LUA_TNIL) write_field(L, run, field, &keeping);
+        if (lua_getfield(L, -1, field->name) == LUA_TTABLE) write_field(L, run, field, parts);
         lua_pop(L, 1);
     }
-    lua_pop(L, 3);
+    lua_pop(L, 2);
 }
 
-/* Empties those among the table's values that came from the message. */
-static void spoil_values(lua_State *L, unsigned depth) {
-    luaL_checkstack(L, 4, NULL);
+/* Whether the value on the top of the stack has come from the message. After this it has not. */
+static bool take_as_part(lua_State *L, int parts) {
+    if (!lua_istable(L, -1)) return false;
+    lua_pushvalue(L, -1);
+    bool is_part = lua_rawget(L, parts) != LUA_TNIL;
+    lua_pop(L, 1);
+    if (!is_part) return false;
+    lua_pushvalue(L, -1);
+    lua_pushnil(L);
+    lua_rawset(L, parts);
+    return true;
+}
+
+/* Empties that value if so, with all such that are in it. */
+static void spoil(lua_State *L, int parts, unsigned depth) {
+    if (depth > 2 * MESSAGE_DEPTH_MAX || !take_as_part(L, parts)) return;
+    luaL_checkstack(L, 5, NULL);
+    push_kept(L, KEPT_STALE);
+    lua_setmetatable(L, -2);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-        if (lua_istable(L, -1) && depth < 2 * MESSAGE_DEPTH_MAX &&
-            has_kept_metatable(L, -1, KEPT_SAVED_PART)) {
-            push_kept(L, KEPT_STALE);
-            lua_setmetatable(L, -2);
-            spoil_values(L, depth + 1);
-        }
+        spoil(L, parts, depth + 1);
         lua_pushvalue(L, -2);
         lua_pushnil(L);
         lua_rawset(L, -5);
     }
 }
 
-void saved_forget(lua_State *L, struct run *run) {
-    if (!run->has_saved_fields) return;
-    push_slot(L, run, SLOT_SAVED_FIELDS);
-    spoil_values(L, 0);
+/* It takes a field's address and its value, and raises an error if that does not encode. */
+static int has_changed(lua_State *L) {
+    struct run *run = run_of(L);
+    int parts = push_fields(L, run);
+    lua_pushvalue(L, 2);
+    lua_pushboolean(L, encode_if_changed(L, run, lua_touserdata(L, 1), parts, &(tyd_bytes){0}));
+    return 1;
+}
+
+static bool is_still_right(lua_State *L, const ProtobufCFieldDescriptor *field) {
+    lua_pushcfunction(L, has_changed);
+    lua_pushlightuserdata(L, (void *)field);
+    lua_pushvalue(L, -3);
+    bool is_right = lua_pcall(L, 2, 1, 0) == LUA_OK && !lua_toboolean(L, -1);
     lua_pop(L, 1);
+    return is_right;
+}
+
+void saved_forget(lua_State *L, struct run *run, bool only_undone) {
+    if (!run->has_saved_fields) return;
+    int parts = push_fields(L, run);
+    FOR_EACH_FIELD(run->type->def.saved) {
+        if (lua_getfield(L, -1, field->name) != LUA_TNIL &&
+            !(only_undone && is_still_right(L, field))) {
+            spoil(L, parts, 0);
+            lua_pushnil(L);
+            lua_setfield(L, -3, field->name);
+        }
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 2);
 }

@@ -14,5 +14,5 @@ void saved_push(lua_State *L, struct run *run);
 /* Writes back what has changed in tables, or raises an error. */
 void saved_write_back(lua_State *L, struct run *run);
 
-/* Lets go of those tables, as the message has been undone or the run is over. */
-void saved_forget(lua_State *L, struct run *run);
+/* Lets go of those tables: all, or those that an undone transaction had changed. */
+void saved_forget(lua_State *L, struct run *run, bool only_undone);

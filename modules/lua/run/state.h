@@ -20,10 +20,10 @@ typedef enum {
     KEPT_SELVES,    /* see selves.h */
     KEPT_CALLBACKS, /* laid out as those are */
     KEPT_MODULE_STATES,
-    KEPT_ERROR, /* this and the rest are metatables */
+    KEPT_MIGRATED, /* the ids of those that have yet to start */
+    KEPT_ERROR,    /* this and the rest are metatables */
     KEPT_REFERENCE,
     KEPT_SAVED,
-    KEPT_SAVED_PART,
     KEPT_STALE,
     KEPT_TABLES,
 } kept_table;
@@ -46,7 +46,7 @@ struct lua_core {
 };
 
 /* What a run keeps in its table in the registry. */
-enum { SLOT_THREAD = 1, SLOT_SAVED, SLOT_SAVED_FIELDS, SLOT_UNKNOWNS };
+enum { SLOT_THREAD = 1, SLOT_SAVED, SLOT_SAVED_FIELDS, SLOT_SAVED_PARTS };
 
 /* A call of Lua by the runtime. It has a Lua thread of its own, on which it can wait. */
 struct run {

@@ -108,13 +108,14 @@ case("a calendar timer follows the wall clock", function()
   same(journal, { { "dawn", 300 } })
 end)
 
-case("what ended timers held is freed, however they have ended", function()
+case("what ended timers and subscriptions held is freed, however they have ended", function()
   local held = setmetatable({}, { __mode = "k" })
-  local function start_many()
+  local function start_many(_, is_undone)
     for _ = 1, 20 do
       local value = {}
       held[value] = true
       tickyard.timer.start { after = 1, call = function() end, value = value, group = 1 }
+      if is_undone then tickyard.event.subscribe("News", math.random(1 << 40), function() return value end) end
     end
   end
   local actor = tickyard.spawn("puppet")
@@ -124,8 +125,8 @@ case("what ended timers held is freed, however they have ended", function()
       tickyard.timer.cancel_group(1)
     end)
     frame.as_hero("ann", start_many)
-    refused("refused", frame.as_hero, "bob", function()
-      start_many()
+    refused("refused", frame.as_hero, "bob", function(self)
+      start_many(self, true)
       return nil, "refused"
     end)
     tickyard.sleep(2)

@@ -64,6 +64,7 @@ case("a body that is cut or changed anywhere decodes, or is an error", function(
       decoded = decoded + (ok and 1 or 0)
     end
   end
+  fails("does not decode", tickyard.decode, "Kinds", tickyard.encode("Kinds", { at = {} }):rep(2))
   assert(decoded > 0 and decoded < 2 * #bytes)
 end)
 

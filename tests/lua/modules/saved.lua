@@ -217,3 +217,91 @@ case("keys are read, written and scanned, with versions", function()
   same({ #store.scan("", { after = "a/2" }), #store.scan("", { limit = 1 }), (store.get("a/2")) }, { 1, 1, "" })
   fails("change 1 needs a value", store.write, { { key = "a" } })
 end)
+
+case("a result that was meant as a refusal commits nothing", function()
+  for _, result in ipairs { "TOO_POOR", false } do
+    local function spend(self)
+      self.saved.i64 = 0
+      return result
+    end
+    refused("failed", as_hero, "ann", spend)
+    tickyard.send(tickyard.actor("hero", "ann"), "act", frame.deed(spend))
+  end
+  fails("to refuse, write", tickyard.transact, function() return false end)
+  same(stored("ann").i64, 100)
+end)
+
+case("objects are saved with what they inherit, and go stale as any part does", function()
+  local Item = { metal = "GOLD" }
+  Item.__index = Item
+  function Item:add() self.count = self.count + 1 end
+  as_hero("ann", function(self)
+    self.saved.items = { setmetatable({ kind = "axe" }, Item) }
+    fails("only from metamethods", function() self.saved.at = setmetatable({}, { __index = print }) end)
+    fails("can't hold", function() self.saved.single = 1e300 end)
+    self.saved.next = {}
+  end)
+  as_hero("ann", function(self)
+    self.item = setmetatable(self.saved.items[1], Item)
+    self.item:add()
+    self.spare = tickyard.copy(self.saved).items[1]
+  end)
+  as_hero("ann", function(self)
+    fails("has ended", function() self.item:add() end)
+    self.spare:add()
+    same(self.spare.count, 2)
+  end)
+  same(stored("ann").items, { { kind = "axe", count = 1, metal = "GOLD" } })
+  assert(stored("ann").next and not stored("ann").next.next)
+end)
+
+case("a failed transaction leaves alone the tables that it has not changed", function()
+  as_hero("ann", function(self)
+    local item, words = { count = 1 }, self.saved.words
+    table.insert(self.saved.items, item)
+    refused("refused", tickyard.transact, function()
+      table.insert(words, {})
+      return nil, "refused"
+    end)
+    item.count = 9
+    fails("was undone", table.insert, words, "lost")
+  end)
+  same(stored("ann").items[1].count, 9)
+end)
+
+case("a long handler can change and read a large field again and again", function()
+  as_hero("ann", function(self)
+    for lap = 1, 80 do
+      self.saved.words = { ("x"):rep(1 << 20), tostring(lap) }
+      tickyard.sleep(0)
+    end
+    self.saved.raw = ("\1"):rep(1 << 14)
+    local sum = 0
+    for i = 1, #self.saved.raw do sum = sum + self.saved.raw:byte(i) end
+    same(sum, 1 << 14)
+  end)
+  same(stored("ann").words[2], "80")
+end)
+
+case("an event whose function gives way comes again to that function", function()
+  local function stage(name, next_stage)
+    return function(self)
+      tickyard.event.unsubscribe("News", self.key)
+      if next_stage then tickyard.event.subscribe("News", self.key, next_stage) end
+      self.runs = (self.runs or 0) + 1
+      tickyard.store.get("prize")
+      table.insert(self.saved.words, name)
+      tickyard.sleep(0.5)
+      tickyard.store.put("prize", name)
+    end
+  end
+  as_hero(7, function(self) tickyard.event.subscribe("News", self.key, stage("first", stage("second"))) end)
+  for i = 1, 3 do
+    tickyard.event.publish("News", 7)
+    tickyard.sleep(0.1)
+    tickyard.store.put("prize", "other" .. i)
+    tickyard.sleep(5)
+  end
+  as_hero(7, function(self) same({ self.runs, self.saved.words }, { 4, { "first", "second" } }) end)
+  assert(tickyard.actor("hero", 7) == tickyard.actor("hero", "7") and tickyard.actor(1) ~= tickyard.actor(2))
+end)

@@ -170,6 +170,24 @@ describe("a running game", { concurrency: 2 }, () => {
     assert.match(await game.ctl("actor", "tables"), /items +2 rows/);
   });
 
+  test("takes a script's new column, and goes back to the old ones", async (t) => {
+    const source = (columns, expression) =>
+      `local items = tickyard.table("items", { columns = { { name = "name" }, ${columns} } })
+      ${crier(`items:find("axe").${expression}`)}`;
+    const modules = [{ name: "game", settings: { tables: "tables" } }, "crier.lua"];
+    const game = await startGame(t, modules, {
+      "tables/items.csv": "name,cry\naxe,chop\n",
+      "crier.lua": source('{ name = "cry" }', "cry"),
+    });
+    assert.equal(await game.says(), "chop");
+    game.save("crier.lua", source('{ name = "lore" }, { name = "cry" }', "lore"));
+    game.save("tables/items.csv", "name,cry,lore\naxe,hack,old iron\n");
+    await game.ctl("reload", "crier");
+    assert.equal(await game.says(), "old iron");
+    await game.ctl("rollback", "crier");
+    assert.equal(await game.says(), "hack");
+  });
+
   test("shows a script's errors and its heap", async (t) => {
     const game = await startGame(t, ["crier.lua"], { "crier.lua": crier('"one"') });
     assert.equal(await game.ctl("errors"), "There has been no error in Lua.\n");

@@ -164,7 +164,7 @@ bool library_read_changed(struct library *draft, const struct library *base,
     for (size_t i = 0; i < draft->count; i++) {
         const char *name = schemas->items[i].name;
         const tyd_table *earlier = library_find(base, name);
-        if (draft->tables[i] == earlier) continue;
+        if (earlier && draft->tables[i] == earlier) continue;
         differs = true;
         library_read_files(draft, schemas, folder, name, faults);
         if (draft->tables[i]->edition != draft->edition && earlier && earlier->text.data)

@@ -80,7 +80,10 @@ describe("help", { concurrency: 4 }, () => {
 describe("bad usage exits 2", { concurrency: 4 }, () => {
   for (const [args, expected] of [
     [["rnu"], /unknown command "rnu"; did you mean "run"\?/],
-    [["xyzzy"], /unknown command "xyzzy"; the choices are run, demo, new, gen, check, sim, talk/],
+    [
+      ["xyzzy"],
+      /unknown command "xyzzy"; the choices are run, demo, new, gen, check, test, sim, talk/,
+    ],
     [["--verison"], /did you mean "--version"\?/],
     [["run", "--core=2"], /run has no flag "--core"; did you mean "--cores"\?/],
     [["run", "--bots", "2"], /run has no flag "--bots"/],

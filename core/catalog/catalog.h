@@ -247,9 +247,9 @@ static inline bool type_is_retired(const struct actor_type *type) {
     return type->part_count == 0;
 }
 
-static inline bool type_is_on_probation(const struct catalog *catalog,
-                                        const struct actor_type *type) {
-    return catalog->is_on_probation && type->module == catalog->modules[catalog->module_count - 1];
+static inline bool module_is_on_probation(const struct catalog *catalog,
+                                          const struct module *module) {
+    return catalog->is_on_probation && module == catalog->modules[catalog->module_count - 1];
 }
 
 /* Whether a part has stayed all the way from one catalog's type to another's. Part 0 is the type.

@@ -107,7 +107,10 @@ tyd_status modules_add_code(struct catalog *catalog, struct build *build, const 
     for (size_t i = 0; i < build->def.schemas.count; i++)
         TYD_TRY(check_schema(&build->def, build->def.schemas.items[i], error));
     TYD_TRY(add_exports(catalog, build, error));
-    return types_add(catalog, build, limits, error);
+    TYD_TRY(types_add(catalog, build, limits, error));
+    catalog->has_login_gate |=
+        build->def.login_gate && !module_is_on_probation(catalog, build->module);
+    return TYD_OK;
 }
 
 void module_free(struct module *module) {
@@ -153,7 +156,6 @@ tyd_status modules_add(struct catalog *catalog, struct build *build, const char 
     if (status == TYD_OK) {
         catalog->builds[catalog->build_count++] = build;
         catalog->modules[catalog->module_count++] = module;
-        catalog->has_login_gate |= build->def.login_gate;
         atomic_init(&build->holds.count, 1);
     } else {
         catalog->export_count = export_count;

@@ -292,8 +292,8 @@ static tyd_status extend_type(struct catalog *catalog, const struct build *build
                     build->module->name, def->extends_version, base->name, base->module->name,
                     base->def.state_version);
     }
-    bool is_held_back = catalog->is_on_probation && base->module != build->module &&
-                        build->module->index == catalog->module_count - 1;
+    bool is_held_back =
+        base->module != build->module && module_is_on_probation(catalog, build->module);
     return is_held_back ? TYD_OK
                         : add_part(catalog, catalog->types[base->index], build, def, error);
 }

@@ -23,7 +23,8 @@ enum { CLOSING_MAX = 32 };
 /* NULL unless the core can run it. */
 static const struct actor_type *type_of(const struct shard *shard, const struct service *service) {
     const struct actor_type *type = catalog_find_type(shard->catalog, service->name);
-    return type && type_roams(shard->shared, type) && !type_is_on_probation(shard->catalog, type)
+    return type && type_roams(shard->shared, type) &&
+                   !module_is_on_probation(shard->catalog, type->module)
                ? type
                : NULL;
 }

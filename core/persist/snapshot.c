@@ -104,6 +104,7 @@ tyd_status snapshot_take(struct shard *shard, struct record *record, snapshot *t
     TYD_TRY(write_in_scratch(shard, record, &now));
     change_level level = compare(bytes_in(record->image), now);
     if (level == UNCHANGED) return TYD_OK;
+    CHECK(now.data);
     char *copy = malloc(now.size);
     if (!copy) return TYD_NO_MEMORY;
     *taken =

@@ -19,14 +19,15 @@ static bool list_builds(struct catalog *self, rebuild_def def) {
     if (!self->modules || !self->builds) return false;
     self->module_count = earlier->module_count - def.withdraws;
     self->build_count = def.withdraws ? earlier->module_count : earlier->build_count;
-    for (size_t i = 0; i < self->build_count; i++) self->builds[i] = earlier->builds[i];
+    if (self->build_count > 0) {
+        memcpy(self->modules, earlier->modules, self->build_count * sizeof(void *));
+        memcpy(self->builds, earlier->builds, self->build_count * sizeof(void *));
+    }
     for (struct build *each = def.builds; each; each = each->next) {
+        self->modules[each->module->index] = each->module;
         self->builds[each->module->index] = each;
         if (each->module->index == earlier->module_count) self->build_count = ++self->module_count;
     }
-    for (size_t i = 0; i < self->build_count; i++) self->modules[i] = self->builds[i]->module;
-    for (size_t i = 0; i < self->module_count - def.is_on_probation; i++)
-        self->has_login_gate |= self->builds[i]->def.login_gate;
     return true;
 }
 

@@ -104,7 +104,7 @@ static tyd_status place_handlers(placing *self, struct actor_type *type,
         catalog->has_new_takers |= is_new && type->def.is_persistent;
         if (handler.from_client)
             catalog->routes[handler.opcode] =
-                type_is_on_probation(catalog, type) ? NO_TYPE : type->index;
+                module_is_on_probation(catalog, type->module) ? NO_TYPE : type->index;
     }
     return TYD_OK;
 }
@@ -226,6 +226,7 @@ static tyd_status place_all(placing *self, size_t fresh_count) {
     TYD_TRY(order_types(self));
     for (size_t i = NO_TYPE + 1; i < catalog->type_count; i++) {
         struct actor_type *type = catalog->types[i];
+        CHECK(type);
         if (type_is_retired(type)) continue;
         TYD_TRY(place_type(
             self, type, i < self->earlier->type_count ? self->earlier->types[i] : type->original));

@@ -171,7 +171,8 @@ static tyd_status calm(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status audit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     int64_t total = 0;
-    for (char key = 0; key < CELLS; key++) {
+    for (int i = 0; i < CELLS; i++) {
+        char key = (char)i;
         tyd_bytes reply;
         TYD_TRY(tyd_call_to(ctx, "cell", TYD_BODY(key), OP_BALANCE, TYD_NO_BODY, &reply));
         total += *(const int64_t *)reply.data;

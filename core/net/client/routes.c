@@ -64,7 +64,7 @@ static tyd_status find_receiver(struct gateway *gateway, struct client *client, 
     } else if (!running_actor(shard, *slot)) {
         status = routes_spawn(gateway, client, type);
     }
-    *receiver = *slot;
+    *receiver = client_actor(client, type);
     return status;
 }
 

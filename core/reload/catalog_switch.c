@@ -13,7 +13,7 @@
 
 /* A slice ends with any of these. What it leaves ready to run must not hold up the others' mail. */
 enum { SLICE_SLOTS = 16384, SLICE_READIED = 256, SLICE_READIED_IF_BEHIND = 32 };
-enum { CLOCK_STRIDE_MAX = 32 };
+enum { CLOCK_STRIDE = 32 };
 #define SLICE_TIME TYD_US(250)
 
 void catalog_switch_init(struct switching *self, struct shard *shard, struct catalog_switch *all) {
@@ -129,23 +129,24 @@ void catalog_switch_follow(struct shard *shard) {
         take_up(shard, next);
 }
 
-/* Returns whether it has come to the end. */
+/* Returns whether it has come to the end. A reading of the clock costs more than the switch of a
+ * plain actor, but a hook, or a look through timers, may take any time. */
 static bool sweep_slice(struct shard *shard) {
     struct switching *self = shard->switching;
     uint32_t end = actor_table_end(&shard->actors), stop = MIN(end, self->next_actor + SLICE_SLOTS);
     uint32_t room = shard->is_behind ? SLICE_READIED_IF_BEHIND : SLICE_READIED;
     shard_read_clock(shard);
     tyd_time until = shard_now(shard) + SLICE_TIME;
-    uint64_t hooks_run = counter_get(&shard->activity.count);
     for (uint32_t unclocked = 0; self->next_actor < stop && room > 0 && self->left_count > 0;) {
         struct actor *actor = actor_at(shard, self->next_actor++);
         if (!actor_is_live(actor) || !actor_is_outdated(shard, actor)) continue;
         const struct actor *last_ready = shard->first_ready ? shard->last_ready : NULL;
+        uint64_t hooks_run = counter_get(&shard->activity.count);
         bool is_plain = !actor->first_timer && !actor->extras;
         actor_switch(shard, actor);
         room -= shard->first_ready && shard->last_ready != last_ready;
         is_plain &= hooks_run == counter_get(&shard->activity.count);
-        if (is_plain && ++unclocked % CLOCK_STRIDE_MAX != 0) continue;
+        if (is_plain && ++unclocked % CLOCK_STRIDE != 0) continue;
         shard_read_clock(shard);
         if (shard_now(shard) >= until) break;
     }

@@ -15,6 +15,7 @@ static void write_label(const struct envelope *mail, tyd_writer *writer) {
     tyd_write_u64(writer, label.number);
     tyd_write_u64(writer, label.stamp);
     tyd_write_u8(writer, label.is_ask);
+    tyd_write_u64(writer, label.name_hash);
 }
 
 parcel packing_wrap(struct shard *shard, const struct envelope *envelope, char room[EXTRA_MAX]) {

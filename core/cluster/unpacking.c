@@ -134,6 +134,7 @@ static void deliver_message(struct shard *shard, const parcel *one, struct envel
         label.number = tyd_read_u64(&extra);
         label.stamp = tyd_read_u64(&extra);
         label.is_ask = tyd_read_u8(&extra);
+        label.name_hash = tyd_read_u64(&extra);
     }
     if (envelope->kind == KIND_INNER_CALL) mail_await_view(shard, tyd_read_u64(&extra));
     if (extra.left > 0 && id_is_far(shard->shared, envelope->from))

@@ -2,6 +2,7 @@
 #include "persist/mail.h"
 
 #include "base/printable.h"
+#include "base/random.h"
 #include "request/answers.h"
 #include "scheduler/mailbox.h"
 #include "store/batch.h"
@@ -81,6 +82,10 @@ static tyd_status check_room(struct shard *shard, struct envelope *envelope) {
     return TYD_FULL;
 }
 
+static uint64_t hash_of_name(const char *name) {
+    return name && name[0] ? hash_text(name) | 1 : 0;
+}
+
 tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struct key_entry *to) {
     const struct actor_type *type =
         record_key_split(shard->catalog, bytes_in(to->key), &(tyd_bytes){0});
@@ -90,7 +95,9 @@ tyd_status mail_seal(struct shard *shard, struct envelope *envelope, const struc
     if (status == TYD_OK) status = check_room(shard, envelope);
     const struct records *all = shard->records;
     mail_label label = {store_new_version(all->shared->store), all->tenure ? all->tenure->view : 0,
-                        envelope->token != 0};
+                        .is_ask = envelope->token != 0};
+    if (status == TYD_OK)
+        label.name_hash = hash_of_name(shard->catalog->handlers[envelope->handler].name);
     if (status == TYD_OK && !put_seal_on(shard, envelope, (seal){label, .to = to}))
         status = TYD_NO_MEMORY;
     if (status != TYD_OK) directory_unpin(shard, to->id);
@@ -228,10 +235,31 @@ static bool take_in_hand(struct shard *shard, struct envelope *mail) {
     return false;
 }
 
+static bool has_name(const struct handler *handler, uint64_t hash) {
+    return hash_of_name(handler->name) == hash;
+}
+
+/* A reload may have moved its handler to another opcode, or given that opcode to another. */
+static tyd_status follow_name(const struct catalog *catalog, const struct actor_type *type,
+                              struct envelope *mail) {
+    uint64_t hash = seal_of(mail).label.name_hash;
+    if (!hash || has_name(&catalog->handlers[type_handler(type, mail->opcode)], hash))
+        return TYD_OK;
+    for (size_t i = 0; i < type->opcode_span; i++) {
+        const struct handler *each = &catalog->handlers[type->handlers[i]];
+        if (!has_name(each, hash)) continue;
+        mail->opcode = each->opcode;
+        return TYD_OK;
+    }
+    return TYD_UNKNOWN_OPCODE;
+}
+
 tyd_status mail_receive(struct shard *shard, struct actor *actor, struct envelope *mail) {
     if (shard->records->tenure && !take_in_hand(shard, mail)) return TYD_OK;
-    TYD_TRY(catalog_match(shard->catalog, actor->type, mail->opcode, mail_body(mail).size,
-                          &mail->handler));
+    const struct actor_type *type = shard->catalog->types[actor->type->index];
+    TYD_TRY(follow_name(shard->catalog, type, mail));
+    TYD_TRY(
+        catalog_match(shard->catalog, type, mail->opcode, mail_body(mail).size, &mail->handler));
     return mailbox_receive(shard, actor, mail);
 }
 
@@ -306,7 +334,8 @@ bool mail_read_stored(const tyd_entry *stored, stored_mail *read) {
     tyd_read_text(&value, read->handler, sizeof read->handler);
     read->head.opcode = tyd_read_u16(&value);
     uint8_t flags = tyd_read_u8(&value);
-    read->label = (mail_label){tyd_read_u64(&number), .is_ask = flags & IS_ASK};
+    read->label =
+        (mail_label){tyd_read_u64(&number), .is_ask = flags & IS_ASK, hash_of_name(read->handler)};
     if (flags & HAS_STAMP) {
         read->label.stamp = tyd_read_u64(&value);
         read->head.from = tyd_read_u64(&value);

@@ -52,6 +52,7 @@ typedef struct {
     uint64_t number;
     uint64_t stamp;
     bool is_ask;
+    uint64_t name_hash; /* of its handler's name, or 0 if that has none */
 } mail_label;
 
 mail_label mail_label_of(const struct envelope *mail);

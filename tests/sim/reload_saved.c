@@ -11,6 +11,11 @@ static tyd_status pay(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return tyd_reply(ctx, msg, NUMBER(self->gold));
 }
 
+static tyd_status take_toll(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    ((Purse *)tyd_saved(ctx))->gold -= value_in(msg);
+    return TYD_OK;
+}
+
 static tyd_status plan_pay(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return tyd_durable_start(
         ctx, &(tyd_durable_def){
@@ -34,10 +39,15 @@ static void give_tip(tyd_ctx *ctx, void *state) {
               .handlers = TYD_HANDLERS({OP_PLAN, .fn = plan_pay}, __VA_ARGS__)}))
 #define PAY \
     { OP_PAY, .fn = pay, .name = "pay" }
+#define TOLL \
+    { OP_PAY, .fn = take_toll, .name = "toll" }
 
 static const tyd_module_def bare = GUILD();
 static const tyd_module_def with_chest = CHEST(purse__descriptor, PAY);
 static const tyd_module_def with_shut_chest = CHEST(purse__descriptor);
+static const tyd_module_def with_toll = CHEST(purse__descriptor, TOLL);
+static const tyd_module_def with_toll_and_pay =
+    CHEST(purse__descriptor, TOLL, {OP_BONUS, .fn = pay, .name = "pay"});
 static const tyd_module_def with_clashing_chest = CHEST(item__descriptor);
 static const tyd_module_def with_bonus =
     GUILD(.actors =
@@ -113,6 +123,16 @@ Test(reload_saved, stored_mail_waits_for_its_handler_or_its_type_to_come_back) {
         advance_ms(1);
         EXPECT(answer_of(chest(), OP_PAY, 0), 7 * round);
     }
+}
+
+Test(reload_saved, stored_mail_goes_by_name_when_its_opcode_passes_to_another_handler) {
+    strand_mail(&with_shut_chest);
+    CHANGE(&with_toll);
+    advance_ms(1000);
+    EXPECT(metric("mail_stuck"), 1);
+    CHANGE(&with_toll_and_pay);
+    advance_ms(1000);
+    EXPECT(answer_of(chest(), OP_BONUS, 0), 7);
 }
 
 Test(reload_saved, mail_that_an_earlier_run_has_left_is_delivered_once_when_its_type_is_loaded) {

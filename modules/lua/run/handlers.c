@@ -151,7 +151,7 @@ void handlers_stop(tyd_ctx *ctx, void *state) {
 static tyd_status migrate(lua_State *L, struct run *run, void *data) {
     const tyd_migration *old = data;
     bool is_stored = old->cause != TYD_FROM_RELOAD;
-    if (is_stored && run->ctx->start) begin_life(L, run, true);
+    if (is_stored && (run->ctx->start || run->ctx->starts_part)) begin_life(L, run, true);
     if (!push_call(L, run, is_stored ? "on_migrate" : "on_upgrade"))
         return is_stored ? TYD_UNSUPPORTED : TYD_OK;
     lua_pushinteger(L, old->version);

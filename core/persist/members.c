@@ -240,6 +240,12 @@ static void leave(struct shard *shard, struct record *record) {
     list_remove(&record->in_far_members);
 }
 
+/* It holds the old code until it has had a turn. */
+static void nudge_if_outdated(struct shard *shard, struct actor *actor) {
+    if (actor_is_outdated(shard, actor) && !(actor->flags & ACTOR_ENDING))
+        record_nudge(shard, actor);
+}
+
 void member_give_up(struct shard *shard, struct record *record) {
     bool has_changed = false;
     while (record->layers) {
@@ -254,6 +260,8 @@ void member_give_up(struct shard *shard, struct record *record) {
         record->has_lazy_changes = false;
         actor_stop(shard, record->actor);
         record_nudge(shard, record->actor); /* what was committed may have started a timer */
+    } else {
+        nudge_if_outdated(shard, record->actor);
     }
     pause_end_if_free(shard, record);
 }
@@ -275,9 +283,7 @@ tyd_status member_receive_decision(struct shard *shard, struct actor *actor,
     commit_layers(shard, record, round);
     leave(shard, record);
     if (record->is_save_overdue) record->is_save_overdue = !snapshot_save_lazily(shard, record);
-    /* It holds the old code until it has had a turn. */
-    if (actor_is_outdated(shard, actor) && !(actor->flags & ACTOR_ENDING))
-        record_nudge(shard, actor);
+    nudge_if_outdated(shard, actor);
     pause_end_if_free(shard, record);
     return TYD_OK;
 }

@@ -78,7 +78,9 @@ static tyd_status add(new_builds *self, struct build *build, const tyd_reload_de
     snprintf(self->name, sizeof self->name, "%s", name);
     TYD_TRY(modules_check_room(self->earlier, name, error));
     if (atomic_load(&self->code->for_cores.cores_withdrawing) > 0)
-        return FAIL(error, TYD_REFUSED, "a module that has failed to start has yet to stop");
+        return FAIL(error, TYD_REFUSED,
+                    "a module that has failed to start has yet to stop: a handler that began "
+                    "during its load is still waiting");
     build->module = loaded_code_find_module(self->code, name);
     if (!build->module || build->module->index != index)
         build->module = self->added_module = module_create(name, index);

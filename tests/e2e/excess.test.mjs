@@ -175,7 +175,7 @@ test("requests to the console", async (t) => {
   for (const [route, said, options] of [
     [`actors?q=${"a".repeat(100)}`, /q must be under 100 bytes/],
     [`actors?limit=${"9".repeat(21)}`, /limit must be a whole number/],
-    [`modules/reload?name=${"a,".repeat(64)}a`, /1 to 64 modules/, post],
+    [`modules/reload?name=${"a,".repeat(64)}a`, /1 to 64 names/, post],
     [`backup?path=/${"a".repeat(4096)}`, /under 4,096 bytes/, post],
   ]) {
     const { status, body } = await server.request(route, options);

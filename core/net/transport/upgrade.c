@@ -36,6 +36,11 @@ static bool says(tyd_bytes text, const char *word) {
     return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
 }
 
+/* A bare line feed may end a request early, and the next would add its headers to that one's. */
+static int on_begin(http_parser *parser) {
+    return ((request *)parser->data)->target.data != NULL;
+}
+
 /* The parser is given the whole request at once, so each of these gets a whole token. */
 
 static int on_target(http_parser *parser, const char *at, size_t size) {
@@ -214,8 +219,10 @@ size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
         return bytes.size;
     }
     size_t size = (size_t)(end + 4 - (const char *)bytes.data);
-    static const http_parser_settings settings = {
-        .on_url = on_target, .on_header_field = on_name, .on_header_value = on_value};
+    static const http_parser_settings settings = {.on_message_begin = on_begin,
+                                                  .on_url = on_target,
+                                                  .on_header_field = on_name,
+                                                  .on_header_value = on_value};
     request parsed = {.present = HEADERS};
     http_parser parser = {.data = &parsed};
     http_parser_init(&parser, HTTP_REQUEST);
@@ -232,6 +239,6 @@ size_t upgrade_read(tyd_bytes bytes, const struct allowed_origins *origins,
         refuse(answer, "405 Method Not Allowed" ALLOW,
                "a game's port takes only GET, HEAD and OPTIONS");
     }
-    if (parser.method == HTTP_HEAD) answer->content = TYD_NO_BODY;
+    if (strncmp(bytes.data, "HEAD ", strlen("HEAD ")) == 0) answer->content = TYD_NO_BODY;
     return size;
 }

@@ -71,6 +71,14 @@ describe("HTTP", { concurrency: 4 }, () => {
     assert.equal((await answerTo(server, upgrade({}, "POST / HTTP/1.1"))).status, 405);
   });
 
+  test("a second request behind bare line feeds is refused, and never mixed with the first", async (t) => {
+    const server = await serve(t, { fixtures: ["porch.so"] });
+    for (const second of ["Host: a\r\n\r\n", "HEAD / HTTP/1.1\r\n\r\n", upgrade({})]) {
+      const { status, body } = await answerTo(server, `GET / HTTP/1.1\n\n${second}`);
+      assert.deepEqual([status, body], [400, "its HTTP request is not valid"]);
+    }
+  });
+
   test("by default only its own pages may upgrade, and on loopback those there", async (t) => {
     const near = await serve(t);
     const open = await serve(t, { args: ["--listen", "[::]:0"] });

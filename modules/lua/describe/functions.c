@@ -117,7 +117,7 @@ static void add_durable(finding *self, const struct lua_type *type, int declared
 /* Whether an item of `from_client` is the handler's name, its opcode, or its service's name. */
 static bool is_named_by_top(lua_State *L, const struct lua_handler *handler) {
     if (lua_isinteger(L, -1)) return !handler->name && lua_tointeger(L, -1) == handler->opcode;
-    if (!handler->method || lua_type(L, -1) != LUA_TSTRING) return false;
+    if (!handler->name || !handler->method || lua_type(L, -1) != LUA_TSTRING) return false;
     const char *name = lua_tostring(L, -1), *title = handler->method->name;
     return strcmp(name, handler->name) == 0 ||
            (strncmp(name, title, strlen(name)) == 0 && title[strlen(name)] == '.');

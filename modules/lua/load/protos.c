@@ -70,6 +70,7 @@ static void name_method(struct lua_build *build, const schema_method *declared,
         lua_names_add(&build->rpcs, name_joined(all, declared->title, "_", name_in_snake_case),
                       method);
     } else {
+        CHECK(declared->request); /* a push is its message */
         lua_names_add(&build->pushes, declared->name, method);
         lua_names_add(&build->pushes, declared->request->full_name + 1, method);
     }

@@ -32,8 +32,7 @@ static void push_info(lua_State *L, tyd_bytes body) {
     set_flag(L, "is_websocket", info->is_websocket);
     set_flag(L, "can_resume", info->can_resume);
     set_flag(L, "is_encrypted", info->is_encrypted);
-    lua_pushinteger(L, info->listener);
-    lua_setfield(L, -2, "listener");
+    put_integer(L, "listener", info->listener);
 }
 
 static int describe(lua_State *L) {

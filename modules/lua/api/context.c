@@ -45,8 +45,7 @@ static int message(lua_State *L) {
     set_id_field(L, "client", msg->client.bits);
     set_id_field(L, "timer", msg->timer.bits);
     set_id_field(L, "step", msg->timer.bits ? msg->step + 1U : 0);
-    lua_pushinteger(L, msg->missed);
-    lua_setfield(L, -2, "missed");
+    put_integer(L, "missed", msg->missed);
     return 1;
 }
 

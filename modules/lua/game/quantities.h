@@ -31,11 +31,6 @@ void push_ids(lua_State *L, const tyd_actor *actors, size_t count);
 
 /* Each sets a field of the table on the top of the stack. */
 
-static inline void put_integer(lua_State *L, const char *field, int64_t value) {
-    lua_pushinteger(L, value);
-    lua_setfield(L, -2, field);
-}
-
 static inline void put_number(lua_State *L, const char *field, double value) {
     lua_pushnumber(L, value);
     lua_setfield(L, -2, field);

@@ -164,18 +164,13 @@ tyd_status handlers_migrate(tyd_ctx *ctx, void *state, const tyd_migration *old)
     return old->cause == TYD_FROM_SPAWN ? TYD_OK : run_lua(ctx, migrate, (void *)old);
 }
 
-static void set_integer(lua_State *L, const char *name, uint64_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, name);
-}
-
 static tyd_status tell_of_loss(lua_State *L, struct run *run, void *data) {
     const tyd_notice *notice = data;
     if (!push_call(L, run, "on_undelivered")) return TYD_OK;
     lua_createtable(L, 0, 4);
-    if (notice->to.bits) set_integer(L, "to", notice->to.bits);
-    set_integer(L, "count", notice->count);
-    set_integer(L, "opcode", notice->opcode);
+    if (notice->to.bits) put_integer(L, "to", (int64_t)notice->to.bits);
+    put_integer(L, "count", (int64_t)notice->count);
+    put_integer(L, "opcode", notice->opcode);
     status_push(L, notice->reason);
     lua_setfield(L, -2, "reason");
     return run_call(L, 2);
@@ -194,9 +189,9 @@ static tyd_status tell_of_gap(lua_State *L, struct run *run, void *data) {
     const gap *missed = data;
     if (!push_call(L, run, "on_events_missed")) return TYD_OK;
     lua_createtable(L, 0, 3);
-    set_integer(L, "event", missed->topic.event);
-    set_integer(L, "key", missed->topic.key);
-    set_integer(L, "count", missed->count);
+    put_integer(L, "event", missed->topic.event);
+    put_integer(L, "key", (int64_t)missed->topic.key);
+    put_integer(L, "count", (int64_t)missed->count);
     return run_call(L, 2);
 }
 

@@ -78,6 +78,12 @@ static inline void push_kept(lua_State *L, kept_table which) {
     lua_rawgeti(L, LUA_REGISTRYINDEX, core_of(L)->kept[which]);
 }
 
+/* Sets a field of the table on the top of the stack. */
+static inline void put_integer(lua_State *L, const char *field, int64_t value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, field);
+}
+
 static inline bool has_kept_metatable(lua_State *L, int index, kept_table which) {
     if (!lua_getmetatable(L, index)) return false;
     push_kept(L, which);

@@ -38,6 +38,7 @@ struct tyd_unit {
     const struct unit_observer *observer; /* it has these two once it has been in a zone */
     struct body *body;
     struct stat *stats;
+    struct caster *caster; /* once it has used a skill, or has a pool or rules */
 };
 
 static inline tyd_unit *unit_bearing(struct buffs *buffs) {

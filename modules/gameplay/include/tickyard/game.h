@@ -5,6 +5,7 @@
 #include <tickyard/buff.h>
 #include <tickyard/machine.h>
 #include <tickyard/monster.h>
+#include <tickyard/skill.h>
 #include <tickyard/table.h>
 #include <tickyard/tickyard.h>
 #include <tickyard/unit.h>

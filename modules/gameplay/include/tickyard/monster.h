@@ -3,6 +3,7 @@
 #define TICKYARD_MONSTER_H
 
 #include <tickyard/machine.h>
+#include <tickyard/skill.h>
 #include <tickyard/zone.h>
 
 /* The most units on one monster's threat table. A newcomer takes the place of one with less. */
@@ -55,6 +56,9 @@ TYD_API const tyd_monster_row *tyd_monster_row_of(const tyd_unit *unit);
 
 /* The name of its state, which lasts as long as the runtime does; or NULL. */
 TYD_API const char *tyd_monster_state(const tyd_unit *unit);
+
+/* The same for its phase; NULL if its row has none. */
+TYD_API const char *tyd_monster_phase(const tyd_unit *unit);
 TYD_API bool tyd_monster_is_awake(const tyd_unit *unit);
 TYD_API tyd_actor tyd_monster_target(const tyd_unit *unit);
 

@@ -95,6 +95,16 @@ enum {
     TYD_MONSTER_CAST,   /* the buff `name`, on `other` */
     TYD_MONSTER_WOKE,
     TYD_MONSTER_SLEPT,
+
+    /* `name` is the skill. One with no cast time lands without beginning. */
+    TYD_SKILL_BEGAN,       /* on `other`, or none, and it lands in `remaining` */
+    TYD_SKILL_LANDED,      /* on `other`, or none, and it affects `amount` units */
+    TYD_SKILL_INTERRUPTED, /* by `other`, or none, for `reason` */
+    TYD_SKILL_REFUSED,     /* on `other`, for `reason` */
+
+    TYD_MONSTER_PHASE,  /* `name` is its new one */
+    TYD_MONSTER_RULE,   /* it follows the one whose number, from 1, is `amount` */
+    TYD_MONSTER_CALLED, /* the add `other`, of the row `name` */
 };
 
 /* The body of each. */
@@ -108,7 +118,7 @@ typedef struct tyd_unit_event {
     tyd_duration remaining; /* of the buff, or TYD_FOREVER */
     uint32_t stacks;
     uint16_t event;
-    uint16_t reason;             /* a tyd_buff_reason */
+    uint16_t reason;             /* a tyd_buff_reason, or a tyd_skill_reason */
     char name[TYD_NAME_MAX + 1]; /* of the stat, or the buff, even for its damage; or "" */
     tyd_actor zone;
     tyd_point position;

@@ -58,7 +58,7 @@ static void add_reference(const reading *self, const char *key, struct reference
     if (!ARRAY_EXTEND(*all, *count) && !builder_need(self->into, NULL)) return;
     int line = self->into->cells[self->index].line;
     (*all)[(*count)++] =
-        (struct reference){key, line ? line : self->into->line, (uint32_t)self->index};
+        (struct reference){key, line ? line : self->into->line, (uint32_t)self->index, NULL};
 }
 
 /* NULL if it is wrong. */
@@ -234,6 +234,15 @@ static const char *read_value(const reading *self) {
     }
     if (text) memcpy(self->field, &text, sizeof text);
     return text;
+}
+
+const char *cell_refer(builder *self, size_t column, span name, const struct referent *to) {
+    reading one = {.into = self, .index = column};
+    tyd_table *table = self->table;
+    const char *key = keep_text(&one, name);
+    if (key) add_reference(&one, key, &table->references, &table->reference_count);
+    if (!self->is_over) table->references[table->reference_count - 1].to = to;
+    return key;
 }
 
 bool cell_is_placeholder(span text) {

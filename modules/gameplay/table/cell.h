@@ -7,6 +7,9 @@
  * a name or it is an integer that is used as one, or else NULL. */
 const char *cell_read(builder *self, size_t column, char *row);
 
+/* Keeps a name from a cell's text, to be checked as any reference is. NULL if memory runs out. */
+const char *cell_refer(builder *self, size_t column, span name, const struct referent *to);
+
 /* Such as #REF!. */
 bool cell_is_formula_error(span text);
 

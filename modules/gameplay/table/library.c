@@ -194,6 +194,19 @@ static void refuse_reference(const tyd_table *from, const struct reference *refe
                  SUGGESTION(guess, target->path ? "" : ", which has no file"));
 }
 
+/* Whether it names a row. One that won't do is reported here. */
+static bool resolves(const tyd_table *from, const struct reference *reference,
+                     const tyd_table *target, problems *faults) {
+    const struct referent *to = reference->to;
+    const void *row = (to ? to->find : tyd_table_find)(target, reference->key);
+    const char *fault = row && to && to->fault ? to->fault(row) : NULL;
+    if (fault) {
+        problems_add(faults, (place){from->path, reference->line}, "%s: \"%s\" %s",
+                     from->labels[reference->column], reference->key, fault);
+    }
+    return row != NULL;
+}
+
 void library_check(const struct library *self, const struct schemas *schemas, problems *faults) {
     size_t comparisons = 0;
     for (size_t i = 0; i < schemas->count; i++) {
@@ -204,12 +217,13 @@ void library_check(const struct library *self, const struct schemas *schemas, pr
             const tyd_column_def *column = &schemas->items[i].columns[reference->column];
             if (column->export_kind && from->edition != self->edition)
                 check_export(schemas, column, from, reference, faults);
-            const tyd_table *target = library_find(self, column->table);
+            const tyd_table *target =
+                library_find(self, reference->to ? reference->to->table : column->table);
             if (!target) continue;
             bool is_unknown =
                 target->is_cut_short || (self->lacks_a_file && target->edition != self->edition);
             if (is_unknown || has_no_file[reference->column] ||
-                tyd_table_find(target, reference->key))
+                resolves(from, reference, target, faults))
                 continue;
             has_no_file[reference->column] = !target->path;
             refuse_reference(from, reference, target, &comparisons, faults);

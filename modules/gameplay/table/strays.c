@@ -40,14 +40,16 @@ static bool is_missing_number(const builder *into, stray found, size_t column) {
             kind == TYD_COLUMN_MILLISECONDS || kind == TYD_COLUMN_DOUBLE);
 }
 
-static void doubt(builder *into, stray found) {
-    int near = schema_near_column(into->schema, found.heading, found.is_present, true);
-    if (near == NO_COLUMN) return;
-    const char *name = into->schema->columns[near].name;
+static void suggest(builder *into, stray found, const char *name) {
     if (found.heading.size > strlen(name) + 1) return; /* a companion, as name_cn is */
     problems_warn(into->faults, place_at(into, found.line),
                   "%s\"%.*s\" is ignored; did you mean \"%s\"?", found.label, QUOTED(found.heading),
                   name);
+}
+
+static void doubt(builder *into, stray found) {
+    int near = schema_near_column(into->schema, found.heading, found.is_present, true);
+    if (near != NO_COLUMN) suggest(into, found, into->schema->columns[near].name);
 }
 
 stray_verdict stray_judge(builder *into, stray found, bool was_met) {
@@ -56,7 +58,9 @@ stray_verdict stray_judge(builder *into, stray found, bool was_met) {
         list_position(NOTES, heading) >= 0)
         return STRAY_PASSES;
     int near = schema_near_column(into->schema, heading, found.is_present, false);
-    if (near != NO_COLUMN) {
+    if (near != NO_COLUMN && into->schema->columns[near].is_new) {
+        if (!was_met) suggest(into, found, into->schema->columns[near].name);
+    } else if (near != NO_COLUMN) {
         problems_add(into->faults, place_at(into, found.line),
                      "%s\"%.*s\" is nearly the missing column \"%s\"; " MEND, found.label,
                      QUOTED(heading), into->schema->columns[near].name, QUOTED(heading));

@@ -9,11 +9,19 @@
 
 struct schema;
 
+/* What a name in the midst of a text refers to, where its column can't say. */
+struct referent {
+    const char *table;
+    const void *(*find)(const tyd_table *table, const char *key);
+    const char *(*fault)(const void *row); /* optional: why that row won't do, or NULL */
+};
+
 /* A cell's use of another table's key or of an export, kept to be checked when either changes. */
 struct reference {
     const char *key;
     int line;
     uint32_t column;
+    const struct referent *to; /* default: as the column says */
 };
 
 struct row_origin {

@@ -57,6 +57,8 @@ typedef struct tyd_column_def {
     const char *table;       /* a key of this table */
     const char *export_kind; /* an export of this kind */
     const char *column;      /* what some row lists in this column; if none does, it is a warning */
+
+    bool is_new; /* files predate it, so a heading that is nearly its name is only a warning */
 } tyd_column_def;
 
 #define TYD_FIELD(type, field) .offset = offsetof(type, field), .size = sizeof(((type *)0)->field)

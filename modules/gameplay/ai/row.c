@@ -5,8 +5,8 @@
 
 #include "buff/row.h"
 #include "common/input/decimal.h"
+#include "level/geometry.h"
 #include "table/cell.h"
-#include "zone/geometry.h"
 
 #define LENGTH_MAX TYD_FIXED(1000000)
 

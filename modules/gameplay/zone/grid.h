@@ -2,7 +2,7 @@
  * follows its items and not its area, and a search touches no item of another cell. */
 #pragma once
 
-#include "zone/geometry.h"
+#include "level/geometry.h"
 
 struct grid_item {
     tyd_point at;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/list.h"
+#include "level/level.h"
 #include "unit/unit.h"
 #include "zone/grid.h"
 
@@ -28,7 +29,8 @@ struct zone {
     actor_role role;
     uint32_t pathfinder; /* an export's index */
     tyd_actor id;
-    tyd_zone_def def; /* with its defaults filled in, and no texts */
+    const struct level *level; /* or NULL */
+    tyd_zone_def def;          /* with its defaults filled in, and no texts */
     const struct zone_observer *observer;
     struct grid grids[SIDES];
     double widest_sight[SIDES]; /* that any has had */
@@ -47,6 +49,7 @@ struct leg {
 
 struct body {
     struct grid_item place; /* as of its last step */
+    double height;          /* the same */
     tyd_unit *unit;
     struct zone *zone; /* or NULL */
     side side;

@@ -31,7 +31,7 @@ bool zone_def_resolve(tyd_zone_def *def) {
 
 void zone_start(struct zone *self, tyd_actor id, const tyd_zone_def *def, uint32_t pathfinder,
                 const struct zone_observer *observer) {
-    *self = (struct zone){ROLE_ZONE, pathfinder, id, *def, .observer = observer};
+    *self = (struct zone){ROLE_ZONE, pathfinder, id, .def = *def, .observer = observer};
     for (side each = 0; each < SIDES; each++) self->grids[each].cell_size = def->cell_size;
 }
 

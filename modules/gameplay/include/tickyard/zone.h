@@ -96,6 +96,16 @@ TYD_API tyd_point tyd_unit_position(const tyd_ctx *ctx, const tyd_unit *unit);
 /* Where its present straight line ends, or where it stands. */
 TYD_API tyd_point tyd_unit_heading_for(const tyd_unit *unit);
 
+/* Of the floor that it stands on, at this instant. 0 unless its zone's level is a mesh. */
+TYD_API double tyd_unit_height(const tyd_ctx *ctx, const tyd_unit *unit);
+
+/* Whether the two are in one zone with nothing between them, at this instant. Monsters' hits and
+ * casts need that. With a pathfinder, it is whether that knows a way. */
+TYD_API bool tyd_unit_has_line(tyd_ctx *ctx, const tyd_unit *unit, const tyd_unit *other);
+
+/* The same for a point, on the floor that is nearest to the unit's height. */
+TYD_API bool tyd_unit_has_line_to(tyd_ctx *ctx, const tyd_unit *unit, tyd_point point);
+
 TYD_API double tyd_distance(tyd_point a, tyd_point b);
 
 /* The calls below go by where each unit was at its last step. Each fills `found` as far as it has

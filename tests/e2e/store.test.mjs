@@ -12,6 +12,7 @@ import {
   countIn,
   entriesIn,
   kill,
+  patientConfiguration,
   replaceValue,
   runFlags,
   serveStore,
@@ -99,7 +100,7 @@ describe("the store", { concurrency: 2 }, () => {
 
   test("acknowledges nothing on a full disk, shows that, and recovers", async (t) => {
     const data = await usedFolder(t);
-    const { server, client } = await serveStore(t, data);
+    const { server, client } = await serveStore(t, data, { flags: [patientConfiguration(t)] });
     limitFileSize(server, 1 << 18);
     assert.equal(await client.statusOf(Op.hoard, "h"), Status.storeFailed);
     await server.shows("status", (status) => !storeWarning(status));
@@ -109,11 +110,9 @@ describe("the store", { concurrency: 2 }, () => {
     limitFileSize(server, 1);
     const held = await server.connect();
     held.send(frame(Op.add, 1, "bob"));
-    const { message } = await server.shows("status", storeWarning);
-    assert.match(
-      message,
-      /store\.db: .*File too large\. The changes of 1 actor are only in memory/,
-    );
+    // The store's thread tells of the fault, which may be before the core has counted the change.
+    const stake = /store\.db: .*File too large\. The changes of 1 actor are only in memory/;
+    await server.shows("status", (status) => stake.test(storeWarning(status)?.message));
     assert.equal(await client.statusOf(Op.add, "ann"), Status.storeFailed);
     assert.equal(await count(client, Op.get, "ann"), 1);
     assert.equal(await client.statusOf(Op.insist, "cat"), Status.storeFailed);

@@ -10,7 +10,15 @@ import { DatabaseRelay } from "../support/database-relay.mjs";
 import { Postgresql } from "../support/postgresql.mjs";
 import { frame, Op, Status } from "../support/protocol.mjs";
 import { Server } from "../support/server.mjs";
-import { booksOf, countIn, kill, Load, runFlags, serveStore } from "../support/store.mjs";
+import {
+  booksOf,
+  countIn,
+  kill,
+  Load,
+  patientConfiguration,
+  runFlags,
+  serveStore,
+} from "../support/store.mjs";
 import { authority, issue } from "../support/tls.mjs";
 import { range, until } from "../support/wait.mjs";
 
@@ -231,7 +239,7 @@ export function testRestarts() {
       /certificate verify failed/,
     );
     const url = trusting(authority().path);
-    const { server } = await serveStore(t, url);
+    const { server } = await serveStore(t, url, { flags: [patientConfiguration(t)] });
     const load = new Load([Status.storeFailed]);
     await load.start(server);
     async function progress() {

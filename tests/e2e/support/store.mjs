@@ -26,6 +26,10 @@ export function runFlags(data, modules = ["counter", "market.so", "purse.so"]) {
   return ["run", ...ANY_PORTS, ...store, ...paths.flatMap((path) => ["--module", path])];
 }
 
+/** For a test that holds requests through an outage, which lasts as long as the machine makes it. */
+export const patientConfiguration = (t) =>
+  join(folderWith(t, { a: '{"limits": {"request_timeout_ms": 600000}}' }), "a");
+
 export async function serveStore(t, data, { modules, flags = [], ...options } = {}) {
   const server = await Server.start(t, [...runFlags(data, modules), ...flags], options);
   return { server, client: await server.connect() };

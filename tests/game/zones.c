@@ -176,11 +176,10 @@ Test(zones, sight_and_searches_agree_with_brute_force_under_random_movement) {
 
 Test(zones, one_that_walks_past_enters_and_leaves_sight_within_a_step) {
     open_world(1, BUFFS);
-    tyd_actor zone = ZONE(.sight_limit = 1), walker = UNIT(.zone = zone, .at = {-20, 0}, SPEED(4));
+    tyd_actor zone = ZONE(), walker = UNIT(.zone = zone, .at = {-20, 0}, SPEED(4));
     tyd_actor watcher = UNIT(.zone = zone, .sight = 8);
     AS(stage.director) OK(tyd_unit_walk(ctx, walker, (tyd_point){20, 0}));
     advance_ms(5000);
-    UNIT(.zone = zone);
     EXPECT(tyd_unit_seen(peek(watcher), NULL, 0), 1);
     advance_ms(5000);
     EXPECT(last_event(TYD_SIGHT_ENTERED)->time, TYD_MS(3000));

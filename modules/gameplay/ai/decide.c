@@ -136,8 +136,7 @@ static void conclude(decision *self, bool was_returning) {
     struct monster *monster = self->monster;
     if (self->has_returned) threat_clear(self->ctx, monster);
     if (!(was_returning || self->has_returned) || monster_is_in(monster, TYD_STATE_RETURN)) return;
-    LIST_FOR_EACH (each, &monster->fighter.body.seen, struct sighting, in_watcher)
-        threat_note(self->ctx, each);
+    threat_note_all(self->ctx, monster);
 }
 
 void decide(tyd_ctx *ctx, struct monster *monster, commands *out) {

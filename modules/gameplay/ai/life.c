@@ -42,8 +42,7 @@ void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
     actions_force_state(ctx, self, TYD_STATE_IDLE);
     actions_give_born_buffs(ctx, self);
     if (!self->fighter.body.zone) return;
-    LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
-        threat_note(ctx, each);
+    threat_note_all(ctx, self);
     if (monster_has_company(self)) monster_nudge(ctx, self);
 }
 
@@ -129,7 +128,8 @@ static void died(tyd_ctx *ctx, tyd_unit *unit) {
 static void revived(tyd_ctx *ctx, tyd_unit *unit) {
     if (!unit->body->zone) return;
     struct monster *self = monster_of(unit->body);
-    LIST_FOR_EACH (each, &unit->body->watchers, struct sighting, in_seen) threat_note(ctx, each);
+    FOR_EACH_SIGHTING (each, &unit->body->watchers)
+        threat_note(ctx, each->other, watchers_sighting(each));
     if (!self) return;
     beat_set_alarm(ctx, self, TYD_FOREVER);
     monster_begin_life(ctx, self);
@@ -143,9 +143,9 @@ static struct monster *monster_among(struct body *a, struct body *b) {
     return monster_of(a) ? monster_of(a) : monster_of(b);
 }
 
-static void sighted(tyd_ctx *ctx, struct sighting *sighting) {
-    struct monster *self = monster_among(sighting->watcher, sighting->seen);
-    threat_note(ctx, sighting);
+static void sighted(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting) {
+    struct monster *self = monster_among(watcher, sighting->other);
+    threat_note(ctx, watcher, sighting);
     if (self && (!self->is_awake || self->alone_since != TYD_FOREVER || monster_reacts(self)))
         monster_nudge(ctx, self);
 }
@@ -157,7 +157,6 @@ static void lost_sight(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
 
 static void monster_moved(tyd_ctx *ctx, struct monster *self) {
     const struct body *body = &self->fighter.body;
-    LIST_FOR_EACH (each, &body->seen, struct sighting, in_watcher) threat_note(ctx, each);
     threat_review(ctx, self);
     bool is_news = self->target || self->extra_state != NO_EXTRA_STATE || !body->is_moving;
     if (is_news && !self->is_acting && self->is_awake && monster_reacts(self))
@@ -166,7 +165,6 @@ static void monster_moved(tyd_ctx *ctx, struct monster *self) {
 
 static void moved(tyd_ctx *ctx, struct body *body) {
     if (monster_of(body)) monster_moved(ctx, monster_of(body));
-    LIST_FOR_EACH (each, &body->watchers, struct sighting, in_seen) threat_note(ctx, each);
     LIST_FOR_EACH (each, &fighter_of(body)->threats, struct threat_entry, in_foe) {
         struct monster *holder = each->holder;
         if (monster_reacts(holder) &&
@@ -186,7 +184,13 @@ static void leaving(tyd_ctx *ctx, struct body *body) {
     if (self->row->drive == TYD_DRIVE_MANAGED) manager_assign(ctx, self, NO_PACE);
 }
 
-const struct zone_observer ai_zone_observer = {sighted, lost_sight, moved, leaving};
+static void visit_foes(struct body *body, body_visitor *visit, void *context) {
+    LIST_FOR_EACH (each, &fighter_of(body)->threats, struct threat_entry, in_foe) {
+        if (each->holder->target == each) visit(context, &each->holder->fighter.body);
+    }
+}
+
+const struct zone_observer ai_zone_observer = {sighted, threat_note, lost_sight, visit_foes, moved, leaving};
 
 static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, double sight) {
     body_init(&self->body, unit, own_side, sight);

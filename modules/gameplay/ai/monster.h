@@ -110,7 +110,7 @@ static inline bool monster_is_busy(const struct monster *self) {
 
 /* Whether it sees a player, or a player sees it. */
 static inline bool monster_has_company(const struct monster *self) {
-    return self->fighter.body.seen_count + self->fighter.body.watcher_count > 0;
+    return self->fighter.body.seen.count + self->fighter.body.watchers.count > 0;
 }
 
 /* Has its actor see whether it should wake, sleep, think or change its pace. From any actor of the

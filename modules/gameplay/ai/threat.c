@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ai/reach.h"
+#include "zone/sight.h"
 
 /* To take over, a foe needs more than this share of the target's threat. */
 enum { NEAR_PERCENT = 110, FAR_PERCENT = 130 };
@@ -43,6 +44,9 @@ static void set_target(tyd_ctx *ctx, struct monster *self, struct threat_entry *
     tyd_unit_event news = {.event = TYD_MONSTER_TARGET,
                            .other = target ? target->foe->body.unit->id : (tyd_actor){0}};
     name_copy(news.name, reasons[self->why].word);
+    self->fighter.body.target = news.other;
+    sight_hasten(ctx, &self->fighter.body);
+    if (target) sight_hasten(ctx, &target->foe->body);
     unit_announce(ctx, monster_unit(self), &news);
     monster_nudge(ctx, self);
 }
@@ -84,8 +88,8 @@ static void choose_target(tyd_ctx *ctx, struct monster *self, bool has_lost_one)
 
 /* It may see further than it chases, and the foe's return must then count as a sighting. */
 static void forget_sighting(struct monster *self, const struct fighter *foe) {
-    LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher) {
-        if (each->seen == &foe->body) each->is_noted = false;
+    FOR_EACH_SIGHTING (each, &self->fighter.body.seen) {
+        if (each->other == &foe->body) each->note = false;
     }
 }
 
@@ -168,19 +172,22 @@ void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd
     grow(ctx, entry, amount);
 }
 
-void threat_note(tyd_ctx *ctx, struct sighting *sighting) {
-    struct monster *self = sighting->is_noted ? NULL : monster_of(sighting->watcher);
-    struct fighter *foe = fighter_of(sighting->seen);
+void threat_note(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting) {
+    struct monster *self = sighting->note ? NULL : monster_of(watcher);
+    struct fighter *foe = fighter_of(sighting->other);
     if (!self || !can_hold_against(self, foe, tyd_now(ctx))) return;
-    sighting->is_noted = true;
+    sighting->note = true;
     threat_add(ctx, self, foe, self->row->sight_threat);
+}
+
+void threat_note_all(tyd_ctx *ctx, struct monster *self) {
+    FOR_EACH_SIGHTING (each, &self->fighter.body.seen) threat_note(ctx, &self->fighter.body, each);
 }
 
 void threat_clear(tyd_ctx *ctx, struct monster *self) {
     bool had_target = self->target != NULL;
     LIST_FOR_EACH (each, &self->threats, struct threat_entry, in_holder) drop(each);
-    LIST_FOR_EACH (each, &self->fighter.body.seen, struct sighting, in_watcher)
-        each->is_noted = false;
+    FOR_EACH_SIGHTING (each, &self->fighter.body.seen) each->note = false;
     if (had_target) set_target(ctx, self, NULL, WHY_NONE);
 }
 
@@ -189,7 +196,9 @@ void threat_forgive(tyd_ctx *ctx, struct fighter *foe) {
         struct monster *holder = each->holder;
         if (drop(each)) choose_target(ctx, holder, true);
     }
-    LIST_FOR_EACH (each, &foe->body.watchers, struct sighting, in_seen) each->is_noted = false;
+    FOR_EACH_SIGHTING (each, &foe->body.watchers) {
+        if (monster_of(each->other)) watchers_sighting(each)->note = false;
+    }
 }
 
 void threat_share_heal(tyd_ctx *ctx, struct fighter *healed, tyd_actor healer, int64_t hp) {

@@ -24,7 +24,8 @@ void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd
 const struct threat_entry *threat_highest_in_reach(const struct monster *self, tyd_time now);
 
 /* Adds the threat of a sighting, once, as soon as that would count. */
-void threat_note(tyd_ctx *ctx, struct sighting *sighting);
+void threat_note(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting);
+void threat_note_all(tyd_ctx *ctx, struct monster *self);
 
 /* Drops the foes that are too far off, and chooses the target. */
 void threat_review(tyd_ctx *ctx, struct monster *self);

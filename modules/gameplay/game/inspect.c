@@ -7,7 +7,7 @@
 #include "ai/manager.h"
 #include "common/input/decimal.h"
 
-enum { TEXT_SIZE = 400, UNITS_PER_CALL = 256, PASS_SHIFT = 48 };
+enum { TEXT_SIZE = 400, UNITS_PER_CALL = 256, STAGE_SHIFT = 48 };
 
 static void show_buff(tyd_inspection *out, const tyd_buff *buff) {
     char left[TEXT_SIZE / 8] = "until removed", shield[TEXT_SIZE / 8] = "",
@@ -70,7 +70,7 @@ static double in_thousandths(double length) {
 
 static void map_unit(void *context, struct grid_item *item) {
     const mapping *self = context;
-    struct body *body = CONTAINER_OF(item, struct body, place);
+    struct body *body = body_at(item);
     const struct monster *monster = monster_of(body);
     if (monster && monster->is_awake != (self->pass == PASS_AWAKE)) return;
     const tyd_unit *unit = body->unit;
@@ -89,13 +89,15 @@ static void map_unit(void *context, struct grid_item *item) {
 
 static void show_map(tyd_ctx *ctx, const struct managed_zone *self, tyd_inspection *out) {
     uint64_t *cursor = tyd_inspection_cursor(out);
-    mapping slice = {ctx, out, (map_pass)(*cursor >> PASS_SHIFT)};
-    const struct grid *grid =
-        &self->zone.grids[slice.pass == PASS_PLAYERS ? SIDE_PLAYERS : SIDE_MONSTERS];
-    size_t first = *cursor % (UINT64_C(1) << PASS_SHIFT);
-    bool has_any = slice.pass != PASS_AWAKE || self->awake > 0;
-    size_t next = has_any ? grid_visit_some(grid, first, UNITS_PER_CALL, map_unit, &slice) : 0;
-    *cursor = (uint64_t)(next ? slice.pass : (slice.pass + 1) % PASSES) << PASS_SHIFT | next;
+    size_t stage = *cursor >> STAGE_SHIFT, first = *cursor % (UINT64_C(1) << STAGE_SHIFT), next = 0;
+    for (; next == 0 && stage < (size_t)PASSES * TIERS; stage += next == 0, first = 0) {
+        mapping slice = {ctx, out, (map_pass)(stage / TIERS)};
+        side shown = slice.pass == PASS_PLAYERS ? SIDE_PLAYERS : SIDE_MONSTERS;
+        const struct grid *grid = &self->zone.sides[shown].tiers[stage % TIERS].grid;
+        if (grid->count > 0 && (slice.pass != PASS_AWAKE || self->awake > 0))
+            next = grid_visit_some(grid, first, UNITS_PER_CALL, map_unit, &slice);
+    }
+    *cursor = next ? (uint64_t)stage << STAGE_SHIFT | next : 0;
 }
 
 void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
@@ -104,8 +106,8 @@ void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     if (tyd_inspection_view(out)[0]) return;
     const tyd_field fields[] = {
         {"half_size", TYD_FIELD_NUMBER, .number = in_thousandths(self->zone.def.half_size)},
-        {"players", TYD_FIELD_NUMBER, .number = (double)self->zone.grids[SIDE_PLAYERS].count},
-        {"monsters", TYD_FIELD_NUMBER, .number = (double)self->zone.grids[SIDE_MONSTERS].count},
+        {"players", TYD_FIELD_NUMBER, .number = (double)self->zone.sides[SIDE_PLAYERS].count},
+        {"monsters", TYD_FIELD_NUMBER, .number = (double)self->zone.sides[SIDE_MONSTERS].count},
         {"awake", TYD_FIELD_NUMBER, .number = (double)self->awake},
     };
     tyd_show_fields(out, "Zone", fields, COUNT_OF(fields));

@@ -68,7 +68,8 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
                         .argument = {admitted->argument, (size_t)admitted->head.amount},
                         .zone = admitted->head.source,
                         .at = admitted->at,
-                        .sight = unit->body->sight};
+                        .sight = unit->body->sight,
+.party = unit->body->party};
     tyd_actor successor;
     tyd_status status = unit_launch(ctx, &def, NULL, true, &successor);
     free(writer.data);

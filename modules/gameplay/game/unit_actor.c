@@ -13,14 +13,17 @@
 #include "unit/unit_init.h"
 #include "zone/movement.h"
 #include "zone/orders.h"
+#include "zone/regard.h"
 #include "zone/zone.h"
 
 static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *where) {
-    if (!where->zone.bits && where->sight == 0) return TYD_OK;
+    if (!where->zone.bits && where->sight == 0 && where->party == 0) return TYD_OK;
     tyd_status status = where->monster[0]
                             ? monster_create(ctx, unit, where->monster, where->at, where->sight)
                             : player_create(unit, where->sight);
-    if (status != TYD_OK || !where->zone.bits) return status;
+    if (status != TYD_OK) return status;
+    unit->body->party = where->party;
+    if (!where->zone.bits) return TYD_OK;
     struct zone *zone = zone_find(ctx, where->zone);
     return zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND;
 }
@@ -87,6 +90,7 @@ const tyd_actor_def unit_actor = {
         ORDER(OP_REVIVE, unit_on_order, order), ORDER(OP_SET_BASE, unit_on_order, named_order),
         ORDER(OP_STEP, body_on_step, void *), ORDER(OP_WALK, body_on_order, move_order),
         ORDER(OP_HALT, body_on_order, move_order), ORDER(OP_TELEPORT, body_on_order, move_order),
+        ORDER(OP_SET_PARTY, regard_on_order, order), ORDER(OP_SET_TARGET, regard_on_order, order),
         {.opcode = OP_PASS,
          .fn = passage_on_order,
          .min_size = offsetof(pass_order, argument),

@@ -10,7 +10,7 @@
 
 static void write_argument(const tyd_unit_def *def, const tyd_monster_row *row, bool is_passage,
                            tyd_writer *writer) {
-    placement where = {def->zone, def->at, def->sight, def->argument.size, ""};
+    placement where = {def->zone, def->at, def->sight, def->party, def->argument.size, ""};
     name_copy(where.monster, def->monster);
     tyd_write_bytes(writer, TYD_BODY(where));
     tyd_write_bytes(writer, def->argument);

@@ -9,6 +9,7 @@ typedef struct {
     alignas(max_align_t) tyd_actor zone;
     tyd_point at;
     double sight;
+    uint64_t party;
     size_t argument_size;
     char monster[TYD_NAME_MAX + 1];
 } placement;

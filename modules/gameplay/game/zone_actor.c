@@ -13,6 +13,7 @@
 #include "game/state.h"
 #include "game/unit_actor.h"
 #include "table/schema.h"
+#include "zone/sight.h"
 #include "zone/zone.h"
 
 /* The spawn's argument is this, and then the game's own. It may be for another node, whose exports
@@ -117,6 +118,7 @@ const tyd_actor_def zone_actor = {
     .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_ADMIT, .fn = passage_on_admit, .min_size = offsetof(pass_order, argument)},
+        {.opcode = OP_CROWD_TURN, .fn = sight_on_crowd_turn},
         {.opcode = OP_RETRY_NUDGE, .fn = drive_on_retry, .size = sizeof(tyd_actor)},
         {.opcode = OP_ROUSE, .fn = manager_on_rouse, .size = sizeof(pace)},
         {.opcode = OP_BATCH, .fn = manager_on_batch, .size = sizeof(pace)}),

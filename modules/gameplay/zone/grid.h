@@ -1,13 +1,16 @@
 /* A grid of square cells. Only those that hold something exist, in a hash table, so its memory
- * follows its items and not its area, and a search touches no item of another cell. */
+ * follows its items and not its area. A full cell is split, so a search touches few items that it
+ * does not want, however close they stand. */
 #pragma once
 
 #include "level/geometry.h"
 
 struct grid_item {
     tyd_point at;
-    struct grid_item *next; /* in its cell */
+    struct grid_item *next; /* in its bin: a cell, or a part of one */
     struct grid_item *previous;
+    uint32_t count; /* of the bin, in its first item */
+    uint32_t depth; /* how many splits the bin is from a cell */
 };
 
 /* Zero it, and set `cell_size`. */
@@ -23,12 +26,15 @@ bool grid_make_room(struct grid *self);
 void grid_add(struct grid *self, struct grid_item *item, tyd_point at);
 void grid_move(struct grid *self, struct grid_item *item, tyd_point at);
 void grid_remove(struct grid *self, struct grid_item *item);
+
+/* It must be empty. */
 void grid_free(struct grid *self);
 
-/* Calls `visit`, which may not change the grid, for each item within `radius`. */
+/* Calls `visit`, which may not change the grid, for each item within `*radius`. It begins at the
+ * centre, so that a search for the nearest can lower that as it goes. */
 typedef void grid_visitor(void *context, struct grid_item *item);
-void grid_visit(const struct grid *self, tyd_point centre, double radius, grid_visitor *visit,
-                void *context);
+void grid_visit(const struct grid *self, tyd_point centre, const double *radius,
+                grid_visitor *visit, void *context);
 
 /* Brings into the cache the cells that such a visit starts with. */
 void grid_prefetch(const struct grid *self, tyd_point centre, double radius);

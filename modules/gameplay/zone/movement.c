@@ -88,8 +88,7 @@ static void set_timer(tyd_ctx *ctx, struct body *self) {
 
 /* Every change of place or course ends here. */
 static void settle(tyd_ctx *ctx, struct body *self, tyd_point at, bool is_news) {
-    sight_prefetch(self);
-    grid_move(&self->zone->grids[self->side], &self->place, at);
+    sight_move(self, at);
     set_timer(ctx, self);
     if (is_news && tyd_event_is_heard(ctx, TYD_UNIT_MOVED)) {
         tyd_fixed speed = self->is_moving ? (tyd_fixed)(self->leg.speed * 1000 + 0.5) : 0;

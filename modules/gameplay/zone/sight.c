@@ -1,98 +1,112 @@
-/* Begins and ends sightings. */
+/* Has bodies look as they move, or in the crowd's turns. */
 #include "zone/sight.h"
 
-#include <stdlib.h>
+#include <tickyard/timer.h>
 
-#include "common/prefetch.h"
+#include "zone/look.h"
+#include "zone/population.h"
+#include "zone/sightings.h"
 
-static void begin(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
-    if (watcher->seen_count >= watcher->zone->def.sight_limit) return;
-    struct sighting *self = malloc(sizeof *self);
-    if (!self) return; /* the next move of either tries again */
-    *self = (struct sighting){.watcher = watcher, .seen = seen};
-    list_append(&watcher->seen, &self->in_watcher);
-    list_append(&seen->watchers, &self->in_seen);
-    watcher->seen_count++;
-    seen->watcher_count++;
-    unit_report(ctx, watcher->unit, TYD_SIGHT_ENTERED, seen->unit->id, 0);
-    watcher->zone->observer->sighted(ctx, self);
+/* The work that one body's sight may take in a step. The crowd has as much again for SPARE_BODIES,
+ * so a small one is never late. */
+enum { WORK_PER_STEP = 512, SPARE_BODIES = 128, ROUNDS_PER_STEP = 10 };
+
+static void join_crowd(struct body *body) {
+    if (body_is_crowded(body)) return;
+    list_append(&body->zone->crowd.bodies, &body->in_crowd);
+    body->zone->crowd.count++;
 }
 
-static void end(tyd_ctx *ctx, struct sighting *self) {
-    struct body *watcher = self->watcher, *seen = self->seen;
-    list_remove(&self->in_watcher);
-    list_remove(&self->in_seen);
-    free(self);
-    watcher->seen_count--;
-    seen->watcher_count--;
-    unit_report(ctx, watcher->unit, TYD_SIGHT_LEFT, seen->unit->id, 0);
-    watcher->zone->observer->lost_sight(ctx, watcher, seen);
+static void leave_crowd(struct body *body) {
+    body->zone->crowd.count -= body_is_crowded(body);
+    list_remove(&body->in_crowd);
 }
 
-static bool lasts(const struct sighting *self) {
-    const struct body *watcher = self->watcher;
-    return is_within(watcher->place.at, self->seen->place.at,
-                     watcher->sight + watcher->zone->def.sight_margin);
+/* Returns the work that it took. */
+static int64_t look(tyd_ctx *ctx, struct body *body) {
+    look_cost cost = body_look(ctx, body, join_crowd);
+    body->looked_at = body->zone->changes - cost.is_unfinished;
+    if (cost.upkeep > WORK_PER_STEP) join_crowd(body);
+    if (cost.upkeep < WORK_PER_STEP * 3 / 4 && !body_sees_its_limit(body)) leave_crowd(body);
+    population_refile(&body->zone->sides[body->side], body);
+    return (int64_t)cost.upkeep + cost.changes;
 }
 
-static bool can_sight(const struct body *watcher, const struct body *other) {
-    return watcher->sight > 0 && is_within(watcher->place.at, other->place.at, watcher->sight);
+/* Only the zone can start its timer. False if it can't be asked to. */
+static bool rouse(tyd_ctx *ctx, struct zone *zone) {
+    struct crowd *crowd = &zone->crowd;
+    crowd->idle_turns = 0;
+    if (crowd->count > 0 && !crowd->is_running)
+        crowd->is_running = tyd_send(ctx, zone->id, OP_CROWD_TURN, TYD_NO_BODY) == TYD_OK;
+    return crowd->is_running;
 }
 
-typedef struct {
-    tyd_ctx *ctx;
-    struct body *mover;
-    uint64_t mark;
-} update;
-
-static void meet(void *context, struct grid_item *item) {
-    const update *self = context;
-    struct body *other = CONTAINER_OF(item, struct body, place);
-    if (other == self->mover) return;
-    self->mover->last_met = (uintptr_t)other;
-    if (other->seen_mark != self->mark && can_sight(self->mover, other))
-        begin(self->ctx, self->mover, other);
-    if (other->watcher_mark != self->mark && can_sight(other, self->mover))
-        begin(self->ctx, other, self->mover);
-}
-
-/* How far from a body there may be one of a side that it sees, or is seen by. */
-static double reach_to(const struct body *body, side others) {
-    if (others == SIDE_MONSTERS && body->side == SIDE_MONSTERS) return 0;
-    return MAX(body->sight, body->zone->widest_sight[others]);
-}
-
-void sight_prefetch(const struct body *body) {
-    prefetch((uintptr_t)body->seen.next - offsetof(struct sighting, in_watcher),
-             sizeof(struct sighting));
-    prefetch((uintptr_t)body->watchers.next - offsetof(struct sighting, in_seen),
-             sizeof(struct sighting));
-    prefetch(body->last_met, offsetof(struct body, seen));
-    for (side others = 0; others < SIDES; others++) {
-        double reach = reach_to(body, others);
-        if (reach > 0) grid_prefetch(&body->zone->grids[others], body->place.at, reach);
-    }
+void sight_move(struct body *body, tyd_point to) {
+    struct zone *zone = body->zone;
+    /* After a jump all that it has seen is out of date, so it does not wait for its turn. */
+    if (body_is_crowded(body) && !is_within(body->place.at, to, zone->def.cell_size / 2))
+        leave_crowd(body);
+    if (!body_is_crowded(body)) look_prefetch(body);
+    grid_move(&zone->sides[body->side].tiers[body->tier].grid, &body->place, to);
 }
 
 void sight_update(tyd_ctx *ctx, struct body *body) {
-    struct zone *zone = body->zone;
-    update self = {ctx, body, ++zone->last_mark};
-    LIST_FOR_EACH (each, &body->seen, struct sighting, in_watcher) {
-        each->seen->seen_mark = self.mark;
-        if (!lasts(each)) end(ctx, each);
-    }
-    LIST_FOR_EACH (each, &body->watchers, struct sighting, in_seen) {
-        each->watcher->watcher_mark = self.mark;
-        if (!lasts(each)) end(ctx, each);
-    }
-    zone->widest_sight[body->side] = MAX(zone->widest_sight[body->side], body->sight);
-    for (side others = 0; others < SIDES; others++) {
-        double reach = reach_to(body, others);
-        if (reach > 0) grid_visit(&zone->grids[others], body->place.at, reach, meet, &self);
+    body->zone->changes++;
+    if (body_is_crowded(body) && rouse(ctx, body->zone)) return;
+    look(ctx, body);
+    rouse(ctx, body->zone);
+}
+
+void sight_hasten(tyd_ctx *ctx, struct body *body) {
+    if (!body->zone || !body_is_crowded(body)) return;
+    body->looked_at = body->zone->changes - 1;
+    rouse(ctx, body->zone);
+    if (body->turns_to_wait > 0) return;
+    body->turns_to_wait = 2; /* this one and its next, or it could take all the others' */
+    list_remove(&body->in_crowd);
+    list_append(body->zone->crowd.bodies.next, &body->in_crowd);
+}
+
+void sight_leave(tyd_ctx *ctx, struct body *body) {
+    leave_crowd(body);
+    sightings_end_all(ctx, body);
+    body->zone->changes++;
+    if (body->zone->role == ROLE_ZONE) rouse(ctx, body->zone);
+}
+
+/* Each body has a turn in each step, or less often if they are dear. */
+static void take_turns(tyd_ctx *ctx, struct zone *zone) {
+    struct crowd *self = &zone->crowd;
+    int64_t budget = (int64_t)(self->count + SPARE_BODIES) * WORK_PER_STEP / ROUNDS_PER_STEP;
+    self->credit = MIN(self->credit, 0) + budget;
+    self->turns = self->turns % ROUNDS_PER_STEP + self->count;
+    for (; self->turns >= ROUNDS_PER_STEP && self->credit > 0 && self->count > 0;
+         self->turns -= ROUNDS_PER_STEP) {
+        struct body *body = LIST_FIRST(&self->bodies, struct body, in_crowd);
+        list_remove(&body->in_crowd);
+        list_append(&self->bodies, &body->in_crowd);
+        if (body->turns_to_wait > 0) body->turns_to_wait--;
+        bool is_current = body->looked_at == zone->changes;
+        self->idle_turns = is_current ? self->idle_turns + 1 : 0;
+        if (!is_current) self->credit -= look(ctx, body);
     }
 }
 
-void sight_end_all(tyd_ctx *ctx, struct body *body) {
-    LIST_FOR_EACH (each, &body->seen, struct sighting, in_watcher) end(ctx, each);
-    LIST_FOR_EACH (each, &body->watchers, struct sighting, in_seen) end(ctx, each);
+tyd_status sight_on_crowd_turn(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    struct zone *zone = state;
+    struct crowd *self = &zone->crowd;
+    if (!self->timer.bits) {
+        tyd_timer_def def = {.every = MAX(zone->def.step / ROUNDS_PER_STEP, TYD_MS(1)),
+                             .opcode = OP_CROWD_TURN,
+                             .label = "crowd"};
+        tyd_status status = tyd_timer_start(ctx, &def, &self->timer);
+        self->is_running = status == TYD_OK;
+        return status;
+    }
+    take_turns(ctx, zone);
+    if (self->idle_turns < self->count) return TYD_OK;
+    tyd_timer_cancel(ctx, self->timer);
+    self->timer.bits = 0;
+    self->is_running = false;
+    return TYD_OK;
 }

@@ -1,7 +1,10 @@
 /* Starts, stops and searches a zone, and lets bodies in and out. */
 #include "zone/zone.h"
 
+#include <stdlib.h>
+
 #include "zone/movement.h"
+#include "zone/population.h"
 #include "zone/sight.h"
 
 #define PERIOD_MAX TYD_HOURS(1)
@@ -18,7 +21,7 @@ static bool resolve_duration(tyd_duration *duration, tyd_duration fallback, tyd_
 }
 
 bool zone_def_resolve(tyd_zone_def *def) {
-    if (def->sight_limit == 0) def->sight_limit = 1024;
+    def->sight_limit = def->sight_limit == 0 ? 1024 : MIN(def->sight_limit, INT32_MAX);
     return resolve_length(&def->half_size, 1000, SLACK) &&
            resolve_length(&def->cell_size, 16, 0.25) && resolve_length(&def->sight_margin, 1, 0) &&
            resolve_length(&def->heal_threat, 0.5, 0) &&
@@ -32,11 +35,12 @@ bool zone_def_resolve(tyd_zone_def *def) {
 void zone_start(struct zone *self, tyd_actor id, const tyd_zone_def *def, uint32_t pathfinder,
                 const struct zone_observer *observer) {
     *self = (struct zone){ROLE_ZONE, pathfinder, id, .def = *def, .observer = observer};
-    for (side each = 0; each < SIDES; each++) self->grids[each].cell_size = def->cell_size;
+    for (side each = 0; each < SIDES; each++) population_start(&self->sides[each], def->cell_size);
+    list_init(&self->crowd.bodies);
 }
 
 static void evict(void *ctx, struct grid_item *item) {
-    struct body *body = CONTAINER_OF(item, struct body, place);
+    struct body *body = body_at(item);
     if (body->side == SIDE_PLAYERS)
         unit_report(ctx, body->unit, TYD_UNIT_STRANDED, (tyd_actor){0}, 0);
     body_leave(ctx, body);
@@ -44,24 +48,27 @@ static void evict(void *ctx, struct grid_item *item) {
 }
 
 void zone_stop(tyd_ctx *ctx, struct zone *self) {
-    for (side each = SIDES; each-- > 0;) grid_drain(&self->grids[each], evict, ctx);
-    for (side each = 0; each < SIDES; each++) grid_free(&self->grids[each]);
     self->role = ROLE_NONE;
+    for (side each = SIDES; each-- > 0;) population_stop(&self->sides[each], evict, ctx);
+    free(self->nearest.items);
+    free(self->parties.members);
 }
 
 void body_init(struct body *self, tyd_unit *unit, side own_side, double sight) {
     *self = (struct body){.unit = unit, .side = own_side, .sight = sight};
-    list_init(&self->seen);
-    list_init(&self->watchers);
+    list_init(&self->in_crowd);
     unit->body = self;
 }
 
 tyd_status body_enter(tyd_ctx *ctx, struct body *self, struct zone *zone, tyd_point at) {
     if (!is_inside(at, zone->def.half_size)) return TYD_INVALID;
-    if (!grid_make_room(&zone->grids[self->side])) return TYD_NO_MEMORY;
+    if (!population_make_room(&zone->sides[self->side], self) ||
+        !parties_add(&zone->parties, (struct party_member){self->party, self}))
+        return TYD_NO_MEMORY;
     body_leave(ctx, self);
     self->zone = zone;
-    grid_add(&zone->grids[self->side], &self->place, at);
+    self->arrival = ++zone->arrivals;
+    population_add(&zone->sides[self->side], self, at);
     body_teleport(ctx, self, at);
     return TYD_OK;
 }
@@ -70,8 +77,9 @@ void body_leave(tyd_ctx *ctx, struct body *self) {
     struct zone *zone = self->zone;
     if (!zone) return;
     zone->observer->leaving(ctx, self);
-    sight_end_all(ctx, self);
-    grid_remove(&zone->grids[self->side], &self->place);
+    sight_leave(ctx, self);
+    population_remove(&zone->sides[self->side], self);
+    parties_remove(&zone->parties, (struct party_member){self->party, self});
     self->zone = NULL;
     self->is_moving = false;
 }
@@ -85,7 +93,7 @@ typedef struct {
 static void add_find(void *context, struct grid_item *item) {
     finds *self = context;
     if (self->count < self->room)
-        self->found[self->count] = CONTAINER_OF(item, struct body, place)->unit->id;
+        self->found[self->count] = body_at(item)->unit->id;
     self->count++;
 }
 
@@ -98,16 +106,8 @@ size_t tyd_zone_units_near(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point 
     bool is_valid = self && isfinite(centre.x) && isfinite(centre.y) && radius >= 0;
     for (side each = 0; each < SIDES && is_valid; each++) {
         if (who & (each == SIDE_PLAYERS ? TYD_PLAYERS : TYD_MONSTERS))
-            grid_visit(&self->grids[each], centre, radius, add_find, &all);
+            population_visit(&self->sides[each], centre, radius, add_find, &all);
     }
-    return all.count;
-}
-
-size_t tyd_unit_seen(const tyd_unit *unit, tyd_actor *found, size_t room) {
-    if (!unit || !unit->body) return 0;
-    finds all = {found, found ? room : 0, 0};
-    LIST_FOR_EACH (each, &unit->body->seen, struct sighting, in_watcher)
-        add_find(&all, &each->seen->place);
     return all.count;
 }
 

@@ -54,6 +54,7 @@ const MILLION = 1_000_000;
 const TIMERS = { timers: MILLION, span_ms: 60_000 };
 const PAIRS = { cores: 1, rings: 1000, members: 2, laps: 100, placement: "together", ms: 300 };
 const BUFFS = { after: "game", units: 100_000, seconds: 2, subject: "buffs" };
+const THRONG = { players: 1000, warm_ms: 3000, seconds: 10, clock: "virtual" };
 const CAMPS = {
   after: "game",
   awake: 10_000,
@@ -345,7 +346,27 @@ export const WORKLOADS = [
   },
   {
     ...camps("awake", "The managed world with ten times the awake", { awake: 100_000 }),
-    target: { atMost: 13, against: ["tickyard"], workload: "world.ai.managed" },
+    target: { atMost: 12, against: ["tickyard"], workload: "world.ai.managed" },
+  },
+  {
+    ...camps("lookout", "The managed world with one more player, who sees 2,000", { lookout: 2000 }),
+    target: { atMost: 1.1, against: ["tickyard"], workload: "world.ai.managed" },
+  },
+  {
+    name: "world.crowd",
+    about: "Share of a core for 1,000 players who walk within 10 by 10, and see 20",
+    unit: "%",
+    settings: THRONG,
+    subjects: { tickyard: hosted("throng") },
+    target: { atMost: 20 },
+  },
+  {
+    name: "world.crowd.10x",
+    about: "The same with 10,000",
+    unit: "%",
+    settings: { ...THRONG, players: 10_000 },
+    subjects: { tickyard: hosted("throng") },
+    target: { atMost: 13, against: ["tickyard"], workload: "world.crowd" },
   },
   {
     ...camps("idle", "Wake-ups of a core with 1M sleeping monsters", {

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <tickyard/tickyard.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/bench.h"
@@ -49,6 +50,13 @@ static inline tyd_actor spawn_on(tyd_ctx *ctx, uint64_t core, const char *type, 
     tyd_actor actor;
     REQUIRE_OK(tyd_spawn(ctx, &def, &actor));
     return actor;
+}
+
+/* getrusage counts in the kernel's ticks, which are too coarse for a small world. */
+static inline double thread_cpu_seconds(void) {
+    struct timespec used;
+    REQUIRE(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 /* Prints the measurement, and has the host stop the runtime. */

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <tickyard/game.h>
-#include <time.h>
 
 #include "modules/module.h"
 
@@ -83,6 +82,9 @@ static void apply_buffs(tyd_ctx *ctx, const census *all, uint64_t batch) {
 }
 
 static void spawn_players(tyd_ctx *ctx, census *all) {
+    double far = (double)tyd_setting_integer(ctx, "lookout");
+    tyd_unit_def lookout = {.zone = all->zone, .at = {-far, -far}, .sight = far};
+    if (far > 0) REQUIRE_OK(tyd_unit_spawn(ctx, &lookout, NULL));
     for (uint64_t i = 0; i < all->awake_camps; i++) {
         tyd_unit_def def = {.hp = FULL_HP,
                             .stats = TYD_STATS({"speed", TYD_FIXED(3)}),
@@ -130,19 +132,12 @@ static int64_t players_hp(tyd_ctx *ctx, const census *all) {
     return hp;
 }
 
-/* getrusage counts in the kernel's ticks, which are too coarse for a small world. */
-static double cpu_seconds(void) {
-    struct timespec used;
-    REQUIRE(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 static tyd_status open_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     census *all = state;
     all->hp_before = players_hp(ctx, all);
     all->opened_at = tyd_now(ctx);
     REQUIRE(getrusage(RUSAGE_THREAD, &all->before) == 0);
-    all->cpu_before = cpu_seconds();
+    all->cpu_before = thread_cpu_seconds();
     return tyd_timer_start(
         ctx,
         &(tyd_timer_def){.after = TYD_SEC(tyd_setting_integer(ctx, "seconds")), .opcode = OP_CLOSE},
@@ -151,7 +146,7 @@ static tyd_status open_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status close_window(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     census *all = state;
-    double cpu_used = cpu_seconds() - all->cpu_before;
+    double cpu_used = thread_cpu_seconds() - all->cpu_before;
     struct rusage after;
     REQUIRE(getrusage(RUSAGE_THREAD, &after) == 0);
     double seconds = (double)(tyd_now(ctx) - all->opened_at) / 1e9;
@@ -192,6 +187,6 @@ static const tyd_actor_def census_actor = {
 BENCH_MODULE(.name = "monsters", .actors = TYD_ACTORS(&census_actor), .on_prepare = prepare,
              .settings = TYD_SETTINGS({.name = "awake", .kind = TYD_INTEGER},
                                       SIZE_SETTING("asleep"),
-                                      {.name = "buffs", .kind = TYD_INTEGER},
+                                      {.name = "buffs", .kind = TYD_INTEGER}, {.name = "lookout", .kind = TYD_INTEGER, .fallback = "0"},
                                       SIZE_SETTING("seconds"), SIZE_SETTING("warm_ms"),
                                       {.name = "drive"}));

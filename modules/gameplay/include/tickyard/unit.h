@@ -43,6 +43,7 @@ typedef struct tyd_unit_def {
     tyd_point at;
     double sight;        /* how far it sees; default: nothing, or a monster's `sight_range` */
     const char *monster; /* a row of the table "monsters"; default: it is a player */
+    uint64_t party;      /* optional: as tyd_unit_set_party */
 } tyd_unit_def;
 
 /* Makes a unit on its zone's node and core, or with no zone here. Nothing in `def` is kept. `unit`
@@ -105,6 +106,8 @@ enum {
     TYD_MONSTER_PHASE,  /* `name` is its new one */
     TYD_MONSTER_RULE,   /* it follows the one whose number, from 1, is `amount` */
     TYD_MONSTER_CALLED, /* the add `other`, of the row `name` */
+
+    TYD_UNIT_TARGETED, /* a player has chosen `other`, or none */
 };
 
 /* The body of each. */

@@ -27,7 +27,8 @@ typedef struct tyd_zone_def {
     tyd_duration chase_period;  /* default 200 ms */
     tyd_duration wander_period; /* default 500 ms */
 
-    uint64_t sight_limit; /* the most that one unit sees; default 1,024 */
+    /* The most that one unit sees: those that matter to it, and then the nearest. Default 1,024. */
+    uint64_t sight_limit;
 
     /* As in a tyd_spawn_def, but by default on the node with the least load, where each core takes
      * a turn. */
@@ -77,6 +78,12 @@ TYD_API tyd_status tyd_unit_walk(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
 TYD_API tyd_status tyd_unit_halt(tyd_ctx *ctx, tyd_actor unit);
 TYD_API tyd_status tyd_unit_teleport(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
 
+/* Who matters to a unit in a crowd, beside the monsters that are fighting it: those that have its
+ * party, which is any number but 0, and its target, which may be none. A passage keeps the party.
+ * A monster chooses its own target, so for one the second is TYD_INVALID. */
+TYD_API tyd_status tyd_unit_set_party(tyd_ctx *ctx, tyd_actor unit, uint64_t party);
+TYD_API tyd_status tyd_unit_set_target(tyd_ctx *ctx, tyd_actor unit, tyd_actor target);
+
 /* Moves a player to another zone, with its hp, stats and buffs, or else leaves it where it is. An
  * event says which. To another core it hands over to a new actor, which is spawned with `argument`:
  * see tyd_hand_over. Wait for the event before giving it orders in the new zone.
@@ -105,6 +112,9 @@ TYD_API bool tyd_unit_has_line(tyd_ctx *ctx, const tyd_unit *unit, const tyd_uni
 
 /* The same for a point, on the floor that is nearest to the unit's height. */
 TYD_API bool tyd_unit_has_line_to(tyd_ctx *ctx, const tyd_unit *unit, tyd_point point);
+
+TYD_API uint64_t tyd_unit_party(const tyd_unit *unit);
+TYD_API tyd_actor tyd_unit_target(const tyd_unit *unit);
 
 TYD_API double tyd_distance(tyd_point a, tyd_point b);
 

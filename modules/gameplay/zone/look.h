@@ -1,0 +1,17 @@
+/* A look brings up to date what one body sees, and who sees it. */
+#pragma once
+
+#include "zone/state.h"
+
+/* Work is counted in bodies that were considered, so that it is the same on every machine. */
+typedef struct {
+    uint32_t upkeep;  /* what the next look will cost too */
+    uint32_t changes; /* for the sightings that began or ended */
+    bool is_unfinished;
+} look_cost;
+
+/* `join_crowd` is called for each watcher that comes to see its limit. It may refile none. */
+look_cost body_look(tyd_ctx *ctx, struct body *body, void (*join_crowd)(struct body *watcher));
+
+/* Asks at once for what a look would wait for piece by piece. */
+void look_prefetch(const struct body *body);

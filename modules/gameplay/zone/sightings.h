@@ -1,0 +1,16 @@
+/* Who sees whom. Monsters don't see each other, so one that no player is near has no sightings. */
+#pragma once
+
+#include "zone/state.h"
+
+static inline bool body_sees_its_limit(const struct body *self) {
+    return self->seen.count >= self->zone->def.sight_limit;
+}
+
+/* If memory runs out it does not begin, and the next look of either tries again. */
+void sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen);
+
+/* The last of each list takes the place of its item. */
+void sighting_end(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting);
+
+void sightings_end_all(tyd_ctx *ctx, struct body *body);

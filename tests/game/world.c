@@ -18,7 +18,7 @@ static tyd_status hear(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status listen_to_all(tyd_ctx *ctx, void *state) {
-    for (int event = TYD_BUFF_APPLIED; event <= TYD_MONSTER_SLEPT; event++) {
+    for (int event = TYD_BUFF_APPLIED; event <= TYD_MONSTER_DISMISSED; event++) {
         OK(tyd_subscribe(ctx, tyd_topic_of((uint16_t)event, 0), OP_HEAR));
     }
     return TYD_OK;

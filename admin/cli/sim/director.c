@@ -42,6 +42,9 @@ static tyd_status prepare(tyd_ctx *ctx) {
     const scenario *story = show.story;
     for (size_t i = 0; i < story->step_count; i++) {
         const scenario_step *step = &story->steps[i];
+        if (step->is_repeat) continue;
+        if (step->action == DO_USE)
+            check_reference(ctx, TYD_SKILLS_TABLE, "skill", step->name, step->line);
         if (step->action <= DO_REMOVE)
             check_reference(ctx, "buffs", "buff", step->name, step->line);
     }
@@ -63,18 +66,22 @@ static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_actor zone;
     tyd_status status = tyd_zone_spawn(ctx, &show.story->zone, &zone);
-    for (uint16_t event = TYD_BUFF_APPLIED; event <= TYD_MONSTER_SLEPT && status == TYD_OK;
+    for (uint16_t event = TYD_BUFF_APPLIED; event <= TYD_MONSTER_DISMISSED && status == TYD_OK;
          event++) {
         status = tyd_subscribe(ctx, tyd_topic_of(event, 0), OP_EVENT);
     }
     for (size_t i = 0; i < show.story->unit_count && status == TYD_OK; i++)
         status = spawn_unit(ctx, zone, &show.story->units[i]);
-    timeline_open(&show.output, show.story);
+    timeline_open(&show.output, ctx, show.story);
     return status;
 }
 
+static tyd_actor actor_of(unit_ref unit) {
+    return roll_find(&show.output.names, unit);
+}
+
 static tyd_status perform(tyd_ctx *ctx, const scenario_step *step) {
-    tyd_actor from = step->from ? step->from->actor : (tyd_actor){0}, to = step->to->actor;
+    tyd_actor from = actor_of(step->from), to = actor_of(step->to);
     uint64_t count = (uint64_t)step->count;
     switch (step->action) {
     case DO_APPLY:
@@ -93,7 +100,14 @@ static tyd_status perform(tyd_ctx *ctx, const scenario_step *step) {
     case DO_TAUNT: return tyd_monster_taunt(ctx, to, from, step->duration);
     case DO_MOVE: return tyd_unit_teleport(ctx, to, step->point);
     case DO_WALK: return tyd_unit_walk(ctx, to, step->point);
-    case DO_EXPLAIN: timeline_threat(&show.output, ctx, to); break;
+    case DO_USE:
+        return tyd_skill_use(ctx, to,
+                             &(tyd_skill_def){step->name, actor_of(step->on), step->point});
+    case DO_INTERRUPT: return tyd_skill_interrupt(ctx, to, from);
+    case DO_EXPLAIN:
+        timeline_threat(&show.output, ctx, to);
+        timeline_rules(&show.output, ctx, to);
+        break;
     case DO_LEAVE: return tyd_stop(ctx, to);
     case DO_STAT:
         timeline_stat(&show.output, tyd_now(ctx), to, tyd_unit_of(ctx, to), step->name);
@@ -104,11 +118,19 @@ static tyd_status perform(tyd_ctx *ctx, const scenario_step *step) {
 
 static tyd_status on_step(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const scenario_step *step = &show.story->steps[*(const size_t *)msg->body.data];
-    bool is_there = tyd_unit_of(ctx, step->to->actor) != NULL;
-    tyd_status status = is_there ? perform(ctx, step) : TYD_OK;
-    if (!is_there)
+    const unit_ref named[] = {step->to, step->from, step->on};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        if (!named[i].unit || actor_of(named[i]).bits) continue;
         problems_warn(show.faults, place_at(step->line),
-                      "\"%s\" has left, so this step does nothing", step->to->id);
+                      "\"%s\" has yet to be called, so this step does nothing",
+                      roll_id(named[i]).text);
+        return TYD_OK;
+    }
+    bool is_there = tyd_unit_of(ctx, actor_of(step->to)) != NULL;
+    tyd_status status = is_there ? perform(ctx, step) : TYD_OK;
+    if (!is_there && !step->is_repeat)
+        problems_warn(show.faults, place_at(step->line),
+                      "\"%s\" has left, so this step does nothing", roll_id(step->to).text);
     if (status != TYD_OK)
         problems_add(show.faults, place_at(step->line), "this step failed: %s",
                      tyd_status_text(status));
@@ -116,7 +138,7 @@ static tyd_status on_step(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static tyd_status on_event(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    if (show.output.by_actor) timeline_event(&show.output, msg->body.data);
+    if (show.output.is_open) timeline_event(&show.output, ctx, msg->body.data);
     return TYD_OK;
 }
 
@@ -190,7 +212,6 @@ int director_play(scenario *story, bool prints_json, problems *faults) {
         problems_add(faults, COMMAND_LINE, "%s", error.message);
     }
     timeline_close(&show.output); /* what happens in the shutdown is no part of the story */
-    show.output.by_actor = NULL;
     tyd_sim_destroy(sim);
     return report_flush_output() && problems_finish(faults) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -19,6 +19,12 @@ typedef struct {
     tyd_actor actor; /* once it runs */
 } scenario_unit;
 
+/* One of the scenario's units, or an add that it has called. */
+typedef struct {
+    const scenario_unit *unit; /* or NULL */
+    uint32_t add;              /* which, from 1; or 0 */
+} unit_ref;
+
 typedef enum {
     DO_APPLY,
     DO_REMOVE,
@@ -32,7 +38,9 @@ typedef enum {
     DO_TAUNT,
     DO_MOVE,
     DO_WALK,
-    DO_EXPLAIN
+    DO_EXPLAIN,
+    DO_USE,
+    DO_INTERRUPT
 } verb;
 
 typedef struct {
@@ -40,16 +48,20 @@ typedef struct {
     size_t position; /* in the file */
     int line;
     verb action;
-    const scenario_unit *from; /* or NULL */
-    const scenario_unit *to;
-    const char *name; /* of a buff, a dispel's type or a stat */
+    unit_ref from;
+    unit_ref to;
+    unit_ref on;
+    const char *name; /* of a buff, a skill, a dispel's type or a stat */
     int64_t amount;
     int64_t count;
     tyd_duration duration;
     tyd_point point;
+    tyd_duration every;
+    int64_t times;
+    bool is_repeat; /* of the same step, at an earlier time */
 } scenario_step;
 
-enum { SCENARIO_TABLES_MAX = 2 };
+enum { SCENARIO_TABLES_MAX = 3 };
 
 /* Its texts are those of the document that it was read from. */
 typedef struct {

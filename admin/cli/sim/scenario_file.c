@@ -8,7 +8,7 @@
 
 enum { UNITS_MAX = 1 << 20, DEFAULT_HALF_SIZE = 1000 };
 
-#define OWN_KEYS "seed|until_ms|buffs|monsters|zone|units|steps"
+#define OWN_KEYS "seed|until_ms|buffs|monsters|unit_skills|zone|units|steps"
 #define ALL_KEYS OWN_KEYS "|modules"
 #define DEFAULT_TAIL TYD_SEC(60)
 
@@ -140,7 +140,8 @@ static void read_end(scenario *self, const document *file, const cJSON *until) {
     self->until = until ? read_ms(file, until, 0) : (last ? last->at : 0) + DEFAULT_TAIL;
     if (last && last->at > self->until && file->faults->count == earlier_faults) {
         problems_warn(file->faults, (place){file->path, last->line},
-                      "this step is after until_ms, so it never runs");
+                      last->is_repeat ? "this step repeats past until_ms, so it runs fewer times"
+                                      : "this step is after until_ms, so it never runs");
     }
 }
 
@@ -177,6 +178,7 @@ bool scenario_read(scenario *self, const document *file, const char *text, const
         config_file_read_modules(&self->modules, file, member);
     read_table(self, file, text, root, "buffs");
     read_table(self, file, text, root, "monsters");
+    read_table(self, file, text, root, TYD_SKILLS_TABLE);
     if ((member = cJSON_GetObjectItem(root, "zone"))) read_zone(&self->zone, file, member);
     if ((member = cJSON_GetObjectItem(root, "units"))) read_units(self, file, member);
     if ((member = cJSON_GetObjectItem(root, "steps"))) steps_read(self, file, member);

@@ -50,36 +50,39 @@ static const event_form forms[] = {
     {TYD_MONSTER_CAST, "cast", "casts {buff} on {target}", "buff", "target", ""},
     {TYD_MONSTER_WOKE, "woke", "wakes", NULL, NULL, ""},
     {TYD_MONSTER_SLEPT, "slept", "sleeps", NULL, NULL, ""},
+    {TYD_SKILL_BEGAN, "skill_began", "begins {skill}[ on {target}], for {remaining_ms} ms", "skill",
+     "target", "remaining_ms"},
+    {TYD_SKILL_LANDED, "skill_landed", "uses {skill}[ on {target}], which affects {amount}",
+     "skill", "target", "amount"},
+    {TYD_SKILL_INTERRUPTED, "skill_interrupted",
+     "is interrupted in {skill}[ by {source}]: {reason}", "skill", "source", ""},
+    {TYD_SKILL_REFUSED, "skill_refused", "can't use {skill}[ on {target}]: {reason}", "skill",
+     "target", ""},
+    {TYD_MONSTER_PHASE, "phase", "phase: {phase}", "phase", NULL, ""},
+    {TYD_MONSTER_RULE, "rule", "follows rule {rule}, with {hp} hp[: {text}]", NULL, NULL, "hp"},
+    {TYD_MONSTER_CALLED, "called", "calls {add}, of the row {monster}", "monster", "add", ""},
+    {TYD_MONSTER_DISMISSED, "dismissed", "dismisses {add}", NULL, "add", ""},
 };
 
-static int by_actor(const void *left, const void *right) {
-    uint64_t a = (*(const scenario_unit *const *)left)->actor.bits;
-    uint64_t b = (*(const scenario_unit *const *)right)->actor.bits;
-    return (a > b) - (a < b);
-}
-
-void timeline_open(timeline *self, const scenario *story) {
-    self->count = story->unit_count;
-    self->by_actor = must_allocate(self->count, sizeof(scenario_unit *));
-    for (size_t i = 0; i < self->count; i++) {
-        self->by_actor[i] = &story->units[i];
-        self->id_width = MIN(MAX(self->id_width, (int)strlen(story->units[i].id)), ID_WIDTH_MAX);
+/* There is room for an add's number if any monster has rules. */
+void timeline_open(timeline *self, tyd_ctx *ctx, const scenario *story) {
+    self->is_open = true;
+    roll_open(&self->names, story);
+    for (const scenario_unit *each = story->units; each < story->units + story->unit_count;
+         each++) {
+        const tyd_monster_row *row = tyd_table_find(tyd_table_get(ctx, "monsters"), each->monster);
+        size_t width = strlen(each->id) + (row && row->rules[0] ? strlen(".1") : 0);
+        self->id_width = MIN(MAX(self->id_width, (int)width), ID_WIDTH_MAX);
     }
-    qsort(self->by_actor, self->count, sizeof(scenario_unit *), by_actor);
 }
 
 void timeline_close(timeline *self) {
-    free(self->by_actor);
+    self->is_open = false;
+    roll_close(&self->names);
 }
 
-/* A unit that a module has made has no id of the scenario's, so it goes by its actor's. */
 static void put_unit(const timeline *self, json line, const char *key, tyd_actor actor) {
-    const scenario_unit *wanted = &(scenario_unit){.actor = actor};
-    const scenario_unit **found =
-        bsearch(&wanted, self->by_actor, self->count, sizeof(scenario_unit *), by_actor);
-    char digits[sizeof "#18446744073709551615"];
-    snprintf(digits, sizeof digits, "#%" PRIu64, actor.bits);
-    json_optional(line, key, !actor.bits ? NULL : found ? (*found)->id : digits);
+    json_optional(line, key, actor.bits ? roll_name(&self->names, actor).text : NULL);
 }
 
 static json begin_line(const timeline *self, tyd_time at, const char *event, tyd_actor unit) {
@@ -146,12 +149,22 @@ static void put_position(json line, const tyd_unit_event *event) {
     put_length(line, "to_y", event->heading_for.y);
 }
 
-void timeline_event(const timeline *self, const tyd_unit_event *event) {
+static void put_rule(json line, tyd_ctx *ctx, const tyd_unit_event *event) {
+    tyd_rule rule;
+    json_signed(line, "rule", event->amount);
+    if (tyd_monster_rule(ctx, tyd_unit_of(ctx, event->unit), (size_t)event->amount - 1, &rule) ==
+        TYD_OK)
+        json_string(line, "text", rule.text);
+}
+
+void timeline_event(timeline *self, tyd_ctx *ctx, const tyd_unit_event *event) {
     const event_form *form = forms;
     while (form < forms + COUNT_OF(forms) && form->event != event->event) form++;
     if (form == forms + COUNT_OF(forms)) return;
+    if (event->event == TYD_MONSTER_CALLED) roll_add(&self->names, event->unit, event->other);
 
     json line = begin_line(self, event->time, form->name, event->unit);
+    if (event->event == TYD_MONSTER_RULE) put_rule(line, ctx, event);
     if (form->name_key && event->name[0]) json_string(line, form->name_key, event->name);
     if (form->other_key) put_unit(self, line, form->other_key, event->other);
     if (strcmp(form->numbers, "position") == 0) put_position(line, event);
@@ -161,7 +174,7 @@ void timeline_event(const timeline *self, const tyd_unit_event *event) {
     put_if_shown(line, form, "stacks", event->stacks);
     if (event->remaining != TYD_FOREVER)
         put_if_shown(line, form, "remaining_ms", event->remaining / TYD_MS(1));
-    if (event->reason) json_string(line, "reason", tyd_buff_reason_name(event->reason));
+    if (event->reason) json_string(line, "reason", tyd_unit_event_reason(event));
     end_line(self, line, event->time, form->sentence);
 }
 
@@ -185,6 +198,7 @@ void timeline_threat(const timeline *self, tyd_ctx *ctx, tyd_actor monster) {
     json line = begin_line(self, tyd_now(ctx), "threat", monster);
     put_unit(self, line, "target", tyd_monster_target(unit));
     json_string(line, "why", tyd_monster_why(unit));
+    if (tyd_monster_phase(unit)) json_string(line, "phase", tyd_monster_phase(unit));
     json table = json_array(line, "table");
     char text[EXPLANATION_SIZE] = "";
     tyd_threat each;
@@ -201,5 +215,27 @@ void timeline_threat(const timeline *self, tyd_ctx *ctx, tyd_actor monster) {
                  each.needed ? decimal_format(each.needed).text : "");
     }
     if (!self->prints_json && text[0]) json_string(line, "words", text);
-    end_line(self, line, tyd_now(ctx), "targets {target}, since {why}[. {words}]");
+    end_line(self, line, tyd_now(ctx),
+             "targets {target}, since {why}[. {words}][. Its phase is {phase}]");
+}
+
+void timeline_rules(const timeline *self, tyd_ctx *ctx, tyd_actor monster) {
+    tyd_rule each;
+    for (size_t i = 0; tyd_monster_rule(ctx, tyd_unit_of(ctx, monster), i, &each) == TYD_OK; i++) {
+        json line = begin_line(self, tyd_now(ctx), "why", monster);
+        json_integer(line, "rule", i + 1);
+        json_string(line, "text", each.text);
+        json_integer(line, "times", each.times);
+        if (each.last != TYD_FOREVER) {
+            json_signed(line, "last_ms", each.last / TYD_MS(1));
+            json_signed(line, "last_hp", each.last_hp);
+        }
+        json_string(line, "why_not", each.why_not);
+        end_line(self, line, tyd_now(ctx),
+                 each.times == 0   ? "rule {rule}, \"{text}\": not yet, since {why_not}"
+                 : each.times == 1 ? "rule {rule}, \"{text}\": followed at {last_ms} ms, with "
+                                     "{last_hp} hp; not now, since {why_not}"
+                                   : "rule {rule}, \"{text}\": followed {times} times, last at "
+                                     "{last_ms} ms; not now, since {why_not}");
+    }
 }

@@ -56,18 +56,37 @@ const char *read_name(const document *file, const cJSON *member) {
     return fault ? NULL : name;
 }
 
-const scenario_unit *read_unit_id(const document *file, const cJSON *member,
-                                  const scenario *story) {
+static const scenario_unit *find_unit(const scenario *story, const char *id) {
+    uint32_t number = word_index_get(&story->units_by_id, id);
+    return number ? &story->units[number - 1] : NULL;
+}
+
+static unit_ref find_add(const scenario *story, const char *id) {
+    char master[TYD_NAME_MAX + 1];
+    name_copy(master, id);
+    char *dot = strrchr(master, '.');
+    int64_t add = 0;
+    if (!dot || decimal_read(span_of(dot + 1), (decimal_style){0, true}, &add) || add < 1 ||
+        add > UINT32_MAX)
+        return (unit_ref){0};
+    *dot = '\0';
+    const scenario_unit *unit = find_unit(story, master);
+    return (unit_ref){unit && unit->monster ? unit : NULL, (uint32_t)add};
+}
+
+unit_ref read_unit_id(const document *file, const cJSON *member, const scenario *story) {
     const char *id = read_name(file, member);
-    uint32_t number = id ? word_index_get(&story->units_by_id, id) : 0;
-    if (number || !id) return number ? &story->units[number - 1] : NULL;
+    if (!id) return (unit_ref){0};
+    unit_ref found =
+        find_unit(story, id) ? (unit_ref){find_unit(story, id), 0} : find_add(story, id);
+    if (found.unit) return found;
     hint advice = hint_for(id, file->faults);
     for (size_t i = 0; i < story->unit_count && i < UNITS_SUGGESTED && !advice.is_unread; i++) {
         if (story->units[i].id) hint_offer(&advice, story->units[i].id);
     }
     COMPLAIN(file, member, "%s: no unit has the id \"%s\"; %s", member->string, id,
              story->unit_count ? hint_text(&advice) : "list it under \"units\"");
-    return NULL;
+    return (unit_ref){0};
 }
 
 bool is_note(const cJSON *member) {

@@ -21,7 +21,9 @@ double read_length(const document *file, const cJSON *member, tyd_fixed min);
 tyd_point read_point(const document *file, const cJSON *member, const scenario *story);
 
 const char *read_name(const document *file, const cJSON *member);
-const scenario_unit *read_unit_id(const document *file, const cJSON *member, const scenario *story);
+
+/* Such as "lich", or for the second add that it calls, "lich.2". */
+unit_ref read_unit_id(const document *file, const cJSON *member, const scenario *story);
 
 /* Whether its key, in any case, is in a list such as "a|b". */
 static inline bool is_among(const cJSON *member, const char *keys) {

@@ -3,9 +3,12 @@
 
 #include <string.h>
 
+#include "ai/rules.h"
 #include "ai/threat.h"
 #include "buff/buff.h"
+#include "unit/cast.h"
 #include "unit/health.h"
+#include "unit/pools.h"
 #include "unit/stats.h"
 #include "zone/movement.h"
 
@@ -36,7 +39,7 @@ static void think_again(const tyd_ctx *ctx, struct monster *self) {
 
 static void strike(tyd_ctx *ctx, struct monster *self, const command *blow) {
     const tyd_unit *unit = monster_unit(self);
-    if (tyd_now(ctx) < self->ready_at || unit->buffs.traits & TRAIT_STUN ||
+    if (tyd_now(ctx) < self->ready_at || unit->buffs.traits & TRAIT_STUN || unit_casting(unit) ||
         !can_reach(ctx, self, blow->on)) {
         think_again(ctx, self);
         return;
@@ -55,6 +58,13 @@ static void strike(tyd_ctx *ctx, struct monster *self, const command *blow) {
         announce(ctx, self, TYD_MONSTER_HIT, NO_SYMBOL, blow->on, damage.amount);
 }
 
+static void use_skill(tyd_ctx *ctx, struct monster *self, const command *use) {
+    const tyd_unit *unit = monster_unit(self);
+    tyd_skill_def def = {symbols_text(&unit->buffs.core->names, use->number), .target = use->on};
+    tyd_skill_use(ctx, unit->id, &def);
+    think_again(ctx, self);
+}
+
 void actions_give_born_buffs(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     tyd_names buffs = self->row->buffs;
@@ -67,6 +77,7 @@ void actions_give_born_buffs(tyd_ctx *ctx, struct monster *self) {
         if (was_full && unit->hp == hp && hp > 0) unit->hp = unit->max_hp;
     }
     self->is_being_born = false;
+    pools_open(ctx, unit);
 }
 
 /* Such a one ends too, to be given afresh. */
@@ -79,6 +90,15 @@ static bool is_born_but_worn(const struct monster *self, const struct buff *buff
     return false;
 }
 
+void actions_reset_skills(tyd_ctx *ctx, struct monster *self) {
+    tyd_unit *unit = monster_unit(self);
+    if (!unit->caster) return;
+    cast_interrupt(ctx, unit, TYD_SKILL_CANCELLED, (tyd_actor){0});
+    unit->caster->cooldown_count = 0;
+    pools_restore(ctx, unit);
+    rules_start_over(ctx, self);
+}
+
 void actions_shed_fight(tyd_ctx *ctx, struct monster *self) {
     struct buffs *buffs = &monster_unit(self)->buffs;
     buffs_open(buffs);
@@ -88,12 +108,14 @@ void actions_shed_fight(tyd_ctx *ctx, struct monster *self) {
     }
     for (size_t i = 0; i < buffs->tolerance_count; i++) buffs->tolerances[i].level = 0;
     buffs_close(buffs);
+    actions_reset_skills(ctx, self);
 }
 
 /* At the end of its way home. */
 static void recover(tyd_ctx *ctx, struct monster *self) {
     actions_shed_fight(ctx, self);
     actions_give_born_buffs(ctx, self);
+    actions_reset_skills(ctx, self); /* those buffs may have given it its pools */
     self->ready_at = 0;
     unit_heal(ctx, monster_unit(self), TYD_AMOUNT_LIMIT, (tyd_actor){0});
 }
@@ -107,12 +129,14 @@ static void carry_out(tyd_ctx *ctx, struct monster *self, const command *each) {
         announce(ctx, self, TYD_MONSTER_STATE, each->number, (tyd_actor){0}, 0);
         break;
     case DO_WALK:
+        if (unit_must_stand(unit)) break;
         body_walk(ctx, unit->body, each->to, each->within);
         if (!unit->body->is_moving) think_again(ctx, self);
         break;
     case DO_HALT: body_halt(ctx, unit->body); break;
     case DO_HIT:
     case DO_CAST: strike(ctx, self, each); break;
+    case DO_USE: use_skill(ctx, self, each); break;
     case DO_SEND:
         if (tyd_send(ctx, unit->id, (uint16_t)each->number, TYD_BODY(each->body)) == TYD_OK) break;
         buff_core_warn(ctx, unit->buffs.core, "the brain of \"%s\" can't send its unit opcode %u",

@@ -11,5 +11,8 @@ void actions_force_state(tyd_ctx *ctx, struct monster *self, size_t state);
 /* It may have some still, from a save or an earlier life. One at full health stays so. */
 void actions_give_born_buffs(tyd_ctx *ctx, struct monster *self);
 
-/* Ends the buffs of a fight, and forgets its diminishing returns. */
+/* Puts back its cast, cooldowns, pools, rules and phase, and dismisses its adds. */
+void actions_reset_skills(tyd_ctx *ctx, struct monster *self);
+
+/* The same, after ending the buffs of a fight and forgetting its diminishing returns. */
 void actions_shed_fight(tyd_ctx *ctx, struct monster *self);

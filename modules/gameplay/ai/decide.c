@@ -4,6 +4,7 @@
 #include "ai/brain.h"
 #include "ai/machine.h"
 #include "ai/threat.h"
+#include "unit/caster.h"
 
 #define REST_MIN TYD_SEC(1)
 #define REST_SPREAD TYD_SEC(3)
@@ -145,7 +146,8 @@ void decide(tyd_ctx *ctx, struct monster *monster, commands *out) {
     perceive(&self, ctx, monster, out);
     bool was_returning = self.is_returning;
     bool is_overdue = was_returning && self.mind.time_in_state >= RETURN_PATIENCE;
-    if (self.mind.unit->buffs.traits & TRAIT_STUN && !is_overdue) return;
+    const tyd_unit *unit = self.mind.unit;
+    if ((unit->buffs.traits & TRAIT_STUN || unit_must_stand(unit)) && !is_overdue) return;
     monster->think_at = TYD_FOREVER;
     int before = monster->extra_state;
     switch_extra(&self, wanted_extra(&self));

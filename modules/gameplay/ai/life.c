@@ -4,15 +4,21 @@
 #include <stdlib.h>
 
 #include "ai/actions.h"
+#include "ai/adds.h"
 #include "ai/beat.h"
 #include "ai/brain.h"
 #include "ai/manager.h"
+#include "ai/pack.h"
+#include "ai/rules.h"
 #include "ai/threat.h"
+#include "skill/use.h"
 #include "table/library.h"
+#include "unit/cast.h"
 #include "unit/health.h"
 #include "zone/zone.h"
 
-/* Takes the row that the table has now, with a fresh memory. After a failure it keeps its own. */
+/* Takes the row that the table has now, with a fresh memory and script. After a failure it keeps
+ * its own. */
 static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name) {
     tyd_table *table = (tyd_table *)library_find(tyd_module_shared(ctx), MONSTERS_TABLE);
     const tyd_monster_row *row = tyd_table_find(table, name);
@@ -20,8 +26,16 @@ static tyd_status take_row(tyd_ctx *ctx, struct monster *self, const char *name)
     if (!row || !export_index(ctx, BRAIN_EXPORT, row->brain, &brain)) return TYD_NOT_FOUND;
     size_t size = brain_of(&tyd_export_at(ctx, brain)->def).memory_size;
     void *memory = size > 0 ? calloc(1, size) : NULL;
-    if (size > 0 && !memory) return TYD_NO_MEMORY;
+    bool needs_script = rulebook_of(row)->rule_count > 0 || row->phases.count > 0;
+    struct script *script =
+        needs_script && caster_need(monster_unit(self)) ? script_create(ctx, row) : NULL;
+    if ((size > 0 && !memory) || (needs_script && !script)) {
+        free(memory);
+        free(script);
+        return TYD_NO_MEMORY;
+    }
 
+    script_replace(self, script);
     if (self->row && brain != self->brain) brain_leave(ctx, self);
     for (size_t i = 0; i < row->states.count; i++)
         export_index(ctx, STATE_EXPORT, row->states.items[i], &self->extra_states[i]);
@@ -41,6 +55,7 @@ void monster_begin_life(tyd_ctx *ctx, struct monster *self) {
     self->think_at = self->alone_since = TYD_FOREVER;
     actions_force_state(ctx, self, TYD_STATE_IDLE);
     actions_give_born_buffs(ctx, self);
+    rules_start_over(ctx, self);
     if (!self->fighter.body.zone) return;
     threat_note_all(ctx, self);
     if (monster_has_company(self)) monster_nudge(ctx, self);
@@ -64,6 +79,10 @@ static void follow_table(tyd_ctx *ctx, struct monster *self) {
 void monster_respawn(tyd_ctx *ctx, struct monster *self) {
     tyd_unit *unit = monster_unit(self);
     if (!unit->body->zone) return;
+    if (tyd_monster_master(unit).bits) {
+        tyd_stop(ctx, unit->id);
+        return;
+    }
     actions_force_state(ctx, self, TYD_NO_STATE);
     actions_shed_fight(ctx, self);
     follow_table(ctx, self);
@@ -113,16 +132,22 @@ static void healed(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amoun
     threat_share_heal(ctx, fighter_of(unit->body), source, amount);
 }
 
-static void died(tyd_ctx *ctx, tyd_unit *unit) {
+static void died(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker) {
     if (!unit->body->zone) return;
     body_halt(ctx, unit->body);
     threat_forgive(ctx, fighter_of(unit->body));
     struct monster *self = monster_of(unit->body);
     if (!self) return;
+    /* It may have had no time to call them. */
+    pack_call(ctx, self, self->target ? self->target->foe : fighter_beside(unit->body, attacker));
     threat_clear(ctx, self);
+    rules_end_fight(ctx, self);
     beat_stop(ctx, self);
     actions_force_state(ctx, self, TYD_STATE_DEAD);
-    beat_set_alarm(ctx, self, time_after(tyd_now(ctx), self->row->respawn));
+    struct monster *master = add_master(ctx, self);
+    if (master) monster_nudge(ctx, master);
+    beat_set_alarm(ctx, self,
+                   time_after(tyd_now(ctx), master ? ADD_CORPSE_TIME : self->row->respawn));
 }
 
 static void revived(tyd_ctx *ctx, tyd_unit *unit) {
@@ -133,10 +158,16 @@ static void revived(tyd_ctx *ctx, tyd_unit *unit) {
     if (!self) return;
     beat_set_alarm(ctx, self, TYD_FOREVER);
     monster_begin_life(ctx, self);
+    actions_reset_skills(ctx, self);
 }
 
-static const struct unit_observer unit_observer = {body_locate, is_immune, receive, changed,
-                                                   damaged,     healed,    died,    revived};
+static void cast_ended(tyd_ctx *ctx, tyd_unit *unit) {
+    struct monster *self = monster_of(unit->body);
+    if (self && self->is_awake && monster_reacts(self)) monster_nudge(ctx, self);
+}
+
+static const struct unit_observer unit_observer = {
+    body_locate, is_immune, receive, changed, damaged, healed, died, revived, cast_ended};
 
 /* Of a player and a monster, the monster; of two players, NULL. */
 static struct monster *monster_among(struct body *a, struct body *b) {
@@ -164,6 +195,7 @@ static void monster_moved(tyd_ctx *ctx, struct monster *self) {
 }
 
 static void moved(tyd_ctx *ctx, struct body *body) {
+    if (unit_must_stand(body->unit)) skill_caster_moved(ctx, body->unit);
     if (monster_of(body)) monster_moved(ctx, monster_of(body));
     LIST_FOR_EACH (each, &fighter_of(body)->threats, struct threat_entry, in_foe) {
         struct monster *holder = each->holder;
@@ -177,8 +209,10 @@ static void moved(tyd_ctx *ctx, struct body *body) {
 static void leaving(tyd_ctx *ctx, struct body *body) {
     threat_forgive(ctx, fighter_of(body));
     struct monster *self = monster_of(body);
+    if (self) self->is_nudged = true; /* it leaves only to stop, so it would never get another */
+    cast_interrupt(ctx, body->unit, TYD_SKILL_CANCELLED, (tyd_actor){0});
     if (!self) return;
-    self->is_nudged = true; /* it leaves only to stop, so it would never get another */
+    rules_end_fight(ctx, self);
     threat_clear(ctx, self);
     monster_set_awake(self, false);
     if (self->row->drive == TYD_DRIVE_MANAGED) manager_assign(ctx, self, NO_PACE);
@@ -190,7 +224,8 @@ static void visit_foes(struct body *body, body_visitor *visit, void *context) {
     }
 }
 
-const struct zone_observer ai_zone_observer = {sighted, threat_note, lost_sight, visit_foes, moved, leaving};
+const struct zone_observer ai_zone_observer = {sighted,    threat_note, lost_sight,
+                                               visit_foes, moved,       leaving};
 
 static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, double sight) {
     body_init(&self->body, unit, own_side, sight);
@@ -209,7 +244,8 @@ tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_poi
                           double sight) {
     struct monster *self = malloc(sizeof *self);
     if (!self) return TYD_NO_MEMORY;
-    *self = (struct monster){.extra_state = NO_EXTRA_STATE, .home = home, .beat = NO_PACE};
+    *self = (struct monster){
+        .fighter.body.unit = unit, .extra_state = NO_EXTRA_STATE, .home = home, .beat = NO_PACE};
     tyd_status status = take_row(ctx, self, row);
     if (status != TYD_OK) {
         free(self);
@@ -227,6 +263,7 @@ void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit) {
     body_leave(ctx, unit->body);
     if (self) {
         brain_leave(ctx, self);
+        script_replace(self, NULL);
         table_release(self->table);
         free(self->memory);
     }

@@ -48,6 +48,20 @@ void tyd_mind_cast(tyd_mind *mind, const char *buff, tyd_actor on) {
     mind->is_ready = false;
 }
 
+/* No event tells that a cooldown is over or a pool has filled, so it looks again. */
+bool tyd_mind_use(tyd_mind *mind, const char *skill, tyd_actor on) {
+    decision *self = decision_of(mind);
+    tyd_skill_def def = {skill, .target = on};
+    bool may = !self->has_used && tyd_skill_check(self->ctx, mind->unit, &def) == TYD_SKILL_OK;
+    symbol name = may ? decision_symbol(self, skill) : NO_SYMBOL;
+    if (name == NO_SYMBOL) {
+        tyd_mind_think_in(mind, pace_period(mind->unit->body->zone, PACE_CHASE));
+        return false;
+    }
+    decision_add(self, (command){.kind = DO_USE, .number = name, .on = on});
+    return self->has_used = true;
+}
+
 void tyd_mind_send(tyd_mind *mind, uint16_t opcode, uint64_t body) {
     decision_add(decision_of(mind), (command){.kind = DO_SEND, .number = opcode, .body = body});
 }

@@ -12,6 +12,7 @@ typedef enum {
     DO_HALT,
     DO_HIT,
     DO_CAST,
+    DO_USE,
     DO_SEND,
     DO_GIVE_UP,
     DO_GO_HOME,
@@ -20,7 +21,7 @@ typedef enum {
 
 typedef struct {
     command_kind kind;
-    uint32_t number; /* a state's or a buff's symbol, or an opcode */
+    uint32_t number; /* a state's, a buff's or a skill's symbol, or an opcode */
     union {
         struct {
             tyd_point to;
@@ -45,6 +46,7 @@ typedef struct {
     commands *out;
     uint32_t given; /* by the brain */
     bool has_turned;
+    bool has_used;
     bool is_returning;
     bool has_returned; /* it has entered TYD_STATE_RETURN */
 } decision;

@@ -15,7 +15,8 @@ enum {
     OP_TAUNT,
     OP_ROUSE,
     OP_BATCH,
-    OP_RETRY_NUDGE
+    OP_RETRY_NUDGE,
+    OP_ADOPT
 };
 
 /* What every unit in a zone is to the monsters. */
@@ -35,7 +36,7 @@ struct threat_entry {
     list in_foe;
 };
 
-typedef enum { WHY_NONE, WHY_HIGHEST, WHY_NEAR, WHY_FAR, WHY_TAUNT } target_reason;
+typedef enum { WHY_NONE, WHY_HIGHEST, WHY_NEAR, WHY_FAR, WHY_TAUNT, WHY_CALLED } target_reason;
 
 /* How often it needs to think. */
 typedef enum { PACE_ATTACK, PACE_CHASE, PACE_WANDER, PACES, NO_PACE = PACES } pace;
@@ -67,6 +68,9 @@ struct monster {
     bool has_commands;  /* in its mailbox */
     bool is_acting;     /* it is carrying some out */
     bool is_being_born; /* so the buffs that it gives itself are of no fight */
+    bool is_scripted;   /* it has rules, phases or a master */
+    bool is_answering;  /* another's call, at this moment */
+    bool must_call;     /* its pack, for a new target */
     symbol state_name;
 
     list threats; /* the earliest first */
@@ -126,5 +130,5 @@ static inline tyd_duration pace_period(const struct zone *zone, pace of) {
 
 /* Whether it thinks on each event now, having no beat. */
 static inline bool monster_reacts(const struct monster *self) {
-    return self->beat == NO_PACE && self->row->drive >= TYD_DRIVE_EVENT;
+    return self->beat == NO_PACE && (self->row->drive >= TYD_DRIVE_EVENT || self->is_scripted);
 }

@@ -64,6 +64,7 @@ static void check_row(tyd_row_check *check, const void *fields) {
     if (row->states.count > EXTRA_STATES_MAX)
         tyd_row_error(check, "states", "there may be %d at most", EXTRA_STATES_MAX);
     check_route(check, row);
+    rulebook_read(&((monster_row *)fields)->book, check, row); /* the row is still being built */
     if (row->attack_range > row->chase_range)
         tyd_row_warning(check, "attack_range",
                         "it is past chase_range, beyond which foes are dropped");
@@ -86,7 +87,7 @@ void row_stats(const tyd_monster_row *row, tyd_stat stats[MONSTER_STATS]) {
     .fallback = (text), .max = BUFF_TIME_MAX
 
 const tyd_table_def monsters_table = {
-    .row_size = sizeof(tyd_monster_row),
+    .row_size = sizeof(monster_row),
     .check = check_row,
     .is_optional = true,
     .columns = TYD_COLUMNS(
@@ -100,5 +101,6 @@ const tyd_table_def monsters_table = {
         {COLUMN(brain, NAME), .fallback = "melee", .export_kind = BRAIN_EXPORT},
         {COLUMN(states, NAMES), .export_kind = STATE_EXPORT},
         {COLUMN(buffs, NAMES), .table = BUFFS_TABLE}, {COLUMN(skills, NAMES), .table = BUFFS_TABLE},
-        {COLUMN(route, TEXT)}),
+        {COLUMN(route, TEXT)}, {COLUMN(phases, NAMES), .is_new = true},
+        {COLUMN(rules, TEXT), .is_new = true}, {COLUMN(pack, TEXT), .is_new = true}),
 };

@@ -20,6 +20,7 @@ static const struct {
     [WHY_FAR] = {"overtook_far",
                  "it passed 130% of the last target's threat, from beyond attack_range"},
     [WHY_TAUNT] = {"taunt", "it taunted"},
+    [WHY_CALLED] = {"called", "one of its pack, or its master, called it against that foe"},
 };
 
 static bool can_fight(const struct monster *self, const struct fighter *foe) {
@@ -39,7 +40,8 @@ static bool can_hold_against(const struct monster *self, const struct fighter *f
 static void set_target(tyd_ctx *ctx, struct monster *self, struct threat_entry *target,
                        target_reason why) {
     self->target = target;
-    self->why = target ? why : WHY_NONE;
+    self->why = !target ? WHY_NONE : self->is_answering && why == WHY_HIGHEST ? WHY_CALLED : why;
+    self->must_call = target && !self->is_answering;
     if (why != WHY_TAUNT) self->taunted_until = 0;
     tyd_unit_event news = {.event = TYD_MONSTER_TARGET,
                            .other = target ? target->foe->body.unit->id : (tyd_actor){0}};
@@ -170,6 +172,17 @@ void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd
     entry->is_engaged = true;
     entry->is_pursued |= !monster_is_within(self, foe, self->row->chase_range, tyd_now(ctx));
     grow(ctx, entry, amount);
+}
+
+void threat_join(tyd_ctx *ctx, struct monster *self, struct fighter *foe) {
+    self->is_answering = true;
+    threat_provoke(ctx, self, foe, 0);
+    self->is_answering = false;
+}
+
+void threat_forget(tyd_ctx *ctx, struct monster *self) {
+    LIST_FOR_EACH (each, &self->threats, struct threat_entry, in_holder) each->threat = 0;
+    threat_review(ctx, self);
 }
 
 void threat_note(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting) {

@@ -20,6 +20,12 @@ static inline struct fighter *fighter_near(const tyd_ctx *ctx, const struct body
  * happens if `foe` is NULL, or if either can't fight. */
 void threat_provoke(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount);
 
+/* The same with no threat, at another monster's call. */
+void threat_join(tyd_ctx *ctx, struct monster *self, struct fighter *foe);
+
+/* Takes every foe's threat to 0. It goes on fighting them. */
+void threat_forget(tyd_ctx *ctx, struct monster *self);
+
 /* Of the foes within `attack_range`, or NULL. */
 const struct threat_entry *threat_highest_in_reach(const struct monster *self, tyd_time now);
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "ai/manager.h"
 #include "common/input/decimal.h"
@@ -20,6 +21,36 @@ static void show_buff(tyd_inspection *out, const tyd_buff *buff) {
              buff->stacks == 1 ? "" : "s", left, shield, source);
 }
 
+static double seconds_of(tyd_duration duration) {
+    return (double)duration / (double)TYD_SEC(1);
+}
+
+static void show_skills(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out) {
+    tyd_cast cast;
+    if (tyd_unit_cast(unit, &cast) == TYD_OK)
+        tyd_show(out, "Skills", cast.name, "casting, with %.1f s to go",
+                 seconds_of(MAX(cast.ends - tyd_now(ctx), 0)));
+    tyd_cooldown each;
+    for (size_t i = 0; tyd_unit_cooldown(ctx, unit, i, &each) == TYD_OK; i++) {
+        bool is_shared = strcmp(each.name, TYD_SHARED_COOLDOWN) == 0;
+        tyd_show(out, "Skills", is_shared ? "shared cooldown" : each.name, "ready in %.1f s",
+                 seconds_of(each.ends - tyd_now(ctx)));
+    }
+}
+
+static void show_rules(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out) {
+    tyd_rule each;
+    for (size_t i = 0; tyd_monster_rule(ctx, unit, i, &each) == TYD_OK; i++) {
+        char last[TEXT_SIZE / 4] = "";
+        if (each.last != TYD_FOREVER)
+            snprintf(last, sizeof last, ", last %.1f s ago with %" PRId64 " hp",
+                     seconds_of(tyd_now(ctx) - each.last), each.last_hp);
+        tyd_show(out, "Rules", key_of_integer((int64_t)i + 1).text,
+                 "%s. Followed %u time%s in this fight%s. Not now, since %s", each.text, each.times,
+                 each.times == 1 ? "" : "s", last, each.why_not);
+    }
+}
+
 static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out) {
     static const char *const drives[] = {"managed", "self", "event", "hybrid"};
     const tyd_monster_row *row = tyd_monster_row_of(unit);
@@ -30,6 +61,9 @@ static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out
              tyd_monster_is_awake(unit) ? "awake" : "asleep");
     tyd_show(out, "Monster", tyd_monster_target(unit).bits ? "why this target" : "why no target",
              "%s", tyd_monster_why(unit));
+    if (tyd_monster_phase(unit)) tyd_show(out, "Monster", "phase", "%s", tyd_monster_phase(unit));
+    if (tyd_monster_master(unit).bits)
+        tyd_show(out, "Monster", "called by", "%" PRIu64, tyd_monster_master(unit).bits);
     tyd_threat each;
     for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++)
         tyd_show(out, "Threat", key_of_integer((int64_t)each.foe.bits).text, "%s, %.1f away, %s%s",
@@ -47,6 +81,8 @@ void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
         tyd_show(out, "Unit", "place", "%.2f, %.2f in zone %" PRIu64, at.x, at.y,
                  tyd_unit_zone(unit).bits);
     if (tyd_monster_row_of(unit)) show_monster(ctx, unit, out);
+    show_rules(ctx, unit, out);
+    show_skills(ctx, unit, out);
     tyd_buff buff;
     for (size_t i = 0; tyd_unit_buff(ctx, unit, i, &buff) == TYD_OK; i++) show_buff(out, &buff);
     const char *stat;

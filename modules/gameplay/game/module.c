@@ -6,6 +6,7 @@
 #include "game/state.h"
 #include "game/unit_actor.h"
 #include "game/zone_actor.h"
+#include "skill/row.h"
 #include "table/library.h"
 #include "table/tables.h"
 #include "unit/health.h"
@@ -37,7 +38,8 @@ static const tyd_module_def game = TYD_MODULE_DEF(
         .actors = TYD_ACTORS(&tables_actor, &unit_actor, &zone_actor),
         .exports = TYD_EXPORTS(
             TYD_TABLE(BUFFS_TABLE, buffs_table), TYD_TABLE(MONSTERS_TABLE, monsters_table),
-            TYD_BRAIN("melee", .memory_size = 0), TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
+            TYD_TABLE(TYD_SKILLS_TABLE, skills_table), TYD_BRAIN("melee", .memory_size = 0),
+            TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
             TYD_EXPORT_GUARD(STATE_EXPORT, brains_guard),
             {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
         .settings =

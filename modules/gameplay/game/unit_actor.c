@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "ai/adds.h"
 #include "ai/drive.h"
 #include "ai/life.h"
 #include "ai/mind.h"
@@ -10,6 +11,8 @@
 #include "game/inspect.h"
 #include "game/passage.h"
 #include "game/unit_spawn.h"
+#include "skill/use.h"
+#include "unit/pools.h"
 #include "unit/unit_init.h"
 #include "zone/movement.h"
 #include "zone/orders.h"
@@ -54,9 +57,10 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
         return status;
     }
     struct monster *monster = monster_of(unit->body);
-    if (monster && unit->buffs.is_dead) unit->observer->died(ctx, unit);
+    if (monster && unit->buffs.is_dead) unit->observer->died(ctx, unit, NULL);
     unit_restore_buffs(ctx, unit, &rest);
     if (monster && !unit->buffs.is_dead) monster_begin_life(ctx, monster);
+    if (!monster) pools_open(ctx, unit);
     return TYD_OK;
 }
 
@@ -101,5 +105,10 @@ const tyd_actor_def unit_actor = {
         {.opcode = OP_HEARTBEAT, .fn = drive_on_message},
         {.opcode = OP_ALARM, .fn = drive_on_message},
         {.opcode = OP_OBEY, .fn = drive_on_message, .min_size = offsetof(commands, items)},
-        ORDER(OP_THREAT, threat_on_order, order), ORDER(OP_TAUNT, threat_on_order, order)),
+        ORDER(OP_THREAT, threat_on_order, order), ORDER(OP_TAUNT, threat_on_order, order),
+        {.opcode = OP_ADOPT, .fn = add_on_adopt, .size = TYD_EMPTY},
+        ORDER(OP_USE_SKILL, skill_on_order, skill_order),
+        ORDER(OP_INTERRUPT, skill_on_order, order),
+        {.opcode = OP_CAST_DUE, .fn = skill_on_cast_due},
+        {.opcode = OP_REGENERATE, .fn = pools_on_regenerate}),
 };

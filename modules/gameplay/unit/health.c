@@ -1,6 +1,7 @@
 /* Changes a unit's hp, and bears its buffs. */
 #include "unit/health.h"
 
+#include "unit/cast.h"
 #include "unit/stats.h"
 
 void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
@@ -24,7 +25,8 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
         unit_announce(ctx, self, &news);
     }
     if (dies) unit_report(ctx, self, TYD_UNIT_DIED, damage.source, 0);
-    if (self->observer && dies) self->observer->died(ctx, self);
+    if (UNLIKELY(self->caster != NULL) && amount > 0) cast_suffer(ctx, self, damage.source);
+    if (self->observer && dies) self->observer->died(ctx, self, attacker);
     if (self->observer && !dies) self->observer->damaged(ctx, self, attacker, amount);
     if (absorbed > 0) buffs_end_spent(ctx, buffs);
     if (!dies && amount > 0 && buffs->traits & TRAIT_FRAGILE) buffs_break(ctx, buffs, damage.buff);
@@ -44,6 +46,7 @@ void unit_revive(tyd_ctx *ctx, tyd_unit *self, int64_t hp) {
     self->buffs.is_dead = false;
     self->hp = hp > 0 ? MIN(hp, self->max_hp) : self->max_hp;
     unit_report(ctx, self, TYD_UNIT_REVIVED, (tyd_actor){0}, self->hp);
+    if (self->caster) cast_review(ctx, self);
     if (self->observer) self->observer->revived(ctx, self);
 }
 
@@ -58,6 +61,7 @@ static void restat(tyd_ctx *ctx, struct buffs *buffs, const struct kind *changed
     tyd_unit *self = unit_bearing(buffs);
     for (size_t i = 0; i < changed->modifier_count; i++)
         stat_update(ctx, self, stat_find(self, changed->modifiers[i].stat));
+    if (self->caster) cast_review(ctx, self);
     if (self->observer) self->observer->changed(ctx, self);
 }
 

@@ -2,6 +2,7 @@
 #include "unit/orders.h"
 
 #include "unit/health.h"
+#include "unit/pools.h"
 #include "unit/stats.h"
 
 static tyd_status carry_out_now(tyd_ctx *ctx, tyd_unit *unit, order_fn *carry_out,
@@ -73,6 +74,7 @@ static tyd_status revive(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
 
 static tyd_status set_base(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     tyd_status status = stat_set_base(ctx, unit, ((const named_order *)given)->name, given->amount);
+    if (unit->caster) pools_review(ctx, unit);
     if (unit->observer) unit->observer->changed(ctx, unit);
     return status;
 }

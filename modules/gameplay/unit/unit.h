@@ -24,8 +24,9 @@ struct unit_observer {
     void (*changed)(tyd_ctx *ctx, tyd_unit *unit); /* a stat or a tag may have */
     void (*damaged)(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker, int64_t amount);
     void (*healed)(tyd_ctx *ctx, tyd_unit *unit, tyd_actor source, int64_t amount);
-    void (*died)(tyd_ctx *ctx, tyd_unit *unit);
+    void (*died)(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker);
     void (*revived)(tyd_ctx *ctx, tyd_unit *unit);
+    void (*cast_ended)(tyd_ctx *ctx, tyd_unit *unit);
 };
 
 struct tyd_unit {
@@ -34,11 +35,11 @@ struct tyd_unit {
     int64_t hp;
     int64_t max_hp;
     tyd_actor id;
-    struct buffs buffs;
-    const struct unit_observer *observer; /* it has these two once it has been in a zone */
-    struct body *body;
-    struct stat *stats;
+    struct body *body;     /* once it has been in a zone */
     struct caster *caster; /* once it has used a skill, or has a pool or rules */
+    struct buffs buffs;
+    const struct unit_observer *observer; /* along with a body */
+    struct stat *stats;
 };
 
 static inline tyd_unit *unit_bearing(struct buffs *buffs) {

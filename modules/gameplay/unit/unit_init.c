@@ -6,13 +6,18 @@
 
 #include "buff/save.h"
 #include "common/defs.h"
+#include "unit/cooldowns.h"
 #include "unit/orders.h"
 #include "unit/stats.h"
 
-enum { SAVE_MARK = 'T' << 16 | 'Y' << 8 | 'U', SAVE_VERSION = 1, DEFAULT_HP = 100 };
+enum { SAVE_MARK = 'T' << 16 | 'Y' << 8 | 'U', DEFAULT_HP = 100 };
+
+/* The versions of a save. The second has cooldowns after its buffs. */
+enum { SAVE_PLAIN = 1, SAVE_WITH_COOLDOWNS };
 
 void unit_write(const tyd_ctx *ctx, const tyd_unit *self, bool is_passage, tyd_writer *writer) {
-    tyd_write_u32(writer, SAVE_MARK << 8 | SAVE_VERSION);
+    bool has_cooldowns = cooldowns_running(ctx, self) > 0;
+    tyd_write_u32(writer, SAVE_MARK << 8 | (has_cooldowns ? SAVE_WITH_COOLDOWNS : SAVE_PLAIN));
     tyd_write_i64(writer, is_passage ? tyd_now(ctx) : tyd_wall_now(ctx));
     tyd_write_i64(writer, self->hp);
     tyd_write_u16(writer, self->stat_count);
@@ -21,6 +26,7 @@ void unit_write(const tyd_ctx *ctx, const tyd_unit *self, bool is_passage, tyd_w
         tyd_write_i64(writer, self->stats[i].base);
     }
     buffs_write(ctx, &self->buffs, self->id, is_passage, writer);
+    if (has_cooldowns) cooldowns_write(ctx, self, writer);
 }
 
 size_t tyd_unit_save(const tyd_ctx *ctx, const tyd_unit *unit, void *buffer, size_t room) {
@@ -55,13 +61,15 @@ static void read_bases(tyd_unit *self, tyd_reader *reader) {
 typedef struct {
     int64_t at;
     int64_t hp;
+    bool has_cooldowns;
 } save_head;
 
 static save_head read_head(tyd_unit *self, tyd_reader *reader) {
     uint32_t mark = tyd_read_u32(reader);
-    if (tyd_reader_check(reader, mark >> 8 == SAVE_MARK) && (mark & UINT8_MAX) != SAVE_VERSION)
+    save_head head = {.has_cooldowns = (mark & UINT8_MAX) == SAVE_WITH_COOLDOWNS};
+    if (tyd_reader_check(reader, mark >> 8 == SAVE_MARK) && (mark & UINT8_MAX) != SAVE_PLAIN &&
+        !head.has_cooldowns)
         reader->status = TYD_UNSUPPORTED;
-    save_head head = {0};
     head.at = tyd_read_i64(reader);
     head.hp = tyd_read_i64(reader);
     tyd_reader_check(reader, head.at >= 0 && amount_is_valid(head.hp));
@@ -79,8 +87,9 @@ tyd_status unit_init_check(tyd_ctx *ctx, const tyd_unit_def *def) {
     if (def->saved.size == 0) return TYD_OK;
     if (!def->saved.data) return TYD_INVALID;
     tyd_reader reader = tyd_reader_of(def->saved);
-    read_head(NULL, &reader);
+    save_head head = read_head(NULL, &reader);
     buffs_read(ctx, NULL, &reader, 0, false);
+    if (head.has_cooldowns) cooldowns_read(ctx, NULL, &reader, 0);
     tyd_status status = tyd_reader_finish(&reader);
     return status == TYD_BAD_SIZE ? TYD_INVALID : status;
 }
@@ -117,7 +126,7 @@ tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *init, unit_init_
     TYD_TRY(init->status);
 
     if (hp == 0) hp = is_saved ? head.hp : self->max_hp;
-    *rest = (unit_init_rest){saved, head.at, hp, is_passage};
+    *rest = (unit_init_rest){saved, head.at, hp, is_passage, head.has_cooldowns};
     self->hp = MIN(hp, self->max_hp);
     self->buffs.is_dead = hp == 0;
     return TYD_OK;
@@ -129,11 +138,13 @@ void unit_restore_buffs(tyd_ctx *ctx, tyd_unit *self, unit_init_rest *rest) {
     tyd_duration elapsed = (rest->is_passage ? tyd_now(ctx) : tyd_wall_now(ctx)) - rest->saved_at;
     buffs_open(&self->buffs);
     buffs_read(ctx, &self->buffs, &rest->buffs, elapsed, rest->is_passage);
+    if (rest->has_cooldowns) cooldowns_read(ctx, self, &rest->buffs, elapsed);
     if (!self->buffs.is_dead && rest->hp > 0) self->hp = MIN(rest->hp, self->max_hp);
     buffs_close(&self->buffs);
 }
 
 void unit_stop(tyd_unit *self) {
+    caster_free(self);
     free(self->stats);
     self->stats = NULL;
     self->stat_count = 0;

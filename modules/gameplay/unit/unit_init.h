@@ -21,6 +21,7 @@ typedef struct {
     int64_t saved_at;
     int64_t hp;
     bool is_passage;
+    bool has_cooldowns; /* after those */
 } unit_init_rest;
 
 /* These bring a zeroed unit to life from what unit_init_write wrote. Stop it even if the first

@@ -75,7 +75,7 @@ tickyard.unit = {}
 ---@field time tickyard.Seconds
 ---@field unit integer
 ---@field other? integer The source, the killer, the target, or what it sees
----@field name? string Of the stat, the buff or the state
+---@field name? string Of the stat, the buff, the skill, the state or the phase
 ---@field amount? number
 ---@field shield integer
 ---@field hp integer
@@ -303,6 +303,43 @@ function tickyard.distance(a, b) end
 ---@param find fun(query: tickyard.PathQuery): tickyard.Place?
 function tickyard.pathfinder(name, find) end
 
+-- Skills
+
+tickyard.skill = {}
+
+---@class tickyard.Aim
+---@field target? tickyard.Target
+---@field at? tickyard.Place With no target, for a skill on the ground or with an arc
+
+---For the running unit, a refusal gives false and why. For any other, an event tells.
+---@param unit tickyard.Target
+---@param name string
+---@param aim? tickyard.Aim
+---@return boolean
+---@return string? reason
+function tickyard.skill.use(unit, name, aim) end
+
+---Whether a use would be allowed now; nil unless the unit is on this core.
+---@param unit? tickyard.Target
+---@param name string
+---@param aim? tickyard.Aim
+---@return boolean?
+---@return string? reason
+function tickyard.skill.check(unit, name, aim) end
+
+---@param unit tickyard.Target
+---@param options? { source?: tickyard.Target }
+---@return boolean
+function tickyard.skill.interrupt(unit, options) end
+
+---@param unit? tickyard.Target
+---@return { name: string, target?: integer, at: tickyard.Point, began: tickyard.Seconds, ends: tickyard.Seconds }?
+function tickyard.unit.cast(unit) end
+
+---@param unit? tickyard.Target
+---@return { name: string, began: tickyard.Seconds, ends: tickyard.Seconds }[]?
+function tickyard.unit.cooldowns(unit) end
+
 -- Monsters
 
 ---A reader gives nil for anything but a monster of this core.
@@ -344,6 +381,19 @@ function tickyard.monster.why(unit) end
 ---@return { foe: integer, amount: number, needed: number, distance: number }[]?
 function tickyard.monster.threats(unit) end
 
+---@param unit? tickyard.Target
+---@return string?
+function tickyard.monster.phase(unit) end
+
+---The monster that called it, if it is an add.
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.monster.master(unit) end
+
+---@param unit? tickyard.Target
+---@return { text: string, times: integer, last?: tickyard.Seconds, last_hp?: integer, why_not: string }[]?
+function tickyard.monster.rules(unit) end
+
 ---It works only until its hook returns.
 ---@class tickyard.Mind
 ---@field id integer
@@ -362,6 +412,7 @@ function tickyard.monster.threats(unit) end
 ---@field halt fun(self: tickyard.Mind)
 ---@field hit fun(self: tickyard.Mind)
 ---@field cast fun(self: tickyard.Mind, buff: string, on: tickyard.Target)
+---@field use fun(self: tickyard.Mind, skill: string, on?: tickyard.Target): boolean
 ---@field send fun(self: tickyard.Mind, opcode: integer, body?: integer)
 ---@field think_in fun(self: tickyard.Mind, seconds: tickyard.Seconds)
 ---@field route_point fun(self: tickyard.Mind, number: integer): tickyard.Point?

@@ -121,6 +121,15 @@ static int cast(lua_State *L) {
     return 0;
 }
 
+static int use(lua_State *L) {
+    tyd_mind *mind = mind_at(L);
+    const char *skill = name_at(L, 2, "the skill");
+    tyd_actor on = actor_or_none(L, 3);
+    game_require_row(L, TYD_SKILLS_TABLE, skill);
+    lua_pushboolean(L, tyd_mind_use(mind, skill, on));
+    return 1;
+}
+
 static int send_own(lua_State *L) {
     tyd_mind *mind = mind_at(L);
     tyd_mind_send(mind, argument_opcode(L, 2), (uint64_t)luaL_optinteger(L, 3, 0));
@@ -147,6 +156,7 @@ void mind_open(lua_State *L) {
                                         {"halt", halt},
                                         {"hit", hit},
                                         {"cast", cast},
+                                        {"use", use},
                                         {"send", send_own},
                                         {"think_in", think_in},
                                         {"route_point", route_point},

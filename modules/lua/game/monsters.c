@@ -65,16 +65,38 @@ static int threats(lua_State *L) {
     return 1;
 }
 
+static int phase(lua_State *L) {
+    lua_pushstring(L, tyd_monster_phase(unit_at(L, 1)));
+    return 1;
+}
+
+static int master(lua_State *L) {
+    return push_id(L, tyd_monster_master(unit_at(L, 1)).bits);
+}
+
+static int rules(lua_State *L) {
+    const tyd_unit *monster = monster_at(L);
+    monster ? lua_newtable(L) : lua_pushnil(L);
+    tyd_rule each;
+    for (size_t i = 0; tyd_monster_rule(ctx_of(L), monster, i, &each) == TYD_OK; i++) {
+        lua_createtable(L, 0, 5);
+        put_name(L, "text", each.text);
+        put_integer(L, "times", each.times);
+        put_name(L, "why_not", each.why_not);
+        if (each.last != TYD_FOREVER) {
+            put_seconds(L, "last", each.last);
+            put_integer(L, "last_hp", each.last_hp);
+        }
+        put_last(L);
+    }
+    return 1;
+}
+
 static void open_monsters(lua_State *L) {
-    static const luaL_Reg functions[] = {{"add_threat", add_threat},
-                                         {"taunt", taunt},
-                                         {"row", row},
-                                         {"state", state},
-                                         {"is_awake", is_awake},
-                                         {"target", target},
-                                         {"why", why},
-                                         {"threats", threats},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"add_threat", add_threat}, {"taunt", taunt},   {"row", row},     {"state", state},
+        {"is_awake", is_awake},     {"target", target}, {"why", why},     {"threats", threats},
+        {"phase", phase},           {"master", master}, {"rules", rules}, {0}};
     api_add(L, "monster", functions);
 }
 

@@ -29,13 +29,22 @@ const struct lua_event unit_events[] = {EVENT("buff_applied", TYD_BUFF_APPLIED),
                                         EVENT("monster_cast", TYD_MONSTER_CAST),
                                         EVENT("monster_woke", TYD_MONSTER_WOKE),
                                         EVENT("monster_slept", TYD_MONSTER_SLEPT),
+                                        EVENT("skill_began", TYD_SKILL_BEGAN),
+                                        EVENT("skill_landed", TYD_SKILL_LANDED),
+                                        EVENT("skill_interrupted", TYD_SKILL_INTERRUPTED),
+                                        EVENT("skill_refused", TYD_SKILL_REFUSED),
+                                        EVENT("monster_phase", TYD_MONSTER_PHASE),
+                                        EVENT("monster_rule", TYD_MONSTER_RULE),
+                                        EVENT("monster_called", TYD_MONSTER_CALLED),
+                                        EVENT("monster_dismissed", TYD_MONSTER_DISMISSED),
                                         {0}};
 
 /* Any code can publish under these numbers. */
 static bool is_sound(tyd_bytes body) {
     const tyd_unit_event *event = body.data;
     return body.size == sizeof *event && event->event >= TYD_BUFF_APPLIED &&
-           event->event <= TYD_MONSTER_SLEPT && memchr(event->name, '\0', sizeof event->name);
+           event->event < TYD_BUFF_APPLIED + COUNT_OF(unit_events) - 1 &&
+           memchr(event->name, '\0', sizeof event->name);
 }
 
 static void put_amount(lua_State *L, const tyd_unit_event *event) {
@@ -63,7 +72,7 @@ static void push_event(lua_State *L, tyd_bytes body) {
     put_integer(L, "hp", event->hp);
     put_seconds(L, "remaining", event->remaining);
     put_integer(L, "stacks", event->stacks);
-    if (event->reason) put_name(L, "reason", tyd_buff_reason_name((tyd_buff_reason)event->reason));
+    put_name(L, "reason", tyd_unit_event_reason(event));
     if (!event->zone.bits) return;
     set_id_field(L, "zone", event->zone.bits);
     put_point(L, "position", event->position);

@@ -9,6 +9,11 @@
 /* The most units on one monster's threat table. A newcomer takes the place of one with less. */
 #define TYD_THREATS_MAX 256
 
+/* The most rules in one row, living adds of one monster, and monsters that answer one of a pack. */
+#define TYD_RULES_MAX 32
+#define TYD_ADDS_MAX 16
+#define TYD_PACK_MAX 64
+
 typedef enum tyd_drive {
     TYD_DRIVE_MANAGED = 0,
     TYD_DRIVE_SELF,
@@ -37,6 +42,9 @@ typedef struct tyd_monster_row {
     tyd_names buffs;   /* that it is born with */
     tyd_names skills;  /* buffs, for a brain to cast */
     const char *route; /* for a brain: read it with tyd_mind_route_point */
+    tyd_names phases;
+    const char *rules; /* these two as they were typed */
+    const char *pack;
 } tyd_monster_row;
 
 /* Orders: see unit.h. They do nothing unless both units are alive, in one zone and within
@@ -75,6 +83,21 @@ TYD_API tyd_status tyd_monster_threat(const tyd_ctx *ctx, const tyd_unit *unit, 
 
 /* Why it has its target or has none, as a static phrase for people, whose words may change. */
 TYD_API const char *tyd_monster_why(const tyd_unit *unit);
+
+/* The monster that called it, or none if it is no add. */
+TYD_API tyd_actor tyd_monster_master(const tyd_unit *unit);
+
+typedef struct tyd_rule {
+    const char *text;  /* valid for as long as the row is */
+    uint32_t times;    /* that it has been followed in this fight */
+    tyd_time last;     /* when it last was, in any fight; or TYD_FOREVER */
+    int64_t last_hp;   /* the monster's, then */
+    char why_not[200]; /* why it is not followed now, for people, in words that may change */
+} tyd_rule;
+
+/* Explains its rules, from index 0. TYD_NOT_FOUND past the last. */
+TYD_API tyd_status tyd_monster_rule(tyd_ctx *ctx, const tyd_unit *unit, size_t index,
+                                    tyd_rule *found);
 
 /* The standard states. A brain can replace any of them, and have its own. */
 enum {
@@ -126,6 +149,10 @@ TYD_API void tyd_mind_halt(tyd_mind *mind);
  * range. */
 TYD_API void tyd_mind_hit(tyd_mind *mind);
 TYD_API void tyd_mind_cast(tyd_mind *mind, const char *buff, tyd_actor on);
+
+/* Uses one of skill.h's skills, and returns whether it may, which is once a thought. While it casts
+ * it does not hit, and unless the skill is `while_moving`, it neither thinks nor walks. */
+TYD_API bool tyd_mind_use(tyd_mind *mind, const char *skill, tyd_actor on);
 
 /* For anything else: a message to the monster's actor, for a module that extends units. Its body is
  * those 8 bytes. A failure is only logged. */

@@ -58,9 +58,9 @@ typedef struct tyd_skill_row {
 typedef enum tyd_skill_reason {
     TYD_SKILL_OK = 0,
     /* Why a use is refused, in the order that they are tried. Most can also end a cast. */
-    TYD_SKILL_UNKNOWN,     /* the table has no such row */
-    TYD_SKILL_NOT_ALLOWED, /* it is not `for_players`, or the unit lacks a tag that it `needs` */
+    TYD_SKILL_UNKNOWN, /* the table has no such row */
     TYD_SKILL_DEAD,
+    TYD_SKILL_NOT_ALLOWED, /* it is not `for_players`, or the unit lacks a tag that it `needs` */
     TYD_SKILL_STUNNED,
     TYD_SKILL_BLOCKED,
     TYD_SKILL_NO_TARGET, /* no living unit of its zone, or no point there */
@@ -79,6 +79,9 @@ typedef enum tyd_skill_reason {
 
 /* Such as "too_far". Static. Any thread. */
 TYD_API const char *tyd_skill_reason_name(tyd_skill_reason reason);
+
+/* The name of an event's `reason`, whether a skill's or a buff's; or NULL. Static. Any thread. */
+TYD_API const char *tyd_unit_event_reason(const tyd_unit_event *event);
 
 typedef struct tyd_skill_def {
     const char *name;

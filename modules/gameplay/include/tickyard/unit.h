@@ -103,9 +103,10 @@ enum {
     TYD_SKILL_INTERRUPTED, /* by `other`, or none, for `reason` */
     TYD_SKILL_REFUSED,     /* on `other`, for `reason` */
 
-    TYD_MONSTER_PHASE,  /* `name` is its new one */
-    TYD_MONSTER_RULE,   /* it follows the one whose number, from 1, is `amount` */
-    TYD_MONSTER_CALLED, /* the add `other`, of the row `name` */
+    TYD_MONSTER_PHASE,     /* `name` is its new one */
+    TYD_MONSTER_RULE,      /* it follows the one whose number, from 1, is `amount` */
+    TYD_MONSTER_CALLED,    /* the add `other`, of the row `name` */
+    TYD_MONSTER_DISMISSED, /* the add `other`, which was alive */
 
     TYD_UNIT_TARGETED, /* a player has chosen `other`, or none */
 };

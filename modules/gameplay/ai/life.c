@@ -166,8 +166,9 @@ static void cast_ended(tyd_ctx *ctx, tyd_unit *unit) {
     if (self && self->is_awake && monster_reacts(self)) monster_nudge(ctx, self);
 }
 
-static const struct unit_observer unit_observer = {
-    body_locate, is_immune, receive, changed, damaged, healed, died, revived, cast_ended};
+static const struct unit_observer unit_observer = {body_locate, is_immune,        receive, changed,
+                                                   damaged,     healed,           died,    revived,
+                                                   cast_ended,  tyd_monster_taunt};
 
 /* Of a player and a monster, the monster; of two players, NULL. */
 static struct monster *monster_among(struct body *a, struct body *b) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "ai/life.h"
-#include "game/unit_spawn.h"
+#include "ai/spawn.h"
 #include "unit/unit_init.h"
 #include "zone/zone.h"
 
@@ -69,7 +69,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
                         .zone = admitted->head.source,
                         .at = admitted->at,
                         .sight = unit->body->sight,
-.party = unit->body->party};
+                        .party = unit->body->party};
     tyd_actor successor;
     tyd_status status = unit_launch(ctx, &def, NULL, true, &successor);
     free(writer.data);

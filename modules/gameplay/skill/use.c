@@ -2,7 +2,6 @@
 #include "skill/use.h"
 
 #include <string.h>
-#include <tickyard/monster.h>
 #include <tickyard/timer.h>
 
 #include "common/input/decimal.h"
@@ -63,7 +62,7 @@ static void affect(const landing *self, victim one) {
     }
     give_buffs(self, one.id, row->buffs);
     if (row->taunt > 0 && one.is_monster)
-        mind_outcome(self, tyd_monster_taunt(ctx, one.id, source, row->taunt));
+        mind_outcome(self, self->caster->observer->taunt(ctx, one.id, source, row->taunt));
 }
 
 static void land(tyd_ctx *ctx, tyd_unit *unit, const skill_row *skill, skill_aim aim,

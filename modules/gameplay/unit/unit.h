@@ -27,6 +27,8 @@ struct unit_observer {
     void (*died)(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit *attacker);
     void (*revived)(tyd_ctx *ctx, tyd_unit *unit);
     void (*cast_ended)(tyd_ctx *ctx, tyd_unit *unit);
+    /* As tyd_monster_taunt, for its skills. */
+    tyd_status (*taunt)(tyd_ctx *ctx, tyd_actor monster, tyd_actor foe, tyd_duration duration);
 };
 
 struct tyd_unit {

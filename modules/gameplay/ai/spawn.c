@@ -1,5 +1,5 @@
 /* Spawns units. */
-#include "game/unit_spawn.h"
+#include "ai/spawn.h"
 
 #include <stdlib.h>
 #include <tickyard/await.h>

@@ -3,7 +3,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 file(GLOB game_sources CONFIGURE_DEPENDS gameplay/*/*.c)
 list(FILTER game_sources EXCLUDE REGEX loadable)
 tickyard_add_library(game tickyard-game ${game_sources})
-target_include_directories(tickyard_game PRIVATE gameplay PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/gameplay/include>)
+target_include_directories(tickyard_game PRIVATE gameplay ${protobuf_c_INCLUDE_DIRS} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/gameplay/include>)
 target_link_libraries(tickyard_game PUBLIC tickyard::tickyard PRIVATE tickyard_input ${CSV_LIBRARY} m)
 # A seed gives the same positions on every machine.
 target_compile_options(tickyard_game PRIVATE -ffp-contract=off -fno-math-errno)

@@ -93,11 +93,27 @@ static void emit_push(const emitter *self, const schema_method *method) {
          name, message, own, name, message, own);
 }
 
+static void emit_unit_fields(const emitter *self, const schema_method *method) {
+    EMIT(self,
+         "static inline tyd_status %s_show(tyd_ctx *ctx, tyd_actor unit%s) {\n"
+         "    return tyd_unit_show(ctx, unit, %s, message);\n"
+         "}\n",
+         function_name(self, method), parameter(self, "const ", method->request, "*message"),
+         entry(self, method));
+}
+
+static const char *base_header(const emitter *self) {
+    FOR_EACH_METHOD(self) {
+        if (method->is_unit_fields) return "view";
+    }
+    return "client";
+}
+
 void emit_c_header(const emitter *self) {
     EMIT(self,
          "/* " DO_NOT_EDIT
-         " */\n#pragma once\n\n#include <tickyard/client.h>\n\n#include \"%s.pb-c.h\"\n",
-         self->file->name, file_stem(self->all, self->file));
+         " */\n#pragma once\n\n#include <tickyard/%s.h>\n\n#include \"%s.pb-c.h\"\n",
+         self->file->name, base_header(self), file_stem(self->all, self->file));
     if (self->method_count == 0) return;
     EMIT(self,
          "\n/* For the module that handles these: .schemas = TYD_SCHEMAS(&%s) */\n"
@@ -107,7 +123,9 @@ void emit_c_header(const emitter *self) {
         const char *macro = name_joined(self->all, method->title, "_", name_in_capitals);
         EMIT(self, "\n/* %s */\nenum { %s_OPCODE = %u };\n", comment_of(self->all, method, false),
              macro, method->opcode);
-        method->service ? emit_rpc(self, method, macro) : emit_push(self, method);
+        method->service          ? emit_rpc(self, method, macro)
+        : method->is_unit_fields ? emit_unit_fields(self, method)
+                                 : emit_push(self, method);
     }
 }
 
@@ -123,6 +141,13 @@ static const char *descriptor(const emitter *self, const schema_type *type) {
     if (!type) return "NULL";
     return schema_format(self->all, "&%s__descriptor",
                          spell_type(self->all, type, name_in_snake_case));
+}
+
+static const char *owner_only(const emitter *self, const schema_method *method) {
+    const char *numbers = "";
+    for (size_t i = 0; i < method->owner_only_count; i++)
+        numbers = schema_format(self->all, "%s%s%u", numbers, i ? ", " : "", method->owner_only[i]);
+    return numbers[0] ? schema_format(self->all, "TYD_ITEMS(uint32_t, %s)", numbers) : "{NULL, 0}";
 }
 
 void emit_c_source(const emitter *self) {
@@ -142,9 +167,11 @@ void emit_c_source(const emitter *self) {
     }
     EMIT(self, "\nconst tyd_method %s_methods[] = {\n", schema_name(self));
     FOR_EACH_METHOD(self) {
-        EMIT(self, "    {\"%s\", \"%s:%d\", %u, %s, %s, %s},\n", method->title, file, method->line,
-             method->opcode, descriptor(self, method->request), descriptor(self, method->reply),
-             method->service ? schema_format(self->all, "invoke_%u", method->opcode) : "NULL");
+        EMIT(self, "    {\"%s\", \"%s:%d\", %u, %s, %s, %s, %s, %s},\n", method->title, file,
+             method->line, method->opcode, descriptor(self, method->request),
+             descriptor(self, method->reply),
+             method->service ? schema_format(self->all, "invoke_%u", method->opcode) : "NULL",
+             method->is_unit_fields ? "true" : "false", owner_only(self, method));
     }
     EMIT(self, "};\n");
     emit_descriptors(self);

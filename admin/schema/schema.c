@@ -14,7 +14,7 @@ enum { FIRST_OPCODE = 100 };
 
 /* The numbers of descriptor.proto's fields, of which a location's path is made. */
 enum { IN_MESSAGES = 4, IN_SERVICES = 6, IN_RPCS = 2, IN_RPC_OPTIONS = 4, IN_MESSAGE_OPTIONS = 7 };
-enum { OPCODE_OPTION = 57100, PUSH_OPTION = 57101 };
+enum { OPCODE_OPTION = 57100, PUSH_OPTION, UNIT_FIELDS_OPTION };
 
 void *schema_take(schema *self, size_t count, size_t size) {
     return must_have(bump_take(&self->memory, count * size));
@@ -96,15 +96,37 @@ static void add_enums(schema *self, const Pb__File *file, const char *outer, Pb_
         add_type(self, (schema_type){file, .enumeration = enums[i]}, outer, enums[i]->name);
 }
 
+static bool is_owner_only(const Pb__Field *field) {
+    return field->options && field->options->is_owner_only;
+}
+
+static void check_options(const Pb__File *file, const Pb__Message *message, const char *path,
+                          bool is_nested, problems *faults) {
+    bool is_push = message->options && message->options->has_push;
+    bool is_shown = message->options && message->options->has_unit_fields;
+    place where = {file->name, 0};
+    if (is_nested && (is_push || is_shown))
+        problems_add(faults, where, "the %s %s is inside another message; move it out",
+                     is_push ? "push" : "unit's message", path);
+    if (is_push && is_shown)
+        problems_add(faults, where, "%s is both a push and a unit's fields; make it two messages",
+                     path);
+    for (size_t i = 0; i < message->n_fields && !is_shown; i++) {
+        if (!is_owner_only(message->fields[i])) continue;
+        problems_add(faults, where,
+                     "%s.%s is owner_only, which holds only in a message that has the option "
+                     "(tickyard.unit_fields); mark the field of that message instead",
+                     path, message->fields[i]->name);
+    }
+}
+
 static void add_messages(schema *self, const Pb__File *file, const char *outer,
                          Pb__Message **messages, size_t count, problems *faults) {
     for (size_t i = 0; i < count; i++) {
         Pb__Message *message = messages[i];
         const char *path =
             add_type(self, (schema_type){file, .message = message}, outer, message->name);
-        if (outer && message->options && message->options->has_push)
-            problems_add(faults, (place){file->name, 0},
-                         "the push %s is inside another message; move it out", path);
+        check_options(file, message, path, outer, faults);
         add_messages(self, file, path, message->messages, message->n_messages, faults);
         add_enums(self, file, path, message->enums, message->n_enums);
     }
@@ -181,13 +203,24 @@ static void add_rpcs(schema *self, const Pb__File *file, size_t index, problems 
 
 static void add_push(schema *self, const Pb__File *file, size_t index, problems *faults) {
     const Pb__Message *message = file->messages[index];
-    if (!message->options || !message->options->has_push) return;
-    schema_method method = {file, .name = message->name, .title = message->name,
-                            .request = self->types};
+    const Pb__MessageOptions *options = message->options;
+    if (!options || options->has_push == options->has_unit_fields) return;
+    schema_method method = {file,
+                            .name = message->name,
+                            .title = message->name,
+                            .request = self->types,
+                            .is_unit_fields = options->has_unit_fields,
+                            .owner_only =
+                                schema_take(self, message->n_fields + 1, sizeof(uint32_t))};
     while (method.request->message != message) method.request++;
-    int32_t path[] = {IN_MESSAGES, (int32_t)index, IN_MESSAGE_OPTIONS, PUSH_OPTION};
+    for (size_t i = 0; i < message->n_fields; i++) {
+        if (is_owner_only(message->fields[i]))
+            method.owner_only[method.owner_only_count++] = message->fields[i]->number;
+    }
+    int32_t path[] = {IN_MESSAGES, (int32_t)index, IN_MESSAGE_OPTIONS,
+                      options->has_push ? PUSH_OPTION : UNIT_FIELDS_OPTION};
     locate(&method, path, COUNT_OF(path));
-    add_method(self, method, message->options->push, faults);
+    add_method(self, method, options->has_push ? options->push : options->unit_fields, faults);
 }
 
 bool schema_read(schema *self, tyd_bytes descriptors, problems *faults) {

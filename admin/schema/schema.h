@@ -25,6 +25,9 @@ typedef struct {
     uint16_t opcode;
     const schema_type *request; /* a push's message. Each is NULL for google.protobuf.Empty */
     const schema_type *reply;
+    bool is_unit_fields; /* in place of a push */
+    uint32_t *owner_only;
+    size_t owner_only_count;
 } schema_method;
 
 typedef struct {

@@ -13,7 +13,10 @@ typedef struct {
 static void put_method(json item, const char *module, const tyd_method *method) {
     json_integer(item, "opcode", method->opcode);
     json_string(item, "name", method->name);
-    json_string(item, "kind", method->invoke ? "rpc" : "push");
+    json_string(item, "kind",
+                method->invoke           ? "rpc"
+                : method->is_unit_fields ? "unit_fields"
+                                         : "push");
     json_optional(item, "message", method->request ? method->request->name : NULL);
     json_optional(item, "reply", method->reply ? method->reply->name : NULL);
     json_string(item, "module", module);

@@ -63,6 +63,10 @@ typedef struct tyd_method {
     /* Calls `fn` as the type that it really has. NULL for a push. */
     tyd_status (*invoke)(tyd_typed_fn *fn, tyd_ctx *ctx, void *state, const void *request,
                          void *reply);
+    /* A message that is shown on units counts as a push. These are the numbers of its fields that
+     * only a unit's own client is told. */
+    bool is_unit_fields;
+    TYD_LIST_OF(uint32_t) owner_only;
 } tyd_method;
 
 /* One .proto file. */

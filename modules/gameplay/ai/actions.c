@@ -14,7 +14,7 @@
 
 static void announce(tyd_ctx *ctx, struct monster *self, uint16_t event, symbol name,
                      tyd_actor other, int64_t amount) {
-    if (!tyd_event_is_heard(ctx, event)) return;
+    if (!unit_is_heard(ctx, monster_unit(self), event)) return;
     tyd_unit *unit = monster_unit(self);
     tyd_unit_event news = {.event = event, .other = other, .amount = amount};
     if (name != NO_SYMBOL) name_copy(news.name, symbols_text(&unit->buffs.core->names, name));

@@ -14,7 +14,6 @@ struct lane {
     bool is_rousing;
 };
 
-/* A zone actor's state. */
 struct managed_zone {
     struct zone zone;
     size_t awake; /* of all drives */

@@ -129,7 +129,7 @@ void buff_set_source(tyd_ctx *ctx, struct buffs *all, size_t index, tyd_actor so
 
 static void announce(tyd_ctx *ctx, struct buffs *all, const struct buff *self, uint16_t event,
                      tyd_buff_reason reason) {
-    if (!tyd_event_is_heard(ctx, event)) return;
+    if (!all->is_shown && !tyd_event_is_heard(ctx, event)) return;
     tyd_unit_event news = {.other = self->source,
                            .amount = buff_total(self),
                            .shield = buff_shield(self),

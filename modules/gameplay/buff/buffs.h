@@ -79,6 +79,7 @@ struct buffs {
     bool is_dead;
     bool is_leaving;
     bool has_passed; /* to another core, with copies of these */
+    bool is_shown;   /* to clients, so its bearer hears every event */
     uint32_t tolerance_count;
     struct tolerance *tolerances;
     uint64_t last_id;

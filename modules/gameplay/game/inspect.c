@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "ai/manager.h"
 #include "common/input/decimal.h"
+#include "view/state.h"
 
 enum { TEXT_SIZE = 400, UNITS_PER_CALL = 256, STAGE_SHIFT = 48 };
 
@@ -72,6 +72,19 @@ static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out
                  each.needed ? decimal_format(each.needed).text : "");
 }
 
+static void show_view(tyd_ctx *ctx, const struct view *view, tyd_inspection *out) {
+    const char *state =
+        view->awaits_zone               ? "empty, with no zone"
+        : list_is_empty(&view->in_zone) ? "resting, as the client has long been silent"
+        : pacing_is_stalled(&view->pacing, tyd_now(ctx)) ? "held back until the client answers"
+        : view->is_behind                                ? "behind, at its rate"
+                                                         : "up to date";
+    tyd_show(out, "View", "client", "%" PRIu64, view->client.bits);
+    tyd_show(out, "View", "state", "%s", state);
+    tyd_show(out, "View", "rate", "up to %" PRId64 " bytes a second, of %" PRId64,
+             view->pacing.rate, view->pacing.budget);
+}
+
 void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     const tyd_unit *unit = state;
     if (tyd_inspection_view(out)[0]) return;
@@ -80,6 +93,10 @@ void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     if (tyd_unit_zone(unit).bits)
         tyd_show(out, "Unit", "place", "%.2f, %.2f in zone %" PRIu64, at.x, at.y,
                  tyd_unit_zone(unit).bits);
+    if (tyd_unit_zone(unit).bits && unit->body->sight > 0)
+        tyd_show(out, "Unit", "sees", "%u within %g%s", unit->body->seen.count, unit->body->sight,
+                 body_is_crowded(unit->body) ? ", in a crowd" : "");
+    if (view_of(unit)) show_view(ctx, view_of(unit), out);
     if (tyd_monster_row_of(unit)) show_monster(ctx, unit, out);
     show_rules(ctx, unit, out);
     show_skills(ctx, unit, out);

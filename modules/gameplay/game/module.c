@@ -10,6 +10,7 @@
 #include "table/library.h"
 #include "table/tables.h"
 #include "unit/health.h"
+#include "view/state.h"
 
 #define DIMINISH_SETTING "diminish_reset_ms"
 
@@ -49,6 +50,11 @@ static const tyd_module_def game = TYD_MODULE_DEF(
                           .kind = TYD_INTEGER,
                           .fallback = "15000",
                           .max = TYD_DAYS(1) / TYD_MS(1)}),
+        .metrics = TYD_METRICS([METRIC_VIEW_BYTES] = {.name = "view_bytes",
+                                                      .help = "Bytes of views sent to clients"},
+                               [METRIC_VIEW_RESTARTS] =
+                                   {.name = "view_restarts",
+                                    .help = "Views sent afresh, after a lost frame or a move"}),
         .state_size = sizeof(struct game_core), .on_start = start, .on_stop = stop,
         .on_prepare = prepare, .on_review = tables_review, .free_shared = library_free);
 

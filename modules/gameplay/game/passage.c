@@ -71,7 +71,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
                         .sight = unit->body->sight,
                         .party = unit->body->party};
     tyd_actor successor;
-    tyd_status status = unit_launch(ctx, &def, NULL, true, &successor);
+    tyd_status status = unit_launch(ctx, &def, NULL, unit, &successor);
     free(writer.data);
     if (status != TYD_OK) return status;
     unit->buffs.has_passed = true;

@@ -14,6 +14,9 @@
 #include "skill/use.h"
 #include "unit/pools.h"
 #include "unit/unit_init.h"
+#include "view/binding.h"
+#include "view/fields.h"
+#include "view/replica.h"
 #include "zone/movement.h"
 #include "zone/orders.h"
 #include "zone/regard.h"
@@ -37,6 +40,7 @@ static void stop(tyd_ctx *ctx, void *state) {
     if (monster_of(unit->body)) monster_of(unit->body)->is_nudged = true; /* it would never hear */
     buffs_leave(ctx, &unit->buffs);
     fighter_destroy(ctx, unit);
+    replica_free(ctx, unit);
     unit_stop(unit);
 }
 
@@ -49,8 +53,10 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
         return TYD_INVALID;
     }
     tyd_read_bytes(&init, where->argument_size);
+    tyd_bytes binding = tyd_read_bytes(&init, where->binding_size);
     unit_init_rest rest;
     tyd_status status = unit_start(ctx, unit, &init, &rest);
+    if (status == TYD_OK && binding.size > 0) status = binding_inherit(ctx, unit, binding);
     if (status == TYD_OK) status = take_place(ctx, unit, where);
     if (status != TYD_OK) {
         stop(ctx, unit);
@@ -81,6 +87,7 @@ void game_on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
 const tyd_actor_def unit_actor = {
     .name = TYD_UNIT_TYPE,
     .state_size = sizeof(tyd_unit),
+    .route = TYD_BOUND,
     .on_start = start,
     .on_stop = stop,
     .on_inspect = inspect_unit,
@@ -95,6 +102,13 @@ const tyd_actor_def unit_actor = {
         ORDER(OP_STEP, body_on_step, void *), ORDER(OP_WALK, body_on_order, move_order),
         ORDER(OP_HALT, body_on_order, move_order), ORDER(OP_TELEPORT, body_on_order, move_order),
         ORDER(OP_SET_PARTY, regard_on_order, order), ORDER(OP_SET_TARGET, regard_on_order, order),
+        ORDER(OP_BIND, binding_on_order, order), ORDER(OP_UNBIND, binding_on_order, order),
+        {.opcode = OP_SHOW, .fn = fields_on_order, .min_size = sizeof(order)},
+        {.opcode = TYD_OP_VIEW_ANSWER,
+         .fn = binding_on_answer,
+         .from_client = true,
+         .before_login = true,
+         .size = VIEW_ANSWER_SIZE},
         {.opcode = OP_PASS,
          .fn = passage_on_order,
          .min_size = offsetof(pass_order, argument),

@@ -13,6 +13,7 @@
 #include "game/state.h"
 #include "game/unit_actor.h"
 #include "table/schema.h"
+#include "view/rounds.h"
 #include "zone/sight.h"
 #include "zone/zone.h"
 
@@ -102,6 +103,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
         return TYD_NOT_FOUND;
     zone_start(&self->zone, tyd_self(ctx), &plan->def, pathfinder, &ai_zone_observer);
     manager_start(self);
+    rounds_start(ctx, state);
     return TYD_OK;
 }
 
@@ -111,7 +113,7 @@ static void stop(tyd_ctx *ctx, void *state) {
 
 const tyd_actor_def zone_actor = {
     .name = TYD_ZONE_TYPE,
-    .state_size = sizeof(struct managed_zone),
+    .state_size = sizeof(struct viewed_zone),
     .on_start = start,
     .on_stop = stop,
     .on_inspect = inspect_zone,
@@ -119,6 +121,8 @@ const tyd_actor_def zone_actor = {
     .handlers = TYD_HANDLERS(
         {.opcode = OP_ADMIT, .fn = passage_on_admit, .min_size = offsetof(pass_order, argument)},
         {.opcode = OP_CROWD_TURN, .fn = sight_on_crowd_turn},
+        {.opcode = OP_VIEW_ROUND, .fn = rounds_on_round},
+        {.opcode = OP_VIEW_SLICE, .fn = rounds_on_slice},
         {.opcode = OP_RETRY_NUDGE, .fn = drive_on_retry, .size = sizeof(tyd_actor)},
         {.opcode = OP_ROUSE, .fn = manager_on_rouse, .size = sizeof(pace)},
         {.opcode = OP_BATCH, .fn = manager_on_batch, .size = sizeof(pace)}),

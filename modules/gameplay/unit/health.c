@@ -18,7 +18,7 @@ void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
     int64_t lost = MIN(amount - absorbed, self->hp);
     self->hp -= lost;
     bool dies = buffs->is_dead = self->hp == 0;
-    if (tyd_event_is_heard(ctx, TYD_UNIT_DAMAGED)) {
+    if (unit_is_heard(ctx, self, TYD_UNIT_DAMAGED)) {
         tyd_unit_event news = {
             .event = TYD_UNIT_DAMAGED, .other = damage.source, .amount = lost, .shield = absorbed};
         name_copy(news.name, damage.buff);

@@ -4,6 +4,7 @@
 #include "buff/view.h"
 
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event) {
+    if (self->listener) self->listener->hear(ctx, self, event);
     if (!tyd_event_is_heard(ctx, event->event)) return;
     event->time = tyd_now(ctx);
     event->unit = self->id;

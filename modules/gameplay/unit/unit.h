@@ -13,6 +13,8 @@ struct stat {
 /* The first field of the game module's state in each of its types of actor. */
 typedef enum { ROLE_NONE, ROLE_UNIT, ROLE_ZONE } actor_role;
 
+struct body;
+
 /* What a unit that has a body tells the layers above. */
 struct unit_observer {
     /* Fills in an event's zone and positions. */
@@ -31,6 +33,14 @@ struct unit_observer {
     tyd_status (*taunt)(tyd_ctx *ctx, tyd_actor monster, tyd_actor foe, tyd_duration duration);
 };
 
+/* What a unit that is shown to clients tells of itself. From any actor of its core. */
+struct unit_listener {
+    void (*hear)(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit_event *event);
+    /* `note` is the sighting's. */
+    void (*lose_sight)(tyd_ctx *ctx, tyd_unit *unit, const struct body *seen, uint32_t note);
+    void (*leave_zone)(tyd_ctx *ctx, tyd_unit *unit); /* while it is still seen */
+};
+
 struct tyd_unit {
     actor_role role;
     uint16_t stat_count;
@@ -42,6 +52,7 @@ struct tyd_unit {
     struct buffs buffs;
     const struct unit_observer *observer; /* along with a body */
     struct stat *stats;
+    const struct unit_listener *listener; /* or NULL */
 };
 
 static inline tyd_unit *unit_bearing(struct buffs *buffs) {
@@ -54,13 +65,18 @@ static inline tyd_unit *unit_find(const tyd_ctx *ctx, tyd_actor actor) {
     return unit && unit->role == ROLE_UNIT ? unit : NULL;
 }
 
+/* If not, the event need not be made. */
+static inline bool unit_is_heard(const tyd_ctx *ctx, const tyd_unit *self, uint16_t event) {
+    return self->listener || tyd_event_is_heard(ctx, event);
+}
+
 /* Fills in who, when and where, and publishes it. From any actor of its core. */
 void unit_announce(tyd_ctx *ctx, tyd_unit *self, tyd_unit_event *event);
 
 /* The same for an event that has no more to it than this. */
 static inline void unit_report(tyd_ctx *ctx, tyd_unit *self, uint16_t event, tyd_actor other,
                                int64_t amount) {
-    if (tyd_event_is_heard(ctx, event))
+    if (unit_is_heard(ctx, self, event))
         unit_announce(ctx, self,
                       &(tyd_unit_event){.event = event, .other = other, .amount = amount});
 }

@@ -90,7 +90,7 @@ static void set_timer(tyd_ctx *ctx, struct body *self) {
 static void settle(tyd_ctx *ctx, struct body *self, tyd_point at, bool is_news) {
     sight_move(self, at);
     set_timer(ctx, self);
-    if (is_news && tyd_event_is_heard(ctx, TYD_UNIT_MOVED)) {
+    if (is_news && unit_is_heard(ctx, self->unit, TYD_UNIT_MOVED)) {
         tyd_fixed speed = self->is_moving ? (tyd_fixed)(self->leg.speed * 1000 + 0.5) : 0;
         unit_announce(ctx, self->unit, &(tyd_unit_event){.event = TYD_UNIT_MOVED, .amount = speed});
     }

@@ -1,8 +1,6 @@
 /* Has bodies look as they move, or in the crowd's turns. */
 #include "zone/sight.h"
 
-#include <tickyard/timer.h>
-
 #include "zone/look.h"
 #include "zone/population.h"
 #include "zone/sightings.h"
@@ -32,13 +30,10 @@ static int64_t look(tyd_ctx *ctx, struct body *body) {
     return (int64_t)cost.upkeep + cost.changes;
 }
 
-/* Only the zone can start its timer. False if it can't be asked to. */
+/* Whether the crowd's turns will come. */
 static bool rouse(tyd_ctx *ctx, struct zone *zone) {
-    struct crowd *crowd = &zone->crowd;
-    crowd->idle_turns = 0;
-    if (crowd->count > 0 && !crowd->is_running)
-        crowd->is_running = tyd_send(ctx, zone->id, OP_CROWD_TURN, TYD_NO_BODY) == TYD_OK;
-    return crowd->is_running;
+    zone->crowd.idle_turns = 0;
+    return zone->crowd.count > 0 && pulse_rouse(ctx, &zone->crowd.pulse, zone->id, OP_CROWD_TURN);
 }
 
 void sight_move(struct body *body, tyd_point to) {
@@ -95,18 +90,11 @@ static void take_turns(tyd_ctx *ctx, struct zone *zone) {
 tyd_status sight_on_crowd_turn(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     struct zone *zone = state;
     struct crowd *self = &zone->crowd;
-    if (!self->timer.bits) {
-        tyd_timer_def def = {.every = MAX(zone->def.step / ROUNDS_PER_STEP, TYD_MS(1)),
-                             .opcode = OP_CROWD_TURN,
-                             .label = "crowd"};
-        tyd_status status = tyd_timer_start(ctx, &def, &self->timer);
-        self->is_running = status == TYD_OK;
-        return status;
-    }
+    tyd_timer_def def = {.every = MAX(zone->def.step / ROUNDS_PER_STEP, TYD_MS(1)),
+                         .opcode = OP_CROWD_TURN,
+                         .label = "crowd"};
+    if (!self->pulse.timer.bits) return pulse_start(ctx, &self->pulse, &def);
     take_turns(ctx, zone);
-    if (self->idle_turns < self->count) return TYD_OK;
-    tyd_timer_cancel(ctx, self->timer);
-    self->timer.bits = 0;
-    self->is_running = false;
+    if (self->idle_turns >= self->count) pulse_stop(ctx, &self->pulse);
     return TYD_OK;
 }

@@ -43,6 +43,8 @@ void sighting_end(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting)
     if (moved) moved->other->watchers.items[moved->twin].twin = index;
     moved = take_out(&ended.other->watchers, ended.twin);
     if (moved) watchers_sighting(moved)->twin = ended.twin;
+    const struct unit_listener *listener = watcher->unit->listener;
+    if (listener) listener->lose_sight(ctx, watcher->unit, ended.other, ended.note);
     unit_report(ctx, watcher->unit, TYD_SIGHT_LEFT, ended.other->unit->id, 0);
     watcher->zone->observer->lost_sight(ctx, watcher, ended.other);
 }

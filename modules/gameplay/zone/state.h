@@ -7,6 +7,7 @@
 #include "unit/unit.h"
 #include "zone/grid.h"
 #include "zone/parties.h"
+#include "zone/pulse.h"
 #include "zone/shortlist.h"
 
 #define PATHFINDER_EXPORT "pathfinder"
@@ -33,8 +34,9 @@ struct sightings {
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOR_EACH_SIGHTING(each, list)                                                      \
-    for (struct sighting *each = (list)->items; (list)->count && each < (list)->items + (list)->count; each++)
+#define FOR_EACH_SIGHTING(each, list)           \
+    for (struct sighting *each = (list)->items; \
+         (list)->count && each < (list)->items + (list)->count; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef void body_visitor(void *context, struct body *body);
@@ -72,8 +74,7 @@ struct crowd {
     size_t idle_turns; /* in a row */
     size_t turns;      /* that are due, in parts of one */
     int64_t credit;    /* of work */
-    bool is_running;   /* the zone has a timer for it, or has been asked to start one */
-    tyd_timer timer;
+    struct pulse pulse;
 };
 
 struct zone {

@@ -22,7 +22,10 @@ static bool resolve_duration(tyd_duration *duration, tyd_duration fallback, tyd_
 
 bool zone_def_resolve(tyd_zone_def *def) {
     def->sight_limit = def->sight_limit == 0 ? 1024 : MIN(def->sight_limit, INT32_MAX);
-    return resolve_length(&def->half_size, 1000, SLACK) &&
+    if (def->view_bytes == 0) def->view_bytes = 32 << 10;
+    return def->view_bytes >= 1 << 10 && def->view_bytes <= 1 << 20 &&
+           resolve_duration(&def->view_period, TYD_MS(50), TYD_MS(10), TYD_SEC(1)) &&
+           resolve_length(&def->half_size, 1000, SLACK) &&
            resolve_length(&def->cell_size, 16, 0.25) && resolve_length(&def->sight_margin, 1, 0) &&
            resolve_length(&def->heal_threat, 0.5, 0) &&
            resolve_duration(&def->step, TYD_MS(100), TYD_MS(1), PERIOD_MAX) &&
@@ -77,6 +80,7 @@ void body_leave(tyd_ctx *ctx, struct body *self) {
     struct zone *zone = self->zone;
     if (!zone) return;
     zone->observer->leaving(ctx, self);
+    if (self->unit->listener) self->unit->listener->leave_zone(ctx, self->unit);
     sight_leave(ctx, self);
     population_remove(&zone->sides[self->side], self);
     parties_remove(&zone->parties, (struct party_member){self->party, self});
@@ -92,8 +96,7 @@ typedef struct {
 
 static void add_find(void *context, struct grid_item *item) {
     finds *self = context;
-    if (self->count < self->room)
-        self->found[self->count] = body_at(item)->unit->id;
+    if (self->count < self->room) self->found[self->count] = body_at(item)->unit->id;
     self->count++;
 }
 

@@ -86,7 +86,9 @@ static void describe_methods(struct lua_build *build, const void **descriptors) 
                                   each->opcode,
                                   each->request ? descriptors[each->request - all->types] : NULL,
                                   each->reply ? descriptors[each->reply - all->types] : NULL,
-                                  each->service ? invoke_nothing : NULL};
+                                  each->service ? invoke_nothing : NULL,
+                                  each->is_unit_fields,
+                                  {each->owner_only, each->owner_only_count}};
         name_method(build, each, &methods[i]);
     }
     build->methods.items = methods;

@@ -9,6 +9,7 @@
 #include <tickyard/table.h>
 #include <tickyard/tickyard.h>
 #include <tickyard/unit.h>
+#include <tickyard/view.h>
 #include <tickyard/zone.h>
 
 /* That module's descriptor, for a program that links it in. Static. Any thread. */

@@ -30,6 +30,10 @@ typedef struct tyd_zone_def {
     /* The most that one unit sees: those that matter to it, and then the nearest. Default 1,024. */
     uint64_t sight_limit;
 
+    /* For the clients that are bound to its units: see view.h. */
+    tyd_duration view_period; /* between frames, from 10 ms to 1 s; default 50 ms */
+    uint64_t view_bytes;      /* a second for each, from 1 KiB to 1 MiB; default 32 KiB */
+
     /* As in a tyd_spawn_def, but by default on the node with the least load, where each core takes
      * a turn. */
     tyd_place place;

@@ -1,0 +1,116 @@
+/* Only the unit that a client's frames are routed to hears its answers, so a view that has been
+ * superseded stalls, and in the end rests. */
+#include "view/binding.h"
+
+#include <stdlib.h>
+
+#include "unit/orders.h"
+#include "view/fields.h"
+#include "view/replica.h"
+#include "view/stream.h"
+
+/* An heir's frames must be later than any that the old unit may still send. */
+enum { HEIRS_LEAD = 1 << 16 };
+
+static tyd_status start_view(tyd_ctx *ctx, tyd_unit *unit, struct view begun) {
+    struct replica *replica = replica_need(ctx, unit);
+    struct view *view = replica ? malloc(sizeof *view) : NULL;
+    if (!view) return TYD_NO_MEMORY;
+    replica_end_view(ctx, unit);
+    *view = begun;
+    view->unit = unit;
+    view->is_fresh = true;
+    list_init(&view->in_zone);
+    replica->view = view;
+    replica->is_stale = replica->has_stale_stats = true;
+    stream_wake(ctx, view);
+    return TYD_OK;
+}
+
+static tyd_status bind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
+    tyd_client client = {(uint64_t)given->amount}, former = tyd_unit_client(unit);
+    if (monster_of(unit->body) || unit->buffs.is_leaving) {
+        tyd_client_bind(ctx, client, TYD_UNIT_TYPE, (tyd_actor){0});
+        return TYD_INVALID;
+    }
+    if (former.bits && former.bits != client.bits)
+        tyd_client_bind(ctx, former, TYD_UNIT_TYPE, (tyd_actor){0});
+    uint32_t stream = (uint32_t)tyd_random(ctx, 0);
+    return start_view(ctx, unit, (struct view){.client = client, .stream = stream});
+}
+
+static tyd_status unbind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
+    if (tyd_unit_client(unit).bits == (uint64_t)given->amount) replica_end_view(ctx, unit);
+    return TYD_OK;
+}
+
+tyd_status binding_on_order(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return order_obey(ctx, state, msg, msg->opcode == OP_BIND ? bind : unbind);
+}
+
+tyd_status tyd_unit_bind(tyd_ctx *ctx, tyd_actor unit, tyd_client client) {
+    if (!unit.bits || tyd_monster_row_of(tyd_unit_of(ctx, unit))) return TYD_INVALID;
+    TYD_TRY(tyd_client_bind(ctx, client, TYD_UNIT_TYPE, unit));
+    order made = {.amount = (int64_t)client.bits};
+    return order_give(ctx, unit, OP_BIND, bind, &made, sizeof made);
+}
+
+tyd_status tyd_unit_unbind(tyd_ctx *ctx, tyd_actor unit, tyd_client client) {
+    tyd_status status = tyd_client_bind(ctx, client, TYD_UNIT_TYPE, (tyd_actor){0});
+    if (status != TYD_OK && status != TYD_NOT_FOUND) return status;
+    order made = {.amount = (int64_t)client.bits};
+    return order_give(ctx, unit, OP_UNBIND, unbind, &made, sizeof made);
+}
+
+tyd_client tyd_unit_client(const tyd_unit *unit) {
+    return unit && view_of(unit) ? view_of(unit)->client : (tyd_client){0};
+}
+
+void binding_write(const tyd_unit *unit, tyd_writer *out) {
+    const struct view *view = view_of(unit);
+    tyd_write_u64(out, view ? view->client.bits : 0);
+    tyd_write_u32(out, view ? view->stream : 0);
+    tyd_write_u32(out, view ? view->sequence + HEIRS_LEAD : 0);
+    fields_write(unit, out);
+}
+
+tyd_status binding_inherit(tyd_ctx *ctx, tyd_unit *unit, tyd_bytes written) {
+    tyd_reader reader = tyd_reader_of(written);
+    struct view begun = {.client = {tyd_read_u64(&reader)}, .is_inherited = true};
+    begun.stream = tyd_read_u32(&reader);
+    begun.sequence = tyd_read_u32(&reader);
+    if (reader.left > 0) TYD_TRY(fields_set(ctx, unit, tyd_read_bytes(&reader, reader.left)));
+    return begun.client.bits ? start_view(ctx, unit, begun) : TYD_OK;
+}
+
+static void start_over(tyd_ctx *ctx, struct view *view) {
+    tyd_metric_add(ctx, METRIC_VIEW_RESTARTS, 1);
+    stream_rest(view);
+    stream_restart(view);
+    stream_wake(ctx, view);
+}
+
+tyd_status binding_on_answer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_unit *unit = state;
+    struct view *view = view_of(unit);
+    tyd_reader reader = tyd_reader_of(msg->body);
+    uint32_t stream = tyd_read_u32(&reader), sequence = tyd_read_u32(&reader);
+    bool has_taken = tyd_read_u8(&reader);
+    if (!view || !msg->client.bits) return TYD_OK;
+    if (stream != view->stream) {
+        /* A unit that the client was bound to before has sent it a late fresh frame. */
+        if (has_taken && msg->client.bits == view->client.bits) start_over(ctx, view);
+        return TYD_OK;
+    }
+    if (is_later(sequence, view->sequence)) return TYD_OK;
+    /* The unit's former id goes with its node. */
+    if (view->is_inherited)
+        view->is_inherited = tyd_client_bind(ctx, msg->client, TYD_UNIT_TYPE, unit->id) != TYD_OK;
+
+    bool has_moved = view->client.bits != msg->client.bits;
+    bool is_awaited = pacing_take_answer(&view->pacing, sequence, tyd_now(ctx));
+    view->client = msg->client;
+    if (has_moved || (is_awaited && !has_taken)) start_over(ctx, view);
+    if (view->is_fresh) stream_wake(ctx, view);
+    return TYD_OK;
+}

@@ -7,7 +7,7 @@
 #include "buff/kinds.h"
 #include "common/time_math.h"
 
-enum { OP_BUFF_DUE = 310, OP_SOURCE_GONE };
+enum { OP_BUFF_DUE = 315, OP_SOURCE_GONE };
 
 struct buffs;
 

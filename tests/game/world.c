@@ -44,6 +44,12 @@ static void count_thought(tyd_ctx *ctx, void *mind) {
     world.thoughts++;
 }
 
+static void use_bolt(tyd_ctx *ctx, void *subject) {
+    tyd_mind *mind = subject;
+    tyd_mind_use(mind, "bolt", mind->target);
+    tyd_mind_hit(mind);
+}
+
 /* A wall at x = 0, with a gap at the y of the zone's map. Nothing leads past x = 50. */
 static bool go_through_gap(tyd_ctx *ctx, const tyd_path_query *query, tyd_point *waypoint) {
     *waypoint = query->from.x * query->to.x < 0 ? (tyd_point){0, (double)query->map} : query->to;
@@ -67,15 +73,16 @@ static const tyd_actor_def listener = {
 static const tyd_actor_def counting_unit = {
     .extends = TYD_UNIT_TYPE, .state_size = sizeof(int64_t), .on_start = note_argument};
 
-static const tyd_module_def module =
-    TYD_MODULE_DEF(.name = "world", .opcodes = TYD_OPCODES({3000, 3099}),
-                   .actors = TYD_ACTORS(&listener, &counting_unit),
-                   .settings = TYD_SETTINGS({.name = "motto", .fallback = "onward"}),
-                   .exports = TYD_EXPORTS(
-                       TYD_EFFECT("script", on_apply, on_tick, on_end, on_damage),
-                       TYD_PATHFINDER("gap", go_through_gap),
-                       TYD_BRAIN("counter",
-                                 .states = TYD_STATES({"count", .execute = count_thought}))));
+static const tyd_module_def module = TYD_MODULE_DEF(
+        .name = "world", .opcodes = TYD_OPCODES({3000, 3099}),
+        .actors = TYD_ACTORS(&listener, &counting_unit),
+        .settings = TYD_SETTINGS({.name = "motto", .fallback = "onward"}),
+        .exports = TYD_EXPORTS(
+            TYD_EFFECT("script", on_apply, on_tick, on_end, on_damage),
+            TYD_PATHFINDER("gap", go_through_gap),
+            TYD_BRAIN("mage",
+                      .states = TYD_STATES([TYD_STATE_ATTACK] = {"attack", .execute = use_bolt})),
+            TYD_BRAIN("counter", .states = TYD_STATES({"count", .execute = count_thought}))));
 
 tyd_status load_table(const char *name, const char *text) {
     tyd_status status = TYD_FAILED;

@@ -65,6 +65,12 @@ CASE(tables, order, rows_are_found_by_key_and_in_order)
 CASE(tables, sealed, a_row_is_made_once_and_cannot_be_changed)
 CASE(tables, swaps, a_look_up_follows_a_swap_and_a_kept_row_stays_as_it_was)
 
+TestSuite(skills, .fini = close_stage);
+
+CASE(skills, uses, a_use_is_judged_and_its_cast_and_cooldown_are_read)
+CASE(skills, rules, a_boss_has_its_phase_its_adds_and_its_reasons)
+CASE(skills, brains, a_brain_uses_one)
+
 TestSuite(units, .fini = close_stage);
 
 CASE(units, stats, orders_change_what_readers_give)

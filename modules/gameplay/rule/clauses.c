@@ -53,12 +53,12 @@ static bool read_timing(sentence *words, rule *into) {
 
 static bool read_hp(sentence *words, rule_condition *made) {
     bool names_hp = sentence_take(words, "hp|health");
-    if (sentence_take(words, "below|under|<")) {
+    if (sentence_take(words, "at or below|at|<=")) {
+        made->kind = IF_AT_MOST;
+    } else if (sentence_take(words, "below|under|<")) {
         made->kind = IF_BELOW;
     } else if (sentence_take(words, "above|over|>")) {
         made->kind = IF_ABOVE;
-    } else if (sentence_take(words, "at")) {
-        made->kind = IF_AT_MOST;
     } else {
         if (names_hp) sentence_expect(words, "below, above or at");
         return names_hp;

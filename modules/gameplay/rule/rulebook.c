@@ -18,11 +18,29 @@ static bool is_once_by_default(const rule *self) {
     return self->every[0] == 0 && (!only_uses || self->after > 0);
 }
 
+/* Returns whether any was a condition. One between two actions is likely to start another rule. */
+static bool read_clauses(sentence *words, rule *self) {
+    bool has_condition = false, has_turned_back = false;
+    while (!sentence_is_over(words)) {
+        if (take_joint(words)) continue;
+        size_t deeds = self->deed_count;
+        clause_read(words, self);
+        bool is_deed = self->deed_count > deeds;
+        if (is_deed && has_turned_back)
+            sentence_fail(words, "a condition stands between two actions; if these are two rules, "
+                                 "put | between them, and if not, put the conditions first");
+        has_condition |= !is_deed;
+        has_turned_back |= !is_deed && deeds > 0;
+    }
+    return has_condition;
+}
+
 static void read_rule(sentence *words, rule *self) {
     *self = (rule){.text = keep(words->check, words->whole), .phase = ANY_PHASE};
-    while (!sentence_is_over(words)) {
-        if (!take_joint(words)) clause_read(words, self);
-    }
+    bool has_condition = read_clauses(words, self);
+    if (!has_condition && self->deed_count > 0 && is_once_by_default(self))
+        sentence_fail(words, "it has no condition; join it to the rule before with a comma, or "
+                             "write \"at the start\"");
     if (self->deed_count == 0)
         sentence_fail(words, "it has no action, such as gain, use or call; commas join the parts "
                              "of one rule, and | or ; starts the next");

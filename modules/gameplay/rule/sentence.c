@@ -23,7 +23,8 @@ enum { MESSAGE_SIZE = 500 };
 
 /* Spreadsheets curl quotes, and Chinese keyboards give wide marks. Each list ends with NULL. */
 static const char *const stops[] = {"|", ";", "\n", "\uff5c", "\uff1b", "\u3002", NULL};
-static const char *const marks[] = {",", ":", "%", "<", ">", "\uff0c", "\uff1a", "\uff05", NULL};
+static const char *const marks[] = {",", ":",      "%",      "<",      ">",
+                                    "=", "\uff0c", "\uff1a", "\uff05", NULL};
 static const char *const dashes[] = {"-", "\u2013", NULL};
 static const char *const quotes[] = {"\"", "\u201c", "\u201d", NULL};
 

@@ -74,6 +74,14 @@ static void add_both(tyd_bytes text) {
 
 static void sow(void) {
     /* clang-format off */
+    SEED({"until_ms": 4000, "buffs": [{"name": "b", "modifiers": "max_mana+9|mana_regen+1"}],
+          "unit_skills": [{"name": "s", "for_players": true, "range": 5, "radius": 2, "cast_ms": 300,
+                           "cost": 2, "damage": 30, "interrupts": true}],
+          "monsters": [{"name": "m", "buffs": "b", "pack": "p", "phases": "a|z", "rules":
+                        "use s | below 80% hp, enter z, call two ms | in z, no adds, lose b, enter a"}],
+          "units": [{"id": "h", "stats": {"max_mana": 9}}, {"id": "w", "monster": "m"}],
+          "steps": [{"t": 0, "do": "use", "unit": "h", "skill": "s", "on": "w", "every_ms": 1400, "times": 2},
+                    {"t": 900, "do": "interrupt", "to": "w.1"}, {"t": 990, "do": "explain", "to": "w"}]});
     SEED({"buffs": [{"name": "p", "duration_ms": 900, "period_ms": 300, "effect": "damage",
                      "amount": 9, "max_stacks": 3, "dispel": "m", "modifiers": "a*1.5"}],
           "units": [{"id": "h", "stats": {"hp": 50, "a": 2.5}}],

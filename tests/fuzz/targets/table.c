@@ -1,4 +1,4 @@
-/* A table in CSV or JSON: buffs, monsters, or one with an integer key and every kind of column. */
+/* A table in CSV or JSON: the library's, or one with an integer key and every kind of column. */
 #include <tickyard/game.h>
 
 #include "common/utf8.h"
@@ -118,6 +118,12 @@ static void sow(void) {
                 "\twolf\t1 500\t900\tevent\t5 0|5 -2,5\tmelee\tbite\n#\tx\n"));
     add_seed(LITERAL("id;price;rarity;weight;cooldown;is_bound;story;tags;becomes\n"
                      "1;10;rare;2,5;never;yes;\"caf\xe9\nau lait\";a|b;2\n2;0;;-1;5;x;#REF!;;1\n"));
+    add_seed(
+        LITERAL("name,phases,pack,rules\nimp,a|b,imps within 5,\"in a, below 30% hp, enter b and "
+                "call two imps, up to 4 | every 5 to 8 s, heal 2.5%; 3 foes within 5: forget "
+                "threat. target has \"\"x y\"\", use z on a random foe\"\n"));
+    add_seed(LITERAL("name,range,radius,area,arc,cast_ms,cost,healing\na,5,2,ground,,900,-1,7\n"
+                     "b,,3,,90,,2.5,\n"));
     add_seed(LITERAL("id|price|stroy\n7|\xa3\xb1|\xd6\xd0\xce\xc4\n"));
     add_seed(LITERAL(
         "{\"items\": [{\"id\": 1, \"price\": 5e3, \"tags\": [\"a\", 2], \"story\": \"\\u00e9\",\n"

@@ -110,11 +110,11 @@ static bool is_blank(tyd_bytes content) {
 }
 
 /* Keeps what has been written. A client takes a part that it lacks as blank. */
-static bool keep(subject *self, struct parts *parts, uint64_t key, bool is_owners) {
+static bool keep(subject *self, struct parts *parts, struct part part) {
     tyd_bytes content = tyd_written(&self->out);
     self->out.size = 0;
-    return (is_blank(content) && !parts_find(parts, key)) ||
-           parts_set(parts, (struct part){key, self->zone->round, 0, is_owners}, content);
+    part.round = self->zone->round;
+    return (is_blank(content) && !parts_find(parts, part.key)) || parts_set(parts, part, content);
 }
 
 static bool keep_stats(subject *self, struct parts *parts) {
@@ -123,7 +123,7 @@ static bool keep_stats(subject *self, struct parts *parts) {
         if (name[0] == '_') continue;
         write_name(self, name);
         write_signed(&self->out, self->unit->stats[i].value);
-        if (!keep(self, parts, part_key(PART_STAT, i), true)) return false;
+        if (!keep(self, parts, part_of(PART_STAT, i, true))) return false;
     }
     return true;
 }
@@ -140,7 +140,7 @@ void describe_state(tyd_ctx *ctx, tyd_unit *unit) {
     for (part_kind kind = PART_IDENTITY; kind <= (replica->view ? PART_COOLDOWNS : PART_CAST);
          kind++) {
         writers[kind](&self);
-        if (!keep(&self, &replica->parts, kind, kind == PART_COOLDOWNS)) return;
+        if (!keep(&self, &replica->parts, part_of(kind, 0, kind == PART_COOLDOWNS))) return;
     }
     if (replica->view && replica->has_stale_stats && !keep_stats(&self, &replica->parts)) return;
     replica->is_stale = replica->has_stale_stats = false;
@@ -148,7 +148,7 @@ void describe_state(tyd_ctx *ctx, tyd_unit *unit) {
 
 /* A piece of news has its time in its key, above a count that tells those of one time apart. */
 static bool is_older(const struct part *news, uint64_t time) {
-    return news->key >> 16 < time;
+    return news->key >> 8 < time;
 }
 
 static void forget_old_news(tyd_ctx *ctx, tyd_unit *unit) {
@@ -184,14 +184,15 @@ static part_kind write_news(subject *self, const tyd_unit_event *event) {
 }
 
 void describe_news(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit_event *event) {
-    struct replica *replica = replica_of(unit);
     uint8_t room[2 * ENTRY_MAX];
     subject self = {ctx, unit, viewed_zone_of(unit), tyd_writer_of(room, sizeof room)};
     part_kind kind = write_news(&self, event);
     if (kind == PART_END) return;
     forget_old_news(ctx, unit);
-    uint64_t which = (uint64_t)zone_time(self.zone, tyd_now(ctx)) << 8 | replica->news_count++;
-    if (replica->news.count < NEWS_MAX) keep(&self, &replica->news, part_key(kind, which), false);
+    uint64_t key = (uint64_t)zone_time(self.zone, tyd_now(ctx)) << 8;
+    struct parts *news = &replica_of(unit)->news;
+    if (news->count > 0) key = MAX(key, news->items[news->count - 1].key + 1);
+    if (news->count < NEWS_MAX) keep(&self, news, (struct part){key, .kind = (uint8_t)kind});
 }
 
 void describe_since(tyd_ctx *ctx, tyd_unit *unit, uint64_t told, bool is_owner, tyd_writer *out) {

@@ -28,7 +28,7 @@ void fields_write(const tyd_unit *unit, tyd_writer *out) {
     const struct replica *replica = replica_of(unit);
     for (size_t i = 0; replica && i < replica->parts.count; i++) {
         const struct part *each = &replica->parts.items[i];
-        if (kind_of_part(each) == PART_FIELD)
+        if (each->kind == PART_FIELD)
             write_field(out, each->is_owners, parts_content(&replica->parts, i));
     }
 }
@@ -36,9 +36,7 @@ void fields_write(const tyd_unit *unit, tyd_writer *out) {
 static field field_of(tyd_bytes content, bool is_owners) {
     tyd_reader reader = tyd_reader_of(content);
     uint64_t message = read_varint(&reader), number = read_varint(&reader);
-    return (field){{part_key(PART_FIELD, message << 32 | number), .is_owners = is_owners},
-                   content,
-                   reader.left};
+    return (field){part_of(PART_FIELD, message << 32 | number, is_owners), content, reader.left};
 }
 
 static bool read_field(tyd_reader *entries, field *next) {
@@ -55,7 +53,7 @@ static size_t value_size_of(const struct parts *parts, const struct part *part) 
 static tyd_status check_room(const struct parts *parts, tyd_bytes fields) {
     size_t count = 0, size = 0;
     for (size_t i = 0; i < parts->count; i++) {
-        if (kind_of_part(&parts->items[i]) != PART_FIELD) continue;
+        if (parts->items[i].kind != PART_FIELD) continue;
         count++;
         size += value_size_of(parts, &parts->items[i]);
     }

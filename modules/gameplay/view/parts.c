@@ -23,20 +23,21 @@ static bool make_room(struct parts *self, size_t more) {
 bool parts_set(struct parts *self, struct part part, tyd_bytes content) {
     uint8_t room[1 + VARINT_MAX];
     tyd_writer head = tyd_writer_of(room, sizeof room);
-    tyd_write_u8(&head, (uint8_t)kind_of_part(&part));
+    tyd_write_u8(&head, part.kind);
     write_varint(&head, content.size);
     part.size = (uint32_t)(head.size + content.size);
 
     size_t index = 0, offset = 0;
-    while (index < self->count && self->items[index].key != part.key)
+    while (index < self->count && self->items[index].key < part.key)
         offset += self->items[index++].size;
-    struct part was = index < self->count ? self->items[index] : (struct part){0};
+    bool is_new = index == self->count || self->items[index].key != part.key;
+    struct part was = is_new ? (struct part){0} : self->items[index];
     if (was.size == part.size && was.is_owners == part.is_owners &&
         (content.size == 0 ||
          memcmp(self->bytes + offset + head.size, content.data, content.size) == 0))
         return true;
     if (!make_room(self, part.size - MIN(part.size, was.size)) ||
-        (index == self->count && !ARRAY_EXTEND(self->items, self->count)))
+        (is_new && !ARRAY_EXTEND(self->items, self->count)))
         return false;
 
     uint8_t *at = self->bytes + offset;
@@ -45,7 +46,9 @@ bool parts_set(struct parts *self, struct part part, tyd_bytes content) {
     memcpy(at, room, head.size);
     if (content.size > 0) memcpy(at + head.size, content.data, content.size);
     self->size = self->size - was.size + part.size;
-    self->count += index == self->count;
+    if (is_new)
+        memmove(self->items + index + 1, self->items + index,
+                (self->count++ - index) * sizeof part);
     self->items[index] = part;
     for (size_t i = part.is_owners; i < 2; i++) self->rounds[i] = MAX(self->rounds[i], part.round);
     return true;

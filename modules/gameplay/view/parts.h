@@ -5,15 +5,16 @@
 #include "common/view_wire.h"
 
 struct part {
-    uint64_t key; /* its kind, and above that, which one of that kind */
+    uint64_t key; /* the lowest is sent first */
     uint64_t round;
     uint32_t size;
+    uint8_t kind;
     bool is_owners;
 };
 
 /* Zero it. */
 struct parts {
-    struct part *items;
+    struct part *items; /* in the order of their keys */
     size_t count;
     uint8_t *bytes; /* of each in turn, with its kind and size */
     size_t size;
@@ -21,12 +22,10 @@ struct parts {
     uint64_t rounds[2]; /* the latest of those that all are told, and of any */
 };
 
-static inline uint64_t part_key(part_kind kind, uint64_t which) {
-    return which << 8 | kind;
-}
-
-static inline part_kind kind_of_part(const struct part *part) {
-    return (part_kind)(part->key & UINT8_MAX);
+/* For state: by kind, and then by which one of that kind it is. */
+static inline struct part part_of(part_kind kind, uint64_t which, bool is_owners) {
+    return (struct part){(uint64_t)kind << 56 | which, .kind = (uint8_t)kind,
+                         .is_owners = is_owners};
 }
 
 /* NULL if it has none. */

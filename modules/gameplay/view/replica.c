@@ -52,7 +52,7 @@ static void tell_last(tyd_ctx *ctx, tyd_unit *unit, struct view *view, struct si
 }
 
 static bool is_no_field(const struct part *part, uint64_t unused) {
-    return kind_of_part(part) != PART_FIELD;
+    return part->kind != PART_FIELD;
 }
 
 /* Handles, times and rounds are a zone's own, so only the game's fields go with it. */

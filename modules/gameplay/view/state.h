@@ -40,7 +40,6 @@ struct replica {
     bool is_stale;                 /* its parts may be */
     bool has_stale_stats;
     bool has_fields;
-    uint8_t news_count; /* it wraps */
     tyd_time moved_at;
     struct parts parts;
     struct parts news; /* blows and skills, for a moment */

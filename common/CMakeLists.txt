@@ -1,5 +1,5 @@
 # Plain C helpers that know nothing of the runtime, so every layer may use them.
-add_library(tickyard_common STATIC bump_allocator.c check.c error.c input/problems.c spelling.c utf8.c)
+add_library(tickyard_common STATIC bump_allocator.c check.c error.c input/problems.c part.c spelling.c utf8.c)
 target_include_directories(tickyard_common PUBLIC .. ../core/include)
 
 if(NOT TICKYARD_GAME AND NOT TICKYARD_ADMIN)

@@ -31,7 +31,7 @@ find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/core/(base|wheel|calendar|compare_layouts|postgresql|nats)/[^/]*$")
-tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c base/part.c
+tickyard_add_library(tickyard tickyard base/body.c base/status.c base/coroutine.c
   ${runtime_sources})
 # Its signal handlers stay installed, so its code must stay loaded.
 target_link_options(tickyard_tickyard PRIVATE LINKER:-z,nodelete)
@@ -42,7 +42,7 @@ target_link_libraries(tickyard_tickyard PRIVATE
   tickyard_timers PkgConfig::liburing PkgConfig::openssl ${WSLAY_LIBRARY} ${HTTP_PARSER_LIBRARY}
   PkgConfig::sqlite PkgConfig::protobuf_c PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS})
 
-# See base/part.h. It is built from the folder of its name.
+# See common/part.h. It is built from the folder of its name.
 function(tickyard_add_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
   add_library(tickyard_${name} MODULE ${sources})

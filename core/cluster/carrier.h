@@ -36,7 +36,7 @@ typedef struct {
     void *context;
 } carrier_def;
 
-/* See base/part.h. It returns NULL after an error. No text of a carrier's has credentials. */
+/* See common/part.h. It returns NULL after an error. No text of a carrier's has credentials. */
 struct carrier_part {
     struct carrier *(*open)(const carrier_def *def, tyd_error *error);
 };

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/pages.h"
-#include "base/part.h"
 #include "base/printable.h"
 #include "base/thread.h"
 #include "cluster/aliases.h"
@@ -17,6 +16,7 @@
 #include "cluster/peers.h"
 #include "cluster/stream.h"
 #include "common/error.h"
+#include "common/part.h"
 #include "common/utf8.h"
 
 /* For the others to confirm its last messages. */

@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/part.h"
 #include "base/thread.h"
 #include "common/check.h"
 #include "common/error.h"
+#include "common/part.h"
 #include "nats/connection.h"
 
 #define CONNECT_TIMEOUT TYD_SEC(3)

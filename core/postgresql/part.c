@@ -1,5 +1,5 @@
 /* What postgresql.so exports. */
-#include "base/part.h"
+#include "common/part.h"
 
 #include "postgresql/backend.h"
 #include "postgresql/leases.h"

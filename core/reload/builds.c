@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/part.h"
 #include "base/script.h"
 #include "catalog/modules.h"
 #include "catalog/settings.h"
 #include "common/error.h"
 #include "common/module_path.h"
+#include "common/part.h"
 #include "common/spelling.h"
 #include "reload/module_file.h"
 

@@ -11,8 +11,8 @@
 #include <tickyard/runtime.h>
 #include <unistd.h>
 
-#include "base/part.h"
 #include "common/error.h"
+#include "common/part.h"
 #include "reload/module_file.h"
 
 enum { FIRST_SIZE = 4, VERDICT_SIZE = 300 };

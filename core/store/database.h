@@ -1,4 +1,4 @@
-/* A database server as the store. Its code is a part of its own: see base/part.h. */
+/* A database server as the store. Its code is a part of its own: see common/part.h. */
 #pragma once
 
 #include "store/backend.h"

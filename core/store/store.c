@@ -1,9 +1,9 @@
 /* Opens the back end, and lends it to one thread at a time. */
 #include "store/store.h"
 
-#include "base/part.h"
 #include "base/printable.h"
 #include "common/error.h"
+#include "common/part.h"
 #include "scheduler/shard.h"
 #include "store/copy_mark.h"
 #include "store/sqlite.h"

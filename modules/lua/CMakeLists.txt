@@ -1,4 +1,4 @@
-# Lua modules. See core/base/part.h: the runtime loads this for the first of them.
+# Lua modules. See common/part.h: the runtime loads this for the first of them.
 
 find_package(PkgConfig REQUIRED)
 pkg_search_module(lua REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)

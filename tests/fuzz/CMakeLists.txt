@@ -34,7 +34,7 @@ target_link_libraries(fuzz_console PRIVATE tickyard_protobuf)
 # The libraries' objects, since the targets call what the libraries hide.
 add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>)
 target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
-  ${liburing_LDFLAGS} ${openssl_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${protobuf_c_LDFLAGS} ${WSLAY_LIBRARY}
+  ${liburing_LDFLAGS} ${openssl_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${expat_LDFLAGS} ${protobuf_c_LDFLAGS} ${WSLAY_LIBRARY}
   ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${CIVETWEB_LIBRARY} m)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up

@@ -50,7 +50,9 @@ static tyd_status prepare(tyd_ctx *ctx) {
     }
     for (size_t i = 0; i < story->unit_count; i++)
         check_reference(ctx, "monsters", "monster", story->units[i].monster, story->units[i].line);
-    return TYD_OK;
+    return story->zone.level || story->zone.walls.count > 0
+               ? tyd_level_check(ctx, &story->zone, NULL)
+               : TYD_OK;
 }
 
 static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) {
@@ -58,6 +60,7 @@ static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) 
                         .stats = {unit->stats, unit->stat_count},
                         .zone = zone,
                         .at = unit->at,
+                        .height = unit->height,
                         .sight = unit->sight,
                         .monster = unit->monster};
     return tyd_unit_spawn(ctx, &def, &unit->actor);

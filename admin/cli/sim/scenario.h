@@ -12,6 +12,7 @@ typedef struct {
     int line;
     const char *monster; /* or NULL */
     tyd_point at;
+    double height;
     double sight;
     int64_t hp; /* 0 for the default */
     tyd_stat *stats;

@@ -4,6 +4,7 @@
 #include "config_file.h"
 #include "sim/steps.h"
 #include "sim/values.h"
+#include "sim/zone_keys.h"
 #include "support/must.h"
 
 enum { UNITS_MAX = 1 << 20, DEFAULT_HALF_SIZE = 1000 };
@@ -67,10 +68,12 @@ static void read_unit(scenario *self, const document *file, const cJSON *entry) 
             unit->monster = read_name(file, member);
         } else if (is_among(member, "at")) {
             unit->at = read_point(file, member, self);
+        } else if (is_among(member, "height")) {
+            unit->height = read_length(file, member, -TYD_FIXED(TYD_LENGTH_MAX));
         } else if (is_among(member, "sight")) {
             unit->sight = read_length(file, member, 0);
         } else if (!is_note(member)) {
-            refuse_key(file, member, "id|stats|monster|at|sight", " in a unit");
+            refuse_key(file, member, "id|stats|monster|at|height|sight", " in a unit");
         }
     }
 }
@@ -96,42 +99,6 @@ static void read_table(scenario *self, const document *file, const char *text, c
                            is_path ? resolve_path(json_text(member), place_of(file, member))
                                    : must_format("%s", file->path),
                            is_path ? TYD_NO_BODY : tyd_bytes_of(text, strlen(text))};
-}
-
-static double zero_as_none(double value) {
-    return value == 0 ? (double)TYD_ZERO : value;
-}
-
-static tyd_duration read_period(const document *file, const cJSON *member) {
-    return TYD_MS(read_number(file, member, 0, 10, TYD_HOURS(1) / TYD_MS(1)));
-}
-
-static void read_zone(tyd_zone_def *zone, const document *file, const cJSON *object) {
-    if (!expect(file, object, cJSON_IsObject(object), "an object, such as {\"half_size\": 100}"))
-        return;
-    for (const cJSON *member = object->child; member; member = member->next) {
-        if (is_among(member, "half_size")) {
-            double half_size = read_length(file, member, 1);
-            zone->half_size = half_size > 0 ? half_size : TYD_LENGTH_MAX;
-        } else if (is_among(member, "sight_margin")) {
-            zone->sight_margin = zero_as_none(read_length(file, member, 0));
-        } else if (is_among(member, "heal_threat")) {
-            zone->heal_threat = zero_as_none(read_length(file, member, 0));
-        } else if (is_among(member, "linger_ms")) {
-            tyd_duration linger = read_ms(file, member, 0);
-            zone->linger = linger ? linger : TYD_ZERO;
-        } else if (is_among(member, "attack_ms")) {
-            zone->attack_period = read_period(file, member);
-        } else if (is_among(member, "chase_ms")) {
-            zone->chase_period = read_period(file, member);
-        } else if (is_among(member, "wander_ms")) {
-            zone->wander_period = read_period(file, member);
-        } else if (!is_note(member)) {
-            refuse_key(file, member,
-                       "half_size|sight_margin|linger_ms|heal_threat|attack_ms|chase_ms|wander_ms",
-                       " in the zone");
-        }
-    }
 }
 
 static void read_end(scenario *self, const document *file, const cJSON *until) {
@@ -179,7 +146,7 @@ bool scenario_read(scenario *self, const document *file, const char *text, const
     read_table(self, file, text, root, "buffs");
     read_table(self, file, text, root, "monsters");
     read_table(self, file, text, root, TYD_SKILLS_TABLE);
-    if ((member = cJSON_GetObjectItem(root, "zone"))) read_zone(&self->zone, file, member);
+    if ((member = cJSON_GetObjectItem(root, "zone"))) zone_keys_read(&self->zone, file, member);
     if ((member = cJSON_GetObjectItem(root, "units"))) read_units(self, file, member);
     if ((member = cJSON_GetObjectItem(root, "steps"))) steps_read(self, file, member);
     read_end(self, file, cJSON_GetObjectItem(root, "until_ms"));
@@ -189,6 +156,7 @@ bool scenario_read(scenario *self, const document *file, const char *text, const
 void scenario_free(scenario *self) {
     for (size_t i = 0; i < self->table_count; i++) free((void *)self->tables[i].path);
     for (size_t i = 0; i < self->unit_count; i++) free(self->units[i].stats);
+    zone_keys_free(&self->zone);
     free(self->units);
     free(self->steps);
     word_index_free(&self->units_by_id);

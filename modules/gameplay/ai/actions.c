@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "ai/reach.h"
 #include "ai/rules.h"
 #include "ai/threat.h"
 #include "buff/buff.h"
@@ -10,7 +11,6 @@
 #include "unit/health.h"
 #include "unit/pools.h"
 #include "unit/stats.h"
-#include "zone/movement.h"
 
 static void announce(tyd_ctx *ctx, struct monster *self, uint16_t event, symbol name,
                      tyd_actor other, int64_t amount) {
@@ -21,14 +21,13 @@ static void announce(tyd_ctx *ctx, struct monster *self, uint16_t event, symbol 
     unit_announce(ctx, unit, &news);
 }
 
-static bool can_reach(const tyd_ctx *ctx, const struct monster *self, tyd_actor victim) {
+static bool can_reach(tyd_ctx *ctx, const struct monster *self, tyd_actor victim) {
     const struct body *body = &self->fighter.body;
     const struct fighter *foe = fighter_near(ctx, body, victim);
     /* It was in range at the thought, which may have been a moment ago. */
     double reach = 1.1 * self->row->attack_range;
     return foe && !foe->body.unit->buffs.is_dead &&
-           is_within(body_position(body, tyd_now(ctx)), body_position(&foe->body, tyd_now(ctx)),
-                     reach);
+           bodies_are_in_reach(ctx, body, &foe->body, reach);
 }
 
 /* A command that comes to nothing makes no event, so one with no heartbeat would wait for ever. */
@@ -130,7 +129,7 @@ static void carry_out(tyd_ctx *ctx, struct monster *self, const command *each) {
         break;
     case DO_WALK:
         if (unit_must_stand(unit)) break;
-        body_walk(ctx, unit->body, each->to, each->within);
+        body_walk(ctx, unit->body, monster_goal(self, each->to, tyd_now(ctx)), each->within);
         if (!unit->body->is_moving) think_again(ctx, self);
         break;
     case DO_HALT: body_halt(ctx, unit->body); break;
@@ -142,7 +141,7 @@ static void carry_out(tyd_ctx *ctx, struct monster *self, const command *each) {
         buff_core_warn(ctx, unit->buffs.core, "the brain of \"%s\" can't send its unit opcode %u",
                        self->row->name, each->number);
         break;
-    case DO_GO_HOME: body_teleport(ctx, unit->body, self->home); break;
+    case DO_GO_HOME: body_teleport(ctx, unit->body, (spot){self->home, self->home_height}); break;
     case DO_GIVE_UP: actions_shed_fight(ctx, self); break;
     case DO_RECOVER: recover(ctx, self); break;
     }

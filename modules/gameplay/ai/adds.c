@@ -43,7 +43,10 @@ static tyd_status call_one(tyd_ctx *ctx, struct monster *master, const char *row
     struct script *self = script_of(master);
     const struct body *body = &master->fighter.body;
     size_t slot = free_slot(ctx, self);
-    tyd_unit_def def = {.zone = body->zone->id, .at = spot_for(ctx, body, slot), .monster = row};
+    tyd_unit_def def = {.zone = body->zone->id,
+                        .at = spot_for(ctx, body, slot),
+                        .monster = row,
+                        .height = body_height(body, tyd_now(ctx))};
     tyd_unit_event news = {.event = TYD_MONSTER_CALLED};
     TYD_TRY(tyd_unit_spawn(ctx, &def, &news.other));
     tyd_status status = tyd_send(ctx, news.other, OP_ADOPT, TYD_NO_BODY);

@@ -3,6 +3,7 @@
 
 #include "ai/brain.h"
 #include "ai/machine.h"
+#include "ai/reach.h"
 #include "ai/threat.h"
 #include "unit/caster.h"
 
@@ -15,11 +16,13 @@ static void lose_target(tyd_mind *mind) {
     mind->is_in_range = false;
 }
 
-static ALWAYS_INLINE void aim(tyd_mind *mind, const struct body *foe, tyd_time now) {
+static ALWAYS_INLINE void aim(tyd_ctx *ctx, tyd_mind *mind, const struct body *foe, tyd_time now) {
     mind->target = foe->unit->id;
     mind->target_unit = foe->unit;
     mind->target_at = body_position(foe, now);
-    mind->is_in_range = is_within(mind->at, mind->target_at, mind->row->attack_range);
+    mind->is_in_range = is_within(mind->at, mind->target_at, mind->row->attack_range) &&
+                        (!zone_has_obstacles(foe->zone) ||
+                         bodies_are_in_reach(ctx, mind->unit->body, foe, mind->row->attack_range));
 }
 
 static void perceive(decision *self, tyd_ctx *ctx, struct monster *monster, commands *out) {
@@ -41,10 +44,10 @@ static void perceive(decision *self, tyd_ctx *ctx, struct monster *monster, comm
     out->era = monster->era;
     out->count = 0;
     if (!monster->target) return;
-    aim(&self->mind, &monster->target->foe->body, now);
+    aim(ctx, &self->mind, &monster->target->foe->body, now);
     if (self->mind.is_in_range || monster->threat_count < 2 || !monster_is_held(monster)) return;
-    const struct threat_entry *nearby = threat_highest_in_reach(monster, now);
-    if (nearby) aim(&self->mind, &nearby->foe->body, now);
+    const struct threat_entry *nearby = threat_highest_in_reach(ctx, monster);
+    if (nearby) aim(ctx, &self->mind, &nearby->foe->body, now);
 }
 
 static void recover(decision *self) {
@@ -142,6 +145,8 @@ static void conclude(decision *self, bool was_returning) {
 
 void decide(tyd_ctx *ctx, struct monster *monster, commands *out) {
     threat_review(ctx, monster);
+    if (monster->target && zone_has_obstacles(monster->fighter.body.zone))
+        threat_review_way(ctx, monster);
     decision self;
     perceive(&self, ctx, monster, out);
     bool was_returning = self.is_returning;

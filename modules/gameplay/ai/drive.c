@@ -35,7 +35,8 @@ static tyd_time bedtime(const struct monster *self) {
 static tyd_time next_alarm(const tyd_ctx *ctx, const struct monster *self) {
     tyd_time now = tyd_now(ctx);
     const tyd_time reasons[] = {self->think_at, self->rested_at, self->taunted_until,
-                                self->target ? self->ready_at : 0};
+                                self->target ? self->ready_at : 0,
+                                self->target ? self->target->give_up_at : 0};
     tyd_time at = is_in_scripted_fight(self) ? rules_next_look(ctx, self) : bedtime(self);
     for (size_t i = 0; i < COUNT_OF(reasons) && monster_reacts(self); i++) {
         if (reasons[i] > now) at = MIN(at, reasons[i]);

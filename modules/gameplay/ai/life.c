@@ -86,7 +86,7 @@ void monster_respawn(tyd_ctx *ctx, struct monster *self) {
     actions_force_state(ctx, self, TYD_NO_STATE);
     actions_shed_fight(ctx, self);
     follow_table(ctx, self);
-    body_teleport(ctx, unit->body, self->home);
+    body_teleport(ctx, unit->body, (spot){self->home, self->home_height});
     unit_revive(ctx, unit, 0);
 }
 
@@ -241,12 +241,11 @@ tyd_status player_create(tyd_unit *unit, double sight) {
     return self ? TYD_OK : TYD_NO_MEMORY;
 }
 
-tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_point home,
-                          double sight) {
+tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, double sight) {
     struct monster *self = malloc(sizeof *self);
     if (!self) return TYD_NO_MEMORY;
-    *self = (struct monster){
-        .fighter.body.unit = unit, .extra_state = NO_EXTRA_STATE, .home = home, .beat = NO_PACE};
+    *self =
+        (struct monster){.fighter.body.unit = unit, .extra_state = NO_EXTRA_STATE, .beat = NO_PACE};
     tyd_status status = take_row(ctx, self, row);
     if (status != TYD_OK) {
         free(self);
@@ -266,6 +265,7 @@ void fighter_destroy(tyd_ctx *ctx, tyd_unit *unit) {
         brain_leave(ctx, self);
         script_replace(self, NULL);
         table_release(self->table);
+        free(self->dead_ends);
         free(self->memory);
     }
     free(fighter_of(unit->body));

@@ -5,8 +5,7 @@
 
 /* Each gives a unit a body, in no zone yet. TYD_NO_MEMORY, and TYD_NOT_FOUND for an unknown row. */
 tyd_status player_create(tyd_unit *unit, double sight);
-tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, tyd_point home,
-                          double sight);
+tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, double sight);
 
 /* Once it is in its zone. */
 void monster_begin_life(tyd_ctx *ctx, struct monster *self);

@@ -1,6 +1,8 @@
 /* Takes a brain's commands. */
 #include "ai/mind.h"
 
+#include "ai/reach.h"
+
 void decision_add(decision *self, command added) {
     bool is_brains = added.kind != DO_STATE && added.kind != DO_GIVE_UP && added.kind != DO_RECOVER;
     if (is_brains && self->given++ >= BRAINS_COMMANDS_MAX) return;
@@ -15,13 +17,21 @@ void mind_command(tyd_mind *mind, command_kind kind) {
     decision_add(decision_of(mind), (command){.kind = kind});
 }
 
+static bool is_in_plain_view(const decision *self, tyd_point to, double within) {
+    const struct body *body = &self->monster->fighter.body;
+    tyd_time now = tyd_now(self->ctx);
+    return level_is_in_reach(body->zone->level, body_spot(body, now),
+                             monster_goal(self->monster, to, now), within);
+}
+
 void tyd_mind_walk(tyd_mind *mind, tyd_point to, double within) {
     decision *self = decision_of(mind);
     const struct body *body = &self->monster->fighter.body;
     double edge = body->zone->def.half_size;
     if (isnan(to.x) || isnan(to.y) || !(within >= 0)) return;
     to = (tyd_point){MIN(MAX(to.x, -edge), edge), MIN(MAX(to.y, -edge), edge)};
-    if (is_within(mind->at, to, within)) {
+    if (is_within(mind->at, to, within) &&
+        (!zone_has_level(body->zone) || is_in_plain_view(self, to, within))) {
         tyd_mind_halt(mind);
     } else if (self->has_turned || !mind->is_moving || !points_match(body->goal, to) ||
                body->goal_slack != within) {

@@ -34,6 +34,7 @@ struct threat_entry {
     bool is_pursued; /* past `chase_range`, as far as the leash allows */
     list in_holder;
     list in_foe;
+    tyd_time give_up_at; /* on a target that it has no way to, or 0 */
 };
 
 typedef enum { WHY_NONE, WHY_HIGHEST, WHY_NEAR, WHY_FAR, WHY_TAUNT, WHY_CALLED } target_reason;
@@ -83,7 +84,9 @@ struct monster {
     tyd_timer heartbeat;
     tyd_timer alarm;
     tyd_time alarm_at;
-    tyd_table *table; /* which it holds, for its row */
+    double home_height;
+    struct dead_end *dead_ends; /* or NULL */
+    tyd_table *table;           /* which it holds, for its row */
 };
 
 static inline struct fighter *fighter_of(struct body *body) {

@@ -12,8 +12,13 @@ static void write_argument(const tyd_unit_def *def, const tyd_monster_row *row,
                            const tyd_unit *former, tyd_writer *writer) {
     tyd_writer binding = tyd_writer_of(NULL, 0);
     if (former) binding_write(former, &binding);
-    placement where = {def->zone,          def->at,      def->sight, def->party,
-                       def->argument.size, binding.size, ""};
+    placement where = {def->zone,
+                       spot_near(def->at, def->height),
+                       def->sight,
+                       def->party,
+                       def->argument.size,
+                       binding.size,
+                       ""};
     name_copy(where.monster, def->monster);
     tyd_write_bytes(writer, TYD_BODY(where));
     tyd_write_bytes(writer, def->argument);
@@ -42,11 +47,10 @@ tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_
 }
 
 static bool is_placed_well(tyd_ctx *ctx, const tyd_unit_def *def) {
-    tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
-    const struct zone *near = outer.bits ? zone_find(ctx, def->zone) : NULL;
-    tyd_module_leave(ctx, outer);
-    return is_inside(def->at, near ? near->def.half_size : TYD_LENGTH_MAX) && def->sight >= 0 &&
-           def->sight <= TYD_LENGTH_MAX && (def->zone.bits || !def->monster);
+    const struct zone *near = zone_of(ctx, def->zone);
+    return is_inside(def->at, near ? near->def.half_size : TYD_LENGTH_MAX) &&
+           is_height(def->height) && def->sight >= 0 && def->sight <= TYD_LENGTH_MAX &&
+           (def->zone.bits || !def->monster);
 }
 
 tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit) {

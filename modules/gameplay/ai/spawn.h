@@ -4,11 +4,13 @@
 #include <stdalign.h>
 #include <tickyard/monster.h>
 
+#include "level/level.h"
+
 /* The spawn's argument is this, the game's own argument, what binding_write has written in a
  * passage, and then what unit_init_write writes. */
 typedef struct {
     alignas(max_align_t) tyd_actor zone;
-    tyd_point at;
+    spot at;
     double sight;
     uint64_t party;
     size_t argument_size;

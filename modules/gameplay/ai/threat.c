@@ -9,6 +9,9 @@
 /* To take over, a foe needs more than this share of the target's threat. */
 enum { NEAR_PERCENT = 110, FAR_PERCENT = 130 };
 
+/* For a target that it has no way to, which may only be passing a gap. */
+#define WAY_PATIENCE TYD_SEC(2)
+
 static const struct {
     const char *word;
     const char *phrase;
@@ -28,9 +31,10 @@ static bool can_fight(const struct monster *self, const struct fighter *foe) {
            !monster_unit(self)->buffs.is_dead && !monster_is_in(self, TYD_STATE_RETURN);
 }
 
-static bool can_hold_against(const struct monster *self, const struct fighter *foe, tyd_time now) {
+static bool can_hold_against(tyd_ctx *ctx, const struct monster *self, const struct fighter *foe) {
     if (!can_fight(self, foe)) return false;
-    if (monster_is_within(self, foe, self->row->chase_range, now)) return true;
+    if (monster_is_within(self, foe, self->row->chase_range, tyd_now(ctx)))
+        return monster_has_way(ctx, self, foe);
     LIST_FOR_EACH (each, &self->threats, struct threat_entry, in_holder) {
         if (each->foe == foe) return each->is_pursued;
     }
@@ -40,6 +44,7 @@ static bool can_hold_against(const struct monster *self, const struct fighter *f
 static void set_target(tyd_ctx *ctx, struct monster *self, struct threat_entry *target,
                        target_reason why) {
     self->target = target;
+    if (target) target->give_up_at = 0;
     self->why = !target ? WHY_NONE : self->is_answering && why == WHY_HIGHEST ? WHY_CALLED : why;
     self->must_call = target && !self->is_answering;
     if (why != WHY_TAUNT) self->taunted_until = 0;
@@ -121,11 +126,26 @@ void threat_review(tyd_ctx *ctx, struct monster *self) {
     choose_target(ctx, self, has_lost_target);
 }
 
-const struct threat_entry *threat_highest_in_reach(const struct monster *self, tyd_time now) {
+void threat_review_way(tyd_ctx *ctx, struct monster *self) {
+    struct threat_entry *target = self->target;
+    tyd_time now = tyd_now(ctx);
+    monster_note_detour(self, target->foe, now);
+    if (monster_has_way(ctx, self, target->foe)) {
+        target->give_up_at = 0;
+    } else if (target->give_up_at == 0) {
+        target->give_up_at = now + WAY_PATIENCE;
+    } else if (now >= target->give_up_at) {
+        forget_sighting(self, target->foe);
+        choose_target(ctx, self, drop(target));
+    }
+}
+
+const struct threat_entry *threat_highest_in_reach(tyd_ctx *ctx, const struct monster *self) {
     const struct threat_entry *best = NULL;
     LIST_FOR_EACH (each, &self->threats, struct threat_entry, in_holder) {
         if (each->is_engaged && (!best || each->threat > best->threat) &&
-            monster_is_within(self, each->foe, self->row->attack_range, now))
+            bodies_are_in_reach(ctx, &self->fighter.body, &each->foe->body,
+                                self->row->attack_range))
             best = each;
     }
     return best;
@@ -161,7 +181,7 @@ static void grow(tyd_ctx *ctx, struct threat_entry *entry, tyd_fixed amount) {
 
 static void threat_add(tyd_ctx *ctx, struct monster *self, struct fighter *foe, tyd_fixed amount) {
     struct threat_entry *entry =
-        can_hold_against(self, foe, tyd_now(ctx)) ? need_entry(self, foe, amount) : NULL;
+        can_hold_against(ctx, self, foe) ? need_entry(self, foe, amount) : NULL;
     if (entry) grow(ctx, entry, amount);
 }
 
@@ -188,7 +208,7 @@ void threat_forget(tyd_ctx *ctx, struct monster *self) {
 void threat_note(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting) {
     struct monster *self = sighting->note ? NULL : monster_of(watcher);
     struct fighter *foe = fighter_of(sighting->other);
-    if (!self || !can_hold_against(self, foe, tyd_now(ctx))) return;
+    if (!self || !can_hold_against(ctx, self, foe)) return;
     sighting->note = true;
     threat_add(ctx, self, foe, self->row->sight_threat);
 }
@@ -237,7 +257,7 @@ static tyd_status taunt(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     struct monster *self = monster_of(unit->body);
     if (!self) return TYD_INVALID;
     struct fighter *foe = fighter_near(ctx, unit->body, given->source);
-    if (!can_hold_against(self, foe, tyd_now(ctx))) return TYD_OK;
+    if (!can_hold_against(ctx, self, foe)) return TYD_OK;
     tyd_fixed highest = MAX(self->row->engage_threat, 1);
     LIST_FOR_EACH (each, &self->threats, struct threat_entry, in_holder)
         highest = MAX(highest, each->threat);

@@ -27,7 +27,7 @@ void threat_join(tyd_ctx *ctx, struct monster *self, struct fighter *foe);
 void threat_forget(tyd_ctx *ctx, struct monster *self);
 
 /* Of the foes within `attack_range`, or NULL. */
-const struct threat_entry *threat_highest_in_reach(const struct monster *self, tyd_time now);
+const struct threat_entry *threat_highest_in_reach(tyd_ctx *ctx, const struct monster *self);
 
 /* Adds the threat of a sighting, once, as soon as that would count. */
 void threat_note(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting);
@@ -35,6 +35,9 @@ void threat_note_all(tyd_ctx *ctx, struct monster *self);
 
 /* Drops the foes that are too far off, and chooses the target. */
 void threat_review(tyd_ctx *ctx, struct monster *self);
+
+/* At a thought, with a target: drops that once obstacles have kept it out of reach for a while. */
+void threat_review_way(tyd_ctx *ctx, struct monster *self);
 
 /* Empties its table, and forgets what it has sighted. */
 void threat_clear(tyd_ctx *ctx, struct monster *self);

@@ -6,6 +6,7 @@
 #include "game/state.h"
 #include "game/unit_actor.h"
 #include "game/zone_actor.h"
+#include "level/load.h"
 #include "skill/row.h"
 #include "table/library.h"
 #include "table/tables.h"
@@ -23,12 +24,15 @@ static void stop(tyd_ctx *ctx, void *state) {
     struct buff_core *core = state;
     kinds_free(&core->kinds);
     symbols_free(&core->names);
+    searches_stop(&((struct game_core *)state)->searches);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     struct buff_core *core = state;
     core->bearer = &unit_bearer;
     core->diminish_reset = TYD_MS(tyd_setting_integer(ctx, DIMINISH_SETTING));
+    searches_start(&((struct game_core *)state)->searches,
+                   tyd_setting_integer(ctx, SEARCH_BUDGET_SETTING));
     if (symbols_init(&core->names)) return TYD_OK;
     stop(ctx, state);
     return TYD_NO_MEMORY;
@@ -42,10 +46,18 @@ static const tyd_module_def game = TYD_MODULE_DEF(
             TYD_TABLE(TYD_SKILLS_TABLE, skills_table), TYD_BRAIN("melee", .memory_size = 0),
             TYD_EXPORT_GUARD(BRAIN_EXPORT, brains_guard),
             TYD_EXPORT_GUARD(STATE_EXPORT, brains_guard),
+            {"work", LOAD_LEVEL_WORK, &load_level_work, sizeof load_level_work},
             {"work", READ_TABLES_WORK, &read_tables_work, sizeof read_tables_work}),
         .settings =
             TYD_SETTINGS({.name = TABLES_SETTING, .kind = TYD_PATH, .fallback = ""},
                          {.name = ENCODING_SETTING, .kind = TYD_TEXT, .fallback = DEFAULT_ENCODING},
+                         {.name = LEVELS_SETTING, .kind = TYD_PATH, .fallback = "."},
+                         {.name = BAKES_SETTING, .kind = TYD_PATH, .fallback = ""},
+                         {.name = SEARCH_BUDGET_SETTING,
+                          .kind = TYD_INTEGER,
+                          .fallback = "4096",
+                          .min = 1,
+                          .max = INT32_MAX},
                          {.name = DIMINISH_SETTING,
                           .kind = TYD_INTEGER,
                           .fallback = "15000",

@@ -8,6 +8,9 @@
 #include "unit/unit_init.h"
 #include "zone/zone.h"
 
+/* The zone may be baking its level. */
+#define ADMISSION_PATIENCE TYD_MINUTES(10)
+
 static size_t size_of(const pass_order *self) {
     return offsetof(pass_order, argument) + (size_t)self->head.amount;
 }
@@ -27,11 +30,12 @@ static tyd_status pass(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
 
     struct zone *near = zone_find(ctx, id);
     if (near) {
-        status = body_enter(ctx, unit->body, near, full->at);
+        status = body_enter(ctx, unit->body, near, spot_near(full->at, full->height));
         if (status == TYD_OK) unit_report(ctx, unit, TYD_UNIT_PASSED, unit->id, 0);
     } else {
         status =
-            tyd_ask(ctx, &(tyd_ask_def){id, OP_ADMIT, OP_ADMITTED, .body = {full, size_of(full)}});
+            tyd_ask(ctx, &(tyd_ask_def){id, OP_ADMIT, OP_ADMITTED, .body = {full, size_of(full)},
+                                        .timeout = ADMISSION_PATIENCE});
         unit->body->is_passing = status == TYD_OK;
     }
     return status == TYD_OK ? TYD_OK : bar(ctx, unit, id, status);
@@ -44,10 +48,17 @@ tyd_status passage_on_order(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 tyd_status tyd_unit_pass(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
                          tyd_bytes argument) {
-    if (!is_inside(at, TYD_LENGTH_MAX) || !zone.bits || (argument.size > 0 && !argument.data))
+    return tyd_unit_pass_3d(ctx, unit, zone, at, 0, argument);
+}
+
+tyd_status tyd_unit_pass_3d(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
+                            double height, tyd_bytes argument) {
+    if (!is_inside(at, TYD_LENGTH_MAX) || !is_height(height) || !zone.bits ||
+        (argument.size > 0 && !argument.data))
         return TYD_INVALID;
     if (argument.size > PASS_ARGUMENT_MAX) return TYD_BAD_SIZE;
-    pass_order made = {{.source = zone, .amount = (int64_t)argument.size}, .at = at};
+    pass_order made = {
+        {.source = zone, .amount = (int64_t)argument.size}, .at = at, .height = height};
     if (argument.size > 0) memcpy(made.argument, argument.data, argument.size);
     return order_give(ctx, unit, OP_PASS, pass, &made.head, size_of(&made));
 }
@@ -68,6 +79,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
                         .argument = {admitted->argument, (size_t)admitted->head.amount},
                         .zone = admitted->head.source,
                         .at = admitted->at,
+                        .height = admitted->height,
                         .sight = unit->body->sight,
                         .party = unit->body->party};
     tyd_actor successor;

@@ -10,6 +10,7 @@ enum { PASS_ARGUMENT_MAX = 1024 };
 typedef struct {
     order head; /* its source is the zone, and its amount the argument's size */
     tyd_point at;
+    double height;
     char argument[PASS_ARGUMENT_MAX];
 } pass_order;
 

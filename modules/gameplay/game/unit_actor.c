@@ -2,6 +2,7 @@
 #include "game/unit_actor.h"
 
 #include <inttypes.h>
+#include <tickyard/await.h>
 
 #include "ai/adds.h"
 #include "ai/drive.h"
@@ -20,18 +21,28 @@
 #include "zone/movement.h"
 #include "zone/orders.h"
 #include "zone/regard.h"
+#include "zone/searches.h"
 #include "zone/zone.h"
 
 static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *where) {
     if (!where->zone.bits && where->sight == 0 && where->party == 0) return TYD_OK;
-    tyd_status status = where->monster[0]
-                            ? monster_create(ctx, unit, where->monster, where->at, where->sight)
-                            : player_create(unit, where->sight);
+    tyd_status status = where->monster[0] ? monster_create(ctx, unit, where->monster, where->sight)
+                                          : player_create(unit, where->sight);
     if (status != TYD_OK) return status;
     unit->body->party = where->party;
     if (!where->zone.bits) return TYD_OK;
     struct zone *zone = zone_find(ctx, where->zone);
-    return zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND;
+    TYD_TRY(zone ? body_enter(ctx, unit->body, zone, where->at) : TYD_NOT_FOUND);
+    struct monster *monster = monster_of(unit->body);
+    if (monster) monster->home = unit->body->place.at, monster->home_height = unit->body->height;
+    return TYD_OK;
+}
+
+/* A zone answers once it has its level. Meanwhile the unit's orders wait in its mailbox. */
+static tyd_status await_zone(tyd_ctx *ctx, tyd_actor zone) {
+    if (!zone.bits || zone_find(ctx, zone)) return TYD_OK;
+    tyd_status status = tyd_call_within(ctx, zone, OP_READY, TYD_NO_BODY, TYD_FOREVER, NULL);
+    return status == TYD_OK || status == TYD_CANCELLED ? status : TYD_NOT_FOUND;
 }
 
 /* Its buffs end first, so that their hooks see where it stood. */
@@ -52,6 +63,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
         tyd_log(ctx, TYD_LOG_WARNING, "make a unit with tyd_unit_spawn, not tyd_spawn");
         return TYD_INVALID;
     }
+    TYD_TRY(await_zone(ctx, where->zone));
     tyd_read_bytes(&init, where->argument_size);
     tyd_bytes binding = tyd_read_bytes(&init, where->binding_size);
     unit_init_rest rest;
@@ -89,6 +101,7 @@ const tyd_actor_def unit_actor = {
     .state_size = sizeof(tyd_unit),
     .route = TYD_BOUND,
     .on_start = start,
+    .start_awaits = true,
     .on_stop = stop,
     .on_inspect = inspect_unit,
     .on_undelivered = game_on_undelivered,
@@ -109,6 +122,7 @@ const tyd_actor_def unit_actor = {
          .from_client = true,
          .before_login = true,
          .size = VIEW_ANSWER_SIZE},
+        {.opcode = OP_SEARCH, .fn = body_on_search},
         {.opcode = OP_PASS,
          .fn = passage_on_order,
          .min_size = offsetof(pass_order, argument),

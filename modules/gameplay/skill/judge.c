@@ -52,7 +52,9 @@ static tyd_skill_reason judge_target(tyd_ctx *ctx, const tyd_unit *unit, const t
     if (!skill_suits(row, unit, target)) return TYD_SKILL_WRONG_TARGET;
     *aim = (skill_aim){target, tyd_unit_position(ctx, target)};
     if (target == unit || range == 0) return TYD_SKILL_OK;
-    if (!is_within(tyd_unit_position(ctx, unit), aim->at, range)) return TYD_SKILL_TOO_FAR;
+    if (!is_within(tyd_unit_position(ctx, unit), aim->at, range) ||
+        !heights_are_within(tyd_unit_height(ctx, unit), tyd_unit_height(ctx, target), range))
+        return TYD_SKILL_TOO_FAR;
     return bodies_have_line_now(ctx, unit->body, target->body) ? TYD_SKILL_OK : TYD_SKILL_NO_LINE;
 }
 

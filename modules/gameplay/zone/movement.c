@@ -3,8 +3,9 @@
 
 #include <tickyard/timer.h>
 
-#include "common/defs.h"
 #include "unit/stats.h"
+#include "zone/pathfinder.h"
+#include "zone/route.h"
 #include "zone/sight.h"
 
 /* A fast body may pass several waypoints in one step. */
@@ -16,22 +17,21 @@ static double speed_of(const tyd_unit *unit) {
                : tyd_fixed_to_double(MAX(stat_value(unit, SYMBOL_SPEED), 0));
 }
 
-static bool ask_pathfinder(tyd_ctx *ctx, const struct body *self, tyd_point from, tyd_point goal,
-                           tyd_point *waypoint) {
-    const struct zone *zone = self->zone;
-    const tyd_export *export = tyd_export_at(ctx, zone->pathfinder);
-    tyd_pathfinder_def def = EXPORT_VALUE(tyd_pathfinder_def, &export->def);
-    tyd_path_query query = {zone->id, zone->def.map, self->unit->id, from, goal, export->def.name};
-    tyd_scope outer = tyd_module_enter(ctx, export->module);
-    bool has_way = def.next && def.next(ctx, &query, waypoint);
-    tyd_module_leave(ctx, outer);
-    return has_way && is_inside(*waypoint, zone->def.half_size) && !points_match(*waypoint, from);
+static bool waits_for_path(const struct body *self) {
+    return UNLIKELY(self->route) && seeker_waits(&self->route->seeker);
 }
 
-bool body_has_way(tyd_ctx *ctx, const struct body *self, tyd_point goal) {
-    tyd_point waypoint = goal;
-    return self->zone->pathfinder == NO_PATHFINDER ||
-           ask_pathfinder(ctx, self, body_position(self, tyd_now(ctx)), goal, &waypoint);
+double body_height_on_leg(const struct body *self, tyd_time now) {
+    const struct leg *leg = &self->leg;
+    const struct route *route = self->route;
+    if (leg->ends == TYD_FOREVER) return self->height;
+    if (now >= leg->ends) return route->to_height;
+    return route->from_height + (route->to_height - route->from_height) *
+                                    (double)(now - leg->began) / (double)(leg->ends - leg->began);
+}
+
+double body_height_ahead(const struct body *self) {
+    return self->route && self->is_moving ? self->route->to_height : self->height;
 }
 
 static void time_leg(struct leg *leg, tyd_point from, tyd_time began, double speed) {
@@ -42,12 +42,25 @@ static void time_leg(struct leg *leg, tyd_point from, tyd_time began, double spe
     leg->ends = seconds < 1e9 ? began + (tyd_duration)ceil(seconds * 1e9) : TYD_FOREVER;
 }
 
+/* One that waits for its path is on a leg that goes nowhere, at no speed. */
+static NOINLINE bool plan_on_level(tyd_ctx *ctx, struct body *self, tyd_point from,
+                                   tyd_time began) {
+    self->leg.to = from;
+    self->leg.is_last = false;
+    route_progress progress =
+        route_follow(ctx, self->route, (spot){from, self->height}, &self->leg.to);
+    time_leg(&self->leg, from, began, progress == ROUTE_GOES_ON ? speed_of(self->unit) : 0);
+    if (progress == ROUTE_HAS_ENDED) route_forget(ctx, self->route);
+    return progress != ROUTE_HAS_ENDED;
+}
+
 /* False if it is there already, or has no way. */
 static bool plan_leg(tyd_ctx *ctx, struct body *self, tyd_point from, tyd_time began) {
+    if (UNLIKELY(self->route)) return plan_on_level(ctx, self, from, began);
     if (is_within(from, self->goal, self->goal_slack)) return false;
     tyd_point to = self->goal;
     if (self->zone->pathfinder != NO_PATHFINDER &&
-        !ask_pathfinder(ctx, self, from, self->goal, &to))
+        !pathfinder_next(ctx, self, from, self->goal, &to))
         return false;
     self->leg.is_last = points_match(to, self->goal);
     bool stops_short = self->leg.is_last && self->goal_slack > 0;
@@ -57,22 +70,30 @@ static bool plan_leg(tyd_ctx *ctx, struct body *self, tyd_point from, tyd_time b
     return true;
 }
 
-/* Where it is now, after any legs that have ended. `*has_turned` is set if one has. */
+/* Where it is now, after any legs that have ended. `*has_turned` is set if one has. Its height is
+ * brought up to date. */
 static tyd_point advance(tyd_ctx *ctx, struct body *self, bool *has_turned) {
     tyd_time now = tyd_now(ctx);
     for (int legs = 0; self->is_moving && self->leg.ends <= now && legs < LEGS_PER_STEP; legs++) {
         tyd_point end = self->leg.to;
         *has_turned = true;
+        self->height = body_height_ahead(self);
         self->is_moving = !self->leg.is_last && plan_leg(ctx, self, end, self->leg.ends);
         if (!self->is_moving) return end;
     }
+    self->height = body_height(self, now);
     return body_position(self, now);
 }
 
+static tyd_time next_need(const struct body *self, tyd_time now) {
+    if (!waits_for_path(self)) return self->leg.ends;
+    return seeker_is_first(&self->route->seeker) ? now : now + self->zone->def.step;
+}
+
 static void set_timer(tyd_ctx *ctx, struct body *self) {
-    if (self->is_moving && self->leg.ends != TYD_FOREVER) {
-        tyd_duration after =
-            MIN(MAX(self->leg.ends - tyd_now(ctx), TYD_NEXT_TICK), self->zone->def.step);
+    tyd_time now = tyd_now(ctx), needed = self->is_moving ? next_need(self, now) : TYD_FOREVER;
+    if (needed != TYD_FOREVER) {
+        tyd_duration after = MIN(MAX(needed - now, TYD_NEXT_TICK), self->zone->def.step);
         if (tyd_timer_rearm(ctx, self->step_timer, after) == TYD_OK) return;
         tyd_timer_def def = {.after = after,
                              .opcode = OP_STEP,
@@ -80,6 +101,7 @@ static void set_timer(tyd_ctx *ctx, struct body *self) {
                              .label = "move",
                              .prefetch = self->owner_size};
         self->is_moving = tyd_timer_start(ctx, &def, &self->step_timer) == TYD_OK;
+        if (!self->is_moving && self->route) route_forget(ctx, self->route);
     } else if (self->step_timer.bits) {
         tyd_timer_cancel(ctx, self->step_timer);
         self->step_timer.bits = 0;
@@ -98,36 +120,60 @@ static void settle(tyd_ctx *ctx, struct body *self, tyd_point at, bool is_news) 
     self->zone->observer->moved(ctx, self);
 }
 
-void body_walk(tyd_ctx *ctx, struct body *self, tyd_point goal, double slack) {
+void body_walk(tyd_ctx *ctx, struct body *self, spot goal, double slack) {
     bool was_moving = self->is_moving;
     tyd_point at = advance(ctx, self, &(bool){false});
-    self->goal = goal;
+    self->goal = goal.at;
     self->goal_slack = slack;
+    if (self->route) route_aim(ctx, self->route, (spot){at, self->height}, goal, slack);
     self->is_moving = !self->unit->buffs.is_dead && plan_leg(ctx, self, at, tyd_now(ctx));
     if (was_moving || self->is_moving) settle(ctx, self, at, true);
 }
 
-void body_teleport(tyd_ctx *ctx, struct body *self, tyd_point to) {
+static void stop_at(tyd_ctx *ctx, struct body *self, tyd_point at) {
     self->is_moving = false;
-    settle(ctx, self, to, true);
+    if (self->route) route_forget(ctx, self->route);
+    settle(ctx, self, at, true);
+}
+
+void body_teleport(tyd_ctx *ctx, struct body *self, spot to) {
+    to = zone_place(self->zone, to, body_height(self, tyd_now(ctx)));
+    self->height = to.height;
+    stop_at(ctx, self, to.at);
 }
 
 void body_halt(tyd_ctx *ctx, struct body *self) {
-    if (self->is_moving) body_teleport(ctx, self, advance(ctx, self, &(bool){false}));
+    if (self->is_moving) stop_at(ctx, self, advance(ctx, self, &(bool){false}));
 }
 
 void body_follow_speed(tyd_ctx *ctx, struct body *self) {
     double speed = self->is_moving ? speed_of(self->unit) : self->leg.speed;
-    if (speed == self->leg.speed) return;
+    if (speed == self->leg.speed || waits_for_path(self)) return;
     tyd_point at = advance(ctx, self, &(bool){false});
-    time_leg(&self->leg, at, tyd_now(ctx), speed);
+    if (self->route) self->route->from_height = self->height;
+    time_leg(&self->leg, at, tyd_now(ctx), waits_for_path(self) ? 0 : speed);
     settle(ctx, self, at, true);
+}
+
+static void go_on_searching(tyd_ctx *ctx, struct body *self) {
+    self->is_moving = plan_leg(ctx, self, self->place.at, tyd_now(ctx));
+    if (waits_for_path(self)) {
+        set_timer(ctx, self);
+    } else {
+        settle(ctx, self, self->place.at, true);
+    }
+}
+
+tyd_status body_on_search(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    struct body *self = ((tyd_unit *)state)->body;
+    if (self && waits_for_path(self)) go_on_searching(ctx, self);
+    return TYD_OK;
 }
 
 tyd_status body_on_step(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     struct body *self = ((tyd_unit *)state)->body;
     self->step_timer.bits = 0;
-    if (!self->zone) return TYD_OK;
+    if (!self->zone || waits_for_path(self)) return body_on_search(ctx, state, msg);
     bool has_turned = false;
     tyd_point at = advance(ctx, self, &has_turned);
     settle(ctx, self, at, has_turned);
@@ -152,4 +198,19 @@ tyd_point tyd_unit_position(const tyd_ctx *ctx, const tyd_unit *unit) {
 tyd_point tyd_unit_heading_for(const tyd_unit *unit) {
     if (!tyd_unit_zone(unit).bits) return (tyd_point){0, 0};
     return unit->body->is_moving ? unit->body->leg.to : unit->body->place.at;
+}
+
+double tyd_unit_height(const tyd_ctx *ctx, const tyd_unit *unit) {
+    return tyd_unit_zone(unit).bits ? body_height(unit->body, tyd_now(ctx)) : 0;
+}
+
+size_t tyd_unit_path(const tyd_unit *unit, tyd_point *found, size_t room) {
+    if (!tyd_unit_zone(unit).bits || !unit->body->is_moving || waits_for_path(unit->body)) return 0;
+    const struct route *route = unit->body->route;
+    tyd_point first = unit->body->leg.to;
+    bool goes_on = route && points_match(first, route->path.spots[route->next].at);
+    size_t count = goes_on ? route->path.count - route->next : 1;
+    for (size_t i = 0; found && i < MIN(count, room); i++)
+        found[i] = i == 0 ? first : route->path.spots[route->next + i].at;
+    return count;
 }

@@ -1,11 +1,12 @@
 /* The orders that move a unit within its zone. */
 #pragma once
 
+#include "level/level.h"
 #include "unit/orders.h"
 
 typedef struct {
     order head;
-    tyd_point to;
+    spot to;
 } move_order;
 
 /* For OP_WALK, OP_HALT and OP_TELEPORT. */

@@ -14,6 +14,7 @@
 #define NO_PATHFINDER UINT32_MAX
 
 enum { OP_STEP = 330, OP_WALK, OP_HALT, OP_TELEPORT, OP_PASS, OP_ADMIT, OP_ADMITTED };
+enum { OP_READY = 338 };
 enum { OP_CROWD_TURN = 370, OP_SET_PARTY, OP_SET_TARGET };
 
 typedef enum { SIDE_PLAYERS, SIDE_MONSTERS, SIDES } side;
@@ -82,6 +83,7 @@ struct zone {
     uint32_t pathfinder; /* an export's index */
     tyd_actor id;
     const struct level *level; /* or NULL */
+    struct searches *searches; /* its core's */
     tyd_zone_def def;          /* with its defaults filled in, and no texts */
     const struct zone_observer *observer;
     uint64_t last_mark;
@@ -125,6 +127,7 @@ struct body {
     uint32_t arrival;   /* its number in the zone, from 1 */
 
     struct leg leg;
+    struct route *route; /* while its zone has a level */
     tyd_point goal;
     double goal_slack; /* it stops this far short */
     tyd_timer step_timer;
@@ -150,4 +153,17 @@ static inline bool body_is_crowded(const struct body *self) {
 static inline struct zone *zone_find(const tyd_ctx *ctx, tyd_actor actor) {
     struct zone *zone = tyd_state_of(ctx, actor);
     return zone && zone->role == ROLE_ZONE ? zone : NULL;
+}
+
+/* The same from any module's code. */
+static inline const struct zone *zone_of(tyd_ctx *ctx, tyd_actor actor) {
+    tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
+    const struct zone *zone = outer.bits ? zone_find(ctx, actor) : NULL;
+    tyd_module_leave(ctx, outer);
+    return zone;
+}
+
+/* As a level's `place`. */
+static inline spot zone_place(const struct zone *self, spot wanted, double usual) {
+    return self->level ? self->level->ops->place(self->level, wanted, usual) : (spot){wanted.at, 0};
 }

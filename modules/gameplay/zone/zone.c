@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "level/load.h"
 #include "zone/movement.h"
 #include "zone/population.h"
+#include "zone/route.h"
 #include "zone/sight.h"
 
 #define PERIOD_MAX TYD_HOURS(1)
@@ -25,7 +27,7 @@ bool zone_def_resolve(tyd_zone_def *def) {
     if (def->view_bytes == 0) def->view_bytes = 32 << 10;
     return def->view_bytes >= 1 << 10 && def->view_bytes <= 1 << 20 &&
            resolve_duration(&def->view_period, TYD_MS(50), TYD_MS(10), TYD_SEC(1)) &&
-           resolve_length(&def->half_size, 1000, SLACK) &&
+           level_def_is_valid(def) && resolve_length(&def->half_size, HALF_SIZE_USUAL, SLACK) &&
            resolve_length(&def->cell_size, 16, 0.25) && resolve_length(&def->sight_margin, 1, 0) &&
            resolve_length(&def->heal_threat, 0.5, 0) &&
            resolve_duration(&def->step, TYD_MS(100), TYD_MS(1), PERIOD_MAX) &&
@@ -42,6 +44,13 @@ void zone_start(struct zone *self, tyd_actor id, const tyd_zone_def *def, uint32
     list_init(&self->crowd.bodies);
 }
 
+void zone_take_level(struct zone *self, const struct level *level, struct searches *searches) {
+    tyd_point low = level->info.low, high = level->info.high;
+    self->def.half_size = MAX(self->def.half_size, MAX(MAX(-low.x, high.x), MAX(-low.y, high.y)));
+    self->level = level;
+    self->searches = searches;
+}
+
 static void evict(void *ctx, struct grid_item *item) {
     struct body *body = body_at(item);
     if (body->side == SIDE_PLAYERS)
@@ -53,6 +62,7 @@ static void evict(void *ctx, struct grid_item *item) {
 void zone_stop(tyd_ctx *ctx, struct zone *self) {
     self->role = ROLE_NONE;
     for (side each = SIDES; each-- > 0;) population_stop(&self->sides[each], evict, ctx);
+    level_release(self->level);
     free(self->nearest.items);
     free(self->parties.members);
 }
@@ -63,15 +73,20 @@ void body_init(struct body *self, tyd_unit *unit, side own_side, double sight) {
     unit->body = self;
 }
 
-tyd_status body_enter(tyd_ctx *ctx, struct body *self, struct zone *zone, tyd_point at) {
-    if (!is_inside(at, zone->def.half_size)) return TYD_INVALID;
-    if (!population_make_room(&zone->sides[self->side], self) ||
-        !parties_add(&zone->parties, (struct party_member){self->party, self}))
+tyd_status body_enter(tyd_ctx *ctx, struct body *self, struct zone *zone, spot at) {
+    if (!is_inside(at.at, zone->def.half_size)) return TYD_INVALID;
+    struct route *route =
+        zone->level ? route_create(zone->searches, zone->level, self->unit->id) : NULL;
+    if ((zone->level && !route) || !population_make_room(&zone->sides[self->side], self) ||
+        !parties_add(&zone->parties, (struct party_member){self->party, self})) {
+        route_destroy(ctx, route);
         return TYD_NO_MEMORY;
+    }
     body_leave(ctx, self);
     self->zone = zone;
+    self->route = route;
     self->arrival = ++zone->arrivals;
-    population_add(&zone->sides[self->side], self, at);
+    population_add(&zone->sides[self->side], self, at.at);
     body_teleport(ctx, self, at);
     return TYD_OK;
 }
@@ -84,6 +99,9 @@ void body_leave(tyd_ctx *ctx, struct body *self) {
     sight_leave(ctx, self);
     population_remove(&zone->sides[self->side], self);
     parties_remove(&zone->parties, (struct party_member){self->party, self});
+    route_destroy(ctx, self->route);
+    self->route = NULL;
+    self->height = 0;
     self->zone = NULL;
     self->is_moving = false;
 }
@@ -102,9 +120,7 @@ static void add_find(void *context, struct grid_item *item) {
 
 size_t tyd_zone_units_near(tyd_ctx *ctx, tyd_actor zone, tyd_who who, tyd_point centre,
                            double radius, tyd_actor *found, size_t room) {
-    tyd_scope outer = tyd_module_enter(ctx, TYD_GAME_MODULE);
-    const struct zone *self = outer.bits ? zone_find(ctx, zone) : NULL;
-    tyd_module_leave(ctx, outer);
+    const struct zone *self = zone_of(ctx, zone);
     finds all = {found, found ? room : 0, 0};
     bool is_valid = self && isfinite(centre.x) && isfinite(centre.y) && radius >= 0;
     for (side each = 0; each < SIDES && is_valid; each++) {

@@ -1,5 +1,5 @@
 /* Opens a Lua module: runs its code once, in a state of its own, for its descriptor. */
-#include "base/part.h"
+#include "common/part.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -44,6 +44,7 @@ typedef struct tyd_unit_def {
     double sight;        /* how far it sees; default: nothing, or a monster's `sight_range` */
     const char *monster; /* a row of the table "monsters"; default: it is a player */
     uint64_t party;      /* optional: as tyd_unit_set_party */
+    double height; /* where a mesh has several floors, it takes the one that is nearest to this */
 } tyd_unit_def;
 
 /* Makes a unit on its zone's node and core, or with no zone here. Nothing in `def` is kept. `unit`

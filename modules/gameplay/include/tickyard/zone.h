@@ -3,7 +3,7 @@
 #ifndef TICKYARD_ZONE_H
 #define TICKYARD_ZONE_H
 
-#include <tickyard/unit.h>
+#include <tickyard/level.h>
 
 /* A game may extend this type too, with handlers that never await. */
 #define TYD_ZONE_TYPE "zone"
@@ -42,10 +42,16 @@ typedef struct tyd_zone_def {
     bool by_load;
 
     tyd_bytes argument; /* optional: copied, for tyd_zone_argument */
+
+    /* Optional, and not with a `pathfinder`. The zone grows to cover its level. It starts once that
+     * is read, and what is spawned in it or sent to it meanwhile waits. */
+    const char *level;           /* a Tiled map or an OBJ mesh, from the module's folder `levels` */
+    TYD_LIST_OF(tyd_wall) walls; /* copied */
 } tyd_zone_def;
 
 /* Makes a zone. Its id works at once. tyd_stop ends it and its monsters, and strands its players.
- * The errors of tyd_spawn, and TYD_NOT_FOUND for an unknown pathfinder. `zone` may be NULL. */
+ * The errors of tyd_spawn, and TYD_NOT_FOUND for an unknown pathfinder. `zone` may be NULL. With a
+ * bad level it logs why and fails to start, and the spawner gets a notice: see tyd_level_check. */
 TYD_API tyd_status tyd_zone_spawn(tyd_ctx *ctx, const tyd_zone_def *def, tyd_actor *zone);
 
 /* Gives the zone that has the definition's name, and makes it if there is none. If two nodes do so
@@ -76,11 +82,17 @@ typedef struct tyd_pathfinder_def {
     { "pathfinder", (name), &(const tyd_pathfinder_def){(function)}, sizeof(tyd_pathfinder_def) }
 
 /* Orders: see unit.h. A point that is not finite is TYD_INVALID. So is one outside the zone, or a
- * unit in none: at once if the unit is on this core, and otherwise as an error of its handler. */
+ * unit in none: at once if the unit is on this core, and otherwise as an error of its handler.
+ * If the point is in an obstacle, or a walk can't get there, the unit goes as near as it can. */
 
 TYD_API tyd_status tyd_unit_walk(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
 TYD_API tyd_status tyd_unit_halt(tyd_ctx *ctx, tyd_actor unit);
 TYD_API tyd_status tyd_unit_teleport(tyd_ctx *ctx, tyd_actor unit, tyd_point to);
+
+/* Where a mesh has several floors, those take the one that is nearest to the unit's own height, and
+ * these the one that is nearest to `height`. */
+TYD_API tyd_status tyd_unit_walk_3d(tyd_ctx *ctx, tyd_actor unit, tyd_point to, double height);
+TYD_API tyd_status tyd_unit_teleport_3d(tyd_ctx *ctx, tyd_actor unit, tyd_point to, double height);
 
 /* Who matters to a unit in a crowd, beside the monsters that are fighting it: those that have its
  * party, which is any number but 0, and its target, which may be none. A passage keeps the party.
@@ -96,6 +108,10 @@ TYD_API tyd_status tyd_unit_set_target(tyd_ctx *ctx, tyd_actor unit, tyd_actor t
 TYD_API tyd_status tyd_unit_pass(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
                                  tyd_bytes argument);
 
+/* The same, to the floor that is nearest to `height` rather than to 0. */
+TYD_API tyd_status tyd_unit_pass_3d(tyd_ctx *ctx, tyd_actor unit, tyd_actor zone, tyd_point at,
+                                    double height, tyd_bytes argument);
+
 /* Readers, which take NULL as those of unit.h do. */
 
 /* None if it is in none. */
@@ -106,6 +122,10 @@ TYD_API tyd_point tyd_unit_position(const tyd_ctx *ctx, const tyd_unit *unit);
 
 /* Where its present straight line ends, or where it stands. */
 TYD_API tyd_point tyd_unit_heading_for(const tyd_unit *unit);
+
+/* The ends of the straight lines that it has yet to walk, as far as there is room. Returns how many
+ * there are: 1 at most with no level, and 0 while it stands or waits for a search. */
+TYD_API size_t tyd_unit_path(const tyd_unit *unit, tyd_point *found, size_t room);
 
 /* Of the floor that it stands on, at this instant. 0 unless its zone's level is a mesh. */
 TYD_API double tyd_unit_height(const tyd_ctx *ctx, const tyd_unit *unit);
@@ -119,6 +139,15 @@ TYD_API bool tyd_unit_has_line_to(tyd_ctx *ctx, const tyd_unit *unit, tyd_point 
 
 TYD_API uint64_t tyd_unit_party(const tyd_unit *unit);
 TYD_API tyd_actor tyd_unit_target(const tyd_unit *unit);
+
+/* Whether its level leaves the two in sight of each other, on the floors that are nearest to 0.
+ * False unless the zone is on this core. */
+TYD_API bool tyd_zone_has_line(tyd_ctx *ctx, tyd_actor zone, tyd_point a, tyd_point b);
+
+/* Where a unit that is spawned at `wanted` stands, which is that very point if it is free.
+ * TYD_NOT_FOUND unless the zone is on this core, TYD_INVALID. */
+TYD_API tyd_status tyd_zone_nearest_free(tyd_ctx *ctx, tyd_actor zone, tyd_point wanted,
+                                         tyd_point *found);
 
 TYD_API double tyd_distance(tyd_point a, tyd_point b);
 

@@ -1,4 +1,4 @@
-/* What not every game needs is a library of its own, so that the runtime does not link it. */
+/* What not every game needs is a library of its own, so that the others do not link it. */
 #pragma once
 
 #include <tickyard/status.h>
@@ -8,7 +8,7 @@
     extern __attribute__((visibility("default"))) const type tyd_part; \
     const type tyd_part
 
-/* Of something in the folder "tickyard" beside the runtime's library, cut to fit. Returns `path`.
+/* Of something in the folder "tickyard" beside this library, cut to fit. Returns `path`.
  */
 char *part_path(const char *name, char *path, size_t room);
 

@@ -1,5 +1,5 @@
 /* Finds and opens parts. */
-#include "base/part.h"
+#include "common/part.h"
 
 #include <dlfcn.h>
 #include <limits.h>

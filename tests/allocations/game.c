@@ -113,7 +113,7 @@ static bool log_in(void) {
 static bool fight(void) {
     uint64_t rat = seen(ann, "rat")->id;
     if (!ask(ann, to_cast(FURY, 0)) || !ask(ann, to_attack(rat))) return false;
-    pass(3 * MOMENT);
+    pass(10 * MOMENT);
     return ann->kills == 1 && ann->loot && strstr(seen(ann, "ann")->buffs, "fury");
 }
 

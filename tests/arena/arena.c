@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <tickyard/metrics.h>
+#include <tickyard/skill.h>
 
 enum { GUESTS_MAX = 512, OP_SUMMON = 9000, OP_EDIT };
 
@@ -29,9 +30,10 @@ static tyd_status load_tables(tyd_ctx *ctx) {
             "name,hp,damage,speed,wander_radius,sight_range,sight_threat,brain,skills,respawn_ms\n"
             "dummy,100,0,0,0,,,,,\nrat,10,0,0,0,,,,,5000\nmouse,10,0,0,0,,,,,\n"
             "brute,1000,500,0,0,2,10,,,\nhag,1000,0,0,0,2,10,caster,daze,\n"),
-        TABLE("skills", "name,cooldown_ms,range,radius,power,buff\n"
-                        "jab,1000,2,,100,\nbolt,5000,10,,200,chill\nnova,5000,,4,100,\n"
-                        "fury,60000,,,,fury\n"),
+        TABLE(TYD_SKILLS_TABLE, "name,for_players,cooldown_ms,range,radius,power,buffs,cast_ms\n"
+                                "jab,yes,1000,2,,100,\nbolt,yes,5000,10,,200,chill\nsmite,,,99,,"
+                                "900\nnova,yes,5000,,4,100,\n"
+                                "fury,yes,60000,,,,fury\nlance,yes,1000,30,,100,,900\n"),
         TABLE("zones", "name,core\nyard,0\ntower,1\ncellar,0\n"),
         TABLE("portals", "name,zone,x,y,leads_to\n"
                          "up,yard,0,10,tower\ndown,yard,0,10,cellar\nback,tower,0,10,yard\n"),

@@ -7,7 +7,7 @@
 #include "profile.pb-c.h"
 
 /* Rows of the tests' tables. The yard and the cellar share a core, and the tower has another. */
-enum { JAB, BOLT, NOVA, FURY };
+enum { JAB, BOLT, NOVA, FURY, LANCE };
 enum { TO_TOWER, TO_CELLAR, TO_YARD };
 
 extern tyd_sim *sim;

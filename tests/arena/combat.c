@@ -65,6 +65,26 @@ ARENA_TEST(combat, a_skill_has_its_range_cooldown_power_and_buff) {
     EXPECT(seen(ann, "dummy")->hp, 100 - 24 - 48);
 }
 
+ARENA_TEST(combat, a_cast_holds_up_a_pursuit_and_a_move_ends_it) {
+    guest *ann = join("ann");
+    uint64_t dummy = seen(ann, "dummy")->id;
+    walk(ann, 12, 0);
+    OK(ask(ann, to_cast(LANCE, dummy)));
+    OK(ask(ann, to_move(12, 1)));
+    OK(ask(ann, to_attack(dummy)));
+    OK(ask(ann, to_cast(LANCE, dummy)));
+    EXPECT(ask(ann, to_cast(FURY, 0)), REFUSAL__NOT_READY);
+    pass_ms(600);
+    EXPECT(seen(ann, "dummy")->hp, 100);
+    pass_ms(200);
+    EXPECT(seen(ann, "dummy")->hp, 100 - 12);
+}
+
+ARENA_TEST(combat, cooldowns_outlast_a_login) {
+    OK(ask(join("ann"), to_cast(FURY, 0)));
+    EXPECT(ask(join("ann"), to_cast(FURY, 0)), REFUSAL__NOT_READY);
+}
+
 ARENA_TEST(combat, a_skill_with_a_radius_hits_the_monsters_in_it_and_no_player) {
     guest *ann = join("ann"), *bob = join("bob");
     walk(ann, -19, 1);
@@ -82,7 +102,7 @@ ARENA_TEST(combat, only_a_monster_of_the_same_zone_can_be_a_target) {
         EXPECT(ask(ann, to_cast(BOLT, others[i])), REFUSAL__NOT_THERE);
         EXPECT(ask(ann, to_attack(others[i])), REFUSAL__NOT_THERE);
     }
-    EXPECT(ask(ann, to_cast(FURY + 1, 0)), REFUSAL__NOT_THERE);
+    EXPECT(ask(ann, to_cast(LANCE + 1, 0)), REFUSAL__NOT_THERE);
     EXPECT(ask(ann, to_cast(UINT32_MAX, 0)), REFUSAL__NOT_THERE);
 }
 

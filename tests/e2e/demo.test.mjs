@@ -89,7 +89,7 @@ describe("check, of the arena", { concurrency: 2 }, () => {
     ["camps", "far,meadow,31,0,0,slime,1", /camps.csv:\d+: column C \(x\)/],
     ["camps", "odd,medow,0,0,0,slime,1", /camps.csv:\d+: column B \(zone\).*"meadow"/],
     ["camps", "horde,crypt,0,0,0,slime,200", /camps.csv: "crypt" has 2\d\d monsters/],
-    ["skills", "a,100,,,,\nb,100,,,,", /skills.csv: found 9 rows; expected 1 to 8/],
+    ["unit_skills", "a,yes\nb,yes", /unit_skills.csv: expected 1 to 8 rows with for_players/],
     ["drops", "slime2,1,spoon", /drops.csv:\d+: column C \(items\).*"spoon"/],
   ]) {
     test(`refuses ${rows.split("\n")[0]} in ${table}`, async (t) => {

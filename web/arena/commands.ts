@@ -13,6 +13,7 @@ const REFUSALS: Record<number, string> = {
   [Refusal.TOO_FAR]: "Too far away",
   [Refusal.NOT_THERE]: "Nothing is there",
   [Refusal.NOT_READY]: "Not ready yet",
+  [Refusal.NO_LINE]: "A wall is in the way",
   [Refusal.STUNNED]: "You are stunned",
 };
 

@@ -98,6 +98,23 @@ const ogre: Draw = (brush, stride) => {
   brush.shape("#6b4a2e", "M.5 -.65l.2 -.95q.22 -.2 .34 .1z");
 };
 
+const ghoul: Draw = (brush, stride) => {
+  legs(brush, "#5f7a6c", stride, [-0.2, 0.2]);
+  brush.oval("#7f9c8a", 0, -0.7, 0.42, 0.36);
+  brush.oval("#96b3a0", 0.35, -1, 0.26);
+  eyes(brush, "#ffe066", 0.4, -1.02);
+  brush.line("#96b3a0", 0.1, "M.25 -.7l.45 .2l.1 .2");
+};
+
+const lich: Draw = (brush) => {
+  brush.shape("#24473f", "M-.28 -1.2h.56l.3 1.2l-.29 -.12l-.29 .12l-.29 -.12l-.29 .12z");
+  brush.oval("#f2efe4", 0, -1.42, 0.27);
+  eyes(brush, "#1fae6e", 0.05, -1.42);
+  brush.shape("#f5c451", "M-.28 -1.56v-.3l.14 .14l.14 -.2l.14 .2l.14 -.14v.3z");
+  brush.line("#cfcaba", 0.07, "M.62 0v-1.6");
+  brush.oval("#7dffc0", 0.62, -1.68, 0.13);
+};
+
 const MONSTERS: Record<string, Figure> = {
   slime: { draw: blob("#62d6c4"), height: 1.1 },
   boar: { draw: boar, height: 1.35 },
@@ -105,6 +122,8 @@ const MONSTERS: Record<string, Figure> = {
   spider: { draw: spider, height: 1.15 },
   skeleton: { draw: skeleton, height: 1.8 },
   witch: { draw: witch, height: 2.2 },
+  ghoul: { draw: ghoul, height: 1.3 },
+  lich: { draw: lich, height: 3.4, scale: 1.7 },
   ogre: { draw: ogre, height: 3.6, scale: 2 },
 };
 

@@ -1,5 +1,5 @@
-/* A player's body: a unit on its zone's core. It alone knows where it is and what it is ready for,
- * so it judges each command, and takes only wishes from the client. */
+/* A player's body: a unit on its zone's core. It takes only wishes from the client, and
+ * has the library judge each of them. */
 #include "combat.h"
 
 enum { BASIC_SKILL = 0 };
@@ -14,6 +14,40 @@ static tyd_status bless(tyd_ctx *ctx, const char *buff) {
     return status == TYD_REFUSED ? TYD_OK : status; /* it has the buff already, or is dead */
 }
 
+static tyd_status refusal_for(tyd_skill_reason why) {
+    switch (why) {
+    case TYD_SKILL_DEAD: return REFUSAL__DEAD;
+    case TYD_SKILL_STUNNED:
+    case TYD_SKILL_BLOCKED: return REFUSAL__STUNNED;
+    case TYD_SKILL_TOO_FAR: return REFUSAL__TOO_FAR;
+    case TYD_SKILL_NO_LINE: return REFUSAL__NO_LINE;
+    case TYD_SKILL_BUSY:
+    case TYD_SKILL_NOT_READY:
+    case TYD_SKILL_CANT_PAY: return REFUSAL__NOT_READY;
+    default: return REFUSAL__NOT_THERE;
+    }
+}
+
+static tyd_skill_def skill_on(tyd_ctx *ctx, size_t index, tyd_actor target) {
+    const tyd_skill_row *row = skill_at(ctx, index);
+    return (tyd_skill_def){row ? row->name : NULL, .target = target};
+}
+
+/* It asks first, since a pursuit is mostly refused, and that is not worth an event. */
+static tyd_status use_skill(tyd_ctx *ctx, tyd_skill_def def) {
+    tyd_skill_reason why = tyd_skill_check(ctx, own_unit(ctx), &def);
+    if (why) return refusal_for(why);
+    tyd_metric_add(ctx, METRIC_CASTS, 1);
+    return tyd_skill_use(ctx, tyd_self(ctx), &def);
+}
+
+/* A client can name any id at all. */
+static bool is_living_monster_here(tyd_ctx *ctx, tyd_actor other) {
+    const tyd_unit *unit = tyd_unit_of(ctx, other);
+    return tyd_monster_row_of(unit) && tyd_unit_hp(unit) > 0 &&
+           tyd_unit_zone(unit).bits == tyd_unit_zone(own_unit(ctx)).bits;
+}
+
 static void give_up_pursuit(tyd_ctx *ctx, fighter *self) {
     tyd_timer_cancel(ctx, self->pursuit);
     self->pursuit.bits = self->quarry.bits = 0;
@@ -26,11 +60,12 @@ static tyd_status move(tyd_ctx *ctx, void *state, const MoveRequest *to) {
     return status == TYD_INVALID ? REFUSAL__TOO_FAR : status;
 }
 
-/* It walks up to its quarry, and uses the basic skill whenever it can. */
+/* It walks up to its quarry, and uses the basic skill whenever it can. A step would end a cast. */
 static tyd_status pursue(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     fighter *self = state;
-    tyd_status status = skill_use(ctx, self, BASIC_SKILL, self->quarry);
-    if (status == REFUSAL__TOO_FAR) {
+    if (tyd_unit_cast(own_unit(ctx), &(tyd_cast){0}) == TYD_OK) return TYD_OK;
+    tyd_status status = use_skill(ctx, skill_on(ctx, BASIC_SKILL, self->quarry));
+    if (status == REFUSAL__TOO_FAR || status == REFUSAL__NO_LINE) {
         tyd_point quarry_at = tyd_unit_position(ctx, tyd_unit_of(ctx, self->quarry));
         return tyd_unit_walk(ctx, tyd_self(ctx), quarry_at);
     }
@@ -52,10 +87,10 @@ static tyd_status attack(tyd_ctx *ctx, void *state, const AttackRequest *request
 }
 
 static tyd_status cast(tyd_ctx *ctx, void *state, const CastRequest *request) {
-    return skill_use(ctx, state, request->skill, (tyd_actor){request->monster});
+    return use_skill(ctx, skill_on(ctx, request->skill, (tyd_actor){request->monster}));
 }
 
-/* On another core it starts afresh, so its state goes with it: a portal ends no cooldown. */
+/* On another core it starts afresh, so its state goes with it. */
 static tyd_status enter_portal(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     fighter *self = state;
     const passage *way = msg->body.data;
@@ -133,13 +168,7 @@ static void stop(tyd_ctx *ctx, void *state) {
 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     const fighter *self = state;
-    if (!self->player.bits) return;
-    tyd_show(page, "Fighter", "name", "%s", self->name);
-    const skill *each;
-    for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
-        long long wait_ms = (self->ready_at[i] - tyd_now(ctx)) / TYD_MS(1);
-        if (wait_ms > 0) tyd_show(page, "Fighter", each->name, "ready in %lld ms", wait_ms);
-    }
+    if (self->player.bits) tyd_show(page, "Fighter", "name", "%s", self->name);
 }
 
 const tyd_actor_def body_actor = {

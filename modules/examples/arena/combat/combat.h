@@ -4,10 +4,7 @@
 #include "../player.h"
 #include "combat.tyd.h"
 
-enum {
-    EVENT_CAST = 1550, /* by zone: as TYD_MONSTER_CAST, of a player's skill */
-    EVENT_BODY_ENDS,   /* by body: its last memory */
-};
+enum { EVENT_BODY_ENDS = 1551 }; /* by body: its last memory */
 
 /* Between its actors. A body also takes Move, Attack and Cast, which its player passes on. */
 enum {
@@ -41,14 +38,13 @@ typedef struct {
     tyd_actor player;
     uint64_t birth; /* tells it from the player's earlier bodies */
     char name[LIMIT__NAME_BYTES + 1];
-    tyd_time ready_at[LIMIT__SKILLS];
     tyd_actor quarry; /* the monster that it pursues, or none */
     tyd_timer pursuit;
 } fighter;
 
 enum { BODY_SAVE_MAX = 2044 };
 
-/* A body's hp and buffs, as tyd_unit_save gives them. A new player's has no size. */
+/* A body's hp, buffs and cooldowns, as tyd_unit_save gives them. A new player's has no size. */
 typedef struct {
     uint32_t size;
     char bytes[BODY_SAVE_MAX];
@@ -72,16 +68,7 @@ typedef struct {
     tyd_actor zone;
 } passage;
 
-/* Rows of the tables "skills", "zones", "portals" and "camps". */
-typedef struct {
-    const char *name;
-    tyd_duration cooldown;
-    double range;     /* to the monster that it is aimed at; 0 if it needs none */
-    double radius;    /* it hits every monster this near to the caster */
-    int32_t power;    /* percent of the stat `damage` */
-    const char *buff; /* for each monster hit, or with no range and no radius, for the caster */
-} skill;
-
+/* Rows of the tables "zones", "portals" and "camps". */
 typedef struct {
     const char *name;
     int32_t core;
@@ -112,21 +99,17 @@ enum { ZONE_MONSTERS_MAX = 200 };
 #define BUFF_REVIVED "grace"
 #define BUFF_NEW_DAY "dawn"
 
-extern const tyd_table_def skills_table, zones_table, portals_table, camps_table;
+extern const tyd_table_def zones_table, portals_table, camps_table;
 extern const tyd_actor_def pilot_actor, body_actor, scene_actor;
 
 /* tables.c */
 tyd_status tables_check(tyd_ctx *ctx);
-const skill *skill_at(tyd_ctx *ctx, size_t index); /* NULL past the last */
+const tyd_skill_row *skill_at(tyd_ctx *ctx, size_t index); /* of the players'; NULL past the last */
 const portal *portal_at(tyd_ctx *ctx, size_t index);
 
 /* zones.c */
 tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *zone);
 tyd_status zone_pitch_camps(tyd_ctx *ctx); /* in its `on_start` */
-
-/* skills.c, in a body. */
-tyd_status skill_use(tyd_ctx *ctx, fighter *self, size_t index, tyd_actor target);
-bool is_living_monster_here(tyd_ctx *ctx, tyd_actor other);
 
 static inline const tyd_unit *own_unit(tyd_ctx *ctx) {
     return tyd_unit_of(ctx, tyd_self(ctx));

@@ -23,7 +23,7 @@ typedef struct {
 
 static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     Skills all = SKILLS__INIT;
-    const skill *each;
+    const tyd_skill_row *each;
     for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
         Skill *shown = TYD_APPEND(ctx, &all, skills);
         if (!shown) return TYD_NO_MEMORY;

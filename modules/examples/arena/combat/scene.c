@@ -128,7 +128,7 @@ static void note_blow(scene *self, const tyd_unit_event *event, int64_t hp_chang
 
 static void note_cast(scene *self, const tyd_unit_event *event) {
     deed *cast = &self->deeds[self->deed_count++];
-    *cast = (deed){.source = event->unit, .target = event->other};
+    *cast = (deed){.source = event->unit, .target = event->other.bits ? event->other : event->unit};
     memcpy(cast->name, event->name, sizeof cast->name);
 }
 
@@ -139,7 +139,7 @@ static tyd_status on_unit_event(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     case TYD_UNIT_HEALED: note_blow(state, event, event->amount); break;
     case TYD_UNIT_DIED: credit_kill(ctx, event); break;
     case TYD_MONSTER_CAST:
-    case EVENT_CAST: note_cast(state, event); break;
+    case TYD_SKILL_LANDED: note_cast(state, event); break;
     default: break;
     }
     return show_soon(ctx, state, event->unit);
@@ -180,7 +180,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     static const uint16_t shown[] = {
         TYD_UNIT_MOVED,   TYD_UNIT_DAMAGED, TYD_UNIT_HEALED,   TYD_UNIT_DIED,
         TYD_UNIT_REVIVED, TYD_STAT_CHANGED, TYD_BUFF_APPLIED,  TYD_BUFF_SHRANK,
-        TYD_BUFF_ENDED,   TYD_MONSTER_CAST, TYD_MONSTER_STATE, EVENT_CAST,
+        TYD_BUFF_ENDED,   TYD_MONSTER_CAST, TYD_MONSTER_STATE, TYD_SKILL_LANDED,
     };
     for (size_t i = 0; i < sizeof shown / sizeof *shown; i++)
         TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, shown[i]), OP_UNIT_EVENT));

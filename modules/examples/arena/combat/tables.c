@@ -1,4 +1,4 @@
-/* The columns of skills.csv, zones.csv, portals.csv and camps.csv, and the rules across rows. */
+/* The columns of zones.csv, portals.csv and camps.csv, and the rules across rows. */
 #include <strings.h>
 
 #include "combat.h"
@@ -11,20 +11,6 @@
 #define LENGTH(type, field, least)                                          \
     COLUMN(type, field, .kind = TYD_COLUMN_DOUBLE, .min = TYD_FIXED(least), \
            .max = TYD_FIXED(LIMIT__ZONE_HALF_SIZE))
-
-const tyd_table_def skills_table = {
-    .row_size = sizeof(skill),
-    .columns = TYD_COLUMNS(KEY(skill),
-                           {.name = "cooldown_ms",
-                            TYD_FIELD(skill, cooldown),
-                            .kind = TYD_COLUMN_MILLISECONDS,
-                            .is_required = true,
-                            .min = TYD_MS(100),
-                            .max = TYD_DAYS(1)},
-                           LENGTH(skill, range, 0), LENGTH(skill, radius, 0),
-                           COLUMN(skill, power, .kind = TYD_COLUMN_INTEGER, .max = 10000),
-                           COLUMN(skill, buff, .kind = TYD_COLUMN_NAME, .table = "buffs")),
-};
 
 const tyd_table_def zones_table = {
     .row_size = sizeof(zone_row),
@@ -49,8 +35,17 @@ const tyd_table_def camps_table = {
 
 /* Tables can be swapped while the server runs, so these keep to the bounds as well. */
 
-const skill *skill_at(tyd_ctx *ctx, size_t index) {
-    return index < LIMIT__SKILLS ? tyd_table_row(tyd_table_get(ctx, "skills"), index) : NULL;
+static const tyd_skill_row *players_skill(tyd_ctx *ctx, size_t index) {
+    const tyd_table *skills = tyd_table_get(ctx, TYD_SKILLS_TABLE);
+    const tyd_skill_row *each;
+    for (size_t i = 0; (each = tyd_table_row(skills, i)); i++) {
+        if (each->for_players && index-- == 0) break;
+    }
+    return each;
+}
+
+const tyd_skill_row *skill_at(tyd_ctx *ctx, size_t index) {
+    return index < LIMIT__SKILLS ? players_skill(ctx, index) : NULL;
 }
 
 const portal *portal_at(tyd_ctx *ctx, size_t index) {
@@ -63,6 +58,14 @@ static bool has_rows(tyd_ctx *ctx, const char *name, size_t least, size_t most) 
     if (count >= least && count <= most) return true;
     tyd_log(ctx, TYD_LOG_ERROR, "%s: found %zu rows; expected %zu to %zu",
             tyd_table_path(table) ? tyd_table_path(table) : name, count, least, most);
+    return false;
+}
+
+static bool has_skills(tyd_ctx *ctx) {
+    if (players_skill(ctx, 0) && !players_skill(ctx, LIMIT__SKILLS)) return true;
+    const char *path = tyd_table_path(tyd_table_get(ctx, TYD_SKILLS_TABLE));
+    tyd_log(ctx, TYD_LOG_ERROR, "%s: expected 1 to %d rows with for_players",
+            path ? path : TYD_SKILLS_TABLE, LIMIT__SKILLS);
     return false;
 }
 
@@ -86,8 +89,7 @@ static bool has_room_for_camps(tyd_ctx *ctx, const char *zone) {
 }
 
 tyd_status tables_check(tyd_ctx *ctx) {
-    bool is_sound = has_rows(ctx, "skills", 1, LIMIT__SKILLS) &&
-                    has_rows(ctx, "zones", 1, LIMIT__PORTALS) &&
+    bool is_sound = has_skills(ctx) && has_rows(ctx, "zones", 1, LIMIT__PORTALS) &&
                     has_rows(ctx, "portals", 0, LIMIT__PORTALS) && has_buff(ctx, BUFF_ALWAYS) &&
                     has_buff(ctx, BUFF_REVIVED) && has_buff(ctx, BUFF_NEW_DAY);
     const zone_row *zone;

@@ -10,6 +10,7 @@ enum { LOOTING_RANGE = 6, STROLL = 8 };
 typedef struct {
     plans *plans;
     const view *world;
+    spot at; /* its own */
     random_source *random;
     arena_request *out;
 } turn;
@@ -19,7 +20,11 @@ static bool one_in(const turn *now, uint64_t odds) {
 }
 
 static float gap_to(const turn *now, spot at) {
-    return hypotf(at.x - now->world->own.at.x, at.y - now->world->own.at.y);
+    return hypotf(at.x - now->at.x, at.y - now->at.y);
+}
+
+static float gap_to_unit(const turn *now, const mirrored *unit) {
+    return gap_to(now, view_place(now->world, unit));
 }
 
 static uint16_t walk_to(const turn *now, spot at) {
@@ -66,8 +71,8 @@ static uint16_t fight(const turn *now) {
     if (!view_monster(world, now->plans->quarry)) {
         now->plans->is_looting |= now->plans->quarry != 0;
         now->plans->quarry = 0;
-        const seen_unit *foe = view_monster(world, world->attacker);
-        bool is_pressed = foe && gap_to(now, foe->at) < LOOTING_RANGE && !now->plans->is_leaving;
+        const mirrored *foe = view_monster(world, world->attacker);
+        bool is_pressed = foe && gap_to_unit(now, foe) < LOOTING_RANGE && !now->plans->is_leaving;
         return is_pressed ? attack(now, foe->id) : 0;
     }
     if (world->skill_count < 2 || !one_in(now, 4)) return 0;
@@ -102,7 +107,7 @@ static uint16_t leave(const turn *now) {
 }
 
 static uint16_t stroll(const turn *now) {
-    spot at = now->world->own.at;
+    spot at = now->at;
     at.x += (float)random_below(now->random, 2 * STROLL + 1) - STROLL;
     at.y += (float)random_below(now->random, 2 * STROLL + 1) - STROLL;
     return walk_to(now, at); /* the server refuses one that is outside the zone */
@@ -111,11 +116,13 @@ static uint16_t stroll(const turn *now) {
 /* The nearest of a few that nobody has hurt, so that the bots spread out. */
 static uint16_t hunt(const turn *now) {
     const view *world = now->world;
-    const seen_unit *best = NULL;
-    for (size_t tries = 0; tries < 4 && world->monster_count > 0; tries++) {
-        const seen_unit *each = &world->monsters[random_below(now->random, world->monster_count)];
+    const mirrored *best = NULL;
+    for (size_t tries = 0, found = 0; tries < 16 && found < 4; tries++) {
+        const mirrored *each = &world->units[random_below(now->random, world->mirror.used)];
+        if (!each->handle || !each->is_monster) continue;
+        found++;
         if (each->hp < each->max_hp) continue;
-        if (!best || gap_to(now, each->at) < gap_to(now, best->at)) best = each;
+        if (!best || gap_to_unit(now, each) < gap_to_unit(now, best)) best = each;
     }
     return best ? attack(now, best->id) : stroll(now);
 }
@@ -135,11 +142,14 @@ static uint16_t seek_adventure(const turn *now) {
 }
 
 uint16_t tactics_choose(plans *self, const view *world, random_source *random, arena_request *out) {
-    if (self->body != world->own.id || world->own.hp == 0) *self = (plans){.body = world->own.id};
+    const mirrored *own = view_own(world);
+    if (!own) return 0;
+    if (self->zone != world->mirror.zone || own->hp == 0)
+        *self = (plans){.zone = world->mirror.zone};
     if (self->portal >= world->portal_count) self->is_leaving = false;
-    if (world->own.hp == 0) return 0;
+    if (own->hp == 0) return 0;
 
-    const turn now = {self, world, random, out};
+    const turn now = {self, world, view_place(world, own), random, out};
     uint16_t opcode = chat(&now);
     if (!opcode) opcode = sort_bag(&now);
     if (!opcode) opcode = fight(&now);

@@ -7,7 +7,7 @@
 
 /* What it is in the middle of. It starts zeroed. */
 typedef struct {
-    uint64_t body; /* that it made these plans in */
+    uint64_t zone; /* that they are for */
     uint64_t quarry;
     bool is_looting;
     bool is_leaving;

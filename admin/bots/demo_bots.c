@@ -38,7 +38,6 @@ struct demo_bots {
     size_t node_count;
     tyd_time now;
     bool has_reported;
-    last_push last_push;
     demo_bots_figures figures;
     size_t most;
     size_t count;
@@ -107,10 +106,11 @@ static void take_game_frame(bot *self, frame_header header, tyd_bytes body) {
         snprintf(why, sizeof why, "opcode %u was answered with status %u (%s)", header.opcode,
                  header.status, tyd_status_name(header.status));
         on_failure(own, why);
-    } else if (!header.request &&
-               !view_take(&self->world, &self->all->last_push, header.opcode, body)) {
+    } else if (!header.request && !view_take(&self->world, header.opcode, body)) {
         snprintf(why, sizeof why, "a push with opcode %u is malformed", header.opcode);
         on_failure(own, why);
+    } else if (header.opcode == TYD_OP_VIEW && self->world.mirror.must_answer) {
+        bot_session_send(&self->session, TYD_OP_VIEW_ANSWER, TYD_BODY(self->world.mirror.answer));
     }
 }
 
@@ -126,7 +126,7 @@ static void on_frame(bot_connection *own, frame_header header, tyd_bytes body) {
 }
 
 static void join(bot *self) {
-    self->world = (view){0};
+    view_start(&self->world);
     self->asked_at = self->all->now;
     self->leaves_at = some_time_in(self->all, TYD_SEC(10), TYD_MINUTES(6));
     connection_connect_to(&self->connection, &self->all->group, &self->all->nodes[self->node]);
@@ -196,7 +196,6 @@ tyd_status demo_bots_create(const char *addresses, size_t most, int stop_fd, dem
 void demo_bots_destroy(demo_bots *self) {
     for (size_t i = 0; i < self->count; i++) hang_up(&self->bots[i]);
     connection_group_close(&self->group);
-    last_push_forget(&self->last_push);
     free(self);
 }
 
@@ -218,6 +217,7 @@ const demo_bots_figures *demo_bots_play(demo_bots *self, tyd_duration length) {
     for (tyd_time end = time_after(self->now, length); self->now < end && !self->group.is_stopped;)
         play_beat(self);
     for (const bot *each = self->bots; each < self->bots + self->count; each++)
-        self->figures.playing += each->connection.state == CONNECTION_OPEN && each->world.own.id;
+        self->figures.playing +=
+            each->connection.state == CONNECTION_OPEN && view_own(&each->world);
     return &self->figures;
 }

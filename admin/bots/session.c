@@ -28,6 +28,7 @@ void bot_session_introduce(bot_session *self, bot_connection *connection) {
 }
 
 static void send_last(bot_session *self) {
+    self->last_number = ++self->sent;
     connection_send(self->connection, self->last_opcode, REQUEST,
                     tyd_bytes_of(self->last_body, self->last_size));
 }
@@ -37,8 +38,12 @@ void bot_session_ask(bot_session *self, uint16_t opcode, tyd_bytes body) {
     memcpy(self->last_body, body.data, body.size);
     self->last_size = body.size;
     self->last_opcode = opcode;
-    self->sent++;
     send_last(self);
+}
+
+void bot_session_send(bot_session *self, uint16_t opcode, tyd_bytes body) {
+    self->sent++;
+    connection_send(self->connection, opcode, 0, body);
 }
 
 void bot_session_acknowledge(bot_session *self) {
@@ -64,10 +69,11 @@ static tyd_status take_welcome(bot_session *self, tyd_reader *body, tyd_error *e
 
 static tyd_status take_resumed(bot_session *self, tyd_reader *body, tyd_error *error) {
     uint64_t taken = tyd_read_u64(body);
-    if (body->status != TYD_OK || taken > self->sent || self->sent - taken > 1)
+    if (body->status != TYD_OK || taken > self->sent)
         return FAIL(error, TYD_INVALID, "a resume's reply has a wrong count of frames");
     self->is_ready = true;
-    if (taken < self->sent) send_last(self);
+    self->sent = taken;
+    if (taken < self->last_number) send_last(self);
     return TYD_OK;
 }
 

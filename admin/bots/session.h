@@ -23,6 +23,7 @@ typedef struct {
     uint64_t sent;
     uint64_t received;
     uint64_t acknowledged;
+    uint64_t last_number; /* of the last request, among the frames sent */
     uint16_t last_opcode;
     size_t last_size;
     uint8_t last_body[SESSION_BODY_MAX];
@@ -37,6 +38,9 @@ session_news bot_session_take(bot_session *self, frame_header header, tyd_bytes 
 
 /* Once it is ready, and the last request has been answered. */
 void bot_session_ask(bot_session *self, uint16_t opcode, tyd_bytes body);
+
+/* For a frame that wants no reply, and that a move may lose. */
+void bot_session_send(bot_session *self, uint16_t opcode, tyd_bytes body);
 
 /* Lets the server forget what has come. */
 void bot_session_acknowledge(bot_session *self);

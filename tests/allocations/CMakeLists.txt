@@ -3,7 +3,9 @@ if(TICKYARD_SANITIZE)
   return()
 endif()
 
-add_executable(allocations main.c annex.c game.c scarcity.c ../arena/guest.c ../arena/wish.c)
+add_executable(allocations main.c annex.c game.c scarcity.c ../arena/guest.c ../arena/wish.c
+  ../../admin/bots/mirror.c)
+target_include_directories(allocations PRIVATE ../.. ../../admin)
 tickyard_add_proto(allocations ${arena_protocol})
 target_compile_definitions(allocations PRIVATE TABLES="${CMAKE_CURRENT_SOURCE_DIR}/tables")
 target_link_libraries(allocations PRIVATE tickyard::game tickyard_common ${CMAKE_DL_LIBS})

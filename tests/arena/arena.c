@@ -143,13 +143,22 @@ uint64_t metric(const char *name) {
     return value;
 }
 
-void pass_ms(int64_t ms) {
+static void pass_and_read(int64_t ms) {
     tyd_sim_advance(sim, TYD_MS(ms));
     tyd_frame frame;
     for (size_t i = 0; i < guest_count; i++) {
+        guest_wait(guests[i], ms);
         while (tyd_sim_receive(guests[i]->client, &frame) == TYD_OK)
             OK(guest_take(guests[i], frame));
     }
+}
+
+/* Views go on only while guests answer, so of a long time, the end passes in steps. */
+void pass_ms(int64_t ms) {
+    enum { STEP = 100, STEPPED = 10000 };
+    if (ms > STEPPED) pass_and_read(ms - STEPPED);
+    for (ms = ms > STEPPED ? STEPPED : ms; ms > STEP; ms -= STEP) pass_and_read(STEP);
+    pass_and_read(ms);
 }
 
 guest *connect_guest(void) {

@@ -58,8 +58,11 @@ static size_t players_seen(const guest *self) {
 static void expect_all_is_in_order(guest **brawlers) {
     for (size_t i = 0; i < BRAWLERS; i++) {
         size_t company = 0;
-        for (size_t k = 0; k < BRAWLERS; k++)
-            company += !strcmp(brawlers[i]->zone, brawlers[k]->zone);
+        for (size_t k = 0; k < BRAWLERS; k++) {
+            bool may_be_hidden = k != i && strcmp(brawlers[k]->zone, "crypt") == 0; /* by a wall */
+            company += !strcmp(brawlers[i]->zone, brawlers[k]->zone) &&
+                       (!may_be_hidden || mirror_by_id(&brawlers[i]->mirror, brawlers[k]->body));
+        }
         EXPECT(players_seen(brawlers[i]), company);
         EXPECT(brawlers[i]->answered, brawlers[i]->asked);
         passages += strcmp(brawlers[i]->zone, "meadow") != 0;

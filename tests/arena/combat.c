@@ -8,7 +8,7 @@ ARENA_TEST(combat, a_player_walks_at_its_own_speed_however_often_it_asks) {
     guest *ann = join("ann"), *bob = join("bob");
     walk(ann, 0, 0);
     for (int i = 0; i < 11; i++) OK(ask(ann, to_move(0, 30)));
-    cr_assert_float_eq(seen(bob, "ann")->at.y, 6 * 1.05, 0.01); /* the news follows by 50 ms */
+    cr_assert_float_eq(mirror_by_id(&bob->mirror, ann->body)->from[1], 6, 0.01); /* at the last */
 }
 
 ARENA_TEST(combat, a_place_outside_the_zone_or_no_place_at_all_moves_nobody) {
@@ -146,7 +146,7 @@ ARENA_TEST(combat, the_stunned_neither_cast_nor_move) {
     OK(ask(ann, to_move(20, 20)));
     for (int i = 0; i < 100 && !HAS_BUFF(seen(ann, "ann"), "daze"); i++) pass_ms(100);
     EXPECT(ask(ann, to_cast(FURY, 0)), REFUSAL__STUNNED);
-    EXPECT(seen(ann, "ann")->speed, 0);
+    EXPECT(mirror_by_id(&ann->mirror, ann->body)->duration, 0);
     cr_assert_str_eq(seen(ann, "hag")->state, "cast");
 }
 

@@ -11,39 +11,80 @@ static void set_text(text into, const char *value) {
     if (snprintf(into, sizeof(text), "%s", value) >= (int)sizeof(text)) abort();
 }
 
-static void forget(guest *self, uint64_t id) {
-    for (size_t i = 0; i < self->unit_count; i++) {
-        if (self->units[i].id == id) self->units[i] = self->units[--self->unit_count];
+static void read_text(tyd_reader *content, text into) {
+    tyd_bytes name = read_sized(content);
+    snprintf(into, sizeof(text), "%.*s", (int)name.size, name.size ? (const char *)name.data : "");
+}
+
+static void see_buffs(sighted *unit, tyd_reader *content) {
+    unit->buffs[0] = 0;
+    for (size_t used = 0; content->left > 0; read_varint(content), read_signed(content)) {
+        text name;
+        read_text(content, name);
+        used += (size_t)snprintf(unit->buffs + used, sizeof unit->buffs - used, "%s ", name);
     }
 }
 
-static void see_unit(guest *self, const Unit *shown) {
-    forget(self, shown->id);
-    if (shown->is_gone) return;
-    if (self->unit_count == sizeof self->units / sizeof *self->units) abort();
-    sighted *unit = &self->units[self->unit_count++];
-    *unit = (sighted){.id = shown->id,
-                      .at = {shown->x, shown->y},
-                      .speed = shown->speed,
-                      .hp = shown->hp,
-                      .max_hp = shown->max_hp};
-    set_text(unit->name, shown->name);
-    set_text(unit->state, shown->state);
-    for (size_t i = 0, used = 0; i < shown->n_buffs; i++)
-        used += (size_t)snprintf(unit->buffs + used, sizeof unit->buffs - used, "%s ",
-                                 shown->buffs[i]->name);
+static void see_part(mirror *all, const mirrored *shown, part_kind kind, tyd_reader *content) {
+    guest *self = (guest *)(void *)((char *)all - offsetof(guest, mirror));
+    sighted *unit = &self->places[shown - self->mirrored];
+    text stat;
+    switch (kind) {
+    case PART_IDENTITY:
+        *unit = (sighted){.id = tyd_read_u64(content)};
+        read_text(content, unit->name);
+        break;
+    case PART_MIND: read_text(content, unit->state); break;
+    case PART_BUFFS: see_buffs(unit, content); break;
+    case PART_STAT:
+        read_text(content, stat);
+        if (strcmp(stat, "speed") == 0) unit->speed = (float)read_signed(content) / 1000;
+        break;
+    case PART_FIELD: /* the one of Hero: its numbers, its tag, and the name */
+        for (int i = 0; i < 3; i++) read_varint(content);
+        read_text(content, unit->name);
+        break;
+    case PART_BLOW:
+        read_varint(content);
+        self->hp_change += read_signed(content);
+        break;
+    case PART_SKILL: self->casts++; break;
+    default: break;
+    }
 }
 
-static void see_news(guest *self, const News *news) {
-    for (size_t i = 0; i < news->n_units; i++) see_unit(self, news->units[i]);
-    for (size_t i = 0; i < news->n_blows; i++) self->hp_change += news->blows[i]->hp_change;
-    self->casts += news->n_casts;
+void guest_wait(guest *self, int64_t ms) {
+    self->mirror.now += ms;
+    self->unit_count = 0;
+    for (size_t i = 0; i < self->mirror.used; i++) {
+        const mirrored *shown = &self->mirrored[i];
+        if (!shown->handle) continue;
+        sighted *unit = &self->units[self->unit_count++];
+        *unit = self->places[i];
+        unit->at = mirrored_position(shown, self->mirror.now);
+        unit->hp = (uint32_t)shown->hp;
+        unit->max_hp = (uint32_t)shown->max_hp;
+        if (shown->handle == self->mirror.own_handle) self->body = shown->id;
+    }
+}
+
+void guest_answer(guest *self) {
+    tyd_frame answer = {TYD_OP_VIEW_ANSWER, .body = TYD_BODY(self->mirror.answer)};
+    self->view_answers += tyd_sim_send(self->client, answer) == TYD_OK;
+}
+
+static tyd_status see_view(guest *self, tyd_bytes frame) {
+    self->mirror.units = self->mirrored;
+    self->mirror.room = GUEST_UNITS;
+    self->mirror.on_part = see_part;
+    if (!(self->realm || self->may_be_in) || !mirror_take(&self->mirror, frame)) return TYD_INVALID;
+    if (self->mirror.must_answer) guest_answer(self);
+    guest_wait(self, 0);
+    return TYD_OK;
 }
 
 static void see_zone(guest *self, const Zone *zone) {
-    self->body = zone->body;
     set_text(self->zone, zone->name);
-    self->unit_count = 0;
 }
 
 static void see_sheet(guest *self, const Sheet *sheet) {
@@ -70,7 +111,6 @@ static const ProtobufCMessageDescriptor *type_of(uint16_t opcode) {
     case CHARACTER_LOG_IN_OPCODE: return &log_in_reply__descriptor;
     case SKILLS_OPCODE: return &skills__descriptor;
     case ZONE_OPCODE: return &zone__descriptor;
-    case NEWS_OPCODE: return &news__descriptor;
     case SHEET_OPCODE: return &sheet__descriptor;
     case GROUND_OPCODE: return &ground__descriptor;
     case CHAT_OPCODE: return &chat__descriptor;
@@ -102,7 +142,6 @@ static tyd_status see(guest *self, tyd_frame frame) {
     switch (frame.opcode) {
     case CHARACTER_LOG_IN_OPCODE: self->realm = ((const LogInReply *)message)->realm; break;
     case ZONE_OPCODE: see_zone(self, message); break;
-    case NEWS_OPCODE: see_news(self, message); break;
     case SHEET_OPCODE: see_sheet(self, message); break;
     case GROUND_OPCODE: see_ground(self, message); break;
     case CHAT_OPCODE: see_chat(self, message); break;
@@ -116,6 +155,7 @@ tyd_status guest_take(guest *self, tyd_frame frame) {
         self->answered++;
         self->status = frame.status;
     }
+    if (frame.opcode == TYD_OP_VIEW) return see_view(self, frame.body);
     if (frame.opcode != OP_GOODBYE || frame.status != TYD_OK) return see(self, frame);
     tyd_reader body = tyd_reader_of(frame.body);
     self->parting = (uint16_t)(tyd_read_u32(&body) >> 16);

@@ -4,8 +4,11 @@
 #include <tickyard/game.h>
 #include <tickyard/sim.h>
 
+#include "bots/mirror.h"
 #include "rules.pb-c.h"
 #include "wish.h"
+
+enum { GUEST_UNITS = 96 };
 
 typedef char text[LIMIT__LINE_BYTES + 1];
 
@@ -14,7 +17,7 @@ typedef struct {
     text name;
     text state;
     tyd_point at;
-    float speed;
+    float speed; /* its stat, which only its own client is told */
     uint32_t hp;
     uint32_t max_hp;
     char buffs[512]; /* their names, each followed by a space */
@@ -24,13 +27,17 @@ typedef struct {
     tyd_sim_client *client;
     uint32_t asked;
     uint32_t answered;
-    tyd_status status; /* of the last reply */
+    uint64_t view_answers; /* that it has sent */
+    tyd_status status;     /* of the last reply */
     uint32_t realm;
     bool may_be_in; /* its login was answered with TYD_NO_MEMORY, perhaps for the reply alone */
     uint16_t parting;
     uint64_t body;
     text zone;
-    sighted units[128];
+    mirror mirror;
+    mirrored mirrored[GUEST_UNITS];
+    sighted places[GUEST_UNITS]; /* what it knows of each of those */
+    sighted units[GUEST_UNITS];  /* the same, with no gaps, as of the last frame */
     size_t unit_count;
     size_t casts;      /* that it has seen */
     int64_t hp_change; /* by all the blows that it has seen */
@@ -44,6 +51,12 @@ typedef struct {
 
 /* Reads one frame into what the guest knows. TYD_INVALID if it is not one that the arena sends. */
 tyd_status guest_take(guest *self, tyd_frame frame);
+
+/* Sends the answer to its view's last frame. */
+void guest_answer(guest *self);
+
+/* Moves its units on, as a client does between frames. */
+void guest_wait(guest *self, int64_t ms);
 
 /* By name, or NULL. */
 const sighted *seen(const guest *self, const char *name);

@@ -32,6 +32,7 @@ void roamer_tell(roamer *self, wish what) {
     EXPECT(self->guest.answered, self->guest.asked);
     self->last = what;
     self->guest.asked++;
+    self->last_number = self->guest.asked + self->guest.view_answers;
     if (!self->is_sent_on) wish_send(self->guest.client, self->guest.asked, what);
 }
 
@@ -39,8 +40,12 @@ static void take_resumption(roamer *self, tyd_frame reply) {
     OK(reply.status);
     tyd_reader body = tyd_reader_of(reply.body);
     self->is_sent_on = false;
-    if (tyd_read_u64(&body) < self->guest.asked)
-        wish_send(self->guest.client, self->guest.asked, self->last);
+    uint64_t taken = tyd_read_u64(&body);
+    bool is_lost = taken < self->last_number;
+    if (is_lost) wish_send(self->guest.client, self->guest.asked, self->last);
+    self->last_number = is_lost ? ++taken : self->last_number;
+    self->guest.view_answers = taken - self->guest.asked;
+    guest_answer(&self->guest);
 }
 
 /* A token begins with the client's id, which has its node. */

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t attempts;
     uint64_t received;
     wish last;
+    uint64_t last_number; /* of that frame, among all that it has sent */
 } roamer;
 
 /* Forgets all that it knew. */

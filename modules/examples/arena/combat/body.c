@@ -99,7 +99,6 @@ static tyd_status enter_portal(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return answer(ctx, msg, REFUSAL__TOO_FAR);
 
     give_up_pursuit(ctx, self);
-    tyd_send(ctx, tyd_unit_zone(own_unit(ctx)), OP_SHOW_SENDER, TYD_NO_BODY);
     return answer(ctx, msg,
                   tyd_unit_pass(ctx, tyd_self(ctx), way->zone, entrance(ctx), TYD_BODY(*self)));
 }
@@ -149,6 +148,9 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_bytes argument = tyd_unit_argument(ctx);
     if (argument.size != sizeof *self) return TYD_OK; /* a monster */
     memcpy(self, argument.data, sizeof *self);
+    Hero shown = HERO__INIT;
+    shown.name = self->name;
+    TYD_TRY(hero_show(ctx, tyd_self(ctx), &shown));
     TYD_TRY(tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL));
     TYD_TRY(unless_gone(tyd_send(ctx, self->player, OP_BODY_STARTED, TYD_BODY(self->birth))));
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED));
@@ -162,8 +164,6 @@ static void stop(tyd_ctx *ctx, void *state) {
     memory last;
     if (self->player.bits && recall(ctx, &last) == TYD_OK)
         tyd_publish(ctx, own_topic(ctx, EVENT_BODY_ENDS), TYD_BODY(last));
-    tyd_actor zone = tyd_unit_zone(own_unit(ctx));
-    if (zone.bits) tyd_send(ctx, zone, OP_SHOW_SENDER, TYD_NO_BODY);
 }
 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {

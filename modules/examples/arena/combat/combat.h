@@ -9,8 +9,6 @@ enum { EVENT_BODY_ENDS = 1551 }; /* by body: its last memory */
 /* Between its actors. A body also takes Move, Attack and Cast, which its player passes on. */
 enum {
     OP_MAKE_BODY = 1600, /* to a zone: a birth. The reply is the body's id */
-    OP_SHOW_SCENE,       /* to a zone: a tyd_client */
-    OP_SHOW_SENDER,      /* to a zone, from a body that has left it */
     OP_ENTER_PORTAL,     /* to a body: a passage */
     OP_LOGGED_IN,
     OP_REMEMBER_BODY,
@@ -21,8 +19,6 @@ enum {
     OP_REVIVE,
     OP_NEW_DAY,
     OP_PLAYER_GONE,
-    OP_UNIT_EVENT,
-    OP_SEND_NEWS,
     OP_BODY_STARTED, /* to a player: the number of the body's birth */
     OP_RECALL,       /* to a body. The reply is its memory */
     OP_ENTER,

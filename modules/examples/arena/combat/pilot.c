@@ -15,8 +15,9 @@ typedef struct {
     row_name zone;      /* where that is. The profile's is for the next login, and can be edited */
     row_name bound_for;
     tyd_actor next_zone;
-    uint64_t birth;   /* of that body, or 0 while it has none */
-    tyd_actor newest; /* the last to start with that birth: in a passage, the heir */
+    uint64_t birth;    /* of that body, or 0 while it has none */
+    tyd_actor newest;  /* the last to start with that birth: in a passage, the heir */
+    tyd_client viewer; /* that is bound to it, and so to its heirs */
     tyd_watch watch;
     tyd_timer remembering; /* from the login on */
 } pilot;
@@ -38,7 +39,6 @@ static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
 static tyd_status push_zone(tyd_ctx *ctx, pilot *self, const player *who) {
     Zone zone = ZONE__INIT;
     zone.name = self->zone;
-    zone.body = self->followed.bits;
     const portal *each;
     for (uint32_t i = 0; (each = portal_at(ctx, i)); i++) {
         if (strcasecmp(each->zone, self->zone) != 0) continue;
@@ -71,16 +71,18 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
     return TYD_OK;
 }
 
-/* The client joins the group before it is shown the scene, so that it misses nothing between. The
- * zone's pushes take another way to the client's core, so the drain keeps them behind these. That
- * sends them, as the profile's zone is lazy, and so they have no commit to wait for. */
+/* The zone's pushes and the body's view take other ways to the client's core, so the drain keeps
+ * them behind these. That sends them, as the profile's zone is lazy, and so they have no commit to
+ * wait for. */
 static tyd_status show_zone(tyd_ctx *ctx, pilot *self) {
     const player *who = player_of(ctx);
     TYD_TRY(push_skills(ctx, who));
     TYD_TRY(push_zone(ctx, self, who));
     TYD_TRY(tyd_group_switch(ctx, tyd_group_of(GROUP_ZONE, who->zone.bits), who->client));
     TYD_TRY(tyd_drain(ctx, who->visitor, 0));
-    TYD_TRY(tyd_send(ctx, who->zone, OP_SHOW_SCENE, TYD_BODY(who->client)));
+    if (self->viewer.bits != who->client.bits)
+        TYD_TRY(tyd_unit_bind(ctx, self->followed, who->client));
+    self->viewer = who->client;
     return tyd_publish(ctx, own_topic(ctx, EVENT_ARRIVED), TYD_NO_BODY);
 }
 
@@ -134,7 +136,7 @@ static void give_up_body(tyd_ctx *ctx, pilot *self) {
     tyd_watch_cancel(ctx, self->watch);
     if (self->followed.bits) tyd_stop(ctx, self->followed);
     if (self->newest.bits) tyd_stop(ctx, self->newest);
-    self->birth = self->newest.bits = 0;
+    self->birth = self->newest.bits = self->viewer.bits = 0;
     follow(ctx, self, (tyd_actor){0});
 }
 

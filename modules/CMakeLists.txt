@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat>=2.4)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib>=1.2.9)
 
 file(GLOB game_sources CONFIGURE_DEPENDS gameplay/*/*.c gameplay/level/flat/*.c
@@ -10,7 +11,7 @@ list(FILTER game_sources EXCLUDE REGEX loadable)
 tickyard_add_library(game tickyard-game ${game_sources})
 target_include_directories(tickyard_game PRIVATE gameplay ${protobuf_c_INCLUDE_DIRS} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/gameplay/include>)
 target_link_libraries(tickyard_game PUBLIC tickyard::tickyard PRIVATE tickyard_input ${CSV_LIBRARY}
-  PkgConfig::expat PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS} m)
+  PkgConfig::expat PkgConfig::libzip PkgConfig::zlib Threads::Threads ${CMAKE_DL_LIBS} m)
 # A seed gives the same positions on every machine.
 target_compile_options(tickyard_game PRIVATE -ffp-contract=off -fno-math-errno)
 install(DIRECTORY gameplay/include/tickyard TYPE INCLUDE)

@@ -31,7 +31,7 @@ add_executable(tickyard_cli ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 set_target_properties(tickyard_cli PROPERTIES OUTPUT_NAME tickyard)
 target_include_directories(tickyard_cli PRIVATE . ${CIVETWEB_INCLUDE_DIR})
 target_link_libraries(tickyard_cli PRIVATE
-  tickyard_bots tickyard_generators tickyard_protobuf tickyard_lua_load ${CIVETWEB_LIBRARY} tickyard::game tickyard::console
+  tickyard_bots tickyard_table_generators tickyard_protobuf tickyard_lua_load ${CIVETWEB_LIBRARY} tickyard::game tickyard::console
   PkgConfig::libsystemd Threads::Threads)
 add_dependencies(tickyard_cli tickyard_modules)
 install(TARGETS tickyard_cli)

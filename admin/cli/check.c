@@ -1,18 +1,17 @@
 /* tickyard check: reads configurations, certificates, tables and scenarios as a server would, and
  * compares modules with the store. */
-#include <sys/stat.h>
 #include <tickyard/sim.h>
 
 #include "base/clock.h"
 #include "check_against.h"
-#include "common/input/text_file.h"
 #include "config_file.h"
 #include "config_read.h"
 #include "ctl/ask.h"
+#include "inputs.h"
 #include "loading.h"
 #include "sim/director.h"
 #include "sim/scenario_file.h"
-#include "support/must.h"
+#include "table/table.h"
 #include "table_json.h"
 
 enum { FILES_MAX = 1024 };
@@ -35,8 +34,7 @@ static const flag check_flags[] = {
 /* The tables are checked together, and with the modules of each configuration. */
 static struct {
     bool prints_json;
-    tyd_table_source *tables;
-    size_t table_count;
+    inputs given;
 } checking;
 
 static void show_table(const tyd_export_def *export, const tyd_table *table) {
@@ -45,8 +43,10 @@ static void show_table(const tyd_export_def *export, const tyd_table *table) {
         table_print_json(stdout, export, table);
     } else {
         const char *notes = tyd_table_passed_over(table);
-        printf("%s: ok, %zu row%s of %s%s%s\n", tyd_table_path(table), rows, rows == 1 ? "" : "s",
-               export->name, notes ? "; passed over: " : "", notes ? notes : "");
+        printf("%s: ok, %zu row%s of %s%s%s%s%s\n", tyd_table_path(table), rows,
+               rows == 1 ? "" : "s", export->name, table->sheets ? ", from " : "",
+               table->sheets ? table->sheets : "", notes ? "; passed over: " : "",
+               notes ? notes : "");
     }
 }
 
@@ -65,8 +65,8 @@ static const tyd_module_def checker =
 
 static bool check_modules_in(tyd_runtime *runtime, const config *settings, problems *faults) {
     bool has_tables =
-        checking.table_count > 0 || config_find_game(settings) < settings->module_count;
-    loading_extras extras = {&checker, checking.tables, checking.table_count};
+        checking.given.table_count > 0 || config_find_game(settings) < settings->module_count;
+    loading_extras extras = {&checker, checking.given.tables, checking.given.table_count};
     if (loading_run(runtime, settings, has_tables ? &extras : NULL, faults) != TYD_OK) return false;
     tyd_error error;
     if (tyd_runtime_check_store(runtime, &error) == TYD_OK) return true;
@@ -105,13 +105,6 @@ static bool check_modules(const config *settings, place where, problems *faults)
     tyd_sim_destroy(sim);
     return is_sound;
 }
-
-typedef struct {
-    const char *path;
-    char *text;
-    cJSON *root; /* of a configuration or a scenario */
-    bool repeats_a_key;
-} input;
 
 static void approve(const input *file, const char *what) {
     if (!checking.prints_json && !file->repeats_a_key) printf("%s: ok, %s\n", file->path, what);
@@ -177,40 +170,6 @@ static void check_scenario(const input *file, const arguments *given, problems *
     scenario_free(&story);
 }
 
-/* As {"items": [...]} is, in items.json. */
-static bool is_wrapped_table(const cJSON *root, const char *path) {
-    const cJSON *only =
-        root && cJSON_GetArraySize(root) == 1 && cJSON_IsObject(root) ? root->child : NULL;
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    return only && cJSON_IsArray(only) && strcmp(only->string, "modules") != 0 &&
-           span_is((span){name, strcspn(name, ".")}, only->string);
-}
-
-static void say_nothing(void *context, bool is_warning, const char *text) {}
-
-/* Only the module "game" knows its tables' encoding, so it reads them again, and reports on a file
- * that this can't read. A pipe can be read only once. */
-static input sort_file(const char *path, const arguments *given, problems *faults) {
-    input file = {.path = path};
-    struct stat facts;
-    bool is_pipe = stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
-    text_source source = {
-        path, .encoding = is_pipe ? arguments_text(given, "--encoding", DEFAULT_ENCODING) : NULL};
-    file.text = text_read(source, is_pipe ? faults : &(problems){.sink = say_nothing});
-    if (!file.text && is_pipe) return file;
-    if (file.text && json_is_likely(file.text, path) && !json_is_list(file.text)) {
-        size_t earlier_faults = faults->count;
-        file.root = json_parse(file.text, path, faults);
-        file.repeats_a_key = file.root && faults->count > earlier_faults;
-        if (!is_wrapped_table(file.root, path)) return file;
-        cJSON_Delete(file.root);
-        file.root = NULL;
-    }
-    checking.tables[checking.table_count++] =
-        (tyd_table_source){.path = path, .text = is_pipe ? tyd_text(file.text) : (tyd_bytes){0}};
-    return file;
-}
-
 static void check_files(const input *files, size_t count, const arguments *given,
                         problems *faults) {
     bool has_configuration = false;
@@ -220,7 +179,7 @@ static void check_files(const input *files, size_t count, const arguments *given
         has_configuration |= !is_scenario;
         (is_scenario ? check_scenario : check_configuration)(each, given, faults);
     }
-    if (has_configuration || (count > 0 && checking.table_count == 0)) return;
+    if (has_configuration || (count > 0 && checking.given.table_count == 0)) return;
     config settings = {0};
     config_take_module_flags(&settings, given, faults);
     config_choose_data(&settings, NULL, given, faults);
@@ -247,18 +206,10 @@ static int check(const arguments *given) {
                      "check needs a file or a --module: tickyard check FILE...");
         return EXIT_BAD_INPUT;
     }
-    checking.tables = must_allocate(count, sizeof *checking.tables);
-    input *files = must_allocate(count, sizeof *files);
     for (size_t i = 0; i < count; i++)
-        files[i] = sort_file(arguments_at(given, NULL, i), given, &faults);
-    if (has_work) check_files(files, count, given, &faults);
-
-    for (size_t i = 0; i < count; i++) {
-        free(files[i].text);
-        cJSON_Delete(files[i].root);
-    }
-    free(files);
-    free(checking.tables);
+        inputs_add(&checking.given, arguments_at(given, NULL, i), given, &faults);
+    if (has_work) check_files(checking.given.files, count, given, &faults);
+    inputs_free(&checking.given);
     if (!report_flush_output()) return EXIT_FAILURE;
     return problems_finish(&faults) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }

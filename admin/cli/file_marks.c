@@ -30,7 +30,7 @@ uint64_t mark_of_file(const char *path) {
 
 /* Editors keep their locks and drafts beside the file. */
 static bool is_draft(const char *name) {
-    return strchr(".~#", name[0]) || name[strlen(name) - 1] == '~';
+    return strchr(".~", name[0]) || strchr("~#", name[strlen(name) - 1]);
 }
 
 uint64_t mark_of_folder(const char *path) {

@@ -1,14 +1,13 @@
 /* Parses the files, writes what is Tickyard's, and has the standard generators write the codecs. */
 #include "gen/gen.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "gen/clashes.h"
 #include "gen/codecs.h"
 #include "gen/emit.h"
+#include "gen/output.h"
 #include "schema/names.h"
 
 typedef struct {
@@ -24,20 +23,9 @@ static const output outputs[LANGUAGES][2] = {
     [LANGUAGE_LUA] = {{".proto.lua", true, emit_lua}},
 };
 
-/* Those that lead to the last name. A failure shows when something is written there. */
-static void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
 static void write_output(emitter *self, char *path, const output *kind, problems *faults) {
-    make_folders(path);
-    if ((self->out = fopen(path, "we"))) kind->emit(self);
-    if (!self->out || ferror(self->out) | fclose(self->out))
-        problems_add(faults, (place){path, 0}, "can't write it: %s", strerror(errno));
+    if ((self->out = output_open(path))) kind->emit(self);
+    output_close(self->out, path, faults);
 }
 
 static void write_file(schema *all, const Pb__File *file, language which, const char *folder,
@@ -61,7 +49,7 @@ static void generate(schema *all, const gen_def *def, language which, problems *
     const char *folder = def->folders[which];
     Pb__FileSet *plain = codecs_input(all, which == LANGUAGE_C);
     protoc_arguments arguments = {0};
-    make_folders(schema_format(all, "%s/", folder));
+    output_make_folders(schema_format(all, "%s/", folder));
     for (size_t i = 0; i < plain->n_files; i++) {
         const Pb__File *file = schema_find_file(all, plain->files[i]->name);
         if (def->only ? strcmp(file->name, def->only) != 0

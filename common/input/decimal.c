@@ -1,7 +1,8 @@
-/* Reads and writes decimal numbers, without floating point. */
+/* Reads and writes decimal numbers. Only a double is ever rounded, and only once. */
 #include "common/input/decimal.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #include "common/check.h"
 #include "common/utf8.h"
 
-enum { TEXT_MAX = 63, DIGITS_MAX = 30, EXPONENT_MAX = 99 };
+enum { TEXT_MAX = 63, DIGITS_MAX = 30, EXPONENT_MAX = 999 };
 
 #define DIGITS "0123456789"
 #define TOO_LARGE "the number is too large"
@@ -97,9 +98,16 @@ static bool read_exponent(const char *text, long *exponent) {
     return true;
 }
 
-const char *decimal_read(span text, decimal_style style, int64_t *value) {
-    char plain[TEXT_MAX + 1] = "";
-    if (!make_plain(text, plain)) return not_a_number;
+/* It is `digits` times 10 to the `exponent`. */
+typedef struct {
+    wide_integer digits;
+    int count; /* of the digits */
+    int exponent;
+    bool is_negative;
+    bool lacks_digits; /* as 1.23457E+11 does */
+} parsed;
+
+static const char *parse(const char *plain, decimal_style style, parsed *out) {
     const char *number = plain + (plain[0] == '-' || plain[0] == '+');
     size_t size = strspn(number, DIGITS "., "), point;
     long exponent = 0;
@@ -112,19 +120,88 @@ const char *decimal_read(span text, decimal_style style, int64_t *value) {
     if (!is_grouped(number, point) || point + decimals == 0) return not_a_number;
     if (decimals > 0 && strspn(number + point + 1, DIGITS) != decimals) return not_a_number;
 
-    wide_integer digits = 0;
-    int count = 0;
+    *out = (parsed){.exponent = (int)exponent - (int)decimals,
+                    .is_negative = plain[0] == '-',
+                    .lacks_digits = exponent >= 11 && decimals >= 4 && (long)decimals < exponent};
     for (size_t i = 0; i < size; i++) {
         if (!strchr(DIGITS, number[i])) continue;
-        digits = 10 * digits + (number[i] - '0');
-        if (digits > 0 && ++count > DIGITS_MAX) return "the number has too many digits";
+        out->digits = 10 * out->digits + (number[i] - '0');
+        if (out->digits > 0 && ++out->count > DIGITS_MAX) return "the number has too many digits";
     }
-    if (exponent >= 11 && decimals >= 4 && (long)decimals < exponent) {
-        return "the spreadsheet has dropped digits of this number; format the column as text";
-    }
-    fault = scale(digits, (int)exponent + style.places - (int)decimals, style.places, value);
-    if (!fault && plain[0] == '-') *value = -*value;
+    return NULL;
+}
+
+/* Takes the sign off a percentage, and says whether it was one. */
+static bool cut_percent(char *plain) {
+    size_t size = strlen(plain);
+    if (size == 0 || plain[size - 1] != '%') return false;
+    plain[size - 1 - (size > 1 && plain[size - 2] == ' ')] = '\0';
+    return true;
+}
+
+static const char *parse_share(span text, bool point_is_decimal, parsed *out) {
+    char plain[TEXT_MAX + 1] = "";
+    if (!make_plain(text, plain)) return not_a_number;
+    bool is_percentage = cut_percent(plain);
+    const char *fault = parse(plain, (decimal_style){3, point_is_decimal}, out);
+    if (!fault && is_percentage) out->exponent -= 2;
     return fault;
+}
+
+static const char *to_integer(parsed number, int places, int64_t *value) {
+    if (number.lacks_digits)
+        return "the spreadsheet has dropped digits of this number; format the column as text";
+    const char *fault = scale(number.digits, number.exponent + places, places, value);
+    if (!fault && number.is_negative) *value = -*value;
+    return fault;
+}
+
+const char *decimal_read(span text, decimal_style style, int64_t *value) {
+    char plain[TEXT_MAX + 1] = "";
+    parsed number;
+    const char *fault = make_plain(text, plain) ? parse(plain, style, &number) : not_a_number;
+    return fault ? fault : to_integer(number, style.places, value);
+}
+
+const char *decimal_read_fixed(span text, bool point_is_decimal, int64_t *thousandths) {
+    parsed number;
+    const char *fault = parse_share(text, point_is_decimal, &number);
+    return fault ? fault : to_integer(number, 3, thousandths);
+}
+
+/* A formula's 0.30000000000000004 is the 0.3 that its spreadsheet shows, but a third stays one. */
+static parsed without_noise(parsed number) {
+    enum { DIGITS_SHOWN = 15, ZEROS_LEAST = 1000 };
+    if (number.exponent >= 0 || number.count <= DIGITS_SHOWN) return number;
+    wide_integer unit = 1;
+    for (int i = DIGITS_SHOWN; i < number.count; i++) unit *= 10;
+    wide_integer shown = (number.digits + unit / 2) / unit;
+    if (shown % ZEROS_LEAST == 0) number.digits = shown * unit;
+    return number;
+}
+
+/* With no point in the text, strtod pays no heed to the locale. */
+const char *decimal_read_double(span text, bool point_is_decimal, double *value) {
+    const int64_t half = INT64_C(1000000000000000000);
+    parsed number;
+    const char *fault = parse_share(text, point_is_decimal, &number);
+    if (fault) return fault;
+    number = without_noise(number);
+    char digits[TEXT_MAX + 1];
+    snprintf(digits, sizeof digits, "%" PRId64 "%018" PRId64 "e%d", (int64_t)(number.digits / half),
+             (int64_t)(number.digits % half), number.exponent);
+    double size = strtod(digits, NULL);
+    if (isinf(size)) return TOO_LARGE;
+    if (size == 0 && number.digits > 0) return "the number is too small";
+    *value = number.is_negative && size > 0 ? -size : size;
+    return NULL;
+}
+
+bool decimal_has_gaps(span text) {
+    char plain[TEXT_MAX + 1] = "";
+    if (!make_plain(text, plain)) return false;
+    cut_percent(plain);
+    return strchr(plain, ' ') != NULL;
 }
 
 bool decimal_is_number(span text) {

@@ -30,6 +30,8 @@ void problems_print(void *context, bool is_warning, const char *text) {
     fwrite(line, 1, (size_t)(end - line), stderr);
 }
 
+void problems_ignore(void *context, bool is_warning, const char *text) {}
+
 static void emit(const problems *self, bool is_warning, const char *text) {
     (self->sink ? self->sink : problems_print)(self->context, is_warning, text);
 }

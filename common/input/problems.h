@@ -46,3 +46,4 @@ bool problems_finish(const problems *self);
 
 /* The sink that prints to standard error, with control characters escaped. */
 problem_sink problems_print;
+problem_sink problems_ignore;

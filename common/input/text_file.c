@@ -90,16 +90,23 @@ static bool copy_bytes(text_file *self, tyd_bytes bytes) {
 static bool read_bytes(text_file *self, tyd_bytes given) {
     if (!(given.data ? copy_bytes(self, given) : read_file(self))) return false;
     self->bytes[self->size] = '\0';
-    bool is_workbook =
-        strncmp(self->bytes, "PK\3\4", 4) == 0 || strncmp(self->bytes, "\xd0\xcf\x11\xe0", 4) == 0;
-    if (is_workbook) {
-        problems_add(self->faults, whole(self),
-                     "this is a workbook or an archive, not text; save a sheet as CSV");
-    } else if (self->size > FILE_MAX) {
+    if (self->size > FILE_MAX) {
         problems_add(self->faults, whole(self), "the file is over the limit of %d MiB",
                      FILE_MAX_MIB);
     }
-    return !is_workbook && self->size <= FILE_MAX;
+    return self->size <= FILE_MAX;
+}
+
+tyd_bytes file_read(text_source source, problems *faults) {
+    text_file file = {.path = source.path, .faults = faults};
+    if (read_bytes(&file, source.bytes)) return tyd_bytes_of(file.bytes, file.size);
+    free(file.bytes);
+    return (tyd_bytes){0};
+}
+
+bool file_is_archive(tyd_bytes bytes) {
+    return bytes.size >= 4 &&
+           (memcmp(bytes.data, "PK\3\4", 4) == 0 || memcmp(bytes.data, "\xd0\xcf\x11\xe0", 4) == 0);
 }
 
 static const char *marked_encoding(const text_file *self) {
@@ -165,12 +172,8 @@ static bool convert(text_file *self, const char *from) {
     return is_valid;
 }
 
-/* Drops byte-order marks from the start and DOS's mark from the end, and makes every line end in
- * "\n". */
-static void normalise(char *text) {
-    const char *in = text;
-    while (strncmp(in, UTF8_MARK, 3) == 0) in += 3;
-    for (; *in && strcmp(in, "\x1a") != 0; in++) {
+void text_unify_lines(char *text) {
+    for (const char *in = text; *in; in++) {
         if (ends_line(in)) {
             *text++ = '\n';
         } else if (*in != '\r') {
@@ -180,7 +183,21 @@ static void normalise(char *text) {
     *text = '\0';
 }
 
+/* Drops byte-order marks from the start, and DOS's mark from the end. */
+static void drop_marks(char *text) {
+    const char *start = text;
+    while (strncmp(start, UTF8_MARK, 3) == 0) start += 3;
+    size_t size = strlen(start);
+    size -= size > 0 && start[size - 1] == '\x1a';
+    memmove(text, start, size);
+    text[size] = '\0';
+}
+
 static bool decode(text_file *self, text_source source) {
+    if (file_is_archive(tyd_bytes_of(self->bytes, self->size))) {
+        problems_add(self->faults, whole(self), "this is a workbook or an archive, not text");
+        return false;
+    }
     const char *from = marked_encoding(self);
     self->advice = !from && source.encoding
                        ? "save the file as UTF-8, or name its encoding with the setting "
@@ -202,6 +219,7 @@ char *text_read(text_source source, problems *faults) {
         free(file.bytes);
         return NULL;
     }
-    normalise(file.bytes);
+    drop_marks(file.bytes);
+    text_unify_lines(file.bytes);
     return file.bytes;
 }

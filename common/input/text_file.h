@@ -17,5 +17,15 @@ typedef struct {
  * "\n" between lines. The file may be a pipe, of up to 64 MiB. NULL after adding a problem. */
 char *text_read(text_source source, problems *faults);
 
+/* The bytes as they are, within the same bound, for the caller to free. Their data is NULL after
+ * adding a problem. */
+tyd_bytes file_read(text_source source, problems *faults);
+
+/* By how it starts. Workbooks are, old and new. */
+bool file_is_archive(tyd_bytes bytes);
+
+/* Makes every line end in "\n". */
+void text_unify_lines(char *text);
+
 /* False after adding a problem. */
 bool text_check_encoding(const char *name, problems *faults);

@@ -25,6 +25,8 @@ BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(libprotobuf-c) >= 1.3
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(liburing) >= 2.3
+BuildRequires:  pkgconfig(libzip)
+BuildRequires:  pkgconfig(expat)
 BuildRequires:  pkgconfig(sqlite3) >= 3.33
 BuildRequires:  pkgconfig(zlib)
 # On EL, these three are in EPEL.

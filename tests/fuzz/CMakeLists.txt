@@ -35,7 +35,7 @@ target_link_libraries(fuzz_console PRIVATE tickyard_protobuf)
 add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>)
 target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
   ${liburing_LDFLAGS} ${openssl_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${expat_LDFLAGS} ${protobuf_c_LDFLAGS} ${WSLAY_LIBRARY}
-  ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${CIVETWEB_LIBRARY} m)
+  ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${libzip_LDFLAGS} ${CIVETWEB_LIBRARY} m)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up
              build_find signals_install # fence.c

@@ -1,36 +1,54 @@
 /* Fills a table's rows from cells, and checks what spans them. */
 #include "table/builder.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "table/cell.h"
 
-enum { ROWS_MAX = 1 << 20, TABLE_BYTES_MAX = 1 << 30 };
+enum { ROWS_MAX = 1 << 20, TABLE_BYTES_MAX = 1 << 30, LIST_SIZE = 1000, ITEM_SIZE = 200 };
 
 bool builder_begin(builder *self, const struct schemas *schemas, const struct schema *schema,
                    const char *path, problems *faults) {
     *self = (builder){.schemas = schemas, .schema = schema, .faults = faults};
     tyd_table *table = self->table = table_create(schema, path);
     if (!problems_need(faults, (place){path, 0}, table)) return false;
-    table->labels = bump_take(&table->memory, schema->column_count * sizeof(char *));
-    if (!builder_need(self, table->labels)) return false;
-    for (size_t i = 0; i < schema->column_count; i++)
-        builder_label(self, (int)i, schema->columns[i].name);
-    return !self->is_over;
+    self->row.file = table->path;
+    return true;
 }
 
-void builder_label(builder *self, int column, const char *label) {
-    const char *copy = builder_need(self, bump_copy(&self->table->memory, label, strlen(label)));
-    if (copy) self->table->labels[column] = copy;
+void builder_enter_sheet(builder *self, const char *name) {
+    self->row.sheet = builder_need(self, bump_copy(&self->table->memory, name, strlen(name)));
+    builder_list(self, &self->table->sheets, "\"%.128s\"", name);
+}
+
+void builder_list(builder *self, char **list, const char *format, ...) {
+    if (!*list && !(*list = builder_need(self, bump_take(&self->table->memory, LIST_SIZE)))) return;
+    char item[ITEM_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(item, sizeof item, format, values);
+    va_end(values);
+    for (char *at = item; *at; at++) {
+        if ((unsigned char)*at < ' ' || *at == 0x7f) *at = ' ';
+    }
+    const char *twin = strstr(*list, item);
+    size_t used = strlen(*list), size = strlen(item);
+    if ((twin && strchr(",", twin[size])) || (used > 0 && (*list)[used - 1] == '.')) return;
+    bool fits = used + size + strlen(", , ...") < LIST_SIZE;
+    snprintf(*list + used, LIST_SIZE - used, "%s%s", used ? ", " : "", fits ? item : "...");
 }
 
 static void add_key(builder *self, const char *key) {
     tyd_table *table = self->table;
-    size_t earlier = table_index_of(table, key);
-    if (earlier != SIZE_MAX) {
-        cell_complain(self, 0, "\"%s\" is in row %d already; keep one of them", key,
-                      table->origins[earlier].line);
+    size_t index = table_index_of(table, key);
+    if (index != SIZE_MAX) {
+        struct row_origin earlier = table->origins[index];
+        bool is_near = earlier.sheet == self->row.sheet;
+        cell_complain(self, 0, "\"%s\" is in row %d%s%.128s%s already; keep one of them", key,
+                      earlier.line, is_near ? "" : " of the sheet \"", is_near ? "" : earlier.sheet,
+                      is_near ? "" : "\"");
         return;
     }
     if (list_position("total|totals|sum|合计|总计", span_of(key)) >= 0) {
@@ -44,12 +62,13 @@ static void add_key(builder *self, const char *key) {
 static void fill_row(builder *self) {
     tyd_table *table = self->table;
     if (table->count == ROWS_MAX || table->count * table->row_size >= TABLE_BYTES_MAX) {
-        problems_add(self->faults, place_at(self, self->line),
-                     "a table may have %d rows at most, which fill up to 1 GiB", ROWS_MAX);
+        place_complain(self->faults, self->row, NULL,
+                       "a table may have %d rows at most, which fill up to 1 GiB", ROWS_MAX);
         self->is_over = true;
         return;
     }
-    char *row = builder_need(self, table_add_row(table, self->line));
+    char *row = builder_need(self, table_add_row(table, self->row));
+    if (row) table->origins[table->count - 1].marks = self->row_marks;
     for (size_t i = 0; i < self->schema->column_count && !self->is_over; i++) {
         const char *name = cell_read(self, i, row);
         if (i == 0 && name) add_key(self, name);
@@ -61,7 +80,7 @@ void builder_add_row(builder *self, int line) {
     bool is_blank = true;
     for (size_t i = 0; i < self->schema->column_count; i++)
         is_blank &= self->cells[i].text.size == 0;
-    self->line = line;
+    self->row.row = line;
     if (!is_blank && !self->is_over) fill_row(self);
     memset(self->cells, 0, self->schema->column_count * sizeof *self->cells);
 }
@@ -86,9 +105,8 @@ static void check_mentions(builder *self, size_t column) {
     for (size_t i = 0; i < self->mention_count && !self->is_over; i++) {
         const struct reference *mention = &self->mentions[i];
         if (mention->column != column || word_index_get(&listed, mention->key)) continue;
-        problems_warn(self->faults, place_at(self, mention->line),
-                      "%s: no row has \"%s\" in its %s", self->table->labels[column], mention->key,
-                      lister);
+        place_warn(self->faults, mention->where, self->schema->columns[column].name,
+                   "no row has \"%s\" in its %s", mention->key, lister);
     }
     word_index_free(&listed);
 }

@@ -10,14 +10,12 @@ const char *cell_read(builder *self, size_t column, char *row);
 /* Keeps a name from a cell's text, to be checked as any reference is. NULL if memory runs out. */
 const char *cell_refer(builder *self, size_t column, span name, const struct referent *to);
 
-/* Such as #REF!. */
-bool cell_is_formula_error(span text);
-
-/* Such as NULL or a dash. */
-bool cell_is_placeholder(span text);
+/* Why a formula's cell, such as #REF!, has no value; or NULL. */
+const char *cell_formula_fault(span text, uint8_t traits);
 
 /* A text field as a list, which is empty if it is a placeholder. */
 span cell_list(const char *text);
 
 /* With or without a unit, whether or not a column could take it. */
 bool cell_is_number(span text);
+bool cell_is_boolean(span text);

@@ -1,28 +1,26 @@
 /* Says where in a row a problem is. */
 #include "table/row_check.h"
 
-#include <stdio.h>
+cell_place place_of_row(const builder *self, int line) {
+    return (cell_place){self->row.file, self->row.sheet, .row = line};
+}
 
-enum { MESSAGE_SIZE = 600 };
-
-place place_at(const builder *self, int line) {
-    return (place){self->table->path, line};
+cell_place place_of_cell(const builder *self, size_t column) {
+    const cell *at = &self->cells[column];
+    return (cell_place){self->row.file, self->row.sheet, at->line ? at->line : self->row.row,
+                        at->column};
 }
 
 void *builder_need(builder *self, void *block) {
     self->is_over |= !block;
-    return problems_need(self->faults, place_at(self, 0), block);
+    return problems_need(self->faults, (place){self->row.file, 0}, block);
 }
 
 static TYD_PRINTF(4, 0) void report(builder *self, size_t column, bool is_warning,
                                     const char *format, va_list values) {
-    cell *at = &self->cells[column];
-    char message[MESSAGE_SIZE];
-    vsnprintf(message, sizeof message, format, values);
-    at->is_wrong |= !is_warning;
-    (is_warning ? problems_warn : problems_add)(self->faults,
-                                                place_at(self, at->line ? at->line : self->line),
-                                                "%s: %s", self->table->labels[column], message);
+    self->cells[column].is_wrong |= !is_warning;
+    place_report(self->faults, is_warning, place_of_cell(self, column),
+                 self->schema->columns[column].name, format, values);
 }
 
 void cell_complain(builder *self, size_t column, const char *format, ...) {

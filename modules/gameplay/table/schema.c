@@ -10,12 +10,13 @@ typedef struct bare_heading {
     char text[HEADING_MAX + 1];
 } bare_heading;
 
-/* "Duration (ms)", "durationMs" and Luban's "duration_ms#default=1" are all "durationms". A heading
- * that starts with # is a note, and comes to nothing. */
+/* "Duration (ms)", "durationMs" and Luban's "duration_ms#default=1" or "duration_ms&group=s" are
+ * all "durationms". A heading that starts with # is a note, and comes to nothing. */
 static bare_heading strip(span heading) {
     bare_heading bare = {0};
     size_t size = 0;
     for (size_t i = 0; i < heading.size && heading.at[i] != '#' && size < HEADING_MAX; i++) {
+        if (heading.at[i] == '&' && memchr(heading.at + i, '=', heading.size - i)) break;
         if (strncmp(heading.at + i, "\u00a0", 2) == 0) {
             i++;
         } else if (!strchr(" \n\t_-.:*()[]", heading.at[i])) {
@@ -29,6 +30,34 @@ int schema_column(const struct schema *self, span heading) {
     bare_heading bare = strip(heading);
     for (size_t i = 0; bare.text[0] && i < self->column_count; i++) {
         if (words_match(bare.text, self->headings[i].text)) return (int)i;
+    }
+    return NO_COLUMN;
+}
+
+bool column_is_list(const tyd_column_def *column) {
+    return column->kind == TYD_COLUMN_NAMES || column->kind == TYD_COLUMN_INTEGERS ||
+           column->kind == TYD_COLUMN_DOUBLES;
+}
+
+bool column_has_numbers(const tyd_column_def *column) {
+    return column->kind != TYD_COLUMN_TEXT && column->kind != TYD_COLUMN_NAME &&
+           column->kind != TYD_COLUMN_NAMES && column->kind != TYD_COLUMN_BOOLEAN &&
+           column->kind != TYD_COLUMN_CHOICE;
+}
+
+int schema_sheet_column(const struct schema *self, span heading) {
+    int exact = schema_column(self, heading);
+    if (exact != NO_COLUMN) return exact;
+    bare_heading bare = strip(heading);
+    size_t whole = strlen(bare.text), size = whole;
+    while (size > 0 && bare.text[size - 1] >= '0' && bare.text[size - 1] <= '9') size--;
+    if (size == 0 || size == whole) return NO_COLUMN;
+    bare.text[size] = 's';
+    for (size_t i = 0; i < self->column_count; i++) {
+        const char *name = self->headings[i].text;
+        if (column_is_list(&self->columns[i]) &&
+            (span_is((span){bare.text, size}, name) || span_is((span){bare.text, size + 1}, name)))
+            return (int)i;
     }
     return NO_COLUMN;
 }
@@ -50,7 +79,9 @@ static bool field_fits(const tyd_column_def *column) {
     switch (column->kind) {
     case TYD_COLUMN_TEXT:
     case TYD_COLUMN_NAME: return column->size == sizeof(char *);
-    case TYD_COLUMN_NAMES: return column->size == sizeof(tyd_names);
+    case TYD_COLUMN_NAMES:
+    case TYD_COLUMN_INTEGERS:
+    case TYD_COLUMN_DOUBLES: return column->size == sizeof(tyd_names); /* all are alike */
     case TYD_COLUMN_INTEGER:
         return column->size == sizeof(int32_t) || column->size == sizeof(int64_t);
     case TYD_COLUMN_FIXED:
@@ -74,7 +105,8 @@ static const char *column_fault(const struct schemas *all, const struct schema *
     if (index == 0 && column->kind != TYD_COLUMN_NAME && !is_integer)
         return "is the key, so it must be a name or an integer";
     if (column->kind == TYD_COLUMN_CHOICE && !column->choices) return "has no choices";
-    if (!has_names && (column->export_kind || column->column || (column->table && !is_integer)))
+    bool has_integers = is_integer || column->kind == TYD_COLUMN_INTEGERS;
+    if (!has_names && (column->export_kind || column->column || (column->table && !has_integers)))
         return "is of a kind that can't refer to anything";
     if (column->table && !schemas_find(all, column->table))
         return "refers to a table that no module exports";
@@ -162,8 +194,12 @@ void schemas_free(struct schemas *self) {
 }
 
 const struct schema *schemas_find(const struct schemas *self, const char *name) {
+    return schemas_find_span(self, (span){name, strlen(name)});
+}
+
+const struct schema *schemas_find_span(const struct schemas *self, span name) {
     for (size_t i = 0; i < self->count; i++) {
-        if (words_match(self->items[i].name, name)) return &self->items[i];
+        if (span_is(name, self->items[i].name)) return &self->items[i];
     }
     return NULL;
 }

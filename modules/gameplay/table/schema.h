@@ -4,8 +4,8 @@
 #include <tickyard/table.h>
 
 #include "common/bump_allocator.h"
-#include "common/input/problems.h"
 #include "common/input/words.h"
+#include "sheet/place_report.h"
 
 enum { COLUMNS_MAX = 256, NO_COLUMN = -1 };
 
@@ -33,9 +33,18 @@ void schemas_free(struct schemas *self);
 
 /* NULL if there is none. */
 const struct schema *schemas_find(const struct schemas *self, const char *name);
+const struct schema *schemas_find_span(const struct schemas *self, span name);
 
 /* The column that a heading means, whatever its case, spaces and punctuation, or NO_COLUMN. */
 int schema_column(const struct schema *self, span heading);
+
+/* The same, or else the list whose item it heads, as "Drop 2" does for "drops". */
+int schema_sheet_column(const struct schema *self, span heading);
+
+bool column_is_list(const tyd_column_def *column);
+
+/* Whether its cells hold one number, or a list of them. */
+bool column_has_numbers(const tyd_column_def *column);
 
 /* The column that an unknown heading is nearly, or NO_COLUMN: of those present, or those not. */
 int schema_near_column(const struct schema *self, span heading, const bool is_present[COLUMNS_MAX],

@@ -9,7 +9,7 @@
 #define NOTES "note|notes|comment|comments|desc|description|remark|remarks|memo|备注"
 #define MEND "rename it, or write \"#%.*s\" to mark it as a note"
 
-enum { LIST_SIZE = 1000, NAMES_SIZE = 300 };
+enum { NAMES_SIZE = 300 };
 
 static void append(char *list, size_t room, span item) {
     size_t used = strlen(list);
@@ -21,30 +21,18 @@ static void append(char *list, size_t room, span item) {
 }
 
 void stray_list(builder *into, span heading) {
-    tyd_table *table = into->table;
-    if (heading.size == 0 || strncmp(heading.at, "##", 2) == 0) return;
-    if (!table->passed_over)
-        table->passed_over = builder_need(into, bump_take(&table->memory, LIST_SIZE));
-    char shown[NAMES_SIZE];
-    snprintf(shown, sizeof shown, "%.*s", QUOTED(heading));
-    for (char *at = shown; *at; at++) {
-        if ((unsigned char)*at < ' ' || *at == 0x7f) *at = ' ';
-    }
-    if (table->passed_over) append(table->passed_over, LIST_SIZE, span_of(shown));
+    if (heading.size == 0 || strncmp(heading.at, "##", 2) == 0 || span_is(heading, "#")) return;
+    builder_list(into, &into->table->passed_over, "\"%.*s\"", QUOTED(heading));
 }
 
 static bool is_missing_number(const builder *into, stray found, size_t column) {
-    tyd_column_kind kind = into->schema->columns[column].kind;
-    return !found.is_present[column] &&
-           (kind == TYD_COLUMN_INTEGER || kind == TYD_COLUMN_FIXED ||
-            kind == TYD_COLUMN_MILLISECONDS || kind == TYD_COLUMN_DOUBLE);
+    return !found.is_present[column] && column_has_numbers(&into->schema->columns[column]);
 }
 
 static void suggest(builder *into, stray found, const char *name) {
     if (found.heading.size > strlen(name) + 1) return; /* a companion, as name_cn is */
-    problems_warn(into->faults, place_at(into, found.line),
-                  "%s\"%.*s\" is ignored; did you mean \"%s\"?", found.label, QUOTED(found.heading),
-                  name);
+    place_warn(into->faults, found.where, NULL, "\"%.*s\" is ignored; did you mean \"%s\"?",
+               QUOTED(found.heading), name);
 }
 
 static void doubt(builder *into, stray found) {
@@ -61,9 +49,9 @@ stray_verdict stray_judge(builder *into, stray found, bool was_met) {
     if (near != NO_COLUMN && into->schema->columns[near].is_new) {
         if (!was_met) suggest(into, found, into->schema->columns[near].name);
     } else if (near != NO_COLUMN) {
-        problems_add(into->faults, place_at(into, found.line),
-                     "%s\"%.*s\" is nearly the missing column \"%s\"; " MEND, found.label,
-                     QUOTED(heading), into->schema->columns[near].name, QUOTED(heading));
+        place_complain(into->faults, found.where, NULL,
+                       "\"%.*s\" is nearly the missing column \"%s\"; " MEND, QUOTED(heading),
+                       into->schema->columns[near].name, QUOTED(heading));
         return STRAY_REFUSED;
     }
     if (!was_met) doubt(into, found);
@@ -80,7 +68,7 @@ void stray_refuse_numbers(builder *into, stray found) {
         if (is_missing_number(into, found, i))
             append(names, sizeof names, (span){name.at, MIN(name.size, TYD_NAME_MAX)});
     }
-    problems_add(into->faults, place_at(into, found.line),
-                 "%s\"%.*s\" holds numbers, and may be a column that is missing (%s); " MEND,
-                 found.label, QUOTED(found.heading), names, QUOTED(found.heading));
+    place_complain(into->faults, found.where, NULL,
+                   "\"%.*s\" holds numbers, and may be a column that is missing (%s); " MEND,
+                   QUOTED(found.heading), names, QUOTED(found.heading));
 }

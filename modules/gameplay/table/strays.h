@@ -6,8 +6,7 @@
 
 typedef struct {
     span heading;
-    int line;
-    const char *label;      /* such as "column C: ", or "" */
+    cell_place where;
     const bool *is_present; /* for each of the schema's columns */
 } stray;
 

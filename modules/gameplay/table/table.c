@@ -15,7 +15,8 @@ tyd_table *table_create(const struct schema *schema, const char *path) {
     self->row_size = schema->def.row_size;
     self->name = bump_copy(&self->memory, schema->name, strlen(schema->name));
     if (path) self->path = bump_copy(&self->memory, path, strlen(path));
-    if (self->name && !path == !self->path) return self;
+    self->marks = bump_take(&self->memory, schema->column_count);
+    if (self->name && self->marks && !path == !self->path) return self;
     table_release(self);
     return NULL;
 }
@@ -35,11 +36,11 @@ void table_release(tyd_table *self) {
     free(self);
 }
 
-void *table_add_row(tyd_table *self, int line) {
+void *table_add_row(tyd_table *self, cell_place where) {
     if (!array_extend(&self->rows, self->count, self->row_size) ||
         !ARRAY_EXTEND(self->origins, self->count))
         return NULL;
-    self->origins[self->count] = (struct row_origin){"", line};
+    self->origins[self->count] = (struct row_origin){"", where.sheet, .line = where.row};
     return memset(self->rows + self->count++ * self->row_size, 0, self->row_size);
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/bump_allocator.h"
 #include "common/input/words.h"
+#include "sheet/cell_place.h"
 
 struct schema;
 
@@ -19,14 +20,19 @@ struct referent {
 /* A cell's use of another table's key or of an export, kept to be checked when either changes. */
 struct reference {
     const char *key;
-    int line;
+    cell_place where;
     uint32_t column;
     const struct referent *to; /* default: as the column says */
 };
 
+/* What a sheet's marks say of a row, a column or all of it. It may be both, and then it is kept. */
+enum { MARKED_FOR_CLIENTS = 1 << 0, MARKED_TO_KEEP = 1 << 1 };
+
 struct row_origin {
     const char *key;
+    const char *sheet; /* or NULL */
     int line;
+    uint8_t marks;
 };
 
 struct tyd_table {
@@ -34,17 +40,20 @@ struct tyd_table {
     const char *name;
     const char *path; /* NULL if it has no source, and so no rows */
     bool is_from_file;
-    tyd_bytes text;    /* or else what it was read from, to be read again for other columns */
-    bool is_cut_short; /* by a fault, so what refers to it can't be checked */
-    char *passed_over; /* or NULL */
-    uint64_t edition;  /* of the library that it was read for */
-    uint64_t layout;   /* its schema's */
+    bool is_found_by_name; /* in a workbook, so no other sheet can take its place */
+    tyd_bytes text;        /* or else what it was read from, to be read again for other columns */
+    bool is_cut_short;     /* by a fault, so what refers to it can't be checked */
+    char *passed_over;     /* or NULL, as each of these lists may be */
+    char *sheets;          /* that it was read from */
+    char *unknown_for_clients; /* headings that are marked so, and name no column */
+    uint64_t edition;          /* of the library that it was read for */
+    uint64_t layout;           /* its schema's */
     size_t row_size;
     size_t count;
     char *rows;
     struct row_origin *origins;
-    word_index by_key;   /* to a row's index, plus 1 */
-    const char **labels; /* what messages call each column */
+    word_index by_key; /* to a row's index, plus 1 */
+    uint8_t *marks;    /* for each column */
     struct reference *references;
     size_t reference_count;
     bump_allocator memory;
@@ -59,7 +68,7 @@ tyd_table *table_retain(tyd_table *self);
 void table_release(tyd_table *self);
 
 /* Adds a zeroed row with no key, or returns NULL if memory runs out. */
-void *table_add_row(tyd_table *self, int line);
+void *table_add_row(tyd_table *self, cell_place where);
 
 /* The row's index, or SIZE_MAX. */
 size_t table_index_of(const tyd_table *self, const char *key);

@@ -6,7 +6,8 @@
 #include <tickyard/await.h>
 
 #include "common/input/text_file.h"
-#include "table/library.h"
+#include "table/folder.h"
+#include "table/sources.h"
 
 enum { REPORT_SIZE_MAX = 60 << 10, LINES_LOGGED = 100 };
 

@@ -5,53 +5,90 @@
 
 #include "game/rows.h"
 
-#define COLUMN_OPTIONS "name kind required default min max choices table export_kind column"
-#define KINDS "text name names integer number duration boolean choice"
+#define COLUMN_OPTIONS "name kind required default min max choices table export_kind column ship"
+#define KINDS "text name names integer integers number numbers duration boolean choice"
 
-/* In the order of KINDS, which is that of tyd_column_kind. */
-static const size_t field_sizes[] = {sizeof(char *),  sizeof(char *),    sizeof(tyd_names),
-                                     sizeof(int64_t), sizeof(tyd_fixed), sizeof(tyd_duration),
-                                     sizeof(bool),    sizeof(int)};
+/* In the order of KINDS. */
+static const struct {
+    tyd_column_kind kind;
+    size_t size;
+} fields[] = {
+    {TYD_COLUMN_TEXT, sizeof(char *)},           {TYD_COLUMN_NAME, sizeof(char *)},
+    {TYD_COLUMN_NAMES, sizeof(tyd_names)},       {TYD_COLUMN_INTEGER, sizeof(int64_t)},
+    {TYD_COLUMN_INTEGERS, sizeof(tyd_integers)}, {TYD_COLUMN_DOUBLE, sizeof(double)},
+    {TYD_COLUMN_DOUBLES, sizeof(tyd_doubles)},   {TYD_COLUMN_MILLISECONDS, sizeof(tyd_duration)},
+    {TYD_COLUMN_BOOLEAN, sizeof(bool)},          {TYD_COLUMN_CHOICE, sizeof(int)},
+};
 
-/* A list of names as a cell has it, or NULL. */
-static const char *option_names(struct lua_build *build, options given, const char *name) {
+static size_t size_of(tyd_column_kind kind) {
+    size_t i = 0;
+    while (fields[i].kind != kind) i++;
+    return fields[i].size;
+}
+
+/* The number at the top of the stack, with all its digits and no point that a locale could change.
+ */
+static const char *number_text(struct lua_build *build, lua_State *L) {
+    if (lua_isinteger(L, -1)) return schema_format(&build->protos, "%lld", lua_tointeger(L, -1));
+    char *text = schema_format(&build->protos, "%.16e", lua_tonumber(L, -1));
+    char *comma = strchr(text, ',');
+    if (comma) *comma = '.';
+    return text;
+}
+
+/* A list as a cell has it, or NULL. */
+static const char *option_list(struct lua_build *build, options given, const char *name,
+                               bool takes_numbers) {
     lua_State *L = given.L;
     size_t count = option_push_list(given, name);
     const char *joined = NULL;
     for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-        if (lua_rawgeti(L, -1, (lua_Integer)i + 1) != LUA_TSTRING ||
-            strchr(lua_tostring(L, -1), '|'))
-            options_fail(given, "%s takes a list of names", name);
+        int type = lua_rawgeti(L, -1, (lua_Integer)i + 1);
+        if (takes_numbers ? type != LUA_TNUMBER
+                          : type != LUA_TSTRING || strchr(lua_tostring(L, -1), '|'))
+            options_fail(given, "%s takes a list of %s", name, takes_numbers ? "numbers" : "names");
         joined = schema_format(&build->protos, "%s%s%s", joined ? joined : "", joined ? "|" : "",
-                               lua_tostring(L, -1));
+                               takes_numbers ? number_text(build, L) : lua_tostring(L, -1));
     }
     return joined;
 }
 
-/* In the field's own unit. */
+static bool has_integers(tyd_column_kind kind) {
+    return kind == TYD_COLUMN_INTEGER || kind == TYD_COLUMN_INTEGERS;
+}
+
+/* In the unit of a column's `min` and `max`. */
 static int64_t option_value(options given, const char *name, tyd_column_kind kind) {
-    if (kind == TYD_COLUMN_INTEGER) return option_integer(given, name, -INT64_MAX, INT64_MAX);
-    if (kind != TYD_COLUMN_FIXED && kind != TYD_COLUMN_MILLISECONDS)
-        options_fail(given, "only an integer, a number or a duration has a %s", name);
-    double number = option_number(given, name), most = kind == TYD_COLUMN_FIXED ? 1e12 : 1e9;
+    if (has_integers(kind)) return option_integer(given, name, -INT64_MAX, INT64_MAX);
+    bool is_time = kind == TYD_COLUMN_MILLISECONDS;
+    if (!is_time && kind != TYD_COLUMN_DOUBLE && kind != TYD_COLUMN_DOUBLES)
+        options_fail(given, "only integers, numbers and durations have a %s", name);
+    double number = option_number(given, name), most = is_time ? 1e9 : 1e12;
     if (!(fabs(number) <= most))
         options_fail(given, "%s must be within %I of 0", name, (lua_Integer)most);
-    return tyd_fixed_of(number) * (kind == TYD_COLUMN_FIXED ? 1 : TYD_MS(1));
+    if (is_time) return tyd_fixed_of(number) * TYD_MS(1);
+    if (fabs(tyd_fixed_to_double(tyd_fixed_of(number)) - number) > fabs(number) * 1e-12)
+        options_fail(given, "%s may have three decimals at most", name);
+    return tyd_fixed_of(number);
 }
 
 /* As it would be typed in a cell. */
 static const char *read_default(struct lua_build *build, options given, const tyd_column_def *def) {
     tyd_column_kind kind = def->kind;
-    if (kind == TYD_COLUMN_NAMES) return option_names(build, given, "default");
+    if (kind == TYD_COLUMN_NAMES || kind == TYD_COLUMN_INTEGERS || kind == TYD_COLUMN_DOUBLES)
+        return option_list(build, given, "default", kind != TYD_COLUMN_NAMES);
     if (kind == TYD_COLUMN_BOOLEAN) return option_flag(given, "default") ? "true" : "false";
     if (kind == TYD_COLUMN_TEXT || kind == TYD_COLUMN_NAME || kind == TYD_COLUMN_CHOICE)
         return lua_build_keep(build, option_text(given, "default"));
     if (kind == TYD_COLUMN_MILLISECONDS && option_duration(given, "default") == TYD_FOREVER)
         return "never";
+    if (kind == TYD_COLUMN_DOUBLE) {
+        if (!isfinite(option_number(given, "default")))
+            options_fail(given, "default must be finite");
+        option_push(given, "default");
+        return number_text(build, given.L);
+    }
     long long value = option_value(given, "default", kind);
-    if (kind == TYD_COLUMN_FIXED)
-        return schema_format(&build->protos, "%s%lld.%03lld", value < 0 ? "-" : "",
-                             llabs(value / TYD_FIXED(1)), llabs(value % TYD_FIXED(1)));
     return schema_format(&build->protos, "%lld",
                          value / (kind == TYD_COLUMN_INTEGER ? 1 : TYD_MS(1)));
 }
@@ -59,9 +96,10 @@ static const char *read_default(struct lua_build *build, options given, const ty
 static tyd_column_def column_of(struct lua_build *build, options given, bool is_key) {
     const char *name = option_text(given, "name");
     if (!name) options_fail(given, "it needs a name");
-    tyd_column_def def = {.kind = (tyd_column_kind)option_choice(given, "kind", KINDS),
+    tyd_column_kind kind = fields[option_choice(given, "kind", KINDS)].kind;
+    tyd_column_def def = {.kind = kind,
                           .is_required = option_flag(given, "required"),
-                          .choices = option_names(build, given, "choices"),
+                          .choices = option_list(build, given, "choices", has_integers(kind)),
                           .table = lua_build_keep(build, option_text(given, "table")),
                           .export_kind = lua_build_keep(build, option_text(given, "export_kind")),
                           .column = lua_build_keep(build, option_text(given, "column"))};
@@ -70,7 +108,9 @@ static tyd_column_def column_of(struct lua_build *build, options given, bool is_
         def.kind = is_name ? TYD_COLUMN_NAME : def.choices ? TYD_COLUMN_CHOICE : TYD_COLUMN_TEXT;
     def.name = schema_format(&build->protos, "%.*s%s", (int)rows_field_size(name, def.kind), name,
                              def.kind == TYD_COLUMN_MILLISECONDS ? "_ms" : "");
-    def.size = field_sizes[def.kind];
+    def.size = size_of(def.kind);
+    if (option_push(given, "ship") != LUA_TNIL)
+        def.shipping = option_flag(given, "ship") ? TYD_SHIP : TYD_SHIP_NEVER;
     if (option_push(given, "min") != LUA_TNIL) def.min = option_value(given, "min", def.kind);
     if (option_push(given, "max") != LUA_TNIL) {
         def.max = option_value(given, "max", def.kind);

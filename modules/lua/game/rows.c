@@ -5,6 +5,7 @@
 #include "common/spelling.h"
 #include "game/calls.h"
 #include "game/seal.h"
+#include "table/field.h"
 #include "table/table.h"
 
 /* A handle's pointers are only compared, as what they led to may have been freed. */
@@ -131,30 +132,31 @@ static void push_choice(lua_State *L, const char *choices, int position) {
     lua_pushlstring(L, choices, strcspn(choices, "|"));
 }
 
-static void push_names(lua_State *L, const tyd_names *names) {
-    lua_createtable(L, (int)names->count, 0);
-    for (size_t i = 0; i < names->count; i++) {
-        lua_pushstring(L, names->items[i]);
+static void push_list(lua_State *L, tyd_column_kind kind, table_field field) {
+    lua_createtable(L, (int)field.names.count, 0);
+    for (size_t i = 0; i < field.names.count; i++) {
+        if (kind == TYD_COLUMN_NAMES) lua_pushstring(L, field.names.items[i]);
+        if (kind == TYD_COLUMN_INTEGERS) lua_pushinteger(L, field.integers.items[i]);
+        if (kind == TYD_COLUMN_DOUBLES) lua_pushnumber(L, field.doubles.items[i]);
         put_last(L);
     }
     seal(L);
 }
 
-static void push_cell(lua_State *L, const tyd_column_def *column, const void *cell) {
-    const char *const *text = cell;
-    const int64_t *wide = cell;
+static void push_cell(lua_State *L, const tyd_column_def *column, const void *row) {
+    table_field field = table_field_of(column, row);
     switch (column->kind) {
-    case TYD_COLUMN_TEXT: lua_pushstring(L, *text); break;
-    case TYD_COLUMN_NAME: lua_pushstring(L, **text ? *text : NULL); break;
-    case TYD_COLUMN_NAMES: push_names(L, cell); break;
-    case TYD_COLUMN_INTEGER:
-        lua_pushinteger(L, column->size == sizeof *wide ? *wide : *(const int32_t *)cell);
-        break;
-    case TYD_COLUMN_FIXED: push_fixed(L, *wide); break;
-    case TYD_COLUMN_MILLISECONDS: push_seconds(L, *wide); break;
-    case TYD_COLUMN_BOOLEAN: lua_pushboolean(L, *(const bool *)cell); break;
-    case TYD_COLUMN_CHOICE: push_choice(L, column->choices, *(const int *)cell); break;
-    case TYD_COLUMN_DOUBLE: lua_pushnumber(L, *(const double *)cell); break;
+    case TYD_COLUMN_TEXT: lua_pushstring(L, field.text); break;
+    case TYD_COLUMN_NAME: lua_pushstring(L, field.text[0] ? field.text : NULL); break;
+    case TYD_COLUMN_INTEGER: lua_pushinteger(L, field.integer); break;
+    case TYD_COLUMN_FIXED: push_fixed(L, field.integer); break;
+    case TYD_COLUMN_MILLISECONDS: push_seconds(L, field.integer); break;
+    case TYD_COLUMN_BOOLEAN: lua_pushboolean(L, field.truth); break;
+    case TYD_COLUMN_CHOICE: push_choice(L, column->choices, (int)field.integer); break;
+    case TYD_COLUMN_DOUBLE: lua_pushnumber(L, field.real); break;
+    case TYD_COLUMN_NAMES:
+    case TYD_COLUMN_INTEGERS:
+    case TYD_COLUMN_DOUBLES: push_list(L, column->kind, field); break;
     }
 }
 
@@ -163,7 +165,7 @@ static void push_copy(lua_State *L, int index, const tyd_table_def *def, const c
     lua_createtable(L, 0, (int)def->columns.count);
     for (size_t i = 0; i < def->columns.count; i++) {
         lua_rawgeti(L, -2, (lua_Integer)i + 1);
-        push_cell(L, &def->columns.items[i], row + def->columns.items[i].offset);
+        push_cell(L, &def->columns.items[i], row);
         lua_rawset(L, -3);
     }
     lua_remove(L, -2);

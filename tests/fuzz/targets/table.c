@@ -3,7 +3,7 @@
 
 #include "common/utf8.h"
 #include "complaints.h"
-#include "table/library.h"
+#include "table/sources.h"
 #include "yard.h"
 
 typedef struct {

@@ -29,18 +29,38 @@ typedef struct tyd_names {
     size_t count; /* up to 64 */
 } tyd_names;
 
+/* Each has up to 1,024. */
+typedef struct tyd_integers {
+    const int64_t *items;
+    size_t count;
+} tyd_integers;
+
+typedef struct tyd_doubles {
+    const double *items;
+    size_t count;
+} tyd_doubles;
+
 /* Each says what type of field it fills. */
 typedef enum tyd_column_kind {
     TYD_COLUMN_TEXT = 0,     /* const char *, never NULL */
     TYD_COLUMN_NAME,         /* the same */
-    TYD_COLUMN_NAMES,        /* tyd_names, written a|b|c */
+    TYD_COLUMN_NAMES,        /* tyd_names, written a|b|c, a,b,c or a;b;c */
     TYD_COLUMN_INTEGER,      /* int32_t or int64_t */
-    TYD_COLUMN_FIXED,        /* tyd_fixed */
+    TYD_COLUMN_FIXED,        /* tyd_fixed. 25% is 0.25 */
     TYD_COLUMN_MILLISECONDS, /* tyd_duration. With the fallback "never", it may be TYD_FOREVER */
     TYD_COLUMN_BOOLEAN,      /* bool */
     TYD_COLUMN_CHOICE,       /* an enum or int: which of `choices`, from 0 */
-    TYD_COLUMN_DOUBLE,       /* double, to three decimals. Write `min` and `max` with TYD_FIXED */
+    TYD_COLUMN_DOUBLE,       /* double. 25% is 0.25. Write `min` and `max` with TYD_FIXED */
+    TYD_COLUMN_INTEGERS,     /* tyd_integers, written as names are. The range is each item's */
+    TYD_COLUMN_DOUBLES,      /* tyd_doubles, likewise */
 } tyd_column_kind;
+
+/* Whether `tickyard gen` writes a column for clients. The key goes with any other. */
+typedef enum tyd_shipping {
+    TYD_SHIP_IF_ASKED = 0, /* by a mark in its sheet, or with --ship */
+    TYD_SHIP,              /* unless its sheet marks it as the server's */
+    TYD_SHIP_NEVER,        /* whatever is asked. On the key, it keeps the whole table */
+} tyd_shipping;
 
 typedef struct tyd_column_def {
     const char *name;
@@ -51,14 +71,16 @@ typedef struct tyd_column_def {
     const char *fallback; /* for a blank cell, as it would be typed; default: zero, or empty */
     int64_t min;          /* in the field's own unit; default 0 */
     int64_t max;          /* default: none. TYD_ZERO for 0 */
-    const char *choices;  /* such as "low|high". Beside `export_kind`: names that need no export */
+    const char
+        *choices; /* such as "low|high". Beside a reference: what needs nothing to refer to */
 
-    /* What a name, or each of a list, refers to. An integer can refer to a table too. */
+    /* What a name, or each of a list, refers to. Integers can refer to a table too. */
     const char *table;       /* a key of this table */
     const char *export_kind; /* an export of this kind */
     const char *column;      /* what some row lists in this column; if none does, it is a warning */
 
     bool is_new; /* files predate it, so a heading that is nearly its name is only a warning */
+    tyd_shipping shipping;
 } tyd_column_def;
 
 #define TYD_FIELD(type, field) .offset = offsetof(type, field), .size = sizeof(((type *)0)->field)
@@ -103,14 +125,17 @@ TYD_API const void *tyd_table_find_integer(const tyd_table *table, int64_t key);
 /* Where it was read from, or NULL if it has not been. */
 TYD_API const char *tyd_table_path(const tyd_table *table);
 
-/* The headings of its file that name no column, as a list for people; or NULL. */
+/* The columns and rows of its file that were taken for notes, as a list for people; or NULL. */
 TYD_API const char *tyd_table_passed_over(const tyd_table *table);
 
-/* CSV or JSON. A JSON file is a list of rows, or an object that has one under the table's name. */
+/* CSV, JSON or an .xlsx workbook. A JSON file is a list of rows, or an object that has one under
+ * the table's name. */
 typedef struct tyd_table_source {
-    const char *table; /* default: the one that its columns fit best */
+    const char
+        *table; /* default: those that a workbook names, or the one that its columns fit best */
     const char *path;
-    tyd_bytes text; /* optional: UTF-8 in place of the file, whose path then only names it */
+    tyd_bytes
+        text; /* optional: UTF-8 or a workbook in place of the file, whose path then names it */
 } tyd_table_source;
 
 /* Reads tables, checks them along with all the others, and swaps them in together on every core, as

@@ -1,5 +1,5 @@
 /* Gathers libcsv's cells into rows. */
-#include "table/records.h"
+#include "sheet/delimited.h"
 
 #include <csv.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static void on_cell(void *text, size_t size, void *context) {
 static void on_row_end(int character, void *context) {
     splitter *self = context;
     if (self->is_over) return;
-    record row = {self->outcome.row++, self->outcome.column, self->cells};
+    record row = {self->outcome.row++, self->outcome.column, self->cells, NULL};
     self->is_over = self->has_text && !self->take(self->context, &row);
     self->outcome.column = 0;
     self->row_bytes = 0;
@@ -80,7 +80,7 @@ static void parse(splitter *self, struct csv_parser *parser, const char *text) {
         stop(self, "a double quote is never closed");
 }
 
-records_outcome records_split(const char *text, char delimiter, record_fn *take, void *context) {
+records_outcome delimited_walk(const char *text, char delimiter, record_fn *take, void *context) {
     splitter self = {take, context, malloc(CELLS_MAX * sizeof(span)), .outcome.row = 1};
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);

@@ -1,10 +1,10 @@
 /* Reads a table from a JSON list of objects. */
-#include "common/input/json.h"
+#include "table/json_rows.h"
 
 #include <string.h>
 
+#include "common/input/json.h"
 #include "table/cell.h"
-#include "table/formats.h"
 #include "table/strays.h"
 
 enum { ROWS_SURVEYED = 100, DOUBTS_MAX = 1024 };
@@ -90,7 +90,7 @@ static void take_stray(reader *self, const cJSON *member, const bool is_present[
     const char *key = member->string;
     bool was_met = word_index_get(&self->met, key) || self->met.count >= DOUBTS_MAX;
     if (word_index_get(&self->refused, key) || self->refused.count >= DOUBTS_MAX) return;
-    stray found = {span_of(key), json_line(member), "", is_present};
+    stray found = {span_of(key), place_of_row(self->into, json_line(member)), is_present};
     if (!was_met) {
         remember(self, &self->met, key);
         stray_list(self->into, found.heading);
@@ -108,7 +108,7 @@ void json_read_rows(builder *into, const cJSON *rows) {
     reader self = {.into = into};
     into->point_is_decimal = true;
     for (const cJSON *row = rows->child; row && !into->is_over; row = row->next) {
-        place where = place_at(into, json_line(row));
+        place where = {into->table->path, json_line(row)};
         if (!cJSON_IsObject(row)) {
             problems_add(into->faults, where, "found %s; expected a row, such as {\"%s\": ...}",
                          json_kind(row), into->schema->columns[0].name);

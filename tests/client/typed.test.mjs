@@ -36,6 +36,18 @@ for (const runtime of ["dotnet", "mono"]) {
     );
   });
 
+  test(`on ${runtime}, tables are read, and a file that does not suit them is refused`, async () => {
+    const args = [PROGRAM, join(PROGRAM, "../tables.bytes")];
+    const { stdout } = await promisify(execFile)(runtime, args, { timeout: PATIENCE_MS });
+    assert.deepEqual(stdout.trim().split("\n"), [
+      "9007199254740993|True|0.0004|1500|True|VeryRare|3|a b -5 7|0.25",
+      "2|False|0||False|Common|||0",
+      "True True",
+      "The file of tables is damaged, or cut short.",
+      "These tables have other columns than this code; take both from one run of tickyard gen.",
+    ]);
+  });
+
   test(`on ${runtime}, a server with another certificate is refused`, async (t) => {
     const refusal = { stdout: "", stderr: /its certificate is not trusted/ };
     await assert.rejects(play(t, runtime, "tls", "forge.so", other), refusal);

@@ -5,17 +5,10 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { Server } from "./support/server.mjs";
+import { check } from "./support/tables.mjs";
 import { range } from "./support/wait.mjs";
 
 const SHOP = ["--module", fixture("shop.so")];
-
-async function check(t, files, status, flags = []) {
-  const cwd = folderWith(t, files);
-  const args = ["check", "--format", "json", ...Object.keys(files), ...flags];
-  const { stdout, stderr } = await new Command(t, args, { cwd }).exits(status);
-  const tables = Object.assign({}, ...stdout.split("\n").filter(Boolean).map(JSON.parse));
-  return { ...tables, said: stderr.split("\n").filter(Boolean) };
-}
 
 const HEAD = ["name", "duration_ms", "period_ms", "effect", "amount", "tick_on_apply", "tags"];
 const ROWS = [
@@ -205,7 +198,7 @@ describe("a table", { concurrency: 2 }, () => {
     ["name,amount\na,1.23457E+11\n", "dropped digits"],
     ["name,amount\na,1e30\n", "too large"],
     ["name,group\na,#REF!\n", "a formula has failed"],
-    ['name,tags\na,"stun,root"\n', "with | between them"],
+    ['name,tags\na,"stun,root|slow"\n', "several kinds of separator"],
     ["name,tags\na,stun,root\n", ':2: column C: "root" is past the last heading'],
     ['name,note\na,"open\nb,\n', ":2: column B: a double quote is never closed"],
     ['name,note\na,"open\nb,"x"\n', ":2: column B: a double quote is out of place"],
@@ -227,7 +220,7 @@ describe("a table", { concurrency: 2 }, () => {
     ["name,diminish\na,fear\n", "a buff that diminishes needs one"],
     ["title,cost\na,1\n", "not clear which table it is"],
     ["", "not clear which table it is"],
-    ["PK\x03\x04", "save a sheet as CSV"],
+    ["PK\x03\x04", "the workbook is damaged"],
     ['[{"name": "a",\n"amount": {}}]', ":2: amount: found an object"],
     ['[{"name": "a"}, 7]', "found a number; expected a row"],
   ];
@@ -337,18 +330,6 @@ describe("a game's own table", { concurrency: 2 }, () => {
         assert.equal((await new Command(t, args, { cwd }).exits(status)).stderr, said);
       }
     }
-  });
-
-  test("in a workbook is never passed over in silence", async (t) => {
-    const files = { "data/items.csv": "id,weight\n", "data/~$buffs.xlsx": "" };
-    const alone = configured(t, { ...files, "data/Buffs.xlsx": "PK\x03\x04" });
-    assert.match(
-      await complaintOf(t, 2, ["check", alone]),
-      /^.*Buffs.xlsx: this is a workbook.*\n$/,
-    );
-    const beside = configured(t, { ...files, "data/all.xlsx": "PK\x03\x04" });
-    const { stderr } = await new Command(t, ["check", beside]).exits(0);
-    assert.match(stderr, /^.*warning: the workbook all.xlsx is not read.*\n$/);
   });
 
   test("that is missing, wrong or there twice keeps the server from starting", async (t) => {

@@ -61,6 +61,7 @@ static void play_cleanly(const char *name) {
 TestSuite(tables, .fini = close_stage);
 
 CASE(tables, kinds, each_kind_of_column_has_its_value_its_default_and_its_range)
+CASE(tables, numbers, numbers_and_their_lists_keep_every_digit)
 CASE(tables, order, rows_are_found_by_key_and_in_order)
 CASE(tables, sealed, a_row_is_made_once_and_cannot_be_changed)
 CASE(tables, swaps, a_look_up_follows_a_swap_and_a_kept_row_stays_as_it_was)

@@ -20,6 +20,15 @@ local levels = tickyard.table("levels", {
   optional = true,
   columns = { { name = "level", kind = "integer" }, { name = "tags", kind = "names", default = { "a", "b" } } },
 })
+local drops = tickyard.table("drops", {
+  optional = true,
+  columns = {
+    { name = "id", kind = "integer" },
+    { name = "chance", kind = "number", default = 0.0004, max = 1 },
+    { name = "odds", kind = "numbers", default = { 1 / 3, 2 } },
+    { name = "parts", kind = "integers", table = "drops", choices = { 0 }, default = { 0 } },
+  },
+})
 local buffs = tickyard.table("buffs")
 
 function cases.kinds()
@@ -38,6 +47,17 @@ hat,,,,,,,,,
     fails("items: the text has faults", items.load, items, "name," .. text)
   end
   same(items:count(), 2)
+end
+
+function cases.numbers()
+  drops:load "id,chance,odds,parts\nint,float,float[],int[]\n1,25%,0.5;1e-7,2|1\n2,,,\n"
+  same(drops:find(1), { id = 1, chance = 0.25, odds = { 0.5, 1e-7 }, parts = { 2, 1 } })
+  same(drops:find(2), { id = 2, chance = 0.0004, odds = { 1 / 3, 2 }, parts = { 0 } })
+  same(math.type(drops:find(1).parts[1]), "integer")
+  fails("can't be changed", table.insert, drops:find(1).odds, 1)
+  for _, text in ipairs { "chance\n1,1.0001", "parts\n1,1|3", "odds\n1,-1" } do
+    fails("drops: the text has faults", drops.load, drops, "id," .. text)
+  end
 end
 
 function cases.order()

@@ -112,11 +112,20 @@ static size_t count_marks(const study *self, const record *row) {
     size_t count = 0;
     for (size_t i = 0; i < row->count; i++) {
         span text = row->cells[i];
-        bool is_mark = word_marks(text) || (i > 0 && text.at[0] == '#');
+        bool is_mark = word_marks(text) || (i > 0 && span_is(text, "#"));
         if (text.size > 0 && !is_mark && i >= self->plan->margin) return 0;
         count += is_mark;
     }
     return count;
+}
+
+static bool is_marked(const study *self, const record *row) {
+    return row_comment_mark(self->plan, row) != SIZE_MAX;
+}
+
+/* Its mark is in the margin, so its cells may still say whom the columns are for. */
+static bool is_labelled(const study *self, const record *row) {
+    return self->plan->margin > 0 && row_comment_mark(self->plan, row) == 0;
 }
 
 /* ET marks a whole sheet in A1. */
@@ -125,7 +134,7 @@ static void take_marks(study *self, const record *row) {
     if (plan->margin > 0 && row->row == 1) plan->marks |= word_marks(row->cells[0]);
     for (size_t i = plan->margin; i < plan->names.count && i < row->count; i++) {
         plan->columns[i].marks |= word_marks(row->cells[i]);
-        plan->columns[i].is_note |= i > 0 && row->cells[i].at[0] == '#';
+        plan->columns[i].is_note |= i > 0 && span_is(row->cells[i], "#") && !is_marked(self, row);
     }
 }
 
@@ -142,16 +151,12 @@ static void take_attributes(study *self, const record *row) {
     }
 }
 
-static bool is_marked(const study *self, const record *row) {
-    return row_comment_mark(self->plan, row) != SIZE_MAX;
-}
-
 static void list_row(study *self, const record *row, const char *what) {
     builder_list(self->into, &self->into->table->passed_over, "row %d (%s)", row->row, what);
 }
 
 static void study_above(study *self, const record *row, size_t distance) {
-    bool has_label = self->plan->margin > 0 && row_comment_mark(self->plan, row) == 0;
+    bool has_label = is_labelled(self, row);
     if (is_marked(self, row) && !has_label) return;
     if (count_marks(self, row) > 0) {
         take_marks(self, row);
@@ -202,16 +207,17 @@ static bool guess_comments(study *self, const record *row) {
 static bool is_comments(study *self, const record *row, bool precedes_types) {
     if (record_traits(row, self->plan->key) & CELL_JOINS_ABOVE) return true;
     if (self->has_comments) return false;
-    return precedes_types || row_repeats_names(self->into, self->plan, row) ||
-           guess_comments(self, row);
+    if (precedes_types || row_repeats_names(self->into, self->plan, row)) return true;
+    int fit = self->plan->found.fit;
+    bool is_reordered = fit > 1 && survey_fit(self->into->schema, row) == fit;
+    return !is_reordered && guess_comments(self, row);
 }
 
 /* Whether the first of these is a row of headings. */
 static bool study_below(study *self, const record *rows, size_t count) {
     size_t marks = count_marks(self, rows);
     if (is_marked(self, rows)) {
-        if (marks > 0 && self->plan->margin > 0 && row_comment_mark(self->plan, rows) == 0)
-            take_marks(self, rows);
+        if (marks > 0 && is_labelled(self, rows)) take_marks(self, rows);
         return true;
     }
     bool precedes_types = types_follow(self, rows, count);

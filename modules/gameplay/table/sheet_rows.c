@@ -198,8 +198,9 @@ static void take_cells(reader *self, const record *row) {
 static bool take_row(void *context, const record *row) {
     reader *self = context;
     if (row->row < self->plan.names.row) doubt_title(self, row);
-    if (row->row <= self->plan.last_heading_row || is_skipped(self, row) ||
-        repeats_headings(self, row) || overflows(self, row) || is_title(self, row))
+    if (row->row <= self->plan.names.row || is_skipped(self, row) ||
+        row->row <= self->plan.last_heading_row || repeats_headings(self, row) ||
+        overflows(self, row) || is_title(self, row))
         return true;
     self->into->row_marks = 0;
     for (size_t i = 0; i < row->count; i++) {

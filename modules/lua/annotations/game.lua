@@ -14,22 +14,23 @@
 
 ---@class tickyard.Column
 ---@field name string
----@field kind? "text"|"name"|"names"|"integer"|"number"|"duration"|"boolean"|"choice"
+---@field kind? "text"|"name"|"names"|"integer"|"integers"|"number"|"numbers"|"duration"|"boolean"|"choice"
 ---@field required? boolean
----@field default? string|number|boolean|string[]
+---@field default? string|number|boolean|string[]|number[]
 ---@field min? number Default: 0
 ---@field max? number
----@field choices? string[]
+---@field choices? string[]|integer[]
 ---@field table? string The table whose keys it has
 ---@field export_kind? string
 ---@field column? string
+---@field ship? boolean Whether `tickyard gen` gives it to clients. Default: only if asked
 
 ---@class tickyard.Table
 ---@field find fun(self: tickyard.Table, key?: string|integer): tickyard.Row?
 ---@field row fun(self: tickyard.Table, number: integer): tickyard.Row?
 ---@field count fun(self: tickyard.Table): integer
 ---@field rows fun(self: tickyard.Table): fun(): integer, tickyard.Row
----@field load fun(self: tickyard.Table, text: string) Swaps in CSV or JSON. It blocks the core
+---@field load fun(self: tickyard.Table, text: string) Swaps in CSV, JSON or a workbook. It blocks the core
 
 ---Gives any module's table. With options, it declares one, whose first column is the key.
 ---@param name string

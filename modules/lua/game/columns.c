@@ -62,7 +62,8 @@ static int64_t option_value(options given, const char *name, tyd_column_kind kin
     if (has_integers(kind)) return option_integer(given, name, -INT64_MAX, INT64_MAX);
     bool is_time = kind == TYD_COLUMN_MILLISECONDS;
     if (!is_time && kind != TYD_COLUMN_DOUBLE && kind != TYD_COLUMN_DOUBLES)
-        options_fail(given, "only integers, numbers and durations have a %s", name);
+        options_fail(given, "only an integer, a number, a list of those or a duration has a %s",
+                     name);
     double number = option_number(given, name), most = is_time ? 1e9 : 1e12;
     if (!(fabs(number) <= most))
         options_fail(given, "%s must be within %I of 0", name, (lua_Integer)most);

@@ -1,6 +1,8 @@
 /* Copies rows into Lua, and keeps the copies until their table or its columns are replaced. */
 #include "game/rows.h"
 
+#include <math.h>
+
 #include "common/input/words.h"
 #include "common/spelling.h"
 #include "game/calls.h"
@@ -132,12 +134,18 @@ static void push_choice(lua_State *L, const char *choices, int position) {
     lua_pushlstring(L, choices, strcspn(choices, "|"));
 }
 
+/* A whole one is an integer, as a whole tyd_fixed is. */
+static void push_double(lua_State *L, double value) {
+    bool is_whole = fabs(value) <= 0x1p53 && value == (double)(lua_Integer)value;
+    is_whole ? lua_pushinteger(L, (lua_Integer)value) : lua_pushnumber(L, value);
+}
+
 static void push_list(lua_State *L, tyd_column_kind kind, table_field field) {
     lua_createtable(L, (int)field.names.count, 0);
     for (size_t i = 0; i < field.names.count; i++) {
         if (kind == TYD_COLUMN_NAMES) lua_pushstring(L, field.names.items[i]);
         if (kind == TYD_COLUMN_INTEGERS) lua_pushinteger(L, field.integers.items[i]);
-        if (kind == TYD_COLUMN_DOUBLES) lua_pushnumber(L, field.doubles.items[i]);
+        if (kind == TYD_COLUMN_DOUBLES) push_double(L, field.doubles.items[i]);
         put_last(L);
     }
     seal(L);
@@ -153,7 +161,7 @@ static void push_cell(lua_State *L, const tyd_column_def *column, const void *ro
     case TYD_COLUMN_MILLISECONDS: push_seconds(L, field.integer); break;
     case TYD_COLUMN_BOOLEAN: lua_pushboolean(L, field.truth); break;
     case TYD_COLUMN_CHOICE: push_choice(L, column->choices, (int)field.integer); break;
-    case TYD_COLUMN_DOUBLE: lua_pushnumber(L, field.real); break;
+    case TYD_COLUMN_DOUBLE: push_double(L, field.real); break;
     case TYD_COLUMN_NAMES:
     case TYD_COLUMN_INTEGERS:
     case TYD_COLUMN_DOUBLES: push_list(L, column->kind, field); break;

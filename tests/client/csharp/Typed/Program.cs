@@ -9,6 +9,11 @@ namespace Tickyard.Tests
     {
         private static void Main(string[] args) => ConsoleLoop.Run(async () =>
         {
+            if (args.Length == 1)
+            {
+                TableReading.Show(args[0]);
+                return;
+            }
             var options = new ClientOptions { TrustedCertificates = File.ReadAllText(args[1]) };
             using var client = await TickyardClient.ConnectAsync(args[0], options);
             client.OnSpark(spark => Console.WriteLine($"spark {spark.Smith}"));

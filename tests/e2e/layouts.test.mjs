@@ -42,13 +42,22 @@ describe("headings", { concurrency: 2 }, () => {
   for (const [table, { data, ...kinds }] of Object.entries(TABLES)) {
     for (const order of orders(Object.keys(kinds))) {
       test(`of ${table} may be ${order.join(", then ")}`, async (t) => {
-        const { rows, said } = await read(t, [...order.map((kind) => kinds[kind]), ...data], 0, table);
+        const { rows, said } = await read(
+          t,
+          [...order.map((kind) => kinds[kind]), ...data],
+          0,
+          table,
+        );
         assert.deepEqual([picked(rows, ...kinds.names), said], [data, []]);
       });
     }
   }
 
-  const TEXT = { names: ["name", "path"], types: ["string", "string"], comments: ["Map", "Its file"] };
+  const TEXT = {
+    names: ["name", "path"],
+    types: ["string", "string"],
+    comments: ["Map", "Its file"],
+  };
   for (const order of orders(Object.keys(TEXT))) {
     test(`of a table that is all text, as ${order.join(", ")}, never become a row unseen`, async (t) => {
       const sheet = [...order.map((kind) => TEXT[kind]), ["harbour", "maps/harbour"]];

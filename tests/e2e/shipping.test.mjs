@@ -36,8 +36,25 @@ describe("tables for clients", { concurrency: 2 }, () => {
   test("have every kind of column", async (t) => {
     const title = `"${"斧".repeat(99)}"\n*/`;
     const drops = csv([
-      "id title price chance weight lasts_ms is_bound rarity map tags counts parts odds serial".split(" "),
-      [7, title, -3, 0.0004, 2.5, 1500, "yes", "传说", "inn", "a|b", "-5|9", 8, "25%", 2n ** 63n - 1n],
+      "id title price chance weight lasts_ms is_bound rarity map tags counts parts odds serial".split(
+        " ",
+      ),
+      [
+        7,
+        title,
+        -3,
+        0.0004,
+        2.5,
+        1500,
+        "yes",
+        "传说",
+        "inn",
+        "a|b",
+        "-5|9",
+        8,
+        "25%",
+        2n ** 63n - 1n,
+      ],
       [8],
     ]);
     const files = { ...MAPS, "data/drops.csv": drops };
@@ -48,7 +65,10 @@ describe("tables for clients", { concurrency: 2 }, () => {
       ...{ odds: [0.25], serial: 2n ** 63n - 1n },
     });
     const [, blank] = tables.drops;
-    assert.deepEqual([blank.map, blank.lastsMs, blank.rarity, blank.odds], [null, null, "common", []]);
+    assert.deepEqual(
+      [blank.map, blank.lastsMs, blank.rarity, blank.odds],
+      [null, null, "common", []],
+    );
     assert.deepEqual([tables.maps.find("iNN").name, tables.maps.find("inn ")], ["Inn", undefined]);
 
     const alone = new Uint8Array(bytes);
@@ -94,8 +114,17 @@ describe("tables for clients", { concurrency: 2 }, () => {
   const names = ["id", "price", "chance", "title", "seed"];
   const row = [1, 30, 0.5, "axe", 7];
   for (const [marks, drops] of Object.entries({
-    "ET's": [["", "", "c", "s", "s", "c"], ["", ...names], ["", ...row], ["s", 2]],
-    "Luban's": [["##var", ...names], ["##group", "", "c,s", "s", "admin", "c"], ["", ...row]],
+    "ET's": [
+      ["", "", "c", "s", "s", "c"],
+      ["", ...names],
+      ["", ...row],
+      ["s", 2],
+    ],
+    "Luban's": [
+      ["##var", ...names],
+      ["##group", "", "c,s", "s", "admin", "c"],
+      ["", ...row],
+    ],
     "Luban's in types": [
       ["##var", ...names],
       ["##type", "int", "int#group=c", "float&group=s", "string#group=e", "int"],
@@ -121,7 +150,10 @@ describe("tables for clients", { concurrency: 2 }, () => {
       ["maps.xlsx", "s", ["*"], false],
     ]) {
       const { tables } = await generate(t, { [`data/${file}`]: sheet(mark) }, ...asked);
-      assert.deepEqual(tables.maps?.rows, goes ? [{ name: "inn", path: "x", exits: [] }] : undefined);
+      assert.deepEqual(
+        tables.maps?.rows,
+        goes ? [{ name: "inn", path: "x", exits: [] }] : undefined,
+      );
     }
   });
 

@@ -117,7 +117,7 @@ describe("a workbook's cell", { concurrency: 2 }, () => {
   });
 
   for (const [row, merged, cause] of [
-    [["inn", "a", "b"], ["B1:C1"], "cell C2 (path): found \"b\"; another cell under the same"],
+    [["inn", "a", "b"], ["B1:C1"], 'cell C2 (path): found "b"; another cell under the same'],
     [["Inns", "", "x"], ["A2:B2"], 'cell A2: "Inns" is merged across columns'],
     [["inn", "a", "b"], ["A2:C2", "B2:C2"], "cell C2: it is in two merged cells"],
   ]) {
@@ -164,7 +164,10 @@ describe("a workbook", { concurrency: 2 }, () => {
     "cells unpack to more than the limit of 256 MiB": () =>
       workbook({ drops: { rows: sheetOf("title", [long, ...range(2100)]), merged: ["B2:B9999"] } }),
     "1048576 cells at most that are merged": () =>
-      edited("</sheetData><mergeCells>", '<row r="99"><c r="XFD99"><v>1</v></c></row></sheetData><mergeCells><mergeCell ref="C1:XFD99"/>'),
+      edited(
+        "</sheetData><mergeCells>",
+        '<row r="99"><c r="XFD99"><v>1</v></c></row></sheetData><mergeCells><mergeCell ref="C1:XFD99"/>',
+      ),
     "256 KiB of text at most": () => edited("axe", "x".repeat(MIB), "xl/sharedStrings.xml"),
     "has a tag of over 1 MiB": () => edited('r="A1"', `r="${"x".repeat(2 * MIB)}"`),
     "nests too deep": () => edited("<sheetData>", "<a>".repeat(99)),
@@ -214,7 +217,11 @@ describe("a workbook", { concurrency: 2 }, () => {
   });
 
   test("gives a scenario its tables", async (t) => {
-    const buffs = [["name", "duration_ms"], ["string", "int"], ["haste", 1500]];
+    const buffs = [
+      ["name", "duration_ms"],
+      ["string", "int"],
+      ["haste", 1500],
+    ];
     const steps = [{ t: 0, do: "apply", buff: "haste", to: "a" }];
     for (const sheets of [{ monsters: [["name"]], buffs }, { Sheet1: buffs }]) {
       const story = JSON.stringify({ buffs: "a.xlsx", units: [{ id: "a" }], steps });
@@ -253,7 +260,10 @@ describe("the tables' folder", { concurrency: 2 }, () => {
     const sheets = { Help: [["Ask Ann"]], Axes: idsIn(1), maps: MAPS, Hats: idsIn(2), Old: hidden };
     const { drops, maps, said } = await readFolder(t, { "drops@s.xlsx": workbook(sheets) });
     assert.deepEqual([picked(drops, "id").flat(), maps.length], [[1, 2], 1]);
-    assert.match(said.join("\n"), /^.*"Help": it is not read.*\n.*"Old": it is hidden, and is not.*$/);
+    assert.match(
+      said.join("\n"),
+      /^.*"Help": it is not read.*\n.*"Old": it is hidden, and is not.*$/,
+    );
   });
 
   test("prefers the text that was saved from a workbook, and says so", async (t) => {

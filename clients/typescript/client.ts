@@ -1,16 +1,20 @@
 // What a game uses: requests, sends and pushes, which carry on across dropped connections.
 import { Writer } from "./body";
-import { ClosedError } from "./errors";
+import { ClosedError, FullError } from "./errors";
 import { encode, type Frame, isForSession, Op } from "./frame";
 import { Listeners } from "./listeners";
 import { checkRange, type Options, type RequestOptions, settle } from "./options";
 import { Requests } from "./requests";
 import { Session } from "./session";
 import type { State } from "./state";
+import { Follower } from "./world/follower";
+import type { World } from "./world/world";
 
 export type Body = Uint8Array | Writer;
 
 const NO_BODY = new Uint8Array();
+/** Beyond `maxQueuedBytes`, so that a game which fills the queue does not stall its view. */
+const ANSWERS_RESERVE = 1024;
 
 export class Client {
   readonly #timeoutMs: number;
@@ -18,6 +22,7 @@ export class Client {
   readonly #session: Session;
   readonly #pushListeners = new Map<number, Listeners<Uint8Array>>();
   readonly #stateListeners = new Listeners<State>();
+  readonly #follower = new Follower((body) => this.#answerView(body));
 
   /** Starts to connect, by ws:// or wss://, or in Node tcp:// or tls://. Sends are queued. */
   constructor(url: string, options: Options = {}) {
@@ -32,6 +37,11 @@ export class Client {
 
   get state(): State {
     return this.#session.state;
+  }
+
+  /** The mirror of what its unit sees, which is empty unless the server has bound it to one. */
+  get world(): World {
+    return this.#follower.mirror;
   }
 
   /** Where it connects. A move to another node changes the host and port. */
@@ -107,11 +117,23 @@ export class Client {
 
   #takeFrame(frame: Frame): void {
     if (frame.request) this.#requests.answer(frame);
+    else if (frame.opcode === Op.view) this.#follower.take(frame.body);
     else this.#pushListeners.get(frame.opcode)?.tell(frame.body);
+  }
+
+  /** If even the reserve is full, the server will ask again. */
+  #answerView(body: Uint8Array): void {
+    try {
+      this.#session.send(encode(Op.viewAnswer, 0, body), ANSWERS_RESERVE);
+    } catch (error) {
+      if (!(error instanceof FullError)) throw error;
+    }
   }
 
   #takeState(state: State): void {
     if (state.name === "closed") this.#requests.failAll(new ClosedError(state.cause));
+    if (state.name === "closed") this.#follower.close();
+    if (state.name === "connected") this.#follower.answerLast();
     this.#stateListeners.tell(state);
   }
 }

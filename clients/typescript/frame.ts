@@ -3,7 +3,15 @@ import { Reader } from "./body";
 
 export const HEADER_SIZE = 12;
 
-export const Op = { ping: 1, hello: 2, resume: 3, acknowledge: 4, goodbye: 5 } as const;
+export const Op = {
+  ping: 1,
+  hello: 2,
+  resume: 3,
+  acknowledge: 4,
+  goodbye: 5,
+  view: 310,
+  viewAnswer: 311,
+} as const;
 
 export interface Frame {
   opcode: number;

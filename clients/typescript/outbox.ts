@@ -16,8 +16,9 @@ export class Outbox {
     return this.#bytes > this.#maxBytes / 4;
   }
 
-  add(frame: Uint8Array<ArrayBuffer>): void {
-    if (this.#bytes + frame.length > this.#maxBytes) {
+  /** `reserve` is how far it may pass the limit. */
+  add(frame: Uint8Array<ArrayBuffer>, reserve: number): void {
+    if (this.#bytes + frame.length > this.#maxBytes + reserve) {
       throw new FullError(
         `${frame.length} bytes on top of ${this.#bytes} would pass maxQueuedBytes, ${this.#maxBytes}`,
       );

@@ -69,9 +69,9 @@ export class Session {
   }
 
   /** Throws a ClosedError or a FullError. */
-  send(frame: Uint8Array<ArrayBuffer>): void {
+  send(frame: Uint8Array<ArrayBuffer>, reserve = 0): void {
     if (this.state.name === "closed") throw new ClosedError(this.state.cause);
-    this.#outbox.add(frame);
+    this.#outbox.add(frame, reserve);
     if (this.state.name !== "connected") return;
     this.#link.send(frame);
     this.#acknowledgeIfDue();

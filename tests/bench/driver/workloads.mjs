@@ -349,7 +349,9 @@ export const WORKLOADS = [
     target: { atMost: 12, against: ["tickyard"], workload: "world.ai.managed" },
   },
   {
-    ...camps("lookout", "The managed world with one more player, who sees 2,000", { lookout: 2000 }),
+    ...camps("lookout", "The managed world with one more player, who sees 2,000", {
+      lookout: 2000,
+    }),
     target: { atMost: 1.1, against: ["tickyard"], workload: "world.ai.managed" },
   },
   {

@@ -67,6 +67,8 @@ namespace Tickyard
                 while (!_hasWork) Monitor.Wait(_gate);
                 _hasWork = false;
             }
+            // Code that wakes from a delay must not see positions from before it.
+            foreach (TickyardClient client in _clients) client.AdvanceWorld();
             for (int left = _posted.Count; left > 0 && _posted.TryDequeue(out var next); left--)
                 next.Callback(next.State);
             // A handler may connect another.

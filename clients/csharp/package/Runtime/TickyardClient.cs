@@ -2,6 +2,7 @@
 using System;
 using System.Threading;
 using System.Threading.Tasks;
+using Tickyard.Replication;
 
 namespace Tickyard
 {
@@ -18,6 +19,9 @@ namespace Tickyard
     /// </summary>
     public sealed class TickyardClient : IDisposable, ISessionEvents
     {
+        // Beyond MaxQueuedBytes, so that a game which fills the queue does not stall its view.
+        private const int AnswersReserve = 1024;
+
         // Guards the session, the requests and the inbox. No handler runs under it.
         private readonly object _gate = new();
         private readonly ClientOptions _options;
@@ -25,6 +29,9 @@ namespace Tickyard
         private readonly Inbox _inbox;
         private readonly Handlers _handlers;
         private readonly Session _session;
+        private readonly Mirror _mirror;
+        private readonly Follower _follower;
+        private readonly World _world;
         private readonly TaskCompletionSource<TickyardClient> _connecting =
             new(Platform.BackgroundCompletion);
         private readonly ConsoleLoop? _loop;
@@ -40,9 +47,13 @@ namespace Tickyard
             Url = url;
             _options = options;
             _loop = loop;
-            _inbox = new Inbox(_gate, loop == null ? null : loop.Wake);
+            Action? wake = loop == null ? null : loop.Wake;
+            _inbox = new Inbox(_gate, wake);
             _requests = new Requests(_gate, _inbox, options.MaxRequests);
             _handlers = new Handlers(options.OnHandlerError);
+            _mirror = new Mirror(_handlers);
+            _follower = new Follower(_mirror, AnswerView);
+            _world = new World(_mirror, wake);
             _session = new Session(_gate, url, options, this);
             loop?.Add(this);
         }
@@ -78,6 +89,18 @@ namespace Tickyard
             {
                 NoteUse();
                 return _state;
+            }
+        }
+
+        /// <summary>
+        /// The mirror of what its unit sees, which is empty unless the server has bound it to one.
+        /// </summary>
+        public World World
+        {
+            get
+            {
+                NoteUse();
+                return _world;
             }
         }
 
@@ -174,8 +197,9 @@ namespace Tickyard
         }
 
         /// <summary>
-        /// Call this once a frame. It runs push handlers, changes the state and completes requests,
-        /// in the order in which things arrived. What arrives meanwhile waits for the next call.
+        /// Call this once a frame. It runs push handlers, changes the state and the world, and
+        /// completes requests, in the order in which things arrived. What arrives meanwhile waits
+        /// for the next call.
         /// </summary>
         public void Poll()
         {
@@ -184,7 +208,9 @@ namespace Tickyard
             try
             {
                 _inbox.Collect();
+                AdvanceWorld();
                 while (_closeCause == null && !_inbox.IsDelivered) DeliverNext();
+                _mirror.Raise();
             }
             finally
             {
@@ -204,6 +230,8 @@ namespace Tickyard
             Finish(cause);
         }
 
+        internal void AdvanceWorld() => _mirror.Advance(Monotonic.Now.TotalMilliseconds);
+
         void ISessionEvents.Received(Header header, ReadOnlySpan<byte> body)
         {
             if (!CheckRoomFor(Header.Size + body.Length)) return;
@@ -215,7 +243,11 @@ namespace Tickyard
         {
             if (_connecting.Task.IsCompleted)
             {
-                _inbox.Add(() => Enter(ClientState.Connected));
+                _inbox.Add(() =>
+                {
+                    _follower.AnswerLast();
+                    Enter(ClientState.Connected);
+                });
                 return;
             }
             _state = ClientState.Connected;
@@ -238,7 +270,9 @@ namespace Tickyard
         {
             _inbox.Add(() =>
             {
-                if (Finish(cause)) _handlers.Tell(_stateChanged, ClientState.Closed);
+                if (!Finish(cause)) return;
+                _follower.Close();
+                _handlers.Tell(_stateChanged, ClientState.Closed);
             });
             if (!_connecting.Task.IsCompleted) _connecting.SetException(new ClosedException(cause));
             if (!_connecting.Task.IsCompletedSuccessfully) NoteUse();
@@ -317,8 +351,22 @@ namespace Tickyard
         {
             if (_inbox.TryRunAction()) return;
             ReadOnlySpan<byte> body = _inbox.TakeFrame(out Header header);
-            if (header.Request == 0) _handlers.Tell(header.Opcode, body);
-            else _requests.Take(header.Request)?.Answer(header.Status, body);
+            if (header.Request != 0) _requests.Take(header.Request)?.Answer(header.Status, body);
+            else if (header.Opcode == Op.View) _follower.Take(body);
+            else _handlers.Tell(header.Opcode, body);
+        }
+
+        private void AnswerView(ReadOnlySpan<byte> body)
+        {
+            try
+            {
+                lock (_gate)
+                    _session.Send(new Header(body.Length, Op.ViewAnswer), body, AnswersReserve);
+            }
+            catch (FullException)
+            {
+                // The server will ask again.
+            }
         }
 
         private void Enter(ClientState state)

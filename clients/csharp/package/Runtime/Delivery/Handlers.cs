@@ -24,6 +24,8 @@ namespace Tickyard
             return entry;
         }
 
+        public void Report(Exception error) => _report(error);
+
         public void Clear()
         {
             lock (_byOpcode)

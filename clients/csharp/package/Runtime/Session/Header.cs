@@ -8,6 +8,7 @@ namespace Tickyard
     internal static class Op
     {
         public const ushort Ping = 1, Hello = 2, Resume = 3, Acknowledge = 4, Goodbye = 5;
+        public const ushort View = 310, ViewAnswer = 311;
 
         /// <summary>These belong to one connection. A resume does not count them.</summary>
         public static bool IsForSession(ushort opcode) => opcode is >= Hello and <= Goodbye;

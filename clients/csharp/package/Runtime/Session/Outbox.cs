@@ -17,10 +17,10 @@ namespace Tickyard
 
         public bool IsFilling => _frames.Count > _maxBytes / 4;
 
-        /// <summary>Returns the whole frame.</summary>
-        public ReadOnlySpan<byte> Add(Header header, ReadOnlySpan<byte> body)
+        /// <summary>Returns the whole frame, which may pass the limit by the reserve.</summary>
+        public ReadOnlySpan<byte> Add(Header header, ReadOnlySpan<byte> body, int reserve)
         {
-            if (_frames.Count + header.FrameSize > _maxBytes)
+            if (_frames.Count + header.FrameSize > _maxBytes + reserve)
             {
                 throw new FullException($"{header.FrameSize} bytes on top of {_frames.Count} " +
                     $"would pass MaxQueuedBytes, {_maxBytes}");

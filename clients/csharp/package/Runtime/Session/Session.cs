@@ -77,10 +77,10 @@ namespace Tickyard
             Dial();
         }
 
-        public void Send(Header header, ReadOnlySpan<byte> body)
+        public void Send(Header header, ReadOnlySpan<byte> body, int reserve = 0)
         {
             if (_state == ClientState.Closed) return;
-            ReadOnlySpan<byte> frame = _outbox.Add(header, body);
+            ReadOnlySpan<byte> frame = _outbox.Add(header, body, reserve);
             if (_state != ClientState.Connected) return;
             _link!.Send(frame);
             AcknowledgeIfDue();

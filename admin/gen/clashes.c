@@ -6,15 +6,15 @@
 
 #include "schema/protoc.h"
 
-/* A client has one more for an rpc that can go with no reply. */
+/* TypeScript has a second one for an rpc that can go with no reply, and for a unit's fields. */
 static const char *code_name(schema *all, const schema_method *method, language which,
-                             bool is_send) {
+                             bool is_second) {
     if (which == LANGUAGE_C || which == LANGUAGE_LUA)
         return name_joined(all, method->title, "_", name_in_snake_case);
-    return schema_format(all, "%s%s%s.%s%s", method->file->package,
-                         method->file->package[0] ? "." : "",
-                         method->service ? method->service : "", is_send ? "Send" : "",
-                         name_in_pascal_case(all, method->name));
+    return schema_format(
+        all, "%s%s%s.%s%s%s", method->file->package, method->file->package[0] ? "." : "",
+        method->service ? method->service : "", is_second && method->service ? "Send" : "",
+        name_in_pascal_case(all, method->name), is_second && !method->service ? "Changed" : "");
 }
 
 static void check_method(schema *all, const schema_method *method, language which,
@@ -23,19 +23,24 @@ static void check_method(schema *all, const schema_method *method, language whic
     const char *name = code_name(all, method, which, false);
     for (const schema_method *other = all->methods; other < all->methods + all->method_count;
          other++) {
-        bool has_send = which == LANGUAGE_TYPESCRIPT && other->service && !other->reply;
+        bool has_second =
+            which == LANGUAGE_TYPESCRIPT &&
+            (other->service ? !other->reply : other->is_unit_fields && !method->is_unit_fields);
         if ((other < method && strcmp(code_name(all, other, which, false), name) == 0) ||
-            (has_send && strcmp(code_name(all, other, which, true), name) == 0))
+            (has_second && strcmp(code_name(all, other, which, true), name) == 0))
             problems_add(faults, where,
                          "%s and %s, at %s:%d, would have one name in the code; rename one",
                          method->title, other->title, other->file->name, other->line);
     }
-    if (which == LANGUAGE_C || which == LANGUAGE_LUA || !method->service) return;
+    if (which == LANGUAGE_C || which == LANGUAGE_LUA ||
+        !(method->service || method->is_unit_fields))
+        return;
     const char *member = name_in_pascal_case(all, method->name), *package = method->file->package;
     if (!isalpha((unsigned char)member[0]) ||
-        (which == LANGUAGE_TYPESCRIPT && strcmp(member, "Constructor") == 0))
+        (which == LANGUAGE_TYPESCRIPT && method->service && strcmp(member, "Constructor") == 0))
         problems_add(faults, where, "%s can't be the name of a client's method; rename it",
                      method->title);
+    if (!method->service) return;
     const char *client =
         schema_format(all, "%s%s.%sClient", package[0] ? "." : "", package, method->service);
     bool is_first = method == all->methods || method[-1].service != method->service;

@@ -7,6 +7,8 @@
 #include "schema/names.h"
 
 #define CLIENT "global::Tickyard.TickyardClient"
+#define UNIT "global::Tickyard.Replication.Unit"
+#define WORLD "global::Tickyard.Replication.World"
 
 /* "" if it has none. */
 static const char *namespace_of(schema *all, const Pb__File *file) {
@@ -63,11 +65,37 @@ static void emit_services(const emitter *self) {
     }
 }
 
+static void emit_push(const emitter *self, const schema_method *method, const char *name) {
+    const char *type = type_name(self, method->request);
+    EMIT(self,
+         "\n    /// <summary>%s</summary>\n"
+         "    public static global::System.IDisposable On%s(this " CLIENT
+         " client, global::System.Action<%s> handler) =>\n"
+         "        client.OnPush(%u, body => handler(%s.Parser.ParseFrom(body.ToArray())));\n",
+         comment_of(self->all, method, true), name, type, method->opcode, type);
+}
+
+static void emit_unit_fields(const emitter *self, const schema_method *method, const char *name) {
+    const char *type = type_name(self, method->request);
+    EMIT(self,
+         "\n    /// <summary>%s It is the same object until a field changes.</summary>\n"
+         "    public static %s %s(this " UNIT " unit) =>\n"
+         "        unit.Fields(%u, body => %s.Parser.ParseFrom(body.ToArray()));\n"
+         "\n    /// <summary>Hears of each unit whose %s changes, or that enters with "
+         "one.</summary>\n"
+         "    public static global::System.IDisposable On%sChanged(this " WORLD
+         " world, global::System.Action<" UNIT ", %s> handler) =>\n"
+         "        world.OnFieldsChanged(%u, unit => handler(unit, %s(unit)));\n",
+         comment_of(self->all, method, true), type, name, method->opcode, type, name, name, type,
+         method->opcode, name);
+}
+
 static void emit_extensions(const emitter *self) {
     schema *all = self->all;
     const char *stem = name_in_snake_case(all, basename(file_stem(all, self->file)));
     EMIT(self,
-         "\n/// <summary>Gives a client the services and pushes of this file.</summary>\n"
+         "\n/// <summary>Gives a client the services, pushes and units' fields of this "
+         "file.</summary>\n"
          "public static class Tickyard%sExtensions\n{",
          name_in_pascal_case(all, stem));
     FOR_EACH_METHOD(self) {
@@ -79,13 +107,8 @@ static void emit_extensions(const emitter *self) {
                  "    public static %sClient %s(this " CLIENT " client) => new %sClient(client);\n",
                  name, name, name, name);
         if (method->service) continue;
-        const char *type = type_name(self, method->request);
-        EMIT(self,
-             "\n    /// <summary>%s</summary>\n"
-             "    public static global::System.IDisposable On%s(this " CLIENT
-             " client, global::System.Action<%s> handler) =>\n"
-             "        client.OnPush(%u, body => handler(%s.Parser.ParseFrom(body.ToArray())));\n",
-             comment_of(all, method, true), name, type, method->opcode, type);
+        method->is_unit_fields ? emit_unit_fields(self, method, name)
+                               : emit_push(self, method, name);
     }
     EMIT(self, "}\n");
 }

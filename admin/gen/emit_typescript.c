@@ -16,6 +16,15 @@ static const char connection[] =
     "  onPush(opcode: number, listener: (body: Uint8Array) => void): () => void;\n"
     "}\n";
 
+static const char mirror[] =
+    "\n/** What this needs of Tickyard's Unit and World. */\n"
+    "interface Mirrored {\n"
+    "  fields<Message>(message: number, decode: (bytes: Uint8Array) => Message): Message;\n"
+    "}\n"
+    "interface Mirror<Unit> {\n"
+    "  onFieldsChanged(message: number, listener: (unit: Unit) => void): () => void;\n"
+    "}\n";
+
 static const char *import_name(const emitter *self, const Pb__File *file) {
     return schema_format(self->all, "$%s",
                          name_in_snake_case(self->all, file_stem(self->all, file)));
@@ -96,17 +105,47 @@ static void emit_push(const emitter *self, const schema_method *method) {
          method->opcode, type);
 }
 
+static void emit_unit_fields(const emitter *self, const schema_method *method) {
+    schema *all = self->all;
+    const char *type = schema_of(self, method->request),
+               *name = name_in_pascal_case(all, method->name);
+    const char *shape = schema_format(all, "protobuf.MessageShape<typeof %s>", type);
+    const char *reader = schema_format(all, "%c%sOf", tolower((unsigned char)name[0]), name + 1);
+    EMIT(self,
+         "\nconst decode$%s = (bytes: Uint8Array) => protobuf.fromBinary(%s, bytes);\n"
+         "\n/** %s It is the same object until a field changes. */\n"
+         "export function %s(unit: Mirrored): %s {\n  return unit.fields(%u, decode$%s);\n}\n",
+         name, type, comment_of(all, method, false), reader, shape, method->opcode, name);
+    EMIT(self,
+         "\n/** Hears of each unit whose %s changes, or that enters with one. Returns a function "
+         "that stops the listening. */\n"
+         "export function on%sChanged<Unit extends Mirrored>(world: Mirror<Unit>, listener: (unit: "
+         "Unit, message: %s) => void): () => void {\n"
+         "  return world.onFieldsChanged(%u, (unit) => listener(unit, %s(unit)));\n}\n",
+         name, name, shape, method->opcode, reader);
+}
+
+static bool has_unit_fields(const emitter *self) {
+    FOR_EACH_METHOD(self) {
+        if (method->is_unit_fields) return true;
+    }
+    return false;
+}
+
 void emit_typescript(const emitter *self) {
     EMIT(self, "// " DO_NOT_EDIT "\n", self->file->name);
     emit_imports(self);
     fputs(connection, self->out);
+    if (has_unit_fields(self)) fputs(mirror, self->out);
     FOR_EACH_METHOD(self) {
         if (method_opens_service(self, method))
             EMIT(self,
                  "\nexport class %sClient {\n  readonly #client: Connection;\n\n"
                  "  constructor(client: Connection) {\n    this.#client = client;\n  }\n",
                  name_in_pascal_case(self->all, method->service));
-        method->service ? emit_rpc(self, method) : emit_push(self, method);
+        method->service          ? emit_rpc(self, method)
+        : method->is_unit_fields ? emit_unit_fields(self, method)
+                                 : emit_push(self, method);
         if (method_closes_service(self, method)) EMIT(self, "}\n");
     }
 }

@@ -35,6 +35,7 @@ static tyd_status load_tables(tyd_ctx *ctx) {
                                 "900\nnova,yes,5000,,4,100,\n"
                                 "fury,yes,60000,,,,fury\nlance,yes,1000,30,,100,,900\n"),
         TABLE("zones", "name,core\nyard,0\ntower,1\ncellar,0\n"),
+        TABLE("walls", "name,zone,x0,y0,x1,y1\nrack,cellar,4,-3,5,5\n"),
         TABLE("portals", "name,zone,x,y,leads_to\n"
                          "up,yard,0,10,tower\ndown,yard,0,10,cellar\nback,tower,0,10,yard\n"),
         TABLE("camps", "name,zone,x,y,monster\na,yard,20,0,dummy\nb,yard,-20,0,rat\n"

@@ -80,6 +80,21 @@ ARENA_TEST(combat, a_cast_holds_up_a_pursuit_and_a_move_ends_it) {
     EXPECT(seen(ann, "dummy")->hp, 100 - 12);
 }
 
+ARENA_TEST(combat, a_wall_is_shown_and_stops_a_skill_and_an_attack_goes_round_it) {
+    guest *ann = join("ann");
+    EXPECT(ann->wall_count, 0);
+    go_through(ann, TO_CELLAR);
+    EXPECT(ann->wall_count, 1);
+    uint64_t rat = seen(ann, "rat")->id;
+    walk(ann, 7, 1);
+    EXPECT(ask(ann, to_cast(BOLT, rat)), REFUSAL__NO_LINE);
+    OK(ask(ann, to_attack(rat)));
+    pass_ms(1000);
+    EXPECT(ann->kills, 0);
+    pass_ms(2000);
+    EXPECT(ann->kills, 1);
+}
+
 ARENA_TEST(combat, cooldowns_outlast_a_login) {
     OK(ask(join("ann"), to_cast(FURY, 0)));
     EXPECT(ask(join("ann"), to_cast(FURY, 0)), REFUSAL__NOT_READY);

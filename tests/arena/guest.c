@@ -84,6 +84,7 @@ static tyd_status see_view(guest *self, tyd_bytes frame) {
 }
 
 static void see_zone(guest *self, const Zone *zone) {
+    self->wall_count = zone->n_walls;
     set_text(self->zone, zone->name);
 }
 

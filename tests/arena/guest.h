@@ -45,6 +45,7 @@ typedef struct {
     uint32_t kills_today;
     text worn[LIMIT__SLOTS];
     text bag[LIMIT__BAG_SIZE];
+    size_t wall_count;
     uint32_t loot; /* the last in the list, or 0 */
     char chat[1024];
 } guest;

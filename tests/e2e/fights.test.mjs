@@ -1,8 +1,9 @@
 // Monsters' rules, phases and packs, as a designer types and tries them. Times are in milliseconds.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { codeBlocks } from "../package/pages.mjs";
+import { arenaWith } from "./support/arena.mjs";
 import { Command, complaintOf, folderWith } from "./support/command.mjs";
 import { eventsOf, scenarioFile } from "./support/scenario.mjs";
 
@@ -132,6 +133,33 @@ test("an interrupted skill waits for its cooldown, and one on the ground is dodg
   assert.deepEqual(only(events, "skill_landed", "amount"), [1, 0]);
 });
 
+test("a wall stops a skill, a cast and an area, and adds appear on this side of it", async (t) => {
+  const steps = [use(0, "bolt"), explain(50), move(100, "a", 0, 5), use(100, "bolt")];
+  steps.push(move(600, "m", 2.9, -3.2), move(1200, "m", 0), move(3000, "a", 0, 2));
+  const events = await play(
+    t,
+    "use nova | after 4 s, call two wolves | target beyond 4, use zap",
+    steps,
+    {
+      zone: { walls: [[1, -1, 2, 1]] },
+      more: [player("b", 2.5)],
+    },
+  );
+  assert.deepEqual(only(events, "skill_refused", "reason"), ["no_line"]);
+  assert.deepEqual(only(events, "skill_interrupted", "reason"), ["no_line"]);
+  assert.equal(only(events, "why", "why_not")[2], "it has no clear line to its target");
+  assert.ok(only(events, "skill_landed", "amount").every((amount) => amount === 1));
+  assert.ok(!only(events, "damaged", "unit").includes("b"));
+  assert.deepEqual(
+    only(
+      events.filter(({ unit }) => unit === "m.1"),
+      "moved",
+      "x",
+    ),
+    [0],
+  );
+});
+
 test("explain says why each rule is not followed", async (t) => {
   const reasons = {
     "below 30% hp, enter furious": "it has 999 of 1000 hp, which is 99.9%",
@@ -237,12 +265,13 @@ describe("a mistake is refused with its cell and its cause", () => {
       "name,rules",
       {
         "use zap | bellow 30% hp, gain enrage":
-          'B (rules): rule 2, "bellow 30% hp, gain enrage": found "bellow"; did you mean "below"?',
+          'B (rules): rule 2, "bellow 30% hp, gain enrage": found "bellow", which starts no condition or action; did you mean "below"?',
         "below 30 gain enrage": "30 has no unit; write 30% or 30 hp",
         "below 130% hp, gain enrage": "expected more than 0, and up to 100%",
         "below 30% hp; gain enrage": "it has no action",
         "below 30% hp, gain enrage; heal 5%": 'rule 2, "heal 5%": it has no condition',
         "below 60% hp, heal 1%, below 30% hp, heal 2%": "if these are two rules, put |",
+        "once, gain enrage and haste": "each buff needs its own gain or lose",
         "every 5, use zap": "expected the time's unit",
         "every 10 ms, use zap": "the shortest period is 100 ms",
         "every 8 to 5 s, use zap": "the shorter time comes first",
@@ -298,6 +327,26 @@ test("a game's own skills.csv, and its own columns of monsters, are left alone",
   });
   const { stderr } = await new Command(t, ["check", join(folder, "server.json")]).exits(0);
   assert.doesNotMatch(stderr, /warning/);
+});
+
+test("the arena's lich has two phases, uses each of its skills, and leaves no ghoul", async (t) => {
+  const folder = join(dirname(arenaWith(t, {})), "tables");
+  const tables = ["buffs", "monsters", "unit_skills"];
+  const path = scenarioFile(t, {
+    ...Object.fromEntries(tables.map((name) => [name, join(folder, `${name}.csv`)])),
+    modules: ["caster", "ogre"],
+    units: [
+      { id: "m", monster: "lich" },
+      { id: "a", at: [2, 0], stats: { hp: 9000, damage: 25 } },
+    ],
+    steps: [use(0, "strike", { every_ms: 800, times: 90 })],
+    until_ms: 72000,
+  });
+  const events = (await eventsOf(t, path)).filter(({ unit }) => unit === "m");
+  assert.deepEqual(only(events, "phase", "phase"), ["scheming", "wrathful"]);
+  const skills = new Set(only(events, "skill_landed", "skill"));
+  assert.deepEqual([...skills], ["bone spear", "reap", "grave rain"]);
+  assert.deepEqual(only(events, "dismissed"), Array(4).fill(only(events, "died")[0]));
 });
 
 describe("the manual's", () => {

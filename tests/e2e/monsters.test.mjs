@@ -398,6 +398,7 @@ test("the arena's ogre slows its foe, goes into a frenzy at half its hp, and cal
     modules: ["caster", "ogre"],
     buffs: join(tables, "buffs.csv"),
     monsters: join(tables, "monsters.csv"),
+    unit_skills: join(tables, "unit_skills.csv"),
     units: [
       { id: "p", at: [2, 0], stats: { hp: 1000 } },
       { id: "m", monster: "ogre" },

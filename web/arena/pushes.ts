@@ -18,9 +18,10 @@ export function follow(client: Client, world: World): void {
   });
 }
 
-function arrive(world: World, { name, portals }: Zone): void {
+function arrive(world: World, { name, portals, walls }: Zone): void {
   world.zone = name;
   world.portals = portals;
+  world.walls = walls;
   world.units.clear();
   world.loot = [];
   world.effects = [];

@@ -5,6 +5,7 @@ import type {
   Portal,
   Unit as Report,
   Skill,
+  Wall,
 } from "../generated/arena/combat_pb";
 
 export interface Point {
@@ -43,6 +44,7 @@ export class World {
   targetId = 0n;
   units = new Map<bigint, Unit>();
   portals: Portal[] = [];
+  walls: Wall[] = [];
   loot: Loot[] = [];
   skills: Skill[] = [];
   /** By skill. It is only for show: the server keeps its own. */

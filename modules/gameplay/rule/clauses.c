@@ -171,7 +171,7 @@ static bool read_deed(sentence *words, deed *made) {
     return true;
 }
 
-static void refuse_clause(sentence *words) {
+static void refuse_clause(sentence *words, const rule *into) {
     static const char *const openings[] = {
         "below",   "above",  "every",  "after",   "once",         "with",
         "without", "target", "friend", "gain",    "lose",         "use",
@@ -181,8 +181,14 @@ static void refuse_clause(sentence *words) {
     snprintf(typed, sizeof typed, "%.*s", QUOTED(word));
     spelling guess = {.typed = typed};
     for (size_t i = 0; i < COUNT_OF(openings); i++) spelling_consider(&guess, openings[i]);
-    if (guess.nearest) {
-        sentence_fail(words, "found \"%s\"%s%s%s", typed, SUGGESTION(guess, ""));
+    bool may_be_list = into->deed_count > 0 && into->deeds[into->deed_count - 1].kind <= THEN_LOSE;
+    if (guess.nearest || may_be_list) {
+        sentence_fail(
+            words, "found \"%s\", which starts no condition or action%s%s%s%s", typed,
+            may_be_list
+                ? "; each buff needs its own gain or lose, and a name with \"and\" needs quotes"
+                : "",
+            SUGGESTION(guess, ""));
         return;
     }
     sentence_expect(words, "a condition (below, above, every, after, in, once, with, without, "
@@ -197,7 +203,7 @@ void clause_read(sentence *words, rule *into) {
     if (read_timing(words, into)) return;
     bool is_condition = read_condition(words, &test);
     if (!is_condition && !read_deed(words, &done)) {
-        refuse_clause(words);
+        refuse_clause(words, into);
     } else if ((is_condition ? into->condition_count : into->deed_count) == CLAUSES_MAX) {
         sentence_fail(words, "a rule may have %d conditions and %d actions", CLAUSES_MAX,
                       CLAUSES_MAX);

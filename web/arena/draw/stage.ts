@@ -4,7 +4,7 @@ import { Limit } from "../../generated/arena/rules_pb";
 import type { Point, World } from "../world";
 import { Brush } from "./brush";
 import { drawEffects, drawLoot, drawPortal } from "./effects";
-import { paintTerrain, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
+import { boxOf, paintTerrain, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
 import { drawLabel, drawUnit } from "./units";
 
 function brushFor(canvas: HTMLCanvasElement): Brush {
@@ -53,7 +53,7 @@ export class Stage {
     this.#drawMap(world);
   }
 
-  #drawGround({ zone, portals }: World): void {
+  #drawGround({ zone, portals, walls }: World): void {
     const { canvas } = this;
     const { pen } = this.#brush;
     const density = Math.min(devicePixelRatio, 2);
@@ -65,7 +65,7 @@ export class Stage {
     pen.setTransform(this.#zoom * density, 0, 0, this.#zoom * density, width / 2, height / 2);
     pen.translate(-this.#centre.x, -this.#centre.y);
     if (this.#terrain?.portals !== portals) {
-      this.#terrain = { portals, picture: paintTerrain(zone, portals) };
+      this.#terrain = { portals, picture: paintTerrain(zone, portals, walls) };
     }
     const half = TERRAIN_HALF_SIZE;
     pen.drawImage(this.#terrain.picture, -half, -half, 2 * half, 2 * half);
@@ -85,6 +85,7 @@ export class Stage {
     const [middle, half] = [map.pen.canvas.width / 2, Limit.ZONE_HALF_SIZE + 2];
     map.pen.setTransform(middle / half, 0, 0, middle / half, middle, middle);
     map.box(themeOf(world.zone).beyond, -half, -half, 2 * half, 2 * half);
+    for (const wall of world.walls) map.box("#8d86a8", ...boxOf(wall));
     for (const { x, y } of world.portals) map.oval("#b79cff", x, y, 1.8);
     for (const { shown, state, hp } of world.units.values()) {
       if (hp > 0) map.oval(state ? "#e8564f" : "#cfe3ff", shown.x, shown.y, 0.8);

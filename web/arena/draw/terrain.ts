@@ -1,4 +1,5 @@
-// A zone's ground. It is only scenery, so it is made up from the zone's name, and painted once.
+// A zone's ground and walls, painted once. The rest is only scenery, made up from the zone's name.
+import type { Wall } from "../../generated/arena/combat_pb";
 import { Limit } from "../../generated/arena/rules_pb";
 import { hashOf } from "../looks";
 import type { Point } from "../world";
@@ -104,7 +105,30 @@ function paintBorder(brush: Brush, { leaves }: Theme, random: () => number): voi
   }
 }
 
-export function paintTerrain(zone: string, portals: Point[]): HTMLCanvasElement {
+const THINNEST_WALL = 0.2;
+const WALL_FACE = 0.45;
+
+/** Its left, top, width and height. */
+export function boxOf({ x0, y0, x1, y1 }: Wall): [number, number, number, number] {
+  const size = (from: number, to: number) => Math.max(Math.abs(to - from), THINNEST_WALL);
+  return [Math.min(x0, x1), Math.min(y0, y1), size(x0, x1), size(y0, y1)];
+}
+
+/** Each layer is painted for all of them, so that two which meet look like one. */
+function paintWalls(brush: Brush, walls: Wall[]): void {
+  const boxes = walls.map(boxOf);
+  for (const [x, y, width, height] of boxes) brush.box("#0004", x + 0.2, y + 0.3, width, height);
+  for (const [x, y, width, height] of boxes) brush.box("#4a4560", x, y, width, height);
+  for (const [x, y, width, height] of boxes) {
+    brush.box("#8d86a8", x, y - WALL_FACE, width, height);
+    for (let across = 1; across < width; across++)
+      brush.line("#0003", 0.05, `M${x + across} ${y - WALL_FACE}v${height}`);
+    for (let down = 1; down < height; down++)
+      brush.line("#0003", 0.05, `M${x} ${y + down - WALL_FACE}h${width}`);
+  }
+}
+
+export function paintTerrain(zone: string, portals: Point[], walls: Wall[]): HTMLCanvasElement {
   const canvas = document.createElement("canvas");
   canvas.width = canvas.height = 2 * TERRAIN_HALF_SIZE * PIXELS_A_LENGTH;
   const pen = canvas.getContext("2d");
@@ -113,6 +137,7 @@ export function paintTerrain(zone: string, portals: Point[]): HTMLCanvasElement 
   const [brush, theme, random] = [new Brush(pen), themeOf(zone), chance(hashOf(zone))];
   paintGround(brush, theme, random);
   paintRoads(brush, theme, portals);
+  paintWalls(brush, walls);
   paintBorder(brush, theme, random);
   return canvas;
 }

@@ -56,6 +56,7 @@ static tyd_status on_unit_died(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     uint32_t id = ++self->last_id;
     loot *place = &self->places[id % LIMIT__LOOT];
     *place = (loot){.id = id, .at = scatter(ctx, death->position, 1)};
+    TYD_TRY(tyd_zone_nearest_free(ctx, tyd_self(ctx), place->at, &place->at));
     row_name_set(place->item, row->items.items[tyd_random(ctx, row->items.count)]);
     tyd_timer_def fading = {
         .after = LOOT_LIFE, .opcode = OP_LOOT_FADES, .body = TYD_BODY(id), .label = "loot"};

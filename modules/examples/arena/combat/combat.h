@@ -64,11 +64,20 @@ typedef struct {
     tyd_actor zone;
 } passage;
 
-/* Rows of the tables "zones", "portals" and "camps". */
+/* Rows of the tables "zones", "walls", "portals" and "camps". */
 typedef struct {
     const char *name;
     int32_t core;
 } zone_row;
+
+typedef struct {
+    const char *name;
+    const char *zone;
+    double x0;
+    double y0;
+    double x1;
+    double y1;
+} wall_row;
 
 typedef struct {
     const char *name;
@@ -95,13 +104,14 @@ enum { ZONE_MONSTERS_MAX = 200 };
 #define BUFF_REVIVED "grace"
 #define BUFF_NEW_DAY "dawn"
 
-extern const tyd_table_def zones_table, portals_table, camps_table;
+extern const tyd_table_def zones_table, walls_table, portals_table, camps_table;
 extern const tyd_actor_def pilot_actor, body_actor, scene_actor;
 
 /* tables.c */
 tyd_status tables_check(tyd_ctx *ctx);
 const tyd_skill_row *skill_at(tyd_ctx *ctx, size_t index); /* of the players'; NULL past the last */
 const portal *portal_at(tyd_ctx *ctx, size_t index);
+size_t walls_of(tyd_ctx *ctx, const char *zone, tyd_wall found[LIMIT__WALLS]); /* gives how many */
 
 /* zones.c */
 tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *zone);

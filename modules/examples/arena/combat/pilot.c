@@ -36,6 +36,19 @@ static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
     return skills_push(ctx, who->client, &all);
 }
 
+static tyd_status add_walls(tyd_ctx *ctx, Zone *zone) {
+    tyd_wall walls[LIMIT__WALLS];
+    for (size_t i = 0, count = walls_of(ctx, zone->name, walls); i < count; i++) {
+        Wall *shown = TYD_APPEND(ctx, zone, walls);
+        if (!shown) return TYD_NO_MEMORY;
+        shown->x0 = (float)walls[i].x0;
+        shown->y0 = (float)walls[i].y0;
+        shown->x1 = (float)walls[i].x1;
+        shown->y1 = (float)walls[i].y1;
+    }
+    return TYD_OK;
+}
+
 static tyd_status push_zone(tyd_ctx *ctx, pilot *self, const player *who) {
     Zone zone = ZONE__INIT;
     zone.name = self->zone;
@@ -49,6 +62,7 @@ static tyd_status push_zone(tyd_ctx *ctx, pilot *self, const player *who) {
         shown->x = (float)each->x;
         shown->y = (float)each->y;
     }
+    TYD_TRY(add_walls(ctx, &zone));
     return zone_push(ctx, who->client, &zone);
 }
 

@@ -1,4 +1,4 @@
-/* The columns of zones.csv, portals.csv and camps.csv, and the rules across rows. */
+/* The columns of zones.csv, walls.csv, portals.csv and camps.csv, and the rules across rows. */
 #include <strings.h>
 
 #include "combat.h"
@@ -11,25 +11,31 @@
 #define LENGTH(type, field, least)                                          \
     COLUMN(type, field, .kind = TYD_COLUMN_DOUBLE, .min = TYD_FIXED(least), \
            .max = TYD_FIXED(LIMIT__ZONE_HALF_SIZE))
+#define PLACE(type, field) LENGTH(type, field, -LIMIT__ZONE_HALF_SIZE)
 
 const tyd_table_def zones_table = {
     .row_size = sizeof(zone_row),
     .columns = TYD_COLUMNS(KEY(zone_row), COLUMN(zone_row, core, .kind = TYD_COLUMN_INTEGER)),
 };
 
+const tyd_table_def walls_table = {
+    .row_size = sizeof(wall_row),
+    .is_optional = true,
+    .columns = TYD_COLUMNS(KEY(wall_row), ROW_OF(wall_row, zone, "zones"), PLACE(wall_row, x0),
+                           PLACE(wall_row, y0), PLACE(wall_row, x1), PLACE(wall_row, y1)),
+};
+
 const tyd_table_def portals_table = {
     .row_size = sizeof(portal),
-    .columns = TYD_COLUMNS(
-        KEY(portal), ROW_OF(portal, zone, "zones"), LENGTH(portal, x, -LIMIT__ZONE_HALF_SIZE),
-        LENGTH(portal, y, -LIMIT__ZONE_HALF_SIZE), ROW_OF(portal, leads_to, "zones")),
+    .columns = TYD_COLUMNS(KEY(portal), ROW_OF(portal, zone, "zones"), PLACE(portal, x),
+                           PLACE(portal, y), ROW_OF(portal, leads_to, "zones")),
 };
 
 const tyd_table_def camps_table = {
     .row_size = sizeof(camp),
     .columns = TYD_COLUMNS(
-        KEY(camp), ROW_OF(camp, zone, "zones"), LENGTH(camp, x, -LIMIT__ZONE_HALF_SIZE),
-        LENGTH(camp, y, -LIMIT__ZONE_HALF_SIZE), LENGTH(camp, spread, 0),
-        ROW_OF(camp, monster, "monsters"),
+        KEY(camp), ROW_OF(camp, zone, "zones"), PLACE(camp, x), PLACE(camp, y),
+        LENGTH(camp, spread, 0), ROW_OF(camp, monster, "monsters"),
         COLUMN(camp, count, .kind = TYD_COLUMN_INTEGER, .fallback = "1", .max = ZONE_MONSTERS_MAX)),
 };
 
@@ -50,6 +56,17 @@ const tyd_skill_row *skill_at(tyd_ctx *ctx, size_t index) {
 
 const portal *portal_at(tyd_ctx *ctx, size_t index) {
     return index < LIMIT__PORTALS ? tyd_table_row(tyd_table_get(ctx, "portals"), index) : NULL;
+}
+
+size_t walls_of(tyd_ctx *ctx, const char *zone, tyd_wall found[LIMIT__WALLS]) {
+    const tyd_table *walls = tyd_table_get(ctx, "walls");
+    size_t count = 0;
+    const wall_row *each;
+    for (size_t i = 0; i < LIMIT__WALLS && (each = tyd_table_row(walls, i)); i++) {
+        if (strcasecmp(each->zone, zone) == 0)
+            found[count++] = (tyd_wall){each->x0, each->y0, each->x1, each->y1};
+    }
+    return count;
 }
 
 static bool has_rows(tyd_ctx *ctx, const char *name, size_t least, size_t most) {
@@ -90,6 +107,7 @@ static bool has_room_for_camps(tyd_ctx *ctx, const char *zone) {
 
 tyd_status tables_check(tyd_ctx *ctx) {
     bool is_sound = has_skills(ctx) && has_rows(ctx, "zones", 1, LIMIT__PORTALS) &&
+                    has_rows(ctx, "walls", 0, LIMIT__WALLS) &&
                     has_rows(ctx, "portals", 0, LIMIT__PORTALS) && has_buff(ctx, BUFF_ALWAYS) &&
                     has_buff(ctx, BUFF_REVIVED) && has_buff(ctx, BUFF_NEW_DAY);
     const zone_row *zone;

@@ -25,11 +25,13 @@ tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *
     row_name title, argument = "";
     row_name_set(argument, row->name);
     snprintf(title, sizeof title, "%u %s", realm, row->name);
+    tyd_wall walls[LIMIT__WALLS];
     tyd_zone_def def = {.name = title,
                         .half_size = LIMIT__ZONE_HALF_SIZE,
                         .place = TYD_ON_CORE,
                         .core = (realm + (uint32_t)row->core) % tyd_core_count(ctx),
                         .by_load = true,
-                        .argument = TYD_BODY(argument)};
+                        .argument = TYD_BODY(argument),
+                        .walls = {walls, walls_of(ctx, row->name, walls)}};
     return tyd_zone_open(ctx, &def, zone);
 }

@@ -5,7 +5,7 @@
 
 #include "common/check.h"
 
-enum { LOOTING_RANGE = 6, STROLL = 8 };
+enum { LOOTING_RANGE = 6, STROLL = 8, EXPLORING_TURNS = 15 };
 
 typedef struct {
     plans *plans;
@@ -113,6 +113,15 @@ static uint16_t stroll(const turn *now) {
     return walk_to(now, at); /* the server refuses one that is outside the zone */
 }
 
+/* Walls hide monsters, so it goes far. The server finds the way round, if it is given the time. */
+static uint16_t explore(const turn *now) {
+    enum { EDGE = LIMIT__ZONE_HALF_SIZE };
+    float x = (float)random_below(now->random, 2 * EDGE + 1) - EDGE;
+    float y = (float)random_below(now->random, 2 * EDGE + 1) - EDGE;
+    now->plans->turns_to_rest = EXPLORING_TURNS;
+    return walk_to(now, (spot){x, y});
+}
+
 /* The nearest of a few that nobody has hurt, so that the bots spread out. */
 static uint16_t hunt(const turn *now) {
     const view *world = now->world;
@@ -124,7 +133,7 @@ static uint16_t hunt(const turn *now) {
         if (each->hp < each->max_hp) continue;
         if (!best || gap_to_unit(now, each) < gap_to_unit(now, best)) best = each;
     }
-    return best ? attack(now, best->id) : stroll(now);
+    return best ? attack(now, best->id) : explore(now);
 }
 
 static uint16_t seek_adventure(const turn *now) {

@@ -76,10 +76,16 @@ static bool ask(guest *self, wish what) {
 
 #define BYTES(literal) tyd_bytes_of(literal, sizeof(literal) - 1)
 
+/* Short of memory, a view may be a frame late. */
+static bool comes_to_see(guest *self, const char *name) {
+    if (!seen(self, name)) pass(MOMENT);
+    return seen(self, name);
+}
+
 static bool join(guest *self, const char *name) {
     const wish hello = {OP_HELLO, 2, {0, 1}};
     return works(tyd_sim_connect(game.sim, &self->client)) && (self != bob || ask(self, hello)) &&
-           ask(self, to_log_in(name, 1)) && seen(self, name);
+           ask(self, to_log_in(name, 1)) && comes_to_see(self, name);
 }
 
 static bool load(tyd_load_def def) {

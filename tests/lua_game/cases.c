@@ -195,3 +195,19 @@ Test(declarations, a_fault_is_refused_with_its_line, .fini = close_stage) {
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         expect_refusal(faults[i][0], faults[i][1]);
 }
+
+CASE(units, crowds, a_party_and_a_target_are_seen_past_the_limit)
+
+Test(units, a_bound_client_is_shown_fields_and_only_its_own_secrets) {
+    OPEN(units);
+    tyd_sim_client *client;
+    OK(tyd_sim_connect(stage.sim, &client));
+    OK(tyd_sim_send(client, (tyd_frame){.opcode = 5002}));
+    advance_ms(1000);
+    if (metric("lua_errors") > 0) expect_log("a log without errors");
+    tyd_frame first;
+    OK(tyd_sim_receive(client, &first));
+    const char *texts[] = {"own-motto", "own-secret", "other-motto", "other-secret"};
+    for (size_t i = 0; i < 4; i++)
+        EXPECT(!memmem(first.body.data, first.body.size, texts[i], strlen(texts[i])), i == 3);
+}

@@ -1,7 +1,7 @@
 -- Declares the service that plays a module's cases, and has what they share.
 local referee = { cases = {} }
 
-tickyard.module { name = "subject", opcodes = { 5000, 5099 }, schemas = { "level.proto" } }
+tickyard.module { name = "subject", opcodes = { 5000, 5099 }, schemas = { "level.proto", "crest.proto" } }
 
 tickyard.type("referee", { route = "service" })[5000] = function(self, name)
   referee.cases[name](self)

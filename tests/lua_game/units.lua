@@ -32,6 +32,36 @@ poison,3000,1000,damage,4,,,,red,
   tickyard.table("monsters"):load "name,hp,wander_radius,sight_range,attack_cooldown_ms\nwolf,50,0,1,2500\n"
 end
 
+local ticket = tickyard.type("ticket", { route = "per_client", from_client = { 5002 } })
+
+ticket[5002] = function()
+  local here = zone.spawn { core = 0, view_period = 0.1, view_bytes = 2048 }
+  local own, other = spawn { zone = here, sight = 5 }, spawn { zone = here }
+  unit.show(own, "Crest", { motto = "own-motto", secret = "own-secret" })
+  unit.show(other, "Crest", { motto = "other-motto", secret = "other-secret" })
+  local client = tickyard.message().client
+  fails('"Crest"', tickyard.client.push, client, "Crest", {})
+  fails('"Level"', unit.show, own, "Level", {})
+  unit.bind(own, client)
+  tickyard.sleep(0.2)
+  same(unit.client(own), client)
+  unit.unbind(own, client)
+  settle()
+  same(unit.client(own), nil)
+end
+
+function cases.crowds()
+  local here = zone.spawn { core = 0, sight_limit = 2 }
+  local ann = spawn { zone = here, sight = 9, party = "red" }
+  local near, bob, cat = spawn { zone = here }, spawn { zone = here, at = { 7, 0 } }, spawn { zone = here, at = { 8, 0 } }
+  unit.set_party(cat, "red")
+  tickyard.sleep(0.2)
+  same({ unit.seen(ann), unit.party(cat), unit.party(bob) }, { { near, cat }, unit.party(ann) })
+  unit.set_target(ann, bob)
+  tickyard.sleep(0.2)
+  same({ unit.seen(ann), unit.target(ann) }, { { cat, bob }, bob })
+end
+
 function cases.stats()
   load_tables()
   local ann = spawn { name = "ann", hp = 80, stats = { attack = 10, speed = 2.5 } }

@@ -65,7 +65,7 @@ static const tyd_module_def game = TYD_MODULE_DEF(
         .metrics = TYD_METRICS([METRIC_VIEW_BYTES] = {.name = "view_bytes",
                                                       .help = "Bytes of views sent to clients"},
                                [METRIC_VIEW_RESTARTS] =
-                                   {.name = "view_restarts",
+                                   {.name = "game_view_restarts",
                                     .help = "Views sent afresh, after a lost frame or a move"}),
         .state_size = sizeof(struct game_core), .on_start = start, .on_stop = stop,
         .on_prepare = prepare, .on_review = tables_review, .free_shared = library_free);

@@ -74,7 +74,11 @@ void stream_write_head(tyd_ctx *ctx, const struct view *self, bool asks, tyd_wri
 }
 
 void stream_send(tyd_ctx *ctx, struct view *self, tyd_bytes frame, bool asks) {
-    tyd_client_push(ctx, self->client, TYD_OP_VIEW, frame);
+    tyd_status status = tyd_client_push(ctx, self->client, TYD_OP_VIEW, frame);
+    if (status == TYD_NO_MEMORY || status == TYD_FULL)
+        buff_core_warn(ctx, self->unit->buffs.core,
+                       "a view's frame is lost, so it will start over: %s",
+                       tyd_status_text(status));
     tyd_metric_add(ctx, METRIC_VIEW_BYTES, (int64_t)frame.size);
     pacing_note_frame(&self->pacing, ++self->sequence, frame.size, asks, tyd_now(ctx));
     self->is_fresh = false;

@@ -58,7 +58,7 @@ static bool is_in_sight(look *self, struct body *other, double sight) {
 }
 
 static void begin(look *self, struct body *watcher, struct body *seen) {
-    sighting_begin(self->ctx, watcher, seen);
+    self->cost.is_unfinished |= !sighting_begin(self->ctx, watcher, seen);
     self->cost.changes += CHANGE_WORK;
     if (body_sees_its_limit(watcher)) self->join_crowd(watcher);
 }
@@ -122,8 +122,9 @@ static void draw_in(look *self, struct pick worst) {
 static void consider(look *self, struct body *other) {
     struct shortlist *nearest = &self->zone->nearest;
     struct pick pick = pick_of(self, other);
-    if (!shortlist_would_take(nearest, pick) || !is_in_sight(self, other, self->body->sight)) return;
-    shortlist_add(nearest, pick);
+    if (!shortlist_would_take(nearest, pick) || !is_in_sight(self, other, self->body->sight))
+        return;
+    self->cost.is_unfinished |= !shortlist_add(nearest, pick);
     if (shortlist_is_full(nearest)) draw_in(self, nearest->items[0]);
 }
 
@@ -207,7 +208,7 @@ static void choose(look *self, size_t room, const struct shortlist *furthest) {
     }
     for (size_t i = 0; i < MIN(nearest->count, room + swaps); i++)
         begin(self, body, nearest->items[i].body);
-    self->cost.is_unfinished = swaps == SWAPS_MAX || (room > 0 && body_sees_its_limit(body));
+    self->cost.is_unfinished |= swaps == SWAPS_MAX || (room > 0 && body_sees_its_limit(body));
 }
 
 look_cost body_look(tyd_ctx *ctx, struct body *body, void (*join_crowd)(struct body *watcher)) {

@@ -5,9 +5,9 @@
 
 /* Work is counted in bodies that were considered, so that it is the same on every machine. */
 typedef struct {
-    uint32_t upkeep;  /* what the next look will cost too */
-    uint32_t changes; /* for the sightings that began or ended */
-    bool is_unfinished;
+    uint32_t upkeep;    /* what the next look will cost too */
+    uint32_t changes;   /* for the sightings that began or ended */
+    bool is_unfinished; /* it has more to swap, or memory has run out */
 } look_cost;
 
 /* `join_crowd` is called for each watcher that comes to see its limit. It may refile none. */

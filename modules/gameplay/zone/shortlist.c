@@ -30,13 +30,15 @@ static bool grow(struct shortlist *self) {
     return true;
 }
 
-void shortlist_add(struct shortlist *self, struct pick pick) {
+bool shortlist_add(struct shortlist *self, struct pick pick) {
     if (shortlist_is_full(self)) {
         sink(self->items, self->count, 0, pick);
-    } else if (self->count < self->capacity || grow(self)) {
-        self->items[self->count++] = pick;
-        if (shortlist_is_full(self)) make_heap(self);
+        return true;
     }
+    if (self->count == self->capacity && !grow(self)) return false;
+    self->items[self->count++] = pick;
+    if (shortlist_is_full(self)) make_heap(self);
+    return true;
 }
 
 void shortlist_sort(struct shortlist *self) {

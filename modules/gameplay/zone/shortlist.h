@@ -33,8 +33,8 @@ static inline bool shortlist_would_take(const struct shortlist *self, struct pic
     return !shortlist_is_full(self) || (self->count > 0 && pick_beats(pick, self->items[0]));
 }
 
-/* For one that it would take. It is passed over if memory runs out. */
-void shortlist_add(struct shortlist *self, struct pick pick);
+/* For one that it would take. False if memory runs out. */
+bool shortlist_add(struct shortlist *self, struct pick pick);
 
 /* Puts the best first, which ends the offers. */
 void shortlist_sort(struct shortlist *self);

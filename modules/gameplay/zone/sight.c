@@ -24,8 +24,11 @@ static void leave_crowd(struct body *body) {
 static int64_t look(tyd_ctx *ctx, struct body *body) {
     look_cost cost = body_look(ctx, body, join_crowd);
     body->looked_at = body->zone->changes - cost.is_unfinished;
-    if (cost.upkeep > WORK_PER_STEP) join_crowd(body);
-    if (cost.upkeep < WORK_PER_STEP * 3 / 4 && !body_sees_its_limit(body)) leave_crowd(body);
+    if (cost.upkeep > WORK_PER_STEP || cost.is_unfinished || body_sees_its_limit(body)) {
+        join_crowd(body);
+    } else if (cost.upkeep < WORK_PER_STEP * 3 / 4) {
+        leave_crowd(body);
+    }
     population_refile(&body->zone->sides[body->side], body);
     return (int64_t)cost.upkeep + cost.changes;
 }

@@ -18,14 +18,15 @@ static bool make_room(struct sightings *self) {
            resize(self, MAX(self->capacity + self->capacity / 2, FIRST_CAPACITY));
 }
 
-void sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
+bool sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
     struct sightings *own = &watcher->seen, *others = &seen->watchers;
-    if (!make_room(own) || !make_room(others)) return;
+    if (!make_room(own) || !make_room(others)) return false;
     own->items[own->count] = (struct sighting){seen, others->count, 0};
     others->items[others->count++] =
         (struct sighting){watcher, own->count++, watcher->zone->sightings++};
     unit_report(ctx, watcher->unit, TYD_SIGHT_ENTERED, seen->unit->id, 0);
     watcher->zone->observer->sighted(ctx, watcher, &own->items[own->count - 1]);
+    return true;
 }
 
 /* Returns the item that has taken its place, or NULL. */

@@ -7,8 +7,8 @@ static inline bool body_sees_its_limit(const struct body *self) {
     return self->seen.count >= self->zone->def.sight_limit;
 }
 
-/* If memory runs out it does not begin, and the next look of either tries again. */
-void sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen);
+/* False if memory runs out. */
+bool sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen);
 
 /* The last of each list takes the place of its item. */
 void sighting_end(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting);

@@ -53,6 +53,7 @@ tickyard.unit = {}
 ---@field at? tickyard.Place
 ---@field sight? number
 ---@field monster? string A row of the table "monsters"
+---@field party? integer|string
 
 ---@class tickyard.Buff
 ---@field name string
@@ -134,6 +135,35 @@ function tickyard.unit.halt(unit) end
 ---@return boolean
 function tickyard.unit.teleport(unit, to) end
 
+---In a crowd it sees those of its party first. With nil it is in none.
+---@param unit tickyard.Target
+---@param party? integer|string
+---@return boolean
+function tickyard.unit.set_party(unit, party) end
+
+---@param unit tickyard.Target
+---@param target? tickyard.Target
+---@return boolean
+function tickyard.unit.set_target(unit, target) end
+
+---The client is told what the unit sees.
+---@param unit tickyard.Target
+---@param client integer
+---@return boolean
+function tickyard.unit.bind(unit, client) end
+
+---@param unit tickyard.Target
+---@param client integer
+---@return boolean
+function tickyard.unit.unbind(unit, client) end
+
+---Sets a message that has the option (tickyard.unit_fields), for those who see the unit.
+---@param unit tickyard.Target
+---@param message string
+---@param fields table
+---@return boolean
+function tickyard.unit.show(unit, message, fields) end
+
 ---Moves a player to another zone. An event says whether it has passed.
 ---@param unit tickyard.Target
 ---@param zone tickyard.Target
@@ -200,6 +230,18 @@ function tickyard.unit.heading_for(unit) end
 ---@return integer[]?
 function tickyard.unit.seen(unit) end
 
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.unit.party(unit) end
+
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.unit.target(unit) end
+
+---@param unit? tickyard.Target
+---@return integer?
+function tickyard.unit.client(unit) end
+
 -- Buffs
 
 tickyard.buff = {}
@@ -259,6 +301,8 @@ tickyard.zone = {}
 ---@field sight_margin? number
 ---@field step? tickyard.Seconds
 ---@field sight_limit? integer
+---@field view_period? tickyard.Seconds
+---@field view_bytes? integer
 ---@field pathfinder? string
 ---@field map? integer
 ---@field linger? tickyard.Seconds

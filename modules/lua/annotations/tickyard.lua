@@ -399,7 +399,7 @@ function tickyard.wall_now() end
 ---| "client_connected" | "client_logged_in" | "client_dropped" | "client_resumed" | "client_disconnected"
 ---| "buff_applied" | "buff_resisted" | "buff_ticked" | "buff_shrank" | "buff_ended" | "stat_changed"
 ---| "unit_damaged" | "unit_healed" | "unit_died" | "unit_revived"
----| "unit_moved" | "sight_entered" | "sight_left" | "unit_passed" | "unit_barred" | "unit_stranded"
+---| "unit_moved" | "sight_entered" | "sight_left" | "unit_passed" | "unit_barred" | "unit_stranded" | "unit_targeted"
 ---| "monster_state" | "monster_target" | "monster_hit" | "monster_cast" | "monster_woke" | "monster_slept"
 
 tickyard.event = {}

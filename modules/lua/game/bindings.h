@@ -4,4 +4,4 @@
 #include "load/build.h"
 
 extern const struct lua_binding brain_binding, buff_binding, effect_binding, monster_binding,
-    reader_binding, skill_binding, table_binding, unit_binding, zone_binding;
+    reader_binding, skill_binding, table_binding, unit_binding, view_binding, zone_binding;

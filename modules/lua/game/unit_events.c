@@ -37,6 +37,7 @@ const struct lua_event unit_events[] = {EVENT("buff_applied", TYD_BUFF_APPLIED),
                                         EVENT("monster_rule", TYD_MONSTER_RULE),
                                         EVENT("monster_called", TYD_MONSTER_CALLED),
                                         EVENT("monster_dismissed", TYD_MONSTER_DISMISSED),
+                                        EVENT("unit_targeted", TYD_UNIT_TARGETED),
                                         {0}};
 
 /* Any code can publish under these numbers. */

@@ -32,7 +32,8 @@ static int64_t hp_at(lua_State *L, int index) {
 
 static int spawn(lua_State *L) {
     tyd_ctx *ctx = ctx_of(L);
-    options given = options_at(L, 1, "name hp stats saved argument zone at sight monster", NULL);
+    options given =
+        options_at(L, 1, "name hp stats saved argument zone at sight monster party", NULL);
     tyd_stat stats[TYD_STATS_MAX];
     tyd_unit_def def = {.name = option_name(given, "name"),
                         .stats = {stats, read_stats(given, stats)},
@@ -43,6 +44,7 @@ static int spawn(lua_State *L) {
     if (option_push(given, "at") != LUA_TNIL) def.at = point_at(L, -1, "at");
     if (option_push(given, "sight") != LUA_TNIL)
         def.sight = number_at(L, -1, "sight", 0, TYD_LENGTH_MAX);
+    if (option_push(given, "party") != LUA_TNIL) def.party = argument_key(L, lua_gettop(L));
     option_push(given, "argument");
     def.argument = argument_of_spawn(L, TYD_UNIT_TYPE);
     if (def.monster) game_require_row(L, "monsters", def.monster);

@@ -4,9 +4,10 @@
 #include "game/exports.h"
 
 #define PATHFINDER "pathfinder"
-#define ZONE_OPTIONS                                                                \
-    "name half_size cell_size sight_margin step pathfinder map linger heal_threat " \
-    "attack_period chase_period wander_period sight_limit core key by_load argument"
+#define ZONE_OPTIONS                                                                        \
+    "name half_size cell_size sight_margin step pathfinder map linger heal_threat "         \
+    "attack_period chase_period wander_period sight_limit view_period view_bytes core key " \
+    "by_load argument"
 
 enum { NEAR_ON_STACK = 128 };
 
@@ -39,6 +40,9 @@ static tyd_zone_def zone_def_at(lua_State *L) {
                         .chase_period = option_period(given, "chase_period", 0.01),
                         .wander_period = option_period(given, "wander_period", 0.01),
                         .sight_limit = (uint64_t)option_integer(given, "sight_limit", 1, INT64_MAX),
+                        .view_period = option_duration(given, "view_period"),
+                        .view_bytes =
+                            (uint64_t)option_integer(given, "view_bytes", 1 << 10, 1 << 20),
                         .core = option_count(given, "core"),
                         .by_load = option_flag(given, "by_load")};
     if (option_push(given, "core") != LUA_TNIL) def.place = TYD_ON_CORE;

@@ -64,6 +64,7 @@ struct lua_build {
     lua_names rpcs;                          /* to a tyd_method */
     lua_names messages;                      /* to a descriptor */
     lua_names pushes;                        /* to a tyd_method */
+    lua_names unit_fields;                   /* the same */
     TYD_LIST_OF(tyd_method) methods;         /* of all files, imports too */
     const ProtobufCEnumDescriptor *refusals; /* or NULL */
 

@@ -71,8 +71,9 @@ static void name_method(struct lua_build *build, const schema_method *declared,
                       method);
     } else {
         CHECK(declared->request); /* a push is its message */
-        lua_names_add(&build->pushes, declared->name, method);
-        lua_names_add(&build->pushes, declared->request->full_name + 1, method);
+        lua_names *names = declared->is_unit_fields ? &build->unit_fields : &build->pushes;
+        lua_names_add(names, declared->name, method);
+        lua_names_add(names, declared->request->full_name + 1, method);
     }
 }
 
@@ -142,6 +143,7 @@ void protos_read(struct lua_build *build, options module) {
     }
     lua_names_sort(&build->rpcs);
     lua_names_sort(&build->pushes);
+    lua_names_sort(&build->unit_fields);
     lua_names_sort(&build->messages);
     if (refusals && !build->refusals)
         options_fail(module, "the module's schemas and imports have no enum \"%s\"", refusals);

@@ -6,12 +6,10 @@
 
 #include "ai/row.h"
 #include "unit/unit_init.h"
-#include "view/binding.h"
+#include "zone/state.h"
 
-static void write_argument(const tyd_unit_def *def, const tyd_monster_row *row,
-                           const tyd_unit *former, tyd_writer *writer) {
-    tyd_writer binding = tyd_writer_of(NULL, 0);
-    if (former) binding_write(former, &binding);
+static void write_argument(const tyd_unit_def *def, const tyd_monster_row *row, tyd_bytes binding,
+                           tyd_writer *writer) {
     placement where = {def->zone,
                        spot_near(def->at, def->height),
                        def->sight,
@@ -22,26 +20,26 @@ static void write_argument(const tyd_unit_def *def, const tyd_monster_row *row,
     name_copy(where.monster, def->monster);
     tyd_write_bytes(writer, TYD_BODY(where));
     tyd_write_bytes(writer, def->argument);
-    if (former) binding_write(former, writer);
+    tyd_write_bytes(writer, binding);
     tyd_stat stats[MONSTER_STATS];
     if (row) row_stats(row, stats);
-    unit_init_write(def, stats, row ? MONSTER_STATS - (def->hp > 0) : 0, former != NULL, writer);
+    unit_init_write(def, stats, row ? MONSTER_STATS - (def->hp > 0) : 0, binding.size > 0, writer);
 }
 
 tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_row *row,
-                       const tyd_unit *former, tyd_actor *unit) {
+                       tyd_bytes binding, tyd_actor *unit) {
     tyd_writer writer = tyd_writer_of(NULL, 0);
-    write_argument(def, row, former, &writer);
+    write_argument(def, row, binding, &writer);
     if (writer.size > TYD_BODY_MAX) return TYD_INVALID;
     writer = tyd_writer_of(malloc(writer.size), writer.size);
     if (!writer.data) return TYD_NO_MEMORY;
-    write_argument(def, row, former, &writer);
+    write_argument(def, row, binding, &writer);
     tyd_spawn_def spawn = {.type = TYD_UNIT_TYPE,
                            .name = def->name,
                            .place = def->zone.bits ? TYD_BESIDE : TYD_HERE,
                            .beside = def->zone,
                            .argument = tyd_written(&writer)};
-    tyd_status status = (former ? tyd_hand_over : tyd_spawn)(ctx, &spawn, unit);
+    tyd_status status = (binding.size > 0 ? tyd_hand_over : tyd_spawn)(ctx, &spawn, unit);
     free(writer.data);
     return status;
 }
@@ -60,7 +58,7 @@ tyd_status tyd_unit_spawn(tyd_ctx *ctx, const tyd_unit_def *def, tyd_actor *unit
         return TYD_INVALID;
     const tyd_monster_row *row =
         def->monster ? tyd_table_find(tyd_table_get(ctx, MONSTERS_TABLE), def->monster) : NULL;
-    return def->monster && !row ? TYD_NOT_FOUND : unit_launch(ctx, def, row, NULL, unit);
+    return def->monster && !row ? TYD_NOT_FOUND : unit_launch(ctx, def, row, TYD_NO_BODY, unit);
 }
 
 tyd_bytes tyd_unit_argument(const tyd_ctx *ctx) {

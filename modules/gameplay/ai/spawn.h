@@ -18,7 +18,7 @@ typedef struct {
     char monster[TYD_NAME_MAX + 1];
 } placement;
 
-/* For a definition that has been checked. In a passage, `saved` is from unit_write, and the
- * running unit, which is `former`, hands over. Otherwise that is NULL. */
+/* For a definition that has been checked. Only a passage has a `binding`: its `saved` is from
+ * unit_write, and the running unit hands over. */
 tyd_status unit_launch(tyd_ctx *ctx, const tyd_unit_def *def, const tyd_monster_row *row,
-                       const tyd_unit *former, tyd_actor *unit);
+                       tyd_bytes binding, tyd_actor *unit);

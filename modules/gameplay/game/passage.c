@@ -6,6 +6,7 @@
 #include "ai/life.h"
 #include "ai/spawn.h"
 #include "unit/unit_init.h"
+#include "view/binding.h"
 #include "zone/zone.h"
 
 /* The zone may be baking its level. */
@@ -69,13 +70,22 @@ tyd_status passage_on_admit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return is_inside(asked->at, zone->def.half_size) ? tyd_reply(ctx, msg, msg->body) : TYD_INVALID;
 }
 
+/* Returns the size of the save, which the binding follows. */
+static size_t write_heritage(tyd_ctx *ctx, const tyd_unit *unit, tyd_writer *writer) {
+    unit_write(ctx, unit, true, writer);
+    size_t size = writer->size;
+    binding_write(unit, writer);
+    return size;
+}
+
 static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admitted) {
     tyd_writer writer = tyd_writer_of(NULL, 0);
-    unit_write(ctx, unit, true, &writer);
+    write_heritage(ctx, unit, &writer);
     writer = tyd_writer_of(malloc(writer.size), writer.size);
     if (!writer.data) return TYD_NO_MEMORY;
-    unit_write(ctx, unit, true, &writer);
-    tyd_unit_def def = {.saved = tyd_written(&writer),
+    size_t save_size = write_heritage(ctx, unit, &writer);
+    tyd_bytes binding = {writer.data + save_size, writer.size - save_size};
+    tyd_unit_def def = {.saved = {writer.data, save_size},
                         .argument = {admitted->argument, (size_t)admitted->head.amount},
                         .zone = admitted->head.source,
                         .at = admitted->at,
@@ -83,7 +93,7 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
                         .sight = unit->body->sight,
                         .party = unit->body->party};
     tyd_actor successor;
-    tyd_status status = unit_launch(ctx, &def, NULL, unit, &successor);
+    tyd_status status = unit_launch(ctx, &def, NULL, binding, &successor);
     free(writer.data);
     if (status != TYD_OK) return status;
     unit->buffs.has_passed = true;

@@ -96,6 +96,12 @@ describe("headings", { concurrency: 2 }, () => {
       ["", 1, "斧", "axe", 30, 1, 2],
       ["", 2, "帽", "hat", 5, "", ""],
     ],
+    "a sheet with a row of units": [
+      ["id", "title", "price", "counts"],
+      ["", "", "gold", ""],
+      [1, "axe", 30, "1|2"],
+      [2, "hat", 5, ""],
+    ],
     "a tool with a row of c and s": [
       ["编号", "名称", "价格", "数量"],
       ["id", "title", "price", "counts"],
@@ -127,6 +133,14 @@ describe("headings", { concurrency: 2 }, () => {
       assert.deepEqual([picked(rows, "name", "path"), said], [[first], []]);
     });
   }
+
+  test("do not take in first rows that look like marks or types", async (t) => {
+    const marks = await read(t, [TEXT.names, ["all", "server"]], 0, "maps");
+    assert.deepEqual(picked(marks.rows, "name", "path"), [["all", "server"]]);
+    assert.match(marks.said.join(), /"all" is read as a row/);
+    const late = await read(t, [["name"], ["rope"], ["string"]], 0, "maps");
+    assert.deepEqual(picked(late.rows, "name").flat(), ["rope", "string"]);
+  });
 
   const { names, types } = TABLES.monsters;
   for (const [status, cause, sheet] of [

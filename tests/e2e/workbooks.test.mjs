@@ -1,10 +1,10 @@
 // Workbooks: their cells, their sheets, their limits, and a server that reads them.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { ANY_PORTS, Command, complaintOf, folderWith } from "./support/command.mjs";
+import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { Server } from "./support/server.mjs";
 import { check, LOOT, LOOT_SERVER, picked } from "./support/tables.mjs";
 import { range } from "./support/wait.mjs";
@@ -312,6 +312,27 @@ describe("the tables' folder", { concurrency: 2 }, () => {
     await server.logs(/the tables are reloaded/);
     assert.equal(await rows(), 2);
     assert.doesNotMatch(server.stderr, /~\$/);
+  });
+
+  test("has a workbook read again for a build with other columns", async (t) => {
+    const modules = [{ name: "game", settings: { tables: "data" } }, "./shop.so"];
+    const bookWith = (column) => workbook({ items: sheetOf(column, [2.5]) });
+    const cwd = folderWith(t, {
+      "game.json": JSON.stringify({ modules }),
+      "data/a.xlsx": bookWith("weight"),
+    });
+    cpSync(fixture("shop.so"), join(cwd, "shop.so"));
+    const server = await Server.start(t, ["run", "game.json", ...ANY_PORTS, "--data", ":memory:"], {
+      cwd,
+    });
+    cpSync(fixture("shop_priced.so"), join(cwd, "shop.so"));
+    const reload = ["ctl", "reload", "shop", "--admin", server.url];
+    assert.match(
+      await complaintOf(t, 1, reload),
+      /sheet "items", row 1: the column "price" is missing/,
+    );
+    writeFileSync(join(cwd, "data/a.xlsx"), bookWith("price"));
+    await new Command(t, reload).exits(0);
   });
 
   test("keeps its rows through a reload of a workbook that is cut short, or has lost them", async (t) => {

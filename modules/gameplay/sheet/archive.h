@@ -12,7 +12,7 @@ typedef struct {
     struct zip *zip;
     const char *path;
     problems *faults;
-    size_t unpacked; /* so far; a part that is read twice counts twice */
+    size_t unpacked; /* so far; many sheets could name one part */
 } archive;
 
 /* `bytes` must outlast it. False after adding a problem; close it either way. */

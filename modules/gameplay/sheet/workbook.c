@@ -50,6 +50,7 @@ static void on_root_relationship(part *from, void *context, const char *element)
 static void on_relationship(part *from, void *context, const char *element) {
     opening *self = context;
     workbook *book = self->book;
+    if (!part_attribute(from, "Id")[0]) return;
     if (!book->texts_part && has_type(from, "sharedStrings"))
         book->texts_part = target_of(from, self);
     if (!book->styles_part && has_type(from, "styles")) book->styles_part = target_of(from, self);
@@ -148,23 +149,30 @@ static bool read_setting(workbook *self) {
 }
 
 /* A few bytes can stand for a long shared text, or for a row of 16,384 cells. */
-static bool weigh(workbook *self, const sheet_cells *cells, const char *sheet) {
-    if ((self->weight += cells_weight(cells)) <= UNPACKED_MAX) return true;
+static bool weigh(workbook *self, workbook_sheet *sheet, const sheet_cells *cells) {
+    self->weight -= sheet->weight;
+    self->weight += sheet->weight = cells_weight(cells);
+    if (self->weight <= UNPACKED_MAX) return true;
     place_complain(
-        self->file.faults, (cell_place){self->file.path, .sheet = sheet}, NULL,
+        self->file.faults, (cell_place){self->file.path, .sheet = sheet->name}, NULL,
         "the workbook's cells unpack to more than the limit of %d MiB; look for some far "
         "to the right, or for a long text in very many",
         UNPACKED_MAX_MIB);
     return false;
 }
 
+static bool unpack(workbook *self, workbook_sheet *sheet, sheet_cells *into) {
+    size_t before = self->file.unpacked -= sheet->unpacked;
+    bool is_read = worksheet_read(into, &self->file, sheet->part, sheet->name, &self->setting);
+    sheet->unpacked = self->file.unpacked - before;
+    return is_read;
+}
+
 bool workbook_read(workbook *self, size_t index, sheet_cells *into) {
-    const workbook_sheet *sheet = &self->sheets[index];
+    workbook_sheet *sheet = &self->sheets[index];
     *into = (sheet_cells){0};
-    if (self->has_failed || !sheet->part) return !self->has_failed;
-    self->has_failed =
-        !read_setting(self) ||
-        !worksheet_read(into, &self->file, sheet->part, sheet->name, &self->setting) ||
-        !weigh(self, into, sheet->name);
+    if (!self->has_failed && sheet->part)
+        self->has_failed =
+            !read_setting(self) || !unpack(self, sheet, into) || !weigh(self, sheet, into);
     return !self->has_failed;
 }

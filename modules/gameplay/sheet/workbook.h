@@ -6,7 +6,8 @@
 typedef struct {
     const char *name;
     bool is_hidden;
-    const char *part; /* NULL for a chart */
+    const char *part;        /* NULL for a chart */
+    size_t unpacked, weight; /* its shares of the limits, once it has been read */
 } workbook_sheet;
 
 typedef struct {

@@ -46,12 +46,15 @@ bool row_has_number(const builder *into, const layout *plan, const record *row) 
     return false;
 }
 
-bool row_repeats_names(const builder *into, const layout *plan, const record *row) {
-    for (size_t i = 0; i < plan->names.count; i++) {
-        int column = schema_sheet_column(into->schema, record_cell(row, i));
-        if (column != schema_sheet_column(into->schema, plan->names.cells[i])) return false;
+/* With the key's column alone, a note that says "name" is no heading. */
+names_likeness row_likeness(const builder *into, const layout *plan, const record *row) {
+    if (survey_fit(into->schema, row) != plan->found.fit) return NAMES_NONE;
+    for (size_t i = 0; i < row->count; i++) {
+        int column = schema_sheet_column(into->schema, record_cell(&plan->names, i));
+        if (column != schema_sheet_column(into->schema, row->cells[i]))
+            return plan->found.fit > 1 ? NAMES_REORDERED : NAMES_NONE;
     }
-    return true;
+    return NAMES_REPEATED;
 }
 
 /* "12s" and "1O1" are slips in data, but "1 is for yes" is a comment. */
@@ -174,7 +177,10 @@ static void study_above(study *self, const record *row, size_t distance) {
 static bool types_follow(const study *self, const record *rows, size_t count) {
     for (size_t i = 0, others = 0; i < count && others <= 1 && !self->has_types; i++) {
         if (is_marked(self, &rows[i])) continue;
-        if (is_types(self, &rows[i])) return true;
+        if (is_types(self, &rows[i])) {
+            tally sum = tally_of(self, &rows[i]);
+            return sum.filled > 1 || sum.types_for_values > 0;
+        }
         if (row_has_number(self->into, self->plan, &rows[i])) return false;
         others += count_marks(self, &rows[i]) == 0;
     }
@@ -185,9 +191,10 @@ static bool types_follow(const study *self, const record *rows, size_t count) {
 static bool guess_comments(study *self, const record *row) {
     tally sum = tally_of(self, row);
     span key = record_cell(row, self->plan->key);
+    if (key.size == 0) return sum.values == 0 && sum.words > 0; /* of units, perhaps */
     if (sum.values > 0 || 2 * sum.filled <= sum.columns) return false;
     bool has_integer_key = self->into->schema->columns[0].kind == TYD_COLUMN_INTEGER;
-    bool repeats_key = schema_column(self->into->schema, key) == 0;
+    bool repeats_key = schema_heads_key(self->into->schema, key);
     int evidence = sum.words + (self->has_types ? 1 + has_integer_key + 2 * repeats_key : 0);
     cell_place where = place_of_row(self->into, row->row);
     if (evidence == 2) {
@@ -207,17 +214,32 @@ static bool guess_comments(study *self, const record *row) {
 static bool is_comments(study *self, const record *row, bool precedes_types) {
     if (record_traits(row, self->plan->key) & CELL_JOINS_ABOVE) return true;
     if (self->has_comments) return false;
-    if (precedes_types || row_repeats_names(self->into, self->plan, row)) return true;
-    int fit = self->plan->found.fit;
-    bool is_reordered = fit > 1 && survey_fit(self->into->schema, row) == fit;
-    return !is_reordered && guess_comments(self, row);
+    names_likeness likeness = row_likeness(self->into, self->plan, row);
+    return precedes_types || likeness == NAMES_REPEATED ||
+           (likeness == NAMES_NONE && guess_comments(self, row));
+}
+
+/* A row of data may well say "all" or "server", unless it is in a column that could not hold that.
+ */
+static bool is_marks(study *self, const record *row, bool precedes_types) {
+    size_t count = count_marks(self, row);
+    span key = record_cell(row, self->plan->key);
+    if (count == 0) return false;
+    if (key.size == 0 || precedes_types || tally_of(self, row).words > 0) return true;
+    if (count > 1) {
+        place_warn(
+            self->into->faults, place_of_row(self->into, row->row), NULL,
+            "\"%.*s\" is read as a row; if it marks the columns for clients, put it above the "
+            "names",
+            QUOTED(key));
+    }
+    return false;
 }
 
 /* Whether the first of these is a row of headings. */
 static bool study_below(study *self, const record *rows, size_t count) {
-    size_t marks = count_marks(self, rows);
     if (is_marked(self, rows)) {
-        if (marks > 0 && is_labelled(self, rows)) take_marks(self, rows);
+        if (count_marks(self, rows) > 0 && is_labelled(self, rows)) take_marks(self, rows);
         return true;
     }
     bool precedes_types = types_follow(self, rows, count);
@@ -225,7 +247,7 @@ static bool study_below(study *self, const record *rows, size_t count) {
     if (!self->has_types && is_types(self, rows)) {
         self->has_types = true;
         list_row(self, rows, "types");
-    } else if (marks > 1 || (marks == 1 && (key.size == 0 || precedes_types))) {
+    } else if (is_marks(self, rows, precedes_types)) {
         take_marks(self, rows);
         list_row(self, rows, "marks");
     } else if (is_comments(self, rows, precedes_types)) {

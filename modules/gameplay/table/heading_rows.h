@@ -16,5 +16,6 @@ size_t row_comment_mark(const layout *plan, const record *row);
 /* Whether a column of numbers has one in this row. */
 bool row_has_number(const builder *into, const layout *plan, const record *row);
 
-/* Whether it has the same names in the same places. */
-bool row_repeats_names(const builder *into, const layout *plan, const record *row);
+/* How a row compares with the names. */
+typedef enum { NAMES_NONE, NAMES_REPEATED, NAMES_REORDERED } names_likeness;
+names_likeness row_likeness(const builder *into, const layout *plan, const record *row);

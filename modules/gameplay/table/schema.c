@@ -34,6 +34,11 @@ int schema_column(const struct schema *self, span heading) {
     return NO_COLUMN;
 }
 
+bool schema_heads_key(const struct schema *self, span heading) {
+    bare_heading bare = strip(heading);
+    return words_match(bare.text, self->headings[0].text);
+}
+
 bool column_is_list(const tyd_column_def *column) {
     return column->kind == TYD_COLUMN_NAMES || column->kind == TYD_COLUMN_INTEGERS ||
            column->kind == TYD_COLUMN_DOUBLES;

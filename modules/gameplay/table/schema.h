@@ -38,7 +38,9 @@ const struct schema *schemas_find_span(const struct schemas *self, span name);
 /* The column that a heading means, whatever its case, spaces and punctuation, or NO_COLUMN. */
 int schema_column(const struct schema *self, span heading);
 
-/* The same, or else the list whose item it heads, as "Drop 2" does for "drops". */
+bool schema_heads_key(const struct schema *self, span heading);
+
+/* As schema_column, or else the list whose item it heads, as "Drop 2" does for "drops". */
 int schema_sheet_column(const struct schema *self, span heading);
 
 bool column_is_list(const tyd_column_def *column);

@@ -13,7 +13,7 @@
 
 /* What is known of one column of the sheet. */
 typedef struct {
-    cell current;
+    cell later;      /* the next of the same column of the table, in this row */
     bool is_suspect; /* it passes for notes, unless it holds numbers */
     bool is_listed;
     uint32_t numbers, others;
@@ -24,6 +24,7 @@ typedef struct {
     layout plan;
     watch *watches;               /* for each of the names */
     uint16_t widths[COLUMNS_MAX]; /* how many of the sheet's columns each takes */
+    uint16_t firsts[COLUMNS_MAX]; /* the first of those, from 1 */
     bool is_present[COLUMNS_MAX];
     size_t last_listed; /* of the positions past the names */
 } reader;
@@ -59,7 +60,9 @@ static bool take_names(reader *self) {
     if (!self->watches) return false;
     for (size_t i = 0; i < plan->names.count; i++) {
         int column = layout_column(plan, i);
-        if (column != NO_COLUMN) self->is_present[column] = ++self->widths[column] > 0;
+        if (column == NO_COLUMN) continue;
+        self->is_present[column] = true;
+        if (self->widths[column]++ == 0) self->firsts[column] = (uint16_t)(i + 1);
     }
     for (size_t i = 0; i < plan->names.count; i++) {
         if (layout_column(plan, i) == NO_COLUMN) take_stray(self, i);
@@ -109,11 +112,8 @@ static bool is_skipped(const reader *self, const record *row) {
 }
 
 static bool repeats_headings(const reader *self, const record *row) {
-    int fit = self->plan.found.fit;
-    if (survey_fit(self->into->schema, row) != fit) return false;
-    bool is_same = row_repeats_names(self->into, &self->plan, row);
-    /* With the key's column alone, a note that says "name" is no heading. */
-    if (is_same || fit == 1) return is_same;
+    names_likeness likeness = row_likeness(self->into, &self->plan, row);
+    if (likeness != NAMES_REORDERED) return likeness == NAMES_REPEATED;
     place_complain(
         self->into->faults, place_of_row(self->into, row->row), NULL,
         "these headings differ from those of row %d; give every row one order of columns",
@@ -178,20 +178,19 @@ static void take_note(reader *self, const record *row, size_t position) {
 
 /* From the right, so that each column's cells come to be linked in order. */
 static void take_cells(reader *self, const record *row) {
-    for (size_t i = self->plan.names.count; i-- > 0;) {
+    for (size_t i = 0; i < self->into->schema->column_count; i++)
+        self->into->cells[i].column = self->firsts[i];
+    for (size_t i = row->count; i-- > 0;) {
         int column = layout_column(&self->plan, i);
-        if (column == NO_COLUMN) continue;
-        cell *first = &self->into->cells[column];
-        cell next = {record_cell(row, i), .column = (int)i + 1, .traits = record_traits(row, i),
-                     .is_spread = self->widths[column] > 1};
-        if ((next.traits & CELL_JOINS_LEFT) && layout_column(&self->plan, i - 1) == column)
+        uint8_t traits = record_traits(row, i);
+        if (column == NO_COLUMN || row->cells[i].size == 0 ||
+            ((traits & CELL_JOINS_LEFT) && layout_column(&self->plan, i - 1) == column))
             continue;
-        if (first->text.size > 0) {
-            if (next.text.size == 0) continue;
-            self->watches[i].current = *first;
-            next.next = &self->watches[i].current;
-        }
-        *first = next;
+        cell *first = &self->into->cells[column], *later = &self->watches[i].later;
+        *later = *first;
+        *first =
+            (cell){row->cells[i], .column = (int)i + 1, .traits = traits,
+                   .is_spread = self->widths[column] > 1, .next = later->text.size ? later : NULL};
     }
 }
 

@@ -15,7 +15,11 @@ records_outcome survey_walk(const survey *self, record_fn *take, void *context) 
                               : delimited_walk(self->source.text, self->delimiter, take, context);
 }
 
+/* Every row of data is tried too, so the key is looked for first. */
 int survey_fit(const struct schema *schema, const record *row) {
+    size_t key = 0;
+    while (key < row->count && !schema_heads_key(schema, row->cells[key])) key++;
+    if (key == row->count) return 0;
     bool is_present[COLUMNS_MAX] = {0};
     int fit = 0;
     for (size_t i = 0; i < row->count; i++) {
@@ -24,7 +28,7 @@ int survey_fit(const struct schema *schema, const record *row) {
         fit += !is_present[column];
         is_present[column] = true;
     }
-    return is_present[0] ? fit : 0;
+    return fit;
 }
 
 static bool try_row(void *context, const record *row) {

@@ -76,6 +76,19 @@ describe("demo", { concurrency: 2 }, () => {
     await server.shows("zones", ({ zones }) => zones.some((zone) => zone.name === "1 moon"));
   });
 
+  test("shows a boss's phase and rules on its page", async (t) => {
+    const camps = "name,zone,x,y,monster\nlair,meadow,29,29,lich\n";
+    const path = arenaWith(t, { "tables/camps.csv": () => camps });
+    const server = await Server.start(t, [...demo(t), path, "--bots", 1]);
+    const get = async (route) => (await fetch(`${server.url}/api/v1/${route}`)).json();
+    const page = await until(async () => {
+      const { actors } = await get("actors?type=unit");
+      const pages = await Promise.all(actors.map(({ id }) => get(`actors/${id}`)));
+      return pages.map((each) => JSON.stringify(each)).find((text) => text.includes("scheming"));
+    });
+    assert.match(page, /"Rules".*use reap\. Followed \d+ times? in this fight.* Not now, since/);
+  });
+
   test("loads only the modules that are named, and reports its bots' trouble once", async (t) => {
     const server = await Server.start(t, [...demo(t), "--module", fixture("inn.so")]);
     await server.reaches("frames_refused", (refused) => refused > 20);

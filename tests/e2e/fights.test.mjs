@@ -304,10 +304,11 @@ describe("a mistake is refused with its cell and its cause", () => {
     expectFaults(
       t,
       "unit_skills.csv",
-      "name,range,radius,affects,area,arc,damage,healing,pool",
+      "name,range,radius,affects,area,arc,damage,healing,pool,power",
       {
         ",,,,,5": "(damage): that is for foes, and this skill affects only its caster",
         "5,,,,,5,5": "(healing): that is for friends",
+        ",,,,,,,,100": "(range): with none, its power would heal the caster",
         ",,foes": "(range): a skill for others needs a range or a radius",
         "5,,self": "(affects): a skill for the caster alone has no range",
         "5,,,,90": "(radius): a skill with an arc needs one",
@@ -318,15 +319,22 @@ describe("a mistake is refused with its cell and its cause", () => {
     ));
 });
 
-test("a game's own skills.csv, and its own columns of monsters, are left alone", async (t) => {
+test("a game's own skills, and its own columns of monsters, are left alone", async (t) => {
+  const game = { name: "game", settings: { tables: "." } };
   const folder = folderWith(t, {
     "skills.csv": "name,cooldown_ms,buff,element\nburn,often,none,fire\n",
     "buffs.csv": "name\nweb\n",
     "monsters.csv": "name,skills,pack_name,rule_text\nspider,web,nest,be nice\n",
-    "server.json": JSON.stringify({ modules: [{ name: "game", settings: { tables: "." } }] }),
+    "own.lua": `tickyard.module { opcodes = { 1000, 1099 } }
+      tickyard.table("skills", { columns = { { name = "name" }, { name = "element" } } })`,
+    "unread.json": JSON.stringify({ modules: [game] }),
+    "exported.json": JSON.stringify({ modules: [game, "./own.lua"] }),
   });
-  const { stderr } = await new Command(t, ["check", join(folder, "server.json")]).exits(0);
-  assert.doesNotMatch(stderr, /warning/);
+  for (const file of ["unread.json", "exported.json"]) {
+    const { stdout, stderr } = await new Command(t, ["check", join(folder, file)]).exits(0);
+    assert.doesNotMatch(stdout + stderr, /warning/);
+    assert.equal(/1 row of skills/.test(stdout + stderr), file === "exported.json");
+  }
 });
 
 test("the arena's lich has two phases, uses each of its skills, and leaves no ghoul", async (t) => {

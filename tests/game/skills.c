@@ -270,6 +270,19 @@ Test(skills, a_pool_fills_to_its_most_and_then_has_no_timer) {
     EXPECT(tyd_unit_stat(peek(hero), "rage") + (int64_t)metric("timers"), 0);
 }
 
+Test(skills, a_buff_can_give_a_pool_and_a_save_keeps_what_is_over_the_base) {
+    open_with("name,for_players,cost\nbolt,yes,5\n");
+    tyd_actor novice = UNIT(0);
+    apply(novice, "wise", NOBODY);
+    EXPECT(mana(novice), 50);
+    apply(hero, "wise", NOBODY);
+    set_base(hero, "mana", 999);
+    uint8_t saved[300];
+    size_t size = 0;
+    AS(stage.director) size = tyd_unit_save(ctx, tyd_unit_of(ctx, hero), saved, sizeof saved);
+    EXPECT(mana(UNIT(.saved = {saved, size})), 150);
+}
+
 #define COSTLY "name,for_players,cooldown_ms,cost\nbolt,yes,60000,40\n"
 
 Test(skills, a_passage_keeps_cooldowns_and_pools) {

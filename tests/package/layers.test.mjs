@@ -15,7 +15,10 @@ const RUNTIME = within(
    event store postgresql saved persist reload turn net/tls net/transport net/client cluster nats
    typed diagnostics runtime host monitor sim`,
 );
-const LIBRARY = within("modules/gameplay", "sheet table buff unit level zone skill rule ai view game");
+const LIBRARY = within(
+  "modules/gameplay",
+  "sheet table buff unit level zone skill rule ai view game",
+);
 const EXAMPLES = [
   ...within("modules/examples", "echo counter bank caster arena"),
   "packaging/template/",

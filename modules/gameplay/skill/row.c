@@ -11,6 +11,10 @@
 static void settle_affects(tyd_row_check *check, tyd_skill_row *row) {
     bool reaches_others = row->range > 0 || row->radius > 0;
     if (row->affects == TYD_AFFECTS_USUAL) {
+        if (!reaches_others && row->power > 0 && row->healing == 0)
+            tyd_row_error(check, "range",
+                          "with none, its power would heal the caster; give it a range or a "
+                          "radius, or write self under affects");
         row->affects = !reaches_others                        ? TYD_AFFECTS_SELF
                        : row->healing > 0 && row->damage == 0 ? TYD_AFFECTS_FRIENDS
                                                               : TYD_AFFECTS_FOES;

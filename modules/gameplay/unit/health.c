@@ -2,6 +2,7 @@
 #include "unit/health.h"
 
 #include "unit/cast.h"
+#include "unit/pools.h"
 #include "unit/stats.h"
 
 void unit_damage(tyd_ctx *ctx, tyd_unit *self, tyd_damage damage) {
@@ -61,6 +62,7 @@ static void restat(tyd_ctx *ctx, struct buffs *buffs, const struct kind *changed
     tyd_unit *self = unit_bearing(buffs);
     for (size_t i = 0; i < changed->modifier_count; i++)
         stat_update(ctx, self, stat_find(self, changed->modifiers[i].stat));
+    pools_open_new(ctx, self);
     if (self->caster) cast_review(ctx, self);
     if (self->observer) self->observer->changed(ctx, self);
 }

@@ -74,6 +74,7 @@ static tyd_status revive(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
 
 static tyd_status set_base(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     tyd_status status = stat_set_base(ctx, unit, ((const named_order *)given)->name, given->amount);
+    pools_open_new(ctx, unit);
     if (unit->caster) pools_review(ctx, unit);
     if (unit->observer) unit->observer->changed(ctx, unit);
     return status;

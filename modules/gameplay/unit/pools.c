@@ -85,6 +85,7 @@ void pools_open(tyd_ctx *ctx, tyd_unit *unit) {
                                           stat + strlen(MOST));
         if (name) pool_need(ctx, unit, name);
     }
+    unit->stats_searched = unit->stat_count;
     if (unit->caster) pools_review(ctx, unit);
 }
 

@@ -11,6 +11,11 @@ enum { POOL_NAME_MAX = TYD_NAME_MAX - (sizeof "_regen" - 1) };
  * that has no base yet starts full. */
 void pools_open(tyd_ctx *ctx, tyd_unit *unit);
 
+/* After that, for a change that may have given it a new stat. */
+static inline void pools_open_new(tyd_ctx *ctx, tyd_unit *unit) {
+    if (UNLIKELY(unit->stat_count > unit->stats_searched)) pools_open(ctx, unit);
+}
+
 /* False if it has no such pool. */
 bool pool_amount(const tyd_unit *unit, const char *name, tyd_fixed *amount);
 

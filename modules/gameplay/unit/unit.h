@@ -44,6 +44,7 @@ struct unit_listener {
 struct tyd_unit {
     actor_role role;
     uint16_t stat_count;
+    uint16_t stats_searched; /* for pools */
     int64_t hp;
     int64_t max_hp;
     tyd_actor id;

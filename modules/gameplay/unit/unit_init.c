@@ -111,6 +111,7 @@ void unit_init_write(const tyd_unit_def *def, const tyd_stat *defaults, size_t d
 tyd_status unit_start(tyd_ctx *ctx, tyd_unit *self, tyd_reader *init, unit_init_rest *rest) {
     self->role = ROLE_UNIT;
     self->id = tyd_self(ctx);
+    self->stats_searched = TYD_STATS_MAX; /* not until all its buffs are back */
     self->buffs.core = tyd_module_state(ctx);
     TYD_TRY(stat_set_base(NULL, self, "max_hp", TYD_FIXED(DEFAULT_HP)));
 

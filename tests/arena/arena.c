@@ -31,9 +31,9 @@ static tyd_status load_tables(tyd_ctx *ctx) {
             "dummy,100,0,0,0,,,,,\nrat,10,0,0,0,,,,,5000\nmouse,10,0,0,0,,,,,\n"
             "brute,1000,500,0,0,2,10,,,\nhag,1000,0,0,0,2,10,caster,daze,\n"),
         TABLE(TYD_SKILLS_TABLE, "name,for_players,cooldown_ms,range,radius,power,buffs,cast_ms\n"
-                                "jab,yes,1000,2,,100,\nbolt,yes,5000,10,,200,chill\nsmite,,,99,,"
-                                "900\nnova,yes,5000,,4,100,\n"
-                                "fury,yes,60000,,,,fury\nlance,yes,1000,30,,100,,900\n"),
+                                "jab,yes,1000,2,,100%,\nbolt,yes,5000,10,,200%,chill\nsmite,,,99,,"
+                                "900%\nnova,yes,5000,,4,100%,\n"
+                                "fury,yes,60000,,,,fury\nlance,yes,1000,30,,100%,,900\n"),
         TABLE("zones", "name,core\nyard,0\ntower,1\ncellar,0\n"),
         TABLE("walls", "name,zone,x0,y0,x1,y1\nrack,cellar,4,-3,5,5\n"),
         TABLE("portals", "name,zone,x,y,leads_to\n"

@@ -80,8 +80,8 @@ describe("demo", { concurrency: 2 }, () => {
     const camps = "name,zone,x,y,monster\nlair,meadow,29,29,lich\n";
     const path = arenaWith(t, { "tables/camps.csv": () => camps });
     const server = await Server.start(t, [...demo(t), path, "--bots", 1]);
-    const get = async (route) => (await fetch(`${server.url}/api/v1/${route}`)).json();
-    const page = await until(async () => {
+    const get = (route) => server.api(route);
+    const page = await until("the lich", async () => {
       const { actors } = await get("actors?type=unit");
       const pages = await Promise.all(actors.map(({ id }) => get(`actors/${id}`)));
       return pages.map((each) => JSON.stringify(each)).find((text) => text.includes("scheming"));

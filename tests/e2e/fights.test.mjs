@@ -308,7 +308,8 @@ describe("a mistake is refused with its cell and its cause", () => {
       {
         ",,,,,5": "(damage): that is for foes, and this skill affects only its caster",
         "5,,,,,5,5": "(healing): that is for friends",
-        ",,,,,,,,100": "(range): with none, its power would heal the caster",
+        "5,,,,,,,,150": "(power): found 150; write a percentage",
+        ",,,,,,,,100%": "(range): with none, its power would heal the caster",
         ",,foes": "(range): a skill for others needs a range or a radius",
         "5,,self": "(affects): a skill for the caster alone has no range",
         "5,,,,90": "(radius): a skill with an arc needs one",

@@ -120,7 +120,7 @@ Test(skills, whatever_a_client_names_is_judged) {
 
 Test(skills, a_cast_stops_its_caster_and_pays_as_it_lands) {
     open_with("name,for_players,range,cast_ms,cost,damage,power,buffs,self_buffs,dispels\n"
-              "bolt,yes,6,1500,30,10,150,burn,mage,magic\n");
+              "bolt,yes,6,1500,30,10,150%,burn,mage,magic\n");
     apply(wolf, "curse", NOBODY);
     AS(stage.director) OK(tyd_unit_walk(ctx, hero, (tyd_point){0, 9}));
     EXPECT(USE("bolt", .target = wolf), TYD_SKILL_OK);

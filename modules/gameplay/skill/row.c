@@ -5,6 +5,7 @@
 #include <string.h>
 #include <tickyard/zone.h>
 
+#include "table/row_check.h"
 #include "unit/pools.h"
 #include "unit/stats.h"
 
@@ -61,6 +62,14 @@ static void check_effects(tyd_row_check *check, const tyd_skill_row *row) {
         tyd_row_warning(check, "ends_on_damage", "with no cast_ms there is no cast to end");
 }
 
+/* A bare 150 is far more likely to be meant as 150% than as 150 times. */
+static void check_power(tyd_row_check *check, const tyd_skill_row *row) {
+    span typed = check->cells[column_named(check, "power")].text;
+    if (row->power <= TYD_FIXED(10) || memchr(typed.at, '%', typed.size)) return;
+    tyd_row_error(check, "power", "found %.*s; write a percentage such as 150%%, or its share, 1.5",
+                  QUOTED(typed));
+}
+
 static void check_pool(tyd_row_check *check, const tyd_skill_row *row) {
     if (!row->pool[0] || (stat_is_valid(row->pool, 0) && strlen(row->pool) <= POOL_NAME_MAX))
         return;
@@ -76,6 +85,7 @@ static void check_row(tyd_row_check *check, const void *fields) {
     settle_affects(check, &self->row);
     settle_area(check, self);
     check_effects(check, &self->row);
+    check_power(check, &self->row);
     check_pool(check, &self->row);
 }
 
@@ -104,7 +114,7 @@ const tyd_table_def skills_table = {
         {COLUMN(uninterruptible, BOOLEAN)},
         {COLUMN(cost, FIXED), .min = -TYD_STAT_LIMIT, .max = TYD_STAT_LIMIT},
         {COLUMN(pool, NAME), .fallback = "mana"}, {AMOUNT(damage)}, {AMOUNT(healing)},
-        {COLUMN(power, FIXED), .max = TYD_FIXED(1000000)},
+        {COLUMN(power, FIXED), .max = TYD_FIXED(10000)},
         {COLUMN(power_stat, NAME), .fallback = "damage"}, {COLUMN(damage_kind, INTEGER)},
         {COLUMN(buffs, NAMES), .table = BUFFS_TABLE},
         {COLUMN(self_buffs, NAMES), .table = BUFFS_TABLE}, {COLUMN(dispels, NAME)},

@@ -19,7 +19,7 @@ static tyd_actor id_of(const tyd_unit *unit) {
 
 static int64_t amount_of(const tyd_unit *unit, const tyd_skill_row *row) {
     wide_integer scaled = (wide_integer)MAX(tyd_unit_stat(unit, row->power_stat), 0) * row->power /
-                          (TYD_FIXED(100) * TYD_FIXED(1));
+                          (TYD_FIXED(1) * TYD_FIXED(1));
     return (int64_t)MIN(row->damage + row->healing + scaled, TYD_AMOUNT_LIMIT);
 }
 

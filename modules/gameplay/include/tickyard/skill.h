@@ -45,7 +45,7 @@ typedef struct tyd_skill_row {
 
     int64_t damage;
     int64_t healing;
-    tyd_fixed power; /* in percent of the caster's `power_stat` */
+    tyd_fixed power; /* a share of the caster's `power_stat` */
     const char *power_stat;
     int32_t damage_kind;
     tyd_names buffs;

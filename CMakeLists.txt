@@ -41,6 +41,7 @@ if(TICKYARD_ADMIN)
   include(web/Page.cmake)
 endif()
 if(TICKYARD_GAME)
+  enable_language(CXX) # for Recast and Detour
   add_subdirectory(modules)
 endif()
 if(TICKYARD_ADMIN OR TICKYARD_FUZZ)

@@ -17,7 +17,7 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-_Noreturn void check_failed(const char *file, int line, const char *condition);
+__attribute__((noreturn)) void check_failed(const char *file, int line, const char *condition);
 
 #define CHECK(condition) \
     (LIKELY(condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))

@@ -15,6 +15,7 @@ target_link_libraries(tickyard_game PUBLIC tickyard::tickyard PRIVATE tickyard_i
 # A seed gives the same positions on every machine.
 target_compile_options(tickyard_game PRIVATE -ffp-contract=off -fno-math-errno)
 install(DIRECTORY gameplay/include/tickyard TYPE INCLUDE)
+add_subdirectory(gameplay/level/mesh)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${TICKYARD_MODULE_DIR})
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")

@@ -1,9 +1,10 @@
-/* tickyard check: reads configurations, certificates, tables and scenarios as a server would, and
- * compares modules with the store. */
+/* tickyard check: reads configurations, certificates, tables, levels and scenarios as a server
+ * would, and compares modules with the store. */
 #include <tickyard/sim.h>
 
 #include "base/clock.h"
 #include "check_against.h"
+#include "check_levels.h"
 #include "config_file.h"
 #include "config_read.h"
 #include "ctl/ask.h"
@@ -35,6 +36,8 @@ static const flag check_flags[] = {
 static struct {
     bool prints_json;
     inputs given;
+    const char *levels[FILES_MAX];
+    size_t level_count;
 } checking;
 
 static void show_table(const tyd_export_def *export, const tyd_table *table) {
@@ -50,24 +53,24 @@ static void show_table(const tyd_export_def *export, const tyd_table *table) {
     }
 }
 
-static tyd_status show_tables(tyd_ctx *ctx) {
+static tyd_status show_all(tyd_ctx *ctx) {
     const tyd_export *each;
     for (size_t i = 0; (each = tyd_export_at(ctx, i)); i++) {
         const tyd_table *table =
             strcmp(each->def.kind, "table") ? NULL : tyd_table_get(ctx, each->def.name);
         if (tyd_table_path(table)) show_table(&each->def, table);
     }
-    return TYD_OK;
+    return check_levels(ctx, checking.levels, checking.level_count, !checking.prints_json);
 }
 
 static const tyd_module_def checker =
-    TYD_MODULE_DEF(.name = "tickyard check", .on_prepare = show_tables);
+    TYD_MODULE_DEF(.name = "tickyard check", .on_prepare = show_all);
 
 static bool check_modules_in(tyd_runtime *runtime, const config *settings, problems *faults) {
-    bool has_tables =
-        checking.given.table_count > 0 || config_find_game(settings) < settings->module_count;
+    bool needs_game = checking.given.table_count + checking.level_count > 0 ||
+                      config_find_game(settings) < settings->module_count;
     loading_extras extras = {&checker, checking.given.tables, checking.given.table_count};
-    if (loading_run(runtime, settings, has_tables ? &extras : NULL, faults) != TYD_OK) return false;
+    if (loading_run(runtime, settings, needs_game ? &extras : NULL, faults) != TYD_OK) return false;
     tyd_error error;
     if (tyd_runtime_check_store(runtime, &error) == TYD_OK) return true;
     problems_add(faults, (place){settings->data, 0}, "%s", error.message);
@@ -174,21 +177,31 @@ static void check_files(const input *files, size_t count, const arguments *given
                         problems *faults) {
     bool has_configuration = false;
     for (const input *each = files; each < files + count; each++) {
-        if (!each->root) continue;
+        if (!each->root || level_is_likely(each->root)) continue;
         bool is_scenario = scenario_is_likely(each->root);
         has_configuration |= !is_scenario;
         (is_scenario ? check_scenario : check_configuration)(each, given, faults);
     }
-    if (has_configuration || (count > 0 && checking.given.table_count == 0)) return;
+    if (has_configuration || (count > 0 && checking.given.table_count + checking.level_count == 0))
+        return;
     config settings = {0};
     config_take_module_flags(&settings, given, faults);
     config_choose_data(&settings, NULL, given, faults);
     config_check(&settings, faults);
-    if (check_modules(&settings, COMMAND_LINE, faults) && count == 0 && faults->count == 0 &&
-        !checking.prints_json)
+    if (check_modules(&settings, COMMAND_LINE, faults) && arguments_count(given, NULL) == 0 &&
+        faults->count == 0 && !checking.prints_json)
         printf("%s: ok, nothing in it contradicts the modules\n",
                settings.store ? "the database" : settings.data);
     config_free(&settings);
+}
+
+static void add_file(const char *path, const arguments *given, problems *faults) {
+    inputs *others = &checking.given;
+    if (!level_is_likely_by_name(path)) {
+        inputs_add(others, path, given, faults);
+        if (!level_is_likely(others->files[others->count - 1].root)) return;
+    }
+    checking.levels[checking.level_count++] = path;
 }
 
 static int check(const arguments *given) {
@@ -206,9 +219,8 @@ static int check(const arguments *given) {
                      "check needs a file or a --module: tickyard check FILE...");
         return EXIT_BAD_INPUT;
     }
-    for (size_t i = 0; i < count; i++)
-        inputs_add(&checking.given, arguments_at(given, NULL, i), given, &faults);
-    if (has_work) check_files(checking.given.files, count, given, &faults);
+    for (size_t i = 0; i < count; i++) add_file(arguments_at(given, NULL, i), given, &faults);
+    if (has_work) check_files(checking.given.files, checking.given.count, given, &faults);
     inputs_free(&checking.given);
     if (!report_flush_output()) return EXIT_FAILURE;
     return problems_finish(&faults) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
@@ -216,7 +228,7 @@ static int check(const arguments *given) {
 
 const command check_command = {
     .name = "check",
-    .summary = "Check configurations, tables, scenarios and the store",
+    .summary = "Check configurations, tables, levels, scenarios and the store",
     .operands = "[FILE]...",
     .operands_max = FILES_MAX,
     .flags = {check_flags},

@@ -11,10 +11,12 @@ ExclusiveArch:  x86_64 aarch64
 
 BuildRequires:  cmake >= 3.21
 BuildRequires:  gcc
+BuildRequires:  gcc-c++
 BuildRequires:  make
 BuildRequires:  protobuf-c-compiler
 BuildRequires:  protobuf-compiler
 BuildRequires:  protobuf-devel
+BuildRequires:  recastnavigation-devel
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libssl) >= 3.0

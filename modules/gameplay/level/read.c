@@ -30,12 +30,12 @@ static bool read_settings(level_settings *settings, const char *level_path, bool
     return faults->count == earlier_faults;
 }
 
-static struct level *read_mesh(const level_source *source, const level_measures *measures,
+static struct level *read_mesh(const level_source *source, const level_settings *settings,
                                const char *text, problems *faults) {
     tyd_error error;
     const struct mesh_part *part = part_load("mesh.so", &error);
     if (!part) problems_add(faults, (place){source->path, 0}, "%s", error.message);
-    return part ? part->read(source, measures, text, faults) : NULL;
+    return part ? part->read(source, settings, text, faults) : NULL;
 }
 
 struct level *level_read(const level_source *source, file_notes *files, problems *faults) {
@@ -57,7 +57,7 @@ struct level *level_read(const level_source *source, file_notes *files, problems
     char *text =
         file_notes_read(files, (wanted_file){path, .encoding = is_mesh ? "LATIN1" : NULL}, faults);
     struct level *level = !text     ? NULL
-                          : is_mesh ? read_mesh(source, &settings.measures, text, faults)
+                          : is_mesh ? read_mesh(source, &settings, text, faults)
                                     : tiled_read(source, &settings, text, files, faults);
     free(text);
     return level;

@@ -16,8 +16,11 @@ typedef struct {
     double cell;  /* of the bake */
 } level_measures;
 
+typedef enum { UNSAID, SAID_NO, SAID_YES } answer;
+
 typedef struct {
     level_measures measures;
+    answer flip;         /* whether a mesh's faces are to be turned over */
     char blocking[1024]; /* a map's layers that block, as "a|b", or "" for the usual names */
 } level_settings;
 

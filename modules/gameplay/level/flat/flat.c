@@ -77,10 +77,26 @@ static bool scan_column(scan *self, uint32_t column, uint32_t middle) {
     return true;
 }
 
-static double well_inside(const axis *along, uint32_t cell, double at) {
-    double low = along->cuts[cell], high = along->cuts[cell + 1];
-    double margin = MIN(MARGIN, (high - low) / 2);
-    return clamp(at, low + margin, high - margin);
+static double margin_of(const axis *along, uint32_t cell) {
+    return MIN(MARGIN, (along->cuts[cell + 1] - along->cuts[cell]) / 2);
+}
+
+/* Well inside the cell, but with no step to the side unless an obstacle is there too. */
+static tyd_point settle_in(const struct flat *self, uint32_t column, uint32_t row,
+                           tyd_point wanted) {
+    box cell = {{self->x.cuts[column], self->y.cuts[row]},
+                {self->x.cuts[column + 1], self->y.cuts[row + 1]}};
+    tyd_point margin = {margin_of(&self->x, column), margin_of(&self->y, row)};
+    tyd_point inner = {clamp(wanted.x, cell.low.x + margin.x, cell.high.x - margin.x),
+                       clamp(wanted.y, cell.low.y + margin.y, cell.high.y - margin.y)};
+    const tyd_point nearer[] = {{inner.x, wanted.y}, {wanted.x, inner.y}};
+    for (size_t i = 0; i < COUNT_OF(nearer); i++) {
+        if (box_holds(cell, nearer[i]) &&
+            flat_is_clear(self, nearer[i], nearer[i], MIN(margin.x, margin.y) - SIGHT_GAP,
+                          CELL_FREE))
+            return nearer[i];
+    }
+    return inner;
 }
 
 static uint32_t nearest_among(const axis *along, double at, uint32_t first, uint32_t last) {
@@ -103,8 +119,7 @@ static spot nearest_in(const struct flat *self, uint32_t region, tyd_point wante
         goes_right = goes_right && scan_column(&all, column + step, row);
         goes_left = goes_left && step < column && scan_column(&all, column - step - 1, row);
     }
-    return (spot){
-        {well_inside(&self->x, all.column, wanted.x), well_inside(&self->y, all.row, wanted.y)}, 0};
+    return (spot){settle_in(self, all.column, all.row, wanted), 0};
 }
 
 spot flat_place(const struct level *level, spot wanted, double usual) {

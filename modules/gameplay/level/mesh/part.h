@@ -6,6 +6,6 @@
 
 struct mesh_part {
     /* As level_read, from the text of an OBJ file. */
-    struct level *(*read)(const level_source *source, const level_measures *measures,
+    struct level *(*read)(const level_source *source, const level_settings *settings,
                           const char *text, problems *faults);
 };

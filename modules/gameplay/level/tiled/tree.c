@@ -39,7 +39,3 @@ answer tree_properties_say(const cJSON *properties, const char *names) {
     }
     return UNSAID;
 }
-
-answer tree_property(const cJSON *object, const char *names) {
-    return tree_properties_say(tree_get(object, "properties"), names);
-}

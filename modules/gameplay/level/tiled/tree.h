@@ -30,10 +30,5 @@ static inline double tree_number(const cJSON *object, const char *key, double fa
     return tree_value(tree_get(object, key), fallback);
 }
 
-typedef enum { UNSAID, SAID_NO, SAID_YES } answer;
-
-/* What its custom properties say, by any of some names, such as "a|b". */
-answer tree_property(const cJSON *object, const char *names);
-
-/* The same, given the properties themselves. */
+/* What a list of custom properties says, by any of some names, such as "a|b". */
 answer tree_properties_say(const cJSON *properties, const char *names);

@@ -58,7 +58,7 @@ static tyd_status show_all(tyd_ctx *ctx) {
     for (size_t i = 0; (each = tyd_export_at(ctx, i)); i++) {
         const tyd_table *table =
             strcmp(each->def.kind, "table") ? NULL : tyd_table_get(ctx, each->def.name);
-        if (tyd_table_path(table)) show_table(&each->def, table);
+        if (table && table->path) show_table(&each->def, table);
     }
     return check_levels(ctx, checking.levels, checking.level_count, !checking.prints_json);
 }

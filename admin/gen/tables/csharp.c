@@ -113,15 +113,15 @@ static void emit_row(FILE *out, schema *memory, const shipped_table *table) {
             "\n/// <summary>A row of %s.</summary>\npublic sealed class %sRow\n{\n"
             "    internal %sRow(" READER " reader)\n    {\n",
             code_string_of(memory, span_of(table->name)), table->code_name, table->code_name);
-    FOR_EACH_COLUMN (table, column) emit_reading(out, memory, table, column);
+    FOR_EACH_COLUMN (table) emit_reading(out, memory, table, column);
     fputs("    }\n", out);
-    FOR_EACH_COLUMN (table, column) {
+    FOR_EACH_COLUMN (table) {
         fprintf(out, "\n    /// <summary>%s</summary>\n    public %s %s { get; }\n",
                 column_comment(memory, table, column), type_of(memory, table, column),
                 column->code_name);
     }
     fputs("}\n", out);
-    FOR_EACH_COLUMN (table, column) {
+    FOR_EACH_COLUMN (table) {
         if (column->def->kind == TYD_COLUMN_CHOICE) emit_enum(out, memory, table, column);
     }
 }
@@ -131,7 +131,7 @@ static void emit_tables(FILE *out, shipment *all) {
     fputs("\n/// <summary>The tables that the game gives its clients.</summary>\n"
           "public sealed class Tables\n{\n    private Tables(" READER " reader)\n    {\n",
           out);
-    FOR_EACH_TABLE (all, table) {
+    FOR_EACH_TABLE (all) {
         fprintf(out,
                 "        this.%s = new Table<%s, %sRow>(global::Tickyard.Data.Packed.List(reader, "
                 "each => new %sRow(each)), row => row.%s, global::Tickyard.Data.Packed.Keys);\n",
@@ -139,7 +139,7 @@ static void emit_tables(FILE *out, shipment *all) {
                 table->code_name, table->columns->code_name);
     }
     fputs("    }\n", out);
-    FOR_EACH_TABLE (all, table) {
+    FOR_EACH_TABLE (all) {
         fprintf(out, "\n    /// <summary>%s</summary>\n    public Table<%s, %sRow> %s { get; }\n",
                 code_string_of(memory, span_of(table->name)),
                 type_of(memory, table, table->columns), table->code_name, table->code_name);
@@ -172,6 +172,6 @@ void tables_emit_csharp(FILE *out, shipment *all) {
           "namespace Tickyard.Data {\n",
           out);
     emit_tables(out, all);
-    FOR_EACH_TABLE (all, table) emit_row(out, &all->memory, table);
+    FOR_EACH_TABLE (all) emit_row(out, &all->memory, table);
     fprintf(out, "%s%s\n}\n", table_class, packed_class);
 }

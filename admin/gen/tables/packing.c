@@ -36,9 +36,9 @@ static uint32_t hash_text(uint32_t hash, const char *text) {
 
 uint32_t pack_fingerprint(const shipment *all) {
     uint32_t hash = 0x811c9dc5;
-    FOR_EACH_TABLE (all, table) {
+    FOR_EACH_TABLE (all) {
         hash = hash_text(hash, table->name);
-        FOR_EACH_COLUMN (table, column) {
+        FOR_EACH_COLUMN (table) {
             const tyd_column_def *def = column->def;
             char shape[] = {(char)('a' + packed_type_of(def)), packed_is_list(def) ? '*' : '1',
                             column_may_lack_value(table, column) ? '?' : '!', '\0'};
@@ -103,16 +103,16 @@ static void put_field(FILE *out, const tyd_column_def *def, table_field field) {
 void pack_rows(FILE *out, shipment *all) {
     put_32(out, PACK_MARK);
     put_32(out, pack_fingerprint(all));
-    FOR_EACH_TABLE (all, each) {
-        size_t count = tyd_table_count(each->table);
+    FOR_EACH_TABLE (all) {
+        size_t count = tyd_table_count(table->rows);
         uint32_t shipped = 0;
-        for (size_t i = 0; i < count; i++) shipped += row_is_shipped(each->table, i);
+        for (size_t i = 0; i < count; i++) shipped += row_is_shipped(table->rows, i);
         put_32(out, shipped);
         for (size_t i = 0; i < count; i++) {
-            if (!row_is_shipped(each->table, i)) continue;
-            FOR_EACH_COLUMN (each, column) {
+            if (!row_is_shipped(table->rows, i)) continue;
+            FOR_EACH_COLUMN (table) {
                 put_field(out, column->def,
-                          table_field_of(column->def, tyd_table_row(each->table, i)));
+                          table_field_of(column->def, tyd_table_row(table->rows, i)));
             }
         }
     }

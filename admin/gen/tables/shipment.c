@@ -18,6 +18,7 @@ static bool find_candidate(tyd_ctx *ctx, size_t *index, candidate *found) {
         if (strcmp(each->def.kind, "table") != 0) continue;
         *found = (candidate){each->def.name, EXPORT_VALUE(tyd_table_def, &each->def),
                              tyd_table_get(ctx, each->def.name)};
+        CHECK(found->table && found->def.columns.items); /* as the module game has made sure */
         return true;
     }
     return false;

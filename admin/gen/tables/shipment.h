@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *code_name;
-    const tyd_table *table;
+    const tyd_table *rows;
     shipped_column *columns; /* the key is first */
     size_t column_count;
 } shipped_table;
@@ -24,11 +24,12 @@ typedef struct {
     size_t count;
 } shipment;
 
-#define FOR_EACH_TABLE(all, each) \
-    for (const shipped_table *each = (all)->tables; each < (all)->tables + (all)->count; each++)
-#define FOR_EACH_COLUMN(table, each)                    \
-    for (const shipped_column *each = (table)->columns; \
-         each < (table)->columns + (table)->column_count; each++)
+/* These declare `table` and `column`. */
+#define FOR_EACH_TABLE(all) \
+    for (const shipped_table *table = (all)->tables; table < (all)->tables + (all)->count; table++)
+#define FOR_EACH_COLUMN(of)                            \
+    for (const shipped_column *column = (of)->columns; \
+         column < (of)->columns + (of)->column_count; column++)
 
 /* Each of `asked` is TABLE, TABLE.COLUMN or *. It prints what goes and what stays. The result lasts
  * until the handler returns; free it, problems or not. */

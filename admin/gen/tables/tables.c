@@ -48,7 +48,7 @@ static void claim_columns(scope *types, const shipped_table *table, const char *
     scope members = {types->all, types->faults, .reserved = OBJECT_MEMBERS};
     claim(types, row, owner);
     claim(&members, row, owner);
-    FOR_EACH_COLUMN (table, column) {
+    FOR_EACH_COLUMN (table) {
         owner = schema_format(memory, "the column %s.%s", table->name, column->def->name);
         claim(&members, column->code_name, owner);
         if (column->def->kind != TYD_COLUMN_CHOICE) continue;
@@ -63,7 +63,7 @@ static void claim_columns(scope *types, const shipped_table *table, const char *
 static void check_names(shipment *all, problems *faults) {
     scope types = {all, faults, .reserved = TYPES},
           tables = {all, faults, .reserved = TABLES_MEMBERS};
-    FOR_EACH_TABLE (all, table) {
+    FOR_EACH_TABLE (all) {
         const char *owner = schema_format(&all->memory, "the table %s", table->name);
         claim(&tables, table->code_name, owner);
         claim_columns(&types, table, owner);

@@ -85,25 +85,25 @@ static script_type item_type(const tyd_column_def *def) {
 /* Returns whether it was within bounds. */
 static bool check_field(const shipped_table *from, const tyd_column_def *def, size_t row,
                         problems *faults) {
-    table_field field = table_field_of(def, tyd_table_row(from->table, row));
+    table_field field = table_field_of(def, tyd_table_row(from->rows, row));
     tyd_integers all = packed_is_list(def) ? field.integers : (tyd_integers){&field.integer, 1};
     for (size_t i = 0; i < all.count; i++) {
         if (all.items[i] >= -SAFE_MAX && all.items[i] <= SAFE_MAX) continue;
-        problems_add(faults, (place){tyd_table_path(from->table), 0},
+        problems_add(faults, (place){tyd_table_path(from->rows), 0},
                      "the row \"%s\" has %" PRId64 " in %s, which JavaScript would round; give the "
                      "column a max of 2^53 or more, and it will be a bigint",
-                     tyd_table_key(from->table, row), all.items[i], def->name);
+                     tyd_table_key(from->rows, row), all.items[i], def->name);
         return false;
     }
     return true;
 }
 
 void tables_check_typescript(const shipment *all, problems *faults) {
-    FOR_EACH_TABLE (all, each) {
-        FOR_EACH_COLUMN (each, column) {
+    FOR_EACH_TABLE (all) {
+        FOR_EACH_COLUMN (table) {
             if (!has_integers(column->def) || is_big(column->def)) continue;
-            for (size_t i = 0; i < tyd_table_count(each->table); i++) {
-                if (row_is_shipped(each->table, i) && !check_field(each, column->def, i, faults))
+            for (size_t i = 0; i < tyd_table_count(table->rows); i++) {
+                if (row_is_shipped(table->rows, i) && !check_field(table, column->def, i, faults))
                     break;
             }
         }
@@ -118,7 +118,7 @@ static void emit_choices(FILE *out, schema *memory, const tyd_column_def *def,
 }
 
 static void emit_row_type(FILE *out, schema *memory, const shipped_table *table) {
-    FOR_EACH_COLUMN (table, column) {
+    FOR_EACH_COLUMN (table) {
         if (column->def->kind != TYD_COLUMN_CHOICE) continue;
         fprintf(out, "\nexport type %s%s = ", table->code_name, column->code_name);
         emit_choices(out, memory, column->def, " | ");
@@ -126,7 +126,7 @@ static void emit_row_type(FILE *out, schema *memory, const shipped_table *table)
     }
     fprintf(out, "\n/** A row of %s. */\nexport interface %sRow {\n",
             code_string_of(memory, span_of(table->name)), table->code_name);
-    FOR_EACH_COLUMN (table, column) {
+    FOR_EACH_COLUMN (table) {
         const char *type = item_type(column->def).name;
         fprintf(out, "  /** %s */\n  readonly %s: ", column_comment(memory, table, column),
                 code_name_lowered(memory, column->code_name));
@@ -144,7 +144,7 @@ static void emit_row_type(FILE *out, schema *memory, const shipped_table *table)
 static void emit_reading(FILE *out, schema *memory, const shipped_table *table) {
     fprintf(out, "    %s: new Table(\n      packed.list<%sRow>(() => ({\n",
             code_name_lowered(memory, table->code_name), table->code_name);
-    FOR_EACH_COLUMN (table, column) {
+    FOR_EACH_COLUMN (table) {
         const char *reader = item_type(column->def).reader;
         fprintf(out, "        %s: packed.", code_name_lowered(memory, column->code_name));
         if (column->def->kind == TYD_COLUMN_CHOICE) {
@@ -164,9 +164,9 @@ static void emit_reading(FILE *out, schema *memory, const shipped_table *table) 
 void tables_emit_typescript(FILE *out, shipment *all) {
     schema *memory = &all->memory;
     fputs("// " TABLES_DO_NOT_EDIT "\n/* eslint-disable */\n", out);
-    FOR_EACH_TABLE (all, table) emit_row_type(out, memory, table);
+    FOR_EACH_TABLE (all) emit_row_type(out, memory, table);
     fputs("\n/** The tables that the game gives its clients. */\nexport interface Tables {\n", out);
-    FOR_EACH_TABLE (all, table) {
+    FOR_EACH_TABLE (all) {
         fprintf(out, "  readonly %s: Table<%s, %sRow>;\n",
                 code_name_lowered(memory, table->code_name), item_type(table->columns->def).name,
                 table->code_name);
@@ -183,6 +183,6 @@ void tables_emit_typescript(FILE *out, shipment *all) {
             "one run of tickyard gen.\");\n  }\n"
             "  const tables: Tables = {\n",
             PACK_MARK, pack_fingerprint(all));
-    FOR_EACH_TABLE (all, table) emit_reading(out, memory, table);
+    FOR_EACH_TABLE (all) emit_reading(out, memory, table);
     fprintf(out, "  };\n  packed.finish();\n  return tables;\n}\n%s%s", table_class, packed_class);
 }

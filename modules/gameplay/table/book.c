@@ -13,7 +13,8 @@ struct book_sheet {
     bool is_named;              /* after that */
 };
 
-#define FOR_EACH_SHEET(self, i) for (size_t i = 0; i < (self)->file.sheet_count; i++)
+/* Declares `i`. */
+#define FOR_EACH_SHEET(self) for (size_t i = 0; i < (self)->file.sheet_count; i++)
 
 static bool is_notes(const workbook_sheet *page) {
     return !page->part || page->name[0] == '#' || page->name[0] == '_';
@@ -29,7 +30,7 @@ static cell_place place_of_sheet(const book *self, size_t index) {
 }
 
 bool book_has(const book *self, const struct schema *schema) {
-    FOR_EACH_SHEET (self, i) {
+    FOR_EACH_SHEET (self) {
         if (self->sheets[i].owner == schema) return true;
     }
     return false;
@@ -37,7 +38,7 @@ bool book_has(const book *self, const struct schema *schema) {
 
 static void take_rest(book *self, const struct schema *schema) {
     if (book_has(self, schema)) return;
-    FOR_EACH_SHEET (self, i) {
+    FOR_EACH_SHEET (self) {
         if (is_free(self, i)) self->sheets[i].owner = schema;
     }
 }
@@ -48,7 +49,7 @@ bool book_open(book *self, const struct schemas *schemas, tyd_bytes bytes, const
     if (!workbook_open(&self->file, bytes, path, faults)) return false;
     self->sheets = calloc(self->file.sheet_count, sizeof *self->sheets);
     if (!problems_need(faults, (place){path, 0}, self->sheets)) return false;
-    FOR_EACH_SHEET (self, i) {
+    FOR_EACH_SHEET (self) {
         const workbook_sheet *page = &self->file.sheets[i];
         const struct schema *owner = page->part ? schemas_find(schemas, page->name) : NULL;
         self->sheets[i] = (struct book_sheet){owner, owner != NULL};
@@ -74,7 +75,7 @@ static survey survey_of(const book *self, const sheet_cells *cells, const struct
 }
 
 void book_guess(book *self) {
-    FOR_EACH_SHEET (self, i) {
+    FOR_EACH_SHEET (self) {
         sheet_cells cells = {0};
         bool is_read =
             !self->is_by_names && is_free(self, i) && workbook_read(&self->file, i, &cells);
@@ -107,7 +108,7 @@ tyd_table *book_read(book *self, const struct schema *schema) {
     builder into;
     if (!builder_begin(&into, self->schemas, schema, self->path, self->faults)) return NULL;
     bool has_part = false;
-    FOR_EACH_SHEET (self, i) {
+    FOR_EACH_SHEET (self) {
         if (!into.is_over && self->sheets[i].owner == schema)
             has_part |= read_sheet(self, i, &into);
     }
@@ -135,7 +136,7 @@ static bool is_empty(book *self, size_t index) {
 }
 
 void book_warn_of_rest(book *self) {
-    FOR_EACH_SHEET (self, i) {
+    FOR_EACH_SHEET (self) {
         const workbook_sheet *page = &self->file.sheets[i];
         if (self->sheets[i].owner || is_notes(page) || is_empty(self, i)) continue;
         spelling guess = {.typed = page->name};

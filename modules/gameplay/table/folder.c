@@ -48,7 +48,7 @@ static const char *path_of(search *self, int index, const char *endings) {
 }
 
 static bool lacks_any(const search *self) {
-    FOR_EACH_SCHEMA (&self->into, each) {
+    FOR_EACH_SCHEMA (&self->into) {
         if (*finding_of(self, each) == WANTED || *finding_of(self, each) == IN_WORKBOOK)
             return true;
     }
@@ -64,7 +64,7 @@ static void search_text(search *self, const char *path) {
 
 /* Text comes first, as many keep a workbook beside what they have saved from it. */
 static void take_sheets(search *self, book *open) {
-    FOR_EACH_SCHEMA (&self->into, each) {
+    FOR_EACH_SCHEMA (&self->into) {
         finding *found = finding_of(self, each);
         if (*found == UNWANTED || !book_has(open, each)) continue;
         if (*found == IN_TEXT) {
@@ -135,7 +135,7 @@ static void search_entries(search *self) {
     visit(self, OTHER_ENDINGS, refuse_other);
     bool lacks_workbook = draft->lacks_a_file;
     draft->lacks_a_file |= lacked_text;
-    FOR_EACH_SCHEMA (&self->into, each) {
+    FOR_EACH_SCHEMA (&self->into) {
         has_any |= *finding_of(self, each) > WANTED;
         if (*finding_of(self, each) == WANTED && !lacks_workbook) take_missing(self, each);
     }

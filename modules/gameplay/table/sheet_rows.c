@@ -15,7 +15,6 @@
 typedef struct {
     cell later;      /* the next of the same column of the table, in this row */
     bool is_suspect; /* it passes for notes, unless it holds numbers */
-    bool is_listed;
     uint32_t numbers, others;
 } watch;
 
@@ -26,7 +25,7 @@ typedef struct {
     uint16_t widths[COLUMNS_MAX]; /* how many of the sheet's columns each takes */
     uint16_t firsts[COLUMNS_MAX]; /* the first of those, from 1 */
     bool is_present[COLUMNS_MAX];
-    size_t last_listed; /* of the positions past the names */
+    uint8_t listed[CELLS_MAX / 8]; /* a bit for each position with no heading that has had a cell */
 } reader;
 
 static cell_place place_at(const reader *self, const record *row, size_t position) {
@@ -155,11 +154,10 @@ static void take_unheaded(reader *self, const record *row, size_t position) {
                    "above it too",
                    QUOTED(row->cells[position]), into->schema->columns[before].name);
     }
-    bool is_past = position >= self->plan.names.count;
-    if (is_past ? position == self->last_listed : self->watches[position].is_listed) return;
-    builder_list(into, &into->table->passed_over, "column %s", letters_of(position).text);
-    if (is_past) self->last_listed = position;
-    if (!is_past) self->watches[position].is_listed = true;
+    uint8_t *listed = &self->listed[position / 8], bit = (uint8_t)(1 << position % 8);
+    if (!(*listed & bit))
+        builder_list(into, &into->table->passed_over, "column %s", letters_of(position).text);
+    *listed |= bit;
 }
 
 static void take_note(reader *self, const record *row, size_t position) {

@@ -36,7 +36,7 @@ static void read_named(const shelf *self, book *open, const tyd_table_source *so
 static void read_all(const shelf *self, book *open, tyd_bytes text) {
     bool has_any = false;
     book_guess(open);
-    FOR_EACH_SCHEMA (self, each) {
+    FOR_EACH_SCHEMA (self) {
         if (!book_has(open, each)) continue;
         shelf_put(self, book_read(open, each), text);
         has_any = true;
@@ -50,15 +50,14 @@ void shelf_read(const shelf *self, tyd_table_source source, bool is_by_name) {
     if (!source.path) source.path = source.table ? source.table : "table";
     tyd_bytes bytes = file_read((text_source){source.path, .bytes = source.text}, self->faults);
     book open = {0};
-    if (!bytes.data) {
-        shelf_put(self, NULL, source.text);
-    } else if (!file_is_archive(bytes) && !file_ends_in(source.path, WORKBOOK_ENDINGS)) {
+    if (bytes.data && !file_is_archive(bytes) && !file_ends_in(source.path, WORKBOOK_ENDINGS)) {
         shelf_put(self, text_source_read(self->schemas, &source, bytes, self->faults), source.text);
-    } else if (!book_open(&open, self->schemas, bytes, source.path, self->faults)) {
+    } else if (!bytes.data || !book_open(&open, self->schemas, bytes, source.path, self->faults)) {
         shelf_put(self, NULL, source.text);
+    } else if (source.table) {
+        read_named(self, &open, &source, is_by_name);
     } else {
-        source.table ? read_named(self, &open, &source, is_by_name)
-                     : read_all(self, &open, source.text);
+        read_all(self, &open, source.text);
     }
     book_close(&open);
     free((void *)bytes.data);

@@ -18,7 +18,8 @@ typedef struct {
     problems *faults;
 } shelf;
 
-#define FOR_EACH_SCHEMA(self, each)                          \
+/* Declares `each`. */
+#define FOR_EACH_SCHEMA(self)                                \
     for (const struct schema *each = (self)->schemas->items; \
          each < (self)->schemas->items + (self)->schemas->count; each++)
 

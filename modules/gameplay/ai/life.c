@@ -236,13 +236,13 @@ static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, do
 }
 
 tyd_status player_create(tyd_unit *unit, double sight) {
-    struct fighter *self = malloc(sizeof *self);
+    struct fighter *self = aligned_alloc(CACHE_LINE, sizeof *self);
     if (self) fighter_init(self, unit, SIDE_PLAYERS, sight);
     return self ? TYD_OK : TYD_NO_MEMORY;
 }
 
 tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, double sight) {
-    struct monster *self = malloc(sizeof *self);
+    struct monster *self = aligned_alloc(CACHE_LINE, sizeof *self);
     if (!self) return TYD_NO_MEMORY;
     *self =
         (struct monster){.fighter.body.unit = unit, .extra_state = NO_EXTRA_STATE, .beat = NO_PACE};

@@ -52,7 +52,8 @@ static size_t list_wanted(frame *self, struct shortlist *wanted) {
             each->note = note_of(self->zone->round, true);
             continue;
         }
-        struct pick pick = {urgency_rank(self, each), each - seen->items, each->other};
+        struct pick pick = {urgency_rank(self, each), each->other->arrival,
+                            (uint32_t)(each - seen->items), each->other};
         if (other && shortlist_would_take(wanted, pick)) shortlist_add(wanted, pick);
         count++;
     }
@@ -66,7 +67,7 @@ static void add_others(frame *self) {
     size_t left = list_wanted(self, wanted);
     shortlist_sort(wanted);
     for (size_t i = 0; i < wanted->count && self->out.size < self->allowance; i++, left--) {
-        struct sighting *each = &self->view->unit->body->seen.items[wanted->items[i].tie];
+        struct sighting *each = &self->view->unit->body->seen.items[wanted->items[i].index];
         size_t before = self->out.size;
         describe_since(self->ctx, each->other->unit, round_told(self->zone, each->note), false,
                        &self->out);

@@ -7,7 +7,10 @@
 #include "zone/population.h"
 #include "zone/sightings.h"
 
-enum { SWAPS_MAX = 32, LINE_WORK = 16, CHANGE_WORK = 24 };
+enum { SWAPS_MAX = 32, LEAD = 16 };
+
+/* About what each takes, beside reading one body. */
+enum { LINE_WORK = 16, CHANGE_WORK = 48 };
 
 /* While either moves, one must be this much nearer to take another's place, so views don't flicker.
  */
@@ -20,7 +23,8 @@ enum {
     MATTERS = 4,
     HAS_LINE = 8,
     HAS_NO_LINE = 16,
-    FACTS = 32,
+    IS_CONSIDERED = 32,
+    FACTS = 64,
 };
 
 typedef struct {
@@ -30,6 +34,7 @@ typedef struct {
     void (*join_crowd)(struct body *watcher);
     uint64_t mark;
     look_cost cost;
+    bool knows_watchers;
     double horizon; /* nothing further off would get on the zone's list of the nearest */
     double floor;   /* how far the tier that is being searched sees */
     double radius;  /* the larger of those */
@@ -44,7 +49,6 @@ static void learn(const look *self, struct body *other, uint64_t fact) {
 }
 
 static bool has_line(look *self, struct body *other) {
-    if (!zone_has_level(self->zone)) return true;
     if (!knows(self, other, HAS_LINE | HAS_NO_LINE)) {
         learn(self, other, bodies_have_line(self->body, other) ? HAS_LINE : HAS_NO_LINE);
         self->cost.upkeep += LINE_WORK;
@@ -52,29 +56,41 @@ static bool has_line(look *self, struct body *other) {
     return knows(self, other, HAS_LINE);
 }
 
-static bool is_in_sight(look *self, struct body *other, double sight) {
+static ALWAYS_INLINE bool is_in_sight(look *self, struct body *other, double sight) {
     return sight > 0 && is_within(self->body->place.at, other->place.at, sight) &&
-           has_line(self, other);
+           (!zone_has_level(self->zone) || has_line(self, other));
 }
 
 static void begin(look *self, struct body *watcher, struct body *seen) {
     self->cost.is_unfinished |= !sighting_begin(self->ctx, watcher, seen);
-    self->cost.changes += CHANGE_WORK;
+    self->cost.work += CHANGE_WORK;
     if (body_sees_its_limit(watcher)) self->join_crowd(watcher);
 }
 
 static void end(look *self, struct body *watcher, struct sighting *sighting) {
     sighting_end(self->ctx, watcher, sighting);
-    self->cost.changes += CHANGE_WORK;
+    self->cost.work += CHANGE_WORK;
+}
+
+/* Those that matter come before the nearest, and of equals the newcomer wins. */
+static ALWAYS_INLINE struct pick pick_of(const look *self, struct body *other) {
+    double gap = squared_distance(self->body->place.at, other->place.at);
+    return (struct pick){knows(self, other, MATTERS) ? -1 / (1 + gap) : gap, ~other->arrival,
+                         .body = other};
+}
+
+static struct pick reversed(struct pick pick) {
+    return (struct pick){-pick.rank, ~pick.tie, pick.index, pick.body};
 }
 
 /* An end moves the last item into the gap, so these go on from the same index. */
-static void review_seen(look *self) {
+static void review_seen(look *self, struct shortlist *furthest) {
     struct body *body = self->body;
     double sight = body->sight + self->zone->def.sight_margin;
     self->cost.upkeep += body->seen.count;
     for (uint32_t i = 0; i < body->seen.count;) {
         struct sighting *each = &body->seen.items[i];
+        if (i + LEAD < body->seen.count) __builtin_prefetch(each[LEAD].other);
         if (!is_in_sight(self, each->other, sight)) {
             end(self, body, each);
             continue;
@@ -82,6 +98,9 @@ static void review_seen(look *self) {
         learn(self, each->other, IS_SEEN);
         if (body->side == SIDE_MONSTERS && !each->note)
             self->zone->observer->still_sees(self->ctx, body, each);
+        struct pick pick = reversed(pick_of(self, each->other));
+        pick.index = i;
+        if (shortlist_would_take(furthest, pick)) shortlist_add(furthest, pick);
         i++;
     }
 }
@@ -103,17 +122,6 @@ static void review_watchers(look *self) {
     }
 }
 
-/* Those that matter come before the nearest, and of equals the newcomer wins. */
-static struct pick pick_of(const look *self, struct body *other) {
-    double gap = squared_distance(self->body->place.at, other->place.at);
-    return (struct pick){knows(self, other, MATTERS) ? -1 / (1 + gap) : gap,
-                         -(int64_t)other->arrival, other};
-}
-
-static struct pick reversed(struct pick pick) {
-    return (struct pick){-pick.rank, -pick.tie, pick.body};
-}
-
 static void draw_in(look *self, struct pick worst) {
     self->horizon = MIN(self->horizon, sqrt(MAX(worst.rank, 0)));
     self->radius = MAX(self->horizon, self->floor);
@@ -128,33 +136,33 @@ static void consider(look *self, struct body *other) {
     if (shortlist_is_full(nearest)) draw_in(self, nearest->items[0]);
 }
 
+static bool may_see(const struct body *body, const struct body *other) {
+    return other != body && other->zone == body->zone &&
+           (other->side == SIDE_PLAYERS || body->side == SIDE_PLAYERS);
+}
+
 static void favour(void *context, struct body *other) {
     look *self = context;
     self->cost.upkeep++;
-    if (other == self->body || other->zone != self->zone || knows(self, other, MATTERS) ||
-        (other->side == SIDE_MONSTERS && self->body->side == SIDE_MONSTERS))
-        return;
-    learn(self, other, MATTERS);
-    if (!knows(self, other, IS_SEEN)) consider(self, other);
+    if (may_see(self->body, other)) learn(self, other, MATTERS);
 }
 
-static void favour_those_that_matter(look *self) {
+static void consider_favoured(void *context, struct body *other) {
+    look *self = context;
+    if (!may_see(self->body, other) || knows(self, other, IS_SEEN | IS_CONSIDERED)) return;
+    learn(self, other, IS_CONSIDERED);
+    consider(self, other);
+}
+
+static void visit_those_that_matter(look *self, body_visitor *visit) {
     const struct parties *parties = &self->zone->parties;
-    const tyd_unit *target = unit_find(self->ctx, self->body->target);
-    if (target && target->body) favour(self, target->body);
-    self->zone->observer->visit_foes(self->body, favour, self);
+    const tyd_unit *target =
+        self->body->target.bits ? unit_find(self->ctx, self->body->target) : NULL;
+    if (target && target->body) visit(self, target->body);
+    self->zone->observer->visit_foes(self->body, visit, self);
     for (size_t i = parties_find(parties, self->body->party);
          i < parties->count && parties->members[i].party == self->body->party; i++)
-        favour(self, parties->members[i].body);
-}
-
-static void list_furthest(look *self, struct shortlist *furthest) {
-    FOR_EACH_SIGHTING (each, &self->body->seen) {
-        struct pick pick = reversed(pick_of(self, each->other));
-        if (shortlist_would_take(furthest, pick)) shortlist_add(furthest, pick);
-    }
-    shortlist_sort(furthest);
-    self->cost.upkeep += self->body->seen.count;
+        visit(self, parties->members[i].body);
 }
 
 static void meet(void *context, struct grid_item *item) {
@@ -163,9 +171,9 @@ static void meet(void *context, struct grid_item *item) {
     if (other == self->body) return;
     self->body->last_met = (uintptr_t)other;
     self->cost.upkeep++;
-    if (!knows(self, other, IS_SEEN | MATTERS)) consider(self, other);
-    if (!knows(self, other, IS_WATCHER) && !body_sees_its_limit(other) &&
-        is_in_sight(self, other, other->sight))
+    if (!knows(self, other, IS_SEEN | IS_CONSIDERED)) consider(self, other);
+    if ((self->knows_watchers || !other->looks_in_turns) && !knows(self, other, IS_WATCHER) &&
+        !body_sees_its_limit(other) && is_in_sight(self, other, other->sight))
         begin(self, other, self->body);
 }
 
@@ -190,22 +198,34 @@ static bool takes_place_of(const look *self, struct pick challenger, struct pick
     return pick_beats(challenger, holder);
 }
 
+/* From the last, so that no end moves one that is yet to end. */
+static void give_up(look *self, uint32_t *indexes, size_t count) {
+    struct sightings *seen = &self->body->seen;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = indexes[i];
+        sighting_prefetch_end(&seen->items[index]);
+        size_t at = i;
+        for (; at > 0 && indexes[at - 1] < index; at--) indexes[at] = indexes[at - 1];
+        indexes[at] = index;
+    }
+    for (size_t i = 0; i < count; i++) end(self, self->body, &seen->items[indexes[i]]);
+}
+
 /* Fills its room from the zone's list of the nearest, and swaps in the rest of that. */
 static void choose(look *self, size_t room, const struct shortlist *furthest) {
     struct body *body = self->body;
     struct shortlist *nearest = &self->zone->nearest;
     size_t swaps = 0;
+    uint32_t given_up[SWAPS_MAX];
     if (nearest->count > room) shortlist_sort(nearest);
     for (size_t i = room; i < nearest->count && swaps < furthest->count; i++, swaps++) {
         struct pick holder = reversed(furthest->items[swaps]);
         if (!takes_place_of(self, nearest->items[i], holder)) break;
-        holder.body->mark &= ~(uint64_t)IS_SEEN;
+        __builtin_prefetch(&holder.body->watchers);
+        __builtin_prefetch(&nearest->items[i].body->watchers);
+        given_up[swaps] = holder.index;
     }
-    for (uint32_t i = body->seen.count, left = (uint32_t)swaps; left > 0;) {
-        if (knows(self, body->seen.items[--i].other, IS_SEEN)) continue;
-        end(self, body, &body->seen.items[i]);
-        left--;
-    }
+    give_up(self, given_up, swaps);
     for (size_t i = 0; i < MIN(nearest->count, room + swaps); i++)
         begin(self, body, nearest->items[i].body);
     self->cost.is_unfinished |= swaps == SWAPS_MAX || (room > 0 && body_sees_its_limit(body));
@@ -214,22 +234,26 @@ static void choose(look *self, size_t room, const struct shortlist *furthest) {
 look_cost body_look(tyd_ctx *ctx, struct body *body, void (*join_crowd)(struct body *watcher)) {
     struct zone *zone = body->zone;
     look self = {ctx, body, zone, join_crowd, zone->last_mark += FACTS, .horizon = body->sight};
-    review_seen(&self);
-    review_watchers(&self);
+    bool may_swap = zone->def.sight_limit - body->seen.count < SWAPS_MAX && body->sight > 0;
+    struct pick holders[SWAPS_MAX];
+    struct shortlist furthest = {holders, SWAPS_MAX, .wanted = may_swap ? SWAPS_MAX : 0};
+    if (may_swap) visit_those_that_matter(&self, favour);
+    review_seen(&self, &furthest);
+    self.knows_watchers = !body_is_crowded(body) || body->prompt_watchers > 0;
+    if (self.knows_watchers) review_watchers(&self);
 
     size_t room = zone->def.sight_limit - body->seen.count;
-    bool may_swap = room < SWAPS_MAX && body->sight > 0;
-    struct pick holders[SWAPS_MAX];
-    struct shortlist furthest = {holders, SWAPS_MAX, .wanted = SWAPS_MAX};
     zone->nearest.count = 0;
-    zone->nearest.wanted = room + (may_swap ? SWAPS_MAX : 0);
+    zone->nearest.wanted = room + furthest.wanted;
     if (may_swap) {
-        favour_those_that_matter(&self);
-        list_furthest(&self, &furthest);
+        shortlist_sort(&furthest);
+        visit_those_that_matter(&self, consider_favoured);
         if (room == 0) draw_in(&self, reversed(furthest.items[0]));
     }
     search(&self);
     choose(&self, room, &furthest);
+    self.cost.work += self.cost.upkeep;
+    if (!self.knows_watchers) self.cost.upkeep += body->watchers.count;
     return self.cost;
 }
 

@@ -5,8 +5,8 @@
 
 /* Work is counted in bodies that were considered, so that it is the same on every machine. */
 typedef struct {
-    uint32_t upkeep;    /* what the next look will cost too */
-    uint32_t changes;   /* for the sightings that began or ended */
+    uint32_t work;
+    uint32_t upkeep;    /* what a look at each of its steps would take */
     bool is_unfinished; /* it has more to swap, or memory has run out */
 } look_cost;
 

@@ -21,7 +21,7 @@ static uint8_t tier_for(const struct population *self, double reach) {
 
 /* One in a crowd looks for itself. */
 static double reach_of(const struct body *body) {
-    return body_is_crowded(body) ? 0 : body->sight;
+    return body->looks_in_turns ? 0 : body->sight;
 }
 
 bool population_make_room(struct population *self, const struct body *body) {

@@ -8,7 +8,8 @@
 /* The lower rank is the better, and of equals, the lower tie. */
 struct pick {
     double rank;
-    int64_t tie;
+    uint32_t tie;
+    uint32_t index; /* of its sighting, for those who need that */
     struct body *body;
 };
 

@@ -29,8 +29,9 @@ static int64_t look(tyd_ctx *ctx, struct body *body) {
     } else if (cost.upkeep < WORK_PER_STEP * 3 / 4) {
         leave_crowd(body);
     }
+    sightings_set_in_turns(body, body_is_crowded(body));
     population_refile(&body->zone->sides[body->side], body);
-    return (int64_t)cost.upkeep + cost.changes;
+    return cost.work;
 }
 
 /* Whether the crowd's turns will come. */
@@ -68,6 +69,7 @@ void sight_hasten(tyd_ctx *ctx, struct body *body) {
 void sight_leave(tyd_ctx *ctx, struct body *body) {
     leave_crowd(body);
     sightings_end_all(ctx, body);
+    body->looks_in_turns = false;
     body->zone->changes++;
     if (body->zone->role == ROLE_ZONE) rouse(ctx, body->zone);
 }

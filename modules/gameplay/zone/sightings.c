@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 2 };
+enum { FIRST_CAPACITY = 2, LEAD = 8 };
 
 static bool resize(struct sightings *self, uint32_t capacity) {
     struct sighting *items = realloc(self->items, capacity * sizeof *items);
@@ -18,13 +18,21 @@ static bool make_room(struct sightings *self) {
            resize(self, MAX(self->capacity + self->capacity / 2, FIRST_CAPACITY));
 }
 
+/* The other's unit is read only if someone wants to know. */
+static void report(tyd_ctx *ctx, const struct body *watcher, uint16_t event,
+                   const struct body *other) {
+    if (unit_is_heard(ctx, watcher->unit, event))
+        unit_report(ctx, watcher->unit, event, other->unit->id, 0);
+}
+
 bool sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen) {
     struct sightings *own = &watcher->seen, *others = &seen->watchers;
     if (!make_room(own) || !make_room(others)) return false;
     own->items[own->count] = (struct sighting){seen, others->count, 0};
     others->items[others->count++] =
         (struct sighting){watcher, own->count++, watcher->zone->sightings++};
-    unit_report(ctx, watcher->unit, TYD_SIGHT_ENTERED, seen->unit->id, 0);
+    seen->prompt_watchers += !watcher->looks_in_turns;
+    report(ctx, watcher, TYD_SIGHT_ENTERED, seen);
     watcher->zone->observer->sighted(ctx, watcher, &own->items[own->count - 1]);
     return true;
 }
@@ -44,16 +52,43 @@ void sighting_end(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting)
     if (moved) moved->other->watchers.items[moved->twin].twin = index;
     moved = take_out(&ended.other->watchers, ended.twin);
     if (moved) watchers_sighting(moved)->twin = ended.twin;
+    ended.other->prompt_watchers -= !watcher->looks_in_turns;
     const struct unit_listener *listener = watcher->unit->listener;
     if (listener) listener->lose_sight(ctx, watcher->unit, ended.other, ended.note);
-    unit_report(ctx, watcher->unit, TYD_SIGHT_LEFT, ended.other->unit->id, 0);
+    report(ctx, watcher, TYD_SIGHT_LEFT, ended.other);
     watcher->zone->observer->lost_sight(ctx, watcher, ended.other);
 }
 
+static void prefetch_removal(const struct sightings *self, uint32_t index) {
+    __builtin_prefetch(&self->items[index]);
+    __builtin_prefetch(&self->items[self->count - 1]);
+}
+
+void sighting_prefetch_end(const struct sighting *sighting) {
+    prefetch_removal(&sighting->other->watchers, sighting->twin);
+}
+
+void sightings_set_in_turns(struct body *watcher, bool looks_in_turns) {
+    if (watcher->looks_in_turns == looks_in_turns) return;
+    watcher->looks_in_turns = looks_in_turns;
+    FOR_EACH_SIGHTING (each, &watcher->seen)
+        each->other->prompt_watchers += looks_in_turns ? UINT32_MAX : 1;
+}
+
+/* In a crowd each end waits for memory several times, so later ones are asked for ahead. */
+static struct sighting *last_of(const struct sightings *self, bool is_seen) {
+    struct sighting *last = &self->items[self->count - 1];
+    if (self->count <= 2 * LEAD) return last;
+    __builtin_prefetch(&last[-2L * LEAD].other->seen);
+    const struct body *other = last[-LEAD].other;
+    prefetch_removal(is_seen ? &other->watchers : &other->seen, last[-LEAD].twin);
+    return last;
+}
+
 void sightings_end_all(tyd_ctx *ctx, struct body *body) {
-    while (body->seen.count > 0) sighting_end(ctx, body, &body->seen.items[body->seen.count - 1]);
+    while (body->seen.count > 0) sighting_end(ctx, body, last_of(&body->seen, true));
     while (body->watchers.count > 0) {
-        const struct sighting *last = &body->watchers.items[body->watchers.count - 1];
+        const struct sighting *last = last_of(&body->watchers, false);
         sighting_end(ctx, last->other, watchers_sighting(last));
     }
     free(body->seen.items);

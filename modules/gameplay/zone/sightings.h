@@ -13,4 +13,9 @@ bool sighting_begin(tyd_ctx *ctx, struct body *watcher, struct body *seen);
 /* The last of each list takes the place of its item. */
 void sighting_end(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting);
 
+/* Brings into the cache what an end will touch, once the other body's own fields are there. */
+void sighting_prefetch_end(const struct sighting *sighting);
+
+void sightings_set_in_turns(struct body *watcher, bool looks_in_turns);
+
 void sightings_end_all(tyd_ctx *ctx, struct body *body);

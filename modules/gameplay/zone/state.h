@@ -2,6 +2,8 @@
  * the zone's grid and its record of who sees whom without a message. */
 #pragma once
 
+#include <stdalign.h>
+
 #include "common/list.h"
 #include "level/level.h"
 #include "unit/unit.h"
@@ -106,26 +108,30 @@ struct leg {
     bool is_last;
 };
 
+/* Its first line of the cache has all that another's look reads of it. */
 struct body {
-    struct grid_item place; /* as of its last step */
-    double height;          /* the same */
-    uint64_t mark;          /* what the present look knows of it */
+    alignas(CACHE_LINE) struct grid_item place; /* as of its last step */
+    uint64_t mark;                              /* what the present look knows of it */
     double sight;
+    uint32_t arrival; /* its number in the zone, from 1 */
     uint8_t side;
     uint8_t tier;
-    uint8_t turns_to_wait; /* before it may again go first in the crowd */
     bool is_moving;
-    bool is_passing;
-    uint16_t owner_size; /* of the struct that it starts, all of which a step reads */
+    bool looks_in_turns; /* as of its last look, so others' moves need not tell it */
+
     tyd_unit *unit;
     struct zone *zone; /* or NULL */
     struct sightings seen;
     struct sightings watchers;
-    uintptr_t last_met; /* the address of a body that the next look is likely to read */
-    list in_crowd;
-    uint32_t looked_at; /* the zone's `changes` then */
-    uint32_t arrival;   /* its number in the zone, from 1 */
+    uint32_t prompt_watchers; /* those that don't look in turns */
+    uint32_t looked_at;       /* the zone's `changes` then */
+    uintptr_t last_met;       /* the address of a body that the next look is likely to read */
 
+    list in_crowd;
+    double height;         /* as of its last step */
+    uint8_t turns_to_wait; /* before it may again go first in the crowd */
+    bool is_passing;
+    uint16_t owner_size; /* of the struct that it starts, all of which a step reads */
     struct leg leg;
     struct route *route; /* while its zone has a level */
     tyd_point goal;

@@ -68,7 +68,7 @@ void zone_stop(tyd_ctx *ctx, struct zone *self) {
 }
 
 void body_init(struct body *self, tyd_unit *unit, side own_side, double sight) {
-    *self = (struct body){.unit = unit, .side = own_side, .sight = sight};
+    *self = (struct body){.unit = unit, .side = (uint8_t)own_side, .sight = sight};
     list_init(&self->in_crowd);
     unit->body = self;
 }

@@ -1,6 +1,7 @@
 // Compiles the client library, and code that uses it.
 import { join } from "node:path";
 import { requirePackage } from "../e2e/support/packages.mjs";
+import { Op } from "../e2e/support/protocol.mjs";
 import { ROOT } from "../package/pages.mjs";
 
 const { buildSync } = requirePackage("esbuild");
@@ -13,5 +14,16 @@ export function compile(contents, options) {
   return buildSync({ ...settings, ...options }).outputFiles[0].text;
 }
 
+const urlOf = (contents) => `data:text/javascript,${encodeURIComponent(compile(contents))}`;
+
 /** Where both Node and a page can import it from. */
-export const LIBRARY_URL = `data:text/javascript,${encodeURIComponent(compile('export * from "./client";'))}`;
+export const LIBRARY_URL = urlOf('export * from "./client";');
+
+export const { Follower } = await import(urlOf('export * from "./client/world/follower";'));
+
+/** The library's mirror, on a connection that is one of the tests' own. */
+export function worldOf(connection) {
+  const follower = new Follower((body) => connection.send(Op.viewAnswer, body));
+  connection.onPush(Op.view, (body) => follower.take(body));
+  return follower.mirror;
+}

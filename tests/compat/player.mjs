@@ -1,4 +1,6 @@
 // Logs in to the arena, and reads from its pushes what it has kept of a player.
+
+import { worldOf } from "../client/library.mjs";
 import { arena } from "../e2e/support/arena.mjs";
 import { connectionOf } from "../e2e/support/generated.mjs";
 import { until } from "../e2e/support/wait.mjs";
@@ -8,12 +10,11 @@ const namesOf = (items) => items.map(({ name }) => name);
 /** The player as it first arrives. */
 export async function arrivalOf(server, name) {
   const connection = connectionOf(await server.connect());
-  const [zones, sheets, units] = [[], [], []];
+  const [zones, sheets, world] = [[], [], worldOf(connection)];
   arena.onZone(connection, (zone) => zones.push(zone));
   arena.onSheet(connection, (sheet) => sheets.push(sheet));
-  arena.onNews(connection, (news) => units.push(...news.units));
   await new arena.CharacterClient(connection).logIn({ name, realm: 1 });
-  const body = await until(`the body of ${name}`, () => units.find((unit) => unit.name === name));
+  const body = await until(`the body of ${name}`, () => world.own);
   const sheet = await until("the sheet", () => sheets[0]);
   return {
     zone: zones[0].name,
@@ -23,6 +24,6 @@ export async function arrivalOf(server, name) {
     bag: namesOf(sheet.bag),
     hp: body.hp,
     max_hp: body.maxHp,
-    buffs: body.buffs.map((buff) => ({ ...buff, leftMs: buff.leftMs || Infinity })),
+    buffs: body.buffs.map(({ name, stacks, leftMs }) => ({ name, stacks, leftMs })),
   };
 }

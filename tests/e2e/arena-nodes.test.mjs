@@ -23,7 +23,6 @@ const CHANGES = {
 };
 
 class Player {
-  units = new Map();
   heard = new Set();
   faults = [];
   moves = 0;
@@ -37,26 +36,24 @@ class Player {
     this.client.onState((state) => {
       if (state.movedTo) this.moves++;
     });
-    arena.onZone(this.client, ({ body }) => {
-      this.body = body;
-      this.units.clear();
-    });
-    arena.onNews(this.client, ({ units }) => {
-      for (const unit of units) this.units.set(unit.id, unit);
-    });
     arena.onSheet(this.client, ({ kills }) => {
       this.kills = kills;
     });
     arena.onChat(this.client, ({ line }) => this.heard.add(line));
   }
 
+  get units() {
+    return [...this.client.world.units.values()];
+  }
+
   get monsters() {
-    return [...this.units.values()].filter(({ state }) => state);
+    return this.units.filter(({ monster }) => monster);
   }
 
   sees(others) {
-    const people = [...this.units.values()].filter(({ state, isGone }) => !state && !isGone);
-    const isShown = ({ body }) => people.some(({ id }) => id === body);
+    const people = this.units.filter(({ monster }) => !monster);
+    const isShown = ({ client, name }) =>
+      people.some((unit) => unit.id === client.world.own?.id && arena.heroOf(unit).name === name);
     return people.length === others.length && others.every(isShown);
   }
 

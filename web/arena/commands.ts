@@ -1,11 +1,11 @@
 // What the player asks for. The server decides, and a refusal is shown as a notice.
-import { type Client, StatusError } from "../../clients/typescript/index";
+import { type Client, StatusError, type Unit } from "../../clients/typescript/index";
 import { CharacterClient } from "../generated/arena/character_tickyard";
 import { CombatClient } from "../generated/arena/combat_tickyard";
 import { Limit, Refusal } from "../generated/arena/rules_pb";
 import { SocialClient } from "../generated/arena/social_tickyard";
 import { flashNotice } from "./hud/notice";
-import { distance, type Point, type Unit, type World } from "./world";
+import { distance, type Point, type World } from "./world";
 
 const REFUSALS: Record<number, string> = {
   [Refusal.NO_ROOM]: "Your bag is full",
@@ -76,7 +76,7 @@ export class Commands {
     const { own, loot, portals } = this.world;
     const touched = new Set<string>();
     const touch = (key: string, at: Point, request: () => Promise<void>) => {
-      if (!own?.hp || distance(own.shown, at) > TOUCHING) return;
+      if (!own?.hp || distance(own.position, at) > TOUCHING) return;
       if (!this.#touched.has(key)) this.#ask(request);
       touched.add(key);
     };
@@ -89,7 +89,7 @@ export class Commands {
 
   #aim(): Unit | undefined {
     const { own, target } = this.world;
-    return target ?? (own && this.world.nearestMonster(own.shown));
+    return target ?? (own && this.world.monstersNear(own.position)[0]);
   }
 
   /** Nothing is queued while the connection is down: by the resume it would be stale. */

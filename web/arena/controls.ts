@@ -38,7 +38,7 @@ function attachPointer(stage: Stage, commands: Commands, signal: AbortSignal): v
   };
   const press = (event: PointerEvent) => {
     const at = stage.pointAt(event);
-    const monster = commands.world.nearestMonster({ x: at.x, y: at.y + 0.5 }, AIM_SLACK);
+    const [monster] = commands.world.monstersNear({ x: at.x, y: at.y + 0.5 }, AIM_SLACK);
     if (monster) commands.attack(monster);
     else walk(at);
     held = monster ? undefined : event;
@@ -62,7 +62,8 @@ function attachKeys(commands: Commands, signal: AbortSignal): void {
     const own = commands.world.own;
     if (!own || directions.length === 0) return;
     const sum = (axis: "x" | "y") => directions.reduce((total, each) => total + each[axis], 0);
-    commands.walk({ x: own.shown.x + ahead * sum("x"), y: own.shown.y + ahead * sum("y") });
+    const { x, y } = own.latestPosition;
+    commands.walk({ x: x + ahead * sum("x"), y: y + ahead * sum("y") });
   };
   const press = (event: KeyboardEvent) => {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey;

@@ -15,7 +15,6 @@ import { attachChat } from "./hud/chat";
 import { byId } from "./hud/elements";
 import { flashNotice, holdNotice } from "./hud/notice";
 import { Panels } from "./hud/panels";
-import { follow } from "./pushes";
 import { World } from "./world";
 
 const REFUSALS: Record<number, string> = {
@@ -55,11 +54,11 @@ function animate(commands: Commands, panels: Panels, signal: AbortSignal): void 
   const frame = () => {
     if (signal.aborted) return;
     const now = performance.now();
-    commands.world.advance(now, now - last);
+    commands.world.scene.advance(now - last);
     last = now;
     commands.takeWhatIsTouched();
     stage.draw(commands.world, now);
-    panels.update(now);
+    panels.update();
     requestAnimationFrame(frame);
   };
   frame();
@@ -96,7 +95,7 @@ async function join(name: string, realm: number, retries: number): Promise<void>
   const scheme = location.protocol === "https:" ? "wss" : "ws";
   const client = new Client(`${scheme}://${location.host}${location.pathname}`);
   const world = new World();
-  follow(client, world);
+  world.follow(client);
   try {
     const reply = await new CharacterClient(client).logIn({ name, realm });
     play(new Commands(client, world), name, reply.realm);

@@ -1,87 +1,67 @@
-// What the page knows of the game. Times are those of performance.now().
+// What the page knows of the game: the client's mirror of the units, and the arena's own pushes.
+// Times are those of performance.now().
+import type { Client, World as Mirror, Unit } from "../../clients/typescript/index";
 import type { Loot, Sheet } from "../generated/arena/character_pb";
-import type {
-  Buff as BuffReport,
-  Portal,
-  Unit as Report,
-  Skill,
-  Wall,
-} from "../generated/arena/combat_pb";
+import { onGround, onSheet } from "../generated/arena/character_tickyard";
+import type { Portal, Skill, Wall } from "../generated/arena/combat_pb";
+import { heroOf, onSkills, onZone } from "../generated/arena/combat_tickyard";
+import { Scene } from "./scene";
 
 export interface Point {
   x: number;
   y: number;
 }
 
-export interface Buff extends BuffReport {
-  endsAt: number;
-}
-
-/** As it was last reported: at `since` it was at its x and y, and heading for `to`. */
-export interface Unit extends Report {
-  since: number;
-  to: Point;
-  buffs: Buff[];
-  /** Where it is drawn, which trails where it is. */
-  shown: Point;
-  facing: 1 | -1;
-  hurtAt: number;
-  diedAt: number;
-}
-
-export type Effect = { at: number; from: Unit; to: Unit } & (
-  | { kind: "blow"; hpChange: number }
-  | { kind: "cast"; name: string }
-);
-
-const EFFECTS_MAX = 64;
-const TRAIL_MS = 80;
-const LEAP = 8;
-
 export class World {
   zone = "meadow";
-  ownId = 0n;
   targetId = 0n;
-  units = new Map<bigint, Unit>();
   portals: Portal[] = [];
   walls: Wall[] = [];
   loot: Loot[] = [];
   skills: Skill[] = [];
-  /** By skill. It is only for show: the server keeps its own. */
-  readyAt = new Map<string, number>();
   sheet: Sheet | undefined;
-  effects: Effect[] = [];
+  readonly scene = new Scene();
+  #mirror: Mirror | undefined;
 
   get own(): Unit | undefined {
-    return this.units.get(this.ownId);
+    return this.#mirror?.own;
   }
 
   get target(): Unit | undefined {
-    const unit = this.units.get(this.targetId);
+    const unit = this.#mirror?.units.get(this.targetId);
     return unit?.hp ? unit : undefined;
   }
 
-  nearestMonster(to: Point, within = Infinity): Unit | undefined {
-    return [...this.units.values()]
-      .filter((unit) => unit.state && unit.hp > 0 && distance(unit.shown, to) <= within)
-      .sort((a, b) => distance(a.shown, to) - distance(b.shown, to))[0];
+  /** The living ones, the nearest first. */
+  monstersNear(to: Point, within = Infinity): Unit[] {
+    return [...(this.#mirror?.units.values() ?? [])]
+      .filter((unit) => unit.monster && unit.hp > 0 && distance(unit.position, to) <= within)
+      .sort((a, b) => distance(a.position, to) - distance(b.position, to));
   }
 
-  addEffect(effect: Effect): void {
-    if (this.effects.push(effect) > EFFECTS_MAX) this.effects.shift();
+  follow(client: Client): void {
+    this.#mirror = client.world;
+    this.scene.follow(client.world);
+    client.world.onChanged(({ id, hp }) => {
+      if (id === this.targetId && hp === 0) this.targetId = 0n;
+    });
+    onZone(client, ({ name, portals, walls }) => {
+      Object.assign(this, { zone: name, portals, walls, loot: [] });
+    });
+    onSkills(client, ({ skills }) => {
+      this.skills = skills;
+    });
+    onSheet(client, (sheet) => {
+      this.sheet = sheet;
+    });
+    onGround(client, ({ loot }) => {
+      this.loot = loot;
+    });
   }
+}
 
-  /** Eases each unit toward where it must be by now, which hides the jitter of the network. */
-  advance(now: number, elapsedMs: number): void {
-    for (const unit of this.units.values()) {
-      const length = distance(unit, unit.to);
-      const walked = (unit.speed * Math.max(now - unit.since, 0)) / 1000;
-      const at = between(unit, unit.to, walked < length ? walked / length : 1);
-      if (Math.abs(at.x - unit.shown.x) > 0.02) unit.facing = at.x > unit.shown.x ? 1 : -1;
-      const hasLeapt = distance(unit.shown, at) > LEAP;
-      unit.shown = between(unit.shown, at, hasLeapt ? 1 : 1 - Math.exp(-elapsedMs / TRAIL_MS));
-    }
-  }
+export function nameOf(unit: Unit): string {
+  return unit.monster || heroOf(unit).name;
 }
 
 export function distance(a: Point, b: Point): number {

@@ -1,4 +1,5 @@
 // The arena's clients: those who play, those who flood, and those who never read.
+import { worldOf } from "../../client/library.mjs";
 import { arena } from "../support/arena.mjs";
 import { Client } from "../support/client.mjs";
 import { connectionOf } from "../support/generated.mjs";
@@ -17,15 +18,13 @@ export class Player {
   waits = [];
   isPlaying = false;
   #open;
-  #monster = 0n;
+  #world;
   #errand;
   #loot;
   #portal;
-  #connection;
   #character;
   #combat;
   #social;
-  #stopLooking;
 
   static async join(port, name, { resumes = false, isWeb = false } = {}) {
     const guest = new this();
@@ -43,7 +42,7 @@ export class Player {
   }
 
   #logIn(connection, name, resumes) {
-    this.#connection = connection;
+    this.#world = worldOf(connection);
     this.#character = new arena.CharacterClient(connection);
     this.#combat = new arena.CombatClient(connection);
     this.#social = new arena.SocialClient(connection);
@@ -70,17 +69,6 @@ export class Player {
     this.#open = undefined;
   }
 
-  /** Reads the news only until it shows a monster, as all of it would starve the test. */
-  #lookRound() {
-    this.#stopLooking?.();
-    this.#stopLooking = arena.onNews(this.#connection, ({ units }) => {
-      const monster = units.find((unit) => unit.state);
-      if (!monster) return;
-      this.#monster = monster.id;
-      this.#stopLooking();
-    });
-  }
-
   /** Walks to a place, and tries a request there for as long as the walk might take. */
   #runErrand([{ x, y }, request]) {
     this.#errand = { request, until: performance.now() + 8000 };
@@ -88,7 +76,8 @@ export class Player {
   }
 
   #choose() {
-    const [choice, monster] = [random(100), this.#monster];
+    const choice = random(100);
+    const monster = pick([...this.#world.units.values()].filter((unit) => unit.monster))?.id ?? 0n;
     if (this.#errand?.until > performance.now()) return this.#errand.request();
     if (choice < 3 && this.#portal) return this.#runErrand(this.#portal);
     if (choice < 8 && this.#loot) return this.#runErrand(this.#loot);
@@ -101,7 +90,6 @@ export class Player {
 
   act() {
     if (this.#open || !this.isPlaying) return;
-    this.#lookRound();
     this.#await(this.#choose());
   }
 

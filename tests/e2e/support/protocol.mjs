@@ -13,6 +13,8 @@ export const Op = {
   reminderDue: 102,
   add: 200,
   get: 201,
+  view: 310,
+  viewAnswer: 311,
   // fixtures/inn.c
   guestCount: 4000,
   guestBurst: 4001,

@@ -2,11 +2,12 @@
 import type { Loot } from "../../generated/arena/character_pb";
 import type { Portal } from "../../generated/arena/combat_pb";
 import { colourOf } from "../looks";
-import { between, distance, type Effect, type World } from "../world";
+import type { Effect } from "../scene";
+import { between, distance, type World } from "../world";
 import type { Brush } from "./brush";
 
-const CAST_MS = 350;
-const BLOW_MS = 900;
+const SKILL_MS = 350;
+const TEXT_MS = 900;
 const MELEE = 3.2;
 
 export function drawPortal(brush: Brush, portal: Portal, now: number): void {
@@ -27,11 +28,11 @@ export function drawLoot(brush: Brush, loot: Loot, now: number): void {
   brush.text("#ffe066", loot.item, 0.65, 0.36);
 }
 
-function drawCast(brush: Brush, effect: Effect & { kind: "cast" }, world: World, age: number) {
-  const { from, to, name } = effect;
+function drawSkill(brush: Brush, effect: Effect & { kind: "skill" }, world: World, age: number) {
+  const { unit: from, target: to = from, name } = effect;
   const colour = colourOf(name);
-  const isThrown = distance(from.shown, to.shown) > MELEE;
-  brush.at(isThrown ? between(from.shown, to.shown, age) : to.shown, () => {
+  const isThrown = distance(from.position, to.position) > MELEE;
+  brush.at(isThrown ? between(from.position, to.position, age) : to.position, () => {
     if (isThrown) {
       brush.oval(colour, 0, -0.9, 0.3);
       brush.pen.globalAlpha = 0.35;
@@ -45,23 +46,32 @@ function drawCast(brush: Brush, effect: Effect & { kind: "cast" }, world: World,
   });
 }
 
-function drawBlow(brush: Brush, effect: Effect & { kind: "blow" }, world: World, age: number) {
-  const { from, to, hpChange } = effect;
-  const isOwn = from === world.own || to === world.own;
-  const harm = to === world.own ? "#ff7373" : isOwn ? "#ffe066" : "#fff";
+function drawBlow(brush: Brush, effect: Effect & { kind: "blow" }, age: number) {
+  const { source, unit: to, hpChange } = effect;
+  const isOwn = source?.isOwn || to.isOwn;
+  const harm = to.isOwn ? "#ff7373" : isOwn ? "#ffe066" : "#fff";
   const text = hpChange > 0 ? `+${hpChange}` : hpChange < 0 ? `${-hpChange}` : "absorbed";
   const drift = (effect.at % 7) / 5 - 0.7;
-  brush.at({ x: to.shown.x + drift * (1 + age), y: to.shown.y - 1 - 1.6 * age }, () => {
+  brush.at({ x: to.position.x + drift * (1 + age), y: to.position.y - 1 - 1.6 * age }, () => {
     brush.pen.globalAlpha = 1 - age ** 3;
     brush.text(hpChange > 0 ? "#7be495" : harm, text, 0, isOwn && hpChange ? 0.75 : 0.45);
   });
 }
 
+function drawInterruption(brush: Brush, { unit }: Effect, age: number) {
+  brush.at(unit.position, () => {
+    brush.pen.globalAlpha = 1 - age ** 3;
+    brush.text("#ff8a80", "interrupted", 1.2, 0.4);
+  });
+}
+
 export function drawEffects(brush: Brush, world: World, now: number): void {
-  for (const effect of world.effects) {
-    const age = (now - effect.at) / (effect.kind === "cast" ? CAST_MS : BLOW_MS);
+  for (const effect of world.scene.effects) {
+    const isText = effect.kind === "blow" || effect.isInterrupted;
+    const age = (now - effect.at) / (isText ? TEXT_MS : SKILL_MS);
     if (age < 0 || age > 1) continue;
-    if (effect.kind === "cast") drawCast(brush, effect, world, age);
-    else drawBlow(brush, effect, world, age);
+    if (effect.kind === "blow") drawBlow(brush, effect, age);
+    else if (effect.isInterrupted) drawInterruption(brush, effect, age);
+    else drawSkill(brush, effect, world, age);
   }
 }

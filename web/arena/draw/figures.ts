@@ -1,6 +1,6 @@
 // How each kind of unit looks. A figure stands on the origin, and faces right.
+import type { Unit } from "../../../clients/typescript/index";
 import { tintOf } from "../looks";
-import type { Unit } from "../world";
 import type { Brush } from "./brush";
 
 /** `stride` swings from -1 to 1 while it walks. */
@@ -127,7 +127,7 @@ const MONSTERS: Record<string, Figure> = {
   ogre: { draw: ogre, height: 3.6, scale: 2 },
 };
 
-export function figureOf({ name, state }: Unit): Figure {
-  if (!state) return { draw: hero, height: 1.85 };
-  return MONSTERS[name] ?? { draw: blob(), height: 1.1 };
+export function figureOf({ monster }: Unit): Figure {
+  if (!monster) return { draw: hero, height: 1.85 };
+  return MONSTERS[monster] ?? { draw: blob(), height: 1.1 };
 }

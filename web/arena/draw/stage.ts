@@ -4,6 +4,7 @@ import { Limit } from "../../generated/arena/rules_pb";
 import type { Point, World } from "../world";
 import { Brush } from "./brush";
 import { drawEffects, drawLoot, drawPortal } from "./effects";
+import { drawShadows } from "./shadows";
 import { boxOf, paintTerrain, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
 import { drawLabel, drawUnit } from "./units";
 
@@ -41,15 +42,19 @@ export class Stage {
 
   draw(world: World, now: number): void {
     const brush = this.#brush;
-    this.#centre = world.own?.shown ?? this.#centre;
+    this.#centre = world.own?.position ?? this.#centre;
     this.#drawGround(world);
     for (const portal of world.portals) brush.at(portal, () => drawPortal(brush, portal, now));
     for (const loot of world.loot) brush.at(loot, () => drawLoot(brush, loot, now));
-    const units = [...world.units.values()].sort((a, b) => a.shown.y - b.shown.y);
-    for (const unit of units) brush.at(unit.shown, () => drawUnit(brush, unit, world, now));
-    for (const unit of units) brush.at(unit.shown, () => drawLabel(brush, unit, world));
+    drawShadows(brush, world.walls, this.#centre);
+    const sprites = [...world.scene.sprites.values()]
+      .map((sprite) => ({ sprite, at: sprite.unit.position }))
+      .sort((a, b) => a.at.y - b.at.y);
+    for (const { sprite, at } of sprites) brush.at(at, () => drawUnit(brush, sprite, world, now));
+    for (const { sprite, at } of sprites) brush.at(at, () => drawLabel(brush, sprite));
     drawEffects(brush, world, now);
-    if (world.own?.hp === 0) this.#drawDeath(world.own.diedAt + 1000 * Limit.REVIVAL_SECONDS - now);
+    const fallen = world.own?.hp === 0 && world.scene.sprites.get(world.own.id);
+    if (fallen) this.#drawDeath(fallen.diedAt + 1000 * Limit.REVIVAL_SECONDS - now);
     this.#drawMap(world);
   }
 
@@ -85,10 +90,12 @@ export class Stage {
     const [middle, half] = [map.pen.canvas.width / 2, Limit.ZONE_HALF_SIZE + 2];
     map.pen.setTransform(middle / half, 0, 0, middle / half, middle, middle);
     map.box(themeOf(world.zone).beyond, -half, -half, 2 * half, 2 * half);
+    drawShadows(map, world.walls, this.#centre);
     for (const wall of world.walls) map.box("#8d86a8", ...boxOf(wall));
     for (const { x, y } of world.portals) map.oval("#b79cff", x, y, 1.8);
-    for (const { shown, state, hp } of world.units.values()) {
-      if (hp > 0) map.oval(state ? "#e8564f" : "#cfe3ff", shown.x, shown.y, 0.8);
+    for (const { unit } of world.scene.sprites.values()) {
+      const { x, y } = unit.position;
+      if (unit.hp > 0) map.oval(unit.monster ? "#e8564f" : "#cfe3ff", x, y, 0.8);
     }
     map.oval("#f5c451", this.#centre.x, this.#centre.y, 1.5);
   }

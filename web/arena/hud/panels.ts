@@ -1,12 +1,16 @@
-// The panels round the stage: the hero, buffs, gear and skills.
+// The panels round the stage: the hero, buffs, a boss, gear and skills.
+import type { Buff, Unit } from "../../../clients/typescript/index";
 import { type Item, type Sheet, Slot } from "../../generated/arena/character_pb";
 import type { Skill } from "../../generated/arena/combat_pb";
 import type { Commands } from "../commands";
 import { colourOf } from "../looks";
-import type { Buff, Unit } from "../world";
+import { nameOf } from "../world";
 import { byId, make, setText } from "./elements";
 import { icon } from "./icons";
 
+const BOSS_RANGE = 18;
+
+const isBoss = (unit: Unit) => unit.phase !== "";
 const part = (id: string) => byId(id, HTMLElement);
 const round = (value: number) => Math.round(10 * value) / 10;
 const slotName = (slot: number) => Slot[slot]?.toLowerCase() ?? "";
@@ -18,10 +22,15 @@ function describe({ damage, maxHp, speed }: Item): string {
     .join(", ");
 }
 
-function labelOf({ name, stacks, endsAt }: Buff, now: number): string {
-  const seconds = Math.max(Math.ceil((endsAt - now) / 1000), 0);
+function labelOf({ name, stacks, leftMs }: Buff): string {
+  const seconds = Math.ceil(leftMs / 1000);
   const left = seconds > 90 ? ` ${Math.ceil(seconds / 60)}m` : ` ${seconds}s`;
-  return `${name}${stacks > 1 ? ` ×${stacks}` : ""}${endsAt === Infinity ? "" : left}`;
+  return `${name}${stacks > 1 ? ` ×${stacks}` : ""}${leftMs === Infinity ? "" : left}`;
+}
+
+function showHealth(id: string, { hp, maxHp, shield }: Unit): void {
+  setText(part(id), `${hp} / ${maxHp}${shield > 0 ? ` + ${shield}` : ""}`);
+  part(`${id}-fill`).style.width = `${(100 * hp) / maxHp}%`;
 }
 
 /** A click leaves the focus where it was, so that Space and Enter go on working. */
@@ -37,28 +46,38 @@ export class Panels {
 
   constructor(readonly commands: Commands) {}
 
-  update(now: number): void {
+  update(): void {
     const { own, sheet, skills, zone } = this.commands.world;
     setText(part("zone"), zone);
-    if (own) this.#showHero(own, now);
+    if (own) this.#showHero(own);
+    this.#showBoss(own && this.commands.world.monstersNear(own.position, BOSS_RANGE).find(isBoss));
     if (sheet && sheet !== this.#sheet) this.#showSheet(sheet);
     if (skills !== this.#skills) this.#showSkills(skills);
-    this.#showCooldowns(skills, now);
+    this.#showCooldowns(skills, own);
   }
 
-  #showHero(own: Unit, now: number): void {
-    setText(part("hero-name"), own.name);
-    setText(part("hp"), `${own.hp} / ${own.maxHp}`);
-    part("hp-fill").style.width = `${(100 * own.hp) / own.maxHp}%`;
-    const labels = own.buffs.map((buff) => labelOf(buff, now)).join();
+  #showHero(own: Unit): void {
+    setText(part("hero-name"), nameOf(own));
+    showHealth("hp", own);
+    const labels = own.buffs.map(labelOf).join();
     if (labels === this.#buffs) return;
     this.#buffs = labels;
     const chips = own.buffs.map((buff) => {
-      const chip = make("li", {}, labelOf(buff, now));
+      const chip = make("li", {}, labelOf(buff));
       chip.style.color = colourOf(buff.name);
       return chip;
     });
     part("buffs").replaceChildren(...chips);
+  }
+
+  #showBoss(boss: Unit | undefined): void {
+    part("boss").hidden = !boss;
+    if (!boss) return;
+    setText(part("boss-name"), boss.monster);
+    setText(part("boss-phase"), boss.phase);
+    showHealth("boss-hp", boss);
+    setText(part("boss-cast"), boss.cast?.name ?? "");
+    part("boss-cast-fill").style.width = `${100 * (boss.cast?.progress ?? 0)}%`;
   }
 
   #showSheet(sheet: Sheet): void {
@@ -97,14 +116,15 @@ export class Panels {
     part("skills").replaceChildren(...buttons);
   }
 
-  #showCooldowns(skills: Skill[], now: number): void {
+  #showCooldowns(skills: Skill[], own: Unit | undefined): void {
     part("skills")
       .querySelectorAll("button")
       .forEach((face, index) => {
         const skill = skills[index];
         if (!skill) return;
-        const left = Math.max((this.commands.world.readyAt.get(skill.name) ?? 0) - now, 0);
-        face.style.setProperty("--cooling", `${left / skill.cooldownMs}turn`);
+        const cooldown = own?.cooldown(skill.name);
+        const left = cooldown?.leftMs ?? 0;
+        face.style.setProperty("--cooling", `${1 - (cooldown?.progress ?? 1)}turn`);
         face.dataset.wait = left > 0 && skill.cooldownMs > 1000 ? `${Math.ceil(left / 1000)}` : "";
       });
   }

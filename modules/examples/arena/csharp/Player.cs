@@ -1,15 +1,19 @@
 using Tickyard;
+using Tickyard.Replication;
 
 namespace Arena;
 
 /// <summary>Greets the realm, and then hunts and loots, one deed a turn.</summary>
-internal sealed class Player(TickyardClient client, World world)
+internal sealed class Player(TickyardClient client, Journal journal)
 {
     private const int TurnsASecond = 4;
     private const float LootingRange = 8; // which leaves other players theirs
 
     private bool _hasGreeted;
     private ulong _quarry;
+
+    private IEnumerable<Unit> Monsters =>
+        client.World.Units.Values.Where(unit => unit is { Monster: not "", Hp: > 0 });
 
     public async Task PlayAsync(uint seconds)
     {
@@ -18,8 +22,10 @@ internal sealed class Player(TickyardClient client, World world)
             await Task.Delay(1000 / TurnsASecond);
             try
             {
-                if (world is { Own: { Hp: > 0 } own, Sheet: { } sheet }) await ActAsync(own, sheet);
-                else _quarry = 0; // death ends a pursuit
+                if (client.World.Own is { Hp: > 0 } own && journal.Sheet is { } sheet)
+                    await ActAsync(own, sheet);
+                else
+                    _quarry = 0; // death ends a pursuit
             }
             catch (StatusException refusal) when (Enum.IsDefined((Refusal)refusal.Status))
             {
@@ -32,20 +38,20 @@ internal sealed class Player(TickyardClient client, World world)
     private Task ActAsync(Unit own, Sheet sheet)
     {
         if (!_hasGreeted) return GreetAsync();
-        if (world.Monsters.Any(monster => monster.Id == _quarry)) return Task.CompletedTask;
+        if (Monsters.Any(monster => monster.Id == _quarry)) return Task.CompletedTask;
         _quarry = 0;
 
         int place = sheet.Bag.ToList().FindIndex(item => item.Name != "");
         if (place >= 0) return SortAsync(sheet, place);
 
-        float GapTo(float x, float y) => float.Hypot(x - own.X, y - own.Y);
-        if (world.Loot.FirstOrDefault(each => GapTo(each.X, each.Y) < LootingRange) is { } loot)
+        float GapTo(float x, float y) => own.LatestPosition.DistanceTo(new Point(x, y));
+        if (journal.Loot.FirstOrDefault(each => GapTo(each.X, each.Y) < LootingRange) is { } loot)
         {
             bool isInReach = GapTo(loot.X, loot.Y) < (int)Limit.Reach;
             return isInReach ? PickUpAsync(loot) : WalkAsync(loot.X, loot.Y);
         }
 
-        Unit? nearest = world.Monsters.MinBy(each => GapTo(each.X, each.Y));
+        Unit? nearest = Monsters.MinBy(each => own.Position.DistanceTo(each.Position));
         return nearest == null ? Task.CompletedTask : AttackAsync(nearest);
     }
 
@@ -67,7 +73,7 @@ internal sealed class Player(TickyardClient client, World world)
     {
         await client.Combat().AttackAsync(new() { Monster = monster.Id });
         _quarry = monster.Id;
-        Console.WriteLine($"Attacking the {monster.Name}");
+        Console.WriteLine($"Attacking the {monster.Monster}");
     }
 
     private async Task PickUpAsync(Loot loot)

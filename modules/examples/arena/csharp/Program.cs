@@ -29,11 +29,11 @@ catch (Exception error) when (
 async Task<bool> PlayAsync()
 {
     using TickyardClient client = await TickyardClient.ConnectAsync(url);
-    var world = new World(client);
+    var journal = new Journal(client);
     LogInReply seat = await client.Character().LogInAsync(new() { Name = name });
     Console.WriteLine($"Logged in as {name}, in realm {seat.Realm}");
 
-    await new Player(client, world).PlayAsync(seconds);
-    Console.WriteLine($"Left with {world.Kills} slain");
-    return world.Kills > 0 && world.HasHeardItself;
+    await new Player(client, journal).PlayAsync(seconds);
+    Console.WriteLine($"Left with {journal.Kills} slain");
+    return journal.Kills > 0 && journal.HasHeardItself;
 }

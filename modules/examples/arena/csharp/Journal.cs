@@ -1,27 +1,25 @@
 using Tickyard;
+using Tickyard.Replication;
 
 namespace Arena;
 
-/// <summary>Keeps what the server pushes, and prints what concerns the player.</summary>
-internal sealed class World
+/// <summary>
+/// Keeps what the server pushes beside the client's mirror, and prints what concerns the player.
+/// </summary>
+internal sealed class Journal
 {
-    private readonly Dictionary<ulong, Unit> _units = [];
-    private ulong _body;
+    private readonly World _world;
 
     /// <summary>Make it before the login, since a push that has no handler is dropped.</summary>
-    public World(TickyardClient client)
+    public Journal(TickyardClient client)
     {
+        _world = client.World;
+        _world.Blow += See;
         client.OnZone(Arrive);
-        client.OnNews(See);
         client.OnSheet(See);
         client.OnGround(ground => Loot = ground.Loot);
         client.OnChat(Hear);
     }
-
-    public Unit? Own => _units.GetValueOrDefault(_body);
-
-    public IEnumerable<Unit> Monsters =>
-        _units.Values.Where(unit => unit is { State: not "", Hp: > 0 });
 
     public IReadOnlyList<Loot> Loot { get; private set; } = [];
 
@@ -32,26 +30,19 @@ internal sealed class World
 
     public bool HasHeardItself { get; private set; }
 
+    private static string NameOf(Unit? unit) =>
+        unit == null ? "someone" : unit.Monster != "" ? unit.Monster : unit.Hero().Name;
+
     private void Arrive(Zone zone)
     {
         Console.WriteLine($"Arrived in the {zone.Name}");
-        _body = zone.Body;
-        _units.Clear();
         Loot = [];
     }
 
-    private void See(News news)
+    private void See(Blow blow)
     {
-        foreach (Unit unit in news.Units)
-        {
-            if (unit.IsGone) _units.Remove(unit.Id);
-            else _units[unit.Id] = unit;
-        }
-        foreach (Blow blow in news.Blows)
-        {
-            if (blow.HpChange >= 0 || (blow.Source != _body && blow.Target != _body)) continue;
-            Console.WriteLine($"{NameOf(blow.Source)} hit {NameOf(blow.Target)}: {blow.HpChange}");
-        }
+        if (blow.HpChange < 0 && (blow.Unit.IsOwn || blow.Source == _world.Own))
+            Console.WriteLine($"{NameOf(blow.Source)} hit {NameOf(blow.Unit)}: {blow.HpChange}");
     }
 
     private void See(Sheet sheet)
@@ -67,8 +58,6 @@ internal sealed class World
     private void Hear(Chat chat)
     {
         Console.WriteLine($"{(chat.Name == "" ? "The server" : chat.Name)} says: {chat.Line}");
-        HasHeardItself |= chat.Name == Own?.Name;
+        HasHeardItself |= chat.Name == _world.Own?.Hero().Name;
     }
-
-    private string NameOf(ulong id) => _units.GetValueOrDefault(id)?.Name ?? "someone";
 }

@@ -21,6 +21,7 @@ typedef enum {
     PART_FIELD,
     PART_BLOW,
     PART_SKILL,
+    PART_TELEPORT,
 } part_kind;
 
 static inline void write_varint(tyd_writer *writer, uint64_t value) {

@@ -44,7 +44,7 @@ set_tests_properties(soak.seeds soak.market soak.changes PROPERTIES LABELS soak 
   ENVIRONMENT TICKYARD_SEEDS=10000)
 if(TICKYARD_GAME)
   add_criterion_suite(game tickyard::game m)
-  target_sources(game_tests PRIVATE sim/stage.c ../admin/bots/mirror.c)
+  target_sources(game_tests PRIVATE sim/stage.c support/sight.c ../admin/bots/mirror.c)
   target_include_directories(game_tests PRIVATE . .. ../admin)
   tickyard_add_proto(game_tests game/looks.proto)
   add_test(NAME soak.views CONFIGURATIONS soak COMMAND game_tests --filter view_seeds/*)

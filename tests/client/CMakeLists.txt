@@ -1,6 +1,7 @@
 # The client libraries against a real server: TypeScript in Node and in Chromium, and C# on .NET,
 # on Mono and as it is built for WebGL.
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_FIXTURES=$<TARGET_FILE_DIR:e2e_inn>
+                TICKYARD_GAME_TESTS=$<TARGET_FILE:game_tests>
                 NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
 set(names body node chromium unity-package)
 if(TICKYARD_DOTNET)

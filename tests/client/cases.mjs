@@ -7,6 +7,7 @@ import { range, until } from "../e2e/support/wait.mjs";
 import { authority, issuedBy } from "./certificates.mjs";
 import { defineMoves } from "./moves.mjs";
 import { hasTls, startGame, startImpostor, startServer, welcome } from "./stage.mjs";
+import { defineWorlds } from "./worlds.mjs";
 
 export const SUITE = { concurrency: 8, timeout: 100_000 };
 
@@ -28,6 +29,7 @@ export function defineCases(name, puppet, schemes) {
     defineBadInput(puppet);
     defineMoves(puppet);
   });
+  describe(`${name}, with a world`, SUITE, () => defineWorlds(puppet, schemes[0]));
 }
 
 export function failsWith(promise, message) {

@@ -11,10 +11,11 @@ import { compile, LIBRARY_URL } from "./library.mjs";
 import { openPage } from "./page.mjs";
 import { makePuppet } from "./puppet.mjs";
 import { Puppet } from "./remote.mjs";
+import { watch } from "./watcher.mjs";
 
 const puppet = new Puppet((line) => lines.write(line));
 const lines = await openPage(
-  `(${makePuppet})(await import(${JSON.stringify(LIBRARY_URL)}), say)`,
+  `(${makePuppet})(await import(${JSON.stringify(LIBRARY_URL)}), ${watch}, say)`,
   (line) => puppet.hear(line),
   (error) => puppet.fail(error),
 );

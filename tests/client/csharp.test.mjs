@@ -9,14 +9,17 @@ import { promisify } from "node:util";
 import { ANY_PORTS, fixture, folderWith } from "../e2e/support/command.mjs";
 import { encode, frame, Op } from "../e2e/support/protocol.mjs";
 import { Server } from "../e2e/support/server.mjs";
-import { PATIENCE_MS, until } from "../e2e/support/wait.mjs";
+import { PATIENCE_MS, range, until } from "../e2e/support/wait.mjs";
 import { cFiles, codeBlocks, ROOT } from "../package/pages.mjs";
 import { defineCases, failsWith } from "./cases.mjs";
 import { trustingEnvironment } from "./certificates.mjs";
 import { defineBodies, definePolling, defineTrust } from "./csharp/cases.mjs";
 import { giveBrowserTo } from "./csharp/webgl.mjs";
 import { buildProject, DOTNET_FOLDER } from "./dotnet.mjs";
+import * as wire from "./frames.mjs";
+import { defineMirrors } from "./mirrors.mjs";
 import { Puppet } from "./remote.mjs";
+import { defineSmoothness } from "./smoothness.mjs";
 import { hasTls, startImpostor, startServer, welcome } from "./stage.mjs";
 
 const SCHEMES = ["tcp", "tls", "ws", "wss"];
@@ -25,7 +28,10 @@ const RUNTIMES = { ".NET": "dotnet", Mono: "mono" };
 const manual = join(DOTNET_FOLDER, "manual");
 rmSync(manual, { recursive: true, force: true });
 mkdirSync(manual, { recursive: true });
-for (const [i, code] of codeBlocks("docs/unity.md", "csharp").entries()) {
+const examples = ["unity", "replication"].flatMap((page) =>
+  codeBlocks(`docs/${page}.md`, "csharp"),
+);
+for (const [i, code] of examples.entries()) {
   writeFileSync(join(manual, `${i}.cs`), code);
 }
 
@@ -46,6 +52,19 @@ const page = await giveBrowserTo(webglPuppet);
 function run(runtime, args, variables) {
   const env = { ...process.env, ...environment, ...variables };
   return promisify(execFile)(runtime, [PROGRAM, ...args], { env, timeout: 3 * PATIENCE_MS });
+}
+
+/** In hex. Each part of one unit changes, but for the game's fields. */
+function busyFrame(sequence) {
+  const time = 50 * sequence;
+  const parts = [
+    ...(sequence ? [] : [wire.identity(10), wire.field(2, [0x10, 1])]),
+    ...[wire.walk(time, [0, 0, 0], 99, [1, 0, 0]), wire.health(sequence), wire.mind("chase", "")],
+    ...[wire.buffs(["burn", 1, time]), wire.cast("bolt", time, 9000), wire.stat("mana", sequence)],
+    ...[wire.cooldowns(["bolt", time, 9000]), wire.blow(1, -1, 0, "burn"), wire.skill("bolt", 1)],
+  ];
+  const head = { sequence, time, asks: true, zone: sequence ? undefined : wire.ZONE };
+  return wire.frame(head, wire.record(1, ...parts)).split("=")[1];
 }
 
 describe("C#", () => {
@@ -73,6 +92,16 @@ for (const [name, runtime] of Object.entries(RUNTIMES)) {
     definePolling(`on ${name}`, puppet, "tcp");
     defineTrust(`on ${name}`, puppet);
     defineBodies(`on ${name}`, puppet);
+
+    const replay = async (steps) => (await puppet.call("replay", steps.join(" "))).split("|");
+    defineMirrors(replay);
+    defineSmoothness(replay);
+
+    test("frames of known units, and reading those, allocate nothing", async () => {
+      const frames = range(100).map(busyFrame);
+      const [events, bytes] = (await puppet.call("garbage", ...frames)).split(" ").map(Number);
+      assert.deepEqual({ events, bytes }, { events: 150, bytes: 0 });
+    });
 
     for (const scheme of SCHEMES) {
       test(`over ${scheme}, pushes and sends allocate nothing`, async (t) => {

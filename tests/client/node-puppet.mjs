@@ -3,8 +3,9 @@ import { createInterface } from "node:readline";
 import { requirePackage } from "../e2e/support/packages.mjs";
 import { LIBRARY_URL } from "./library.mjs";
 import { makePuppet } from "./puppet.mjs";
+import { watch } from "./watcher.mjs";
 
-const obey = makePuppet(await import(LIBRARY_URL), console.log, requirePackage("ws"));
+const obey = makePuppet(await import(LIBRARY_URL), watch, console.log, requirePackage("ws"));
 createInterface(process.stdin)
   .on("line", obey)
   .on("close", () => process.exit());

@@ -5,11 +5,17 @@ import { fileURLToPath } from "node:url";
 import { requirePackage } from "../e2e/support/packages.mjs";
 import { Op } from "../e2e/support/protocol.mjs";
 import { until } from "../e2e/support/wait.mjs";
+import { codeBlocks } from "../package/pages.mjs";
 import { defineCases } from "./cases.mjs";
 import { trustingEnvironment } from "./certificates.mjs";
-import { LIBRARY_URL } from "./library.mjs";
+import { compile, LIBRARY_URL } from "./library.mjs";
+import { defineMirrors } from "./mirrors.mjs";
 import { Puppet } from "./remote.mjs";
+import { replay } from "./replay.mjs";
+import { looks } from "./sights.mjs";
+import { defineSmoothness } from "./smoothness.mjs";
 import { startImpostor, startServer, welcome } from "./stage.mjs";
+import { Deed, Fair, startFair } from "./worlds.mjs";
 
 const WebSocket = requirePackage("ws");
 const { Client } = await import(LIBRARY_URL);
@@ -20,6 +26,74 @@ describe("TypeScript", () => {
   after(() => puppet.stop());
 
   defineCases("in Node", puppet, ["tcp", "tls", "ws", "wss"]);
+});
+
+describe("the mirror", () => {
+  defineMirrors(replay);
+  defineSmoothness(replay);
+});
+
+async function clientAtFair(t) {
+  const client = new Client((await startFair(t, "tcp")).url);
+  t.after(() => client.close());
+  await client.request(Fair.join);
+  await until("its unit", () => client.world.own);
+  return client;
+}
+
+test("a unit's fields are typed, and are the same object until one changes", async (t) => {
+  const client = await clientAtFair(t);
+  const { own } = client.world;
+  const [blank, heard] = [looks.looksOf(own), []];
+  assert.equal(blank.name, "");
+  assert.equal(looks.onLooks, undefined);
+  looks.onLooksChanged(client.world, (...both) => heard.push(both));
+  looks.onBannerChanged(client.world, assert.fail);
+  await client.request(Fair.act, Uint8Array.of(Deed.hurt, 1, 0));
+  await until("the blow", () => own.hp === 99);
+  assert.equal(looks.looksOf(own), blank);
+  await client.request(Fair.act, Uint8Array.of(Deed.dress, 2, 0));
+  const [unit, dressed] = await until("the change", () => heard[0]);
+  assert.deepEqual([dressed.name, dressed.gold, dressed.titles], ["龍", 2n, ["", "Ann"]]);
+  assert.ok(unit === own && dressed === looks.looksOf(own));
+});
+
+test("the world's listeners hear events in order, even if one closes the client", async (t) => {
+  const client = await clientAtFair(t);
+  const { world } = client;
+  const heard = [];
+  assert.throws(
+    () => Object.assign(world, { delayMs: -1 }),
+    /delayMs must be from 0 to 5000, not -1/,
+  );
+  world.onEntered(() => heard.push("stopped"))();
+  world.onChanged((_, changes) => changes.has("health") && client.close());
+  world.onBlow(() => heard.push("blow"));
+  world.onLeft(({ isOwn }) => isOwn && heard.push("left"));
+  world.onZoneChanged((zone) => heard.push(zone));
+  client.send(Fair.act, Uint8Array.of(Deed.hurt, 1, 0));
+  await until("the close", () => client.state.name === "closed");
+  assert.deepEqual(heard, ["blow", "left", 0n]);
+});
+
+test("the manual's page shows what its unit sees", async (t) => {
+  const [code] = codeBlocks("docs/replication.md", "ts");
+  const { show } = await import(`data:text/javascript,${encodeURIComponent(compile(code))}`);
+  const client = await clientAtFair(t);
+  const texts = [];
+  const pen = { reset() {}, fillRect() {}, fillText: (text) => texts.push(text) };
+  let draw;
+  globalThis.requestAnimationFrame = (next) => {
+    draw = next;
+  };
+  const log = t.mock.method(console, "log", () => {});
+  show(client, pen);
+  await client.request(Fair.act, Uint8Array.of(Deed.hurt, 7, 0));
+  await until("the blow", () => log.mock.calls.some(({ arguments: [line] }) => /-7 hp/.test(line)));
+  await until(
+    "both units",
+    () => draw() ?? (texts.includes("bear 100") && texts.includes("player 93")),
+  );
 });
 
 /** A client whose hello is answered with this message. */

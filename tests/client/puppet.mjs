@@ -1,12 +1,26 @@
 // The TypeScript client behind the lines of remote.mjs, in Node or in a page. csharp/Puppet is its twin.
 
 /** Returns a function that obeys one line. It goes to a page as text, so it imports nothing. */
-export function makePuppet(library, say, WebSocket) {
+export function makePuppet(library, watch, say, WebSocket) {
   const { Client, Reader, Writer } = library;
   const clients = new Map();
+  const watchers = new Map();
   const aborters = new Map();
   const fromHex = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
   const toHex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, 0)).join("");
+
+  const plant = (id) => {
+    throw Object.assign(new Error("planted"), { client: id });
+  };
+  const hearUncaught = (error) => {
+    if (!error.client) throw error;
+    say(`thrown ${error.client} ${error.message}`);
+  };
+  globalThis.process?.on("uncaughtException", hearUncaught);
+  globalThis.addEventListener?.("error", (event) => {
+    hearUncaught(event.error);
+    event.preventDefault();
+  });
 
   const verbs = {
     connect({ id }, url, ...settings) {
@@ -33,6 +47,14 @@ export function makePuppet(library, say, WebSocket) {
       body.i32(-2).i64(-0x8000_0000_0000_0000n).f32(-1.5).f64(1e300).text("é€😀");
       return new Reader(await client.request(Number(opcode), body)).text();
     },
+    watch({ id, client }, deed) {
+      if (deed === "throw") client.world.onEntered(() => plant(id));
+      watchers.set(
+        id,
+        watch(client.world, (line) => say(`event ${id} ${line}`)),
+      );
+    },
+    sight: ({ id }) => watchers.get(id).sight(),
     cancel: (_, call) => aborters.get(call).abort(),
     send: ({ client }, opcode, body) => client.send(Number(opcode), fromHex(body)),
     url: ({ client }) => client.url,

@@ -7,6 +7,7 @@
 //             state CLIENT NAME DETAIL
 //             moved CLIENT URL
 //             thrown CLIENT MESSAGE
+//             event CLIENT LINE                  of its world, as watcher.mjs has them
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { Op } from "../e2e/support/protocol.mjs";
@@ -62,7 +63,7 @@ export class Puppet {
     if (word === "ok") this.#calls.get(id)?.listener?.();
     if (word === "ok") this.#take(id).resolve(rest.join(" "));
     else if (word === "failed") this.#take(id).reject(errorOf(...rest));
-    else if (["push", "state", "moved", "thrown"].includes(word))
+    else if (["push", "state", "moved", "thrown", "event"].includes(word))
       this.#clients.get(id).hear(word, ...rest);
     else this.onOther(line);
   }
@@ -95,6 +96,8 @@ class RemoteClient {
   moves = [];
   /** What its handlers threw. */
   thrown = [];
+  /** Those of its world, once it watches that. */
+  events = [];
   /** Its states, pushes and replies, in the order in which the game heard of them. */
   news = [];
 
@@ -104,6 +107,7 @@ class RemoteClient {
 
   hear(word, name, ...rest) {
     if (word === "thrown") return this.thrown.push([name, ...rest].join(" "));
+    if (word === "event") return this.events.push([name, ...rest].join(" "));
     if (word === "moved") return this.moves.push(name);
     this.news.push(word === "push" ? word : name);
     if (word === "push") this.pushes.push(Buffer.from(rest[0], "hex"));

@@ -7,11 +7,12 @@ import { Server } from "../e2e/support/server.mjs";
 import { good } from "./certificates.mjs";
 import { Relay } from "./relay.mjs";
 
+const INN = ["echo", fixture("inn.so"), fixture("porch.so")];
+
 export const hasTls = (scheme) => scheme === "tls" || scheme === "wss";
 
 /** `before` may set up the relay. */
-export async function startServer(t, scheme, { limits = {}, before } = {}) {
-  const modules = ["echo", fixture("inn.so"), fixture("porch.so")];
+export async function startServer(t, scheme, { limits = {}, modules = INN, before } = {}) {
   const cwd = folderWith(t, { "game.json": JSON.stringify({ cores: 2, modules, limits }) });
   const server = await Server.start(t, ["run", "game.json", ...ANY_PORTS], { cwd });
   const relay = await Relay.start(t, server.port);

@@ -15,9 +15,9 @@ const [own, other] = [1, 2].map(() => naming("IP:127.0.0.1"));
 
 async function play(t, runtime, scheme, module, trusted) {
   const cwd = folderWith(t, { "own.pem": own.cert + own.key, "trusted.pem": trusted.cert });
-  const flags = ["--module", fixture(module), "--tls-cert", "own.pem"];
+  const flags = ["--module", "game", "--module", fixture(module), "--tls-cert", "own.pem"];
   const { port } = await Server.start(t, ["run", ...ANY_PORTS, ...flags], { cwd });
-  const args = [PROGRAM, `${scheme}://127.0.0.1:${port}`, "trusted.pem"];
+  const args = [PROGRAM, `${scheme}://127.0.0.1:${port}`, "trusted.pem", module];
   return (await promisify(execFile)(runtime, args, { cwd, timeout: PATIENCE_MS })).stdout;
 }
 
@@ -27,6 +27,10 @@ for (const runtime of ["dotnet", "mono"]) {
       await play(t, runtime, "tls", "forge.so", own),
       "spark bob\nedge 18446744073709551615 True 1\nstatus 1000\n",
     );
+  });
+
+  test(`on ${runtime}, a unit's fields are typed, and the same object until one changes`, async (t) => {
+    assert.equal(await play(t, runtime, "tls", "fair.so", own), "'' True\nAnn 7 3 True\n");
   });
 
   test(`on ${runtime}, it works with a server whose schema is newer`, async (t) => {

@@ -111,6 +111,41 @@ describe("tickyard gen", { concurrency: 2 }, () => {
     assert.deepEqual(filesIn(cwd), ["inn.proto", "town.proto"]);
   });
 
+  test("refuses a unit's fields that could not be shown as they are marked", async (t) => {
+    const shown = (number) => `option (tickyard.unit_fields) = ${number};`;
+    const secret = "int32 gold = 1 [(tickyard.owner_only) = true];";
+    for (const [line, cause] of [
+      [
+        `message Outer { message Hero { ${shown(4000)} } }`,
+        /the unit's message Outer.Hero is inside another message/,
+      ],
+      [
+        `message Hero { ${shown(4000)} option (tickyard.push) = 4001; }`,
+        /Hero is both a push and a unit's fields/,
+      ],
+      [`message Purse { ${secret} }`, /Purse.gold is owner_only, which holds only in/],
+      [`message Bell { option (tickyard.push) = 4000; ${secret} }`, /Bell.gold is owner_only/],
+      [`message Hero { ${shown(4000)} message Bag { ${secret} } }`, /Hero.Bag.gold is owner_only/],
+      [`message Hero { ${shown(99)} }`, /town.proto:4: opcode 99 of Hero is outside/],
+      [
+        `message Hero { ${shown(4000)} } message Pet { ${shown(4000)} }`,
+        /opcode 4000 of Pet is that of Hero too/,
+      ],
+      [
+        `message Hero { ${shown(4000)} } message HeroChanged { option (tickyard.push) = 4001; }`,
+        /HeroChanged and Hero, at town.proto:4, would have one name/,
+      ],
+      [`message _1st { ${shown(4000)} }`, /_1st can't be the name of a client's method/],
+    ]) {
+      const cwd = folderWith(t, { "town.proto": proto(line) });
+      assert.match(
+        await complaintOf(t, 2, ["gen", "town.proto", "--typescript", "out"], { cwd }),
+        cause,
+      );
+      assert.deepEqual(filesIn(cwd), ["town.proto"]);
+    }
+  });
+
   test("refuses names that would make code which does not compile", async (t) => {
     const none = (name, opcode) =>
       rpc(name, opcode).replace("returns (Order)", "returns (google.protobuf.Empty)");

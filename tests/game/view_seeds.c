@@ -1,5 +1,6 @@
 /* Whatever the game does, and however frames are delayed, reordered and lost, each mirror comes to
  * equal what its unit sees. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "game/viewer.h"
@@ -11,8 +12,9 @@ TestSuite(view_seeds, .fini = viewers_close);
     "poison,3000,500,damage,2,,,3\nward,900000,,shield,40,,,\nhaste,2000,,,,speed*2|might+3,,\n" \
     "daze,700,,,,,stun,\nsecret,,,,,max_hp+20,hidden,\n"
 #define MONSTERS "name,wander_radius,respawn_ms,damage,hp\nwolf,0,1500,3,60\n"
-#define SKILLS \
-    "name,range,cooldown_ms,cast_ms,damage,healing\nbolt,15,800,400,9,\nrite,,600000,900000,,5\n"
+#define SKILLS                                                    \
+    "name,range,cooldown_ms,cast_ms,damage,healing,for_players\n" \
+    "bolt,15,800,400,9,,yes\nrite,,600000,900000,,5,yes\nsip,,300000,,,5,yes\n"
 
 enum { CORES = 2, ZONES = 3, ACTORS = 14, VIEWERS = 5, WIDTH = 30 };
 
@@ -63,6 +65,7 @@ static void change_looks(tyd_ctx *ctx, struct actor *self) {
 
 static void act(tyd_ctx *ctx) {
     static const char *const buffs[] = {"poison", "ward", "haste", "daze", "secret"};
+    static const char *const skills[] = {"bolt", "rite", "sip"};
     struct actor *self = &actors[roll(ACTORS)];
     tyd_actor id = self->id, other = actors[roll(ACTORS)].id;
     switch (roll(self->is_monster ? 7 : 16)) {
@@ -82,9 +85,7 @@ static void act(tyd_ctx *ctx) {
     case 9: OK(tyd_unit_set_base(ctx, id, "mana", roll(9))); break;
     case 10: OK(tyd_unit_set_target(ctx, id, other)); break;
     case 11: OK(tyd_unit_pass(ctx, id, zones[roll(ZONES)], anywhere(), TYD_NO_BODY)); break;
-    case 12:
-        OK(tyd_skill_use(ctx, id, &(tyd_skill_def){roll(3) ? "bolt" : "rite", .target = other}));
-        break;
+    case 12: OK(tyd_skill_use(ctx, id, &(tyd_skill_def){skills[roll(3)], .target = other})); break;
     default: OK(tyd_unit_walk(ctx, id, anywhere())); break;
     }
 }
@@ -106,7 +107,7 @@ static void change_link(viewer *link) {
     link->swaps = roll(3) ? 0 : roll(50);
 }
 
-static Looks looks_for(tyd_actor unit) {
+static Looks looks_for(tyd_ctx *ctx, tyd_actor unit) {
     size_t i = 0;
     while (actors[i].id.bits != unit.bits) i++;
     return actors[i].looks;
@@ -129,6 +130,17 @@ static void settle_and_compare(void) {
     }
 }
 
+/* The client libraries' tests replay these. */
+static void start_recordings(unsigned seed) {
+    const char *folder = getenv("TICKYARD_RECORDINGS");
+    for (size_t i = 0; folder && i < VIEWERS; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%u-%zu", folder, seed, i);
+        actors[i].viewer->recording = fopen(path, "w");
+        cr_assert(actors[i].viewer->recording);
+    }
+}
+
 static void play(unsigned seed) {
     dice = seed;
     open_world_within(&(tyd_limits){.idle_timeout = TYD_FOREVER}, CORES,
@@ -144,6 +156,7 @@ static void play(unsigned seed) {
             (struct actor){.is_monster = i >= 10, .viewer = i < VIEWERS ? viewer_connect() : NULL};
         AS(stage.director) spawn(ctx, &actors[i]);
     }
+    start_recordings(seed);
     for (int turn = 0; turn < 200; turn++, follow_passages()) {
         if (roll(10) == 0) change_link(actors[roll(VIEWERS)].viewer);
         if (roll(20) == 0) tyd_sim_stall(stage.sim, 1, TYD_MS(roll(200)));

@@ -1,6 +1,7 @@
 /* Carries frames to mirrors, and compares those with what the public readers give. */
 #include "game/viewer.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -69,6 +70,7 @@ viewer *viewer_connect(void) {
 void viewers_close(void) {
     for (; viewer_count > 0; free(viewers[viewer_count])) {
         viewer *each = viewers[--viewer_count];
+        if (each->recording) fclose(each->recording);
         while (each->queued > 0) free((void *)each->queue[--each->queued].data);
     }
     looks__free_unpacked(decoded, NULL);
@@ -98,12 +100,23 @@ static void enqueue(viewer *self, tyd_bytes frame) {
     self->queued_bytes += frame.size;
 }
 
+static void record(const viewer *self, tyd_bytes frame) {
+    fprintf(self->recording, "time=%" PRId64 "\nframe=", tyd_sim_now(stage.sim) / TYD_MS(1));
+    print_hex(frame, self->recording);
+    if (self->mirror.must_answer) {
+        fputs("\nanswer ", self->recording);
+        print_hex(TYD_BODY(self->mirror.answer), self->recording);
+    }
+    fputs("\n", self->recording);
+}
+
 static void deliver(viewer *self) {
     tyd_bytes frame = self->queue[0];
     memmove(self->queue, self->queue + 1, --self->queued * sizeof frame);
     self->queued_bytes -= frame.size;
     self->credit -= self->bytes_a_second ? (int64_t)frame.size : 0;
     if (!mirror_take(&self->mirror, frame)) cr_assert_fail("a frame does not parse");
+    if (self->recording) record(self, frame);
     free((void *)frame.data);
     if (self->mirror.must_answer && !happens(self, self->loss))
         OK(tyd_sim_send(self->client,
@@ -230,8 +243,7 @@ static void expect_unit(const comparison *self, tyd_actor id, bool is_own) {
 }
 
 /* The tests make their zones at time 0. */
-void expect_mirrored(tyd_ctx *ctx, const viewer *self, tyd_actor unit,
-                     Looks (*looks)(tyd_actor unit)) {
+void expect_mirrored(tyd_ctx *ctx, const viewer *self, tyd_actor unit, looks_fn *looks) {
     comparison all = {ctx, self, tyd_now(ctx) / TYD_MS(1)};
     tyd_actor seen[MIRROR_ROOM] = {unit};
     size_t count = 1 + tyd_unit_seen(tyd_unit_of(ctx, unit), seen + 1, MIRROR_ROOM - 1), held = 0;
@@ -240,6 +252,10 @@ void expect_mirrored(tyd_ctx *ctx, const viewer *self, tyd_actor unit,
     EXPECT(held, count);
     for (size_t i = 0; i < count; i++) {
         expect_unit(&all, seen[i], i == 0);
-        expect_looks(looks_of(self, seen[i]), looks ? looks(seen[i]) : (Looks)LOOKS__INIT, i == 0);
+        expect_looks(looks_of(self, seen[i]), looks ? looks(ctx, seen[i]) : (Looks)LOOKS__INIT,
+                     i == 0);
     }
+    if (!self->recording) return;
+    fprintf(self->recording, "time=%" PRId64 "\nsight ", all.now);
+    sight_print(ctx, unit, looks, self->recording);
 }

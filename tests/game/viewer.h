@@ -4,6 +4,7 @@
 #include "bots/mirror.h"
 #include "game/world.h"
 #include "looks.tyd.h"
+#include "support/sight.h"
 
 enum { MIRROR_ROOM = 320, FIELD_NUMBERS = 6, PART_ROOM = 128, STATS_ROOM = 8, LINK_ROOM = 4096 };
 
@@ -39,6 +40,8 @@ typedef struct {
     size_t queued_bytes;
     int64_t credit;
 
+    FILE *recording; /* optional: what is delivered and answered, for tests/client/mirrors.mjs */
+
     size_t bytes; /* that the server has sent */
     size_t field_parts;
     size_t skills;
@@ -62,5 +65,4 @@ const Looks *looks_of(const viewer *self, tyd_actor unit);
 
 /* In a handler on the unit's core: the mirror is all that the unit is and sees, and no more.
  * `looks` gives what the game has shown on a unit. */
-void expect_mirrored(tyd_ctx *ctx, const viewer *self, tyd_actor unit,
-                     Looks (*looks)(tyd_actor unit));
+void expect_mirrored(tyd_ctx *ctx, const viewer *self, tyd_actor unit, looks_fn *looks);

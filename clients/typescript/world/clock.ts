@@ -10,6 +10,8 @@ const SLEW = 0.1;
 const EASING_MS = 1_000;
 /** Further behind than this, as after the device has slept, it steps forward. */
 const LAG_MS_MAX = 1_000;
+/** It starts, or steps, by the last of the frames that come together. */
+const BURST_MS = 10;
 
 export class ZoneClock {
   now: number;
@@ -19,11 +21,12 @@ export class ZoneClock {
   #lead: number;
   #sampledAt: number;
   #advancedAt: number;
+  #steppedAt: number;
 
   constructor(zoneTime: number, localTime: number) {
     this.now = zoneTime;
     this.#believedLead = this.#lead = zoneTime - localTime;
-    this.#sampledAt = this.#advancedAt = localTime;
+    this.#sampledAt = this.#advancedAt = this.#steppedAt = localTime;
   }
 
   /** Takes the time of a frame that came at the last advance. */
@@ -31,7 +34,9 @@ export class ZoneClock {
     const faded = FADING * Math.min(this.#advancedAt - this.#sampledAt, FADING_MS_MAX);
     this.#believedLead = Math.max(this.#believedLead - faded, zoneTime - this.#advancedAt);
     this.#sampledAt = this.#advancedAt;
-    if (this.#believedLead - this.#lead > LAG_MS_MAX) this.#lead = this.#believedLead;
+    if (this.#believedLead - this.#lead > LAG_MS_MAX) this.#steppedAt = this.#advancedAt;
+    if (this.#advancedAt - this.#steppedAt < BURST_MS)
+      this.#lead = Math.max(this.#lead, this.#believedLead);
   }
 
   advance(localTime: number, delayMs: number): void {

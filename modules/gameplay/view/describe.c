@@ -142,6 +142,8 @@ void describe_state(tyd_ctx *ctx, tyd_unit *unit) {
         writers[kind](&self);
         if (!keep(&self, &replica->parts, part_of(kind, 0, kind == PART_COOLDOWNS))) return;
     }
+    if (replica->teleported_at) write_time(&self, replica->teleported_at);
+    if (!keep(&self, &replica->parts, part_of(PART_TELEPORT, 0, false))) return;
     if (replica->view && replica->has_stale_stats && !keep_stats(&self, &replica->parts)) return;
     replica->is_stale = replica->has_stale_stats = false;
 }

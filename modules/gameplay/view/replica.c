@@ -22,6 +22,7 @@ static void hear(tyd_ctx *ctx, tyd_unit *unit, const tyd_unit_event *event) {
     }
     if (event->event == TYD_UNIT_MOVED) {
         self->moved_at = tyd_now(ctx);
+        if (unit->body->is_teleporting) self->teleported_at = self->moved_at;
         if (self->view && self->view->awaits_zone) stream_wake(ctx, self->view);
     }
     self->has_stale_stats |= event->event == TYD_STAT_CHANGED;

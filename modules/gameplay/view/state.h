@@ -41,6 +41,7 @@ struct replica {
     bool has_stale_stats;
     bool has_fields;
     tyd_time moved_at;
+    tyd_time teleported_at; /* or 0 */
     struct parts parts;
     struct parts news; /* blows and skills, for a moment */
     struct view *view; /* or NULL */

@@ -139,7 +139,9 @@ static void stop_at(tyd_ctx *ctx, struct body *self, tyd_point at) {
 void body_teleport(tyd_ctx *ctx, struct body *self, spot to) {
     to = zone_place(self->zone, to, body_height(self, tyd_now(ctx)));
     self->height = to.height;
+    self->is_teleporting = true;
     stop_at(ctx, self, to.at);
+    self->is_teleporting = false;
 }
 
 void body_halt(tyd_ctx *ctx, struct body *self) {

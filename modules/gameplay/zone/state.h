@@ -131,6 +131,7 @@ struct body {
     double height;         /* as of its last step */
     uint8_t turns_to_wait; /* before it may again go first in the crowd */
     bool is_passing;
+    bool is_teleporting; /* while that move is announced */
     uint16_t owner_size; /* of the struct that it starts, all of which a step reads */
     struct leg leg;
     struct route *route; /* while its zone has a level */

@@ -26,6 +26,7 @@ namespace Tickyard.Tests
         private readonly List<TickyardClient> _polled = new();
         private readonly Dictionary<string, CancellationTokenSource> _cancellers = new();
         private readonly Dictionary<string, string> _causes = new();
+        private readonly Dictionary<string, Watcher> _watchers = new();
 
         public void Run()
         {
@@ -144,6 +145,8 @@ namespace Tickyard.Tests
                     _cancellers[args[1]].Cancel();
                     return "";
                 case "cause": return _causes[args[0]];
+                case "replay": return Replay.Play(args);
+                case "garbage": return Replay.CountGarbage(args);
                 case "write": return Bodies.Write(args[0], args[1]);
                 case "copy": return Bodies.Copy(args[0], args[1]);
                 case "names":
@@ -178,6 +181,12 @@ namespace Tickyard.Tests
                 case "url": return client.Url;
                 case "send": client.Send(Number<ushort>(args[0]), Bytes(args[1])); break;
                 case "listen": Listen(id, client, args[0], args.ElementAtOrDefault(1)); break;
+                case "watch":
+                    if (args.Length > 0)
+                        client.World.Entered += _ => throw new InvalidOperationException("planted");
+                    _watchers[id] = new(client.World, line => SayFromCallback($"event {id} {line}"));
+                    break;
+                case "sight": return _watchers[id].Sight();
                 case "pause": _polled.Remove(client); break;
                 case "unpause": _polled.Add(client); break;
                 case "hog": HogPool(); break;

@@ -19,17 +19,20 @@ namespace Tickyard.Replication
         private const double EasingMs = 1000;
         // Further behind than this, as after the device has slept, it steps forward.
         private const double LagMsMax = 1000;
+        // It starts, or steps, by the last of the frames that come together.
+        private const double BurstMs = 10;
 
         private double _believedLead;
         private double _lead;
         private double _sampledAt;
         private double _advancedAt;
+        private double _steppedAt;
 
         public ZoneClock(double zoneTime, double localTime)
         {
             Now = zoneTime;
             _believedLead = _lead = zoneTime - localTime;
-            _sampledAt = _advancedAt = localTime;
+            _sampledAt = _advancedAt = _steppedAt = localTime;
         }
 
         public double Now { get; private set; }
@@ -43,7 +46,8 @@ namespace Tickyard.Replication
             double faded = Fading * Math.Min(_advancedAt - _sampledAt, FadingMsMax);
             _believedLead = Math.Max(_believedLead - faded, zoneTime - _advancedAt);
             _sampledAt = _advancedAt;
-            if (_believedLead - _lead > LagMsMax) _lead = _believedLead;
+            if (_believedLead - _lead > LagMsMax) _steppedAt = _advancedAt;
+            if (_advancedAt - _steppedAt < BurstMs) _lead = Math.Max(_lead, _believedLead);
         }
 
         public void Advance(double localTime, double delayMs)

@@ -49,6 +49,7 @@ static const route routes[] = {
     {"/api/v1/clients/#/disconnect", api_disconnect_client, ACTION, ANY_NODE},
     {"/api/v1/zones", api_zones, DETAILS, ANY_NODE},
     {"/api/v1/zones/#", api_zone, DETAILS, ANY_NODE},
+    {"/api/v1/zones/#/level", api_zone_level, DETAILS, ANY_NODE},
     {"/api/v1/slow-steps", api_slow_steps, DETAILS, OWN_NODE},
     {"/api/v1/lua-errors", api_lua_errors, DETAILS, ANY_NODE},
     {"/api/v1/keys", api_keys, DETAILS, OWN_NODE},

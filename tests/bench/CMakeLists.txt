@@ -57,6 +57,10 @@ foreach(name buffs monsters tables throng)
   add_dependencies(bench_${name} tickyard_modules)
 endforeach()
 
+bench_program(path path/tickyard.c path/town.c LIBRARIES tickyard::game)
+bench_program(path_floor path/floor.cpp path/town.c LIBRARIES tickyard::game ${DETOUR_LIBRARY})
+target_include_directories(bench_path_floor SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
+
 bench_program(actors_floor actors/floor.c)
 bench_program(actors_caf actors/caf.cpp LIBRARIES ${LIBCAF})
 set(beam ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_erlang.beam)

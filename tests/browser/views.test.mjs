@@ -13,7 +13,7 @@ import {
   row,
   says,
 } from "./reader.mjs";
-import { MARKUP, OP_REFUSE, OP_STALL, send, serve, serveYard } from "./yard.mjs";
+import { MARKUP, OP_DIG, OP_REFUSE, OP_STALL, send, serve, serveYard } from "./yard.mjs";
 
 const POSITIVE = /^[1-9][\d,]*$/;
 const PHONE = { viewport: { width: 360, height: 740 } };
@@ -123,6 +123,22 @@ describeInBrowser("the views", () => {
     await leads(card(page, "Units"), "attack");
     await card(page, "Units").getByRole("link").first().press("Enter");
     await card(page, "Threat").waitFor();
+  });
+
+  test("a zone's map shows its level, and the path of the unit that is chosen", async (t) => {
+    const server = await serveYard(t);
+    await send(t, server, OP_DIG);
+    const page = await open(t, server, "zones");
+    await link(page, "cellar").click();
+    const map = card(page, "Map");
+    await map.getByText("Its level is 2 walls").waitFor();
+    const walls = await map.locator("svg .wall").getAttribute("d");
+    assert.equal(walls, "M0 -4 1 -4 1 9 0 9zM5 -9 6 -9 6 3 5 3z");
+    const show = card(page, "Units").getByRole("button", { name: /Show the path/ });
+    await show.click();
+    assert.equal((await map.locator("svg .way").getAttribute("points")).split(" ").length, 6);
+    await show.click();
+    await map.locator("svg .way").waitFor({ state: "detached" });
   });
 
   test("a slow step names the handler that used the time", async (t) => {

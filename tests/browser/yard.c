@@ -3,7 +3,7 @@
 #include <tickyard/game.h>
 #include <tickyard/tickyard.h>
 
-enum { OP_FLOOD = 5000, OP_STALL, OP_REFUSE, OP_CHIME, OP_PESTER, OP_LETTER };
+enum { OP_FLOOD = 5000, OP_STALL, OP_REFUSE, OP_CHIME, OP_PESTER, OP_LETTER, OP_DIG };
 enum { METRIC_CHIMES, METRIC_LETTER_SIZE };
 enum { PACK_SIZE = 6, CLERK_MAILBOX = 50 };
 
@@ -28,6 +28,16 @@ static tyd_status open_meadow(tyd_ctx *ctx) {
             tyd_unit_spawn(ctx, &(tyd_unit_def){.monster = "wolf", .zone = zone, .at = at}, NULL);
     }
     return status;
+}
+
+/* Its digger is so slow that it never leaves its first leg. */
+static tyd_status dig(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    tyd_zone_def cellar = {.name = "cellar", .walls = TYD_WALLS({0, -4, 1, 9}, {5, -9, 6, 3})};
+    tyd_unit_def def = {.at = {-5, 0}, .stats = TYD_STATS({"speed", 1})};
+    tyd_actor digger;
+    TYD_TRY(tyd_zone_spawn(ctx, &cellar, &def.zone));
+    TYD_TRY(tyd_unit_spawn(ctx, &def, &digger));
+    return tyd_unit_walk(ctx, digger, (tyd_point){10, 0});
 }
 
 static tyd_status open_yard(tyd_ctx *ctx, void *state) {
@@ -94,6 +104,7 @@ static const tyd_actor_def yard_actor = {
     .handlers = TYD_HANDLERS({.opcode = OP_FLOOD, .fn = flood, .from_client = true},
                              {.opcode = OP_STALL, .fn = stall, .from_client = true, .size = 1},
                              {.opcode = OP_REFUSE, .fn = refuse, .from_client = true},
+                             {.opcode = OP_DIG, .fn = dig, .from_client = true},
                              {.opcode = OP_CHIME, .fn = chime}),
 };
 

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startServer } from "../console/server.mjs";
 
-export const [OP_FLOOD, OP_STALL, OP_REFUSE] = [5000, 5001, 5002];
+export const [OP_FLOOD, OP_STALL, OP_REFUSE, OP_DIG] = [5000, 5001, 5002, 5006];
 
 /** The pest's name and motto, and the label of one of the yard's timers. */
 export const MARKUP = "<img src=x onerror=alert(1)>";

@@ -81,6 +81,18 @@ CASE(units, threat, a_monster_takes_threat_and_keeps_its_row)
 CASE(units, extensions, an_extension_has_its_argument_acts_at_once_and_cannot_wait)
 CASE(units, faults, bad_arguments_are_errors_that_name_their_place)
 
+Test(units, levels_block_them_and_give_them_heights) {
+    char folder[] = "/tmp/tickyard-floors-XXXXXX";
+    FILE *mesh = mkdtemp(folder) && chdir(folder) == 0 ? fopen("floors.obj", "we") : NULL;
+    cr_assert(mesh);
+    for (int y = 0; y <= 4; y += 4)
+        fprintf(mesh, "v 0 %d 0\nv 0 %d 9\nv 9 %d 9\nv 9 %d 0\nf -4 -3 -2 -1\n", y, y, y, y);
+    fclose(mesh);
+    OPEN(units);
+    play_cleanly("levels");
+    cr_assert(unlink("floors.obj") + unlink("floors.obj.baked") + rmdir(folder) == 0);
+}
+
 Test(units, events_have_names_and_tables) {
     OPEN(units);
     play("events");

@@ -137,6 +137,27 @@ function cases.paths()
   end
 end
 
+function cases.levels()
+  local yard = zone.spawn { core = 0, walls = { { 0, -4, 1, 9 } } }
+  local ann, bob = spawn { zone = yard, at = { 0.2, 0 }, stats = { speed = 10 } }, spawn { zone = yard, at = { 3, 0 } }
+  same({ unit.position(ann), zone.nearest_free(yard, { 0.9, 2 }) }, { { x = -0.5, y = 0.0 }, { x = 1.5, y = 2.0 } })
+  same({ unit.has_line(ann, bob), unit.has_line_to(ann, { -3, 0 }), zone.has_line(yard, { -1, 0 }, { 2, 0 }) }, { false, true, false })
+  unit.walk(ann, { 3, 1 })
+  settle()
+  same(unit.path(ann), { { x = -0.5, y = -4.5 }, { x = 1.5, y = -4.5 }, { x = 3.0, y = 1.0 } })
+
+  local floors = zone.spawn { core = 0, level = "floors.obj" }
+  local cat = spawn { zone = floors, at = { 5, 5 }, height = 3 }
+  same(unit.height(cat), 4.0)
+  unit.teleport(cat, { 5, 5 }, 0)
+  unit.pass(bob, floors, { 6, 6 }, nil, 4)
+  settle()
+  same({ unit.height(cat), unit.height(bob), unit.has_line(cat, bob) }, { 0.0, 4.0, false })
+  fails("each of walls is four numbers", zone.spawn, { walls = { 0, 0, 1, 1 } })
+  fails("can't have a level or walls too", zone.spawn, { pathfinder = "corner", level = "floors.obj" })
+  fails("the height", unit.walk, cat, { 0, 0 }, 0 / 0)
+end
+
 function cases.threat()
   load_tables()
   local yard = zone.spawn { core = 0 }

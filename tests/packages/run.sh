@@ -45,7 +45,7 @@ fi
 mapfile -t libraries < <(sed -n 's/^ \(lib[a-z0-9.-]*-dev\).*/\1/p' "$here/../../packaging/debian/control")
 in_root sh -ec 'apt-get update
     apt-get install --yes --download-only --no-install-recommends /srv/packages/tickyard*.deb "$@"' \
-    sh git rpm cmake gcc make pkg-config protobuf-c-compiler protobuf-compiler libprotobuf-dev \
+    sh git rpm cmake gcc g++ make pkg-config protobuf-c-compiler protobuf-compiler libprotobuf-dev \
     "${libraries[@]}" >>"$log" 2>&1
 trap - ERR
 

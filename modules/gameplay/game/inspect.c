@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/input/decimal.h"
+#include "game/inspect_level.h"
 #include "view/state.h"
 
 enum { TEXT_SIZE = 400, UNITS_PER_CALL = 256, STAGE_SHIFT = 48 };
@@ -87,12 +88,15 @@ static void show_view(tyd_ctx *ctx, const struct view *view, tyd_inspection *out
 
 void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     const tyd_unit *unit = state;
+    if (words_match(tyd_inspection_view(out), "path")) inspect_path(ctx, unit, out);
     if (tyd_inspection_view(out)[0]) return;
     tyd_show(out, "Unit", "hp", "%" PRId64 " of %" PRId64, unit->hp, unit->max_hp);
     tyd_point at = tyd_unit_position(ctx, unit);
     if (tyd_unit_zone(unit).bits)
         tyd_show(out, "Unit", "place", "%.2f, %.2f in zone %" PRIu64, at.x, at.y,
                  tyd_unit_zone(unit).bits);
+    if (tyd_unit_height(ctx, unit) != 0)
+        tyd_show(out, "Unit", "height", "%.2f", tyd_unit_height(ctx, unit));
     if (tyd_unit_zone(unit).bits && unit->body->sight > 0)
         tyd_show(out, "Unit", "sees", "%u within %g%s", unit->body->seen.count, unit->body->sight,
                  body_is_crowded(unit->body) ? ", in a crowd" : "");
@@ -116,10 +120,6 @@ typedef struct {
     tyd_inspection *out;
     map_pass pass;
 } mapping;
-
-static double in_thousandths(double length) {
-    return (double)(int64_t)(length * 1000) / 1000;
-}
 
 static void map_unit(void *context, struct grid_item *item) {
     const mapping *self = context;
@@ -156,6 +156,7 @@ static void show_map(tyd_ctx *ctx, const struct managed_zone *self, tyd_inspecti
 void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     const struct managed_zone *self = state;
     if (words_match(tyd_inspection_view(out), "map")) show_map(ctx, self, out);
+    if (words_match(tyd_inspection_view(out), "level")) inspect_level(&self->zone, out);
     if (tyd_inspection_view(out)[0]) return;
     const tyd_field fields[] = {
         {"half_size", TYD_FIELD_NUMBER, .number = in_thousandths(self->zone.def.half_size)},

@@ -96,6 +96,7 @@ struct level_ops {
 struct level {
     const struct level_ops *ops;
     tyd_level_info info;
+    bool is_tiled;
     struct cached_level *cached;
 };
 

@@ -51,6 +51,7 @@ tickyard.unit = {}
 ---@field argument? tickyard.Body
 ---@field zone? tickyard.Target
 ---@field at? tickyard.Place
+---@field height? number Chooses among a mesh's floors
 ---@field sight? number
 ---@field monster? string A row of the table "monsters"
 ---@field party? integer|string
@@ -123,8 +124,9 @@ function tickyard.unit.set_base(unit, stat, value) end
 
 ---@param unit tickyard.Target
 ---@param to tickyard.Place
+---@param height? number Chooses among a mesh's floors
 ---@return boolean
-function tickyard.unit.walk(unit, to) end
+function tickyard.unit.walk(unit, to, height) end
 
 ---@param unit tickyard.Target
 ---@return boolean
@@ -132,8 +134,9 @@ function tickyard.unit.halt(unit) end
 
 ---@param unit tickyard.Target
 ---@param to tickyard.Place
+---@param height? number Chooses among a mesh's floors
 ---@return boolean
-function tickyard.unit.teleport(unit, to) end
+function tickyard.unit.teleport(unit, to, height) end
 
 ---In a crowd it sees those of its party first. With nil it is in none.
 ---@param unit tickyard.Target
@@ -169,8 +172,9 @@ function tickyard.unit.show(unit, message, fields) end
 ---@param zone tickyard.Target
 ---@param at tickyard.Place
 ---@param argument? tickyard.Body
+---@param height? number Chooses among a mesh's floors
 ---@return boolean
-function tickyard.unit.pass(unit, zone, at, argument) end
+function tickyard.unit.pass(unit, zone, at, argument, height) end
 
 ---@param unit? tickyard.Target
 ---@return integer?
@@ -225,6 +229,24 @@ function tickyard.unit.position(unit) end
 ---@param unit? tickyard.Target
 ---@return tickyard.Point?
 function tickyard.unit.heading_for(unit) end
+
+---@param unit? tickyard.Target
+---@return number? # of the floor that it stands on
+function tickyard.unit.height(unit) end
+
+---@param unit? tickyard.Target
+---@return tickyard.Point[]? # the ends of the straight lines that it has yet to walk
+function tickyard.unit.path(unit) end
+
+---@param unit tickyard.Target
+---@param other tickyard.Target
+---@return boolean
+function tickyard.unit.has_line(unit, other) end
+
+---@param unit tickyard.Target
+---@param point tickyard.Place
+---@return boolean
+function tickyard.unit.has_line_to(unit, point) end
 
 ---@param unit? tickyard.Target
 ---@return integer[]?
@@ -305,6 +327,8 @@ tickyard.zone = {}
 ---@field view_bytes? integer
 ---@field pathfinder? string
 ---@field map? integer
+---@field level? string A Tiled map or an OBJ mesh
+---@field walls? number[][] Each is { x0, y0, x1, y1 }
 ---@field linger? tickyard.Seconds
 ---@field heal_threat? number
 ---@field attack_period? tickyard.Seconds
@@ -330,6 +354,17 @@ function tickyard.zone.open(options) end
 ---@param who? "players"|"monsters"|"everyone"
 ---@return integer[] # empty unless the zone is on this core
 function tickyard.zone.units_near(zone, centre, radius, who) end
+
+---@param zone tickyard.Target
+---@param a tickyard.Place
+---@param b tickyard.Place
+---@return boolean # false unless the zone is on this core
+function tickyard.zone.has_line(zone, a, b) end
+
+---@param zone tickyard.Target
+---@param point tickyard.Place
+---@return tickyard.Point? # nil unless the zone is on this core
+function tickyard.zone.nearest_free(zone, point) end
 
 ---@param a tickyard.Place
 ---@param b tickyard.Place

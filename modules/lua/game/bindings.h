@@ -4,4 +4,5 @@
 #include "load/build.h"
 
 extern const struct lua_binding brain_binding, buff_binding, effect_binding, monster_binding,
-    reader_binding, skill_binding, table_binding, unit_binding, view_binding, zone_binding;
+    level_binding, reader_binding, skill_binding, table_binding, unit_binding, view_binding,
+    zone_binding;

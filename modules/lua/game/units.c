@@ -30,10 +30,14 @@ static int64_t hp_at(lua_State *L, int index) {
     return (int64_t)number_at(L, index, "hp", 1, (double)TYD_AMOUNT_LIMIT);
 }
 
+static double height_at(lua_State *L, int index) {
+    return number_at(L, index, "the height", -TYD_LENGTH_MAX, TYD_LENGTH_MAX);
+}
+
 static int spawn(lua_State *L) {
     tyd_ctx *ctx = ctx_of(L);
     options given =
-        options_at(L, 1, "name hp stats saved argument zone at sight monster party", NULL);
+        options_at(L, 1, "name hp stats saved argument zone at height sight monster party", NULL);
     tyd_stat stats[TYD_STATS_MAX];
     tyd_unit_def def = {.name = option_name(given, "name"),
                         .stats = {stats, read_stats(given, stats)},
@@ -42,6 +46,7 @@ static int spawn(lua_State *L) {
                         .monster = option_name(given, "monster")};
     if (option_push(given, "hp") != LUA_TNIL) def.hp = hp_at(L, -1);
     if (option_push(given, "at") != LUA_TNIL) def.at = point_at(L, -1, "at");
+    if (option_push(given, "height") != LUA_TNIL) def.height = height_at(L, -1);
     if (option_push(given, "sight") != LUA_TNIL)
         def.sight = number_at(L, -1, "sight", 0, TYD_LENGTH_MAX);
     if (option_push(given, "party") != LUA_TNIL) def.party = argument_key(L, lua_gettop(L));
@@ -109,8 +114,11 @@ static int set_base(lua_State *L) {
 
 static int walk(lua_State *L) {
     tyd_actor unit = argument_actor(L, 1);
-    return order_outcome(L, tyd_unit_walk(order_context(L), unit, point_at(L, 2, "the goal")),
-                         "unit.walk", OUTSIDE);
+    tyd_point to = point_at(L, 2, "the goal");
+    tyd_status status = lua_isnoneornil(L, 3)
+                            ? tyd_unit_walk(order_context(L), unit, to)
+                            : tyd_unit_walk_3d(order_context(L), unit, to, height_at(L, 3));
+    return order_outcome(L, status, "unit.walk", OUTSIDE);
 }
 
 static int halt(lua_State *L) {
@@ -120,17 +128,21 @@ static int halt(lua_State *L) {
 
 static int teleport(lua_State *L) {
     tyd_actor unit = argument_actor(L, 1);
-    return order_outcome(L, tyd_unit_teleport(order_context(L), unit, point_at(L, 2, "the goal")),
-                         "unit.teleport", OUTSIDE);
+    tyd_point to = point_at(L, 2, "the goal");
+    tyd_status status = lua_isnoneornil(L, 3)
+                            ? tyd_unit_teleport(order_context(L), unit, to)
+                            : tyd_unit_teleport_3d(order_context(L), unit, to, height_at(L, 3));
+    return order_outcome(L, status, "unit.teleport", OUTSIDE);
 }
 
 static int pass(lua_State *L) {
+    double height = lua_isnoneornil(L, 5) ? 0 : height_at(L, 5);
     lua_settop(L, 4);
     tyd_actor unit = argument_actor(L, 1), zone = argument_actor(L, 2);
     tyd_point at = point_at(L, 3, "the place");
     tyd_bytes argument = argument_of_spawn(L, TYD_UNIT_TYPE);
-    return order_outcome(L, tyd_unit_pass(order_context(L), unit, zone, at, argument), "unit.pass",
-                         "there is no such zone, or the unit is no player");
+    return order_outcome(L, tyd_unit_pass_3d(order_context(L), unit, zone, at, height, argument),
+                         "unit.pass", "there is no such zone, or the unit is no player");
 }
 
 static void open_units(lua_State *L) {

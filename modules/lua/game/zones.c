@@ -4,9 +4,9 @@
 #include "game/exports.h"
 
 #define PATHFINDER "pathfinder"
-#define ZONE_OPTIONS                                                                        \
-    "name half_size cell_size sight_margin step pathfinder map linger heal_threat "         \
-    "attack_period chase_period wander_period sight_limit view_period view_bytes core key " \
+#define ZONE_OPTIONS                                                                            \
+    "name half_size cell_size sight_margin step pathfinder map level walls linger heal_threat " \
+    "attack_period chase_period wander_period sight_limit view_period view_bytes core key "     \
     "by_load argument"
 
 enum { NEAR_ON_STACK = 128 };
@@ -23,6 +23,39 @@ static tyd_duration option_period(options given, const char *name, double min) {
     number_at(given.L, -1, name, min, (double)TYD_HOURS(1) / TYD_SEC(1));
     lua_pop(given.L, 1);
     return option_duration(given, name);
+}
+
+static tyd_wall wall_at(lua_State *L, int index) {
+    double numbers[4];
+    if (!lua_istable(L, index) || lua_rawlen(L, index) != 4)
+        vm_raise(L, "each of walls is four numbers, { x0, y0, x1, y1 }");
+    for (int i = 0; i < 4; i++) {
+        lua_rawgeti(L, index, i + 1);
+        numbers[i] = number_at(L, -1, "a wall's corner", -TYD_LENGTH_MAX, TYD_LENGTH_MAX);
+        lua_pop(L, 1);
+    }
+    return (tyd_wall){numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+/* What it points to stays on the stack. */
+static void read_level(options given, tyd_zone_def *def) {
+    lua_State *L = given.L;
+    size_t size = 1;
+    if (option_push_as(given, "level", LUA_TSTRING)) def->level = lua_tolstring(L, -1, &size);
+    if (def->level && (size == 0 || size > TYD_LEVEL_NAME_MAX || size != strlen(def->level)))
+        vm_raise(L, "level is the name of a file, of up to %d bytes", TYD_LEVEL_NAME_MAX);
+    if (option_push_as(given, "walls", LUA_TTABLE)) {
+        size_t count = def->walls.count = lua_rawlen(L, -1);
+        if (count > TYD_WALLS_MAX) vm_raise(L, "there may be %d walls at most", TYD_WALLS_MAX);
+        tyd_wall *walls = lua_newuserdatauv(L, count * sizeof *walls, 0);
+        for (size_t i = 0; i < count; lua_pop(L, 1), i++) {
+            lua_rawgeti(L, -2, (lua_Integer)i + 1);
+            walls[i] = wall_at(L, lua_gettop(L));
+        }
+        def->walls.items = walls;
+    }
+    if (def->pathfinder && (def->level || def->walls.count > 0))
+        vm_raise(L, "a zone with a pathfinder can't have a level or walls too");
 }
 
 static tyd_zone_def zone_def_at(lua_State *L) {
@@ -45,6 +78,7 @@ static tyd_zone_def zone_def_at(lua_State *L) {
                             (uint64_t)option_integer(given, "view_bytes", 1 << 10, 1 << 20),
                         .core = option_count(given, "core"),
                         .by_load = option_flag(given, "by_load")};
+    read_level(given, &def);
     if (option_push(given, "core") != LUA_TNIL) def.place = TYD_ON_CORE;
     if (option_push(given, "key") != LUA_TNIL) {
         def.place = TYD_BY_KEY;

@@ -371,6 +371,14 @@ export const WORKLOADS = [
     target: { atMost: 13, against: ["tickyard"], workload: "world.crowd" },
   },
   {
+    name: "world.path",
+    about: "An order to walk across a baked level; the floor is bare Detour",
+    unit: "ns",
+    settings: { ms: 500 },
+    subjects: { tickyard: program("path", "path"), floor: program("path_floor", "path") },
+    target: { atMost: 1.3, against: ["floor"] },
+  },
+  {
     ...camps("idle", "Wake-ups of a core with 1M sleeping monsters", {
       awake: 0,
       asleep: MILLION,

@@ -160,4 +160,33 @@ export interface ZoneMap extends Times {
   zone: Zone;
   is_partial: boolean;
   units: MapUnit[];
+  path: Point[];
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Level {
+  kind: "walls" | "map" | "mesh";
+  summary: string;
+  x0: number;
+  y0: number;
+  x1: number;
+  y1: number;
+}
+
+export interface Outline {
+  /** The x and y of each corner. */
+  points: number[];
+  height: number;
+  is_see_through: boolean;
+}
+
+export interface ZoneLevel {
+  zone: Zone;
+  level: Level | null;
+  outlines: Outline[];
+  is_partial: boolean;
 }

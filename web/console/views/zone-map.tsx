@@ -1,7 +1,9 @@
-// Draws a zone's units, on a grid that is fitted to them.
-import type { MapUnit } from "../api/listings";
+// Draws a zone's units over its level, on a grid that is fitted to them.
+import { useMemo } from "preact/hooks";
+import type { MapUnit, Point, ZoneLevel } from "../api/listings";
 import { formatCount, plural } from "../format";
 import { linkTo } from "../route";
+import { cornersOf, LevelShapes } from "./zone-level";
 
 const SIZE = 600;
 
@@ -28,8 +30,8 @@ export function describeUnit(unit: MapUnit): string {
 }
 
 /** A square of whole cells, so that the frame stays still while units move inside it. */
-function fit(units: MapUnit[]) {
-  const [xs, ys] = [units.map((unit) => unit.x), units.map((unit) => unit.y)];
+function fit(points: Point[]) {
+  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
   const extent = (values: number[]) => Math.max(...values) - Math.min(...values);
   const span = Math.max(extent(xs), extent(ys), 8);
   const decade = 10 ** Math.floor(Math.log10(span / 12));
@@ -67,32 +69,60 @@ function Mark({ unit, x, y }: { unit: MapUnit; x: number; y: number }) {
   );
 }
 
-export function ZonePicture({ units }: { units: MapUnit[] }) {
-  if (units.length === 0) return <p class="empty">There is nobody to draw.</p>;
-  const { cell, cells, left, bottom } = fit(units);
+interface PictureProps {
+  units: MapUnit[];
+  ground: ZoneLevel | null;
+  chosen: MapUnit | undefined;
+  path: Point[];
+}
+
+export function ZonePicture({ units, ground, chosen, path }: PictureProps) {
+  const scenery = useMemo(
+    () =>
+      ground?.level && {
+        corners: cornersOf(ground.level, ground.outlines),
+        shapes: <LevelShapes level={ground.level} outlines={ground.outlines} />,
+      },
+    [ground],
+  );
+  const points = [...units, ...path, ...(scenery?.corners ?? [])];
+  if (points.length === 0) return <p class="empty">There is nobody to draw.</p>;
+  const { cell, cells, left, bottom } = fit(points);
   const scale = SIZE / (cell * cells);
   const lines = Array.from({ length: cells - 1 }, (_, line) => (line + 1) * cell);
+  // A Tiled map is the same way up as in its editor.
+  const isYDown = ground?.level?.kind === "map";
+  const toX = (x: number) => (x - left) * scale;
+  const toY = (y: number) => (isYDown ? (y - bottom) * scale : SIZE - (y - bottom) * scale);
   return (
     <svg class="map" viewBox={`0 0 ${SIZE} ${SIZE}`} aria-label={plural(units.length, "unit")}>
+      <path
+        class="grid"
+        d={lines.map((at) => `M${at * scale} 0v${SIZE}M0 ${at * scale}h${SIZE}`).join("")}
+      />
+      <g
+        class="level"
+        transform={`translate(${toX(0)} ${toY(0)}) scale(${scale} ${isYDown ? scale : -scale})`}
+      >
+        {scenery?.shapes}
+      </g>
       {lines.map((offset) => (
         <g key={offset}>
-          <path class="grid" d={`M${offset * scale} 0v${SIZE}M0 ${offset * scale}h${SIZE}`} />
           <text x={offset * scale + 4} y={SIZE - 6}>
             {formatCount(left + offset)}
           </text>
-          <text x={6} y={SIZE - offset * scale - 4}>
+          <text x={6} y={toY(bottom + offset) - 4}>
             {formatCount(bottom + offset)}
           </text>
         </g>
       ))}
+      {path.length > 0 && (
+        <polyline class="way" points={path.map(({ x, y }) => `${toX(x)},${toY(y)}`).join(" ")} />
+      )}
+      {chosen && <circle class="chosen" cx={toX(chosen.x)} cy={toY(chosen.y)} r={15} />}
       {/* Players come first in the list, and belong on top. */}
       {[...units].reverse().map((unit) => (
-        <Mark
-          key={unit.id}
-          unit={unit}
-          x={(unit.x - left) * scale}
-          y={SIZE - (unit.y - bottom) * scale}
-        />
+        <Mark key={unit.id} unit={unit} x={toX(unit.x)} y={toY(unit.y)} />
       ))}
     </svg>
   );

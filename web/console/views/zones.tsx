@@ -1,6 +1,7 @@
 // The list of zones, and the page of one: its map, a legend and its units.
-import type { MapUnit, Zone, ZoneMap, Zones } from "../api/listings";
-import { useResource } from "../api/poll";
+import type { MapUnit, Zone, ZoneLevel, ZoneMap, Zones } from "../api/listings";
+import { usePoll, useResource } from "../api/poll";
+import { get } from "../api/request";
 import { groupBy } from "../figures";
 import { formatCount, formatShown, plural } from "../format";
 import { ActorLink, Card, Figures, Heading, nodeFigure } from "../parts/basics";
@@ -92,7 +93,33 @@ const UNIT_COLUMNS: Column<MapUnit>[] = [
   { heading: "y", isNumber: true, cell: (unit) => unit.y.toFixed(1) },
 ];
 
-function ZoneDetail({ map, only }: { map: ZoneMap; only: string | undefined }) {
+const pathColumn = (chosen: string | undefined): Column<MapUnit> => ({
+  heading: "Path",
+  cell: ({ id }) => (
+    <button
+      type="button"
+      class="chip"
+      aria-pressed={id === chosen}
+      aria-label={`Show the path of ${id}`}
+      onClick={() => setQuery({ unit: id === chosen ? undefined : id })}
+    >
+      show
+    </button>
+  ),
+});
+
+function describeGround(ground: ZoneLevel | null): string | undefined {
+  if (!ground?.level) return undefined;
+  return `Its level is ${ground.level.summary}${ground.is_partial ? ", of which a part is drawn" : ""}`;
+}
+
+interface DetailProps {
+  map: ZoneMap;
+  ground: ZoneLevel | null;
+  query: ViewProps["query"];
+}
+
+function ZoneDetail({ map, ground, query: { only, unit: chosen } }: DetailProps) {
   const units = map.units.filter((unit) => !only || describeUnit(unit) === only);
   const listed = units.slice(0, UNITS_LISTED);
   const figures = FIGURES.map(([name, write]): [string, string] => [name, write(map.zone)]);
@@ -103,12 +130,22 @@ function ZoneDetail({ map, only }: { map: ZoneMap; only: string | undefined }) {
         <Figures items={[...figures, ...nodeFigure(map.zone)]} />
       </div>
       <div class="columns">
-        <Card title="Map" note={map.is_partial && partial}>
+        <Card title="Map" note={map.is_partial ? partial : describeGround(ground)}>
           <Legend units={map.units} only={only} />
-          <ZonePicture units={units} />
+          <ZonePicture
+            units={units}
+            ground={ground}
+            chosen={map.units.find(({ id }) => id === chosen)}
+            path={map.path}
+          />
         </Card>
         <Card title="Units" note={formatShown(listed.length, units.length, "unit")}>
-          <Table columns={UNIT_COLUMNS} rows={listed} keyOf={({ id }) => id} empty="No units." />
+          <Table
+            columns={[...UNIT_COLUMNS, pathColumn(chosen)]}
+            rows={listed}
+            keyOf={({ id }) => id}
+            empty="No units."
+          />
         </Card>
       </div>
     </>
@@ -116,7 +153,11 @@ function ZoneDetail({ map, only }: { map: ZoneMap; only: string | undefined }) {
 }
 
 export function ZoneView({ id, query }: ViewProps) {
-  const poll = useResource<ZoneMap>(`zones/${id}`);
+  const poll = useResource<ZoneMap>(`zones/${id}`, { unit: query.unit });
+  // A zone's level never changes, so it is asked for until it has come.
+  const { data: ground } = usePoll<ZoneLevel>(`${id}`, async (last) =>
+    last && last.zone.id === id ? last : get(`zones/${id}/level`),
+  );
   return (
     <>
       <Heading
@@ -124,7 +165,7 @@ export function ZoneView({ id, query }: ViewProps) {
         note={["The zone is ", <ActorLink key="actor" id={id} />]}
       />
       <Loaded poll={poll} missing="This zone has gone, or never existed.">
-        {(map) => <ZoneDetail map={map} only={query.only} />}
+        {(map) => <ZoneDetail map={map} ground={ground} query={query} />}
       </Loaded>
     </>
   );

@@ -184,6 +184,7 @@ static struct level *read_map(map_reader *self, const cJSON *map, wall_list wall
         return NULL;
 
     struct level *level = &canvas->flat->level;
+    level->is_tiled = true;
     take_layers(self, map, (tyd_point){0, 0}, (verdict){UNSAID, UNSAID});
     if (canvas_is_spent(canvas, whole)) {
         level->ops->free(level);

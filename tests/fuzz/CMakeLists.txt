@@ -32,14 +32,18 @@ target_include_directories(fuzz_console PRIVATE ${console})
 target_link_libraries(fuzz_console PRIVATE tickyard_protobuf)
 
 # The libraries' objects, since the targets call what the libraries hide.
-add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>)
+add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyard_game>
+  $<TARGET_OBJECTS:tickyard_mesh>)
 target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
   ${liburing_LDFLAGS} ${openssl_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${expat_LDFLAGS} ${protobuf_c_LDFLAGS} ${WSLAY_LIBRARY}
-  ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${libzip_LDFLAGS} ${CIVETWEB_LIBRARY} m)
+  ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${libzip_LDFLAGS} ${CIVETWEB_LIBRARY}
+  ${RECAST_LIBRARY} ${DETOUR_LIBRARY} m)
+set_target_properties(fuzz PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up
              build_find signals_install # fence.c
              mg_get_header mg_printf mg_read mg_write semaphore_wait_until # targets/query.c
+             file_notes_read flat_create # targets/map.c
              job_await_to_end) # targets/record.c
   target_link_options(fuzz PRIVATE LINKER:--wrap=${name})
 endforeach()

@@ -13,7 +13,7 @@ static bool stands_alone(const scenario *story) {
     for (size_t i = 0; i < story->table_count; i++) {
         if (!story->tables[i].text.data) return false;
     }
-    return story->modules.module_count == 0;
+    return story->modules.module_count == 0 && !story->zone.level;
 }
 
 static void check_steps(const scenario *story) {
@@ -104,6 +104,10 @@ static void sow(void) {
                     {"t": 11, "do": "revive", "to": 1, "amount": 1},
                     {"t": 12, "do": "heal", "to": 1, "amount": 5},
                     {"t": 13, "do": "leave", "to": 1}]});
+    SEED({"zone": {"half_size": 9, "walls": [[0, -4, 0.5, 9], [3, 1, -2, 1]]}, "monsters": [{"name": "w"}],
+          "units": [{"id": "h", "at": [1, 0], "height": 1, "stats": {"speed": 9}}, {"id": "w", "monster": "w"}],
+          "steps": [{"t": 0, "do": "damage", "from": "h", "to": "w", "amount": 1},
+                    {"t": 9, "do": "walk", "unit": "h", "at": [-1, 5]}]});
     SEED({"modules": ["echo"], "buffs": "buffs.csv"});
     /* clang-format on */
 }

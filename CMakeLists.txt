@@ -41,7 +41,12 @@ if(TICKYARD_ADMIN)
   include(web/Page.cmake)
 endif()
 if(TICKYARD_GAME)
-  enable_language(CXX) # for Recast and Detour
+  # Recast and Detour are C++. CC=clang alone would leave that to g++, whose objects don't mix.
+  get_filename_component(c_compiler ${CMAKE_C_COMPILER} NAME)
+  if(c_compiler MATCHES "^clang(-[0-9]+)?$" AND NOT DEFINED ENV{CXX})
+    find_program(CMAKE_CXX_COMPILER clang++${CMAKE_MATCH_1})
+  endif()
+  enable_language(CXX)
   add_subdirectory(modules)
 endif()
 if(TICKYARD_ADMIN OR TICKYARD_FUZZ)

@@ -19,7 +19,7 @@ static bool stands_alone(const scenario *story) {
 static void check_steps(const scenario *story) {
     for (size_t i = 0; i < story->step_count; i++) {
         const scenario_step *step = &story->steps[i];
-        CHECK(step->to && step->to->id && step->at >= (i ? step[-1].at : 0));
+        CHECK(step->to.unit && step->to.unit->id && step->at >= (i ? step[-1].at : 0));
     }
 }
 

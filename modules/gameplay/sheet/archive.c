@@ -1,6 +1,7 @@
 /* Unpacks parts with libzip and parses them with expat, a piece at a time and within bounds. */
 #include "sheet/archive.h"
 
+#include <errno.h>
 #include <expat.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,8 +42,9 @@ static void refuse_size(const archive *self) {
                  UNPACKED_MAX_MIB);
 }
 
+/* libzip may report a lack of memory as any other fault. */
 static void refuse_zip(const archive *self, zip_error_t *error) {
-    if (zip_error_code_zip(error) == ZIP_ER_MEMORY) {
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY || errno == ENOMEM) {
         problems_lack_memory(self->faults, whole(self));
     } else {
         problems_add(self->faults, whole(self), DAMAGED ": %s", zip_error_strerror(error));
@@ -73,6 +75,7 @@ bool archive_open(archive *self, tyd_bytes bytes, const char *path, problems *fa
     *self = (archive){.path = path, .faults = faults};
     zip_error_t error;
     zip_error_init(&error);
+    errno = 0;
     zip_source_t *source = zip_source_buffer_create(bytes.data, bytes.size, 0, &error);
     if (source) self->zip = zip_open_from_source(source, ZIP_RDONLY, &error);
     if (!self->zip) {
@@ -226,6 +229,7 @@ static void unpack(part *self) {
         stop(self);
         return;
     }
+    errno = 0;
     zip_file_t *file = zip_fopen_index(from->zip, facts.index, 0);
     if (!file) {
         refuse_zip(from, zip_get_error(from->zip));

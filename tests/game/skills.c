@@ -301,7 +301,7 @@ Test(skills, a_passage_keeps_cooldowns_and_pools) {
 
 Test(skills, a_save_keeps_them_and_its_cooldowns_run_on) {
     open_with(COSTLY);
-    uint8_t saved[200];
+    uint8_t saved[200] = {0};
     size_t size = 0;
     AS(stage.director) tyd_unit_save(ctx, tyd_unit_of(ctx, hero), saved, sizeof saved);
     EXPECT(saved[3], 1); /* the format that 0.1.0 reads */

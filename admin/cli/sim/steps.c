@@ -141,7 +141,7 @@ static void unroll(scenario *story, const document *file) {
         return;
     }
     if (total == written) return;
-    story->steps = must_have(realloc(story->steps, total * sizeof *story->steps));
+    story->steps = must_resize(story->steps, total * sizeof *story->steps);
     for (size_t i = 0; i < written; i++) {
         scenario_step repeat = story->steps[i];
         repeat.is_repeat = true;

@@ -68,8 +68,8 @@ static const event_form forms[] = {
 void timeline_open(timeline *self, tyd_ctx *ctx, const scenario *story) {
     self->is_open = true;
     roll_open(&self->names, story);
-    for (const scenario_unit *each = story->units; each < story->units + story->unit_count;
-         each++) {
+    for (size_t i = 0; i < story->unit_count; i++) {
+        const scenario_unit *each = &story->units[i];
         const tyd_monster_row *row = tyd_table_find(tyd_table_get(ctx, "monsters"), each->monster);
         size_t width = strlen(each->id) + (row && row->rules[0] ? strlen(".1") : 0);
         self->id_width = MIN(MAX(self->id_width, (int)width), ID_WIDTH_MAX);

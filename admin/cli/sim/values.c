@@ -56,11 +56,6 @@ const char *read_name(const document *file, const cJSON *member) {
     return fault ? NULL : name;
 }
 
-static const scenario_unit *find_unit(const scenario *story, const char *id) {
-    uint32_t number = word_index_get(&story->units_by_id, id);
-    return number ? &story->units[number - 1] : NULL;
-}
-
 static unit_ref find_add(const scenario *story, const char *id) {
     char master[TYD_NAME_MAX + 1];
     name_copy(master, id);
@@ -70,15 +65,17 @@ static unit_ref find_add(const scenario *story, const char *id) {
         add > UINT32_MAX)
         return (unit_ref){0};
     *dot = '\0';
-    const scenario_unit *unit = find_unit(story, master);
-    return (unit_ref){unit && unit->monster ? unit : NULL, (uint32_t)add};
+    uint32_t number = word_index_get(&story->units_by_id, master);
+    if (!number || !story->units[number - 1].monster) return (unit_ref){0};
+    return (unit_ref){&story->units[number - 1], (uint32_t)add};
 }
 
 unit_ref read_unit_id(const document *file, const cJSON *member, const scenario *story) {
     const char *id = read_name(file, member);
     if (!id) return (unit_ref){0};
-    unit_ref found =
-        find_unit(story, id) ? (unit_ref){find_unit(story, id), 0} : find_add(story, id);
+    uint32_t number = word_index_get(&story->units_by_id, id);
+    if (number) return (unit_ref){&story->units[number - 1], 0};
+    unit_ref found = find_add(story, id);
     if (found.unit) return found;
     hint advice = hint_for(id, file->faults);
     for (size_t i = 0; i < story->unit_count && i < UNITS_SUGGESTED && !advice.is_unread; i++) {

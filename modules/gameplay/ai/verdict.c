@@ -31,7 +31,7 @@ static TYD_PRINTF(2, 3) bool deny(const trial *self, const char *format, ...) {
 }
 
 static double seconds_until(const trial *self, tyd_time time) {
-    return (double)((time - tyd_now(self->ctx) + TYD_MS(1) - 1) / TYD_MS(1)) / 1000;
+    return ceil((double)(time - tyd_now(self->ctx)) / (double)TYD_MS(1)) / 1000;
 }
 
 static double gap_to(const trial *self, const tyd_unit *other) {

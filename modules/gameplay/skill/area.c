@@ -64,11 +64,11 @@ void area_gather(tyd_ctx *ctx, const tyd_unit *caster, const skill_row *skill, s
         found->items[found->count++] = (victim){aim.target->id, 0, is_monster};
         return;
     }
+    const struct zone *zone = caster->body->zone;
     const tyd_unit *hub = row->area == TYD_AREA_CASTER   ? caster
                           : row->area == TYD_AREA_TARGET ? aim.target
                                                          : NULL;
     search self = {ctx, caster, skill, aim, hub, hub ? tyd_unit_position(ctx, hub) : aim.at, found};
-    const struct zone *zone = caster->body->zone;
     double reach = row->radius + SPEED_ALLOWED_FOR * (double)zone->def.step / (double)TYD_SEC(1);
     for (side each = 0; each < SIDES; each++)
         population_visit(&zone->sides[each], self.centre, reach, consider, &self);

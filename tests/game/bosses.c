@@ -132,6 +132,15 @@ Test(bosses, adds_that_have_yet_to_start_go_with_a_master_that_dies_at_once) {
     cr_assert_str_eq(tyd_monster_phase(peek(lich)), "calm");
 }
 
+Test(bosses, adds_go_quietly_when_the_last_foe_logs_out) {
+    open_with("at the start, call three imps and enter furious");
+    hurt(lich, 1);
+    advance_ms(500);
+    AS(stage.director) OK(tyd_stop(ctx, hero));
+    EXPECT(count_monsters(), 1);
+    EXPECT(metric("undelivered_stopped"), 0);
+}
+
 Test(bosses, phases_that_lead_to_each_other_take_their_time) {
     open_with("in calm, enter furious | in furious, enter calm");
     hurt(lich, 1);

@@ -20,12 +20,22 @@ size_t adds_living(const tyd_ctx *ctx, const struct script *script) {
     return count;
 }
 
+/* A nudge may be from a foe that has stopped since, and its loss would be logged. So an add that
+ * has one coming is left to find that it has no master. */
+static void send_away(tyd_ctx *ctx, tyd_actor id) {
+    const tyd_unit *unit = unit_find(ctx, id);
+    struct monster *add = unit ? monster_of(unit->body) : NULL;
+    if (add && add->is_nudged && tyd_monster_master(unit).bits) return;
+    if (add) add->is_nudged = true; /* it would never hear another */
+    tyd_stop(ctx, id);
+}
+
 /* While fewer than the most are living. A corpse makes way only when it must. */
 static size_t free_slot(tyd_ctx *ctx, struct script *self) {
     if (self->add_count < TYD_ADDS_MAX) return self->add_count;
     size_t slot = 0;
     while (is_living(ctx, self->adds[slot])) slot++;
-    tyd_stop(ctx, self->adds[slot].id);
+    send_away(ctx, self->adds[slot].id);
     return slot;
 }
 
@@ -81,7 +91,7 @@ void adds_dismiss(tyd_ctx *ctx, struct monster *master) {
         struct add add = self->adds[i];
         if (is_living(ctx, add))
             unit_report(ctx, monster_unit(master), TYD_MONSTER_DISMISSED, add.id, 0);
-        tyd_stop(ctx, add.id);
+        send_away(ctx, add.id);
     }
     self->add_count = 0;
 }

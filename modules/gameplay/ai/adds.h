@@ -16,5 +16,10 @@ void adds_dismiss(tyd_ctx *ctx, struct monster *master);
 /* NULL unless it is an add, whose master is still there. */
 struct monster *add_master(const tyd_ctx *ctx, const struct monster *add);
 
+/* If so, it must stop at its next nudge. */
+static inline bool add_is_dismissed(const tyd_ctx *ctx, const struct monster *self) {
+    return script_of(self) && script_of(self)->master.bits && !add_master(ctx, self);
+}
+
 /* For OP_ADOPT, whose sender is the master. */
 tyd_handler_fn add_on_adopt;

@@ -2,6 +2,7 @@
 #include "ai/drive.h"
 
 #include "ai/actions.h"
+#include "ai/adds.h"
 #include "ai/beat.h"
 #include "ai/life.h"
 #include "ai/manager.h"
@@ -100,6 +101,7 @@ tyd_status drive_on_message(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_unit *unit = state;
     struct monster *self = monster_of(unit->body);
     if (!self) return TYD_INVALID;
+    if (msg->opcode == OP_NUDGE && add_is_dismissed(ctx, self)) return tyd_stop(ctx, unit->id);
     buffs_open(&unit->buffs);
     if (msg->opcode == OP_NUDGE) self->is_nudged = false;
     if (msg->opcode == OP_ALARM) self->alarm.bits = 0;

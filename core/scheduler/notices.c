@@ -59,8 +59,10 @@ void bounce_as_notice(struct shard *shard, struct envelope *envelope, tyd_status
 }
 
 void notice_bounce(struct shard *shard, struct envelope *notice, tyd_status reason) {
-    shard_warn(shard, NULL,
-               "opcode %u from %" PRIu64 ", which has stopped, did not reach %" PRIu64 ": %s",
-               notice->opcode, notice->to, notice->from, tyd_status_text(notice->status));
+    /* A last word to a client that has gone, from an actor that has too, is no fault. */
+    if (notice->from || notice->status != TYD_NOT_FOUND)
+        shard_warn(shard, NULL,
+                   "opcode %u from %" PRIu64 ", which has stopped, did not reach %" PRIu64 ": %s",
+                   notice->opcode, notice->to, notice->from, tyd_status_text(notice->status));
     envelope_free(shard, notice);
 }

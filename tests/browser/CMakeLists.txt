@@ -6,6 +6,7 @@ target_link_libraries(browser_yard PRIVATE tickyard::game)
 
 set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_YARD=$<TARGET_FILE:browser_yard>
                 TICKYARD_HERO=$<TARGET_FILE:e2e_hero>
+                TICKYARD_FIXTURES=$<TARGET_FILE_DIR:e2e_hero>
                 NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
 foreach(name views actions trouble arena saved tls)
   add_test(NAME browser.${name} COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)

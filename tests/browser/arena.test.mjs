@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { Relay } from "../client/relay.mjs";
+import { arenaWith } from "../e2e/support/arena.mjs";
 import { until } from "../e2e/support/wait.mjs";
 import { launchChromium } from "./chromium.mjs";
 import { button, says } from "./reader.mjs";
@@ -100,6 +101,21 @@ describe("the arena", { timeout: 100_000 }, () => {
     await page.reload();
     await logIn(page, "ann");
     await shows(page, "You", "1 slain today");
+  });
+
+  test("a boss has a panel, with its phase and its casts", async (t) => {
+    const path = arenaWith(t, {
+      "tables/camps.csv": () => "name,zone,x,y,monster,count\nlair,meadow,2,0,lich,1\n",
+      "tables/drops.csv": () => "monster,percent,items\n",
+      "tables/monsters.csv": () =>
+        "name,hp,damage,speed,phases,rules\n" +
+        'lich,9999,0,0,calm|roused,"below 100% hp, enter roused\nin roused, use bone spear"\n',
+    });
+    const server = await serve(t, "run", { flags: [path] });
+    const page = await join(t, { port: server.game.split(":")[1] }, "ann");
+    await shows(page, "Boss", /lich\s*calm\s*9999 \/ 9999/);
+    await page.keyboard.press("Space");
+    await shows(page, "Boss", /roused.*bone spear/s);
   });
 
   test("a player whom the server no longer knows joins again unasked", async (t) => {

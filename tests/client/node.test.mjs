@@ -4,7 +4,7 @@ import { after, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { requirePackage } from "../e2e/support/packages.mjs";
 import { Op } from "../e2e/support/protocol.mjs";
-import { until } from "../e2e/support/wait.mjs";
+import { range, until } from "../e2e/support/wait.mjs";
 import { codeBlocks } from "../package/pages.mjs";
 import { defineCases } from "./cases.mjs";
 import { trustingEnvironment } from "./certificates.mjs";
@@ -74,6 +74,18 @@ test("the world's listeners hear events in order, even if one closes the client"
   client.send(Fair.act, Uint8Array.of(Deed.hurt, 1, 0));
   await until("the close", () => client.state.name === "closed");
   assert.deepEqual(heard, ["blow", "left", 0n]);
+});
+
+test("a unit that stops after its client has gone logs no warning", async (t) => {
+  const { url, server } = await startFair(t, "tcp");
+  const [witness, ...others] = range(9).map(() => new Client(url));
+  const players = () => [...witness.world.units.values()].filter(({ monster }) => !monster).length;
+  await Promise.all([witness, ...others].map((client) => client.request(Fair.join)));
+  await until("all to enter", () => players() === 9);
+  for (const client of others) client.close();
+  await until("all to leave", () => players() === 1);
+  await server.stop();
+  assert.doesNotMatch(server.stderr, /did not reach/);
 });
 
 test("the manual's page shows what its unit sees", async (t) => {

@@ -27,7 +27,7 @@ export const ORIGIN: Point = Object.freeze({ x: 0, y: 0, height: 0 });
 export const NO_MOTION: Motion = { began: 0, from: ORIGIN, duration: 0, change: ORIGIN };
 
 const LEGS_MAX = 32;
-/** An error goes at the unit's own speed. One that would take longer than the most is a snap. */
+/** An error goes at the unit's own speed. One that would take too long is a jump. */
 const [BLEND_MS_MIN, BLEND_MS_MAX] = [100, 1_000];
 
 const clamp = (share: number) => Math.max(0, Math.min(share, 1));

@@ -5,7 +5,7 @@ import type { Point, World } from "../world";
 import { Brush } from "./brush";
 import { drawEffects, drawLoot, drawPortal } from "./effects";
 import { drawShadows } from "./shadows";
-import { boxOf, paintTerrain, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
+import { boxOf, paintTerrain, restoreWalls, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
 import { drawLabel, drawUnit } from "./units";
 
 function brushFor(canvas: HTMLCanvasElement): Brush {
@@ -46,7 +46,6 @@ export class Stage {
     this.#drawGround(world);
     for (const portal of world.portals) brush.at(portal, () => drawPortal(brush, portal, now));
     for (const loot of world.loot) brush.at(loot, () => drawLoot(brush, loot, now));
-    drawShadows(brush, world.walls, this.#centre);
     const sprites = [...world.scene.sprites.values()]
       .map((sprite) => ({ sprite, at: sprite.unit.position }))
       .sort((a, b) => a.at.y - b.at.y);
@@ -74,6 +73,8 @@ export class Stage {
     }
     const half = TERRAIN_HALF_SIZE;
     pen.drawImage(this.#terrain.picture, -half, -half, 2 * half, 2 * half);
+    drawShadows(this.#brush, walls, this.#centre);
+    restoreWalls(this.#brush, walls, this.#terrain.picture);
   }
 
   #drawDeath(leftMs: number): void {

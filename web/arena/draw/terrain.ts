@@ -114,6 +114,16 @@ export function boxOf({ x0, y0, x1, y1 }: Wall): [number, number, number, number
   return [Math.min(x0, x1), Math.min(y0, y1), size(x0, x1), size(y0, y1)];
 }
 
+/** Paints the walls again from the terrain's picture, over whatever has fallen on them. */
+export function restoreWalls({ pen }: Brush, walls: Wall[], picture: HTMLCanvasElement): void {
+  for (const [x, y, width, height] of walls.map(boxOf)) {
+    const [top, whole] = [y - WALL_FACE, height + WALL_FACE];
+    const pixels = (length: number) => length * PIXELS_A_LENGTH;
+    const corner = [pixels(x + TERRAIN_HALF_SIZE), pixels(top + TERRAIN_HALF_SIZE)] as const;
+    pen.drawImage(picture, ...corner, pixels(width), pixels(whole), x, top, width, whole);
+  }
+}
+
 /** Each layer is painted for all of them, so that two which meet look like one. */
 function paintWalls(brush: Brush, walls: Wall[]): void {
   const boxes = walls.map(boxOf);

@@ -184,7 +184,8 @@ namespace Tickyard.Tests
                 case "watch":
                     if (args.Length > 0)
                         client.World.Entered += _ => throw new InvalidOperationException("planted");
-                    _watchers[id] = new(client.World, line => SayFromCallback($"event {id} {line}"));
+                    _watchers[id] =
+                        new(client.World, line => SayFromCallback($"event {id} {line}"));
                     break;
                 case "sight": return _watchers[id].Sight();
                 case "pause": _polled.Remove(client); break;

@@ -33,7 +33,7 @@ namespace Tickyard.Tests
             return string.Join("|", lines).Replace('\n', ' ');
         }
 
-        /// <summary>The events and the bytes allocated, for the later half of these frames.</summary>
+        /// <summary>The events and the bytes allocated, in the later half of the frames.</summary>
         public static string CountGarbage(string[] frames)
         {
             var mirror = new Mirror(new Handlers(Console.Error.WriteLine));

@@ -57,7 +57,8 @@ namespace Tickyard.Tests
             var buffs = unit.Buffs.Select(
                 buff => $"{{{Timed(buff.Name, buff.TimeLeft)},'stacks':{buff.Stacks}}}");
             var cooldowns = unit.Cooldowns.Select(each => $"{{{Timed(each.Name, each.TimeLeft)}}}");
-            string casting = unit.Cast is not Cast cast ? "" : $"'cast':{{'target':'{cast.Target}'," +
+            string casting = unit.Cast is not Cast cast ? "" :
+                $"'cast':{{'target':'{cast.Target}'," +
                 $"'x':{cast.At.X},'y':{cast.At.Y},{Timed(cast.Name, cast.TimeLeft)}}},";
             Point at = unit.Position;
             return $"'{unit.Id}':{{'monster':'{unit.Monster}','state':'{unit.State}'," +

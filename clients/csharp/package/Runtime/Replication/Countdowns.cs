@@ -42,7 +42,8 @@ namespace Tickyard.Replication
         /// <summary><see cref="TimeSpan.MaxValue"/> if it has no end.</summary>
         public TimeSpan TimeLeft => _countdown.TimeLeft;
 
-        internal bool Is(in Buff other) => _countdown.Is(other._countdown) && Stacks == other.Stacks;
+        internal bool Is(in Buff other) =>
+            _countdown.Is(other._countdown) && Stacks == other.Stacks;
     }
 
     /// <summary>The wait until a skill can be used again.</summary>

@@ -10,7 +10,7 @@ namespace Tickyard.Replication
         private readonly object _gate = new();
         private Delegate? _all;
 
-        /// <summary>It is replaced and never changed, so a handler may add or remove handlers.</summary>
+        /// <summary>It is replaced, not changed, so a handler may add or remove others.</summary>
         public Delegate[] Each { get; private set; } = Array.Empty<Delegate>();
 
         public void Add(Delegate? handler)
@@ -58,7 +58,7 @@ namespace Tickyard.Replication
             for (int i = 0; i < _byKind.Length; i++) _byKind[i] = new Listeners();
         }
 
-        /// <summary>Handlers for those who enter, which are yet to hear of those who have.</summary>
+        /// <summary>Handlers of Entered that are yet to hear of the units that are there.</summary>
         public Listeners Latecomers { get; } = new();
 
         public bool IsSilenced => _handlers.IsSilenced;
@@ -85,7 +85,8 @@ namespace Tickyard.Replication
                 case EventKind.Fields: ((Action<Unit, ushort>)handler)(unit, told.Message); break;
                 case EventKind.Zone: ((Action<ulong>)handler)(told.Zone); break;
                 case EventKind.Blow:
-                    ((Action<Blow>)handler)(new(unit, other, news.HpChange, news.Absorbed, news.Name));
+                    ((Action<Blow>)handler)(
+                        new(unit, other, news.HpChange, news.Absorbed, news.Name));
                     break;
                 case EventKind.Skill:
                     ((Action<SkillUse>)handler)(new(unit, news.Name, other, news.IsInterrupted));

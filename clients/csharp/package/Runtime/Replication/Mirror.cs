@@ -84,12 +84,14 @@ namespace Tickyard.Replication
             _clock = null;
         }
 
-        private Unit? Find(ulong handle) => _byHandle.TryGetValue(handle, out Unit? unit) ? unit : null;
+        private Unit? Find(ulong handle) =>
+            _byHandle.TryGetValue(handle, out Unit? unit) ? unit : null;
 
         private bool Take(in Record record, Frame frame, ZoneClock clock)
         {
             Unit? unit = Find(record.Handle);
-            if (record.Id == 0) return unit is not { IsKept: true } || Update(unit, record, frame, false);
+            if (record.Id == 0)
+                return unit is not { IsKept: true } || Update(unit, record, frame, false);
             if (unit != null && unit.Id != record.Id) Depart(unit);
             if (Units.TryGetValue(record.Id, out unit)) return Update(unit, record, frame, false);
             if (Units.Count == UnitsMax) return false;

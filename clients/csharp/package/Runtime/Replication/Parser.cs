@@ -132,7 +132,8 @@ namespace Tickyard.Replication
             new(clock, Name(ref part), Signed(ref part), End(ref part));
 
         /// <summary>For the parts that replace the last of their kind.</summary>
-        private Changes ReadState(ref Record record, Part kind, ref BodyReader part, ZoneClock clock)
+        private Changes ReadState(
+            ref Record record, Part kind, ref BodyReader part, ZoneClock clock)
         {
             switch (kind)
             {

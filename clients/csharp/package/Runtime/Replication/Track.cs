@@ -12,7 +12,7 @@ namespace Tickyard.Replication
     internal sealed class Track
     {
         private const int LegsMax = 32;
-        // An error goes at the unit's own speed. One that would take longer than the most is a snap.
+        // An error goes at the unit's own speed. One that would take too long is a jump.
         private const double BlendMsMin = 100, BlendMsMax = 1000;
 
         private readonly List<Leg> _legs = new();

@@ -141,7 +141,8 @@ namespace Tickyard.Replication
             return true;
         }
 
-        internal bool TakeFields(in Record record, Frame frame, bool isWhole, List<ushort> changed) =>
+        internal bool TakeFields(
+            in Record record, Frame frame, bool isWhole, List<ushort> changed) =>
             _fields.Take(frame.Fields, record.Fields, isWhole, changed);
 
         private static void Copy<T>(List<T> from, Stretch own, List<T> into)
@@ -172,8 +173,8 @@ namespace Tickyard.Replication
                 Unless(record.Cast.GetValueOrDefault().Is(Cast.GetValueOrDefault()), Changes.Cast) |
                 Unless(AreSame(frame.Buffs, record.Buffs, _buffs, static (a, b) => a.Is(b)),
                     Changes.Buffs) |
-                Unless(AreSame(frame.Cooldowns, record.Cooldowns, _cooldowns, static (a, b) => a.Is(b)),
-                    Changes.Cooldowns);
+                Unless(AreSame(frame.Cooldowns, record.Cooldowns, _cooldowns,
+                    static (a, b) => a.Is(b)), Changes.Cooldowns);
         }
     }
 }

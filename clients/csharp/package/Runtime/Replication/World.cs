@@ -80,7 +80,8 @@ namespace Tickyard.Replication
         public Unit? Own => _events.IsSilenced ? null : _mirror.Own;
 
         /// <summary>By id, with the own unit.</summary>
-        public IReadOnlyDictionary<ulong, Unit> Units => _events.IsSilenced ? NoUnits : _mirror.Units;
+        public IReadOnlyDictionary<ulong, Unit> Units =>
+            _events.IsSilenced ? NoUnits : _mirror.Units;
 
         /// <summary>How far in the past positions are, up to 5 s. It starts at 100 ms.</summary>
         public TimeSpan Delay

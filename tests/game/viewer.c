@@ -116,6 +116,8 @@ static void deliver(viewer *self) {
     self->queued_bytes -= frame.size;
     self->credit -= self->bytes_a_second ? (int64_t)frame.size : 0;
     if (!mirror_take(&self->mirror, frame)) cr_assert_fail("a frame does not parse");
+    if (self->mirror.zone && !mirror_by_handle(&self->mirror, self->mirror.own_handle))
+        cr_assert_fail("a client in a zone lacks its own unit");
     if (self->recording) record(self, frame);
     free((void *)frame.data);
     if (self->mirror.must_answer && !happens(self, self->loss))

@@ -245,6 +245,21 @@ Test(views, the_later_of_two_bindings_wins_though_its_frames_come_first) {
     EXPECT(metric("timers"), 0);
 }
 
+Test(views, a_view_that_starts_over_with_no_bytes_to_spare_still_has_its_own_unit) {
+    static uint8_t picture[4000];
+    open_world(1, BUFFS);
+    tyd_actor zone = ZONE(.view_bytes = 1024), hero = UNIT(.zone = zone, .sight = 10);
+    tyd_actor next = ZONE(.view_bytes = 1024);
+    UNIT(.zone = next);
+    Banner banner = BANNER__INIT;
+    banner.picture = (ProtobufCBinaryData){sizeof picture, picture};
+    AS(stage.director) OK(banner_show(ctx, hero, &banner));
+    viewer *client = bound_to(hero);
+    AS(stage.director) OK(tyd_unit_pass(ctx, hero, next, (tyd_point){0, 0}, TYD_NO_BODY));
+    watch_for_ms(20000);
+    expect_whole(client, hero);
+}
+
 Test(views, a_round_reaches_more_clients_than_one_slice_has) {
     open_world(1, BUFFS);
     tyd_actor zone = ZONE(), bell = UNIT(.zone = zone, .hp = 50);

@@ -103,9 +103,10 @@ bool frame_serve(tyd_ctx *ctx, struct viewed_zone *zone, struct view *view, void
         if (view->is_fresh) forget_what_was_told(view);
         stream_write_head(ctx, view, asks, &self.out);
         size_t bare = self.out.size - view->farewells_size;
-        view->is_behind |= view->is_fresh;
+        /* Whatever the allowance, a client that is in a zone has its own unit. */
+        if (has_records || view->is_fresh) add_own(&self);
+        view->is_behind |= view->is_fresh && !has_records;
         if (has_records) {
-            add_own(&self);
             add_others(&self);
             view->stirs = zone->stirs;
             view->rounds_to_skip =

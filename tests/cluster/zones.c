@@ -160,6 +160,23 @@ Test(zones, they_spread_with_their_units_and_find_their_pathfinder_in_any_build)
     stop_all();
 }
 
+static void walk_round_walls(tyd_ctx *ctx) {
+    tyd_zone_def def = {.walls = TYD_WALLS({5, -1, 6, 9}), .argument = tyd_text("sandy")};
+    for (size_t i = 0; i < ZONES; i++) CHECK(tyd_zone_spawn(ctx, &def, &seen.zones[i]) == TYD_OK);
+    walk_in_each_zone(ctx);
+}
+
+Test(zones, their_levels_go_with_them_and_their_units_wait_for_those) {
+    open_nodes(1);
+    act(0, walk_round_walls);
+    for (size_t i = 0; i < NODES; i++) zone_on(i);
+    size_t walkers = 0;
+    for (const tyd_unit_event *each = seen.events; each <= last_event(); each++)
+        walkers += each->heading_for.y == -1.5;
+    cr_assert_eq(walkers, ZONES);
+    stop_all();
+}
+
 static void poison_hero(tyd_ctx *ctx) {
     hear(ctx, TYD_BUFF_TICKED);
     tyd_unit_def def = {.name = "hero", .zone = zone_on(1)};

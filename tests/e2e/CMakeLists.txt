@@ -142,7 +142,7 @@ add_e2e_test(store-format store-format)
 if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)
 endif()
-foreach(suite command configuration bots diagnosis tables sim scenarios monsters fights console ctl
+foreach(suite command configuration bots diagnosis tables sim scenarios monsters fights levels console ctl
               prometheus crowd store schemas reload changes lua builds new test talk tls-files)
   add_e2e_test(${suite} ${suite})
 endforeach()

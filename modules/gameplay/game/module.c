@@ -55,7 +55,7 @@ static const tyd_module_def game = TYD_MODULE_DEF(
                          {.name = BAKES_SETTING, .kind = TYD_PATH, .fallback = ""},
                          {.name = SEARCH_BUDGET_SETTING,
                           .kind = TYD_INTEGER,
-                          .fallback = "4096",
+                          .fallback = "2048",
                           .min = 1,
                           .max = INT32_MAX},
                          {.name = DIMINISH_SETTING,

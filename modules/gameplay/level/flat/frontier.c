@@ -9,9 +9,6 @@ struct candidate {
     uint32_t node;
 };
 
-/* Of equal totals, this has the one that is nearest to the goal come first. */
-#define EAGERNESS (1 + 1.0 / 1024)
-
 bool frontier_reset(struct frontier *self, size_t nodes) {
     self->count = 0;
     self->mark += 2;
@@ -37,7 +34,7 @@ void frontier_add(struct frontier *self, uint32_t node, uint32_t parent, double 
         self->room = room;
     }
     self->nodes[node] = (struct node){self->mark, parent, cost};
-    struct candidate added = {cost + EAGERNESS * rest, node};
+    struct candidate added = {cost + rest, node};
     size_t at = self->count++;
     for (; at > 0 && self->heap[(at - 1) / 2].total > added.total; at = (at - 1) / 2)
         self->heap[at] = self->heap[(at - 1) / 2];

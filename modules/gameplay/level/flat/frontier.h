@@ -34,7 +34,7 @@ static inline bool frontier_wants(const struct frontier *self, uint32_t node, do
     return known->mark == self->mark ? cost < known->cost : known->mark != self->mark + 1;
 }
 
-/* Notes such a way. `rest` is at most the cost from there to the goal. */
+/* Notes such a way. `rest` estimates the cost from there to the goal. */
 void frontier_add(struct frontier *self, uint32_t node, uint32_t parent, double cost, double rest);
 
 /* The most promising node that is not yet visited, or NO_NODE. */

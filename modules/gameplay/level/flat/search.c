@@ -6,6 +6,9 @@
 /* The half-width of a smoothed path, in cells. It fits through a gap of one. */
 #define ROOMY 0.4
 
+/* To overrate what is left saves most of the visits, and costs little once a path is smoothed. */
+#define EAGERNESS 1.2
+
 /* A check of a line costs about as much as this many visits. */
 enum { LINE_COST = 2 };
 
@@ -90,7 +93,8 @@ static int64_t visit_cell(flat_search *self, uint32_t from) {
             double total = self->frontier.nodes[from].cost + octile_distance(here, there);
             uint32_t node = flat_index(flat, x, y);
             if (frontier_wants(&self->frontier, node, total))
-                frontier_add(&self->frontier, node, from, total, octile_distance(there, self->to));
+                frontier_add(&self->frontier, node, from, total,
+                             EAGERNESS * octile_distance(there, self->to));
         }
     }
     return 1;

@@ -13,6 +13,8 @@ constexpr int CORRIDOR_MAX = 4096, CORNERS_MAX = 1024, CROSSINGS_MAX = 1024, NOD
 /* The most that a leg's height differs from the floor's. */
 constexpr double HEIGHT_ERROR = 0.1;
 
+constexpr double ON_LINE = 0.02;
+
 /* Where a straight line crosses an edge of the ground's triangles. */
 struct crossing {
     double share;
@@ -71,6 +73,7 @@ bool is_straight(mesh_search &self, const position &from, const position &to) {
 /* Makes one straight line into as few legs as keep near the ground. */
 class leg_cutter {
     spot from, to;
+    double length = distance(from.at, to.at);
     path *legs;
     crossing start, latest;
     double least_slope = -INFINITY, most_slope = INFINITY;
@@ -80,7 +83,7 @@ class leg_cutter {
         : from(a), to(b), legs(out), start{0, a.height}, latest(start) {}
 
     void pass(crossing next) {
-        if (next.share < latest.share + SLACK) return;
+        if ((next.share - latest.share) * length < ON_LINE / 2) return;
         double slope = (next.height - start.height) / (next.share - start.share);
         if (slope < least_slope || slope > most_slope) {
             path_add(legs, {point_between(from.at, to.at, latest.share), latest.height});
@@ -94,26 +97,30 @@ class leg_cutter {
     }
 };
 
+/* A vertex that is all but on the line counts too, since a path often runs along an edge. */
 int find_crossings(const surface &shape, spot from, spot to, crossing *found) {
-    tyd_point along = {to.at.x - from.at.x, to.at.y - from.at.y};
-    double squared_length = squared_distance(from.at, to.at),
-           sides[UINT8_MAX + DT_VERTS_PER_POLYGON];
-    for (int i = 0; i < shape.vertex_count(); i++)
-        sides[i] =
-            (shape.vertex(i)[0] - from.at.x) * along.y - (shape.vertex(i)[2] - from.at.y) * along.x;
+    double length = distance(from.at, to.at);
+    tyd_point along = {(to.at.x - from.at.x) / length, (to.at.y - from.at.y) / length};
+    crossing beside[UINT8_MAX + DT_VERTS_PER_POLYGON];
+    double sides[UINT8_MAX + DT_VERTS_PER_POLYGON];
     int count = 0;
+    auto add = [&](crossing each) {
+        if (each.share > 0 && (1 - each.share) * length > ON_LINE) found[count++] = each;
+    };
+    for (int i = 0; i < shape.vertex_count(); i++) {
+        double x = shape.vertex(i)[0] - from.at.x, y = shape.vertex(i)[2] - from.at.y;
+        beside[i] = {(x * along.x + y * along.y) / length, shape.vertex(i)[1]};
+        sides[i] = x * along.y - y * along.x;
+        if (fabs(sides[i]) < ON_LINE) sides[i] = 0, add(beside[i]);
+    }
     for (int triangle = 0; triangle < shape.detail->triCount; triangle++) {
         const unsigned char *corners = shape.corners_of(triangle);
         for (int i = 0; i < 3; i++) {
             int a = corners[i], b = corners[(i + 1) % 3];
-            if ((sides[a] < 0) == (sides[b] < 0)) continue;
+            if (sides[a] * sides[b] >= 0) continue;
             double part = sides[a] / (sides[a] - sides[b]);
-            spot first = spot_of(shape.vertex(a)), second = spot_of(shape.vertex(b));
-            tyd_point at = point_between(first.at, second.at, part);
-            double share =
-                ((at.x - from.at.x) * along.x + (at.y - from.at.y) * along.y) / squared_length;
-            if (share > 0 && share < 1 - 2 * SLACK)
-                found[count++] = {share, first.height + (second.height - first.height) * part};
+            add({beside[a].share + (beside[b].share - beside[a].share) * part,
+                 beside[a].height + (beside[b].height - beside[a].height) * part});
         }
     }
     std::sort(found, found + count, [](crossing a, crossing b) {

@@ -2,6 +2,7 @@
 #include "level/mesh/survey.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/check.h"
 #include "level/mesh/bake.h"
@@ -11,7 +12,7 @@ enum { SAMPLES_MAX = 20000 };
 /* Rays start this far off their own triangle. */
 #define LIFT 0.01
 
-#define SET_SCALE "write {\"scale\": %g} in %.1000s" SETTINGS_SUFFIX
+#define SET_SCALE "write {\"scale\": %g} in %.80s" SETTINGS_SUFFIX
 
 static vector size_of(const struct solid *solid) {
     return vector_minus(vector_of(solid->high), vector_of(solid->low));
@@ -76,7 +77,7 @@ static bool check_size(const struct solid *solid, const level_measures *measures
                  "the limit is about %.0f square and %.0f high. If it is in the wrong scale, such "
                  "as centimetres, " SET_SCALE "; if not, raise \"cell\" there, or split it",
                  size.x, size.z, size.y, measures->cell, sqrt(TILES_MAX) * plan.side, plan.tallest,
-                 measures->scale / 100, whole.file);
+                 measures->scale / 100, basename(whole.file));
     return false;
 }
 
@@ -97,11 +98,10 @@ bool survey_mesh(const struct solid *solid, normals_tally tally, const level_set
         problems_add(faults, whole,
                      "the mesh is mirrored, or inside out: %s. An export that negates an axis must "
                      "reverse each face's winding too. Or write {\"flip\": true} in "
-                     "%.1000s" SETTINGS_SUFFIX
-                     " to turn the faces over, or false if they are right",
+                     "%.80s" SETTINGS_SUFFIX " to turn the faces over, or false if they are right",
                      defies_normals ? "its faces are wound against their normals"
                                     : "most of its floors face down",
-                     path);
+                     basename(path));
         return false;
     }
     if (MIN(size.x, size.z) >= 150 * measures->height && size.y >= 75 * measures->height &&
@@ -109,7 +109,8 @@ bool survey_mesh(const struct solid *solid, normals_tally tally, const level_set
         problems_warn(faults, whole,
                       "the mesh is %.0f by %.0f and %.0f high, with no fine detail, for units %g "
                       "high; if it is in the wrong scale, such as centimetres, " SET_SCALE,
-                      size.x, size.z, size.y, measures->height, measures->scale / 100, path);
+                      size.x, size.z, size.y, measures->height, measures->scale / 100,
+                      basename(path));
     return true;
 }
 
@@ -120,7 +121,7 @@ void survey_lack_of_floor(const struct solid *solid, const level_measures *measu
         problems_add(faults, (place){path, 0},
                      "the mesh is too small to stand on: it is %.3g by %.3g, and a unit is %g "
                      "wide. If it is in the wrong scale, " SET_SCALE ", or whatever is right",
-                     size.x, size.z, 2 * measures->radius, measures->scale * 100, path);
+                     size.x, size.z, 2 * measures->radius, measures->scale * 100, basename(path));
     } else {
         problems_add(faults, (place){path, 0},
                      "the mesh has no floor: nothing in it faces up, slopes by under %g degrees, "

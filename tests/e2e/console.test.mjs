@@ -27,7 +27,7 @@ describe("the console", { concurrency: 2 }, () => {
     const reads = Object.entries(openapi.paths).filter(
       ([path, { get }]) => get && path.startsWith("/api/"),
     );
-    assert.equal(reads.length, 20);
+    assert.equal(reads.length, 21);
     // The clinic has no persistent actor; saved.test.mjs asks for one.
     for (const [path] of reads.filter(([each]) => !each.endsWith("/saved/state"))) {
       const id = path.includes("zones") ? zone.id : doctor.id;

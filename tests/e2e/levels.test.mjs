@@ -103,7 +103,8 @@ test("a server bakes once for all copies, serves meanwhile, and stops in mid-bak
   await standsAt(flat, 2.5);
   assert.doesNotMatch(server.readProc("maps"), /libRecast|libDetour/);
 
-  const copies = await Promise.all([1, 2, 3, 4].map(() => open("up/a.obj")));
+  const copies = [];
+  while (copies.length < 4) copies.push(await open("up/a.obj"));
   await hasZones(5);
   for (const zone of copies) await standsAt(zone, 7);
   const { level, outlines } = await server.api(`zones/${copies[0]}/level`);

@@ -59,6 +59,15 @@ Test(walls, a_walk_goes_round_the_nearer_end) {
     EXPECT(last_event(TYD_UNIT_MOVED)->amount, 0);
 }
 
+Test(walls, a_root_just_as_it_turns_leaves_it_at_the_corner) {
+    open_world(1, BUFFS);
+    tyd_actor unit = WALKER(.zone = ZONE(.walls = TYD_WALLS({0, -4, 1, 9})), .at = {-0.5, 0.005});
+    send_walking(unit, (tyd_point){5, 0});
+    tyd_sim_advance(stage.sim, TYD_US(450700));
+    apply(unit, "root", NOBODY);
+    EXPECT_AT(position_of(unit), -0.5, -4.5);
+}
+
 Test(walls, nothing_ends_inside_one) {
     open_world(2, BUFFS);
     tyd_zone_def def = {.place = TYD_ON_CORE, .walls = TYD_WALLS({0, -5, 4, 5})};

@@ -4,6 +4,7 @@
 #include "ai/monster.h"
 #include "unit/stats.h"
 #include "zone/line.h"
+#include "zone/movement.h"
 
 /* It goes a little nearer than it must, so that a small step leaves the target in range. */
 #define CHASE_SHARE 0.9

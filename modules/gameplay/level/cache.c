@@ -122,7 +122,7 @@ tyd_status level_acquire(const level_source *source, problems *faults, const str
     return TYD_OK;
 }
 
-__attribute__((destructor)) static void free_idle(void) {
+static __attribute__((destructor)) void free_idle(void) {
     pthread_mutex_lock(&cache.lock);
     LIST_FOR_EACH (each, &cache.idle, struct cached_level, in_idle) {
         list_remove(&each->in_idle);

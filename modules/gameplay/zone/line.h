@@ -1,7 +1,7 @@
-/* Clear lines between bodies of one zone, and their heights. From any actor of the core. */
+/* Clear lines between bodies of one zone. From any actor of the core. */
 #pragma once
 
-#include "zone/movement.h"
+#include "zone/position.h"
 
 static inline bool zone_has_level(const struct zone *zone) {
     return UNLIKELY(zone->level != NULL);

@@ -5,7 +5,6 @@
 
 #include "unit/stats.h"
 #include "zone/pathfinder.h"
-#include "zone/route.h"
 #include "zone/sight.h"
 
 /* A fast body may pass several waypoints in one step. */
@@ -15,23 +14,6 @@ static double speed_of(const tyd_unit *unit) {
     return unit->buffs.traits & (TRAIT_STUN | TRAIT_ROOT)
                ? 0
                : tyd_fixed_to_double(MAX(stat_value(unit, SYMBOL_SPEED), 0));
-}
-
-static bool waits_for_path(const struct body *self) {
-    return UNLIKELY(self->route) && seeker_waits(&self->route->seeker);
-}
-
-double body_height_on_leg(const struct body *self, tyd_time now) {
-    const struct leg *leg = &self->leg;
-    const struct route *route = self->route;
-    if (leg->ends == TYD_FOREVER) return self->height;
-    if (now >= leg->ends) return route->to_height;
-    return route->from_height + (route->to_height - route->from_height) *
-                                    (double)(now - leg->began) / (double)(leg->ends - leg->began);
-}
-
-double body_height_ahead(const struct body *self) {
-    return self->route && self->is_moving ? self->route->to_height : self->height;
 }
 
 static void time_leg(struct leg *leg, tyd_point from, tyd_time began, double speed) {
@@ -79,14 +61,14 @@ static tyd_point advance(tyd_ctx *ctx, struct body *self, bool *has_turned) {
         *has_turned = true;
         self->height = body_height_ahead(self);
         self->is_moving = !self->leg.is_last && plan_leg(ctx, self, end, self->leg.ends);
-        if (!self->is_moving) return end;
+        if (!self->is_moving || self->leg.ends == TYD_FOREVER) return end;
     }
     self->height = body_height(self, now);
     return body_position(self, now);
 }
 
 static tyd_time next_need(const struct body *self, tyd_time now) {
-    if (!waits_for_path(self)) return self->leg.ends;
+    if (!body_waits_for_path(self)) return self->leg.ends;
     return seeker_is_first(&self->route->seeker) ? now : now + self->zone->def.step;
 }
 
@@ -150,16 +132,16 @@ void body_halt(tyd_ctx *ctx, struct body *self) {
 
 void body_follow_speed(tyd_ctx *ctx, struct body *self) {
     double speed = self->is_moving ? speed_of(self->unit) : self->leg.speed;
-    if (speed == self->leg.speed || waits_for_path(self)) return;
+    if (speed == self->leg.speed || body_waits_for_path(self)) return;
     tyd_point at = advance(ctx, self, &(bool){false});
     if (self->route) self->route->from_height = self->height;
-    time_leg(&self->leg, at, tyd_now(ctx), waits_for_path(self) ? 0 : speed);
+    time_leg(&self->leg, at, tyd_now(ctx), body_waits_for_path(self) ? 0 : speed);
     settle(ctx, self, at, true);
 }
 
 static void go_on_searching(tyd_ctx *ctx, struct body *self) {
     self->is_moving = plan_leg(ctx, self, self->place.at, tyd_now(ctx));
-    if (waits_for_path(self)) {
+    if (body_waits_for_path(self)) {
         set_timer(ctx, self);
     } else {
         settle(ctx, self, self->place.at, true);
@@ -168,51 +150,16 @@ static void go_on_searching(tyd_ctx *ctx, struct body *self) {
 
 tyd_status body_on_search(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     struct body *self = ((tyd_unit *)state)->body;
-    if (self && waits_for_path(self)) go_on_searching(ctx, self);
+    if (self && body_waits_for_path(self)) go_on_searching(ctx, self);
     return TYD_OK;
 }
 
 tyd_status body_on_step(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     struct body *self = ((tyd_unit *)state)->body;
     self->step_timer.bits = 0;
-    if (!self->zone || waits_for_path(self)) return body_on_search(ctx, state, msg);
+    if (!self->zone || body_waits_for_path(self)) return body_on_search(ctx, state, msg);
     bool has_turned = false;
     tyd_point at = advance(ctx, self, &has_turned);
     settle(ctx, self, at, has_turned);
     return TYD_OK;
-}
-
-void body_locate(const tyd_unit *unit, tyd_unit_event *event) {
-    if (!unit->body->zone) return;
-    event->zone = unit->body->zone->id;
-    event->position = body_position(unit->body, event->time);
-    event->heading_for = tyd_unit_heading_for(unit);
-}
-
-tyd_actor tyd_unit_zone(const tyd_unit *unit) {
-    return unit && unit->body && unit->body->zone ? unit->body->zone->id : (tyd_actor){0};
-}
-
-tyd_point tyd_unit_position(const tyd_ctx *ctx, const tyd_unit *unit) {
-    return tyd_unit_zone(unit).bits ? body_position(unit->body, tyd_now(ctx)) : (tyd_point){0, 0};
-}
-
-tyd_point tyd_unit_heading_for(const tyd_unit *unit) {
-    if (!tyd_unit_zone(unit).bits) return (tyd_point){0, 0};
-    return unit->body->is_moving ? unit->body->leg.to : unit->body->place.at;
-}
-
-double tyd_unit_height(const tyd_ctx *ctx, const tyd_unit *unit) {
-    return tyd_unit_zone(unit).bits ? body_height(unit->body, tyd_now(ctx)) : 0;
-}
-
-size_t tyd_unit_path(const tyd_unit *unit, tyd_point *found, size_t room) {
-    if (!tyd_unit_zone(unit).bits || !unit->body->is_moving || waits_for_path(unit->body)) return 0;
-    const struct route *route = unit->body->route;
-    tyd_point first = unit->body->leg.to;
-    bool goes_on = route && points_match(first, route->path.spots[route->next].at);
-    size_t count = goes_on ? route->path.count - route->next : 1;
-    for (size_t i = 0; found && i < MIN(count, room); i++)
-        found[i] = i == 0 ? first : route->path.spots[route->next + i].at;
-    return count;
 }

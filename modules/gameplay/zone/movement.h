@@ -1,31 +1,7 @@
-/* How a body moves. Its position follows from the time, so its speed does not depend on how often
- * it is looked at or turned. Apart from the readers, these run in the unit's own handlers, while
- * it is in a zone. */
+/* How a body moves. These run in the unit's own handlers, while it is in a zone. */
 #pragma once
 
-#include "zone/state.h"
-
-static inline tyd_point body_position(const struct body *self, tyd_time now) {
-    const struct leg *leg = &self->leg;
-    if (!self->is_moving || leg->ends == TYD_FOREVER) return self->place.at;
-    if (now >= leg->ends) return leg->to;
-    return point_between(leg->from, leg->to,
-                         (double)(now - leg->began) / (double)(leg->ends - leg->began));
-}
-
-double body_height_on_leg(const struct body *self, tyd_time now);
-
-/* 0 unless its zone has a mesh. A leg is straight in height too. */
-static inline double body_height(const struct body *self, tyd_time now) {
-    return UNLIKELY(self->route) && self->is_moving ? body_height_on_leg(self, now) : self->height;
-}
-
-/* At the end of its present leg, or where it stands. */
-double body_height_ahead(const struct body *self);
-
-static inline spot body_spot(const struct body *self, tyd_time now) {
-    return (spot){body_position(self, now), body_height(self, now)};
-}
+#include "zone/position.h"
 
 /* The points are inside the zone. If one is in an obstacle, the body goes as near as it can. */
 void body_walk(tyd_ctx *ctx, struct body *self, spot goal, double slack);
@@ -34,9 +10,6 @@ void body_halt(tyd_ctx *ctx, struct body *self);
 
 /* After a change that may have slowed, frozen or freed it. */
 void body_follow_speed(tyd_ctx *ctx, struct body *self);
-
-/* Fills in an event's zone and positions. */
-void body_locate(const tyd_unit *unit, tyd_unit_event *event);
 
 /* For OP_STEP and OP_SEARCH. */
 tyd_handler_fn body_on_step;

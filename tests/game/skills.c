@@ -240,7 +240,7 @@ Test(skills, cooldowns_are_bounded_and_none_is_dropped) {
     for (int i = 0; i < 300; i++) sprintf(table + strlen(table), "s%d,yes,5000\n", i);
     open_with(table);
     for (int i = 0; i < 300; i++) {
-        char name[8];
+        char name[16];
         snprintf(name, sizeof name, "s%d", i);
         EXPECT(USE(name), i < TYD_COOLDOWNS_MAX - 1 ? TYD_SKILL_OK : TYD_SKILL_NOT_READY);
     }

@@ -34,7 +34,7 @@ Test(stats, the_result_is_rounded_down_once_and_never_overflows) {
 enum { KINDS = 12, STATS = 3 };
 
 typedef struct {
-    char name[8];
+    char name[16];
     int stat, operation, amount, stacks; /* a multiplier is in tenths */
     bool is_grouped;
 } kind;

@@ -110,7 +110,8 @@ Test(throngs, once_they_stand_each_sees_those_that_matter_and_then_the_nearest) 
         tyd_actor zone = ZONE(.sight_limit = limit, .sight_margin = TYD_ZERO);
         for (size_t i = 0; i < count; i++) {
             struct member *each = &members[i];
-            *each = (struct member){.at = draw_place(&random), .sight = i % 9 ? 12 : 100.0 * (double)(i % 4)};
+            *each = (struct member){.at = draw_place(&random),
+                                    .sight = i % 9 ? 12 : 100.0 * (double)(i % 4)};
             each->id = UNIT(.zone = zone, .at = each->at, .sight = each->sight, SPEED(20));
             hear_sightings();
         }
@@ -121,7 +122,8 @@ Test(throngs, once_they_stand_each_sees_those_that_matter_and_then_the_nearest) 
             hear_sightings();
             EXPECT(metric("timers"), 0);
             for (size_t i = 0; i < count; i++) expect_best_seen(&members[i], count, limit);
-            AS(stage.director) for (int i = 0; i < 50; i++) expect_search(ctx, zone, count, &random);
+            AS(stage.director)
+            for (int i = 0; i < 50; i++) expect_search(ctx, zone, count, &random);
         }
     }
 }
@@ -187,4 +189,36 @@ Test(throngs, one_that_walks_at_the_edge_of_a_full_view_does_not_flicker) {
         AS(stage.director) OK(tyd_unit_walk(ctx, pacer, (tyd_point){0, turn % 2 ? 12 : 9}));
     cr_assert(sees(watcher, held));
     EXPECT(count_events(TYD_SIGHT_LEFT), 0);
+}
+
+Test(throngs, one_from_an_older_zone_of_its_core_is_seen_like_any_other) {
+    open_world(1, BUFFS);
+    tyd_actor town = ZONE(), cave = ZONE(.walls = TYD_WALLS({-3, -50, -3, 50}));
+    tyd_actor hero = UNIT(.zone = town, .sight = 9),
+              walker = UNIT(.zone = town, .sight = 9, SPEED(1));
+    AS(stage.director) OK(tyd_unit_walk(ctx, walker, (tyd_point){1, 0}));
+    advance_ms(1000);
+    AS(stage.director) OK(tyd_unit_pass(ctx, hero, cave, (tyd_point){0, 0}, TYD_NO_BODY));
+    advance_ms(100);
+    tyd_actor beside = UNIT(.zone = cave, .at = {2, 0}, .sight = 9),
+              behind = UNIT(.zone = cave, .at = {-6, 0}, .sight = 9);
+    cr_assert(sees(beside, hero) && sees(hero, beside));
+    cr_assert(!sees(behind, hero) && !sees(hero, behind));
+}
+
+Test(throngs, a_monster_matters_from_the_look_that_rouses_it_until_it_lets_go) {
+    open_world(1, BUFFS);
+    OK(load_table("monsters", "name,speed,damage,sight_range,attack_range,sight_threat\n"
+                              "archer,0,0,8,9,1000\n"));
+    tyd_actor zone = ZONE(.sight_limit = 2), hero = UNIT(.zone = zone, .at = {-50, 0}, .sight = 20);
+    for (int i = 0; i < 4; i++) UNIT(.zone = zone, .at = {-2, 0});
+    tyd_actor archer = UNIT(.zone = zone, .at = {10, 0}, .monster = "archer");
+    for (int x = 0; x <= 3; x += 3, advance_ms(1000))
+        AS(stage.director) OK(tyd_unit_teleport(ctx, hero, (tyd_point){x, 0}));
+    EXPECT(tyd_unit_target(peek(archer)).bits, hero.bits);
+    cr_assert(sees(hero, archer));
+
+    AS(stage.director) OK(tyd_unit_damage(ctx, archer, &(tyd_damage){.amount = 100000}));
+    advance_ms(500);
+    cr_assert_not(sees(hero, archer));
 }

@@ -21,12 +21,14 @@ enum { CORES = 2, ZONES = 3, ACTORS = 14, VIEWERS = 5, WIDTH = 30 };
 static struct actor {
     tyd_actor id;
     bool is_monster;
+    double sight;
     Looks looks;
     viewer *viewer;
 } actors[ACTORS];
 
 static tyd_actor zones[ZONES], readers[CORES];
 static unsigned dice;
+static uint64_t sight_limit;
 
 static unsigned roll(unsigned sides) {
     return (unsigned)rand_r(&dice) % sides;
@@ -38,9 +40,10 @@ static tyd_point anywhere(void) {
 }
 
 static void spawn(tyd_ctx *ctx, struct actor *self) {
+    self->sight = 8 + roll(15);
     tyd_unit_def def = {.zone = zones[roll(ZONES)],
                         .at = anywhere(),
-                        .sight = 8 + roll(15),
+                        .sight = self->sight,
                         .stats = TYD_STATS({"speed", TYD_FIXED(4)}, {"_luck", 1}),
                         .monster = self->is_monster ? "wolf" : NULL};
     self->looks = (Looks)LOOKS__INIT;
@@ -113,6 +116,23 @@ static Looks looks_for(tyd_ctx *ctx, tyd_actor unit) {
     return actors[i].looks;
 }
 
+/* Within the margin of 1, and for one at its limit, the rule leaves a choice. */
+static void expect_sight_by_the_rule(tyd_ctx *ctx, const struct actor *self) {
+    const tyd_unit *unit = tyd_unit_of(ctx, self->id);
+    tyd_actor seen[ACTORS];
+    size_t count = tyd_unit_seen(unit, seen, ACTORS);
+    for (const struct actor *each = actors; each < actors + ACTORS; each++) {
+        const tyd_unit *other = tyd_unit_of(ctx, each->id);
+        double gap = tyd_distance(tyd_unit_position(ctx, unit), tyd_unit_position(ctx, other));
+        bool may_see = each != self && !(self->is_monster && each->is_monster) &&
+                       tyd_unit_has_line(ctx, unit, other);
+        bool sees = false;
+        for (size_t i = 0; i < count; i++) sees |= seen[i].bits == each->id.bits;
+        if (!may_see || gap > self->sight + 1.001) EXPECT(sees, false);
+        if (may_see && gap <= self->sight && count != sight_limit) EXPECT(sees, true);
+    }
+}
+
 /* The monsters fight on until the players near them are dead. */
 static void settle_and_compare(void) {
     for (size_t i = 0; i < VIEWERS; i++) {
@@ -124,6 +144,8 @@ static void settle_and_compare(void) {
         if (actors[i].is_monster) apply(actors[i].id, "truce", NOBODY);
     }
     for (int second = 0; second < 40; second++, follow_passages()) watch_for_ms(1000);
+    for (size_t i = 0; i < ACTORS; i++)
+        AS(readers[tyd_actor_core(actors[i].id)]) expect_sight_by_the_rule(ctx, &actors[i]);
     for (size_t i = 0; i < VIEWERS; i++) {
         AS(readers[tyd_actor_core(actors[i].id)])
         expect_mirrored(ctx, actors[i].viewer, actors[i].id, looks_for);
@@ -148,9 +170,12 @@ static void play(unsigned seed) {
     OK(load_table("monsters", MONSTERS));
     OK(load_table(TYD_SKILLS_TABLE, SKILLS));
     for (uint32_t i = 0; i < CORES; i++) readers[i] = PUPPET(i);
+    static const tyd_wall walls[] = {{10, 0, 11, 18}, {16, 20, 30, 20}};
+    sight_limit = seed % 3 ? ACTORS : 3;
     for (uint32_t i = 0; i < ZONES; i++)
-        zones[i] = ZONE(.core = i % CORES, .sight_limit = seed % 3 ? 0 : 3,
-                        .view_bytes = seed % 2 ? 0 : 1024);
+        zones[i] =
+            ZONE(.core = i % CORES, .sight_limit = sight_limit, .view_bytes = seed % 2 ? 0 : 1024,
+                 .walls = {walls, i == ZONES - 1 ? 2 : 0});
     for (size_t i = 0; i < ACTORS; i++) {
         actors[i] =
             (struct actor){.is_monster = i >= 10, .viewer = i < VIEWERS ? viewer_connect() : NULL};

@@ -22,8 +22,9 @@ static void leave_crowd(struct body *body) {
 
 /* Returns the work that it took. */
 static int64_t look(tyd_ctx *ctx, struct body *body) {
+    uint32_t changes = body->zone->changes; /* the look may give a monster a target */
     look_cost cost = body_look(ctx, body, join_crowd);
-    body->looked_at = body->zone->changes - cost.is_unfinished;
+    body->looked_at = changes - cost.is_unfinished;
     if (cost.upkeep > WORK_PER_STEP || cost.is_unfinished || body_sees_its_limit(body)) {
         join_crowd(body);
     } else if (cost.upkeep < WORK_PER_STEP * 3 / 4) {
@@ -37,7 +38,8 @@ static int64_t look(tyd_ctx *ctx, struct body *body) {
 /* Whether the crowd's turns will come. */
 static bool rouse(tyd_ctx *ctx, struct zone *zone) {
     zone->crowd.idle_turns = 0;
-    return zone->crowd.count > 0 && pulse_rouse(ctx, &zone->crowd.pulse, zone->id, OP_CROWD_TURN);
+    return zone->crowd.count > 0 && zone->role == ROLE_ZONE &&
+           pulse_rouse(ctx, &zone->crowd.pulse, zone->id, OP_CROWD_TURN);
 }
 
 void sight_move(struct body *body, tyd_point to) {
@@ -57,10 +59,10 @@ void sight_update(tyd_ctx *ctx, struct body *body) {
 }
 
 void sight_hasten(tyd_ctx *ctx, struct body *body) {
-    if (!body->zone || !body_is_crowded(body)) return;
-    body->looked_at = body->zone->changes - 1;
+    if (!body->zone) return;
+    body->zone->changes++; /* a monster's former target may now give it up */
     rouse(ctx, body->zone);
-    if (body->turns_to_wait > 0) return;
+    if (!body_is_crowded(body) || body->turns_to_wait > 0) return;
     body->turns_to_wait = 2; /* this one and its next, or it could take all the others' */
     list_remove(&body->in_crowd);
     list_append(body->zone->crowd.bodies.next, &body->in_crowd);
@@ -70,8 +72,9 @@ void sight_leave(tyd_ctx *ctx, struct body *body) {
     leave_crowd(body);
     sightings_end_all(ctx, body);
     body->looks_in_turns = false;
+    body->mark = 0; /* each zone counts its own looks */
     body->zone->changes++;
-    if (body->zone->role == ROLE_ZONE) rouse(ctx, body->zone);
+    rouse(ctx, body->zone);
 }
 
 /* Each body has a turn in each step, or less often if they are dear. */

@@ -1,9 +1,10 @@
 # Several nodes in the simulator.
 set(bank ${PROJECT_SOURCE_DIR}/modules/examples/bank)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(cluster_tests ${sources} ${bank}/bank.c ../support/churn.c ../support/leaks.c ../support/seed_log.c ../sim/stage.c)
+add_executable(cluster_tests ${sources} ${bank}/bank.c ../support/churn.c ../support/leaks.c ../support/seed_log.c ../sim/stage.c
+  ../../admin/bots/mirror.c)
 tickyard_add_proto(cluster_tests ${bank}/bank.proto tally.proto ../support/purse.proto)
-target_include_directories(cluster_tests PRIVATE ..)
+target_include_directories(cluster_tests PRIVATE .. ../../admin)
 target_link_libraries(cluster_tests PRIVATE criterion_suite bank_support tickyard::game m)
 add_test(NAME cluster COMMAND cluster_tests --filter "!(hundred)/*")
 set_tests_properties(cluster PROPERTIES LABELS criterion TIMEOUT 600

@@ -53,6 +53,8 @@ static void on_part(mirror *all, const mirrored *unit, part_kind kind, tyd_reade
         int64_t change = read_signed(content);
         own->hp_change += change;
         self->hp_change += change;
+        read_varint(content);
+        self->named_blows += read_sized(content).size > 0;
     }
 }
 
@@ -91,6 +93,7 @@ static void enqueue(viewer *self, tyd_bytes frame) {
     if (happens(self, self->loss)) return;
     cr_assert(self->queued < LINK_ROOM);
     size_t place = self->queued++;
+    self->sent_at[place] = tyd_sim_now(stage.sim);
     if (place > 0 && happens(self, self->swaps)) {
         self->queue[place] = self->queue[place - 1];
         place--;
@@ -113,6 +116,7 @@ static void record(const viewer *self, tyd_bytes frame) {
 static void deliver(viewer *self) {
     tyd_bytes frame = self->queue[0];
     memmove(self->queue, self->queue + 1, --self->queued * sizeof frame);
+    memmove(self->sent_at, self->sent_at + 1, self->queued * sizeof *self->sent_at);
     self->queued_bytes -= frame.size;
     self->credit -= self->bytes_a_second ? (int64_t)frame.size : 0;
     if (!mirror_take(&self->mirror, frame)) cr_assert_fail("a frame does not parse");
@@ -130,7 +134,8 @@ static void run_link(viewer *self) {
         if (frame.opcode == TYD_OP_VIEW) enqueue(self, frame.body);
     }
     self->credit = MIN(self->credit, 0) + self->bytes_a_second * TICK_MS / 1000;
-    while (!self->is_down && self->queued > 0 && (self->credit > 0 || !self->bytes_a_second))
+    while (!self->is_down && self->queued > 0 && (self->credit > 0 || !self->bytes_a_second) &&
+           tyd_sim_now(stage.sim) >= self->sent_at[0] + TYD_MS(self->delay_ms))
         deliver(self);
 }
 

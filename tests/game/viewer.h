@@ -35,6 +35,8 @@ typedef struct {
     unsigned loss;          /* in percent, of frames and of answers */
     unsigned swaps;         /* in percent, of frames that overtake the one before */
     unsigned random;
+    int64_t delay_ms; /* of each frame */
+    tyd_time sent_at[LINK_ROOM];
     tyd_bytes queue[LINK_ROOM];
     size_t queued;
     size_t queued_bytes;
@@ -45,6 +47,7 @@ typedef struct {
     size_t bytes; /* that the server has sent */
     size_t field_parts;
     size_t skills;
+    size_t named_blows;
     int64_t hp_change; /* by all blows */
 } viewer;
 

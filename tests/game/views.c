@@ -110,6 +110,24 @@ Test(views, a_blow_that_kills_is_told_though_the_unit_is_stopped_at_once) {
     expect_whole(client, hero);
 }
 
+Test(views, no_blow_or_cast_names_a_hidden_buff) {
+    open_world(1, "name,duration_ms,period_ms,effect,amount,tags\n"
+                  "curse,1000,400,damage,1,hidden\nburn,1000,400,damage,1,\n");
+    OK(load_table("monsters", "name,brain,sight_threat\nwitch,hexer,100\n"));
+    tyd_actor zone = ZONE(), hero = UNIT(.zone = zone, .sight = 9);
+    viewer *client = bound_to(hero);
+    apply(hero, "curse", NOBODY);
+    apply(hero, "burn", NOBODY);
+    watch_for_ms(1100);
+    EXPECT(client->hp_change, -4);
+    EXPECT(client->named_blows, 2);
+
+    UNIT(.zone = zone, .at = {1, 0}, .monster = "witch");
+    watch_for_ms(1000);
+    cr_assert(count_events(TYD_MONSTER_CAST) > 0);
+    EXPECT(client->skills, 0);
+}
+
 enum { THRONG = 200 };
 static tyd_actor throng[THRONG];
 
@@ -160,6 +178,31 @@ Test(views, a_slow_client_gets_fresh_state_and_no_long_queue) {
     cr_assert(client->bytes - bytes > 30000, "%zu", client->bytes - bytes);
 }
 
+Test(views, a_client_whose_link_grows_longer_but_no_narrower_gets_its_rate_back) {
+    tyd_actor hero = gather(8192);
+    viewer *client = bound_to(hero);
+    watch_for_ms(1000);
+    client->delay_ms = 320;
+    jostle_for_ms(9000);
+    size_t bytes = client->bytes;
+    jostle_for_ms(1000);
+    cr_assert(client->bytes - bytes > 7000, "%zu", client->bytes - bytes);
+}
+
+Test(views, an_own_unit_that_could_take_the_whole_budget_starves_no_other) {
+    open_world(1, BUFFS);
+    tyd_actor zone = ZONE(.view_bytes = 1024), hero = UNIT(.zone = zone, .sight = 9), rat = {0};
+    viewer *client = bound_to(hero);
+    char name[100] = "";
+    for (int turn = 0; turn < 100; turn++, watch_for_ms(50)) {
+        show(hero, memset(name, 'a' + turn % 2, sizeof name - 1), 0);
+        if (turn == 60) rat = UNIT(.zone = zone);
+    }
+    cr_assert_not_null(details_of(client, rat));
+    cr_assert(client->bytes < 1024 * 5.6, "%zu", client->bytes);
+    EXPECT(metric("module_game_view_bytes"), client->bytes);
+}
+
 Test(views, a_silent_client_is_sent_next_to_nothing_and_is_right_once_it_is_back) {
     tyd_actor hero = gather(0);
     viewer *client = bound_to(hero);
@@ -183,7 +226,7 @@ Test(views, it_follows_its_unit_through_passages_and_ends_with_it) {
     for (size_t i = 0; i < 3; i++) UNIT(.zone = zones[i]);
     show(hero, "Ann", 5);
     viewer *client = bound_to(hero);
-    EXPECT(client->bytes, 0);
+    cr_assert(client->bytes < 10 && client->mirror.used == 0);
     for (size_t i = 0; i < 4; i++) {
         AS(stage.director)
         OK(tyd_unit_pass(ctx, hero, zones[i % 3], (tyd_point){1, 1}, TYD_NO_BODY));
@@ -203,6 +246,16 @@ Test(views, it_follows_its_unit_through_passages_and_ends_with_it) {
     AS(stage.director) OK(tyd_stop(ctx, hero));
     watch_for_ms(10);
     EXPECT(client->mirror.used + metric("handler_errors"), 0);
+}
+
+Test(views, it_goes_on_after_a_passage_that_the_heir_refuses) {
+    open_world(2, BUFFS);
+    tyd_actor far = ZONE(.core = 1), hero = UNIT(.zone = ZONE(), .sight = 9);
+    viewer *client = bound_to(hero);
+    AS(stage.director) OK(tyd_unit_pass(ctx, hero, far, (tyd_point){1, 1}, NUMBER(-1)));
+    watch_for_ms(3000);
+    EXPECT(count_events(TYD_UNIT_BARRED), 1);
+    expect_whole(client, hero);
 }
 
 static tyd_status status_of_answer(viewer *client) {

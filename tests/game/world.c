@@ -50,6 +50,11 @@ static void use_bolt(tyd_ctx *ctx, void *subject) {
     tyd_mind_hit(mind);
 }
 
+static void cast_curse(tyd_ctx *ctx, void *subject) {
+    tyd_mind *mind = subject;
+    tyd_mind_cast(mind, "curse", mind->target);
+}
+
 /* A wall at x = 0, with a gap at the y of the zone's map. Nothing leads past x = 50. */
 static bool go_through_gap(tyd_ctx *ctx, const tyd_path_query *query, tyd_point *waypoint) {
     *waypoint = query->from.x * query->to.x < 0 ? (tyd_point){0, (double)query->map} : query->to;
@@ -57,9 +62,9 @@ static bool go_through_gap(tyd_ctx *ctx, const tyd_path_query *query, tyd_point 
 }
 
 static tyd_status note_argument(tyd_ctx *ctx, void *state) {
-    if (tyd_unit_argument(ctx).size > 0)
-        world.argument = *(const int64_t *)tyd_unit_argument(ctx).data;
-    return TYD_OK;
+    if (tyd_unit_argument(ctx).size == 0) return TYD_OK;
+    world.argument = *(const int64_t *)tyd_unit_argument(ctx).data;
+    return world.argument < 0 ? TYD_REFUSED : TYD_OK;
 }
 
 static const tyd_actor_def listener = {
@@ -82,6 +87,8 @@ static const tyd_module_def module = TYD_MODULE_DEF(
             TYD_PATHFINDER("gap", go_through_gap),
             TYD_BRAIN("mage",
                       .states = TYD_STATES([TYD_STATE_ATTACK] = {"attack", .execute = use_bolt})),
+            TYD_BRAIN("hexer",
+                      .states = TYD_STATES([TYD_STATE_ATTACK] = {"attack", .execute = cast_curse})),
             TYD_BRAIN("counter", .states = TYD_STATES({"count", .execute = count_thought}))));
 
 tyd_status load_table(const char *name, const char *text) {

@@ -14,7 +14,7 @@ extern struct world {
     tyd_buff_hook *on_end;
     void (*on_damage)(tyd_ctx *ctx, const tyd_buff *buff, tyd_damage *damage);
     size_t thoughts;  /* of the brain "counter" */
-    int64_t argument; /* that the last unit to start with one had */
+    int64_t argument; /* that the last unit to start with one had. Below 0 it fails the start */
 } world;
 
 /* With this table of buffs, and a log that is kept. */

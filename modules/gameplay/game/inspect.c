@@ -75,8 +75,8 @@ static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out
 
 static void show_view(tyd_ctx *ctx, const struct view *view, tyd_inspection *out) {
     const char *state =
-        view->awaits_zone               ? "empty, with no zone"
-        : list_is_empty(&view->in_zone) ? "resting, as the client has long been silent"
+        view->awaits_zone                    ? "empty, with no zone"
+        : pacing_has_given_up(&view->pacing) ? "resting, as the client has long been silent"
         : pacing_is_stalled(&view->pacing, tyd_now(ctx)) ? "held back until the client answers"
         : view->is_behind                                ? "behind, at its rate"
                                                          : "up to date";

@@ -62,7 +62,7 @@ static const tyd_module_def game = TYD_MODULE_DEF(
                           .kind = TYD_INTEGER,
                           .fallback = "15000",
                           .max = TYD_DAYS(1) / TYD_MS(1)}),
-        .metrics = TYD_METRICS([METRIC_VIEW_BYTES] = {.name = "view_bytes",
+        .metrics = TYD_METRICS([METRIC_VIEW_BYTES] = {.name = "game_view_bytes",
                                                       .help = "Bytes of views sent to clients"},
                                [METRIC_VIEW_RESTARTS] =
                                    {.name = "game_view_restarts",

@@ -95,7 +95,10 @@ static tyd_status hand_over(tyd_ctx *ctx, tyd_unit *unit, const pass_order *admi
     tyd_actor successor;
     tyd_status status = unit_launch(ctx, &def, NULL, binding, &successor);
     free(writer.data);
-    if (status != TYD_OK) return status;
+    if (status != TYD_OK) {
+        binding_reclaim(ctx, unit);
+        return status;
+    }
     unit->buffs.has_passed = true;
     unit_report(ctx, unit, TYD_UNIT_PASSED, successor, 0);
     return TYD_OK;

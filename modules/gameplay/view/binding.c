@@ -1,5 +1,5 @@
 /* Only the unit that a client's frames are routed to hears its answers, so a view that has been
- * superseded stalls, and in the end rests. */
+ * superseded stalls. */
 #include "view/binding.h"
 
 #include <stdlib.h>
@@ -36,7 +36,11 @@ static tyd_status bind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     if (former.bits && former.bits != client.bits)
         tyd_client_bind(ctx, former, TYD_UNIT_TYPE, (tyd_actor){0});
     uint32_t stream = (uint32_t)tyd_random(ctx, 0);
-    return start_view(ctx, unit, (struct view){.client = client, .stream = stream});
+    TYD_TRY(start_view(ctx, unit, (struct view){.client = client, .stream = stream}));
+    /* If the client moves to another node before a zone sends it anything, it has this to answer.
+     */
+    if (!viewed_zone_of(unit)) stream_send_end(ctx, view_of(unit));
+    return TYD_OK;
 }
 
 static tyd_status unbind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
@@ -90,6 +94,13 @@ static void start_over(tyd_ctx *ctx, struct view *view) {
     stream_wake(ctx, view);
 }
 
+void binding_reclaim(tyd_ctx *ctx, tyd_unit *unit) {
+    struct view *view = view_of(unit);
+    if (!view) return;
+    view->sequence += 2 * HEIRS_LEAD;
+    start_over(ctx, view);
+}
+
 tyd_status binding_on_answer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_unit *unit = state;
     struct view *view = view_of(unit);
@@ -107,10 +118,9 @@ tyd_status binding_on_answer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     if (view->is_inherited)
         view->is_inherited = tyd_client_bind(ctx, msg->client, TYD_UNIT_TYPE, unit->id) != TYD_OK;
 
-    bool has_moved = view->client.bits != msg->client.bits;
+    bool was_away = view->client.bits != msg->client.bits || pacing_has_given_up(&view->pacing);
     bool is_awaited = pacing_take_answer(&view->pacing, sequence, tyd_now(ctx));
     view->client = msg->client;
-    if (has_moved || (is_awaited && !has_taken)) start_over(ctx, view);
-    if (view->is_fresh) stream_wake(ctx, view);
+    if (was_away || (is_awaited && !has_taken)) start_over(ctx, view);
     return TYD_OK;
 }

@@ -7,6 +7,9 @@
 void binding_write(const tyd_unit *unit, tyd_writer *out);
 tyd_status binding_inherit(tyd_ctx *ctx, tyd_unit *unit, tyd_bytes written);
 
+/* The heir has failed, but the client may have taken its frames. */
+void binding_reclaim(tyd_ctx *ctx, tyd_unit *unit);
+
 /* For OP_BIND and OP_UNBIND. */
 tyd_handler_fn binding_on_order;
 

@@ -69,12 +69,16 @@ static void write_target(subject *self) {
     tyd_write_u64(&self->out, self->unit->body->target.bits);
 }
 
+static bool is_hidden(const struct buff_core *core, const struct kind *kind) {
+    return kind->tags.count > 0 &&
+           symbol_list_has(kind->tags, symbols_find(&core->names, HIDDEN_TAG));
+}
+
 static void write_buffs(subject *self) {
     const struct buffs *buffs = &self->unit->buffs;
-    symbol hidden = buffs->count > 0 ? symbols_find(&buffs->core->names, HIDDEN_TAG) : NO_SYMBOL;
     for (size_t i = 0, shown = 0; i < buffs->count && shown < BUFFS_MAX; i++) {
         const struct buff *each = &buffs->items[i];
-        if (!buff_is_live(each) || (hidden && symbol_list_has(each->kind->tags, hidden))) continue;
+        if (!buff_is_live(each) || is_hidden(buffs->core, each->kind)) continue;
         write_name(self, each->kind->text);
         write_varint(&self->out, each->stacks);
         write_time(self, buff_last_end(each));
@@ -164,15 +168,24 @@ static void write_handle(subject *self, tyd_actor id) {
                  other && viewed_zone_of(other) == self->zone ? other->body->arrival : 0);
 }
 
+/* One whose row a reload has taken away counts as hidden. */
+static bool may_name_buff(const subject *self, const char *name) {
+    struct buff_core *core = self->unit->buffs.core;
+    struct kind *kind;
+    return name[0] && kinds_find(self->ctx, &core->kinds, &core->names, name, &kind) == TYD_OK &&
+           !is_hidden(core, kind);
+}
+
 /* PART_END if it is no news. */
 static part_kind write_news(subject *self, const tyd_unit_event *event) {
+    if (event->event == TYD_MONSTER_CAST && !may_name_buff(self, event->name)) return PART_END;
     switch (event->event) {
     case TYD_UNIT_DAMAGED:
     case TYD_UNIT_HEALED:
         write_handle(self, event->other);
         write_signed(&self->out, event->event == TYD_UNIT_HEALED ? event->amount : -event->amount);
         write_varint(&self->out, (uint64_t)event->shield);
-        write_name(self, event->name);
+        write_name(self, may_name_buff(self, event->name) ? event->name : NULL);
         return PART_BLOW;
     case TYD_MONSTER_CAST:
     case TYD_SKILL_LANDED:

@@ -27,10 +27,14 @@ static const struct replica *describe(tyd_ctx *ctx, tyd_unit *unit) {
 static void add_own(frame *self) {
     struct view *view = self->view;
     const struct replica *own = describe(self->ctx, view->unit);
+    bool others_wait = view->is_behind && !view->is_fresh;
     view->is_behind = !own;
     if (!own) return;
+    size_t before = self->out.size;
     if (replica_has_more_than(own, view->told, true))
         describe_since(self->ctx, view->unit, view->told, true, &self->out);
+    /* They may have as much as it has taken, on credit, or a busy one would starve them. */
+    if (others_wait) self->allowance = MAX(self->allowance, 2 * self->out.size - before);
     view->told = self->zone->round;
 }
 
@@ -114,9 +118,6 @@ bool frame_serve(tyd_ctx *ctx, struct viewed_zone *zone, struct view *view, void
         }
         if (asks || self.out.size > bare) stream_send(ctx, view, tyd_written(&self.out), asks);
     }
-    if (!pacing_has_given_up(&view->pacing))
-        return wants_records(zone, view) || !pacing_is_confirmed(&view->pacing);
-    stream_rest(view);
-    stream_restart(view);
-    return false;
+    return !pacing_has_given_up(&view->pacing) &&
+           (wants_records(zone, view) || !pacing_is_confirmed(&view->pacing));
 }

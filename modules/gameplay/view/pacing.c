@@ -9,8 +9,11 @@
 #define OVERDUE TYD_MS(500) /* the same */
 #define BURST TYD_MS(250)
 #define FIRST_REMINDER TYD_SEC(2)
+#define RARE_REMINDER TYD_SEC(10)
 
-enum { RATE_MIN = 256, REMINDERS_MAX = 6 };
+#define TRIP_MAX TYD_SEC(1) /* that is taken for a link's own */
+
+enum { RATE_MIN = 256, REMINDERS_MAX = 6, LATE_ANSWERS_MAX = 4 };
 
 static int64_t bytes_in(const struct pacing *self, tyd_duration time) {
     return self->rate * time / TYD_SEC(1);
@@ -41,6 +44,7 @@ int64_t pacing_allowance(struct pacing *self, tyd_time now) {
 
 /* A reminder finds out a frame or an answer that was lost between cores or nodes. */
 bool pacing_must_ask(const struct pacing *self, tyd_time now) {
+    if (pacing_has_given_up(self)) return now - self->reminded_at >= RARE_REMINDER;
     if (self->is_asking) return now - self->asked_at >= FIRST_REMINDER << self->reminders;
     return self->answered < self->sent && now - self->asked_at >= ASK_PERIOD;
 }
@@ -51,7 +55,8 @@ void pacing_note_frame(struct pacing *self, uint32_t sequence, size_t size, bool
     self->sent += size;
     if (!asks) return;
     if (self->is_asking) {
-        self->reminders++;
+        self->reminders = MIN(self->reminders + 1, REMINDERS_MAX);
+        self->reminded_at = now;
         return;
     }
     self->is_asking = true;
@@ -66,6 +71,9 @@ bool pacing_take_answer(struct pacing *self, uint32_t sequence, tyd_time now) {
     /* The first frames may have queued already, so their trip is not taken for the link's. */
     if (!self->shortest_trip) self->shortest_trip = MIN(trip, OVERDUE);
     self->shortest_trip = MIN(self->shortest_trip, trip);
+    self->late_answers = trip - self->shortest_trip > LATE ? self->late_answers + 1 : 0;
+    /* So many cuts would have emptied a queue. The link is longer, as after a change of network. */
+    if (self->late_answers >= LATE_ANSWERS_MAX) self->shortest_trip = MIN(trip, TRIP_MAX);
     if (trip - self->shortest_trip > LATE) {
         double seconds = (double)MAX(now - self->answered_at, trip) / 1e9;
         int64_t got_through = (int64_t)((double)(self->asked_bytes - self->answered) / seconds);

@@ -15,6 +15,7 @@ struct pacing {
     uint64_t answered; /* of those */
     tyd_time answered_at;
     tyd_duration shortest_trip; /* 0 before the first answer */
+    uint32_t late_answers;      /* in a row */
 
     /* The earliest frame that has asked, and has no answer yet. */
     bool is_asking;
@@ -22,6 +23,7 @@ struct pacing {
     uint64_t asked_bytes;
     tyd_time asked_at;
     uint32_t reminders;
+    tyd_time reminded_at;
 };
 
 /* For the first frame in a zone, or after the client has lost its way. */
@@ -45,5 +47,5 @@ static inline bool pacing_is_confirmed(const struct pacing *self) {
 
 bool pacing_is_stalled(const struct pacing *self, tyd_time now);
 
-/* It has been reminded for about a minute. */
+/* It has been reminded for about a minute, and from now on is only in rounds that run anyway. */
 bool pacing_has_given_up(const struct pacing *self);

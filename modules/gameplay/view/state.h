@@ -21,7 +21,7 @@ struct view {
     tyd_client client;
     uint32_t stream;
     uint32_t sequence; /* of the last frame */
-    list in_zone;      /* unless it is in none, or the client has long been silent */
+    list in_zone;      /* unless it is in none */
     bool awaits_zone;  /* so its unit's next move is an arrival */
     bool is_fresh;     /* the next frame starts over */
     bool is_behind;    /* the last frame left something out */

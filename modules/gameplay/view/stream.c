@@ -58,10 +58,11 @@ void stream_add_farewell(struct view *self, tyd_bytes last, uint32_t handle) {
 }
 
 static void write_numbers(tyd_ctx *ctx, const struct view *self, uint8_t flags, tyd_writer *frame) {
+    const struct viewed_zone *zone = viewed_zone_of(self->unit);
     tyd_write_u8(frame, flags);
     write_varint(frame, self->stream);
     write_varint(frame, self->sequence + 1);
-    write_signed(frame, zone_time(viewed_zone_of(self->unit), tyd_now(ctx)));
+    write_signed(frame, zone ? zone_time(zone, tyd_now(ctx)) : 0);
 }
 
 void stream_write_head(tyd_ctx *ctx, const struct view *self, bool asks, tyd_writer *frame) {
@@ -85,14 +86,16 @@ void stream_send(tyd_ctx *ctx, struct view *self, tyd_bytes frame, bool asks) {
     drop_farewells(self);
 }
 
-void stream_end(tyd_ctx *ctx, struct view *self) {
-    if (viewed_zone_of(self->unit)) {
-        uint8_t room[HEAD_MAX];
-        tyd_writer frame = tyd_writer_of(room, sizeof room);
-        write_numbers(ctx, self, VIEW_ENDS, &frame);
-        stream_send(ctx, self, tyd_written(&frame), false);
-    }
-    stream_rest(self);
+void stream_send_end(tyd_ctx *ctx, struct view *self) {
+    uint8_t room[HEAD_MAX];
+    tyd_writer frame = tyd_writer_of(room, sizeof room);
+    write_numbers(ctx, self, VIEW_ENDS, &frame);
+    stream_send(ctx, self, tyd_written(&frame), false);
     stream_restart(self);
+}
+
+void stream_end(tyd_ctx *ctx, struct view *self) {
+    if (viewed_zone_of(self->unit)) stream_send_end(ctx, self);
+    stream_rest(self);
     self->awaits_zone = true;
 }

@@ -20,5 +20,8 @@ void stream_add_farewell(struct view *self, tyd_bytes last, uint32_t handle);
 void stream_write_head(tyd_ctx *ctx, const struct view *self, bool asks, tyd_writer *frame);
 void stream_send(tyd_ctx *ctx, struct view *self, tyd_bytes frame, bool asks);
 
-/* Tells the client that it sees nothing, and rests. */
+/* Tells the client that it sees nothing. */
+void stream_send_end(tyd_ctx *ctx, struct view *self);
+
+/* Does so unless its unit is in no zone, and rests until that arrives in one. */
 void stream_end(tyd_ctx *ctx, struct view *self);

@@ -82,9 +82,10 @@ static bool takes_all_that(const struct handler *is, const struct handler *was) 
 
 static bool has_narrowed(const placing *self, const struct actor_type *type,
                          const struct actor_type *was) {
-    for (const uint16_t *entry = was->handlers; entry < was->handlers + was->opcode_span; entry++) {
-        if (*entry != NO_HANDLER &&
-            !takes_all_that(&self->catalog->handlers[*entry], &self->earlier->handlers[*entry]))
+    for (size_t i = 0; i < was->opcode_span; i++) {
+        uint16_t entry = was->handlers[i];
+        if (entry != NO_HANDLER &&
+            !takes_all_that(&self->catalog->handlers[entry], &self->earlier->handlers[entry]))
             return true;
     }
     return false;

@@ -87,6 +87,10 @@ bool tyd_job_is_wanted(const tyd_job *job) {
     return job && atomic_load(&job->is_wanted);
 }
 
+bool tyd_job_is_shutting_down(const tyd_job *job) {
+    return job && atomic_load(&job->home->shared->is_shutting_down);
+}
+
 void tyd_job_log(tyd_job *job, tyd_log_level level, const char *format, ...) {
     if (!job || !format) return;
     va_list arguments;

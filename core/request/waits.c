@@ -208,6 +208,7 @@ void wait_expire(struct shard *shard, struct fiber *fiber) {
 
 void waits_set_horizon(struct shard *shard, tyd_time horizon) {
     shard->requests->horizon = MIN(horizon, TYD_FOREVER - 1);
+    atomic_store(&shard->shared->is_shutting_down, true);
     for (struct fiber *fiber = shard->fibers.last_made; fiber; fiber = fiber->next_made) {
         if (is_past_horizon(shard, fiber, fiber->wait.kind)) wait_cancel(shard, fiber);
     }

@@ -21,9 +21,10 @@
 struct runtime_shared {
     uint32_t core_count;
     uint32_t node;
-    struct cluster *cluster;     /* NULL unless it is a node */
-    tyd_duration clock_offset;   /* for game code, so that all nodes have one clock */
-    _Atomic bool has_exceptions; /* some build has been C++ */
+    struct cluster *cluster;       /* NULL unless it is a node */
+    tyd_duration clock_offset;     /* for game code, so that all nodes have one clock */
+    _Atomic bool has_exceptions;   /* some build has been C++ */
+    _Atomic bool is_shutting_down; /* for workers */
     bool leaves_signals;
     tyd_limits limits;
     struct shard *shards[TYD_CORES_MAX];

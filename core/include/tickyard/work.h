@@ -26,6 +26,9 @@ TYD_API tyd_status tyd_job_reply(tyd_job *job, tyd_bytes result);
 /* False once nobody waits for the result, so that long work can give up. */
 TYD_API bool tyd_job_is_wanted(const tyd_job *job);
 
+/* True once shutdown has begun, which waits for all work, wanted or not. */
+TYD_API bool tyd_job_is_shutting_down(const tyd_job *job);
+
 /* As tyd_log, under the name of the module that exports the work. */
 TYD_API void tyd_job_log(tyd_job *job, tyd_log_level level, const char *format, ...)
     TYD_PRINTF(3, 4);

@@ -42,7 +42,8 @@ static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *wher
 static tyd_status await_zone(tyd_ctx *ctx, tyd_actor zone) {
     if (!zone.bits || zone_find(ctx, zone)) return TYD_OK;
     tyd_status status = tyd_call_within(ctx, zone, OP_READY, TYD_NO_BODY, TYD_FOREVER, NULL);
-    return status == TYD_OK || status == TYD_CANCELLED ? status : TYD_NOT_FOUND;
+    if (status == TYD_OK || status == TYD_CANCELLED) return status;
+    return tyd_is_shutting_down(ctx) ? TYD_CANCELLED : TYD_NOT_FOUND;
 }
 
 /* Its buffs end first, so that their hooks see where it stood. */

@@ -5,8 +5,8 @@
 #include "level/source.h"
 
 /* Gives the level as its files are now, to hold until level_release. It blocks.
- * TYD_FULL while another thread is making it, and TYD_CANCELLED once the source's job is not
- * wanted. TYD_INVALID or TYD_NO_MEMORY after adding problems. */
+ * TYD_FULL while another thread is making it, and TYD_CANCELLED if the source's job gives up.
+ * TYD_INVALID or TYD_NO_MEMORY after adding problems. */
 tyd_status level_acquire(const level_source *source, problems *faults, const struct level **level);
 
 /* Any thread. NULL is allowed. */

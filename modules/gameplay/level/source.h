@@ -17,7 +17,7 @@ typedef struct {
     wall_list walls;
     double half_size;      /* of the zone, if it has only walls */
     const char *bake_path; /* where a mesh's bake is kept, or NULL */
-    const tyd_job *job;    /* or NULL. A bake gives up once that is not wanted */
+    const tyd_job *job;    /* or NULL. A bake gives up with it, or at a shutdown */
 } level_source;
 
 /* Notes the files that a level is read from, so that an edit of any is noticed. Zero is empty. */

@@ -163,7 +163,9 @@ bool bake(const solid *solid, const level_source *source, const level_measures *
           baked_tiles *tiles, problems *faults) {
     tiling plan = tiling_of(solid, measures);
     for (uint32_t i = 0; i < plan.columns * plan.rows; i++) {
-        if (source->job && !tyd_job_is_wanted(source->job)) return false;
+        if (source->job &&
+            (!tyd_job_is_wanted(source->job) || tyd_job_is_shutting_down(source->job)))
+            return false;
         uint32_t column = i % plan.columns, row = i / plan.columns;
         oven tile{solid, source->walls, measures};
         bool is_baked = tile.is_sound && make_voxels(tile, column, row) &&

@@ -23,6 +23,6 @@ typedef struct {
 } baked_tiles;
 
 /* The caller frees the bytes in any case. False after adding a problem, or with none if the
- * source's job is no longer wanted. */
+ * source's job gives up. */
 bool bake(const struct solid *solid, const level_source *source, const level_measures *measures,
           baked_tiles *tiles, problems *faults);

@@ -222,3 +222,49 @@ Test(throngs, a_monster_matters_from_the_look_that_rouses_it_until_it_lets_go) {
     advance_ms(500);
     cr_assert_not(sees(hero, archer));
 }
+
+static size_t count_those_that_see(tyd_actor other, size_t count) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) found += sees(members[i].id, other);
+    return found;
+}
+
+Test(throngs, those_that_keep_changing_target_take_no_others_turn) {
+    open_world(1, BUFFS);
+    tyd_actor zone = ZONE(.sight_limit = 3);
+    for (size_t i = 0; i < 30; i++) members[i].id = UNIT(.zone = zone, .sight = 9);
+    tyd_actor newcomer = UNIT(.zone = zone);
+    for (size_t turn = 0; turn < 30; turn++, advance_ms(10)) {
+        AS(stage.director)
+        for (size_t i = 20; i < 30; i++)
+            OK(tyd_unit_set_target(ctx, members[i].id, members[turn % 2].id));
+    }
+    EXPECT(count_those_that_see(newcomer, 20), 20);
+}
+
+/* Lines through a level are dear, so these are more than one step's budget. */
+Test(throngs, dear_looks_are_spread_over_steps_however_fast_they_walk) {
+    open_world(1, BUFFS);
+    tyd_actor zone = ZONE(.walls = TYD_WALLS({0, 50, 1, 50}));
+    for (size_t i = 0; i < 120; i++) members[i].id = UNIT(.zone = zone, .sight = 500, SPEED(90));
+    advance_ms(500);
+    AS(stage.director)
+    for (size_t i = 0; i < 120; i++) OK(tyd_unit_walk(ctx, members[i].id, (tyd_point){200, 0}));
+    tyd_actor newcomer = UNIT(.zone = zone);
+    advance_ms(110);
+    cr_assert(count_those_that_see(newcomer, 120) < 100);
+    advance_ms(300);
+    EXPECT(count_those_that_see(newcomer, 120), 120);
+}
+
+Test(throngs, one_goes_on_swapping_until_it_has_the_nearest_and_looks_at_once_after_a_jump) {
+    open_world(1, BUFFS);
+    tyd_actor zone = ZONE(.sight_limit = 50), watcher = UNIT(.zone = zone, .sight = 20), near[50];
+    for (size_t i = 0; i < 50; i++) UNIT(.zone = zone, .at = {9, 0});
+    advance_ms(500);
+    for (size_t i = 0; i < 50; i++) near[i] = UNIT(.zone = zone, .at = {1, 0});
+    advance_ms(500);
+    for (size_t i = 0; i < 50; i++) cr_assert(sees(watcher, near[i]));
+    AS(stage.director) OK(tyd_unit_teleport(ctx, watcher, (tyd_point){90, 0}));
+    EXPECT(tyd_unit_seen(peek(watcher), NULL, 0), 0);
+}

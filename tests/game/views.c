@@ -237,6 +237,7 @@ Test(views, it_follows_its_unit_through_passages_and_ends_with_it) {
         watch_for_ms(1500);
         EXPECT(metric("timers"), 0); /* so its answers have come */
     }
+    EXPECT(metric("module_game_view_restarts"), 0);
     AS(stage.director) OK(tyd_stop(ctx, zones[0]));
     watch_for_ms(10);
     EXPECT(client->mirror.used, 0);
@@ -246,6 +247,33 @@ Test(views, it_follows_its_unit_through_passages_and_ends_with_it) {
     AS(stage.director) OK(tyd_stop(ctx, hero));
     watch_for_ms(10);
     EXPECT(client->mirror.used + metric("handler_errors"), 0);
+}
+
+Test(views, a_field_from_an_older_zone_is_sent_once) {
+    open_world(1, BUFFS);
+    tyd_actor young = ZONE(), hero = UNIT(.zone = ZONE(), SPEED(1));
+    viewer *client = bound_to(hero);
+    watch_for_ms(400);
+    show(hero, "Ann", 0);
+    AS(stage.director) OK(tyd_unit_pass(ctx, hero, young, (tyd_point){0, 0}, TYD_NO_BODY));
+    watch_for_ms(100);
+    AS(stage.director) OK(tyd_unit_walk(ctx, hero, (tyd_point){1, 0}));
+    watch_for_ms(100);
+    EXPECT(client->field_parts, 1);
+}
+
+Test(views, more_last_words_than_a_frame_holds_start_it_afresh) {
+    tyd_actor hero = gather(0);
+    viewer *client = bound_to(hero);
+    watch_for_ms(500);
+    Banner banner = BANNER__INIT;
+    banner.picture = (ProtobufCBinaryData){600, (uint8_t[600]){0}};
+    AS(stage.director) for (size_t i = 0; i < THRONG; i++) OK(banner_show(ctx, throng[i], &banner));
+    size_t bytes = client->bytes;
+    AS(stage.director) for (size_t i = 0; i < THRONG; i++) OK(tyd_stop(ctx, throng[i]));
+    watch_for_ms(200);
+    expect_whole(client, hero);
+    cr_assert(client->bytes - bytes < 1000);
 }
 
 Test(views, it_goes_on_after_a_passage_that_the_heir_refuses) {
@@ -282,6 +310,20 @@ Test(views, a_client_that_is_replaced_or_unbound_sees_and_reaches_nothing) {
     watch_for_ms(100);
     EXPECT(second->mirror.used + tyd_unit_client(peek(hero)).bits, 0);
     EXPECT(status_of_answer(second), TYD_NOT_BOUND);
+}
+
+Test(views, an_answer_that_a_replaced_client_has_on_its_way_takes_no_view) {
+    open_world(2, BUFFS);
+    tyd_actor hero = UNIT(.zone = ZONE(.core = 1));
+    viewer *first = bound_to(hero), *second = viewer_connect();
+    tyd_sim_stall(stage.sim, 1, TYD_MS(50));
+    bind_viewer(second, hero);
+    uint8_t answer[VIEW_ANSWER_SIZE] = {[VIEW_ANSWER_SIZE - 1] = 1};
+    memcpy(answer, first->mirror.answer, sizeof(uint32_t));
+    OK(tyd_sim_send(first->client, (tyd_frame){TYD_OP_VIEW_ANSWER, .body = TYD_BODY(answer)}));
+    watch_for_ms(1000);
+    EXPECT(first->mirror.used, 0);
+    EXPECT(second->mirror.used, 1);
 }
 
 Test(views, the_later_of_two_bindings_wins_though_its_frames_come_first) {

@@ -45,7 +45,7 @@ static bool rouse(tyd_ctx *ctx, struct zone *zone) {
 void sight_move(struct body *body, tyd_point to) {
     struct zone *zone = body->zone;
     /* After a jump all that it has seen is out of date, so it does not wait for its turn. */
-    if (body_is_crowded(body) && !is_within(body->place.at, to, zone->def.cell_size / 2))
+    if (body->is_teleporting && !is_within(body->place.at, to, zone->def.cell_size / 2))
         leave_crowd(body);
     if (!body_is_crowded(body)) look_prefetch(body);
     grid_move(&zone->sides[body->side].tiers[body->tier].grid, &body->place, to);

@@ -8,7 +8,7 @@ const { buildSync } = requirePackage("esbuild");
 
 /** TypeScript that imports the library as a user's copy, "./client", as one module of JavaScript. */
 export function compile(contents, options) {
-  const source = contents.replace('"./client', '"./typescript');
+  const source = contents.replaceAll('"./client', '"./typescript');
   const stdin = { contents: source, loader: "ts", resolveDir: join(ROOT, "clients") };
   const settings = { stdin, bundle: true, format: "esm", target: "es2022", write: false };
   return buildSync({ ...settings, ...options }).outputFiles[0].text;
@@ -19,7 +19,9 @@ const urlOf = (contents) => `data:text/javascript,${encodeURIComponent(compile(c
 /** Where both Node and a page can import it from. */
 export const LIBRARY_URL = urlOf('export * from "./client";');
 
-export const { Follower } = await import(urlOf('export * from "./client/world/follower";'));
+export const { Follower, readFrame } = await import(
+  urlOf('export * from "./client/world/follower"; export * from "./client/world/records";')
+);
 
 /** The library's mirror, on a connection that is one of the tests' own. */
 export function worldOf(connection) {

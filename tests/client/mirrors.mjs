@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { range } from "../e2e/support/wait.mjs";
 import * as wire from "./frames.mjs";
+import { readFrame } from "./library.mjs";
 import { assertEventsLeadTo, assertSameSight } from "./sights.mjs";
 
 const { answer, blow, field, frame, gone, health, identity, part, record, stat, ZONE } = wire;
@@ -47,7 +48,7 @@ export function defineMirrors(replay) {
       const isAnswer = (line) => line.startsWith("answer");
       const steps = recorded.slice(0, -1).filter((line) => !isAnswer(line));
       const lines = await replay([...steps, "sight"]);
-      assertSameSight(lines.pop().slice("sight ".length), real, 100);
+      assertSameSight(lines.pop().slice("sight ".length), real, 50 + latenessOfLast(steps));
       assertEventsLeadTo(lines, real);
       assert.deepEqual(lines.filter(isAnswer), recorded.filter(isAnswer));
       for (const word of lines.join(" ").split(/[ ,]/)) words.add(word);
@@ -59,6 +60,13 @@ export function defineMirrors(replay) {
       [],
     );
   });
+}
+
+/** The clock may be behind by this much, if no later frame sets it right. Zones start at time 0. */
+function latenessOfLast(steps) {
+  const index = steps.findLastIndex((step) => step.startsWith("frame="));
+  const [comes, hex] = [steps[index - 1], steps[index]].map((step) => step.split("=")[1]);
+  return comes - readFrame(Buffer.from(hex, "hex"))[0].time;
 }
 
 let recordings;

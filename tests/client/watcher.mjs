@@ -36,7 +36,7 @@ export function watch(world, log) {
       buffs: unit.buffs.map((buff) => ({ ...timed(buff), stacks: buff.stacks })),
       cast: cast && { ...timed(cast), target: `${cast.target}`, ...cast.at },
       cooldowns: unit.cooldowns.map(timed),
-      stats: Object.fromEntries(unit.stats),
+      stats: Object.fromEntries([...unit.stats].filter(([name]) => unit.stat(name) !== 0)),
       looks: unit.fields(LOOKS, toHex),
     };
   };

@@ -50,7 +50,7 @@ static void print_stats(const tyd_unit *unit, bool is_own, FILE *out) {
     const char *name;
     fputs(",\"stats\":{", out);
     for (size_t i = 0, shown = 0; is_own && (name = tyd_unit_stat_name(unit, i)); i++) {
-        if (name[0] == '_') continue;
+        if (name[0] == '_' || tyd_unit_stat(unit, name) == 0) continue;
         fprintf(out, "%s\"%s\":%.3f", shown++ ? "," : "", name,
                 (double)tyd_unit_stat(unit, name) / 1000);
     }

@@ -60,6 +60,8 @@ export interface Unit {
   /** Only the own unit has these two. The cooldowns are those that are running. */
   readonly cooldowns: readonly Cooldown[];
   readonly stats: ReadonlyMap<string, number>;
+  /** 0 if it has none, as on the server. One that is 0 may be missing from `stats`. */
+  stat(name: string): number;
   /** Undefined if it is not running. */
   cooldown(name: string): Cooldown | undefined;
   /** What `tickyard gen` calls. It is decoded again only when one of its fields has changed. */
@@ -151,6 +153,10 @@ export class MirroredUnit implements Unit {
 
   get facing(): number {
     return this.#track.facingAt(this.#clock().drawn);
+  }
+
+  stat(name: string): number {
+    return this.stats.get(name) ?? 0;
   }
 
   cooldown(name: string): Cooldown | undefined {

@@ -60,12 +60,14 @@ namespace Tickyard.Tests
             string casting = unit.Cast is not Cast cast ? "" :
                 $"'cast':{{'target':'{cast.Target}'," +
                 $"'x':{cast.At.X},'y':{cast.At.Y},{Timed(cast.Name, cast.TimeLeft)}}},";
+            var stats = unit.Stats.Where(stat => unit.Stat(stat.Key) != 0)
+                .Select(stat => $"'{stat.Key}':{stat.Value}");
             Point at = unit.Position;
             return $"'{unit.Id}':{{'monster':'{unit.Monster}','state':'{unit.State}'," +
                 $"'phase':'{unit.Phase}','hp':{unit.Hp},'maxHp':{unit.MaxHp},{casting}" +
                 $"'shield':{unit.Shield},'target':'{unit.Target}','x':{at.X},'y':{at.Y}," +
                 $"'height':{at.Height},'buffs':[{List(buffs)}],'cooldowns':[{List(cooldowns)}]," +
-                $"'stats':{{{List(unit.Stats.Select(stat => $"'{stat.Key}':{stat.Value}"))}}}," +
+                $"'stats':{{{List(stats)}}}," +
                 $"'looks':'{unit.Fields(Looks, Hex)}'}}";
         }
 

@@ -79,12 +79,15 @@ namespace Tickyard.Replication
         public IEnumerable<Cooldown> Cooldowns =>
             _cooldowns.FindAll(static each => each.TimeLeft > TimeSpan.Zero);
 
-        /// <summary>Only the own unit has any.</summary>
+        /// <summary>Only the own unit has any. One that is 0 may be missing.</summary>
         public IReadOnlyDictionary<string, double> Stats => _stats;
 
         internal ulong Handle { get; set; }
 
         internal bool IsKept { get; set; }
+
+        /// <summary>0 if it has none, as on the server.</summary>
+        public double Stat(string name) => _stats.TryGetValue(name, out double value) ? value : 0;
 
         /// <summary>Null if it is not running.</summary>
         public Cooldown? Cooldown(string name)

@@ -201,6 +201,31 @@ static void add_rpcs(schema *self, const Pb__File *file, size_t index, problems 
     }
 }
 
+/* At any depth. `visited` has a flag for each type, since they may hold each other. */
+static bool holds_owner_only(const schema *self, const Pb__Field *field, bool *visited) {
+    const schema_type *type = schema_find_type(self, field->type_name);
+    if (!type || !type->message || visited[type - self->types]) return false;
+    visited[type - self->types] = true;
+    for (size_t i = 0; i < type->message->n_fields; i++) {
+        const Pb__Field *each = type->message->fields[i];
+        if (is_owner_only(each) || holds_owner_only(self, each, visited)) return true;
+    }
+    return false;
+}
+
+static void check_secrets(schema *self, const schema_method *shown, problems *faults) {
+    const Pb__Message *message = shown->request->message;
+    for (size_t i = 0; i < message->n_fields; i++) {
+        const Pb__Field *each = message->fields[i];
+        bool *visited = schema_take(self, self->type_count, sizeof *visited);
+        if (is_owner_only(each) || !holds_owner_only(self, each, visited)) continue;
+        problems_add(faults, (place){shown->file->name, shown->line},
+                     "%s.%s is sent whole to all, but holds a field that is owner_only; mark it "
+                     "too, or give it a message without that field",
+                     message->name, each->name);
+    }
+}
+
 static void add_push(schema *self, const Pb__File *file, size_t index, problems *faults) {
     const Pb__Message *message = file->messages[index];
     const Pb__MessageOptions *options = message->options;
@@ -220,6 +245,7 @@ static void add_push(schema *self, const Pb__File *file, size_t index, problems 
     int32_t path[] = {IN_MESSAGES, (int32_t)index, IN_MESSAGE_OPTIONS,
                       options->has_push ? PUSH_OPTION : UNIT_FIELDS_OPTION};
     locate(&method, path, COUNT_OF(path));
+    if (method.is_unit_fields) check_secrets(self, &method, faults);
     add_method(self, method, options->has_push ? options->push : options->unit_fields, faults);
 }
 

@@ -126,6 +126,11 @@ describe("tickyard gen", { concurrency: 2 }, () => {
       [`message Purse { ${secret} }`, /Purse.gold is owner_only, which holds only in/],
       [`message Bell { option (tickyard.push) = 4000; ${secret} }`, /Bell.gold is owner_only/],
       [`message Hero { ${shown(4000)} message Bag { ${secret} } }`, /Hero.Bag.gold is owner_only/],
+      [
+        `message Hero { ${shown(4000)} ${secret} } message Cart { Cart next = 1; Hero in = 2; }
+         message Horse { ${shown(4001)} Cart pulls = 1; }`,
+        /Horse.pulls is sent whole to all, but holds a field that is owner_only/,
+      ],
       [`message Hero { ${shown(99)} }`, /town.proto:4: opcode 99 of Hero is outside/],
       [
         `message Hero { ${shown(4000)} } message Pet { ${shown(4000)} }`,

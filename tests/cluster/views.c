@@ -55,7 +55,7 @@ static void answer(void) {
 }
 
 static bool is_named_by(size_t node, tyd_bytes address) {
-    if (!fleet.nodes[node]) return false;
+    if (!fleet.nodes[node] || !address.data) return false;
     tyd_cluster_info info = fleet_info(node);
     return memcmp(info.name, address.data, strlen(info.name)) == 0;
 }

@@ -155,7 +155,9 @@ const details *details_of(const viewer *self, tyd_actor unit) {
 const Looks *looks_of(const viewer *self, tyd_actor unit) {
     uint8_t room[FIELD_NUMBERS * PART_ROOM];
     tyd_writer whole = tyd_writer_of(room, sizeof room);
-    const kept_part *fields = details_of(self, unit)->fields;
+    const details *own = details_of(self, unit);
+    if (!own) abort();
+    const kept_part *fields = own->fields;
     for (size_t i = 0; i < FIELD_NUMBERS; i++)
         tyd_write_bytes(&whole, tyd_bytes_of(fields[i].bytes, fields[i].size));
     looks__free_unpacked(decoded, NULL);

@@ -118,6 +118,7 @@ static bool keep(subject *self, struct parts *parts, struct part part) {
     tyd_bytes content = tyd_written(&self->out);
     self->out.size = 0;
     part.round = self->zone->round;
+    if (!content.data) return false; /* never, as there is room for the largest part */
     return (is_blank(content) && !parts_find(parts, part.key)) || parts_set(parts, part, content);
 }
 

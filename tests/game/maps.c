@@ -49,8 +49,8 @@ Test(maps, every_packing_of_tiles_is_read_in_both_formats) {
         {"", "AAAAAAEAAAAAAAAAAAAAAAAAAAABAACAAAAAAAEAAAAAAAAAAAAAAAAAAAAAAAAA"},
         {"zlib", "eJxjYGBgYGRABUB+AwMWcRAAAA0MAIQ="},
         {"gzip", "H4sIAAAAAAACA2NgYGBgZEAFQH4DAxZxEAAAH3xYETAAAAA="}};
-    expect_tiles("'layers': [{'name': 'Collision', " SIZE ", 'visible': false, 'data': [" TILES
-                 "]}]",
+    expect_tiles("'layers': [{'name': 'Collision Layer', " SIZE
+                 ", 'visible': false, 'data': [" TILES "]}]",
                  PATTERN);
     for (size_t i = 0; i < 3; i++) {
         char layers[400];
@@ -233,7 +233,7 @@ Test(maps, what_cannot_be_read_is_refused_with_its_place_and_cause) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_refusal(put_map("a.tmj", cases[i][0]), cases[i][1]);
     expect_refusal(put_file("a.tmx", "<map orientation='hexagonal'/>"),
-                   "only orthogonal and isometric");
+                   "its orientation is neither");
     expect_refusal(put_file("a.tmx", "<map>\n<layer>\n</map>"), "a.tmx:3: this is not sound XML");
     expect_refusal(put_file("a.tmx", "<!DOCTYPE map [<!ENTITY a 'b'>]><map/>"), "no entities");
     expect_refusal(put_file("a.json", "{}"), "not a Tiled map");

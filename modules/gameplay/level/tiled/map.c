@@ -10,9 +10,11 @@
 #include "level/tiled/canvas.h"
 #include "level/tiled/gids.h"
 
-/* A group of such a name as the later ones tends to hold pictures of walls, arches among them. */
-#define BLOCKING_GROUPS "collision|collisions|collider|colliders|collides"
-#define BLOCKING_LAYERS BLOCKING_GROUPS "|wall|walls|obstacle|obstacles|blocked|solid"
+/* How a name may begin, as in "Collision Layer". */
+#define BLOCKING_START "colli"
+
+/* A group of such a name tends to hold pictures of walls, arches among them. */
+#define BLOCKING_LAYERS "wall|walls|obstacle|obstacles|blocked|solid"
 
 /* A tile is cut this many times each way if any shape is finer than tiles. */
 enum { FINE_CUTS = 4 };
@@ -68,12 +70,11 @@ static void take_tiles(map_reader *self, const cJSON *layer, const cJSON *piece,
     free(gids);
 }
 
-static bool is_named_to_block(const map_reader *self, const cJSON *layer) {
-    const char *names = self->settings->blocking[0] ? self->settings->blocking
-                        : tree_get(layer, "layers") ? BLOCKING_GROUPS
-                                                    : BLOCKING_LAYERS;
-    return list_position(names, span_of(tree_text(layer, "name"))) >= 0 ||
-           list_position(names, span_of(tree_text(layer, "class"))) >= 0;
+static bool is_blocking_name(const map_reader *self, const cJSON *layer, const char *key) {
+    span name = span_of(tree_text(layer, key));
+    if (self->settings->blocking[0]) return list_position(self->settings->blocking, name) >= 0;
+    return span_is((span){name.at, MIN(name.size, strlen(BLOCKING_START))}, BLOCKING_START) ||
+           (!tree_get(layer, "layers") && list_position(BLOCKING_LAYERS, name) >= 0);
 }
 
 /* One that is hidden counts too, as a layer of collisions usually is. */
@@ -81,7 +82,9 @@ static void take_layers(map_reader *self, const cJSON *group, tyd_point outer, v
     struct canvas *canvas = &self->canvas;
     for (const cJSON *layer = tree_first(group, "layers"); layer; layer = layer->next) {
         place where = place_of(self, layer);
-        verdict named = {is_named_to_block(self, layer) ? SAID_YES : UNSAID, UNSAID};
+        bool is_named =
+            is_blocking_name(self, layer, "name") || is_blocking_name(self, layer, "class");
+        verdict named = {is_named ? SAID_YES : UNSAID, UNSAID};
         verdict said =
             verdict_or(verdict_of(tree_get(layer, "properties")), verdict_or(named, above));
         tyd_point offset = outer; /* an isometric layer's only moves its picture */
@@ -128,8 +131,9 @@ static const char *read_heading(map_reader *self, const cJSON *map) {
     if (!orientation[0]) return "this is not a Tiled map, as it has no \"orientation\"";
     self->canvas.is_isometric = strcmp(orientation, "isometric") == 0;
     if (!self->canvas.is_isometric && strcmp(orientation, "orthogonal") != 0)
-        return "only orthogonal and isometric maps can be levels, not staggered or hexagonal ones; "
-               "draw its obstacles in an orthogonal map, or export a TYD_PATHFINDER";
+        return "its orientation is neither \"orthogonal\" nor \"isometric\"; for a staggered or "
+               "hexagonal map, "
+               "draw the obstacles in an orthogonal one, or export a TYD_PATHFINDER";
     tyd_point size = {tree_number(map, "tilewidth", NAN), tree_number(map, "tileheight", NAN)};
     if (self->canvas.is_isometric) size.x = size.y; /* as its objects are measured */
     self->canvas.tile_size = size;

@@ -6,6 +6,10 @@
 #include "level/tiled/xml.h"
 
 cJSON *tree_parse(const char *text, const char *path, problems *faults) {
+    if (span_of(text).size == 0) {
+        problems_add(faults, (place){path, 0}, "the file is empty");
+        return NULL;
+    }
     size_t earlier_faults = faults->count;
     cJSON *root = (span_of(text).at[0] == '<' ? xml_parse : json_parse)(text, path, faults);
     if (root && !cJSON_IsObject(root))

@@ -187,7 +187,7 @@ Test(walls, what_is_spawned_and_ordered_at_once_waits_for_the_level) {
 
 Test(walls, a_zone_may_be_stopped_before_it_has_its_level) {
     open_world(1, BUFFS);
-    tyd_actor zone, unit;
+    tyd_actor zone, unit = NOBODY;
     AS(stage.director) {
         OK(tyd_zone_spawn(ctx, &(tyd_zone_def){.walls = TYD_WALLS({0, -5, 1, 5})}, &zone));
         OK(tyd_unit_spawn(ctx, &(tyd_unit_def){.zone = zone}, &unit));

@@ -78,6 +78,7 @@ typedef struct tyd_schema {
 
 /* It does not compile unless the function has just that type. */
 #ifdef __cplusplus
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a type */
 #define TYD_PRIVATE_TYPED(type, fn) reinterpret_cast<tyd_typed_fn *>(static_cast<type *>(fn))
 #else
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a type can have none */

@@ -92,7 +92,8 @@ bool level_settings_read(level_settings *self, bool is_mesh, const char *text, c
     if (root && !cJSON_IsObject(root))
         problems_add(faults, (place){path, json_line(root)},
                      "found %s; expected an object, such as {\"scale\": 0.01}", json_kind(root));
-    for (const cJSON *each = cJSON_IsObject(root) ? root->child : NULL; each; each = each->next)
+    for (const cJSON *each = root && cJSON_IsObject(root) ? root->child : NULL; each;
+         each = each->next)
         read_member(self, keys, each, (place){path, json_line(each)}, faults);
     cJSON_Delete(root);
     check_cell(&self->measures, (place){path, 0}, faults);

@@ -145,6 +145,7 @@ static uint32_t run_end(const struct flat *self, uint32_t column, uint32_t row, 
 size_t flat_trace(const struct level *level, size_t cursor, outline *found) {
     const struct flat *self = flat_of(level);
     size_t count = (size_t)self->x.count * self->y.count;
+    CHECK(self->y.count > 0);
     *found = (outline){.count = 0};
     for (size_t stop = MIN(cursor + CELLS_PER_TRACE, count); cursor < stop && !found->count;
          cursor++) {

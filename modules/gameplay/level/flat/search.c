@@ -30,8 +30,9 @@ static void free_search(struct search *search) {
 }
 
 bool flat_begin_search(const struct level *level, struct search **search, spot from, spot wanted) {
-    if (!*search && !(*search = calloc(1, sizeof(flat_search)))) return false;
-    flat_search *self = (flat_search *)*search;
+    flat_search *self = *search ? (flat_search *)*search : calloc(1, sizeof *self);
+    if (!self) return false;
+    *search = &self->search;
     self->search.free = free_search;
     self->flat = flat_of(level);
     self->from = from.at;

@@ -30,11 +30,11 @@ struct locator : dtPolyQuery {
         owner.query->closestPointOnPolyBoundary(polygon, asked.numbers, found.numbers);
         spot at = spot_of(found.numbers);
         double gap = distance(at.at, spot_of(asked.numbers).at);
+        if (gap <= TOUCHING) gap = 0;
         if (gap > least) return;
         if (isnan(known.height))
             owner.query->closestPointOnPoly(polygon, asked.numbers, found.numbers, nullptr);
-        at = {gap <= TOUCHING ? wanted.at : at.at,
-              isnan(known.height) ? found.numbers[1] : known.height};
+        at = {gap == 0 ? wanted.at : at.at, isnan(known.height) ? found.numbers[1] : known.height};
         double rise = fabs(at.height - wanted.height);
         double score = gap + (has_height ? clamp(rise - 0.5, 0, 2) / 2 : 0);
         if (score > least || (score == least && rise >= least_rise)) return;
@@ -56,11 +56,13 @@ footing mesh_locate(const mesh &self, spot wanted, double usual, uint32_t region
     tyd_point nearest = {clamp(wanted.at.x, low.x, high.x), clamp(wanted.at.y, low.y, high.y)};
     double widest = MAX(high.x - low.x, high.y - low.y), outside = distance(wanted.at, nearest);
     position centre = position_of({nearest, (self.solid.low[1] + self.solid.high[1]) / 2});
-    for (double reach = TOUCHING;; reach = MIN(MAX(4 * reach, 1), widest)) {
+    double reach = TOUCHING;
+    while (true) {
         auto across = static_cast<float>(reach);
         const float extents[] = {across, self.solid.high[1] - self.solid.low[1] + 1, across};
         self.query->queryPolygons(centre.numbers, extents, &open_floor, &all);
         if (all.least <= sqrt(reach * reach + outside * outside) || reach >= widest)
             return all.best;
+        reach = MIN(MAX(4 * reach, 1), widest);
     }
 }

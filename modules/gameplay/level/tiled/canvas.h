@@ -36,5 +36,5 @@ bool canvas_is_spent(struct canvas *self, place where);
 void canvas_take_tile(struct canvas *self, drawn_tile shown, tyd_point corner, verdict said,
                       place where);
 
-void canvas_take_object(struct canvas *self, const cJSON *object, tyd_point offset, verdict said,
+void canvas_take_object(struct canvas *self, const cJSON *own, tyd_point offset, verdict said,
                         const char *path);

@@ -155,8 +155,9 @@ static void on_start(void *context, const char *element, const char **attributes
         parent ? rule_for(element, self->open[self->depth - 1].element) : NULL;
     if (rule) object = apply(self, rule, parent, attributes);
     if (self->depth == 0) object = self->root = cJSON_CreateObject();
-    const char *type = rule ? rule->type : self->depth == 0 ? element : NULL;
-    if (type) add(self, object, "type", cJSON_CreateString(type));
+    const char *type = rule ? rule->type : NULL;
+    if (type || self->depth == 0)
+        add(self, object, "type", cJSON_CreateString(type ? type : element));
     for (; object && *attributes; attributes += 2)
         add(self, object, attributes[0], cJSON_CreateString(attributes[1]));
     self->open[self->depth].object = object;

@@ -188,8 +188,8 @@ static tyd_status take_routes(struct shard *shard, struct client *client, tyd_re
         if (type && type->def.route == TYD_PER_CLIENT)
             TYD_TRY(routes_spawn(shard->gateway, client, type));
         if (type && type->def.route == TYD_BOUND)
-            TYD_TRY(
-                unpacking_bind(shard, client_id(shard->gateway, client), name.text, actor, key));
+            TYD_TRY(unpacking_bind(shard, client_id(shard->gateway, client), name.text, actor, key,
+                                   TYD_NO_BODY));
     }
     while (reader->left > 0 && reader->status == TYD_OK) {
         uint16_t kind = tyd_read_u16(reader);

@@ -86,13 +86,13 @@ static void deliver_spawn(struct shard *shard, const parcel *one, struct envelop
 }
 
 tyd_status unpacking_bind(struct shard *shard, uint64_t id, const char *type_name, uint64_t actor,
-                          tyd_bytes key_of_record) {
+                          tyd_bytes key_of_record, tyd_bytes condition) {
     const struct actor_type *type = catalog_find_type(shard->catalog, type_name);
     struct client *client = client_find(shard->gateway, id);
     if (!type || type->def.route != TYD_BOUND) return TYD_INVALID;
     if (!client_is_reachable(client) || client->move == IS_OFFERED) return TYD_NOT_FOUND;
     if (key_of_record.size > 0) TYD_TRY(aliases_pin_key(shard, key_of_record, &actor));
-    tyd_status status = routes_bind(shard->gateway, client, type->index, actor);
+    tyd_status status = routes_bind(shard->gateway, client, type->index, actor, condition);
     if (key_of_record.size > 0) directory_unpin(shard, actor);
     return status;
 }
@@ -101,7 +101,7 @@ static void deliver_bind(struct shard *shard, const parcel *one) {
     tyd_reader extra = tyd_reader_of(one->extra);
     const char *type = take_type_name(&extra);
     tyd_status status = unpacking_bind(shard, one->head.to, type, one->head.token,
-                                       tyd_read_bytes(&extra, extra.left));
+                                       tyd_read_bytes(&extra, extra.left), one->body);
     if (status != TYD_OK) unpacking_bounce(shard, one, status);
 }
 

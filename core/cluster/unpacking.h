@@ -12,4 +12,4 @@ void unpacking_bounce(struct shard *shard, const parcel *one, tyd_status reason)
 /* Binds the client with this id, on this core, to an actor, or if there is a key, to that. The
  * errors of naming it. */
 tyd_status unpacking_bind(struct shard *shard, uint64_t id, const char *type_name, uint64_t actor,
-                          tyd_bytes key_of_record);
+                          tyd_bytes key_of_record, tyd_bytes condition);

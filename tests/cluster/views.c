@@ -151,3 +151,14 @@ Test(views, it_catches_up_after_a_long_partition) {
     strike_statue(1);
     expect_view_of(1);
 }
+
+Test(views, it_outlasts_the_death_of_a_node_just_after_its_unit_has_left) {
+    pass_to(1);
+    expect_view_of(1);
+    pass_to(2);
+    FLEET_AWAIT(tyd_actor_node(tyd_runtime_find(fleet_runtime(2), "hero")) == number_of(2));
+    fleet_advance(TYD_MS(5));
+    fleet_crash(1);
+    watch_for_ms(10000);
+    expect_view_of(2);
+}

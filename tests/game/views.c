@@ -370,3 +370,46 @@ Test(views, a_round_reaches_more_clients_than_one_slice_has) {
     watch_for_ms(50);
     for (size_t i = 0; i < 140; i++) EXPECT(clients[i]->hp_change, -7);
 }
+
+/* A view whose answers go astray stalls within a second. */
+static void expect_to_follow(const viewer *client, tyd_actor unit) {
+    for (int i = 0; i < 4; i++, watch_for_ms(1000))
+        AS(stage.director) OK(tyd_unit_damage(ctx, unit, &(tyd_damage){.amount = 1}));
+    expect_whole(client, unit);
+}
+
+Test(views, nothing_that_a_clients_former_unit_does_undoes_its_latest_bind) {
+    for (int way = 0; way < 5; way++, viewers_close()) {
+        open_world(2, BUFFS);
+        tyd_actor zone = ZONE(), far = ZONE(.core = 1), gone = UNIT(0);
+        tyd_actor former = UNIT(.zone = zone), latest = way == 4 ? former : UNIT(.zone = zone);
+        viewer *client = bound_to(former), *other = viewer_connect();
+        AS(stage.director) OK(tyd_stop(ctx, gone));
+        if (way == 0) {
+            AS(stage.director) OK(tyd_unit_pass(ctx, former, far, (tyd_point){0, 0}, TYD_NO_BODY));
+            tyd_sim_stall(stage.sim, 1, TYD_MS(100));
+        }
+        AS(stage.director) {
+            if (way == 4) OK(tyd_unit_unbind(ctx, former, client->id));
+            OK(tyd_unit_bind(ctx, latest, client->id));
+            if (way == 1) OK(tyd_unit_unbind(ctx, former, client->id));
+            if (way == 2) OK(tyd_unit_bind(ctx, former, other->id));
+            if (way == 3) EXPECT(tyd_unit_bind(ctx, gone, client->id), TYD_NOT_FOUND);
+        }
+        expect_to_follow(client, latest);
+    }
+}
+
+Test(views, a_zone_that_stops_ends_each_sighting_and_view_once) {
+    open_world(1, BUFFS);
+    tyd_actor zone = ZONE(), next = ZONE(), hero = UNIT(.zone = zone, .sight = 9);
+    for (int i = 0; i < 3; i++) UNIT(.zone = zone, .sight = 9);
+    viewer *client = bound_to(hero);
+    AS(stage.director) OK(tyd_stop(ctx, zone));
+    watch_for_ms(10);
+    EXPECT(count_events(TYD_SIGHT_LEFT) + client->mirror.used, 4 * 3);
+    UNIT(.zone = next, .sight = 9);
+    AS(stage.director) OK(tyd_unit_pass(ctx, hero, next, (tyd_point){0, 0}, TYD_NO_BODY));
+    expect_to_follow(client, hero);
+    EXPECT(client->mirror.used, 2);
+}

@@ -68,6 +68,12 @@ TYD_API tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opc
 TYD_API tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type,
                                    tyd_actor actor);
 
+/* The same, but only if the client's core finds it bound to `from`, which may be none. So an actor
+ * can let a client go, or pass it on, without undoing a later bind. TYD_INVALID too if `from` is a
+ * persistent actor. */
+TYD_API tyd_status tyd_client_rebind(tyd_ctx *ctx, tyd_client client, const char *type,
+                                     tyd_actor from, tyd_actor to);
+
 /* Sends it what is queued and a goodbye with `why`, such as a status of the game's, and ends it. It
  * can't resume. */
 TYD_API tyd_status tyd_client_kick(tyd_ctx *ctx, tyd_client client, tyd_status why);

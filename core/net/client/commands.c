@@ -37,23 +37,38 @@ tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd
     return client_command(ctx, context_sign(ctx, push));
 }
 
-static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64_t client,
-                                  uint16_t handler, uint64_t token) {
-    struct envelope *order = context_sign(ctx, envelope_new(ctx->shard, kind, client));
-    if (!order) return NULL;
+static struct envelope *fill_order(const tyd_ctx *ctx, struct envelope *order, uint16_t handler,
+                                   uint64_t token) {
+    if (!context_sign(ctx, order)) return NULL;
     order->handler = handler;
     order->token = token;
     return order;
 }
 
-tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type_name,
-                           tyd_actor actor) {
+static struct envelope *new_order(const tyd_ctx *ctx, envelope_kind kind, uint64_t client,
+                                  uint16_t handler, uint64_t token) {
+    return fill_order(ctx, envelope_new(ctx->shard, kind, client), handler, token);
+}
+
+static tyd_status bind_if(tyd_ctx *ctx, tyd_client client, const char *type_name, tyd_actor actor,
+                          tyd_bytes condition) {
     const struct runtime_shared *shared = ctx->shard->shared;
     const struct actor_type *type = catalog_find_type(ctx->shard->catalog, type_name);
     if (!type || type->def.route != TYD_BOUND ||
         !(!actor.bits || id_is_near(shared, actor.bits) || id_is_far(shared, actor.bits)))
         return TYD_INVALID;
-    return client_command(ctx, new_order(ctx, KIND_BIND, client.bits, type->index, actor.bits));
+    struct envelope *order = envelope_with(ctx->shard, KIND_BIND, client.bits, 0, condition);
+    return client_command(ctx, fill_order(ctx, order, type->index, actor.bits));
+}
+
+tyd_status tyd_client_bind(tyd_ctx *ctx, tyd_client client, const char *type, tyd_actor actor) {
+    return bind_if(ctx, client, type, actor, TYD_NO_BODY);
+}
+
+/* Each node has an id of its own for a persistent actor. */
+tyd_status tyd_client_rebind(tyd_ctx *ctx, tyd_client client, const char *type, tyd_actor from,
+                             tyd_actor to) {
+    return from.bits & ID_IS_KEYED ? TYD_INVALID : bind_if(ctx, client, type, to, TYD_BODY(from));
 }
 
 tyd_status tyd_client_bind_to(tyd_ctx *ctx, tyd_client client, const char *type, tyd_bytes key) {
@@ -218,7 +233,8 @@ static tyd_status take_order(struct gateway *gateway, const struct envelope *ord
     case KIND_PUSH: send_envelope(gateway, client, order, TYD_OK, 0); break;
     case KIND_LEAVE: groups_leave(gateway, client, order); break;
     case KIND_KICK: take_kick(gateway, client, order); break;
-    default: return routes_bind(gateway, client, order->handler, order->token);
+    default:
+        return routes_bind(gateway, client, order->handler, order->token, envelope_body(order));
     }
     return TYD_OK;
 }

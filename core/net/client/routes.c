@@ -123,9 +123,11 @@ void routes_hold(struct shard *shard, uint64_t actor) {
 }
 
 tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
-                       uint64_t actor) {
+                       uint64_t actor, tyd_bytes condition) {
     uint64_t *slot = actor_slot(gateway->shard, client, gateway->shard->catalog->types[type]);
     if (!slot) return TYD_NO_MEMORY;
+    if (condition.size == sizeof *slot && memcmp(condition.data, slot, sizeof *slot) != 0)
+        return TYD_OK;
     directory_count_client(gateway->shard, actor, 1);
     directory_count_client(gateway->shard, *slot, -1);
     *slot = actor;

@@ -9,8 +9,9 @@ bool routes_take_frame(struct gateway *gateway, struct client *client, frame_hea
                        const char *body);
 
 /* TYD_NO_MEMORY. */
+/* `condition` is empty, or the id that it must be bound to now. */
 tyd_status routes_bind(struct gateway *gateway, struct client *client, uint16_t type,
-                       uint64_t actor);
+                       uint64_t actor, tyd_bytes condition);
 
 /* The client is leaving: its own actors stop once they have handled what it sent. */
 void routes_forget(struct gateway *gateway, struct client *client);

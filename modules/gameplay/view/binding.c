@@ -27,16 +27,31 @@ static tyd_status start_view(tyd_ctx *ctx, tyd_unit *unit, struct view begun) {
     return TYD_OK;
 }
 
+static void route_if(tyd_ctx *ctx, tyd_client client, tyd_actor from, tyd_actor to) {
+    tyd_client_rebind(ctx, client, TYD_UNIT_TYPE, from, to);
+}
+
+/* Its client may have been bound to another unit since, which must stand. */
+static void let_go(tyd_ctx *ctx, tyd_unit *unit) {
+    const struct view *view = view_of(unit);
+    if (!view) return;
+    route_if(ctx, view->client, view->bound_as, (tyd_actor){0});
+    if (view->earlier_as.bits) route_if(ctx, view->client, view->earlier_as, (tyd_actor){0});
+    replica_end_view(ctx, unit);
+}
+
+/* The order's source is the id that the caller has bound the client to. */
 static tyd_status bind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
-    tyd_client client = {(uint64_t)given->amount}, former = tyd_unit_client(unit);
+    tyd_client client = {(uint64_t)given->amount};
     if (monster_of(unit->body) || unit->buffs.is_leaving) {
-        tyd_client_bind(ctx, client, TYD_UNIT_TYPE, (tyd_actor){0});
+        route_if(ctx, client, given->source, (tyd_actor){0});
         return TYD_INVALID;
     }
-    if (former.bits && former.bits != client.bits)
-        tyd_client_bind(ctx, former, TYD_UNIT_TYPE, (tyd_actor){0});
+    if (tyd_unit_client(unit).bits != client.bits) let_go(ctx, unit);
+    route_if(ctx, client, (tyd_actor){0}, given->source); /* an earlier unbind may have come late */
     uint32_t stream = (uint32_t)tyd_random(ctx, 0);
-    TYD_TRY(start_view(ctx, unit, (struct view){.client = client, .stream = stream}));
+    TYD_TRY(start_view(
+        ctx, unit, (struct view){.client = client, .bound_as = given->source, .stream = stream}));
     /* If the client moves to another node before a zone sends it anything, it has this to answer.
      */
     if (!viewed_zone_of(unit)) stream_send_end(ctx, view_of(unit));
@@ -44,7 +59,7 @@ static tyd_status bind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
 }
 
 static tyd_status unbind(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
-    if (tyd_unit_client(unit).bits == (uint64_t)given->amount) replica_end_view(ctx, unit);
+    if (tyd_unit_client(unit).bits == (uint64_t)given->amount) let_go(ctx, unit);
     return TYD_OK;
 }
 
@@ -52,16 +67,17 @@ tyd_status binding_on_order(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return order_obey(ctx, state, msg, msg->opcode == OP_BIND ? bind : unbind);
 }
 
+/* The route is set from here, so that of two binds the later stands, whichever unit is quicker. */
 tyd_status tyd_unit_bind(tyd_ctx *ctx, tyd_actor unit, tyd_client client) {
-    if (!unit.bits || tyd_monster_row_of(tyd_unit_of(ctx, unit))) return TYD_INVALID;
-    TYD_TRY(tyd_client_bind(ctx, client, TYD_UNIT_TYPE, unit));
-    order made = {.amount = (int64_t)client.bits};
-    return order_give(ctx, unit, OP_BIND, bind, &made, sizeof made);
+    if (!client.bits || tyd_monster_row_of(tyd_unit_of(ctx, unit))) return TYD_INVALID;
+    order made = {.source = unit, .amount = (int64_t)client.bits};
+    TYD_TRY(order_give(ctx, unit, OP_BIND, bind, &made, sizeof made));
+    tyd_status status = tyd_client_bind(ctx, client, TYD_UNIT_TYPE, unit);
+    if (status != TYD_OK) tyd_unit_unbind(ctx, unit, client);
+    return status;
 }
 
 tyd_status tyd_unit_unbind(tyd_ctx *ctx, tyd_actor unit, tyd_client client) {
-    tyd_status status = tyd_client_bind(ctx, client, TYD_UNIT_TYPE, (tyd_actor){0});
-    if (status != TYD_OK && status != TYD_NOT_FOUND) return status;
     order made = {.amount = (int64_t)client.bits};
     return order_give(ctx, unit, OP_UNBIND, unbind, &made, sizeof made);
 }
@@ -73,6 +89,7 @@ tyd_client tyd_unit_client(const tyd_unit *unit) {
 void binding_write(const tyd_unit *unit, tyd_writer *out) {
     const struct view *view = view_of(unit);
     tyd_write_u64(out, view ? view->client.bits : 0);
+    tyd_write_u64(out, view ? view->bound_as.bits : 0);
     tyd_write_u32(out, view ? view->stream : 0);
     tyd_write_u32(out, view ? view->sequence + HEIRS_LEAD : 0);
     fields_write(unit, out);
@@ -80,7 +97,8 @@ void binding_write(const tyd_unit *unit, tyd_writer *out) {
 
 tyd_status binding_inherit(tyd_ctx *ctx, tyd_unit *unit, tyd_bytes written) {
     tyd_reader reader = tyd_reader_of(written);
-    struct view begun = {.client = {tyd_read_u64(&reader)}, .is_inherited = true};
+    struct view begun = {.client = {tyd_read_u64(&reader)}};
+    begun.bound_as.bits = tyd_read_u64(&reader);
     begun.stream = tyd_read_u32(&reader);
     begun.sequence = tyd_read_u32(&reader);
     if (reader.left > 0) TYD_TRY(fields_set(ctx, unit, tyd_read_bytes(&reader, reader.left)));
@@ -114,9 +132,8 @@ tyd_status binding_on_answer(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return TYD_OK;
     }
     if (is_later(sequence, view->sequence)) return TYD_OK;
-    /* The unit's former id goes with its node. */
-    if (view->is_inherited)
-        view->is_inherited = tyd_client_bind(ctx, msg->client, TYD_UNIT_TYPE, unit->id) != TYD_OK;
+    if (view->client.bits != msg->client.bits && view->earlier_as.bits)
+        route_if(ctx, msg->client, view->earlier_as, view->bound_as);
 
     bool was_away = view->client.bits != msg->client.bits || pacing_has_given_up(&view->pacing);
     bool is_awaited = pacing_take_answer(&view->pacing, sequence, tyd_now(ctx));

@@ -94,6 +94,7 @@ static bool wants_records(const struct viewed_zone *zone, const struct view *vie
 }
 
 bool frame_serve(tyd_ctx *ctx, struct viewed_zone *zone, struct view *view, void *room) {
+    stream_renew_route(ctx, view);
     if (view->rounds_to_skip > 0) {
         view->rounds_to_skip--;
         return true;

@@ -19,13 +19,15 @@ enum { EARLIEST_ROUND = 1 };
 struct view {
     tyd_unit *unit;
     tyd_client client;
+    tyd_actor
+        bound_as; /* the unit's id that the client's frames go by, which may be a former one */
+    tyd_actor earlier_as; /* that they may still go by, if the client has moved meanwhile */
     uint32_t stream;
     uint32_t sequence; /* of the last frame */
     list in_zone;      /* unless it is in none */
     bool awaits_zone;  /* so its unit's next move is an arrival */
     bool is_fresh;     /* the next frame starts over */
     bool is_behind;    /* the last frame left something out */
-    bool is_inherited; /* so the client's answers come by a former id of the unit's */
     uint8_t rounds_to_skip;
     uint64_t told;  /* the round, for its own unit */
     uint64_t stirs; /* the zone's, at the last frame */

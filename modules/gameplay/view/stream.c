@@ -57,6 +57,15 @@ void stream_add_farewell(struct view *self, tyd_bytes last, uint32_t handle) {
     self->farewells_size = out.size;
 }
 
+void stream_renew_route(tyd_ctx *ctx, struct view *self) {
+    tyd_actor own = self->unit->id;
+    if (self->bound_as.bits == own.bits ||
+        tyd_client_rebind(ctx, self->client, TYD_UNIT_TYPE, self->bound_as, own) != TYD_OK)
+        return;
+    self->earlier_as = self->bound_as;
+    self->bound_as = own;
+}
+
 static void write_numbers(tyd_ctx *ctx, const struct view *self, uint8_t flags, tyd_writer *frame) {
     const struct viewed_zone *zone = viewed_zone_of(self->unit);
     tyd_write_u8(frame, flags);

@@ -16,6 +16,9 @@ void stream_restart(struct view *self);
 /* Keeps for its next frame that a unit has gone, after the `last` record of that one, if any. */
 void stream_add_farewell(struct view *self, tyd_bytes last, uint32_t handle);
 
+/* Has the client's frames come by the unit's newest id, since a former one goes with its node. */
+void stream_renew_route(tyd_ctx *ctx, struct view *self);
+
 /* Begins the next frame, with its farewells. Its unit is in a zone. */
 void stream_write_head(tyd_ctx *ctx, const struct view *self, bool asks, tyd_writer *frame);
 void stream_send(tyd_ctx *ctx, struct view *self, tyd_bytes frame, bool asks);

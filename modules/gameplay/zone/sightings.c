@@ -91,9 +91,17 @@ void sightings_end_all(tyd_ctx *ctx, struct body *body) {
         const struct sighting *last = last_of(&body->watchers, false);
         sighting_end(ctx, last->other, watchers_sighting(last));
     }
+    sightings_drop_all(ctx, body);
+}
+
+void sightings_drop_all(tyd_ctx *ctx, struct body *body) {
+    if (tyd_event_is_heard(ctx, TYD_SIGHT_LEFT)) {
+        FOR_EACH_SIGHTING (each, &body->seen) report(ctx, body, TYD_SIGHT_LEFT, each->other);
+    }
     free(body->seen.items);
     free(body->watchers.items);
     body->seen = body->watchers = (struct sightings){0};
+    body->prompt_watchers = 0;
 }
 
 static uint32_t age_of(const struct body *watcher, uint64_t index) {

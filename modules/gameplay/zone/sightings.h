@@ -19,3 +19,7 @@ void sighting_prefetch_end(const struct sighting *sighting);
 void sightings_set_in_turns(struct body *watcher, bool looks_in_turns);
 
 void sightings_end_all(tyd_ctx *ctx, struct body *body);
+
+/* The same, at far less cost, if it is done for every body of a zone that is stopping. Only
+ * subscribers are told. */
+void sightings_drop_all(tyd_ctx *ctx, struct body *body);

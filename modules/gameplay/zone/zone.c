@@ -8,6 +8,7 @@
 #include "zone/population.h"
 #include "zone/route.h"
 #include "zone/sight.h"
+#include "zone/sightings.h"
 
 #define PERIOD_MAX TYD_HOURS(1)
 
@@ -59,8 +60,14 @@ static void evict(void *ctx, struct grid_item *item) {
     if (body->side == SIDE_MONSTERS) tyd_stop(ctx, body->unit->id);
 }
 
+static void blind(void *ctx, struct grid_item *item) {
+    sightings_drop_all(ctx, body_at(item));
+}
+
 void zone_stop(tyd_ctx *ctx, struct zone *self) {
     self->role = ROLE_NONE;
+    for (side each = 0; each < SIDES; each++)
+        population_visit(&self->sides[each], (tyd_point){0, 0}, 2 * TYD_LENGTH_MAX, blind, ctx);
     for (side each = SIDES; each-- > 0;) population_stop(&self->sides[each], evict, ctx);
     level_release(self->level);
     free(self->nearest.items);
@@ -85,7 +92,8 @@ tyd_status body_enter(tyd_ctx *ctx, struct body *self, struct zone *zone, spot a
     body_leave(ctx, self);
     self->zone = zone;
     self->route = route;
-    self->arrival = ++zone->arrivals;
+    zone->arrivals = MAX(zone->arrivals + 1, 1); /* it wraps */
+    self->arrival = zone->arrivals;
     population_add(&zone->sides[self->side], self, at.at);
     body_teleport(ctx, self, at);
     return TYD_OK;

@@ -17,8 +17,8 @@ enum { TYD_OP_VIEW = 310, TYD_OP_VIEW_ANSWER = 311 };
  * As by tyd_client_bind, whose errors it has, the client's frames for the type "unit" go to this
  * one.
  *
- * A unit has one client, and one that is replaced is left bound to none. A client has one unit, so
- * unbind it from another first. TYD_INVALID for a monster. */
+ * A unit has one client, and one that is replaced is left bound to none. A client has one unit,
+ * that of its latest bind. TYD_INVALID for a monster. */
 TYD_API tyd_status tyd_unit_bind(tyd_ctx *ctx, tyd_actor unit, tyd_client client);
 TYD_API tyd_status tyd_unit_unbind(tyd_ctx *ctx, tyd_actor unit, tyd_client client);
 

@@ -55,10 +55,12 @@ static void cast_curse(tyd_ctx *ctx, void *subject) {
     tyd_mind_cast(mind, "curse", mind->target);
 }
 
-/* A wall at x = 0, with a gap at the y of the zone's map. Nothing leads past x = 50. */
+/* A wall at x = 0, with a gap at the y of the zone's map. Nothing leads past x = 50. To ask for a
+ * line must not call it again. */
 static bool go_through_gap(tyd_ctx *ctx, const tyd_path_query *query, tyd_point *waypoint) {
     *waypoint = query->from.x * query->to.x < 0 ? (tyd_point){0, (double)query->map} : query->to;
-    return query->to.x <= 50;
+    return query->to.x <= 50 &&
+           !tyd_unit_has_line_to(ctx, tyd_unit_of(ctx, query->unit), (tyd_point){-7, 7});
 }
 
 static tyd_status note_argument(tyd_ctx *ctx, void *state) {

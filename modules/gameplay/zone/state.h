@@ -85,6 +85,7 @@ struct zone {
     uint32_t pathfinder; /* an export's index */
     tyd_actor id;
     const struct level *level; /* or NULL */
+    bool is_in_pathfinder;
     struct searches *searches; /* its core's */
     tyd_zone_def def;          /* with its defaults filled in, and no texts */
     const struct zone_observer *observer;

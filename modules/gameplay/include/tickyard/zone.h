@@ -131,7 +131,7 @@ TYD_API size_t tyd_unit_path(const tyd_unit *unit, tyd_point *found, size_t room
 TYD_API double tyd_unit_height(const tyd_ctx *ctx, const tyd_unit *unit);
 
 /* Whether the two are in one zone with nothing between them, at this instant. Monsters' hits and
- * casts need that. With a pathfinder, it is whether that knows a way. */
+ * casts need that. With a pathfinder, it is whether that knows a way, and from within it, false. */
 TYD_API bool tyd_unit_has_line(tyd_ctx *ctx, const tyd_unit *unit, const tyd_unit *other);
 
 /* The same for a point, on the floor that is nearest to the unit's height. */

@@ -130,16 +130,17 @@ async function holdings(server) {
   const total = (name) => cores.reduce((sum, core) => sum + core[name], 0);
   const { zones } = await server.api("zones");
   const scenery = zones.reduce((sum, zone) => sum + 1 + zone.monsters, 0);
-  // A retired build stays mapped, so each reload adds one.
+  // A retired build stays mapped, so each reload adds one. The last stays open, for a rollback.
   const { modules } = await server.api("modules");
-  const retired = modules.reduce((sum, module) => sum + module.reloads, 0);
+  const reloaded = modules.filter(({ path, reloads }) => reloads > 0 && !path.endsWith(".lua"));
+  const retired = reloaded.reduce((sum, module) => sum + module.reloads, 0);
   const gauges = ["clients", "clients_away", "persistent_actors", "memberships", "mailbox_parked"];
   return {
     ...Object.fromEntries(gauges.map((name) => [name, total(name)])),
     bodies: zones.reduce((sum, zone) => sum + zone.players, 0),
     otherActors: total("actors") - scenery,
     builds: new Set(server.readProc("maps").match(/\S+tickyard-module-\S+/g)).size - retired,
-    files: openFiles(server),
+    files: openFiles(server) - reloaded.length,
   };
 }
 

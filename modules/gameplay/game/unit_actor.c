@@ -84,12 +84,13 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 }
 
 /* Units, subscribers and clients come and go, so it is no fault that a message finds one gone, or
- * that a broadcast finds a node gone. With no opcode it is a unit that failed to start, which is.
+ * that a broadcast finds a node gone. For an actor, no opcode means a unit that failed to start,
+ * which is.
  */
 void game_on_undelivered(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
     bool has_gone = notice->reason == TYD_STOPPED || notice->reason == TYD_NOT_FOUND;
     bool has_lost_node = notice->reason == TYD_TIMEOUT || notice->reason == TYD_UNAVAILABLE;
-    if ((has_gone || (has_lost_node && !notice->to.bits)) && notice->opcode != 0) return;
+    if (notice->to.bits ? has_gone && notice->opcode != 0 : has_gone || has_lost_node) return;
     buff_core_warn(ctx, tyd_module_state(ctx), "opcode %u did not reach %" PRIu64 ": %s",
                    notice->opcode, notice->to.bits, tyd_status_text(notice->reason));
 }

@@ -9,6 +9,7 @@
 #include "ai/brain.h"
 #include "ai/manager.h"
 #include "ai/pack.h"
+#include "ai/prefetch.h"
 #include "ai/rules.h"
 #include "ai/threat.h"
 #include "skill/use.h"
@@ -225,24 +226,29 @@ static void visit_foes(struct body *body, body_visitor *visit, void *context) {
     }
 }
 
-const struct zone_observer ai_zone_observer = {sighted,    threat_note, lost_sight,
-                                               visit_foes, moved,       leaving};
+const struct zone_observer ai_zone_observer = {
+    sighted, threat_note, lost_sight, visit_foes, prefetch_for_step, moved, leaving};
 
 static void fighter_init(struct fighter *self, tyd_unit *unit, side own_side, double sight) {
     body_init(&self->body, unit, own_side, sight);
-    self->body.owner_size = own_side == SIDE_MONSTERS ? sizeof(struct monster) : sizeof *self;
+    self->body.owner_size =
+        own_side == SIDE_MONSTERS ? offsetof(struct monster, home) : sizeof *self;
     list_init(&self->threats);
     unit->observer = &unit_observer;
 }
 
+static void *allocate_lines(size_t size) {
+    return aligned_alloc(CACHE_LINE, (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+}
+
 tyd_status player_create(tyd_unit *unit, double sight) {
-    struct fighter *self = aligned_alloc(CACHE_LINE, sizeof *self);
+    struct fighter *self = allocate_lines(sizeof *self);
     if (self) fighter_init(self, unit, SIDE_PLAYERS, sight);
     return self ? TYD_OK : TYD_NO_MEMORY;
 }
 
 tyd_status monster_create(tyd_ctx *ctx, tyd_unit *unit, const char *row, double sight) {
-    struct monster *self = aligned_alloc(CACHE_LINE, sizeof *self);
+    struct monster *self = allocate_lines(sizeof *self);
     if (!self) return TYD_NO_MEMORY;
     *self =
         (struct monster){.fighter.body.unit = unit, .extra_state = NO_EXTRA_STATE, .beat = NO_PACE};

@@ -44,26 +44,20 @@ typedef enum { PACE_ATTACK, PACE_CHASE, PACE_WANDER, PACES, NO_PACE = PACES } pa
 
 enum { NO_EXTRA_STATE = -1 };
 
+/* What others' steps read of it comes first, and then what its thoughts do. */
 struct monster {
     struct fighter fighter;
     const tyd_monster_row *row;
     struct threat_entry *target;
+    list threats; /* the earliest first */
+    uint32_t threat_count;
+    target_reason why;
+    tyd_time taunted_until;
     tyd_machine machine;
     int extra_state; /* which of the row's it is in */
-    uint32_t brain;  /* indexes of exports */
-    uint32_t extra_states[EXTRA_STATES_MAX];
-    void *memory;
-    uint32_t memory_size;
-    symbol entered; /* the name of the state that it has last entered */
-    tyd_point home;
-    tyd_time ready_at;
-    tyd_time rested_at;
-    tyd_time think_at; /* as its brain has asked */
-
-    list in_batch;
-    uintptr_t later_in_batch; /* the address of one that came some way after it last time */
-    pace beat;                /* of its batch or its heartbeat */
-    uint32_t era;             /* commands from an earlier one are void */
+    uint32_t brain;  /* the index of an export */
+    pace beat;       /* of its batch or its heartbeat */
+    uint32_t era;    /* commands from an earlier one are void */
     bool is_awake;
     bool is_nudged;
     bool has_commands;  /* in its mailbox */
@@ -73,11 +67,17 @@ struct monster {
     bool is_answering;  /* another's call, at this moment */
     bool must_call;     /* its pack, for a new target */
     symbol state_name;
+    symbol entered; /* the name of the state that it has last entered */
 
-    list threats; /* the earliest first */
-    uint32_t threat_count;
-    target_reason why;
-    tyd_time taunted_until;
+    tyd_point home;
+    tyd_time ready_at;
+    tyd_time rested_at;
+    tyd_time think_at; /* as its brain has asked */
+    list in_batch;
+    uintptr_t later_in_batch; /* the address of one that came some way after it last time */
+    void *memory;
+    uint32_t memory_size;
+    uint32_t extra_states[EXTRA_STATES_MAX]; /* indexes of exports */
 
     tyd_time alone_since; /* or TYD_FOREVER */
     tyd_time retry_at;    /* of a nudge that has failed */

@@ -17,3 +17,6 @@ void prefetcher_start(prefetcher *self, list *batch);
 
 /* NULL at the end. */
 struct monster *prefetcher_next(prefetcher *self);
+
+/* For a body that is about to move: its threat, or the monsters that watch it and theirs. */
+void prefetch_for_step(struct body *body);

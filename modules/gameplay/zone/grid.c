@@ -33,12 +33,12 @@ static struct split *split_of(struct grid_item *first) {
 }
 
 /* Shifted to be positive, where a cast rounds down. */
-static uint32_t line_of(const struct grid *self, double coordinate, uint32_t depth) {
+static ALWAYS_INLINE uint32_t line_of(const struct grid *self, double coordinate, uint32_t depth) {
     double shifted = MIN(MAX(coordinate, -TYD_LENGTH_MAX), TYD_LENGTH_MAX) + TYD_LENGTH_MAX;
     return (uint32_t)(shifted / self->cell_size * (1 << SIDE_BITS * depth));
 }
 
-static cell_key key_of(const struct grid *self, tyd_point at, uint32_t depth) {
+static ALWAYS_INLINE cell_key key_of(const struct grid *self, tyd_point at, uint32_t depth) {
     return (cell_key){line_of(self, at.x, depth), line_of(self, at.y, depth)};
 }
 
@@ -58,7 +58,7 @@ static size_t home_of(const struct grid *self, cell_key key) {
 }
 
 /* The cell, or the free place where it would go. */
-static struct grid_cell *find(const struct grid *self, cell_key key) {
+static ALWAYS_INLINE struct grid_cell *find(const struct grid *self, cell_key key) {
     size_t at = home_of(self, key);
     while (self->cells[at].first && !keys_match(self->cells[at].key, key))
         at = (at + 1) & (self->capacity - 1);
@@ -175,7 +175,7 @@ typedef struct {
     cell_key last;
 } key_range;
 
-static key_range range_of(const search *self, uint32_t depth) {
+static ALWAYS_INLINE key_range range_of(const search *self, uint32_t depth) {
     double reach = *self->radius + SLACK;
     tyd_point at = self->centre;
     return (key_range){key_of(self->grid, (tyd_point){at.x - reach, at.y - reach}, depth),
@@ -222,7 +222,8 @@ void grid_visit(const struct grid *self, tyd_point centre, const double *radius,
     key_range range = range_of(&all, 0);
     cell_key first = range.first, last = range.last;
     if ((uint64_t)(last.x - first.x + 1) * (last.y - first.y + 1) > self->capacity) {
-        for (const struct grid_cell *each = self->cells; each < self->cells + self->capacity; each++) {
+        for (const struct grid_cell *each = self->cells; each < self->cells + self->capacity;
+             each++) {
             if (!keys_match(each->key, middle)) visit_bin(&all, each->first, each->key, 0);
         }
         return;

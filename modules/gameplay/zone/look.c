@@ -260,7 +260,7 @@ look_cost body_look(tyd_ctx *ctx, struct body *body, void (*join_crowd)(struct b
 void look_prefetch(const struct body *body) {
     __builtin_prefetch(body->seen.items);
     __builtin_prefetch(body->watchers.items);
-    prefetch(body->last_met, offsetof(struct body, last_met));
+    prefetch(body->last_met, offsetof(struct body, goal));
     for (side others = 0; others <= last_side_for(body); others++) {
         FOR_EACH_TIER (each, &body->zone->sides[others])
             grid_prefetch(&each->grid, body->place.at, MAX(body->sight, each->reach));

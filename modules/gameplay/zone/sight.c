@@ -47,7 +47,10 @@ void sight_move(struct body *body, tyd_point to) {
     /* After a jump all that it has seen is out of date, so it does not wait for its turn. */
     if (body->is_teleporting && !is_within(body->place.at, to, zone->def.cell_size / 2))
         leave_crowd(body);
-    if (!body_is_crowded(body)) look_prefetch(body);
+    if (!body_is_crowded(body)) {
+        look_prefetch(body);
+        zone->observer->prefetch(body);
+    }
     grid_move(&zone->sides[body->side].tiers[body->tier].grid, &body->place, to);
 }
 

@@ -2,8 +2,6 @@
  * the zone's grid and its record of who sees whom without a message. */
 #pragma once
 
-#include <stdalign.h>
-
 #include "common/list.h"
 #include "level/level.h"
 #include "unit/unit.h"
@@ -51,6 +49,7 @@ struct zone_observer {
     void (*still_sees)(tyd_ctx *ctx, struct body *watcher, struct sighting *sighting);
     void (*lost_sight)(tyd_ctx *ctx, struct body *watcher, struct body *seen);
     void (*visit_foes)(struct body *body, body_visitor *visit, void *context);
+    void (*prefetch)(struct body *body);            /* what its look and `moved` will read */
     void (*moved)(tyd_ctx *ctx, struct body *body); /* or stopped; in its own handler */
     void (*leaving)(tyd_ctx *ctx, struct body *body);
 };
@@ -109,10 +108,11 @@ struct leg {
     bool is_last;
 };
 
-/* Its first line of the cache has all that another's look reads of it. */
+/* It starts a line of the cache, and each group of its fields is one line. The first has all that
+ * another's look reads of it. */
 struct body {
-    alignas(CACHE_LINE) struct grid_item place; /* as of its last step */
-    uint64_t mark;                              /* what the present look knows of it */
+    struct grid_item place; /* as of its last step */
+    uint64_t mark;          /* what the present look knows of it */
     double sight;
     uint32_t arrival; /* its number in the zone, from 1 */
     uint8_t side;
@@ -128,17 +128,18 @@ struct body {
     uint32_t looked_at;       /* the zone's `changes` then */
     uintptr_t last_met;       /* the address of a body that the next look is likely to read */
 
+    struct leg leg;
+    struct route *route; /* while its zone has a level */
+
+    tyd_point goal;
+    double goal_slack; /* it stops this far short */
+    tyd_timer step_timer;
     list in_crowd;
     double height;         /* as of its last step */
     uint8_t turns_to_wait; /* before it may again go first in the crowd */
     bool is_passing;
     bool is_teleporting; /* while that move is announced */
-    uint16_t owner_size; /* of the struct that it starts, all of which a step reads */
-    struct leg leg;
-    struct route *route; /* while its zone has a level */
-    tyd_point goal;
-    double goal_slack; /* it stops this far short */
-    tyd_timer step_timer;
+    uint16_t owner_size; /* of the struct that it starts: as much as a step reads */
 
     uint64_t party;
     tyd_actor target;

@@ -54,7 +54,7 @@ const MILLION = 1_000_000;
 const TIMERS = { timers: MILLION, span_ms: 60_000 };
 const PAIRS = { cores: 1, rings: 1000, members: 2, laps: 100, placement: "together", ms: 300 };
 const BUFFS = { after: "game", units: 100_000, seconds: 2, subject: "buffs" };
-const THRONG = { players: 1000, warm_ms: 3000, seconds: 10, clock: "virtual" };
+const THRONG = { after: "game", players: 1000, warm_ms: 3000, seconds: 10, clock: "virtual" };
 const CAMPS = {
   after: "game",
   awake: 10_000,

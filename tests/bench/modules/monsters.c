@@ -187,6 +187,7 @@ static const tyd_actor_def census_actor = {
 BENCH_MODULE(.name = "monsters", .actors = TYD_ACTORS(&census_actor), .on_prepare = prepare,
              .settings = TYD_SETTINGS({.name = "awake", .kind = TYD_INTEGER},
                                       SIZE_SETTING("asleep"),
-                                      {.name = "buffs", .kind = TYD_INTEGER}, {.name = "lookout", .kind = TYD_INTEGER, .fallback = "0"},
+                                      {.name = "buffs", .kind = TYD_INTEGER},
+                                      {.name = "lookout", .kind = TYD_INTEGER, .fallback = "0"},
                                       SIZE_SETTING("seconds"), SIZE_SETTING("warm_ms"),
                                       {.name = "drive"}));

@@ -40,7 +40,8 @@ static tyd_status build(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
                             .sight = SIGHT};
         REQUIRE_OK(tyd_unit_spawn(ctx, &def, &all->players[all->count++]));
     }
-    if (all->count < wanted) return tyd_timer_start(ctx, &(tyd_timer_def){.opcode = OP_BUILD}, NULL);
+    if (all->count < wanted)
+        return tyd_timer_start(ctx, &(tyd_timer_def){.opcode = OP_BUILD}, NULL);
     REQUIRE_OK(
         tyd_timer_start(ctx, &(tyd_timer_def){.every = TYD_MS(10), .opcode = OP_PLAY}, &all->play));
     tyd_duration warm_up = TYD_MS(tyd_setting_integer(ctx, "warm_ms"));

@@ -101,6 +101,24 @@ Test(saves, one_of_version_1_opens) {
     expect_veteran(restore_later(tyd_bytes_of(frozen, sizeof frozen - 1), TYD_SEC(2), TABLE));
 }
 
+/* Made 2 s in, with 70 hp, and half an hour left of the hour's cooldown of "nova". */
+Test(saves, one_of_version_2_opens) {
+    static const char frozen[] =
+        "\x54\x59\x55\x02\x1a\x46\xe8\x33\xad\x0a\x94\x00\x00\x00\x00\x00\x00\x00\x00\x46\x00\x00"
+        "\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x6e\x6f\x76\x61\x00\x00\x03\x46\x30\xb8\xa0\x00"
+        "\x00\x00\x01\xa3\x18\x5c\x50\x00";
+    open_world(1, TABLE);
+    tyd_actor unit = restore_later(tyd_bytes_of(frozen, sizeof frozen - 1), TYD_SEC(4), TABLE);
+    EXPECT(tyd_unit_hp(peek(unit)), 70);
+    AS(stage.director) {
+        tyd_cooldown cooldown;
+        OK(tyd_unit_cooldown(ctx, tyd_unit_of(ctx, unit), 0, &cooldown));
+        EXPECT(strcmp(cooldown.name, "nova"), 0);
+        EXPECT(cooldown.ends - cooldown.began, TYD_HOURS(1));
+        EXPECT(cooldown.ends - tyd_now(ctx), TYD_MINUTES(30) - TYD_SEC(2));
+    }
+}
+
 Test(saves, buffs_are_fitted_to_a_table_that_has_changed) {
     tyd_actor unit = restore_later(
         save(veteran()), 0, "name,period_ms,effect,amount\nmarks,1000,damage,5\nwall,,shield,50\n");

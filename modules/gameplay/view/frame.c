@@ -64,24 +64,46 @@ static size_t list_wanted(frame *self, struct shortlist *wanted) {
     return count;
 }
 
-static void add_others(frame *self) {
-    struct shortlist *wanted = &self->zone->managed.zone.nearest;
-    wanted->count = 0;
-    wanted->wanted = 1 + self->allowance / RECORD_MIN;
-    size_t left = list_wanted(self, wanted);
-    shortlist_sort(wanted);
-    for (size_t i = 0; i < wanted->count && self->out.size < self->allowance; i++, left--) {
-        struct sighting *each = &self->view->unit->body->seen.items[wanted->items[i].index];
+static struct sighting *sighting_of(const frame *self, struct pick pick) {
+    return &self->view->unit->body->seen.items[pick.index];
+}
+
+/* Returns how many of them, from the first, the allowance has covered. */
+static size_t write_wanted(frame *self, const struct shortlist *wanted) {
+    size_t count = 0;
+    for (; count < wanted->count && self->out.size < self->allowance; count++) {
+        const struct sighting *each = sighting_of(self, wanted->items[count]);
         size_t before = self->out.size;
         describe_since(self->ctx, each->other->unit, round_told(self->zone, each->note), false,
                        &self->out);
-        if (self->out.size > self->out.room) {
-            self->out.size = before;
-            break;
-        }
-        each->note = note_of(self->zone->round, true);
+        if (self->out.size <= self->out.room) continue;
+        self->out.size = before;
+        break;
     }
-    self->view->is_behind |= left > 0;
+    return count;
+}
+
+/* Sorting costs more than writing, and matters only if some are left out. */
+static void add_others(frame *self, bool may_all_fit) {
+    struct shortlist *wanted = &self->zone->managed.zone.nearest;
+    wanted->count = 0;
+    wanted->wanted = 1 + self->allowance / RECORD_MIN;
+    size_t lacking = list_wanted(self, wanted), start = self->out.size;
+    size_t written = may_all_fit ? write_wanted(self, wanted) : 0;
+    if (written < lacking) {
+        self->out.size = start;
+        shortlist_sort(wanted);
+        written = write_wanted(self, wanted);
+    }
+    for (size_t i = 0; i < written; i++)
+        sighting_of(self, wanted->items[i])->note = note_of(self->zone->round, true);
+    self->view->is_behind |= written < lacking;
+}
+
+/* Each view has its own of the rounds, so that those of a crowd don't all take the same one. */
+static uint8_t rounds_to_skip(const struct viewed_zone *zone, const struct body *own) {
+    uint32_t period = 1 + MIN(own->seen.count / SEEN_PER_ROUND, SKIPS_MAX);
+    return (uint8_t)(period - 1 - (zone->whole_rounds + own->arrival) % period);
 }
 
 static void forget_what_was_told(struct view *view) {
@@ -105,6 +127,7 @@ bool frame_serve(tyd_ctx *ctx, struct viewed_zone *zone, struct view *view, void
     bool asks = pacing_must_ask(&view->pacing, now) || (view->is_fresh && has_records);
     if (has_records || asks) {
         frame self = {ctx, zone, view, tyd_writer_of(room, FRAME_ROOM), (size_t)MAX(allowance, 0)};
+        bool was_behind = view->is_behind || view->is_fresh;
         if (view->is_fresh) forget_what_was_told(view);
         stream_write_head(ctx, view, asks, &self.out);
         size_t bare = self.out.size - view->farewells_size;
@@ -112,10 +135,9 @@ bool frame_serve(tyd_ctx *ctx, struct viewed_zone *zone, struct view *view, void
         if (has_records || view->is_fresh) add_own(&self);
         view->is_behind |= view->is_fresh && !has_records;
         if (has_records) {
-            add_others(&self);
+            add_others(&self, !was_behind);
             view->stirs = zone->stirs;
-            view->rounds_to_skip =
-                (uint8_t)MIN(view->unit->body->seen.count / SEEN_PER_ROUND, SKIPS_MAX);
+            view->rounds_to_skip = rounds_to_skip(zone, view->unit->body);
         }
         if (asks || self.out.size > bare) stream_send(ctx, view, tyd_written(&self.out), asks);
     }

@@ -47,6 +47,7 @@ tyd_status rounds_on_round(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
         return TYD_OK;
     }
     self->has_work = false;
+    self->whole_rounds++;
     self->views_due = self->view_count;
     return rounds_on_slice(ctx, state, msg);
 }

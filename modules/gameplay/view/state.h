@@ -59,7 +59,8 @@ struct viewed_zone {
     bool is_slicing;  /* the message for the next is on its way */
     bool has_work;    /* one of them wants another round */
     uint64_t round;   /* the present or next. A slice counts as one */
-    uint64_t stirs;   /* counts what may be news to any view */
+    uint32_t whole_rounds;
+    uint64_t stirs; /* counts what may be news to any view */
     struct pulse pulse;
 };
 

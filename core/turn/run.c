@@ -87,6 +87,10 @@ static ALWAYS_INLINE bool take_next(tyd_ctx *ctx) {
         fiber_borrow(ctx->shard, actor,
                      next->kind == KIND_CALL || next->kind == KIND_INNER_CALL ? envelope_tier(next)
                                                                               : 0);
+        /* At once, or the end of a step could put it behind those that were spawned after it. */
+        if (actor->flags & ACTOR_HAS_FIBER && next->kind == KIND_START &&
+            !actor->type->def.is_persistent)
+            return run_fiber(ctx);
         if (actor->flags & (ACTOR_HAS_FIBER | ACTOR_HELD)) return !(actor->flags & ACTOR_HELD);
     }
     handle(ctx, delivery_take(ctx->shard, actor));

@@ -251,3 +251,20 @@ Test(zones, one_that_is_destroyed_in_a_fight_stops_its_monsters_and_strands_its_
     EXPECT(count_events(TYD_MONSTER_HIT), 12);
     EXPECT(metric("handler_errors") + metric("undelivered_stopped"), 0);
 }
+
+/* They are more than a core handles in one step. */
+Test(zones, units_start_in_the_order_that_they_were_spawned) {
+    enum { COUNT = 6000 };
+    open_world(1, "name\nmark\n");
+    tyd_actor zone = ZONE(.half_size = COUNT);
+    for (int extra = 0; extra < 2; extra++) {
+        world.event_count = 0;
+        AS(stage.director) {
+            if (extra) OK(tyd_send(ctx, stage.director, OP_NOTE, NUMBER(0)));
+            for (int i = 0; i < COUNT; i++)
+                OK(tyd_unit_spawn(ctx, &(tyd_unit_def){.zone = zone, .at = {i, 0}}, NULL));
+        }
+        EXPECT(world.event_count, COUNT);
+        for (int i = 0; i < COUNT; i++) EXPECT((int64_t)world.events[i].position.x, i);
+    }
+}

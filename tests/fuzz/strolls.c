@@ -23,7 +23,7 @@ static void check_standing(const struct level *level, spot at) {
 
 static void stroll(const struct level *level, struct search **search, spot from, spot wanted) {
     const struct level_ops *ops = level->ops;
-    spot goal = ops->approach(level, from, wanted);
+    spot goal = ops->approach(level, from, wanted, INFINITY);
     check_standing(level, from);
     check_standing(level, goal);
     CHECK(ops->has_line(level, from, goal) == ops->has_line(level, goal, from));

@@ -300,3 +300,32 @@ Test(maps, paths_on_random_ones_are_clear_short_and_found_whenever_there_is_one)
         world.event_count = 0;
     }
 }
+
+/* Posts on either side of a corridor in turn make 3,000 corners, and a search with little choice.
+ */
+Test(maps, a_long_path_is_smoothed_in_slices) {
+    enum { LENGTH = 6000 };
+    static char tiles[4 * LENGTH];
+    for (size_t i = 0; i < sizeof tiles; i += 2) {
+        size_t column = i / 2 % LENGTH, row = i / 2 / LENGTH;
+        tiles[i] = column % 4 == 1 + 2 * row ? '1' : '0';
+        tiles[i + 1] = i + 2 < sizeof tiles ? ',' : '\0';
+    }
+    tyd_actor zone = ZONE(.level = put_file("posts.tmj",
+                                            "{\"orientation\": \"orthogonal\", \"width\": %d, "
+                                            "\"height\": 2, \"tilewidth\": 1, \"tileheight\": 1, "
+                                            "\"layers\": [{\"name\": \"walls\", \"width\": %d, "
+                                            "\"height\": 2, \"data\": [%s]}]}",
+                                            LENGTH, LENGTH, tiles));
+    tyd_actor unit = WALKER(.zone = zone, .at = {0.5, 0.5});
+    tyd_actor next = WALKER(.zone = zone, .at = {0.5, 0.5});
+    send_walking(unit, (tyd_point){4000.5, 0.5});
+    send_walking(next, (tyd_point){400.5, 0.5});
+    int waited = 0;
+    for (; tyd_unit_path(peek(unit), NULL, 0) == 0; waited++) advance_ms(1);
+    HOLDS(tyd_unit_path(peek(unit), NULL, 0) > 2000 && waited > 1);
+
+    /* It has left no debt for the next to wait out. */
+    advance_ms(3);
+    HOLDS(tyd_unit_path(peek(next), NULL, 0) > 200);
+}

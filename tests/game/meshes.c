@@ -197,6 +197,69 @@ Test(meshes, a_monster_climbs_to_the_floor_above_and_gives_up_at_a_roof) {
     expect_height(wolf, 0);
 }
 
+static tyd_actor rival_at(tyd_actor zone, tyd_point at, double height, int team) {
+    return UNIT(.zone = zone, .at = at, .height = height, .hp = 100,
+                .stats = TYD_STATS({"team", team * TYD_FIXED(1)}));
+}
+
+Test(meshes, an_area_reaches_neither_through_a_floor_nor_up_a_cliff) {
+    OK(load_table(TYD_SKILLS_TABLE, "name,for_players,range,radius,area,damage\n"
+                                    "rain,yes,9,5,ground,7\nstomp,yes,,2.5,caster,7\n"));
+    tyd_actor zone = ZONE(.level = put_yard("yard.obj"));
+    tyd_actor caster = rival_at(zone, (tyd_point){12, 4.4}, 0, 1);
+    tyd_actor below = rival_at(zone, (tyd_point){12, 0}, 0, 2);
+    tyd_actor above = rival_at(zone, (tyd_point){12, 0}, 4, 2);
+    AS(stage.director) OK(tyd_skill_use(ctx, caster, &(tyd_skill_def){"rain", .at = {12, 1}}));
+    EXPECT(tyd_unit_hp(peek(below)), 93);
+    EXPECT(tyd_unit_hp(peek(above)), 100);
+
+    AS(stage.director) {
+        OK(tyd_unit_teleport(ctx, above, (tyd_point){12, 2.2}));
+        OK(tyd_unit_teleport(ctx, below, (tyd_point){12, 2.2}));
+        OK(tyd_unit_teleport(ctx, caster, (tyd_point){12, 4.6}));
+    }
+    AS(stage.director) {
+        HOLDS(tyd_unit_has_line(ctx, tyd_unit_of(ctx, caster), tyd_unit_of(ctx, above)));
+        OK(tyd_skill_use(ctx, caster, &(tyd_skill_def){.name = "stomp"}));
+    }
+    EXPECT(tyd_unit_hp(peek(below)), 86);
+    EXPECT(tyd_unit_hp(peek(above)), 100);
+}
+
+Test(meshes, a_monster_wanders_on_its_own_side_of_a_pit) {
+    OK(load_table("monsters", "name,wander_radius\nwolf,6\n"));
+    block((tyd_wall){0, 0, 10, 30}, -1, 0);
+    block((tyd_wall){11, 0, 20, 30}, -1, 0);
+    block((tyd_wall){10, 27, 11, 30}, -1, 0);
+    tyd_actor zone = ZONE(.level = end_model("pit.obj"));
+    tyd_actor wolf = UNIT(.zone = zone, .monster = "wolf", .at = {12, 8});
+    UNIT(.zone = zone, .at = {19, 29}, .sight = 90);
+    advance_ms(120000);
+    HOLDS(count_events(TYD_UNIT_MOVED) > 20);
+    for (size_t i = 0; i < world.event_count; i++) {
+        if (world.events[i].unit.bits == wolf.bits)
+            HOLDS(tyd_distance(world.events[i].position, (tyd_point){12, 8}) < 6.01);
+    }
+}
+
+/* Each search looks at all 400 islands, and then goes straight to the edge of its own. */
+Test(meshes, to_find_the_nearest_place_to_a_far_island_takes_from_the_budget) {
+    enum { COUNT = 200 };
+    for (int x = 0; x < 100; x += 5) {
+        for (int z = 0; z < 100; z += 5) ramp((tyd_wall){x, z, x + 4, z + 4}, 0, 0);
+    }
+    tyd_actor zone = ZONE(.level = end_model("isles.obj")), units[COUNT];
+    for (size_t i = 0; i < COUNT; i++) units[i] = WALKER(.zone = zone, .at = {2, 2});
+    AS(stage.director) {
+        for (size_t i = 0; i < COUNT; i++) OK(tyd_unit_walk(ctx, units[i], (tyd_point){97, 97}));
+    }
+    EXPECT(tyd_unit_path(peek(units[0]), NULL, 0), 1);
+    EXPECT(tyd_unit_path(peek(units[COUNT - 1]), NULL, 0), 0);
+    advance_ms(1000);
+    tyd_point end = position_of(units[COUNT - 1]);
+    HOLDS(end.x > 3 && end.x < 4 && end.y > 3 && end.y < 4);
+}
+
 Test(meshes, files_are_read_as_exporters_write_them) {
     end_model("unused.obj");
     tyd_actor zone =

@@ -159,3 +159,54 @@ Test(sieges, it_wanders_and_comes_home_on_its_own_side) {
     advance_ms(101);
     EXPECT_AT(position_of(wolf), 2.5, 0);
 }
+
+/* A map of 20 by 60, with an obstacle from x = 10 to 11 that leaves a gap at the bottom. */
+static const char *put_divided_map(bool is_see_through) {
+    return put_file(
+        "divided.tmj",
+        "{\"orientation\": \"orthogonal\", \"width\": 20, \"height\": 60, \"tilewidth\": "
+        "1, \"tileheight\": 1, \"layers\": [{\"name\": \"Walls\", \"objects\": [{\"x\": "
+        "10, \"y\": 0, \"width\": 1, \"height\": 58, \"properties\": [{\"name\": "
+        "\"see_through\", \"value\": %s}]}]}]}",
+        is_see_through ? "true" : "false");
+}
+
+Test(sieges, no_blast_goes_round_a_wall_by_the_outside_of_the_map) {
+    open_siege(0, 2, (tyd_zone_def){.level = put_divided_map(false)}, (tyd_point){12, 0.5},
+               (tyd_point){9, 0.5});
+    OK(load_table(TYD_SKILLS_TABLE,
+                  "name,for_players,range,radius,area,damage\nrain,yes,9,4,ground,7\n"));
+    AS(stage.director) OK(tyd_skill_use(ctx, hero, &(tyd_skill_def){"rain", .at = {10.5, -2}}));
+    EXPECT(tyd_unit_hp(peek(wolf)), 100);
+    EXPECT(last_event(TYD_SKILL_REFUSED)->reason, TYD_SKILL_NO_LINE);
+}
+
+Test(sieges, it_does_not_wander_to_the_far_bank) {
+    open_world(1, "name\nmark\n");
+    OK(load_table("monsters", "name,wander_radius\nwolf,6\n"));
+    tyd_actor zone = ZONE(.level = put_divided_map(true));
+    wolf = UNIT(.zone = zone, .monster = "wolf", .at = {12, 8});
+    UNIT(.zone = zone, .at = {19, 40}, .sight = 90);
+    advance_ms(120000);
+    HOLDS(count_events(TYD_UNIT_MOVED) > 20);
+    for (size_t i = 0; i < world.event_count; i++) {
+        if (world.events[i].unit.bits == wolf.bits)
+            HOLDS(tyd_distance(world.events[i].position, (tyd_point){12, 8}) < 6.01);
+    }
+}
+
+Test(sieges, adds_come_on_their_master_s_bank) {
+    open_world(1, "name\nmark\n");
+    OK(load_table("monsters",
+                  "name,wander_radius,rules\nlich,0,\"at the start, call 8 imps\"\nimp,0,\n"));
+    tyd_actor zone = ZONE(.level = put_divided_map(true));
+    wolf = UNIT(.zone = zone, .monster = "lich", .at = {11.5, 8});
+    hero = UNIT(.zone = zone, .at = {12.5, 8}, .hp = 100000);
+    shoot();
+    advance_ms(500);
+    EXPECT(count_events(TYD_MONSTER_CALLED), 8);
+    for (size_t i = 0; i < world.event_count; i++) {
+        if (world.events[i].event == TYD_MONSTER_CALLED)
+            HOLDS(position_of(world.events[i].other).x > 11);
+    }
+}

@@ -258,3 +258,33 @@ Test(walls, a_zone_may_end_while_its_units_wait_for_paths) {
     advance_ms(3);
     EXPECT(count_with_paths(units, 21), 1);
 }
+
+Test(walls, a_unit_that_awaits_does_not_hold_up_the_queue) {
+    tyd_actor zone = open_maze(), units[21];
+    for (size_t i = 0; i <= 20; i++) units[i] = WALKER(.zone = zone, .at = {-1, 0});
+    AS(stage.director) {
+        for (size_t i = 0; i <= 20; i++) OK(tyd_unit_walk(ctx, units[i], (tyd_point){101, 0}));
+        OK(tyd_send(ctx, units[15], OP_NAP, TYD_NO_BODY));
+    }
+    advance_ms(1000);
+    EXPECT(count_with_paths(units, 21), 20);
+    advance_ms(9500);
+    EXPECT(count_with_paths(units, 21), 21);
+}
+
+/* The posts cut the room into 360,000 cells. The way to its near side is straight. */
+Test(walls, to_find_the_nearest_place_to_a_sealed_goal_takes_from_the_budget) {
+    open_world(1, BUFFS);
+    const tyd_wall room[] = {
+        {0, 0, 700, 0}, {0, 700, 700, 700}, {0, 0, 0, 700}, {700, 0, 700, 700}};
+    memcpy(walls, room, sizeof room);
+    for (wall_count = 4; wall_count < 304; wall_count++) {
+        double at = 46 + 2 * (double)wall_count;
+        walls[wall_count] = (tyd_wall){at, at, at + 1, at + 1};
+    }
+    tyd_actor unit = WALKER(.zone = ZONE(.walls = {walls, wall_count}), .at = {-50, 350.5});
+    send_walking(unit, (tyd_point){340.5, 350.5});
+    EXPECT(count_with_paths(&unit, 1), 0);
+    advance_ms(20);
+    EXPECT_AT(tyd_unit_heading_for(peek(unit)), -0.502, 350.5);
+}

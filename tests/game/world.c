@@ -69,6 +69,10 @@ static tyd_status note_argument(tyd_ctx *ctx, void *state) {
     return world.argument < 0 ? TYD_REFUSED : TYD_OK;
 }
 
+static tyd_status nap(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tyd_sleep(ctx, TYD_SEC(10));
+}
+
 static const tyd_actor_def listener = {
     .name = "listener",
     .route = TYD_SERVICE,
@@ -78,7 +82,10 @@ static const tyd_actor_def listener = {
 };
 
 static const tyd_actor_def counting_unit = {
-    .extends = TYD_UNIT_TYPE, .state_size = sizeof(int64_t), .on_start = note_argument};
+    .extends = TYD_UNIT_TYPE,
+    .state_size = sizeof(int64_t),
+    .on_start = note_argument,
+    .handlers = TYD_HANDLERS({.opcode = OP_NAP, .fn = nap, .awaits = true})};
 
 static const tyd_module_def module = TYD_MODULE_DEF(
         .name = "world", .opcodes = TYD_OPCODES({3000, 3099}),

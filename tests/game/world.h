@@ -17,6 +17,9 @@ extern struct world {
     int64_t argument; /* that the last unit to start with one had. Below 0 it fails the start */
 } world;
 
+/* A unit awaits for 10 s. */
+enum { OP_NAP = 3001 };
+
 /* With this table of buffs, and a log that is kept. */
 void open_world(uint32_t cores, const char *buffs);
 void open_world_within(const tyd_limits *limits, uint32_t cores, const char *buffs);

@@ -39,14 +39,17 @@ static size_t free_slot(tyd_ctx *ctx, struct script *self) {
     return slot;
 }
 
-/* Each slot has its own spot round the master, unless a wall or the zone's edge is in the way. */
+/* Each slot has its own spot round the master, unless an obstacle or the zone's edge is in the way.
+ */
 static tyd_point spot_for(tyd_ctx *ctx, const struct body *master, size_t slot) {
     static const tyd_point ring[] = {{1, 0},     {-1, 0},      {0, 1},      {0, -1},
                                      {0.7, 0.7}, {-0.7, -0.7}, {-0.7, 0.7}, {0.7, -0.7}};
     tyd_point centre = body_position(master, tyd_now(ctx)), way = ring[slot % COUNT_OF(ring)];
     double radius = slot < COUNT_OF(ring) ? 2 : 3.5;
     tyd_point at = {centre.x + way.x * radius, centre.y + way.y * radius};
-    return tyd_unit_has_line_to(ctx, master->unit, at) ? at : centre;
+    return tyd_unit_has_line_to(ctx, master->unit, at) && body_has_straight_way(ctx, master, at)
+               ? at
+               : centre;
 }
 
 static tyd_status call_one(tyd_ctx *ctx, struct monster *master, const char *row) {

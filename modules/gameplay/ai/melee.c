@@ -21,9 +21,8 @@ static void set_out(tyd_ctx *ctx, void *subject) {
     } while (squared_distance(offset, (tyd_point){0, 0}) > 1);
     double radius = mind->row->wander_radius;
     tyd_point to = {mind->home.x + offset.x * radius, mind->home.y + offset.y * radius};
-    /* The way to a point behind a wall might lead far from home. */
-    const struct body *body = mind->unit->body;
-    if (!zone_has_level(body->zone) || body_has_line_to(ctx, body, to)) tyd_mind_walk(mind, to, 0);
+    /* The way to a point behind an obstacle might lead far from home. */
+    if (body_has_straight_way(ctx, mind->unit->body, to)) tyd_mind_walk(mind, to, 0);
 }
 
 static void chase(tyd_ctx *ctx, void *subject) {

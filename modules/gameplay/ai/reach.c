@@ -42,7 +42,7 @@ bool monster_finds_way(tyd_ctx *ctx, const struct monster *self, const struct fi
     if (!level) return pathfinder_has_way(ctx, body, own.at, there.at);
     return level_is_in_reach(level, own, there, range) ||
            (!is_dead_end(self, there.at, tyd_now(ctx)) &&
-            level_is_in_reach(level, level->ops->approach(level, own, there), there, range));
+            level_is_in_reach(level, level->ops->approach(level, own, there, range), there, range));
 }
 
 bool monster_can_reach(tyd_ctx *ctx, const struct monster *self, const struct fighter *foe) {

@@ -72,18 +72,22 @@ struct level_ops {
      * height. */
     bool (*has_line)(const struct level *self, spot a, spot b);
 
+    /* Whether one who stands at `from` can walk to the point in a straight line. */
+    bool (*has_straight_way)(const struct level *self, spot from, tyd_point to);
+
     /* The nearest place to stand, which is the very point if that is free. If `wanted` has no
      * height, `usual` chooses among floors. */
     spot (*place)(const struct level *self, spot wanted, double usual);
 
-    /* The same, among the places that one who stands at `from` can walk to. */
-    spot (*approach)(const struct level *self, spot from, spot wanted);
+    /* The same, among the places that one who stands at `from` can walk to. If none is
+     * `within` that distance of `wanted` it may give `from`, so the cost is bounded by that. */
+    spot (*approach)(const struct level *self, spot from, spot wanted, double within);
 
-    /* Starts a search for a path to that place, making or replacing `*search` if need be. False if
-     * memory runs out. */
+    /* Starts a search for a path to that place, making or replacing `*search` if need be. It
+     * leaves all long work for later. False if memory runs out. */
     bool (*begin_search)(const struct level *self, struct search **search, spot from, spot wanted);
 
-    /* Goes on while `*budget` lasts, and takes from it the nodes that it visits. True once it has
+    /* Goes on while `*budget` lasts, and takes from it its work, as nodes visited. True once it has
      * added the result to `path`. */
     bool (*resume_search)(struct search *search, int64_t *budget, struct path *path);
 

@@ -14,6 +14,7 @@ typedef struct {
     skill_aim aim;
     const tyd_unit *hub; /* at the centre, or NULL on the ground */
     tyd_point centre;
+    double height; /* of the centre */
     victims *found;
 } search;
 
@@ -27,8 +28,12 @@ static bool is_in_arc(const search *self, tyd_point at) {
            along >= self->skill->least_cosine * distance(centre, ahead) * distance(centre, at);
 }
 
-static bool has_line(const search *self, const tyd_unit *unit) {
-    if (!self->hub) return body_has_line_to(self->ctx, unit->body, self->centre);
+static bool is_exposed(const search *self, const tyd_unit *unit) {
+    if (!heights_are_within(self->height, tyd_unit_height(self->ctx, unit),
+                            self->skill->row.radius))
+        return false;
+    if (!self->hub)
+        return body_can_strike(self->ctx, unit->body, (spot){self->centre, self->height});
     return unit == self->hub || bodies_have_line_now(self->ctx, self->hub->body, unit->body);
 }
 
@@ -48,7 +53,7 @@ static void consider(void *context, struct grid_item *item) {
     victims *all = self->found;
     bool is_full = all->count == (size_t)row->max_targets;
     if (is_full && !comes_before(one, all->items[all->count - 1])) return;
-    if (!is_in_arc(self, at) || !has_line(self, unit)) return;
+    if (!is_in_arc(self, at) || !is_exposed(self, unit)) return;
     size_t place = is_full ? all->count - 1 : all->count++;
     for (; place > 0 && comes_before(one, all->items[place - 1]); place--)
         all->items[place] = all->items[place - 1];
@@ -68,7 +73,9 @@ void area_gather(tyd_ctx *ctx, const tyd_unit *caster, const skill_row *skill, s
     const tyd_unit *hub = row->area == TYD_AREA_CASTER   ? caster
                           : row->area == TYD_AREA_TARGET ? aim.target
                                                          : NULL;
-    search self = {ctx, caster, skill, aim, hub, hub ? tyd_unit_position(ctx, hub) : aim.at, found};
+    spot centre =
+        hub ? body_spot(hub->body, tyd_now(ctx)) : body_floor_at(ctx, caster->body, aim.at);
+    search self = {ctx, caster, skill, aim, hub, centre.at, centre.height, found};
     double reach = row->radius + SPEED_ALLOWED_FOR * (double)zone->def.step / (double)TYD_SEC(1);
     for (side each = 0; each < SIDES; each++)
         population_visit(&zone->sides[each], self.centre, reach, consider, &self);

@@ -43,7 +43,10 @@ static tyd_skill_reason judge_point(tyd_ctx *ctx, const tyd_unit *unit, const ty
     if (!is_inside(at, unit->body->zone->def.half_size)) return TYD_SKILL_NO_TARGET;
     if (row->area != TYD_AREA_GROUND) return TYD_SKILL_OK; /* it is only a direction */
     if (!is_within(tyd_unit_position(ctx, unit), at, row->range)) return TYD_SKILL_TOO_FAR;
-    return body_has_line_to(ctx, unit->body, at) ? TYD_SKILL_OK : TYD_SKILL_NO_LINE;
+    spot floor = body_floor_at(ctx, unit->body, at);
+    if (!heights_are_within(tyd_unit_height(ctx, unit), floor.height, row->range))
+        return TYD_SKILL_TOO_FAR;
+    return body_can_strike(ctx, unit->body, floor) ? TYD_SKILL_OK : TYD_SKILL_NO_LINE;
 }
 
 static tyd_skill_reason judge_target(tyd_ctx *ctx, const tyd_unit *unit, const tyd_skill_row *row,

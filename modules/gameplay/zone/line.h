@@ -40,3 +40,17 @@ static inline bool bodies_are_in_reach(tyd_ctx *ctx, const struct body *a, const
 static inline bool body_has_line_to(tyd_ctx *ctx, const struct body *self, tyd_point point) {
     return body_can_strike(ctx, self, spot_at(point));
 }
+
+/* The same point, with that floor's height. */
+static inline spot body_floor_at(tyd_ctx *ctx, const struct body *self, tyd_point point) {
+    const struct level *level = self->zone->level;
+    if (!level || level->ops->kind != LEVEL_MESH) return (spot){point, 0};
+    return (spot){point,
+                  level->ops->place(level, spot_at(point), body_height(self, tyd_now(ctx))).height};
+}
+
+/* A line is not enough, since it may pass over water or a pit. True with no level. */
+static inline bool body_has_straight_way(tyd_ctx *ctx, const struct body *self, tyd_point point) {
+    const struct level *level = self->zone->level;
+    return !level || level->ops->has_straight_way(level, body_spot(self, tyd_now(ctx)), point);
+}

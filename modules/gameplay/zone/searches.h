@@ -17,6 +17,8 @@ struct searches {
     int64_t left; /* less than 0 if one has overrun */
     int64_t millisecond;
     list queue;
+    tyd_time
+        missed_since; /* when another first looked after the head's last turn, or TYD_FOREVER */
     struct search *first_try[LEVEL_KINDS];
     struct search *at_head[LEVEL_KINDS];
 };

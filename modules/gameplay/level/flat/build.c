@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/array.h"
+#include "level/flat/nearest.h"
 #include "level/flat/search.h"
 
 static void free_flat(struct level *level) {
@@ -17,9 +18,9 @@ static void free_flat(struct level *level) {
     free(self);
 }
 
-static const struct level_ops flat_ops = {LEVEL_FLAT,    flat_has_line,     flat_place,
-                                          flat_approach, flat_begin_search, flat_resume_search,
-                                          flat_trace,    free_flat};
+static const struct level_ops flat_ops = {LEVEL_FLAT,         flat_has_line, flat_has_straight_way,
+                                          flat_place,         flat_approach, flat_begin_search,
+                                          flat_resume_search, flat_trace,    free_flat};
 
 struct flat *flat_create(box bounds, uint32_t columns, uint32_t rows, wall_list walls, place where,
                          problems *faults) {

@@ -85,6 +85,5 @@ static inline bool flat_can_walk(const struct flat *self, tyd_point a, tyd_point
 
 /* As a level's operations. */
 bool flat_has_line(const struct level *level, spot a, spot b);
-spot flat_place(const struct level *level, spot wanted, double usual);
-spot flat_approach(const struct level *level, spot from, spot wanted);
+bool flat_has_straight_way(const struct level *level, spot from, tyd_point to);
 size_t flat_trace(const struct level *level, size_t cursor, outline *found);

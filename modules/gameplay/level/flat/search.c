@@ -2,31 +2,42 @@
 #include "level/flat/search.h"
 
 #include "level/flat/frontier.h"
-
-/* The half-width of a smoothed path, in cells. It fits through a gap of one. */
-#define ROOMY 0.4
+#include "level/flat/nearest.h"
+#include "level/flat/trail.h"
 
 /* To overrate what is left saves most of the visits, and costs little once a path is smoothed. */
 #define EAGERNESS 1.2
 
-/* A check of a line costs about as much as this many visits. */
-enum { LINE_COST = 2 };
+/* The budget for a look round the goal that is too short to count. */
+enum { GLANCE = 8 };
 
-typedef enum { BY_STRAIGHT_LINE, BY_CORNERS, BY_CELLS } method;
+typedef enum { BY_CORNERS, BY_CELLS } method;
+typedef enum { APPROACHING, GOING_STRAIGHT, SEARCHING, RETRACING, SMOOTHING, ENDED } search_stage;
 
 typedef struct {
     struct search search;
     const struct flat *flat;
     tyd_point from, to;
+    search_stage stage;
     method way;
     bool has_started;
-    uint32_t goal; /* its cell, or the number after the last corner's */
+    uint32_t goal;     /* its cell, or the number after the last corner's */
+    uint32_t retraced; /* the next node for the trail */
+    struct scan scan;
     struct frontier frontier;
+    struct trail trail;
 } flat_search;
 
 static void free_search(struct search *search) {
     frontier_free(&((flat_search *)search)->frontier);
+    trail_free(&((flat_search *)search)->trail);
     free(search);
+}
+
+static void approach(flat_search *self, int64_t *budget) {
+    if (!scan_resume(&self->scan, budget)) return;
+    self->to = self->scan.found;
+    self->stage = flat_can_walk(self->flat, self->from, self->to) ? GOING_STRAIGHT : SEARCHING;
 }
 
 bool flat_begin_search(const struct level *level, struct search **search, spot from, spot wanted) {
@@ -36,11 +47,12 @@ bool flat_begin_search(const struct level *level, struct search **search, spot f
     self->search.free = free_search;
     self->flat = flat_of(level);
     self->from = from.at;
-    self->to = flat_approach(level, from, wanted).at;
+    self->stage = APPROACHING;
+    self->way = self->flat->corners ? BY_CORNERS : BY_CELLS;
     self->has_started = false;
-    self->way = flat_can_walk(self->flat, self->from, self->to) ? BY_STRAIGHT_LINE
-                : self->flat->corners                           ? BY_CORNERS
-                                                                : BY_CELLS;
+    self->scan = scan_begin(self->flat, from.at, wanted.at, INFINITY);
+    trail_reset(&self->trail, self->flat);
+    approach(self, &(int64_t){GLANCE});
     return true;
 }
 
@@ -116,93 +128,58 @@ static bool start(flat_search *self, int64_t *budget) {
     return true;
 }
 
-/* The points from the start to the goal, each a clear line from the one before. */
-typedef struct {
-    const struct flat *flat;
-    tyd_point *points;
-    size_t last;
-    int64_t work;
-} trail;
+/* These three go on while the budget lasts. If memory runs out they end the search, with no path.
+ */
 
-/* Each end may be anywhere in its cell, and so too near to a wall for a wide line. */
-static bool is_roomy(trail *self, size_t a, size_t b) {
-    const struct flat *flat = self->flat;
-    double half_width = MAX(ROOMY * flat->pitch, WALK_GAP);
-    tyd_point from = self->points[a], to = self->points[b];
-    if ((a == 0 && !flat_is_clear(flat, from, from, half_width, CELL_FREE)) ||
-        (b == self->last && !flat_is_clear(flat, to, to, half_width, CELL_FREE)))
-        half_width = WALK_GAP;
-    self->work += LINE_COST + (int64_t)(b - a) / 16;
-    return flat_is_clear(flat, from, to, half_width, CELL_FREE);
-}
-
-/* A far point that can be walked to straight from one, found by doubling and then halving. */
-static size_t furthest_from(trail *self, size_t from) {
-    size_t good = from + 1, bad = self->last + 1;
-    while (good + 1 < bad) {
-        size_t tried =
-            bad > self->last ? MIN(2 * good - from, self->last) : good + (bad - good) / 2;
-        *(is_roomy(self, from, tried) ? &good : &bad) = tried;
+static void search_on(flat_search *self, int64_t *budget) {
+    while (*budget > 0 && self->stage == SEARCHING) {
+        if (!self->has_started && !(self->has_started = start(self, budget))) {
+            self->stage = ENDED;
+            return;
+        }
+        uint32_t node = self->retraced = frontier_visit(&self->frontier);
+        if (node == self->goal) {
+            self->stage = self->way == BY_CORNERS || trail_prepend(&self->trail, self->to)
+                              ? RETRACING
+                              : ENDED;
+        } else if (node != NO_NODE) {
+            *budget -= (self->way == BY_CORNERS ? visit_corner : visit_cell)(self, node);
+        } else if (self->way == BY_CELLS) {
+            self->stage = ENDED;
+        } else { /* a gap is too narrow for the room that corners are given */
+            self->way = BY_CELLS;
+            self->has_started = false;
+        }
     }
-    return good;
 }
 
-/* That overshoots the corner that hides the rest, so this draws the turn back to it. */
-static size_t draw_back(trail *self, size_t from, size_t turn, size_t next) {
-    size_t good = turn;
-    for (size_t bad = from; bad + 1 < good;) {
-        size_t tried = bad + (good - bad) / 2;
-        *(is_roomy(self, tried, next) ? &good : &bad) = tried;
+static void retrace(flat_search *self, int64_t *budget) {
+    for (size_t steps = 1; self->retraced != NO_NODE; steps++) {
+        if (steps % STEPS_PER_NODE == 0 && --*budget < 0) return;
+        if (!trail_prepend(&self->trail, point_of(self, self->retraced))) {
+            self->stage = ENDED;
+            return;
+        }
+        self->retraced = self->frontier.nodes[self->retraced].parent;
     }
-    return good == turn || is_roomy(self, from, good) ? good : turn;
+    self->stage = trail_prepend(&self->trail, self->from) ? SMOOTHING : ENDED;
 }
 
-static void smooth(trail *self, struct path *path) {
-    size_t from = 0, turn = furthest_from(self, 0);
-    while (turn < self->last && !path->is_cut) {
-        size_t next = furthest_from(self, turn);
-        from = draw_back(self, from, turn, next);
-        path_add(path, (spot){self->points[from], 0});
-        turn = next;
-    }
-    path_add(path, (spot){self->points[self->last], 0});
-}
-
-static void retrace(const flat_search *self, int64_t *budget, struct path *path) {
-    const struct node *nodes = self->frontier.nodes;
-    size_t count = 0;
-    for (uint32_t node = self->goal; node != NO_NODE; node = nodes[node].parent) count++;
-    trail found = {self->flat, malloc((count + 2) * sizeof(tyd_point)), .last = count + 1};
-    if (!found.points) return;
-    found.points[0] = self->from;
-    found.points[found.last] = self->to;
-    size_t at = count;
-    for (uint32_t node = self->goal; node != NO_NODE; node = nodes[node].parent)
-        found.points[at--] = point_of(self, node);
-    if (self->way == BY_CELLS) smooth(&found, path);
-    for (at = 1; self->way == BY_CORNERS && at <= count; at++)
-        path_add(path, (spot){found.points[at], 0});
-    *budget -= found.work;
-    free(found.points);
+static void smooth(flat_search *self, int64_t *budget, struct path *path) {
+    if (self->way == BY_CELLS && !trail_smooth(&self->trail, budget)) return;
+    trail_add_to(&self->trail, path);
+    self->stage = ENDED;
 }
 
 bool flat_resume_search(struct search *search, int64_t *budget, struct path *path) {
     flat_search *self = (flat_search *)search;
-    if (self->way == BY_STRAIGHT_LINE) {
+    if (self->stage == APPROACHING) approach(self, budget);
+    if (self->stage == GOING_STRAIGHT) {
         path_add(path, (spot){self->to, 0});
         return true;
     }
-    while (*budget > 0) {
-        if (!self->has_started && !(self->has_started = start(self, budget))) return true;
-        uint32_t node = frontier_visit(&self->frontier);
-        if (node == self->goal) retrace(self, budget, path);
-        if (node == self->goal || (node == NO_NODE && self->way == BY_CELLS)) return true;
-        if (node == NO_NODE) { /* a gap is too narrow for the room that corners are given */
-            self->way = BY_CELLS;
-            self->has_started = false;
-        } else {
-            *budget -= (self->way == BY_CORNERS ? visit_corner : visit_cell)(self, node);
-        }
-    }
-    return false;
+    if (self->stage == SEARCHING) search_on(self, budget);
+    if (self->stage == RETRACING) retrace(self, budget);
+    if (self->stage == SMOOTHING) smooth(self, budget, path);
+    return self->stage == ENDED;
 }

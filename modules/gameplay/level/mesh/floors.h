@@ -87,14 +87,19 @@ struct surface {
 
 struct footing {
     spot at;
-    dtPolyRef polygon;
+    dtPolyRef polygon;  /* or 0 for none */
+    int64_t considered; /* polygons, to find it */
 };
 
 enum : uint32_t { ANY_REGION = 0 };
 
-/* The nearest place to stand in a region. If `wanted` has no height, `usual` chooses among floors.
- */
-footing mesh_locate(const mesh &self, spot wanted, double usual, uint32_t region);
+/* The most that being on another floor than the one asked for adds to a place's distance. */
+constexpr double WRONG_FLOOR = 1;
+
+/* The nearest place to stand in a region, or none if that is not `within` such a distance. If
+ * `wanted` has no height, `usual` chooses among floors. */
+footing mesh_locate(const mesh &self, spot wanted, double usual, uint32_t region,
+                    double within = INFINITY);
 
 /* Sets each patch's region, and the level's count of them. False if memory runs out. */
 bool mesh_find_regions(mesh &self);

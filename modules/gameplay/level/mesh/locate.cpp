@@ -36,25 +36,28 @@ struct locator : dtPolyQuery {
             owner.query->closestPointOnPoly(polygon, asked.numbers, found.numbers, nullptr);
         at = {gap == 0 ? wanted.at : at.at, isnan(known.height) ? found.numbers[1] : known.height};
         double rise = fabs(at.height - wanted.height);
-        double score = gap + (has_height ? clamp(rise - 0.5, 0, 2) / 2 : 0);
+        double score = gap + (has_height ? clamp((rise - 0.5) / 2, 0, WRONG_FLOOR) : 0);
         if (score > least || (score == least && rise >= least_rise)) return;
-        best = {at, polygon};
+        best.at = at;
+        best.polygon = polygon;
         least = score;
         least_rise = rise;
     }
 
     void process(const dtMeshTile *, dtPoly **, dtPolyRef *polygons, int count) override {
+        best.considered += count;
         for (int i = 0; i < count; i++) consider(polygons[i]);
     }
 };
 
 } // namespace
 
-footing mesh_locate(const mesh &self, spot wanted, double usual, uint32_t region) {
+footing mesh_locate(const mesh &self, spot wanted, double usual, uint32_t region, double within) {
     locator all(self, wanted, usual, region);
     tyd_point low = self.level.info.low, high = self.level.info.high;
     tyd_point nearest = {clamp(wanted.at.x, low.x, high.x), clamp(wanted.at.y, low.y, high.y)};
-    double widest = MAX(high.x - low.x, high.y - low.y), outside = distance(wanted.at, nearest);
+    double widest = MIN(MAX(high.x - low.x, high.y - low.y), within);
+    double outside = distance(wanted.at, nearest);
     position centre = position_of({nearest, (self.solid.low[1] + self.solid.high[1]) / 2});
     double reach = TOUCHING;
     while (true) {
@@ -62,7 +65,7 @@ footing mesh_locate(const mesh &self, spot wanted, double usual, uint32_t region
         const float extents[] = {across, self.solid.high[1] - self.solid.low[1] + 1, across};
         self.query->queryPolygons(centre.numbers, extents, &open_floor, &all);
         if (all.least <= sqrt(reach * reach + outside * outside) || reach >= widest)
-            return all.best;
+            return all.least <= within ? all.best : footing{};
         reach = MIN(MAX(4 * reach, 1), widest);
     }
 }

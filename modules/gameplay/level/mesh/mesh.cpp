@@ -28,14 +28,24 @@ bool has_line(const level *level, spot a, spot b) {
                        eye_of(self, is_in_order ? b : a), nullptr);
 }
 
+bool has_straight_way(const level *level, spot from, tyd_point to) {
+    const mesh &self = mesh_of(level);
+    dtRaycastHit end{};
+    return dtStatusSucceed(self.query->raycast(
+               mesh_locate(self, from, 0, ANY_REGION).polygon, position_of(from).numbers,
+               position_of({to, from.height}).numbers, &open_floor, 0, &end)) &&
+           end.t >= 1;
+}
+
 spot place_on(const level *level, spot wanted, double usual) {
     return mesh_locate(mesh_of(level), wanted, usual, ANY_REGION).at;
 }
 
-spot approach(const level *level, spot from, spot wanted) {
+spot approach(const level *level, spot from, spot wanted, double within) {
     const mesh &self = mesh_of(level);
-    dtPolyRef start = mesh_locate(self, from, 0, ANY_REGION).polygon;
-    return mesh_locate(self, wanted, from.height, patch_of(self, start).region).at;
+    uint32_t region = patch_of(self, mesh_locate(self, from, 0, ANY_REGION).polygon).region;
+    footing found = mesh_locate(self, wanted, from.height, region, within + WRONG_FLOOR + SLACK);
+    return found.polygon ? found.at : from;
 }
 
 /* The cursor is a polygon's tile, above its own number. */
@@ -65,8 +75,9 @@ void free_mesh(level *level) {
     free(self);
 }
 
-const level_ops mesh_ops = {LEVEL_MESH,        has_line,           place_on, approach,
-                            mesh_begin_search, mesh_resume_search, trace,    free_mesh};
+const level_ops mesh_ops = {LEVEL_MESH,         has_line, has_straight_way,
+                            place_on,           approach, mesh_begin_search,
+                            mesh_resume_search, trace,    free_mesh};
 
 bool add_tiles(mesh &self, baked_tiles tiles, tiling plan) {
     dtNavMeshParams layout = {{self.solid.low[0], self.solid.low[1], self.solid.low[2]},

@@ -15,6 +15,14 @@ constexpr double HEIGHT_ERROR = 0.1;
 
 constexpr double ON_LINE = 0.02;
 
+/* What is too little to count against the budget: a look this far round the goal, and a straight
+ * line over so many polygons. */
+constexpr double GLANCE = 2;
+constexpr int STROLL = 32;
+
+/* To consider so many polygons for the goal costs about as much as to visit a node. */
+constexpr int POLYGONS_PER_NODE = 4;
+
 /* Where a straight line crosses an edge of the ground's triangles. */
 struct crossing {
     double share;
@@ -25,8 +33,9 @@ struct mesh_search {
     struct search search;
     const mesh *owner;
     dtNavMeshQuery *query;
-    footing from, to;
-    int length; /* of the corridor, once it is known */
+    spot wanted;
+    footing from, to; /* the second has no polygon until it is found */
+    int length;       /* of the corridor, once it is known */
     dtPolyRef corridor[CORRIDOR_MAX];
     float corners[CORNERS_MAX][3];
     dtPolyRef entered[CORNERS_MAX]; /* at each corner */
@@ -171,6 +180,17 @@ void add_corridor(mesh_search &self, bool is_cut, path *path) {
     path->is_cut |= is_cut || count == CORNERS_MAX;
 }
 
+/* Does nothing unless there is a place to go to `within` that distance of what is wanted. */
+void aim(mesh_search &self, double within) {
+    self.to = mesh_locate(*self.owner, self.wanted, self.from.at.height,
+                          patch_of(*self.owner, self.from.polygon).region, within);
+    position start = position_of(self.from.at), goal = position_of(self.to.at);
+    if (!self.to.polygon || is_straight(self, start, goal)) return;
+    self.length = 0;
+    self.query->initSlicedFindPath(self.from.polygon, self.to.polygon, start.numbers, goal.numbers,
+                                   &open_floor);
+}
+
 } // namespace
 
 bool mesh_begin_search(const level *level, search **search, spot from, spot wanted) {
@@ -179,19 +199,23 @@ bool mesh_begin_search(const level *level, search **search, spot from, spot want
     if (!self) return false;
     *search = &self->search;
     if (!attach(*self, owner)) return false;
-    self->from = {from, mesh_locate(owner, from, 0, ANY_REGION).polygon};
-    self->to = mesh_locate(owner, wanted, from.height, patch_of(owner, self->from.polygon).region);
-    position start = position_of(from), goal = position_of(self->to.at);
-    if (is_straight(*self, start, goal)) return true;
-    self->length = 0;
-    self->query->initSlicedFindPath(self->from.polygon, self->to.polygon, start.numbers,
-                                    goal.numbers, &open_floor);
+    self->from = {from, mesh_locate(owner, from, 0, ANY_REGION).polygon, 0};
+    self->wanted = wanted;
+    aim(*self, GLANCE);
     return true;
 }
 
 bool mesh_resume_search(search *search, int64_t *budget, path *path) {
     mesh_search &self = *reinterpret_cast<mesh_search *>(search);
+    if (!self.to.polygon) {
+        if (*budget <= 0) return false;
+        aim(self, INFINITY);
+        *budget -= 1 + self.to.considered / POLYGONS_PER_NODE;
+        if (!self.to.polygon) return true;
+    }
     if (self.length > 0) {
+        if (self.length > STROLL && *budget <= 0) return false;
+        if (self.length > STROLL) *budget -= self.length;
         add_line(self, self.from.at, self.to.at, 0, self.length - 1, path);
         return true;
     }

@@ -53,7 +53,8 @@ end
 function cases.crowds()
   local here = zone.spawn { core = 0, sight_limit = 2 }
   local ann = spawn { zone = here, sight = 9, party = "red" }
-  local near, bob, cat = spawn { zone = here }, spawn { zone = here, at = { 7, 0 } }, spawn { zone = here, at = { 8, 0 } }
+  local near = spawn { zone = here }
+  local bob, cat = spawn { zone = here, at = { 7, 0 } }, spawn { zone = here, at = { 8, 0 } }
   unit.set_party(cat, "red")
   tickyard.sleep(0.2)
   same({ unit.seen(ann), unit.party(cat), unit.party(bob) }, { { near, cat }, unit.party(ann) })
@@ -141,7 +142,8 @@ function cases.levels()
   local yard = zone.spawn { core = 0, walls = { { 0, -4, 1, 9 } } }
   local ann, bob = spawn { zone = yard, at = { 0.2, 0 }, stats = { speed = 10 } }, spawn { zone = yard, at = { 3, 0 } }
   same({ unit.position(ann), zone.nearest_free(yard, { 0.9, 2 }) }, { { x = -0.5, y = 0.0 }, { x = 1.5, y = 2.0 } })
-  same({ unit.has_line(ann, bob), unit.has_line_to(ann, { -3, 0 }), zone.has_line(yard, { -1, 0 }, { 2, 0 }) }, { false, true, false })
+  same({ unit.has_line(ann, bob), unit.has_line_to(ann, { -3, 0 }), zone.has_line(yard, { -1, 0 }, { 2, 0 }) },
+       { false, true, false })
   unit.walk(ann, { 3, 1 })
   settle()
   same(unit.path(ann), { { x = -0.5, y = -4.5 }, { x = 1.5, y = -4.5 }, { x = 3.0, y = 1.0 } })

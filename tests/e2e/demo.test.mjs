@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import { describe, test } from "node:test";
+import { worldOf } from "../client/library.mjs";
 import { arena, arenaWith } from "./support/arena.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { connectionOf } from "./support/generated.mjs";
@@ -44,12 +45,12 @@ describe("demo", { concurrency: 2 }, () => {
   test("remakes a body that is stopped from the console, but throws out a player", async (t) => {
     const server = await Server.start(t, [...demo(t), "--bots", 0]);
     const connection = connectionOf(await server.connect());
-    const bodies = [];
-    arena.onZone(connection, ({ body }) => bodies.push(body));
+    const world = worldOf(connection);
     await new arena.CharacterClient(connection).logIn({ name: "ann" });
     const stop = (id) => server.api(`actors/${id}/stop`, { method: "POST" });
-    await stop(await until("a body", () => bodies[0]));
-    assert.notEqual(await until("another", () => bodies[1]), bodies[0]);
+    const first = await until("a body", () => world.own?.id);
+    await stop(first);
+    await until("another", () => world.own && world.own.id !== first);
     await new arena.CombatClient(connection).move({});
     await stop((await server.api("actors?type=player")).actors[0].id);
     await server.reaches("clients_kicked", 1);

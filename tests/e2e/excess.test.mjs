@@ -56,7 +56,7 @@ const FILES = {
   ],
   headings: ["a.csv", () => `name${";".repeat(MIB)}`, /:1: column XFE: .* 16,384 cells at most/],
   "a name's length": ["a.csv", () => `name\n${"a".repeat(MIB)}`, /:2: .* 55 bytes at most/],
-  "names in a list": ["a.csv", () => cell("tags", "a", MIB), /:2: .*\(tags\): .* up to 64 names/],
+  "names in a list": ["a.csv", () => cell("tags", "a", MIB), /:2: .*\(tags\): .* 64 names at most/],
   modifiers: [
     "a.csv",
     () => cell("modifiers", "a+1", MIB / 4),

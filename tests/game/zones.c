@@ -37,6 +37,13 @@ Test(zones, a_unit_walks_at_its_speed_follows_changes_to_it_and_then_has_no_time
     expect_at(unit, 27.5, 40);
 }
 
+Test(zones, a_walk_with_no_speed_is_logged) {
+    open_world(1, BUFFS);
+    tyd_actor unit = UNIT(.zone = ZONE());
+    AS(stage.director) OK(tyd_unit_walk(ctx, unit, (tyd_point){3, 4}));
+    expect_log("it has no stat \"speed\"");
+}
+
 Test(zones, a_pathfinder_gives_the_legs) {
     open_world(1, BUFFS);
     tyd_actor unit = UNIT(.zone = ZONE(.pathfinder = "gap", .map = 4), .at = {-3, 0}, SPEED(5));

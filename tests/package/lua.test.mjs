@@ -110,3 +110,15 @@ test("each function has an annotation and an entry in the manual, and no others 
     [],
   );
 });
+
+test("the plaza in Lua refuses a walk outside it, and says why a skill can't be used", () => {
+  const tests = `test("plaza", function()
+    local ann = server.connect()
+    ann:join { name = "Ann" }
+    ann:walk { x = 3, y = 4 }
+    expect.refusal("refused", ann.walk, ann, { x = 5000, y = 0 })
+    expect(ann:use { skill = "nope" }, { refusal = "unknown" })
+  end)`;
+  const folder = projectFor("docs/replication.md", { "plaza_test.lua": tests });
+  play(folder, "plaza_test.lua", "game", join(folder, "plaza.lua"));
+});

@@ -1,6 +1,7 @@
 /* Gives and obeys the orders to walk, halt and teleport. */
 #include "zone/orders.h"
 
+#include "unit/stats.h"
 #include "zone/movement.h"
 
 static bool can_go(const tyd_unit *unit, tyd_point to) {
@@ -10,6 +11,9 @@ static bool can_go(const tyd_unit *unit, tyd_point to) {
 static tyd_status walk(tyd_ctx *ctx, tyd_unit *unit, const order *given) {
     spot to = ((const move_order *)given)->to;
     if (!can_go(unit, to.at)) return TYD_INVALID;
+    if (!stat_find(unit, SYMBOL_SPEED))
+        buff_core_warn(ctx, unit->buffs.core,
+                       "a unit that is told to walk stands, as it has no stat \"speed\"");
     body_walk(ctx, unit->body, to, 0);
     return TYD_OK;
 }

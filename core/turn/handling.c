@@ -137,10 +137,24 @@ void handle(tyd_ctx *ctx, struct envelope *envelope) {
     envelope_free(ctx->shard, envelope);
 }
 
-bool handling_awaits(const struct shard *shard, const struct actor *actor,
-                     const struct envelope *envelope) {
+static bool start_awaits(tyd_ctx *ctx, struct envelope *start) {
+    const struct actor_type *type = ctx->actor->type;
+    bool awaits = type->def.is_persistent;
+    ctx->start = start;
+    for (size_t i = 0; i < type->part_count && type->hook_awaits[HOOK_START] && !awaits; i++) {
+        const struct actor_part *part = &type->parts[i];
+        if (!part->def.on_start || !part->def.start_awaits) continue;
+        context_enter(ctx, &ctx->shard->handlers[part->hooks + HOOK_START]);
+        awaits = !part->def.start_needs_stack || part->def.start_needs_stack(ctx);
+    }
+    ctx->start = NULL;
+    return awaits;
+}
+
+bool handling_awaits(tyd_ctx *ctx, struct envelope *envelope) {
+    const struct shard *shard = ctx->shard;
     if (kind_is_counted(envelope->kind)) return shard->handlers[envelope->handler].awaits;
-    if (envelope->kind == KIND_START) return actor->type->hook_awaits[HOOK_START];
+    if (envelope->kind == KIND_START) return start_awaits(ctx, envelope);
     if (envelope->kind == KIND_REFIT) return true;
     if (envelope->kind == KIND_TIMER && envelope->handler != NO_HANDLER &&
         !shard->handlers[envelope->handler].awaits)

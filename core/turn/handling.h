@@ -6,9 +6,8 @@
 /* Handles and frees an envelope of any kind that a mailbox holds. */
 void handle(tyd_ctx *ctx, struct envelope *envelope);
 
-/* Whether the code that an envelope leads to is marked as awaiting. */
-bool handling_awaits(const struct shard *shard, const struct actor *actor,
-                     const struct envelope *envelope);
+/* Whether the code that an envelope of the context's actor leads to is marked as awaiting. */
+bool handling_awaits(tyd_ctx *ctx, struct envelope *envelope);
 
 /* A fiber's whole life: each time it is lent, it handles one message or runs the stop hooks. */
 void handle_on_fiber(coroutine *own);

@@ -82,8 +82,8 @@ static NOINLINE bool run_fiber(tyd_ctx *ctx) {
 
 static ALWAYS_INLINE bool take_next(tyd_ctx *ctx) {
     struct actor *actor = ctx->actor;
-    const struct envelope *next = actor->mailbox.first;
-    if (actor->type->may_await && handling_awaits(ctx->shard, actor, next)) {
+    struct envelope *next = actor->mailbox.first;
+    if (actor->type->may_await && handling_awaits(ctx, next)) {
         fiber_borrow(ctx->shard, actor,
                      next->kind == KIND_CALL || next->kind == KIND_INNER_CALL ? envelope_tier(next)
                                                                               : 0);

@@ -275,3 +275,11 @@ Test(zones, units_start_in_the_order_that_they_were_spawned) {
         for (int i = 0; i < COUNT; i++) EXPECT((int64_t)world.events[i].position.x, i);
     }
 }
+
+Test(zones, with_no_level_they_and_their_units_start_though_every_stack_is_taken) {
+    enum { STACKS = 64 };
+    open_world_within(&(tyd_limits){.awaits = STACKS}, 1, BUFFS);
+    for (int i = 0; i < STACKS; i++) post(PUPPET(0), OP_DOZE, 5000);
+    advance_ms(10);
+    EXPECT(tyd_unit_hp(peek(UNIT(.zone = ZONE()))), 100);
+}

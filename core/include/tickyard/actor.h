@@ -89,6 +89,10 @@ typedef struct tyd_actor_def {
     void (*on_stop)(tyd_ctx *ctx, void *state);
     /* Without this hook, lost messages are counted and logged. */
     void (*on_undelivered)(tyd_ctx *ctx, void *state, const tyd_notice *notice);
+    /* Optional, for a type whose starts seldom wait. With `start_awaits`, a start takes a stack,
+     * and may wait, only if this says so. It can read tyd_start_argument, and must change nothing.
+     */
+    bool (*start_needs_stack)(const tyd_ctx *ctx);
     bool start_awaits; /* as a handler's `awaits` */
     bool stop_awaits;
     bool is_persistent; /* see persistent.h */

@@ -38,9 +38,14 @@ static tyd_status take_place(tyd_ctx *ctx, tyd_unit *unit, const placement *wher
     return TYD_OK;
 }
 
+static bool lacks_zone(const tyd_ctx *ctx) {
+    tyd_bytes given = tyd_start_argument(ctx);
+    const placement *where = given.size >= sizeof *where ? given.data : NULL;
+    return where && where->zone.bits && !zone_find(ctx, where->zone);
+}
+
 /* A zone answers once it has its level. Meanwhile the unit's orders wait in its mailbox. */
 static tyd_status await_zone(tyd_ctx *ctx, tyd_actor zone) {
-    if (!zone.bits || zone_find(ctx, zone)) return TYD_OK;
     tyd_status status = tyd_call_within(ctx, zone, OP_READY, TYD_NO_BODY, TYD_FOREVER, NULL);
     if (status == TYD_OK || status == TYD_CANCELLED) return status;
     return tyd_is_shutting_down(ctx) ? TYD_CANCELLED : TYD_NOT_FOUND;
@@ -64,7 +69,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
         tyd_log(ctx, TYD_LOG_WARNING, "make a unit with tyd_unit_spawn, not tyd_spawn");
         return TYD_INVALID;
     }
-    TYD_TRY(await_zone(ctx, where->zone));
+    if (lacks_zone(ctx)) TYD_TRY(await_zone(ctx, where->zone));
     tyd_read_bytes(&init, where->argument_size);
     tyd_bytes binding = tyd_read_bytes(&init, where->binding_size);
     unit_init_rest rest;
@@ -103,6 +108,7 @@ const tyd_actor_def unit_actor = {
     .state_size = sizeof(tyd_unit),
     .route = TYD_BOUND,
     .on_start = start,
+    .start_needs_stack = lacks_zone,
     .start_awaits = true,
     .on_stop = stop,
     .on_inspect = inspect_unit,

@@ -119,6 +119,11 @@ tyd_bytes tyd_zone_argument(const tyd_ctx *ctx) {
     return read_plan(ctx, &def) ? def.argument : TYD_NO_BODY;
 }
 
+static bool has_level(const tyd_ctx *ctx) {
+    tyd_zone_def def;
+    return read_plan(ctx, &def) && level_is_named(&def);
+}
+
 static tyd_status start(tyd_ctx *ctx, void *state) {
     struct managed_zone *self = state;
     tyd_zone_def def;
@@ -151,6 +156,7 @@ const tyd_actor_def zone_actor = {
     .name = TYD_ZONE_TYPE,
     .state_size = sizeof(struct viewed_zone),
     .on_start = start,
+    .start_needs_stack = has_level,
     .start_awaits = true,
     .on_stop = stop,
     .on_inspect = inspect_zone,

@@ -24,6 +24,8 @@ const SKILLS = [
 ];
 
 const damage = (t, amount, to = "m", from = "a") => ({ t, do: "damage", from, to, amount });
+const slay = (t, unit) => damage(t, 1000, unit);
+const revive = (t) => ({ t, do: "revive", unit: "m" });
 const move = (t, unit, x, y = 0) => ({ t, do: "move", unit, at: [x, y] });
 const apply = (t, buff, to = "m") => ({ t, do: "apply", buff, to });
 const use = (t, skill, more) => ({ t, do: "use", unit: "a", skill, on: "m", ...more });
@@ -93,6 +95,38 @@ describe("a rule is followed", { concurrency: 2 }, () => {
       "in furious, gain mark | below 50% hp, enter furious",
       [900, 900],
       [apply(800, "stun"), damage(900, 600)],
+      phases,
+    ],
+    ["the adds are dead, gain enrage | after 1 s, call a wolf", [1000, 2000], [slay(2000, "m.1")]],
+    ["at the start, call a wolf | the adds are dead, gain enrage", [0]],
+    ["no adds, gain enrage | after 1 s, call a wolf", [0, 1000]],
+    [
+      "once, call a wolf | after 2 s, enter furious | in furious, the adds are dead, gain enrage",
+      [0, 2000],
+      [slay(1000, "m.1")],
+      phases,
+    ],
+    [
+      "once, call a wolf and enter furious | in furious, the adds are dead, gain enrage",
+      [0, 1000],
+      [slay(1000, "m.1")],
+      phases,
+    ],
+    [
+      "below 50% hp, call a wolf | the adds are dead, gain enrage",
+      [100, 500],
+      [damage(100, 600), slay(500, "m.1"), slay(900, "m"), revive(1000), damage(2000, 1)],
+    ],
+    ["at 50% hp, cast zap", [500], [damage(500, 499)]],
+    ["at or below 50% hp, cast zap", [500, 2500, 4500], [damage(500, 499)]],
+    ["at 50% hp, every 2 s, cast zap", [2000, 4000], [damage(500, 499)]],
+    ["when hp drops below 50%, use zap on the tank", [500], [damage(500, 500)]],
+    ["the tank's hp falls to 50%, spawn 2 wolves", [900], [damage(850, 500, "a", null)]],
+    ["above 30% hp and below 50% hp, gain enrage", [500], [damage(500, 500)]],
+    [
+      "when the fight starts, go to furious | on entering furious, use zap | after 3 s, switch to calm",
+      [0, 0, 3000],
+      [],
       phases,
     ],
   ];
@@ -283,11 +317,39 @@ describe("a mistake is refused with its cell and its cause", () => {
         "use zap and use mend": 'a rule may have one "use"',
         "use mend on a random foe": '"mend" is no skill for foes',
         "use zap on itself": '"zap" is a skill for foes',
-        "use zap on the tank": 'found "tank"; expected target, itself',
+        "use zap on the healer": 'found "healer"; expected target, itself',
+        "below 50% hp, heal 1%, then use zap every 10 s": "make it two rules",
+        "at 75% hp and at 50% hp, use zap": "write a rule for each",
+        "at 75%, 50% and 25% hp, use zap": "write a rule for each",
+        "above 50% hp and below 30% hp, use zap": "can never hold at once",
+        "with enrage, without Enrage, use zap": "can never hold at once",
+        "target beyond 5, target within 2, use zap": "can never hold at once",
+        "below 0.5 hp, use zap": "for a share of its hp, write 50%",
+        "below 1 hp, use zap": "so that never holds",
+        "at 100% hp, use zap": "so that always holds",
+        "every 9 s, 30% chance to use zap": "can't have a chance",
+        "use zap with a 30% chance": "can't have a chance",
+        "when an add dies, heal 5%": "can't wait for one add's death",
+        "on death, use zap": "can't act on a death",
+        "use zap or use mend": `can't say "or"`,
+        "target is not casting, use zap": `can't say "not"`,
+        'once, say "Flee or die"': "can't make a monster speak",
+        "once, gain enrage for 10s": "can't say for how long",
+        "use enrage": 'it is a buff, so write "gain"',
+        "once, gain zap": 'it is a skill, so write "use"',
         'once, gain "enrage': "a quotation mark is not closed",
         [`once${", heal 1%".repeat(9)}`]: "8 conditions and 8 actions",
         ["use zap|".repeat(33)]: "there may be 32 at most",
       },
+      others,
+    ));
+
+  test("in the column of buffs to cast", (t) =>
+    expectFaults(
+      t,
+      "monsters.csv",
+      "name,skills",
+      { "zap|enrage": 'in the column "rules"', "enrage|mend": 'in the column "rules"' },
       others,
     ));
 
@@ -318,6 +380,23 @@ describe("a mistake is refused with its cell and its cause", () => {
       },
       {},
     ));
+});
+
+test("a condition that the row settles gets a warning", async (t) => {
+  const doubts = {
+    "below 5000 hp": "it is that low from the start",
+    "above 1000 hp": "that never holds",
+    "below 0.1% hp": "that never holds",
+    "above 50% hp, below 400 hp": "that never holds",
+    "the adds are dead": '"adds are dead" never holds',
+  };
+  const sound = ["below 1000 hp", "at 1 hp", "above 99.999% hp", "target below 5000 hp"];
+  const rules = [...sound, ...Object.keys(doubts)].map((each) => `${each}, use zap`).join("|");
+  const { stderr } = await new Command(t, ["check", scenarioFile(t, story(rules))]).exits(0);
+  const lines = stderr.trimEnd().split("\n");
+  assert.equal(lines.length, Object.keys(doubts).length, stderr);
+  for (const [i, doubt] of Object.values(doubts).entries())
+    assert.ok(lines[i].endsWith(doubt), lines[i]);
 });
 
 test("a game's own skills, and its own columns of monsters, are left alone", async (t) => {

@@ -232,7 +232,8 @@ void timeline_rules(const timeline *self, tyd_ctx *ctx, tyd_actor monster) {
         }
         json_string(line, "why_not", each.why_not);
         end_line(self, line, tyd_now(ctx),
-                 each.times == 0   ? "rule {rule}, \"{text}\": not yet, since {why_not}"
+                 each.times == 0
+                     ? "rule {rule}, \"{text}\": never followed; not now, since {why_not}"
                  : each.times == 1 ? "rule {rule}, \"{text}\": followed at {last_ms} ms, with "
                                      "{last_hp} hp; not now, since {why_not}"
                                    : "rule {rule}, \"{text}\": followed {times} times, last at "

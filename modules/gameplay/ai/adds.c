@@ -69,6 +69,7 @@ static tyd_status call_one(tyd_ctx *ctx, struct monster *master, const char *row
     }
     self->adds[slot] = (struct add){news.other, tyd_now(ctx)};
     self->add_count = MAX(self->add_count, slot + 1);
+    self->fight_had_adds = self->phase_had_adds = true;
     name_copy(news.name, row);
     unit_announce(ctx, body->unit, &news);
     return TYD_OK;

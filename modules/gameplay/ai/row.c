@@ -59,11 +59,17 @@ static void check_route(tyd_row_check *check, const tyd_monster_row *row) {
     }
 }
 
+static const struct mix_up skill_for_buff = {
+    TYD_SKILLS_TABLE, "this column lists buffs for a brain to cast; for a skill, write \"use\" and "
+                      "its name in the column \"rules\""};
+static const struct referent a_cast_buff = {BUFFS_TABLE, tyd_table_find, NULL, &skill_for_buff};
+
 static void check_row(tyd_row_check *check, const void *fields) {
     const tyd_monster_row *row = fields;
     if (row->states.count > EXTRA_STATES_MAX)
         tyd_row_error(check, "states", "there may be %d at most", EXTRA_STATES_MAX);
     check_route(check, row);
+    cell_redirect(check, row->skills, &a_cast_buff);
     rulebook_read(&((monster_row *)fields)->book, check, row); /* the row is still being built */
     if (row->attack_range > row->chase_range)
         tyd_row_warning(check, "attack_range",

@@ -33,6 +33,7 @@ static void set_phase(tyd_ctx *ctx, struct monster *monster, int phase) {
     tyd_unit_event news = {.event = TYD_MONSTER_PHASE};
     name_copy(news.name, monster->row->phases.items[phase]);
     self->phase = phase;
+    self->phase_had_adds = adds_living(ctx, self) > 0;
     self->phase_name = symbols_add(&unit->buffs.core->names, span_of(news.name));
     unit_announce(ctx, unit, &news);
     if (self->began != TYD_FOREVER) wind_up(ctx, monster, phase);
@@ -76,6 +77,7 @@ void rules_follow(tyd_ctx *ctx, struct monster *monster) {
     struct script *self = script_of(monster);
     if (self->began == TYD_FOREVER) {
         self->began = tyd_now(ctx);
+        self->fight_had_adds = self->phase_had_adds = false;
         wind_up(ctx, monster, ANY_PHASE);
         wind_up(ctx, monster, self->phase);
     }

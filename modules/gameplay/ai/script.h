@@ -23,6 +23,7 @@ struct script {
     /* Its own chance, since the core's is also drawn on by heartbeats, which the drives vary. */
     uint64_t dice;
     tyd_actor master;
+    bool fight_had_adds, phase_had_adds;
     size_t add_count;
     struct add adds[TYD_ADDS_MAX]; /* the dead included */
     struct rule_state rules[];

@@ -61,7 +61,14 @@ static bool has_no_adds(const trial *self) {
            deny(self, "%zu of its adds %s alive", living, living == 1 ? "is" : "are");
 }
 
-static bool holds(const trial *self, const rule_condition *test) {
+static bool had_adds(const trial *self, const rule *tried) {
+    const struct script *script = script_of(self->monster);
+    bool is_of_phase = tried->phase != ANY_PHASE;
+    return (is_of_phase ? script->phase_had_adds : script->fight_had_adds) ||
+           deny(self, "it has had no adds in this %s", is_of_phase ? "phase" : "fight");
+}
+
+static bool holds(const trial *self, const rule *tried, const rule_condition *test) {
     static const char *const whos[] = {"it", "its target", "its weakest friend"};
     const struct monster *monster = self->monster;
     const char *who = whos[test->subject];
@@ -86,6 +93,7 @@ static bool holds(const trial *self, const rule_condition *test) {
                deny(self, "its target is %.4g away", gap_to(self, of));
     case IF_CROWDED: return is_crowded(self, test);
     case IF_NO_ADDS: return has_no_adds(self);
+    case IF_ADDS_DEAD: return had_adds(self, tried) && has_no_adds(self);
     }
     return false;
 }
@@ -171,7 +179,7 @@ bool verdict_reach(tyd_ctx *ctx, const struct monster *monster, size_t index, ve
     const rule *tried = &rulebook_of(monster->row)->rules[index];
     if (!is_due(&self, tried, &script_of(monster)->rules[index])) return false;
     for (size_t i = 0; i < tried->condition_count; i++) {
-        if (!holds(&self, &tried->conditions[i])) return false;
+        if (!holds(&self, tried, &tried->conditions[i])) return false;
     }
     const deed *use = rule_deed(tried, THEN_USE), *call = rule_deed(tried, THEN_CALL);
     if (use) return can_use(&self, use);

@@ -7,6 +7,7 @@
 #include "common/check.h"
 #include "common/spelling.h"
 #include "rule/plural.h"
+#include "rule/sense.h"
 
 static const char *unless_for_foes(const void *row) {
     return ((const tyd_skill_row *)row)->affects == TYD_AFFECTS_FOES
@@ -20,16 +21,29 @@ static const char *unless_for_friends(const void *row) {
                : "is a skill for foes, so it can't be used on a friend or on itself";
 }
 
-static const struct referent a_buff = {BUFFS_TABLE, tyd_table_find, NULL},
-                             a_monster = {MONSTERS_TABLE, find_singular, NULL},
-                             a_skill = {TYD_SKILLS_TABLE, tyd_table_find, NULL},
-                             a_foes_skill = {TYD_SKILLS_TABLE, tyd_table_find, unless_for_foes},
+static const struct mix_up
+    skill_for_buff = {TYD_SKILLS_TABLE, "it is a skill, so write \"use\""},
+    buff_for_skill = {
+        BUFFS_TABLE,
+        "it is a buff, so write \"gain\", or give it to others with a skill's \"buffs\""};
+
+static const struct referent a_buff = {BUFFS_TABLE, tyd_table_find, NULL, NULL},
+                             a_gained_buff = {BUFFS_TABLE, tyd_table_find, NULL, &skill_for_buff},
+                             a_monster = {MONSTERS_TABLE, find_singular, NULL, NULL},
+                             a_skill = {TYD_SKILLS_TABLE, tyd_table_find, NULL, &buff_for_skill},
+                             a_foes_skill = {TYD_SKILLS_TABLE, tyd_table_find, unless_for_foes,
+                                             &buff_for_skill},
                              a_friends_skill = {TYD_SKILLS_TABLE, tyd_table_find,
-                                                unless_for_friends};
+                                                unless_for_friends, &buff_for_skill};
 
 static void refuse_repeat(sentence *words, bool is_repeated, const char *clause) {
     if (is_repeated)
         sentence_fail(words, "a rule may have one \"%s\"; start another with |", clause);
+}
+
+static void read_phase(sentence *words, rule *into) {
+    refuse_repeat(words, into->phase != ANY_PHASE, "in");
+    into->phase = sentence_phase(words);
 }
 
 static bool read_timing(sentence *words, rule *into) {
@@ -41,9 +55,13 @@ static bool read_timing(sentence *words, rule *into) {
         refuse_repeat(words, into->after > 0, "after");
         into->after = sentence_duration(words, NULL);
     } else if (sentence_take(words, "in")) {
-        refuse_repeat(words, into->phase != ANY_PHASE, "in");
-        into->phase = sentence_phase(words);
-    } else if (sentence_take(words, "once|at start|on pull|pulled")) {
+        read_phase(words, into);
+    } else if (sentence_take(words, "on entering|upon entering|entering|enters")) {
+        read_phase(words, into);
+        into->is_once = true;
+    } else if (sentence_take(
+                   words,
+                   "once|at start of fight|at start|fight starts|fight begins|on pull|pulled")) {
         into->is_once = true;
     } else {
         return false;
@@ -53,15 +71,19 @@ static bool read_timing(sentence *words, rule *into) {
 
 static bool read_hp(sentence *words, rule_condition *made) {
     bool names_hp = sentence_take(words, "hp|health");
-    if (sentence_take(words, "at or below|at|<=")) {
+    bool drops = made->is_moment = sentence_take(words, "drops|falls");
+    if (sentence_take(words, "at or below|<=")) {
         made->kind = IF_AT_MOST;
+    } else if (sentence_take(words, drops ? "to" : "at|reaches")) {
+        made->kind = IF_AT_MOST;
+        made->is_moment = true;
     } else if (sentence_take(words, "below|under|<")) {
         made->kind = IF_BELOW;
-    } else if (sentence_take(words, "above|over|>")) {
+    } else if (!drops && sentence_take(words, "above|over|>")) {
         made->kind = IF_ABOVE;
     } else {
-        if (names_hp) sentence_expect(words, "below, above or at");
-        return names_hp;
+        if (names_hp || drops) sentence_expect(words, drops ? "below or to" : "below, above or at");
+        return names_hp || drops;
     }
     made->hp = sentence_hp(words);
     return true;
@@ -86,15 +108,23 @@ static void read_of_target(sentence *words, rule_condition *made) {
     }
 }
 
+/* As the second of "at 75%, 50% and 25% hp" is. */
+static bool is_bare_mark(sentence ahead) {
+    sentence_skip(&ahead);
+    return sentence_take(&ahead, "%|\uff05|percent|hp|health");
+}
+
 static bool read_condition(sentence *words, rule_condition *made) {
-    if (sentence_take(words, "target|target's")) {
+    if (sentence_take(words, "target|target's|tank|tank's")) {
         read_of_target(words, made);
     } else if (sentence_take(words, "friend|a friend")) {
         made->subject = OF_FRIEND;
         if (!read_hp(words, made) || made->kind == IF_ABOVE)
             sentence_fail(words, "of a friend it can only ask, as in \"friend below 50%% hp\"");
-    } else if (sentence_take(words, "no adds|with no adds|has no adds|without adds|adds dead")) {
+    } else if (sentence_take(words, "no adds|with no adds|has no adds|without adds")) {
         made->kind = IF_NO_ADDS;
+    } else if (sentence_take(words, "adds dead|all adds dead|adds die|all adds die")) {
+        made->kind = IF_ADDS_DEAD;
     } else if (sentence_has_number(words)) {
         made->kind = IF_CROWDED;
         made->foes = sentence_count(words, "foes", TYD_THREATS_MAX);
@@ -110,7 +140,7 @@ static bool read_condition(sentence *words, rule_condition *made) {
 static deed_aim read_aim(sentence *words) {
     if (!sentence_take(words, "on")) return ON_USUAL;
     sentence_take(words, "a");
-    if (sentence_take(words, "target")) return ON_TARGET;
+    if (sentence_take(words, "target|tank")) return ON_TARGET;
     if (sentence_take(words, "itself|self")) return ON_ITSELF;
     if (sentence_take(words, "weakest friend|friend")) return ON_FRIEND;
     int which = sentence_choose(words, "random|nearest|furthest|weakest");
@@ -148,16 +178,16 @@ static bool read_deed(sentence *words, deed *made) {
     bool gains = sentence_take(words, "gain");
     if (gains || sentence_take(words, "lose")) {
         made->kind = gains ? THEN_GAIN : THEN_LOSE;
-        made->name = sentence_refer(words, "a buff's name", &a_buff);
+        made->name = sentence_refer(words, "a buff's name", gains ? &a_gained_buff : &a_buff);
     } else if (sentence_take(words, "use|cast")) {
         made->kind = THEN_USE;
         read_use(words, made);
-    } else if (sentence_take(words, "call|summon")) {
+    } else if (sentence_take(words, "call|summon|spawn")) {
         made->kind = THEN_CALL;
         read_call(words, made);
-    } else if (sentence_take(words, "dismiss adds")) {
+    } else if (sentence_take(words, "dismiss adds|despawn adds")) {
         made->kind = THEN_DISMISS;
-    } else if (sentence_take(words, "enter")) {
+    } else if (sentence_take(words, "enter|go to|switch to")) {
         made->kind = THEN_ENTER;
         made->number = sentence_phase(words);
     } else if (sentence_take(words, "heal")) {
@@ -176,6 +206,9 @@ static void refuse_clause(sentence *words, const rule *into) {
         "below",   "above",  "every",  "after",   "once",         "with",
         "without", "target", "friend", "gain",    "lose",         "use",
         "call",    "enter",  "heal",   "no adds", "dismiss adds", "forget threat"};
+    if (sentence_take(words, "say|yell|shout|emote"))
+        sentence_fail(words, "a rule can't make a monster speak; that takes code, which hears the "
+                             "event TYD_MONSTER_RULE");
     char typed[TYD_NAME_MAX + 1];
     span word = sentence_peek(words);
     snprintf(typed, sizeof typed, "%.*s", QUOTED(word));
@@ -201,6 +234,8 @@ void clause_read(sentence *words, rule *into) {
     rule_condition test = {0};
     deed done = {0};
     if (read_timing(words, into)) return;
+    if (into->condition_count > 0 && sentence_has_number(words) && is_bare_mark(*words))
+        sentence_fail(words, ONE_MARK_A_RULE);
     bool is_condition = read_condition(words, &test);
     if (!is_condition && !read_deed(words, &done)) {
         refuse_clause(words, into);

@@ -27,12 +27,14 @@ typedef enum {
     IF_WITHIN,
     IF_BEYOND,
     IF_CROWDED,
-    IF_NO_ADDS
+    IF_NO_ADDS,
+    IF_ADDS_DEAD
 } condition_kind;
 
 typedef struct {
     condition_kind kind;
     condition_subject subject;
+    bool is_moment; /* it was worded as something that happens, as "at 50% hp" is */
     hp_amount hp;
     double length;
     int foes;

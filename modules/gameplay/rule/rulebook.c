@@ -2,6 +2,7 @@
 #include "rule/rulebook.h"
 
 #include "rule/clauses.h"
+#include "rule/sense.h"
 #include "table/cell.h"
 
 static const char *keep(tyd_row_check *check, span text) {
@@ -12,31 +13,44 @@ static bool take_joint(sentence *words) {
     return sentence_take(words, ",|:|\uff0c|\uff1a|and|then|when|if|while");
 }
 
+static bool names_a_moment(const rule *self) {
+    for (size_t i = 0; i < self->condition_count; i++) {
+        if (self->conditions[i].is_moment) return true;
+    }
+    return self->after > 0;
+}
+
 /* A cooldown paces a rule that only uses a skill. Any other would be followed without end. */
 static bool is_once_by_default(const rule *self) {
     bool only_uses = self->deed_count == 1 && self->deeds[0].kind == THEN_USE;
-    return self->every[0] == 0 && (!only_uses || self->after > 0);
+    return self->every[0] == 0 && (!only_uses || names_a_moment(self));
 }
 
-/* Returns whether any was a condition. One between two actions is likely to start another rule. */
+/* Returns whether any was a condition. Those on both sides of an action are likely to be two
+ * rules'. */
 static bool read_clauses(sentence *words, rule *self) {
-    bool has_condition = false, has_turned_back = false;
+    bool is_before = false, is_after = false;
     while (!sentence_is_over(words)) {
         if (take_joint(words)) continue;
         size_t deeds = self->deed_count;
         clause_read(words, self);
         bool is_deed = self->deed_count > deeds;
-        if (is_deed && has_turned_back)
+        if (is_deed && is_after)
             sentence_fail(words, "a condition stands between two actions; if these are two rules, "
                                  "put | between them, and if not, put the conditions first");
-        has_condition |= !is_deed;
-        has_turned_back |= !is_deed && deeds > 0;
+        is_before |= !is_deed && deeds == 0;
+        is_after |= !is_deed && deeds > 0;
     }
-    return has_condition;
+    if (is_before && is_after)
+        sentence_fail(words,
+                      "it has conditions on both sides of its actions; make it two rules, with | "
+                      "between them, or if all must hold at once, put them all first");
+    return is_before || is_after;
 }
 
 static void read_rule(sentence *words, rule *self) {
     *self = (rule){.text = keep(words->check, words->whole), .phase = ANY_PHASE};
+    sense_check_words(words);
     bool has_condition = read_clauses(words, self);
     if (!has_condition && self->deed_count > 0 && is_once_by_default(self))
         sentence_fail(words, "it has no condition; join it to the rule before with a comma, or "
@@ -46,6 +60,7 @@ static void read_rule(sentence *words, rule *self) {
                              "of one rule, and | or ; starts the next");
     if (self->is_once && self->every[0] > 0)
         sentence_fail(words, "it can't be both once and every so often");
+    sense_check_conditions(words, self);
     self->is_once |= is_once_by_default(self);
 }
 
@@ -72,8 +87,10 @@ static void check_phases(const rulebook *self, tyd_row_check *check, tyd_names p
 static void doubt_adds(const rulebook *self, tyd_row_check *check) {
     for (size_t i = 0; i < self->rule_count && !any_rule(self, THEN_CALL, ANY_PHASE); i++) {
         for (size_t c = 0; c < self->rules[i].condition_count; c++) {
-            if (self->rules[i].conditions[c].kind != IF_NO_ADDS) continue;
-            tyd_row_warning(check, "rules", "no rule calls any, so \"no adds\" always holds");
+            condition_kind kind = self->rules[i].conditions[c].kind;
+            if (kind != IF_NO_ADDS && kind != IF_ADDS_DEAD) continue;
+            tyd_row_warning(check, "rules", "no rule calls any, so %s holds",
+                            kind == IF_NO_ADDS ? "\"no adds\" always" : "\"adds are dead\" never");
             return;
         }
     }

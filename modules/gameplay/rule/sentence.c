@@ -133,6 +133,11 @@ void sentence_fail(sentence *self, const char *format, ...) {
     }
 }
 
+void sentence_warn(const sentence *self, const char *message) {
+    tyd_row_warning(self->check, self->column, "rule %zu, \"%.*s\": %s", self->number,
+                    QUOTED(self->whole), message);
+}
+
 void sentence_expect(sentence *self, const char *expected) {
     span found = sentence_peek(self);
     if (found.size == 0) {
@@ -192,6 +197,9 @@ hp_amount sentence_hp(sentence *self) {
     }
     hp.amount = hp.is_percent ? bounded(self, hp.amount, TYD_FIXED(100), "%")
                               : bounded(self, hp.amount, TYD_STAT_LIMIT, " hp");
+    if (!hp.is_percent && hp.amount < TYD_FIXED(1))
+        sentence_fail(self, "%s hp is less than one; for a share of its hp, write %s%%",
+                      decimal_format(hp.amount).text, decimal_format(100 * hp.amount).text);
     return hp;
 }
 
@@ -200,6 +208,12 @@ static tyd_fixed take_time_unit(sentence *self) {
     if (sentence_take(self, "ms|milliseconds")) return 1;
     if (sentence_take(self, "s|sec|secs|second|seconds")) return 1000;
     return sentence_take(self, "min|mins|minute|minutes") ? 60000 : 0;
+}
+
+bool sentence_has_time(const sentence *self) {
+    sentence ahead = *self;
+    take_word(&ahead.rest);
+    return sentence_has_number(self) && take_time_unit(&ahead) > 0;
 }
 
 static tyd_duration duration_of(sentence *self, tyd_fixed number, tyd_fixed unit) {
@@ -233,6 +247,14 @@ static span quoted_name(sentence *self) {
     span rest = after(inside, size);
     self->rest = span_trim(after(rest, starts_with(rest, quotes)));
     return span_trim((span){inside.at, size});
+}
+
+void sentence_skip(sentence *self) {
+    if (starts_with(self->rest, quotes)) {
+        quoted_name(self);
+    } else {
+        take_word(&self->rest);
+    }
 }
 
 static span bare_name(sentence *self) {

@@ -29,7 +29,11 @@ static inline bool sentence_take(sentence *self, const char *phrases) {
     return sentence_choose(self, phrases) >= 0;
 }
 
+/* Passes over a word, or all that is in quotes. */
+void sentence_skip(sentence *self);
+
 bool sentence_has_number(const sentence *self);
+bool sentence_has_time(const sentence *self);
 
 /* Each reports what it can't read, and then gives something harmless. */
 tyd_fixed sentence_number(sentence *self, const char *example);
@@ -50,6 +54,8 @@ const char *sentence_refer(sentence *self, const char *what, const struct refere
 /* Only the first of a sentence is reported. The second says what was found too. */
 void sentence_fail(sentence *self, const char *format, ...) TYD_PRINTF(2, 3);
 void sentence_expect(sentence *self, const char *expected);
+
+void sentence_warn(const sentence *self, const char *message);
 
 /* The next word, or nothing. */
 span sentence_peek(const sentence *self);

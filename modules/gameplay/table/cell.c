@@ -108,6 +108,15 @@ const char *cell_refer(builder *self, size_t column, span name, const struct ref
     return value_refer(&(reading){.into = self, .index = column}, name, to);
 }
 
+void cell_redirect(builder *self, tyd_names names, const struct referent *to) {
+    struct reference *all = self->table->references;
+    for (size_t i = self->table->reference_count, left = names.count; i-- > 0 && left > 0;) {
+        if (all[i].key != names.items[left - 1]) continue;
+        all[i].to = to;
+        left--;
+    }
+}
+
 span cell_list(const char *text) {
     return span_of(value_is_placeholder(span_of(text)) ? "" : text);
 }

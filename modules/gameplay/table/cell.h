@@ -10,6 +10,9 @@ const char *cell_read(builder *self, size_t column, char *row);
 /* Keeps a name from a cell's text, to be checked as any reference is. NULL if memory runs out. */
 const char *cell_refer(builder *self, size_t column, span name, const struct referent *to);
 
+/* Says more of what a list in this row refers to than its column can. */
+void cell_redirect(builder *self, tyd_names names, const struct referent *to);
+
 /* Why a formula's cell, such as #REF!, has no value; or NULL. */
 const char *cell_formula_fault(span text, uint8_t traits);
 

@@ -94,6 +94,15 @@ static void refuse_reference(use from, const tyd_table *target, size_t *comparis
                    SUGGESTION(guess, target->path ? "" : ", which has no file"));
 }
 
+static bool refuse_mix_up(const struct library *self, use from, problems *faults) {
+    const struct reference *named = from.reference;
+    const struct mix_up *mix_up = named->to ? named->to->mix_up : NULL;
+    if (!mix_up || !tyd_table_find(library_find(self, mix_up->table), named->key)) return false;
+    place_complain(faults, named->where, from.column->name, "\"%s\" is not in the table \"%s\"; %s",
+                   named->key, named->to->table, mix_up->advice);
+    return true;
+}
+
 /* Whether it names a row, or needs none. A row that won't do is reported here. */
 static bool resolves(use from, const tyd_table *target, problems *faults) {
     const struct referent *to = from.reference->to;
@@ -123,7 +132,8 @@ void library_check(const struct library *self, const struct schemas *schemas, pr
             if (is_unknown || has_no_file[reference->column] || resolves(from, target, faults))
                 continue;
             has_no_file[reference->column] = !target->path;
-            refuse_reference(from, target, &comparisons, faults);
+            if (!refuse_mix_up(self, from, faults))
+                refuse_reference(from, target, &comparisons, faults);
         }
     }
 }

@@ -10,11 +10,18 @@
 
 struct schema;
 
+/* Another table that a name may have been taken from, and what to say if it is there. */
+struct mix_up {
+    const char *table;
+    const char *advice;
+};
+
 /* What a name in the midst of a text refers to, where its column can't say. */
 struct referent {
     const char *table;
     const void *(*find)(const tyd_table *table, const char *key);
     const char *(*fault)(const void *row); /* optional: why that row won't do, or NULL */
+    const struct mix_up *mix_up;           /* optional */
 };
 
 /* A cell's use of another table's key or of an export, kept to be checked when either changes. */

@@ -13,6 +13,9 @@ foreach(name ${names})
   set_tests_properties(client.${name} PROPERTIES
     LABELS client TIMEOUT 400 ENVIRONMENT "${environment}")
 endforeach()
+if(TICKYARD_DOTNET) # The longest test starts first, or the others would end long before it.
+  set_tests_properties(client.csharp PROPERTIES COST 100 TIMEOUT 600)
+endif()
 
 add_library(webgl_bridge MODULE csharp/WebGL/bridge.c)
 set_target_properties(webgl_bridge PROPERTIES

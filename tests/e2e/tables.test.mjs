@@ -192,7 +192,8 @@ describe("a table", { concurrency: 2 }, () => {
     ['[{"name": "a", "lasts": 5}, {"name": "b", "lasts": 6}]', '"lasts" holds numbers'],
     [encode(CLEAN, "UTF-16BE"), "0x00 is not UTF-8 text"],
     ["name,duration_ms\na,12.5\n", "expected a whole number"],
-    ["name,duration_ms\na,12s\n", "expected a number"],
+    ["name,duration_ms\na,12s\n", "so write 12000"],
+    ["name,duration_ms\na,12 turns\n", "expected a number"],
     ["name,duration_ms\na,NaN\n", '"NaN"; expected a number'],
     ["name,duration_ms\na,0\n", "or a blank for no end"],
     ["name,amount\na,1.23457E+11\n", "dropped digits"],
@@ -395,4 +396,38 @@ test("a length keeps three decimals, and has a range", async (t) => {
   );
   const { said } = await check(t, { "monsters.csv": "name,attack_range\na,-2.5" }, 2);
   assert.match(said[0], /:2: column B \(attack_range\): found -2.5; expected from 0 to 1000000$/);
+});
+
+test("a column that may be a missing one under another name gets a warning", async (t) => {
+  const cases = [
+    ["unit_skills.csv", "name,player\na,TRUE", /"player" is ignored.* "for_players"/],
+    ["unit_skills.csv", "name,Debuff\na,burn", /"Debuff" is ignored.* "buffs"/],
+    ["unit_skills.csv", "name,hero\na,TRUE\nb,-\nc,no", /"hero" .* true or false.*"for_players"/],
+    ["unit_skills.json", '[{"name":"a","hero":true},{"name":"b","hero":false}]', /true or false/],
+    ["monsters.csv", "name,boss rules\na,use zap", /"boss rules" is ignored.* "rules"/],
+    ["buffs.csv", "name,tags\na,Stunned\nb,stunned|stun\nc,loot|stun_immune", /:2: .* is "stun"$/],
+    ["buffs.csv", "name,tags\na,rooted", /"rooted" is only a label.* is "root"$/],
+    ["unit_skills.csv", "name,hero,#player\na,TRUE,TRUE\nb,maybe,TRUE"],
+    ["unit_skills.csv", "name,debuff,buffs,self_buffs\na,burn,,"],
+    ["monsters.csv", "name,elite\na,TRUE"],
+  ];
+  for (const [file, text, warning] of cases) {
+    const { said } = await check(t, { [file]: text }, 0);
+    assert.equal(said.length, warning ? 1 : 0, `${text}: ${said}`);
+    if (warning) assert.match(said[0], warning);
+  }
+});
+
+test("a number in the wrong unit is refused with the right one", async (t) => {
+  const times = await check(t, { "buffs.csv": "name,duration_ms\na,4s\nb,1.5 min" }, 2);
+  assert.match(times.said[0], /found "4s"; this column is in milliseconds, so write 4000$/);
+  assert.match(times.said[1], /so write 90000$/);
+  const files = {
+    "own.lua": `tickyard.module { opcodes = { 1000, 1099 } }
+      tickyard.table("odds", { columns = { { name = "name" }, { name = "chance", kind = "number", max = 1 } } })`,
+    "odds.csv": "name,chance\na,25\nb,250\nc,150%",
+  };
+  const { said } = await check(t, files, 2, ["--module", "./own.lua"], ["odds.csv"]);
+  assert.match(said[0], /found 25; expected from \S+ to 1; for a percentage, write 25%$/);
+  for (const line of [said[1], said[2]]) assert.match(line, /to 1$/);
 });

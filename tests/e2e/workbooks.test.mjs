@@ -205,7 +205,7 @@ describe("a workbook", { concurrency: 2 }, () => {
   });
 
   test("has all that is passed over listed", async (t) => {
-    const drops = [["id", "", "icon"], ["int"], ["Number"], [1, "x", "y", "", "z"]];
+    const drops = [["id", "", "icon"], ["int"], ["Number"], [1, "x", "a.png", "", "z"]];
     const cwd = folderWith(t, { "a.xlsx": workbook({ drops }), "~$a.xlsx": "\x05owner" });
     const args = ["check", "a.xlsx", "~$a.xlsx", ...LOOT];
     const { stdout, stderr } = await new Command(t, args, { cwd }).exits(0);

@@ -37,10 +37,27 @@ static void doubt_category(tyd_row_check *check, const char *column, const char 
     tyd_row_warning(check, column, "\"%s\" is read as a name; for none, leave it blank", name);
 }
 
+/* Only these two tags do anything by themselves. A buff that has the right one too is sound. */
+static void doubt_control(tyd_row_check *check, tyd_names tags, const char *right,
+                          const char *near) {
+    const char *found = NULL;
+    for (size_t i = 0; i < tags.count; i++) {
+        if (words_match(tags.items[i], right)) return;
+        if (list_position(near, span_of(tags.items[i])) >= 0) found = tags.items[i];
+    }
+    if (found)
+        tyd_row_warning(check, "tags",
+                        "\"%s\" is only a label; the tag that stops a unit is \"%s\"", found,
+                        right);
+}
+
 static void doubt_names(tyd_row_check *check, const buff_row *row) {
     doubt_category(check, "group", row->group);
     doubt_category(check, "dispel", row->dispel);
     doubt_category(check, "diminish", row->diminish);
+    doubt_control(check, row->tags, "stun",
+                  "stunned|stuned|stunn|stuns|stunning|is_stunned|stnu|sutn");
+    doubt_control(check, row->tags, "root", "rooted|rootted|rooot|roots|rooting|is_rooted|roto");
     for (size_t i = 0; i < row->tags.count; i++) {
         if (!strchr(row->tags.items[i], ' ')) continue;
         tyd_row_warning(check, "tags", "\"%s\" is read as one tag; a list has | between its names",

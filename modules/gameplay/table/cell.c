@@ -59,9 +59,30 @@ static void read_double(const reading *self, span text) {
     if (value_read_double(self, text, &value)) memcpy(self->field, &value, sizeof value);
 }
 
+/* What a time such as "4s" or "1.5 min" comes to in milliseconds, or 0. */
+static tyd_fixed in_milliseconds(const reading *self, span text) {
+    size_t digits = MIN(strspn(text.at, "0123456789.,"), text.size);
+    span unit = span_trim((span){text.at + digits, text.size - digits});
+    if (unit.size == 0) return 0;
+    int64_t factor = list_position("s|sec|secs|second|seconds", unit) >= 0   ? 1000
+                     : list_position("m|min|mins|minute|minutes", unit) >= 0 ? 60 * 1000
+                     : list_position("h|hr|hour|hours", unit) >= 0           ? 60 * 60 * 1000
+                                                                             : 0;
+    tyd_fixed number;
+    if (factor == 0 ||
+        decimal_read_fixed((span){text.at, digits}, self->into->point_is_decimal, &number))
+        return 0;
+    return number <= INT64_MAX / factor ? number * factor : 0;
+}
+
 static void read_milliseconds(const reading *self, span text) {
     bool may_be_never = self->def->fallback && strcmp(self->def->fallback, "never") == 0;
-    if (may_be_never && list_position("never|forever|permanent", text) >= 0) {
+    tyd_fixed meant = in_milliseconds(self, text);
+    if (meant > 0) {
+        cell_complain(self->into, self->index,
+                      "found \"%.*s\"; this column is in milliseconds, so write %s", QUOTED(text),
+                      decimal_format(meant).text);
+    } else if (may_be_never && list_position("never|forever|permanent", text) >= 0) {
         memcpy(self->field, &(tyd_duration){TYD_FOREVER}, sizeof(tyd_duration));
     } else if (may_be_never && self->def->min > 0 && list_position("0|-1", text) >= 0) {
         value_refuse(self, text, "expected 1 or more, or a blank for no end");

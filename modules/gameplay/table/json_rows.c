@@ -96,12 +96,14 @@ static void take_stray(reader *self, const cJSON *member, const bool is_present[
         stray_list(self->into, found.heading);
     }
     stray_verdict verdict = stray_judge(self->into, found, was_met);
-    if (verdict == STRAY_PASSES_WITHOUT_NUMBERS && json_text(member) &&
-        cell_is_number(span_of(json_text(member)))) {
+    const char *text = json_text(member);
+    if (verdict.minds_numbers && text && cell_is_number(span_of(text))) {
         stray_refuse_numbers(self->into, found);
-        verdict = STRAY_REFUSED;
+        verdict.is_refused = true;
+    } else if (verdict.minds_booleans && text && cell_is_boolean(span_of(text))) {
+        stray_doubt_booleans(self->into, found);
     }
-    if (verdict == STRAY_REFUSED) remember(self, &self->refused, key);
+    if (verdict.is_refused) remember(self, &self->refused, key);
 }
 
 void json_read_rows(builder *into, const cJSON *rows) {

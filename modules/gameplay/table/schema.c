@@ -4,7 +4,7 @@
 #include "common/defs.h"
 #include "common/spelling.h"
 
-enum { ROW_SIZE_MAX = 4096, HEADING_MAX = 64 };
+enum { ROW_SIZE_MAX = 4096, HEADING_MAX = 64, STEM_MIN = 3 };
 
 typedef struct bare_heading {
     char text[HEADING_MAX + 1];
@@ -78,6 +78,28 @@ int schema_near_column(const struct schema *self, span heading, const bool is_pr
         if (guess.nearest == self->headings[i].text) nearest = (int)i;
     }
     return nearest;
+}
+
+/* Without a plural's s. False if too little is left to mean anything inside another word. */
+static bool cut_to_stem(bare_heading *bare) {
+    size_t size = strlen(bare->text);
+    if (size > 0 && strchr("sS", bare->text[size - 1])) bare->text[--size] = '\0';
+    return size >= STEM_MIN;
+}
+
+int schema_overlapping_column(const struct schema *self, span heading,
+                              const bool is_present[COLUMNS_MAX]) {
+    bare_heading typed = strip(heading);
+    if (!cut_to_stem(&typed)) return NO_COLUMN;
+    for (size_t i = 0; i < self->column_count; i++) {
+        bare_heading known = self->headings[i];
+        if (is_present[i] || !cut_to_stem(&known)) continue;
+        const char *within = strcasestr(typed.text, known.text);
+        /* A game may have had its own pack_size since before there was a pack. */
+        if (within == typed.text && self->columns[i].is_new) continue;
+        if (within || strcasestr(known.text, typed.text)) return (int)i;
+    }
+    return NO_COLUMN;
 }
 
 static bool field_fits(const tyd_column_def *column) {

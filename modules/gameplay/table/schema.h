@@ -52,6 +52,10 @@ bool column_has_numbers(const tyd_column_def *column);
 int schema_near_column(const struct schema *self, span heading, const bool is_present[COLUMNS_MAX],
                        bool wants_present);
 
+/* A missing one whose name holds the heading, or is held in it; or NO_COLUMN. */
+int schema_overlapping_column(const struct schema *self, span heading,
+                              const bool is_present[COLUMNS_MAX]);
+
 /* The index of an export, by a name in any case. False if there is none. */
 bool export_index(const tyd_ctx *ctx, const char *kind, const char *name, uint32_t *index);
 

@@ -13,9 +13,9 @@
 
 /* What is known of one column of the sheet. */
 typedef struct {
-    cell later;      /* the next of the same column of the table, in this row */
-    bool is_suspect; /* it passes for notes, unless it holds numbers */
-    uint32_t numbers, others;
+    cell later;            /* the next of the same column of the table, in this row */
+    stray_verdict verdict; /* if it names no column */
+    uint32_t values, numbers, booleans;
 } watch;
 
 typedef struct {
@@ -47,8 +47,7 @@ static void take_stray(reader *self, size_t position) {
     if (use.is_note) return;
     if (use.marks == MARKED_FOR_CLIENTS)
         builder_list(into, &into->table->unknown_for_clients, "\"%.*s\"", QUOTED(found.heading));
-    self->watches[position].is_suspect =
-        stray_judge(into, found, false) == STRAY_PASSES_WITHOUT_NUMBERS;
+    self->watches[position].verdict = stray_judge(into, found, false);
 }
 
 /* False if a column is missing that every row would be refused for. */
@@ -79,8 +78,11 @@ static bool take_names(reader *self) {
 static void judge_suspects(reader *self) {
     for (size_t i = 0; i < self->plan.names.count; i++) {
         const watch *each = &self->watches[i];
-        if (each->numbers > 0 && each->numbers >= each->others)
+        if (each->numbers > 0 && 2 * each->numbers >= each->values) {
             stray_refuse_numbers(self->into, stray_at(self, i));
+        } else if (each->booleans > 0 && each->booleans == each->values) {
+            stray_doubt_booleans(self->into, stray_at(self, i));
+        }
     }
 }
 
@@ -166,9 +168,12 @@ static void take_note(reader *self, const record *row, size_t position) {
     watch *notes = position < self->plan.names.count ? &self->watches[position] : NULL;
     if (position < self->plan.margin && word_marks(text)) {
         self->into->row_marks |= word_marks(text);
-    } else if (notes && notes->is_suspect) {
-        if (!value_is_placeholder(text))
-            ++*(cell_is_number(text) ? &notes->numbers : &notes->others);
+    } else if (notes && (notes->verdict.minds_numbers || notes->verdict.minds_booleans)) {
+        if (value_is_placeholder(text)) return;
+        notes->numbers += notes->verdict.minds_numbers && cell_is_number(text);
+        notes->booleans += notes->verdict.minds_booleans && notes->booleans == notes->values &&
+                           cell_is_boolean(text);
+        notes->values++;
     } else if (!has_name && !(notes && self->plan.columns[position].is_note)) {
         take_unheaded(self, row, position);
     }

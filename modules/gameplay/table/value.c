@@ -91,6 +91,17 @@ static void refuse_range(const reading *self, span text, int64_t min, int64_t ma
                              : key_of_integer(max).text);
 }
 
+/* 25 where the most is 1 is likely to be 25%. */
+static bool refuse_bare_percentage(const reading *self, span text, double value) {
+    if (!has_decimals(self->def) || self->def->max != TYD_FIXED(1) || value <= 1 || value > 100 ||
+        text.at[text.size - 1] == '%')
+        return false;
+    cell_complain(self->into, self->index,
+                  "found %.*s; expected from %s to 1; for a percentage, write %.*s%%", QUOTED(text),
+                  decimal_format(self->def->min).text, QUOTED(text));
+    return true;
+}
+
 static const char *parse_integer(const reading *self, span text, int64_t *value) {
     bool point_is_decimal = self->into->point_is_decimal;
     if (has_decimals(self->def)) return decimal_read_fixed(text, point_is_decimal, value);
@@ -111,7 +122,8 @@ bool value_read_integer(const reading *self, span text, int64_t *value) {
     int64_t min = MAX(def->min, is_narrow ? INT32_MIN : INT64_MIN) / unit;
     int64_t max = MIN(stated_max(def), is_narrow ? INT32_MAX : INT64_MAX) / unit;
     if (*value < min || *value > max) {
-        refuse_range(self, text, min, max, def->max || *value > max);
+        if (!refuse_bare_percentage(self, text, tyd_fixed_to_double(*value)))
+            refuse_range(self, text, min, max, def->max || *value > max);
         return false;
     }
     *value *= unit;
@@ -127,7 +139,8 @@ bool value_read_double(const reading *self, span text, double *value) {
     }
     bool is_within = *value >= tyd_fixed_to_double(def->min) &&
                      (!def->max || *value <= tyd_fixed_to_double(stated_max(def)));
-    if (!is_within) refuse_range(self, text, def->min, stated_max(def), def->max);
+    if (!is_within && !refuse_bare_percentage(self, text, *value))
+        refuse_range(self, text, def->min, stated_max(def), def->max);
     return is_within;
 }
 

@@ -45,6 +45,7 @@ test("a scenario's bad level is refused before it plays", async (t) => {
   for (const [zone, complaint] of [
     [{ walls: [0, 0, 1, 1] }, /story\.json:\d+: walls: each is four numbers in a list of its own/],
     [{ walls: [[0, 0, 1]] }, /walls: each is four numbers/],
+    [{ level: "a.obj" }, /a level's file goes under "map"/],
     [{ map: 7 }, /map: found a number; expected the path of/],
     [{ map: "gone.tmj" }, /gone\.tmj: can't read the file/],
     [{ map: "a.obj" }, /a\.obj: the mesh is empty/],
@@ -52,6 +53,79 @@ test("a scenario's bad level is refused before it plays", async (t) => {
     const path = scenarioFile(t, { zone }, { "a.obj": "" });
     assert.match(await complaintOf(t, 2, ["sim", path]), complaint);
   }
+});
+
+test("numbered layers block too, and a property that is nearly known gets a warning", async (t) => {
+  const layer = (name, ...names) => ({
+    ...JSON.parse(MAP).layers[0],
+    name,
+    properties: names.map((name) => ({ name, value: true })),
+  });
+  const mapOf = (layers, tilesets) => JSON.stringify({ ...JSON.parse(MAP), layers, tilesets });
+  const cwd = folderWith(t, {
+    "a.tmj": mapOf(
+      [
+        layer("Walls"),
+        layer("Walls 2"),
+        layer("Copy of Walls"),
+        layer("Wall tops", "locked", "sound"),
+        layer("Rocks", "colides"),
+        layer("Trees", "colides"),
+        layer("Pit", "solid"),
+      ],
+      [{ firstgid: 1, source: "a.tsx" }],
+    ),
+    "a.tsx":
+      '<tileset><tile id="5"><properties><property name="isSolid"/></properties></tile></tileset>',
+    "many.tmj": mapOf(Array.from({ length: 30 }, (_, i) => layer(`walls_${i}`))),
+  });
+  const { stdout, stderr } = await new Command(t, ["check", "a.tmj", "many.tmj"], { cwd }).exits(0);
+  assert.match(stdout, /4 obstacles from "Walls", "Walls 2", "Copy of Walls", "Pit", in/);
+  assert.match(stdout, /30 obstacles from "walls_0", .*", \.\.\., in 1 region/);
+  assert.deepEqual(stderr.match(/the property .*/g), [
+    'the property "colides" is ignored; did you mean "collides"?',
+    'the property "isSolid" is ignored; did you mean "solid"?',
+  ]);
+});
+
+test("a scenario is warned of points outside its map, and of a walk with no speed", async (t) => {
+  const story = {
+    zone: { map: "a.tmj" },
+    units: [
+      { id: "a", at: [20, 4] },
+      { id: "b", at: [0.5, 0.5] },
+    ],
+    steps: [
+      { t: 0, do: "move", unit: "b", at: [4, 12], every_ms: 10, times: 2 },
+      { t: 50, do: "walk", unit: "b", at: [2.5, 0.5], every_ms: 10, times: 2 },
+    ],
+  };
+  const path = scenarioFile(t, story, { "a.tmj": MAP });
+  const lines = (await new Command(t, ["sim", path]).exits(0)).stderr.trimEnd().split("\n");
+  assert.equal(lines.length, 3, `${lines}`);
+  assert.match(
+    lines[0],
+    /\[20, 4\] is outside the map, which is from \[0, 0\] to \[3, 2\].*pixels/,
+  );
+  assert.match(lines[1], /\[4, 12\] is outside the map/);
+  assert.match(lines[2], /told to walk stands, as it has no stat "speed"/);
+});
+
+test("a timeline has heights on a mesh", async (t) => {
+  const story = {
+    zone: { map: "ramp.obj" },
+    units: [{ id: "a", at: [1, 2], stats: { speed: 2 } }],
+    steps: [{ t: 0, do: "walk", unit: "a", at: [8, 2] }],
+  };
+  const path = scenarioFile(t, story, {
+    "ramp.obj": "v 0 0 0\nv 0 0 4\nv 9 4.5 4\nv 9 4.5 0\nf 1 2 3 4\n",
+  });
+  const events = await eventsOf(t, path);
+  assert.equal(events.at(-1).x, 8);
+  for (const { x, height } of events)
+    assert.ok(Math.abs(height - x / 2) < 0.5, `${height} at ${x}`);
+  const { stdout } = await new Command(t, ["sim", path, "--format", "text"]).exits(0);
+  assert.match(stdout, /is at 8, 2, at height [34]/);
 });
 
 test("check reads the levels that it is given, and those of a configuration", async (t) => {
@@ -63,7 +137,10 @@ test("check reads the levels that it is given, and those of a configuration", as
     "in/notes.txt": "",
   });
   const given = await new Command(t, ["check", "a.json"], { cwd }).exits(0);
-  assert.equal(given.stdout, "a.json: ok, a map of 3 by 2 tiles, with 1 obstacle, in 1 region\n");
+  assert.equal(
+    given.stdout,
+    'a.json: ok, a map of 3 by 2 tiles, with 1 obstacle from "Walls", in 1 region\n',
+  );
   const all = await new Command(t, ["check", "server.json"], { cwd }).exits(2);
   assert.match(all.stdout, /in\/deep\/b\.obj: ok, a mesh of 9 by 9/);
   assert.match(all.stderr, /c\.obj: the mesh is too large.*centimetres.*or split it\n/);

@@ -38,6 +38,33 @@ static void check_reference(tyd_ctx *ctx, const char *table_name, const char *ke
                  name, table_name, tyd_table_count(table) ? hint_text(&advice) : "it has no rows");
 }
 
+/* A mesh's floor may end a little short of its geometry. */
+static void doubt_point(const tyd_level_info *level, tyd_point at, int line) {
+    if (at.x >= level->low.x - 1 && at.x <= level->high.x + 1 && at.y >= level->low.y - 1 &&
+        at.y <= level->high.y + 1)
+        return;
+    problems_warn(show.faults, place_at(line),
+                  "at: [%g, %g] is outside the map, which is from [%g, %g] to [%g, %g], so the "
+                  "nearest free place is taken%s",
+                  at.x, at.y, level->low.x, level->low.y, level->high.x, level->high.y,
+                  scenario_has_mesh(show.story) ? "" : "; points are not in pixels");
+}
+
+static tyd_status check_level(tyd_ctx *ctx) {
+    const scenario *story = show.story;
+    tyd_level_info level;
+    TYD_TRY(tyd_level_check(ctx, &story->zone, &level));
+    if (!story->zone.level) return TYD_OK; /* walls alone have no outside */
+    for (size_t i = 0; i < story->unit_count; i++)
+        doubt_point(&level, story->units[i].at, story->units[i].line);
+    for (size_t i = 0; i < story->step_count; i++) {
+        const scenario_step *step = &story->steps[i];
+        if (!step->is_repeat && (step->action == DO_MOVE || step->action == DO_WALK))
+            doubt_point(&level, step->point, step->line);
+    }
+    return TYD_OK;
+}
+
 static tyd_status prepare(tyd_ctx *ctx) {
     const scenario *story = show.story;
     for (size_t i = 0; i < story->step_count; i++) {
@@ -50,9 +77,7 @@ static tyd_status prepare(tyd_ctx *ctx) {
     }
     for (size_t i = 0; i < story->unit_count; i++)
         check_reference(ctx, "monsters", "monster", story->units[i].monster, story->units[i].line);
-    return story->zone.level || story->zone.walls.count > 0
-               ? tyd_level_check(ctx, &story->zone, NULL)
-               : TYD_OK;
+    return story->zone.level || story->zone.walls.count > 0 ? check_level(ctx) : TYD_OK;
 }
 
 static tyd_status spawn_unit(tyd_ctx *ctx, tyd_actor zone, scenario_unit *unit) {

@@ -1,6 +1,7 @@
 /* A scenario: tables, units, and what happens to them when. */
 #pragma once
 
+#include <string.h>
 #include <tickyard/game.h>
 
 #include "common/input/words.h"
@@ -79,3 +80,8 @@ typedef struct {
     scenario_step *steps; /* in order of time */
     size_t step_count;
 } scenario;
+
+static inline bool scenario_has_mesh(const scenario *self) {
+    const char *dot = self->zone.level ? strrchr(self->zone.level, '.') : NULL;
+    return dot && words_match(dot, ".obj");
+}

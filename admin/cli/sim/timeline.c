@@ -40,7 +40,8 @@ static const event_form forms[] = {
      "amount|hp"},
     {TYD_UNIT_DIED, "died", "dies[, killed by {killer}]", NULL, "killer", ""},
     {TYD_UNIT_REVIVED, "revived", "revives with {hp} hp", NULL, NULL, "hp"},
-    {TYD_UNIT_MOVED, "moved", "is at {x}, {y}[, going at {speed} to {to_x}, {to_y}]", NULL, NULL,
+    {TYD_UNIT_MOVED, "moved",
+     "is at {x}, {y}[, at height {height}][, going at {speed} to {to_x}, {to_y}]", NULL, NULL,
      "position"},
     {TYD_SIGHT_ENTERED, "enter", "sees {other}", NULL, "other", ""},
     {TYD_SIGHT_LEFT, "leave", "loses sight of {other}", NULL, "other", ""},
@@ -67,6 +68,7 @@ static const event_form forms[] = {
 /* There is room for an add's number if any monster has rules. */
 void timeline_open(timeline *self, tyd_ctx *ctx, const scenario *story) {
     self->is_open = true;
+    self->shows_heights = scenario_has_mesh(story);
     roll_open(&self->names, story);
     for (size_t i = 0; i < story->unit_count; i++) {
         const scenario_unit *each = &story->units[i];
@@ -168,6 +170,8 @@ void timeline_event(timeline *self, tyd_ctx *ctx, const tyd_unit_event *event) {
     if (form->name_key && event->name[0]) json_string(line, form->name_key, event->name);
     if (form->other_key) put_unit(self, line, form->other_key, event->other);
     if (strcmp(form->numbers, "position") == 0) put_position(line, event);
+    if (event->event == TYD_UNIT_MOVED && self->shows_heights)
+        put_length(line, "height", tyd_unit_height(ctx, tyd_unit_of(ctx, event->unit)));
     put_if_shown(line, form, "amount", event->amount);
     put_if_shown(line, form, "absorbed", event->shield);
     put_if_shown(line, form, "hp", event->hp);

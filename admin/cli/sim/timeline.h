@@ -7,6 +7,7 @@ typedef struct {
     bool prints_json;
     int id_width;
     bool is_open;
+    bool shows_heights;
     roll names;
 } timeline;
 

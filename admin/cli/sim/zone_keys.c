@@ -74,6 +74,8 @@ void zone_keys_read(tyd_zone_def *zone, const document *file, const cJSON *objec
             zone->half_size = half_size > 0 ? half_size : TYD_LENGTH_MAX;
         } else if (is_among(member, "map")) {
             read_map(zone, file, member);
+        } else if (is_among(member, "level")) {
+            COMPLAIN(file, member, "level: in a scenario, a level's file goes under \"map\"");
         } else if (is_among(member, "walls")) {
             read_walls(zone, file, member);
         } else if (is_among(member, "sight_margin")) {

@@ -60,6 +60,8 @@ static void read_level(options given, tyd_zone_def *def) {
 
 static tyd_zone_def zone_def_at(lua_State *L) {
     options given = options_at(L, 1, ZONE_OPTIONS, NULL);
+    if (option_push(given, "map") == LUA_TSTRING)
+        vm_raise(L, "map is a number for a pathfinder; a Tiled map or a mesh goes under level");
     tyd_zone_def def = {.name = option_name(given, "name"),
                         .half_size = option_length(given, "half_size", 0.001),
                         .cell_size = option_length(given, "cell_size", 0.25),

@@ -19,12 +19,16 @@
 /* A tile is cut this many times each way if any shape is finer than tiles. */
 enum { FINE_CUTS = 4 };
 
+/* What a level's summary has room for. */
+enum { BLOCKERS_SIZE = 88 };
+
 typedef struct {
     const char *path;
     const level_settings *settings;
     struct canvas canvas;
     box extent; /* in tiles */
     bool has_chunks;
+    char blockers[BLOCKERS_SIZE]; /* the names of the layers that have obstacles */
 } map_reader;
 
 static place place_of(const map_reader *self, const cJSON *value) {
@@ -70,9 +74,31 @@ static void take_tiles(map_reader *self, const cJSON *layer, const cJSON *piece,
     free(gids);
 }
 
+/* "Walls 2", "Copy of Walls" and "Walls copy" are more layers of walls. */
+static span without_numbering(span name) {
+    size_t start = strlen("copy of "), end = strlen(" copy");
+    while (name.size > 0 && strchr("0123456789 _-.#()", name.at[name.size - 1])) name.size--;
+    if (name.size > start && span_is((span){name.at, start}, "copy of "))
+        return (span){name.at + start, name.size - start};
+    if (name.size > end && span_is((span){name.at + name.size - end, end}, " copy"))
+        name.size -= end;
+    return name;
+}
+
+static void name_blocker(map_reader *self, const char *name) {
+    size_t used = strlen(self->blockers), room = sizeof self->blockers - used;
+    if (used > 0 && self->blockers[used - 1] == '.') return;
+    if (name_fault(span_of(name)) || strlen(name) + strlen(", \"\", ...") >= room) {
+        snprintf(self->blockers + used, room, "%s...", used ? ", " : "");
+    } else {
+        snprintf(self->blockers + used, room, "%s\"%s\"", used ? ", " : "", name);
+    }
+}
+
 static bool is_blocking_name(const map_reader *self, const cJSON *layer, const char *key) {
     span name = span_of(tree_text(layer, key));
     if (self->settings->blocking[0]) return list_position(self->settings->blocking, name) >= 0;
+    name = without_numbering(name);
     return span_is((span){name.at, MIN(name.size, strlen(BLOCKING_START))}, BLOCKING_START) ||
            (!tree_get(layer, "layers") && list_position(BLOCKING_LAYERS, name) >= 0);
 }
@@ -91,6 +117,7 @@ static void take_layers(map_reader *self, const cJSON *group, tyd_point outer, v
         if (!canvas->is_isometric) offset.x += tree_number(layer, "offsetx", 0);
         if (!canvas->is_isometric) offset.y += tree_number(layer, "offsety", 0);
         if (canvas_is_spent(canvas, where)) return;
+        size_t earlier = canvas->obstacles;
         take_tiles(self, layer, layer, offset, said);
         const cJSON *each = tree_first(layer, "chunks");
         for (; each && !canvas_is_spent(canvas, where); each = each->next)
@@ -98,6 +125,8 @@ static void take_layers(map_reader *self, const cJSON *group, tyd_point outer, v
         for (each = tree_first(layer, "objects"); each && !canvas_is_spent(canvas, where);
              each = each->next)
             canvas_take_object(canvas, each, offset, said, self->path);
+        if (!canvas->flat && canvas->obstacles > earlier)
+            name_blocker(self, tree_text(layer, "name"));
         take_layers(self, layer, offset, said);
     }
 }
@@ -199,14 +228,15 @@ static struct level *read_map(map_reader *self, const cJSON *map, wall_list wall
                       "nothing in this map blocks; name a layer \"collision\", or give tiles, "
                       "objects or layers the property \"collides\"");
     snprintf(level->info.summary, sizeof level->info.summary,
-             "a map of %.0f by %.0f tiles, with %zu obstacle%s", tiles.x, tiles.y, obstacles,
-             obstacles == 1 ? "" : "s");
+             "a map of %.0f by %.0f tiles, with %zu obstacle%s%s%s", tiles.x, tiles.y, obstacles,
+             obstacles == 1 ? "" : "s", self->blockers[0] ? " from " : "", self->blockers);
     return flat_finish(canvas->flat, whole, canvas->faults);
 }
 
 struct level *tiled_read(const level_source *source, const level_settings *settings,
                          const char *text, file_notes *files, problems *faults) {
     cJSON *map = tree_parse(text, source->path, faults);
+    properties_doubt(map, source->path, faults);
     struct tilesets tilesets = {.files = files, .faults = faults};
     map_reader reader = {source->path, settings, .canvas = {&tilesets, .faults = faults}};
     struct level *level = map ? read_map(&reader, map, source->walls) : NULL;

@@ -1,12 +1,18 @@
 /* Reads tilesets and templates, in a map or in files of their own. */
 #include "level/tiled/tilesets.h"
 
+#include <ctype.h>
+#include <strings.h>
+
 #include "common/array.h"
+#include "common/input/hint.h"
+#include "common/input/words.h"
 #include "level/tiled/gids.h"
 
 #define BLOCKS "collides|collide|collision|collidable|solid|blocked|blocks"
 #define LETS_PASS "walkable|passable"
 #define SEE_THROUGH "see_through|seethrough"
+#define KNOWN BLOCKS "|" LETS_PASS "|" SEE_THROUGH
 
 /* A tileset or a template. One that is in the map has no tree of its own. */
 struct linked_file {
@@ -26,6 +32,40 @@ verdict verdict_of(const cJSON *properties) {
     answer lets_pass = tree_properties_say(properties, LETS_PASS);
     if (!blocks && lets_pass) blocks = lets_pass == SAID_YES ? SAID_NO : SAID_YES;
     return (verdict){blocks, tree_properties_say(properties, SEE_THROUGH)};
+}
+
+/* Stricter than a hint, since "locked" and "sound" are a game's own. */
+static bool is_slip(const char *typed, const spelling *guess) {
+    return guess->nearest && tolower((unsigned char)typed[0]) == guess->nearest[0] &&
+           guess->distance <= (strlen(guess->nearest) < strlen("collides") ? 1U : 2U);
+}
+
+/* `doubted` has a bit for each known name that has been suggested. */
+static void doubt_property(const char *name, place where, uint32_t *doubted, problems *faults) {
+    if (list_position(KNOWN, span_of(name)) >= 0) return;
+    const char *typed = strncasecmp(name, "is", 2) == 0 ? name + 2 + (name[2] == '_') : name;
+    hint advice = hint_for(typed, faults);
+    hint_offer_list(&advice, KNOWN);
+    if (!is_slip(typed, &advice.guess)) return;
+    uint32_t bit = 1U << list_position(KNOWN, span_of(advice.guess.nearest));
+    if (!(*doubted & bit))
+        problems_warn(faults, where, "the property \"%.80s\" is ignored; did you mean \"%s\"?",
+                      name, advice.guess.nearest);
+    *doubted |= bit;
+}
+
+static void doubt_within(const cJSON *value, const char *path, uint32_t *doubted,
+                         problems *faults) {
+    for (const cJSON *each = tree_first(value, "properties"); each; each = each->next)
+        doubt_property(each->string ? each->string : tree_text(each, "name"),
+                       (place){path, json_line(each)}, doubted, faults);
+    for (const cJSON *each = value->child; each; each = each->next) {
+        if (each->child) doubt_within(each, path, doubted, faults);
+    }
+}
+
+void properties_doubt(const cJSON *root, const char *path, problems *faults) {
+    if (root) doubt_within(root, path, &(uint32_t){0}, faults);
 }
 
 static int by_id(const void *left, const void *right) {
@@ -95,6 +135,7 @@ static const struct linked_file *follow(struct tilesets *self, place asker, cons
     char *text = file_notes_read(self->files, (wanted_file){path, .asker = asker}, self->faults);
     file->root = text ? tree_parse(text, path, self->faults) : NULL;
     free(text);
+    properties_doubt(file->root, path, self->faults);
     return file->root && read_tileset(&file->set, file->root, path, self->faults) ? file : NULL;
 }
 

@@ -11,6 +11,9 @@ typedef struct {
 
 verdict verdict_of(const cJSON *properties);
 
+/* Warns of properties anywhere in a file that are nearly those. `root` may be NULL. */
+void properties_doubt(const cJSON *root, const char *path, problems *faults);
+
 /* The first, and where that says nothing, the second. */
 static inline verdict verdict_or(verdict own, verdict other) {
     return (verdict){own.blocks ? own.blocks : other.blocks,

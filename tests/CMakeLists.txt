@@ -9,6 +9,9 @@ target_link_libraries(criterion_suite INTERFACE PkgConfig::criterion)
 # Criterion's macros are not written for these.
 target_compile_options(criterion_suite INTERFACE
   -Wno-pedantic -Wno-conversion -Wno-format-nonliteral -Wno-missing-prototypes)
+if(TICKYARD_SANITIZE MATCHES thread) # under which they can't run, so they are only compiled
+  target_compile_options(criterion_suite INTERFACE -O0)
+endif()
 
 # Builds every .c file of a folder into one Criterion program.
 function(add_criterion_suite name)

@@ -2,6 +2,7 @@
 #include <tickyard/game.h>
 
 #include "bots/mirror.h"
+#include "support/leaks.h"
 #include "troupe.h"
 
 enum { NODES = 4, ROOM = 8, TICK_MS = 20 };
@@ -159,6 +160,7 @@ Test(views, it_outlasts_the_death_of_a_node_just_after_its_unit_has_left) {
     FLEET_AWAIT(tyd_actor_node(tyd_runtime_find(fleet_runtime(2), "hero")) == number_of(2));
     fleet_advance(TYD_MS(5));
     fleet_crash(1);
+    forgive_leaks();
     watch_for_ms(10000);
     expect_view_of(2);
 }

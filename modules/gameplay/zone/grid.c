@@ -117,6 +117,7 @@ static void bin_add(const struct grid *self, struct grid_item **bin, uint32_t de
 
 static void bin_remove(const struct grid *self, struct grid_item **bin, uint32_t depth,
                        struct grid_item *item) {
+    CHECK(*bin);
     struct split *split = split_of(*bin);
     uint32_t count = --(*bin)->count;
     if (split) {

@@ -9,8 +9,10 @@ set_target_properties(tickyard_gen PROPERTIES OUTPUT_NAME gen EXPORT_NAME gen
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tickyard)
 install(TARGETS tickyard_gen EXPORT tickyard DESTINATION ${CMAKE_INSTALL_LIBDIR}/tickyard)
 
-# Apart, since it needs the modules that the others are run to build.
-file(GLOB table_sources CONFIGURE_DEPENDS tables/*.c)
-add_library(tickyard_table_generators STATIC ${table_sources})
-target_include_directories(tickyard_table_generators PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay)
-target_link_libraries(tickyard_table_generators PUBLIC tickyard_generators tickyard::game)
+# Apart, since it needs the modules that the others are run to build. Only the command has it.
+if(TICKYARD_ADMIN)
+  file(GLOB table_sources CONFIGURE_DEPENDS tables/*.c)
+  add_library(tickyard_table_generators STATIC ${table_sources})
+  target_include_directories(tickyard_table_generators PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay)
+  target_link_libraries(tickyard_table_generators PUBLIC tickyard_generators tickyard::game)
+endif()

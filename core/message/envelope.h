@@ -74,7 +74,7 @@ typedef enum {
     KIND_FIRST_FOR_CLIENT = KIND_RESPONSE,
     KIND_PUSH,  /* from an actor or none */
     KIND_BIND,  /* from an actor or none; token: the actor to bind; handler: its type; body: any
- id that it must be bound to */
+                   id that it must be bound to */
     KIND_KICK,  /* from an actor or none; token: the status; handler: the tyd_parting */
     KIND_LOGIN, /* from an actor or none; body: any account; handler: the tyd_second_login */
     KIND_JOIN,  /* from an actor or none; token: the group's key; handler: its kind; with a body, it

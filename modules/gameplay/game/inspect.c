@@ -140,17 +140,23 @@ static void map_unit(void *context, struct grid_item *item) {
     tyd_show_fields(self->out, "Map", fields, COUNT_OF(fields));
 }
 
+/* A stage is one tier in one pass. The cursor has that, and where in its grid to go on. */
 static void show_map(tyd_ctx *ctx, const struct managed_zone *self, tyd_inspection *out) {
     uint64_t *cursor = tyd_inspection_cursor(out);
-    size_t stage = *cursor >> STAGE_SHIFT, first = *cursor % (UINT64_C(1) << STAGE_SHIFT), next = 0;
-    for (; next == 0 && stage < (size_t)PASSES * TIERS; stage += next == 0, first = 0) {
+    size_t first = *cursor % (UINT64_C(1) << STAGE_SHIFT);
+    for (size_t stage = *cursor >> STAGE_SHIFT; stage < (size_t)PASSES * TIERS; stage++) {
         mapping slice = {ctx, out, (map_pass)(stage / TIERS)};
         side shown = slice.pass == PASS_PLAYERS ? SIDE_PLAYERS : SIDE_MONSTERS;
         const struct grid *grid = &self->zone.sides[shown].tiers[stage % TIERS].grid;
-        if (grid->count > 0 && (slice.pass != PASS_AWAKE || self->awake > 0))
-            next = grid_visit_some(grid, first, UNITS_PER_CALL, map_unit, &slice);
+        bool has_any = grid->count > 0 && (slice.pass != PASS_AWAKE || self->awake > 0);
+        size_t next = has_any ? grid_visit_some(grid, first, UNITS_PER_CALL, map_unit, &slice) : 0;
+        if (next) {
+            *cursor = (uint64_t)stage << STAGE_SHIFT | next;
+            return;
+        }
+        first = 0;
     }
-    *cursor = next ? (uint64_t)stage << STAGE_SHIFT | next : 0;
+    *cursor = 0;
 }
 
 void inspect_zone(tyd_ctx *ctx, const void *state, tyd_inspection *out) {

@@ -120,6 +120,20 @@ ARENA_TEST(character, what_is_worn_changes_the_stats_on_any_core_and_swaps_with_
     EXPECT(seen(ann, "ann")->max_hp, 100);
 }
 
+ARENA_TEST(character, a_request_that_names_its_item_acts_on_no_other_when_it_is_repeated) {
+    guest *ann = join("ann");
+    loot(ann, "rat");
+    loot(ann, "mouse");
+    OK(ask(ann, to_wear_named(0, "sword")));
+    OK(ask(ann, to_wear_named(1, "club")));
+    EXPECT(ask(ann, to_wear_named(1, "club")), REFUSAL__NOT_THERE);
+    EXPECT(ask(ann, to_discard_named(1, "club")), REFUSAL__NOT_THERE);
+    cr_assert_str_eq(ann->worn[SLOT__WEAPON], "club");
+    cr_assert_str_eq(ann->bag[1], "sword");
+    OK(ask(ann, to_discard_named(1, "sword")));
+    cr_assert_str_eq(ann->bag[1], "");
+}
+
 /* Leaves her in the tower, with a sword, a club, two kills, and a fury that has just begun. */
 static guest *make_history(void) {
     guest *ann = join("ann");

@@ -49,18 +49,27 @@ wish to_pick_up(uint32_t loot) {
     return encode(CHARACTER_PICK_UP_OPCODE, &request.base);
 }
 
-static wish about_bag(uint16_t opcode, uint32_t place) {
+static wish about_bag(uint16_t opcode, uint32_t place, const char *item) {
     BagRequest request = BAG_REQUEST__INIT;
     request.place = place;
+    request.item = (char *)item;
     return encode(opcode, &request.base);
 }
 
+wish to_wear_named(uint32_t place, const char *item) {
+    return about_bag(CHARACTER_WEAR_OPCODE, place, item);
+}
+
+wish to_discard_named(uint32_t place, const char *item) {
+    return about_bag(CHARACTER_DISCARD_OPCODE, place, item);
+}
+
 wish to_wear(uint32_t place) {
-    return about_bag(CHARACTER_WEAR_OPCODE, place);
+    return to_wear_named(place, "");
 }
 
 wish to_discard(uint32_t place) {
-    return about_bag(CHARACTER_DISCARD_OPCODE, place);
+    return to_discard_named(place, "");
 }
 
 wish to_say(const char *line) {

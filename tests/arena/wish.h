@@ -20,6 +20,8 @@ wish to_cast(uint32_t skill, uint64_t monster);
 wish to_travel(uint32_t portal);
 wish to_pick_up(uint32_t loot);
 wish to_wear(uint32_t place);
+wish to_wear_named(uint32_t place, const char *item);
+wish to_discard_named(uint32_t place, const char *item);
 wish to_discard(uint32_t place);
 wish to_say(const char *line);
 

@@ -105,8 +105,9 @@ describe("check, of the arena", { concurrency: 2 }, () => {
     ["camps", "horde,crypt,0,0,0,slime,200", /camps.csv: "crypt" has 2\d\d monsters/],
     ["unit_skills", "a,yes\nb,yes", /unit_skills.csv: expected 1 to 8 rows with for_players/],
     ["drops", "slime2,1,spoon", /drops.csv:\d+: column C \(items\).*"spoon"/],
+    ["hints", `wrath,${"x".repeat(201)}`, /the hint for "wrath" has 201 bytes; expected up to 200/],
   ]) {
-    test(`refuses ${rows.split("\n")[0]} in ${table}`, async (t) => {
+    test(`refuses ${rows.split("\n")[0].slice(0, 30)} in ${table}`, async (t) => {
       const path = arenaWith(t, { [`tables/${table}.csv`]: (text) => `${text}${rows}\n` });
       assert.match(await complaintOf(t, 2, ["check", path]), expected);
     });

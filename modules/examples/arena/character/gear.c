@@ -1,4 +1,6 @@
 /* A player's bag and worn items, and the stats that they give. */
+#include <strings.h>
+
 #include "character.h"
 
 static const stats naked = {TYD_FIXED(12), TYD_FIXED(100), TYD_FIXED(6)};
@@ -104,11 +106,16 @@ tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const PickUpRequest *request)
     return gear_push_sheet(ctx, self);
 }
 
+static bool holds(const Profile *own, const BagRequest *request) {
+    const char *name = bag_at(own, request->place);
+    return name[0] && (!request->item[0] || strcasecmp(name, request->item) == 0);
+}
+
 tyd_status gear_wear(tyd_ctx *ctx, void *state, const BagRequest *request) {
     TYD_TRY(player_may_act(ctx, state));
     Profile *own = tyd_saved(ctx);
     const item *row = item_named(ctx, bag_at(own, request->place));
-    if (!row->name[0]) return REFUSAL__NOT_THERE;
+    if (!holds(own, request) || !row->name[0]) return REFUSAL__NOT_THERE;
     TYD_TRY(gear_put_in_bag(ctx, own, request->place, worn_at(own, row->slot)));
     TYD_TRY(gear_put_on(ctx, own, row->slot, row->name));
     tyd_metric_add(ctx, METRIC_ITEMS_WORN, 1);
@@ -119,7 +126,7 @@ tyd_status gear_wear(tyd_ctx *ctx, void *state, const BagRequest *request) {
 tyd_status gear_discard(tyd_ctx *ctx, void *state, const BagRequest *request) {
     TYD_TRY(player_may_act(ctx, state));
     Profile *own = tyd_saved(ctx);
-    if (!bag_at(own, request->place)[0]) return REFUSAL__NOT_THERE;
+    if (!holds(own, request)) return REFUSAL__NOT_THERE;
     TYD_TRY(gear_put_in_bag(ctx, own, request->place, ""));
     return gear_push_sheet(ctx, state);
 }

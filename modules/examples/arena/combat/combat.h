@@ -64,7 +64,7 @@ typedef struct {
     tyd_actor zone;
 } passage;
 
-/* Rows of the tables "zones", "walls", "portals" and "camps". */
+/* Rows of the tables "zones", "walls", "portals", "camps" and "hints". */
 typedef struct {
     const char *name;
     int32_t core;
@@ -97,6 +97,11 @@ typedef struct {
     int32_t count;
 } camp;
 
+typedef struct {
+    const char *buff;
+    const char *text;
+} hint;
+
 enum { ZONE_MONSTERS_MAX = 200 };
 
 /* The buffs that the rules themselves give. */
@@ -104,14 +109,18 @@ enum { ZONE_MONSTERS_MAX = 200 };
 #define BUFF_REVIVED "grace"
 #define BUFF_NEW_DAY "dawn"
 
-extern const tyd_table_def zones_table, walls_table, portals_table, camps_table;
+extern const tyd_table_def zones_table, walls_table, portals_table, camps_table, hints_table;
 extern const tyd_actor_def pilot_actor, body_actor, scene_actor;
 
 /* tables.c */
 tyd_status tables_check(tyd_ctx *ctx);
 const tyd_skill_row *skill_at(tyd_ctx *ctx, size_t index); /* of the players'; NULL past the last */
 const portal *portal_at(tyd_ctx *ctx, size_t index);
+const hint *hint_at(tyd_ctx *ctx, size_t index);
 size_t walls_of(tyd_ctx *ctx, const char *zone, tyd_wall found[LIMIT__WALLS]); /* gives how many */
+
+/* skills.c */
+tyd_status skills_show(tyd_ctx *ctx, tyd_client client);
 
 /* zones.c */
 tyd_status zone_open(tyd_ctx *ctx, uint16_t realm, const char *name, tyd_actor *zone);

@@ -22,20 +22,6 @@ typedef struct {
     tyd_timer remembering; /* from the login on */
 } pilot;
 
-static tyd_status push_skills(tyd_ctx *ctx, const player *who) {
-    Skills all = SKILLS__INIT;
-    const tyd_skill_row *each;
-    for (size_t i = 0; (each = skill_at(ctx, i)); i++) {
-        Skill *shown = TYD_APPEND(ctx, &all, skills);
-        if (!shown) return TYD_NO_MEMORY;
-        shown->name = (char *)each->name;
-        shown->cooldown_ms = (uint32_t)(each->cooldown / TYD_MS(1));
-        shown->range = (float)each->range;
-        shown->radius = (float)each->radius;
-    }
-    return skills_push(ctx, who->client, &all);
-}
-
 static tyd_status add_walls(tyd_ctx *ctx, Zone *zone) {
     tyd_wall walls[LIMIT__WALLS];
     for (size_t i = 0, count = walls_of(ctx, zone->name, walls); i < count; i++) {
@@ -90,7 +76,7 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
  * wait for. */
 static tyd_status show_zone(tyd_ctx *ctx, pilot *self) {
     const player *who = player_of(ctx);
-    TYD_TRY(push_skills(ctx, who));
+    TYD_TRY(skills_show(ctx, who->client));
     TYD_TRY(push_zone(ctx, self, who));
     TYD_TRY(tyd_group_switch(ctx, tyd_group_of(GROUP_ZONE, who->zone.bits), who->client));
     TYD_TRY(tyd_drain(ctx, who->visitor, 0));

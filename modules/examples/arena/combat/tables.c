@@ -1,4 +1,4 @@
-/* The columns of zones.csv, walls.csv, portals.csv and camps.csv, and the rules across rows. */
+/* The columns of the tables zones, walls, portals, camps and hints, and the rules across rows. */
 #include <strings.h>
 
 #include "combat.h"
@@ -39,6 +39,13 @@ const tyd_table_def camps_table = {
         COLUMN(camp, count, .kind = TYD_COLUMN_INTEGER, .fallback = "1", .max = ZONE_MONSTERS_MAX)),
 };
 
+const tyd_table_def hints_table = {
+    .row_size = sizeof(hint),
+    .is_optional = true,
+    .columns = TYD_COLUMNS(COLUMN(hint, buff, .kind = TYD_COLUMN_NAME),
+                           COLUMN(hint, text, .kind = TYD_COLUMN_TEXT, .is_required = true)),
+};
+
 /* Tables can be swapped while the server runs, so these keep to the bounds as well. */
 
 static const tyd_skill_row *players_skill(tyd_ctx *ctx, size_t index) {
@@ -56,6 +63,11 @@ const tyd_skill_row *skill_at(tyd_ctx *ctx, size_t index) {
 
 const portal *portal_at(tyd_ctx *ctx, size_t index) {
     return index < LIMIT__PORTALS ? tyd_table_row(tyd_table_get(ctx, "portals"), index) : NULL;
+}
+
+const hint *hint_at(tyd_ctx *ctx, size_t index) {
+    const hint *row = tyd_table_row(tyd_table_get(ctx, "hints"), index);
+    return row && index < LIMIT__HINTS && strlen(row->text) <= LIMIT__HINT_BYTES ? row : NULL;
 }
 
 size_t walls_of(tyd_ctx *ctx, const char *zone, tyd_wall found[LIMIT__WALLS]) {
@@ -86,6 +98,18 @@ static bool has_skills(tyd_ctx *ctx) {
     return false;
 }
 
+static bool has_short_hints(tyd_ctx *ctx) {
+    const tyd_table *hints = tyd_table_get(ctx, "hints");
+    const hint *each;
+    for (size_t i = 0; (each = tyd_table_row(hints, i)); i++) {
+        if (strlen(each->text) <= LIMIT__HINT_BYTES) continue;
+        tyd_log(ctx, TYD_LOG_ERROR, "the hint for \"%s\" has %zu bytes; expected up to %d",
+                each->buff, strlen(each->text), LIMIT__HINT_BYTES);
+        return false;
+    }
+    return true;
+}
+
 static bool has_buff(tyd_ctx *ctx, const char *name) {
     if (tyd_table_find(tyd_table_get(ctx, "buffs"), name)) return true;
     tyd_log(ctx, TYD_LOG_ERROR, "the table of buffs has no \"%s\", which players are given", name);
@@ -106,10 +130,11 @@ static bool has_room_for_camps(tyd_ctx *ctx, const char *zone) {
 }
 
 tyd_status tables_check(tyd_ctx *ctx) {
-    bool is_sound = has_skills(ctx) && has_rows(ctx, "zones", 1, LIMIT__PORTALS) &&
-                    has_rows(ctx, "walls", 0, LIMIT__WALLS) &&
-                    has_rows(ctx, "portals", 0, LIMIT__PORTALS) && has_buff(ctx, BUFF_ALWAYS) &&
-                    has_buff(ctx, BUFF_REVIVED) && has_buff(ctx, BUFF_NEW_DAY);
+    bool is_sound =
+        has_skills(ctx) && has_rows(ctx, "zones", 1, LIMIT__PORTALS) &&
+        has_rows(ctx, "walls", 0, LIMIT__WALLS) && has_rows(ctx, "portals", 0, LIMIT__PORTALS) &&
+        has_rows(ctx, "hints", 0, LIMIT__HINTS) && has_short_hints(ctx) &&
+        has_buff(ctx, BUFF_ALWAYS) && has_buff(ctx, BUFF_REVIVED) && has_buff(ctx, BUFF_NEW_DAY);
     const zone_row *zone;
     for (size_t i = 0; is_sound && (zone = tyd_table_row(tyd_table_get(ctx, "zones"), i)); i++)
         is_sound = has_room_for_camps(ctx, zone->name);

@@ -58,15 +58,42 @@ static tyd_status check_stored_name(const struct catalog *catalog, const struct 
     return is_taken ? FAIL(error, TYD_INVALID, "another is stored under the same name") : TYD_OK;
 }
 
-static tyd_status check_lists(const tyd_actor_def *def, tyd_error *error) {
-    if (!LIST_IS_SOUND(def->lazy) || !LIST_IS_SOUND(def->renamed))
-        return FAIL(error, TYD_INVALID, "write its lists with TYD_LAZY and TYD_RENAMED");
-    for (size_t i = 0; i < def->lazy.count; i++) {
-        const char *name = def->lazy.items[i] ? def->lazy.items[i] : "";
+static tyd_status check_names(const tyd_actor_def *def, const char *trait, const char *const *names,
+                              size_t count, tyd_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        const char *name = names[i] ? names[i] : "";
         if (!protobuf_c_message_descriptor_get_field_by_name(def->saved, name))
-            return FAIL(error, TYD_INVALID, "\"%.80s\" is lazy, but is no field of %s", name,
+            return FAIL(error, TYD_INVALID, "\"%.80s\" is %s, but is no field of %s", name, trait,
                         def->saved->name);
     }
+    return TYD_OK;
+}
+
+/* An edit that set one member of a oneof would clear the other. */
+static tyd_status check_secret_oneofs(const tyd_actor_def *def, tyd_error *error) {
+    for (size_t i = 0; i < def->secret.count; i++) {
+        const ProtobufCFieldDescriptor *secret =
+            protobuf_c_message_descriptor_get_field_by_name(def->saved, def->secret.items[i]);
+        if (!(secret->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)) continue;
+        for (unsigned k = 0; k < def->saved->n_fields; k++) {
+            const ProtobufCFieldDescriptor *other = &def->saved->fields[k];
+            if (other->quantifier_offset == secret->quantifier_offset &&
+                !saved_part_is_secret(def, other))
+                return FAIL(error, TYD_INVALID,
+                            "\"%s\" is secret, and is in a oneof with \"%s\"; make that secret too",
+                            secret->name, other->name);
+        }
+    }
+    return TYD_OK;
+}
+
+static tyd_status check_lists(const tyd_actor_def *def, tyd_error *error) {
+    if (!LIST_IS_SOUND(def->lazy) || !LIST_IS_SOUND(def->secret) || !LIST_IS_SOUND(def->renamed))
+        return FAIL(error, TYD_INVALID,
+                    "write its lists with TYD_LAZY, TYD_SECRET and TYD_RENAMED");
+    TYD_TRY(check_names(def, "lazy", def->lazy.items, def->lazy.count, error));
+    TYD_TRY(check_names(def, "secret", def->secret.items, def->secret.count, error));
+    TYD_TRY(check_secret_oneofs(def, error));
     for (size_t i = 0; i < def->renamed.count; i++) {
         if (!def->renamed.items[i].was || !def->renamed.items[i].now)
             return FAIL(error, TYD_INVALID, "each renaming needs both `was` and `now`");
@@ -77,8 +104,10 @@ static tyd_status check_lists(const tyd_actor_def *def, tyd_error *error) {
 tyd_status saved_part_check(const struct catalog *catalog, const struct actor_type *type,
                             const struct module *module, const tyd_actor_def *def,
                             tyd_error *error) {
-    if (!def->saved && (def->lazy.count || def->renamed.count || def->saved_version))
-        return FAIL(error, TYD_INVALID, "it has lazy, renamed or saved_version, but no `saved`");
+    if (!def->saved &&
+        (def->lazy.count || def->secret.count || def->renamed.count || def->saved_version))
+        return FAIL(error, TYD_INVALID,
+                    "it has lazy, secret, renamed or saved_version, but no `saved`");
     if (!type->def.is_persistent) {
         bool saves = def->saved || def->stored_as || def->extends_saved;
         return saves ? FAIL(error, TYD_INVALID, "it has something to save, but is not persistent")
@@ -101,20 +130,13 @@ tyd_status saved_part_check(const struct catalog *catalog, const struct actor_ty
     return check_lists(def, error);
 }
 
-static bool is_lazy(const tyd_actor_def *def, const ProtobufCFieldDescriptor *field) {
-    for (size_t i = 0; i < def->lazy.count; i++) {
-        if (strcmp(def->lazy.items[i], field->name) == 0) return true;
-    }
-    return false;
-}
-
 static void fill_half(ProtobufCMessageDescriptor *half, ProtobufCFieldDescriptor *room,
                       const tyd_actor_def *def, bool takes_lazy) {
     *half = *def->saved;
     half->fields = room;
     half->n_fields = 0;
     for (unsigned i = 0; i < def->saved->n_fields; i++) {
-        if (is_lazy(def, &def->saved->fields[i]) == takes_lazy)
+        if (field_is_among(def->lazy.items, def->lazy.count, &def->saved->fields[i]) == takes_lazy)
             room[half->n_fields++] = def->saved->fields[i];
     }
 }

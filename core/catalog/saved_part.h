@@ -2,6 +2,7 @@
 #pragma once
 
 #include <protobuf-c/protobuf-c.h>
+#include <string.h>
 
 #include "catalog/catalog.h"
 
@@ -19,6 +20,20 @@ struct saved_halves {
 tyd_status saved_part_check(const struct catalog *catalog, const struct actor_type *type,
                             const struct module *module, const tyd_actor_def *def,
                             tyd_error *error);
+
+static inline bool field_is_among(const char *const *names, size_t count,
+                                  const ProtobufCFieldDescriptor *field) {
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(names[i], field->name) == 0) return true;
+    }
+    return false;
+}
+
+/* For a top-level field, once the part's names have passed the check. */
+static inline bool saved_part_is_secret(const tyd_actor_def *def,
+                                        const ProtobufCFieldDescriptor *field) {
+    return field_is_among(def->secret.items, def->secret.count, field);
+}
 
 /* Gives a part that has lazy fields its halves. False if memory runs out. */
 bool saved_part_split(struct actor_part *part);

@@ -390,11 +390,15 @@ typedef struct {
     const char *module;
     part_kind kind;
     uint32_t version;
-    tyd_bytes bytes;
-    /* For the first two kinds. The stamp is "" if the bytes do not decode. */
+    size_t size;
+    /* For the first two kinds. The stamp is "" if it does not decode. */
+    tyd_bytes shown; /* it lacks the fields that are secret, or that the build does not know */
+    bool has_unknown;
     const struct ProtobufCMessageDescriptor *descriptor;
     const char *const *lazy;
     size_t lazy_count;
+    const char *const *secret;
+    size_t secret_count;
     part_stamp stamp;
 } part_row;
 
@@ -410,11 +414,12 @@ typedef struct {
     bool catches_up;
 } durable_row;
 
-/* Fill in the first two. */
+/* Fill in the first three. */
 typedef struct {
     const char *type;
     tyd_bytes key;
-    uint64_t actor; /* 0 unless it is loaded */
+    bool hides_nothing; /* for a game's own tests, and never for the console */
+    uint64_t actor;     /* 0 unless it is loaded */
     size_t size;
     bool is_damaged; /* it then gives no rows */
     tyd_error error;

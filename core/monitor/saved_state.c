@@ -6,6 +6,7 @@
 #include "persist/directory.h"
 #include "persist/editing.h"
 #include "persist/parts.h"
+#include "saved/secrets.h"
 
 /* Less than the console's clients wait. */
 #define EDIT_PATIENCE TYD_SEC(10)
@@ -39,35 +40,47 @@ static void give_timers(tyd_bytes image, row_sink durables) {
     }
 }
 
-/* `owner` is NULL if no module claims it. */
-static void give_part(const struct actor_part *owner, const image_part *stored, row_sink parts) {
+/* `owner` is NULL if no module claims it. Without its message, nobody can say what is secret. */
+static void give_part(const struct actor_part *owner, const image_part *stored, bool hides_nothing,
+                      row_sink parts) {
     part_row row = {owner ? owner->module->name : stored->name.text,
                     stored->is_struct ? PART_STRUCT : PART_UNCLAIMED, stored->version,
-                    .bytes = stored->bytes};
+                    .size = stored->bytes.size};
+    sifted_message sifted = {0};
     if (owner && owner->def.saved && !stored->is_struct) {
         row.kind = stored->version > owner->def.saved_version ? PART_NEWER : PART_MESSAGE;
         row.descriptor = owner->def.saved;
         row.lazy = owner->def.lazy.items;
         row.lazy_count = owner->def.lazy.count;
+        row.secret = owner->def.secret.items;
+        row.secret_count = owner->def.secret.count;
         edit_stamp stamp;
-        if (edit_stamp_of(owner, stored->bytes, &stamp) == TYD_OK) row.stamp = stamp_text(stamp);
+        if (secrets_sift(&owner->def, stored->bytes, &sifted) == TYD_OK &&
+            edit_stamp_of(owner, sifted.shown, &stamp) == TYD_OK)
+            row.stamp = stamp_text(stamp);
+        row.shown = sifted.shown;
+        row.has_unknown = sifted.has_unknown;
     }
+    if (hides_nothing) row.shown = stored->bytes;
     parts.take(parts.context, &row);
+    free(sifted.memory);
 }
 
 /* A module that has stored nothing here yet has an empty message. `type` may be NULL. */
-static void give_parts(const struct actor_type *type, tyd_bytes image, row_sink parts) {
+static void give_parts(const struct actor_type *type, tyd_bytes image, bool hides_nothing,
+                       row_sink parts) {
     bool is_given[PARTS_MAX] = {0};
     image_reader reader = image_reader_of(image);
     for (image_part stored; image_next_part(&reader, &stored);) {
         const struct actor_part *owner = type ? parts_find_owner(type, &stored) : NULL;
         if (owner) is_given[owner - type->parts] = true;
-        give_part(owner, &stored, parts);
+        give_part(owner, &stored, hides_nothing, parts);
     }
     for (size_t i = 0; type && i < type->part_count; i++) {
         const struct actor_part *part = &type->parts[i];
         if (!is_given[i] && part->def.saved)
-            give_part(part, &(image_part){.version = part->def.saved_version}, parts);
+            give_part(part, &(image_part){.version = part->def.saved_version}, hides_nothing,
+                      parts);
     }
 }
 
@@ -85,7 +98,7 @@ tyd_status tyd_monitor_saved_state(tyd_runtime *runtime, saved_state *state, row
     if (status == TYD_OK && !state->is_damaged) {
         if (durables.take) give_timers(bytes_in(image.bytes), durables);
         struct catalog *catalog = loaded_code_borrow(&runtime->loaded_code);
-        give_parts(type_in(catalog, &image), bytes_in(image.bytes), parts);
+        give_parts(type_in(catalog, &image), bytes_in(image.bytes), state->hides_nothing, parts);
         hold_release(&catalog->holds);
     }
     free(image.bytes.data);

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "saved/fields.h"
+#include "saved/secrets.h"
 #include "store/batch.h"
 
 typedef struct {
@@ -10,6 +12,7 @@ typedef struct {
     tyd_bytes prompt;
     tyd_bytes lazy;
     edit_stamp stamp;
+    sifted_message sifted; /* the halves are of what is shown */
 } halves;
 
 static void write_halves(struct saved_message *message, const struct actor_part *part,
@@ -23,12 +26,15 @@ static tyd_status split(const struct actor_part *part, tyd_bytes encoded, halves
     struct saved_message message = {0};
     tyd_writer writer = tyd_writer_of(NULL, 0);
     size_t prompt_size;
-    tyd_status status = saved_message_decode(&message, part->def.saved, encoded);
+    *made = (halves){0};
+    tyd_status status = secrets_sift(&part->def, encoded, &made->sifted);
+    if (status == TYD_OK)
+        status = saved_message_decode(&message, part->def.saved, made->sifted.shown);
     if (status == TYD_OK &&
         saved_message_check(&message, &(const ProtobufCFieldDescriptor *){NULL}))
         status = TYD_INVALID;
     if (status == TYD_OK) write_halves(&message, part, &writer, &prompt_size);
-    *made = (halves){.bytes = status == TYD_OK ? malloc(writer.size + 1) : NULL};
+    if (status == TYD_OK) made->bytes = malloc(writer.size + 1);
     if (made->bytes) {
         writer = tyd_writer_of(made->bytes, writer.size);
         write_halves(&message, part, &writer, &prompt_size);
@@ -40,11 +46,16 @@ static tyd_status split(const struct actor_part *part, tyd_bytes encoded, halves
     return status == TYD_OK && !made->bytes ? TYD_NO_MEMORY : status;
 }
 
+static void halves_free(halves *self) {
+    free(self->bytes);
+    free(self->sifted.memory);
+}
+
 tyd_status edit_stamp_of(const struct actor_part *part, tyd_bytes encoded, edit_stamp *stamp) {
     halves made;
     tyd_status status = split(part, encoded, &made);
     *stamp = made.stamp;
-    free(made.bytes);
+    halves_free(&made);
     return status;
 }
 
@@ -68,31 +79,31 @@ static tyd_status merge(merger *self, const struct actor_part *part, edit_stamp 
 }
 
 static void merger_free(merger *self) {
-    free(self->present.bytes);
-    free(self->edited.bytes);
+    halves_free(&self->present);
+    halves_free(&self->edited);
 }
 
 static tyd_status decode_merged(const merger *self, const struct actor_part *part,
                                 struct saved_message *message) {
-    tyd_bytes prompt = self->edited.prompt;
-    size_t size = prompt.size + self->lazy.size;
+    tyd_bytes prompt = self->edited.prompt, hidden = self->present.sifted.hidden;
+    size_t size = prompt.size + self->lazy.size + hidden.size;
     char *joined = malloc(size + 1);
     if (!joined) return TYD_NO_MEMORY;
-    memcpy(mempcpy(joined, prompt.data, prompt.size), self->lazy.data, self->lazy.size);
+    char *end = mempcpy(joined, prompt.data, prompt.size);
+    memcpy(mempcpy(end, self->lazy.data, self->lazy.size), hidden.data, hidden.size);
     tyd_status status = saved_message_decode(message, part->def.saved, tyd_bytes_of(joined, size));
     free(joined);
     return status;
 }
 
-/* Encodes one field, or with NULL those that are unknown. */
 static tyd_bytes encode_one(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
                             uint8_t *room) {
     ProtobufCMessage whole = *message;
     ProtobufCMessageDescriptor only = *whole.descriptor;
     only.fields = field;
-    only.n_fields = field != NULL;
+    only.n_fields = 1;
     message->descriptor = &only;
-    if (field) message->n_unknown_fields = 0;
+    message->n_unknown_fields = 0;
     size_t size = protobuf_c_message_pack(message, room);
     *message = whole;
     return tyd_bytes_of(room, size);
@@ -109,12 +120,9 @@ static tyd_status name_differences(ProtobufCMessage *before, ProtobufCMessage *a
     size_t half = protobuf_c_message_get_packed_size(before);
     uint8_t *bytes = malloc(half + protobuf_c_message_get_packed_size(after) + 1);
     if (!bytes) return TYD_NO_MEMORY;
-    const ProtobufCMessageDescriptor *descriptor = before->descriptor;
-    for (size_t i = 0; i <= descriptor->n_fields; i++) {
-        const ProtobufCFieldDescriptor *field =
-            i < descriptor->n_fields ? &descriptor->fields[i] : NULL;
+    FOR_EACH_FIELD(before->descriptor) {
         if (keys_compare(encode_one(before, field, bytes), encode_one(after, field, bytes + half)))
-            add_name(names, room, field ? field->name : "unknown fields");
+            add_name(names, room, field->name);
     }
     free(bytes);
     return TYD_OK;

@@ -3,7 +3,8 @@
 
 #include "persist/state.h"
 
-/* What a message was when it was shown. It is the same whichever build has encoded that. */
+/* What a message was when it was shown. It is the same whichever build has encoded that, and tells
+ * nothing of its hidden fields. */
 typedef struct {
     uint64_t prompt;
     uint64_t lazy;
@@ -24,5 +25,5 @@ tyd_status edit_name_changes(const struct actor_part *part, edit_stamp expected,
                              tyd_bytes edited, char *names, size_t room);
 
 /* It answers TYD_CONFLICT if the message has changed. Lazy fields that the edit leaves as they were
- * shown may have, and keep their present values. */
+ * shown may have, and keep their present values. Hidden fields always keep theirs. */
 tyd_handler_fn edit_on_request;

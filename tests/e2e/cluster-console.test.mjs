@@ -125,6 +125,8 @@ test("a cluster's console", async (t) => {
     const shown = JSON.parse(await ctl(a, "show", "purse", key));
     assert.deepEqual(shown.state, { gold: "1", steps: 1 });
     const edit = { method: "POST", body: JSON.stringify({ ...shown, state: { gold: 50 } }) };
+    const pinned = { ...edit, body: JSON.stringify({ ...shown, state: { pin: 1 } }) };
+    assert.match((await a.request("saved/edit", pinned)).body.message, /pin: it is secret/);
     await a.api("saved/edit", edit);
     assert.equal((await ann.call(Op.earn, key))[0], 51);
     await c.logs(/console, from 127\.0\.0\.1 by node 1: Edited purse/);

@@ -225,8 +225,8 @@ describe("persistent actors", { concurrency: 2 }, () => {
     await change(server, await draftOf(server), { gold: 9 });
     const [, estate] = (await show(server)).parts;
     assert.deepEqual(
-      [estate.module, estate.kind, estate.base64, estate.stamp],
-      ["estate", "unclaimed", "CAM=", null],
+      [estate.module, estate.kind, estate.size_bytes, estate.state, estate.stamp],
+      ["estate", "unclaimed", 2, null, null],
     );
     const refused = await send(server, { ...(await draftOf(server)), module: "estate" });
     assert.match(refused.body.message, /belongs to a module that is not loaded/);
@@ -368,7 +368,8 @@ describe("an edit", { concurrency: 2 }, () => {
         '{"hand": {"count": 1,\n"count": 2}}',
         /^Line 2: hand\.count: it is already on line 1; keep one of them$/,
       ],
-      ['{"@unknown": "CAM="}', /@unknown: these are not fields of another build/],
+      ['{"hand": {"@unknown": "EAM="}}', /@unknown: these are not fields of another build/],
+      ['{"@unknown": "ogEBeA=="}', /@unknown: another build's top-level fields can't be edited/],
       ['{"name": "a\\u0000"}', /can't hold/],
       ['{"name": "\xff"}', /^Line 1: the byte 0xff is not UTF-8/],
       ['{}, "stamp": ""', /"stamp" is given twice/],

@@ -51,6 +51,11 @@ Test(loading, a_fault_is_refused_with_its_place) {
          "m.lua:2: from_client has \"pay\", but"},
         {SCHEMA "tickyard.type('a', { saved = 'Item', lazy = { 'x' } })",
          "\"x\" is lazy, but is no field of Item"},
+        {SCHEMA "tickyard.type('a', { saved = 'Item', secret = { 'x' } })",
+         "\"x\" is secret, but is no field of Item"},
+        {SCHEMA "tickyard.type('a', { saved = 'Item', secret = { x = true } })",
+         "m.lua:2: write secret as { \"name\""},
+        {SCHEMA "tickyard.type('a', { secret = { 'x' } })", "but no `saved`"},
         {CLERK "clerk[6000] = print", "opcode 6000 is outside the module's opcode ranges"},
         {"\x1bLua", "m.lua"},
     };

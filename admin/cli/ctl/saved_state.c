@@ -63,12 +63,22 @@ static void print_edit(const cJSON *response, const cJSON *part) {
     fflush(stdout);
 }
 
+static void report_hidden(const cJSON *part) {
+    const cJSON *each;
+    cJSON_ArrayForEach(each, field(part, "secret")) {
+        if (cJSON_IsString(each)) report("%.80s is secret, and so is hidden", each->valuestring);
+    }
+    if (cJSON_IsTrue(field(part, "has_unknown_fields")))
+        report("it has fields of another build, which are hidden");
+}
+
 static void report_part(const cJSON *part) {
     char *module = value_text(part, "module"), *obstacle = value_text(part, "obstacle");
     if (cJSON_IsString(field(part, "stamp"))) {
         report("it has another part; see --module %s", module);
     } else {
-        report("the part of %s can't be edited. %s See --json", module, obstacle);
+        report("the part of %s can't be edited. %s %s", module, obstacle,
+               cJSON_IsObject(field(part, "state")) ? "See --json" : "Its bytes are hidden");
     }
     free(module);
     free(obstacle);
@@ -106,6 +116,7 @@ bool saved_state_print(const cJSON *response, const arguments *given) {
     }
     if (chosen) {
         print_edit(response, chosen);
+        report_hidden(chosen);
     } else {
         report("it has no part%s%.80s to edit", wanted ? " of " : "", wanted ? wanted : "");
     }

@@ -184,14 +184,14 @@ static void push_part(void *L, const void *row) {
     lua_setfield(L, -2, "module");
     lua_pushlightuserdata(L, (void *)part->descriptor);
     lua_setfield(L, -2, "message");
-    lua_pushlstring(L, part->bytes.data, part->bytes.size);
+    lua_pushlstring(L, part->shown.data, part->shown.size);
     lua_setfield(L, -2, "bytes");
     lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
 /* A list of its parts, or nothing. */
 static int read_saved(lua_State *L) {
-    saved_state state = {lua_tostring(L, 1), .key = argument_bytes(L, 2)};
+    saved_state state = {lua_tostring(L, 1), .key = argument_bytes(L, 2), .hides_nothing = true};
     const char *type = "";
     while (type && strcmp(type, state.type) != 0)
         type = tyd_monitor_persistent_type_after(runtime_of(L), type);

@@ -9,6 +9,7 @@
 #include "common/input/hint.h"
 #include "common/input/text_file.h"
 #include "protobuf/from_json.h"
+#include "protobuf/json_form.h"
 
 enum { COMPLAINTS_MAX = 20, MESSAGE_SIZE = 8192 };
 enum { TYPE, KEY, MODULE, STAMP, STATE, MEMBERS };
@@ -97,6 +98,11 @@ static void parse(editing *self, tyd_bytes body) {
     read_members(self);
 }
 
+static void refuse_hidden(editing *self, const char *name, const char *why) {
+    const cJSON *given = cJSON_GetObjectItemCaseSensitive(self->members[STATE], name);
+    if (given) COMPLAIN(self, given, "%s: %s; leave it out, and it stays as it is", name, why);
+}
+
 /* The descriptor is its build's, and so lasts only as long as the row. */
 static void encode_part(void *context, const void *given) {
     editing *self = context;
@@ -108,7 +114,11 @@ static void encode_part(void *context, const void *given) {
                  part_obstacle(row));
         return;
     }
-    message_source source = {row->descriptor, self->members[STATE], PATH, row->bytes};
+    for (size_t i = 0; i < row->secret_count; i++)
+        refuse_hidden(self, row->secret[i], "it is secret, so it can't be edited");
+    refuse_hidden(self, UNKNOWN_FIELDS, "another build's top-level fields can't be edited");
+    if (self->faults.count > 0) return;
+    message_source source = {row->descriptor, self->members[STATE], PATH, row->shown};
     self->encoded = message_from_json(source, &self->edit.message.size, &self->faults);
     self->edit.message.data = self->encoded;
 }

@@ -8,10 +8,9 @@
 #include "api/referrals.h"
 #include "api/rows.h"
 #include "common/error.h"
-#include "protobuf/base64.h"
 #include "protobuf/to_json.h"
 
-enum { RAW_SHOWN_MAX = 4096, SENTENCE_SIZE = 200 };
+enum { SENTENCE_SIZE = 200 };
 
 bool read_saved_state(exchange *self, saved_state *state, row_sink parts, row_sink durables) {
     tyd_error absence;
@@ -31,10 +30,21 @@ const char *part_obstacle(const part_row *part) {
     return part->stamp.text[0] ? NULL : "does not decode";
 }
 
-static void put_raw(json item, tyd_bytes bytes) {
-    char *text = base64_write((tyd_bytes){bytes.data, MIN(bytes.size, (size_t)RAW_SHOWN_MAX)});
-    json_optional(item, "base64", text);
-    free(text);
+static void put_names(json item, const char *name, const char *const *names, size_t count) {
+    json array = json_array(item, name);
+    for (size_t i = 0; i < count; i++) json_string(array, NULL, names[i]);
+}
+
+/* Returns NULL, or why there is none. A secret field is left out, or it would seem to be empty. */
+static const char *put_state(json item, const part_row *row) {
+    const char *fault = row->stamp.text[0]
+                            ? message_to_json(item, "state", row->descriptor, row->shown)
+                            : part_obstacle(row);
+    if (fault) json_null(item, "state");
+    cJSON *state = cJSON_GetObjectItemCaseSensitive(item.node, "state");
+    for (size_t i = 0; i < row->secret_count; i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(state, row->secret[i]);
+    return fault;
 }
 
 static void write_part(void *array, const void *written) {
@@ -48,15 +58,12 @@ static void write_part(void *array, const void *written) {
     json_string(item, "kind", kinds[row->kind]);
     json_optional(item, "message", row->descriptor ? row->descriptor->name : NULL);
     json_integer(item, "version", row->version);
-    json_integer(item, "size_bytes", row->bytes.size);
-    json lazy = json_array(item, "lazy");
-    for (size_t i = 0; i < row->lazy_count; i++) json_string(lazy, NULL, row->lazy[i]);
+    json_integer(item, "size_bytes", row->size);
+    put_names(item, "lazy", row->lazy, row->lazy_count);
+    put_names(item, "secret", row->secret, row->secret_count);
+    json_boolean(item, "has_unknown_fields", row->has_unknown);
 
-    const char *obstacle = part_obstacle(row);
-    const char *fault =
-        row->descriptor ? message_to_json(item, "state", row->descriptor, row->bytes) : obstacle;
-    if (fault) json_null(item, "state");
-    put_raw(item, fault ? row->bytes : TYD_NO_BODY);
+    const char *obstacle = part_obstacle(row), *fault = put_state(item, row);
     if (!obstacle) obstacle = fault;
     char sentence[SENTENCE_SIZE] = "";
     if (obstacle) snprintf(sentence, sizeof sentence, "It %s.", obstacle);

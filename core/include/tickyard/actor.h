@@ -72,6 +72,7 @@ typedef struct tyd_renaming {
 } tyd_renaming;
 
 #define TYD_LAZY(...) TYD_ITEMS(const char *, __VA_ARGS__)
+#define TYD_SECRET(...) TYD_ITEMS(const char *, __VA_ARGS__)
 #define TYD_RENAMED(...) TYD_ITEMS(tyd_renaming, __VA_ARGS__)
 
 typedef struct tyd_actor_def {
@@ -119,6 +120,8 @@ typedef struct tyd_actor_def {
     const struct ProtobufCMessageDescriptor *saved;
     /* Fields of that message which are saved at each `save_interval`, and hold no output back. */
     TYD_LIST_OF(const char *) lazy;
+    /* Fields of that message which the console and `tickyard ctl` neither show nor edit. */
+    TYD_LIST_OF(const char *) secret;
     TYD_LIST_OF(tyd_renaming) renamed;
     uint32_t saved_version; /* raise it when a field's meaning changes, for `on_migrate` */
     /* The name that it is stored under: by default the type's, or an extension's module's. */

@@ -81,6 +81,7 @@ tickyard = {}
 ---@field argument? string The message that `on_start` is given
 ---@field saved? string The message that is `self.saved`
 ---@field lazy? string[] Its fields that are saved only now and then
+---@field secret? string[] Its fields that the console neither shows nor edits
 ---@field saved_version? integer For `on_migrate`
 ---@field stored_as? string
 ---@field renamed? table<string, string> Handlers' old names, to their new ones

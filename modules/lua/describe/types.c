@@ -7,9 +7,9 @@
 #include "run/handlers.h"
 #include "run/inspect.h"
 
-#define PART_OPTIONS                                                                              \
-    "from_client before_login max_size saved lazy renamed saved_version stored_as state_version " \
-    "argument"
+#define PART_OPTIONS                                                                       \
+    "from_client before_login max_size saved lazy secret renamed saved_version stored_as " \
+    "state_version argument"
 #define TYPE_OPTIONS                                                                  \
     PART_OPTIONS " route mailbox idle_stop restarts restart_delay restart_delay_max " \
                  "restart_reset on_each_node"
@@ -24,16 +24,22 @@ static const ProtobufCMessageDescriptor *option_message(const struct lua_build *
     return name ? found->value : NULL;
 }
 
-static void read_lazy(struct lua_build *build, options given, tyd_actor_def *def) {
+/* A list of fields' names, or NULL. One with other keys would leave a field out unnoticed. */
+static const char **option_fields(struct lua_build *build, options given, const char *option,
+                                  size_t *count) {
     lua_State *L = given.L;
-    if (!option_push_as(given, "lazy", LUA_TTABLE)) return;
-    const char **names = lua_build_take(build, def->lazy.count = lua_rawlen(L, -1), sizeof *names);
-    for (size_t i = 0; i < def->lazy.count; i++, lua_pop(L, 1)) {
+    if (!option_push_as(given, option, LUA_TTABLE)) return NULL;
+    size_t all = 0;
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) all++;
+    *count = lua_rawlen(L, -1);
+    if (all != *count) options_fail(given, "write %s as { \"name\", \"other_name\" }", option);
+    const char **names = lua_build_take(build, all, sizeof *names);
+    for (size_t i = 0; i < all; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, -1, (lua_Integer)i + 1);
         names[i] = lua_build_keep(build, lua_tostring(L, -1));
     }
-    def->lazy.items = names;
     lua_pop(L, 1);
+    return names;
 }
 
 static void read_renamed(struct lua_build *build, options given, tyd_actor_def *def) {
@@ -74,7 +80,8 @@ static void read_options(struct lua_build *build, options given, struct lua_type
     def->is_persistent = def->saved && !is_extension;
     def->state_size = def->saved ? sizeof(bool) : 0; /* whether `self` has any field */
     type->argument = option_message(build, given, "argument");
-    read_lazy(build, given, def);
+    def->lazy.items = option_fields(build, given, "lazy", &def->lazy.count);
+    def->secret.items = option_fields(build, given, "secret", &def->secret.count);
     read_renamed(build, given, def);
 }
 

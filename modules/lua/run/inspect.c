@@ -83,6 +83,11 @@ static int by_path(const void *left, const void *right) {
 }
 
 static tyd_status show_self(lua_State *L, struct run *run, void *inspection) {
+    /* A table from `self.saved` that is kept here looks like any other. */
+    if (run->type->def.secret.count > 0) {
+        tyd_show(inspection, "self", "...", "hidden, as the type has secret fields");
+        return TYD_OK;
+    }
     listing *self = lua_newuserdatauv(L, sizeof *self, 0);
     self->count = 0;
     if (selves_get(L, run, KEPT_SELVES) == LUA_TTABLE) list_table(L, self, "", 1);

@@ -50,9 +50,36 @@ static bool encode_if_changed(lua_State *L, struct run *run, const ProtobufCFiel
     return differs;
 }
 
+/* It takes a field's address and its value, and raises an error if that does not encode. */
+static int has_changed(lua_State *L) {
+    struct run *run = run_of(L);
+    int parts = push_fields(L, run);
+    lua_pushvalue(L, 2);
+    lua_pushboolean(L, encode_if_changed(L, run, lua_touserdata(L, 1), parts, &(tyd_bytes){0}));
+    return 1;
+}
+
+/* Pushes what has_changed gives for the value on the top of the stack, or its error. */
+static int try_has_changed(lua_State *L, const ProtobufCFieldDescriptor *field) {
+    lua_pushcfunction(L, has_changed);
+    lua_pushlightuserdata(L, (void *)field);
+    lua_pushvalue(L, -3);
+    return lua_pcall(L, 2, 1, 0);
+}
+
+/* The codec's own error may quote the value, and errors reach the log and the console. */
+static void check_secret(lua_State *L, const struct run *run,
+                         const ProtobufCFieldDescriptor *field) {
+    if (try_has_changed(L, field) != LUA_OK)
+        vm_raise(L, "%s.%s can't take this value, which is hidden as the field is secret",
+                 run->type->def.saved->name, field->name);
+    lua_pop(L, 1);
+}
+
 static void write_field(lua_State *L, struct run *run, const ProtobufCFieldDescriptor *field,
                         int parts) {
     tyd_bytes now;
+    if (saved_part_is_secret(&run->type->def, field)) check_secret(L, run, field);
     if (encode_if_changed(L, run, field, parts, &now)) saved_bytes_store(L, run, field, now);
 }
 
@@ -226,20 +253,8 @@ static void spoil(lua_State *L, int parts, unsigned depth) {
     }
 }
 
-/* It takes a field's address and its value, and raises an error if that does not encode. */
-static int has_changed(lua_State *L) {
-    struct run *run = run_of(L);
-    int parts = push_fields(L, run);
-    lua_pushvalue(L, 2);
-    lua_pushboolean(L, encode_if_changed(L, run, lua_touserdata(L, 1), parts, &(tyd_bytes){0}));
-    return 1;
-}
-
 static bool is_still_right(lua_State *L, const ProtobufCFieldDescriptor *field) {
-    lua_pushcfunction(L, has_changed);
-    lua_pushlightuserdata(L, (void *)field);
-    lua_pushvalue(L, -3);
-    bool is_right = lua_pcall(L, 2, 1, 0) == LUA_OK && !lua_toboolean(L, -1);
+    bool is_right = try_has_changed(L, field) == LUA_OK && !lua_toboolean(L, -1);
     lua_pop(L, 1);
     return is_right;
 }

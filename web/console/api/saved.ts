@@ -44,8 +44,10 @@ export interface Part {
   version: number;
   size_bytes: number;
   lazy: string[];
+  /** These are not in `state`, and nor are top-level fields that the build does not know. */
+  secret: string[];
+  has_unknown_fields: boolean;
   state: Json;
-  base64: string | null;
   obstacle: string | null;
   stamp: string | null;
 }

@@ -153,17 +153,27 @@ function describe({ message, version, size_bytes, lazy }: Part) {
   return [...facts, lazy.length > 0 && `lazy: ${lazy.join(", ")}`].filter(Boolean).join(" · ");
 }
 
+function Hidden({ part }: { part: Part }) {
+  const hidden = [
+    ...part.secret.map((name) => `${name} (secret)`),
+    ...(part.has_unknown_fields ? ["fields of another build"] : []),
+  ];
+  if (part.state === null) return <p class="hidden-fields">Its bytes are hidden.</p>;
+  if (hidden.length === 0) return null;
+  return <p class="hidden-fields">Hidden, and kept by an edit: {hidden.join(", ")}</p>;
+}
+
 export function PartCard({ actor, part }: Props) {
   const [draft, setDraft] = useDraft({ actor, part });
-  const shown = part.state === null ? part.base64 && `base64: ${part.base64}` : layOut(part.state);
   return (
     <Card title={`Part of ${part.module ?? "its own module"}`} note={describe(part)}>
+      <Hidden part={part} />
       {draft ? (
         <Editor {...{ actor, part, draft, setDraft }} />
       ) : (
         <div class="editor">
           {part.obstacle && <p class="notice note">{part.obstacle} So it can’t be edited.</p>}
-          {shown && <pre>{shown}</pre>}
+          {part.state !== null && <pre>{layOut(part.state)}</pre>}
           {part.stamp !== null && (
             <div class="buttons">
               <button

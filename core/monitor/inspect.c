@@ -3,7 +3,7 @@
 #include "monitor/rows.h"
 #include "scheduler/inspection.h"
 
-enum { TEXT_MAX = 400, FIELDS_MAX = 64, SUMMARY_ROOM = 256, SUMMARIES_PER_SLICE = 64 };
+enum { FIELDS_MAX = 64, SUMMARY_ROOM = 256, SUMMARIES_PER_SLICE = 64 };
 
 /* Its rows follow it: each a module, a section and fields, with a zero after each text. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } transcript;
 
 static void write_text(tyd_writer *writer, const char *text) {
-    tyd_write_bytes(writer, tyd_bytes_of(text, text ? strnlen(text, TEXT_MAX) : 0));
+    tyd_write_bytes(writer, tyd_bytes_of(text, text ? strnlen(text, SHOWN_TEXT_MAX) : 0));
     tyd_write_u8(writer, 0);
 }
 
@@ -31,13 +31,16 @@ static bool take_row(tyd_inspection *inspection, const char *section, const tyd_
     write_text(&writer, section);
     tyd_write_u8(&writer, (uint8_t)count);
     for (const tyd_field *each = fields; each < fields + count; each++) {
-        tyd_field_kind kind = (unsigned)each->kind <= TYD_FIELD_ID ? each->kind : TYD_FIELD_TEXT;
+        tyd_field_kind kind =
+            (unsigned)each->kind <= TYD_FIELD_CLIENT ? each->kind : TYD_FIELD_TEXT;
         write_text(&writer, each->name);
         tyd_write_u8(&writer, (uint8_t)kind);
         switch (kind) {
         case TYD_FIELD_TEXT: write_text(&writer, each->text); break;
         case TYD_FIELD_NUMBER: tyd_write_f64(&writer, each->number); break;
         case TYD_FIELD_FLAG: tyd_write_u8(&writer, each->flag); break;
+        case TYD_FIELD_ACTOR:
+        case TYD_FIELD_CLIENT: write_text(&writer, each->text); __attribute__((fallthrough));
         case TYD_FIELD_ID: tyd_write_u64(&writer, each->id); break;
         }
     }
@@ -68,6 +71,8 @@ static shown_row read_row(tyd_reader *reader, tyd_field fields[FIELDS_MAX]) {
             memcpy(&each->number, &(uint64_t){tyd_read_u64(reader)}, sizeof each->number);
             break;
         case TYD_FIELD_FLAG: each->flag = tyd_read_u8(reader); break;
+        case TYD_FIELD_ACTOR:
+        case TYD_FIELD_CLIENT: each->text = read_text(reader); __attribute__((fallthrough));
         case TYD_FIELD_ID: each->id = tyd_read_u64(reader); break;
         }
     }

@@ -248,6 +248,8 @@ typedef struct {
 
 TYD_API tyd_status tyd_monitor_lua_errors(tyd_runtime *runtime, row_list *errors);
 
+enum { SHOWN_TEXT_MAX = 400 };
+
 /* What one call of tyd_show or tyd_show_fields has given. */
 typedef struct {
     const char *module;

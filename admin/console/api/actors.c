@@ -88,19 +88,28 @@ static void put_mail(exchange *self, const mail_summary *mail) {
     }
 }
 
+/* A link's line has the id in its text too, for readers that show no links. */
+static void put_line(json item, const tyd_field *field) {
+    bool is_link = field->kind == TYD_FIELD_ACTOR || field->kind == TYD_FIELD_CLIENT;
+    char figure[sizeof "-1.23456789012345e-308"] = "", value[SHOWN_TEXT_MAX + sizeof figure];
+    if (field->kind == TYD_FIELD_NUMBER) snprintf(figure, sizeof figure, "%.15g", field->number);
+    if (field->kind == TYD_FIELD_FLAG) strcpy(figure, field->flag ? "yes" : "no");
+    if (field->kind == TYD_FIELD_ID || is_link)
+        snprintf(figure, sizeof figure, "%" PRIu64, field->id);
+    bool is_heading = is_link && !field->name[0];
+    snprintf(value, sizeof value, "%s%s", field->text ? field->text : "", is_heading ? "" : figure);
+    json_string(item, "name", is_heading ? figure : field->name);
+    json_string(item, "value", value);
+    if (is_link) json_id(item, field->kind == TYD_FIELD_ACTOR ? "actor" : "client", field->id);
+}
+
 static void write_lines(void *array, const void *written) {
     const shown_row *row = written;
     for (const tyd_field *each = row->fields; each < row->fields + row->count; each++) {
-        char value[sizeof "-1.23456789012345e-308"];
-        if (each->kind == TYD_FIELD_NUMBER) snprintf(value, sizeof value, "%.15g", each->number);
-        if (each->kind == TYD_FIELD_FLAG)
-            snprintf(value, sizeof value, "%s", each->flag ? "yes" : "no");
-        if (each->kind == TYD_FIELD_ID) snprintf(value, sizeof value, "%" PRIu64, each->id);
         json item = next_item(array);
         json_string(item, "module", row->module);
         json_string(item, "section", row->section);
-        json_string(item, "name", each->name);
-        json_string(item, "value", each->kind == TYD_FIELD_TEXT ? each->text : value);
+        put_line(item, each);
     }
 }
 

@@ -15,6 +15,8 @@ static void put_fields(json object, const shown_row *row, const char *const *nam
             case TYD_FIELD_TEXT: json_string(object, *names, each->text); break;
             case TYD_FIELD_NUMBER: json_number(object, *names, each->number); break;
             case TYD_FIELD_FLAG: json_boolean(object, *names, each->flag); break;
+            case TYD_FIELD_ACTOR:
+            case TYD_FIELD_CLIENT:
             case TYD_FIELD_ID: json_id(object, *names, each->id); break;
             }
         }

@@ -148,6 +148,10 @@ typedef struct tyd_actor_def {
     void (*on_events_missed)(tyd_ctx *ctx, void *state, tyd_topic topic, uint64_t count);
 
     bool is_on_each_node; /* a TYD_SERVICE, which is otherwise one in a cluster */
+
+    /* Gives the console its name for people, and its links. It runs only when someone looks, but a
+     * search runs it for every actor, so keep it short. It must change nothing, and can't await. */
+    void (*on_describe)(tyd_ctx *ctx, const void *state, tyd_description *description);
 } tyd_actor_def;
 
 typedef enum tyd_place {

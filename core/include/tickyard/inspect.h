@@ -1,4 +1,4 @@
-/* What a module shows in the console: its own metrics, and its actors' state. */
+/* What a module shows in the console: its own metrics, and its actors' names and state. */
 #ifndef TICKYARD_INSPECT_H
 #define TICKYARD_INSPECT_H
 
@@ -47,7 +47,10 @@ typedef enum tyd_field_kind {
     TYD_FIELD_TEXT = 0,
     TYD_FIELD_NUMBER,
     TYD_FIELD_FLAG,
-    TYD_FIELD_ID
+    TYD_FIELD_ID,
+    /* An `id` that is shown as a link, after any `text`, or with no `name` in place of that. */
+    TYD_FIELD_ACTOR,
+    TYD_FIELD_CLIENT,
 } tyd_field_kind;
 
 typedef struct tyd_field {
@@ -71,5 +74,22 @@ TYD_API const char *tyd_inspection_view(const tyd_inspection *inspection);
  * else, the hook is called again in a later step. Handlers run in between, so keep an index or an
  * id in it, and never a pointer. */
 TYD_API uint64_t *tyd_inspection_cursor(tyd_inspection *inspection);
+
+/* One call of an `on_describe`. It is valid until that returns. The calls below copy their texts,
+ * cut to TYD_NAME_MAX bytes, and do nothing with an empty name or with an id of none. */
+typedef struct tyd_description tyd_description;
+
+#define TYD_LINKS_MAX 8
+
+/* What people call the actor. It need not be unique. An extension's replaces its type's. */
+TYD_API void tyd_describe_name(tyd_description *description, const char *name);
+
+/* Links it to another actor, which is its "body" or its "guild", say. Only the first TYD_LINKS_MAX
+ * count. */
+TYD_API void tyd_describe_link(tyd_description *description, const char *name, tyd_actor actor);
+
+/* The client that it serves. A TYD_PER_CLIENT actor starts out with its own, and that one's name.
+ */
+TYD_API void tyd_describe_client(tyd_description *description, tyd_client client);
 
 #endif

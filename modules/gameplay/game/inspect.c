@@ -2,6 +2,7 @@
 #include "game/inspect.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,15 +12,25 @@
 
 enum { TEXT_SIZE = 400, UNITS_PER_CALL = 256, STAGE_SHIFT = 48 };
 
+/* As tyd_show, with a link at the end of the line, or with no name at its start. */
+static TYD_PRINTF(5, 6) void show_linked(tyd_inspection *out, const char *section, const char *name,
+                                         tyd_actor actor, const char *format, ...) {
+    char text[TEXT_SIZE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    tyd_field line = {name, actor.bits ? TYD_FIELD_ACTOR : TYD_FIELD_TEXT, text, .id = actor.bits};
+    tyd_show_fields(out, section, &line, 1);
+}
+
 static void show_buff(tyd_inspection *out, const tyd_buff *buff) {
-    char left[TEXT_SIZE / 8] = "until removed", shield[TEXT_SIZE / 8] = "",
-                          source[TEXT_SIZE / 8] = "";
+    char left[TEXT_SIZE / 8] = "until removed", shield[TEXT_SIZE / 8] = "";
     if (buff->remaining != TYD_FOREVER)
         snprintf(left, sizeof left, "%s s left", decimal_format(buff->remaining / TYD_MS(1)).text);
     if (buff->shield > 0) snprintf(shield, sizeof shield, ", shield %" PRId64, buff->shield);
-    if (buff->source.bits) snprintf(source, sizeof source, ", from %" PRIu64, buff->source.bits);
-    tyd_show(out, "Buffs", buff->name, "%u stack%s, %s%s%s", buff->stacks,
-             buff->stacks == 1 ? "" : "s", left, shield, source);
+    show_linked(out, "Buffs", buff->name, buff->source, "%u stack%s, %s%s%s", buff->stacks,
+                buff->stacks == 1 ? "" : "s", left, shield, buff->source.bits ? ", from " : "");
 }
 
 static double seconds_of(tyd_duration duration) {
@@ -63,14 +74,14 @@ static void show_monster(tyd_ctx *ctx, const tyd_unit *unit, tyd_inspection *out
     tyd_show(out, "Monster", tyd_monster_target(unit).bits ? "why this target" : "why no target",
              "%s", tyd_monster_why(unit));
     if (tyd_monster_phase(unit)) tyd_show(out, "Monster", "phase", "%s", tyd_monster_phase(unit));
-    if (tyd_monster_master(unit).bits)
-        tyd_show(out, "Monster", "called by", "%" PRIu64, tyd_monster_master(unit).bits);
+    tyd_field master = {"called by", TYD_FIELD_ACTOR, .id = tyd_monster_master(unit).bits};
+    if (master.id) tyd_show_fields(out, "Monster", &master, 1);
     tyd_threat each;
     for (size_t i = 0; tyd_monster_threat(ctx, unit, i, &each) == TYD_OK; i++)
-        tyd_show(out, "Threat", key_of_integer((int64_t)each.foe.bits).text, "%s, %.1f away, %s%s",
-                 decimal_format(each.amount).text, each.distance,
-                 each.needed ? "needs " : "the target",
-                 each.needed ? decimal_format(each.needed).text : "");
+        show_linked(out, "Threat", NULL, each.foe, "%s, %.1f away, %s%s",
+                    decimal_format(each.amount).text, each.distance,
+                    each.needed ? "needs " : "the target",
+                    each.needed ? decimal_format(each.needed).text : "");
 }
 
 static void show_view(tyd_ctx *ctx, const struct view *view, tyd_inspection *out) {
@@ -80,7 +91,8 @@ static void show_view(tyd_ctx *ctx, const struct view *view, tyd_inspection *out
         : pacing_is_stalled(&view->pacing, tyd_now(ctx)) ? "held back until the client answers"
         : view->is_behind                                ? "behind, at its rate"
                                                          : "up to date";
-    tyd_show(out, "View", "client", "%" PRIu64, view->client.bits);
+    tyd_show_fields(out, "View", &(tyd_field){"client", TYD_FIELD_CLIENT, .id = view->client.bits},
+                    1);
     tyd_show(out, "View", "state", "%s", state);
     tyd_show(out, "View", "rate", "up to %" PRId64 " bytes a second, of %" PRId64,
              view->pacing.rate, view->pacing.budget);
@@ -93,8 +105,7 @@ void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     tyd_show(out, "Unit", "hp", "%" PRId64 " of %" PRId64, unit->hp, unit->max_hp);
     tyd_point at = tyd_unit_position(ctx, unit);
     if (tyd_unit_zone(unit).bits)
-        tyd_show(out, "Unit", "place", "%.2f, %.2f in zone %" PRIu64, at.x, at.y,
-                 tyd_unit_zone(unit).bits);
+        show_linked(out, "Unit", "place", tyd_unit_zone(unit), "%.2f, %.2f in zone ", at.x, at.y);
     if (tyd_unit_height(ctx, unit) != 0)
         tyd_show(out, "Unit", "height", "%.2f", tyd_unit_height(ctx, unit));
     if (tyd_unit_zone(unit).bits && unit->body->sight > 0)
@@ -110,6 +121,14 @@ void inspect_unit(tyd_ctx *ctx, const void *state, tyd_inspection *out) {
     char text[TEXT_SIZE];
     for (size_t i = 0; (stat = tyd_unit_stat_name(unit, i)); i++)
         tyd_show(out, "Stats", stat, "%s", tyd_unit_explain(unit, stat, text, sizeof text));
+}
+
+void describe_unit(tyd_ctx *ctx, const void *state, tyd_description *out) {
+    const tyd_unit *unit = state;
+    const tyd_monster_row *row = tyd_monster_row_of(unit);
+    if (row) tyd_describe_name(out, row->name);
+    if (view_of(unit)) tyd_describe_client(out, view_of(unit)->client);
+    tyd_describe_link(out, "zone", tyd_unit_zone(unit));
 }
 
 /* The map has room for only so many, so those that matter come first. */

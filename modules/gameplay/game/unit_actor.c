@@ -112,6 +112,7 @@ const tyd_actor_def unit_actor = {
     .start_awaits = true,
     .on_stop = stop,
     .on_inspect = inspect_unit,
+    .on_describe = describe_unit,
     .on_undelivered = game_on_undelivered,
     .handlers = TYD_HANDLERS(
         {.opcode = TYD_OP_SAVE_UNIT, .fn = unit_on_save, .size = TYD_EMPTY},

@@ -42,6 +42,7 @@ tickyard = {}
 ---@field on_upgrade? fun(self: tickyard.Self, version: integer)
 ---@field on_undelivered? fun(self: tickyard.Self, lost: tickyard.Loss)
 ---@field on_events_missed? fun(self: tickyard.Self, missed: { event: integer, key: integer, count: integer })
+---@field on_describe? fun(self: tickyard.Self): { name?: string, client?: integer, links?: table<string, integer> }?
 
 ---Its methods are the rpcs of the module's schemas and imports. Each waits for the reply.
 ---@class tickyard.Actor

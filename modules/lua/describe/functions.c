@@ -6,7 +6,8 @@
 #include "run/handlers.h"
 #include "schema/names.h"
 
-#define HOOK_NAMES " on_start on_stop on_migrate on_upgrade on_undelivered on_events_missed "
+#define HOOK_NAMES \
+    " on_start on_stop on_migrate on_upgrade on_undelivered on_events_missed on_describe "
 
 typedef struct {
     struct lua_build *build;

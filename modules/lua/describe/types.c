@@ -4,6 +4,7 @@
 #include "api/declarations.h"
 #include "describe/functions.h"
 #include "describe/opcodes.h"
+#include "run/description.h"
 #include "run/handlers.h"
 #include "run/inspect.h"
 
@@ -92,6 +93,7 @@ static void add_hooks(options given, struct lua_type *type, int functions) {
     def->on_start = handlers_start;
     def->on_stop = handlers_stop;
     def->on_inspect = inspect_self;
+    if (describe_has_function(L, functions, "on_describe")) def->on_describe = describe_self;
     def->start_awaits = type->may_wait && describe_has_function(L, functions, "on_start");
     def->stop_awaits = type->may_wait && describe_has_function(L, functions, "on_stop");
     if (describe_has_function(L, functions, "on_undelivered"))

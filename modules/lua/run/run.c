@@ -165,7 +165,7 @@ static tyd_status perform(struct lua_core *core, tyd_ctx *ctx, const struct lua_
     run->image = build->images[ctx->shard->core];
     run->type = run->image ? running_type(ctx) : NULL;
     run->self = run->saved = run->subject = run->function = NULL;
-    run->has_saved_fields = false;
+    run->has_saved_fields = run->only_reads = false;
     run->is_guest = !ctx->handler->awaits && !ctx->handler->fn;
 
     lua_State *outer_thread = core->vm.budget.thread;

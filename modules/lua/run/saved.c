@@ -80,7 +80,9 @@ static void write_field(lua_State *L, struct run *run, const ProtobufCFieldDescr
                         int parts) {
     tyd_bytes now;
     if (saved_part_is_secret(&run->type->def, field)) check_secret(L, run, field);
-    if (encode_if_changed(L, run, field, parts, &now)) saved_bytes_store(L, run, field, now);
+    if (!encode_if_changed(L, run, field, parts, &now)) return;
+    if (run->only_reads) vm_raise(L, "%s can't change self.saved", run->function);
+    saved_bytes_store(L, run, field, now);
 }
 
 static void read_field(lua_State *L, const struct run *run, const ProtobufCFieldDescriptor *field,

@@ -66,7 +66,8 @@ struct run {
     const void *saved;           /* the table that is `self.saved`, or NULL */
     const void *subject; /* what the brain or the pathfinder that it runs was given, or NULL */
     bool has_saved_fields;
-    bool is_guest; /* it may be inside other code's handler, whose replies are not its to free */
+    bool only_reads; /* it is in no transaction, so nothing would save a change */
+    bool is_guest;   /* it may be inside other code's handler, whose replies are not its to free */
     uint64_t paused_at; /* the core's count of activity */
 };
 

@@ -143,7 +143,6 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     const Profile *own = tyd_saved(ctx);
     tyd_show(page, "Player", "name", "%s", self->name);
     tyd_show(page, "Player", "place", "%s, in realm %u", own->zone, self->realm);
-    tyd_show(page, "Player", "body", "%llu", (unsigned long long)self->body.bits);
     tyd_show(page, "Player", "kills", "%u, of which %u today", own->kills, own->kills_today);
     for (size_t i = 0; i < own->n_worn && i < LIMIT__SLOTS; i++) {
         if (own->worn[i][0]) tyd_show(page, "Items", slot_names[i], "%s", own->worn[i]);
@@ -151,6 +150,14 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     for (size_t i = 0; i < own->n_bag && i < LIMIT__BAG_SIZE; i++) {
         if (own->bag[i][0]) tyd_show(page, "Items", "in the bag", "%s", own->bag[i]);
     }
+}
+
+static void describe(tyd_ctx *ctx, const void *state, tyd_description *out) {
+    const player *self = state;
+    tyd_describe_name(out, self->name);
+    tyd_describe_client(out, self->client);
+    tyd_describe_link(out, "body", self->body);
+    tyd_describe_link(out, "zone", self->zone);
 }
 
 const tyd_actor_def player_actor = {
@@ -168,6 +175,7 @@ const tyd_actor_def player_actor = {
     .on_stop = stop,
     .on_undelivered = log_if_fault,
     .on_inspect = inspect,
+    .on_describe = describe,
     .handlers = TYD_HANDLERS(
         {.opcode = OP_CLAIM, .fn = on_claimed, .awaits = true, .size = sizeof(claim)},
         {.opcode = OP_ROLL_CALL, .fn = on_roll_call, .awaits = true},

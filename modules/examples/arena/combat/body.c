@@ -166,9 +166,10 @@ static void stop(tyd_ctx *ctx, void *state) {
         tyd_publish(ctx, own_topic(ctx, EVENT_BODY_ENDS), TYD_BODY(last));
 }
 
-static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
+static void describe(tyd_ctx *ctx, const void *state, tyd_description *out) {
     const fighter *self = state;
-    if (self->player.bits) tyd_show(page, "Fighter", "name", "%s", self->name);
+    tyd_describe_name(out, self->name);
+    tyd_describe_link(out, "player", self->player);
 }
 
 const tyd_actor_def body_actor = {
@@ -176,7 +177,7 @@ const tyd_actor_def body_actor = {
     .state_size = sizeof(fighter),
     .on_start = start,
     .on_stop = stop,
-    .on_inspect = inspect,
+    .on_describe = describe,
     .handlers = TYD_HANDLERS(
         {COMBAT_MOVE(move)}, {COMBAT_ATTACK(attack)}, {COMBAT_CAST(cast)},
         {.opcode = OP_ENTER_PORTAL, .fn = enter_portal, .size = sizeof(passage)},

@@ -16,6 +16,7 @@ set(TICKYARD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 
 include(GNUInstallDirs)
 include(cmake/Build.cmake)
+set(TICKYARD_PROTOCOL_DIR ${PROJECT_SOURCE_DIR}/modules/services/protocol CACHE INTERNAL "")
 include(cmake/TickyardModule.cmake)
 
 if(NOT TICKYARD_RUNTIME)

@@ -82,13 +82,18 @@ function(_tickyard_resolve_protos target)
   set(files "")
   set(roots "")
   foreach(file IN LISTS ARGN)
+    if(file MATCHES "^tickyard/[^/]+$") # a service's
+      set("name_of_${TICKYARD_PROTOCOL_DIR}/${file}" "${file}")
+      list(APPEND files "${TICKYARD_PROTOCOL_DIR}/${file}")
+      continue()
+    endif()
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
     cmake_path(GET file PARENT_PATH parent)
     list(APPEND files "${file}")
     list(APPEND roots "${parent}")
   endforeach()
   list(REMOVE_DUPLICATES files)
-  list(APPEND roots "${CMAKE_CURRENT_SOURCE_DIR}" "${tickyard_protobuf_c_INCLUDEDIR}")
+  list(APPEND roots "${CMAKE_CURRENT_SOURCE_DIR}" "${TICKYARD_PROTOCOL_DIR}" "${tickyard_protobuf_c_INCLUDEDIR}")
   _tickyard_follow_imports()
 
   set(names "")
@@ -114,7 +119,8 @@ endfunction()
 
 # tickyard_add_proto(TARGET FILE...) compiles .proto files, and those that they import, into a
 # target, whose sources can then include "NAME.tyd.h". An import is looked for beside its importer,
-# beside each file given, in the current source folder, and among the system's headers.
+# beside each file given, in the current source folder, and among the system's headers. A name such as
+# "tickyard/mail.proto" is a service's, as a file or as an import.
 function(tickyard_add_proto target)
   if(NOT CMAKE_C_COMPILER_LOADED)
     message(FATAL_ERROR "${target} has a .proto file, whose code is C: add C to project()")
@@ -138,7 +144,10 @@ function(tickyard_add_proto target)
       WORKING_DIRECTORY "${folder}" DEPENDS tickyard::gen ${files} COMMENT "Compiling ${name}" VERBATIM)
     target_sources(${target} PRIVATE ${code})
     set_source_files_properties(${code} PROPERTIES COMPILE_OPTIONS -w)
-    target_include_directories(${target} SYSTEM PRIVATE "${folder}" "${parent}")
+    target_include_directories(${target} SYSTEM PRIVATE "${folder}")
+    if(NOT name MATCHES "^tickyard/")
+      target_include_directories(${target} SYSTEM PRIVATE "${parent}")
+    endif()
 
     # A target of its own gives linters the header without building any library.
     string(MAKE_C_IDENTIFIER "${target}_${name}" step)

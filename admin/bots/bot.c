@@ -172,7 +172,7 @@ static void go_on_entering(bot *self) {
 static void take_scripted(bot *self, frame_header reply, tyd_bytes body) {
     bot_shared *shared = shared_of(self);
     place where = script_line_at(shared->script, self->answered)->where;
-    bool is_refusal = reply.status == TYD_REFUSED || reply.status >= TYD_FIRST_GAME_STATUS;
+    bool is_refusal = tyd_is_refusal(reply.status);
     if (open_requests(self) == 0 || reply.opcode != self->opcode ||
         reply.request != id_of_request(self->answered)) {
         check_reply(self, reply, body, NULL);

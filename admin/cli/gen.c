@@ -8,6 +8,7 @@
 #include "arguments.h"
 #include "config_read.h"
 #include "gen_tables.h"
+#include "schema/inputs.h"
 #include "table/sources.h"
 
 /* The first are in the order of the languages. */

@@ -7,7 +7,7 @@
 #include "ctl/console_flags.h"
 #include "ctl/fetch.h"
 #include "protobuf/base64.h"
-#include "schema/protoc.h"
+#include "schema/inputs.h"
 #include "support/must.h"
 
 const flag schema_flags[] = {

@@ -64,7 +64,7 @@ static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) 
     named ? printf("%s", named->method->title) : printf("%u", header.opcode);
     if (header.request == 0) {
         fputs(" push", stdout);
-    } else if (header.status < TYD_FIRST_GAME_STATUS) {
+    } else if (header.status < TYD_FIRST_SERVICE_STATUS) {
         printf(" %s", tyd_status_name(header.status));
     } else {
         printf(" status %u", header.status);

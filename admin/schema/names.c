@@ -48,3 +48,13 @@ char *file_stem(schema *all, const Pb__File *file) {
 bool file_is_googles(const char *name) {
     return strncmp(name, "google/protobuf/", strlen("google/protobuf/")) == 0;
 }
+
+bool file_is_tickyards(const char *name) {
+    size_t size = strlen("tickyard/");
+    return strncmp(name, "tickyard/", size) == 0 && !strchr(name + size, '/');
+}
+
+bool type_is_services_refusals(const schema_type *type) {
+    return type->enumeration && file_is_tickyards(type->file->name) &&
+           strcmp(type->path, "Refusal") == 0;
+}

@@ -19,3 +19,7 @@ char *name_joined(schema *all, const char *name, const char *separator,
 /* Its name without ".proto". */
 char *file_stem(schema *all, const Pb__File *file);
 bool file_is_googles(const char *name);
+bool file_is_tickyards(const char *name);
+
+/* Whether it is the enum that names a service module's statuses. */
+bool type_is_services_refusals(const schema_type *type);

@@ -25,38 +25,6 @@ void protoc_add(protoc_arguments *self, const char *format, ...) {
     self->words[self->count++] = must_have(size < 0 ? NULL : word);
 }
 
-/* To protoc that ends no line, so a comment would swallow what follows. */
-static bool has_lone_return(FILE *file) {
-    for (int before = 0, byte; (byte = getc(file)) != EOF; before = byte) {
-        if (before == '\r' && byte != '\r' && byte != '\n') return true;
-    }
-    return false;
-}
-
-void protoc_add_file(protoc_arguments *self, const char *path, problems *faults) {
-    char start[2] = "";
-    FILE *file = fopen(path, "rbe");
-    if (!file || (fread(start, 1, sizeof start, file) == 0 && ferror(file))) {
-        problems_add(faults, (place){path, 0}, "can't read it: %s", strerror(errno));
-    } else if (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0) {
-        problems_add(faults, (place){path, 0},
-                     "it is UTF-16, which protoc can't read: save it as UTF-8");
-    } else if (has_lone_return(file)) {
-        problems_add(faults, (place){path, 0},
-                     "a line ends in CR alone, which protoc can't read: save it with LF or CRLF");
-    }
-    if (file) fclose(file);
-    const char *name = basename(path);
-    for (size_t i = 0; i < self->count; i++) {
-        if (strcmp(self->words[i], name) == 0)
-            problems_add(
-                faults, (place){path, 0},
-                "another file given has its name; rename one, or give each its own command");
-    }
-    name == path ? protoc_add(self, "-I.") : protoc_add(self, "-I%.*s", (int)(name - path), path);
-    protoc_add(self, "%s", name);
-}
-
 /* protoc inherits it. */
 static int file_with(tyd_bytes content) {
     int fd = memfd_create("protoc", 0);

@@ -13,10 +13,6 @@ typedef struct {
 
 void protoc_add(protoc_arguments *self, const char *format, ...) TYD_PRINTF(2, 3);
 
-/* Adds a file that a person has named, under its last name, and its folder to look for imports in.
- */
-void protoc_add_file(protoc_arguments *self, const char *path, problems *faults);
-
 /* Each of these takes the arguments, and adds a problem if it fails. After earlier problems it does
  * not run protoc. */
 

@@ -39,6 +39,7 @@ static const words table[] = {
 static words words_for(tyd_status status) {
     if (status >= 0 && (size_t)status < COUNT_OF(table)) return table[status];
     if (status >= TYD_FIRST_GAME_STATUS) return (words){"game", "a status of the game's own"};
+    if (status >= TYD_FIRST_SERVICE_STATUS) return (words){"service", "a service's refusal"};
     return (words){"unknown", "an unknown status"};
 }
 

@@ -182,6 +182,8 @@ static const char *part_fault(const struct actor_type *type, const struct module
                    "but TYD_BOUND";
         if (def->is_on_each_node && def->route != TYD_SERVICE)
             return "only a service can be on each node";
+        if (def->starts_at_login && def->route != TYD_PER_CLIENT)
+            return "only a client's own actor can start at its login";
         if (def->idle_stop < 0 || (def->idle_stop && !def->is_persistent))
             return "only a persistent actor has an idle_stop, which is not negative";
         bool is_negative =

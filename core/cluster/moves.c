@@ -31,7 +31,7 @@ typedef struct {
     uint8_t listener;
     uint8_t is_logged_in;
     endpoint peer;
-    actor_name account;
+    struct login login;
 } offer_head;
 
 static void write_route(struct shard *shard, const struct actor_type *type, uint64_t actor,
@@ -54,7 +54,7 @@ static void write_offer(struct shard *shard, const struct client *client, tyd_wr
     head.listener = client->slot.listener;
     head.is_logged_in = client->is_logged_in;
     head.peer = client->slot.peer;
-    if (client->account) head.account = *client->account;
+    if (client->login) head.login = *client->login;
     tyd_write_bytes(writer, TYD_BODY(head));
     for (size_t i = NO_TYPE + 1; client->actors && i < shard->catalog->type_count; i++) {
         const struct actor_type *type = shard->catalog->types[i];
@@ -165,17 +165,18 @@ void moves_serve(struct shard *shard) {
 static tyd_status log_in(struct shard *shard, struct client *client, const offer_head *head) {
     struct admission *admission = shard->gateway->admission;
     if (!head->is_logged_in || !admission->has_accounts) return TYD_OK;
-    actor_name *account = head->account.text[0] ? malloc(sizeof *account) : NULL;
-    if (head->account.text[0] && !account) return TYD_NO_MEMORY;
+    const actor_name *account = &head->login.account;
+    struct login *login = account->text[0] ? malloc(sizeof *login) : NULL;
+    if (account->text[0] && !login) return TYD_NO_MEMORY;
     uint64_t id = client_id(shard->gateway, client);
     tyd_status status =
-        account ? names_seize(&admission->accounts, &head->account, id, &(uint64_t){0}) : TYD_OK;
+        login ? names_seize(&admission->accounts, account, id, &(uint64_t){0}) : TYD_OK;
     if (status != TYD_OK) {
-        free(account);
+        free(login);
         return status;
     }
-    if (account) *account = head->account;
-    client_log_in(shard->gateway, client, account);
+    if (login) *login = head->login;
+    client_log_in(shard->gateway, client, login);
     return TYD_OK;
 }
 
@@ -185,7 +186,7 @@ static tyd_status take_routes(struct shard *shard, struct client *client, tyd_re
         const struct actor_type *type = catalog_find_type(shard->catalog, name.text);
         uint64_t actor = tyd_read_u64(reader);
         tyd_bytes key = tyd_read_bytes(reader, tyd_read_u16(reader));
-        if (type && type->def.route == TYD_PER_CLIENT)
+        if (type && type->def.route == TYD_PER_CLIENT && !type->def.starts_at_login)
             TYD_TRY(routes_spawn(shard->gateway, client, type));
         if (type && type->def.route == TYD_BOUND)
             TYD_TRY(unpacking_bind(shard, client_id(shard->gateway, client), name.text, actor, key,
@@ -202,8 +203,9 @@ static tyd_status take_routes(struct shard *shard, struct client *client, tyd_re
 /* A login that has come since the offer was made has the account, and keeps it. */
 static bool has_lost_account(const struct shard *shard, const offer_head *head, uint64_t former) {
     const struct admission *admission = shard->gateway->admission;
-    uint64_t holder =
-        admission->has_accounts ? names_find(&admission->accounts, head->account.text).bits : 0;
+    uint64_t holder = admission->has_accounts
+                          ? names_find(&admission->accounts, head->login.account.text).bits
+                          : 0;
     return holder && holder != former;
 }
 

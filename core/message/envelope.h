@@ -76,7 +76,7 @@ typedef enum {
     KIND_BIND,  /* from an actor or none; token: the actor to bind; handler: its type; body: any
                    id that it must be bound to */
     KIND_KICK,  /* from an actor or none; token: the status; handler: the tyd_parting */
-    KIND_LOGIN, /* from an actor or none; body: any account; handler: the tyd_second_login */
+    KIND_LOGIN, /* from an actor or none; body: any struct login; handler: the tyd_second_login */
     KIND_JOIN,  /* from an actor or none; token: the group's key; handler: its kind; with a body, it
                    is a switch */
     KIND_LEAVE, /* the same, with no body */
@@ -272,7 +272,7 @@ static ALWAYS_INLINE void address_answer(struct envelope *answer, const struct e
 }
 
 /* The outcome of a transaction that is to run again. Game code sees TYD_CONFLICT. */
-enum { STATUS_GIVE_WAY = TYD_FIRST_GAME_STATUS - 1 };
+enum { STATUS_GIVE_WAY = TYD_FIRST_SERVICE_STATUS - 1 };
 
 static inline tyd_status status_for_game(tyd_status status) {
     return status == STATUS_GIVE_WAY ? TYD_CONFLICT : status;

@@ -27,7 +27,7 @@ static void offer(ranking *best, const struct gateway *gateway, const struct cli
                         .connection = !connection            ? "away"
                                       : client->is_websocket ? "websocket"
                                                              : "tcp"};
-    if (client->account) memcpy(row->account, client->account->text, sizeof row->account);
+    if (client->login) memcpy(row->account, client->login->account.text, sizeof row->account);
     for (size_t slot = 0, count = 0; slot < client->route_slots && count < COUNT_OF(row->actors);
          slot++) {
         if (client->actors[slot]) row->actors[count++] = client->actors[slot];

@@ -196,7 +196,7 @@ static tyd_status call_member(tyd_ctx *ctx, struct exchange asked) {
 static tyd_status hold_outcome(tyd_ctx *ctx, const struct envelope *mail, tyd_status status,
                                tyd_bytes reply) {
     if (!mail->token && (status == TYD_OK || status == TYD_NO_REPLY)) return TYD_OK;
-    if (!mail->token && !is_verdict(status)) return status;
+    if (!mail->token && !tyd_is_refusal(status)) return status;
     struct envelope *outcome = envelope_with(
         ctx->shard, mail->token ? KIND_EARLY_REPLY : KIND_NOTICE, ctx->self, mail->opcode, reply);
     if (!outcome) return TYD_NO_MEMORY;

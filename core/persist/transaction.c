@@ -187,7 +187,7 @@ static void take_back_answer(tyd_ctx *ctx, struct transaction *self) {
 
 /* Whether it has queued that. Any other mail is tried again. */
 static bool use_up_mail(tyd_ctx *ctx, struct transaction *self, tyd_status why) {
-    if (!self->mail || !(self->uses_mail_on_error || is_verdict(why))) return false;
+    if (!self->mail || !(self->uses_mail_on_error || tyd_is_refusal(why))) return false;
     tyd_writer packed = tyd_writer_of(NULL, 0);
     mail_pack_erasure(self->mail, &packed);
     tyd_job *job = request_to_commit(ctx->shard, packed.size);

@@ -9,11 +9,6 @@ static inline void handler_count_error(const tyd_ctx *ctx) {
     counter_add(&ctx->shard->profile->handlers[ctx->handler - ctx->shard->handlers].errors, 1);
 }
 
-/* Whether a handler's error is its answer to the message, and no failure. */
-static inline bool is_verdict(tyd_status status) {
-    return status == TYD_REFUSED || status >= TYD_FIRST_GAME_STATUS;
-}
-
 void handler_report_error(tyd_ctx *ctx, tyd_status status);
 
 /* `shard` and `actor` are the context's, which the caller has at hand. */

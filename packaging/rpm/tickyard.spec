@@ -20,7 +20,10 @@ BuildRequires:  recastnavigation-devel
 BuildRequires:  systemd-rpm-macros
 BuildRequires:  pkgconfig(libcrypto)
 BuildRequires:  pkgconfig(libssl) >= 3.0
+BuildRequires:  pkgconfig(libcurl)
 BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(libsodium)
+BuildRequires:  pkgconfig(libutf8proc)
 BuildRequires:  pkgconfig(lua) >= 5.4
 BuildRequires:  pkgconfig(libnats) >= 3.4
 BuildRequires:  pkgconfig(libpq)

@@ -19,6 +19,10 @@ const LIBRARY = within(
   "modules/gameplay",
   "sheet table buff unit level zone skill rule ai view game",
 );
+const SERVICES = within(
+  "modules/services",
+  "common accounts presence chat party trade mail leaderboard http",
+);
 const EXAMPLES = [
   ...within("modules/examples", "echo counter bank caster arena"),
   "packaging/template/",
@@ -30,6 +34,7 @@ const LAYERS = [
   ...RUNTIME,
   PUBLIC[1],
   ...LIBRARY,
+  ...SERVICES,
   ...EXAMPLES,
   "admin/protobuf/",
   CONSOLE,
@@ -57,6 +62,7 @@ function includesOf(file) {
     "core",
     "modules/gameplay",
     "modules/lua",
+    "modules/services",
     "admin",
     ...PUBLIC,
   ];
@@ -77,7 +83,8 @@ const DEFINERS = FILES.filter((file) => file.endsWith(".c"))
   .flatMap((file) => definitionsIn(file, "(?!static)(?=\\w)").map((name) => [name, file]))
   .reduce((all, [name, file]) => all.set(name, [...(all.get(name) ?? []), file]), new Map());
 
-const programOf = (file) => (EXAMPLES.includes(layerOf(file)) ? layerOf(file) : file.split("/")[0]);
+const programOf = (file) => 
+  [...EXAMPLES, ...SERVICES].includes(layerOf(file)) ? layerOf(file) : file.split("/")[0];
 
 function definersFor(file) {
   const own = new Set(definitionsIn(file, "static"));
@@ -96,6 +103,7 @@ function mayUse(from, to) {
   if (EXAMPLES.includes(from) || PUBLIC.includes(from)) {
     if (from !== to && !PUBLIC.includes(to)) return false;
   }
+  if (SERVICES.includes(from)) return [from, SERVICES[0], PUBLIC[0]].includes(to);
   if (LIBRARY.includes(from) && RUNTIME.includes(to)) return false;
   return LAYERS.indexOf(to) <= LAYERS.indexOf(from);
 }

@@ -195,7 +195,7 @@ Test(undoing, an_error_goes_back_only_as_far_as_a_save) {
 }
 
 static tyd_status return_the_runtimes_number(tyd_ctx *ctx) {
-    return TYD_FIRST_GAME_STATUS - 1;
+    return TYD_FIRST_SERVICE_STATUS - 1;
 }
 
 Test(undoing, no_status_from_game_code_has_it_run_for_ever) {

@@ -66,8 +66,10 @@ static void set_status(lua_State *L, const char *name, int number) {
 static void add_statuses(lua_State *L, const schema *all) {
     for (size_t i = 0; i < all->type_count; i++) {
         const Pb__Enum *names = all->types[i].enumeration;
+        int first = type_is_services_refusals(&all->types[i]) ? TYD_FIRST_SERVICE_STATUS
+                                                              : TYD_FIRST_GAME_STATUS;
         for (size_t k = 0; names && k < names->n_values; k++) {
-            if (names->values[k]->number >= TYD_FIRST_GAME_STATUS)
+            if (names->values[k]->number >= first)
                 set_status(L, names->values[k]->name, names->values[k]->number);
         }
     }

@@ -32,6 +32,9 @@ enum {
     TYD_CLIENT_DISCONNECTED, /* for good. Its own actors get this before they stop */
 };
 
+/* The longest name of a login, in bytes. */
+#define TYD_LOGIN_NAME_MAX 127
+
 /* The body of each. */
 typedef struct tyd_client_info {
     tyd_client client;
@@ -44,6 +47,7 @@ typedef struct tyd_client_info {
     char account[TYD_NAME_MAX + 1];
     bool is_encrypted; /* by this server's TLS. A proxy's does not count */
     uint8_t listener;  /* that it last came in by: 0 is `listen`, and `also_listen` follow */
+    char name[TYD_LOGIN_NAME_MAX + 1];
 } tyd_client_info;
 
 /* TYD_NOT_FOUND unless the client is on this core, as it is for its TYD_PER_CLIENT actors. */
@@ -88,6 +92,7 @@ typedef struct tyd_login_def {
     /* Up to TYD_NAME_MAX bytes, compared exactly. Any number of clients may log in with none. */
     const char *account;
     tyd_second_login second;
+    const char *name; /* that people know the account by. Default: the account itself */
 } tyd_login_def;
 
 /* Opens the login gate for a client, once the game has checked who it is. If it had another
@@ -95,6 +100,10 @@ typedef struct tyd_login_def {
  * `login_gate`. If another client takes the account while the call crosses to this one's core, one
  * of the two ends, with TYD_PARTED_REPLACED. */
 TYD_API tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def);
+
+/* The client that has this account, on any core or node, or none. One that has dropped has it until
+ * it can no longer resume. Another node's login is known after one trip through NATS. */
+TYD_API tyd_client tyd_client_find(const tyd_ctx *ctx, const char *account);
 
 /* A set of clients on any cores. It exists while it has members. */
 typedef struct tyd_group {

@@ -14,6 +14,11 @@ static inline tyd_topic tyd_topic_of(uint16_t event, uint64_t key) {
     return topic;
 }
 
+/* The key of a topic or a group for a text, such as an account, and the same as Lua's. A whole
+ * number in decimal stands for itself. Any other gives a hash that players can't aim. Any thread.
+ */
+TYD_API uint64_t tyd_key_of(tyd_bytes text);
+
 /* From now on, each event of the topic comes to this actor as a message with `opcode`, whose `tag`
  * is the topic's key. The subscription ends when the actor stops or fails.
  *

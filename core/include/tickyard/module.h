@@ -4,7 +4,8 @@
 
 #include <tickyard/actor.h>
 
-/* Inclusive. 0-99 are the runtime's, 100-299 the examples', 300-999 the gameplay library's. */
+/* Inclusive. 0-99 are the runtime's, 100-299 the examples', 300-599 the gameplay library's, and
+ * 600-999 the services'. */
 typedef struct tyd_opcode_range {
     uint16_t first;
     uint16_t last;

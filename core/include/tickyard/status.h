@@ -4,9 +4,9 @@
 
 #include <tickyard/base.h>
 
-/* 0 is success, 1-999 are Tickyard's, and TYD_FIRST_GAME_STATUS to 65535 are the game's own.
- * Clients see these numbers, so they never change. An answer outside that range arrives as
- * TYD_FAILED. */
+/* 0 is success, 1-999 are Tickyard's, and TYD_FIRST_GAME_STATUS to 65535 are the game's own. From
+ * TYD_FIRST_SERVICE_STATUS, Tickyard's are the refusals of its service modules. Clients see these
+ * numbers, so they never change. An answer outside that range arrives as TYD_FAILED. */
 typedef int32_t tyd_status;
 
 enum {
@@ -33,8 +33,14 @@ enum {
     TYD_CONFLICT = 20,
     TYD_STORE_FAILED = 21,
     TYD_UNAVAILABLE = 22,
+    TYD_FIRST_SERVICE_STATUS = 600,
     TYD_FIRST_GAME_STATUS = 1000
 };
+
+/* Whether a status is an answer that is part of the game, and no failure. */
+static inline bool tyd_is_refusal(tyd_status status) {
+    return status == TYD_REFUSED || status >= TYD_FIRST_SERVICE_STATUS;
+}
 
 /* Returns from the calling function with the call's status, unless that is TYD_OK. */
 #define TYD_TRY(call)                              \

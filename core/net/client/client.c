@@ -19,7 +19,9 @@ tyd_client_info client_info(const struct gateway *gateway, const struct client *
         .can_resume = client->session != NULL, .is_encrypted = client->is_encrypted,
         .listener = client->slot.listener};
     endpoint_format(&client->slot.peer, info.address);
-    if (client->account) memcpy(info.account, client->account->text, sizeof info.account);
+    if (!client->login) return info;
+    memcpy(info.account, client->login->account.text, sizeof info.account);
+    memcpy(info.name, client->login->name, sizeof info.name);
     return info;
 }
 
@@ -147,24 +149,26 @@ void client_lose_connection(struct gateway *gateway, struct client *client) {
 }
 
 static void give_up_account(struct gateway *gateway, struct client *client) {
-    if (client->account)
-        names_give_up(&gateway->admission->accounts, client->account, client_id(gateway, client));
-    free(client->account);
-    client->account = NULL;
+    if (client->login)
+        names_give_up(&gateway->admission->accounts, &client->login->account,
+                      client_id(gateway, client));
+    free(client->login);
+    client->login = NULL;
 }
 
-bool client_has_account(const struct client *client, const actor_name *account) {
-    return client->account && account &&
-           memcmp(account->text, client->account->text, sizeof account->text) == 0;
+bool client_has_account(const struct client *client, const struct login *login) {
+    return client->login && login && strcmp(login->account.text, client->login->account.text) == 0;
 }
 
-void client_log_in(struct gateway *gateway, struct client *client, actor_name *account) {
-    if (!client_has_account(client, account)) give_up_account(gateway, client);
-    free(client->account);
-    client->account = account;
+void client_log_in(struct gateway *gateway, struct client *client, struct login *login) {
+    bool is_new = !client_has_account(client, login);
+    if (is_new) give_up_account(gateway, client);
+    free(client->login);
+    client->login = login;
     client->is_logged_in = true;
     waiter_stop(&client->login_wait);
     announce(gateway, client, TYD_CLIENT_LOGGED_IN);
+    if (is_new) routes_start_for_login(gateway, client);
 }
 
 void client_free_parts(struct gateway *gateway, struct client *client) {

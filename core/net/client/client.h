@@ -18,9 +18,9 @@ void client_reconnect(struct gateway *gateway, struct client *client,
 /* Its connection is being closed, so it is away, or ends. */
 void client_lose_connection(struct gateway *gateway, struct client *client);
 
-/* It takes over `account`, which is NULL, or is from malloc and has been claimed for it. */
-void client_log_in(struct gateway *gateway, struct client *client, actor_name *account);
-bool client_has_account(const struct client *client, const actor_name *account);
+/* It takes over `login`, which is NULL, or is from malloc and has been claimed for it. */
+void client_log_in(struct gateway *gateway, struct client *client, struct login *login);
+bool client_has_account(const struct client *client, const struct login *login);
 
 /* `why` is for the goodbye. */
 void client_end(struct gateway *gateway, struct client *client, tyd_parting parting,

@@ -107,23 +107,35 @@ static tyd_status check_login(const tyd_ctx *ctx, tyd_client client) {
     return client_is_reachable(client_find(gateway, client.bits)) ? TYD_OK : TYD_NOT_FOUND;
 }
 
+static bool describe_login(const tyd_login_def *def, struct login *login) {
+    const char *name = def->name ? def->name : def->account;
+    if (!name[0] || strlen(name) > TYD_LOGIN_NAME_MAX) return false;
+    memcpy(login->name, name, strlen(name));
+    return name_from_text(&login->account, def->account);
+}
+
+tyd_client tyd_client_find(const tyd_ctx *ctx, const char *account) {
+    const struct gateway *gateway = ctx->shard->gateway;
+    bool may_have = account && gateway && gateway->admission->has_accounts;
+    return (tyd_client){may_have ? names_find(&gateway->admission->accounts, account).bits : 0};
+}
+
 tyd_status tyd_client_login(tyd_ctx *ctx, tyd_client client, const tyd_login_def *def) {
     if (!def) return TYD_INVALID;
-    actor_name account;
-    if ((def->account && !name_from_text(&account, def->account)) ||
-        (unsigned)def->second > TYD_REFUSE_SECOND)
-        return TYD_INVALID;
+    struct login login = {.name = ""};
+    if (def->account ? !describe_login(def, &login) : def->name != NULL) return TYD_INVALID;
+    if ((unsigned)def->second > TYD_REFUSE_SECOND) return TYD_INVALID;
     tyd_status status = check_login(ctx, client);
     if (status != TYD_OK) return status;
 
-    tyd_bytes body = def->account ? TYD_BODY(account) : TYD_NO_BODY;
+    tyd_bytes body = def->account ? TYD_BODY(login) : TYD_NO_BODY;
     struct envelope *order =
         context_sign(ctx, envelope_with(ctx->shard, KIND_LOGIN, client.bits, 0, body));
     if (!order) return TYD_NO_MEMORY;
     order->handler = (uint16_t)def->second;
     /* The client's core has the last word, but this caller wants an answer now. */
     if (def->account && def->second == TYD_REFUSE_SECOND)
-        status = claim(&ctx->shard->gateway->admission->accounts, &account, client.bits);
+        status = claim(&ctx->shard->gateway->admission->accounts, &login.account, client.bits);
     if (status != TYD_OK) {
         envelope_free(ctx->shard, order);
         return status;
@@ -153,17 +165,17 @@ static tyd_status seize(struct gateway *gateway, const actor_name *account, uint
 
 static tyd_status take_account(struct gateway *gateway, struct client *client,
                                const struct envelope *order) {
-    actor_name *account = malloc(sizeof *account);
-    if (!account) return TYD_NO_MEMORY;
-    memcpy(account, envelope_body(order).data, sizeof *account);
+    struct login *login = malloc(sizeof *login);
+    if (!login) return TYD_NO_MEMORY;
+    memcpy(login, envelope_body(order).data, sizeof *login);
     tyd_status status = order->handler == TYD_REPLACE_FIRST
-                            ? seize(gateway, account, order->to)
-                            : claim(&gateway->admission->accounts, account, order->to);
+                            ? seize(gateway, &login->account, order->to)
+                            : claim(&gateway->admission->accounts, &login->account, order->to);
     if (status == TYD_OK) {
-        client_log_in(gateway, client, account);
+        client_log_in(gateway, client, login);
         return TYD_OK;
     }
-    free(account);
+    free(login);
     /* Its caller was told that it had the account, which another has taken since. */
     if (status == TYD_EXISTS) client_end(gateway, client, TYD_PARTED_REPLACED, TYD_OK);
     return status;
@@ -172,20 +184,20 @@ static tyd_status take_account(struct gateway *gateway, struct client *client,
 static tyd_status take_login(struct gateway *gateway, struct client *client,
                              const struct envelope *order) {
     if (order->handler == LOGIN_IS_UNDONE) {
-        const actor_name *account = order->size > 0 ? envelope_body(order).data : NULL;
-        if (account && !(client && client_has_account(client, account)))
-            names_give_up(&gateway->admission->accounts, account, order->to);
+        const struct login *login = order->size > 0 ? envelope_body(order).data : NULL;
+        if (login && !(client && client_has_account(client, login)))
+            names_give_up(&gateway->admission->accounts, &login->account, order->to);
         return TYD_OK;
     }
     if (order->size == 0) {
         if (client) client_log_in(gateway, client, NULL);
         return client ? TYD_OK : TYD_NOT_FOUND;
     }
-    const actor_name *account = envelope_body(order).data;
-    bool had_it = client && client_has_account(client, account);
+    const struct login *login = envelope_body(order).data;
+    bool had_it = client && client_has_account(client, login);
     tyd_status status = client ? take_account(gateway, client, order) : TYD_NOT_FOUND;
     if (status != TYD_OK && !had_it)
-        names_give_up(&gateway->admission->accounts, account, order->to);
+        names_give_up(&gateway->admission->accounts, &login->account, order->to);
     return status;
 }
 
@@ -195,8 +207,8 @@ static void take_kick(struct gateway *gateway, struct client *client,
                       const struct envelope *order) {
     bool is_outdated =
         order->handler == TYD_PARTED_REPLACED &&
-        (!client->account || client->move == IS_OFFERED ||
-         names_find(&gateway->admission->accounts, client->account->text).bits == order->to);
+        (!client->login || client->move == IS_OFFERED ||
+         names_find(&gateway->admission->accounts, client->login->account.text).bits == order->to);
     if (!is_outdated) client_end(gateway, client, order->handler, (tyd_status)order->token);
 }
 

@@ -40,6 +40,20 @@ tyd_status routes_spawn(struct gateway *gateway, struct client *client,
     return TYD_OK;
 }
 
+void routes_start_for_login(struct gateway *gateway, struct client *client) {
+    struct shard *shard = gateway->shard;
+    for (size_t i = NO_TYPE + 1; i < shard->catalog->type_count; i++) {
+        const struct actor_type *type = shard->catalog->types[i];
+        if (!type->def.starts_at_login) continue;
+        struct actor *former = running_actor(shard, client_actor(client, type));
+        if (former) actor_retire(shard, former, 0);
+        tyd_status status = routes_spawn(gateway, client, type);
+        if (status != TYD_OK && status != TYD_STOPPED)
+            shard_warn(shard, type->module, "a client's %s can't start at its login: %s",
+                       type->name, tyd_status_text(status));
+    }
+}
+
 static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,
                                 uint64_t *receiver) {
     struct shard *shard = gateway->shard;

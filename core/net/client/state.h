@@ -33,6 +33,11 @@ struct owner {
 
 /* A registry's item. Once it has ended, it stays until its frames are handled and its connection is
  * closed. */
+struct login {
+    actor_name account;
+    char name[TYD_LOGIN_NAME_MAX + 1];
+};
+
 struct client {
     alignas(16) uint32_t generation;
     uint32_t index;
@@ -52,7 +57,7 @@ struct client {
     tyd_parting parting;
     list memberships;
     struct waiter login_wait;
-    actor_name *account; /* or NULL */
+    struct login *login; /* or NULL, if it has no account */
     struct client_slot slot;
 };
 

@@ -59,7 +59,7 @@ static inline void row_name_set(row_name name, const char *text) {
 }
 
 static inline bool is_fault(tyd_status status) {
-    return status != TYD_OK && status < TYD_FIRST_GAME_STATUS;
+    return status != TYD_OK && status < TYD_FIRST_SERVICE_STATUS;
 }
 
 /* Ends a plain handler as a typed one ends: a refusal is the answer, and no more. A fault is also

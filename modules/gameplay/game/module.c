@@ -39,7 +39,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 }
 
 static const tyd_module_def game = TYD_MODULE_DEF(
-        .name = TYD_GAME_MODULE, .version = TYD_VERSION, .opcodes = TYD_OPCODES({300, 999}),
+        .name = TYD_GAME_MODULE, .version = TYD_VERSION, .opcodes = TYD_OPCODES({300, 599}),
         .actors = TYD_ACTORS(&tables_actor, &unit_actor, &zone_actor),
         .exports = TYD_EXPORTS(
             TYD_TABLE(BUFFS_TABLE, buffs_table), TYD_TABLE(MONSTERS_TABLE, monsters_table),

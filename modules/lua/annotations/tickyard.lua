@@ -97,6 +97,7 @@ tickyard = {}
 ---@field restart_delay_max? tickyard.Seconds
 ---@field restart_reset? tickyard.Seconds
 ---@field on_each_node? boolean
+---@field starts_at_login? boolean For a client's own actor, which then needs no frame to start
 
 ---Declares the module, once at most. Its hooks can be added to what this returns.
 ---@param options tickyard.ModuleOptions
@@ -451,9 +452,13 @@ function tickyard.client.unbind(client, type) end
 
 ---@param client tickyard.Client
 ---@param account? string
----@param options? { second?: "replace"|"refuse" } What a second login to the account does
+---@param options? { second?: "replace"|"refuse", name?: string } What a second login does, and the name for people
 ---@return boolean
 function tickyard.client.login(client, account, options) end
+
+---@param account string
+---@return tickyard.Client? # On any node
+function tickyard.client.find(account) end
 
 ---@param client tickyard.Client
 ---@param status? tickyard.Status
@@ -464,6 +469,7 @@ function tickyard.client.kick(client, status) end
 ---@field client tickyard.Client
 ---@field address? string
 ---@field account? string
+---@field name? string That people know the account by
 ---@field parting? string Why it has gone
 ---@field is_logged_in boolean
 ---@field is_websocket boolean

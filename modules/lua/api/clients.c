@@ -23,11 +23,12 @@ static void set_flag(lua_State *L, const char *name, bool flag) {
 
 static void push_info(lua_State *L, tyd_bytes body) {
     const tyd_client_info *info = body.data;
-    lua_createtable(L, 0, 9);
+    lua_createtable(L, 0, 10);
     set_id_field(L, "client", info->client.bits);
     set_text(L, "parting", info->parting ? tyd_parting_name(info->parting) : "");
     set_text(L, "address", info->address);
     set_text(L, "account", info->account);
+    set_text(L, "name", info->name);
     set_flag(L, "is_logged_in", info->is_logged_in);
     set_flag(L, "is_websocket", info->is_websocket);
     set_flag(L, "can_resume", info->can_resume);
@@ -84,10 +85,20 @@ static int login(lua_State *L) {
     tyd_bytes account = lua_isnoneornil(L, 2) ? TYD_NO_BODY : argument_bytes(L, 2);
     luaL_argcheck(L, !account.data || strlen(account.data) == account.size, 2,
                   "it has a zero byte");
-    options given = options_at(L, 3, "second", NULL);
+    options given = options_at(L, 3, "second name", NULL);
     tyd_login_def def = {account.data,
-                         (tyd_second_login)option_choice(given, "second", "replace refuse")};
+                         (tyd_second_login)option_choice(given, "second", "replace refuse"),
+                         option_text(given, "name")};
     return status_push_found(L, tyd_client_login(ctx_of(L), client, &def), "login");
+}
+
+static int find(lua_State *L) {
+    tyd_bytes account = argument_bytes(L, 1);
+    tyd_client client = tyd_client_find(ctx_of(L), account.data);
+    client.bits &&strlen(account.data) == account.size
+        ? lua_pushinteger(L, (lua_Integer)client.bits)
+        : lua_pushnil(L);
+    return 1;
 }
 
 /* A key alone, or {kind, key}. */
@@ -133,13 +144,9 @@ static int broadcast(lua_State *L) {
 }
 
 static void open_clients(lua_State *L) {
-    static const luaL_Reg client[] = {{"describe", describe},
-                                      {"push", push},
-                                      {"bind", bind_to},
-                                      {"unbind", unbind},
-                                      {"kick", kick},
-                                      {"login", login},
-                                      {0}};
+    static const luaL_Reg client[] = {
+        {"describe", describe}, {"push", push},   {"bind", bind_to}, {"unbind", unbind},
+        {"kick", kick},         {"login", login}, {"find", find},    {0}};
     static const luaL_Reg group[] = {
         {"join", join}, {"leave", leave}, {"switch", switch_to}, {"broadcast", broadcast}, {0}};
     api_add(L, "client", client);

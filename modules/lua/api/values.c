@@ -1,13 +1,10 @@
 /* Reads actors, keys and bodies from the stack. */
 #include "api/values.h"
 
-#include <tickyard/body.h>
 #include <tickyard/persistent.h>
 #include <tickyard/unit.h>
 
-#include "base/digest.h"
-
-enum { FIRST_GAME_OPCODE = 1000 };
+enum { FIRST_SERVICE_OPCODE = 600 };
 
 /* An id, a name, or a type and a key. */
 typedef struct {
@@ -70,29 +67,14 @@ tyd_actor argument_actor(lua_State *L, int index) {
     return target.actor;
 }
 
-/* As `self.key` does, for an actor whose key was given as one. */
-static bool spells_integer(tyd_bytes text) {
-    char digits[sizeof "-9223372036854775808"];
-    if (text.size >= sizeof digits || !strchr("-0123456789", *(const char *)text.data))
-        return false;
-    return (size_t)snprintf(digits, sizeof digits, "%lld", strtoll(text.data, NULL, 10)) ==
-               text.size &&
-           memcmp(digits, text.data, text.size) == 0;
-}
-
-/* Players may choose such strings, and must not find one that leads to another's group. */
 uint64_t argument_key(lua_State *L, int index) {
-    if (lua_type(L, index) != LUA_TSTRING || spells_integer(argument_bytes(L, index)))
-        return (uint64_t)luaL_optinteger(L, index, 0);
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    digest_sha256(argument_bytes(L, index), digest);
-    tyd_reader start = tyd_reader_of(TYD_BODY(digest));
-    return tyd_read_u64(&start);
+    return lua_type(L, index) == LUA_TSTRING ? tyd_key_of(argument_bytes(L, index))
+                                             : (uint64_t)luaL_optinteger(L, index, 0);
 }
 
 /* The gameplay library trusts the bodies of its own messages, and some have pointers. */
 static void check_sendable(lua_State *L, uint16_t opcode) {
-    if (opcode > TYD_OP_SAVE_UNIT && opcode < FIRST_GAME_OPCODE)
+    if (opcode > TYD_OP_SAVE_UNIT && opcode < FIRST_SERVICE_OPCODE)
         vm_raise(L, "%d is the gameplay library's own, and only that may send it", opcode);
 }
 

@@ -13,7 +13,7 @@
     "state_version argument"
 #define TYPE_OPTIONS                                                                  \
     PART_OPTIONS " route mailbox idle_stop restarts restart_delay restart_delay_max " \
-                 "restart_reset on_each_node"
+                 "restart_reset on_each_node starts_at_login"
 
 static const ProtobufCMessageDescriptor *option_message(const struct lua_build *build,
                                                         options given, const char *option) {
@@ -77,6 +77,7 @@ static void read_options(struct lua_build *build, options given, struct lua_type
         .idle_stop = option_duration(given, "idle_stop"),
         .state_version = option_count(given, "state_version"),
         .is_on_each_node = option_flag(given, "on_each_node"),
+        .starts_at_login = option_flag(given, "starts_at_login"),
     };
     def->is_persistent = def->saved && !is_extension;
     def->state_size = def->saved ? sizeof(bool) : 0; /* whether `self` has any field */

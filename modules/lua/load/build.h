@@ -60,13 +60,13 @@ struct lua_build {
     char *content;  /* the script's, as are the next */
     const char **paths;
 
-    schema protos;                           /* whose memory has all else that is here */
-    lua_names rpcs;                          /* to a tyd_method */
-    lua_names messages;                      /* to a descriptor */
-    lua_names pushes;                        /* to a tyd_method */
-    lua_names unit_fields;                   /* the same */
-    TYD_LIST_OF(tyd_method) methods;         /* of all files, imports too */
-    const ProtobufCEnumDescriptor *refusals; /* or NULL */
+    schema protos;                   /* whose memory has all else that is here */
+    lua_names rpcs;                  /* to a tyd_method */
+    lua_names messages;              /* to a descriptor */
+    lua_names pushes;                /* to a tyd_method */
+    lua_names unit_fields;           /* the same */
+    TYD_LIST_OF(tyd_method) methods; /* of all files, imports too */
+    lua_names refusals;              /* to a ProtobufCEnumValue. They are few, and not sorted */
 
     struct lua_type **types;
     size_t type_count;

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "load/sources.h"
+#include "schema/inputs.h"
 #include "schema/names.h"
-#include "schema/protoc.h"
 
 enum { FILES_MAX = 256 };
 
@@ -24,7 +24,9 @@ static void list_files(struct lua_build *build, options module, const char *name
             options_fail(module, "%s takes a list of up to %d paths", name, FILES_MAX);
         const char *path = lua_tostring(L, -1);
         all->paths[all->count++] =
-            schema_format(&build->protos, "%s/%s", path[0] == '/' ? "" : build->folder, path);
+            path[0] == '/' || file_is_tickyards(path)
+                ? schema_format(&build->protos, "%s", path)
+                : schema_format(&build->protos, "%s/%s", build->folder, path);
     }
     lua_pop(L, 2);
 }
@@ -37,7 +39,7 @@ static void note_sources(struct lua_build *build, const proto_files *given) {
             const char *beside = given->paths[k];
             const char *path = schema_format(&build->protos, "%.*s%s",
                                              (int)(basename(beside) - beside), beside, name);
-            if (access(path, F_OK) != 0) continue;
+            if (file_is_tickyards(beside) || access(path, F_OK) != 0) continue;
             lua_build_add_file(build, path, schema_pack_file(&build->protos, name));
             break;
         }
@@ -102,7 +104,7 @@ static void describe_schemas(struct lua_build *build, const proto_files *given) 
     const tyd_schema **schemas = lua_build_take(build, given->own_count, sizeof(void *));
     for (size_t k = 0; k < given->own_count; k++) {
         tyd_schema *own = lua_build_take(build, 1, sizeof *own);
-        own->file = basename(given->paths[k]);
+        own->file = protoc_name_of(given->paths[k]);
         for (size_t i = 0; i < all->method_count; i++) {
             if (strcmp(all->methods[i].file->name, own->file) == 0 && own->methods.count++ == 0)
                 own->methods.items = &build->methods.items[i];
@@ -114,18 +116,31 @@ static void describe_schemas(struct lua_build *build, const proto_files *given) 
     build->def.schemas.items = schemas;
 }
 
-static void name_types(struct lua_build *build, const void **descriptors, const char *refusals) {
+static void name_refusals(struct lua_build *build, const ProtobufCEnumDescriptor *names) {
+    for (unsigned i = 0; i < names->n_values; i++) {
+        const ProtobufCEnumValue *each = &names->values[i];
+        if (each->value != TYD_OK) lua_names_add(&build->refusals, each->name, each);
+    }
+}
+
+/* Returns whether the module's own refusals are among them. */
+static bool name_types(struct lua_build *build, const void **descriptors, const char *refusals) {
+    bool has_own = false;
     for (size_t i = 0; i < build->protos.type_count; i++) {
         const schema_type *type = &build->protos.types[i];
         if (file_is_googles(type->file->name) && strstr(type->file->name, "descriptor")) continue;
         if (type->message) {
             lua_names_add(&build->messages, type->path, descriptors[i]);
             lua_names_add(&build->messages, type->full_name + 1, descriptors[i]);
+        } else if (type_is_services_refusals(type)) {
+            name_refusals(build, descriptors[i]);
         } else if (refusals && (strcmp(type->path, refusals) == 0 ||
                                 strcmp(type->full_name + 1, refusals) == 0)) {
-            build->refusals = descriptors[i];
+            name_refusals(build, descriptors[i]);
+            has_own = true;
         }
     }
+    return has_own;
 }
 
 void protos_read(struct lua_build *build, options module) {
@@ -134,18 +149,19 @@ void protos_read(struct lua_build *build, options module) {
     given.own_count = given.count;
     list_files(build, module, "imports", &given);
     const char *refusals = option_text(module, "refusals");
+    bool has_refusals = false;
     if (given.count > 0) {
         parse(build, module, &given);
         const void **descriptors = descriptors_make(&build->protos);
         describe_methods(build, descriptors);
         describe_schemas(build, &given);
-        name_types(build, descriptors, refusals);
+        has_refusals = name_types(build, descriptors, refusals);
     }
     lua_names_sort(&build->rpcs);
     lua_names_sort(&build->pushes);
     lua_names_sort(&build->unit_fields);
     lua_names_sort(&build->messages);
-    if (refusals && !build->refusals)
+    if (refusals && !has_refusals)
         options_fail(module, "the module's schemas and imports have no enum \"%s\"", refusals);
 }
 

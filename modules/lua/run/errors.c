@@ -31,29 +31,36 @@ void errors_open(lua_State *L) {
 }
 
 void status_push(lua_State *L, tyd_status status) {
-    if (status < TYD_FIRST_GAME_STATUS) {
+    if (status < TYD_FIRST_SERVICE_STATUS) {
         lua_pushstring(L, tyd_status_name(status));
         return;
     }
-    const ProtobufCEnumDescriptor *names = run_of(L)->build->refusals;
-    const ProtobufCEnumValue *named =
-        names ? protobuf_c_enum_descriptor_get_value(names, status) : NULL;
-    named ? (void)lua_pushstring(L, named->name) : lua_pushinteger(L, status);
+    const lua_names *names = &run_of(L)->build->refusals;
+    for (size_t i = 0; i < names->count; i++) {
+        const ProtobufCEnumValue *each = names->items[i].value;
+        if (each->value != status) continue;
+        lua_pushstring(L, each->name);
+        return;
+    }
+    lua_pushinteger(L, status);
 }
 
+/* Of two that have one name, the game's is the higher, and is meant. */
 static tyd_status status_named(lua_State *L, const char *name) {
     spelling guess = {.typed = name};
-    const ProtobufCEnumDescriptor *names = run_of(L)->build->refusals;
-    const ProtobufCEnumValue *named =
-        names ? protobuf_c_enum_descriptor_get_value_by_name(names, name) : NULL;
-    if (named && named->value >= TYD_FIRST_GAME_STATUS) return named->value;
+    const lua_names *names = &run_of(L)->build->refusals;
+    const ProtobufCEnumValue *named = NULL;
+    for (size_t i = 0; i < names->count; i++) {
+        const ProtobufCEnumValue *each = names->items[i].value;
+        if (strcmp(each->name, name) == 0 && (!named || each->value > named->value)) named = each;
+        spelling_consider(&guess, each->name);
+    }
+    if (named && named->value >= TYD_FIRST_SERVICE_STATUS) return named->value;
     if (named) vm_raise(L, "%s is %d, but a game's statuses are from 1000", name, named->value);
     for (tyd_status each = TYD_FAILED; strcmp(tyd_status_name(each), "unknown") != 0; each++) {
         if (strcmp(tyd_status_name(each), name) == 0) return each;
         spelling_consider(&guess, tyd_status_name(each));
     }
-    for (unsigned i = 0; names && i < names->n_values; i++)
-        spelling_consider(&guess, names->values[i].name);
     vm_raise(L, "there is no status \"%s\"%s%s%s", name,
              SUGGESTION(guess, "; give \"refused\", or a value of the module's `refusals`"));
 }
@@ -119,7 +126,7 @@ bool errors_is_unwinding(const tyd_ctx *ctx, tyd_status status) {
 static bool is_no_fault(lua_State *L) {
     tyd_status status = errors_carried_status(L);
     return status != TYD_OK && !vm_is_doomed(L) &&
-           (is_verdict(status) || errors_is_unwinding(core_of(L)->running->ctx, status));
+           (tyd_is_refusal(status) || errors_is_unwinding(core_of(L)->running->ctx, status));
 }
 
 /* The runtime has called the outermost function, so only the run knows its name. */

@@ -28,6 +28,7 @@ typedef struct {
     bool is_unit_fields; /* in place of a push */
     uint32_t *owner_only;
     size_t owner_only_count;
+    uint32_t timeout_ms; /* or 0 */
 } schema_method;
 
 typedef struct {

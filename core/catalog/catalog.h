@@ -77,6 +77,7 @@ typedef enum {
     HOOK_UNDELIVERED,
     HOOK_EVENTS_MISSED,
     HOOK_GUEST,
+    HOOK_AWAITING_GUEST,
     HOOKS
 } hook_kind;
 

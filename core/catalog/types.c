@@ -78,11 +78,11 @@ static tyd_status append_handler(struct catalog *catalog, struct handler handler
 /* Adds an entry like `model` for each kind of hook. */
 static tyd_status append_hooks(struct catalog *catalog, struct handler model,
                                const bool awaits[HOOKS], tyd_error *error) {
-    static const char *const names[HOOKS] = {"on_start", "on_stop", "on_undelivered",
-                                             "on_events_missed", "code"};
+    static const char *const names[HOOKS] = {"on_start",         "on_stop", "on_undelivered",
+                                             "on_events_missed", "code",    "code"};
     for (size_t hook = 0; hook < HOOKS; hook++) {
         model.hook = names[hook];
-        model.awaits = awaits[hook];
+        model.awaits = awaits[hook] || hook == HOOK_AWAITING_GUEST;
         TYD_TRY(append_handler(catalog, model, error));
     }
     return TYD_OK;

@@ -9,6 +9,14 @@ tyd_status tyd_runtime_back_up(tyd_runtime *runtime, const char *path, tyd_error
     return store_back_up(&runtime->store, path, error);
 }
 
+tyd_runtime *tyd_runtime_of(const tyd_ctx *ctx) {
+    return CONTAINER_OF(ctx->shard->shared, tyd_runtime, shared);
+}
+
+bool tyd_is_simulated(const tyd_ctx *ctx) {
+    return !tyd_runtime_of(ctx)->driver->has_threads;
+}
+
 tyd_actor tyd_runtime_find(const tyd_runtime *runtime, const char *name) {
     return runtime ? names_find(&runtime->shared.names, name) : (tyd_actor){0};
 }

@@ -99,14 +99,22 @@ tyd_bytes tyd_start_argument(const tyd_ctx *ctx) {
     return ctx->start ? envelope_body(ctx->start) : TYD_NO_BODY;
 }
 
-tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {
+static tyd_scope enter(tyd_ctx *ctx, const char *name, hook_kind hook) {
     struct shard *shard = ctx->shard;
     const struct module *module = catalog_find_module(shard->catalog, name);
     if (!module) return (tyd_scope){0};
     tyd_scope outer = {(uint64_t)(ctx->handler - shard->handlers)};
     const struct actor_part *part = ctx->actor ? type_find_part(ctx->actor->type, module) : NULL;
-    ctx->handler = &shard->handlers[(part ? part->hooks : module->hooks) + HOOK_GUEST];
+    ctx->handler = &shard->handlers[(part ? part->hooks : module->hooks) + hook];
     return outer;
+}
+
+tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *name) {
+    return enter(ctx, name, HOOK_GUEST);
+}
+
+tyd_scope tyd_module_enter_awaiting(tyd_ctx *ctx, const char *name) {
+    return enter(ctx, name, ctx->fiber && ctx->handler->awaits ? HOOK_AWAITING_GUEST : HOOK_GUEST);
 }
 
 void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope) {

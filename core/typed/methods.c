@@ -132,14 +132,20 @@ static tyd_status decode_reply(tyd_ctx *ctx, const tyd_method *method, tyd_bytes
     return TYD_INVALID;
 }
 
+static tyd_status call(tyd_ctx *ctx, const tyd_method *method, tyd_target to, tyd_bytes body,
+                       tyd_bytes *answer) {
+    if (to.type && !method->timeout)
+        return tyd_call_to(ctx, to.type, to.key, method->opcode, body, answer);
+    if (to.type) TYD_TRY(tyd_actor_for(ctx, to.type, to.key, &to.actor));
+    return tyd_call_within(ctx, to.actor, method->opcode, body, method->timeout, answer);
+}
+
 tyd_status tyd_method_call(tyd_ctx *ctx, const tyd_method *method, const tyd_target *to,
                            const void *request, void *reply) {
     tyd_bytes body, answer = TYD_NO_BODY;
     ProtobufCMessage *decoded = NULL;
     tyd_status status = encode_request(ctx, method, request, &body);
-    if (status == TYD_OK)
-        status = to->type ? tyd_call_to(ctx, to->type, to->key, method->opcode, body, &answer)
-                          : tyd_call(ctx, to->actor, method->opcode, body, &answer);
+    if (status == TYD_OK) status = call(ctx, method, *to, body, &answer);
     if (status == TYD_OK && reply) status = decode_reply(ctx, method, answer, &decoded);
     if (reply) memcpy(reply, &decoded, sizeof(void *));
     tyd_release(ctx, answer);

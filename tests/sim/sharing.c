@@ -76,6 +76,28 @@ Test(sharing, what_a_handler_has_read_lasts_through_its_waits) {
     EXPECT(freed, 5);
 }
 
+static tyd_status sleep_as_guests(tyd_ctx *ctx) {
+    tyd_scope outer = tyd_module_enter_awaiting(ctx, "library");
+    OK(tyd_sleep(ctx, TYD_MS(10)));
+    say(ctx, *(const int64_t *)tyd_module_shared(ctx));
+    tyd_module_enter(ctx, "library");
+    EXPECT(tyd_sleep(ctx, TYD_MS(10)), TYD_CANNOT_AWAIT);
+    tyd_module_enter_awaiting(ctx, "library");
+    EXPECT(tyd_sleep(ctx, TYD_MS(10)), TYD_CANNOT_AWAIT);
+    tyd_module_leave(ctx, outer);
+    return TYD_OK;
+}
+
+Test(sharing, a_guest_awaits_only_if_it_is_entered_for_that_by_code_that_can) {
+    open_library();
+    RUN(PUPPET(1), sleep_as_guests);
+    advance_ms(100);
+    EXPECT_JOURNAL({10, SAID, 1});
+    AS(stage.director) {
+        EXPECT(tyd_runtime_of(ctx) == stage.runtime && tyd_is_simulated(ctx), true);
+    }
+}
+
 Test(sharing, a_core_sees_new_data_before_mail_from_those_that_have_and_the_old_is_freed) {
     open_library();
     tyd_actor far = PUPPET(1);

@@ -19,6 +19,10 @@ TYD_API uint32_t tyd_core_count(const tyd_ctx *ctx);
  * It is true too in an actor that is stopping to move to another node. */
 TYD_API bool tyd_is_shutting_down(const tyd_ctx *ctx);
 
+/* Whether this is the simulator, where a module must start no thread, and leave the network alone.
+ */
+TYD_API bool tyd_is_simulated(const tyd_ctx *ctx);
+
 /* A uniform number below `bound`, or any 64 bits if `bound` is 0. The simulator replays these
  * from its seed. Not for secrets. */
 TYD_API uint64_t tyd_random(tyd_ctx *ctx, uint64_t bound);

@@ -173,6 +173,10 @@ typedef struct tyd_scope {
  * groups, subscriptions and name in the log. It can't await. None if there is no such module. */
 TYD_API tyd_scope tyd_module_enter(tyd_ctx *ctx, const char *module);
 
+/* The same, but it can await if the running handler can, and so may also call tyd_release_all. It
+ * finishes on the build that it began on, whatever is reloaded meanwhile. */
+TYD_API tyd_scope tyd_module_enter_awaiting(tyd_ctx *ctx, const char *module);
+
 /* Call it before the handler returns, innermost first. None is allowed. */
 TYD_API void tyd_module_leave(tyd_ctx *ctx, tyd_scope scope);
 

@@ -183,6 +183,10 @@ TYD_API tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error);
  * its runtime is left allocated. */
 TYD_API void tyd_runtime_destroy(tyd_runtime *runtime);
 
+/* The runtime that the running code is in, for a module's own thread to post to. End that thread in
+ * a stop hook. */
+TYD_API tyd_runtime *tyd_runtime_of(const tyd_ctx *ctx);
+
 /* Sends an actor a copy of a message, from any thread. One thread's posts to one actor keep their
  * order, and wait for room in its mailbox. One that can't be handled is counted and logged.
  *

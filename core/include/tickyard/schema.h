@@ -67,6 +67,7 @@ typedef struct tyd_method {
      * only a unit's own client is told. */
     bool is_unit_fields;
     TYD_LIST_OF(uint32_t) owner_only;
+    tyd_duration timeout; /* of a call; default: the `request_timeout` limit */
 } tyd_method;
 
 /* One .proto file. */

@@ -599,3 +599,6 @@ function tickyard.node_number() end
 
 ---@return boolean
 function tickyard.is_shutting_down() end
+
+---@return boolean
+function tickyard.is_simulated() end

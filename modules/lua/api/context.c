@@ -37,6 +37,11 @@ static int is_shutting_down(lua_State *L) {
     return 1;
 }
 
+static int is_simulated(lua_State *L) {
+    lua_pushboolean(L, tyd_is_simulated(ctx_of(L)));
+    return 1;
+}
+
 static int message(lua_State *L) {
     const tyd_msg *msg = tyd_message(ctx_of(L));
     if (!msg) return push_id(L, 0);
@@ -187,6 +192,7 @@ static void open_context(lua_State *L) {
                                          {"core_count", core_count},
                                          {"node_number", node_number},
                                          {"is_shutting_down", is_shutting_down},
+                                         {"is_simulated", is_simulated},
                                          {"message", message},
                                          {"module_state", module_state},
                                          {"setting", setting},

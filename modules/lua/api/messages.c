@@ -24,8 +24,15 @@ static tyd_status find_id(tyd_ctx *ctx, tyd_target *to) {
     return to->type ? tyd_actor_for(ctx, to->type, to->key, &to->actor) : TYD_OK;
 }
 
-static int call_with(lua_State *L, subject about, int request, tyd_duration timeout) {
+static tyd_duration timeout_at(lua_State *L, int index, subject about) {
+    tyd_duration given = argument_timeout(L, index);
+    return given || !about.method ? given : about.method->timeout;
+}
+
+/* The timeout follows the request. */
+static int call_with(lua_State *L, subject about, int request) {
     struct run *run = run_of(L);
+    tyd_duration timeout = timeout_at(L, request + 1, about);
     tyd_target to = argument_target(L, 1);
     tyd_bytes body = argument_body(L, request, about), reply;
     run_pause(L, run);
@@ -43,7 +50,7 @@ static int call_with(lua_State *L, subject about, int request, tyd_duration time
 }
 
 static int call(lua_State *L) {
-    return call_with(L, rpc_at(L, 2), 3, argument_timeout(L, 4));
+    return call_with(L, rpc_at(L, 2), 3);
 }
 
 /* It goes by name, as it may outlast the build that it was made for. */
@@ -51,7 +58,7 @@ static int call_named(lua_State *L) {
     if (!lua_isuserdata(L, 1))
         vm_raise(L, "call an actor with a colon, as in actor:%s(request)",
                  lua_tostring(L, lua_upvalueindex(1)));
-    return call_with(L, rpc_at(L, lua_upvalueindex(1)), 2, argument_timeout(L, 3));
+    return call_with(L, rpc_at(L, lua_upvalueindex(1)), 2);
 }
 
 static int make_caller(lua_State *L) {
@@ -111,7 +118,7 @@ static int ask(lua_State *L) {
                        about.opcode,
                        run->build->callback_opcode,
                        argument_body(L, 3, about),
-                       argument_timeout(L, 5),
+                       timeout_at(L, 5, about),
                        ++run->core->last_tag};
     status_check(L, to.type ? tyd_ask_to(run->ctx, to.type, to.key, &def) : tyd_ask(run->ctx, &def),
                  about.title);

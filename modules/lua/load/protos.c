@@ -91,7 +91,8 @@ static void describe_methods(struct lua_build *build, const void **descriptors) 
                                   each->reply ? descriptors[each->reply - all->types] : NULL,
                                   each->service ? invoke_nothing : NULL,
                                   each->is_unit_fields,
-                                  {each->owner_only, each->owner_only_count}};
+                                  {each->owner_only, each->owner_only_count},
+                                  TYD_MS(each->timeout_ms)};
         name_method(build, each, &methods[i]);
     }
     build->methods.items = methods;

@@ -59,6 +59,11 @@ export class Client {
     return this.#session.clock.roundTripMs;
   }
 
+  /** How long a test of the connection has met silence, or 0. At `silenceMs` it counts as a drop. */
+  get unansweredMs(): number {
+    return this.#session.unansweredMs;
+  }
+
   /** Resolves once it is connected, or rejects with a ClosedError. */
   connected(): Promise<void> {
     return new Promise((resolve, reject) => {

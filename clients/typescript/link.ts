@@ -28,6 +28,7 @@ export class Link {
   #events: LinkEvents | undefined;
   #hasOpened = false;
   #silence: number | undefined;
+  #expectedSince = 0;
 
   constructor(socket: Socket, silenceMs: number, events: LinkEvents) {
     this.#socket = socket;
@@ -51,13 +52,19 @@ export class Link {
     this.expectAnswer();
   }
 
+  get unansweredMs(): number {
+    return this.#silence === undefined ? 0 : performance.now() - this.#expectedSince;
+  }
+
   send(bytes: Uint8Array<ArrayBuffer>): void {
     this.#socket.send(bytes);
   }
 
   /** The link is lost unless something, of any kind, comes in time. */
   expectAnswer(): void {
-    this.#silence ??= setTimeout(
+    if (this.#silence !== undefined) return;
+    this.#expectedSince = performance.now();
+    this.#silence = setTimeout(
       () => this.#lose(`no answer came within ${this.#silenceMs} ms`),
       this.#silenceMs,
     );

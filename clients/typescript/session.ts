@@ -68,6 +68,10 @@ export class Session {
     this.#link = this.#dial();
   }
 
+  get unansweredMs(): number {
+    return this.state.name === "connected" ? this.#link.unansweredMs : 0;
+  }
+
   /** Throws a ClosedError or a FullError. */
   send(frame: Uint8Array<ArrayBuffer>, reserve = 0): void {
     if (this.state.name === "closed") throw new ClosedError(this.state.cause);

@@ -151,6 +151,17 @@ function defineResumes(start) {
     assert.deepEqual(await open, [2, 3]);
   });
 
+  test("it tells how long the server has been silent, before that is a drop", async (t) => {
+    const { client, relay } = await start(t, { options: { keepAliveMs: 20, silenceMs: 60_000 } });
+    const unansweredMs = async () => Number(await client.call("unanswered"));
+    await client.visits();
+    relay.freeze();
+    await until("the silence to show", async () => (await unansweredMs()) > 100);
+    relay.thaw();
+    await until("the silence to end", async () => (await unansweredMs()) === 0);
+    assert.ok(!client.states.includes("resuming"));
+  });
+
   test("a silent connection is given up, and can't end the client if it comes back", async (t) => {
     const options = { keepAliveMs: 50, silenceMs: 1500 };
     const { client, relay, server } = await start(t, { options });

@@ -60,6 +60,7 @@ export function makePuppet(library, watch, say, WebSocket) {
     url: ({ client }) => client.url,
     ping: ({ client }) => client.ping(),
     clock: ({ client }) => `${client.serverTime} ${client.roundTripMs}`,
+    unanswered: ({ client }) => client.unansweredMs,
     close: ({ client }) => client.close(),
     cause({ client }) {
       const { kind, parting = 0, status = 0 } = client.state.cause;

@@ -125,6 +125,15 @@ namespace Tickyard
             get { lock (_gate) return _session.Clock.RoundTrip; }
         }
 
+        /// <summary>
+        /// How long a test of the connection has met silence, or zero. At
+        /// <see cref="ClientOptions.Silence"/> it counts as a drop.
+        /// </summary>
+        public TimeSpan Unanswered
+        {
+            get { lock (_gate) return _session.Unanswered; }
+        }
+
         /// <summary>Until then a poll would drop pushes that the game is yet to listen for.</summary>
         internal bool IsInUse => _isInUse;
 

@@ -178,6 +178,7 @@ namespace Tickyard.Tests
                 case "clock":
                     TimeSpan time = client.ServerTime - DateTimeOffset.UnixEpoch;
                     return $"{time.TotalMilliseconds} {client.RoundTrip.TotalMilliseconds}";
+                case "unanswered": return $"{client.Unanswered.TotalMilliseconds}";
                 case "url": return client.Url;
                 case "send": client.Send(Number<ushort>(args[0]), Bytes(args[1])); break;
                 case "listen": Listen(id, client, args[0], args.ElementAtOrDefault(1)); break;

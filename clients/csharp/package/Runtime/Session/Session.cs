@@ -71,6 +71,10 @@ namespace Tickyard
 
         public ServerClock Clock { get; } = new();
 
+        public TimeSpan Unanswered => _state == ClientState.Connected && _openQuestions > 0
+            ? Monotonic.Now - (_answerBy - _options.Silence)
+            : TimeSpan.Zero;
+
         public void Start()
         {
             _ticks = Platform.Repeat(TickMs, Tick);

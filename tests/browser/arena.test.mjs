@@ -1,78 +1,21 @@
 // The arena's page, played as a person would, through a relay that can fail.
 import assert from "node:assert/strict";
-import { after, before, describe, test } from "node:test";
-import { Relay } from "../client/relay.mjs";
-import { arenaWith } from "../e2e/support/arena.mjs";
+import { test } from "node:test";
 import { until } from "../e2e/support/wait.mjs";
-import { launchChromium } from "./chromium.mjs";
+import {
+  describeArena,
+  join,
+  logIn,
+  PHONE,
+  recordNotices,
+  say,
+  serveArena,
+  shows,
+} from "./arena-player.mjs";
 import { button, says } from "./reader.mjs";
-import { MARKUP, serve } from "./yard.mjs";
+import { MARKUP } from "./yard.mjs";
 
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
-const LAPTOP = { viewport: { width: 960, height: 600 } };
-
-let browser;
-
-async function serveArena(t) {
-  const server = await serve(t, "demo", { flags: ["--bots", "0"] });
-  return { server, relay: await Relay.start(t, Number(server.game.split(":")[1])) };
-}
-
-/** The test fails if the page throws, breaks its own policy, or asks another server. */
-async function join(t, relay, name, device = LAPTOP) {
-  const page = await browser.newPage(device);
-  page.setDefaultTimeout(20_000);
-  const origin = `http://127.0.0.1:${relay.port}`;
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
-  page.on("console", (line) => /Content.Security/.test(line.text()) && faults.push(line.text()));
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(origin);
-  await logIn(page, name);
-  await shows(page, "You", "100 / 100");
-  return page;
-}
-
-async function logIn(page, name) {
-  await page.getByLabel("Your name").fill(name);
-  await button(page, "Join").click();
-}
-
-const shows = (page, label, hasText) =>
-  page.getByLabel(label, { exact: true }).filter({ hasText }).waitFor();
-
-/** A flashed notice is gone in a moment, so the page keeps them all for the test to wait on. */
-async function recordNotices(page) {
-  await page.getByRole("status", { includeHidden: true }).evaluate((notice) => {
-    globalThis.notices = [];
-    new MutationObserver((changes) => {
-      const added = changes.flatMap(({ addedNodes }) => [...addedNodes]);
-      globalThis.notices.push(...added.map((text) => text.textContent));
-    }).observe(notice, { childList: true });
-  });
-  return (wanted) =>
-    page
-      .waitForFunction((text) => globalThis.notices.some((each) => each.includes(text)), wanted)
-      .catch(async () => {
-        assert.fail(`no "${wanted}" among ${await page.evaluate(() => globalThis.notices)}`);
-      });
-}
-
-async function say(page, line) {
-  await page.getByLabel("Say").fill(line);
-  await page.getByLabel("Say").press("Enter");
-}
-
-describe("the arena", { timeout: 100_000 }, () => {
-  before(async () => {
-    browser = await launchChromium();
-  });
-  after(() => browser.close());
-
+describeArena("the arena", () => {
   test("a player gains a buff, slays a monster, and outlasts a drop and a reload", async (t) => {
     const { server, relay } = await serveArena(t);
     const page = await join(t, relay, "ann");
@@ -104,15 +47,14 @@ describe("the arena", { timeout: 100_000 }, () => {
   });
 
   test("a boss has a panel, with its phase and its casts", async (t) => {
-    const path = arenaWith(t, {
+    const { relay } = await serveArena(t, {
       "tables/camps.csv": () => "name,zone,x,y,monster,count\nlair,meadow,2,0,lich,1\n",
       "tables/drops.csv": () => "monster,percent,items\n",
       "tables/monsters.csv": () =>
         "name,hp,damage,speed,phases,rules\n" +
         'lich,9999,0,0,calm|roused,"below 100% hp, enter roused\nin roused, use bone spear"\n',
     });
-    const server = await serve(t, "run", { flags: [path] });
-    const page = await join(t, { port: server.game.split(":")[1] }, "ann");
+    const page = await join(t, relay, "ann");
     await shows(page, "Boss", /lich\s*calm\s*9999 \/ 9999/);
     await page.keyboard.press("Space");
     await shows(page, "Boss", /roused.*bone spear/s);

@@ -1,103 +1,86 @@
-// What the player asks for. The server decides, and a refusal is shown as a notice.
-import { type Client, StatusError, type Unit } from "../../clients/typescript/index";
+// What the player asks of its body and its bag. The server decides, and a refusal is flashed.
+import type { Client, Unit } from "../../clients/typescript/index";
 import { CharacterClient } from "../generated/arena/character_tickyard";
 import { CombatClient } from "../generated/arena/combat_tickyard";
 import { Limit, Refusal } from "../generated/arena/rules_pb";
-import { SocialClient } from "../generated/arena/social_tickyard";
-import { flashNotice } from "./hud/notice";
-import { distance, type Point, type World } from "./world";
+import { flash } from "./notice";
+import { Orders } from "./orders";
+import { explain, statusOf } from "./words";
+import type { Point, World } from "./world";
 
-const REFUSALS: Record<number, string> = {
-  [Refusal.NO_ROOM]: "Your bag is full",
-  [Refusal.TOO_FAST]: "Not so fast",
-  [Refusal.TOO_FAR]: "Too far away",
-  [Refusal.NOT_THERE]: "Nothing is there",
-  [Refusal.NOT_READY]: "Not ready yet",
-  [Refusal.NO_LINE]: "A wall is in the way",
-  [Refusal.STUNNED]: "You are stunned",
-};
-
-const TOUCHING = 1.8;
+/** A walk and an attack each end the other. */
+const COURSE = "course";
+/** From asking for a cast to seeing it begin. */
+const CAST_LAG_MS = 400;
 
 export class Commands {
-  /** What the player stands on, and so has asked for already. */
-  #touched = new Set<string>();
   readonly #character: CharacterClient;
   readonly #combat: CombatClient;
-  readonly #social: SocialClient;
+  readonly #orders: Orders;
+  #castAskedAt = -Infinity;
 
   constructor(
-    readonly client: Client,
+    client: Client,
     readonly world: World,
   ) {
     this.#character = new CharacterClient(client);
     this.#combat = new CombatClient(client);
-    this.#social = new SocialClient(client);
+    this.#orders = new Orders(client);
+  }
+
+  /** A step would end the cast, so a finger or a key that is only being held waits. */
+  get isCasting(): boolean {
+    return Boolean(this.world.own?.cast) || performance.now() - this.#castAskedAt < CAST_LAG_MS;
   }
 
   walk({ x, y }: Point): void {
     const edge = Limit.ZONE_HALF_SIZE;
     const inside = (value: number) => Math.max(-edge, Math.min(value, edge));
-    this.#ask(() => this.#combat.move({ x: inside(x), y: inside(y) }));
+    const move = () => this.#combat.move({ x: inside(x), y: inside(y) });
+    this.#give(COURSE, move, [Refusal.DEAD, Refusal.TRAVELLING]);
   }
 
-  attack(monster: Unit | undefined = this.#aim()): void {
-    this.world.targetId = monster?.id ?? 0n;
-    this.#ask(() => this.#combat.attack({ monster: this.world.targetId }));
+  attack(unit?: Unit): void {
+    const monster = this.#aim(unit);
+    this.#give(COURSE, () => this.#combat.attack({ monster }));
   }
 
-  /** The first skill is the one that an attack repeats. */
-  cast(index: number): void {
+  /** Uses a skill once, without leaving its course. */
+  cast(index: number, unit?: Unit): void {
     const skill = this.world.skills[index];
+    if (!skill) return;
+    const monster = skill.range > 0 ? this.#aim(unit) : 0n;
+    if (skill.castMs > 0) this.#castAskedAt = performance.now();
+    this.#give(`skill ${index}`, () => this.#combat.cast({ skill: index, monster }));
+  }
+
+  /** What a skill's button or key does. The first skill is the one that an attack repeats. */
+  use(index: number): void {
     if (index === 0) this.attack();
-    if (index === 0 || !skill) return;
-    if (skill.range > 0) this.world.targetId = this.#aim()?.id ?? 0n;
-    this.#ask(() => this.#combat.cast({ skill: index, monster: this.world.targetId }));
+    else this.cast(index);
   }
 
-  wear(place: number): void {
-    this.#ask(() => this.#character.wear({ place }));
+  /** These two name the item, so that a repeat can't act on what has taken its place. */
+  wear(place: number, item: string): void {
+    this.#give(`bag ${place}`, () => this.#character.wear({ place, item }), [Refusal.NOT_THERE]);
   }
 
-  discard(place: number): void {
-    this.#ask(() => this.#character.discard({ place }));
+  discard(place: number, item: string): void {
+    this.#give(`bag ${place}`, () => this.#character.discard({ place, item }), [Refusal.NOT_THERE]);
   }
 
-  /** False if the line is too long. */
-  say(line: string): boolean {
-    const fits = new TextEncoder().encode(line).length <= Limit.LINE_BYTES;
-    if (fits) this.#ask(() => this.#social.say({ line: line.replace(/\p{Cc}/gu, " ") }));
-    else flashNotice("That line is too long");
-    return fits;
-  }
-
-  /** Takes the loot and the portals that the player has just stepped on. */
-  takeWhatIsTouched(): void {
-    const { own, loot, portals } = this.world;
-    const touched = new Set<string>();
-    const touch = (key: string, at: Point, request: () => Promise<void>) => {
-      if (!own?.hp || distance(own.position, at) > TOUCHING) return;
-      if (!this.#touched.has(key)) this.#ask(request);
-      touched.add(key);
-    };
-    for (const each of loot)
-      touch(`loot ${each.id}`, each, () => this.#character.pickUp({ loot: each.id }));
-    for (const each of portals)
-      touch(`portal ${each.id}`, each, () => this.#combat.travel({ portal: each.id }));
-    this.#touched = touched;
-  }
-
-  #aim(): Unit | undefined {
+  #aim(unit: Unit | undefined): bigint {
     const { own, target } = this.world;
-    return target ?? (own && this.world.monstersNear(own.position)[0]);
+    const monster = unit ?? target ?? (own && this.world.monstersNear(own.position)[0]);
+    this.world.targetId = monster?.id ?? 0n;
+    return this.world.targetId;
   }
 
-  /** Nothing is queued while the connection is down: by the resume it would be stale. */
-  #ask(request: () => Promise<void>): void {
-    if (this.client.state.name !== "connected") return;
-    request().catch((error) => {
-      const text = error instanceof StatusError && REFUSALS[error.status];
-      if (text) flashNotice(text);
-    });
+  /** `evident` are the refusals that the player can see the reason for. */
+  #give(kind: string, request: () => Promise<void>, evident: number[] = []): void {
+    const complain = (error: unknown) => {
+      if (!evident.includes(statusOf(error) ?? 0)) flash(explain(error));
+    };
+    this.#orders.give(kind, () => request().catch(complain));
   }
 }

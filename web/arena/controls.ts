@@ -23,14 +23,17 @@ export function attachControls(stage: Stage, commands: Commands, signal: AbortSi
   attachKeys(commands, signal);
 }
 
-function repeat(action: () => void, signal: AbortSignal): void {
-  const timer = setInterval(action, STEER_MS);
+function whileHeld(commands: Commands, steer: () => void, signal: AbortSignal): void {
+  const timer = setInterval(() => commands.isCasting || steer(), STEER_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** A press on a monster attacks it. One on the ground walks there, and steers while it is held. */
+/**
+ * A press on a monster attacks it. One on the ground walks there, and steers while it is held.
+ * Meanwhile another finger strikes at a monster, or takes over the steering until it lifts.
+ */
 function attachPointer(stage: Stage, commands: Commands, signal: AbortSignal): void {
-  let held: PointerEvent | undefined;
+  const held = new Map<number, PointerEvent>();
   // A portal stands upright, so a press on its picture means its foot.
   const walk = (at: Point) => {
     const foot = { x: at.x, y: at.y + 1.5 };
@@ -39,20 +42,25 @@ function attachPointer(stage: Stage, commands: Commands, signal: AbortSignal): v
   const press = (event: PointerEvent) => {
     const at = stage.pointAt(event);
     const [monster] = commands.world.monstersNear({ x: at.x, y: at.y + 0.5 }, AIM_SLACK);
-    if (monster) commands.attack(monster);
-    else walk(at);
-    held = monster ? undefined : event;
+    if (!monster) {
+      held.set(event.pointerId, event);
+      walk(at);
+    } else if (held.size > 0) commands.cast(0, monster);
+    else commands.attack(monster);
   };
-  const drag = (event: PointerEvent) => {
-    held &&= event;
-  };
-  const release = () => {
-    held = undefined;
+  const drag = (event: PointerEvent) =>
+    held.has(event.pointerId) && held.set(event.pointerId, event);
+  const release = ({ pointerId }: PointerEvent) => held.delete(pointerId);
+  const steer = () => {
+    const newest = [...held.values()].at(-1);
+    if (newest) walk(stage.pointAt(newest));
   };
   stage.canvas.addEventListener("pointerdown", press, { signal });
+  stage.canvas.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
   addEventListener("pointermove", drag, { signal });
-  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal });
-  repeat(() => held && walk(stage.pointAt(held)), signal);
+  addEventListener("pointerup", release, { signal });
+  addEventListener("pointercancel", release, { signal });
+  whileHeld(commands, steer, signal);
 }
 
 function attachKeys(commands: Commands, signal: AbortSignal): void {
@@ -71,7 +79,7 @@ function attachKeys(commands: Commands, signal: AbortSignal): void {
     const direction = DIRECTIONS[event.code];
     const digit = event.code.match(/^Digit([1-9])$/)?.[1];
     if (direction) steer([...held.set(event.code, direction).values()], 5);
-    else if (digit) commands.cast(Number(digit) - 1);
+    else if (digit) commands.use(Number(digit) - 1);
     else if (event.code === "Space") commands.attack();
     else return;
     event.preventDefault();
@@ -85,5 +93,5 @@ function attachKeys(commands: Commands, signal: AbortSignal): void {
   addEventListener("keydown", press, { signal });
   addEventListener("keyup", (event) => release(event.code), { signal });
   addEventListener("blur", () => held.clear(), { signal });
-  repeat(() => steer([...held.values()], 5), signal);
+  whileHeld(commands, () => steer([...held.values()], 5), signal);
 }

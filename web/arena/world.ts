@@ -19,6 +19,8 @@ export class World {
   walls: Wall[] = [];
   loot: Loot[] = [];
   skills: Skill[] = [];
+  /** What each buff does. */
+  hints = new Map<string, string>();
   sheet: Sheet | undefined;
   readonly scene = new Scene();
   #mirror: Mirror | undefined;
@@ -48,7 +50,8 @@ export class World {
     onZone(client, ({ name, portals, walls }) => {
       Object.assign(this, { zone: name, portals, walls, loot: [] });
     });
-    onSkills(client, ({ skills }) => {
+    onSkills(client, ({ skills, hints }) => {
+      this.hints = new Map(hints.map(({ buff, text }) => [buff, text]));
       this.skills = skills;
     });
     onSheet(client, (sheet) => {

@@ -57,3 +57,9 @@ export class Brush {
     else this.pen.stroke();
   }
 }
+
+export function brushFor(canvas: HTMLCanvasElement): Brush {
+  const pen = canvas.getContext("2d");
+  if (!pen) throw new Error("this browser has no 2D canvas");
+  return new Brush(pen);
+}

@@ -1,31 +1,20 @@
-// The canvas, with a camera that follows the player, and the small map.
+// The canvas, with a camera that follows the player.
 import type { Portal } from "../../generated/arena/combat_pb";
 import { Limit } from "../../generated/arena/rules_pb";
 import type { Point, World } from "../world";
-import { Brush } from "./brush";
+import { type Brush, brushFor } from "./brush";
 import { drawEffects, drawLoot, drawPortal } from "./effects";
 import { drawShadows } from "./shadows";
-import { boxOf, paintTerrain, restoreWalls, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
+import { paintTerrain, restoreWalls, TERRAIN_HALF_SIZE, themeOf } from "./terrain";
 import { drawLabel, drawUnit } from "./units";
-
-function brushFor(canvas: HTMLCanvasElement): Brush {
-  const pen = canvas.getContext("2d");
-  if (!pen) throw new Error("this browser has no 2D canvas");
-  return new Brush(pen);
-}
 
 export class Stage {
   readonly #brush: Brush;
-  readonly #map: Brush;
   #centre: Point = { x: 0, y: 0 };
   #terrain: { portals: Portal[]; picture: HTMLCanvasElement } | undefined;
 
-  constructor(
-    readonly canvas: HTMLCanvasElement,
-    map: HTMLCanvasElement,
-  ) {
+  constructor(readonly canvas: HTMLCanvasElement) {
     this.#brush = brushFor(canvas);
-    this.#map = brushFor(map);
   }
 
   /** CSS pixels for one of the zone's lengths. */
@@ -54,7 +43,6 @@ export class Stage {
     drawEffects(brush, world, now);
     const fallen = world.own?.hp === 0 && world.scene.sprites.get(world.own.id);
     if (fallen) this.#drawDeath(fallen.diedAt + 1000 * Limit.REVIVAL_SECONDS - now);
-    this.#drawMap(world);
   }
 
   #drawGround({ zone, portals, walls }: World): void {
@@ -84,20 +72,5 @@ export class Stage {
       brush.text("#ff8a80", "You have fallen", -3, 1.4);
       brush.text("#fff", `Back in ${Math.max(Math.ceil(leftMs / 1000), 1)}…`, -1.6, 0.7);
     });
-  }
-
-  #drawMap(world: World): void {
-    const map = this.#map;
-    const [middle, half] = [map.pen.canvas.width / 2, Limit.ZONE_HALF_SIZE + 2];
-    map.pen.setTransform(middle / half, 0, 0, middle / half, middle, middle);
-    map.box(themeOf(world.zone).beyond, -half, -half, 2 * half, 2 * half);
-    drawShadows(map, world.walls, this.#centre);
-    for (const wall of world.walls) map.box("#8d86a8", ...boxOf(wall));
-    for (const { x, y } of world.portals) map.oval("#b79cff", x, y, 1.8);
-    for (const { unit } of world.scene.sprites.values()) {
-      const { x, y } = unit.position;
-      if (unit.hp > 0) map.oval(unit.monster ? "#e8564f" : "#cfe3ff", x, y, 0.8);
-    }
-    map.oval("#f5c451", this.#centre.x, this.#centre.y, 1.5);
   }
 }

@@ -28,9 +28,11 @@ add_service(presence)
 
 # party
 
-# trade
+add_service(trade USES goods)
+target_sources(trade_service PRIVATE common/goods/holder.c)
 
-# mail
+add_service(mail USES goods accounts)
+target_sources(mail_service PRIVATE common/goods/holder.c)
 
 # leaderboard
 

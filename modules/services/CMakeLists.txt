@@ -34,7 +34,7 @@ target_sources(trade_service PRIVATE common/goods/holder.c)
 add_service(mail USES goods accounts)
 target_sources(mail_service PRIVATE common/goods/holder.c)
 
-# leaderboard
+add_service(leaderboard LINKS PkgConfig::sodium)
 
 # http
 

@@ -79,6 +79,10 @@ tickyard_add_proto(bench_store_stop store/hero.proto)
 bench_program(store_batched store/batched.c LIBRARIES ${LIBSQLITE})
 bench_program(bank_client net/bank_client.c)
 
+bench_program(leaderboard services/leaderboard.c LIBRARIES tickyard::tickyard)
+tickyard_add_proto(bench_leaderboard tickyard/leaderboard.proto)
+add_dependencies(bench_leaderboard leaderboard_service)
+
 foreach(name rings call)
   tickyard_add_module(bench_${name}_partner modules/${name}.c modules/anchor.c)
   target_link_libraries(bench_${name}_partner PRIVATE bench_common)

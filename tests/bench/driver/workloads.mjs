@@ -48,6 +48,7 @@ export const TINY = {
   spell_ms: 1000,
   ai_hertz: 1,
   lease_ms: 2000,
+  entries: 2000,
 };
 
 const MILLION = 1_000_000;
@@ -89,6 +90,41 @@ function tenfold(name, about, [key, size], settings, tickyard) {
     subjects: { tickyard },
     target: times === 1 ? undefined : { atMost: 1.5, against: ["tickyard"], workload: base },
   }));
+}
+
+/**
+ * A workload on a leaderboard of 1M entries, with some of its fields changed.
+ * @param {string} name
+ * @param {string} about
+ * @param {string} unit
+ * @param {Partial<Workload>} changes
+ * @returns {Workload}
+ */
+function ranked(name, about, unit, changes) {
+  const subjects = { tickyard: stored(program("leaderboard", name)) };
+  const settings = { entries: MILLION, ms: 2000 };
+  return { name: `leaderboard.${name}`, about, unit, settings, subjects, ...changes };
+}
+
+/**
+ * One that may cost twice what it does among 100k entries, and that one.
+ * @param {string} name
+ * @param {string} about
+ * @returns {Workload[]}
+ */
+function rankedSizes(name, about) {
+  const small = `leaderboard.${name}.100k`;
+  return [
+    ranked(name, about, "ns", {
+      target: { atMost: 2, against: ["tickyard"], workload: small },
+      runs: { tickyard: 3 },
+    }),
+    ranked(name, "The same among 100k", "ns", {
+      name: small,
+      settings: { entries: MILLION / 10, ms: 2000 },
+      runs: { tickyard: 3 },
+    }),
+  ];
 }
 
 /**
@@ -440,6 +476,16 @@ export const WORKLOADS = [
     },
     target: { atMost: 3, against: ["batched"] },
   },
+  ...rankedSizes("update", "A durable new score for a random one of 1M entries, 1,000 at a time"),
+  ...rankedSizes("rank", "An awaited call for the rank of a random one of 1M entries"),
+  ranked("load", "The first answer of a board of 1M entries after a restart", "ms", {
+    runs: { tickyard: 1 },
+  }),
+  ranked("pause", "The worst step of the core meanwhile", "ms", {
+    target: { atMost: 10 },
+    runs: { tickyard: 1 },
+  }),
+  ranked("bytes", "Memory for each of those entries", "B", { runs: { tickyard: 1 } }),
   {
     name: "lua.call",
     about: "An awaited call and its reply between Lua actors, each a message with one field",

@@ -12,7 +12,7 @@ outcome exchange_run(tyd_console *console, const route_call *call, route_fn *rou
     exchange self = {call->request,          console,          console->runtime, call->subject,
                      .upload = call->upload, .status = HTTP_OK};
     self.body = json_begin(&self.lacks_memory);
-    route(&self);
+    if (!call->request->connection || is_this_run(&self, "run")) route(&self);
     char *text = json_finish(self.body);
     if (!self.is_refused && !self.referred_to) return (outcome){self.status, .text = text};
     free(text);
@@ -91,6 +91,15 @@ size_t ask_choice(exchange *self, const char *name, const char *const *choices, 
     }
     if (text[0] || is_required) refuse_parameter(self, name, rule);
     return 0;
+}
+
+bool is_this_run(exchange *self, const char *name) {
+    uint64_t own = self->console->started_unix_ms;
+    if (ask_number(self, name, own) != own)
+        refuse(self, HTTP_CONFLICT, "other_run",
+               "That was meant for another run of the server, whose ids meant other things. "
+               "Nothing has been done.");
+    return !self->is_refused;
 }
 
 void put_run(exchange *self) {

@@ -35,6 +35,7 @@ typedef struct {
 /* Fills in the body, refuses, or refers. */
 typedef void route_fn(exchange *self);
 
+/* The parameter `run` is for the console that the request has first come to. */
 outcome exchange_run(tyd_console *console, const route_call *call, route_fn *route);
 outcome outcome_of_refusal(http_status status, const char *code, const char *message);
 
@@ -55,6 +56,9 @@ void ask_text(exchange *self, const char *name, char text[SEARCH_SIZE]);
 
 /* Its place among `choices`, which end with NULL. If it is absent: 0, unless it is required. */
 size_t ask_choice(exchange *self, const char *name, const char *const *choices, bool is_required);
+
+/* It refuses a parameter that names another run, by its `started_unix_ms`. */
+bool is_this_run(exchange *self, const char *name);
 
 /* Which run the figures are from, and when. */
 void put_run(exchange *self);

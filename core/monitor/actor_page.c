@@ -6,7 +6,7 @@
 #include "scheduler/fiber.h"
 #include "timer/actor_timers.h"
 
-enum { ENVELOPES_READ_MAX = 2048, TIMERS_LISTED = 100, TIMERS_READ_MAX = 2000 };
+enum { ENVELOPES_READ_MAX = 2048, TIMERS_LISTED = 100 };
 
 static mail_row group_of(const struct shard *shard, const struct envelope *envelope) {
     if (envelope->kind == KIND_FRAME)
@@ -112,27 +112,58 @@ static wait_row copy_wait(const struct shard *shard, const struct fiber *fiber) 
 typedef struct {
     uint64_t id;
     actor_page page;
+    uint32_t timers_seen; /* of its core's, once it has too many for one slice */
     ranking timers;
 } query_data;
 
-static bool look(struct shard *shard, void *given) {
-    query_data *self = given;
-    const struct actor *actor = actor_asked_for(shard, self->id);
-    if (!actor) return true;
-    actor_row_fill(&self->page.actor, shard, actor);
+static void fill_page(actor_page *page, struct shard *shard, struct actor *actor) {
+    actor_describe(shard, actor, &page->description);
+    actor_row_fill(&page->actor, shard, actor, &page->description);
+    page->route = actor->type->def.route;
+    page->starts_again = actor->type->def.is_persistent || type_roams(shard->shared, actor->type);
     const struct record *record = actor_record(shard, actor);
     tyd_bytes key;
     if (record && record_key_split(shard->catalog, bytes_in(record->entry->key), &key))
-        memcpy(self->page.key, key.data, self->page.key_size = key.size);
-    summarise_mail(&self->page.mail, shard, actor);
+        memcpy(page->key, key.data, page->key_size = key.size);
+    summarise_mail(&page->mail, shard, actor);
     const struct fiber *fiber = waiting_fiber(shard, actor);
-    if (fiber) self->page.wait = copy_wait(shard, fiber);
-    for (uint32_t index = actor->first_timer, left = TIMERS_READ_MAX; index && left > 0; left--) {
+    if (fiber) page->wait = copy_wait(shard, fiber);
+}
+
+/* False, with none of them kept, if it has too many for one slice. */
+static bool follow_timers(query_data *self, const struct shard *shard, const struct actor *actor) {
+    uint32_t index = actor->first_timer;
+    for (uint32_t left = SLICE_ITEMS; index && left > 0; left--) {
         const struct actor_timer *timer = timer_at(shard, index);
         if (!timer_is_internal(timer)) timer_offer(&self->timers, shard, timer, index);
         index = timer->next;
     }
-    return true;
+    if (index) self->timers = ranking_of(sizeof(timer_row), TIMERS_LISTED);
+    return !index;
+}
+
+/* Its own list may change between slices, where a place among the core's timers stays put. */
+static bool sift_timers(query_data *self, const struct shard *shard) {
+    const registry *all = &shard->timers->all.wheel.timers;
+    for (uint32_t stop = MIN(all->highest, self->timers_seen + SLICE_ITEMS);
+         self->timers_seen < stop;) {
+        const struct actor_timer *timer = registry_live(all, ++self->timers_seen);
+        if (timer && timer->owner == id_index(self->id) && !timer_is_internal(timer))
+            timer_offer(&self->timers, shard, timer, self->timers_seen);
+    }
+    return self->timers_seen >= all->highest;
+}
+
+static bool look(struct shard *shard, void *given) {
+    query_data *self = given;
+    struct actor *actor = actor_asked_for(shard, self->id);
+    if (!actor) {
+        self->page.actor.head.id = 0;
+        return true;
+    }
+    if (self->page.actor.head.id) return sift_timers(self, shard);
+    fill_page(&self->page, shard, actor);
+    return follow_timers(self, shard, actor);
 }
 
 tyd_status tyd_monitor_actor(tyd_runtime *runtime, uint64_t id, actor_page *page,

@@ -22,38 +22,61 @@ static type_entry *types_of(const query_data *self) {
     return (type_entry *)(void *)((char *)self + self->types_at);
 }
 
-static bool is_wanted(const query_data *self, const struct shard *shard, const struct actor *actor,
-                      const type_entry *type) {
+static bool passes(const query_data *self, const struct shard *shard, const struct actor *actor,
+                   const type_entry *type) {
     return type->is_wanted && actor->depth >= self->filter.min_depth &&
            (!self->filter.min_age || oldest_age(shard, actor) >= self->filter.min_age) &&
-           (!self->filter.min_busy || busy_time(shard, actor) >= self->filter.min_busy) &&
-           (type->matches_search || actor->id == self->searched_id ||
-            (actor->extras && strcasestr(name_of(shard, actor), self->filter.search)));
+           (!self->filter.min_busy || busy_time(shard, actor) >= self->filter.min_busy);
+}
+
+/* A client's own actors all have its name, and go after the others that do. */
+static uint32_t distance_of(const query_data *self, const struct shard *shard,
+                            const struct actor *actor, const char *display_name) {
+    if (actor->id == self->searched_id) return 0;
+    uint32_t by_name = match_distance(name_of(shard, actor), self->filter.search);
+    uint32_t nearest = match_distance(display_name, self->filter.search);
+    nearest = MIN(nearest, by_name);
+    if (nearest != NO_MATCH) return 2 * nearest + (actor->type->def.route == TYD_PER_CLIENT);
+    return types_of(self)[actor->type->index].matches_search ? 2 * DISPLAY_NAME_SIZE : NO_MATCH;
 }
 
 static uint64_t rank_of(const query_data *self, const struct shard *shard,
-                        const struct actor *actor, const type_entry *type) {
+                        const struct actor *actor, uint32_t distance) {
     switch (self->filter.sort) {
     case BY_DEPTH: return ~(uint64_t)actor->depth;
     case BY_AGE: return ~(uint64_t)oldest_age(shard, actor);
     case BY_BUSY: return ~(uint64_t)busy_time(shard, actor);
-    case BY_TYPE: return type->place;
+    case BY_TYPE: return types_of(self)[actor->type->index].place;
+    case BY_MATCH: return distance;
     case BY_CORE: break;
     }
     return shard->core;
 }
 
+/* With no search, only an actor that gets a row is described. Returns how many hooks have run. */
+static unsigned offer(query_data *self, struct shard *shard, struct actor *actor) {
+    tyd_description description;
+    bool is_search = self->filter.search[0];
+    unsigned hooks = is_search ? actor_describe(shard, actor, &description) : 0;
+    uint32_t distance = is_search ? distance_of(self, shard, actor, description.name) : 0;
+    if (distance == NO_MATCH) return hooks;
+    actor_row *row = ranking_offer(&self->best, rank_of(self, shard, actor, distance), actor->id);
+    if (!row) return hooks;
+    if (!is_search) hooks = actor_describe(shard, actor, &description);
+    actor_row_fill(row, shard, actor, &description);
+    return hooks;
+}
+
 static bool scan(struct shard *shard, void *given) {
     query_data *self = given;
     uint32_t end = actor_table_end(&shard->actors);
-    for (uint32_t stop = MIN(end, self->next + SLICE_ITEMS); self->next < stop; self->next++) {
-        const struct actor *actor = actor_at(shard, self->next);
+    for (size_t spent = 0; self->next < end && spent < SLICE_ITEMS; self->next++, spent++) {
+        struct actor *actor = actor_at(shard, self->next);
         if (!actor_is_live(actor) || actor->type->index >= self->type_count) continue;
         type_entry *type = &types_of(self)[actor->type->index];
         type->actors++;
-        if (!is_wanted(self, shard, actor, type)) continue;
-        actor_row *row = ranking_offer(&self->best, rank_of(self, shard, actor, type), actor->id);
-        if (row) actor_row_fill(row, shard, actor);
+        if (passes(self, shard, actor, type))
+            spent += (size_t)offer(self, shard, actor) * HOOK_ITEMS;
     }
     return self->next >= end;
 }

@@ -117,6 +117,7 @@ tyd_status tyd_monitor_inspect(tyd_runtime *runtime, uint64_t actor, view_reques
 typedef struct {
     row_head head;
     actor_name name;
+    char display_name[DISPLAY_NAME_SIZE];
     transcript shown;
     char room[SUMMARY_ROOM];
 } packed_summary;
@@ -146,6 +147,9 @@ static bool summarise(struct shard *shard, void *given) {
         if (!row) continue;
         *row = (packed_summary){row->head, .shown = transcript_of("", 1, SUMMARY_ROOM)};
         if (actor->extras) row->name = actor_extras(shard, actor)->name;
+        tyd_description description;
+        actor_describe(shard, actor, &description);
+        memcpy(row->display_name, description.name, sizeof row->display_name);
         inspection_run(shard, actor, &row->shown.inspection);
         left--;
     }
@@ -157,7 +161,7 @@ static void unpack_summary(void *context, const void *given) {
     const packed_summary *packed = given;
     tyd_reader rows = rows_of(&packed->shown);
     tyd_field fields[FIELDS_MAX];
-    summary_row row = {packed->head, .name = packed->name.text};
+    summary_row row = {packed->head, packed->name.text, .display_name = packed->display_name};
     if (rows.left > 0) row.shown = read_row(&rows, fields);
     sink->take(sink->context, &row);
 }

@@ -11,6 +11,7 @@
 #include <tickyard/persistent.h>
 #include <tickyard/store.h>
 
+#include "base/description.h"
 #include "base/endpoint.h"
 #include "base/owned_bytes.h"
 
@@ -144,7 +145,7 @@ typedef struct {
     bool is_unavailable[TYD_CORES_MAX];
 } row_list;
 
-typedef enum { BY_DEPTH, BY_AGE, BY_BUSY, BY_TYPE, BY_CORE } actor_order;
+typedef enum { BY_DEPTH, BY_AGE, BY_BUSY, BY_TYPE, BY_CORE, BY_MATCH } actor_order;
 
 typedef struct {
     actor_order sort;
@@ -165,6 +166,7 @@ typedef struct {
     tyd_duration oldest;
     tyd_duration busy;
     char name[NAME_SIZE];
+    char display_name[DISPLAY_NAME_SIZE];
 } actor_row;
 
 typedef struct {
@@ -185,6 +187,8 @@ typedef struct {
     const char *state;
     uint16_t opcode;
     tyd_duration period;
+    uint32_t durable_count; /* the durable timers that it stands for */
+    char next_durable[NAME_SIZE];
 } timer_row;
 
 /* Within a second, a minute, an hour and a day, and then the rest. */
@@ -210,12 +214,45 @@ typedef struct {
     bool is_encrypted;
     uint8_t listener;
     const char *connection;
+    tyd_duration resume_left; /* or -1, unless it is away */
     char account[NAME_SIZE];
-    uint64_t actors[8]; /* up to a 0 */
+    char name[DISPLAY_NAME_SIZE];
+    size_t actor_count;
+    struct {
+        uint64_t id;
+        const char *type;
+    } actors[32]; /* those that it is bound to come first */
 } client_row;
 
-/* All, or the one with this id unless that is 0. */
-TYD_API tyd_status tyd_monitor_clients(tyd_runtime *runtime, uint64_t id, row_list *clients);
+typedef struct {
+    uint64_t id;              /* or 0 */
+    char search[SEARCH_SIZE]; /* anywhere in a name, an account or an address */
+} client_filter;
+
+/* With neither, all of them, the furthest behind first. Else those that match either. */
+TYD_API tyd_status tyd_monitor_clients(tyd_runtime *runtime, const client_filter *filter,
+                                       row_list *clients);
+
+enum { NAMED_MAX = 200 };
+
+typedef struct {
+    bool are_clients;
+    size_t count;
+    uint64_t ids[NAMED_MAX];
+} named_ids;
+
+/* A client has only the name in its description. */
+typedef struct {
+    row_head head;
+    const char *type;
+    const char *module;
+    char name[NAME_SIZE];
+    tyd_description description;
+} name_row;
+
+/* Of those that are on this node now. */
+TYD_API tyd_status tyd_monitor_names(tyd_runtime *runtime, const named_ids *wanted,
+                                     row_list *names);
 
 typedef struct {
     code_name code;
@@ -261,6 +298,7 @@ typedef struct {
 typedef struct {
     row_head head;
     const char *name;
+    const char *display_name;
     shown_row shown; /* the first of its page */
 } summary_row;
 
@@ -308,6 +346,9 @@ typedef struct {
 
 typedef struct {
     actor_row actor;
+    tyd_description description;
+    tyd_route route;
+    bool starts_again; /* after a stop, for its next message */
     mail_summary mail;
     wait_row wait;
     uint64_t timer_total;

@@ -42,7 +42,21 @@ static inline code_name code_name_of(const struct handler *handler) {
                        handler->hook, handler->opcode};
 }
 
-void actor_row_fill(actor_row *row, const struct shard *shard, const struct actor *actor);
+/* What an `on_describe` takes of a slice's SLICE_ITEMS. */
+enum { HOOK_ITEMS = 16 };
+
+/* As people know it, or "". */
+const char *client_title(const struct client *client);
+
+/* Returns how many hooks it has run. */
+unsigned actor_describe(struct shard *shard, struct actor *actor, tyd_description *description);
+
+/* How near a text is to a search: 0 if it is just that, and NO_MATCH if it lacks it. */
+#define NO_MATCH UINT32_MAX
+uint32_t match_distance(const char *text, const char *search);
+
+void actor_row_fill(actor_row *row, const struct shard *shard, const struct actor *actor,
+                    const tyd_description *description);
 uint16_t timer_opcode(const struct shard *shard, const struct actor_timer *timer);
 void timer_offer(ranking *best, const struct shard *shard, const struct actor_timer *timer,
                  uint32_t index);

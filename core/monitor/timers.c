@@ -26,7 +26,7 @@ typedef struct {
 } query_data;
 
 static bool is_searched_for(query_data *self, const struct shard *shard,
-                            const struct actor_timer *timer) {
+                            const struct actor_timer *timer, uint32_t index) {
     uint8_t *known = &self->label_verdicts[timer->label % LABELS_ROOM];
     const struct label *label = &shard->timers->labels.items[timer->label];
     if (*known == UNKNOWN)
@@ -42,7 +42,8 @@ static bool is_searched_for(query_data *self, const struct shard *shard,
     }
     uint64_t number = self->searched_number;
     return self->last_type_matches ||
-           (number && (owner->id == number || timer_opcode(shard, timer) == number));
+           (number && (owner->id == number || timer_opcode(shard, timer) == number ||
+                       timers_id(&shard->timers->all, &timer->base, index).bits == number));
 }
 
 static void count(query_data *self, const wheel *clock, tyd_duration left) {
@@ -71,7 +72,8 @@ static bool scan(struct shard *shard, void *given) {
         } else {
             count(self, clock, time_left(shard, timer));
         }
-        if (is_searched_for(self, shard, timer)) timer_offer(&self->best, shard, timer, self->next);
+        if (is_searched_for(self, shard, timer, self->next))
+            timer_offer(&self->best, shard, timer, self->next);
     }
     return self->next >= clock->timers.highest;
 }

@@ -20,21 +20,21 @@ unsigned description_run(struct shard *shard, struct actor *actor, tyd_descripti
 }
 
 /* It is cut between characters. */
-static void copy_name(char name[TYD_NAME_MAX + 1], const char *text) {
-    size_t size = strnlen(text, TYD_NAME_MAX);
+static void copy_name(char *name, size_t room, const char *text) {
+    size_t size = strnlen(text, room - 1);
     while (size > 0 && ((unsigned char)text[size] & 0xC0) == 0x80) size--;
     memcpy(name, text, size);
     name[size] = '\0';
 }
 
 void tyd_describe_name(tyd_description *description, const char *name) {
-    if (name && name[0]) copy_name(description->name, name);
+    if (name && name[0]) copy_name(description->name, sizeof description->name, name);
 }
 
 void tyd_describe_link(tyd_description *description, const char *name, tyd_actor actor) {
     if (!name || !name[0] || !actor.bits || description->link_count == TYD_LINKS_MAX) return;
     described_link *link = &description->links[description->link_count++];
-    copy_name(link->name, name);
+    copy_name(link->name, sizeof link->name, name);
     link->actor = actor.bits;
 }
 

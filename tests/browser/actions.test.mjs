@@ -2,10 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startServer } from "../console/server.mjs";
-import { button, card, describeInBrowser, link, open, row, says } from "./reader.mjs";
+import { button, card, confirm, describeInBrowser, link, open, row, says } from "./reader.mjs";
 import { OP_REFUSE, send, serveYard } from "./yard.mjs";
-
-const confirm = (page, verb) => button(page.getByRole("dialog"), verb).click();
 
 async function giveToken(page, token) {
   const field = page.getByLabel("Token", { exact: true });

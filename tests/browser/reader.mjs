@@ -53,6 +53,7 @@ export const card = (page, name) => page.getByRole("region", { name, exact: true
 export const row = (scope, hasText) => scope.getByRole("row").filter({ hasText });
 export const link = (scope, name) => scope.getByRole("link", { name, exact: true });
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const confirm = (page, verb) => button(page.getByRole("dialog"), verb).click();
 
 /** Waits until the figure called `name` matches. */
 export const figure = (scope, name, hasText) =>

@@ -80,7 +80,7 @@ describeInBrowser("the views", () => {
     await countdown.filter({ hasNotText: first }).waitFor();
     assert.ok(Number.parseFloat(await countdown.textContent()) < Number.parseFloat(first));
 
-    await next.getByRole("link").click();
+    await link(next, "yard").click();
     await says(page, "heading", "yard");
   });
 

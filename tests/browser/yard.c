@@ -11,8 +11,10 @@ static const char markup[] = "<img src=x onerror=alert(1)>";
 
 static tyd_status load_tables(tyd_ctx *ctx) {
     static const char monsters[] = "name,hp,damage,sight_threat\nwolf,1000,1,10\n";
-    tyd_table_source source = {"monsters", .text = {monsters, sizeof monsters - 1}};
-    return tyd_tables_load(ctx, &source, 1);
+    static const char buffs[] = "name,duration_ms\nblessing,3600000\n";
+    tyd_table_source sources[] = {{"monsters", .text = {monsters, sizeof monsters - 1}},
+                                  {"buffs", .text = {buffs, sizeof buffs - 1}}};
+    return tyd_tables_load(ctx, sources, 2);
 }
 
 /* One pack is round the hero and fights. The other is too far off to wake. */

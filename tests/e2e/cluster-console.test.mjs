@@ -118,6 +118,17 @@ test("a cluster's console", async (t) => {
     assert.match(await complaint(a, 1, "actors", "--node", "z"), /No node has that name/);
   });
 
+  await t.test("searches and names what another node has", async () => {
+    const [client] = (await a.api("clients?q=an&node=b")).clients;
+    assert.equal((await c.api(`clients/${client.id}`)).client.display_name, "ann");
+    const own = client.actors.at(-1);
+    const { actors } = await a.api(`actors?q=ANN&node=b&sort=match`);
+    assert.ok(actors.some(({ id }) => id === own));
+    const [named] = (await a.api(`names?actors=${own}&node=b`)).actors;
+    assert.deepEqual([named.display_name, named.client], ["ann", client.id]);
+    assert.deepEqual((await a.api(`names?actors=${own}`)).elsewhere, [own]);
+  });
+
   await t.test("shows and edits a key of another node as that has it", async () => {
     const key = keyOn("c");
     assert.equal(purses.find((each) => each.key === key).is_loaded, null);
@@ -138,6 +149,12 @@ test("a cluster's console", async (t) => {
     const echo = await a.shows("actors?node=b&type=echo", ({ actors }) => actors[0]);
     const timer = await a.shows(`actors/${echo.id}`, ({ timers }) => timers[0]);
     assert.match(await complaint(a, 2, "cancel", timer.id), /node must be given in a cluster/);
+    const listed = await a.api(`timers/upcoming?q=${timer.id}&node=b`);
+    assert.ok(listed.timers.some(({ id }) => id === timer.id));
+    const [run, nodeRun] = [(await a.api("status")).started_unix_ms, listed.started_unix_ms];
+    const cancel = `timers/${timer.id}/cancel?node=b&run=${run}&node_run=${nodeRun - 1}`;
+    assert.equal((await a.request(cancel, { method: "POST" })).body.error, "other_run");
+    await a.api(`timers?node=b&run=${run}&node_run=${nodeRun}`);
     assert.match(await ctl(a, "cancel", timer.id, "--node", timer.node), /^Cancelled timer/);
     assert.match(await ctl(c, "stop", echo.id), /^Stopped echo/);
     const [client] = (await a.api("clients?q=ann")).clients;

@@ -7,7 +7,7 @@ import { describe, test } from "node:test";
 import { Clinic, startClinic } from "./support/clinic.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { openapi, pathOf } from "./support/openapi.mjs";
-import { frame } from "./support/protocol.mjs";
+import { frame, Op } from "./support/protocol.mjs";
 import { Server } from "./support/server.mjs";
 import { range, until } from "./support/wait.mjs";
 
@@ -23,18 +23,36 @@ describe("the console", { concurrency: 2 }, () => {
   test("serves every route that is described", async (t) => {
     const { server, doctor } = await startClinic(t);
     const [zone] = (await server.api("zones")).zones;
+    await (await server.connect()).call(Op.ping);
+    const [client] = (await server.api("clients")).clients;
     await server.shows("history", ({ samples }) => samples.length > 0);
     const reads = Object.entries(openapi.paths).filter(
       ([path, { get }]) => get && path.startsWith("/api/"),
     );
-    assert.equal(reads.length, 21);
+    assert.equal(reads.length, 23);
     // The clinic has no persistent actor; saved.test.mjs asks for one.
     for (const [path] of reads.filter(([each]) => !each.endsWith("/saved/state"))) {
-      const id = path.includes("zones") ? zone.id : doctor.id;
+      const { id } = path.includes("zones") ? zone : path.includes("clients") ? client : doctor;
       const route = path.slice("/api/v1/".length).replace("{id}", id);
       assert.equal(pathOf(route), path);
       await server.api(route.endsWith("/find") ? `${route}?q=doctor` : route);
     }
+  });
+
+  test("names many ids at once, and refuses what is meant for another run", async (t) => {
+    const { server, doctor } = await startClinic(t);
+    const names = await server.api(`names?actors=${doctor.id},7,${"9".repeat(19)}&clients=7`);
+    assert.deepEqual([names.actors.map(({ name }) => name), names.clients], [["doctor"], []]);
+    for (const ids of ["x", "1,,2", "0", "9".repeat(20), range(201).fill(1).join()])
+      await assertRefused(server, `names?actors=${ids}`, {}, 400, "bad_parameter");
+
+    const [run, post] = [names.started_unix_ms, { method: "POST" }];
+    for (const action of [`actors/${doctor.id}/stop?`, "log-level?level=debug&"])
+      await assertRefused(server, `${action}run=${run - 1}`, post, 409, "other_run");
+    await assertRefused(server, `actors/${doctor.id}?run=${run + 1}`, {}, 409, "other_run");
+    await assertRefused(server, `actors/${doctor.id}/stop?run=now`, post, 400, "bad_parameter");
+    assert.equal((await server.api(`actors/${doctor.id}?run=${run}`)).actor.state, "awaiting");
+    await server.api(`actors/${doctor.id}/stop?run=${run}`, post);
   });
 
   test("shows who has filled a mailbox, what its actor awaits, and its state", async (t) => {

@@ -2,6 +2,7 @@
 import { render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { refresh } from "./api/poll";
+import { noteRun } from "./api/request";
 import { takeTokenFromLink } from "./api/token";
 import { Heading } from "./parts/basics";
 import { IsOffline } from "./parts/loaded";
@@ -27,6 +28,7 @@ function App() {
   }, [path]);
 
   const status = poll.data;
+  if (status) noteRun(status.started_unix_ms);
   return (
     <div class="page">
       <Navigation poll={poll} current={view} />

@@ -1,6 +1,6 @@
 // The URL's fragment, which names a view with its filters and its order.
 import { useEffect, useState } from "preact/hooks";
-import { type Query, queryString } from "./api/request";
+import { currentRun, hasId, type Query, queryString } from "./api/request";
 
 export interface Route {
   path: string;
@@ -12,7 +12,8 @@ function currentRoute(): Route {
   return { path, query: Object.fromEntries(new URLSearchParams(rest.join("?"))) };
 }
 
-export const linkTo = (path: string, query: Query = {}) => `#/${path}${queryString(query)}`;
+export const linkTo = (path: string, query: Query = {}) =>
+  `#/${path}${queryString(hasId(path) ? { run: currentRun(), ...query } : query)}`;
 
 /** Replaces the entry in the history, so that Back leaves the view and does not undo each key. */
 export function setQuery(change: Query) {

@@ -38,13 +38,13 @@ static void show_status(const cJSON *response) {
 }
 
 static void show_actor(const cJSON *response) {
-    print_fields(
-        field(response, "actor"),
-        "id type module name node? node_name? core state depth mailbox_limit oldest_ns busy_ns");
+    print_fields(field(response, "actor"), "id type module name display_name? node? node_name? "
+                                           "core state depth mailbox_limit oldest_ns busy_ns");
     if (cJSON_IsObject(field(response, "wait"))) {
         puts("\nAwaits:");
         print_fields(field(response, "wait"), "kind actor work opcode method hook timeout_in_ns");
     }
+    print_section("Links", field(response, "links"), "name actor");
     print_section("Mailbox", field(response, "mail"),
                   "count opcode method oldest_ns sender_kind sender_type sender_name sender");
     print_section("Timers", field(response, "timers"), TIMER_FIELDS);
@@ -112,11 +112,11 @@ static const verb verbs[] = {
      "index actors timers clients messages mailbox_depth mailbox_peak memory_bytes"},
     {"actors", .help = "Actors, by default the fullest mailboxes first", "actors",
      .filters = "--limit --core --search --type --sort --node", "actors",
-     "id type name node? core state depth oldest_ns busy_ns"},
+     "id type name node? core state depth oldest_ns busy_ns display_name?"},
     {"actor", "WHICH", "One actor, by id or name, or by key with --type",
      "actors/find?q=", .filters = "--type", .show = show_actor},
-    {"timers", .help = "The next timers", "timers/upcoming", .filters = "--limit --core --search",
-     "timers", TIMER_FIELDS},
+    {"timers", .help = "The next timers", "timers/upcoming",
+     .filters = "--limit --core --search --node", "timers", TIMER_FIELDS},
     {"opcodes", .help = "Handlers, the most time first", "opcodes", .filters = "--limit", "opcodes",
      "module actor_type opcode method hook calls errors time_ns"},
     {"schema", .help = "The requests and pushes of the modules' .proto files", "schema",
@@ -127,7 +127,7 @@ static const verb verbs[] = {
      .filters = "--limit --core --search --node", "clients",
      "id address connection is_encrypted account node? core open_requests unhandled_bytes "
      "unsent_bytes "
-     "is_paused"},
+     "is_paused display_name?"},
     {"zones", .help = "Zones", "zones", .filters = "--limit --node", "zones",
      "id name node? core players monsters awake"},
     {"slow-steps", .help = "The latest slow steps, and their handlers", "slow-steps",

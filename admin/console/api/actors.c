@@ -18,6 +18,7 @@ static void put_actor(exchange *self, json object, const actor_row *row) {
     json_string(object, "type", row->type);
     json_string(object, "module", row->module);
     json_optional(object, "name", row->name);
+    json_optional(object, "display_name", row->display_name);
     json_string(object, "state", row->state);
     json_integer(object, "depth", row->depth);
     json_integer(object, "mailbox_limit", row->mailbox);
@@ -39,7 +40,7 @@ static void write_type(void *array, const void *written) {
 }
 
 void api_actors(exchange *self) {
-    static const char *const orders[] = {"depth", "age", "busy", "type", "core", NULL};
+    static const char *const orders[] = {"depth", "age", "busy", "type", "core", "match", NULL};
     if (refer_by_parameter(self)) return;
     named_rows actors = {self, json_array(self->body, "actors")};
     json types = json_array(self->body, "types");
@@ -114,6 +115,7 @@ static void write_lines(void *array, const void *written) {
 }
 
 static void show_actor(exchange *self, const char *absence) {
+    static const char *const routes[] = {"none", "per_client", "service", "bound"};
     enum { SHOWN_LINES_MAX = 1000, SHOWN_ROOM = 128 << 10 };
     named_rows timers = {self, json_array(self->body, "timers")};
     json shown = json_array(self->body, "shown");
@@ -128,6 +130,9 @@ static void show_actor(exchange *self, const char *absence) {
     put_run(self);
     put_actor(self, json_object(self->body, "actor"), &page.actor);
     put_key(self->body, "key", tyd_bytes_of(page.key, page.key_size));
+    json_string(self->body, "route", routes[page.route]);
+    json_boolean(self->body, "starts_again", page.starts_again);
+    put_links(self->body, &page.description);
     put_mail(self, &page.mail);
     put_wait(self, &page.wait);
     json_integer(self->body, "timer_total", page.timer_total);

@@ -9,7 +9,7 @@ route_fn api_nodes;
 
 /* These ask the cores. */
 route_fn api_actors, api_actor, api_upcoming, api_clients, api_zones, api_zone, api_zone_level,
-    api_slow_steps;
+    api_slow_steps, api_client, api_names;
 route_fn api_find_actor, api_stop_actor, api_cancel_timer, api_disconnect_client, api_lua_errors;
 
 /* These read the store. */

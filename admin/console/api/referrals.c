@@ -60,5 +60,5 @@ bool refer_by_parameter(exchange *self) {
     if (!text[0]) return self->is_refused;
     uint32_t node = find_node(self->runtime, text);
     if (!node) refuse(self, HTTP_NOT_FOUND, "not_found", "No node has that name or number now.");
-    return refer(self, node);
+    return refer(self, node) || !is_this_run(self, "node_run");
 }

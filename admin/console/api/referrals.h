@@ -11,7 +11,8 @@ bool refer_by_id(exchange *self, uint64_t id);
 bool refer_by_actor(exchange *self);
 bool refer_by_key(exchange *self, const char *type, tyd_bytes key);
 
-/* To the node whose name or number is the parameter `node`, if there is one. */
+/* To the node whose name or number is the parameter `node`, if there is one. That node
+ * refuses a `node_run` that is not its own. */
 bool refer_by_parameter(exchange *self);
 
 /* Of no type if the type or the key is too long to be one. */

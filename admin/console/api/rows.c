@@ -29,6 +29,18 @@ void write_timer(void *rows, const void *written) {
     json_string(item, "state", row->state);
     json_optional_integer(item, "due_in_ns", (int64_t)row->head.rank);
     json_optional_integer(item, "every_ns", row->period ? row->period : -1);
+    json_integer(item, "durable_count", row->durable_count);
+    json_optional(item, "next_durable", row->next_durable);
+}
+
+void put_links(json object, const tyd_description *description) {
+    json_id(object, "client", description->client);
+    json links = json_array(object, "links");
+    for (size_t i = 0; i < description->link_count; i++) {
+        json item = json_object(links, NULL);
+        json_string(item, "name", description->links[i].name);
+        json_id(item, "actor", description->links[i].actor);
+    }
 }
 
 void put_code(exchange *self, json object, const code_name *code) {
@@ -54,6 +66,12 @@ void put_unavailable(exchange *self, const row_list *list) {
     for (uint32_t core = 0; core < TYD_CORES_MAX; core++) {
         if (list->is_unavailable[core]) json_integer(unavailable, NULL, core);
     }
+}
+
+tyd_status status_of_one(const row_list *list) {
+    if (list->total > 0) return TYD_OK;
+    bool is_silent = list->core < TYD_CORES_MAX && list->is_unavailable[list->core];
+    return is_silent ? TYD_TIMEOUT : TYD_NOT_FOUND;
 }
 
 bool is_answered(exchange *self, tyd_status status, const char *absence) {

@@ -20,6 +20,9 @@ void put_place(exchange *self, json object, uint64_t id);
 
 void write_timer(void *rows, const void *written);
 
+/* `client` and `links`. */
+void put_links(json object, const tyd_description *description);
+
 /* `opcode`, and `method`, which is its name in a schema. Both are null for a negative one. */
 void put_opcode(exchange *self, json object, int32_t opcode);
 
@@ -32,6 +35,9 @@ row_list ask_list(exchange *self, row_sink rows);
 /* Adds `total`, `unavailable` and the run's times, unless `status` is a failure. */
 void put_list(exchange *self, const row_list *list, tyd_status status);
 void put_unavailable(exchange *self, const row_list *list);
+
+/* Of a list that has asked one core for one thing. TYD_NOT_FOUND, TYD_TIMEOUT. */
+tyd_status status_of_one(const row_list *list);
 
 /* For a route about one thing. If not, it has refused, with `absence` for TYD_NOT_FOUND. */
 bool is_answered(exchange *self, tyd_status status, const char *absence);

@@ -1,5 +1,6 @@
 /* Each core's timers by level and label, their lateness, and those that are next. */
 #include "api/api.h"
+#include "api/referrals.h"
 #include "api/rows.h"
 
 enum { DEFAULT_LABELS = 100 };
@@ -61,6 +62,7 @@ static void put_lateness(json array, const tyd_runtime *runtime, uint32_t core) 
 void api_timers(exchange *self) {
     static const char *const names[] = {"timers", "timers_started", "timers_fired",
                                         "timers_cancelled", "timers_missed"};
+    if (refer_by_parameter(self)) return;
     const tyd_runtime *runtime = self->runtime;
     size_t limit = ask_limit(self, DEFAULT_LABELS, SIZE_MAX);
     put_run(self);
@@ -107,6 +109,7 @@ static void write_wheel(void *context, const void *written) {
 }
 
 void api_upcoming(exchange *self) {
+    if (refer_by_parameter(self)) return;
     named_rows timers = {self, json_array(self->body, "timers")};
     wheel_list wheels = {self->runtime, json_array(self->body, "cores")};
     row_list list = ask_list(self, (row_sink){write_timer, &timers});

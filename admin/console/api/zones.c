@@ -31,6 +31,7 @@ static void write_zone(void *rows, const void *written) {
     json_id(item, "id", row->head.id);
     put_place(parent->exchange, item, row->head.id);
     json_optional(item, "name", row->name);
+    json_optional(item, "display_name", row->display_name);
     put_fields(item, &row->shown,
                (const char *const[]){"half_size", "players", "monsters", "awake", NULL});
 }
@@ -67,8 +68,7 @@ static tyd_status put_subject(exchange *self) {
     named_rows zone = {self, self->body};
     row_list one = {id_core(self->subject.id), 1, .rows = {write_zone, &zone}};
     TYD_TRY(tyd_monitor_summaries(self->runtime, "game", "zone", self->subject.id, &one));
-    if (one.total > 0) return TYD_OK;
-    return one.core < TYD_CORES_MAX && one.is_unavailable[one.core] ? TYD_TIMEOUT : TYD_NOT_FOUND;
+    return status_of_one(&one);
 }
 
 void api_zone(exchange *self) {

@@ -76,12 +76,13 @@ TYD_API const char *tyd_inspection_view(const tyd_inspection *inspection);
 TYD_API uint64_t *tyd_inspection_cursor(tyd_inspection *inspection);
 
 /* One call of an `on_describe`. It is valid until that returns. The calls below copy their texts,
- * cut to TYD_NAME_MAX bytes, and do nothing with an empty name or with an id of none. */
+ * and do nothing with an empty name or with an id of none. */
 typedef struct tyd_description tyd_description;
 
 #define TYD_LINKS_MAX 8
 
-/* What people call the actor. It need not be unique. An extension's replaces its type's. */
+/* What people call the actor, cut to TYD_LOGIN_NAME_MAX bytes. It need not be unique. An
+ * extension's replaces its type's. */
 TYD_API void tyd_describe_name(tyd_description *description, const char *name);
 
 /* Links it to another actor, which is its "body" or its "guild", say. Only the first TYD_LINKS_MAX

@@ -23,12 +23,8 @@ tyd_status tyd_client_describe(const tyd_ctx *ctx, tyd_client id, tyd_client_inf
 
 /* An extension that a reload adds starts long after the spawn. */
 tyd_client tyd_start_client(const tyd_ctx *ctx) {
-    const struct gateway *gateway = ctx->shard->gateway;
-    uint32_t index = id_index(ctx->self);
-    if (!(ctx->start || ctx->starts_part) || index >= gateway->owners.capacity)
-        return (tyd_client){0};
-    const struct owner *owner = slab_at(&gateway->owners, index);
-    return owner->actor == ctx->self ? owner->client : (tyd_client){0};
+    if (!ctx->start && !ctx->starts_part) return (tyd_client){0};
+    return gateway_owner_of(ctx->shard->gateway, ctx->self);
 }
 
 tyd_status tyd_client_push(tyd_ctx *ctx, tyd_client client, uint16_t opcode, tyd_bytes body) {

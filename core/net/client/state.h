@@ -31,13 +31,13 @@ struct owner {
     tyd_client client;
 };
 
-/* A registry's item. Once it has ended, it stays until its frames are handled and its connection is
- * closed. */
 struct login {
     actor_name account;
     char name[TYD_LOGIN_NAME_MAX + 1];
 };
 
+/* A registry's item. Once it has ended, it stays until its frames are handled and its connection is
+ * closed. */
 struct client {
     alignas(16) uint32_t generation;
     uint32_t index;
@@ -98,6 +98,13 @@ static inline struct client *client_of(const struct connection *connection) {
 static inline uint64_t client_id(const struct gateway *gateway, const struct client *client) {
     const struct shard *shard = gateway->shard;
     return id_of(shard->place, client->generation ^ shard->actors.salt, client->index);
+}
+
+/* The client whose frame has spawned an actor, or none. */
+static inline tyd_client gateway_owner_of(const struct gateway *gateway, uint64_t actor) {
+    if (id_index(actor) >= gateway->owners.capacity) return (tyd_client){0};
+    const struct owner *owner = slab_at(&gateway->owners, id_index(actor));
+    return owner->actor == actor ? owner->client : (tyd_client){0};
 }
 
 /* It may have ended. */

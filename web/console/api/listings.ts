@@ -7,6 +7,7 @@ export interface Actor extends OnNode {
   type: string;
   module: string;
   name: string | null;
+  display_name: string | null;
   state: string;
   depth: number;
   mailbox_limit: number;
@@ -52,6 +53,9 @@ export interface Timer extends OnNode {
   state: "armed" | "due" | "paused";
   due_in_ns: number | null;
   every_ns: number | null;
+  /** One timer stands for all of an actor's durable ones. */
+  durable_count: number;
+  next_durable: string | null;
 }
 
 export interface Shown {
@@ -59,9 +63,19 @@ export interface Shown {
   section: string;
   name: string;
   value: string;
+  /** An id that the name or the value has. */
+  actor?: string | null;
+  client?: string | null;
 }
 
-export interface ActorDetail extends Times {
+export interface Linked {
+  client: string | null;
+  links: { name: string; actor: string }[];
+}
+
+export interface ActorDetail extends Times, Linked {
+  route: "none" | "per_client" | "service" | "bound";
+  starts_again: boolean;
   /** Null unless it is persistent. */
   key: string | null;
   actor: Actor;
@@ -120,13 +134,21 @@ export interface Client extends OnNode {
   id: string;
   core: number;
   address: string | null;
+  connection: "tcp" | "websocket" | "away";
+  resume_within_ns: number | null;
   account: string | null;
+  display_name: string | null;
   open_requests: number;
   unhandled_bytes: number;
   unsent_bytes: number;
   is_paused: boolean;
   is_encrypted: boolean;
   actors: string[];
+  actor_types: string[];
+}
+
+export interface ClientDetail extends Times {
+  client: Client;
 }
 
 export interface Clients extends Listing {
@@ -137,6 +159,7 @@ export interface Zone extends OnNode {
   id: string;
   core: number;
   name: string | null;
+  display_name: string | null;
   half_size: number;
   players: number;
   monsters: number;

@@ -24,6 +24,22 @@ export function queryString(query: Query): string {
   return text && `?${text}`;
 }
 
+let run: number | undefined;
+
+/** The `started_unix_ms` of the server that the page is showing. Each run gives out the same ids. */
+export const currentRun = () => run;
+
+export function noteRun(started: number) {
+  run = started;
+}
+
+/** Whether a path, of the page or of a request, is about one thing with an id. */
+export const hasId = (path: string) => /^[a-z]+\/\d/.test(path);
+
+/** The server refuses such a request unless it is still that run. */
+export const inThisRun = (path: string) =>
+  run === undefined ? path : `${path}${path.includes("?") ? "&" : "?"}run=${run}`;
+
 async function refusal(response: Response, token: string | null): Promise<ApiError> {
   const refusedToken = response.status === 401 && token !== null;
   if (refusedToken && token === readToken()) keepToken(null);
@@ -54,7 +70,7 @@ async function request<Body>(
 }
 
 export const get = <Body>(path: string, timeoutMs = TIMEOUT_MS) =>
-  request<Body>("GET", path, timeoutMs);
+  request<Body>("GET", hasId(path) ? inThisRun(path) : path, timeoutMs);
 
 export const post = (path: string, body?: string) =>
   request<{ message: string; note?: string }>("POST", path, TIMEOUT_MS, body);

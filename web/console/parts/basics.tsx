@@ -2,7 +2,6 @@
 import type { ComponentChildren } from "preact";
 import type { OnNode } from "../api/server";
 import { formatCount, formatNode, formatShare } from "../format";
-import { linkTo } from "../route";
 
 interface Titled {
   title: string;
@@ -71,14 +70,6 @@ export function Meter(props: { share: number; tone?: Tone; children?: ComponentC
         <span style={{ width: `${Math.min(props.share || 0, 1) * 100}%` }} />
       </span>
     </span>
-  );
-}
-
-export function ActorLink(props: { id: string; type?: string | null; name?: string | null }) {
-  return (
-    <a href={linkTo(`actors/${props.id}`)}>
-      {props.name ?? `${props.type ?? "actor"} ${props.id}`}
-    </a>
   );
 }
 

@@ -1,7 +1,7 @@
 // A table, whose headings may choose its order.
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
 import { setQuery } from "../route";
+import { useSteadyRows } from "./steady";
 
 export interface Column<Row> {
   heading: string;
@@ -9,6 +9,8 @@ export interface Column<Row> {
   isNumber?: boolean;
   /** Left out on a narrow screen. */
   isMinor?: boolean;
+  /** The last column, which stays in view however wide the others are. */
+  isAction?: boolean;
   /** The URL's `sort` when the rows are in this column's order. */
   sort?: string;
   ascends?: boolean;
@@ -23,8 +25,8 @@ interface Props<Row> {
   sort?: string;
 }
 
-const classOf = <Row,>({ isNumber, isMinor }: Column<Row>) =>
-  [isNumber && "number", isMinor && "minor"].filter(Boolean).join(" ");
+const classOf = <Row,>({ isNumber, isMinor, isAction }: Column<Row>) =>
+  [isNumber && "number", isMinor && "minor", isAction && "number action"].filter(Boolean).join(" ");
 
 function Head<Row>({ column, sort }: { column: Column<Row>; sort: string | undefined }) {
   const order = column.ascends ? "ascending" : "descending";
@@ -42,42 +44,34 @@ function Head<Row>({ column, sort }: { column: Column<Row>; sort: string | undef
   );
 }
 
-/** Rows keep their order while one is aimed at, or each poll would move it and drop the focus. */
-function useSteadyOrder<Row>(rows: Row[], keyOf: Props<Row>["keyOf"]) {
-  const body = useRef<HTMLTableSectionElement>(null);
-  const places = useRef(new Map<string | number, number>());
-  const isAimedAt = body.current?.querySelector(":focus-visible, a:hover, button:hover");
-  const placeOf = (row: Row) => places.current.get(keyOf(row)) ?? places.current.size;
-  const ordered = isAimedAt ? [...rows].sort((a, b) => placeOf(a) - placeOf(b)) : rows;
-  places.current = new Map(ordered.map((row, place) => [keyOf(row), place]));
-  return { body, ordered };
-}
-
 export function Table<Row>({ columns, rows, keyOf, empty, sort }: Props<Row>) {
-  const { body, ordered } = useSteadyOrder(rows, keyOf);
-  if (rows.length === 0) return <p class="empty">{empty}</p>;
+  const { steadyRows, isHeld, bodyProps } = useSteadyRows(rows, keyOf);
+  if (steadyRows.length === 0) return <p class="empty">{empty}</p>;
   return (
-    <div class="scroller">
-      <table>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <Head key={column.heading} column={column} sort={sort} />
-            ))}
-          </tr>
-        </thead>
-        <tbody ref={body}>
-          {ordered.map((row) => (
-            <tr key={keyOf(row)}>
+    <div class="table">
+      <div class="scroller">
+        <table>
+          <thead>
+            <tr>
               {columns.map((column) => (
-                <td key={column.heading} class={classOf(column)}>
-                  {column.cell(row)}
-                </td>
+                <Head key={column.heading} column={column} sort={sort} />
               ))}
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody {...bodyProps}>
+            {steadyRows.map(({ key, row, hasLeft }) => (
+              <tr key={key} class={hasLeft ? "left" : undefined}>
+                {columns.map((column) => (
+                  <td key={column.heading} class={classOf(column)}>
+                    {column.cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {isHeld && <p class="held">Rows keep their places while you aim at one.</p>}
     </div>
   );
 }

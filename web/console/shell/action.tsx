@@ -1,6 +1,6 @@
 // Carries out an action: confirms it, gets the token if that is needed, and reports.
 import { refresh } from "../api/poll";
-import { type ApiError, post } from "../api/request";
+import { type ApiError, inThisRun, post } from "../api/request";
 import { askForToken, askToConfirm, report } from "./dialogs";
 
 export interface Action {
@@ -31,7 +31,9 @@ async function send(path: string): Promise<void> {
 }
 
 export async function act({ verb, title, consequence, path, isDangerous = true }: Action) {
-  if (await askToConfirm({ title: `${title}?`, verb, isDangerous }, consequence)) await send(path);
+  // The server may restart while the dialog is open.
+  const meant = inThisRun(path);
+  if (await askToConfirm({ title: `${title}?`, verb, isDangerous }, consequence)) await send(meant);
 }
 
 export function ActionButton({ text, ...action }: Action & { text: string }) {

@@ -16,6 +16,26 @@ function WarningCount({ status: { warnings } }: { status: Status }) {
   return <Badge tone={worst.severity}>{plural(warnings.length, "warning")}</Badge>;
 }
 
+function LookUp() {
+  const find = (event: SubmitEvent) => {
+    event.preventDefault();
+    const q = String(new FormData(event.target as HTMLFormElement).get("q")).trim();
+    if (q) location.assign(linkTo("find", { q }));
+  };
+  return (
+    <form class="look-up" onSubmit={find}>
+      <input
+        name="q"
+        type="search"
+        aria-label="Look up a name or id"
+        placeholder="Look up a name or id"
+        autocomplete="off"
+        autocapitalize="off"
+      />
+    </form>
+  );
+}
+
 export function Navigation({ poll, current }: { poll: Poll<Status>; current: View | undefined }) {
   return (
     <header>
@@ -24,6 +44,7 @@ export function Navigation({ poll, current }: { poll: Poll<Status>; current: Vie
         <strong>Tickyard</strong>
         <ConnectionBadge poll={poll} />
       </div>
+      <LookUp />
       <nav aria-label="Views">
         {VIEWS.filter((view) => !view.needs || poll.data?.[view.needs]).map((view) => (
           <a

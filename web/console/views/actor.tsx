@@ -1,23 +1,25 @@
 // One actor: who fills its mailbox, what it awaits, its timers, and what its modules show.
-import type { ActorDetail, Mail, Shown, Wait } from "../api/listings";
-import { useResource } from "../api/poll";
+import type { Actor, ActorDetail, Mail, Shown, Wait } from "../api/listings";
+import { noteName } from "../api/names";
+import { usePoll } from "../api/poll";
+import { get } from "../api/request";
 import { groupBy, sum } from "../figures";
 import { formatCount, formatHandler, formatNanos, formatOpcode, formatShown } from "../format";
-import { ActorLink, Card, Figures, Heading, Meter, nodeFigure } from "../parts/basics";
+import { Card, Figures, Heading, Meter, nodeFigure } from "../parts/basics";
+import { ActorLink, actorTitle, ClientLink, isZone, Links, Mention } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import { linkTo } from "../route";
-import { ActionButton } from "../shell/action";
+import { StopActor } from "./actor-stop";
 import { ActorState, formatOldest } from "./actors";
 import type { ViewProps } from "./index";
 import { savedStateLink } from "./saved";
-import { TimerTable } from "./timer-table";
+import { asListed, TimerTable } from "./timer-table";
 
 const OTHER_SENDERS = { timer: "Its timers", outside: "An outside thread", runtime: "The runtime" };
 
 function Sender({ mail: { sender_kind, sender, sender_type, sender_name } }: { mail: Mail }) {
-  if (sender_kind === "client")
-    return <a href={linkTo("clients", { q: sender ?? undefined })}>client {sender}</a>;
+  if (sender_kind === "client") return sender === null ? <>A client</> : <ClientLink id={sender} />;
   if (sender_kind !== "actor") return <>{OTHER_SENDERS[sender_kind]}</>;
   if (sender === null) return <>An actor</>;
   return <ActorLink id={sender} type={sender_type} name={sender_name} />;
@@ -79,6 +81,11 @@ function Waiting({ wait }: { wait: Wait }) {
   );
 }
 
+function ShownText({ line: { actor, client }, text }: { line: Shown; text: string }) {
+  const id = actor ?? client;
+  return id ? <Mention text={text} id={id} kind={actor ? "actors" : "clients"} /> : text;
+}
+
 function Sections({ shown }: { shown: Shown[] }) {
   if (shown.length === 0) return null;
   const keyOf = ({ module, section }: Shown) => JSON.stringify([module, section]);
@@ -87,10 +94,14 @@ function Sections({ shown }: { shown: Shown[] }) {
       {groupBy(shown, keyOf).map((lines) => (
         <Card key={keyOf(lines[0])} title={lines[0].section || "State"} note={lines[0].module}>
           <dl class="pairs">
-            {lines.map(({ name, value }, place) => (
-              <div key={`${place} ${name}`}>
-                <dt>{name}</dt>
-                <dd>{value}</dd>
+            {lines.map((line, place) => (
+              <div key={`${place} ${line.name}`}>
+                <dt>
+                  <ShownText line={line} text={line.name} />
+                </dt>
+                <dd>
+                  <ShownText line={line} text={line.value} />
+                </dd>
               </div>
             ))}
           </dl>
@@ -117,40 +128,52 @@ function Detail({ detail, receivedMs }: { detail: ActorDetail; receivedMs: numbe
           ]}
         />
       </div>
+      {(detail.client !== null || detail.links.length > 0) && (
+        <Card title="Links">
+          <Links of={detail} />
+        </Card>
+      )}
       {wait && <Waiting wait={wait} />}
       {PAUSES[actor.state] && <p class="notice note">{PAUSES[actor.state]}</p>}
       <Mailbox detail={detail} />
       <Sections shown={detail.shown} />
       <Card title="Timers" note={formatShown(timers.length, detail.timer_total, "timer")}>
-        <TimerTable timers={timers} receivedMs={receivedMs} empty="It has no timers." />
+        <TimerTable
+          timers={asListed(detail, receivedMs)}
+          hasOwners={false}
+          empty="It has no timers."
+        />
       </Card>
     </>
   );
 }
 
+function introduce({ id, type, module, name, display_name }: Actor) {
+  const own = name !== null && display_name !== null && name !== display_name;
+  return `Actor ${id}${own ? `, named “${name}”` : ""}, of type ${type}, from the module ${module}`;
+}
+
 export function ActorView({ id }: ViewProps) {
-  const poll = useResource<ActorDetail>(`actors/${id}`);
+  const poll = usePoll(id, async () => {
+    const detail = await get<ActorDetail>(`actors/${id}`);
+    noteName("actors", { ...detail.actor, client: detail.client, links: detail.links, id });
+    return detail;
+  });
   const actor = poll.data?.actor;
   return (
     <>
-      <Heading
-        title={actor?.name ?? `${actor?.type ?? "Actor"} ${id}`}
-        note={actor && `Actor ${actor.id}, of type ${actor.type}, from the module ${actor.module}`}
-      >
+      <Heading title={actor ? actorTitle(actor) : `Actor ${id}`} note={actor && introduce(actor)}>
         {actor && poll.data?.key && (
           <a class="button" href={savedStateLink(actor.type, poll.data.key)}>
             Saved state
           </a>
         )}
-        {poll.error?.code !== "not_found" && (
-          <ActionButton
-            text="Stop actor"
-            verb="Stop actor"
-            title={`Stop actor ${id}`}
-            consequence="It stops before its next message. Its timers end, and the messages in its mailbox are undelivered."
-            path={`actors/${id}/stop`}
-          />
+        {isZone(actor) && (
+          <a class="button" href={linkTo(`zones/${id}`)}>
+            Map
+          </a>
         )}
+        {poll.data && poll.error?.code !== "not_found" && <StopActor detail={poll.data} />}
       </Heading>
       <Loaded poll={poll} missing="This actor has stopped, or never existed.">
         {(detail) => <Detail detail={detail} receivedMs={poll.receivedMs} />}

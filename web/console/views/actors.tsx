@@ -2,8 +2,9 @@
 import type { Actor, ActorDetail, Actors } from "../api/listings";
 import { useResource } from "../api/poll";
 import { formatCount, formatNanos, formatNode, formatShown, UNKNOWN } from "../format";
-import { ActorLink, Badge, Card, Heading, Meter, type Tone } from "../parts/basics";
+import { Badge, Card, Heading, Meter, type Tone } from "../parts/basics";
 import { ChoiceFilter, CoreFilter, LimitFilter, NodeFilter, TextFilter } from "../parts/filters";
+import { ActorRowLink, OnEveryNode } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import type { ViewProps } from "./index";
@@ -32,15 +33,37 @@ function Depth({ actor }: { actor: Actor }) {
 export const formatOldest = ({ oldest_ns }: Actor) =>
   oldest_ns === 0 ? UNKNOWN : formatNanos(oldest_ns);
 
+/** What tells it from others that people call the same. */
+function OwnName({ actor: { display_name, name, id } }: { actor: Actor }) {
+  if (display_name === null || display_name === name) return null;
+  return <span class="faint minor account">{name ?? id}</span>;
+}
+
+export const ACTOR_COLUMN: Column<Actor> = {
+  heading: "Actor",
+  cell: (actor) => (
+    <>
+      <ActorRowLink actor={actor} /> <OwnName actor={actor} />
+    </>
+  ),
+};
+
 const COLUMNS: Column<Actor>[] = [
-  { heading: "Actor", cell: (actor) => <ActorLink {...actor} /> },
+  ACTOR_COLUMN,
   { heading: "Mailbox", sort: "depth", isNumber: true, cell: (actor) => <Depth actor={actor} /> },
   { heading: "Oldest message", sort: "age", isNumber: true, cell: formatOldest },
   { heading: "Busy time", sort: "busy", isNumber: true, cell: (row) => formatNanos(row.busy_ns) },
-  { heading: "Core", sort: "core", ascends: true, isNumber: true, cell: (actor) => actor.core },
+  {
+    heading: "Core",
+    sort: "core",
+    ascends: true,
+    isNumber: true,
+    isMinor: true,
+    cell: (actor) => actor.core,
+  },
   { heading: "Type", sort: "type", ascends: true, cell: (actor) => actor.type },
   { heading: "Module", isMinor: true, cell: (actor) => actor.module },
-  { heading: "State", cell: (actor) => <ActorState actor={actor} /> },
+  { heading: "State", isMinor: true, cell: (actor) => <ActorState actor={actor} /> },
 ];
 
 /** The list is of one node, but a whole name, id or key is found on any. */
@@ -52,7 +75,7 @@ function Elsewhere({ q, type, listed }: { q: string; type: string | undefined; l
   return (
     <p class="notice note">
       <span>
-        <ActorLink {...data.actor} /> is on {formatNode(data.actor)}.
+        <ActorRowLink actor={data.actor} /> is on {formatNode(data.actor)}.
       </span>
     </p>
   );
@@ -82,6 +105,7 @@ export function ActorsView({ status, query }: ViewProps) {
         <TextFilter label="Min. busy, ms" name="min_busy_ms" query={query} isNumber />
         <LimitFilter query={query} />
       </div>
+      {status.node && q && <OnEveryNode q={q} />}
       {status.node && q && <Elsewhere q={q} type={type} listed={Number(node ?? status.node)} />}
       <Loaded poll={poll}>
         {({ actors, total }) => (

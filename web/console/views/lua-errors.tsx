@@ -2,7 +2,8 @@
 import { useResource } from "../api/poll";
 import type { LuaError, LuaErrors } from "../api/server";
 import { formatClock, formatSeconds, plural } from "../format";
-import { ActorLink, Card, Heading } from "../parts/basics";
+import { Card, Heading } from "../parts/basics";
+import { ActorLink } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 
 function ErrorCard({ error, nowMs }: { error: LuaError; nowMs: number }) {

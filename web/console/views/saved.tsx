@@ -3,6 +3,7 @@ import type { SavedActor, SavedActors } from "../api/saved";
 import { formatBytes, formatNode, plural } from "../format";
 import { Badge, Card, Heading } from "../parts/basics";
 import { ChoiceFilter, LimitFilter } from "../parts/filters";
+import { ActorLink } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 import { KeyFilters, usePages } from "../parts/pages";
 import { type Column, Table } from "../parts/table";
@@ -25,6 +26,11 @@ const COLUMNS: Column<SavedActor>[] = [
         {key}
       </a>
     ),
+  },
+  {
+    heading: "Actor",
+    isMinor: true,
+    cell: ({ actor, type }) => actor && <ActorLink id={actor} type={type} />,
   },
   { heading: "Type", cell: (row) => row.type },
   { heading: "Size", isNumber: true, cell: (row) => formatBytes(row.size_bytes) },

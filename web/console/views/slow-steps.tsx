@@ -2,8 +2,9 @@
 import { useResource } from "../api/poll";
 import type { SlowStep, SlowSteps } from "../api/server";
 import { formatClock, formatHandler, formatNanos, formatSeconds, UNKNOWN } from "../format";
-import { ActorLink, Card, Heading, Meter, Swatch } from "../parts/basics";
+import { Card, Heading, Meter, Swatch } from "../parts/basics";
 import { CoreFilter } from "../parts/filters";
+import { ActorLink } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import type { ViewProps } from "./index";

@@ -1,14 +1,15 @@
 // The timers: what is due when, each core's wheel, the totals, and the next to fire.
 import type { Timers, Upcoming, Wheel } from "../api/listings";
+import { learnNames } from "../api/names";
 import { usePoll } from "../api/poll";
 import { get, queryString } from "../api/request";
 import { sum } from "../figures";
 import { formatCount, formatShown } from "../format";
 import { Card, Figures, Heading } from "../parts/basics";
-import { CoreFilter, LimitFilter, TextFilter } from "../parts/filters";
+import { CoreFilter, LimitFilter, NodeFilter, TextFilter } from "../parts/filters";
 import { Loaded } from "../parts/loaded";
 import type { ViewProps } from "./index";
-import { TimerTable } from "./timer-table";
+import { asListed, TimerTable } from "./timer-table";
 import { TimerTotals } from "./timer-totals";
 import { WheelCard } from "./wheel";
 
@@ -32,16 +33,23 @@ function Due({ wheels }: { wheels: Wheel[] }) {
 }
 
 export function TimersView({ status, query }: ViewProps) {
-  const { q, core, limit } = query;
-  const path = `timers/upcoming${queryString({ q, core, limit })}`;
-  // The countdowns run from when the listing came, so it is read last.
+  const { q, node, core, limit } = query;
+  const path = `timers/upcoming${queryString({ q, node, core, limit })}`;
+  // The countdowns run from when the listing came, so it is read after the totals.
   const poll = usePoll(path, async () => {
-    const totals = await get<Timers>("timers");
-    return { totals, ...(await get<Upcoming>(path)) };
+    const totals = await get<Timers>(`timers${queryString({ node })}`);
+    const upcoming = await get<Upcoming>(path);
+    const timers = asListed(upcoming, Date.now());
+    await learnNames(
+      "actors",
+      timers.map((timer) => timer.actor),
+    );
+    return { ...upcoming, totals, timers };
   });
   return (
     <>
       <Heading title="Timers">
+        <NodeFilter query={query} status={status} />
         <CoreFilter query={query} cores={status.cores} />
       </Heading>
       <Loaded poll={poll}>
@@ -60,11 +68,11 @@ export function TimersView({ status, query }: ViewProps) {
                   label="Search"
                   name="q"
                   query={query}
-                  hint="Label, module, owner’s type or id, or opcode"
+                  hint="Id, label, module, owner’s type or id, or opcode"
                 />
                 <LimitFilter query={query} />
               </div>
-              <TimerTable timers={timers} receivedMs={poll.receivedMs} empty="No timer matches." />
+              <TimerTable timers={timers} empty="No timer matches." />
             </Card>
           </>
         )}

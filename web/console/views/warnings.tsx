@@ -1,6 +1,7 @@
 // What is wrong with the server, each with a link to where to look next.
 import { useContext } from "preact/hooks";
 import type { Warning } from "../api/server";
+import { Mention } from "../parts/links";
 import { IsOffline } from "../parts/loaded";
 import { linkTo } from "../route";
 
@@ -49,7 +50,13 @@ export function Warnings({ warnings }: { warnings: Warning[] }) {
         const [text, href] = nextStep(warning) ?? [];
         return (
           <li key={keyOf(warning)} class={`notice ${warning.severity}`}>
-            <span>{warning.message}</span>
+            <span>
+              {warning.actor ? (
+                <Mention text={warning.message} id={warning.actor} />
+              ) : (
+                warning.message
+              )}
+            </span>
             {href && <a href={href}>{text}</a>}
           </li>
         );

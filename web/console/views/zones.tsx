@@ -4,8 +4,9 @@ import { usePoll, useResource } from "../api/poll";
 import { get } from "../api/request";
 import { groupBy } from "../figures";
 import { formatCount, formatShown, plural } from "../format";
-import { ActorLink, Card, Figures, Heading, nodeFigure } from "../parts/basics";
+import { Card, Figures, Heading, nodeFigure } from "../parts/basics";
 import { LimitFilter, NodeFilter } from "../parts/filters";
+import { ActorLink } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 import { type Column, Table } from "../parts/table";
 import { linkTo, setQuery } from "../route";
@@ -14,7 +15,7 @@ import { describeUnit, isAsleep, unitColour, ZonePicture } from "./zone-map";
 
 const UNITS_LISTED = 200;
 
-const nameOf = (zone: Zone) => zone.name ?? `zone ${zone.id}`;
+const nameOf = (zone: Zone) => zone.display_name ?? zone.name ?? `zone ${zone.id}`;
 
 const FIGURES: [string, (zone: Zone) => string][] = [
   ["Players", (zone) => formatCount(zone.players)],
@@ -162,7 +163,7 @@ export function ZoneView({ id, query }: ViewProps) {
     <>
       <Heading
         title={poll.data ? nameOf(poll.data.zone) : `zone ${id}`}
-        note={["The zone is ", <ActorLink key="actor" id={id} />]}
+        note={["Its actor is ", <ActorLink key="actor" id={id} />]}
       />
       <Loaded poll={poll} missing="This zone has gone, or never existed.">
         {(map) => <ZoneDetail map={map} ground={ground} query={query} />}

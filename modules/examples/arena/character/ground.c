@@ -77,6 +77,7 @@ static tyd_status take(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const tyd_unit *body = tyd_unit_of(ctx, hand->body);
     loot *prize = find(state, hand->loot);
     if (!prize) return answer(ctx, msg, REFUSAL__NOT_THERE);
+    if (!body) return answer(ctx, msg, REFUSAL__TRAVELLING);
     if (tyd_unit_hp(body) == 0) return answer(ctx, msg, REFUSAL__DEAD);
     if (tyd_distance(tyd_unit_position(ctx, body), prize->at) > LIMIT__REACH)
         return answer(ctx, msg, REFUSAL__TOO_FAR);

@@ -9,6 +9,12 @@ static bool is_dead(tyd_ctx *ctx) {
     return tyd_unit_hp(own_unit(ctx)) == 0;
 }
 
+/* A body whose zone has gone is about to be replaced. */
+static tyd_status check_able(tyd_ctx *ctx) {
+    if (!tyd_unit_zone(own_unit(ctx)).bits) return REFUSAL__TRAVELLING;
+    return is_dead(ctx) ? REFUSAL__DEAD : TYD_OK;
+}
+
 static tyd_status bless(tyd_ctx *ctx, const char *buff) {
     tyd_status status = tyd_buff_apply(ctx, tyd_self(ctx), &(tyd_buff_def){.name = buff});
     return status == TYD_REFUSED ? TYD_OK : status; /* it has the buff already, or is dead */
@@ -54,7 +60,7 @@ static void give_up_pursuit(tyd_ctx *ctx, fighter *self) {
 }
 
 static tyd_status move(tyd_ctx *ctx, void *state, const MoveRequest *to) {
-    if (is_dead(ctx)) return REFUSAL__DEAD;
+    TYD_TRY(check_able(ctx));
     tyd_status status = tyd_unit_walk(ctx, tyd_self(ctx), (tyd_point){to->x, to->y});
     if (status == TYD_OK) give_up_pursuit(ctx, state);
     return status == TYD_INVALID ? REFUSAL__TOO_FAR : status;
@@ -76,7 +82,7 @@ static tyd_status pursue(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static tyd_status attack(tyd_ctx *ctx, void *state, const AttackRequest *request) {
     fighter *self = state;
     tyd_actor quarry = {request->monster};
-    if (is_dead(ctx)) return REFUSAL__DEAD;
+    TYD_TRY(check_able(ctx));
     if (!is_living_monster_here(ctx, quarry)) return REFUSAL__NOT_THERE;
 
     give_up_pursuit(ctx, self);
@@ -87,6 +93,7 @@ static tyd_status attack(tyd_ctx *ctx, void *state, const AttackRequest *request
 }
 
 static tyd_status cast(tyd_ctx *ctx, void *state, const CastRequest *request) {
+    TYD_TRY(check_able(ctx));
     return use_skill(ctx, skill_on(ctx, request->skill, (tyd_actor){request->monster}));
 }
 
@@ -94,7 +101,8 @@ static tyd_status cast(tyd_ctx *ctx, void *state, const CastRequest *request) {
 static tyd_status enter_portal(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     fighter *self = state;
     const passage *way = msg->body.data;
-    if (is_dead(ctx)) return answer(ctx, msg, REFUSAL__DEAD);
+    tyd_status status = check_able(ctx);
+    if (status != TYD_OK) return answer(ctx, msg, status);
     if (tyd_distance(tyd_unit_position(ctx, own_unit(ctx)), way->portal) > LIMIT__REACH)
         return answer(ctx, msg, REFUSAL__TOO_FAR);
 

@@ -91,6 +91,13 @@ bool endpoint_is_loopback(const endpoint *address) {
                : ntohl(plain.v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
+uint64_t endpoint_network(const endpoint *address) {
+    uint64_t network = address->v4.sin_addr.s_addr;
+    if (address->any.sa_family == AF_INET6)
+        memcpy(&network, &address->v6.sin6_addr, sizeof network);
+    return network;
+}
+
 bool host_is_loopback(const char *host) {
     endpoint address = {.v6.sin6_family = AF_INET};
     return inet_pton(AF_INET, host, &address.v4.sin_addr) == 1 && endpoint_is_loopback(&address);

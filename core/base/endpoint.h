@@ -32,6 +32,9 @@ static inline uint16_t endpoint_port(const endpoint *address) {
 
 bool endpoint_is_loopback(const endpoint *address);
 
+/* An IPv4 address, or the /64 of an IPv6 one, which is as easy to come by. */
+uint64_t endpoint_network(const endpoint *address);
+
 /* Whether it is a dotted address of loopback. */
 bool host_is_loopback(const char *host);
 

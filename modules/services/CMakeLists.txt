@@ -1,4 +1,5 @@
 # Each folder is a module, with its protocol in protocol/tickyard. `services` lists their targets.
+pkg_check_modules(pem REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
@@ -20,13 +21,14 @@ function(add_service name)
   set_property(DIRECTORY APPEND PROPERTY SERVICES ${name}_service)
 endfunction()
 
-# accounts
+add_service(accounts LINKS PkgConfig::sodium PkgConfig::pem ${CJSON_LIBRARY})
+target_include_directories(accounts_service PRIVATE ${CJSON_INCLUDE_DIR})
 
 add_service(presence)
 
-# chat
+add_service(chat USES party)
 
-# party
+add_service(party)
 
 add_service(trade USES goods)
 target_sources(trade_service PRIVATE common/goods/holder.c)

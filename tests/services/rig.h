@@ -83,4 +83,9 @@ void *decode_as(tyd_bytes body, const ProtobufCMessageDescriptor *descriptor);
         if (found != wanted) cr_assert_fail("%s is %lld, not %lld", #actual, found, wanted); \
     } while (0)
 #define OK(call) EXPECT(call, TYD_OK)
-#define EXPECT_TEXT(actual, expected) cr_assert_str_eq(actual, expected)
+#define EXPECT_TEXT(actual, expected)                                                     \
+    do {                                                                                  \
+        const char *text_found = (actual), *text_wanted = (expected);                     \
+        if (strcmp(text_found, text_wanted) != 0)                                         \
+            cr_assert_fail("%s is \"%s\", not \"%s\"", #actual, text_found, text_wanted); \
+    } while (0)

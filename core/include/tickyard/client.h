@@ -48,6 +48,8 @@ typedef struct tyd_client_info {
     bool is_encrypted; /* by this server's TLS. A proxy's does not count */
     uint8_t listener;  /* that it last came in by: 0 is `listen`, and `also_listen` follow */
     char name[TYD_LOGIN_NAME_MAX + 1];
+    bool is_loopback;
+    uint64_t network; /* the same for one IPv4 address, or one /64 of IPv6: what to limit by */
 } tyd_client_info;
 
 /* TYD_NOT_FOUND unless the client is on this core, as it is for its TYD_PER_CLIENT actors. */

@@ -13,11 +13,15 @@
 _Static_assert(ENDPOINT_TEXT_SIZE <= sizeof((tyd_client_info){0}).address, "an address fits");
 
 tyd_client_info client_info(const struct gateway *gateway, const struct client *client) {
-    tyd_client_info info = {
-        {client_id(gateway, client)},          .parting = (uint16_t)client->parting,
-        .is_logged_in = client->is_logged_in,  .is_websocket = client->is_websocket,
-        .can_resume = client->session != NULL, .is_encrypted = client->is_encrypted,
-        .listener = client->slot.listener};
+    tyd_client_info info = {{client_id(gateway, client)},
+                            .parting = (uint16_t)client->parting,
+                            .is_logged_in = client->is_logged_in,
+                            .is_websocket = client->is_websocket,
+                            .can_resume = client->session != NULL,
+                            .is_encrypted = client->is_encrypted,
+                            .listener = client->slot.listener,
+                            .is_loopback = endpoint_is_loopback(&client->slot.peer),
+                            .network = endpoint_network(&client->slot.peer)};
     endpoint_format(&client->slot.peer, info.address);
     if (!client->login) return info;
     memcpy(info.account, client->login->account.text, sizeof info.account);

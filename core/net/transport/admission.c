@@ -49,15 +49,9 @@ const struct allowance *admission_allowance(const struct admission *self, const 
     return endpoint_is_loopback(peer) ? &self->for_loopback : &self->for_others;
 }
 
-/* One household has a whole /64 of IPv6. */
-static uint64_t network_of(const endpoint *peer) {
-    uint64_t network = peer->v4.sin_addr.s_addr;
-    if (peer->any.sa_family == AF_INET6) memcpy(&network, &peer->v6.sin6_addr, sizeof network);
-    return network;
-}
-
 _Atomic tyd_time *admission_address_meter(struct admission *self, const endpoint *peer) {
-    return &self->address_meters[hash_mix(network_of(peer) ^ self->hash_key) % ADDRESS_METERS];
+    return &self->address_meters[hash_mix(endpoint_network(peer) ^ self->hash_key) %
+                                 ADDRESS_METERS];
 }
 
 static int64_t address_limit(const struct admission *self, const endpoint *peer) {
@@ -67,7 +61,7 @@ static int64_t address_limit(const struct admission *self, const endpoint *peer)
 static bool change_count(struct admission *self, const endpoint *peer, count_kind which,
                          int change) {
     uint32_t kind = (uint32_t)COUNTS * peer->any.sa_family + which;
-    uint64_t network = network_of(peer);
+    uint64_t network = endpoint_network(peer);
     pthread_mutex_lock(&self->addresses_lock);
     int64_t count = map_get(&self->addresses, kind, network) + (int64_t)change;
     bool is_done =
@@ -118,7 +112,7 @@ static bool lacks_count(const struct admission *self, const struct client_slot *
 bool slot_can_succeed(const struct admission *self, const struct client_slot *slot,
                       const struct client_slot *former) {
     bool is_same_address = slot->peer.any.sa_family == former->peer.any.sa_family &&
-                           network_of(&slot->peer) == network_of(&former->peer);
+                           endpoint_network(&slot->peer) == endpoint_network(&former->peer);
     return (slot->is_held || former->is_held) &&
            (!lacks_count(self, slot) || (former->is_counted && is_same_address));
 }

@@ -475,6 +475,8 @@ function tickyard.client.kick(client, status) end
 ---@field is_websocket boolean
 ---@field can_resume boolean
 ---@field is_encrypted boolean
+---@field is_loopback boolean
+---@field network integer The same for one IPv4 address, or one /64 of IPv6
 ---@field listener integer
 
 ---@param client tickyard.Client

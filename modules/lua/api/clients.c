@@ -23,7 +23,7 @@ static void set_flag(lua_State *L, const char *name, bool flag) {
 
 static void push_info(lua_State *L, tyd_bytes body) {
     const tyd_client_info *info = body.data;
-    lua_createtable(L, 0, 10);
+    lua_createtable(L, 0, 12);
     set_id_field(L, "client", info->client.bits);
     set_text(L, "parting", info->parting ? tyd_parting_name(info->parting) : "");
     set_text(L, "address", info->address);
@@ -33,6 +33,8 @@ static void push_info(lua_State *L, tyd_bytes body) {
     set_flag(L, "is_websocket", info->is_websocket);
     set_flag(L, "can_resume", info->can_resume);
     set_flag(L, "is_encrypted", info->is_encrypted);
+    set_flag(L, "is_loopback", info->is_loopback);
+    put_integer(L, "network", (lua_Integer)info->network);
     put_integer(L, "listener", info->listener);
 }
 

@@ -9,6 +9,12 @@ static inline tyd_status caller_describe(const tyd_ctx *ctx, tyd_client_info *ca
     return caller->account[0] ? TYD_OK : TYD_NOT_LOGGED_IN;
 }
 
+/* In the `on_start` of a client's own actor: that client. False if it has gone, or has no account.
+ */
+static inline bool owner_describe(const tyd_ctx *ctx, tyd_client_info *owner) {
+    return tyd_client_describe(ctx, tyd_start_client(ctx), owner) == TYD_OK && owner->account[0];
+}
+
 /* Whether a text could be what some client logs in with. */
 static inline bool is_account(const char *text) {
     return text[0] && __builtin_strlen(text) <= TYD_NAME_MAX;

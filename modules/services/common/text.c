@@ -12,7 +12,7 @@ enum { MARKS_IN_A_ROW_MAX = 4 };
 
 enum { BRAILLE_BLANK = 0x2800 };
 
-typedef enum { SHOWN, MARK, SPACE, LINE_END, HIDDEN, FORBIDDEN } character_kind;
+typedef enum { SHOWN, UNKNOWN, MARK, SPACE, LINE_END, HIDDEN, FORBIDDEN } character_kind;
 
 static bool turns_text(utf8proc_propval_t direction) {
     switch (direction) {
@@ -42,9 +42,9 @@ static character_kind kind_of(int32_t character) {
     case UTF8PROC_CATEGORY_MN:
     case UTF8PROC_CATEGORY_ME: return MARK;
     case UTF8PROC_CATEGORY_CC: return FORBIDDEN;
-    case UTF8PROC_CATEGORY_CF:
+    case UTF8PROC_CATEGORY_CF: return HIDDEN;
     case UTF8PROC_CATEGORY_CO:
-    case UTF8PROC_CATEGORY_CN: return HIDDEN; /* as far as anyone can be sure */
+    case UTF8PROC_CATEGORY_CN: return UNKNOWN; /* a font's own, or newer than the tables */
     default: return SHOWN;
     }
 }
@@ -70,7 +70,6 @@ static tyd_status map(tyd_ctx *ctx, const char *text, int options, char **result
         (utf8proc_option_t)(options | UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
     if (size < 0) return size == UTF8PROC_ERROR_NOMEM ? TYD_NO_MEMORY : TYD_REFUSED;
     tyd_status status = tyd_set_text(ctx, result, tyd_bytes_of(mapped, (size_t)size));
-    explicit_bzero(mapped, (size_t)size); /* it may be a password */
     free(mapped);
     return status;
 }
@@ -124,12 +123,13 @@ static void close_up_spaces(char *text) {
 }
 
 static bool shows_without(unsigned kinds, unsigned unwanted) {
-    return kinds & 1U << SHOWN && !(kinds & (unwanted | 1U << FORBIDDEN));
+    return kinds & (1U << SHOWN | 1U << UNKNOWN) && !(kinds & (unwanted | 1U << FORBIDDEN));
 }
 
 tyd_status text_as_name(tyd_ctx *ctx, const char *typed, char **name) {
     TYD_TRY(map(ctx, typed, 0, name));
-    if (!shows_without(trim(name), 1U << HIDDEN | 1U << LINE_END)) return TYD_REFUSED;
+    if (!shows_without(trim(name), 1U << HIDDEN | 1U << UNKNOWN | 1U << LINE_END))
+        return TYD_REFUSED;
     close_up_spaces(*name);
     return count_characters(*name) <= NAME_CHARACTERS_MAX ? TYD_OK : TYD_REFUSED;
 }

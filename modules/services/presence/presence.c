@@ -97,9 +97,8 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     follower *self = state;
     tyd_client_info owner;
     Presence__AccountList *list;
-    self->client = tyd_start_client(ctx);
-    if (tyd_client_describe(ctx, self->client, &owner) != TYD_OK || !owner.account[0])
-        return TYD_OK;
+    if (!owner_describe(ctx, &owner)) return TYD_OK;
+    self->client = owner.client;
     TYD_TRY(record_get(ctx, &follows, owner.account, &list));
     tyd_status status = list->n_accounts > 0 ? adopt(ctx, self, list) : TYD_OK;
     if (status != TYD_OK) text_list_free(&self->followed);

@@ -2,7 +2,7 @@
 add_library(tickyard_base STATIC
   base/buffer.c base/civil.c base/endpoint.c base/histogram.c base/limits.c base/log.c
   base/log_line.c base/map.c base/origin.c base/pages.c base/pool.c base/printable.c base/queue.c
-  base/registry.c base/scratch.c base/slab.c base/thread.c)
+  base/registry.c base/reload_notes.c base/scratch.c base/slab.c base/thread.c)
 target_include_directories(tickyard_base PUBLIC .)
 target_link_libraries(tickyard_base PUBLIC tickyard_common)
 

@@ -8,7 +8,6 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "monitor/monitor.h"
 
 /* A core's counters at the last sample. */
 struct core_reading {
@@ -17,6 +16,7 @@ struct core_reading {
     uint64_t messages;
     histogram steps;
     histogram lateness;
+    backlog_watch backlog;
 };
 
 uint64_t resident_bytes(void) {
@@ -59,6 +59,8 @@ static core_sample read_core(history *self, uint32_t core) {
                        .lua_heap = core_metric(runtime, core, "lua_bytes"),
                        .lua_collections = core_metric(runtime, core, "lua_collections"),
                        .refused = core_metric(runtime, core, "undelivered_full")};
+    tyd_monitor_follow_backlog(self->runtime, core, &last->backlog);
+    out.backlog = last->backlog.found;
     last->at = now;
     last->cpu = cpu;
     last->messages = messages;
@@ -108,7 +110,14 @@ static void *keep_history(void *argument) {
     }
 }
 
-bool history_start(history *self, const tyd_runtime *runtime, tyd_time started) {
+static void free_samples(history *self) {
+    for (uint32_t core = 0; self->readings && core < tyd_runtime_core_count(self->runtime); core++)
+        tyd_monitor_end_backlog(&self->readings[core].backlog);
+    free(self->readings);
+    free(self->samples);
+}
+
+bool history_start(history *self, tyd_runtime *runtime, tyd_time started) {
     *self = (history){runtime, started, .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&self->closing, 0, 0);
     self->readings = calloc(tyd_runtime_core_count(runtime), sizeof *self->readings);
@@ -118,14 +127,12 @@ bool history_start(history *self, const tyd_runtime *runtime, tyd_time started) 
     if (self->readings && self->samples &&
         thread_start(&self->thread, "tyd-history", keep_history, self) == 0)
         return true;
-    free(self->readings);
-    free(self->samples);
+    free_samples(self);
     return false;
 }
 
 void history_stop(history *self) {
     sem_post(&self->closing);
     thread_join(self->thread, TYD_FOREVER);
-    free(self->readings);
-    free(self->samples);
+    free_samples(self);
 }

@@ -1,4 +1,5 @@
-/* The last ten minutes. Its own thread reads the cores' counters each second, and wakes none. */
+/* The last ten minutes. Its own thread reads the cores' counters each second, and wakes only a
+ * core that has mail waiting, to look for backlogs. */
 #pragma once
 
 #include <pthread.h>
@@ -8,6 +9,7 @@
 #include "base/histogram.h"
 #include "base/metrics.h"
 #include "common/check.h"
+#include "monitor/monitor.h"
 
 enum { HISTORY_SAMPLES = 600, METRIC_COUNT = sizeof(metrics) / sizeof(counter) };
 
@@ -27,6 +29,7 @@ typedef struct {
     uint64_t lua_heap;
     uint64_t lua_collections; /* so far */
     uint64_t refused;         /* so far, by full mailboxes */
+    backlog_row backlog;
 } core_sample;
 
 typedef struct {
@@ -38,7 +41,7 @@ typedef struct {
 } sample;
 
 typedef struct {
-    const tyd_runtime *runtime;
+    tyd_runtime *runtime;
     tyd_time started;
     pthread_t thread;
     sem_t closing;
@@ -50,7 +53,7 @@ typedef struct {
 } history;
 
 /* False if memory or threads run out. */
-bool history_start(history *self, const tyd_runtime *runtime, tyd_time started);
+bool history_start(history *self, tyd_runtime *runtime, tyd_time started);
 void history_stop(history *self);
 
 /* With the lock held. `age` 0 is the latest; NULL past the oldest. */

@@ -97,6 +97,7 @@ tyd_status runtime_create(const tyd_runtime_def *def, const struct driver *drive
     atomic_init(&runtime->backend_name, "");
     sem_init(&runtime->news, 0, 0);
     workers_init(&runtime->workers);
+    reload_notes_init(&shared->reloads);
 
     tyd_status status = configure(runtime, def, error);
     loaded_code_init(&runtime->loaded_code, shared);
@@ -139,6 +140,7 @@ void tyd_runtime_destroy(tyd_runtime *runtime) {
     admission_free(&runtime->admission);
     loaded_code_free(&runtime->loaded_code);
     names_free(&shared->names);
+    reload_notes_free(&shared->reloads);
     store_free(&runtime->store);
     free(runtime->audiences);
     tz_database_free(&runtime->zones);

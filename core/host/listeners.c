@@ -35,6 +35,10 @@ static tyd_status reload(tyd_runtime *runtime, struct certificate *certificate, 
     bool is_new;
     tyd_error cause;
     tyd_status status = certificate_load(certificate, &is_new, &cause);
+    reload_notes_add(&runtime->shared.reloads,
+                     (reload_note){RELOAD_OF_CERTIFICATE, certificate->cert_path,
+                                   status == TYD_OK ? RELOAD_DONE : RELOAD_FAILED,
+                                   .fault = status == TYD_OK ? NULL : cause.message});
     if (status != TYD_OK) {
         tyd_runtime_log(runtime, TYD_LOG_ERROR, "the old certificate stays: %s", cause.message);
         return FAIL(error, status, "%s", cause.message);

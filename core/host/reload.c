@@ -1,6 +1,8 @@
 /* Replaces or adds modules' code while the cores run, one attempt at a time. */
 #include "host/reload.h"
 
+#include <inttypes.h>
+
 #include "base/thread.h"
 #include "common/error.h"
 #include "host/change.h"
@@ -34,7 +36,13 @@ static tyd_status check_ready(attempt *self, uint32_t *oldest_generation, tyd_er
     return FAIL(error, TYD_FAILED, "can't start a thread: %s", strerrordesc_np(failure));
 }
 
-static void log_changes(tyd_runtime *runtime, const struct catalog *earlier) {
+static void report_changes(const attempt *self, const struct catalog *earlier) {
+    tyd_runtime *runtime = self->runtime;
+    bool is_whole = self->result.actors_failed == 0 && self->result.cores_behind == 0;
+    tyd_error flaw;
+    error_write(
+        &flaw, "actors that could not migrate: %" PRIu64 "; cores that had yet to switch: %" PRIu64,
+        self->result.actors_failed, self->result.cores_behind);
     struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
     for (size_t i = 0; i < latest->module_count; i++) {
         const struct build *build = latest->builds[i];
@@ -43,8 +51,34 @@ static void log_changes(tyd_runtime *runtime, const struct catalog *earlier) {
         tyd_runtime_log(runtime, TYD_LOG_INFO, "module \"%s\" is %s%s%s", build->module->name,
                         is_new ? "loaded" : "reloaded", build->id[0] ? ", as build " : "",
                         build->id);
+        reload_notes_add(&runtime->shared.reloads,
+                         (reload_note){RELOAD_OF_MODULE, build->module->name,
+                                       is_whole ? RELOAD_DONE : RELOAD_DONE_IN_PART,
+                                       .fault = is_whole ? NULL : flaw.message});
     }
     hold_release(&latest->holds);
+}
+
+void reload_note_refusal(tyd_runtime *runtime, const tyd_reload_def *defs, size_t count,
+                         const char *fault) {
+    struct catalog *latest = loaded_code_borrow(&runtime->loaded_code);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = defs[i].name ? defs[i].name : defs[i].path;
+        bool is_running = catalog_find_module(latest, defs[i].name) != NULL;
+        reload_notes_add(&runtime->shared.reloads,
+                         (reload_note){is_running ? RELOAD_OF_MODULE : RELOAD_OF_STRANGER,
+                                       name ? name : "a module", RELOAD_FAILED, .fault = fault});
+    }
+    hold_release(&latest->holds);
+}
+
+/* A module that was given by its file alone may have turned out to be one that is running. */
+static void report_refusal(const attempt *self) {
+    const char *found = self->opened.name, *fault = self->error.message;
+    bool is_found = self->count == 1 && found[0] && !self->opened.adds;
+    tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", fault);
+    reload_note_refusal(self->runtime, is_found ? &(tyd_reload_def){.name = found} : self->defs,
+                        self->count, fault);
 }
 
 /* Once the cores may have what a build has shared, only the pruner may close it. */
@@ -160,9 +194,8 @@ static tyd_status make_attempt(attempt *self, tyd_error *error) {
     self->opened.earlier = earlier;
     self->opened.setting_source = runtime->setting_source;
     tyd_status status = try_on_full_stack(self);
-    if (!self->is_trial && status == TYD_OK) log_changes(runtime, earlier);
-    if (!self->is_trial && status != TYD_OK)
-        tyd_runtime_log(runtime, TYD_LOG_ERROR, "%s", self->error.message);
+    if (!self->is_trial && status == TYD_OK) report_changes(self, earlier);
+    if (!self->is_trial && status != TYD_OK) report_refusal(self);
     hold_release(&earlier->holds);
     loaded_code_prune(&runtime->loaded_code);
     atomic_store(&runtime->is_reloading, false);

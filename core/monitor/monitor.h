@@ -14,6 +14,7 @@
 #include "base/description.h"
 #include "base/endpoint.h"
 #include "base/owned_bytes.h"
+#include "base/reload_notes.h"
 
 enum { SEARCH_SIZE = 100, NAME_SIZE = TYD_NAME_MAX + 1, LEVELS = 8, LEVEL_SLOTS = 512 };
 
@@ -85,6 +86,36 @@ TYD_API tyd_status tyd_monitor_handlers(tyd_runtime *runtime, bool busiest_first
 /* Each by its index, as tyd_module_read. The first gives one row. TYD_NOT_FOUND, TYD_NO_MEMORY. */
 TYD_API tyd_status tyd_monitor_module(tyd_runtime *runtime, size_t index, row_sink module);
 TYD_API tyd_status tyd_monitor_module_metrics(tyd_runtime *runtime, size_t index, row_sink rows);
+
+/* As reload_notes_visit. */
+TYD_API uint64_t tyd_monitor_reloads(tyd_runtime *runtime, row_sink notes);
+
+/* For a reload that a node's check has refused, and that no node has therefore tried. */
+TYD_API void tyd_monitor_note_refused_modules(tyd_runtime *runtime, const tyd_reload_def *defs,
+                                              size_t count, const char *fault);
+TYD_API void tyd_monitor_note_refused_data(tyd_runtime *runtime, const char *what,
+                                           const char *fault);
+
+typedef struct {
+    uint64_t actors; /* that are behind with their mail. The rest is of the one that is furthest */
+    uint64_t actor;
+    const char *type;
+    uint32_t depth;
+    uint32_t mailbox;
+    tyd_duration oldest;
+} backlog_row;
+
+/* It starts as zero. */
+typedef struct {
+    backlog_row found;
+    struct core_query *asked;
+    uint32_t rests;
+} backlog_watch;
+
+/* For one thread to call now and then. It takes the core's answer, or asks again if that has mail.
+ */
+TYD_API void tyd_monitor_follow_backlog(tyd_runtime *runtime, uint32_t core, backlog_watch *watch);
+TYD_API void tyd_monitor_end_backlog(backlog_watch *watch);
 
 /* The rpc or push that has an opcode, in the latest builds, or "". */
 TYD_API void tyd_monitor_method_name(tyd_runtime *runtime, uint16_t opcode, char name[SEARCH_SIZE]);

@@ -37,6 +37,14 @@ void tyd_log(tyd_ctx *ctx, tyd_log_level level, const char *format, ...) {
     va_end(arguments);
 }
 
+tyd_status tyd_report_reload(tyd_ctx *ctx, const char *what, const char *fault) {
+    if (!what || !what[0]) return TYD_INVALID;
+    reload_notes_add(
+        &ctx->shard->shared->reloads,
+        (reload_note){RELOAD_OF_DATA, what, fault ? RELOAD_FAILED : RELOAD_DONE, .fault = fault});
+    return TYD_OK;
+}
+
 const tyd_msg *tyd_message(const tyd_ctx *ctx) {
     return ctx->msg;
 }

@@ -7,6 +7,7 @@
 #include "base/coroutine.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "base/reload_notes.h"
 #include "base/scratch.h"
 #include "message/link.h"
 #include "scheduler/activity.h"
@@ -30,6 +31,7 @@ struct runtime_shared {
     struct shard *shards[TYD_CORES_MAX];
     struct names names;
     logger log;
+    struct reload_notes reloads;
     struct shared_version first_version;
     struct catalog first_catalog; /* for the start alone: a reload leaves it behind */
 };

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Client } from "../e2e/support/client.mjs";
-import { u32 } from "../e2e/support/protocol.mjs";
+import { Op, u32 } from "../e2e/support/protocol.mjs";
 import { button, card, describeInBrowser, leads, link, open, row, says } from "./reader.mjs";
 import { MARKUP, serve } from "./yard.mjs";
 
@@ -43,6 +43,19 @@ describeInBrowser("the store's pages", () => {
     await leads(page, "n00042");
   });
 
+  test("name a secret field as hidden, and keep it out of the editor", async (t) => {
+    const flags = ["--module", `${process.env.TICKYARD_FIXTURES}/purse.so`];
+    const server = await serve(t, "run", { flags });
+    const client = await Client.connect(Number(server.game.split(":")[1]));
+    t.after(() => client.socket.destroy());
+    await client.call(Op.stroll, "ann");
+    const page = await open(t, server, "saved/state?type=purse&key=ann");
+    await page.getByText("Hidden, and kept by an edit: pin (secret)").waitFor();
+    await button(page, "Edit").click();
+    const text = await page.getByLabel("Your edit").inputValue();
+    assert.deepEqual(JSON.parse(text), { gold: "0", steps: 1 });
+  });
+
   test("keep a key that is pressed just as a search starts", async (t) => {
     const { server, client } = await serveHeroes(t);
     await client.call(FILL, u32(150));
@@ -53,7 +66,7 @@ describeInBrowser("the store's pages", () => {
         input.value += "2";
         input.dispatchEvent(new Event("input"));
       };
-      addEventListener("hashchange", press, { once: true });
+      addEventListener("querychange", press, { once: true });
     });
     await search.fill("004");
     await leads(page, "n00042");

@@ -25,7 +25,7 @@ describeInBrowser("the views", () => {
     await says(page, "status", "Live");
     await figure(page, "Game", server.game);
     await card(page, "Messages a second").locator("strong", { hasText: POSITIVE }).waitFor();
-    for (const name of ["Busy", "Clients", "Memory"]) await draws(page, name, "--series-1");
+    for (const name of ["Busy", "Clients", "Runtime memory"]) await draws(page, name, "--series-1");
 
     await page.emulateMedia({ colorScheme: "dark" });
     await draws(page, "Actors", "--series-1");

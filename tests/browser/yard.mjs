@@ -21,7 +21,7 @@ export async function serve(t, command, { flags = [], ...options } = {}) {
     flags: [...flags, "--admin-token", tokenFile],
   });
   t.after(server.stop);
-  return { ...server, token: readFileSync(tokenFile, "utf8").split("\n")[0] };
+  return { ...server, tokenFile, token: readFileSync(tokenFile, "utf8").split("\n")[0] };
 }
 
 export const serveYard = (t) =>

@@ -231,9 +231,12 @@ test("a cluster's console", async (t) => {
     writeFileSync(join(folders[1], "buffs.csv"), "name,duration_ms\nhaste,soon\n");
     assert.match(await complaint(a, 1, "reload-tables"), /1 of 3.*buffs\.csv:2: .*"soon"/s);
     assert.doesNotMatch(a.stderr + c.stderr, /the tables are reloaded/);
+    const lastOn = async (node) => (await node.api("modules")).last_reloads[0];
+    for (const node of nodes) assert.match((await lastOn(node)).fault, /1 of 3.*"soon"/s);
     writeFileSync(join(folders[1], "buffs.csv"), "name\nslow\n");
     await ctl(a, "reload-tables");
     for (const node of nodes) await node.logs(/the tables are reloaded/);
+    for (const node of nodes) assert.equal((await lastOn(node)).outcome, "done");
   });
 
   await t.test("drains a node, which is then not ready", async () => {
@@ -258,6 +261,7 @@ test("a cluster's console", async (t) => {
     assert.match(await warningOf(a, "link"), /down to node 2 \(b\)/);
     assert.match(await complaint(a, 1, "reload", "echo"), /No node is changed.*can't be reached/s);
     assert.equal((await a.api("modules")).modules[0].reloads, 0);
+    assert.match(await warningOf(a, "reload"), /the module echo failed/);
     said.push(await warningOf(a, "nats"));
     assert.match(said.at(-1), new RegExp(`127\\.0\\.0\\.1:${nats.port}`));
   });

@@ -31,7 +31,7 @@ test("a lost message that its sender can't hear of is logged, and is a warning",
   const { warnings } = await server.api("status");
   const lost = warnings.filter(({ kind }) => kind === "undelivered");
   assert.equal(lost.length, 1);
-  assert.match(lost[0].message, /1 of these: lost messages whose sender has no hook/);
+  assert.match(lost[0].message, / 1 message was lost, and the sender has no on_undelivered/);
 });
 
 describe("a handler that loops for ever", () => {

@@ -83,7 +83,7 @@ const DEFINERS = FILES.filter((file) => file.endsWith(".c"))
   .flatMap((file) => definitionsIn(file, "(?!static)(?=\\w)").map((name) => [name, file]))
   .reduce((all, [name, file]) => all.set(name, [...(all.get(name) ?? []), file]), new Map());
 
-const programOf = (file) => 
+const programOf = (file) =>
   [...EXAMPLES, ...SERVICES].includes(layerOf(file)) ? layerOf(file) : file.split("/")[0];
 
 function definersFor(file) {

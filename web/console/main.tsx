@@ -1,31 +1,35 @@
 // Puts the page together.
 import { render } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { refresh } from "./api/poll";
 import { noteRun } from "./api/request";
 import { takeTokenFromLink } from "./api/token";
 import { Heading } from "./parts/basics";
 import { IsOffline } from "./parts/loaded";
+import { goToPlace } from "./place";
 import { useRoute } from "./route";
 import { ConnectionNotice, useStatus } from "./shell/connection";
+import { withdrawReport } from "./shell/dialogs";
 import { Navigation, ServerFacts } from "./shell/sidebar";
 import { findView } from "./views/index";
 
 function App() {
   const poll = useStatus();
-  const { path, query } = useRoute();
+  const { path, query, visit } = useRoute();
   const { view, Page, id } = findView(path);
   const main = useRef<HTMLElement>(null);
-  const shownPath = useRef(path);
+  const shownVisit = useRef(visit);
 
   useEffect(() => {
     document.title = `${view?.title ?? "Not found"}${id && ` ${id}`} · Tickyard`;
-    // As after loading a page, the keyboard starts at the top of what is new.
-    if (shownPath.current === path) return;
-    shownPath.current = path;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
   }, [path]);
+
+  useLayoutEffect(() => {
+    if (visit !== shownVisit.current && main.current) goToPlace(main.current, visit.place);
+    shownVisit.current = visit;
+  }, [visit]);
+
+  useEffect(() => withdrawReport("not_reloaded"), [poll.data?.reloads_done]);
 
   const status = poll.data;
   if (status) noteRun(status.started_unix_ms);
@@ -37,7 +41,10 @@ function App() {
         <IsOffline.Provider value={poll.error !== null}>
           {!Page && <Heading title="No such view" note="Choose one from the list." />}
           {Page && status && (
-            <Page key={`${status.started_unix_ms}/${path}`} {...{ status, query, id }} />
+            <Page
+              key={`${status.started_unix_ms}/${visit.id}/${path}`}
+              {...{ status, query, id }}
+            />
           )}
         </IsOffline.Provider>
       </main>

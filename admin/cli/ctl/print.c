@@ -76,8 +76,14 @@ char *value_text(const cJSON *object, const char *field) {
 }
 
 /* "oldest_ns" is headed "oldest", and "is_paused" "paused". */
-static char *heading_text(const char *field) {
+/* It cuts a heading of its own off the name. */
+static char *heading_text(char *field) {
     static const char *const suffixes[] = {"_unix_ms", "_ns", "_ms", "_bytes"};
+    char *own = strchr(field, '=');
+    if (own) {
+        *own = '\0';
+        field = own + 1;
+    }
     if (strcmp(field, "unix_ms") == 0) return must_format("time");
     char *text = must_format("%s", field + (strncmp(field, "is_", 3) == 0 ? 3 : 0));
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {

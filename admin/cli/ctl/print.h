@@ -3,7 +3,8 @@
 
 #include <cjson/cJSON.h>
 
-/* `fields` are names, split by spaces. One that ends in ? is left out if the object lacks it. */
+/* `fields` are names, split by spaces. One that ends in ? is left out if the object lacks it, and
+ * `name=heading` is given that heading. */
 void print_fields(const cJSON *object, const char *fields);
 
 /* A row for each object of the array. */

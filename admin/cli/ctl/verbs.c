@@ -28,7 +28,8 @@ static void show_status(const cJSON *response) {
     print_fields(
         response,
         "is_ready node? node_name? version backend game_address cores uptime_ms actors timers "
-        "clients messages mailbox_depth memory_bytes lua_heap_bytes? lua_collections? log_level");
+        "clients messages mailbox_depth memory_bytes=process_memory lua_heap_bytes? "
+        "lua_collections? log_level");
     const cJSON *listeners = field(response, "listeners");
     if (cJSON_GetArraySize(listeners) > 1 ||
         cJSON_IsString(field(cJSON_GetArrayItem(listeners, 0), "tls_cert")))
@@ -51,6 +52,26 @@ static void show_actor(const cJSON *response) {
     print_section("State", field(response, "shown"), "module section name value");
 }
 
+static void print_indented(const char *text) {
+    char *lines = must_format("%s", text ? text : "");
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        char *plain = plain_text(line + strspn(line, " \t"));
+        printf(line == lines ? "%s\n" : "    %s\n", plain);
+        free(plain);
+    }
+    free(lines);
+}
+
+static void show_reloads(const cJSON *reloads) {
+    print_section("Last reloads", reloads, "unix_ms kind name outcome");
+    const cJSON *each;
+    cJSON_ArrayForEach(each, reloads) {
+        if (!cJSON_IsString(field(each, "fault"))) continue;
+        putchar('\n');
+        print_indented(cJSON_GetStringValue(field(each, "fault")));
+    }
+}
+
 static void show_modules(const cJSON *response) {
     print_table(field(response, "modules"),
                 "name version build reloads calls errors time_ns previous_build");
@@ -61,6 +82,7 @@ static void show_modules(const cJSON *response) {
         print_section(name, field(module, "metrics"), "name kind value help");
         free(name);
     }
+    show_reloads(field(response, "last_reloads"));
 }
 
 static void show_slow_steps(const cJSON *response) {
@@ -86,16 +108,6 @@ static void show_nodes(const cJSON *response) {
     print_section("Builds", field(response, "builds"), "module build is_everywhere nodes");
 }
 
-static void print_indented(const char *text) {
-    char *lines = must_format("%s", text ? text : "");
-    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
-        char *plain = plain_text(line + strspn(line, " \t"));
-        printf(line == lines ? "%s\n" : "    %s\n", plain);
-        free(plain);
-    }
-    free(lines);
-}
-
 static void show_errors(const cJSON *response) {
     const cJSON *errors = field(response, "errors"), *error;
     if (cJSON_GetArraySize(errors) == 0) puts("There has been no error in Lua.");
@@ -109,7 +121,7 @@ static void show_errors(const cJSON *response) {
 static const verb verbs[] = {
     {"status", .help = "Totals and warnings", "status", .show = show_status},
     {"cores", .help = "Each core's main figures", "cores", .filters = "--limit", "cores",
-     "index actors timers clients messages mailbox_depth mailbox_peak memory_bytes"},
+     "index actors timers clients messages mailbox_depth mailbox_peak memory_bytes=runtime_memory"},
     {"actors", .help = "Actors, by default the fullest mailboxes first", "actors",
      .filters = "--limit --core --search --type --sort --node", "actors",
      "id type name node? core state depth oldest_ns busy_ns display_name?"},
@@ -121,8 +133,8 @@ static const verb verbs[] = {
      "module actor_type opcode method hook calls errors time_ns"},
     {"schema", .help = "The requests and pushes of the modules' .proto files", "schema",
      .list = "methods", "opcode name kind message reply module origin"},
-    {"modules", .help = "Modules, and their own metrics", "modules", .filters = "--limit",
-     .show = show_modules},
+    {"modules", .help = "Modules, their own metrics, and the last reloads", "modules",
+     .filters = "--limit", .show = show_modules},
     {"clients", .help = "Clients, the furthest behind first", "clients",
      .filters = "--limit --core --search --node", "clients",
      "id address connection is_encrypted account node? core open_requests unhandled_bytes "

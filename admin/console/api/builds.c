@@ -81,7 +81,12 @@ static void serve(exchange *asked, void (*carry_out)(order *)) {
     read_names(&self);
     read_paths(&self);
     read_settings(&self);
-    if (!asked->is_refused && !asked->lacks_memory) carry_out(&self);
+    const char *refusal = refusal_passed_on(asked);
+    if (refusal) {
+        tyd_monitor_note_refused_modules(asked->runtime, self.defs, self.count, refusal);
+    } else if (!asked->is_refused && !asked->lacks_memory) {
+        carry_out(&self);
+    }
     bump_free(&self.memory);
 }
 

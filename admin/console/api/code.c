@@ -1,4 +1,5 @@
-/* Handlers and modules: their calls, errors and time, and modules' own metrics. */
+/* Handlers and modules: their calls, errors and time, modules' own metrics, and the last reloads.
+ */
 #include "api/api.h"
 #include "api/rows.h"
 
@@ -86,6 +87,22 @@ static void put_module(exchange *self, json object, size_t index, const tyd_modu
     tyd_monitor_module_metrics(self->runtime, index, (row_sink){write_metric, &own});
 }
 
+static void write_reload(void *array, const void *written) {
+    static const char *const kinds[] = {[RELOAD_OF_MODULE] = "module",
+                                        [RELOAD_OF_STRANGER] = "load",
+                                        [RELOAD_OF_DATA] = "data",
+                                        [RELOAD_OF_CERTIFICATE] = "certificate"};
+    static const char *const outcomes[] = {
+        [RELOAD_DONE] = "done", [RELOAD_DONE_IN_PART] = "partial", [RELOAD_FAILED] = "failed"};
+    const reload_note *note = written;
+    json item = next_item(array);
+    json_string(item, "kind", kinds[note->kind]);
+    json_string(item, "name", note->name);
+    json_signed(item, "unix_ms", note->at / TYD_MS(1));
+    json_string(item, "outcome", outcomes[note->outcome]);
+    json_optional(item, "fault", note->fault);
+}
+
 void api_modules(exchange *self) {
     size_t limit = ask_limit(self, SIZE_MAX, SIZE_MAX), count = 0;
     put_run(self);
@@ -94,4 +111,6 @@ void api_modules(exchange *self) {
         if (count < limit) put_module(self, json_object(array, NULL), count, &info);
     }
     json_integer(self->body, "total", count);
+    json reloads = json_array(self->body, "last_reloads");
+    tyd_monitor_reloads(self->runtime, (row_sink){write_reload, &reloads});
 }

@@ -19,6 +19,7 @@ typedef struct {
     exchange *exchange;
     route_fn *route;
     bool is_dry_run;
+    const char *refusal; /* to pass on, once the check has ended in that */
     _Atomic size_t next; /* to be asked */
     size_t count;
     answer answers[TYD_NODES_MAX];
@@ -26,6 +27,7 @@ typedef struct {
 
 /* Of two parameters with one name, the first counts. */
 static void ask_one(const survey *self, answer *into) {
+    if (self->refusal && into->status == HTTP_UNAVAILABLE) return;
     http_request request = *self->exchange->request;
     char *query;
     cJSON_Delete(into->body);
@@ -34,8 +36,9 @@ static void ask_one(const survey *self, answer *into) {
         return;
     request.query = query;
     request.takes_post = !self->is_dry_run;
-    outcome result = relay_to(self->exchange->console, (route_call){.request = &request},
-                              self->route, into->node);
+    route_call call = {&request, .upload = tyd_bytes_of(
+                                     self->refusal, self->refusal ? strlen(self->refusal) + 1 : 0)};
+    outcome result = relay_to(self->exchange->console, call, self->route, into->node);
     if (result.text) into->body = cJSON_Parse(result.text);
     if (into->body) into->status = result.status;
     free(result.text);
@@ -132,14 +135,28 @@ static void respond(const survey *self, size_t agreed) {
     }
 }
 
+/* No node has tried the change, so none would know that it has failed. */
+static void spread_refusal(survey *self, size_t agreed) {
+    char *refusal = summarize(self, agreed);
+    self->refusal = refusal;
+    if (refusal) ask_all(self, true);
+    free(refusal);
+}
+
 static void change_all(survey *self, bool is_only_checked) {
     size_t agreed = ask_all(self, true);
     if (agreed == self->count && !is_only_checked) agreed = ask_all(self, false);
     if (self->is_dry_run && self->answers->status == HTTP_BAD_REQUEST) {
         refuse(self->exchange, HTTP_BAD_REQUEST, "bad_parameter", message_of(self->answers));
-    } else {
-        respond(self, agreed);
+        return;
     }
+    respond(self, agreed);
+    if (self->is_dry_run && !is_only_checked) spread_refusal(self, agreed);
+}
+
+const char *refusal_passed_on(const exchange *self) {
+    const char *text = self->upload.data;
+    return self->upload.size > 0 && text[self->upload.size - 1] == '\0' ? text : NULL;
 }
 
 static void dispatch(exchange *self, route_fn *route, bool is_only_checked) {

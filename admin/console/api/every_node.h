@@ -14,3 +14,7 @@ void check_on_every_node(exchange *self, route_fn *route);
 static inline bool is_dry_run(exchange *self) {
     return ask_number(self, "check", 0) != 0;
 }
+
+/* Once some node's check has refused a change, each node's route runs again, only to note this.
+ * Otherwise it is NULL. */
+const char *refusal_passed_on(const exchange *self);

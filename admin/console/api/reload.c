@@ -33,6 +33,10 @@ static void reload_tables_here(exchange *self) {
         refuse(self, HTTP_NOT_FOUND, "not_found", "There are no tables without the module game.");
         return;
     }
+    if (refusal_passed_on(self)) {
+        tyd_monitor_note_refused_data(runtime, TABLES_SERVICE, refusal_passed_on(self));
+        return;
+    }
     tyd_bytes report;
     uint16_t opcode = is_dry_run(self) ? OP_CHECK_TABLES : OP_RELOAD_TABLES;
     tyd_status status =

@@ -32,6 +32,12 @@ static void put_listeners(json array, const tyd_runtime *runtime) {
     }
 }
 
+static void put_console_address(exchange *self) {
+    char address[ENDPOINT_TEXT_SIZE];
+    endpoint_format(&self->console->server.address, address);
+    json_string(self->body, "console_address", address);
+}
+
 /* A core has no heap until a script has run there. */
 static void put_lua(exchange *self) {
     uint64_t heap = core_metric(self->runtime, TYD_ALL_CORES, "lua_bytes");
@@ -49,6 +55,7 @@ void api_status(exchange *self) {
     json_string(self->body, "version", tyd_version());
     json_string(self->body, "backend", tyd_runtime_backend(runtime));
     json_optional(self->body, "game_address", tyd_runtime_address(runtime));
+    put_console_address(self);
     put_node(self, self->body, tyd_monitor_node(runtime));
     put_listeners(json_array(self->body, "listeners"), runtime);
     json_integer(self->body, "cores", tyd_runtime_core_count(runtime));
@@ -62,7 +69,7 @@ void api_status(exchange *self) {
     json_string(self->body, "log_level",
                 log_level_names[MIN(level, TYD_LOG_ERROR) - TYD_LOG_DEBUG]);
     json_string(self->body, "token_guards", "everything");
-    warnings_write(self->console, json_array(self->body, "warnings"));
+    warnings_write(self->console, self->body);
 }
 
 static void put_stuck(json object, const tyd_runtime *runtime, uint32_t core) {

@@ -1,10 +1,11 @@
-/* Finds warnings in the cores' counters, and in how those have changed over the last minute. */
+/* Finds warnings in the server's state, and in how its counters have changed over the last minute.
+ */
 #include "api/warnings.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "api/counter_words.h"
 #include "base/clock.h"
 #include "exchange.h"
 
@@ -12,15 +13,18 @@ enum { RECENT_SAMPLES = 60, LATENESS_SAMPLES = 10, DURABLE_SAMPLES = 300 };
 enum { MESSAGE_SIZE = 800, LINKS_NAMED = 5, NO_CORE = -1 };
 
 #define LATE TYD_MS(50)
+#define GRAVE_BACKLOG TYD_SEC(30)
+#define RELOAD_MEMORY TYD_SEC(300)
 
 typedef struct {
     tyd_runtime *runtime;
     const history *past;
     const sample *minute_ago; /* or NULL in the first minute */
     json array;
+    int errors; /* which come first in it */
 } review;
 
-static TYD_PRINTF(6, 7) void warn(const review *self, const char *kind, const char *severity,
+static TYD_PRINTF(6, 7) void warn(review *self, const char *kind, const char *severity,
                                   int64_t core, uint64_t actor, const char *format, ...) {
     char message[MESSAGE_SIZE];
     va_list values;
@@ -33,10 +37,27 @@ static TYD_PRINTF(6, 7) void warn(const review *self, const char *kind, const ch
     json_string(item, "message", message);
     json_optional_integer(item, "core", core);
     json_id(item, "actor", actor);
+    if (item.node && strcmp(severity, "error") == 0)
+        cJSON_InsertItemInArray(self->array.node, self->errors++,
+                                cJSON_DetachItemViaPointer(self->array.node, item.node));
 }
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
+}
+
+typedef struct {
+    char text[sizeof "9223372036854775807 min"];
+} duration_text;
+
+static duration_text duration_text_of(tyd_duration duration) {
+    int64_t seconds = duration / TYD_SEC(1), unit = seconds < 180 ? 1 : seconds < 10800 ? 60 : 3600;
+    duration_text self;
+    snprintf(self.text, sizeof self.text, "%" PRId64 " %s", seconds / unit,
+             unit == 1    ? "s"
+             : unit == 60 ? "min"
+                          : "h");
+    return self;
 }
 
 /* For a cause, which is not empty. A library's may end as a sentence already. */
@@ -44,7 +65,7 @@ static const char *full_stop(const char *cause) {
     return strchr(".?", cause[strlen(cause) - 1]) ? "" : ".";
 }
 
-static void check_stuck(const review *self, uint32_t core) {
+static void check_stuck(review *self, uint32_t core) {
     tyd_stuck stuck;
     if (tyd_stuck_read(self->runtime, core, &stuck) != TYD_OK) return;
     char opcode[sizeof "opcode 18446744073709551615"];
@@ -55,7 +76,7 @@ static void check_stuck(const review *self, uint32_t core) {
          stuck.module, (double)stuck.duration / 1e9);
 }
 
-static void check_mailboxes(const review *self, uint32_t core) {
+static void check_mailboxes(review *self, uint32_t core) {
     core_row row = tyd_monitor_core(self->runtime, core);
     const char *type = row.crowded_type;
     uint64_t actor = row.crowded_actor, parked = core_metric(self->runtime, core, "mailbox_parked");
@@ -63,9 +84,9 @@ static void check_mailboxes(const review *self, uint32_t core) {
                        (self->minute_ago ? self->minute_ago->cores[core].refused : 0);
     if (type && refused > 0) {
         warn(self, "mailbox_full", "error", core, actor,
-             "Core %u refused %" PRIu64 " message%s in the last minute for want of room. The last "
+             "Core %u refused %s message%s in the last minute for want of room. The last "
              "full mailbox was that of %s %" PRIu64 ".",
-             core, refused, plural(refused), type, actor);
+             core, count_text_of(refused).text, plural(refused), type, actor);
     } else if (type && parked > 0) {
         warn(self, "mailbox_full", "warning", core, actor,
              "On core %u, senders are held up by the crowded mailbox of %s %" PRIu64 ".", core,
@@ -73,7 +94,24 @@ static void check_mailboxes(const review *self, uint32_t core) {
     }
 }
 
-static void check_lateness(const review *self, uint32_t core) {
+/* Events and timers' firings take no place in a mailbox, so they alone may be what is waiting. */
+static void check_backlog(review *self, uint32_t core) {
+    const sample *latest = history_at(self->past, 0);
+    const backlog_row *row = latest ? &latest->cores[core].backlog : NULL;
+    if (!row || row->actors == 0) return;
+    char fill[MESSAGE_SIZE / 4] = "its oldest event or timer", others[MESSAGE_SIZE / 4] = "";
+    if (row->depth > 0)
+        snprintf(fill, sizeof fill, "its mailbox holds %s of %s messages, and the oldest",
+                 count_text_of(row->depth).text, count_text_of(row->mailbox).text);
+    if (row->actors > 1)
+        snprintf(others, sizeof others, " On core %u, %s more %s behind too.", core,
+                 count_text_of(row->actors - 1).text, row->actors == 2 ? "actor is" : "actors are");
+    warn(self, "backlog", row->oldest >= GRAVE_BACKLOG ? "error" : "warning", core, row->actor,
+         "The actor %s %" PRIu64 " is falling behind: %s has waited %s.%s", row->type, row->actor,
+         fill, duration_text_of(row->oldest).text, others);
+}
+
+static void check_lateness(review *self, uint32_t core) {
     uint64_t worst = 0;
     for (size_t age = 0; age < LATENESS_SAMPLES && history_at(self->past, age); age++)
         worst = MAX(worst, history_at(self->past, age)->cores[core].lateness_p99);
@@ -83,7 +121,7 @@ static void check_lateness(const review *self, uint32_t core) {
          (double)worst / 1e6, LATENESS_SAMPLES);
 }
 
-static void check_store(const review *self, tyd_error fault) {
+static void check_store(review *self, tyd_error fault) {
     if (!fault.message[0]) return;
     int64_t unsaved;
     tyd_metric_read(self->runtime, TYD_ALL_CORES, "unsaved", &unsaved);
@@ -98,7 +136,7 @@ static void check_store(const review *self, tyd_error fault) {
 }
 
 /* In one warning, since without NATS every link is down. One that is starting has none yet. */
-static void check_links(const review *self) {
+static void check_links(review *self) {
     char names[LINKS_NAMED * (sizeof(node_text) + 2)] = "";
     size_t down = 0;
     tyd_node_info each;
@@ -113,7 +151,7 @@ static void check_links(const review *self) {
              down == 1 ? " is" : "s are", names, down > LINKS_NAMED ? ", and more" : "");
 }
 
-static void check_cluster(const review *self, const tyd_cluster_info *node) {
+static void check_cluster(review *self, const tyd_cluster_info *node) {
     if (node->is_expelled) {
         warn(self, "expelled", "error", NO_CORE, 0,
              "This node is out of the cluster, and must start again. The log says why.");
@@ -135,7 +173,7 @@ static void check_cluster(const review *self, const tyd_cluster_info *node) {
     if (!node->database_fault.message[0]) check_links(self);
 }
 
-static void check_mail(const review *self) {
+static void check_mail(review *self) {
     int64_t stuck;
     tyd_metric_read(self->runtime, TYD_ALL_CORES, "mail_stuck", &stuck);
     if (stuck > 0)
@@ -145,7 +183,7 @@ static void check_mail(const review *self) {
              stuck, plural((uint64_t)stuck));
 }
 
-static void check_certificates(const review *self) {
+static void check_certificates(review *self) {
     tyd_listener_info each;
     for (size_t i = 0; tyd_listener_read(self->runtime, i, &each) == TYD_OK; i++) {
         if (!each.tls_warning.message[0]) continue;
@@ -157,7 +195,7 @@ static void check_certificates(const review *self) {
 }
 
 /* A timer that keeps failing comes only every 256 s, so a minute would mostly miss it. */
-static void check_durable_timers(const review *self) {
+static void check_durable_timers(review *self) {
     static const char name[] = "durable_timers_failed";
     size_t index = 0;
     while (strcmp(tyd_metric_at(index)->name, name) != 0) index++;
@@ -167,48 +205,56 @@ static void check_durable_timers(const review *self) {
     count -= earlier ? earlier->totals[index] : 0;
     if (count > 0)
         warn(self, "durable_timers", "warning", NO_CORE, 0,
-             "%" PRId64 " firing%s of durable timers failed in the last 5 minutes. Each timer is "
+             "Durable timers failed %s%s in the last 5 minutes. Each is "
              "tried again until it succeeds. The log names the timer and its actor.",
-             count, plural((uint64_t)count));
+             count == 1 ? "once" : count_text_of((uint64_t)count).text, count == 1 ? "" : " times");
 }
 
-/* The first prefix that a counter's name has decides. One with no kind is routine, or is told
- * above. Actors and clients come and go, so to miss one is a fault only if nobody hears of it. */
-static const struct {
-    const char *prefix;
-    const char *kind;
-} countable[] = {
-    {"undelivered_full", NULL},           {"undelivered_not_found", NULL},
-    {"undelivered_stopped", NULL},        {"notices_unheard", "undelivered"},
-    {"limit_handler_timeout", NULL},      {"limit_idle_timeout", NULL},
-    {"limit_input_bytes", NULL},          {"limit_resume_timeout", NULL},
-    {"undelivered_", "undelivered"},      {"limit_slow_step", "slow_steps"},
-    {"handler_errors", "handler_errors"}, {"limit_", "limit"},
-    {"log_lines_dropped", "log_dropped"}, {"lua_errors", "lua_errors"},
-};
+/* One that has left nothing behind to mend is told only for a while. The status needs no token on
+ * loopback, so the fault is left to the list of modules. */
+static void check_reload(void *context, const void *row) {
+    review *self = context;
+    const reload_note *note = row;
+    bool lasts = note->outcome == RELOAD_FAILED && note->kind != RELOAD_OF_STRANGER;
+    tyd_duration age = MAX(clock_read(CLOCK_REALTIME) - note->at, 0);
+    if (note->outcome == RELOAD_DONE || (!lasts && age > RELOAD_MEMORY)) return;
+    const char *name = note->name;
+    if (note->outcome == RELOAD_DONE_IN_PART) {
+        warn(self, "reload", "warning", NO_CORE, 0,
+             "The module %s was reloaded %s ago, but not every actor took the new code.", name,
+             duration_text_of(age).text);
+    } else if (note->kind == RELOAD_OF_STRANGER) {
+        warn(self, "reload", "warning", NO_CORE, 0, "A module failed to load %s ago.",
+             duration_text_of(age).text);
+    } else {
+        warn(self, "reload", "warning", NO_CORE, 0,
+             "A reload of the %s%s failed %s ago, so the earlier version is still in use.",
+             note->kind == RELOAD_OF_MODULE        ? "module "
+             : note->kind == RELOAD_OF_CERTIFICATE ? "certificate "
+                                                   : "",
+             name, duration_text_of(age).text);
+    }
+}
 
-static void check_counter(const review *self, size_t index) {
-    const tyd_metric_info *info = tyd_metric_at(index);
-    size_t row = 0;
-    while (row < COUNT_OF(countable) &&
-           strncmp(info->name, countable[row].prefix, strlen(countable[row].prefix)) != 0)
-        row++;
-    if (row == COUNT_OF(countable) || !countable[row].kind) return;
+static void check_counter(review *self, size_t index) {
+    const char *name = tyd_metric_at(index)->name, *kind = counter_warning_kind(name);
+    if (!kind) return;
     int64_t count;
-    tyd_metric_read(self->runtime, TYD_ALL_CORES, info->name, &count);
+    tyd_metric_read(self->runtime, TYD_ALL_CORES, name, &count);
     count -= self->minute_ago ? self->minute_ago->totals[index] : 0;
-    if (count > 0)
-        warn(self, countable[row].kind, "warning", NO_CORE, 0,
-             "In the last minute there %s %" PRId64 " of these: %c%s.", count == 1 ? "was" : "were",
-             count, tolower(info->help[0]), info->help + 1);
+    if (count <= 0) return;
+    char sentence[MESSAGE_SIZE];
+    counter_describe(name, (uint64_t)count, sentence, sizeof sentence);
+    warn(self, kind, "warning", NO_CORE, 0, "%s", sentence);
 }
 
-void warnings_write(tyd_console *console, json array) {
-    static void (*const checks[])(const review *, uint32_t) = {check_stuck, check_mailboxes,
-                                                               check_lateness};
+void warnings_write(tyd_console *console, json status) {
+    json array = json_array(status, "warnings");
+    static void (*const checks[])(review *, uint32_t) = {check_stuck, check_mailboxes,
+                                                         check_backlog, check_lateness};
     pthread_mutex_lock(&console->history.lock);
     review self = {console->runtime, &console->history,
-                   history_at(&console->history, RECENT_SAMPLES), array};
+                   history_at(&console->history, RECENT_SAMPLES), .array = array};
     tyd_cluster_info node = {0};
     if (tyd_cluster_read(self.runtime, &node) == TYD_OK) check_cluster(&self, &node);
     check_store(&self, tyd_monitor_server(console->runtime).store_fault);
@@ -223,6 +269,8 @@ void warnings_write(tyd_console *console, json array) {
     check_durable_timers(&self);
     check_mail(&self);
     check_certificates(&self);
+    uint64_t reloads = tyd_monitor_reloads(self.runtime, (row_sink){check_reload, &self});
     for (size_t i = 0; i < METRIC_COUNT; i++) check_counter(&self, i);
     pthread_mutex_unlock(&console->history.lock);
+    json_integer(status, "reloads_done", reloads);
 }

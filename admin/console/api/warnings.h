@@ -3,5 +3,5 @@
 
 #include "exchange.h"
 
-/* The worst first. It waits for no core. */
-void warnings_write(tyd_console *console, json array);
+/* Adds `warnings`, the worst first, and `reloads_done`. It waits for no core. */
+void warnings_write(tyd_console *console, json status);

@@ -36,6 +36,11 @@ TYD_API tyd_status tyd_metric_set(tyd_ctx *ctx, size_t metric, int64_t value);
 
 TYD_API tyd_status tyd_metric_observe(tyd_ctx *ctx, size_t metric, int64_t value);
 
+/* Says how a reload of data that the module reads by itself went. `what` names that, such as
+ * "tables", and `fault` is NULL for a success. The console warns of a failure until the next
+ * success, and shows the first 4,095 bytes of its fault. TYD_INVALID for an empty `what`. */
+TYD_API tyd_status tyd_report_reload(tyd_ctx *ctx, const char *what, const char *fault);
+
 /* One call of an `on_inspect`. It is valid until that returns. */
 typedef struct tyd_inspection tyd_inspection;
 

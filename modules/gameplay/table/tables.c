@@ -103,13 +103,13 @@ typedef struct {
     const char *folder;
     char only[TYD_NAME_MAX + 1];
     size_t report_size;
-    char report[REPORT_SIZE_MAX];
+    char report[REPORT_SIZE_MAX]; /* a zero follows it */
 } reload;
 
 static void note_problem(void *context, bool is_warning, const char *text) {
     reload *self = context;
     size_t size = strlen(text);
-    if (self->report_size + size >= REPORT_SIZE_MAX) return;
+    if (self->report_size + size + 1 >= REPORT_SIZE_MAX) return;
     *(char *)mempcpy(self->report + self->report_size, text, size) = '\n';
     self->report_size += size + 1;
 }
@@ -139,16 +139,9 @@ static void log_reload(tyd_ctx *ctx, const reload *self, tyd_status status) {
     }
 }
 
-/* How the last reload went, for the console. */
-typedef struct {
-    bool has_run;
-    tyd_status status;
-    char *report; /* or NULL */
-} outcome;
-
-static void keep_outcome(outcome *last, tyd_status status, const char *report, size_t size) {
-    free(last->report);
-    *last = (outcome){true, status, strndup(report, size)};
+static void report_outcome(tyd_ctx *ctx, tyd_status status, const char *report) {
+    const char *fault = report[0] ? report : tyd_status_text(status);
+    tyd_report_reload(ctx, TYD_TABLES_SERVICE, status == TYD_OK ? NULL : fault);
 }
 
 static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
@@ -160,7 +153,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_status status = self ? tyd_request_keep(ctx, msg, &request) : TYD_NO_MEMORY;
     if (status != TYD_OK) {
         free(self);
-        keep_outcome(state, status, "", 0);
+        if (msg->opcode == TYD_OP_RELOAD_TABLES) report_outcome(ctx, status, "");
         return status;
     }
     self->change.faults = (problems){.sink = note_problem, .context = self};
@@ -183,7 +176,7 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     status = change_end(ctx, &self->change);
     if (!self->change.is_only_checked) {
         log_reload(ctx, self, status);
-        keep_outcome(state, status, self->report, self->report_size);
+        report_outcome(ctx, status, self->report);
     }
     status =
         tyd_request_answer(ctx, request, status, tyd_bytes_of(self->report, self->report_size));
@@ -192,16 +185,6 @@ static tyd_status on_reload(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 }
 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *inspection) {
-    const outcome *last = state;
-    if (last->has_run)
-        tyd_show(inspection, "Last reload", "outcome", "%s",
-                 last->status == TYD_OK ? "reloaded" : tyd_status_text(last->status));
-    const char *line = last->report;
-    for (int count = 0; line && *line && count < LINES_LOGGED; count++) {
-        int size = (int)strcspn(line, "\n");
-        tyd_show(inspection, "Last reload", "problem", "%.*s", size, line);
-        line += size + 1;
-    }
     const struct library *present = tyd_module_shared(ctx);
     for (size_t i = 0; i < present->count; i++) {
         const tyd_table *table = present->tables[i];
@@ -210,15 +193,9 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *inspection)
     }
 }
 
-static void stop(tyd_ctx *ctx, void *state) {
-    free(((outcome *)state)->report);
-}
-
 const tyd_actor_def tables_actor = {
     .name = TYD_TABLES_SERVICE,
-    .state_size = sizeof(outcome),
     .on_inspect = inspect,
-    .on_stop = stop,
     .route = TYD_SERVICE,
     .is_on_each_node = true, /* as the tables are */
     .handlers = TYD_HANDLERS(

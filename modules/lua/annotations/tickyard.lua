@@ -576,6 +576,11 @@ function tickyard.log.warning(...) end
 ---@param ... any
 function tickyard.log.error(...) end
 
+---Tells the console how a reload of the module's own data went.
+---@param what string
+---@param fault? string nil for a success
+function tickyard.report_reload(what, fault) end
+
 tickyard.metric = {}
 
 ---@param name string

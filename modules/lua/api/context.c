@@ -132,6 +132,12 @@ static int metric_observe(lua_State *L) {
     return measure(L, tyd_metric_observe, luaL_checkinteger(L, 2));
 }
 
+static int report_reload(lua_State *L) {
+    const char *what = luaL_checkstring(L, 1), *fault = luaL_optstring(L, 2, NULL);
+    luaL_argcheck(L, tyd_report_reload(run_of(L)->ctx, what, fault) == TYD_OK, 1, "it is empty");
+    return 0;
+}
+
 static int refuse(lua_State *L) {
     status_raise(L, lua_isnoneornil(L, 1) ? TYD_REFUSED : status_at(L, 1), "refuse");
 }
@@ -196,6 +202,7 @@ static void open_context(lua_State *L) {
                                          {"message", message},
                                          {"module_state", module_state},
                                          {"setting", setting},
+                                         {"report_reload", report_reload},
                                          {"refuse", refuse},
                                          {"try", try_call},
                                          {"copy", copy},

@@ -35,8 +35,8 @@ async function secondsLeft(server) {
   return Number(text.match(/^tickyard_tls_certificate_expiry_seconds{.*} (\S+)$/m)[1]);
 }
 
-const warningsOf = async (server) =>
-  (await server.api("status")).warnings.filter(({ kind }) => kind === "certificate");
+const warningsOf = async (server, wanted = "certificate") =>
+  (await server.api("status")).warnings.filter(({ kind }) => kind === wanted);
 
 describe("certificates", { concurrency: 4 }, () => {
   for (const [how, keys, ask] of [
@@ -82,7 +82,12 @@ describe("certificates", { concurrency: 4 }, () => {
       assert.match(await complaintOf(t, 1, ctl), complaint);
       await server.logs(RegExp(`the old certificate stays: .*${complaint.source}`));
       assert.equal(servedTo(await server.connect({ tls })), old.name);
+      assert.match((await server.api("modules")).last_reloads[0].fault, complaint);
     }
+    assert.match((await warningsOf(server, "reload"))[0].message, /certificate .* failed/);
+    point(fresh.keys);
+    await new Command(t, ctl).exits(0);
+    assert.deepEqual(await warningsOf(server, "reload"), []);
   });
 
   test("one that has not changed keeps its tickets", async (t) => {

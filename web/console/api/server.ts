@@ -34,6 +34,7 @@ export interface Status extends Times, OnNode {
   version: string;
   backend: string;
   game_address: string | null;
+  console_address: string;
   listeners: Listener[];
   cores: number;
   memory_bytes: number;
@@ -43,6 +44,7 @@ export interface Status extends Times, OnNode {
   is_ready: boolean;
   log_level: string;
   warnings: Warning[];
+  reloads_done: number;
 }
 
 export interface CoreSample {
@@ -109,7 +111,16 @@ export interface Module extends Work {
   metrics: ModuleMetric[];
 }
 
+export interface LastReload {
+  kind: "module" | "load" | "data" | "certificate";
+  name: string;
+  unix_ms: number;
+  outcome: "done" | "partial" | "failed";
+  fault: string | null;
+}
+
 export interface Modules extends Times {
+  last_reloads: LastReload[];
   modules: Module[];
 }
 

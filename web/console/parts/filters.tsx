@@ -5,9 +5,10 @@ import { useResource } from "../api/poll";
 import type { Status } from "../api/server";
 import { formatMember } from "../format";
 import { type Route, setQuery } from "../route";
+import { currentVisit } from "../visits";
 
 /** Each search makes the server walk all its actors, so it waits for a pause in the typing. */
-const TYPING_PAUSE_MS = 250;
+const TYPING_PAUSE_MS = 350;
 
 interface Props {
   label: string;
@@ -15,28 +16,34 @@ interface Props {
   query: Route["query"];
 }
 
+/** While it has a draft, it shows that, whatever the URL says. */
 export function TextFilter(props: Props & { hint?: string; isNumber?: boolean }) {
-  const value = props.query[props.name] ?? "";
-  const [draft, setDraft] = useState(value);
-  // More may have been typed by the time that its own search comes back from the URL.
-  const sent = useRef(value);
-  useEffect(() => {
-    if (value !== sent.current) setDraft(value);
-    sent.current = value;
-  }, [value]);
-  useEffect(() => {
-    if (draft === sent.current || (props.isNumber && !/^\d*$/.test(draft))) return undefined;
-    const timer = setTimeout(() => {
-      sent.current = draft;
-      setQuery({ [props.name]: draft });
-    }, TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [draft]);
+  const [draft, setDraft] = useState<string | null>(null);
+  const [visit] = useState(currentVisit);
+  const timer = useRef<number | undefined>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+
+  function send(text: string) {
+    clearTimeout(timer.current);
+    if (visit !== currentVisit() || (props.isNumber && !/^\d*$/.test(text))) return;
+    setQuery({ [props.name]: text });
+    setDraft(null);
+  }
 
   const shared = {
-    value: draft,
+    value: draft ?? props.query[props.name] ?? "",
     placeholder: props.hint,
-    onInput: (event: Event) => setDraft((event.target as HTMLInputElement).value),
+    autocomplete: "off",
+    autocapitalize: "off" as const,
+    spellcheck: false,
+    onInput: (event: Event) => {
+      const { value } = event.target as HTMLInputElement;
+      setDraft(value);
+      clearTimeout(timer.current);
+      timer.current = setTimeout(() => send(value), TYPING_PAUSE_MS);
+    },
+    // On Enter, and before a link can take the reader away.
+    onChange: (event: Event) => send((event.target as HTMLInputElement).value),
   };
   const id = useId();
   return (

@@ -1,9 +1,9 @@
 // Goes through a listing of keys a page at a time, and searches it.
-import { useState } from "preact/hooks";
 import { useResource } from "../api/poll";
 import { type Query, queryString } from "../api/request";
 import type { Page } from "../api/saved";
 import type { Route } from "../route";
+import { useKept } from "../visits";
 import { TextFilter } from "./filters";
 
 export function KeyFilters({ query }: { query: Route["query"] }) {
@@ -18,7 +18,7 @@ export function KeyFilters({ query }: { query: Route["query"] }) {
 /** Other filters start again from the first page. */
 export function usePages<Data extends Page>(route: string, filters: Query) {
   const question = queryString(filters);
-  const [trail, setTrail] = useState({ question, cursors: [] as string[] });
+  const [trail, setTrail] = useKept("pages", { question, cursors: [] as string[] });
   const cursors = trail.question === question ? trail.cursors : [];
   if (trail.question !== question) setTrail({ question, cursors });
   const poll = useResource<Data>(route, { ...filters, after: cursors.at(-1) });

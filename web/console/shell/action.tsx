@@ -25,7 +25,7 @@ async function send(path: string): Promise<void> {
     } else if (code === "timeout" || code === "unreachable") {
       report("error", `${message} The action may or may not have been carried out.`);
     } else {
-      report("error", message);
+      report("error", message, code);
     }
   }
 }

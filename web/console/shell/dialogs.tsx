@@ -1,6 +1,7 @@
 // The dialogs that confirm an action, ask for the token, and report how the action went.
 import { type ComponentChildren, render } from "preact";
 import { keepToken } from "../api/token";
+import { TokenHint } from "./token-hint";
 
 interface Question {
   title: string;
@@ -59,10 +60,7 @@ export async function askForToken(wasRefused: boolean): Promise<boolean> {
           The server refused that token.
         </p>
       )}
-      <p>
-        Open the link that the server printed, run <code>tickyard ctl token</code>, or read the file
-        that its log names. The token is kept until this tab closes.
-      </p>
+      <TokenHint />
       <label class="field">
         Token
         <input name="token" type="password" autocomplete="off" pattern="\s*[!-~]+\s*" required />
@@ -78,11 +76,11 @@ const OUTCOME_MS = 8000;
 let outcomeTimer: number | undefined;
 
 /** An error may have much to read, so it stays until it is closed or the next outcome comes. */
-export function report(tone: "good" | "error", message: string) {
+export function report(tone: "good" | "error", message: string, code?: string) {
   const place = document.getElementById("outcome") as HTMLElement;
   const close = () => render(null, place);
   render(
-    <div class={`notice ${tone}`}>
+    <div class={`notice ${tone}`} data-code={code}>
       <p>{message}</p>
       {tone === "error" && (
         <button type="button" class="button" onClick={close}>
@@ -94,4 +92,10 @@ export function report(tone: "good" | "error", message: string) {
   );
   clearTimeout(outcomeTimer);
   if (tone === "good") outcomeTimer = setTimeout(close, OUTCOME_MS);
+}
+
+/** Takes down an error with that code, which something since has made untrue. */
+export function withdrawReport(code: string) {
+  const place = document.getElementById("outcome") as HTMLElement;
+  if (place.querySelector(`[data-code="${code}"]`)) render(null, place);
 }

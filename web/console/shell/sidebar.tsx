@@ -94,7 +94,7 @@ export function ServerFacts({ status, isStale }: { status: Status; isStale: bool
     ["Game", status.game_address ?? "no listener"],
     ["Cores", status.cores],
     ["Back end", status.backend],
-    ["Memory", formatBytes(status.memory_bytes)],
+    ["Process memory", formatBytes(status.memory_bytes)],
     ...(status.lua_heap_bytes ? [["Lua heap", formatBytes(status.lua_heap_bytes)]] : []),
     ["Uptime", formatSeconds(status.uptime_ms / 1000)],
     ["Version", status.version],

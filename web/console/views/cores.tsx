@@ -15,7 +15,7 @@ const MEASURES: [Measure, string, Format][] = [
   ["actors", "Actors", formatCount],
   ["timers", "Timers", formatCount],
   ["clients", "Clients", formatCount],
-  ["memory_bytes", "Memory", formatBytes],
+  ["memory_bytes", "Runtime memory", formatBytes],
 ];
 
 function CoreButton({ core, focus }: { core: number; focus: Focus }) {

@@ -21,6 +21,7 @@ const SHARE: Axis = { format: formatShare, steps: [0.01, 0.02, 0.05, 0.1, 0.25, 
 export interface Charted {
   measure: Measure;
   title: string;
+  about?: string;
   axis: Axis;
   format: Format;
   across: "sum" | "mean" | "max";
@@ -38,7 +39,15 @@ export const CHARTS: Charted[] = [
   { measure: "lateness_p99_ns", title: "Timer lateness, p99", ...time },
   { measure: "actors", title: "Actors", ...count },
   { measure: "clients", title: "Clients", ...count },
-  { measure: "memory_bytes", title: "Memory", axis: SIZE, format: formatBytes, across: "sum" },
+  {
+    measure: "memory_bytes",
+    title: "Runtime memory",
+    about:
+      "In actors, messages, timers and clients. The process also has code, caches, Lua and what modules allocate.",
+    axis: SIZE,
+    format: formatBytes,
+    across: "sum",
+  },
 ];
 
 export const LUA_CHART: Charted = {

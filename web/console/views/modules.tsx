@@ -10,6 +10,7 @@ import type { Column } from "../parts/table";
 import { linkTo } from "../route";
 import { ActionButton } from "../shell/action";
 import type { ViewProps } from "./index";
+import { Reloads } from "./reloads";
 import { WorkTable } from "./work-table";
 
 const NAMES: Column<Module>[] = [
@@ -149,8 +150,9 @@ export function ModulesView({ status, query }: ViewProps) {
         )}
       </Heading>
       <Loaded poll={poll}>
-        {({ modules }) => (
+        {({ modules, last_reloads }) => (
           <>
+            <Reloads reloads={last_reloads} />
             <Card title="Work" note={plural(modules.length, "module")}>
               <WorkTable
                 names={NAMES}

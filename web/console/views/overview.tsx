@@ -38,7 +38,7 @@ function Charts(props: { samples: Sample[]; focus: Focus; luaLimit: number | und
     <>
       <div class="charts">
         {(luaLimit ? [...CHARTS, LUA_CHART] : CHARTS).map((chart) => {
-          const { measure, title, axis, format, across } = chart;
+          const { measure, title, about, axis, format, across } = chart;
           const note = pointed ? `at ${formatClock(pointed.time)}` : ACROSS[across];
           return (
             <Card key={measure} title={title} note={note}>
@@ -51,6 +51,7 @@ function Charts(props: { samples: Sample[]; focus: Focus; luaLimit: number | und
                 {...{ measure, axis, samples, focus }}
                 onPoint={setPointedTime}
               />
+              {about && <p class="footnote">{about}</p>}
             </Card>
           );
         })}

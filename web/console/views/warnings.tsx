@@ -23,6 +23,8 @@ function nextStep({ kind, actor, core }: Warning): [string, string] | null {
       return ["See the handlers", linkTo("opcodes", { sort: "errors" })];
     case "lua_errors":
       return ["See the tracebacks", linkTo("lua-errors")];
+    case "reload":
+      return ["See why", linkTo("modules")];
     case "certificate":
       return ["Reload the certificates", linkTo("clients")];
     case "link":
@@ -34,9 +36,9 @@ function nextStep({ kind, actor, core }: Warning): [string, string] | null {
   }
 }
 
-/** Most messages have a count that changes, but each listener may have a certificate's warning. */
+/** Its message has figures that change, and the rest tells it from others of its kind. */
 function keyOf({ kind, core, message }: Warning) {
-  return kind === "certificate" ? message : `${kind} ${core}`;
+  return core === null ? message.replace(/\b\d[\d,]* \w+/g, "") : `${kind} ${core}`;
 }
 
 export function Warnings({ warnings }: { warnings: Warning[] }) {

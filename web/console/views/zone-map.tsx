@@ -1,8 +1,9 @@
-// Draws a zone's units over its level, on a grid that is fitted to them.
+// Draws a zone's units over its level, on a grid that holds still while they move.
 import { useMemo } from "preact/hooks";
 import type { MapUnit, Point, ZoneLevel } from "../api/listings";
 import { formatCount, plural } from "../format";
 import { linkTo } from "../route";
+import { useFrame } from "./zone-frame";
 import { cornersOf, LevelShapes } from "./zone-level";
 
 const SIZE = 600;
@@ -29,21 +30,19 @@ export function describeUnit(unit: MapUnit): string {
   return isAsleep(unit) ? `${unit.state}, asleep` : unit.state;
 }
 
-/** A square of whole cells, so that the frame stays still while units move inside it. */
-function fit(points: Point[]) {
-  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-  const extent = (values: number[]) => Math.max(...values) - Math.min(...values);
-  const span = Math.max(extent(xs), extent(ys), 8);
-  const decade = 10 ** Math.floor(Math.log10(span / 12));
-  const cell = decade * ([1, 2, 5].find((step) => step * decade * 16 >= span) ?? 10);
-  const cover = (values: number[]) => {
-    const first = Math.floor(Math.min(...values) / cell - 0.25);
-    return { first, count: Math.ceil(Math.max(...values) / cell + 0.25) - first };
-  };
-  const [across, up] = [cover(xs), cover(ys)];
-  const cells = Math.max(across.count, up.count);
-  const start = ({ first, count }: typeof up) => (first - Math.floor((cells - count) / 2)) * cell;
-  return { cell, cells, left: start(across), bottom: start(up) };
+/** How far a tap may miss a unit, in the screen's pixels. */
+const REACH_PX = 24;
+
+/** A finger is wider than a mark, and marks are too close for each to have room for one. */
+function openNearest({ currentTarget, target, clientX, clientY }: MouseEvent) {
+  if ((target as Element).closest("a")) return;
+  let [nearest, least]: [Element | null, number] = [null, REACH_PX];
+  for (const mark of (currentTarget as Element).querySelectorAll("a")) {
+    const { x, y, width, height } = mark.getBoundingClientRect();
+    const distance = Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+    if (distance <= least) [nearest, least] = [mark, distance];
+  }
+  nearest?.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
 }
 
 function Mark({ unit, x, y }: { unit: MapUnit; x: number; y: number }) {
@@ -70,13 +69,15 @@ function Mark({ unit, x, y }: { unit: MapUnit; x: number; y: number }) {
 }
 
 interface PictureProps {
+  /** All of them, so that the frame is the same whichever are `shown`. */
   units: MapUnit[];
+  shown: MapUnit[];
   ground: ZoneLevel | null;
   chosen: MapUnit | undefined;
   path: Point[];
 }
 
-export function ZonePicture({ units, ground, chosen, path }: PictureProps) {
+export function ZonePicture({ units, shown, ground, chosen, path }: PictureProps) {
   const scenery = useMemo(
     () =>
       ground?.level && {
@@ -85,9 +86,11 @@ export function ZonePicture({ units, ground, chosen, path }: PictureProps) {
       },
     [ground],
   );
-  const points = [...units, ...path, ...(scenery?.corners ?? [])];
-  if (points.length === 0) return <p class="empty">There is nobody to draw.</p>;
-  const { cell, cells, left, bottom } = fit(points);
+  const { frame, isInside, fitAgain } = useFrame([...units, ...path], scenery?.corners ?? []);
+  if (!frame) return <p class="empty">There is nobody to draw.</p>;
+  const { cell, cells, left, bottom } = frame;
+  const inside = shown.filter(isInside);
+  const outside = shown.length - inside.length;
   const scale = SIZE / (cell * cells);
   const lines = Array.from({ length: cells - 1 }, (_, line) => (line + 1) * cell);
   // A Tiled map is the same way up as in its editor.
@@ -95,35 +98,49 @@ export function ZonePicture({ units, ground, chosen, path }: PictureProps) {
   const toX = (x: number) => (x - left) * scale;
   const toY = (y: number) => (isYDown ? (y - bottom) * scale : SIZE - (y - bottom) * scale);
   return (
-    <svg class="map" viewBox={`0 0 ${SIZE} ${SIZE}`} aria-label={plural(units.length, "unit")}>
-      <path
-        class="grid"
-        d={lines.map((at) => `M${at * scale} 0v${SIZE}M0 ${at * scale}h${SIZE}`).join("")}
-      />
-      <g
-        class="level"
-        transform={`translate(${toX(0)} ${toY(0)}) scale(${scale} ${isYDown ? scale : -scale})`}
+    <>
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: the keyboard has the table of units. */}
+      <svg
+        class="map"
+        viewBox={`0 0 ${SIZE} ${SIZE}`}
+        aria-label={plural(shown.length, "unit")}
+        onClick={openNearest}
       >
-        {scenery?.shapes}
-      </g>
-      {lines.map((offset) => (
-        <g key={offset}>
-          <text x={offset * scale + 4} y={SIZE - 6}>
-            {formatCount(left + offset)}
-          </text>
-          <text x={6} y={toY(bottom + offset) - 4}>
-            {formatCount(bottom + offset)}
-          </text>
+        <path
+          class="grid"
+          d={lines.map((at) => `M${at * scale} 0v${SIZE}M0 ${at * scale}h${SIZE}`).join("")}
+        />
+        <g
+          class="level"
+          transform={`translate(${toX(0)} ${toY(0)}) scale(${scale} ${isYDown ? scale : -scale})`}
+        >
+          {scenery?.shapes}
         </g>
-      ))}
-      {path.length > 0 && (
-        <polyline class="way" points={path.map(({ x, y }) => `${toX(x)},${toY(y)}`).join(" ")} />
-      )}
-      {chosen && <circle class="chosen" cx={toX(chosen.x)} cy={toY(chosen.y)} r={15} />}
-      {/* Players come first in the list, and belong on top. */}
-      {[...units].reverse().map((unit) => (
-        <Mark key={unit.id} unit={unit} x={toX(unit.x)} y={toY(unit.y)} />
-      ))}
-    </svg>
+        {lines.map((offset) => (
+          <g key={offset} class="numbers">
+            <text x={offset * scale + 4} y={SIZE - 6}>
+              {formatCount(left + offset)}
+            </text>
+            <text x={6} y={toY(bottom + offset) - 4}>
+              {formatCount(bottom + offset)}
+            </text>
+          </g>
+        ))}
+        {path.length > 0 && (
+          <polyline class="way" points={path.map(({ x, y }) => `${toX(x)},${toY(y)}`).join(" ")} />
+        )}
+        {chosen && <circle class="chosen" cx={toX(chosen.x)} cy={toY(chosen.y)} r={15} />}
+        {/* Players come first in the list, and belong on top. */}
+        {inside.reverse().map((unit) => (
+          <Mark key={unit.id} unit={unit} x={toX(unit.x)} y={toY(unit.y)} />
+        ))}
+      </svg>
+      <p class="map-foot">
+        <button type="button" class="button" onClick={fitAgain}>
+          Fit the map
+        </button>
+        {outside > 0 && `${plural(outside, "unit")} off the map`}
+      </p>
+    </>
   );
 }

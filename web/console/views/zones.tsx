@@ -1,4 +1,5 @@
 // The list of zones, and the page of one: its map, a legend and its units.
+import { useRef } from "preact/hooks";
 import type { MapUnit, Zone, ZoneLevel, ZoneMap, Zones } from "../api/listings";
 import { usePoll, useResource } from "../api/poll";
 import { get } from "../api/request";
@@ -63,24 +64,29 @@ function UnitSwatch({ unit }: { unit: MapUnit }) {
   return <span class={`swatch ${shape}`} style={{ color: `var(${unitColour(unit)})` }} />;
 }
 
+/** An entry keeps its place once it has been seen, even with no unit, and new ones go last. */
 function Legend({ units, only }: { units: MapUnit[]; only: string | undefined }) {
-  const groups = groupBy(units, describeUnit)
-    .map((group) => ({ name: describeUnit(group[0]), unit: group[0], count: group.length }))
-    .sort((a, b) => a.name.localeCompare(b.name));
+  const seen = useRef(new Map<string, MapUnit>()).current;
+  const groups = new Map(
+    groupBy(units, describeUnit).map((group) => [describeUnit(group[0]), group]),
+  );
+  for (const [name, [unit]] of [...groups].sort(([a], [b]) => a.localeCompare(b))) {
+    if (!seen.has(name)) seen.set(name, unit);
+  }
   const chip = (name: string | undefined) => ({
     class: "chip",
     "aria-pressed": name === only,
     onClick: () => setQuery({ only: name }),
   });
   return (
-    <div class="legend">
+    <div class="legend states">
       <button type="button" {...chip(undefined)}>
         all <strong>{formatCount(units.length)}</strong>
       </button>
-      {groups.map(({ name, unit, count }) => (
+      {[...seen].map(([name, unit]) => (
         <button key={name} type="button" {...chip(name)}>
           <UnitSwatch unit={unit} />
-          {name} <strong>{formatCount(count)}</strong>
+          {name} <strong>{formatCount(groups.get(name)?.length ?? 0)}</strong>
         </button>
       ))}
     </div>
@@ -132,13 +138,14 @@ function ZoneDetail({ map, ground, query: { only, unit: chosen } }: DetailProps)
       </div>
       <div class="columns">
         <Card title="Map" note={map.is_partial ? partial : describeGround(ground)}>
-          <Legend units={map.units} only={only} />
           <ZonePicture
-            units={units}
+            units={map.units}
+            shown={units}
             ground={ground}
             chosen={map.units.find(({ id }) => id === chosen)}
             path={map.path}
           />
+          <Legend units={map.units} only={only} />
         </Card>
         <Card title="Units" note={formatShown(listed.length, units.length, "unit")}>
           <Table

@@ -18,7 +18,8 @@ function consequenceOf({ actor, route, starts_again, key }: ActorDetail): string
   if (route === "per_client") {
     return `Its client stays connected, and gets a new one, with fresh state, at its next request. ${LOST}`;
   }
-  if (isZone(actor)) return `The zone closes, and every unit in it is left with no zone. ${LOST}`;
+  if (isZone(actor))
+    return `The zone closes: its monsters stop, and its players are left in no zone. ${LOST}`;
   return `It stops before its next message, and only game code can make another. ${LOST}`;
 }
 

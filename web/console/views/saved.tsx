@@ -1,9 +1,10 @@
 // The list of persistent actors, loaded or not.
+import { useNamed } from "../api/names";
 import type { SavedActor, SavedActors } from "../api/saved";
 import { formatBytes, formatNode, plural } from "../format";
 import { Badge, Card, Heading } from "../parts/basics";
 import { ChoiceFilter, LimitFilter } from "../parts/filters";
-import { ActorLink } from "../parts/links";
+import { ActorRowLink } from "../parts/links";
 import { Loaded } from "../parts/loaded";
 import { KeyFilters, usePages } from "../parts/pages";
 import { type Column, Table } from "../parts/table";
@@ -18,6 +19,14 @@ export function Whereabouts({ actor }: { actor: SavedActor }) {
   return actor.actor === null ? <Badge>not loaded</Badge> : <Badge tone="good">loaded</Badge>;
 }
 
+/** Only one that is loaded can say what people call it. */
+function Name({ id, unless }: { id: string; unless: string }) {
+  const actor = useNamed("actors", id);
+  return actor?.display_name && actor.display_name !== unless ? (
+    <ActorRowLink actor={actor} />
+  ) : null;
+}
+
 const COLUMNS: Column<SavedActor>[] = [
   {
     heading: "Key",
@@ -27,11 +36,7 @@ const COLUMNS: Column<SavedActor>[] = [
       </a>
     ),
   },
-  {
-    heading: "Actor",
-    isMinor: true,
-    cell: ({ actor, type }) => actor && <ActorLink id={actor} type={type} />,
-  },
+  { heading: "Name", cell: ({ actor, key }) => actor && <Name id={actor} unless={key} /> },
   { heading: "Type", cell: (row) => row.type },
   { heading: "Size", isNumber: true, cell: (row) => formatBytes(row.size_bytes) },
   { heading: "State", cell: (row) => <Whereabouts actor={row} /> },

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB own CONFIGURE_DEPENDS *.proto)
 file(GLOB protocols CONFIGURE_DEPENDS RELATIVE ${TICKYARD_PROTOCOL_DIR} ${TICKYARD_PROTOCOL_DIR}/tickyard/*.proto)
-add_executable(services_tests ${sources} ../support/leaks.c)
+add_executable(services_tests ${sources} ../support/seed_log.c ../support/leaks.c)
 tickyard_add_proto(services_tests ${own} ${protocols})
 target_link_libraries(services_tests PRIVATE criterion_suite tickyard::tickyard)
 target_compile_options(services_tests PRIVATE -Wno-missing-field-initializers)
@@ -12,3 +12,6 @@ add_dependencies(services_tests ${services} tickyard_lua)
 add_test(NAME services COMMAND services_tests)
 set_tests_properties(services PROPERTIES LABELS criterion TIMEOUT 600
   FAIL_REGULAR_EXPRESSION "Assertion [Ff]ailed;during its setup or teardown")
+
+add_test(NAME soak.goods CONFIGURATIONS soak COMMAND services_tests --filter goods_seeds/*)
+set_tests_properties(soak.goods PROPERTIES LABELS soak TIMEOUT 3600 ENVIRONMENT TICKYARD_SEEDS=10000)

@@ -245,9 +245,13 @@ static uint32_t send_bytes(player *self, uint16_t opcode, tyd_bytes body) {
     return self->asked;
 }
 
+uint32_t tell_login(player *self, const char *account) {
+    return send_bytes(self, OP_LOG_IN, tyd_text(account));
+}
+
 player *join_on(size_t node, const char *account) {
     player *self = connect_to(node);
-    OK(await_answer(self, send_bytes(self, OP_LOG_IN, tyd_text(account))));
+    OK(await_answer(self, tell_login(self, account)));
     pass(MOMENT);
     return self;
 }
@@ -274,11 +278,17 @@ static const tyd_frame *take_frame(player *self, uint32_t request, uint16_t opco
     return NULL;
 }
 
-tyd_status await_answer(player *self, uint32_t request) {
-    const tyd_frame *answer;
-    WAIT_UNTIL((answer = take_frame(self, request, 0)) || self->is_closed);
+bool take_answer(player *self, uint32_t request, tyd_status *status) {
+    const tyd_frame *answer = take_frame(self, request, 0);
     self->reply = answer ? answer->body : TYD_NO_BODY;
-    return answer ? answer->status : TYD_STOPPED;
+    *status = answer ? answer->status : TYD_STOPPED;
+    return answer || self->is_closed;
+}
+
+tyd_status await_answer(player *self, uint32_t request) {
+    tyd_status status;
+    WAIT_UNTIL(take_answer(self, request, &status));
+    return status;
 }
 
 tyd_status ask(player *self, uint16_t opcode, const void *request) {
@@ -289,10 +299,14 @@ void *reply_as(player *self, const ProtobufCMessageDescriptor *descriptor) {
     return decode_as(self->reply, descriptor);
 }
 
-void *next_push(player *self, uint16_t opcode, const ProtobufCMessageDescriptor *descriptor) {
-    pass(MOMENT);
+void *take_push(player *self, uint16_t opcode, const ProtobufCMessageDescriptor *descriptor) {
     const tyd_frame *push = take_frame(self, 0, opcode);
     return push ? decode_as(push->body, descriptor) : NULL;
+}
+
+void *next_push(player *self, uint16_t opcode, const ProtobufCMessageDescriptor *descriptor) {
+    pass(MOMENT);
+    return take_push(self, opcode, descriptor);
 }
 
 void *last_push(player *self, uint16_t opcode, const ProtobufCMessageDescriptor *descriptor) {

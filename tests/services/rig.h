@@ -74,6 +74,11 @@ void *last_push(player *self, uint16_t opcode, const ProtobufCMessageDescriptor 
 
 bool is_closed(player *self);
 
+/* For players who act at once: as join_on, await_answer and next_push, but no time passes. */
+uint32_t tell_login(player *self, const char *account);
+bool take_answer(player *self, uint32_t request, tyd_status *status);
+void *take_push(player *self, uint16_t opcode, const ProtobufCMessageDescriptor *descriptor);
+
 /* It lasts until the rig closes. */
 void *decode_as(tyd_bytes body, const ProtobufCMessageDescriptor *descriptor);
 

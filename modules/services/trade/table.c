@@ -85,7 +85,7 @@ static tyd_status end(tyd_ctx *ctx, const table *self, Trade__Ending ending) {
     for (const seat *each = self->seats; is_encoded && each < self->seats + SIDES; each++) {
         if (each->trader.bits) {
             tyd_send(ctx, each->trader, OP_ENDED, body);
-        } else {
+        } else if (each->client.bits) {
             tyd_client_push(ctx, each->client, TRADE_ENDED_OPCODE, body);
         }
     }
@@ -138,10 +138,14 @@ static tyd_status sit(tyd_ctx *ctx, void *state, const Trade__Guest *guest) {
     return show(ctx, self);
 }
 
+static size_t side_of(const table *self, tyd_actor trader) {
+    return trader.bits == self->seats[HOST].trader.bits ? HOST : GUEST;
+}
+
 static tyd_status find_side(const tyd_ctx *ctx, const table *self, size_t *side) {
-    uint64_t sender = tyd_message(ctx)->sender.bits;
-    *side = sender == self->seats[HOST].trader.bits ? HOST : GUEST;
-    bool is_seated = self->revision > 0 && sender == self->seats[*side].trader.bits;
+    tyd_actor sender = tyd_message(ctx)->sender;
+    *side = side_of(self, sender);
+    bool is_seated = self->revision > 0 && sender.bits == self->seats[*side].trader.bits;
     return is_seated ? TYD_OK : TRADE__REFUSAL__NO_SUCH_TRADE;
 }
 
@@ -195,15 +199,15 @@ static tyd_status withdraw(tyd_ctx *ctx, void *state) {
 }
 
 static tyd_status trader_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return end(ctx, state, TRADE__ENDING__PARTNER_LEFT);
+    table *self = state;
+    if (tyd_is_shutting_down(ctx)) return tyd_stop(ctx, tyd_self(ctx)); /* the other is going too */
+    self->seats[side_of(self, msg->sender)] = (seat){0};
+    return end(ctx, self, TRADE__ENDING__PARTNER_LEFT);
 }
 
 static tyd_status time_up(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return end(ctx, state, TRADE__ENDING__TIMED_OUT);
 }
-
-/* What it sends is news for a trader or a client, and either may have left. */
-static void ignore_loss(tyd_ctx *ctx, void *state, const tyd_notice *notice) {}
 
 static void describe(tyd_ctx *ctx, const void *state, tyd_description *description) {
     const table *self = state;
@@ -216,7 +220,7 @@ const tyd_actor_def table_actor = {
     .state_size = sizeof(table),
     .on_start = start,
     .on_stop = stop,
-    .on_undelivered = ignore_loss,
+    .on_undelivered = log_unless_away,
     .on_describe = describe,
     .handlers = TYD_HANDLERS(
         {TABLE_SIT(sit)}, {TRADE_OFFER(offer), .awaits = true},

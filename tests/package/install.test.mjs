@@ -98,7 +98,10 @@ test("the manual's code builds, its programs succeed, and its modules start", as
       name: `${basename(page, ".md")}_${index + 1}`,
       code,
       messages: [...code.matchAll(/#include "(.*)\.(?:pb-c|tyd)\.h"/g)]
-        .map(([, stem]) => `${basename(page, ".md")}/${stem}.proto`)
+        .map(([, stem]) =>
+          stem.startsWith("tickyard/") ? stem : join(basename(page, ".md"), stem),
+        )
+        .map((stem) => `${stem}.proto`)
         .join(" "),
       isProgram: code.includes("int main("),
     })),

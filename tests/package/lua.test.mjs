@@ -67,6 +67,40 @@ test("a gift between the manual's purses is whole, or undone", () => {
   assert.match(play(folder, "purse_test.lua", join(folder, "purse.lua")), /1 passed/);
 });
 
+test("the manual's kit trades and mails its goods, and the king's prize arrives", () => {
+  const door = `tickyard.module { opcodes = { 1000, 1099 }, login_gate = true }
+    local door = tickyard.type("door", { route = "per_client", from_client = { 1000 }, before_login = { 1000 }, max_size = 8 })
+    door[1000] = function(self, account, client) tickyard.client.login(client, account) end`;
+  const tests = `local function enter(account)
+      local client = server.connect()
+      server.call(client, 1000, account)
+      return client
+    end
+    test("goods", function()
+      local ann, bob = enter("ann"), enter("bob")
+      server.call(server.actor("king"), 4300, "ann")
+      ann:claim { id = 1 }
+      server.actor("player", "bob"):give { kind = "sword", count = 1, state = "Sting" }
+      local trade = ann:invite { account = "bob" }.trade
+      bob:accept { trade = trade }
+      expect.refusal("TOO_FEW_GOODS", ann.offer, ann, { trade = trade, picks = { { kind = "gold", count = 501 } } })
+      ann:offer { trade = trade, picks = { { kind = "gold", count = 200 } } }
+      bob:offer { trade = trade, picks = { { kind = "sword", count = 1, item = "1" } } }
+      ann:confirm { trade = trade, revision = 3 }
+      bob:confirm { trade = trade, revision = 3 }
+      bob:send { id = 1, to = "ann", subject = "Change", picks = { { kind = "gold", count = 50 } } }
+      ann:claim { id = 2 }
+      server.crash()
+      expect(server.saved("player", "ann"), { gold = 350, swords = { "Sting" } })
+      expect(server.saved("player", "bob"), { gold = 150, swords = {} })
+    end)`;
+  const [prizes] = named("docs/mail.md", "lua");
+  const files = { "door.lua": door, [prizes[0]]: prizes[1], "goods_test.lua": tests };
+  const folder = projectFor("docs/trade.md", files);
+  const own = ["door.lua", "kit.lua", "prizes.lua"].map((name) => join(folder, name));
+  assert.match(play(folder, "goods_test.lua", "trade", "mail", ...own), /1 passed/);
+});
+
 /** The full name of each function that a module or a test can reach. */
 function realFunctions() {
   const list = `return function(names, path, value, list)

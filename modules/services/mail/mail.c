@@ -104,8 +104,7 @@ static tyd_status pass_on(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_client_info owner;
-    if (tyd_client_describe(ctx, tyd_start_client(ctx), &owner) != TYD_OK || !owner.account[0])
-        return TYD_OK;
+    if (!owner_describe(ctx, &owner)) return TYD_OK;
     TYD_TRY(recipient_enrol(ctx, &owner));
     Mail__Reader reader = MAIL__READER__INIT;
     reader.client = owner.client.bits;

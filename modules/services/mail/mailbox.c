@@ -7,6 +7,7 @@
 
 #include "common/callers.h"
 #include "common/goods/holder.h"
+#include "common/seconds.h"
 #include "mailbox.tyd.h"
 #include "metrics.h"
 #include "wording.h"
@@ -27,10 +28,6 @@ static account owner_of(const tyd_ctx *ctx) {
     tyd_bytes key = tyd_actor_key(ctx);
     snprintf(owner.text, sizeof owner.text, "%.*s", (int)key.size, (const char *)key.data);
     return owner;
-}
-
-static int64_t seconds_now(const tyd_ctx *ctx) {
-    return tyd_wall_now(ctx) / TYD_SEC(1);
 }
 
 static bool is_players(const Mail__Letter *letter) {

@@ -3,6 +3,7 @@
 
 #include "common/callers.h"
 #include "common/goods/holder.h"
+#include "common/ids.h"
 #include "common/pace.h"
 #include "metrics.h"
 #include "table.h"
@@ -81,7 +82,7 @@ static tyd_status invite(tyd_ctx *ctx, void *state, const Trade__Partner *partne
         return TRADE__REFUSAL__TRADING_TOO_FAST;
     TYD_TRY(make_free(ctx, self));
     /* Simulated nodes may draw the same numbers, but their clients' ids differ. */
-    reply->trade = (tyd_random(ctx, 0) + caller.client.bits) | 1;
+    reply->trade = (id_draw(ctx) + caller.client.bits) | 1;
     TYD_TRY(table_open(ctx, reply->trade, &caller, partner->account, &table));
     return attend(ctx, self, reply->trade, table);
 }

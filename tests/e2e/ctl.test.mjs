@@ -18,7 +18,7 @@ describe("tickyard ctl", { concurrency: 2 }, () => {
       status: /^ready +yes\n.*^cores +2\n.*^Warnings:\nseverity +message\nwarning /ms,
       cores: /^index +actors +timers .*\n0 .*\n1 .*\n$/,
       actors: new RegExp(
-        `^id +type +name +core +state +depth +oldest +busy\n${doctor.id} +doctor +doctor +0 +awaiting +30 `,
+        `^id +type +name +core +state +depth +oldest +busy +display name\n${doctor.id} +doctor +doctor +0 +awaiting +30 `,
       ),
       timers: /^id +due in +every .*\n\d+ +\S+ min +30.0 min +armed +ward round +6005 /,
       opcodes: /^clinic +a "visitor" +6002 +- +- +1 +1 +\S+ m?s$/m,

@@ -10,7 +10,7 @@ function consequenceOf({ actor, route, starts_again, key }: ActorDetail): string
     return "It leaves memory, and is loaded again for its next message. It keeps its saved state and its durable timers, and loses its other state and timers.";
   }
   if (route === "service" && starts_again) {
-    return "This is a service, which the whole cluster shares. It loses its state and its timers, and starts afresh.";
+    return "This is a service, which the whole cluster shares. It loses its state and its timers, and starts afresh for its next message.";
   }
   if (route === "service") {
     return `This is a service, and nothing starts it again until the server restarts. Until then, every request for it fails, from clients and from other actors. ${LOST}`;

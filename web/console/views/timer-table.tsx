@@ -38,15 +38,14 @@ const placeOf = ({ node, node_run }: ListedTimer) => ({ node, node_run });
 export const timerTitle = ({ next_durable, label, id }: Timer) =>
   next_durable ?? label ?? `timer ${id}`;
 
+/** The one that stands for durable timers gets a new id at each change, so a link would not last. */
 function Label({ timer }: { timer: ListedTimer }) {
   const more = timer.durable_count - 1;
+  if (more >= 0) return `${timerTitle(timer)}${more > 0 ? ` and ${formatCount(more)} more` : ""}`;
   return (
-    <>
-      <a href={linkTo(`timers/${timer.id}`, placeOf(timer))} title={`timer ${timer.id}`}>
-        {timerTitle(timer)}
-      </a>
-      {more > 0 && ` and ${formatCount(more)} more`}
-    </>
+    <a href={linkTo(`timers/${timer.id}`, placeOf(timer))} title={`timer ${timer.id}`}>
+      {timerTitle(timer)}
+    </a>
   );
 }
 

@@ -1,7 +1,9 @@
 // Draws a zone's units over its level, on a grid that holds still while they move.
 import { useMemo } from "preact/hooks";
 import type { MapUnit, Point, ZoneLevel } from "../api/listings";
+import { knownAs } from "../api/names";
 import { formatCount, plural } from "../format";
+import { actorTitle } from "../parts/links";
 import { linkTo } from "../route";
 import { useFrame } from "./zone-frame";
 import { cornersOf, LevelShapes } from "./zone-level";
@@ -53,7 +55,7 @@ function Mark({ unit, x, y }: { unit: MapUnit; x: number; y: number }) {
       tabindex={-1}
       style={{ color: `var(${unitColour(unit)})` }}
     >
-      <title>{`${unit.id}: ${describeUnit(unit)}`}</title>
+      <title>{`${actorTitle(knownAs("actors", unit.id) ?? { id: unit.id, type: unit.kind })}: ${describeUnit(unit)}`}</title>
       {unit.kind === "player" ? (
         <path class="player" d={`M${x} ${y - 10}l10 10l-10 10l-10 -10z`} />
       ) : (

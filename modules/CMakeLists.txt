@@ -33,9 +33,11 @@ if(TICKYARD_ADMIN)
   tickyard_add_module(bank examples/bank/bank.c examples/bank/bank.proto)
   tickyard_add_module(caster examples/caster/caster.c)
   target_link_libraries(caster PRIVATE tickyard::game)
+  tickyard_add_module(payments examples/payments/payments.c examples/payments/wallet.proto
+    tickyard/http.proto)
   add_subdirectory(services)
   add_subdirectory(examples/arena)
-  list(APPEND installed ${services} echo counter bank caster character combat social arena_page)
+  list(APPEND installed ${services} echo counter bank caster payments character combat social arena_page)
 endif()
 
 install(TARGETS ${installed} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${TICKYARD_MODULE_DIR})

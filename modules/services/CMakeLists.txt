@@ -38,7 +38,13 @@ target_sources(mail_service PRIVATE common/goods/holder.c)
 
 add_service(leaderboard LINKS PkgConfig::sodium)
 
-# http
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.80)
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
+add_service(http LINKS PkgConfig::curl PkgConfig::sodium PkgConfig::utf8proc ${HTTP_PARSER_LIBRARY}
+  Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB sources CONFIGURE_DEPENDS http/*/*.c)
+target_sources(http_service PRIVATE ${sources})
+target_include_directories(http_service PRIVATE http)
 
 get_directory_property(services SERVICES)
 set(services ${services} PARENT_SCOPE)

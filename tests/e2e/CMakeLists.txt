@@ -140,6 +140,8 @@ add_e2e_test(layouts layouts)
 add_e2e_test(shipping shipping)
 add_e2e_test(workbooks workbooks)
 add_e2e_test(typed typed)
+add_e2e_test(http-client http-client)
+add_e2e_test(http-routes http-routes)
 add_e2e_test(store-format store-format)
 if(NOT TICKYARD_SANITIZE) # whose shadow memory fits under no cap
   add_e2e_test(excess excess)

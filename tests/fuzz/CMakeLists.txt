@@ -3,18 +3,23 @@ find_package(PkgConfig REQUIRED)
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
 set(cli ${PROJECT_SOURCE_DIR}/admin/cli)
 set(console ${PROJECT_SOURCE_DIR}/admin/console)
+set(http ${PROJECT_SOURCE_DIR}/modules/services/http)
 
 # Any compiler can build this much, so a build of the tests tells the linter its flags.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay/include
-  PRIVATE . ${cli} ${cli}/.. ${PROJECT_SOURCE_DIR}/modules/gameplay)
+  PRIVATE . ${cli} ${cli}/.. ${PROJECT_SOURCE_DIR}/modules/gameplay ${http})
 target_link_libraries(fuzz_targets PUBLIC tickyard_requests tickyard_timers)
 tickyard_add_proto(fuzz_targets ../support/purse.proto ../e2e/fixtures/hero.proto
-                   ../e2e/fixtures/deed.proto ../e2e/fixtures/forge.proto ../sim/town.proto)
+                   ../e2e/fixtures/deed.proto ../e2e/fixtures/forge.proto ../sim/town.proto
+                   tickyard/http.proto)
 if(NOT TICKYARD_FUZZ)
   return()
 endif()
+
+file(GLOB http_sources CONFIGURE_DEPENDS ${http}/text/*.c)
+target_sources(fuzz_targets PRIVATE ${http_sources} ${http}/routes/reader.c ${http}/routes/secrets.c)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS ${cli}/sim/*.c)
 foreach(name arguments config config_file config_node config_options config_read document loading number)
@@ -37,7 +42,7 @@ add_executable(fuzz $<TARGET_OBJECTS:tickyard_tickyard> $<TARGET_OBJECTS:tickyar
 target_link_libraries(fuzz PRIVATE fuzz_targets fuzz_cli fuzz_console
   ${liburing_LDFLAGS} ${openssl_LDFLAGS} ${sqlite_LDFLAGS} ${zlib_LDFLAGS} ${expat_LDFLAGS} ${protobuf_c_LDFLAGS} ${WSLAY_LIBRARY}
   ${HTTP_PARSER_LIBRARY} ${CSV_LIBRARY} ${libzip_LDFLAGS} ${CIVETWEB_LIBRARY}
-  ${RECAST_LIBRARY} ${DETOUR_LIBRARY} m)
+  ${RECAST_LIBRARY} ${DETOUR_LIBRARY} sodium utf8proc m)
 set_target_properties(fuzz PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name socket dlopen open fopen opendir getaddrinfo tyd_runtime_back_up

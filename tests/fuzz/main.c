@@ -10,13 +10,14 @@
 extern const fuzz_target frames_target, websocket_target, upgrade_target, proxy_target, tls_target,
     key_pair_target, config_target, table_target, modifier_target, scenario_target, tzif_target,
     save_target, record_target, query_target, message_target, typed_target, script_target,
-    workbook_target, map_target, mesh_target;
+    workbook_target, map_target, mesh_target, route_target, body_target, secrets_target;
 
 static const fuzz_target *const targets[] = {
     &frames_target, &websocket_target, &upgrade_target,  &proxy_target, &config_target,
     &table_target,  &modifier_target,  &scenario_target, &tzif_target,  &save_target,
     &record_target, &query_target,     &message_target,  &tls_target,   &key_pair_target,
     &typed_target,  &script_target,    &workbook_target, &map_target,   &mesh_target,
+    &route_target,  &body_target,      &secrets_target,
 };
 
 static const fuzz_target *chosen;

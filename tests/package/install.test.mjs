@@ -72,7 +72,7 @@ test("the demo finds the installed arena, whose page its port serves, beside its
 });
 
 test("each example module is installed", () => {
-  checkModules(["echo", "counter", "bank", "game", "caster", "ogre"]);
+  checkModules(["echo", "counter", "bank", "game", "caster", "ogre", "payments"]);
 });
 
 test("the manual's scenario prints what the manual says", () => {
@@ -109,6 +109,7 @@ test("the manual's code builds, its programs succeed, and its modules start", as
   const targets = examples.map(({ name, messages, isProgram }) =>
     isProgram
       ? `add_executable(${name} ${name}.c)
+         ${messages && `tickyard_add_proto(${name} ${messages})`}
          target_link_libraries(${name} tickyard::console tickyard::wheel)`
       : `tickyard_add_module(${name} ${name}.c ${messages})
          target_link_libraries(${name} PRIVATE tickyard::game)`,
@@ -125,7 +126,7 @@ test("the manual's code builds, its programs succeed, and its modules start", as
   assert.ok(examples.length > 0);
   for (const { name, isProgram } of examples) {
     if (isProgram) {
-      run(join(build, name), []);
+      run(join(build, name), name === "http_2" ? [join(build, "http_1.so")] : []);
     } else {
       const server = await startServer("run", {
         flags: ["echo", "game", join(build, `${name}.so`)].flatMap((module) => [

@@ -24,7 +24,7 @@ const SERVICES = within(
   "common accounts presence chat party trade mail leaderboard http",
 );
 const EXAMPLES = [
-  ...within("modules/examples", "echo counter bank caster arena"),
+  ...within("modules/examples", "echo counter bank caster payments arena"),
   "packaging/template/",
 ];
 const CONSOLE = "admin/console/";

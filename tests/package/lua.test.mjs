@@ -101,6 +101,24 @@ test("the manual's kit trades and mails its goods, and the king's prize arrives"
   assert.match(play(folder, "goods_test.lua", "trade", "mail", ...own), /1 passed/);
 });
 
+test("the manual's HTTP routes pass its test, fit its configuration, and credit an order once", () => {
+  const tests = `test("payments", function()
+    local function pay(body) return server.actor("http"):call_route({ url = "/payments", body = body }).status end
+    local order = '{"order": "A-17", "player": "ann", "gems": 100}'
+    expect({ pay(order), pay(order), pay("{}"), pay((order:gsub("100", "0.5"))) }, { 200, 200, 400, 400 })
+    server.crash()
+    expect({ pay(order), server.saved("wallet", "ann").gems }, { 200, 100 })
+  end)`;
+  const [configuration] = codeBlocks("docs/http.md", "jsonc");
+  const folder = projectFor("docs/http.md", {
+    "till_test.lua": tests,
+    "herald.json": configuration,
+  });
+  for (const name of ["herald", "till"])
+    assert.match(play(folder, `${name}_test.lua`, "http", join(folder, `${name}.lua`)), /1 passed/);
+  run(TICKYARD, ["check", join(folder, "herald.json")]);
+});
+
 /** The full name of each function that a module or a test can reach. */
 function realFunctions() {
   const list = `return function(names, path, value, list)

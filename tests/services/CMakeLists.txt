@@ -8,7 +8,7 @@ target_link_libraries(services_tests PRIVATE criterion_suite tickyard::tickyard)
 target_compile_options(services_tests PRIVATE -Wno-missing-field-initializers)
 target_compile_definitions(services_tests PRIVATE SCRIPTS="${CMAKE_CURRENT_SOURCE_DIR}")
 get_directory_property(services DIRECTORY ${PROJECT_SOURCE_DIR}/modules/services SERVICES)
-add_dependencies(services_tests ${services} tickyard_lua)
+add_dependencies(services_tests ${services} payments tickyard_lua)
 add_test(NAME services COMMAND services_tests)
 set_tests_properties(services PROPERTIES LABELS criterion TIMEOUT 600
   FAIL_REGULAR_EXPRESSION "Assertion [Ff]ailed;during its setup or teardown")

@@ -116,6 +116,18 @@ function tickyard.type(name, options) end
 ---@return tickyard.Type
 function tickyard.extend(name, options) end
 
+---@class (exact) tickyard.RouteOptions
+---@field token_file? string In the folder of the module http's setting `secrets`, as is the next
+---@field hmac_key_file? string
+---@field hmac_header? string Default: "X-Signature"
+---@field hmac_is_timestamped? boolean
+
+---Declares an HTTP route. The module must import "tickyard/http.proto".
+---@param name string A method and a path, such as "POST /payments"
+---@param options tickyard.RouteOptions
+---@param f fun(request: table): table?, (string|integer)? From an http.Request to an http.Response
+function tickyard.route(name, options, f) end
+
 -- Actors and messages
 
 ---Gives the saved actor of a type and key, or any actor by its id or name.

@@ -6,7 +6,7 @@
 #include "run/run.h"
 
 extern const struct lua_binding actor_binding, client_binding, context_binding, declaration_binding,
-    event_binding, message_binding, store_binding, timer_binding;
+    event_binding, message_binding, route_binding, store_binding, timer_binding;
 
 /* Adds functions to the table on the top of the stack, or with a `name`, to a new one in that. */
 static inline void api_add(lua_State *L, const char *name, const luaL_Reg *functions) {

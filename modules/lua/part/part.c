@@ -16,10 +16,13 @@
 enum { LOADING_SCALE = 10, LOADING_STACK = 256 << 10 };
 
 static const struct lua_binding *const bindings[] = {
-    &declaration_binding, &context_binding, &actor_binding,   &message_binding, &timer_binding,
-    &event_binding,       &client_binding,  &store_binding,   &table_binding,   &unit_binding,
-    &reader_binding,      &level_binding,   &buff_binding,    &effect_binding,  &zone_binding,
-    &skill_binding,       &view_binding,    &monster_binding, &brain_binding,   NULL};
+    &declaration_binding, &context_binding, &actor_binding,
+    &message_binding,     &timer_binding,   &event_binding,
+    &client_binding,      &store_binding,   &route_binding,
+    &table_binding,       &unit_binding,    &reader_binding,
+    &level_binding,       &buff_binding,    &effect_binding,
+    &zone_binding,        &skill_binding,   &view_binding,
+    &monster_binding,     &brain_binding,   NULL};
 
 typedef struct {
     struct lua_build *build;

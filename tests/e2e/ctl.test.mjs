@@ -23,7 +23,7 @@ describe("tickyard ctl", { concurrency: 2 }, () => {
       timers: /^id +due in +every .*\n\d+ +\S+ min +30.0 min +armed +ward round +6005 /,
       opcodes: /^clinic +a "visitor" +6002 +- +- +1 +1 +\S+ m?s$/m,
       modules: /^clinic +1\.2 .*^clinic:\n.*^beds +gauge +-2 +Beds free,\?or/ms,
-      clients: /^id +address .*\n\d+ +127\.0\.0\.1:\d+ .* no\n$/,
+      clients: /^id +address .*\n\d+ +127\.0\.0\.1:\d+ .* no +-\n$/,
       zones: /^id +name +core +players +monsters +awake\n\d+ +ward +\d +1 +0 +0\n$/,
       "slow-steps": /^time +\d{4}-.*^\S+ m?s +clinic +a "visitor" +6002 /ms,
     };

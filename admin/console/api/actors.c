@@ -94,7 +94,8 @@ static void put_line(json item, const tyd_field *field) {
     bool is_link = field->kind == TYD_FIELD_ACTOR || field->kind == TYD_FIELD_CLIENT;
     char figure[sizeof "-1.23456789012345e-308"] = "", value[SHOWN_TEXT_MAX + sizeof figure];
     if (field->kind == TYD_FIELD_NUMBER) snprintf(figure, sizeof figure, "%.15g", field->number);
-    if (field->kind == TYD_FIELD_FLAG) strcpy(figure, field->flag ? "yes" : "no");
+    if (field->kind == TYD_FIELD_FLAG)
+        snprintf(figure, sizeof figure, "%s", field->flag ? "yes" : "no");
     if (field->kind == TYD_FIELD_ID || is_link)
         snprintf(figure, sizeof figure, "%" PRIu64, field->id);
     bool is_heading = is_link && !field->name[0];

@@ -67,7 +67,8 @@ static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) 
     } else if (header.status < TYD_FIRST_SERVICE_STATUS) {
         printf(" %s", tyd_status_name(header.status));
     } else {
-        printf(" status %u", header.status);
+        const char *refusal = vocabulary_name_refusal(self->known, header.status);
+        refusal ? printf(" %s", refusal) : printf(" status %u", header.status);
     }
     if (!named || header.status != TYD_OK ||
         !print_json(header.request ? named->reply : named->request, body))

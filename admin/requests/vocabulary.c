@@ -13,6 +13,7 @@
 #include "protobuf/to_json.h"
 #include "saved/fields.h"
 #include "schema/descriptors.h"
+#include "schema/names.h"
 #include "support/must.h"
 
 #define BLANKS " \t"
@@ -46,6 +47,20 @@ void vocabulary_free(vocabulary *self) {
 const term *vocabulary_find(const vocabulary *self, uint16_t opcode) {
     for (size_t i = 0; i < self->term_count; i++) {
         if (self->terms[i].method->opcode == opcode) return &self->terms[i];
+    }
+    return NULL;
+}
+
+const char *vocabulary_name_refusal(const vocabulary *self, uint16_t status) {
+    for (size_t s = 0; s < self->schema_count; s++) {
+        for (size_t t = 0; t < self->schemas[s].type_count; t++) {
+            const schema_type *type = &self->schemas[s].types[t];
+            for (size_t v = 0; type_is_services_refusals(type) && v < type->enumeration->n_values;
+                 v++) {
+                if (type->enumeration->values[v]->number == status)
+                    return type->enumeration->values[v]->name;
+            }
+        }
     }
     return NULL;
 }

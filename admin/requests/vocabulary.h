@@ -24,6 +24,9 @@ void vocabulary_free(vocabulary *self);
 /* Or NULL. */
 const term *vocabulary_find(const vocabulary *self, uint16_t opcode);
 
+/* The name of a service's refusal, or NULL. */
+const char *vocabulary_name_refusal(const vocabulary *self, uint16_t status);
+
 /* A body as one line of JSON, for the caller to free. NULL if it does not decode. */
 char *body_as_json(const ProtobufCMessageDescriptor *descriptor, tyd_bytes body);
 

@@ -48,7 +48,8 @@ const tyd_module_def troupe_module =
 static tyd_status log_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     char account[TYD_NAME_MAX + 1] = "";
     memcpy(account, msg->body.data, msg->body.size);
-    tyd_login_def def = {account, msg->opcode == OP_LOG_IN ? TYD_REPLACE_FIRST : TYD_REFUSE_SECOND};
+    tyd_login_def def = {account, .second = msg->opcode == OP_LOG_IN ? TYD_REPLACE_FIRST
+                                                                     : TYD_REFUSE_SECOND};
     tyd_status status = tyd_client_login(ctx, msg->client, &def);
     return status == TYD_OK ? tyd_reply(ctx, msg, TYD_BODY(msg->client))
                             : tyd_reply_status(ctx, msg, status);

@@ -119,6 +119,37 @@ test("the manual's HTTP routes pass its test, fit its configuration, and credit 
   run(TICKYARD, ["check", join(folder, "herald.json")]);
 });
 
+test("the manual's lobby greets an account again after a crash, and its host a full party", () => {
+  const lobby = `test("greetings", function()
+    local first = server.connect()
+    local token = first:log_in_as_guest().token
+    expect(first:greet().times, 1)
+    server.crash()
+    local second = server.connect()
+    expect.refusal("BAD_TOKEN", function() second:log_in_with_token { token = "x" } end)
+    second:log_in_with_token { token = token }
+    expect(second:greet().times, 2)
+  end)`;
+  let folder = projectFor("docs/accounts.md", { "lobby_test.lua": lobby });
+  assert.match(play(folder, "lobby_test.lua", "accounts", join(folder, "lobby.lua")), /1 passed/);
+
+  const manners = `test("a party", function()
+    local leader = server.connect()
+    local account = leader:log_in_as_guest().account
+    for _ = 1, 4 do
+      local member = server.connect()
+      leader:invite { account = member:log_in_as_guest().account }
+      server.wait_for(member, "Invitation")
+      member:accept { account = account }
+    end
+    expect.has(server.wait_for(leader, "Line"), { from = "", text = "Your party is ready." })
+    leader:say { audience = "CHANNEL", to = "newcomers", text = "hello" }
+  end)`;
+  folder = projectFor("docs/social.md", { "manners_test.lua": manners });
+  const modules = ["accounts", "chat", "party", join(folder, "manners.lua")];
+  assert.match(play(folder, "manners_test.lua", ...modules), /1 passed/);
+});
+
 /** The full name of each function that a module or a test can reach. */
 function realFunctions() {
   const list = `return function(names, path, value, list)

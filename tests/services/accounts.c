@@ -187,6 +187,27 @@ Test(accounts, guesses_are_braked_ever_harder_even_when_they_come_at_once) {
     rig_close();
 }
 
+Test(accounts, a_wave_of_passwords_waits_its_turn_and_past_the_queue_is_refused) {
+    rig_open((rig_def){.cores = 1, .modules = {{"accounts", .settings = SETTINGS(CHEAP_HASHES)}}});
+    tyd_sim_set_store(rig.nodes[0], TYD_SIM_STORE_SOUND,
+                      TYD_MS(1)); /* so that they come together */
+    player *all[100];
+    for (int i = 0; i < 100; i++) {
+        char name[8];
+        sprintf(name, "p%d", i);
+        tell(all[i] = connect_to(0), ACCOUNTS_REGISTER_OPCODE, credentials(name, PASSWORD));
+    }
+    int served = 0;
+    for (int i = 0; i < 100; i++) {
+        tyd_status status = await_answer(all[i], 1);
+        if (status != TYD_OK) EXPECT(status, ACCOUNTS__REFUSAL__LOGINS_BUSY);
+        served += status == TYD_OK;
+    }
+    EXPECT(served, 2 + 64);
+    OK(try_to_register("late", PASSWORD));
+    rig_close();
+}
+
 Test(accounts, a_wrong_name_or_token_loads_and_saves_nothing) {
     open_accounts(0);
     EXPECT(try_password("Nobody", PASSWORD), ACCOUNTS__REFUSAL__WRONG_CREDENTIALS);

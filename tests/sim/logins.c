@@ -52,6 +52,27 @@ static const tyd_actor_def doorman = {
         {.opcode = OP_QUEUE, .fn = join_queue, .from_client = true, .before_login = true},
         {.opcode = OP_ADMIT, .fn = admit})};
 
+/* Writes the first letter of its client's account in the journal, negated as it stops. */
+static tyd_status greet(tyd_ctx *ctx, void *state) {
+    tyd_client_info info;
+    OK(tyd_client_describe(ctx, tyd_start_client(ctx), &info));
+    *(char *)state = info.account[0];
+    return say(ctx, info.account[0]);
+}
+
+static void see_off(tyd_ctx *ctx, void *state) {
+    say(ctx, -*(char *)state);
+}
+
+static const tyd_actor_def usher = {.name = "usher",
+                                    .route = TYD_PER_CLIENT,
+                                    .state_size = 1,
+                                    .on_start = greet,
+                                    .on_stop = see_off,
+                                    .starts_at_login = true};
+
+static const tyd_module_def ushers = TYD_MODULE_DEF(.name = "ushers", .actors = TYD_ACTORS(&usher));
+
 static const tyd_module_def door =
     TYD_MODULE_DEF(.name = "door", .opcodes = TYD_OPCODES({2000, 2009}),
                    .actors = TYD_ACTORS(&doorman), .login_gate = true);
@@ -155,6 +176,44 @@ static tyd_sim_client *let_in(tyd_client *id) {
     OK(enter(client, OP_LOG_IN, ""));
     *id = latest;
     return client;
+}
+
+Test(logins, an_actor_that_starts_at_a_login_is_replaced_when_the_account_changes) {
+    open_gated_stage(1);
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &ushers}, NULL));
+    tyd_sim_client *client = connect_client();
+    OK(enter(client, OP_LOG_IN, "ann"));
+    OK(enter(client, OP_LOG_IN, "ann"));
+    EXPECT(stage.entries, 1);
+    OK(enter(client, OP_LOG_IN, "bob"));
+    tyd_sim_disconnect(client);
+    advance_ms(1);
+    static const int64_t lives[] = {'a', -'a', 'b', -'b'};
+    EXPECT(stage.entries, 4);
+    for (size_t i = 0; i < 4; i++) EXPECT(stage.journal[i].value, lives[i]);
+}
+
+Test(logins, an_account_leads_to_its_client_whose_name_is_its_own_unless_one_is_given) {
+    open_gated_stage(1);
+    tyd_sim_client *client = connect_client();
+    OK(enter(client, OP_LOG_IN, "ann"));
+    char name[TYD_LOGIN_NAME_MAX + 2] = "";
+    memset(name, 'x', TYD_LOGIN_NAME_MAX + 1);
+    tyd_client_info info;
+    AS(stage.director) {
+        EXPECT(tyd_client_find(ctx, "ann").bits, latest.bits);
+        EXPECT(tyd_client_find(ctx, "Ann").bits | tyd_client_find(ctx, name).bits, 0);
+        OK(tyd_client_describe(ctx, latest, &info));
+        cr_assert_str_eq(info.name, "ann");
+        EXPECT(tyd_client_login(ctx, latest, &(tyd_login_def){"ann", .name = name}), TYD_INVALID);
+        EXPECT(tyd_client_login(ctx, latest, &(tyd_login_def){.name = "Ann"}), TYD_INVALID);
+        OK(tyd_client_login(ctx, latest, &(tyd_login_def){"ann", .name = name + 1}));
+        OK(tyd_client_describe(ctx, latest, &info));
+        cr_assert_str_eq(info.name, name + 1);
+    }
+    tyd_sim_disconnect(client);
+    advance_ms(1);
+    AS(stage.director) EXPECT(tyd_client_find(ctx, "ann").bits, 0);
 }
 
 Test(logins, a_burst_that_comes_back_to_an_account_still_holds_it) {

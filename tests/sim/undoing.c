@@ -114,7 +114,7 @@ Test(undoing, its_asks_and_jobs_end_cancelled_and_its_kick_stands) {
 }
 
 static tyd_status log_in(tyd_ctx *ctx) {
-    say(ctx, tyd_client_login(ctx, visitor, &(tyd_login_def){"ann", TYD_REFUSE_SECOND}));
+    say(ctx, tyd_client_login(ctx, visitor, &(tyd_login_def){"ann", .second = TYD_REFUSE_SECOND}));
     return ending(ctx);
 }
 

@@ -12,11 +12,13 @@ export class Client {
   isClosed = false;
   #lastId = 0;
 
-  /** With options for `tls`, its handshake has only begun. */
-  static async connect(port, { host = "127.0.0.1", as: Kind = Client, localAddress, tls } = {}) {
+  /** With options for `tls`, its handshake has only begun, behind any `preface`. */
+  static async connect(port, { host = "127.0.0.1", as: Kind = Client, ...options } = {}) {
+    const { localAddress, tls, preface = "" } = options;
     const socket = connect({ host, port, localAddress, noDelay: true });
     if (tls) {
       await once(socket, "connect");
+      if (preface) await new Promise((resolve) => socket.write(preface, resolve));
       const secure = connectTls({ host, socket, ...tls });
       secure.resetAndDestroy = () => socket.resetAndDestroy();
       return new Kind(secure);

@@ -172,11 +172,12 @@ Test(leaderboard, an_old_season_is_deleted_in_slices_through_a_crash) {
     OK(submit("a", SCORE("ann", "", 1, BEST)));
     top_of("a", 1);
     EXPECT(board_page()->total, 2500);
+    size_t pages = count_keys("leaderboard/1:a/1/");
     OK(end_season("a", 0));
     REFUSED(call_board("a", LEADERBOARD_TOP_OPCODE, TOP(.season = 1)), NO_SUCH_SEASON);
-    pass(TYD_MS(50));
+    pass(TYD_MS(25));
     size_t left = count_keys("leaderboard/1:a/1/");
-    cr_assert(left > 0 && left < 2500);
+    cr_assert(left > 0 && left < pages);
     crash_and_return(0);
     EXPECT(count_keys("leaderboard/1:a/"), 1);
     EXPECT_TEXT(top_of("a", 4), "1 ann 1");
@@ -217,6 +218,21 @@ Test(leaderboard, a_score_that_a_failing_store_refuses_is_never_shown) {
     pass(TYD_SEC(2));
     EXPECT_TEXT(top_of("b", 0), "1 ann 1");
     EXPECT(rig_metric("module_leaderboard_undone"), 1);
+    rig_close();
+}
+
+static tyd_status delete_a_page(tyd_ctx *ctx, void *unused) {
+    return tyd_store_delete(ctx, tyd_text("leaderboard/1:a/1/000000000190"));
+}
+
+Test(leaderboard, a_board_that_has_lost_a_page_gives_no_answers) {
+    open_boards(1);
+    OK(run_on(0, send_thousands, "a"));
+    top_of("a", 0);
+    OK(run_on(0, delete_a_page, NULL));
+    crash_and_return(0);
+    EXPECT(call_board("a", LEADERBOARD_TOP_OPCODE, TOP(.count = 1)), TYD_INVALID);
+    rig.expected_errors = rig_metric("handler_errors");
     rig_close();
 }
 

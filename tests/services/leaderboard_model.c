@@ -30,6 +30,7 @@ typedef struct {
     Leaderboard__Score__Mode mode;
     uint32_t account;
     int64_t score;
+    uint32_t seasons_ago; /* of a removal */
 } step;
 
 static char *account_text(uint32_t account) {
@@ -46,7 +47,8 @@ static void model_take(const step *taken) {
     row *own = &model.rows[model.season % SEASONS][taken->account];
     int64_t score = taken->score;
     if (taken->kind == END) memset(model.rows[++model.season % SEASONS], 0, sizeof *model.rows);
-    if (taken->kind == REMOVE) *own = (row){0};
+    if (taken->kind == REMOVE)
+        model.rows[(model.season - taken->seasons_ago) % SEASONS][taken->account] = (row){0};
     if (taken->kind != SUBMIT) return;
     if (taken->mode == LEADERBOARD__SCORE__MODE__ADD) score += own->score;
     if (own->reached && taken->mode == LEADERBOARD__SCORE__MODE__BEST &&
@@ -102,7 +104,7 @@ static void check_season(uint32_t season) {
 typedef struct {
     step steps[STEPS_MAX];
     size_t count, undone_from, undone_to;
-    bool is_sent, fails;
+    bool is_sent, fails, has_end;
 } batch;
 
 static tyd_status take_steps(tyd_ctx *ctx, const batch *self, size_t first, size_t end) {
@@ -110,8 +112,9 @@ static tyd_status take_steps(tyd_ctx *ctx, const batch *self, size_t first, size
         char *account = account_text(each->account);
         Leaderboard__Score score = *SCORE(account, &"name"[each->account % 5], each -> score, BEST);
         score.mode = each->mode;
+        uint32_t season = each->seasons_ago ? model.season - each->seasons_ago : 0;
         const ProtobufCMessage *requests[] = {&score.base,
-                                              &MESSAGE(Removal, removal, account)->base,
+                                              &MESSAGE(Removal, removal, account, season)->base,
                                               &MESSAGE(Ending, ending, 0)->base};
         const uint16_t opcodes[] = {LEADERBOARD_ADMIN_SUBMIT_OPCODE,
                                     LEADERBOARD_ADMIN_REMOVE_ENTRY_OPCODE,
@@ -160,6 +163,7 @@ static void roll_batch(size_t count, uint32_t removals_in_100, uint32_t scores) 
     for (size_t i = 0; i < count; i++) {
         next.steps[i].kind = roll(100) < removals_in_100 ? REMOVE : SUBMIT;
         next.steps[i].mode = (Leaderboard__Score__Mode)roll(3);
+        next.steps[i].seasons_ago = !next.has_end && model.season > 1 && roll(3) == 0;
         next.steps[i].account = roll(model.accounts);
         next.steps[i].score = (int64_t)roll(scores) - scores / 3;
     }
@@ -175,21 +179,28 @@ static void open_model(uint64_t seed, size_t nodes, uint32_t accounts) {
     OK(set_rules("b", RULES(.lower_is_better = model.lower_is_better)));
 }
 
+/* By a crash, or by a drain. */
+static void restart(size_t node) {
+    if (roll(2)) {
+        crash_and_return(node);
+    } else {
+        rig_stop(node);
+        rig_start(node);
+        pass(TYD_SEC(2));
+    }
+    rig.expected_errors = rig_metric("handler_errors");
+}
+
 Test(leaderboard_model, agrees_through_undone_transactions_seasons_crashes_and_drains) {
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        open_model(seed, seed < 3 ? 1 : 3, 90);
+        open_model(seed, seed < 3 ? 1 : 3, seed % 2 ? 90 : 900);
         for (int round = 1; round <= 120; round++) {
-            roll_batch(1 + roll(30), 15, 12);
-            if (roll(8) == 0) next.steps[roll((uint32_t)next.count)].kind = END;
+            next.has_end = roll(8) == 0;
+            roll_batch(1 + roll(model.accounts / 5), 15, 12);
+            if (next.has_end) next.steps[roll((uint32_t)next.count)].kind = END;
             play_batch();
             size_t node = roll((uint32_t)rig.def.nodes);
-            if (round % 40 == 20) crash_and_return(node);
-            if (round % 40 == 0) {
-                rig_stop(node);
-                rig_start(node);
-                pass(TYD_SEC(2));
-            }
-            if (round % 20 == 0) rig.expected_errors = rig_metric("handler_errors");
+            if (round % 10 == 0) restart(node);
             if (roll(10) == 0) pass(TYD_SEC(1));
             if (roll(2)) check_season(model.season);
             if (roll(2))
@@ -201,21 +212,24 @@ Test(leaderboard_model, agrees_through_undone_transactions_seasons_crashes_and_d
 }
 
 Test(leaderboard_model, agrees_as_a_board_grows_deep_and_empties) {
-    open_model(2, 0, ACCOUNTS_MAX);
+    open_model(2, 1, ACCOUNTS_MAX);
     for (int round = 0; round < 40; round++) {
         roll_batch(STEPS_MAX, 2, round % 2 ? 50 : 100000);
         play_batch();
     }
     check_season(1);
     cr_assert(rig_metric("module_leaderboard_undone") > STEPS_MAX);
+    cr_assert(count_keys("leaderboard/1:b/") < ACCOUNTS_MAX / 7);
+    restart(0);
+    check_season(1);
     next.undone_from = next.undone_to = 0;
     next.fails = false;
     for (uint32_t gone = 0; gone < ACCOUNTS_MAX;) {
         for (size_t i = 0; i < STEPS_MAX; i++)
             next.steps[i] = (step){REMOVE, .account = gone++ * 7919 % ACCOUNTS_MAX};
         play_batch();
+        if (gone % (ACCOUNTS_MAX / 2) == 0) restart(0);
         if (gone >= ACCOUNTS_MAX / 2) check_season(1);
     }
-    EXPECT(count_keys("leaderboard/1:b/"), 0);
     rig_close();
 }

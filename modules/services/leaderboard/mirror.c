@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
+#include "log.h"
 #include "module.h"
 #include "seasons.h"
-#include "storage.h"
 
 /* No transaction makes more, so older ones have been decided. */
 enum { CHANGES_MAX = TYD_TRANSACTION_STEPS_MAX };
@@ -57,7 +57,7 @@ tyd_status mirror_open(tyd_ctx *ctx, mirror *self, uint32_t season, standings **
     /* The start has made a table for each season that could have entries then. */
     *table = table_of(ctx, self, season, true);
     if (!*table) return TYD_NO_MEMORY;
-    while (!(*table)->is_whole) TYD_TRY(storage_load_slice(ctx, *table));
+    while (!(*table)->is_whole) TYD_TRY(log_load_slice(ctx, *table));
     return TYD_OK;
 }
 
@@ -68,23 +68,17 @@ tyd_status mirror_tidy_soon(tyd_ctx *ctx, mirror *self) {
     return tyd_timer_start(ctx, &beat, &self->tidying);
 }
 
-static tyd_status make_change(tyd_ctx *ctx, mirror *self, change wanted) {
-    TYD_TRY(mirror_tidy_soon(ctx, self));
-    TYD_TRY(wanted.fresh ? storage_put(ctx, wanted.table->season, wanted.fresh)
-                         : storage_delete(ctx, wanted.table->season, wanted.old->account));
-    if (!self->changes) self->changes = malloc(CHANGES_MAX * sizeof *self->changes);
-    if (!self->changes || !standings_replace(wanted.table, wanted.old, wanted.fresh))
-        return TYD_NO_MEMORY;
-    if (self->change_count == CHANGES_MAX) forget_oldest_change(self);
-    *change_at(self, self->change_count++) = wanted;
-    return TYD_OK;
-}
-
 tyd_status mirror_change(tyd_ctx *ctx, mirror *self, standings *table, entry *old, entry *fresh) {
     saved_board *saved = tyd_saved(ctx);
-    tyd_status status = make_change(ctx, self, (change){++saved->revision, table, old, fresh});
-    if (status != TYD_OK) entry_free(table, fresh);
-    return status;
+    if (!self->changes) self->changes = malloc(CHANGES_MAX * sizeof *self->changes);
+    if (!self->changes || !standings_replace(table, old, fresh)) {
+        entry_free(table, fresh);
+        return TYD_NO_MEMORY;
+    }
+    if (self->change_count == CHANGES_MAX) forget_oldest_change(self);
+    *change_at(self, self->change_count++) = (change){++saved->revision, table, old, fresh};
+    TYD_TRY(mirror_tidy_soon(ctx, self));
+    return log_append(ctx, table, (fresh ? fresh : old)->account, fresh);
 }
 
 static void update_gauges(tyd_ctx *ctx, mirror *self) {
@@ -126,7 +120,7 @@ tyd_status mirror_tidy(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     if ((*link)->season < oldest) {
         free_slice(link);
     } else {
-        TYD_TRY(storage_load_slice(ctx, *link));
+        TYD_TRY(log_load_slice(ctx, *link));
     }
     return tyd_timer_rearm(ctx, self->tidying, TYD_NEXT_TICK);
 }
@@ -134,8 +128,9 @@ tyd_status mirror_tidy(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static tyd_status load(tyd_ctx *ctx, mirror *self) {
     const saved_board *saved = tyd_saved(ctx);
     if (saved->n_past > saved->seasons_ended) return TYD_INVALID; /* an operator's edit */
-    if (!saved->is_announced) return TYD_OK;
+    if (!saved->log) return TYD_OK;
     for (uint32_t season = season_oldest(saved); season <= season_running(saved); season++) {
+        if (!season_log(saved, season)) return TYD_INVALID;
         if (!table_of(ctx, self, season, false)) return TYD_NO_MEMORY;
     }
     standings *running;

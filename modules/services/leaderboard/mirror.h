@@ -1,6 +1,6 @@
 /* A board's unsaved state: a copy in memory of its stored entries.
  *
- * A transaction that fails undoes the board's keys and its saved revision, but not this copy, and
+ * A transaction that fails undoes the board's log and its saved revision, but not this copy, and
  * tells the board nothing. So each change is noted with its revision, and each handler first takes
  * back those that the saved revision no longer covers. No other code can look meanwhile, since a
  * board takes no other message until a transaction that has called it is decided. */
@@ -23,7 +23,7 @@ void mirror_stop(tyd_ctx *ctx, void *state);
 /* The only way to a season's entries. 0 is the one that is running. It may await. */
 tyd_status mirror_open(tyd_ctx *ctx, mirror *self, uint32_t season, standings **table);
 
-/* Replaces an entry here and in the store, as the next revision. Either may be NULL. It takes
+/* Replaces an entry here and in the store, as the next revision. One may be NULL. It takes
  * `fresh`, even if it fails. It awaits. */
 tyd_status mirror_change(tyd_ctx *ctx, mirror *self, standings *table, entry *old, entry *fresh);
 

@@ -2,8 +2,9 @@
 #include "pool.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { CHUNK_MIN = 4 << 10, CHUNK_MAX = 1 << 20, SLICE_BYTES = 4 << 20 };
+enum { CHUNK_MIN = 4 << 10, HUGE_PAGE = 2 << 20, SLICE_BYTES = 4 << 20 };
 
 struct chunk {
     struct chunk *earlier;
@@ -19,11 +20,18 @@ static size_t grains_in(size_t size) {
     return (size + POOL_GRAIN - 1) / POOL_GRAIN;
 }
 
+/* Searches jump all over a large pool, and with small pages each jump would miss the TLB too. */
+static void *take_huge_page(void) {
+    void *page = aligned_alloc(HUGE_PAGE, HUGE_PAGE);
+    if (page) madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+    return page;
+}
+
 /* Each chunk doubles the pool, until they are large. */
 static bool grow(pool *self) {
     size_t size = self->bytes < CHUNK_MIN ? CHUNK_MIN : self->bytes;
-    if (size > CHUNK_MAX) size = CHUNK_MAX;
-    struct chunk *fresh = malloc(size);
+    if (size > HUGE_PAGE) size = HUGE_PAGE;
+    struct chunk *fresh = size < HUGE_PAGE ? malloc(size) : take_huge_page();
     if (!fresh) return false;
     fresh->earlier = self->newest;
     fresh->size = size;

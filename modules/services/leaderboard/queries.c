@@ -12,7 +12,7 @@ static uint32_t least(uint32_t a, uint32_t b) {
 
 void show_entry(const tyd_ctx *ctx, const standings *table, const entry *listed,
                 Leaderboard__Entry *shown) {
-    shown->rank = standings_rank(table, listed);
+    shown->rank = 1 + standings_count_below(table, listed->cost, 0);
     shown->account = (char *)listed->account;
     shown->name = (char *)entry_name(listed);
     shown->score = (int64_t)(listed->cost ^ season_cost_mask(tyd_saved(ctx), table->season));
@@ -67,6 +67,7 @@ tyd_status query_neighbours(tyd_ctx *ctx, void *state, const Leaderboard__RankQu
     const entry *listed = standings_find(table, query->account);
     if (!listed) return show_page(ctx, table, 0, 0, page);
     uint32_t side = query->each_side ? least(query->each_side, EACH_SIDE_MAX) : EACH_SIDE_DEFAULT;
-    uint32_t place = standings_place(table, listed), above = least(side, place);
+    uint32_t place = standings_count_below(table, listed->cost, listed->reached);
+    uint32_t above = least(side, place);
     return show_page(ctx, table, place - above, above + 1 + side, page);
 }

@@ -1,13 +1,14 @@
 /* Checks and adopts rules, ends seasons, tells the game of that, and deletes old ones. */
 #include "rules.h"
 
+#include "log.h"
 #include "mirror.h"
 #include "module.h"
 #include "queries.h"
 #include "storage.h"
 
 enum { KEPT_DEFAULT = 3, KEPT_MAX = 24 };
-#define SWEEP_PAUSE TYD_MS(20)
+#define SWEEP_PAUSE TYD_MS(10)
 
 static tyd_status own_name(tyd_ctx *ctx, char **name) {
     tyd_bytes key = tyd_actor_key(ctx);
@@ -18,9 +19,9 @@ static tyd_status own_name(tyd_ctx *ctx, char **name) {
 tyd_status board_announce(tyd_ctx *ctx) {
     saved_board *saved = tyd_saved(ctx);
     char *name;
-    if (saved->is_announced) return TYD_OK;
+    if (saved->log) return TYD_OK;
     TYD_TRY(own_name(ctx, &name));
-    saved->is_announced = true;
+    if (!TYD_NESTED(ctx, saved, log)) return TYD_NO_MEMORY;
     return storage_announce_board(ctx, name);
 }
 
@@ -33,12 +34,14 @@ tyd_status season_sweep(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     saved_board *saved = tyd_saved(ctx);
     uint32_t season = saved->seasons_deleted + 1;
     if (season >= season_oldest(saved)) return TYD_OK;
-    tyd_status status = storage_delete_slice(ctx, season, &saved->deleted_to);
+    tyd_status status = storage_delete_slice(ctx, season, &saved->pages_deleted);
     if (status == TYD_NOT_FOUND) {
         saved->seasons_deleted = season;
-        status = tyd_set_text(ctx, &saved->deleted_to, tyd_text(""));
+        saved->pages_deleted = 0;
+    } else if (status != TYD_OK) {
+        return status;
     }
-    return status == TYD_OK ? sweep_soon(ctx) : status;
+    return sweep_soon(ctx);
 }
 
 static tyd_status drop_old_seasons(tyd_ctx *ctx, mirror *self) {
@@ -80,11 +83,15 @@ tyd_status season_end(tyd_ctx *ctx, void *state, const Leaderboard__Ending *endi
     TYD_TRY(board_announce(ctx));
     TYD_TRY(mirror_open(ctx, state, 0, &table));
     TYD_TRY(send_result(ctx, table));
+    TYD_TRY(log_flush(ctx, table));
     bool lower_is_better = season_prefers_lower(saved, table->season);
     Leaderboard__PastSeason *past = TYD_APPEND(ctx, saved, past);
     if (!past) return TYD_NO_MEMORY;
     past->ended_at = tyd_wall_now(ctx) / TYD_SEC(1);
     past->lower_is_better = lower_is_better;
+    past->log = saved->log;
+    saved->log = NULL;
+    if (!TYD_NESTED(ctx, saved, log)) return TYD_NO_MEMORY;
     saved->seasons_ended++;
     tyd_metric_add(ctx, METRIC_SEASONS_ENDED, 1);
     return drop_old_seasons(ctx, state);

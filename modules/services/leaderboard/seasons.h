@@ -22,6 +22,11 @@ static inline const Leaderboard__PastSeason *season_past(const saved_board *save
     return season < season_running(saved) ? saved->past[season - season_oldest(saved)] : NULL;
 }
 
+static inline Leaderboard__Log *season_log(const saved_board *saved, uint32_t season) {
+    const Leaderboard__PastSeason *past = season_past(saved, season);
+    return past ? past->log : saved->log;
+}
+
 static inline bool season_prefers_lower(const saved_board *saved, uint32_t season) {
     const Leaderboard__PastSeason *past = season_past(saved, season);
     return past ? past->lower_is_better : saved->rules && saved->rules->lower_is_better;

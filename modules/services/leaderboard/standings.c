@@ -78,10 +78,6 @@ const entry *standings_at(const standings *self, uint32_t place) {
     return tree_at(&self->in_order, place);
 }
 
-uint32_t standings_place(const standings *self, const entry *listed) {
-    return tree_count_below(&self->in_order, order_key(listed));
-}
-
-uint32_t standings_rank(const standings *self, const entry *listed) {
-    return 1 + tree_count_below(&self->in_order, (tree_key){listed->cost, 0});
+uint32_t standings_count_below(const standings *self, uint64_t cost, uint64_t reached) {
+    return tree_count_below(&self->in_order, (tree_key){cost, reached});
 }

@@ -16,8 +16,8 @@ typedef struct {
 typedef struct standings {
     struct standings *next;
     uint32_t season;
-    bool is_whole;                    /* it has all that the store has */
-    char loaded_to[TYD_NAME_MAX + 1]; /* until then: the last account that was read */
+    bool is_whole;         /* it has all that the store has */
+    uint64_t pages_loaded; /* until then */
     uint64_t salt[2];
     tree by_account, in_order;
     pool memory;
@@ -40,10 +40,9 @@ entry *standings_find(const standings *self, const char *account);
  * memory has run out. */
 bool standings_replace(standings *self, const entry *old, entry *fresh);
 
-/* Places count from 0, and ranks from 1. */
+/* Places count from 0. */
 const entry *standings_at(const standings *self, uint32_t place);
-uint32_t standings_place(const standings *self, const entry *listed);
-uint32_t standings_rank(const standings *self, const entry *listed);
+uint32_t standings_count_below(const standings *self, uint64_t cost, uint64_t reached);
 
 static inline uint32_t standings_count(const standings *self) {
     return self->in_order.count;

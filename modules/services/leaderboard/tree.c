@@ -48,11 +48,16 @@ static bool is_below(tree_key a, tree_key b) {
     return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
 }
 
+/* Asked for together, a node's lines cost one wait for memory, and not one for each probe. */
+static node *child(const node *parent, uint32_t at) {
+    node *below = parent->items[at].value;
+    for (size_t offset = 0; offset < node_bytes(true); offset += CACHE_LINE)
+        __builtin_prefetch((const char *)below + offset);
+    return below;
+}
+
 /* The last item whose key is not above this one, or else the first. */
 static uint32_t search(const node *self, tree_key key) {
-    /* Asked for together, its lines cost one wait for memory, and not one for each probe. */
-    for (size_t at = 0; at < node_bytes(true); at += CACHE_LINE)
-        __builtin_prefetch((const char *)self + at);
     uint32_t first = 0;
     for (uint32_t span = self->count; span > 1; span -= span / 2)
         first += is_below(key, self->items[first + span / 2].key) ? 0 : span / 2;
@@ -140,7 +145,7 @@ bool tree_insert(tree *self, pool *memory, tree_key key, void *value) {
     uint32_t height = self->height;
     for (uint32_t level = 0; level < height; level++) {
         uint32_t at = search(here, key);
-        if (((const node *)here->items[at].value)->count == WIDTH) {
+        if (child(here, at)->count == WIDTH) {
             if (!split(here, at, memory)) return false;
             at = search(here, key);
         }
@@ -160,7 +165,7 @@ void tree_remove(tree *self, pool *memory, tree_key key) {
     node *here = self->root;
     while (here->is_branch) {
         uint32_t at = search(here, key);
-        if (((const node *)here->items[at].value)->count <= WIDTH_MIN) {
+        if (child(here, at)->count <= WIDTH_MIN) {
             fatten(here, at, memory);
             at = search(here, key);
         }
@@ -178,11 +183,9 @@ void tree_remove(tree *self, pool *memory, tree_key key) {
 
 void **tree_find(const tree *self, tree_key key) {
     if (self->count == 0) return NULL;
-    item *found = &self->root->items[search(self->root, key)];
-    for (uint32_t level = 0; level < self->height; level++) {
-        node *below = found->value;
-        found = &below->items[search(below, key)];
-    }
+    node *here = self->root;
+    while (here->is_branch) here = child(here, search(here, key));
+    item *found = &here->items[search(here, key)];
     return tree_key_equals(found->key, key) ? &found->value : NULL;
 }
 
@@ -193,7 +196,7 @@ uint32_t tree_count_below(const tree *self, tree_key key) {
     for (uint32_t level = 0; level < self->height; level++) {
         uint32_t at = search(here, key);
         count += values_under(here, at);
-        here = here->items[at].value;
+        here = child(here, at);
     }
     return count + place_in(here, key);
 }

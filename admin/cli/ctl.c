@@ -21,7 +21,7 @@ static const flag ctl_flags[] = {
     {"--after", "TEXT", "The next page of keys, as the one before says"},
     {"--module", "NAME", "Show this module's part of the saved state"},
     {"--type", "NAME", "Only actors of this type, or the type of a key"},
-    {"--sort", "ORDER", "Actors by depth, age, busy, type or core"},
+    {"--sort", "ORDER", "Actors by depth, age, busy, type, core or match"},
     SET_FLAG,
     {"--from", "FILE", "Reload from this file, which is the module's from then on"},
     {"--check", NULL, "Say whether a load, reload or rollback would be accepted; change nothing"},

@@ -160,6 +160,12 @@ describeInBrowser("the page's subjects", () => {
     assert.deepEqual(await cancel.boundingBox(), before);
     await page.mouse.move(0, 0);
     await leads(card(page, "Next timers"), "a bell");
+
+    await cancel.hover();
+    await page.getByLabel("Search").fill("later");
+    await leads(card(page, "Next timers"), "later");
+    await hurry(page);
+    assert.equal(await card(page, "Next timers").locator("tbody tr").count(), 1);
   });
 
   test("timers are counted, found by id, and offer only what can be done", async (t) => {

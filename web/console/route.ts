@@ -21,7 +21,7 @@ function currentRoute(): Route {
 export const linkTo = (path: string, query: Query = {}) =>
   `#/${path}${queryString(hasId(path) ? { run: currentRun(), ...query } : query)}`;
 
-const MOVES = ["popstate", "hashchange", "querychange"];
+export const MOVES = ["popstate", "hashchange", "querychange"];
 
 /**
  * Replaces the entry in the history, so that Back leaves the view and does not undo each key. The

@@ -1,5 +1,6 @@
 // Keeps a table's rows where they are while the reader aims at one, so that no poll swaps it.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { MOVES } from "../route";
 
 export interface SteadyRow<Row> {
   key: string | number;
@@ -74,8 +75,10 @@ export function useSteadyRows<Row>(rows: Row[], keyOf: (row: Row) => string | nu
   // A pointer that has been left lying there while the reader types aims at nothing.
   useEffect(() => {
     const letGo = () => setPointedAt(false);
-    addEventListener("hashchange", letGo);
-    return () => removeEventListener("hashchange", letGo);
+    for (const type of MOVES) addEventListener(type, letGo);
+    return () => {
+      for (const type of MOVES) removeEventListener(type, letGo);
+    };
   }, []);
 
   const bodyProps = {

@@ -11,7 +11,7 @@ _tickyard_choices() {
     --backend) echo auto io_uring epoll ;;
     --format | --log-format) echo text json ;;
     --log-level | log-level) echo debug info warning error ;;
-    --sort) echo depth age busy type core ;;
+    --sort) echo depth age busy type core match ;;
     --transport) echo tcp websocket ;;
     esac
 }

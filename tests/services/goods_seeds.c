@@ -204,6 +204,7 @@ static void run_seed(uint64_t seed) {
     char folder[] = "/dev/shm/tickyard-goods-XXXXXX";
     size_t nodes = seed % 4;
     bool has_faults = seed / 4 % 8 != 7;
+    REQUIRE(nodes || mkdtemp(folder), "%s can't be made", folder);
     bazaar_open(seed);
     sword_slots = 3;
     places = nodes ? nodes : 1;
@@ -216,7 +217,7 @@ static void run_seed(uint64_t seed) {
                        .nodes = nodes,
                        .modules = {trade, mail, {.module = &bags_module}},
                        .stalls = bazaar_draw(2) ? TYD_MS(2) : 0,
-                       .data = nodes ? NULL : mkdtemp(folder)});
+                       .data = nodes ? NULL : folder});
     mend();
     double loss = has_faults && bazaar_draw(2) ? 0.01 * (double)(1 + bazaar_draw(5)) : 0;
     if (nodes) tyd_sim_set_network(rig.cluster, loss, TYD_US(100) << bazaar_draw(5));

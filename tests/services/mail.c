@@ -146,29 +146,22 @@ Test(mail, naming_nobody_takes_no_goods_and_loads_no_mailbox) {
     rig_close();
 }
 
-static tyd_status find_dee(tyd_ctx *ctx, void *state, const Accounts__Search *search,
-                           Accounts__Profiles *found) {
-    if (strcasecmp(search->accounts[0], "dee") != 0) return TYD_OK;
-    Accounts__Profile *dee = TYD_APPEND(ctx, found, profiles);
-    dee->account = "dee";
-    dee->name = "Dee";
-    return TYD_OK;
-}
-
-static const tyd_actor_def registry = {
-    .name = "accounts", .route = TYD_SERVICE, .handlers = TYD_HANDLERS({ACCOUNTS_FIND(find_dee)})};
-static const tyd_module_def registry_module =
-    TYD_MODULE_DEF(.name = "registry", .opcodes = TYD_OPCODES({600, 639}),
-                   .schemas = TYD_SCHEMAS(&tickyard_accounts_schema),
-                   .actors = TYD_ACTORS(&registry));
-
-Test(mail, asks_the_accounts_about_a_stranger_and_works_with_no_holder) {
-    open_with(0, "10", &registry_module);
+Test(mail, reaches_an_account_that_is_older_than_the_module_and_works_with_no_holder) {
+    rig_open((rig_def){.nodes = 1, .modules = {{"accounts"}}});
+    player *guest = connect_to(0);
+    OK(ask(guest, ACCOUNTS_LOG_IN_AS_GUEST_OPCODE, NULL));
+    const Accounts__Session *session = reply_as(guest, &accounts__session__descriptor);
+    rig_stop(0);
+    rig.def.modules[1].path = "mail";
+    rig_start(0);
+    ann = JOIN("ann");
     EXPECT(write_to(ann, "eve", NO_PICKS), REFUSAL(NO_SUCH_RECIPIENT));
-    EXPECT(write_to(ann, "DEE", NO_PICKS), REFUSAL(NO_SUCH_RECIPIENT));
-    EXPECT(write_to(ann, "dee", PICKS(GOLD(1))), GOODS__REFUSAL__GOODS_NOT_HELD);
-    OK(write_to(ann, "dee", NO_PICKS));
-    EXPECT_TEXT(box_of(JOIN("dee")), "1 from ANN[], ");
+    EXPECT(write_to(ann, session->account, PICKS(GOLD(1))), GOODS__REFUSAL__GOODS_NOT_HELD);
+    OK(write_to(ann, session->account, NO_PICKS));
+    Accounts__Token token = ACCOUNTS__TOKEN__INIT;
+    token.token = session->token;
+    OK(ask(guest = connect_to(0), ACCOUNTS_LOG_IN_WITH_TOKEN_OPCODE, &token));
+    EXPECT_TEXT(news(guest), "1 1 0 -");
     rig_close();
 }
 

@@ -10,7 +10,7 @@ extern const tyd_actor_def table_actor;
 
 /* For the host's trader. */
 tyd_status table_open(tyd_ctx *ctx, uint64_t trade, const tyd_client_info *host, const char *guest,
-                      tyd_actor *table);
+                      tyd_actor *opened);
 
 /* On any node, or none. */
 tyd_actor table_find(const tyd_ctx *ctx, uint64_t trade);

@@ -7,4 +7,4 @@ target_link_libraries(tickyard_bots PUBLIC
   tickyard::tickyard tickyard_base tickyard_requests ${WSLAY_LIBRARY} PkgConfig::openssl m)
 target_include_directories(tickyard_bots PUBLIC ${PROJECT_SOURCE_DIR}/modules/gameplay/include)
 file(GLOB protocol CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/modules/examples/arena/protocol/*.proto)
-tickyard_add_proto(tickyard_bots ${protocol})
+tickyard_add_proto(tickyard_bots ${protocol} tickyard/accounts.proto tickyard/chat.proto)

@@ -48,9 +48,11 @@ static uint16_t chat(const turn *now) {
         "Wolves hunt on sight.", "Frost first, then fireball.", "That boar ran off again.",
     };
     if (!one_in(now, 400)) return 0;
-    say_request__init(&now->out->say);
-    now->out->say.line = lines[random_below(now->random, COUNT_OF(lines))];
-    return SOCIAL_SAY_OPCODE;
+    chat__speech__init(&now->out->say);
+    now->out->say.audience = CHAT__AUDIENCE__CHANNEL;
+    now->out->say.to = (char *)now->world->channel;
+    now->out->say.text = lines[random_below(now->random, COUNT_OF(lines))];
+    return CHAT_SAY_OPCODE;
 }
 
 static uint16_t sort_bag(const turn *now) {

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "bots/arena_view.h"
-#include "social.tyd.h"
+#include "tickyard/chat.tyd.h"
 
 /* What it is in the middle of. It starts zeroed. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef union {
     TravelRequest travel;
     PickUpRequest pick_up;
     BagRequest bag;
-    SayRequest say;
+    Chat__Speech say;
 } arena_request;
 
 /* Fills in its next request, and returns the opcode, or 0 to do nothing this turn. */

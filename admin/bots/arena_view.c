@@ -1,7 +1,13 @@
 /* Reads the arena's pushes. */
 #include "bots/arena_view.h"
 
+#include <stdio.h>
+
 #include "common/check.h"
+
+static void see_seat(view *self, const void *message) {
+    snprintf(self->channel, sizeof self->channel, "realm/%u", ((const EnterReply *)message)->realm);
+}
 
 static void see_skills(view *self, const void *message) {
     self->skill_count = ((const Skills *)message)->n_skills;
@@ -63,11 +69,12 @@ static bool take(view *self, tyd_bytes body, const ProtobufCMessageDescriptor *t
 bool view_take(view *self, uint16_t opcode, tyd_bytes body) {
     switch (opcode) {
     case TYD_OP_VIEW: return mirror_take(&self->mirror, body);
+    case CHARACTER_ENTER_OPCODE: return take(self, body, &enter_reply__descriptor, see_seat);
     case SKILLS_OPCODE: return take(self, body, &skills__descriptor, see_skills);
     case ZONE_OPCODE: return take(self, body, &zone__descriptor, see_zone);
     case SHEET_OPCODE: return take(self, body, &sheet__descriptor, see_sheet);
     case GROUND_OPCODE: return take(self, body, &ground__descriptor, see_ground);
-    default: return true; /* chat, or something that a changed arena has added */
+    default: return true; /* the services', or something that a changed arena has added */
     }
 }
 

@@ -1,4 +1,4 @@
-/* What a bot knows of the arena, from the server's pushes. */
+/* What a bot knows of the arena, from the reply to Enter and the server's pushes. */
 #pragma once
 
 #include "bots/mirror.h"
@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     mirror mirror;
     mirrored units[VIEW_UNITS];
-    uint64_t attacker; /* the last to hurt it */
+    char channel[sizeof "realm/4294967295"]; /* of chat */
+    uint64_t attacker;                       /* the last to hurt it */
     seen_thing portals[VIEW_PORTALS];
     size_t portal_count;
     seen_thing loot[LIMIT__LOOT];
@@ -42,7 +43,8 @@ typedef struct {
 
 void view_start(view *self);
 
-/* False if the push is not one that the arena sends. Its mirror may then have an answer to send. */
+/* False if the frame is not one that the arena sends. Its mirror may then have an answer to send.
+ */
 bool view_take(view *self, uint16_t opcode, tyd_bytes body);
 
 /* NULL until it is in a zone. */

@@ -6,10 +6,12 @@
 
 #include "base/clock.h"
 #include "bots/arena_tactics.h"
+#include "bots/keyring.h"
 #include "bots/session.h"
 #include "common/error.h"
 #include "support/must.h"
 #include "support/report.h"
+#include "tickyard/accounts.tyd.h"
 
 /* The rest of each realm's seats are left for people. */
 enum { BOTS_IN_REALM = 25 };
@@ -36,6 +38,7 @@ struct demo_bots {
     connection_group group;
     endpoint nodes[DEMO_NODES_MAX];
     size_t node_count;
+    keyring keys;
     tyd_time now;
     bool has_reported;
     demo_bots_figures figures;
@@ -70,7 +73,7 @@ static void on_failure(bot_connection *own, const char *why) {
 }
 
 static void ask(bot *self, uint16_t opcode, const ProtobufCMessage *request) {
-    uint8_t body[2 * LIMIT__LINE_BYTES];
+    uint8_t body[SESSION_BODY_MAX];
     CHECK(protobuf_c_message_get_packed_size(request) <= sizeof body);
     self->asked_at = self->all->now;
     bot_session_ask(&self->session, opcode,
@@ -81,19 +84,36 @@ static void on_open(bot_connection *own) {
     bot_session_introduce(&CONTAINER_OF(own, bot, connection)->session, own);
 }
 
+/* A guest needs no password's hash, which would make a thousand bots slow to start. */
 static void log_in(bot *self) {
-    char name[LIMIT__NAME_BYTES + 1];
-    snprintf(name, sizeof name, "bot-%zu", self->number);
-    LogInRequest request = LOG_IN_REQUEST__INIT;
-    request.name = name;
+    Accounts__Token request = ACCOUNTS__TOKEN__INIT;
+    request.token = keyring_get(&self->all->keys, self->number - 1);
+    ask(self,
+        request.token[0] ? ACCOUNTS_LOG_IN_WITH_TOKEN_OPCODE : ACCOUNTS_LOG_IN_AS_GUEST_OPCODE,
+        &request.base);
+}
+
+static void enter(bot *self, tyd_bytes reply) {
+    Accounts__Session *session = accounts__session__unpack(NULL, reply.size, reply.data);
+    if (session) keyring_set(&self->all->keys, self->number - 1, session->token);
+    accounts__session__free_unpacked(session, NULL);
+    EnterRequest request = ENTER_REQUEST__INIT;
     request.realm = (uint32_t)(1 + (self->number - 1) / BOTS_IN_REALM);
-    ask(self, CHARACTER_LOG_IN_OPCODE, &request.base);
+    ask(self, CHARACTER_ENTER_OPCODE, &request.base);
+}
+
+/* The token has expired, is another store's, or is damaged. */
+static bool is_token_refused(frame_header header) {
+    return header.opcode == ACCOUNTS_LOG_IN_WITH_TOKEN_OPCODE &&
+           (header.status == ACCOUNTS__REFUSAL__BAD_TOKEN || header.status == TYD_INVALID);
 }
 
 static void take_game_frame(bot *self, frame_header header, tyd_bytes body) {
     bot_connection *own = &self->connection;
-    bool is_refusal =
-        header.status >= TYD_FIRST_GAME_STATUS && header.opcode != CHARACTER_LOG_IN_OPCODE;
+    bool is_login = header.opcode == ACCOUNTS_LOG_IN_WITH_TOKEN_OPCODE ||
+                    header.opcode == ACCOUNTS_LOG_IN_AS_GUEST_OPCODE;
+    bool is_refusal = header.status >= TYD_FIRST_SERVICE_STATUS && !is_login &&
+                      header.opcode != CHARACTER_ENTER_OPCODE;
     if (header.request) {
         histogram_record(&self->all->figures.reply_times,
                          (uint64_t)(clock_monotonic() - self->asked_at));
@@ -102,12 +122,17 @@ static void take_game_frame(bot *self, frame_header header, tyd_bytes body) {
     char why[100];
     if (header.status == TYD_UNKNOWN_OPCODE) {
         on_failure(own, "the server does not run the arena; give --bots 0 to run without bots");
+    } else if (is_token_refused(header)) {
+        keyring_set(&self->all->keys, self->number - 1, "");
+        log_in(self);
     } else if (header.status != TYD_OK && !is_refusal) {
         snprintf(why, sizeof why, "opcode %u was answered with status %u (%s)", header.opcode,
                  header.status, tyd_status_name(header.status));
         on_failure(own, why);
-    } else if (!header.request && !view_take(&self->world, header.opcode, body)) {
-        snprintf(why, sizeof why, "a push with opcode %u is malformed", header.opcode);
+    } else if (is_login) {
+        enter(self, body);
+    } else if (!view_take(&self->world, header.opcode, body)) {
+        snprintf(why, sizeof why, "a frame with opcode %u is malformed", header.opcode);
         on_failure(own, why);
     } else if (header.opcode == TYD_OP_VIEW && self->world.mirror.must_answer) {
         bot_session_send(&self->session, TYD_OP_VIEW_ANSWER, TYD_BODY(self->world.mirror.answer));
@@ -178,14 +203,15 @@ static tyd_status read_nodes(demo_bots *self, const char *addresses, tyd_error *
     }
 }
 
-tyd_status demo_bots_create(const char *addresses, size_t most, int stop_fd, demo_bots **made,
-                            tyd_error *error) {
+tyd_status demo_bots_create(const char *addresses, size_t most, const char *tokens, int stop_fd,
+                            demo_bots **made, tyd_error *error) {
     connection_group_def def = {.on_open = on_open, .on_frame = on_frame, .on_failure = on_failure};
     demo_bots *self = must_allocate(1, sizeof *self + most * sizeof *self->bots);
     self->most = most;
     tyd_status status = read_nodes(self, addresses, error);
     if (status == TYD_OK) status = connection_group_open(&self->group, &def, stop_fd, error);
     if (status == TYD_OK) {
+        self->keys = keyring_open(tokens, most);
         *made = self;
     } else {
         free(self);
@@ -196,6 +222,7 @@ tyd_status demo_bots_create(const char *addresses, size_t most, int stop_fd, dem
 void demo_bots_destroy(demo_bots *self) {
     for (size_t i = 0; i < self->count; i++) hang_up(&self->bots[i]);
     connection_group_close(&self->group);
+    keyring_close(&self->keys);
     free(self);
 }
 

@@ -17,9 +17,10 @@ typedef struct {
 } demo_bots_figures;
 
 /* With room for `most` bots, and none yet. They are spread over the addresses, which have commas
- * between. TYD_INVALID, TYD_FAILED. */
-tyd_status demo_bots_create(const char *addresses, size_t most, int stop_fd, demo_bots **made,
-                            tyd_error *error);
+ * between. They are guests, whose logins are kept in the file `tokens`, unless that is NULL.
+ * TYD_INVALID, TYD_FAILED. */
+tyd_status demo_bots_create(const char *addresses, size_t most, const char *tokens, int stop_fd,
+                            demo_bots **made, tyd_error *error);
 void demo_bots_destroy(demo_bots *self);
 
 /* They join one by one, over that time. */

@@ -1,8 +1,10 @@
 /* tickyard demo: the arena, with bots playing it. */
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/endpoint.h"
 #include "bots/demo_bots.h"
 #include "config_read.h"
 #include "demo/cluster.h"
@@ -24,9 +26,19 @@ typedef struct {
     size_t listener; /* that they come in by */
 } cast;
 
-/* The bots speak neither TLS nor PROXY, so beside a port that does they get their own. */
+/* An address that is left to the default, or is at fault, counts too. */
+static bool takes_loopback(const char *listen) {
+    endpoint address;
+    return !listen || endpoint_parse(listen, &address, NULL) != TYD_OK ||
+           endpoint_is_loopback(&address) || strncmp(listen, "0.0.0.0:", strlen("0.0.0.0:")) == 0 ||
+           strncmp(listen, "[::]:", strlen("[::]:")) == 0;
+}
+
+/* The bots speak neither TLS nor PROXY, and `accounts` lets only loopback make so many guests. So
+ * beside a port that won't do, they get their own. */
 static size_t choose_listener(config *settings, problems *faults) {
-    if (!settings->listener.tls_cert && !settings->listener.proxy_protocol) return 0;
+    const tyd_listener_def *game = &settings->listener;
+    if (!game->tls_cert && !game->proxy_protocol && takes_loopback(game->listen)) return 0;
     tyd_error error;
     tyd_listener_def own = {.listen = must_format("127.0.0.1:0")};
     if (config_add_listener(settings, own, &error) != TYD_OK)
@@ -36,6 +48,14 @@ static size_t choose_listener(config *settings, problems *faults) {
 
 static tyd_duration time_to_join(size_t bot_count) {
     return TYD_SEC((int64_t)bot_count) / JOINS_A_SECOND;
+}
+
+/* Beside the store that has their accounts. For the caller to free, or NULL. */
+static char *place_tokens(const server *host, size_t bot_count) {
+    if (bot_count == 0 || (host->data && strcmp(host->data, TYD_IN_MEMORY) == 0)) return NULL;
+    if (host->data) return must_format("%s/bots.tokens", host->data);
+    mkdir(DEFAULT_DATA, 0700);
+    return must_format(DEFAULT_DATA "/postgresql-bots.tokens");
 }
 
 /* The cores have threads of their own, so this one is free for the bots. */
@@ -49,7 +69,11 @@ static int play(const server *host, void *argument) {
     report("watch at %s", server_link(host, STDERR_FILENO));
     tyd_error error;
     demo_bots *bots;
-    if (demo_bots_create(door.address, players->count, host->stop.fd, &bots, &error) != TYD_OK) {
+    char *tokens = place_tokens(host, players->count);
+    tyd_status status =
+        demo_bots_create(door.address, players->count, tokens, host->stop.fd, &bots, &error);
+    free(tokens);
+    if (status != TYD_OK) {
         report("%s", error.message);
         return EXIT_FAILURE;
     }

@@ -9,6 +9,8 @@
 typedef struct {
     tyd_runtime *runtime;
     tyd_console *console;
+    const char
+        *data; /* the folder that it has come to use, or TYD_IN_MEMORY. NULL with a database */
     char *own_token; /* a file that lasts only as long as this run, or NULL */
     stop_signal stop;
     config_source new_settings;

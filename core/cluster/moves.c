@@ -217,8 +217,10 @@ static struct client *make_client(struct shard *shard, const offer_head *head) {
         return NULL;
     struct session *session = calloc(1, sizeof *session);
     if (!session) return NULL;
-    *session = (struct session){
-        .attempt = head->attempt, .has_just_moved = true, .version = head->version};
+    *session = (struct session){.attempt = head->attempt,
+                                .has_moved = true,
+                                .has_just_moved = true,
+                                .version = head->version};
     memcpy(session->secret, head->secret, SECRET_SIZE);
     atomic_fetch_add(&admission->sessions, 1);
     struct client *client = client_create_absent(

@@ -82,14 +82,31 @@ static bool comes_to_see(guest *self, const char *name) {
     return seen(self, name);
 }
 
+/* The last cannot know whether the first's registration has committed. */
+static bool log_in_as(guest *self, const char *name) {
+    if (self == ann || self == bob) return ask(self, to_register(name));
+    return ask(self, to_log_in(name)) || (self == ann_at_last && ask(self, to_register(name)));
+}
+
 static bool join(guest *self, const char *name) {
     const wish hello = {OP_HELLO, 2, {0, 1}};
     return works(tyd_sim_connect(game.sim, &self->client)) && (self != bob || ask(self, hello)) &&
-           ask(self, to_log_in(name, 1)) && comes_to_see(self, name);
+           log_in_as(self, name) && ask(self, to_enter(1)) && comes_to_see(self, name);
 }
 
 static bool load(tyd_load_def def) {
     return works(tyd_runtime_load(game.runtime, &def, &game.error));
+}
+
+static bool load_services(void) {
+    static const char *const others[] = {"presence", "chat", "party",
+                                         "trade",    "mail", "leaderboard"};
+    const tyd_setting cheap[] = {{.name = "hash_kib", .value = "8"},
+                                 {.name = "hash_passes", .value = "1"}};
+    bool has_loaded = load((tyd_load_def){.path = "accounts", .settings = TYD_LIST(cheap)});
+    for (size_t i = 0; has_loaded && i < COUNT_OF(others); i++)
+        has_loaded = load((tyd_load_def){.path = others[i]});
+    return has_loaded;
 }
 
 static bool start(void) {
@@ -100,12 +117,12 @@ static bool start(void) {
     game.runtime = tyd_sim_runtime(game.sim);
     const tyd_setting tables[] = {{.name = "tables", .value = TABLES}};
     const tyd_setting dawn[] = {{.name = "time_zone", .value = "Broken_Hill"}};
-    bool has_started = load((tyd_load_def){.path = "game", .settings = TYD_LIST(tables)}) &&
-                       load((tyd_load_def){.path = "caster"}) &&
-                       load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)}) &&
-                       load((tyd_load_def){.path = "combat"}) &&
-                       load((tyd_load_def){.path = "social"}) &&
-                       works(tyd_runtime_start(game.runtime, &game.error));
+    bool has_started =
+        load_services() && load((tyd_load_def){.path = "game", .settings = TYD_LIST(tables)}) &&
+        load((tyd_load_def){.path = "caster"}) &&
+        load((tyd_load_def){.path = "character", .settings = TYD_LIST(dawn)}) &&
+        load((tyd_load_def){.path = "combat"}) && load((tyd_load_def){.path = "social"}) &&
+        works(tyd_runtime_start(game.runtime, &game.error));
     tyd_status status =
         tyd_metric_read(game.runtime, TYD_ALL_CORES, "module_arena_kills", &(int64_t){0});
     CHECK(status == TYD_OK || !has_started);
@@ -129,7 +146,7 @@ static bool loot(void) {
 }
 
 static bool chat(void) {
-    return ask(ann, to_say("hi")) && strcmp(bob->chat, "ann: hi\n") == 0;
+    return ask(ann, to_say(1, "hi")) && strcmp(bob->chat, "ann: hi\n") == 0;
 }
 
 static bool change_zone(void) {
@@ -196,10 +213,10 @@ static void check_recovery(void) {
         tyd_sim_disconnect(each->client);
         each->client = NULL;
     }
-    pass(TYD_SEC(31)); /* bob may resume until then */
+    pass(TYD_SEC(200)); /* bob may resume for a while, and an account stays in memory */
     CHECK(metric("clients") + metric("clients_away") + metric("memberships") == 0);
     CHECK(metric("persistent_actors") + metric("unsaved") + metric("awaits") == 0);
-    CHECK(join(ann_at_last, "ann") && ask(ann_at_last, to_say("hi")));
+    CHECK(join(ann_at_last, "ann") && ask(ann_at_last, to_say(1, "hi")));
     CHECK(strcmp(ann_at_last->chat, "ann: hi\n") == 0);
     CHECK(!seen(ann_at_last, "bob"));
     CHECK(!game.has_sword || ann_at_last->bag[0][0] || ann_at_last->worn[SLOT__WEAPON][0]);

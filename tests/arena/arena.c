@@ -7,10 +7,11 @@
 #include <tickyard/metrics.h>
 #include <tickyard/skill.h>
 
-enum { GUESTS_MAX = 512, OP_SUMMON = 9000, OP_EDIT };
+enum { GUESTS_MAX = 512, OP_SUMMON = 9000, OP_EDIT, OP_READ_PARTY };
 
 tyd_sim *sim;
-uint64_t expected_errors;
+uint64_t expected_errors, expected_losses;
+uint64_t units_running;
 static guest *guests[GUESTS_MAX];
 static size_t guest_count;
 
@@ -60,9 +61,40 @@ static const tyd_actor_def editor = {
     .handlers = TYD_HANDLERS({.opcode = OP_EDIT, .fn = on_edit, .from_client = true}),
 };
 
+static uint64_t party_read;
+
+static tyd_status read_party(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    party_read = tyd_unit_party(tyd_unit_of(ctx, tyd_self(ctx)));
+    return TYD_OK;
+}
+
+static tyd_status count_unit(tyd_ctx *ctx, void *state) {
+    units_running++;
+    return TYD_OK;
+}
+
+static void discount_unit(tyd_ctx *ctx, void *state) {
+    units_running--;
+}
+
+static const tyd_actor_def informer = {
+    .extends = TYD_UNIT_TYPE,
+    .on_start = count_unit,
+    .on_stop = discount_unit,
+    .handlers = TYD_HANDLERS({.opcode = OP_READ_PARTY, .fn = read_party}),
+};
+
 static const tyd_module_def editor_module =
-    TYD_MODULE_DEF(.name = "editor", .opcodes = TYD_OPCODES({OP_EDIT, OP_EDIT}),
-                   .actors = TYD_ACTORS(&editor));
+    TYD_MODULE_DEF(.name = "editor", .opcodes = TYD_OPCODES({OP_EDIT, OP_READ_PARTY}),
+                   .actors = TYD_ACTORS(&editor, &informer));
+
+uint64_t party_of_body(const guest *self) {
+    party_read = UINT64_MAX;
+    OK(tyd_post(tyd_sim_runtime(sim), (tyd_actor){self->body}, OP_READ_PARTY, TYD_NO_BODY));
+    pass_ms(1);
+    cr_assert(party_read != UINT64_MAX);
+    return party_read;
+}
 
 void edit_profile(guest *self, profile_edit *edit) {
     next_edit = edit;
@@ -82,6 +114,13 @@ static void open_with(tyd_sim_def def, const tyd_module_def *tables) {
     char folder[PATH_MAX];
     const tyd_setting place[] = {{.name = "tables", .value = "arena/tables"}};
     const tyd_setting dawn[] = {{.name = "time_zone", .value = "Asia/Shanghai"}};
+    const tyd_setting cheap[] = {{.name = "hash_kib", .value = "8"},
+                                 {.name = "hash_passes", .value = "1"}};
+    load((tyd_load_def){.path = "accounts", .settings = TYD_LIST(cheap)});
+    static const char *const services[] = {"presence", "chat",        "party", "trade",
+                                           "mail",     "leaderboard", "http"};
+    for (size_t i = 0; i < sizeof services / sizeof *services; i++)
+        load((tyd_load_def){.path = services[i]});
     load((tyd_load_def){.path = "game",
                         .settings = TYD_LIST(place),
                         .folder = tyd_module_folder(folder, sizeof folder)});
@@ -102,7 +141,7 @@ static tyd_status summon(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static const tyd_actor_def usher = {
     .name = "usher",
     .route = TYD_SERVICE,
-    .handlers = TYD_HANDLERS({.opcode = OP_SUMMON, .fn = summon, .max_size = LIMIT__NAME_BYTES}),
+    .handlers = TYD_HANDLERS({.opcode = OP_SUMMON, .fn = summon, .max_size = TYD_NAME_MAX}),
 };
 
 void load_player(const char *name) {
@@ -133,7 +172,7 @@ void open_installed_arena(tyd_sim_def def) {
 
 void close_arena(void) {
     EXPECT(metric("handler_errors"), expected_errors);
-    EXPECT(metric("notices_unheard") + metric("undelivered_full"), 0);
+    EXPECT(metric("notices_unheard") + metric("undelivered_full"), expected_losses);
     tyd_sim_destroy(sim);
     while (guest_count > 0) free(guests[--guest_count]);
 }
@@ -180,9 +219,28 @@ tyd_status ask(guest *self, wish what) {
     return self->status;
 }
 
-guest *join(const char *name) {
+guest *log_in(guest *self, const char *name) {
+    if (ask(self, to_register(name)) != TYD_OK) OK(ask(self, to_log_in(name)));
+    return self;
+}
+
+guest *join_realm(const char *name, uint32_t realm) {
     guest *self = connect_guest();
-    OK(ask(self, to_log_in(name, 1)));
+    OK(guest_knock(self, name, realm));
+    pass_ms(100);
+    EXPECT(self->answered, self->asked);
+    OK(self->status);
+    return self;
+}
+
+guest *join(const char *name) {
+    return join_realm(name, 1);
+}
+
+guest *join_as_guest(void) {
+    guest *self = connect_guest();
+    OK(ask(self, (wish){.opcode = ACCOUNTS_LOG_IN_AS_GUEST_OPCODE}));
+    OK(ask(self, to_enter(1)));
     return self;
 }
 
@@ -213,4 +271,19 @@ void go_through(guest *self, uint8_t portal) {
 void slay(guest *self, const char *monster) {
     OK(ask(self, to_attack(seen(self, monster)->id)));
     PASS_UNTIL(seen(self, monster)->hp == 0)
+}
+
+void loot(guest *self, const char *monster) {
+    slay(self, monster);
+    walk(self, (float)seen(self, monster)->at.x, (float)seen(self, monster)->at.y);
+    OK(ask(self, to_pick_up(self->loot)));
+}
+
+void remove_store(const char *data) {
+    static const char *const files[] = {"store.db", "store.lock", ""};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", data, files[i]);
+        OK(remove(path));
+    }
 }

@@ -20,9 +20,9 @@ void open_installed_arena(tyd_sim_def def);
 /* Starts a node with the tests' tables, which is then `sim`. The caller destroys it. */
 void open_arena_node(tyd_sim_def def);
 
-/* The test fails if a handler has, unless it has said how many would. */
+/* The test fails if a handler has, or a message is lost, unless it has said how many would. */
 void close_arena(void);
-extern uint64_t expected_errors;
+extern uint64_t expected_errors, expected_losses;
 
 /* A failure in a suite's `.fini` would not fail its test, so this closes the arena itself. */
 #define ARENA_TEST(suite, name) \
@@ -34,15 +34,24 @@ extern uint64_t expected_errors;
     }                           \
     static void name(void)
 
-/* As a login does first, but with no claim to follow. */
+/* As an entry does first, but with no claim to follow. */
 void load_player(const char *name);
 
 /* Changes a player's profile in a handler of its own, as an operator's edit does. */
 typedef void profile_edit(tyd_ctx *ctx, Profile *profile);
 void edit_profile(guest *self, profile_edit *edit);
 
+/* As the gameplay library has them. */
+extern uint64_t units_running;
+uint64_t party_of_body(const guest *self);
+
 guest *connect_guest(void);
+
+/* Each registers the name if it is new. The first does not enter. */
+guest *log_in(guest *self, const char *name);
+guest *join_realm(const char *name, uint32_t realm);
 guest *join(const char *name);
+guest *join_as_guest(void);
 
 /* Runs the simulation, and lets each guest read. */
 void pass_ms(int64_t ms);
@@ -55,6 +64,9 @@ tyd_status ask(guest *self, wish what);
 void walk(guest *self, float x, float y);
 void go_through(guest *self, uint8_t portal);
 void slay(guest *self, const char *monster);
+void loot(guest *self, const char *monster);
+
+void remove_store(const char *data);
 
 uint64_t metric(const char *name);
 

@@ -17,7 +17,7 @@ static guest *enter(size_t number) {
     text name;
     snprintf(name, sizeof name, "bot-%zu", number);
     guest *self = connect_guest();
-    tell(self, to_log_in(name, 1));
+    OK(guest_knock(self, name, 1));
     return self;
 }
 
@@ -37,7 +37,7 @@ static void act(guest *self) {
     } else if (choice < 99) {
         tell(self, to_pick_up(self->loot));
     } else {
-        tell(self, to_say("hi"));
+        tell(self, to_say(1, "hi"));
     }
 }
 

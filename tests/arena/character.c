@@ -1,32 +1,48 @@
 /* Logins, realms, items and the new day. */
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "arena.h"
 
-ARENA_TEST(character, nothing_but_the_login_works_before_it) {
+ARENA_TEST(character, nothing_works_before_the_login_and_no_command_before_the_entry) {
     guest *ann = connect_guest();
     EXPECT(ask(ann, to_move(1, 1)), TYD_NOT_LOGGED_IN);
-    EXPECT(ask(ann, to_say("hello")), TYD_NOT_LOGGED_IN);
-    OK(ask(ann, to_log_in("安", 0)));
+    EXPECT(ask(ann, to_say(1, "hello")), TYD_NOT_LOGGED_IN);
+    EXPECT(ask(ann, to_enter(1)), TYD_NOT_LOGGED_IN);
+    log_in(ann, "安");
+    EXPECT(ask(ann, to_move(1, 1)), TYD_NOT_BOUND);
+    OK(ask(ann, to_enter(0)));
     cr_assert_str_eq(ann->zone, "yard");
     EXPECT(seen(ann, "安")->id, ann->body);
     EXPECT(seen(ann, "安")->hp, 100);
     EXPECT(ann->unit_count, 6);
 }
 
-ARENA_TEST(character, a_bad_name_is_refused_and_a_player_keeps_the_one_that_it_has) {
-    const char *const bad[] = {"", " ann", "ann ", "a\nb", "twenty-five-bytes-of-name"};
-    guest *ann = connect_guest();
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        EXPECT(ask(ann, to_log_in(bad[i], 1)), REFUSAL__BAD_NAME);
-    EXPECT(ask(ann, to_log_in("\xff", 1)), TYD_INVALID);
-    OK(ask(ann, to_log_in("ann", 1)));
-    EXPECT(ask(ann, to_log_in("bob", 1)), TYD_EXISTS);
+ARENA_TEST(character, a_client_enters_once) {
+    guest *ann = join("ann");
+    EXPECT(ask(ann, to_enter(2)), TYD_EXISTS);
     expected_errors = 1;
-    OK(ask(ann, to_say("who am I?")));
-    cr_assert_str_eq(ann->chat, "ann: who am I?\n");
+    OK(ask(ann, to_say(1, "still here")));
+}
+
+ARENA_TEST(character, the_longest_name_is_shown_whole_in_every_zone) {
+    text name = "";
+    for (size_t i = 0; i < 24; i++) memcpy(name + 4 * i, "𠮷", 4);
+    guest *ann = join(name);
+    EXPECT(seen(ann, name)->id, ann->body);
+    go_through(ann, TO_TOWER);
+    EXPECT(seen(ann, name)->id, ann->body);
+}
+
+ARENA_TEST(character, a_guest_that_upgrades_keeps_its_player_and_is_seen_by_its_new_name) {
+    guest *ann = join_as_guest(), *bob = join("bob");
+    loot(ann, "rat");
+    uint64_t body = ann->body;
+    OK(ask(ann, to_upgrade("Ann")));
+    EXPECT(seen(bob, "Ann")->id, body);
+    go_through(ann, TO_TOWER);
+    EXPECT(seen(ann, "Ann")->id, ann->body);
+    cr_assert_str_eq(join("ann")->bag[0], "sword");
 }
 
 ARENA_TEST(character, a_second_login_replaces_the_first_and_its_body) {
@@ -42,17 +58,16 @@ ARENA_TEST(character, a_full_realm_sends_a_player_to_the_next_until_a_seat_is_fr
     for (int i = 0; i < LIMIT__REALM_SEATS; i++) {
         text name;
         snprintf(name, sizeof name, "bot-%d", i);
-        OK(ask(last = connect_guest(), to_log_in(name, LIMIT__REALMS)));
+        last = join_realm(name, LIMIT__REALMS);
         EXPECT(last->realm, LIMIT__REALMS);
     }
-    guest *ann = connect_guest(), *bob = connect_guest();
-    OK(ask(ann, to_log_in("ann", LIMIT__REALMS)));
+    guest *ann = join_realm("ann", LIMIT__REALMS);
     EXPECT(ann->realm, 1);
+    OK(ask(ann, to_say(1, "hello")));
     cr_assert_null(seen(last, "ann"));
     tyd_sim_disconnect(last->client);
     pass_ms(1);
-    OK(ask(bob, to_log_in("bob", LIMIT__REALMS)));
-    EXPECT(bob->realm, LIMIT__REALMS);
+    EXPECT(join_realm("bob", LIMIT__REALMS)->realm, LIMIT__REALMS);
 }
 
 ARENA_TEST(character, loot_goes_to_one_player_and_only_to_one_who_is_near) {
@@ -77,12 +92,6 @@ ARENA_TEST(character, a_newcomer_sees_the_loot_until_it_fades) {
     cr_assert(bob->loot);
     pass_ms(30000);
     EXPECT(bob->loot, 0);
-}
-
-static void loot(guest *self, const char *monster) {
-    slay(self, monster);
-    walk(self, (float)seen(self, monster)->at.x, (float)seen(self, monster)->at.y);
-    OK(ask(self, to_pick_up(self->loot)));
 }
 
 ARENA_TEST(character, a_full_bag_leaves_the_loot_on_the_ground) {
@@ -162,17 +171,8 @@ ARENA_TEST(character, a_player_is_the_same_after_a_second_login_or_a_logout) {
     guest *third = join("ann");
     tyd_sim_disconnect(third->client);
     pass_ms(100);
-    EXPECT(metric("persistent_actors"), 0);
+    EXPECT(metric("module_arena_players"), 0);
     expect_history(2);
-}
-
-static void remove_store(const char *data) {
-    static const char *const files[] = {"store.db", "store.lock", ""};
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", data, files[i]);
-        OK(remove(path));
-    }
 }
 
 Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
@@ -225,9 +225,9 @@ Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_
 }
 
 ARENA_TEST(character, one_who_cannot_be_loaded_is_told_why_and_does_not_start_afresh) {
+    guest *ann = log_in(connect_guest(), "ann");
     tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
-    guest *ann = connect_guest();
-    EXPECT(ask(ann, to_log_in("ann", 1)), TYD_STORE_FAILED);
+    EXPECT(ask(ann, to_enter(1)), TYD_STORE_FAILED);
     EXPECT(ann->parting, TYD_PARTED_KICKED);
     expected_errors = 2;
 }

@@ -232,7 +232,7 @@ ARENA_TEST(combat, on_the_same_core_the_body_keeps_its_id_and_leaves_the_old_zon
 ARENA_TEST(combat, a_player_who_leaves_during_a_passage_leaves_no_body) {
     guest *bob = join("bob");
     go_through(bob, TO_TOWER);
-    uint64_t actors = metric("actors");
+    uint64_t units = units_running;
     uint32_t tower_core = tyd_actor_core((tyd_actor){bob->body});
     for (int i = 0; i < 6; i++) { /* so that it has been on each core */
         guest *ann = join("ann");
@@ -242,7 +242,7 @@ ARENA_TEST(combat, a_player_who_leaves_during_a_passage_leaves_no_body) {
         pass_ms(100);
         tyd_sim_disconnect(ann->client);
         pass_ms(1000);
-        EXPECT(metric("actors"), actors);
+        EXPECT(units_running, units);
         cr_assert_null(seen(bob, "ann"));
     }
 }

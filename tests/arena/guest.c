@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tickyard/mail.tyd.h"
+#include "tickyard/trade.tyd.h"
+
 enum { OP_GOODBYE = 5 };
 
 static void set_text(text into, const char *value) {
@@ -68,6 +71,15 @@ void guest_wait(guest *self, int64_t ms) {
     }
 }
 
+tyd_status guest_knock(guest *self, const char *name, uint32_t realm) {
+    const wish steps[] = {to_register(name), to_log_in(name), to_enter(realm)};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        TYD_TRY(wish_send(self->client, self->asked + 1, steps[i]));
+        self->asked++;
+    }
+    return TYD_OK;
+}
+
 void guest_answer(guest *self) {
     tyd_frame answer = {TYD_OP_VIEW_ANSWER, .body = TYD_BODY(self->mirror.answer)};
     self->view_answers += tyd_sim_send(self->client, answer) == TYD_OK;
@@ -100,21 +112,27 @@ static void see_ground(guest *self, const Ground *ground) {
     self->loot = ground->n_loot > 0 ? ground->loot[ground->n_loot - 1]->id : 0;
 }
 
-static void see_chat(guest *self, const Chat *chat) {
+static void see_chat(guest *self, const Chat__Line *line) {
     size_t used = strlen(self->chat);
-    if (snprintf(self->chat + used, sizeof self->chat - used, "%s: %s\n", chat->name, chat->line) <
-        0)
+    if (snprintf(self->chat + used, sizeof self->chat - used, "%s: %s\n", line->from_name,
+                 line->text) < 0)
         abort();
 }
 
 static const ProtobufCMessageDescriptor *type_of(uint16_t opcode) {
     switch (opcode) {
-    case CHARACTER_LOG_IN_OPCODE: return &log_in_reply__descriptor;
+    case ACCOUNTS_REGISTER_OPCODE:
+    case ACCOUNTS_LOG_IN_OPCODE:
+    case ACCOUNTS_LOG_IN_AS_GUEST_OPCODE: return &accounts__session__descriptor;
+    case TRADE_INVITATION_OPCODE: return &trade__trade_invitation__descriptor;
+    case TRADE_VIEW_OPCODE: return &trade__trade_view__descriptor;
+    case MAIL_NEWS_OPCODE: return &mail__mail_news__descriptor;
+    case CHARACTER_ENTER_OPCODE: return &enter_reply__descriptor;
     case SKILLS_OPCODE: return &skills__descriptor;
     case ZONE_OPCODE: return &zone__descriptor;
     case SHEET_OPCODE: return &sheet__descriptor;
     case GROUND_OPCODE: return &ground__descriptor;
-    case CHAT_OPCODE: return &chat__descriptor;
+    case LINE_OPCODE: return &chat__line__descriptor;
     default: return NULL;
     }
 }
@@ -130,31 +148,56 @@ static void *take_room(void *used, size_t size) {
 
 static void leave_room(void *used, void *part) {}
 
+static bool is_of_service(tyd_frame frame) {
+    return frame.opcode >= ACCOUNTS_REGISTER_OPCODE && frame.opcode < COMBAT_MOVE_OPCODE;
+}
+
+static void see_service(guest *self, uint16_t opcode, const void *message) {
+    switch (opcode) {
+    case LINE_OPCODE: see_chat(self, message); break;
+    case TRADE_INVITATION_OPCODE:
+        self->trade = ((const Trade__TradeInvitation *)message)->trade;
+        break;
+    case TRADE_VIEW_OPCODE:
+        self->trade = ((const Trade__TradeView *)message)->trade;
+        self->trade_revision = ((const Trade__TradeView *)message)->revision;
+        break;
+    case MAIL_NEWS_OPCODE: self->letters = ((const Mail__MailNews *)message)->letters; break;
+    default: set_text(self->account, ((const Accounts__Session *)message)->account); break;
+    }
+}
+
 static tyd_status see(guest *self, tyd_frame frame) {
     const ProtobufCMessageDescriptor *type = frame.status == TYD_OK ? type_of(frame.opcode) : NULL;
-    self->may_be_in |= frame.opcode == CHARACTER_LOG_IN_OPCODE && frame.status == TYD_NO_MEMORY;
-    if (!type) return frame.body.size == 0 ? TYD_OK : TYD_INVALID;
+    self->may_be_in |= frame.opcode == CHARACTER_ENTER_OPCODE && frame.status == TYD_NO_MEMORY;
+    if (!type) return frame.body.size == 0 || is_of_service(frame) ? TYD_OK : TYD_INVALID;
     ProtobufCAllocator allocator = {take_room, leave_room, &(size_t){0}};
     const void *message =
         protobuf_c_message_unpack(type, &allocator, frame.body.size, frame.body.data);
     if (!message || ((const ProtobufCMessage *)message)->n_unknown_fields > 0) return TYD_INVALID;
-    bool is_ahead_of_login_reply = !frame.request && !self->realm && !self->may_be_in;
-    if (is_ahead_of_login_reply) return TYD_INVALID;
+    if (is_of_service(frame)) {
+        see_service(self, frame.opcode, message);
+        return TYD_OK;
+    }
+    bool is_ahead_of_entry = !frame.request && !self->realm && !self->may_be_in;
+    if (is_ahead_of_entry) return TYD_INVALID;
     switch (frame.opcode) {
-    case CHARACTER_LOG_IN_OPCODE: self->realm = ((const LogInReply *)message)->realm; break;
+    case CHARACTER_ENTER_OPCODE: self->realm = ((const EnterReply *)message)->realm; break;
     case ZONE_OPCODE: see_zone(self, message); break;
     case SHEET_OPCODE: see_sheet(self, message); break;
     case GROUND_OPCODE: see_ground(self, message); break;
-    case CHAT_OPCODE: see_chat(self, message); break;
     default: break;
     }
     return TYD_OK;
 }
 
 tyd_status guest_take(guest *self, tyd_frame frame) {
-    if (frame.request) {
-        self->answered++;
-        self->status = frame.status;
+    self->answered += frame.request != 0;
+    if (frame.request && frame.request == self->asked) self->status = frame.status;
+    if (frame.request && is_of_service(frame)) {
+        if (frame.body.size > sizeof self->reply) abort();
+        self->reply_size = frame.body.size;
+        if (frame.body.size > 0) memcpy(self->reply, frame.body.data, frame.body.size);
     }
     if (frame.opcode == TYD_OP_VIEW) return see_view(self, frame.body);
     if (frame.opcode != OP_GOODBYE || frame.status != TYD_OK) return see(self, frame);

@@ -10,7 +10,7 @@
 
 enum { GUEST_UNITS = 96 };
 
-typedef char text[LIMIT__LINE_BYTES + 1];
+typedef char text[TYD_LOGIN_NAME_MAX + 1];
 
 typedef struct {
     uint64_t id;
@@ -28,9 +28,10 @@ typedef struct {
     uint32_t asked;
     uint32_t answered;
     uint64_t view_answers; /* that it has sent */
-    tyd_status status;     /* of the last reply */
+    tyd_status status;     /* of the reply to the last request */
+    text account;
     uint32_t realm;
-    bool may_be_in; /* its login was answered with TYD_NO_MEMORY, perhaps for the reply alone */
+    bool may_be_in; /* its entry was answered with TYD_NO_MEMORY, perhaps for the reply alone */
     uint16_t parting;
     uint64_t body;
     text zone;
@@ -48,10 +49,18 @@ typedef struct {
     size_t wall_count;
     uint32_t loot; /* the last in the list, or 0 */
     char chat[1024];
+    uint64_t trade; /* the last that it was invited to, or shown */
+    uint32_t trade_revision;
+    uint32_t letters;
+    uint8_t reply[2048]; /* the last of a service's */
+    size_t reply_size;
 } guest;
 
 /* Reads one frame into what the guest knows. TYD_INVALID if it is not one that the arena sends. */
 tyd_status guest_take(guest *self, tyd_frame frame);
+
+/* Sends three requests at once: to register, to log in, of which one is refused, and to enter. */
+tyd_status guest_knock(guest *self, const char *name, uint32_t realm);
 
 /* Sends the answer to its view's last frame. */
 void guest_answer(guest *self);

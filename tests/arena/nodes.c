@@ -118,7 +118,7 @@ static const sighted *own(const roamer *self) {
 
 static void knock(roamer *self, size_t node) {
     roamer_connect(self, world.nodes[node]);
-    roamer_tell(self, to_log_in(name_of(self), REALM));
+    OK(guest_knock(&self->guest, name_of(self), REALM));
 }
 
 /* They come all at once, so that several nodes open the first zone. */
@@ -184,7 +184,7 @@ static void expect_sword(const roamer *self) {
 
 static void expect_all_hear(roamer *speaker) {
     FOR_EACH_ROAMER(each) each->guest.chat[0] = '\0';
-    OK(request(speaker, to_say("hi")));
+    OK(request(speaker, to_say(REALM, "hi")));
     char line[sizeof(text) + 8];
     snprintf(line, sizeof line, "%s: hi\n", name_of(speaker));
     FOR_EACH_ROAMER(each) RUN_UNTIL(strcmp(each->guest.chat, line) == 0)
@@ -219,11 +219,12 @@ Test(nodes, players_play_on_where_they_stood_through_a_restart_of_every_node) {
 /* Those who were on it log in again, as the page does. */
 static void rejoin(size_t node) {
     FOR_EACH_ROAMER(each) {
-        for (int tries = 0; each->is_cut_off || each->guest.parting; tries++) {
+        for (int tries = 0; each->is_cut_off || each->guest.parting || !each->guest.realm;
+             tries++) {
             EXPECT(tries < 15, true);
             run_ms(1000);
             knock(each, node);
-            RUN_UNTIL(each->guest.answered == 1)
+            RUN_UNTIL(each->guest.answered == each->guest.asked || each->guest.parting)
             run_ms(10);
         }
     }
@@ -277,7 +278,8 @@ Test(nodes, one_that_has_drained_can_stop_after_all_the_others) {
     open_world(1, 0);
     tyd_sim_client *client;
     OK(tyd_sim_connect(world.nodes[0], &client));
-    OK(wish_send(client, 1, to_log_in("ann", REALM)));
+    OK(wish_send(client, 1, to_register("ann")));
+    OK(wish_send(client, 2, to_enter(REALM)));
     RUN_UNTIL(total("module_arena_players") == 1)
     OK(tyd_cluster_drain(tyd_sim_runtime(world.nodes[0]), NULL));
     for (size_t node = NODES; node-- > 0;) {

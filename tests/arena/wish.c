@@ -1,59 +1,78 @@
 /* It checks nothing, so that tests can send what the server must refuse. */
 #include "wish.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-static wish encode(uint16_t opcode, const ProtobufCMessage *request) {
+wish wish_of(uint16_t opcode, const ProtobufCMessage *request) {
     wish made = {.opcode = opcode, .size = protobuf_c_message_get_packed_size(request)};
     if (made.size > sizeof made.body) abort();
     protobuf_c_message_pack(request, made.body);
     return made;
 }
 
-wish to_log_in(const char *name, uint32_t realm) {
-    LogInRequest request = LOG_IN_REQUEST__INIT;
+static wish with_password(uint16_t opcode, const char *name) {
+    Accounts__Credentials request = ACCOUNTS__CREDENTIALS__INIT;
     request.name = (char *)name;
+    request.password = "correct horse";
+    return wish_of(opcode, &request.base);
+}
+
+wish to_register(const char *name) {
+    return with_password(ACCOUNTS_REGISTER_OPCODE, name);
+}
+
+wish to_log_in(const char *name) {
+    return with_password(ACCOUNTS_LOG_IN_OPCODE, name);
+}
+
+wish to_upgrade(const char *name) {
+    return with_password(ACCOUNTS_UPGRADE_OPCODE, name);
+}
+
+wish to_enter(uint32_t realm) {
+    EnterRequest request = ENTER_REQUEST__INIT;
     request.realm = realm;
-    return encode(CHARACTER_LOG_IN_OPCODE, &request.base);
+    return wish_of(CHARACTER_ENTER_OPCODE, &request.base);
 }
 
 wish to_move(float x, float y) {
     MoveRequest request = MOVE_REQUEST__INIT;
     request.x = x;
     request.y = y;
-    return encode(COMBAT_MOVE_OPCODE, &request.base);
+    return wish_of(COMBAT_MOVE_OPCODE, &request.base);
 }
 
 wish to_attack(uint64_t monster) {
     AttackRequest request = ATTACK_REQUEST__INIT;
     request.monster = monster;
-    return encode(COMBAT_ATTACK_OPCODE, &request.base);
+    return wish_of(COMBAT_ATTACK_OPCODE, &request.base);
 }
 
 wish to_cast(uint32_t skill, uint64_t monster) {
     CastRequest request = CAST_REQUEST__INIT;
     request.skill = skill;
     request.monster = monster;
-    return encode(COMBAT_CAST_OPCODE, &request.base);
+    return wish_of(COMBAT_CAST_OPCODE, &request.base);
 }
 
 wish to_travel(uint32_t portal) {
     TravelRequest request = TRAVEL_REQUEST__INIT;
     request.portal = portal;
-    return encode(COMBAT_TRAVEL_OPCODE, &request.base);
+    return wish_of(COMBAT_TRAVEL_OPCODE, &request.base);
 }
 
 wish to_pick_up(uint32_t loot) {
     PickUpRequest request = PICK_UP_REQUEST__INIT;
     request.loot = loot;
-    return encode(CHARACTER_PICK_UP_OPCODE, &request.base);
+    return wish_of(CHARACTER_PICK_UP_OPCODE, &request.base);
 }
 
 static wish about_bag(uint16_t opcode, uint32_t place, const char *item) {
     BagRequest request = BAG_REQUEST__INIT;
     request.place = place;
     request.item = (char *)item;
-    return encode(opcode, &request.base);
+    return wish_of(opcode, &request.base);
 }
 
 wish to_wear_named(uint32_t place, const char *item) {
@@ -72,10 +91,14 @@ wish to_discard(uint32_t place) {
     return to_discard_named(place, "");
 }
 
-wish to_say(const char *line) {
-    SayRequest request = SAY_REQUEST__INIT;
-    request.line = (char *)line;
-    return encode(SOCIAL_SAY_OPCODE, &request.base);
+wish to_say(uint32_t realm, const char *line) {
+    char channel[32];
+    snprintf(channel, sizeof channel, "realm/%u", realm);
+    Chat__Speech request = CHAT__SPEECH__INIT;
+    request.audience = CHAT__AUDIENCE__CHANNEL;
+    request.to = channel;
+    request.text = (char *)line;
+    return wish_of(CHAT_SAY_OPCODE, &request.base);
 }
 
 tyd_status wish_send(tyd_sim_client *client, uint32_t request, wish what) {

@@ -5,7 +5,8 @@
 
 #include "character.tyd.h"
 #include "combat.tyd.h"
-#include "social.tyd.h"
+#include "tickyard/accounts.tyd.h"
+#include "tickyard/chat.tyd.h"
 
 typedef struct {
     uint16_t opcode;
@@ -13,7 +14,14 @@ typedef struct {
     uint8_t body[256];
 } wish;
 
-wish to_log_in(const char *name, uint32_t realm);
+wish wish_of(uint16_t opcode, const ProtobufCMessage *request);
+
+/* All have the same password. */
+wish to_register(const char *name);
+wish to_log_in(const char *name);
+wish to_upgrade(const char *name);
+
+wish to_enter(uint32_t realm);
 wish to_move(float x, float y);
 wish to_attack(uint64_t monster);
 wish to_cast(uint32_t skill, uint64_t monster);
@@ -23,6 +31,6 @@ wish to_wear(uint32_t place);
 wish to_wear_named(uint32_t place, const char *item);
 wish to_discard_named(uint32_t place, const char *item);
 wish to_discard(uint32_t place);
-wish to_say(const char *line);
+wish to_say(uint32_t realm, const char *line);
 
 tyd_status wish_send(tyd_sim_client *client, uint32_t request, wish what);

@@ -1,7 +1,6 @@
 // The lines of chat, which last from one visit to the next, and the sending of the player's own.
 import type { Client } from "../../clients/typescript/index";
-import { Limit } from "../generated/arena/rules_pb";
-import { onChat, SocialClient } from "../generated/arena/social_tickyard";
+import { ChatClient, onLine } from "../generated/arena/tickyard/chat_tickyard";
 import { explain } from "./words";
 
 const LINES_KEPT = 200;
@@ -21,7 +20,7 @@ export class Chat {
   #lastId = 0;
 
   follow(client: Client): void {
-    onChat(client, ({ name, line }) => this.#add({ name, text: line }));
+    onLine(client, ({ fromName, text }) => this.#add({ name: fromName, text }));
   }
 
   /** During a drop the line waits in the log. Resolves to false if it fails, and stays there. */
@@ -32,9 +31,7 @@ export class Chat {
       return false;
     };
     try {
-      if (new TextEncoder().encode(text).length > Limit.LINE_BYTES)
-        return fail("That is too long.");
-      await new SocialClient(client).say({ line: text.replace(/\p{Cc}/gu, " ") });
+      await new ChatClient(client).say({ text: text.replace(/\p{Cc}/gu, " ") });
       return true;
     } catch (error) {
       return fail(explain(error));

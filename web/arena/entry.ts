@@ -2,6 +2,7 @@
 import { type Cause, Parting } from "../../clients/typescript/index";
 import { CharacterClient } from "../generated/arena/character_tickyard";
 import { Limit, Refusal } from "../generated/arena/rules_pb";
+import { AccountsClient } from "../generated/arena/tickyard/accounts_tickyard";
 import { Chat } from "./chat";
 import type { Stage } from "./draw/stage";
 import { Visit } from "./visit";
@@ -42,14 +43,15 @@ export class Entry {
     this.isBusy = true;
     const visit = new Visit(this.stage, this.#chat);
     try {
-      const reply = await new CharacterClient(visit.client).logIn({ name: this.name, realm });
+      await new AccountsClient(visit.client).logInAsGuest();
+      const reply = await new CharacterClient(visit.client).enter({ realm });
       this.visit = visit;
       const cause = await visit.play(reply.realm);
       if (isAccident(cause)) void this.#join(reply.realm, REJOINS);
       else this.#showDoor(explainEnd(cause));
     } catch (error) {
       visit.client.close();
-      const isRefused = (statusOf(error) ?? 0) >= Refusal.BAD_NAME;
+      const isRefused = (statusOf(error) ?? 0) >= Refusal.NO_ROOM;
       if (!isRefused && retries > 0) setTimeout(() => this.#join(realm, retries - 1), REJOIN_MS);
       else this.#showDoor(explain(error, { [Refusal.NO_ROOM]: "The arena is full." }));
     }

@@ -16,7 +16,6 @@ const BUSY = "The server is busy. Try again in a moment.";
 const FAULT = "Something went wrong on the server. Try again.";
 
 const STATUSES: Words = {
-  [Refusal.BAD_NAME]: "That name won't do. Try a shorter one.",
   [Refusal.NO_ROOM]: "Your bag is full.",
   [Refusal.TOO_FAST]: "Not so fast.",
   [Refusal.TOO_FAR]: "Too far away.",

@@ -46,7 +46,7 @@ static bool play(int keeper, const stop_signal *stop, size_t bot_count, tyd_dura
         return true;
     tyd_error error;
     demo_bots *bots;
-    if (demo_bots_create(addresses, bot_count, stop->fd, &bots, &error) != TYD_OK) {
+    if (demo_bots_create(addresses, bot_count, NULL, stop->fd, &bots, &error) != TYD_OK) {
         report("%s", error.message);
         return false;
     }

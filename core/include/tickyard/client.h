@@ -49,6 +49,7 @@ typedef struct tyd_client_info {
     uint8_t listener;  /* that it last came in by: 0 is `listen`, and `also_listen` follow */
     char name[TYD_LOGIN_NAME_MAX + 1];
     bool is_loopback;
+    bool has_moved;   /* here from another node, so its TYD_PER_CLIENT actors have started afresh */
     uint64_t network; /* the same for one IPv4 address, or one /64 of IPv6: what to limit by */
 } tyd_client_info;
 

@@ -21,6 +21,7 @@ tyd_client_info client_info(const struct gateway *gateway, const struct client *
                             .is_encrypted = client->is_encrypted,
                             .listener = client->slot.listener,
                             .is_loopback = endpoint_is_loopback(&client->slot.peer),
+                            .has_moved = client->session && client->session->has_moved,
                             .network = endpoint_network(&client->slot.peer)};
     endpoint_format(&client->slot.peer, info.address);
     if (!client->login) return info;

@@ -82,6 +82,7 @@ struct session {
     uint32_t counted_bytes; /* under `dropped_bytes` */
     list keeping;           /* while that is not 0 */
     struct waiter absence;
+    bool has_moved;
     bool has_just_moved; /* so its frames are numbered on from its first resume */
     uint16_t version;    /* of the protocol, as its hello settled */
 };

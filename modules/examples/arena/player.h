@@ -20,13 +20,15 @@ enum { PLAYER_VERSION = 1, ROOM_TO_GROW = 128 };
 /* The name of a table's row, or "" for none. */
 typedef char row_name[TYD_NAME_MAX + 1];
 
+typedef char player_name[TYD_LOGIN_NAME_MAX + 1];
+
 /* The character module's unsaved state in a player. Combat keeps `zone` and `body`, and the
  * profile's zone. */
 typedef struct {
-    char name[LIMIT__NAME_BYTES + 1];
-    tyd_client client; /* or none, until it is claimed */
-    tyd_actor visitor; /* that client's own actor, on its core */
-    uint16_t realm;    /* from 1 */
+    char account[TYD_NAME_MAX + 1]; /* its key */
+    tyd_client client;              /* or none, until it is claimed */
+    tyd_actor visitor;              /* that client's own actor, on its core */
+    uint16_t realm;                 /* from 1 */
     tyd_actor zone;
     tyd_actor body; /* a unit on the zone's core, or none while it is between zones */
     tyd_time commands_due;
@@ -36,11 +38,14 @@ enum {
     GROUP_ZONE = 1500, /* of the clients in a zone, by its id */
     EVENT_ARRIVED,     /* by the player's id: its body is in a new zone */
     EVENT_KILLED,      /* by the player's id: it has killed a monster */
-    /* By the player's id: it has a client, or that has a new id on another node. The body is a
-     * bool: whether the client was playing already. */
+    /* By the player's id: it has a client, or that has a new name, or a new id on another node. The
+     * body is a bool: whether the client was playing already. */
     EVENT_LOGGED_IN = 2500,
     EVENT_NEW_DAY, /* key 0 */
 };
+
+/* To a player, for an inheritance. The reply to the first is the body of the second. */
+enum { OP_BEQUEATH_BODY = 1580, OP_INHERIT_BODY };
 
 /* Between tries to reach an actor that is away. */
 #define RETRY_DELAY TYD_MS(100)
@@ -110,11 +115,6 @@ static inline bool keeps_pace(const tyd_ctx *ctx, tyd_time *due, tyd_duration pe
 static inline tyd_status player_may_act(const tyd_ctx *ctx, player *self) {
     if (!keeps_pace(ctx, &self->commands_due, TYD_MS(50), 20)) return REFUSAL__TOO_FAST;
     return self->body.bits ? TYD_OK : REFUSAL__TRAVELLING;
-}
-
-static inline bool has_control_character(const char *text) {
-    while ((unsigned char)*text >= ' ' && *text != 0x7f) text++;
-    return *text != '\0';
 }
 
 /* A point at random, up to `spread` from the centre each way, and inside the zone. */

@@ -488,6 +488,7 @@ function tickyard.client.kick(client, status) end
 ---@field can_resume boolean
 ---@field is_encrypted boolean
 ---@field is_loopback boolean
+---@field has_moved boolean
 ---@field network integer The same for one IPv4 address, or one /64 of IPv6
 ---@field listener integer
 

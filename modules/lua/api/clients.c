@@ -34,6 +34,7 @@ static void push_info(lua_State *L, tyd_bytes body) {
     set_flag(L, "can_resume", info->can_resume);
     set_flag(L, "is_encrypted", info->is_encrypted);
     set_flag(L, "is_loopback", info->is_loopback);
+    set_flag(L, "has_moved", info->has_moved);
     put_integer(L, "network", (lua_Integer)info->network);
     put_integer(L, "listener", info->listener);
 }

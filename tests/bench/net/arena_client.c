@@ -32,7 +32,8 @@ int main(int argc, char **argv) {
     size_t step = bench_number("step"), most = bench_number("players"), best = 0;
     tyd_duration spell = TYD_MS((int64_t)bench_number("spell_ms"));
     demo_bots *bots;
-    REQUIRE(demo_bots_create(bench_text("address"), most, eventfd(0, 0), &bots, NULL) == TYD_OK);
+    REQUIRE(demo_bots_create(bench_text("address"), most, NULL, eventfd(0, 0), &bots, NULL) ==
+            TYD_OK);
     for (size_t count = step; count <= most; count += step) {
         demo_bots_add(bots, step, spell / 2);
         size_t served = serve_step(bots, spell);

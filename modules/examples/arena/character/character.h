@@ -1,8 +1,11 @@
 /* What the character module's files share. */
 #pragma once
 
+#include <tickyard/http.h>
+
 #include "../player.h"
 #include "character.tyd.h"
+#include "tickyard/goods.tyd.h"
 
 /* Between its actors. */
 enum {
@@ -21,6 +24,9 @@ enum {
     OP_NEW_DAY,
     OP_CLAIM_AGAIN,
     OP_ROLL_CALL,
+    OP_RENAME,   /* to a player: a player_name. The reply is a bool: whether that is new to it */
+    OP_BEQUEATH, /* to a player of 0.1's. The reply is its Profile */
+    OP_INHERIT,  /* to its heir: that. The reply is a bool: whether it takes the body too */
 };
 
 enum { EVENT_ROLL_CALL = 2550 }; /* key 0: the realms have started, and know of no seats */
@@ -73,10 +79,25 @@ tyd_status dawn_check(tyd_ctx *ctx);
 /* player.c, for `on_undelivered` */
 void log_if_fault(tyd_ctx *ctx, void *state, const tyd_notice *notice);
 
+/* tally.c */
+tyd_status tally_add(tyd_ctx *ctx, const player *self, uint32_t kills, uint32_t kills_today);
+void tally_end_day(tyd_ctx *ctx);
+
+/* inheritance.c */
+tyd_status inheritance_run(tyd_ctx *ctx, const char *old_name, const char *account);
+tyd_status inheritance_migrate(tyd_ctx *ctx, void *state, const tyd_migration *old);
+tyd_status inheritance_give(tyd_ctx *ctx, void *state, const tyd_msg *msg);
+tyd_status inheritance_take(tyd_ctx *ctx, void *state, const tyd_msg *msg);
+
+/* support.c */
+tyd_http_fn support_inherit;
+
 /* gear.c */
 character_pick_up_fn gear_pick_up;
 character_wear_fn gear_wear;
 character_discard_fn gear_discard;
+goods_take_fn gear_take;
+goods_give_fn gear_give;
 tyd_status gear_put_on(tyd_ctx *ctx, Profile *own, size_t place, const char *name);
 tyd_status gear_put_in_bag(tyd_ctx *ctx, Profile *own, size_t place, const char *name);
 tyd_status gear_dress_body(tyd_ctx *ctx, const player *self);

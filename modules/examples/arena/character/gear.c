@@ -1,4 +1,5 @@
-/* A player's bag and worn items, and the stats that they give. */
+/* A player's bag and worn items, the stats that they give, and the bag as goods to trade and mail.
+ */
 #include <strings.h>
 
 #include "character.h"
@@ -86,6 +87,14 @@ tyd_status gear_push_sheet(tyd_ctx *ctx, const player *self) {
     return unless_away(sheet_push(ctx, self->client, &sheet));
 }
 
+/* The first place in the bag that has this item, or with "" is empty. BAG_SIZE if there is none. */
+static size_t place_of(tyd_ctx *ctx, const Profile *own, const char *name) {
+    size_t place = 0;
+    while (place < LIMIT__BAG_SIZE && strcmp(item_named(ctx, bag_at(own, place))->name, name) != 0)
+        place++;
+    return place;
+}
+
 /* The replies to these three wait for the disk, so no crash undoes a change that the client has
  * seen succeed. */
 
@@ -95,8 +104,7 @@ tyd_status gear_pick_up(tyd_ctx *ctx, void *state, const PickUpRequest *request)
     player *self = state;
     TYD_TRY(player_may_act(ctx, self));
     Profile *own = tyd_saved(ctx);
-    size_t place = 0;
-    while (place < LIMIT__BAG_SIZE && item_named(ctx, bag_at(own, place))->name[0]) place++;
+    size_t place = place_of(ctx, own, "");
     if (place == LIMIT__BAG_SIZE) return REFUSAL__NO_ROOM;
 
     grab hand = {self->body, request->loot};
@@ -128,5 +136,32 @@ tyd_status gear_discard(tyd_ctx *ctx, void *state, const BagRequest *request) {
     Profile *own = tyd_saved(ctx);
     if (!holds(own, request)) return REFUSAL__NOT_THERE;
     TYD_TRY(gear_put_in_bag(ctx, own, request->place, ""));
+    return gear_push_sheet(ctx, state);
+}
+
+/* Trade and mail call these two. A refusal undoes what they have changed, and so does any later one
+ * in the same swap. A good's kind is an item's name. */
+
+tyd_status gear_take(tyd_ctx *ctx, void *state, const Goods__Taking *order, Goods__Good *taken) {
+    Profile *own = tyd_saved(ctx);
+    for (uint32_t i = 0; i < order->count; i++) {
+        size_t place = place_of(ctx, own, order->kind);
+        if (place == LIMIT__BAG_SIZE) return GOODS__REFUSAL__TOO_FEW_GOODS;
+        TYD_TRY(gear_put_in_bag(ctx, own, place, ""));
+    }
+    taken->kind = order->kind;
+    taken->count = order->count;
+    return gear_push_sheet(ctx, state);
+}
+
+/* One that the tables lack would count as nothing, so it stays in its letter. */
+tyd_status gear_give(tyd_ctx *ctx, void *state, const Goods__Giving *order) {
+    Profile *own = tyd_saved(ctx);
+    if (!item_named(ctx, order->kind)->name[0]) return GOODS__REFUSAL__GOODS_WITHHELD;
+    for (uint32_t i = 0; i < order->count; i++) {
+        size_t place = place_of(ctx, own, "");
+        if (place == LIMIT__BAG_SIZE) return GOODS__REFUSAL__NO_ROOM_FOR_GOODS;
+        TYD_TRY(gear_put_in_bag(ctx, own, place, order->kind));
+    }
     return gear_push_sheet(ctx, state);
 }

@@ -1,16 +1,14 @@
-/* The player: one persistent actor for each name, alive while a client plays it. The other modules
- * extend it. */
+/* The player: one persistent actor for each account, alive while a client plays it. The other
+ * modules extend it. */
 #include "character.h"
 
-#define TALLY_TIMER "tally"
-
-/* A bound client keeps it. This ends one that has none, as after an edit or a failed login. */
+/* A bound client keeps it. This ends one that has none, as after an edit or a failed entry. */
 #define UNCLAIMED_LIFE TYD_SEC(20)
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
     player *self = state;
     tyd_bytes key = tyd_actor_key(ctx);
-    snprintf(self->name, sizeof self->name, "%.*s", (int)key.size, (const char *)key.data);
+    snprintf(self->account, sizeof self->account, "%.*s", (int)key.size, (const char *)key.data);
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED));
     TYD_TRY(tyd_subscribe(ctx, tyd_topic_of(EVENT_ROLL_CALL, 0), OP_ROLL_CALL));
     return tyd_subscribe(ctx, own_topic(ctx, EVENT_KILLED), OP_KILLED);
@@ -83,51 +81,24 @@ static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return gear_push_sheet(ctx, self);
 }
 
-/* The timer is durable, so the tally ends at dawn. For a player who is away then, it catches up. */
 static tyd_status on_killed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    Profile *own = tyd_saved(ctx);
-    own->kills++;
-    own->kills_today++;
-    tyd_calendar_def dawn = dawn_rule(ctx);
-    tyd_durable_def reset = {.name = TALLY_TIMER,
-                             .repeat = dawn.repeat,
-                             .hour = dawn.hour,
-                             .time_zone = dawn.time_zone,
-                             .handler = "new day",
-                             .catches_up = true};
-    TYD_TRY(tyd_durable_start(ctx, &reset));
+    TYD_TRY(tally_add(ctx, state, 1, 1));
     return gear_push_sheet(ctx, state);
 }
 
-/* Until the next kill there is nothing to reset. */
 static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    Profile *own = tyd_saved(ctx);
-    own->kills_today = 0;
-    tyd_durable_cancel(ctx, TALLY_TIMER);
+    tally_end_day(ctx);
     return gear_push_sheet(ctx, state);
 }
 
-/* A profile as store format 1 has it. */
-typedef struct {
-    row_name zone;
-    row_name worn[3];
-    row_name bag[6];
-    uint32_t kills;
-    uint32_t kills_today;
-} profile_struct;
-
-static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
-    if (old->cause != TYD_FROM_STRUCT || old->state.size != sizeof(profile_struct))
-        return TYD_UNSUPPORTED;
-    const profile_struct *was = old->state.data;
-    Profile *own = state;
-    own->kills = was->kills;
-    own->kills_today = was->kills_today;
-    for (size_t i = 0; i < sizeof was->worn / sizeof *was->worn; i++)
-        TYD_TRY(gear_put_on(ctx, own, i, was->worn[i]));
-    for (size_t i = 0; i < sizeof was->bag / sizeof *was->bag; i++)
-        TYD_TRY(gear_put_in_bag(ctx, own, i, was->bag[i]));
-    return tyd_set_text(ctx, &own->zone, tyd_text(was->zone));
+static tyd_status on_rename(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    Profile *own = tyd_saved(ctx);
+    bool is_new = strcmp(own->name, msg->body.data) != 0;
+    if (is_new) {
+        TYD_TRY(tyd_set_text(ctx, &own->name, tyd_text(msg->body.data)));
+        TYD_TRY(tally_add(ctx, state, 0, 0));
+    }
+    return tyd_reply(ctx, msg, TYD_BODY(is_new));
 }
 
 /* Whoever it speaks to may have just left, and another node may have just opened the same zone. */
@@ -141,7 +112,7 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
     static const char *const slot_names[LIMIT__SLOTS] = {"weapon", "armour", "boots"};
     const player *self = state;
     const Profile *own = tyd_saved(ctx);
-    tyd_show(page, "Player", "name", "%s", self->name);
+    tyd_show(page, "Player", "name", "%s", own->name);
     tyd_show(page, "Player", "place", "%s, in realm %u", own->zone, self->realm);
     tyd_show(page, "Player", "kills", "%u, of which %u today", own->kills, own->kills_today);
     for (size_t i = 0; i < own->n_worn && i < LIMIT__SLOTS; i++) {
@@ -154,7 +125,8 @@ static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {
 
 static void describe(tyd_ctx *ctx, const void *state, tyd_description *out) {
     const player *self = state;
-    tyd_describe_name(out, self->name);
+    const Profile *own = tyd_saved(ctx);
+    if (own->name[0]) tyd_describe_name(out, own->name);
     tyd_describe_client(out, self->client);
     tyd_describe_link(out, "body", self->body);
     tyd_describe_link(out, "zone", self->zone);
@@ -168,7 +140,7 @@ const tyd_actor_def player_actor = {
     .state_size = sizeof(player),
     .saved = &profile__descriptor,
     .lazy = TYD_LAZY("zone", "realm"),
-    .on_migrate = migrate,
+    .on_migrate = inheritance_migrate,
     .state_version = PLAYER_VERSION,
     .state_room = sizeof(player) + ROOM_TO_GROW,
     .on_start = start,
@@ -181,7 +153,10 @@ const tyd_actor_def player_actor = {
         {.opcode = OP_ROLL_CALL, .fn = on_roll_call, .awaits = true},
         {.opcode = OP_PLAY, .fn = play, .size = sizeof(bool)},
         {.opcode = OP_VISITOR_GONE, .fn = on_visitor_gone},
-        {CHARACTER_PICK_UP(gear_pick_up), COMMAND, .awaits = true},
+        {.opcode = OP_RENAME, .fn = on_rename, .size = sizeof(player_name)},
+        {.opcode = OP_BEQUEATH, .fn = inheritance_give},
+        {.opcode = OP_INHERIT, .fn = inheritance_take}, {GOODS_TAKE(gear_take)},
+        {GOODS_GIVE(gear_give)}, {CHARACTER_PICK_UP(gear_pick_up), COMMAND, .awaits = true},
         {CHARACTER_WEAR(gear_wear), COMMAND}, {CHARACTER_DISCARD(gear_discard), COMMAND},
         {.opcode = OP_ARRIVED, .fn = on_arrived}, {.opcode = OP_KILLED, .fn = on_killed},
         {.opcode = OP_NEW_DAY, .fn = on_new_day, .name = "new day"}),

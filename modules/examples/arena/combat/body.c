@@ -149,6 +149,18 @@ static tyd_status on_player_gone(tyd_ctx *ctx, void *state, const tyd_msg *msg) 
     return tyd_stop(ctx, tyd_self(ctx));
 }
 
+static tyd_status show_name(tyd_ctx *ctx, fighter *self) {
+    Hero shown = HERO__INIT;
+    shown.name = self->name;
+    return hero_show(ctx, tyd_self(ctx), &shown);
+}
+
+static tyd_status on_rename(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    fighter *self = state;
+    memcpy(self->name, msg->body.data, sizeof self->name);
+    return show_name(ctx, self);
+}
+
 /* The body watches the player, so that it is never left behind, even by a player who goes during a
  * passage. It may also have died during one. */
 static tyd_status start(tyd_ctx *ctx, void *state) {
@@ -156,9 +168,7 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
     tyd_bytes argument = tyd_unit_argument(ctx);
     if (argument.size != sizeof *self) return TYD_OK; /* a monster */
     memcpy(self, argument.data, sizeof *self);
-    Hero shown = HERO__INIT;
-    shown.name = self->name;
-    TYD_TRY(hero_show(ctx, tyd_self(ctx), &shown));
+    TYD_TRY(show_name(ctx, self));
     TYD_TRY(tyd_watch_start(ctx, self->player, OP_PLAYER_GONE, NULL));
     TYD_TRY(unless_gone(tyd_send(ctx, self->player, OP_BODY_STARTED, TYD_BODY(self->birth))));
     TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, TYD_UNIT_DIED), OP_DIED));
@@ -189,6 +199,7 @@ const tyd_actor_def body_actor = {
     .handlers = TYD_HANDLERS(
         {COMBAT_MOVE(move)}, {COMBAT_ATTACK(attack)}, {COMBAT_CAST(cast)},
         {.opcode = OP_ENTER_PORTAL, .fn = enter_portal, .size = sizeof(passage)},
+        {.opcode = OP_RENAME, .fn = on_rename, .size = sizeof(player_name)},
         {.opcode = OP_PURSUE, .fn = pursue}, {.opcode = OP_DIED, .fn = on_died},
         {.opcode = OP_REVIVE, .fn = revive}, {.opcode = OP_NEW_DAY, .fn = on_new_day},
         {.opcode = OP_RECALL, .fn = on_recall}, {.opcode = OP_PLAYER_GONE, .fn = on_player_gone}),

@@ -25,6 +25,7 @@ enum {
     OP_BODY_ENDS,
     OP_BODY_GONE,
     OP_STRANDED,
+    OP_RENAME, /* to a body: a player_name */
 };
 
 enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
@@ -33,7 +34,7 @@ enum { METRIC_KILLS, METRIC_DEATHS, METRIC_CASTS, METRIC_PASSAGES };
 typedef struct {
     tyd_actor player;
     uint64_t birth; /* tells it from the player's earlier bodies */
-    char name[LIMIT__NAME_BYTES + 1];
+    player_name name;
     tyd_actor quarry; /* the monster that it pursues, or none */
     tyd_timer pursuit;
 } fighter;

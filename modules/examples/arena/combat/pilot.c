@@ -19,7 +19,8 @@ typedef struct {
     tyd_actor newest;  /* the last to start with that birth: in a passage, the heir */
     tyd_client viewer; /* that is bound to it, and so to its heirs */
     tyd_watch watch;
-    tyd_timer remembering; /* from the login on */
+    tyd_timer remembering;  /* from the login on */
+    player_name shown_name; /* that the body has */
 } pilot;
 
 static tyd_status add_walls(tyd_ctx *ctx, Zone *zone) {
@@ -71,11 +72,27 @@ static tyd_status follow(tyd_ctx *ctx, pilot *self, tyd_actor body) {
     return TYD_OK;
 }
 
+static void note_name(tyd_ctx *ctx, pilot *self) {
+    const Profile *profile = tyd_extended_saved(ctx);
+    snprintf(self->shown_name, sizeof self->shown_name, "%s", profile->name);
+}
+
+/* A guest gets a new one when it upgrades. If its body is travelling, that waits for the arrival.
+ */
+static tyd_status rename_body(tyd_ctx *ctx, pilot *self) {
+    const Profile *profile = tyd_extended_saved(ctx);
+    tyd_actor body = player_of(ctx)->body;
+    if (!body.bits || strcmp(self->shown_name, profile->name) == 0) return TYD_OK;
+    note_name(ctx, self);
+    return tyd_send(ctx, body, OP_RENAME, TYD_BODY(self->shown_name));
+}
+
 /* The zone's pushes and the body's view take other ways to the client's core, so the drain keeps
  * them behind these. That sends them, as the profile's zone is lazy, and so they have no commit to
  * wait for. */
 static tyd_status show_zone(tyd_ctx *ctx, pilot *self) {
     const player *who = player_of(ctx);
+    TYD_TRY(rename_body(ctx, self));
     TYD_TRY(skills_show(ctx, who->client));
     TYD_TRY(push_zone(ctx, self, who));
     TYD_TRY(tyd_group_switch(ctx, tyd_group_of(GROUP_ZONE, who->zone.bits), who->client));
@@ -152,7 +169,6 @@ static tyd_status recover(tyd_ctx *ctx, pilot *self, tyd_status status) {
 }
 
 static tyd_status make_body(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor *body) {
-    const player *who = player_of(ctx);
     const Remembered *own = tyd_saved(ctx);
     if (own->body.len > BODY_SAVE_MAX) return TYD_BAD_SIZE;
     self->birth = 1 + tyd_random(ctx, UINT64_MAX);
@@ -160,7 +176,8 @@ static tyd_status make_body(tyd_ctx *ctx, pilot *self, tyd_actor zone, tyd_actor
                    .at = {own->x, own->y},
                    .save.size = (uint32_t)own->body.len};
     if (order.save.size > 0) memcpy(order.save.bytes, own->body.data, order.save.size);
-    memcpy(order.fighter.name, who->name, sizeof who->name);
+    note_name(ctx, self);
+    memcpy(order.fighter.name, self->shown_name, sizeof self->shown_name);
     tyd_bytes reply;
     TYD_TRY(tyd_call(ctx, zone, OP_MAKE_BODY, TYD_BODY(order), &reply));
     *body = *(const tyd_actor *)reply.data;
@@ -287,6 +304,18 @@ static void stop(tyd_ctx *ctx, void *state) {
         tyd_log(ctx, TYD_LOG_WARNING, "the body is not saved: %s", tyd_status_text(status));
 }
 
+static tyd_status bequeath(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    Remembered *own = tyd_saved(ctx);
+    TYD_TRY(tyd_reply(ctx, msg, tyd_bytes_of(own->body.data, own->body.len)));
+    own->body.len = 0;
+    return TYD_OK;
+}
+
+static tyd_status inherit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    Remembered *own = tyd_saved(ctx);
+    return answer(ctx, msg, tyd_set_bytes(ctx, &own->body, msg->body));
+}
+
 /* Store format 1 has a body_save. */
 static tyd_status migrate(tyd_ctx *ctx, void *state, const tyd_migration *old) {
     const body_save *was = old->state.data;
@@ -317,6 +346,7 @@ const tyd_actor_def pilot_actor = {
         {.opcode = OP_LOGGED_IN, .fn = on_logged_in, .awaits = true, .size = sizeof(bool)},
         {.opcode = OP_ENTER, .fn = enter, .awaits = true},
         {.opcode = OP_BODY_ENDS, .fn = on_body_ends, .size = sizeof(memory)},
+        {.opcode = OP_BEQUEATH_BODY, .fn = bequeath}, {.opcode = OP_INHERIT_BODY, .fn = inherit},
         {.opcode = OP_BODY_GONE, .fn = on_body_gone},
         {.opcode = OP_STRANDED, .fn = on_stranded, .min_size = sizeof(tyd_unit_event)},
         {.opcode = OP_BODY_STARTED, .fn = on_body_started, .size = sizeof(uint64_t)},

@@ -1,70 +1,78 @@
-/* The social module: chat. A line is an event, which every player of the realm subscribes to. */
+/* The social module: what the services `party` and `chat` mean to the arena. */
 #include "../player.h"
-#include "social.tyd.h"
+#include "tickyard/chat.tyd.h"
+#include "tickyard/party.tyd.h"
 
-enum { EVENT_SAID = 3500 }; /* by realm. Its body is an encoded Chat */
-enum { OP_LOGGED_IN = 3600, OP_HEARD, OP_NEW_DAY };
-enum { METRIC_LINES };
-
-enum { SAY_SIZE_MAX = 3 + LIMIT__LINE_BYTES }; /* its tag, its length and the longest line */
-enum { CHAT_BURST = 5 };
-#define CHAT_PERIOD TYD_SEC(2)
+enum { OP_LOGGED_IN = 3600, OP_ARRIVED, OP_ROSTER, OP_NEW_DAY };
 
 typedef struct {
-    tyd_time lines_due;
-} speaker;
+    uint64_t party; /* or 0 */
+} comrade;
 
-static tyd_status say(tyd_ctx *ctx, void *state, const SayRequest *request) {
-    speaker *self = state;
-    if (!request->line[0] || has_control_character(request->line)) return TYD_INVALID;
-    player *who = player_of(ctx);
-    if (!who->realm) return REFUSAL__TRAVELLING; /* it has just changed node */
-    if (!keeps_pace(ctx, &self->lines_due, CHAT_PERIOD, CHAT_BURST)) return REFUSAL__TOO_FAST;
-
-    Chat chat = CHAT__INIT;
-    chat.name = who->name;
-    chat.line = request->line;
-    tyd_bytes body;
-    TYD_TRY(tyd_encode(ctx, &chat.base, &body));
-    tyd_metric_add(ctx, METRIC_LINES, 1);
-    return tyd_publish(ctx, tyd_topic_of(EVENT_SAID, who->realm), body);
+/* However great the crowd, those of a party then see each other. */
+static tyd_status tell_body(tyd_ctx *ctx, const comrade *self) {
+    tyd_actor body = player_of(ctx)->body;
+    return body.bits ? unless_away(tyd_unit_set_party(ctx, body, self->party)) : TYD_OK;
 }
 
-static tyd_status on_heard(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    return unless_away(tyd_client_push(ctx, player_of(ctx)->client, CHAT_OPCODE, msg->body));
+static tyd_status take_roster(tyd_ctx *ctx, comrade *self, const Party__Roster *roster) {
+    self->party = roster->party;
+    return tell_body(ctx, self);
 }
 
-/* No player's name is empty, so none can pass for the server. */
-static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    Chat chat = CHAT__INIT;
-    chat.line = "A new day dawns, and the tally starts again.";
-    return unless_away(chat_push(ctx, player_of(ctx)->client, &chat));
+static tyd_status on_roster(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    const Party__Roster *roster = tyd_decode(ctx, &party__roster__descriptor, msg->body);
+    return roster ? take_roster(ctx, state, roster) : TYD_NO_MEMORY;
 }
 
+static tyd_status on_arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return tell_body(ctx, state);
+}
+
+/* The roster was pushed at the login, which the player did not hear. */
 static tyd_status on_logged_in(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    tyd_topic chat = tyd_topic_of(EVENT_SAID, player_of(ctx)->realm);
-    tyd_status status = tyd_subscribe(ctx, chat, OP_HEARD);
-    if (status != TYD_OK) return status == TYD_EXISTS ? TYD_OK : status; /* its client has moved */
-    return tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
+    Party__Person who = PARTY__PERSON__INIT;
+    who.account = player_of(ctx)->account;
+    const Party__Roster *roster;
+    TYD_TRY(party_admin_party_of_call(ctx, tyd_find(ctx, "party"), &who, &roster));
+    return take_roster(ctx, state, roster);
 }
 
-static tyd_status start(tyd_ctx *ctx, void *state) {
+static tyd_status start_comrade(tyd_ctx *ctx, void *state) {
+    tyd_topic rosters = tyd_topic_of(ROSTER_OPCODE, tyd_key_of(tyd_actor_key(ctx)));
+    TYD_TRY(tyd_subscribe(ctx, rosters, OP_ROSTER));
+    TYD_TRY(tyd_subscribe(ctx, own_topic(ctx, EVENT_ARRIVED), OP_ARRIVED));
     return tyd_subscribe(ctx, own_topic(ctx, EVENT_LOGGED_IN), OP_LOGGED_IN);
 }
 
-static const tyd_actor_def speaker_actor = {
+static const tyd_actor_def comrade_actor = {
     .extends = PLAYER_TYPE,
     .extends_version = PLAYER_VERSION,
-    .state_size = sizeof(speaker),
-    .state_room = sizeof(speaker) + ROOM_TO_GROW,
-    .on_start = start,
-    .handlers = TYD_HANDLERS({SOCIAL_SAY(say), .from_client = true, .max_size = SAY_SIZE_MAX},
-                             {.opcode = OP_LOGGED_IN, .fn = on_logged_in},
-                             {.opcode = OP_HEARD, .fn = on_heard},
-                             {.opcode = OP_NEW_DAY, .fn = on_new_day}),
+    .state_size = sizeof(comrade),
+    .state_room = sizeof(comrade) + ROOM_TO_GROW,
+    .on_start = start_comrade,
+    .handlers = TYD_HANDLERS({.opcode = OP_LOGGED_IN, .fn = on_logged_in, .awaits = true},
+                             {.opcode = OP_ARRIVED, .fn = on_arrived},
+                             {.opcode = OP_ROSTER, .fn = on_roster}),
+};
+
+static tyd_status on_new_day(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    Chat__Speech news = CHAT__SPEECH__INIT;
+    news.audience = CHAT__AUDIENCE__WORLD;
+    news.text = "A new day dawns, and the tally starts again.";
+    return chat_admin_announce_send(ctx, tyd_find(ctx, "chat"), &news);
+}
+
+static tyd_status start_crier(tyd_ctx *ctx, void *state) {
+    return tyd_subscribe(ctx, tyd_topic_of(EVENT_NEW_DAY, 0), OP_NEW_DAY);
+}
+
+/* That service is one in a cluster, so the news is given once. */
+static const tyd_actor_def crier_actor = {
+    .extends = "dawn",
+    .on_start = start_crier,
+    .handlers = TYD_HANDLERS({.opcode = OP_NEW_DAY, .fn = on_new_day}),
 };
 
 TYD_MODULE(.name = "social", .version = TYD_VERSION, .opcodes = TYD_OPCODES({3000, 3999}),
-           .schemas = TYD_SCHEMAS(&social_schema), .actors = TYD_ACTORS(&speaker_actor),
-           .metrics = TYD_METRICS([METRIC_LINES] = {.name = "arena_chat_lines",
-                                                    .help = "Lines said"}));
+           .actors = TYD_ACTORS(&comrade_actor, &crier_actor));

@@ -33,7 +33,7 @@ test("each of the manual's Lua modules starts, and runs for a minute with no err
   for (const page of pages) {
     for (const [name] of named(page, "lua").filter(isModule)) {
       const folder = projectFor(page, { "idle_test.lua": idle });
-      play(folder, "idle_test.lua", "game", join(folder, name));
+      play(folder, "idle_test.lua", "game", "leaderboard", join(folder, name));
     }
   }
 });
@@ -148,6 +148,25 @@ test("the manual's lobby greets an account again after a crash, and its host a f
   folder = projectFor("docs/social.md", { "manners_test.lua": manners });
   const modules = ["accounts", "chat", "party", join(folder, "manners.lua")];
   assert.match(play(folder, "manners_test.lua", ...modules), /1 passed/);
+});
+
+test("the manual's races give each winner of a week one cup, through crashes", () => {
+  const tests = `test("cups", function()
+    for name, ms in pairs { ann = 610, bob = 590, cy = 590 } do server.actor("racer", name):finish { ms = ms } end
+    server.actor("racer", "bob"):finish { ms = 700 }
+    server.crash(7 * 86400)
+    server.advance(60)
+    server.crash()
+    local function cups(name) return server.saved("racer", name).cups end
+    expect({ cups("ann"), cups("bob"), cups("cy") }, { 0, 1, 1 })
+    local laps = server.actor("leaderboard", "laps")
+    expect.has(laps:rank { account = "ann", season = 1 }, { rank = 3, score = 610 })
+    expect.has(laps:top {}, { season = 2, total = 0 })
+    expect.refusal("NO_SUCH_SEASON", laps.top, laps, { season = 3 })
+  end)`;
+  const folder = projectFor("docs/leaderboards.md", { "races_test.lua": tests });
+  const modules = ["leaderboard", join(folder, "races.lua")];
+  assert.match(play(folder, "races_test.lua", ...modules), /1 passed/);
 });
 
 /** The full name of each function that a module or a test can reach. */

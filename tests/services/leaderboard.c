@@ -221,6 +221,23 @@ Test(leaderboard, a_score_that_a_failing_store_refuses_is_never_shown) {
     rig_close();
 }
 
+/* The call makes all those sends a part of this transaction. */
+static tyd_status send_too_much_and_call(tyd_ctx *ctx, void *board) {
+    const Leaderboard__Entry *entry;
+    for (int i = 0; i < 4; i++) TYD_TRY(send_thousands(ctx, board));
+    return leaderboard_admin_submit_call_to(ctx, BOARD(board), SCORE("1", "", 1, ADD), &entry);
+}
+
+Test(leaderboard, the_largest_failed_transaction_leaves_no_trace) {
+    rig_open((rig_def){RANKED_MODULES, .log_level = TYD_LOG_ERROR});
+    OK(submit("a", SCORE("ann", "", 1, ADD)));
+    EXPECT(play_as("ann", send_too_much_and_call, "a"), TYD_LIMIT);
+    EXPECT_TEXT(top_of("a", 0), "1 ann 1");
+    cr_assert(rig_metric("module_leaderboard_undone") > 3000);
+    rig.expected_errors = 1;
+    rig_close();
+}
+
 static tyd_status delete_a_page(tyd_ctx *ctx, void *unused) {
     return tyd_store_delete(ctx, tyd_text("leaderboard/1:a/1/000000000190"));
 }

@@ -107,8 +107,8 @@ static void check_backlog(review *self, uint32_t core) {
         snprintf(others, sizeof others, " On core %u, %s more %s behind too.", core,
                  count_text_of(row->actors - 1).text, row->actors == 2 ? "actor is" : "actors are");
     warn(self, "backlog", row->oldest >= GRAVE_BACKLOG ? "error" : "warning", core, row->actor,
-         "The actor %s %" PRIu64 " is falling behind: %s has waited %s.%s", row->type, row->actor,
-         fill, duration_text_of(row->oldest).text, others);
+         "Actor %" PRIu64 ", of type %s, is falling behind: %s has waited %s.%s", row->actor,
+         row->type, fill, duration_text_of(row->oldest).text, others);
 }
 
 static void check_lateness(review *self, uint32_t core) {

@@ -13,7 +13,7 @@ function ErrorCard({ error, nowMs }: { error: LuaError; nowMs: number }) {
   return (
     <Card
       title={`${module}, on core ${core}`}
-      note={`${plural(count, "time")}, last at ${formatClock(unix_ms / 1000)}, ${ago} ago`}
+      note={`${count === 1 ? "Once," : `${plural(count, "time")}, last`} at ${formatClock(unix_ms / 1000)}, ${ago} ago`}
     >
       <div class="traceback">
         <pre>

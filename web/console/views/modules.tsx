@@ -14,7 +14,14 @@ import { Reloads } from "./reloads";
 import { WorkTable } from "./work-table";
 
 const NAMES: Column<Module>[] = [
-  { heading: "Module", cell: ({ name }) => <a href={linkTo("opcodes", { q: name })}>{name}</a> },
+  {
+    heading: "Module",
+    cell: ({ name }) => (
+      <a class="unbroken" href={linkTo("opcodes", { q: name })}>
+        {name}
+      </a>
+    ),
+  },
 ];
 
 function summary({ kind, value, buckets }: ModuleMetric, perSecond: number | null): string {

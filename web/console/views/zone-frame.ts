@@ -27,16 +27,26 @@ function fit(points: Point[]): Frame {
   return { cell, cells, left: start(across), bottom: start(up) };
 }
 
+/** Units that are spread over much of a zone will wander over the rest. */
+function fitZone(points: Point[], halfSize: number): Frame {
+  const tight = fit(points);
+  if (tight.cell * tight.cells < halfSize) return tight;
+  return fit([...points, ...[-halfSize, halfSize].map((edge) => ({ x: edge, y: edge }))]);
+}
+
 const holds = ({ cell, cells, left, bottom }: Frame, { x, y }: Point) =>
   x >= left && x <= left + cell * cells && y >= bottom && y <= bottom + cell * cells;
 
 /** It is fitted once, and again only when the reader asks, or when the level comes. */
-export function useFrame(points: Point[], corners: Point[]) {
+export function useFrame(points: Point[], corners: Point[], halfSize: number) {
   const [fits, setFits] = useState(0);
   const last = useRef<{ frame: Frame; reason: string } | null>(null);
   const reason = `${fits} ${corners.length}`;
   if (last.current?.reason !== reason && points.length + corners.length > 0)
-    last.current = { frame: fit([...points, ...corners]), reason };
+    last.current = {
+      frame: fitZone([...points, ...corners], corners.length > 0 ? Infinity : halfSize),
+      reason,
+    };
   const frame = last.current?.frame;
   return {
     frame,

@@ -74,12 +74,13 @@ interface PictureProps {
   /** All of them, so that the frame is the same whichever are `shown`. */
   units: MapUnit[];
   shown: MapUnit[];
+  halfSize: number;
   ground: ZoneLevel | null;
   chosen: MapUnit | undefined;
   path: Point[];
 }
 
-export function ZonePicture({ units, shown, ground, chosen, path }: PictureProps) {
+export function ZonePicture({ units, shown, halfSize, ground, chosen, path }: PictureProps) {
   const scenery = useMemo(
     () =>
       ground?.level && {
@@ -88,7 +89,11 @@ export function ZonePicture({ units, shown, ground, chosen, path }: PictureProps
       },
     [ground],
   );
-  const { frame, isInside, fitAgain } = useFrame([...units, ...path], scenery?.corners ?? []);
+  const { frame, isInside, fitAgain } = useFrame(
+    [...units, ...path],
+    scenery?.corners ?? [],
+    halfSize,
+  );
   if (!frame) return <p class="empty">There is nobody to draw.</p>;
   const { cell, cells, left, bottom } = frame;
   const inside = shown.filter(isInside);

@@ -29,7 +29,12 @@ const FIGURES: [string, (zone: Zone) => string][] = [
 
 const ZONE_COLUMNS: Column<Zone>[] = [
   { heading: "Zone", cell: (zone) => <a href={linkTo(`zones/${zone.id}`)}>{nameOf(zone)}</a> },
-  ...FIGURES.map(([heading, cell]) => ({ heading, cell, isNumber: true })),
+  ...FIGURES.map(([heading, cell]) => ({
+    heading,
+    cell,
+    isNumber: true,
+    isMinor: ["Asleep", "Width"].includes(heading),
+  })),
 ];
 
 export function ZonesView({ status, query }: ViewProps) {
@@ -141,6 +146,7 @@ function ZoneDetail({ map, ground, query: { only, unit: chosen } }: DetailProps)
           <ZonePicture
             units={map.units}
             shown={units}
+            halfSize={map.zone.half_size}
             ground={ground}
             chosen={map.units.find(({ id }) => id === chosen)}
             path={map.path}

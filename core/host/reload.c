@@ -75,10 +75,12 @@ void reload_note_refusal(tyd_runtime *runtime, const tyd_reload_def *defs, size_
 /* A module that was given by its file alone may have turned out to be one that is running. */
 static void report_refusal(const attempt *self) {
     const char *found = self->opened.name, *fault = self->error.message;
-    bool is_found = self->count == 1 && found[0] && !self->opened.adds;
     tyd_runtime_log(self->runtime, TYD_LOG_ERROR, "%s", fault);
-    reload_note_refusal(self->runtime, is_found ? &(tyd_reload_def){.name = found} : self->defs,
-                        self->count, fault);
+    if (self->count == 1 && found[0] && !self->opened.adds) {
+        reload_note_refusal(self->runtime, &(tyd_reload_def){.name = found}, 1, fault);
+    } else {
+        reload_note_refusal(self->runtime, self->defs, self->count, fault);
+    }
 }
 
 /* Once the cores may have what a build has shared, only the pruner may close it. */

@@ -1,6 +1,7 @@
 // The page under a reader's hands: typing, going back, and a phone's screen.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { until } from "../e2e/support/wait.mjs";
 import { button, card, describeInBrowser, figure, link, open, says } from "./reader.mjs";
 import { OP_REFUSE, send, serve, serveYard } from "./yard.mjs";
 
@@ -67,7 +68,7 @@ describeInBrowser("the page in use", () => {
     await card(page, "Mailbox").waitFor();
     assert.equal(await page.evaluate(() => scrollY), 0);
     await page.goBack();
-    await page.waitForFunction(`String((${place})()) === ${JSON.stringify(String(before))}`);
+    await until("its place", async () => String(await page.evaluate(place)) === String(before));
 
     await page.getByLabel("Search").fill("zone");
     await link(page, "Keys").click();

@@ -38,6 +38,10 @@ describeInBrowser("the store's pages", () => {
     await leads(page, "n00000");
     await button(page, "Next").click();
     await leads(page, "n00100");
+    await link(page, "Modules").click();
+    await says(page, "heading", "Modules");
+    await page.goBack();
+    await leads(page, "n00100");
     await row(page, MARKUP).waitFor();
     await page.getByLabel("Key contains").pressSequentially("0042", { delay: 120 });
     await leads(page, "n00042");

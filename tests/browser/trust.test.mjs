@@ -8,12 +8,15 @@ import { promisify } from "node:util";
 import { startServer } from "../console/server.mjs";
 import { folderWith } from "../e2e/support/command.mjs";
 import { button, card, describeInBrowser, figure, link, open, says } from "./reader.mjs";
-import { MARKUP, OP_REFUSE, send, serve, serveYard } from "./yard.mjs";
+import { MARKUP, serve } from "./yard.mjs";
 
 const SLUGGARD = `
   tickyard.module { opcodes = { 7000, 7099 } }
   local sluggard = tickyard.type("sluggard", { route = "service" })
-  function sluggard:on_start() for _ = 1, 867 do tickyard.send(self.id, 7000, "") end end
+  function sluggard:on_start()
+    for place = 1, 868 do tickyard.send(self.id, place == 1 and 7001 or 7000, "") end
+  end
+  sluggard[7001] = function() error("oops") end
   sluggard[7000] = function() tickyard.sleep(600) end`;
 
 const run = (args) => promisify(execFile)(process.env.TICKYARD, args);
@@ -21,11 +24,12 @@ const warning = (page, hasText) =>
   page.getByRole("list", { name: "Warnings" }).getByRole("listitem").filter({ hasText });
 
 describeInBrowser("the overview and the modules", () => {
-  test("a mailbox that is behind but not full is a warning, which leads to it", async (t) => {
+  test("a mailbox that is behind but not full is a warning, and figures are plainly named", async (t) => {
     const path = join(folderWith(t, { "sluggard.lua": SLUGGARD }), "sluggard.lua");
     const page = await open(t, await serve(t, "run", { flags: ["--module", path] }));
     const behind = warning(page, /holds 866 of 1,000 messages, and the oldest has waited \d+ s\./);
     await behind.waitFor();
+    await warning(page, "In the last minute, 1 error was raised in Lua and not caught.").waitFor();
     await figure(page, "Process memory", /iB$/);
     await card(page, "Runtime memory").waitFor();
     assert.equal(await page.getByText("Memory", { exact: true }).count(), 0);
@@ -60,13 +64,6 @@ describeInBrowser("the overview and the modules", () => {
     await link(page, /^Overview/).click();
     await card(page, "Busy").waitFor();
     assert.equal(await warning(page, "reload").count(), 0);
-  });
-
-  test("a count of one reads as a sentence", async (t) => {
-    const server = await serveYard(t);
-    await send(t, server, OP_REFUSE);
-    const page = await open(t, server);
-    await warning(page, "In the last minute, 1 error was returned by a handler").waitFor();
   });
 
   test("the command that is offered for the token gives it, on any port", async (t) => {

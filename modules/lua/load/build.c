@@ -9,9 +9,9 @@
 
 void lua_build_release(struct lua_build *self) {
     if (atomic_fetch_sub(&self->holds, 1) > 1) return;
-    void *all[] = {self->sources,      self->content,          self->paths,
-                   self->exports,      self->rpcs.items,       self->messages.items,
-                   self->pushes.items, self->unit_fields.items};
+    void *all[] = {self->sources,      self->content,           self->paths,
+                   self->exports,      self->rpcs.items,        self->messages.items,
+                   self->pushes.items, self->unit_fields.items, self->refusals.items};
     for (size_t i = 0; i < COUNT_OF(all); i++) free(all[i]);
     schema_free(&self->protos);
     free(self);

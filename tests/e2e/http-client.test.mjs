@@ -185,5 +185,5 @@ test("a stop hook can fetch", async (t) => {
   const { seen, url } = await peer(t);
   await server.ask("/farewell", { body: `${url}/goodbye` });
   await server.stop();
-  assert.equal(seen[0].url, "/goodbye");
+  assert.equal((await until("the request", () => seen[0])).url, "/goodbye");
 });

@@ -58,7 +58,7 @@ test("routes", async (t) => {
     assert.equal(await statusOf("/echo/"), 404);
     assert.equal((await server.ask("/echo", { method: "PUT" })).headers.allow, "GET, POST");
     assert.match(await exchange("HEAD /echo HTTP/1.1\r\n\r\n"), /^HTTP\/1.1 405 .*\r\n\r\n$/s);
-    assert.equal((await server.ask("/mock")).body, "unsupported");
+    assert.equal((await server.ask("/mock")).body, "false unsupported");
   });
 
   await t.test("need the whole token", async () => {
@@ -148,8 +148,10 @@ test("routes", async (t) => {
   });
 
   await t.test("serve a burst past `connections`, and a caller behind slow ones", async (t) => {
-    const burst = await Promise.all(range(12).map(() => statusOf("/act?sleep=0.005")));
-    assert.deepEqual(new Set(burst), new Set([200]));
+    const burst = [];
+    const nap = `${HEAD.replace("POST /echo", "GET /act?sleep=0.03")}\r\n`;
+    for (const _ of range(12)) burst.push(await dial(t, server, nap));
+    for (const socket of burst) assert.match(await socket.all, /^HTTP\/1.1 200 /);
     const slow = [];
     for (const _ of range(4)) slow.push(await dial(t, server, "GET /ec"));
     assert.equal(await statusOf("/echo"), 200);
@@ -176,7 +178,7 @@ test("routes", async (t) => {
 
   await t.test("are answered in a shutdown, and have logged no secret", async () => {
     const before = await server.counter("http_requests");
-    const asleep = statusOf("/act?sleep=25");
+    const asleep = statusOf("/act?sleep=1000");
     await until("the request", async () => (await server.counter("http_requests")) > before);
     await server.stop();
     assert.equal(await asleep, 503);
@@ -222,12 +224,14 @@ test("what would be unsafe or could not work is refused by a check", async (t) =
 });
 
 test("there is no listener by default, and no libcurl without the module", async (t) => {
-  const run = (module) => Server.start(t, ["run", "--module", module, ...ANY_PORTS]);
-  const [plain, http] = await Promise.all([run("echo"), run("http")]);
+  const configuration = join(project(t, { listen: undefined }), "game.json");
+  const run = (...args) => Server.start(t, ["run", ...args, ...ANY_PORTS]);
+  const [plain, http] = await Promise.all([run("--module", "echo"), run(configuration)]);
   assert.doesNotMatch(plain.readProc("maps"), /libcurl/);
   assert.match(http.readProc("maps"), /libcurl/);
   await http.stop();
   assert.doesNotMatch(http.stderr, /routes are at/);
+  assert.match(http.stderr, /are not served without the setting listen/);
 });
 
 test("each order is credited once, through repeats at the same moment and kill -9", async (t) => {

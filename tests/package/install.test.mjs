@@ -64,9 +64,7 @@ test("the demo finds the installed arena, whose page its port serves, beside its
   const [configuration] = run("find", [prefix, "-name", "arena.json"]).split("\n");
   run(process.env.TICKYARD, ["check", configuration]);
   const protocol = join(dirname(configuration), "protocol");
-  const files = ["character", "combat", "rules"].map(
-    (name) => `${protocol}/${name}.proto`,
-  );
+  const files = ["character", "combat", "rules"].map((name) => `${protocol}/${name}.proto`);
   run(process.env.TICKYARD, ["gen", "--csharp", join(scratch, "arena"), ...files]);
   assert.match(run("ls", [join(scratch, "arena")]), /Combat\.Tickyard\.cs/);
 });

@@ -28,15 +28,19 @@ static tyd_status touch(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return tyd_reply(ctx, msg, TYD_NO_BODY);
 }
 
+static bool has_step(const tyd_msg *msg, char step) {
+    return msg->body.size > 0 && memchr(msg->body.data, step, msg->body.size);
+}
+
 /* The body says what it does first: 'h' holds another actor, and 's' saves. */
 static tyd_status charge(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     ((Http__Answer *)tyd_saved(ctx))->times++;
-    if (memchr(msg->body.data, 'h', msg->body.size))
+    if (has_step(msg, 'h'))
         TYD_TRY(tyd_call_to(ctx, "payer", tyd_text("bob"), OP_TOUCH, TYD_NO_BODY, NULL));
-    if (memchr(msg->body.data, 's', msg->body.size)) TYD_TRY(tyd_save(ctx));
+    if (has_step(msg, 's')) TYD_TRY(tyd_save(ctx));
     tyd_status outcome = fetch(ctx, 60000);
     charges.outcomes[charges.count++] = outcome;
-    return TYD_OK;
+    return tyd_reply(ctx, msg, TYD_NO_BODY);
 }
 
 static const tyd_actor_def payer = {
@@ -88,6 +92,17 @@ Test(http, a_persistent_actor_waits_out_a_long_fetch_unless_it_holds_another) {
     pass(TYD_SEC(200));
     EXPECT(charges.count, 4);
     for (size_t i = 0; i < 4; i++) EXPECT(charges.outcomes[i], i == 2 ? TYD_TIMEOUT : TYD_OK);
+}
+
+static tyd_status call_charge(tyd_ctx *ctx, void *unused) {
+    static const tyd_method slow = {"Payer.Charge", .opcode = OP_CHARGE, .timeout = TYD_SEC(30)};
+    return tyd_method_call(ctx, &slow, &(tyd_target){.type = "payer", tyd_text("ann")}, NULL, NULL);
+}
+
+Test(http, a_call_by_key_waits_as_long_as_its_rpc_says) {
+    open_shop(20000);
+    OK(run_on(0, call_charge, NULL));
+    EXPECT(charges.count, 1);
 }
 
 Test(http, a_shutdown_is_not_held_up_by_a_mailbox_of_slow_fetches) {

@@ -58,9 +58,18 @@ tickyard.route("GET /act", STAFF, function(request)
 end)
 
 tickyard.route("GET /mock", STAFF, function()
-  local _, status = tickyard.try(tickyard.call, "http", "call_route", { url = "/echo" })
-  return { body = status }
+  local ok, status = tickyard.try(tickyard.call, "http", "call_route", { url = "/echo" })
+  return { body = ("%s %s"):format(tickyard.is_simulated(), ok or status) }
 end)
+
+local asker = tickyard.type("asker", { route = "service" })
+
+asker[5000] = function(_, url)
+  local kept = tickyard.keep()
+  tickyard.ask("http", "fetch", { url = url }, function(_, response, status)
+    tickyard.answer(kept, tostring(status or response.status))
+  end)
+end
 
 local crier = tickyard.type("crier")
 

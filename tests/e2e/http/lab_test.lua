@@ -13,8 +13,8 @@ end
 test("a fetch that breaks a rule is refused, and never made", function()
   local url = "https://shop.example/"
   http:mock_fetch {}
-  for _, bad in ipairs { "", "shop.example", "file:///hush", "ftp://shop.example/", "gopher://shop.example/", "https://",
-    url .. "a b", url .. "\r\nX: y", url .. ("a"):rep(8192) } do
+  for _, bad in ipairs { "", "shop.example", "file:///hush", "ftp://shop.example/", "gopher://shop.example/",
+    "https://", url .. "a b", url .. "\r\nX: y", url .. ("a"):rep(8192) } do
     refuses("BAD_URL", { url = bad })
   end
   refuses("BAD_METHOD", { url = url, method = "GET / HTTP/1.1\r\n" })
@@ -47,6 +47,7 @@ test("or where the operator allows it", { settings = { http = { cleartext_creden
 end)
 
 test("the latest answer that fits is used, as many times as it says", function()
+  expect(http:call_route({ url = "/mock" }).body, "true true")
   refuses("NOT_MOCKED", { url = "https://shop.example/" })
   http:mock_fetch { url = "https://shop.example/", status = 404 }
   http:mock_fetch { url = "https://shop.example/a?b=c%20d", method = "post", times = 1, json = { a = 'b"\n' } }
@@ -66,21 +67,26 @@ test("a call from Lua outlasts the default of a call, up to the fetch's own time
   local began = server.wall_now()
   expect(fetch({ url = "https://shop.example/" }).failure, "FETCH_TIMED_OUT")
   expect.near(server.wall_now() - began, 10, 0.1)
-  expect(server.metric("module_http_fetches_failed"), 1)
+  expect(server.call(server.actor("asker"), 5000, "https://shop.example/"), "FETCH_TIMED_OUT")
+  expect(server.metric("module_http_fetches_failed"), 2)
 end)
 
 test("JSON is flat text, with its numbers as they were written", function()
-  local body = [[ {"id": 9007199254740993, "price": -1.50e+2, "no": null, "items": [{"gift": true}, [], "\u00e9\ud83d\ude00\n\/"]} ]]
-  expect(read(body).json, { id = "9007199254740993", price = "-1.50e+2", ["items.0.gift"] = "true", ["items.2"] = "é😀\n/" })
+  local body = [[ {"id": 9007199254740993, "price": -1.50e+2, "no": null,
+    "items": [{"gift": true}, [], "\u00e9\ud83d\ude00\n\/"]} ]]
+  expect(read(body).json,
+    { id = "9007199254740993", price = "-1.50e+2", ["items.0.gift"] = "true", ["items.2"] = "é😀\n/" })
   expect(read('\xef\xbb\xbf[false]').json, { ["0"] = "false" })
   expect.has(read("plain"), { body = "plain", body_fault = "" })
 end)
 
 test("JSON that can't be read gives its fault, and no values", function()
   for body, fault in pairs {
-    ['{"a": 1,}'] = "valid", ['{"a": 01}'] = "valid", ['{"a": 1} x'] = "valid", ['{"a": "\n"}'] = "valid", ['["\\ud83d"]'] = "valid",
-    ['["\\ude00"]'] = "UTF%-8", ['["\\u0000"]'] = "zero", ['{"a": 1, "a": 2}'] = "two values", ['{"a.b": 1, "a": {"b": 2}}'] = "two values",
-    [("["):rep(33) .. "1" .. ("]"):rep(33)] = "32 deep", ['{"' .. ("a"):rep(256) .. '": 1}'] = "255", ["[" .. ("1,"):rep(4096) .. "1]"] = "4,096",
+    ['{"a": 1,}'] = "valid", ['{"a": 01}'] = "valid", ['{"a": 1} x'] = "valid", ['{"a": "\n"}'] = "valid",
+    ['["\\ud83d"]'] = "valid", ['["\\ude00"]'] = "UTF%-8", ['["\\u0000"]'] = "zero",
+    ['{"a": 1, "a": 2}'] = "two values", ['{"a.b": 1, "a": {"b": 2}}'] = "two values",
+    [("["):rep(33) .. "1" .. ("]"):rep(33)] = "32 deep", ['{"' .. ("a"):rep(256) .. '": 1}'] = "255",
+    ["[" .. ("1,"):rep(4096) .. "1]"] = "4,096",
   } do
     local response = read(body)
     expect({ response.body, response.json, response.body_fault:find(fault) and fault }, { body, {}, fault })
@@ -88,7 +94,9 @@ test("JSON that can't be read gives its fault, and no values", function()
 end)
 
 test("a handler's status becomes an HTTP one", function()
-  for status, wanted in pairs { invalid = 400, not_found = 404, refused = 422, ["1000"] = 422, CANNOT_CONNECT = 502, timeout = 500 } do
+  for status, wanted in pairs {
+    invalid = 400, not_found = 404, refused = 422, ["1000"] = 422, CANNOT_CONNECT = 502, timeout = 500,
+  } do
     expect(http:call_route({ url = "/act", query = { refuse = status } }).status, wanted)
   end
   expect(http:call_route({ url = "/act?refuse=1000" }).json, { error = "1000" })

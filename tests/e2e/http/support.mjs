@@ -13,6 +13,9 @@ export const KEY = "hush-key-0123456789";
 export const STAFF = { Authorization: `Bearer ${TOKEN}` };
 export const LAB = readFileSync(new URL("lab.lua", import.meta.url), "utf8");
 
+/** So that a busy machine cuts no handler short, and no wait in a shutdown. */
+const LIMITS = { lua_timeout_ms: 10_000, request_timeout_ms: 20_000, shutdown_timeout_ms: 200_000 };
+
 export function sign(body, encoding = "hex", key = KEY) {
   return createHmac("sha256", key).update(body).digest(encoding);
 }
@@ -24,7 +27,12 @@ export function project(t, settings = {}, module = "./lab.lua", files = {}) {
     settings: { listen: "127.0.0.1:0", secrets: "secrets", ...settings },
   };
   return folderWith(t, {
-    "game.json": JSON.stringify({ modules: [http, module], data: "data", cores: 2 }),
+    "game.json": JSON.stringify({
+      modules: [http, module],
+      data: "data",
+      cores: 2,
+      limits: LIMITS,
+    }),
     "lab.lua": LAB,
     "secrets/staff": `${TOKEN}\n`,
     "secrets/support": TOKEN,

@@ -68,6 +68,9 @@ tyd_status http_routes_check(tyd_ctx *ctx) {
     bool is_served = tyd_setting_text(ctx, "listen")[0] && !tyd_is_simulated(ctx);
     tyd_status status = TYD_OK;
     http_route route;
+    if (!is_served && !tyd_is_simulated(ctx) && http_route_next(ctx, &(size_t){0}, &route))
+        tyd_log(ctx, TYD_LOG_INFO,
+                "routes such as \"%s\" are not served without the setting listen", route.name);
     for (size_t index = 0; http_route_next(ctx, &index, &route);) {
         const char *fault = route.def.fn ? name_fault(&route) : "has no function";
         if (!fault) fault = guard_fault(&route);

@@ -118,9 +118,9 @@ Test(leaderboard, bad_rules_are_refused_and_change_nothing) {
         RULES(.ends = weekly, .result_type = "nothing", .result_opcode = OP_RESULT),
         RULES(.ends = weekly, .result_type = "runner", .result_opcode = OP_RESULT),
         RULES(.ends = weekly, .result_type = "hero", .result_opcode = OP_RESULT + 1),
-        RULES(.ends = weekly, .result_type = "hero", .result_opcode = OP_RESULT + 65536)};
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        REFUSED(set_rules("kills", bad[i]), BAD_BOARD_RULES);
+        RULES(.ends = weekly, .result_type = "hero", .result_opcode = OP_RESULT + 65536),
+        NULL};
+    for (size_t i = 0; bad[i]; i++) REFUSED(set_rules("kills", bad[i]), BAD_BOARD_RULES);
     top_of("kills", 0);
     EXPECT(board_page()->ends_at, 0);
     EXPECT(board_page()->entries[0]->score, 30);

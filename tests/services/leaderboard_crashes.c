@@ -65,6 +65,7 @@ static void play_seed(uint64_t seed) {
         pass(TYD_MS((seed * 7 + round * 13) % (20 * nodes - 10)));
         crash_and_return((seed + round) % nodes);
     }
+    OK(run_on(0, start_a_round, NULL)); /* so that some count, however early the crashes came */
     pass(TYD_SEC(10));
     uint32_t ended = total_of("referee"), told = 0, sum = 0;
     for (size_t i = 0; i < HEROES; i++) {

@@ -70,7 +70,7 @@ tyd_status mirror_tidy_soon(tyd_ctx *ctx, mirror *self) {
 
 tyd_status mirror_change(tyd_ctx *ctx, mirror *self, standings *table, entry *old, entry *fresh) {
     saved_board *saved = tyd_saved(ctx);
-    if (!self->changes) self->changes = malloc(CHANGES_MAX * sizeof *self->changes);
+    if (!self->changes) self->changes = calloc(CHANGES_MAX, sizeof *self->changes);
     if (!self->changes || !standings_replace(table, old, fresh)) {
         entry_free(table, fresh);
         return TYD_NO_MEMORY;

@@ -38,7 +38,7 @@ target_sources(mail_service PRIVATE common/goods/holder.c)
 
 add_service(leaderboard LINKS PkgConfig::sodium)
 
-pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.80)
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.76)
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 add_service(http LINKS PkgConfig::curl PkgConfig::sodium PkgConfig::utf8proc ${HTTP_PARSER_LIBRARY}
   Threads::Threads ${CMAKE_DL_LIBS})

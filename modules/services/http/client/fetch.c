@@ -60,7 +60,8 @@ static char *part_of(CURLU *url, CURLUPart which) {
 /* libcurl reads it here as it will to connect, so that the two can't disagree. */
 static bool read_url(const char *text, url_facts *facts) {
     CURLU *url = curl_url();
-    bool is_sound = url && curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK;
+    bool is_sound =
+        url && !strchr(text, ' ') && curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK;
     char *scheme = part_of(url, CURLUPART_SCHEME), *host = part_of(url, CURLUPART_HOST),
          *port = part_of(url, CURLUPART_PORT), *user = part_of(url, CURLUPART_USER);
     is_sound = is_sound && scheme && host && port &&

@@ -40,6 +40,7 @@ static size_t take_header(char *line, size_t one, size_t size, void *argument) {
 
 /* libcurl sends a request again if a connection that it has kept closes with no response, though
  * the server may have acted on it. */
+#if CURL_AT_LEAST_VERSION(7, 80, 0)
 static int allow_send(void *argument, char *peer, char *own, int peer_port, int own_port) {
     struct transfer *self = argument;
     if (self->is_sent && !http_method_only_reads(self->fetch->method)) {
@@ -50,6 +51,17 @@ static int allow_send(void *argument, char *peer, char *own, int peer_port, int 
     self->is_sent = true;
     return CURL_PREREQFUNC_OK;
 }
+
+static void forbid_repeats(struct transfer *self) {
+    curl_easy_setopt(self->handle, CURLOPT_PREREQFUNCTION, allow_send);
+    curl_easy_setopt(self->handle, CURLOPT_PREREQDATA, self);
+}
+#else
+static void forbid_repeats(struct transfer *self) {
+    curl_easy_setopt(self->handle, CURLOPT_FRESH_CONNECT,
+                     (long)!http_method_only_reads(self->fetch->method));
+}
+#endif
 
 static bool add_line(struct transfer *self, const char *line) {
     struct curl_slist *longer = curl_slist_append(self->headers, line);
@@ -91,8 +103,7 @@ static bool set_options(struct transfer *self) {
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, self);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, self);
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_send);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, self);
+    forbid_repeats(self);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* a slow look-up holds up no other fetch */
 #endif
@@ -164,7 +175,9 @@ bool transfer_conclude(struct transfer *self, CURLcode result) {
     struct fetch *fetch = self->fetch;
     if (fetch->status != TYD_OK) return true;
     const char *url = result == CURLE_OK ? redirect_to_follow(self) : NULL;
-    long status = 0;
+    long status = 0, bytes_sent = 0;
+    curl_easy_getinfo(self->handle, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    self->is_sent |= bytes_sent > 0;
     curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &status);
     if (result == CURLE_OPERATION_TIMEDOUT) {
         fetch_time_out(fetch);

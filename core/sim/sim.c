@@ -75,6 +75,8 @@ tyd_status tyd_sim_create(const tyd_sim_def *def, tyd_sim **made, tyd_error *err
     if (def->cluster) {
         snprintf(name, sizeof name, "sim-%u", ++def->cluster->nodes_made);
         snprintf(address, sizeof address, "%s:7100", name);
+        /* No two nodes draw the same numbers, whatever seeds they are given. */
+        runtime_def.seed = hash_mix(def->seed) + (uint64_t)def->cluster->nodes_made * TYD_CORES_MAX;
         runtime_def.nats = "simulated";
         runtime_def.node = name;
         runtime_def.advertise = address;

@@ -81,8 +81,7 @@ static tyd_status invite(tyd_ctx *ctx, void *state, const Trade__Partner *partne
     if (!pace_allows(&self->invitations, ctx, INVITATION_PERIOD, INVITATIONS_BURST))
         return TRADE__REFUSAL__TRADING_TOO_FAST;
     TYD_TRY(make_free(ctx, self));
-    /* Simulated nodes may draw the same numbers, but their clients' ids differ. */
-    reply->trade = (id_draw(ctx) + caller.client.bits) | 1;
+    reply->trade = id_draw(ctx) | 1;
     TYD_TRY(table_open(ctx, reply->trade, &caller, partner->account, &table));
     return attend(ctx, self, reply->trade, table);
 }

@@ -1,7 +1,6 @@
 /* Decides who may have an account, and keeps what they must prove. It sees only hashes. */
 #include "account.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "common/callers.h"
@@ -18,17 +17,6 @@ enum { FREE_GUESSES = 5, DOUBLINGS_MAX = 10 };
 /* The other services' limits start afresh with each client, so this bounds those too. */
 enum { LOGINS_BURST = 20 };
 #define LOGIN_PERIOD TYD_SEC(5)
-
-typedef struct {
-    char text[TYD_NAME_MAX + 1];
-} account_id;
-
-static account_id own_id(const tyd_ctx *ctx) {
-    account_id id;
-    tyd_bytes key = tyd_actor_key(ctx);
-    snprintf(id.text, sizeof id.text, "%.*s", (int)key.size, (const char *)key.data);
-    return id;
-}
 
 static Guesses *guesses_from(tyd_ctx *ctx, AccountRecord *own, uint64_t network) {
     return network == own->home ? TYD_NESTED(ctx, own, from_home)
@@ -69,7 +57,7 @@ static int64_t token_expiry(const tyd_ctx *ctx, const AccountRecord *own) {
 static tyd_status issue_token(tyd_ctx *ctx, AccountRecord *own, Admission *admission) {
     DIGESTS_PRUNE(ctx, own, tokens);
     if (own->n_tokens >= TOKENS_MAX) TYD_REMOVE(ctx, own, tokens, 0);
-    TYD_TRY(token_make(ctx, own_id(ctx).text, &admission->token));
+    TYD_TRY(token_make(ctx, own_account(ctx).text, &admission->token));
     admission->expires_at = token_expiry(ctx, own);
     return digest_set(ctx, TYD_APPEND(ctx, own, tokens), tyd_text(admission->token),
                       admission->expires_at);
@@ -163,7 +151,7 @@ static tyd_status forget(tyd_ctx *ctx, void *state, const Accounts__Leaving *lea
 }
 
 static tyd_client own_client(const tyd_ctx *ctx) {
-    return tyd_client_find(ctx, own_id(ctx).text);
+    return tyd_client_find(ctx, own_account(ctx).text);
 }
 
 static tyd_status reset(tyd_ctx *ctx, void *state, const Proof *given) {

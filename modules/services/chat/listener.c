@@ -125,15 +125,10 @@ static tyd_status on_roster(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static tyd_status pass_to_member(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     listener *self = state;
     tyd_client_info caller;
-    tyd_bytes reply;
     tyd_status status = caller_describe(ctx, &caller);
     if (status == TYD_OK && !pace_allows(&self->changes, ctx, CHANGE_PERIOD, CHANGES_BURST))
         status = CHAT__REFUSAL__SPEAKING_TOO_FAST;
-    if (status == TYD_OK)
-        status =
-            tyd_call_to(ctx, MEMBER_TYPE, tyd_text(caller.account), msg->opcode, msg->body, &reply);
-    if (tyd_is_refusal(status)) return tyd_reply_status(ctx, msg, status);
-    return status == TYD_OK ? tyd_reply(ctx, msg, reply) : status;
+    return request_pass_on(ctx, status, MEMBER_TYPE, &caller);
 }
 
 static tyd_status find_party(tyd_ctx *ctx, listener *self, char *account) {

@@ -15,6 +15,18 @@ static inline bool owner_describe(const tyd_ctx *ctx, tyd_client_info *owner) {
     return tyd_client_describe(ctx, tyd_start_client(ctx), owner) == TYD_OK && owner->account[0];
 }
 
+typedef struct {
+    char text[TYD_NAME_MAX + 1];
+} account_id;
+
+/* In a persistent actor whose key is an account. */
+account_id own_account(const tyd_ctx *ctx);
+
+/* Has the caller's persistent actor of a type answer a plain handler's request, unless `verdict`
+ * has turned that down. It awaits. */
+tyd_status request_pass_on(tyd_ctx *ctx, tyd_status verdict, const char *type,
+                           const tyd_client_info *caller);
+
 /* Whether a text could be what some client logs in with. */
 static inline bool is_account(const char *text) {
     return text[0] && __builtin_strlen(text) <= TYD_NAME_MAX;

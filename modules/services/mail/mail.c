@@ -93,13 +93,7 @@ static tyd_status claim(tyd_ctx *ctx, void *state, const Mail__LetterId *id) {
 /* For the requests that the caller's mailbox answers by itself. */
 static tyd_status pass_on(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     tyd_client_info caller;
-    tyd_bytes reply;
-    tyd_status status = admit(ctx, state, &caller);
-    if (status == TYD_OK)
-        status =
-            tyd_call_to(ctx, MAILBOX, tyd_text(caller.account), msg->opcode, msg->body, &reply);
-    if (tyd_is_refusal(status)) return tyd_reply_status(ctx, msg, status);
-    return status == TYD_OK ? tyd_reply(ctx, msg, reply) : status;
+    return request_pass_on(ctx, admit(ctx, state, &caller), MAILBOX, &caller);
 }
 
 static tyd_status start(tyd_ctx *ctx, void *state) {

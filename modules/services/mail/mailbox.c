@@ -2,7 +2,6 @@
  * any transaction, even from within Give. */
 #include "mailbox.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "common/callers.h"
@@ -18,17 +17,6 @@ enum { PAGE_LETTERS = 20, MINUTE = 60 };
 /* Players can fill a box to the first, and the game to the second. Parcels that come back go on
  * top, so there are at most 250 letters, of 10 KB each: within the 4 MiB that an actor may save. */
 enum { PLAYERS_LIMIT = 100, GAMES_LIMIT = 200, PARCELS_MAX = 50, FROM_ONE_SENDER_MAX = 20 };
-
-typedef struct {
-    char text[TYD_NAME_MAX + 1];
-} account;
-
-static account owner_of(const tyd_ctx *ctx) {
-    account owner;
-    tyd_bytes key = tyd_actor_key(ctx);
-    snprintf(owner.text, sizeof owner.text, "%.*s", (int)key.size, (const char *)key.data);
-    return owner;
-}
 
 static bool is_players(const Mail__Letter *letter) {
     return letter->from[0] && !letter->is_returned;
@@ -70,7 +58,7 @@ static tyd_status schedule(tyd_ctx *ctx) {
 
 /* Every change to the letters ends with this. */
 static tyd_status changed(tyd_ctx *ctx, Mail__Letter *arrived) {
-    account owner = owner_of(ctx);
+    account_id owner = own_account(ctx);
     TYD_TRY(schedule(ctx));
     return tell(ctx, tyd_client_find(ctx, owner.text), arrived);
 }
@@ -92,7 +80,7 @@ static tyd_status take_out(tyd_ctx *ctx, size_t place) {
     Mail__Box *box = tyd_saved(ctx);
     const Mail__Letter *letter = box->letters[place];
     if (letter->n_goods > 0) {
-        account owner = owner_of(ctx);
+        account_id owner = own_account(ctx);
         Mail__Letter back = *letter;
         back.from = owner.text;
         back.from_name = box->name;

@@ -33,9 +33,10 @@ enum {
     TYD_CONFLICT = 20,
     TYD_STORE_FAILED = 21,
     TYD_UNAVAILABLE = 22,
-    TYD_FIRST_SERVICE_STATUS = 600,
     TYD_FIRST_GAME_STATUS = 1000
 };
+
+enum { TYD_FIRST_SERVICE_STATUS = 600 };
 
 /* Whether a status is an answer that is part of the game, and no failure. */
 static inline bool tyd_is_refusal(tyd_status status) {

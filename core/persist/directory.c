@@ -37,6 +37,10 @@ uint32_t key_home(const struct runtime_shared *shared, key_digest digest) {
     return key_bucket(digest) % shared->core_count;
 }
 
+bool type_takes_key(const struct actor_type *type, tyd_bytes key) {
+    return type->def.is_persistent && key.data && key.size > 0 && key.size <= TYD_ACTOR_KEY_MAX;
+}
+
 tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]) {
     char *end = mempcpy(stpcpy(room, type_stored_name(type)) + 1, key.data, key.size);
     return (tyd_bytes){room, (size_t)(end - room)};
@@ -121,8 +125,7 @@ static void prefetch_actor(const struct shard *shard, const struct key_entry *en
 
 tyd_status directory_name(struct shard *shard, const struct actor_type *type, tyd_bytes key,
                           naming_purpose purpose, uint64_t *id) {
-    if (!type->def.is_persistent || !key.data || key.size == 0 || key.size > TYD_ACTOR_KEY_MAX)
-        return TYD_INVALID;
+    if (!type_takes_key(type, key)) return TYD_INVALID;
     struct envelope *wake = purpose == TO_WAKE ? envelope_new(shard, KIND_WAKE, 0) : NULL;
     if (purpose == TO_WAKE && !wake) return TYD_NO_MEMORY;
     char room[RECORD_KEY_MAX];

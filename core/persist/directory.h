@@ -52,6 +52,8 @@ static inline bool is_hold(const struct envelope *envelope) {
 
 uint32_t key_home(const struct runtime_shared *shared, key_digest digest);
 
+bool type_takes_key(const struct actor_type *type, tyd_bytes key);
+
 /* The actor's key is valid. The result is in `room`. */
 tyd_bytes record_key(const struct actor_type *type, tyd_bytes key, char room[RECORD_KEY_MAX]);
 

@@ -5,6 +5,9 @@
 #include <tickyard/await.h>
 
 #include "persist/directory.h"
+#include "request/job_requests.h"
+#include "request/waits.h"
+#include "store/batch.h"
 
 static tyd_status name(tyd_ctx *ctx, const char *type_name, tyd_bytes key, naming_purpose purpose,
                        tyd_actor *actor) {
@@ -20,6 +23,21 @@ tyd_status tyd_actor_for(tyd_ctx *ctx, const char *type, tyd_bytes key, tyd_acto
     if (!actor) return TYD_INVALID;
     actor->bits = 0;
     return name(ctx, type, key, TO_WAKE, actor);
+}
+
+tyd_status tyd_actor_is_stored(tyd_ctx *ctx, const char *type_name, tyd_bytes key,
+                               bool *is_stored) {
+    if (!type_name || !is_stored) return TYD_INVALID;
+    *is_stored = false;
+    const struct actor_type *type = catalog_find_type(ctx->shard->catalog, type_name);
+    if (!type) return TYD_NOT_FOUND;
+    if (!type_takes_key(type, key)) return TYD_INVALID;
+    TYD_TRY(wait_check(ctx));
+    char room[RECORD_KEY_MAX];
+    tyd_status status = job_await(
+        ctx, request_to_get(ctx->shard, SPACE_ACTORS, record_key(type, key, room)), 0, NULL);
+    *is_stored = status == TYD_OK;
+    return status == TYD_NOT_FOUND ? TYD_OK : status;
 }
 
 tyd_bytes tyd_actor_key(const tyd_ctx *ctx) {

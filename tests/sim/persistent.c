@@ -66,6 +66,27 @@ static tyd_status warm_up(tyd_ctx *ctx) {
     return say(ctx, ++own->warmth);
 }
 
+static tyd_status say_if_stored(tyd_ctx *ctx) {
+    bool is_stored;
+    EXPECT(tyd_actor_is_stored(ctx, "cellar", tyd_text("ann"), &is_stored), TYD_NOT_FOUND);
+    EXPECT(tyd_actor_is_stored(ctx, "vault", tyd_text(""), &is_stored), TYD_INVALID);
+    OK(tyd_actor_is_stored(ctx, "vault", tyd_text("ann"), &is_stored));
+    return say(ctx, is_stored);
+}
+
+Test(persistent, asking_whether_one_is_stored_neither_loads_nor_stores_it) {
+    open_vaults();
+    RUN(stage.director, say_if_stored);
+    RUN(stage.director, say_if_stored);
+    EXPECT_SAID(false, false);
+    EXPECT(metric("loads"), 0);
+    run_in_vault("ann", stop_self);
+    advance_ms(100);
+    RUN(stage.director, say_if_stored);
+    EXPECT_SAID(true);
+    EXPECT(metric("loads"), 1);
+}
+
 Test(persistent, a_lazy_field_is_saved_at_the_interval_only_if_it_has_changed) {
     open_vaults();
     run_in_vault("ann", warm_up);

@@ -38,6 +38,12 @@ TYD_API tyd_status tyd_client_bind_to(tyd_ctx *ctx, tyd_client client, const cha
  * key instead. The errors above. */
 TYD_API tyd_status tyd_actor_for(tyd_ctx *ctx, const char *type, tyd_bytes key, tyd_actor *actor);
 
+/* Awaits whether the store has the actor of a type and key, and does not load it: a load stores it
+ * for good, as a lazy change. The read is no part of any transaction. TYD_NOT_FOUND for an unknown
+ * type, TYD_INVALID as above, and the errors of tyd_store_get. */
+TYD_API tyd_status tyd_actor_is_stored(tyd_ctx *ctx, const char *type, tyd_bytes key,
+                                       bool *is_stored);
+
 /* The running actor's, which lasts as long as it does. Empty unless it is persistent. */
 TYD_API tyd_bytes tyd_actor_key(const tyd_ctx *ctx);
 

@@ -532,6 +532,12 @@ function tickyard.transact(f, id) end
 ---@return boolean
 function tickyard.has_committed(id) end
 
+---Whether the store has a persistent actor. It does not load it.
+---@param type string
+---@param key string
+---@return boolean
+function tickyard.is_stored(type, key) end
+
 ---Commits what the handler has done so far, and waits for the disk.
 function tickyard.save() end
 

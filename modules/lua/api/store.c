@@ -143,6 +143,19 @@ static int has_committed(lua_State *L) {
     return status_push_found(L, status, "the transaction's outcome");
 }
 
+static int is_stored(lua_State *L) {
+    struct run *run = run_of(L);
+    const char *type = luaL_checkstring(L, 1);
+    tyd_bytes key = argument_bytes(L, 2);
+    bool is_there;
+    run_pause(L, run);
+    tyd_status status = tyd_actor_is_stored(run->ctx, type, key, &is_there);
+    run_go_on(L, run);
+    status_check(L, status, type);
+    lua_pushboolean(L, is_there);
+    return 1;
+}
+
 static int save(lua_State *L) {
     struct run *run = run_of(L);
     run_pause(L, run);
@@ -157,8 +170,11 @@ static void open_store(lua_State *L) {
                                      {"write", write_list}, {"scan", scan}, {0}};
     api_add(L, "store", store);
     api_add(L, NULL,
-            (luaL_Reg[]){
-                {"transact", transact}, {"has_committed", has_committed}, {"save", save}, {0}});
+            (luaL_Reg[]){{"transact", transact},
+                         {"has_committed", has_committed},
+                         {"is_stored", is_stored},
+                         {"save", save},
+                         {0}});
 }
 
 const struct lua_binding store_binding = {.open = open_store};

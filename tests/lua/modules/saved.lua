@@ -166,6 +166,13 @@ case("a transaction with an id happens once, in C and Lua alike", function()
   assert(tickyard.has_committed("order 1") and tickyard.store.get("sold") == "yes")
 end)
 
+case("asking whether an actor is stored does not make it", function()
+  for _ = 1, 2 do assert(not tickyard.is_stored("anvil", "never struck")) end
+  tickyard.actor("anvil", "struck"):strike { count = 1 }
+  assert(tickyard.is_stored("anvil", "struck"))
+  refused("not_found", tickyard.is_stored, "bellows", "a")
+end)
+
 case("a save keeps what came before an error", function()
   refused("failed", as_hero, "ann", function(self)
     local words = self.saved.words

@@ -76,7 +76,11 @@ static tyd_status on_hashed(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     hasher *self = state;
     self->running--;
     run_more(ctx, self);
-    return tyd_request_answer(ctx, (tyd_request){msg->tag}, msg->status, msg->body);
+    tyd_request request = {msg->tag};
+    tyd_status status = tyd_request_answer(ctx, request, msg->status, msg->body);
+    /* Or else the login would wait for the whole of its patience. */
+    if (status == TYD_NO_MEMORY) tyd_request_answer(ctx, request, status, TYD_NO_BODY);
+    return status;
 }
 
 static void inspect(tyd_ctx *ctx, const void *state, tyd_inspection *page) {

@@ -79,7 +79,7 @@ endif()
 
 add_subdirectory(sanitizers)
 if(TICKYARD_ADMIN)
-  add_criterion_suite(arena tickyard::game m)
+  add_criterion_suite(arena tickyard::game PkgConfig::sqlite m)
   file(GLOB arena_protocol CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/modules/examples/arena/protocol/*.proto)
   foreach(service accounts chat goods leaderboard mail party trade)
     list(APPEND arena_protocol tickyard/${service}.proto)

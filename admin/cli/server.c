@@ -82,7 +82,8 @@ static int start_runtime(server *self, const config *settings, const char *data,
     def.backend = settings->backend;
     def.origins.items = (const char *const *)settings->origins;
     def.origins.count = settings->origin_count;
-    def.data = self->data = data;
+    def.data = data;
+    if (!settings->store) self->data = data ? data : DEFAULT_DATA;
     def.store = settings->store;
     config_describe_node(settings, &def);
     def.limits = &settings->limits;

@@ -213,7 +213,7 @@ static void check_recovery(void) {
         tyd_sim_disconnect(each->client);
         each->client = NULL;
     }
-    pass(TYD_SEC(200)); /* bob may resume for a while, and an account stays in memory */
+    pass(TYD_MINUTES(65)); /* bob may resume for a while, and a board stays loaded for an hour */
     CHECK(metric("clients") + metric("clients_away") + metric("memberships") == 0);
     CHECK(metric("persistent_actors") + metric("unsaved") + metric("awaits") == 0);
     CHECK(join(ann_at_last, "ann") && ask(ann_at_last, to_say(1, "hi")));

@@ -58,7 +58,8 @@ static tyd_status on_edit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 static const tyd_actor_def editor = {
     .extends = "player",
     .extends_saved = &profile__descriptor,
-    .handlers = TYD_HANDLERS({.opcode = OP_EDIT, .fn = on_edit, .from_client = true}),
+    .handlers =
+        TYD_HANDLERS({.opcode = OP_EDIT, .fn = on_edit, .from_client = true, .awaits = true}),
 };
 
 static uint64_t party_read;
@@ -96,9 +97,13 @@ uint64_t party_of_body(const guest *self) {
     return party_read;
 }
 
-void edit_profile(guest *self, profile_edit *edit) {
+wish to_edit(profile_edit *edit) {
     next_edit = edit;
-    OK(ask(self, (wish){.opcode = OP_EDIT}));
+    return (wish){.opcode = OP_EDIT};
+}
+
+void edit_profile(guest *self, profile_edit *edit) {
+    OK(ask(self, to_edit(edit)));
 }
 
 static void load(tyd_load_def def) {
@@ -175,6 +180,11 @@ void close_arena(void) {
     EXPECT(metric("notices_unheard") + metric("undelivered_full"), expected_losses);
     tyd_sim_destroy(sim);
     while (guest_count > 0) free(guests[--guest_count]);
+}
+
+void crash_arena(void) {
+    tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
+    close_arena();
 }
 
 uint64_t metric(const char *name) {
@@ -277,6 +287,13 @@ void loot(guest *self, const char *monster) {
     slay(self, monster);
     walk(self, (float)seen(self, monster)->at.x, (float)seen(self, monster)->at.y);
     OK(ask(self, to_pick_up(self->loot)));
+}
+
+const char *make_store(void) {
+    static char in_memory[sizeof "/dev/shm/tickyard-arena-XXXXXX"], on_disk[sizeof in_memory];
+    snprintf(in_memory, sizeof in_memory, "/dev/shm/tickyard-arena-XXXXXX");
+    snprintf(on_disk, sizeof on_disk, "/tmp/tickyard-arena-XXXXXX");
+    return mkdtemp(in_memory) ? in_memory : mkdtemp(on_disk);
 }
 
 void remove_store(const char *data) {

@@ -22,6 +22,7 @@ void open_arena_node(tyd_sim_def def);
 
 /* The test fails if a handler has, or a message is lost, unless it has said how many would. */
 void close_arena(void);
+void crash_arena(void);
 extern uint64_t expected_errors, expected_losses;
 
 /* A failure in a suite's `.fini` would not fail its test, so this closes the arena itself. */
@@ -39,6 +40,7 @@ void load_player(const char *name);
 
 /* Changes a player's profile in a handler of its own, as an operator's edit does. */
 typedef void profile_edit(tyd_ctx *ctx, Profile *profile);
+wish to_edit(profile_edit *edit);
 void edit_profile(guest *self, profile_edit *edit);
 
 /* As the gameplay library has them. */
@@ -66,6 +68,8 @@ void go_through(guest *self, uint8_t portal);
 void slay(guest *self, const char *monster);
 void loot(guest *self, const char *monster);
 
+/* A folder where no sync takes any time. Its name lasts until the next call. */
+const char *make_store(void);
 void remove_store(const char *data);
 
 uint64_t metric(const char *name);

@@ -1,6 +1,5 @@
 /* Logins, realms, items and the new day. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "arena.h"
 
@@ -176,8 +175,8 @@ ARENA_TEST(character, a_player_is_the_same_after_a_second_login_or_a_logout) {
 }
 
 Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
-    char data[] = "/tmp/tickyard-arena-XXXXXX";
-    open_arena_in(mkdtemp(data));
+    const char *data = make_store();
+    open_arena_in(data);
     guest *ann = join("ann");
     loot(ann, "rat");
     tyd_sim_set_store(sim, TYD_SIM_STORE_FULL, 0);
@@ -190,8 +189,7 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
     ann = join("ann");
     EXPECT(ann->kills, 1);
     OK(ask(ann, to_wear(0)));
-    tyd_sim_set_store(sim, TYD_SIM_STORE_DOWN, 0);
-    close_arena();
+    crash_arena();
 
     open_arena_in(data);
     cr_assert_str_eq(join("ann")->worn[SLOT__WEAPON], "sword");
@@ -201,8 +199,8 @@ Test(character, no_crash_undoes_a_kill_or_a_change_of_gear_that_was_answered) {
 
 Test(character, a_player_outlasts_a_restart_or_a_crash_and_its_tally_ends_while_it_is_away) {
     for (int crashes = 0; crashes < 2; crashes++) {
-        char data[] = "/tmp/tickyard-arena-XXXXXX";
-        open_arena_in(mkdtemp(data));
+        const char *data = make_store();
+        open_arena_in(data);
         make_history();
         if (crashes) {
             pass_ms(10000);

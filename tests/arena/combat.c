@@ -246,3 +246,25 @@ ARENA_TEST(combat, a_player_who_leaves_during_a_passage_leaves_no_body) {
         cr_assert_null(seen(bob, "ann"));
     }
 }
+
+static tyd_actor doomed_zone;
+
+/* It holds the player's mailbox meanwhile, so the next command is ahead of the news. */
+static void stop_zone(tyd_ctx *ctx, Profile *profile) {
+    OK(tyd_stop(ctx, doomed_zone));
+    OK(tyd_sleep(ctx, TYD_MS(10)));
+}
+
+ARENA_TEST(combat, a_command_that_reaches_a_body_whose_zone_has_just_stopped_is_told_it_travels) {
+    guest *ann = join("ann");
+    for (size_t i = 0; i < 3; i++) {
+        uint64_t body = ann->body, dummy = seen(ann, "dummy")->id;
+        const wish commands[] = {to_move(1, 1), to_attack(dummy), to_cast(BOLT, dummy)};
+        doomed_zone.bits = ann->mirror.zone;
+        tell(ann, to_edit(stop_zone));
+        EXPECT(ask(ann, commands[i]), REFUSAL__TRAVELLING);
+        pass_ms(500);
+        cr_assert(ann->body != body);
+    }
+    OK(ask(ann, to_move(1, 1)));
+}

@@ -1,7 +1,7 @@
-// Logs in to the arena, and reads from its pushes what it has kept of a player.
+// Registers or logs in at the arena, and reads from its pushes what it has kept of a player.
 
 import { worldOf } from "../client/library.mjs";
-import { arena } from "../e2e/support/arena.mjs";
+import { arena, enter } from "../e2e/support/arena.mjs";
 import { connectionOf } from "../e2e/support/generated.mjs";
 import { until } from "../e2e/support/wait.mjs";
 
@@ -13,7 +13,7 @@ export async function arrivalOf(server, name) {
   const [zones, sheets, world] = [[], [], worldOf(connection)];
   arena.onZone(connection, (zone) => zones.push(zone));
   arena.onSheet(connection, (sheet) => sheets.push(sheet));
-  await new arena.CharacterClient(connection).logIn({ name, realm: 1 });
+  await enter(connection, name);
   const body = await until(`the body of ${name}`, () => world.own);
   const sheet = await until("the sheet", () => sheets[0]);
   return {

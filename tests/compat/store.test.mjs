@@ -1,9 +1,11 @@
 // Opens the store that each release's own server wrote, and finds all that it said was there.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { arenaWith } from "../e2e/support/arena.mjs";
-import { ANY_PORTS, Command, fixture } from "../e2e/support/command.mjs";
+import { arenaWith, logIn } from "../e2e/support/arena.mjs";
+import { ANY_PORTS, Command, fixture, folderWith } from "../e2e/support/command.mjs";
+import { connectionOf } from "../e2e/support/generated.mjs";
 import { Op, Status } from "../e2e/support/protocol.mjs";
 import { Server } from "../e2e/support/server.mjs";
 import {
@@ -33,12 +35,13 @@ function recordsIn(file, prefix) {
 }
 
 /** With no monsters and no healing, hp stays as it was saved. */
-function stillArena(t) {
+function stillArena(t, http = "http") {
   const reader = JSON.stringify(fixture("compat_reader.so"));
   return arenaWith(t, {
     "tables/camps.csv": (text) => text.split("\n")[0],
     "tables/buffs.csv": (text) => text.replace(/,(heal|damage),/g, ",,"),
-    "arena.json": (text) => text.replace('"arena_page"', reader),
+    "arena.json": (text) =>
+      text.replace('"arena_page"', reader).replace('"http"', JSON.stringify(http)),
   });
 }
 
@@ -128,6 +131,28 @@ for (const release of RELEASES) {
         assert.ok(save.length > 0 && value.startsWith("02"));
         assert.ok(value.endsWith(save.toString("hex")));
       }
+    });
+
+    test("gives a player to another name by the route for staff, once it has a token", async (t) => {
+      const [secrets, token] = [folderWith(t, {}), "a-token-for-staff"];
+      const http = { name: "http", settings: { listen: "127.0.0.1:0", secrets } };
+      const flags = runFlags(crashedStoreOf(t, release), [stillArena(t, http)]);
+      const server = await Server.start(t, flags);
+      const [, routes] = await server.logs(/routes are at (http:\S+:\d+)/);
+      async function rule(given) {
+        const body = JSON.stringify({ old_name: "bot-2", heir: "ann" });
+        const headers = { Authorization: `Bearer ${given}` };
+        return (await fetch(`${routes}/inheritances`, { method: "POST", body, headers })).status;
+      }
+      await logIn(connectionOf(await server.connect()), "ann");
+      assert.equal(await rule(token), 503);
+      writeFileSync(join(secrets, "support"), token, { mode: 0o600 });
+      assert.deepEqual([await rule("a-guess-at-the-token"), await rule(token)], [401, 200]);
+      assert.equal(await rule(token), 404);
+      const { buffs, ...found } = await arrivalOf(server, "ann");
+      assert.deepEqual({ ...found, buffs: buffs.map(({ name }) => name) }, told.players["bot-2"]);
+      const { kills, worn, hp } = await arrivalOf(server, "bot-2");
+      assert.deepEqual([kills, worn.join(""), hp], [0, "", 100]);
     });
 
     test("wakes each keep for its overdue timer, with no client", async (t) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { LIBRARY_URL } from "../client/library.mjs";
-import { arena, arenaWith } from "./support/arena.mjs";
+import { arena, arenaWith, enter, services, speechIn } from "./support/arena.mjs";
 import { ANY_PORTS, atEndOf } from "./support/command.mjs";
 import { startNats } from "./support/nats.mjs";
 import { requirePackage } from "./support/packages.mjs";
@@ -39,7 +39,7 @@ class Player {
     arena.onSheet(this.client, ({ kills }) => {
       this.kills = kills;
     });
-    arena.onChat(this.client, ({ line }) => this.heard.add(line));
+    services.onLine(this.client, ({ text }) => this.heard.add(text));
   }
 
   get units() {
@@ -95,9 +95,7 @@ test("the arena's players play on through a restart of every node", async (t) =>
   const nodes = await Promise.all(range(NODES).map(start));
 
   const players = range(PLAYERS).map((index) => new Player(t, `p${index}`, nodes[index % NODES]));
-  for (const { client, name } of players) {
-    await new arena.CharacterClient(client).logIn({ name, realm: REALM });
-  }
+  for (const { client, name } of players) await enter(client, name, REALM);
   const [hunter] = players;
   await until("a kill", async () => {
     const prey = hunter.monsters.find(({ hp }) => hp > 0);
@@ -116,9 +114,11 @@ test("the arena's players play on through a restart of every node", async (t) =>
     await allPlayTogether(players);
   }
 
-  await new arena.SocialClient(hunter.client).say({ line: "still here" });
+  await new services.ChatClient(hunter.client).say(speechIn(REALM, "still here"));
   await until("all to hear", () => players.every(({ heard }) => heard.has("still here")));
   assert.equal(hunter.kills, kills);
+  const { score } = await new services.LeaderboardClient(hunter.client).rank({ board: "kills" });
+  assert.equal(score, BigInt(kills));
   for (const { faults, moves, client } of players) {
     assert.deepEqual(faults, []);
     assert.ok(moves > 0);

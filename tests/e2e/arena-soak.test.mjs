@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Crowd, TURN_MS } from "./soak/crowd.mjs";
 import { Flooder, Player, VOLLEY } from "./soak/guests.mjs";
+import { CHEAP_ACCOUNTS } from "./support/arena.mjs";
 import { ANY_PORTS, fixture, folderWith } from "./support/command.mjs";
 import { Server } from "./support/server.mjs";
 import { PATIENCE_MS, range, until } from "./support/wait.mjs";
@@ -61,6 +62,8 @@ async function startArena(t) {
   const tables = new URL("../../modules/examples/arena/tables", import.meta.url).pathname;
   const config = {
     modules: [
+      CHEAP_ACCOUNTS,
+      ...["presence", "chat", "party", "trade", "mail", "leaderboard"],
       { name: "game", settings: { tables } },
       "caster",
       "ogre",
@@ -134,11 +137,13 @@ async function holdings(server) {
   const { modules } = await server.api("modules");
   const reloaded = modules.filter(({ path, reloads }) => reloads > 0 && !path.endsWith(".lua"));
   const retired = reloaded.reduce((sum, module) => sum + module.reloads, 0);
-  const gauges = ["clients", "clients_away", "persistent_actors", "memberships", "mailbox_parked"];
+  const gauges = ["clients", "clients_away", "memberships", "mailbox_parked"];
   return {
     ...Object.fromEntries(gauges.map((name) => [name, total(name)])),
     bodies: zones.reduce((sum, zone) => sum + zone.players, 0),
-    otherActors: total("actors") - scenery,
+    // The services keep an account's actors for a while after it has left.
+    players: Number((await scrape(server)).match(/^tickyard_module_arena_players (\d+)/m)[1]),
+    otherActors: total("actors") - total("persistent_actors") - scenery,
     builds: new Set(server.readProc("maps").match(/\S+tickyard-module-\S+/g)).size - retired,
     files: openFiles(server) - reloaded.length,
   };
@@ -255,9 +260,10 @@ async function runLaps(arena) {
 
 async function checkAllWasDone(server) {
   const metrics = await scrape(server);
-  for (const deed of ["casts", "chat_lines", "kills", "items_worn", "passages", "deaths"]) {
+  for (const deed of ["casts", "kills", "items_worn", "passages", "deaths"]) {
     assert.match(metrics, new RegExp(`^tickyard_module_arena_${deed}_total [1-9]`, "m"));
   }
+  assert.match(metrics, /^tickyard_module_chat_lines_total [1-9]/m);
   for (const name of ["output_bytes", "idle_timeout", "resume_timeout"]) {
     assert.ok((await server.metric(`limit_${name}`)) > 0, `${name} was never reached`);
   }

@@ -1,9 +1,10 @@
 // The demo command, and the arena's configuration and tables.
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { worldOf } from "../client/library.mjs";
-import { arena, arenaWith } from "./support/arena.mjs";
+import { arena, arenaWith, enter } from "./support/arena.mjs";
 import { ANY_PORTS, Command, complaintOf, fixture, folderWith } from "./support/command.mjs";
 import { connectionOf } from "./support/generated.mjs";
 import { Server } from "./support/server.mjs";
@@ -12,18 +13,23 @@ import { until } from "./support/wait.mjs";
 
 const demo = (t) => ["demo", ...ANY_PORTS, "--data", folderWith(t, {})];
 
-async function counts(server, name) {
-  const pattern = new RegExp(`^tickyard_module_arena_${name}_total [1-9]`, "m");
-  await until(name, async () => pattern.test(await (await fetch(`${server.url}/metrics`)).text()));
+/** Of a module's metric, over all cores. */
+async function figureOf(server, name) {
+  const text = await (await fetch(`${server.url}/metrics`)).text();
+  const lines = text.matchAll(new RegExp(`^tickyard_module_${name}(?:{.*})? (.*)`, "gm"));
+  return [...lines].reduce((sum, [, value]) => sum + Number(value), 0);
 }
+
+const counts = (server, name) => until(name, () => figureOf(server, `${name}_total`));
 
 describe("demo", { concurrency: 2 }, () => {
   test("has bots that do all that a player does, and nothing goes wrong", async (t) => {
     const server = await Server.start(t, [...demo(t), "--cores", 3, "--bots", 300]);
     await server.logs(`play at +http://127.0.0.1:${server.port}\n.*watch at ${server.link}\n`);
-    for (const deed of ["casts", "chat_lines", "kills", "items_worn", "passages", "deaths"]) {
-      await counts(server, deed);
+    for (const deed of ["casts", "kills", "items_worn", "passages", "deaths"]) {
+      await counts(server, `arena_${deed}`);
     }
+    await counts(server, "chat_lines");
     await server.reaches("clients_closed", (closed) => closed > 0);
     const { zones } = await server.api("zones");
     assert.equal(new Set(zones.map((zone) => zone.core)).size, 3);
@@ -36,6 +42,24 @@ describe("demo", { concurrency: 2 }, () => {
     assert.doesNotMatch(server.stderr, /a bot failed| error | warning .*(arena|game|combat|char)/);
   });
 
+  test("has bots that come back as the same accounts, and get new ones for bad tokens", async (t) => {
+    const data = folderWith(t, {});
+    const tokens = join(data, "bots.tokens");
+    async function accountsMade(bots) {
+      const server = await Server.start(t, ["demo", ...ANY_PORTS, "--data", data, "--bots", bots]);
+      await until("the bots", async () => (await figureOf(server, "arena_players")) === bots);
+      const made = await figureOf(server, "accounts_created_total");
+      await server.stop();
+      assert.doesNotMatch(server.stderr, /a bot failed/);
+      return made;
+    }
+    assert.equal(await accountsMade(3), 3);
+    assert.equal(statSync(tokens).mode & 0o777, 0o600);
+    assert.equal(await accountsMade(4), 1);
+    writeFileSync(tokens, readFileSync(tokens).fill("x", 0, 128).fill(0xff, 128, 256));
+    assert.equal(await accountsMade(4), 2);
+  });
+
   test("serves `tickyard bots` too", async (t) => {
     const server = await Server.start(t, [...demo(t), "--bots", 0]);
     const flags = ["--connect", `127.0.0.1:${server.port}`, "--clients", 5, "--seconds", 0.2];
@@ -46,7 +70,7 @@ describe("demo", { concurrency: 2 }, () => {
     const server = await Server.start(t, [...demo(t), "--bots", 0]);
     const connection = connectionOf(await server.connect());
     const world = worldOf(connection);
-    await new arena.CharacterClient(connection).logIn({ name: "ann" });
+    await enter(connection, "ann");
     const stop = (id) => server.api(`actors/${id}/stop`, { method: "POST" });
     const first = await until("a body", () => world.own?.id);
     await stop(first);
@@ -65,7 +89,7 @@ describe("demo", { concurrency: 2 }, () => {
     chmodSync(locked, 0o500);
     const third = await Server.start(t, args, { cwd: locked, through: UNPRIVILEGED });
     await third.logs(/Permission denied\n.*in memory/);
-    for (const server of [second, third]) await server.reaches("persistent_actors", 1);
+    for (const server of [second, third]) await counts(server, "accounts_logins");
     assert.doesNotMatch(first.stderr, /in memory/);
     const named = [...args, "--data", "tickyard-data"];
     assert.match(await complaintOf(t, 1, named, { cwd }), /another server/);
@@ -112,6 +136,17 @@ describe("check, of the arena", { concurrency: 2 }, () => {
       assert.match(await complaintOf(t, 2, ["check", path]), expected);
     });
   }
+
+  test("says what to add to a configuration of 0.1's, as run does", async (t) => {
+    const modules = [{ name: "game", settings: { tables: "tables" } }, "caster", "ogre"];
+    modules.push("character", "combat", "social", "arena_page");
+    const path = arenaWith(t, { "arena.json": () => JSON.stringify({ modules }) });
+    const wanted = '"accounts", "presence", "chat", "party", "trade", "mail", "leaderboard",';
+    for (const args of [["check"], ["run", ...ANY_PORTS, "--data", ":memory:"]]) {
+      const complaint = await complaintOf(t, 2, [...args, path]);
+      assert.ok(complaint.includes(`add ${wanted} at the start of "modules"`), complaint);
+    }
+  });
 
   test("refuses a time zone that does not exist, as run does", async (t) => {
     const path = arenaWith(t, { "arena.json": (text) => text.replace("UTC", "Europe/Berln") });

@@ -1,6 +1,6 @@
 // The arena's clients: those who play, those who flood, and those who never read.
 import { worldOf } from "../../client/library.mjs";
-import { arena } from "../support/arena.mjs";
+import { arena, enter, services, speechIn } from "../support/arena.mjs";
 import { Client } from "../support/client.mjs";
 import { connectionOf } from "../support/generated.mjs";
 import { encode, frame, Op } from "../support/protocol.mjs";
@@ -24,7 +24,8 @@ export class Player {
   #portal;
   #character;
   #combat;
-  #social;
+  #chat;
+  #realm;
 
   static async join(port, name, { resumes = false, isWeb = false } = {}) {
     const guest = new this();
@@ -45,7 +46,7 @@ export class Player {
     this.#world = worldOf(connection);
     this.#character = new arena.CharacterClient(connection);
     this.#combat = new arena.CombatClient(connection);
-    this.#social = new arena.SocialClient(connection);
+    this.#chat = new services.ChatClient(connection);
     arena.onGround(connection, ({ loot: [first] }) => {
       if (first) this.#loot = [first, () => this.#character.pickUp({ loot: first.id })];
     });
@@ -53,9 +54,9 @@ export class Player {
       this.#portal = [first, () => this.#combat.travel({ portal: first.id })];
     });
     if (resumes) this.client.send(frame(Op.hello, UNHEEDED, [0, 1]));
-    const login = this.#character.logIn({ name, realm: 1 });
     this.#await(
-      login.then(() => {
+      enter(connection, name).then(({ realm }) => {
+        this.#realm = realm;
         this.isPlaying = true;
       }),
     );
@@ -83,7 +84,7 @@ export class Player {
     if (choice < 8 && this.#loot) return this.#runErrand(this.#loot);
     if (choice < 12) return this.#combat.move({ x: random(41) - 20, y: random(41) - 20 });
     if (choice < 30) return this.#combat.attack({ monster });
-    if (choice < 36) return this.#social.say({ line: "well met" });
+    if (choice < 36) return this.#chat.say(speechIn(this.#realm, "well met"));
     if (choice >= 50) return this.#combat.cast({ skill: random(SKILLS), monster });
     return this.#character[pick(["wear", "discard"])]({ place: random(arena.Limit.BAG_SIZE) });
   }
@@ -106,7 +107,7 @@ export const VOLLEY = 500;
 const frames = [];
 const recorder = { send: (opcode, body) => frames.push(encode(frame(opcode, 0, body))) };
 for (const _ of range(VOLLEY / 2)) {
-  new arena.SocialClient(recorder).sendSay({ line: "hi" });
+  new services.ChatClient(recorder).sendSay(speechIn(1, "hi"));
   new arena.CombatClient(recorder).sendMove({ x: 1, y: 1 });
 }
 const volley = Buffer.concat(frames);

@@ -26,7 +26,7 @@ enum {
     OP_ROLL_CALL,
     OP_RENAME,   /* to a player: a player_name. The reply is a bool: whether that is new to it */
     OP_BEQUEATH, /* to a player of 0.1's. The reply is its Profile */
-    OP_INHERIT,  /* to its heir: that. The reply is a bool: whether it takes the body too */
+    OP_INHERIT,  /* to its heir: that Profile */
 };
 
 enum { EVENT_ROLL_CALL = 2550 }; /* key 0: the realms have started, and know of no seats */

@@ -87,16 +87,19 @@ tyd_status inheritance_take(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     }
     TYD_TRY(tally_add(ctx, self, estate->kills, estate->kills_today));
     TYD_TRY(gear_push_sheet(ctx, self));
-    return tyd_reply(ctx, msg, TYD_BODY(is_new));
+    return tyd_reply(ctx, msg, TYD_NO_BODY);
 }
 
-/* For a transaction. NOT_THERE if 0.1 saved no such player, or it has been claimed. Even so the
- * name leaves a record in the store, so don't let a client choose names freely. */
+/* For a transaction. NOT_THERE if 0.1 saved no such player, or it has been claimed. It asks first,
+ * since a call would make a player of any name. */
 tyd_status inheritance_run(tyd_ctx *ctx, const char *old_name, const char *account) {
-    tyd_bytes from = tyd_text(old_name), to = tyd_text(account), estate, body, wants_body;
+    tyd_bytes from = tyd_text(old_name), to = tyd_text(account), estate, body;
+    bool is_stored;
+    TYD_TRY(tyd_actor_is_stored(ctx, PLAYER_TYPE, from, &is_stored));
+    if (!is_stored) return REFUSAL__NOT_THERE;
     TYD_TRY(tyd_call_to(ctx, PLAYER_TYPE, from, OP_BEQUEATH, TYD_NO_BODY, &estate));
     TYD_TRY(tyd_call_to(ctx, PLAYER_TYPE, from, OP_BEQUEATH_BODY, TYD_NO_BODY, &body));
-    TYD_TRY(tyd_call_to(ctx, PLAYER_TYPE, to, OP_INHERIT, estate, &wants_body));
-    if (!*(const bool *)wants_body.data) return TYD_OK;
-    return tyd_call_to(ctx, PLAYER_TYPE, to, OP_INHERIT_BODY, body, NULL);
+    /* The body is lazy, so it goes first, to be saved with the change that follows. */
+    TYD_TRY(tyd_call_to(ctx, PLAYER_TYPE, to, OP_INHERIT_BODY, body, NULL));
+    return tyd_call_to(ctx, PLAYER_TYPE, to, OP_INHERIT, estate, NULL);
 }

@@ -1,7 +1,5 @@
 /* A client's own actor. It binds the client to the player of the account that it has logged in
  * with. It claims the player again if either of them has changed node, or the account its name. */
-#include <strings.h>
-
 #include "character.h"
 #include "tickyard/chat.tyd.h"
 
@@ -15,20 +13,13 @@ typedef struct {
     tyd_watch watch; /* of that */
 } visitor;
 
-/* `accounts` calls a guest "Guest-" and the first six letters of its id. */
-static bool has_guest_name(const tyd_client_info *who) {
-    char made_up[sizeof "Guest-ABCDEF"];
-    snprintf(made_up, sizeof made_up, "Guest-%.6s", who->account);
-    return strcasecmp(who->name, made_up) == 0;
-}
-
 /* A transaction, so each name is tried for an inheritance once, whatever crashes. */
 static tyd_status name_player(tyd_ctx *ctx, void *data) {
     const tyd_client_info *who = data;
     tyd_bytes is_new;
     TYD_TRY(tyd_call_to(ctx, PLAYER_TYPE, tyd_text(who->account), OP_RENAME, TYD_BODY(who->name),
                         &is_new));
-    if (!*(const bool *)is_new.data || has_guest_name(who)) return TYD_OK;
+    if (!*(const bool *)is_new.data) return TYD_OK;
     tyd_status status = inheritance_run(ctx, who->name, who->account);
     return status == REFUSAL__NOT_THERE ? TYD_OK : status;
 }

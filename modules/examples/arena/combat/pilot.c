@@ -311,9 +311,11 @@ static tyd_status bequeath(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     return TYD_OK;
 }
 
+/* One who has played keeps its own. */
 static tyd_status inherit(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     Remembered *own = tyd_saved(ctx);
-    return answer(ctx, msg, tyd_set_bytes(ctx, &own->body, msg->body));
+    bool has_played = own->body.len > 0 || player_of(ctx)->client.bits;
+    return answer(ctx, msg, has_played ? TYD_OK : tyd_set_bytes(ctx, &own->body, msg->body));
 }
 
 /* Store format 1 has a body_save. */

@@ -1,5 +1,9 @@
 using Tickyard;
+using Tickyard.Chat;
+using Tickyard.Mail;
+using Tickyard.Party;
 using Tickyard.Replication;
+using Tickyard.Trade;
 
 namespace Arena;
 
@@ -18,7 +22,10 @@ internal sealed class Journal
         client.OnZone(Arrive);
         client.OnSheet(See);
         client.OnGround(ground => Loot = ground.Loot);
-        client.OnChat(Hear);
+        client.OnLine(Hear);
+        client.OnMailNews(news => Console.WriteLine($"Unread letters: {news.Unread}"));
+        client.OnInvitation(call => Console.WriteLine($"{call.FromName} wants a party"));
+        client.OnTradeInvitation(call => Console.WriteLine($"{call.FromName} wants to trade"));
     }
 
     public IReadOnlyList<Loot> Loot { get; private set; } = [];
@@ -55,9 +62,9 @@ internal sealed class Journal
         Sheet = sheet;
     }
 
-    private void Hear(Chat chat)
+    private void Hear(Line line)
     {
-        Console.WriteLine($"{(chat.Name == "" ? "The server" : chat.Name)} says: {chat.Line}");
-        HasHeardItself |= chat.Name == _world.Own?.Hero().Name;
+        Console.WriteLine($"{(line.From == "" ? "The server" : line.FromName)} says: {line.Text}");
+        HasHeardItself |= line.FromName == _world.Own?.Hero().Name;
     }
 }

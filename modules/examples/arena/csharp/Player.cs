@@ -1,10 +1,11 @@
 using Tickyard;
+using Tickyard.Chat;
 using Tickyard.Replication;
 
 namespace Arena;
 
 /// <summary>Greets the realm, and then hunts and loots, one deed a turn.</summary>
-internal sealed class Player(TickyardClient client, Journal journal)
+internal sealed class Player(TickyardClient client, Journal journal, uint realm)
 {
     private const int TurnsASecond = 4;
     private const float LootingRange = 8; // which leaves other players theirs
@@ -57,7 +58,8 @@ internal sealed class Player(TickyardClient client, Journal journal)
 
     private async Task GreetAsync()
     {
-        await client.Social().SayAsync(new() { Line = "Hello from C#!" });
+        await client.Chat().SayAsync(
+            new() { Audience = Audience.Channel, To = $"realm/{realm}", Text = "Hello from C#!" });
         _hasGreeted = true;
         await WalkAsync(0, 0);
     }

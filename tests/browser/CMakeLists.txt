@@ -8,8 +8,9 @@ set(environment TICKYARD=$<TARGET_FILE:tickyard_cli> TICKYARD_YARD=$<TARGET_FILE
                 TICKYARD_HERO=$<TARGET_FILE:e2e_hero>
                 TICKYARD_FIXTURES=$<TARGET_FILE_DIR:e2e_hero>
                 NODE_PATH=${TICKYARD_WEB_DIR}/node_modules)
-foreach(name views actions trouble arena arena-controls saved tls subjects trust handling)
+foreach(name views actions trouble arena saved tls subjects trust handling)
   add_test(NAME browser.${name} COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
   set_tests_properties(browser.${name} PROPERTIES
     LABELS browser TIMEOUT 120 ENVIRONMENT "${environment}")
 endforeach()
+set_tests_properties(browser.arena PROPERTIES TIMEOUT 400)

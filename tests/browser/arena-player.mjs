@@ -9,12 +9,17 @@ import { serve } from "./yard.mjs";
 
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
 export const SIDEWAYS = { width: 667, height: 375 };
-const LAPTOP = { viewport: { width: 960, height: 600 } };
+export const PASSWORD = "correct horse";
+export const LAPTOP = { viewport: { width: 960, height: 600 } };
+
+const SUITE_MS = 360_000;
 
 let browser;
+/** By device. A tab takes longer to start than most tests take to run, so it serves the next too. */
+const spareTabs = new Map();
 
 export function describeArena(name, tests) {
-  describe(name, { timeout: 100_000 }, () => {
+  describe(name, { timeout: SUITE_MS }, () => {
     before(async () => {
       browser = await launchChromium();
     });
@@ -26,27 +31,49 @@ export function describeArena(name, tests) {
 /** The demo, or with `changes`, as `arenaWith` takes them, a copy. */
 export async function serveArena(t, changes) {
   const server = changes
-    ? await serve(t, "run", { flags: [arenaWith(t, changes)] })
+    ? await serve(t, "run", { flags: [arenaWith(t, changes)], lifetimeMs: SUITE_MS })
     : await serve(t, "demo", { flags: ["--bots", "0"] });
   return { server, relay: await Relay.start(t, Number(server.game.split(":")[1])) };
 }
 
-/** The test fails if the page throws, breaks its own policy, or asks another server. */
-export async function openDoor(t, relay, device = LAPTOP) {
+/** With no GPU, painting takes most of a test's time, so only a device that `isPainted` has any. */
+function spareTheCore(isPainted) {
+  globalThis.requestAnimationFrame = (draw) => setTimeout(draw, 30);
+  if (isPainted) return;
+  for (const name of [
+    "fill",
+    "fillRect",
+    "fillText",
+    "stroke",
+    "strokeRect",
+    "strokeText",
+    "drawImage",
+  ])
+    CanvasRenderingContext2D.prototype[name] = () => {};
+}
+
+async function newTab({ isPainted, ...device }) {
   const page = await browser.newPage(device);
   page.setDefaultTimeout(20_000);
+  await page.addInitScript(spareTheCore, isPainted);
+  return page;
+}
+
+/** The test fails if the page throws, breaks its own policy, or asks another server. */
+export async function openDoor(t, relay, device = LAPTOP) {
+  const page = spareTabs.get(device) ?? (await newTab(device));
+  spareTabs.delete(device);
   const origin = `http://127.0.0.1:${relay.port}`;
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
   page.on("console", (line) => /Content.Security/.test(line.text()) && faults.push(line.text()));
   t.after(async () => {
-    await page.close();
+    await page.evaluate(() => localStorage.clear());
+    await page.goto("about:blank");
+    for (const event of ["pageerror", "request", "console"]) page.removeAllListeners(event);
+    spareTabs.set(device, page);
     assert.deepEqual(faults, []);
-  });
-  // With no GPU, 60 frames a second would take a whole core.
-  await page.addInitScript(() => {
-    globalThis.requestAnimationFrame = (draw) => setTimeout(draw, 40);
   });
   await page.goto(origin);
   return page;
@@ -54,14 +81,29 @@ export async function openDoor(t, relay, device = LAPTOP) {
 
 export async function join(t, relay, name, device) {
   const page = await openDoor(t, relay, device);
-  await logIn(page, name);
+  await enter(page, "Register", name);
   await shows(page, "You", "100 / 100");
   return page;
 }
 
-export async function logIn(page, name) {
-  await page.getByLabel("Your name").fill(name);
-  await button(page, "Join").click();
+/** Gives a name and a password, and presses the button `how`. */
+export async function enter(page, how, name, password = PASSWORD) {
+  await part(page, "Your name").fill(name);
+  await part(page, "Password").fill(password);
+  await button(page, how).click();
+}
+
+export async function openMenu(page, tab) {
+  if (!(await page.getByRole("dialog").isVisible())) await button(page, "Menu").click();
+  await button(page, tab).click();
+}
+
+/** Looks a player up, and presses one of the buttons on its page. */
+export async function dealWith(page, name, how) {
+  await openMenu(page, "People");
+  await part(page, "A player's name").fill(name);
+  await button(page, "Find").click();
+  await button(page, how).click();
 }
 
 export const part = (page, label) => page.getByLabel(label, { exact: true });

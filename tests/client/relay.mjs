@@ -10,6 +10,8 @@ export class Relay {
   allowance = () => Number.POSITIVE_INFINITY;
   /** How long all that it carries is held, each way. Set it before any connection. */
   delayMs = 0;
+  /** What the server is sent first on each connection, such as a proxy's header. */
+  preface = "";
   connections = 0;
   #sockets = new Set();
   #tls;
@@ -52,6 +54,7 @@ export class Relay {
     if (this.isDown) return accepted.destroy();
     const near = this.#tls ? new TLSSocket(accepted, this.#tls) : accepted;
     const far = connect({ host: "127.0.0.1", port, noDelay: true });
+    if (this.preface) far.write(this.preface);
     let left = this.allowance();
     for (const [from, to] of [
       [near, far],

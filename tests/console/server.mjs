@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 
-/** No server outlives this, even if its test hangs. */
+/** By default no server outlives this, even if its test hangs. */
 const LIFETIME_MS = 60_000;
 
 async function readyLine(child) {
@@ -15,12 +15,15 @@ async function readyLine(child) {
 }
 
 /** Resolves to the fields of the `ready` line, with `port` (the console's), `child` and `stop`. */
-export async function startServer(command, { cores = 2, port = 0, flags = [] } = {}) {
+export async function startServer(
+  command,
+  { cores = 2, port = 0, flags = [], lifetimeMs = LIFETIME_MS } = {},
+) {
   const addresses = ["--listen", "127.0.0.1:0", "--admin", `127.0.0.1:${port}`];
   const child = spawn(
     process.env.TICKYARD,
     [command, ...addresses, "--cores", String(cores), "--data", ":memory:", ...flags],
-    { stdio: ["ignore", "pipe", "inherit"], timeout: LIFETIME_MS, killSignal: "SIGKILL" },
+    { stdio: ["ignore", "pipe", "inherit"], timeout: lifetimeMs, killSignal: "SIGKILL" },
   );
   const exit = once(child, "exit");
   const words = (await readyLine(child)).split(" ").slice(1);

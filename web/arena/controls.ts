@@ -75,7 +75,8 @@ function attachKeys(commands: Commands, signal: AbortSignal): void {
   };
   const press = (event: KeyboardEvent) => {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-    if (event.target instanceof HTMLInputElement || isShortcut || event.repeat) return;
+    const isTyping = (event.target as Element).closest("form, [role=dialog]");
+    if (isTyping || isShortcut || event.repeat) return;
     const direction = DIRECTIONS[event.code];
     const digit = event.code.match(/^Digit([1-9])$/)?.[1];
     if (direction) steer([...held.set(event.code, direction).values()], 5);

@@ -3,9 +3,9 @@
 import { render } from "preact";
 import { Stage } from "./draw/stage";
 import { Entry } from "./entry";
-import { Door } from "./hud/door";
 import { Hud } from "./hud/hud";
 import { Notice } from "./hud/notice";
+import { Door } from "./menu/door";
 import { clickWithAnyFinger } from "./touch";
 import { World } from "./world";
 

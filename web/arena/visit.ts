@@ -1,11 +1,18 @@
 // One session with the server, which outlasts dropped connections, and all that belongs to it.
 import { type Cause, Client } from "../../clients/typescript/index";
-import type { Chat } from "./chat";
 import { Commands } from "./commands";
 import { attachControls } from "./controls";
 import type { Stage } from "./draw/stage";
 import { Footing } from "./footing";
 import { flash } from "./notice";
+import { Account } from "./social/account";
+import { Chat } from "./social/chat";
+import type { ChatLog } from "./social/chat-log";
+import { Invitations } from "./social/invitations";
+import { Mail } from "./social/mail";
+import { Party } from "./social/party";
+import { People } from "./social/people";
+import { Trade } from "./social/trade";
 import { World } from "./world";
 
 /** A player notices a silence at once, so it is tested for often. A request outwaits any drop. */
@@ -20,16 +27,27 @@ export class Visit {
   readonly client = new Client(serverUrl(), OPTIONS);
   readonly world = new World();
   readonly commands = new Commands(this.client, this.world);
+  readonly account = new Account(this.client);
+  readonly people = new People(this.client, this.account);
+  readonly invitations = new Invitations(this.people);
+  readonly chat: Chat;
+  readonly party: Party;
+  readonly trade: Trade;
+  readonly mail: Mail;
   realm = 0;
   readonly #footing = new Footing(this.client, this.world);
   #drawnAt = performance.now();
 
   constructor(
     readonly stage: Stage,
-    readonly chat: Chat,
+    log: ChatLog,
   ) {
-    this.world.follow(this.client);
-    chat.follow(this.client);
+    const { client, people, invitations } = this;
+    this.world.follow(client);
+    this.chat = new Chat(client, people, log);
+    this.party = new Party(client, people, invitations, log);
+    this.trade = new Trade(client, people, invitations, log);
+    this.mail = new Mail(client, people, log);
   }
 
   /** What is wrong with the connection, or "". */
@@ -44,6 +62,8 @@ export class Visit {
   /** Gives the player the controls, until the session ends. */
   play(realm: number): Promise<Cause> {
     this.realm = realm;
+    // The server keeps blocked lines away whether or not the page knows of them.
+    this.people.loadBlocked().catch(() => {});
     const end = new AbortController();
     addEventListener("pagehide", () => this.client.close(), { signal: end.signal });
     attachControls(this.stage, this.commands, end.signal);

@@ -4,36 +4,14 @@ import {
   ClosedError,
   FullError,
   Parting,
-  Status,
   StatusError,
   TimeoutError,
 } from "../../clients/typescript/index";
-import { Refusal } from "../generated/arena/rules_pb";
+import type { Ban } from "../generated/arena/tickyard/accounts_pb";
+import { REFUSALS, type Words } from "./refusals";
 
-export type Words = Record<number, string>;
-
-const BUSY = "The server is busy. Try again in a moment.";
-const FAULT = "Something went wrong on the server. Try again.";
-
-const STATUSES: Words = {
-  [Refusal.NO_ROOM]: "Your bag is full.",
-  [Refusal.TOO_FAST]: "Not so fast.",
-  [Refusal.TOO_FAR]: "Too far away.",
-  [Refusal.NOT_THERE]: "Nothing is there.",
-  [Refusal.NOT_READY]: "Not ready yet.",
-  [Refusal.DEAD]: "You have fallen.",
-  [Refusal.STUNNED]: "You are stunned.",
-  [Refusal.TRAVELLING]: "You are between zones. Try again in a moment.",
-  [Refusal.NO_LINE]: "A wall is in the way.",
-  [Status.badSize]: "That is too long.",
-  [Status.invalid]: "The server can't accept that.",
-  [Status.unknownOpcode]: "This server does not offer that.",
-  [Status.storeFailed]: "The server can't save just now, so nothing has changed.",
-  [Status.full]: BUSY,
-  [Status.limit]: BUSY,
-  [Status.timeout]: BUSY,
-  [Status.unavailable]: BUSY,
-};
+/** One that the page itself has found. Its message is for the player. */
+export class Mistake extends Error {}
 
 const PARTINGS: Words = {
   [Parting.replaced]: "You were replaced: you have joined from somewhere else.",
@@ -42,11 +20,21 @@ const PARTINGS: Words = {
   [Parting.slow]: "Your connection was too slow to keep up.",
 };
 
+/** For a name in a sentence: one that is written from right to left can't turn the rest round. */
+export const isolated = (name: string) => `\u2068${name}\u2069`;
+
+export function dateOf(seconds: bigint): string {
+  const date = new Date(1000 * Number(seconds));
+  return date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** Of a refusal, or of the kick that has ended the session. */
 export function statusOf(error: unknown): number | undefined {
+  if (error instanceof ClosedError && error.cause.kind === "goodbye") return error.cause.status;
   return error instanceof StatusError ? error.status : undefined;
 }
 
-export function explainEnd(cause: Cause): string {
+function explainEnd(cause: Cause): string {
   if (cause.kind === "unreachable") return "The server can't be reached.";
   if (cause.kind === "helloRefused") return "The server is not taking players just now.";
   if (cause.kind === "badInput") return "This page does not understand the server. Reload it.";
@@ -55,10 +43,19 @@ export function explainEnd(cause: Cause): string {
 
 /** `own` has words for the statuses that mean something else where it is asked. */
 export function explain(error: unknown, own: Words = {}): string {
-  if (error instanceof StatusError) return own[error.status] ?? STATUSES[error.status] ?? FAULT;
+  const status = statusOf(error) ?? 0;
+  const words = own[status] ?? REFUSALS[status];
+  if (words) return words;
+  if (error instanceof StatusError) return "Something went wrong on the server. Try again.";
   if (error instanceof ClosedError) return explainEnd(error.cause);
   if (error instanceof TimeoutError) return "The server has not answered.";
   if (error instanceof FullError) return "Too much is waiting to be sent.";
+  if (error instanceof Mistake) return error.message;
   reportError(error);
   return "Something went wrong in this page. Reload it.";
+}
+
+export function explainBan({ until, reason }: Ban): string {
+  const term = until < 0n ? "for good" : `until ${dateOf(until)}`;
+  return `You are banned ${term}.${reason && ` The reason: ${reason}`}`;
 }

@@ -41,6 +41,12 @@ export class World {
       .sort((a, b) => distance(a.position, to) - distance(b.position, to));
   }
 
+  /** The names of those in sight. */
+  otherPlayers(): string[] {
+    const units = [...(this.#mirror?.units.values() ?? [])];
+    return units.filter((unit) => !unit.monster && !unit.isOwn).map(nameOf);
+  }
+
   follow(client: Client): void {
     this.#mirror = client.world;
     this.scene.follow(client.world);

@@ -49,7 +49,8 @@ export function arenaWith(t, changes) {
   for (const name of ["arena.json", "tables"]) {
     cpSync(join(ARENA, name), join(folder, name), { recursive: true });
   }
-  const cheapen = (text) => text.replace('"accounts"', JSON.stringify(CHEAP_ACCOUNTS));
+  const cheapen = (text) =>
+    text.replace(/(?<!"name": ?)"accounts"/, JSON.stringify(CHEAP_ACCOUNTS));
   for (const [file, change] of [...Object.entries(changes), ["arena.json", cheapen]]) {
     writeFileSync(join(folder, file), change(readFileSync(join(folder, file), "utf8")));
   }

@@ -90,7 +90,7 @@ function ItemCard({ commands, card, name, place = -1 }: Props & Subject) {
       <p>{`${describeItem(item)}, as your ${slotName(item.slot)}.`}</p>
       {rival?.name && <p class="dim">{`You wear ${rival.name}: ${describeItem(rival)}.`}</p>}
       {card.isOpen && place >= 0 && (
-        <div class={`actions ${isDoomed ? "stacked" : ""}`}>{actions}</div>
+        <div class={`actions ${isDoomed ? "stack" : ""}`}>{actions}</div>
       )}
     </Frame>
   );

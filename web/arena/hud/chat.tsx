@@ -1,10 +1,24 @@
 // The chat's lines, and the box to type in.
-import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Line } from "../chat";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { tintOf } from "../looks";
+import type { Desk } from "../menu/desk";
+import type { Hearer } from "../social/chat";
+import type { Line } from "../social/chat-log";
 import type { Visit } from "../visit";
+import { isolated } from "../words";
 
-function Said({ line: { name, text, unsent } }: { line: Line }) {
+interface Props {
+  visit: Visit;
+  desk: Desk;
+}
+
+const GROUPS = { realm: "Realm", world: "World", party: "Party" } as const;
+
+function Said({
+  visit,
+  desk,
+  line: { kind, label, speaker, text, unsent },
+}: Props & { line: Line }) {
   if (unsent) {
     return (
       <p class="unsent">
@@ -12,19 +26,27 @@ function Said({ line: { name, text, unsent } }: { line: Line }) {
       </p>
     );
   }
-  if (!name) return <p class="news">{text}</p>;
+  if (!speaker) return <p class={kind}>{text}</p>;
+  const style = { color: tintOf(speaker.name) };
   return (
-    <p>
-      <bdi class="name" style={{ color: tintOf(name) }}>
-        {name}
-      </bdi>{" "}
+    <p class={kind}>
+      {label && <small>{`${label} `}</small>}
+      <button
+        type="button"
+        style={style}
+        disabled={visit.people.isSelf(speaker)}
+        onClick={() => desk.show(speaker)}
+      >
+        <bdi>{speaker.name}</bdi>
+      </button>{" "}
       <bdi>{text}</bdi>
     </p>
   );
 }
 
 /** It follows new lines, unless the player has scrolled back. */
-function Log({ lines }: { lines: Line[] }) {
+function Log(props: Props) {
+  const { lines } = props.visit.chat.log;
   const log = useRef<HTMLDivElement>(null);
   const wasAtEnd = useMemo(() => {
     const { scrollTop = 0, clientHeight = 0, scrollHeight = 0 } = log.current ?? {};
@@ -33,7 +55,10 @@ function Log({ lines }: { lines: Line[] }) {
   useLayoutEffect(() => {
     if (wasAtEnd || lines.at(-1)?.unsent) log.current?.scrollTo(0, log.current.scrollHeight);
   }, [lines]);
-  const items = useMemo(() => lines.map((line) => <Said key={line.id} line={line} />), [lines]);
+  const items = useMemo(
+    () => lines.map((line) => <Said key={line.id} {...props} line={line} />),
+    [lines],
+  );
   return (
     <div ref={log} id="lines" role="log" aria-label="Chat">
       {items}
@@ -41,32 +66,55 @@ function Log({ lines }: { lines: Line[] }) {
   );
 }
 
-export function ChatPanel({ visit }: { visit: Visit }) {
-  const box = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const press = (event: KeyboardEvent) => {
-      if (event.key === "Escape") box.current?.blur();
-      if (event.key !== "Enter" || event.target !== document.body) return;
-      event.preventDefault();
-      box.current?.focus();
-    };
-    addEventListener("keydown", press);
-    return () => removeEventListener("keydown", press);
-  }, []);
+const keyOf = (hearer: Hearer) => (typeof hearer === "string" ? hearer : `to ${hearer.account}`);
+
+/** Only the player changes it, so a line never goes to someone else unasked. */
+function HearerChoice({ visit, desk }: Props) {
+  const all = [
+    "realm",
+    "world",
+    "party",
+    visit.chat.correspondent ?? "realm",
+    desk.hearer,
+  ] as const;
+  const hearers = new Map<string, Hearer>(all.map((each) => [keyOf(each), each]));
+  const choose = (event: Event) => {
+    desk.hearer = hearers.get((event.target as HTMLSelectElement).value) ?? desk.hearer;
+    desk.chatBox.current?.focus();
+  };
+  // It is drawn only when it changes, since a browser closes or resets a list that is redrawn.
+  return useMemo(
+    () => (
+      <select aria-label="Say to" value={keyOf(desk.hearer)} onChange={choose}>
+        {[...hearers].map(([key, each]) => (
+          <option key={key} value={key}>
+            {typeof each === "string" ? GROUPS[each] : `To ${isolated(each.name)}`}
+          </option>
+        ))}
+      </select>
+    ),
+    [desk.hearer, visit.chat.correspondent?.account],
+  );
+}
+
+export function ChatPanel({ visit, desk }: Props) {
   const submit = async (event: Event) => {
     event.preventDefault();
-    const input = box.current as HTMLInputElement;
-    const text = input.value.trim();
-    input.value = "";
-    input.blur();
-    if (text && !(await visit.chat.say(visit.client, text))) input.value ||= text;
+    const { hearer, chatBox } = desk;
+    const box = chatBox.current as HTMLInputElement;
+    const text = box.value.trim();
+    box.value = "";
+    box.blur();
+    const hasFailed = text && !(await visit.chat.say(hearer, visit.realm, text));
+    if (hasFailed && desk.hearer === hearer) box.value ||= text;
   };
   return (
     <section id="chat">
-      <Log lines={visit.chat.lines} />
+      <Log visit={visit} desk={desk} />
       <form onSubmit={submit}>
+        <HearerChoice visit={visit} desk={desk} />
         <input
-          ref={box}
+          ref={desk.chatBox}
           aria-label="Say"
           placeholder="Say something…"
           autocomplete="off"

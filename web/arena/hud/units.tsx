@@ -24,7 +24,7 @@ function Health({ unit: { hp, maxHp, shield } }: { unit: Unit }) {
 /** `base` is what it would be with no buffs. */
 function Stat({ name, value, base = value }: { name: string; value: number; base?: number }) {
   const change = round(value) - round(base);
-  const [kind, mark] = change > 0 ? ["raised", " ▲"] : change < 0 ? ["lowered", " ▼"] : ["", ""];
+  const [kind, mark] = change > 0 ? ["raised", "▲"] : change < 0 ? ["lowered", "▼"] : ["", ""];
   return <span class={kind}>{`${name} ${round(value)}${mark}`}</span>;
 }
 
@@ -37,7 +37,7 @@ function labelOf({ name, stacks, leftMs }: Buff): string {
 export function Hero({ world: { own, sheet }, card }: { world: World; card: CardState }) {
   if (!own) return null;
   return (
-    <section id="hero" aria-label="You">
+    <section aria-label="You">
       <div class="panel">
         <header>
           <bdi>{nameOf(own)}</bdi>
@@ -50,7 +50,7 @@ export function Hero({ world: { own, sheet }, card }: { world: World; card: Card
         </p>
         <p>{sheet && `${sheet.killsToday} slain today · ${sheet.kills} in all`}</p>
       </div>
-      <ul id="buffs" aria-label="Buffs">
+      <ul class="chips" aria-label="Buffs">
         {own.buffs.map((buff) => (
           <li key={buff.name} style={{ color: colourOf(buff.name) }}>
             <button type="button" {...card.opener({ kind: "buff", name: buff.name })}>

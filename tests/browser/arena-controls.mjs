@@ -4,10 +4,8 @@ import { test } from "node:test";
 import { range, until } from "../e2e/support/wait.mjs";
 import {
   assertFits,
-  describeArena,
   itemsIn,
   join,
-  logIn,
   lootRats,
   onScreen,
   openDoor,
@@ -40,7 +38,7 @@ async function fingersOn(page) {
   return { down: touch("touchStart"), lift: touch("touchEnd") };
 }
 
-describeArena("the arena's controls", () => {
+export function defineControls() {
   test("no tap in the bag destroys an item, and loot is taken once there is room", async (t) => {
     const { relay } = await serveArena(t, ratsWith("sword", 12));
     const page = await join(t, relay, "ann", PHONE);
@@ -117,7 +115,7 @@ describeArena("the arena's controls", () => {
     await fingers.down(thumb);
     await fingers.down(thumb, finger);
     await fingers.lift(finger);
-    await shows(page, "You", "Damage 18 ▲ · Speed 7.2 ▲");
+    await shows(page, "You", "Damage 18▲ · Speed 7.2▲");
     const { x } = await placeOf(page);
     await until("the walk to go on", async () => (await placeOf(page)).x > x + 4);
     await fingers.lift();
@@ -195,10 +193,10 @@ describeArena("the arena's controls", () => {
     const { relay } = await serveArena(t, { "arena.json": () => '{"modules": ["arena_page"]}' });
     const page = await openDoor(t, relay);
     relay.isDown = true;
-    await logIn(page, "ann");
+    await button(page, "Play as a guest").click();
     await says(page, "alert", /^The server can't be reached.$/);
     relay.isDown = false;
-    await logIn(page, "ann");
+    await button(page, "Play as a guest").click();
     await says(page, "alert", /^This server does not offer that.$/);
   });
-});
+}

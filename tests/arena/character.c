@@ -26,7 +26,7 @@ ARENA_TEST(character, a_client_enters_once) {
 
 ARENA_TEST(character, the_longest_name_is_shown_whole_in_every_zone) {
     text name = "";
-    for (size_t i = 0; i < 24; i++) memcpy(name + 4 * i, "𠮷", 4);
+    for (size_t i = 0; i < 24; i++) memcpy(name + 4 * i, "𠮷", sizeof "𠮷");
     guest *ann = join(name);
     EXPECT(seen(ann, name)->id, ann->body);
     go_through(ann, TO_TOWER);

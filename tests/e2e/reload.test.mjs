@@ -211,7 +211,9 @@ describe("the arena's reload", { concurrency: 2 }, () => {
       const messages = await server.metric("messages");
       await server.reaches("messages", (now) => now > messages + 500);
     }
-    await server.shows("modules", (now) => now.modules.every((each) => each.older_builds === 0));
+    // The thread of `http` keeps the code that it began with.
+    const hasLetGo = ({ name, older_builds }) => older_builds === (name === "http" ? 1 : 0);
+    await server.shows("modules", (now) => now.modules.every(hasLetGo));
     await server.stop();
     assert.doesNotMatch(server.stderr, /a bot failed| error /);
   });

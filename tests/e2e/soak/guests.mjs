@@ -1,6 +1,6 @@
 // The arena's clients: those who play, those who flood, and those who never read.
 import { worldOf } from "../../client/library.mjs";
-import { arena, enter, services, speechIn } from "../support/arena.mjs";
+import { arena, logIn, services, speechIn } from "../support/arena.mjs";
 import { Client } from "../support/client.mjs";
 import { connectionOf } from "../support/generated.mjs";
 import { encode, frame, Op } from "../support/protocol.mjs";
@@ -12,6 +12,16 @@ const UNHEEDED = 2 ** 32 - 1; // the id of a request whose reply nobody waits fo
 
 export const random = (bound) => Math.floor(Math.random() * bound);
 const pick = (items) => items[random(items.length)];
+
+// By name. Each login by password would add a token to its account, and so to the store.
+const tokens = new Map();
+
+async function enter(connection, name) {
+  const token = tokens.get(name);
+  if (token) await new services.AccountsClient(connection).logInWithToken({ token });
+  else tokens.set(name, (await logIn(connection, name)).token);
+  return new arena.CharacterClient(connection).enter({ realm: 1 });
+}
 
 /** Plays with one request open at a time, and notes how long each answer takes. */
 export class Player {

@@ -7,6 +7,9 @@
 
 #include "base/digest.h"
 
+/* Hashes have the numbers below this, so that no text can spell another's hash. */
+#define LEAST_SPELT (-(1LL << 62))
+
 /* Only as printf spells it, so that no two texts have one number. */
 static bool spells_integer(tyd_bytes text, long long *number) {
     char given[sizeof "-9223372036854775808"] = "", spelt[sizeof given];
@@ -20,9 +23,9 @@ static bool spells_integer(tyd_bytes text, long long *number) {
 
 uint64_t tyd_key_of(tyd_bytes text) {
     long long number;
-    if (spells_integer(text, &number)) return (uint64_t)number;
+    if (spells_integer(text, &number) && number >= LEAST_SPELT) return (uint64_t)number;
     unsigned char digest[SHA256_DIGEST_LENGTH];
     digest_sha256(text, digest);
     tyd_reader start = tyd_reader_of(TYD_BODY(digest));
-    return tyd_read_u64(&start);
+    return UINT64_C(1) << 63 | tyd_read_u64(&start) >> 2;
 }

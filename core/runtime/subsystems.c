@@ -8,6 +8,7 @@
 #include "lifecycle/restart.h"
 #include "message/core_rings.h"
 #include "net/client/gateway.h"
+#include "net/client/login_actors.h"
 #include "persist/gate.h"
 #include "persist/idle.h"
 #include "persist/records.h"
@@ -111,6 +112,7 @@ static const struct subsystem {
     {core_queries_serve, core_queries_have_work, .free = core_queries_free},
     {.free = transactions_free},
     {border_serve, border_has_news, border_deadline, border_is_idle, .validate = border_validate},
+    {login_actors_catch_up, .deadline = login_actors_deadline},
     {turns_run, .validate = scheduler_validate, fibers_free},
     {catalog_switch_sweep, .deadline = catalog_switch_deadline},
     {.is_idle = restarts_are_idle, restarts_validate},

@@ -193,6 +193,44 @@ Test(logins, an_actor_that_starts_at_a_login_is_replaced_when_the_account_change
     for (size_t i = 0; i < 4; i++) EXPECT(stage.journal[i].value, lives[i]);
 }
 
+Test(logins, an_actor_that_starts_at_a_login_outlasts_a_second_with_no_account) {
+    open_gated_stage(1);
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &ushers}, NULL));
+    tyd_sim_client *client = connect_client();
+    OK(enter(client, OP_LOG_IN, ""));
+    OK(enter(client, OP_LOG_IN, ""));
+    EXPECT(stage.entries, 1);
+}
+
+Test(logins, a_load_gives_such_an_actor_once_to_each_client_that_has_logged_in) {
+    open_gated_stage(2);
+    OK(enter(connect_client(), OP_LOG_IN, "ann"));
+    OK(enter(connect_client(), OP_LOG_IN, "bob"));
+    OK(call(connect_client(), OP_PING, TYD_NO_BODY));
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &ushers}, NULL));
+    advance_ms(1);
+    EXPECT(stage.entries, 2);
+    EXPECT(stage.journal[0].value + stage.journal[1].value, 'a' + 'b');
+    static const tyd_module_def another = TYD_MODULE_DEF(.name = "another");
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &another}, NULL));
+    advance_ms(1);
+    EXPECT(stage.entries, 2);
+}
+
+Test(logins, a_reload_that_brings_such_a_type_back_starts_it_again) {
+    open_gated_stage(1);
+    OK(tyd_runtime_load(stage.runtime, &(tyd_load_def){.module = &ushers}, NULL));
+    OK(enter(connect_client(), OP_LOG_IN, "ann"));
+    static const tyd_module_def none = TYD_MODULE_DEF(.name = "ushers");
+    OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){.module = &none}, 1, NULL, NULL));
+    advance_ms(1);
+    OK(tyd_runtime_reload(stage.runtime, &(tyd_reload_def){.module = &ushers}, 1, NULL, NULL));
+    advance_ms(1);
+    static const int64_t lives[] = {'a', -'a', 'a'};
+    EXPECT(stage.entries, 3);
+    for (size_t i = 0; i < 3; i++) EXPECT(stage.journal[i].value, lives[i]);
+}
+
 Test(logins, an_account_leads_to_its_client_whose_name_is_its_own_unless_one_is_given) {
     open_gated_stage(1);
     tyd_sim_client *client = connect_client();

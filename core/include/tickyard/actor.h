@@ -148,8 +148,9 @@ typedef struct tyd_actor_def {
     void (*on_events_missed)(tyd_ctx *ctx, void *state, tyd_topic topic, uint64_t count);
 
     bool is_on_each_node; /* a TYD_SERVICE, which is otherwise one in a cluster */
-    /* A TYD_PER_CLIENT type, whose actor then starts as its client logs in, with no frame needed.
-     * If the client changes its account, another takes its place. */
+    /* For a TYD_PER_CLIENT type: a new actor starts at each client's login, with no frame needed,
+     * and again if its account changes. Any earlier one stops. If the type is added while the
+     * server runs, those who have logged in already get one too. */
     bool starts_at_login;
 
     /* Gives the console its name for people, and its links. It runs only when someone looks, but a

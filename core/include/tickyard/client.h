@@ -47,8 +47,8 @@ typedef struct tyd_client_info {
     char account[TYD_NAME_MAX + 1];
     bool is_encrypted; /* by this server's TLS. A proxy's does not count */
     uint8_t listener;  /* that it last came in by: 0 is `listen`, and `also_listen` follow */
-    char name[TYD_LOGIN_NAME_MAX + 1];
-    bool is_loopback;
+    char name[TYD_LOGIN_NAME_MAX + 1]; /* for people, from its login. "" if it has no account */
+    bool is_loopback;                  /* its address is 127.0.0.0/8 or ::1 */
     bool has_moved;   /* here from another node, so its TYD_PER_CLIENT actors have started afresh */
     uint64_t network; /* the same for one IPv4 address, or one /64 of IPv6: what to limit by */
 } tyd_client_info;
@@ -95,7 +95,9 @@ typedef struct tyd_login_def {
     /* Up to TYD_NAME_MAX bytes, compared exactly. Any number of clients may log in with none. */
     const char *account;
     tyd_second_login second;
-    const char *name; /* that people know the account by. Default: the account itself */
+    /* What people know the account by: 1 to TYD_LOGIN_NAME_MAX bytes, and by default the account
+     * itself. To change it, log the client in again with the same account. */
+    const char *name;
 } tyd_login_def;
 
 /* Opens the login gate for a client, once the game has checked who it is. If it had another

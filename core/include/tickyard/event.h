@@ -15,8 +15,8 @@ static inline tyd_topic tyd_topic_of(uint16_t event, uint64_t key) {
 }
 
 /* The key of a topic or a group for a text, such as an account, and the same as Lua's. A whole
- * number in decimal stands for itself. Any other gives a hash that players can't aim. Any thread.
- */
+ * number in decimal, from -2^62 to INT64_MAX, stands for itself. Any other text gives a hash of 62
+ * bits outside that range, so a player can't choose a text that has another's key. Any thread. */
 TYD_API uint64_t tyd_key_of(tyd_bytes text);
 
 /* From now on, each event of the topic comes to this actor as a message with `opcode`, whose `tag`

@@ -6,6 +6,7 @@
 #include "event/events.h"
 #include "net/client/dropped.h"
 #include "net/client/groups.h"
+#include "net/client/login_actors.h"
 #include "net/client/routes.h"
 #include "net/client/session.h"
 #include "scheduler/delivery.h"
@@ -166,14 +167,15 @@ bool client_has_account(const struct client *client, const struct login *login) 
 }
 
 void client_log_in(struct gateway *gateway, struct client *client, struct login *login) {
-    bool is_new = !client_has_account(client, login);
+    bool is_new =
+        login || client->login ? !client_has_account(client, login) : !client->is_logged_in;
     if (is_new) give_up_account(gateway, client);
     free(client->login);
     client->login = login;
     client->is_logged_in = true;
     waiter_stop(&client->login_wait);
     announce(gateway, client, TYD_CLIENT_LOGGED_IN);
-    if (is_new) routes_start_for_login(gateway, client);
+    if (is_new) login_actors_start(gateway, client);
 }
 
 void client_free_parts(struct gateway *gateway, struct client *client) {

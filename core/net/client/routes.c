@@ -26,6 +26,12 @@ static struct actor *running_actor(const struct shard *shard, uint64_t id) {
     return actor && !(actor->flags & ACTOR_STOPPING) ? actor : NULL;
 }
 
+void routes_retire(struct shard *shard, const struct client *client,
+                   const struct actor_type *type) {
+    struct actor *actor = running_actor(shard, client_actor(client, type));
+    if (actor) actor_retire(shard, actor, 0);
+}
+
 tyd_status routes_spawn(struct gateway *gateway, struct client *client,
                         const struct actor_type *type) {
     uint64_t *slot = actor_slot(gateway->shard, client, type);
@@ -38,20 +44,6 @@ tyd_status routes_spawn(struct gateway *gateway, struct client *client,
     }
     *(struct owner *)slab_at(&gateway->owners, id_index(*slot)) = (struct owner){*slot, owner};
     return TYD_OK;
-}
-
-void routes_start_for_login(struct gateway *gateway, struct client *client) {
-    struct shard *shard = gateway->shard;
-    for (size_t i = NO_TYPE + 1; i < shard->catalog->type_count; i++) {
-        const struct actor_type *type = shard->catalog->types[i];
-        if (!type->def.starts_at_login) continue;
-        struct actor *former = running_actor(shard, client_actor(client, type));
-        if (former) actor_retire(shard, former, 0);
-        tyd_status status = routes_spawn(gateway, client, type);
-        if (status != TYD_OK && status != TYD_STOPPED)
-            shard_warn(shard, type->module, "a client's %s can't start at its login: %s",
-                       type->name, tyd_status_text(status));
-    }
 }
 
 static tyd_status find_receiver(struct gateway *gateway, struct client *client, frame_header header,
@@ -156,8 +148,6 @@ void routes_forget(struct gateway *gateway, struct client *client) {
         const struct actor_type *type = catalog->types[i];
         if (type->def.route == TYD_BOUND)
             directory_count_client(shard, client_actor(client, type), -1);
-        if (type->def.route != TYD_PER_CLIENT) continue;
-        struct actor *actor = running_actor(shard, client_actor(client, type));
-        if (actor) actor_retire(shard, actor, 0);
+        if (type->def.route == TYD_PER_CLIENT) routes_retire(shard, client, type);
     }
 }

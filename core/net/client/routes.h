@@ -23,5 +23,5 @@ tyd_status routes_spawn(struct gateway *gateway, struct client *client,
 /* Keeps a bound actor in memory for a while, in case it is on another node. Any id is allowed. */
 void routes_hold(struct shard *shard, uint64_t actor);
 
-/* Gives it a new actor of each type that starts at a login. */
-void routes_start_for_login(struct gateway *gateway, struct client *client);
+/* Has its own actor of a type stop, if it has one, after the messages that are waiting. */
+void routes_retire(struct shard *shard, const struct client *client, const struct actor_type *type);

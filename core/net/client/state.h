@@ -19,6 +19,8 @@ struct gateway {
     struct admission *admission;
     registry clients;
     slab owners; /* of the actors that frames have spawned */
+    /* The catalog's, and how many clients have yet to get its actors: see login_actors.h. */
+    uint32_t generation, clients_behind;
     struct subscriber_table groups;
     struct timeout_queue timeouts[CLIENT_WAITS];
     list light_sessions, heavy_sessions; /* dropped clients' sessions: see dropped.c */

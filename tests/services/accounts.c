@@ -208,6 +208,49 @@ Test(accounts, a_wave_of_passwords_waits_its_turn_and_past_the_queue_is_refused)
     rig_close();
 }
 
+Test(accounts, a_password_that_is_put_off_is_no_wrong_guess) {
+    rig_open((rig_def){.cores = 1, .modules = {{"accounts", .settings = SETTINGS(CHEAP_HASHES)}}});
+    enum { OWNERS = 20, TRIES = 5 };
+    char names[OWNERS][16];
+    for (int i = 0; i < OWNERS; i++) {
+        sprintf(names[i], "p%d", i);
+        sign_up(connect_to(0), names[i]);
+    }
+    tyd_sim_set_store(rig.nodes[0], TYD_SIM_STORE_SOUND, TYD_MS(1));
+    player *all[OWNERS * TRIES];
+    for (int i = 0; i < OWNERS * TRIES; i++)
+        tell(all[i] = connect_to(0), ACCOUNTS_LOG_IN_OPCODE,
+             credentials(names[i / TRIES], PASSWORD));
+    int put_off = 0;
+    for (int i = 0; i < OWNERS * TRIES; i++)
+        put_off += await_answer(all[i], 1) == ACCOUNTS__REFUSAL__LOGINS_BUSY;
+    cr_assert(put_off > 0);
+    for (int i = 0; i < OWNERS; i++) OK(try_password(names[i], PASSWORD));
+    rig_close();
+}
+
+Test(accounts, a_right_password_that_comes_too_soon_is_no_wrong_guess) {
+    open_accounts(0);
+    sign_up(connect_to(0), "Ann");
+    for (int i = 1; i < 20; i++) OK(try_password("Ann", PASSWORD));
+    for (int i = 0; i < 5; i++)
+        EXPECT(try_password("Ann", PASSWORD), ACCOUNTS__REFUSAL__TOO_MANY_TRIES);
+    EXPECT(try_password("Ann", "a wrong one"), ACCOUNTS__REFUSAL__WRONG_CREDENTIALS);
+    rig_close();
+}
+
+/* Sorting them takes time by the square of their number. */
+Test(accounts, a_pile_of_accents_is_refused_before_it_is_put_in_order) {
+    open_accounts(0);
+    char pile[2 * 31 + 2], *end = stpcpy(pile, "a");
+    for (int i = 0; i < 30; i++) end = stpcpy(end, "\u0301");
+    OK(try_to_register("Ann", pile));
+    stpcpy(end, "\u0323");
+    EXPECT(try_to_register("Bob", pile), ACCOUNTS__REFUSAL__BAD_PASSWORD);
+    EXPECT(try_password("Ann", pile), ACCOUNTS__REFUSAL__WRONG_CREDENTIALS);
+    rig_close();
+}
+
 Test(accounts, a_wrong_name_or_token_loads_and_saves_nothing) {
     open_accounts(0);
     EXPECT(try_password("Nobody", PASSWORD), ACCOUNTS__REFUSAL__WRONG_CREDENTIALS);
@@ -330,6 +373,50 @@ Test(accounts, no_login_slips_past_a_ban_or_a_revocation_that_comes_at_once) {
         cr_assert(await_answer(second, 1) != TYD_OK || is_closed(second), "round %d", round);
         leave(second);
     }
+    rig_close();
+}
+
+enum { CROWD = 8 };
+
+/* Past the service, which would wait for each. */
+static tyd_status ban_all(tyd_ctx *ctx, void *data) {
+    Accounts__Session **all = data;
+    Accounts__Ban ban = ACCOUNTS__BAN__INIT;
+    ban.until = -1;
+    for (size_t i = 0; i < CROWD; i++)
+        TYD_TRY(accounts_admin_set_ban_send_to(ctx, "account", tyd_text(all[i]->account), &ban));
+    return TYD_OK;
+}
+
+Test(accounts, a_ban_ends_the_client_though_its_node_dies_before_it_can_tell) {
+    rig_open((rig_def){.nodes = 2, .modules = {{"accounts"}}, .log_level = TYD_LOG_ERROR});
+    player *all[CROWD];
+    Accounts__Session *sessions[CROWD];
+    for (size_t i = 0; i < CROWD; i++)
+        sessions[i] = session_after(all[i] = connect_to(0), ACCOUNTS_LOG_IN_AS_GUEST_OPCODE, NULL);
+    OK(tyd_sim_cut(rig.nodes[1], rig.nodes[0], true));
+    OK(run_on(1, ban_all, (void *)sessions)); /* which reaches those whose keys are there */
+    pass(TYD_MS(100));
+    rig_crash(1);
+    pass(TYD_SEC(20));
+    int ended = 0;
+    for (size_t i = 0; i < CROWD; i++) {
+        bool has_ended = is_closed(all[i]);
+        EXPECT(show_token(connect_to(0), sessions[i]->token),
+               has_ended ? ACCOUNTS__REFUSAL__BANNED : TYD_OK);
+        ended += has_ended;
+    }
+    cr_assert(ended > 0);
+    rig_close();
+}
+
+Test(accounts, an_owner_who_logs_in_after_a_revocation_stays) {
+    open_accounts(0);
+    OK(ask_about(ACCOUNTS_ADMIN_REVOKE_OPCODE, sign_up(connect_to(0), "Ann")->account, ""));
+    player *self = connect_to(0);
+    log_in(self, "Ann");
+    pass(TYD_SEC(40));
+    cr_assert(!is_closed(self));
     rig_close();
 }
 

@@ -199,3 +199,75 @@ Test(chat, one_who_logs_in_while_the_store_is_down_is_heard_once_it_is_back) {
     cr_assert(next_push(ann, ROSTER_OPCODE, &party__roster__descriptor));
     rig_close();
 }
+
+Test(chat, those_who_have_logged_in_before_it_is_loaded_hear_too) {
+    rig_open((rig_def){0});
+    player *ann = JOIN("ann"), *bob = JOIN("bob");
+    tyd_runtime *runtime = tyd_sim_runtime(rig.nodes[0]);
+    OK(tyd_runtime_load(runtime, &(tyd_load_def){"chat"}, NULL));
+    OK(tyd_runtime_load(runtime, &(tyd_load_def){"party"}, NULL));
+    pass(TYD_MS(20));
+    OK(SAY(ann, WORLD, "hi"));
+    EXPECT_TEXT(heard(bob), "ANN: hi|");
+    OK(ask_about(ann, PARTY_INVITE_OPCODE, "bob"));
+    cr_assert(next_push(bob, INVITATION_OPCODE, &party__invitation__descriptor));
+    rig_close();
+}
+
+Test(chat, an_account_that_spells_the_key_of_another_does_not_hear_its_lines) {
+    open_chat(0);
+    char number[32];
+    sprintf(number, "%lld", (long long)tyd_key_of(tyd_text("ann")));
+    player *ann = JOIN("ann"), *namesake = JOIN(number);
+    OK(SAY(JOIN("bob"), TO("ann"), "psst"));
+    EXPECT_TEXT(heard(ann), "BOB: psst|");
+    EXPECT_TEXT(heard(namesake), "");
+    rig_close();
+}
+
+Test(chat, a_wave_of_logins_waits_for_room_at_the_store) {
+    rig_open(
+        (rig_def){.cores = 1, .modules = {{"chat"}, {"party"}, {"presence"}}, .store_requests = 8});
+    tyd_sim_set_store(rig.nodes[0], TYD_SIM_STORE_SOUND, TYD_MS(5));
+    player *last = NULL;
+    for (int i = 0; i < 100; i++) {
+        char account[16];
+        sprintf(account, "p%d", i);
+        tell_login(last = connect_to(0), account);
+    }
+    pass(TYD_SEC(1));
+    EXPECT(rig_metric("actors_failed"), 0);
+    OK(SAY(last, WORLD, "hi"));
+    rig_close();
+}
+
+static const char *const crowd[] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+enum { CROWD = sizeof crowd / sizeof *crowd };
+
+static tyd_status mute_all(tyd_ctx *ctx, void *unused) {
+    Chat__Mute mute = CHAT__MUTE__INIT;
+    mute.until = -1;
+    for (size_t i = 0; i < CROWD; i++)
+        TYD_TRY(chat_member_set_mute_send_to(ctx, "chat_member", tyd_text(crowd[i]), &mute));
+    return TYD_OK;
+}
+
+Test(chat, a_mute_holds_though_its_node_dies_before_it_can_tell) {
+    rig_open((rig_def){.nodes = 2, .modules = {{"chat"}}, .log_level = TYD_LOG_ERROR});
+    player *all[CROWD];
+    for (size_t i = 0; i < CROWD; i++) all[i] = join_on(0, crowd[i]);
+    OK(tyd_sim_cut(rig.nodes[1], rig.nodes[0], true));
+    OK(run_on(1, mute_all, NULL)); /* which reaches those whose keys are there */
+    pass(TYD_MS(100));
+    rig_crash(1);
+    pass(TYD_SEC(20));
+    int muted = 0;
+    for (size_t i = 0; i < CROWD; i++) {
+        OK(ask(all[i], CHAT_GET_PREFERENCES_OPCODE, NULL));
+        const Chat__Preferences *saved = reply_as(all[i], &chat__preferences__descriptor);
+        EXPECT(SAY(all[i], WORLD, "hi"), saved->muted_until ? CHAT__REFUSAL__MUTED : TYD_OK);
+        muted += saved->muted_until != 0;
+    }
+    cr_assert(muted > 0);
+    rig_close();
+}

@@ -171,6 +171,38 @@ Test(party, one_who_stays_away_is_dropped_but_not_while_all_are_away) {
     rig_close();
 }
 
+static tyd_status rename_ann(tyd_ctx *ctx, void *name) {
+    return tyd_client_login(ctx, tyd_client_find(ctx, "ann"),
+                            &(tyd_login_def){"ann", .name = name});
+}
+
+Test(party, the_roster_follows_a_change_of_name) {
+    open_parties(0);
+    player *ann = JOIN("ann"), *bob = JOIN("bob"), *cy = JOIN("cy");
+    gather(ann, bob, cy);
+    OK(run_on(0, rename_ann, "Anna"));
+    pass(TYD_SEC(1));
+    EXPECT_TEXT(news(bob), "*Anna BOB CY");
+    JOIN("ann");
+    pass(TYD_SEC(1));
+    EXPECT_TEXT(news(bob), "*ANN BOB CY");
+    rig_close();
+}
+
+Test(party, a_change_is_heard_though_its_node_dies_untold_and_its_maker_is_never_seen_away) {
+    open_parties(2);
+    player *ann = join_on(1, "ann"), *bob = join_on(0, "bob"), *cy = join_on(0, "cy");
+    gather(ann, bob, cy);
+    OK(tyd_sim_cut(rig.nodes[1], rig.nodes[0], true));
+    OK(act(ann, PARTY_REMOVE_OPCODE, "cy"));
+    rig_crash(1);
+    ann = join_on(0, "ann");
+    WAIT(31, ann, bob, cy);
+    EXPECT_TEXT(news(bob), "*ANN BOB");
+    EXPECT_TEXT(news(cy), "");
+    rig_close();
+}
+
 enum { CROWD = 6, NODES = 2 };
 static const char *const names[CROWD] = {"a", "b", "c", "d", "e", "f"};
 

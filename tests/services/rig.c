@@ -99,7 +99,8 @@ static void must(tyd_status status, const tyd_error *error) {
 }
 
 void rig_start(size_t node) {
-    static const tyd_limits small = {.names = 1024, .accounts = 1024, .clients = 1024};
+    tyd_limits small = {
+        .names = 1024, .accounts = 1024, .clients = 1024, .store_requests = rig.def.store_requests};
     tyd_error error;
     tyd_sim_def def = {rig.def.seed + node,
                        rig.def.cores ? rig.def.cores : 2,

@@ -18,6 +18,7 @@ typedef struct {
     tyd_duration stalls;
     const char *data;
     tyd_log_level log_level;
+    int64_t store_requests; /* the limit */
 } rig_def;
 
 #define SETTINGS(...) TYD_ITEMS(tyd_setting, __VA_ARGS__)

@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "common/callers.h"
+#include "common/echo.h"
 #include "common/pace.h"
 #include "common/seconds.h"
 #include "digests.h"
 #include "tokens.h"
 
+enum { OP_ECHO = 631 };
 enum { TOKENS_MAX = 16, USED_TICKETS_MAX = 64, DAY = 86400 };
 
 /* After the free guesses, the wait doubles from 1 s. A day with none starts the count again. */
@@ -42,6 +44,13 @@ static tyd_status begin_guess(tyd_ctx *ctx, void *state, const Proof *given, Pro
     return TYD_OK;
 }
 
+static tyd_status take_back_guess(tyd_ctx *ctx, void *state, const Proof *given) {
+    Guesses *tried = guesses_from(ctx, tyd_saved(ctx), given->network);
+    if (!tried) return TYD_NO_MEMORY;
+    tried->in_a_row -= tried->in_a_row > 0;
+    return TYD_OK;
+}
+
 static tyd_status describe_ban(tyd_ctx *ctx, const AccountRecord *own, Accounts__Ban *ban) {
     if (!ban) return TYD_NO_MEMORY;
     ban->until = own->banned_until;
@@ -72,6 +81,7 @@ static tyd_status admit(tyd_ctx *ctx, pace *logins, Admission *admission) {
     admission->revocations = own->revocations;
     if (is_in_force(ctx, own->banned_until))
         return describe_ban(ctx, own, TYD_NESTED(ctx, admission, ban));
+    tyd_durable_cancel(ctx, ECHO); /* this login ends any client that should have gone */
     return admission->token[0] ? TYD_OK : issue_token(ctx, own, admission);
 }
 
@@ -154,6 +164,22 @@ static tyd_client own_client(const tyd_ctx *ctx) {
     return tyd_client_find(ctx, own_account(ctx).text);
 }
 
+static tyd_status end_client(tyd_ctx *ctx, const AccountRecord *own) {
+    tyd_client client = own_client(ctx);
+    TYD_TRY(echo_later(ctx));
+    if (!is_in_force(ctx, own->banned_until))
+        return unless_away(tyd_client_kick(ctx, client, ACCOUNTS__REFUSAL__LOGGED_OUT));
+    Accounts__Ban ban = ACCOUNTS__BAN__INIT;
+    TYD_TRY(describe_ban(ctx, own, &ban));
+    TYD_TRY(unless_away(ban_push(ctx, client, &ban)));
+    return unless_away(tyd_client_kick(ctx, client, ACCOUNTS__REFUSAL__BANNED));
+}
+
+/* A kick also misses a client that is moving, or out of reach. */
+static tyd_status echo(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
+    return own_client(ctx).bits ? end_client(ctx, tyd_saved(ctx)) : TYD_OK;
+}
+
 static tyd_status reset(tyd_ctx *ctx, void *state, const Proof *given) {
     AccountRecord *own = tyd_saved(ctx);
     drop_tokens(own);
@@ -162,7 +188,7 @@ static tyd_status reset(tyd_ctx *ctx, void *state, const Proof *given) {
         own->is_guest = false;
         own->from_home = own->from_elsewhere = NULL;
     }
-    return unless_away(tyd_client_kick(ctx, own_client(ctx), ACCOUNTS__REFUSAL__LOGGED_OUT));
+    return end_client(ctx, own);
 }
 
 /* Tokens stay, since a guest must be able to come back when it ends. */
@@ -170,9 +196,7 @@ static tyd_status set_ban(tyd_ctx *ctx, void *state, const Accounts__Ban *ban) {
     AccountRecord *own = tyd_saved(ctx);
     own->banned_until = ban->until;
     own->ban_reason = ban->reason;
-    if (!is_in_force(ctx, ban->until)) return TYD_OK;
-    TYD_TRY(unless_away(ban_push(ctx, own_client(ctx), ban)));
-    return unless_away(tyd_client_kick(ctx, own_client(ctx), ACCOUNTS__REFUSAL__BANNED));
+    return is_in_force(ctx, ban->until) ? end_client(ctx, own) : TYD_OK;
 }
 
 const tyd_actor_def account_actor = {
@@ -187,5 +211,6 @@ const tyd_actor_def account_actor = {
         {KEEPING_BEGIN_GUESS(begin_guess)}, {KEEPING_ADMIT_BY_PASSWORD(admit_by_password)},
         {KEEPING_ADMIT_BY_TOKEN(admit_by_token)}, {KEEPING_ADMIT_BY_TICKET(admit_by_ticket)},
         {KEEPING_ENROL(enrol)}, {KEEPING_CONFIRM(confirm)}, {KEEPING_FORGET(forget)},
-        {KEEPING_RESET(reset)}, {ACCOUNTS_ADMIN_SET_BAN(set_ban)}),
+        {KEEPING_RESET(reset)}, {KEEPING_TAKE_BACK_GUESS(take_back_guess)},
+        {ACCOUNTS_ADMIN_SET_BAN(set_ban)}, {.opcode = OP_ECHO, .fn = echo, .name = ECHO}),
 };

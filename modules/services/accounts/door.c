@@ -108,14 +108,32 @@ static tyd_status log_in_as_guest(tyd_ctx *ctx, void *state, Accounts__Session *
     return enrol(ctx, &who, &wanted, reply);
 }
 
-static tyd_status prove_password(tyd_ctx *ctx, const tyd_client_info *who, const char *account,
-                                 const char *password, Proof *proof) {
+/* `new_hash` is that of a password to change to, or NULL. */
+static tyd_status judge_guess(tyd_ctx *ctx, const char *account, const char *password, Proof proof,
+                              char *new_hash, const Admission **admission) {
+    TYD_TRY(password_check(ctx, password, proof.hash, &proof.new_hash));
+    if (new_hash) proof.new_hash = new_hash;
+    proof.revokes = new_hash != NULL;
+    return keeping_admit_by_password_call_to(ctx, ACCOUNT(account), &proof, admission);
+}
+
+/* One that is only put off must not count, or a wave of logins would lock out those who retry. */
+static tyd_status enter_by_password(tyd_ctx *ctx, const tyd_client_info *who,
+                                    const Accounts__Profile *as, const char *password,
+                                    char *new_hash, Accounts__Session *reply) {
+    Proof proof = PROOF__INIT;
     const Proof *stored;
-    proof->network = who->network;
-    TYD_TRY(keeping_begin_guess_call_to(ctx, ACCOUNT(account), proof, &stored));
-    proof->hash = stored->hash;
-    tyd_status status = password_check(ctx, password, proof->hash, &proof->new_hash);
-    tyd_metric_add(ctx, METRIC_WRONG_PASSWORDS, status == ACCOUNTS__REFUSAL__WRONG_CREDENTIALS);
+    const Admission *admission;
+    proof.network = who->network;
+    TYD_TRY(keeping_begin_guess_call_to(ctx, ACCOUNT(as->account), &proof, &stored));
+    proof.hash = stored->hash;
+    tyd_status status = judge_guess(ctx, as->account, password, proof, new_hash, &admission);
+    if (status == TYD_OK) return let_in(ctx, who, as, admission, reply);
+    if (status == ACCOUNTS__REFUSAL__WRONG_CREDENTIALS) {
+        tyd_metric_add(ctx, METRIC_WRONG_PASSWORDS, 1);
+    } else {
+        keeping_take_back_guess_call_to(ctx, ACCOUNT(as->account), &proof);
+    }
     return status;
 }
 
@@ -123,33 +141,23 @@ static tyd_status log_in(tyd_ctx *ctx, void *state, const Accounts__Credentials 
                          Accounts__Session *reply) {
     tyd_client_info who;
     Accounts__Profile *as;
-    Proof proof = PROOF__INIT;
-    const Admission *admission;
     TYD_TRY(describe_stranger(ctx, &who));
     TYD_TRY(allow_password(ctx, &who));
     TYD_TRY(
         or_else(directory_by_name(ctx, given->name, &as), ACCOUNTS__REFUSAL__WRONG_CREDENTIALS));
-    TYD_TRY(prove_password(ctx, &who, as->account, given->password, &proof));
-    TYD_TRY(keeping_admit_by_password_call_to(ctx, ACCOUNT(as->account), &proof, &admission));
-    return let_in(ctx, &who, as, admission, reply);
+    return enter_by_password(ctx, &who, as, given->password, NULL, reply);
 }
 
 static tyd_status change_password(tyd_ctx *ctx, void *state, const Accounts__PasswordChange *given,
                                   Accounts__Session *reply) {
     tyd_client_info who;
     Accounts__Profile *as;
-    Proof proof = PROOF__INIT;
     char *new_hash;
-    const Admission *admission;
     TYD_TRY(caller_describe(ctx, &who));
     TYD_TRY(allow_password(ctx, &who));
     TYD_TRY(directory_by_id(ctx, who.account, &as));
     TYD_TRY(password_hash(ctx, given->new_password, &new_hash)); /* so a bad one costs no guess */
-    TYD_TRY(prove_password(ctx, &who, as->account, given->old_password, &proof));
-    proof.new_hash = new_hash;
-    proof.revokes = true;
-    TYD_TRY(keeping_admit_by_password_call_to(ctx, ACCOUNT(as->account), &proof, &admission));
-    return let_in(ctx, &who, as, admission, reply);
+    return enter_by_password(ctx, &who, as, given->old_password, new_hash, reply);
 }
 
 static tyd_status log_in_with_token(tyd_ctx *ctx, void *state, const Accounts__Token *given,

@@ -104,8 +104,9 @@ static tyd_status run(tyd_ctx *ctx, const char *typed, const char *hash, char **
                  .bytes = (size_t)tyd_setting_integer(ctx, "hash_kib") * 1024};
     char *password;
     size_t characters;
-    TYD_TRY(text_composed(ctx, typed, &password, &characters));
-    if (characters < CHARACTERS_MIN || characters > CHARACTERS_MAX)
+    tyd_status status = text_composed(ctx, typed, &password, &characters);
+    if (status != TYD_OK && status != TYD_REFUSED) return status;
+    if (status == TYD_REFUSED || characters < CHARACTERS_MIN || characters > CHARACTERS_MAX)
         return hash[0] ? ACCOUNTS__REFUSAL__WRONG_CREDENTIALS : ACCOUNTS__REFUSAL__BAD_PASSWORD;
     snprintf(work.password, sizeof work.password, "%s", password);
     snprintf(work.hash, sizeof work.hash, "%s", hash);

@@ -10,6 +10,8 @@ _Static_assert(NAME_CHARACTERS_MAX * 4 <= TYD_LOGIN_NAME_MAX, "a login takes any
 /* No script needs more, and a pile of them spills over other lines. */
 enum { MARKS_IN_A_ROW_MAX = 4 };
 
+enum { MARKS_TO_SORT_MAX = 30 };
+
 enum { BRAILLE_BLANK = 0x2800 };
 
 typedef enum { SHOWN, UNKNOWN, MARK, SPACE, LINE_END, HIDDEN, FORBIDDEN } character_kind;
@@ -63,7 +65,22 @@ static size_t count_characters(const char *text) {
     return count;
 }
 
+/* utf8proc sorts each run of marks in a time by the square of its length: 70 ms for 4,000. */
+static bool is_quick_to_compose(const char *text) {
+    for (unsigned marks = 0; *text;) {
+        int32_t character;
+        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text, -1, &character);
+        if (size < 0) return false;
+        utf8proc_category_t is = utf8proc_category(character);
+        marks = is == UTF8PROC_CATEGORY_MN || is == UTF8PROC_CATEGORY_MC ? marks + 1 : 0;
+        if (marks > MARKS_TO_SORT_MAX) return false;
+        text += size;
+    }
+    return true;
+}
+
 static tyd_status map(tyd_ctx *ctx, const char *text, int options, char **result) {
+    if (!is_quick_to_compose(text)) return TYD_REFUSED;
     uint8_t *mapped;
     utf8proc_ssize_t size = utf8proc_map(
         (const uint8_t *)text, 0, &mapped,

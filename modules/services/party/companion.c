@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <tickyard/cluster.h>
 
 #include "common/callers.h"
 #include "common/pace.h"
@@ -13,6 +14,11 @@
 enum { EVENT_INVITED = 731 }; /* by account, with an Invitation */
 enum { OP_INVITED = 732, OP_REFRESH, OP_LOOK };
 enum { REQUESTS_BURST = 10 };
+
+/* A node may die between a commit and its word of that, and its client be back at once elsewhere.
+ */
+enum { LOOKS_BETWEEN_READS = 30 };
+
 #define REQUEST_PERIOD TYD_SEC(1)
 #define LOOK_PERIOD TYD_SEC(1)
 
@@ -23,6 +29,7 @@ typedef struct {
     size_t roster_size;
     invitations *invited; /* or NULL, as for most */
     tyd_timer looking;
+    unsigned looks;
     tyd_timer last_answer_due;
     pace requests;
 } companion;
@@ -61,12 +68,17 @@ static tyd_status on_refresh(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
 
 static tyd_status look(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     companion *self = state;
+    tyd_client_info owner;
+    if (tyd_client_describe(ctx, self->client, &owner) != TYD_OK) return TYD_OK;
     Party__Roster *known =
         tyd_decode(ctx, &party__roster__descriptor, tyd_bytes_of(self->roster, self->roster_size));
     if (!known) return TYD_NO_MEMORY;
-    if (!roster_review(ctx, known)) return TYD_OK;
-    TYD_TRY(roster_settle(ctx, self->account));
-    return refresh(ctx, self);
+    if (roster_review(ctx, known, owner.account, owner.name)) {
+        TYD_TRY(roster_settle(ctx, owner.account, owner.name));
+        return refresh(ctx, self);
+    }
+    bool is_due = tyd_node_number(ctx) != 0 && ++self->looks % LOOKS_BETWEEN_READS == 0;
+    return is_due ? refresh(ctx, self) : TYD_OK;
 }
 
 static tyd_status begin_request(tyd_ctx *ctx, companion *self, tyd_client_info *caller) {

@@ -1,5 +1,5 @@
-/* The module, and the service that game code asks. That does not await, so a wave of logins does
- * not queue behind each other's reads. */
+/* The module, and the service that game code asks. That awaits only when the store has no room, so
+ * a wave of logins does not queue behind each other's reads. */
 #include <stdio.h>
 
 #include "common/callers.h"
@@ -7,6 +7,12 @@
 #include "roster.h"
 
 enum { OP_READ = 735 };
+
+static tyd_status answer(tyd_ctx *ctx, tyd_request request, tyd_status status, tyd_bytes result) {
+    tyd_entry entry;
+    tyd_store_next(&result, &entry);
+    return tyd_request_answer(ctx, request, status == TYD_NOT_FOUND ? TYD_OK : status, entry.value);
+}
 
 static tyd_status party_of(tyd_ctx *ctx, void *state, const Party__Person *who,
                            Party__Roster *reply) {
@@ -17,22 +23,23 @@ static tyd_status party_of(tyd_ctx *ctx, void *state, const Party__Person *who,
     TYD_TRY(tyd_request_keep(ctx, tyd_message(ctx), &request));
     tyd_store_def read = {.key = tyd_text(key), .reply_opcode = OP_READ, .tag = request.bits};
     tyd_status status = tyd_store_ask(ctx, &read);
-    return status == TYD_OK ? TYD_OK : tyd_request_answer(ctx, request, status, TYD_NO_BODY);
+    if (status == TYD_OK) return TYD_OK;
+    tyd_bytes result = TYD_NO_BODY;
+    if (status == TYD_LIMIT)
+        status = tyd_store_call(ctx, &(tyd_store_def){.key = read.key}, &result);
+    return answer(ctx, request, status, result);
 }
 
 static tyd_status on_read(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    tyd_bytes result = msg->body;
-    tyd_entry entry;
-    tyd_store_next(&result, &entry);
-    return tyd_request_answer(ctx, (tyd_request){msg->tag},
-                              msg->status == TYD_NOT_FOUND ? TYD_OK : msg->status, entry.value);
+    return answer(ctx, (tyd_request){msg->tag}, msg->status, msg->body);
 }
 
 static const tyd_actor_def service_actor = {
     .name = "party",
     .route = TYD_SERVICE,
     .is_on_each_node = true,
-    .handlers = TYD_HANDLERS({PARTY_ADMIN_PARTY_OF(party_of)}, {.opcode = OP_READ, .fn = on_read}),
+    .handlers = TYD_HANDLERS({PARTY_ADMIN_PARTY_OF(party_of), .awaits = true},
+                             {.opcode = OP_READ, .fn = on_read}),
 };
 
 TYD_MODULE(.name = "party", .version = TYD_VERSION, .opcodes = TYD_OPCODES({700, 739}),

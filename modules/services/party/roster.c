@@ -54,8 +54,16 @@ static bool review_leader(const tyd_ctx *ctx, Party__Roster *roster) {
     return heir != NULL;
 }
 
-bool roster_review(tyd_ctx *ctx, Party__Roster *roster) {
-    bool has_changed = false;
+static bool review_name(tyd_ctx *ctx, Party__Roster *roster, const char *account,
+                        const char *name) {
+    size_t place = place_of(roster, account);
+    if (!name || place == roster->n_members || strcmp(roster->members[place]->name, name) == 0)
+        return false;
+    return tyd_set_text(ctx, &roster->members[place]->name, tyd_text(name)) == TYD_OK;
+}
+
+bool roster_review(tyd_ctx *ctx, Party__Roster *roster, const char *account, const char *name) {
+    bool has_changed = review_name(ctx, roster, account, name);
     for (size_t i = roster->n_members; i-- > 0;) {
         Party__Member *each = roster->members[i];
         bool is_away = !is_online(ctx, each->account);
@@ -96,7 +104,7 @@ static tyd_status make_change(tyd_ctx *ctx, void *data) {
     for (size_t i = 0; i < former_count; i++) former[i] = roster->members[i]->account;
 
     if (self->apply) TYD_TRY(self->apply(ctx, self, roster));
-    if (!roster_review(ctx, roster) && !self->apply) return TYD_OK;
+    if (!roster_review(ctx, roster, self->by, self->by_name) && !self->apply) return TYD_OK;
     roster->revision++;
     for (size_t i = 0; i < former_count; i++) {
         if (place_of(roster, former[i]) == roster->n_members)
@@ -160,6 +168,6 @@ tyd_status roster_promote(tyd_ctx *ctx, const char *by, const char *account) {
     return commit(ctx, (change){apply_promotion, by, .account = account});
 }
 
-tyd_status roster_settle(tyd_ctx *ctx, const char *account) {
-    return commit(ctx, (change){.by = account});
+tyd_status roster_settle(tyd_ctx *ctx, const char *account, const char *name) {
+    return commit(ctx, (change){.by = account, .by_name = name});
 }

@@ -21,9 +21,9 @@ tyd_status roster_join(tyd_ctx *ctx, const char *inviter, const char *inviter_na
 tyd_status roster_remove(tyd_ctx *ctx, const char *by, const char *account);
 tyd_status roster_promote(tyd_ctx *ctx, const char *by, const char *account);
 
-/* Notes who has gone and come back, replaces an absent leader, and drops those who are long gone.
- */
-tyd_status roster_settle(tyd_ctx *ctx, const char *account);
+/* Notes this account's present name, and who has gone and come back. Replaces an absent leader, and
+ * drops those who are long gone. */
+tyd_status roster_settle(tyd_ctx *ctx, const char *account, const char *name);
 
 /* Does as much to a roster in memory, with no wait. Returns whether that has changed it. */
-bool roster_review(tyd_ctx *ctx, Party__Roster *roster);
+bool roster_review(tyd_ctx *ctx, Party__Roster *roster, const char *account, const char *name);

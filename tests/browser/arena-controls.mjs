@@ -9,6 +9,7 @@ import {
   lootRats,
   onScreen,
   openDoor,
+  PEACE,
   PHONE,
   part,
   placeOf,
@@ -20,8 +21,6 @@ import {
   shows,
 } from "./arena-player.mjs";
 import { button, says } from "./reader.mjs";
-
-const NO_MONSTERS = { "tables/camps.csv": () => "name,zone,x,y,monster\n" };
 
 async function middleOf(control) {
   const { x, y, width, height } = await control.boundingBox();
@@ -35,7 +34,7 @@ async function fingersOn(page) {
     (type) =>
     (...touchPoints) =>
       session.send("Input.dispatchTouchEvent", { type, touchPoints });
-  return { down: touch("touchStart"), lift: touch("touchEnd") };
+  return { down: touch("touchStart"), move: touch("touchMove"), lift: touch("touchEnd") };
 }
 
 export function defineControls() {
@@ -107,17 +106,17 @@ export function defineControls() {
   });
 
   test("one finger steers while another casts, and skills and buffs say what they do", async (t) => {
-    const { relay } = await serveArena(t, NO_MONSTERS);
+    const { relay } = await serveArena(t, PEACE);
     const page = await join(t, relay, "ann", PHONE);
     const fingers = await fingersOn(page);
     const thumb = { id: 1, x: 240, y: 333 };
     const finger = { id: 2, ...(await middleOf(button(page, "rage"))) };
     await fingers.down(thumb);
-    await fingers.down(thumb, finger);
-    await fingers.lift(finger);
+    await Promise.all([fingers.down(thumb, finger), fingers.lift(finger)]);
     await shows(page, "You", "Damage 18▲ · Speed 7.2▲");
     const { x } = await placeOf(page);
-    await until("the walk to go on", async () => (await placeOf(page)).x > x + 4);
+    await fingers.move({ ...thumb, x: 130 });
+    await until("the thumb to steer back", async () => (await placeOf(page)).x < x - 2);
     await fingers.lift();
 
     await part(page, "Buffs").getByText("vigour").tap();
@@ -133,7 +132,7 @@ export function defineControls() {
 
   test("what is said and done during a drop takes effect, however much was steered", async (t) => {
     const { relay } = await serveArena(t, {
-      ...NO_MONSTERS,
+      ...PEACE,
       "tables/portals.csv": () => "name,zone,x,y,leads_to\ngate,meadow,6,0,forest\n",
     });
     const page = await join(t, relay, "ann");
@@ -157,25 +156,23 @@ export function defineControls() {
     const { x } = await placeOf(page);
     const gate = await onScreen(page, { x: 6, y: -1.5 });
     await page.mouse.click(gate.x, gate.y);
-    await until("the walk", async () => (await placeOf(page)).x > x);
+    const isThrough = async () => /forest/.test(await part(page, "Place").textContent());
+    await until("the walk", async () => (await placeOf(page)).x > x || isThrough());
     relay.isDown = true;
     relay.cut();
-    await until(
-      "the portal",
-      async () =>
-        (await placeOf(page)).x >= 5 || /forest/.test(await part(page, "Place").textContent()),
-    );
+    await until("the portal", async () => (await placeOf(page)).x >= 5 || isThrough());
     relay.isDown = false;
     await shows(page, "Place", "forest");
   });
 
   test("a refused line is kept, and the chat can be scrolled back", async (t) => {
-    const { relay } = await serveArena(t, NO_MONSTERS);
+    const { relay } = await serveArena(t, PEACE);
     const page = await join(t, relay, "ann");
     const log = page.getByRole("log");
     const line = (count) => `line ${count} ${"la ".repeat(40)}end`;
     for (const count of range(5)) await say(page, line(count));
     await says(page, "log", "line 4");
+    await until("the end", () => log.evaluate((all) => all.scrollTop > 0));
     await log.hover();
     await page.mouse.wheel(0, -1000);
     await until("the top", () =>

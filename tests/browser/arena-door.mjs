@@ -1,18 +1,19 @@
 // Getting into the arena: passwords, guests, kept logins, and the words for each refusal.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { folderWith } from "../e2e/support/command.mjs";
 import {
   assertFits,
   enter,
   join,
   openDoor,
   openMenu,
+  PEACE,
   PHONE,
   SIDEWAYS,
   say,
   serveArena,
   shows,
+  withLua,
 } from "./arena-player.mjs";
 import { button, says } from "./reader.mjs";
 import { MARKUP } from "./yard.mjs";
@@ -28,7 +29,7 @@ end`;
 
 export function defineDoor() {
   test("a player registers, logs out, and logs in; names are counted in characters", async (t) => {
-    const { relay } = await serveArena(t);
+    const { relay } = await serveArena(t, PEACE);
     const page = await openDoor(t, relay, PHONE);
     for (const size of [SIDEWAYS, PHONE.viewport]) {
       await page.setViewportSize(size);
@@ -57,7 +58,7 @@ export function defineDoor() {
   });
 
   test("a guest outlasts a reload, is warned before it is lost, and takes a name", async (t) => {
-    const { relay } = await serveArena(t);
+    const { relay } = await serveArena(t, PEACE);
     const page = await openDoor(t, relay);
     await button(page, "Play as a guest").click();
     await button(page, "rage").click();
@@ -75,10 +76,7 @@ export function defineDoor() {
   });
 
   test("a ban is told of with its reason, at once and at the next login", async (t) => {
-    const warden = folderWith(t, { "warden.lua": WARDEN });
-    const { relay } = await serveArena(t, {
-      "arena.json": (text) => text.replace('"arena_page"', `"arena_page", "${warden}/warden.lua"`),
-    });
+    const { relay } = await serveArena(t, withLua(t, WARDEN));
     const page = await join(t, relay, "ann");
     await say(page, MARKUP);
     await says(page, "alert", `You are banned for good. The reason: ${MARKUP}`);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe } from "node:test";
 import { Relay } from "../client/relay.mjs";
 import { arenaWith } from "../e2e/support/arena.mjs";
+import { folderWith } from "../e2e/support/command.mjs";
 import { launchChromium } from "./chromium.mjs";
 import { button } from "./reader.mjs";
 import { serve } from "./yard.mjs";
@@ -34,6 +35,12 @@ export async function serveArena(t, changes) {
     ? await serve(t, "run", { flags: [arenaWith(t, changes)], lifetimeMs: SUITE_MS })
     : await serve(t, "demo", { flags: ["--bots", "0"] });
   return { server, relay: await Relay.start(t, Number(server.game.split(":")[1])) };
+}
+
+/** The change that adds a module with this source. */
+export function withLua(t, source) {
+  const path = `${folderWith(t, { "extra.lua": source })}/extra.lua`;
+  return { "arena.json": (text) => text.replace('"arena_page"', `"arena_page", "${path}"`) };
 }
 
 /** With no GPU, painting takes most of a test's time, so only a device that `isPainted` has any. */
@@ -140,6 +147,12 @@ export async function onScreen(page, { x, y }) {
   const zoom = Math.max(Math.hypot(width, height) / 52, 22);
   return { x: width / 2 + (x - own.x) * zoom, y: height / 2 + (y - own.y) * zoom };
 }
+
+/** No monsters, and buffs that outlast a test on a busy machine. */
+export const PEACE = {
+  "tables/camps.csv": () => "name,zone,x,y,monster\n",
+  "tables/buffs.csv": (text) => text.replace(/^(rage|ward),\d+/gm, "$1,600000"),
+};
 
 /** Rats that one frost kills, each of which drops one of `items` near the entrance. */
 export const ratsWith = (items, count) => ({

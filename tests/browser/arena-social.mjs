@@ -17,11 +17,20 @@ import {
   say,
   serveArena,
   shows,
+  withLua,
 } from "./arena-player.mjs";
 import { button, row, says } from "./reader.mjs";
 import { MARKUP } from "./yard.mjs";
 
 const BOB = "<b>bob</b>";
+
+const RIVALS = `tickyard.module { opcodes = { 5000, 5099 }, imports = { "tickyard/leaderboard.proto" } }
+local herald = tickyard.type("herald", { route = "service" })
+function herald:on_start()
+  for i = 1, 14 do
+    tickyard.actor("leaderboard", "kills"):submit { account = "r" .. i, name = "rival " .. i, score = 20 + i }
+  end
+end`;
 
 const close = (page) => button(page, "Close").click();
 const hasItems = (page, count) =>
@@ -93,8 +102,9 @@ async function trade(ann, bob) {
   await assertFitsPhone(bob);
   await button(bob, "Confirm").tap();
   await shows(ann, "You get", /Confirmed/);
-  await pick(ann, 1);
+  await pick(ann, 2);
   await shows(bob, "You get", "sword ×2");
+  await ann.locator('fieldset button:last-child[aria-pressed="true"]').waitFor();
   await says(bob, "alert", "the confirmations are taken back");
   await shows(bob, "You give", "Not confirmed");
   await button(ann, "Confirm").click();
@@ -110,6 +120,7 @@ async function mail(ann, bob) {
     await part(bob, "Subject").fill(subject);
     await part(bob, "Text").fill(MARKUP);
     await pick(bob, 0);
+    if (subject === "a gift") await assertFitsPhone(bob);
     await button(bob, "Send").tap();
     await says(bob, "alert", "Your letter is sent");
   };
@@ -135,15 +146,17 @@ async function mail(ann, bob) {
 
 async function ranks(ann, bob) {
   await openMenu(bob, "Ranks");
-  await row(bob, /1\s*ann\s*3/).waitFor();
+  await row(bob, /^1rival 1434$/).waitFor();
   await says(bob, "dialog", "Slay a monster to be ranked");
   await openMenu(ann, "Ranks");
-  await says(ann, "dialog", "You are number 1 of 1");
+  await says(ann, "dialog", "You are number 15 of 15");
+  const names = await ann.getByRole("row").getByRole("button").allTextContents();
+  assert.deepEqual(names.slice(8), ["rival 6", "rival 5", "rival 2", "rival 1", "ann"]);
 }
 
 export function defineSocial() {
   test("two players deal with each other", async (t) => {
-    const { relay } = await serveArena(t, ratsWith("sword", 3));
+    const { relay } = await serveArena(t, { ...ratsWith("sword", 3), ...withLua(t, RIVALS) });
     const ann = await join(t, relay, "ann");
     await lootRats(ann);
     await hasItems(ann, 3);

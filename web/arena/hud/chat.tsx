@@ -48,19 +48,24 @@ function Said({
 function Log(props: Props) {
   const { lines } = props.visit.chat.log;
   const log = useRef<HTMLDivElement>(null);
-  const wasAtEnd = useMemo(() => {
-    const { scrollTop = 0, clientHeight = 0, scrollHeight = 0 } = log.current ?? {};
-    return scrollTop + clientHeight >= scrollHeight - 8;
-  }, [lines]);
+  const scroll = useRef({ top: 0, isFollowing: true }).current;
+  const scrolled = ({ target }: Event) => {
+    const { scrollTop, clientHeight, scrollHeight } = target as HTMLElement;
+    const isAtEnd = scrollTop + clientHeight >= scrollHeight - 4;
+    scroll.isFollowing = isAtEnd || (scroll.isFollowing && scrollTop >= scroll.top);
+    scroll.top = scrollTop;
+  };
   useLayoutEffect(() => {
-    if (wasAtEnd || lines.at(-1)?.unsent) log.current?.scrollTo(0, log.current.scrollHeight);
-  }, [lines]);
+    if (!log.current || !(scroll.isFollowing || lines.at(-1)?.unsent)) return;
+    log.current.scrollTop = log.current.scrollHeight;
+    Object.assign(scroll, { top: log.current.scrollTop, isFollowing: true });
+  }, [lines, innerWidth, innerHeight]);
   const items = useMemo(
     () => lines.map((line) => <Said key={line.id} {...props} line={line} />),
     [lines],
   );
   return (
-    <div ref={log} id="lines" role="log" aria-label="Chat">
+    <div ref={log} id="lines" role="log" aria-label="Chat" onScroll={scrolled}>
       {items}
     </div>
   );

@@ -1,4 +1,4 @@
-// The skills' buttons, with their cooldowns. A press uses one, and holding it tells what it does.
+// The skills' buttons, with their cooldowns. A press uses one, and a finger that stays tells what it does.
 import { useRef } from "preact/hooks";
 import type { Skill } from "../../generated/arena/combat_pb";
 import type { Commands } from "../commands";
@@ -15,8 +15,9 @@ interface Props {
 function SkillButton({ commands, card, skill, index }: Props & { skill: Skill; index: number }) {
   const subject: Subject = { kind: "skill", name: skill.name };
   const hold = useRef({ timer: 0, isLong: false }).current;
-  const press = () => {
+  const press = ({ pointerType }: PointerEvent) => {
     hold.isLong = false;
+    if (pointerType === "mouse") return;
     hold.timer = setTimeout(() => {
       hold.isLong = true;
       card.open(subject);

@@ -16,7 +16,7 @@ export function Help() {
       </dd>
       <dt>Skills</dt>
       <dd>
-        The buttons, or <kbd>1</kbd> to <kbd>7</kbd>. Hold a button to read of it
+        The buttons, or <kbd>1</kbd> to <kbd>7</kbd>. Hover or hold to read what one does
       </dd>
       <dt>Loot, portals</dt>
       <dd>Walk onto them</dd>

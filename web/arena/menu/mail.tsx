@@ -141,7 +141,7 @@ export function Compose({ visit: { mail, world }, desk, action }: TabProps) {
         picked={draft.items}
         onChange={(items) => Object.assign(draft, { items })}
       />
-      <div class="actions">
+      <div class="actions foot">
         <button type="submit" class="main" disabled={action.isBusy}>
           Send
         </button>

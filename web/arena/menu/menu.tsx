@@ -1,4 +1,5 @@
 // The menu, with a tab each for people, mail, ranks and the account.
+import { useEffect } from "preact/hooks";
 import type { Visit } from "../visit";
 import { AccountTab } from "./account";
 import type { Desk, Page, Tab } from "./desk";
@@ -36,6 +37,9 @@ function contentOf({ tab, person, isWriting }: Page, props: TabProps) {
 
 function Body({ page, ...props }: Props & { page: Page }) {
   const action = useAction();
+  useEffect(() => {
+    if (page.isWriting) action.clear();
+  }, [page]);
   return (
     <>
       <div class="body stack">{contentOf(page, { ...props, action })}</div>

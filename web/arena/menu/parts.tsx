@@ -3,7 +3,6 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item } from "../../generated/arena/character_pb";
 import { describeItem } from "../hud/describe";
-import type { Words } from "../refusals";
 import type { Credentials } from "../social/account";
 import { restOf } from "../social/goods";
 import { explain } from "../words";
@@ -11,20 +10,22 @@ import { explain } from "../words";
 export type Action = ReturnType<typeof useAction>;
 
 /** Runs one request at a time, so that a double click acts once, and keeps how it has ended. */
-export function useAction(words?: Words) {
+export function useAction() {
   const state = useRef({ isBusy: false, failure: "", success: "" }).current;
+  const clear = () => Object.assign(state, { failure: "", success: "" });
   const run = async (request: () => Promise<unknown>, success = "") => {
     if (state.isBusy) return;
-    Object.assign(state, { isBusy: true, failure: "", success: "" });
+    clear();
+    state.isBusy = true;
     try {
       await request();
       state.success = success;
     } catch (error) {
-      state.failure = explain(error, words);
+      state.failure = explain(error);
     }
     state.isBusy = false;
   };
-  return { ...state, run };
+  return { ...state, run, clear };
 }
 
 /** Loads again when one of `causes` changes, and meanwhile keeps what it had. */
@@ -82,6 +83,7 @@ export function CredentialFields({ isNew }: { isNew: boolean }) {
         aria-label="Your name"
         placeholder="Your name"
         autocomplete="username"
+        autofocus={!isNew}
         autocapitalize="off"
         required
       />
@@ -118,12 +120,18 @@ interface PickerProps {
 
 /** The bag's items, each of which stays in its place as it is picked and put back. */
 export function ItemPicker({ label, bag, picked, onChange }: PickerProps) {
-  const rest = restOf(bag, picked);
   const items = bag.filter(({ name }) => name);
-  const toggle = (item: Item) =>
-    onChange(
-      items.filter((each) => rest.includes(each) === (each === item)).map(({ name }) => name),
-    );
+  // Of items that are alike, those that were pressed show as the picked ones.
+  const [pressed, setPressed] = useState<number[]>([]);
+  const rest = restOf(
+    [...new Set([...pressed.flatMap((at) => items[at] ?? []), ...items])],
+    picked,
+  );
+  const toggle = (item: Item) => {
+    const next = items.filter((each) => rest.includes(each) === (each === item));
+    setPressed(next.map((each) => items.indexOf(each)));
+    onChange(next.map(({ name }) => name));
+  };
   return (
     <fieldset class="picker">
       <legend>{label}</legend>

@@ -16,9 +16,9 @@ export function listOf(goods: Good[]): string {
   return goods.map(({ kind, count }) => (count > 1 ? `${kind} ×${count}` : kind)).join(", ");
 }
 
-/** What is in the bag beside `taken`. */
-export function restOf(bag: Item[], taken: string[]): Item[] {
-  const rest = bag.filter(({ name }) => name);
+/** Leaves out the first item of each name in `taken`. */
+export function restOf(items: Item[], taken: string[]): Item[] {
+  const rest = [...items];
   for (const name of taken) {
     const at = rest.findIndex((item) => item.name === name);
     if (at >= 0) rest.splice(at, 1);

@@ -1,5 +1,6 @@
 // The player's mailbox, and the letter that it is writing.
 import type { Client } from "../../../clients/typescript/index";
+import { Refusal as Goods } from "../../generated/arena/tickyard/goods_pb";
 import { type MailNews, Refusal } from "../../generated/arena/tickyard/mail_pb";
 import { MailClient, onMailNews } from "../../generated/arena/tickyard/mail_tickyard";
 import { isolated, statusOf } from "../words";
@@ -58,6 +59,7 @@ export class Mail {
       });
     } catch (error) {
       if (statusOf(error) === Refusal.DRAFT_ID_USED) draft.id = blankDraft().id;
+      if (statusOf(error) === Goods.TOO_FEW_GOODS) draft.items = [];
       throw error;
     }
     this.people.follow(recipient);

@@ -113,7 +113,7 @@ Test(accounts, names_are_counted_in_characters_and_must_show) {
                                       "\u200b",
                                       "\u2800",
                                       "A\u200bnn",
-                                      "\u202eAnn",
+                                      "\u202eAnn\u202c",
                                       "A\nB",
                                       "A\x7f",
                                       "\u0301",
@@ -129,8 +129,8 @@ Test(accounts, names_are_counted_in_characters_and_must_show) {
 
 Test(accounts, a_password_has_8_to_128_characters_however_its_accents_are_typed) {
     open_accounts(0);
-    char longest[4 * 129 + 1] = "";
-    for (int i = 0; i < 129; i++) strcat(longest, "🔑");
+    char longest[4 * 129 + 1], *end = longest;
+    for (int i = 0; i < 129; i++) end = stpcpy(end, "🔑");
     EXPECT(try_to_register("Ann", "1234567"), ACCOUNTS__REFUSAL__BAD_PASSWORD);
     EXPECT(try_to_register("Ann", longest), ACCOUNTS__REFUSAL__BAD_PASSWORD);
     OK(try_to_register("Ann", longest + 4));

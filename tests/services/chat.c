@@ -158,10 +158,10 @@ Test(chat, a_mute_lapses) {
 Test(chat, lines_are_counted_in_characters_and_must_show) {
     open_chat(0);
     player *ann = JOIN("ann");
-    char longest[3 * 201 + 1] = "";
-    for (int i = 0; i < 201; i++) strcat(longest, "好");
-    const char *const bad[] = {longest, "",         " \u3000",    "\u200b\u3164",
-                               "a\nb",  "a\x1b[0m", "\u202eolleh"};
+    char longest[3 * 201 + 1], *end = longest;
+    for (int i = 0; i < 201; i++) end = stpcpy(end, "好");
+    const char *const bad[] = {longest, "",         " \u3000",          "\u200b\u3164",
+                               "a\nb",  "a\x1b[0m", "\u202eolleh\u202c"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         cr_assert(SAY(ann, WORLD, bad[i]) == CHAT__REFUSAL__BAD_LINE, "line %zu", i);
     const char *const good[] = {longest + 3, "👩\u200d🚀", "❤\ufe0f", "می\u200cخواهم", "\U0001fae9"};

@@ -61,7 +61,7 @@ typedef struct {
 } errand;
 
 static tyd_status run(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    errand *given = *(errand *const *)msg->body.data;
+    errand *given = *(void *const *)msg->body.data;
     given->status = given->script(ctx, given->data);
     given->is_done = true;
     return TYD_OK;
@@ -203,7 +203,8 @@ void rig_close(void) {
         if (waited > PATIENCE) cr_assert_fail("a virtual minute has passed without " #condition)
 
 tyd_status run_on(size_t node, rig_script *script, void *data) {
-    errand job = {script, .data = data}, *address = &job;
+    errand job = {script, .data = data};
+    void *address = &job;
     tyd_runtime *runtime = tyd_sim_runtime(rig.nodes[node]);
     OK(tyd_post(runtime, tyd_runtime_find(runtime, "runner"), OP_RUN, TYD_BODY(address)));
     WAIT_UNTIL(job.is_done);

@@ -180,6 +180,18 @@ test("fetches", async (t) => {
   });
 });
 
+test("a stop from the console ends the fetches and the connections", async (t) => {
+  const server = await start(t, project(t));
+  const { held, url } = await holder(t);
+  const cutOff = assert.rejects(server.fetch({ url, timeout_ms: 25_000 }), /hang up|ECONNRESET/);
+  await until("the fetch", () => held.length === 1);
+  const { actors } = await server.api("actors?type=http");
+  await server.api(`actors/${actors[0].id}/stop`, { method: "POST" });
+  await cutOff;
+  await server.logs(/has failed with FETCH_INTERRUPTED/);
+  await server.stop();
+});
+
 test("a stop hook can fetch", async (t) => {
   const server = await start(t, project(t));
   const { seen, url } = await peer(t);

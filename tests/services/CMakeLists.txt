@@ -13,5 +13,13 @@ add_test(NAME services COMMAND services_tests)
 set_tests_properties(services PROPERTIES LABELS criterion TIMEOUT 600
   FAIL_REGULAR_EXPRESSION "Assertion [Ff]ailed;during its setup or teardown")
 
+add_executable(threads_http threads/http.c)
+tickyard_add_proto(threads_http tickyard/http.proto)
+target_link_libraries(threads_http PRIVATE tickyard::tickyard tickyard_common)
+target_compile_options(threads_http PRIVATE -Wno-missing-field-initializers)
+add_dependencies(threads_http http_service)
+add_test(NAME threads_http COMMAND threads_http)
+set_tests_properties(threads_http PROPERTIES LABELS threads TIMEOUT 300 SKIP_RETURN_CODE 77)
+
 add_test(NAME soak.goods CONFIGURATIONS soak COMMAND services_tests --filter goods_seeds/*)
 set_tests_properties(soak.goods PROPERTIES LABELS soak TIMEOUT 3600 ENVIRONMENT TICKYARD_SEEDS=10000)

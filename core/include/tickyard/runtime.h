@@ -184,7 +184,7 @@ TYD_API tyd_status tyd_runtime_stop(tyd_runtime *runtime, tyd_error *error);
 TYD_API void tyd_runtime_destroy(tyd_runtime *runtime);
 
 /* The runtime that the running code is in, for a module's own thread to post to. End that thread in
- * a stop hook. */
+ * a stop hook, or in `free_shared` if that hook has not run. */
 TYD_API tyd_runtime *tyd_runtime_of(const tyd_ctx *ctx);
 
 /* Sends an actor a copy of a message, from any thread. One thread's posts to one actor keep their

@@ -15,10 +15,9 @@
 /* A message must hold such a body and its JSON. */
 enum { BODY_BYTES_MAX = 4 << 20, AT_ONCE_MAX = 4096 };
 
-/* The listener reads these as it starts. What is shared is their values then. */
-static const char *const lasting[] = {"listen", "connections", "request_bytes",
-                                      "transfer_timeout_ms"};
-enum { LASTING = sizeof lasting / sizeof *lasting };
+/* The listener reads these as it starts. */
+static const char *const lasting[LASTING_SETTINGS] = {"listen", "connections", "request_bytes",
+                                                      "transfer_timeout_ms"};
 
 static tyd_status check_listen(tyd_ctx *ctx) {
     const char *given = tyd_setting_text(ctx, "listen");
@@ -63,18 +62,19 @@ static tyd_status check(tyd_ctx *ctx) {
 static tyd_status prepare(tyd_ctx *ctx) {
     if (sodium_init() < 0) return TYD_FAILED;
     TYD_TRY(check(ctx));
-    const char **values = calloc(LASTING, sizeof *values);
-    if (!values) return TYD_NO_MEMORY;
-    for (size_t i = 0; i < LASTING; i++) values[i] = tyd_setting_text(ctx, lasting[i]);
-    tyd_status status = tyd_module_share(ctx, values);
-    if (status != TYD_OK) free(values);
+    http_service *service = calloc(1, sizeof *service);
+    if (!service) return TYD_NO_MEMORY;
+    for (size_t i = 0; i < LASTING_SETTINGS; i++)
+        service->lasting[i] = tyd_setting_text(ctx, lasting[i]);
+    tyd_status status = tyd_module_share(ctx, service);
+    if (status != TYD_OK) free(service);
     return status;
 }
 
 static tyd_status review(tyd_ctx *ctx) {
-    const char *const *values = tyd_module_shared(ctx);
-    for (size_t i = 0; values && i < LASTING; i++) {
-        if (strcmp(values[i], tyd_setting_text(ctx, lasting[i])) == 0) continue;
+    const http_service *service = tyd_module_shared(ctx);
+    for (size_t i = 0; service && i < LASTING_SETTINGS; i++) {
+        if (strcmp(service->lasting[i], tyd_setting_text(ctx, lasting[i])) == 0) continue;
         tyd_log(ctx, TYD_LOG_ERROR, "a change of the setting %s needs a restart", lasting[i]);
         return TYD_CONFLICT;
     }
@@ -126,4 +126,4 @@ TYD_MODULE(.name = "http", .version = TYD_VERSION, .opcodes = TYD_OPCODES({860, 
            .metrics = TYD_LIST(metrics), .state_size = sizeof(log_rations),
            .actors = TYD_ACTORS(&http_service_actor, &http_visit_actor),
            .exports = TYD_EXPORTS(TYD_WORK(ADMISSION_WORK, http_admission_work)),
-           .on_prepare = prepare, .on_review = review, .free_shared = free);
+           .on_prepare = prepare, .on_review = review, .free_shared = http_service_free);

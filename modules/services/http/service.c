@@ -2,8 +2,8 @@
 #include "service.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#include "client/fetches.h"
 #include "names.h"
 #include "routes/listener.h"
 #include "routes/visit.h"
@@ -11,13 +11,12 @@
 
 enum { HTTP_FAILED = 500, HTTP_UNAVAILABLE = 503, HTTP_TIMED_OUT = 504 };
 
-typedef struct {
-    http_fetches fetches;
-    struct http_listener *listener; /* or NULL */
-} service;
+static http_service *service_of(const tyd_ctx *ctx) {
+    return (http_service *)tyd_module_shared(ctx);
+}
 
 static tyd_status start(tyd_ctx *ctx, void *state) {
-    service *self = state;
+    http_service *self = service_of(ctx);
     TYD_TRY(http_fetches_start(&self->fetches, ctx));
     if (tyd_is_simulated(ctx) || !tyd_setting_text(ctx, "listen")[0]) return TYD_OK;
     if ((self->listener = http_listener_start(ctx))) return TYD_OK;
@@ -26,38 +25,46 @@ static tyd_status start(tyd_ctx *ctx, void *state) {
 }
 
 static void stop(tyd_ctx *ctx, void *state) {
-    service *self = state;
+    http_service *self = service_of(ctx);
     http_listener_stop(self->listener);
+    self->listener = NULL;
     http_fetches_stop(&self->fetches, ctx);
     tyd_metric_set(ctx, METRIC_CONNECTIONS, 0);
 }
 
+void http_service_free(void *data) {
+    http_service *self = data;
+    http_listener_stop(self->listener);
+    http_fetches_discard(&self->fetches);
+    free(self);
+}
+
 static tyd_status fetch(tyd_ctx *ctx, void *state, const Http__Request *request,
                         Http__Response *response) {
-    return http_fetches_add(&((service *)state)->fetches, ctx, request);
+    return http_fetches_add(&service_of(ctx)->fetches, ctx, request);
 }
 
 static tyd_status collect(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
-    http_fetches_collect(&((service *)state)->fetches, ctx);
+    http_fetches_collect(&service_of(ctx)->fetches, ctx);
     return TYD_OK;
 }
 
 static tyd_status mock_fetch(tyd_ctx *ctx, void *state, const Http__Answer *answer) {
     if (!tyd_is_simulated(ctx)) return TYD_UNSUPPORTED;
-    return http_mocks_add(&((service *)state)->fetches.mocks, ctx, answer);
+    return http_mocks_add(&service_of(ctx)->fetches.mocks, ctx, answer);
 }
 
 static tyd_status take_fetches(tyd_ctx *ctx, void *state, Http__Fetches *fetches) {
     if (!tyd_is_simulated(ctx)) return TYD_UNSUPPORTED;
-    return http_mocks_take_fetches(&((service *)state)->fetches.mocks, ctx, fetches);
+    return http_mocks_take_fetches(&service_of(ctx)->fetches.mocks, ctx, fetches);
 }
 
 /* The asker is one of the listener's connections, or in the simulator, a kept CallRoute. */
-static void respond(service *self, tyd_ctx *ctx, uint64_t asker, uint32_t status,
-                    http_content *content) {
+static void respond(tyd_ctx *ctx, uint64_t asker, uint32_t status, http_content *content) {
+    struct http_listener *listener = service_of(ctx)->listener;
     tyd_metric_add(ctx, METRIC_REQUESTS_FAILED, status >= HTTP_FAILED);
-    if (self->listener) {
-        http_listener_answer(self->listener, asker, status, content);
+    if (listener) {
+        http_listener_answer(listener, asker, status, content);
     } else {
         http_buffer packed = {0};
         http_content_pack_response(content, status, &packed);
@@ -68,7 +75,7 @@ static void respond(service *self, tyd_ctx *ctx, uint64_t asker, uint32_t status
     http_content_free(content);
 }
 
-static void respond_for_lack(service *self, tyd_ctx *ctx, uint64_t asker, tyd_status cause) {
+static void respond_for_lack(tyd_ctx *ctx, uint64_t asker, tyd_status cause) {
     http_content content = {0};
     uint32_t status = cause == TYD_TIMEOUT   ? HTTP_TIMED_OUT
                       : cause == TYD_INVALID ? HTTP_FAILED
@@ -76,10 +83,10 @@ static void respond_for_lack(service *self, tyd_ctx *ctx, uint64_t asker, tyd_st
     http_content_of_error(&content, status == HTTP_TIMED_OUT ? "timeout"
                                     : status == HTTP_FAILED  ? "failed"
                                                              : "unavailable");
-    respond(self, ctx, asker, status, &content);
+    respond(ctx, asker, status, &content);
 }
 
-static void begin_visit(service *self, tyd_ctx *ctx, uint64_t asker, tyd_bytes request) {
+static void begin_visit(tyd_ctx *ctx, uint64_t asker, tyd_bytes request) {
     tyd_ask_def ask = {.opcode = HTTP_CALL_ROUTE_OPCODE,
                        .reply_opcode = OP_VISITED,
                        .body = request,
@@ -89,13 +96,13 @@ static void begin_visit(service *self, tyd_ctx *ctx, uint64_t asker, tyd_bytes r
     tyd_status status = tyd_spawn(
         ctx, &(tyd_spawn_def){.type = VISIT_TYPE, .place = TYD_BY_KEY, .key = asker}, &ask.to);
     if (status == TYD_OK && (status = tyd_ask(ctx, &ask)) != TYD_OK) tyd_stop(ctx, ask.to);
-    if (status != TYD_OK) respond_for_lack(self, ctx, asker, status);
+    if (status != TYD_OK) respond_for_lack(ctx, asker, status);
 }
 
 static tyd_status arrived(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     const uint64_t *connection = msg->body.data;
-    if (!((service *)state)->listener || msg->sender.bits) return TYD_REFUSED;
-    begin_visit(state, ctx, *connection,
+    if (!service_of(ctx)->listener || msg->sender.bits) return TYD_REFUSED;
+    begin_visit(ctx, *connection,
                 tyd_bytes_of(connection + 1, msg->body.size - sizeof *connection));
     return TYD_OK;
 }
@@ -106,7 +113,7 @@ static tyd_status visited(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
     if (response) {
         http_content content = {0};
         http_content_of_response(&content, response);
-        respond(state, ctx, msg->tag, response->status, &content);
+        respond(ctx, msg->tag, response->status, &content);
         return TYD_OK;
     }
     if (msg->status == TYD_TIMEOUT && may_log(ctx, false))
@@ -115,7 +122,7 @@ static tyd_status visited(tyd_ctx *ctx, void *state, const tyd_msg *msg) {
                 " ms, which is the setting handler_timeout_ms",
                 tyd_setting_integer(ctx, "handler_timeout_ms"));
     tyd_stop(ctx, msg->sender);
-    respond_for_lack(state, ctx, msg->tag, msg->status == TYD_OK ? TYD_INVALID : msg->status);
+    respond_for_lack(ctx, msg->tag, msg->status == TYD_OK ? TYD_INVALID : msg->status);
     return TYD_OK;
 }
 
@@ -137,7 +144,7 @@ static tyd_status call_route(tyd_ctx *ctx, void *state, const Http__Request *req
     tyd_status status = url.has_failed || packed.has_failed
                             ? TYD_NO_MEMORY
                             : tyd_request_keep(ctx, tyd_message(ctx), &kept);
-    if (status == TYD_OK) begin_visit(state, ctx, kept.bits, http_buffer_bytes(&packed));
+    if (status == TYD_OK) begin_visit(ctx, kept.bits, http_buffer_bytes(&packed));
     http_buffer_free(&url);
     http_buffer_free(&packed);
     http_content_free(&content);
@@ -154,7 +161,6 @@ const tyd_actor_def http_service_actor = {
     .name = "http",
     .route = TYD_SERVICE,
     .is_on_each_node = true,
-    .state_size = sizeof(service),
     .on_start = start,
     .on_stop = stop,
     .handlers = TYD_HANDLERS(

@@ -112,5 +112,13 @@ void http_fetches_collect(http_fetches *self, tyd_ctx *ctx) {
 
 void http_fetches_stop(http_fetches *self, tyd_ctx *ctx) {
     answer_those_over(self, ctx, true);
+}
+
+void http_fetches_discard(http_fetches *self) {
+    http_client_stop(self->client);
+    for (struct fetch *each = self->open, *next; each; each = next) {
+        next = each->next;
+        fetch_free(each);
+    }
     http_mocks_free(&self->mocks);
 }

@@ -19,4 +19,6 @@ tyd_status http_fetches_start(http_fetches *self, tyd_ctx *ctx);
 tyd_status http_fetches_add(http_fetches *self, tyd_ctx *ctx, const Http__Request *request);
 void http_fetches_collect(http_fetches *self, tyd_ctx *ctx);
 
+/* The first answers those that are open. The second is for when nobody is left to answer. */
 void http_fetches_stop(http_fetches *self, tyd_ctx *ctx);
+void http_fetches_discard(http_fetches *self);

@@ -81,6 +81,9 @@ test("the manual's kit trades and mails its goods, and the king's prize arrives"
       server.call(server.actor("king"), 4300, "ann")
       ann:claim { id = 1 }
       server.actor("player", "bob"):give { kind = "sword", count = 1, state = "Sting" }
+      for _, good in ipairs { { kind = "gem", count = 1 }, { kind = "sword", count = 2 } } do
+        expect.refusal("NO_ROOM_FOR_GOODS", function() server.actor("player", "bob"):give(good) end)
+      end
       local trade = ann:invite { account = "bob" }.trade
       bob:accept { trade = trade }
       expect.refusal("TOO_FEW_GOODS", ann.offer, ann, { trade = trade, picks = { { kind = "gold", count = 501 } } })
@@ -106,6 +109,9 @@ test("the manual's HTTP routes pass its test, fit its configuration, and credit 
     local function pay(body) return server.actor("http"):call_route({ url = "/payments", body = body }).status end
     local order = '{"order": "A-17", "player": "ann", "gems": 100}'
     expect({ pay(order), pay(order), pay("{}"), pay((order:gsub("100", "0.5"))) }, { 200, 200, 400, 400 })
+    for _, bad in ipairs { { "A%-17", "" }, { "ann", "" }, { "100", "-1" }, { "100", math.maxinteger }, { "17", ("7"):rep(300) } } do
+      expect(pay((order:gsub(bad[1], bad[2]))), 400)
+    end
     server.crash()
     expect({ pay(order), server.saved("wallet", "ann").gems }, { 200, 100 })
   end)`;
@@ -154,6 +160,9 @@ test("the manual's races give each winner of a week one cup, through crashes", (
   const tests = `test("cups", function()
     for name, ms in pairs { ann = 610, bob = 590, cy = 590 } do server.actor("racer", name):finish { ms = ms } end
     server.actor("racer", "bob"):finish { ms = 700 }
+    for _, lap in ipairs { {}, { ms = -1 } } do
+      expect.refusal("refused", function() server.actor("racer", "ann"):finish(lap) end)
+    end
     server.crash(7 * 86400)
     server.advance(60)
     server.crash()

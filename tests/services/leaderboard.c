@@ -208,15 +208,21 @@ Test(leaderboard, what_is_sent_during_a_slow_load_counts_and_memory_comes_back) 
     rig_close();
 }
 
-Test(leaderboard, a_score_that_a_failing_store_refuses_is_never_shown) {
+static tyd_status send_a_point(tyd_ctx *ctx, void *board) {
+    return leaderboard_admin_submit_send_to(ctx, BOARD(board), SCORE("ann", "", 1, ADD));
+}
+
+Test(leaderboard, a_score_that_a_failing_store_refuses_is_never_shown_and_one_that_is_sent_waits) {
     rig_open((rig_def){RANKED_MODULES, .log_level = TYD_LOG_ERROR});
     OK(submit("b", SCORE("ann", "", 1, ADD)));
     tyd_sim_set_store(rig.nodes[0], TYD_SIM_STORE_FULL, 0);
     EXPECT(submit("other", SCORE("ann", "", 1, ADD)), TYD_TIMEOUT);
     EXPECT(submit("b", SCORE("ann", "", 10, ADD)), TYD_STORE_FAILED);
+    OK(run_on(0, send_a_point, "b"));
+    pass(TYD_SEC(1));
     tyd_sim_set_store(rig.nodes[0], TYD_SIM_STORE_SOUND, 0);
     pass(TYD_SEC(2));
-    EXPECT_TEXT(top_of("b", 0), "1 ann 1");
+    EXPECT_TEXT(top_of("b", 0), "1 ann 2");
     EXPECT(rig_metric("module_leaderboard_undone"), 1);
     rig_close();
 }

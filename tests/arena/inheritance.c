@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <stdio.h>
 
+#include "../support/leaks.h"
 #include "errands.h"
 #include "tickyard/http.tyd.h"
 
@@ -174,6 +175,7 @@ static bool crash_after(int64_t ms, bool has_played) {
 }
 
 Test(inheritance, a_crash_at_any_step_duplicates_nothing_and_loses_nothing) {
+    forgive_leaks(); /* a stop that can't save may time out before the modules' hooks */
     for (int has_played = 0; has_played < 2; has_played++) {
         int64_t ms = 5;
         while (!crash_after(ms, has_played)) cr_assert((ms += 10) < 500);

@@ -74,6 +74,8 @@ export function defineControls() {
   test("a double click wears an item once, and an item can be destroyed", async (t) => {
     const { relay } = await serveArena(t, ratsWith("sword|dagger", 16));
     const page = await join(t, relay, "ann");
+    await button(page, "frost").hover();
+    await shows(page, "Details", "Hits all monsters within 5 for 12 damage");
     await lootRats(page);
     const items = itemsIn(page, "Bag");
     await items.nth(5).waitFor();
@@ -125,7 +127,7 @@ export function defineControls() {
     await shows(page, "Details", "Shields you from 50 damage");
     await fingers.lift();
     await fingers.down(await middleOf(button(page, "fireball")));
-    await shows(page, "Details", /within 10 for \d+ damage. Gives burn. Deals 4 damage/);
+    await shows(page, "Details", /within 10 for \d+ damage. Gives burn: Deals 4 damage/);
     await fingers.lift();
     assert.doesNotMatch(await part(page, "Buffs").textContent(), /ward/);
   });

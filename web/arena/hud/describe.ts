@@ -26,7 +26,7 @@ export function describeSkill(skill: Skill, world: World): string[] {
     skill.interrupts && "Interrupts a cast.",
     ...skill.buffs.map((buff) => {
       const hint = world.hints.get(buff);
-      return hint && buff === skill.name ? hint : `Gives ${buff}. ${hint ?? ""}`;
+      return hint && buff === skill.name ? hint : `Gives ${buff}${hint ? `: ${hint}` : "."}`;
     }),
     castMs > 0 && `Takes ${seconds(castMs)} to cast, standing still.`,
     `Ready again after ${seconds(cooldownMs)}.`,

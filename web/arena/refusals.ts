@@ -15,7 +15,6 @@ export type Words = Record<number, string>;
 const BUSY = "The server is busy. Try again in a moment.";
 const TOO_FAST = "Not so fast.";
 const NOT_ONLINE = "That player is not online.";
-const NO_PARTY = "You are not in a party.";
 
 export const REFUSALS: Words = {
   [Status.badSize]: "That is too long.",
@@ -59,12 +58,12 @@ export const REFUSALS: Words = {
   [Chat.BAD_LINE]: "That line is too long, or has nothing that shows.",
   [Chat.SPEAKING_TOO_FAST]: TOO_FAST,
   [Chat.MUTED]: "You have been muted.",
-  [Chat.NOT_IN_CHANNEL]: NO_PARTY,
+  [Chat.NOT_IN_CHANNEL]: "You can't be heard there yet. Try again in a moment.",
   [Chat.NOBODY_THERE]: NOT_ONLINE,
   [Chat.CHAT_LIST_FULL]: "You can block no more players.",
   [Chat.WORLD_IS_BUSY]: "Too many are speaking to the world. Try again in a moment.",
 
-  [Party.NOT_IN_PARTY]: NO_PARTY,
+  [Party.NOT_IN_PARTY]: "You are not in a party.",
   [Party.NOT_THE_LEADER]: "Only the party's leader can do that.",
   [Party.IN_A_PARTY_ALREADY]: "That player is in a party already.",
   [Party.PARTY_FULL]: "The party is full.",

@@ -1,6 +1,6 @@
 // Speaking and hearing: in the realm, the world or the party, or with one person.
 import type { Client } from "../../../clients/typescript/index";
-import { Audience, type Line } from "../../generated/arena/tickyard/chat_pb";
+import { Audience, type Line, Refusal } from "../../generated/arena/tickyard/chat_pb";
 import { ChatClient, onLine } from "../../generated/arena/tickyard/chat_tickyard";
 import { explain, isolated } from "../words";
 import type { ChatLog } from "./chat-log";
@@ -14,6 +14,8 @@ const KINDS = {
   [Audience.PARTY]: "party",
   [Audience.PRIVATE]: "private",
 } as const;
+
+const PARTY_WORDS = { [Refusal.NOT_IN_CHANNEL]: "You are not in a party." };
 
 function addressOf(hearer: Hearer, realm: number) {
   if (hearer === "realm") return { audience: Audience.CHANNEL, to: `realm/${realm}` };
@@ -44,7 +46,10 @@ export class Chat {
       if (typeof hearer === "object") this.people.follow(hearer);
       return true;
     } catch (error) {
-      this.log.add({ ...line, unsent: { failure: explain(error) } });
+      this.log.add({
+        ...line,
+        unsent: { failure: explain(error, hearer === "party" ? PARTY_WORDS : {}) },
+      });
       return false;
     } finally {
       this.log.remove((each) => each === line);

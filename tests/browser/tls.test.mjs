@@ -4,6 +4,7 @@ import { createHash, X509Certificate } from "node:crypto";
 import { test } from "node:test";
 import { Relay } from "../client/relay.mjs";
 import { flagsOf, issue } from "../e2e/support/tls.mjs";
+import { enter, say } from "./arena-player.mjs";
 import { launchChromium } from "./chromium.mjs";
 import { button, says } from "./reader.mjs";
 import { serve } from "./yard.mjs";
@@ -25,13 +26,11 @@ test("a player joins by https, and resumes by wss", { timeout: 100_000 }, async 
   const sockets = [];
   page.on("websocket", (socket) => sockets.push(socket.url()));
   await page.goto(`https://127.0.0.1:${relay.port}`);
-  await page.getByLabel("Your name").fill("ann");
-  await button(page, "Join").click();
+  await enter(page, "Register", "ann");
   await page.getByLabel("You", { exact: true }).filter({ hasText: "100 / 100" }).waitFor();
 
   relay.cut();
-  await page.getByLabel("Say").fill("still here");
-  await page.getByLabel("Say").press("Enter");
+  await say(page, "still here");
   await says(page, "log", "ann still here");
   assert.ok(sockets.length > 1);
   assert.deepEqual([...new Set(sockets)], [`wss://127.0.0.1:${relay.port}/`]);

@@ -1,6 +1,7 @@
 /* tickyard talk: a client whose requests are typed, a line each. */
 #include <poll.h>
 #include <stdio.h>
+#include <tickyard/client.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -58,21 +59,33 @@ static bool print_json(const ProtobufCMessageDescriptor *descriptor, tyd_bytes b
     return true;
 }
 
-static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) {
-    talk *self = CONTAINER_OF(from, talk, connection);
+static void print_status(const talk *self, uint16_t status) {
+    const char *name = status < TYD_FIRST_SERVICE_STATUS
+                           ? tyd_status_name(status)
+                           : vocabulary_name_refusal(self->known, status);
+    name ? printf(" %s", name) : printf(" status %u", status);
+}
+
+static void print_goodbye(const talk *self, tyd_bytes body) {
+    tyd_reader words = tyd_reader_of(body);
+    printf("goodbye %s", tyd_parting_name(tyd_read_u16(&words)));
+    uint16_t why = tyd_read_u16(&words);
+    if (why != TYD_OK) print_status(self, why);
+}
+
+static void print_frame(const talk *self, frame_header header, tyd_bytes body) {
     const term *named = vocabulary_find(self->known, header.opcode);
     named ? printf("%s", named->method->title) : printf("%u", header.opcode);
-    if (header.request == 0) {
-        fputs(" push", stdout);
-    } else if (header.status < TYD_FIRST_SERVICE_STATUS) {
-        printf(" %s", tyd_status_name(header.status));
-    } else {
-        const char *refusal = vocabulary_name_refusal(self->known, header.status);
-        refusal ? printf(" %s", refusal) : printf(" status %u", header.status);
-    }
+    header.request ? print_status(self, header.status) : (void)fputs(" push", stdout);
     if (!named || header.status != TYD_OK ||
         !print_json(header.request ? named->reply : named->request, body))
         print_body(body);
+}
+
+static void on_frame(bot_connection *from, frame_header header, tyd_bytes body) {
+    talk *self = CONTAINER_OF(from, talk, connection);
+    bool is_goodbye = header.opcode == OPCODE_GOODBYE && header.request == 0;
+    is_goodbye ? print_goodbye(self, body) : print_frame(self, header, body);
     putchar('\n');
     if (header.request == self->last_request) self->awaits_reply = false;
     if (!report_flush_output()) {
@@ -90,7 +103,7 @@ static void on_failure(bot_connection *from, const char *why) {
 /* Each as a line that could be typed. */
 static void list_requests(const vocabulary *known) {
     for (size_t i = 0; i < known->term_count; i++) {
-        if (!known->terms[i].method->service) continue;
+        if (!known->terms[i].method->service || known->terms[i].method->never_from_client) continue;
         fputs(known->terms[i].method->title, stdout);
         print_json(known->terms[i].request, TYD_NO_BODY);
         putchar('\n');

@@ -167,12 +167,12 @@ void emit_c_source(const emitter *self) {
     }
     EMIT(self, "\nconst tyd_method %s_methods[] = {\n", schema_name(self));
     FOR_EACH_METHOD(self) {
-        EMIT(self, "    {\"%s\", \"%s:%d\", %u, %s, %s, %s, %s, %s, TYD_MS(%u)},\n", method->title,
-             file, method->line, method->opcode, descriptor(self, method->request),
+        EMIT(self, "    {\"%s\", \"%s:%d\", %u, %s, %s, %s, %s, %s, TYD_MS(%u), %s},\n",
+             method->title, file, method->line, method->opcode, descriptor(self, method->request),
              descriptor(self, method->reply),
              method->service ? schema_format(self->all, "invoke_%u", method->opcode) : "NULL",
              method->is_unit_fields ? "true" : "false", owner_only(self, method),
-             method->timeout_ms);
+             method->timeout_ms, method->never_from_client ? "true" : "false");
     }
     EMIT(self, "};\n");
     emit_descriptors(self);

@@ -32,9 +32,11 @@ void vocabulary_add(vocabulary *self, tyd_bytes descriptors, problems *faults) {
     for (size_t i = 0; i < all->method_count; i++) {
         const schema_method *method = &all->methods[i];
         if (vocabulary_find(self, method->opcode)) continue; /* two files import it */
+        if (method_is_services_own(method)) continue;
         must_have(ARRAY_EXTEND(self->terms, self->term_count) ? self->terms : NULL);
-        self->terms[self->term_count++] = (term){method, descriptor_of(all, made, method->request),
-                                                 descriptor_of(all, made, method->reply)};
+        self->terms[self->term_count++] =
+            (term){method, descriptor_of(all, made, method->request),
+                   descriptor_of(all, made, method->reply), method_full_title(all, method)};
     }
 }
 
@@ -74,21 +76,32 @@ char *body_as_json(const ProtobufCMessageDescriptor *descriptor, tyd_bytes body)
     return text;
 }
 
-/* By "Town.Build", or by "Build" if only one service has that. Case makes no difference. */
+static bool is_tickyards(const term *self) {
+    return file_is_tickyards(self->method->file->name);
+}
+
+/* By "game.Town.Build", or by "Town.Build" or "Build" if only one has that. A game's own comes
+ * before those of Tickyard's services. Case makes no difference. */
 static const term *find_request(const vocabulary *known, const char *name, place where,
                                 problems *faults) {
     const term *found = NULL, *namesake = NULL;
     hint advice = hint_for(name, faults);
     for (size_t i = 0; i < known->term_count; i++) {
-        const schema_method *method = known->terms[i].method;
-        if (!method->service) continue;
-        if (strcasecmp(method->title, name) == 0) return &known->terms[i];
-        if (strcasecmp(method->name, name) == 0) *(found ? &namesake : &found) = &known->terms[i];
-        hint_offer(&advice, strchr(name, '.') ? method->title : method->name);
+        const term *each = &known->terms[i];
+        if (!each->method->service) continue;
+        if (strcasecmp(each->full_title, name) == 0) return each;
+        const char *known_as = strchr(name, '.') ? each->method->title : each->method->name;
+        hint_offer(&advice, known_as);
+        if (strcasecmp(known_as, name) != 0) continue;
+        if (found && is_tickyards(found) && !is_tickyards(each)) found = namesake = NULL;
+        if (!found || is_tickyards(found) == is_tickyards(each))
+            *(found ? &namesake : &found) = each;
     }
     if (namesake) {
-        problems_add(faults, where, "say which: %s or %s", found->method->title,
-                     namesake->method->title);
+        bool needs_package = strcasecmp(found->method->title, namesake->method->title) == 0;
+        problems_add(faults, where, "say which: %s or %s",
+                     needs_package ? found->full_title : found->method->title,
+                     needs_package ? namesake->full_title : namesake->method->title);
     } else if (!found && known->term_count == 0) {
         problems_add(
             faults, where,

@@ -7,6 +7,7 @@ typedef struct {
     const schema_method *method;
     const ProtobufCMessageDescriptor *request; /* a push's message */
     const ProtobufCMessageDescriptor *reply;
+    const char *full_title;
 } term;
 
 /* Zero knows only numbers. */

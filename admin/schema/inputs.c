@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tickyard/runtime.h>
+#include <unistd.h>
 
 #include "schema/names.h"
 #include "support/must.h"
@@ -19,11 +20,20 @@ static bool has_lone_return(FILE *file) {
     return false;
 }
 
-static void check_text(const char *path, problems *faults) {
+static const char *advice_for_missing(const char *path, const char *modules) {
+    char *services = must_format("%s/protocol/tickyard/%s", modules, basename(path));
+    bool is_a_services = access(services, F_OK) == 0;
+    free(services);
+    return is_a_services ? "; for the service's, put tickyard/ before its name" : "";
+}
+
+static void check_text(const char *path, const char *modules, problems *faults) {
     char start[2] = "";
     FILE *file = fopen(path, "rbe");
     if (!file || (fread(start, 1, sizeof start, file) == 0 && ferror(file))) {
-        problems_add(faults, (place){path, 0}, "can't read it: %s", strerror(errno));
+        const char *cause = strerror(errno);
+        problems_add(faults, (place){path, 0}, "can't read it: %s%s", cause,
+                     file ? "" : advice_for_missing(path, modules));
     } else if (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0) {
         problems_add(faults, (place){path, 0},
                      "it is UTF-16, which protoc can't read: save it as UTF-8");
@@ -44,13 +54,15 @@ void protoc_add_file(protoc_arguments *self, const char *path, problems *faults)
     tyd_module_folder(modules, sizeof modules);
     const char *name = protoc_name_of(path);
     char *whole = file_is_tickyards(path) ? must_format("%s/protocol/%s", modules, path) : NULL;
-    check_text(whole ? whole : path, faults);
+    check_text(whole ? whole : path, modules, faults);
     if (self->count == 0) protoc_add(self, "-Itickyard=%s/protocol/tickyard", modules);
     for (size_t i = 0; i < self->count; i++) {
         if (strcmp(self->words[i], name) == 0)
             problems_add(
                 faults, (place){path, 0},
-                "another file given has its name; rename one, or give each its own command");
+                whole
+                    ? "it is given twice"
+                    : "another file given has its name; rename one, or give each its own command");
     }
     if (!whole)
         name == path ? protoc_add(self, "-I.")

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { FIRST_SERVICE_OPCODE = 600, FIRST_GAME_OPCODE = 1000 };
+
 char *name_in_snake_case(schema *all, const char *name) {
     char *result = schema_take(all, 2 * strlen(name) + 1, 1), *end = result;
     for (const unsigned char *next = (const unsigned char *)name; *next; next++) {
@@ -52,6 +54,16 @@ bool file_is_googles(const char *name) {
 bool file_is_tickyards(const char *name) {
     size_t size = strlen("tickyard/");
     return strncmp(name, "tickyard/", size) == 0 && !strchr(name + size, '/');
+}
+
+bool method_is_services_own(const schema_method *method) {
+    return method->opcode >= FIRST_SERVICE_OPCODE && method->opcode < FIRST_GAME_OPCODE &&
+           !file_is_tickyards(method->file->name);
+}
+
+char *method_full_title(schema *all, const schema_method *method) {
+    const char *package = method->file->package;
+    return schema_format(all, "%s%s%s", package, package[0] ? "." : "", method->title);
 }
 
 bool type_is_services_refusals(const schema_type *type) {

@@ -21,5 +21,11 @@ char *file_stem(schema *all, const Pb__File *file);
 bool file_is_googles(const char *name);
 bool file_is_tickyards(const char *name);
 
+/* Whether a service module declares it for its own actors alone. */
+bool method_is_services_own(const schema_method *method);
+
+/* With its package, as in "chat.Chat.Say". */
+char *method_full_title(schema *all, const schema_method *method);
+
 /* Whether it is the enum that names a service module's statuses. */
 bool type_is_services_refusals(const schema_type *type);

@@ -181,7 +181,9 @@ static void add_rpcs(schema *self, const Pb__File *file, size_t index, problems 
                                 .title = schema_format(self, "%s.%s", service->name, rpc->name),
                                 .request = find_body(self, rpc->request),
                                 .reply = find_body(self, rpc->reply),
-                                .timeout_ms = rpc->options ? rpc->options->timeout_ms : 0};
+                                .timeout_ms = rpc->options ? rpc->options->timeout_ms : 0,
+                                .never_from_client =
+                                    rpc->options && rpc->options->never_from_client};
         int32_t path[] = {IN_SERVICES, (int32_t)index, IN_RPCS,
                           (int32_t)i,  IN_RPC_OPTIONS, OPCODE_OPTION};
         locate(&method, path, COUNT_OF(path));

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t *owner_only;
     size_t owner_only_count;
     uint32_t timeout_ms; /* or 0 */
+    bool never_from_client;
 } schema_method;
 
 typedef struct {

@@ -27,7 +27,7 @@ export class Link {
   readonly #silenceMs: number;
   #events: LinkEvents | undefined;
   #hasOpened = false;
-  #silence: number | undefined;
+  #silence: ReturnType<typeof setTimeout> | undefined;
   #expectedSince = 0;
 
   constructor(socket: Socket, silenceMs: number, events: LinkEvents) {

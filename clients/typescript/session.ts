@@ -57,8 +57,8 @@ export class Session {
   #retries = 0;
   #lastFailure = "";
   /** For the next acknowledgement, or while resuming, the next try. */
-  #timer: number | undefined;
-  #graceTimer: number | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #graceTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(url: string, settings: Settings, events: SessionEvents) {
     this.url = url;

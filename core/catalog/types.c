@@ -119,8 +119,10 @@ static const char *method_fault(const tyd_method *listed, const tyd_handler_def 
     if (def->method && def->method != listed)
         return "is from a file that the module does not list; add it, as in "
                ".schemas = TYD_SCHEMAS(&town_schema)";
-    return listed && !listed->invoke && def->from_client ? "is open to clients, but is a push"
-                                                         : NULL;
+    if (!listed || !def->from_client) return NULL;
+    if (listed->never_from_client)
+        return "is open to clients, but its .proto says never_from_client";
+    return listed->invoke ? NULL : "is open to clients, but is a push";
 }
 
 static tyd_status add_handler(struct catalog *catalog, struct actor_type *type,

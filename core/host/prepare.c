@@ -1,4 +1,7 @@
 /* Readies a runtime whose modules are all loaded, on the thread that will start it. */
+#include <string.h>
+#include <tickyard/http.h>
+
 #include "cluster/far_names.h"
 #include "common/error.h"
 #include "host/node.h"
@@ -35,6 +38,22 @@ static tyd_status prepare_shards(struct runtime_shared *shared, tyd_error *error
     return TYD_OK;
 }
 
+/* Exports that nobody reads are no fault, but these are sure to be missed. */
+static void warn_of_unserved_routes(struct runtime_shared *shared) {
+    const struct catalog *catalog = &shared->first_catalog;
+    if (catalog_find_type(catalog, "http")) return;
+    for (size_t i = 0; i < catalog->module_count; i++) {
+        const tyd_module_def *def = catalog_def_of(catalog, catalog->modules[i]);
+        for (size_t k = 0; k < def->exports.count; k++) {
+            if (strcmp(def->exports.items[k].kind, TYD_HTTP_ROUTE_KIND) == 0)
+                tyd_log(context_for_module(shared->shards[0], catalog->modules[i], HOOK_GUEST),
+                        TYD_LOG_WARNING,
+                        "the route %s is not served, since the module http is not loaded",
+                        def->exports.items[k].name);
+        }
+    }
+}
+
 static tyd_status prepare_modules(struct runtime_shared *shared, tyd_error *error) {
     for (size_t i = 0; i < shared->first_catalog.module_count; i++) {
         const struct module *module = shared->first_catalog.modules[i];
@@ -49,6 +68,7 @@ static tyd_status prepare_modules(struct runtime_shared *shared, tyd_error *erro
                         "the module \"%s\" could not be prepared, with status %d: %s", module->name,
                         status, tyd_status_text(status));
     }
+    warn_of_unserved_routes(shared);
     return TYD_OK;
 }
 

@@ -13,7 +13,12 @@ static tyd_status name(tyd_ctx *ctx, const char *type_name, tyd_bytes key, namin
                        tyd_actor *actor) {
     struct shard *shard = ctx->shard;
     const struct actor_type *type = catalog_find_type(shard->catalog, type_name);
-    if (!type) return type_name ? TYD_NOT_FOUND : TYD_INVALID;
+    if (!type_name) return TYD_INVALID;
+    if (!type) {
+        shard_warn(shard, ctx->handler->module,
+                   "no module that is loaded has an actor type \"%.*s\"", TYD_NAME_MAX, type_name);
+        return TYD_NOT_FOUND;
+    }
     /* What a transaction sends is stored, and so is handled after the next start. */
     if (shard->phase >= PHASE_STOP_PERSISTENT && !ctx->output) return TYD_STOPPED;
     return directory_name(shard, type, key, purpose, &actor->bits);

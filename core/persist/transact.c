@@ -83,6 +83,10 @@ static tyd_status run_alone(tyd_ctx *ctx, const tyd_transaction_def *def) {
 }
 
 tyd_status tyd_transact(tyd_ctx *ctx, const tyd_transaction_def *def) {
+    if (def && def->id.size > TYD_TRANSACTION_ID_MAX)
+        shard_warn(ctx->shard, ctx->handler->module,
+                   "a transaction's id has %zu bytes, but may have %d", def->id.size,
+                   TYD_TRANSACTION_ID_MAX);
     if (!def || !def->fn || (def->id.size > 0 && !is_valid_id(def->id))) return TYD_INVALID;
     TYD_TRY(wait_check(ctx));
     return (ctx->output ? run_within : run_alone)(ctx, def);

@@ -2,8 +2,22 @@
 #include "scheduler/notices.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "scheduler/delivery.h"
+
+typedef struct {
+    char text[128];
+} cause;
+
+/* The words for a refusal do not say which it is. */
+static cause cause_of(const struct envelope *notice) {
+    cause said;
+    notice->status < TYD_FIRST_SERVICE_STATUS
+        ? snprintf(said.text, sizeof said.text, "%s", tyd_status_text(notice->status))
+        : snprintf(said.text, sizeof said.text, "it was refused with status %u", notice->status);
+    return said;
+}
 
 tyd_status notice_receive(struct shard *shard, struct actor *actor, struct envelope *notice) {
     struct actor_extras *extras =
@@ -12,7 +26,7 @@ tyd_status notice_receive(struct shard *shard, struct actor *actor, struct envel
         counter_add(&shard->metrics.notices_unheard, notice->token);
         shard_warn(shard, actor->type->module,
                    "opcode %u from %s %" PRIu64 " did not reach %" PRIu64 ": %s", notice->opcode,
-                   actor->type->def.name, actor->id, notice->from, tyd_status_text(notice->status));
+                   actor->type->def.name, actor->id, notice->from, cause_of(notice).text);
         envelope_free(shard, notice);
     } else if (extras->notice) {
         extras->notice->token += notice->token;

@@ -26,7 +26,8 @@ function expect.refusal(status, f, ...)
   local number = schemas.status_number(status)
   local refusal = life.catch(f, ...)
   if not refusal then fail("expected %s, but nothing was refused", status) end
-  if refusal.number ~= number then fail("expected %s, but it is %s", status, refusal.status) end
+  if refusal.number == number or refusal.status == status then return end
+  fail("expected %s, but it is %s", status, refusal.status)
 end
 
 -- The request that has met the error fails, which is no surprise either.

@@ -3,21 +3,36 @@ local native = ...
 local fail = native.fail
 
 local schemas = {}
-local methods, by_opcode, statuses = { rpc = {}, push = {} }, {}, {}
+local methods, by_opcode, statuses, status_names = { rpc = {}, push = {} }, {}, {}, {}
 
+-- Each name has a list of methods. A game's own come before those of Tickyard's services.
 local function add_name(names, name, method)
-  names[name] = (names[name] == nil or names[name] == method) and method
+  local first = names[name] and names[name][1]
+  if not first or (first.gives_way and not method.gives_way) then
+    names[name] = { method }
+  elseif first.gives_way == method.gives_way and names[name][#names[name]] ~= method then
+    table.insert(names[name], method)
+  end
 end
 
 function schemas.read()
-  local all
-  all, statuses = native.schemas()
-  methods, by_opcode = { rpc = {}, push = {} }, {}
+  local all, all_statuses = native.schemas()
+  methods, by_opcode, statuses, status_names = { rpc = {}, push = {} }, {}, {}, {}
   for _, method in ipairs(all) do
-    add_name(methods[method.kind], method.name, method)
-    add_name(methods[method.kind], method.full_name, method)
+    for _, name in ipairs { method.name, method.full_name, method.packaged_name } do
+      add_name(methods[method.kind], name, method)
+    end
     by_opcode[method.opcode] = method
   end
+  for _, each in ipairs(all_statuses) do
+    statuses[each.name] = math.max(statuses[each.name] or 0, each.number)
+    local other = status_names[each.number]
+    if not other or each.name < other then status_names[each.number] = each.name end
+  end
+end
+
+local function name_apart(method, other)
+  return method.full_name == other.full_name and method.packaged_name or method.full_name
 end
 
 -- An opcode stands for plain bytes, as it does in a module.
@@ -25,8 +40,10 @@ function schemas.find(kind, name)
   if math.type(name) == "integer" and name > 0 and name < 65536 then
     return { opcode = name, title = "opcode " .. name }
   end
-  local found = methods[kind][name]
-  if found == false then fail('more than one %s is named "%s"; put its service or package first', kind, name) end
+  local found, other = table.unpack(methods[kind][name] or {})
+  if other then
+    fail('more than one %s is named "%s"; write %s or %s', kind, name, name_apart(found, other), name_apart(other, found))
+  end
   return found or fail('the modules\' schemas have no %s "%s"%s', kind, name, native.suggest(name, methods[kind]))
 end
 
@@ -55,13 +72,8 @@ function schemas.status_number(status)
     or fail('there is no status "%s"%s', status, native.suggest(status, statuses))
 end
 
--- Several enums may have a name for it.
 function schemas.status_name(number)
-  local first
-  for name, each in pairs(statuses) do
-    if each == number and (not first or name < first) then first = name end
-  end
-  return first or number
+  return status_names[number] or number
 end
 
 return schemas

@@ -54,13 +54,22 @@ static void push_term(lua_State *L, schema *memory, const term *self) {
     set_text(L, "full_name",
              method->service ? name_joined(memory, method->title, "_", name_in_snake_case)
                              : method->request->full_name + 1);
+    if (method->service)
+        set_text(L, "packaged_name",
+                 name_joined(memory, self->full_title, "_", name_in_snake_case));
+    lua_pushboolean(L, file_is_tickyards(method->file->name));
+    lua_setfield(L, -2, "gives_way");
     set_message(L, "request", self->request);
     if (method->reply) set_message(L, "reply", self->reply);
 }
 
-static void set_status(lua_State *L, const char *name, int number) {
+/* Several may have one name, or one number. */
+static void add_status(lua_State *L, const char *name, int number) {
+    lua_newtable(L);
+    set_text(L, "name", name);
     lua_pushinteger(L, number);
-    lua_setfield(L, -2, name);
+    lua_setfield(L, -2, "number");
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
 static void add_statuses(lua_State *L, const schema *all) {
@@ -70,12 +79,12 @@ static void add_statuses(lua_State *L, const schema *all) {
                                                               : TYD_FIRST_GAME_STATUS;
         for (size_t k = 0; names && k < names->n_values; k++) {
             if (names->values[k]->number >= first)
-                set_status(L, names->values[k]->name, names->values[k]->number);
+                add_status(L, names->values[k]->name, names->values[k]->number);
         }
     }
 }
 
-/* A list of the running modules' methods, and statuses by name. Earlier results are then void. */
+/* A list of the running modules' methods, and one of statuses. Earlier results are then void. */
 static int read_schemas(lua_State *L) {
     vocabulary *known = &stage_of(L)->known;
     vocabulary_free(known);
@@ -90,7 +99,7 @@ static int read_schemas(lua_State *L) {
     }
     lua_newtable(L);
     for (tyd_status each = TYD_FAILED; strcmp(tyd_status_name(each), "unknown") != 0; each++)
-        set_status(L, tyd_status_name(each), (int)each);
+        add_status(L, tyd_status_name(each), (int)each);
     for (size_t i = 0; i < known->schema_count; i++) add_statuses(L, &known->schemas[i]);
     return 2;
 }

@@ -68,6 +68,7 @@ typedef struct tyd_method {
     bool is_unit_fields;
     TYD_LIST_OF(uint32_t) owner_only;
     tyd_duration timeout; /* of a call; default: the `request_timeout` limit */
+    bool never_from_client;
 } tyd_method;
 
 /* One .proto file. */

@@ -29,6 +29,13 @@ static tyd_duration timeout_at(lua_State *L, int index, subject about) {
     return given || !about.method ? given : about.method->timeout;
 }
 
+/* The target is at index 1. */
+static void check_reached(lua_State *L, tyd_status status, subject about) {
+    const char *name = status == TYD_NOT_FOUND ? argument_target_name(L, 1) : NULL;
+    status_check(L, status,
+                 name ? lua_pushfstring(L, "%s to \"%s\"", about.title, name) : about.title);
+}
+
 /* The timeout follows the request. */
 static int call_with(lua_State *L, subject about, int request) {
     struct run *run = run_of(L);
@@ -42,7 +49,7 @@ static int call_with(lua_State *L, subject about, int request) {
                      ? tyd_call_to(run->ctx, to.type, to.key, about.opcode, body, &reply)
                      : tyd_call_within(run->ctx, to.actor, about.opcode, body, timeout, &reply);
     run_go_on(L, run);
-    status_check(L, status, about.title);
+    check_reached(L, status, about);
     if (about.method && !about.method->reply) return 0;
     about.method ? codec_decode(L, about.method->reply, reply, 0)
                  : (void)lua_pushlstring(L, reply.data, reply.size);
@@ -76,10 +83,10 @@ static int send_one(lua_State *L) {
     tyd_target to = argument_target(L, 1);
     subject about = rpc_at(L, 2);
     tyd_bytes body = argument_body(L, 3, about);
-    status_check(L,
-                 to.type ? tyd_send_to(ctx, to.type, to.key, about.opcode, body)
-                         : tyd_send(ctx, to.actor, about.opcode, body),
-                 about.title);
+    check_reached(L,
+                  to.type ? tyd_send_to(ctx, to.type, to.key, about.opcode, body)
+                          : tyd_send(ctx, to.actor, about.opcode, body),
+                  about);
     return 0;
 }
 

@@ -59,6 +59,12 @@ tyd_target argument_target(lua_State *L, int index) {
     return (tyd_target){.actor = self->texts[0] ? tyd_find(ctx_of(L), self->texts) : self->actor};
 }
 
+const char *argument_target_name(lua_State *L, int index) {
+    if (lua_type(L, index) == LUA_TSTRING) return lua_tostring(L, index);
+    const reference *self = lua_touserdata(L, index);
+    return self && self->texts[0] ? self->texts : NULL;
+}
+
 tyd_actor argument_actor(lua_State *L, int index) {
     tyd_target target = argument_target(L, index);
     if (target.type)

@@ -11,6 +11,9 @@ int reference_equals(lua_State *L);
  * actor has gives none. */
 tyd_target argument_target(lua_State *L, int index);
 
+/* Of one that has been read so: its name or its type, or NULL for an id. */
+const char *argument_target_name(lua_State *L, int index);
+
 /* The same as an id. A persistent actor is started for that. */
 tyd_actor argument_actor(lua_State *L, int index);
 

@@ -56,9 +56,9 @@ void lua_build_add_export(struct lua_build *self, tyd_export_def export) {
     self->def.exports.items = self->exports;
 }
 
-void lua_names_add(lua_names *self, const char *name, const void *value) {
+void lua_names_add(lua_names *self, const char *name, const void *value, bool gives_way) {
     MUST_EXTEND(self->items, self->count);
-    self->items[self->count++] = (struct lua_name){name, value};
+    self->items[self->count++] = (struct lua_name){name, value, gives_way};
 }
 
 static int by_name(const void *left, const void *right) {
@@ -72,6 +72,8 @@ void lua_names_sort(lua_names *self) {
     for (const struct lua_name *each = last + 1; each < self->items + self->count; each++) {
         if (by_name(last, each) != 0) {
             *++last = *each;
+        } else if (last->gives_way != each->gives_way) {
+            if (last->gives_way) *last = *each;
         } else if (last->value != each->value) {
             last->value = NULL;
         }

@@ -41,6 +41,7 @@ typedef struct {
     struct lua_name {
         const char *name;
         const void *value;
+        bool gives_way; /* to a namesake, as a service's does to a game's */
     } * items;
     size_t count;
 } lua_names;
@@ -111,7 +112,7 @@ void lua_build_add_file(struct lua_build *self, const char *path, tyd_bytes cont
 
 void lua_build_add_export(struct lua_build *self, tyd_export_def export);
 
-void lua_names_add(lua_names *self, const char *name, const void *value);
+void lua_names_add(lua_names *self, const char *name, const void *value, bool gives_way);
 void lua_names_sort(lua_names *self);
 
 /* NULL if it has no such name. */

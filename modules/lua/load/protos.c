@@ -67,15 +67,17 @@ static tyd_status invoke_nothing(tyd_typed_fn *fn, tyd_ctx *ctx, void *state, co
 static void name_method(struct lua_build *build, const schema_method *declared,
                         const tyd_method *method) {
     schema *all = &build->protos;
+    bool gives_way = file_is_tickyards(declared->file->name);
     if (declared->service) {
-        lua_names_add(&build->rpcs, name_in_snake_case(all, declared->name), method);
-        lua_names_add(&build->rpcs, name_joined(all, declared->title, "_", name_in_snake_case),
-                      method);
+        const char *titles[] = {declared->name, declared->title, method_full_title(all, declared)};
+        for (size_t i = 0; i < COUNT_OF(titles); i++)
+            lua_names_add(&build->rpcs, name_joined(all, titles[i], "_", name_in_snake_case),
+                          method, gives_way);
     } else {
         CHECK(declared->request); /* a push is its message */
         lua_names *names = declared->is_unit_fields ? &build->unit_fields : &build->pushes;
-        lua_names_add(names, declared->name, method);
-        lua_names_add(names, declared->request->full_name + 1, method);
+        lua_names_add(names, declared->name, method, gives_way);
+        lua_names_add(names, declared->request->full_name + 1, method, gives_way);
     }
 }
 
@@ -92,7 +94,8 @@ static void describe_methods(struct lua_build *build, const void **descriptors) 
                                   each->service ? invoke_nothing : NULL,
                                   each->is_unit_fields,
                                   {each->owner_only, each->owner_only_count},
-                                  TYD_MS(each->timeout_ms)};
+                                  TYD_MS(each->timeout_ms),
+                                  each->never_from_client};
         name_method(build, each, &methods[i]);
     }
     build->methods.items = methods;
@@ -120,7 +123,7 @@ static void describe_schemas(struct lua_build *build, const proto_files *given) 
 static void name_refusals(struct lua_build *build, const ProtobufCEnumDescriptor *names) {
     for (unsigned i = 0; i < names->n_values; i++) {
         const ProtobufCEnumValue *each = &names->values[i];
-        if (each->value != TYD_OK) lua_names_add(&build->refusals, each->name, each);
+        if (each->value != TYD_OK) lua_names_add(&build->refusals, each->name, each, false);
     }
 }
 
@@ -131,8 +134,9 @@ static bool name_types(struct lua_build *build, const void **descriptors, const 
         const schema_type *type = &build->protos.types[i];
         if (file_is_googles(type->file->name) && strstr(type->file->name, "descriptor")) continue;
         if (type->message) {
-            lua_names_add(&build->messages, type->path, descriptors[i]);
-            lua_names_add(&build->messages, type->full_name + 1, descriptors[i]);
+            bool gives_way = file_is_tickyards(type->file->name);
+            lua_names_add(&build->messages, type->path, descriptors[i], gives_way);
+            lua_names_add(&build->messages, type->full_name + 1, descriptors[i], gives_way);
         } else if (type_is_services_refusals(type)) {
             name_refusals(build, descriptors[i]);
         } else if (refusals && (strcmp(type->path, refusals) == 0 ||

@@ -4,6 +4,7 @@ import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { codeBlocks } from "../package/pages.mjs";
 import { ANY_PORTS, Command, complaintOf, folderWith } from "./support/command.mjs";
 import { connectionOf, importGenerated } from "./support/generated.mjs";
 import { Server } from "./support/server.mjs";
@@ -125,6 +126,7 @@ test("a subject has one account, and a ticket works once", async (t) => {
   const ann = await enter(first);
   assert.deepEqual([ann.name, ann.isGuest], ["Ann", false]);
   assert.equal(await outcome(enter(first)), "BAD_TICKET");
+  await server.logs(/a ticket is refused: it has been used/);
   assert.equal((await enter(ticketFor({ aud: ["other", "game"] }))).account, ann.account);
   assert.match((await enter(ticketFor({ sub: "steam:2", name: "ann" }))).name, /^Player-\w{6}$/);
 
@@ -140,6 +142,17 @@ test("a subject has one account, and a ticket works once", async (t) => {
   await guest.upgradeWithTicket(ticketFor({ sub: "steam:4", name: "Dee" }));
   const dee = await enter(ticketFor({ sub: "steam:4" }));
   assert.deepEqual([dee.account, dee.name], [account, "Dee"]);
+});
+
+test("the manual's ticket gets in, under the manual's configuration", async (t) => {
+  const [[code], [configuration]] = ["js", "jsonc"].map((kind) =>
+    codeBlocks("docs/accounts.md", kind),
+  );
+  const { makeTicket } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  const [{ settings }] = JSON.parse(configuration).modules;
+  const server = await serve(t, settings, { files: { "ticket.pem": pemOf(studio) } });
+  const ticket = makeTicket(studio.privateKey.export({ type: "pkcs8", format: "pem" }), "steam:1");
+  assert.equal(await attempt(server, {}, "logInWithTicket", { ticket }), "ok");
 });
 
 test("a bad ticket is refused, and the log says why", async (t) => {

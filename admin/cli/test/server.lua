@@ -76,7 +76,7 @@ local function receive(client)
     client.kicked_with = select(2, string.unpack(">I2I2", bytes))
   else
     local name, body = schemas.decode_push(opcode, bytes)
-    table.insert(client.pushes, { name = name, body = body })
+    table.insert(client.pushes, { opcode = opcode, name = name, body = body })
   end
   return true
 end
@@ -223,9 +223,9 @@ end
 
 -- Takes the bodies of the first `most` that have that name.
 local function take_pushes(client, push, most)
-  local name, taken, others = schemas.find("push", push).name or push, {}, {}
+  local opcode, taken, others = schemas.find("push", push).opcode, {}, {}
   for _, each in ipairs(client.pushes) do
-    if each.name == name and #taken < most then table.insert(taken, each.body) else table.insert(others, each) end
+    if each.opcode == opcode and #taken < most then table.insert(taken, each.body) else table.insert(others, each) end
   end
   client.pushes = others
   return taken
@@ -236,6 +236,7 @@ function server.pushes(who, push)
   if push then return take_pushes(client, push, math.huge) end
   local all = client.pushes
   client.pushes = {}
+  for _, each in ipairs(all) do each.opcode = nil end
   return all
 end
 

@@ -119,8 +119,10 @@ static tyd_status use_ticket(tyd_ctx *ctx, AccountRecord *own, const Digest *tic
     tyd_bytes digest = {ticket->digest.data, ticket->digest.len};
     DIGESTS_PRUNE(ctx, own, used_tickets);
     if (ticket->expires_at <= seconds_now(ctx) ||
-        digests_find(own->used_tickets, own->n_used_tickets, digest) < own->n_used_tickets)
+        digests_find(own->used_tickets, own->n_used_tickets, digest) < own->n_used_tickets) {
+        tyd_log(ctx, TYD_LOG_INFO, "a ticket is refused: it has been used, or has just expired");
         return ACCOUNTS__REFUSAL__BAD_TICKET;
+    }
     if (own->n_used_tickets >= USED_TICKETS_MAX) return ACCOUNTS__REFUSAL__TOO_MANY_TRIES;
     return digest_set(ctx, TYD_APPEND(ctx, own, used_tickets), digest, ticket->expires_at);
 }

@@ -78,6 +78,7 @@ const tyd_actor_def member_actor = {
     .name = MEMBER_TYPE,
     .is_persistent = true,
     .saved = &chat__preferences__descriptor,
+    .on_undelivered = log_unless_away,
     .handlers = TYD_HANDLERS({CHAT_GET_PREFERENCES(get_preferences)}, {CHAT_BLOCK(block)},
                              {CHAT_UNBLOCK(unblock)}, {CHAT_MEMBER_ADMIT(admit)},
                              {CHAT_MEMBER_EXPEL(expel)}, {CHAT_MEMBER_SET_MUTE(set_mute)},

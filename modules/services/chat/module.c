@@ -1,4 +1,5 @@
 /* The module, and the service that the game itself speaks through. */
+#include "common/callers.h"
 #include "common/pace.h"
 #include "lines.h"
 
@@ -12,6 +13,7 @@ static const tyd_actor_def service_actor = {
     .name = "chat",
     .route = TYD_SERVICE,
     .is_on_each_node = true,
+    .on_undelivered = log_unless_away,
     .handlers = TYD_HANDLERS({CHAT_ADMIN_ANNOUNCE(announce)}),
 };
 

@@ -21,7 +21,7 @@ tyd_status request_pass_on(tyd_ctx *ctx, tyd_status verdict, const char *type,
 }
 
 void log_unless_away(tyd_ctx *ctx, void *state, const tyd_notice *notice) {
-    if (!notice->to.bits && unless_away(notice->reason) == TYD_OK) return;
+    if (notice->reason == TYD_STOPPED || unless_away(notice->reason) == TYD_OK) return;
     tyd_log(ctx, TYD_LOG_WARNING, "opcode %u is lost: %s", notice->opcode,
             tyd_status_text(notice->reason));
 }

@@ -46,7 +46,7 @@ static inline tyd_status unless_away(tyd_status status) {
     return status == TYD_NOT_FOUND || status == TYD_UNAVAILABLE ? TYD_OK : status;
 }
 
-/* An `on_undelivered` for the same. */
+/* An `on_undelivered` for the same, and for events, whose hearers stop as their clients leave. */
 void log_unless_away(tyd_ctx *ctx, void *state, const tyd_notice *notice);
 
 /* For a client's own actor that begins by reading the store, and outlasts an outage of that. */

@@ -20,7 +20,8 @@ end
 
 folk[ENTER] = function(self, request)
   self.client, self.saved.name = string.unpack("j", request), request:sub(9)
-  self.body = tickyard.unit.spawn { zone = tickyard.find("meadow"), at = { x = -90, y = -90 }, argument = self.saved.name }
+  local far = { x = -90, y = -90 }
+  self.body = tickyard.unit.spawn { zone = tickyard.find("meadow"), at = far, argument = self.saved.name }
   tickyard.buff.apply(self.body, "blessing", { source = self.body })
   tickyard.durable.start { call = "rent", after = 3600 }
   tickyard.durable.start { call = "rent", name = "tithe", after = 7200 }

@@ -42,7 +42,8 @@ function schemas.find(kind, name)
   end
   local found, other = table.unpack(methods[kind][name] or {})
   if other then
-    fail('more than one %s is named "%s"; write %s or %s', kind, name, name_apart(found, other), name_apart(other, found))
+    local one, another = name_apart(found, other), name_apart(other, found)
+    fail('more than one %s is named "%s"; write %s or %s', kind, name, one, another)
   end
   return found or fail('the modules\' schemas have no %s "%s"%s', kind, name, native.suggest(name, methods[kind]))
 end

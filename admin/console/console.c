@@ -43,7 +43,8 @@ static tyd_status serve(tyd_console *self, tyd_error *error) {
         return status;
     }
     char address[ENDPOINT_TEXT_SIZE];
-    endpoint_format(&self->server.address, address);
+    endpoint bound = http_address(&self->server);
+    endpoint_format(&bound, address);
     snprintf(self->url, sizeof self->url, "http://%s", address);
     write_link(self);
     return TYD_OK;

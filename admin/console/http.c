@@ -187,8 +187,15 @@ tyd_status http_start(http_server *server, tyd_error *error) {
 
     struct mg_server_port bound = {0};
     mg_get_server_ports(server->context, 1, &bound);
-    server->address.v4.sin_port = htons((uint16_t)bound.port);
+    atomic_store(&server->picked_port, (uint16_t)bound.port);
     return TYD_OK;
+}
+
+endpoint http_address(const http_server *server) {
+    endpoint address = server->address;
+    uint16_t picked = atomic_load(&server->picked_port);
+    if (picked) address.v4.sin_port = htons(picked);
+    return address;
 }
 
 static void *knock(void *address) {
@@ -200,7 +207,8 @@ static void *knock(void *address) {
  * So while mg_stop waits for that thread, another one connects. */
 void http_stop(http_server *server) {
     pthread_t knocker;
-    bool knocking = thread_start(&knocker, "tyd-console-end", knock, &server->address) == 0;
+    endpoint address = http_address(server);
+    bool knocking = thread_start(&knocker, "tyd-console-end", knock, &address) == 0;
     mg_stop(server->context);
     if (knocking) pthread_join(knocker, NULL);
     mg_exit_library();

@@ -1,6 +1,7 @@
 /* A small HTTP server: one handler sees every request. The only code that knows civetweb. */
 #pragma once
 
+#include <stdatomic.h>
 #include <tickyard/runtime.h>
 
 #include "base/endpoint.h"
@@ -32,7 +33,8 @@ typedef void http_handler(http_request *request, void *user);
 
 /* The caller fills in all but `context`, and keeps the struct in place until it has stopped. */
 typedef struct {
-    endpoint address; /* starting replaces port 0 with the port picked */
+    endpoint address;
+    _Atomic uint16_t picked_port; /* set once its threads are serving already */
     http_handler *handler;
     void *user;
     tyd_runtime *log;
@@ -41,6 +43,10 @@ typedef struct {
 
 /* TYD_FAILED. */
 tyd_status http_start(http_server *server, tyd_error *error);
+
+/* With the port that was picked, in place of a 0. Any thread. */
+endpoint http_address(const http_server *server);
+
 void http_stop(http_server *server);
 
 /* NULL if the request has no such header. */

@@ -34,7 +34,8 @@ static void put_listeners(json array, const tyd_runtime *runtime) {
 
 static void put_console_address(exchange *self) {
     char address[ENDPOINT_TEXT_SIZE];
-    endpoint_format(&self->console->server.address, address);
+    endpoint bound = http_address(&self->console->server);
+    endpoint_format(&bound, address);
     json_string(self->body, "console_address", address);
 }
 

@@ -39,12 +39,12 @@ async function fingersOn(page) {
 
 export function defineControls() {
   test("no tap in the bag destroys an item, and loot is taken once there is room", async (t) => {
-    const { relay } = await serveArena(t, ratsWith("sword", 12));
+    const { relay } = await serveArena(t, ratsWith("sword", 24));
     const page = await join(t, relay, "ann", PHONE);
     const flashes = await recordNotices(page);
-    await lootRats(page);
+    await lootRats(page, 6);
     await flashes("Your bag is full");
-    await shows(page, "You", "12 slain today · 12 in all");
+    await shows(page, "You", "24 slain today · 24 in all");
     const items = itemsIn(page, "Bag");
     const { x, y, width, height } = await items.first().boundingBox();
     for (const at of range(9))
@@ -68,7 +68,6 @@ export function defineControls() {
     }
     await button(page, "Wear").tap();
     await shows(page, "You", "Damage 19");
-    await items.nth(5).waitFor();
   });
 
   test("a double click wears an item once, and an item can be destroyed", async (t) => {
@@ -76,9 +75,8 @@ export function defineControls() {
     const page = await join(t, relay, "ann");
     await button(page, "frost").hover();
     await shows(page, "Details", "Hits all monsters within 5 for 12 damage");
-    await lootRats(page);
+    await lootRats(page, 6);
     const items = itemsIn(page, "Bag");
-    await items.nth(5).waitFor();
     await items.first().dblclick();
     const worn = await itemsIn(page, "Worn").textContent();
     const other = worn === "sword" ? "dagger" : "sword";

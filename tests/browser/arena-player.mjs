@@ -4,6 +4,7 @@ import { after, before, describe } from "node:test";
 import { Relay } from "../client/relay.mjs";
 import { arenaWith } from "../e2e/support/arena.mjs";
 import { folderWith } from "../e2e/support/command.mjs";
+import { until } from "../e2e/support/wait.mjs";
 import { launchChromium } from "./chromium.mjs";
 import { button } from "./reader.mjs";
 import { serve } from "./yard.mjs";
@@ -158,15 +159,26 @@ export const PEACE = {
 export const ratsWith = (items, count) => ({
   "tables/camps.csv": () => `name,zone,x,y,monster,count\nnest,meadow,0,0,rat,${count}\n`,
   "tables/drops.csv": () => `monster,percent,items\nrat,100,${items}\n`,
-  "tables/monsters.csv": () => "name,hp,damage,speed,respawn_ms\nrat,1,0,0,999999\n",
+  "tables/monsters.csv": () => "name,hp,damage,speed,wander_radius,respawn_ms\nrat,1,0,0,0,999999\n",
 });
 
-/** Kills those rats, and walks onto what they drop. */
-export async function lootRats(page) {
+/** What they drop is scattered, and all of it is underfoot from one of these. */
+const ROUND = [0.7, -0.7].flatMap((x) => [0.7, -0.7].map((y) => ({ x, y })));
+const STRIDE_MS = 500;
+
+/** Kills those rats, and walks over what they drop until the bag has `count` items. */
+export async function lootRats(page, count) {
   await button(page, "frost").click();
   await shows(page, "You", /[1-9]\d* slain today/);
-  const { x, y } = await onScreen(page, { x: 0, y: 0 });
-  await page.mouse.click(x, y);
+  let [strides, nextAt] = [0, 0];
+  await until(`${count} items`, async () => {
+    if ((await itemsIn(page, "Bag").count()) >= count) return true;
+    if (Date.now() < nextAt) return false;
+    const { x, y } = await onScreen(page, ROUND[strides++ % ROUND.length]);
+    await page.mouse.click(x, y);
+    nextAt = Date.now() + STRIDE_MS;
+    return false;
+  });
 }
 
 export const itemsIn = (page, label) => part(page, label).getByRole("button");

@@ -158,8 +158,7 @@ export function defineSocial() {
   test("two players deal with each other", async (t) => {
     const { relay } = await serveArena(t, { ...ratsWith("sword", 3), ...withLua(t, RIVALS) });
     const ann = await join(t, relay, "ann");
-    await lootRats(ann);
-    await hasItems(ann, 3);
+    await lootRats(ann, 3);
     const bob = await join(t, relay, BOB, PHONE);
     await t.test("in chat, where one can block the other", () => chat(ann, bob));
     await t.test("in a party, which shows who leads and who is away", () => party(ann, bob));

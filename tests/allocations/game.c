@@ -99,8 +99,8 @@ static bool load(tyd_load_def def) {
 }
 
 static bool load_services(void) {
-    static const char *const others[] = {"presence", "chat", "party",
-                                         "trade",    "mail", "leaderboard"};
+    static const char *const others[] = {"presence", "chat",        "party", "trade",
+                                         "mail",     "leaderboard", "http"};
     const tyd_setting cheap[] = {{.name = "hash_kib", .value = "8"},
                                  {.name = "hash_passes", .value = "1"}};
     bool has_loaded = load((tyd_load_def){.path = "accounts", .settings = TYD_LIST(cheap)});

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB own CONFIGURE_DEPENDS *.proto)
 file(GLOB protocols CONFIGURE_DEPENDS RELATIVE ${TICKYARD_PROTOCOL_DIR} ${TICKYARD_PROTOCOL_DIR}/tickyard/*.proto)
-add_executable(services_tests ${sources} ../support/seed_log.c ../support/leaks.c)
+add_executable(services_tests ${sources} ../support/leaks.c ../support/seed_log.c ../support/leaks.c)
 tickyard_add_proto(services_tests ${own} ${protocols})
 target_link_libraries(services_tests PRIVATE criterion_suite tickyard::tickyard)
 target_compile_options(services_tests PRIVATE -Wno-missing-field-initializers)

@@ -4,6 +4,8 @@
 #include <tickyard/cluster.h>
 #include <tickyard/metrics.h>
 
+#include "../support/leaks.h"
+
 enum { OP_LOG_IN = 60000, OP_RUN };
 #define MOMENT TYD_MS(20)
 #define PATIENCE TYD_SEC(60)
@@ -169,6 +171,7 @@ void rig_stop(size_t node) {
 }
 
 void rig_crash(size_t node) {
+    if (rig.cluster) forgive_leaks(); /* no stop hook runs to free what its actors have allocated */
     for (player *each = players; each; each = each->earlier) {
         if (each->node != rig.nodes[node]) continue;
         read_frames(each);

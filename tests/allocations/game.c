@@ -98,15 +98,20 @@ static bool load(tyd_load_def def) {
     return works(tyd_runtime_load(game.runtime, &def, &game.error));
 }
 
+/* In place of the real one, whose libraries leak or crash if their constructors can't allocate. */
+static const tyd_actor_def no_listener = {.name = "http"};
+static const tyd_module_def no_http =
+    TYD_MODULE_DEF(.name = "http", .actors = TYD_ACTORS(&no_listener));
+
 static bool load_services(void) {
-    static const char *const others[] = {"presence", "chat",        "party", "trade",
-                                         "mail",     "leaderboard", "http"};
+    static const char *const others[] = {"presence", "chat", "party",
+                                         "trade",    "mail", "leaderboard"};
     const tyd_setting cheap[] = {{.name = "hash_kib", .value = "8"},
                                  {.name = "hash_passes", .value = "1"}};
     bool has_loaded = load((tyd_load_def){.path = "accounts", .settings = TYD_LIST(cheap)});
     for (size_t i = 0; has_loaded && i < COUNT_OF(others); i++)
         has_loaded = load((tyd_load_def){.path = others[i]});
-    return has_loaded;
+    return has_loaded && load((tyd_load_def){.module = &no_http});
 }
 
 static bool start(void) {

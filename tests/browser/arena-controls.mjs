@@ -39,12 +39,12 @@ async function fingersOn(page) {
 
 export function defineControls() {
   test("no tap in the bag destroys an item, and loot is taken once there is room", async (t) => {
-    const { relay } = await serveArena(t, ratsWith("sword", 24));
+    const { relay } = await serveArena(t, ratsWith("sword", 16));
     const page = await join(t, relay, "ann", PHONE);
     const flashes = await recordNotices(page);
     await lootRats(page, 6);
     await flashes("Your bag is full");
-    await shows(page, "You", "24 slain today · 24 in all");
+    await shows(page, "You", "16 slain today · 16 in all");
     const items = itemsIn(page, "Bag");
     const { x, y, width, height } = await items.first().boundingBox();
     for (const at of range(9))

@@ -294,6 +294,7 @@ test("FetchContent builds the runtime and a module, without Node or the console'
 test("the source archive builds with no npm and no network, and its demo runs", async () => {
   machine.install("libcivetweb-dev libcjson-dev libcsv-dev libsystemd-dev liblua5.4-dev");
   machine.install("libzip-dev libexpat1-dev librecast-dev g++");
+  machine.install("libsodium-dev libutf8proc-dev libcurl4-openssl-dev");
   assert.ok(!machine.has("/usr/bin/npm"));
   machine.asUser(`mkdir archive; cd archive; tar -xf /srv/packages/${ARCHIVE} --strip-components=1
     cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug; cmake --build build -j 2

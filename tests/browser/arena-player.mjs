@@ -159,7 +159,8 @@ export const PEACE = {
 export const ratsWith = (items, count) => ({
   "tables/camps.csv": () => `name,zone,x,y,monster,count\nnest,meadow,0,0,rat,${count}\n`,
   "tables/drops.csv": () => `monster,percent,items\nrat,100,${items}\n`,
-  "tables/monsters.csv": () => "name,hp,damage,speed,wander_radius,respawn_ms\nrat,1,0,0,0,999999\n",
+  "tables/monsters.csv": () =>
+    "name,hp,damage,speed,wander_radius,respawn_ms\nrat,1,0,0,0,999999\n",
 });
 
 /** What they drop is scattered, and all of it is underfoot from one of these. */

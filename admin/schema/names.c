@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { FIRST_SERVICE_OPCODE = 600, FIRST_GAME_OPCODE = 1000 };
-
 char *name_in_snake_case(schema *all, const char *name) {
     char *result = schema_take(all, 2 * strlen(name) + 1, 1), *end = result;
     for (const unsigned char *next = (const unsigned char *)name; *next; next++) {

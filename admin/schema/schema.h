@@ -5,6 +5,8 @@
 #include "common/input/problems.h"
 #include "descriptor.pb-c.h"
 
+enum { FIRST_SERVICE_OPCODE = 600, FIRST_GAME_OPCODE = 1000 };
+
 /* A message, or an enum. */
 typedef struct {
     const Pb__File *file;

@@ -4,8 +4,6 @@
 #include <tickyard/persistent.h>
 #include <tickyard/unit.h>
 
-enum { FIRST_SERVICE_OPCODE = 600 };
-
 /* An id, a name, or a type and a key. */
 typedef struct {
     tyd_actor actor;
